@@ -1,0 +1,1 @@
+"""Verdicts, proofs, the table of functions, exact algebra and time limits."""

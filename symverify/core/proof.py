@@ -1,0 +1,50 @@
+"""The proof tree. The verdict, the JSON and the worked solution are all read from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import Facts, Node
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """A sentence with a `{}` for each term, so that it can be set as text or as LaTeX. A str term is plain text."""
+
+    template: str = ""
+    terms: tuple[Node | str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.template.format(*(term if isinstance(term, str) else plain(term) for term in self.terms))
+
+
+def say(template: str, *terms: Node | str) -> Phrase:
+    return Phrase(template, terms)
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """`statement` follows from the premises by `rule`.
+
+    It holds under the claim's hypotheses and the `given` of this node and of every node above it (a case, an
+    induction hypothesis, the range of a bound variable). A chain `a = b <= c` is an `and` of its links.
+    `rests_on` names what the step trusts beyond exact algebra: "Z3", "Arb", a classical fact, a SymPy routine.
+    """
+
+    rule: str
+    statement: Node
+    reason: Phrase
+    premises: tuple[Proof, ...] = ()
+    given: Facts = ()
+    rests_on: str = ""
+
+    def walk(self) -> Iterator[Proof]:
+        yield self
+        for premise in self.premises:
+            yield from premise.walk()
+
+    @property
+    def trusted(self) -> tuple[str, ...]:
+        return tuple(sorted({step.rests_on for step in self.walk()} - {""}))

@@ -1,0 +1,17 @@
+"""What can be said of a claim."""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """A question gets one of the first four. A step in a note may get any."""
+
+    PROVED = "proved"
+    REFUTED = "refuted"
+    NUMERIC = "numeric"
+    UNDECIDED = "undecided"
+    CONDITIONAL = "conditional"
+    SUSPECT = "suspect"
+    ASSUMED = "assumed"
+    UNREAD = "unread"
+    IGNORED = "ignored"

@@ -1,0 +1,47 @@
+"""The answer to any question, in terms of the syntax tree."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NoReturn
+
+from symverify.core.proof import Phrase, Proof, say
+from symverify.core.status import Status
+from symverify.syntax.tree import Facts, Node
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`witness` pairs each symbol with a number, a sequence, a law, a set or a matrix.
+
+    `sides` holds the values of the two sides there, and `undefined` the condition of the domain that fails there,
+    if that is the fault. `attained` is TRUE, FALSE or a condition on the constants. `claim` and `facts` restate the
+    question, for the worked solution.
+    """
+
+    status: Status
+    reason: Phrase
+    proof: Proof | None = None
+    witness: tuple[tuple[Node, Node], ...] = ()
+    sides: tuple[Node, ...] = ()
+    undefined: Node | None = None
+    value: Node | None = None
+    attained: Node | None = None
+    enclosure: tuple[Fraction, Fraction] | None = None
+    claim: Node | None = None
+    facts: Facts = ()
+    timed_out: bool = False
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a verdict is not a boolean, since it may be undecided: compare its status")
+
+    @property
+    def decided(self) -> bool:
+        return self.status in (Status.PROVED, Status.REFUTED)
+
+
+def proved(proof: Proof) -> Verdict:
+    return Verdict(Status.PROVED, proof.reason, proof)
+
+
+def undecided(template: str, *terms: Node | str) -> Verdict:
+    return Verdict(Status.UNDECIDED, say(template, *terms))

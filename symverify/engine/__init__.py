@@ -1,0 +1,1 @@
+"""Hands each claim to the layer that owns its operators, inside a killable worker."""

@@ -1,0 +1,1 @@
+"""Scalar claims: the counterexample search, and one module for each method of proof."""

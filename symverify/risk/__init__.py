@@ -1,0 +1,1 @@
+"""Infima and all that follows from them."""

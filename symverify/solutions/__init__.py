@@ -1,0 +1,1 @@
+"""Proofs out, as documents and figures."""

@@ -1,0 +1,1 @@
+"""Expectations, samples, matrices, classes of hypotheses and rates."""

@@ -1,0 +1,1 @@
+"""The formula as written: one immutable tree, its parsers and its printer."""
