@@ -1,0 +1,36 @@
+"""The rows of a report."""
+
+from dataclasses import dataclass
+
+from symverify.core.status import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One relation sign of a note or a derivation, and what was found.
+
+    `line` and `column` place the sign, from 1; `first_line` and `last_line` span both sides, and `text` is their
+    source. `message` is one line. `details` are further lines: a counterexample and a likely correction, or a proof.
+    """
+
+    file: str
+    line: int
+    column: int
+    first_line: int
+    last_line: int
+    display: bool
+    text: str
+    status: Status = Status.UNDECIDED
+    message: str = ""
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A warning about a file. It is `fatal` if some of the file could not be checked at all."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+    fatal: bool = False

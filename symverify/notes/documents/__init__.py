@@ -1,0 +1,1 @@
+"""Files in, as prose, formulas, directives and scopes in reading order."""

@@ -1,0 +1,103 @@
+"""A note as a flat run of blocks, whatever its format."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symverify.engine.step import Notice, Step
+from symverify.notes.documents.source import Origin, Source
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """Words without markup and with single spaces. A sentence runs on through formulas until a `Break`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Break:
+    kind: Literal["paragraph", "item", "cell", "line"]
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """LaTeX without its delimiters and comments, and with the author's macros expanded.
+
+    `environment` is the outer one without its star ("align"), or empty for dollars and brackets. `problem` says why
+    the text is incomplete, such as a macro that never stops expanding; nothing may be concluded from it then.
+    """
+
+    text: str
+    display: bool
+    environment: str
+    source: Source = field(repr=False)
+    origins: tuple[Origin, ...] = field(repr=False)
+    problem: str = ""
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The stretch of the source that gave `text[start:end]`."""
+        end = max(end, start + 1)
+        first = max(bisect_right(self.origins, (start + 1,)) - 1, 0)
+        spans = [
+            (origin.start + max(start - origin.offset, 0), min(origin.start + end - origin.offset, origin.end))
+            if origin.typed
+            else (origin.start, origin.end)
+            for origin in self.origins[first : bisect_right(self.origins, (end,))]
+        ]
+        return min(low for low, _ in spans), max(high for _, high in spans)
+
+    def written(self, start: int, end: int) -> str:
+        """What the author typed for `text[start:end]`."""
+        return self.source.text[slice(*self.span(start, end))]
+
+    def step(self, start: int, sign: int, end: int) -> Step:
+        """The undecided row for the relation sign at offset `sign`, whose two sides span `text[start:end]`."""
+        low, high = self.span(min(start, sign), max(end, sign + 1))
+        line, column = self.source.position(self.span(sign, sign + 1)[0])
+        first_line, last_line = self.source.position(low)[0], self.source.position(high - 1)[0]
+        return Step(self.source.file, line, column, first_line, last_line, self.display, self.source.text[low:high])
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """A `symverify:` comment. `name` is its first word as typed, right or wrong, and `formula` is the rest."""
+
+    name: str
+    formula: Formula | None
+    source: Source = field(repr=False)
+    offset: int
+
+    def notice(self, message: str) -> Notice:
+        return self.source.notice(self.offset, message)
+
+
+@dataclass(frozen=True, slots=True)
+class Open:
+    """The start of a scope. Scopes nest, and each has its `Close`.
+
+    `kind` is "section", "frame", "quote", or in lower case the name of an environment or callout ("theorem", "proof",
+    "alertblock", "warning"); one made by `\\newtheorem` goes by its printed name. Only a section has a `level`:
+    0 for a chapter, 1 for a section or `#`, and so on. The blocks of the title come next, then a `Break`.
+    """
+
+    kind: str
+    title: str = ""
+    level: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Close:
+    kind: str
+
+
+Block = Prose | Break | Formula | Directive | Open | Close
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A note with all that it includes."""
+
+    file: str
+    blocks: tuple[Block, ...]
+    notices: tuple[Notice, ...] = ()

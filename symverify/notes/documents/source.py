@@ -1,0 +1,49 @@
+"""The author's text, and the way back to it from text that was rewritten."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symverify.engine.step import Notice
+
+
+class Anchor(NamedTuple):
+    """From `offset` on, each character of a source moves one column on in its file."""
+
+    offset: int
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The text of a file, or of a notebook's Markdown cells. `file` is its name in reports."""
+
+    file: str
+    text: str = field(repr=False)
+    anchors: tuple[Anchor, ...] = field(repr=False)
+
+    @staticmethod
+    def of(file: str, text: str) -> Source:
+        starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        return Source(file, text, tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1)))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, from 1."""
+        anchor = self.anchors[max(bisect_right(self.anchors, (offset + 1,)) - 1, 0)]
+        return anchor.line, anchor.column + offset - anchor.offset
+
+    def notice(self, offset: int, message: str, *, fatal: bool = False) -> Notice:
+        return Notice(self.file, *self.position(offset), message, fatal)
+
+
+class Origin(NamedTuple):
+    """From `offset` on, a formula's text came from `start:end` of the source: as typed, or out of a macro there."""
+
+    offset: int
+    start: int
+    end: int
+    typed: bool
