@@ -1,0 +1,80 @@
+"""Whatever a caller may pass as a formula: LaTeX, plain notation, a number or a SymPy object."""
+
+import math
+import sys
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from symverify.syntax import plain
+from symverify.syntax.errors import InputError
+from symverify.syntax.numbers import short_decimal
+from symverify.syntax.tree import EULER, FALSE, INFINITY, RELATIONS, TRUE, Facts, Node, num, substitute, sym
+
+
+class Reading(NamedTuple):
+    """`declared` is what the caller's SymPy `symbols` assume of themselves."""
+
+    nodes: tuple[Node, ...]
+    declared: Facts
+    symbols: dict[str, Any]
+
+
+def is_latex(text: str) -> bool:
+    return "\\" in text or "$" in text
+
+
+def read(item: object) -> Node:
+    return read_together([item]).nodes[0]
+
+
+def read_together(items: Sequence[object]) -> Reading:
+    """The formulas of one question. A plain `e` is Euler's number unless one of them treats it as a variable."""
+    nodes = [_read(item) for item in items]
+    symbols: dict[str, Any] = {}
+    declared: Facts = ()
+    if "sympy" in sys.modules and not all(isinstance(item, str | Node) for item in items):
+        from symverify.syntax import sympy_bridge
+
+        symbols = sympy_bridge.symbols_in(*items)
+        declared = sympy_bridge.declared(symbols)
+    e = sym("e")
+    if any(e in node.free for node in nodes) and "e" not in symbols and not any(_declares(n, e) for n in nodes[1:]):
+        nodes = [
+            substitute(node, {e: EULER}) if isinstance(item, str) and not is_latex(item) and node != e else node
+            for item, node in zip(items, nodes, strict=True)
+        ]
+    return Reading(tuple(nodes), declared, symbols)
+
+
+def _declares(formula: Node, x: Node) -> bool:
+    """`e > 0` is about e, whereas `n >= e` is about n."""
+    return formula == x or any(
+        part.op in RELATIONS and x in part.args and not any(side.free - {x} for side in part.args)
+        for part in formula.walk()
+    )
+
+
+def _read(item: object) -> Node:
+    if isinstance(item, Node):
+        return item
+    if isinstance(item, str):
+        if not is_latex(item):
+            return plain.parse(item)
+        from symverify.syntax import latex
+
+        return latex.parse(item)
+    if isinstance(item, bool):
+        return TRUE if item else FALSE
+    if isinstance(item, int | Fraction):
+        return num(item)
+    if isinstance(item, float | Decimal) and not math.isnan(item):
+        if math.isinf(item):
+            return INFINITY if item > 0 else -INFINITY
+        return short_decimal(Fraction(item)) if isinstance(item, float) else num(Fraction(item))
+    if (sympy := sys.modules.get("sympy")) and isinstance(item, sympy.Basic | sympy.MatrixBase):
+        from symverify.syntax.sympy_bridge import from_sympy
+
+        return from_sympy(item)
+    raise InputError(f"{item!r} is not a formula: give a string, a number or a SymPy expression")
