@@ -53,7 +53,9 @@ class Formula:
 
     def step(self, start: int, sign: int, end: int) -> Step:
         """The undecided row for the relation sign at offset `sign`, whose two sides span `text[start:end]`."""
-        low, high = self.span(min(start, sign), max(end, sign + 1))
+        start, end = min(start, sign), max(end, sign + 1)
+        sides = self.text[start:end]
+        low, high = self.span(end - len(sides.lstrip()), start + len(sides.rstrip()))
         line, column = self.source.position(self.span(sign, sign + 1)[0])
         first_line, last_line = self.source.position(low)[0], self.source.position(high - 1)[0]
         return Step(self.source.file, line, column, first_line, last_line, self.display, self.source.text[low:high])

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from symverify.engine.step import Notice
 
+# Editors slip these in unseen. Each becomes one space, so that positions hold.
+SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f\u200b\ufeff", " "))
+
 
 class Anchor(NamedTuple):
     """From `offset` on, each character of a source moves one column on in its file."""
@@ -29,7 +32,7 @@ class Source:
     @staticmethod
     def of(file: str, text: str) -> Source:
         starts = [0, *(match.end() for match in re.finditer("\n", text))]
-        return Source(file, text, tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1)))
+        return Source(file, text.translate(SPACES), tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1)))
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1."""

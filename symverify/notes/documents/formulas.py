@@ -1,0 +1,167 @@
+"""Reads a formula or a directive from tokens, keeping the way back to the source."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+from symverify.notes.documents import limits
+from symverify.notes.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
+from symverify.notes.documents.limits import Refusal
+from symverify.notes.documents.model import Directive, Formula
+from symverify.notes.documents.scanning import Scanning
+from symverify.notes.documents.source import Origin, Source
+from symverify.notes.documents.tokens import PARAGRAPH, Token, Tokens, tokenize
+from symverify.notes.documents.vocabulary import MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
+
+_DIRECTIVE = re.compile(r"[%\s]*(?P<tool>\w+)\s*(?P<colon>:?)\s*(?P<name>[^\s$\\:]*):?\s*")
+_NEVER_IN_MATHS = frozenset({*SECTIONS, r"\item", END + "document", END + "frame"})
+
+
+class FormulaReader:
+    """Reads one formula, up to `closer`: a token, `$$`, or nothing for all the tokens that there are."""
+
+    def __init__(self, expander: Expander, source: Source, scanning: Scanning, closer: str = "") -> None:
+        self._expander, self._stream, self._source, self._scanning = expander, expander.stream, source, scanning
+        self._closer = closer
+        self._tokens: list[Token] = []
+        self._environment = self._problem = ""
+        self._depth = 0
+
+    def read(self, opener: Token, *, display: bool) -> Formula | None:
+        expander, refuse = self._expander, self._expander.refuse
+        expander.maths, expander.refuse = True, self._refuse
+        self._stream.push([opener] if opener.text.startswith(BEGIN) else [])
+        while (token := expander.next()) is not None and not self._ends(token, opener):
+            try:
+                self._take(token)
+            except Refusal as refusal:
+                self._refuse(token, str(refusal))
+        if token is None and self._closer:
+            self._refuse(opener, "the formula is never closed")
+        expander.maths, expander.refuse = False, refuse
+        text, origins = _assemble(self._tokens)
+        if len(text) > limits.FORMULA_CHARACTERS:
+            self._refuse(opener, f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
+        return Formula(text, display, self._environment, self._source, origins, self._problem) if text else None
+
+    def _refuse(self, token: Token, message: str) -> None:
+        if not self._problem:
+            self._problem = message
+            self._scanning.warn(self._source, token.start, message)
+
+    def _ends(self, token: Token, opener: Token) -> bool:
+        text, closer = token.text, self._closer
+        if text == "$":  # inside braces it belongs to a \text
+            return self._depth <= 0 and (closer == "$" or (closer == "$$" and self._stream.accept("$")))
+        if text == closer:
+            return True
+        if closer and (text in _NEVER_IN_MATHS or (text == PARAGRAPH and closer in ("$", "$$", r"\)"))):
+            self._stream.push([token])
+            self._refuse(opener, "the formula is never closed")
+            return True
+        return False
+
+    def _take(self, token: Token) -> None:
+        text = token.text
+        if text[0] == "\\":
+            self._command(token)
+        elif text[0] == "%":
+            read_directive(self._source, token.start, token.end, self._scanning, typed=not token.depth)
+        else:
+            self._tokens.append(token)
+            self._depth += (text == "{") - (text == "}")
+            if self._depth > limits.NESTING:
+                raise Refusal(f"braces are nested deeper than the limit of {limits.NESTING}")
+
+    def _command(self, token: Token) -> None:
+        text, stream = token.text, self._stream
+        if text.startswith((BEGIN, END)):
+            self._boundary(token)
+        elif text in OVERLAYS:
+            stream.overlay()
+            stream.push(stream.optional("{}") or ())
+        elif text == PARAGRAPH:
+            self._tokens.append(token.spelled(" "))
+        elif text != r"\pause" and not text.startswith((ENTER, LEAVE)):
+            self._tokens.append(token)
+            if text in MATHS_ARGUMENTS and not self._problem:
+                self._brace_macros(len(MATHS_ARGUMENTS[text]))
+
+    def _boundary(self, token: Token) -> None:
+        command, _, name = token.text.partition(" ")
+        if not MATHS.fullmatch(name):
+            self._tokens.append(Token(f"{command}{{{name}}}", *token[1:]))
+        elif token.text.startswith(BEGIN):
+            if self._environment:
+                self._tokens.append(token.spelled(r"\\"))
+            self._environment = name.rstrip("*")
+            if self._environment in MATHS_WITH_ARGUMENT:
+                self._stream.optional()
+                self._stream.argument()
+
+    def _brace_macros(self, count: int) -> None:
+        stream = self._stream
+        arguments: list[Token] = []
+        try:
+            for remaining in reversed(range(count)):
+                following = stream.peek()
+                macro = self._scanning.macros.table.get(following)
+                if macro is not None and not macro.parameters:
+                    (call,) = stream.argument()
+                    arguments += [call.spelled("{"), call, call.spelled("}")]
+                elif remaining and following == "{":
+                    arguments += stream.group()
+                elif remaining:
+                    arguments += stream.argument()
+        finally:
+            stream.push(arguments)
+
+
+def _assemble(tokens: Tokens) -> tuple[str, tuple[Origin, ...]]:
+    parts: list[str] = []
+    origins: list[Origin] = []
+    size, previous = 0, " "
+    for text, start, end, depth in tokens:
+        if text == previous == " ":
+            continue
+        if previous[0] == "\\" and previous[-1].isalpha() and text[0].isalpha():
+            parts.append(" ")
+            origins.append(origins[-1]._replace(offset=size, start=origins[-1].end - 1, typed=False))
+            size += 1
+        typed = not depth and len(text) == end - start
+        last = origins[-1] if origins else None
+        if last and typed and last.typed and last.end == start:
+            origins[-1] = Origin(last.offset, last.start, end, True)
+        elif not last or typed or last[1:] != (start, end, False):
+            origins.append(Origin(size, start, end, typed))
+        parts.append(previous := text)
+        size += len(text)
+    return "".join(parts[:-1] if previous == " " else parts), tuple(origins)
+
+
+def read_formula(tokens: Iterable[Token], at: int, source: Source, scanning: Scanning, display: bool) -> Formula | None:
+    """For a formula whose end is already known. It is None if it holds only definitions."""
+    expander = Expander(tokens, scanning.macros, lambda token, message: scanning.warn(source, token.start, message))
+    return FormulaReader(expander, source, scanning).read(Token("$", at, at + 1), display=display)
+
+
+def read_directive(source: Source, start: int, end: int, scanning: Scanning, *, typed: bool = True) -> None:
+    """Add the comment at `start:end` to the document, if it is a directive."""
+    match = _DIRECTIVE.match(source.text, start, end) if typed else None
+    if match is None or SequenceMatcher(None, match["tool"].lower(), "symverify").ratio() < 0.8:
+        return
+    if match["tool"].lower() != "symverify" or not match["colon"]:
+        if match["colon"] or match["name"] in ("assume", "check", "expect-false", "ignore", "off", "on"):
+            scanning.warn(source, start, "this comment is not a directive, since it does not start with 'symverify:'")
+        return
+    tokens = [token for token in tokenize(source.text, match.end(), end) if token.text[0] != "%"]
+    formula = read_formula(_undelimited(tokens), start, source, scanning, display=True)
+    scanning.outline.add(Directive(match["name"], formula, source, start))
+
+
+def _undelimited(tokens: Tokens) -> Iterable[Token]:
+    depth = 0
+    for token in tokens:
+        depth += (token.text == "{") - (token.text == "}")
+        if depth or token.text not in ("$", r"\(", r"\)", r"\[", r"\]"):
+            yield token

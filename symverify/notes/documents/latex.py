@@ -1,0 +1,241 @@
+"""Reads the text of a LaTeX file: articles, books and slides."""
+
+from symverify.notes.documents import vocabulary as known
+from symverify.notes.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
+from symverify.notes.documents.formulas import FormulaReader, read_directive
+from symverify.notes.documents.limits import Refusal
+from symverify.notes.documents.model import Break
+from symverify.notes.documents.scanning import Scanning
+from symverify.notes.documents.source import Source
+from symverify.notes.documents.tokens import PARAGRAPH, Token, Tokens, spell, tokenize
+
+_CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
+_GROUP_ENDS = ("}", r"\endgroup", r"\egroup")
+_GROUP_STARTS = ("{", r"\begingroup", r"\bgroup")
+
+
+def read_latex(source: Source, scanning: Scanning) -> None:
+    _Reader(source, scanning).run()
+
+
+def read_macros(source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
+    """Take the definitions and directives, and nothing else."""
+    macros, outline = scanning.macros, scanning.outline
+    mark, warned, in_preamble = outline.mark(), len(outline.notices), macros.in_preamble
+    macros.in_preamble = True
+    _Reader(source, scanning, start, end).run()
+    macros.in_preamble = in_preamble
+    outline.discard_since(mark)
+    if source.file.endswith((".sty", ".cls")):  # TeX's internals are not all understood, and need not be
+        outline.notices[warned:] = [notice for notice in outline.notices[warned:] if notice.fatal]
+
+
+class _Reader:
+    def __init__(self, source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
+        self._source, self._scanning, self._outline, self._macros = source, scanning, scanning.outline, scanning.macros
+        self._expander = Expander(tokenize(source.text, start, end), scanning.macros, self._warn)
+        self._stream = self._expander.stream
+        self._tables = 0
+
+    def run(self) -> None:
+        write = self._outline.write
+        while (token := self._expander.next()) is not None:
+            if token.text[0] not in "\\{}$%&~":
+                write(token.text)
+                continue
+            try:
+                self._markup(token)
+            except Refusal as refusal:
+                self._warn(token, str(refusal))
+
+    def _warn(self, token: Token, message: str) -> None:
+        self._scanning.warn(self._source, token.start, message)
+
+    def _markup(self, token: Token) -> None:
+        text, stream, outline = token.text, self._stream, self._outline
+        if text in _GROUP_STARTS:
+            self._macros.begin_group()
+        elif text in _GROUP_ENDS:
+            self._macros.end_group()
+        elif text == PARAGRAPH:
+            outline.add(Break("paragraph"))
+        elif text in known.WORDS:
+            outline.write(known.WORDS[text])
+        elif text == "&":
+            outline.add(Break("cell"))
+        elif text == "$":
+            self._dollar(token)
+        elif text in _CLOSERS:
+            self._formula(token, _CLOSERS[text], display=text == r"\[")
+        elif text == r"\ensuremath":
+            stream.push([token.spelled(r"\("), *stream.argument(), token.spelled(r"\)")])
+        elif text[0] == "%":
+            read_directive(self._source, token.start, token.end, self._scanning, typed=not token.depth)
+        elif " " in text:
+            self._boundary(token)
+        elif not (self._structure(token) or self._load(token)):
+            self._decoration(token)
+
+    def _dollar(self, token: Token) -> None:
+        following = self._stream.take()
+        display = following is not None and following.text == "$"
+        self._stream.push([following] if following and not display else [])
+        self._formula(token, "$$" if display else "$", display=display)
+
+    def _formula(self, opener: Token, closer: str, *, display: bool) -> None:
+        self._macros.begin_group()
+        formula = FormulaReader(self._expander, self._source, self._scanning, closer).read(opener, display=display)
+        self._macros.end_group()
+        if formula is not None:
+            self._outline.add(formula)
+
+    def _structure(self, token: Token) -> bool:
+        text, stream, outline = token.text, self._stream, self._outline
+        if text in known.SECTIONS:
+            self._skip("so")
+            self._open(token, "section", stream.argument(), known.SECTIONS[text])
+        elif text in (r"\item", r"\question", r"\bibitem"):
+            stream.overlay()
+            outline.add(Break("item"))
+            stream.push([*(stream.optional() or ()), token.spelled(" ")])
+        elif text in (r"\\", r"\newline", r"\tabularnewline"):
+            self._skip("so")
+            outline.add(Break("cell" if self._tables else "line"))
+        elif text == r"\frametitle":
+            self._skip("o")
+            outline.retitle(self._title(token, stream.argument()))
+        elif text == r"\frame" or text in known.STRUCK_OUT:
+            kind = "frame" if text == r"\frame" else "mistake"
+            self._skip("o")
+            stream.push([token.spelled(ENTER + kind), *stream.argument(), token.spelled(LEAVE + kind)])
+        elif text == r"\endinput":
+            stream.stop()
+        else:
+            return False
+        return True
+
+    def _decoration(self, token: Token) -> None:
+        """Any other command is dropped, and its arguments are read as text unless it is known that they are not."""
+        text, stream = token.text, self._stream
+        if text in known.SETTINGS:
+            self._skip(known.SETTINGS[text])
+        elif text in known.REFERENCES:
+            self._skip("soom")
+            self._outline.write("[ref]")
+        elif text == r"\footnote":
+            self._skip("o")
+            stream.push([token.spelled(" ("), *stream.argument(), token.spelled(")")])
+        elif text == r"\texorpdfstring":
+            shown, _ = stream.argument(), stream.argument()
+            stream.push(shown)
+
+    def _skip(self, signature: str) -> None:
+        self._stream.overlay()
+        for letter in signature:
+            if letter == "s":
+                self._stream.accept("*")
+            elif letter == "o":
+                self._stream.optional()
+            else:
+                self._stream.argument()
+
+    def _boundary(self, token: Token) -> None:
+        name = token.text.partition(" ")[2]
+        if token.text.startswith((END, LEAVE)):
+            self._end(name)
+        elif token.text.startswith(ENTER):
+            self._macros.begin_group()
+            self._open(token, self._kind(name), ())
+        elif known.MATHS.fullmatch(name):
+            self._formula(token, END + name, display=name != "math")
+        elif known.NOT_MATHS.fullmatch(name) or name in self._macros.verbatim:
+            self._pass_over(name)
+        elif name == "document":
+            if self._macros.in_preamble:
+                self._outline.discard_since(0)
+            self._macros.in_preamble = False
+        elif token.text.startswith(BEGIN):
+            self._begin(token, name)
+
+    def _begin(self, token: Token, name: str) -> None:
+        stream = self._stream
+        self._macros.begin_group()
+        stream.overlay()
+        option = stream.optional() or ()
+        if known.TABLES.fullmatch(name):
+            self._tables += 1
+            self._skip("mom" if name in ("tabularx", "tabulary", "tabular*") else "m")
+            self._outline.add(Break("cell"))
+        elif known.LAYOUT.fullmatch(name):
+            self._skip(known.LAYOUT_ARGUMENTS.get(name.rstrip("*"), ""))
+        elif known.TITLED_IN_BRACES.fullmatch(name):
+            title = stream.optional("{}") or (option if "title" in spell(option) else ())
+            self._open(token, self._kind(name), title)
+        else:
+            self._open(token, self._kind(name), option)
+
+    def _end(self, name: str) -> None:
+        if name == "document":
+            self._stream.stop()
+            return
+        self._macros.end_group()
+        if known.TABLES.fullmatch(name):
+            self._tables = max(self._tables - 1, 0)
+        if name.startswith(("itemize", "enumerate", "description", "tabular", "column", "figure", "table")):
+            self._outline.add(Break("paragraph"))
+        self._outline.close(self._kind(name))
+
+    def _kind(self, name: str) -> str:
+        if known.FRAMES.fullmatch(name):
+            return "frame"
+        return self._macros.theorems.get(name) or name.rstrip("*").lower().replace("quotation", "quote")
+
+    def _open(self, token: Token, kind: str, title: Tokens, level: int = 0) -> None:
+        self._outline.open(kind, self._title(token, title), level)
+
+    def _title(self, token: Token, title: Tokens) -> str:
+        """Its words. It is also put back to be read as text, for the sake of its formulas."""
+        self._stream.push([*title, token.spelled(PARAGRAPH)])
+        texts = (token.text for token in self._expander.expanded(title))
+        return "".join(known.WORDS.get(text, "" if text[0] in "\\{}$%" else text) for text in texts)
+
+    def _pass_over(self, name: str) -> None:
+        closers = {name, *(key[len(END) :] for key, macro in self._macros.table.items() if name in macro.body)}
+        while (token := self._stream.take()) is not None:
+            if token.text == r"\end" and (closer := spell(self._stream.argument())) in closers:
+                if closer != name:  # the author's environment, which hides its content in this one
+                    self._end(closer)
+                return
+        raise Refusal(rf"\end{{{name}}} is missing, so the rest of the file is hidden")
+
+    def _load(self, token: Token) -> bool:
+        text = token.text
+        if text in known.PACKAGES:
+            self._package(text)
+        elif text in known.INCLUDES or text in known.IMPORTS:
+            self._skip("s")
+            name = f"{self._file_name()}/{self._file_name()}" if text in known.IMPORTS else self._file_name()
+            names = [name] if name.endswith(".tex") else [name + ".tex", name]
+            if text != r"\InputIfFileExists" or self._scanning.locate(names, self._source):
+                self._scanning.include(names, self._source, read_macros if name.endswith(".sty") else read_latex)
+        else:
+            return False
+        return True
+
+    def _package(self, command: str) -> None:
+        self._skip("o")
+        if command == r"\documentclass" and not self._scanning.has_class:
+            self._macros.in_preamble = self._scanning.has_class = True
+        for name in self._file_name().split(","):
+            path = self._scanning.locate([name.strip() + known.PACKAGES[command]], self._source)
+            if path is not None and path not in self._scanning.packages:
+                self._scanning.packages.add(path)
+                self._scanning.read(path, read_macros)
+
+    def _file_name(self) -> str:
+        tokens = self._stream.optional("{}")
+        if tokens is None:
+            tokens = []
+            while (token := self._stream.take()) is not None and (token.text not in (" ", PARAGRAPH) or not tokens):
+                tokens += [token] * (token.text != " ")
+        return spell(token for token in self._expander.expanded(tokens) if token.text[0] != "%").strip('"')

@@ -1,0 +1,89 @@
+"""What the author's commands mean, and for how long."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from symverify.notes.documents.limits import Refusal
+from symverify.notes.documents.tokens import Stream, Token, Tokens
+
+NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
+
+
+class Parameter(NamedTuple):
+    """`marks` are the brackets of an optional argument, a flag such as `*`, or the delimiter of a `\\def`."""
+
+    kind: Literal["required", "optional", "flag", "delimited"]
+    marks: tuple[str, ...] = ()
+    default: tuple[str, ...] = ()
+
+    def read(self, stream: Stream, call: Token) -> Tokens:
+        if self.kind == "required":
+            return stream.argument()
+        if self.kind == "delimited":
+            return stream.until(self.marks)
+        if self.kind == "flag":
+            return [call.spelled(TRUE if stream.accept(self.marks[0]) else FALSE)]
+        given = stream.optional("".join(self.marks))
+        return [call.spelled(text) for text in self.default] if given is None else given
+
+
+REQUIRED = Parameter("required")
+
+
+@dataclass(frozen=True, slots=True)
+class Macro:
+    """`prefix` must follow the name in a call. A `primitive` macro is a `\\let` to a command that TeX provides."""
+
+    body: tuple[str, ...]
+    parameters: tuple[Parameter, ...] = ()
+    prefix: tuple[str, ...] = ()
+    primitive: bool = False
+    problem: str = ""
+
+    def call(self, token: Token, stream: Stream) -> list[Token]:
+        """Read the arguments. They keep their places in the source; the rest points at the whole call."""
+        if self.problem:
+            raise Refusal(self.problem)
+        stream.reached = token.end
+        if not all(map(stream.accept, self.prefix)):
+            raise Refusal(f"{token.text} is not used as it was defined")
+        arguments = {f"#{n}": parameter.read(stream, token) for n, parameter in enumerate(self.parameters, 1)}
+        start, end, depth = token.start, max(token.end, stream.reached), token.depth + 1
+        result: list[Token] = []
+        for text in self.body:
+            if text in arguments:
+                result += arguments[text]
+            else:
+                result.append(Token(text[1:] if text[:2] == "##" else text, start, end, depth))
+        return result
+
+
+class Macros:
+    """Commands by name, and environments as `\\begin name` and `\\end name`. A group undoes its definitions."""
+
+    def __init__(self) -> None:
+        self.table: dict[str, Macro] = {}
+        self.switches: dict[str, bool] = {}
+        self.theorems: dict[str, str] = {}
+        self.verbatim: set[str] = set()
+        # A preamble's braces are nearly always arguments, as of \AtBeginDocument, and not groups.
+        self.in_preamble = False
+        self._groups: list[dict[str, Macro | None]] = []
+
+    def define(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
+        if everywhere:
+            for group in self._groups:
+                group.pop(name, None)
+        elif self._groups and not self.in_preamble:
+            self._groups[-1].setdefault(name, self.table.get(name))
+        self.table[name] = macro
+
+    def begin_group(self) -> None:
+        self._groups.append({})
+
+    def end_group(self) -> None:
+        for name, earlier in self._groups.pop().items() if self._groups else ():
+            if earlier is None:
+                del self.table[name]
+            else:
+                self.table[name] = earlier

@@ -1,0 +1,50 @@
+"""From a file to a document."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from symverify.notes.documents.formulas import read_directive
+from symverify.notes.documents.latex import read_latex, read_macros
+from symverify.notes.documents.model import Document
+from symverify.notes.documents.notebook import markdown_cells
+from symverify.notes.documents.project import Project, name_of
+from symverify.notes.documents.scanning import Scanning
+from symverify.notes.documents.source import Source
+
+SETTINGS = "settings"
+
+
+def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Sequence[str] = ()) -> Document:
+    """`macros` are files of definitions, and `assume` are formulas. Both hold from the start of the document."""
+    scanning = Scanning(path, project)
+    for name in macros:
+        scanning.read(Path(name), read_macros if name.endswith((".tex", ".sty", ".cls")) else _read_quietly)
+    for formula in assume:
+        source = Source.of(SETTINGS, f"symverify: assume {formula}")
+        read_directive(source, 0, len(source.text), scanning)
+    scanning.read(path, _read)
+    return scanning.outline.finish(name_of(path))
+
+
+def scan_text(text: str, file: str) -> Document:
+    """The ending of `file` gives the format. No file is opened."""
+    scanning = Scanning(Path(file), Project(()))
+    _read(Source.of(file, text), scanning)
+    return scanning.outline.finish(file)
+
+
+def _read(source: Source, scanning: Scanning) -> None:
+    suffix = Path(source.file).suffix.lower()
+    if suffix in (".tex", ".ltx", ".rnw"):
+        read_latex(source, scanning)
+        return
+    from symverify.notes.documents.markdown import read_markdown
+
+    for part in markdown_cells(source) if suffix == ".ipynb" else [source]:
+        read_markdown(part, scanning)
+
+
+def _read_quietly(source: Source, scanning: Scanning) -> None:
+    mark = scanning.outline.mark()
+    _read(source, scanning)
+    scanning.outline.discard_since(mark)

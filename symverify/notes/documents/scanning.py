@@ -1,0 +1,65 @@
+"""What the readers of one document share: its macros, its blocks and the files that it has opened."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from symverify.engine.step import Notice
+from symverify.notes.documents import limits
+from symverify.notes.documents.limits import Refusal
+from symverify.notes.documents.macros import Macros
+from symverify.notes.documents.outline import Outline
+from symverify.notes.documents.project import Project, name_of
+from symverify.notes.documents.source import Source
+from symverify.syntax.errors import InputError
+
+
+class Scanning:
+    def __init__(self, root: Path, project: Project) -> None:
+        self.root, self.project = root, project
+        self.macros, self.outline = Macros(), Outline()
+        self.packages: set[Path] = set()
+        self.has_class = False
+        self._reading: list[str] = []
+        self._files = self._characters = 0
+
+    def warn(self, source: Source, offset: int, message: str) -> None:
+        self.outline.notices.append(source.notice(offset, message))
+
+    def locate(self, names: Sequence[str], source: Source) -> Path | None:
+        """TeX looks beside the main file. Packages such as subfiles also look beside the including one."""
+        folders = dict.fromkeys([self.root.parent, Path(source.file).parent])
+        return self.project.find(folder / name for folder in folders for name in names)
+
+    def include(self, names: Sequence[str], source: Source, reader: "Reader") -> None:
+        """Read the first of `names` that exists."""
+        path = self.locate(names, source)
+        if path is None:
+            inside = self.project.holds(self.root.parent / names[0])
+            raise Refusal(f"{names[0]} {'was not found' if inside else 'lies outside the project, and was not read'}")
+        if os.path.realpath(path) in self._reading:
+            raise Refusal(f"{names[0]} includes itself, and was not read again")
+        self.read(path, reader)
+
+    def read(self, path: Path, reader: "Reader") -> None:
+        self._files += 1
+        self._reading.append(os.path.realpath(path))
+        try:
+            self._check_limits()
+            text = self.project.read(path)
+            self._characters += len(text)
+            reader(Source.of(name_of(path), text), self)
+        except InputError as error:
+            self.outline.notices.append(Notice(name_of(path), 1, 1, str(error), fatal=True))
+        finally:
+            self._reading.pop()
+
+    def _check_limits(self) -> None:
+        if len(self._reading) > limits.INCLUDE_DEPTH:
+            raise Refusal(f"includes are nested deeper than the limit of {limits.INCLUDE_DEPTH}")
+        if self._files > limits.INCLUDES or self._characters > limits.DOCUMENT_CHARACTERS:
+            size = limits.DOCUMENT_CHARACTERS // 1_000_000
+            raise Refusal(f"{name_of(self.root)} includes more than the limit of {limits.INCLUDES:,} files or {size} MB")
+
+
+Reader = Callable[[Source, Scanning], None]
