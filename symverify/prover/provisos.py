@@ -1,0 +1,134 @@
+"""The side conditions of a calculation: each is proved and kept, or else the calculation is done by cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from symverify.core.algebra import at, canonical, negate, scale, subtract
+from symverify.core.derivative import derivative
+from symverify.core.logic import negation
+from symverify.core.proof import Phrase, Proof
+from symverify.prover.conditions import evident
+from symverify.prover.normal import simplify
+from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, ordered, substitute
+
+T = TypeVar("T")
+
+
+class NoMethod(Exception):
+    """The calculation cannot go on. This says nothing about the answer."""
+
+
+class Unsettled(NoMethod):
+    """The calculation depends on which of these exhaustive cases holds. The first is the ordinary one."""
+
+    def __init__(self, *cases: Node) -> None:
+        self.cases = cases
+
+
+@dataclass(frozen=True, slots=True)
+class Provisos:
+    """The hypotheses at hand, of which `local` are those on bound variables, and the steps taken so far."""
+
+    facts: Facts
+    local: Facts = ()
+    steps: list[Proof] = field(default_factory=list)
+
+    def under(self, *facts: Node) -> Provisos:
+        added = conjuncts(*facts)
+        return Provisos(self.facts + added, self.local + added, self.steps)
+
+    def binding(self, x: Node) -> Provisos:
+        """A hypothesis on x says nothing of a bound variable of that name."""
+        if not any(x in fact.free for fact in self.facts):
+            return self
+        outer = {x: fresh(x.name, *self.facts)}
+        facts = tuple(substitute(fact, outer) for fact in self.facts if fact.free != {x})
+        return replace(self, facts=facts)
+
+    def aside(self) -> Provisos:
+        """For an attempt, whose steps are not kept unless it succeeds."""
+        return Provisos(self.facts)
+
+    def cite(self, proof: Proof) -> None:
+        proof = replace(proof, given=self.local + proof.given) if self.local else proof
+        if proof not in self.steps:
+            self.steps.append(proof)
+
+    def conclude(self, rule: str, statement: Node, reason: Phrase, rests_on: str = "") -> Proof:
+        return Proof(rule, statement, reason, tuple(self.steps), rests_on=rests_on)
+
+    def holds(self, formula: Node) -> bool:
+        if (plainly := canonical(formula)) in (TRUE, FALSE):
+            return plainly == TRUE
+        proof = evident(formula, self.facts)
+        if proof is not None and formula.free and formula not in self.facts:
+            self.cite(proof)
+        return proof is not None
+
+    def decides(self, formula: Node) -> bool:
+        if self.holds(formula):
+            return True
+        if self.holds(negation(formula)):
+            return False
+        raise Unsettled(formula, negation(formula))
+
+    def require(self, *formulas: Node) -> None:
+        for formula in formulas:
+            if not self.decides(formula):
+                raise NoMethod
+
+    def simplify(self, node: Node) -> Node:
+        return node if not node.args else simplify(node, self.facts)
+
+    def vanishes(self, node: Node) -> bool:
+        return not self.decides(make("ne", node, 0))
+
+    def sign(self, node: Node) -> int:
+        if node.op == "num":
+            return (node.value > 0) - (node.value < 0)
+        cases = {sign: make(op, node, 0) for sign, op in ((1, "gt"), (-1, "lt"), (0, "eq"))}
+        for sign, case in cases.items():
+            if self.holds(case):
+                return sign
+        raise Unsettled(*cases.values())
+
+    def pinned(self, node: Node) -> Node:
+        """With each symbol that an equation among the hypotheses determines replaced by its value."""
+        pending = [canonical(fact) for fact in self.facts if fact.op == "eq"]
+        while pending:
+            if solution := _solution(pending.pop()):
+                node, pending = substitute(node, solution), [canonical(substitute(eq, solution)) for eq in pending]
+        return node
+
+
+def _solution(equation: Node) -> dict[Node, Node]:
+    if equation.op != "eq" or not equation.ops <= {"eq", "add", "mul", "pow", "sym", "num", "const"}:
+        return {}
+    difference = subtract(*equation.args)
+    for x in ordered(difference.free):
+        if (slope := derivative(difference, x)).op == "num" and slope != ZERO:
+            return {x: negate(scale(1 / slope.value, at(difference, x, ZERO)))}
+    return {}
+
+
+def by_cases(
+    work: Callable[[Provisos], T], facts: Facts, symbols: frozenset[Node], depth: int, case: Facts = ()
+) -> Iterator[tuple[Facts, T | NoMethod]]:
+    """The outcome in each of some exhaustive and exclusive cases, which are conditions on `symbols`."""
+    try:
+        yield case, work(Provisos(facts + case))
+        return
+    except Unsettled as doubt:
+        if not depth or not doubt.cases[0].free or not doubt.cases[0].free <= symbols or doubt.cases[0] in case:
+            yield case, doubt
+            return
+        cases = doubt.cases
+    except NoMethod as failure:
+        yield case, failure
+        return
+    for further in cases:
+        if evident(negation(further), facts + case) is None:
+            yield from by_cases(work, facts, symbols, depth - 1, case + conjuncts(further))
