@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from symverify.syntax.errors import FormulaError
-from symverify.syntax.tree import Node, Span, all_of
+from symverify.syntax.tree import ZERO, Node, Span, all_of, sym
 
 Doubt: TypeAlias = Literal[
     "call",  # f(x) was read as a call, not a product
@@ -71,7 +71,7 @@ class Sign:
     r"""A top-level relation sign. `op` and `name` are those of its node; `note` is what `\overset` puts above it.
 
     `f : A \to B` has the op "maps", and the left side tuple(f, A). A sign with no meaning here (`\ll`, `\mapsto`)
-    has the op "opaque".
+    has the op "opaque". `=:` and `\supset` are named "reversed", and `\succeq` has the op "definite".
     """
 
     op: str
@@ -131,8 +131,15 @@ def relate(op: str, name: str, left: Node, right: Node, listed: bool = False) ->
         return all_of(relate(op, name, each, right) for each in left.args)
     if op != "sim" and op != "eq" and is_list(right) and "dots" not in right.ops and not is_list(left):
         return all_of(relate(op, name, left, each) for each in right.args)
-    if op == "supset":
-        return Node("subset", (right, left), span=span)
+    if op in ("in", "notin") and right.op == "tuple" and len(right.args) == 2 and not is_list(right):
+        right = Node("interval", right.args, "()", span=right.span)
+    if name == "reversed":
+        return Node(op, (right, left), style=name, span=span)
+    if op == "definite":
+        left, right = (right, left) if name.startswith("prec") else (left, right)
+        matrix = left if right in (ZERO, sym(r"\mathbf{0}")) else left - right
+        kind = "positive semidefinite" if name.endswith("eq") else "positive definite"
+        return Node("in", (matrix, Node("text", name=kind)), span=span)
     return Node(op, (left, right), name, span=span)
 
 

@@ -1,0 +1,288 @@
+"""Numbers, brackets, fractions and tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from symverify.syntax.latex import binders, calculus, operators
+from symverify.syntax.latex.characters import value_of
+from symverify.syntax.latex.decorations import bare
+from symverify.syntax.latex.tokens import Token, holds, split
+from symverify.syntax.latex.vocabulary import CASES, MATRICES
+from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, ZERO, Node, all_of, make
+
+if TYPE_CHECKING:
+    from symverify.syntax.latex.parser import Parser
+
+_EXPONENT = re.compile(r"[eE]([-+]?[0-9]{1,3})(?![0-9.])")
+_OTHERWISE = ("otherwise", "else", "elsewhere", "o.w.", "ow", "o/w")
+
+
+def slots(first: int, last: int, separator: str = ", ") -> str:
+    """Places for the arguments in the name of an opaque node."""
+    return separator.join(f"#{i}" for i in range(first, last + 1))
+
+
+def infix(parser: Parser, sign: str, parts: Sequence[Node]) -> Node:
+    span = (parts[0].span[0], parts[-1].span[1]) if parts[0].span and parts[-1].span else None
+    return Node("opaque", tuple(parts), slots(1, len(parts), f" {sign} "), span=span)
+
+
+def text_name(phrase: str) -> str:
+    return r"\text{" + re.sub(r"\\[a-zA-Z]+|[\\{}$^_#%&~]", "", phrase) + "}"
+
+
+def atom(parser: Parser) -> Node:
+    token = parser.next
+    if token.kind in ("times", "mark") and parser.peek(1).kind == "end" and parser.at == 0:
+        return parser.node("opaque", (), parser.take().start, r"\cdot" if token.text != r"\bullet" else token.text)
+    if token.kind not in _READERS:
+        parser.unexpected()
+    return _READERS[token.kind](parser, parser.take())
+
+
+def _number(parser: Parser, token: Token) -> Node:
+    digits, following = token.text, parser.next
+    if following.kind == "num":
+        parser.fail("two numbers stand side by side", following)
+    if digits == "1" and following.kind == "_" and (indicator := operators.indicator(parser, token)):
+        return indicator
+    if token.note.count(",") == 1 and "." not in digits and not token.note.endswith("000"):
+        digits = digits if parser.guess("number", token) else f"{digits[:-3]}.{digits[-3:]}"
+    value = value_of(digits)
+    if following.kind == "%":
+        return Node("num", value=value / 100, style=digits + "%", span=(token.start, parser.take().end))
+    node = Node("num", value=value, style=digits, span=(token.start, token.end))
+    if "." in digits and following.kind == "dots":
+        parser.take()
+        return parser.node("opaque", (node,), token.start, r"#1\ldots")
+    if following.kind == "accent" and "." in digits:
+        parser.fail("a repeating decimal is not read", following)
+    if following.kind == "text":  # A unit: 1 foot is 12 inches.
+        return parser.node("opaque", (node,), token.start, "#1 " + text_name(" " + parser.take().text))
+    if following.kind == "frac" and _is_mixed(token, following) and not parser.guess("number", following):
+        return parser.node("add", (node, atom(parser)), token.start)
+    return _scientific(parser, token, node) if following.text in ("e", "E") else node
+
+
+def _is_mixed(whole: Token, fraction: Token) -> bool:
+    parts = [part[0].text for part in fraction.parts if len(part) == 1 and part[0].text.isdecimal()]
+    return whole.text.isdecimal() and len(parts) == 2 and not fraction.spaced and int(parts[0]) < int(parts[1])
+
+
+def _scientific(parser: Parser, token: Token, mantissa: Node) -> Node:
+    """`1e-3` is a number, and `2e-1` is more likely 2e - 1."""
+    match = _EXPONENT.match(parser.source, token.end)
+    if not match or (token.text == "1" or "." in token.text or len(match[1]) > 2) != parser.guess("number", token):
+        return mantissa
+    while parser.next.kind != "end" and parser.next.end <= match.end():
+        parser.take()
+    power = make("pow", 10, int(match[1]))
+    return parser.node("mul", (mantissa, power), token.start, style="times")
+
+
+def _constant(parser: Parser, token: Token) -> Node:
+    """With a script, a set of numbers may be its positive part."""
+    node = parser.node("const", (), token.start, token.text)
+    script = "".join(item.text for item in parser.next.items) if parser.next.kind in ("_", "^") else ""
+    if token.text == "Reals" and script in ("gt0", "ge0"):
+        parser.take()
+        return parser.node("interval", (ZERO, INFINITY), token.start, "()" if script == "gt0" else "[)")
+    if token.text == "Reals" and script == "+" and parser.peek(1).kind not in ("_", "^"):
+        closed = not parser.guess("constant", parser.take(), "Reals")
+        return parser.node("interval", (ZERO, INFINITY), token.start, "[)" if closed else "()")
+    return node
+
+
+def _fraction(parser: Parser, token: Token) -> Node:
+    if token.kind == "frac" and (derivative := calculus.leibniz(parser, token)) is not None:
+        return derivative
+    parts = [parser.within(part, token) for part in token.parts]
+    return parser.node("div" if token.kind == "frac" else "binomial", parts, token.start, style=token.text)
+
+
+def _root(parser: Parser, token: Token) -> Node:
+    degree, body = token.parts
+    parts = [parser.within(part, token) for part in ((body, degree) if degree else (body,))]
+    return parser.node("root" if degree else "sqrt", parts, token.start)
+
+
+def _accent(parser: Parser, token: Token) -> Node:
+    accent = {r"\hat": r"\widehat", r"\bar": r"\overline", r"\tilde": r"\widetilde"}.get(token.text, token.text)
+    return parser.node("opaque", (parser.within(token.items, token),), token.start, accent + "{#1}")
+
+
+def _text(parser: Parser, token: Token) -> Node:
+    name = token.text if token.text.isalpha() and len(token.text) > 1 else text_name(token.text)
+    node = parser.node("sym", (), token.start, name)
+    if parser.next.is_group("()", "[]") and not parser.next.spaced:
+        return parser.node("call", (node, *arguments(parser, parser.take())), token.start)
+    return node
+
+
+def arguments(parser: Parser, group: Token) -> list[Node]:
+    """What stands between the brackets of a call. All of `x, y | z` is one given(tuple(x, y), z)."""
+    bars = [i for i, item in enumerate(group.items) if item.kind == "mid" and not _evaluates(group.items, i)]
+    if not bars:
+        return parser.items(group.items, group)
+    if doubled := [i for i in bars if group.items[i].text == "‖"]:
+        halves = group.items[: doubled[0]], group.items[doubled[0] + 1 :]
+        return [infix(parser, r"\,\|\,", [_one(parser, half, group) for half in halves])]
+    subject = _one(parser, group.items[: bars[0]], group)
+    given = parser.items(group.items[bars[0] + 1 :], group)
+    return [Node("given", (subject, *given), span=(group.items[0].start, group.items[-1].end))]
+
+
+def _evaluates(items: Sequence[Token], position: int) -> bool:
+    return position + 1 < len(items) and items[position + 1].kind == "_"
+
+
+def _one(parser: Parser, items: Sequence[Token], place: Token) -> Node:
+    parts = arguments(parser, Token("group", "()", place.start, place.end, items))
+    return (
+        parts[0] if len(parts) == 1 else Node("tuple", tuple(parts), style="list", span=(items[0].start, items[-1].end))
+    )
+
+
+def contents(parser: Parser, group: Token) -> Node:
+    return _one(parser, group.items, group)
+
+
+def _group(parser: Parser, token: Token) -> Node:
+    brackets, start = token.text, token.start
+    if len(token.items) == 1 and token.items[0].kind == "table" and brackets in ("()", "[]"):
+        return _matrix(parser, token.items[0])
+    if brackets == "{}":
+        return _braces(parser, token)
+    if brackets == "‖‖":
+        return _norm(parser, token)
+    if brackets in ("⌊⌋", "⌈⌉"):
+        return parser.node("floor" if brackets == "⌊⌋" else "ceil", (parser.within(token.items, token),), start)
+    if brackets == "||":
+        inside = parser.within(token.items, token)
+        capital = any(
+            part.op == "sym" and bare(part.name) in ("Sigma", "Lambda", "A", "V", "P", "K") for part in inside.walk()
+        )
+        return parser.node("det" if capital and not parser.guess("determinant", token) else "abs", (inside,), start)
+    parts = arguments(parser, token)
+    if brackets == "<>":
+        return (
+            parser.node("inner", parts, start)
+            if len(parts) == 2
+            else parser.node("opaque", parts, start, rf"\langle {slots(1, len(parts))} \rangle")
+        )
+    if len(parts) == 2 and (brackets != "()" or "oo" in (repr(parts[1]), repr(parts[0])[4:-1])):
+        return parser.node("interval", parts, start, brackets)
+    if brackets not in ("()", "[]"):
+        parser.fail("these brackets do not match", token)
+    if len(parts) > 1:
+        return parser.node("tuple", parts, start)
+    inside = parts[0]
+    if brackets == "[]" and inside.op in COMPARISONS:
+        return parser.node("indicator", parts, start)
+    if brackets == "[]" and {parser.next.kind, parser.peek(1).kind} == {"_", "^"} and inside.op not in ("sym", "index"):
+        return binders.evaluated(parser, inside, token)
+    return Node(inside.op, inside.args, inside.name, inside.value, inside.style, (start, token.end))
+
+
+def _norm(parser: Parser, token: Token) -> Node:
+    inside = parser.within(token.items, token)
+    power = parser.take() if parser.next.kind == "^" and parser.peek(1).kind == "_" else None
+    order = []
+    if parser.next.kind == "_":
+        script = parser.take()
+        order = [
+            parser.within(script.items, script)
+            if len(script.items) != 1 or script.items[0].kind != "name"
+            else Node("sym", name=bare(script.items[0].text))
+        ]
+    norm = parser.node("norm", (inside, *order), token.start)
+    return parser.node("pow", (norm, parser.within(power.items, power)), token.start) if power else norm
+
+
+def _braces(parser: Parser, token: Token) -> Node:
+    """Braces round one compound term only group it; elsewhere they make a set."""
+    items = token.items
+    if not items:
+        return parser.node("set", (), token.start)
+    if (builder := binders.set_builder(parser, token)) is not None:
+        return builder
+    parts = parser.items(items, token)
+    alone = parser.at == 1 and parser.next.kind in ("end", "sign")
+    beside = parser.next.kind in ("setop", "_") or parser.tokens[parser.at - 2].kind in ("setop", "sign")
+    if len(parts) == 1 and (parts[0].op in COMPARISONS or not (alone or beside)):
+        return parts[0]
+    return parser.node("set", parts, token.start)
+
+
+def _table(parser: Parser, token: Token) -> Node:
+    if token.text in CASES:
+        return parser.node(
+            "piecewise", [part for row in token.parts for part in _case(parser, row, token)], token.start
+        )
+    if token.text not in MATRICES:
+        parser.fail(f"the environment {token.text} is not read", token)
+    matrix = _matrix(parser, token)
+    wrapper = {"vmatrix": "det", "Vmatrix": "norm"}.get(token.text)
+    return parser.node(wrapper, (matrix,), token.start) if wrapper else matrix
+
+
+def _matrix(parser: Parser, table: Token) -> Node:
+    rows = [
+        Node("tuple", tuple(parser.within(cell, table) if cell else Node("dots") for cell in split(_tight(row), "&")))
+        for row in table.parts
+    ]
+    node = Node("matrix", tuple(rows), span=(table.start, table.end))
+    whole = rows and "dots" not in node.ops and len({len(row.args) for row in rows}) == 1
+    return node if whole else Node("opaque", (node,), "#1", span=node.span)
+
+
+def _tight(row: Sequence[Token]) -> list[Token]:
+    return [token for token in row if token.kind != "quad"]
+
+
+def _case(parser: Parser, row: Sequence[Token], table: Token) -> tuple[Node, Node]:
+    """A value, then after `&`, a comma or "if" its condition."""
+    cut = next(
+        (
+            i
+            for i, token in enumerate(row)
+            if i and (token.kind in ("&", ",") or token.text.startswith(("if", "for", "other")) and token.kind != "op")
+        ),
+        0,
+    )
+    if not cut:
+        parser.fail("each case needs a value and a condition", table)
+    value = parser.within([token for token in row[:cut] if token.kind not in ("&", "quad")], table)
+    condition = [token for token in row[cut:] if token.kind not in ("&", "quad")]
+    while condition and (condition[0].kind == "," or condition[0].text.strip(", ") in ("if", "for", "when", "")):
+        del condition[0]
+    while condition and condition[-1].kind in (",", ".", ";"):
+        del condition[-1]
+    if len(condition) == 1 and condition[0].text.strip(",. ") in _OTHERWISE:
+        return value, TRUE
+    if not holds(condition, "sign") or any(
+        token.kind == "text" and token.text not in ("and", "or") for token in condition
+    ):
+        if not condition:
+            parser.fail("each case needs a value and a condition", table)
+        return value, Node("text", name=parser.source[condition[0].start : condition[-1].end])
+    return value, all_of(parser.conditions(condition, table))
+
+
+_READERS = {
+    "num": _number,
+    "const": _constant,
+    "empty": lambda parser, token: parser.node("set", (), token.start),
+    "dots": lambda parser, token: parser.node("dots", (), token.start),
+    "frac": _fraction,
+    "binom": _fraction,
+    "root": _root,
+    "accent": _accent,
+    "text": _text,
+    "group": _group,
+    "table": _table,
+    "op": lambda parser, token: operators.operator(parser, token),
+}

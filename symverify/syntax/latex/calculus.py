@@ -1,0 +1,193 @@
+"""Integrals and derivatives, where `d` is not a factor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from symverify.syntax.latex import atoms, binders, operators
+from symverify.syntax.latex.tokens import Token, holds
+from symverify.syntax.tree import INFINITY, ONE, REALS, TRUE, Node, all_of, make
+
+if TYPE_CHECKING:
+    from symverify.syntax.latex.parser import Parser
+
+_MAX_ORDER = 8
+
+
+def _is_d(token: Token) -> bool:
+    return token.text in ("d", r"\mathrm{d}") or (token.kind == "op" and token.text == "partial")
+
+
+def integral(parser: Parser, token: Token) -> Node:
+    below, above = operators.scripts(parser)
+    parser.integrals += 1
+    body = _integrand(parser)
+    parser.integrals -= 1
+    for remaining in reversed(range({"iint": 2, "iiint": 3}.get(token.text, 1))):
+        while parser.next.kind in ("times", "dots"):
+            parser.take()
+        if not binders.is_differential(parser.tokens, parser.at):
+            parser.fail("this integral has no differential such as dx", token)
+        parser.take()
+        variable = parser.factor() if parser.peek(1).kind != "group" else _measure(parser)
+        last = not remaining
+        body = _integral(parser, token, body, variable, below if last else None, above if last else None)
+    return body
+
+
+def _measure(parser: Parser) -> Node:
+    """`dF(x)` is one thing, but in `dx (a + b)` the integral has ended."""
+    name = parser.take()
+    head = parser.node("sym", (), name.start, name.text)
+    if name.text in "xyztuvsr" or parser.next.spaced:
+        return head
+    return parser.node("call", (head, *atoms.arguments(parser, parser.take())), name.start)
+
+
+def _integrand(parser: Parser) -> Node:
+    fraction = parser.next
+    if fraction.kind == "frac" and len(top := fraction.parts[0]) > 1 and binders.is_differential(top, len(top) - 2):
+        if not (fraction.parts[1] and _is_d(fraction.parts[1][0])):
+            moved = Token("frac", fraction.text, fraction.start, fraction.end)
+            moved.parts = (top[:-2] or [Token("num", "1", top[0].start, top[0].start)], fraction.parts[1])
+            parser.tokens = (*parser.tokens[: parser.at], moved, *top[-2:], *parser.tokens[parser.at + 1 :])
+    return ONE if binders.is_differential(parser.tokens, parser.at) else parser.sum()
+
+
+def _integral(parser: Parser, token: Token, body: Node, x: Node, below: Token | None, above: Token | None) -> Node:
+    limits = [all_of(parser.conditions(script.items, script)) for script in (below, above) if script]
+    if not binders.is_variable(x) or (above and not below) or (limits and token.text != "integral"):
+        name = r"\int" + "_{#3}" * bool(below) + f"^{{#{2 + len(limits)}}}" * bool(above) + r" #1 \, d#2"
+        return parser.node("opaque", (body, x, *limits), token.start, name)
+    if len(limits) == 2:
+        ends = [limit.args[1] if limit.op == "eq" and limit.args[0] == x else limit for limit in limits]
+        return binders.bind(parser, "integral", token.start, body, [x], *ends)
+    if limits == [REALS]:
+        return binders.bind(parser, "integral", token.start, body, [x], -INFINITY, INFINITY)
+    region = (
+        TRUE
+        if limits in ([], [x])
+        else limits[0]
+        if holds(below.items if below else (), "sign")
+        else make("in", x, limits[0])
+    )
+    return binders.bind(parser, "integral_over", token.start, body, [x], region)
+
+
+def _order(script: Token) -> int | None:
+    text = "".join(item.text for item in script.items)
+    return int(text) if len(text) == 1 and text.isdecimal() and 0 < int(text) <= _MAX_ORDER else None
+
+
+def _variables(parser: Parser, tokens: Sequence[Token], place: Token) -> list[Node] | None:
+    r"""The variables of `\partial x^2 \partial y`, each as often as its order."""
+    starts = [i for i, token in enumerate(tokens) if _is_d(token) and not (i and _is_d(tokens[i - 1]))]
+    if not starts or starts[0] or len(tokens) < 2 or holds(tokens, "+", "-", "^" if len(tokens) == 2 else ""):
+        return None
+    found: list[Node] = []
+    for start, end in zip(starts, [*starts[1:], len(tokens)], strict=True):
+        piece, order = list(tokens[start + 1 : end]), None
+        if piece and piece[0].kind == "^":
+            order = _order(piece.pop(0))
+        if not piece or piece[0].kind in ("_", "times"):
+            return None
+        variable = parser.within(piece, place)
+        found += [variable] * (order or 1)
+    return found
+
+
+def leibniz(parser: Parser, fraction: Token) -> Node | None:
+    r"""`\frac{d}{dx} f` and `\frac{\partial^2 f}{\partial x \partial y}`."""
+    top, bottom = fraction.parts
+    if not top or not _is_d(top[0]) or not (variables := _variables(parser, bottom, fraction)):
+        return None
+    raised = len(top) > 1 and top[1].kind == "^"
+    order, rest = _order(top[1]) if raised else 1, top[1 + raised :]
+    if rest and rest[0].kind in ("+", "-", "_", "times"):
+        return None
+    if top[0].text == "d" and not rest and not parser.starts_factor() and parser.next.kind != "-":
+        return None
+    body = parser.within(rest, fraction) if rest else _operand(parser, fraction)
+    if order is not None and len(variables) < order:
+        variables = [each for variable in variables for each in _repeated(variable)]
+    if len(variables) != order or not all(map(binders.is_variable, variables)):
+        name = (
+            rf"\frac{{\partial^{{{order or 'k'}}} #1}}{{\partial "
+            + atoms.slots(2, len(variables) + 1, r" \partial ")
+            + "}"
+        )
+        return parser.node("opaque", (body, *variables), fraction.start, name)
+    return _derivative(parser, fraction, body, variables, "partial" if top[0].kind == "op" else "")
+
+
+def _repeated(variable: Node) -> list[Node]:
+    if variable.op == "pow" and variable.args[1].op == "num" and variable.args[1].value in range(2, _MAX_ORDER + 1):
+        return [variable.args[0]] * int(variable.args[1].value)
+    return [variable]
+
+
+def _derivative(parser: Parser, token: Token, body: Node, variables: Sequence[Node], style: str) -> Node:
+    for variable in reversed(variables):
+        if body.free and not binders.mentions(body, variable):
+            parser.guess("dependence", token)
+        body = parser.node("derivative", (body, variable), token.start, style=style)
+    return body
+
+
+def _operand(parser: Parser, token: Token) -> Node:
+    """The whole product that follows, though the first factor alone may be meant."""
+    mark = parser.at
+    body = parser.signed()
+    first = parser.tokens[mark]
+    if (
+        body.op == "mul"
+        and parser.at > mark + 1
+        and first.kind not in ("num", "frac")
+        and not parser.guess("scope", token)
+    ):
+        parser.at = mark
+        return parser.factor()
+    return body
+
+
+def slashed(parser: Parser, token: Token) -> Node | None:
+    r"""`dy/dx`, `d/dx` and `\partial f / \partial x`."""
+    length = 0
+    while parser.peek(length).kind in ("name", "_", "group") and length < 4:
+        length += 1
+    if (
+        parser.peek(length).kind != "/"
+        or parser.peek(length + 1).text != token.text
+        or parser.peek(length + 2).kind != "name"
+    ):
+        return None
+    top = parser.tokens[parser.at : parser.at + length]
+    parser.at += length + 2
+    name = [parser.take(), *([parser.take()] if parser.next.kind == "_" else [])]
+    variable = parser.within(name, token)
+    body = parser.within(top, token) if top else _operand(parser, token)
+    return _derivative(parser, token, body, [variable], "partial" if token.kind == "op" else "")
+
+
+def differentiated(parser: Parser, token: Token) -> Node:
+    r"""`\partial_x f`, `\nabla f` and `\nabla_x^2 f`."""
+    if token.text == "partial" and (node := slashed(parser, token)) is not None:
+        return node
+    below, above = operators.scripts(parser)
+    marks = [atoms.contents(parser, below)] if below else []
+    order = _order(above) if above else 1
+    body = _operand(parser, token)
+    if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not marks):
+        marks += [atoms.contents(parser, above)] if above and order != 1 and above.items[0].kind != "mark" else []
+        name = (
+            f"\\{token.text}"
+            + "_{#2}" * bool(below)
+            + (f"^{{#{len(marks) + 1}}}" if len(marks) > bool(below) else r"^\top" * bool(above))
+        )
+        return parser.node("opaque", (body, *marks), token.start, name + " #1")
+    if token.text == "partial":
+        return _derivative(parser, token, body, marks * order, "partial")
+    for _ in range(order):
+        body = parser.node("gradient", (body, *marks), token.start)
+    return body

@@ -1,0 +1,77 @@
+"""Fonts and accents become part of a name, in one spelling. Words above a sign may change its meaning."""
+
+import re
+from collections.abc import Sequence
+
+from symverify.syntax.greek import LETTERS
+from symverify.syntax.latex.tokens import Token
+from symverify.syntax.latex.vocabulary import OPERATORS, STYLED
+
+_MODES = {
+    "to": {"p": "p", "pr": "p", "prob": "p", "d": "d", "l": "d", "dist": "d", "as": "a.s."},
+    "sim": {"iid": "iid"},
+}
+
+
+def bare(name: str) -> str:
+    r"""The letter or word under the decorations: `theta` for `\hat{\mathbf{theta}}_\text{new}`."""
+    return re.sub(r"\\[a-z]+\{|\}", "", re.split(r"[_^]", name, maxsplit=1)[0])
+
+
+def word_token(word: str, start: int, end: int) -> Token:
+    """An upright word is an operator or a name. It must not be taken for a Greek or an italic letter."""
+    if word in OPERATORS:
+        return Token("op", OPERATORS[word], start, end, note=word)
+    return Token("name", rf"\mathrm{{{word}}}" if len(word) == 1 or word in LETTERS else word, start, end)
+
+
+def in_font(font: str, tokens: list[Token], start: int, end: int) -> list[Token]:
+    styled: list[Token] = []
+    position = 0
+    while position < len(tokens):
+        token = tokens[position]
+        word = token.note if token.kind == "name" and font in (r"\mathrm", r"\mathit", r"\mathsf") else ""
+        position += len(word) or 1
+        if word:
+            token = word_token(word, token.start, tokens[position - 1].end)
+        elif font and (token.kind == "name" or (token.kind == "num" and len(tokens) == 1)):
+            token = _letter_in_font(font, token)
+        styled.append(token)
+    if styled:
+        styled[0].start, styled[-1].end = start, end
+    return styled
+
+
+def _letter_in_font(font: str, token: Token) -> Token:
+    if token.kind == "num" and not (token.text in "01" and font in (r"\mathbf", r"\mathbb")):
+        return token
+    if font == r"\mathit" or "\\math" in token.text or (font == r"\mathrm" and token.text in LETTERS):
+        return token
+    if font == r"\mathrm" and token.text in OPERATORS:
+        return word_token(token.text, token.start, token.end)
+    name = re.sub(r"[^\\{}]+(?=\}*$)", lambda letter: f"{font}{{{letter[0]}}}", token.text, count=1)
+    return Token(*STYLED.get(name, ("name", name)), token.start, token.end)
+
+
+def accented(accent: str, tokens: Sequence[Token], start: int, end: int) -> Sequence[Token]:
+    r"""`\hat{\theta_n}` is `\hat\theta_n`. Over anything longer, an accent is an operator of its own."""
+    if tokens and tokens[0].kind in ("name", "op") and all(token.kind == "_" for token in tokens[1:]):
+        marked = [Token("name", f"{accent}{{{tokens[0].text}}}", start, tokens[0].end), *tokens[1:]]
+        marked[-1].end = end
+        return marked
+    return [Token("accent", accent, start, end, tokens)]
+
+
+def marked_sign(sign: Token, note: str, start: int, end: int) -> Token:
+    """The sign with words set above it: "def" makes a definition, and "p" a mode of convergence."""
+    letters = re.sub(r"\\(text|math)[a-z]*|\\(rm|tiny|small)|[^a-zA-Z]", "", note).lower()
+    text = "define" if sign.text == "eq" and letters in ("def", "delta", "triangle") else sign.text
+    if text in _MODES and letters in _MODES[text]:
+        text = f"{text} {_MODES[text][letters]}"
+    elif text == "eq" and letters == "d":
+        text = r"\overset{d}{=}"
+    elif text == "sim" and letters not in ("ind", "indep", ""):
+        text = rf"\overset{{\mathrm{{{letters}}}}}{{\sim}}"
+    elif text == "sim" and note.strip() in (r"\cdot", "."):
+        text = r"\overset{\cdot}{\sim}"
+    return Token(sign.kind, text, start, end, note=note.strip())

@@ -1,0 +1,188 @@
+"""A display as statements, each side read on its own, and a single statement as one tree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from symverify.syntax.errors import FormulaError
+from symverify.syntax.latex import binders, names
+from symverify.syntax.latex.layout import Draft, drafts
+from symverify.syntax.latex.model import QUALIFIERS, Notation, Side, Sign, Statement, is_list
+from symverify.syntax.latex.parser import Parser
+from symverify.syntax.latex.scanner import scan
+from symverify.syntax.latex.signs import sign_of
+from symverify.syntax.latex.tokens import Token, split
+from symverify.syntax.latex.vocabulary import LINKS
+from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
+
+_PLAIN = Notation()
+_IID = re.compile(r"(are |is )?i\.? ?i\.? ?d\.?")
+_PROPERTY = re.compile(r"(?:is |are )?(?:an? )?([a-z -]+)")
+_PROPERTIES = frozenset(
+    "scalar,vector,matrix,square,symmetric,positive definite,positive semidefinite,invertible,full column rank,"
+    "full row rank,orthogonal,idempotent,projection,diagonal,finite".split(",")
+)
+
+
+def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
+    """Every statement of a display, in written order. What cannot be read is reported on its side, never raised."""
+    tokens = scan(source)
+    usage = cache(partial(names.usage, tokens))
+    found = drafts(tokens)
+    statements = [_statement(Parser(source, notation, usage), draft) for draft in found]
+    if any(statement.link in QUALIFIERS for statement in statements):
+        return _qualified(statements, found)
+    return tuple(statements)
+
+
+def _statement(parser: Parser, draft: Draft) -> Statement:
+    marks = [token for token in draft.tokens if token.kind == "sign"]
+    signs = [sign_of(mark) for mark in marks]
+    pieces = split(draft.tokens, ("sign",))
+    if any(token.kind == ":" for token in pieces[0]) and signs:
+        signs[0] = replace(signs[0], op="maps")
+    places = [*marks[:1], *marks] or draft.tokens
+    sides = []
+    for piece, place, sign in zip(pieces, places, [None, *signs], strict=False):
+        parser.guesses, parser.depth = [], 0
+        for gap in draft.gaps:
+            if piece and piece[0].start < gap.start < piece[-1].end and not parser.guess("gap", gap):
+                piece = [Token("bad", "it is not clear how these terms are joined", piece[0].start, piece[-1].end)]
+        sides.append(_side(parser, piece, place, sign))
+    return Statement(tuple(sides), tuple(signs), draft.link, tuple(draft.words))
+
+
+def _side(parser: Parser, tokens: Sequence[Token], place: Token, after: Sign | None) -> Side:
+    edge = place.end if after else place.start
+    span = (tokens[0].start, max(tokens[0].start, tokens[-1].end)) if tokens else (edge, edge)
+    try:
+        if len(halves := split(tokens, ":")) == 2:
+            node = Node(
+                "tuple", tuple(_as_set(parser.within(half, place, Parser.listing)) for half in halves), span=span
+            )
+        elif after is not None and after.op in ("sim", "to", "opaque", "approx"):
+            node = parser.within(tokens, place, lambda parser: parser.right_of(after.op, after.name))
+        else:
+            node = parser.within(tokens, place, Parser.side)
+    except FormulaError as error:
+        return Side(span, None, error)
+    return Side(span, node, None, tuple(parser.guesses))
+
+
+def _as_set(node: Node) -> Node:
+    return Node("cartesian", node.args, span=node.span) if node.op == "mul" and node.style == "times" else node
+
+
+def _qualified(statements: list[Statement], found: list[Draft]) -> tuple[Statement, ...]:
+    """A qualifier bears on the statements of its row, or on all the others if it has a row to itself."""
+    mains = [i for i, draft in enumerate(found) if draft.link not in QUALIFIERS]
+    conditions: dict[int, list[Statement]] = {i: [] for i in mains}
+    for statement, draft in zip(statements[:200], found, strict=False):
+        if draft.link in QUALIFIERS:
+            beside = [i for i in mains if found[i].row <= draft.row <= found[i].last_row]
+            for i in beside or mains:
+                conditions[i].append(statement)
+    return tuple(replace(each, conditions=tuple(conditions.get(i, ()))) for i, each in enumerate(statements))
+
+
+def parse(source: str, notation: Notation = _PLAIN) -> Node:
+    """A term or a formula. All of the source must be understood, its prose included."""
+    statements = read(source, notation)
+    for statement in statements:
+        for side in statement.sides:
+            if side.error is not None:
+                raise side.error
+    mains = [statement for statement in statements if statement.link not in QUALIFIERS]
+    if not mains or len(statements) > 200:
+        raise FormulaError("one formula was expected here", source, (0, len(source)))
+    node = _connected(mains, source)
+    for qualifier in reversed(_merged([each for each in statements if each.link in QUALIFIERS], source)):
+        node = _quantified(node, *qualifier)
+    return node
+
+
+def _meaning(statement: Statement, source: str) -> Node:
+    node = statement.node
+    assert node is not None
+    for phrase in statement.words:
+        phrase = phrase.strip(" ,.").lower()
+        subjects = node.args if is_list(node) else (node,)
+        described = _PROPERTY.fullmatch(phrase)
+        if _IID.fullmatch(phrase) and node.op == "sim":
+            node = Node("sim", node.args, "iid", span=node.span)
+        elif _IID.fullmatch(phrase) and not statement.signs:
+            node = make("iid", node)
+        elif described and not statement.signs and described[1] == "independent" and len(subjects) > 1:
+            node = make("indep", *subjects) if "dots" not in node.ops else make("indep", node)
+        elif described and not statement.signs and described[1] in _PROPERTIES:
+            node = all_of(make("in", subject, Node("text", name=described[1])) for subject in subjects)
+        elif phrase not in LINKS and phrase + "." not in LINKS and phrase != "if and only if":
+            place = max(source.lower().find(phrase), 0)
+            raise FormulaError(f'the words "{phrase}" are not understood', source, (place, place + len(phrase)))
+    return node
+
+
+def _connected(statements: Sequence[Statement], source: str) -> Node:
+    """`and` binds closest, then `or`, `implies` and `iff`."""
+    for link in ("iff", "implies", "or"):
+        cuts = [i for i, statement in enumerate(statements) if i and statement.link == link]
+        if cuts:
+            parts = [
+                _connected(statements[a:b], source) for a, b in zip([0, *cuts], [*cuts, len(statements)], strict=True)
+            ]
+            return any_of(parts) if link == "or" else all_of(map(partial(make, link), parts, parts[1:]))
+    if len(statements) > 1 and (bare := [each for each in statements if not each.signs and not each.words]):
+        raise FormulaError("this is not a relation, so it cannot be joined to one", source, bare[0].span)
+    meanings = [_meaning(statement, source) for statement in statements]
+    return meanings[0] if len(meanings) == 1 else Node("and", tuple(meanings))
+
+
+def _merged(qualifiers: Sequence[Statement], source: str) -> list[tuple[str, list[Node], Node]]:
+    """Each run of qualifiers of one kind, as the variables that it binds and its condition."""
+    merged: list[tuple[str, list[Node], Node]] = []
+    for statement in qualifiers:
+        meaning = _meaning(statement, source)
+        if statement.signs or statement.words[1:]:
+            bound, condition = binders.bound_by(meaning), meaning
+        else:
+            bound, condition = binders.variables(meaning), TRUE
+        kind = "forall" if statement.link == "for" and meaning.style == "range" else statement.link
+        if merged and merged[-1][0] == kind:
+            _, earlier, before = merged.pop()
+            bound, condition = list(dict.fromkeys(earlier + bound)), all_of((before, condition))
+        merged.append((kind, bound, condition))
+    return merged
+
+
+def _quantified(body: Node, kind: str, bound: list[Node], condition: Node) -> Node:
+    if kind in ("forall", "exists") and bound:
+        return binders.binding(kind, body, bound, condition)
+    if kind == "since":
+        return all_of((condition, body))
+    if condition.op == "to" and body.op == "to" and condition.args[0].op == "sym" and not body.name:
+        return make("eq", make("limit", body.args[0], *condition.args), body.args[1])
+    return make("implies", condition, body)
+
+
+def notation_of(formulas: Iterable[Node]) -> Notation:
+    """What formulas that are already read say of their names: which are functions, and which are given a value."""
+    functions: set[str] = set()
+    values: set[str] = set()
+    for formula in formulas:
+        for node in formula.walk():
+            if node.op not in RELATIONS and node.op != "maps":
+                continue
+            subjects = node.args[0].args if node.args[0].op == "tuple" else node.args[:1]
+            for subject in subjects:
+                if node.op == "maps" or (subject.op == "call" and node.op == "define"):
+                    functions.add(names.key_of(subject.args[0] if subject.op == "call" else subject))
+                elif binders.is_variable(subject) and (node.op != "in" or _is_numeric(node.args[1])):
+                    values.add(names.key_of(subject))
+    return Notation(frozenset(functions), frozenset(values - functions))
+
+
+def _is_numeric(region: Node) -> bool:
+    return region.op in ("const", "interval", "pow", "set", "text")

@@ -1,0 +1,293 @@
+"""Names with their scripts and arguments: where a superscript may be a label, and brackets may be a product."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from symverify.syntax.greek import LETTERS
+from symverify.syntax.latex import atoms, operators
+from symverify.syntax.latex.decorations import bare
+from symverify.syntax.latex.tokens import Token, descend, holds, split
+from symverify.syntax.latex.vocabulary import FUNCTION_LETTERS, OPERATORS
+from symverify.syntax.tree import ZERO, Node, num
+
+if TYPE_CHECKING:
+    from symverify.syntax.latex.parser import Parser
+
+SCRIPTS = ("^", "_", "'")
+_TRANSPOSES = (r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}")
+_MARKS = {"ast": "*", "*": "*", "+": "+", "-": "-", "cdot": r"\cdot", "indep": r"\perp", "T": r"\top"}
+
+
+def usage(tokens: Sequence[Token]) -> dict[str, str]:
+    """What a display itself shows of each name: "function" if it has plain arguments, else "value" if it has none."""
+    found: dict[str, str] = {}
+    for row in descend(tokens):
+        for i, token in enumerate(row):
+            if token.kind != "name":
+                continue
+            end = i + 1
+            while end < len(row) and row[end].kind in SCRIPTS:
+                end += 1
+            key = token.text + "_" * holds(row[i:end], "_")
+            if end == len(row) or not row[end].is_group("()"):
+                found.setdefault(key, "value")
+            elif not holds(row[i:end], "^") and (_is_simple(row[end].items) or holds(row[end].items, ",", "mid")):
+                found[key] = "function"
+    return found
+
+
+def key_of(name: Node) -> str:
+    """How a Notation spells this name."""
+    base = next((part.name for part in name.walk() if part.op == "sym"), "")
+    return base + "_" * any(part.op == "index" and not part.name for part in name.walk())
+
+
+def named(parser: Parser) -> Node:
+    token = _word(parser)
+    if (special := operators.special(parser, token)) is not None:
+        return special
+    first = parser.at
+    while parser.next.kind in SCRIPTS:
+        parser.at = first + parser.longer(parser.at - first)
+    head, powers = _head(parser, token, parser.tokens[first : parser.at])
+    if _is_call(parser, token, head, powers):
+        head = _call(parser, head, token.start)
+        if powers and [item.text for item in powers[0].items] == ["-", "1"]:
+            return parser.node("opaque", head.args, token.start, f"#1^{{-1}}({atoms.slots(2, len(head.args))})")
+    for power in powers:
+        head = _raised(parser, head, power, token.start)
+    return head
+
+
+def _word(parser: Parser) -> Token:
+    """The next name. Four italic letters or more that could be pronounced are a word."""
+    token = parser.take()
+    run = token.note
+    if len(run) > 3 and re.fullmatch(r"[A-Za-z][a-z]+", run) and re.search("[aeiou]", run) and list(run) != sorted(run):
+        word = Token("name", run if run not in LETTERS else rf"\mathrm{{{run}}}", token.start, token.start + len(run))
+        if parser.peek(len(run) - 2).end == word.end and parser.guess("word", word, run):
+            parser.at += len(run) - 1
+            return word
+    return token
+
+
+def _head(parser: Parser, token: Token, scripts: Sequence[Token]) -> tuple[Node, list[Token]]:
+    """The name with its labels, subscripts and primes, in one order however they were typed; and its powers."""
+    if not scripts:
+        return Node("sym", name=token.text, span=(token.start, token.end)), []
+    lower, upper, primes = "", "", 0
+    subscripts: list[Node] = []
+    stages: list[Token] = []
+    powers: list[Token] = []
+    for script in scripts:
+        items = script.items
+        if script.kind == "'" or (items and all(item.kind == "'" for item in items)):
+            primes += len(items) or 1
+        elif script.kind == "_" and (label := _label(items, italic=True)):
+            lower += f"_{label}"
+        elif script.kind == "_":
+            subscripts += indices(parser, script)
+        elif not _is_transpose(items) and (label := _label(items, italic=False)):
+            upper += f"^{label}"
+        elif len(items) > 1 and items[0].text in ("ast", "*") and items[1].kind != "times":
+            upper += "^*"
+            powers.append(Token("^", "", script.start, script.end, items[1:]))
+        else:
+            (stages if _is_stage(parser, token, script) else powers).append(script)
+    head = Node("sym", name=token.text + lower + upper, span=(token.start, token.end))
+    if subscripts:
+        head = parser.node("index", (head, *subscripts), token.start)
+    for stage in stages:
+        group = stage.items[0]
+        inside = parser.items(group.items, group) if group.kind == "group" else [parser.within(stage.items, stage)]
+        head = parser.node("index", (head, *inside), token.start, "bracket" if group.text == "[]" else "super")
+    for _ in range(min(primes, 9)):
+        head = parser.node("prime", (head,), token.start)
+    return head, powers
+
+
+def _label(items: Sequence[Token], italic: bool) -> str:
+    r"""A script that is part of the name: `*`, `\text{new}`, or below the line a word such as `new`."""
+    if not items:
+        return ""
+    first = items[0]
+    if len(items) == 1 and first.kind in ("mark", "times", "+", "-", "binary", "sign"):
+        return _MARKS.get(first.text, first.text if first.text.startswith("\\") else "")
+    if italic and len(items) == len(first.note) > 2 and first.kind == "name" and not set(first.note) <= set("ijklmnt"):
+        return rf"\text{{{first.note}}}"
+    if not italic and len(items) == len(first.note) and first.note in ("new", "old", "obs", "opt", "true"):
+        return rf"\text{{{first.note}}}"
+    inner = first.items if len(items) == 1 and first.is_group("()") else items
+    if all(_is_word(item) or item.kind in (",", ".", "-") for item in inner) and inner and _is_word(inner[0]):
+        words = "".join(item.note or bare(item.text) if item.kind != "text" else item.text for item in inner)
+        return atoms.text_name(words)
+    return ""
+
+
+def _is_word(token: Token) -> bool:
+    if token.kind == "name":
+        return token.text.startswith(r"\mathrm") or (
+            token.text[0] != "\\" and token.text[1:] != "" and token.text not in LETTERS
+        )
+    return token.kind == "text" or (token.kind == "op" and token.text in OPERATORS.values())
+
+
+def indices(parser: Parser, script: Token) -> list[Node]:
+    """`ij`, `1j` and `i,j` are two subscripts, and `2k` is one."""
+    found: list[Node] = []
+    for piece in split(script.items, ",;"):
+        if len(piece) > 1 and all(item.kind in ("name", "num", "mark") or item.text == "cdot" for item in piece):
+            doubled = len(piece) == 2 and piece[0].kind == "num" and piece[0].text != "1" and piece[1].kind == "name"
+            if not doubled or (piece[1].text in "nkm") != parser.guess("subscript", script):
+                found += [_subscript(parser, [item], script) for item in piece]
+                continue
+        found.append(_subscript(parser, piece, script))
+    return found
+
+
+def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:
+    if len(piece) == 1 and piece[0].kind in ("name", "op"):
+        return Node("sym", name=piece[0].text, span=(piece[0].start, piece[0].end))
+    if len(piece) == 1 and piece[0].kind == "num" and piece[0].text[0] == "0" and piece[0].text[1:].isdecimal():
+        return Node("text", name=piece[0].text)  # The entry 01 is not the entry 1.
+    if len(piece) == 1 and piece[0].is_group("()") and not holds(piece[0].items, ","):
+        return Node("opaque", (atoms.contents(parser, piece[0]),), "(#1)", span=(script.start, script.end))
+    if len(pieces := split(piece, ":")) == 2:
+        return atoms.infix(parser, ":", [parser.within(each, script) for each in pieces])
+    return atoms.contents(parser, Token("group", "()", script.start, script.end, piece))
+
+
+def _is_stage(parser: Parser, token: Token, script: Token) -> bool:
+    """Whether a superscript numbers the observation or the iterate, as in `x^{(i)}`."""
+    if len(script.items) != 1:
+        return False
+    item = script.items[0]
+    if item.is_group("()", "[]"):
+        return (
+            item.text == "[]"
+            or len(item.items) == 1
+            or holds(item.items, ",")
+            or parser.guess("superscript", script, token.text)
+        )
+    return item.kind == "name" and item.text in ("i", "j", "t") and not parser.guess("superscript", script, token.text)
+
+
+def _is_simple(items: Sequence[Token]) -> bool:
+    return bool(items) and items[0].kind == "name" and all(item.kind in SCRIPTS for item in items[1:])
+
+
+def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> bool:
+    group = parser.next
+    if not group.is_group("()", "[]") or not group.items:
+        return False
+    if holds(group.items, ",", ";", "mid", "sign"):
+        return group.text == "()" or not holds(group.items, "sign") or _is_word(token)
+    if any(_is_transpose(power.items) or power.items[0].text == "T" for power in powers if power.items):
+        return False
+    key = key_of(head)
+    base = key.removesuffix("_")
+    notation = parser.notation
+    if key in notation.functions or (base in notation.functions and key not in notation.values):
+        return group.text == "()" or _is_word(token) or parser.guess("product", group, key) is False
+    if key in notation.values and not _is_simple(group.items):
+        return False
+    if _is_word(token) and not group.spaced and not powers and not holds(group.items, "+", "-"):
+        return True
+    likely = key not in notation.values and _looks_like_call(parser, token, group, bool(powers), key != base)
+    return likely == parser.guess("call" if likely else "product", group, key)
+
+
+def _looks_like_call(parser: Parser, token: Token, group: Token, raised: bool, indexed: bool) -> bool:
+    if group.text == "[]":
+        return _is_word(token) and not group.spaced
+    if _is_simple(group.items):
+        return group.items[0].text != token.text or indexed
+    used = parser.usage().get(token.text + "_" * indexed)
+    if used == "function" and not raised:
+        return True
+    if used == "value" or group.spaced or raised:
+        return False
+    if holds(group.items[1:], "+", "-"):
+        return bare(token.text) in FUNCTION_LETTERS or _is_word(token)
+    return (
+        not (len(group.items) == 1 and group.items[0].kind == "frac")
+        or bare(token.text) in FUNCTION_LETTERS
+        or token.text.isupper()
+    )
+
+
+def _call(parser: Parser, head: Node, start: int) -> Node:
+    group = parser.take()
+    separators = "".join(item.text for item in group.items if item.kind in ",;")
+    return parser.node("call", (head, *atoms.arguments(parser, group)), start, style=group.text + separators)
+
+
+def postfixed(parser: Parser, node: Node, start: int) -> Node:
+    """Powers, primes and factorials after something that is not a bare name."""
+    length = 0
+    while parser.next.kind in ("^", "_", "'", "!", "%"):
+        token, length = parser.take(), parser.longer(length)
+        if token.kind == "^":
+            node = _raised(parser, node, token, start)
+        elif token.kind == "_":
+            node = _lowered(parser, node, token, start)
+        elif token.kind == "%":
+            node = parser.node("div", (node, num(100)), start, style="%")
+        elif token.kind == "!" and parser.next.kind == "!":
+            parser.take()
+            node = parser.node("opaque", (node,), start, "#1!!")
+        else:
+            node = parser.node("factorial" if token.kind == "!" else "prime", (node,), start)
+    return node
+
+
+def _lowered(parser: Parser, base: Node, script: Token, start: int) -> Node:
+    label = _label(script.items, italic=True)
+    if label == "+" and base.op != "const":
+        return parser.node("max", (base, ZERO), start, style="+")
+    below = [] if label else indices(parser, script)
+    return parser.node("opaque", (base, *below), start, f"#1_{{{label or atoms.slots(2, 1 + len(below))}}}")
+
+
+def _is_transpose(items: Sequence[Token]) -> bool:
+    return len(items) == 1 and (items[0].text in _TRANSPOSES or (items[0].kind == "mark" and items[0].text == "T"))
+
+
+def _transposes(parser: Parser, base: Node, items: Sequence[Token]) -> bool:
+    """An italic T is a transpose, unless T is known as a number or the base is plainly one."""
+    if len(items) != 1 or items[0].text != "T" or items[0].kind != "name":
+        return _is_transpose(items)
+    scalar = base.op in ("num", "const", "div") or (base.op == "add" and any(arg.op == "num" for arg in base.args))
+    likely = not scalar and "T" not in parser.notation.values
+    return base.op != "num" and likely == parser.guess("superscript", items[0], "T")
+
+
+def _raised(parser: Parser, base: Node, script: Token, start: int) -> Node:
+    items = script.items
+    if _transposes(parser, base, items):
+        return parser.node("transpose", (base,), start, style="top" if items[0].kind == "mark" else "T")
+    if items and items[0].kind == "-" and _transposes(parser, base, items[1:]):
+        return parser.node("pow", (parser.node("transpose", (base,), start), num(-1)), start)
+    if items and all(item.kind == "'" for item in items):
+        return parser.node(
+            "prime" if len(items) == 1 else "opaque", (base,), start, "" if len(items) == 1 else "#1" + "'" * len(items)
+        )
+    label = _label(items, italic=False)
+    if label == "+" and base.op in ("add", "neg") and "transpose" not in base.ops:
+        return parser.node("max", (base, ZERO), start, style="+")
+    if len(items) == 1 and items[0].text in ("c", "C") and _may_be_event(base) and parser.guess("superscript", script):
+        label = "c"
+    if label:
+        return parser.node("opaque", (base,), start, f"#1^{{{label}}}")
+    exponent = parser.within(items, script)
+    if base.op == "const" and base.name[0].isupper() and exponent.op == "mul" and exponent.style == "times":
+        exponent = Node("cartesian", exponent.args, span=exponent.span)
+    return parser.node("pow", (base, exponent), start)
+
+
+def _may_be_event(node: Node) -> bool:
+    node = node.args[0] if node.op == "index" else node
+    return node.op in ("union", "intersection") or (node.op == "sym" and bare(node.name).isupper())

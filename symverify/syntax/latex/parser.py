@@ -1,0 +1,274 @@
+"""Precedence parsing, from lists and relations down to factors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from symverify.syntax.errors import FormulaError
+from symverify.syntax.latex import atoms, binders, names
+from symverify.syntax.latex.ellipses import close_ellipsis
+from symverify.syntax.latex.laws import law
+from symverify.syntax.latex.model import Doubt, Guess, Notation, chain, is_list, relate
+from symverify.syntax.latex.signs import sign_of
+from symverify.syntax.latex.tokens import MAX_DEPTH, OPERANDS, Token, holds, split
+from symverify.syntax.tree import CONNECTIVES, RELATIONS, Node
+
+_END = Token("end", "", 0, 0)
+_FORMULAS = RELATIONS | CONNECTIVES
+
+
+class Parser:
+    """A cursor over one list of tokens. `within` moves it into a group and back."""
+
+    def __init__(self, source: str, notation: Notation, usage: Callable[[], dict[str, str]]) -> None:
+        self.source, self.notation, self.usage = source, notation, usage
+        self.guesses: list[Guess] = []
+        self.tokens: Sequence[Token] = (_END,)
+        self.at = self.depth = self.integrals = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.at]
+
+    def peek(self, distance: int) -> Token:
+        return self.tokens[min(self.at + distance, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def node(self, op: str, args: Sequence[Node], start: int, name: str = "", style: str = "") -> Node:
+        """A node that runs from `start` to the last token taken."""
+        return Node(op, tuple(args), name, style=style, span=(start, self.tokens[self.at - 1].end))
+
+    def fail(self, message: str, token: Token) -> NoReturn:
+        raise FormulaError(message, self.source, (token.start, token.end))
+
+    def unexpected(self) -> NoReturn:
+        token = self.next
+        if token.kind == "end":
+            self.fail("a term is missing after this", self.tokens[self.at - 1])
+        if token.kind == "bad":
+            self.fail(token.text, token)
+        typed = self.source[token.start : token.end]
+        unpaired = token.kind in ("open", "close", "bar")
+        self.fail(f"{typed} has no partner" if unpaired else f"{typed[:40]} was not expected here", token)
+
+    def guess(self, kind: Doubt, token: Token, name: str = "") -> bool:
+        """Record a doubtful reading, and say whether it stands."""
+        guess = Guess(kind, (token.start, token.end), name)
+        if guess not in self.guesses:
+            self.guesses.append(guess)
+        return guess not in self.notation.overruled
+
+    def within(self, tokens: Sequence[Token], place: Token, rule: Callable[[Parser], Node] | None = None) -> Node:
+        """All of the tokens, read by the rule. `place` is blamed if there are none."""
+        if not tokens:
+            self.fail("a term is missing here", place)
+        outer = self.tokens, self.at, self.integrals
+        self.tokens, self.at, self.integrals = (*tokens, _END), 0, 0
+        try:
+            node = (rule or Parser.sets)(self)
+            if self.next is not _END:
+                self.unexpected()
+        finally:
+            self.tokens, self.at, self.integrals = outer
+        return node
+
+    def items(self, tokens: Sequence[Token], place: Token) -> list[Node]:
+        """Terms or formulas between commas and semicolons."""
+        return [self.within(piece, place, Parser.formula) for piece in split(tokens, ",;")]
+
+    def conditions(self, tokens: Sequence[Token], place: Token) -> list[Node]:
+        """Formulas between commas, where `a, b > 0` and `i = 1, 2` are one each."""
+        pieces: list[list[Token]] = []
+        for piece in split(tokens, ",;"):
+            waiting = pieces and not holds(pieces[-1], "sign") and holds(tokens, "sign")
+            listed = pieces and piece and not holds(piece, "sign") and holds(pieces[-1], "sign")
+            if (
+                listed
+                and (piece[0].kind in ("num", "dots") or holds(pieces[-1], "dots"))
+                or (waiting and self._lists(piece))
+            ):
+                pieces[-1] += [Token(",", ",", place.start, place.end), *piece]
+            else:
+                pieces.append(piece)
+        return [self.within(piece, place, Parser.formula) for piece in pieces]
+
+    @staticmethod
+    def _lists(piece: Sequence[Token]) -> bool:
+        return not any(token.kind == "sign" and token.text == "eq" for token in piece)
+
+    def formula(self) -> Node:
+        left = self.connected("or")
+        if self.next.kind == "link" and self.next.text in ("implies", "iff"):
+            op = self.take().text
+            return self.node(op, (left, self.deeper(Parser.formula)), _start(left))
+        return left
+
+    def connected(self, op: str) -> Node:
+        parts = [self.connected("and") if op == "or" else self.relation()]
+        while self.next.kind in ("wedge", "text") and self.next.text == op:
+            self.take()
+            parts.append(self.connected("and") if op == "or" else self.relation())
+        if len(parts) == 1:
+            return parts[0]
+        if all(part.op in _FORMULAS for part in parts):
+            return self.node(op, parts, _start(parts[0]))
+        return atoms.infix(self, rf"\text{{ {op} }}", parts)
+
+    def relation(self) -> Node:
+        if self.next.kind == "not":
+            start = self.take().start
+            return self.node("not", (self.deeper(Parser.relation),), start)
+        left = self.listing()
+        steps = []
+        while self.next.kind == "sign":
+            sign = sign_of(self.take())
+            right = self.right_of(sign.op, sign.name)
+            steps.append(relate(sign.op, sign.name, left, right, listed=True))
+            left = right
+        return chain(steps) if steps else left
+
+    def right_of(self, op: str, name: str) -> Node:
+        """The side after a sign, which may call for a law."""
+        return (law(self) if op == "sim" or name in ("d", r"#1 \rightsquigarrow #2") else None) or self.side()
+
+    def listing(self) -> Node:
+        parts = [self.sets()]
+        while self.next.kind == "," or (parts[-1].op == "dots" and self.next.kind in OPERANDS):
+            self.at += self.next.kind == ","
+            parts.append(self.sets())
+        return parts[0] if len(parts) == 1 else self.node("tuple", parts, _start(parts[0]), style="list")
+
+    def side(self) -> Node:
+        """One side of a top-level sign, which may be conditioned: `Y | X`."""
+        node = self.listing()
+        if self.next.kind == "mid" and self.next.text == "|":
+            self.take()
+            given = self.listing()
+            return self.node("given", (node, *(given.args if is_list(given) else (given,))), _start(node))
+        if self.next.kind == "wedge":
+            return atoms.infix(self, rf"\l{self.take().text}", (node, self.deeper(Parser.side)))
+        return node
+
+    def sets(self) -> Node:
+        node, length = self.sum(), 0
+        while self.next.kind == "setop":
+            op, right, length = self.take().text, self.sum(), self.longer(length)
+            joined = node.op == op != "setminus" and node.style == "joined"
+            node = self.node(op, (*(node.args if joined else (node,)), right), _start(node), style="joined")
+        return node
+
+    def sum(self) -> Node:
+        start = self.next.start
+        terms = [self.signed()]
+        while self.next.kind in ("+", "-", "pm"):
+            terms.append(self.signed())
+        return terms[0] if len(terms) == 1 else close_ellipsis(self.node("add", terms, start))
+
+    def signed(self, rule: Callable[[Parser], Node] | None = None) -> Node:
+        if self.next.kind not in ("+", "-", "pm"):
+            return (rule or Parser.term)(self)
+        sign = self.take()
+        operand = self.deeper(lambda parser: parser.signed(rule))
+        if sign.kind == "pm":
+            return self.node("opaque", (operand,), sign.start, f"{sign.text} #1")
+        return self.node("neg", (operand,), sign.start) if sign.kind == "-" else operand
+
+    def term(self) -> Node:
+        """Products and quotients, from left to right."""
+        start = self.next.start
+        factors, style, length = [self.factor()], "", 0
+        while True:
+            token = self.next
+            if self.starts_factor():
+                factors.append(self.factor())
+            elif token.kind == "times":
+                style = self.take().text
+                if not (self.next.kind == "times" and self.next.text == style):  # The sign is repeated on a new row.
+                    factors.append(self.signed(Parser.factor))
+            elif token.kind in ("/", "mod", "binary") or (token.kind == "mid" and self.peek(1).kind == "_"):
+                left, length = self._product(factors, start, style), self.longer(length)
+                factors, style = [self._operation(left, start)], ""
+            else:
+                return self._product(factors, start, style)
+
+    def _operation(self, left: Node, start: int) -> Node:
+        token = self.take()
+        if token.kind == "mid":
+            return binders.evaluated(self, left, token)
+        if token.kind == "binary":
+            return atoms.infix(self, token.text, (left, self.juxtaposed()))
+        if token.kind == "mod":
+            return self.node("mod", (left, self.juxtaposed()), start)
+        return self.node("div", (left, self._denominator(left, token)), start, style="slash")
+
+    def _denominator(self, numerator: Node, slash: Token) -> Node:
+        r"""`a/bc` is a/(bc), but `1/2 x` is x/2 and `n/2 \log x` is (n/2) log x."""
+        first = self.signed(Parser.factor)
+        if not self.starts_factor():
+            return first
+        joined = self.next.kind != "op" and not self.next.spaced and not numerator.op == first.op == "num"
+        if joined != self.guess("slash", slash):
+            return first
+        return self.node("mul", (first, *_factors(self.juxtaposed())), _start(first))
+
+    def juxtaposed(self, stop: Callable[[Token], bool] = lambda token: False) -> Node:
+        start = self.next.start
+        factors = [self.factor()]
+        while self.starts_factor() and not stop(self.next):
+            factors.append(self.factor())
+        return self._product(factors, start, "")
+
+    def _product(self, factors: list[Node], start: int, style: str) -> Node:
+        if len(factors) == 1:
+            return factors[0]
+        if style == "times" and any(map(_is_set, factors)):
+            return self.node("cartesian", factors, start)
+        return close_ellipsis(self.node("mul", factors, start, style=style))
+
+    def starts_factor(self) -> bool:
+        token = self.next
+        if token.kind not in OPERANDS or (token.kind == "text" and token.text in ("and", "or")):
+            return False
+        return not (self.integrals and binders.is_differential(self.tokens, self.at))
+
+    def factor(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self.fail(f"a formula may be nested at most {MAX_DEPTH} deep", self.tokens[self.at - 1])
+        start = self.next.start
+        node = names.named(self) if self.next.kind == "name" else atoms.atom(self)
+        if self.next.kind in ("^", "_", "'", "!", "%"):
+            node = names.postfixed(self, node, start)
+        self.depth -= 1
+        return node
+
+    def deeper(self, rule: Callable[[Parser], Node]) -> Node:
+        self.depth = self.longer(self.depth)
+        node = rule(self)
+        self.depth -= 1
+        return node
+
+    def longer(self, length: int) -> int:
+        """One more link in something that deepens the tree."""
+        if length >= MAX_DEPTH:
+            self.fail(f"a formula may be nested at most {MAX_DEPTH} deep", self.tokens[self.at - 1])
+        return length + 1
+
+
+def _start(node: Node) -> int:
+    return node.span[0] if node.span else _start(node.args[0])
+
+
+def _factors(node: Node) -> Sequence[Node]:
+    return node.args if node.op == "mul" else (node,)
+
+
+def _is_set(node: Node) -> bool:
+    if node.op in ("pow", "index"):
+        return _is_set(node.args[0])
+    named = node.op == "sym" and (node.name.startswith(r"\mathcal") or node.name in ("Theta", "Omega"))
+    return named or node.op in ("interval", "set") or (node.op == "const" and node.name[0].isupper())

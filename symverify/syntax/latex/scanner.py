@@ -1,0 +1,376 @@
+"""From LaTeX source to tokens. Markup is resolved here, so that the parser sees what a reader of the page sees."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from symverify.syntax.latex import characters
+from symverify.syntax.latex import vocabulary as known
+from symverify.syntax.latex.decorations import accented, in_font, marked_sign, word_token
+from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, nest, split
+
+MAX_LENGTH = 50_000
+
+_COMMAND = r"\\(?:operatorname\s*\*|(?:tag|[hv]space)\*|[a-zA-Z]+|.)"
+_TOKEN = re.compile(
+    rf"[\s\u200b\u2060-\u2063\ufeff]*(?:([a-zA-Z]+)|({characters.NUMBER})|({_COMMAND}|:=|=:|<=|>=|\.\.\.|\S))",
+    re.VERBOSE | re.DOTALL,
+)
+_SINGLE = re.compile(r"\s*(?:([a-zA-Z])|([0-9]))")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_WORD = re.compile(r"[^\W\d_][^\W_]*(?:[-.][^\W_]+)*\.?")
+_ROW_GAP = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\[-?[0-9.]*\\[a-z]+\])?")
+_OVERLAY = re.compile(r"<[0-9+,|. -]*>")
+_SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")
+_INNER_MATHS = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
+
+
+class TooDeep(Exception):
+    """Carries the offset at which the nesting passed MAX_DEPTH."""
+
+
+def scan(source: str) -> list[Token]:
+    if len(source) > MAX_LENGTH:
+        return [Token("bad", f"a formula may have at most {MAX_LENGTH} characters", 0, len(source))]
+    try:
+        return nest(Scanner(source, 0, len(source), 0).run(""), rows=True)
+    except TooDeep as error:
+        return [Token("bad", f"a formula may be nested at most {MAX_DEPTH} deep", error.args[0], len(source))]
+
+
+class Scanner:
+    def __init__(self, source: str, start: int, end: int, depth: int) -> None:
+        self.source, self.at, self.end, self.depth = source, start, end, depth
+        self.out: list[Token] = []
+        self.spaced = False
+        self.brackets = 0
+
+    def run(self, until: str) -> list[Token]:
+        """The tokens up to a closing brace, an `\\end` or the end of the source."""
+        outer, self.out, start = self.out, [], self.at
+        while (match := _TOKEN.match(self.source, self.at, self.end)) and match[3] != until:
+            self.step(match)
+        if match:
+            self.at = match.end()
+        elif until:
+            self.at = self.end
+            self.out.insert(0, Token("bad", f"the closing {until} is missing", start - 1, start))
+        tokens, self.out = self.out, outer
+        return tokens
+
+    def step(self, match: re.Match[str]) -> None:
+        group = match.lastindex or 0
+        text, start, self.at = match[group], match.start(group), match.end()
+        if group == 1:
+            self.letters(text, start)
+        elif group == 2:
+            self.number(text, start)
+        elif meaning := known.SYMBOLS.get(text):
+            self.symbol(meaning, text, start)
+        elif text in known.SPACES:
+            self.spaced = True
+        elif text not in known.UNSEEN:
+            self.depth += 1
+            if self.depth > MAX_DEPTH:
+                raise TooDeep(start)
+            _HANDLERS.get(text, Scanner.unusual)(self, text, start)
+            self.depth -= 1
+
+    def emit(self, *tokens: Token) -> None:
+        if tokens:
+            tokens[0].spaced, self.spaced = self.spaced or tokens[0].spaced, False
+            self.out += tokens
+
+    def skip(self, pattern: re.Pattern[str]) -> None:
+        if match := pattern.match(self.source, self.at, self.end):
+            self.at = match.end()
+
+    def ahead(self) -> str:
+        match = _TOKEN.match(self.source, self.at, self.end)
+        return match[match.lastindex or 0] if match else ""
+
+    def argument(self) -> list[Token]:
+        """What TeX takes as one argument: a group in braces, or else one character or command."""
+        outer, spaced, self.out, self.spaced = self.out, self.spaced, [], False
+        match = _SINGLE.match(self.source, self.at, self.end) or _TOKEN.match(self.source, self.at, self.end)
+        if match and match[0].strip() != "}":
+            self.step(match)
+        tokens, self.out, self.spaced = self.out, outer, spaced
+        return tokens
+
+    def verbatim(self) -> tuple[int, int]:
+        """Pass over one argument, and give the offsets of what it contains."""
+        match = _SINGLE.match(self.source, self.at, self.end) or _TOKEN.match(self.source, self.at, self.end)
+        if not match:
+            return self.at, self.at
+        self.at = match.end()
+        if match[0].strip() != "{":
+            return match.start(match.lastindex or 0), self.at
+        level = 1
+        for brace in _BRACE.finditer(self.source, self.at, self.end):
+            level += {"{": 1, "}": -1}.get(brace[0], 0)
+            if not level:
+                self.at = brace.end()
+                return match.end(), brace.start()
+        self.emit(Token("bad", "the closing } is missing", self.at - 1, self.at))
+        return self.at, self.at
+
+    def raw(self) -> str:
+        return self.source[slice(*self.verbatim())]
+
+    def inside(self, start: int, end: int) -> list[Token]:
+        return Scanner(self.source, start, end, self.depth).run("")
+
+    def letters(self, text: str, start: int) -> None:
+        if len(text) == 1:
+            self.emit(Token("name", text, start, self.at))
+        elif text in known.ABBREVIATIONS or (len(text) > 2 and (text in known.OPERATORS or text in known.LAWS)):
+            self.emit(word_token(text, start, self.at))
+        else:
+            letters = [Token("name", letter, i, i + 1) for i, letter in enumerate(text, start)]
+            letters[0].note = text
+            self.emit(*letters)
+
+    def number(self, text: str, start: int) -> None:
+        """Between brackets, `1,200` is a list of two numbers, and `1,000` is not."""
+        match = (
+            characters.THOUSANDS.match(self.source, start, self.end)
+            if self.source[self.at : self.at + 1] == ","
+            else None
+        )
+        if match and (not self.brackets or ",0" in match[0]) and self.source[start - 1 : start] not in (",", "^", "_"):
+            text, self.at = match[0], match.end()
+        self.emit(characters.number(text, start))
+
+    def symbol(self, meaning: tuple[str, str], text: str, start: int) -> None:
+        token = Token(*meaning, start, self.at)
+        if token.kind in ("open", "close"):
+            self.brackets = max(0, self.brackets + (1 if token.kind == "open" else -1))
+        elif token.kind == "bar":
+            token.note = {"\\l": "open", "\\r": "close"}.get(text[:2], "")
+        elif text == "ᵀ":
+            token = Token("^", "", start, self.at, [token])
+        elif token.text == "indep" and self.out and self.out[-1].text == "indep":
+            token.start = self.out.pop().start
+        self.emit(token)
+
+    def braces(self, text: str, start: int) -> None:
+        r"""Braces do not show, so they group nothing except for `\over` and `\choose`."""
+        tokens = self.run("}")
+        if any(token.kind == "over" for token in tokens):
+            tokens = nest(tokens)
+            tokens[0].start, tokens[-1].end = start, self.at
+        self.emit(*tokens)
+
+    def script(self, text: str, start: int) -> None:
+        items = nest(self.argument())
+        if self.source[self.at - 1 : self.at + 1].isdecimal() and self.at < self.end and self.at - start == 2:
+            self.emit(Token("bad", f"{text} takes one digit: put the number in braces", start, self.at + 1))
+        elif items or self.source[self.at - 1] != "}":
+            self.emit(Token(text, "", start, self.at, items))
+
+    def row(self, text: str, start: int) -> None:
+        self.skip(_ROW_GAP)
+        self.emit(Token("row", "", start, self.at))
+
+    def fraction(self, text: str, start: int) -> None:
+        parts = nest(self.argument()), nest(self.argument())
+        token = Token(known.FRACTIONS[text], text[1:], start, self.at)
+        token.parts = parts
+        self.emit(token)
+
+    def optional(self) -> list[Token]:
+        if self.ahead() != "[":
+            return []
+        self.skip(_TOKEN)
+        return self.run("]")
+
+    def root(self, text: str, start: int) -> None:
+        parts = nest(self.optional()), nest(self.argument())
+        token = Token("root", "", start, self.at)
+        token.parts = parts
+        self.emit(token)
+
+    def size(self, text: str, start: int) -> None:
+        delimiter = self.ahead()
+        if delimiter == ".":
+            self.skip(_TOKEN)
+            return
+        tokens = self.argument() if delimiter in known.SYMBOLS else []
+        for token in tokens:
+            token.start = start
+            if delimiter in ("<", ">"):
+                token.kind, token.text = "open" if delimiter == "<" else "close", delimiter
+            elif token.kind == "bar" and text[-1] in "me":
+                token.kind = "mid"
+        self.emit(*tokens)
+
+    def markup(self, text: str, start: int) -> None:
+        self.skip(_OVERLAY)
+        if known.MARKUP[text]:
+            self.optional()
+            self.verbatim()
+        if "hspace" in text:
+            self.emit(Token("quad", "quad", start, self.at))
+        elif text == r"\substack":
+            self.emit(*[Token(",", ",", t.start, t.end) if t.kind == "row" else t for t in self.argument()])
+
+    def annotated(self, text: str, start: int) -> None:
+        r"""The label of an `\underbrace` is a comment on the formula, and no part of it."""
+        self.emit(*self.argument())
+        if self.ahead() == ("_" if "under" in text else "^"):
+            self.skip(_TOKEN)
+            self.verbatim()
+
+    def stacked(self, text: str, start: int) -> None:
+        above = self.verbatim()
+        base = self.argument()
+        if len(base) == 1 and base[0].kind in ("sign", "link"):
+            self.emit(marked_sign(base[0], self.source[slice(*above)], start, self.at))
+        elif base and all(token.kind == "op" for token in base):
+            script = "_" if text == r"\underset" else "^"
+            base[0].start = start
+            self.emit(*base, Token(script, "", start, self.at, nest(self.inside(*above))))
+        else:
+            self.emit(Token("bad", f"{text} is read only on a sign or an operator", start, self.at))
+
+    def arrow(self, text: str, start: int) -> None:
+        self.optional()
+        note = self.raw()
+        self.emit(marked_sign(Token("sign", "to" if "arrow" in text else "eq", start, self.at), note, start, self.at))
+
+    def negated(self, text: str, start: int) -> None:
+        sign = self.argument()
+        if len(sign) != 1 or sign[0].kind not in ("sign", "link"):
+            self.emit(Token("bad", r"\not needs a sign after it", start, self.at))
+        else:
+            opposite = {"eq": "ne", "in": "notin"}.get(sign[0].text, self.source[start : self.at])
+            self.emit(Token("sign", opposite, start, self.at))
+
+    def accent(self, text: str, start: int) -> None:
+        self.emit(*accented(known.ACCENTS[text], nest(self.argument()), start, self.at))
+
+    def font(self, text: str, start: int) -> None:
+        font = known.FONTS["".join(text.split())]
+        if text in known.FONT_SWITCHES:
+            first = self.at
+            self.at = last = self.group_end()
+        elif self.ahead() == "{":
+            first, last = self.verbatim()
+        else:
+            self.emit(*in_font(font, self.argument(), start, self.at))
+            return
+        content = self.source[first:last]
+        word = _SPACING.sub("", content)
+        if font in (r"\mathrm", r"\mathit") and self.is_prose(content):
+            self.prose(first, last, start)
+        elif (font == r"\mathrm" or word in known.OPERATORS) and len(word) > 1 and _WORD.fullmatch(word):
+            self.emit(*self.upright(word, start))
+        else:
+            self.emit(*in_font(font, self.inside(first, last), start, self.at))
+
+    def is_prose(self, content: str) -> bool:
+        return " ".join(_SPACING.sub(" ", content).split()) in known.LINKS
+
+    def upright(self, word: str, start: int) -> Sequence[Token]:
+        if len(word) == 2 and word[0] == "d" and word[1] in "xyztuvsr":
+            return Token("name", r"\mathrm{d}", start, self.at), Token("name", word[1], start, self.at)
+        return (word_token(word, start, self.at),)
+
+    def group_end(self) -> int:
+        level = 1
+        for brace in _BRACE.finditer(self.source, self.at, self.end):
+            level += {"{": 1, "}": -1}.get(brace[0], 0)
+            if not level:
+                return brace.start()
+        return self.end
+
+    def text(self, text: str, start: int) -> None:
+        first, last = self.verbatim()
+        for maths in _INNER_MATHS.finditer(self.source, first, last):
+            self.prose(first, maths.start(), first)
+            self.emit(*self.inside(*maths.span(maths.lastindex or 0)))
+            start = first = maths.end()
+        self.prose(first, last, start)
+
+    def prose(self, first: int, last: int, start: int) -> None:
+        """One word with no space beside it is a name, unless it is a word that joins formulas."""
+        content = self.source[first:last]
+        phrase = " ".join(_SPACING.sub(" ", content).split())
+        end = last + 1 if self.source[last : last + 1] == "}" else last
+        if not phrase:
+            self.spaced = True
+        elif phrase in (",", ".", ";", "%", r"\%") or re.fullmatch(r"[0-9.]+", phrase):
+            self.emit(*self.inside(first, last))
+        elif phrase in known.OPERATORS or (content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS):
+            self.emit(word_token(phrase, start, end))
+        else:
+            self.emit(Token("text", phrase, start, end))
+
+    def environment(self, text: str, start: int) -> None:
+        name = self.raw().rstrip("*")
+        if name in known.ALIGNMENTS or name == "array":
+            if self.source[self.at : self.at + 3] in ("[t]", "[b]", "[c]"):
+                self.at += 3
+            if name == "array" or name.endswith("at"):
+                self.verbatim()
+        tokens = self.run(r"\end")
+        self.verbatim()
+        braced = bool(self.out) and self.out[-1].kind == "open"
+        if (name in known.ALIGNMENTS or name == "array") and not braced:
+            self.emit(*tokens)
+            return
+        table = Token("table", name, start, self.at)
+        table.parts = [nest(row, rows=True) for row in split(tokens, ("row",)) if row]
+        self.emit(table)
+
+    def unusual(self, text: str, start: int) -> None:
+        """A character outside ASCII, or something that is not known."""
+        form, plain = characters.form_of(text) if len(text) == 1 else ("", text)
+        if text in known.ACCENTS and self.out:
+            base = self.out.pop()
+            self.emit(*accented(known.ACCENTS[text], [base], base.start, self.at))
+        elif text == "°":
+            self.emit(Token("^", "", start, self.at, [Token("binary", r"\circ", start, self.at)]))
+        elif form in ("<super>", "<sub>"):
+            while self.at < self.end and characters.form_of(self.source[self.at])[0] == form:
+                plain, self.at = plain + characters.form_of(self.source[self.at])[1], self.at + 1
+            self.emit(Token("^" if form == "<super>" else "_", "", start, self.at, self.respelt(plain, start)))
+        elif form == "<fraction>":
+            self.emit(*self.respelt(r"\frac{" + plain.replace("⁄", "}{") + "}", start))
+        elif plain != text:
+            self.emit(*in_font(characters.font_of(text), self.respelt(plain, start), start, self.at))
+        elif text.isalpha():
+            self.emit(Token("name", text, start, self.at))
+        else:
+            self.emit(Token("bad", f"{text} is not known here", start, self.at))
+
+    def respelt(self, plain: str, start: int) -> list[Token]:
+        """The tokens of a plain spelling, placed where the character stands."""
+        tokens = nest(Scanner(plain, 0, len(plain), self.depth).run(""))
+        for inner in descend(tokens):
+            for token in inner:
+                token.start, token.end = start, self.at
+        return tokens
+
+
+_HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
+    "{": Scanner.braces,
+    "^": Scanner.script,
+    "_": Scanner.script,
+    r"\sqrt": Scanner.root,
+    r"\not": Scanner.negated,
+    r"\begin": Scanner.environment,
+    r"\operatorname *": Scanner.font,
+    **dict.fromkeys((r"\\", r"\cr", r"\newline"), Scanner.row),
+    **dict.fromkeys((r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"), Scanner.annotated),
+    **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), Scanner.stacked),
+    **dict.fromkeys((r"\xrightarrow", r"\xlongequal"), Scanner.arrow),
+    **dict.fromkeys(known.FRACTIONS, Scanner.fraction),
+    **dict.fromkeys(known.SIZES, Scanner.size),
+    **dict.fromkeys(known.MARKUP, Scanner.markup),
+    **dict.fromkeys([accent for accent in known.ACCENTS if accent[0] == "\\"], Scanner.accent),
+    **dict.fromkeys(known.FONTS, Scanner.font),
+    **dict.fromkeys(known.TEXTS, Scanner.text),
+}

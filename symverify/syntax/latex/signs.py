@@ -1,0 +1,22 @@
+"""The relation that a sign stands for."""
+
+from symverify.syntax.latex.model import Sign
+from symverify.syntax.latex.tokens import Token
+
+_RELATIONS = {
+    "defined": ("define", "reversed"),
+    "supset": ("subset", "reversed"),
+    "equiv": ("eq", ""),
+    "from_above": ("to", ""),
+    "from_below": ("to", ""),
+    **{order: ("definite", order) for order in ("succ", "succeq", "prec", "preceq")},
+}
+
+
+def sign_of(token: Token) -> Sign:
+    if token.text.startswith("\\"):
+        op, name = "opaque", f"#1 {token.text} #2"
+    else:
+        op, _, name = token.text.partition(" ")
+        op, name = _RELATIONS.get(op, (op, name))
+    return Sign(op, (token.start, token.end), name, "equiv" if token.text == "equiv" else token.note)
