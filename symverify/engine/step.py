@@ -11,6 +11,7 @@ class Step:
 
     `line` and `column` place the sign, from 1; `first_line` and `last_line` span both sides, and `text` is their
     source. `message` is one line. `details` are further lines: a counterexample and a likely correction, or a proof.
+    A `required` step is one that the author asked to have checked: it fails the run unless it is proved.
     """
 
     file: str
@@ -23,6 +24,7 @@ class Step:
     status: Status = Status.UNDECIDED
     message: str = ""
     details: tuple[str, ...] = ()
+    required: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,10 @@ def read_macros(source: Source, scanning: Scanning, start: int = 0, end: int | N
         outline.notices[warned:] = [notice for notice in outline.notices[warned:] if notice.fatal]
 
 
+def _spellings(name: str) -> list[str]:
+    return [name] if name.endswith(".tex") else [name + ".tex", name]
+
+
 class _Reader:
     def __init__(self, source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
         self._source, self._scanning, self._outline, self._macros = source, scanning, scanning.outline, scanning.macros
@@ -212,10 +216,14 @@ class _Reader:
         text = token.text
         if text in known.PACKAGES:
             self._package(text)
+        elif text == r"\IfFileExists":
+            found = self._scanning.locate(_spellings(self._file_name()), self._source)
+            present, absent = self._stream.argument(), self._stream.argument()
+            self._stream.push(present if found else absent)
         elif text in known.INCLUDES or text in known.IMPORTS:
             self._skip("s")
             name = f"{self._file_name()}/{self._file_name()}" if text in known.IMPORTS else self._file_name()
-            names = [name] if name.endswith(".tex") else [name + ".tex", name]
+            names = _spellings(name)
             if text != r"\InputIfFileExists" or self._scanning.locate(names, self._source):
                 self._scanning.include(names, self._source, read_macros if name.endswith(".sty") else read_latex)
         else:

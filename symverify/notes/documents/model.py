@@ -98,8 +98,9 @@ Block = Prose | Break | Formula | Directive | Open | Close
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A note with all that it includes."""
+    """A note with all that it includes. `includes` pairs each including file with an included one."""
 
     file: str
     blocks: tuple[Block, ...]
     notices: tuple[Notice, ...] = ()
+    includes: tuple[tuple[str, str], ...] = ()

@@ -33,10 +33,10 @@ def _literal(file: Source, place: object) -> re.Match[str]:
 
 
 def _cell(file: Source, places: list[object]) -> Source:
-    parts, anchors, size = [], [Anchor(0, 1, 1)], 0
+    parts, anchors, size = [], [], 0
     for literal in (_literal(file, place) for place in places):
         for piece in _PIECE.finditer(file.text, literal.start() + 1, literal.end() - 1):
             anchors.append(Anchor(size, *file.position(piece.start())))
             parts.append(json.loads(f'"{piece[0]}"').replace("\r\n", "\n"))
             size += len(parts[-1])
-    return Source(file.file, "".join(parts).translate(SPACES), tuple(anchors))
+    return Source(file.file, "".join(parts).translate(SPACES), tuple(anchors) or (Anchor(0, 1, 1),))

@@ -13,6 +13,7 @@ PARAGRAPH = Break("paragraph")
 class Outline:
     def __init__(self) -> None:
         self.notices: list[Notice] = []
+        self.includes: list[tuple[str, str]] = []
         self._blocks: list[Block] = []
         self._words: list[str] = []
         self._open: list[tuple[int, Open]] = []
@@ -58,7 +59,7 @@ class Outline:
         self.add(PARAGRAPH)
         while self._open:
             self.close(self._open[-1][1].kind)
-        return Document(file, tuple(self._blocks), tuple(dict.fromkeys(self.notices)))
+        return Document(file, tuple(self._blocks), tuple(dict.fromkeys(self.notices)), tuple(self.includes))
 
     def _flush(self) -> None:
         text = _SPACES.sub(" ", "".join(self._words))

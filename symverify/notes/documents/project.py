@@ -27,7 +27,8 @@ def name_of(path: Path | str) -> str:
     return absolute.removeprefix(here).replace(os.sep, "/")
 
 
-def read_text(path: Path, limit: int = limits.NOTE_BYTES) -> str:
+def read_text(path: Path) -> str:
+    limit = limits.NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else limits.NOTE_BYTES
     try:
         if path.stat().st_size > limit:
             raise InputError(f"the file is larger than the limit of {limit // 1_000_000} MB")
@@ -71,7 +72,7 @@ class Project:
             raise InputError("the file lies outside the project")
         if not os.path.isfile(path):
             raise InputError("the file cannot be opened: it is missing, or not an ordinary file")
-        text = read_text(path, limits.NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else limits.NOTE_BYTES)
+        text = read_text(path)
         self.seen[name_of(path)] = digest(text)
         return text
 

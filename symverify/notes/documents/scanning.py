@@ -39,6 +39,7 @@ class Scanning:
             raise Refusal(f"{names[0]} {'was not found' if inside else 'lies outside the project, and was not read'}")
         if os.path.realpath(path) in self._reading:
             raise Refusal(f"{names[0]} includes itself, and was not read again")
+        self.outline.includes.append((source.file, name_of(path)))
         self.read(path, reader)
 
     def read(self, path: Path, reader: "Reader") -> None:

@@ -39,6 +39,10 @@ class Source:
         anchor = self.anchors[max(bisect_right(self.anchors, (offset + 1,)) - 1, 0)]
         return anchor.line, anchor.column + offset - anchor.offset
 
+    def offset(self, line: int, column: int) -> int:
+        index = bisect_right(self.anchors, (line, column), key=lambda anchor: anchor[1:]) - 1
+        return self.anchors[index].offset + column - self.anchors[index].column
+
     def notice(self, offset: int, message: str, *, fatal: bool = False) -> Notice:
         return Notice(self.file, *self.position(offset), message, fatal)
 

@@ -1,0 +1,5 @@
+"""`python -m symverify`"""
+
+from symverify.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,205 @@
+"""Checks a set of files: plans the notes, judges their steps and verifies the derivations."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from symverify.cli.cache import Cache
+from symverify.cli.discovery import Shelves, is_excluded, is_fragment
+from symverify.cli.planning import Note, Order, Row, plan_note
+from symverify.cli.progress import Progress
+from symverify.cli.report import FLAGGED, Report
+from symverify.cli.settings import Settings
+from symverify.core.status import Status
+from symverify.engine.step import Notice, Step
+from symverify.notes.documents.project import Project, name_of, roots_of
+from symverify.syntax.errors import InputError
+
+PLANNING_SECONDS = 300
+
+
+class Selection(NamedTuple):
+    """The files of a note that were asked for. The rest of it only gives them context."""
+
+    note: Note
+    files: set[str]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for row in self.note.rows if row.step.file in self.files]
+
+    @property
+    def notices(self) -> list[Notice]:
+        unasked = self.note.included - self.files
+        return [notice for notice in self.note.notices if notice.fatal or notice.file not in unasked]
+
+
+class Checker:
+    def __init__(self, paths: Sequence[Path], settings: Settings, cache: Cache, jobs: int = 1) -> None:
+        self.settings, self.cache, self.jobs = settings, cache, jobs
+        self.project = Project(roots_of([*paths, settings.folder]))
+        self._macros = tuple(name_of(settings.folder / name) for name in settings.macros)
+
+    def check(self, files: Sequence[str]) -> Report:
+        selections = self.select([name for name in files if not name.endswith(".py")])
+        try:
+            self.judge([row for selection in selections for row in selection.rows])
+        finally:
+            for note in (selection.note for selection in selections if not selection.note.from_cache):
+                self._remember(note)
+            self.cache.save()
+        steps = _once_each(row.step for selection in selections for row in selection.rows)
+        notices = [notice for selection in selections for notice in selection.notices]
+        for name in (name for name in files if name.endswith(".py")):
+            try:
+                steps += self.verify(name)
+            except InputError as error:
+                notices.append(Notice(name, 1, 1, str(error), fatal=True))
+        steps.sort(key=lambda step: (step.file, step.line, step.column))
+        notices = sorted(set(notices), key=lambda notice: (notice.file, notice.line, notice.column, notice.message))
+        return Report(sorted({*files, *(step.file for step in steps)}), steps, notices, self.settings.strict)
+
+    def select(self, files: Sequence[str], *, with_tasks: bool = False) -> list[Selection]:
+        """Each file once: as part of the note that includes it, if there is one, or else alone."""
+        fragments = [name for name in files if is_fragment(name, self.project)]
+        notes = self._notes(sorted(set(files) - set(fragments)), with_tasks)
+        notes += self._books(_left_out(fragments, notes), {*files}, with_tasks)
+        notes += self._notes(_left_out(fragments, notes), with_tasks)
+        selections = [self._selection(note, {*files}) for note in self._outermost(notes)]
+        unfinished = [chosen.note.file for chosen in selections if any(row.key and not row.entry for row in chosen.rows)]
+        again = {note.file: self._selection(note, {*files}) for note in self._notes(unfinished, with_tasks=True)}
+        return [again.get(selection.note.file, selection) for selection in selections]
+
+    def _selection(self, note: Note, asked: set[str]) -> Selection:
+        reached = note.reach(asked)
+        return Selection(note, {name for name in reached if name in asked or not is_excluded(Path(name), self.settings)})
+
+    def _books(self, chapters: list[str], tried: set[str], with_tasks: bool) -> list[Note]:
+        """The main files, not themselves asked for, that include these chapters."""
+        shelves, wanted = Shelves(self.project), set(chapters)
+        books = []
+        for chapter in chapters:
+            for name in shelves.candidates(chapter) if chapter in wanted else ():
+                if chapter in wanted and name not in tried:
+                    tried.add(name)
+                    (book,) = self._notes([name], with_tasks)
+                    books += [book] * bool(wanted & book.included)
+                    wanted -= book.included
+        return books
+
+    @staticmethod
+    def _outermost(notes: list[Note]) -> list[Note]:
+        """Of files that include each other, the first stays."""
+        kept: list[Note] = []
+        inside: set[str] = set()
+        for note in sorted(notes, key=lambda note: (-len(note.included), note.file)):
+            if note.file not in inside:
+                kept.append(note)
+                inside |= note.included
+        return kept
+
+    def _order(self, file: str) -> Order:
+        return Order(file, os.getcwd(), self.project.roots, self._macros, self.settings.assume)
+
+    def _notes(self, files: Sequence[str], with_tasks: bool) -> list[Note]:
+        notes = {} if with_tasks else {file: note for file in files if (note := self._recall(file))}
+        orders = [self._order(file) for file in files if file not in notes]
+        for order, note in self._in_workers(plan_note, orders, PLANNING_SECONDS, "reading"):
+            if isinstance(note, Note):
+                self._remember(note)
+            else:
+                note = Note(order.file, notices=[Notice(order.file, 1, 1, f"the note was not read: {note}", fatal=True)])
+            notes[order.file] = note
+        for note in notes.values():
+            self.project.seen.update(note.seen)
+        return [notes[file] for file in files]
+
+    def _recall(self, file: str) -> Note | None:
+        stored = self.cache.get(self._order(file), self.settings.timeout)
+        note = stored and Note.from_json(file, stored)
+        return note if note and all(self.project.fingerprint(name) == mark for name, mark in note.seen.items()) else None
+
+    def _remember(self, note: Note) -> None:
+        if not any(notice.fatal for notice in note.notices):
+            self.cache.put(note.to_json(), self._order(note.file), self.settings.timeout)
+
+    def judge(self, rows: Sequence[Row]) -> None:
+        """Fill in the rows. One that runs out of time is reported as undecided, and stays open for the next run."""
+        seconds = self.settings.timeout
+        waiting: dict[str, list[Row]] = {}
+        for row in (row for row in rows if row.key):
+            waiting.setdefault(row.key, []).append(row)
+        for key in list(waiting):
+            if stored := self.cache.get(key, seconds):
+                _fill(waiting.pop(key), *stored, final=True)
+        tasks = [alike[0].entry.task for alike in waiting.values()]
+        outcomes = self._in_workers(partial(_judge, seconds=seconds), tasks, grace(seconds), "checking")
+        for (_, outcome), (key, alike) in zip(outcomes, waiting.items(), strict=True):
+            if isinstance(outcome, Exception):
+                _fill(alike, Status.UNDECIDED, str(outcome), (), final=False)
+                continue
+            _fill(alike, outcome.status, outcome.message, outcome.details, final=not outcome.timed_out)
+            if not outcome.timed_out:
+                self.cache.put([outcome.status, outcome.message, outcome.details], key, seconds)
+
+    def verify(self, file: str) -> list[Step]:
+        """A derivation is a program, which may import others, so it is never cached."""
+        from symverify.api.derivation import load
+        from symverify.engine.verify import steps, verified
+
+        self.project.read(Path(file))
+        with redirect_stdout(sys.stderr):
+            section = load(Path(file))
+        found = steps(verified(section, timeout=self.settings.timeout, jobs=self.jobs))
+        return [replace(step, file=name_of(step.file)) for step in found]
+
+    def _in_workers(
+        self, function: Callable[[Any], Any], items: Sequence[Any], seconds: float, label: str
+    ) -> Iterator[tuple[Any, Any]]:
+        """Each item with its result, or with the exception that says why it has none."""
+        if items:
+            from symverify.engine import worker
+
+            with Progress(label, len(items)) as progress:
+                for pair in zip(items, worker.run_all(function, items, timeout=seconds, jobs=self.jobs), strict=True):
+                    progress.advance()
+                    yield pair
+
+
+def grace(seconds: float) -> float:
+    """A step keeps its own time. Its worker is killed only if it is stuck inside a library."""
+    return 2 * seconds + 5
+
+
+def _judge(task: Any, seconds: float) -> object:
+    from symverify.notes.judge import judge
+
+    return judge(task, seconds)
+
+
+def _fill(rows: list[Row], status: str, message: str, details: Sequence[str], *, final: bool) -> None:
+    for row in rows:
+        row.step = replace(row.step, status=Status(status), message=message, details=tuple(details))
+        row.key = "" if final else row.key
+
+
+def _left_out(fragments: list[str], notes: list[Note]) -> list[str]:
+    included = {name for note in notes for name in note.included}
+    return [name for name in fragments if name not in included]
+
+
+def _once_each(steps: Iterable[Step]) -> list[Step]:
+    """A file that is included twice is reported once, and fails if it fails in either place."""
+    once: dict[tuple[str, int, int, str], Step] = {}
+    for step in steps:
+        place = (step.file, step.line, step.column, step.text)
+        if place not in once or (step.status in FLAGGED and once[place].status not in FLAGGED):
+            once[place] = step
+    return list(once.values())

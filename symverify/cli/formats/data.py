@@ -1,0 +1,90 @@
+"""For programs: our own JSON, SARIF 2.1.0 and JUnit XML."""
+
+import json
+import os
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from symverify import __version__
+from symverify.cli.formats.text import account, headline, one_line, printable, severity
+from symverify.cli.report import FLAGGED, VERIFIED, Report, fails
+from symverify.engine.step import Notice, Step
+from symverify.notes.documents.project import digest
+
+_RULES = {
+    "refuted": "The step is false at a point that satisfies every declared assumption.",
+    "suspect": "The step fails as read, and the reading rests on prose or convention.",
+    "conditional": "The step holds under conditions that the note does not state.",
+    "numeric": "The step is supported numerically, but not proved.",
+    "undecided": "The step was neither proved nor refuted.",
+    "unread": "The formula could not be read.",
+    "warning": "A part of the note was left out, or a directive had no effect.",
+    "error": "The file could not be checked.",
+}
+
+
+def _fields(row: Step | Notice) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in row.__dataclass_fields__}
+
+
+def as_json(report: Report) -> str:
+    summary = {"files": len(report.files), "steps": len(report.steps), **report.counts}
+    steps, notices = [_fields(step) for step in report.steps], [_fields(notice) for notice in report.notices]
+    return json.dumps({"version": 1, "steps": steps, "notices": notices, "summary": summary}) + "\n"
+
+
+def sarif(report: Report) -> str:
+    rules = [{"id": name, "shortDescription": {"text": meaning}} for name, meaning in _RULES.items()]
+    results = [
+        _result(step, step.status, "error" if step.status in FLAGGED else "warning", account(step))
+        | {"partialFingerprints": {"formula/v1": digest(step.file + "".join(step.text.split()))}}
+        for step in report.failures
+    ]
+    results += [_result(notice, severity(notice), severity(notice), notice.message) for notice in report.notices]
+    problems = [{"level": "error", "message": {"text": report.shortfall}}] if report.shortfall else []
+    run = {
+        "tool": {"driver": {"name": "symverify", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": report.exit_status < 2, "toolExecutionNotifications": problems}],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+        "properties": {"counts": report.counts},
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _result(row: Step | Notice, rule: str, level: str, message: str) -> dict[str, Any]:
+    uri = Path(row.file).as_uri() if os.path.isabs(row.file) else quote(os.fsencode(row.file))
+    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": row.line, "startColumn": row.column}}
+    return {"ruleId": rule, "level": level, "message": {"text": message}, "locations": [{"physicalLocation": place}]}
+
+
+def junit(report: Report) -> str:
+    """A suite for each file. A step that neither fails nor is verified is skipped."""
+    from xml.etree import ElementTree as xml
+
+    root = xml.Element("testsuites", name="symverify")
+    cases = [(step.file, f"{step.line}:{step.column} {step.text}", *_outcome(step, report)) for step in report.steps]
+    cases += [(notice.file, "open", "error", notice.message, headline(notice)) for notice in report.notices if notice.fatal]
+    cases += [("symverify", "min-verified", "failure", report.shortfall, report.shortfall)] * bool(report.shortfall)
+    for file, rows in groupby(sorted(cases, key=lambda case: case[0]), lambda case: one_line(case[0])):
+        suite = xml.SubElement(root, "testsuite", name=file)
+        for _, name, outcome, message, body in rows:
+            case = xml.SubElement(suite, "testcase", classname=file, name=one_line(name)[:200], time="0")
+            if outcome:
+                xml.SubElement(case, outcome, message=one_line(message)).text = printable(body) or None
+    for element in (root, *root):
+        for name, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
+            if element is not root or name != "skipped":
+                element.set(name, str(len(element.findall(f".//{tag}"))))
+        element.set("time", "0")
+    xml.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + xml.tostring(root, "us-ascii").decode() + "\n"
+
+
+def _outcome(step: Step, report: Report) -> tuple[str, str, str]:
+    if fails(step, report.strict):
+        return "failure", f"{step.status}: {step.message}", "\n".join([headline(step), step.text, *step.details])
+    return ("" if step.status in VERIFIED else "skipped"), f"{step.status}: {step.message}", ""

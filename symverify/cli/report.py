@@ -1,0 +1,54 @@
+"""What a run found, and whether that passes."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from symverify.core.status import Status
+from symverify.engine.step import Notice, Step
+
+FLAGGED = frozenset({Status.REFUTED, Status.SUSPECT})
+VERIFIED = frozenset({Status.PROVED, Status.CONDITIONAL})
+_UNSETTLED = frozenset({Status.CONDITIONAL, Status.NUMERIC, Status.UNDECIDED, Status.UNREAD})
+_ORDER = ("proved", "conditional", "numeric", "refuted", "suspect", "undecided", "assumed", "unread", "ignored")
+
+
+def fails(step: Step, strict: bool) -> bool:
+    return step.status in FLAGGED or ((strict or step.required) and step.status in _UNSETTLED)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    files: list[str]
+    steps: list[Step]
+    notices: list[Notice]
+    strict: bool = False
+    min_verified: int = 0
+
+    @property
+    def failures(self) -> list[Step]:
+        return [step for step in self.steps if fails(step, self.strict)]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = Counter(step.status.value for step in self.steps)
+        return {status: found[status] for status in _ORDER}
+
+    @property
+    def shortfall(self) -> str:
+        verified = sum(step.status in VERIFIED for step in self.steps)
+        if verified >= self.min_verified:
+            return ""
+        return f"only {counted(verified, 'step')} verified, and min-verified asks for {self.min_verified}"
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if any(notice.fatal for notice in self.notices) else int(bool(self.failures or self.shortfall))
+
+    @property
+    def totals(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count)
+        return f"{counted(len(self.steps), 'step')} in {counted(len(self.files), 'file')}{': ' * bool(counts)}{counts}"

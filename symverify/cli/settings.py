@@ -1,0 +1,108 @@
+"""`symverify.toml`, or `[tool.symverify]` in `pyproject.toml`. Nothing is needed by default."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from symverify.notes.documents.project import name_of, read_text, repository
+from symverify.syntax.errors import InputError
+
+LONGEST_TIMEOUT = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Paths and patterns are relative to `folder`."""
+
+    folder: Path
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    macros: tuple[str, ...] = ()
+    assume: tuple[str, ...] = ()
+    timeout: float = 5.0
+    min_verified: int = 0
+    strict: bool = False
+    baseline: str = "symverify-baseline.json"
+    cache_dir: str = ".symverify_cache"
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value.strip() != "" and "\0" not in value
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_text, value))
+
+
+def is_timeout(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value <= LONGEST_TIMEOUT
+
+
+_KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "paths": (_is_texts, 'a list of files and folders, such as ["notes"]'),
+    "exclude": (_is_texts, 'a list of patterns, such as ["drafts", "*-old.tex"]'),
+    "macros": (_is_texts, 'a list of files, such as ["macros.tex"]'),
+    "assume": (_is_texts, r"a list of formulas, such as ['\sigma > 0']"),
+    "timeout": (is_timeout, f"a number of seconds above 0 and up to {LONGEST_TIMEOUT}"),
+    "min-verified": (lambda value: type(value) is int and value >= 0, "a whole number"),
+    "strict": (lambda value: isinstance(value, bool), "true or false"),
+    "baseline": (_is_text, "the name of a file"),
+    "cache-dir": (_is_text, "the name of a folder"),
+}
+
+
+def load_settings(file: Path | None = None) -> Settings:
+    """From `file`, or else from the nearest settings between the working folder and the top of its repository."""
+    if file is not None:
+        return _settings(file, _table(file) or {})
+    here = Path.cwd()
+    top = repository(here) or here
+    for folder in (folder for folder in (here, *here.parents) if folder.is_relative_to(top)):
+        for path in (folder / "symverify.toml", folder / "pyproject.toml"):
+            if path.is_file() and (table := _table(path)) is not None:
+                return _settings(path, table)
+    return Settings(here)
+
+
+def _table(path: Path) -> dict[str, Any] | None:
+    try:
+        content = tomllib.loads(read_text(path))
+    except InputError as error:
+        raise InputError(f"{name_of(path)}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        hint = ". Put formulas and Windows paths in 'single quotes'" if "\\" in str(error) or "hex" in str(error) else ""
+        raise InputError(f"{name_of(path)}: not valid TOML: {error}{hint}") from None
+    tools = content.get("tool")
+    table = tools.get("symverify") if isinstance(tools, dict) else None
+    if path.name != "pyproject.toml" and (table is None or len(content) > 1):
+        return content
+    if not isinstance(table, dict | None):
+        raise InputError(f"{name_of(path)}: tool.symverify must be a table")
+    return table
+
+
+def _settings(path: Path, table: dict[str, Any]) -> Settings:
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        if fault := _fault(key, value):
+            raise InputError(f"{name_of(path)}: {fault}")
+        if key in ("paths", "exclude", "macros"):
+            value = [item.replace("\\", "/") for item in value]
+        values[key.replace("-", "_")] = tuple(value) if isinstance(value, list) else value
+    return Settings(path.absolute().parent, **values)
+
+
+def _fault(key: str, value: Any) -> str:
+    if key not in _KEYS:
+        close = get_close_matches(key.lower(), _KEYS, 1)
+        return f"unknown key {key!r}. " + (f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(_KEYS)}")
+    accepts, wanted = _KEYS[key]
+    if not accepts(value):
+        return f"{key} must be {wanted}"
+    # In double quotes, TOML reads the start of \theta as a tab and of \nu as a new line.
+    if isinstance(value, list) and any(character < " " for item in value for character in item):
+        return f"{key} holds a control character: put text with a backslash in 'single quotes'"
+    return ""

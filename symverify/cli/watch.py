@@ -1,0 +1,57 @@
+"""`symverify check --watch`"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NoReturn
+
+from symverify.syntax.errors import InputError
+
+if TYPE_CHECKING:
+    from symverify.cli.check import Run
+
+_POLL_SECONDS = 0.3
+
+
+def watch(prepare: Callable[[], Run]) -> NoReturn:
+    """Check again whenever the settings, the list of files, or a file that was read changes. Ctrl-C ends it."""
+    prepare()  # A wrong path at the start is an error. Later it may be a file in the middle of being saved.
+    checked: object = None
+    read: set[str] = set()
+    while True:
+        try:
+            run = prepare()
+            watched = {*run.files, str(run.settings.folder / run.settings.baseline)}
+            stamps = _stamps(watched | read)
+            if checked != (run.settings, stamps):
+                _check(run)
+                read = set(run.checker.project.seen)
+                checked = (run.settings, _stamps(read) | {name: stamps[name] for name in watched | (read & {*stamps})})
+        except InputError as error:
+            if checked != str(error):
+                print(f"error: {error}", file=sys.stderr, flush=True)
+            checked = str(error)
+        time.sleep(_POLL_SECONDS)
+
+
+def _check(run: Run) -> None:
+    print(f"\n[{time.strftime('%X')}] checking; Ctrl-C stops watching", file=sys.stderr, flush=True)
+    try:
+        run.check()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+
+
+def _stamps(files: Iterable[str]) -> dict[str, tuple[int, int] | None]:
+    return {file: _stamp(file) for file in files}
+
+
+def _stamp(file: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
