@@ -309,7 +309,9 @@ def canonical(node: Node) -> Node:
         return TRUE if (left > right) - (left < right) in SATISFYING[op] else FALSE
     if op in ("and", "or"):
         return _connective(op, args)
-    if op == "at" and node.args[0].ops.isdisjoint(("derivative", "gradient")):
+    if op == "at" and (
+        args[0].ops.isdisjoint(("derivative", "gradient")) or (args[2].op == "sym" and args[2] not in args[0].free)
+    ):
         return canonical(substitute(args[0], {args[1]: args[2]}))
     return Node(op, args, node.name)
 

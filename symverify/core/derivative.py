@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from symverify.core.algebra import add, apply, canonical, mul, power
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, all_of, make
 
 
@@ -37,6 +37,8 @@ def _derivative(node: Node, x: Node) -> Node:
         return mul(canonical(instance(TABLE[op].derivative, *args)), _derivative(args[-1], x))
     if (definition := unfolded(node)) is not None:
         return derivative(definition, x)
+    if op == "binomial":
+        return derivative(instance(BINOMIAL, *args), x)
     if op == "index" and _distinct_entries(node, x):
         return ZERO
     return make("derivative", node, x)

@@ -23,6 +23,8 @@ from symverify.syntax.tree import (
     make,
 )
 
+DIFFERENTIABLE = Node("text", name="differentiable")
+
 
 class Requirement(NamedTuple):
     """`term` is defined only if `condition` holds."""
@@ -151,6 +153,8 @@ def _own_regularity(node: Node, x: Node, differentiable: bool) -> Node:
         return all_of(make("ne", a, b) for a, b in pairs) if differentiable else TRUE
     if (definition := unfolded(node)) is not None:
         return all_of(_regularity(definition, x, differentiable=differentiable))
+    if op in ("call", "derivative"):
+        return make("in", node, DIFFERENTIABLE)
     if op not in TABLE or (op == "polygamma" and x in args[0].free):
         return FALSE
     row = TABLE[op]

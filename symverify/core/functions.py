@@ -51,6 +51,8 @@ def _polygamma(order: Any, x: Any) -> Any:
     return (-1) ** (n + 1) * math.factorial(n) * (order + 1).zeta(x) if n else x.digamma()
 
 
+# Where the binomial coefficient is continuous.
+BINOMIAL = "gamma(x + 1)/gamma(y + 1)/gamma(x - y + 1)"
 _NO_POLE = "x > 0 or not x in Integers"
 _HALF_PI = math.nextafter(math.pi / 2, 2)
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from symverify.core.algebra import canonical, negate
 from symverify.syntax.tree import (
+    BINDERS,
     COMPARISONS,
     FALSE,
     INFINITY,
@@ -30,6 +31,13 @@ def negation(formula: Node) -> Node:
     if op == "not":
         return formula.args[0]
     return FALSE if formula == TRUE else TRUE if formula == FALSE else make("not", formula)
+
+
+def involves_infinity(node: Node) -> bool:
+    """Whether infinity stands where algebra would take it for a number."""
+    return "const" in node.ops and (
+        node == INFINITY or (node.op not in BINDERS and any(map(involves_infinity, node.args)))
+    )
 
 
 def slack(comparison: Node) -> Node:
@@ -62,10 +70,10 @@ def elementary(formula: Node) -> Node:
 
 def _membership(x: Node, members: Node) -> Node:
     op, parts = members.op, members.args
-    if x.op == "tuple":
-        return make("in", x, members)
     if members == REALS:
         return TRUE
+    if x.op == "tuple":
+        return make("in", x, members)
     if members == NATURALS:
         return all_of([make("in", x, INTEGERS), make("ge", x, 1)])
     if op == "interval":

@@ -10,10 +10,10 @@ from flint import arb, ctx
 from symverify.core.algebra import MAX_BITS, SATISFYING, exact_power, exact_value
 from symverify.core.derivative import derivative
 from symverify.core.domain import own_condition, smoothness
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
 from symverify.core.logic import elementary
 from symverify.numeric.balls import Ball, Imprecise, Real, Undefined, Unknown, ball, ends, finite, sign, whole_power
-from symverify.syntax.tree import EULER, FALSE, INTEGERS, PI, TRUE, Node, num, substitute, sym
+from symverify.syntax.tree import EULER, FALSE, INTEGERS, PI, REALS, TRUE, Node, num, substitute, sym
 
 T = TypeVar("T")
 Point: TypeAlias = Mapping[Node, "Node | int | Real"]
@@ -23,7 +23,7 @@ Operators: TypeAlias = Callable[[Node, Point], Real]
 PRECISIONS = (80, 320, 2560)
 MAX_TERMS = 20_000
 _X, _Y = sym("x"), sym("y")
-_BY_GAMMA = instance("gamma(x + 1)/gamma(y + 1)/gamma(x - y + 1)", _X, _Y)
+_BY_GAMMA = instance(BINOMIAL)
 
 
 def evaluate(node: Node, point: Point | None = None, bits: int = 128, operators: Operators | None = None) -> Real:
@@ -120,6 +120,8 @@ class _Evaluator:
             return self.connective(args, op == "or")
         if op in ("in", "notin") and args[1] == INTEGERS:
             return _is_integer(self.value(args[0])) == (op == "in")
+        if op == "in" and args[1] == REALS and args[0].op not in ("sym", "index", "tuple"):
+            self.value(args[0])
         if formula in (TRUE, FALSE):
             return formula == TRUE
         if (reduced := elementary(formula)) != formula:
@@ -127,17 +129,14 @@ class _Evaluator:
         raise Unknown
 
     def connective(self, parts: Iterable[Node], decisive: bool) -> bool:
-        """A part that cannot be told does not matter if another settles the whole."""
-        doubt: Unknown | None = None
+        """A part that is undefined, or cannot be told, does not matter if another settles the whole."""
+        doubt: ArithmeticError | None = None
         for part in parts:
             try:
                 if self.truth(part) == decisive:
                     return decisive
-            except Unknown as error:
-                doubt = doubt or error
-            except Undefined:
-                if doubt is None:
-                    raise
+            except (Unknown, Undefined) as error:
+                doubt = doubt if isinstance(doubt, Unknown) else error
         if doubt is not None:
             raise doubt
         return not decisive

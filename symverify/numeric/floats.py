@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import arb
 
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary
 from symverify.numeric.evaluate import evaluate
 from symverify.syntax.tree import INTEGERS, TRUE, Node
@@ -54,12 +54,15 @@ def _compile(node: Node, variables: tuple[Node, ...]) -> Floating:
         return lambda _: value
     if (reduced := elementary(node)) != node:
         return _compile(reduced, variables)
-    if op == "binomial":
-        return _compile(instance("exp(loggamma(x + 1) - loggamma(y + 1) - loggamma(x - y + 1))", *node.args), variables)
     row = TABLE.get(op)
     if (op == "log" or row is None or row.floating is None) and (definition := unfolded(node)) is not None:
         return _compile(definition, variables)
-    if op in _STRUCTURE or op in _BINARY or row or (op in ("in", "notin") and node.args[1] == INTEGERS):
+    if (
+        op in _STRUCTURE
+        or op in _BINARY
+        or (row and (row.floating or row.ball))
+        or (op in ("in", "notin") and node.args[1] == INTEGERS)
+    ):
         parts = [_compile(arg, variables) for arg in node.args[: 1 if op in ("in", "notin") else None]]
         if op in _STRUCTURE:
             return _STRUCTURE[op](parts)

@@ -290,6 +290,9 @@ def _substitute_in_derivative(node: Node, values: Mapping[Node, Node]) -> Node:
     inside = {old: new for old, new in values.items() if old.free <= node.free}
     if x not in inside and not any(x in new.free and x not in old.free for old, new in inside.items()):
         return node.with_args([substitute(node.args[0], inside), x])
+    renamed = inside.get(x, x)
+    if renamed.op == "sym" and renamed not in node.free and len(inside) == 1:
+        return node.with_args([substitute(node.args[0], inside), renamed])
     u = fresh("u", node, *inside.values())
     body = substitute(node.args[0], {**inside, x: u})
     return make("at", node.with_args([body, u]), u, inside.get(x, x))

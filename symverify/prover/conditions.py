@@ -1,0 +1,76 @@
+"""Side conditions: the methods that cost a few milliseconds at most."""
+
+from functools import lru_cache
+
+from symverify.core.algebra import canonical
+from symverify.core.logic import elementary, involves_infinity, slack
+from symverify.core.proof import Proof, say
+from symverify.numeric.evaluate import holds
+from symverify.prover import smt
+from symverify.prover.normal import factor, is_zero, region_of, simplify
+from symverify.prover.region import ALLOWED, Region
+from symverify.prover.sampling import fails_somewhere
+from symverify.syntax.tree import COMPARISONS, INTEGERS, Facts, Node, make
+
+_SECONDS = 0.08
+
+
+def evident(formula: Node, facts: Facts | Region = ()) -> Proof | None:
+    """A proof that the formula holds wherever the hypotheses do and it is defined."""
+    return _evident(formula, region_of(facts))
+
+
+def all_evident(formulas: Facts, facts: Facts | Region = ()) -> bool:
+    return all(evident(formula, facts) for formula in formulas)
+
+
+@lru_cache(maxsize=1 << 13)
+def _evident(formula: Node, region: Region) -> Proof | None:
+    goal = elementary(formula)
+    if involves_infinity(goal):
+        return None
+    if not goal.free and (verdict := holds(goal)) is not None:
+        return by_evaluation(formula) if verdict else None
+    if region.shows(goal):
+        return Proof("signs", formula, say("This is plain from the hypotheses and the signs of the terms."))
+    if goal.op == "and":
+        parts = [_evident(part, region) for part in goal.args]
+        return Proof("and", formula, say("Each part holds."), tuple(filter(None, parts))) if all(parts) else None
+    if goal.op == "or" and (part := next(filter(None, (_evident(p, region) for p in goal.args)), None)):
+        return part
+    if goal.op == "in" and goal.args[1] == INTEGERS and region.is_integer(simplify(goal.args[0], region)):
+        return Proof("integer", formula, say("Sums and products of integers are integers."))
+    if goal.op not in COMPARISONS:
+        return by_solver(formula, region, _SECONDS)
+    value = slack(goal)
+    if goal.op not in ("eq", "ne") and fails_somewhere(value, region, strict=goal.op in ("lt", "gt"), wanted=12):
+        return None
+    if goal.op in ("eq", "le", "ge") and is_zero(value, region):
+        return Proof("algebra", formula, say("The two sides are equal, by algebra."))
+    product = factor(value, region)
+    reduced = make({"lt": "gt", "le": "ge"}.get(goal.op, goal.op), product, 0)
+    if not region.signs(product) & ~ALLOWED[goal.op]:
+        return Proof("factor", formula, say("The difference is {}, and the sign of each factor is known.", product))
+    return by_solver(formula, region, _SECONDS) or (
+        by_solver(reduced, region, _SECONDS, statement=formula) if not smt.is_algebraic(canonical(goal)) else None
+    )
+
+
+def by_evaluation(formula: Node) -> Proof:
+    exact = canonical(formula).op == "const"
+    reason = "This is arithmetic." if exact else "Rigorous numerical bounds on the two sides show this."
+    return Proof("evaluation", formula, say(reason), rests_on="" if exact else "Arb")
+
+
+def by_solver(
+    formula: Node, region: Region, seconds: float, *, statement: Node | None = None, integers: bool = False
+) -> Proof | None:
+    if not smt.implies(region, formula, seconds, integers=integers):
+        return None
+    if smt.is_algebraic(canonical(formula)):
+        reason = say("The solver Z3 shows, in exact arithmetic, that no point violates this.")
+        return Proof("solver", statement or formula, reason, rests_on="Z3")
+    reason = say("The solver Z3 derives this from the monotonicity of the functions and their standard bounds.")
+    return Proof(
+        "solver", statement or formula, reason, rests_on="Z3, with the standard bounds on elementary functions"
+    )

@@ -1,0 +1,118 @@
+"""The verdict on a scalar claim: is it defined, is there a counterexample, is there a proof."""
+
+from dataclasses import replace
+
+from symverify.core.budget import remaining, within
+from symverify.core.domain import DIFFERENTIABLE, conditions
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.prover.conditions import all_evident, evident
+from symverify.prover.prove import prove
+from symverify.prover.region import Region
+from symverify.prover.search import Hunt
+from symverify.prover.slopes import differentiated, slope_at_a_kink
+from symverify.syntax.tree import Facts, Node, all_of, conjuncts, substitute
+
+_ENOUGH_SUPPORT = 20
+_CALCULUS = frozenset({"sum", "product", "integral", "limit", "sum_over", "product_over", "integral_over", "dots"})
+
+
+def decide(claim: Node, facts: Facts = ()) -> Verdict:
+    if any(node.ops & _CALCULUS for node in (claim, *facts)):
+        from symverify.prover.calculus import decide as calculus
+
+        if calculus.applies(claim, facts):
+            return calculus.decide(claim, facts)
+    return decide_scalar(claim, facts)
+
+
+def decide_scalar(claim: Node, facts: Facts) -> Verdict:
+    """Any sum, integral or limit that is left is an opaque real number."""
+    if (general := _generalized(claim, facts)) is not None:
+        return decide(*general)
+    question = _Question(claim, facts)
+    hunt = Hunt(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
+    share = min(remaining(), 20.0)
+    stages = (
+        (1.0, hunt.glance),
+        (1.0, question.at_once),
+        (0.15, hunt.probe),
+        (0.25, lambda: question.by_search(2)),
+        (0.2, hunt.scour),
+        (0.85, question.by_search),
+    )
+    for part, stage in stages:
+        if (verdict := stage() if part == 1 else within(part * min(remaining(), share), stage)) is not None:
+            return verdict
+    support = hunt.support()
+    if support >= (_ENOUGH_SUPPORT if hunt.variables else 1) and question.unmet is None:
+        return Verdict(Status.NUMERIC, say("no proof was found, but it holds to high precision at every point tried"))
+    if question.unmet is not None:
+        return undecided("it could not be shown to be defined: that needs {}", question.unmet)
+    return undecided("neither a proof nor a counterexample was found; a further hypothesis or a smaller step may help")
+
+
+def _generalized(claim: Node, facts: Facts) -> tuple[Node, Facts] | None:
+    """A free symbol is already universal, so a leading "for all" is a hypothesis."""
+    if claim.op != "forall" or any(x in fact.free for x in claim.bound for fact in facts):
+        return None
+    return claim.args[0], (*facts, *conjuncts(claim.args[2]))
+
+
+class _Question:
+    def __init__(self, claim: Node, facts: Facts) -> None:
+        self.claim, self.region = claim, Region.of(facts)
+        self.explicit, smooth = differentiated(claim)
+        needed = tuple(dict.fromkeys((*smooth, *_domain(claim))))
+        self.presumed = tuple(c for c in needed if c.args[1:] == (DIFFERENTIABLE,) and not self.region.shows(c))
+        self.needed = tuple(c for c in needed if c not in self.presumed)
+        self.unmet: Node | None = None
+
+    def at_once(self) -> Verdict | None:
+        if not all_evident(self.needed, self.region) or evident(self.explicit, self.region) is None:
+            return None
+        return self.by_search(0)
+
+    def by_search(self, rounds: int | None = None) -> Verdict | None:
+        domain: list[Proof] = []
+        region = self.region
+        for self.unmet in self.needed:
+            if not region.shows(self.unmet):
+                if (proof := prove(self.unmet, region, rounds=rounds)) is None:
+                    return None
+                domain.append(
+                    replace(
+                        proof,
+                        rule="domain",
+                        reason=say("The claim is defined. " + proof.reason.template, *proof.reason.terms),
+                    )
+                )
+                region = region if proof.rule in ("signs", "evaluation") else region.given(self.unmet)
+        self.unmet = None
+        if (proof := prove(self.explicit, self.region if rounds == 0 else region, rounds=rounds)) is None:
+            return None
+        if self.presumed:
+            return replace(
+                undecided("it holds provided that {}", all_of(self.presumed)), undefined=all_of(self.presumed)
+            )
+        if self.explicit != self.claim:
+            proof = Proof("differentiate", self.claim, say("Carry out the differentiation."), (proof,))
+        return proved(replace(proof, premises=(*domain, *proof.premises)))
+
+
+def _domain(claim: Node) -> Facts:
+    """Also the conditions under a quantifier or a substitution, which `conditions` leaves to the binder's owner."""
+    inner: list[Node] = []
+    for part in _outer_binders(claim):
+        if part.op == "at":
+            inner += [substitute(c, {part.args[1]: part.args[2]}) for c in _domain(part.args[0])]
+        else:
+            inner += [part.with_args([c, *part.args[1:]]) for c in _domain(part.args[0])]
+    return (*conditions(claim), *inner)
+
+
+def _outer_binders(node: Node) -> list[Node]:
+    if node.op in ("forall", "at"):
+        return [node]
+    return [] if node.bound else [part for arg in node.args for part in _outer_binders(arg)]

@@ -1,0 +1,145 @@
+"""Monotonicity: a function that is not negative at an anchor, and grows away from it, is not negative."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symverify.core.algebra import canonical, mul
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.proof import Proof, say
+from symverify.prover.conditions import all_evident, evident
+from symverify.prover.extent import INFINITIES, MINUS_INFINITY, Extent, approach, between, extent
+from symverify.prover.goal import Goal, Prover
+from symverify.prover.linear import contains, unknowns
+from symverify.prover.normal import expand
+from symverify.prover.region import NEGATIVE, POSITIVE
+from symverify.prover.sampling import fails_somewhere
+from symverify.prover.signs import possible_signs
+from symverify.prover.structure import core, essential, isolations
+from symverify.prover.zeros import candidate_zeros
+from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
+
+
+def by_descent(goal: Goal, prove: Prover) -> Proof | None:
+    for x, form in _forms(goal):
+        span = extent(form.region, x, form.value)
+        slope = derivative(form.value, x)
+        if "derivative" in slope.ops or not all_evident(continuity(form.value, x), form.region):
+            continue
+        attempts = (_from_anchor(form, x, anchor, span, prove) for anchor in _anchors(form, x, slope, span))
+        proof = next(filter(None, attempts), None) or _by_concavity(form, x, span, prove)
+        if proof is not None and form.value != goal.value:
+            return Proof("factor", goal.statement, say("Divide by factors whose sign is known."), (proof,))
+        if proof is not None:
+            return proof
+    return None
+
+
+def _forms(goal: Goal) -> Iterator[tuple[Node, Goal]]:
+    """Each variable, with multiples of the goal whose derivative in it may be simpler."""
+    reduced = essential(goal).value
+    variables = [x for x in unknowns([reduced]) if x.op == "sym"]
+    seen: set[tuple[Node, Node]] = set()
+    for x in sorted(variables, key=lambda x: sum(part == x for part in goal.value.walk())):
+        isolated = [
+            quotient if signs == POSITIVE else canonical(-quotient)
+            for c, quotient in isolations(reduced, x, goal.region)
+            if (signs := possible_signs(c, goal.region)) in (POSITIVE, NEGATIVE)
+        ]
+        for value in (*isolated[:2], goal.value, reduced):
+            if (key := (x, expand(value, goal.region))) not in seen and contains(value, x):
+                seen.add(key)
+                yield x, goal.about(value)
+
+
+def _anchors(goal: Goal, x: Node, slope: Node, span: Extent) -> Iterator[Node]:
+    """Points from which, as far as sampling shows, the function grows on both sides."""
+
+    def candidates() -> Iterator[Node]:
+        yield from (end.value for end in (*span.lows, *span.highs))
+        yield from (y for y in unknowns([goal.value]) if not contains(y, x))
+        yield from (ZERO, ONE, HALF)
+        yield from candidate_zeros(slope, x, goal.region)
+        for part in goal.value.walk():
+            if part.op in ("log", "exp") and x in part.free:
+                yield from candidate_zeros(part.args[0] - int(part.op == "log"), x, goal.region)
+
+    seen: set[Node] = set()
+    for anchor in candidates():
+        if anchor not in seen and x not in anchor.free:
+            seen.add(anchor)
+            if not fails_somewhere(canonical(slope * (x - anchor)), goal.region):
+                yield anchor
+    for ends, anchor, outward in ((span.highs, INFINITY, -slope), (span.lows, MINUS_INFINITY, slope)):
+        if not ends and not fails_somewhere(canonical(outward), goal.region):
+            yield anchor
+
+
+def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover) -> Proof | None:
+    """On each side, the function is differentiable on an open interval that reaches from the anchor to x."""
+    f, infinite = goal.value, anchor in INFINITIES
+    if not infinite and not all_evident(conditions(anchor), span.base):
+        return None
+    apart = infinite or evident(make("ne", x, anchor), goal.region) is not None
+    starts: dict[Goal, Proof | None] = {}
+    slopes: list[Goal] = []
+    for side in (1, -1):
+        if anchor == (INFINITY if side > 0 else MINUS_INFINITY) or (
+            not infinite and (slopes or side > 0) and evident(make("le" if side > 0 else "ge", x, anchor), goal.region)
+        ):
+            continue
+        outer = [end.value for end in (span.highs if side > 0 else span.lows)]
+        stretch = between(x, [anchor], outer) if side > 0 else between(x, outer, [anchor])
+        region = span.base.given(*stretch)
+        start = approach(f, x, anchor, side, span.base) if all_evident(smoothness(f, x), region) else None
+        if start is None or start.value in INFINITIES or (start.proof is not None and not apart):
+            return None
+        # Strictness comes from the start, or else from the slope.
+        at_start = Goal(start.value, goal.op, span.base)
+        by_slope = goal.op == "gt" and apart and at_start.hopeless
+        starts[at_start._replace(op="ge") if by_slope else at_start] = start.proof
+        slopes.append(Goal(canonical(side * derivative(f, x)), "gt" if by_slope else "ge", region, stretch))
+    reason = (
+        say("As a function of {}, it is monotone, so it is bounded below by its limit at {}.", x, anchor)
+        if infinite
+        else say(
+            "As a function of {}, it is smallest at {}, by the sign of its derivative {}.",
+            x,
+            make("eq", x, anchor),
+            derivative(f, x),
+        )
+    )
+    return _with_limits(goal.follows("descent", reason, [*starts, *slopes], prove), list(starts.values()))
+
+
+def _with_limits(proof: Proof | None, limits: list[Proof | None]) -> Proof | None:
+    return proof and replace(proof, premises=(*filter(None, limits), *proof.premises))
+
+
+def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | None:
+    """A function whose slope goes only from positive to negative is smallest at an end."""
+    f = goal.value
+    low = span.lows[0].value if span.lows else MINUS_INFINITY
+    high = span.highs[0].value if span.highs else INFINITY
+    stretch = between(x, [low], [high])
+    region, slope = span.base.given(*stretch), derivative(f, x)
+    if not fails_somewhere(slope, region) or not all_evident(smoothness(f, x), region):
+        return None
+    sign, kept = core(slope, region, strict=True)
+    reduced = mul(sign, *kept)
+    for g in dict.fromkeys([slope, reduced]):
+        falling = Goal(canonical(-derivative(g, x)), "ge", region, stretch)
+        if falling.hopeless or not all_evident(smoothness(g, x), region):
+            continue
+        ends = []
+        for point, side in ((low, 1), (high, -1)):
+            end = approach(f, x, point, side, span.base)
+            reached = point not in INFINITIES and not evident(make("ne", x, point), goal.region)
+            if end is None or end.value in INFINITIES or (end.proof is not None and reached):
+                return None
+            ends.append(end)
+        shape = "is concave" if g == slope else "first rises and then falls"
+        reason = say(f"As a function of {{}}, it {shape}, so it is smallest at {{}} or at {{}}.", x, low, high)
+        subgoals = [*(Goal(end.value, goal.op, span.base) for end in ends), falling]
+        return _with_limits(goal.follows("concavity", reason, subgoals, prove), [end.proof for end in ends])
+    return None

@@ -1,0 +1,86 @@
+"""How far one variable can move while the others stay fixed."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from symverify.core.algebra import at, divide, negate
+from symverify.core.domain import conditions, continuity
+from symverify.core.proof import Proof
+from symverify.prover.conditions import all_evident, evident
+from symverify.prover.limits import limit
+from symverify.prover.linear import affine
+from symverify.prover.normal import simplify
+from symverify.prover.region import NEGATIVE, POSITIVE, Region
+from symverify.prover.signs import possible_signs
+from symverify.syntax.tree import INFINITY, Node, make, num, substitute
+
+MINUS_INFINITY = negate(INFINITY)
+INFINITIES = (INFINITY, MINUS_INFINITY)
+
+
+class End(NamedTuple):
+    value: Node
+    strict: bool
+
+
+class Extent(NamedTuple):
+    """At each point of the region, x is above all `lows` and below all `highs`, and the rest lies in `base`."""
+
+    lows: list[End]
+    highs: list[End]
+    base: Region
+
+
+def extent(region: Region, x: Node, term: Node) -> Extent:
+    """The base also knows that the parts of the term without x are defined."""
+    rest = [fact for fact in (*region.facts, *conditions(term)) if x not in fact.free]
+    lows: list[End] = []
+    highs: list[End] = []
+    for fact in region.facts:
+        line = affine(fact.args[0], x) if fact.op in ("gt", "ge") and x in fact.free else None
+        if line is not None and (signs := possible_signs(line[0], region)) in (POSITIVE, NEGATIVE):
+            rest.append(make("gt" if signs == POSITIVE else "lt", line[0], 0))
+            (lows if signs == POSITIVE else highs).append(End(divide(negate(line[1]), line[0]), fact.op == "gt"))
+    for ends, side in ((lows, 1), (highs, -1)):
+        floor = region.floor(x if side > 0 else negate(x))
+        if floor is not None and (x in region.integers or not ends or all(end.value.op == "num" for end in ends)):
+            ends[:] = [End(num(side * floor.value), floor.strict), *(end for end in ends if end.value.op != "num")]
+        elif not ends and abs(edge := region.box.get(x, (-1e400, 1e400))[side < 0]) < 1e300:
+            ends.append(End(num(Fraction(edge)), False))
+    rest += [make("lt" if a.strict or b.strict else "le", a.value, b.value) for a in lows for b in highs]
+    base = Region.of(tuple(rest))
+    return Extent(_tightest(lows, "ge", base), _tightest(highs, "le", base), base)
+
+
+def _tightest(ends: list[End], beyond: str, base: Region) -> list[End]:
+    kept = list(dict.fromkeys(ends))
+    for end in list(kept):
+        if any(rival is not end and evident(make(beyond, rival.value, end.value), base) for rival in kept):
+            kept.remove(end)
+    return kept
+
+
+def between(x: Node, lows: list[Node], highs: list[Node]) -> tuple[Node, ...]:
+    return (
+        *(make("gt", x, a) for a in lows if a not in INFINITIES),
+        *(make("lt", x, b) for b in highs if b not in INFINITIES),
+    )
+
+
+class Approach(NamedTuple):
+    """The limit of a term at a point. Without a proof, it is the value there and the term is continuous."""
+
+    value: Node
+    proof: Proof | None
+
+
+def approach(term: Node, x: Node, point: Node, side: int, base: Region) -> Approach | None:
+    """The limit as x tends to the point from the right (side 1) or the left (side -1)."""
+    if point not in INFINITIES:
+        needed = (*conditions(point), *(substitute(c, {x: point}) for c in (*conditions(term), *continuity(term, x))))
+        if all_evident(needed, base):
+            return Approach(simplify(at(term, x, point), base), None)
+        if not all_evident(conditions(point), base):
+            return None
+    found = limit(term, x, point, "" if point in INFINITIES else "+" if side > 0 else "-", base.facts)
+    return None if found is None else Approach(found.value, found.proof)

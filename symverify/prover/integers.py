@@ -1,0 +1,84 @@
+"""Integer variables: listing values, and induction."""
+
+from collections.abc import Iterator
+
+from symverify.core.algebra import at, terms
+from symverify.core.domain import conditions
+from symverify.core.proof import Proof, say
+from symverify.numeric.floats import compile_float
+from symverify.prover.conditions import all_evident, evident
+from symverify.prover.extent import extent
+from symverify.prover.goal import Goal, Prover
+from symverify.prover.linear import unknowns
+from symverify.prover.normal import factor
+from symverify.prover.region import Region
+from symverify.prover.sampling import fails_somewhere
+from symverify.syntax.tree import INTEGERS, ONE, Node, make, num, substitute
+
+_MAX_LISTED = 60
+
+
+def _ranges(goal: Goal) -> Iterator[tuple[Node, int, int | None]]:
+    for n in unknowns([goal.value]):
+        if n.op == "sym" and n in goal.region.integers and (floor := goal.region.floor(n)) is not None:
+            ceiling = goal.region.floor(goal.about(-n).value)
+            yield n, int(floor.value), None if ceiling is None else -int(ceiling.value)
+
+
+def by_listing(goal: Goal, prove: Prover) -> Proof | None:
+    """Take small values one by one: all of them, or those below which the claim fails between the integers."""
+    for n, low, high in _ranges(goal):
+        last = high if high is not None and high - low < _MAX_LISTED else _last_exception(goal, n, low)
+        if last is None:
+            continue
+        cases = [
+            (k, Region.of(tuple(substitute(f, {n: num(k)}) for f in goal.region.facts))) for k in range(low, last + 1)
+        ]
+        subgoals = [Goal(at(goal.value, n, num(k)), goal.op, region, (make("eq", n, k),)) for k, region in cases]
+        if last != high:
+            subgoals.append(goal.about(goal.value, make("ge", n, last + 1)))
+        if proof := goal.follows(
+            "cases", say("Take the values of {} up to {} one by one.", n, num(last)), subgoals, prove
+        ):
+            return proof
+    return None
+
+
+def _last_exception(goal: Goal, n: Node, low: int) -> int | None:
+    if unknowns([goal.value]) == (n,):
+        function = compile_float(goal.value, [n])
+        return max(
+            (k for k in range(low, low + _MAX_LISTED) for i in range(8) if function([k + i / 8]) < -1e-12), default=None
+        )
+    relaxed = Region.of(tuple(fact for fact in goal.region.facts if fact != make("in", n, INTEGERS))).given(
+        make("ge", n, low)
+    )
+    failing = [
+        k
+        for k in range(low, low + 3)
+        if fails_somewhere(goal.value, relaxed.given(make("gt", n, k), make("lt", n, k + 1)))
+    ]
+    return max(failing) if failing and max(failing) < low + 2 else None
+
+
+def by_induction(goal: Goal, prove: Prover) -> Proof | None:
+    """If f(n + 1) >= r f(n) with r >= 0, the sign of f is passed on."""
+    f = goal.value
+    for n, low, _ in _ranges(goal):
+        base = extent(goal.region, n, f).base
+        steps = (make("in", n, INTEGERS), make("ge", n, low))
+        region, following = base.given(*steps), at(f, n, n + 1)
+        if not all_evident(conditions(f), region):
+            continue
+        ratios = [factor(at(term, n, n + 1) / term, region) for term in terms(f) if n in term.free]
+        for r in dict.fromkeys([ONE, *ratios[:4]]):
+            if not all_evident(conditions(r), region) or not evident(make(goal.op, r, 0), region):
+                continue
+            start = Goal(at(f, n, num(low)), goal.op, base, (make("eq", n, low),))
+            step = Goal(factor(following - r * f, region), "ge", region, steps)
+            reason = say(
+                "By induction on {}: it holds at {}, and each value is at least {} times the last.", n, num(low), r
+            )
+            if proof := goal.follows("induction", reason, [start, step], prove):
+                return proof
+    return None

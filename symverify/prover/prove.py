@@ -1,0 +1,159 @@
+"""The search for a proof: the logic of a formula, then the methods for a comparison, cheapest first."""
+
+from dataclasses import replace
+from functools import partial
+
+from symverify.core.algebra import canonical
+from symverify.core.budget import remaining, within
+from symverify.core.logic import elementary, involves_infinity, negation, slack
+from symverify.core.proof import Proof, say
+from symverify.prover import cases, integers, smt, structure
+from symverify.prover.conditions import by_solver, evident
+from symverify.prover.descent import by_descent
+from symverify.prover.enclosures import by_enclosures
+from symverify.prover.goal import Goal
+from symverify.prover.normal import region_of
+from symverify.prover.region import Region
+from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, fresh, make, substitute
+
+# Each round: how many costly steps may be stacked, whether enclosures are used, and its seconds.
+_ROUNDS = ((1, False, 0.4), (2, False, 0.4), (2, True, 1.0), (3, True, 1.5), (5, True, 20.0))
+_MAX_NESTING = 30
+
+
+def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = None) -> Proof | None:
+    """A proof that the formula holds wherever the hypotheses do and it is defined."""
+    region, goal = region_of(facts), elementary(formula)
+    if involves_infinity(goal):
+        return None
+    if goal.op in ("lt", "le", "gt", "ge", "eq"):
+        op = {"lt": "gt", "le": "ge"}.get(goal.op, goal.op)
+        return _restated(formula, _compare(formula, Goal(slack(goal), op, region), rounds))
+    if proof := evident(formula, region):
+        return proof
+    if region.integers and (proof := by_solver(formula, region, 0.3, integers=True)):
+        return proof
+    if goal.op == "and":
+        parts = []
+        for part in goal.args:
+            if (proof := prove(part, region, rounds=rounds)) is None:
+                return None
+            parts.append(proof)
+        return Proof("and", formula, say("Each part holds."), tuple(parts))
+    if goal.op == "forall" and goal.args[1].op == "sym":
+        return _for_all(formula, goal, region, rounds)
+    options = (
+        [make("gt", *goal.args), make("lt", *goal.args)] if goal.op == "ne" else goal.args if goal.op == "or" else ()
+    )
+    return _one_of(formula, list(options), region, rounds) or (
+        _restated(formula, _compare(formula, Goal(canonical(make("abs", slack(goal))), "gt", region), rounds))
+        if goal.op == "ne"
+        else None
+    )
+
+
+def _restated(formula: Node, proof: Proof | None) -> Proof | None:
+    if proof is None or proof.statement == formula:
+        return proof
+    if formula.op in COMPARISONS and formula.op[0] != "l" and formula.args[1] == ZERO and proof.statement.op != "and":
+        return replace(proof, statement=formula)
+    return Proof("rearrange", formula, say("Bring everything to one side."), (proof,))
+
+
+def _one_of(formula: Node, options: list[Node], region: Region, rounds: int | None) -> Proof | None:
+    """Where the other alternatives all fail, this one holds."""
+    for option in reversed(options):
+        others = () if formula.op == "ne" else tuple(negation(other) for other in options if other is not option)
+        if proof := prove(option, region.given(*others), rounds=rounds):
+            return Proof("or", formula, say("It is enough to show one case."), (replace(proof, given=others),))
+    return None
+
+
+def _for_all(formula: Node, goal: Node, region: Region, rounds: int | None) -> Proof | None:
+    x = goal.args[1]
+    u = fresh(x.name, goal, *region.facts) if any(x in fact.free for fact in region.facts) else x
+    body, condition = (substitute(goal.args[i], {x: u}) for i in (0, 2))
+    proof = prove(body, region.given(condition), rounds=rounds)
+    return proof and Proof("forall", formula, say("Take any {}.", u), (replace(proof, given=(condition,)),))
+
+
+def _compare(formula: Node, goal: Goal, rounds: int | None) -> Proof | None:
+    direct = evident(formula, goal.region)
+    if direct is not None:
+        readable = goal.op != "eq" and direct.rule == "solver" and smt.is_algebraic(goal.value)
+        return (structure.by_squares(goal) if readable else None) or direct
+    if goal.hopeless:
+        return None
+    search = _Search()
+    for depth, search.enclosures, seconds in _ROUNDS[:rounds]:
+        if proof := within(seconds, partial(search.prove, goal, depth=depth)):
+            return proof
+        if depth == 1 and (proof := _patient_solver(goal)):
+            return proof
+    return by_solver(goal.statement, goal.region, min(remaining(), 20)) if rounds is None else None
+
+
+def _patient_solver(goal: Goal) -> Proof | None:
+    if goal.region.integers or "floor" in goal.value.ops or "ceil" in goal.value.ops:
+        if proof := by_solver(goal.statement, goal.region, 0.3, integers=True):
+            return proof
+    return by_solver(goal.statement, goal.region, 0.6) if smt.is_algebraic(goal.value) else None
+
+
+class _Search:
+    """Depth-first, remembering what has been proved and what has failed at each depth."""
+
+    def __init__(self) -> None:
+        self.enclosures = False
+        self._known: dict[Goal, Proof] = {}
+        self._failed: dict[tuple[Goal, bool], int] = {}
+        self._enclosed: dict[Goal, Proof | None] = {}
+
+    def prove(self, goal: Goal, depth: int, path: tuple[Goal, ...] = ()) -> Proof | None:
+        key = goal._replace(given=())
+        if key in path or len(path) > _MAX_NESTING or self._failed.get((key, self.enclosures), -1) >= depth:
+            return None
+        proof = self._known.get(key) or evident(goal.statement, goal.region) or self._attack(key, depth, (*path, key))
+        if proof is None:
+            self._failed[key, self.enclosures] = depth
+            return None
+        self._known[key] = proof
+        return replace(proof, given=goal.given) if goal.given else proof
+
+    def _attack(self, goal: Goal, depth: int, path: tuple[Goal, ...]) -> Proof | None:
+        free, costly = partial(self.prove, depth=depth, path=path), partial(self.prove, depth=depth - 1, path=path)
+        if goal.hopeless:
+            return None
+        if proof := cases.by_elimination(goal, free):
+            return proof
+        if (split := cases.splits(goal)) is not None:
+            reason = say("Take the cases of {} in turn.", split[0])
+            proof = goal.follows("cases", reason, split[1], free)
+            return proof or (integers.by_induction(goal, costly) if depth and goal.op != "eq" else None)
+        if goal.op == "eq":
+            both = [goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")]
+            return (
+                cases.by_alternatives(goal, free)
+                or integers.by_listing(goal, free)
+                or goal.follows("antisymmetry", say("It is neither negative nor positive."), both, free)
+            )
+        if (proof := structure.by_factors(goal, free)) or not depth:
+            return proof
+        return (
+            by_descent(goal, costly)
+            or structure.by_inverting(goal, costly)
+            or self._enclose(goal)
+            or integers.by_listing(goal, costly)
+            or integers.by_induction(goal, costly)
+            or cases.by_new_variable(goal, free)
+            or structure.by_dropping_factors(goal, partial(self._invert, costly=costly))
+            or cases.by_alternatives(goal, free)
+        )
+
+    def _invert(self, goal: Goal, costly: "partial[Proof | None]") -> Proof | None:
+        return structure.by_inverting(goal, costly) or self._enclose(goal)
+
+    def _enclose(self, goal: Goal) -> Proof | None:
+        if self.enclosures and goal not in self._enclosed:
+            self._enclosed[goal] = within(0.8, partial(by_enclosures, goal))
+        return self._enclosed.get(goal)

@@ -1,0 +1,32 @@
+"""The sign of a term, with a short call to Z3 where it cannot be read off."""
+
+from functools import lru_cache
+
+from symverify.core.algebra import negate
+from symverify.prover import smt
+from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE, Region
+from symverify.prover.sampling import fails_somewhere
+from symverify.syntax.tree import Node, make
+
+_SECONDS = 0.05
+
+
+@lru_cache(maxsize=1 << 13)
+def possible_signs(node: Node, region: Region) -> int:
+    """A subset of `region.signs(node)`."""
+    signs = region.signs(node)
+    if signs in (POSITIVE, NEGATIVE, NOUGHT) or (node.op == "sym" and not _is_tied(node, region)):
+        return signs
+    for excluded, value in ((NEGATIVE, node), (POSITIVE, negate(node))):
+        if not signs & excluded or (
+            not fails_somewhere(value, region, wanted=12) and smt.implies(region, make("ge", value, 0), _SECONDS)
+        ):
+            signs &= ~excluded
+            if signs & NOUGHT and smt.implies(region, make("gt", value, 0), _SECONDS):
+                signs &= ~NOUGHT
+            break
+    return signs or NOUGHT
+
+
+def _is_tied(x: Node, region: Region) -> bool:
+    return any(x in fact.free and fact.op != "in" for fact in region.facts)

@@ -1,0 +1,71 @@
+"""Suggestions for where a term vanishes. They may be wrong, undefined or incomplete."""
+
+from collections.abc import Iterator
+
+from symverify.core.algebra import canonical, divide, negate, terms
+from symverify.core.functions import instance
+from symverify.prover.linear import affine, contains
+from symverify.prover.normal import coefficients, expand, factored, simplify
+from symverify.prover.region import Region
+from symverify.syntax.tree import Node, make
+
+# The solutions u of f(u) = x.
+_INVERSES = {
+    "exp": ("log(x)",),
+    "log": ("exp(x)",),
+    "abs": ("x", "-x"),
+    "sin": ("asin(x)", "pi - asin(x)"),
+    "cos": ("acos(x)", "-acos(x)"),
+    "atan": ("tan(x)",),
+    "erf": ("erfinv(x)",),
+}
+
+
+def candidate_zeros(node: Node, x: Node, region: Region) -> list[Node]:
+    found = (zero for base, k in factored(node, region).powers if k > 0 for zero in _solve(base, x, region, 4))
+    return list(dict.fromkeys(simplify(zero, region) for zero in found))
+
+
+def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:
+    if not depth or not contains(node, x):
+        return
+    if (line := affine(node, x)) is not None:
+        yield divide(negate(line[1]), line[0])
+        return
+    for part in dict.fromkeys(node.walk()):
+        line = affine(node, part) if contains(part, x) and part.op not in ("add", "mul", "sym") else None
+        if line is not None and not contains(line[0], x) and not contains(line[1], x):
+            for equation in _inverted(part, divide(negate(line[1]), line[0]), x):
+                yield from _solve(canonical(equation), x, region, depth - 1)
+            return
+    quadratic = coefficients(node, x, region)
+    if quadratic is not None and len(quadratic) == 3:
+        c, b, a = quadratic
+        yield from ((sign * make("sqrt", b * b - 4 * a * c) - b) / (2 * a) for sign in (1, -1))
+    elif quadratic is None:
+        for equation in _by_logarithms(node, x, region):
+            for base, k in factored(equation, region).powers:
+                yield from _solve(base, x, region, depth - 1) if k > 0 else ()
+
+
+def _inverted(part: Node, value: Node, x: Node) -> list[Node]:
+    """Terms that vanish where part = value."""
+    if part.op != "pow":
+        return [part.args[0] - instance(inverse, value) for inverse in _INVERSES.get(part.op, ())]
+    base, exponent = part.args
+    if not contains(exponent, x):
+        return [
+            base - value ** (1 / exponent),
+            *([base + value ** (1 / exponent)] if exponent.value in (2, 4, -2) else []),
+        ]
+    return [] if contains(base, x) else [exponent - make("log", value) / make("log", base)]
+
+
+def _by_logarithms(node: Node, x: Node, region: Region) -> Iterator[Node]:
+    """Take logarithms of A = B, and exponentials of a sum of logarithms."""
+    parts = terms(node)
+    if len(parts) == 2 and "log" not in node.ops:
+        yield expand(make("log", make("abs", parts[0] / parts[1])), region)
+    logs = [part for part in node.walk() if part.op == "log" and contains(part, x)]
+    if logs and (line := affine(node, logs[0])) is not None:
+        yield make("exp", expand(node / line[0], region)) - 1
