@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -61,7 +60,7 @@ class Checker:
             try:
                 steps += self.verify(name)
             except InputError as error:
-                notices.append(Notice(name, 1, 1, str(error), fatal=True))
+                notices.append(_failure(name, error))
         steps.sort(key=lambda step: (step.file, step.line, step.column))
         notices = sorted(set(notices), key=lambda notice: (notice.file, notice.line, notice.column, notice.message))
         return Report(sorted({*files, *(step.file for step in steps)}), steps, notices, self.settings.strict)
@@ -139,7 +138,7 @@ class Checker:
         for key in list(waiting):
             if stored := self.cache.get(key, seconds):
                 _fill(waiting.pop(key), *stored, final=True)
-        tasks = [alike[0].entry.task for alike in waiting.values()]
+        tasks = [alike[0].entry and alike[0].entry.task for alike in waiting.values()]
         outcomes = self._in_workers(partial(_judge, seconds=seconds), tasks, grace(seconds), "checking")
         for (_, outcome), (key, alike) in zip(outcomes, waiting.items(), strict=True):
             if isinstance(outcome, Exception):
@@ -155,9 +154,7 @@ class Checker:
         from symverify.engine.verify import steps, verified
 
         self.project.read(Path(file))
-        with redirect_stdout(sys.stderr):
-            section = load(Path(file))
-        found = steps(verified(section, timeout=self.settings.timeout, jobs=self.jobs))
+        found = steps(verified(load(file), timeout=self.settings.timeout, jobs=self.jobs))
         return [replace(step, file=name_of(step.file)) for step in found]
 
     def _in_workers(
@@ -188,6 +185,13 @@ def _fill(rows: list[Row], status: str, message: str, details: Sequence[str], *,
     for row in rows:
         row.step = replace(row.step, status=Status(status), message=message, details=tuple(details))
         row.key = "" if final else row.key
+
+
+def _failure(file: str, error: InputError) -> Notice:
+    """The message about a derivation may begin with its place."""
+    place = re.match(rf"{re.escape(file)}(?::(\d+))?: ", str(error))
+    line = int(place[1] or 1) if place else 1
+    return Notice(file, line, 1, str(error)[place.end() if place else 0 :], fatal=True)
 
 
 def _left_out(fragments: list[str], notes: list[Note]) -> list[str]:
