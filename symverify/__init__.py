@@ -6,10 +6,16 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from symverify.api.claims import check as check
+    from symverify.api.result import Result as Result
+    from symverify.core.status import Status as Status
     from symverify.syntax.errors import InputError as InputError
 
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
+    "check": "api.claims",
+    "Result": "api.result",
+    "Status": "core.status",
     "InputError": "syntax.errors",
 }
 __all__ = list(_HOMES)

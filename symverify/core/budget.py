@@ -90,7 +90,6 @@ def _watch() -> None:
             thread = limits[-1].thread
             if _fragile(sys._current_frames().get(thread)):
                 for limit in limits:
-                    if limit.clock is time.process_time:
-                        limit.deadline += time.process_time() - before
+                    limit.deadline += time.process_time() - before
             elif any(limit.left <= 0 for limit in limits):
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(OutOfTime))

@@ -1,34 +1,53 @@
 """Whether hypotheses can hold together. From ones that cannot, anything would follow."""
 
+from functools import partial
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
+from symverify.core.proof import say
 from symverify.prover import smt
-from symverify.prover.linear import unknowns
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
-from symverify.syntax.tree import COMPARISONS, FALSE, Facts, Node, conjuncts
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import COMPARISONS, FALSE, Facts, Node, all_of, conjuncts, make
 
 
-def example(facts: Facts) -> tuple[tuple[Node, Node], ...] | None:
-    """Exact values at which every hypothesis holds."""
+class Example(NamedTuple):
+    """`values` is empty if the point has no exact form, as for exp(x) = x + 2."""
+
+    exists: bool
+    values: tuple[tuple[Node, Node], ...] = ()
+
+
+def example(facts: Facts) -> Example:
+    """A point at which hypotheses about real numbers hold. Raises InputError if it is proved that there is none."""
     hunt = Hunt(FALSE, facts)
-    found = hunt.glance()
-    if found is None:
-        found = hunt.probe()
-    return None if found is None else found.witness
+    if (found := hunt.glance()) is None:
+        if _contradictory(facts):
+            raise InputError(str(say("the assumptions contradict each other: {}", all_of(facts))))
+        found = within(0.5, hunt.scour)
+    if found is not None:
+        return Example(True, found.witness)
+    region = Region.of(facts)
+    if not region.integers and all(smt.is_algebraic(canonical(fact)) for fact in region.facts):
+        return Example(smt.solve(region, ()).status == "sat")
+    # An equation is taken to have a solution if its sides cross.
+    equations = [fact for fact in facts if fact.op == "eq"]
+    sides = [tuple(make(op, *fact.args) if fact in equations else fact for fact in facts) for op in ("le", "ge")]
+    return Example(bool(equations) and all(example(side).exists for side in sides))
 
 
-def contradictory(facts: Facts) -> bool:
-    """True only if no point satisfies the hypotheses."""
+def _contradictory(facts: Facts) -> bool:
     region = Region.of(facts)
     if smt.implies(region, FALSE, 0.5) or (region.integers and smt.implies(region, FALSE, 0.5, integers=True)):
         return True
     parts = conjuncts(*map(elementary, facts))
     for fact in parts:
-        if fact.op in COMPARISONS and all(unknown.op == "sym" for unknown in unknowns([fact])):
-            others = (*conditions(fact), *(other for other in parts if other is not fact))
-            if within(0.5, lambda: prove(negation(fact), others)):  # noqa: B023
-                return True
+        others = (*conditions(fact), *(other for other in parts if other is not fact))
+        if fact.op in COMPARISONS and within(0.3, partial(prove, negation(fact), others, rounds=3)):
+            return True
     return False

@@ -32,6 +32,15 @@ def read(item: object) -> Node:
 def read_together(items: Sequence[object]) -> Reading:
     """The formulas of one question. A plain `e` is Euler's number unless one of them treats it as a variable."""
     nodes = [_read(item) for item in items]
+    if len(items) > 1 and any(isinstance(item, str) and is_latex(item) for item in items):
+        from symverify.syntax import latex
+
+        # One formula can tell how to read another: whether f(x) is a call, or e a variable.
+        notation = latex.notation_of(nodes)
+        nodes = [
+            latex.parse(i, notation) if isinstance(i, str) and is_latex(i) else n
+            for i, n in zip(items, nodes, strict=True)
+        ]
     symbols: dict[str, Any] = {}
     declared: Facts = ()
     if "sympy" in sys.modules and not all(isinstance(item, str | Node) for item in items):

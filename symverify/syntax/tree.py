@@ -230,6 +230,12 @@ PI, EULER, INFINITY, TRUE, FALSE = (Node("const", name=name) for name in ("pi", 
 REALS, INTEGERS, NATURALS = (Node("const", name=name) for name in ("Reals", "Integers", "Naturals"))
 
 
+def is_formula(node: Node) -> bool:
+    """Something that is true or false, as opposed to a term."""
+    statements = ("forall", "exists", "iid", "maps", "random", "constant")
+    return node.op in RELATIONS or node.op in CONNECTIVES or node.op in statements or node in (TRUE, FALSE)
+
+
 def conjuncts(*formulas: Node) -> Facts:
     """The formulas with every `and` taken apart."""
     parts: list[Node] = []

@@ -1,0 +1,106 @@
+"""The answer to a question, in the caller's own SymPy symbols."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NoReturn
+
+from symverify.core.proof import Proof
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.syntax.printer import latex, plain
+from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Node
+
+_NUMBERS = {*FUNCTIONS, "zero", "add", "neg", "mul", "div", "pow"}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """Compare `status` with "proved", "refuted", "numeric" or "undecided". A result is never a boolean."""
+
+    verdict: Verdict
+    symbols: Mapping[str, Any] = field(default_factory=dict)
+    digits: int = 30
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError('a result is not a boolean, since it may be undecided: test result.status == "proved"')
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status
+
+    @property
+    def message(self) -> str:
+        """Why it has this status."""
+        return str(self.verdict.reason)
+
+    @property
+    def proof(self) -> Proof | None:
+        return self.verdict.proof
+
+    @cached_property
+    def value(self) -> Any:
+        """What was computed, or None. A number with no closed form is a Float."""
+        return None if self.verdict.value is None else self._sympy(self.verdict.value)
+
+    @property
+    def attained(self) -> Any:
+        """Whether an infimum is reached: True, False, a condition on the constants, or None."""
+        attained = self.verdict.attained
+        return None if attained is None else attained == TRUE if attained in (TRUE, FALSE) else self._sympy(attained)
+
+    @property
+    def witness(self) -> dict[Any, Any] | None:
+        """The counterexample, or the point or sequence that a computed value rests on."""
+        pairs = {self._sympy(x): self._sympy(value) for x, value in self.verdict.witness}
+        return pairs if pairs or self.status == Status.REFUTED else None
+
+    @property
+    def enclosure(self) -> tuple[Any, Any] | None:
+        """Rationals on either side of a proved value that is one number."""
+        ends, value = self.verdict.enclosure, self.verdict.value
+        if ends is None and value is not None and self.status == Status.PROVED:
+            ends = self._ends(value.args[0] if value.op == "set" and len(value.args) == 1 else value)
+        if ends is None:
+            return None
+        import sympy as sp
+
+        return sp.Rational(*ends[0].as_integer_ratio()), sp.Rational(*ends[1].as_integer_ratio())
+
+    def latex(self) -> str:
+        """The worked solution, as a fragment of LaTeX."""
+        from symverify.solutions.documents import fragment
+
+        return fragment(self.verdict)
+
+    def __repr__(self) -> str:
+        shown = self.message if self.verdict.value is None else f"{self.value}"
+        claim = "" if self.verdict.claim is None or self.verdict.value is not None else f" {plain(self.verdict.claim)}:"
+        return f"<{self.status}:{claim} {shown}>"
+
+    def _repr_latex_(self) -> str | None:
+        formula = self.verdict.value if self.verdict.claim is None else self.verdict.claim
+        return None if formula is None else rf"$\displaystyle {latex(formula)} \qquad \text{{({self.status})}}$"
+
+    def _ends(self, node: Node) -> tuple[Fraction, Fraction] | None:
+        from symverify.numeric.evaluate import enclosure
+
+        try:
+            return enclosure(node, self.digits + 2)
+        except ArithmeticError:
+            return None
+
+    def _sympy(self, node: Node) -> Any:
+        from symverify.syntax.sympy_bridge import to_sympy
+
+        return to_sympy(node, self.symbols, self._decimal)
+
+    def _decimal(self, node: Node) -> Any:
+        import sympy as sp
+
+        if node.op == "num" and self.status == Status.NUMERIC and node.value.denominator > 10**12:
+            return sp.Float(sp.Rational(*node.value.as_integer_ratio()), self.digits)
+        if "zero" not in node.ops or node.free or node.op not in _NUMBERS or (ends := self._ends(node)) is None:
+            return None
+        return sp.Float(sp.Rational(*((ends[0] + ends[1]) / 2).as_integer_ratio()), self.digits)

@@ -1,0 +1,127 @@
+"""The verdict on any claim, from the layer that owns its operators."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from importlib import import_module
+
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.engine.prepare import connected, prepare, relevant
+from symverify.prover import decide as scalar
+from symverify.prover.consistency import Example, example
+from symverify.syntax.errors import InputError
+from symverify.syntax.numbers import refuse_towers
+from symverify.syntax.tree import (
+    BINDERS,
+    COMPARISONS,
+    CONNECTIVES,
+    EXTREMA,
+    FUNCTIONS,
+    TRUE,
+    Facts,
+    Node,
+    is_formula,
+)
+
+# Each has `applies` and `decide`. They are imported only for a claim that is not plainly scalar.
+_MATRICES = "stats.matrices.decide"
+_FAMILIES = ("stats.rates", "stats.classes.decide", _MATRICES, "stats.random.decide", "risk.extrema")
+_ARITHMETIC = COMPARISONS | CONNECTIVES | set(FUNCTIONS) | {"num", "sym", "const", "add", "neg", "mul", "div", "pow"}
+_ARITHMETIC |= {"in", "notin", "interval", "set", "union", "intersection", "setminus", "piecewise", "indicator"}
+_SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative", "dots", "index", "call"}
+
+
+def decide(claim: Node, facts: Facts = ()) -> Verdict:
+    """Raises InputError if the claim is no statement, or the hypotheses contradict each other."""
+    if not is_formula(claim):
+        raise InputError("a claim needs a relation sign, such as ==, <= or <")
+    expanded, hypotheses = prepare(claim, facts)
+    for node in (expanded, *hypotheses):
+        refuse_towers(node)
+    groups = list(_groups(hypotheses))
+    examples = [_example(group) for group in groups]
+    verdict = _decide(expanded, hypotheses)
+    if verdict.decided and not verdict.witness and not all(found.exists for found in examples):
+        verdict = undecided("no values were found that satisfy all the hypotheses; they may contradict each other")
+    if verdict.status == Status.REFUTED and all(map(_is_plain, (expanded, *hypotheses))):
+        if not all(
+            found.exists or connected(expanded.free, group) for group, found in zip(groups, examples, strict=True)
+        ):
+            return replace(undecided("no values were found that satisfy all the hypotheses"), claim=claim, facts=facts)
+        bound = {x for part in expanded.walk() for x in part.bound}
+        others = [
+            pair for found in examples for pair in found.values if pair[0] not in bound | dict(verdict.witness).keys()
+        ]
+        verdict = replace(verdict, witness=(*verdict.witness, *others))
+    if verdict.proof is not None and expanded != claim and verdict.status == Status.PROVED:
+        verdict = replace(verdict, proof=Proof("definitions", claim, say("Put in the definitions."), (verdict.proof,)))
+    return replace(verdict, claim=claim, facts=facts)
+
+
+def _is_plain(node: Node) -> bool:
+    """About real numbers only, with no name that could stand for a vector or a set."""
+    if not node.ops <= _SCALAR or "index" in node.ops or "call" in node.ops:
+        return False
+    return not any(
+        (part.op == "sym" and "\\" in part.name) or (part.op in ("in", "notin") and part.args[1].op in ("sym", "pow"))
+        for part in node.walk()
+    )
+
+
+def _groups(facts: Facts) -> Iterator[Facts]:
+    """The hypotheses about real numbers, in groups that share no symbol."""
+    while facts:
+        group = connected(facts[0].free, facts) or facts[:1]
+        facts = tuple(fact for fact in facts if fact not in group)
+        plain = tuple(fact for fact in group if fact.ops <= _ARITHMETIC and _is_plain(fact))
+        if plain and (plain == group or not import_module(f"symverify.{_MATRICES}").applies(TRUE, group)):
+            yield plain
+
+
+@lru_cache(maxsize=1 << 10)
+def _example(facts: Facts) -> Example:
+    return example(facts)
+
+
+def _decide(claim: Node, hypotheses: Facts) -> Verdict:
+    facts = relevant(claim, hypotheses)
+    plain = all(map(_is_plain, (claim, *facts)))
+    if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
+        return _decide_each(claim, facts)
+    verdict = None
+    for name in () if plain else _FAMILIES:
+        try:
+            family = import_module(f"symverify.{name}")
+        except ModuleNotFoundError:  # TEMP
+            continue
+        if family.applies(claim, facts):
+            found: Verdict = family.decide(claim, facts)
+            # The layers below would let matrices commute.
+            if found.status != Status.UNDECIDED or found.undefined is not None or name == _MATRICES:
+                return found
+            verdict = found if verdict is None else verdict
+    if (foreign := _foreign(claim)) is None:
+        return scalar.decide(claim, facts)
+    return undecided("there is no method for {}", foreign) if verdict is None else verdict
+
+
+def _foreign(node: Node) -> Node | None:
+    """A part that the scalar prover could only take on trust as a real number."""
+    if node.op not in _SCALAR:
+        return node
+    return None if node.op in ("call", "index") else next(filter(None, map(_foreign, node.args)), None)
+
+
+def _decide_each(claim: Node, facts: Facts) -> Verdict:
+    verdicts = []
+    for part in claim.args:
+        verdicts.append(_decide(part, facts))
+        if verdicts[-1].status == Status.REFUTED:
+            return verdicts[-1]
+    for status in (Status.UNDECIDED, Status.NUMERIC):
+        for verdict in verdicts:
+            if verdict.status == status:
+                return verdict
+    return proved(Proof("and", claim, say("Each part holds."), tuple(v.proof for v in verdicts if v.proof)))

@@ -1,0 +1,153 @@
+"""A claim with its definitions put in, and only the hypotheses that bear on it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute
+
+MAX_NODES = 50_000
+
+
+class _Definition(NamedTuple):
+    parameters: tuple[Node, ...]
+    body: Node
+
+
+def _head(defined: Node) -> Node:
+    """The symbol that a definition is about."""
+    return _head(defined.args[0]) if defined.args else defined
+
+
+class _Definitions:
+    """A definition is an abbreviation: in `d/dx Y` and in `min_x Y`, the x of Y's formula is the one that varies."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.terms: dict[Node, Node] = {}
+        self.families: dict[tuple[str, str, Node], _Definition] = {}
+        self.used: list[Node] = []
+        for fact in facts:
+            if fact.op == "define" and self._add(fact.args[0], self.expand(fact.args[1])):
+                self.used.append(fact)
+
+    def _add(self, defined: Node, body: Node) -> bool:
+        parameters = defined.args[1:] if defined.op in ("call", "index") else ()
+        family = (
+            parameters and all(p.op in ("sym", "index") for p in parameters) and len(set(parameters)) == len(parameters)
+        )
+        family = family and (defined.op == "call" or body.free.issuperset(parameters))
+        if defined.op == "num" or (_head(defined) in body.free if family else defined in body.walk()):
+            return False
+        if family:
+            definition = _Definition(parameters, body)
+            return self.families.setdefault((defined.op, defined.name, defined.args[0]), definition) is definition
+        return self.terms.setdefault(defined, body) is body
+
+    def expand(self, node: Node, bound: frozenset[Node] = frozenset(), depth: int = 0) -> Node:
+        if not (self.terms or self.families) or depth > len(self.terms) + len(self.families):
+            return node
+        if node in self.terms and bound.isdisjoint(node.free):
+            return self.expand(self.terms[node], bound, depth + 1)
+        node = self._with_variable(node)
+        if node.op in ("call", "index") and _head(node) not in bound:
+            # The head is a name, not a term: defining x does not change x_i.
+            arguments = [self.expand(argument, bound, depth) for argument in node.args[1:]]
+            applied = self._applied(node, arguments, bound)
+            if applied is None:
+                return node if node.op == "index" else node.with_args([node.args[0], *arguments])
+            return _bounded(self.expand(applied, bound, depth + 1))
+        inner = bound.union(node.bound)
+        keep = 1 if node.bound or node.op in ("derivative", "gradient") else -1
+        return node.with_args(
+            arg if i == keep else self.expand(arg, inner if node.binds_in(i) else bound, depth)
+            for i, arg in enumerate(node.args)
+        )
+
+    def _with_variable(self, node: Node) -> Node:
+        """In grad L(w), in f(x)' and in df/dx, the variable is understood."""
+        operand = node.args[0] if node.op in ("gradient", "prime", "derivative") else node
+        if operand is node:
+            return node
+        if len(node.args) == 1 and operand.op == "call" and ("call", "", operand.args[0]) in self.families:
+            if len(operand.args) == 2 and operand.args[1].op == "sym":
+                return make("gradient" if node.op == "gradient" else "derivative", *(operand, operand.args[1]))
+        elif (
+            (family := self.families.get(("call", "", operand))) and node.args[1:] and node.args[1] in family.parameters
+        ):
+            return node.with_args([make("call", operand, *family.parameters), node.args[1]])
+        return node
+
+    def _applied(self, node: Node, arguments: list[Node], bound: frozenset[Node]) -> Node | None:
+        head, order = node.args[0], 0
+        while head.op == "prime" and (node.op, node.name, head) not in self.families:
+            head, order = head.args[0], order + 1
+        family = self.families.get((node.op, node.name, head))
+        if family is None or len(family.parameters) != len(arguments) or (order and len(arguments) > 1):
+            return None
+        # With R(t) := t - m, the m of `min_m R(m)` could be either.
+        if any(x in family.body.free and x not in family.parameters for a in arguments for x in a.free & bound):
+            return None
+        body = family.body
+        for _ in range(order):
+            body = make("derivative", body, family.parameters[0])
+        return substitute(body, {p: a for p, a in zip(family.parameters, arguments, strict=True) if p != a})
+
+
+def _bounded(node: Node) -> Node:
+    if any(count > MAX_NODES for count, _ in enumerate(node.walk())):
+        raise InputError(f"with its definitions put in, the formula has more than {MAX_NODES} parts")
+    return node
+
+
+def expand(node: Node, facts: Facts) -> Node:
+    """The term or formula with the definitions among the facts put in."""
+    return _bounded(_Definitions(conjuncts(*facts)).expand(node))
+
+
+def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
+    """The claim and the hypotheses, expanded. A definition stays if what it names is still there in another form."""
+    facts = conjuncts(*facts)
+    definitions = _Definitions(facts)
+    claim = _bounded(definitions.expand(claim))
+    rest = [_stated(fact, definitions) for fact in facts if fact not in definitions.used]
+    named = {part for node in (claim, *rest) for part in _names(node)} if definitions.used else set()
+    for fact in definitions.used:
+        defined = fact.args[0]
+        if (defined if defined.op == "index" and defined in definitions.terms else _head(defined)) in named:
+            rest.append(
+                make("eq" if defined in definitions.terms else "define", defined, definitions.expand(fact.args[1]))
+            )
+    return claim, tuple(rest)
+
+
+def _names(node: Node) -> Iterable[Node]:
+    return (*node.free, *(part for part in node.walk() if part.op == "index"))
+
+
+def _stated(fact: Node, definitions: _Definitions) -> Node:
+    """A second definition of the same term is an equation."""
+    if fact.op == "define" and fact.args[0] in definitions.terms:
+        fact = make("eq", *fact.args)
+    return fact if fact.op == "define" else _bounded(definitions.expand(fact))
+
+
+def connected(symbols: Iterable[Node], facts: Facts) -> Facts:
+    """The hypotheses that are tied to these symbols, directly or through others."""
+    reached, size = set(symbols), -1
+    while size != len(reached):
+        size = len(reached)
+        for fact in facts:
+            if not reached.isdisjoint(fact.free):
+                reached |= fact.free
+    return tuple(fact for fact in facts if not reached.isdisjoint(fact.free))
+
+
+def relevant(claim: Node, facts: Facts) -> Facts:
+    """A hypothesis on a bound variable says nothing, except that an integer makes a limit that of a sequence."""
+    kept = set(connected(claim.free, facts))
+    counters = {part.args[1] for part in claim.walk() if part.op == "limit"} if "limit" in claim.ops else set()
+    return tuple(
+        fact
+        for fact in facts
+        if fact in kept or (fact.op == "in" and fact.args[0] in counters and fact.args[1] in (INTEGERS, NATURALS))
+    )

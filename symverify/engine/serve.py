@@ -1,0 +1,49 @@
+"""The loop of a worker process: read a call, make it within its limits, write the reply."""
+
+import gc
+import pickle
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from symverify.core.budget import within
+from symverify.syntax.errors import InputError
+
+MAX_MEMORY = 2 << 30
+
+
+def serve() -> None:
+    calls, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    sys.setrecursionlimit(3000)
+    # Trees hold no cycles, so frequent collection only costs time.
+    gc.set_threshold(50_000, 20, 50)
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        while True:
+            function, args, timeout, cold = pickle.load(calls)
+            if cold:
+                replies.write(pickle.dumps(("started", None)))
+                replies.flush()
+            replies.write(_reply(function, args, timeout))
+            replies.flush()
+
+
+def _reply(function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> bytes:
+    try:
+        return pickle.dumps(within(timeout, lambda: ("result", function(*args)), wall=True) or ("slow", None))
+    except InputError as error:
+        return pickle.dumps(("refused", error))
+    except MemoryError:
+        return pickle.dumps(("spent", f"it needs more than {MAX_MEMORY >> 30} GB of memory"))
+    except RecursionError:
+        return pickle.dumps(("failed", "the formula is nested too deeply to work with"))
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return pickle.dumps(("failed", f"symverify failed on this, in {place.name}: {error!r}"))

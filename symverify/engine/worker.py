@@ -1,0 +1,169 @@
+"""Work in a subprocess that is reused, and killed if it overruns.
+
+`multiprocessing` is not used: without fork it would run the user's script again.
+"""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from symverify.syntax.errors import InputError
+
+if TYPE_CHECKING:
+    from symverify.core.verdict import Verdict
+
+T = TypeVar("T")
+# The worker stops itself at the limit. This is how much longer a call into FLINT or Z3 may hold it up.
+_GRACE = 1.0
+_START_UP = 60.0
+_LAUNCH = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from symverify.engine.serve import serve; serve()"
+
+
+class Overrun(Exception):
+    """The work gave no result: it ran out of time or memory, or failed."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _LAUNCH, json.dumps([str(entry) for entry in sys.path if entry])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONHASHSEED": "0"},
+        )
+        self.owner = os.getpid()
+        self.known: set[str] = set()
+        self.replies: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
+        self.deadline = 0.0
+        _alive.add(self)
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self.process.stdout is not None
+        with self.process.stdout as replies, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                reply = pickle.load(replies)
+                self.replies.put((self, *reply))
+        self.replies.put((self, "dead", None))
+
+    def send(self, function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> None:
+        """The clock starts once the worker has imported what it needs."""
+        assert self.process.stdin is not None
+        cold = (module := getattr(function, "__module__", "")) not in self.known
+        self.known.add(module)
+        self.deadline = time.monotonic() + (_START_UP if cold else timeout + _GRACE)
+        with suppress(OSError):
+            self.process.stdin.write(pickle.dumps((function, args, timeout, cold)))
+            self.process.stdin.flush()
+
+    def kill(self) -> None:
+        _alive.discard(self)
+        if self.owner == os.getpid():
+            self.process.kill()
+            self.process.wait()
+            assert self.process.stdin is not None
+            with suppress(OSError):
+                self.process.stdin.close()
+
+
+_alive: set[_Worker] = set()
+_idle: list[_Worker] = []
+
+
+@atexit.register
+def stop() -> None:
+    """End every worker. New ones start when they are needed."""
+    _idle.clear()
+    for worker in list(_alive):
+        worker.kill()
+
+
+def _hire() -> _Worker:
+    with suppress(IndexError):
+        while True:
+            worker = _idle.pop()
+            if worker.owner == os.getpid() and worker.process.poll() is None:
+                return worker
+            worker.kill()
+    return _Worker()
+
+
+def _outcomes(
+    function: Callable[..., T], calls: Iterable[tuple[Any, ...]], timeout: float, jobs: int
+) -> Generator[T | Exception, None, None]:
+    if not isinstance(timeout, int | float) or not 0 < timeout <= 1e6:
+        raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
+    replies: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
+    waiting, busy, due = enumerate(calls), dict[_Worker, int](), 0
+    done: dict[int, T | Exception] = {}
+    try:
+        while True:
+            while len(busy) < jobs and (call := next(waiting, None)) is not None:
+                worker = _hire()
+                busy[worker], worker.replies = call[0], replies
+                worker.send(function, call[1], timeout)
+            while due in done:
+                due += 1
+                yield done.pop(due - 1)
+            if not busy:
+                return
+            first = min(busy, key=lambda worker: worker.deadline)
+            try:
+                worker, kind, content = replies.get(timeout=max(first.deadline - time.monotonic(), 0.05))
+            except Empty:
+                worker, kind, content = first, "late", None
+            if kind == "started":
+                worker.deadline = time.monotonic() + timeout + _GRACE
+            elif worker in busy:
+                done[busy[worker]] = content if kind in ("result", "refused") else _overrun(kind, content, timeout)
+                del busy[worker]
+                _idle.append(worker) if kind in ("result", "refused", "slow", "failed") else worker.kill()
+    finally:
+        for worker in busy:
+            worker.kill()
+
+
+def _overrun(kind: str, detail: str | None, timeout: float) -> Overrun:
+    if kind in ("late", "slow"):
+        return Overrun(f"the time limit of {timeout:g} s was reached; a longer one may help")
+    return Overrun(detail or "the worker process ended unexpectedly")
+
+
+def run(function: Callable[..., T], *args: Any, timeout: float) -> T:
+    """Call a module-level function in a worker. Raises its InputError, or Overrun."""
+    (outcome,) = _outcomes(function, [args], timeout, 1)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def ask(function: Callable[..., Verdict], *args: Any, timeout: float) -> Verdict:
+    """As `run`, but an overrun is undecided."""
+    from symverify.core.proof import say
+    from symverify.core.status import Status
+    from symverify.core.verdict import Verdict
+
+    try:
+        return run(function, *args, timeout=timeout)
+    except Overrun as overrun:
+        return Verdict(Status.UNDECIDED, say("{}", str(overrun)), timed_out=True)
+
+
+def run_all(
+    function: Callable[[Any], T], items: Iterable[Any], timeout: float, jobs: int = 1
+) -> Generator[T | Overrun, None, None]:
+    """The results in order, with an Overrun in place of each that is missing. The limit is for each item."""
+    for outcome in _outcomes(function, ((item,) for item in items), timeout, max(jobs, 1)):
+        yield Overrun(str(outcome)) if isinstance(outcome, Exception) else outcome
