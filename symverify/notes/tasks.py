@@ -1,6 +1,8 @@
 """What reading a note hands to the workers, and what they hand back."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, is_dataclass
+from enum import StrEnum
 from hashlib import sha256
 
 from symverify.core.status import Status
@@ -8,16 +10,84 @@ from symverify.engine.step import Notice, Step
 from symverify.syntax.tree import Facts, Node
 
 
+class Stance(StrEnum):
+    """How firmly the note stands behind a step."""
+
+    CHECKED = "a claim that a directive asks to be proved"
+    EXPECTED_FALSE = "a formula that a directive declares false"
+    LINK = "a later link of a chain"
+    ASSERTED = "a claim that the text asserts"
+    PLAIN = "a claim"
+    TENTATIVE = "a claim, or else a condition or an equation to be solved"
+    RESTATED = "a claim, or else a new meaning for the name"
+    DISOWNED = "a formula that the text presents as a mistake"
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The context of one step.
+
+    `declared` comes from directives and `stated` from the text. `rewrites` give a meaning to whole terms, such as
+    p(y | x), and `values` are those of the example in hand; both are `define` formulas. A proof that needs a
+    `presumed` fact is conditional. `doubts` never prove anything, but a step that holds under one is not flagged.
+    """
+
+    declared: Facts = ()
+    stated: Facts = ()
+    rewrites: Facts = ()
+    values: Facts = ()
+    presumed: Facts = ()
+    doubts: Facts = ()
+    values_are_near: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """The LaTeX of a step, and the notation that it was read with, so that it can be read in other ways."""
+
+    text: str = ""
+    functions: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
-    """One claim with only the context that it needs. It holds no position, so it may be cached and run anywhere."""
+    """One claim with only the context that it needs. It holds no position, so it may be cached and run anywhere.
+
+    It is `hedged` if the words nearby hint at a hypothesis that was not understood. `rounded` holds those of its
+    numbers that the note got by rounding, and `base` is that of a bare `\\log`, if the note names one.
+    """
 
     claim: Node
-    facts: Facts = ()
+    stance: Stance
+    context: Snapshot = Snapshot()
+    wording: Wording = Wording()
+    hedged: bool = False
+    rounded: tuple[Node, ...] = ()
+    base: Node | None = None
+
+    @property
+    def required(self) -> bool:
+        """Whether a directive asks for it."""
+        return self.stance in (Stance.CHECKED, Stance.EXPECTED_FALSE)
 
     @property
     def key(self) -> str:
-        return sha256(repr(self).encode()).hexdigest()
+        return sha256("\0".join(_spelled(self)).encode("utf-8", "replace")).hexdigest()
+
+
+def _spelled(value: object) -> Iterator[str]:
+    if isinstance(value, Node):
+        yield from (f"{part.op} {part.name} {part.value} {part.style} {len(part.args)}" for part in value.walk())
+    elif is_dataclass(value):
+        for field in fields(value):
+            yield from _spelled(getattr(value, field.name))
+    elif isinstance(value, tuple):
+        yield f"({len(value)}"
+        for item in value:
+            yield from _spelled(item)
+    else:
+        yield str(value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +102,11 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A row of the report. Without a task it is final."""
+    """A row of the report. Without a task it is final. `reading` is the step as it was read, if it was."""
 
     step: Step
     task: Task | None = None
+    reading: Node | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,285 @@
+"""What the note has said so far, and the part of it that one step needs."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from itertools import count
+
+from symverify.core.algebra import canonical
+from symverify.notes.names import INDEX_LETTERS, contains, head, is_quantity, is_signature, is_variable, name_of
+from symverify.notes.scopes import Life, Scopes
+from symverify.notes.tasks import Snapshot
+from symverify.syntax.latex import Notation
+from symverify.syntax.tree import TRUE, Facts, Node, make, ordered, sym
+
+# Keeping only the latest facts about each symbol makes a step cost the same however long the note is.
+_REMEMBERED = 40
+_MOST_DOUBTS = 8
+_FAMILY_LETTERS = INDEX_LETTERS | {sym("m"), sym("n")}
+
+
+class Kind(Enum):
+    DEFINITION = auto()  # of a variable or a function; lasts until the name is reused
+    REWRITE = auto()  # of a whole term
+    VALUE = auto()  # of a variable, in one example
+    RANGE = auto()
+    CUSTOM = auto()  # a range that a noun suggests
+    LAW = auto()  # a law, a moment or independence; lasts until the name is reused
+    SHAPE = auto()  # likewise
+    CASE = auto()  # any other hypothesis
+    DOUBT = auto()  # an equation or a statement that was not verified
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    """Of the facts with one `name` and `slot`, the latest counts. A fact dies with its `limit` or with its `basis`.
+
+    Once its `life` is over, a range is only presumed and a case is only a doubt. `chain` holds every
+    form in which a definition was given.
+    """
+
+    number: int
+    formula: Node
+    kind: Kind
+    name: Node
+    slot: object
+    life: Life
+    limit: Life
+    sentence: Life
+    paragraph: Life
+    section: Life
+    basis: tuple[Fact, ...] = ()
+    chain: tuple[Node, ...] = ()
+    replaced: bool = False
+
+    @property
+    def alive(self) -> bool:
+        return not self.replaced and not self.limit.over and all(fact.alive for fact in self.basis)
+
+
+def family(name: Node) -> Node:
+    """One name for x_i, x_j and x_3."""
+    return name.with_args([name.args[0], *[sym("i")] * (len(name.args) - 1)]) if name.op == "index" else name
+
+
+class Context:
+    def __init__(self) -> None:
+        self.scopes = Scopes()
+        self.notation = Notation()
+        self.declared: list[tuple[Node, Life]] = []
+        self.used: set[Node] = set()
+        self.unread_assumption = Life(over=True)
+        self._numbers = count()
+        self._parameters: set[Node] = set()
+        self._meanings: dict[Node, deque[Fact]] = defaultdict(partial(deque, maxlen=_REMEMBERED))
+        self._about: dict[Node, deque[Fact]] = defaultdict(partial(deque, maxlen=_REMEMBERED))
+
+    def add(self, formula: Node, kind: Kind, name: Node, life: Life, slot: object = None, limit: Life | None = None) -> Fact:
+        scopes = self.scopes
+        brief = kind in (Kind.CASE, Kind.DOUBT)
+        limit = limit or (scopes.section if brief else scopes.chapter if life is not scopes.document else life)
+        fact = Fact(next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.paragraph, scopes.section)
+        self._parameters.update(_parameters(fact))
+        if kind in (Kind.DEFINITION, Kind.REWRITE, Kind.VALUE):
+            self._meanings[name].append(fact)
+        else:
+            for symbol in formula.free if brief or formula.op == "indep" else (head(name),):
+                self._about[symbol].append(fact)
+        return fact
+
+    def forget(self, name: Node, *kinds: Kind, spare: Life | None = None) -> None:
+        """The name is reused. What the sentence or section `spare` says of it is kept."""
+        for fact in (*self._meanings.get(name, ()), *self._about.get(head(name), ())):
+            mine = fact.name in (name, family(name)) or (fact.formula.op == "indep" and contains(fact.formula, name))
+            if mine and (fact.kind in kinds or not kinds) and spare not in (fact.sentence, fact.section):
+                fact.replaced = True
+
+    def retire(self, name: Node, ops: tuple[str, ...]) -> None:
+        """A new law replaces the old one with its moments, and new moments replace the old law."""
+        for fact in self._about.get(head(name), ()):
+            if fact.kind is Kind.LAW and fact.name == name and fact.formula.op in ops:
+                fact.replaced |= fact.sentence is not self.scopes.sentence
+
+    def is_parameter(self, name: Node) -> bool:
+        """Whether some function was defined in terms of this variable."""
+        return name in self._parameters
+
+    def name_as(self, name: Node, *, function: bool) -> None:
+        """Tell the parser whether brackets after this name hold an argument or a factor."""
+        if (symbol := head(name)).op != "sym":
+            return
+        word = frozenset({symbol.name + ("_" if name.op == "index" else "")})
+        if not word <= (self.notation.functions if function else self.notation.values):
+            self.learn(Notation(functions=word) if function else Notation(values=word))
+
+    def learn(self, notation: Notation) -> None:
+        functions, values = self.notation.functions - notation.values, self.notation.values - notation.functions
+        self.notation = Notation(functions | notation.functions, values | notation.values)
+
+    def meaning(self, name: Node) -> Fact | None:
+        """The definition or value that a name or term has now."""
+        for key in (name, family(name)) if name.op == "index" else (name,):
+            for fact in reversed(self._meanings.get(key, ())):
+                if fact.alive:
+                    return fact
+        return None
+
+    def is_declared(self, name: Node) -> bool:
+        return any(f.op == "define" and name_of(f.args[0]) == name and not life.over for f, life in self.declared)
+
+    def known(self, name: Node, kind: Kind, sentence: Life | None = None) -> list[Node]:
+        """The formulas of one kind that are about this name, from the whole note or from one sentence."""
+        names = (name, family(name))
+        facts = [f for f in self._about.get(head(name), ()) if f.kind is kind and f.name in names and f.alive]
+        return [fact.formula for fact in facts if sentence in (None, fact.sentence)]
+
+    def meanings_in(self, *terms: Node) -> list[Fact]:
+        """The definitions and values that these terms use, directly or not."""
+        found: dict[Fact, None] = {}
+        pending = list(terms)
+        while pending:
+            term = pending.pop()
+            for part, arity in _uses(term):
+                if part.free <= term.free and (fact := self.meaning(part)) and fact not in found and _fits(fact, arity):
+                    found[fact] = None
+                    left, body = fact.formula.args
+                    pending.append(make("forall", body, make("tuple", *_parameters(fact)), TRUE))
+        return list(found)
+
+    def snapshot(self, claim: Node) -> Snapshot:
+        declared = self._declared_for(claim)
+        fixed = {name_of(formula.args[0]) for formula in declared if formula.op == "define"}
+        terms, facts = [claim, *declared], dict[Fact, None]()
+        reach: set[Node] = set()
+        while terms:
+            meanings = [f for f in self.meanings_in(*terms) if f not in facts and f.name not in fixed]
+            # A value stands in for the general definition only in its own example.
+            meanings += [g for f in meanings if f.kind is Kind.VALUE and (g := self._general(f.name)) and g not in facts]
+            facts.update(dict.fromkeys(meanings))
+            new = {s for t in terms for s in t.free}.union(*(f.formula.free - set(_parameters(f)) for f in meanings))
+            lasting = [f for s in ordered(new - reach) for f in self._current(s, Kind.LAW, Kind.SHAPE) if f not in facts]
+            facts.update(dict.fromkeys(lasting))
+            reach |= new
+            terms = [f.formula for f in lasting] + [f.formula.args[1] for f in meanings if f.kind is Kind.DEFINITION and not _parameters(f)]
+        return self._sorted(claim, declared, list(facts), reach)
+
+    def _general(self, name: Node) -> Fact | None:
+        return next((f for f in reversed(self._meanings[name]) if f.kind is Kind.DEFINITION and f.alive), None)
+
+    def _declared_for(self, claim: Node) -> Facts:
+        live = [formula for formula, life in self.declared if not life.over]
+        reach, chosen = set(claim.free), set[Node]()
+        while new := [f for f in live if f not in chosen and (not f.free or not reach.isdisjoint(f.free))]:
+            chosen.update(new)
+            reach.update(*(formula.free for formula in new))
+        self.used |= chosen
+        return tuple(dict.fromkeys(formula for formula in live if formula in chosen))
+
+    def _current(self, symbol: Node, *kinds: Kind) -> list[Fact]:
+        """The latest live fact in each slot."""
+        facts = self._about.get(symbol, ())
+        return list({(f.name, f.slot): f for f in facts if f.kind in kinds and f.alive}.values())
+
+    def _sorted(self, claim: Node, declared: Facts, facts: list[Fact], reach: set[Node]) -> Snapshot:
+        by_kind: dict[Kind, list[Node]] = defaultdict(list)
+        bases = {part.args[0] for part in claim.walk() if part.op == "index"}
+        for fact in facts:
+            # y = X b says nothing that could be put into y_i.
+            if fact.kind is not Kind.DEFINITION or fact.name not in bases:
+                by_kind[fact.kind].append(fact.formula)
+        stated = [*by_kind[Kind.DEFINITION], *by_kind[Kind.LAW], *by_kind[Kind.SHAPE]]
+        presumed: list[Node] = []
+        doubts: list[Fact] = []
+        for symbol in ordered(reach):
+            firm, lapsed = self._ranges(symbol)
+            stated += [fact.formula for fact in firm]
+            narrower = [fact for fact in lapsed if any(other.name == fact.name for other in firm)]
+            doubts += narrower
+            presumed += [fact.formula for fact in lapsed if fact not in narrower]
+            if not firm and not lapsed:
+                presumed += [fact.formula for fact in self._current(symbol, Kind.CUSTOM)]
+            for fact in self._current(symbol, Kind.CASE, Kind.DOUBT):
+                if fact.formula.free <= reach and fact.kind is Kind.CASE and not fact.life.over:
+                    stated.append(fact.formula)
+                elif fact.formula != claim and 2 * len(fact.formula.free & reach) > len(fact.formula.free):
+                    doubts.append(fact)
+        near = (self.scopes.paragraph, self.scopes.last_paragraph)
+        return Snapshot(
+            declared,
+            _distinct(stated),
+            _distinct(by_kind[Kind.REWRITE]),
+            _distinct(by_kind[Kind.VALUE]),
+            _distinct(presumed),
+            _distinct(fact.formula for fact in sorted(doubts, key=lambda fact: -fact.number))[:_MOST_DOUBTS],
+            all(fact.paragraph in near for fact in facts if fact.kind is Kind.VALUE),
+        )
+
+    def _ranges(self, symbol: Node) -> tuple[list[Fact], list[Fact]]:
+        """The bounds in force, and those that were stated for some earlier passage only."""
+        facts = [fact for fact in self._about.get(symbol, ()) if fact.kind is Kind.RANGE and fact.alive]
+        return _latest([f for f in facts if not f.life.over]), _latest([f for f in facts if f.life.over])
+
+
+def _latest(ranges: list[Fact]) -> list[Fact]:
+    """The latest bound on each side, without an older one that it contradicts or that belongs to another section."""
+    chosen: dict[tuple[Node, object], Fact] = {}
+    for fact in reversed(ranges):
+        later = [other for other in chosen.values() if other.name == fact.name]
+        if not any(excludes(fact.formula, other.formula) or (fact.section.over and other.section is not fact.section) for other in later):
+            chosen.setdefault((fact.name, fact.slot), fact)
+    return list(reversed(chosen.values()))
+
+
+def excludes(first: Node, second: Node) -> bool:
+    """Whether two bounds, each with its variable on the left, leave no value."""
+    if first.op in ("lt", "le"):
+        first, second = second, first
+    if first.op not in ("gt", "ge") or second.op not in ("lt", "le") or first.args[0] != second.args[0]:
+        return False
+    room = canonical(second.args[1] - first.args[1])
+    return room.op == "num" and (room.value < 0 or (room.value == 0 and (first.op, second.op) != ("ge", "le")))
+
+
+def _distinct(formulas: Iterable[Node]) -> Facts:
+    return tuple(formula for formula in dict.fromkeys(formulas) if formula != TRUE)
+
+
+def _parameters(fact: Fact) -> tuple[Node, ...]:
+    left = fact.formula.args[0]
+    return tuple(p for p in left.args[1:] if p.op == "sym") if fact.kind is Kind.DEFINITION and is_signature(left) else ()
+
+
+def _fits(fact: Fact, arity: int | None) -> bool:
+    left = fact.formula.args[0]
+    wanted = len(left.args) - 1 if fact.kind is Kind.DEFINITION and left.op == "call" else None
+    return arity == wanted or (arity == -1 and wanted is not None)
+
+
+def _uses(node: Node, arity: int | None = None) -> Iterator[tuple[Node, int | None]]:
+    """Each part that could have a meaning, with the number of arguments that it is given (-1 for any)."""
+    if node.op in ("num", "const"):
+        return
+    yield node, arity
+    if node.op == "call":
+        yield from _uses(node.args[0], len(node.args) - 1)
+    elif node.op in ("prime", "gradient") and is_variable(node.args[0]):
+        yield from _uses(node.args[0], arity)
+        yield from _uses(node.args[0], -1)
+    elif node.op != "index":
+        for arg in node.args:
+            yield from _uses(arg)
+    if node.op == "call":
+        for arg in node.args[1:]:
+            yield from _uses(arg)
+
+
+def key_of(left: Node, body: Node) -> Node:
+    """The name under which a definition is found: x_j = j speaks of every subscript, and x_0 = 1 of one."""
+    name = name_of(left)
+    letters = name.args[1:] if name.op == "index" and is_quantity(left) else ()
+    general = letters and all(letter in _FAMILY_LETTERS and letter in body.free for letter in letters)
+    return family(name) if general else name

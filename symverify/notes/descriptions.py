@@ -1,0 +1,183 @@
+"""What a sentence says in words about its symbols: "let X be a positive definite matrix", "for every real a"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symverify.notes.laws import VALUE, Terms, law, moments, names_a_law, value_of
+from symverify.notes.names import INDEX_LETTERS, members
+from symverify.notes.sentences import MARK, numbers_in
+from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, make
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """`presumed` facts are only customary, as that a variance is positive. `anew` drops what was known before."""
+
+    position: int
+    subjects: tuple[Node, ...]
+    facts: tuple[Node, ...]
+    presumed: tuple[Node, ...]
+    anew: bool
+    function: bool
+
+
+_GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
+_VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
+_PREDICATE = re.compile(rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|with|i\.?i\.?d)\b")
+_NEXT_SUBJECT = re.compile(
+    rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but)\b"
+    rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
+    r"|(?:,|\band) the [a-z]+ (?:is|are|has|have)\b"
+)
+_FUNCTION_WORD = (
+    rf"(?:{_VERB}|an?|the|any|all|every|each|some|for|of|with|and|or|to|in|on|at|by|from|that|if|when|let|where|then|so"
+    r"|as|since|than|given|fix|take|pick|choose|suppose|assume|consider|get|gives|we|its|their|this|these|two|three)"
+)
+_MODIFIERS = re.compile(rf"(?:(?:\b(?!{_FUNCTION_WORD} )[a-z][a-z.-]*,? )|(?:{MARK}(?:-[a-z]+)? (?=[a-z]))){{1,6}}$")
+_HEAD_END = re.compile(r"\b(?:with|of|on|for|that|which|whose|in|from|at|by|to|and its|under|over|between)\b")
+_NEGATED = re.compile(r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)")
+_RENEWAL = re.compile(r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b")
+_IID = re.compile(r"\bi\.? ?i\.? ?d\b|independent,? (?:and )?identically|random sample|independent (?:copies|draws)")
+
+_SIGNS = {
+    r"(?<!non-)\bpositive\b(?![ -](?:semi|definite|class|label|part|example))": "gt",
+    r"\bnon-?negative\b(?![ -]definite)": "ge",
+    r"(?<!non-)\bnegative\b(?![ -](?:semi|definite|class|label|log|binomial|gradient|example))": "lt",
+    r"\bnon-?zero\b": "ne",
+}
+_PROPERTIES = {
+    "symmetric": r"\bsymmetric\b",
+    "positive definite": r"\bpositive[ -]definite|\bspd\b",
+    "positive semidefinite": r"\bpositive[ -]semi-?definite|\bpsd\b|non-?negative[ -]definite|covariance matri",
+    "invertible": r"\binvertible|\bnon-?singular",
+    "full column rank": r"full[ -]column[ -]rank|linearly independent columns",
+    "full row rank": r"full[ -]row[ -]rank",
+    "orthogonal": r"\bortho(?:gonal|normal) (?:\S+ )?matri|\b(?:is|be) orthogonal(?! to| proj)",
+    "idempotent": r"\bidempotent",
+    "projection": r"orthogonal projection|projection matri|\bprojector",
+    "diagonal": r"\bdiagonal (?:\S+ )?matri|\b(?:is|be) diagonal",
+    "square": r"\bsquare (?:\S+ )?matri",
+}
+_MATRIX = re.compile(r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent")
+_COUNT = re.compile(r"\b(?:size|number of|dimension|count|degree|horizon)\b")
+_POSITIVE = re.compile(r"\b(?:variance|deviation|rate|scale|precision|bandwidth|radius|tolerance|temperature)s? $")
+_CHANCE = re.compile(r"\b(?:probability|proportion|prevalence|level) $")
+
+
+def describe(text: str, terms: Terms) -> Iterator[Description]:
+    """`terms` holds, for each formula of the sentence, the term that the words around it would speak of."""
+    for group in _GROUP.finditer(text):
+        numbers = numbers_in(group[0])
+        after = _predicate(text, group.end())
+        modifiers = _MODIFIERS.search(text, max(0, group.start() - 90), group.start())
+        before = modifiers[0] if modifiers else ""
+        if not before and not after:
+            continue
+        # In "with mean m, and Y is ..." the verb belongs to the last formula alone.
+        split = len(numbers) > 1 and bool(re.match(r" (?:is|has|an?|follows|denotes)\b", after) or ", and" in group[0])
+        parts = [(numbers[:-1], before, ""), (numbers[-1:], "", after)] if split else [(numbers, before, after)]
+        for chosen, first, second in parts:
+            listed = [term for number in chosen if (term := terms[number]) is not None and members(term)]
+            if listed and not _NEGATED.search(first + second):
+                yield _description(text, group.start(), listed, first, second, terms)
+
+
+def _predicate(text: str, start: int) -> str:
+    if not _PREDICATE.match(text, start) and not re.match(r" (?:independent|uniform|standard|normal)", text[start:]):
+        return ""
+    end = _NEXT_SUBJECT.search(text, start + 2)
+    return text[start : end.start() if end else len(text)]
+
+
+def _description(text: str, position: int, listed: list[Node], before: str, after: str, terms: Terms) -> Description:
+    subjects = tuple(x for term in listed for x in members(term))
+    core = _HEAD_END.split(after, maxsplit=1)[0]
+    noun, lead = f"{before} {core}", text[:position]
+    function = bool(re.search(r"\b(?:function|density|map|loss|kernel|polynomial)s?\b", noun))
+    facts = list(_random(listed, before, noun, after, terms))
+    for x in () if function else subjects:
+        shapes = list(_shapes(x, noun, f"{before} {after}", terms))
+        facts += shapes or _numbers(x, noun, f"{before} {after}", terms)
+    presumed = tuple(fact for x in subjects for fact in _customary(x, lead, before, after))
+    introduced = bool(re.search(r"\blet (?:[a-z]+ ){0,3}$", lead)) and bool(re.match(r" (?:be|denote|have|take)", after))
+    anew = introduced or (bool(_RENEWAL.search(lead)) and bool(re.match(r" (?:is|are|denotes?|stands?|will)\b", after)))
+    return Description(position, subjects, tuple(facts), presumed, anew, function)
+
+
+def _numbers(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
+    yield from (make(op, x, 0) for words, op in _SIGNS.items() if re.search(words, noun))
+    if re.search(r"\bintegers?\b|whole number", noun):
+        yield make("in", x, INTEGERS)
+    elif "natural number" in noun:
+        yield make("in", x, NATURALS)
+    elif re.search(r"\breals?\b", noun) and not re.search(r"random|positive|negative", noun):
+        yield make("in", x, REALS)
+    if re.search(r"\b(?:constants?|fixed|deterministic|non-?random)\b", noun):
+        yield make("constant", x)
+    if re.search(r"\bscalars?\b", noun):
+        yield _has(x, "scalar")
+    if not re.search(r"uniform", whole) and (found := re.search(rf"(strictly )?between ({VALUE}) and ({VALUE})", whole)):
+        low, high = value_of(found[2], terms), value_of(found[3], terms)
+        if low is not None and high is not None and not re.search(r"\b(?:the|an?) \w+ between", whole):
+            yield make("in", x, make("interval", low, high, name="()" if found[1] else "[]"))
+
+
+def _has(x: Node, quality: str) -> Node:
+    return make("in", x, Node("text", name=quality))
+
+
+def _shapes(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
+    vector = bool(re.search(r"\bvectors?\b", noun))
+    sizes = [size for number in numbers_in(noun) if (size := terms[number]) is not None]
+    table = next((size.args for size in sizes if size.op in ("mul", "cartesian") and len(size.args) == 2), None)
+    if not vector and not _MATRIX.search(noun) and not (table and re.search(rf"\b(?:is|be|are) {MARK}", noun)):
+        return
+    if table is not None:
+        yield make("in", x, REALS ** (table[0] if table[1].value == 1 else make("cartesian", *table)))
+    elif vector and sizes and re.search(rf"{MARK}-(?:dim|vector)", noun):
+        yield make("in", x, REALS ** sizes[0])
+    elif "row" not in noun.split():
+        yield _has(x, "vector" if vector else "matrix")
+    if not vector:
+        yield from (_has(x, quality) for quality, words in _PROPERTIES.items() if re.search(words, whole))
+        if "identity matri" in noun:
+            yield make("define", x, Node("sym", name="I")) if x.free != {Node("sym", name="I")} else _has(x, "square")
+
+
+def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:
+    whole = f"{before} {after}"
+    # "The mean of X" and "a coin with bias p" name some other thing's law.
+    if re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)", after) or not (after or "random" in before or names_a_law(before)):
+        return
+    found = law(whole, terms)
+    independent = bool(_IID.search(whole) or re.search(r"(?<!linearly )\bindependent\b(?! of| trials| toss)", noun))
+    for term in listed:
+        sample = "dots" in term.ops or (term.op == "index" and term.args[-1] in INDEX_LETTERS)
+        for x in members(term):
+            facts = list(moments(x, after or before, terms)) if found is None else []
+            if found is not None:
+                yield make("sim", term if sample else x, found, name="iid" if sample and independent else "")
+            elif sample and independent:
+                alike = _IID.search(whole) or re.search(r"common (?:law|distribution)", whole)
+                yield make("iid" if alike else "indep", term)
+            elif not facts and re.search(r"\brandom (?:variable|vector)", noun):
+                yield make("random", x)
+            yield from facts
+    singles = [x for term in listed for x in ([term] if "dots" in term.ops else members(term))]
+    if independent and len(singles) > 1:
+        yield make("indep", *singles)
+    elif "uncorrelated" in noun and len(singles) == 2:
+        yield make("eq", make("Cov", *singles), 0)
+    other = re.search(rf"\bindependent of (?:[a-z]+ ){{0,3}}({MARK})", after)
+    if other and (y := value_of(other[1], terms)) is not None and members(y):
+        yield from (make("indep", x, y) for x in singles)
+
+
+def _customary(x: Node, lead: str, before: str, after: str) -> Iterator[Node]:
+    if re.search(r"\b(?:size|number of(?: [a-z]+){1,2}|dimension) $", lead) or _COUNT.search(after[:24]):
+        yield make("in", x, NATURALS)
+    elif _POSITIVE.search(before):
+        yield make("gt", x, 0)
+    elif _CHANCE.search(before) or re.match(r" (?:is|be) (?:an?|the) (?:\w+ )?probability\b(?! (?:dens|mass|dist|meas))", after):
+        yield make("in", x, make("interval", 0, 1, name="()"))

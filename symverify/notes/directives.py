@@ -1,0 +1,159 @@
+"""The `symverify:` comments of a note."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+
+from symverify.core.status import Status
+from symverify.engine.step import Notice
+from symverify.notes.context import Context
+from symverify.notes.documents.model import Directive, Formula
+from symverify.notes.links import links, read
+from symverify.notes.names import contains, is_signature, is_variable, name_of
+from symverify.notes.tasks import Entry, Snapshot, Stance, Task
+from symverify.syntax import latex
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import COMPARISONS, Node, conjuncts, make
+
+_NAMES = ("assume", "check", "expect-false", "ignore", "off", "on")
+_STANCES = {"check": Stance.CHECKED, "expect-false": Stance.EXPECTED_FALSE}
+
+
+class Directives:
+    """`pending` waits for the next formula that has a relation sign, and `off` for an `on`."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.notices: list[Notice] = []
+        self.pending: Directive | None = None
+        self.off: Directive | None = None
+        self._silenced = 0
+        self._assumed: list[tuple[Directive, tuple[Node, ...]]] = []
+
+    def obey(self, directive: Directive) -> Iterator[Entry]:
+        name, formula = directive.name, directive.formula
+        if name not in _NAMES:
+            close = get_close_matches(name.lower(), _NAMES, 1)
+            self.warn(directive, f"unknown directive {name!r}: " + (f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(_NAMES)}"))
+        elif name == "assume" and formula is None:
+            self.warn(directive, "assume needs a formula")
+        elif name == "assume" and formula is not None:
+            self.assume(directive, formula)
+        elif name in _STANCES and formula is not None:
+            yield from self.required(directive, formula, in_text=False)
+        elif name in ("off", "on"):
+            self.switch(directive)
+        else:
+            self.finish_pending()
+            self.pending = directive
+
+    def warn(self, directive: Directive, message: str) -> None:
+        self.notices.append(directive.notice(message))
+
+    def switch(self, directive: Directive) -> None:
+        if (directive.name == "on") != (self.off is not None):
+            self.warn(directive, f"unused directive: checking is already {directive.name}")
+            return
+        if self.off is not None and not self._silenced:
+            self.warn(self.off, "unused directive: there is no step between off and on")
+        self.off, self._silenced = directive if directive.name == "off" else None, 0
+
+    def assume(self, directive: Directive, formula: Formula) -> None:
+        context = self.context
+        try:
+            facts = tuple(map(self._as_declared, conjuncts(self._parse(formula))))
+        except InputError as error:
+            self.warn(directive, f"the assumption cannot be read: {str(error).splitlines()[0]}")
+            context.unread_assumption = context.scopes.section
+            return
+        if any(not fact.args or not _is_formula(fact) for fact in facts):
+            self.warn(directive, "assume needs a relation, such as x > 0")
+            return
+        for fact in facts:
+            if fact.op == "define":
+                name = name_of(fact.args[0])
+                context.declared = [(f, life) for f, life in context.declared if not _redefines(f, name) or life is not context.scopes.section]
+            context.declared.append((fact, context.scopes.section))
+        context.learn(latex.notation_of(facts))
+        self._assumed.append((directive, facts))
+
+    def _parse(self, formula: Formula) -> Node:
+        if formula.problem:
+            raise InputError(formula.problem)
+        return latex.parse(formula.text, self.context.notation)
+
+    def _as_declared(self, fact: Node) -> Node:
+        if fact.op != "eq" or not (is_variable(fact.args[0]) or is_signature(fact.args[0])):
+            return fact
+        name, body = name_of(fact.args[0]), fact.args[1]
+        general = fact.args[0].op != "call" or all(contains(body, x) for x in fact.args[0].args[1:])
+        mentioned = any(f.op == "define" and name.free <= f.args[1].free and f.args[0].free & body.free for f, _ in self.context.declared)
+        taken = self.context.is_declared(name) and fact.args[0].op != "call"
+        return fact if name.free & body.free or mentioned or taken or not general else make("define", *fact.args)
+
+    def covers(self, formula: Formula) -> list[Entry] | None:
+        """The rows of a formula of the text, if a directive rules it."""
+        found = list(links(formula, read(formula, self.context.notation))) if self.off or self.pending else []
+        if not found:
+            return None
+        self._silenced += 1
+        directive, self.pending = self.pending, None
+        if directive is not None and directive.name in _STANCES:
+            return self.required(directive, formula, in_text=True)
+        return [Entry(replace(link.step, status=Status.IGNORED, message="by a directive"), None, link.node) for link in found]
+
+    def required(self, directive: Directive, formula: Formula, *, in_text: bool) -> list[Entry]:
+        entries = self.demand(directive, formula, in_text=in_text)
+        return [replace(e, step=replace(e.step, required=e.step.status is not Status.ASSUMED)) for e in entries]
+
+    def demand(self, directive: Directive, formula: Formula, *, in_text: bool) -> Iterator[Entry]:
+        """One row for each sign. Where the signs are not separate claims, each row stands for the whole formula."""
+        stance, context = _STANCES[directive.name], self.context
+        statements = read(formula, context.notation)
+        found = list(links(formula, statements))
+        separate = all(s.link in ("", "and", "label") and not s.conditions for s in statements)
+        if not found:
+            message = formula.problem or f"{directive.name} needs a relation, such as a = b"
+            yield Entry(replace(formula.step(0, 0, len(formula.text)), status=Status.UNREAD, message=message))
+            self.warn(directive, message)
+        for link in found:
+            if link.statement.link in latex.QUALIFIERS:
+                if in_text:
+                    yield Entry(replace(link.step, status=Status.ASSUMED, message="a condition"), None, link.node)
+                continue
+            try:
+                alone = separate and stance is Stance.CHECKED and link.node is not None
+                claim = link.node if alone and link.node is not None else self._parse(formula)
+            except InputError as error:
+                message = link.problem or str(error).splitlines()[0]
+                yield Entry(replace(link.step, status=Status.UNREAD, message=message))
+                self.warn(directive, f"the formula to check cannot be read: {message}")
+                continue
+            if in_text and claim.op == "define":
+                yield Entry(replace(link.step, status=Status.ASSUMED, message="a definition"), None, claim)
+                continue
+            snapshot: Snapshot = context.snapshot(claim)
+            yield Entry(link.step, Task(claim, stance, snapshot, hedged=not context.unread_assumption.over), claim)
+
+    def finish_pending(self) -> None:
+        if self.pending is not None:
+            self.warn(self.pending, f"unused directive: no formula follows {self.pending.name}")
+        self.pending = None
+
+    def finish(self, files: set[str]) -> None:
+        """Standing assumptions come from none of the note's `files`, and need not be of use in it."""
+        self.finish_pending()
+        if self.off is not None and not self._silenced:
+            self.warn(self.off, "unused directive: no step follows off")
+        for directive, facts in self._assumed:
+            if directive.source.file in files and self.context.used.isdisjoint(facts):
+                self.warn(directive, "unused directive: no step in its section mentions these symbols")
+
+
+def _is_formula(node: Node) -> bool:
+    logical = ("and", "or", "not", "implies", "iff", "forall", "exists", "iid", "maps", "define", "sim", "indep")
+    return node.op in COMPARISONS or node.op in logical or node.op in ("in", "notin", "subset", "to", "approx", "propto")
+
+
+def _redefines(formula: Node, name: Node) -> bool:
+    return formula.op == "define" and name_of(formula.args[0]) == name

@@ -1,0 +1,128 @@
+"""Whether a step that fails as read was meant as an identity or a bound.
+
+A failure alone shows little: an equation to be solved fails too, and so does a step that uses something said
+elsewhere. An identity depends on the same things on both sides, and a slip is usually one token from the truth.
+"""
+
+from enum import IntEnum
+
+from symverify.core.status import Status
+from symverify.notes.attempts import Attempt, ask
+from symverify.notes.conventions import arrays, variables
+from symverify.notes.names import EVALUATED, FOREIGN, MOMENTS, head, size, symbols
+from symverify.notes.repairs import Repair
+from symverify.notes.tasks import Stance, Task
+from symverify.syntax.tree import Facts, Node, make, substitute, sym
+
+_SMALL = 12
+_DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
+
+
+class Evidence(IntEnum):
+    NONE = 0
+    NEEDS_REPAIR = 1
+    ENOUGH = 2
+
+
+def evidence(task: Task, found: Attempt) -> Evidence:
+    claim = found.expanded
+    if claim.op not in ("eq", "approx", "lt", "le", "gt", "ge") or task.stance is Stance.DISOWNED:
+        return Evidence.NONE
+    unsure = task.stance in (Stance.TENTATIVE, Stance.RESTATED)
+    worked = _is_worked(found)
+    if unsure and (claim.op not in ("eq", "approx") or not (worked or size(claim) > _SMALL)):
+        return Evidence.NONE
+    if task.stance is not Stance.LINK and not worked and size(claim) < (7 if task.stance is Stance.ASSERTED else 9):
+        return Evidence.NONE
+    if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
+        return Evidence.NEEDS_REPAIR
+    firm = _is_identity(task, found, worked) if claim.op in ("eq", "approx") else _is_bound(task, found, worked)
+    return Evidence.ENOUGH if firm else Evidence.NEEDS_REPAIR
+
+
+def _is_worked(found: Attempt) -> bool:
+    """Whether the step works something out: an operator, or a defined name."""
+    return not found.expanded.ops.isdisjoint(EVALUATED) or found.expanded != found.question.claim
+
+
+def _objects(found: Attempt) -> set[Node]:
+    """The symbols that stand for more than a number: random variables, sequences, vectors and matrices."""
+    claim, facts = found.expanded, found.hypotheses
+    constants = {head(f.args[0]) for f in facts if f.op in ("constant", "lt", "le", "gt", "ge", "in")}
+    inside = {s for part in claim.walk() if part.op in MOMENTS or part.op == "P" for s in symbols(part)}
+    described = {s for f in facts if f.op in ("sim", "iid", "random", "eq") for s in symbols(f.args[0]) if s.name != "n"}
+    random = {s for s in inside if s in described or (s.name[0].isupper() and s not in constants)}
+    sequences = {head(part) for part in claim.walk() if part.op == "index" and not part.free <= claim.free}
+    return random | sequences | arrays(claim, facts)
+
+
+def _may_have_structure(task: Task, found: Attempt) -> bool:
+    """Whether the step may rest on a property, such as independence or symmetry, that was not understood."""
+    left, right = found.expanded.args
+    shared = _objects(found) & left.free & right.free
+    shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
+    unshaped = arrays(found.expanded, found.hypotheses) - shaped - {sym("I"), sym("\\mathbf{I}")}
+    return bool(unshaped) or (task.hedged and bool(shared))
+
+
+def _reach(side: Node, facts: Facts) -> frozenset[Node]:
+    """The symbols of a side, with the parameters of their laws and shapes if the side is worked out from those."""
+    found = symbols(side)
+    for fact in () if side.ops.isdisjoint(EVALUATED) else facts:
+        if fact.op in _DESCRIBING and any(head(x) in side.free for x in variables(fact.args[0])[:1]):
+            found |= symbols(fact) - {sym("i")}
+    return found
+
+
+def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
+    left, right = found.expanded.args
+    reach = [_reach(side, found.hypotheses) for side in (left, right)]
+    own = [(reach[0] - reach[1]) - {sym("I"), sym("\\mathbf{I}")}, (reach[1] - reach[0]) - {sym("I"), sym("\\mathbf{I}")}]
+    if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
+        bare = right.op == "sym" and found.question.claim.args[0].op == "call"
+        return not bare and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL or not right.free)
+    # A result that has lost a parameter is still a result, if all else about the left side is known.
+    if own[1] or not right.free or not worked or (size(right) < 4 and task.stance is not Stance.LINK):
+        return False
+    lost = own[0] - _objects(found)
+    return len(lost) <= len(reach[1]) and len(lost) <= 2 and _is_free_of(left, own[0] - lost, found)
+
+
+def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
+    """Whether the side keeps its value when these symbols give way to others that meet the same hypotheses."""
+    if not names:
+        return True
+    twins = {name: sym(f"\\check{{{name.name}}}") for name in names}
+    facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
+    copies = tuple(substitute(fact, twins) for fact in facts if not names.isdisjoint(fact.free))
+    verdict = ask(make("eq", side, substitute(side, twins)), facts + copies, found.question.seconds)
+    return verdict.status is Status.PROVED
+
+
+def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
+    left, right = (_reach(side, found.hypotheses) - _objects(found) for side in found.expanded.args)
+    sides = [side.free & _objects(found) for side in found.expanded.args]
+    lawless = (sides[0] ^ sides[1]) - {head(x) for f in found.hypotheses if f.op == "sim" for x in variables(f.args[0])}
+    if task.stance is Stance.LINK and left and right and not lawless:
+        return left <= right or right <= left
+    return left == right and not lawless and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL)
+
+
+def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
+    """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
+    left, right = repair.claim.args
+    both = all(side.free for side in found.expanded.args)
+    if task.stance is Stance.RESTATED:
+        body = found.expanded.args[0]
+        return repair.side == 1 and repair.slight and right != body and size(right) > 4 and not _is_same_shape(body, right)
+    if left == right:
+        return task.stance is Stance.LINK and repair.slight and size(left) > 4
+    if not both and (task.stance is Stance.TENTATIVE or not repair.slight):
+        return False
+    if repair.claim.op != "eq" and not both:
+        return repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
+    return repair.slight or _is_worked(found) or size(repair.claim) > _SMALL
+
+
+def _is_same_shape(first: Node, second: Node) -> bool:
+    return sorted(part.op for part in first.walk()) == sorted(part.op for part in second.walk())

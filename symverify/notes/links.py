@@ -1,0 +1,70 @@
+"""The relation signs of a formula, each with its two sides and its row in the report."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from symverify.engine.step import Step
+from symverify.notes.documents.model import Formula
+from symverify.syntax import latex
+from symverify.syntax.latex import Notation, Side, Statement
+from symverify.syntax.latex.model import relate
+from symverify.syntax.tree import Node
+
+
+class Link(NamedTuple):
+    """`node` is None if a side was not read, and then `problem` says why. `text` is the LaTeX that was read."""
+
+    statement: Statement
+    position: int
+    step: Step
+    node: Node | None
+    problem: str
+    text: str
+
+
+class Loose(NamedTuple):
+    """The end of a chain, which the next display may carry on."""
+
+    side: Side
+    text: str
+
+
+def read(formula: Formula, notation: Notation) -> tuple[Statement, ...]:
+    # Most inline formulas are one name, and the same few names again and again.
+    return _read(formula.text, notation if "(" in formula.text or len(formula.text) > 12 else _bare(notation))
+
+
+@lru_cache(maxsize=256)
+def _bare(notation: Notation) -> Notation:
+    special = {"e", "pi", "E", "P", "T", "Gamma", "B", "O", "d", "V", "N"}
+    return Notation(notation.functions & special, notation.values & special)
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, notation: Notation) -> tuple[Statement, ...]:
+    return latex.read(text, notation)
+
+
+def links(formula: Formula, statements: tuple[Statement, ...], loose: Loose | None = None) -> Iterator[Link]:
+    for statement in statements:
+        for position, sign in enumerate(statement.signs):
+            left, right = statement.sides[position : position + 2]
+            step = formula.step(left.span[0], sign.span[0], right.span[1])
+            text, node = formula.text[left.span[0] : right.span[1]], statement.step(position)
+            if loose is not None and statement is statements[0] and position == 0 and is_missing(left):
+                left, text = loose.side, f"{loose.text} {text}"
+                node = relate(sign.op, sign.name, left.node, right.node) if left.node and right.node else None
+            error = left.error or right.error
+            problem = formula.problem or (error.message if error else "")
+            yield Link(statement, position, step, None if problem else node, problem, text)
+
+
+def is_missing(side: Side) -> bool:
+    return side.span[0] >= side.span[1]
+
+
+def loose_end(formula: Formula, statements: tuple[Statement, ...]) -> Loose | None:
+    chains = [statement for statement in statements if statement.link not in latex.QUALIFIERS]
+    sides = [side for side in chains[-1].sides if not is_missing(side)] if chains and not formula.problem else []
+    return Loose(sides[-1], formula.text[slice(*sides[-1].span)]) if sides else None

@@ -1,0 +1,79 @@
+"""Which terms are names, so that an equation can define them, and what a formula is about."""
+
+from symverify.syntax.tree import BINDERS, Node, sym
+
+MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
+# The operators that a step works out. An equation that starts with one is seldom there to be solved.
+EVALUATED = MOMENTS | (BINDERS - {"forall", "exists", "setof"}) | {"P", "derivative", "gradient", "trace", "det"}
+FOREIGN = frozenset({"opaque", "text", "dots"})
+INDEX_LETTERS = frozenset(map(sym, "ijklt"))
+
+
+def head(node: Node) -> Node:
+    """The symbol under the subscripts, primes, arguments and powers."""
+    while node.op in ("index", "call", "prime", "pow"):
+        node = node.args[0]
+    return node
+
+
+def is_variable(node: Node) -> bool:
+    """Such as x, x_i, x' and \\hat f_{m_n}."""
+    if node.op in ("index", "prime"):
+        return is_variable(node.args[0]) and all(a.op in ("num", "text") or is_variable(a) for a in node.args[1:])
+    return node.op == "sym"
+
+
+def is_quantity(node: Node) -> bool:
+    """A variable, or one such as \\sigma^2 that goes by its square."""
+    return is_variable(node.args[0] if node.op == "pow" and node.args[1].value == 2 else node)
+
+
+def is_signature(node: Node) -> bool:
+    """Such as f(x, y)."""
+    parameters = node.args[1:]
+    return (
+        node.op == "call"
+        and is_variable(node.args[0])
+        and node.args[0].op != "prime"
+        and all(map(is_variable, parameters))
+        and len(set(parameters)) == len(parameters)
+    )
+
+
+def name_of(node: Node) -> Node:
+    """What a definition with this left side defines: f for f(x), and \\sigma for \\sigma^2."""
+    return node.args[0] if is_signature(node) or (node.op == "pow" and is_quantity(node)) else node
+
+
+def members(node: Node) -> tuple[Node, ...]:
+    """The variables of a list, with x_i standing for x_1, ..., x_n. Empty if it is no list of variables."""
+    if is_quantity(node):
+        return (node,)
+    parts = tuple(part for part in node.args if part.op != "dots") if node.op == "tuple" else ()
+    if not all(map(is_quantity, parts)):
+        return ()
+    if len(parts) == len(node.args):
+        return parts
+    first = parts[0] if parts else node
+    return (first.with_args([first.args[0], sym("i")]),) if first.op == "index" else ()
+
+
+def symbols(node: Node) -> frozenset[Node]:
+    """The free symbols, but for those that only label another, as n does in D_n."""
+    if "index" not in node.ops:
+        return node.free
+    if node.op == "index":
+        return symbols(node.args[0]) | (node.free & INDEX_LETTERS)
+    return node.free & frozenset().union(*map(symbols, node.args))
+
+
+def contains(node: Node, part: Node) -> bool:
+    return part.free <= node.free and any(each == part for each in node.walk())
+
+
+def size(node: Node) -> int:
+    return sum(1 for _ in node.walk())
+
+
+def is_closed(node: Node) -> bool:
+    return not node.free and node.ops.isdisjoint(FOREIGN)

@@ -1,0 +1,138 @@
+"""Small edits of a failing step, among which to look for what the author meant."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from symverify.notes.names import is_variable, size
+from symverify.syntax.tree import BINDERS, FUNCTIONS, HALF, Node, make, num, substitute
+
+_REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
+_STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const", "set", "interval", "law", "and", "or"})
+
+
+class Repair(NamedTuple):
+    """`claim` is the step with `old` replaced by `new` on one `side`. A `slight` edit changes one sign or digit."""
+
+    claim: Node
+    side: int
+    old: Node
+    new: Node
+    slight: bool
+
+
+def repairs(claim: Node) -> Iterator[Repair]:
+    """The likeliest come first."""
+    seen = {claim}
+    for edit, slight in ((_signs, True), (_digits, True), (_powers, True), (_factors, False), (_letters, False), (_copies, False)):
+        for side in (1, 0):
+            for part, parent, put in _places(claim.args[side], claim, lambda whole: whole):
+                for new in edit(part, parent, claim.args[1 - side]):
+                    sides = (claim.args[0], put(new)) if side else (put(new), claim.args[1])
+                    if (repaired := claim.with_args(sides)) not in seen:
+                        seen.add(repaired)
+                        yield Repair(repaired, side, part, new, slight)
+    if claim.op in _REVERSED:
+        reverse = make(_REVERSED[claim.op], *claim.args)
+        yield Repair(reverse, 1, claim, reverse, True)
+
+
+def _places(node: Node, parent: Node, put: Callable[[Node], Node]) -> Iterator[tuple[Node, Node, Callable[[Node], Node]]]:
+    """Each part, with a function that gives the whole term with something else in its place."""
+    if node.op not in _STRUCTURAL:
+        yield node, parent, put
+    for position, arg in enumerate(node.args):
+        is_head = node.op in ("call", "index", "prime") and position == 0
+        if not is_head and not (position == 1 and (node.op in BINDERS or node.op == "derivative")):
+
+            def inner(new: Node, position: int = position) -> Node:
+                return put(node.with_args([*node.args[:position], new, *node.args[position + 1 :]]))
+
+            yield from _places(arg, node, inner)
+
+
+def _signs(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+    if part.op == "neg":
+        yield part.args[0]
+    elif parent.op not in ("neg", "mul", "index") and not (parent.op == "div" and part is parent.args[1]):
+        yield -part
+
+
+def _digits(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+    if part.op != "num":
+        return
+    typed = part.style or str(part.value)
+    if not typed.replace(".", "").isdigit() or len(typed) > 8:
+        return
+    edits = [typed[:i] + digit + typed[i + 1 :] for i in range(len(typed)) if typed[i] != "." for digit in "1234567890"]
+    values = {Fraction(text): text for text in edits if Fraction(text) or parent.op not in ("mul", "pow", "div")}
+    values |= {value: "" for value in (2 * part.value, part.value / 2) if value not in values and value.denominator == 1 and value}
+    for value in sorted(values, key=lambda value: abs(value - part.value)):
+        yield Node("num", value=value, style=values[value])
+
+
+def _powers(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+    if part.op in ("pow", "sqrt"):
+        yield part.args[0]
+    elif part.op not in ("num", "neg", "mul") and parent.op != "index" and not (parent.op == "pow" and part is parent.args[0]):
+        yield part**2
+
+
+def _factors(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+    """A factor too many or too few, a fraction upside down, or the wrong operation between two terms."""
+    if parent.op == "index":
+        return
+    args = part.args
+    if part.op in ("mul", "add"):
+        for i in range(len(args)):
+            yield _joined(part.op, [*args[:i], *args[i + 1 :]])
+        for i in range(1, len(args)):
+            if part.op == "mul":
+                first, second = _joined("mul", args[:i]), _joined("mul", args[i:])
+                yield from (first + second, first - second)
+            else:
+                yield _joined("add", [*args[: i - 1], args[i - 1] * args[i], *args[i + 1 :]])
+    if part.op == "div":
+        yield from (args[1] / args[0], args[0])
+    if part.op in FUNCTIONS and len(args) == 1:
+        yield args[0]
+    if part.op == "add" and len(args) == 2 and args[1].op == "neg":
+        yield args[1].args[0] - args[0]
+    if parent.op not in ("mul", "pow") and part.op not in ("num", "neg"):
+        yield from (2 * part, make("div", 1, 2) * part)
+    if part.op == "transpose":
+        yield args[0]
+    if part.op not in ("num", "neg", "pow", "sqrt", "mul") and part != HALF:
+        yield from (make("sqrt", part), part ** -num(1))
+
+
+def _joined(op: str, args: list[Node] | tuple[Node, ...]) -> Node:
+    return args[0] if len(args) == 1 else Node(op, tuple(args))
+
+
+def _letters(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+    """One letter or subscript for another, once or all through a term."""
+    if not (is_variable(part) or part.op == "call" or parent.op == "add" or parent.op in BINDERS):
+        return
+    letters = list(dict.fromkeys(p for p in make("tuple", other, parent).walk() if p.op == "sym"))
+    for old in dict.fromkeys(p for p in part.walk() if p.op == "sym" and p in part.free):
+        if is_variable(part) or part.op == "call" or old.name in "ijkl":
+            yield from (substitute(part, {old: new}) for new in letters if (new.name in "ijkl") == (old.name in "ijkl"))
+    labels = {arg for p in part.walk() if p.op in ("index", "call") for arg in p.args[1:] if arg.op == "num"}
+    if len(labels) == 1 and size(part) > 3:
+        label = labels.pop()
+        yield from (_relabelled(part, label, num(label.value + step)) for step in (1, -1))
+
+
+def _relabelled(node: Node, old: Node, new: Node) -> Node:
+    if node.op in ("index", "call"):
+        return node.map(lambda arg: new if arg == old else arg)
+    return node.map(lambda arg: _relabelled(arg, old, new))
+
+
+def _copies(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+    """A sum or product that was copied from the other side with one piece lost."""
+    if part.op in ("add", "mul"):
+        for model in other.walk():
+            if model.op == part.op and len(model.args) == len(part.args) + 1 and set(part.args) < set(model.args):
+                yield model

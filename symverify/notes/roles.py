@@ -1,0 +1,205 @@
+"""The part that each link plays: a definition, a hypothesis, an equation to be solved, or a claim."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from symverify.notes.context import Context, Kind
+from symverify.notes.cues import Mood
+from symverify.notes.names import (
+    EVALUATED,
+    MOMENTS,
+    contains,
+    head,
+    is_closed,
+    is_quantity,
+    is_signature,
+    is_variable,
+    members,
+    name_of,
+)
+from symverify.notes.tasks import Stance
+from symverify.syntax.tree import COMPARISONS, INFINITY, Node, make
+
+SUPPOSING = frozenset({Mood.DEFINE, Mood.GIVEN, Mood.LOCAL, Mood.WITH, Mood.FOR})
+_DECLARING = frozenset({"sim", "in", "notin", "subset", "indep", "maps", "iid", "and"})
+
+
+class Keep(Enum):
+    """What later steps may make of a link."""
+
+    NOTHING = auto()
+    DEFINITION = auto()
+    HYPOTHESIS = auto()
+    DOUBT = auto()
+
+
+class Role(NamedTuple):
+    """A link without a `stance` is assumed, as what `reason` says."""
+
+    keep: Keep
+    stance: Stance | None = None
+    reason: str = ""
+
+
+DEFINITION = Role(Keep.DEFINITION, reason="a definition")
+HYPOTHESIS = Role(Keep.HYPOTHESIS, reason="a hypothesis")
+EQUATION = Role(Keep.DOUBT, reason="an equation or a condition to be solved")
+REMARK = Role(Keep.NOTHING, reason="a hypothesis")
+
+
+def is_plain(link: Node) -> bool:
+    """Whether this only names something or gives its range, as x = 2, x > 0 and X ~ N(0, 1) do."""
+    return link.op in _DECLARING or (link.op in COMPARISONS and bounded(link) is not None)
+
+
+def bounded(link: Node) -> Node | None:
+    """The variable in x > 0, 0 < |x| and x = a + b."""
+    for side, other in (link.args, link.args[::-1]):
+        found = members(side.args[0] if side.op == "abs" else side)
+        if found and not contains(other, name_of(found[0])) and (side is link.args[0] or is_closed(other)):
+            return found[0]
+    return None
+
+
+def moment_of(term: Node) -> tuple[Node, int] | None:
+    """The variable and the order of E[X], Var(X), E[(X - m)^4], E[Y | X] and the like."""
+    if term.op not in MOMENTS or not term.args:
+        return None
+    inside, order = term.args[0], 1 if term.op == "E" else 2
+    inside = inside.args[0] if inside.op == "given" else inside
+    if term.op == "E" and inside.op == "pow" and inside.args[1].op == "num":
+        inside, order = inside.args[0], int(inside.args[1].value)
+        inside = inside.args[0] if inside.op in ("add", "abs") and order > 2 else inside
+    return (inside, order) if is_variable(inside) else None
+
+
+def role(context: Context, link: Node, mood: Mood, *, later: bool, solving: bool) -> Role:
+    """`later` links follow an equality or a claim in their chain; `solving` says that equations are under way."""
+    if link.op == "define":
+        return DEFINITION
+    if link.op in _DECLARING:
+        return _declaration(context, link, mood)
+    if link.op not in COMPARISONS and link.op != "approx":
+        return REMARK if mood in SUPPOSING else Role(Keep.NOTHING, Stance.PLAIN)
+    left, right = link.args
+    if is_closed(link) and INFINITY not in link.args:
+        firm = mood not in (Mood.SOLVE, Mood.GIVEN) or later or not link.ops.isdisjoint({"add", "mul", "div", "pow"})
+        return Role(Keep.NOTHING, Stance.LINK if later else Stance.ASSERTED if firm else Stance.TENTATIVE)
+    if link.op == "approx":
+        unknown = is_quantity(left) and not _has_meaning(context, left)
+        return Role(Keep.NOTHING, reason="a value") if unknown else Role(Keep.NOTHING, Stance.PLAIN)
+    if link.op != "eq" and (INFINITY in link.args or -INFINITY in link.args):
+        return HYPOTHESIS
+    if link.op != "eq" and (x := bounded(link)) is not None and not (later and not is_closed(right)):
+        if mood in SUPPOSING or not _has_meaning(context, x):
+            return EQUATION if mood in (Mood.SOLVE, Mood.WISH) else HYPOTHESIS
+        return Role(Keep.DOUBT, Stance.TENTATIVE)
+    if later and not (is_quantity(left) and not _has_meaning(context, left)):
+        doubtful = (mood in (Mood.SOLVE, Mood.WISH, Mood.GIVEN, Mood.LOCAL) or solving) and (link.op != "eq" or is_closed(right))
+        return Role(Keep.DOUBT, Stance.TENTATIVE) if doubtful else Role(Keep.NOTHING, Stance.LINK)
+    if link.op == "eq" and (naming := _naming(context, left, right, mood)) is not None:
+        return naming
+    return _statement(context, link, mood, solving)
+
+
+def _declaration(context: Context, link: Node, mood: Mood) -> Role:
+    derived = mood not in SUPPOSING and link.op != "and" and not members(link.args[0])
+    if derived or (link.op == "sim" and mood not in SUPPOSING and _has_meaning(context, link.args[0])):
+        return Role(Keep.NOTHING, reason="a statement that is taken on trust")
+    return HYPOTHESIS
+
+
+def _has_meaning(context: Context, term: Node) -> bool:
+    name = name_of(term)
+    fact = context.meaning(term) or context.meaning(name)
+    return context.is_declared(name) or (fact is not None and fact.kind is not Kind.VALUE)
+
+
+def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | None:
+    """The role of an equation whose left side is a name or a moment."""
+    if moment := moment_of(left):
+        x, order = moment
+        if mood is Mood.DEFINE and x.free <= right.free:
+            return Role(Keep.NOTHING, reason="a definition")
+        if x.free <= right.free and not right.ops.isdisjoint(MOMENTS):
+            return None
+        supposed = mood in (Mood.GIVEN, Mood.LOCAL) and not _has_meaning(context, x)
+        return HYPOTHESIS if supposed or not _is_determined(context, left, x, order) else None
+    if not (is_quantity(left) or is_signature(left) or _is_unknown_term(context, left)):
+        return None
+    if contains(right, name_of(left)) and (is_quantity(left) or contains(right, left)):
+        return None if mood is Mood.ASSERT else Role(Keep.DOUBT, Stance.TENTATIVE)
+    if is_quantity(left) and _depends_on(context, right, name_of(left)):
+        return None
+    if is_signature(left) and _is_applied(context, left):
+        return None
+    if mood is Mood.SOLVE and not is_quantity(left):
+        return EQUATION
+    if mood in SUPPOSING or mood is Mood.SOLVE or not _has_meaning(context, left):
+        return DEFINITION
+    earlier = context.meaning(left) or context.meaning(name_of(left))
+    if earlier is not None and (earlier.formula.args == (left, right) or right in earlier.chain):
+        return Role(Keep.NOTHING, reason="a definition, repeated")
+    # f(x) = 0 asks where a known function vanishes.
+    if left.op == "call" and left.free.isdisjoint(right.free) and left.args[1:] and is_closed(right):
+        return Role(Keep.DOUBT, Stance.TENTATIVE)
+    return Role(Keep.DEFINITION, Stance.RESTATED if mood is not Mood.ASSERT else Stance.PLAIN)
+
+
+def _is_applied(context: Context, call: Node) -> bool:
+    """Whether f(a) is the value of a known function at a known point, and no new definition of it."""
+    fact = context.meaning(call.args[0])
+    if fact is None or fact.formula.args[0].op != "call":
+        return False
+    signature, body = fact.formula.args
+    points = [x for x in call.args[1:] if x not in signature.args[1:]]
+    return any(context.meaning(x) or contains(body, x) or x.op != "sym" or not x.name.isalpha() for x in points)
+
+
+def _is_unknown_term(context: Context, term: Node) -> bool:
+    """Such as p(y | x), P(A), log L(t) and x_{t+1}: nothing says what it is, so an equation does."""
+    if term.op in ("log", "neg", "derivative", "gradient") and term.args[0].op in ("call", "log", "opaque", "derivative"):
+        return _is_unknown_term(context, term.args[0]) and not _has_meaning(context, term.args[0])
+    if term.op == "P":
+        return not any(context.known(x, Kind.LAW) or context.meaning(x) for x in _variables(term))
+    if term.op == "call":
+        function = term.args[0].args[0] if term.args[0].op == "prime" else term.args[0]
+        fact = context.meaning(function) or context.meaning(head(term))
+        return (fact is None or fact.formula.args[0].op != "call") and not context.is_declared(function)
+    return term.op in ("opaque", "text", "index")
+
+
+def _variables(term: Node) -> list[Node]:
+    return [part for part in term.walk() if is_variable(part)]
+
+
+def _depends_on(context: Context, term: Node, name: Node) -> bool:
+    """Whether the term is already known in terms of this name, as E[X] is in terms of its mean."""
+    bodies = [fact.formula.args[1] for fact in context.meanings_in(term) if fact.kind is Kind.DEFINITION]
+    laws = [law for x in _variables(make("tuple", term, *bodies)) for law in context.known(x, Kind.LAW)]
+    applies = not term.ops.isdisjoint(MOMENTS)
+    return any(contains(formula, name) and name.free <= formula.free for formula in bodies + laws * applies)
+
+
+def _is_determined(context: Context, term: Node, x: Node, order: int) -> bool:
+    """Whether what is known of a random variable already settles this moment."""
+    laws = context.known(x, Kind.LAW) + [f for f, life in context.declared if not life.over and head(x) in f.free]
+    if _has_meaning(context, x) or any(law.op == "sim" for law in laws):
+        others = [y for y in term.args[1:] if y != x and not _has_meaning(context, y)]
+        return not others and "given" not in term.ops
+    stated = [law.args[0] for law in laws if law.op == "eq" and "given" not in law.ops]
+    orders = {moment[1] for each in stated if len(each.args) == 1 and (moment := moment_of(each))}
+    conditional = any("given" in law.ops for law in laws)
+    return len(term.args) == 1 and "given" not in term.ops and term not in stated and (conditional or orders >= set(range(1, order + 1)))
+
+
+def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
+    """The role of a relation between two terms, neither of which is being named."""
+    left, right = link.args
+    worked = not left.ops.isdisjoint(EVALUATED) or any(f.kind is Kind.DEFINITION for f in context.meanings_in(left))
+    if mood is Mood.SOLVE:
+        return EQUATION
+    if mood in (Mood.GIVEN, Mood.LOCAL) or (mood in (Mood.WITH, Mood.FOR) and not worked and len(link.free) > len(left.free & right.free)):
+        return HYPOTHESIS
+    unsure = mood in SUPPOSING or mood is Mood.WISH or (solving and (not worked or is_closed(right)))
+    return Role(Keep.DOUBT, Stance.TENTATIVE if unsure else Stance.ASSERTED if mood is Mood.ASSERT else Stance.PLAIN)

@@ -1,0 +1,147 @@
+"""From a step that fails as read to a flag: every other explanation is tried first, and a correction is sought."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from symverify.core.budget import within
+from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
+from symverify.notes.conventions import arrays, variables
+from symverify.notes.evidence import convinces
+from symverify.notes.generic import agrees, compares, generic_point, value_at
+from symverify.notes.names import MOMENTS, head, is_closed
+from symverify.notes.repairs import Repair, repairs
+from symverify.notes.rounding import decimals, printed
+from symverify.notes.tasks import Task
+from symverify.engine.prepare import expand
+from symverify.numeric.balls import Undefined, Unknown, ball
+from symverify.syntax import latex
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
+
+_MOST_EDITS = 1500
+_MOST_PROOFS = 6
+_MOST_READINGS = 8
+_SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
+
+
+def excuse(task: Task, found: Attempt) -> str:
+    """Why the step may be right after all, or an empty string."""
+    question = found.question
+    if not found.arithmetic and _is_rounding(found):
+        return "the two sides differ by no more than the rounding of their decimals"
+    for why, other in _other_questions(task, question):
+        if attempt(other).proved:
+            return why
+    for bounds in () if found.arithmetic else _natural_ranges(found):
+        if not attempt(replace(question, presumed=question.presumed + bounds)).failed:
+            return f"it may hold for {', '.join(map(plain, bounds))}, and the text gives no range"
+    return ""
+
+
+def _is_rounding(found: Attempt) -> bool:
+    units = [shown.unit / abs(shown.value) for d in decimals(found.question.claim) if (shown := printed(d)) and shown.value]
+    fine = [unit for unit in units if unit < 0.09]
+    point = generic_point(found.expanded, found.hypotheses) if fine else None
+    try:
+        sides = [ball(value_at(side, point)) for side in found.expanded.args] if point is not None else []
+    except (Undefined, Unknown):
+        sides = [ball(value_at(side, {})) for side in found.verdict.sides if is_closed(side)]
+    return len(sides) == 2 and abs(float(sides[0] - sides[1])) <= float(sum(fine)) * 0.55 * abs(float(sides[0]))
+
+
+def _other_questions(task: Task, question: Question) -> Iterator[tuple[str, Question]]:
+    for doubt in task.context.doubts:
+        yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
+        if doubt.op == "eq" and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim:
+            yield f"it follows from {plain(doubt)}, which was not verified", replace(question, claim=rewritten)
+    if "log" in task.claim.ops and task.base is None:
+        for base in (2, 10):
+            yield f"it holds if log has base {base}", replace(question, claim=in_base(question.claim, num(base)))
+    elif task.base == num(2) and task.claim.free:
+        yield "it holds for the natural logarithm", replace(question, claim=task.claim)
+    for kind, claim in islice(_other_readings(task), _MOST_READINGS):
+        yield f"it holds if it is read as {plain(claim)} (the {kind} is ambiguous)", replace(question, claim=claim)
+
+
+def _other_readings(task: Task) -> Iterator[tuple[str, Node]]:
+    notation = latex.Notation(frozenset(task.wording.functions), frozenset(task.wording.values))
+
+    def link(notation: latex.Notation) -> tuple[Node | None, list[latex.Guess]]:
+        statement = next((s for s in latex.read(task.wording.text, notation) if s.signs), None)
+        return (statement.step(0), [g for side in statement.sides for g in side.guesses]) if statement else (None, [])
+
+    first, guesses = link(notation)
+    guesses = [guess for guess in guesses if guess.kind != "base"]
+    kinds = dict.fromkeys((guess.kind, guess.name) for guess in guesses)
+    groups = [[guess for guess in guesses if (guess.kind, guess.name) == kind] for kind in kinds]
+    for group in groups + [[guess] for group in groups if len(group) > 1 for guess in group]:
+        claim = link(notation.overruling(*group))[0]
+        if claim is not None and claim != first and claim.op == task.claim.op:
+            yield "notation" if group[0].kind in ("call", "product", "constant", "word") else group[0].kind, claim
+
+
+def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
+    """Where the text gives no range, the step must fail on each that an author might leave unsaid."""
+    claim = found.expanded
+    ranged = {x for f in found.hypotheses if f.op in COMPARISONS or f.op in ("in", "sim") for x in variables(f) if f.op != "ne"}
+    skipped = {head(x) for x in ranged} | arrays(claim, found.hypotheses)
+    free = [x for x in variables(claim) if head(x) not in skipped]
+    roots = any(part.op == "pow" and part.args[1].op not in ("num", "neg") for part in claim.walk())
+    if not free:
+        return
+    if claim.op in ("eq", "approx"):
+        if roots or not claim.ops.isdisjoint(_SIGN_SENSITIVE | {"integral", "inf", "sup", "min_over", "max_over", "limit"}):
+            yield tuple(make("gt", x, 0) for x in free)
+        if any(part.op == "sum" and part.args[3].op == "const" for part in claim.walk()):
+            yield tuple(bound for x in free for bound in (make("gt", x, 0), make("lt", x, 1)))
+        return
+    yield tuple(bound for x in free for bound in (make("gt", x, 0), make("lt", x, 1)))
+    yield tuple(make("gt", x, 1) for x in free)
+
+
+def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
+    """One small edit after which the step is proved."""
+    return within(1.5 * found.question.seconds, lambda: _search(task, found, as_evidence))
+
+
+def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
+    question = found.question
+    candidates = (r for r in islice(repairs(question.claim), _MOST_EDITS) if not as_evidence or convinces(task, found, r))
+    proofs = 0
+    for repair, plausible in _screened(candidates, found):
+        trial = attempt(replace(question, claim=repair.claim, seconds=question.seconds / 2))
+        if trial.proved:
+            return repair
+        proofs += plausible and question.claim.op == "eq"
+        if proofs >= _MOST_PROOFS:
+            break
+    return None
+
+
+def _screened(candidates: Iterator[Repair], found: Attempt) -> Iterator[tuple[Repair, bool]]:
+    """The edits that a numerical test does not rule out, and whether it speaks for them."""
+    facts, claim = found.hypotheses, found.expanded
+    defined = tuple(fact for fact in facts if fact.op == "define")
+    constrained = any(fact.op in ("eq", "sim") for fact in facts) or not claim.ops.isdisjoint(MOMENTS)
+    point = None if constrained else generic_point(claim, facts)
+    witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
+    for repair in candidates:
+        expanded = expand(repair.claim, defined) if defined else repair.claim
+        seems = None if point is None else agrees(expanded, point)
+        if seems is not False and (claim.op != "eq" or seems is None):
+            at_witness = _at_witness(expanded, repair.side, found, witness)
+            seems = seems if at_witness is None else at_witness
+        if seems or (seems is None and (repair.slight or repair.side == 1)):
+            yield repair, bool(seems)
+
+
+def _at_witness(claim: Node, side: int, found: Attempt, witness: dict[Node, Node]) -> bool | None:
+    if len(found.verdict.sides) != 2 or not claim.args[side].free <= witness.keys():
+        return None
+    try:
+        edited = float(ball(value_at(claim.args[side], witness)))
+        other = float(ball(value_at(found.verdict.sides[1 - side], {})))
+    except (Undefined, Unknown):
+        return None
+    return compares(claim.op, other, edited) if side else compares(claim.op, edited, other)

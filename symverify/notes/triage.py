@@ -1,0 +1,53 @@
+"""Claims that no method could decide from their context. Most steps of real notes are such, and cost nothing here."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from symverify.notes.names import EVALUATED, head, is_variable
+from symverify.notes.rounding import printed
+from symverify.notes.tasks import Snapshot
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node
+
+_ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
+
+
+def hopeless(claim: Node, context: Snapshot) -> str:
+    """Why it is not worth asking, or an empty string."""
+    if claim.op == "approx" and not any(map(printed, claim.args)) and claim.free:
+        return "an approximation with no stated precision"
+    if claim.op not in COMPARISONS and claim.op != "approx":
+        return "only equations and inequalities are checked without a directive"
+    telling = (*context.declared, *context.stated, *context.rewrites, *context.values, *context.presumed)
+    if claim.op in ("eq", "approx"):
+        telling = tuple(fact for fact in telling if fact.op not in ("lt", "le", "gt", "ge", "ne", "constant"))
+    explained = frozenset().union(*(fact.free for fact in telling))
+    counts = Counter(part for part in claim.walk() if part.op == "sym")
+    for part in _exposed(claim, unknown_only=claim.op not in ("eq", "approx")):
+        if part.op in ("opaque", "text"):
+            lone = not any(part in fact.walk() for fact in context.rewrites) and not _on_both_sides(part, claim)
+        else:
+            lone = counts[head(part)] == 1 and head(part) in claim.free and head(part) not in explained
+            lone = lone and not head(part).name.startswith(("\\bar", "I", "\\mathbf{I", "\\mathbf{1"))
+        if lone:
+            return f"nothing is known about {plain(part)}"
+    return ""
+
+
+def _on_both_sides(part: Node, claim: Node) -> bool:
+    return all(any(p.op == part.op and p.name == part.name for p in side.walk()) for side in claim.args)
+
+
+def _exposed(node: Node, *, unknown_only: bool) -> Iterator[Node]:
+    """The parts that cannot drop out of a term, as a constant does from a derivative or a variance."""
+    if node.op in ("call", "opaque", "text"):
+        yield node
+    elif is_variable(node):
+        if not unknown_only:
+            yield node
+    elif node.op in _ADDITIVE:
+        yield from _exposed(node.args[0], unknown_only=True)
+    elif node.op not in EVALUATED and node.op not in BINDERS and node.op not in ("order", "piecewise", "rank"):
+        if node.op not in ("mul", "pow") or ZERO not in node.args:
+            for arg in node.args:
+                yield from _exposed(arg, unknown_only=unknown_only)
