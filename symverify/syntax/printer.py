@@ -1,7 +1,15 @@
 """A tree as text."""
 
+from symverify.syntax.printing.tex import Latex
+from symverify.syntax.printing.text import Plain
 from symverify.syntax.tree import Node
+
+_LATEX, _PLAIN = Latex(), Plain()
+
+
+def latex(node: Node) -> str:
+    return _LATEX(node)
 
 
 def plain(node: Node) -> str:
-    return repr(node)
+    return _PLAIN(node)

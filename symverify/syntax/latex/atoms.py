@@ -152,7 +152,12 @@ def contents(parser: Parser, group: Token) -> Node:
 
 def _group(parser: Parser, token: Token) -> Node:
     brackets, start = token.text, token.start
-    if len(token.items) == 1 and token.items[0].kind == "table" and brackets in ("()", "[]"):
+    if (
+        len(token.items) == 1
+        and token.items[0].kind == "table"
+        and token.items[0].text not in CASES
+        and brackets in ("()", "[]")
+    ):
         return _matrix(parser, token.items[0])
     if brackets == "{}":
         return _braces(parser, token)

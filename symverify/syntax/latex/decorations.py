@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from symverify.syntax.greek import LETTERS
+from symverify.syntax.letters import LETTERS
 from symverify.syntax.latex.tokens import Token
 from symverify.syntax.latex.vocabulary import OPERATORS, STYLED
 

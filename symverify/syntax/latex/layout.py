@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from symverify.syntax.greek import LETTERS
+from symverify.syntax.letters import LETTERS
 from symverify.syntax.latex.model import QUALIFIERS, Link
 from symverify.syntax.latex.tokens import ENDINGS, Token, holds
 from symverify.syntax.latex.vocabulary import LINKS

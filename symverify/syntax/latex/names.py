@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from symverify.syntax.greek import LETTERS
+from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.latex import atoms, operators
 from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.tokens import Token, descend, holds, split
-from symverify.syntax.latex.vocabulary import FUNCTION_LETTERS, OPERATORS
+from symverify.syntax.latex.vocabulary import OPERATORS
 from symverify.syntax.tree import ZERO, Node, num
 
 if TYPE_CHECKING:

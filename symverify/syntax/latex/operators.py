@@ -86,6 +86,8 @@ def _is_constant(parser: Parser, token: Token) -> bool:
 
 def _is_moment(parser: Parser, token: Token) -> bool:
     group = parser.peek(1) if parser.next.kind == "_" else parser.next
+    if group.spaced and not holds(group.items, "sign", "mid"):
+        return False
     if not group.is_group(*_BRACKETS):
         return group.is_group("||", "‖‖") and token.text == "E" and parser.guess("constant", token, "E")
     if holds(group.items, "sign") or token.text not in ("P", r"\mathbf{P}"):
@@ -209,7 +211,7 @@ def _function(parser: Parser, token: Token) -> Node:
         return parser.node(
             "opaque", marks + arguments, token.start, f"{name}({atoms.slots(len(marks) + 1, len(marks + arguments))})"
         )
-    node = parser.node(op, arguments + base, token.start, style=token.text if op == "log" else "")
+    node = parser.node(op, arguments + base, token.start, style=token.text if op in ("log", "exp") else "")
     return parser.node("pow", (node, parser.within(above.items, above)), token.start) if above else node
 
 

@@ -1,6 +1,6 @@
 """What each command, character and word means. A meaning is the kind and the text of a token."""
 
-from symverify.syntax.greek import LETTERS
+from symverify.syntax.letters import LETTERS
 from symverify.syntax.latex.model import Link
 
 
@@ -241,4 +241,3 @@ LAWS = _spellings(
 )
 # Letters that are one name even when they are typed in italics.
 ABBREVIATIONS = words("SE SD MSE RMSE MSG SSE SSG SST SSR RSS TSS ESS IQR AIC BIC MLE KL Bias odds logit")
-FUNCTION_LETTERS = words("f g h F G L R ell phi varphi Phi psi Psi")

@@ -1,0 +1,1 @@
+"""One logic of precedence, and the two notations that it serves."""

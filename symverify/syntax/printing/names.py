@@ -1,0 +1,41 @@
+"""The name of a symbol, set in each notation."""
+
+import re
+from functools import cache
+
+from symverify.syntax.letters import LETTERS
+
+_ALIASES = {"eps": "varepsilon", "lam": "lambda", "lamda": "lambda"}
+_PLAIN_NAME = re.compile(r"([^\W\d_]+?)_?(hat|bar|tilde)?(?:_?(star))?(?:_?([0-9]+)|_(\w+))?")
+_PIECE = re.compile(r"\\text\{[^{}]*\}|\\mathrm\{[^{}]*\}|\\[a-zA-Z]+|[^\W\d_][^\W_]*")
+
+
+@cache
+def latex_name(name: str) -> str:
+    r"""`theta_hat_0` and `\hat{theta}_0` are both `\hat{\theta}_{0}`."""
+    if name in LETTERS:
+        return _word(name)
+    if not (match := _PLAIN_NAME.fullmatch(name)):
+        return _PIECE.sub(lambda piece: _word(piece[0]), name if re.search(r"[\\^{']|_\*", name) else _upright(name))
+    stem, accent, star, number, label = match.groups()
+    text = f"\\{accent}{{{_word(stem)}}}" if accent else _word(stem)
+    below = number or (label and (label if re.fullmatch("[ijk]{2}", label) else _word(label)))
+    return text + (f"_{{{below}}}" if below else "") + "^*" * bool(star)
+
+
+def _word(word: str) -> str:
+    word = _ALIASES.get(word, word)
+    return f"\\{word}" if word in LETTERS else word if word[0] == "\\" or len(word) == 1 else _upright(word)
+
+
+def _upright(word: str) -> str:
+    return r"\mathrm{" + re.sub(r"[^\w.-]", "", word).replace("_", r"\_") + "}"
+
+
+@cache
+def plain_name(name: str) -> str:
+    r"""`\hat{\mathbf{beta}}` is `beta_hat`."""
+    name = re.sub(r"\\(?:text|math[a-z]+)\{([^{}]*)\}", r"\1", name)
+    for _ in range(name.count("{")):
+        name = re.sub(r"\\([a-z]+)\{([^{}]*)\}", r"\2_\1", name)
+    return re.sub(r"[{}\\]", "", name.replace("^*", "_star").replace("_*", "_star"))
