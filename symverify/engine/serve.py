@@ -27,11 +27,7 @@ def serve() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while True:
-            function, args, timeout, cold = pickle.load(calls)
-            if cold:
-                replies.write(pickle.dumps(("started", None)))
-                replies.flush()
-            replies.write(_reply(function, args, timeout))
+            replies.write(_reply(*pickle.load(calls)))
             replies.flush()
 
 

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # The worker stops itself at the limit. This is how much longer a call into FLINT or Z3 may hold it up.
 _GRACE = 1.0
-_START_UP = 60.0
+# The first call of each function also has to import it.
+_START_UP = 5.0
 _LAUNCH = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from symverify.engine.serve import serve; serve()"
 
 
@@ -44,7 +45,7 @@ class _Worker:
             env=os.environ | {"PYTHONHASHSEED": "0"},
         )
         self.owner = os.getpid()
-        self.known: set[str] = set()
+        self.known: set[object] = set()
         self.replies: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
         self.deadline = 0.0
         _alive.add(self)
@@ -59,13 +60,11 @@ class _Worker:
         self.replies.put((self, "dead", None))
 
     def send(self, function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> None:
-        """The clock starts once the worker has imported what it needs."""
         assert self.process.stdin is not None
-        cold = (module := getattr(function, "__module__", "")) not in self.known
-        self.known.add(module)
-        self.deadline = time.monotonic() + (_START_UP if cold else timeout + _GRACE)
+        self.deadline = time.monotonic() + timeout + (_GRACE if function in self.known else _START_UP)
+        self.known.add(function)
         with suppress(OSError):
-            self.process.stdin.write(pickle.dumps((function, args, timeout, cold)))
+            self.process.stdin.write(pickle.dumps((function, args, timeout)))
             self.process.stdin.flush()
 
     def kill(self) -> None:
@@ -124,12 +123,13 @@ def _outcomes(
                 worker, kind, content = replies.get(timeout=max(first.deadline - time.monotonic(), 0.05))
             except Empty:
                 worker, kind, content = first, "late", None
-            if kind == "started":
-                worker.deadline = time.monotonic() + timeout + _GRACE
-            elif worker in busy:
+            if worker in busy:
                 done[busy[worker]] = content if kind in ("result", "refused") else _overrun(kind, content, timeout)
                 del busy[worker]
-                _idle.append(worker) if kind in ("result", "refused", "slow", "failed") else worker.kill()
+                if kind in ("result", "refused", "slow", "failed"):
+                    _idle.append(worker)
+                else:
+                    worker.kill()
     finally:
         for worker in busy:
             worker.kill()

@@ -8,8 +8,9 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import Proof, say
 from symverify.prover.conditions import all_evident, evident
-from symverify.prover.extent import INFINITIES, MINUS_INFINITY, Extent, approach, between, extent
+from symverify.prover.extent import INFINITIES, Extent, approach, between, extent
 from symverify.prover.goal import Goal, Prover
+from symverify.prover.limits import MINUS_INFINITY
 from symverify.prover.linear import contains, unknowns
 from symverify.prover.normal import expand
 from symverify.prover.region import NEGATIVE, POSITIVE

@@ -16,8 +16,9 @@ from symverify.numeric.floats import approximate, compile_float
 from symverify.numeric.intervals import enclose
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
-from symverify.prover.extent import INFINITIES, MINUS_INFINITY, approach, between, extent
+from symverify.prover.extent import INFINITIES, approach, between, extent
 from symverify.prover.goal import Goal
+from symverify.prover.limits import MINUS_INFINITY
 from symverify.prover.linear import affine, unknowns
 from symverify.prover.normal import factored, is_zero
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
@@ -88,7 +89,8 @@ def _tight_points(goal: Goal, x: Node, low: float, high: float) -> list[Node]:
     }
     for fact in goal.region.facts:
         if fact.op == "ne" and fact.free == {x} and (line := affine(fact.args[0], x)):
-            found[_position(hole := canonical(-line[1] / line[0]))] = hole
+            hole = canonical(-line[1] / line[0])
+            found[_position(hole)] = hole
     return [found[position] for position in sorted(found) if low < position < high]
 
 

@@ -7,14 +7,13 @@ from symverify.core.algebra import at, divide, negate
 from symverify.core.domain import conditions, continuity
 from symverify.core.proof import Proof
 from symverify.prover.conditions import all_evident, evident
-from symverify.prover.limits import limit
+from symverify.prover.limits import MINUS_INFINITY, limit
 from symverify.prover.linear import affine
 from symverify.prover.normal import simplify
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
 from symverify.syntax.tree import INFINITY, Node, make, num, substitute
 
-MINUS_INFINITY = negate(INFINITY)
 INFINITIES = (INFINITY, MINUS_INFINITY)
 
 

@@ -32,7 +32,7 @@ from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.prover import special
 from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
-from symverify.prover.ring import Factored, Ratio, kernel
+from symverify.prover.ring import Factored, Intractable, Ratio, kernel
 from symverify.prover.signs import possible_signs
 from symverify.syntax.tree import EULER, FALSE, INFINITY, MINUS_ONE, ONE, PI, TRUE, ZERO, Node, make, num, substitute
 

@@ -84,7 +84,7 @@ class Sampler:
 
     def sample(self, point: dict[Node, Node]) -> Sample | None:
         floats = [_float(point[x]) for x in self.variables]
-        return Sample(point, floats) if self.admits(floats) else None
+        return Sample(point, floats) if not any(map(math.isnan, floats)) and self.admits(floats) else None
 
     def moved(self, point: dict[Node, Node], x: Node, value: Node) -> Sample | None:
         """The point with one value changed, and another adjusted if an equation calls for it."""

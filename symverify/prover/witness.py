@@ -99,6 +99,12 @@ class Examiner:
 
     def _consistent(self, sampled: dict[Node, Node]) -> dict[Node, Node] | None:
         point = dict(sampled)
+        try:
+            # A suggested value such as log(0) is no number, and must not make the claim look undefined.
+            for value in point.values():
+                evaluate(value)
+        except ArithmeticError:
+            return None
         for entry in (entry for entry in self.linked if entry in sampled):
             try:
                 arguments = [evaluate(argument, sampled) for argument in entry.args[1:]]
