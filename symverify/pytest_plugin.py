@@ -5,7 +5,9 @@ import pytest
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("symverify")
-    group.addoption("--symverify", action="store_true", help="make a test of each checked step of notes and derivations")
+    group.addoption(
+        "--symverify", action="store_true", help="make a test of each checked step of notes and derivations"
+    )
     group.addoption("--symverify-strict", action="store_true", help="the same, and fail any step that is not proved")
 
 

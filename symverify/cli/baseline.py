@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from symverify.cli.report import FLAGGED, Report, fails
 from symverify.core.status import Status
+from symverify.engine.files import replace_file
 from symverify.engine.step import Notice, Step
 from symverify.notes.documents.project import name_of, read_text
-from symverify.engine.files import replace_file
 from symverify.syntax.errors import InputError
 
 VERSION = 1
@@ -37,7 +37,9 @@ class Baseline:
         steps = [self._excused(step, unused) if fails(step, strict=True) else step for step in report.steps]
         checked = {self._relative(name) for name in report.files}
         stale = [
-            Notice(name_of(self.path), 1, 1, f"no longer fails, and can leave the baseline: {known.file}: {known.formula}")
+            Notice(
+                name_of(self.path), 1, 1, f"no longer fails, and can leave the baseline: {known.file}: {known.formula}"
+            )
             for alike in unused.values()
             for known in alike
             if known.file in checked
@@ -50,7 +52,9 @@ class Baseline:
     def write(self, report: Report) -> None:
         """Record the report's failures, and keep those of the files that it did not check."""
         checked = {self._relative(name) for name in report.files}
-        kept = [known for known in self._known if known.file not in checked and (self.path.parent / known.file).exists()]
+        kept = [
+            known for known in self._known if known.file not in checked and (self.path.parent / known.file).exists()
+        ]
         found = [Known(self._relative(step.file), " ".join(step.text.split()), step.status) for step in report.failures]
         self._known = sorted(kept + found)
         content = {"version": VERSION, "steps": [known._asdict() for known in self._known]}

@@ -15,8 +15,8 @@ from symverify.cli.formats import data, github
 from symverify.cli.formats.text import text
 from symverify.cli.report import Report, counted
 from symverify.cli.settings import Settings, load_settings
-from symverify.notes.documents.project import name_of
 from symverify.engine.files import replace_file
+from symverify.notes.documents.project import name_of
 from symverify.syntax.errors import InputError
 
 
@@ -75,7 +75,9 @@ class Run:
         if form in ("text", "concise"):
             colour = self.options.output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
             return text(report, concise=form == "concise", everything=self.options.verbose, colour=colour)
-        return {"json": data.as_json, "sarif": data.sarif, "junit": data.junit, "github": github.annotations}[form](report)
+        return {"json": data.as_json, "sarif": data.sarif, "junit": data.junit, "github": github.annotations}[form](
+            report
+        )
 
 
 def _overridden(settings: Settings, options: Namespace) -> Settings:

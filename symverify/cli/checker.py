@@ -72,13 +72,17 @@ class Checker:
         notes += self._books(_left_out(fragments, notes), {*files}, with_tasks)
         notes += self._notes(_left_out(fragments, notes), with_tasks)
         selections = [self._selection(note, {*files}) for note in self._outermost(notes)]
-        unfinished = [chosen.note.file for chosen in selections if any(row.key and not row.entry for row in chosen.rows)]
+        unfinished = [
+            chosen.note.file for chosen in selections if any(row.key and not row.entry for row in chosen.rows)
+        ]
         again = {note.file: self._selection(note, {*files}) for note in self._notes(unfinished, with_tasks=True)}
         return [again.get(selection.note.file, selection) for selection in selections]
 
     def _selection(self, note: Note, asked: set[str]) -> Selection:
         reached = note.reach(asked)
-        return Selection(note, {name for name in reached if name in asked or not is_excluded(Path(name), self.settings)})
+        return Selection(
+            note, {name for name in reached if name in asked or not is_excluded(Path(name), self.settings)}
+        )
 
     def _books(self, chapters: list[str], tried: set[str], with_tasks: bool) -> list[Note]:
         """The main files, not themselves asked for, that include these chapters."""
@@ -114,7 +118,9 @@ class Checker:
             if isinstance(note, Note):
                 self._remember(note)
             else:
-                note = Note(order.file, notices=[Notice(order.file, 1, 1, f"the note was not read: {note}", fatal=True)])
+                note = Note(
+                    order.file, notices=[Notice(order.file, 1, 1, f"the note was not read: {note}", fatal=True)]
+                )
             notes[order.file] = note
         for note in notes.values():
             self.project.seen.update(note.seen)
@@ -123,7 +129,9 @@ class Checker:
     def _recall(self, file: str) -> Note | None:
         stored = self.cache.get(self._order(file), self.settings.timeout)
         note = stored and Note.from_json(file, stored)
-        return note if note and all(self.project.fingerprint(name) == mark for name, mark in note.seen.items()) else None
+        return (
+            note if note and all(self.project.fingerprint(name) == mark for name, mark in note.seen.items()) else None
+        )
 
     def _remember(self, note: Note) -> None:
         if not any(notice.fatal for notice in note.notices):

@@ -96,5 +96,7 @@ class Shelves:
         if folder not in self._books:
             paths = sorted(folder.glob("*.tex")) if self._project.holds(folder) else []
             texts = {name_of(path): _text(path, self._project) for path in paths}
-            self._books[folder] = {name: text for name, text in texts.items() if _CLASS.search(text) and _INCLUDE.search(text)}
+            self._books[folder] = {
+                name: text for name, text in texts.items() if _CLASS.search(text) and _INCLUDE.search(text)
+            }
         return self._books[folder]

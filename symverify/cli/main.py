@@ -132,7 +132,12 @@ def _parser() -> argparse.ArgumentParser:
     for name, (job, add_options) in _COMMANDS.items():
         epilog = f"examples:{_EXAMPLES[name]}\n{_STATUSES}"
         command = commands.add_parser(
-            name, help=job, description=f"{job.capitalize()}.", epilog=epilog, formatter_class=layout, allow_abbrev=False
+            name,
+            help=job,
+            description=f"{job.capitalize()}.",
+            epilog=epilog,
+            formatter_class=layout,
+            allow_abbrev=False,
         )
         add_options(command)
         command.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each question (default: 5)")

@@ -73,7 +73,9 @@ def _table(path: Path) -> dict[str, Any] | None:
     except InputError as error:
         raise InputError(f"{name_of(path)}: {error}") from None
     except (ValueError, RecursionError) as error:
-        hint = ". Put formulas and Windows paths in 'single quotes'" if "\\" in str(error) or "hex" in str(error) else ""
+        hint = (
+            ". Put formulas and Windows paths in 'single quotes'" if "\\" in str(error) or "hex" in str(error) else ""
+        )
         raise InputError(f"{name_of(path)}: not valid TOML: {error}{hint}") from None
     tools = content.get("tool")
     table = tools.get("symverify") if isinstance(tools, dict) else None
@@ -98,7 +100,9 @@ def _settings(path: Path, table: dict[str, Any]) -> Settings:
 def _fault(key: str, value: Any) -> str:
     if key not in _KEYS:
         close = get_close_matches(key.lower(), _KEYS, 1)
-        return f"unknown key {key!r}. " + (f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(_KEYS)}")
+        return f"unknown key {key!r}. " + (
+            f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(_KEYS)}"
+        )
     accepts, wanted = _KEYS[key]
     if not accepts(value):
         return f"{key} must be {wanted}"

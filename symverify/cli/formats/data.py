@@ -67,7 +67,9 @@ def junit(report: Report) -> str:
 
     root = xml.Element("testsuites", name="symverify")
     cases = [(step.file, f"{step.line}:{step.column} {step.text}", *_outcome(step, report)) for step in report.steps]
-    cases += [(notice.file, "open", "error", notice.message, headline(notice)) for notice in report.notices if notice.fatal]
+    cases += [
+        (notice.file, "open", "error", notice.message, headline(notice)) for notice in report.notices if notice.fatal
+    ]
     cases += [("symverify", "min-verified", "failure", report.shortfall, report.shortfall)] * bool(report.shortfall)
     for file, rows in groupby(sorted(cases, key=lambda case: case[0]), lambda case: one_line(case[0])):
         suite = xml.SubElement(root, "testsuite", name=file)

@@ -36,7 +36,9 @@ def annotations(report: Report) -> str:
     for step in _worst_first(report):
         columns = {"col": step.column, "endColumn": step.column} if step.first_line == step.last_line else {}
         place = {"file": _in_workspace(step.file), "line": step.first_line, "endLine": step.last_line, **columns}
-        lines.append(_command("error", f"{one_line(step.text)}\n{account(step)}", title=f"symverify: {step.status}", **place))
+        lines.append(
+            _command("error", f"{one_line(step.text)}\n{account(step)}", title=f"symverify: {step.status}", **place)
+        )
     for notice in sorted(report.notices, key=lambda notice: not notice.fatal):
         place = {"file": _in_workspace(notice.file), "line": notice.line, "col": notice.column}
         lines.append(_command(severity(notice), notice.message, title="symverify", **place))
@@ -48,7 +50,9 @@ def _cell(text: str) -> str:
 
 
 def summary(report: Report) -> str:
-    rows = [(step, step.status.value, f"<code>{_cell(step.text)}</code>", account(step)) for step in _worst_first(report)]
+    rows = [
+        (step, step.status.value, f"<code>{_cell(step.text)}</code>", account(step)) for step in _worst_first(report)
+    ]
     found = [*rows, *((notice, severity(notice), "", notice.message) for notice in report.notices)]
     lines = ["## symverify", "", report.totals, *(["", f"**{report.shortfall}**"] if report.shortfall else [])]
     if found:

@@ -41,6 +41,7 @@ _START = re.compile(
     | (?:\{{math\}}`|\$`)(?P<role>[^`]{{1,2000}})`\$?
     | (?P<code>`+)
     | (?P<dollars>\$\$)
+    | (?<=\d)\$(?=[\s.,;)])
     | (?P<dollar>\$)
     """,
     re.VERBOSE | re.MULTILINE,
@@ -52,20 +53,27 @@ _DOUBLE_DOLLAR = re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)")
 _EQUATION_LABEL = re.compile(r"[ \t]*(?:\{#[^}\n]*\}|\([\w:.-]+\)(?=[ \t]*$))", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 _MATHEMATICAL = re.compile(r"[\\^_=<>≤≥≈≠]")
-_COMMAND = re.compile(r"\\(?:text|math|operatorname)\w*\{[^{}]*\}|\\[a-zA-Z]+|[_^]\{[^{}]*\}")
+_COMMAND = re.compile(r"\\(?:text|math|operatorname|begin|end|label|tag|mbox)\w*\{[^{}]*\}|\\[a-zA-Z]+|[_^]\{[^{}]*\}")
 _WORD = re.compile(r"\b(?:[^\W\d_]{3,}|or|to|is|at|in|of|if)\b(?![(_^])")
+_SENTENCE = re.compile(r"\b[^\W\d_]{2,} [^\W\d_]{2,} [^\W\d_]{2,}")
 _OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:[^\n]*\n)+|[ \t]*---\n(?:[^\n]*\n){0,20}?[ \t]*---\n|")
 _CONTAINER = re.compile(r"\s*\{(?P<name>[\w:-]+)(?P<rest>[^}]*)\}(?P<title>.*)")
-_CODE_DIRECTIVES = re.compile(r"code.*|sourcecode|literalinclude|eval-rst|raw|mermaid|toctree|bibliography|graphviz")
+_CODE_DIRECTIVES = re.compile(
+    r"code.*|sourcecode|literalinclude|eval-rst|raw|mermaid|toctree|bibliography|graphviz|dot|r|python|julia|ojs|bash|sql"
+)
 _SHORT_NAMES = {
-    **{"thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture"},
-    **{"def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark"},
+    "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture",
+    "def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark",
 }
 _THEOREM_CHUNKS = frozenset({*_SHORT_NAMES.values(), "proof"})
 
 
 def has_words(text: str) -> bool:
     return bool(_WORD.search(_COMMAND.sub(" ", text)))
+
+
+def _has_sentence(text: str) -> bool:
+    return bool(_SENTENCE.search(_COMMAND.sub("0", text)))
 
 
 def is_bare_formula(text: str) -> bool:
@@ -161,7 +169,7 @@ class Lifter:
         closer = _DOUBLE_DOLLAR.search(text, start)
         end = closer.start(1) if closer else start
         content = text[start:end]
-        runs_on = _BLANK_LINE.search(content) and (not own_line or _BLOCK_END.search(content) or has_words(content))
+        runs_on = _BLANK_LINE.search(content) and (not own_line or _BLOCK_END.search(content) or _has_sentence(content))
         if closer is None or runs_on:
             return self.mark("unclosed", start - 2, start), start
         label = _EQUATION_LABEL.match(text, end + 2)
@@ -226,8 +234,8 @@ def _container(info: str, fence: str, myst_fences: bool) -> tuple[str, str]:
     title = named[1] if named else ""
     if directive and (directive["name"] in _THEOREM_CHUNKS or fence[0] == ":" or myst_fences):
         name = directive["name"].removeprefix("prf:").lower()
-        if name in _THEOREM_CHUNKS or not (directive["rest"] or _CODE_DIRECTIVES.fullmatch(name) or len(name) < 4):
-            return ("code" if name in ("python", "julia", "bash") else name), directive["title"].strip() or title
+        if name in _THEOREM_CHUNKS or not (directive["rest"] or _CODE_DIRECTIVES.fullmatch(name)):
+            return name, directive["title"].strip() or title
         return "code", ""
     if fence[0] != ":":
         return "code", ""

@@ -19,15 +19,8 @@ def read_latex(source: Source, scanning: Scanning) -> None:
 
 
 def read_macros(source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
-    """Take the definitions and directives, and nothing else."""
-    macros, outline = scanning.macros, scanning.outline
-    mark, warned, in_preamble = outline.mark(), len(outline.notices), macros.in_preamble
-    macros.in_preamble = True
-    _Reader(source, scanning, start, end).run()
-    macros.in_preamble = in_preamble
-    outline.discard_since(mark)
-    if source.file.endswith((".sty", ".cls")):  # TeX's internals are not all understood, and need not be
-        outline.notices[warned:] = [notice for notice in outline.notices[warned:] if notice.fatal]
+    with scanning.for_definitions():
+        _Reader(source, scanning, start, end).run()
 
 
 def _spellings(name: str) -> list[str]:
@@ -156,7 +149,7 @@ class _Reader:
             self._pass_over(name)
         elif name == "document":
             if self._macros.in_preamble:
-                self._outline.discard_since(0)
+                self._outline.clear()
             self._macros.in_preamble = False
         elif token.text.startswith(BEGIN):
             self._begin(token, name)

@@ -30,7 +30,9 @@ _ESCAPES = re.compile(r"&(?:lt|gt|amp);|(?<!\\)\\[_*]|(?<=\d)%")
 _INLINE_ESCAPES = re.compile(_ESCAPES.pattern + r"|(?<!\\)\\\\[{}|]")
 _UNESCAPED = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "%": r"\%"}
 _BREAKS = {
-    **dict.fromkeys(["paragraph_close", "heading_close", "bullet_list_close", "ordered_list_close"], Break("paragraph")),
+    **dict.fromkeys(
+        ["paragraph_close", "heading_close", "bullet_list_close", "ordered_list_close"], Break("paragraph")
+    ),
     **dict.fromkeys(["td_open", "th_open", "table_close"], Break("cell")),
     "list_item_open": Break("item"),
     "hardbreak": Break("line"),
@@ -73,7 +75,9 @@ class _Reader:
             read_macros(self._source, self._scanning, *match.span())
         for name, body in _YAML_MACRO.findall(header):
             count = max(map(int, re.findall(r"#(\d)", body)), default=0)
-            self._scanning.macros.define(name, Macro(tuple(token.text for token in tokenize(body)), (REQUIRED,) * count))
+            self._scanning.macros.define(
+                name, Macro(tuple(token.text for token in tokenize(body)), (REQUIRED,) * count)
+            )
 
     def _lifted(self, position: int) -> str:
         """In plain text, a paragraph that is nothing but a formula is a display."""
@@ -162,7 +166,9 @@ class _Reader:
     def _tokens(self, island: Island) -> Iterator[Token]:
         """The formula without Markdown's escapes, and without the `>` of the quotes that it is in."""
         text, position = self._source.text, island.start
-        escapes = _INLINE_ESCAPES if island.kind == "inline" and r"\begin" not in text[position : island.end] else _ESCAPES
+        escapes = (
+            _INLINE_ESCAPES if island.kind == "inline" and r"\begin" not in text[position : island.end] else _ESCAPES
+        )
         if self._quotes:
             escapes = re.compile(rf"{escapes.pattern}|(?<=\n)(?:[ \t]*>){{1,{len(self._quotes)}}}")
         for match in escapes.finditer(text, position, island.end):

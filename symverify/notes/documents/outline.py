@@ -45,15 +45,11 @@ class Outline:
             index, scope = self._open[-1]
             self._blocks[index] = replace(scope, title=title)
 
-    def mark(self) -> int:
-        self._flush()
-        return len(self._blocks)
-
-    def discard_since(self, mark: int) -> None:
-        """A preamble or a style file prints nothing. Only its directives count."""
-        self._flush()
-        self._blocks[mark:] = [block for block in self._blocks[mark:] if isinstance(block, Directive)]
-        self._open = [entry for entry in self._open if entry[0] < mark]
+    def clear(self) -> list[Block]:
+        """A preamble or a style file prints nothing. Only its directives stay."""
+        self._blocks = [block for block in self._blocks if isinstance(block, Directive)]
+        self._words, self._open = [], []
+        return self._blocks
 
     def finish(self, file: str) -> Document:
         self.add(PARAGRAPH)

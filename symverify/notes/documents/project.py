@@ -55,6 +55,8 @@ class Project:
     seen: dict[str, str] = field(default_factory=dict)
 
     def holds(self, path: Path) -> bool:
+        if "\0" in str(path):
+            return False
         real = os.path.join(os.path.realpath(path), "")
         return any(real.startswith(os.path.join(root, "")) for root in self.roots)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from symverify.notes.documents.formulas import read_directive
-from symverify.notes.documents.latex import read_latex, read_macros
+from symverify.notes.documents.latex import read_latex
 from symverify.notes.documents.model import Document
 from symverify.notes.documents.notebook import markdown_cells
 from symverify.notes.documents.project import Project, name_of
@@ -18,7 +18,8 @@ def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Seque
     """`macros` are files of definitions, and `assume` are formulas. Both hold from the start of the document."""
     scanning = Scanning(path, project)
     for name in macros:
-        scanning.read(Path(name), read_macros if name.endswith((".tex", ".sty", ".cls")) else _read_quietly)
+        with scanning.for_definitions():
+            scanning.read(Path(name), _read)
     for formula in assume:
         source = Source.of(SETTINGS, f"symverify: assume {formula}")
         read_directive(source, 0, len(source.text), scanning)
@@ -35,16 +36,10 @@ def scan_text(text: str, file: str) -> Document:
 
 def _read(source: Source, scanning: Scanning) -> None:
     suffix = Path(source.file).suffix.lower()
-    if suffix in (".tex", ".ltx", ".rnw"):
+    if suffix in (".tex", ".ltx", ".rnw", ".sty", ".cls"):
         read_latex(source, scanning)
         return
     from symverify.notes.documents.markdown import read_markdown
 
     for part in markdown_cells(source) if suffix == ".ipynb" else [source]:
         read_markdown(part, scanning)
-
-
-def _read_quietly(source: Source, scanning: Scanning) -> None:
-    mark = scanning.outline.mark()
-    _read(source, scanning)
-    scanning.outline.discard_since(mark)

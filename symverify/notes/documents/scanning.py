@@ -1,7 +1,8 @@
 """What the readers of one document share: its macros, its blocks and the files that it has opened."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from symverify.engine.step import Notice
@@ -25,6 +26,23 @@ class Scanning:
 
     def warn(self, source: Source, offset: int, message: str) -> None:
         self.outline.notices.append(source.notice(offset, message))
+
+    @contextmanager
+    def for_definitions(self) -> Iterator[None]:
+        """Of what is read meanwhile, keep only the macros and the directives."""
+        outer, in_preamble = self.outline, self.macros.in_preamble
+        self.outline, self.macros.in_preamble = Outline(), True
+        try:
+            yield
+        finally:
+            inner, self.outline, self.macros.in_preamble = self.outline, outer, in_preamble
+        outer.includes += inner.includes
+        # A style file uses TeX's internals, which are not all understood and need not be.
+        outer.notices += [
+            notice for notice in inner.notices if notice.fatal or notice.file[-4:] not in (".sty", ".cls")
+        ]
+        for directive in inner.clear():
+            outer.add(directive)
 
     def locate(self, names: Sequence[str], source: Source) -> Path | None:
         """TeX looks beside the main file. Packages such as subfiles also look beside the including one."""
@@ -60,7 +78,9 @@ class Scanning:
             raise Refusal(f"includes are nested deeper than the limit of {limits.INCLUDE_DEPTH}")
         if self._files > limits.INCLUDES or self._characters > limits.DOCUMENT_CHARACTERS:
             size = limits.DOCUMENT_CHARACTERS // 1_000_000
-            raise Refusal(f"{name_of(self.root)} includes more than the limit of {limits.INCLUDES:,} files or {size} MB")
+            raise Refusal(
+                f"{name_of(self.root)} includes more than the limit of {limits.INCLUDES:,} files or {size} MB"
+            )
 
 
 Reader = Callable[[Source, Scanning], None]

@@ -32,7 +32,9 @@ class Source:
     @staticmethod
     def of(file: str, text: str) -> Source:
         starts = [0, *(match.end() for match in re.finditer("\n", text))]
-        return Source(file, text.translate(SPACES), tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1)))
+        return Source(
+            file, text.translate(SPACES), tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1))
+        )
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1."""
