@@ -81,7 +81,7 @@ def _paths(node: Node, x: Node, point: Node, side: str) -> list[Node]:
     return [substitute(node, {x: point + step}) for step in steps]
 
 
-def _expanded(
+def expanded(
     node: Node, x: Node, given: Provisos, read: Callable[[Expansion, Series], T], phase: Node | None = None
 ) -> T:
     """What can be read from the series, with as few terms as will do."""
@@ -105,9 +105,9 @@ def _end(expansion: Expansion, series: Series) -> Node:
 
 def _value(node: Node, x: Node, given: Provisos, sequence: bool) -> Node:
     if not sequence:
-        return _expanded(node, x, given, _end)
+        return expanded(node, x, given, _end)
     try:
-        return _expanded(node, x, given.under(make("in", x, INTEGERS)), _end)
+        return expanded(node, x, given.under(make("in", x, INTEGERS)), _end)
     except NoMethod:
         if node.ops.isdisjoint(("pow", "sin", "cos", "floor")) or len(values := _along(node, x, given, True)) > 1:
             raise
@@ -118,9 +118,9 @@ def _along(node: Node, x: Node, given: Provisos, sequence: bool) -> list[Node]:
     """The distinct limits along the even and the odd terms, or along the quarter turns of an angle."""
     if sequence:
         given = given.under(make("in", x, INTEGERS))
-        values = [_expanded(substitute(node, {x: 2 * x + parity}), x, given, _end) for parity in (0, 1)]
+        values = [expanded(substitute(node, {x: 2 * x + parity}), x, given, _end) for parity in (0, 1)]
     else:
-        values = [_expanded(node, x, given, _end, canonical(k * PI / 2)) for k in range(4)]
+        values = [expanded(node, x, given, _end, canonical(k * PI / 2)) for k in range(4)]
     return list(dict.fromkeys(values))
 
 
@@ -140,9 +140,9 @@ def leading_term(node: Node, x: Node, given: Provisos) -> tuple[Node, Node]:
             raise NoMethod
         return (lead[1], as_node(lead[0], x)) if lead else (ZERO, x)
 
-    return _expanded(node, x, given, read)
+    return expanded(node, x, given, read)
 
 
 def eventually(formula: Node, x: Node, given: Provisos) -> bool:
     """Whether the formula holds for all large x. Raises NoMethod if neither it nor its negation is shown to."""
-    return _expanded(x, x, given, lambda expansion, _: expansion.eventually(formula))
+    return expanded(x, x, given, lambda expansion, _: expansion.eventually(formula))

@@ -1,0 +1,1 @@
+"""Sums, products, series, integrals and limits."""

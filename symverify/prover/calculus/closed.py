@@ -1,0 +1,186 @@
+"""Sums, products, integrals and limits replaced by their values. A value comes with the proof that it exists."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical
+from symverify.core.domain import conditions
+from symverify.core.logic import elementary, negation
+from symverify.core.proof import Proof, say
+from symverify.prover.calculus.convergence import require_convergent
+from symverify.prover.calculus.integrals import integral, orientation, oscillates
+from symverify.prover.calculus.pieces import Nonexistent, Range, require_defined
+from symverify.prover.calculus.products import product
+from symverify.prover.calculus.sums import summation
+from symverify.prover.calculus.written import standard
+from symverify.prover.limits import approach, cluster_points, infinite, is_index
+from symverify.prover.normal import is_zero
+from symverify.prover.provisos import NoMethod, Provisos, by_cases
+from symverify.syntax.tree import INTEGERS, TRUE, Facts, Node, all_of, fresh, make, substitute
+
+OPERATORS = frozenset({"sum", "product", "integral", "limit"})
+_MAX_CASES = 4
+
+
+class Evaluation(NamedTuple):
+    value: Node
+    proof: Proof
+
+
+class Failed(NoMethod):
+    """The cases in which an operator got no value, and why."""
+
+    def __init__(self, term: Node, cases: list[tuple[Facts, NoMethod]]) -> None:
+        self.term, self.cases = term, cases
+
+    @property
+    def missing(self) -> Nonexistent | None:
+        """Why it has no value, if that is so whatever the parameters."""
+        case, failure = self.cases[0]
+        return failure if not case and isinstance(failure, Nonexistent) else None
+
+
+def closed_form(node: Node, facts: Facts) -> Evaluation | None:
+    """The term without sums, products, integrals and limits, each of which is shown to exist."""
+    given = Provisos(facts)
+    try:
+        value = closed(standard(node), given)
+    except NoMethod:
+        return None
+    statement = make("eq", node, value)
+    if len(given.steps) == 1 and given.steps[0].statement == statement:
+        return Evaluation(value, given.steps[0])
+    return Evaluation(value, given.conclude("evaluate", statement, say("Put in these values.")))
+
+
+def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
+    """With `partial`, a value is piecewise and leaves out the cases in which none was found."""
+    if node.ops.isdisjoint(OPERATORS):
+        return node
+    if node.op in OPERATORS:
+        value, proof = _operator(node, given.facts, partial)
+        given.cite(proof)
+        return value
+    if node.op == "piecewise":
+        return node.with_args(_branches(node, given, partial))
+    if node.op == "derivative":
+        # The value has to be right on a whole neighbourhood of the point.
+        x = node.args[1]
+        open_facts = tuple(fact for fact in given.facts if x.free.isdisjoint(fact.free) or _is_open(fact))
+        return node.with_args([closed(node.args[0], replace(given, facts=open_facts), partial=True), x])
+    if node.bound:
+        raise NoMethod
+    return node.map(lambda arg: closed(arg, given, partial=partial))
+
+
+def _is_open(fact: Node) -> bool:
+    return fact.op in ("lt", "gt", "ne") and fact.ops <= {"lt", "gt", "ne", "add", "neg", "mul", "div", "abs", "exp", "sym", "num", "const"}
+
+
+def _branches(node: Node, given: Provisos, partial: bool) -> Iterator[Node]:
+    for value, written in zip(node.args[::2], node.args[1::2], strict=True):
+        condition = closed(written, given, partial=partial)
+        yield from (closed(value, given.under(condition), partial=partial), condition)
+        given = given.under(negation(elementary(condition)))
+
+
+def _operator(node: Node, facts: Facts, partial: bool) -> Evaluation:
+    outcomes = _outcomes(node, facts)
+    found = [(case, outcome) for case, outcome in outcomes if isinstance(outcome, Evaluation)]
+    failures = [(case, outcome) for case, outcome in outcomes if isinstance(outcome, NoMethod)]
+    if not found or (failures and not partial):
+        raise Failed(node, failures or [((), NoMethod())])
+    if len(outcomes) == 1 and not found[0][0]:
+        return found[0][1]
+    values = [value for _, (value, _) in found]
+    common = next((v for v in values if all(_agrees(v, own, facts + case) for case, (own, _) in found)), None)
+    branches = [part for case, (value, _) in found for part in (value, all_of(case))]
+    value = common if common and not failures else make("piecewise", *branches[:-1], branches[-1] if failures else TRUE)
+    proofs = tuple(replace(proof, given=case) for case, (_, proof) in found)
+    return Evaluation(value, Proof("cases", make("eq", node, value), say("Take the cases in turn."), proofs))
+
+
+def _agrees(formula: Node, value: Node, facts: Facts) -> bool:
+    given = Provisos(facts)
+    formula = given.pinned(formula)
+    return all(map(given.holds, conditions(formula))) and is_zero(formula - given.pinned(value), facts)
+
+
+@lru_cache(maxsize=1 << 10)
+def _outcomes(node: Node, facts: Facts) -> list[tuple[Facts, Evaluation | NoMethod]]:
+    return list(by_cases(lambda given: _evaluate(node, given), facts, node.free, _MAX_CASES))
+
+
+def opened(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
+    """The body and the range of an operator, and the hypotheses as they bear on them."""
+    body, x, *ends = node.args
+    for end in ends:
+        if not infinite(end):
+            require_defined(end, given)
+            if node.op in ("sum", "product") and not given.decides(make("in", end, INTEGERS)):
+                raise Nonexistent("has a limit that is not an integer")
+    if any(x in end.free for end in ends):
+        body, x = substitute(body, {x: (renamed := fresh(x.name, node, *given.facts))}), renamed
+    return body, Range(x, canonical(ends[0]), canonical(ends[-1]), node.op != "integral"), given.binding(x)
+
+
+def _evaluate(written: Node, given: Provisos) -> Evaluation:
+    node = given.pinned(written)
+    node = node.with_args([*node.args[:2], *(closed(end, given) for end in node.args[2:])])
+    if node.op == "limit":
+        value = _limit(node, given)
+    else:
+        body, over, bound = opened(node, given)
+        if not body.ops.isdisjoint(OPERATORS):
+            forward = over.whole or orientation(over, bound) > 0
+            try:
+                body = closed(body, (over if forward else over.between(over.high, over.low)).inside(bound, body))
+            except Failed:
+                raise NoMethod from None
+        value = {"sum": summation, "product": product, "integral": integral}[node.op](body, over, bound)
+    try:
+        require_defined(value, given.aside())
+    except Nonexistent:
+        raise NoMethod from None
+    statement = make("eq", written, value)
+    if len(given.steps) == 1 and canonical(given.steps[0].statement) == canonical(statement):
+        return Evaluation(value, replace(given.steps[0], statement=statement))
+    return Evaluation(value, given.conclude("evaluate", statement, say("Put these together.")))
+
+
+def _constant_parts(node: Node, x: Node) -> Iterator[Node]:
+    if x not in node.free:
+        yield node
+    else:
+        yield from (part for arg in node.args for part in _constant_parts(arg, x))
+
+
+def _limit(node: Node, given: Provisos) -> Node:
+    body, x, point = node.args
+    counted = any(part.op in ("sum", "product") and x in part.args[2].free | part.args[3].free for part in body.walk())
+    sequence = bool(infinite(point)) and (counted or is_index(x, given.facts))
+    if x in point.free:
+        body, x = substitute(body, {x: (renamed := fresh(x.name, node, *given.facts))}), renamed
+    near = given.binding(x).under(*[make("in", x, INTEGERS)] * sequence)
+    far = [make("gt", infinite(point) * x, 1)] if infinite(point) else []
+    try:
+        body = closed(body, near.under(*far), partial=True)
+    except Failed:
+        raise NoMethod from None
+    if not infinite(point):
+        require_defined(point, given)
+    near.require(*(condition for part in _constant_parts(body, x) for condition in conditions(part)))
+    try:
+        value, proof = approach(body, x, point, node.name, near)
+    except NoMethod as failure:
+        try:
+            differ = oscillates(cluster_points(body, x, point, node.name, near), near)
+        except NoMethod:
+            differ = False
+        raise Nonexistent("does not exist") if differ else failure from None
+    if infinite(value):
+        raise Nonexistent("is infinite", value)
+    given.cite(proof)
+    return value

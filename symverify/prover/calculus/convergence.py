@@ -1,0 +1,92 @@
+"""Whether a series or an improper integral exists, by comparison with x^-p, 1/(x log^p x) and so on."""
+
+from symverify.core.algebra import add, at, canonical, factors, mul, negate, split_power
+from symverify.core.domain import conditions, continuity
+from symverify.core.proof import say
+from symverify.prover.asymptotics import Expansion
+from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces
+from symverify.prover.limits import MINUS_INFINITY, cluster_points, expanded, infinite
+from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.transseries import Cancelled, Monomial, Series, times
+from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num, substitute
+
+# 1/(x log x (log log x)^2) is integrable at infinity, and 1/(x log x log log x) is not.
+_CONVERGENT: Monomial = ((0, ONE), (1, ONE), (2, num(2)))
+_DIVERGENT: Monomial = ((0, ONE), (1, ONE), (2, ONE))
+
+
+def _integrable(expansion: Expansion, series: Series) -> None:
+    def small(monomial: Monomial) -> bool:
+        return expansion.trend(times(monomial, _CONVERGENT)) <= 0
+
+    large = Series({monomial: own for monomial, own in series.terms.items() if not small(monomial)})
+    lead = expansion.leading(large._replace(errors=tuple(error for error in series.errors if not small(error))))
+    if lead is None:
+        return
+    if expansion.trend(times(lead[0], _DIVERGENT)) < 0:
+        raise NoMethod
+    if not expansion.waves or expansion.given.holds(make("gt", lead[1], 0)):
+        raise Nonexistent("diverges", INFINITY if expansion.given.sign(lead[1]) > 0 else MINUS_INFINITY)
+    raise Cancelled
+
+
+def outwards(body: Node, over: Range, end: Node) -> Node:
+    """The summand or the integrand, in a variable that tends to infinity as x approaches that end."""
+    x = over.x
+    if direction := infinite(end):
+        return canonical(substitute(body, {x: direction * x}))
+    return canonical(substitute(body, {x: end + (1 / x if end == over.low else -1 / x)}) / x**2)
+
+
+def regular_at(body: Node, x: Node, end: Node, given: Provisos) -> bool:
+    """Whether the term is defined and continuous at a finite end."""
+    needed = (*conditions(body), *continuity(body, x))
+    return not infinite(end) and all(given.aside().holds(substitute(condition, {x: end})) for condition in needed)
+
+
+def _test_series(term: Node, k: Node, given: Provisos) -> None:
+    whole = given.under(make("in", k, INTEGERS))
+    try:
+        expanded(term, k, whole, _integrable)
+    except Nonexistent:
+        raise
+    except NoMethod as failure:
+        if isinstance(failure, Unsettled) and failure.cases[0].free <= term.free - {k}:
+            raise
+        if any(infinite(point) or not given.vanishes(point) for point in cluster_points(term, k, INFINITY, "", whole)):
+            raise Nonexistent("diverges, since its terms do not tend to 0") from None
+        # The terms tend to 0, so they may be taken in pairs.
+        expanded(substitute(term, {k: 2 * k}) + substitute(term, {k: 2 * k + 1}), k, whole, _integrable)
+
+
+def _test_end(piece: Piece, end: Node, given: Provisos) -> None:
+    x = piece.over.x
+    if piece.over.whole and infinite(end):
+        _test_series(outwards(piece.body, piece.over, end), x, given)
+    elif not piece.over.whole and not regular_at(piece.body, x, end, given):
+        expanded(outwards(piece.body, piece.over, end), x, given, _integrable)
+
+
+def require_convergent(piece: Piece, given: Provisos) -> None:
+    """Raises Nonexistent if it diverges, and NoMethod if that is not known."""
+    steps, failures = given.aside(), []
+    for end in (piece.over.low, piece.over.high):
+        try:
+            _test_end(piece, end, steps)
+        except NoMethod as failure:
+            failures.append(failure)
+    if failures:
+        raise worst(failures)
+    written = piece.over.operator(piece.body)
+    if not (piece.over.whole and piece.over.finite):
+        reason = say("It converges, by comparison at the ends of the range.")
+        given.cite(steps.conclude("convergence", make("lt", make("abs", written), INFINITY), reason))
+
+
+def worst(failures: list[NoMethod]) -> NoMethod:
+    """What the failures of some parts mean for the whole."""
+    missing = [failure for failure in failures if isinstance(failure, Nonexistent)]
+    if not missing:
+        return failures[0]
+    agreed = len(missing) == len(failures) and len({failure.value for failure in missing}) == 1
+    return Nonexistent(missing[0].why, missing[0].value if agreed else None)

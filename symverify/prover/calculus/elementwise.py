@@ -1,0 +1,59 @@
+"""Hypotheses on every entry of an unknown sequence or function, such as x_i > 0."""
+
+from collections.abc import Iterable, Iterator
+
+from symverify.core.algebra import canonical
+from symverify.prover.provisos import Provisos
+from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make, ordered, substitute
+
+ENTRIES = frozenset({"index", "call"})
+
+
+def entries(node: Node) -> Iterator[Node]:
+    """The entries that lie under no binder of their own variables."""
+    return (part for part in node.walk() if part.op in ENTRIES and part.free <= node.free)
+
+
+def depends_on_entry(node: Node, x: Node) -> bool:
+    return any(part.op in ENTRIES and x in part.free for part in node.walk())
+
+
+def quantified(claim: Node, facts: Facts) -> Facts:
+    """`x_i > 0` is about every i, if i is a bound variable elsewhere and is not free in the claim.
+
+    The hypotheses on such an i alone, as in `1 <= i <= n`, say which i are meant.
+    """
+    facts = conjuncts(*facts)
+    indices = {x for formula in (claim, *facts) for part in formula.walk() for x in part.bound} - claim.free
+    kept = []
+    for fact in facts:
+        running = [x for x in ordered(indices & fact.free) if any(x in entry.free for entry in entries(fact))]
+        for x in running:
+            guards = [other for other in facts if x in other.free and not depends_on_entry(other, x)]
+            fact = make("forall", fact, x, all_of(guards))
+        kept.append(fact)
+    return tuple(kept)
+
+
+def instances(nodes: Iterable[Node], given: Provisos) -> Facts:
+    """The universal hypotheses, at the arguments of the entries in these nodes."""
+    present = [entry for node in nodes for entry in entries(node)]
+    found = (instance for fact in given.facts if fact.op == "forall" for instance in _instances(fact, present, given))
+    return tuple(instance for instance in dict.fromkeys(found) if instance not in given.facts)
+
+
+def _instances(fact: Node, present: list[Node], given: Provisos) -> Iterator[Node]:
+    if fact.op != "forall":
+        yield fact
+        return
+    body, x, guard = fact.args
+    patterns = [part for part in body.walk() if part.op in ENTRIES and x in part.args[1:]]
+    values = [
+        canonical(entry.args[pattern.args.index(x, 1)])
+        for pattern in patterns
+        for entry in present
+        if (entry.op, entry.name, entry.args[0], len(entry.args)) == (pattern.op, pattern.name, pattern.args[0], len(pattern.args))
+    ]
+    for value in dict.fromkeys(values):
+        if given.aside().holds(substitute(guard, {x: value})):
+            yield from _instances(substitute(body, {x: value}), present, given)

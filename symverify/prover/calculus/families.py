@@ -1,0 +1,339 @@
+"""Definite integrals that a substitution turns into Euler's gamma and beta integrals, or another classical one."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power, subtract
+from symverify.core.derivative import derivative
+from symverify.core.proof import say
+from symverify.prover.calculus.antiderivative import single_waves
+from symverify.prover.calculus.pieces import Piece, Range
+from symverify.prover.calculus.shapes import (
+    assemble,
+    binomial_form,
+    degree_of,
+    line,
+    polynomial,
+    powers_of,
+    spread,
+    tidy,
+)
+from symverify.prover.limits import infinite
+from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.syntax.plain import parse
+from symverify.syntax.tree import (
+    EULER,
+    HALF,
+    INFINITY,
+    MINUS_ONE,
+    ONE,
+    PI,
+    ZERO,
+    Node,
+    conjuncts,
+    fresh,
+    make,
+    num,
+    substitute,
+    sym,
+)
+
+
+class Formula(NamedTuple):
+    """A classical integral, in plain notation. The integrand is u^(s - 1) times what `name` is known for."""
+
+    name: str
+    condition: str
+    value: str
+
+    def at(self, given: Provisos, logs: dict[str, int] | None = None, **values: Node) -> Node:
+        """The value, differentiated in a parameter once for each logarithm in the integrand."""
+        meaning = {sym(name): value for name, value in values.items()}
+        given.require(*conjuncts(substitute(parse(self.condition), meaning)))
+        value = parse(self.value)
+        for name, count in (logs or {}).items():
+            for _ in range(count):
+                value = derivative(value, sym(name))
+        return canonical(substitute(value, meaning))
+
+
+# Over u > 0, times exp(-b u^p).
+_GAMMA = Formula("the gamma integral", "b > 0 and s/p > 0", "gamma(s/p)*b^(-s/p)/abs(p)")
+# Over 0 < u < 1, times (1 - u^p)^t.
+_BETA = Formula("the beta integral", "p > 0 and s > 0 and t > -1", "gamma(s/p)*gamma(t + 1)/gamma(s/p + t + 1)/p")
+# Over u > 0, times (1 + d u^p)^t.
+_BETA_PRIME = Formula(
+    "the beta integral", "d > 0 and s/p > 0 and s/p + t < 0", "gamma(s/p)*gamma(-t - s/p)/gamma(-t)*d^(-s/p)/abs(p)"
+)
+# Over u > 0, with s = 1/2 or -1/2, times exp(-b u - c/u).
+_LEVY = Formula("Schlömilch's integral", "b > 0 and c > 0", "sqrt(pi)*exp(-2*sqrt(b*c))*b^(-(s + 1/2)/2)*c^((s - 1/2)/2)")
+# Over u > 0, times 1/(exp(b u) + d), by d.
+_PLANCK = {
+    MINUS_ONE: Formula("the zeta integral", "b > 0 and s > 1", "gamma(s)*zeta(s)*b^(-s)"),
+    ONE: Formula("the zeta integral", "b > 0 and s > 1", "(1 - 2^(1 - s))*gamma(s)*zeta(s)*b^(-s)"),
+}
+# Over u > 0, times exp(-b u) and a wave of t u.
+_LAPLACE = {
+    op: Formula("a Laplace transform", "b > 0 and s > 0", f"gamma(s)*{op}(s*atan(t/b))*(b^2 + t^2)^(-s/2)")
+    for op in ("sin", "cos")
+}
+_LAPLACE_SINC = Formula("a Laplace transform", "b > 0", "atan(t/b)")
+_DIRICHLET = Formula("Dirichlet's integral", "True", "pi*sign(t)/2")
+_FRESNEL = {
+    "sin": Formula("Fresnel's integral", "0 < s < 1 and t != 0", "gamma(s)*sin(pi*s/2)*sign(t)*abs(t)^(-s)"),
+    "cos": Formula("Fresnel's integral", "0 < s < 1 and t != 0", "gamma(s)*cos(pi*s/2)*abs(t)^(-s)"),
+}
+# Over u > 0, with s = 1, times cos(t u) and exp(-b u^2) or 1/(1 + d u^2).
+_BELL_WAVE = Formula("the Fourier transform of a Gaussian", "b > 0", "sqrt(pi/b)*exp(-t^2/(4*b))/2")
+_CAUCHY_WAVE = Formula("the Fourier transform of Cauchy's density", "d > 0", "pi*exp(-abs(t)/sqrt(d))/(2*sqrt(d))")
+
+
+class _Integrand:
+    """A product in u, from which each family takes the factors that it knows. None may be left."""
+
+    def __init__(self, part: Node, u: Node, given: Provisos) -> None:
+        self.u, self.given, self.rest = u, given, powers_of(part)
+        self.s = add(self.rest.pop(u, ZERO), ONE)
+        self.decay: dict[Node, Node] = {}
+        for term, coefficient in spread(self.rest.pop(EULER, ZERO), u).items():
+            if (degree := degree_of(term, u)) is None:
+                raise NoMethod
+            self.decay[degree] = negate(coefficient)
+        if any(u in exponent.free for exponent in (self.s, *self.rest.values())):
+            raise NoMethod
+
+    def logs(self, argument: Node) -> int:
+        count = self.rest.pop(make("log", argument), ZERO)
+        if not is_whole(count) or not 0 <= count.value <= 6:
+            raise NoMethod
+        return int(count.value)
+
+    def binomial(self) -> tuple[Node, Node, Node, int]:
+        """d, p, t and k of the factors (1 + d u^p)^t log(1 + d u^p)^k."""
+        for factor in self.rest:
+            base = factor.args[0] if factor.op == "log" else factor
+            if (found := binomial_form(base, self.u)) is not None:
+                return *found, self.rest.pop(base, ZERO), self.logs(base)
+        return MINUS_ONE, ONE, ZERO, 0
+
+    def wave(self) -> tuple[str, Node]:
+        for base, count in self.rest.items():
+            if base.op in ("sin", "cos") and count == ONE and (found := line(base.args[0], self.u)) and found[1] == ZERO:
+                del self.rest[base]
+                return base.op, found[0]
+        raise NoMethod
+
+    def use(self, formula: Formula, logs: dict[str, int] | None = None, **values: Node) -> tuple[Formula, Node]:
+        if self.rest:
+            raise NoMethod
+        return formula, formula.at(self.given, logs, s=self.s, **values)
+
+
+def _on_unit_interval(f: _Integrand) -> tuple[Formula, Node]:
+    logs = f.logs(f.u)
+    d, p, t, others = f.binomial()
+    if f.decay or d != MINUS_ONE:
+        raise NoMethod
+    return f.use(_BETA, {"s": logs, "t": others}, p=p, t=t)
+
+
+def _on_half_line(f: _Integrand) -> tuple[Formula, Node]:
+    if any(base.op in ("sin", "cos") for base in f.rest):
+        return _oscillating(f)
+    if len(f.decay) == 2 and (p := max(f.decay, key=lambda degree: degree.value)).value > 0 and negate(p) in f.decay:
+        f.s = divide(f.s, p)
+        f.given.require(make("eq", make("abs", f.s), HALF))
+        formula, value = f.use(_LEVY, b=f.decay[p], c=f.decay[negate(p)])
+        return formula, divide(value, p)
+    if any("exp" in base.ops for base in f.rest):
+        return _planck(f)
+    logs = f.logs(f.u)
+    if len(f.decay) == 1:
+        ((p, b),) = f.decay.items()
+        f.given.require(make("ne", p, 0))
+        return f.use(_GAMMA, {"s": logs}, p=p, b=b)
+    d, p, t, others = f.binomial()
+    if f.decay:
+        raise NoMethod
+    f.given.require(make("ne", p, 0))
+    return f.use(_BETA_PRIME, {"s": logs, "t": others}, d=d, p=p, t=t)
+
+
+def _planck(f: _Integrand) -> tuple[Formula, Node]:
+    base, exponent = f.rest.popitem()
+    combination = spread(base, f.u)
+    constant = combination.pop(ONE, ZERO)
+    if exponent != MINUS_ONE or len(combination) != 1 or constant == ZERO:
+        raise NoMethod
+    ((growth, size),) = combination.items()
+    rate = line(growth.args[0], f.u) if growth.op == "exp" else None
+    if rate is None or (d := divide(constant, size)) not in _PLANCK:
+        raise NoMethod
+    if f.decay == {ONE: negate(rate[0])}:
+        formula, value = f.use(_PLANCK[d], b=negate(rate[0]))
+        return formula, divide(value, constant)
+    if f.decay:
+        raise NoMethod
+    formula, value = f.use(_PLANCK[d], b=rate[0])
+    return formula, divide(value, size)
+
+
+def _oscillating(f: _Integrand) -> tuple[Formula, Node]:
+    op, t = f.wave()
+    if list(f.decay) == [ONE]:
+        return f.use(_LAPLACE_SINC if (op, f.s) == ("sin", ZERO) else _LAPLACE[op], t=t, b=f.decay[ONE])
+    if list(f.decay) == [num(2)] and is_whole(f.s) and 0 < f.s.value < 20 and f.s.value % 2 == (op == "cos"):
+        order = int(f.s.value) - 1
+        formula, value = f.use(_BELL_WAVE, {"t": order}, t=t, b=f.decay[num(2)])
+        return formula, mul(num((-1) ** ((order + 1) // 2)), value)
+    if not f.decay and not f.rest:
+        return f.use(_DIRICHLET if (op, f.s) == ("sin", ZERO) else _FRESNEL[op], t=t)
+    d, p, exponent, logs = f.binomial()
+    if f.decay or logs or (op, f.s, p, exponent) != ("cos", ONE, num(2), MINUS_ONE):
+        raise NoMethod
+    return f.use(_CAUCHY_WAVE, t=t, d=d)
+
+
+class _Change(NamedTuple):
+    """x = each of `values`, one to one on its part of the range, as u runs over (0, 1) or (0, oo)."""
+
+    values: tuple[Node, ...]
+    end: Node
+
+
+def _centres(body: Node, x: Node) -> list[Node]:
+    """The vertices of the quadratics in the term."""
+    found = [polynomial(part, x) for part in body.walk() if part.op in ("add", "mul", "pow") and x in part.free]
+    exponents = [polynomial(part.args[0], x) for part in body.walk() if part.op == "exp"]
+    quadratics = [q for q in (*exponents, *found) if q is not None and len(q) == 3]
+    return [canonical(-b / (2 * a)) for _, b, a in quadratics[:1]]
+
+
+def _rates(body: Node, x: Node) -> list[tuple[Node, Node]]:
+    """The linear exponents, innermost first."""
+    found = (line(part.args[0], x) for part in body.walk() if part.op == "exp" and x in part.free)
+    return [rate for rate in found if rate is not None][::-1][:1]
+
+
+def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Change]:
+    x, a, b = over.x, over.low, over.high
+    if over.finite:
+        yield _Change((a + (b - a) * u,), ONE)
+        if "log" in body.ops:
+            yield _Change((a + (b - a) * make("exp", -u),), INFINITY)
+            yield _Change((b - (b - a) * make("exp", -u),), INFINITY)
+    elif infinite(a) and infinite(b):
+        for centre in _centres(body, x) or [ZERO]:
+            if all(given.holds(make("ne", p.args[0], 0)) for p in centre.walk() if p.op == "pow" and p.args[1].value < 0):
+                yield _Change((given.simplify(centre) + u, given.simplify(centre) - u), INFINITY)
+        for slope, _ in _rates(body, x):
+            given.require(make("ne", slope, 0))
+            yield _Change((make("log", u) / slope,), INFINITY)
+    else:
+        end, outward = (a, 1) if infinite(b) else (b, -1)
+        yield _Change((end + outward * u,), INFINITY)
+        if given.holds(make("gt", outward * end, 0)):
+            yield _Change((end / u,), ONE)
+            yield _Change((end * make("exp", u),), INFINITY)
+        if end == ZERO and "log" in body.ops:
+            for centre in _centres(tidy(at(body, x, outward * make("exp", u)), u, given), u)[:1]:
+                if not any(p.op == "pow" and p.args[1].value < 0 and not given.holds(make("ne", p.args[0], 0)) for p in centre.walk()):
+                    yield _Change(tuple(outward * make("exp", given.simplify(centre) + s * u) for s in (1, -1)), INFINITY)
+        for slope, _ in _rates(body, x):
+            if given.holds(make("ne", slope, 0)):
+                yield _Change((end - outward * make("log", u) / given.simplify(make("abs", slope)),), ONE)
+
+
+def _phases_apart(node: Node, u: Node) -> Node:
+    node = node.map(lambda arg: _phases_apart(arg, u))
+    if node.op in ("sin", "cos") and u in node.free and (found := line(node.args[0], u)) and found[1] != ZERO:
+        formula = "sin(x)*cos(y) + cos(x)*sin(y)" if node.op == "sin" else "cos(x)*cos(y) - sin(x)*sin(y)"
+        return substitute(parse(formula), {sym("x"): found[0] * u, sym("y"): found[1]})
+    return node
+
+
+def _simplified(node: Node, u: Node, given: Provisos) -> Node:
+    """With the coefficients in each exponent and inner sum in normal form, so that those that vanish are gone."""
+    if u not in node.free:
+        return node
+    node = canonical(node.map(lambda arg: _simplified(arg, u, given)))
+    if node.op != "exp":
+        return node
+    return apply("exp", assemble({part: given.simplify(own) for part, own in spread(node.args[0], u).items()}))
+
+
+def _after(change: _Change, piece: Piece, u: Node, given: Provisos) -> tuple[Node, Node, set[str]]:
+    """The integrand in u, its integral, and the names of the formulas used."""
+    inside = given.under(*Range(u, ZERO, change.end, False).facts)
+    parts = []
+    for value in map(canonical, change.values):
+        slope = derivative(value, u)
+        size = mul(num(inside.sign(slope)), slope)
+        parts.append(_simplified(tidy(mul(at(piece.body, piece.over.x, value), size), u, inside), u, inside))
+    body = add(*parts)
+    if not body.ops.isdisjoint(("sin", "cos")):
+        combination = spread(canonical(_phases_apart(body, u)), u)
+        body = add(*[mul(coefficient, single_waves(part, u)) for part, coefficient in combination.items()])
+    table = _on_unit_interval if change.end == ONE else _on_half_line
+    found = [(coefficient, *table(_Integrand(part, u, given))) for part, coefficient in spread(body, u).items()]
+    if len(change.values) > 1:
+        _require_both_halves(parts, u, given, table)
+    return body, add(*[mul(coefficient, value) for coefficient, _, value in found]), {f.name for _, f, _ in found}
+
+
+def _require_both_halves(
+    halves: list[Node], u: Node, given: Provisos, table: Callable[[_Integrand], tuple[Formula, Node]]
+) -> None:
+    """What cancels between the halves has to converge too, or x/(1 + x^2) would have the integral 0."""
+    for part in spread(halves[0], u):
+        bounded = mul(*[power(base, k) for base, k in powers_of(part).items() if not _is_wave(base, k)])
+        try:
+            table(_Integrand(bounded, u, given))
+        except NoMethod:
+            if bounded == part:
+                raise
+            table(_Integrand(part, u, given))
+
+
+def _is_wave(base: Node, exponent: Node) -> bool:
+    return base.op in ("sin", "cos") and is_whole(exponent) and exponent.value > 0
+
+
+def _wallis(piece: Piece, given: Provisos) -> Node:
+    """Powers of sin x and cos x over a quarter turn."""
+    x, values = piece.over.x, []
+    for part, coefficient in spread(tidy(piece.body, x, piece.given), x).items():
+        powers = powers_of(part)
+        s, t = (add(powers.pop(make(op, x), ZERO), ONE) for op in ("sin", "cos"))
+        if powers or x in s.free | t.free:
+            raise NoMethod
+        values.append(mul(coefficient, _BETA.at(given, s=s, p=num(2), t=subtract(mul(HALF, t), ONE))))
+    return add(*values)
+
+
+def classical(piece: Piece, given: Provisos) -> Node:
+    """The integral, if a substitution makes each of its terms a classical one."""
+    written, doubt = piece.over.operator(piece.body), None
+    if piece.over[1:3] == (ZERO, canonical(PI / 2)) and not piece.body.ops.isdisjoint(("sin", "cos", "tan")):
+        value = given.simplify(_wallis(piece, given))
+        reason = say("With u = sin {}, this is the beta integral.", piece.over.x)
+        given.cite(given.aside().conclude("classical integral", make("eq", written, value), reason, _BETA.name))
+        return value
+    u = fresh("u", written, *given.facts)
+    for change in _changes(piece.body, piece.over, u, given):
+        steps = given.aside()
+        try:
+            body, value, names = _after(change, piece, u, steps)
+        except Unsettled as unsettled:
+            doubt = doubt or (unsettled if u not in unsettled.cases[0].free else None)
+            continue
+        except NoMethod:
+            continue
+        value, name = given.simplify(value), " and ".join(sorted(names)) or "symmetry"
+        changed = make("integral", body, u, ZERO, change.end)
+        places = [make("eq", piece.over.x, canonical(place)) for place in change.values]
+        reason = say(f"Substitute {' and '.join('{}' for _ in places)}, and use {name} on each term.", *places)
+        chain = Node("and", (make("eq", written, changed), make("eq", changed, value)), style="chain")
+        given.cite(steps.conclude("classical integral", chain, reason, name))
+        return value
+    raise doubt or NoMethod

@@ -1,0 +1,178 @@
+"""The value of a definite integral."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from symverify.core.algebra import add, at, canonical, mul, negate, subtract
+from symverify.core.budget import within
+from symverify.core.derivative import derivative
+from symverify.core.domain import smoothness
+from symverify.core.proof import say
+from symverify.prover.calculus import proposals
+from symverify.prover.calculus.antiderivative import antiderivative
+from symverify.prover.calculus.convergence import require_convergent, worst
+from symverify.prover.calculus.families import classical
+from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces
+from symverify.prover.calculus.shapes import spread, tidy
+from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
+from symverify.prover.normal import is_zero
+from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.syntax.tree import INFINITY, ZERO, Node, make
+
+Method = Callable[[Piece, Provisos], Node]
+
+
+def total(parts: Iterable[Callable[[], Node]]) -> Node:
+    """The sum over the pieces of a range, all of which must exist."""
+    values, failures = [], []
+    for part in parts:
+        try:
+            values.append(part())
+        except NoMethod as failure:
+            failures.append(failure)
+    if failures:
+        raise worst(failures)
+    return add(*values)
+
+
+def first_of(methods: Iterable[Method], piece: Piece, given: Provisos) -> Node:
+    """The value by the first method that gives one. Only its steps are kept."""
+    doubt = None
+    for method in methods:
+        steps = given.aside()
+        try:
+            value = method(piece, steps)
+        except Nonexistent:
+            raise
+        except Unsettled as unsettled:
+            doubt = doubt or (unsettled if unsettled.cases[0].free <= piece.over.operator(piece.body).free else None)
+        except NoMethod:
+            continue
+        else:
+            for step in steps.steps:
+                given.cite(step)
+            return value
+    raise doubt or NoMethod
+
+
+def orientation(over: Range, given: Provisos) -> int:
+    if over.finite:
+        return given.sign(over.length)
+    if not (direction := infinite(over.high) - infinite(over.low)):
+        raise NoMethod
+    return 1 if direction > 0 else -1
+
+
+def integral(body: Node, over: Range, given: Provisos) -> Node:
+    try:
+        sign = orientation(over, given)
+    except Unsettled:
+        # For a function that is smooth on the whole line, the order of the ends does not matter.
+        if not all(given.aside().holds(condition) for condition in smoothness(body, over.x)):
+            raise
+        return first_of((_either_way,), Piece(canonical(body), over, given), given)
+    if sign < 0:
+        try:
+            return negate(integral(body, over.between(over.high, over.low), given))
+        except Nonexistent as failure:
+            raise Nonexistent(failure.why) from None
+    return total([partial(_on_piece, piece, given) for piece in pieces(body, over, given)])
+
+
+def _on_piece(piece: Piece, given: Provisos) -> Node:
+    try:
+        return first_of((*_direct(piece), _term_by_term), piece, given)
+    except (Nonexistent, Unsettled):
+        raise
+    except NoMethod:
+        return first_of((_test, _proposed), piece, given)
+
+
+def _direct(piece: Piece) -> tuple[Method, ...]:
+    return (_elementary, classical) if piece.over.finite else (classical, _elementary)
+
+
+def _test(piece: Piece, given: Provisos) -> Node:
+    require_convergent(piece, given)
+    raise NoMethod
+
+
+def _term_by_term(piece: Piece, given: Provisos) -> Node:
+    x = piece.over.x
+    if len(combination := spread(tidy(piece.body, x, piece.given), x)) < 2:
+        raise NoMethod
+    try:
+        return add(*[mul(c, first_of(_direct(piece), piece._replace(body=part), given)) for part, c in combination.items()])
+    except Nonexistent:
+        raise NoMethod from None
+
+
+def _elementary(piece: Piece, given: Provisos) -> Node:
+    return _between(antiderivative(piece.body, piece.over.x, piece.given.aside()), piece, given)
+
+
+def _proposed(piece: Piece, given: Provisos) -> Node:
+    return _between(proposals.antiderivative(piece.body, piece.over.x, given.facts), piece, given)
+
+
+def _either_way(piece: Piece, given: Provisos) -> Node:
+    x, low, high, _ = piece.over
+    try:
+        primitive = antiderivative(piece.body, x, given.aside())
+        if all(map(given.holds, smoothness(primitive, x))) and is_zero(derivative(primitive, x) - piece.body, given.facts):
+            return _conclude(piece, primitive, subtract(at(primitive, x, high), at(primitive, x, low)), given)
+    except Unsettled:
+        raise
+    except NoMethod:
+        pass
+    given.sign(piece.over.length)
+    raise NoMethod
+
+
+def _between(primitive: Node, piece: Piece, given: Provisos) -> Node:
+    """The fundamental theorem, on each part of the range where the proposal is smooth and has the right derivative."""
+    x = piece.over.x
+    try:
+        parts = list(pieces(primitive, piece.over, given))
+    except Nonexistent:
+        raise NoMethod from None
+    for formula, _, inside in parts:
+        facts = inside.facts + piece.given.facts
+        if not all(Provisos(facts).holds(condition) for condition in smoothness(formula, x)):
+            raise NoMethod
+        if not is_zero(derivative(formula, x) - piece.body, facts):
+            raise NoMethod
+    ends = [(formula, over, sign) for formula, over, _ in parts for sign in (1, -1)]
+    value = total([partial(_at_end, *end, given) for end in ends])
+    return _conclude(piece, parts[0].body if len(parts) == 1 else primitive, value, given)
+
+
+def _at_end(primitive: Node, over: Range, sign: int, given: Provisos) -> Node:
+    point, side = (over.high, "-") if sign > 0 else (over.low, "+")
+    try:
+        value, proof = approach(primitive, over.x, point, side, given)
+    except NoMethod:
+        if not primitive.ops.isdisjoint(("sin", "cos")) and oscillates(cluster_points(primitive, over.x, point, side, given), given):
+            raise Nonexistent("oscillates without a limit") from None
+        raise
+    if direction := infinite(value):
+        raise Nonexistent("diverges", INFINITY if direction == sign else MINUS_INFINITY)
+    if proof.rule != "continuity":
+        given.cite(proof)
+    return value if sign > 0 else negate(value)
+
+
+def oscillates(points: list[Node], given: Provisos) -> bool:
+    """Whether two of the cluster points differ."""
+    if len({infinite(point) for point in points}) > 1:
+        return True
+    return not infinite(points[0]) and any(given.holds(make("ne", points[0], point)) for point in points[1:])
+
+
+def _conclude(piece: Piece, primitive: Node, value: Node, given: Provisos) -> Node:
+    value = given.simplify(value)
+    statement = make("eq", piece.over.operator(piece.body), value)
+    reason = say("An antiderivative is {}, as differentiating it shows.", primitive)
+    proof = given.conclude("antiderivative", statement, reason)
+    given.steps[:] = [proof]
+    return value

@@ -1,0 +1,91 @@
+"""Partial fractions in one variable, with coefficients that may hold parameters."""
+
+from typing import NamedTuple, TypeAlias
+
+from symverify.core.algebra import add, divide, is_whole, mul, negate, power, subtract
+from symverify.prover.calculus.shapes import polynomial, powers_of, separate
+from symverify.prover.normal import factor
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.syntax.tree import ONE, ZERO, Node, make, num
+
+# Coefficients, from the constant one up.
+Polynomial: TypeAlias = list[Node]
+
+
+class Pole(NamedTuple):
+    """top/bottom^order, where the bottom is monic, of degree one or two, and the top is of lower degree."""
+
+    top: Polynomial
+    bottom: Polynomial
+    order: int
+
+
+def written(coefficients: Polynomial, x: Node) -> Node:
+    return add(*[mul(coefficient, power(x, num(k))) for k, coefficient in enumerate(coefficients)])
+
+
+def is_rational(node: Node, x: Node) -> bool:
+    if x not in node.free or node == x:
+        return True
+    if node.op == "pow":
+        return is_whole(node.args[1]) and is_rational(node.args[0], x)
+    return node.op in ("add", "mul") and all(is_rational(arg, x) for arg in node.args)
+
+
+def _times(first: Polynomial, second: Polynomial) -> Polynomial:
+    degrees = range(len(first) + len(second) - 1)
+    return [add(*[mul(a, second[k - i]) for i, a in enumerate(first) if 0 <= k - i < len(second)]) for k in degrees]
+
+
+def _divmod(top: Polynomial, monic: Polynomial, given: Provisos) -> tuple[Polynomial, Polynomial]:
+    degree = len(monic) - 1
+    rest, quotient = [*top, *[ZERO] * (degree - len(top))], []
+    while len(rest) > degree:
+        quotient.append(lead := given.simplify(rest.pop()))
+        rest[-degree:] = [subtract(a, mul(lead, b)) for a, b in zip(rest[-degree:], monic, strict=False)]
+    return quotient[::-1], [given.simplify(coefficient) for coefficient in rest]
+
+
+def _inverse(value: Polynomial, monic: Polynomial, given: Provisos) -> Polynomial:
+    """Modulo the monic polynomial: the conjugate over the norm."""
+    rest = _divmod(value, monic, given)[1]
+    conjugate = [subtract(rest[0], mul(rest[1], monic[1])), negate(rest[1])] if rest[1:] else [ONE]
+    norm = _divmod(_times(rest, conjugate), monic, given)[1][0]
+    given.require(make("ne", norm, 0))
+    return [divide(coefficient, norm) for coefficient in conjugate]
+
+
+def partial_fractions(node: Node, x: Node, given: Provisos) -> tuple[Polynomial, list[Pole]]:
+    """The polynomial part and the poles of a rational function."""
+    top, moving = separate(factor(node, given.facts), x)
+    bottoms: list[tuple[Polynomial, int]] = []
+    for base, exponent in powers_of(moving).items():
+        coefficients = polynomial(base, x)
+        if coefficients is None or not is_whole(exponent) or (exponent.value < 0 and len(coefficients) > 3):
+            raise NoMethod
+        if exponent.value > 0:
+            top = mul(top, power(base, exponent))
+            continue
+        given.require(make("ne", lead := coefficients[-1], 0))
+        top = mul(top, power(lead, exponent))
+        bottoms.append(([given.simplify(divide(c, lead)) for c in coefficients], -int(exponent.value)))
+    if (rest := polynomial(top, x)) is None:
+        raise NoMethod
+    poles = []
+    while bottoms:
+        monic, multiplicity = bottoms.pop()
+        others = [ONE]
+        for other in (other for other, count in bottoms for _ in range(count)):
+            others = _times(others, other)
+        inverse = _inverse(others, monic, given)
+        for order in range(multiplicity, 0, -1):
+            residue = _divmod(_times(rest, inverse), monic, given)[1]
+            poles.append(Pole(residue, monic, order))
+            taken = _times(residue, others)
+            difference = [subtract(_entry(rest, k), _entry(taken, k)) for k in range(max(len(rest), len(taken)))]
+            rest = _divmod(difference, monic, given)[0]
+    return rest, [pole for pole in poles if any(coefficient != ZERO for coefficient in pole.top)]
+
+
+def _entry(coefficients: Polynomial, k: int) -> Node:
+    return coefficients[k] if k < len(coefficients) else ZERO

@@ -1,0 +1,226 @@
+"""The value of a sum or a series."""
+
+from fractions import Fraction
+from functools import partial
+
+from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, split_power, subtract, terms
+from symverify.core.proof import Phrase, say
+from symverify.numeric.balls import Undefined, Unknown
+from symverify.numeric.evaluate import evaluate
+from symverify.prover.calculus.convergence import require_convergent
+from symverify.prover.calculus.elementwise import instances
+from symverify.prover.calculus.hypergeometric import Term, gosper
+from symverify.prover.calculus.integrals import first_of, total
+from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces, require_defined
+from symverify.prover.calculus.rational import is_rational, partial_fractions, written
+from symverify.prover.calculus.series import classical_sum
+from symverify.prover.calculus.shapes import Combination, assemble, collect, line, powers_of, separate, spread, tidy
+from symverify.prover.limits import MINUS_INFINITY, approach, infinite
+from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, fresh, make, num, substitute
+
+SHORT, LONG = 12, 200
+_MAX_SHIFT = 3
+
+
+def listed(body: Node, over: Range, most: int) -> list[Node] | None:
+    """The terms as written, if there are no more than so many."""
+    if not over.finite or not is_whole(over.length) or over.length.value > most:
+        return None
+    return [substitute(body, {over.x: canonical(over.low + i)}) for i in range(int(over.length.value))]
+
+
+def written_out(op: str, parts: list[Node], whole: Node, given: Provisos) -> Node:
+    given = given.under(*instances(parts, given))
+    for part in parts:
+        require_defined(part, given)
+    value = (add if op == "sum" else mul)(*map(canonical, parts))
+    given.cite(given.aside().conclude("terms", make("eq", whole, value), say("Write out the terms.")))
+    return value
+
+
+def by_arithmetic(whole: Node, given: Provisos) -> Node | None:
+    try:
+        value = evaluate(whole) if not whole.free else None
+    except Undefined:
+        raise Nonexistent("is undefined") from None
+    except Unknown:
+        return None
+    if not isinstance(value, Fraction):
+        return None
+    given.cite(given.aside().conclude("terms", make("eq", whole, value), say("This is arithmetic.")))
+    return num(value)
+
+
+def summation(body: Node, over: Range, given: Provisos) -> Node:
+    k, low, high, _ = over
+    if infinite(low) > 0 or infinite(high) < 0:
+        raise NoMethod
+    if infinite(low):
+        middle = ZERO if infinite(high) else high
+        below = partial(summation, substitute(body, {k: -k}), over.between(-middle, INFINITY), given)
+        return total([below, *[partial(summation, body, over.between(ONE, high), given)] * infinite(high)])
+    whole = over.operator(body)
+    if over.finite and (value := by_arithmetic(whole, given)) is not None:
+        return value
+    if (parts := listed(body, over, SHORT)) is not None:
+        return written_out("sum", parts, whole, given)
+    try:
+        return total([partial(_on_piece, piece, given) for piece in pieces(body, over, given)])
+    except Nonexistent:
+        raise
+    except NoMethod:
+        if whole.free and (parts := listed(body, over, LONG)) is not None:
+            return written_out("sum", parts, whole, given)
+        raise
+
+
+def _on_piece(piece: Piece, given: Provisos) -> Node:
+    whole, length = piece.over.operator(piece.body), piece.over.length
+    if (parts := listed(piece.body, piece.over, SHORT)) is not None:
+        return written_out("sum", parts, whole, given)
+    if not piece.over.finite:
+        return first_of((_term_by_term, _test, _by_partial_sums), piece, given)
+    try:
+        return first_of((_term_by_term, _telescoping), piece, given)
+    except NoMethod as failure:
+        if type(failure) is NoMethod and length.free and given.holds(make("le", length, SHORT)):
+            raise Unsettled(make("eq", length, 1), *(make("eq", length, i) for i in range(2, SHORT + 1))) from None
+        raise
+
+
+def _test(piece: Piece, given: Provisos) -> Node:
+    require_convergent(piece, given)
+    raise NoMethod
+
+
+def _conclude(piece: Piece, value: Node, reason: Phrase, given: Provisos, rests_on: str = "") -> Node:
+    value = given.simplify(value)
+    given.steps[:] = [given.conclude("sum", make("eq", piece.over.operator(piece.body), value), reason, rests_on)]
+    return value
+
+
+def _logs_apart(node: Node, k: Node, given: Provisos) -> Node:
+    if node.op == "log" and k in node.free:
+        return tidy(node, k, given)
+    return canonical(node.map(lambda arg: _logs_apart(arg, k, given))) if "log" in node.ops else node
+
+
+def _combination(piece: Piece) -> Combination:
+    return spread(_logs_apart(piece.body, piece.over.x, piece.given), piece.over.x)
+
+
+def _term_by_term(piece: Piece, given: Provisos) -> Node:
+    value, names = _sum_of(_combination(piece), piece, given)
+    reason = say("Sum term by term, by {}.", " and ".join(names) or "counting")
+    return _conclude(piece, value, reason, given, "the classical series")
+
+
+def _sum_of(combination: Combination, piece: Piece, given: Provisos) -> tuple[Node, list[str]]:
+    k = piece.over.x
+    rational = {part: own for part, own in combination.items() if is_rational(part, k)}
+    parts = [(part, own) for part, own in combination.items() if part not in rational]
+    found = [(own, *_one(part, piece, given)) for part, own in [*parts, *[(assemble(rational), ONE)] * bool(rational)]]
+    return add(*[mul(own, value) for own, value, _ in found]), list(dict.fromkeys(name for _, _, name in found))
+
+
+def _one(part: Node, piece: Piece, given: Provisos) -> tuple[Node, str]:
+    over, k = piece.over, piece.over.x
+    if is_rational(part, k):
+        return classical_sum(Term(k, piece.given, part), over, given)
+    if (special := _logarithms(part, over, given) or _dirichlet(part, over, given)) is not None:
+        return special
+    try:
+        return classical_sum(Term.of(part, k, piece.given), over, given)
+    except NoMethod as failure:
+        if not over.finite:
+            raise
+        try:
+            return gosper(part, over, piece.given, given)[0], "Gosper's method"
+        except NoMethod as second:
+            raise failure if isinstance(failure, Unsettled) else second from None
+
+
+def _logarithms(part: Node, over: Range, given: Provisos) -> tuple[Node, str] | None:
+    if part.op != "log" or not over.finite or (found := line(part.args[0], over.x)) is None:
+        return None
+    slope = found[0]
+    start = over.low if (sign := given.sign(slope)) > 0 else over.high
+    given.require(make("ne", slope, 0))
+    z = given.simplify(canonical(at(part.args[0], over.x, start) / (sign * slope)))
+    value = over.length * make("log", sign * slope) + make("loggamma", z + over.length) - make("loggamma", z)
+    return canonical(value), "the recurrence of the gamma function"
+
+
+def _dirichlet(part: Node, over: Range, given: Provisos) -> tuple[Node, str] | None:
+    """k^-s, perhaps with alternating signs, where s is no integer literal."""
+    k, powers = over.x, powers_of(part)
+    s, signs = negate(powers.pop(k, ZERO)), powers.pop(MINUS_ONE, ZERO)
+    if powers or over.finite or is_whole(s) or k in s.free or not is_whole(over.low) or not 0 < over.low.value <= SHORT:
+        return None
+    if (turns := line(signs, k)) is None or turns[0] not in (ZERO, ONE, MINUS_ONE):
+        return None
+    given.require(*(make("gt", s, 0), make("ne", s, 1)) if signs != ZERO else (make("gt", s, 1),))
+    size = mul(at(part, k, ONE), canonical(1 - num(2) ** (1 - s))) if signs != ZERO else ONE
+    head = add(*[at(part, k, num(j)) for j in range(1, int(over.low.value))])
+    return subtract(mul(size, apply("zeta", s)), head), "the series of the zeta function"
+
+
+def _with_partial_fractions(combination: Combination, k: Node, given: Provisos) -> Combination:
+    pairs = []
+    for part, own in combination.items():
+        rational = mul(*[base**e for base, e in powers_of(part).items() if is_rational(base**e, k)])
+        rational = canonical(rational)
+        whole, poles = partial_fractions(rational, k, given)
+        fractions = [canonical(written(top, k) / written(bottom, k) ** order) for top, bottom, order in poles]
+        for fraction in (*terms(written(whole, k)), *fractions):
+            size, moving = separate(mul(fraction, divide(part, rational)), k)
+            pairs.append((moving, mul(own, size)))
+    return collect(pairs)
+
+
+def _telescoping(piece: Piece, given: Provisos) -> Node:
+    k = piece.over.x
+    as_written = collect(separate(term, k)[::-1] for term in terms(piece.body))
+    forms = (lambda: as_written, lambda: _combination(piece), lambda: _with_partial_fractions(_combination(piece), k, given))
+    for form in forms:
+        ends, rest = _cancelled(form(), piece)
+        if ends != ZERO:
+            try:
+                value = add(ends, _sum_of(spread(assemble(rest), k), piece, given)[0])
+            except NoMethod:
+                continue
+            return _conclude(piece, value, say("The sum telescopes."), given)
+    raise NoMethod
+
+
+def _cancelled(combination: Combination, piece: Piece) -> tuple[Node, Combination]:
+    """Each part that is a shift of another is traded for that one. What is left over at the ends, and the rest."""
+    k, low, high, _ = piece.over
+    rest, ends = dict(combination), []
+    if len(rest) > SHORT:
+        raise NoMethod
+    for d in range(_MAX_SHIFT, 0, -1):
+        for early, late in ((a, b) for a in combination for b in combination if a != b and a.ops - {"add", "num"} == b.ops - {"add", "num"} or a != b and split_power(a)[1] == split_power(b)[1]):
+            if early in rest and late in rest and k in early.free:
+                shifted = at(early, k, k + d)
+                if k in (ratio := piece.given.simplify(divide(late, shifted))).free:
+                    continue
+                if not piece.given.aside().holds(make("eq", late, ratio * shifted)):
+                    continue
+                size = mul(rest.pop(late), ratio)
+                rest[early] = piece.given.simplify(add(rest[early], size))
+                ends += [mul(size, subtract(at(early, k, high + 1 + i), at(early, k, low + i))) for i in range(d)]
+    return add(*ends), rest
+
+
+def _by_partial_sums(piece: Piece, given: Provisos) -> Node:
+    whole = piece.over.operator(piece.body)
+    n = fresh("N", whole, *given.facts)
+    far = given.under(make("in", n, INTEGERS), make("ge", n, piece.over.low + SHORT))
+    partial_sum = _on_piece(piece._replace(over=piece.over.between(piece.over.low, n)), far)
+    value, proof = approach(partial_sum, n, INFINITY, "", given.under(make("in", n, INTEGERS)))
+    if infinite(value):
+        raise Nonexistent("diverges", INFINITY if infinite(value) > 0 else MINUS_INFINITY)
+    given.cite(proof)
+    return _conclude(piece, value, say("A series is the limit of its partial sums."), given)
