@@ -6,15 +6,21 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from symverify.api.assertions import assert_proved as assert_proved
+    from symverify.api.assertions import assert_refuted as assert_refuted
     from symverify.api.claims import check as check
     from symverify.api.result import Result as Result
+    from symverify.api.risk import Risk as Risk
     from symverify.core.status import Status as Status
     from symverify.syntax.errors import InputError as InputError
 
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
+    "assert_proved": "api.assertions",
+    "assert_refuted": "api.assertions",
     "check": "api.claims",
     "Result": "api.result",
+    "Risk": "api.risk",
     "Status": "core.status",
     "InputError": "syntax.errors",
 }

@@ -1,0 +1,166 @@
+"""The geometry of a risk: its infimum and minimizers, and the price of being far from them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from symverify.api.claims import listed
+from symverify.api.result import Result
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.engine import worker
+from symverify.risk import growth, questions, separation
+from symverify.risk.problem import METRICS, Problem, bundled, partner
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.reading import read_together
+from symverify.syntax.tree import Facts, Node, conjuncts, fresh, is_formula, make, num
+
+_SETS = frozenset({"interval", "set", "union", "intersection", "setminus", "cartesian", "setof", "const", "pow"})
+_METRIC_NAMES = {"euclidean": "l2", "manhattan": "l1", "max": "linf", "sup": "linf", "loo": "linf"}
+_MAX_DIGITS = 10_000
+
+
+def _items(given: object) -> list[object]:
+    """A SymPy set is one item, though it can be iterated."""
+    return [given] if hasattr(given, "is_subset") else listed(given)
+
+
+class Risk:
+    """A function of the parameters, to be minimized over the domain. Its other symbols are constants.
+
+    `domain` is a set or a list of relations, and `assuming` holds relations between the constants. `metric` is "l2",
+    "l1", "linf", or a function of two points that returns their distance. Each question has `timeout` seconds.
+    A target is a minimizer, or a set of them; by default it is the only minimizer.
+    """
+
+    def __init__(
+        self,
+        expr: object,
+        params: object,
+        domain: object = (),
+        assuming: object = (),
+        metric: str | Callable[[Any, Any], object] | None = None,
+        timeout: float = 5,
+        digits: int = 30,
+    ) -> None:
+        if not isinstance(digits, int) or not 1 <= digits <= _MAX_DIGITS:
+            raise InputError(f"digits must be a whole number from 1 to {_MAX_DIGITS}")
+        names, region = listed(params), _items(domain)
+        (risk, *rest), declared, self._symbols = read_together([expr, *names, *region, *listed(assuming)])
+        variables, rest = tuple(rest[: len(names)]), rest[len(names) :]
+        if not variables or any(x.op != "sym" for x in variables) or len(set(variables)) < len(variables):
+            raise InputError("the parameters must be one or more different symbols")
+        if is_formula(risk) or risk.op in ("tuple", "matrix", "set", "interval"):
+            raise InputError(f"a risk is a real expression, and {plain(risk)} is not")
+        for assumption in rest[len(region) :]:
+            if not is_formula(assumption):
+                raise InputError(f"the assumption {plain(assumption)} needs a relation sign, such as > or in")
+        bounds, others = self._conditions(rest[: len(region)], variables), conjuncts(*declared, *rest[len(region) :])
+        own = tuple(fact for fact in others if not fact.free.isdisjoint(variables))
+        facts = tuple(fact for fact in others if fact not in own)
+        self.problem = Problem(risk, variables, own + bounds, facts, digits=digits)
+        self.problem = replace(self.problem, metric=self._metric(metric))
+        self.timeout = timeout
+
+    @staticmethod
+    def _conditions(parts: list[Node], params: tuple[Node, ...]) -> Facts:
+        for part in parts:
+            if not is_formula(part) and part.op not in _SETS:
+                raise InputError(f"a region is a set or a list of relations, and {plain(part)} is neither")
+        return conjuncts(*[part if is_formula(part) else make("in", bundled(params), part) for part in parts])
+
+    def _metric(self, metric: str | Callable[[Any, Any], object] | None) -> str | Node:
+        if not callable(metric):
+            name = str(metric or "l2").lower()
+            if (name := _METRIC_NAMES.get(name, name)) not in METRICS:
+                raise InputError(f"the metric must be {', '.join(METRICS)} or a function of two points, not {metric!r}")
+            return name
+        import sympy as sp
+
+        params = self.problem.params
+        first = [self._symbols.get(x.name, sp.Symbol(x.name)) for x in params]
+        second = [sp.Symbol(partner(x).name, **own.assumptions0) for x, own in zip(params, first, strict=True)]
+        distance = metric(first[0], second[0]) if len(params) == 1 else metric(sp.Tuple(*first), sp.Tuple(*second))
+        self.problem, self._symbols, (node,) = self._read(distance)
+        facts = tuple(fact for fact in self.problem.facts if fact.free.isdisjoint(map(partner, params)))
+        self.problem = replace(self.problem, facts=facts)
+        return node
+
+    def _read(self, *items: object) -> tuple[Problem, dict[str, Any], tuple[Node, ...]]:
+        """With the problem, extended by what any new symbols assume of themselves."""
+        problem, context = self.problem, (self.problem.risk, *self.problem.params, *self.problem.facts)
+        nodes, declared, symbols = read_together([*items, *context, *self._symbols.values()])
+        new = tuple(fact for fact in declared if fact not in problem.facts + problem.domain)
+        return replace(problem, facts=problem.facts + new) if new else problem, symbols, nodes[: len(items)]
+
+    def _ask(self, question: Callable[..., Verdict], *numbers: object, target: object = None) -> Result:
+        as_set = isinstance(target, set | frozenset)
+        members = [] if target is None else sorted(target, key=str) if isinstance(target, set | frozenset) else [target]
+        points = [list(member) if isinstance(member, list | tuple) else [member] for member in members]
+        problem, symbols, nodes = self._read(*numbers, *[entry for point in points for entry in point])
+        entries = iter(nodes[len(numbers) :])
+        written = [bundled([next(entries) for _ in point]) for point in points]
+        aim = make("set", *written) if as_set else written[0] if written else None
+        return self._run(question, problem, symbols, *nodes[: len(numbers)], aim)
+
+    def _run(
+        self, question: Callable[..., Verdict], problem: Problem, symbols: dict[str, Any], *args: object
+    ) -> Result:
+        return Result(worker.ask(question, problem, *args, timeout=self.timeout), symbols, problem.digits)
+
+    def infimum(self, over: object = None) -> Result:
+        """Over the domain, or its part in the region `over`. The witness is a minimizer or a minimizing sequence."""
+        problem, symbols, parts = self._read(*(() if over is None else _items(over)))
+        return self._run(questions.infimum, problem, symbols, self._conditions(list(parts), problem.params))
+
+    def minimizers(self) -> Result:
+        """The whole set, which may be empty."""
+        return self._run(questions.minimizers, self.problem, self._symbols)
+
+    def excess(self, target: object = None) -> Result:
+        """The risk less its value at the target."""
+        return self._ask(questions.excess, target=target)
+
+    def gap(self, eps: object, target: object = None) -> Result:
+        """The infimum of the excess risk at distances of at least `eps`, which may be a symbol."""
+        return self._ask(questions.gap, eps, target=target)
+
+    def separated(self, target: object = None) -> Result:
+        """Whether the gap is positive for every eps. The witness is a rival minimizer or an escaping sequence."""
+        return self._ask(separation.separated, target=target)
+
+    def power_gap(self, c: object, q: object, target: object = None) -> Result:
+        """Whether the excess risk is at least c d^q everywhere, where d is the distance to the target."""
+        return self._ask(growth.power_gap, c, q, target=target)
+
+    def best_constant(self, q: object, target: object = None) -> Result:
+        """The largest c for which the power gap holds. The witness is where it binds."""
+        return self._ask(growth.best_constant, q, target=target)
+
+    def radius(self, c: object, q: object, target: object = None) -> Result:
+        """The largest r such that the power gap holds at distances less than r."""
+        return self._ask(growth.radius, c, q, target=target)
+
+    def growth_exponent(self, target: object = None) -> Result:
+        """The power of the distance with which the excess risk grows near the target."""
+        return self._ask(growth.growth_exponent, target=target)
+
+    def parameter_rate(self, excess_rate: object, q: object = 2, target: object = None) -> Result:
+        """The bound on the distance that follows from a bound on the excess risk, if a power gap is proved."""
+        return self._ask(growth.parameter_rate, excess_rate, q, target=target)
+
+    def analysis(self, target: object = None) -> list[tuple[str, Result]]:
+        """The usual questions in order, with titles. With tied minimizers and no target, the target is all of them."""
+        found = [("Infimum", self.infimum()), ("Minimizers", minimizers := self.minimizers())]
+        members = minimizers.verdict.value
+        if target is None and (members is None or not members.args):
+            return found
+        if target is None and members is not None and (members.op != "set" or members.args[1:]):
+            return [*found, ("Separation", self.separated())]
+        eps = fresh("epsilon", self.problem.risk, *self.problem.params, *self.problem.facts, *self.problem.domain)
+        found += [("Excess risk", self.excess(target)), ("Gap", self.gap(eps, target))]
+        found += [("Separation", self.separated(target)), ("Growth exponent", exponent := self.growth_exponent(target))]
+        q = exponent.verdict.value
+        usable = exponent.status == Status.PROVED and q is not None and q.op == "num" and q.value > 0
+        return [*found, ("Best constant", self.best_constant(q if usable else num(2), target))]

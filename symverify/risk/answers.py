@@ -1,0 +1,182 @@
+"""From the results in each case of the constants to one verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import wraps
+from itertools import groupby
+from typing import ParamSpec
+
+from symverify.core.algebra import canonical, subtract
+from symverify.core.domain import conditions
+from symverify.core.proof import Phrase, Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, undecided
+from symverify.prover.limits import infinite
+from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
+from symverify.risk.cells import resolved
+from symverify.risk.charts import LINE
+from symverify.risk.problem import bundled
+from symverify.risk.survey import Candidate, Point, is_explicit, tidied
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, TRUE, Node, all_of, any_of, fresh, make
+
+P = ParamSpec("P")
+
+
+def question(ask: Callable[P, Verdict]) -> Callable[P, Verdict]:
+    """Being stuck is an answer: undecided, with the reason."""
+
+    @wraps(ask)
+    def answered(*args: P.args, **kwargs: P.kwargs) -> Verdict:
+        try:
+            return ask(*args, **kwargs)
+        except Stuck as stuck:
+            return Verdict(Status.UNDECIDED, stuck.reason)
+
+    return answered
+
+
+def joined(*phrases: Phrase | None) -> Phrase:
+    given = [phrase for phrase in phrases if phrase]
+    return Phrase(" ".join(p.template for p in given), tuple(term for p in given for term in p.terms))
+
+
+def by_cases(found: Sequence[tuple[Case, Node]], depth: int = 0) -> Node:
+    """One term, piecewise where it must be. A boundary case joins a neighbour whose formula covers it."""
+    if len({value for _, value in found}) == 1:
+        return found[0][1]
+    groups = [list(group) for _, group in groupby(found, lambda entry: entry[0].path[depth])]
+    term = found[0][0].path[depth].term
+    branches: dict[Node, frozenset[int]] = {}
+    for group in sorted(groups, key=lambda group: group[0][0].path[depth].signs == NOUGHT):
+        signs = group[0][0].path[depth].signs
+        covering = (v for v in branches if signs == NOUGHT and all(_agrees(v, own, case) for case, own in group))
+        value = next(covering, None) or by_cases(group, depth + 1)
+        branches[value] = branches.get(value, frozenset()) | signs
+    *first, last = sorted(branches, key=lambda value: (value.op == "piecewise", min(branches[value])))
+    if not first:
+        return last
+    tail = last.args if last.op == "piecewise" else (last, TRUE)
+    return make(
+        "piecewise", *[part for value in first for part in (value, Choice(term, branches[value]).formula)], *tail
+    )
+
+
+def _agrees(general: Node, special: Node, case: Case) -> bool:
+    if general == special:
+        return True
+    if general.op == "piecewise":
+        branch = settled(
+            lambda: next(
+                v
+                for v, c in zip(general.args[::2], general.args[1::2], strict=True)
+                if case.defines(c) and case.holds(c) or c == TRUE
+            )
+        )
+        return branch is not None and _agrees(branch, special, case)
+    if general.op in ("set", "tuple"):
+        alike = general.op == special.op and len(general.args) == len(special.args)
+        return alike and all(_agrees(a, b, case) for a, b in zip(general.args, special.args, strict=True))
+    if any(infinite(node) or not _is_number(node) for node in (general, special)):
+        return False
+    defined = all(case.knows(condition) for condition in conditions(general))
+    return defined and bool(settled(lambda: case.vanishes(resolved(subtract(general, special), case))))
+
+
+def _is_number(node: Node) -> bool:
+    return node.op not in {"set", "tuple", "interval", "union", "setof", *COMPARISONS, *CONNECTIVES} and node not in (
+        TRUE,
+        FALSE,
+    )
+
+
+def as_formula(node: Node) -> Node:
+    """A piecewise of formulas, as a formula."""
+    if node.op != "piecewise":
+        return node
+    value, condition, rest = as_formula(node.args[0]), node.args[1], node.args[2:]
+    if condition == TRUE:
+        return value
+    otherwise = as_formula(node.with_args(rest))
+    return canonical(any_of([all_of([condition, value]), all_of([make("not", condition), otherwise])]))
+
+
+def in_cases(claim: Node, found: Sequence[tuple[Case, Proof]]) -> Proof:
+    if len(found) == 1 and not found[0][0].path:
+        return replace(found[0][1], statement=claim)
+    parts = tuple(replace(proof, given=case.conditions) for case, proof in found)
+    return Proof("cases", claim, say("These cases cover all values of the constants."), parts)
+
+
+def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:
+    """With readable names for the indices of sequences and families."""
+    names: dict[Node, Node] = {}
+    for part in (part for node in nodes for part in node.walk()):
+        if part.op == "sym" and part.name.startswith("#") and part not in names:
+            stems = (stem for stem in "nkmj" if fresh(stem, *nodes, *context, *names.values()).name == stem)
+            names[part] = fresh(next(stems, "n"), *nodes, *context, *names.values())
+    return [_renamed(node, names) for node in nodes]
+
+
+def _renamed(node: Node, names: dict[Node, Node]) -> Node:
+    return names.get(node) or node.map(lambda arg: _renamed(arg, names))
+
+
+def explicit(verdict: Verdict) -> Verdict:
+    if verdict.value is None or is_explicit(verdict.value):
+        return verdict
+    body = next(part.args[0] for part in verdict.value.walk() if part.op == "zero" and part.free)
+    return undecided("the zero of {} has no closed form in the constants; give them values", body)
+
+
+def as_set(found: Sequence[Candidate], case: Case) -> Node:
+    """The points of these candidates."""
+    points = list(dict.fromkeys(tuple(tidied(p, case) for p in c.point) for c in found if not c.free))
+    parts = []
+    for family in (candidate for candidate in found if candidate.free):
+        if family.point == family.free[:1] and all(
+            c.op in ("gt", "lt") and c.args[0] == family.point[0] for c in family.where
+        ):
+            parts.append(_interval(family, points, parts, case))
+        else:
+            parts.append(make("setof", bundled(family.point), bundled(family.free), all_of(family.where)))
+    if points or not parts:
+        parts.append(make("set", *map(bundled, points)))
+    return parts[0] if len(parts) == 1 else make("union", *parts)
+
+
+def _interval(family: Candidate, points: list[Point], parts: list[Node], case: Case) -> Node:
+    """It takes in the points at its ends, and the interval before it if they touch."""
+    ends = {condition.op: tidied(condition.args[1], case) for condition in family.where}
+    low, high = ends.get("gt", LINE.low), ends.get("lt", LINE.high)
+    brackets = "(["[(low,) in points] + ")]"[(high,) in points]
+    points[:] = [point for point in points if point not in ((low,), (high,))]
+    if parts and parts[-1].op == "interval" and parts[-1].args[1] == low and parts[-1].name[1] == "]":
+        before = parts.pop()
+        low, brackets = before.args[0], before.name[0] + brackets[1]
+    return make("interval", low, high, name=brackets)
+
+
+def one_set(node: Node) -> Node:
+    """A piecewise of single points is the set of one piecewise point."""
+
+    def leaves(part: Node) -> list[Node]:
+        return [leaf for value in part.args[::2] for leaf in leaves(value)] if part.op == "piecewise" else [part]
+
+    def picked(part: Node, pick: Callable[[Node], Node]) -> Node:
+        if part.op != "piecewise":
+            return pick(part.args[0])
+        values = [picked(value, pick) for value in part.args[::2]]
+        return (
+            values[0]
+            if len(set(values)) == 1
+            else part.with_args(a for pair in zip(values, part.args[1::2], strict=True) for a in pair)
+        )
+
+    if not all(leaf.op == "set" and len(leaf.args) == 1 for leaf in leaves(node)):
+        return node
+    first = leaves(node)[0].args[0]
+    if first.op != "tuple":
+        return make("set", picked(node, lambda point: point))
+    return make("set", make("tuple", *[picked(node, lambda point, i=i: point.args[i]) for i in range(len(first.args))]))

@@ -1,0 +1,295 @@
+"""Signs of terms in the constants. Where a sign depends on them, the work is done again in each case."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from symverify.core.algebra import (
+    SATISFYING,
+    at,
+    canonical,
+    divide,
+    factors,
+    is_whole,
+    leading_coefficient,
+    negate,
+    scale,
+    split_constant,
+    split_power,
+    subtract,
+)
+from symverify.core.budget import within
+from symverify.core.domain import conditions
+from symverify.core.logic import elementary
+from symverify.core.proof import say
+from symverify.numeric import balls
+from symverify.numeric.evaluate import evaluate, holds
+from symverify.prover.conditions import evident
+from symverify.prover.limits import infinite
+from symverify.prover.linear import affine
+from symverify.prover.normal import factor, is_zero, simplify
+from symverify.prover.prove import prove
+from symverify.prover.region import Region
+from symverify.prover.sampling import sampler_for
+from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, num, ordered, substitute
+
+T = TypeVar("T")
+Signs: TypeAlias = frozenset[int]
+ANY, NOUGHT = frozenset((-1, 0, 1)), frozenset((0,))
+_RELATION = {frozenset(signs): op for op, signs in SATISFYING.items()}
+_PROOF_SECONDS = 0.4
+_MAX_CASES = 400
+
+
+class Stuck(Exception):
+    """This method cannot go on. Another may."""
+
+    def __init__(self, template: str, *terms: Node | str) -> None:
+        super().__init__(template)
+        self.reason = say(template, *terms)
+
+
+class Choice(NamedTuple):
+    """The sign of `term` is among `signs`."""
+
+    term: Node
+    signs: Signs
+
+    @property
+    def formula(self) -> Node:
+        constant, rest = split_constant(self.term)
+        return make(_RELATION[self.signs], rest, num(-constant))
+
+
+class _Fork(BaseException):
+    """Not an Exception, so that only `in_each_case` catches it."""
+
+    def __init__(self, term: Node, *groups: Signs) -> None:
+        self.choices = [Choice(term, signs) for signs in groups if signs]
+
+
+def _flipped(signs: Iterable[int]) -> Signs:
+    return frozenset(-sign for sign in signs)
+
+
+def _monic(term: Node) -> tuple[Node, bool]:
+    lead = leading_coefficient(term)
+    return scale(1 / lead, term), lead < 0
+
+
+class Case:
+    """Facts about the constants: those given, and the choices that led here."""
+
+    def __init__(self, facts: Facts, parent: Case | None = None, choice: Choice | None = None) -> None:
+        self.facts, self.region = facts, Region.of(facts)
+        self.path: tuple[Choice, ...] = (*parent.path, choice) if parent and choice else ()
+        self.known: dict[Node, Signs] = {}
+        self.values: dict[Node, Node] = dict(parent.values) if parent else {}
+        if parent:
+            self.known = {term: signs for term, signs in parent.known.items() if len(signs) == 1}
+        self.known.update(self.path)
+        if parent and choice and choice.signs == NOUGHT:
+            self._eliminate(choice.term, parent)
+
+    def _eliminate(self, term: Node, parent: Case) -> None:
+        """Solve term = 0 for a constant that it is linear in."""
+        for x in ordered(term.free):
+            if (line := affine(term, x)) and 0 not in parent.possible(line[0]):
+                value = parent.simplify(divide(negate(line[1]), line[0]))
+                self.values = {old: at(new, x, value) for old, new in self.values.items()} | {x: value}
+                return
+
+    @property
+    def conditions(self) -> Facts:
+        return tuple(choice.formula for choice in self.path)
+
+    def _samples(self, *nodes: Node, wanted: int = 10) -> Iterator[dict[Node, Node]]:
+        return (sample.point for sample in sampler_for(self.region, *nodes).samples(wanted))
+
+    def examples(self, *nodes: Node) -> Iterator[dict[Node, Node]]:
+        """Values of the constants, and of the symbols of these nodes, that certainly satisfy the facts."""
+        return (point for point in self._samples(*nodes, wanted=30) if all(holds(f, point) for f in self.facts))
+
+    def pinned(self, node: Node) -> Node:
+        return canonical(substitute(node, self.values) if self.values else node)
+
+    def simplify(self, term: Node) -> Node:
+        term = self.pinned(term)
+        return term if not term.args or infinite(term) else simplify(term, self.facts)
+
+    def seen(self, term: Node) -> Signs:
+        """The signs that the term is found to take."""
+        found = set()
+        for point in self._samples(term) if term.free else [{}]:
+            try:
+                found.add(balls.sign(evaluate(term, point, 80)))
+            except ArithmeticError:
+                continue
+        return frozenset(found)
+
+    def vanishes(self, term: Node) -> bool:
+        """Whether the term is shown to be 0."""
+        term = self.pinned(term)
+        return term == ZERO or (self.seen(term) <= NOUGHT and is_zero(term, self.facts))
+
+    def possible(self, term: Node) -> Signs:
+        """The signs that are not ruled out."""
+        term = self.pinned(term)
+        if term.op == "num":
+            return frozenset((balls.sign(term.value),))
+        term, flip = _monic(term)
+        if term not in self.known:
+            self.known[term] = self._product(term) if term.free else _closed(term)
+        return _flipped(self.known[term]) if flip else self.known[term]
+
+    def _factors(self, term: Node) -> Sequence[Node]:
+        return factors(term if term.op in ("mul", "sym") else canonical(factor(term, self.facts)))
+
+    def _product(self, term: Node) -> Signs:
+        plain = frozenset(sign for sign in ANY if self.region.signs(term) >> (sign + 1) & 1)
+        return plain if len(plain) == 1 else plain & self._by_factors(term) or plain
+
+    def _by_factors(self, term: Node) -> Signs:
+        parts = self._factors(term)
+        if len(parts) == 1 and parts[0].op not in ("pow", "num", "exp"):
+            return self._proved(term)
+        signs = frozenset((1,))
+        for part in parts:
+            signs = frozenset(a * b for a in signs for b in self._power(part, term))
+        return signs
+
+    def _power(self, part: Node, whole: Node) -> Signs:
+        base, exponent = split_power(part)
+        if part.op in ("exp", "num"):
+            return frozenset((1,)) if part.op == "exp" else self.possible(part)
+        if part.op != "pow":
+            return self._proved(part) if _monic(part)[0] == whole else self.possible(part)
+        signs = self.possible(base)
+        if exponent.op != "num":
+            return signs if signs == {1} else self._proved(part)
+        if exponent.value < 0:
+            signs = signs - NOUGHT or signs
+        return signs if is_whole(exponent) and exponent.value % 2 else frozenset(map(abs, signs))
+
+    def _proved(self, term: Node) -> Signs:
+        """Samples say which signs are worth trying to rule out."""
+        seen = self.seen(term)
+        if seen == ANY:
+            return ANY
+        if seen <= NOUGHT and is_zero(term, self.facts):
+            return NOUGHT
+        for signs in sorted(
+            (signs for signs in _RELATION if seen <= signs), key=lambda s: (len(s), 0 not in s, sum(s))
+        ):
+            claim = make(_RELATION[signs], term, 0)
+            if evident(claim, self.facts):
+                return signs
+            if seen and not {-1, 1} <= signs and within(_PROOF_SECONDS, lambda: prove(claim, self.facts)):  # noqa: B023
+                return signs
+        return ANY
+
+    def sign(self, term: Node) -> int:
+        signs = self.possible(term)
+        if len(signs) == 1:
+            return next(iter(signs))
+        term = _monic(self.pinned(term))[0]
+        bases = [part.args[0] if part.op == "pow" else part for part in self._factors(term)]
+        unsettled = [base for base in bases if len(self.possible(base)) > 1]
+        pivot = _monic(unsettled[0])[0] if unsettled else term
+        raise _Fork(pivot, *[frozenset((sign,)) for sign in sorted(self.possible(pivot), reverse=True)])
+
+    def compare(self, left: Node, right: Node) -> int:
+        """The sign of left - right, where either may be infinite."""
+        if left == right:
+            return 0
+        if infinite(left) or infinite(right):
+            return balls.sign(infinite(left) - infinite(right))
+        if left.op == "zero" and left.free:
+            return self._place(left, right)
+        if right.op == "zero" and right.free:
+            return -self._place(right, left)
+        return self.sign(subtract(left, right))
+
+    def _place(self, zero: Node, point: Node) -> int:
+        """A zero that depends on the constants is written with a body that rises through it."""
+        body, x, low, high = zero.args
+        if self.compare(point, low) <= 0:
+            return 1
+        return -1 if self.compare(point, high) >= 0 else -self.sign(at(body, x, point))
+
+    def knows(self, formula: Node) -> bool:
+        """Whether the formula is shown to hold, with no new cases."""
+        try:
+            return self.holds(formula)
+        except (_Fork, Stuck):
+            return False
+
+    def holds(self, formula: Node) -> bool:
+        """The formula must be defined."""
+        formula = self.pinned(elementary(formula))
+        op, args = formula.op, formula.args
+        if formula in (TRUE, FALSE):
+            return formula == TRUE
+        if op in ("and", "or"):
+            return (all if op == "and" else any)(map(self.holds, args))
+        if op in ("in", "notin") and args[1] == INTEGERS:
+            whole = evident(make("in", *args), self.facts) or not self.sign(args[0] - make("floor", args[0]))
+            return bool(whole) == (op == "in")
+        if op not in SATISFYING:
+            raise Stuck("the condition {} is not a comparison", formula)
+        wanted, signs = frozenset(SATISFYING[op]), self.possible(difference := subtract(*args))
+        return signs <= wanted or (not signs.isdisjoint(wanted) and self.sign(difference) in wanted)
+
+    def defines(self, node: Node) -> bool:
+        return all(map(self.holds, conditions(node)))
+
+    def branch(self, choice: Choice) -> Case:
+        return _branch(self, choice)
+
+
+@lru_cache(maxsize=1 << 10)
+def _branch(case: Case, choice: Choice) -> Case:
+    return Case((*case.facts, choice.formula), case, choice)
+
+
+@lru_cache(maxsize=1 << 8)
+def given(facts: Facts) -> Case:
+    return Case(facts)
+
+
+@lru_cache(maxsize=1 << 12)
+def _closed(term: Node) -> Signs:
+    for bits in (96, 400, 4000):
+        try:
+            return frozenset((balls.sign(evaluate(term, bits=bits)),))
+        except balls.Imprecise:
+            if (bits == 96 and is_zero(term, ())) or (bits == 400 and evident(make("eq", term, 0), ())):
+                return NOUGHT
+        except ArithmeticError:
+            break
+    raise Stuck("the sign of {} could not be told", term)
+
+
+def in_each_case(case: Case, work: Callable[[Case], T]) -> list[tuple[Case, T]]:
+    """Cases that cover this one and do not overlap, each with the result of the work there."""
+    found: list[tuple[Case, T]] = []
+    waiting = [case]
+    for _ in range(_MAX_CASES):
+        if not waiting:
+            return found
+        current = waiting.pop()
+        try:
+            found.append((current, work(current)))
+        except _Fork as fork:
+            waiting += [current.branch(choice) for choice in reversed(fork.choices)]
+    raise Stuck("the answer falls into too many cases")
+
+
+def settled(work: Callable[[], T]) -> T | None:
+    """The result, unless the work needs new cases or gets stuck."""
+    try:
+        return work()
+    except (_Fork, Stuck):
+        return None

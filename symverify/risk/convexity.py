@@ -1,0 +1,110 @@
+"""Sufficient conditions for a function or a region to be convex."""
+
+from itertools import combinations
+
+from symverify.core.algebra import add, canonical, factors, mul, negate, split_power, subtract, terms
+from symverify.core.derivative import derivative
+from symverify.core.domain import smoothness
+from symverify.core.logic import slack
+from symverify.prover.conditions import all_evident, evident
+from symverify.prover.prove import prove
+from symverify.risk.cases import Case
+from symverify.risk.cells import KINKS
+from symverify.risk.quadratic import determinant, exact, nullity, quadratic
+from symverify.risk.survey import Goal, Point
+from symverify.syntax.tree import HALF, ONE, ZERO, Facts, Node, make
+
+_MAX_MINORS = 4
+
+
+def identity(size: int) -> list[list[Node]]:
+    return [[ONE if i == j else ZERO for j in range(size)] for i in range(size)]
+
+
+def is_affine(f: Node, variables: Point) -> bool:
+    form = quadratic(f, variables)
+    return form is not None and form.is_affine
+
+
+def has_convex_region(goal: Goal, case: Case) -> bool:
+    for i, condition in enumerate(goal.region):
+        if condition.op == "eq":
+            if not is_affine(slack(condition), goal.variables):
+                return False
+        elif condition.op not in ("gt", "ge", "lt", "le") or not is_convex(
+            negate(slack(condition)), goal.variables, goal.region[:i], case
+        ):
+            return False
+    return True
+
+
+def is_convex(f: Node, variables: Point, region: Facts, case: Case) -> bool:
+    """On a convex region, where f is defined. Convex terms are set aside until the rest is a quadratic."""
+    parts = terms(canonical(f))
+    curved = [term for term in parts if quadratic(term, variables) is None] if quadratic(f, variables) is None else []
+    form = quadratic(subtract(canonical(f), add(*curved)), variables)
+    if form is not None and _is_semidefinite(form.matrix, case):
+        if all(_is_convex_term(term, variables, region, case) for term in curved):
+            return True
+    kinked = [term for term in curved if not term.ops.isdisjoint(KINKS)]
+    return (
+        len(curved) > len(kinked)
+        and all(_is_convex_term(term, variables, region, case) for term in kinked)
+        and _by_hessian(subtract(canonical(f), add(*kinked)), variables, case.facts + region)
+    )
+
+
+def _is_semidefinite(matrix: list[list[Node]], case: Case) -> bool:
+    if all(entry.op == "num" for row in matrix for entry in row):
+        return nullity(exact(matrix)) is not None
+    return len(matrix) <= _MAX_MINORS and all(evident(make("ge", minor, 0), case.facts) for minor in _minors(matrix))
+
+
+def _minors(matrix: list[list[Node]]) -> list[Node]:
+    places = (own for size in range(1, len(matrix) + 1) for own in combinations(range(len(matrix)), size))
+    return [determinant([[matrix[i][j] for j in own] for i in own]) for own in places]
+
+
+def _is_convex_term(term: Node, variables: Point, region: Facts, case: Case) -> bool:
+    moving = [part for part in factors(term) if not part.free.isdisjoint(variables)]
+    weight = mul(*[part for part in factors(term) if part not in moving])
+    if len(moving) == 1 and case.knows(make("ge", weight, 0)):
+        part, (base, exponent) = moving[0], split_power(moving[0])
+        if part.op == "abs":
+            return is_affine(part.args[0], variables)
+        if part.op in ("max", "exp") and all(is_convex(arg, variables, region, case) for arg in part.args):
+            return True
+        if part.op == "pow" and exponent == HALF and _is_sum_of_squares(base, variables, case):
+            return True
+        if (
+            part.op == "pow"
+            and exponent.op == "num"
+            and exponent.value >= 1
+            and is_convex(base, variables, region, case)
+        ):
+            if evident(make("ge", base, 0), case.facts + region):
+                return True
+    return term.ops.isdisjoint(KINKS) and _by_hessian(term, variables, case.facts + region)
+
+
+def _is_sum_of_squares(f: Node, variables: Point, case: Case) -> bool:
+    """Of affine functions, so that its root is a norm of them."""
+    form = quadratic(f, variables)
+    if form is None:
+        return False
+    border = [mul(HALF, entry) for entry in form.linear]
+    return _is_semidefinite(
+        [*[[*row, b] for row, b in zip(form.matrix, border, strict=True)], [*border, form.constant]], case
+    )
+
+
+def hessian(f: Node, variables: Point) -> list[list[Node]]:
+    return [[derivative(derivative(f, x), y) for y in variables] for x in variables]
+
+
+def _by_hessian(f: Node, variables: Point, facts: Facts) -> bool:
+    own = tuple(x for x in variables if x in f.free)
+    smooth = tuple(c for x in own for g in (f, derivative(f, x)) for c in smoothness(g, x))
+    if len(own) > _MAX_MINORS or not all_evident(smooth, facts):
+        return False
+    return all(prove(make("ge", minor, 0), facts, rounds=1) for minor in _minors(hessian(f, own)))

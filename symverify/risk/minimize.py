@@ -1,0 +1,116 @@
+"""The methods of minimization, cheapest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from symverify.core.algebra import at, canonical, divide, negate, subtract
+from symverify.core.budget import remaining, within
+from symverify.core.domain import conditions
+from symverify.core.logic import elementary
+from symverify.core.proof import Proof, say
+from symverify.prover.linear import affine
+from symverify.risk import iterated, line, newton, programs
+from symverify.risk.cases import Case, Stuck
+from symverify.risk.survey import Candidate, Goal, Point, Survey, union
+from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Node, conjuncts, make, substitute
+
+Method = Callable[[], Survey | None]
+_MAX_ITERATED = 6
+
+
+class Reduction(NamedTuple):
+    """A goal in fewer variables, and all the old variables in terms of them."""
+
+    goal: Goal
+    point: Point
+
+    def lifted(self, point: Point) -> Point:
+        values = dict(zip(self.goal.variables, point, strict=True))
+        return tuple(canonical(substitute(coordinate, values)) for coordinate in self.point)
+
+    def restored(self, survey: Survey) -> Survey:
+        def whole(candidate: Candidate) -> Candidate:
+            return replace(
+                candidate, point=self.lifted(candidate.point), examples=tuple(map(self.lifted, candidate.examples))
+            )
+
+        return survey._replace(candidates=tuple(map(whole, survey.candidates)))
+
+
+def reduced(goal: Goal, case: Case) -> Reduction:
+    """Solve the linear equations among the conditions, as long as a variable is left."""
+    point = goal.variables
+    while len(goal.variables) > 1 and (solved := _solvable(goal, case)):
+        equation, x, value = solved
+        place, point = goal.variables.index(x), tuple(at(coordinate, x, value) for coordinate in point)
+        region = tuple(at(condition, x, value) for condition in goal.region if condition is not equation)
+        variables, *hints = (own[:place] + own[place + 1 :] for own in (goal.variables, *goal.hints))
+        goal = Goal(at(goal.f, x, value), variables, tuple(c for c in region if c != TRUE), tuple(hints))
+    return Reduction(goal, point)
+
+
+def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
+    for equation in (condition for condition in goal.region if condition.op == "eq"):
+        for x in sorted(reversed(goal.variables), key=lambda x: make("in", x, INTEGERS) in goal.region):
+            found = affine(subtract(*map(canonical, equation.args)), x)
+            if found and found[0].free.isdisjoint(goal.variables) and 0 not in case.possible(found[0]):
+                if all(part.op != "pow" or part.free.isdisjoint(goal.variables) for part in found[1].walk()):
+                    return equation, x, divide(negate(found[1]), found[0])
+    return None
+
+
+def first_of(methods: Iterator[Method] | list[Method], seconds: float = 1.5, *, patient: bool = True) -> Survey:
+    """A method that runs out of its share of the time is tried again at the end, with all that is left."""
+    methods = list(methods)
+    stuck: list[Stuck] = []
+    slow: list[Method] = []
+    if patient and len(methods) == 1:
+        slow, methods = methods, []
+    for method in methods:
+        try:
+            found = within(min(seconds, remaining() / 2), lambda: [method()])  # noqa: B023
+        except Stuck as error:
+            stuck.append(error)
+            continue
+        if found is None:
+            slow.append(method)
+        elif found[0] is not None:
+            return found[0]
+    for method in slow[:patient]:
+        if (late := method()) is not None:
+            return late
+    raise stuck[0] if stuck else Stuck("no method applies")
+
+
+@lru_cache(maxsize=1 << 8)
+def survey(goal: Goal, case: Case) -> Survey:
+    """Raises Stuck."""
+    goal = goal._replace(f=case.pinned(goal.f), region=conjuncts(*[case.pinned(elementary(c)) for c in goal.region]))
+    if FALSE in goal.region:
+        return Survey(())
+    if len(goal.variables) == 1:
+        return line.survey(goal, case)
+    if found := programs.survey(goal, case):
+        return found
+    if (reduction := reduced(goal, case)).goal != goal:
+        statement = make("eq", make("tuple", *goal.variables), make("tuple", *reduction.point))
+        step = Proof(
+            "eliminate", statement, say("Solve the constraints, which leaves {} to minimize.", reduction.goal.f)
+        )
+        return union([Survey((), (step,)), reduction.restored(survey(reduction.goal, case))])
+    for i, condition in enumerate(goal.region):
+        if condition.op == "or" and len(condition.free.intersection(goal.variables)) > 1 and _is_total(condition):
+            regions = [(*goal.region[:i], part, *goal.region[i + 1 :]) for part in condition.args]
+            return union(survey(goal._replace(region=region), case) for region in regions)
+    orders = iterated.ranked(goal)[:3] if len(goal.variables) <= _MAX_ITERATED else []
+    methods: list[Method] = [partial(iterated.survey, goal, case, y, survey) for y in orders]
+    return first_of([*methods[:1], partial(newton.survey, goal, case), *methods[1:]], 0.8)
+
+
+def _is_total(condition: Node) -> bool:
+    """Whether no part of an `or` relies on those before it to be defined."""
+    return not any(conditions(part) for part in condition.args)

@@ -1,0 +1,80 @@
+"""Periodic functions on unbounded intervals, where they have infinitely many monotone pieces."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypeAlias
+
+from symverify.core.algebra import add, at, canonical, divide, mul, negate, scale, subtract
+from symverify.core.proof import Proof, say
+from symverify.prover.limits import infinite
+from symverify.risk.charts import Cell
+from symverify.risk.signs import Axis, line_through
+from symverify.risk.survey import Candidate, Survey, index_for
+from symverify.syntax.tree import INTEGERS, ONE, PI, Node, make, num, substitute
+
+Solver: TypeAlias = Callable[[Sequence[Cell]], Survey]
+
+
+def _waves(f: Node, x: Node) -> list[Node]:
+    if f.ops.isdisjoint(("sin", "cos")):
+        return []
+    return [part for part in f.walk() if part.op in ("sin", "cos") and x in part.free]
+
+
+def oscillates(f: Node, x: Node) -> bool:
+    return bool(_waves(f, x))
+
+
+def survey(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey | None:
+    """`run` is an unbounded interval, as a gap and the end point that it includes."""
+    period = _period(f, axis)
+    return period and _periodic(f, *period, run, axis, solve)
+
+
+def _period(f: Node, axis: Axis) -> tuple[Node, Node] | None:
+    """A period, and the centre of a window of that length."""
+    x, waves = axis.x, _waves(f, axis.x)
+    lines = [line for wave in waves if (line := line_through(wave.args[0], x))]
+    if len(lines) < len(waves) or x in substitute(f, dict.fromkeys(waves, ONE)).free:
+        return None
+    slope, intercept = lines[0]
+    if not (trend := axis.case.sign(slope)):
+        return None
+    ratios = [divide(own, slope) for own, _ in lines]
+    if any(ratio.op != "num" for ratio in ratios):
+        return None
+    turns = math.lcm(*[ratio.value.denominator for ratio in ratios])
+    centre = divide(negate(intercept), slope)
+    return divide(scale(Fraction(2 * turns * trend), PI), slope), centre if centre.free else num(0)
+
+
+def _periodic(f: Node, period: Node, centre: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey:
+    x, half = axis.x, scale(Fraction(1, 2), period)
+    low, high = subtract(centre, half), add(centre, half)
+    # Both ends are surveyed, so that neither seems to be approached and not reached.
+    found = solve([Cell(low, low), Cell(low, high), Cell(high, high)])
+    kept = [candidate for candidate in found.candidates if candidate.point != (low,)]
+    step = Proof("periodic", make("eq", at(f, x, add(x, period)), f), say("So one period holds every value."))
+    return Survey(tuple(_repeated(candidate, period, run, x) for candidate in kept), (step, *found.steps))
+
+
+def _repeated(candidate: Candidate, period: Node, run: Sequence[Cell], x: Node) -> Candidate:
+    """All the copies of a candidate that lie in the run."""
+    whole, k = Cell(run[0].low, run[-1].high), index_for(x)
+    direction = 1 if infinite(whole.high) else -1
+    end, start = whole[direction < 0], candidate.members[0][0]
+    anchor = start if candidate.attained else substitute(start, {k: ONE})
+    turns = num(0) if infinite(end) else direction * (make("floor", direction * (end - anchor) / period) + 3)
+    first = canonical(start + turns * period)
+    if not candidate.attained:
+        return replace(candidate, point=(first,))
+    point = add(candidate.point[0], mul(k, period))
+    closed = run[0].is_point or run[-1].is_point
+    bound = () if infinite(end) else (make({1: ("gt", "ge"), -1: ("lt", "le")}[direction][closed], point, end),)
+    examples = ((first,), (canonical(first + direction * period),))
+    where = (*candidate.where, make("in", k, INTEGERS), *bound)
+    return Candidate(candidate.value, (point,), free=(*candidate.free, k), where=where, examples=examples)

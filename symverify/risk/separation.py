@@ -1,0 +1,219 @@
+"""Whether every parameter away from the target pays a price in risk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from symverify.core.algebra import add, apply, canonical, mul, subtract
+from symverify.core.budget import remaining, within
+from symverify.core.domain import conditions, continuity
+from symverify.core.proof import Phrase, Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.prover import smt
+from symverify.prover.conditions import all_evident
+from symverify.prover.region import Region
+from symverify.risk import convexity, spheres
+from symverify.risk.answers import in_cases, joined, question, with_indices
+from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
+from symverify.risk.cells import JUMPS, resolved
+from symverify.risk.descent import edge
+from symverify.risk.minimize import survey
+from symverify.risk.problem import Problem, bundled, space_of
+from symverify.risk.questions import distance_as_written, excess_as_written, extremum, gap_in
+from symverify.risk.survey import Candidate, Point, tidied, winners
+from symverify.risk.target import Target, target_of
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, fresh, make, num, substitute
+
+
+class Failure(NamedTuple):
+    """A rival minimizer, or a sequence that stays away from the target while its excess risk tends to 0."""
+
+    target: Node
+    candidate: Candidate
+    point: Point
+    steps: tuple[Proof, ...]
+
+
+@question
+def separated(problem: Problem, target: Node | None = None) -> Verdict:
+    def solve(case: Case) -> Proof | Failure | Stuck:
+        try:
+            return _judged(target_of(problem, target or _any_minimizer(problem, case), case), case)
+        except Stuck as stuck:
+            return stuck
+
+    found = in_each_case(given(problem.facts), solve)
+    for case, outcome in found:
+        if isinstance(outcome, Failure) and (verdict := _refutation(problem, outcome, case)) is not None:
+            return verdict
+    for _, outcome in found:
+        if not isinstance(outcome, Proof):
+            raise outcome if isinstance(outcome, Stuck) else Stuck("it fails in a case that may never arise")
+    proof = in_cases(claim := _claim(problem, target), [(case, own) for case, own in found if isinstance(own, Proof)])
+    return Verdict(Status.PROVED, joined(proof.reason, space_of(problem).note), proof, claim=claim, facts=problem.facts)
+
+
+def _statement(problem: Problem, excess: Node, distance: Node) -> Node:
+    eps = fresh("epsilon", problem.risk, *problem.facts, *problem.domain, distance)
+    gap = extremum("inf", excess, problem, make("ge", distance, eps))
+    return make("forall", make("gt", gap, 0), eps, make("gt", eps, 0))
+
+
+def _claim(problem: Problem, target: Node | None) -> Node:
+    return _statement(problem, excess_as_written(problem, target), distance_as_written(problem, target))
+
+
+def _any_minimizer(problem: Problem, case: Case) -> Node | None:
+    """With a tie, any one will do: the others refute it."""
+    reached = [c for c in winners(survey(space_of(problem).goal, case), case) if c.attained]
+    return bundled([tidied(p, case) for p in reached[0].members[0]]) if reached else None
+
+
+def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | None:
+    constants = frozenset().union(*[node.free for node in (problem.risk, failure.target, *problem.domain)])
+    example = next(case.examples(*(constants - {*problem.params})), None)
+    if example is None:
+        return None
+    aim, *point = with_indices(
+        [canonical(substitute(p, example)) for p in (failure.target, *failure.point)], problem.risk, *example
+    )
+    place = make("eq", bundled(problem.params), bundled(point))
+    if failure.candidate.attained:
+        reason = say("Not separated at {}: the rival minimizer {} has no excess risk.", aim, place)
+    else:
+        reason = say("Not separated at {}: along the escaping sequence {} the excess risk tends to 0.", aim, place)
+    when = say("Take {}.", all_of(make("eq", *pair) for pair in example.items())) if example else None
+    own = target_of(problem, failure.target, case)
+    claim = _statement(problem, own.goal.f, own.distance)
+    proof = Proof("counterexample", make("not", claim), reason, failure.steps, case.conditions)
+    witness = (*zip(problem.params, point, strict=True), *example.items())
+    return Verdict(
+        Status.REFUTED, joined(when, reason, space_of(problem).note), proof, witness, claim=claim, facts=problem.facts
+    )
+
+
+def _stays_away(aim: Target, candidate: Candidate, case: Case) -> Point | None:
+    """A point of the candidate at a positive distance, or its sequence if the distance does not tend to 0."""
+    for member in candidate.members:
+        distance = aim.problem.at(aim.distance, member)
+        if candidate.indices[1:]:
+            raise Stuck("the infimum is also approached along a double sequence")
+        if candidate.indices:
+            distance = edge(distance, candidate.indices[0], INFINITY, -1, case)
+        if case.compare(resolved(distance, case), ZERO) > 0:
+            return member
+    return None
+
+
+def _judged(aim: Target, case: Case) -> Proof | Failure:
+    problem, statement = aim.problem, _statement(aim.problem, aim.goal.f, aim.distance)
+    found = survey(space_of(problem).goal._replace(hints=aim.goal.hints), case)
+    best = sorted(winners(found, case), key=lambda c: (not c.attained, c.point[0].op == "mul"))
+    for candidate in best:
+        if point := _stays_away(aim, candidate, case):
+            return Failure(aim.written, candidate, point, (aim.proof,))
+    if found.partial or any(c.free and not _is_covered(aim, c, case) for c in best):
+        raise Stuck("the target was not shown to hold all the minimizers")
+    if not _is_continuous(aim, case):
+        raise Stuck("the metric was not shown to be continuous, and 0 at the target")
+    if len(problem.params) == 1 and all(step.rule != "periodic" for step in found.steps):
+        reason = "The risk is monotone on each piece, and tends to its minimum at the end of one only at the target."
+        return Proof("separated", statement, say(reason), (aim.proof,))
+    if all(c.attained for c in best) and (argument := _confined(aim, case)):
+        return Proof("separated", statement, argument, (aim.proof,))
+    for radius in (ONE, num(Fraction(1, 100))):
+        gap, steps = gap_in(aim, radius, case)
+        for rival in gap.rivals:
+            if rival.members and not rival.indices[1:] and case.compare(rival.value, ZERO) == 0:
+                return Failure(aim.written, rival, rival.members[0], steps)
+    raise Stuck("the minimizer is unique, but the risk was not shown to stay away from its minimum far from it")
+
+
+def _is_covered(aim: Target, family: Candidate, case: Case) -> bool:
+    """Whether a whole family of minimizers lies in the target."""
+    distance = aim.problem.at(aim.distance, family.point)
+    return all_evident((make("le", distance, 0),), case.facts + family.where)
+
+
+def _is_continuous(aim: Target, case: Case) -> bool:
+    problem = aim.problem
+    if isinstance(problem.metric, str):
+        return True
+    needs = [c for x in problem.params for c in (*conditions(aim.distance), *continuity(aim.distance, x))]
+    return all(case.knows(problem.at(c, point)) for point in aim.points for c in (*needs, make("eq", aim.distance, 0)))
+
+
+def _confined(aim: Target, case: Case) -> Phrase | None:
+    """Why parameters of nearly least risk must lie in a compact set on which the risk is continuous."""
+    goal = aim.goal
+    closed = spheres.is_closed(goal, case)
+    if closed and all(
+        max(map(abs, Region.of(case.facts + goal.region).box.get(x, (-1e999,)))) < 1e999 for x in goal.variables
+    ):
+        return say("The risk is continuous, it has no other minimizer, and the space is compact.")
+    if len(aim.points) != 1:
+        return _by_growth(aim, [ONE] * len(goal.variables), case) if closed and aim.points else None
+    if convexity.has_convex_region(goal, case) and convexity.is_convex(goal.f, goal.variables, goal.region, case):
+        if closed or _is_locally_closed(aim, case):
+            return say("The risk is convex and continuous, and it has no other minimizer.")
+    for radii in _radii(aim.points[0], case) if not closed else [[ONE] * len(goal.variables)]:
+        if (closed or _is_closed_within(aim, radii, case)) and (argument := _by_growth(aim, radii, case)):
+            return argument
+    return None
+
+
+def _is_locally_closed(aim: Target, case: Case) -> bool:
+    """Conditions that jump nowhere hold near the target, or are closed."""
+    needs = [c for x in aim.goal.variables for c in continuity(aim.goal.f, x)]
+    steady = all(c.ops.isdisjoint(JUMPS) for c in aim.goal.region)
+    return steady and all(case.knows(aim.problem.at(c, aim.points[0])) for c in needs)
+
+
+def _radii(centre: Point, case: Case) -> Iterator[list[Node]]:
+    for share in (Fraction(1, 2), Fraction(1, 20)):
+        sizes = [resolved(apply("abs", p), case) if 0 not in case.possible(p) else ONE for p in centre]
+        yield [mul(num(share), size) for size in sizes]
+
+
+def _box(variables: Point, centre: Point, radii: list[Node]) -> Facts:
+    return tuple(
+        make("le", side * (x - p), r) for x, p, r in zip(variables, centre, radii, strict=True) for side in (1, -1)
+    )
+
+
+def _is_closed_within(aim: Target, radii: list[Node], case: Case) -> bool:
+    """Whether the box about the target meets no open edge of the region and no jump of the risk."""
+    goal, facts = aim.goal, case.facts + _box(aim.goal.variables, aim.points[0], radii)
+    for condition in goal.region:
+        if not condition.ops.isdisjoint(JUMPS):
+            return False
+        if not condition.ops.isdisjoint(("gt", "lt", "ne", "notin")) and not all_evident((condition,), facts):
+            return False
+        facts += (condition,)
+    return all_evident(tuple(c for x in goal.variables for c in continuity(goal.f, x)), facts)
+
+
+def _by_growth(aim: Target, radii: list[Node], case: Case) -> Phrase | None:
+    """Outside a box about the target, the excess risk has a positive lower bound."""
+    goal = aim.goal
+    reason = say(
+        "The risk is continuous, it has no other minimizer, and outside a compact set it stays above its minimum."
+    )
+    if len(aim.points) > 1:
+        reach = [
+            add(ONE, *[apply("abs", subtract(p[i], aim.points[0][i])) for p in aim.points]) for i in range(len(radii))
+        ]
+        radii = [resolved(r, case) for r in reach]
+    walls = _box(goal.variables, aim.points[0], radii)
+    for level in (Fraction(1, 100), Fraction(1, 10**6)):
+        if smt.implies(Region.of((*case.facts, *goal.region, make("le", goal.f, level))), all_of(walls), 0.2):
+            return reason
+    for wall in walls:
+        outside = goal._replace(region=(*goal.region, make("ge", *wall.args)))
+        bound = within(remaining() / 2, lambda: settled(lambda: survey(outside, case)))  # noqa: B023
+        if bound is None or any(case.compare(c.value, ZERO) <= 0 for c in bound.candidates):
+            return None
+    return reason

@@ -1,0 +1,174 @@
+"""The least excess risk at each distance from the target, in several parameters.
+
+The gap and the best constant are both infima of it. For a quadratic it comes from an eigenvalue. In the plane it is
+taken on a few curves that do not depend on the distance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical, factors, mul, split_power, subtract
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions
+from symverify.core.proof import Proof, say
+from symverify.prover.conditions import all_evident
+from symverify.prover.linear import affine
+from symverify.prover.normal import factor
+from symverify.risk.cases import Case
+from symverify.risk.cells import JUMPS, first_kink, plainly, sides_of
+from symverify.risk.minimize import Reduction, reduced, survey
+from symverify.risk.problem import is_barrier
+from symverify.risk.quadratic import Quadratic, least_ratio, quadratic
+from symverify.risk.survey import Goal, Point, Survey, union
+from symverify.risk.target import Target
+from symverify.syntax.tree import COMPARISONS, Facts, Node, make, substitute
+
+_MAX_BRANCHES = 40
+
+
+class Flat(NamedTuple):
+    """The excess risk, the target and the distance to it, once the linear equations of the domain are solved."""
+
+    reduction: Reduction
+    centre: Point
+    distance: Node
+
+    @property
+    def goal(self) -> Goal:
+        return self.reduction.goal
+
+    def lowered(self, node: Node, params: Point) -> Node:
+        return canonical(substitute(node, dict(zip(params, self.reduction.point, strict=True))))
+
+    def at_centre(self, node: Node) -> Node:
+        return canonical(substitute(node, dict(zip(self.goal.variables, self.centre, strict=True))))
+
+
+def flattened(target: Target, case: Case) -> Flat | None:
+    if target.single is None:
+        return None
+    reduction = reduced(target.goal, case)
+    flat = Flat(reduction, reduction.goal.hints[0], target.distance)
+    return flat._replace(distance=flat.lowered(target.distance, target.problem.params))
+
+
+class Bowl(NamedTuple):
+    """The excess risk and the squared distance are these quadratics, and `ratio` is the least of their quotient."""
+
+    excess: Quadratic
+    square: Quadratic
+    ratio: Node
+    proof: Proof
+
+
+def bowl(flat: Flat, case: Case) -> Bowl | None:
+    """For a quadratic that is stationary at the target, with the Euclidean distance."""
+    goal = flat.goal
+    excess, square = quadratic(goal.f, goal.variables), quadratic(mul(flat.distance, flat.distance), goal.variables)
+    if excess is None or square is None:
+        return None
+    if any(case.sign(flat.at_centre(derivative(goal.f, x))) for x in goal.variables):
+        return None
+    ratio = least_ratio(excess.matrix, square.matrix, case)
+    reason = say("The excess risk is a quadratic form in the displacement, and its least eigenvalue is {}.", ratio)
+    return Bowl(excess, square, ratio, Proof("eigenvalue", make("ge", goal.f, ratio * flat.distance**2), reason))
+
+
+def is_interior(flat: Flat, case: Case) -> bool:
+    """Whether the region holds a ball around the target."""
+    return all(
+        c.op in COMPARISONS - {"eq"}
+        and c.ops.isdisjoint(JUMPS)
+        and all(_inside(d, flat, case) for d in (*conditions(c), c))
+        for c in flat.goal.region
+    )
+
+
+def _inside(condition: Node, flat: Flat, case: Case) -> bool:
+    return condition.op in COMPARISONS and case.sign(flat.at_centre(subtract(*map(canonical, condition.args)))) != 0
+
+
+def is_closed(goal: Goal, case: Case) -> bool:
+    """Whether f is continuous, and the part of the region in which it is below any level is closed."""
+    if any(not node.ops.isdisjoint(JUMPS) for node in (goal.f, *goal.region)):
+        return False
+    if any(
+        part.op == "pow" and part.args[0].free and not part.args[1].free.isdisjoint(goal.variables)
+        for part in goal.f.walk()
+    ):
+        return False
+    moving = [c for c in goal.region if not c.free.isdisjoint(goal.variables)]
+    walls = [c for c in moving if not c.ops.isdisjoint(("gt", "lt", "ne", "notin"))]
+    if not all(c.op in ("gt", "lt") and all_evident(conditions(c), case.facts) for c in walls):
+        return False
+    sides = [subtract(*map(canonical, c.args[:: 1 if c.op == "gt" else -1])) for c in walls]
+    closure = (*[c for c in goal.region if c not in walls], *[make("ge", side, 0) for side in sides])
+    return not walls or is_barrier(goal.f, [make("gt", side, 0) for side in sides], case.facts + closure)
+
+
+def _branches(term: Node, switches: list[Node]) -> Iterator[Node]:
+    """The smooth formulas of a continuous term. The terms at whose zeros it changes between them are collected."""
+    if (kink := first_kink(term, None)) is None:
+        switches += [
+            p.args[0]
+            for p in term.walk()
+            if p.op == "pow" and not (p.args[1].op == "num" and p.args[1].value.denominator == 1)
+        ]
+        yield term
+        return
+    switch, sides = sides_of(kink)
+    switches.append(switch)
+    for side in (1, -1):
+        yield from _branches(canonical(substitute(term, {kink: sides[side]})), switches)
+
+
+def curves(flat: Flat, case: Case) -> list[Node] | None:
+    """Terms whose zeros hold a point of least excess risk on every circle about the target.
+
+    Such a point is on an edge or a kink, or the gradients of the risk and the distance are parallel there. If they
+    are everywhere, the risk is constant along the circle, as far as an edge, a kink or a line through the centre.
+    """
+    goal = flat.goal._replace(f=plainly(flat.goal.f))
+    if len(goal.variables) != 2 or not all(c.op in COMPARISONS for c in goal.region) or not is_closed(goal, case):
+        return None
+    if not goal.f.ops.isdisjoint(("asin", "acosh", "LambertW")):
+        return None
+    (x, y), found = goal.variables, [subtract(goal.variables[1], flat.centre[1])]
+    gauge = flat.distance if "abs" in flat.distance.ops else mul(flat.distance, flat.distance)
+    pairs = list(islice(_branches(make("tuple", goal.f, gauge), found), _MAX_BRANCHES + 1))
+    if len(pairs) > _MAX_BRANCHES:
+        return None
+    found += [
+        derivative(f, x) * derivative(d, y) - derivative(f, y) * derivative(d, x) for f, d in (p.args for p in pairs)
+    ]
+    found += [subtract(*c.args) for c in map(canonical, goal.region) if c.op in ("ge", "le", "eq")]
+    facts = case.facts + goal.region
+    powers = (split_power(part) for term in found for part in factors(canonical(factor(term, case.facts))))
+    return list(
+        dict.fromkeys(
+            b
+            for b, e in powers
+            if not b.free.isdisjoint((x, y)) and not (e.op == "num" and e.value < 0) and not _never_zero(b, facts)
+        )
+    )
+
+
+def _never_zero(term: Node, facts: Facts) -> bool:
+    return all_evident((make("ne", term, 0),), facts)
+
+
+def are_graphs(found: list[Node], variables: Point) -> bool:
+    return all(any(x in curve.free and affine(curve, x) for x in variables) for curve in found)
+
+
+def along(found: list[Node], goal: Goal, case: Case) -> Survey:
+    """The survey of a goal on these curves only."""
+    parts = [
+        survey(goal._replace(region=(*conditions(curve), make("eq", curve, 0), *goal.region)), case) for curve in found
+    ]
+    reason = say("On each circle about the target, the least excess risk is taken on one of these curves.")
+    step = Proof("lagrange", make("or", *[make("eq", curve, 0) for curve in found]), reason)
+    return union([Survey((), (step,), partial=True), *parts])

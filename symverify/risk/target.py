@@ -1,0 +1,185 @@
+"""The target of a question about the geometry of a risk: a minimizer, or a set of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from symverify.core.algebra import apply, canonical, negate, subtract
+from symverify.core.budget import remaining, within
+from symverify.core.proof import Proof, say
+from symverify.numeric.evaluate import holds
+from symverify.prover.limits import infinite
+from symverify.prover.prove import prove
+from symverify.prover.search import counterexample
+from symverify.risk.answers import as_set, with_indices
+from symverify.risk.cases import Case, Stuck
+from symverify.risk.cells import resolved
+from symverify.risk.charts import Cell
+from symverify.risk.minimize import survey
+from symverify.risk.problem import Problem, bundled, guarded, named, space_of
+from symverify.risk.survey import Candidate, Goal, Point, tidied, winners
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, num, substitute
+
+_STEPS = (1, 2, 3, 4, 5, 10, 20, 50, *(10**k for k in (2, 3, 4, 6, 9, 12, 15, 20, 30, 50, 100, 300)))
+
+
+class Target(NamedTuple):
+    """`goal` is the excess risk on the parameter space. `points` is empty for a target that is an interval."""
+
+    problem: Problem
+    goal: Goal
+    written: Node
+    points: tuple[Point, ...]
+    distance: Node
+    proof: Proof
+
+    def beyond(self, radius: Node) -> Facts:
+        if not self.points:
+            return (make("ge", self.distance, radius),)
+        return tuple(self.problem.beyond(point, radius) for point in self.points)
+
+    @property
+    def single(self) -> Point | None:
+        """The point, if there is just one and the metric is a norm."""
+        return self.points[0] if len(self.points) == 1 and isinstance(self.problem.metric, str) else None
+
+
+def instances(candidate: Candidate, case: Case, *context: Node) -> Iterator[tuple[dict[Node, Node], Point]]:
+    """Values of the constants, each with points of the candidate. Those of a sequence may not be in the region."""
+    constants = frozenset().union(*[node.free for node in (*candidate.members[0], *context)]) - {*candidate.indices}
+    for example, _ in zip(case.examples(*constants), range(4), strict=False):
+        for step in _STEPS if candidate.indices else (1,):
+            indices = {n: num(step ** (3**i)) for i, n in enumerate(reversed(candidate.indices))}
+            for member in candidate.members:
+                yield example, tuple(canonical(substitute(p, {**example, **indices})) for p in member)
+
+
+def violation(claim: Node, goal: Goal, candidate: Candidate, case: Case) -> dict[Node, Node] | None:
+    """Values of the constants and a point of the candidate, in the region, at which the claim is certainly false."""
+    constants = (claim.free.union(*[c.free for c in goal.region])) - {*goal.variables}
+    for example, point in instances(candidate, case, *constants):
+        values = {**example, **dict(zip(goal.variables, point, strict=True))}
+        if all(holds(c, values) for c in goal.region) and holds(make("not", claim), values):
+            return values
+    return None
+
+
+def _refuse(problem: Problem, message: str, case: Case) -> Exception:
+    if next(case.examples(), None) is None:
+        return Stuck("it was not settled whether {}", message)
+    return InputError(message + (f" when {plain(all_of(case.conditions))}" if case.path else ""))
+
+
+@lru_cache(maxsize=1 << 7)
+def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
+    """Raises InputError if it is not a minimizer, or if none is written and there is not exactly one."""
+    goal = space_of(problem).goal
+    if written is None:
+        written, premises = _only_minimizer(problem, goal, case), survey(goal, case).steps
+        points, inside = _points(problem, written, case), True
+    else:
+        points, inside = _points(problem, written, case), False
+    spans = [part for part in (written.args if written.op == "union" else (written,)) if part.op == "interval"]
+    anchors = [*points, *[(_inner(span, case),) for span in spans]]
+    if not anchors:
+        raise InputError("the target is empty")
+    if not inside and not all(case.holds(problem.at(c, point)) for point in anchors for c in goal.region):
+        raise _refuse(
+            problem, f"the target {plain(written)} is outside the domain, or the risk is not finite there", case
+        )
+    least = tidied(resolved(problem.at(goal.f, anchors[0]), case), case)
+    if not inside:
+        premises = _check_minimum(problem, goal._replace(hints=tuple(anchors)), least, case)
+        _check_level(problem, goal, least, points[1:], spans, case)
+    x = problem.params[0]
+    gaps = [apply("max", ZERO, *_overshoots(x, span)) for span in spans]
+    distances = [*map(problem.distance, points), *gaps]
+    proof = Proof("minimum", make("ge", problem.risk, least), say("The target is a minimizer."), premises)
+    excess = goal._replace(f=subtract(case.pinned(goal.f), least), hints=tuple(anchors))
+    return Target(problem, excess, written, () if spans else points, apply("min", *distances), proof)
+
+
+def _overshoots(x: Node, span: Node) -> list[Node]:
+    low, high = map(canonical, span.args)
+    return [subtract(*pair) for pair in ((low, x), (x, high)) if not any(map(infinite, pair))]
+
+
+def _inner(span: Node, case: Case) -> Node:
+    return Cell(*[resolved(end, case) for end in span.args]).inner()
+
+
+def _points(problem: Problem, written: Node, case: Case) -> tuple[Point, ...]:
+    if written.op == "union":
+        return tuple(point for part in written.args for point in _points(problem, part, case))
+    if written.op == "interval" and len(problem.params) == 1 and isinstance(problem.metric, str):
+        return ()
+    members = written.args if written.op == "set" else (written,)
+    points = [member.args if member.op == "tuple" else (member,) for member in members]
+    if not written.ops.isdisjoint(("interval", "setof", "cartesian")):
+        raise Stuck("the distance to the set {} was not found", written)
+    if any(len(point) != len(problem.params) for point in points) or not written.free.isdisjoint(problem.params):
+        raise InputError(f"the target must give a value to each of {', '.join(map(plain, problem.params))}")
+    if not case.defines(written):
+        raise _refuse(problem, f"the target {plain(written)} is not real", case)
+    return tuple(tuple(resolved(coordinate, case) for coordinate in point) for point in points)
+
+
+def _only_minimizer(problem: Problem, goal: Goal, case: Case) -> Node:
+    found = survey(goal, case)
+    best = [candidate for candidate in winners(found, case) if candidate.attained]
+    if not best:
+        raise _refuse(problem, "the risk has no minimizer to take as the target", case)
+    first = best[0].members[0]
+    if any(not is_same(member, first, case) for candidate in best for member in candidate.members):
+        (members,) = with_indices([as_set(best, case)], problem.risk)
+        raise _refuse(problem, f"give a target, a point or a set: the minimizers are {plain(members)}", case)
+    if found.partial or any(candidate.free for candidate in best):
+        raise Stuck("the minimizer was not shown to be unique; give a target")
+    return bundled([tidied(coordinate, case) for coordinate in first])
+
+
+def is_same(left: Point, right: Point, case: Case) -> bool:
+    return all(case.compare(a, resolved(b, case)) == 0 for a, b in zip(left, right, strict=True))
+
+
+def _not_a_minimizer(problem: Problem, values: dict[Node, Node], least: Node) -> InputError:
+    here, there = (plain(canonical(substitute(node, values))) for node in (problem.risk, least))
+    return InputError(f"the target is not a minimizer: at {named(values)} the risk is {here}, less than {there}")
+
+
+def _check_minimum(problem: Problem, goal: Goal, least: Node, case: Case) -> tuple[Proof, ...]:
+    claim = make("ge", problem.risk, least)
+    try:
+        found = survey(goal, case)
+    except Stuck:
+        facts = case.facts + goal.region
+        if proof := within(remaining() / 2, lambda: prove(claim, facts, rounds=3)):
+            return (proof,)
+        if refutation := counterexample(claim, facts):
+            raise _not_a_minimizer(problem, dict(refutation.witness), least) from None
+        raise
+    for candidate in found.candidates:
+        if case.compare(candidate.value, least) < 0:
+            if values := violation(claim, goal, candidate, case):
+                raise _not_a_minimizer(problem, values, least)
+            raise Stuck("the target was not shown to be a minimizer")
+    return found.steps
+
+
+def _check_level(
+    problem: Problem, goal: Goal, least: Node, points: tuple[Point, ...], spans: list[Node], case: Case
+) -> None:
+    """The whole of a set must be minimizers."""
+    level = all(case.compare(resolved(problem.at(goal.f, point), case), least) == 0 for point in points)
+    for span in spans:
+        within_span = guarded((make("in", problem.params[0], span),), case.facts)
+        outside = survey(Goal(ONE, goal.variables, (*within_span, make("not", all_of(goal.region)))), case)
+        level = level and not outside.candidates
+        highest = survey(Goal(negate(goal.f), goal.variables, within_span), case).candidates if level else ()
+        level = level and all(case.compare(negate(candidate.value), least) == 0 for candidate in highest)
+    if not level:
+        raise _refuse(problem, "the target holds points that are not minimizers", case)
