@@ -15,6 +15,7 @@ import symverify
 from symverify.notes.documents.project import digest
 
 _MOST_ENTRIES = 200_000
+_PATIENCE = 1.0  # seconds to wait for another run that is writing
 
 
 @cache
@@ -31,6 +32,7 @@ class Cache:
         self._file = folder and folder / "cache-1.sqlite"
         self._database: sqlite3.Connection | None = None
         self._unsaved: dict[str, str] = {}
+        self._readable = True
 
     def get(self, *question: object) -> Any:
         if self._file is None:
@@ -39,8 +41,8 @@ class Cache:
         if key in self._unsaved:
             return json.loads(self._unsaved[key])
         try:
-            if self._database is None and self._file.is_file():
-                self._database = sqlite3.connect(self._file)
+            if self._database is None and self._readable and self._file.is_file():
+                self._database = sqlite3.connect(self._file, _PATIENCE)
             query = "select value, checksum from answers where key = ?"
             row = self._database and self._database.execute(query, (key,)).fetchone()
         except (sqlite3.Error, OSError, UnicodeError) as error:
@@ -66,7 +68,7 @@ class Cache:
         if not file.parent.exists():
             file.parent.mkdir(parents=True, exist_ok=True)
             (file.parent / ".gitignore").write_text("*\n", "utf-8")
-        self._database = self._database or sqlite3.connect(file)
+        self._database = self._database or sqlite3.connect(file, _PATIENCE)
         with self._database as database:
             database.execute("pragma synchronous = off")
             database.execute("create table if not exists answers (key text primary key, value text, checksum text)")
@@ -75,6 +77,7 @@ class Cache:
 
     def _recover(self, error: Exception) -> None:
         """Start afresh if the file is damaged. If it is only busy or read-only, go on without it."""
+        self._readable = False
         self._close()
         if self._file is not None and type(error) in (sqlite3.DatabaseError, UnicodeDecodeError):
             with suppress(OSError):

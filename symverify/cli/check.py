@@ -14,7 +14,7 @@ from symverify.cli.discovery import NOTES, discover
 from symverify.cli.formats import data, github
 from symverify.cli.formats.text import text
 from symverify.cli.report import Report, counted
-from symverify.cli.settings import Settings, load_settings
+from symverify.cli.settings import Settings, cores, load_settings
 from symverify.engine.files import replace_file
 from symverify.notes.documents.project import name_of
 from symverify.syntax.errors import InputError
@@ -30,7 +30,7 @@ class Run:
         self.paths: list[Path] = options.paths or configured or [Path()]
         self.files = discover(self.paths, settings, force_exclude=options.force_exclude)
         cache = Cache(None if options.no_cache else settings.folder / settings.cache_dir)
-        self.checker = Checker(self.paths, settings, cache, options.jobs or _cores())
+        self.checker = Checker(self.paths, settings, cache, options.jobs or cores())
         whole = all(any(path.resolve().is_relative_to(given.resolve()) for given in self.paths) for path in configured)
         self._min_verified = settings.min_verified if whole or options.min_verified else 0
 
@@ -39,6 +39,8 @@ class Run:
         if not self.files and not options.force_exclude:
             places = ", ".join(name_of(path) for path in self.paths)
             raise InputError(f"no notes in {places}: looked for {', '.join(NOTES)} and derivations/*.py")
+        if options.output and name_of(options.output) in self.files:
+            raise InputError(f"{options.output} is being checked, so the report is not written to it")
         if options.baseline and not options.write_baseline and not options.baseline.exists():
             raise InputError(f"{options.baseline}: no such baseline. Make it with --write-baseline")
         baseline = Baseline(self.settings.folder / self.settings.baseline)
@@ -91,10 +93,6 @@ def _overridden(settings: Settings, options: Namespace) -> Settings:
         baseline=os.path.abspath(options.baseline) if options.baseline else settings.baseline,
         cache_dir=os.path.abspath(options.cache_dir) if options.cache_dir else settings.cache_dir,
     )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def check(options: Namespace) -> int:

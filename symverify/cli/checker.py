@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -146,8 +145,8 @@ class Checker:
         for key in list(waiting):
             if stored := self.cache.get(key, seconds):
                 _fill(waiting.pop(key), *stored, final=True)
-        tasks = [alike[0].entry and alike[0].entry.task for alike in waiting.values()]
-        outcomes = self._in_workers(partial(_judge, seconds=seconds), tasks, grace(seconds), "checking")
+        tasks = [(alike[0].entry and alike[0].entry.task, seconds) for alike in waiting.values()]
+        outcomes = self._in_workers(_judge, tasks, grace(seconds), "checking")
         for (_, outcome), (key, alike) in zip(outcomes, waiting.items(), strict=True):
             if isinstance(outcome, Exception):
                 _fill(alike, Status.UNDECIDED, str(outcome), (), final=False)
@@ -183,10 +182,10 @@ def grace(seconds: float) -> float:
     return 2 * seconds + 5
 
 
-def _judge(task: Any, seconds: float) -> object:
+def _judge(question: tuple[Any, float]) -> object:
     from symverify.notes.judge import judge
 
-    return judge(task, seconds)
+    return judge(*question)
 
 
 def _fill(rows: list[Row], status: str, message: str, details: Sequence[str], *, final: bool) -> None:

@@ -38,7 +38,7 @@ class Case(NamedTuple):
 class Collector:
     def __init__(self, config: pytest.Config) -> None:
         paths = [Path(argument.partition("::")[0]) for argument in config.args]
-        tests = config.getini("python_files") + ["conftest.py"]
+        tests = [*config.getini("python_files"), "conftest.py"]
         paths = [
             path
             for path in paths
@@ -150,4 +150,4 @@ class StepItem(pytest.Item):
             raise pytest.skip.Exception(reason, _use_item_location=True)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self._case.place.line - 1, self.name
+        return self.path, self._case.place.line - 1, f"{self.path.name}:{self.name}"

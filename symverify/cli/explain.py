@@ -1,28 +1,28 @@
 """`symverify check --explain FILE:LINE`"""
 
+from contextlib import suppress
+
 from symverify.cli.checker import Checker, grace
 from symverify.cli.formats.text import Excerpts, headline, printable
 from symverify.cli.planning import Row
 from symverify.cli.report import fails
 from symverify.engine import worker
-from symverify.notes import explain as explanation
+from symverify.notes.explain import explain as explain_entry
 from symverify.syntax.errors import InputError
 
 
 def explain(checker: Checker, file: str, line: int) -> int:
     rows = _rows_at(checker, file, line)
     checker.judge(rows)
-    seconds, excerpts = checker.settings.timeout, Excerpts()
-    for row in rows:
-        print(headline(row.step), *excerpts(row.step, details=file.endswith(".py")), sep="\n")
-        try:
-            if not file.endswith(".py"):
-                story = worker.run(explanation.explain, row.entry, seconds, timeout=grace(seconds))
-                print(printable(story).rstrip())
-        except worker.Overrun as overrun:
-            print(f"no explanation: {overrun}")
-        print()
+    print(*(_story(row, checker.settings.timeout) for row in rows), sep="\n\n")
     return int(any(fails(row.step, checker.settings.strict) for row in rows))
+
+
+def _story(row: Row, seconds: float) -> str:
+    if row.entry is not None:
+        with suppress(worker.Overrun):  # There may be several tries, to find a directive that helps.
+            return printable(worker.run(explain_entry, row.entry, seconds, timeout=4 * grace(seconds)))
+    return "\n".join([headline(row.step), *Excerpts()(row.step)])
 
 
 def _rows_at(checker: Checker, file: str, line: int) -> list[Row]:

@@ -1,5 +1,6 @@
 """`symverify.toml`, or `[tool.symverify]` in `pyproject.toml`. Nothing is needed by default."""
 
+import os
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 from symverify.notes.documents.project import name_of, read_text, repository
 from symverify.syntax.errors import InputError
 
-LONGEST_TIMEOUT = 3600
+DEFAULT_TIMEOUT, LONGEST_TIMEOUT = 5.0, 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +23,15 @@ class Settings:
     exclude: tuple[str, ...] = ()
     macros: tuple[str, ...] = ()
     assume: tuple[str, ...] = ()
-    timeout: float = 5.0
+    timeout: float = DEFAULT_TIMEOUT
     min_verified: int = 0
     strict: bool = False
     baseline: str = "symverify-baseline.json"
     cache_dir: str = ".symverify_cache"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _is_text(value: object) -> bool:

@@ -46,7 +46,7 @@ class Excerpts:
     def __init__(self) -> None:
         self._lines: dict[str, list[str]] = {}
 
-    def __call__(self, step: Step, *, details: bool = True) -> Iterator[str]:
+    def __call__(self, step: Step) -> Iterator[str]:
         """The step's line with a caret under the sign, and then its details."""
         if line := self._line(step):
             start = max(step.column - 1 - _CONTEXT, 0)
@@ -55,7 +55,7 @@ class Excerpts:
             number = f"{step.line:>5}"
             yield printable(f"{number} | {before}{after}{'...' * (len(line) > step.column + _CONTEXT)}")
             yield f"{' ' * len(number)} | {' ' * sum(map(_width, before))}^"
-        yield from (f"   {printable(line)}" for detail in step.details if details for line in detail.splitlines())
+        yield from (f"   {printable(line)}" for detail in step.details for line in detail.splitlines())
 
     def _line(self, step: Step) -> str:
         if step.file not in self._lines:

@@ -62,8 +62,16 @@ _CODE_DIRECTIVES = re.compile(
     r"code.*|sourcecode|literalinclude|eval-rst|raw|mermaid|toctree|bibliography|graphviz|dot|r|python|julia|ojs|bash|sql"
 )
 _SHORT_NAMES = {
-    "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture",
-    "def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark",
+    "thm": "theorem",
+    "lem": "lemma",
+    "cor": "corollary",
+    "prp": "proposition",
+    "cnj": "conjecture",
+    "def": "definition",
+    "exm": "example",
+    "exr": "exercise",
+    "sol": "solution",
+    "rem": "remark",
 }
 _THEOREM_CHUNKS = frozenset({*_SHORT_NAMES.values(), "proof"})
 

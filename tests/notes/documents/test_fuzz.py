@@ -16,15 +16,16 @@ from symverify.syntax.errors import InputError
 
 LECTURES = Path(__file__).parents[2] / "cases" / "lectures"
 SEEDS = [path.read_text("utf-8") for path in sorted(LECTURES.iterdir()) if path.suffix != ".jsonl"]
-PIECES = [
-    *r"""$ $$ { } [ ] \[ \] \( \) % & # #1 ##1 \\ \ * < > = ` ``` ~~~ ~~ ::: | _ --- <!-- --> {% %} \a \b \a \b x 1
+MARKUP = r"""$ $$ { } [ ] \[ \] \( \) % & # #1 ##1 \\ \ * < > = ` ``` ~~~ ~~ ::: | _ --- <!-- --> {% %} \a \b \a \b x 1
     \def \def\a \def\b#1 \def\a#1,#2. \edef\a \gdef\b \let \let\a \global \newcommand \newcommand\a[2][x] \begin \end
     \newenvironment{e} \NewEnviron{e} \BODY \begin{e} \end{e} \begin{align} \end{align} \begin{alignat} \begin{frame}
     \end{frame} \begin{document} \end{document} \documentclass \begin{verbatim} \begin{tabular} \begin{tikzpicture}
     \iffalse \iftrue \ifx \ifnum \ifdefined \newif \else \fi \csname \endcsname \expandafter \ensuremath \frac \hat
     \NewDocumentCommand\a{som} \IfNoValueTF \@ifstar \@ifnextchar \DeclarePairedDelimiter\b \newtheorem \section \item
     \input \usepackage \IfFileExists \footnote \frame \frametitle \verb \alert \par \text{ ```{math} ```{note} {math}`
-    ```{include} <pre> &lt; &#57344; &#57345; é − 😀""".split(),
+    ```{include} <pre> &lt; &#57344; &#57345; é − 😀"""
+PIECES = [
+    *MARKUP.split(),
     *["\n", "\n\n", " ", "\t", "    ", "\n> ", "\n- ", "\n# ", "\n::: {.a}\n", "\ue000", "\0", "\x0c", "\u2028"],
     *["\n% symverify: assume ", "<!-- symverify: check ", "{{< include a >}}"],
 ]

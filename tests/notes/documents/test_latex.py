@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from outlines import formulas, formulas_of, outline, signs, warnings
 
@@ -156,6 +158,6 @@ def test_a_bad_formula_is_refused_and_hides_no_other(text, cause):
 
 def test_macros_that_double_are_refused():
     names = "abcdefghijklmnopqrstuvwxyz"
-    text = "".join(rf"\def\m{a}{{\m{b}\m{b}}}" for a, b in zip(names, names[1:], strict=False)) + r"\ma $y$"
+    text = "".join(rf"\def\m{a}{{\m{b}\m{b}}}" for a, b in pairwise(names)) + r"\ma $y$"
     assert "expands past" in warnings(text)[0]
     assert formulas(text) == ["y"]

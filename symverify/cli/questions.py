@@ -1,0 +1,97 @@
+"""`symverify prove`, `analyze` and `render`"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from symverify.cli.settings import DEFAULT_TIMEOUT, cores
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.engine.recital import proof_lines
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.reading import read_together
+
+if TYPE_CHECKING:
+    from symverify.engine.derivation import Section
+
+_FORMS = (".tex", ".pdf", ".md", ".html")
+
+
+def prove(options: Namespace) -> int:
+    from symverify.api.claims import check
+
+    _check_output(options)
+    verdict = check(options.claim.strip(), _stripped(options.assume), _timeout(options)).verdict
+    print(f"{verdict.status}: {plain(verdict.claim) if verdict.claim else options.claim}")
+    shown = verdict.proof if verdict.status is Status.PROVED else None
+    print(*(proof_lines(shown) if shown else [f"  {verdict.reason}"]), sep="\n")
+    _write(verdict, options)
+    return int(verdict.status is not Status.PROVED)
+
+
+def analyze(options: Namespace) -> int:
+    """That a risk is not separated is an answer, and not a failure."""
+    from symverify.api.risk import Risk
+
+    _check_output(options)
+    formula = options.risk.strip()
+    parameters = [name.strip() for names in options.param for name in names.split(",")] or [_parameter(formula)]
+    risk = Risk(formula, parameters, _stripped(options.domain), _stripped(options.assume), timeout=_timeout(options))
+    results = risk.analysis(options.target and options.target.strip())
+    for title, result in results:
+        value = result.verdict.value
+        print(f"{title} ({result.status}){'' if value is None else f': {plain(value)}'}\n  {result.message}")
+    _write([result.verdict for _, result in results], options)
+    return 0
+
+
+def _parameter(formula: str) -> str:
+    names = sorted(symbol.name for symbol in read_together([formula]).nodes[0].free)
+    if "theta" in names or len(names) == 1:
+        return "theta" if "theta" in names else names[0]
+    raise InputError(f"say with --param what the risk is minimized over. Its symbols are: {', '.join(names) or 'none'}")
+
+
+def render(options: Namespace) -> int:
+    from symverify.api.derivation import load
+    from symverify.cli.formats.text import text
+    from symverify.cli.report import Report
+    from symverify.engine.verify import steps, verified
+
+    _check_output(options)
+    if options.derivation.suffix != ".py":
+        raise InputError(f"{options.derivation}: a derivation is a Python file")
+    derivation = verified(load(options.derivation), _timeout(options), cores())
+    report = Report([str(options.derivation)], steps(derivation), [])
+    print(text(report) + report.totals)
+    if report.failures:
+        print(f"{options.output} was not written")
+    else:
+        _write(derivation, options)
+    return report.exit_status
+
+
+def _stripped(formulas: Sequence[str]) -> list[str]:
+    return [formula.strip() for formula in formulas]
+
+
+def _timeout(options: Namespace) -> float:
+    return float(options.timeout or DEFAULT_TIMEOUT)
+
+
+def _check_output(options: Namespace) -> None:
+    """Before the work, so that none is lost."""
+    if options.output is not None and options.output.suffix.lower() not in _FORMS:
+        raise InputError(f"{options.output}: the ending must be one of {', '.join(_FORMS)}")
+
+
+def _write(subject: Verdict | Sequence[Verdict] | Section, options: Namespace) -> None:
+    if options.output is not None:
+        from symverify.solutions.documents import write
+
+        forms = {name: getattr(options, name) for name in ("title", "exercise", "fragment", "templates")}
+        write(subject, options.output, **forms)
+        print(f"wrote {options.output}")
