@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symverify.core.algebra import canonical, mul
+from symverify.core.algebra import canonical, mul, negate
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import Proof, say
@@ -16,7 +16,7 @@ from symverify.prover.normal import expand
 from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
-from symverify.prover.structure import core, essential, isolations
+from symverify.prover.structure import core, difficulty, essential, isolations
 from symverify.prover.zeros import candidate_zeros
 from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
 
@@ -36,21 +36,37 @@ def by_descent(goal: Goal, prove: Prover) -> Proof | None:
     return None
 
 
-def _forms(goal: Goal) -> Iterator[tuple[Node, Goal]]:
-    """Each variable, with multiples of the goal whose derivative in it may be simpler."""
+def by_position(goal: Goal, prove: Prover) -> Proof | None:
+    """Split on whether a stationary point lies within the range of its variable."""
+    for x in unknowns([goal.value]):
+        span = extent(goal.region, x, goal.value) if x.op == "sym" else Extent([], [], goal.region)
+        ends = [end.value for end in (*span.lows, *span.highs)]
+        for point in candidate_zeros(derivative(goal.value, x), x, goal.region) if ends else ():
+            for gap in (canonical(point - end) for end in ends):
+                undecided = all(fails_somewhere(side, goal.region) for side in (gap, negate(gap)))
+                if undecided and all_evident(conditions(point), span.base):
+                    cases = [goal.about(goal.value, make(op, gap, 0)) for op in ("ge", "lt")]
+                    reason = say(
+                        "Its derivative in {} vanishes at {}, which may lie on either side of an end.", x, point
+                    )
+                    return goal.follows("cases", reason, cases, prove)
+    return None
+
+
+def _forms(goal: Goal) -> list[tuple[Node, Goal]]:
+    """Each variable with multiples of the goal, those with the simplest derivative first."""
     reduced = essential(goal).value
-    variables = [x for x in unknowns([reduced]) if x.op == "sym"]
-    seen: set[tuple[Node, Node]] = set()
-    for x in sorted(variables, key=lambda x: sum(part == x for part in goal.value.walk())):
+    forms: dict[tuple[Node, Node], tuple[int, Node, Goal]] = {}
+    for x in (x for x in unknowns([reduced]) if x.op == "sym"):
         isolated = [
             quotient if signs == POSITIVE else canonical(-quotient)
             for c, quotient in isolations(reduced, x, goal.region)
             if (signs := possible_signs(c, goal.region)) in (POSITIVE, NEGATIVE)
         ]
-        for value in (*isolated[:2], goal.value, reduced):
-            if (key := (x, expand(value, goal.region))) not in seen and contains(value, x):
-                seen.add(key)
-                yield x, goal.about(value)
+        for value in (goal.value, reduced, *isolated[:2]):
+            if (key := (x, expand(value, goal.region))) not in forms and contains(value, x):
+                forms[key] = difficulty(derivative(value, x), goal.region), x, goal.about(value)
+    return [form[1:] for form in sorted(forms.values(), key=lambda form: form[0])]
 
 
 def _anchors(goal: Goal, x: Node, slope: Node, span: Extent) -> Iterator[Node]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symverify.core.algebra import at, terms
+from symverify.core.algebra import at, canonical, terms
 from symverify.core.domain import conditions
 from symverify.core.proof import Proof, say
 from symverify.numeric.floats import compile_float
@@ -64,8 +64,11 @@ def _last_exception(goal: Goal, n: Node, low: int) -> int | None:
 def by_induction(goal: Goal, prove: Prover) -> Proof | None:
     """If f(n + 1) >= r f(n) with r >= 0, the sign of f is passed on."""
     f = goal.value
-    for n, low, _ in _ranges(goal):
-        base = extent(goal.region, n, f).base
+    counters = [(n, extent(goal.region, n, f)) for n in unknowns([f]) if n.op == "sym" and n in goal.region.integers]
+    for n, base, end in ((n, span.base, end) for n, span in counters for end in span.lows):
+        if not base.is_integer(end.value):
+            continue
+        low = canonical(end.value + int(end.strict))
         steps = (make("in", n, INTEGERS), make("ge", n, low))
         region, following = base.given(*steps), at(f, n, n + 1)
         if not all_evident(conditions(f), region):
@@ -74,11 +77,9 @@ def by_induction(goal: Goal, prove: Prover) -> Proof | None:
         for r in dict.fromkeys([ONE, *ratios[:4]]):
             if not all_evident(conditions(r), region) or not evident(make(goal.op, r, 0), region):
                 continue
-            start = Goal(at(f, n, num(low)), goal.op, base, (make("eq", n, low),))
+            start = Goal(at(f, n, low), goal.op, base, (make("eq", n, low),))
             step = Goal(factor(following - r * f, region), "ge", region, steps)
-            reason = say(
-                "By induction on {}: it holds at {}, and each value is at least {} times the last.", n, num(low), r
-            )
+            reason = say("By induction on {}: it holds at {}, and each value is at least {} times the last.", n, low, r)
             if proof := goal.follows("induction", reason, [start, step], prove):
                 return proof
     return None

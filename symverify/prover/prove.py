@@ -9,15 +9,16 @@ from symverify.core.logic import elementary, involves_infinity, negation, slack
 from symverify.core.proof import Proof, say
 from symverify.prover import cases, integers, smt, structure
 from symverify.prover.conditions import by_solver, evident
-from symverify.prover.descent import by_descent
+from symverify.prover.descent import by_descent, by_position
 from symverify.prover.enclosures import by_enclosures
-from symverify.prover.goal import Goal
-from symverify.prover.normal import region_of
+from symverify.prover.goal import Goal, Prover
+from symverify.prover.normal import is_zero, region_of, simplify
 from symverify.prover.region import Region
+from symverify.prover.special import duplicated
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, fresh, make, substitute
 
-# Each round: how many costly steps may be stacked, whether enclosures are used, and its seconds.
-_ROUNDS = ((1, False, 0.4), (2, False, 0.4), (2, True, 1.0), (3, True, 1.5), (5, True, 20.0))
+# Each round: its budget of costly steps, whether enclosures are used, and its seconds.
+_ROUNDS = ((1, False, 0.3), (2.5, False, 0.3), (1, True, 0.8), (3.5, False, 0.6), (3.5, True, 0.8), (6, True, 20.0))
 _MAX_NESTING = 30
 
 
@@ -84,11 +85,11 @@ def _compare(formula: Node, goal: Goal, rounds: int | None) -> Proof | None:
         return (structure.by_squares(goal) if readable else None) or direct
     if goal.hopeless:
         return None
-    search = _Search()
-    for depth, search.enclosures, seconds in _ROUNDS[:rounds]:
-        if proof := within(seconds, partial(search.prove, goal, depth=depth)):
+    search = _Search(goal)
+    for budget, search.enclosures, seconds in _ROUNDS[:rounds]:
+        if proof := within(seconds, partial(search.prove, goal, budget=budget)):
             return proof
-        if depth == 1 and (proof := _patient_solver(goal)):
+        if budget == 1 and (proof := _patient_solver(goal)):
             return proof
     return by_solver(goal.statement, goal.region, min(remaining(), 20)) if rounds is None else None
 
@@ -101,59 +102,71 @@ def _patient_solver(goal: Goal) -> Proof | None:
 
 
 class _Search:
-    """Depth-first, remembering what has been proved and what has failed at each depth."""
+    """Depth-first within a budget, remembering what has been proved and what has failed with how much.
 
-    def __init__(self) -> None:
+    A costly step takes one from the budget, and more if its goal is larger than the first.
+    """
+
+    def __init__(self, first: Goal) -> None:
         self.enclosures = False
+        self._usual = max(structure.difficulty(first.value, first.region), first.value.size, 25)
         self._known: dict[Goal, Proof] = {}
-        self._failed: dict[tuple[Goal, bool], int] = {}
+        self._failed: dict[tuple[Goal, bool], float] = {}
         self._enclosed: dict[Goal, Proof | None] = {}
 
-    def prove(self, goal: Goal, depth: int, path: tuple[Goal, ...] = ()) -> Proof | None:
+    def prove(self, goal: Goal, budget: float, path: tuple[Goal, ...] = (), *, costly: bool = False) -> Proof | None:
         key = goal._replace(given=())
-        if key in path or len(path) > _MAX_NESTING or self._failed.get((key, self.enclosures), -1) >= depth:
-            return None
-        proof = self._known.get(key) or evident(goal.statement, goal.region) or self._attack(key, depth, (*path, key))
+        if costly:
+            budget -= max(1, structure.difficulty(goal.value, goal.region) / self._usual) ** 2
+        if key in path or len(path) > _MAX_NESTING or self._failed.get((key, self.enclosures), -2) >= budget:
+            return self._known.get(key) and replace(self._known[key], given=goal.given)
+        proof = self._known.get(key) or evident(goal.statement, goal.region) or self._attack(key, budget, (*path, key))
         if proof is None:
-            self._failed[key, self.enclosures] = depth
+            self._failed[key, self.enclosures] = budget
             return None
         self._known[key] = proof
         return replace(proof, given=goal.given) if goal.given else proof
 
-    def _attack(self, goal: Goal, depth: int, path: tuple[Goal, ...]) -> Proof | None:
-        free, costly = partial(self.prove, depth=depth, path=path), partial(self.prove, depth=depth - 1, path=path)
-        if goal.hopeless:
+    def _attack(self, goal: Goal, budget: float, path: tuple[Goal, ...]) -> Proof | None:
+        free = partial(self.prove, budget=budget, path=path)
+        costly = partial(free, costly=True)
+        if budget < 0 or goal.hopeless:
             return None
         if proof := cases.by_elimination(goal, free):
             return proof
         if (split := cases.splits(goal)) is not None:
-            reason = say("Take the cases of {} in turn.", split[0])
-            proof = goal.follows("cases", reason, split[1], free)
-            return proof or (integers.by_induction(goal, costly) if depth and goal.op != "eq" else None)
+            proof = goal.follows("cases", say("Take the cases of {} in turn.", split[0]), split[1], free)
+            return proof or (integers.by_induction(goal, costly) if budget >= 1 and goal.op != "eq" else None)
         if goal.op == "eq":
-            both = [goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")]
-            return (
-                cases.by_alternatives(goal, free)
-                or integers.by_listing(goal, free)
-                or goal.follows("antisymmetry", say("It is neither negative nor positive."), both, free)
-            )
-        if (proof := structure.by_factors(goal, free)) or not depth:
+            return _equation(goal, free)
+        if (proof := structure.by_factors(goal, free) or structure.by_logarithms(goal, free)) or budget < 1:
             return proof
         return (
             by_descent(goal, costly)
-            or structure.by_inverting(goal, costly)
-            or self._enclose(goal)
+            or self._invert(goal, costly)
             or integers.by_listing(goal, costly)
             or integers.by_induction(goal, costly)
             or cases.by_new_variable(goal, free)
-            or structure.by_dropping_factors(goal, partial(self._invert, costly=costly))
+            or structure.by_dropping_factors(goal, partial(self._invert, prove=costly))
             or cases.by_alternatives(goal, free)
+            or by_position(goal, costly)
         )
 
-    def _invert(self, goal: Goal, costly: "partial[Proof | None]") -> Proof | None:
-        return structure.by_inverting(goal, costly) or self._enclose(goal)
-
-    def _enclose(self, goal: Goal) -> Proof | None:
+    def _invert(self, goal: Goal, prove: Prover) -> Proof | None:
+        if proof := structure.by_inverting(goal, prove):
+            return proof
         if self.enclosures and goal not in self._enclosed:
-            self._enclosed[goal] = within(0.8, partial(by_enclosures, goal))
+            self._enclosed[goal] = within(0.6, partial(by_enclosures, goal))
         return self._enclosed.get(goal)
+
+
+def _equation(goal: Goal, prove: Prover) -> Proof | None:
+    if "gamma" in (value := simplify(goal.value, goal.region)).ops and is_zero(duplicated(value), goal.region):
+        reason = say("It follows from the duplication formula of the gamma function.")
+        return Proof("algebra", goal.statement, reason, rests_on="Legendre's duplication formula")
+    both = [goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")]
+    return (
+        cases.by_alternatives(goal, prove)
+        or integers.by_listing(goal, prove)
+        or goal.follows("antisymmetry", say("It is neither negative nor positive."), both, prove)
+    )

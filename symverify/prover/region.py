@@ -7,7 +7,18 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from symverify.core.algebra import canonical, is_whole, negate, scale, split_coefficient, split_constant, terms
+from symverify.core.algebra import (
+    add,
+    canonical,
+    factors,
+    is_whole,
+    mul,
+    negate,
+    scale,
+    split_coefficient,
+    split_constant,
+    terms,
+)
 from symverify.core.domain import conditions
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, involves_infinity, slack
@@ -55,10 +66,17 @@ def digest(fact: Node) -> Facts:
             continue
         if part.op in COMPARISONS:
             op, value = {"lt": "gt", "le": "ge"}.get(part.op, part.op), slack(part)
-            found += [make(op, piece, ZERO) for piece in (_pieces(value) if op in ("gt", "ge") else [value])]
+            pieces = _pieces(value) if op in ("gt", "ge") else [_cleared(value) if op == "eq" else value]
+            found += [make(op, piece, ZERO) for piece in pieces]
         else:
             found.append(canonical(part))
     return tuple(part for part in found if canonical(part) != TRUE)
+
+
+def _cleared(value: Node) -> Node:
+    """1/p + 1/q - 1 = 0 is q + p - p*q = 0, which can be solved for p."""
+    under = {part for term in terms(value) for part in factors(term) if part.op == "pow" and part.args[1].value == -1}
+    return add(*[mul(term, *[part.args[0] for part in under]) for term in terms(value)])
 
 
 def _pieces(value: Node) -> list[Node]:
@@ -100,7 +118,13 @@ class Region:
     @staticmethod
     @lru_cache(maxsize=1 << 10)
     def _shared(digested: Facts) -> Region:
-        return Region(digested)
+        plain = tuple(fact for fact in digested if fact.op not in ("or", "ne"))
+        if plain == digested:
+            return Region(digested)
+        # Most conditions of domains are redundant, and would only invite case splits.
+        region = Region._shared(plain)
+        kept = tuple(fact for fact in digested if fact in plain or not region.shows(fact))
+        return region if kept == plain else Region(kept)
 
     def given(self, *facts: Node) -> Region:
         return Region._shared(tuple(dict.fromkeys((*self.facts, *(part for f in facts for part in digest(f))))))

@@ -57,13 +57,13 @@ class Ratio:
         relations: dict[Node, Node] = {}
         while todo := [k for k, wave in self._orders if not wave and k not in relations]:
             # Outer kernels first: their relations can raise the order of inner ones.
-            k = max(todo, key=lambda node: (_size(node), node.key))
+            k = max(todo, key=lambda node: (node.size, node.key))
             relations[k] = zero = relation(k, self._orders[k, ""]) or num(0)
             self._collect(zero)
         # In this order the leading term of each relation is the power of its own generator.
         self._keys = sorted(
             self._orders,
-            key=lambda key: (key[1] != "cos", -_size(key[0]) * (relations.get(key[0], num(0)).op != "num"), key[0].key),
+            key=lambda key: (key[1] != "cos", -key[0].size * (relations.get(key[0], num(0)).op != "num"), key[0].key),
         )
         self._context = fmpq_mpoly_ctx.get(("g", max(len(self._keys), 1)), "lex")
         self._generators = dict(zip(self._keys, self._context.gens(), strict=False))
@@ -168,7 +168,3 @@ class Ratio:
     def factors(self) -> Factored:
         top, bottom = self.factored(self.top), self.factored(self.bottom)
         return Factored(top.constant / bottom.constant, top.powers + tuple((base, -k) for base, k in bottom.powers))
-
-
-def _size(node: Node) -> int:
-    return sum(1 for _ in node.walk())

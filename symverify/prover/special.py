@@ -3,15 +3,22 @@
 import math
 from fractions import Fraction
 
-from symverify.core.algebra import add, canonical, is_whole, split_constant, terms
+from symverify.core.algebra import add, canonical, is_whole, split_coefficient, split_constant, terms
 from symverify.core.functions import BINOMIAL, instance
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
 from symverify.syntax.tree import MINUS_ONE, PI, ZERO, Node, make, num
 
 _MAX_SHIFT = 40
-# f(x + 1), for x > 0.
-_RECURRENCES = {"gamma": "x*gamma(x)", "loggamma": "log(x) + loggamma(x)", "digamma": "1/x + digamma(x)"}
+# f(x + 1) from f(x), and f(x) from f(x + 1).
+_RECURRENCES = {
+    "gamma": ("x*gamma(x)", "gamma(x + 1)/x"),
+    "loggamma": ("log(x) + loggamma(x)", "loggamma(x + 1) - log(x)"),
+    "digamma": ("1/x + digamma(x)", "digamma(x + 1) - 1/x"),
+    "polygamma": tuple(
+        f"polygamma(y, x{at}) {sign} (-1)^y*factorial(y)/x^(y + 1)" for at, sign in (("", "+"), (" + 1", "-"))
+    ),
+}
 _AT_HALF = {"loggamma": "log(pi)/2", "digamma": "digamma(1) - 2*log(2)"}
 # sin(k*pi/12)
 _SINES = ("0", "(sqrt(6) - sqrt(2))/4", "1/2", "sqrt(2)/2", "sqrt(3)/2", "(sqrt(6) + sqrt(2))/4", "1")
@@ -35,13 +42,22 @@ def reduced(node: Node, region: Region) -> Node | None:
         return instance(_AT_HALF[op])
     if op == "polygamma" and x == num(1) and is_whole(order := node.args[0]) and order.value > 0:
         return (-1) ** int(order.value + 1) * math.factorial(int(order.value)) * make("zeta", order + 1)
-    below = canonical(x - 1)
-    if (op in _RECURRENCES or op == "polygamma") and abs(split_constant(x)[0]) <= _MAX_SHIFT:
-        # Step down to the least argument that is still known to be positive.
-        if split_constant(x)[0] > -3 and possible_signs(below, region) == POSITIVE:
-            template = _RECURRENCES.get(op, "polygamma(y, x) + (-1)^y*factorial(y)/x^(y + 1)")
-            return instance(template, below, node.args[0])
+    if op in _RECURRENCES and abs(shift := split_constant(x)[0]) <= _MAX_SHIFT:
+        # Move the constant part of the argument into [0, 1), as far as no pole is in the way.
+        if shift < 0 and not is_whole(x):
+            return instance(_RECURRENCES[op][1], x, node.args[0])
+        if shift >= 1 and possible_signs(below := canonical(x - 1), region) == POSITIVE:
+            return instance(_RECURRENCES[op][0], below, node.args[0])
     return None
+
+
+def duplicated(node: Node) -> Node:
+    """Legendre's formula, applied to each gamma function of a doubled argument."""
+    if node.op == "gamma" and node.free:
+        shift, rest = split_constant(node.args[0])
+        if shift.denominator == 1 and all(split_coefficient(term)[0] % 2 == 0 for term in terms(rest)):
+            return instance("2^(x - 1)*gamma(x/2)*gamma(x/2 + 1/2)/sqrt(pi)", node.args[0])
+    return node.map(duplicated)
 
 
 def _binomial(n: Node, k: Node, region: Region) -> Node | None:

@@ -2,15 +2,27 @@
 
 from collections.abc import Iterator
 
-from symverify.core.algebra import add, canonical, divide, factors, mul, negate, power, split_power, terms
+from symverify.core.algebra import (
+    canonical,
+    divide,
+    factors,
+    mul,
+    negate,
+    power,
+    split_coefficient,
+    split_power,
+    subtract,
+    terms,
+)
 from symverify.core.proof import Phrase, Proof, say
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.linear import affine, contains, unknowns
-from symverify.prover.normal import coefficients, expand, factor, factored
-from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE, Region
+from symverify.prover.normal import coefficients, expand, factor, factored, simplify
+from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
-from symverify.syntax.tree import ZERO, Node, make, num
+from symverify.prover.smt import is_algebraic
+from symverify.syntax.tree import Node, make, num
 
 # Functions that differentiation turns into simpler ones.
 _FADING = ("log", "erf", "atan", "asin", "loggamma", "digamma", "polygamma")
@@ -36,6 +48,13 @@ def essential(goal: Goal) -> Goal:
     return goal.about(mul(sign, *kept))
 
 
+def difficulty(value: Node, region: Region) -> int:
+    """A rough measure of the work in a term: the size of the factors whose sign is open, Z3's share counting less."""
+    powers = [base for base, k in factored(value, region).powers if k % 2 and region.signs(base) & NONZERO == NONZERO]
+    whole = sum(base.size // (3 if is_algebraic(base) else 1) for base in powers)
+    return min(whole, 2 * value.size)
+
+
 def by_dropping_factors(goal: Goal, prove: Prover) -> Proof | None:
     reduced = essential(goal)
     if reduced.value == goal.value:
@@ -50,7 +69,7 @@ def by_factors(goal: Goal, prove: Prover) -> Proof | None:
     sign, kept = core(goal.value, goal.region, strict=goal.op == "gt")
     if len(kept) < 2:
         return None
-    first = min(kept, key=lambda part: sum(1 for _ in part.walk()))
+    first = min(kept, key=lambda part: part.size)
     rest = mul(sign, *[part for part in kept if part is not first])
     reason = say("It has the sign of the product of {} and {}.", first, rest)
     for a, b in ((first, rest), (negate(first), negate(rest))):
@@ -97,43 +116,47 @@ def by_inverting(goal: Goal, prove: Prover) -> Proof | None:
     return None
 
 
+def by_logarithms(goal: Goal, prove: Prover) -> Proof | None:
+    """One product against another, with an exponential among the factors: logarithms can only simplify that."""
+    for value in dict.fromkeys([goal.value, essential(goal).value]):
+        pair = sorted(terms(value), key=lambda part: goal.region.signs(part) == POSITIVE)
+        if len(pair) == 2 and any(map(_is_exponential, pair)) and goal.region.signs(pair[1]) == POSITIVE:
+            reason = say("It is enough to compare the logarithms of {} and {}.", pair[1], negate(pair[0]))
+            return goal.follows("monotone", reason, _logarithms(goal, pair[1], negate(pair[0])), prove)
+    return None
+
+
+def _is_exponential(term: Node) -> bool:
+    bases = [split_power(part) for part in factors(term) if part.free]
+    return any(exponent.free or base.op in ("gamma", "factorial", "binomial") for base, exponent in bases)
+
+
 def _inversions(goal: Goal) -> Iterator[tuple[Phrase, list[Goal]]]:
     """For each awkward term K with the goal in the form c*K + rest, the goals that undo K."""
     region, parts = goal.region, terms(goal.value)
-    gain = add(*[part for part in parts if not region.signs(part) & NEGATIVE])
-    loss = add(gain, negate(goal.value))
-    if len(parts) > 1 and _has_exponential(goal.value) and ZERO not in (gain, loss):
-        yield say("Compare the logarithms of {} and {}.", gain, loss), _logarithms(goal, gain, loss)
+    for part in filter(_is_exponential, parts):
+        rest = subtract(goal.value, part)
+        pair = (rest, negate(part)) if not region.signs(part) & POSITIVE else (part, negate(rest))
+        if region.signs(part) & NONZERO != NONZERO and len(terms(rest)) <= 4:
+            yield say("Compare the logarithms of {} and {}.", *pair), _logarithms(goal, *pair)
     for k in dict.fromkeys(k for part in parts for k in factors(part)):
         base, exponent = split_power(k)
         is_root = k.op == "pow" and exponent.op == "num" and 1 < exponent.value.denominator <= 6
-        line = affine(goal.value, k) if k.free and (is_root or k.op in ("log", "exp")) else None
+        line = affine(goal.value, k) if k.free and (is_root or k.op == "log") else None
         if line is None or (signs := possible_signs(line[0], region)) not in (POSITIVE, NEGATIVE):
             continue
         level = divide(negate(line[1]), line[0])
-        if k.op == "log":
-            difference = k.args[0] - make("exp", level)
-            yield say("Isolate {} and exponentiate.", k), [goal.about(difference if signs == POSITIVE else -difference)]
-        elif k.op == "exp":
-            pair = (k, level) if signs == POSITIVE else (level, k)
-            yield say("Isolate {} and take logarithms.", k), _logarithms(goal, *pair)
-        else:
+        if is_root:
             q = exponent.value.denominator
             difference = base ** int(exponent.value * q) - level**q
             below = [goal.about(level, op="ge"), goal.about(-difference)]
             above = [goal.about(difference, make("ge", level, 0))]
-            yield (
-                say("Isolate {} and raise both sides to the power {}.", k, num(q)),
-                above if signs == POSITIVE else below,
-            )
-
-
-def _has_exponential(value: Node) -> bool:
-    return any(
-        part.op in ("exp", "gamma") or (part.op == "pow" and part.args[1].op != "num")
-        for part in value.walk()
-        if part.free
-    )
+            reason = say("Isolate {} and raise both sides to the power {}.", k, num(q))
+            yield reason, above if signs == POSITIVE else below
+        elif all(split_coefficient(term)[1].op == "log" for term in terms(expand(level, region)) if "log" in term.ops):
+            difference = simplify(k.args[0] - make("exp", level), region)
+            yield say("Isolate {} and exponentiate.", k), [goal.about(difference if signs == POSITIVE else -difference)]
+            return
 
 
 def _logarithms(goal: Goal, larger: Node, smaller: Node) -> list[Goal]:

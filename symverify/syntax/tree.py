@@ -158,6 +158,11 @@ class Node:
             self._ops = frozenset((self.op,)).union(*[arg.ops for arg in self.args])
         return self._ops
 
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return 1 + sum([arg.size for arg in self.args])
+
     def binds_in(self, position: int) -> bool:
         """Whether this binder's variable is in scope in that argument."""
         return position < 2 or self.op in CONDITIONED_BINDERS
