@@ -1,0 +1,1 @@
+"""Scalar random variables: expectations, variances and probabilities."""

@@ -1,0 +1,350 @@
+"""Expectations, variances and probabilities, reduced to scalar terms in the constants and the unknown moments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from symverify.core.algebra import add, apply, at, canonical, divide, mul, power, subtract
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions, smoothness
+from symverify.core.logic import elementary, negation
+from symverify.core.proof import Proof
+from symverify.prover.conditions import evident
+from symverify.prover.normal import simplify
+from symverify.stats.random.events import formula_of, is_event, names_in
+from symverify.stats.random.integrability import Integrability
+from symverify.stats.random.laws import TILT
+from symverify.stats.random.model import Model, Variables
+from symverify.stats.random.polynomials import (
+    FEW_TERMS,
+    Expander,
+    Polynomial,
+    in_range,
+    summation,
+    written_out,
+)
+from symverify.stats.random.rules import expectation_of
+from symverify.stats.random.scope import Found, Scope
+from symverify.stats.random.symbols import (
+    OPERATORS,
+    Unsupported,
+    assign,
+    family,
+    has_operator,
+    is_symbol,
+    operands,
+)
+from symverify.stats.random.unknowns import Unknowns
+from symverify.syntax.tree import (
+    BINDERS,
+    HALF,
+    INFINITY,
+    ONE,
+    TRUE,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    make,
+    num,
+    substitute,
+)
+
+T = TypeVar("T")
+_FOREIGN = frozenset({"transpose", "trace", "det", "norm", "inner", "matrix", "gradient", "opaque", "dots", "text"})
+
+
+class Step(NamedTuple):
+    """An operator as written, its value, and the monomials whose expectations went into that."""
+
+    term: Node
+    bodies: tuple[Node, ...]
+    value: Node
+    parts: tuple[tuple[Node, Scope], ...]
+    scope: Scope
+
+
+class Expectations:
+    """One model, and all that has been computed in it. `missing` has the conditions that could not be shown."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.unknowns = Unknowns(model)
+        self.integrability = Integrability(model, self.unknowns, self._conditional_moments)
+        self.scope = Scope(model.scalar)
+        # The sets of variables that some hypothesis conditions on.
+        self.conditions: list[Variables] = []
+        self.missing: list[Node] = []
+        self.steps: list[Step] = []
+        self.cited: list[Proof] = []
+        self.found: dict[tuple[Node, Scope], tuple[Found, list[Node]]] = {}
+        self._parts: list[tuple[Node, Scope]] = []
+
+    def apart(self, work: Callable[[], T]) -> tuple[T, list[Node]]:
+        """The result, with the conditions that this work alone is missing."""
+        before, self.missing = self.missing, []
+        try:
+            return work(), list(dict.fromkeys(self.missing))
+        finally:
+            self.missing = before
+
+    def quietly(self, formula: Node) -> Node | None:
+        """The formula reduced, if nothing is missing for that. It leaves no steps."""
+        before = len(self.steps)
+        try:
+            reduced, missing = self.apart(lambda: self.reduce(formula, self.scope))
+        except Unsupported:
+            return None
+        finally:
+            del self.steps[before:]
+        return None if missing else reduced
+
+    def moving(self, node: Node, scope: Scope) -> Variables:
+        """The variables of a term that are not held fixed."""
+        variables = self.model.variables(node)
+        if not scope.given:
+            return variables
+        return frozenset(x for x in variables if not all({y, family(y)} & scope.given for y in self.roots(x)))
+
+    def roots(self, node: Node) -> Variables:
+        """The variables that a term is a function of. A conditional expectation is one of what is given."""
+        moments = self.unknowns.moments
+        return frozenset().union(*(moments[x].given if x in moments else {x} for x in self.model.variables(node)))
+
+    def facts_about(self, node: Node, scope: Scope) -> Facts:
+        return scope.assuming(*self.model.surely(self.model.variables(node))).facts
+
+    def expand(self, body: Node, scope: Scope) -> Polynomial:
+        def spelt_out(total: Node) -> bool:
+            return not self.model.has_identical_rows(frozenset(map(family, self.moving(total, scope))))
+
+        return Expander(lambda node: bool(self.moving(node, scope)), self.facts_about(body, scope), spelt_out)(body)
+
+    def require(self, condition: Node, scope: Scope) -> None:
+        """Note a condition as missing unless it is evident. If it is about a random term, it must hold surely."""
+        facts = self.facts_about(condition, scope)
+        if canonical(condition) == TRUE or evident(condition, facts) or self._holds_almost_surely(condition):
+            return
+        if not condition.free.isdisjoint(scope.bound) or evident(negation(elementary(condition)), facts):
+            raise Unsupported("the term is defined only if {}", self.unknowns.written(condition))
+        self.missing.append(condition)
+
+    def _holds_almost_surely(self, condition: Node) -> bool:
+        """A variable with a density avoids any one value."""
+        x = condition.args[0] if condition.op == "ne" else TRUE
+        law = self.model.law(x) if is_symbol(x) and not self.model.variables(condition.args[1]) else None
+        return law is not None and not law.discrete
+
+    def require_integrable(self, monomial: Node, scope: Scope) -> None:
+        wanted = self.integrability.wanted(monomial, scope.facts)
+        if any(self.model.law(x) and not self.model.given(x) for c in wanted for x in self.model.variables(c)):
+            raise Unsupported("it is not shown that {} has an expectation", self.unknowns.written(monomial))
+        self.missing += wanted
+
+    def reduce(self, node: Node, scope: Scope) -> Node:
+        """The formula as written, with the value of each operator in its place."""
+        if not has_operator(node):
+            return node
+        if node.op in OPERATORS:
+            return self._operator(node, scope)
+        if node.op == "lt" and node.args[1] == INFINITY and node.args[0].op in OPERATORS:
+            self._operator(node.args[0], scope)
+            return TRUE
+        if node.op == "derivative":
+            self._check_shadowing(node, node.args[1:])
+            inner = self.reduce(node.args[0], scope._replace(bound=(*scope.bound, node.args[1])))
+            return node.with_args([inner, node.args[1]])
+        return self._binder(node, scope) if node.op in BINDERS else node.map(lambda arg: self.reduce(arg, scope))
+
+    def _binder(self, node: Node, scope: Scope) -> Node:
+        if node.op in ("sum", "product") and (explicit := written_out(node, FEW_TERMS)) is not None:
+            return self.reduce(explicit, scope)
+        inner, x = scope.binding(*node.bound), node.args[1]
+        rest = [self.reduce(arg, inner if node.binds_in(i) else scope) for i, arg in enumerate(node.args) if i > 1]
+        if node.op == "limit" and rest[0] == INFINITY:
+            inner = inner.assuming(*(fact for fact in scope.facts if _eventually(fact, x)))
+        else:
+            self._check_shadowing(node, node.bound)
+        if node.op in ("sum", "product"):
+            inner = inner.assuming(*in_range(x, *rest))
+        elif node.binds_in(2):
+            inner = inner.assuming(*conjuncts(rest[0]))
+        body = self.reduce(node.args[0], inner)
+        if node.op != "sum" or conditions(body) or INFINITY in all_of(rest).walk():
+            return node.with_args([body, x, *rest])
+        for end in rest:
+            self.require(in_range(end, end, end)[0], scope)
+        return summation(canonical(body), x, canonical(rest[0]), canonical(rest[1]), scope.facts)
+
+    def _check_shadowing(self, node: Node, bound: tuple[Node, ...]) -> None:
+        """In min over mu of E (X - mu)^2, the mean of X may or may not move with mu."""
+        model = self.model
+        described = [*model.laws.values(), *model.sure, *(s.formula for s in model.stated if not s.indices)]
+        for x in bound:
+            inside = any(x in part.free for part in node.args[0].walk() if part.op in OPERATORS)
+            if inside and any(x in formula.free for formula in described):
+                raise Unsupported("{} is bound here and is also a parameter of a law; rename one of them", x)
+
+    def _operator(self, node: Node, scope: Scope) -> Node:
+        args, given = operands(node)
+        if node.op != "P" and len(args) != (2 if node.op in ("Cov", "Corr") else 1):
+            raise Unsupported("{} is not about scalar random variables", node)
+        named = [x for item in (*args, *given) for x in names_in(item)] if node.op == "P" else []
+        if any(x in scope.bound for x in named):
+            raise Unsupported("{} is read as the probability of an event, but its argument is a bound variable", node)
+        events = [item for item in given if is_event(item) or family(item) in self.model.events]
+        held = [x for item in given if item not in events for x in self._held(item)]
+        bodies = [make("indicator", all_of(map(formula_of, args)))] if node.op == "P" else args
+        bodies = [self._body(body, scope) for body in bodies]
+        outer, self._parts = self._parts, []
+        value = self._given(node.op, bodies, all_of(map(formula_of, events)), held, scope)
+        value = simplify(self.unknowns.resolved(value), scope.facts)
+        self.steps.append(Step(node, tuple(bodies), value, tuple(dict.fromkeys(self._parts)), scope))
+        self._parts = outer
+        return value
+
+    def _held(self, item: Node) -> list[Node]:
+        if not is_symbol(item) or self.model.variables(item) != {item}:
+            raise Unsupported("conditioning on {} is not supported: condition on variables or events", item)
+        return [item]
+
+    def _body(self, body: Node, scope: Scope) -> Node:
+        """Canonical, with its inner operators and derivatives carried out, and shown to be defined."""
+        body = self._calculus(self.reduce(body, scope), scope)
+        if not _FOREIGN.isdisjoint(body.ops):
+            raise Unsupported("{} is not read as a scalar random variable", body)
+        self._require_defined(body, scope)
+        return canonical(body)
+
+    def _calculus(self, node: Node, scope: Scope) -> Node:
+        if node.ops.isdisjoint(("derivative", "indicator", "at")):
+            return node
+        if node.op == "indicator":
+            return node.with_args([formula_of(self._calculus(node.args[0], scope))])
+        if node.op == "at":
+            body, x, point = node.args
+            inner, missing = self.apart(lambda: self._calculus(body, scope))
+            for condition in missing:
+                self.require(substitute(condition, {x: point}), scope)
+            return substitute(inner, {x: point})
+        node = node.map(lambda arg: self._calculus(arg, scope))
+        return self._derivative(*node.args, scope=scope) if node.op == "derivative" else node
+
+    def _derivative(self, body: Node, x: Node, *, scope: Scope) -> Node:
+        """Term by term through finite sums."""
+        totals = [part for part in body.walk() if part.op == "sum" and x in part.free]
+        if not totals:
+            for condition in smoothness(body, x):
+                self.require(condition, scope)
+            slope = derivative(body, x)
+            if "derivative" in slope.ops:
+                raise Unsupported("the derivative of {} is not known", body)
+            return slope
+        term, k, low, high = totals[0].args
+        if x in low.free | high.free or INFINITY in (*low.walk(), *high.walk()):
+            raise Unsupported("the derivative of {} is not known", body)
+        inner = self._derivative(term, x, scope=scope.binding(k).assuming(*in_range(k, low, high)))
+        held = Node("sym", name=f"#d{len(totals)}")
+        outer = substitute(body, {totals[0]: held})
+        through = mul(self._derivative(outer, held, scope=scope), make("sum", inner, k, low, high))
+        return at(add(self._derivative(outer, x, scope=scope), through), held, totals[0])
+
+    def _require_defined(self, node: Node, scope: Scope) -> None:
+        for condition in conditions(node):
+            self.require(condition, scope)
+        for part in _outermost_binders(node):
+            if part.op in ("sum", "product"):
+                for end in part.args[2:]:
+                    self.require(in_range(end, end, end)[0], scope)
+                self._require_defined(part.args[0], scope.binding(part.args[1]).assuming(*in_range(*part.args[1:])))
+            elif part.op not in ("max_over", "min_over") or not is_symbol(part.args[0]):
+                raise Unsupported("{} stands inside an expectation", part)
+
+    def _given(self, op: str, bodies: list[Node], event: Node, held: list[Node], scope: Scope) -> Node:
+        """Given an event, a mean is a ratio; given X = x, it is the regression function if one is stated."""
+        points = {part.args[0]: part.args[1] for part in conjuncts(event) if part.op == "eq"}
+        if len(points) == len(conjuncts(event)) > 0 and frozenset(points) in self.conditions:
+            value = self.unknowns.resolved(self._given(op, bodies, TRUE, [*held, *points], scope))
+            if not any(x in self.unknowns.moments for x in self.model.variables(value)):
+                for x, point in points.items():
+                    value = assign(value, x, point)
+                return canonical(value)
+        inner = scope.assuming(*self.model.surely(held))._replace(given=frozenset(held))
+        if event == TRUE:
+            return self._combine(op, bodies, lambda body: self.expect(body, inner), scope)
+        weight = self._body(make("indicator", event), scope)
+        mass = self.unknowns.resolved(self.expect(weight, inner))
+        self.require(make("gt", simplify(mass, scope.facts), 0), scope)
+        return self._combine(op, bodies, lambda body: divide(self.expect(mul(weight, body), inner), mass), scope)
+
+    def _combine(self, op: str, bodies: list[Node], mean: Callable[[Node], Node], scope: Scope) -> Node:
+        def covariance(x: Node, y: Node) -> Node:
+            return subtract(mean(mul(x, y)), mul(mean(x), mean(y)))
+
+        x, y = bodies[0], bodies[-1]
+        if op != "Corr":
+            return mean(x) if op in ("E", "P") else covariance(x, y)
+        variances = [simplify(self.unknowns.resolved(covariance(z, z)), scope.facts) for z in (x, y)]
+        for variance in variances:
+            self.require(make("gt", variance, 0), scope)
+        return divide(covariance(x, y), mul(*[power(variance, HALF) for variance in variances]))
+
+    def expect(self, body: Node, scope: Scope) -> Node:
+        """By linearity. The body is canonical and has no operator in it."""
+        return add(*[mul(coefficient, self.moment(m, scope)) for m, coefficient in self.expand(body, scope).items()])
+
+    def moment(self, monomial: Node, scope: Scope) -> Node:
+        if monomial == ONE:
+            return ONE
+        key = (monomial, scope)
+        if key not in self.found:
+            outer, self._parts = self._parts, []
+            try:
+                self.found[key] = self.apart(lambda: expectation_of(self, monomial, scope))
+            finally:
+                self._parts = outer
+        found, missing = self.found[key]
+        self.missing += missing
+        self._parts.append(key)
+        return found.value
+
+    def closed_conditional(self, monomial: Node, given: Variables, scope: Scope) -> Node | None:
+        """The conditional expectation, if the hypotheses give it as a function of what is given."""
+        inner = scope.assuming(*self.model.surely(given))._replace(given=given)
+        try:
+            value, missing = self.apart(lambda: self.unknowns.resolved(self.expect(monomial, inner)))
+        except Unsupported:
+            return None
+        if any(x in self.unknowns.moments for x in self.model.variables(value)):
+            return None
+        return None if any(INFINITY not in condition.args for condition in missing) else canonical(value)
+
+    def _conditional_moments(self, x: Node, order: int) -> Iterator[Node]:
+        if (law := self.model.law(x)) is not None:
+            moment = (
+                add(*[power(apply("abs", v), num(order)) for v, _ in law.atoms]) if law.atoms else law.moment(order)
+            )
+            exists = at(law.formula("orders") or TRUE, TILT, num(order))
+            if moment is not None and evident(exists, self.facts_about(exists, self.scope)):
+                yield moment
+        for given in self.conditions:
+            name = self.unknowns.symbol(power(x, num(order)), given, ())
+            if name in self.unknowns.values:
+                yield canonical(self.unknowns.resolved(name))
+
+
+def _eventually(fact: Node, n: Node) -> bool:
+    """Whether a hypothesis about n stays true as n grows."""
+    if fact.op == "in":
+        return fact.args[0] == n and fact.args[1].op == "const"
+    small, large = fact.args if fact.op in ("lt", "le") else fact.args[::-1] if fact.op in ("gt", "ge") else (n, n)
+    return large == n and n not in small.free
+
+
+def _outermost_binders(node: Node) -> Iterator[Node]:
+    if node.op in BINDERS:
+        yield node
+    elif not BINDERS.isdisjoint(node.ops):
+        for arg in node.args:
+            yield from _outermost_binders(arg)

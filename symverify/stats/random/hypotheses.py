@@ -1,0 +1,282 @@
+"""Reading a list of hypotheses into a model."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from symverify.core.algebra import add, canonical
+from symverify.core.logic import elementary
+from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
+from symverify.stats.random.laws import finite, law_of
+from symverify.stats.random.model import ANY, Model, Sample, Stated, Variables
+from symverify.stats.random.symbols import (
+    Unsupported,
+    assign,
+    entry,
+    family,
+    has_operator,
+    is_symbol,
+    position,
+    subscripts,
+    symbols,
+)
+from symverify.syntax.tree import (
+    COMPARISONS,
+    INTEGERS,
+    ONE,
+    REALS,
+    TRUE,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    num,
+    ordered,
+    substitute,
+    sym,
+)
+
+INDEX_LETTERS = frozenset(map(sym, "ijklt"))
+
+
+def read_model(claim: Node, facts: Facts, random: Variables) -> Model:
+    model = Model(random, named_events((claim, *facts)))
+    reader = _Reader(model, _running_letters(model, facts))
+    for fact in _with_mass_functions(facts):
+        try:
+            reader.read(fact)
+        except Unsupported:
+            model.unread += (fact,)
+    reader.finish(claim)
+    return model
+
+
+def _running_letters(model: Model, facts: Facts) -> dict[Node, tuple[Node, ...]]:
+    """The letters that run over a whole sequence, as in E X_i = mu, each with its range if one is given."""
+    scalar = conjuncts(*(elementary(f) for f in facts if not model.variables(f) and f.op != "forall"))
+    sizes = frozenset().union(*(end.free for fact in facts for node in fact.walk() for end in listed(node)[1]))
+    ranges = {i: _range(i, [fact for fact in scalar if i in symbols(fact)]) for i in INDEX_LETTERS - sizes}
+    return {i: ends for i, ends in ranges.items() if ends is not None}
+
+
+def _range(i: Node, conditions: list[Node]) -> tuple[Node, ...] | None:
+    """The ends of 1 <= i <= n, () if nothing limits i, and None for any other restriction."""
+    ends: dict[str, Node] = {}
+    for condition in conditions:
+        if condition.op in ("le", "ge") and i in condition.args:
+            small, large = condition.args if condition.op == "le" else condition.args[::-1]
+            ends["last" if small == i else "first"] = canonical(large if small == i else small)
+        elif condition != make("in", i, INTEGERS) and not (condition.op == "ne" and {*condition.args} <= INDEX_LETTERS):
+            return None
+    if not ends:
+        return ()
+    if ends.get("first", i).op != "num" or not INDEX_LETTERS.isdisjoint(ends.get("last", ONE).free):
+        return None
+    return (ends["first"], ends["last"]) if "last" in ends else (ends["first"],)
+
+
+def listed(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    """The families and the range of X_1, ..., X_n, of X_1, X_2, X_3 or of (X_1, Y_1), ..., (X_n, Y_n)."""
+    if node.op not in ("tuple", "set") or len(node.args) < 2:
+        return (), ()
+    rows = [item.args if item.op == "tuple" else (item,) for item in node.args if item.op != "dots"]
+    places = [{position(x) if is_symbol(x) else None for x in row} for row in rows]
+    if any(len(place) != 1 or None in place for place in places) or len({tuple(map(family, row)) for row in rows}) != 1:
+        return (), ()
+    at = [canonical(i) for place in places for i in place if i is not None]
+    kinds = [item.op for item in node.args]
+    head = kinds.index("dots") if "dots" in kinds else len(at)
+    if not head or len(at) - head > 2 or any(at[k] != add(at[0], num(k)) for k in range(head)):
+        return (), ()
+    return tuple(map(family, rows[0])), (at[0],) if kinds[-1] == "dots" else (at[0], at[-1])
+
+
+def _with_mass_functions(facts: Facts) -> Iterator[Node]:
+    """P(X = 1) = p and P(X = -1) = 1 - p, which leave no mass for other values, are a finite law."""
+    masses: dict[Node, dict[Node, Node]] = {}
+    for fact in facts:
+        event = fact.args[0].args[0] if fact.op == "eq" and fact.args[0].op == "P" else TRUE
+        is_point = event.op == "eq" and is_symbol(event.args[0]) and canonical(event.args[1]).op == "num"
+        if is_point and not has_operator(fact.args[1]) and len(fact.args[0].args) == 1:
+            masses.setdefault(event.args[0], {})[canonical(event.args[1])] = fact.args[1]
+    described = {family(x) for fact in facts if fact.op == "sim" for x in symbols(fact.args[0])}
+    for x, atoms in masses.items():
+        if family(x) not in described and add(*map(canonical, atoms.values())) == ONE:
+            yield make("sim", x, finite(*atoms.items()))
+    yield from facts
+
+
+class _Reader:
+    def __init__(self, model: Model, running: dict[Node, tuple[Node, ...]]) -> None:
+        self.model, self.running = model, running
+
+    def read(self, fact: Node) -> None:
+        model, op = self.model, fact.op
+        if op == "constant" or (op == "in" and fact.args[1] == REALS):
+            return
+        if op == "random":
+            self.members(make("set", *fact.args))
+        elif not model.variables(fact) and not has_operator(fact):
+            model.scalar += (fact,)
+        elif op in ("forall", "implies") and (inner := self.quantified(fact)) is not None:
+            for part in conjuncts(fact.args[0 if op == "forall" else 1]):
+                inner.read(part)
+        elif op == "sim":
+            self.law(*fact.args)
+            if fact.name == "iid":
+                self.independence(fact.args[:1], identical=fact.args[1].free.isdisjoint(self.running))
+        elif op in ("iid", "indep"):
+            self.independence(fact.args, identical=op == "iid")
+        elif has_operator(fact):
+            model.stated += (Stated(fact, self.indices(fact)),)
+        else:
+            self.almost_surely(fact)
+
+    def quantified(self, fact: Node) -> "_Reader | None":
+        """A reader for what holds for all i in a range, or for all distinct i and j."""
+        conditions = conjuncts(elementary(fact.args[2 if fact.op == "forall" else 0]))
+        bound = {*fact.bound, *(i for part in conditions for i in part.free if i in self.running)}
+        used = {i for x in self.model.variables(fact.args[0 if fact.op == "forall" else 1]) for i in subscripts(x)}
+        ranges = {i: _range(i, [part for part in conditions if i in part.free]) for i in bound}
+        if not bound or not used >= bound or any(part.free.isdisjoint(bound) for part in conditions):
+            return None
+        known = {i: ends for i, ends in ranges.items() if ends is not None}
+        return _Reader(self.model, self.running | known) if len(known) == len(bound) else None
+
+    def indices(self, fact: Node) -> tuple[Node, ...]:
+        """The running letters of a hypothesis. Their ranges are noted on the way."""
+        found: set[Node] = set()
+        for x in ordered(self.model.variables(fact)):
+            for i in subscripts(x):
+                if i in self.running:
+                    found.add(i)
+                    self.cover(family(x), self.running[i])
+                elif not INDEX_LETTERS.isdisjoint(i.free):
+                    self.model.unread += (fact,)
+        return tuple(ordered(found))
+
+    def cover(self, key: Node, ends: tuple[Node, ...]) -> None:
+        if not ends:
+            return
+        if self.model.ranges.setdefault(key, ends) != ends:
+            raise Unsupported
+        whole = [make("in", end, INTEGERS) for end in ends if end.op != "num"]
+        needed = [*whole, make("le", *ends)] if whole and ends[1:] else whole
+        self.model.scalar += tuple(fact for fact in needed if fact not in self.model.scalar)
+
+    def members(self, node: Node) -> list[Node]:
+        """The variables of a list, with the entry at ANY for a whole sequence."""
+        families, ends = listed(node)
+        if families and "dots" in node.ops:
+            for key in families:
+                self.cover(key, ends)
+            return [entry(key, ANY) for key in families]
+        if node.op in ("tuple", "set"):
+            return [x for item in node.args for x in self.members(item)]
+        if not is_symbol(node):
+            raise Unsupported
+        return [entry(node, ANY) if self.indices(node) and position(node) in self.running else node]
+
+    def law(self, subject: Node, law: Node) -> None:
+        model = self.model
+        subject, *conditions = subject.args if subject.op == "given" else (subject,)
+        letters = {i for x in symbols(law) for i in subscripts(x) if i in self.running and "dots" in subject.ops}
+        general = dict.fromkeys({*self.indices(subject), *letters}, ANY)
+        law = substitute(law, general)
+        described, variables = law_of(law), self.members(subject)
+        parents = frozenset(x for item in conditions for x in self.members(item)) | model.variables(law)
+        is_vector = subject.op == "tuple" and (subject.args[0].op == "tuple" or not _is_list(subject))
+        if described is None or len(general) > 1 or is_vector or any(x in parents for x in variables):
+            raise Unsupported
+        if any(family(x) == family(y) and (x == y or ANY in x.free | y.free) for x in variables for y in model.laws):
+            raise Unsupported
+        for x in variables:
+            model.laws[x], model.parents[x] = law, parents
+        for condition in described.valid:
+            if model.variables(condition):
+                model.sure += (condition,)
+            elif canonical(condition) != TRUE:
+                model.scalar += (substitute(condition, {ANY: i for i in general}),)
+
+    def independence(self, items: tuple[Node, ...], *, identical: bool) -> None:
+        model = self.model
+        if len(items) == 1:
+            families, ends = listed(items[0])
+            row = items[0].args if items[0].op == "tuple" and not _is_list(items[0]) else items
+            if not families and all(is_symbol(x) and position(x) in self.running for x in row):
+                families = tuple(family(x) for x in self.members(items[0]))
+            if families:
+                for key in families:
+                    self.cover(key, ends)
+                model.samples.append(Sample(frozenset(families), identical))
+                return
+            items = items[0].args if items[0].op == "tuple" else ()
+        rows = [self.members(item) for item in items]
+        groups = tuple(frozenset(family(x) if ANY in x.free else x for x in row) for row in rows)
+        if len(groups) < 2 or any(a & b for a, b in combinations(groups, 2)) or self.row_by_row(items):
+            raise Unsupported
+        model.independent.append(groups)
+        if identical and all(len(row) == 1 and ANY not in row[0].free for row in rows):
+            model.copies |= {row[0]: rows[0][0] for row in rows[1:]}
+        elif identical:
+            raise Unsupported
+
+    def row_by_row(self, items: tuple[Node, ...]) -> bool:
+        """X_i independent of Y_i says nothing of X_1 and Y_2."""
+        return any(self.running.keys() & a.free & b.free for a, b in combinations(items, 2))
+
+    def almost_surely(self, fact: Node) -> None:
+        model = self.model
+        if "given" in fact.ops:
+            raise Unsupported
+        is_about_events = fact.op == "subset" or any(arg.op in SET_OPERATORS for arg in fact.args[: fact.op == "eq"])
+        if is_about_events and (relation := relation_of(fact)) is not None:
+            model.events |= {family(x) for arg in fact.args for x in names_in(arg)}
+            fact = relation
+        if fact.op in COMPARISONS | {"in"} and fact.args[0].op == "tuple" and _is_list(fact.args[0]):
+            model.sure += tuple(fact.with_args([x, fact.args[1]]) for x in self.members(fact.args[0]))
+        elif len(indices := self.indices(fact)) > 1:
+            raise Unsupported
+        else:
+            model.sure += (substitute(fact, dict.fromkeys(indices, ANY)),)
+
+    def finish(self, claim: Node) -> None:
+        """Copies share their law and their bounds, and a free subscript of the claim is in range."""
+        model = self.model
+        self.drop_conditional_independence()
+        for fact in model.sure:
+            if len(variables := ordered(model.variables(fact))) == 1:
+                model.sure += tuple(assign(fact, variables[0], x) for x in self.copies_of(variables[0]))
+        for x, law in list(model.laws.items()):
+            if not model.parents[x]:
+                model.laws = dict.fromkeys(self.copies_of(x), law) | model.laws
+        for x in ordered(model.variables(claim)):
+            if position(x) in self.running:
+                model.scalar += model.within_range(x)
+        model.scalar = tuple(dict.fromkeys(model.scalar))
+
+    def drop_conditional_independence(self) -> None:
+        """Variables whose laws share a random parameter are at best independent given that parameter."""
+        model = self.model
+
+        def ancestors(group: Variables) -> Variables:
+            return frozenset(y for x, own in model.parents.items() if {x, family(x)} & group for y in own)
+
+        samples = [s for s in model.samples if all(family(y) in s.families for y in ancestors(s.families))]
+        independent = [
+            g for g in model.independent if not any(ancestors(a) & ancestors(b) for a, b in combinations(g, 2))
+        ]
+        if (samples, independent) != (model.samples, model.independent):
+            model.samples, model.independent = samples, independent
+            model.unread += (make("indep", *ordered(model.parents)),)
+
+    def copies_of(self, x: Node) -> list[Node]:
+        model = self.model
+        if position(x) not in (None, ANY) and model.has_identical_rows(frozenset([family(x)])):
+            return [entry(x, ANY)]
+        first = model.copies.get(x, x)
+        return [y for y in (first, *(y for y in model.copies if model.copies[y] == first)) if y != x]
+
+
+def _is_list(node: Node) -> bool:
+    """X, Y rather than the pair (X, Y)."""
+    return node.style == "list" or "dots" in node.ops or bool(listed(node)[0])

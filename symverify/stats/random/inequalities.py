@@ -1,0 +1,234 @@
+"""Inequalities that hold for every law, stated for the terms of the claim in hand."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations, product
+from typing import NamedTuple
+
+from symverify.core.algebra import apply, at, canonical, factors, is_whole, mul, power, split_power, terms
+from symverify.core.derivative import derivative
+from symverify.core.domain import continuity, smoothness
+from symverify.core.logic import negation
+from symverify.core.proof import Proof, say
+from symverify.prover import smt
+from symverify.prover.conditions import all_evident, evident
+from symverify.prover.linear import affine
+from symverify.prover.normal import region_of
+from symverify.stats.random.expectation import Expectations
+from symverify.stats.random.laws import POINT
+from symverify.stats.random.polynomials import is_indicator, split
+from symverify.stats.random.symbols import operands, operator
+from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
+
+_MOST_TERMS = 7
+_MOST_EVENTS = 5
+
+
+def lemma(statement: Node, name: str, *, cited: bool = False) -> Proof:
+    return Proof("lemma", statement, say(f"This is {name}."), rests_on=name if cited else "")
+
+
+class Subjects(NamedTuple):
+    """The random terms whose expectations are taken, all under the same conditions."""
+
+    engine: Expectations
+    bodies: tuple[Node, ...]
+    given: tuple[Node, ...]
+
+    def of(self, op: str, *args: Node) -> Node:
+        return operator(op, *args, given=self.given)
+
+    def facts(self, node: Node) -> Facts:
+        return self.engine.facts_about(node, self.engine.scope)
+
+    def is_random(self, node: Node) -> bool:
+        return bool(self.engine.model.variables(node))
+
+
+def subjects_of(engine: Expectations) -> list[Subjects]:
+    found: dict[tuple[Node, ...], list[Node]] = {}
+    for step in reversed(engine.steps):
+        if not step.scope.bound or not step.term.free & {*step.scope.bound}:
+            found.setdefault(operands(step.term)[1], []).extend(step.bodies)
+        else:
+            found.setdefault((), []).extend(step.bodies if _same_for_all(engine, step.value, step.scope.bound) else ())
+    for x in engine.unknowns.within(*(step.value for step in engine.steps if not step.scope.bound)):
+        moment = engine.unknowns.moment(x)
+        found.setdefault(tuple(ordered(moment.given)), []).append(moment.monomial)
+    random = {given: [body for body in bodies if engine.model.variables(body)] for given, bodies in found.items()}
+    return [Subjects(engine, tuple(dict.fromkeys(bodies)), given) for given, bodies in random.items() if bodies]
+
+
+def _same_for_all(engine: Expectations, value: Node, bound: tuple[Node, ...]) -> bool:
+    return value.free.isdisjoint(bound) and all(not x.args for x in engine.unknowns.within(value))
+
+
+def _roots(subjects: Subjects, body: Node) -> list[Node]:
+    """The terms of which a term is the square or the product."""
+    base, exponent = split_power(body)
+    if body.op == "pow" and is_whole(exponent) and exponent.value > 1:
+        half = int(exponent.value) // 2
+        return [power(base, num(k)) for k in dict.fromkeys((half, int(exponent.value) - half))]
+    parts = factors(body.args[0] if body.op == "abs" else body)
+    random = [apply("abs", part) if body.op == "abs" else part for part in parts if subjects.is_random(part)]
+    return random if len(random) <= 2 else []
+
+
+def basis(subjects: Subjects) -> list[Node]:
+    roots = [root for body in subjects.bodies for root in _roots(subjects, body)]
+    variables = [
+        x
+        for body in subjects.bodies
+        for x in ordered(subjects.engine.model.variables(body))
+        if x.args[1:] or not x.args
+    ]
+    return list(dict.fromkeys((*roots, *subjects.bodies, *variables)))
+
+
+def variances(subjects: Subjects) -> Iterator[Proof]:
+    for x in basis(subjects):
+        yield lemma(make("ge", subjects.of("Var", x), 0), "so because a variance is the mean of a square")
+
+
+def covariances(subjects: Subjects) -> Iterator[Proof]:
+    """The minors of a covariance matrix."""
+    var, cov = (lambda x: subjects.of("Var", x)), (lambda x, y: subjects.of("Cov", x, y))
+    terms_ = [x for x in basis(subjects) if subjects.engine.quietly(var(x)) is not None][:_MOST_TERMS]
+    for x, y in combinations(terms_, 2):
+        yield lemma(make("le", cov(x, y) ** 2, var(x) * var(y)), "the Cauchy-Schwarz inequality")
+        square = subjects.of("E", x * y) ** 2
+        yield lemma(
+            make("le", square, subjects.of("E", x**2) * subjects.of("E", y**2)), "the Cauchy-Schwarz inequality"
+        )
+    for x, y, z in combinations([x for x in terms_ if len(terms(x)) == 1][:4], 3):
+        mixed = var(x) * cov(y, z) ** 2 + var(y) * cov(x, z) ** 2 + var(z) * cov(x, y) ** 2
+        whole = var(x) * var(y) * var(z) + 2 * cov(x, y) * cov(y, z) * cov(x, z)
+        yield lemma(make("ge", whole, mixed), "so because the determinant of a covariance matrix is not negative")
+
+
+def signs(subjects: Subjects) -> Iterator[Proof]:
+    """The mean of what is never negative, such as (b - X)(X - a)."""
+    name = "so because the term under the expectation is almost surely {}"
+    everything = make("tuple", *subjects.bodies)
+    margins = [
+        (fact.op, fact.args[0]) for fact in region_of(subjects.facts(everything)).facts if fact.op in ("ge", "gt", "eq")
+    ]
+    margins = [(op, margin) for op, margin in margins if subjects.is_random(margin)][:8]
+    words = {"ge": name.format("not negative"), "gt": name.format("positive"), "eq": name.format("zero")}
+    for op, margin in margins:
+        yield lemma(make(op, subjects.of("E", margin), 0), words[op])
+    for body in subjects.bodies:
+        for op in ("gt", "ge"):
+            if evident(make(op, body, 0), subjects.facts(body)):
+                yield lemma(make(op, subjects.of("E", body), 0), words[op])
+                break
+    for (_, first), (_, second) in combinations(margins, 2):
+        yield lemma(make("ge", subjects.of("E", first * second), 0), words["ge"])
+    for (op, weight), x in product(margins, basis(subjects)[:3]):
+        moments = [subjects.of("E", weight * x**k if k else weight) for k in range(3)]
+        if op == "eq":
+            yield lemma(make("eq", moments[1], 0), words[op])
+        else:
+            yield lemma(make("ge", moments[2], 0), words["ge"])
+            yield lemma(
+                make("le", moments[1] ** 2, moments[0] * moments[2]), "the Cauchy-Schwarz inequality, with a weight"
+            )
+
+
+def _insides(subjects: Subjects, body: Node) -> Iterator[tuple[Node, Node]]:
+    """Each way to write a term as g(u), with g a function of POINT."""
+    for inner in dict.fromkeys(body.walk()):
+        if inner != body and subjects.is_random(inner) and inner.op not in ("ge", "gt", "eq", "le", "lt"):
+            outer = canonical(substitute(body, {inner: POINT}))
+            if not subjects.is_random(outer) and affine(outer, POINT) is None and not outer.ops & {"piecewise", "sum"}:
+                yield outer, inner
+
+
+def extent(subjects: Subjects, inner: Node) -> tuple[Node | None, Node | None, Facts]:
+    """Ends between which a term lies, and an interval for POINT that holds both the term and its mean."""
+    engine, facts = subjects.engine, subjects.facts(inner)
+    low, high = engine.model.bounds(inner, facts) if engine.model.variables(inner) == {inner} else (None, None)
+    low = ZERO if low is None and evident(make("ge", inner, 0), facts) else low
+    interval = [
+        make(strict if evident(make(strict, inner, end), facts) else weak, POINT, end)
+        for end, strict, weak in ((low, "gt", "ge"), (high, "lt", "le"))
+        if end is not None
+    ]
+    return low, high, (*engine.scope.facts, *interval)
+
+
+def _is_convex(g: Node, interval: Facts) -> bool:
+    if POINT not in g.free or affine(g, POINT):
+        return True
+    if g.op in ("add", "max") and all(_is_convex(part, interval) for part in g.args):
+        return True
+    size, moving = split(g, lambda part: POINT in part.free)
+    if size != ONE and evident(make("ge", size, 0), interval) and _is_convex(moving, interval):
+        return True
+    base, exponent = split_power(g)
+    if base.op == "abs" and affine(base.args[0], POINT) and POINT not in exponent.free:
+        return evident(make("ge", exponent, 1), interval) is not None
+    # A function that is continuous up to the ends need only be smooth between them.
+    inside = tuple(make({"ge": "gt", "le": "lt"}.get(f.op, f.op), *f.args) if POINT in f.args else f for f in interval)
+    slope = derivative(g, POINT)
+    needed = (*smoothness(g, POINT), *smoothness(slope, POINT), make("ge", derivative(slope, POINT), 0))
+    return all_evident(continuity(g, POINT), interval) and all_evident(needed, inside)
+
+
+def convexity(subjects: Subjects) -> Iterator[Proof]:
+    for body in subjects.bodies:
+        for g, inner in _insides(subjects, body):
+            low, high, interval = extent(subjects, inner)
+            mean, value = subjects.of("E", inner), subjects.of("E", body)
+            for sign, above, below in ((1, "ge", "le"), (-1, "le", "ge")):
+                if not _is_convex(mul(num(sign), g), interval):
+                    continue
+                yield lemma(make(above, value, substitute(g, {POINT: mean})), "Jensen's inequality", cited=True)
+                if low is not None and high is not None and _closed(g, low, high, subjects):
+                    chord = (high - mean) * at(g, POINT, low) + (mean - low) * at(g, POINT, high)
+                    yield lemma(
+                        make(below, (high - low) * value, chord), "so because a convex function lies below its chord"
+                    )
+            line = affine(g.args[0], POINT) if g.op == "exp" else None
+            if line is not None and low is not None and high is not None:
+                bound = make("exp", line[1] + line[0] * mean + line[0] ** 2 * (high - low) ** 2 / 8)
+                yield lemma(make("le", value, bound), "Hoeffding's lemma", cited=True)
+
+
+def _closed(g: Node, low: Node, high: Node, subjects: Subjects) -> bool:
+    facts = (*subjects.engine.scope.facts, make("ge", POINT, low), make("le", POINT, high))
+    return all_evident(continuity(g, POINT), facts)
+
+
+def norms(subjects: Subjects) -> Iterator[Proof]:
+    """A lower absolute moment is bounded by a higher one."""
+    powers = []
+    for body in subjects.bodies:
+        base, exponent = split_power(body) if body.op == "pow" else (body, ONE)
+        if exponent.op == "num" and exponent.value > 0 and not is_indicator(base):
+            powers.append((base.args[0] if base.op == "abs" else base, exponent))
+    for (x, p), (y, q) in permutations(dict.fromkeys(powers), 2):
+        if x == y and p.value < q.value:
+            low, high = (subjects.of("E", power(apply("abs", x), k)) for k in (p, q))
+            yield lemma(make("le", low**q, high**p), "Lyapunov's inequality", cited=True)
+            yield lemma(make("le", make("abs", subjects.of("E", power(x, p))), low), "Jensen's inequality", cited=True)
+
+
+def cells(subjects: Subjects) -> Iterator[Proof]:
+    """The events cut the sample space into cells, some of them empty, and none has a negative probability."""
+    if any(item.args[1:] or item.op == "opaque" for item in subjects.given):
+        return
+    engine = subjects.engine
+    monomials = [
+        engine.unknowns.moment(x).monomial
+        for x in engine.unknowns.within(*(s.value for s in engine.steps if not s.scope.bound))
+    ]
+    events = list(dict.fromkeys(part.args[1] for m in monomials for part in factors(m) if is_indicator(part)))
+    if not 0 < len(events) <= _MOST_EVENTS:
+        return
+    region = region_of(subjects.facts(all_of(events)))
+    for cell in product(*((event, negation(event)) for event in events)):
+        mass = subjects.of("P", all_of(cell))
+        if smt.implies(region.given(*cell), FALSE, 0.05):
+            yield lemma(make("eq", mass, 0), "so because the event is impossible")
+        else:
+            yield lemma(make("ge", mass, 0), "so because no probability is negative")

@@ -1,0 +1,301 @@
+"""A random term as a sum of random monomials with constant coefficients: all that linearity needs.
+
+The factors of a monomial are variables, indicators of comparisons, finite sums, and functions of random terms.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import TypeAlias
+
+from symverify.core.algebra import (
+    add,
+    apply,
+    at,
+    canonical,
+    divide,
+    factors,
+    is_whole,
+    leading_coefficient,
+    mul,
+    negate,
+    power,
+    split_power,
+    subtract,
+)
+from symverify.core.logic import elementary, negation, slack
+from symverify.numeric.evaluate import holds
+from symverify.prover.conditions import evident
+from symverify.stats.random.symbols import Unsupported
+from symverify.syntax.tree import (
+    COMPARISONS,
+    FALSE,
+    INFINITY,
+    INTEGERS,
+    MINUS_ONE,
+    ONE,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    fresh,
+    make,
+    num,
+    ordered,
+    substitute,
+    sym,
+)
+
+Polynomial: TypeAlias = dict[Node, Node]
+
+MAX_DEGREE = 40
+MAX_MONOMIALS = 20_000
+FEW_TERMS = 12
+
+
+def indicator(condition: Node) -> Node:
+    return canonical(make("indicator", condition))
+
+
+def is_indicator(node: Node) -> bool:
+    return node.op == "piecewise" and node.args[::2] == (ONE, ZERO) and node.args[3] == TRUE
+
+
+def settled(condition: Node, facts: Facts) -> Node:
+    """The indicator of a condition on constants, as a number where the hypotheses decide it."""
+    if not condition.free and (known := holds(condition)) is not None:
+        return num(known)
+    if evident(condition, facts):
+        return ONE
+    return ZERO if evident(negation(elementary(condition)), facts) else indicator(condition)
+
+
+def rebuilt(polynomial: Polynomial) -> Node:
+    return add(*[mul(coefficient, monomial) for monomial, coefficient in polynomial.items()])
+
+
+def split(product: Node, moves: Callable[[Node], bool]) -> tuple[Node, Node]:
+    """The factors that do not move, and those that do."""
+    parts = factors(product)
+    return mul(*[part for part in parts if not moves(part)]), mul(*filter(moves, parts))
+
+
+def new_index(*nodes: Node) -> Node:
+    taken = frozenset().union(*(node.free for node in nodes))
+    return next((i for i in map(sym, "ijkl") if i not in taken), None) or fresh("i", *nodes)
+
+
+def in_range(k: Node, low: Node, high: Node) -> Facts:
+    return (make("in", k, INTEGERS), make("ge", k, low), make("le", k, high))
+
+
+def written_out(node: Node, most: int) -> Node | None:
+    """A sum or a product between two numbers, if it has at most so many terms."""
+    body, k, low, high = node.args
+    low, high = canonical(low), canonical(high)
+    if not (is_whole(low) and is_whole(high)) or high.value - low.value >= most:
+        return None
+    parts = [substitute(body, {k: num(i)}) for i in range(int(low.value), int(high.value) + 1)]
+    op, empty = ("add", ZERO) if node.op == "sum" else ("mul", ONE)
+    return make(op, *parts) if parts[1:] else parts[0] if parts else empty
+
+
+def count(low: Node, high: Node, facts: Facts) -> Node:
+    size = add(high, negate(low), ONE)
+    return size if evident(make("ge", size, 0), facts) else apply("max", size, ZERO)
+
+
+def summation(term: Node, k: Node, low: Node, high: Node, facts: Facts) -> Node:
+    """The sum of a constant term. The indicator of k = j picks out one value."""
+    if k not in term.free:
+        return mul(count(low, high, facts), term)
+    for part in term.walk():
+        sides = part.args[1].args if is_indicator(part) and part.args[1].op == "eq" else ()
+        if k in sides and k not in (j := sides[sides[0] == k]).free and j.free <= term.free:
+            off, on = (canonical(substitute(term, {part: value})) for value in (ZERO, ONE))
+            if off != term:
+                picked = mul(settled(all_of(in_range(j, low, high)), facts), at(subtract(on, off), k, j))
+                return add(summation(off, k, low, high, facts), picked)
+    if (explicit := written_out(make("sum", term, k, low, high), FEW_TERMS)) is not None:
+        return canonical(explicit)
+    outer, inner = split(term, lambda part: k in part.free)
+    return mul(outer, _renamed("sum", inner, k, low, high))
+
+
+def _renamed(op: str, body: Node, k: Node, low: Node, high: Node) -> Node:
+    """With the first letter that is free, so that equal sums are written alike."""
+    i = new_index(make(op, body, k, low, high))
+    return make(op, at(body, k, i), i, low, high)
+
+
+def plus(polynomials: Iterable[Polynomial]) -> Polynomial:
+    collected: dict[Node, list[Node]] = {}
+    for polynomial in polynomials:
+        for monomial, coefficient in polynomial.items():
+            collected.setdefault(monomial, []).append(coefficient)
+    if len(collected) > MAX_MONOMIALS:
+        raise Unsupported("the expansion has too many terms")
+    totals = ((monomial, add(*parts)) for monomial, parts in collected.items())
+    return {monomial: total for monomial, total in totals if total != ZERO}
+
+
+def scaled(factor: Node, polynomial: Polynomial) -> Polynomial:
+    return {monomial: mul(factor, coefficient) for monomial, coefficient in polynomial.items()}
+
+
+def complement(polynomial: Polynomial) -> Polynomial:
+    return plus([{ONE: ONE}, scaled(MINUS_ONE, polynomial)])
+
+
+class Expander:
+    """`moves` tells the random terms, and `spelt_out` the sums that are better taken term by term."""
+
+    def __init__(
+        self, moves: Callable[[Node], bool], facts: Facts, spelt_out: Callable[[Node], bool] = lambda _: False
+    ) -> None:
+        self.moves, self.facts, self.spelt_out = moves, facts, spelt_out
+
+    def __call__(self, node: Node) -> Polynomial:
+        """The term must be canonical."""
+        if not self.moves(node):
+            value = self.constant(node)
+            return {} if value == ZERO else {ONE: value}
+        rule = _RULES.get(node.op)
+        return rule(self, node) if rule else {node: ONE}
+
+    def constant(self, node: Node) -> Node:
+        """With the comparisons of numbers in it carried out."""
+        if "piecewise" not in node.ops:
+            return node
+        closed = [part for part in node.walk() if part.op in COMPARISONS and not part.free]
+        known = {part: TRUE if truth else FALSE for part in closed if (truth := holds(part)) is not None}
+        return canonical(substitute(node, known))
+
+    def positive(self, node: Node) -> bool:
+        return evident(make("gt", node, 0), self.facts) is not None
+
+    def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        return plus(scaled(mul(a, b), self.tidied(mul(m, n))) for m, a in left.items() for n, b in right.items())
+
+    def tidied(self, product: Node) -> Polynomial:
+        """Like factors may have merged into a number, a sum or the power of an indicator."""
+        for part in factors(product):
+            base, exponent = split_power(part)
+            if part.op in ("num", "add") or (
+                part.op == "pow" and base.op in ("add", "piecewise") and _natural(exponent)
+            ):
+                return self(product)
+        return {product: ONE}
+
+    def product(self, polynomials: Iterable[Polynomial]) -> Polynomial:
+        return reduce(self.times, polynomials, {ONE: ONE})
+
+    def power(self, node: Node) -> Polynomial:
+        base, exponent = node.args
+        if is_indicator(base) and _natural(exponent):
+            return self(base)
+        if _natural(exponent) and exponent.value <= MAX_DEGREE:
+            return self.product([self(base)] * int(exponent.value))
+        if not self.moves(base) and self.positive(base):
+            return self(apply("exp", mul(apply("log", base), exponent)))
+        if self.moves(exponent) or len(inner := self(base)) != 1:
+            return {node: ONE}
+        ((monomial, size),) = inner.items()
+        if size != ONE and (is_whole(exponent) or self.positive(size)):
+            return scaled(power(size, exponent), self(power(monomial, exponent)))
+        return {node: ONE}
+
+    def exponential(self, node: Node) -> Polynomial:
+        exponent = self(node.args[0])
+        constant = apply("exp", exponent.pop(ONE, ZERO))
+        rest = apply("exp", rebuilt(exponent))
+        return scaled(constant, {rest: ONE} if rest.op == "exp" else self(rest))
+
+    def logarithm(self, node: Node) -> Polynomial:
+        inner = node.args[0]
+        if inner.op == "pow" and self.positive(inner.args[0]):
+            return self(mul(inner.args[1], apply("log", inner.args[0])))
+        rest, positive = split(inner, self.positive)
+        if inner.op != "mul" or positive == ONE:
+            return {node: ONE}
+        return self(add(*[apply("log", part) for part in (*factors(positive), rest)]))
+
+    def absolute(self, node: Node) -> Polynomial:
+        inner = node.args[0]
+        if inner.op == "mul":
+            return self(mul(*[apply("abs", part) for part in inner.args]))
+        if inner.op == "pow" and is_whole(inner.args[1]):
+            return self(power(apply("abs", inner.args[0]), inner.args[1]))
+        return self(inner) if evident(make("ge", inner, 0), self.facts) else {node: ONE}
+
+    def cases(self, node: Node) -> Polynomial:
+        parts, left = [], {ONE: ONE}
+        for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+            chosen = self.event(condition)
+            if value != ZERO:
+                parts.append(self.product([left, chosen, self(value)]))
+            left = self.times(left, complement(chosen))
+        return plus(parts)
+
+    def event(self, condition: Node) -> Polynomial:
+        """The indicator, in terms of those of w >= c, w > c and w = c with one scale and sign for each w."""
+        condition = elementary(condition)
+        op = condition.op
+        if not self.moves(condition):
+            return self(indicator(condition))
+        if op == "and":
+            return self.product(map(self.event, condition.args))
+        if op == "or":
+            return complement(self.product(complement(self.event(part)) for part in condition.args))
+        if op in ("ne", "notin", "not"):
+            return complement(self.event(negation(condition)))
+        if op not in COMPARISONS:
+            return {indicator(condition): ONE}
+        return self.comparison({"lt": "gt", "le": "ge"}.get(op, op), self(slack(condition)))
+
+    def comparison(self, op: str, margin: Polynomial) -> Polynomial:
+        threshold = negate(margin.pop(ONE, ZERO))
+        if not margin:
+            return self(indicator(make(op, 0, threshold)))
+        first = margin[ordered(margin)[0]]
+        size = first if self.positive(first) or self.positive(negate(first)) else num(leading_coefficient(first))
+        side, threshold = rebuilt(scaled(power(size, MINUS_ONE), margin)), divide(threshold, size)
+        if op == "eq" or self.positive(size):
+            return {indicator(make(op, side, threshold)): ONE}
+        return complement({indicator(make("gt" if op == "ge" else "ge", side, threshold)): ONE})
+
+    def total(self, node: Node) -> Polynomial:
+        body, k, low, high = node.args
+        if INFINITY in (*low.walk(), *high.walk()):
+            raise Unsupported("the series {} has random terms", node)
+        if self.spelt_out(node) and (explicit := written_out(node, FEW_TERMS)) is not None:
+            return self(canonical(explicit))
+        if self.moves(low) or self.moves(high):
+            return {node: ONE}
+        if any(k in fact.free for fact in self.facts):
+            body, k = at(body, k, other := new_index(node, *self.facts)), other
+        parts = []
+        for monomial, coefficient in self(body).items():
+            outer, inner = split(monomial, lambda part: k in part.free)
+            if inner == ONE:
+                parts.append({outer: summation(coefficient, k, low, high, self.facts)})
+            else:
+                constant, weight = split(coefficient, lambda part: k in part.free)
+                parts.append({mul(outer, _renamed("sum", mul(weight, inner), k, low, high)): constant})
+        return plus(parts)
+
+
+def _natural(node: Node) -> bool:
+    return is_whole(node) and node.value > 0
+
+
+_RULES: dict[str, Callable[[Expander, Node], Polynomial]] = {
+    "add": lambda expand, node: plus(map(expand, node.args)),
+    "mul": lambda expand, node: expand.product(map(expand, node.args)),
+    "pow": Expander.power,
+    "exp": Expander.exponential,
+    "log": Expander.logarithm,
+    "abs": Expander.absolute,
+    "piecewise": Expander.cases,
+    "sum": Expander.total,
+}

@@ -1,0 +1,94 @@
+"""The symbols of a formula, as things that may be random: X, X', the entries X_i of a sequence, and f(x)."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from symverify.syntax.tree import BINDERS, Node
+
+OPERATORS = frozenset({"E", "Var", "Cov", "Corr", "P"})
+_NAMED = frozenset({"sym", "index", "prime", "call"})
+
+
+class Unsupported(Exception):
+    """The term is beyond these methods. The arguments are a template and its terms, as for `say`."""
+
+
+def has_operator(node: Node) -> bool:
+    return not OPERATORS.isdisjoint(node.ops)
+
+
+def is_symbol(node: Node) -> bool:
+    return node.op == "sym" or (node.op in _NAMED and is_symbol(node.args[0]))
+
+
+def family(symbol: Node) -> Node:
+    """The symbol without its subscripts and arguments: X_1 and X_i are of one family, and X is of another."""
+    return Node(symbol.op, (family(symbol.args[0]),), symbol.name) if symbol.args else symbol
+
+
+def letter(symbol: Node) -> str:
+    return letter(symbol.args[0]) if symbol.args else symbol.name
+
+
+def subscripts(symbol: Node) -> tuple[Node, ...]:
+    if symbol.op not in ("index", "prime"):
+        return ()
+    return (*subscripts(symbol.args[0]), *symbol.args[1:])
+
+
+def position(symbol: Node) -> Node | None:
+    """The subscript of an entry that has just one."""
+    found = subscripts(symbol)
+    return found[0] if len(found) == 1 else None
+
+
+def entry(symbol: Node, subscript: Node) -> Node:
+    """The entry of the same sequence at another subscript. The symbol may be a family."""
+    if symbol.op == "prime":
+        return symbol.with_args([entry(symbol.args[0], subscript)])
+    return Node("index", (symbol.args[0], subscript), symbol.name)
+
+
+@lru_cache(maxsize=1 << 14)
+def symbols(node: Node) -> frozenset[Node]:
+    """The free symbols, outside subscripts. An entry whose subscript is bound is given as its family."""
+    if is_symbol(node):
+        return frozenset([node]).union(*[symbols(arg) for arg in node.args[1:] if node.op == "call"])
+    if node.op not in BINDERS:
+        return frozenset().union(*map(symbols, node.args))
+    found: set[Node] = set()
+    for place, arg in enumerate(node.args):
+        bound = frozenset(node.bound if node.binds_in(place) else ())
+        found |= {x if bound.isdisjoint(x.free) else family(x) for x in symbols(arg) - bound}
+    return frozenset(found)
+
+
+def assign(node: Node, variable: Node, value: Node) -> Node:
+    """Put in a value, but not into subscripts: the X of sigma_X is a label."""
+    if node == variable:
+        return value
+    if node.op in ("index", "prime") or not variable.free <= node.free:
+        return node
+    return node.map(lambda arg: assign(arg, variable, value))
+
+
+def outermost(node: Node) -> Iterator[Node]:
+    """The expectations, variances and probabilities that stand inside no other, and under no binder."""
+    if node.op in OPERATORS:
+        yield node
+    elif node.op not in BINDERS and has_operator(node):
+        for arg in node.args:
+            yield from outermost(arg)
+
+
+def operands(operator: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    """Its arguments, and what is given."""
+    *first, last = operator.args
+    if last.op != "given":
+        return operator.args, ()
+    conditions = [part for item in last.args[1:] for part in (item.args if item.op == "tuple" else (item,))]
+    return (*first, last.args[0]), tuple(conditions)
+
+
+def operator(op: str, *args: Node, given: tuple[Node, ...] = ()) -> Node:
+    return Node(op, (*args[:-1], Node("given", (args[-1], *given)) if given else args[-1]))

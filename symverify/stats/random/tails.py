@@ -1,0 +1,149 @@
+"""Bounds on the probability that a random term passes a threshold."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symverify.core.algebra import add, at, canonical, divide, mul, negate, power, subtract
+from symverify.core.logic import negation, slack
+from symverify.core.proof import Proof
+from symverify.prover.conditions import evident
+from symverify.prover.normal import simplify
+from symverify.stats.random.inequalities import Subjects, extent, lemma
+from symverify.stats.random.polynomials import Polynomial, in_range, is_indicator, new_index, rebuilt, summation
+from symverify.stats.random.samples import index_range, is_gaussian, row_of
+from symverify.stats.random.symbols import assign, family
+from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
+
+
+class Tail(NamedTuple):
+    """An event on which term >= threshold, or on which |term| >= threshold if it is `two_sided`."""
+
+    event: Node
+    term: Node
+    threshold: Node
+    two_sided: bool
+
+
+def tails(subjects: Subjects) -> Iterator[Proof]:
+    if subjects.given:
+        return
+    events = [body.args[1] for body in subjects.bodies if is_indicator(body)]
+    for event in (side for event in events for side in (event, negation(event))):
+        if (tail := _tail(subjects, event)) is not None:
+            for bounds in (_markov, _deviation, _union):
+                yield from bounds(subjects, tail)
+
+
+def _tail(subjects: Subjects, event: Node) -> Tail | None:
+    if event.op not in ("lt", "le", "gt", "ge"):
+        return None
+    margin = subjects.engine.expand(slack(event), subjects.engine.scope)
+    threshold = negate(margin.pop(ONE, ZERO))
+    if len(margin) == 1 and (term := ordered(margin)[0]).op == "abs" and _shows(subjects, "gt", margin[term]):
+        return Tail(event, term.args[0], divide(threshold, margin[term]), two_sided=True)
+    return Tail(event, rebuilt(margin), threshold, two_sided=False) if margin else None
+
+
+def _shows(subjects: Subjects, op: str, term: Node) -> bool:
+    return evident(make(op, term, 0), subjects.facts(term)) is not None
+
+
+def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
+    """For the term itself, its even powers, and each increasing function of it whose mean is spoken of."""
+    chance, event = make("P", tail.event), tail.event
+    size = make("abs", tail.term) if tail.two_sided else tail.term
+    candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in (2, 4, 6, 8))]
+    candidates += [event.args if event.op in ("ge", "gt") else event.args[::-1]]
+    if (low := extent(subjects, tail.term)[0]) is not None:
+        candidates.append((tail.term - low, tail.threshold - low))
+    if len(variables := subjects.engine.model.variables(tail.term)) == 1 and tail.term in (
+        x := min(variables, key=repr),
+        negate(x),
+    ):
+        edge = tail.threshold if tail.term == x else negate(tail.threshold)
+        candidates += [(body, assign(body, x, edge)) for body in subjects.bodies if not is_indicator(body)]
+    for body, level in dict.fromkeys(candidates):
+        reaches = _reaches(subjects, tail, body, level)
+        if reaches and not subjects.is_random(level) and _shows(subjects, "gt", level) and _shows(subjects, "ge", body):
+            name = "Markov's inequality" if body.op != "pow" else "Markov's inequality for a power, or Chebyshev's"
+            yield lemma(make("le", chance, make("E", body) / level), name)
+    if not tail.two_sided and _shows(subjects, "ge", tail.threshold):
+        mean = make("E", tail.term)
+        bound = make("le", (mean - tail.threshold) ** 2, make("E", tail.term**2) * chance)
+        yield lemma(make("or", make("lt", mean, tail.threshold), bound), "the Paley-Zygmund inequality", cited=True)
+
+
+def _reaches(subjects: Subjects, tail: Tail, body: Node, level: Node) -> bool:
+    """Whether the body is at least the level throughout the event."""
+    if body.op == "pow" and body.args[0] == tail.term and level == tail.threshold ** body.args[1]:
+        return _shows(subjects, "ge", tail.threshold)
+    return evident(make("ge", body, level), (*subjects.facts(body), tail.event)) is not None
+
+
+def _deviation(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
+    """Bounds in terms of the distance from the threshold to the mean."""
+    engine, chance = subjects.engine, make("P", tail.event)
+    if (mean := engine.quietly(make("E", tail.term))) is None:
+        return
+    distance = simplify(tail.threshold - (make("abs", mean) if tail.two_sided else mean), engine.scope.facts)
+    sides, variance = 2 if tail.two_sided else 1, make("Var", tail.term)
+    if _shows(subjects, "gt", distance):
+        for k in (2, 4, 6) if mean != ZERO else ():
+            yield lemma(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
+        if not tail.two_sided:
+            yield lemma(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality", cited=True)
+    if not _shows(subjects, "ge", distance):
+        return
+    linear = {m: c for m, c in engine.expand(canonical(tail.term), engine.scope).items() if m != ONE}
+    if is_gaussian(engine, linear, engine.scope):
+        bound = sides * make("exp", -(distance**2) / (2 * variance)) / 2
+        yield lemma(make("le", chance, bound), "the Gaussian tail bound", cited=True)
+    if (widths := _widths(subjects, linear)) is not None:
+        squares, widest = widths
+        bound = sides * make("exp", -2 * distance**2 / squares)
+        yield lemma(make("le", chance, bound), "Hoeffding's inequality", cited=True)
+        if widest is not None:
+            bound = sides * make("exp", -(distance**2) / (2 * variance + 2 * widest * distance / 3))
+            yield lemma(make("le", chance, bound), "Bernstein's inequality", cited=True)
+
+
+def _widths(subjects: Subjects, linear: Polynomial) -> tuple[Node, Node | None] | None:
+    """Of independent bounded summands: the sum of the squares of their ranges, and the widest if that is plain."""
+    engine, scope = subjects.engine, subjects.engine.scope
+    k = new_index(rebuilt(linear), *scope.facts)
+    squares, widths, sources = [], [], []
+    for monomial, size in linear.items():
+        row = row_of(engine, monomial, k, scope) if monomial.op == "sum" else None
+        x, inner = (row.monomial, scope.assuming(*in_range(k, row.low, row.high))) if row else (monomial, scope)
+        law = engine.model.law(x) if not engine.model.given(x) else None
+        low, high = (ZERO, ONE) if is_indicator(x) else extent(subjects, x)[:2]
+        variables = engine.model.variables(x)
+        if (
+            low is None
+            or high is None
+            or (row and not engine.model.has_independent_rows(frozenset(map(family, variables))))
+        ):
+            return None
+        if not all(evident(c, inner.facts) for y in variables for c in engine.model.within_range(y)):
+            return None
+        trials = law.node.args[0] if law is not None and law.node.name == "Binomial" else ONE
+        width = mul(size, row.weight if row else ONE, divide(subtract(high, low), trials) if trials != ZERO else ZERO)
+        square = mul(trials, power(width, num(2)))
+        squares.append(summation(square, k, row.low, row.high, scope.facts) if row else square)
+        widths.append(make("abs", width))
+        sources += map(family, variables) if row else variables
+    if len(set(sources)) < len(sources) or (
+        len(linear) > 1 and not engine.model.are_mutually_independent(frozenset(sources), scope.facts)
+    ):
+        return None
+    return simplify(add(*squares), scope.facts), None if any(k in w.free for w in widths) else make("max", *widths)
+
+
+def _union(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
+    """A maximum passes a threshold only if one of its terms does."""
+    for part in tail.event.walk():
+        ends = index_range(part) if part.op == "max_over" and part == tail.term else None
+        if ends is not None and not tail.two_sided:
+            k = new_index(tail.event, *subjects.engine.scope.facts)
+            each = make("P", substitute(tail.event, {part: at(*part.args[:2], k)}))
+            yield lemma(make("le", make("P", tail.event), make("sum", each, k, *ends)), "the union bound", cited=True)
