@@ -8,7 +8,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
-from symverify.notes.conventions import conventions, definedness
+from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
 from symverify.notes.names import is_closed
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
@@ -76,7 +76,10 @@ def _attempt(question: Question) -> Attempt:
         reason = say("{}", found.message)
         proof = Proof("evaluation", claim, reason) if found.status is Status.PROVED else None
         return Attempt(question, expanded, (), Verdict(found.status, reason, proof), True, found.correction)
-    customary = (*question.presumed, *conventions(expanded, facts + question.presumed))
+    # Beside a transpose or a trace, shapes are inferred from the claim itself.
+    inferred = not expanded.ops.isdisjoint(MATRIX_OPERATORS)
+    presumed = tuple(fact for fact in question.presumed if not (inferred and "text" in fact.ops))
+    customary = (*presumed, *conventions(expanded, facts + question.presumed))
     expanded = expand(expanded, customary)
     conditions = (*customary, *definedness(expanded, facts + customary))
     conditions = tuple(fact for fact in dict.fromkeys(conditions) if fact not in facts)

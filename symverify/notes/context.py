@@ -1,9 +1,9 @@
-"""What the note has said so far, and the part of it that one step needs."""
+"""What the note has said so far."""
 
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -12,13 +12,11 @@ from itertools import count
 from symverify.core.algebra import canonical
 from symverify.notes.names import INDEX_LETTERS, contains, head, is_quantity, is_signature, is_variable, name_of
 from symverify.notes.scopes import Life, Scopes
-from symverify.notes.tasks import Snapshot
 from symverify.syntax.latex import Notation
-from symverify.syntax.tree import TRUE, Facts, Node, make, ordered, sym
+from symverify.syntax.tree import TRUE, Node, make, sym
 
 # Keeping only the latest facts about each symbol makes a step cost the same however long the note is.
 _REMEMBERED = 40
-_MOST_DOUBTS = 8
 _FAMILY_LETTERS = INDEX_LETTERS | {sym("m"), sym("n")}
 
 
@@ -50,7 +48,6 @@ class Fact:
     life: Life
     limit: Life
     sentence: Life
-    paragraph: Life
     section: Life
     basis: tuple[Fact, ...] = ()
     chain: tuple[Node, ...] = ()
@@ -81,9 +78,10 @@ class Context:
     def add(self, formula: Node, kind: Kind, name: Node, life: Life, slot: object = None, limit: Life | None = None) -> Fact:
         scopes = self.scopes
         brief = kind in (Kind.CASE, Kind.DOUBT)
-        limit = limit or (scopes.section if brief else scopes.chapter if life is not scopes.document else life)
-        fact = Fact(next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.paragraph, scopes.section)
-        self._parameters.update(_parameters(fact))
+        passing = brief or (kind is Kind.RANGE and life is scopes.sentence)
+        limit = limit or (scopes.section if passing else scopes.chapter if life is not scopes.document else life)
+        fact = Fact(next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.section)
+        self._parameters.update(parameters(fact))
         if kind in (Kind.DEFINITION, Kind.REWRITE, Kind.VALUE):
             self._meanings[name].append(fact)
         else:
@@ -104,6 +102,13 @@ class Context:
             if fact.kind is Kind.LAW and fact.name == name and fact.formula.op in ops:
                 fact.replaced |= fact.sentence is not self.scopes.sentence
 
+    def prolong(self, body: Node) -> None:
+        """In "for A > 0, define f", the range stays with the definition."""
+        for symbol in body.free:
+            for fact in self._about.get(symbol, ()):
+                if fact.kind is Kind.RANGE and fact.life is self.scopes.sentence:
+                    fact.life, fact.limit = self.scopes.passage, self.scopes.chapter
+
     def is_parameter(self, name: Node) -> bool:
         """Whether some function was defined in terms of this variable."""
         return name in self._parameters
@@ -120,11 +125,11 @@ class Context:
         functions, values = self.notation.functions - notation.values, self.notation.values - notation.functions
         self.notation = Notation(functions | notation.functions, values | notation.values)
 
-    def meaning(self, name: Node) -> Fact | None:
+    def meaning(self, name: Node, kind: Kind | None = None) -> Fact | None:
         """The definition or value that a name or term has now."""
         for key in (name, family(name)) if name.op == "index" else (name,):
             for fact in reversed(self._meanings.get(key, ())):
-                if fact.alive:
+                if fact.alive and kind in (None, fact.kind):
                     return fact
         return None
 
@@ -147,78 +152,15 @@ class Context:
                 if part.free <= term.free and (fact := self.meaning(part)) and fact not in found and _fits(fact, arity):
                     found[fact] = None
                     left, body = fact.formula.args
-                    pending.append(make("forall", body, make("tuple", *_parameters(fact)), TRUE))
+                    pending.append(make("forall", body, make("tuple", *parameters(fact)), TRUE))
         return list(found)
 
-    def snapshot(self, claim: Node) -> Snapshot:
-        declared = self._declared_for(claim)
-        fixed = {name_of(formula.args[0]) for formula in declared if formula.op == "define"}
-        terms, facts = [claim, *declared], dict[Fact, None]()
-        reach: set[Node] = set()
-        while terms:
-            meanings = [f for f in self.meanings_in(*terms) if f not in facts and f.name not in fixed]
-            # A value stands in for the general definition only in its own example.
-            meanings += [g for f in meanings if f.kind is Kind.VALUE and (g := self._general(f.name)) and g not in facts]
-            facts.update(dict.fromkeys(meanings))
-            new = {s for t in terms for s in t.free}.union(*(f.formula.free - set(_parameters(f)) for f in meanings))
-            lasting = [f for s in ordered(new - reach) for f in self._current(s, Kind.LAW, Kind.SHAPE) if f not in facts]
-            facts.update(dict.fromkeys(lasting))
-            reach |= new
-            terms = [f.formula for f in lasting] + [f.formula.args[1] for f in meanings if f.kind is Kind.DEFINITION and not _parameters(f)]
-        return self._sorted(claim, declared, list(facts), reach)
-
-    def _general(self, name: Node) -> Fact | None:
-        return next((f for f in reversed(self._meanings[name]) if f.kind is Kind.DEFINITION and f.alive), None)
-
-    def _declared_for(self, claim: Node) -> Facts:
-        live = [formula for formula, life in self.declared if not life.over]
-        reach, chosen = set(claim.free), set[Node]()
-        while new := [f for f in live if f not in chosen and (not f.free or not reach.isdisjoint(f.free))]:
-            chosen.update(new)
-            reach.update(*(formula.free for formula in new))
-        self.used |= chosen
-        return tuple(dict.fromkeys(formula for formula in live if formula in chosen))
-
-    def _current(self, symbol: Node, *kinds: Kind) -> list[Fact]:
+    def current(self, symbol: Node, *kinds: Kind) -> list[Fact]:
         """The latest live fact in each slot."""
         facts = self._about.get(symbol, ())
         return list({(f.name, f.slot): f for f in facts if f.kind in kinds and f.alive}.values())
 
-    def _sorted(self, claim: Node, declared: Facts, facts: list[Fact], reach: set[Node]) -> Snapshot:
-        by_kind: dict[Kind, list[Node]] = defaultdict(list)
-        bases = {part.args[0] for part in claim.walk() if part.op == "index"}
-        for fact in facts:
-            # y = X b says nothing that could be put into y_i.
-            if fact.kind is not Kind.DEFINITION or fact.name not in bases:
-                by_kind[fact.kind].append(fact.formula)
-        stated = [*by_kind[Kind.DEFINITION], *by_kind[Kind.LAW], *by_kind[Kind.SHAPE]]
-        presumed: list[Node] = []
-        doubts: list[Fact] = []
-        for symbol in ordered(reach):
-            firm, lapsed = self._ranges(symbol)
-            stated += [fact.formula for fact in firm]
-            narrower = [fact for fact in lapsed if any(other.name == fact.name for other in firm)]
-            doubts += narrower
-            presumed += [fact.formula for fact in lapsed if fact not in narrower]
-            if not firm and not lapsed:
-                presumed += [fact.formula for fact in self._current(symbol, Kind.CUSTOM)]
-            for fact in self._current(symbol, Kind.CASE, Kind.DOUBT):
-                if fact.formula.free <= reach and fact.kind is Kind.CASE and not fact.life.over:
-                    stated.append(fact.formula)
-                elif fact.formula != claim and 2 * len(fact.formula.free & reach) > len(fact.formula.free):
-                    doubts.append(fact)
-        near = (self.scopes.paragraph, self.scopes.last_paragraph)
-        return Snapshot(
-            declared,
-            _distinct(stated),
-            _distinct(by_kind[Kind.REWRITE]),
-            _distinct(by_kind[Kind.VALUE]),
-            _distinct(presumed),
-            _distinct(fact.formula for fact in sorted(doubts, key=lambda fact: -fact.number))[:_MOST_DOUBTS],
-            all(fact.paragraph in near for fact in facts if fact.kind is Kind.VALUE),
-        )
-
-    def _ranges(self, symbol: Node) -> tuple[list[Fact], list[Fact]]:
+    def ranges(self, symbol: Node) -> tuple[list[Fact], list[Fact]]:
         """The bounds in force, and those that were stated for some earlier passage only."""
         facts = [fact for fact in self._about.get(symbol, ()) if fact.kind is Kind.RANGE and fact.alive]
         return _latest([f for f in facts if not f.life.over]), _latest([f for f in facts if f.life.over])
@@ -244,13 +186,10 @@ def excludes(first: Node, second: Node) -> bool:
     return room.op == "num" and (room.value < 0 or (room.value == 0 and (first.op, second.op) != ("ge", "le")))
 
 
-def _distinct(formulas: Iterable[Node]) -> Facts:
-    return tuple(formula for formula in dict.fromkeys(formulas) if formula != TRUE)
-
-
-def _parameters(fact: Fact) -> tuple[Node, ...]:
-    left = fact.formula.args[0]
-    return tuple(p for p in left.args[1:] if p.op == "sym") if fact.kind is Kind.DEFINITION and is_signature(left) else ()
+def parameters(fact: Fact) -> tuple[Node, ...]:
+    if fact.kind is not Kind.DEFINITION or not is_signature(left := fact.formula.args[0]):
+        return ()
+    return tuple(parameter for parameter in left.args[1:] if parameter.op == "sym")
 
 
 def _fits(fact: Fact, arity: int | None) -> bool:

@@ -6,8 +6,20 @@ They make the formula defined, or they come from the closed list below.
 from collections.abc import Iterator
 
 from symverify.core.domain import requirements
-from symverify.notes.names import contains, head, is_variable, symbols
-from symverify.syntax.tree import BINDERS, EXTREMA, INTEGERS, NATURALS, ONE, Facts, Node, conjuncts, make, sym
+from symverify.notes.names import MOMENTS, contains, head, is_variable, members, symbols
+from symverify.syntax.tree import (
+    BINDERS,
+    EXTREMA,
+    INTEGERS,
+    NATURALS,
+    ONE,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    substitute,
+    sym,
+)
 
 MATRIX_OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
 
@@ -40,7 +52,7 @@ def variables(node: Node) -> list[Node]:
 
 def conventions(claim: Node, facts: Facts) -> Facts:
     whole = make("tuple", claim, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
-    found = [*_counts(whole, arrays(claim, facts)), *_parameters(whole, facts), *_means(claim, facts), *_members(claim, facts)]
+    found = [*_counts(whole, arrays(claim, facts)), *_parameters(whole, facts), *_means(claim, facts), *_members(claim, facts), *_typical(claim, facts)]
     return tuple(dict.fromkeys([*found, *_bold(claim, facts)]))
 
 
@@ -86,6 +98,16 @@ def _means(claim: Node, facts: Facts) -> Iterator[Node]:
         for mean in (bar, make("index", bar, n)):
             if mean in variables(claim) and not any(fact.op == "define" and fact.args[0] == mean for fact in facts):
                 yield make("define", mean, make("sum", make("index", x, i), i, 1, n) / n)
+
+
+def _typical(claim: Node, facts: Facts) -> Iterator[Node]:
+    """Where X_1, ..., X_n have one law, a bare X has it too."""
+    bare = set(variables(claim)) - {x for fact in facts if fact.op != "define" for x in variables(fact)}
+    for fact in facts if not claim.ops.isdisjoint(MOMENTS) else ():
+        subject = fact.args[0].args[0] if fact.op == "eq" and fact.args[0].op in MOMENTS else fact.args[0]
+        for x in members(subject) if fact.op in ("eq", "sim") else ():
+            if x.op == "index" and x.args[0] in bare:
+                yield make(fact.op, *substitute(fact, {subject: x.args[0]}).args)
 
 
 def _members(claim: Node, facts: Facts) -> Iterator[Node]:

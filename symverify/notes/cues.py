@@ -23,7 +23,7 @@ _WORDS = {
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
-    Mood.WISH: r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing)|demand|ensur(?:e|es)|to (?:get|make|have|achieve)
+    Mood.WISH: r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing)|demand|ensur(?:e|es)|to (?:get|make|achieve)
         |guarantees?|suffices|is enough|conditions?|equations?|satisf(?:y|ies)|becomes the requirement""",
     Mood.DEFINE: r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|abbreviat(?:e|ing)
         |introduc(?:e|ing)|put""",
@@ -46,19 +46,19 @@ _CUE = re.compile(
     "(?<![a-z-])(?:" + "|".join(f"(?P<{mood.name}>{_either(words)})" for mood, words in _WORDS.items()) + ")(?![a-z-])"
 )
 _WEAK = (Mood.WITH, Mood.FOR)
-_ADJACENT = re.compile(rf"(?:[ ,]|{MARK}|\b(?:and|or|all|any|every|each|some|that|instead|also|again)\b)*")
+_ADJACENT = re.compile(rf"(?: (?:all|any|every|each|some|that|instead|also|again))*(?: {MARK}(?:, {MARK})* (?:and|or))? ?")
 _LIST = re.compile(rf"{MARK}(?:,? and |, ?)(?={MARK}|$)|,? ?(?:for (?:example|instance)|say|e\.g\.),? ?")
 _PURPOSE = re.compile(r"\b(?:cho(?:ose|sen|osing)|pick(?:ed|ing)?|select|tune|adjust|find)\b[^.;:]*\b(?:so|such) that\b")
 _QUESTION = re.compile(r"^(?:[^ ]+ ){0,3}?(?:for )?(?:which|what|when|how|is|are|does|can)\b.*\?")
 _SOLVING = re.compile(
     _either(r"""\b(?:to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|critical point|first[- ]order|fixed point
-    |at the (?:optimum|minimum|maximum)|balanc|rearrang|break[- ]even|invert|both sides|equivalent|boundary|threshold)""")
+    |at the (?:optimum|minimum|maximum)|balancing|rearrang|break[- ]even|both sides|equivalent|isolat)""")
 )
 _MISTAKE = re.compile(
     _either(r"""\b(?:(?:common|classic|typical|frequent|popular|usual|standard|easy|is a|be a) (?:mistake|slip|blunder|trap)
     |(?:common|classic|typical|frequent|popular|tempting|sign|algebra) errors?|mistaken|misconception|fallac|pitfall
     |tempt|naively|naive (?:guess|answer|formula|argument|calculation)|erroneous|incorrect|wrongly|falsely|flawed|faulty|bogus|nonsense|invalid|careless|sloppy|typo|misprint
-    |(?:is|are|was|be|'s|looks) (?:\w+ )?(?:wrong|false|not (?:true|correct|right|valid))|isn't (?:true|right|correct)
+    |(?:is|are|was|be|'s|looks) (?:\w+ly |just |plain |also |all )?(?:wrong|false|not (?:true|correct|right|valid))|isn't (?:true|right|correct)
     |wrong(?: (?:answer|formula|claim|way|step|reasoning|version)|[:!])|false (?:claim|identity|statement|in general)
     |(?:do|does|need|must|should|can|may|will) ?(?:not|n't) (?:\w+ )?(?:hold|follow|write|say|claim|conclude|have)
     |(?:do not|don't|never|cannot|can't|resist|avoid)\W+(?:\w+\W+){0,3}?(?:write|writing|simplif|cancel|split|use|swap|think)
@@ -74,14 +74,17 @@ _WARNING = re.compile(r"mistake|pitfall|\btraps?\b|wrong|tempting|fallac|warning
 _LEAD = re.compile(r"^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]")
 _TRAILING = re.compile(
     r"^[ ,(]*(?:(?:which|that|and this) )?(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?"
-    r"(?:for|where|when|whenever|if|provided|as long as|with|on|assuming|given|as)\b"
+    r"(?:for|where|when|whenever|if|provided|as long as|with|on|at|assuming|given|as)\b"
 )
 _THROUGHOUT = re.compile(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
 _STRUCTURE = re.compile(
     _either(r"""\b(?:independen|uncorrelated|i\.?i\.?d|orthogonal|orthonormal|symmetr|idempotent|projection|diagonal|eigen
     |cent(?:e?red|ering|ring)|standardi[sz]ed|normali[sz]ed|unbiased|convex|concave|disjoint|mutually|stationary
-    |commut|binary|indicator|sums? to|integrates? to|up to|constant terms?|ignor|drop|neglect|omit|approximat|taylor)""")
+    |commut|binary|indicator|sums? to|integrates? to)""")
 )
+_INEXACT = re.compile(r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second) order)")
+_UNIVERSAL = re.compile(r"\bfor (?:all|every|each|any)\b")
+_NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 
 
 def mood_at(text: str, position: int, *, plain: bool) -> Mood:
@@ -96,7 +99,7 @@ def mood_at(text: str, position: int, *, plain: bool) -> Mood:
         if mood not in _WEAK and not (cue[0] == "as" and _CUE.search(text[max(0, cue.start() - 60) : cue.start()])):
             strong = mood if plain or _reaches(cue[0], mood, gap, text[position:]) else Mood.NONE
             break
-        if mood in _WEAK and (plain or _ADJACENT.fullmatch(gap)) and (plain or not gap.rstrip().endswith(",")):
+        if mood in _WEAK and (plain or (_ADJACENT.fullmatch(gap) and cue[0] not in ("now", "here"))):
             return _weak(mood, text, cue.start())
     return strong
 
@@ -109,12 +112,14 @@ def _weak(mood: Mood, text: str, position: int) -> Mood:
 
 def _reaches(word: str, mood: Mood, gap: str, rest: str) -> bool:
     """Whether no clause ends between a cue and the formula."""
+    if mood is not Mood.ASSERT and _NEW_CLAUSE.search(gap):
+        return False
     if mood in (Mood.ASSERT, Mood.SOLVE, Mood.WISH):
         return ";" not in gap
     if ";" in gap or (":" in gap and mood is Mood.LOCAL):
         return False
     if mood is Mood.LOCAL or word.endswith("ing") or word == "throughout":
-        listed = bool(re.search(r"\bthen\b", rest)) or gap.rstrip().endswith(" and")
+        listed = bool(re.search(r"\bthen\b", rest)) or bool(re.search(r"[^,] and $", gap))
         return "," not in (_LIST.sub("", gap) if listed else gap)
     return True
 
@@ -132,8 +137,13 @@ def shows_mistake(text: str, following: str) -> bool:
 
 
 def announces_mistake(text: str) -> bool:
-    """Whether a sentence says that what comes next in its paragraph is wrong."""
-    return bool(_LEAD.match(text) or (not re.search(MARK, text) and _MISTAKE.search(text) and not _BACKWARD.match(text)))
+    """Whether a sentence without formulas says that the next one is wrong."""
+    return bool(not re.search(MARK, text) and _MISTAKE.search(text) and not _BACKWARD.match(text))
+
+
+def heads_mistake(text: str) -> bool:
+    """Whether a sentence is a heading, such as "Common mistake.", for the rest of its paragraph."""
+    return bool(_LEAD.match(text))
 
 
 def is_warning(title: str) -> bool:
@@ -151,5 +161,14 @@ def is_standing(text: str) -> bool:
 
 
 def hints_at_structure(text: str) -> bool:
-    """Whether the words may bring in a hypothesis, or a licence to be inexact, that no formula states."""
+    """Whether the words may bring in a hypothesis that no formula states."""
     return bool(_STRUCTURE.search(text))
+
+
+def is_inexact(text: str) -> bool:
+    """Whether the words allow an equation to be wrong in small or constant terms."""
+    return bool(_INEXACT.search(text))
+
+
+def is_universal(text: str) -> bool:
+    return bool(_UNIVERSAL.search(text))

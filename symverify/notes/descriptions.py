@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symverify.notes.laws import VALUE, Terms, law, moments, names_a_law, value_of
-from symverify.notes.names import INDEX_LETTERS, members
+from symverify.notes.names import INDEX_LETTERS, is_signature, is_variable, members
 from symverify.notes.sentences import MARK, numbers_in
-from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, make
+from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, fresh, make
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,6 @@ class Description:
     facts: tuple[Node, ...]
     presumed: tuple[Node, ...]
     anew: bool
-    function: bool
 
 
 _GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
@@ -38,6 +37,10 @@ _MODIFIERS = re.compile(rf"(?:(?:\b(?!{_FUNCTION_WORD} )[a-z][a-z.-]*,? )|(?:{MA
 _HEAD_END = re.compile(r"\b(?:with|of|on|for|that|which|whose|in|from|at|by|to|and its|under|over|between)\b")
 _NEGATED = re.compile(r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)")
 _RENEWAL = re.compile(r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b")
+_MINIMIZES = re.compile(
+    rf"({MARK}) (?:minimi[sz]es?|(?:be|is) (?:an?|the|any) minimi[sz]er of)(?: [a-z]+){{0,3}} ({MARK}) (?:over|on|in)"
+    rf"(?: [a-z]+){{0,2}} ({MARK})"
+)
 _IID = re.compile(r"\bi\.? ?i\.? ?d\b|independent,? (?:and )?identically|random sample|independent (?:copies|draws)")
 
 _SIGNS = {
@@ -70,8 +73,11 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
     for group in _GROUP.finditer(text):
         numbers = numbers_in(group[0])
         after = _predicate(text, group.end())
+        # In "n independent draws" the formula only counts them.
+        counts = len(numbers) == 1 and (term := terms[numbers[0]]) is not None and term.op == "sym"
+        after = "" if counts and re.match(r" (?:i\.?i|independent (?!of))", after) else after
         modifiers = _MODIFIERS.search(text, max(0, group.start() - 90), group.start())
-        before = modifiers[0] if modifiers else ""
+        before = modifiers[0] if modifiers and not modifiers[0].endswith(", ") else ""
         if not before and not after:
             continue
         # In "with mean m, and Y is ..." the verb belongs to the last formula alone.
@@ -81,6 +87,19 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
             listed = [term for number in chosen if (term := terms[number]) is not None and members(term)]
             if listed and not _NEGATED.search(first + second):
                 yield _description(text, group.start(), listed, first, second, terms)
+
+
+def minimizers(text: str, terms: Terms) -> Iterator[Description]:
+    """Such as "let g minimize R over H"."""
+    for found in _MINIMIZES.finditer(text):
+        point, objective, domain = (value_of(mark, terms) for mark in found.groups())
+        if point is None or objective is None or domain is None or not is_variable(point):
+            continue
+        x = fresh("h", point, objective, domain)
+        function = objective.args[0] if is_signature(objective) and len(objective.args) == 2 else objective
+        if is_variable(function):
+            best = make("argmin", make("call", function, x), x, make("in", x, domain))
+            yield Description(found.start(), (point,), (make("in", point, best),), (), anew=False)
 
 
 def _predicate(text: str, start: int) -> str:
@@ -102,7 +121,7 @@ def _description(text: str, position: int, listed: list[Node], before: str, afte
     presumed = tuple(fact for x in subjects for fact in _customary(x, lead, before, after))
     introduced = bool(re.search(r"\blet (?:[a-z]+ ){0,3}$", lead)) and bool(re.match(r" (?:be|denote|have|take)", after))
     anew = introduced or (bool(_RENEWAL.search(lead)) and bool(re.match(r" (?:is|are|denotes?|stands?|will)\b", after)))
-    return Description(position, subjects, tuple(facts), presumed, anew, function)
+    return Description(position, subjects, tuple(facts), presumed, anew)
 
 
 def _numbers(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:

@@ -10,10 +10,11 @@ from symverify.notes.context import Context
 from symverify.notes.documents.model import Directive, Formula
 from symverify.notes.links import links, read
 from symverify.notes.names import contains, is_signature, is_variable, name_of
-from symverify.notes.tasks import Entry, Snapshot, Stance, Task
+from symverify.notes.snapshots import snapshot
+from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax import latex
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, Node, conjuncts, make
+from symverify.syntax.tree import Node, conjuncts, is_formula, make
 
 _NAMES = ("assume", "check", "expect-false", "ignore", "off", "on")
 _STANCES = {"check": Stance.CHECKED, "expect-false": Stance.EXPECTED_FALSE}
@@ -66,7 +67,7 @@ class Directives:
             self.warn(directive, f"the assumption cannot be read: {str(error).splitlines()[0]}")
             context.unread_assumption = context.scopes.section
             return
-        if any(not fact.args or not _is_formula(fact) for fact in facts):
+        if not all(map(is_formula, facts)):
             self.warn(directive, "assume needs a relation, such as x > 0")
             return
         for fact in facts:
@@ -132,8 +133,7 @@ class Directives:
             if in_text and claim.op == "define":
                 yield Entry(replace(link.step, status=Status.ASSUMED, message="a definition"), None, claim)
                 continue
-            snapshot: Snapshot = context.snapshot(claim)
-            yield Entry(link.step, Task(claim, stance, snapshot, hedged=not context.unread_assumption.over), claim)
+            yield Entry(link.step, Task(claim, stance, snapshot(context, claim), hedged=not context.unread_assumption.over), claim)
 
     def finish_pending(self) -> None:
         if self.pending is not None:
@@ -148,11 +148,6 @@ class Directives:
         for directive, facts in self._assumed:
             if directive.source.file in files and self.context.used.isdisjoint(facts):
                 self.warn(directive, "unused directive: no step in its section mentions these symbols")
-
-
-def _is_formula(node: Node) -> bool:
-    logical = ("and", "or", "not", "implies", "iff", "forall", "exists", "iid", "maps", "define", "sim", "indep")
-    return node.op in COMPARISONS or node.op in logical or node.op in ("in", "notin", "subset", "to", "approx", "propto")
 
 
 def _redefines(formula: Node, name: Node) -> bool:

@@ -12,7 +12,7 @@ from symverify.notes.conventions import arrays, variables
 from symverify.notes.names import EVALUATED, FOREIGN, MOMENTS, head, size, symbols
 from symverify.notes.repairs import Repair
 from symverify.notes.tasks import Stance, Task
-from symverify.syntax.tree import Facts, Node, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, Facts, Node, make, substitute, sym
 
 _SMALL = 12
 _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
@@ -33,6 +33,8 @@ def evidence(task: Task, found: Attempt) -> Evidence:
     if unsure and (claim.op not in ("eq", "approx") or not (worked or size(claim) > _SMALL)):
         return Evidence.NONE
     if task.stance is not Stance.LINK and not worked and size(claim) < (7 if task.stance is Stance.ASSERTED else 9):
+        return Evidence.NONE
+    if claim.op not in ("eq", "approx") and not _is_comparable(found):
         return Evidence.NONE
     if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
         return Evidence.NEEDS_REPAIR
@@ -99,13 +101,27 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     return verdict.status is Status.PROVED
 
 
+def _scalars(found: Attempt) -> list[frozenset[Node]]:
+    return [_reach(side, found.hypotheses) - _objects(found) for side in found.expanded.args]
+
+
+def _is_comparable(found: Attempt) -> bool:
+    """Any bound can be mended by weakening it, so here the two sides must at least speak of the same things."""
+    left, right = _scalars(found)
+    one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & _objects(found)
+    described = {head(x) for f in found.hypotheses if f.op in ("sim", "eq", "in") for x in variables(f.args[0])}
+    abstract = not found.expanded.ops.isdisjoint(EXTREMA) and "call" in found.expanded.ops
+    return one_sided <= described and (left <= right or right <= left or abstract)
+
+
 def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
-    left, right = (_reach(side, found.hypotheses) - _objects(found) for side in found.expanded.args)
-    sides = [side.free & _objects(found) for side in found.expanded.args]
-    lawless = (sides[0] ^ sides[1]) - {head(x) for f in found.hypotheses if f.op == "sim" for x in variables(f.args[0])}
-    if task.stance is Stance.LINK and left and right and not lawless:
-        return left <= right or right <= left
-    return left == right and not lawless and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL)
+    left, right = _scalars(found)
+    one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & _objects(found)
+    if not one_sided <= {head(x) for f in found.hypotheses if f.op == "sim" for x in variables(f.args[0])}:
+        return False
+    if task.stance is Stance.LINK and left and right:
+        return True
+    return left == right and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL)
 
 
 def convinces(task: Task, found: Attempt, repair: Repair) -> bool:

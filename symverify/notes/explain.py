@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symverify.core.proof import Proof
 from symverify.core.status import Status
+from symverify.engine.recital import proof_lines
 from symverify.notes.conventions import variables
 from symverify.notes.judge import Finding, examine
 from symverify.notes.names import head
 from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax.printer import latex, plain
 from symverify.syntax.tree import Facts, Node, all_of, make
-
-_DEEPEST = 6
 
 
 def explain(entry: Entry, seconds: float = 5) -> str:
@@ -32,7 +30,7 @@ def _lines(entry: Entry, seconds: float) -> Iterator[str]:
     verdict = finding.verdict
     if verdict is not None and verdict.proof is not None:
         yield "  proof:"
-        yield from _proof(verdict.proof, 2)
+        yield from proof_lines(verdict.proof, 2)
     elif verdict is not None and verdict.status in (Status.REFUTED, Status.SUSPECT):
         yield f"  as read it fails: {verdict.reason}"
     if finding.hint:
@@ -50,13 +48,6 @@ def _context(task: Task, finding: Finding) -> Iterator[str]:
     }
     for title, facts in groups.items():
         yield from (f"  {title}: {plain(fact)}" for fact in facts)
-
-
-def _proof(proof: Proof, depth: int) -> Iterator[str]:
-    cited = f" [{proof.rests_on}]" if proof.rests_on else ""
-    yield f"{'  ' * depth}{plain(proof.statement)}: {proof.reason}{cited}"
-    for premise in proof.premises if depth < _DEEPEST else ():
-        yield from _proof(premise, depth + 1)
 
 
 def _advice(entry: Entry, finding: Finding, seconds: float) -> str:

@@ -1,7 +1,7 @@
 """From a task to the status of its step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -20,7 +20,6 @@ from symverify.syntax.tree import EULER, FALSE, Facts, Node, substitute
 _GLANCE, _EFFORT = 0.2, 1.5
 _SHORT_CLAIM = 70
 _PROOF_LINES = 4
-_UNPROVED = {Stance.DISOWNED: Status.IGNORED, Stance.TENTATIVE: Status.ASSUMED, Stance.RESTATED: Status.ASSUMED}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +101,7 @@ def _volunteered(task: Task, seconds: float) -> Finding:
     for found, used in reversed(attempts):
         if (found.failed or _is_nowhere_defined(found)) and (flag := _flag(task, found, used, fullest=found is last)):
             return flag
-    if last.verdict.status is Status.NUMERIC and task.stance not in _UNPROVED:
+    if last.verdict.status is Status.NUMERIC and task.stance.is_firm:
         return Finding(Status.NUMERIC, str(last.verdict.reason), last.verdict, attempts[-1][1], last.conditions)
     reason = "it does not follow from what was read, and may rest on something else in the text"
     return _unproved(task, reason if last.failed else str(last.verdict.reason), last.verdict)
@@ -113,8 +112,7 @@ def _is_nowhere_defined(found: Attempt) -> bool:
 
 
 def _unproved(task: Task, reason: str, verdict: Verdict | None) -> Finding:
-    status = _UNPROVED.get(task.stance, Status.UNDECIDED)
-    return Finding(status, reason if status is Status.UNDECIDED else task.stance.value, verdict)
+    return Finding(*task.stance.unproved(reason), verdict)
 
 
 def _questions(task: Task, seconds: float) -> Iterator[tuple[Question, Facts]]:
@@ -123,10 +121,10 @@ def _questions(task: Task, seconds: float) -> Iterator[tuple[Question, Facts]]:
     claim = task.claim if task.base in (None, EULER) else in_base(task.claim, task.base or EULER)
     given = tuple(fact for fact in context.stated if fact.op != "define")
     definitions = tuple(fact for fact in context.stated if fact.op == "define")
-    explicit = tuple(fact for fact in definitions if _is_explicit(fact, definitions))
+    explicit = tuple(fact for fact in definitions if fact.args[0].op != "call" or _is_explicit(fact, definitions))
     defined = [head(fact.args[0]) for fact in definitions]
     levels = [(explicit, (), ()), (definitions, (), ()), (definitions, context.rewrites, ()), (definitions, context.rewrites, context.values)]
-    if all(name not in claim.free or all(name in side.free for side in claim.args) for name in defined):
+    if claim.op != "eq" or all(name not in claim.free or all(name in side.free for side in claim.args) for name in defined):
         levels.insert(0, ((), (), ()))
     for chosen, rewrites, values in dict.fromkeys(levels):
         valued = {value.args[0] for value in values}
@@ -168,7 +166,7 @@ def _flag(task: Task, found: Attempt, used: Facts, *, fullest: bool) -> Finding 
     if task.stance is Stance.DISOWNED or (valued and not task.context.values_are_near):
         return None
     if found.arithmetic:
-        sure = task.stance not in _UNPROVED or (task.stance is Stance.RESTATED and valued)
+        sure = task.stance.is_firm or (task.stance is Stance.RESTATED and valued)
         weight = Evidence.ENOUGH if sure and (found.question.claim == task.claim or not task.claim.free) else Evidence.NONE
     else:
         weight = evidence(task, found)

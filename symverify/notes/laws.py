@@ -128,7 +128,7 @@ def _finite(text: str, terms: Terms) -> Node | None:
         pairs = [(value, num(Fraction(1, len(values)))) for value in values]
     elif re.search(r"probabilit|chance|w\.p\.", text):
         # The "and" between two clauses must not be taken for that of a list.
-        text = re.sub(rf",? (?:and|or) (?={VALUE},? (?:with|w\.p\.|otherwise|else))(?<=\S\S)", _divide, text)
+        text = re.sub(rf",? (?:and|or) (?={VALUE},? (?:with|w\.p\.|otherwise|else))", _divide, text)
         for clause in re.finditer(with_chance, text):
             values, chances = _values(clause[1], terms), _values(clause[2], terms)
             chances *= len(values) if len(chances) == 1 and (len(values) > 2 or _is_half(chances) or pairs) else 1

@@ -58,6 +58,11 @@ def members(node: Node) -> tuple[Node, ...]:
     return (first.with_args([first.args[0], sym("i")]),) if first.op == "index" else ()
 
 
+def unbarred(symbol: Node) -> Node:
+    """The x of \\bar{x}."""
+    return sym(symbol.name[5:-1]) if symbol.name.startswith("\\bar{") and symbol.name.endswith("}") else symbol
+
+
 def symbols(node: Node) -> frozenset[Node]:
     """The free symbols, but for those that only label another, as n does in D_n."""
     if "index" not in node.ops:

@@ -6,12 +6,37 @@ from symverify.core.logic import elementary
 from symverify.notes.context import Context, Kind, family, key_of
 from symverify.notes.cues import Mood
 from symverify.notes.descriptions import Description
-from symverify.notes.names import FOREIGN, MOMENTS, contains, head, is_closed, is_quantity, is_signature, members, name_of
+from symverify.notes.names import (
+    FOREIGN,
+    MOMENTS,
+    contains,
+    head,
+    is_closed,
+    is_quantity,
+    is_signature,
+    is_variable,
+    members,
+    name_of,
+)
 from symverify.notes.roles import SUPPOSING, bounded, moment_of
 from symverify.notes.scopes import Life
-from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, REALS, TRUE, Node, conjuncts, make
+from symverify.syntax.latex import Statement
+from symverify.syntax.tree import (
+    COMPARISONS,
+    EXTREMA,
+    INTEGERS,
+    NATURALS,
+    REALS,
+    TRUE,
+    Node,
+    all_of,
+    conjuncts,
+    make,
+    ordered,
+)
 
 _MIRROR = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
+_ARRAY_OPERATORS = frozenset({"transpose", "trace", "det", "rank"})
 _SLOTS = {"gt": "low", "ge": "low", "lt": "high", "le": "high"}
 # By custom p(x) and p(y) are different functions.
 _DENSITIES = frozenset({"p", "P", "q", "Q", "pi"})
@@ -46,6 +71,25 @@ def suppose(context: Context, hypothesis: Node, life: Life, limit: Life | None =
         else:
             brief = life if life is context.scopes.sentence else context.scopes.slide
             context.add(formula, Kind.CASE, formula, context.scopes.paragraph if brief is life else brief, limit=limit)
+
+
+def for_all(context: Context, hypothesis: Node) -> Node:
+    """The hypothesis for every member of the sets over which this sentence lets its variables range."""
+    for x in ordered(hypothesis.free) if "call" in hypothesis.ops else ():
+        ranges = context.known(x, Kind.RANGE, context.scopes.sentence)
+        if ranges and x.name.isalpha() and any(part.op == "call" and x in part.args[1:] for part in hypothesis.walk()):
+            hypothesis = make("forall", hypothesis, x, all_of(ranges))
+    return hypothesis
+
+
+def notice_arrays(context: Context, statement: Statement) -> None:
+    """A capital letter that is ever transposed, or has a trace, must not be taken to commute later."""
+    for side in statement.sides:
+        for part in side.node.walk() if side.node is not None and not side.node.ops.isdisjoint(_ARRAY_OPERATORS) else ():
+            x = part.args[0] if part.op in _ARRAY_OPERATORS else part
+            if x is not part and is_variable(x) and head(x).name[0].isupper() and not context.known(x, Kind.SHAPE):
+                matrix = make("in", x, Node("text", name="matrix"))
+                context.add(matrix, Kind.CUSTOM, x, context.scopes.passage, "array", context.scopes.section)
 
 
 def doubt(context: Context, formula: Node) -> None:
@@ -83,6 +127,8 @@ def _shape(context: Context, formula: Node, life: Life, limit: Life | None) -> N
             context.forget(x, Kind.RANGE, Kind.VALUE, Kind.CUSTOM)
         context.add(formula, Kind.SHAPE, x, life, quality, limit)
         context.name_as(x, function=formula.op == "maps")
+    for n in ordered(formula.args[1].free) if formula.op == "in" else ():
+        context.add(make("in", n, NATURALS), Kind.CUSTOM, n, life, "size")
 
 
 def _bounds(formula: Node) -> Iterator[tuple[Node, object, Node]]:
@@ -104,7 +150,7 @@ def _bounds(formula: Node) -> Iterator[tuple[Node, object, Node]]:
                 yield name_of(x), "high", TRUE
                 yield from (bound for part in conjuncts(elementary(member)) for bound in _bounds(part))
             else:
-                yield name_of(x), "whole" if where in (INTEGERS, NATURALS) else "set", member
+                yield name_of(x), "whole" if where in (INTEGERS, NATURALS) else "best" if where.op in EXTREMA else "set", member
 
 
 def _reuse_as_variable(context: Context, name: Node) -> None:
@@ -135,11 +181,14 @@ def define(context: Context, chain: tuple[Node, ...], mood: Mood, limit: Life | 
         context.forget(name, Kind.RANGE, Kind.LAW, Kind.SHAPE, Kind.CUSTOM, spare=context.scopes.section)
     elif kind is Kind.VALUE:
         context.forget(name, Kind.VALUE)
-        limit = limit or context.scopes.passage
-    fact = context.add(make("define", left, body), kind, name, context.scopes.passage, limit=limit)
+        limit = limit or context.scopes.slide
+    life = context.scopes.example if kind is Kind.VALUE else context.scopes.passage
+    fact = context.add(make("define", left, body), kind, name, life, limit=limit)
     fact.basis, fact.chain = tuple(b for b in basis if b.kind is Kind.DEFINITION), chain[1:]
     if body is not chain[1] and kind is Kind.DEFINITION and len(chain) > 2:
         context.add(make("define", left, chain[1]), Kind.DOUBT, name, context.scopes.sentence)
+    if kind is Kind.DEFINITION and earlier is None:
+        context.prolong(body)
     if kind is not Kind.REWRITE:
         context.name_as(name, function=left.op == "call")
 
@@ -164,7 +213,7 @@ def _kind(context: Context, left: Node, body: Node, mood: Mood) -> Kind:
     name = name_of(left)
     ranged = bool(context.known(name, Kind.RANGE)) and mood is not Mood.DEFINE
     in_passing = mood in (Mood.LOCAL, Mood.FOR, Mood.SOLVE) or (name.op == "sym" and context.is_parameter(name))
-    return Kind.VALUE if is_closed(body) or ranged or (in_passing and mood is not Mood.DEFINE) else Kind.DEFINITION
+    return Kind.VALUE if is_closed(body) or body.op in ("set", "tuple", "interval") or ranged or (in_passing and mood is not Mood.DEFINE) else Kind.DEFINITION
 
 
 def _is_circular(context: Context, name: Node, left: Node, body: Node, kind: Kind) -> bool:

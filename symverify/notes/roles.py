@@ -18,7 +18,7 @@ from symverify.notes.names import (
     name_of,
 )
 from symverify.notes.tasks import Stance
-from symverify.syntax.tree import COMPARISONS, INFINITY, Node, make
+from symverify.syntax.tree import BINDERS, COMPARISONS, INFINITY, Node, make
 
 SUPPOSING = frozenset({Mood.DEFINE, Mood.GIVEN, Mood.LOCAL, Mood.WITH, Mood.FOR})
 _DECLARING = frozenset({"sim", "in", "notin", "subset", "indep", "maps", "iid", "and"})
@@ -128,7 +128,7 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
     if not (is_quantity(left) or is_signature(left) or _is_unknown_term(context, left)):
         return None
     if contains(right, name_of(left)) and (is_quantity(left) or contains(right, left)):
-        return None if mood is Mood.ASSERT else Role(Keep.DOUBT, Stance.TENTATIVE)
+        return None if mood is Mood.ASSERT or _has_meaning(context, left) else Role(Keep.DOUBT, Stance.TENTATIVE)
     if is_quantity(left) and _depends_on(context, right, name_of(left)):
         return None
     if is_signature(left) and _is_applied(context, left):
@@ -169,6 +169,10 @@ def _is_unknown_term(context: Context, term: Node) -> bool:
     return term.op in ("opaque", "text", "index")
 
 
+def _has_unknown(context: Context, term: Node) -> bool:
+    return any(context.meaning(x) is None for x in term.free)
+
+
 def _variables(term: Node) -> list[Node]:
     return [part for part in term.walk() if is_variable(part)]
 
@@ -201,5 +205,7 @@ def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
         return EQUATION
     if mood in (Mood.GIVEN, Mood.LOCAL) or (mood in (Mood.WITH, Mood.FOR) and not worked and len(link.free) > len(left.free & right.free)):
         return HYPOTHESIS
-    unsure = mood in SUPPOSING or mood is Mood.WISH or (solving and (not worked or is_closed(right)))
+    # What is solved for is a free variable, such as the point at which a derivative vanishes.
+    open_ended = not worked or (is_closed(right) and left.ops.isdisjoint(BINDERS) and _has_unknown(context, left))
+    unsure = mood in (Mood.WISH, Mood.DEFINE) or ((solving or mood in SUPPOSING) and open_ended)
     return Role(Keep.DOUBT, Stance.TENTATIVE if unsure else Stance.ASSERTED if mood is Mood.ASSERT else Stance.PLAIN)

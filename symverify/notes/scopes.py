@@ -20,8 +20,7 @@ class Scopes:
 
     def __init__(self) -> None:
         self.document, self.chapter = Life(), Life()
-        self.paragraph, self.sentence = Life(), Life()
-        self.last_paragraph = self.paragraph
+        self.paragraph, self.example, self.sentence = Life(), Life(), Life()
         # What a theorem concludes lives here, since it is no fact inside the proof.
         self.conclusion: Life | None = None
         self._stack: list[tuple[Open, Life]] = []
@@ -53,12 +52,13 @@ class Scopes:
         if scope.kind in THEOREMS:
             self.conclusion = None
 
-    def next_paragraph(self) -> None:
-        self.paragraph.over = True
-        self.last_paragraph, self.paragraph = self.paragraph, Life()
-
-    def next_sentence(self) -> None:
+    def next_sentence(self, *, new_paragraph: bool, new_numbers: bool) -> None:
+        """Numbers in the prose may be new values for symbols, so they end an example as a paragraph does."""
         self.sentence.over, self.sentence = True, Life()
+        if new_paragraph:
+            self.paragraph.over, self.paragraph = True, Life()
+        if new_paragraph or new_numbers:
+            self.example.over, self.example = True, Life()
 
     def _innermost(self, kinds: frozenset[str]) -> Life:
         return next((life for scope, life in reversed(self._stack) if scope.kind in kinds), self.document)

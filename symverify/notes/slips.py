@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from symverify.core.budget import within
+from symverify.engine.prepare import expand
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
 from symverify.notes.conventions import arrays, variables
 from symverify.notes.evidence import convinces
@@ -13,7 +14,6 @@ from symverify.notes.names import MOMENTS, head, is_closed
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals, printed
 from symverify.notes.tasks import Task
-from symverify.engine.prepare import expand
 from symverify.numeric.balls import Undefined, Unknown, ball
 from symverify.syntax import latex
 from symverify.syntax.printer import plain

@@ -22,6 +22,18 @@ class Stance(StrEnum):
     RESTATED = "a claim, or else a new meaning for the name"
     DISOWNED = "a formula that the text presents as a mistake"
 
+    @property
+    def is_firm(self) -> bool:
+        return self not in (Stance.TENTATIVE, Stance.RESTATED, Stance.DISOWNED)
+
+    def unproved(self, reason: str) -> tuple[Status, str]:
+        """The status and message of such a step, if it is neither proved nor flagged."""
+        if self.is_firm:
+            return Status.UNDECIDED, reason
+        if self is Stance.DISOWNED:
+            return Status.IGNORED, "presented as a mistake"
+        return Status.ASSUMED, "a new meaning for the name" if self is Stance.RESTATED else "a condition or an equation"
+
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:

@@ -7,7 +7,7 @@ from symverify.notes.names import EVALUATED, head, is_variable
 from symverify.notes.rounding import printed
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node
+from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node, sym
 
 _ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
 
@@ -18,6 +18,8 @@ def hopeless(claim: Node, context: Snapshot) -> str:
         return "an approximation with no stated precision"
     if claim.op not in COMPARISONS and claim.op != "approx":
         return "only equations and inequalities are checked without a directive"
+    if "order" in claim.ops and claim.free != {sym("n")}:
+        return "it is not said which variable grows"
     telling = (*context.declared, *context.stated, *context.rewrites, *context.values, *context.presumed)
     if claim.op in ("eq", "approx"):
         telling = tuple(fact for fact in telling if fact.op not in ("lt", "le", "gt", "ge", "ne", "constant"))

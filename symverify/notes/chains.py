@@ -1,0 +1,165 @@
+"""One chain of a formula: the role of each link, its task if it is a claim, and what the context learns from it."""
+
+from dataclasses import dataclass, replace
+
+from symverify.core.status import Status
+from symverify.engine.step import Notice
+from symverify.notes import cues, recording
+from symverify.notes.context import Context, Kind, excludes
+from symverify.notes.cues import Mood
+from symverify.notes.links import Link, is_missing
+from symverify.notes.roles import SUPPOSING, Keep, Role, bounded, is_plain, role
+from symverify.notes.rounding import got_by_rounding
+from symverify.notes.scopes import Life
+from symverify.notes.snapshots import snapshot
+from symverify.notes.tasks import Entry, Stance, Task, Wording
+from symverify.notes.tone import Tone
+from symverify.notes.triage import hopeless
+from symverify.syntax.latex import Statement
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import INFINITY, Node, make, sym
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where a formula stands in its sentence. It is `logical` if its statements are joined by ⇒, ⇔ or "or".
+
+    `tending` is an arrow such as n → ∞ in the same sentence.
+    """
+
+    tone: Tone
+    place: int
+    logical: bool
+    tending: Node | None
+
+
+class Chains:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.notices: list[Notice] = []
+        self._rounded: set[Node] = set()
+
+    def read(self, statement: Statement, chain: list[Link], setting: Setting) -> tuple[list[Entry], list[Role | None]]:
+        context = self.context
+        local = Life()
+        for condition in statement.conditions:
+            self.condition(condition, local)
+        if not chain and statement.node is not None and statement.node.op == "iid":
+            recording.suppose(context, statement.node, context.scopes.passage)
+        mood = _mood(statement, chain, setting)
+        roles = self._roles(statement, chain, mood, setting)
+        # Every task is made before anything is recorded, so that no link is proved from another of its own chain.
+        entries = [self._entry(link, found, setting) for link, found in zip(chain, roles, strict=True)]
+        for position, found in enumerate(roles):
+            if found is not None and not (setting.tone.disowned and found.stance is not None):
+                self._remember(chain[position:], found, mood, setting.tone)
+        local.over = True
+        return entries, roles
+
+    def condition(self, statement: Statement, life: Life) -> None:
+        """A qualifier inside a formula. What "where" brings in outlasts it."""
+        context, node, lasts = self.context, statement.node, statement.link == "where"
+        if node is None or not statement.signs:
+            return
+        if role(context, node, Mood.WITH, later=False, solving=False).keep is Keep.DEFINITION:
+            recording.define(context, node.args, Mood.WITH if lasts else Mood.LOCAL)
+        else:
+            recording.suppose(context, node, context.scopes.passage if lasts else life)
+
+    def _roles(self, statement: Statement, chain: list[Link], mood: Mood, setting: Setting) -> list[Role | None]:
+        solving = setting.logical or setting.tone.solving or cues.is_solving(setting.tone.text[: setting.place])
+        later = bool(chain) and is_missing(statement.sides[0])
+        roles: list[Role | None] = []
+        for link in chain:
+            found = None if link.node is None else role(self.context, link.node, mood, later=later, solving=solving)
+            roles.append(found)
+            # In 0 < x < 1 and in a supposed a <= b <= c, the second link is no more a claim than the first.
+            is_range = found is not None and found.stance is None and statement.signs[link.position].op in _ORDERS
+            later = later or not is_range
+        return roles
+
+    def _entry(self, link: Link, found: Role | None, setting: Setting) -> Entry:
+        if link.node is None or found is None:
+            return final(link, Status.UNREAD, link.problem)
+        if link.node.op == "approx" and found.stance is None:
+            self._rounded.add(link.node.args[1])
+        if found.stance is None:
+            return final(link, Status.ASSUMED, found.reason)
+        claim, stance = _as_limit(link.node, setting.tending), _stance(found.stance, link, setting)
+        context, notation = snapshot(self.context, claim), self.context.notation
+        if claim.free and claim in (*context.stated, *context.presumed):
+            return final(link, Status.ASSUMED, "a hypothesis, repeated")
+        if reason := hopeless(claim, context):
+            return final(link, *stance.unproved(reason))
+        names = {part.name + tail for part in claim.walk() if part.op == "sym" for tail in ("", "_")}
+        wording = Wording(link.text, tuple(sorted(notation.functions & names)), tuple(sorted(notation.values & names)))
+        rounded = tuple(dict.fromkeys(part for part in claim.walk() if part.op == "num" and part in self._rounded))
+        self._rounded.update(got_by_rounding(claim))
+        base = setting.tone.base if "log" in claim.ops else None
+        return Entry(link.step, Task(claim, stance, context, wording, setting.tone.hedged, rounded, base), claim)
+
+    def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:
+        context, node, sides = self.context, rest[0].node, _equal_sides(rest)
+        limit = None if mood in SUPPOSING else context.scopes.conclusion
+        if node is not None and found.keep is Keep.DEFINITION:
+            recording.define(context, sides, Mood.DEFINE if node.op == "define" else mood, limit)
+        elif node is not None and found.keep is Keep.DOUBT:
+            recording.doubt(context, node)
+        elif node is not None and found.keep is Keep.HYPOTHESIS:
+            hypothesis = make("eq", sides[0], sides[-1]) if len(sides) > 2 else node
+            universal = cues.is_universal(tone.text) or any(c.link == "forall" for c in rest[0].statement.conditions)
+            life = tone.life(mood, context.scopes)
+            recording.suppose(context, recording.for_all(context, hypothesis) if universal else hypothesis, life, limit)
+            if life is not context.scopes.sentence:
+                self._warn_of_clash(rest[0], hypothesis)
+
+    def _warn_of_clash(self, link: Link, hypothesis: Node) -> None:
+        x = bounded(hypothesis) if hypothesis.op in _ORDERS else None
+        bounds = self.context.known(x, Kind.RANGE, self.context.scopes.sentence) if x is not None else []
+        for bound in (bound for bound in bounds[:-1] if excludes(bound, bounds[-1])):
+            message = f"the text supposes both {plain(bound)} and {plain(bounds[-1])}; the later one is used"
+            self.notices.append(Notice(link.step.file, link.step.line, link.step.column, message))
+
+
+_ORDERS = frozenset({"lt", "le", "gt", "ge"})
+
+
+def final(link: Link, status: Status, message: str) -> Entry:
+    return Entry(replace(link.step, status=status, message=message), None, link.node)
+
+
+def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:
+    first = next((link.node for link in chain if link.node is not None), None)
+    if first is None:
+        return Mood.NONE
+    mood = cues.mood_at(setting.tone.text, setting.place, plain=is_plain(first))
+    # After a label such as H_0:, "m = 0" is one of several cases.
+    return Mood.SOLVE if statement.link == "label" and is_plain(first) else mood
+
+
+def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:
+    if setting.tone.disowned:
+        return Stance.DISOWNED
+    statement = link.statement
+    words = [setting.tone.text[: setting.place], *(word.lower() for word in statement.words)]
+    unread = any(condition.node is None for condition in statement.conditions) or any(map(cues.trails, words[1:]))
+    loose = link.node is not None and bool(link.node.free) and (unread or any(map(cues.is_inexact, words)))
+    return Stance.TENTATIVE if loose and stance is not Stance.RESTATED else stance
+
+
+def _equal_sides(chain: list[Link]) -> tuple[Node, ...]:
+    sides: list[Node] = []
+    for link in chain:
+        if link.node is None or link.node.op not in ("eq", "define"):
+            break
+        sides += link.node.args[1:] if sides else link.node.args
+    return tuple(sides)
+
+
+def _as_limit(link: Node, tending: Node | None) -> Node:
+    """An arrow is a limit as the variable of `tending` moves, or else as n grows."""
+    variable, point = (sym("n"), INFINITY) if tending is None else tending.args
+    if link.op != "to" or link.name or variable not in link.args[0].free - link.args[1].free or link.args[0] == variable:
+        return link
+    is_explicit = link.ops.isdisjoint({"index", "call"}) and (tending is not None or link.args[1] != INFINITY)
+    return make("eq", make("limit", link.args[0], variable, point), link.args[1]) if is_explicit else link

@@ -1,0 +1,77 @@
+"""What the words of a sentence, and of those around it, mean for all of its formulas."""
+
+import re
+from dataclasses import dataclass
+
+from symverify.notes import cues
+from symverify.notes.cues import Mood
+from symverify.notes.documents.model import Formula
+from symverify.notes.scopes import THEOREMS, Life, Scopes
+from symverify.notes.sentences import Sentence
+from symverify.syntax.tree import EULER, Node, num
+
+_HEADING = re.compile(rf"^(?:worked )?({'|'.join(sorted(THEOREMS))}|proof|example|definition|remark)\b[^.:,]{{0,40}}[.:]")
+_NATURAL = re.compile(r"natural log|\bnats\b|log\w*(?: [a-z]+){0,4} natural")
+_BINARY = re.compile(r"\bin bits\b|base[ -](?:2|two)\b|binary log|log\w*(?: [a-z]+){0,4} binary")
+_NUMBER = re.compile(r"\d|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|\w+ty|hundred|thousand|doubl|halv)")
+
+
+@dataclass(frozen=True, slots=True)
+class Tone:
+    """`base` is that of a bare logarithm. A sentence is `solving` if equations are being solved just before it."""
+
+    text: str
+    disowned: bool
+    solving: bool
+    hedged: bool
+    base: Node | None
+
+    def life(self, mood: Mood, scopes: Scopes) -> Life:
+        """For how long a hypothesis in this mood is in force."""
+        if mood is not Mood.LOCAL and cues.is_standing(self.text):
+            return scopes.document
+        return scopes.sentence if mood in (Mood.LOCAL, Mood.FOR, Mood.ASSERT) else scopes.passage
+
+
+class Narration:
+    """Follows the prose from sentence to sentence."""
+
+    def __init__(self, scopes: Scopes) -> None:
+        self.scopes = scopes
+        self.after_equation = False
+        self._previous = ""
+        self._base: Node | None = None
+        self._warned = self._hedged = Life(over=True)
+
+    def tone(self, sentence: Sentence, following: str) -> Tone:
+        scopes, text, previous = self.scopes, sentence.text, self._previous
+        self._advance(sentence)
+        disowned = bool(sentence.formulas) and (
+            not self._warned.over
+            or cues.shows_mistake(text, following)
+            or cues.announces_mistake(previous)
+            or any(map(cues.is_warning, scopes.titles))
+        )
+        solving = self.after_equation or cues.is_solving(previous)
+        self.after_equation = False
+        return Tone(text, disowned, solving, not self._hedged.over, self._base)
+
+    def _advance(self, sentence: Sentence) -> None:
+        scopes, text = self.scopes, sentence.text
+        self._previous = text
+        scopes.next_sentence(new_paragraph=sentence.opens_paragraph, new_numbers=bool(_NUMBER.search(text)))
+        if heading := _HEADING.match(text):
+            scopes.begin(heading[1])
+        if cues.hints_at_structure(text):
+            self._hedged = scopes.section
+        if cues.heads_mistake(text):
+            self._warned = scopes.paragraph
+        if _BINARY.search(text):
+            self._base = num(2)
+        elif _NATURAL.search(text) or (self._base is None and any(map(_is_analytic, sentence.formulas))):
+            self._base = EULER
+
+
+def _is_analytic(formula: Formula) -> bool:
+    """Beside an exponential, a logarithm is natural."""
+    return "\\log" in formula.text and ("e^" in formula.text or "\\exp" in formula.text)
