@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import binders, calculus, operators
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
 
 _EXPONENT = re.compile(r"[eE]([-+]?[0-9]{1,3})(?![0-9.])")
-_OTHERWISE = ("otherwise", "else", "elsewhere", "o.w.", "ow", "o/w")
+_BIG = {"union": r"\bigcup", "intersection": r"\bigcap", "forall": r"\forall", "exists": r"\exists"}
+_OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "ow", "o/w")
 
 
 def slots(first: int, last: int, separator: str = ", ") -> str:
@@ -38,6 +39,8 @@ def atom(parser: Parser) -> Node:
     token = parser.next
     if token.kind in ("times", "mark") and parser.peek(1).kind == "end" and parser.at == 0:
         return parser.node("opaque", (), parser.take().start, r"\cdot" if token.text != r"\bullet" else token.text)
+    if token.kind in ("setop", "link") and parser.peek(1).kind == "_" and token.text in _BIG:
+        return binders.unknown(parser, parser.take(), _BIG[token.text], *operators.scripts(parser))
     if token.kind not in _READERS:
         parser.unexpected()
     return _READERS[token.kind](parser, parser.take())
@@ -99,6 +102,9 @@ def _constant(parser: Parser, token: Token) -> Node:
 def _fraction(parser: Parser, token: Token) -> Node:
     if token.kind == "frac" and (derivative := calculus.leibniz(parser, token)) is not None:
         return derivative
+    if token.kind == "binom" and holds(token.parts[1], ","):
+        parts = [parser.within(token.parts[0], token), *parser.items(token.parts[1], token)]
+        return parser.node("opaque", parts, token.start, rf"\binom{{#1}}{{{slots(2, len(parts))}}}")
     parts = [parser.within(part, token) for part in token.parts]
     return parser.node("div" if token.kind == "frac" else "binomial", parts, token.start, style=token.text)
 
@@ -250,34 +256,31 @@ def _tight(row: Sequence[Token]) -> list[Token]:
 
 def _case(parser: Parser, row: Sequence[Token], table: Token) -> tuple[Node, Node]:
     """A value, then after `&`, a comma or "if" its condition."""
-    cut = next(
-        (
-            i
-            for i, token in enumerate(row)
-            if i and (token.kind in ("&", ",") or token.text.startswith(("if", "for", "other")) and token.kind != "op")
-        ),
-        0,
-    )
-    if not cut:
-        parser.fail("each case needs a value and a condition", table)
-    value = parser.within([token for token in row[:cut] if token.kind not in ("&", "quad")], table)
-    condition = [token for token in row[cut:] if token.kind not in ("&", "quad")]
-    while condition and (condition[0].kind == "," or condition[0].text.strip(", ") in ("if", "for", "when", "")):
+    cut = next((i for i, token in enumerate(row) if i and (token.kind == "&" or _is_filler(token))), len(row))
+    value, condition = ([token for token in part if token.kind not in ("&", "quad")] for part in (row[:cut], row[cut:]))
+    while condition and _is_filler(condition[0]) and _word(condition[0]) not in _OTHERWISE:
         del condition[0]
     while condition and condition[-1].kind in (",", ".", ";"):
         del condition[-1]
-    if len(condition) == 1 and condition[0].text.strip(",. ") in _OTHERWISE:
-        return value, TRUE
-    if not holds(condition, "sign") or any(
-        token.kind == "text" and token.text not in ("and", "or") for token in condition
-    ):
-        if not condition:
-            parser.fail("each case needs a value and a condition", table)
-        return value, Node("text", name=parser.source[condition[0].start : condition[-1].end])
-    return value, all_of(parser.conditions(condition, table))
+    if not condition:
+        parser.fail("each case needs a value and a condition", table)
+    if len(condition) == 1 and _word(condition[0]) in _OTHERWISE:
+        return parser.within(value, table), TRUE
+    worded = any(token.kind == "text" and token.text not in ("and", "or") for token in condition)
+    if worded or not holds(condition, "sign"):
+        return parser.within(value, table), Node("text", name=parser.source[condition[0].start : condition[-1].end])
+    return parser.within(value, table), all_of(parser.conditions(condition, table))
 
 
-_READERS = {
+def _word(token: Token) -> str:
+    return token.text.strip(",. ").lower()
+
+
+def _is_filler(token: Token) -> bool:
+    return token.kind == "," or _word(token) in ("if", "for", "when", *_OTHERWISE)
+
+
+_READERS: dict[str, Callable[[Parser, Token], Node]] = {
     "num": _number,
     "const": _constant,
     "empty": lambda parser, token: parser.node("set", (), token.start),

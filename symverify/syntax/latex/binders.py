@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
 from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import Token, descend, holds
+from symverify.syntax.latex.tokens import Token, holds
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, make, ordered, substitute
@@ -21,13 +22,10 @@ _OVER = {"sum": "sum_over", "product": "product_over", "min": "min_over", "max":
 
 
 def is_differential(tokens: Sequence[Token], position: int) -> bool:
-    token = tokens[position]
-    return (
-        token.kind == "name"
-        and token.text in ("d", r"\mathrm{d}")
-        and position + 1 < len(tokens)
-        and tokens[position + 1].kind == "name"
-    )
+    following = tokens[position + 1 : position + 2]
+    if tokens[position].text == r"\mathrm{d}":
+        return holds(following, "name", "group")
+    return tokens[position].kind == "name" and tokens[position].text == "d" and holds(following, "name")
 
 
 def is_variable(node: Node) -> bool:
@@ -81,17 +79,22 @@ def binder(parser: Parser, token: Token) -> Node:
     if op == "lim" and below and not above and (limit := _limit(parser, token, below)) is not None:
         return limit
     if op in BIG_OPERATORS or above or op in ("arg", "lim"):
-        return _unknown(parser, token, op if op in BIG_OPERATORS else f"\\{op}", below, above)
+        return unknown(parser, token, op if op in BIG_OPERATORS else f"\\{op}", below, above)
     if below is None:
         return _without_region(parser, token, op)
+    if _lists_variables(below) or (parser.next.is_group("{}", "()") and holds(parser.next.items, ",")):
+        return unknown(parser, token, rf"\operatorname*{{{op}}}", below, above)
     bound, condition = region(parser, below)
-    if parser.next.is_group("{}", "()") and holds(parser.next.items, ",") and op in ("min", "max"):
-        return _unknown(parser, token, f"\\{op}", below, above)
     body = parser.sum() if op.startswith("arg") else _body(parser, token, bound)
     return bind(parser, _OVER.get(op, op), token.start, body, _chosen(parser, below, bound, body, condition), condition)
 
 
-def _unknown(parser: Parser, token: Token, command: str, below: Token | None, above: Token | None) -> Node:
+def _lists_variables(script: Token) -> bool:
+    r"""`x_1, \dots, x_n` cannot be bound one by one."""
+    return holds(list(takewhile(lambda token: token.kind != "sign", script.items)), "dots")
+
+
+def unknown(parser: Parser, token: Token, command: str, below: Token | None, above: Token | None) -> Node:
     marks = [all_of(parser.conditions(script.items, script)) for script in (below, above) if script]
     name = command + "_{#1}" * bool(below) + f"^{{#{len(marks)}}}" * bool(above) + f" #{len(marks) + 1}"
     return parser.node("opaque", (*marks, parser.signed()), token.start, name)
@@ -114,7 +117,7 @@ def _without_region(parser: Parser, token: Token, op: str) -> Node:
 
 
 def region(parser: Parser, script: Token) -> tuple[list[Node], Node]:
-    r"""The variables that `x`, `x \in S`, `0 < x < 1` or `x : f(x) > 0` may bind, likeliest first, and the condition."""
+    r"""The variables that `x`, `x \in S`, `0 < x < 1` or `x : f(x) > 0` binds, and the condition on them."""
     items = script.items
     if len(items) == 1 and items[0].is_group("{}"):
         items = items[0].items
@@ -151,7 +154,8 @@ def _chosen(parser: Parser, script: Token, bound: list[Node], body: Node, condit
     if not mentions(body, bound[0]):
         return others[:1] if others and parser.guess("bound", script) else bound
     if len(others) == 1 and set(condition.args) == {*bound, *others} and others[0].name in ("i", "j", "k", "l"):
-        return bound + others if parser.guess("bound", script) else bound
+        both = (bound[0].name < others[0].name) == parser.guess("bound", script)
+        return bound + others if both else bound
     return bound
 
 
@@ -171,17 +175,26 @@ def _body(parser: Parser, token: Token, bound: Sequence[Node]) -> Node:
 
 
 def _leaks(parser: Parser, bound: Sequence[Node]) -> bool:
-    """Whether a bound name occurs further on, before any other binder."""
+    """Whether a bound name occurs further on, before a binder that takes it up again."""
     wanted = {symbol.name for variable in bound for symbol in variable.free}
-    for token in parser.tokens[parser.at : parser.at + 60]:
-        if token.kind in ("sign", ",") or (token.kind == "op" and token.text in OPERATORS):
-            return False
-        inner = [item for row in descend([token]) for item in row]
-        if any(item.kind == "op" and item.text in OPERATORS for item in inner):
-            return False
-        if any(item.kind == "name" and item.text in wanted for item in inner):
-            return True
-    return False
+    ahead = list(takewhile(lambda token: token.kind not in ("sign", ","), parser.tokens[parser.at : parser.at + 60]))
+    return next(_occurrences(ahead, wanted), False)
+
+
+def _occurrences(tokens: Sequence[Token], wanted: set[str]) -> Iterator[bool]:
+    """In written order, True for each use of a wanted name and False for each binder of one."""
+    for position, token in enumerate(tokens):
+        if token.kind == "name" and token.text in wanted:
+            yield True
+        elif token.kind == "op" and token.text in OPERATORS and _rebinds(tokens[position + 1 : position + 3], wanted):
+            yield False
+        for inner in (token.items, *token.parts):
+            yield from _occurrences(inner, wanted)
+
+
+def _rebinds(scripts: Sequence[Token], wanted: set[str]) -> bool:
+    below = [item.text for script in scripts if script.kind == "_" for item in script.items]
+    return not below or not wanted.isdisjoint(below)
 
 
 def _series(parser: Parser, token: Token, below: Token | None, above: Token | None) -> Node:
@@ -195,8 +208,8 @@ def _series(parser: Parser, token: Token, below: Token | None, above: Token | No
             parser.fail("the lower limit is missing", token)
         return parser.node("opaque", (body,), token.start, r"\sum #1" if op == "sum" else r"\prod #1")
     bound, condition = region(parser, below)
-    if above is not None and condition.op != "eq":
-        return _unknown(parser, token, r"\sum" if op == "sum" else r"\prod", below, above)
+    if _lists_variables(below) or (above is not None and condition.op != "eq"):
+        return unknown(parser, token, r"\sum" if op == "sum" else r"\prod", below, above)
     body = _factors(parser, token, bound) if op == "product" else _body(parser, token, bound)
     if above is None:
         if condition.op == "eq" and is_variable(condition.args[0]) and condition.args[1].op == "num":

@@ -30,7 +30,9 @@ def integral(parser: Parser, token: Token) -> Node:
         if not binders.is_differential(parser.tokens, parser.at):
             parser.fail("this integral has no differential such as dx", token)
         parser.take()
-        variable = parser.factor() if parser.peek(1).kind != "group" else _measure(parser)
+        variable = (
+            _measure(parser) if parser.next.kind == "name" and parser.peek(1).kind == "group" else parser.factor()
+        )
         last = not remaining
         body = _integral(parser, token, body, variable, below if last else None, above if last else None)
     return body
@@ -46,12 +48,13 @@ def _measure(parser: Parser) -> Node:
 
 
 def _integrand(parser: Parser) -> Node:
+    """A differential in a numerator is moved behind its fraction."""
     fraction = parser.next
-    if fraction.kind == "frac" and len(top := fraction.parts[0]) > 1 and binders.is_differential(top, len(top) - 2):
-        if not (fraction.parts[1] and _is_d(fraction.parts[1][0])):
-            moved = Token("frac", fraction.text, fraction.start, fraction.end)
-            moved.parts = (top[:-2] or [Token("num", "1", top[0].start, top[0].start)], fraction.parts[1])
-            parser.tokens = (*parser.tokens[: parser.at], moved, *top[-2:], *parser.tokens[parser.at + 1 :])
+    top, bottom = fraction.parts if fraction.kind == "frac" else ((), ())
+    if len(top) > 1 and binders.is_differential(top, len(top) - 2) and not any(map(_is_d, bottom[:1])):
+        moved = Token("frac", fraction.text, fraction.start, fraction.end)
+        moved.parts = (top[:-2] or [Token("num", "1", top[0].start, top[0].start)], bottom)
+        parser.tokens = (*parser.tokens[: parser.at], moved, *top[-2:], *parser.tokens[parser.at + 1 :])
     return ONE if binders.is_differential(parser.tokens, parser.at) else parser.sum()
 
 
@@ -191,3 +194,10 @@ def differentiated(parser: Parser, token: Token) -> Node:
     for _ in range(order):
         body = parser.node("gradient", (body, *marks), token.start)
     return body
+
+
+def differential(parser: Parser, token: Token) -> Node | None:
+    """`dx` outside an integral, as in a change of variable."""
+    if parser.next.kind not in ("name", "op") or (token.text == "d" and not parser.guess("word", token, token.note)):
+        return None
+    return parser.node("opaque", (parser.factor(),), token.start, r"\mathrm{d}#1")

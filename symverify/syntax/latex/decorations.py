@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from symverify.syntax.letters import LETTERS
 from symverify.syntax.latex.tokens import Token
 from symverify.syntax.latex.vocabulary import OPERATORS, STYLED
+from symverify.syntax.letters import LETTERS
 
 _MODES = {
     "to": {"p": "p", "pr": "p", "prob": "p", "d": "d", "l": "d", "dist": "d", "as": "a.s."},
@@ -30,9 +30,11 @@ def in_font(font: str, tokens: list[Token], start: int, end: int) -> list[Token]
     position = 0
     while position < len(tokens):
         token = tokens[position]
-        word = token.note if token.kind == "name" and font in (r"\mathrm", r"\mathit", r"\mathsf") else ""
+        word = token.note if token.kind == "name" and font in (r"\mathrm", r"\mathit", r"\mathsf", r"\mathcal") else ""
         position += len(word) or 1
-        if word:
+        if word and font == r"\mathcal":
+            token = Token("name", f"{font}{{{word}}}", token.start, tokens[position - 1].end)
+        elif word:
             token = word_token(word, token.start, tokens[position - 1].end)
         elif font and (token.kind == "name" or (token.kind == "num" and len(tokens) == 1)):
             token = _letter_in_font(font, token)
@@ -55,6 +57,8 @@ def _letter_in_font(font: str, token: Token) -> Token:
 
 def accented(accent: str, tokens: Sequence[Token], start: int, end: int) -> Sequence[Token]:
     r"""`\hat{\theta_n}` is `\hat\theta_n`. Over anything longer, an accent is an operator of its own."""
+    if tokens and len(tokens) == len(tokens[0].note) > 2 and tokens[0].kind == "name":
+        tokens = [word_token(tokens[0].note, start, end)]
     if tokens and tokens[0].kind in ("name", "op") and all(token.kind == "_" for token in tokens[1:]):
         marked = [Token("name", f"{accent}{{{tokens[0].text}}}", start, tokens[0].end), *tokens[1:]]
         marked[-1].end = end

@@ -14,17 +14,16 @@ from symverify.syntax.latex.model import QUALIFIERS, Notation, Side, Sign, State
 from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.scanner import scan
 from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import Token, split
-from symverify.syntax.latex.vocabulary import LINKS
+from symverify.syntax.latex.tokens import Token, holds, split
+from symverify.syntax.latex.vocabulary import LINKS, words
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 
 _PLAIN = Notation()
 _IID = re.compile(r"(are |is )?i\.? ?i\.? ?d\.?")
+_IDLE = ("if and only if", "a.s", "almost surely")
 _PROPERTY = re.compile(r"(?:is |are )?(?:an? )?([a-z -]+)")
-_PROPERTIES = frozenset(
-    "scalar,vector,matrix,square,symmetric,positive definite,positive semidefinite,invertible,full column rank,"
-    "full row rank,orthogonal,idempotent,projection,diagonal,finite".split(",")
-)
+_PROPERTIES = words("scalar vector matrix square symmetric invertible orthogonal idempotent projection diagonal finite")
+_PROPERTIES |= {"positive definite", "positive semidefinite", "full column rank", "full row rank"}
 
 
 def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
@@ -39,20 +38,32 @@ def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
 
 
 def _statement(parser: Parser, draft: Draft) -> Statement:
-    marks = [token for token in draft.tokens if token.kind == "sign"]
+    tokens = _conditioned(draft.tokens)
+    marks = [token for token in tokens if token.kind == "sign"]
     signs = [sign_of(mark) for mark in marks]
-    pieces = split(draft.tokens, ("sign",))
+    pieces = split(tokens, ("sign",))
     if any(token.kind == ":" for token in pieces[0]) and signs:
         signs[0] = replace(signs[0], op="maps")
-    places = [*marks[:1], *marks] or draft.tokens
+    places = [*marks[:1], *marks] or tokens
     sides = []
     for piece, place, sign in zip(pieces, places, [None, *signs], strict=False):
         parser.guesses, parser.depth = [], 0
         for gap in draft.gaps:
             if piece and piece[0].start < gap.start < piece[-1].end and not parser.guess("gap", gap):
                 piece = [Token("bad", "it is not clear how these terms are joined", piece[0].start, piece[-1].end)]
+        if sign is None and len(piece) > 1 and piece[0].kind == "+" and piece[1].kind not in ("num", "const"):
+            piece = [Token("bad", "this continues a formula that stands elsewhere", piece[0].start, piece[-1].end)]
         sides.append(_side(parser, piece, place, sign))
     return Statement(tuple(sides), tuple(signs), draft.link, tuple(draft.words))
+
+
+def _conditioned(tokens: list[Token]) -> list[Token]:
+    r"""In `Y \mid X = x \sim N(x, 1)` the equation belongs to the condition."""
+    law = next((i for i, token in enumerate(tokens) if token.kind == "sign" and token.text.startswith("sim")), 0)
+    bar = next((i for i, token in enumerate(tokens[:law]) if token.kind == "mid"), 0)
+    if not bar or holds(tokens[:bar], "sign") or not holds(tokens[bar:law], "sign"):
+        return tokens
+    return [Token("group", "()", tokens[0].start, tokens[law - 1].end, tokens[:law]), *tokens[law:]]
 
 
 def _side(parser: Parser, tokens: Sequence[Token], place: Token, after: Sign | None) -> Side:
@@ -119,7 +130,7 @@ def _meaning(statement: Statement, source: str) -> Node:
             node = make("indep", *subjects) if "dots" not in node.ops else make("indep", node)
         elif described and not statement.signs and described[1] in _PROPERTIES:
             node = all_of(make("in", subject, Node("text", name=described[1])) for subject in subjects)
-        elif phrase not in LINKS and phrase + "." not in LINKS and phrase != "if and only if":
+        elif phrase not in LINKS and phrase + "." not in LINKS and phrase not in _IDLE:
             place = max(source.lower().find(phrase), 0)
             raise FormulaError(f'the words "{phrase}" are not understood', source, (place, place + len(phrase)))
     return node

@@ -133,6 +133,8 @@ def relate(op: str, name: str, left: Node, right: Node, listed: bool = False) ->
         return all_of(relate(op, name, left, each) for each in right.args)
     if op in ("in", "notin") and right.op == "tuple" and len(right.args) == 2 and not is_list(right):
         right = Node("interval", right.args, "()", span=right.span)
+    if op == "indep" and right.op == "given":
+        return Node("opaque", (left, right), r"#1 \perp {#2}", span=span)
     if name == "reversed":
         return Node(op, (right, left), style=name, span=span)
     if op == "definite":

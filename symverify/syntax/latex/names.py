@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.latex import atoms, operators
 from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.tokens import Token, descend, holds, split
 from symverify.syntax.latex.vocabulary import OPERATORS
+from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.tree import ZERO, Node, num
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def named(parser: Parser) -> Node:
     head, powers = _head(parser, token, parser.tokens[first : parser.at])
     if _is_call(parser, token, head, powers):
         head = _call(parser, head, token.start)
-        if powers and [item.text for item in powers[0].items] == ["-", "1"]:
+        if powers and _is_inverse(powers[0]):
             return parser.node("opaque", head.args, token.start, f"#1^{{-1}}({atoms.slots(2, len(head.args))})")
     for power in powers:
         head = _raised(parser, head, power, token.start)
@@ -66,7 +66,8 @@ def _word(parser: Parser) -> Token:
     """The next name. Four italic letters or more that could be pronounced are a word."""
     token = parser.take()
     run = token.note
-    if len(run) > 3 and re.fullmatch(r"[A-Za-z][a-z]+", run) and re.search("[aeiou]", run) and list(run) != sorted(run):
+    spoken = re.fullmatch(r"[A-Za-z][a-z]{3,}", run) and re.search("[aeiou]", run) and list(run) != sorted(run)
+    if spoken or (run == "df" and parser.peek(1).kind not in ("/", "group")):
         word = Token("name", run if run not in LETTERS else rf"\mathrm{{{run}}}", token.start, token.start + len(run))
         if parser.peek(len(run) - 2).end == word.end and parser.guess("word", word, run):
             parser.at += len(run) - 1
@@ -95,6 +96,9 @@ def _head(parser: Parser, token: Token, scripts: Sequence[Token]) -> tuple[Node,
         elif len(items) > 1 and items[0].text in ("ast", "*") and items[1].kind != "times":
             upper += "^*"
             powers.append(Token("^", "", script.start, script.end, items[1:]))
+        elif len(items) == 2 and items[0].is_group("()", "[]") and (items[1].kind == "mark" or items[1].text == "T"):
+            stages.append(Token("^", "", script.start, script.end, items[:1]))
+            powers.append(Token("^", "", script.start, script.end, items[1:]))
         else:
             (stages if _is_stage(parser, token, script) else powers).append(script)
     head = Node("sym", name=token.text + lower + upper, span=(token.start, token.end))
@@ -114,6 +118,8 @@ def _label(items: Sequence[Token], italic: bool) -> str:
     if not items:
         return ""
     first = items[0]
+    if len(items) > 1 and all(item.text in ("ast", "*") for item in items):
+        return "{" + "*" * len(items) + "}"
     if len(items) == 1 and first.kind in ("mark", "times", "+", "-", "binary", "sign"):
         return _MARKS.get(first.text, first.text if first.text.startswith("\\") else "")
     if italic and len(items) == len(first.note) > 2 and first.kind == "name" and not set(first.note) <= set("ijklmnt"):
@@ -196,27 +202,31 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
         return False
     if _is_word(token) and not group.spaced and not powers and not holds(group.items, "+", "-"):
         return True
-    likely = key not in notation.values and _looks_like_call(parser, token, group, bool(powers), key != base)
+    likely = key not in notation.values and _looks_like_call(parser, token, group, powers, key != base)
     return likely == parser.guess("call" if likely else "product", group, key)
 
 
-def _looks_like_call(parser: Parser, token: Token, group: Token, raised: bool, indexed: bool) -> bool:
+def _looks_like_call(parser: Parser, token: Token, group: Token, powers: list[Token], indexed: bool) -> bool:
+    """Nobody brackets a single letter to multiply by it. Otherwise the rest of the display and the letter decide."""
     if group.text == "[]":
         return _is_word(token) and not group.spaced
     if _is_simple(group.items):
         return group.items[0].text != token.text or indexed
     used = parser.usage().get(token.text + "_" * indexed)
-    if used == "function" and not raised:
+    usual = bare(token.text) in FUNCTION_LETTERS or _is_word(token) or token.text == "Gamma"
+    if powers:
+        return _is_inverse(powers[0]) and (used == "function" or (usual and not used))
+    if used == "function" or (usual and indexed and not group.spaced):
         return True
-    if used == "value" or group.spaced or raised:
+    if used == "value" or group.spaced:
         return False
     if holds(group.items[1:], "+", "-"):
-        return bare(token.text) in FUNCTION_LETTERS or _is_word(token)
-    return (
-        not (len(group.items) == 1 and group.items[0].kind == "frac")
-        or bare(token.text) in FUNCTION_LETTERS
-        or token.text.isupper()
-    )
+        return usual
+    return usual or token.text.isupper() or [item.kind for item in group.items] != ["frac"]
+
+
+def _is_inverse(power: Token) -> bool:
+    return [item.text for item in power.items] == ["-", "1"]
 
 
 def _call(parser: Parser, head: Node, start: int) -> Node:

@@ -49,6 +49,8 @@ def special(parser: Parser, token: Token) -> Node | None:
         return node
     if name in parser.notation.values or name in parser.notation.functions:
         return None
+    if name == r"\mathrm{d}" or token.note in ("dx", "dy", "dz", "du", "dt"):
+        return calculus.differential(parser, token)
     if name in ("e", r"\mathrm{e}", "pi"):
         return (
             parser.node("const", (), token.start, "pi" if name == "pi" else "e")
@@ -79,7 +81,7 @@ def _is_constant(parser: Parser, token: Token) -> bool:
         if len(exponent) == 1 and exponent[0].is_group("()") and len(exponent[0].items) == 1:
             return not parser.guess("constant", token, "e")
         return len(exponent) != 1 or exponent[0].text not in ("T", r"\mathrm{T}", r"\mathsf{T}")
-    called = following.is_group("()") and not holds(following.items[1:], "+", "-")
+    called = following.is_group("()") and not following.spaced and not holds(following.items[1:], "+", "-")
     staged = following.kind == "^" and any(item.is_group("()", "[]") for item in following.items)
     return (not called and not staged) == parser.guess("constant", token, token.text)
 
@@ -228,7 +230,8 @@ def _arguments(parser: Parser, token: Token) -> list[Node]:
     following = parser.next
     if following.is_group(*_BRACKETS):
         raised = parser.peek(1).kind in ("^", "!", "'")
-        inside = parser.peek(1).kind == "!"
+        power = [item.text for item in parser.peek(1).items]
+        inside = parser.peek(1).kind == "!" or (token.text in ("log", "ln") and power not in (["2"], ["3"], ["-", "1"]))
         if raised and inside == parser.guess("scope", token):
             return [parser.factor()]
         return atoms.arguments(parser, parser.take())

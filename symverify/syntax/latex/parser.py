@@ -26,6 +26,7 @@ class Parser:
         self.guesses: list[Guess] = []
         self.tokens: Sequence[Token] = (_END,)
         self.at = self.depth = self.integrals = 0
+        self.patience = 20 * len(source) + 100
 
     @property
     def next(self) -> Token:
@@ -83,22 +84,13 @@ class Parser:
     def conditions(self, tokens: Sequence[Token], place: Token) -> list[Node]:
         """Formulas between commas, where `a, b > 0` and `i = 1, 2` are one each."""
         pieces: list[list[Token]] = []
+        related = holds(tokens, "sign")
         for piece in split(tokens, ",;"):
-            waiting = pieces and not holds(pieces[-1], "sign") and holds(tokens, "sign")
-            listed = pieces and piece and not holds(piece, "sign") and holds(pieces[-1], "sign")
-            if (
-                listed
-                and (piece[0].kind in ("num", "dots") or holds(pieces[-1], "dots"))
-                or (waiting and self._lists(piece))
-            ):
+            if pieces and related and _is_one_list(pieces[-1], piece):
                 pieces[-1] += [Token(",", ",", place.start, place.end), *piece]
             else:
                 pieces.append(piece)
         return [self.within(piece, place, Parser.formula) for piece in pieces]
-
-    @staticmethod
-    def _lists(piece: Sequence[Token]) -> bool:
-        return not any(token.kind == "sign" and token.text == "eq" for token in piece)
 
     def formula(self) -> Node:
         left = self.connected("or")
@@ -236,9 +228,10 @@ class Parser:
         return not (self.integrals and binders.is_differential(self.tokens, self.at))
 
     def factor(self) -> Node:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            self.fail(f"a formula may be nested at most {MAX_DEPTH} deep", self.tokens[self.at - 1])
+        self.depth = self.longer(self.depth)
+        self.patience -= 1
+        if self.patience < 0:
+            self.fail("this has too many readings: add brackets", self.tokens[0])
         start = self.next.start
         node = names.named(self) if self.next.kind == "name" else atoms.atom(self)
         if self.next.kind in ("^", "_", "'", "!", "%"):
@@ -257,6 +250,12 @@ class Parser:
         if length >= MAX_DEPTH:
             self.fail(f"a formula may be nested at most {MAX_DEPTH} deep", self.tokens[self.at - 1])
         return length + 1
+
+
+def _is_one_list(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    if not holds(before, "sign"):
+        return all(token.text != "eq" for token in after)
+    return not holds(after, "sign") and (holds(after[:1], "num", "dots") or holds(before, "dots"))
 
 
 def _start(node: Node) -> int:

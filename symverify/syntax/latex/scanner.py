@@ -14,15 +14,17 @@ MAX_LENGTH = 50_000
 
 _COMMAND = r"\\(?:operatorname\s*\*|(?:tag|[hv]space)\*|[a-zA-Z]+|.)"
 _TOKEN = re.compile(
-    rf"[\s\u200b\u2060-\u2063\ufeff]*(?:([a-zA-Z]+)|({characters.NUMBER})|({_COMMAND}|:=|=:|<=|>=|\.\.\.|\S))",
+    rf"[\s\u200b\u2060-\u2063\ufeff]*(?:([a-zA-Z]+(?:\\_[a-zA-Z0-9]+)*)|({characters.NUMBER})|({_COMMAND}|:=|=:|<=|>=|\.\.\.|\S))",
     re.VERBOSE | re.DOTALL,
 )
 _SINGLE = re.compile(r"\s*(?:([a-zA-Z])|([0-9]))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:[-.][^\W_]+)*\.?")
 _ROW_GAP = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\[-?[0-9.]*\\[a-z]+\])?")
+_CALLED = re.compile(r"(?:^(?:ln|Pr|tr)|log|exp|sin|cos|Var|Cov)$")
 _OVERLAY = re.compile(r"<[0-9+,|. -]*>")
 _SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")
+_INNER_MARKUP = re.compile(r"\\(?:text[a-z]*|emph|bf|it|rm|small|tiny|footnotesize|scriptsize)\b|[{}]")
 _INNER_MATHS = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
 
 
@@ -125,8 +127,14 @@ class Scanner:
     def letters(self, text: str, start: int) -> None:
         if len(text) == 1:
             self.emit(Token("name", text, start, self.at))
+        elif "_" in text:
+            self.emit(Token("name", text.replace("\\_", "-"), start, self.at))
         elif text in known.ABBREVIATIONS or (len(text) > 2 and (text in known.OPERATORS or text in known.LAWS)):
             self.emit(word_token(text, start, self.at))
+        elif (called := _CALLED.search(text)) and self.ahead() in ("(", "[", r"\left"):
+            self.emit(
+                *self.inside(start, start + called.start()), word_token(called[0], start + called.start(), self.at)
+            )
         else:
             letters = [Token("name", letter, i, i + 1) for i, letter in enumerate(text, start)]
             letters[0].note = text
@@ -232,6 +240,8 @@ class Scanner:
             script = "_" if text == r"\underset" else "^"
             base[0].start = start
             self.emit(*base, Token(script, "", start, self.at, nest(self.inside(*above))))
+        elif len(base) == 1 and base[0].kind in ("+", "-"):
+            self.emit(*base)
         else:
             self.emit(Token("bad", f"{text} is read only on a sign or an operator", start, self.at))
 
@@ -297,6 +307,7 @@ class Scanner:
     def prose(self, first: int, last: int, start: int) -> None:
         """One word with no space beside it is a name, unless it is a word that joins formulas."""
         content = self.source[first:last]
+        content = _INNER_MARKUP.sub("", content).replace("\\_", "-")
         phrase = " ".join(_SPACING.sub(" ", content).split())
         end = last + 1 if self.source[last : last + 1] == "}" else last
         if not phrase:
@@ -306,6 +317,8 @@ class Scanner:
         elif phrase in known.OPERATORS or (content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS):
             self.emit(word_token(phrase, start, end))
         else:
+            if self.out and self.out[-1].kind == "text" and self.out[-1].text == r"\#":
+                phrase, start = f"number {phrase}", self.out.pop().start
             self.emit(Token("text", phrase, start, end))
 
     def environment(self, text: str, start: int) -> None:

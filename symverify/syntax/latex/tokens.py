@@ -152,16 +152,16 @@ def _bar_roles(tokens: list[Token]) -> dict[int, str] | None:
         if token.kind != "bar":
             continue
         following = tokens[i + 1].kind if i + 1 < len(tokens) else "end"
+        ends_term = i > 0 and (tokens[i - 1].kind in ENDINGS or (tokens[i - 1].text == "cdot" and i < 3))
         further: dict[tuple[str, str], dict[int, str]] = {}
         for (pending, last), roles in list(readings.items())[:16]:
             adjacent = last if i - 1 in roles else ""
-            after_operand = adjacent == "close" or (i > 0 and tokens[i - 1].kind in ENDINGS)
-            if pending.endswith(token.text) and adjacent != "open" and token.note != "open":
-                if after_operand or tokens[i - 1].text == "cdot":
-                    further.setdefault((pending[:-1], "close"), {**roles, i: "close"})
+            after_operand = adjacent == "close" or ends_term
+            if pending.endswith(token.text) and after_operand and token.note != "open":
+                further.setdefault((pending[:-1], "close"), {**roles, i: "close"})
             if following not in ("end", "^", "_") and token.note != "close" and len(pending) < 6:
                 further.setdefault((pending + token.text, "open"), {**roles, i: "open"})
-            if not pending and (after_operand or adjacent == "mid" or (i > 0 and tokens[i - 1].text == "cdot")):
+            if not pending and (after_operand or adjacent == "mid"):
                 further.setdefault(("", "mid"), {**roles, i: "mid"})
         readings = further
     return next((roles for (pending, _), roles in readings.items() if not pending), None)

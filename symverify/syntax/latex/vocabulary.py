@@ -1,7 +1,7 @@
 """What each command, character and word means. A meaning is the kind and the text of a token."""
 
-from symverify.syntax.letters import LETTERS
 from symverify.syntax.latex.model import Link
+from symverify.syntax.letters import LETTERS
 
 
 def words(listing: str) -> frozenset[str]:
@@ -110,6 +110,7 @@ _MEANINGS = _spellings(
         "const Integers": r"\Z \ZZ",
         "name varepsilon": r"\eps",
         "name mu": "µ",
+        r"text \#": r"\#",
         "name Delta": "∆",
     }
 )
@@ -218,7 +219,10 @@ LINKS: dict[str, Link] = {
     **dict.fromkeys(("and", "but", "while"), "and"),
     **dict.fromkeys(("or", "vs", "vs.", "versus"), "or"),
     "for": "for",
+    "forall": "forall",
+    "exists": "exists",
 }
+SCALES = words("hundred thousand million billion trillion percent per")
 LAWS = _spellings(
     {
         "Normal": "N Normal Norm Gaussian",

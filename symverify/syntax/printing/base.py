@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
 from symverify.syntax.printing.shapes import as_written
@@ -46,7 +47,7 @@ def is_chain(node: Node) -> bool:
     """Whether an `and` can be written as `a < b = c`."""
     links = node.args
     related = node.op == "and" and all(_INFIX.get(link.op) == Level.RELATION and len(link.args) == 2 for link in links)
-    return related and all(one.args[1] == other.args[0] for one, other in zip(links, links[1:], strict=False))
+    return related and all(one.args[1] == other.args[0] for one, other in pairwise(links))
 
 
 def digits(value: int) -> str:
@@ -167,8 +168,9 @@ class Printer(ABC):
     def _factorial(self, node: Node) -> Text:
         return Text(self(node.args[0], Level.ATOM) + "!", Level.POWER)
 
-    def _prime(self, node: Node) -> str:
-        return self(node.args[0], Level.ATOM) + "'"
+    def _prime(self, node: Node) -> Text:
+        base = node.args[0]
+        return Text(self(base, Level.POWER if base.op == "prime" else Level.ATOM) + "'", Level.POWER)
 
     def _setof(self, node: Node) -> str:
         body, _, condition = node.args

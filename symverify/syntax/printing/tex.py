@@ -8,7 +8,7 @@ from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.printing.base import Level, Printer, Text, digits
 from symverify.syntax.printing.names import latex_name, plain_name
 from symverify.syntax.printing.shapes import as_written
-from symverify.syntax.tree import TRUE, Node
+from symverify.syntax.tree import BINDERS, TRUE, Node
 
 _TALL = re.compile(r"\\(?:frac|dfrac|binom|sum|prod|int|begin)(?![a-z])")
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
@@ -22,12 +22,25 @@ _PREFIXES = {op: f"\\{op}" for op in ("log", "sin", "cos", "tan", "cot", "sec", 
 _PREFIXES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
 _NAMES = _PREFIXES | {
     **{op: f"\\{op}" for op in ("exp", "min", "max", "det", "zeta", "inf", "sup", "sum")},
-    **{"gamma": r"\Gamma", "beta": r"\mathrm{B}", "loggamma": r"\log\Gamma", "E": r"\mathbb{E}", "P": r"\mathbb{P}"},
-    **{"trace": r"\operatorname{tr}", "sign": r"\operatorname{sgn}", "erfinv": r"\operatorname{erf}^{-1}"},
-    **{"asinh": r"\operatorname{arsinh}", "acosh": r"\operatorname{arcosh}", "atanh": r"\operatorname{artanh}"},
-    **{"product": r"\prod", "integral": r"\int", "digamma": r"\psi", "LambertW": r"\operatorname{W}"},
-    **{"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"},
+    "gamma": r"\Gamma",
+    "beta": r"\mathrm{B}",
+    "loggamma": r"\log\Gamma",
+    "E": r"\mathbb{E}",
+    "P": r"\mathbb{P}",
+    "trace": r"\operatorname{tr}",
+    "sign": r"\operatorname{sgn}",
+    "erfinv": r"\operatorname{erf}^{-1}",
+    "asinh": r"\operatorname{arsinh}",
+    "acosh": r"\operatorname{arcosh}",
+    "atanh": r"\operatorname{artanh}",
+    "product": r"\prod",
+    "integral": r"\int",
+    "digamma": r"\psi",
+    "LambertW": r"\operatorname{W}",
+    "argmin": r"\operatorname*{arg\,min}",
+    "argmax": r"\operatorname*{arg\,max}",
 }
+_OPEN = BINDERS - {"at", "zero", "setof"} | {"piecewise", "derivative", "gradient"}
 _LAWS = {"Normal": r"\mathcal{N}", "ChiSquared": r"\chi^2", "StudentT": "t", "Exponential": r"\mathrm{Exp}"}
 
 
@@ -47,7 +60,7 @@ def _looks_called(name: Node, bracketed: Node) -> bool:
     inner = bracketed.args[0] if bracketed.op == "pow" else bracketed
     stem = plain_name(name.name).partition("_")[0]
     usual = stem in FUNCTION_LETTERS or stem in ("E", "P", "O", "o", "Gamma") or (stem[1:] and stem not in LETTERS)
-    return name.op == "sym" and (inner.op != "add" or bool(usual))
+    return name.op in ("sym", "const") and (inner.op != "add" or bool(usual))
 
 
 class Latex(Printer):
@@ -55,14 +68,36 @@ class Latex(Printer):
         **{
             op: f"\\{op}" for op in ("ne", "le", "ge", "approx", "propto", "sim", "to", "in", "notin", "implies", "iff")
         },
-        **{"eq": "=", "lt": "<", "gt": ">", "define": ":=", "sim iid": r"\overset{\text{iid}}{\sim}"},
-        **{"to p": r"\xrightarrow{p}", "to d": r"\xrightarrow{d}", "to a.s.": r"\xrightarrow{\text{a.s.}}"},
-        **{"subset": r"\subseteq", "indep": r"\perp", "and": r"\text{ and }", "or": r"\text{ or }", "union": r"\cup"},
-        **{"intersection": r"\cap", "setminus": r"\setminus", "cartesian": r"\times", "empty": r"\emptyset"},
-        **{"given": r"\mid", "dots": r"\dots", ",": r",\ ", "pi": r"\pi", "oo": r"\infty"},
-        **{"forall": r"\quad \text{for all }", "exists": r"\quad \text{for some }"},
-        **{"true": r"\text{true}", "false": r"\text{false}", "Reals": r"\mathbb{R}", "Integers": r"\mathbb{Z}"},
-        **{"Naturals": r"\mathbb{N}", "Rationals": r"\mathbb{Q}"},
+        "eq": "=",
+        "lt": "<",
+        "gt": ">",
+        "define": ":=",
+        "sim iid": r"\overset{\text{iid}}{\sim}",
+        "to p": r"\xrightarrow{p}",
+        "to d": r"\xrightarrow{d}",
+        "to a.s.": r"\xrightarrow{\text{a.s.}}",
+        "subset": r"\subseteq",
+        "indep": r"\perp",
+        "and": r"\text{ and }",
+        "or": r"\text{ or }",
+        "union": r"\cup",
+        "intersection": r"\cap",
+        "setminus": r"\setminus",
+        "cartesian": r"\times",
+        "empty": r"\emptyset",
+        "given": r"\mid",
+        "dots": r"\dots",
+        ",": r",\ ",
+        "pi": r"\pi",
+        "oo": r"\infty",
+        "forall": r"\quad \text{for all }",
+        "exists": r"\quad \text{for some }",
+        "true": r"\text{true}",
+        "false": r"\text{false}",
+        "Reals": r"\mathbb{R}",
+        "Integers": r"\mathbb{Z}",
+        "Naturals": r"\mathbb{N}",
+        "Rationals": r"\mathbb{Q}",
     }
 
     def __init__(self, small: bool = False) -> None:
@@ -78,6 +113,8 @@ class Latex(Printer):
         return rf"\text{{{escape(phrase)}}}"
 
     def applied(self, node: Node) -> Text:
+        if node.op == "abs" and node.args[0].op == "abs":
+            return Text(self.bracket(self.bracket(self(node.args[0])), "||"))  # Two bars in a row would be a norm.
         if node.op in _FENCES:
             return Text(self.bracket(self.listed(node.args), _FENCES[node.op]))
         if node.op in _PREFIXES and (not node.args[0].args or as_written(node.args[0]).op in ("div", "abs", "index")):
@@ -197,10 +234,6 @@ class Latex(Printer):
         text = (f"{{{base}}}" if mark in re.sub(r"\{[^{}]*\}", "", base) else base) + mark + _script(below)
         return Text(text, Level.POWER if node.name or "^" in base else Level.ATOM)
 
-    def _prime(self, node: Node) -> Text:
-        base = node.args[0]
-        return Text(self(base, Level.POWER if base.op == "prime" else Level.ATOM) + "'", Level.POWER)
-
     def _call(self, node: Node) -> str:
         head, *arguments = node.args
         separators = node.style[2:] if len(node.style) == len(arguments) + 1 else "," * len(arguments)
@@ -290,6 +323,21 @@ class Latex(Printer):
 
 
 _OPEN = frozenset(
-    "piecewise sum product integral integral_over sum_over product_over inf sup min_over max_over limit derivative gradient".split()
+    [
+        "piecewise",
+        "sum",
+        "product",
+        "integral",
+        "integral_over",
+        "sum_over",
+        "product_over",
+        "inf",
+        "sup",
+        "min_over",
+        "max_over",
+        "limit",
+        "derivative",
+        "gradient",
+    ]
 )
 SMALL = Latex(small=True)

@@ -13,12 +13,41 @@ _NAMES = {"abs": "Abs", "ceil": "ceiling", "mod": "Mod", "root": "real_root", "d
 
 class Plain(Printer):
     SIGNS: ClassVar = {
-        **{"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "approx": "≈", "define": ":="},
-        **{"propto": "∝", "sim": "~", "sim iid": "~iid", "to": "->", "to p": "->p", "to d": "->d", "to a.s.": "->a.s."},
-        **{"in": "in", "notin": "not in", "subset": "⊆", "indep": "⊥", "and": "and", "or": "or", "implies": "=>"},
-        **{"iff": "<=>", "union": "∪", "intersection": "∩", "setminus": "\\", "cartesian": "×", "empty": "{}"},
-        **{"given": "|", "dots": "...", ",": ", ", "forall": "for all", "exists": "for some"},
-        **{"true": "True", "false": "False"},
+        "eq": "=",
+        "ne": "!=",
+        "lt": "<",
+        "le": "<=",
+        "gt": ">",
+        "ge": ">=",
+        "approx": "≈",
+        "define": ":=",
+        "propto": "∝",
+        "sim": "~",
+        "sim iid": "~iid",
+        "to": "->",
+        "to p": "->p",
+        "to d": "->d",
+        "to a.s.": "->a.s.",
+        "in": "in",
+        "notin": "not in",
+        "subset": "⊆",
+        "indep": "⊥",
+        "and": "and",
+        "or": "or",
+        "implies": "=>",
+        "iff": "<=>",
+        "union": "∪",
+        "intersection": "∩",
+        "setminus": "\\",
+        "cartesian": "×",
+        "empty": "{}",
+        "given": "|",
+        "dots": "...",
+        ",": ", ",
+        "forall": "for all",
+        "exists": "for some",
+        "true": "True",
+        "false": "False",
     }
 
     def bracket(self, text: str, pair: str = "()") -> str:
@@ -64,7 +93,7 @@ class Plain(Printer):
         return f"{base}_{below}" if below.isalnum() else f"{base}[{below}]"
 
     def _call(self, node: Node) -> str:
-        return f"{self(node.args[0], Level.ATOM)}({self.listed(node.args[1:])})"
+        return f"{self(node.args[0], Level.POWER)}({self.listed(node.args[1:])})"
 
     def _transpose(self, node: Node) -> Text:
         return Text(self(node.args[0], Level.ATOM) + "^T", Level.POWER)

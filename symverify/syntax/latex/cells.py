@@ -1,0 +1,130 @@
+"""A display cut at every row, column, comma, wide space and piece of prose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from symverify.syntax.latex.model import Link
+from symverify.syntax.latex.tokens import Token, holds
+from symverify.syntax.latex.vocabulary import LINKS, SCALES
+from symverify.syntax.letters import LETTERS
+
+OPERATORS = frozenset({"+", "-", "pm", "times", "/", "setop", "binary"})
+GLUE = OPERATORS | {"sign", "^", "_"}
+_SEPARATORS = frozenset({"row", "&", "quad", ",", ";", ".", ":", "link"})
+
+
+@dataclass
+class Cell:
+    """A run of tokens, and the separators and prose before it."""
+
+    gap: list[Token]
+    tokens: list[Token]
+
+    def has(self, *kinds: str) -> bool:
+        return holds(self.gap, *kinds)
+
+    @property
+    def indent(self) -> list[Token]:
+        """The part of the gap that is on this cell's own row."""
+        cut = max((i for i, token in enumerate(self.gap) if token.kind == "row"), default=-1)
+        return self.gap[cut + 1 :]
+
+    def opens_with(self, *kinds: str) -> bool:
+        return holds(self.tokens[:1], *kinds)
+
+
+def link_of(phrase: str) -> Link:
+    words = phrase.lower().replace(",", " ").lstrip("([ ").split()
+    return next((LINKS[key] for n in (3, 2, 1) if (key := " ".join(words[:n])) in LINKS), "")
+
+
+def cut(tokens: Sequence[Token]) -> list[Cell]:
+    cells = [Cell([], [])]
+    remark = False
+    for i, token in enumerate(tokens):
+        remark = token.kind != "row" and (remark or _opens_remark(tokens, i))
+        if remark:
+            _extend(cells, [Token("text", "|", token.start, token.end)], [])
+        elif (inside := _aside(tokens, i)) is not None:
+            opening = [] if inside[0].kind in ("text", "link") else [Token("link", "for", token.start, token.start)]
+            for cell in cut([*opening, *inside]):
+                _extend(cells, cell.gap, cell.tokens)
+        elif token.kind in _SEPARATORS:
+            _extend(cells, [token], [])
+        elif token.kind in ("text", "name") and _is_prose(tokens, i):
+            _extend(cells, [Token("text", token.text, token.start, token.end)], [])
+        elif token.kind == "wedge" and _joins_relations(tokens, i):
+            _extend(cells, [Token("link", token.text, token.start, token.end)], [])
+        else:
+            cells[-1].tokens.append(token)
+    return cells
+
+
+def _extend(cells: list[Cell], gap: list[Token], tokens: list[Token]) -> None:
+    if cells[-1].tokens and gap:
+        cells.append(Cell([], []))
+    cells[-1].gap += gap
+    cells[-1].tokens += tokens
+
+
+def _opens_remark(tokens: Sequence[Token], position: int) -> bool:
+    r"""`\quad | \cdot 2` says what is done to both sides next."""
+    return tokens[position].kind in ("bar", "mid") and position > 0 and tokens[position - 1].kind in ("quad", "&")
+
+
+def _joins_relations(tokens: Sequence[Token], position: int) -> bool:
+    r"""`\wedge` is also a minimum, so it needs a sign on each side and no sign beside it but by a wide space."""
+    before, after = tokens[max(0, position - 30) : position], tokens[position + 1 : position + 30]
+    signs = [[token.text for token in side if token.kind == "sign"] for side in (before, after)]
+    return all(signs) and (tokens[position].spaced or holds(before[-1:], "quad") or signs[1] != ["eq"])
+
+
+def _aside(tokens: Sequence[Token], position: int) -> Sequence[Token] | None:
+    r"""What is inside `\quad (x > 0)` or `&& [\text{by symmetry}]`."""
+    token = tokens[position]
+    if not position or not token.is_group("()", "[]") or not token.items:
+        return None
+    wide = tokens[position - 1].kind in ("quad", "&", ",")
+    before, after = _neighbour(tokens, position, -1), _neighbour(tokens, position, 1)
+    if not (wide or token.spaced) or before in GLUE - {"^", "_"} or before in ("op", "row", ""):
+        return None
+    if after and after not in _SEPARATORS:
+        return None
+    first = token.items[0]
+    if wide and len(token.items) == 1 and first.kind == "name" and _is_word(first):
+        return [Token("text", first.text, token.start, token.end)]
+    worded = first.kind in ("text", "link") or (wide and token.items[-1].kind == "text")
+    return token.items if worded or (holds(token.items, "sign") and (wide or before != "name")) else None
+
+
+def _neighbour(tokens: Sequence[Token], position: int, step: int) -> str:
+    """The kind of the nearest token that is not alignment."""
+    position += step
+    while 0 <= position < len(tokens) and tokens[position].kind in ("&", "quad"):
+        position += step
+    return tokens[position].kind if 0 <= position < len(tokens) else ""
+
+
+def _is_word(token: Token) -> bool:
+    return len(token.text) > 2 and token.text[0] != "\\" and token.text not in LETTERS
+
+
+def _is_prose(tokens: Sequence[Token], position: int) -> bool:
+    """Words are a term only where a sign or an operator needs one."""
+    token = tokens[position]
+    apart = position > 0 and tokens[position - 1].kind in ("quad", "&")
+    if token.kind == "name" and not (_is_word(token) and (apart or token.spaced)):
+        return False
+    if token.text.strip(", ").lower() in LINKS:
+        return True
+    before, after = _neighbour(tokens, position, -1), _neighbour(tokens, position, 1)
+    if before in OPERATORS or before == "sign" or token.text.partition(" ")[0].rstrip(".,") in SCALES:
+        return False
+    if not after or token.text.endswith(":"):
+        return True
+    following = tokens[position + 1]
+    if following.is_group("()", "[]") and not following.spaced and not link_of(token.text):
+        return False
+    return after not in GLUE or (after == "-" and bool(link_of(token.text)))
