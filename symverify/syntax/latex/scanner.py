@@ -212,6 +212,8 @@ class Scanner:
                 token.kind, token.text = "open" if delimiter == "<" else "close", delimiter
             elif token.kind == "bar" and text[-1] in "me":
                 token.kind = "mid"
+            elif token.kind == "bar":
+                token.note = {r"\left": "open", r"\right": "close"}.get(text, token.note)
         self.emit(*tokens)
 
     def markup(self, text: str, start: int) -> None:

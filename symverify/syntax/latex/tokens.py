@@ -152,7 +152,9 @@ def _bar_roles(tokens: list[Token]) -> dict[int, str] | None:
         if token.kind != "bar":
             continue
         following = tokens[i + 1].kind if i + 1 < len(tokens) else "end"
-        ends_term = i > 0 and (tokens[i - 1].kind in ENDINGS or (tokens[i - 1].text == "cdot" and i < 3))
+        before = [each for each in tokens[max(0, i - 3) : i] if each.kind not in ("^", "_")][-1:]
+        ends_term = any(each.kind in ENDINGS or (each.text == "cdot" and i < 3) for each in before or tokens[i - 1 : i])
+        ends_term |= i > 1 and tokens[i - 1].kind in ("^", "_") and holds(before, "bar")
         further: dict[tuple[str, str], dict[int, str]] = {}
         for (pending, last), roles in list(readings.items())[:16]:
             adjacent = last if i - 1 in roles else ""
