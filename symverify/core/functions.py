@@ -46,9 +46,9 @@ class Function:
 
 
 def _polygamma(order: Any, x: Any) -> Any:
-    """By the Hurwitz zeta function."""
-    n = int(order.unique_fmpz())
-    return (-1) ** (n + 1) * math.factorial(n) * (order + 1).zeta(x) if n else x.digamma()
+    from flint import acb
+
+    return acb(x).polygamma(acb(order)).real
 
 
 # Where the binomial coefficient is continuous.

@@ -56,7 +56,8 @@ def ends(value: Real) -> tuple[Fraction, Fraction]:
     """Rationals on either side."""
     if type(value) is Fraction:
         return value, value
-    return _exact(value.lower()), _exact(value.upper())
+    middle, radius = _exact(value.mid()), _exact(value.rad())
+    return middle - radius, middle + radius
 
 
 def _exact(point: Ball) -> Fraction:
