@@ -21,12 +21,15 @@ from symverify.core.algebra import (
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
 from symverify.prover.calculus.rational import Pole, is_rational, partial_fractions, written
-from symverify.prover.calculus.shapes import assemble, degree_of, line, polynomial, powers_of, separate, spread, tidy
+from symverify.prover.calculus.shapes import assemble, line, polynomial, powers_of, spread, tidy
+from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import EULER, HALF, MINUS_ONE, ONE, ZERO, Node, fresh, make, num, substitute
+from symverify.syntax.tree import EULER, HALF, ONE, ZERO, Node, fresh, make, num, ordered, substitute
 
 _MAX_DEPTH = 5
 _BY_PARTS = ("log", "atan", "asin", "acos", "asinh", "erf", "erfc")
+# The share of the angle whose tangent is x, and the angle's sine and cosine, up to a common sign.
+_TANGENTS = ((Fraction(1), "x/sqrt(1 + x^2)", "1/sqrt(1 + x^2)"), (Fraction(1, 2), "2*x/(1 + x^2)", "(1 - x^2)/(1 + x^2)"))
 _PRODUCT_TO_SUM = {
     ("cos", "cos"): "(cos(x - y) + cos(x + y))/2",
     ("cos", "sin"): "(sin(x + y) - sin(x - y))/2",
@@ -86,6 +89,7 @@ class _Search:
         if part == ONE:
             return self.x
         rules = (self.standard, self.exponential, self.rational, self.chain, self.waves, self.by_parts, self.inverse)
+        rules += (self.tangent, self.euler)
         return self.attempt(part, rules)
 
     def slope(self, node: Node) -> Node:
@@ -139,11 +143,11 @@ class _Search:
         rate, turn = exponent[1] if exponent[1:] else ZERO, self.slope(waves[0].args[0]) if waves else ZERO
         norm = canonical(rate**2 + turn**2)
         self.given.require(make("ne", turn if waves else rate, 0))
-        total, current, factor = ZERO, divide(part, power(x, m)), power(x, m)
-        while factor != ZERO:
+        total, current, weight = ZERO, divide(part, power(x, m)), power(x, m)
+        while weight != ZERO:
             # A function f of this kind has f'' = 2 rate f' - norm f.
             current = assemble(spread(canonical((2 * rate * current - derivative(current, x)) / norm), x))
-            total, factor = add(total, mul(factor, current)), negate(derivative(factor, x))
+            total, weight = add(total, mul(weight, current)), negate(derivative(weight, x))
         return total
 
     def _gaussian(self, m: int, exponent: list[Node], bell: Node) -> Node:
@@ -244,6 +248,45 @@ class _Search:
                 except NoMethod:
                     continue
         raise NoMethod
+
+    def tangent(self, part: Node) -> Node:
+        """Weierstrass's substitution, for a rational function of the sine and cosine of one angle."""
+        x, u = self.x, fresh("u", part, *self.given.facts)
+        angles = {node.args[0] for node in part.walk() if node.op in ("sin", "cos") and x in node.free}
+        if len(angles) != 1:
+            raise NoMethod
+        (angle,) = angles
+        for share, sine, cosine in _TANGENTS:
+            body = substitute(part, {make("sin", angle): instance(sine, u), make("cos", angle): instance(cosine, u)})
+            body = factor(body / (share * self.slope(angle) * (1 + u**2)), self.given.facts)
+            if x not in body.free and is_rational(body, u):
+                return self._substituted(body, u, make("tan", scale(share, angle)))
+        raise NoMethod
+
+    def euler(self, part: Node) -> Node:
+        """Euler's substitutions, for a rational function of x and of the root of one quadratic."""
+        x, u = self.x, fresh("u", part, *self.given.facts)
+        radicands = {node.args[0] for node in part.walk() if node.op == "pow" and x in node.free and not is_whole(node.args[1])}
+        radicand = self.given.simplify(mul(*radicands)) if len(radicands) == 2 else next(iter(radicands), ZERO)
+        if not 0 < len(radicands) < 3 or (q := polynomial(radicand, x)) is None or len(q) != 3:
+            raise NoMethod
+        c, b, a = q
+        root = power(radicand, HALF)
+        if self.given.sign(a) > 0:
+            lead = power(a, HALF)
+            inner, value = root + lead * x, (u**2 - c) / (b + 2 * lead * u)
+            surd = u - lead * value
+        else:
+            first, last = (self.given.simplify(canonical((s * make("sqrt", b**2 - 4 * a * c) - b) / (2 * a))) for s in (1, -1))
+            inner, value = root / (x - first), (first * u**2 - a * last) / (u**2 - a)
+            surd = u * (value - first)
+        one, *other = ordered(radicands)
+        body = _in_terms_of(part, power(one, HALF), (w := fresh("w", part, u)), x)
+        body = substitute(body, {w: surd / power(other[0], HALF) if other else surd})
+        body = factor(at(canonical(body), x, value) * derivative(value, u), self.given.facts)
+        if not is_rational(body, u):
+            raise NoMethod
+        return self._substituted(body, u, canonical(inner))
 
 
 def _in_terms_of(node: Node, inner: Node, u: Node, x: Node) -> Node:

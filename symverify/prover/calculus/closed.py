@@ -9,16 +9,15 @@ from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof, say
-from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
 from symverify.prover.calculus.pieces import Nonexistent, Range, require_defined
 from symverify.prover.calculus.products import product
 from symverify.prover.calculus.sums import summation
-from symverify.prover.calculus.written import standard
+from symverify.prover.calculus.written import sizes, standard
 from symverify.prover.limits import approach, cluster_points, infinite, is_index
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
-from symverify.syntax.tree import INTEGERS, TRUE, Facts, Node, all_of, fresh, make, substitute
+from symverify.syntax.tree import INTEGERS, TRUE, Facts, Node, all_of, any_of, fresh, make, substitute
 
 OPERATORS = frozenset({"sum", "product", "integral", "limit"})
 _MAX_CASES = 4
@@ -32,8 +31,10 @@ class Evaluation(NamedTuple):
 class Failed(NoMethod):
     """The cases in which an operator got no value, and why."""
 
-    def __init__(self, term: Node, cases: list[tuple[Facts, NoMethod]]) -> None:
-        self.term, self.cases = term, cases
+    def __init__(self, term: Node, cases: list[tuple[Facts, NoMethod]], good: list[Facts]) -> None:
+        self.term, self.cases, self.everywhere = term, cases, not good
+        # A hypothesis under which it has a value.
+        self.needs = any_of(map(all_of, good)) if good else None
 
     @property
     def missing(self) -> Nonexistent | None:
@@ -44,7 +45,7 @@ class Failed(NoMethod):
 
 def closed_form(node: Node, facts: Facts) -> Evaluation | None:
     """The term without sums, products, integrals and limits, each of which is shown to exist."""
-    given = Provisos(facts)
+    given = Provisos(facts + sizes(standard(node)))
     try:
         value = closed(standard(node), given)
     except NoMethod:
@@ -91,7 +92,7 @@ def _operator(node: Node, facts: Facts, partial: bool) -> Evaluation:
     found = [(case, outcome) for case, outcome in outcomes if isinstance(outcome, Evaluation)]
     failures = [(case, outcome) for case, outcome in outcomes if isinstance(outcome, NoMethod)]
     if not found or (failures and not partial):
-        raise Failed(node, failures or [((), NoMethod())])
+        raise Failed(node, failures or [((), NoMethod())], [case for case, _ in found])
     if len(outcomes) == 1 and not found[0][0]:
         return found[0][1]
     values = [value for _, (value, _) in found]

@@ -1,14 +1,14 @@
 """Whether a series or an improper integral exists, by comparison with x^-p, 1/(x log^p x) and so on."""
 
-from symverify.core.algebra import add, at, canonical, factors, mul, negate, split_power
+from symverify.core.algebra import canonical
 from symverify.core.domain import conditions, continuity
 from symverify.core.proof import say
 from symverify.prover.asymptotics import Expansion
-from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces
+from symverify.prover.calculus.pieces import Nonexistent, Piece, Range
 from symverify.prover.limits import MINUS_INFINITY, cluster_points, expanded, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.prover.transseries import Cancelled, Monomial, Series, times
-from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num, substitute
+from symverify.syntax.tree import INFINITY, INTEGERS, ONE, Node, make, num, substitute
 
 # 1/(x log x (log log x)^2) is integrable at infinity, and 1/(x log x log log x) is not.
 _CONVERGENT: Monomial = ((0, ONE), (1, ONE), (2, num(2)))

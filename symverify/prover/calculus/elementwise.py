@@ -35,15 +35,16 @@ def quantified(claim: Node, facts: Facts) -> Facts:
     return tuple(kept)
 
 
-def instances(nodes: Iterable[Node], given: Provisos) -> Facts:
-    """The universal hypotheses, at the arguments of the entries in these nodes."""
-    present = [entry for node in nodes for entry in entries(node)]
-    found = (instance for fact in given.facts if fact.op == "forall" for instance in _instances(fact, present, given))
+def instances(nodes: Iterable[Node], given: Provisos, *points: Node) -> Facts:
+    """The universal hypotheses, at the arguments of the entries in these nodes and at these points."""
+    universal = [fact for fact in given.facts if fact.op == "forall" and fact.args[1].op == "sym"]
+    present = [entry for node in nodes for entry in entries(node)] if universal else []
+    found = (instance for fact in universal for instance in _instances(fact, present, points, given))
     return tuple(instance for instance in dict.fromkeys(found) if instance not in given.facts)
 
 
-def _instances(fact: Node, present: list[Node], given: Provisos) -> Iterator[Node]:
-    if fact.op != "forall":
+def _instances(fact: Node, present: list[Node], points: tuple[Node, ...], given: Provisos) -> Iterator[Node]:
+    if fact.op != "forall" or fact.args[1].op != "sym":
         yield fact
         return
     body, x, guard = fact.args
@@ -54,6 +55,6 @@ def _instances(fact: Node, present: list[Node], given: Provisos) -> Iterator[Nod
         for entry in present
         if (entry.op, entry.name, entry.args[0], len(entry.args)) == (pattern.op, pattern.name, pattern.args[0], len(pattern.args))
     ]
-    for value in dict.fromkeys(values):
+    for value in dict.fromkeys((*values, *points)):
         if given.aside().holds(substitute(guard, {x: value})):
-            yield from _instances(substitute(body, {x: value}), present, given)
+            yield from _instances(substitute(body, {x: value}), present, points, given)

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from symverify.core.algebra import add, at, canonical, mul, negate, subtract
-from symverify.core.budget import within
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.proof import say
-from symverify.prover.calculus import proposals
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.convergence import require_convergent, worst
 from symverify.prover.calculus.families import classical
@@ -17,7 +15,7 @@ from symverify.prover.calculus.shapes import spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import INFINITY, ZERO, Node, make
+from symverify.syntax.tree import INFINITY, Node, make
 
 Method = Callable[[Piece, Provisos], Node]
 
@@ -80,19 +78,15 @@ def integral(body: Node, over: Range, given: Provisos) -> Node:
 
 
 def _on_piece(piece: Piece, given: Provisos) -> Node:
-    try:
-        return first_of((*_direct(piece), _term_by_term), piece, given)
-    except (Nonexistent, Unsettled):
-        raise
-    except NoMethod:
-        return first_of((_test, _proposed), piece, given)
+    return first_of((*_direct(piece), _term_by_term, divergence), piece, given)
 
 
 def _direct(piece: Piece) -> tuple[Method, ...]:
     return (_elementary, classical) if piece.over.finite else (classical, _elementary)
 
 
-def _test(piece: Piece, given: Provisos) -> Node:
+def divergence(piece: Piece, given: Provisos) -> Node:
+    """Gives no value, but may show that there is none."""
     require_convergent(piece, given)
     raise NoMethod
 
@@ -109,10 +103,6 @@ def _term_by_term(piece: Piece, given: Provisos) -> Node:
 
 def _elementary(piece: Piece, given: Provisos) -> Node:
     return _between(antiderivative(piece.body, piece.over.x, piece.given.aside()), piece, given)
-
-
-def _proposed(piece: Piece, given: Provisos) -> Node:
-    return _between(proposals.antiderivative(piece.body, piece.over.x, given.facts), piece, given)
 
 
 def _either_way(piece: Piece, given: Provisos) -> Node:

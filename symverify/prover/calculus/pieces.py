@@ -76,7 +76,7 @@ class Range(NamedTuple):
     def inside(self, given: Provisos, *nodes: Node) -> Provisos:
         """The hypotheses for a point of the range, with what they say of the entries in these nodes."""
         given = given.under(*self.facts)
-        return given.under(*instances(nodes, given))
+        return given.under(*instances(nodes, given, self.x))
 
 
 class Piece(NamedTuple):

@@ -1,5 +1,6 @@
 """Partial fractions in one variable, with coefficients that may hold parameters."""
 
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, divide, is_whole, mul, negate, power, subtract
@@ -55,20 +56,37 @@ def _inverse(value: Polynomial, monic: Polynomial, given: Provisos) -> Polynomia
     return [divide(coefficient, norm) for coefficient in conjugate]
 
 
+def _real_factors(monic: Polynomial, given: Provisos) -> list[Polynomial]:
+    """Of degree one or two. Beyond that, only x^3 + c and x^4 + b x^2 + c are taken apart."""
+    if len(monic) <= 3:
+        return [monic]
+    c, b = monic[0], monic[2]
+    if monic[1:] == [ZERO, ZERO, ONE]:
+        r = given.simplify(given.sign(c) * make("abs", c) ** Fraction(1, 3))
+        return [[r, ONE], [mul(r, r), negate(r), ONE]]
+    if monic != [c, ZERO, b, ZERO, ONE]:
+        raise NoMethod
+    if given.decides(make("gt", b**2, 4 * c)):
+        return [[given.simplify((b + side * make("sqrt", b**2 - 4 * c)) / 2), ZERO, ONE] for side in (1, -1)]
+    q = given.simplify(make("sqrt", c))
+    return [[q, given.simplify(side * make("sqrt", 2 * q - b)), ONE] for side in (1, -1)]
+
+
 def partial_fractions(node: Node, x: Node, given: Provisos) -> tuple[Polynomial, list[Pole]]:
     """The polynomial part and the poles of a rational function."""
     top, moving = separate(factor(node, given.facts), x)
     bottoms: list[tuple[Polynomial, int]] = []
     for base, exponent in powers_of(moving).items():
         coefficients = polynomial(base, x)
-        if coefficients is None or not is_whole(exponent) or (exponent.value < 0 and len(coefficients) > 3):
+        if coefficients is None or not is_whole(exponent):
             raise NoMethod
         if exponent.value > 0:
             top = mul(top, power(base, exponent))
             continue
         given.require(make("ne", lead := coefficients[-1], 0))
         top = mul(top, power(lead, exponent))
-        bottoms.append(([given.simplify(divide(c, lead)) for c in coefficients], -int(exponent.value)))
+        monic = [given.simplify(divide(c, lead)) for c in coefficients]
+        bottoms += [(part, -int(exponent.value)) for part in _real_factors(monic, given)]
     if (rest := polynomial(top, x)) is None:
         raise NoMethod
     poles = []

@@ -16,7 +16,6 @@ from symverify.core.domain import conditions
 from symverify.core.functions import instance
 from symverify.prover.calculus.harmonic import rational_sum
 from symverify.prover.calculus.hypergeometric import (
-    Gamma,
     Term,
     defined_power,
     differences,

@@ -111,7 +111,7 @@ def binomial_form(node: Node, x: Node) -> tuple[Node, Node] | None:
 
 def tidy(node: Node, x: Node, given: Provisos) -> Node:
     """A canonical term with its powers and logarithms taken factor by factor, where the signs allow."""
-    if x not in node.free or node == x:
+    if x not in node.free or node.op in ("sym", "index", "call") or node.bound:
         return node
     if node.op in _UNFOLDED:
         return tidy(canonical(unfolded(node) or node), x, given)

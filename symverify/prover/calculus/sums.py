@@ -3,14 +3,26 @@
 from fractions import Fraction
 from functools import partial
 
-from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, split_power, subtract, terms
+from symverify.core.algebra import (
+    add,
+    apply,
+    at,
+    canonical,
+    divide,
+    is_whole,
+    mul,
+    negate,
+    split_power,
+    subtract,
+    terms,
+)
 from symverify.core.proof import Phrase, say
 from symverify.numeric.balls import Undefined, Unknown
 from symverify.numeric.evaluate import evaluate
 from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.hypergeometric import Term, gosper
-from symverify.prover.calculus.integrals import first_of, total
+from symverify.prover.calculus.integrals import divergence, first_of, total
 from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces, require_defined
 from symverify.prover.calculus.rational import is_rational, partial_fractions, written
 from symverify.prover.calculus.series import classical_sum
@@ -80,18 +92,13 @@ def _on_piece(piece: Piece, given: Provisos) -> Node:
     if (parts := listed(piece.body, piece.over, SHORT)) is not None:
         return written_out("sum", parts, whole, given)
     if not piece.over.finite:
-        return first_of((_term_by_term, _test, _by_partial_sums), piece, given)
+        return first_of((_term_by_term, divergence, _by_partial_sums), piece, given)
     try:
         return first_of((_term_by_term, _telescoping), piece, given)
     except NoMethod as failure:
         if type(failure) is NoMethod and length.free and given.holds(make("le", length, SHORT)):
             raise Unsettled(make("eq", length, 1), *(make("eq", length, i) for i in range(2, SHORT + 1))) from None
         raise
-
-
-def _test(piece: Piece, given: Provisos) -> Node:
-    require_convergent(piece, given)
-    raise NoMethod
 
 
 def _conclude(piece: Piece, value: Node, reason: Phrase, given: Provisos, rests_on: str = "") -> Node:

@@ -1,0 +1,180 @@
+"""Proofs of comparisons in which some sums or integrals have no closed form.
+
+Each holds wherever the hypotheses do and the comparison is defined.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import permutations
+
+from symverify.core.algebra import add, canonical, divide, factors, mul, subtract, terms
+from symverify.core.logic import slack
+from symverify.core.proof import Phrase, Proof, say
+from symverify.prover.calculus import lemmas
+from symverify.prover.calculus.elementwise import instances
+from symverify.prover.calculus.existence import is_abstract, operators, with_signs
+from symverify.prover.calculus.lemmas import Aggregate, aggregate, aggregates, weights
+from symverify.prover.calculus.linear import normalized
+from symverify.prover.calculus.pieces import Range
+from symverify.prover.linear import affine
+from symverify.prover.normal import is_zero
+from symverify.prover.prove import prove
+from symverify.prover.provisos import Provisos
+from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, fresh, make, substitute
+
+_LINEARITY = say("Expand, take constants out of the sums and integrals, and give their variables the same names.")
+
+
+def _restored(proof: Proof, values: dict[Node, Node]) -> Proof:
+    shown = tuple(term if isinstance(term, str) else substitute(term, values) for term in proof.reason.terms)
+    return replace(
+        proof,
+        statement=substitute(proof.statement, values),
+        reason=Phrase(proof.reason.template, shown),
+        premises=tuple(_restored(premise, values) for premise in proof.premises),
+        given=tuple(substitute(fact, values) for fact in proof.given),
+    )
+
+
+def as_numbers(formula: Node, facts: Facts, rounds: int | None) -> Proof | None:
+    """A scalar proof, in which each operator is just some number."""
+    facts = tuple(fact for fact in facts if fact.op != "forall" and "text" not in fact.ops)
+    names: dict[Node, Node] = {}
+    for operator in (operator for node in (formula, *facts) for operator in operators(node)):
+        if operator not in names:
+            names[operator] = fresh("S", formula, *facts, *names.values())
+    plain = [_named(node, names) for node in (formula, *facts)]
+    proof = prove(plain[0], tuple(plain[1:]), rounds=rounds)
+    return proof and _restored(proof, {name: operator for operator, name in names.items()})
+
+
+def _named(node: Node, names: dict[Node, Node]) -> Node:
+    return names.get(node) or (node if node.bound or not node.args else node.map(lambda arg: _named(arg, names)))
+
+
+def _in_normal_form(formula: Node, extra: Iterable[Node], given: Provisos) -> tuple[Node, Facts]:
+    """The formula and the hypotheses, all in the same atoms."""
+    stated = [fact for fact in (*given.facts, *conjuncts(*extra)) if any(operators(fact)) and fact.op in COMPARISONS]
+    goal, *forms = normalized(make("tuple", *(_unevaluated(node) for node in (formula, *stated))), given).args
+    facts = (
+        *(fact for fact in (*given.facts, *extra) if not any(operators(fact))),
+        *(make(fact.op, *form.args) for fact, form in zip(stated, forms, strict=True)),
+    )
+    goal = make(formula.op, *goal.args)
+    return goal, facts + instances([goal], given)
+
+
+def _unevaluated(comparison: Node) -> Node:
+    return make("tuple", *comparison.args)
+
+
+def by_linearity(claim: Node, given: Provisos, extra: Iterable[Proof] = (), rounds: int = 0) -> Proof | None:
+    extra = tuple(extra)
+    goal, facts = _in_normal_form(claim, [lemma.statement for lemma in extra], given)
+    if claim.op in ("eq", "le", "ge") and not extra and is_zero(slack(goal), facts):
+        links = (make("eq", claim.args[0], goal.args[0]), make(claim.op, goal.args[0], claim.args[1]))
+        return Proof("linearity", Node("and", links, style="chain") if any(operators(goal)) else claim, _LINEARITY)
+    signs = Provisos(facts + tuple(fact for fact in given.facts if fact.op == "forall"))
+    facts = with_signs(goal, signs).facts if claim.op != "eq" else facts
+    proof = as_numbers(goal, facts, rounds)
+    return proof and Proof("linearity", claim, _LINEARITY, (*extra, *signs.steps, proof))
+
+
+def _linear_parts(value: Node, x: Node, given: Provisos) -> Iterator[tuple[Aggregate, Node]]:
+    """For each range: the operators over it as one, and the rest of the value."""
+    found: dict[Range, list[tuple[Node, Node]]] = {}
+    for term in terms(value):
+        for factor in factors(term):
+            if (total := aggregate(factor, x, given)) is not None:
+                found.setdefault(total.over, []).append((term, mul(divide(term, factor), total.body)))
+                break
+    for over, pairs in found.items():
+        yield Aggregate(add(*[body for _, body in pairs]), over), subtract(value, add(*[term for term, _ in pairs]))
+
+
+def _multiplied_out(value: Node) -> Node:
+    """With the constants multiplied into the sums of operators."""
+    parts = []
+    for term in terms(value):
+        inner = next((f for f in factors(term) if f.op == "add" and any(operators(f))), None)
+        parts += [term] if inner is None else [_multiplied_out(mul(divide(term, inner), own)) for own in inner.args]
+    return add(*parts)
+
+
+def term_by_term(claim: Node, given: Provisos, rounds: int, depth: int = 2) -> Proof | None:
+    """As one sum, whose terms are compared. The rest is spread over it, and a sum that is 0 may be added."""
+    op, x = {"lt": "gt", "le": "ge"}.get(claim.op, claim.op), fresh("i", claim, *given.facts)
+    for value in dict.fromkeys((slack(claim), normalized(slack(claim), given))):
+        for total, rest in _linear_parts(_multiplied_out(value), x, given):
+            if op == "gt" and total.over.finite and not given.holds(make("gt", total.over.length, 0)):
+                continue
+            for body in _summands(total, rest, op, given):
+                inside = Aggregate(body, total.over).inside(given)
+                goal = make(op, body, 0)
+                if any(operators(body)):
+                    proof = by_linearity(goal, inside) or (term_by_term(goal, inside, rounds, depth - 1) if depth > 1 else None)
+                else:
+                    proof = as_numbers(goal, inside.facts, rounds)
+                if proof is not None:
+                    reason = say("The difference of the two sides is {} {}: compare term by term.", "at least" if op != "eq" else "", total.over.operator(body))
+                    return Proof("term by term", claim, reason, (replace(proof, given=total.over.facts),))
+    return None
+
+
+def _summands(total: Aggregate, rest: Node, op: str, given: Provisos) -> Iterator[Node]:
+    shares = weights(total.over, given)
+    bodies = [add(total.body, mul(rest, share)) for share in shares if rest != ZERO]
+    if rest == ZERO or (op != "eq" and given.holds(make("ge", rest, 0))):
+        bodies.insert(0, total.body)
+    yield from bodies
+    yield from (add(body, subtract(first, second)) for first, second in permutations(shares, 2) for body in bodies)
+
+
+def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | None:
+    x, form = fresh("i", claim, *given.facts), normalized(slack(claim), given)
+    nodes = [canonical(claim), form]
+    sums = aggregates([*nodes, *(fact for fact in given.facts if fact.op in COMPARISONS)], x, given)
+    explicit = [total for total in aggregates(nodes[:1], x, given) if not is_abstract(total.node)]
+    families = (
+        lambda: lemmas.single_terms(sums, claim, given),
+        lambda: lemmas.cauchy_schwarz(sums, given),
+        lambda: lemmas.jensen(nodes, x, given),
+        lambda: (lemma for total in explicit for lemma in lemmas.whole_series(total, given)),
+        lambda: (lemma for total in explicit for lemma in lemmas.chernoff(total, given)),
+        lambda: (lemma for total in explicit for lemma in lemmas.integral_test(total, given)),
+    )
+    known: list[Proof] = []
+    for family in families:
+        for lemma in family():
+            known.append(lemma)
+            if proof := _by_bound(claim, lemma, given, rounds) or by_linearity(claim, given, [lemma], min(rounds, 1)):
+                return proof
+    return by_linearity(claim, given, known, min(rounds, 1)) if len(known) > 1 else None
+
+
+def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof | None:
+    """Put the bound in the place of the operator, if that is the claim's only one and can only make it harder."""
+    found = list(dict.fromkeys(operators(claim)))
+    bounded, bound = lemma.statement.args
+    if claim.op in ("eq", "ne") or len(found) != 1 or any(operators(bound)) or bounded.op != found[0].op:
+        return None
+    if normalized(found[0] - bounded, given) != ZERO:
+        return None
+    s = fresh("S", claim, *given.facts)
+    line = affine(slack(_named(claim, {found[0]: s})), s)
+    if line is None or not given.holds(make(lemma.statement.op, line[0], 0)):
+        return None
+    # A strict bound, with a coefficient that is not 0, makes the claim strict.
+    op = {"lt": "le", "gt": "ge"}.get(claim.op, claim.op) if lemma.statement.op == "lt" else claim.op
+    proof = as_numbers(make(op, *_named(claim, {found[0]: bound}).args), given.facts, rounds)
+    return proof and Proof("bound", claim, say("Use this bound."), (lemma, proof))
+
+
+def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
+    for bits in (40, 120):
+        bounds = [lemma for operator in dict.fromkeys(operators(claim)) for lemma in lemmas.enclosure(operator, bits)]
+        if not bounds:
+            return None
+        if proof := as_numbers(claim, given.facts + tuple(bound.statement for bound in bounds), 1):
+            return Proof("enclosure", claim, say("Use these bounds."), (*bounds, proof))
+    return None

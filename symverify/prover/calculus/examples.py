@@ -1,0 +1,144 @@
+"""Counterexamples to claims about unknown sequences and functions: few terms, and simple functions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, product
+
+from symverify.core.algebra import canonical
+from symverify.core.logic import elementary, negation
+from symverify.core.proof import Phrase
+from symverify.core.verdict import Verdict
+from symverify.numeric.evaluate import Operators, holds
+from symverify.prover.calculus.closed import OPERATORS
+from symverify.prover.calculus.elementwise import ENTRIES, entries
+from symverify.prover.calculus.existence import is_abstract, operators
+from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.sums import SHORT, listed
+from symverify.prover.conditions import evident
+from symverify.prover.provisos import NoMethod
+from symverify.prover.search import Hunt
+from symverify.prover.witness import is_interpretable
+from symverify.syntax.tree import (
+    INTEGERS,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    make,
+    num,
+    ordered,
+    substitute,
+    sym,
+)
+
+_SIZES = (1, 2, 3, 4, 0)
+_MAX_TRIES = 12
+
+
+def _unrolled(node: Node) -> Node:
+    if node.op in ("sum", "product") and is_abstract(node):
+        over = Range(node.args[1], *map(canonical, node.args[2:]), True)
+        if (parts := listed(node.args[0], over, 4 * SHORT)) is None:
+            raise NoMethod
+        return make("add" if node.op == "sum" else "mul", int(node.op == "product"), *map(_unrolled, parts))
+    if node.op in OPERATORS and is_abstract(node):
+        raise NoMethod
+    return canonical(node) if node.op in ENTRIES and not any(operators(node)) else node.map(_unrolled)
+
+
+def _everywhere(fact: Node, places: list[Node]) -> Node:
+    """A universal hypothesis at these places. The entries elsewhere can copy those at one place, so it then holds."""
+    if fact.op != "forall":
+        return _unrolled(fact)
+    body, x, guard = fact.args
+    if x.op != "sym" or _mentions(body, x):
+        return _over_range(fact, places)
+    met = [place for place in places if holds(substitute(guard, {x: place})) is not False]
+    return all_of(_everywhere(substitute(body, {x: place}), places) for place in met or places[:1])
+
+
+def _mentions(node: Node, x: Node) -> bool:
+    """Whether x occurs other than as a whole argument of an entry."""
+    return node == x or any(_mentions(arg, x) for arg in node.args if not (node.op in ENTRIES and arg == x))
+
+
+def _over_range(fact: Node, places: list[Node]) -> Node:
+    body, x, guard = fact.args
+    reach = 4 * SHORT
+    outside = make("and", guard, make("or", make("lt", x, 0), make("gt", x, reach), make("notin", x, INTEGERS)))
+    if guard.free != {x} or evident(negation(elementary(outside))) is None:
+        raise NoMethod
+    met = [num(i) for i in range(reach + 1) if holds(guard, {x: i}) is not False]
+    return all_of(_everywhere(substitute(body, {x: place}), places) for place in met)
+
+
+def _counts(claim: Node, facts: Facts) -> tuple[list[Node], list[Node]]:
+    """The symbols in the limits of the sums, and the other free subscripts."""
+    parts = [part for node in (claim, *facts) for part in node.walk()]
+    free = claim.free.union(*(fact.free for fact in facts))
+    limits = {x for part in parts if part.op in ("sum", "product") for end in part.args[2:] for x in end.free} & free
+    subscripts = {x for part in claim.walk() if part.op == "index" for arg in part.args[1:] for x in arg.free} & claim.free
+    return ordered(limits), ordered(subscripts - limits)
+
+
+def _choices(limits: list[Node], subscripts: list[Node], facts: Facts) -> Iterator[dict[Node, Node]]:
+    least = [max([1, *(i + 1 for i in range(SHORT) if any(f.free == {n} and holds(f, {n: i}) is False and holds(f, {n: i + 1}) for f in facts))]) for n in limits]
+    options = [[size and size + start - 1 for size in _SIZES] for start in least]
+    for sizes in sorted(islice(product(*options), 700), key=lambda sizes: (0 in sizes, max(sizes, default=0), sum(sizes))):
+        # A free subscript is meant to be one of those that are summed over.
+        for places in product(range(1, min(2, *sizes, 2) + 1), repeat=len(subscripts)):
+            point = dict(zip((*limits, *subscripts), map(num, (*sizes, *places)), strict=True))
+            if all(holds(fact, point) for fact in facts if fact.free <= point.keys() and fact.op != "forall"):
+                yield point
+
+
+def with_few_terms(claim: Node, facts: Facts, operator_at: Operators, *, thorough: bool) -> Verdict | None:
+    for point in islice(_choices(*_counts(claim, facts), facts), _MAX_TRIES if thorough else 3):
+        try:
+            instance, hypotheses = _instance(claim, facts, point)
+        except NoMethod:
+            return None
+        hunt = Hunt(instance, hypotheses, operator_at)
+        if (verdict := hunt.probe() if thorough else hunt.glance()) is not None:
+            return _with(verdict, tuple(point.items()))
+    return None
+
+
+def _instance(claim: Node, facts: Facts, point: dict[Node, Node]) -> tuple[Node, Facts]:
+    instance, facts = _unrolled(substitute(claim, point)), tuple(substitute(fact, point) for fact in facts)
+    particular = [instance, *(_unrolled(fact) for fact in facts if fact.op != "forall")]
+    places = ordered({arg for node in particular for entry in entries(node) for arg in entry.args[1:]}) or [num(1)]
+    stated = conjuncts(*(elementary(_everywhere(fact, places)) for fact in facts))
+    return instance, tuple(fact for fact in stated if fact.free or not holds(fact))
+
+
+def with_simple_functions(claim: Node, facts: Facts, operator_at: Operators) -> Verdict | None:
+    """For integrals over finite ranges, where a polynomial converges."""
+    calls = [part for node in (claim, *facts) for part in node.walk() if part.op in ENTRIES]
+    heads, x = ordered({call.args[0] for call in calls}), sym("x")
+    if not all(call.op == "call" and len(call.args) == 2 and is_interpretable(call) for call in calls) or len(heads) > 3:
+        return None
+    if not all(part.op == "integral" and Range(*part.args[1:], False).finite for part in claim.walk() if part.op in OPERATORS):
+        return None
+    for formulas in product((num(1), x, x**2 + 1), repeat=len(heads)):
+        meaning = dict(zip(heads, formulas, strict=True))
+
+        def applied(node: Node, meaning: dict[Node, Node] = meaning) -> Node:
+            node = node.map(applied)
+            return substitute(meaning[node.args[0]], {x: node.args[1]}) if node.op == "call" else node
+
+        instance, hypotheses = applied(claim), tuple(map(applied, facts))
+        if any(not meaning.keys().isdisjoint(node.free) for node in (instance, *hypotheses)):
+            return None
+        verdict = Hunt(instance, hypotheses, operator_at).glance()
+        if verdict is not None and verdict.undefined is None:
+            return _with(verdict, tuple((make("call", head, x), formula) for head, formula in meaning.items()))
+    return None
+
+
+def _with(verdict: Verdict, pairs: tuple[tuple[Node, Node], ...]) -> Verdict:
+    if not pairs:
+        return verdict
+    place = all_of(make("eq", *pair) for pair in pairs)
+    reason = Phrase("with {}, " + verdict.reason.template, (place, *verdict.reason.terms))
+    return replace(verdict, witness=(*pairs, *verdict.witness), reason=reason)

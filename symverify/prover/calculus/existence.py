@@ -1,0 +1,114 @@
+"""That a formula is defined, where some of its sums and integrals have no closed form."""
+
+from collections.abc import Iterator
+
+from symverify.core.algebra import canonical
+from symverify.core.domain import conditions
+from symverify.core.proof import Proof, say
+from symverify.prover.calculus.closed import OPERATORS, closed, opened
+from symverify.prover.calculus.convergence import require_convergent
+from symverify.prover.calculus.elementwise import depends_on_entry, instances
+from symverify.prover.calculus.integrals import orientation
+from symverify.prover.calculus.pieces import Range, pieces, require_defined
+from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
+from symverify.syntax.tree import Facts, Node, all_of, make
+
+CONVERGENT = Node("text", name="absolutely convergent, term by term")
+
+
+def operators(node: Node) -> Iterator[Node]:
+    """The outermost sums, products, integrals and limits."""
+    if node.op in OPERATORS:
+        yield node
+    elif not node.ops.isdisjoint(OPERATORS):
+        for arg in node.args:
+            yield from operators(arg)
+
+
+def is_abstract(operator: Node) -> bool:
+    """Whether it runs over the values of an unknown sequence or function."""
+    return depends_on_entry(operator.args[0], operator.args[1])
+
+
+def presumptions(*nodes: Node) -> Facts:
+    """What cannot be proved of an unknown function: that its series and integrals converge."""
+    found = (
+        make("in", operator, CONVERGENT)
+        for node in nodes
+        for operator in operators(node)
+        if any(_is_infinite(part) and is_abstract(part) for part in operator.walk())
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _is_infinite(node: Node) -> bool:
+    return node.op == "integral" or (node.op == "sum" and not Range(*node.args[1:], True).finite)
+
+
+def forward(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
+    """As `opened`, for a range that is shown not to run backwards."""
+    body, over, bound = opened(node, given)
+    if not over.whole and not (bound.holds(make("ge", over.length, 0)) if over.finite else orientation(over, bound) > 0):
+        raise NoMethod
+    return body, over, bound
+
+
+def with_signs(node: Node, given: Provisos) -> Provisos:
+    """The hypotheses, and the sign of each operator whose terms have one."""
+    given = given.under(*instances([node], given))
+    for operator in dict.fromkeys(part for part in operators(node) if part.op != "limit"):
+        try:
+            body, over, bound = forward(operator, given.aside())
+        except NoMethod:
+            continue
+        inside = with_signs(body, over.inside(bound, body))
+        for op in ("gt", "ge", "lt", "le")[: 2 if operator.op == "product" else 4]:
+            full = operator.op == "product" or not over.finite or op[1] == "e" or bound.holds(make("gt", over.length, 0))
+            if full and inside.holds(make(op, body, 0)):
+                fact = make(op, operator, 0)
+                given.cite(bound.conclude("sign of a sum", fact, say("Each term has that sign.")))
+                given = Provisos((*given.facts, fact), given.local, given.steps)
+                break
+    return given
+
+
+def require_exists(node: Node, given: Provisos) -> None:
+    """Raises NoMethod, or Unsettled with a condition that is missing. Its `presumptions` are taken for granted."""
+    for operator in dict.fromkeys(operators(node)):
+        _require_operator(operator, given)
+    if conditions(node):
+        require_defined(node, with_signs(node, given))
+
+
+def _require_operator(node: Node, given: Provisos) -> None:
+    if node.op == "limit" or (node.op == "product" and not Range(*node.args[1:], True).finite):
+        closed(node, given)
+        return
+    body, over, bound = opened(node, given)
+    if is_abstract(node) or (over.whole and over.finite):
+        _require_on_range(body, over, bound)
+        return
+    for _, outcome in by_cases(lambda case: _require_convergent(body, over, case), bound.facts, node.free, 2):
+        if isinstance(outcome, NoMethod):
+            _require_convergent(body, over, bound)
+        else:
+            for step in outcome:
+                given.cite(step)
+
+
+def _require_convergent(body: Node, over: Range, given: Provisos) -> list[Proof]:
+    if not over.whole and orientation(over, given) < 0:
+        over = over.between(over.high, over.low)
+    for piece in pieces(closed(body, over.inside(given, body)), over, given):
+        require_convergent(piece, given)
+    return given.steps
+
+
+def _require_on_range(body: Node, over: Range, given: Provisos) -> None:
+    ordered = over.whole or (given.holds(make("ge", over.length, 0)) if over.finite else orientation(over, given) > 0)
+    try:
+        require_exists(body, over.inside(given, body) if ordered else given)
+    except Unsettled as doubt:
+        if over.x not in (condition := doubt.cases[0]).free:
+            raise
+        raise Unsettled(make("forall", canonical(condition), over.x, all_of(over.facts if ordered else ()))) from None
