@@ -85,7 +85,7 @@ def _step(*values: Any) -> Step:
 def plan_note(order: Order) -> Note:
     from contextlib import chdir
 
-    from symverify.notes.documents.scan import scan
+    from symverify.notes.documents.scan import SETTINGS, scan
     from symverify.notes.steps import plan
 
     project = Project(order.roots)
@@ -93,4 +93,10 @@ def plan_note(order: Order) -> Note:
         document = scan(Path(order.file), project, order.macros, order.assume)
     planned = plan(document)
     rows = [Row(entry.step, entry.task.key if entry.task else "", entry) for entry in planned.entries]
-    return Note(order.file, rows, [*document.notices, *planned.notices], list(document.includes), project.seen)
+    notices = [
+        Notice(SETTINGS, 1, 1, f"assume {order.assume[notice.line - 1]}: {notice.message}", fatal=True)
+        if notice.file == SETTINGS
+        else notice
+        for notice in (*document.notices, *planned.notices)
+    ]
+    return Note(order.file, rows, notices, list(document.includes), project.seen)

@@ -12,7 +12,7 @@ from symverify.notes.tasks import Outcome
 
 CACHE = Path(".symverify_cache/cache-1.sqlite")
 NOTES = {
-    "a.tex": "\\usepackage{my}\\input{given}\nWe get $\\two + 1 = 3$.\n% symverify: check c + 1 = 2\nWe get $3 + 3 = 6$.",
+    "a.tex": "\\usepackage{my}\\input{given}\nWe get $\\two + 1 = 3$.\n% symverify: check c + 1 = 2\nSo $3 + 3 = 6$.",
     "my.sty": r"\def\two{2}",
     "given.tex": "% symverify: assume c := 1",
 }

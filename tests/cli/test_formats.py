@@ -101,7 +101,7 @@ def test_html(author):
     assert set(page.steps) == page.panels
     assert list(page.steps.values()) == [
         ["proved", "1 + 1 = 2"],
-        ["refuted", " = 3"],
+        ["refuted", "= 3"],
         ["refuted", "2 + 2", "  = 5"],
         ["unread", r"2 + \mystery{2} < 4"],
         ["proved", r"\frac12 + 1 = 1.5"],

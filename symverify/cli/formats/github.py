@@ -46,7 +46,7 @@ def annotations(report: Report) -> str:
 
 
 def _cell(text: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda sign: f"&#{ord(sign[0])};", one_line(text)[:500])
+    return re.sub(r"[\\`*_\[\]<>&|~$@]", lambda sign: f"&#{ord(sign[0])};", one_line(text)[:500])
 
 
 def summary(report: Report) -> str:

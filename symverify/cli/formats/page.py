@@ -56,7 +56,6 @@ def _owners(source: Source, steps: dict[int, Step]) -> dict[int, int]:
             sign = source.offset(step.line, step.column)
             start = source.text.find(step.text, max(sign - len(step.text), 0), sign + len(step.text) + 1)
             end = start + len(step.text) if start >= 0 else source.text.find("\n", sign)
-            for offset in range(sign if start < 0 else start, sign):
-                owners.setdefault(offset, number)
-            owners.update(dict.fromkeys(range(sign, max(end, sign + 1)), number))
+            start = sign if start < 0 or start in owners else start
+            owners.update(dict.fromkeys(range(start, max(end, sign + 1)), number))
     return owners

@@ -9,9 +9,9 @@ from symverify.notes.documents.model import Document
 from symverify.notes.documents.notebook import markdown_cells
 from symverify.notes.documents.project import Project, name_of
 from symverify.notes.documents.scanning import Scanning
-from symverify.notes.documents.source import Source
+from symverify.notes.documents.source import SPACES, Anchor, Source
 
-SETTINGS = "settings"
+SETTINGS = "settings"  # the "file" of the standing assumptions, which has one on each line
 
 
 def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Sequence[str] = ()) -> Document:
@@ -20,8 +20,8 @@ def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Seque
     for name in macros:
         with scanning.for_definitions():
             scanning.read(Path(name), _read)
-    for formula in assume:
-        source = Source.of(SETTINGS, f"symverify: assume {formula}")
+    for number, formula in enumerate(assume, 1):
+        source = Source(SETTINGS, f"symverify: assume {formula}".translate(SPACES), (Anchor(0, number, 1),))
         read_directive(source, 0, len(source.text), scanning)
     scanning.read(path, _read)
     return scanning.outline.finish(name_of(path))
