@@ -99,7 +99,10 @@ class Result:
     def _decimal(self, node: Node) -> Any:
         import sympy as sp
 
-        if node.op == "num" and self.status == Status.NUMERIC and node.value.denominator > 10**12:
+        rounded = self.status == Status.NUMERIC or (
+            self.verdict.claim is not None and self.verdict.claim.op == "approx"
+        )
+        if node.op == "num" and rounded and node.value.denominator > 10**12:
             return sp.Float(sp.Rational(*node.value.as_integer_ratio()), self.digits)
         if "zero" not in node.ops or node.free or node.op not in _NUMBERS or (ends := self._ends(node)) is None:
             return None

@@ -36,6 +36,8 @@ class Requirement(NamedTuple):
 def own_condition(node: Node) -> Node:
     """What this operator asks of its arguments, once they are defined."""
     op, args = node.op, node.args
+    if op in ("add", "mul", "exp"):
+        return TRUE
     if op == "div":
         return make("ne", args[1], 0)
     if op == "pow":
@@ -74,7 +76,8 @@ def _gather(node: Node, own: Callable[[Node], Node]) -> Iterator[Requirement]:
                 yield from _gather(arg, own)
     else:
         for arg in node.args:
-            yield from _gather(arg, own)
+            if arg.args:
+                yield from _gather(arg, own)
     if node.args:
         yield from (Requirement(part, node) for part in conjuncts(own(node)) if not _plainly_true(part))
 
@@ -101,8 +104,7 @@ def _guarded(node: Node, own: Callable[[Node], Node]) -> Iterator[Requirement]:
         return
     for part in node.args:
         yield from under(part)
-        if node.style != "chain":
-            escapes.append(elementary(part) if node.op == "or" else negation(elementary(part)))
+        escapes.append(elementary(part) if node.op == "or" else negation(elementary(part)))
 
 
 def requirements(node: Node) -> tuple[Requirement, ...]:
@@ -113,6 +115,7 @@ def requirements(node: Node) -> tuple[Requirement, ...]:
     return tuple(first.values())
 
 
+@lru_cache(maxsize=1 << 14)
 def conditions(node: Node) -> Facts:
     return tuple(requirement.condition for requirement in requirements(node))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from symverify.syntax.plain import parse
@@ -13,6 +13,7 @@ _ARGUMENTS = (sym("x"), sym("y"))
 _parsed = cache(parse)
 
 
+@lru_cache(maxsize=1 << 13)
 def instance(template: str, *args: Node) -> Node:
     """A formula of the table, at these arguments."""
     return substitute(_parsed(template), dict(zip(_ARGUMENTS, args, strict=False)))

@@ -26,10 +26,11 @@ from symverify.syntax.tree import (
 )
 
 # Each has `applies` and `decide`. They are imported only for a claim that is not plainly scalar.
-_MATRICES = "stats.matrices.decide"
-_FAMILIES = ("stats.rates", "stats.classes.decide", _MATRICES, "stats.random.decide", "risk.extrema")
+_RATES, _MATRICES = "stats.rates", "stats.matrices.decide"
+_FAMILIES = (_RATES, "stats.classes.decide", _MATRICES, "stats.random.decide", "risk.extrema")
 _ARITHMETIC = COMPARISONS | CONNECTIVES | set(FUNCTIONS) | {"num", "sym", "const", "add", "neg", "mul", "div", "pow"}
-_ARITHMETIC |= {"in", "notin", "interval", "set", "union", "intersection", "setminus", "piecewise", "indicator"}
+_SETS = ("interval", "set", "union", "intersection", "setminus")
+_ARITHMETIC |= {"in", "notin", "piecewise", "indicator", *_SETS}
 _SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative", "dots", "index", "call"}
 
 
@@ -60,12 +61,19 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
     return replace(verdict, claim=claim, facts=facts)
 
 
+def _is_asymptotic(node: Node) -> bool:
+    return not node.ops.isdisjoint(("order", "to"))
+
+
 def _is_plain(node: Node) -> bool:
     """About real numbers only, with no name that could stand for a vector or a set."""
     if not node.ops <= _SCALAR or "index" in node.ops or "call" in node.ops:
         return False
     return not any(
-        (part.op == "sym" and "\\" in part.name) or (part.op in ("in", "notin") and part.args[1].op in ("sym", "pow"))
+        (part.op == "sym" and "\\" in part.name)
+        or (part.op in ("in", "notin") and part.args[1].op in ("sym", "pow"))
+        or (part.op in COMPARISONS and any(side.op in _SETS for side in part.args))
+        or (part.op in _SETS[2:] and any(side.op == "sym" for side in part.args))
         for part in node.walk()
     )
 
@@ -87,19 +95,24 @@ def _example(facts: Facts) -> Example:
 
 def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     facts = relevant(claim, hypotheses)
+    if not _is_asymptotic(claim) and any(map(_is_asymptotic, facts)):
+        # X = O(1) is no equation, so only a claim about rates may use it.
+        found = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
+        return (
+            undecided("the hypotheses on rates cannot be checked at a point")
+            if found.status == Status.REFUTED
+            else found
+        )
     plain = all(map(_is_plain, (claim, *facts)))
     if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
         return _decide_each(claim, facts)
     verdict = None
     for name in () if plain else _FAMILIES:
-        try:
-            family = import_module(f"symverify.{name}")
-        except ModuleNotFoundError:  # TEMP
-            continue
+        family = import_module(f"symverify.{name}")
         if family.applies(claim, facts):
-            found: Verdict = family.decide(claim, facts)
-            # The layers below would let matrices commute.
-            if found.status != Status.UNDECIDED or found.undefined is not None or name == _MATRICES:
+            found = family.decide(claim, facts)
+            # The layers below would let matrices commute, and take O(1) for a number.
+            if found.status != Status.UNDECIDED or found.undefined is not None or name in (_RATES, _MATRICES):
                 return found
             verdict = found if verdict is None else verdict
     if (foreign := _foreign(claim)) is None:
@@ -109,7 +122,7 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
 
 def _foreign(node: Node) -> Node | None:
     """A part that the scalar prover could only take on trust as a real number."""
-    if node.op not in _SCALAR:
+    if node.op not in _SCALAR or (node.op in COMPARISONS and any(side.op in _SETS for side in node.args)):
         return node
     return None if node.op in ("call", "index") else next(filter(None, map(_foreign, node.args)), None)
 

@@ -94,7 +94,7 @@ class _Definitions:
 
 
 def _bounded(node: Node) -> Node:
-    if any(count > MAX_NODES for count, _ in enumerate(node.walk())):
+    if node.size > MAX_NODES:
         raise InputError(f"with its definitions put in, the formula has more than {MAX_NODES} parts")
     return node
 

@@ -107,12 +107,18 @@ def _outcomes(
     replies: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
     waiting, busy, due = enumerate(calls), dict[_Worker, int](), 0
     done: dict[int, T | Exception] = {}
+    spare: dict[int, tuple[Any, ...]] = {}
+
+    def start(number: int, args: tuple[Any, ...]) -> None:
+        worker = _hire()
+        busy[worker], worker.replies = number, replies
+        worker.send(function, args, timeout)
+
     try:
         while True:
             while len(busy) < jobs and (call := next(waiting, None)) is not None:
-                worker = _hire()
-                busy[worker], worker.replies = call[0], replies
-                worker.send(function, call[1], timeout)
+                spare[call[0]] = call[1]
+                start(*call)
             while due in done:
                 due += 1
                 yield done.pop(due - 1)
@@ -123,7 +129,12 @@ def _outcomes(
                 worker, kind, content = replies.get(timeout=max(first.deadline - time.monotonic(), 0.05))
             except Empty:
                 worker, kind, content = first, "late", None
-            if worker in busy:
+            args = spare.pop(busy.get(worker, -1), None)
+            if kind == "dead" and args is not None:
+                # Something else may have killed it, so the call gets one more try.
+                worker.kill()
+                start(busy.pop(worker), args)
+            elif worker in busy:
                 done[busy[worker]] = content if kind in ("result", "refused") else _overrun(kind, content, timeout)
                 del busy[worker]
                 if kind in ("result", "refused", "slow", "failed"):

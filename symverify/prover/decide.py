@@ -43,7 +43,11 @@ def decide_scalar(claim: Node, facts: Facts) -> Verdict:
         (0.85, question.by_search),
     )
     for part, stage in stages:
-        if (verdict := stage() if part == 1 else within(part * min(remaining(), share), stage)) is not None:
+        if (
+            verdict := stage()
+            if part == 1
+            else within(part * min(remaining(), share), stage, wall=stage == question.by_search)
+        ) is not None:
             return verdict
     support = hunt.support()
     if support >= (_ENOUGH_SUPPORT if hunt.variables else 1) and question.unmet is None:
@@ -103,6 +107,9 @@ class _Question:
 
 def _domain(claim: Node) -> Facts:
     """Also the conditions under a quantifier or a substitution, which `conditions` leaves to the binder's owner."""
+    if claim.op == "and":
+        # Every part has to hold, so none is excused by the failure of another.
+        return tuple(condition for part in claim.args for condition in _domain(part))
     inner: list[Node] = []
     for part in _outer_binders(claim):
         if part.op == "at":

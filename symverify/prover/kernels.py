@@ -72,6 +72,7 @@ class Rewriter:
 
     def __init__(self, region: Region) -> None:
         self.region = region
+        self._relating: set[Node] = set()
         self._trees: dict[Node, Node] = {}
         self._ratios: dict[Node, Ratio] = {}
         self._factored: dict[Node, Factored] = {}
@@ -134,8 +135,13 @@ class Rewriter:
         if k.op in ("abs", "pow") and (k.op == "abs" or k.args[0] == MINUS_ONE):
             square = make("pow", self.tree(k.args[0]), 2)
             return _sum([kernel(k, Fraction(2)), _product([MINUS_ONE, square])])
-        if k.op == "zero":
-            return self.tree(canonical(substitute(k.args[0], {k.args[1]: k})))
+        if k.op == "zero" and k not in self._relating:
+            # The equation of a zero has the zero inside its own kernels.
+            self._relating.add(k)
+            try:
+                return self.tree(canonical(substitute(k.args[0], {k.args[1]: k})))
+            finally:
+                self._relating.discard(k)
         return None
 
     # Powers and exponentials

@@ -104,7 +104,7 @@ def _patient_solver(goal: Goal) -> Proof | None:
 class _Search:
     """Depth-first within a budget, remembering what has been proved and what has failed with how much.
 
-    A costly step takes one from the budget, and more if its goal is larger than the first.
+    A step takes its cost from the budget, and more if its goal is larger than the first.
     """
 
     def __init__(self, first: Goal) -> None:
@@ -114,10 +114,10 @@ class _Search:
         self._failed: dict[tuple[Goal, bool], float] = {}
         self._enclosed: dict[Goal, Proof | None] = {}
 
-    def prove(self, goal: Goal, budget: float, path: tuple[Goal, ...] = (), *, costly: bool = False) -> Proof | None:
+    def prove(self, goal: Goal, budget: float, path: tuple[Goal, ...] = (), *, cost: float = 0) -> Proof | None:
         key = goal._replace(given=())
-        if costly:
-            budget -= max(1, structure.difficulty(goal.value, goal.region) / self._usual) ** 2
+        if cost:
+            budget -= cost * max(1, structure.difficulty(goal.value, goal.region) / self._usual) ** 2
         if key in path or len(path) > _MAX_NESTING or self._failed.get((key, self.enclosures), -2) >= budget:
             return self._known.get(key) and replace(self._known[key], given=goal.given)
         proof = self._known.get(key) or evident(goal.statement, goal.region) or self._attack(key, budget, (*path, key))
@@ -129,7 +129,7 @@ class _Search:
 
     def _attack(self, goal: Goal, budget: float, path: tuple[Goal, ...]) -> Proof | None:
         free = partial(self.prove, budget=budget, path=path)
-        costly = partial(free, costly=True)
+        costly, cheap = partial(free, cost=1), partial(free, cost=0.4)
         if budget < 0 or goal.hopeless:
             return None
         if proof := cases.by_elimination(goal, free):
@@ -143,18 +143,17 @@ class _Search:
             return proof
         return (
             by_descent(goal, costly)
-            or self._invert(goal, costly)
+            or structure.by_inverting(goal, cheap)
+            or self._enclose(goal)
             or integers.by_listing(goal, costly)
             or integers.by_induction(goal, costly)
             or cases.by_new_variable(goal, free)
-            or structure.by_dropping_factors(goal, partial(self._invert, prove=costly))
+            or structure.by_dropping_factors(goal, partial(structure.by_inverting, prove=cheap))
             or cases.by_alternatives(goal, free)
             or by_position(goal, costly)
         )
 
-    def _invert(self, goal: Goal, prove: Prover) -> Proof | None:
-        if proof := structure.by_inverting(goal, prove):
-            return proof
+    def _enclose(self, goal: Goal) -> Proof | None:
         if self.enclosures and goal not in self._enclosed:
             self._enclosed[goal] = within(0.6, partial(by_enclosures, goal))
         return self._enclosed.get(goal)

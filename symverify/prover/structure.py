@@ -57,7 +57,7 @@ def difficulty(value: Node, region: Region) -> int:
 
 def by_dropping_factors(goal: Goal, prove: Prover) -> Proof | None:
     reduced = essential(goal)
-    if reduced.value == goal.value:
+    if reduced.value == goal.value or reduced.value.size > 2 * goal.value.size:
         return None
     product = factor(goal.value, goal.region)
     reason = say("Write it as {}, and drop the factors whose sign is known.", product)

@@ -9,6 +9,7 @@ from symverify.prover.normal import coefficients, expand, factored, simplify
 from symverify.prover.region import Region
 from symverify.syntax.tree import Node, make
 
+_MAX_SIZE = 120
 # The solutions u of f(u) = x.
 _INVERSES = {
     "exp": ("log(x)",),
@@ -27,7 +28,7 @@ def candidate_zeros(node: Node, x: Node, region: Region) -> list[Node]:
 
 
 def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:
-    if not depth or not contains(node, x):
+    if not depth or not contains(node, x) or node.size > _MAX_SIZE:
         return
     if (line := affine(node, x)) is not None:
         yield divide(negate(line[1]), line[0])

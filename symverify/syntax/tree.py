@@ -79,7 +79,7 @@ class Node:
     `span` (offsets in the source) and `style` (how it was typed: "0.30", "ln", "cdot") are no part of equality.
     """
 
-    __slots__ = ("_free", "_hash", "_key", "_ops", "args", "name", "op", "span", "style", "value")
+    __slots__ = ("_free", "_hash", "_key", "_ops", "_size", "args", "name", "op", "span", "style", "value")
 
     def __init__(
         self,
@@ -96,6 +96,7 @@ class Node:
         )
         self._free: frozenset[Node] | None = None
         self._ops: frozenset[str] | None = None
+        self._size = 0
         self._key: tuple[Any, ...] | None = None
 
     def __hash__(self) -> int:
@@ -103,12 +104,12 @@ class Node:
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
-            isinstance(other, Node)
+            type(other) is Node
             and self._hash == other._hash
             and self.op == other.op
             and self.name == other.name
             and self.args == other.args
-            and (self.value is other.value or self.value == other.value)
+            and (self.value is other.value or self.value.as_integer_ratio() == other.value.as_integer_ratio())
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -161,7 +162,9 @@ class Node:
     @property
     def size(self) -> int:
         """The number of nodes."""
-        return 1 + sum([arg.size for arg in self.args])
+        if not self._size:
+            self._size = 1 + sum([arg.size for arg in self.args])
+        return self._size
 
     def binds_in(self, position: int) -> bool:
         """Whether this binder's variable is in scope in that argument."""
@@ -217,7 +220,13 @@ class Node:
 Facts: TypeAlias = tuple[Node, ...]
 
 
+_SMALL = {n: Node("num", value=Fraction(n)) for n in range(-64, 65)}
+
+
 def num(value: int | Fraction) -> Node:
+    # Small integers are shared, so that comparing them stops at identity.
+    if value.denominator == 1 and -64 <= (n := value.numerator) <= 64:
+        return _SMALL[n]
     return Node("num", value=value if type(value) is Fraction else Fraction(value))
 
 
