@@ -1,0 +1,200 @@
+"""Claims about unspecified classes: proved from instances, refuted by a small explicit class."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from symverify.core.proof import Proof, say
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.stats.classes.argument import Argument
+from symverify.stats.classes.events import samplewise
+from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, Unsupported, slots
+from symverify.stats.classes.search import UNIVERSES, counterexample
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import (
+    EXTREMA,
+    INFINITY,
+    ONE,
+    REALS,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    fresh,
+    make,
+    substitute,
+)
+
+_MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
+_NAMED = ("sym", "index")
+
+
+def applies(claim: Node, facts: Facts) -> bool:
+    """Whether something ranges over a named set, or over the arguments of an unknown function or sequence."""
+    parts = [part for formula in (claim, *facts) for part in formula.walk()]
+    if any(part.op in _MATRIX_OPERATORS or (part.op == "pow" and part.args[1].op == "cartesian") for part in parts):
+        return False
+    if not claim.ops.isdisjoint(("P", "E")):
+        return samplewise(claim) is not None and any(part.op in EXTREMA and _is_abstract(part) for part in parts)
+    if not claim.ops.isdisjoint(("sum", "product", "integral", "limit", "derivative", "Var", "Cov")):
+        return any(part.op in EXTREMA and _is_abstract(part) for part in claim.walk())
+    return any(map(_is_abstract, parts))
+
+
+def _is_abstract(node: Node) -> bool:
+    if node.op in EXTREMA or node.op in QUANTIFIERS:
+        places = [point for part in node.walk() for _, point in slots(part) if part.op != "in" or _is_abstract(part)]
+        return any(not point.free.isdisjoint(node.bound) for point in places)
+    return node.op == "maps" or (node.op in ("in", "subset") and node.args[1].op in _NAMED)
+
+
+def decide(claim: Node, facts: Facts) -> Verdict:
+    try:
+        if claim.ops.isdisjoint(("P", "E")):
+            return _decide(*_with_minimizers_named(claim, conjuncts(*facts)), refuting=True)
+        return _on_every_sample(claim, conjuncts(*facts))
+    except Unsupported as error:
+        return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
+
+
+def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
+    if (sure := samplewise(claim)) is None:
+        raise Unsupported(claim)
+    verdict = _decide(*_with_minimizers_named(sure, facts), refuting=False)
+    if verdict.proof is None:
+        return verdict
+    reason = say("The statement above holds on every sample, and {} is monotone.", "P" if "P" in claim.ops else "E")
+    trusted = "monotonicity of probability and expectation, for measurable events and integrable terms"
+    return proved(Proof("monotone", claim, reason, (verdict.proof,), rests_on=trusted))
+
+
+def _with_minimizers_named(claim: Node, facts: Facts) -> tuple[Node, Facts]:
+    """R(argmin ...) is R at the point that a definition has named the minimizer."""
+    formulas = (claim, *facts)
+    free = all_of(formulas).free
+    for part in all_of(formulas).walk():
+        for _, point in slots(part):
+            if point.op in ("argmin", "argmax") and point.free <= free and len(point.bound) == 1:
+                name = fresh(f"\\hat{{{point.bound[0].name}}}", *formulas)
+                renamed = [substitute(formula, {point: name}) for formula in formulas]
+                return _with_minimizers_named(renamed[0], (*renamed[1:], make("eq", name, point)))
+    return claim, facts
+
+
+def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
+    language = Language(claim, facts)
+    hypotheses = _hypotheses(facts, language)
+    argument = Argument(claim, hypotheses, language)
+    if proof := argument.proof(rounds=1):
+        return proved(proof)
+    strays = list(_strays(claim, facts, language))
+    refuting = refuting and len(hypotheses) == len(facts) and not _mixes_ranges(claim, facts, language)
+    for rounds, universes in ((2, UNIVERSES[:1]), (4, UNIVERSES[1:2]), (4, UNIVERSES[2:])):
+        if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
+            return verdict
+        if proof := argument.proof(rounds):
+            return proved(proof)
+    conditions = list(dict.fromkeys([*strays, *_provisos(claim, facts, language)]))
+    if conditions and _provable(claim, (*facts, *conditions)):
+        for condition in list(conditions):
+            if (others := [c for c in conditions if c != condition]) and _provable(claim, (*facts, *others)):
+                conditions = others
+        missing = all_of(conditions)
+        return replace(
+            undecided("It holds provided that {}, which is not among the hypotheses.", missing), undefined=missing
+        )
+    return undecided("No proof was found, and no class of up to four points is a counterexample.")
+
+
+def _hypotheses(facts: Facts, language: Language) -> Facts:
+    """Those that can be read. Leaving one out weakens a proof but forbids a counterexample."""
+    read = []
+    for fact in facts:
+        with suppress(Unsupported):
+            read.append(language.formula(fact))
+    return tuple(read)
+
+
+def _refuted(claim: Node, facts: Facts, universes: tuple[tuple[Fraction, ...], ...]) -> Verdict | None:
+    claim, facts = _on_the_line(claim, facts)
+    language = Language(claim, facts)
+    with suppress(Unsupported):
+        hypotheses = tuple(map(language.formula, facts))
+        for universe in universes:
+            if (verdict := counterexample(claim, hypotheses, language, universe)) is not None:
+                return verdict
+    return None
+
+
+def _on_the_line(claim: Node, facts: Facts) -> tuple[Node, Facts]:
+    """A counterexample in one dimension is a counterexample."""
+
+    def flat(node: Node) -> Node:
+        if node.op == "pow" and node.args[0] == REALS:
+            return REALS
+        return make("abs", flat(node.args[0])) if node.op == "norm" else node.map(flat)
+
+    sizes = [part.args[1] for part in all_of((claim, *facts)).walk() if part.op == "pow" and part.args[0] == REALS]
+    return flat(claim), (*map(flat, facts), *[make("eq", size, ONE) for size in sizes])
+
+
+def _provable(claim: Node, facts: Facts) -> bool:
+    language = Language(claim, facts)
+    try:
+        return Argument(claim, _hypotheses(facts, language), language).proof() is not None
+    except InputError:
+        return False
+
+
+def _ranges(node: Node) -> list[tuple[Node, Node]]:
+    """Each variable of a binder that is kept to a named set, with that set."""
+    parts = conjuncts(node.args[2]) if node.op in EXTREMA or node.op in QUANTIFIERS else ()
+    return [
+        (p.args[0], p.args[1]) for p in parts if p.op == "in" and p.args[0] in node.bound and p.args[1].op in _NAMED
+    ]
+
+
+def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
+    """A point that is put into a function, and is nowhere placed in a set, is presumably in the function's class."""
+    everything = all_of((claim, *facts))
+    parts = list(everything.walk())
+    placed = {part.args[0] for part in parts if part.op in ("in", "notin")}
+    placed |= {side for part in parts if part.op == "eq" and "argmin" in part.ops for side in part.args}
+    homes = {
+        (slot, members): None
+        for binder in parts
+        for x, members in _ranges(binder)
+        for part in binder.args[0].walk()
+        for slot, point in slots(part)
+        if point == x and members.free <= everything.free
+    }
+    for part in parts:
+        for slot, point in slots(part) if part.op == "call" else ():
+            if point.op in _NAMED and point.free <= everything.free and point not in placed:
+                declared = [members for x, members in language.arguments(part) if x == point]
+                yield from (make("in", point, members) for members in declared or [m for s, m in homes if s == slot])
+
+
+def _mixes_ranges(claim: Node, facts: Facts, language: Language) -> bool:
+    """Whether a bare sup_h may be short for the sup over a class that is named elsewhere."""
+    binders = [part for part in all_of((claim, *facts)).walk() if part.op in EXTREMA or part.op in QUANTIFIERS]
+    bare = [b for b in binders if "in" not in b.args[2].ops and "call" in b.ops and not language.domains]
+    return bool(bare) and any(map(_ranges, binders))
+
+
+def _provisos(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
+    """What makes the terms defined: arguments in their domains, regions that are not empty, finite bounds."""
+    everything = all_of((claim, *facts))
+    for part in everything.walk():
+        if part.free <= everything.free:
+            yield from (make("in", x, members) for x, members in language.arguments(part))
+            if part.op in BOUND_OF:
+                body, x, region = part.args
+                lower, ranges = BOUND_OF[part.op] == "inf", _ranges(part)
+                plain = ranges and region.op == "in"
+                yield make("ne", ranges[0][1] if plain else make("setof", x, x, region), EMPTY)
+                if part.op in ("inf", "sup"):
+                    yield make("gt", part, -INFINITY) if lower else make("lt", part, INFINITY)
+                else:
+                    yield make("ne", make("argmin" if lower else "argmax", body, x, region), EMPTY)

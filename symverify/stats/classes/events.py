@@ -1,0 +1,40 @@
+"""Inequalities between probabilities or between means that follow from one inequality on every sample."""
+
+from symverify.core.algebra import canonical, split_coefficient, terms
+from symverify.core.logic import slack
+from symverify.syntax.tree import Node, all_of, any_of, make, substitute
+
+_RANDOM_MARKS = ("hat", "tilde", "bar")
+
+
+def samplewise(claim: Node) -> Node | None:
+    """A statement without P and E that implies the claim, if it holds on every sample."""
+    if claim.op not in ("le", "ge") or "given" in claim.ops or {"P", "E"} <= claim.ops:
+        return None
+    return _inclusion(claim) if "P" in claim.ops else _domination(claim)
+
+
+def _inclusion(claim: Node) -> Node | None:
+    """P(A) <= P(B) + P(C) if A implies B or C; P(A) >= P(B) likewise."""
+    smaller, larger = claim.args if claim.op == "le" else claim.args[::-1]
+    if any(part.op != "P" or len(part.args) != 1 for part in (smaller, *terms(larger))):
+        return None
+    events = [part.args[0] for part in (smaller, *terms(larger))]
+    return None if "P" in all_of(events).ops else make("implies", events[0], any_of(events[1:]))
+
+
+def _domination(claim: Node) -> Node | None:
+    """Means with numerical weights, beside terms that show no sign of being random."""
+    parts = [split_coefficient(term)[1] for term in terms(slack(claim))]
+    means = [part for part in claim.walk() if part.op == "E"]
+    if {canonical(mean) for mean in means} != {part for part in parts if part.op == "E"}:
+        return None
+    if any("E" in mean.args[0].ops or not _looks_random(mean) for mean in means):
+        return None
+    if any(part.op != "E" and ("E" in part.ops or _looks_random(part)) for part in parts):
+        return None
+    return substitute(claim, {mean: mean.args[0] for mean in means})
+
+
+def _looks_random(node: Node) -> bool:
+    return any(mark in x.name for x in node.free for mark in _RANDOM_MARKS)

@@ -1,0 +1,49 @@
+"""Facts about powers with symbolic or fractional exponents, which Z3 knows only as unknown numbers."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from symverify.core.algebra import canonical, is_whole
+from symverify.syntax.tree import HALF, Node, all_of, make
+
+
+def as_power(node: Node) -> tuple[Node, Node] | None:
+    """The base and the exponent, unless the exponent is a whole number."""
+    if node.op == "sqrt":
+        return node.args[0], HALF
+    if node.op == "pow" and not is_whole(canonical(node.args[1])):
+        return node.args[0], node.args[1]
+    return None
+
+
+def power_laws(powers: Sequence[tuple[Node, Node]], roots: Sequence[tuple[Node, Node]]) -> Iterator[Node]:
+    """Signs and monotonicity, and x <= y^e as x^(1/e) <= y for each root y^e that the claim has."""
+    for base, exponent in powers:
+        yield _when([make("gt", base, 0)], make("gt", base**exponent, 0))
+        yield _when([make("eq", base, 0), make("gt", exponent, 0)], make("eq", base**exponent, 0))
+    for y, e in roots:
+        for x, f in powers:
+            if (x, f) != (y, e):
+                yield from _against_root(x, f, y, e)
+    for (x, f), (y, e) in permutations(roots, 2):
+        if canonical(x - y).op == "num" and not canonical(x - y).value and is_whole(gap := canonical(f - e)):
+            yield _when([make("gt", x, 0)], make("eq", x**f, y**e * x**gap))
+
+
+def _against_root(x: Node, f: Node, y: Node, e: Node) -> Iterator[Node]:
+    proper = [make("ge", x, 0), make("ge", y, 0), make("gt", e, 0)]
+    if canonical(f) == canonical(e):
+        yield _when(proper, _same_order(x, y, x**f, y**e))
+    inverse = canonical(1 / e)
+    if is_whole(gap := canonical(f - inverse)):
+        yield _when(proper, _same_order(x, y**e, x**inverse, y))
+        if gap.value:
+            yield _when([make("gt", x, 0), make("gt", e, 0)], make("eq", x**f, x**inverse * x**gap))
+
+
+def _same_order(a: Node, b: Node, c: Node, d: Node) -> Node:
+    return all_of(make("iff", make(op, a, b), make(op, c, d)) for op in ("le", "lt"))
+
+
+def _when(conditions: list[Node], law: Node) -> Node:
+    return make("implies", all_of(conditions), law)

@@ -1,0 +1,86 @@
+"""One ground problem in Z3, asked several questions."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from symverify.core.algebra import canonical
+from symverify.core.budget import remaining
+from symverify.prover.region import Region
+from symverify.prover.smt import Encoder
+from symverify.stats.classes.formulas import PREDICATES, identity
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FUNCTIONS, INTEGERS, Node, make, sym
+
+ARITHMETIC = {"num", "sym", "const", "add", "neg", "mul", "div", "pow", "piecewise", "indicator", *FUNCTIONS}
+
+
+class Solver:
+    """Each term or literal that is not arithmetic is an unknown of its own."""
+
+    def __init__(self, *, integers: bool = False) -> None:
+        import z3
+
+        self._z3, self._solver = z3, z3.SimpleSolver()
+        self._encoder = Encoder(Region.of(()), integers=integers)
+        self._abstracted: dict[Node, Node] = {}
+        self._unknowns: dict[Node, Node] = {}
+        self._sent: set[str] = set()
+        self._switches: dict[Node, Any] = {}
+
+    def _abstract(self, node: Node) -> Node:
+        if node not in self._abstracted:
+            literal = node.op in (*PREDICATES, "forall", "exists") or (node.op == "in" and node.args[1] != INTEGERS)
+            if node.op == "notin":
+                result = make("not", self._abstract(make("in", *node.args)))
+            elif node.op == "pow" and canonical(node.args[1]).op != "num" and canonical(node).op == "pow":
+                result = self._unknown(node)
+            elif not literal and (node.op in ARITHMETIC or node.op in COMPARISONS | CONNECTIVES or node.op == "in"):
+                result = node.map(self._abstract)
+            else:
+                result = make("holds", self._unknown(node)) if literal else self._unknown(node)
+            self._abstracted[node] = result
+        return self._abstracted[node]
+
+    def _unknown(self, node: Node) -> Node:
+        return self._unknowns.setdefault(identity(node), sym(f"#u{len(self._unknowns)}"))
+
+    def _send(self, formulas: Iterable[Node], *, switched: bool) -> None:
+        texts = []
+        for formula in formulas:
+            text = self._encoder.formula(self._abstract(formula))
+            if switched and formula not in self._switches:
+                name = f"s{len(self._switches)}"
+                self._switches[formula] = self._z3.Bool(name)
+                texts.append(f"(declare-const {name} Bool)(assert (=> {name} {text}))")
+            elif not switched:
+                texts.append(f"(assert {text})")
+        sides = [f"(assert {text})" for text in self._encoder.side_conditions()]
+        new = [line for line in dict.fromkeys([*self._encoder.declarations, *texts, *sides]) if line not in self._sent]
+        self._sent.update(new)
+        self._solver.from_string("".join(new))
+
+    def add(self, formulas: Iterable[Node]) -> None:
+        self._send(formulas, switched=False)
+
+    def check(self, formulas: Sequence[Node], seconds: float) -> str:
+        """Whether these formulas and all that were added can hold together: sat, unsat or unknown."""
+        if new := [formula for formula in formulas if formula not in self._switches]:
+            self._send(new, switched=True)
+        self._solver.set("timeout", int(1000 * max(min(seconds, remaining()), 0.001)))
+        z3, switches = self._z3, [self._switches[formula].as_ast() for formula in formulas]
+        array = (z3.Ast * len(switches))(*switches)
+        answer = z3.Z3_solver_check_assumptions(self._solver.ctx.ref(), self._solver.solver, len(switches), array)
+        return str(z3.CheckSatResult(answer))
+
+    def core(self, formulas: Sequence[Node]) -> list[Node]:
+        """Those of the formulas that the last answer of unsat used."""
+        used = {switch.get_id() for switch in self._solver.unsat_core()}
+        return [formula for formula in formulas if self._switches[formula].get_id() in used]
+
+    def model(self, symbols: Iterable[Node]) -> dict[Node, Fraction]:
+        """The values in the last answer of sat. An irrational value is rounded."""
+        model, values = self._solver.model(), {}
+        for x in symbols:
+            value = model.eval(self._z3.Real(self._encoder.atoms.get(x, "unused")), model_completion=True)
+            values[x] = (value.approx(6) if self._z3.is_algebraic_value(value) else value).as_fraction()
+        return values

@@ -1,0 +1,1 @@
+"""Vectors and matrices of symbolic size, random ones included. Matrices never commute by accident."""

@@ -1,0 +1,102 @@
+"""Claims about vectors and matrices."""
+
+from dataclasses import replace
+
+from symverify.core.budget import within
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.prover import decide as scalars
+from symverify.stats.matrices.entries import Entries, Matrix, count, matrix
+from symverify.stats.matrices.problem import Problem, problems
+from symverify.stats.matrices.prove import Prover
+from symverify.stats.matrices.search import counterexample, unrolled
+from symverify.stats.matrices.shapes import PROPERTIES, sizes
+from symverify.stats.matrices.typed import Unsupported, name_of, shape, symbols, written
+from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make
+
+_OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
+_SEARCH_SECONDS = 0.5
+
+
+def applies(claim: Node, facts: Facts) -> bool:
+    """Whether anything in the claim or the hypotheses is a vector or a matrix."""
+    return any(_is_sign(part) for formula in (claim, *facts) for part in formula.walk())
+
+
+def _is_sign(node: Node) -> bool:
+    if node.op == "text":
+        return node.name in PROPERTIES and node.name != "scalar"
+    return node.op in _OPERATORS or bool(sizes(node)) or (node.op == "sym" and "\\mathbf" in node.name)
+
+
+def decide(claim: Node, facts: Facts) -> Verdict:
+    try:
+        verdicts = [_decide(problem) for problem in problems(claim, facts)]
+    except Unsupported as error:
+        return undecided("The rules for matrices do not cover {}.", error.args[0])
+    if not verdicts:
+        return undecided("The shapes do not fit, or it is not clear which symbols are vectors: declare them.")
+    if len({(verdict.status, verdict.undefined) for verdict in verdicts}) > 1:
+        return undecided("The answer depends on which symbols are vectors: declare them.")
+    return verdicts[0]
+
+
+def _decide(problem: Problem) -> Verdict:
+    if problem.merged:
+        return _refuted(problem, range(8)) or undecided("The sizes of the matrices do not fit.")
+    if not problem.sizes and "matrix" in problem.claim.ops:
+        return _by_entries(problem)
+    gap = None
+    for thorough, attempts in ((False, range(6)), (True, range(6, 60))):
+        try:
+            prover = Prover(problem)
+            if proof := prover.proof(thorough=thorough):
+                return _qualified(proof, prover.provisos)
+        except Unsupported as error:
+            gap = error
+        if (verdict := _refuted(problem, attempts)) is not None:
+            return verdict
+    if not problem.sizes and not problem.laws:
+        return _by_entries(problem)
+    if gap is not None:
+        raise gap
+    return undecided("No proof was found, and no counterexample among small matrices.")
+
+
+def _qualified(proof: Proof, provisos: Facts) -> Verdict:
+    if not provisos:
+        return proved(proof)
+    missing = all_of(dict.fromkeys(provisos))
+    return replace(
+        undecided("It holds provided that {}, which is not among the hypotheses.", missing), undefined=missing
+    )
+
+
+def _refuted(problem: Problem, attempts: range) -> Verdict | None:
+    return within(_SEARCH_SECONDS, lambda: counterexample(problem, attempts)) if problem.complete else None
+
+
+def _by_entries(problem: Problem) -> Verdict:
+    """Where every size is a number, the claim is one about the entries."""
+    claim, *facts = (unrolled(formula, {}) for formula in (problem.claim, *problem.facts))
+    blocks = [x for x in symbols(all_of((claim, *facts))) if x.op == "block"]
+    entries = Entries({x: _unknown_entries(x) for x in blocks})
+    hypotheses = conjuncts(*map(entries.formula, facts), *entries.needs)
+    entries = Entries({x: _unknown_entries(x) for x in blocks})
+    scalar = entries.formula(claim)
+    if (defined := scalars.decide(all_of(entries.needs), hypotheses)).status != Status.PROVED:
+        verdict = scalars.decide(scalar, conjuncts(*hypotheses, *entries.needs))
+        if verdict.proof is not None and verdict.status == Status.PROVED:
+            return _qualified(verdict.proof, conjuncts(*entries.needs)) if defined.decided else defined
+    else:
+        verdict = scalars.decide(scalar, hypotheses)
+    if verdict.proof is not None and verdict.status == Status.PROVED:
+        return proved(Proof("entries", written(problem.claim), say("Compare the entries."), (verdict.proof,)))
+    return verdict if problem.complete else undecided("No proof was found.")
+
+
+def _unknown_entries(x: Node) -> Matrix:
+    rows, columns = map(count, shape(x))
+    places = [[(i,) if columns == 1 else (i, j) for j in range(1, columns + 1)] for i in range(1, rows + 1)]
+    return matrix((make("index", name_of(x), *place) for place in row) for row in places)

@@ -1,0 +1,253 @@
+"""Typed terms as polynomials in words, with a record of what must hold for them to be defined."""
+
+from collections import Counter
+
+from symverify.core.algebra import apply, canonical, divide, mul, power
+from symverify.core.domain import own_condition
+from symverify.prover.normal import simplify
+from symverify.stats.matrices.contraction import (
+    Averaging,
+    entrywise,
+    opened,
+    probe,
+    summed,
+    unit_vector,
+    without_left_probe,
+)
+from symverify.stats.matrices.differential import directional
+from symverify.stats.matrices.inverses import Inverses
+from symverify.stats.matrices.problem import Problem
+from symverify.stats.matrices.typed import (
+    SCALAR,
+    Shape,
+    Unsupported,
+    as_mean,
+    block,
+    name_of,
+    shape,
+    transposed,
+    written,
+)
+from symverify.stats.matrices.words import Algebra, Polynomial, identity, scalar
+from symverify.syntax.tree import (
+    COMPARISONS,
+    CONNECTIVES,
+    FUNCTIONS,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    TRUE,
+    Node,
+    conjuncts,
+    make,
+    substitute,
+    sym,
+)
+
+
+class Normalizer:
+    """`needs` gathers scalar conditions, inner ones first; `norms` the vectors whose length or angle is written."""
+
+    def __init__(self, algebra: Algebra, problem: Problem) -> None:
+        self.algebra, self.problem = algebra, problem
+        self.inverses = Inverses(algebra, self.polynomial)
+        self.needs: dict[Node, None] = {}
+        self.moments: dict[Node, None] = {}
+        self.norms: dict[Node, None] = {}
+        self.known: dict[Node, Polynomial] = {}
+        self._counts: dict[Node, Node] = {}
+        self._averaging = Averaging(algebra, self._covariance, self._pairs_off)
+
+    def value(self, node: Node) -> Node:
+        return self.polynomial(node).value
+
+    def formula(self, node: Node) -> Node:
+        """As a formula about scalars. Matrices are equal if their difference has length 0."""
+        op, args = node.op, node.args
+        if op in CONNECTIVES or op == "const":
+            return node.map(self.formula)
+        if op in ("eq", "ne") and shape(args[0]) != SCALAR:
+            return make(op, self.value(make("norm", args[0] - args[1], name="2") ** 2), 0)
+        if op in COMPARISONS:
+            return node.map(self.value)
+        if op == "in":
+            return make(op, self.value(args[0]), args[1])
+        if op == "has" and shape(args[0]) == SCALAR and node.name != "diagonal":
+            sign = {"positive definite": "gt", "positive semidefinite": "ge"}.get(node.name, "ne")
+            return make(sign, self.value(args[0]), 0)
+        raise Unsupported(written(node))
+
+    def polynomial(self, node: Node) -> Polynomial:
+        if node not in self.known:
+            self.known[node] = self._polynomial(node)
+        return self.known[node]
+
+    def _polynomial(self, node: Node) -> Polynomial:
+        op, args, algebra = node.op, node.args, self.algebra
+        if op in ("num", "const", "sym", "index", "call", "block"):
+            return self._symbol(node)
+        if op in ("identity", "zeros"):
+            return identity(args[0]) if op == "identity" else Polynomial(shape(node), {})
+        if op in ("ones", "basis"):
+            return algebra.word(unit_vector(algebra, node))
+        if op in ("add", "neg", "mul", "transpose", "div"):
+            return self._ring(node)
+        if op in ("inverse", "half"):
+            return self.inverses.inverse(args[0], self.needs) if op == "inverse" else self.inverses.root(args[0])
+        if op in ("sum", "diag"):
+            return self._sum(node)
+        if op in ("E", "Cov"):
+            return entrywise(algebra, self.polynomial(args[0]), self._averaging.mean) if op == "E" else self._of(node)
+        if op == "grad":
+            return self._gradient(*args)
+        if op == "evaluated":
+            return self._evaluated(*args)
+        if op == "provided":
+            self._require(args[1])
+            return self.polynomial(args[0])
+        return scalar(self._scalar(node))
+
+    def _of(self, covariance: Node) -> Polynomial:
+        return self.polynomial(as_mean(covariance))
+
+    def _ring(self, node: Node) -> Polynomial:
+        first, *others = map(self.polynomial, node.args)
+        if node.op == "mul":
+            if shape(node) == SCALAR and shape(node.args[-1]) != SCALAR:
+                self.norms.update(dict.fromkeys([transposed(node.args[0]), node.args[-1]]))
+            return self.algebra.times(first, *others)
+        if node.op == "div":
+            self.needs[make("ne", others[0].value, 0)] = None
+            return first.scaled(divide(ONE, others[0].value))
+        if node.op == "transpose":
+            return self.algebra.transpose(first)
+        return first.plus(*others) if node.op == "add" else first.scaled(MINUS_ONE)
+
+    def _scalar(self, node: Node) -> Node:
+        op, args, algebra = node.op, node.args, self.algebra
+        if op == "trace":
+            return algebra.trace(self.polynomial(args[0]))
+        if op in ("inner", "norm"):
+            return self._length(node)
+        if op in ("det", "rank"):
+            return self.inverses.determinant(args[0]) if op == "det" else self.inverses.rank(args[0])
+        if op == "entry":
+            row, *column = [make("basis", i, size) for i, size in zip(args[1:], shape(args[0]), strict=False)]
+            return self.value(make("mul", transposed(row), args[0], *column))
+        if op not in (*FUNCTIONS, "pow"):
+            raise Unsupported(written(node))
+        values = [self.value(arg) if arg.op != "const" else arg for arg in args]
+        function = node.with_args(simplify(v, algebra.region) if op != "pow" and v.free else v for v in values)
+        self.needs.update(dict.fromkeys(conjuncts(own_condition(function))))
+        return canonical(function)
+
+    def _length(self, node: Node) -> Node:
+        algebra = self.algebra
+        self.norms.update(dict.fromkeys(node.args))
+        first, last = self.polynomial(node.args[0]), self.polynomial(node.args[-1])
+        if node.op == "inner":
+            return algebra.inner(first, last)
+        if first.shape == SCALAR:
+            return apply("abs", first.value)
+        if node.name == "2":
+            return power(simplify(algebra.inner(first, first), algebra.region), HALF)
+        # The other norms are atoms, of the vector with its leading coefficient taken out.
+        weight, unit = self.inverses.monic(algebra.tidy(first))
+        return (
+            mul(apply("abs", weight), algebra.atom(node.with_args([algebra.node(unit)]))) if unit.terms else first.value
+        )
+
+    def _symbol(self, node: Node) -> Polynomial:
+        algebra, name = self.algebra, name_of(node)
+        if node in self.problem.laws:
+            mean = self.polynomial(self.problem.laws[node].mean)
+            return mean.plus(self._plain(block(make("centred", node), shape(node))))
+        if node in self.problem.unstated:
+            self.moments[self.problem.unstated[node]] = None
+        if name.op == "call" and not name.free.isdisjoint(name_of(x) for x in self.problem.laws):
+            raise Unsupported(name)
+        running = [i for i in name.args[1:] if i in self._counts] if name.op == "index" else []
+        if not running or len(running) != len(name.args) - 1 or len(running) + sum(s != ONE for s in shape(node)) > 2:
+            return self._plain(node)
+        # The members of a family are the entries, or the columns, of one matrix.
+        bases = [make("basis", i, self._counts[i]) for i in running]
+        if shape(node).columns != ONE:
+            return algebra.transpose(self._symbol(block(name, shape(node).transposed)))
+        rows = [transposed(basis) for basis in bases[:-1]]
+        size = Shape(bases[0].args[1] if rows else shape(node).rows, bases[-1].args[1])
+        return self.polynomial(make("mul", *rows, block(make("stack", name.args[0]), size), bases[-1]))
+
+    def _plain(self, node: Node) -> Polynomial:
+        if node.op == "block":
+            return self.algebra.word(self.algebra.letter(node))
+        return scalar(self.algebra.atom(node) if node.op in ("centred", "call") else canonical(node))
+
+    def _sum(self, node: Node) -> Polynomial:
+        count = node.args[3] if node.op == "sum" else shape(node).rows
+        i = sym(f"#i{len(self._counts)}:{count}")
+        if node.op == "sum":
+            body = substitute(node.args[0], {node.args[1]: i})
+        else:
+            basis = make("basis", i, count)
+            body = make("mul", make("entry", node.args[0], i), basis, transposed(basis))
+        if count == ONE or not count.free.isdisjoint(self._counts):
+            raise Unsupported(written(node))
+        self._counts[i] = count
+        summand = self.polynomial(body)
+        del self._counts[i]
+        return entrywise(self.algebra, summand, lambda value: summed(self.algebra, value, i, count))
+
+    def _gradient(self, body: Node, x: Node) -> Polynomial:
+        algebra = self.algebra
+        self.polynomial(body)
+        if x in self.problem.laws and "E" in body.ops:
+            raise Unsupported(written(x))
+        if shape(x) == SCALAR:
+            return self.polynomial(directional(body, x, ONE))
+        if shape(body) != SCALAR:
+            return self._hessian(body, x)
+        algebra.letter(direction := probe(algebra, shape(x)))
+        return opened(algebra, self.value(directional(body, x, direction)), direction)
+
+    def _hessian(self, body: Node, x: Node) -> Polynomial:
+        """The derivative of a vector, where it is symmetric, so that the layout does not matter."""
+        algebra = self.algebra
+        left = algebra.word(algebra.letter(weights := probe(algebra, shape(body))))
+        row = algebra.transpose(self._gradient(transposed(weights) * body, x))
+        jacobian = without_left_probe(algebra, row, left, Shape(shape(body).rows, shape(x).rows))
+        if body.op != "grad" and not algebra.equal(jacobian, algebra.transpose(jacobian)):
+            raise Unsupported(make("gradient", written(body), written(x)))
+        return jacobian
+
+    def _evaluated(self, body: Node, x: Node, point: Node) -> Polynomial:
+        if "grad" in body.ops:
+            before = len(self.needs), len(self.inverses.doubts)
+            body = self.algebra.node(self.polynomial(body))
+            # What was needed at a general point is needed at this one.
+            general = [self.algebra.spelled(need) for need in list(self.needs)[before[0] :]]
+            for need in general:
+                self.needs.popitem()
+            for need in general:
+                self._require(substitute(need, {x: point}))
+        if not all(part.args[0] != name_of(x) for part in body.walk() if part.op == "stack"):
+            raise Unsupported(written(body))
+        return self.polynomial(substitute(body, {x: point}))
+
+    def _require(self, condition: Node) -> None:
+        for part in conjuncts(condition):
+            if part.op != "has" or shape(part.args[0]) == SCALAR:
+                self.needs[self.formula(part)] = None
+            elif not self.inverses.qualities.shows(part):
+                self.inverses.doubts[part] = None
+        self.needs.pop(TRUE, None)
+
+    def _covariance(self, x: Node, y: Node) -> Polynomial:
+        if not any({x, y} <= group for group in self.problem.independent) and x != y:
+            for z in (x, y):
+                self.polynomial(self.problem.laws[z].covariance)
+        return self.polynomial(self.problem.covariance(x, y))
+
+    def _pairs_off(self, degrees: Counter[Node]) -> bool:
+        """Isserlis' theorem needs independent vectors, each of them Gaussian or at most squared."""
+        independent = len(degrees) == 1 or any(degrees.keys() <= group for group in self.problem.independent)
+        return independent and all(degree <= 2 or self.problem.laws[x].gaussian for x, degree in degrees.items())

@@ -1,0 +1,196 @@
+"""Which symbols are scalars, vectors and matrices. What is not declared is read from its use and its spelling.
+
+A bold or transposed small letter is a column vector, and a capital is a matrix unless it cannot be. Any other small
+letter is a scalar or a vector, and every choice under which the shapes fit is a reading.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations, islice, product
+from typing import NamedTuple
+
+from symverify.stats.matrices.shapes import Mismatch, Typing, is_anonymous, sizes, special
+from symverify.stats.matrices.typed import SCALAR, Shape, shape, symbols
+from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, make, sym
+
+_NAMES = ("sym", "index", "call")
+_OF_ARRAYS = ("transpose", "trace", "det", "rank", "inner")
+_RUNNING = frozenset(map(sym, "ijklt"))
+_MAX_ATTEMPTS = 600
+
+
+class Reading(NamedTuple):
+    """`merged` equates sizes that had to be equal; `narrow` are sizes that may well be meant to be 1."""
+
+    formulas: Facts
+    merged: Facts
+    narrow: frozenset[Node]
+
+
+def letter(name: Node) -> str:
+    """The letter or word under all decoration."""
+    if name.args:
+        return letter(name.args[0])
+    found = re.search(r"[A-Za-z]+", re.sub(r"\\[A-Za-z]+\{", "", name.name))
+    return found[0] if found else ""
+
+
+def _is_bold(name: Node) -> bool:
+    return _is_bold(name.args[0]) if name.args else "\\mathbf" in name.name
+
+
+def _is_name(node: Node) -> bool:
+    return node.op in _NAMES and (not node.args or node.args[0].op in (*_NAMES, "num"))
+
+
+class Kinds:
+    def __init__(self, formulas: Facts) -> None:
+        parts = list(all_of(formulas).walk())
+        self.bound = {part.args[1] for part in parts if part.op == "sum"}
+        running = self.bound | _RUNNING
+        self._families = {p.args[0] for p in parts if p.op == "index" and running.intersection(p.args[1:])}
+        self.known: dict[Node, str] = {}
+        self.declared: set[Node] = set()
+        for part in parts:
+            if part.op == "in" and _is_name(part.args[0]):
+                self._declare(*part.args)
+        for name in _names(all_of(formulas)):
+            if special(name):
+                self.known.setdefault(self.family(name), "special")
+        for part in parts:
+            self._mark_arrays(part)
+        for part in parts * 2:
+            self._mark_scalars(part)
+        self.open = [key for key in dict.fromkeys(map(self.family, _names(all_of(formulas)))) if key not in self.known]
+
+    def family(self, name: Node) -> Node:
+        """x_i, x_j and x_1 have one shape, as have f(x) and f(y)."""
+        if name.op == "call" or (name.op == "index" and name.args[0] in self._families):
+            return Node(name.op, (name.args[0], *[ZERO] * len(name.args[1:])), "any")
+        return name
+
+    def _declare(self, name: Node, space: Node) -> None:
+        key, dimensions = self.family(name), sizes(space)
+        if space.op in ("argmin", "argmax") or (special(name) and (dimensions or space.op == "text")):
+            return
+        if space.op == "text":
+            kind = space.name if space.name in ("scalar", "vector") else "matrix"
+        else:
+            kind = ("scalar", "vector", "matrix", "matrix")[min(len(dimensions), 3)]
+        self.known[key] = kind
+        self.declared.add(key)
+        for size in dimensions:
+            self.known.update(dict.fromkeys(size.free, "scalar"))
+
+    def _mark_arrays(self, node: Node) -> None:
+        arrays = node.args if node.op in _OF_ARRAYS else node.args[:1] if node.op == "norm" else ()
+        for name in (*filter(_is_name, arrays), *([node] if _is_name(node) and _is_bold(node) else [])):
+            large = letter(name)[:1].isupper() or node.op in ("trace", "det", "rank")
+            self.known.setdefault(self.family(name), "matrix" if large else "vector")
+
+    def _mark_scalars(self, node: Node) -> None:
+        op, args = node.op, node.args
+        if op in ("add", "eq"):
+            forced = args if any(map(self._is_scalar, args)) else ()
+        elif op in ("div", "sum"):
+            forced = args[1:]
+        elif op == "pow":
+            forced = args if not letter(args[0])[:1].isupper() else args[1:]
+        else:
+            forced = args if (op in FUNCTIONS and op != "abs") or op in COMPARISONS - {"ne"} else ()
+        for name in (part.args[0] if part.op == "neg" else part for part in forced):
+            if _is_name(name):
+                self.known.setdefault(self.family(name), "scalar")
+
+    def _is_scalar(self, node: Node) -> bool:
+        if node.op in ("neg", "div", "pow", "mul"):
+            return all(map(self._is_scalar, node.args))
+        scalar = node.op in ("trace", "det", "norm", "inner", *FUNCTIONS) or (node.op == "num" and node != ZERO)
+        return scalar or self.known.get(self.family(node)) == "scalar"
+
+
+def _names(node: Node) -> Iterator[Node]:
+    if _is_name(node) or node == ZERO:
+        yield node
+    elif node.op != "in" or node.args[1].op in ("argmin", "argmax"):
+        for arg in node.args[:1] if node.op in ("norm", "index") else node.args:
+            yield from _names(arg)
+    else:
+        yield from _names(node.args[0])
+
+
+def readings(formulas: Facts, *, merging: bool = False) -> list[Reading]:
+    kinds = Kinds(formulas)
+    large = [key for key in kinds.open if letter(key)[:1].isupper() and letter(key) != "N" and len(letter(key)) != 3]
+    small = [key for key in kinds.open if key not in large]
+    for count in range(3):
+        choices = (
+            {
+                **dict.fromkeys(large, "matrix"),
+                **dict.fromkeys(scalars, "scalar"),
+                **dict(zip(small, rest, strict=True)),
+            }
+            for scalars in combinations(large, count)
+            for rest in product(("scalar", "vector"), repeat=len(small))
+        )
+        if len(attempts := list(islice(choices, _MAX_ATTEMPTS))) == _MAX_ATTEMPTS:
+            break
+        if found := [reading for choice in attempts if (reading := _reading(formulas, kinds, choice, merging))]:
+            return found
+    return []
+
+
+def _reading(formulas: Facts, kinds: Kinds, choice: dict[Node, str], merging: bool) -> Reading | None:
+    chosen = {**kinds.known, **choice}
+    typing = Typing(lambda name: chosen.get(kinds.family(name), "scalar"), kinds.family, [] if merging else None)
+    try:
+        # The claim comes last, when the declarations have given the sizes.
+        typed = [typing.formula(formula) for formula in sorted(formulas, key=lambda part: part.op != "in")]
+        order = sorted(range(len(formulas)), key=lambda i: formulas[i].op != "in")
+        typed = [_with_entries(typed[order.index(i)], typing, kinds, {}) for i in range(len(formulas))]
+    except Mismatch:
+        return None
+    shapes = {key: Shape(*map(typing.size, size)) for key, size in typing.shapes.items()}
+    for key, size in shapes.items():
+        guessed_capital = key in choice and choice[key] == "matrix"
+        if (
+            size == SCALAR
+            and chosen.get(key, "scalar") != "scalar"
+            and key not in kinds.declared
+            and not guessed_capital
+        ):
+            return None
+    undeclared = {size.columns for key, size in shapes.items() if key not in kinds.declared}
+    narrow = {size for size in undeclared if is_anonymous(size)} - {size.rows for size in shapes.values()}
+    return Reading(tuple(map(typing.resolved, typed)), tuple(typing.merged or ()), frozenset(narrow))
+
+
+def _with_entries(node: Node, typing: Typing, kinds: Kinds, ranges: dict[Node, Node]) -> Node:
+    """A scalar x_i is an entry of the vector x, if there is one, and a sum over entries runs to its length."""
+    if node.op == "sum":
+        ranges = {**ranges, node.args[1]: node.args[3]}
+    name = node.args[0] if node.op == "block" else node
+    if name.op == "index" and name.args[0] in typing.shapes and typing.of(node) == SCALAR:
+        whole = make("block", name.args[0], *typing.shapes[name.args[0]])
+        size = typing.of(whole)
+        if size.rows != ONE and len(name.args) == 2 + (size.columns != ONE) and ZERO not in name.args:
+            node = make("entry", whole, *name.args[1:])
+    if node.op == "entry":
+        for i, size_there in zip(node.args[1:], shape(node.args[0]), strict=False):
+            if i in ranges:
+                typing.unify(size_there, ranges[i])
+    if node.op in ("block", "index", "call"):
+        return node
+    return node.map(lambda arg: _with_entries(arg, typing, kinds, ranges))
+
+
+def may_be_related(formulas: Facts) -> bool:
+    """Whether one symbol looks like the rows, columns or entries of another, in a way that was not read."""
+    names = symbols(all_of(formulas))
+    bound = {part.args[1] for part in all_of(formulas).walk() if part.op == "sum"} | _RUNNING
+    whole = {letter(x).lower() for x in names if x.op == "block" and x.args[0].op == "sym"}
+    for x in names:
+        name = x.args[0] if x.op == "block" else x
+        if name.op == "index" and letter(name).lower() in whole and (x is name or bound.intersection(name.args[1:])):
+            return True
+    return False
