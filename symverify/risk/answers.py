@@ -13,13 +13,14 @@ from symverify.core.domain import conditions
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
+from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
 from symverify.risk.cells import resolved
 from symverify.risk.charts import LINE
 from symverify.risk.problem import bundled
 from symverify.risk.survey import Candidate, Point, is_explicit, tidied
-from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, TRUE, Node, all_of, any_of, fresh, make
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, TRUE, Facts, Node, all_of, any_of, fresh, make
 
 P = ParamSpec("P")
 
@@ -42,8 +43,34 @@ def joined(*phrases: Phrase | None) -> Phrase:
     return Phrase(" ".join(p.template for p in given), tuple(term for p in given for term in p.terms))
 
 
-def by_cases(found: Sequence[tuple[Case, Node]], depth: int = 0) -> Node:
-    """One term, piecewise where it must be. A boundary case joins a neighbour whose formula covers it."""
+def by_cases(found: Sequence[tuple[Case, Node]]) -> Node:
+    """One term, piecewise where it must be."""
+    case = found[0][0]
+    return _flattened(_nested(found, 0), case.facts[: len(case.facts) - len(case.path)])
+
+
+def _flattened(node: Node, facts: Facts) -> Node:
+    """Where a condition implies the next, as eps < 1 does eps < 2, it needs no nesting and no value twice."""
+    if node.op != "piecewise":
+        return node
+
+    def implies(narrow: Node, wide: Node) -> bool:
+        return all_evident((*conditions(narrow), *conditions(wide)), facts) and bool(evident(wide, (*facts, narrow)))
+
+    branches: list[tuple[Node, Node]] = []
+    for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+        inner = _flattened(value, facts)
+        own = [*zip(inner.args[::2], inner.args[1::2], strict=True)] if inner.op == "piecewise" else []
+        flat = own and all(implies(c, condition) for _, c in own[:-1])
+        for branch in [*own[:-1], (own[-1][0], condition)] if flat else [(inner, condition)]:
+            if branches and branches[-1][0] == branch[0] and implies(branches[-1][1], branch[1]):
+                branches.pop()
+            branches.append(branch)
+    return make("piecewise", *[part for branch in branches for part in branch]) if branches[1:] else branches[0][0]
+
+
+def _nested(found: Sequence[tuple[Case, Node]], depth: int) -> Node:
+    """A boundary case joins a neighbour whose formula covers it."""
     if len({value for _, value in found}) == 1:
         return found[0][1]
     groups = [list(group) for _, group in groupby(found, lambda entry: entry[0].path[depth])]
@@ -52,7 +79,7 @@ def by_cases(found: Sequence[tuple[Case, Node]], depth: int = 0) -> Node:
     for group in sorted(groups, key=lambda group: group[0][0].path[depth].signs == NOUGHT):
         signs = group[0][0].path[depth].signs
         covering = (v for v in branches if signs == NOUGHT and all(_agrees(v, own, case) for case, own in group))
-        value = next(covering, None) or by_cases(group, depth + 1)
+        value = next(covering, None) or _nested(group, depth + 1)
         branches[value] = branches.get(value, frozenset()) | signs
     *first, last = sorted(branches, key=lambda value: (value.op == "piecewise", min(branches[value])))
     if not first:

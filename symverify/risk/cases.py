@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias, TypeVar
+from functools import cached_property, lru_cache, wraps
+from typing import NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
 
 from symverify.core.algebra import (
     SATISFYING,
+    add,
     at,
     canonical,
     divide,
@@ -16,9 +17,9 @@ from symverify.core.algebra import (
     leading_coefficient,
     negate,
     scale,
-    split_constant,
     split_power,
     subtract,
+    terms,
 )
 from symverify.core.budget import within
 from symverify.core.domain import conditions
@@ -33,8 +34,10 @@ from symverify.prover.normal import factor, is_zero, simplify
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler_for
-from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, num, ordered, substitute
+from symverify.risk.ties import identified
+from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, ordered, substitute
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Signs: TypeAlias = frozenset[int]
 ANY, NOUGHT = frozenset((-1, 0, 1)), frozenset((0,))
@@ -59,8 +62,8 @@ class Choice(NamedTuple):
 
     @property
     def formula(self) -> Node:
-        constant, rest = split_constant(self.term)
-        return make(_RELATION[self.signs], rest, num(-constant))
+        left = add(*[term for term in terms(self.term) if leading_coefficient(term) > 0 and term.free])
+        return make(_RELATION[self.signs], left, subtract(left, self.term))
 
 
 class _Fork(BaseException):
@@ -85,6 +88,8 @@ class Case:
     def __init__(self, facts: Facts, parent: Case | None = None, choice: Choice | None = None) -> None:
         self.facts, self.region = facts, Region.of(facts)
         self.path: tuple[Choice, ...] = (*parent.path, choice) if parent and choice else ()
+        self.parent = parent
+        self.results: dict[tuple[object, ...], object] = {}
         self.known: dict[Node, Signs] = {}
         self.values: dict[Node, Node] = dict(parent.values) if parent else {}
         if parent:
@@ -149,7 +154,32 @@ class Case:
 
     def _product(self, term: Node) -> Signs:
         plain = frozenset(sign for sign in ANY if self.region.signs(term) >> (sign + 1) & 1)
-        return plain if len(plain) == 1 else plain & self._by_factors(term) or plain
+        return plain if len(plain) == 1 else plain & (self._between_ends(term) or self._by_factors(term)) or plain
+
+    @cached_property
+    def _ends(self) -> dict[Node, list[tuple[str, Node, int]]]:
+        """For each constant that is only compared with numbers: the relation, the number, and the side it is on."""
+        found: dict[Node, list[tuple[str, Node, int]]] = {}
+        tied: set[Node] = set()
+        for fact in self.region.facts:
+            line = affine(fact.args[0], *fact.free) if len(fact.free) == 1 and fact.op in ("gt", "ge") else None
+            if line and line[0].op == "num" and line[0].value:
+                end = (fact.op, divide(negate(line[1]), line[0]), 1 if line[0].value < 0 else -1)
+                found.setdefault(*fact.free, []).append(end)
+            else:
+                tied |= fact.free
+        return {x: ends for x, ends in found.items() if x not in tied}
+
+    def _between_ends(self, term: Node) -> Signs | None:
+        """The signs of x - c, where c is a number and x ranges over an interval."""
+        x = min(term.free, key=lambda symbol: symbol.key)
+        if len(term.free) > 1 or x not in self._ends or (point := subtract(x, term)).free:
+            return None
+        signs = set(ANY)
+        for op, end, side in self._ends[x]:
+            if (beyond := side * self.compare(point, end)) >= 0:
+                signs -= {side, 0} if beyond or op == "gt" else {side}
+        return frozenset(signs)
 
     def _by_factors(self, term: Node) -> Signs:
         parts = self._factors(term)
@@ -265,11 +295,29 @@ def _closed(term: Node) -> Signs:
         try:
             return frozenset((balls.sign(evaluate(term, bits=bits)),))
         except balls.Imprecise:
-            if (bits == 96 and is_zero(term, ())) or (bits == 400 and evident(make("eq", term, 0), ())):
+            if (bits == 96 and (is_zero(term, ()) or is_zero(identified(term), ()))) or (
+                bits == 400 and evident(make("eq", term, 0), ())
+            ):
                 return NOUGHT
         except ArithmeticError:
             break
     raise Stuck("the sign of {} could not be told", term)
+
+
+def inherited(work: Callable[P, T]) -> Callable[P, T]:
+    """Remember the result in the case that is the last argument. It holds in all the narrower cases too."""
+
+    @wraps(work)
+    def remembered(*args: P.args, **kwargs: P.kwargs) -> T:
+        key, case = (work, *args[:-1]), cast(Case, args[-1])
+        wider: Case | None = case
+        while wider is not None and key not in wider.results:
+            wider = wider.parent
+        if wider is None:
+            wider, case.results[key] = case, work(*args, **kwargs)
+        return cast(T, wider.results[key])
+
+    return remembered
 
 
 def in_each_case(case: Case, work: Callable[[Case], T]) -> list[tuple[Case, T]]:

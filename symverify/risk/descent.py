@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from symverify.core.algebra import add, at, canonical, divide, factors, negate, terms
@@ -15,11 +14,14 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate
+from symverify.numeric.floats import approximate
+from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite, limit
 from symverify.prover.prove import prove
-from symverify.risk.cases import Case, Stuck, settled
+from symverify.risk.cases import Case, Stuck, inherited, settled
 from symverify.risk.charts import Cell, Chart, constant, crossing, joined
-from symverify.syntax.tree import ONE, PI, ZERO, Node, make, num, ordered, substitute
+from symverify.risk.ties import simple_forms
+from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
 
 if TYPE_CHECKING:
     from symverify.risk.signs import Axis
@@ -47,7 +49,7 @@ def edge(f: Node, x: Node, point: Node, side: int, case: Case) -> Node:
     return found
 
 
-@lru_cache(maxsize=1 << 10)
+@inherited
 def _limit(f: Node, x: Node, point: Node, side: int, case: Case) -> Node | None:
     found = limit(f, x, point, "+" if side > 0 else "-", case.facts)
     return found and canonical(found.value)
@@ -56,7 +58,7 @@ def _limit(f: Node, x: Node, point: Node, side: int, case: Case) -> Node | None:
 def chart(g: Node, axis: Axis) -> Chart:
     """For a function that does not factor and cannot be inverted."""
     closed = g.free == {axis.x} and not axis.cell.free
-    if closed and _waves(g, axis.x):
+    if closed and waves(g, axis.x):
         return by_bisection(g, axis)
     try:
         return _by_derivative(g, axis)
@@ -70,16 +72,18 @@ def chart(g: Node, axis: Axis) -> Chart:
         raise
 
 
-def _waves(g: Node, x: Node) -> bool:
-    return any(part.op in _WAVES and x in part.free for part in g.walk())
+def waves(g: Node, x: Node) -> list[Node]:
+    return [] if g.ops.isdisjoint(_WAVES) else [part for part in g.walk() if part.op in _WAVES and x in part.free]
 
 
 def _by_proof(g: Node, axis: Axis) -> Chart | None:
     facts = axis.case.facts + axis.cell.facts(axis.x)
     seen = Case(facts).seen(g)
-    if seen in ({1}, {-1}) and within(0.5, lambda: prove(make("gt" if 1 in seen else "lt", g, 0), facts)):
-        return constant(*seen)
-    return None
+    if seen not in ({1}, {-1}):
+        return None
+    claim = make("gt" if 1 in seen else "lt", g, 0)
+    proof = evident(claim, facts) if g.free == {axis.x} else within(0.5, lambda: prove(claim, facts))
+    return constant(*seen) if proof else None
 
 
 def _pivot(g: Node, x: Node) -> Node:
@@ -143,7 +147,8 @@ def _zero(g: Node, after: int, axis: Axis) -> Node:
     x, case, cell = axis.x, axis.case, axis.cell
     if g.free == {x} and not cell.free:
         low, high = (_inside(g, x, cell, side, -side * after) for side in (1, -1))
-        guesses = list(_closed_forms(root := make("zero", g, x, low, high)))
+        root = make("zero", g, x, low, high)
+        guesses = list(simple_forms(approximate(root)))
     else:
         root, guesses = make("zero", g if after > 0 else negate(g), x, *cell), [ZERO, ONE, *ordered(g.free - {x})]
     for guess in (*guesses, *_by_lambert(g, x)):
@@ -198,26 +203,6 @@ def _between(cell: Cell) -> Fraction:
         return _simplest((3 * low + 2 * high) / 5, (2 * low + 3 * high) / 5)
     finite = Fraction(math.floor(low or high or 0))
     return finite + (abs(finite) + 1) * (1 if high is None else -1)
-
-
-def _closed_forms(root: Node) -> Iterator[Node]:
-    """Simple numbers that agree with the root to many digits."""
-    try:
-        value = balls.ends(evaluate(root, bits=64))[0]
-    except ArithmeticError:
-        raise Stuck("the zero of {} could not be refined", root.args[0]) from None
-    near = float(max(min(value, 10**100), -(10**100)))
-    forms = [
-        (near, num),
-        (near / math.pi, lambda r: r * PI),
-        (near * near, lambda r: (1 if near > 0 else -1) * make("sqrt", r)),
-    ]
-    if 1e-6 < abs(near) < 12:
-        forms.append((math.exp(near), lambda r: make("log", r)))
-    for image, form in forms:
-        guess = Fraction(image).limit_denominator(5000)
-        if abs(guess - image) <= 1e-13 * max(abs(image), 1e-3):
-            yield canonical(form(guess))
 
 
 def by_bisection(g: Node, axis: Axis) -> Chart:

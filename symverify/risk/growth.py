@@ -14,17 +14,18 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
+from symverify.prover import smt
 from symverify.prover.decide import decide
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
 from symverify.prover.witness import Examiner
-from symverify.risk import convexity, line, spheres
+from symverify.risk import convexity, line, newton, spheres
 from symverify.risk.answers import by_cases, in_cases, joined, question
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
-from symverify.risk.cells import cells_of, pieces
+from symverify.risk.cells import cells_of, pieces, resolved
 from symverify.risk.descent import edge
-from symverify.risk.minimize import Reduction, first_of, survey
+from symverify.risk.minimize import Method, Reduction, first_of, reduced, survey
 from symverify.risk.problem import Problem, space_of
 from symverify.risk.quadratic import negative_direction
 from symverify.risk.questions import (
@@ -137,22 +138,23 @@ def best_in(aim: Target, q: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]
     if several and (scaling := homogeneous(aim, case)) and scaling[0] == q:
         unit, steps = gap_in(aim, ONE, case)
         return unit, (scaling[1], *steps)
-    if (sequence := _vanishing(aim, ratio, case)) and (unique := settled(lambda: _is_only(aim, case))):
-        step = Proof("nonnegative", make("ge", ratio, 0), say("The excess risk is never negative."))
-        return Least(ZERO, FALSE if unique else TRUE, [sequence]), (step,)
+    if found := _nought(aim, ratio, case):
+        return found, (Proof("nonnegative", make("ge", ratio, 0), say("The excess risk is never negative.")),)
     methods = [*surveys_by_distance(aim, ratio, _away(aim), case)]
-    found = first_of([*methods, partial(_squeezed, aim, ratio, q, case)] if several else methods)
-    return least(found, case), found.steps
+    whole = first_of([*methods, partial(_squeezed, aim, ratio, q, case)] if several else methods)
+    return least(whole, case), whole.steps
 
 
-def _is_only(aim: Target, case: Case) -> bool:
-    """Whether the target is shown to hold all the minimizers."""
-    found = survey(space_of(aim.problem).goal._replace(hints=aim.goal.hints), case)
-    floor = aim.proof.statement.args[1]
-    rivals = [c for c in found.candidates if c.attained and case.compare(c.value, floor) == 0]
-    return not found.partial and all(
-        not c.free and case.vanishes(aim.problem.at(aim.distance, c.point)) for c in rivals
-    )
+def _nought(aim: Target, ratio: Node, case: Case) -> Least | None:
+    """The best constant is 0 if there is a rival minimizer, or a sequence along which the ratio tends to 0."""
+    found = settled(lambda: survey(aim.space, case))
+    ties = [c for c in found.candidates if c.attained and case.compare(c.value, aim.least) == 0] if found else []
+    for member in (member for candidate in ties for member in candidate.members):
+        if case.sign(resolved(aim.problem.at(aim.distance, member), case)):
+            return Least(ZERO, TRUE, [Candidate(ZERO, member)])
+    alone = found is not None and not found.partial and not any(candidate.free for candidate in ties)
+    sequence = _vanishing(aim, ratio, case)
+    return sequence and Least(ZERO, FALSE if alone else None, [sequence])
 
 
 @question
@@ -185,6 +187,13 @@ def _steepest(aim: Target, flat: spheres.Flat, bowl: spheres.Bowl, c: Node, case
     return Candidate(ZERO, flat.reduction.lifted(point), (_ALONG,))
 
 
+def _numerically(aim: Target, f: Node, case: Case) -> Iterator[Method]:
+    """Enclosures come first for a transcendental function of several parameters, whose zeros are hard to find."""
+    path = reduced(aim.goal._replace(f=f), case)
+    if len(path.goal.variables) > 1 and not smt.is_algebraic(f):
+        yield lambda: path.restored(newton.survey(path.goal, case))
+
+
 def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Proof | dict[Node, Node]:
     """A proof, or values at which the bound fails."""
     bound, goal = mul(c, power(aim.distance, q)), aim.goal
@@ -201,7 +210,7 @@ def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Proof | dict[Nod
     if (refutation := counterexample(claim, facts, thorough=False)) is not None:
         return dict(refutation.witness)
     try:
-        found = first_of(surveys_by_distance(aim, slack, (), case), 0.8, patient=False)
+        found = first_of([*_numerically(aim, slack, case), *surveys_by_distance(aim, slack, (), case)], patient=False)
         below = [candidate for candidate in found.candidates if case.compare(candidate.value, ZERO) < 0]
     except Stuck:
         pass

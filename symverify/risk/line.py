@@ -11,13 +11,13 @@ from symverify.core.domain import conditions
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.risk import periodic, pruning
-from symverify.risk.cases import Case, Stuck
+from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.cells import JUMPS, cells_of, pieces, plainly, resolved
 from symverify.risk.charts import LINE, Cell
-from symverify.risk.descent import edge
+from symverify.risk.descent import edge, waves
 from symverify.risk.signs import Axis, line_through
 from symverify.risk.survey import Candidate, Goal, Survey, contenders, index_for, order, union
-from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make
+from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make, num
 
 _TRENDS = {1: ("gt", "increases"), -1: ("lt", "decreases"), 0: ("eq", "is constant")}
 _MAX_LISTED = 64
@@ -58,7 +58,7 @@ def survey(goal: Goal, case: Case) -> Survey:
     count = next((i for i, condition in enumerate(region) if not condition.free - {x} <= f.free), len(region))
     if count < len(region):
         wide = (*region[:count], *conditions(f))
-        if (profile := _attempt(f, wide, axis)) is not None:
+        if (profile := _wide_profile(Goal(f, (x,), wide, goal.hints), case)) is not None:
             return _read(list(_clipped(profile, region[count:], axis)), f, axis)
     return union(_on_interval(f, run, axis) for run in _runs(cells_of(region, axis)))
 
@@ -67,26 +67,28 @@ def _on_interval(f: Node, run: Sequence[Cell], axis: Axis) -> Survey:
     def solve(cells: Sequence[Cell]) -> Survey:
         return _read(_profile(f, cells, axis), f, axis)
 
-    whole, waves = Cell(run[0].low, run[-1].high), periodic.oscillates(f, axis.x)
-    if waves and any(map(infinite, whole)) and (found := periodic.survey(f, run, axis, solve)):
+    whole, wavy = Cell(run[0].low, run[-1].high), bool(waves(f, axis.x))
+    if wavy and any(map(infinite, whole)) and (found := periodic.survey(f, run, axis, solve)):
         return found
     if f.free != {axis.x} or whole.free or whole.is_point:
         return solve(run)
     low, high = whole.hull(axis.case)
-    if not (waves and high - low > 12):
+    if not (wavy and high - low > 12):
         with suppress(Stuck):
             if found := within(min(1.0, remaining() / 3), lambda: solve(run)):
                 return found
     kept, step = pruning.narrowed(f, run, axis)
-    if waves and (infinite(kept[0].low) or infinite(kept[-1].high)):
-        raise Stuck("{} oscillates for ever, and no bound was found for its tails", f)
+    if wavy and (infinite(kept[0].low) or infinite(kept[-1].high)):
+        return periodic.squeezed(f, run, axis, solve)
     return union([Survey((), (step,)), solve(kept)])
 
 
-def _attempt(f: Node, region: Facts, axis: Axis) -> list[Piece] | None:
+@inherited
+def _wide_profile(goal: Goal, case: Case) -> list[Piece] | None:
+    f, axis = goal.f, axis_of(goal, case)
     try:
-        cells = cells_of(region, axis)
-        if periodic.oscillates(f, axis.x) and any(infinite(end) for cell in cells for end in cell):
+        cells = cells_of(goal.region, axis)
+        if waves(f, axis.x) and any(infinite(end) for cell in cells for end in cell):
             return None
         return _profile(f, cells, axis)
     except Stuck:
@@ -204,7 +206,7 @@ def _on_integers(f: Node, region: Facts, axis: Axis) -> Survey:
         return Survey(())
     low, high = Cell(cells[0].low, cells[-1].high).hull(case)
     if high - low <= _MAX_LISTED or (high - low <= 100 * _MAX_LISTED and "binomial" in f.ops):
-        return _listed(f, region, [canonical(make("add", k)) for k in range(int(low) - 1, int(high) + 2)], axis)
+        return _listed(f, region, [num(k) for k in range(int(low) - 1, int(high) + 2)], axis)
     profile = _profile(f, cells_of((*region, *conditions(f)), axis), axis)
     if cells_of((*region, make("or", *[make("not", c) for c in conditions(f)])), axis) if conditions(f) else False:
         raise Stuck("{} is not defined between the integers", f)
@@ -241,14 +243,14 @@ def _is_summit(profile: Sequence[Piece], i: int, f: Node, axis: Axis) -> bool:
 
 def _rounded(value: Node, direction: int, case: Case) -> Node:
     """The nearest integer on that side."""
-    if direction > 0:
-        return negate(_rounded(negate(value), -1, case))
     if case.region.is_integer(value):
         return value
     if value.free:
-        return make("floor", value)
+        return make("ceil" if direction > 0 else "floor", value)
+    if direction > 0:
+        return negate(_rounded(negate(value), -1, case))
     low, high = Cell(value, value).hull(case)
-    options = [canonical(make("floor", make("add", int(low) + k))) for k in (1, 0, -1)]
+    options = [num(int(low) + k) for k in (1, 0, -1)]
     if high - low > 0.5:
         raise Stuck("{} is too large to round", value)
     return next(option for option in options if case.compare(option, value) <= 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from symverify.core.algebra import at, canonical, divide, negate, subtract
@@ -14,7 +14,7 @@ from symverify.core.logic import elementary
 from symverify.core.proof import Proof, say
 from symverify.prover.linear import affine
 from symverify.risk import iterated, line, newton, programs
-from symverify.risk.cases import Case, Stuck
+from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
 from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Node, conjuncts, make, substitute
 
@@ -86,7 +86,7 @@ def first_of(methods: Iterator[Method] | list[Method], seconds: float = 1.5, *, 
     raise stuck[0] if stuck else Stuck("no method applies")
 
 
-@lru_cache(maxsize=1 << 8)
+@inherited
 def survey(goal: Goal, case: Case) -> Survey:
     """Raises Stuck."""
     goal = goal._replace(f=case.pinned(goal.f), region=conjuncts(*[case.pinned(elementary(c)) for c in goal.region]))

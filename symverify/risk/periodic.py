@@ -1,32 +1,29 @@
-"""Periodic functions on unbounded intervals, where they have infinitely many monotone pieces."""
+"""Oscillating functions on unbounded intervals, where they have infinitely many monotone pieces."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import product
 from typing import TypeAlias
 
 from symverify.core.algebra import add, at, canonical, divide, mul, negate, scale, subtract
+from symverify.core.budget import remaining, within
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
+from symverify.prover.prove import prove
+from symverify.risk.cases import Stuck, given, settled
 from symverify.risk.charts import Cell
+from symverify.risk.descent import edge, waves
 from symverify.risk.signs import Axis, line_through
-from symverify.risk.survey import Candidate, Survey, index_for
-from symverify.syntax.tree import INTEGERS, ONE, PI, Node, make, num, substitute
+from symverify.risk.survey import Candidate, Survey, index_for, least
+from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, Node, make, num, substitute
 
 Solver: TypeAlias = Callable[[Sequence[Cell]], Survey]
-
-
-def _waves(f: Node, x: Node) -> list[Node]:
-    if f.ops.isdisjoint(("sin", "cos")):
-        return []
-    return [part for part in f.walk() if part.op in ("sin", "cos") and x in part.free]
-
-
-def oscillates(f: Node, x: Node) -> bool:
-    return bool(_waves(f, x))
+_WINDOW = 13
 
 
 def survey(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey | None:
@@ -37,9 +34,9 @@ def survey(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey | 
 
 def _period(f: Node, axis: Axis) -> tuple[Node, Node] | None:
     """A period, and the centre of a window of that length."""
-    x, waves = axis.x, _waves(f, axis.x)
-    lines = [line for wave in waves if (line := line_through(wave.args[0], x))]
-    if len(lines) < len(waves) or x in substitute(f, dict.fromkeys(waves, ONE)).free:
+    x, found = axis.x, waves(f, axis.x)
+    lines = [line for wave in found if (line := line_through(wave.args[0], x))]
+    if len(lines) < len(found) or x in substitute(f, dict.fromkeys(found, ONE)).free:
         return None
     slope, intercept = lines[0]
     if not (trend := axis.case.sign(slope)):
@@ -78,3 +75,35 @@ def _repeated(candidate: Candidate, period: Node, run: Sequence[Cell], x: Node) 
     examples = ((first,), (canonical(first + direction * period),))
     where = (*candidate.where, make("in", k, INTEGERS), *bound)
     return Candidate(candidate.value, (point,), free=(*candidate.free, k), where=where, examples=examples)
+
+
+def squeezed(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey:
+    """The least value in a window, or along crests and troughs further out, is the infimum if it is a lower bound."""
+    x, case, whole = axis.x, axis.case, Cell(run[0].low, run[-1].high)
+    cells = list(run)
+    if infinite(whole.low):
+        cells[:1] = [Cell(left := canonical(whole.inner() - _WINDOW), left), Cell(left, cells[0].high)]
+    if infinite(whole.high):
+        cells[-1:] = [Cell(cells[-1].low, right := canonical(whole.inner() + _WINDOW)), Cell(right, right)]
+    found = Survey((*solve(cells).candidates, *_far_out(f, whole, axis)), partial=True)
+    claim = make("ge", f, (best := least(found, case)).value)
+    if infinite(best.value):
+        return found
+    if not (proof := within(remaining() / 2, lambda: prove(claim, case.facts + whole.facts(x), rounds=3))):
+        raise Stuck("{} oscillates for ever, and no bound was found for its tails", f)
+    return found._replace(steps=(proof,))
+
+
+def _far_out(f: Node, whole: Cell, axis: Axis) -> Iterator[Candidate]:
+    x, n = axis.x, index_for(axis.x)
+    line = line_through(waves(f, x)[0].args[0], x)
+    if line is None or line[0].free:
+        return
+    counting = given((*axis.case.facts, make("in", n, INTEGERS)))
+    for side, quarter in product(
+        (side for side, end in zip((1, -1), whole[::-1], strict=True) if infinite(end)), range(4)
+    ):
+        point = canonical((side * axis.case.sign(line[0]) * (2 * n + Fraction(quarter, 2)) * PI - line[1]) / line[0])
+        along = counting.simplify(at(f, x, point))
+        if (value := settled(partial(edge, along, n, INFINITY, -1, counting))) is not None:
+            yield Candidate(value, (point,), (n,))

@@ -119,7 +119,7 @@ def minimizers(problem: Problem) -> Verdict:
 
 def least_value(problem: Problem, target: Node | None) -> Node:
     """The risk at the target, to restate a question with."""
-    found = in_each_case(given(problem.facts), lambda case: target_of(problem, target, case).proof.statement.args[1])
+    found = in_each_case(given(problem.facts), lambda case: target_of(problem, target, case).least)
     return by_cases(found)
 
 

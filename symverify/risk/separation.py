@@ -110,7 +110,7 @@ def _stays_away(aim: Target, candidate: Candidate, case: Case) -> Point | None:
 
 def _judged(aim: Target, case: Case) -> Proof | Failure:
     problem, statement = aim.problem, _statement(aim.problem, aim.goal.f, aim.distance)
-    found = survey(space_of(problem).goal._replace(hints=aim.goal.hints), case)
+    found = survey(aim.space, case)
     best = sorted(winners(found, case), key=lambda c: (not c.attained, c.point[0].op == "mul"))
     for candidate in best:
         if point := _stays_away(aim, candidate, case):

@@ -85,6 +85,9 @@ class Axis:
         low, high = self.range(g)
         if low > 0 or high < 0:
             return constant(1 if low > 0 else -1)
+        # The normal form would expand cos(x - m) and sin(3x).
+        if g.op != "mul" and descent.waves(g, self.x) and (found := self._in_one_kernel(shapes(g, self.x))):
+            return found
         try:
             return self._by_factors(g)
         except Stuck:
@@ -98,8 +101,14 @@ class Axis:
         scalar = self.case.sign(mul(*[part for part in parts if self.x not in part.free]))
         if not scalar:
             return constant(0)
-        written = g.op in ("mul", "pow")
-        return product([self._factor(part, written) for part in parts if self.x in part.free], self.case).times(scalar)
+        written, moving = g.op in ("mul", "pow"), [part for part in parts if self.x in part.free]
+        if not written and len(moving) == 1 and moving[0].op == "add" and descent.waves(g, self.x):
+            return (
+                chart.times(scalar)
+                if (chart := self._in_one_kernel(shapes(moving[0], self.x)))
+                else descent.chart(g, self)
+            )
+        return product([self._factor(part, written) for part in moving], self.case).times(scalar)
 
     def _factor(self, part: Node, reducible: bool) -> Chart:
         if part.op == "exp":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from symverify.core.algebra import apply, canonical, negate, subtract
@@ -14,7 +13,7 @@ from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
 from symverify.risk.answers import as_set, with_indices
-from symverify.risk.cases import Case, Stuck
+from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.cells import resolved
 from symverify.risk.charts import Cell
 from symverify.risk.minimize import survey
@@ -28,19 +27,29 @@ _STEPS = (1, 2, 3, 4, 5, 10, 20, 50, *(10**k for k in (2, 3, 4, 6, 9, 12, 15, 20
 
 
 class Target(NamedTuple):
-    """`goal` is the excess risk on the parameter space. `points` is empty for a target that is an interval."""
+    """`goal` is the excess risk on the parameter space. `points` is empty for a target that is an interval.
+
+    `least` is the risk at the target, and `hints` are those with which that was shown to be its minimum.
+    """
 
     problem: Problem
     goal: Goal
     written: Node
     points: tuple[Point, ...]
     distance: Node
+    least: Node
+    hints: tuple[Point, ...]
     proof: Proof
 
     def beyond(self, radius: Node) -> Facts:
         if not self.points:
             return (make("ge", self.distance, radius),)
         return tuple(self.problem.beyond(point, radius) for point in self.points)
+
+    @property
+    def space(self) -> Goal:
+        """The risk itself."""
+        return space_of(self.problem).goal._replace(hints=self.hints)
 
     @property
     def single(self) -> Point | None:
@@ -74,7 +83,7 @@ def _refuse(problem: Problem, message: str, case: Case) -> Exception:
     return InputError(message + (f" when {plain(all_of(case.conditions))}" if case.path else ""))
 
 
-@lru_cache(maxsize=1 << 7)
+@inherited
 def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
     """Raises InputError if it is not a minimizer, or if none is written and there is not exactly one."""
     goal = space_of(problem).goal
@@ -100,7 +109,16 @@ def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
     distances = [*map(problem.distance, points), *gaps]
     proof = Proof("minimum", make("ge", problem.risk, least), say("The target is a minimizer."), premises)
     excess = goal._replace(f=subtract(case.pinned(goal.f), least), hints=tuple(anchors))
-    return Target(problem, excess, written, () if spans else points, apply("min", *distances), proof)
+    return Target(
+        problem,
+        excess,
+        written,
+        () if spans else points,
+        apply("min", *distances),
+        least,
+        () if inside else tuple(anchors),
+        proof,
+    )
 
 
 def _overshoots(x: Node, span: Node) -> list[Node]:

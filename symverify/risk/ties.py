@@ -1,0 +1,49 @@
+"""Exact relations between numbers that have no closed form, guessed from their digits and then proved."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import combinations, product
+
+from symverify.core.algebra import at, canonical
+from symverify.numeric.evaluate import holds
+from symverify.numeric.floats import approximate
+from symverify.prover.normal import factored
+from symverify.syntax.tree import PI, Node, make, num, ordered, substitute
+
+
+def simple_forms(near: float) -> Iterator[Node]:
+    """Fractions, multiples of pi, square roots and logarithms that agree with a float."""
+    if not abs(near) < 1e100:
+        return
+    forms: list[tuple[float, Callable[[Fraction], Node]]] = [
+        (near, num),
+        (near / math.pi, lambda r: r * PI),
+        (near * near, lambda r: (1 if near > 0 else -1) * make("sqrt", r)),
+    ]
+    if 1e-6 < abs(near) < 12:
+        forms.append((math.exp(near), lambda r: make("log", r)))
+    for image, form in forms:
+        guess = Fraction(image).limit_denominator(5000)
+        if abs(guess - image) <= 1e-13 * max(abs(image), 1e-1):
+            yield canonical(form(guess))
+
+
+def identified(term: Node) -> Node:
+    """The closed term, with each zero that is a shift or mirror image of another written as such."""
+    zeros = ordered({part for part in term.walk() if part.op == "zero"})
+    for (first, second), side in product(combinations(zeros, 2), (1, -1)):
+        for shift in simple_forms(approximate(second - side * first)):
+            if _is_image(first, second, side, shift):
+                return identified(canonical(substitute(term, {second: side * first + shift})))
+    return term
+
+
+def _is_image(first: Node, second: Node, side: int, shift: Node) -> bool:
+    """Whether side * first + shift is a zero of the second body, in the range where that has only one."""
+    (own, x), (body, y, low, high) = first.args[:2], second.args
+    image = side * first + shift
+    if not holds(make("and", make("lt", low, image), make("lt", image, high))):
+        return False
+    moved = {base for base, k in factored(at(body, y, side * x + shift)).powers if k > 0}
+    return all(base in moved or holds(make("ne", at(base, x, first), 0)) for base, k in factored(own).powers if k > 0)
