@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from symverify.api.assertions import assert_proved as assert_proved
     from symverify.api.assertions import assert_refuted as assert_refuted
     from symverify.api.claims import check as check
+    from symverify.api.course import CountableClass as CountableClass
+    from symverify.api.course import FiniteClass as FiniteClass
+    from symverify.api.course import NestedClasses as NestedClasses
+    from symverify.api.course import Sieve as Sieve
+    from symverify.api.course import TieExample as TieExample
+    from symverify.api.derivation import Derivation as Derivation
     from symverify.api.result import Result as Result
     from symverify.api.risk import Risk as Risk
     from symverify.core.status import Status as Status
@@ -21,6 +27,12 @@ _HOMES = {
     "check": "api.claims",
     "Result": "api.result",
     "Risk": "api.risk",
+    "Derivation": "api.derivation",
+    "CountableClass": "api.course",
+    "FiniteClass": "api.course",
+    "NestedClasses": "api.course",
+    "Sieve": "api.course",
+    "TieExample": "api.course",
     "Status": "core.status",
     "InputError": "syntax.errors",
 }

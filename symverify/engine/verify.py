@@ -1,0 +1,101 @@
+"""Deciding the claims of a derivation, and reporting them."""
+
+from dataclasses import replace
+
+from symverify.core.algebra import canonical
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, undecided
+from symverify.engine import worker
+from symverify.engine.derivation import Claim, Premise, Section
+from symverify.engine.printed import printed
+from symverify.engine.questions import decide
+from symverify.engine.step import Step
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import CONNECTIVES, Node, all_of, make, sym
+
+
+def verified(derivation: Section, timeout: float = 5, jobs: int = 1) -> Section:
+    """The derivation with a verdict on every claim. The time limit is for each."""
+    outcomes = iter(list(worker.run_all(_outcome, derivation.claims, timeout, jobs)))
+    return derivation.map(lambda claim: _settled(claim, next(outcomes)))
+
+
+def verified_claim(claim: Claim, timeout: float = 5) -> Claim:
+    return _settled(claim, *worker.run_all(_outcome, [claim], timeout))
+
+
+def _settled(claim: Claim, outcome: Verdict | InputError | worker.Overrun) -> Claim:
+    if isinstance(outcome, InputError):
+        raise InputError(f"{claim.place.file}:{claim.place.line}: {outcome}")
+    return replace(claim, verdict=outcome if isinstance(outcome, Verdict) else undecided("{}", str(outcome)))
+
+
+def _outcome(claim: Claim) -> Verdict | InputError:
+    try:
+        return judge(claim)
+    except InputError as error:
+        return error
+
+
+def judge(claim: Claim) -> Verdict:
+    """Whether the formula is true, whatever the author expects."""
+    computed = claim.computed
+    if computed is None:
+        return replace(decide(exact(claim.formula), claim.facts), claim=claim.formula)
+    if computed.value is None or computed.status is not Status.PROVED or claim.formula == computed.claim:
+        return computed
+    comparison = decide(exact(_comparison(claim.formula, computed.value)), claim.facts)
+    if comparison.status is Status.REFUTED:
+        comparison = replace(comparison, reason=say("The computed value is {}.", computed.value))
+    elif comparison.proof and computed.proof:
+        proof = Proof("value", claim.formula, computed.reason, (computed.proof, comparison.proof))
+        comparison = replace(comparison, reason=computed.reason, proof=proof)
+    return replace(comparison, claim=claim.formula)
+
+
+def _comparison(formula: Node, value: Node) -> Node:
+    """The computed value in place of its name. Two finite sets of names or numbers are compared here and now."""
+    stated = formula.args[1]
+    if formula.op == "eq" and value.op == stated.op == "set":
+        ours, theirs = ({_spelt(member) for member in members.args} for members in (value, stated))
+        if ours == theirs or all(member.op == "num" or not member.args for member in ours | theirs):
+            return make("eq", len(ours ^ theirs), 0)
+    return formula.with_args([value, stated])
+
+
+def _spelt(member: Node) -> Node:
+    return sym(plain(member)) if member.op in ("sym", "index") else canonical(member)
+
+
+def exact(formula: Node) -> Node:
+    """The formula with each `x ≈ 0.27` as the interval that rounds to the printed digits."""
+    if formula.op in CONNECTIVES:
+        return formula.map(exact)
+    if formula.op != "approx":
+        return formula
+    term, number = formula.args[0], printed(formula.args[1])
+    if number is None:
+        raise InputError("the right side of ≈ must be a decimal, whose digits say how close it is")
+    return all_of([make("ge", term, number.value - number.unit / 2), make("le", term, number.value + number.unit / 2)])
+
+
+def steps(derivation: Section) -> list[Step]:
+    """A row for each premise and each claim."""
+    return [
+        step(item) if isinstance(item, Claim) else replace(item.place, status=Status.ASSUMED, message="a premise")
+        for item in derivation.walk()
+        if isinstance(item, Claim | Premise)
+    ]
+
+
+def step(claim: Claim) -> Step:
+    if claim.verdict is None:
+        return replace(claim.place, message="not checked")
+    message = str(claim.verdict.reason)
+    if claim.mistake and claim.status is Status.PROVED:
+        message = f"false, as expected: {message}"
+    elif claim.mistake and claim.status is Status.REFUTED:
+        message = "this is meant to be false, but it is true"
+    return replace(claim.place, status=claim.status, message=message)

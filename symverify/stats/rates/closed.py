@@ -1,0 +1,58 @@
+"""A formula about sequences with its expectations and explicit sums worked out, and its sample sums taken apart."""
+
+from symverify.core.domain import conditions
+from symverify.core.proof import Proof
+from symverify.core.status import Status
+from symverify.prover.calculus.closed import closed_form
+from symverify.prover.calculus.linear import normal_form
+from symverify.prover.conditions import evident
+from symverify.stats.random import decide as random
+from symverify.stats.random.compute import compute
+from symverify.stats.random.symbols import OPERATORS, has_operator
+from symverify.stats.rates.setting import Unclear
+from symverify.stats.rates.statements import INDEX
+from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, make
+
+_CALCULUS = ("sum", "product", "integral")
+
+
+def evaluated(formula: Node, facts: Facts, *, chance: bool) -> tuple[Node, tuple[Proof, ...]]:
+    """Also the proofs of the values. Expectations are only looked into if `chance` is set."""
+    proofs: list[Proof] = []
+
+    def worked(node: Node) -> Node:
+        if node.op in OPERATORS:
+            verdict = compute(node, facts) if chance else None
+            if verdict is None or verdict.status is not Status.PROVED or verdict.value is None:
+                return node
+            if has_operator(verdict.value) or verdict.proof is None or "sum" in verdict.value.ops:
+                return node
+            proofs.append(verdict.proof)
+            return verdict.value
+        if node.op in _CALCULUS and not has_operator(node):
+            if not node.ops.isdisjoint(("index", "call")):
+                _require_terms_defined(node, facts)
+                return normal_form(node, facts)
+            if (found := closed_form(node, facts)) is not None:
+                proofs.append(found.proof)
+                return found.value
+        return node if node.op in ("index", "call") or (node.bound and node.op != "limit") else node.map(worked)
+
+    return worked(formula), tuple(proofs)
+
+
+def _require_terms_defined(total: Node, facts: Facts) -> None:
+    """Almost surely. The algebra that follows would cancel X_i/X_i."""
+    for part in total.walk():
+        for condition in conditions(part.args[0]) if part.op in _CALCULUS else ():
+            inside = (*facts, make("ge", part.args[1], part.args[2]))
+            certain = make("eq", make("P", condition), 1)
+            sampled = part.args[2:] == (ONE, INDEX) and INDEX not in condition.free
+            if not evident(condition, inside) and not (
+                sampled and random.decide(certain, (*inside, *_counts(part.args[1]))).status is Status.PROVED
+            ):
+                raise Unclear("The terms of {} need {}, which was not shown.", total, condition)
+
+
+def _counts(i: Node) -> Facts:
+    return make("in", i, INTEGERS), make("le", i, INDEX)

@@ -1,0 +1,101 @@
+"""The verdict on a claim with an arrow or an order symbol."""
+
+from dataclasses import replace
+
+from symverify.core.budget import within
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.stats.classes import decide as classes
+from symverify.stats.random import decide as random
+from symverify.stats.rates.closed import evaluated
+from symverify.stats.rates.proofs import obstacles, proof_of
+from symverify.stats.rates.rules import Rules
+from symverify.stats.rates.setting import Setting, Unclear, approaches, law_of_symbol, setting_of
+from symverify.stats.rates.statements import INDEX, Bound, Rate, is_asymptotic, rate_of, with_sequences_on_left
+from symverify.stats.rates.witnesses import counterexample
+from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make
+
+_SEARCH_SECONDS = 2.0
+_GENEROUS = 16
+_MATRICES = frozenset({"transpose", "matrix", "cartesian", "gradient", "trace", "det", "text"})
+
+
+def judgement(claim: Node, facts: Facts) -> Verdict:
+    facts = conjuncts(*facts)
+    if any(not _MATRICES.isdisjoint(formula.ops) for formula in (claim, *facts) if formula.op != "maps"):
+        return undecided("The rules for rates are for real sequences, not for vectors or matrices.")
+    try:
+        verdicts = [_judged(*with_sequences_on_left(*question)) for question in approaches(claim, facts)]
+    except Unclear as unclear:
+        return undecided(*unclear.args)
+    for status in (Status.REFUTED, Status.UNDECIDED):
+        if found := [verdict for verdict in verdicts if verdict.status is status]:
+            return found[0]
+    if not verdicts:
+        return undecided("The hypotheses do not let the variable tend to its limit.")
+    proofs = tuple(verdict.proof for verdict in verdicts if verdict.proof)
+    if len(proofs) == 1 and proofs[0].statement == claim:
+        return verdicts[0]
+    return proved(Proof("rates", claim, say("Write the claim in terms of sequences in n."), proofs))
+
+
+def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
+    setting = setting_of(claim, facts)
+    worked, values = _worked_out(claim, setting)
+    if (rate := rate_of(worked)) is None:
+        return undecided("A rate is written X = c + O(a), or with an arrow. It reads only from left to right.")
+    if worked.op == "to" and not worked.args[1].free.isdisjoint(setting.moving):
+        return undecided("The limit {} itself moves with n.", worked.args[1])
+    rules = Rules(setting)
+    proof = proof_of(rate, rules) or _by_domination(rate, setting)
+    if proof is not None:
+        return proved(replace(proof, statement=claim, premises=values + proof.premises))
+    if not setting.varies(claim.args[0]) and claim.args[0].free and not setting.by_chance:
+        return undecided("{} does not depend on n. If it is a sequence, write it with the index n.", claim.args[0])
+    if (verdict := within(_SEARCH_SECONDS, lambda: _refutation(rate, rules))) is not None:
+        return verdict
+    missing = tuple(dict.fromkeys(rules.missing))
+    for needed in [(moment,) for moment in missing] if asking else []:
+        if _judged(claim, facts + needed, asking=False).status is Status.PROVED:
+            return replace(
+                undecided("This holds if {}, which is not among the hypotheses.", *needed), undefined=needed[0]
+            )
+    return undecided("The rules for rates neither prove this nor give a sequence that breaks it.")
+
+
+def _worked_out(claim: Node, setting: Setting) -> tuple[Node, tuple[Proof, ...]]:
+    if claim.op == "to" and claim.name == "d" and (law := law_of_symbol(claim.args[1], setting.facts)) is not None:
+        claim = claim.with_args([claim.args[0], law])
+    spoken_of = any(part in rate.term.walk() for rate in setting.rates for part in setting.sequences(claim.args[0]))
+    return (claim, ()) if spoken_of else evaluated(claim, setting.facts, chance=setting.by_chance)
+
+
+def _by_domination(rate: Rate, setting: Setting) -> Proof | None:
+    """Ask the layers for classes and expectations whether the term is at most a multiple of those of known order."""
+    if not setting.rates or rate.law or rate.diverges:
+        return None
+    total = make("add", *[make("abs", known.term) for known in setting.rates if not known.diverges], 0)
+    bound = make("le", make("abs", rate.term), _GENEROUS * total)
+    facts = tuple(fact for fact in setting.facts if fact.free != {INDEX})
+    for family in (classes, random):
+        if family.applies(bound, facts) and (verdict := family.decide(bound, facts)).status is Status.PROVED:
+            known = Rate(bound, rate.term, (Bound(total),))
+            return proof_of(rate, Rules(setting, ((known, verdict.proof),))) if verdict.proof else None
+    return None
+
+
+def _refutation(rate: Rate, rules: Rules) -> Verdict | None:
+    setting = rules.setting
+    if not any(fact.op in ("sim", "iid", "indep") for fact in setting.facts):
+        return counterexample(rate, rules)
+    # Only hypotheses that are the same for every n can be met by exhibiting one law.
+    if setting.rates or setting.unread or setting.suspected or is_asymptotic(all_of(setting.facts)):
+        return None
+    if any(INDEX in f.free and f.free != {INDEX} and f.op not in ("sim", "iid", "indep") for f in setting.facts):
+        return None
+    for obstacle, reason in obstacles(rate, rules):
+        verdict = random.decide(obstacle, setting.facts) if obstacle != TRUE else None
+        if verdict is not None and verdict.status is Status.REFUTED and verdict.undefined is None:
+            return Verdict(Status.REFUTED, reason, witness=tuple(p for p in verdict.witness if p[0] != INDEX))
+    return None

@@ -1,0 +1,150 @@
+"""Proving a rate from the rules, and finding a condition on the constants without which it fails."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+from symverify.core.algebra import add, canonical, divide
+from symverify.core.domain import conditions
+from symverify.core.proof import Phrase, Proof, say
+from symverify.prover.limits import leading_term
+from symverify.prover.prove import prove
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.stats.random.laws import law_of
+from symverify.stats.rates.laws import Limit, limit_in_law
+from symverify.stats.rates.orders import Orders
+from symverify.stats.rates.rules import Rules
+from symverify.stats.rates.series import Series, Units
+from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.syntax.tree import FALSE, INTEGERS, ONE, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
+
+T = TypeVar("T")
+
+
+def proof_of(rate: Rate, rules: Rules) -> Proof | None:
+    orders = Orders(rules, rate.mode)
+    if not is_defined(rate, orders):
+        return None
+    term = canonical(rate.term)
+    if rate.diverges:
+        found = orders.sign(term) > 0 and orders.vanishes(divide(ONE, term))
+        reason = say("It is positive in the end, and its reciprocal tends to 0.") if found else None
+    else:
+        reason = _in_law(term, rate.law, orders) if rate.law else _within(term, rate.bounds, orders)
+    return None if reason is None else Proof("rates", rate.formula, reason, tuple(orders.steps))
+
+
+def is_defined(rate: Rate, orders: Orders) -> bool:
+    """In the end, and with no scale that is 0. An unknown sequence inside an order symbol is taken not to be."""
+    scales = [bound.scale for bound in rate.bounds]
+    needed: Facts = conjuncts(*conditions(rate.term), *(c for scale in scales for c in conditions(scale)))
+    needed += tuple(make("ne", scale, 0) for scale in scales if not orders.setting.sequences(scale))
+    if rate.law is not None:
+        if (law := law_of(rate.law)) is None or orders.setting.varies(rate.law):
+            return False
+        needed += (*conditions(rate.law), *law.valid)
+    return all(map(orders.eventually, needed))
+
+
+def _expansions(term: Node, orders: Orders, read: Callable[[Series], T | None]) -> T | None:
+    return orders.search("claim", term, read) or read(Series.of(orders.simplified(term)))
+
+
+def _within(term: Node, bounds: tuple[Bound, ...], orders: Orders) -> Phrase | None:
+    alike = [bound for bound in bounds if not bound.small and bound.mode == orders.mode]
+    if alike[1:]:
+        bounds += (alike[0]._replace(scale=add(*[canonical(make("abs", bound.scale)) for bound in alike])),)
+
+    def read(series: Series) -> Phrase | None:
+        if not all(any(_fits(units, c, bound, orders) for bound in bounds) for units, c in series):
+            return None
+        if not series.terms:
+            return say("The two sides agree for all large n.")
+        return say("The difference is {}, and each of these terms is small enough.", _written(series, orders.mode))
+
+    return _expansions(term, orders, read)
+
+
+def _fits(units: Units, coefficient: Node, bound: Bound, orders: Orders) -> bool:
+    if bound.mode < orders.mode and (units or orders.setting.sequences(coefficient)):
+        return False
+    ratio = divide(coefficient, canonical(bound.scale))
+    return orders.all_vanish(Series.of(ratio, *units)) if bound.small else orders.is_bounded(ratio)
+
+
+def _written(series: Series, mode: Mode) -> Node:
+    suffix = "_p" if mode is Mode.IN_PROBABILITY else ""
+    parts = [
+        make("order", c, name=("o" if any(u.small for u in units) else "O") + suffix) if units else c
+        for units, c in series
+    ]
+    return make("add", *dict.fromkeys(parts)) if len(set(parts)) > 1 else parts[0]
+
+
+def _in_law(term: Node, law: Node, orders: Orders) -> Phrase | None:
+    def read(series: Series) -> Phrase | None:
+        limit = limit_in_law(series, orders)
+        same = None if limit is None else limit.equals(law)
+        if same is None or (same != TRUE and not prove(same, orders.rules.facts)):
+            return None
+        return say("The leading term has this limit in distribution, and the others vanish in probability.")
+
+    return _expansions(term, orders, read)
+
+
+def obstacles(rate: Rate, rules: Rules) -> Iterator[tuple[Node, Phrase]]:
+    """Formulas on the constants. Wherever one is false, the rate fails in every mode, for the reason given."""
+    orders, term = Orders(rules, Mode.IN_PROBABILITY), canonical(rate.term)
+    if len(rate.bounds) != 1 or not is_defined(rate, orders):
+        return
+    small = rate.bounds[0].small
+    if rate.diverges:
+        if orders.is_bounded(term) or orders.sign(term) < 0:
+            yield FALSE, say("{} stays bounded above.", rate.term)
+        return
+    ratio = divide(term, canonical(rate.bounds[0].scale))
+    if small and rules.setting.by_chance and ratio.free.isdisjoint(rules.setting.moving):
+        yield make("eq", make("E", rate.term**2), 0), say("{} is the same for every n, and is not 0.", ratio)
+    for path in _paths(ratio, rules):
+        if found := _expansions(path, orders, lambda series: _obstacle(ratio, series, rate, orders)):
+            yield found
+
+
+def _paths(term: Node, rules: Rules) -> list[Node]:
+    """What oscillates with the parity of n is followed along the even and the odd n."""
+    alternates = any(part.op == "pow" and INDEX in part.args[1].free for part in term.walk())
+    if not alternates or rules.setting.sequences(term) or make("in", INDEX, INTEGERS) not in rules.facts:
+        return [term]
+    return [term, *(canonical(substitute(term, {INDEX: 2 * INDEX + parity})) for parity in (0, 1))]
+
+
+def _obstacle(ratio: Node, series: Series, rate: Rate, orders: Orders) -> tuple[Node, Phrase] | None:
+    if (limit := limit_in_law(series, orders)) is not None:
+        if rate.law is None:
+            formula = limit.is_zero if rate.bounds[0].small else TRUE
+        else:
+            formula = limit.equals(rate.law) if limit.is_told_from(rate.law) else None
+        return None if formula is None else (formula, _tending(ratio, limit))
+    for _, coefficient in series:
+        if (growth := _growth(coefficient, orders)) is not None:
+            limit = limit_in_law(series * divide(ONE, growth), orders)
+            if limit is not None and limit.is_zero not in (None, TRUE):
+                return limit.is_zero or TRUE, say("{} grows like {}.", ratio, growth)
+    return None
+
+
+def _tending(term: Node, limit: Limit) -> Phrase:
+    if limit.law.name == "Normal" and limit.law.args[1] == ZERO:
+        return say("{} has the limit point {}.", term, limit.law.args[0])
+    if limit.factor != ONE:
+        return say("{} tends in distribution to {} times a variable of law {}.", term, limit.factor, limit.law)
+    return say("{} tends in distribution to {}.", term, limit.law)
+
+
+def _growth(coefficient: Node, orders: Orders) -> Node | None:
+    """How fast a formula in n tends to infinity, if it does."""
+    with suppress(NoMethod):
+        if not orders.setting.sequences(coefficient) and INDEX in coefficient.free:
+            growth = canonical(leading_term(coefficient, INDEX, Provisos(orders.setting.explicit))[1])
+            return growth if orders.vanishes(divide(ONE, growth)) else None
+    return None

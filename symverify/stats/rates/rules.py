@@ -1,0 +1,134 @@
+"""Each thing that is known of a sequence, as an expansion: the sequence is a centre plus terms of known order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import permutations
+
+from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, terms
+from symverify.core.logic import slack
+from symverify.core.proof import Phrase, Proof, say
+from symverify.prover.conditions import evident
+from symverify.prover.linear import affine, contains
+from symverify.stats.rates import theorems
+from symverify.stats.rates.setting import Setting
+from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute
+
+_INEQUALITIES = ("lt", "le", "gt", "ge")
+_HYPOTHESIS = say("This is a hypothesis.")
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """`subject` is the centre plus one sequence for each bound of the rate, whose formula `proof` shows."""
+
+    subject: Node
+    centre: Node
+    rate: Rate
+    proof: Proof
+
+
+class Rules:
+    """All that the hypotheses, and the limit theorems whose conditions they meet, say of each sequence."""
+
+    def __init__(self, setting: Setting, known: tuple[tuple[Rate, Proof], ...] = ()) -> None:
+        self.setting, self.missing = setting, list[Node]()
+        self._known = [*known, *((rate, Proof("hypothesis", rate.formula, _HYPOTHESIS)) for rate in setting.rates)]
+        self._found: dict[Node, list[Rule]] = {}
+        self.facts = setting.scalar + _instances(setting)
+        for rate, proof in list(self._known):
+            if rate.diverges:
+                self._reciprocal(rate, proof)
+
+    def about(self, subject: Node) -> list[Rule]:
+        if subject not in self._found:
+            cited = theorems.about(subject, self.setting, self.missing)
+            self._found[subject] = [rule for rule in self._stated if rule.subject == subject]
+            self._found[subject] += [Rule(subject, centre, rate, proof) for centre, rate, proof in cited]
+        return self._found[subject]
+
+    @cached_property
+    def compounds(self) -> list[Node]:
+        """The subjects that are made of several sequences, such as a product."""
+        return [rule.subject for rule in self._stated if self.setting.sequences(rule.subject) != [rule.subject]]
+
+    def _reciprocal(self, rate: Rate, proof: Proof) -> None:
+        """What tends to infinity is the reciprocal of a positive sequence that tends to 0."""
+        w = make("index", fresh("w", *self.facts, *[rate.term for rate, _ in self._known]), INDEX)
+        self.facts += (make("gt", w, 0), *([make("gt", rate.term, 0)] if rate.mode is Mode.EVERY_PATH else []))
+        self._known.remove((rate, proof))
+        exact = Rate(rate.formula, rate.term - 1 / w, (Bound(ZERO, True, rate.mode),))
+        self._known += [(exact, proof), (Rate(make("to", w, 0), w, rate.bounds), proof)]
+
+    @cached_property
+    def _stated(self) -> list[Rule]:
+        known = [*self._known, *self._dominated(), *theorems.by_markov(self.setting, self.facts)]
+        rules = [rule for rate, proof in known for rule in self._solved(rate, proof)]
+        return sorted(rules, key=lambda rule: rule.rate.law is None)
+
+    def _dominated(self) -> Iterator[tuple[Rate, Proof]]:
+        """What lies between 0 and b is O(b)."""
+        facts = [fact for fact in self.facts if fact.op in (*_INEQUALITIES, "eq") and self.setting.sequences(fact)]
+        for fact in facts:
+            small, large = fact.args if fact.op in ("lt", "le") else fact.args[::-1]
+            if fact.op == "eq":
+                yield Rate(fact, small - large, ()), Proof("hypothesis", fact, _HYPOTHESIS)
+            elif all(self._nonnegative(part) for part in terms(canonical(small))):
+                yield from (_sandwiched(part, large, fact) for part in terms(canonical(small)))
+            elif self._nonnegative(small):
+                yield _sandwiched(small, large, fact)
+        for one, other in permutations([fact for fact in facts if fact.op != "eq"], 2):
+            yield _sandwiched(slack(one), add(slack(one), slack(other)), one, other)
+
+    def _nonnegative(self, term: Node) -> bool:
+        return evident(make("ge", term, 0), self.facts) is not None
+
+    def _solved(self, rate: Rate, proof: Proof) -> Iterator[Rule]:
+        term = canonical(rate.term)
+        sequences, solved = self.setting.sequences(term), False
+        for subject in sequences:
+            line = affine(term, subject)
+            if line is None or any(contains(canonical(bound.scale), subject) for bound in rate.bounds):
+                continue
+            if evident(make("ne", line[0], 0), (*self.facts, make("ge", INDEX, 100))):
+                solved = True
+                bounds = tuple(bound._replace(scale=bound.scale / line[0]) for bound in rate.bounds)
+                yield Rule(subject, divide(negate(line[1]), line[0]), replace(rate, bounds=bounds), proof)
+        if sequences and not solved and term != sequences[0]:
+            if (inner := self._unwrapped(term, rate)) is not None:
+                yield from self._solved(inner, proof)
+            yield Rule(term, ZERO, rate, proof)
+
+    def _unwrapped(self, term: Node, rate: Rate) -> Rate | None:
+        """From c*|X|^q = O(a) to X = O((a/c)^(1/q))."""
+        moving = [part for part in factors(term) if self.setting.sequences(part)]
+        base, exponent = (moving[0].args[0], ONE) if moving[0].op == "abs" else split_power(moving[0])
+        coefficient = mul(*[part for part in factors(term) if part not in moving])
+        if moving[1:] or base == moving[0] or self.setting.varies(exponent):
+            return None
+        if not evident(make("and", make("gt", exponent, 0), make("ne", coefficient, 0)), self.facts):
+            return None
+        scales = [make("abs", bound.scale / coefficient) ** (1 / exponent) for bound in rate.bounds]
+        return Rate(rate.formula, base, tuple(b._replace(scale=s) for b, s in zip(rate.bounds, scales, strict=True)))
+
+
+def _sandwiched(term: Node, limit: Node, *facts: Node) -> tuple[Rate, Proof]:
+    formula = make("eq", term, make("order", limit, name="O"))
+    reason = Phrase("It is squeezed by " + " and ".join("{}" for _ in facts) + ".", facts)
+    return Rate(formula, term, (Bound(limit, False, Mode.EVERY_PATH),)), Proof("squeeze", formula, reason)
+
+
+def _instances(setting: Setting) -> Facts:
+    """What holds for every member of a set holds along each sequence in it."""
+    members = [fact.args for fact in setting.facts if fact.op == "in" and setting.varies(fact.args[0])]
+    return conjuncts(
+        *(
+            substitute(fact.args[0], {fact.args[1]: member})
+            for fact in setting.facts
+            for member, among in members
+            if fact.op == "forall" and fact.args[2] == make("in", fact.args[1], among)
+        )
+    )

@@ -1,0 +1,194 @@
+"""What moves as n tends to infinity, and what the hypotheses say of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from symverify.core.functions import TABLE
+from symverify.core.logic import negation
+from symverify.prover.limits import eventually, infinite
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.stats.random.roles import roles_of
+from symverify.stats.random.symbols import OPERATORS, has_operator, letter
+from symverify.stats.rates.statements import INDEX, Rate, as_arrow, is_asymptotic, rate_of
+from symverify.syntax.tree import (
+    COMPARISONS,
+    CONNECTIVES,
+    INFINITY,
+    INTEGERS,
+    TRUE,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    substitute,
+    sym,
+)
+
+_ARITHMETIC = {"add", "neg", "mul", "div", "pow", "piecewise", "indicator", "in", "interval"}
+_TRANSPARENT = _ARITHMETIC | set(TABLE) | COMPARISONS | CONNECTIVES
+_DECLARATIONS = ("sim", "iid", "indep", "random")
+_ESTIMATE = re.compile(r"\\(hat|bar|tilde)\b")
+_OFTEN_CONSTANT = re.compile(r"(?!(var)?epsilon|xi|zeta|[u-z](?![a-z]))[a-z]")
+COUNTING = (make("in", INDEX, INTEGERS), make("ge", INDEX, 1))
+
+
+class Unclear(Exception):
+    """It cannot be told what tends where. The arguments are a template and its terms, as for `say`."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`facts` hold for all large n, and `rates` are the asymptotic hypotheses.
+
+    A symbol is fixed unless it is `moving`. One that is only `suspected` to move is a sequence in a proof, and it rules
+    out any counterexample, as an `unread` hypothesis does.
+    """
+
+    facts: Facts
+    rates: tuple[Rate, ...] = ()
+    moving: frozenset[Node] = frozenset({INDEX})
+    random: frozenset[Node] = frozenset()
+    suspected: frozenset[Node] = frozenset()
+    unread: Facts = ()
+
+    def varies(self, node: Node) -> bool:
+        """With n, or by chance."""
+        if not node.free.isdisjoint(self.moving):
+            return True
+        if node.op in OPERATORS or node.free.isdisjoint(self.random):
+            return False
+        return not has_operator(node) or any(map(self.varies, node.args))
+
+    def sequences(self, node: Node) -> list[Node]:
+        """The largest parts that vary and are no formula in n."""
+        return list(dict.fromkeys(self._sequences(node)))
+
+    def _sequences(self, node: Node) -> Iterator[Node]:
+        if node == INDEX or not self.varies(node):
+            return
+        if node.op not in _TRANSPARENT:
+            yield node
+            return
+        for arg in node.args:
+            yield from self._sequences(arg)
+
+    @cached_property
+    def scalar(self) -> Facts:
+        """The hypotheses that the methods for real numbers can read."""
+        return tuple(fact for fact in self.facts if fact.op in _TRANSPARENT or fact.op == "notin")
+
+    @cached_property
+    def explicit(self) -> Facts:
+        return tuple(fact for fact in self.scalar if not self.sequences(fact))
+
+    @cached_property
+    def by_chance(self) -> bool:
+        return any(map(_probabilistic, self.facts))
+
+
+def _probabilistic(fact: Node) -> bool:
+    return has_operator(fact) or not fact.ops.isdisjoint(_DECLARATIONS)
+
+
+def approaches(claim: Node, facts: Facts) -> Iterator[tuple[Node, Facts]]:
+    """The question with n tending to infinity. If a hypothesis such as `h -> 0` names a variable, once for each side."""
+    arrows = [fact for fact in facts if fact.op == "to" and not fact.name and fact.args[0].op == "sym"]
+    formulas = (as_arrow(claim), *map(as_arrow, facts))
+    if len(arrows) != 1 or any(INDEX in formula.free for formula in formulas) or arrows[0].args[1].op == "law":
+        if not any(INDEX in formula.free or is_asymptotic(formula) for formula in formulas[1:]) and (
+            INDEX not in formulas[0].free and formulas[0].args[0].free
+        ):
+            raise Unclear(r"Say what tends where, by a hypothesis such as x \to 0, or index the sequences by n.")
+        rest = tuple(fact for fact in facts if fact != make("to", INDEX, INFINITY))
+        if any(arrow.args[0] == INDEX for arrow in arrows if arrow in rest):
+            raise Unclear("The index n can only tend to infinity.")
+        yield claim, conjuncts(*rest, *COUNTING)
+        return
+    x, point = arrows[0].args
+    paths = [infinite(point) * INDEX] if infinite(point) else [point + 1 / INDEX, point - 1 / INDEX]
+    rest = tuple(fact for fact in facts if fact is not arrows[0])
+    for path in paths:
+        moved = tuple(substitute(fact, {x: path}) for fact in rest)
+        if not any(fact.op in COMPARISONS and holds_eventually(negation(fact), ()) for fact in moved):
+            yield substitute(claim, {x: path}), (*moved, make("ge", INDEX, 1))
+
+
+def holds_eventually(formula: Node, facts: Facts) -> bool:
+    """For a formula in n and constants."""
+    try:
+        return not is_asymptotic(formula) and eventually(formula, INDEX, Provisos(facts))
+    except NoMethod:
+        return False
+
+
+def setting_of(claim: Node, facts: Facts) -> Setting:
+    stated = [fact for fact in facts if is_asymptotic(as_arrow(fact))]
+    plain = tuple(fact for fact in facts if fact not in stated)
+    symbols = claim.free.union(*[fact.free for fact in facts])
+    estimates = {x for x in symbols if _ESTIMATE.match(x.name)}
+    setting = Setting(plain, moving=frozenset({INDEX, *estimates}), random=_random(claim, plain))
+    rates = {fact: _hypothesis(fact, setting) for fact in stated}
+    setting = replace(
+        setting, rates=tuple(filter(None, rates.values())), unread=tuple(f for f in stated if not rates[f])
+    )
+    for rate in setting.rates:
+        setting = _tied(setting, rate.formula.args[0], certain=True)
+    for fact in plain:
+        if fact.free != {INDEX} and INDEX in _unlisted(fact).free:
+            setting = _tied(
+                setting, fact.args[0] if fact.op == "sim" else _unlisted(fact), certain=fact.op in ("eq", "sim")
+            )
+    constants = tuple(fact for fact in setting.explicit if INDEX not in fact.free)
+    for fact in setting.explicit:
+        if fact.free == {INDEX} and fact not in COUNTING and fact.op != "in" and not holds_eventually(fact, constants):
+            raise Unclear("The hypothesis {} does not let n tend to infinity.", fact)
+    return setting
+
+
+def _random(claim: Node, facts: Facts) -> frozenset[Node]:
+    if not any(map(_probabilistic, facts)):
+        return frozenset()
+    roles = roles_of(TRUE, facts)
+    return frozenset(sym(letter(family)) for family in roles.random | roles.doubtful) - {INDEX}
+
+
+def _hypothesis(fact: Node, setting: Setting) -> Rate | None:
+    """A limit in distribution is a law or a constant, and a limit does not move."""
+    if fact.op == "to" and not setting.moving.isdisjoint(fact.args[1].free):
+        return None
+    if fact.op == "to" and fact.name == "d" and fact.args[1].op != "law":
+        if (law := law_of_symbol(fact.args[1], setting.facts)) is not None:
+            return rate_of(fact.with_args([fact.args[0], law]))
+        if not all(_OFTEN_CONSTANT.match(x.name) and x not in setting.random for x in fact.args[1].free):
+            return None
+    return rate_of(fact)
+
+
+def law_of_symbol(variable: Node, facts: Facts) -> Node | None:
+    laws = (fact.args[1] for fact in facts if fact.op == "sim" and fact.args[0] == variable)
+    return next((law for law in laws if law.op == "law"), None)
+
+
+def _unlisted(fact: Node) -> Node:
+    """Without the n that only counts the members of a sample."""
+    if fact.op in ("tuple", "set") and "dots" in fact.ops:
+        return _unlisted(fact.args[0])
+    return _unlisted(fact.args[0]) if fact.op == "forall" else fact.map(_unlisted)
+
+
+def _tied(setting: Setting, subject: Node, *, certain: bool) -> Setting:
+    """A hypothesis on how something depends on n makes it a sequence, though it is written without its index."""
+    subject = _unlisted(subject.args[0] if subject.op == "limit" else subject)
+    if any(part != INDEX and not part.free.isdisjoint(setting.moving) for part in _named(subject)):
+        return setting
+    symbols = (subject.free & setting.random) or (subject.free - {INDEX})
+    suspected = frozenset() if certain and len(symbols) == 1 else symbols
+    return replace(setting, moving=setting.moving | symbols, suspected=setting.suspected | suspected)
+
+
+def _named(node: Node) -> Iterator[Node]:
+    return (part for part in node.walk() if part.op in ("sym", "index", "call") or part.bound)

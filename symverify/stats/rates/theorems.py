@@ -1,0 +1,125 @@
+"""The classical theorems that give the order of a random sequence. Each is cited only once its conditions are met."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+from symverify.core.algebra import canonical
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.prover.conditions import evident
+from symverify.stats.random.compute import compute
+from symverify.stats.random.hypotheses import read_model
+from symverify.stats.random.roles import roles_of
+from symverify.stats.random.symbols import family, is_symbol, position, symbols
+from symverify.stats.rates.setting import Setting, law_of_symbol
+from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, make, substitute
+
+# A centre, the order of the distance from it, and the reason.
+Citation: TypeAlias = tuple[Node, Rate, Proof]
+_ROOT_N = make("sqrt", INDEX)
+_TIGHT = Bound(ONE, False, Mode.IN_PROBABILITY)
+
+
+def about(subject: Node, setting: Setting, missing: list[Node]) -> list[Citation]:
+    """The moments that a theorem lacks are added to `missing`."""
+    if not setting.sequences(subject):
+        return list(_oscillating(subject))
+    if not setting.by_chance or subject.op in ("E", "Var", "Cov", "P"):
+        return []
+    if subject.free.isdisjoint(setting.moving):
+        return [_fixed(subject, setting)] if is_symbol(subject) and subject.op != "call" else []
+    cited = [*_sample_sum(subject, setting, missing), *_binomial(subject, setting)]
+    return cited or list(_by_chebyshev(subject, setting))
+
+
+def _oscillating(subject: Node) -> Iterator[Citation]:
+    if subject.op in ("sin", "cos", "floor", "ceil") or (subject.op == "pow" and subject.args[0] == MINUS_ONE):
+        centre = subject.args[0] if subject.op in ("floor", "ceil") else ZERO
+        formula = make("le", make("abs", canonical(subject - centre)), 1)
+        yield centre, Rate(formula, subject, (Bound(ONE),)), Proof("bounded", formula, say("This holds at every n."))
+
+
+def _fixed(variable: Node, setting: Setting) -> Citation:
+    formula, law = make("eq", variable, make("order", ONE, name="O")), law_of_symbol(variable, setting.facts)
+    rate = Rate(formula, variable, (Bound(ONE),), None if law is None or setting.varies(law) else law)
+    return ZERO, rate, Proof("fixed", formula, say("This random variable does not change with n."))
+
+
+def moment(operator: str, term: Node, setting: Setting, missing: list[Node]) -> tuple[Node, Proof] | None:
+    """The mean or the variance, if the hypotheses make it finite."""
+    verdict = compute(make(operator, term), setting.facts)
+    if verdict.status is Status.PROVED and verdict.value is not None and verdict.proof is not None:
+        return None if "oo" in {part.name for part in verdict.value.walk()} else (verdict.value, verdict.proof)
+    if verdict.status is Status.UNDECIDED and verdict.undefined is not None:
+        missing += conjuncts(verdict.undefined)
+    return None
+
+
+def is_iid(summand: Node, setting: Setting) -> bool:
+    """Whether this function of the first row of a sample has independent copies in the other rows."""
+    entries = [x for x in symbols(summand) if setting.varies(x)]
+    if not summand.free.isdisjoint(setting.moving) or not entries or any(position(x) != ONE for x in entries):
+        return False
+    claim = make("eq", make("E", summand), 0)
+    roles, families = roles_of(claim, setting.facts), frozenset(map(family, entries))
+    model = read_model(claim, setting.facts, roles.random | roles.doubtful)
+    covered = all(model.ranges.get(key, (ONE,)) in ((ONE,), (ONE, INDEX)) for key in families)
+    return covered and model.has_independent_rows(families) and model.has_identical_rows(families)
+
+
+def _sample_sum(subject: Node, setting: Setting, missing: list[Node]) -> Iterator[Citation]:
+    if subject.op != "sum" or subject.args[2:] != (ONE, INDEX):
+        return
+    body, i = subject.args[:2]
+    entries = [x for x in symbols(body) if setting.varies(x)]
+    summand = substitute(body, {x: substitute(x, {i: ONE}) for x in entries})
+    if i in summand.free or any(position(x) != i for x in entries) or not is_iid(summand, setting):
+        return
+    if (mean := moment("E", summand, setting, missing)) is None:
+        return
+    centre, average = INDEX * mean[0], subject / INDEX
+    if (variance := moment("Var", summand, setting, missing)) is not None:
+        law = make("law", 0, variance[0], name="Normal")
+        formula = make("to", _ROOT_N * (average - mean[0]), law, name="d")
+        reason = say("The central limit theorem applies: the terms are i.i.d., with a finite variance.")
+        proof = Proof("central limit", formula, reason, (mean[1], variance[1]), rests_on="the central limit theorem")
+        yield centre, Rate(formula, summand, (_TIGHT._replace(scale=_ROOT_N),), make("sample", summand)), proof
+    formula = make("to", average, mean[0], name="a.s.")
+    reason = say("The strong law of large numbers applies: the terms are i.i.d., with a finite mean.")
+    proof = Proof("large numbers", formula, reason, (mean[1],), rests_on="the strong law of large numbers")
+    yield centre, Rate(formula, summand, (Bound(INDEX, True, Mode.ALMOST_SURELY),)), proof
+
+
+def _binomial(subject: Node, setting: Setting) -> Iterator[Citation]:
+    law = law_of_symbol(subject, setting.facts)
+    if law is not None and law.name == "Binomial" and law.args[0] == INDEX and not setting.varies(p := law.args[1]):
+        normal = make("law", 0, p * (1 - p), name="Normal")
+        formula = make("to", (subject - INDEX * p) / _ROOT_N, normal, name="d")
+        reason = say("A binomial count has the law of a sum of i.i.d. terms, so the central limit theorem applies.")
+        proof = Proof("central limit", formula, reason, rests_on="the central limit theorem")
+        yield INDEX * p, Rate(formula, subject, (_TIGHT._replace(scale=_ROOT_N),), normal), proof
+
+
+def _by_chebyshev(subject: Node, setting: Setting) -> Iterator[Citation]:
+    if (variance := moment("Var", subject, setting, [])) and (mean := moment("E", subject, setting, [])):
+        rate, proof = _cited(subject - mean[0], make("sqrt", variance[0]), "Chebyshev's inequality")
+        yield mean[0], rate, replace(proof, premises=(mean[1], variance[1]))
+
+
+def by_markov(setting: Setting, scalar: Facts) -> Iterator[tuple[Rate, Proof]]:
+    """A sequence is no larger in probability than a moment that some hypothesis speaks of."""
+    compared = [fact for fact in setting.scalar if "oo" not in {part.name for part in fact.args}]
+    formulas = [*compared, *(rate.term for rate in setting.rates)]
+    for part in dict.fromkeys(part for formula in formulas for part in setting.sequences(formula)):
+        if part.op == "Var" and "given" not in part.ops:
+            yield _cited(part.args[0] - make("E", part.args[0]), make("sqrt", part), "Chebyshev's inequality")
+        elif part.op == "E" and "given" not in part.ops and evident(make("ge", part.args[0], 0), scalar):
+            yield _cited(part.args[0], part, "Markov's inequality")
+
+
+def _cited(term: Node, scale: Node, theorem: str) -> tuple[Rate, Proof]:
+    formula = make("eq", term, make("order", scale, name="O_p"))
+    proof = Proof("tail bound", formula, say("This is {}.", theorem), rests_on=theorem)
+    return Rate(formula, term, (_TIGHT._replace(scale=scale),)), proof

@@ -1,0 +1,169 @@
+"""Explicit sequences that meet every hypothesis and break the claim.
+
+A sequence may use two random variables: a standard normal Z, and a rare event B with probability 1/n, independent
+from one n to the next. In probability B is 0. On almost every path it is 1 again and again, by Borel and Cantelli.
+"""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from symverify.core.algebra import add, canonical
+from symverify.core.proof import Phrase, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.numeric.evaluate import holds
+from symverify.prover.decide import decide
+from symverify.prover.linear import unknowns
+from symverify.prover.normal import region_of
+from symverify.prover.sampling import sampler
+from symverify.stats.random.symbols import OPERATORS, has_operator, letter
+from symverify.stats.rates.closed import evaluated
+from symverify.stats.rates.proofs import obstacles, proof_of
+from symverify.stats.rates.rules import Rule, Rules
+from symverify.stats.rates.setting import Setting
+from symverify.stats.rates.statements import INDEX, Mode, Rate, rate_of
+from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
+
+_ROOT = make("sqrt", INDEX)
+_VANISHING = (1 / INDEX, 1 / _ROOT, 1 / make("sqrt", _ROOT), 1 / make("log", INDEX + 2))
+_SAMPLES, _COMBINATIONS, _MOST_SEQUENCES = 6, 400, 4
+Values = dict[Node, Node]
+
+
+def counterexample(claim: Rate, rules: Rules) -> Verdict | None:
+    setting = rules.setting
+    formulas = (claim.formula, *(rate.formula for rate in setting.rates), *setting.facts)
+    parts = [part for formula in formulas for part in _unknowns(formula) if part != INDEX]
+    sequences = list(dict.fromkeys(part for part in parts if setting.varies(part)))
+    constants = unknowns(part for part in parts if not setting.varies(part))
+    if setting.unread or setting.suspected or not _unrelated(sequences, constants):
+        return None
+    search = _Search(claim, rules, formulas)
+    region = region_of(tuple(fact for fact in setting.explicit if INDEX not in fact.free))
+    points = [sample.point for sample in sampler(region, constants).samples(_SAMPLES if sequences else 40)]
+    options = [search.candidates(sequence) for sequence in sequences]
+    ranks = sorted(product(*[range(len(each)) for each in options], range(len(points))), key=sum)
+    for *picks, point in islice(ranks, _COMBINATIONS):
+        values = {x: each[pick] for x, each, pick in zip(sequences, options, picks, strict=True)}
+        if (verdict := search.tried(_resolved(values, points[point]))) is not None:
+            return verdict
+    return None
+
+
+def _unknowns(node: Node) -> Iterator[Node]:
+    if node.op in ("sym", "index", "call", "prime") or (node.bound and node.op != "limit"):
+        yield node
+    else:
+        yield from (part for arg in node.args for part in _unknowns(arg))
+
+
+def _unrelated(sequences: list[Node], constants: tuple[Node, ...]) -> bool:
+    """Whether each can be given any values, whatever the others have."""
+    parts = [*sequences, *constants]
+    if len(sequences) > _MOST_SEQUENCES or any(part.bound for part in parts):
+        return False
+    free = [part for part in parts if part not in constants or part.op != "index"]
+    names = [letter(part) for part in free if part.args] + list({letter(p) for p in parts if p not in free})
+    hidden = [x for call in sequences if call.op == "call" for x in call.args[1:] if INDEX in x.free and x != INDEX]
+    if any(x.op != "index" or x.args[1:] != (INDEX,) or letter(x) in names for x in hidden):
+        return False
+    # In R(x_n) - R(x), let x_n be distinct points other than x.
+    spare = {letter(c) for c in sequences if c.op == "call" and INDEX not in c.args and INDEX in c.free}
+    plain = all(part.op != "index" or part.args[1:] == (INDEX,) for part in sequences)
+    pairs = [letter(part) for part in constants if part.op == "call" and letter(part) in spare]
+    return plain and len(names) - len(set(names)) == len(pairs) == len(set(pairs))
+
+
+def _resolved(values: Values, constants: Values) -> Values:
+    """One sequence may be given in terms of another."""
+    for _ in values:
+        values = {x: substitute(value, values) for x, value in values.items()}
+    return {x: canonical(substitute(value, constants)) for x, value in values.items()} | constants
+
+
+class _Search:
+    def __init__(self, claim: Rate, rules: Rules, formulas: Facts) -> None:
+        self.claim, self.rules = claim, rules
+        self.normal, self.rare = fresh("Z", *formulas), make("index", fresh("B", *formulas), INDEX)
+        self.laws = {
+            self.normal: make("law", 0, 1, name="Normal"),
+            self.rare: make("law", 1 / INDEX, name="Bernoulli"),
+        }
+        self.index = tuple(fact for fact in rules.setting.facts if fact.free == {INDEX})
+        self.by_chance = rules.setting.by_chance or any(map(has_operator, formulas))
+        self.by_chance |= any(rate.mode > Mode.EVERY_PATH for rate in (claim, *rules.setting.rates))
+        self._met: dict[Node, bool] = {}
+
+    def candidates(self, sequence: Node) -> list[Node]:
+        """What the hypotheses on it suggest, then some that often serve."""
+        found = [value for rule in self.rules.about(sequence) for value in self._following(rule)]
+        found += [ZERO, ONE, *_VANISHING[:2], INDEX, -INDEX, MINUS_ONE**INDEX]
+        found += [self.normal, self.rare, INDEX * self.rare] if self.by_chance else []
+        return list(dict.fromkeys(map(canonical, found)))[:16]
+
+    def _following(self, rule: Rule) -> Iterator[Node]:
+        law, bounds = rule.rate.law, rule.rate.bounds
+        if law is not None and law.name == "Normal":
+            units = [law.args[0] + sign * make("sqrt", law.args[1]) * self.normal for sign in (ONE, MINUS_ONE)]
+        else:
+            units = list(_VANISHING) if any(bound.small for bound in bounds) else [ONE, MINUS_ONE, ZERO]
+            units += [self.rare, INDEX * self.rare, self.normal] if rule.rate.mode is Mode.IN_PROBABILITY else []
+        for unit in units:
+            yield add(canonical(rule.centre), *[canonical(bound.scale * unit) for bound in bounds])
+
+    def tried(self, values: Values) -> Verdict | None:
+        setting = self.rules.setting
+        if any(not set(_unknowns(value)) <= {INDEX, *self.laws} for value in values.values()):
+            return None
+        hypotheses = [*(fact for fact in setting.facts if fact not in self.index), *(r.formula for r in setting.rates)]
+        instances = [substitute(fact, values) for fact in hypotheses]
+        if any(self._met.get(instance) is False for instance in instances):
+            return None
+        if (reason := self._broken(substitute(self.claim.formula, values))) is None or not all(
+            map(self._meets, instances)
+        ):
+            return None
+        used = [(x, law) for x, law in self.laws.items() if any(x in value.walk() for value in values.values())]
+        if values:
+            equations = make("and", *[make("eq", *pair) for pair in values.items()], *[make("sim", *u) for u in used])
+            reason = Phrase("With {}, every hypothesis holds. " + reason.template, (equations, *reason.terms))
+        return Verdict(Status.REFUTED, reason, witness=(*values.items(), *used))
+
+    def _branches(self, formula: Node) -> list[Node]:
+        """The formula as it usually is and, if that differs, as it is when the rare event happens."""
+        rare = fresh("B", formula, self.normal)
+        known = (*self.index, *(make("sim", rare if x == self.rare else x, law) for x, law in self.laws.items()))
+        settled = evaluated(substitute(formula, {self.rare: rare}), known, chance=True)[0]
+        if not settled.ops.isdisjoint(OPERATORS):
+            return []
+        return list(dict.fromkeys(substitute(settled, {rare: num(value)}) for value in (0, 1)))
+
+    def _rules(self) -> Rules:
+        facts = (*self.index, make("sim", self.normal, self.laws[self.normal]))
+        return Rules(Setting(facts, random=frozenset({self.normal})))
+
+    def _rates(self, formula: Node) -> list[Rate]:
+        rates = list(filter(None, map(rate_of, self._branches(formula))))
+        return rates[:1] if rates and rates[0].mode is Mode.IN_PROBABILITY else rates
+
+    def _broken(self, claim: Node) -> Phrase | None:
+        for rare, rate in enumerate(self._rates(claim)):
+            for obstacle, reason in obstacles(rate, self._rules()):
+                if not obstacle.free and holds(make("not", obstacle)):
+                    lead = "The rare event happens infinitely often (Borel–Cantelli), and at those n, " if rare else ""
+                    return Phrase(lead + reason.template, reason.terms)
+        return None
+
+    def _meets(self, hypothesis: Node) -> bool:
+        if hypothesis not in self._met:
+            self._met[hypothesis] = self._proves(hypothesis)
+        return self._met[hypothesis]
+
+    def _proves(self, hypothesis: Node) -> bool:
+        if rate_of(hypothesis) is not None:
+            rates = self._rates(hypothesis)
+            return bool(rates) and all(proof_of(rate, self._rules()) for rate in rates)
+        branches = conjuncts(*self._branches(hypothesis))
+        if not branches or any(not set(_unknowns(branch)) <= {INDEX, self.normal} for branch in branches):
+            return False
+        return all(decide(branch, self.index).status is Status.PROVED for branch in branches)
