@@ -53,7 +53,8 @@ def _decide(claim: Node, facts: Facts, *, assuming: Facts = ()) -> Verdict:
         search.is_possible = False
     verdict = _first((1, argument.directly), (0.2, search.glance), (0.5, argument.with_lemmas))
     if verdict is None and not argument.unmet:
-        verdict = _first((0.3, search.probe), (0.7, argument.by_scalar_methods))
+        stages = (0.3, search.probe), (0.6, argument.by_scalar_methods)
+        verdict = _first(*(stages if argument.is_plain else stages[::-1]))
     if verdict is None and argument.unmet and len(assuming) < 8:
         verdict = _provided(claim, facts[: len(facts) - len(assuming)], assuming, argument)
     if verdict is None or verdict.status == Status.NUMERIC:

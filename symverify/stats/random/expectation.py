@@ -8,10 +8,11 @@ from typing import NamedTuple, TypeVar
 from symverify.core.algebra import add, apply, at, canonical, divide, mul, power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
-from symverify.core.logic import elementary, negation
+from symverify.core.logic import elementary, negation, slack
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
-from symverify.prover.normal import simplify
+from symverify.prover.linear import affine
+from symverify.prover.normal import region_of, simplify
 from symverify.stats.random.events import formula_of, is_event, names_in
 from symverify.stats.random.integrability import Integrability
 from symverify.stats.random.laws import TILT
@@ -20,7 +21,9 @@ from symverify.stats.random.polynomials import (
     FEW_TERMS,
     Expander,
     Polynomial,
+    count,
     in_range,
+    index_range,
     summation,
     written_out,
 )
@@ -40,6 +43,7 @@ from symverify.syntax.tree import (
     BINDERS,
     HALF,
     INFINITY,
+    INTEGERS,
     ONE,
     TRUE,
     Facts,
@@ -113,7 +117,23 @@ class Expectations:
         return frozenset().union(*(moments[x].given if x in moments else {x} for x in self.model.variables(node)))
 
     def facts_about(self, node: Node, scope: Scope) -> Facts:
-        return scope.assuming(*self.model.surely(self.model.variables(node))).facts
+        """With what is sure of its variables, and of the sums in it."""
+        scope = scope.assuming(*self.model.surely(self.model.variables(node)))
+        for total in _outermost_binders(node):
+            if total.op == "sum" and self.model.variables(total.args[0]):
+                scope = scope.assuming(*self._bounds_on_sum(total, scope))
+        return scope.facts
+
+    def _bounds_on_sum(self, total: Node, scope: Scope) -> Iterator[Node]:
+        term, k, low, high = total.args
+        facts = self.facts_about(term, scope.binding(k).assuming(*in_range(k, low, high)))
+        if region_of(facts).shows(make("gt", term, 0)) and evident(make("le", low, high), scope.facts):
+            yield make("gt", total, 0)
+        elif region_of(facts).shows(make("ge", term, 0)):
+            yield make("ge", total, 0)
+        for op, end in zip(("ge", "le"), self.model.bounds(term, facts) if is_symbol(term) else (), strict=False):
+            if end is not None and k not in end.free:
+                yield make(op, total, mul(count(low, high, scope.facts), canonical(end)))
 
     def expand(self, body: Node, scope: Scope) -> Polynomial:
         def spelt_out(total: Node) -> bool:
@@ -132,9 +152,12 @@ class Expectations:
 
     def _holds_almost_surely(self, condition: Node) -> bool:
         """A variable with a density avoids any one value."""
-        x = condition.args[0] if condition.op == "ne" else TRUE
-        law = self.model.law(x) if is_symbol(x) and not self.model.variables(condition.args[1]) else None
-        return law is not None and not law.discrete
+        variables = self.model.variables(condition)
+        if condition.op != "ne" or len(variables) != 1:
+            return False
+        (x,) = variables
+        law, line = self.model.law(x), affine(slack(condition), x)
+        return bool(law and not law.discrete and line and evident(make("ne", line[0], 0), self.scope.facts))
 
     def require_integrable(self, monomial: Node, scope: Scope) -> None:
         wanted = self.integrability.wanted(monomial, scope.facts)
@@ -174,7 +197,7 @@ class Expectations:
         if node.op != "sum" or conditions(body) or INFINITY in all_of(rest).walk():
             return node.with_args([body, x, *rest])
         for end in rest:
-            self.require(in_range(end, end, end)[0], scope)
+            self.require(make("in", end, INTEGERS), scope)
         return summation(canonical(body), x, canonical(rest[0]), canonical(rest[1]), scope.facts)
 
     def _check_shadowing(self, node: Node, bound: tuple[Node, ...]) -> None:
@@ -254,12 +277,14 @@ class Expectations:
         for condition in conditions(node):
             self.require(condition, scope)
         for part in _outermost_binders(node):
-            if part.op in ("sum", "product"):
-                for end in part.args[2:]:
-                    self.require(in_range(end, end, end)[0], scope)
-                self._require_defined(part.args[0], scope.binding(part.args[1]).assuming(*in_range(*part.args[1:])))
-            elif part.op not in ("max_over", "min_over") or not is_symbol(part.args[0]):
+            ends = index_range(part)
+            if ends is None:
                 raise Unsupported("{} stands inside an expectation", part)
+            for end in ends:
+                self.require(make("in", end, INTEGERS), scope)
+            if part.op in ("max_over", "min_over"):
+                self.require(make("le", *ends), scope)
+            self._require_defined(part.args[0], scope.binding(part.args[1]).assuming(*in_range(part.args[1], *ends)))
 
     def _given(self, op: str, bodies: list[Node], event: Node, held: list[Node], scope: Scope) -> Node:
         """Given an event, a mean is a ratio; given X = x, it is the regression function if one is stated."""

@@ -7,8 +7,9 @@ from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
 from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
 from symverify.stats.random.laws import finite, law_of
-from symverify.stats.random.model import ANY, Model, Sample, Stated, Variables
+from symverify.stats.random.model import Model, Sample, Stated, Variables
 from symverify.stats.random.symbols import (
+    ANY,
     Unsupported,
     assign,
     entry,
@@ -195,7 +196,7 @@ class _Reader:
             if model.variables(condition):
                 model.sure += (condition,)
             elif canonical(condition) != TRUE:
-                model.scalar += (substitute(condition, {ANY: i for i in general}),)
+                model.scalar += (substitute(condition, {ANY: next(iter(general), sym("i"))}),)
 
     def independence(self, items: tuple[Node, ...], *, identical: bool) -> None:
         model = self.model

@@ -13,12 +13,13 @@ from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import region_of
-from symverify.stats.random.expectation import Expectations
+from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.laws import POINT
 from symverify.stats.random.polynomials import is_indicator, split
-from symverify.stats.random.symbols import operands, operator
+from symverify.stats.random.symbols import ANY, entry, family, operands, operator
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 
+JENSEN = "Jensen's inequality"
 _MOST_TERMS = 7
 _MOST_EVENTS = 5
 
@@ -44,22 +45,22 @@ class Subjects(NamedTuple):
         return bool(self.engine.model.variables(node))
 
 
-def subjects_of(engine: Expectations) -> list[Subjects]:
-    found: dict[tuple[Node, ...], list[Node]] = {}
-    for step in reversed(engine.steps):
-        if not step.scope.bound or not step.term.free & {*step.scope.bound}:
-            found.setdefault(operands(step.term)[1], []).extend(step.bodies)
-        else:
-            found.setdefault((), []).extend(step.bodies if _same_for_all(engine, step.value, step.scope.bound) else ())
-    for x in engine.unknowns.within(*(step.value for step in engine.steps if not step.scope.bound)):
+def subjects_of(engine: Expectations, steps: list[Step]) -> list[Subjects]:
+    """The terms as written, the last first; then the monomials that they come to; then one entry of each sample."""
+    model, found = engine.model, dict[tuple[Node, ...], list[Node]]()
+    free = [step for step in reversed(steps) if step.term.free.isdisjoint(step.scope.bound)]
+    for step in free:
+        found.setdefault(operands(step.term)[1], []).extend(step.bodies)
+    for x in engine.unknowns.within(*(step.value for step in steps)):
         moment = engine.unknowns.moment(x)
         found.setdefault(tuple(ordered(moment.given)), []).append(moment.monomial)
-    random = {given: [body for body in bodies if engine.model.variables(body)] for given, bodies in found.items()}
+    for step in reversed(steps):
+        for key in ordered({family(x) for body in step.bodies for x in model.variables(body)} & model.ranges.keys()):
+            first, moving = entry(key, model.ranges[key][0]), step.scope.bound
+            entries = [substitute(body, dict.fromkeys(moving, first.args[1])) for body in step.bodies if moving]
+            found.setdefault((), []).extend([first, *map(canonical, entries)])
+    random = {given: [body for body in bodies if model.variables(body)] for given, bodies in found.items()}
     return [Subjects(engine, tuple(dict.fromkeys(bodies)), given) for given, bodies in random.items() if bodies]
-
-
-def _same_for_all(engine: Expectations, value: Node, bound: tuple[Node, ...]) -> bool:
-    return value.free.isdisjoint(bound) and all(not x.args for x in engine.unknowns.within(value))
 
 
 def _roots(subjects: Subjects, body: Node) -> list[Node]:
@@ -81,7 +82,11 @@ def basis(subjects: Subjects) -> list[Node]:
         for x in ordered(subjects.engine.model.variables(body))
         if x.args[1:] or not x.args
     ]
-    return list(dict.fromkeys((*roots, *subjects.bodies, *variables)))
+    # The square of a power of a sum is costly, and its root serves instead.
+    bodies = [
+        body for body in subjects.bodies if body.op != "pow" or "sum" not in body.ops or not _roots(subjects, body)
+    ]
+    return list(dict.fromkeys((*roots, *bodies, *variables)))
 
 
 def variances(subjects: Subjects) -> Iterator[Proof]:
@@ -112,7 +117,7 @@ def signs(subjects: Subjects) -> Iterator[Proof]:
     margins = [
         (fact.op, fact.args[0]) for fact in region_of(subjects.facts(everything)).facts if fact.op in ("ge", "gt", "eq")
     ]
-    margins = [(op, margin) for op, margin in margins if subjects.is_random(margin)][:8]
+    margins = [(op, margin) for op, margin in margins if subjects.is_random(margin) and ANY not in margin.free][:8]
     words = {"ge": name.format("not negative"), "gt": name.format("positive"), "eq": name.format("zero")}
     for op, margin in margins:
         yield lemma(make(op, subjects.of("E", margin), 0), words[op])
@@ -132,6 +137,12 @@ def signs(subjects: Subjects) -> Iterator[Proof]:
             yield lemma(
                 make("le", moments[1] ** 2, moments[0] * moments[2]), "the Cauchy-Schwarz inequality, with a weight"
             )
+
+
+def dominations(subjects: Subjects) -> Iterator[Proof]:
+    for x, y in permutations(basis(subjects)[:_MOST_TERMS], 2):
+        if evident(make("le", x, y), subjects.facts(x + y)):
+            yield lemma(make("le", subjects.of("E", x), subjects.of("E", y)), "so because it holds at every outcome")
 
 
 def _insides(subjects: Subjects, body: Node) -> Iterator[tuple[Node, Node]]:
@@ -182,7 +193,7 @@ def convexity(subjects: Subjects) -> Iterator[Proof]:
             for sign, above, below in ((1, "ge", "le"), (-1, "le", "ge")):
                 if not _is_convex(mul(num(sign), g), interval):
                     continue
-                yield lemma(make(above, value, substitute(g, {POINT: mean})), "Jensen's inequality", cited=True)
+                yield lemma(make(above, value, substitute(g, {POINT: mean})), JENSEN, cited=True)
                 if low is not None and high is not None and _closed(g, low, high, subjects):
                     chord = (high - mean) * at(g, POINT, low) + (mean - low) * at(g, POINT, high)
                     yield lemma(
@@ -210,7 +221,7 @@ def norms(subjects: Subjects) -> Iterator[Proof]:
         if x == y and p.value < q.value:
             low, high = (subjects.of("E", power(apply("abs", x), k)) for k in (p, q))
             yield lemma(make("le", low**q, high**p), "Lyapunov's inequality", cited=True)
-            yield lemma(make("le", make("abs", subjects.of("E", power(x, p))), low), "Jensen's inequality", cited=True)
+            yield lemma(make("le", make("abs", subjects.of("E", power(x, p))), low), JENSEN, cited=True)
 
 
 def cells(subjects: Subjects) -> Iterator[Proof]:

@@ -12,9 +12,9 @@ from symverify.core.domain import conditions, continuity
 from symverify.core.functions import TABLE
 from symverify.prover.conditions import all_evident, evident
 from symverify.stats.random.laws import TILT
-from symverify.stats.random.model import ANY, Model
-from symverify.stats.random.polynomials import Expander, in_range, is_indicator
-from symverify.stats.random.symbols import OPERATORS, assign, entry, family, has_operator, operands, position
+from symverify.stats.random.model import Model
+from symverify.stats.random.polynomials import Expander, in_range, index_range, is_indicator
+from symverify.stats.random.symbols import ANY, OPERATORS, assign, entry, family, has_operator, operands, position
 from symverify.stats.random.unknowns import Unknowns
 from symverify.syntax.tree import INFINITY, Facts, Node, make, num, ordered, substitute, sym
 
@@ -101,13 +101,18 @@ class Integrability:
             return sum((self.load(arg, facts) for arg in args), BOUNDED)
         if op == "pow" and args[1].op == "num" and args[1].value > 0:
             return self._of_power(args[0], args[1].value, facts)
-        if op == "sum" and not self.model.variables(make("tuple", *args[2:])):
-            return self.load(args[0], facts + in_range(*args[1:]))
+        if (ends := index_range(node)) is not None and not self.model.variables(make("tuple", *ends)):
+            each = self.load(args[0], facts + in_range(args[1], *ends))
+            return HEAVY if op == "product" and each > BOUNDED else each
         if op == "exp" and evident(make("le", args[0], 0), facts + self.model.surely(self.model.variables(node))):
             return BOUNDED
-        if op == "log" and evident(make("ge", args[0], 1), facts + self.model.surely(self.model.variables(node))):
-            return LIGHT if self.load(args[0], facts) < HEAVY / 2 else HEAVY
+        if op == "log" and self.load(args[0], facts) < HEAVY:
+            return LIGHT if self._stays_from_zero(args[0], facts) else HEAVY
         return BOUNDED if op in TABLE and all(abs(end) < HEAVY for end in TABLE[op].image) else HEAVY
+
+    def _stays_from_zero(self, node: Node, facts: Facts) -> bool:
+        sure = facts + self.model.surely(self.model.variables(node))
+        return bool(evident(make("ge", node, 1), sure)) or self.load(power(node, num(-1)), facts) < HEAVY
 
     def _of_power(self, base: Node, exponent: Fraction, facts: Facts) -> Fraction:
         load = self.load(base, facts)

@@ -11,12 +11,10 @@ from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.prover.conditions import evident
 from symverify.stats.random.laws import Law, law_of
-from symverify.stats.random.symbols import entry, family, position, symbols
-from symverify.syntax.tree import INTEGERS, Facts, Node, conjuncts, make, ordered, substitute, sym
+from symverify.stats.random.symbols import ANY, entry, family, position, symbols
+from symverify.syntax.tree import INTEGERS, Facts, Node, conjuncts, make, ordered, substitute
 
 Variables: TypeAlias = frozenset[Node]
-# Stands for the subscript in what holds for every entry of a sequence.
-ANY = sym("#i")
 
 
 class Sample(NamedTuple):

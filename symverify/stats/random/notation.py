@@ -18,6 +18,7 @@ from symverify.syntax.tree import (
     sym,
 )
 
+_UNIONS = {r"\bigcup_{#1}^{#2} #3": "max_over", r"\bigcap_{#1}^{#2} #3": "min_over"}
 _EXTREMES = {r"\max": "max_over", r"\min": "min_over"}
 
 
@@ -42,8 +43,9 @@ def _without_equations(claim: Node, facts: Facts) -> tuple[Node, Facts]:
             continue
         sources = {family(y) for y in symbols(fact.args[1])}
         if family(x) in inside - described - sources and sources & (described | inside):
-            rest = (_replaced(node, x, fact.args[1]) for node in (claim, *facts) if node is not fact)
-            return _without_equations(next(rest), tuple(rest))
+            rest = [_replaced(node, x, fact.args[1]) for node in (claim, *facts) if node is not fact]
+            if all(family(y) != family(x) for node in rest for y in symbols(node)):
+                return _without_equations(rest[0], tuple(rest[1:]))
     return claim, facts
 
 
@@ -85,6 +87,9 @@ class _Notation:
         if op == "opaque" and node.name[:4] in _EXTREMES:
             keys, ends = listed(make("tuple", *args))
             return _extreme(_EXTREMES[node.name[:4]], keys[0], ends) if len(keys) == 1 and ends[1:] else node
+        if op == "opaque" and node.name in _UNIONS and args[0].op == "eq":
+            i, first = args[0].args
+            return make("ge", _over(_UNIONS[node.name], make("indicator", args[2]), i, (first, args[1])), 1)
         if op == "index" and len(args) == 2 and args[1].name == "(#1)":
             return self.order_statistic(node)
         if op in ("max_over", "min_over", "sum_over") and "in" not in args[2].ops:

@@ -25,10 +25,11 @@ from symverify.core.algebra import (
 from symverify.core.logic import elementary, negation, slack
 from symverify.numeric.evaluate import holds
 from symverify.prover.conditions import evident
-from symverify.stats.random.symbols import Unsupported
+from symverify.stats.random.symbols import ANY, Unsupported, subscripts, symbols
 from symverify.syntax.tree import (
     COMPARISONS,
     FALSE,
+    HALF,
     INFINITY,
     INTEGERS,
     MINUS_ONE,
@@ -38,6 +39,7 @@ from symverify.syntax.tree import (
     Facts,
     Node,
     all_of,
+    conjuncts,
     fresh,
     make,
     num,
@@ -87,6 +89,26 @@ def new_index(*nodes: Node) -> Node:
 
 def in_range(k: Node, low: Node, high: Node) -> Facts:
     return (make("in", k, INTEGERS), make("ge", k, low), make("le", k, high))
+
+
+def _subscripts(node: Node) -> frozenset[Node]:
+    return frozenset().union(*(i.free for x in symbols(node) for i in subscripts(x)))
+
+
+def index_range(binder: Node) -> tuple[Node, Node] | None:
+    """The first and the last subscript that a sum, a maximum or a minimum runs over."""
+    if binder.op in ("sum", "product"):
+        return binder.args[2], binder.args[3]
+    if binder.op not in ("max_over", "min_over", "forall") or binder.args[1] not in _subscripts(binder.args[0]):
+        return None
+    k, ends = binder.args[1], {}
+    for part in conjuncts(elementary(binder.args[2])):
+        if part.op in ("le", "ge") and k in part.args:
+            small, large = part.args if part.op == "le" else part.args[::-1]
+            ends[small == k] = canonical(large if small == k else small)
+        elif part != make("in", k, INTEGERS):
+            return None
+    return (ends[False], ends[True]) if len(ends) == 2 else None
 
 
 def written_out(node: Node, most: int) -> Node | None:
@@ -228,6 +250,12 @@ class Expander:
             return self(power(apply("abs", inner.args[0]), inner.args[1]))
         return self(inner) if evident(make("ge", inner, 0), self.facts) else {node: ONE}
 
+    def extreme(self, node: Node) -> Polynomial:
+        if len(node.args) != 2:
+            return {node: ONE}
+        gap = apply("abs", subtract(*node.args))
+        return self(mul(HALF, add(*node.args, gap if node.op == "max" else negate(gap))))
+
     def cases(self, node: Node) -> Polynomial:
         parts, left = [], {ONE: ONE}
         for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
@@ -261,8 +289,18 @@ class Expander:
         size = first if self.positive(first) or self.positive(negate(first)) else num(leading_coefficient(first))
         side, threshold = rebuilt(scaled(power(size, MINUS_ONE), margin)), divide(threshold, size)
         if op == "eq" or self.positive(size):
+            return self.passing(op, side, threshold)
+        return complement(self.passing("gt" if op == "ge" else "ge", side, threshold))
+
+    def passing(self, op: str, side: Node, threshold: Node) -> Polynomial:
+        """A minimum passes a threshold if every term does, and a maximum unless none does."""
+        ends = index_range(side) if side.op in ("max_over", "min_over") and op != "eq" else None
+        if ends is None or not evident(make("le", *ends), self.facts):
             return {indicator(make(op, side, threshold)): ONE}
-        return complement({indicator(make("gt" if op == "ge" else "ge", side, threshold)): ONE})
+        k = new_index(side, threshold)
+        each = make(op, at(*side.args[:2], k), threshold)
+        every = {_renamed("product", indicator(each if side.op == "min_over" else negation(each)), k, *ends): ONE}
+        return every if side.op == "min_over" else complement(every)
 
     def total(self, node: Node) -> Polynomial:
         body, k, low, high = node.args
@@ -274,8 +312,9 @@ class Expander:
             return {node: ONE}
         if any(k in fact.free for fact in self.facts):
             body, k = at(body, k, other := new_index(node, *self.facts)), other
+        facts = (*self.facts, *(substitute(fact, {ANY: k}) for fact in self.facts if ANY in fact.free))
         parts = []
-        for monomial, coefficient in self(body).items():
+        for monomial, coefficient in Expander(self.moves, facts + in_range(k, low, high), self.spelt_out)(body).items():
             outer, inner = split(monomial, lambda part: k in part.free)
             if inner == ONE:
                 parts.append({outer: summation(coefficient, k, low, high, self.facts)})
@@ -296,6 +335,8 @@ _RULES: dict[str, Callable[[Expander, Node], Polynomial]] = {
     "exp": Expander.exponential,
     "log": Expander.logarithm,
     "abs": Expander.absolute,
+    "max": Expander.extreme,
+    "min": Expander.extreme,
     "piecewise": Expander.cases,
     "sum": Expander.total,
 }

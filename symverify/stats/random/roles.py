@@ -15,7 +15,9 @@ from symverify.syntax.tree import BINDERS, Facts, Node, conjuncts
 
 _ESTIMATE = re.compile(r"\\(?:wide)?(?:hat|bar|tilde|overline)\b")
 _DECORATION = re.compile(r"\\[a-z]+\{|\}|[_^].*")
-_OFTEN_RANDOM = frozenset({"x", "y", "z", "u", "e", "epsilon", "varepsilon", "xi"})
+_DATA = frozenset("xyz")
+_NOISE = frozenset({"e", "u", "epsilon", "varepsilon", "xi"})
+_RARER = frozenset({"f", "g", "r", "v", "w", "delta", "ell", "eta", "nu", "zeta"})
 
 
 class Roles(NamedTuple):
@@ -108,56 +110,61 @@ def _uses(claim: Node, facts: Facts) -> _Uses:
     return uses
 
 
-def _look(key: Node) -> int:
-    """How much a name suggests randomness: 3 for X or an estimate, 2 for other capitals, 1 for x or epsilon."""
-    name = letter(key)
-    core = _DECORATION.sub("", name)
-    if _ESTIMATE.match(name) or core in tuple("STUVWXYZ"):
-        return 3
-    return 2 if core[:1].isupper() else int(core in _OFTEN_RANDOM or key.op == "call")
+def _stem(key: Node) -> str:
+    return _DECORATION.sub("", letter(key))
 
 
-def _role(key: Node, uses: _Uses, candidates: frozenset[Node]) -> str:
-    """`candidates` are the families that anything, be it only their name, suggests are random."""
-    look, outside, typed = _look(key), key in uses.outside, key in uses.typed
-    declared = typed or (key in uses.compared and look < 2)
-    bodies = [body & candidates - {key} for body in uses.bodies if key in body]
-    alone = any(not others for others in bodies)
-    if any(body == {key} or (look and body & candidates == {key}) for body in uses.subjects):
-        return "random"
-    if not bodies:
-        return "doubtful" if look in (1, 3) and not (outside or declared) else "constant"
-    if outside:
-        return "doubtful" if (alone and look and not typed) or (look == 3 and (alone or not typed)) else "constant"
+def _looks_random(key: Node) -> bool:
+    """An estimate, or a capital from the end of the alphabet."""
+    return _ESTIMATE.match(letter(key)) is not None or (_stem(key) in tuple("STUVWXYZ") and key.op != "call")
+
+
+def _may_be_random(key: Node) -> bool:
+    return _looks_random(key) or _stem(key)[:1].isupper() or _stem(key) in _DATA | _NOISE or key.op == "call"
+
+
+def _role(key: Node, uses: _Uses, random: frozenset[Node]) -> str:
+    """Of a family that no hypothesis makes random. `random` are those that are so by hypothesis or by their look."""
+    stem, company = _stem(key), [body & random - {key} for body in uses.bodies if key in body]
+    alone, declared = not all(company), key in uses.typed or (key in uses.compared and stem.islower())
+    if not company:
+        is_loose = (_looks_random(key) or stem in _NOISE) and not (key in uses.outside or declared)
+        return "doubtful" if is_loose else "constant"
+    if key in uses.outside:
+        is_loose = (_looks_random(key) or (alone and _may_be_random(key))) and key not in uses.typed
+        return "doubtful" if is_loose or (alone and _looks_random(key)) else "constant"
     if declared:
-        return "doubtful" if look == 3 or (look and not any(map(_look_of, bodies))) else "constant"
-    if look == 3 or (alone and look):
+        return "doubtful" if _looks_random(key) or (alone and _may_be_random(key)) else "constant"
+    if _looks_random(key) or (alone and stem in _DATA | _NOISE and key.op != "call"):
         return "random"
-    return "doubtful" if look or alone else "constant"
+    # Beside capitals a small letter is a number, unless it is a usual name for noise.
+    among_capitals = all(any(_stem(other).isupper() for other in others) for others in company)
+    is_number = (
+        stem.islower() and key.op != "call" and stem not in (_NOISE if among_capitals else _NOISE | _DATA | _RARER)
+    )
+    return "constant" if is_number and not alone else "doubtful"
 
 
-def _look_of(keys: frozenset[Node]) -> bool:
-    return any(_look(key) > 1 for key in keys)
-
-
-def _applied_to_random(formulas: Facts, random: set[Node]) -> set[Node]:
+def _applied_to_random(formulas: Facts, random: frozenset[Node]) -> set[Node]:
     """The functions, such as g in E g(X), whose randomness all comes from their arguments."""
     calls = [node for formula in formulas for node in formula.walk() if node.op == "call" and is_symbol(node)]
-    return {
-        family(call)
-        for call in calls
-        if not _ESTIMATE.match(letter(call)) and not random.isdisjoint(_families(*call.args[1:]))
-    }
+    return {family(f) for f in calls if not _looks_random(f) and not random.isdisjoint(_families(*f.args[1:]))}
 
 
 def roles_of(claim: Node, facts: Facts) -> Roles:
     uses = _uses(claim, facts)
-    keys = _families(claim, *facts).union(*uses.bodies) - uses.fixed - uses.stated
-    found: dict[str, set[Node]] = {"random": set(uses.stated), "doubtful": set(), "constant": set()}
-    settled = uses.outside | uses.typed
-    likely = {key for key in keys if key.op != "call" and (_look(key) == 3 or (_look(key) and key not in settled))}
-    keys -= _applied_to_random((claim, *facts), uses.stated | likely)
-    candidates = frozenset(uses.stated | likely | {key for key in keys - settled if key.op == "call"})
-    for key in keys:
-        found[_role(key, uses, candidates)].add(key)
-    return Roles(frozenset(found["random"]), frozenset(found["doubtful"]))
+    keys = _families(claim, *facts).union(*uses.bodies) - uses.fixed
+    free = keys - uses.outside - uses.typed
+    usual = frozenset(key for key in free if _looks_random(key) or (_stem(key) in _DATA | _NOISE and key.op != "call"))
+    keys -= _applied_to_random((claim, *facts), usual | uses.stated) - uses.stated
+    stated = frozenset(uses.stated).union(*(_subject(body & keys, uses) for body in uses.subjects))
+    random = stated | {key for key in keys if _looks_random(key)} | (usual - uses.compared)
+    roles = {key: _role(key, uses, random) for key in keys - stated}
+    chosen = [frozenset(key for key in roles if roles[key] == role) for role in Roles._fields]
+    return Roles(stated | chosen[0], chosen[1])
+
+
+def _subject(body: frozenset[Node], uses: _Uses) -> frozenset[Node]:
+    """What a hypothesis about one expectation is about, if only one of its symbols can be meant."""
+    likely = frozenset(key for key in body - uses.outside if _may_be_random(key) or key in uses.stated)
+    return body if len(body) == 1 else likely if len(likely) == 1 and body.isdisjoint(uses.stated) else frozenset()

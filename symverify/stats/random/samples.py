@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, mul, negate, power, subtract, terms
-from symverify.core.logic import elementary
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
 from symverify.prover.normal import is_zero, simplify
@@ -19,6 +18,7 @@ from symverify.stats.random.polynomials import (
     Polynomial,
     count,
     in_range,
+    index_range,
     indicator,
     new_index,
     rebuilt,
@@ -28,7 +28,7 @@ from symverify.stats.random.polynomials import (
 )
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import assign, entry, family, position
-from symverify.syntax.tree import INTEGERS, ONE, ZERO, Facts, Node, all_of, conjuncts, make, ordered, substitute
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered, substitute
 
 if TYPE_CHECKING:
     from symverify.stats.random.expectation import Expectations
@@ -258,17 +258,3 @@ def is_gaussian(engine: Expectations, statistic: Polynomial, scope: Scope) -> bo
         return False
     variables = {family(x) if model.has_independent_rows(frozenset([family(x)])) else x for x in members}
     return all(k not in x.free for x in variables) and model.are_mutually_independent(frozenset(variables), scope.facts)
-
-
-def index_range(binder: Node) -> tuple[Node, Node] | None:
-    """The first and the last subscript that a sum, a maximum or a minimum runs over."""
-    if binder.op == "sum":
-        return binder.args[2], binder.args[3]
-    k, ends = binder.args[1], {}
-    for part in conjuncts(elementary(binder.args[2])):
-        if part.op in ("le", "ge") and k in part.args:
-            small, large = part.args if part.op == "le" else part.args[::-1]
-            ends[small == k] = canonical(large if small == k else small)
-        elif part != make("in", k, INTEGERS):
-            return None
-    return (ends[False], ends[True]) if len(ends) == 2 else None

@@ -9,10 +9,9 @@ from symverify.core.algebra import canonical, is_whole
 from symverify.core.logic import elementary
 from symverify.numeric.evaluate import holds
 from symverify.stats.random.hypotheses import INDEX_LETTERS, listed
-from symverify.stats.random.model import ANY, Model, Stated
-from symverify.stats.random.polynomials import written_out
-from symverify.stats.random.samples import index_range
-from symverify.stats.random.symbols import Unsupported, entry, family, is_symbol, position, subscripts, symbols
+from symverify.stats.random.model import Model, Stated
+from symverify.stats.random.polynomials import index_range, written_out
+from symverify.stats.random.symbols import ANY, Unsupported, entry, family, is_symbol, position, subscripts, symbols
 from symverify.syntax.tree import Node, all_of, conjuncts, make, num, ordered, substitute
 
 _LONGEST = 8

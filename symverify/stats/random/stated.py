@@ -9,11 +9,10 @@ from symverify.prover.normal import expand, simplify
 from symverify.stats.random.events import is_event
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.hypotheses import read_model
-from symverify.stats.random.model import ANY, Stated, Variables
-from symverify.stats.random.polynomials import in_range
+from symverify.stats.random.model import Stated, Variables
 from symverify.stats.random.scope import Scope
-from symverify.stats.random.symbols import OPERATORS, Unsupported, family, operands, position
-from symverify.syntax.tree import INFINITY, TRUE, Facts, Node, conjuncts, make, substitute
+from symverify.stats.random.symbols import ANY, OPERATORS, Unsupported, family, operands, position
+from symverify.syntax.tree import INFINITY, INTEGERS, TRUE, Facts, Node, conjuncts, make, substitute
 
 
 def expectations_under(claim: Node, facts: Facts, random: Variables) -> Expectations:
@@ -43,7 +42,7 @@ def scope_of(engine: Expectations, stated: Stated) -> Scope:
     indices, model = stated.indices, engine.model
     ranges = [fact for x in model.variables(stated.formula) if position(x) in indices for fact in model.within_range(x)]
     apart = [make("ne", i, j) for i in indices for j in indices if i != j]
-    return engine.scope.binding(*indices).assuming(*ranges, *apart, *(in_range(i, i, i)[0] for i in indices))
+    return engine.scope.binding(*indices).assuming(*ranges, *apart, *(make("in", i, INTEGERS) for i in indices))
 
 
 def _learn(engine: Expectations, stated: Stated) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from symverify.syntax.tree import BINDERS, Node
+from symverify.syntax.tree import BINDERS, Node, sym
 
 OPERATORS = frozenset({"E", "Var", "Cov", "Corr", "P"})
+# Stands for the subscript in what holds for every entry of a sequence.
+ANY = sym("#i")
 _NAMED = frozenset({"sym", "index", "prime", "call"})
 
 

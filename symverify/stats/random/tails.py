@@ -9,10 +9,20 @@ from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.inequalities import Subjects, extent, lemma
-from symverify.stats.random.polynomials import Polynomial, in_range, is_indicator, new_index, rebuilt, summation
-from symverify.stats.random.samples import index_range, is_gaussian, row_of
+from symverify.stats.random.polynomials import (
+    Polynomial,
+    in_range,
+    index_range,
+    is_indicator,
+    new_index,
+    rebuilt,
+    summation,
+)
+from symverify.stats.random.samples import is_gaussian, row_of
 from symverify.stats.random.symbols import assign, family
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
+
+_EVEN = (2, 4, 6, 8)
 
 
 class Tail(NamedTuple):
@@ -28,13 +38,15 @@ def tails(subjects: Subjects) -> Iterator[Proof]:
     if subjects.given:
         return
     events = [body.args[1] for body in subjects.bodies if is_indicator(body)]
-    for event in (side for event in events for side in (event, negation(event))):
+    for event in (*events, *map(negation, events)):
         if (tail := _tail(subjects, event)) is not None:
             for bounds in (_markov, _deviation, _union):
                 yield from bounds(subjects, tail)
 
 
 def _tail(subjects: Subjects, event: Node) -> Tail | None:
+    if event.op == "or" and len(event.args) == 2:
+        return _both_sides(event, *(_tail(subjects, side) for side in event.args))
     if event.op not in ("lt", "le", "gt", "ge"):
         return None
     margin = subjects.engine.expand(slack(event), subjects.engine.scope)
@@ -42,6 +54,13 @@ def _tail(subjects: Subjects, event: Node) -> Tail | None:
     if len(margin) == 1 and (term := ordered(margin)[0]).op == "abs" and _shows(subjects, "gt", margin[term]):
         return Tail(event, term.args[0], divide(threshold, margin[term]), two_sided=True)
     return Tail(event, rebuilt(margin), threshold, two_sided=False) if margin else None
+
+
+def _both_sides(event: Node, upper: Tail | None, lower: Tail | None) -> Tail | None:
+    if upper is None or lower is None or upper.two_sided or lower.two_sided or upper.term != negate(lower.term):
+        return None
+    centre = canonical((upper.threshold - lower.threshold) / 2)
+    return Tail(event, subtract(upper.term, centre), subtract(upper.threshold, centre), two_sided=True)
 
 
 def _shows(subjects: Subjects, op: str, term: Node) -> bool:
@@ -52,8 +71,8 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     """For the term itself, its even powers, and each increasing function of it whose mean is spoken of."""
     chance, event = make("P", tail.event), tail.event
     size = make("abs", tail.term) if tail.two_sided else tail.term
-    candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in (2, 4, 6, 8))]
-    candidates += [event.args if event.op in ("ge", "gt") else event.args[::-1]]
+    candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in _EVEN)]
+    candidates += [event.args if event.op in ("ge", "gt") else event.args[::-1]] * (event.op != "or")
     if (low := extent(subjects, tail.term)[0]) is not None:
         candidates.append((tail.term - low, tail.threshold - low))
     if len(variables := subjects.engine.model.variables(tail.term)) == 1 and tail.term in (
@@ -75,7 +94,7 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
 
 def _reaches(subjects: Subjects, tail: Tail, body: Node, level: Node) -> bool:
     """Whether the body is at least the level throughout the event."""
-    if body.op == "pow" and body.args[0] == tail.term and level == tail.threshold ** body.args[1]:
+    if any((body, level) == (tail.term**k, tail.threshold**k) for k in _EVEN):
         return _shows(subjects, "ge", tail.threshold)
     return evident(make("ge", body, level), (*subjects.facts(body), tail.event)) is not None
 
@@ -88,7 +107,7 @@ def _deviation(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     distance = simplify(tail.threshold - (make("abs", mean) if tail.two_sided else mean), engine.scope.facts)
     sides, variance = 2 if tail.two_sided else 1, make("Var", tail.term)
     if _shows(subjects, "gt", distance):
-        for k in (2, 4, 6) if mean != ZERO else ():
+        for k in _EVEN if mean != ZERO else ():
             yield lemma(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
         if not tail.two_sided:
             yield lemma(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality", cited=True)

@@ -10,9 +10,9 @@ from symverify.core.algebra import add, canonical, mul, power, subtract
 from symverify.prover.normal import simplify
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.laws import finite
-from symverify.stats.random.model import ANY, Model, Variables
+from symverify.stats.random.model import Model, Variables
 from symverify.stats.random.polynomials import indicator
-from symverify.stats.random.symbols import Unsupported, entry, family, position
+from symverify.stats.random.symbols import ANY, Unsupported, entry, family, position
 from symverify.syntax.tree import HALF, ONE, ZERO, Node, all_of, make, num, ordered, substitute, sym
 
 MOST_UNKNOWN = 8
@@ -20,9 +20,9 @@ _MOST_CELLS = 16
 
 
 class Shape(NamedTuple):
-    """Two points whose distances from the mean have the ratio skew^2, or a free one if it is None; three symmetric
-    points; or the ends of the variable's range. A variable depends on the earlier ones linearly, or through their
-    squares too and in its spread if `curved`.
+    """Two points, three, or the ends of the variable's range. The outer points lie `skew` squared times as far above
+    the mean as below it, or anywhere if that is None. A variable depends on the earlier ones linearly, or, if `curved`,
+    through their squares and in its spread too.
     """
 
     kind: str
@@ -38,6 +38,7 @@ SHAPES = (
     Shape("two", Fraction(1, 3)),
     Shape("three", curved=True),
     Shape("two", None),
+    Shape("three", None),
 )
 
 
@@ -159,10 +160,11 @@ class Trial:
 
     def _around(self, mean: Node, spread: Node) -> Node:
         if self.shape.kind == "three":
-            reach = self._parameter(num(2))
-            self.constraints.append(make("ge", reach, 1))
-            mass = 1 / (2 * reach**2)
-            return canonical(finite((mean - reach * spread, mass), (mean, 1 - 2 * mass), (mean + reach * spread, mass)))
+            down = self._parameter(num(2))
+            up = down if self.shape.skew else down + self._parameter()
+            self.constraints += [make("gt", down, 0), make("ge", down * up, 1)]
+            outer = [(mean - down * spread, 1 / (down * (down + up))), (mean + up * spread, 1 / (up * (down + up)))]
+            return canonical(finite(outer[0], (mean, 1 - 1 / (down * up)), outer[1]))
         skew = self._parameter(ONE) if self.shape.skew is None else num(self.shape.skew)
         self.constraints += [make("gt", skew, 0)] * (self.shape.skew is None)
         mass = 1 / (1 + skew**2)

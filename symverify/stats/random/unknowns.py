@@ -78,7 +78,7 @@ class Unknowns:
 
     def within(self, *nodes: Node) -> list[Node]:
         """The unknowns of these formulas, the highest moments first."""
-        found = {part for node in nodes for part in node.walk() if (name := self.name_of(part))}
+        found = {part for node in nodes for part in node.walk() if self.name_of(part)}
         complete = [x for x in ordered(found) if x.op == "index" or not self.moments[x].slots]
         return sorted(complete, key=lambda x: -self.moment(x).degree)
 

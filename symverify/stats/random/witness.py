@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 from symverify.core.algebra import canonical, divide, negate
 from symverify.core.domain import conditions
@@ -15,15 +15,16 @@ from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
 from symverify.prover.linear import unknowns
 from symverify.prover.normal import coefficients, factored, is_zero, simplify
-from symverify.prover.search import Hunt
+from symverify.prover.search import Hunt, samples
 from symverify.prover.witness import settled
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.laws import finite, law_of
-from symverify.stats.random.model import ANY, Model
+from symverify.stats.random.model import Model
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
 from symverify.stats.random.sizes import Instance, instances, is_elementwise
 from symverify.stats.random.stated import scope_of
 from symverify.stats.random.symbols import (
+    ANY,
     OPERATORS,
     Unsupported,
     assign,
@@ -71,7 +72,7 @@ class Search:
         has_sequences = any(x.args for x in model.random) and (model.ranges or model.samples or not whole)
         sized = list(islice(instances(self.claim, model), _MOST_SIZES)) if has_sequences else []
         seen: set[tuple[Node, ...]] = set()
-        for shape, instance in ((shape, instance) for shape in SHAPES for instance in whole + sized):
+        for shape, instance in (*product(SHAPES, whole), *product(SHAPES, sized)):
             try:
                 trial = Trial(instance.model, _variables(instance, self.engine), shape, self.engine)
                 if (key := (*trial.laws.values(), *instance.sizes.values())) not in seen:
@@ -96,7 +97,8 @@ class Search:
         return self._first(lambda candidate: candidate.refute(Hunt.glance), 3)
 
     def probe(self) -> Verdict | None:
-        return self._first(lambda candidate: candidate.refute(Hunt.glance) or candidate.refute(Hunt.probe), None)
+        found = self._first(lambda candidate: candidate.refute(Hunt.glance), None)
+        return self._first(lambda candidate: candidate.refute(Hunt.probe), None) if found is None else found
 
     def scour(self) -> Verdict | None:
         return self._first(lambda candidate: candidate.refute(None), 2)
@@ -200,10 +202,9 @@ class _Candidate:
         if verdict is None or verdict.status != Status.REFUTED or verdict.undefined is not None:
             return None
         point = dict(verdict.witness)
-        for x in unknowns([*self.facts, *self.solution.values(), *self.trial.laws.values()]):
-            if x not in self.solution and not self.engine.model.variables(x) and x.op != "law":
-                point.setdefault(x, self.trial.parameters.get(x, ZERO))
-        point = self.trial.parameters | point
+        rest = [substitute(fact, point) for fact in self.open if not {*unknowns([fact])} <= point.keys()]
+        point |= next(samples(tuple(rest), wanted=1), {}) if rest else {}
+        point = dict.fromkeys(unknowns(self.facts), ONE) | self.trial.parameters | point
         point |= {x: simplify(substitute(value, point)) for x, value in self.solution.items()}
         if not all(settled(fact, point) for fact in self.facts):
             return None
