@@ -37,12 +37,10 @@ class Baseline:
         steps = [self._excused(step, unused) if fails(step, strict=True) else step for step in report.steps]
         checked = {self._relative(name) for name in report.files}
         stale = [
-            Notice(
-                name_of(self.path), 1, 1, f"no longer fails, and can leave the baseline: {known.file}: {known.formula}"
-            )
+            Notice(name_of(self.path), 1, 1, f"this entry matches no failing step: {known.file}: {known.formula}")
             for alike in unused.values()
             for known in alike
-            if known.file in checked
+            if known.file in checked or not self._exists(known)
         ]
         return replace(report, steps=steps, notices=[*report.notices, *stale])
 
@@ -52,9 +50,7 @@ class Baseline:
     def write(self, report: Report) -> None:
         """Record the report's failures, and keep those of the files that it did not check."""
         checked = {self._relative(name) for name in report.files}
-        kept = [
-            known for known in self._known if known.file not in checked and (self.path.parent / known.file).exists()
-        ]
+        kept = [known for known in self._known if known.file not in checked and self._exists(known)]
         found = [Known(self._relative(step.file), " ".join(step.text.split()), step.status) for step in report.failures]
         self._known = sorted(kept + found)
         content = {"version": VERSION, "steps": [known._asdict() for known in self._known]}
@@ -75,6 +71,9 @@ class Baseline:
         alike.remove(known)
         return replace(step, status=Status.IGNORED, message=f"in the baseline ({step.status}: {step.message})")
 
+    def _exists(self, known: Known) -> bool:
+        return os.path.exists(self.path.parent / known.file)
+
     def _relative(self, file: str) -> str:
         return os.path.relpath(file, self.path.parent).replace(os.sep, "/")
 
@@ -87,6 +86,8 @@ def _load(path: Path) -> list[Known]:
         entries = [Known(*(entry[name] for name in Known._fields)) for entry in content["steps"]]
         if not all(isinstance(value, str) and value for entry in entries for value in entry):
             raise TypeError
+        if unknown := {entry.status for entry in entries} - set(Status):
+            raise InputError(f"{min(unknown)!r} is not a status")
     except (InputError, json.JSONDecodeError) as error:
         raise InputError(f"{name_of(path)}: the baseline cannot be read: {error}") from None
     except (KeyError, TypeError, ValueError, RecursionError):

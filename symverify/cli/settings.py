@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from symverify.notes.documents.project import name_of, read_text, repository
+from symverify.notes.documents.source import SPACES
 from symverify.syntax.errors import InputError
 
 DEFAULT_TIMEOUT, LONGEST_TIMEOUT = 5.0, 3600
@@ -74,7 +75,7 @@ def load_settings(file: Path | None = None) -> Settings:
 
 def _table(path: Path) -> dict[str, Any] | None:
     try:
-        content = tomllib.loads(read_text(path))
+        content = tomllib.loads(read_text(path).translate(SPACES))
     except InputError as error:
         raise InputError(f"{name_of(path)}: {error}") from None
     except (ValueError, RecursionError) as error:
@@ -110,7 +111,7 @@ def _fault(key: str, value: Any) -> str:
         )
     accepts, wanted = _KEYS[key]
     if not accepts(value):
-        return f"{key} must be {wanted}"
+        return f"{key} must be {wanted}, and is {value!r}"
     # In double quotes, TOML reads the start of \theta as a tab and of \nu as a new line.
     if isinstance(value, list) and any(character < " " for item in value for character in item):
         return f"{key} holds a control character: put text with a backslash in 'single quotes'"

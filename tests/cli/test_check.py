@@ -180,7 +180,7 @@ def test_a_baseline_follows_the_formula_and_excuses_nothing_else(author):
     author.write({"a.md": BAD + BAD + BAD.replace("5", "6")})
     assert author.steps("a.md") == ["a.md:1 ignored", "a.md:2 refuted", "a.md:3 refuted"]
     author.write({"a.md": GOOD})
-    assert "no longer fails" in author.check().out
+    assert "matches no failing step" in author.check().out
     author.check("a.md", "--write-baseline")
     assert [step["file"] for step in json.loads(Path("symverify-baseline.json").read_text())["steps"]] == ["b.md"]
 

@@ -9,6 +9,7 @@ INCLUDES = 2_000
 INCLUDE_DEPTH = 30
 FORMULA_CHARACTERS = 50_000
 NESTING = 200
+SEARCHED_TOKENS = 1_000_000  # in looking for closing brackets that never come
 MACRO_DEPTH = 100
 # Macros may produce this many tokens at once, and earn more for each token of the file, so work stays linear.
 MACRO_TOKENS = 300_000

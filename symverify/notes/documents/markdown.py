@@ -82,7 +82,7 @@ class _Reader:
     def _lifted(self, position: int) -> str:
         """In plain text, a paragraph that is nothing but a formula is a display."""
         text, parts = self._source.text, []
-        paragraphs = re.finditer(r"[^\n]*\S(?:[^\S\n]*\n[^\n]*\S)*", text) if self._suffix == ".txt" else ()
+        paragraphs = re.finditer(r"(?m)^[^\n]*\S(?:[^\S\n]*\n[^\n]*\S)*", text) if self._suffix == ".txt" else ()
         for match in paragraphs:
             if match.start() >= position and is_bare_formula(match[0]) and not re.search(r"[$`]|\\[\[(]|<!", match[0]):
                 parts.append(self._lifter.lift(position, match.start()))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symverify.notes.documents import limits
 from symverify.notes.documents.limits import Refusal
+from symverify.syntax.errors import InputError
 
 
 class Token(NamedTuple):
@@ -67,6 +68,7 @@ class Stream:
         self._rest = iter(tokens)
         self._pending: list[Token] = []
         self._closing = Token("}", 0, 0)
+        self._searched = 0
         self.fresh = 0  # how many tokens have come from the file
         self.reached = 0  # where the last argument ended
 
@@ -150,8 +152,14 @@ class Stream:
                 return _unwrapped(found[:-size])
             if depth < 0 or token.text == PARAGRAPH:
                 break
-        self.push(found)
+        self._give_up(found)
         raise Refusal(f"the argument of a macro does not end with {''.join(delimiter)}")
+
+    def _give_up(self, searched: Tokens) -> None:
+        self.push(searched)
+        self._searched += len(searched)
+        if self._searched > limits.SEARCHED_TOKENS:
+            raise InputError("too many brackets are never closed, so the rest of the file was not read")
 
     def _past_spaces(self) -> list[Token]:
         passed = []
@@ -176,7 +184,7 @@ class Stream:
                 depth -= 1
             if not 0 <= depth <= limits.NESTING or (text == PARAGRAPH and closer != "}" and depth == 0):
                 break
-        self.push(found)
+        self._give_up(found)
         if depth > limits.NESTING:
             raise Refusal(f"braces are nested deeper than the limit of {limits.NESTING}")
         raise Refusal(f"a closing {closer} is missing")

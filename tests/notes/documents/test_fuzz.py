@@ -53,8 +53,8 @@ def sample(chance, suffix):
 def examine(text, suffix):
     try:
         document = within(10, lambda: scan_text(text, "note" + suffix))
-    except InputError:
-        assert suffix == ".ipynb"
+    except InputError as error:
+        assert suffix == ".ipynb" or "never closed" in str(error)
         return
     assert document is not None, "a hang"
     scopes = []
