@@ -82,7 +82,7 @@ def _is_constant(parser: Parser, token: Token) -> bool:
             return not parser.guess("constant", token, "e")
         return len(exponent) != 1 or exponent[0].text not in ("T", r"\mathrm{T}", r"\mathsf{T}")
     called = following.is_group("()") and not following.spaced and not holds(following.items[1:], "+", "-")
-    staged = following.kind == "^" and any(item.is_group("()", "[]") for item in following.items)
+    staged = following.kind == "^" and len(following.items) == 1 and following.items[0].is_group("()", "[]")
     return (not called and not staged) == parser.guess("constant", token, token.text)
 
 

@@ -49,6 +49,11 @@ def escape(text: str) -> str:
     return re.sub(r"[\\^~<>|{}$&#%_]", lambda sign: _ESCAPES[sign[0]], text)
 
 
+def unescape(text: str) -> str:
+    signs = {escaped: sign for sign, escaped in _ESCAPES.items()}
+    return re.sub("|".join(map(re.escape, signs)), lambda escaped: signs[escaped[0]], text)
+
+
 def _script(text: str) -> str:
     return text if len(text) == 1 else "{" + text + "}"
 
@@ -196,6 +201,8 @@ class Latex(Printer):
 
     def _exp(self, node: Node) -> Text | None:
         exponent = SMALL(node.args[0])
+        if exponent == "1" and not node.style:
+            return Text("e")
         typed = node.style == "exp" or len(exponent) > 60 or _TALL.search(exponent)
         return None if typed else Text(f"e^{_script(exponent)}", Level.POWER)
 
@@ -277,7 +284,10 @@ class Latex(Printer):
     _product = _sum
 
     def _inf(self, node: Node) -> Text:
-        text = self.over(f"{_NAMES[node.op.removesuffix('_over')]}_{{{SMALL.region(node)}}}", node.args[0])
+        region = SMALL.region(node)
+        if len(region) > 45 and self.SIGNS[","] in region:
+            region = r"\substack{" + region.replace(self.SIGNS[","], r" \\ ") + "}"
+        text = self.over(f"{_NAMES[node.op.removesuffix('_over')]}_{{{region}}}", node.args[0])
         return text._replace(level=Level.SETS) if node.op.startswith("arg") else text
 
     _sup = _min_over = _max_over = _argmin = _argmax = _sum_over = _product_over = _inf

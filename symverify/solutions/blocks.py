@@ -1,0 +1,101 @@
+"""A document before it has a form. Templates see these classes, and tell them apart by `kind`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeAlias
+
+from symverify.core.figure import Figure
+from symverify.core.proof import Phrase, say
+from symverify.syntax.tree import Node
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """Levels 1 to 3 stand on a line of their own, and level 4 opens a paragraph."""
+
+    kind: ClassVar[str] = "heading"
+    level: int
+    title: Phrase
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """`lead` is a word set in bold before the text."""
+
+    kind: ClassVar[str] = "paragraph"
+    text: Phrase
+    lead: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One line of a display. `left` and `right` are LaTeX, on either side of the point of alignment."""
+
+    left: str
+    right: str
+    note: Phrase = field(default_factory=Phrase)
+
+
+@dataclass(frozen=True, slots=True)
+class Display:
+    kind: ClassVar[str] = "display"
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A table, whose first row is its header."""
+
+    kind: ClassVar[str] = "table"
+    rows: tuple[tuple[Phrase, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    kind: ClassVar[str] = "figure"
+    figure: Figure
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """A comment that tells `symverify check` what the prose says."""
+
+    kind: ClassVar[str] = "directive"
+    name: str
+    formula: Node | None = None
+
+
+Block: TypeAlias = Heading | Paragraph | Display | Grid | Picture | Directive
+
+
+def joined(phrases: Iterable[Phrase], separator: str = " ") -> Phrase:
+    parts = [phrase for phrase in phrases if phrase.template]
+    return Phrase(separator.join(part.template for part in parts), tuple(t for part in parts for t in part.terms))
+
+
+def listed(items: Sequence[Node | Phrase]) -> Phrase:
+    """`a`, `a and b`, `a, b and c`."""
+    phrases = [item if isinstance(item, Phrase) else say("{}", item) for item in items]
+    return joined([joined(phrases[:-1], ", "), *phrases[-1:]], " and ")
+
+
+def framed(before: str, phrase: Phrase, after: str = ".") -> Phrase:
+    return Phrase(before + phrase.template + after, phrase.terms)
+
+
+def sentence(phrase: Phrase, stop: str = ".") -> Phrase:
+    text = phrase.template.strip()
+    return Phrase(text[:1].upper() + text[1:].removesuffix(".") + stop, phrase.terms) if text else phrase
+
+
+def flowing(blocks: Iterable[Block]) -> list[Block]:
+    """Sentences that follow one another make one paragraph."""
+    merged: list[Block] = []
+    for block in blocks:
+        if merged and isinstance(last := merged[-1], Paragraph) and isinstance(block, Paragraph) and not block.lead:
+            merged[-1] = Paragraph(joined((last.text, block.text)), last.lead)
+        else:
+            merged.append(block)
+    return merged

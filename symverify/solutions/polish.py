@@ -1,0 +1,100 @@
+"""A proof made fit to read: the algebra shown, the bookkeeping left out. Each line added is checked."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symverify.core.algebra import canonical
+from symverify.core.budget import within
+from symverify.core.proof import Proof, say
+from symverify.prover import normal
+from symverify.solutions.wording import size
+from symverify.syntax.printing.base import is_chain
+from symverify.syntax.tree import COMPARISONS, TRUE, ZERO, Facts, Node, make
+
+MAX_STEPS = 26
+_SECONDS = 2.0
+
+
+def polished(proof: Proof, facts: Facts) -> Proof:
+    return within(_SECONDS, lambda: _polished(proof, facts)) or proof
+
+
+def chain(*links: Node) -> Node:
+    return Node("and", links, style="chain")
+
+
+def _polished(proof: Proof, facts: Facts) -> Proof:
+    facts += proof.given
+    premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise))
+    proof = replace(proof, premises=premises)
+    statement = proof.statement
+    if is_chain(statement) and len(statement.args) == 2 and statement.args[0].args[0].op == "derivative":
+        (derivative, slope), sign = statement.args[0].args, statement.args[1]
+        slope = _factored(slope, facts)
+        return replace(proof, statement=chain(make("eq", derivative, slope), sign.with_args((slope, sign.args[1]))))
+    if proof.rule == "algebra" and statement.op == "eq":
+        return _through_normal_form(proof, facts)
+    if proof.rule == "factor" and not premises and statement.op in COMPARISONS:
+        return _through_factors(proof, facts)
+    if proof.rule == "descent":
+        terms = [
+            _factored(term, facts) if i == 2 and isinstance(term, Node) else term
+            for i, term in enumerate(proof.reason.terms)
+        ]
+        return replace(proof, reason=say(proof.reason.template, *terms))
+    return proof
+
+
+def _is_idle(proof: Proof) -> bool:
+    """A step that says nothing to a reader: `0 >= 0`, or that a constant is constant."""
+    statement = proof.statement
+    if proof.rule == "domain" or (statement.op in COMPARISONS and all(side.op == "num" for side in statement.args)):
+        return True
+    if statement.op == "eq" and statement.args[0] == statement.args[1]:
+        return True
+    slope = statement.args[0].args[0] if is_chain(statement) else TRUE
+    return slope.op == "derivative" and not slope.args[0].free
+
+
+def _factored(term: Node, facts: Facts) -> Node:
+    """Factors show a sign, so they are worth a little length."""
+    product = normal.factor(term, facts)
+    return product if size(canonical(product)) <= size(term) + 4 else term
+
+
+def _through_normal_form(proof: Proof, facts: Facts) -> Proof:
+    left, right = proof.statement.args
+    middle = normal.simplify(left, facts)
+    if canonical(middle) in (canonical(left), canonical(right)) or size(middle) > 60:
+        divided = {"div", "pow"} & left.ops and any(part.op == "div" and part.args[1].free for part in left.walk())
+        return replace(
+            proof, reason=say("Put over a common denominator and cancel." if divided else "Multiply out and simplify.")
+        )
+    if not normal.is_zero(middle - right, facts):
+        return proof
+    statement = chain(make("eq", left, middle), make("eq", middle, right))
+    return replace(proof, statement=statement, reason=say("Both sides simplify to the same thing."))
+
+
+def _through_factors(proof: Proof, facts: Facts) -> Proof:
+    left, right = proof.statement.args
+    op = {"le": "ge", "lt": "gt"}.get(proof.statement.op, proof.statement.op)
+    large, small = (left, right) if op == proof.statement.op else (right, left)
+    difference, product = large if small == ZERO else large - small, proof.reason.terms[:1]
+    if not product or isinstance(product[0], str) or not normal.is_zero(difference - product[0], facts):
+        return proof
+    if canonical(product[0]) == canonical(large) and small == ZERO:
+        return replace(proof, reason=say("The sign of each factor is known."))
+    statement = chain(make("eq", difference, product[0]), make(op, product[0], 0))
+    return replace(proof, statement=statement, reason=say("Factor, and read off the sign of each factor."))
+
+
+def abridged(proof: Proof) -> Proof:
+    """The proof down to the greatest depth at which it is still short enough to read."""
+
+    def cut(step: Proof, depth: int) -> Proof:
+        return replace(step, premises=tuple(cut(premise, depth - 1) for premise in step.premises) if depth else ())
+
+    shorter = (cut(proof, depth) for depth in range(12, 0, -1))
+    return next((each for each in (proof, *shorter) if sum(1 for _ in each.walk()) <= MAX_STEPS), cut(proof, 1))

@@ -1,0 +1,178 @@
+"""One verdict as a problem, the idea, the solution and the conclusion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from symverify.core.proof import Phrase, Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.numeric.floats import approximate
+from symverify.solutions.blocks import Block, Directive, Paragraph, Picture, framed, listed, sentence
+from symverify.solutions.counterexamples import counterexample
+from symverify.solutions.displays import Line, display
+from symverify.solutions.illustrations import illustration
+from symverify.solutions.narration import Narrator
+from symverify.solutions.polish import abridged, polished
+from symverify.solutions.wording import Wording, hypotheses, rounded
+from symverify.syntax.tree import (
+    BINDERS,
+    COMPARISONS,
+    FUNCTIONS,
+    REALS,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    ordered,
+    substitute,
+)
+
+_SCALAR = {*FUNCTIONS, *COMPARISONS, *BINDERS, "and", "or", "num", "sym", "const", "add", "neg", "mul", "div", "pow"}
+_SCALAR |= {"derivative", "piecewise", "interval", "set", "tuple", "in"}
+# The first rule of a proof that is listed here gives its idea.
+_IDEAS = {
+    "algebra": "Bring both sides to the same form.",
+    "factor": "Factor the difference of the two sides.",
+    "squares": "Write the difference of the two sides as a sum of squares.",
+    "descent": "Find where the difference of the two sides is least, from the sign of its derivative.",
+    "concavity": "A concave function is least at an end of its interval.",
+    "cases": "Split into cases, in each of which the formula is simpler.",
+    "differentiate": "Differentiate, and simplify.",
+    "induction": "Use induction.",
+    "evaluate": "Find a closed form, and compare.",
+    "evaluation": "This is a matter of arithmetic.",
+    "signs": "The sign can be read off from the terms.",
+    "moments": "Reduce everything to moments, by the linearity of expectation.",
+    "expectation": "Reduce everything to moments, by the linearity of expectation.",
+    "instances": "Use what an infimum and a supremum are, at well chosen points.",
+    "chain": "Pass from one side to the other through the hypotheses, one bound at a time.",
+    "matrix algebra": "Multiply out, keeping the matrices in their order.",
+    "convex": "A convex function is least where its slope vanishes or points out of the region.",
+    "eigenvalue": "A quadratic form grows most slowly along the eigenvector of its least eigenvalue.",
+    "profile": "Minimize over one variable at a time.",
+    "slope": "Follow the sign of the derivative, and compare the places where the function turns or ends.",
+    "solver": "No short argument was found. The claim is decided by an exact solver.",
+    "enclosure": "No short argument was found. The claim is decided by interval arithmetic.",
+}
+_TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmetic with rigorous error bounds"}
+
+
+def problem(verdict: Verdict, stated: Facts = ()) -> Iterator[Block]:
+    """The question alone, less the hypotheses that are already `stated`."""
+    claim = verdict.claim
+    yield Paragraph(Phrase(), "Problem.")
+    if claim is None:
+        yield Paragraph(say("No answer was found to this question."))
+        return
+    wording = Wording((claim, *verdict.facts))
+    yield from suppositions([wording.term(fact) for fact in _bearing(verdict) if fact not in stated], claim)
+    if _asks_for_value(verdict):
+        yield from (Paragraph(say("Find")), display([Line(wording.term(claim.args[0]))]))
+    else:
+        yield Paragraph(say("Show that" if verdict.status == Status.PROVED else "Prove or disprove:"))
+        if verdict.status != Status.PROVED:
+            yield Directive("expect-false" if verdict.status == Status.REFUTED else "ignore")
+        yield display([Line(wording.term(claim))])
+    yield from _roots(wording)
+
+
+def _asks_for_value(verdict: Verdict) -> bool:
+    return verdict.value is not None and verdict.claim is not None and verdict.claim.op == "eq"
+
+
+def _bearing(verdict: Verdict) -> list[Node]:
+    """The hypotheses, less those on a letter that is only ever bound."""
+    claim = verdict.claim
+    dummies = {x for part in claim.walk() for x in part.bound} - claim.free if claim else set()
+    return [fact for fact in verdict.facts if not (fact.free and fact.free <= dummies and fact.op == "in")]
+
+
+def suppositions(facts: Sequence[Node], claim: Node | None = None) -> Iterator[Block]:
+    """Hypotheses in a sentence, and definitions in a display. The letters of a scalar claim are declared real."""
+    if claim is not None and all(node.ops <= _SCALAR for node in (claim, *facts)):
+        plain = ordered(x for x in claim.free if all(x not in fact.free for fact in facts) and "\\" not in x.name)
+        if plain:
+            yield Directive(
+                "assume", make("in", Node("tuple", tuple(plain), style="list") if plain[1:] else plain[0], REALS)
+            )
+            yield Paragraph(framed("Let ", listed(plain), " be real."))
+    yield from (Directive("assume", fact) for fact in facts)
+    definitions = [fact for fact in conjuncts(*facts) if fact.op == "define"]
+    if supposed := hypotheses([fact for fact in facts if fact.op != "define"]):
+        yield Paragraph(framed("Suppose that ", listed(supposed)))
+    if definitions:
+        yield from (Paragraph(say("Define")), display([Line(definition) for definition in definitions]))
+
+
+def _roots(wording: Wording) -> Iterator[Block]:
+    """Introduce the numbers that have a name and no closed form."""
+    for root, name in wording.roots.items():
+        body, x, low, high = root.args
+        equation = make("eq", substitute(body, {x: name}), 0)
+        yield from (Directive("assume", fact) for fact in (equation, make("ge", name, low), make("le", name, high)))
+        yield Paragraph(say("Here {} is the solution of {} near {}.", name, equation, rounded(approximate(root))))
+
+
+def solution(verdict: Verdict, narrator: Narrator, figures: bool) -> Iterator[Block]:
+    if verdict.claim is None or verdict.status == Status.UNDECIDED:
+        yield Paragraph(sentence(verdict.reason), "Not decided.")
+        return
+    wording = Wording((verdict.claim, *verdict.facts))
+    narrator.introduce(verdict.claim, *verdict.facts)
+    if verdict.status == Status.NUMERIC:
+        yield Paragraph(sentence(verdict.reason), "Numerical evidence, not a proof.")
+        if _asks_for_value(verdict):
+            yield from (Directive("ignore"), display([Line(make("approx", *wording.term(verdict.claim).args))]))
+        return
+    argument = list(_argument(verdict, wording, narrator))
+    conclusion = list(_conclusion(verdict, wording))
+    yield Paragraph(say(_idea(verdict)), "Idea.")
+    yield Paragraph(Phrase(), "Solution.")
+    yield from (*_roots(wording), *argument, *conclusion)
+    if figures and (figure := illustration(verdict)) is not None:
+        yield Picture(figure)
+
+
+def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
+    if verdict.proof is None or verdict.status == Status.REFUTED:
+        yield from counterexample(verdict, wording)
+        return
+    whole = polished(verdict.proof, verdict.facts)
+    short = abridged(whole)
+    stated = short.statement == verdict.claim
+    if _asks_for_value(verdict) and short.rule == "cases":
+        stated = False
+    yield from narrator.solution(wording.proof(short), stated)
+    if short != whole:
+        yield Paragraph(say("The routine checks behind these steps were made, and are left out here."))
+
+
+def _idea(verdict: Verdict) -> str:
+    if verdict.status == Status.REFUTED or verdict.proof is None:
+        return (
+            "One counterexample is enough to disprove it." if verdict.status == Status.REFUTED else "Compute directly."
+        )
+    rules = ("slope" if _is_slope(step) else step.rule for step in verdict.proof.walk())
+    return next((_IDEAS[rule] for rule in rules if rule in _IDEAS), "Work from the definitions.")
+
+
+def _is_slope(step: Proof) -> bool:
+    return step.rule == "monotone" and "derivative" in step.statement.ops
+
+
+def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
+    if verdict.status == Status.REFUTED:
+        fault = "false" if verdict.undefined is None else "not even defined at that point, so it cannot hold as stated"
+        yield Paragraph(say(f"The statement is {fault}."), "Conclusion.")
+        return
+    if verdict.claim is not None and _asks_for_value(verdict):
+        yield Paragraph(say("The answer is"), "Conclusion.")
+        yield display([Line(wording.term(verdict.claim))])
+    else:
+        yield Paragraph(
+            say("The statement holds" + " under the hypotheses given" * bool(verdict.facts) + "."), "Conclusion."
+        )
+    if verdict.proof is not None and verdict.proof.trusted:
+        trusted = [say("{}", _TOOLS.get(name, name)) for name in verdict.proof.trusted]
+        yield Paragraph(framed("Beyond the steps shown, this rests on ", listed(trusted)))

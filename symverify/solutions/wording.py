@@ -1,0 +1,128 @@
+"""The prover's terms in the author's notation: the order that was typed, decimals, and bounds as chains."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symverify.core.algebra import canonical
+from symverify.core.proof import Phrase, Proof
+from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make
+
+_TURNED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
+_PLACES = 6
+
+
+def size(node: Node) -> int:
+    return sum(1 for _ in node.walk())
+
+
+class Wording:
+    """`roots` collects a name for each number that is known only as the zero of a function."""
+
+    def __init__(self, written: Sequence[Node]) -> None:
+        self.written = written
+        parts = [part for node in written for part in node.walk()]
+        self.decimal = any(part.op == "num" and "." in part.style for part in parts)
+        sums = [part for part in parts if part.op == "add" and size(part) < 40 and "transpose" not in part.ops]
+        self.orders = {tidy: part for part in reversed(sums) if _is_reordering(part, tidy := canonical(part))}
+        self.roots: dict[Node, Node] = {}
+
+    def term(self, node: Node) -> Node:
+        if node.op == "zero":
+            return self.roots.setdefault(node, fresh("r", *self.written, *self.roots.values()))
+        if node.op == "num":
+            return in_decimals(node) if self.decimal and not node.style else node
+        node = self.orders.get(node, node)
+        if node.op == "pow" and node.args[1].op == "num":
+            return node.with_args((self.term(node.args[0]), node.args[1]))
+        node = node.map(self.term)
+        if node.op in CONDITIONED_BINDERS:
+            bounds = bounded(conjuncts(node.args[2]))
+            return node.with_args(
+                (*node.args[:2], Node("and", bounds) if bounds[1:] else bounds[0] if bounds else node.args[2])
+            )
+        return node
+
+    def phrase(self, phrase: Phrase) -> Phrase:
+        return Phrase(
+            phrase.template, tuple(term if isinstance(term, str) else self.term(term) for term in phrase.terms)
+        )
+
+    def proof(self, proof: Proof) -> Proof:
+        return replace(
+            proof,
+            statement=self.term(proof.statement),
+            reason=self.phrase(proof.reason),
+            premises=tuple(map(self.proof, proof.premises)),
+            given=tuple(map(self.term, proof.given)),
+        )
+
+
+def _is_reordering(written: Node, tidy: Node) -> bool:
+    def letters(node: Node) -> Counter[Node]:
+        return Counter(part for part in node.walk() if part.op == "sym")
+
+    return tidy.op == "add" and len(tidy.args) == len(written.args) and letters(tidy) == letters(written)
+
+
+def in_decimals(number: Node) -> Node:
+    """The same number, to be printed as a decimal if that is exact and short."""
+    scaled = abs(number.value) * 10**_PLACES
+    if number.value.denominator == 1 or scaled.denominator != 1 or scaled > 10**15:
+        return number
+    whole, part = divmod(scaled.numerator, 10**_PLACES)
+    return Node("num", value=number.value, style=f"{whole}.{part:0{_PLACES}}".rstrip("0"))
+
+
+def rounded(value: float) -> Node:
+    """Five significant digits."""
+    digits, _, exponent = f"{value:.5g}".partition("e")
+    mantissa = Node("num", value=Fraction(digits), style=digits)
+    return Node("mul", (mantissa, make("pow", 10, int(exponent))), style="times") if exponent else mantissa
+
+
+def bounded(facts: Iterable[Node]) -> Facts:
+    """The facts with each lower bound joined to an upper one: `0 < x < 1`."""
+    found: list[Node] = []
+    for fact in dict.fromkeys(facts):
+        partner = next((other for other in found if _opposed(fact, other)), None)
+        if partner is None:
+            found.append(fact)
+            continue
+        low, high = (fact, partner) if fact.op in ("gt", "ge") else (partner, fact)
+        found[found.index(partner)] = Node("and", (make(_TURNED[low.op], *reversed(low.args)), high), style="chain")
+    return tuple(found)
+
+
+def _opposed(one: Node, other: Node) -> bool:
+    if one.op not in _TURNED or other.op not in _TURNED or one.op[0] == other.op[0]:
+        return False
+    return one.args[0] == other.args[0] and bool(one.args[0].free)
+
+
+def hypotheses(facts: Sequence[Node]) -> Facts:
+    """As a person lists them: `a, b > 0`, and nothing about being real where more is said."""
+    parts = [part for fact in facts for part in ((fact,) if fact.style == "chain" else conjuncts(fact))]
+    limited = {side for part in conjuncts(*parts) if part.op in _TURNED for side in part.args}
+    merged: list[Node] = []
+    for fact in bounded(part for part in parts if not (part.args[1:] == (REALS,) and part.args[0] in limited)):
+        alike = next((other for other in merged if _says_the_same(fact, other)), None)
+        if alike is None:
+            merged.append(fact)
+        else:
+            subjects = alike.args[0].args or alike.args[:1]
+            merged[merged.index(alike)] = fact.with_args(
+                (Node("tuple", (*subjects, fact.args[0]), style="list"), fact.args[1])
+            )
+    return tuple(merged)
+
+
+def _says_the_same(fact: Node, other: Node) -> bool:
+    if fact.op != other.op or fact.op not in ("in", *_TURNED) or fact.args[1] != other.args[1]:
+        return False
+    return fact.args[0].op == "sym" and all(
+        each.op == "sym" for each in (other.args[0].args if other.args[0].style == "list" else other.args[:1])
+    )
