@@ -16,6 +16,7 @@ from symverify.syntax.tree import COMPARISONS, FALSE, ONE, Facts, Node, all_of, 
 
 _ROUNDS = 4
 _SECONDS = 0.6
+_GLANCE = 0.01
 _LONGEST_CHAIN = 8
 _RESTS_ON = "Z3, on instances of the definitions of infimum and supremum"
 
@@ -27,29 +28,45 @@ class Argument:
         self.claim = claim
         told = tuple(as_hypothesis(hypothesis, language) for hypothesis in hypotheses)
         self._instances = Instances(language, told, denial(as_goal(language.formula(claim), language)), claim)
-        self._solver = Solver()
-        self._rounds = 0
+        self._linear = Solver(linear=True)
+        self._rounds: list[list[Instance]] = []
 
     def proof(self, rounds: int = _ROUNDS) -> Proof | None:
-        instances = self._instances
-        while self._rounds < rounds and (instances.grow() or not self._rounds):
-            self._rounds += 1
-            known = {item.formula: item for item in reversed(instances.found)}
-            formulas = [instances.doubt, *reversed(known)]
-            if self._solver.check(formulas, _SECONDS) == "unsat":
-                core = self._solver.core(formulas)
-                if self._solver.check(formulas[1:], _SECONDS / 4) == "unsat":
-                    raise InputError("the assumptions contradict each other")
-                return self._written([known[formula] for formula in core if formula != instances.doubt])
+        """By linear arithmetic, from so many rounds of instances."""
+        while len(self._rounds) < rounds and (self._instances.grow() or not self._rounds):
+            self._rounds.append(list(self._instances.found))
+            if proof := self._from(self._rounds[-1], self._linear):
+                return proof
         return None
 
-    def _written(self, core: list[Instance]) -> Proof:
+    def nonlinear_proof(self) -> Proof | None:
+        """From the first two of the rounds so far."""
+        if self._linear.is_exact:
+            return None
+        return next(filter(None, (self._from(found, Solver()) for found in self._rounds[:2])), None)
+
+    def _from(self, found: list[Instance], solver: Solver) -> Proof | None:
+        known = {item.formula: item for item in reversed(found)}
+        formulas = [self._instances.doubt, *reversed(known)]
+        if solver.check(formulas, _SECONDS) != "unsat":
+            return None
+        core = [formula for formula in solver.core(formulas) if formula in known]
+        if "unsat" in (self._linear.check(formulas[1:], _SECONDS), solver.check(core, _GLANCE)):
+            raise InputError("the assumptions contradict each other")
+        return self._written([known[formula] for formula in core], formulas[1:], solver)
+
+    def _written(self, core: list[Instance], known: list[Node], solver: Solver) -> Proof:
+        # A reader is shown the main case, in which each region has points and each bound is finite.
+        proper = [make(op, extremum) for extremum in self._instances.extrema for op in ("nonempty", "bounded")]
+        proper = proper if self._linear.check([*known, *proper], _GLANCE) != "unsat" else []
         needed = [item.formula for item in core]
         for item in reversed(core):
             others = [formula for formula in needed if formula != item.formula]
-            if item.reason and self._solver.check([self._instances.doubt, *others], 0.02) == "unsat":
+            rest = [self._instances.doubt, *proper, *others]
+            if item.reason and solver.check(rest, _GLANCE) == "unsat":
                 needed = others
-        steps = [step for item in core if item.formula in needed and (step := self._step(item, needed))]
+        shown = [item for item in core if item.reason and item.formula in needed]
+        steps = [step for item in shown if (step := self._step(item, [*known, *proper]))]
         if (chain := _chain(self.claim, steps, self._instances.delta)) is not None:
             ending = " This holds for every {} > 0." if self._instances.delta in chain[0].free else ""
             reason = say(f"Each link uses one of the bounds above.{ending}", *[self._instances.delta][: bool(ending)])
@@ -60,7 +77,7 @@ class Argument:
         """The instance as a reader would see it: without the cases that cannot arise."""
         cases = [item.escape, item.statement]
         cases = [case for part in cases for case in (part.args if part.op == "or" else (part,)) if case != FALSE]
-        while len(cases) > 1 and self._solver.check([*known, cases[0]], 0.02) == "unsat":
+        while len(cases) > 1 and self._linear.check([*known, cases[0]], _GLANCE) == "unsat":
             cases.pop(0)
         hidden = {*PREDICATES, "forall"}
         shown = [part for part in conjuncts(cases[-1]) if part.ops.isdisjoint(hidden)]

@@ -90,11 +90,14 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
         return proved(proof)
     strays = list(_strays(claim, facts, language))
     refuting = refuting and len(hypotheses) == len(facts) and not _mixes_ranges(claim, facts, language)
-    for rounds, universes in ((2, UNIVERSES[:1]), (4, UNIVERSES[1:2]), (4, UNIVERSES[2:])):
+    attempts = (lambda: argument.proof(2), argument.nonlinear_proof, argument.proof)
+    for universes, attempt in zip((UNIVERSES[:1], UNIVERSES[1:2], ()), attempts, strict=True):
         if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
             return verdict
-        if proof := argument.proof(rounds):
+        if proof := attempt():
             return proved(proof)
+    if refuting and (verdict := _refuted(claim, (*facts, *strays), UNIVERSES[2:])) is not None:
+        return verdict
     conditions = list(dict.fromkeys([*strays, *_provisos(claim, facts, language)]))
     if conditions and _provable(claim, (*facts, *conditions)):
         for condition in list(conditions):
@@ -142,7 +145,8 @@ def _on_the_line(claim: Node, facts: Facts) -> tuple[Node, Facts]:
 def _provable(claim: Node, facts: Facts) -> bool:
     language = Language(claim, facts)
     try:
-        return Argument(claim, _hypotheses(facts, language), language).proof() is not None
+        argument = Argument(claim, _hypotheses(facts, language), language)
+        return (argument.proof() or argument.nonlinear_proof()) is not None
     except InputError:
         return False
 

@@ -32,6 +32,8 @@ BOUND_OF = {"inf": "inf", "sup": "sup", "min_over": "inf", "max_over": "sup"}
 QUANTIFIERS = ("forall", "exists")
 PREDICATES = ("nonempty", "bounded", "attained")
 EMPTY = make("set")
+# The name of the `forall` that keeps the values of a function in its codomain.
+RANGE = "range"
 _SET_OPERATORS = ("set", "setof", "union", "intersection", "setminus", "interval", "argmin", "argmax")
 
 
@@ -62,8 +64,8 @@ def on_literals(formula: Node, change: Callable[[Node], Node]) -> Node:
         return change(formula)
     body, x, condition = formula.args
     if op == "exists":
-        return make(op, on_literals(body, change), x, on_literals(condition, change))
-    return make(op, on_literals(body, change), x, denial(on_literals(denial(condition), change)))
+        return formula.with_args([on_literals(body, change), x, on_literals(condition, change)])
+    return formula.with_args([on_literals(body, change), x, denial(on_literals(denial(condition), change))])
 
 
 def instance(binder: Node, points: Iterable[Node]) -> tuple[Node, Node]:
@@ -106,7 +108,9 @@ class Language:
 
     def __init__(self, claim: Node, facts: Facts) -> None:
         parts = [part for formula in (claim, *facts) for part in formula.walk()]
-        self.domains = {part.args[0]: _factors(part.args[1]) for part in parts if part.op == "maps"}
+        self.domains = {fact.args[0]: _factors(fact.args[1]) for fact in facts if fact.op == "maps"}
+        self.codomains = {fact.args[0]: fact.args[2] for fact in facts if fact.op == "maps"}
+        self.inhabited = {part for head in self.codomains for part in self.domains[head] if part.op in ("sym", "index")}
         self.sets = {part.args[1] for part in parts if part.op in ("in", "notin")}
         self.sets |= {side for part in parts if part.op == "subset" for side in part.args}
         self.sets |= {factor for domain in self.domains.values() for factor in domain}
@@ -272,7 +276,7 @@ class Language:
         variables = points[0] if len(points) == 1 else make("tuple", *points)
         values = self.member(make("call", function, *points), codomain)
         inhabited = [make("exists", TRUE, x, part) for x, part in zip(points, inside, strict=True) if part.op == "in"]
-        return all_of([*inhabited, make("forall", values, variables, all_of(inside))])
+        return all_of([*inhabited, make("forall", values, variables, all_of(inside), name=RANGE)])
 
 
 def _factors(domain: Node) -> tuple[Node, ...]:

@@ -11,15 +11,18 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical, factors, mul
 from symverify.core.logic import negation
 from symverify.core.proof import Phrase, say
+from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.formulas import (
     BOUND_OF,
+    PREDICATES,
+    RANGE,
     Language,
     denial,
     identity,
     instance,
     slots,
 )
-from symverify.stats.classes.powers import as_power, power_laws
+from symverify.stats.classes.powers import as_power, power_laws, product_laws
 from symverify.syntax.tree import (
     COMPARISONS,
     FALSE,
@@ -65,11 +68,12 @@ class Instances:
         self._points: dict[Node, Node] = {}
         self.delta = self._fresh("delta")
         self.doubt = self._ground(doubt)
+        self._doubted = set(self._seen)
         for hypothesis in hypotheses:
             self._add(TRUE, hypothesis, say("By hypothesis."))
         # What is chosen later may depend on delta, so delta must not depend on it.
         self._early = frozenset().union(*[part.free for part in self._seen])
-        self._add(TRUE, make("gt", self.delta, 0))
+        self._add(TRUE, all_of([make("gt", self.delta, 0), make("lt", _MARGIN * self.delta, 1)]))
 
     def _fresh(self, stem: str) -> Node:
         self._names.append(fresh(stem, *self._names))
@@ -82,6 +86,8 @@ class Instances:
 
     def _add(self, guard: Node, statement: Node, reason: Phrase | None = None, source: Node = TRUE) -> None:
         """`source` is the universal formula of which this is an instance."""
+        if statement == TRUE:
+            return
         escape = any_of([negation(source), self._ground(denial(guard))])
         self.found += [Instance(escape, part, reason) for part in conjuncts(self._ground(statement))]
 
@@ -132,12 +138,23 @@ class Instances:
         points = [point for key, point in self._points.items() if self._sort(key) == sort]
         return list(dict.fromkeys([*points, *_compared(binder, x, ("eq",))]))
 
+    def _places(self, binder: Node) -> list[tuple[Node, ...]]:
+        if binder.name != RANGE:
+            return list(product(*[self._candidates(binder, x) for x in binder.bound]))
+        heads = {part.args[0] for part in binder.args[0].walk() if part.op == "call" and part.args[1:] == binder.bound}
+        calls = [node for node in self._seen if node.op == "call" and node.args[0] in heads]
+        return [call.args[1:] for call in calls if len(call.args) == len(binder.bound) + 1]
+
+    @property
+    def extrema(self) -> list[Node]:
+        return [binder for binder in self._binders.values() if binder.op != "forall"]
+
     def grow(self) -> bool:
         """One more round. False if there is nothing to add."""
         before = len(self.found)
         self._choose_witnesses()
-        for binder in list(self._binders.values()):
-            for points in product(*[self._candidates(binder, x) for x in binder.bound]):
+        for binder in sorted(self._binders.values(), key=lambda binder: binder.name == RANGE):
+            for points in self._places(binder):
                 if len(self.found) < MAX_INSTANCES and self._new(binder, points):
                     self._instantiate(binder, points)
         self._relate_powers()
@@ -153,18 +170,20 @@ class Instances:
             return
         lower = BOUND_OF[binder.op] == "inf"
         reason = "An infimum is a lower bound, also at {}." if lower else "A supremum is an upper bound, also at {}."
-        self._add(inside, make("nonempty", binder))
-        bounded = all_of([inside, make("bounded", binder)])
+        self._add(inside, predicate("nonempty", binder, self.language))
+        bounded = all_of([inside, predicate("bounded", binder, self.language)])
         self._add(bounded, make("le", binder, body) if lower else make("le", body, binder), say(reason, where))
-        self._add(all_of([bounded, make("eq", binder, body)]), make("attained", binder))
+        if "attained" in self.doubt.ops:
+            self._add(all_of([bounded, make("eq", binder, body)]), make("attained", binder))
 
     def _choose_witnesses(self) -> None:
-        new = [binder for binder in self._binders.values() if binder.op != "forall" and self._new(binder)]
+        new = [binder for binder in self.extrema if self._new(binder)]
         if not new:
             return
         huge = self._fresh("Omega")
-        for size in dict.fromkeys([_MARGIN, *self._sizes()]):
-            self.found.append(Instance(FALSE, make("gt", huge, _MARGIN * make("abs", size))))
+        if any(predicate("bounded", binder, self.language) != TRUE for binder in new):
+            for size in dict.fromkeys([_MARGIN, *self._sizes()]):
+                self.found.append(Instance(FALSE, make("gt", huge, _MARGIN * make("abs", size))))
         for binder in new:
             self._choose_witness(binder, huge)
 
@@ -187,7 +206,8 @@ class Instances:
     def _choose_witness(self, binder: Node, huge: Node) -> None:
         points = [self._fresh(x.name) for x in binder.bound]
         body, inside = instance(binder, points)
-        nonempty, bounded, attained = (make(op, binder) for op in ("nonempty", "bounded", "attained"))
+        nonempty, bounded, attained = (predicate(op, binder, self.language) for op in PREDICATES)
+        self._add(TRUE, all_of(make(op, binder) for op in PREDICATES if predicate(op, binder, self.language) == TRUE))
         lower = BOUND_OF[binder.op] == "inf"
         where = points[0] if len(points) == 1 else make("tuple", *points)
         near = make("le", body, binder + self.delta) if lower else make("le", binder - self.delta, body)
@@ -196,10 +216,11 @@ class Instances:
         self._add(all_of([nonempty, bounded]), near, reason)
         self._add(attained, all_of([nonempty, bounded]))
         self._add(attained, make("eq", body, binder), say("The value {} is attained, at {} say.", binder, where))
-        self._add(denial(bounded), all_of([nonempty, make("lt", body, -huge) if lower else make("gt", body, huge)]))
+        if bounded != TRUE:
+            self._add(denial(bounded), all_of([nonempty, make("lt", body, -huge) if lower else make("gt", body, huge)]))
         if all(self._finitely_many(x, binder) for x in binder.bound):
             self._add(nonempty, attained)
-        if len(binder.bound) == 1:
+        if len(binder.bound) == 1 and nonempty != TRUE:
             ends = _compared(binder, binder.bound[0], tuple(COMPARISONS))
             middles = [(a + b) / 2 for a in ends for b in ends if a != b]
             for point in (num(1), *ends, *middles, *[end + step for end in ends for step in (1, -1)]):
@@ -218,9 +239,11 @@ class Instances:
     def _relate_powers(self) -> None:
         powers = [power for node in self._seen if (power := as_power(node))]
         roots = [power for power in powers if power[0].free <= self.written.free]
-        for law in power_laws(powers, roots):
+        products = [node for node in self._seen if node.op == "mul"]
+        written = [node for node in products if node in self._doubted]
+        for law in (*power_laws(powers, roots), *product_laws(products, written)):
             if self._new(law):
-                self.found.append(Instance(denial(law.args[0]), law.args[1], say("A law of powers.")))
+                self.found.append(Instance(denial(law.args[0]), law.args[1], say("A law of powers and products.")))
 
     def _relate_equals(self) -> None:
         """Where two points may be equal, so are the values of each function at them."""
@@ -245,7 +268,7 @@ class Instances:
         """The comparisons whose margin delta must not use up."""
         yield from _literals(self.doubt, COMPARISONS)
         for item in self.found:
-            if item.reason or (item.statement.op == "attained" and "attained" in self.doubt.ops):
+            if item.reason or item.statement.op == "attained":
                 yield from _literals(item.statement, ("lt", "gt", "ne"))
                 yield from _literals(item.escape, ("ne",))
 

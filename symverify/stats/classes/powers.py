@@ -1,10 +1,10 @@
-"""Facts about powers with symbolic or fractional exponents, which Z3 knows only as unknown numbers."""
+"""Facts about powers and products, which linear arithmetic knows only as unknown numbers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import permutations, product
 
-from symverify.core.algebra import canonical, is_whole
-from symverify.syntax.tree import HALF, Node, all_of, make
+from symverify.core.algebra import canonical, factors, is_whole, mul, power, split_power
+from symverify.syntax.tree import HALF, MINUS_ONE, Node, all_of, make
 
 
 def as_power(node: Node) -> tuple[Node, Node] | None:
@@ -36,9 +36,21 @@ def _against_root(x: Node, f: Node, y: Node, e: Node) -> Iterator[Node]:
         yield _when(proper, _same_order(x, y, x**f, y**e))
     inverse = canonical(1 / e)
     if is_whole(gap := canonical(f - inverse)):
-        yield _when(proper, _same_order(x, y**e, x**inverse, y))
+        # With the denominator multiplied across, Z3 needs only linear arithmetic.
+        bottom = mul(*[power(part, MINUS_ONE) for part in factors(canonical(y)) if split_power(part)[1].value < 0])
+        cleared = _same_order(x, y**e, mul(bottom, power(canonical(x), inverse)), mul(bottom, canonical(y)))
+        yield _when([*proper, make("gt", bottom, 0)], cleared)
         if gap.value:
             yield _when([make("gt", x, 0), make("gt", e, 0)], make("eq", x**f, x**inverse * x**gap))
+
+
+def product_laws(products: Sequence[Node], written: Sequence[Node]) -> Iterator[Node]:
+    """A positive factor keeps the order, for each product against one that the claim has."""
+    for first, second in product(map(canonical, products), map(canonical, written)):
+        shared = [part for part in factors(first) if part in factors(second) and part.free]
+        if shared and first != second:
+            a, b = (mul(*[part for part in factors(whole) if part not in shared]) for whole in (first, second))
+            yield _when([make("gt", mul(*shared), 0)], _same_order(a, b, first, second))
 
 
 def _same_order(a: Node, b: Node, c: Node, d: Node) -> Node:

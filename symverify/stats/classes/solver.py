@@ -4,23 +4,26 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import add, canonical, scale, split_coefficient, terms
 from symverify.core.budget import remaining
+from symverify.prover.normal import expand
 from symverify.prover.region import Region
 from symverify.prover.smt import Encoder
 from symverify.stats.classes.formulas import PREDICATES, identity
 from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FUNCTIONS, INTEGERS, Node, make, sym
 
-ARITHMETIC = {"num", "sym", "const", "add", "neg", "mul", "div", "pow", "piecewise", "indicator", *FUNCTIONS}
+_PIECEWISE_LINEAR = {"num", "sym", "const", "add", "neg", "piecewise", "indicator", "abs", "min", "max"}
+ARITHMETIC = _PIECEWISE_LINEAR | {"mul", "div", "pow", *FUNCTIONS}
 
 
 class Solver:
-    """Each term or literal that is not arithmetic is an unknown of its own."""
+    """Each term or literal that is not arithmetic is an unknown of its own; if `linear`, so is each product."""
 
-    def __init__(self, *, integers: bool = False) -> None:
+    def __init__(self, *, linear: bool = False, integers: bool = False) -> None:
         import z3
 
         self._z3, self._solver = z3, z3.SimpleSolver()
+        self._linear, self.is_exact = linear, True
         self._encoder = Encoder(Region.of(()), integers=integers)
         self._abstracted: dict[Node, Node] = {}
         self._unknowns: dict[Node, Node] = {}
@@ -36,10 +39,19 @@ class Solver:
                 result = self._unknown(node)
             elif not literal and (node.op in ARITHMETIC or node.op in COMPARISONS | CONNECTIVES or node.op == "in"):
                 result = node.map(self._abstract)
+                if self._linear and node.op in ARITHMETIC - _PIECEWISE_LINEAR:
+                    result = add(*map(self._monomial, terms(expand(result) if node.op == "mul" else canonical(result))))
             else:
                 result = make("holds", self._unknown(node)) if literal else self._unknown(node)
             self._abstracted[node] = result
         return self._abstracted[node]
+
+    def _monomial(self, term: Node) -> Node:
+        weight, rest = split_coefficient(term)
+        if rest.op in _PIECEWISE_LINEAR:
+            return term
+        self.is_exact = False
+        return scale(weight, self._unknown(rest))
 
     def _unknown(self, node: Node) -> Node:
         return self._unknowns.setdefault(identity(node), sym(f"#u{len(self._unknowns)}"))

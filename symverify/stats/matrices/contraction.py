@@ -92,6 +92,11 @@ def summed(algebra: Algebra, value: Node, i: Node, count: Node) -> Node:
         legs.sort(key=lambda pair: ("#p" in repr(algebra.spelled(pair[1])), order(pair[0])))
         for _, atom in legs[-2:]:
             moving.remove(atom)
+        if not legs and (loop := next((x for x in moving if _loop(algebra, x, basis, i)), None)):
+            moving.remove(loop)
+            word = _loop(algebra, loop, basis, i) + (_diagonal(algebra, mul(*moving), i, count) if moving else "")
+            total.append(mul(fixed, algebra.trace(algebra.word(word))))
+            continue
         first, second = [flipped(ones), flipped(ones), *[leg for leg, _ in legs]][-2:]
         middle = _diagonal(algebra, mul(*moving), i, count) if moving else ""
         total.append(mul(fixed, algebra.word(first + middle + flipped(second)).value))
@@ -104,6 +109,13 @@ def _leg(algebra: Algebra, atom: Node, basis: str, i: Node) -> str:
     word = word if word.endswith(basis) else flipped(word)
     plain = word.endswith(basis) and not any(i in algebra.letters[ord(letter)].free for letter in word[:-1])
     return word[:-1] if plain else ""
+
+
+def _loop(algebra: Algebra, atom: Node, basis: str, i: Node) -> str:
+    """The matrix M, if the atom is e_i' M e_i and M does not depend on i."""
+    word = algebra.words.get(atom, "")
+    closed = word.startswith(flipped(basis)) and word.endswith(basis)
+    return word[1:-1] if closed and not any(i in algebra.letters[ord(letter)].free for letter in word[1:-1]) else ""
 
 
 def _diagonal(algebra: Algebra, entry: Node, i: Node, count: Node) -> str:

@@ -44,7 +44,8 @@ def decide(claim: Node, facts: Facts) -> Verdict:
 
 def _decide(problem: Problem) -> Verdict:
     if problem.merged:
-        return _refuted(problem, range(8)) or undecided("The sizes of the matrices do not fit.")
+        verdict = _refuted(problem, range(8))
+        return undecided("The sizes of the matrices do not fit.") if verdict is None else verdict
     if not problem.sizes and "matrix" in problem.claim.ops:
         return _by_entries(problem)
     gap = None

@@ -46,7 +46,7 @@ class Inverses:
                     needs[make("ne", p.value, 0)] = None
                 else:
                     self.doubts[has(x, INVERTIBLE)] = None
-            self.qualities.stated[INVERTIBLE].append(x)
+            self.qualities.state(has(x, INVERTIBLE))
         return self._inverse(p)
 
     def _inverse(self, p: Polynomial) -> Polynomial:

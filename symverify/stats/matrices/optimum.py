@@ -1,7 +1,7 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
-from symverify.stats.matrices.typed import DEFINITE, SEMIDEFINITE, Unsupported, has, shape, written, zeros
-from symverify.syntax.tree import Node, all_of, make
+from symverify.stats.matrices.typed import DEFINITE, SEMIDEFINITE, Unsupported, block, has, shape, written, zeros
+from symverify.syntax.tree import ZERO, Node, all_of, conjuncts, make, substitute, sym
 
 _LINEAR = ("add", "neg", "transpose", "trace", "sum", "E", "entry")
 
@@ -40,3 +40,28 @@ def optimum(op: str, body: Node, x: Node) -> Node:
     point = -(make("inverse", hessian) * make("evaluated", gradient, x, zeros(shape(x))))
     value = point if op in ("argmin", "argmax") else make("evaluated", body, x, point)
     return make("provided", value, has(hessian, DEFINITE))
+
+
+def as_definiteness(fact: Node) -> Node:
+    """That a quadratic form in v is positive for all v is a property of its Hessian. Any other formula stays."""
+    if fact.op != "forall" or fact.args[1].op != "block" or fact.args[0].op not in ("le", "lt", "ge", "gt"):
+        return fact
+    body, v, region = fact.args
+    larger, smaller = body.args if body.op in ("ge", "gt") else body.args[::-1]
+    strict, nonzero = body.op in ("lt", "gt"), conjuncts(region) == (make("ne", v, zeros(shape(v))),)
+    if not (nonzero or (not strict and not conjuncts(region))) or _exact_degree(larger - smaller, v) != 2:
+        return fact
+    own = block(sym(f"#{v.args[0].name}"), shape(v))
+    hessian = _derivatives("inf", substitute(larger - smaller, {v: own}), own)[1]
+    return has(hessian, DEFINITE if strict else SEMIDEFINITE)
+
+
+def _exact_degree(node: Node, v: Node) -> int:
+    """1 or 2 if the term is a linear or a quadratic form in v; more than 2 if it is mixed."""
+    if node.op in ("add", "neg"):
+        degrees = {_exact_degree(part, v) for part in node.args if part not in (ZERO, -ZERO)}
+        return degrees.pop() if len(degrees) == 1 else 3
+    if node.op in ("mul", "inner", "transpose"):
+        return sum(_exact_degree(part, v) for part in node.args)
+    plain = node.op == "pow" and node.args[0].args == (v,)
+    return degree(node, {v}) if plain or node == v or v not in node.walk() else 3

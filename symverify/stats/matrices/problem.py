@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
+from symverify.stats.matrices.optimum import as_definiteness
 from symverify.stats.matrices.readings import Reading, may_be_related, readings
 from symverify.stats.matrices.shapes import Mismatch, Typing, sizes, special
 from symverify.stats.matrices.typed import (
@@ -186,7 +187,9 @@ def _outside_moments(node: Node) -> Iterator[Node]:
 def _problem(reading: Reading, complete: bool, random: set[Node], finite: list[Node]) -> Problem:
     *facts, claim = reading.formulas
     complete = complete and not may_be_related(reading.formulas) and "call" not in all_of(reading.formulas).ops
-    problem = Problem(claim, conjuncts(*facts, *reading.merged), complete, bool(reading.merged), reading.narrow)
+    problem = Problem(
+        claim, conjuncts(*map(as_definiteness, facts), *reading.merged), complete, bool(reading.merged), reading.narrow
+    )
     if not all_of(reading.formulas).ops.isdisjoint(("E", "Cov", "normal")):
         _gather_laws(problem, random, finite)
     counts = [part for size in problem.sizes for part in (make("in", size, INTEGERS), make("ge", size, 1))]

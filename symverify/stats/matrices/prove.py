@@ -24,6 +24,7 @@ from symverify.stats.matrices.typed import (
     SEMIDEFINITE,
     Shape,
     Unsupported,
+    first_moments,
     has,
     shape,
     symbols,
@@ -60,19 +61,18 @@ class Prover:
                     algebra.region = algebra.region.given(normalizer.formula(fact))
                     self._scalar_facts.append(fact)
         # A hypothesis is defined, so what it needs is granted.
-        for doubt in self._inverses.doubts:
-            self._qualities.stated[doubt.name].append(doubt.args[0])
+        for doubt in list(self._inverses.doubts):
+            self._qualities.state(doubt)
         algebra.region = algebra.region.given(*normalizer.needs)
         for record in (self._inverses.doubts, normalizer.needs, normalizer.moments, normalizer.known):
             record.clear()
 
     def _learn_quality(self, fact: Node) -> None:
         x, normalizer = fact.args[0], self.normalizer
-        normalizer.polynomial(x)
-        self._qualities.stated[fact.name].append(x)
+        self._qualities.state(fact)
         if fact.name == DIAGONAL:
             self.algebra.relate(normalizer.polynomial(transposed(x) - x))
-            for other in self._qualities.stated[DIAGONAL]:
+            for other in list(self._qualities.stated[DIAGONAL]):
                 if shape(other) == shape(x):
                     self.algebra.relate(normalizer.polynomial(x * other - other * x))
 
@@ -216,8 +216,7 @@ class Prover:
             return None
         if degree(x, random) > 1 or any(y in laws for part in (mean, spread) for y in symbols(part)):
             return None
-        moments = [make("eq", make("E", x), mean), make("eq", make("Cov", x, x), spread)]
-        steps = [self._goal(moment, thorough) for moment in moments]
+        steps = [self._goal(moment, thorough) for moment in first_moments(goal)]
         reason = say("An affine function of a Gaussian vector is Gaussian, with this mean and covariance.")
         claim = make("sim", written(x), make("law", written(mean), written(spread), name="Normal"))
         return Proof("gaussian", claim, reason, tuple(filter(None, steps))) if all(steps) else None
@@ -266,8 +265,6 @@ def _urgency(fact: Node) -> tuple[bool, int, int]:
 def _restated(fact: Node) -> Iterator[Node]:
     """The hypothesis, and the property that it amounts to."""
     yield fact
-    if fact.op == "forall":
-        yield from _as_definiteness(fact)
     for side, other in (fact.args, fact.args[::-1]) if fact.op in ("eq", "ne", "lt", "gt") else ():
         if side.op == "rank" and fact.op == "eq":
             x = side.args[0]
@@ -278,21 +275,3 @@ def _restated(fact: Node) -> Iterator[Node]:
             and canonical(fact.with_args(ZERO if a is side else a for a in fact.args)) == FALSE
         ):
             yield has(side.args[0], INVERTIBLE)
-
-
-def _as_definiteness(fact: Node) -> Iterator[Node]:
-    """v'Av >= 0 for all v, or > 0 for all v other than 0, speaks of the symmetric part of A."""
-    body, v, region = fact.args
-    if body.op in ("le", "lt"):
-        body = make("ge" if body.op == "le" else "gt", *body.args[::-1])
-    nonzero = region.op == "ne" and region.args[0] == v and region.args[1].op == "zeros"
-    if body.op in ("ge", "gt") and v.op == "block" and (nonzero or not conjuncts(region)):
-        form = body.args[0] - body.args[1]
-        if degree(form, {v}) <= 2:
-            hessian = make("grad", make("grad", form, v, name="gradient"), v, name="gradient")
-            # With terms of lower degree, a positive quadratic may have a singular Hessian.
-            strict = (
-                body.op == "gt" and body.args[1] == ZERO and body.args[0].op == "mul" and len(body.args[0].args) > 2
-            )
-            strict = strict and (body.args[0].args[0], body.args[0].args[-1]) == (transposed(v), v)
-            yield has(make("evaluated", hessian, v, make("zeros", *shape(v))), DEFINITE if strict else SEMIDEFINITE)

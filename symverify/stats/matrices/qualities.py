@@ -26,7 +26,10 @@ class Qualities:
 
     def __init__(self, algebra: Algebra, polynomial: Callable[[Node], Polynomial]) -> None:
         self._algebra, self._polynomial = algebra, polynomial
-        self.stated: dict[str, list[Node]] = {quality: [] for quality in PRIMITIVE}
+        self.stated: dict[str, dict[Node, Polynomial]] = {quality: {} for quality in PRIMITIVE}
+
+    def state(self, fact: Node) -> None:
+        self.stated[fact.name][fact.args[0]] = self._polynomial(fact.args[0])
 
     def shows(self, claim: Node) -> bool:
         x = claim.args[0]
@@ -38,8 +41,9 @@ class Qualities:
         """Whether x is a positive multiple, or another that is not zero, of a matrix in the hypotheses."""
         algebra = self._algebra
         p = algebra.tidy(self._polynomial(x))
-        for other in (y for quality in qualities for y in self.stated[quality] if shape(y) == p.shape):
-            q = algebra.tidy(self._polynomial(other))
+        for q in [
+            algebra.tidy(y) for quality in qualities for y in self.stated[quality].values() if y.shape == p.shape
+        ]:
             if p.terms and p.terms.keys() == q.terms.keys():
                 a, b = (r.terms[max(p.terms, key=order)] for r in (p, q))
                 if p == q or (algebra.equal(p.scaled(b), q.scaled(a)) and self._sign(mul(a, b), multiple)):

@@ -59,6 +59,10 @@ class Kinds:
                 self.known.setdefault(self.family(name), "special")
         for part in parts:
             self._mark_arrays(part)
+        for part in parts:
+            if part.op == "index" and self.known.get(part.args[0]) == ("vector", "matrix")[len(part.args) > 2]:
+                if len(part.args) > 2 or part.args[1] in self.bound:
+                    self.known.setdefault(self.family(part), "scalar")
         for part in parts * 2:
             self._mark_scalars(part)
         self.open = [key for key in dict.fromkeys(map(self.family, _names(all_of(formulas)))) if key not in self.known]

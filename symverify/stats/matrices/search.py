@@ -20,11 +20,12 @@ from symverify.stats.matrices.typed import SEMIDEFINITE, Unsupported, block, nam
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute, sym
 
 _LONGEST = 4
+_ARRAYS = ("block", "identity", "zeros", "ones", "matrix", "has", "sum")
 
 
 def counterexample(problem: Problem, attempts: range) -> Verdict | None:
     lengths = ordered({x for size in problem.sizes for x in size.free})
-    own = all_of(fact for fact in problem.facts if fact.free <= set(lengths) and "block" not in fact.ops)
+    own = all_of(fact for fact in problem.facts if fact.free <= set(lengths) and fact.ops.isdisjoint(_ARRAYS))
     for attempt in attempts:
         random = Random(attempt)
         sizes = next((sizes for sizes in _sizes(problem, lengths, attempt, random) if holds(own, sizes)), None)

@@ -6,7 +6,7 @@ Scalars keep their operators. The others are
     mul(a, b, ...), from left to right, where a factor or a partial product that is 1 x 1 is a scalar;
     trace, det, rank, inner(a, b), norm(a) named 2 (Euclidean or Frobenius), 1, oo or "operator", entry(a, i, j);
     grad(body, x), evaluated(body, x, value), provided(value, condition).
-A property is has(a), named as in PRIMITIVE.
+A property is has(a), named as in PRIMITIVE, and a Gaussian law is normal(x, mean, covariance).
 """
 
 from functools import lru_cache
@@ -86,6 +86,11 @@ def has(node: Node, quality: str) -> Node:
 def as_mean(covariance: Node) -> Node:
     left, right = (side - make("E", side) for side in covariance.args)
     return make("E", left * transposed(right))
+
+
+def first_moments(normal: Node) -> tuple[Node, Node]:
+    x, mean, spread = normal.args
+    return make("eq", make("E", x), mean), make("eq", make("Cov", x, x), spread)
 
 
 def symbols(node: Node) -> list[Node]:
