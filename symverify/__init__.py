@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from symverify.api.assertions import assert_proved as assert_proved
     from symverify.api.assertions import assert_refuted as assert_refuted
     from symverify.api.claims import check as check
+    from symverify.api.counts import Proportion as Proportion
+    from symverify.api.counts import bootstrap as bootstrap
     from symverify.api.course import CountableClass as CountableClass
     from symverify.api.course import FiniteClass as FiniteClass
     from symverify.api.course import NestedClasses as NestedClasses
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from symverify.api.derivation import Derivation as Derivation
     from symverify.api.result import Result as Result
     from symverify.api.risk import Risk as Risk
+    from symverify.api.statistics import Law as Law
+    from symverify.api.statistics import compute as compute
     from symverify.core.status import Status as Status
     from symverify.syntax.errors import InputError as InputError
 
@@ -33,6 +37,10 @@ _HOMES = {
     "NestedClasses": "api.course",
     "Sieve": "api.course",
     "TieExample": "api.course",
+    "Law": "api.statistics",
+    "compute": "api.statistics",
+    "Proportion": "api.counts",
+    "bootstrap": "api.counts",
     "Status": "core.status",
     "InputError": "syntax.errors",
 }

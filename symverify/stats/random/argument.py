@@ -11,6 +11,7 @@ from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
 from symverify.prover.conditions import all_evident, evident
+from symverify.prover.limits import limit
 from symverify.prover.prove import prove
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.explain import in_words, phrase_in_words, working
@@ -18,17 +19,19 @@ from symverify.stats.random.inequalities import covariances
 from symverify.stats.random.lemmas import ORDERINGS, Lemmas
 from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
-from symverify.stats.random.symbols import operands, outermost
-from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, Node, make, substitute, sym
+from symverify.stats.random.symbols import operands, outermost, symbols
+from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, ZERO, Node, make, substitute, sym
 
 
 def check_consistency(engine: Expectations, stated: int) -> None:
     """Raises InputError if the first so many steps, those of the hypotheses, plainly fit no law."""
     model = engine.model
-    if model.stated or model.sure:
+    if model.stated or model.sure or model.laws:
         facts = engine.facts_about(make("tuple", *model.sure), engine.scope)
         lemmas = Lemmas(engine, engine.steps[:stated], facts)
-        numeric = not any(step.value.free for step in engine.steps[:stated] if step.term.op != "E")
+        numeric = any(
+            symbols(each.formula) == model.variables(each.formula) for each in model.stated if each.formula.op == "eq"
+        )
         lemmas.check_consistency([*lemmas.basic, *(lemmas.stated_by(covariances) if numeric else ())])
 
 
@@ -62,24 +65,45 @@ class Argument:
         return not self.unmet
 
     def with_lemmas(self) -> Verdict | None:
-        if not self.is_defined() or not (self.is_plain or self._has_only_computed_sums()):
+        if not self.is_defined() or not (self.is_plain or (self.goal.op in ORDERINGS and self.has_only_finite_sums())):
             return None
         proof = self.lemmas.prove(self.goal) or self.pointwise()
         return None if proof is None else self.conclude(proof)
 
-    def _has_only_computed_sums(self) -> bool:
-        """Such sums are finite and have a value, so the lemmas may take them as they come."""
-        written = self.claim.ops & (BINDERS | {"derivative"}) <= {"sum", "max_over", "min_over"}
-        outer = substitute(self.claim, dict.fromkeys((step.term for step in self.steps), ONE))
-        sums = [part for part in outer.walk() if part.op in BINDERS]
-        plain = all(part.op == "sum" and not conditions(part.args[0]) and INFINITY not in part.walk() for part in sums)
-        whole = tuple(make("in", end, INTEGERS) for part in sums for end in part.args[2:])
-        return (
-            written
-            and plain
-            and self.goal.op in ORDERINGS
-            and all_evident((*whole, *conditions(self.goal)), self.facts)
+    def has_only_finite_sums(self) -> bool:
+        """Whether the goal is defined, with no calculus in it but finite sums, which may be taken as they come."""
+        sums = [part for part in self.goal.walk() if part.op in BINDERS or part.op == "derivative"]
+        if any(part.op not in ("sum", "product") or INFINITY in part.walk() for part in sums):
+            return False
+        computed = {part for step in self.steps for part in step.value.walk()}
+        written = [part for part in sums if part not in computed]
+        whole = tuple(make("in", end, INTEGERS) for part in written for end in part.args[2:])
+        return not any(conditions(part.args[0]) for part in written) and all_evident(
+            (*whole, *conditions(self.goal)), self.facts
         )
+
+    def by_squeezing(self) -> Verdict | None:
+        """A probability tends to 0, or to 1, if some bound on the chance of the event, or of its opposite, does."""
+        claim, engine = self.claim, self.engine
+        whole, end = claim.args if claim.op == "eq" else (claim, claim)
+        if whole.op != "limit" or whole.args[0].op != "P" or whole.args[2] != INFINITY or end not in (ZERO, ONE):
+            return None
+        chance, n = whole.args[:2]
+        chance = chance if end == ZERO else make("P", make("not", chance.args[0]))
+        if "given" in chance.ops or self.unmet or {*engine.scope.facts} != {*self.steps[-1].scope.facts}:
+            return None
+        inner = Argument(chance, engine)
+        for lemma in inner.lemmas.tails if not inner.unmet else ():
+            bound = lemma.reduced.args[1]
+            if (
+                lemma.reduced.op == "le"
+                and lemma.reduced.args[0] == inner.goal
+                and (found := limit(bound, n, INFINITY, "", self.facts))
+                and canonical(found.value) == ZERO
+            ):
+                reason = say("A probability is never negative, and this bound on it tends to 0.")
+                return self.conclude(Proof("squeeze", claim, reason, (inner.lemmas.shown(lemma), found.proof)))
+        return None
 
     def by_scalar_methods(self) -> Verdict | None:
         """A point at which the reduced claim fails need not come from any law, so it refutes nothing."""
@@ -105,7 +129,7 @@ class Argument:
         if self.claim.op not in (*ORDERINGS, "eq") or self.engine.model.variables(self.goal):
             return None
         bodies = {step.term: step for step in self.steps if not operands(step.term)[1] and step.term.op in ("E", "P")}
-        names = {term: sym(f"#e{i}") for i, term in enumerate(dict.fromkeys(outermost(self.claim))) if term in bodies}
+        names = {term: sym(f"@e{i}") for i, term in enumerate(dict.fromkeys(outermost(self.claim))) if term in bodies}
         margin = self.engine.quietly(substitute(self.claim, names))
         if margin is None or not names:
             return None

@@ -51,7 +51,9 @@ def _decide(claim: Node, facts: Facts, *, assuming: Facts = ()) -> Verdict:
         return _first((0.5, search.glance), (0.8, search.probe)) or undecided(*obstacle.args)
     if assuming:
         search.is_possible = False
-    verdict = _first((1, argument.directly), (0.2, search.glance), (0.5, argument.with_lemmas))
+    verdict = _first(
+        (1, argument.directly), (0.3, argument.by_squeezing), (0.2, search.glance), (0.5, argument.with_lemmas)
+    )
     if verdict is None and not argument.unmet:
         stages = (0.3, search.probe), (0.6, argument.by_scalar_methods)
         verdict = _first(*(stages if argument.is_plain else stages[::-1]))

@@ -268,7 +268,7 @@ class Expectations:
         if x in low.free | high.free or INFINITY in (*low.walk(), *high.walk()):
             raise Unsupported("the derivative of {} is not known", body)
         inner = self._derivative(term, x, scope=scope.binding(k).assuming(*in_range(k, low, high)))
-        held = Node("sym", name=f"#d{len(totals)}")
+        held = Node("sym", name=f"@d{len(totals)}")
         outer = substitute(body, {totals[0]: held})
         through = mul(self._derivative(outer, held, scope=scope), make("sum", inner, k, low, high))
         return at(add(self._derivative(outer, x, scope=scope), through), held, totals[0])

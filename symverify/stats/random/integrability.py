@@ -201,5 +201,5 @@ def _presupposed(node: Node) -> Iterator[Node]:
 def _without_operators(node: Node) -> Node:
     """An inner expectation is just some constant."""
     if node.op in OPERATORS and not operands(node)[1]:
-        return sym(f"#{node!r}")
+        return sym(f"@{node!r}")
     return node.map(_without_operators) if has_operator(node) else node

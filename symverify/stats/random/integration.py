@@ -86,7 +86,7 @@ def by_law(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
         is_joint = engine.moving(make("tuple", body, law.node), scope) and not law.atoms
         if is_joint and not evident(make("ge", monomial, 0), engine.facts_about(monomial, scope)):
             engine.require_integrable(monomial, scope)
-        return found._replace(value=engine.expect(found.value, scope), reason=say("{} has the law {}.", x, law.node))
+        return found._replace(value=engine.expect(found.value, scope), reason=law.of(x))
     return None
 
 

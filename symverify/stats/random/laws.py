@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from symverify.core.algebra import add, at, canonical, is_whole, mul
 from symverify.core.logic import elementary
+from symverify.core.proof import Phrase, say
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import (
     INTEGERS,
@@ -25,7 +26,7 @@ from symverify.syntax.tree import (
 
 MAX_ATOMS = 2000
 # No formula of a user can hold these names.
-POINT, TILT, ORDER, _SIZE, _LAST, _BEFORE_LAST = (sym(f"#{name}") for name in ("x", "t", "k", "n", "M1", "M2"))
+POINT, TILT, ORDER, _SIZE, _LAST, _BEFORE_LAST = (sym(f"@{name}") for name in ("x", "t", "k", "n", "M1", "M2"))
 _RESERVED = {sym(node.name[1:]): node for node in (POINT, TILT, ORDER, _SIZE, _LAST, _BEFORE_LAST)}
 
 
@@ -35,7 +36,8 @@ class Family:
 
     `moment` gives the k-th moment from the two before it, M1 and M2; for a discrete law these are factorial moments.
     `mgf` is E exp(tX) where `tilts` holds, and `mellin` is E X^t where `orders` holds. A sum of n copies has the law
-    `total`. `rival` gives the parameters that another common convention would mean.
+    `total`, and `quantile` inverts `cdf` at t. Where books differ, `convention` says which meaning this is, and
+    `rival` is the law that the other one would give.
     """
 
     parameters: str
@@ -48,8 +50,10 @@ class Family:
     tilts: str = "True"
     mellin: str = ""
     cdf: str = ""
+    quantile: str = ""
     total: str = ""
     rival: str = ""
+    convention: str = ""
     discrete: bool = False
 
 
@@ -67,11 +71,12 @@ LAWS: dict[str, Family] = {
         "p", "0 < p <= 1", "x in [1, oo)", "p*(1 - p)^(x - 1)",
         moment="Piecewise((1/p, k == 1), (k*(1 - p)/p*M1, True))", mgf="p*exp(t)/(1 - (1 - p)*exp(t))",
         tilts="(1 - p)*exp(t) < 1", cdf="1 - (1 - p)^x", rival="NegativeBinomial(1, p)", discrete=True,
+        convention="which counts the trials",
     ),
     "NegativeBinomial": Family(
         "r p", "r > 0 and 0 < p <= 1", "x in [0, oo)", "binomial(x + r - 1, x)*p^r*(1 - p)^x",
         moment="(r + k - 1)*(1 - p)/p*M1", mgf="(p/(1 - (1 - p)*exp(t)))^r", tilts="(1 - p)*exp(t) < 1",
-        total="NegativeBinomial(n*r, p)", rival="Trials(r, p)", discrete=True,
+        total="NegativeBinomial(n*r, p)", rival="Trials(r, p)", discrete=True, convention="which counts the failures",
     ),
     "Trials": Family(
         "r p", "r in Integers and r >= 1 and 0 < p <= 1", "x in [r, oo)", "binomial(x - 1, r - 1)*p^r*(1 - p)^(x - r)",
@@ -83,22 +88,22 @@ LAWS: dict[str, Family] = {
     ),
     "Uniform": Family(
         "a b", "a < b", "x in (a, b)", "1/(b - a)",
-        moment="(k*a*M1 + b^k)/(k + 1)", cdf="(x - a)/(b - a)",
+        moment="(k*a*M1 + b^k)/(k + 1)", cdf="(x - a)/(b - a)", quantile="a + t*(b - a)",
     ),
     "Normal": Family(
         "m v", "v > 0", "x in (-oo, oo)", "exp(-(x - m)^2/(2*v))/sqrt(2*pi*v)",
         moment="m*M1 + (k - 1)*v*M2", mgf="exp(m*t + v*t^2/2)", cdf="(1 + erf((x - m)/sqrt(2*v)))/2",
-        total="Normal(n*m, n*v)",
+        quantile="m + sqrt(2*v)*erfinv(2*t - 1)", total="Normal(n*m, n*v)",
     ),
     "Exponential": Family(
         "r", "r > 0", "x in (0, oo)", "r*exp(-r*x)",
         moment="k/r*M1", mgf="r/(r - t)", tilts="t < r", mellin="gamma(t + 1)/r^t", orders="t > -1",
-        cdf="1 - exp(-r*x)", total="Gamma(n, r)",
+        cdf="1 - exp(-r*x)", quantile="-log(1 - t)/r", total="Gamma(n, r)",
     ),
     "Gamma": Family(
         "a r", "a > 0 and r > 0", "x in (0, oo)", "r^a*x^(a - 1)*exp(-r*x)/gamma(a)",
         moment="(a + k - 1)/r*M1", mgf="(r/(r - t))^a", tilts="t < r", mellin="gamma(a + t)/(gamma(a)*r^t)",
-        orders="t > -a", total="Gamma(n*a, r)", rival="Gamma(a, 1/r)",
+        orders="t > -a", total="Gamma(n*a, r)", rival="Gamma(a, 1/r)", convention="with a shape and a rate",
     ),
     "ChiSquared": Family(
         "d", "d > 0", "x in (0, oo)", "x^(d/2 - 1)*exp(-x/2)/(2^(d/2)*gamma(d/2))",
@@ -113,11 +118,12 @@ LAWS: dict[str, Family] = {
     "Laplace": Family(
         "m b", "b > 0", "x in (-oo, oo)", "exp(-Abs(x - m)/b)/(2*b)",
         moment="m^k + k*(k - 1)*b^2*M2", mgf="exp(m*t)/(1 - b^2*t^2)", tilts="b^2*t^2 < 1",
-        cdf="(1 + sign(x - m)*(1 - exp(-Abs(x - m)/b)))/2",
+        cdf="(1 + sign(x - m)*(1 - exp(-Abs(x - m)/b)))/2", quantile="m - b*sign(2*t - 1)*log(1 - Abs(2*t - 1))",
     ),
     "LogNormal": Family(
         "m v", "v > 0", "x in (0, oo)", "exp(-(log(x) - m)^2/(2*v))/(x*sqrt(2*pi*v))",
         moment="exp(k*m + k^2*v/2)", mellin="exp(m*t + v*t^2/2)",
+        cdf="(1 + erf((log(x) - m)/sqrt(2*v)))/2", quantile="exp(m + sqrt(2*v)*erfinv(2*t - 1))",
     ),
     "StudentT": Family(
         "d", "d > 0", "x in (-oo, oo)", "(1 + x^2/d)^(-(d + 1)/2)/(sqrt(d)*beta(1/2, d/2))",
@@ -125,11 +131,12 @@ LAWS: dict[str, Family] = {
     ),
     "Cauchy": Family(
         "m s", "s > 0", "x in (-oo, oo)", "s/(pi*(s^2 + (x - m)^2))", orders="t < 1", cdf="1/2 + atan((x - m)/s)/pi",
+        quantile="m + s*tan(pi*(t - 1/2))",
     ),
 }
 # fmt: on
 
-_FORMULAS = [field.name for field in fields(Family) if field.name not in ("parameters", "discrete")]
+_FORMULAS = [field.name for field in fields(Family) if field.name not in ("parameters", "discrete", "convention")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +159,10 @@ class Law:
         masses = [mass for _, mass in self.atoms]
         needed = [*(make("ge", mass, 0) for mass in masses), make("eq", add(*masses), 1)]
         return tuple(condition for condition in needed if canonical(condition) != TRUE)
+
+    def of(self, x: Node) -> Phrase:
+        convention = LAWS[self.node.name].convention if self.node.name in LAWS else ""
+        return say("{} has the law {}" + f", {convention}" * bool(convention) + ".", x, self.node)
 
     @property
     def ends(self) -> tuple[Node, Node]:
@@ -247,6 +258,11 @@ def _listed(law: Law) -> Law:
     mass = dict(law.row)["density"]
     values = map(num, range(int(low.value), int(high.value) + 1))
     return replace(law, atoms=tuple((value, at(mass, POINT, value)) for value in values))
+
+
+def catalogue() -> str:
+    rows = [f"{name}({', '.join(row.parameters.split())})" for name, row in LAWS.items()]
+    return ", ".join(["Bernoulli(p)", "Rademacher()", *rows])
 
 
 def rival(node: Node) -> Node:

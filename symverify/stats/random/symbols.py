@@ -7,7 +7,7 @@ from symverify.syntax.tree import BINDERS, Node, sym
 
 OPERATORS = frozenset({"E", "Var", "Cov", "Corr", "P"})
 # Stands for the subscript in what holds for every entry of a sequence.
-ANY = sym("#i")
+ANY = sym("@i")
 _NAMED = frozenset({"sym", "index", "prime", "call"})
 
 

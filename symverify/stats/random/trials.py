@@ -80,7 +80,7 @@ class Trial:
         )
 
     def _parameter(self, usual: Node = ZERO) -> Node:
-        name = sym(f"#p{len(self.parameters)}")
+        name = sym(f"@p{len(self.parameters)}")
         self.parameters[name] = usual
         return name
 

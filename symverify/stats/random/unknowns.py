@@ -51,7 +51,7 @@ class Unknowns:
 
     def _name(self, moment: Moment) -> Node:
         if moment not in self._names:
-            self._names[moment] = sym(f"#m{len(self._names)}")
+            self._names[moment] = sym(f"@m{len(self._names)}")
             self.moments[self._names[moment]] = moment
         return self._names[moment]
 
@@ -126,4 +126,4 @@ class Unknowns:
 
 
 def _slots(size: int) -> tuple[Node, ...]:
-    return tuple(sym(f"#s{i}") for i in range(size))
+    return tuple(sym(f"@s{i}") for i in range(size))

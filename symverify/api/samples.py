@@ -1,0 +1,107 @@
+"""Samples, and the estimators that are made from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from symverify.api.claims import listed
+from symverify.api.result import Result
+from symverify.api.setting import Setting
+from symverify.core.verdict import Verdict
+from symverify.stats.random import estimators, likelihood
+from symverify.stats.random.description import Copies, Description, size_of
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import Node, fresh, make, substitute
+
+
+class Sample:
+    """X[1], ..., X[n]. A statistic is a SymPy expression in them, such as `mean`, `variance()` or `sample[1]`."""
+
+    def __init__(self, description: Description, setting: Setting, n: object) -> None:
+        setting, (size,) = setting.read(n)
+        self._setting = setting.read(assuming=[size_of(size)])[0]
+        self._copies = Copies(description, fresh("X", size, *description.facts, *setting.facts), size)
+
+    def __getitem__(self, i: object) -> Any:
+        setting, (subscript,) = self._setting.read(i)
+        return setting.sympy(self._copies.entry(subscript))
+
+    # Without this, Python would iterate over __getitem__ for ever.
+    __iter__ = None
+
+    @property
+    def mean(self) -> Any:
+        return self._setting.sympy(self._copies.mean)
+
+    def variance(self, divisor: object = None) -> Any:
+        """The sum of squares about the mean, over n - 1 unless another divisor is given."""
+        copies = self._copies
+        setting, (below,) = self._setting.read(copies.size - 1 if divisor is None else divisor)
+        return setting.sympy(copies.total(lambda x: (x - copies.mean) ** 2) / below)
+
+    def sum(self, expr: object, x: object) -> Any:
+        """The total of `expr` as `x` runs over the sample."""
+        setting, (body, variable) = self._setting.read(expr, x)
+        return setting.sympy(self._copies.total(lambda entry: substitute(body, {variable: entry})))
+
+    def mle(self, theta: object) -> Result:
+        """The maximum likelihood estimator of a parameter, or of a list of them, as a statistic."""
+        setting, parameters = self._setting.read(*listed(theta))
+        return setting.ask(likelihood.most_likely, self._copies, parameters)
+
+    def estimator(self, statistic: object, target: object, assuming: object = ()) -> Estimator:
+        setting, (rule, aim) = self._setting.read(statistic, target, assuming=assuming)
+        if self._copies.name in aim.free:
+            raise InputError("the target of an estimator is a constant, not a statistic")
+        return Estimator(self._copies, setting, rule, aim)
+
+
+class Estimator:
+    """A statistic of a sample, and what it estimates. `Sample.estimator` makes one."""
+
+    def __init__(self, copies: Copies, setting: Setting, statistic: Node, target: Node) -> None:
+        self._copies, self._setting, self._statistic, self._target = copies, setting, statistic, target
+        self._error = statistic - target
+
+    def _ask(self, question: Callable[..., Verdict], *terms: object, also: Setting | None = None) -> Result:
+        other = also or self._setting
+        setting, nodes = self._setting.read(*terms, *other.symbols.values(), assuming=other.facts)
+        nodes = nodes[: len(terms)]
+        return setting.read(assuming=self._copies.hypotheses(*nodes))[0].ask(question, *nodes)
+
+    def bias(self) -> Result:
+        return self._ask(estimators.determined, make("E", self._statistic) - self._target)
+
+    def variance(self) -> Result:
+        return self._ask(estimators.determined, make("Var", self._statistic))
+
+    def standard_error(self) -> Result:
+        return self._ask(estimators.determined, make("sqrt", make("Var", self._statistic)))
+
+    def mse(self) -> Result:
+        return self._ask(estimators.determined, make("E", self._error**2))
+
+    def efficiency(self, other: Estimator) -> Result:
+        """The other's mean squared error over this one's: above 1 where this one is better."""
+        if not isinstance(other, Estimator) or other._copies != self._copies:
+            raise InputError("efficiency compares two estimators made from the same sample")
+        ratio = make("E", other._error**2) / make("E", self._error**2)
+        return self._ask(estimators.determined, ratio, also=other._setting)
+
+    def tail_bound(self, eps: object) -> Result:
+        """Markov's bound on the chance of an error of `eps` or more. If there is no bias, it is Chebyshev's."""
+        return self._ask(estimators.tail_bound, self._error, eps)
+
+    def consistent(self) -> Result:
+        """Whether it tends to its target in probability."""
+        return self._ask(estimators.consistency, self._statistic, self._target, self._symbolic_size())
+
+    def sample_size(self, standard_error: object) -> Result:
+        """The least size at which the standard error is no more than this."""
+        return self._ask(estimators.sample_size, self._statistic, self._symbolic_size(), standard_error)
+
+    def _symbolic_size(self) -> Node:
+        if self._copies.size.op != "sym":
+            raise InputError("this question is about a sample whose size is a symbol")
+        return self._copies.size

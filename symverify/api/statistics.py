@@ -1,0 +1,170 @@
+"""The laws of random variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from symverify.api.claims import listed
+from symverify.api.result import Result
+from symverify.api.risk import Risk
+from symverify.api.samples import Sample
+from symverify.api.setting import Setting
+from symverify.core.algebra import canonical
+from symverify.core.status import Status
+from symverify.stats.random import estimators, laws, likelihood
+from symverify.stats.random.compute import compute as _compute
+from symverify.stats.random.description import VARIABLE, Description, size_of
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import FALSE, Node, fresh, is_formula, make
+
+_HIGHEST_MOMENT = 8
+
+
+def compute(term: object, assuming: object = (), timeout: float = 5) -> Result:
+    """The value of a term with E, Var, Cov, Corr or P in it, under hypotheses as for `check`."""
+    setting, (node,) = Setting(timeout).read(term, assuming=assuming)
+    if is_formula(node):
+        raise InputError("compute() takes a term; use check() for a claim")
+    return setting.ask(_compute, node)
+
+
+class Law:
+    """The law of one real random variable: `Law("Normal", mu, sigma**2)`, `Law.finite` or `Law.moments`."""
+
+    def __init__(self, name: str, *parameters: object, assuming: object = (), timeout: float = 5) -> None:
+        self._setting, nodes = Setting(timeout).read(*parameters, assuming=assuming)
+        self._description = _named(make("law", *nodes, name=str(name)))
+
+    @classmethod
+    def _of(cls, description: Description, setting: Setting) -> Law:
+        law = cls.__new__(cls)
+        law._description, law._setting = description, setting
+        return law
+
+    @classmethod
+    def finite(cls, masses: Mapping[Any, object], assuming: object = (), timeout: float = 5) -> Law:
+        """From each value's probability."""
+        if not isinstance(masses, Mapping) or not masses:
+            raise InputError("a finite law is a dictionary from values to their probabilities")
+        setting, nodes = Setting(timeout).read(*masses, *masses.values(), assuming=assuming)
+        return cls._of(_named(laws.finite(*zip(nodes[: len(masses)], nodes[len(masses) :], strict=True))), setting)
+
+    @classmethod
+    def moments(
+        cls,
+        mean: object = None,
+        variance: object = None,
+        central: Mapping[int, object] | None = None,
+        between: tuple[object, object] | None = None,
+        assuming: object = (),
+        timeout: float = 5,
+    ) -> Law:
+        """Any law with this mean, variance, central moments by order, and bounds. Answers hold for all of them."""
+        x, ends, central = VARIABLE, listed(between or (None, None)), central or {}
+        if len(ends) != 2 or not all(isinstance(k, int) and 2 <= k <= _HIGHEST_MOMENT for k in central):
+            raise InputError(f"the bounds are a pair, and central moments have orders from 2 to {_HIGHEST_MOMENT}")
+        rows = [("eq", make("E", x), mean), ("eq", make("Var", x), variance), ("ge", x, ends[0]), ("le", x, ends[1])]
+        rows += [("eq", make("E", (x - make("E", x)) ** k), value) for k, value in central.items()]
+        rows = [row for row in rows if row[2] is not None]
+        setting, values = Setting(timeout).read(*(row[2] for row in rows), assuming=assuming)
+        facts = tuple(make(op, term, value) for (op, term, _), value in zip(rows, values, strict=True))
+        return cls._of(Description(facts), setting)
+
+    @property
+    def masses(self) -> dict[Any, Any]:
+        """The probability of each value of a finite law."""
+        if not (atoms := self._description.law.atoms):
+            raise InputError("this law is not a finite one")
+        return {self._setting.sympy(value): self._setting.sympy(mass) for value, mass in atoms}
+
+    def __repr__(self) -> str:
+        return f"<Law: {', '.join(map(plain, self._description.about(self._unused())))}>"
+
+    def _unused(self, *nodes: Node) -> Node:
+        return fresh("X", *self._description.facts, *self._setting.facts, *nodes)
+
+    def _where(self, x: Node, setting: Setting, *terms: Node) -> Setting:
+        """x has this law, and every other symbol is a constant."""
+        if x.op != "sym" or any(x in fact.free for fact in (*setting.facts, *self._description.facts)):
+            raise InputError(f"{plain(x)} cannot stand for the random variable: use a new symbol with no assumptions")
+        return setting.read(assuming=self._description.of_variable(x, *terms))[0]
+
+    def _value(self, build: Callable[[Node], Node]) -> Result:
+        x = self._unused()
+        return self._where(x, self._setting).ask(estimators.determined, build(x))
+
+    def mean(self) -> Result:
+        return self._value(lambda x: make("E", x))
+
+    def variance(self) -> Result:
+        return self._value(lambda x: make("Var", x))
+
+    def skewness(self) -> Result:
+        return self._value(lambda x: make("E", (x - make("E", x)) ** 3) / make("Var", x) ** Fraction(3, 2))
+
+    def expect(self, expr: object, x: object, assuming: object = ()) -> Result:
+        """The mean of `expr` when `x` has this law."""
+        setting, (body, variable) = self._setting.read(expr, x, assuming=assuming)
+        if is_formula(body):
+            raise InputError("expect() takes a term; use probability() for an event")
+        return self._where(variable, setting, body).ask(estimators.determined, make("E", body))
+
+    def probability(self, event: object, x: object, assuming: object = ()) -> Result:
+        setting, (formula, variable) = self._setting.read(event, x, assuming=assuming)
+        if not is_formula(formula):
+            raise InputError("an event needs a relation sign, such as > or ==")
+        return self._where(variable, setting, formula).ask(estimators.determined, make("P", formula))
+
+    def quantile(self, level: object) -> Result:
+        """The least x with P(X <= x) >= level."""
+        setting, (node,) = self._setting.read(level)
+        return setting.ask(estimators.quantile, self._description.law, node)
+
+    def risk(
+        self, loss: object, y: object, params: object, domain: object = (), assuming: object = (), **options: Any
+    ) -> Risk:
+        """The mean loss as a function of the parameters. The other arguments are those of `Risk`."""
+        problem = Risk(0, params, domain, assuming).problem
+        setting = self._setting.read(*listed(params), assuming=(*problem.domain, *problem.facts))[0]
+        setting, (body, variable) = setting.read(loss, y)
+        mean = self._where(variable, setting, body).ask(estimators.determined, make("E", body))
+        if mean.status != Status.PROVED:
+            raise InputError(f"the mean of this loss was not found: {mean.message}")
+        known = (*problem.domain, *problem.facts)
+        constants = [f for f in mean.verdict.facts if variable not in f.free and f.op != "constant" and f not in known]
+        return Risk(
+            mean.value, list(map(setting.sympy, problem.params)), domain, [*listed(assuming), *constants], **options
+        )
+
+    def score(self, theta: object, x: object) -> Result:
+        """The derivative of the log-density at x."""
+        setting, (parameter, variable) = self._setting.read(theta, x)
+        return self._where(variable, setting).ask(likelihood.score, self._description.law, parameter, variable)
+
+    def fisher_information(self, theta: object) -> Result:
+        """Of one observation."""
+        setting, (parameter,) = self._setting.read(theta)
+        x = self._unused()
+        return self._where(x, setting).ask(likelihood.information, self._description.law, parameter, x)
+
+    def cramer_rao(self, theta: object, n: object = 1) -> Result:
+        """The lower bound on the variance of an unbiased estimator from n observations."""
+        setting, (parameter, size) = self._setting.read(theta, n)
+        x, setting = self._unused(size), setting.read(assuming=[size_of(size)])[0]
+        return self._where(x, setting).ask(likelihood.cramer_rao, self._description.law, parameter, x, size)
+
+    def sample(self, n: object) -> Sample:
+        """n independent copies, where n is a whole number or a symbol."""
+        return Sample(self._description, self._setting, n)
+
+
+def _named(node: Node) -> Description:
+    if (law := laws.law_of(node)) is None:
+        raise InputError(f"there is no law {node.name} with {len(node.args)} parameters; there are {laws.catalogue()}")
+    for condition in law.valid:
+        if canonical(condition) == FALSE:
+            raise InputError(f"the law {node.name} needs {plain(condition)}, which is false")
+    return Description((make("sim", VARIABLE, node),))

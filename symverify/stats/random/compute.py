@@ -1,0 +1,45 @@
+"""The value of a term with E, Var, Cov, Corr or P in it."""
+
+from dataclasses import replace
+
+from symverify.core.proof import Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, undecided
+from symverify.prover.calculus.closed import closed_form
+from symverify.prover.conditions import evident
+from symverify.stats.random.argument import Argument, check_consistency
+from symverify.stats.random.explain import in_words, tidy, working
+from symverify.stats.random.notation import standardized
+from symverify.stats.random.roles import roles_of
+from symverify.stats.random.stated import expectations_under
+from symverify.stats.random.symbols import Unsupported
+from symverify.syntax.tree import BINDERS, Facts, Node, all_of, make
+
+
+def compute(term: Node, facts: Facts) -> Verdict:
+    """Moments that the hypotheses leave open stay in the value as expectations.
+
+    The verdict's facts include what the laws presuppose of their parameters.
+    """
+    plain, hypotheses = standardized(term, facts)
+    roles = roles_of(plain, hypotheses)
+    engine = expectations_under(plain, hypotheses, roles.random | roles.doubtful)
+    try:
+        argument = Argument(plain, engine)
+    except Unsupported as obstacle:
+        return undecided(*obstacle.args)
+    check_consistency(engine, argument.stated)
+    if not argument.is_defined():
+        needed = engine.unknowns.written(all_of(argument.unmet))
+        return replace(undecided("it has a value only if {}", needed), undefined=needed)
+    value, steps = argument.goal, (*working(engine, argument.steps), *argument.domain)
+    if not argument.is_plain and (closed := closed_form(value, argument.facts)) is not None:
+        value, steps = closed.value, (*steps, closed.proof)
+    elif not argument.is_plain and not argument.has_only_finite_sums():
+        return undecided("no closed form was found for {}", engine.unknowns.written(value))
+    value = engine.unknowns.written(value if value.ops & BINDERS else tidy(engine, value))
+    claim = make("eq", term, value)
+    whole = Proof("moments", claim, say("Compute the expectations and simplify."), steps)
+    proof = in_words(engine, steps[0] if len(steps) == 1 and steps[0].statement == claim else whole)
+    presupposed = tuple(fact for fact in engine.model.scalar if fact not in facts and not evident(fact, facts))
+    return Verdict(Status.PROVED, proof.reason, proof, value=value, claim=claim, facts=facts + presupposed)

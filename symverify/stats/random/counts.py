@@ -1,0 +1,145 @@
+"""Exact sampling laws, by counting: that of a proportion, and that of a statistic of a resample."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, combinations_with_replacement, takewhile
+
+from symverify.core.algebra import apply, canonical
+from symverify.core.proof import Phrase, Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.numeric.balls import ends
+from symverify.numeric.evaluate import enclosure, evaluate
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import PI, Node, any_of, make, num, sym
+
+MAX_TRIALS = 20_000
+MAX_COMPARED = 2_000
+MAX_RESAMPLE = 10
+_MAX_BITS = 400_000
+_LONGEST_EXACT = 1_000
+COUNT = sym("K")
+
+
+class Binomial:
+    """The number K of successes in n trials. Masses are whole numbers over one denominator."""
+
+    def __init__(self, n: Fraction, p: Fraction) -> None:
+        if n.denominator != 1 or not 1 <= n <= MAX_TRIALS or not 0 < p < 1:
+            raise InputError(f"a proportion needs a whole number of trials from 1 to {MAX_TRIALS}, and 0 < p < 1")
+        if n * p.denominator.bit_length() > _MAX_BITS:
+            raise InputError("the probability has too many digits for so many trials")
+        self.n, self.p = int(n), p
+        self.law = make("law", self.n, p, name="Binomial")
+
+    @cached_property
+    def weights(self) -> list[int]:
+        n, success, failure = self.n, self.p.numerator, self.p.denominator - self.p.numerator
+        return list(accumulate(range(n), lambda w, k: w * (n - k) * success // ((k + 1) * failure), initial=failure**n))
+
+    @cached_property
+    def whole(self) -> int:
+        return int(self.p.denominator**self.n)
+
+    def chance(self, happens: Callable[[int], bool], reason: str) -> Verdict:
+        counts = list(filter(happens, range(self.n + 1)))
+        value = num(Fraction(sum(self.weights[k] for k in counts), self.whole))
+        event = any_of(make("in", COUNT, make("interval", *run, name="[]")) for run in _runs(counts))
+        return self._verdict(make("P", event), value, say(reason + " Add up the masses of these counts."))
+
+    def miss(self, eps: Fraction) -> Verdict:
+        reason = f"The proportion is at least {eps} away from {self.p}."
+        return self.chance(lambda k: abs(Fraction(k, self.n) - self.p) >= eps, reason)
+
+    def power(self, null: Fraction, level: Fraction) -> Verdict:
+        """Of the test that rejects in each tail as far as half the level allows."""
+        if not 0 < level < 1:
+            raise InputError("the level of a test lies strictly between 0 and 1")
+        other = Binomial(Fraction(self.n), null)
+        most = math.floor(level / 2 * other.whole)
+        below, above = (
+            sum(1 for _ in takewhile(lambda total: total <= most, accumulate(weights)))
+            for weights in (other.weights, other.weights[::-1])
+        )
+        reason = f"The test rejects where a tail of the null law has a mass of at most {level / 2}."
+        return self.chance(lambda k: k < below or k > self.n - above, reason)
+
+    def coverage(self, z: Fraction, *, estimated: bool) -> Verdict:
+        def covers(k: int) -> bool:
+            share = Fraction(k, self.n)
+            spread = share * (1 - share) if estimated else self.p * (1 - self.p)
+            return self.n * (share - self.p) ** 2 <= z**2 * spread
+
+        if z <= 0:
+            raise InputError("the half-width of an interval is a positive number of standard errors")
+        return self.chance(covers, f"These are the counts whose interval covers {self.p}.")
+
+    def kolmogorov_distance(self) -> Verdict:
+        """The Gaussian distribution function rises, so the gap is largest on one side of a jump."""
+        totals, spread = [0, *accumulate(self.weights)], make("sqrt", 2 * self.n * self.p * (1 - self.p))
+        gaps = (
+            Fraction(total, self.whole) - (1 + make("erf", (k - self.n * self.p) / spread)) / 2
+            for k in self.compared()
+            for total in totals[k : k + 2]
+        )
+        reason = say("Compare the two distribution functions on both sides of each jump.")
+        return self._verdict(make("index", sym("d"), self.n), _largest(gaps), reason)
+
+    def density_gap(self) -> Verdict:
+        """Between n P(K = k) and the Gaussian density at k/n."""
+        variance = self.p * (1 - self.p) / self.n
+        gaps = (
+            Fraction(self.n * self.weights[k], self.whole)
+            - make("exp", -((Fraction(k, self.n) - self.p) ** 2) / (2 * variance)) / make("sqrt", 2 * variance * PI)
+            for k in self.compared()
+        )
+        reason = say("Compare the height of each bar with that of the curve.")
+        return self._verdict(make("index", sym("e"), self.n), _largest(gaps), reason)
+
+    def compared(self) -> range:
+        if self.n > MAX_COMPARED:
+            raise InputError(f"this goes through every count, and takes at most {MAX_COMPARED} trials")
+        return range(self.n + 1)
+
+    def _verdict(self, name: Node, value: Node, reason: Phrase) -> Verdict:
+        """A value with very long fractions in it is given to 40 digits, with its enclosure."""
+        is_long = any(part.value.denominator.bit_length() > _LONGEST_EXACT for part in value.walk())
+        bounds = tuple(map(_shortened, enclosure(value, 45), (math.floor, math.ceil))) if is_long else None
+        value = value if bounds is None else num(bounds[0])
+        claim = make("approx" if is_long else "eq", name, value)
+        proof = Proof("count", claim, reason, rests_on="Arb" if value.op != "num" or is_long else "")
+        facts = (make("sim", COUNT, self.law),)
+        around = None if bounds is None else (bounds[0], bounds[1])
+        return Verdict(Status.PROVED, reason, proof, value=value, enclosure=around, claim=claim, facts=facts)
+
+
+def _shortened(value: Fraction, rounding: Callable[[Fraction], int]) -> Fraction:
+    places = 40 + max(0, (value.denominator.bit_length() - value.numerator.bit_length()) * 3 // 10)
+    return Fraction(rounding(value * 10**places), 10**places)
+
+
+def _runs(counts: list[int]) -> Iterable[tuple[int, int]]:
+    members = set(counts)
+    return zip((k for k in counts if k - 1 not in members), (k for k in counts if k + 1 not in members), strict=True)
+
+
+def _largest(terms: Iterable[Node]) -> Node:
+    """The largest absolute value. All that rigorous bounds cannot tell from it stay under a max."""
+    sizes = [(term, *ends(evaluate(make("abs", term)))) for term in terms]
+    floor = max(low for _, low, _ in sizes)
+    return apply("max", *(canonical(make("abs", term)) for term, _, high in sizes if high >= floor))
+
+
+def resampled(data: list[Fraction], statistic: Callable[[list[Fraction]], Fraction]) -> dict[Fraction, Fraction]:
+    """The law of a statistic that ignores order, over all resamples of the data."""
+    if not 1 <= len(data) <= MAX_RESAMPLE:
+        raise InputError(f"the exact bootstrap takes from 1 to {MAX_RESAMPLE} observations")
+    times, ways = Counter(data), Counter[Fraction]()
+    for resample in combinations_with_replacement(sorted(times), len(data)):
+        drawn = Counter(resample)
+        orders = math.factorial(len(data)) // math.prod(map(math.factorial, drawn.values()))
+        ways[statistic(list(resample))] += orders * math.prod(times[x] ** k for x, k in drawn.items())
+    return {value: Fraction(ways[value], len(data) ** len(data)) for value in sorted(ways)}

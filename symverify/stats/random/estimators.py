@@ -1,0 +1,110 @@
+"""Questions about a law and about a statistic of a sample from it, beyond the value of an expectation."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from symverify.core.algebra import at, canonical
+from symverify.core.proof import Phrase, Proof, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.prover.conditions import evident
+from symverify.prover.limits import limit
+from symverify.prover.linear import affine
+from symverify.prover.normal import expand, factor, simplify
+from symverify.stats.random.compute import compute
+from symverify.stats.random.laws import TILT, Law
+from symverify.stats.random.symbols import has_operator
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import (
+    COMPARISONS,
+    INFINITY,
+    ONE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    make,
+    num,
+    sym,
+)
+
+
+def answer(claim: Node, value: Node, facts: Facts, reason: Phrase, *premises: Proof, rests_on: str = "") -> Verdict:
+    proof = Proof("value", claim, reason, premises, rests_on=rests_on)
+    return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=facts)
+
+
+def determined(term: Node, facts: Facts) -> Verdict:
+    """The value, if it is a formula in the constants alone."""
+    verdict = compute(term, facts)
+    if verdict.value is not None and has_operator(verdict.value):
+        return undecided("it comes to {}, and nothing more is known of that", verdict.value)
+    return verdict
+
+
+def quantile(law: Law, level: Node, facts: Facts) -> Verdict:
+    """The least x with P(X <= x) >= level."""
+    if not evident(all_of([make("gt", level, 0), make("lt", level, 1)]), facts):
+        raise InputError("the level of a quantile must lie strictly between 0 and 1")
+    if (formula := law.formula("quantile")) is not None:
+        value = at(formula, TILT, level)
+        reason = say("Invert the distribution function of {}.", law.node)
+    elif law.atoms and all(part.op == "num" for atom in law.atoms for part in (*atom, canonical(level))):
+        value, mass = ONE, Fraction(0)
+        for value, own in sorted(law.atoms, key=lambda atom: atom[0].value):  # noqa: B007
+            if (mass := mass + own.value) >= canonical(level).value:
+                break
+        reason = say("Add up the masses in order until they reach {}.", level)
+    else:
+        return undecided("the quantiles of {} have no closed form here", law.node)
+    return answer(make("eq", make("index", sym("q"), level), value), value, facts + law.valid, reason)
+
+
+def tail_bound(error: Node, eps: Node, facts: Facts) -> Verdict:
+    if not evident(make("gt", eps, 0), facts):
+        raise InputError("the distance must be positive: give a positive number or symbol")
+    found = determined(make("E", error**2), facts)
+    if found.value is None or found.proof is None:
+        return found
+    bound = factor(found.value / eps**2, found.facts)
+    claim = make("le", make("P", make("ge", make("abs", error), eps)), bound)
+    return answer(claim, bound, found.facts, say("Apply Markov's inequality to the squared error."), found.proof)
+
+
+def consistency(statistic: Node, target: Node, n: Node, facts: Facts) -> Verdict:
+    """By the mean squared error. A statistic that ignores the growing sample keeps its law, and so its error."""
+    claim, found = make("to", statistic, target, name="p"), determined(make("E", (statistic - target) ** 2), facts)
+    if found.value is None or found.proof is None:
+        return found
+    if n not in claim.free and evident(make("gt", found.value, 0), found.facts):
+        reason = say("its law is the same for every {}, and its mean squared error {} is positive", n, found.value)
+        return Verdict(Status.REFUTED, reason, found.proof, claim=claim, facts=facts)
+    end = limit(
+        found.value,
+        n,
+        INFINITY,
+        "",
+        tuple(fact for fact in found.facts if fact.op in COMPARISONS | {"in"} and not has_operator(fact)),
+    )
+    if end is None or canonical(end.value) != ZERO:
+        return undecided("its mean squared error {} was not shown to tend to 0", found.value)
+    reason = say("The mean squared error tends to 0, and by Markov's inequality so does the chance of any fixed error.")
+    return replace(proved(Proof("consistency", claim, reason, (found.proof, end.proof))), claim=claim, facts=facts)
+
+
+def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
+    """The least n at which the standard error is at most the given one."""
+    if not evident(make("gt", error, 0), facts):
+        raise InputError("the standard error must be positive: give a positive number or symbol")
+    found = determined(make("Var", statistic), facts)
+    if found.value is None or found.proof is None:
+        return found
+    line = affine(expand(1 / found.value, found.facts), n) if evident(make("gt", found.value, 0), found.facts) else None
+    if line is None or not evident(make("gt", line[0], 0), found.facts):
+        return undecided("the reciprocal of the variance {} is not a rising linear function of {}", found.value, n)
+    least = simplify((1 / error**2 - line[1]) / line[0], found.facts)
+    value = canonical(make("ceil", least))
+    value = value if evident(make("gt", least, 0), found.facts) else canonical(make("max", value, num(1)))
+    reason = say("The variance is at most {} exactly when {}.", canonical(error**2), make("ge", n, least))
+    constants = tuple(fact for fact in found.facts if n not in fact.free)
+    return replace(answer(make("eq", n, value), value, found.facts, reason, found.proof), facts=constants)

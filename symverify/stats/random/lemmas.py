@@ -1,0 +1,144 @@
+"""Lemmas about all laws, reduced to facts about the unknown moments, and the search for those that a goal needs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical, divide, mul, subtract
+from symverify.core.budget import within
+from symverify.core.domain import conditions
+from symverify.core.logic import slack
+from symverify.core.proof import Proof, say
+from symverify.prover import smt
+from symverify.prover.conditions import evident
+from symverify.prover.linear import affine
+from symverify.prover.normal import expand, region_of, simplify
+from symverify.prover.prove import prove
+from symverify.stats.random import inequalities
+from symverify.stats.random.expectation import Expectations, Step
+from symverify.stats.random.inequalities import JENSEN, Subjects
+from symverify.stats.random.tails import tails
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import FALSE, TRUE, Facts, Node, make
+
+ORDERINGS = ("lt", "le", "gt", "ge")
+_Source = Callable[[Subjects], Iterator[Proof]]
+
+
+class Lemma(NamedTuple):
+    proof: Proof
+    reduced: Node
+
+
+class Lemmas:
+    """For the terms of these steps."""
+
+    def __init__(self, engine: Expectations, steps: list[Step], facts: Facts) -> None:
+        self.engine, self.facts = engine, facts
+        self.subjects = inequalities.subjects_of(engine, steps)
+
+    def stated_by(self, *sources: _Source) -> Iterator[Lemma]:
+        """Those whose expectations exist, once each."""
+        seen = {TRUE}
+        for proof in (proof for source in sources for each in self.subjects for proof in source(each)):
+            reduced = self.engine.quietly(proof.statement)
+            if reduced is not None and canonical(reduced) not in seen:
+                seen.add(canonical(reduced))
+                yield Lemma(proof, reduced)
+
+    @cached_property
+    def basic(self) -> list[Lemma]:
+        found = self.stated_by(inequalities.variances, inequalities.signs, inequalities.cells)
+        return [lemma for lemma in found if self._is_defined(lemma, [])]
+
+    @cached_property
+    def tails(self) -> list[Lemma]:
+        return [lemma for lemma in self.stated_by(tails) if self._is_defined(lemma, self.basic)]
+
+    @cached_property
+    def others(self) -> list[Lemma]:
+        sources = (inequalities.convexity, inequalities.norms, inequalities.covariances, inequalities.dominations)
+        return [lemma for lemma in self.stated_by(*sources) if self._is_defined(lemma, self.basic)]
+
+    def _is_defined(self, lemma: Lemma, known: list[Lemma]) -> bool:
+        """A fact also asserts that its terms are defined. Jensen's inequality does show that."""
+        needed = () if lemma.proof.rests_on == JENSEN else conditions(lemma.reduced)
+        return all(evident(condition, self.facts) or self.imply(condition, known) for condition in needed)
+
+    def imply(self, goal: Node, lemmas: Iterable[Lemma], seconds: float = 0.05) -> bool:
+        return smt.implies(region_of((*self.facts, *(lemma.reduced for lemma in lemmas))), goal, seconds)
+
+    def check_consistency(self, lemmas: Iterable[Lemma]) -> None:
+        if self.imply(FALSE, lemmas):
+            raise InputError("the hypotheses contradict each other: no law has these moments and bounds")
+
+    def _about(self, goal: Node, lemmas: list[Lemma]) -> list[Lemma]:
+        """Those that bring in no further unknown."""
+        within = self.engine.unknowns.within
+        return [lemma for lemma in lemmas if {*within(lemma.reduced)} <= {*within(goal, *self.facts)}]
+
+    def prove(self, goal: Node) -> Proof | None:
+        """From the basic lemmas, then with one more, then from all together."""
+        if goal.op == "and":
+            parts = [evident(part, self.facts) or self.prove(part) for part in goal.args]
+            return Proof("and", goal, say("Each part holds."), tuple(filter(None, parts))) if all(parts) else None
+        proof = self._from(goal, self.basic, 0.1) or self._with_one(goal, self.tails)
+        if proof is not None or (proof := self._with_one(goal, [*self.others, *self.basic])) is not None:
+            return proof
+        further = [*self.tails, *self.others]
+        return self._from(goal, self.basic + self._about(goal, further), 0.4) or self._from(
+            goal, self.basic + further, 0.4
+        )
+
+    def _with_one(self, goal: Node, lemmas: list[Lemma]) -> Proof | None:
+        """A lemma with an exponential in it is the likelier one for a goal with an exponential, and conversely."""
+        lemmas = sorted(lemmas, key=lambda lemma: _is_algebraic(lemma.reduced) != _is_algebraic(goal))
+        attempts = [partial(self._from, goal, [lemma]) for lemma in lemmas]
+        attempts += [partial(self._by_substitution, goal, lemma, rounds=0) for lemma in lemmas]
+        attempts += [partial(self._from, goal, [*self._near(goal, lemma), lemma]) for lemma in lemmas]
+        attempts += [partial(self._by_substitution, goal, lemma, rounds=2) for lemma in lemmas]
+        return next(filter(None, (attempt() for attempt in attempts)), None)
+
+    def _near(self, goal: Node, lemma: Lemma) -> list[Lemma]:
+        return self._about(make("and", goal, lemma.reduced), self.basic)
+
+    def _from(self, goal: Node, lemmas: list[Lemma], seconds: float = 0.05) -> Proof | None:
+        """With only those of the lemmas that are needed."""
+        if not self.imply(goal, lemmas, seconds):
+            return None
+        for lemma in reversed(lemmas):
+            if self.imply(goal, fewer := [other for other in lemmas if other is not lemma]):
+                lemmas = fewer
+        self.check_consistency(lemmas)
+        reason = say("This follows by algebra from the lines above.")
+        return Proof("solver", goal, reason, tuple(map(self.shown, lemmas)), rests_on="Z3")
+
+    def shown(self, lemma: Lemma) -> Proof:
+        written = self.engine.unknowns.written
+        if canonical(written(lemma.reduced)) == canonical(written(lemma.proof.statement)):
+            return lemma.proof
+        return Proof("expectation", lemma.reduced, say("Compute the expectations."), (lemma.proof,))
+
+    def _by_substitution(self, goal: Node, lemma: Lemma, *, rounds: int) -> Proof | None:
+        """Put in the lemma's bound for a term that it shares with the goal, and leave the rest to the prover."""
+        if goal.op not in ORDERINGS or lemma.reduced.op not in ORDERINGS:
+            return None
+        margin, spare = expand(slack(goal), self.facts), expand(slack(lemma.reduced), self.facts)
+        for x in dict.fromkeys(margin.walk()):
+            if x.op not in ("sum", "erf", "erfc") and not self.engine.unknowns.name_of(x):
+                continue
+            mine, theirs = affine(margin, x), affine(spare, x)
+            if mine is None or theirs is None or not evident(make("gt", mul(mine[0], theirs[0]), 0), self.facts):
+                continue
+            rest = simplify(subtract(mine[1], mul(divide(mine[0], theirs[0]), theirs[1])), self.facts)
+            remainder = make("gt" if goal.op in ("lt", "gt") else "ge", rest, 0)
+            helpers = self._about(remainder, self.basic) if rounds else []
+            facts = (*self.facts, *(helper.reduced for helper in helpers))
+            if proof := within(0.5, partial(prove, remainder, facts, rounds=rounds)):
+                self.check_consistency([lemma, *helpers])
+                return Proof("bound", goal, say("Put in this bound."), (*map(self.shown, [lemma, *helpers]), proof))
+        return None
+
+
+def _is_algebraic(formula: Node) -> bool:
+    return "exp" not in canonical(formula).ops
