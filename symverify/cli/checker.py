@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from symverify.cli.cache import Cache
 from symverify.cli.discovery import Shelves, is_excluded, is_fragment
-from symverify.cli.planning import Note, Order, Row, plan_note
+from symverify.cli.planning import Note, Order, Row, Ruling, judge_task, plan_note
 from symverify.cli.progress import Progress
 from symverify.cli.report import FLAGGED, Report
 from symverify.cli.settings import Settings
@@ -20,6 +20,8 @@ from symverify.engine.step import Notice, Step
 from symverify.notes.documents.project import Project, name_of, roots_of
 from symverify.syntax.errors import InputError
 
+A = TypeVar("A")
+T = TypeVar("T")
 PLANNING_SECONDS = 300
 
 
@@ -71,9 +73,7 @@ class Checker:
         notes += self._books(_left_out(fragments, notes), {*files}, with_tasks)
         notes += self._notes(_left_out(fragments, notes), with_tasks)
         selections = [self._selection(note, {*files}) for note in self._outermost(notes)]
-        unfinished = [
-            chosen.note.file for chosen in selections if any(row.key and not row.entry for row in chosen.rows)
-        ]
+        unfinished = [chosen.note.file for chosen in selections if any(row.key and not row.task for row in chosen.rows)]
         again = {note.file: self._selection(note, {*files}) for note in self._notes(unfinished, with_tasks=True)}
         return [again.get(selection.note.file, selection) for selection in selections]
 
@@ -107,13 +107,13 @@ class Checker:
                 inside |= note.included
         return kept
 
-    def _order(self, file: str) -> Order:
+    def order(self, file: str) -> Order:
         return Order(file, os.getcwd(), self.project.roots, self._macros, self.settings.assume)
 
     def _notes(self, files: Sequence[str], with_tasks: bool) -> list[Note]:
-        notes = {} if with_tasks else {file: note for file in files if (note := self._recall(file))}
-        orders = [self._order(file) for file in files if file not in notes]
-        for order, note in self._in_workers(plan_note, orders, PLANNING_SECONDS, "reading"):
+        notes = {} if with_tasks else {file: known for file in files if (known := self._recall(file))}
+        orders = [self.order(file) for file in files if file not in notes]
+        for order, note in zip(orders, self._in_workers(plan_note, orders, PLANNING_SECONDS, "reading"), strict=True):
             if isinstance(note, Note):
                 self._remember(note)
             else:
@@ -126,7 +126,7 @@ class Checker:
         return [notes[file] for file in files]
 
     def _recall(self, file: str) -> Note | None:
-        stored = self.cache.get(self._order(file), self.settings.timeout)
+        stored = self.cache.get(self.order(file), self.settings.timeout)
         note = stored and Note.from_json(file, stored)
         return (
             note if note and all(self.project.fingerprint(name) == mark for name, mark in note.seen.items()) else None
@@ -134,26 +134,22 @@ class Checker:
 
     def _remember(self, note: Note) -> None:
         if not any(notice.fatal for notice in note.notices):
-            self.cache.put(note.to_json(), self._order(note.file), self.settings.timeout)
+            self.cache.put(note.to_json(), self.order(note.file), self.settings.timeout)
 
     def judge(self, rows: Sequence[Row]) -> None:
         """Fill in the rows. One that runs out of time is reported as undecided, and stays open for the next run."""
         seconds = self.settings.timeout
-        waiting: dict[str, list[Row]] = {}
-        for row in (row for row in rows if row.key):
-            waiting.setdefault(row.key, []).append(row)
-        for key in list(waiting):
-            if stored := self.cache.get(key, seconds):
-                _fill(waiting.pop(key), *stored, final=True)
-        tasks = [(alike[0].entry and alike[0].entry.task, seconds) for alike in waiting.values()]
-        outcomes = self._in_workers(_judge, tasks, grace(seconds), "checking")
-        for (_, outcome), (key, alike) in zip(outcomes, waiting.items(), strict=True):
-            if isinstance(outcome, Exception):
-                _fill(alike, Status.UNDECIDED, str(outcome), (), final=False)
-                continue
-            _fill(alike, outcome.status, outcome.message, outcome.details, final=not outcome.timed_out)
-            if not outcome.timed_out:
-                self.cache.put([outcome.status, outcome.message, outcome.details], key, seconds)
+        waiting = {row.key: row.task for row in rows if row.key}
+        rulings = {key: Ruling(*stored) for key in waiting if (stored := self.cache.get(key, seconds))}
+        keys = [key for key in waiting if key not in rulings]
+        questions = [(waiting[key], seconds) for key in keys]
+        for key, result in zip(keys, self._in_workers(judge_task, questions, grace(seconds), "checking"), strict=True):
+            rulings[key] = result if isinstance(result, Ruling) else Ruling(Status.UNDECIDED, str(result))
+            if rulings[key].final:
+                self.cache.put(rulings[key], key, seconds)
+        for row in rows:
+            if row.key:
+                row.fill(rulings[row.key])
 
     def verify(self, file: str) -> list[Step]:
         """A derivation is a program, which may import others, so it is never cached."""
@@ -165,33 +161,21 @@ class Checker:
         return [replace(step, file=name_of(step.file)) for step in found]
 
     def _in_workers(
-        self, function: Callable[[Any], Any], items: Sequence[Any], seconds: float, label: str
-    ) -> Iterator[tuple[Any, Any]]:
-        """Each item with its result, or with the exception that says why it has none."""
+        self, work: Callable[[A], T], items: Sequence[A], seconds: float, label: str
+    ) -> Iterator[T | Exception]:
+        """Each item's result, or the exception that says why it has none."""
         if items:
             from symverify.engine import worker
 
             with Progress(label, len(items)) as progress:
-                for pair in zip(items, worker.run_all(function, items, timeout=seconds, jobs=self.jobs), strict=True):
+                for result in worker.run_all(work, items, timeout=seconds, jobs=self.jobs):
                     progress.advance()
-                    yield pair
+                    yield result
 
 
 def grace(seconds: float) -> float:
     """A step keeps its own time. Its worker is killed only if it is stuck inside a library."""
     return 2 * seconds + 5
-
-
-def _judge(question: tuple[Any, float]) -> object:
-    from symverify.notes.judge import judge
-
-    return judge(*question)
-
-
-def _fill(rows: list[Row], status: str, message: str, details: Sequence[str], *, final: bool) -> None:
-    for row in rows:
-        row.step = replace(row.step, status=Status(status), message=message, details=tuple(details))
-        row.key = "" if final else row.key
 
 
 def _failure(file: str, error: InputError) -> Notice:

@@ -1,17 +1,21 @@
-"""From a main file to its rows: what a worker does, and how it is stored."""
+"""From a main file to its rows: what the workers do, and what they hand back."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import pickle
+from collections.abc import Sequence
+from contextlib import chdir
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symverify.core.status import Status
 from symverify.engine.step import Notice, Step
 from symverify.notes.documents.project import Project
 
 if TYPE_CHECKING:
-    from symverify.notes.tasks import Entry
+    from symverify.notes.documents.model import Document
+    from symverify.notes.tasks import Plan
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +29,27 @@ class Order:
     assume: tuple[str, ...]
 
 
+class Ruling(NamedTuple):
+    status: str
+    message: str
+    details: Sequence[str] = ()
+    final: bool = False
+
+
 @dataclass(slots=True)
 class Row:
-    """A row is final once it has no `key`. One that comes from the cache has no `entry`."""
+    """A row is final once it has no `key`.
+
+    Its `task` stays pickled between the worker that plans it and the one that judges it, and is never cached.
+    """
 
     step: Step
     key: str = ""
-    entry: Entry | None = None
+    task: bytes = b""
+
+    def fill(self, ruling: Ruling) -> None:
+        self.step = replace(self.step, status=Status(ruling.status), message=ruling.message, details=(*ruling.details,))
+        self.key = "" if ruling.final else self.key
 
 
 @dataclass(slots=True)
@@ -78,25 +96,44 @@ def _values(record: Step | Notice) -> list[Any]:
 
 
 def _step(*values: Any) -> Step:
-    *place, status, message, details, required = values
-    return Step(*(*place, Status(status), message, tuple(details), required))
+    file, line, column, first, last, display, text, status, message, details, required = values
+    return Step(file, line, column, first, last, display, text, Status(status), message, tuple(details), required)
 
 
-def plan_note(order: Order) -> Note:
-    from contextlib import chdir
-
-    from symverify.notes.documents.scan import SETTINGS, scan
+def read_note(order: Order) -> tuple[Document, Plan, Project]:
+    from symverify.notes.documents.scan import scan
     from symverify.notes.steps import plan
 
     project = Project(order.roots)
     with chdir(order.here):  # a reused worker may have been started elsewhere
         document = scan(Path(order.file), project, order.macros, order.assume)
-    planned = plan(document)
-    rows = [Row(entry.step, entry.task.key if entry.task else "", entry) for entry in planned.entries]
+    return document, plan(document), project
+
+
+def plan_note(order: Order) -> Note:
+    from symverify.notes.documents.scan import SETTINGS
+
+    document, plan, project = read_note(order)
+    rows = [Row(e.step, e.task.key, pickle.dumps(e.task)) if e.task else Row(e.step) for e in plan.entries]
     notices = [
         Notice(SETTINGS, 1, 1, f"assume {order.assume[notice.line - 1]}: {notice.message}", fatal=True)
         if notice.file == SETTINGS
         else notice
-        for notice in (*document.notices, *planned.notices)
+        for notice in (*document.notices, *plan.notices)
     ]
     return Note(order.file, rows, notices, list(document.includes), project.seen)
+
+
+def judge_task(question: tuple[bytes, float]) -> Ruling:
+    from symverify.notes.judge import judge
+
+    task, seconds = question
+    outcome = judge(pickle.loads(task), seconds)
+    return Ruling(outcome.status, outcome.message, outcome.details, final=not outcome.timed_out)
+
+
+def explain_rows(order: Order, indices: list[int], seconds: float) -> list[str]:
+    from symverify.notes.explain import explain
+
+    entries = read_note(order)[1].entries
+    return [explain(entries[index], seconds) for index in indices]

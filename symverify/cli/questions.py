@@ -44,7 +44,7 @@ def analyze(options: Namespace) -> int:
     for title, result in results:
         value = result.verdict.value
         print(f"{title} ({result.status}){'' if value is None else f': {plain(value)}'}\n  {result.message}")
-    _write([result.verdict for _, result in results], options)
+    _write([(title, result.verdict) for title, result in results], options)
     return 0
 
 
@@ -88,7 +88,7 @@ def _check_output(options: Namespace) -> None:
         raise InputError(f"{options.output}: the ending must be one of {', '.join(_FORMS)}")
 
 
-def _write(subject: Verdict | Sequence[Verdict] | Section, options: Namespace) -> None:
+def _write(subject: Verdict | Sequence[tuple[str, Verdict]] | Section, options: Namespace) -> None:
     if options.output is not None:
         from symverify.solutions.documents import write
 

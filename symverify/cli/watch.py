@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from symverify.syntax.errors import InputError
@@ -25,6 +26,8 @@ def watch(prepare: Callable[[], Run]) -> NoReturn:
         try:
             run = prepare()
             watched = {*run.files, str(run.settings.folder / run.settings.baseline)}
+            helpers = {Path(name).parent for name in run.files if name.endswith(".py")}
+            watched |= {str(path) for folder in helpers for path in folder.glob("*.py")}
             stamps = _stamps(watched | read)
             if checked != (run.settings, stamps):
                 _check(run)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from symverify.cli.planning import Ruling
 from symverify.core.status import Status
 from symverify.engine import worker
-from symverify.notes.tasks import Outcome
 
 CACHE = Path(".symverify_cache/cache-1.sqlite")
 NOTES = {
@@ -30,7 +30,7 @@ def judged(monkeypatch):
     tasks, run_all = [], worker.run_all
 
     def spy(function, items, **limits):
-        tasks.extend(items if function.__name__ == "_judge" else ())
+        tasks.extend(items if function.__name__ == "judge_task" else ())
         return run_all(function, items, **limits)
 
     monkeypatch.setattr(worker, "run_all", spy)
@@ -80,12 +80,12 @@ def test_new_settings_are_noticed(author):
     assert author.steps("b.tex") == ["b.tex:1 proved"]
 
 
-@pytest.mark.parametrize("late", [worker.Overrun("late"), Outcome(Status.UNDECIDED, "late", timed_out=True)])
+@pytest.mark.parametrize("late", [worker.Overrun("late"), Ruling(Status.UNDECIDED, "late", final=False)])
 def test_a_time_out_is_not_remembered(author, monkeypatch, late):
     run_all = worker.run_all
 
     def slow(function, items, **limits):
-        return iter([late] * len(items)) if function.__name__ == "_judge" else run_all(function, items, **limits)
+        return iter([late] * len(items)) if function.__name__ == "judge_task" else run_all(function, items, **limits)
 
     with monkeypatch.context() as patch:
         patch.setattr(worker, "run_all", slow)

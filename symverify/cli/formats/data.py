@@ -83,7 +83,7 @@ def junit(report: Report) -> str:
                 element.set(name, str(len(element.findall(f".//{tag}"))))
         element.set("time", "0")
     xml.indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + xml.tostring(root, "us-ascii").decode() + "\n"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{xml.tostring(root, "unicode")}\n'
 
 
 def _outcome(step: Step, report: Report) -> tuple[str, str, str]:

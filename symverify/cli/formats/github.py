@@ -6,7 +6,7 @@ from pathlib import Path
 
 from symverify.cli.formats.text import account, one_line, printable, severity
 from symverify.cli.report import FLAGGED, Report
-from symverify.engine.step import Step
+from symverify.engine.step import Notice, Step
 
 _MOST_ROWS = 200  # a summary may not pass 1 MB
 
@@ -53,7 +53,10 @@ def summary(report: Report) -> str:
     rows = [
         (step, step.status.value, f"<code>{_cell(step.text)}</code>", account(step)) for step in _worst_first(report)
     ]
-    found = [*rows, *((notice, severity(notice), "", notice.message) for notice in report.notices)]
+    found: list[tuple[Step | Notice, str, str, str]] = [
+        *rows,
+        *((notice, severity(notice), "", notice.message) for notice in report.notices),
+    ]
     lines = ["## symverify", "", report.totals, *(["", f"**{report.shortfall}**"] if report.shortfall else [])]
     if found:
         lines += ["", "| Place | Status | Step | Why |", "|---|---|---|---|"]
