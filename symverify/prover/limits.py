@@ -62,7 +62,7 @@ def approach(node: Node, x: Node, point: Node, side: str, given: Provisos) -> Li
         reason = say("The function is continuous at {}.", point)
         return Limit(value, given.conclude("continuity", make("eq", written, value), reason))
     given = given.aside()
-    values = [_value(path, x, given, sequence) for path in _paths(node, x, point, side)]
+    values = [_value(path, x, given, sequence) for path in paths(node, x, point, side)]
     if values[0] != values[-1] and (any(map(infinite, values)) or not given.holds(make("eq", *values))):
         raise NoMethod
     reason = say("Expand in {} near {} and keep the leading term.", x, point)
@@ -73,7 +73,7 @@ def is_index(x: Node, facts: Facts) -> bool:
     return make("in", x, INTEGERS) in facts or make("in", x, NATURALS) in facts
 
 
-def _paths(node: Node, x: Node, point: Node, side: str) -> list[Node]:
+def paths(node: Node, x: Node, point: Node, side: str) -> list[Node]:
     """The node from each side, in a variable that tends to infinity."""
     if direction := infinite(point):
         return [node if direction > 0 else substitute(node, {x: -x})]
@@ -127,8 +127,8 @@ def _along(node: Node, x: Node, given: Provisos, sequence: bool) -> list[Node]:
 def cluster_points(node: Node, x: Node, point: Node, side: str, given: Provisos) -> list[Node]:
     """Some limits of subsequences. If two differ, there is no limit."""
     sequence = bool(infinite(point)) and is_index(x, given.facts)
-    paths = _paths(given.pinned(node), x, canonical(point), side)
-    return [value for path in paths for value in _along(path, x, given.binding(x), sequence)]
+    routes = paths(given.pinned(node), x, canonical(point), side)
+    return [value for path in routes for value in _along(path, x, given.binding(x), sequence)]
 
 
 def leading_term(node: Node, x: Node, given: Provisos) -> tuple[Node, Node]:

@@ -1,23 +1,38 @@
 """Sums, products, integrals and limits replaced by their values. A value comes with the proof that it exists."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from symverify.core.algebra import canonical
-from symverify.core.domain import conditions
+from symverify.core.algebra import at, canonical, factors, subtract
+from symverify.core.domain import conditions, continuity
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
-from symverify.prover.calculus.pieces import Nonexistent, Range, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, Range, quickly, require_defined
 from symverify.prover.calculus.products import product
 from symverify.prover.calculus.sums import summation
 from symverify.prover.calculus.written import sizes, standard
-from symverify.prover.limits import approach, cluster_points, infinite, is_index
+from symverify.prover.limits import approach, cluster_points, eventually, infinite, is_index, paths
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
-from symverify.syntax.tree import INTEGERS, TRUE, Facts, Node, all_of, any_of, fresh, make, substitute
+from symverify.syntax.tree import (
+    FALSE,
+    INFINITY,
+    INTEGERS,
+    ONE,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    any_of,
+    fresh,
+    make,
+    substitute,
+)
 
 OPERATORS = frozenset({"sum", "product", "integral", "limit"})
 _MAX_CASES = 4
@@ -57,7 +72,7 @@ def closed_form(node: Node, facts: Facts) -> Evaluation | None:
 
 
 def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
-    """With `partial`, a value is piecewise and leaves out the cases in which none was found."""
+    """With `partial`, a value may be piecewise, with the operator itself for the cases in which none was found."""
     if node.ops.isdisjoint(OPERATORS):
         return node
     if node.op in OPERATORS:
@@ -70,7 +85,12 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
         # The value has to be right on a whole neighbourhood of the point.
         x = node.args[1]
         open_facts = tuple(fact for fact in given.facts if x.free.isdisjoint(fact.free) or _is_open(fact))
-        return node.with_args([closed(node.args[0], replace(given, facts=open_facts), partial=True), x])
+        body = closed(node.args[0], replace(given, facts=open_facts), partial=True)
+        unknown = {part: make("piecewise", 0, FALSE) for part in body.walk() if part.op in OPERATORS}
+        body = substitute(body, unknown)
+        if unknown and not all(map(given.aside().holds, conditions(body))):
+            raise NoMethod
+        return node.with_args([body, x])
     if node.bound:
         raise NoMethod
     return node.map(lambda arg: closed(arg, given, partial=partial))
@@ -98,7 +118,8 @@ def _operator(node: Node, facts: Facts, partial: bool) -> Evaluation:
     values = [value for _, (value, _) in found]
     common = next((v for v in values if all(_agrees(v, own, facts + case) for case, (own, _) in found)), None)
     branches = [part for case, (value, _) in found for part in (value, all_of(case))]
-    value = common if common and not failures else make("piecewise", *branches[:-1], branches[-1] if failures else TRUE)
+    branches += [node, TRUE] * bool(failures)
+    value = common if common and not failures else make("piecewise", *branches[:-1], TRUE)
     proofs = tuple(replace(proof, given=case) for case, (_, proof) in found)
     return Evaluation(value, Proof("cases", make("eq", node, value), say("Take the cases in turn."), proofs))
 
@@ -111,7 +132,12 @@ def _agrees(formula: Node, value: Node, facts: Facts) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def _outcomes(node: Node, facts: Facts) -> list[tuple[Facts, Evaluation | NoMethod]]:
-    return list(by_cases(lambda given: _evaluate(node, given), facts, node.free, _MAX_CASES))
+    outcomes = by_cases(lambda given: evaluated(node, given), facts, node.free, _MAX_CASES)
+    return [(case, outcome) for case, outcome in outcomes if isinstance(outcome, Evaluation) or _may_arise(case, facts)]
+
+
+def _may_arise(case: Facts, facts: Facts) -> bool:
+    return not case or quickly(negation(case[-1]), facts + case[:-1]) is None
 
 
 def opened(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
@@ -127,7 +153,7 @@ def opened(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
     return body, Range(x, canonical(ends[0]), canonical(ends[-1]), node.op != "integral"), given.binding(x)
 
 
-def _evaluate(written: Node, given: Provisos) -> Evaluation:
+def evaluated(written: Node, given: Provisos) -> Evaluation:
     node = given.pinned(written)
     node = node.with_args([*node.args[:2], *(closed(end, given) for end in node.args[2:])])
     if node.op == "limit":
@@ -154,7 +180,7 @@ def _evaluate(written: Node, given: Provisos) -> Evaluation:
 def _constant_parts(node: Node, x: Node) -> Iterator[Node]:
     if x not in node.free:
         yield node
-    else:
+    elif not node.bound:
         yield from (part for arg in node.args for part in _constant_parts(arg, x))
 
 
@@ -169,19 +195,55 @@ def _limit(node: Node, given: Provisos) -> Node:
     try:
         body = closed(body, near.under(*far), partial=True)
     except Failed:
+        if infinite(point) > 0:
+            return _riemann(body, x, given.binding(x))
         raise NoMethod from None
     if not infinite(point):
         require_defined(point, given)
-    near.require(*(condition for part in _constant_parts(body, x) for condition in conditions(part)))
+    for part in _constant_parts(body, x):
+        if not part.ops.isdisjoint(OPERATORS):
+            raise NoMethod
+        near.require(*conditions(part))
     try:
         value, proof = approach(body, x, point, node.name, near)
-    except NoMethod as failure:
-        try:
-            differ = oscillates(cluster_points(body, x, point, node.name, near), near)
-        except NoMethod:
-            differ = False
-        raise Nonexistent("does not exist") if differ else failure from None
+    except NoMethod:
+        if _has_no_limit(body, x, point, node.name, near):
+            raise Nonexistent("does not exist") from None
+        raise
     if infinite(value):
         raise Nonexistent("is infinite", value)
     given.cite(proof)
     return value
+
+
+def _has_no_limit(body: Node, x: Node, point: Node, side: str, given: Provisos) -> bool:
+    """A term that is undefined on one side only may be meant to tend to its limit from the other."""
+
+    def undefined(path: Node) -> bool:
+        return not all(eventually(condition, x, given) for condition in conditions(path))
+
+    with suppress(NoMethod):
+        return oscillates(cluster_points(body, x, point, side, given), given)
+    with suppress(NoMethod):
+        return all(map(undefined, paths(body, x, canonical(point), side)))
+    return False
+
+
+def _riemann(body: Node, n: Node, given: Provisos) -> Node:
+    """A sum of f(k/n)/n over k from 0 or 1 to n - 1 or n, where f is continuous on [0, 1]."""
+    parts = factors(canonical(body))
+    sums = [part for part in parts if not part.ops.isdisjoint(OPERATORS)]
+    if [part.op for part in sums] != ["sum"]:
+        raise NoMethod
+    term, k, low, high = sums[0].args
+    t, given = fresh("t", body, *given.facts), given.binding(k).under(make("ge", n, 1))
+    unit = given.under(make("ge", t, 0), make("le", t, 1))
+    f = unit.simplify(make("mul", n, *(at(term, k, n * t) if part is sums[0] else part for part in parts)))
+    if n in f.free or low not in (ZERO, ONE) or subtract(n, high) not in (ZERO, ONE):
+        raise NoMethod
+    written = next(part for part in body.walk() if part.op == "sum")
+    Range(k, low, high, True).inside(given).require(*conditions(body), *conditions(written.args[0]))
+    unit.require(*conditions(f), *continuity(f, t))
+    area = make("integral", f, t, 0, 1)
+    given.cite(Proof("Riemann sum", make("eq", make("limit", body, n, INFINITY), area), say("These are Riemann sums.")))
+    return closed(area, given)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
-from symverify.core.algebra import add, canonical, divide, factors, mul, subtract, terms
+from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
 from symverify.core.logic import slack
 from symverify.core.proof import Phrase, Proof, say
-from symverify.prover.calculus import lemmas
+from symverify.prover.calculus import bounds, lemmas
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.lemmas import Aggregate, aggregate, aggregates, weights
@@ -130,6 +130,28 @@ def _summands(total: Aggregate, rest: Node, op: str, given: Provisos) -> Iterato
     yield from (add(body, subtract(first, second)) for first, second in permutations(shares, 2) for body in bodies)
 
 
+def _as_product(side: Node, x: Node, given: Provisos) -> Aggregate | None:
+    """A product, or the exponential of a multiple of a sum."""
+    side = canonical(side)
+    if side.op == "product":
+        return aggregate(make("sum", *side.args), x, given)
+    parts = list(_linear_parts(_multiplied_out(side.args[0]), x, given)) if side.op == "exp" else []
+    if len(parts) != 1 or parts[0][1] != ZERO or not parts[0][0].over.whole:
+        return None
+    return parts[0][0]._replace(body=apply("exp", parts[0][0].body))
+
+
+def factor_by_factor(claim: Node, given: Provisos, rounds: int) -> Proof | None:
+    x = fresh("i", claim, *given.facts)
+    small, large = (_as_product(side, x, given) for side in claim.args[:: 1 if claim.op == "le" else -1])
+    if claim.op not in ("le", "ge") or small is None or large is None or small.over != large.over:
+        return None
+    goal = Node("and", (make("le", 0, small.body), make("le", small.body, large.body)), style="chain")
+    proof = as_numbers(goal, small.inside(given, large.body).facts, max(rounds, 1))
+    reason = say("Compare the two products factor by factor.")
+    return proof and Proof("factor by factor", claim, reason, (replace(proof, given=small.over.facts),))
+
+
 def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | None:
     x, form = fresh("i", claim, *given.facts), normalized(slack(claim), given)
     nodes = [canonical(claim), form]
@@ -139,9 +161,8 @@ def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | Non
         lambda: lemmas.single_terms(sums, claim, given),
         lambda: lemmas.cauchy_schwarz(sums, given),
         lambda: lemmas.jensen(nodes, x, given),
-        lambda: (lemma for total in explicit for lemma in lemmas.whole_series(total, given)),
-        lambda: (lemma for total in explicit for lemma in lemmas.chernoff(total, given)),
-        lambda: (lemma for total in explicit for lemma in lemmas.integral_test(total, given)),
+        lambda: (lemma for operator in operators(nodes[0]) for lemma in bounds.to_infinity(operator, x, given)),
+        lambda: (lemma for bound in bounds.METHODS for total in explicit for lemma in bound(total, given)),
     )
     known: list[Proof] = []
     for family in families:
@@ -172,9 +193,9 @@ def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof 
 
 def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
     for bits in (40, 120):
-        bounds = [lemma for operator in dict.fromkeys(operators(claim)) for lemma in lemmas.enclosure(operator, bits)]
-        if not bounds:
+        found = list(filter(None, (bounds.enclosure(operator, bits) for operator in dict.fromkeys(operators(claim)))))
+        if not found:
             return None
-        if proof := as_numbers(claim, given.facts + tuple(bound.statement for bound in bounds), 1):
-            return Proof("enclosure", claim, say("Use these bounds."), (*bounds, proof))
+        if proof := as_numbers(claim, given.facts + tuple(bound.statement for bound in found), 1):
+            return Proof("enclosure", claim, say("Use these bounds."), (*found, proof))
     return None

@@ -1,14 +1,16 @@
 """Whether a series or an improper integral exists, by comparison with x^-p, 1/(x log^p x) and so on."""
 
-from symverify.core.algebra import canonical
-from symverify.core.domain import conditions, continuity
+from symverify.core.algebra import canonical, mul, negate, power
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import say
 from symverify.prover.asymptotics import Expansion
 from symverify.prover.calculus.pieces import Nonexistent, Piece, Range
-from symverify.prover.limits import MINUS_INFINITY, cluster_points, expanded, infinite
+from symverify.prover.calculus.shapes import line, powers_of
+from symverify.prover.limits import MINUS_INFINITY, cluster_points, eventually, expanded, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.prover.transseries import Cancelled, Monomial, Series, times
-from symverify.syntax.tree import INFINITY, INTEGERS, ONE, Node, make, num, substitute
+from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num, substitute
 
 # 1/(x log x (log log x)^2) is integrable at infinity, and 1/(x log x log log x) is not.
 _CONVERGENT: Monomial = ((0, ONE), (1, ONE), (2, num(2)))
@@ -55,8 +57,23 @@ def _test_series(term: Node, k: Node, given: Provisos) -> None:
             raise
         if any(infinite(point) or not given.vanishes(point) for point in cluster_points(term, k, INFINITY, "", whole)):
             raise Nonexistent("diverges, since its terms do not tend to 0") from None
-        # The terms tend to 0, so they may be taken in pairs.
-        expanded(substitute(term, {k: 2 * k}) + substitute(term, {k: 2 * k + 1}), k, whole, _integrable)
+        # The terms tend to 0, so Leibniz's test applies, or else they may be taken in pairs.
+        if (size := without_signs(term, k)) is None or not _is_monotone(size, k, given):
+            expanded(substitute(term, {k: 2 * k}) + substitute(term, {k: 2 * k + 1}), k, whole, _integrable)
+
+
+def without_signs(term: Node, k: Node) -> Node | None:
+    """The term but for its factor (-1)^k, if it has one."""
+    signs = powers_of(term).get(MINUS_ONE, ZERO)
+    turns = line(signs, k)
+    return mul(term, power(MINUS_ONE, negate(signs))) if turns and turns[0] in (ONE, MINUS_ONE) else None
+
+
+def _is_monotone(term: Node, x: Node, given: Provisos) -> bool:
+    try:
+        return all(eventually(c, x, given) for c in (*smoothness(term, x), make("ne", derivative(term, x), 0)))
+    except NoMethod:
+        return False
 
 
 def _test_end(piece: Piece, end: Node, given: Provisos) -> None:

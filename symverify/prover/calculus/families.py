@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power, subtract
+from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.proof import say
 from symverify.prover.calculus.antiderivative import single_waves
@@ -61,6 +61,8 @@ class Formula(NamedTuple):
 _GAMMA = Formula("the gamma integral", "b > 0 and s/p > 0", "gamma(s/p)*b^(-s/p)/abs(p)")
 # Over 0 < u < 1, times (1 - u^p)^t.
 _BETA = Formula("the beta integral", "p > 0 and s > 0 and t > -1", "gamma(s/p)*gamma(t + 1)/gamma(s/p + t + 1)/p")
+# sin^(s - 1) cos^(t - 1), over a quarter turn.
+_WALLIS = Formula("the beta integral", "s > 0 and t > 0", "gamma(s/2)*gamma(t/2)/gamma(s/2 + t/2)/2")
 # Over u > 0, times (1 + d u^p)^t.
 _BETA_PRIME = Formula(
     "the beta integral", "d > 0 and s/p > 0 and s/p + t < 0", "gamma(s/p)*gamma(-t - s/p)/gamma(-t)*d^(-s/p)/abs(p)"
@@ -116,11 +118,12 @@ class _Integrand:
                 return *found, self.rest.pop(base, ZERO), self.logs(base)
         return MINUS_ONE, ONE, ZERO, 0
 
-    def wave(self) -> tuple[str, Node]:
+    def wave(self) -> tuple[str, Node, Node]:
+        """The function, t and p of a factor sin(t u^p) or cos(t u^p)."""
         for base, count in self.rest.items():
-            if base.op in ("sin", "cos") and count == ONE and (found := line(base.args[0], self.u)) and found[1] == ZERO:
+            if base.op in ("sin", "cos") and count == ONE and (found := binomial_form(add(ONE, *base.args), self.u)):
                 del self.rest[base]
-                return base.op, found[0]
+                return base.op, *found
         raise NoMethod
 
     def use(self, formula: Formula, logs: dict[str, int] | None = None, **values: Node) -> tuple[Formula, Node]:
@@ -179,15 +182,20 @@ def _planck(f: _Integrand) -> tuple[Formula, Node]:
 
 
 def _oscillating(f: _Integrand) -> tuple[Formula, Node]:
-    op, t = f.wave()
+    op, t, p = f.wave()
+    if not f.decay and not f.rest:
+        f.given.require(make("gt", p, 0))
+        f.s = divide(f.s, p)
+        formula, value = f.use(_DIRICHLET if (op, f.s) == ("sin", ZERO) else _FRESNEL[op], t=t)
+        return formula, divide(value, p)
+    if p != ONE:
+        raise NoMethod
     if list(f.decay) == [ONE]:
         return f.use(_LAPLACE_SINC if (op, f.s) == ("sin", ZERO) else _LAPLACE[op], t=t, b=f.decay[ONE])
     if list(f.decay) == [num(2)] and is_whole(f.s) and 0 < f.s.value < 20 and f.s.value % 2 == (op == "cos"):
         order = int(f.s.value) - 1
         formula, value = f.use(_BELL_WAVE, {"t": order}, t=t, b=f.decay[num(2)])
         return formula, mul(num((-1) ** ((order + 1) // 2)), value)
-    if not f.decay and not f.rest:
-        return f.use(_DIRICHLET if (op, f.s) == ("sin", ZERO) else _FRESNEL[op], t=t)
     d, p, exponent, logs = f.binomial()
     if f.decay or logs or (op, f.s, p, exponent) != ("cos", ONE, num(2), MINUS_ONE):
         raise NoMethod
@@ -305,9 +313,10 @@ def _wallis(piece: Piece, given: Provisos) -> Node:
     for part, coefficient in spread(tidy(piece.body, x, piece.given), x).items():
         powers = powers_of(part)
         s, t = (add(powers.pop(make(op, x), ZERO), ONE) for op in ("sin", "cos"))
-        if powers or x in s.free | t.free:
+        logs = [powers.pop(make("log", make(op, x)), ZERO) for op in ("sin", "cos")]
+        if powers or x in s.free | t.free or not all(is_whole(k) and 0 <= k.value <= 6 for k in logs):
             raise NoMethod
-        values.append(mul(coefficient, _BETA.at(given, s=s, p=num(2), t=subtract(mul(HALF, t), ONE))))
+        values.append(mul(coefficient, _WALLIS.at(given, {"s": int(logs[0].value), "t": int(logs[1].value)}, s=s, t=t)))
     return add(*values)
 
 

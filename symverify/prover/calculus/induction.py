@@ -1,14 +1,15 @@
 """Following a comparison as one limit of its sums or integrals moves: upwards from the start, or down from infinity."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from symverify.core.algebra import at, canonical, negate, subtract
 from symverify.core.logic import slack
 from symverify.core.proof import Proof, say
-from symverify.prover.calculus.closed import Failed, closed
+from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.comparison import as_numbers
-from symverify.prover.calculus.existence import operators, with_signs
+from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.linear import aligned, atom
 from symverify.prover.calculus.pieces import Range
 from symverify.prover.calculus.slopes import slope
@@ -59,6 +60,20 @@ def _plain(node: Node, given: Provisos) -> Node:
     return make("mul" if node.op == "product" else "add", int(node.op == "product"), *(_plain(part, given) for part in parts))
 
 
+def _without_binomials(goal: Node, given: Provisos, rounds: int) -> Proof | None:
+    """With n^k for a binomial coefficient that counts against the goal."""
+    found = {part for part in goal.walk() if part.op == "binomial"}
+    if goal.op == "eq" or len(found) != 1 or (line := affine(goal.args[0], binomial := found.pop())) is None:
+        return None
+    natural = (fact for arg in binomial.args for fact in (make("in", arg, INTEGERS), make("ge", arg, 0)))
+    if not all(map(given.holds, (*natural, make("le", line[0], 0)))):
+        return None
+    n, k = binomial.args
+    bound = Proof("count", make("le", binomial, n**k), say("There are no more sets than sequences."))
+    proof = as_numbers(substitute(goal, {binomial: n**k}), given.facts, rounds)
+    return proof and Proof("bound", goal, say("Use this bound."), (bound, proof))
+
+
 class _Sweep:
     def __init__(self, claim: Node, n: Node, given: Provisos, rounds: int) -> None:
         self.claim, self.n, self.given, self.rounds = claim, n, given.aside(), rounds
@@ -66,6 +81,7 @@ class _Sweep:
         self.weak = "eq" if self.op == "eq" else "ge"
         self.value = canonical(_plain(slack(claim), given))
         self.whole = given.aside().holds(make("in", n, INTEGERS))
+        self.abstract = any(map(is_abstract, operators(claim)))
         self.own = [fact for fact in given.facts if n in fact.free]
 
     def _at(self, place: Node) -> Node:
@@ -73,14 +89,16 @@ class _Sweep:
 
     def _prove(self, op: str, value: Node, *extra: Node, facts: Facts | None = None) -> Proof | None:
         given = Provisos(self.given.facts if facts is None else facts).under(*extra)
-        value, *stated = aligned(make("tuple", value, *(make("tuple", *fact.args) for fact in extra)), given).args
-        hypotheses = given.facts + tuple(make(fact.op, *sides.args) for fact, sides in zip(extra, stated, strict=True))
-        goal = make(op, _plain(value, given), 0)
-        try:
+        parts = make("tuple", value, *(make("tuple", *fact.args) for fact in extra))
+        # A term that is peeled off may hold a sum of its own.
+        for _ in range(2):
+            parts = aligned(canonical(_plain(parts, given)), given)
+        stated = tuple(make(fact.op, *sides.args) for fact, sides in zip(extra, parts.args[1:], strict=True))
+        goal = make(op, parts.args[0], 0)
+        with suppress(NoMethod):
             goal = closed(goal, given.aside()) if facts is not None else goal
-        except Failed:
-            pass
-        proof = as_numbers(goal, with_signs(goal, Provisos(hypotheses)).facts, self.rounds)
+        known = with_signs(parts, Provisos(given.facts + stated))
+        proof = as_numbers(goal, known.facts, self.rounds) or _without_binomials(goal, known, self.rounds)
         return proof and replace(proof, given=extra + proof.given)
 
     def _starts(self) -> Iterator[Node]:
@@ -122,7 +140,11 @@ class _Sweep:
 
     def _step(self, later: Node) -> Proof | None:
         before = self._at(self.n - 1)
-        return self._prove(self.weak, subtract(self.value, before), later) or self._with_hypothesis(before, later)
+        return (
+            self._prove(self.weak, subtract(self.value, before), later)
+            or self._with_hypothesis(before, later)
+            or (self._prove(self.op, self.value, later, make(self.op, before, 0)) if self.abstract else None)
+        )
 
     def _with_hypothesis(self, before: Node, later: Node) -> Proof | None:
         """Solve the last case for its one operator, which enters this case with a coefficient of known sign."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from symverify.core.algebra import add, at, canonical, mul, negate, subtract
+from symverify.core.algebra import add, at, canonical, divide, mul, negate, power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.proof import say
@@ -11,11 +11,11 @@ from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.convergence import require_convergent, worst
 from symverify.prover.calculus.families import classical
 from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces
-from symverify.prover.calculus.shapes import spread, tidy
+from symverify.prover.calculus.shapes import powers_of, spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import INFINITY, Node, make
+from symverify.syntax.tree import INFINITY, ZERO, Node, make
 
 Method = Callable[[Piece, Provisos], Node]
 
@@ -78,7 +78,7 @@ def integral(body: Node, over: Range, given: Provisos) -> Node:
 
 
 def _on_piece(piece: Piece, given: Provisos) -> Node:
-    return first_of((*_direct(piece), _term_by_term, divergence), piece, given)
+    return first_of((*_direct(piece), _term_by_term, divergence, _by_parts), piece, given)
 
 
 def _direct(piece: Piece) -> tuple[Method, ...]:
@@ -99,6 +99,26 @@ def _term_by_term(piece: Piece, given: Provisos) -> Node:
         return add(*[mul(c, first_of(_direct(piece), piece._replace(body=part), given)) for part, c in combination.items()])
     except Nonexistent:
         raise NoMethod from None
+
+
+def _by_parts(piece: Piece, given: Provisos) -> Node:
+    """x^s g(x), where g' is simpler than g: Frullani's integrals, sin^2(x)/x^2 and log(1 + x)/x."""
+    x, over = piece.over.x, piece.over
+    s = powers_of(piece.body).get(x, ZERO)
+    g = divide(piece.body, power(x, s))
+    if x in s.free or not all(map(piece.given.aside().holds, smoothness(g, x))):
+        raise NoMethod
+    primitive = next(pieces(antiderivative(power(x, s), x, piece.given.aside()), over, given)).body
+    rest = piece._replace(body=negate(mul(primitive, derivative(g, x))))
+    try:
+        ends = total([partial(_at_end, mul(primitive, g), over, sign, given) for sign in (1, -1)])
+        again = (_by_parts,) if s.op == "num" and s.value < -1 else ()
+        value = given.simplify(add(ends, first_of((*_direct(rest), *again), rest, given)))
+    except Nonexistent:
+        raise NoMethod from None
+    reason = say("Integrate by parts, differentiating {}.", g)
+    given.steps[:] = [given.conclude("by parts", make("eq", over.operator(piece.body), value), reason)]
+    return value
 
 
 def _elementary(piece: Piece, given: Provisos) -> Node:

@@ -1,7 +1,6 @@
 """Classical inequalities about the sums and integrals of a claim, as further hypotheses."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -9,16 +8,12 @@ from symverify.core.algebra import at, canonical, divide, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.proof import Proof, say
-from symverify.numeric.balls import ends
-from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.elementwise import entries
-from symverify.prover.calculus.enclosures import numerical
-from symverify.prover.calculus.existence import forward, is_abstract, operators, with_signs
+from symverify.prover.calculus.existence import forward, operators, with_signs
 from symverify.prover.calculus.pieces import Range
-from symverify.prover.normal import is_zero, region_of
+from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.prover.zeros import candidate_zeros
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, all_of, fresh, make, substitute
+from symverify.syntax.tree import ONE, Node, fresh, make, substitute
 
 _MAX_OPERATORS = 10
 
@@ -127,76 +122,3 @@ def single_terms(sums: list[Aggregate], claim: Node, given: Provisos) -> Iterato
             if all(given.aside().holds(substitute(fact, {total.over.x: place})) for fact in total.over.facts):
                 statement = make("le", at(total.body, total.over.x, place), total.node)
                 yield _fact("", statement, "The other terms are not negative.")
-
-
-def integral_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
-    """A monotone term lies between the integrals over the unit intervals on its two sides."""
-    body, (k, low, high, whole) = total
-    line = given.aside().under(*total.over.facts[1:2])
-    if not whole or len(total.over.facts) < 2 + total.over.finite or not all(map(line.holds, smoothness(body, k))):
-        return
-    if total.over.finite and not given.aside().holds(make("le", low, high)):
-        return
-    slope = derivative(body, k)
-    falling = line.holds(make("le", slope, 0))
-    if not falling and not (total.over.finite and line.holds(make("ge", slope, 0))):
-        return
-    after = high + 1 if total.over.finite else high
-    area = Range(k, low, high, False)
-    options = [(area.between(low, after).operator(body), not falling), (at(body, k, low) + area.operator(body), falling)]
-    if total.over.finite:
-        options.append((at(body, k, high) + area.operator(body), not falling))
-    for bound, upper in options:
-        try:
-            value = closed(bound, steps := given.aside())
-        except NoMethod:
-            continue
-        reason = say("The terms are monotone, so compare the sum with {}.", bound)
-        yield steps.conclude("integral test", make("le" if upper else "ge", total.node, value), reason)
-
-
-def whole_series(total: Aggregate, given: Provisos) -> Iterator[Proof]:
-    """A partial sum of positive terms is less than the series."""
-    series = total.over.between(total.over.low, INFINITY)
-    body, steps = total.inside(given).simplify(total.body), given.aside()
-    inside = series.inside(given.aside())
-    if total.over.whole and total.over.finite and all(map(inside.holds, (*conditions(body), make("gt", body, 0)))):
-        try:
-            value = closed(series.operator(body), steps)
-        except NoMethod:
-            return
-        yield steps.conclude("whole series", make("lt", total.node, value), say("The terms left out are positive."))
-
-
-def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
-    """Part of a series of terms that are not negative is at most the whole, with weights that are 1 or more on it."""
-    body, (k, low, high, whole) = total
-    if not whole or is_abstract(total.node) or body.ops.isdisjoint(("binomial", "factorial", "gamma")):
-        return
-    z, series = fresh("z", total.node, *given.facts), Range(k, ZERO, INFINITY, True)
-    if not series.inside(given.aside()).holds(make("ge", body, 0)) or not given.aside().holds(make("ge", low, 0)):
-        return
-    try:
-        generating = closed(series.operator(body * z**k), given.aside().under(make("gt", z, 0)))
-    except NoMethod:
-        return
-    edge, side = (high, "le") if low == ZERO and total.over.finite else (low, "ge")
-    first = given.simplify(canonical(at(body, k, ONE) / at(body, k, ZERO)))
-    for value in dict.fromkeys(given.simplify(guess) for guess in (ONE, divide(edge, first), *_stationary(generating, z, edge, given))):
-        needed = (*conditions(value), make("gt", value, 0), make(side, value, 1))
-        if all(map(given.aside().holds, needed)):
-            statement = make("le", total.node, at(generating * z**-edge, z, value))
-            yield _fact("", statement, "Weight the terms by {}, which is at least 1 here, and add the rest.", value ** (k - edge))
-
-
-def _stationary(generating: Node, z: Node, edge: Node, given: Provisos) -> list[Node]:
-    positive = given.under(make("gt", z, 0))
-    return candidate_zeros(positive.simplify(z * derivative(generating, z) / generating - edge), z, region_of(positive.facts))[:1]
-
-
-def enclosure(operator: Node, bits: int) -> Iterator[Proof]:
-    if not operator.free and (value := numerical(operator, bits)) is not None:
-        low, high = ends(value)
-        step = Fraction(10) ** (len(str(int((high - low) * 10**90))) - 90)
-        bounds = [make("le", low // step * step, operator), make("le", operator, -(-high // step) * step)]
-        yield _fact("Arb", all_of(bounds), "Rigorous numerical bounds, on the tails too, give this.")

@@ -133,6 +133,10 @@ class _Normalizer:
         return None
 
     def _shifted(self, part: Node, over: Range, given: Provisos) -> Node | None:
+        found = self._reindexed(part, over, given)
+        return None if found == (part, over) else self._linear(*found, given)
+
+    def _reindexed(self, part: Node, over: Range, given: Provisos) -> tuple[Node, Range]:
         """In the index that makes the subscripts plainest."""
         x = over.x
         moving = [entry for entry in part.walk() if entry.op in ENTRIES and x in entry.free]
@@ -141,12 +145,12 @@ class _Normalizer:
             found for found in lines if found and abs(found[0].value) == 1 and given.holds(make("in", found[1], INTEGERS))
         ]
         if not shifts or (not over.finite and any(slope != ONE for slope, _ in shifts)):
-            return None
+            return part, over
         slope, offset = min(shifts, key=lambda s: sorted({at(entry, x, (x - s[1]) / s[0]).key for entry in moving}))
         if (slope, offset) == (ONE, ZERO):
-            return None
+            return part, over
         ends = [end if infinite(end) else slope * end + offset for end in over[1:3]]
-        return self._linear(at(part, x, (x - offset) / slope), over.between(*ends[:: int(slope.value)]), given)
+        return at(part, x, (x - offset) / slope), over.between(*ends[:: int(slope.value)])
 
     def _triangle(self, part: Node, over: Range, given: Provisos) -> Node | None:
         """A double sum over j > i, j >= i, j < i or j <= i."""
@@ -219,7 +223,7 @@ class _Normalizer:
             elif inside.holds(make("gt", base, 0)):
                 values.append(apply("exp", self._linear(mul(exponent, apply("log", base)), over, given)))
             elif is_whole(exponent):
-                values.append(power(atom(base, over, "product"), exponent))
+                values.append(power(atom(*self._reindexed(base, over, given), "product"), exponent))
             else:
                 values.append(atom(power(base, exponent), over, "product"))
         if not given.holds(make("gt", over.length, 0)) and not self._defined(body, given.under(*over.facts[:1])):

@@ -4,13 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
-from symverify.core.algebra import SATISFYING, add, apply, at, canonical, divide, factors, mul, negate, power, subtract
+from symverify.core.algebra import (
+    SATISFYING,
+    add,
+    apply,
+    at,
+    canonical,
+    divide,
+    factors,
+    mul,
+    negate,
+    power,
+    split_power,
+    subtract,
+)
 from symverify.core.budget import within
 from symverify.core.domain import conditions, own_condition
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
+from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
 from symverify.numeric.intervals import enclose
 from symverify.prover.calculus.elementwise import ENTRIES, instances
@@ -35,6 +50,7 @@ from symverify.syntax.tree import (
 )
 
 _MAX_CUTS, _SECONDS = 64, 0.3
+_SQUARED = ("sin(x)", "cos(x)", "sin(x/2)", "cos(x/2)", "sin(x/2) + cos(x/2)", "sin(x/2) - cos(x/2)")
 EXPLICIT = frozenset({*TABLE, "add", "neg", "mul", "div", "pow", "sym", "num", "const"})
 
 
@@ -67,6 +83,14 @@ class Range(NamedTuple):
     def length(self) -> Node:
         return canonical(self.high - self.low + int(self.whole))
 
+    @property
+    def middle(self) -> Node:
+        if self.finite:
+            return mul(HALF, add(self.low, self.high))
+        if infinite(self.low):
+            return ZERO if infinite(self.high) else canonical(self.high - 1)
+        return canonical(self.low + 1)
+
     def between(self, low: Node, high: Node) -> Range:
         return self._replace(low=canonical(low), high=canonical(high))
 
@@ -92,6 +116,11 @@ class _Cut(Exception):
         self.point = point
 
 
+def quickly(formula: Node, facts: Facts) -> Proof | None:
+    """For a side condition that is more than evident."""
+    return within(_SECONDS, lambda: prove(formula, facts, rounds=2))
+
+
 def require_defined(node: Node, given: Provisos) -> None:
     for condition in conditions(node):
         if not _decide(condition, given):
@@ -102,7 +131,7 @@ def _decide(formula: Node, given: Provisos) -> bool:
     try:
         return given.decides(formula)
     except Unsettled:
-        if (proof := within(_SECONDS, lambda: prove(formula, given.facts))) is None:
+        if (proof := quickly(formula, given.facts)) is None:
             raise
         given.cite(proof)
         return True
@@ -152,11 +181,26 @@ class _Resolver:
         if node.op not in EXPLICIT and not (self.over.whole and node.op in ENTRIES):
             raise NoMethod
         node = node.map(self.formula)
+        if node.op in ("sqrt", "pow") and (root := self._root_of_square(canonical(node))) is not None:
+            return self.formula(root)
         if not all(map(self._allows, conjuncts(own_condition(node)))):
             raise Nonexistent("is undefined")
         if self.over.whole and node.op in ("floor", "ceil", "mod"):
             return node
         return self.formula(unfolded(node) or node) if node.op in ("ceil", "mod", "root") else self._branch(node)
+
+    def _root_of_square(self, node: Node) -> Node | None:
+        """sqrt(1 - cos x) is sqrt(2) |sin(x/2)|."""
+        base, exponent = split_power(node)
+        waves = [part for part in base.walk() if part.op in ("sin", "cos") and self.x in part.free]
+        if base.op != "add" or not waves or exponent.op != "num" or exponent.value.denominator != 2:
+            return None
+        for angle, template in product(dict.fromkeys(wave.args[0] for wave in waves), _SQUARED):
+            root = instance(template, angle)
+            size = self.inside.simplify(base / root**2)
+            if self.x not in size.free and self.inside.holds(make("gt", size, 0)):
+                return size**exponent * make("abs", root) ** mul(num(2), exponent)
+        return None
 
     def _branch(self, node: Node) -> Node:
         op, args = node.op, node.args
@@ -169,7 +213,7 @@ class _Resolver:
                 best = best if self.truth(make("ge" if op == "max" else "le", best, rival)) else rival
             return best
         if op == "floor":
-            level = apply("floor", at(args[0], self.x, self._sample()))
+            level = apply("floor", at(args[0], self.x, self.over.middle))
             if level.free or not self.over.finite:
                 raise NoMethod
             level = num(math.floor(approximate(level.args[0]))) if level.op == "floor" else level
@@ -196,7 +240,7 @@ class _Resolver:
         try:
             return self.truth(condition)
         except NoMethod:
-            if self.x not in condition.free or (proof := within(_SECONDS, lambda: prove(condition, self.inside.facts))) is None:
+            if self.x not in condition.free or (proof := quickly(condition, self.inside.facts)) is None:
                 raise
             self.inside.cite(proof)
             return True
@@ -229,7 +273,7 @@ class _Resolver:
             if all(self._before(a, b) for a, b in ((self.over.low, point), (point, self.over.high))):
                 raise _Cut(point)
         # Continuous and without zeros here, so one point tells the sign.
-        sign = self.given.sign(self.given.simplify(at(node, self.x, self._sample())))
+        sign = self.given.sign(self.given.simplify(at(node, self.x, self.over.middle)))
         self.inside = self.inside.under(make(("eq", "gt", "lt")[sign], node, 0))
         return sign
 
@@ -247,11 +291,6 @@ class _Resolver:
                 raise _Cut(point)
         raise NoMethod
 
-    def _sample(self) -> Node:
-        low, high = self.over.low, self.over.high
-        if self.over.finite:
-            return mul(HALF, add(low, high))
-        return ZERO if infinite(low) and infinite(high) else canonical(high - 1 if infinite(low) else low + 1)
 
 
 def zeros(node: Node, over: Range, given: Provisos) -> list[Node]:

@@ -9,6 +9,7 @@ from symverify.core.algebra import (
     at,
     canonical,
     divide,
+    factors,
     is_whole,
     mul,
     negate,
@@ -19,7 +20,6 @@ from symverify.core.algebra import (
 from symverify.core.proof import Phrase, say
 from symverify.numeric.balls import Undefined, Unknown
 from symverify.numeric.evaluate import evaluate
-from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.hypergeometric import Term, gosper
 from symverify.prover.calculus.integrals import divergence, first_of, total
@@ -135,7 +135,7 @@ def _one(part: Node, piece: Piece, given: Provisos) -> tuple[Node, str]:
     over, k = piece.over, piece.over.x
     if is_rational(part, k):
         return classical_sum(Term(k, piece.given, part), over, given)
-    if (special := _logarithms(part, over, given) or _dirichlet(part, over, given)) is not None:
+    if (special := _logarithms(part, over, given) or _dirichlet(part, over, given) or _wave(part, piece, given)) is not None:
         return special
     try:
         return classical_sum(Term.of(part, k, piece.given), over, given)
@@ -171,6 +171,25 @@ def _dirichlet(part: Node, over: Range, given: Provisos) -> tuple[Node, str] | N
     size = mul(at(part, k, ONE), canonical(1 - num(2) ** (1 - s))) if signs != ZERO else ONE
     head = add(*[at(part, k, num(j)) for j in range(1, int(over.low.value))])
     return subtract(mul(size, apply("zeta", s)), head), "the series of the zeta function"
+
+
+def _wave(part: Node, piece: Piece, given: Provisos) -> tuple[Node, str] | None:
+    """t(k) = r^k cos(a k + b) has t(k + 2) = 2 r cos(a) t(k + 1) - r^2 t(k), and so has the sine."""
+    over, k = piece.over, piece.over.x
+    wave = next((factor for factor in factors(part) if factor.op in ("sin", "cos")), None)
+    if wave is None or (angle := line(wave.args[0], k)) is None:
+        return None
+    term = Term.of(divide(part, wave), k, piece.given)
+    if term.tops or term.bottoms or k in term.rational.free:
+        return None
+    r, cosine = term.ratio(given), apply("cos", angle[0])
+    bottom = canonical(1 - 2 * r * cosine + r**2)
+    given.require(make("ne", bottom, 0) if over.finite else make("lt", make("abs", r), 1))
+
+    def tail(start: Node) -> Node:
+        return canonical(((1 - 2 * r * cosine) * at(part, k, start) + at(part, k, start + 1)) / bottom)
+
+    return subtract(tail(over.low), tail(over.high + 1) if over.finite else ZERO), "the geometric series"
 
 
 def _with_partial_fractions(combination: Combination, k: Node, given: Provisos) -> Combination:

@@ -1,0 +1,124 @@
+"""Bounds on one sum, product or integral of an explicit term. Each has the operator as its left side."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symverify.core.algebra import at, divide, factors
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions, smoothness
+from symverify.core.proof import Phrase, Proof, say
+from symverify.numeric.balls import ends
+from symverify.prover.calculus.closed import closed
+from symverify.prover.calculus.enclosures import numerical
+from symverify.prover.calculus.existence import is_abstract
+from symverify.prover.calculus.lemmas import Aggregate, aggregate
+from symverify.prover.calculus.pieces import Range
+from symverify.prover.limits import infinite, limit
+from symverify.prover.normal import region_of
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.zeros import candidate_zeros
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, all_of, fresh, make
+
+
+def _bound(operator: Node, op: str, bound: Node, reason: Phrase, given: Provisos) -> Iterator[Proof]:
+    """If the bound has a closed form."""
+    steps = given.aside()
+    try:
+        value = closed(bound, steps)
+    except NoMethod:
+        return
+    yield steps.conclude("bound", make(op, operator, value), reason)
+
+
+def _trend(body: Node, x: Node, inside: Provisos) -> int:
+    """1 or -1 for a term that is monotone under these hypotheses, which must make an interval."""
+    if not all(map(inside.holds, smoothness(body, x))):
+        return 0
+    slope = derivative(body, x)
+    return -1 if inside.holds(make("le", slope, 0)) else int(inside.holds(make("ge", slope, 0)))
+
+
+def integral_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
+    """A monotone term lies between its integrals over the unit intervals on either side."""
+    body, over = total
+    k, low, high, _ = over
+    if not over.whole or infinite(low) or (over.finite and not given.aside().holds(make("le", low, high))):
+        return
+    area, after = over._replace(whole=False), high + 1 if over.finite else high
+    # Where the term has to be monotone, and a bound, which is an upper one for a term that falls (-1) or rises (1).
+    options = [
+        (area.between(low - 1, high), area.between(low - 1, high).operator(body), -1),
+        (area.between(low, after), area.between(low, after).operator(body), 1),
+        (area, at(body, k, low) + area.operator(body), -1),
+        *[(area, at(body, k, high) + area.operator(body), 1)] * over.finite,
+    ]
+    for interval, bound, upper in options:
+        closure = [make(fact.op[0] + "e", *fact.args) for fact in interval.facts]
+        trend = _trend(body, k, given.aside().under(*closure))
+        if trend < 0 or (trend and over.finite):
+            reason = say("The terms are monotone, so compare the sum with {}.", bound)
+            yield from _bound(total.node, "le" if trend == upper else "ge", bound, reason, given)
+
+
+def monotone_factor(total: Aggregate, given: Provisos) -> Iterator[Proof]:
+    """A monotone factor lies between its values at the ends, if the others are not negative."""
+    body, over = total
+    inside = given.aside().under(*over._replace(whole=False).facts)
+    for factor in (factor for factor in factors(body) if over.x in factor.free and not over.whole):
+        rest = divide(body, factor)
+        if not inside.holds(make("ge", rest, 0)) or not (trend := _trend(factor, over.x, inside)):
+            continue
+        for end, side, rising in ((over.low, "+", -1), (over.high, "-", 1)):
+            if (found := limit(factor, over.x, end, side, given.facts)) is not None and not infinite(found.value):
+                reason = say("The factor {} is monotone, and tends to {} at one end.", factor, found.value)
+                bound = found.value * over.operator(rest)
+                yield from _bound(total.node, "le" if trend == rising else "ge", bound, reason, given)
+
+
+def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
+    """Part of a series of terms that are not negative is at most the whole, with weights that are 1 or more on it."""
+    body, (k, low, high, whole) = total
+    if not whole or infinite(low) or body.ops.isdisjoint(("binomial", "factorial", "gamma")):
+        return
+    z, series, given = fresh("z", total.node, *given.facts), Range(k, ZERO, INFINITY, True), given.aside()
+    if not series.inside(given).holds(make("ge", body, 0)) or not given.holds(make("ge", low, 0)):
+        return
+    positive = given.under(make("gt", z, 0))
+    try:
+        generating = closed(series.operator(body * z**k), positive)
+    except NoMethod:
+        return
+    edge, side = (high, "le") if low == ZERO and total.over.finite else (low, "ge")
+    # No weights; the best ones for a Poisson law with the same first terms; and the best ones.
+    excess = positive.simplify(z * derivative(generating, z) / generating - edge)
+    guesses = (ONE, edge * at(body, k, ZERO) / at(body, k, ONE), *candidate_zeros(excess, z, region_of(positive.facts))[:1])
+    for value in dict.fromkeys(map(given.simplify, guesses)):
+        if all(map(given.holds, (*conditions(value), make("gt", value, 0), make(side, value, 1)))):
+            reason = say("Weight the terms by {}, which is at least 1 here, and add the rest.", value ** (k - edge))
+            yield from _bound(total.node, "le", at(generating * z**-edge, z, value), reason, given)
+
+
+def to_infinity(operator: Node, x: Node, given: Provisos) -> Iterator[Proof]:
+    """A finite sum of positive terms is less than the series, and so is a product of factors above 1."""
+    total = aggregate(make("sum", *operator.args), x, given) if operator.op in ("sum", "product") else None
+    if total is None or not total.over.finite or is_abstract(operator):
+        return
+    series, body = total.over.between(total.over.low, INFINITY), total.inside(given).simplify(total.body)
+    if all(map(series.inside(given.aside()).holds, (*conditions(body), make("gt", body, int(operator.op == "product"))))):
+        whole, reason = make(operator.op, body, *series[:3]), say("Going on to infinity makes it larger.")
+        found = list(_bound(operator, "lt", whole, reason, given))
+        if not found and (near := enclosure(whole, 60)) is not None:
+            found = [Proof("bound", make("lt", operator, near.statement.args[1].args[1]), reason, (near,))]
+        yield from found
+
+
+def enclosure(operator: Node, bits: int) -> Proof | None:
+    if operator.free or (value := numerical(operator, bits)) is None:
+        return None
+    low, high = ends(value)
+    step = Fraction(10) ** (len(str(int((high - low) * 10**90))) - 90)
+    statement = all_of([make("le", low // step * step, operator), make("le", operator, -(-high // step) * step)])
+    return Proof("enclosure", statement, say("Rigorous numerical bounds, on the tails too, give this."), rests_on="Arb")
+
+
+METHODS = (chernoff, integral_test, monotone_factor)

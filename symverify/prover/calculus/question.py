@@ -1,0 +1,65 @@
+"""A claim with the closed forms of its operators put in, and a record of those that have none."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from symverify.core.budget import remaining, within
+from symverify.prover.calculus.closed import OPERATORS, Failed, closed
+from symverify.prover.calculus.elementwise import instances
+from symverify.prover.calculus.enclosures import operator_at
+from symverify.prover.calculus.existence import CONVERGENT, is_abstract, operators
+from symverify.prover.limits import is_index
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.search import samples
+from symverify.prover.witness import settled
+from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered
+
+T = TypeVar("T")
+# What lies under one of these need not be defined everywhere, or has to be known on a neighbourhood.
+_GUARDS = CONNECTIVES | {"piecewise", "derivative"}
+
+
+def share(part: float, work: Callable[[], T]) -> T | None:
+    return within(part * min(remaining(), 20.0), work)
+
+
+class Question:
+    """`failures` are those of operators that the claim always needs. `unmet` is a condition that its domain may lack."""
+
+    def __init__(self, claim: Node, facts: Facts) -> None:
+        self.claim, self.failures = claim, list[Failed]()
+        self.unmet: Node | None = None
+        plain = Provisos(tuple(fact for fact in facts if not any(operators(fact))))
+        stated = tuple(fact if CONVERGENT in fact.args else _reduced(fact, plain.aside(), []) for fact in facts)
+        self.given = Provisos(stated + instances([claim], plain))
+        self.reduced = _reduced(claim, self.given, self.failures)
+        variables = ordered({part.args[1] for part in claim.walk() if part.op == "limit"})
+        self.counters = tuple(make("in", x, INTEGERS) for x in variables if is_index(x, facts))
+        self.operator_at = partial(operator_at, facts=self.counters)
+        # The hypotheses that a witness has to meet: not those on bound variables, nor that polynomials converge.
+        bound = {x for part in claim.walk() for x in part.bound} - claim.free
+        self.facts = tuple(f for f in self.given.facts if not (f.free and f.free <= bound) and CONVERGENT not in f.args)
+        self.scalar_facts = tuple(fact for fact in self.facts if fact.op != "forall" and not any(operators(fact)))
+        self.evaluated = self.facts == self.scalar_facts and not any(operators(self.reduced))
+        parts = (part for node in (self.reduced, *self.facts) for part in node.walk())
+        self.abstract = any(part.op == "forall" or (part.op in OPERATORS and is_abstract(part)) for part in parts)
+
+    def point(self, case: Facts = ()) -> dict[Node, Node] | None:
+        """One at which the hypotheses are seen to hold."""
+        facts, heads = self.facts + case, {part.args[0] for part in self.claim.walk() if part.op in ("index", "call")}
+        found = samples(facts, ordered(self.claim.free - heads), 12)
+        return next((point for point in found if all(settled(fact, point, self.operator_at) for fact in facts)), None)
+
+
+def _reduced(node: Node, given: Provisos, failures: list[Failed]) -> Node:
+    if node.ops.isdisjoint(OPERATORS) or (node.bound and node.op not in OPERATORS):
+        return node
+    if node.op not in OPERATORS | _GUARDS:
+        return node.map(lambda arg: _reduced(arg, given, failures))
+    try:
+        return share(0.5, lambda: closed(node, given)) or node
+    except NoMethod as failure:
+        if isinstance(failure, Failed) and failure.term == node:
+            failures.append(failure)
+        return node

@@ -1,0 +1,126 @@
+"""The search for a counterexample to a claim whose operators do not all have closed forms."""
+
+from dataclasses import replace
+
+from symverify.core.algebra import SATISFYING
+from symverify.core.logic import slack
+from symverify.core.proof import say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.prover.calculus import examples
+from symverify.prover.calculus.closed import OPERATORS, Failed, closed
+from symverify.prover.calculus.existence import operators
+from symverify.prover.calculus.linear import normalized
+from symverify.prover.calculus.pieces import Nonexistent
+from symverify.prover.calculus.question import Question
+from symverify.prover.calculus.slopes import differentiated
+from symverify.prover.calculus.written import has_unknown_points, sizes
+from symverify.prover.limits import infinite
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.search import Hunt
+from symverify.syntax.tree import COMPARISONS, ONE, Node, all_of, make, num, ordered, substitute
+
+_ENOUGH_SUPPORT = 12
+_FAR = (2, 3, 5, 6, 7, 9, 12, 18, 30, 60)
+
+
+def nonexistent(question: Question) -> Verdict | None:
+    """A point at which an operator was shown to diverge, or to be undefined."""
+    for failure in question.failures:
+        for case, why in failure.cases:
+            if not isinstance(why, Nonexistent) or _true_in_a_sense(question.reduced, failure.term, why):
+                continue
+            if (point := question.point(case)) is not None:
+                place = [all_of(make("eq", *pair) for pair in point.items())] * bool(point)
+                reason = say("at {}, " * bool(point) + "{} " + why.why, *place, failure.term)
+                needs = failure.needs or question.claim
+                return Verdict(Status.REFUTED, reason, witness=tuple(point.items()), undefined=needs)
+    return None
+
+
+def _true_in_a_sense(claim: Node, term: Node, why: Nonexistent) -> bool:
+    """What diverges to infinity exceeds any number, and equals what else does. That is not called false."""
+    if why.value is None or claim.op not in COMPARISONS:
+        return False
+    if len(set(operators(claim))) > 1 or any(map(infinite, claim.args)):
+        return True
+    if term not in claim.args:
+        return claim.op != "eq"
+    return infinite(why.value) * (1 if claim.args[0] == term else -1) in SATISFYING[claim.op]
+
+
+def counterexample(question: Question, *, thorough: bool) -> Verdict | None:
+    try:
+        claim = differentiated(question.reduced, question.given.aside())
+    except NoMethod:
+        return None
+    if sizes(claim, *question.facts) and not _has_one_meaning(question):
+        return None
+    if any(map(has_unknown_points, (claim, *question.facts))):
+        return None
+    verdict = _with_unknowns(claim, question, thorough) if question.abstract else _explicit(claim, question, thorough)
+    if verdict is None or verdict.undefined is None:
+        return verdict
+    if _diverges_harmlessly(claim, dict(verdict.witness), question):
+        return None
+    if not question.abstract and verdict.undefined != claim:
+        return verdict
+    needs = next((failure.needs for failure in question.failures if failure.needs), None)
+    return replace(verdict, undefined=needs or question.unmet or question.claim)
+
+
+def _has_one_meaning(question: Question) -> bool:
+    """A sum with no range may have the size, or the range, of something else in the claim."""
+    claim, nodes = question.claim, (question.claim, *question.facts)
+    if claim.op not in COMPARISONS or not all(any(operators(side)) for side in claim.args):
+        return False
+    form = normalized(slack(claim), question.given)
+    counted = sizes(substitute(form, dict.fromkeys(operators(form), ONE)))
+    return not counted and all(sizes(part.args[-1]) for node in nodes for part in node.walk() if part.op in OPERATORS)
+
+
+def _with_unknowns(claim: Node, question: Question, thorough: bool) -> Verdict | None:
+    verdict = examples.with_few_terms(claim, question.facts, question.operator_at, thorough=thorough)
+    if verdict is None and not thorough:
+        return examples.with_simple_functions(claim, question.facts, question.operator_at)
+    return verdict
+
+
+def _explicit(claim: Node, question: Question, thorough: bool) -> Verdict | None:
+    if thorough:
+        hunt = Hunt(claim, question.facts, question.operator_at)
+        verdict = _far_out(claim, hunt)
+        return hunt.scour() if verdict is None else verdict
+    cases = [case for failure in question.failures for case, _ in failure.cases]
+    found = (Hunt(claim, question.facts + case, question.operator_at).glance() for case in dict.fromkeys(((), *cases)))
+    return next((verdict for verdict in found if verdict is not None), None)
+
+
+def _far_out(claim: Node, hunt: Hunt) -> Verdict | None:
+    """A constant in a bound on a sum may fail only after very many terms."""
+    counts = {x for part in claim.walk() if part.op in ("sum", "product") for x in part.args[3].free} & claim.free
+    for start in hunt.sampler.samples(1) if claim.op != "eq" else ():
+        for point in ({**start.point, n: num(10**digits)} for digits in _FAR for n in ordered(counts)):
+            if (failure := hunt.examiner.failure(point, exact=False)) is not None:
+                return hunt.examiner.verdict(failure)
+    return None
+
+
+def _diverges_harmlessly(claim: Node, point: dict[Node, Node], question: Question) -> bool:
+    for operator in operators(claim):
+        try:
+            closed(substitute(operator, point), Provisos(question.counters))
+        except NoMethod as failure:
+            if isinstance(failure, Failed) and failure.missing and _true_in_a_sense(claim, operator, failure.missing):
+                return True
+    return False
+
+
+def supported(question: Question) -> Verdict | None:
+    diverges = any(isinstance(why, Nonexistent) for failure in question.failures for _, why in failure.cases)
+    if question.abstract or diverges:
+        return None
+    hunt = Hunt(question.reduced, question.facts, question.operator_at)
+    if hunt.support() < (_ENOUGH_SUPPORT if hunt.variables else 1):
+        return None
+    return Verdict(Status.NUMERIC, say("no proof was found, but it holds to high precision at every point tried"))
