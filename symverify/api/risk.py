@@ -1,20 +1,24 @@
 """The geometry of a risk: its infimum and minimizers, and the price of being far from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from symverify.api.claims import listed
 from symverify.api.result import Result
+from symverify.core.figure import Figure
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine import worker
+from symverify.numeric.evaluate import holds
+from symverify.numeric.floats import approximate
 from symverify.risk import growth, questions, separation
+from symverify.risk.pictures import Picture, picture
 from symverify.risk.problem import METRICS, Problem, bundled, partner
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import read_together
-from symverify.syntax.tree import Facts, Node, conjuncts, fresh, is_formula, make, num
+from symverify.syntax.tree import Facts, Node, conjuncts, fresh, is_formula, make, num, ordered, substitute
 
 _SETS = frozenset({"interval", "set", "union", "intersection", "setminus", "cartesian", "setof", "const", "pow"})
 _METRIC_NAMES = {"euclidean": "l2", "manhattan": "l1", "max": "linf", "sup": "linf", "loo": "linf"}
@@ -94,15 +98,22 @@ class Risk:
         new = tuple(fact for fact in declared if fact not in problem.facts + problem.domain)
         return replace(problem, facts=problem.facts + new) if new else problem, symbols, nodes[: len(items)]
 
-    def _ask(self, question: Callable[..., Verdict], *numbers: object, target: object = None) -> Result:
-        as_set = isinstance(target, set | frozenset)
+    def _read_with_target(self, numbers: Sequence[object], target: object) -> tuple[Problem, dict[str, Any], list[Any]]:
+        """The numbers and then the target: a value, a tuple or a set of either. None stays None."""
         members = [] if target is None else sorted(target, key=str) if isinstance(target, set | frozenset) else [target]
         points = [list(member) if isinstance(member, list | tuple) else [member] for member in members]
-        problem, symbols, nodes = self._read(*numbers, *[entry for point in points for entry in point])
-        entries = iter(nodes[len(numbers) :])
+        problem, symbols, nodes = self._read(
+            *[item for part in (numbers, *points) for item in part if item is not None]
+        )
+        entries = iter(nodes)
+        found = [None if number is None else next(entries) for number in numbers]
         written = [bundled([next(entries) for _ in point]) for point in points]
-        aim = make("set", *written) if as_set else written[0] if written else None
-        return self._run(question, problem, symbols, *nodes[: len(numbers)], aim)
+        aim = make("set", *written) if isinstance(target, set | frozenset) else written[0] if written else None
+        return problem, symbols, [*found, aim]
+
+    def _ask(self, question: Callable[..., Verdict], *numbers: object, target: object = None) -> Result:
+        problem, symbols, args = self._read_with_target(numbers, target)
+        return self._run(question, problem, symbols, *args)
 
     def _run(
         self, question: Callable[..., Verdict], problem: Problem, symbols: dict[str, Any], *args: object
@@ -164,3 +175,73 @@ class Risk:
         q = exponent.verdict.value
         usable = exponent.status == Status.PROVED and q is not None and q.op == "num" and q.value > 0
         return [*found, ("Best constant", self.best_constant(q if usable else num(2), target))]
+
+    def _picture(
+        self, at: Mapping[object, object] | None, over: object, target: object, *numbers: object
+    ) -> tuple[Picture, Node | None]:
+        """With eps, which is the first of the numbers eps, c and q."""
+        pairs = [item for pair in (at or {}).items() for item in pair]
+        _, _, nodes = self._read(*pairs)
+        values = dict(zip(nodes[::2], nodes[1::2], strict=True))
+        problem, _, given = self._read_with_target(numbers, target)
+        terms = [node and substitute(node, values) for node in given]
+        risk, *domain = (substitute(node, values) for node in (problem.risk, *problem.domain))
+        if constants := risk.free.union(*[node.free for node in (*domain, *terms) if node]) - {*problem.params}:
+            raise InputError(f"a plot needs values for {', '.join(map(plain, ordered(constants)))}: give them with at=")
+        if not all(holds(substitute(fact, values)) for fact in problem.facts if fact.free <= values.keys()):
+            raise InputError("the values given with at= do not satisfy the assumptions")
+        fixed = replace(problem, risk=risk, domain=tuple(domain), facts=())
+        try:
+            found = worker.run(picture, fixed, *terms, timeout=3 * self.timeout)
+        except worker.Overrun as overrun:
+            raise InputError(f"the plot could not be worked out: {overrun}") from None
+        if over is not None:
+            ends = [approximate(node) for node in self._read(*[end for span in _spans(over) for end in span])[2]]
+            found = found._replace(ranges=list(zip(ends[::2], ends[1::2], strict=True)))
+        return found, terms[0]
+
+    def figure(
+        self,
+        eps: object = None,
+        c: object = None,
+        q: object = 2,
+        target: object = None,
+        at: Mapping[object, object] | None = None,
+        over: object = None,
+    ) -> Figure:
+        """What `plot` draws for one parameter, as data that a derivation can show."""
+        from symverify.api.risk_plots import curve
+
+        if len(self.problem.params) > 1:
+            raise InputError("a figure for a document needs one parameter; use plot() for two")
+        found, radius = self._picture(at, over, target, eps, c, q)
+        return curve(found, self.problem.params[0], radius)
+
+    def plot(
+        self,
+        eps: object = None,
+        c: object = None,
+        q: object = 2,
+        target: object = None,
+        at: Mapping[object, object] | None = None,
+        over: object = None,
+    ) -> Any:
+        """A Matplotlib figure of the risk, its minimizers, the region within `eps`, the gap and the minorant c d^q.
+
+        `c` defaults to the best constant, `at` gives values to the constants, and `over` is a range for each parameter.
+        """
+        from symverify.api.risk_plots import contours
+        from symverify.solutions.figures import draw
+
+        if len(self.problem.params) > 2:
+            raise InputError("a plot needs one or two parameters")
+        if len(self.problem.params) == 1:
+            return draw(self.figure(eps, c, q, target, at, over))
+        found, radius = self._picture(at, over, target, eps, c, q)
+        return contours(found, self.problem.params, radius)
+
+
+def _spans(over: object) -> list[list[object]]:
+    """One range may stand for a list of one."""
+    parts = listed(over)
+    return [listed(part) for part in parts] if isinstance(parts[0], list | tuple) else [parts]

@@ -34,6 +34,7 @@ from symverify.prover.normal import factor, is_zero, simplify
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler_for
+from symverify.risk.algebraic import is_nought, shortened
 from symverify.risk.ties import identified
 from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, ordered, substitute
 
@@ -122,7 +123,9 @@ class Case:
 
     def simplify(self, term: Node) -> Node:
         term = self.pinned(term)
-        return term if not term.args or infinite(term) else simplify(term, self.facts)
+        if not term.args or infinite(term):
+            return term
+        return simplify(term, self.facts) if term.free else shortened(simplify(shortened(term)))
 
     def seen(self, term: Node) -> Signs:
         """The signs that the term is found to take."""
@@ -295,7 +298,7 @@ def _closed(term: Node) -> Signs:
         try:
             return frozenset((balls.sign(evaluate(term, bits=bits)),))
         except balls.Imprecise:
-            if (bits == 96 and (is_zero(term, ()) or is_zero(identified(term), ()))) or (
+            if (bits == 96 and (is_nought(term) or is_zero(term, ()) or is_zero(identified(term), ()))) or (
                 bits == 400 and evident(make("eq", term, 0), ())
             ):
                 return NOUGHT

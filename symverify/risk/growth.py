@@ -26,12 +26,11 @@ from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.cells import cells_of, pieces, resolved
 from symverify.risk.descent import edge
 from symverify.risk.minimize import Method, Reduction, first_of, reduced, survey
-from symverify.risk.problem import Problem, space_of
+from symverify.risk.problem import Problem, extremum, space_of
 from symverify.risk.quadratic import negative_direction
 from symverify.risk.questions import (
     distance_as_written,
     excess_as_written,
-    extremum,
     gap_in,
     homogeneous,
     lowest,
@@ -54,9 +53,11 @@ def _away(aim: Target) -> Facts:
 
 def _lines(aim: Target, case: Case) -> Iterator[Reduction]:
     """The excess risk on a few lines through the target."""
+    if any(condition.op == "in" for condition in aim.goal.region):
+        return
     if len(aim.goal.variables) == 1:
         yield Reduction(aim.goal, aim.goal.variables)
-    elif (flat := spheres.flattened(aim, case)) and all(c.op != "in" for c in aim.goal.region):
+    elif flat := spheres.flattened(aim, case):
         size = len(flat.centre)
         axes = [[int(i == j) for j in range(size)] for i in range(size)]
         mixed = [[a + s * b for a, b in zip(*pair, strict=True)] for pair in combinations(axes[:4], 2) for s in (1, -1)]
@@ -82,18 +83,15 @@ def _ends(goal: Goal, case: Case) -> Iterator[tuple[Node, Node, int]]:
                 yield from ((formula, end, side) for end, side in zip(cell, (1, -1), strict=True))
 
 
-def _vanishing(aim: Target, ratio: Node, case: Case) -> Candidate | None:
-    """A sequence along which the ratio tends to 0: at the target, or at infinity."""
-    if any(condition.op == "in" for condition in aim.goal.region):
-        return None
+def _limits(aim: Target, ratio: Node, case: Case) -> Iterator[Candidate]:
+    """Finite limits of the ratio along lines, at the target and at infinity."""
     for path in _lines(aim, case):
         goal = _on(path, ratio, _away(aim), aim)
-        for formula, end, side in settled(lambda: list(_ends(goal, case))) or ():  # noqa: B023
+        for formula, end, side in settled(partial(list, _ends(goal, case))) or ():
             if infinite(end) or (end,) in goal.hints:
                 found = settled(partial(line.approaching, formula, end, side, line.axis_of(goal, case)))
-                if found and not infinite(found.value) and case.vanishes(found.value):
-                    return replace(found, value=ZERO, point=path.lifted(found.point))
-    return None
+                if found and not infinite(found.value):
+                    yield replace(found, point=path.lifted(found.point))
 
 
 def _squeezed(aim: Target, ratio: Node, q: Node, case: Case) -> Survey | None:
@@ -153,7 +151,7 @@ def _nought(aim: Target, ratio: Node, case: Case) -> Least | None:
         if case.sign(resolved(aim.problem.at(aim.distance, member), case)):
             return Least(ZERO, TRUE, [Candidate(ZERO, member)])
     alone = found is not None and not found.partial and not any(candidate.free for candidate in ties)
-    sequence = _vanishing(aim, ratio, case)
+    sequence = next((c for c in _limits(aim, ratio, case) if case.vanishes(c.value)), None)
     return sequence and Least(ZERO, FALSE if alone else None, [sequence])
 
 
@@ -209,6 +207,9 @@ def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Proof | dict[Nod
                 return values
     if (refutation := counterexample(claim, facts, thorough=False)) is not None:
         return dict(refutation.witness)
+    for far in _limits(aim, divide(goal.f, power(aim.distance, q)), case) if len(slack.free) > 1 else ():
+        if -1 in case.seen(subtract(far.value, c)) and (values := violation(claim, goal, far, case)):
+            return values
     try:
         found = first_of([*_numerically(aim, slack, case), *surveys_by_distance(aim, slack, (), case)], patient=False)
         below = [candidate for candidate in found.candidates if case.compare(candidate.value, ZERO) < 0]
@@ -260,7 +261,7 @@ def _refutation(claim: Node, facts: Facts, values: dict[Node, Node]) -> Verdict 
 
 
 def _holds_near(problem: Problem, c: Node, q: Node, target: Node | None) -> Phrase | None:
-    found = radius(problem, c, q, target) if len(problem.params) == 1 else None
+    found = radius(problem, c, q, target) if len(problem.risk.free | c.free | {*problem.params}) == 1 else None
     if found is None or found.value is None or found.value == ZERO:
         return None
     return say("The bound does hold at distances less than {}.", found.value)
@@ -284,7 +285,7 @@ def radius(problem: Problem, c: Node, q: Node, target: Node | None = None) -> Ve
 
 def _exponent_in(aim: Target, case: Case) -> tuple[Node, Proof]:
     orders = []
-    for path in _lines(aim, case) if all(c.op != "in" for c in aim.goal.region) else ():
+    for path in _lines(aim, case):
         goal = _on(path, make("tuple", aim.goal.f, aim.distance), _away(aim), aim)
         for pair, end, side in _ends(goal, case):
             if not infinite(end) and case.vanishes(substitute(pair.args[1], {goal.variables[0]: end})):

@@ -1,10 +1,10 @@
 """Minimization in one variable: cut the region into pieces on which the function is monotone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from symverify.core.algebra import add, at, canonical, divide, negate, subtract
+from symverify.core.algebra import add, at, canonical, divide, negate
 from symverify.core.budget import remaining, within
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
@@ -12,11 +12,11 @@ from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.risk import periodic, pruning
 from symverify.risk.cases import Case, Stuck, inherited
-from symverify.risk.cells import JUMPS, cells_of, pieces, plainly, resolved
+from symverify.risk.cells import JUMPS, cells_of, pieces, plainly, resolved, split
 from symverify.risk.charts import LINE, Cell
 from symverify.risk.descent import edge, waves
 from symverify.risk.signs import Axis, line_through
-from symverify.risk.survey import Candidate, Goal, Survey, contenders, index_for, order, union
+from symverify.risk.survey import Candidate, Goal, Survey, index_for, order, pruned, union
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make, num
 
 _TRENDS = {1: ("gt", "increases"), -1: ("lt", "decreases"), 0: ("eq", "is constant")}
@@ -54,12 +54,8 @@ def survey(goal: Goal, case: Case) -> Survey:
     region = tuple(condition for condition in goal.region if condition != make("in", x, INTEGERS))
     if len(region) < len(goal.region):
         return _on_integers(f, region, axis)
-    # A bound such as |x| >= epsilon only clips the pieces, which are easier to find without it.
-    count = next((i for i, condition in enumerate(region) if not condition.free - {x} <= f.free), len(region))
-    if count < len(region):
-        wide = (*region[:count], *conditions(f))
-        if (profile := _wide_profile(Goal(f, (x,), wide, goal.hints), case)) is not None:
-            return _read(list(_clipped(profile, region[count:], axis)), f, axis)
+    if (profile := _clipped_profile(f, region, axis)) is not None:
+        return _read(profile, f, axis)
     return union(_on_interval(f, run, axis) for run in _runs(cells_of(region, axis)))
 
 
@@ -81,6 +77,22 @@ def _on_interval(f: Node, run: Sequence[Cell], axis: Axis) -> Survey:
     if wavy and (infinite(kept[0].low) or infinite(kept[-1].high)):
         return periodic.squeezed(f, run, axis, solve)
     return union([Survey((), (step,)), solve(kept)])
+
+
+def _clipped_profile(f: Node, region: Facts, axis: Axis) -> list[Piece] | None:
+    """A bound such as |x| >= epsilon only clips the pieces, which are easier to find without it."""
+    count = next((i for i, condition in enumerate(region) if not condition.free - {axis.x} <= f.free), len(region))
+    wide = Goal(f, (axis.x,), (*region[:count], *conditions(f)), tuple((hint,) for hint in axis.hints))
+    profile = _wide_profile(wide, axis.case) if count < len(region) else None
+    return (
+        None
+        if profile is None
+        else [
+            Piece(cell, piece.formula, 0 if cell.is_point else piece.trend)
+            for piece in profile
+            for cell in cells_of(region[count:], axis.on(piece.cell))
+        ]
+    )
 
 
 @inherited
@@ -122,12 +134,6 @@ def _profile(f: Node, cells: Sequence[Cell], axis: Axis) -> list[Piece]:
     return found
 
 
-def _clipped(profile: Sequence[Piece], region: Facts, axis: Axis) -> Iterator[Piece]:
-    for piece in profile:
-        for cell in cells_of(region, axis.on(piece.cell)):
-            yield Piece(cell, piece.formula, 0 if cell.is_point else piece.trend)
-
-
 def _beside(profile: Sequence[Piece], i: int, side: int) -> Piece | None:
     """The neighbour on that side, if the two touch."""
     j = i + side
@@ -153,14 +159,7 @@ def may_jump(f: Node, x: Node) -> bool:
 def _read(profile: Sequence[Piece], f: Node, axis: Axis) -> Survey:
     found = [candidate for i in range(len(profile)) if (candidate := _candidate(profile, i, f, axis))]
     steps = tuple(_step(piece, axis.x) for piece in profile if not piece.cell.is_point)
-    return Survey(_pruned(found, axis.case), steps)
-
-
-def _pruned(found: Sequence[Candidate], case: Case) -> tuple[Candidate, ...]:
-    def beats(a: Candidate, b: Candidate) -> bool:
-        return not subtract(a.value, b.value).free and order(a.value, b.value, case) == {-1}
-
-    return tuple(contenders(found, beats))
+    return Survey(pruned(found, axis.case), steps)
 
 
 def _candidate(profile: Sequence[Piece], i: int, f: Node, axis: Axis) -> Candidate | None:
@@ -207,9 +206,9 @@ def _on_integers(f: Node, region: Facts, axis: Axis) -> Survey:
     low, high = Cell(cells[0].low, cells[-1].high).hull(case)
     if high - low <= _MAX_LISTED or (high - low <= 100 * _MAX_LISTED and "binomial" in f.ops):
         return _listed(f, region, [num(k) for k in range(int(low) - 1, int(high) + 2)], axis)
-    profile = _profile(f, cells_of((*region, *conditions(f)), axis), axis)
-    if cells_of((*region, make("or", *[make("not", c) for c in conditions(f)])), axis) if conditions(f) else False:
+    if not all(defined for cell in cells for _, defined in split(conditions(f), axis.on(cell))):
         raise Stuck("{} is not defined between the integers", f)
+    profile = _clipped_profile(f, region, axis) or _profile(f, cells, axis)
     nearest, others = [], []
     for i, (cell, formula, trend) in enumerate(profile):
         end = cell[trend < 0]
@@ -271,4 +270,4 @@ def _listed(f: Node, region: Facts, points: Sequence[Node], axis: Axis) -> Surve
     x, case = axis.x, axis.case
     inside = [point for point in dict.fromkeys(points) if all(case.holds(at(c, x, point)) for c in region)]
     found = [Candidate(resolved(at(f, x, point), case), (point,)) for point in inside]
-    return Survey(_pruned(found, case))
+    return Survey(pruned(found, case))

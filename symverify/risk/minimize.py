@@ -10,16 +10,20 @@ from typing import NamedTuple
 from symverify.core.algebra import at, canonical, divide, negate, subtract
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
-from symverify.core.logic import elementary
+from symverify.core.logic import elementary, slack
 from symverify.core.proof import Proof, say
+from symverify.prover import smt
 from symverify.prover.linear import affine
-from symverify.risk import iterated, line, newton, programs
+from symverify.risk import iterated, lattice, line, newton, programs, stationary
 from symverify.risk.cases import Case, Stuck, inherited
+from symverify.risk.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
-from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Node, conjuncts, make, substitute
+from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, TRUE, Node, conjuncts, make, substitute, sym
 
 Method = Callable[[], Survey | None]
 _MAX_ITERATED = 6
+_FOREIGN = (BINDERS - {"zero"}) | {"call", "derivative", "E", "Var", "P", "opaque"}
+_ARC = sym("u'")
 
 
 class Reduction(NamedTuple):
@@ -92,6 +96,8 @@ def survey(goal: Goal, case: Case) -> Survey:
     goal = goal._replace(f=case.pinned(goal.f), region=conjuncts(*[case.pinned(elementary(c)) for c in goal.region]))
     if FALSE in goal.region:
         return Survey(())
+    if foreign := next((part for n in (goal.f, *goal.region) for part in n.walk() if part.op in _FOREIGN), None):
+        raise Stuck("no closed form was found for {}", foreign)
     if len(goal.variables) == 1:
         return line.survey(goal, case)
     if found := programs.survey(goal, case):
@@ -106,9 +112,26 @@ def survey(goal: Goal, case: Case) -> Survey:
         if condition.op == "or" and len(condition.free.intersection(goal.variables)) > 1 and _is_total(condition):
             regions = [(*goal.region[:i], part, *goal.region[i + 1 :]) for part in condition.args]
             return union(survey(goal._replace(region=region), case) for region in regions)
+    if found := _on_an_ellipse(goal, case) or lattice.survey(goal, case, survey):
+        return found
     orders = iterated.ranked(goal)[:3] if len(goal.variables) <= _MAX_ITERATED else []
     methods: list[Method] = [partial(iterated.survey, goal, case, y, survey) for y in orders]
-    return first_of([*methods[:1], partial(newton.survey, goal, case), *methods[1:]], 0.8)
+    other = partial(stationary.survey if smt.is_algebraic(goal.f) else newton.survey, goal, case)
+    return first_of([*methods[:1], other, *methods[1:]], 0.8)
+
+
+def _on_an_ellipse(goal: Goal, case: Case) -> Survey | None:
+    """In the plane, each half of an ellipse is traced by rational functions of one parameter."""
+    for equation in (c for c in goal.region if c.op == "eq" and len(goal.variables) == 2):
+        if (arcs := ellipse(slack(equation), goal.variables, _ARC, case)) is not None:
+            parts = []
+            for arc in arcs:
+                values = dict(zip(goal.variables, arc, strict=True))
+                f, *region = (canonical(substitute(n, values)) for n in (goal.f, *goal.region) if n is not equation)
+                path = Reduction(Goal(f, (_ARC,), (make("ge", _ARC, -1), make("le", _ARC, 1), *region)), arc)
+                parts.append(path.restored(survey(path.goal, case)))
+            return union(parts)
+    return None
 
 
 def _is_total(condition: Node) -> bool:

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_poly
 
 from symverify.core.algebra import add, negate, power, scale
 from symverify.numeric.balls import ends
-from symverify.risk.cases import given
+from symverify.numeric.evaluate import truth
 from symverify.syntax.tree import HALF, Node, make, num, sym
 
 _X = sym("x")
@@ -42,7 +42,7 @@ def real_roots(coefficients: tuple[Fraction, ...]) -> list[tuple[Node, int]]:
 
 def ascending_roots(polynomial: Any) -> Iterator[tuple[Node, int]]:
     each = [[(root, multiplicity) for root in _roots(part)] for part, multiplicity in polynomial.numer().factor()[1]]
-    return heapq.merge(*each, key=cmp_to_key(lambda a, b: given(()).compare(a[0], b[0])))
+    return heapq.merge(*each, key=cmp_to_key(lambda a, b: -1 if truth(make("lt", a[0], b[0])) else 1))
 
 
 def _roots(irreducible: Any) -> list[Node]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from symverify.core.algebra import add, apply, canonical, factors, mul, power, subtract, terms
+from symverify.core.budget import remaining, within
 from symverify.core.domain import Requirement, conditions, requirements
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Phrase, say
@@ -31,6 +32,7 @@ from symverify.syntax.tree import (
     all_of,
     any_of,
     conjuncts,
+    fresh,
     make,
     num,
     substitute,
@@ -93,6 +95,17 @@ class Problem:
         return make("ge", power(self.distance(point), num(2)), radius**2)
 
 
+def extremum(op: str, body: Node, problem: Problem, *conditions: Node) -> Node:
+    """As it would be written, over the domain."""
+    return make(op, body, bundled(problem.params), all_of((*problem.domain, *conditions)))
+
+
+def separation_claim(problem: Problem, excess: Node, distance: Node) -> Node:
+    eps = fresh("epsilon", problem.risk, *problem.facts, *problem.domain, distance)
+    gap = extremum("inf", excess, problem, make("ge", distance, eps))
+    return make("forall", make("gt", gap, 0), eps, make("gt", eps, 0))
+
+
 def by_coordinates(formula: Node) -> Node:
     """The membership of a tuple, as conditions on its entries."""
     if formula.op in ("and", "or", "not"):
@@ -148,6 +161,11 @@ def space_of(problem: Problem) -> Space:
         raise Stuck("no values were found that satisfy all the assumptions; they may contradict each other")
     region = guarded(problem.domain, problem.facts)
     facts, doubtful = problem.facts + region, []
+    if not problem.risk.ops.isdisjoint(("integral", "sum", "product", "limit")):
+        from symverify.prover.calculus.closed import closed_form
+
+        if found_form := within(remaining() / 3, lambda: closed_form(problem.risk, facts)):
+            return space_of(replace(problem, risk=found_form.value))
     for requirement in requirements(problem.risk):
         if not evident(requirement.condition, facts):
             doubtful.append(requirement)

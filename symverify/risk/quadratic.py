@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from flint import fmpq_mat
 
-from symverify.core.algebra import add, canonical, factors, is_whole, mul, negate, split_power, subtract, terms
+from symverify.core.algebra import add, canonical, factors, is_whole, mul, negate, power, split_power, subtract, terms
 from symverify.prover.normal import expand
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.charts import LINE
 from symverify.risk.polynomials import ascending_roots, rational
 from symverify.risk.signs import Axis
 from symverify.risk.survey import Point
-from symverify.syntax.tree import HALF, ONE, ZERO, Node, sym
+from symverify.syntax.tree import HALF, ONE, ZERO, Node, make, sym
 
 _MAX_SYMBOLIC = 4
 _EIGENVALUE = sym("#lambda")
@@ -100,6 +100,23 @@ def determinant(rows: Sequence[Sequence[Node]]) -> Node:
             if entry != ZERO
         ]
     )
+
+
+def ellipse(f: Node, variables: Point, s: Node, case: Case) -> list[Point] | None:
+    """The two halves of the ellipse f = 0 in the plane, each as s runs from -1 to 1."""
+    if (form := quadratic(f, variables)) is None:
+        return None
+    ((a, b), (_, c)), (d, e) = form.matrix, form.linear
+    if not case.knows(make("gt", area := canonical(a * c - b * b), 0)):
+        return None
+    centre = [case.simplify(top / (2 * area)) for top in (b * e - c * d, b * d - a * e)]
+    square = case.simplify(-(form.constant + (d * centre[0] + e * centre[1]) / 2) / a)
+    if case.sign(square) <= 0:
+        return None
+    radius, stretch = case.simplify(power(square, HALF)), case.simplify(power(canonical(a * a / area), HALF))
+    cosine, sine = (1 - s * s) / (1 + s * s), 2 * s / (1 + s * s)
+    steps = (radius * (cosine - b / a * stretch * sine), radius * stretch * sine)
+    return [tuple(canonical(p + side * step) for p, step in zip(centre, steps, strict=True)) for side in (1, -1)]
 
 
 def negative_direction(matrix: list[list[Fraction]]) -> list[Fraction] | None:

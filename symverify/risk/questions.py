@@ -12,7 +12,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
 from symverify.prover.normal import factor
-from symverify.risk import spheres
+from symverify.risk import convexity, estimates, spheres
 from symverify.risk.answers import (
     as_formula,
     as_set,
@@ -26,16 +26,12 @@ from symverify.risk.answers import (
 )
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import Method, first_of, survey
-from symverify.risk.problem import Problem, bundled, guarded, space_of
-from symverify.risk.survey import Candidate, Least, least, size, tidied, winners
+from symverify.risk.problem import Problem, bundled, extremum, guarded, space_of
+from symverify.risk.survey import Candidate, Least, Survey, least, size, tidied, union, winners
 from symverify.risk.target import Target, target_of
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import FALSE, INFINITY, ONE, TRUE, Facts, Node, all_of, fresh, make, num, substitute
-
-
-def extremum(op: str, body: Node, problem: Problem, *conditions: Node) -> Node:
-    return make(op, body, bundled(problem.params), all_of((*problem.domain, *conditions)))
+from symverify.syntax.tree import FALSE, INFINITY, ONE, TRUE, Facts, Node, fresh, make, num, substitute
 
 
 def _where(problem: Problem, found: Least) -> tuple[Phrase, tuple[tuple[Node, Node], ...]]:
@@ -83,6 +79,7 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
 
 
 @question
+@estimates.or_else(estimates.infimum)
 def infimum(problem: Problem, over: Facts = ()) -> Verdict:
     def solve(case: Case) -> tuple[Least, tuple[Proof, ...]]:
         goal = space_of(problem).goal
@@ -93,6 +90,7 @@ def infimum(problem: Problem, over: Facts = ()) -> Verdict:
 
 
 @question
+@estimates.or_else(estimates.minimizers)
 def minimizers(problem: Problem) -> Verdict:
     written = extremum("argmin", problem.risk, problem)
 
@@ -192,6 +190,17 @@ def homogeneous(aim: Target, case: Case) -> tuple[Node, Proof] | None:
     return None
 
 
+def _on_the_sphere(aim: Target, eps: Node, case: Case) -> Survey | None:
+    goal = aim.goal
+    if not (convexity.has_convex_region(goal, case) and convexity.is_convex(goal.f, goal.variables, goal.region, case)):
+        return None
+    sphere = make("eq", mul(aim.distance, aim.distance), mul(eps, eps))
+    step = Proof(
+        "convex", sphere, say("A convex risk does not fall along a ray from its minimizer, so the gap is taken here.")
+    )
+    return union([Survey((), (step,)), survey(goal._replace(region=(*goal.region, sphere)), case)])
+
+
 def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]:
     if len(aim.goal.variables) > 1 and (flat := spheres.flattened(aim, case)) and not flat.goal.region:
         if bowl := spheres.bowl(flat, case):
@@ -201,11 +210,15 @@ def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]
             unit, steps = gap_in(aim, ONE, case)
             value = tidied(mul(unit.value, power(eps, scaling[0])), case)
             return Least(value, unit.attained, [Candidate(value, (), free=aim.goal.variables)]), (scaling[1], *steps)
-    found = first_of(surveys_by_distance(aim, aim.goal.f, guarded(aim.beyond(eps), case.facts + aim.goal.region), case))
+    methods = [*surveys_by_distance(aim, aim.goal.f, guarded(aim.beyond(eps), case.facts + aim.goal.region), case)]
+    if len(aim.goal.variables) > 1 and aim.single and aim.problem.metric == "l2":
+        methods.insert(int(bool(eps.free)), partial(_on_the_sphere, aim, eps, case))
+    found = first_of(methods)
     return least(found, case), found.steps
 
 
 @question
+@estimates.or_else(estimates.gap)
 def gap(problem: Problem, eps: Node, target: Node | None = None) -> Verdict:
     problem = positive(problem, eps, "eps")
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
-from symverify.core.algebra import add, apply, canonical, mul, subtract
+from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions, continuity
 from symverify.core.proof import Phrase, Proof, say
@@ -15,17 +17,17 @@ from symverify.core.verdict import Verdict
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident
 from symverify.prover.region import Region
-from symverify.risk import convexity, spheres
+from symverify.risk import convexity, estimates, spheres
 from symverify.risk.answers import in_cases, joined, question, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.cells import JUMPS, resolved
 from symverify.risk.descent import edge
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, bundled, space_of
-from symverify.risk.questions import distance_as_written, excess_as_written, extremum, gap_in
+from symverify.risk.problem import Problem, bundled, separation_claim, space_of
+from symverify.risk.questions import distance_as_written, excess_as_written, gap_in
 from symverify.risk.survey import Candidate, Point, tidied, winners
 from symverify.risk.target import Target, target_of
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, fresh, make, num, substitute
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, substitute
 
 
 class Failure(NamedTuple):
@@ -38,6 +40,7 @@ class Failure(NamedTuple):
 
 
 @question
+@estimates.or_else(estimates.separated)
 def separated(problem: Problem, target: Node | None = None) -> Verdict:
     def solve(case: Case) -> Proof | Failure | Stuck:
         try:
@@ -56,14 +59,8 @@ def separated(problem: Problem, target: Node | None = None) -> Verdict:
     return Verdict(Status.PROVED, joined(proof.reason, space_of(problem).note), proof, claim=claim, facts=problem.facts)
 
 
-def _statement(problem: Problem, excess: Node, distance: Node) -> Node:
-    eps = fresh("epsilon", problem.risk, *problem.facts, *problem.domain, distance)
-    gap = extremum("inf", excess, problem, make("ge", distance, eps))
-    return make("forall", make("gt", gap, 0), eps, make("gt", eps, 0))
-
-
 def _claim(problem: Problem, target: Node | None) -> Node:
-    return _statement(problem, excess_as_written(problem, target), distance_as_written(problem, target))
+    return separation_claim(problem, excess_as_written(problem, target), distance_as_written(problem, target))
 
 
 def _any_minimizer(problem: Problem, case: Case) -> Node | None:
@@ -78,7 +75,7 @@ def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | Non
     if example is None:
         return None
     aim, *point = with_indices(
-        [canonical(substitute(p, example)) for p in (failure.target, *failure.point)], problem.risk, *example
+        [tidied(substitute(p, example), given(())) for p in (failure.target, *failure.point)], problem.risk, *example
     )
     place = make("eq", bundled(problem.params), bundled(point))
     if failure.candidate.attained:
@@ -87,7 +84,7 @@ def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | Non
         reason = say("Not separated at {}: along the escaping sequence {} the excess risk tends to 0.", aim, place)
     when = say("Take {}.", all_of(make("eq", *pair) for pair in example.items())) if example else None
     own = target_of(problem, failure.target, case)
-    claim = _statement(problem, own.goal.f, own.distance)
+    claim = separation_claim(problem, own.goal.f, own.distance)
     proof = Proof("counterexample", make("not", claim), reason, failure.steps, case.conditions)
     witness = (*zip(problem.params, point, strict=True), *example.items())
     return Verdict(
@@ -99,17 +96,17 @@ def _stays_away(aim: Target, candidate: Candidate, case: Case) -> Point | None:
     """A point of the candidate at a positive distance, or its sequence if the distance does not tend to 0."""
     for member in candidate.members:
         distance = aim.problem.at(aim.distance, member)
-        if candidate.indices[1:]:
-            raise Stuck("the infimum is also approached along a double sequence")
         if candidate.indices:
-            distance = edge(distance, candidate.indices[0], INFINITY, -1, case)
+            approach = partial(edge, distance, candidate.indices[0], INFINITY, -1, case)
+            # In several parameters, a proof of separation does not rest on the sequences.
+            distance = approach() if not member[1:] else (not candidate.indices[1:] and settled(approach)) or ZERO
         if case.compare(resolved(distance, case), ZERO) > 0:
             return member
     return None
 
 
 def _judged(aim: Target, case: Case) -> Proof | Failure:
-    problem, statement = aim.problem, _statement(aim.problem, aim.goal.f, aim.distance)
+    problem, statement = aim.problem, separation_claim(aim.problem, aim.goal.f, aim.distance)
     found = survey(aim.space, case)
     best = sorted(winners(found, case), key=lambda c: (not c.attained, c.point[0].op == "mul"))
     for candidate in best:
@@ -122,7 +119,7 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
     if len(problem.params) == 1 and all(step.rule != "periodic" for step in found.steps):
         reason = "The risk is monotone on each piece, and tends to its minimum at the end of one only at the target."
         return Proof("separated", statement, say(reason), (aim.proof,))
-    if all(c.attained for c in best) and (argument := _confined(aim, case)):
+    if argument := _confined(aim, case):
         return Proof("separated", statement, argument, (aim.proof,))
     for radius in (ONE, num(Fraction(1, 100))):
         gap, steps = gap_in(aim, radius, case)
@@ -151,7 +148,7 @@ def _confined(aim: Target, case: Case) -> Phrase | None:
     goal = aim.goal
     closed = spheres.is_closed(goal, case)
     if closed and all(
-        max(map(abs, Region.of(case.facts + goal.region).box.get(x, (-1e999,)))) < 1e999 for x in goal.variables
+        max(map(abs, Region.of(case.facts + goal.region).box.get(x, (-math.inf,)))) < math.inf for x in goal.variables
     ):
         return say("The risk is continuous, it has no other minimizer, and the space is compact.")
     if len(aim.points) != 1:

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from symverify.core.algebra import (
     add,
+    apply,
     canonical,
     divide,
     factors,
@@ -28,7 +29,7 @@ from symverify.risk import descent
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.charts import Cell, Chart, clipped, combined, constant, crossing, product, tidy
 from symverify.risk.polynomials import real_roots
-from symverify.syntax.tree import HALF, MINUS_ONE, ONE, PI, ZERO, Node, make
+from symverify.syntax.tree import HALF, MINUS_ONE, ONE, PI, ZERO, Node, make, num
 
 # Increasing functions: the ends of the range, and the inverse.
 _INVERSES = {
@@ -138,7 +139,12 @@ class Axis:
         low, high = self.range(g)
         if low > 0 or high < 0:
             return constant(1 if low > 0 else -1)
-        return self._in_one_kernel(parts) or self._with_square_root(g) or descent.chart(g, self)
+        return (
+            self._in_one_kernel(parts)
+            or self._of_logarithms(parts)
+            or self._with_square_root(g)
+            or descent.chart(g, self)
+        )
 
     def _in_one_kernel(self, parts: dict[Node, Node]) -> Chart | None:
         """A polynomial in x, in exp(u), in a power or in one function."""
@@ -205,6 +211,8 @@ class Axis:
             return self.chart(subtract(kernel.args[0], case.simplify(inverse)))
         if kernel.op == "pow" and self.x not in kernel.args[1].free:
             return self._power_level(*kernel.args, level)
+        if kernel.op == "pow" and self.x not in kernel.args[0].free and case.sign(kernel.args[0]) > 0:
+            return self._level(make("exp", mul(kernel.args[1], apply("log", kernel.args[0]))), level)
         if kernel.op in ("sin", "cos") and (line := line_through(kernel.args[0], self.x)):
             return self._wave_level(kernel.op, *line, level)
         return None
@@ -242,6 +250,20 @@ class Axis:
                 points.append(canonical((2 * turn * PI + side * angle - phase) / slope))
                 signs += [0, after]
         return clipped(Chart(tuple(points), tuple(signs)), self.cell, case)
+
+    def _of_logarithms(self, parts: dict[Node, Node]) -> Chart | None:
+        """a log(u) - a log(v) + c has the sign of a (u - v exp(-c/a))."""
+        logs = [shape for shape in parts if shape != ONE]
+        if len(logs) != 2 or any(shape.op != "log" for shape in logs):
+            return None
+        a, ratio = parts[logs[0]], _ratio(parts[logs[1]], parts[logs[0]])
+        if not ratio or max(map(abs, ratio.as_integer_ratio())) > 4 or not (sign := self.case.sign(a)):
+            return None
+        u, v = (
+            power(shape.args[0], num(k)) for shape, k in zip(logs, (ratio.denominator, -ratio.numerator), strict=True)
+        )
+        weight = apply("exp", divide(scale(Fraction(-ratio.denominator), parts.get(ONE, ZERO)), a))
+        return self.chart(subtract(u, mul(self.case.simplify(weight), v))).times(sign)
 
     def _with_square_root(self, g: Node) -> Chart | None:
         """a + b sqrt(u) has the sign of a where a^2 > b^2 u, and that of b where a^2 < b^2 u."""

@@ -143,9 +143,22 @@ def size(node: Node) -> int:
 def tidied(term: Node, case: Case) -> Node:
     """The shorter of a term and its normal form."""
     term = case.pinned(term)
-    return min(term, case.simplify(term), key=size)
+    return (
+        term.map(lambda p: tidied(p, case))
+        if term.op in ("tuple", "set", "union", "interval")
+        else min(term, case.simplify(term), key=size)
+    )
 
 
 def is_explicit(node: Node) -> bool:
     """Whether it has no zero that is known only to exist for each value of the constants."""
     return "zero" not in node.ops or not any(part.op == "zero" and part.free for part in node.walk())
+
+
+def pruned(found: Sequence[Candidate], case: Case) -> tuple[Candidate, ...]:
+    """Without those that a number shows to be too high."""
+
+    def beats(a: Candidate, b: Candidate) -> bool:
+        return not subtract(a.value, b.value).free and order(a.value, b.value, case) == {-1}
+
+    return tuple(contenders(found, beats))
