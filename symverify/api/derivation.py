@@ -21,11 +21,15 @@ from symverify.engine import verify
 from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
 from symverify.engine.step import Step
 from symverify.syntax import latex
-from symverify.syntax.errors import InputError
+from symverify.syntax.errors import FormulaError, InputError
 from symverify.syntax.reading import is_latex, read_together
-from symverify.syntax.tree import RELATIONS, Facts, Node, conjuncts, is_formula
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, RELATIONS, TRUE, Facts, Node, conjuncts, is_formula
 
 _MATHS = re.compile(r"(?<!\\)\$")
+_LINK = re.compile(r"[\s$]*[=<>!≤≥≠≈\\]")
+# What Python makes of \alpha, \beta, \frac, \varphi, \theta and \rho outside a raw string.
+_EATEN = re.compile(r"[\a\b\f\v]|\t(?:heta|au|ext|ilde|imes|frac|o\b)|\r(?:ho|ight)")
+_CONDITIONS = COMPARISONS | CONNECTIVES | {"in", "notin"}
 _stated: ContextVar[list["Derivation"] | None] = ContextVar("stated", default=None)
 
 
@@ -38,23 +42,26 @@ class Derivation:
     def __init__(self, title: str) -> None:
         self._facts: Facts = ()
         self._items: list[Item] = []
+        self._unopened: list[Step] = []
         self._title = self._phrase(title)
         if (stated := _stated.get()) is not None:
             stated.append(self)
 
     @property
     def outline(self) -> Section:
+        for place in self._unopened:
+            raise InputError(f"{place.file}:{place.line}: a section must be opened by `with`, or it scopes nothing")
         return Section(self._title, tuple(self._items))
 
     def section(self, title: str) -> AbstractContextManager[None]:
         """For use in `with`. What is assumed or defined inside holds only there."""
-        return self._scope(title, "")
+        return self._opening(title, "")
 
     def example(self, title: str) -> AbstractContextManager[None]:
-        return self._scope(title, "Example")
+        return self._opening(title, "Example")
 
     def theorem(self, title: str) -> AbstractContextManager[None]:
-        return self._scope(title, "Theorem")
+        return self._opening(title, "Theorem")
 
     def text(self, prose: str) -> None:
         """Paragraphs, with blank lines between them. Their formulas are typeset but not checked."""
@@ -89,8 +96,7 @@ class Derivation:
         computed = result.verdict
         if computed.value is None and computed.decided:
             raise InputError("this result has no value: pass it to claim() or mistake()")
-        symbols = computed.value.free if computed.value else frozenset()
-        needed = tuple(fact for fact in _unstated(computed.facts, claim.facts) if fact.free & symbols)
+        needed = _unstated([fact for fact in computed.facts if fact.op in _CONDITIONS], claim.facts)
         self._items.append(replace(claim, facts=claim.facts + needed, given=claim.given + needed, computed=computed))
 
     def chain(self, start: object, *links: str | tuple[str, str]) -> None:
@@ -100,11 +106,13 @@ class Derivation:
         (left, declared), claims = self._read(start), []
         for position, link in enumerate(links, 1):
             text, reason = link if isinstance(link, tuple) else (link, "")
+            if not isinstance(text, str) or not _LINK.match(text):
+                raise InputError(f"a link starts with its sign, as in '= x + 1', and {text!r} does not")
             relation = self._read(f"$0 {text.strip().strip('$')}$" if is_latex(text) else f"0 {text}")[0]
             if relation.op not in RELATIONS or relation.args[0].op != "num" or relation.args[0].value:
                 raise InputError(f"a link is one sign and one term, as in '= x + 1', not {text!r}")
             formula = relation.with_args([left, relation.args[1]])
-            place = place_of(relation, text, position, skipped=3)
+            place = place_of(relation, text, position, skipped=2 + is_latex(text))
             claims.append(Claim(formula, self._facts + declared, place, self._phrase(reason), declared))
             left = relation.args[1]
         self._items.append(Chain(tuple(claims)))
@@ -138,9 +146,14 @@ class Derivation:
 
         documents.write(verify.verified(self.outline, timeout), Path(path))
 
+    def _opening(self, title: str, kind: str) -> AbstractContextManager[None]:
+        self._unopened.append(place_of(TRUE, title))
+        return self._scope(self._phrase(title), kind)
+
     @contextmanager
-    def _scope(self, title: str, kind: str) -> Iterator[None]:
-        heading, facts, start = self._phrase(title), self._facts, len(self._items)
+    def _scope(self, heading: Phrase, kind: str) -> Iterator[None]:
+        self._unopened.pop()
+        facts, start = self._facts, len(self._items)
         try:
             yield
         finally:
@@ -180,20 +193,30 @@ class Derivation:
 
     def _read(self, source: object) -> tuple[Node, Facts]:
         """The tree, and what its SymPy symbols assume of themselves."""
-        if isinstance(source, str) and is_latex(source):
+        if isinstance(source, str) and is_latex(_raw(source)):
             return self._latex(source), ()
-        reading = read_together([source, *self._facts])
+        try:
+            reading = read_together([source, *self._facts])
+        except FormulaError as error:
+            hint = f"{error.message} (LaTeX without a backslash goes between dollar signs)"
+            raise FormulaError(hint, error.source, error.span) from None
         return reading.nodes[0], reading.declared
 
     def _latex(self, source: str) -> Node:
         return latex.parse(source, latex.notation_of(self._facts))
 
     def _phrase(self, prose: str) -> Phrase:
-        pieces = _MATHS.split(" ".join(prose.split()))
+        pieces = _MATHS.split(" ".join(_raw(prose).split()))
         if len(pieces) % 2 == 0:
             raise InputError(r"a dollar sign is never closed; write \$ for the sign itself")
         words = [piece.replace(r"\$", "$").replace("{", "{{").replace("}", "}}") for piece in pieces[::2]]
         return Phrase("{}".join(words), tuple(map(self._latex, pieces[1::2])))
+
+
+def _raw(text: str) -> str:
+    if _EATEN.search(text):
+        raise InputError('Python has taken a backslash for an escape here: write a raw string, r"..."')
+    return text
 
 
 def _named(definition: Node) -> Node:

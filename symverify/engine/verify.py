@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -13,7 +12,7 @@ from symverify.engine.questions import decide
 from symverify.engine.step import Step
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import CONNECTIVES, Node, all_of, make, sym
+from symverify.syntax.tree import CONNECTIVES, INFINITY, TRUE, Facts, Node, all_of, fresh, make
 
 
 def verified(derivation: Section, timeout: float = 5, jobs: int = 1) -> Section:
@@ -26,17 +25,18 @@ def verified_claim(claim: Claim, timeout: float = 5) -> Claim:
     return _settled(claim, *worker.run_all(_outcome, [claim], timeout))
 
 
-def _settled(claim: Claim, outcome: Verdict | InputError | worker.Overrun) -> Claim:
-    if isinstance(outcome, InputError):
+def _settled(claim: Claim, outcome: Verdict | str | worker.Overrun) -> Claim:
+    if isinstance(outcome, str):
         raise InputError(f"{claim.place.file}:{claim.place.line}: {outcome}")
     return replace(claim, verdict=outcome if isinstance(outcome, Verdict) else undecided("{}", str(outcome)))
 
 
-def _outcome(claim: Claim) -> Verdict | InputError:
+def _outcome(claim: Claim) -> Verdict | str:
+    """Or what is wrong with the question, such as assumptions that contradict each other."""
     try:
         return judge(claim)
     except InputError as error:
-        return error
+        return str(error)
 
 
 def judge(claim: Claim) -> Verdict:
@@ -46,7 +46,7 @@ def judge(claim: Claim) -> Verdict:
         return replace(decide(exact(claim.formula), claim.facts), claim=claim.formula)
     if computed.value is None or computed.status is not Status.PROVED or claim.formula == computed.claim:
         return computed
-    comparison = decide(exact(_comparison(claim.formula, computed.value)), claim.facts)
+    comparison = decide(exact(_comparison(claim.formula, computed.value, claim.facts)), claim.facts)
     if comparison.status is Status.REFUTED:
         comparison = replace(comparison, reason=say("The computed value is {}.", computed.value))
     elif comparison.proof and computed.proof:
@@ -55,18 +55,17 @@ def judge(claim: Claim) -> Verdict:
     return replace(comparison, claim=claim.formula)
 
 
-def _comparison(formula: Node, value: Node) -> Node:
-    """The computed value in place of its name. Two finite sets of names or numbers are compared here and now."""
+def _comparison(formula: Node, value: Node, facts: Facts) -> Node:
+    """The computed value in place of its name. Two sets are equal if they have the same members."""
     stated = formula.args[1]
-    if formula.op == "eq" and value.op == stated.op == "set":
-        ours, theirs = ({_spelt(member) for member in members.args} for members in (value, stated))
-        if ours == theirs or all(member.op == "num" or not member.args for member in ours | theirs):
-            return make("eq", len(ours ^ theirs), 0)
-    return formula.with_args([value, stated])
-
-
-def _spelt(member: Node) -> Node:
-    return sym(plain(member)) if member.op in ("sym", "index") else canonical(member)
+    if formula.op == "eq" and value == stated == INFINITY:
+        return TRUE
+    if formula.op != "eq" or not {value.op, stated.op} <= {"set", "interval", "union"}:
+        return formula.with_args([value, stated])
+    if value.op == stated.op == "set" and all(member.op in ("sym", "index") for member in value.args + stated.args):
+        return make("eq", len(set(map(plain, value.args)) ^ set(map(plain, stated.args))), 0)
+    x = fresh("x", value, stated, *facts)
+    return make("iff", make("in", x, value), make("in", x, stated))
 
 
 def exact(formula: Node) -> Node:

@@ -94,7 +94,7 @@ class Expansion:
         exponent = term.args[1]
         if is_whole(exponent) and 0 < exponent.value <= _MAX_POWER:
             return reduce(times, [base] * int(exponent.value))
-        if (sign := self.orders.leading_sign(base)) > 0 or (sign and is_whole(exponent)):
+        if self.orders.is_led_by_centre(base) if is_whole(exponent) else self.orders.leading_sign(base) > 0:
             relative = base * power(base.centre, MINUS_ONE)
             return self._taylor(term, Series.of(ONE) + relative.noise, ONE) * power(base.centre, exponent)
         if self.orders.shows(make("gt", exponent, 0)):

@@ -8,8 +8,9 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.stats.classes import decide as classes
 from symverify.stats.random import decide as random
+from symverify.stats.random.symbols import has_operator
 from symverify.stats.rates.closed import evaluated
-from symverify.stats.rates.proofs import obstacles, proof_of
+from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rules
 from symverify.stats.rates.setting import Setting, Unclear, approaches, law_of_symbol, setting_of
 from symverify.stats.rates.statements import INDEX, Bound, Rate, is_asymptotic, rate_of, with_sequences_on_left
@@ -53,7 +54,7 @@ def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
         return proved(replace(proof, statement=claim, premises=values + proof.premises))
     if not setting.varies(claim.args[0]) and claim.args[0].free and not setting.by_chance:
         return undecided("{} does not depend on n. If it is a sequence, write it with the index n.", claim.args[0])
-    if (verdict := within(_SEARCH_SECONDS, lambda: _refutation(rate, rules))) is not None:
+    if (verdict := within(_SEARCH_SECONDS, lambda: _refutation(rate, rate_of(claim) or rate, rules))) is not None:
         return verdict
     missing = tuple(dict.fromkeys(rules.missing))
     for needed in [(moment,) for moment in missing] if asking else []:
@@ -78,14 +79,14 @@ def _by_domination(rate: Rate, setting: Setting) -> Proof | None:
     total = make("add", *[make("abs", known.term) for known in setting.rates if not known.diverges], 0)
     bound = make("le", make("abs", rate.term), _GENEROUS * total)
     facts = tuple(fact for fact in setting.facts if fact.free != {INDEX})
-    for family in (classes, random):
-        if family.applies(bound, facts) and (verdict := family.decide(bound, facts)).status is Status.PROVED:
-            known = Rate(bound, rate.term, (Bound(total),))
-            return proof_of(rate, Rules(setting, ((known, verdict.proof),))) if verdict.proof else None
-    return None
+    family = random if has_operator(rate.term) else classes
+    verdict = within(_SEARCH_SECONDS, lambda: family.decide(bound, facts)) if family.applies(bound, facts) else None
+    if verdict is None or verdict.status is not Status.PROVED or verdict.proof is None:
+        return None
+    return proof_of(rate, Rules(setting, ((Rate(bound, rate.term, (Bound(total),)), verdict.proof),)))
 
 
-def _refutation(rate: Rate, rules: Rules) -> Verdict | None:
+def _refutation(rate: Rate, written: Rate, rules: Rules) -> Verdict | None:
     setting = rules.setting
     if not any(fact.op in ("sim", "iid", "indep") for fact in setting.facts):
         return counterexample(rate, rules)
@@ -97,5 +98,6 @@ def _refutation(rate: Rate, rules: Rules) -> Verdict | None:
     for obstacle, reason in obstacles(rate, rules):
         verdict = random.decide(obstacle, setting.facts) if obstacle != TRUE else None
         if verdict is not None and verdict.status is Status.REFUTED and verdict.undefined is None:
-            return Verdict(Status.REFUTED, reason, witness=tuple(p for p in verdict.witness if p[0] != INDEX))
+            witness = tuple(pair for pair in verdict.witness if pair[0] != INDEX)
+            return Verdict(Status.REFUTED, instead(written, reason), witness=witness)
     return None

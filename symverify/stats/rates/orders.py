@@ -151,8 +151,12 @@ class Orders:
 
     def leading_sign(self, series: Series) -> int:
         """The sign of the centre, if the rest is small beside it."""
-        sign = 0 if series.centre == ZERO else self.sign(series.centre)
-        return sign if sign and self.all_vanish(series.noise * divide(ONE, series.centre)) else 0
+        return self.sign(series.centre) if self.is_led_by_centre(series) else 0
+
+    def is_led_by_centre(self, series: Series) -> bool:
+        if series.centre == ZERO or not self.eventually(make("ne", series.centre, 0)):
+            return False
+        return self.all_vanish(series.noise * divide(ONE, series.centre))
 
     def eventually(self, formula: Node) -> bool:
         formula = elementary(formula)

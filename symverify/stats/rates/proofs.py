@@ -42,7 +42,8 @@ def is_defined(rate: Rate, orders: Orders) -> bool:
     if rate.law is not None:
         if (law := law_of(rate.law)) is None or orders.setting.varies(rate.law):
             return False
-        needed += (*conditions(rate.law), *law.valid)
+        # The delta method gives a variance of 0 at a flat point.
+        needed += (*conditions(rate.law), *([make("ge", rate.law.args[1], 0)] if rate.law.name == "Normal" else law.valid))
     return all(map(orders.eventually, needed))
 
 
@@ -93,21 +94,30 @@ def _in_law(term: Node, law: Node, orders: Orders) -> Phrase | None:
 
 
 def obstacles(rate: Rate, rules: Rules) -> Iterator[tuple[Node, Phrase]]:
-    """Formulas on the constants. Wherever one is false, the rate fails in every mode, for the reason given."""
+    """Formulas on the constants. Wherever one is false, the rate fails in every mode.
+
+    Each comes with what the term, divided by its scale, does instead.
+    """
     orders, term = Orders(rules, Mode.IN_PROBABILITY), canonical(rate.term)
     if len(rate.bounds) != 1 or not is_defined(rate, orders):
         return
     small = rate.bounds[0].small
     if rate.diverges:
         if orders.is_bounded(term) or orders.sign(term) < 0:
-            yield FALSE, say("{} stays bounded above.", rate.term)
+            yield FALSE, say("stays bounded above" if rate.term.op != "neg" else "stays bounded below")
         return
     ratio = divide(term, canonical(rate.bounds[0].scale))
     if small and rules.setting.by_chance and ratio.free.isdisjoint(rules.setting.moving):
-        yield make("eq", make("E", rate.term**2), 0), say("{} is the same for every n, and is not 0.", ratio)
-    for path in _paths(ratio, rules):
-        if found := _expansions(path, orders, lambda series: _obstacle(ratio, series, rate, orders)):
-            yield found
+        yield make("eq", make("E", rate.term**2), 0), say("is the same for every n, and is not surely 0")
+    for path, along in zip(_paths(ratio, rules), ("", " along the even n", " along the odd n"), strict=False):
+        if found := _expansions(path, orders, lambda series: _obstacle(series, rate, orders)):
+            yield found[0], Phrase(found[1].template + along, found[1].terms)
+
+
+def instead(rate: Rate, behaviour: Phrase) -> Phrase:
+    """The sentence for what an obstacle has found."""
+    scale, term = rate.bounds[0].scale, rate.term.args[0] if rate.diverges and rate.term.op == "neg" else rate.term
+    return Phrase("{} " + behaviour.template + ".", (term if scale == ONE else term / scale, *behaviour.terms))
 
 
 def _paths(term: Node, rules: Rules) -> list[Node]:
@@ -118,27 +128,27 @@ def _paths(term: Node, rules: Rules) -> list[Node]:
     return [term, *(canonical(substitute(term, {INDEX: 2 * INDEX + parity})) for parity in (0, 1))]
 
 
-def _obstacle(ratio: Node, series: Series, rate: Rate, orders: Orders) -> tuple[Node, Phrase] | None:
+def _obstacle(series: Series, rate: Rate, orders: Orders) -> tuple[Node, Phrase] | None:
     if (limit := limit_in_law(series, orders)) is not None:
         if rate.law is None:
             formula = limit.is_zero if rate.bounds[0].small else TRUE
         else:
             formula = limit.equals(rate.law) if limit.is_told_from(rate.law) else None
-        return None if formula is None else (formula, _tending(ratio, limit))
+        return None if formula is None else (formula, _tending(limit))
     for _, coefficient in series:
         if (growth := _growth(coefficient, orders)) is not None:
             limit = limit_in_law(series * divide(ONE, growth), orders)
             if limit is not None and limit.is_zero not in (None, TRUE):
-                return limit.is_zero or TRUE, say("{} grows like {}.", ratio, growth)
+                return limit.is_zero or TRUE, say("grows like {}", growth)
     return None
 
 
-def _tending(term: Node, limit: Limit) -> Phrase:
+def _tending(limit: Limit) -> Phrase:
     if limit.law.name == "Normal" and limit.law.args[1] == ZERO:
-        return say("{} has the limit point {}.", term, limit.law.args[0])
+        return say("tends to {}", limit.law.args[0])
     if limit.factor != ONE:
-        return say("{} tends in distribution to {} times a variable of law {}.", term, limit.factor, limit.law)
-    return say("{} tends in distribution to {}.", term, limit.law)
+        return say("tends in distribution to {} times a variable of law {}", limit.factor, limit.law)
+    return say("tends in distribution to {}", limit.law)
 
 
 def _growth(coefficient: Node, orders: Orders) -> Node | None:

@@ -8,14 +8,14 @@ from functools import cached_property
 from itertools import permutations
 
 from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, terms
-from symverify.core.logic import slack
+from symverify.core.logic import elementary, slack
 from symverify.core.proof import Phrase, Proof, say
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine, contains
+from symverify.prover.linear import affine
 from symverify.stats.rates import theorems
 from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute, sym
 
 _INEQUALITIES = ("lt", "le", "gt", "ge")
 _HYPOTHESIS = say("This is a hypothesis.")
@@ -39,6 +39,7 @@ class Rules:
         self._known = [*known, *((rate, Proof("hypothesis", rate.formula, _HYPOTHESIS)) for rate in setting.rates)]
         self._found: dict[Node, list[Rule]] = {}
         self.facts = setting.scalar + _instances(setting)
+        self.facts += tuple(make("ge", moment, 0) for moment in theorems.nonnegative_moments(setting, self.facts))
         for rate, proof in list(self._known):
             if rate.diverges:
                 self._reciprocal(rate, proof)
@@ -90,8 +91,8 @@ class Rules:
         term = canonical(rate.term)
         sequences, solved = self.setting.sequences(term), False
         for subject in sequences:
-            line = affine(term, subject)
-            if line is None or any(contains(canonical(bound.scale), subject) for bound in rate.bounds):
+            line = _line(term, subject, sequences)
+            if line is None or any(subject in self.setting.sequences(canonical(b.scale)) for b in rate.bounds):
                 continue
             if evident(make("ne", line[0], 0), (*self.facts, make("ge", INDEX, 100))):
                 solved = True
@@ -115,6 +116,14 @@ class Rules:
         return Rate(rate.formula, base, tuple(b._replace(scale=s) for b, s in zip(rate.bounds, scales, strict=True)))
 
 
+def _line(term: Node, subject: Node, sequences: list[Node]) -> tuple[Node, Node] | None:
+    """The slope and the rest. E X is a sequence of its own, and no function of X."""
+    names = {sequence: sym(f"#{place}") for place, sequence in enumerate(sequences)}
+    line = affine(canonical(substitute(term, names)), names[subject])
+    meanings = {name: sequence for sequence, name in names.items()}
+    return line and (canonical(substitute(line[0], meanings)), canonical(substitute(line[1], meanings)))
+
+
 def _sandwiched(term: Node, limit: Node, *facts: Node) -> tuple[Rate, Proof]:
     formula = make("eq", term, make("order", limit, name="O"))
     reason = Phrase("It is squeezed by " + " and ".join("{}" for _ in facts) + ".", facts)
@@ -122,13 +131,15 @@ def _sandwiched(term: Node, limit: Node, *facts: Node) -> tuple[Rate, Proof]:
 
 
 def _instances(setting: Setting) -> Facts:
-    """What holds for every member of a set holds along each sequence in it."""
+    """What holds for every member of a set holds along each sequence in it, and a function stays in its range."""
     members = [fact.args for fact in setting.facts if fact.op == "in" and setting.varies(fact.args[0])]
-    return conjuncts(
-        *(
-            substitute(fact.args[0], {fact.args[1]: member})
-            for fact in setting.facts
-            for member, among in members
-            if fact.op == "forall" and fact.args[2] == make("in", fact.args[1], among)
-        )
-    )
+    instances = [
+        substitute(fact.args[0], {fact.args[1]: member})
+        for fact in setting.facts
+        for member, among in members
+        if fact.op == "forall" and fact.args[2] == make("in", fact.args[1], among)
+    ]
+    ranges = {fact.args[0]: fact.args[2] for fact in setting.facts if fact.op == "maps"}
+    calls = [part for fact in (*setting.scalar, *instances) for part in setting.sequences(fact) if part.op == "call"]
+    values = [elementary(make("in", call, ranges[call.args[0]])) for call in calls if call.args[0] in ranges]
+    return tuple(dict.fromkeys(conjuncts(*instances, *values)))

@@ -129,8 +129,9 @@ def setting_of(claim: Node, facts: Facts) -> Setting:
     stated = [fact for fact in facts if is_asymptotic(as_arrow(fact))]
     plain = tuple(fact for fact in facts if fact not in stated)
     symbols = claim.free.union(*[fact.free for fact in facts])
-    estimates = {x for x in symbols if _ESTIMATE.match(x.name)}
-    setting = Setting(plain, moving=frozenset({INDEX, *estimates}), random=_random(claim, plain))
+    estimates = frozenset(x for x in symbols if _ESTIMATE.match(x.name))
+    indexed = {part.args[0] for formula in (claim, *facts) for part in formula.walk() if part.op == "index"}
+    setting = Setting(plain, (), estimates | {INDEX}, _random(plain), estimates - indexed)
     rates = {fact: _hypothesis(fact, setting) for fact in stated}
     setting = replace(
         setting, rates=tuple(filter(None, rates.values())), unread=tuple(f for f in stated if not rates[f])
@@ -149,7 +150,7 @@ def setting_of(claim: Node, facts: Facts) -> Setting:
     return setting
 
 
-def _random(claim: Node, facts: Facts) -> frozenset[Node]:
+def _random(facts: Facts) -> frozenset[Node]:
     if not any(map(_probabilistic, facts)):
         return frozenset()
     roles = roles_of(TRUE, facts)

@@ -14,7 +14,7 @@ from symverify.stats.random.roles import roles_of
 from symverify.stats.random.symbols import family, is_symbol, position, symbols
 from symverify.stats.rates.setting import Setting, law_of_symbol
 from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
-from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, make, substitute
 
 # A centre, the order of the distance from it, and the reason.
 Citation: TypeAlias = tuple[Node, Rate, Proof]
@@ -51,7 +51,7 @@ def moment(operator: str, term: Node, setting: Setting, missing: list[Node]) -> 
     """The mean or the variance, if the hypotheses make it finite."""
     verdict = compute(make(operator, term), setting.facts)
     if verdict.status is Status.PROVED and verdict.value is not None and verdict.proof is not None:
-        return None if "oo" in {part.name for part in verdict.value.walk()} else (verdict.value, verdict.proof)
+        return None if INFINITY in verdict.value.walk() else (verdict.value, verdict.proof)
     if verdict.status is Status.UNDECIDED and verdict.undefined is not None:
         missing += conjuncts(verdict.undefined)
     return None
@@ -108,14 +108,21 @@ def _by_chebyshev(subject: Node, setting: Setting) -> Iterator[Citation]:
         yield mean[0], rate, replace(proof, premises=(mean[1], variance[1]))
 
 
+def nonnegative_moments(setting: Setting, scalar: Facts) -> Iterator[Node]:
+    """The variances, and the means of what is never negative, that move with n and are finite by some hypothesis."""
+    formulas = [*(f for f in setting.scalar if INFINITY not in f.args), *(rate.term for rate in setting.rates)]
+    for part in dict.fromkeys(part for formula in formulas for part in setting.sequences(canonical(formula))):
+        if part.op in ("E", "Var") and "given" not in part.ops:
+            if part.op == "Var" or evident(make("ge", part.args[0], 0), scalar):
+                yield part
+
+
 def by_markov(setting: Setting, scalar: Facts) -> Iterator[tuple[Rate, Proof]]:
-    """A sequence is no larger in probability than a moment that some hypothesis speaks of."""
-    compared = [fact for fact in setting.scalar if "oo" not in {part.name for part in fact.args}]
-    formulas = [*compared, *(rate.term for rate in setting.rates)]
-    for part in dict.fromkeys(part for formula in formulas for part in setting.sequences(formula)):
-        if part.op == "Var" and "given" not in part.ops:
+    """A sequence is no larger in probability than its moments."""
+    for part in nonnegative_moments(setting, scalar):
+        if part.op == "Var":
             yield _cited(part.args[0] - make("E", part.args[0]), make("sqrt", part), "Chebyshev's inequality")
-        elif part.op == "E" and "given" not in part.ops and evident(make("ge", part.args[0], 0), scalar):
+        else:
             yield _cited(part.args[0], part, "Markov's inequality")
 
 

@@ -18,7 +18,7 @@ from symverify.prover.normal import region_of
 from symverify.prover.sampling import sampler
 from symverify.stats.random.symbols import OPERATORS, has_operator, letter
 from symverify.stats.rates.closed import evaluated
-from symverify.stats.rates.proofs import obstacles, proof_of
+from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rule, Rules
 from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import INDEX, Mode, Rate, rate_of
@@ -126,7 +126,7 @@ class _Search:
         used = [(x, law) for x, law in self.laws.items() if any(x in value.walk() for value in values.values())]
         if values:
             equations = make("and", *[make("eq", *pair) for pair in values.items()], *[make("sim", *u) for u in used])
-            reason = Phrase("With {}, every hypothesis holds. " + reason.template, (equations, *reason.terms))
+            reason = Phrase("With {}, " + "every hypothesis holds, but " * bool(hypotheses) + reason.template, (equations, *reason.terms))
         return Verdict(Status.REFUTED, reason, witness=(*values.items(), *used))
 
     def _branches(self, formula: Node) -> list[Node]:
@@ -150,8 +150,8 @@ class _Search:
         for rare, rate in enumerate(self._rates(claim)):
             for obstacle, reason in obstacles(rate, self._rules()):
                 if not obstacle.free and holds(make("not", obstacle)):
-                    lead = "The rare event happens infinitely often (Borel–Cantelli), and at those n, " if rare else ""
-                    return Phrase(lead + reason.template, reason.terms)
+                    when = " along the n at which {} is 1, and by Borel–Cantelli these never end" * rare
+                    return instead(self.claim, Phrase(reason.template + when, reason.terms + (self.rare,) * rare))
         return None
 
     def _meets(self, hypothesis: Node) -> bool:

@@ -1,0 +1,111 @@
+"""The excess risk of an approximate empirical minimizer is at most twice the uniform deviation, plus the tolerance."""
+
+import symverify as sv
+
+d = sv.Derivation("Uniform convergence and empirical risk minimization")
+
+d.text(r"""
+We choose a hypothesis by its empirical risk $\hat R$, and are judged by its population risk $R$. One number ties the
+two together for all candidates at once: the uniform deviation $D$, the largest distance between them over the class.
+The excess risk of a hypothesis is its risk less $R^*$, the infimum over the class. Its tolerance $\varepsilon$ is how
+far its empirical risk lies above the empirical infimum.
+""")
+
+with d.section("Three small classes"):
+    with d.example("An exact minimizer"):
+        d.text("Three hypotheses make 21, 18 and 21 errors in 50 trials.")
+        three = sv.FiniteClass([0.40, 0.35, 0.43], [21, 18, 21], sample_size=50)
+        d.show(three.table())
+        d.value("D = 0.02", three.deviation())
+        d.value(r"\arg\min_h \hat R(h) = \{h_2\}", three.minimizers())
+        d.value(r"$R(h_2) - R^* = 0$", three.excess("h_2"), because="The sample has picked the best one.")
+        d.value("$2D = 0.04$", three.bound(), because="This is all that the theorem below would promise.")
+
+    with d.example("An approximate minimizer"):
+        d.text(r"Two hypotheses make 19 and 20 errors in 50 trials, and the search stops at $h_2$.")
+        two = sv.FiniteClass([0.40, 0.42], [19, 20], sample_size=50)
+        d.show(two.table())
+        d.value("D = 0.02", two.deviation())
+        d.value(r"\varepsilon = 0.02", two.tolerance("h_2"))
+        d.value(r"$R(h_2) - R^* = 0.02$", two.excess("h_2"))
+        d.value(r"2D + \varepsilon = 0.06", two.bound(eta=0.02))
+
+    with d.example("No minimizer at all"):
+        d.text(r"The hypothesis $h_k$ always loses $1/k$, for each whole $k$ from 1 on. We take $h_n$.")
+        d.assume(r"n \in \mathbb{N}")
+        endless = sv.CountableClass("1/k", "1/k", assuming="n in Naturals")
+        d.value("$R^* = 0$", endless.best_risk())
+        d.value(r"\arg\min_h \hat R(h) = \emptyset", endless.minimizers(), because="Each is beaten by the next.")
+        d.value("D = 0", endless.deviation())
+        d.value(r"\varepsilon = 1/n", endless.tolerance("n"))
+        d.value("$R(h_n) - R^* = 1/n$", endless.excess("n"), because="So the bound below holds with equality.")
+
+with d.section("Any class"):
+    d.assume(r"R : \mathcal{H} \to \mathbb{R}", r"\hat R_n : \mathcal{H} \to \mathbb{R}")
+    d.define(r"R^* := \inf_{h \in \mathcal{H}} R(h)", r"D_n := \sup_{h \in \mathcal{H}} |\hat R_n(h) - R(h)|")
+    d.assume(r"R^* > -\infty", r"D_n < \infty", r"\varepsilon_n \ge 0", r"\hat h_n \in \mathcal{H}")
+    d.assume(r"\hat R_n(\hat h_n) \le \inf_{h \in \mathcal{H}} \hat R_n(h) + \varepsilon_n")
+
+    with d.theorem("The excess risk inequality"):
+        d.claim(r"0 \le R(\hat h_n) - R^* \le 2 D_n + \varepsilon_n")
+        d.text("""
+        The left half is what an infimum means. The right half uses the deviation twice, once at the chosen hypothesis
+        and once under the infimum. Neither infimum has to be attained.
+        """)
+        d.chain(
+            r"R(\hat h_n)",
+            (r"\le \hat R_n(\hat h_n) + D_n", "deviation"),
+            (r"\le \inf_{h \in \mathcal{H}} \hat R_n(h) + \varepsilon_n + D_n", "tolerance"),
+            (r"\le \inf_{h \in \mathcal{H}} (R(h) + D_n) + \varepsilon_n + D_n", "deviation"),
+            (r"= R^* + 2 D_n + \varepsilon_n", "a constant shift"),
+        )
+        d.text("Bounds on the two terms therefore add up.")
+        d.claim(r"R(\hat h_n) - R^* \le 2a + b", given=[r"D_n \le a", r"\varepsilon_n \le b"])
+        d.claim(r"R(\hat h_n) - R^* \le 0.07", given=[r"D_n \le 0.03", r"\varepsilon_n \le 0.01"])
+
+    with d.theorem("Consistency"):
+        d.text(r"An excess risk above $\eta$ needs one of the two terms to be large.")
+        d.assume(r"\eta > 0")
+        d.claim(r"P(R(\hat h_n) - R^* > \eta) \le P(D_n > \eta/4) + P(\varepsilon_n > \eta/2)")
+        d.text("The quarter and the half are one choice among many.")
+        d.claim(r"P(R(\hat h_n) - R^* > \eta) \le P(D_n > a \eta) + P(\varepsilon_n > b \eta)", given=r"2a + b \le 1")
+        d.text("So the excess risk vanishes if both do, and in the same sense. They need not be independent.")
+        d.claim(
+            r"R(\hat h_n) - R^* \xrightarrow{p} 0", given=[r"D_n \xrightarrow{p} 0", r"\varepsilon_n \xrightarrow{p} 0"]
+        )
+        d.claim(
+            r"R(\hat h_n) - R^* \xrightarrow{\text{a.s.}} 0",
+            given=[r"D_n \xrightarrow{\text{a.s.}} 0", r"\varepsilon_n \xrightarrow{\text{a.s.}} 0"],
+        )
+
+    with d.section("Nothing can be shaved off"):
+        d.text("Two hypotheses are enough to break any smaller constant, and to show that each term is needed.")
+        d.mistake(r"R(\hat h_n) - R^* \le 1.99 D_n + \varepsilon_n")
+        d.mistake(r"R(\hat h_n) - R^* \le 2 D_n + 0.99 \varepsilon_n")
+        d.mistake(r"R(\hat h_n) - R^* \le 2 D_n", because="A small deviation does not make up for a poor search.")
+        d.mistake(r"R(\hat h_n) - R^* \le \varepsilon_n", because="Nor does a perfect search for a large deviation.")
+
+with d.section("Three mistakes"):
+    with d.example("Pointwise convergence is not enough"):
+        d.text(r"""
+        Let every $h_k$ have risk 1, and add one hypothesis of risk 0. Suppose that a sample of size $n$ reveals the
+        loss of $h_k$ only if $k$ is at most $n$, and shows no loss otherwise.
+        """)
+        d.assume(r"n \in \mathbb{N}", r"k \in \mathbb{N}")
+        d.define(r"r(n, k) := \mathbf{1}\{k \le n\}")
+        d.claim(r"\lim_{n \to \infty} r(n, k) = 1", because="Each fixed empirical risk converges to its true value.")
+        d.mistake(
+            r"r(n, n + 1) \to 1",
+            because="It fails for a choice that follows the sample, here an empirical minimizer of excess risk 1.",
+        )
+
+    with d.example("A best hypothesis need not exist"):
+        d.mistake(
+            r"\arg\min_{k \in \mathbb{N}} \frac{1}{k} \neq \emptyset",
+            because="The third class above has no best member, and the theorem applies to it all the same.",
+        )
+
+    with d.example("The risk may converge while the parameter does not"):
+        d.define(r"R(\theta) := \frac{\theta^2}{1 + \theta^4}")
+        d.claim(r"\arg\min_\theta R(\theta) = \{0\}")
+        d.mistake(r"\theta_n \to 0", given=r"R(\theta_n) - R(0) \to 0", because="That takes a separated risk.")
