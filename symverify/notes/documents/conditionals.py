@@ -1,10 +1,41 @@
 """TeX's `\\if ... \\else ... \\fi`. Where the condition is unknown, both branches are read."""
 
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import Macros
-from symverify.notes.documents.tokens import Stream, spell
+import re
 
-_UNDEFINED = (r"\undefined", r"\@undefined", r"\relax")
+from symverify.notes.documents.limits import Refusal
+from symverify.notes.documents.macros import FALSE, NO_VALUE, Macros
+from symverify.notes.documents.tokens import Stream, Token, Tokens, spell
+
+_XPARSE_TEST = re.compile(r"\\If(NoValue|Value|Boolean)(TF|T|F)")
+_EMPTINESS = re.compile(r"(?:\\isempty|\\equal(?=.*\{\}$))\{([^{}]*)\}(?:\{\})?")
+_UNKNOWN = r"\if..."
+_UNDEFINED = frozenset({r"\undefined", r"\@undefined"})
+
+
+def choose(token: Token, stream: Stream, macros: Macros) -> Tokens | None:
+    """The branch that one of LaTeX's tests picks. These take their branches as arguments, and have no `\\fi`."""
+    name, letters = token.text, "TF"
+    value: bool | None
+    if test := _XPARSE_TEST.fullmatch(name):
+        value, letters = (spell(stream.argument()) in (NO_VALUE, FALSE)) == (test[1] == "NoValue"), test[2]
+    elif name == r"\@ifundefined":
+        value = "\\" + spell(stream.argument()) not in macros.table
+    elif name in (r"\ifstrempty", r"\ifblank"):
+        value = not spell(stream.argument())
+    elif name in (r"\ifthenelse", r"\iftoggle", r"\ifbool"):
+        emptiness = _EMPTINESS.fullmatch(spell(stream.argument()))
+        value = emptiness and not emptiness[1]
+    elif name in (r"\@ifstar", r"\@ifnextchar"):
+        wanted = "*" if name == r"\@ifstar" else spell(stream.argument())
+        yes, no = stream.argument(), stream.argument()
+        return yes if (stream.accept("*") if name == r"\@ifstar" else stream.peek() == wanted) else no
+    else:
+        return None
+    branches = {letter == "T": stream.argument() for letter in letters}
+    if value is None:
+        start, otherwise, end = map(token.spelled, (_UNKNOWN, r"\else", r"\fi"))
+        return [start, *branches[True], otherwise, *branches[False], end]
+    return branches.get(value, ())
 
 
 class Conditionals:
@@ -17,8 +48,8 @@ class Conditionals:
         return not all(self._known)
 
     def starts(self, name: str) -> bool:
-        """Tests such as `\\ifthenelse` take braces, and have no `\\fi`."""
-        if name in (r"\iffalse", r"\iftrue", r"\ifmmode") or name in self._macros.switches:
+        """An unknown `\\if...` that is followed by a brace takes arguments, and has no `\\fi`."""
+        if name in (r"\iffalse", r"\iftrue", r"\ifmmode", _UNKNOWN) or name in self._macros.switches:
             return True
         return name[:3] == r"\if" and name != r"\iff" and name not in self._macros.table and self._stream.peek() != "{"
 
@@ -45,12 +76,17 @@ class Conditionals:
         if name == r"\ifdefined":
             return spell(stream.argument()) in macros.table
         if name == r"\ifx":
-            first, second = spell(stream.argument()), spell(stream.argument())
-            if first in _UNDEFINED or second in _UNDEFINED:
-                return macros.table.get(first) == macros.table.get(second) and first[:1] == second[:1]
+            return self._same(spell(stream.argument()), spell(stream.argument()))
         if name == r"\if" and stream.accept("0"):
             return False
         return {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": maths}.get(name)
+
+    def _same(self, first: str, second: str) -> bool:
+        """A command that the author did not define is taken for undefined."""
+        table = self._macros.table
+        if first in table or second in table:
+            return table.get(first) == table.get(second)
+        return first == second or (first[:1] == second[:1] == "\\" and not _UNDEFINED.isdisjoint([first, second]))
 
     def _skip(self) -> str:
         """Pass over a branch, and say what ended it."""

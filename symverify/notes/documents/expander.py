@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from symverify.notes.documents import limits
-from symverify.notes.documents.conditionals import Conditionals
+from symverify.notes.documents.conditionals import Conditionals, choose
 from symverify.notes.documents.definitions import DEFINERS
 from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import FALSE, NO_VALUE, Macro, Macros
+from symverify.notes.documents.macros import Macro, Macros
 from symverify.notes.documents.tokens import Stream, Token, Tokens, spell
 from symverify.notes.documents.vocabulary import FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
 
@@ -16,7 +16,6 @@ from symverify.notes.documents.vocabulary import FRAMES, LAYOUT, MATHS, STRUCTUR
 # their expansion and a pair of the second kind around it.
 BEGIN, END, ENTER, LEAVE = r"\begin ", r"\end ", r"\enter ", r"\leave "
 _SILENT = frozenset({r"\relax", r"\protect", r"\xspace", r"\long", r"\ignorespaces", r"\unskip", r"\noexpand"})
-_XPARSE_TEST = re.compile(r"\\If(NoValue|Value|Boolean)(TF|T|F)")
 _COST_OF_A_CALL = 10
 
 
@@ -69,7 +68,9 @@ class Expander:
             self._global = True
         elif name == r"\ensuremath" and self.maths:
             stream.push(stream.argument())
-        elif not (name in _SILENT or self._branch(name) or self._choose(name) or self._construct(token)):
+        elif (chosen := choose(token, stream, self.macros)) is not None:
+            stream.push(chosen)
+        elif not (name in _SILENT or self._branch(name) or self._construct(token)):
             return token
         return None
 
@@ -126,24 +127,6 @@ class Expander:
                 self.macros.switches[switch] = name.endswith("true")
         else:
             return False
-        return True
-
-    def _choose(self, name: str) -> bool:
-        """LaTeX's tests, which take their branches as arguments."""
-        stream = self.stream
-        if test := _XPARSE_TEST.fullmatch(name):
-            value = (spell(stream.argument()) in (NO_VALUE, FALSE)) == (test[1] == "NoValue")
-            branches = {letter == "T": stream.argument() for letter in test[2]}
-        elif name == r"\@ifundefined":
-            value = "\\" + spell(stream.argument()) not in self.macros.table
-            branches = {True: stream.argument(), False: stream.argument()}
-        elif name in (r"\@ifstar", r"\@ifnextchar"):
-            wanted = "*" if name == r"\@ifstar" else spell(stream.argument())
-            branches = {True: stream.argument(), False: stream.argument()}
-            value = stream.accept("*") if name == r"\@ifstar" else stream.peek() == wanted
-        else:
-            return False
-        stream.push(branches.get(value, ()))
         return True
 
     def _construct(self, token: Token) -> bool:

@@ -79,10 +79,13 @@ class FormulaReader:
             self._boundary(token)
         elif text in OVERLAYS:
             stream.overlay()
-            stream.push(stream.optional("{}") or ())
+            if not self._tokens or self._tokens[-1].text not in ("^", "_"):
+                stream.push(stream.optional("{}") or ())
+        elif text == r"\pause":
+            stream.optional()
         elif text == PARAGRAPH:
             self._tokens.append(token.spelled(" "))
-        elif text != r"\pause" and not text.startswith((ENTER, LEAVE)):
+        elif not text.startswith((ENTER, LEAVE)):
             self._tokens.append(token)
             if text in MATHS_ARGUMENTS and not self._problem:
                 self._brace_macros(len(MATHS_ARGUMENTS[text]))

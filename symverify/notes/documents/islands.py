@@ -54,7 +54,10 @@ _EQUATION_LABEL = re.compile(r"[ \t]*(?:\{#[^}\n]*\}|\([\w:.-]+\)(?=[ \t]*$))", 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 _MATHEMATICAL = re.compile(r"[\\^_=<>≤≥≈≠]")
 _COMMAND = re.compile(r"\\(?:text|math|operatorname|begin|end|label|tag|mbox)\w*\{[^{}]*\}|\\[a-zA-Z]+|[_^]\{[^{}]*\}")
-_WORD = re.compile(r"\b(?:[^\W\d_]{3,}|or|to|is|at|in|of|if)\b(?![(_^])")
+# Letters are a name or a product, and not a word, if they are capitals or stand beside an operator.
+_WORD = re.compile(
+    r"(?<![=+*/^_<>])(?<![=+*/<>] )\b(?![A-Z]+\b)(?:[^\W\d_]{3,}|or|to|is|at|in|of|if)\b(?![(_^]| ?[=+*/<>])"
+)
 _SENTENCE = re.compile(r"\b[^\W\d_]{2,} [^\W\d_]{2,} [^\W\d_]{2,}")
 _OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:[^\n]*\n)+|[ \t]*---\n(?:[^\n]*\n){0,20}?[ \t]*---\n|")
 _CONTAINER = re.compile(r"\s*\{(?P<name>[\w:-]+)(?P<rest>[^}]*)\}(?P<title>.*)")

@@ -19,7 +19,9 @@ from symverify.notes.documents.scanning import Scanning
 from symverify.notes.documents.source import Source
 from symverify.notes.documents.tokens import Token, tokenize
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-]).*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(
+    r"\s*---[ \t]*\n(?=(?:#[^\n]*\n|\n)*+(?:[\w-]+ *:|---)).*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
+)
 _YAML_MACRO = re.compile(r"""^\s+['"]?(\\[a-zA-Z]+)['"]?\s*:\s*'(.*)'\s*$""", re.MULTILINE)
 _YAML_DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|def|Declare\w+)\b.*\}")
 _YAML_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.(?:tex|sty)\b")
@@ -41,7 +43,12 @@ _BREAKS = {
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": limits.NESTING // 2}).enable(["table", "strikethrough"])
+    """A footnote that holds only a formula would be taken for a link's definition, so those are left as text."""
+    return (
+        MarkdownIt("commonmark", {"maxNesting": limits.NESTING // 2})
+        .enable(["table", "strikethrough"])
+        .disable("reference")
+    )
 
 
 def read_markdown(source: Source, scanning: Scanning) -> None:

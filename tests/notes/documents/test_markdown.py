@@ -32,6 +32,8 @@ from symverify.syntax.errors import InputError
         (":::: {.columns}\n::: {.proof}\na\n:::\n::::\nb", "<proof> a </proof> b"),
         ("````{prf:theorem} T\n:label: t\n$a$\n```python\n$b$\n```\n````\nc", "<theorem:T> T [a] </theorem> c"),
         (":::{tip}\n$a$\n:::", "<tip> [a] </tip>"),
+        ("a[^1]\n\n[^1]: $b$", "a[^1] [^1]: [b]"),
+        ("---\nSo $a$\n\n---", "So [a]"),
         ("~~$1=2$~~", "<mistake> [1=2] </mistake>"),
         ("<div>\nLet $a$ be\n</div>", "Let [a] be"),
         ("<!-- symverify: assume $x > 0$ -->\n$a$\n\n% symverify: ignore", "!assume(x > 0) [a] !ignore()"),
@@ -87,6 +89,7 @@ def test_plain_text_may_have_bare_displays():
         outline(text, "a.txt")
         == r"The risk is R = 1 here. [[R(c) = \tfrac12 c^2 \text{ for all } c.]] So [a] . [[b = c]]"
     )
+    assert formulas("MSE = npq", "a.txt") == ["MSE = npq"]
     assert formulas("x = y", "a.md") == []
 
 
