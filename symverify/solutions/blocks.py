@@ -13,7 +13,7 @@ from symverify.syntax.tree import Node
 
 @dataclass(frozen=True, slots=True)
 class Heading:
-    """Levels 1 to 3 stand on a line of their own, and level 4 opens a paragraph."""
+    """`level` is 1, 2 or 3. A heading ends the hypotheses of the section before it."""
 
     kind: ClassVar[str] = "heading"
     level: int
@@ -88,14 +88,3 @@ def framed(before: str, phrase: Phrase, after: str = ".") -> Phrase:
 def sentence(phrase: Phrase, stop: str = ".") -> Phrase:
     text = phrase.template.strip()
     return Phrase(text[:1].upper() + text[1:].removesuffix(".") + stop, phrase.terms) if text else phrase
-
-
-def flowing(blocks: Iterable[Block]) -> list[Block]:
-    """Sentences that follow one another make one paragraph."""
-    merged: list[Block] = []
-    for block in blocks:
-        if merged and isinstance(last := merged[-1], Paragraph) and isinstance(block, Paragraph) and not block.lead:
-            merged[-1] = Paragraph(joined((last.text, block.text)), last.lead)
-        else:
-            merged.append(block)
-    return merged

@@ -57,7 +57,7 @@ def _item(item: Item, level: int, exercise: bool, first: bool) -> Iterator[Block
         links = item.links
         given = tuple(dict.fromkeys(fact for link in links for fact in link.given))
         formula = Node("and", tuple(link.formula for link in links), style="chain")
-        yield display([Line(formula, tuple(map(_note, links)), bounded(given))])
+        yield from display(Line(formula, tuple(map(_note, links)), bounded(given)))
     elif isinstance(item, Table) and not exercise:
         yield Grid(tuple(tuple(say("{}", cell) for cell in row) for row in (item.header, *item.rows)))
     elif isinstance(item, Figure) and not exercise:
@@ -67,7 +67,7 @@ def _item(item: Item, level: int, exercise: bool, first: bool) -> Iterator[Block
 def _claims(claims: Sequence[Claim]) -> Iterator[Block]:
     for mistaken, run in groupby(claims, lambda claim: claim.mistake):
         if not mistaken:
-            yield display([Line(claim.formula, (_note(claim),), bounded(claim.given)) for claim in run])
+            yield from display(*[Line(claim.formula, (_note(claim),), bounded(claim.given)) for claim in run])
             continue
         for claim in run:
             yield from _mistake(claim)
@@ -82,7 +82,7 @@ def _mistake(claim: Claim) -> Iterator[Block]:
     refuted = claim.status == Status.PROVED and claim.verdict is not None
     yield Paragraph(say("It is not true in general that"), "Warning.")
     yield Directive("expect-false" if refuted else "ignore")
-    yield display([Line(claim.formula, given=bounded(claim.given))])
+    yield from display(Line(claim.formula, given=bounded(claim.given)))
     yield Paragraph(sentence(claim.reason))
     if refuted and claim.verdict is not None:
         yield from counterexample(claim.verdict, Wording((claim.formula, *claim.facts)))
@@ -107,4 +107,4 @@ def _task(item: Claim | Chain) -> Iterator[Block]:
     yield Paragraph(say("Find a counterexample to" if mistake else "Show that"), "Exercise.")
     if mistake:
         yield Directive("expect-false" if links[0].status == Status.PROVED else "ignore")
-    yield display([Line(formula, given=bounded(fact for link in links for fact in link.given))])
+    yield from display(Line(formula, given=bounded(fact for link in links for fact in link.given)))

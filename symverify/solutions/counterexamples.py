@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import evaluate
-from symverify.solutions.blocks import Block, Paragraph, framed, listed, sentence
+from symverify.solutions.blocks import Block, Paragraph, framed, joined, listed, sentence
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, LIMITED_BINDERS, Node, make, substitute
@@ -23,23 +23,18 @@ def counterexample(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         yield Paragraph(sentence(wording.phrase(verdict.reason)))
         return
     witness = {name: wording.term(value) for name, value in verdict.witness}
-    if witness:
-        checked = ", which the hypotheses allow." if verdict.facts else "."
-        yield Paragraph(framed("Take ", listed([_choice(name, value) for name, value in witness.items()]), checked))
-    if sum(value.op == "law" for value in witness.values()) > 1:
-        yield Paragraph(say("There is no dependence other than that stated."))
+    yield from map(Paragraph, _choices(witness))
+    if witness and verdict.facts:
+        yield Paragraph(say("This meets the hypotheses."))
     sides = [wording.term(side) for side in verdict.sides]
     filled = [substitute(side, witness) for side in claim.args] if claim.op in COMPARISONS else []
-    if not filled or any(side.free or not side.ops <= _ARITHMETIC for side in filled):
+    if filled and (not witness or all(not side.free and side.ops <= _ARITHMETIC for side in filled)):
+        lines = [Line(_comes_to(side, value)) for side, value in zip(filled, sides, strict=True) if side != value]
+        yield from (Paragraph(say("Then" if witness else "We have")), *display(*lines)) if lines else ()
+    if claim.op in COMPARISONS:
+        yield Paragraph(say(f"So the left side, {{}}, {_FINDINGS[claim.op]} the right side, {{}}.", *sides))
+    else:
         yield Paragraph(say("Then the left side is {} and the right side is {}.", *sides))
-        return
-    lines = [Line(_comes_to(side, value)) for side, value in zip(filled, sides, strict=True) if side != value]
-    if lines:
-        which = (
-            "the two sides are" if lines[1:] else "the left side is" if filled[0] != sides[0] else "the right side is"
-        )
-        yield from (Paragraph(say(f"Then {which}" if witness else sentence(say(which), "").template)), display(lines))
-    yield Paragraph(say(f"So the left side, {{}}, {_FINDINGS[claim.op]} the right side, {{}}.", *sides))
 
 
 def _comes_to(term: Node, value: Node) -> Node:
@@ -51,21 +46,27 @@ def _comes_to(term: Node, value: Node) -> Node:
     return make("eq" if exact else "approx", term, value)
 
 
-def _choice(name: Node, value: Node) -> Phrase:
-    if value.op != "law":
-        return say("{}", make("eq", name, value))
-    if value.name != "Finite":
-        return say("{}", make("sim", name, value))
-    subject = (
-        say("{}", name)
-        if name.op != "given"
-        else say("{}, given {},", name.args[0], make("tuple", *name.args[1:]) if name.args[2:] else name.args[1])
-    )
-    outcomes = (
-        [say("{} with probability {}", *pair.args) for pair in value.args]
-        if value.args[1:]
-        else [value.args[0].args[0]]
-    )
-    return framed(
-        f"{subject.template} equal to ", Phrase((found := listed(outcomes)).template, subject.terms + found.terms), ""
-    )
+def _choices(witness: Mapping[Node, Node]) -> Iterator[Phrase]:
+    laws = {name: value for name, value in witness.items() if value.op == "law" and value.name == "Finite"}
+    values = [
+        make("sim" if value.op == "law" else "eq", name, value) for name, value in witness.items() if name not in laws
+    ]
+    if values:
+        yield framed("Take ", listed(values))
+    for name, law in laws.items():
+        subject, *conditions = name.args if name.op == "given" else (name,)
+        outcomes, chances = ([pair.args[i] for pair in law.args] for i in (0, 1))
+        opening = framed("Given ", listed(conditions), ", let") if conditions else say("Let")
+        if outcomes[1:]:
+            yield joined(
+                (
+                    opening,
+                    say("{} take the values", subject),
+                    listed(outcomes),
+                    framed("with probabilities ", listed(chances)),
+                )
+            )
+        else:
+            yield joined((opening, say("{}.", make("eq", subject, outcomes[0]))))
+    if len(laws) > 1:
+        yield say("There is no other dependence.")

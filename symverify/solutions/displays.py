@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from symverify.core.proof import Phrase
-from symverify.solutions.blocks import Display, Row
-from symverify.solutions.widths import LETTER, LINE, broken, prose_width, width
+from symverify.core.proof import Phrase, say
+from symverify.solutions.blocks import Block, Display, Paragraph, Row, framed, sentence
+from symverify.solutions.widths import LINE, broken, prose_width, width
 from symverify.syntax.printer import latex
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.printing.tex import Latex
@@ -16,6 +15,8 @@ from symverify.syntax.tree import RELATIONS, Facts, Node
 
 _PRINTER = Latex()
 _INDENT = r"\quad "
+_GUTTER = 1.5
+_MARK = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,24 +28,40 @@ class Line:
     given: Facts = ()
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
 class _Chain:
+    """A line in LaTeX: its first side, each sign with the side after it, and the words that end it."""
+
     first: str
-    links: list[str]
-    notes: list[Phrase]
-    qualifier: str = ""
+    links: tuple[str, ...]
+    notes: tuple[Phrase, ...]
+    qualifier: str
 
 
-def display(lines: Sequence[Line], stop: str = ".") -> Display:
+def display(*lines: Line, stop: str = ".") -> Iterator[Block]:
+    """One aligned display. A note that does not fit beside its row is marked there, and follows as a sentence."""
     chains = [_chain(line) for line in lines]
-    margin = max((width(chain.first) for chain in chains if _hangs(chain)), default=0.0)
-    if any(margin + width(link) > LINE for chain in chains for link in chain.links) and margin > LINE / 4:
-        margin = 0.0
+    room = LINE - _MARK * any(note.template for line in lines for note in line.notes)
+    margin = _margin(chains, room)
     rows: list[Row] = []
     for position, chain in enumerate(chains, 1):
-        own = list(_rows(chain, margin))
-        rows += [*own[:-1], replace(own[-1], right=own[-1].right + (stop if position == len(chains) else ","))]
-    return Display(tuple(_annotated(rows)))
+        *upper, last = _rows(chain, margin, room - margin)
+        rows += [*upper, replace(last, right=last.right + (stop if position == len(chains) else ","))]
+    spare = LINE - margin - max(width(row.right) for row in rows) - _GUTTER
+    long = dict.fromkeys(row.note for row in rows if row.note.template and not _fits(row.note, spare))
+    marks = {note: f"({chr(ord('a') + position % 26)})" for position, note in enumerate(long)}
+    if marks and len(lines) == 1 and len(lines[0].notes) == 1:
+        yield Display(tuple(replace(row, note=Phrase()) for row in rows))
+        yield Paragraph(framed("Reason: ", lines[0].notes[0]))
+        return
+    yield Display(tuple(replace(row, note=say(marks[row.note])) if row.note in marks else row for row in rows))
+    yield from (Paragraph(framed(f"{mark} ", sentence(note), "")) for note, mark in marks.items())
+
+
+def _fits(note: Phrase, spare: float) -> bool:
+    """A formula in a note would be taken for a step of the display."""
+    related = any(isinstance(term, Node) and not RELATIONS.isdisjoint(term.ops) for term in note.terms)
+    return not related and prose_width(note) <= spare
 
 
 def _chain(line: Line) -> _Chain:
@@ -56,66 +73,41 @@ def _chain(line: Line) -> _Chain:
         qualifier += r"\quad \text{for } " + r",\ ".join(map(latex, line.given))
     links = formula.args if is_chain(formula) else (formula,)
     if not all(link.op in RELATIONS and len(link.args) == 2 and link.args[1].op != "text" for link in links):
-        return _Chain(latex(formula), [], list(line.notes[:1]), qualifier)
-    texts = [f"{_PRINTER.sign(link)} {_PRINTER.side(link.args[1])}" for link in links]
-    notes = [*line.notes, *[Phrase()] * (len(links) - len(line.notes))]
-    return _Chain(_PRINTER.side(links[0].args[0]), texts, notes, qualifier)
+        return _Chain(latex(formula), (), line.notes[:1], qualifier)
+    texts = tuple(f"{_PRINTER.sign(link)} {_PRINTER.side(link.args[1])}" for link in links)
+    return _Chain(_PRINTER.side(links[0].args[0]), texts, line.notes, qualifier)
 
 
-def _hangs(chain: _Chain) -> bool:
-    """Whether the first side leaves room for the rest beside it."""
-    return bool(chain.links) and width(chain.first) + min(max(map(width, chain.links)), 0.7 * LINE) <= LINE
+def _margin(chains: Sequence[_Chain], room: float) -> float:
+    """The widest first side that leaves room for what is aligned after it. A wider one gets a row to itself."""
+    widest = max((width(link) for chain in chains for link in (*chain.links, chain.qualifier)), default=0.0)
+    firsts = (width(chain.first) for chain in chains if chain.links)
+    return max((first for first in firsts if first + widest <= room or first <= room / 4), default=0.0)
 
 
-def _rows(chain: _Chain, margin: float) -> Iterator[Row]:
-    room = LINE - margin
-    hanging = bool(margin) and _hangs(chain)
+def _rows(chain: _Chain, margin: float, room: float) -> list[Row]:
     links, notes = chain.links, chain.notes
-    if not any(note.template for note in notes[1:]) and width(" ".join(links)) <= room * 0.8:
-        links, notes = [" ".join(links)] * bool(links), notes[:1]
-    rows: list[Row] = []
-    if not hanging and links and len(links) == 1 and width(chain.first) + width(links[0]) <= room:
-        links = [f"{chain.first} {links[0]}"]
-    elif not hanging:
-        rows += [Row("", (_INDENT * 2 if i else "") + text) for i, text in enumerate(broken(chain.first, room - 2))]
+    if len(notes) < 2 and links and width(" ".join(links)) <= room * 0.8:
+        links = (" ".join(links),)
+    hanging = bool(links) and width(chain.first) <= margin
+    if not hanging and len(links) == 1 and width(chain.first + links[0]) <= room:
+        links, rows = (f"{chain.first} {links[0]}",), []
+    else:
+        rows = [] if hanging else _continued(chain.first, room)
     indent = _INDENT if rows else ""
-    for link, note in zip(links, notes or [Phrase()], strict=False):
-        first, *rest = broken(link, room - (2.5 if width(indent + link) > room else 0))
-        rows += [
-            Row(chain.first if hanging and not rows else "", indent + first),
-            *(Row("", _INDENT * 2 + text) for text in rest),
-        ]
+    for link, note in zip(links, (*notes, *[Phrase()] * len(links)), strict=False):
+        first, *rest = _continued(indent + link, room)
+        rows += [replace(first, left=chain.first if hanging and not rows else ""), *rest]
         rows[-1] = replace(rows[-1], note=note)
-    if not links and notes:
-        rows[-1] = replace(rows[-1], note=notes[0])
     if chain.qualifier and width(rows[-1].right + chain.qualifier) <= room:
         rows[-1] = replace(rows[-1], right=f"{rows[-1].right} {chain.qualifier}")
     elif chain.qualifier:
-        rows += [Row("", _INDENT + text) for text in broken(chain.qualifier, room - 2)]
-    yield from rows
+        rows += _continued(chain.qualifier, room)
+    if notes and not links:
+        rows[-1] = replace(rows[-1], note=notes[0])
+    return rows
 
 
-def _annotated(rows: list[Row]) -> Iterator[Row]:
-    """Notes stand in a column on the right if they all fit there, and else each under its row."""
-    margin = max(width(row.left) for row in rows)
-    spare = LINE - margin - max(width(row.right) for row in rows) - 2
-    if all(prose_width(row.note) * 0.92 <= spare for row in rows if row.note.template):
-        yield from rows
-        return
-    for row in rows:
-        yield replace(row, note=Phrase())
-        if row.note.template:
-            yield from (Row("", "", part) for part in _wrapped(row.note, LINE - margin - 3))
-
-
-def _wrapped(note: Phrase, room: float) -> Iterator[Phrase]:
-    """The note in brackets, line by line."""
-    terms = iter(note.terms)
-    line = Phrase()
-    for word in f"({note.template})".split():
-        own = Phrase(word, tuple(next(terms) for _ in re.findall(r"\{\}", word.replace("{{", "").replace("}}", ""))))
-        if line.template and prose_width(line) + LETTER + prose_width(own) > room:
-            yield line
-            line = Phrase()
-        line = Phrase(f"{line.template} {word}".lstrip(), line.terms + own.terms)
-    yield line
+def _continued(text: str, room: float) -> list[Row]:
+    first, *rest = [text] if width(text) <= room else broken(text, room - 2)
+    return [Row("", first), *(Row("", _INDENT * 2 + line) for line in rest)]

@@ -16,10 +16,11 @@ from symverify.core.verdict import Verdict
 from symverify.engine.derivation import Section
 from symverify.engine.files import replace_file
 from symverify.solutions import figures, forms
-from symverify.solutions.blocks import Block, Heading, Picture, flowing
+from symverify.solutions.blocks import Block, Heading, Picture
 from symverify.solutions.chapters import chapter
 from symverify.solutions.compiling import compiled
 from symverify.solutions.narration import Narrator
+from symverify.solutions.paragraphs import composed
 from symverify.solutions.problems import problem, solution, suppositions
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
@@ -36,7 +37,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 def fragment(verdict: Verdict) -> str:
     """The worked solution as LaTeX with no preamble and no figure."""
-    return _filled("body.tex.jinja", None, blocks=flowing(_blocks(verdict, exercise=False, pictures=False)))
+    return _filled("body.tex.jinja", None, blocks=composed(_blocks(verdict, exercise=False, pictures=False)))
 
 
 def write(
@@ -48,7 +49,7 @@ def write(
     fragment: bool = False,
     templates: str | PathLike[str] | None = None,
 ) -> None:
-    """The ending of the path picks the form. Figures of a .tex or .md file are written beside it, and last of all it."""
+    """The ending of the path picks the form. Figures of a .tex or .md file are written beside it."""
     path, ending = Path(path), Path(path).suffix.lower()
     if ending not in FORMS:
         raise InputError(f"{path}: the ending must be one of {', '.join(FORMS)}")
@@ -57,7 +58,7 @@ def write(
     if templates is not None and not Path(templates).is_dir():
         raise InputError(f"{templates}: there is no such folder of templates")
     form = "tex" if ending == ".pdf" else ending[1:]
-    blocks = flowing(_blocks(subject, exercise, pictures=True))
+    blocks = composed(_blocks(subject, exercise, pictures=True))
     names, images = _images(blocks, form, re.sub(r"[^A-Za-z0-9-]+", "-", path.stem))
     text = _filled(
         f"{'body' if fragment else 'page'}.{form}.jinja",

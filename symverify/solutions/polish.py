@@ -8,11 +8,19 @@ from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.proof import Proof, say
 from symverify.prover import normal
+from symverify.solutions.rewriting import chain
 from symverify.solutions.wording import size
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import COMPARISONS, TRUE, ZERO, Facts, Node, make
 
 MAX_STEPS = 26
+_ABOUT_SIGNS = ("descent", "concavity", "cases", "rearrange", "monotone", "factor", "sign of a sum", "induction", "and")
+_METHODS = (
+    ({"gamma", "factorial", "binomial", "beta"}, "Write each factorial as a multiple of the smallest, and cancel."),
+    ({"exp", "log", "sqrt", "root"}, "Use the rules for powers and logarithms."),
+    ({"sin", "cos", "tan", "sinh", "cosh", "tanh"}, "Use the addition formulas."),
+    ({"abs", "min", "max", "piecewise", "sign"}, "The signs are known here, so simplify."),
+)
 _SECONDS = 2.0
 
 
@@ -20,13 +28,11 @@ def polished(proof: Proof, facts: Facts) -> Proof:
     return within(_SECONDS, lambda: _polished(proof, facts)) or proof
 
 
-def chain(*links: Node) -> Node:
-    return Node("and", links, style="chain")
-
-
 def _polished(proof: Proof, facts: Facts) -> Proof:
     facts += proof.given
-    premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise))
+    premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise, proof))
+    if len(premises) == 1 and premises[0].statement == proof.statement and not premises[0].given:
+        return replace(premises[0], given=proof.given)
     proof = replace(proof, premises=premises)
     statement = proof.statement
     if is_chain(statement) and len(statement.args) == 2 and statement.args[0].args[0].op == "derivative":
@@ -46,15 +52,27 @@ def _polished(proof: Proof, facts: Facts) -> Proof:
     return proof
 
 
-def _is_idle(proof: Proof) -> bool:
-    """A step that says nothing to a reader: `0 >= 0`, or that a constant is constant."""
+def _is_idle(proof: Proof, parent: Proof) -> bool:
+    """A step that says nothing to a reader: `0 >= 0`, a side condition of a formula, or that a constant is constant."""
     statement = proof.statement
+    if proof.rule in ("signs", "solver", "evaluation") and not proof.premises and _is_side_condition(statement, parent):
+        return True
     if proof.rule == "domain" or (statement.op in COMPARISONS and all(side.op == "num" for side in statement.args)):
         return True
     if statement.op == "eq" and statement.args[0] == statement.args[1]:
         return True
     slope = statement.args[0].args[0] if is_chain(statement) else TRUE
     return slope.op == "derivative" and not slope.args[0].free
+
+
+def _is_side_condition(statement: Node, parent: Proof) -> bool:
+    if parent.rule in _ABOUT_SIGNS:
+        return False
+    return (
+        statement.op in ("ne", "in", "notin", "or")
+        or (statement.op != "eq" and parent.statement.op == "eq")
+        or size(statement) < 8
+    )
 
 
 def _factored(term: Node, facts: Facts) -> Node:
@@ -67,14 +85,17 @@ def _through_normal_form(proof: Proof, facts: Facts) -> Proof:
     left, right = proof.statement.args
     middle = normal.simplify(left, facts)
     if canonical(middle) in (canonical(left), canonical(right)) or size(middle) > 60:
-        divided = {"div", "pow"} & left.ops and any(part.op == "div" and part.args[1].free for part in left.walk())
-        return replace(
-            proof, reason=say("Put over a common denominator and cancel." if divided else "Multiply out and simplify.")
-        )
+        return replace(proof, reason=say(_method(proof.statement)))
     if not normal.is_zero(middle - right, facts):
         return proof
     statement = chain(make("eq", left, middle), make("eq", middle, right))
-    return replace(proof, statement=statement, reason=say("Both sides simplify to the same thing."))
+    return replace(proof, statement=statement, reason=say(_method(proof.statement)))
+
+
+def _method(equation: Node) -> str:
+    divided = any(part.op == "div" and part.args[1].free for part in equation.walk())
+    plain = "Put over a common denominator." if divided else "Multiply out and collect terms."
+    return next((method for ops, method in _METHODS if ops & equation.ops), plain)
 
 
 def _through_factors(proof: Proof, facts: Facts) -> Proof:

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
-from symverify.solutions.blocks import Block, Directive, Paragraph, Picture, framed, listed, sentence
+from symverify.solutions.blocks import Block, Directive, Paragraph, Picture, framed, joined, listed, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.illustrations import illustration
 from symverify.solutions.narration import Narrator
 from symverify.solutions.polish import abridged, polished
-from symverify.solutions.wording import Wording, hypotheses, rounded
+from symverify.solutions.wording import Wording, hypotheses, rounded, size
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
     FUNCTIONS,
     REALS,
+    TRUE,
     Facts,
     Node,
     conjuncts,
@@ -37,7 +39,6 @@ _IDEAS = {
     "squares": "Write the difference of the two sides as a sum of squares.",
     "descent": "Find where the difference of the two sides is least, from the sign of its derivative.",
     "concavity": "A concave function is least at an end of its interval.",
-    "cases": "Split into cases, in each of which the formula is simpler.",
     "differentiate": "Differentiate, and simplify.",
     "induction": "Use induction.",
     "evaluate": "Find a closed form, and compare.",
@@ -55,6 +56,7 @@ _IDEAS = {
     "solver": "No short argument was found. The claim is decided by an exact solver.",
     "enclosure": "No short argument was found. The claim is decided by interval arithmetic.",
 }
+_DIRECTIVES = {Status.PROVED: "check", Status.REFUTED: "expect-false"}
 _TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmetic with rigorous error bounds"}
 
 
@@ -68,12 +70,11 @@ def problem(verdict: Verdict, stated: Facts = ()) -> Iterator[Block]:
     wording = Wording((claim, *verdict.facts))
     yield from suppositions([wording.term(fact) for fact in _bearing(verdict) if fact not in stated], claim)
     if _asks_for_value(verdict):
-        yield from (Paragraph(say("Find")), display([Line(wording.term(claim.args[0]))]))
+        yield from (Paragraph(say("Find")), *display(Line(wording.term(claim.args[0]))))
     else:
         yield Paragraph(say("Show that" if verdict.status == Status.PROVED else "Prove or disprove:"))
-        if verdict.status != Status.PROVED:
-            yield Directive("expect-false" if verdict.status == Status.REFUTED else "ignore")
-        yield display([Line(wording.term(claim))])
+        yield Directive(_DIRECTIVES.get(verdict.status, "ignore"))
+        yield from display(Line(wording.term(claim)))
     yield from _roots(wording)
 
 
@@ -102,16 +103,25 @@ def suppositions(facts: Sequence[Node], claim: Node | None = None) -> Iterator[B
     if supposed := hypotheses([fact for fact in facts if fact.op != "define"]):
         yield Paragraph(framed("Suppose that ", listed(supposed)))
     if definitions:
-        yield from (Paragraph(say("Define")), display([Line(definition) for definition in definitions]))
+        yield from (Paragraph(say("Define")), *display(*[Line(definition) for definition in definitions]))
 
 
 def _roots(wording: Wording) -> Iterator[Block]:
     """Introduce the numbers that have a name and no closed form."""
-    for root, name in wording.roots.items():
-        body, x, low, high = root.args
-        equation = make("eq", substitute(body, {x: name}), 0)
-        yield from (Directive("assume", fact) for fact in (equation, make("ge", name, low), make("le", name, high)))
-        yield Paragraph(say("Here {} is the solution of {} near {}.", name, equation, rounded(approximate(root))))
+    for (body, x), run in groupby(dict(wording.roots).items(), lambda entry: entry[0].args[:2]):
+        roots = dict(run)
+        for root, name in roots.items():
+            facts = (
+                make("eq", substitute(body, {x: name}), 0),
+                make("ge", name, root.args[2]),
+                make("le", name, root.args[3]),
+            )
+            yield from (Directive("assume", fact) for fact in facts)
+        values = [make("approx", name, rounded(approximate(root))) for root, name in roots.items()]
+        solves = " are solutions of " if values[1:] else " is a solution of "
+        yield Paragraph(
+            joined((framed("Here ", listed(values), solves), say("{}.", make("eq", wording.term(body), 0))), "")
+        )
 
 
 def solution(verdict: Verdict, narrator: Narrator, figures: bool) -> Iterator[Block]:
@@ -123,7 +133,7 @@ def solution(verdict: Verdict, narrator: Narrator, figures: bool) -> Iterator[Bl
     if verdict.status == Status.NUMERIC:
         yield Paragraph(sentence(verdict.reason), "Numerical evidence, not a proof.")
         if _asks_for_value(verdict):
-            yield from (Directive("ignore"), display([Line(make("approx", *wording.term(verdict.claim).args))]))
+            yield from (Directive("ignore"), *display(Line(make("approx", *wording.term(verdict.claim).args))))
         return
     argument = list(_argument(verdict, wording, narrator))
     conclusion = list(_conclusion(verdict, wording))
@@ -144,8 +154,22 @@ def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterato
     if _asks_for_value(verdict) and short.rule == "cases":
         stated = False
     yield from narrator.solution(wording.proof(short), stated)
+    yield from _value_there(verdict, wording)
     if short != whole:
         yield Paragraph(say("The routine checks behind these steps were made, and are left out here."))
+
+
+def _value_there(verdict: Verdict, wording: Wording) -> Iterator[Block]:
+    """The function at the point where its infimum is attained."""
+    claim = verdict.claim
+    if claim is None or verdict.value is None or verdict.attained != TRUE or claim.args[0].op != "inf":
+        return
+    there = substitute(claim.args[0].args[0], dict(verdict.witness))
+    if verdict.witness and there != verdict.value and "piecewise" not in there.ops and size(there) < 70:
+        yield from (
+            Paragraph(say("The value there is")),
+            *display(Line(wording.term(make("eq", there, verdict.value)))),
+        )
 
 
 def _idea(verdict: Verdict) -> str:
@@ -168,11 +192,11 @@ def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         return
     if verdict.claim is not None and _asks_for_value(verdict):
         yield Paragraph(say("The answer is"), "Conclusion.")
-        yield display([Line(wording.term(verdict.claim))])
+        yield from display(Line(wording.term(verdict.claim)))
     else:
         yield Paragraph(
             say("The statement holds" + " under the hypotheses given" * bool(verdict.facts) + "."), "Conclusion."
         )
-    if verdict.proof is not None and verdict.proof.trusted:
+    if verdict.proof is not None and verdict.proof.trusted and verdict.proof.premises:
         trusted = [say("{}", _TOOLS.get(name, name)) for name in verdict.proof.trusted]
         yield Paragraph(framed("Beyond the steps shown, this rests on ", listed(trusted)))

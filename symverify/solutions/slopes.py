@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import isfinite
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.floats import approximate
-from symverify.solutions.blocks import Block, Grid, Paragraph
+from symverify.solutions.blocks import Block, Grid, Paragraph, framed, listed
 from symverify.solutions.displays import Line, display
 from symverify.solutions.widths import LINE, prose_width
 from symverify.solutions.wording import bounded, rounded, size
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import Facts, Node
+from symverify.syntax.tree import ZERO, Facts, Node
 
 _TRENDS = {"lt": ("negative", "decreasing"), "gt": ("positive", "increasing"), "eq": ("zero", "constant")}
 
@@ -30,19 +31,23 @@ def _interval(proof: Proof) -> Node | None:
     return next((term for term in proof.reason.terms if isinstance(term, Node) and term.op == "interval"), None)
 
 
-def sign_table(steps: Sequence[Proof], given: Facts) -> Iterator[Block]:
-    """For steps that share one derivative. Its formula is stated on the whole stretch if the intervals touch."""
+def sign_table(steps: Sequence[Proof], given: Facts, derived: bool) -> Iterator[Block]:
+    """For steps that share one derivative, which may have been `derived` before."""
     equation = steps[0].statement.args[0]
-    x = equation.args[0].args[1]
     intervals = [interval for step in steps if (interval := _interval(step))]
-    touching = all(one.args[1] == other.args[0] for one, other in pairwise(intervals))
-    ends = [fact for fact in steps[0].given if fact.op in ("gt", "ge")] + [
-        fact for fact in steps[-1].given if fact.op in ("lt", "le")
-    ]
-    yield Paragraph(say("Differentiate:"))
-    yield display([Line(equation, given=bounded((*given, *(ends if touching else ()))))])
-    yield Paragraph(say("The sign of the derivative tells where the function falls and where it rises."))
-    columns = [(say("{}", x), say("derivative"), say("function"))]
+    if not derived:
+        touching = all(one.args[1] == other.args[0] for one, other in pairwise(intervals))
+        ends = [fact for fact in steps[0].given if fact.op in ("gt", "ge")]
+        ends += [fact for fact in steps[-1].given if fact.op in ("lt", "le")]
+        yield Paragraph(say("Differentiate:"))
+        yield from display(Line(equation, given=bounded((*given, *(ends if touching else ())))))
+    if equation.args[1] == ZERO:
+        yield Paragraph(framed("So the function is constant on ", listed(intervals)))
+        return
+    yield Paragraph(
+        say("On the region in question, the derivative has these signs:" if derived else "It has these signs:")
+    )
+    columns = [(say("{}", equation.args[0].args[1]), say("derivative"), say("function"))]
     for step, interval in zip(steps, intervals, strict=True):
         columns.append((_shown(interval), *map(say, _TRENDS[step.statement.args[1].op])))
     across = sum(max(map(prose_width, column)) + 1.2 for column in columns) <= LINE
@@ -50,6 +55,8 @@ def sign_table(steps: Sequence[Proof], given: Facts) -> Iterator[Block]:
 
 
 def _shown(interval: Node) -> Phrase:
-    if all(end.free or size(end) < 16 for end in interval.args):
-        return say("{}", interval)
-    return say("about {}", interval.map(lambda end: end if end.free or size(end) < 16 else rounded(approximate(end))))
+    """An end that is long to write is given in decimals."""
+    long = {
+        end: value for end in interval.args if not end.free and size(end) > 15 and isfinite(value := approximate(end))
+    }
+    return say("about {}" if long else "{}", interval.map(lambda end: rounded(long[end]) if end in long else end))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from symverify.core.proof import Phrase
 from symverify.syntax.letters import LETTERS
@@ -109,7 +110,7 @@ def broken(text: str, room: float) -> list[str]:
         lines.append(text[start:end].strip())
         start = end
     lines.append(text[start:].strip())
-    return [_unpaired(_with_operator(line) if i else line) for i, line in enumerate(lines)]
+    return [_unpaired(_with_operator(line, before)) for before, line in pairwise([",", *lines])]
 
 
 def _fitting(text: str, start: int, places: list[tuple[int, float]], room: float) -> list[tuple[int, float]]:
@@ -143,8 +144,10 @@ def _breaks(text: str) -> Iterator[tuple[int, float]]:
     depth, previous = 0, "("
     for name, _, start, _ in _pieces(text):
         closed = previous in (")", "]")
-        if name in _OPERATORS | _RELATIONS | {"/"} and previous not in {"(", "[", ",", "|", *_RELATIONS}:
-            yield start, depth + (0.0 if name in "+-" else -0.2 if name in _RELATIONS else 0.5)
+        if name == r"\text" and start:
+            yield start, depth - 0.5
+        elif name in _OPERATORS | _RELATIONS | {"/"} and previous not in {"(", "[", ",", "|", *_RELATIONS}:
+            yield start, depth + (0.0 if name in "+-" else 2.0 if name in _RELATIONS else 0.5)
         elif previous == ",":
             yield start, depth - 0.1
         elif closed and name in ("(", r"\left", r"\frac"):
@@ -153,8 +156,8 @@ def _breaks(text: str) -> Iterator[tuple[int, float]]:
         previous = name
 
 
-def _with_operator(line: str) -> str:
-    return rf"\cdot {line}" if line.startswith((r"\left", "(", r"\frac")) else line
+def _with_operator(line: str, before: str) -> str:
+    return rf"\cdot {line}" if not before.endswith(",") and line.startswith((r"\left", "(", r"\frac")) else line
 
 
 def _unpaired(line: str) -> str:

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from math import isfinite
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, split_coefficient, split_power
 from symverify.core.proof import Phrase, Proof
-from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make
+from symverify.numeric.floats import approximate
+from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make, num
 
 _TURNED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
 _PLACES = 6
@@ -31,11 +33,18 @@ class Wording:
         self.roots: dict[Node, Node] = {}
 
     def term(self, node: Node) -> Node:
-        if node.op == "zero":
-            return self.roots.setdefault(node, fresh("r", *self.written, *self.roots.values()))
+        if node.op == "zero" and isfinite(approximate(node)):
+            return self.roots.setdefault(node, fresh("r_1", *self.written, *self.roots.values()))
         if node.op == "num":
-            return in_decimals(node) if self.decimal and not node.style else node
-        node = self.orders.get(node, node)
+            return node if node.style else _in_powers_of_ten(node) or (in_decimals(node) if self.decimal else node)
+        node = self.orders.get(node) or _by_degree(node)
+        if (
+            node.op == "pow"
+            and node.args[0].op == "sqrt"
+            and node.args[1] == num(2)
+            and _is_squares(node.args[0].args[0])
+        ):
+            return self.term(node.args[0].args[0])
         if node.op == "pow" and node.args[1].op == "num":
             return node.with_args((self.term(node.args[0]), node.args[1]))
         node = node.map(self.term)
@@ -61,11 +70,47 @@ class Wording:
         )
 
 
+def _is_squares(node: Node) -> bool:
+    return node.op == "add" and all(term.op == "pow" and term.args[1] == num(2) for term in node.args)
+
+
+def _by_degree(node: Node) -> Node:
+    """A polynomial in one variable that the prover made, highest power first."""
+    if node.op != "add" or node.span is not None or len(node.free) != 1:
+        return node
+    powers = [split_power(rest) for _, rest in map(split_coefficient, node.args)]
+    if any(base.args or exponent.op != "num" for base, exponent in powers):
+        return node
+    degrees = {
+        term: exponent.value if base.free else 0 for term, (base, exponent) in zip(node.args, powers, strict=True)
+    }
+    return node.with_args(sorted(node.args, key=lambda term: -degrees[term]))
+
+
 def _is_reordering(written: Node, tidy: Node) -> bool:
     def letters(node: Node) -> Counter[Node]:
         return Counter(part for part in node.walk() if part.op == "sym")
 
     return tidy.op == "add" and len(tidy.args) == len(written.args) and letters(tidy) == letters(written)
+
+
+def _in_powers_of_ten(number: Node) -> Node | None:
+    """A number with a long run of zeros."""
+    top, bottom = abs(number.value.numerator), number.value.denominator
+    if not 10**7 <= max(top, bottom) < 10**1000:
+        return None
+    exponent = len(str(top)) - 1 if bottom == 1 else len(str(top)) - len(str(bottom))
+    mantissa = num(number.value / Fraction(10) ** exponent)
+    if abs(exponent) < 6 or (mantissa.value * 1000).denominator != 1:
+        return None
+    power = make("pow", 10, exponent)
+    return (
+        power
+        if mantissa.value == 1
+        else -power
+        if mantissa.value == -1
+        else Node("mul", (in_decimals(mantissa), power), style="times")
+    )
 
 
 def in_decimals(number: Node) -> Node:
@@ -87,7 +132,9 @@ def rounded(value: float) -> Node:
 def bounded(facts: Iterable[Node]) -> Facts:
     """The facts with each lower bound joined to an upper one: `0 < x < 1`."""
     found: list[Node] = []
-    for fact in dict.fromkeys(facts):
+    facts = list(dict.fromkeys(facts))
+    pinned = {fact.args[0] for fact in facts if fact.op == "eq" and not fact.args[1].free}
+    for fact in (fact for fact in facts if fact.op not in _TURNED or fact.args[0] not in pinned or fact.args[1].free):
         partner = next((other for other in found if _opposed(fact, other)), None)
         if partner is None:
             found.append(fact)

@@ -141,7 +141,7 @@ def _derivative(parser: Parser, token: Token, body: Node, variables: Sequence[No
 def _operand(parser: Parser, token: Token) -> Node:
     """The whole product that follows, though the first factor alone may be meant."""
     mark = parser.at
-    body = parser.signed()
+    body = parser.signed(lambda parser: parser.term(evaluates=False))
     first = parser.tokens[mark]
     if (
         body.op == "mul"

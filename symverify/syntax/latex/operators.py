@@ -201,6 +201,8 @@ def _function(parser: Parser, token: Token) -> Node:
     if above and op in _INVERSES and [item.text for item in above.items] == ["-", "1"]:
         op, above = _INVERSES[op], None
     arguments = _arguments(parser, token)
+    if op == "digamma" and above and not below and len(arguments) == 1 and above.items[0].is_group("()"):
+        return parser.node("polygamma", (parser.within(above.items, above), *arguments), token.start)
     base = _base(parser, token, below) if op == "log" else []
     if (
         op == "arg"

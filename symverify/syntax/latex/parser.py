@@ -169,8 +169,8 @@ class Parser:
             return self.node("opaque", (operand,), sign.start, f"{sign.text} #1")
         return self.node("neg", (operand,), sign.start) if sign.kind == "-" else operand
 
-    def term(self) -> Node:
-        """Products and quotients, from left to right."""
+    def term(self, evaluates: bool = True) -> Node:
+        """Products and quotients, from left to right. A bar with limits is left alone unless it `evaluates`."""
         start = self.next.start
         factors, style, length = [self.factor()], "", 0
         while True:
@@ -181,15 +181,20 @@ class Parser:
                 style = self.take().text
                 if not (self.next.kind == "times" and self.next.text == style):  # The sign is repeated on a new row.
                     factors.append(self.signed(Parser.factor))
-            elif token.kind in ("/", "mod", "binary") or (token.kind == "mid" and self.peek(1).kind == "_"):
+            elif token.kind in ("/", "mod", "binary") or (evaluates and self._at_evaluation()):
                 left, length = self._product(factors, start, style), self.longer(length)
                 factors, style = [self._operation(left, start)], ""
             else:
                 return self._product(factors, start, style)
 
+    def _at_evaluation(self) -> bool:
+        return self.next.kind == "mid" and self.peek(1).kind in ("_", "^")
+
     def _operation(self, left: Node, start: int) -> Node:
         token = self.take()
         if token.kind == "mid":
+            if start > self.tokens[0].end and not self.guess("scope", token):
+                self.fail("it is not clear how much is evaluated here: add brackets", token)
             return binders.evaluated(self, left, token)
         if token.kind == "binary":
             return atoms.infix(self, token.text, (left, self.juxtaposed()))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from symverify.syntax.latex import characters
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import accented, in_font, marked_sign, word_token
-from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, nest, split
+from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, holds, nest, split
 
 MAX_LENGTH = 50_000
 
@@ -47,6 +47,7 @@ class Scanner:
         self.out: list[Token] = []
         self.spaced = False
         self.brackets = 0
+        self.lefts: list[tuple[str, list[Token], int]] = []
 
     def run(self, until: str) -> list[Token]:
         """The tokens up to a closing brace, an `\\end` or the end of the source."""
@@ -202,6 +203,9 @@ class Scanner:
 
     def size(self, text: str, start: int) -> None:
         delimiter = self.ahead()
+        opening = self.lefts.pop() if text == r"\right" and self.lefts else None
+        if text == r"\left":
+            self.lefts.append((delimiter, self.out, len(self.out)))
         if delimiter == ".":
             self.skip(_TOKEN)
             return
@@ -214,6 +218,17 @@ class Scanner:
                 token.kind = "mid"
             elif token.kind == "bar":
                 token.note = {r"\left": "open", r"\right": "close"}.get(text, token.note)
+        if (
+            opening
+            and opening[0] == "."
+            and opening[1] is self.out
+            and holds(tokens, "bar")
+            and self.ahead() in ("_", "^")
+        ):
+            evaluated = self.out[opening[2] :]
+            self.out[opening[2] :] = [
+                Token("group", "()", each.start, start, nest(evaluated)) for each in evaluated[:1]
+            ]
         self.emit(*tokens)
 
     def markup(self, text: str, start: int) -> None:
@@ -277,6 +292,8 @@ class Scanner:
         word = _SPACING.sub("", content)
         if font in (r"\mathrm", r"\mathit") and self.is_prose(content):
             self.prose(first, last, start)
+        elif text == r"\operatorname" and word in known.SPECIAL_FUNCTIONS:
+            self.emit(Token("op", known.SPECIAL_FUNCTIONS[word], start, self.at))
         elif (font == r"\mathrm" or word in known.OPERATORS) and len(word) > 1 and _WORD.fullmatch(word):
             self.emit(*self.upright(word, start))
         else:

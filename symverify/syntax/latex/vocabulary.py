@@ -143,6 +143,7 @@ OPERATORS = _spellings(
         "P": "P Pr Prob",
     }
 )
+SPECIAL_FUNCTIONS = {"W": "LambertW", r"\psi": "digamma"}
 SYMBOLS: dict[str, tuple[str, str]] = {
     **{f"\\{word}": ("op", operator) for word, operator in OPERATORS.items() if word != "sqrt"},
     **{spelling: (meaning.split()[0], meaning.split()[1]) for spelling, meaning in _MEANINGS.items()},

@@ -7,7 +7,9 @@ from symverify.syntax.letters import LETTERS
 
 _ALIASES = {"eps": "varepsilon", "lam": "lambda", "lamda": "lambda"}
 _PLAIN_NAME = re.compile(r"([^\W\d_]+?)_?(hat|bar|tilde)?(?:_?(star))?(?:_?([0-9]+)|_(\w+))?")
-_COMMANDS = "text|math(?:rm|bf|bb|cal|scr|frak|sf)|hat|bar|tilde|vec|d?dot|check|breve|underline|mathring|acute|grave"
+_COMMANDS = (
+    "text|math(?:rm|it|bf|bb|cal|scr|frak|sf)|hat|bar|tilde|vec|d?dot|check|breve|underline|mathring|acute|grave"
+)
 _DECORATION = re.compile(rf"\\(?:{_COMMANDS})(?=\{{)|\\(?=(?:dagger|bullet|circ|cdot|perp|top|{'|'.join(LETTERS)})\b)")
 _PIECE = re.compile(r"\\text\{[^{}]*\}|\\mathrm\{[^{}]*\}|\\[a-zA-Z]+|[^\W\d_][^\W_]*")
 

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from symverify.syntax.tree import HALF, ONE, Node, make, num
 
+_TEN = num(10)
+
 
 def as_written(node: Node) -> Node:
     """The same value with its outermost operator in the usual shape. A tree that was typed is left as it is."""
     if node.op == "num":
         return _number(node)
     if node.op == "pow" and node.args[1].op == "num" and not node.args[1].style:
+        if node.args[1] == ONE:
+            return as_written(node.args[0])
         return _product(node, (node,)) if _is_reciprocal(node) else _power(*node.args)
     if node.op == "mul" and node.span is None:
         return _product(node, _flat(node))
@@ -36,7 +40,7 @@ def _power(base: Node, exponent: Node) -> Node:
 
 
 def _is_reciprocal(node: Node) -> bool:
-    return node.op == "pow" and node.args[1].value < 0 and not _is_matrix(node.args[0])
+    return node.op == "pow" and node.args[1].value < 0 and node.args[0] != _TEN and not _is_matrix(node.args[0])
 
 
 def _is_matrix(node: Node) -> bool:
@@ -58,6 +62,8 @@ def _product(whole: Node, factors: Sequence[Node]) -> Node:
     if first.op == "num" and not first.style and first.value.denominator > 1 and (below or all(map(_is_small, rest))):
         above[0] = num(first.value.numerator)
         below.insert(0, num(first.value.denominator))
+    if rest and first == ONE and not first.style:
+        return as_written(_joined(rest))
     if not below:
         return whole.with_args(factors)
     above = above[1:] if above[:1] == [ONE] else above
@@ -71,7 +77,8 @@ _LARGE = ("sum", "product", "integral", "sum_over", "integral_over", "piecewise"
 
 def _is_small(node: Node) -> bool:
     return node.ops.isdisjoint(_LARGE) and not any(
-        part.op == "div" or _is_reciprocal(part) or part.value.denominator > 1 for part in node.walk()
+        part.op == "div" or _is_reciprocal(part) or (part.value.denominator > 1 and part != HALF)
+        for part in node.walk()
     )
 
 

@@ -35,7 +35,7 @@ _NAMES = _PREFIXES | {
     "atanh": r"\operatorname{artanh}",
     "product": r"\prod",
     "integral": r"\int",
-    "digamma": r"\psi",
+    "digamma": r"\operatorname{\psi}",
     "LambertW": r"\operatorname{W}",
     "argmin": r"\operatorname*{arg\,min}",
     "argmax": r"\operatorname*{arg\,max}",
@@ -219,7 +219,7 @@ class Latex(Printer):
         return Text(rf"{self(node.args[0], Level.PRODUCT)} \bmod {self(node.args[1], Level.POWER)}", Level.SUM)
 
     def _polygamma(self, node: Node) -> str:
-        return rf"\psi^{{({self(node.args[0])})}}" + self.bracket(self(node.args[1]))
+        return rf"\operatorname{{\psi}}^{{({self(node.args[0])})}}" + self.bracket(self(node.args[1]))
 
     def _harmonic(self, node: Node) -> str:
         return r"\mathrm{H}_" + _script(SMALL(node.args[0]))

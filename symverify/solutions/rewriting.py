@@ -1,0 +1,72 @@
+"""Equations proved from equations, joined into one chain."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical
+from symverify.core.proof import Phrase, Proof
+from symverify.syntax.tree import Node, conjuncts, make
+
+
+class Rewriting(NamedTuple):
+    """A chain with a reason for each link, and the other steps that it needs."""
+
+    chain: Node
+    reasons: tuple[Phrase, ...]
+    support: tuple[Proof, ...]
+
+
+def chain(*links: Node) -> Node:
+    return Node("and", links, style="chain")
+
+
+def _sides(statement: Node) -> list[Node]:
+    """Those of an equation or a chain of them, and none for anything else."""
+    links = conjuncts(statement)
+    if (
+        not links
+        or any(link.op != "eq" for link in links)
+        or [a.args[1] for a in links[:-1]] != [b.args[0] for b in links[1:]]
+    ):
+        return []
+    return [links[0].args[0], *(link.args[1] for link in links)]
+
+
+def as_chain(proof: Proof) -> Rewriting | None:
+    """`a = c`, proved from `b = c` or from `a = b`, is `a = b = c`. All the sides are equal, so each link is true."""
+    if not _sides(proof.statement) or proof.statement.ops & {"argmin", "argmax"}:
+        return None
+    links, support = _links(proof)
+    shown = [(_sides(proof.statement)[0], Phrase())]
+    for side, reason in links:
+        if not _alike(side, shown[-1][0]):
+            shown.append((side, reason))
+        elif shown[1:]:
+            shown[-1] = (side, shown[-1][1])
+    if len(shown) < 2 or tuple(support) == proof.premises:
+        return None
+    sides = [side for side, _ in shown]
+    equations = map(make, ["eq"] * len(sides), sides, sides[1:])
+    return Rewriting(chain(*equations), tuple(reason for _, reason in shown[1:]), tuple(dict.fromkeys(support)))
+
+
+def _alike(one: Node, other: Node) -> bool:
+    """Whether they differ only in the order of terms, which is not worth a line."""
+    return one == other or ("transpose" not in one.ops and canonical(one) == canonical(other))
+
+
+def _links(proof: Proof) -> tuple[list[tuple[Node, Phrase]], list[Proof]]:
+    """Each side after the first with its reason, and the premises that are no part of the chain."""
+    first, *rest = _sides(proof.statement)
+    usable = [premise for premise in proof.premises if not premise.given and _sides(premise.statement)]
+    opening = next((premise for premise in usable if _sides(premise.statement)[0] == first), None)
+    closing = next((p for p in reversed(usable) if p is not opening and _sides(p.statement)[-1] == rest[-1]), None)
+    support = [premise for premise in proof.premises if premise is not opening and premise is not closing]
+    if rest[1:] or (opening is None and closing is None):
+        return [(side, Phrase() if i else proof.reason) for i, side in enumerate(rest)], list(proof.premises)
+    links, earlier = _links(opening) if opening else ([], [])
+    if closing is None:
+        return [*links, (rest[0], proof.reason)], earlier + support
+    ending, later = _links(closing)
+    return [*links, (_sides(closing.statement)[0], proof.reason), *ending], earlier + support + later
