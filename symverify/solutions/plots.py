@@ -1,12 +1,13 @@
 """The standard figures, as data. They are sampled in floating point, and illustrate what is proved elsewhere."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
 from symverify.core.figure import Figure, Mark
-from symverify.core.proof import say
+from symverify.core.proof import Phrase, say
 from symverify.numeric.floats import approximate, compile_float
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -41,6 +42,19 @@ def sampled(term: Node, x: Node, xs: Sequence[float]) -> tuple[float, ...]:
     _require_closed(term, x)
     function = compile_float(term, (x,))
     return tuple(y if math.isfinite(y := function((point,))) else math.nan for point in xs)
+
+
+def curves(terms: Mapping[Node, Node], x: Node, low: Number, high: Number, log: bool = False) -> Figure:
+    """Each term under its label, the first drawn solid and the others dashed."""
+    ends = _float(low), _float(high)
+    if log and min(ends) <= 0:
+        raise InputError("a logarithmic axis needs a positive range")
+    xs = tuple(map(math.exp, _grid(*map(math.log, ends)))) if log else _grid(*ends)
+    marks = tuple(
+        Mark("dashed" if position else "curve", say("{}", label), xs, sampled(term, x, xs))
+        for position, (label, term) in enumerate(terms.items())
+    )
+    return Figure(Phrase(), say("{}", x), marks[0].label if len(marks) == 1 else Phrase(), marks, log)
 
 
 def risk_with_gap(
@@ -80,27 +94,28 @@ def gap_curve(gap: Node, eps: Node, high: Number) -> Figure:
     return Figure(say("The gap against the distance {} from the target.", eps), say("{}", eps), say("gap"), (curve,))
 
 
+def _least(values: Sequence[float]) -> list[int]:
+    lowest = min(values)
+    return [i for i, value in enumerate(values) if math.isclose(value, lowest)]
+
+
 def tradeoff(sizes: Sequence[Number], approximation: Sequence[Number], estimation: Sequence[Number]) -> Figure:
     xs, bias, variance = (tuple(map(_float, series)) for series in (sizes, approximation, estimation))
     total = tuple(a + b for a, b in zip(bias, variance, strict=True))
-    best = min(range(len(xs)), key=total.__getitem__)
+    best = _least(total)
     marks = (
         Mark("curve", say("total"), xs, total),
         Mark("dashed", say("approximation error"), xs, bias),
         Mark("dashed", say("estimation error"), xs, variance),
-        Mark("highlight", say("oracle"), (xs[best],), (total[best],)),
+        Mark("highlight", say("oracle"), tuple(xs[i] for i in best), tuple(total[i] for i in best)),
     )
     caption = say("Approximation error falls and estimation error grows with the class. The oracle has the least sum.")
     return Figure(caption, say("size of the class"), say("excess risk"), marks)
 
 
 def standard_error(se: Node, n: Node, low: Number = 1, high: Number = 10_000) -> Figure:
-    if _float(low) <= 0:
-        raise InputError("a sample size is positive")
-    xs = tuple(map(math.exp, _grid(math.log(_float(low)), math.log(max(_float(high), _float(low))))))
-    curve = Mark("curve", say("{}", se), xs, sampled(se, n, xs))
     caption = say("The standard error against the sample size, on logarithmic axes.")
-    return Figure(caption, say("{}", n), say("standard error"), (curve,), log=True)
+    return replace(curves({se: se}, n, low, high, log=True), caption=caption, y_label=say("standard error"))
 
 
 def binomial_law(n: int, p: Number) -> Figure:
@@ -127,7 +142,7 @@ def binomial_law(n: int, p: Number) -> Figure:
 def ties(names: Sequence[Node | str], population: Sequence[Number], empirical: Sequence[Number]) -> Figure:
     true, seen = (tuple(map(_float, series)) for series in (population, empirical))
     places = tuple(map(float, range(len(names))))
-    tied = [i for i, risk in enumerate(seen) if risk == min(seen)]
+    tied = _least(seen)
     marks = (
         Mark("bars", say("population risk"), places, true),
         Mark("points", say("empirical risk"), places, seen),
