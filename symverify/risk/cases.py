@@ -34,6 +34,7 @@ from symverify.prover.normal import factor, is_zero, simplify
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler_for
+from symverify.prover.zeros import candidate_zeros
 from symverify.risk.algebraic import is_nought, shortened
 from symverify.risk.ties import identified
 from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, ordered, substitute
@@ -100,12 +101,19 @@ class Case:
             self._eliminate(choice.term, parent)
 
     def _eliminate(self, term: Node, parent: Case) -> None:
-        """Solve term = 0 for a constant that it is linear in."""
+        """Solve term = 0 for a constant."""
+        if solved := next(self._solutions(term, parent), None):
+            x, value = solved[0], parent.simplify(solved[1])
+            self.values = {old: at(new, x, value) for old, new in self.values.items()} | {x: value}
+
+    def _solutions(self, term: Node, parent: Case) -> Iterator[tuple[Node, Node]]:
         for x in ordered(term.free):
             if (line := affine(term, x)) and 0 not in parent.possible(line[0]):
-                value = parent.simplify(divide(negate(line[1]), line[0]))
-                self.values = {old: at(new, x, value) for old, new in self.values.items()} | {x: value}
-                return
+                yield x, divide(negate(line[1]), line[0])
+        for x in term.free if len(term.free) == 1 else ():
+            for root in candidate_zeros(term, x, parent.region):
+                if all(holds(c) for c in conditions(root)) and evident(make("eq", x, root), self.facts):
+                    yield x, root
 
     @property
     def conditions(self) -> Facts:

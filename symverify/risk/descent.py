@@ -14,7 +14,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate
-from symverify.numeric.floats import approximate
+from symverify.numeric.floats import approximate, compile_float
 from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite, limit
 from symverify.prover.prove import prove
@@ -148,13 +148,22 @@ def _zero(g: Node, after: int, axis: Axis) -> Node:
     if g.free == {x} and not cell.free:
         low, high = (_inside(g, x, cell, side, -side * after) for side in (1, -1))
         root = make("zero", g, x, low, high)
-        guesses = list(simple_forms(approximate(root)))
+        # Refinement fails just when it hits the zero exactly.
+        near = approximate(root)
+        guesses = list(simple_forms(_bisected(g, x, float(low), float(high), after) if math.isnan(near) else near))
     else:
         root, guesses = make("zero", g if after > 0 else negate(g), x, *cell), [ZERO, ONE, *ordered(g.free - {x})]
     for guess in (*guesses, *_by_lambert(g, x)):
         if settled(lambda: case.vanishes(at(g, x, guess)) and cell.contains(guess, case)):  # noqa: B023
             return guess
     return root
+
+
+def _bisected(g: Node, x: Node, low: float, high: float, after: int) -> float:
+    function = compile_float(g, (x,))
+    while low < (middle := low / 2 + high / 2) < high:
+        low, high = (low, middle) if function([middle]) * after > 0 else (middle, high)
+    return low
 
 
 def _by_lambert(g: Node, x: Node) -> Iterator[Node]:

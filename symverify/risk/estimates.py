@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import lru_cache, wraps
 from typing import Concatenate, ParamSpec
 
+from symverify.core.algebra import canonical
 from symverify.core.budget import remaining, within
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
@@ -99,8 +100,8 @@ def infimum(problem: Problem, over: Facts = ()) -> Verdict:
 
 def minimizers(problem: Problem) -> Verdict:
     found, point = _basin(problem)
-    if found.why is None and len(point) > 1:
-        raise Stuck("a minimum was found, but not shown to be the global one or the only one")
+    if found.tied:
+        raise Stuck("there are several minima whose values could not be told apart")
     value = make("set", bundled(point))
     bounds = (found.point[0] - found.error, found.point[0] + found.error) if found.why and not point[1:] else None
     claim = make("approx", extremum("argmin", problem.risk, problem), value)
@@ -122,7 +123,7 @@ def _names(problem: Problem) -> Point:
 
 def gap(problem: Problem, eps: Node, target: Node | None = None) -> Verdict:
     """A risk that falls to its minimum and then rises has its gap at one of the two points at that distance."""
-    goal, x = space_of(problem).goal, problem.params[0]
+    goal, x, eps = space_of(problem).goal, problem.params[0], canonical(eps)
     if (
         target is not None
         or eps.op != "num"

@@ -6,13 +6,13 @@ Its values and slopes are rigorous balls. The minimum that they lead to is certi
 import math
 from fractions import Fraction
 
-from symverify.core.algebra import canonical, factors, mul
+from symverify.core.algebra import at, canonical, factors, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.proof import say
-from symverify.numeric.balls import ends
+from symverify.numeric.balls import Ball, Unknown, ends
 from symverify.numeric.evaluate import evaluate
-from symverify.prover.calculus.enclosures import operator_at
+from symverify.prover.calculus.enclosures import numerical
 from symverify.prover.conditions import all_evident
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, given
@@ -21,7 +21,7 @@ from symverify.risk.charts import Cell
 from symverify.risk.line import axis_of
 from symverify.risk.newton import Basin
 from symverify.risk.survey import Goal
-from symverify.syntax.tree import INTEGERS, Facts, Node, make
+from symverify.syntax.tree import INTEGERS, Facts, Node, make, num
 
 OPERATORS = frozenset({"integral", "sum"})
 MAX_DIGITS = 32
@@ -29,8 +29,13 @@ _GRID = tuple(map(Fraction, ("1/64", "1/4", "1/2", "1", "3/2", "2", "3", "5", "8
 
 
 def value_at(f: Node, x: Node, point: Fraction, bits: int = 256) -> tuple[Fraction, Fraction]:
+    def operator(node: Node, _: object) -> Ball:
+        if (value := numerical(at(node, x, num(point)), bits // 2)) is None:
+            raise Unknown
+        return value
+
     try:
-        return ends(evaluate(f, {x: point}, bits, operator_at))
+        return ends(evaluate(f, {x: point}, bits, operator))
     except ArithmeticError:
         raise Stuck("{} could not be evaluated", f) from None
 

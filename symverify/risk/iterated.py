@@ -62,6 +62,8 @@ def survey(goal: Goal, case: Case, y: Node, solve: Callable[[Goal, Case], Survey
                 raise Stuck("the best {} has no closed form in the other parameters", y)
             value = candidate.value if infinite(candidate.value) else line.plainly(candidate.value)
             second = solve(Goal(value, others, outer + branch.conditions, hints), case)
+            if not all(rest.members for rest in second.candidates):
+                raise Stuck("no point was found at which {} is least", value)
             whole = tuple(_composed(candidate, rest, others, place) for rest in second.candidates)
             if whole:
                 steps = (_step(candidate, y, outer + branch.conditions, first.steps), *second.steps)

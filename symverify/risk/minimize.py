@@ -14,7 +14,7 @@ from symverify.core.logic import elementary, slack
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.linear import affine
-from symverify.risk import iterated, lattice, line, newton, programs, stationary
+from symverify.risk import iterated, lattice, line, newton, programs, solver, stationary
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
@@ -116,8 +116,8 @@ def survey(goal: Goal, case: Case) -> Survey:
         return found
     orders = iterated.ranked(goal)[:3] if len(goal.variables) <= _MAX_ITERATED else []
     methods: list[Method] = [partial(iterated.survey, goal, case, y, survey) for y in orders]
-    other = partial(stationary.survey if smt.is_algebraic(goal.f) else newton.survey, goal, case)
-    return first_of([*methods[:1], other, *methods[1:]], 0.8)
+    others = [partial(method.survey, goal, case) for method in (stationary, newton, solver)]
+    return first_of([*methods[:1], *others, *methods[1:]], 0.6 if smt.is_algebraic(goal.f) else 1.5)
 
 
 def _on_an_ellipse(goal: Goal, case: Case) -> Survey | None:

@@ -10,12 +10,14 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache, partial
 from itertools import count
 from typing import NamedTuple
 
 from flint import fmpq_mat
 
 from symverify.core.algebra import canonical
+from symverify.core.budget import within
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.proof import Phrase, Proof, say
@@ -36,6 +38,7 @@ from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
 Vector = list[Fraction]
 Box = dict[Node, tuple[float, float]]
 _MAX_BOXES = 6000
+_SWEEP_SECONDS = 1.0
 _MAX_VARIABLES = 12
 
 
@@ -46,6 +49,7 @@ class Basin(NamedTuple):
     error: Fraction
     value: tuple[Fraction, Fraction]
     why: Phrase | None
+    tied: bool = False
 
 
 class _Landscape:
@@ -155,10 +159,27 @@ class _Landscape:
                         heapq.heappush(waiting, (low, next(ticket), half))
         return False
 
-    def starts(self) -> Iterator[list[float]]:
-        """The lowest of many samples."""
-        points = [sample.floats for sample in self.sampler.samples(100)]
-        yield from sorted((point for point in points if math.isfinite(self.height(point))), key=self.height)[:3]
+    def starts(self) -> list[list[float]]:
+        """Samples at many scales, lowest first."""
+        points = [sample.floats for sample in self.sampler.samples(200)]
+        return sorted((point for point in points if math.isfinite(self.height(point))), key=self.height)
+
+    def rivals(self, point: Vector, value: float) -> Iterator[list[float]]:
+        """Other points about as low, or lower, that descent leads to from other starts."""
+        starts = self.starts()
+        for start in (*starts[1:8], *starts[8:100:8]):
+            end = self._slide(start)
+            far = any(abs(a - b) > 1e-2 * (1 + abs(b)) for a, b in zip(end, point, strict=True))
+            if far and self.height(end) < value + 1e-6 * (1 + abs(value)):
+                yield end
+
+    def _slide(self, start: list[float]) -> list[float]:
+        slopes = [compile_float(slope, self.variables) for slope in self.gradient]
+        here, rate = start, 1.0
+        for _ in range(300):
+            moved = [p - rate * slope(here) for p, slope in zip(here, slopes, strict=True)]
+            here, rate = (moved, 1.6 * rate) if self.height(moved) < self.height(here) else (here, rate / 3)
+        return here
 
 
 def _width(low: float, high: float) -> float:
@@ -168,7 +189,8 @@ def _width(low: float, high: float) -> float:
     return 3 / math.sqrt(1 + math.log1p(abs(middle(low, high))))
 
 
-def basin(goal: Goal, case: Case, digits: int = 20) -> Basin:
+@lru_cache(maxsize=1 << 5)
+def basin(goal: Goal, case: Case, digits: int = 30) -> Basin:
     """The lowest interior minimum that is found. Raises Stuck."""
     nodes = (goal.f, *goal.region)
     if any(not node.free <= {*goal.variables} for node in nodes) or len(goal.variables) > _MAX_VARIABLES:
@@ -187,7 +209,7 @@ def basin(goal: Goal, case: Case, digits: int = 20) -> Basin:
 
 def _lowest(land: _Landscape, case: Case, bits: int) -> Basin:
     goal = land.goal
-    start = next(land.starts(), None)
+    start = next(iter(land.starts()), None)
     convex = convexity.has_convex_region(goal, case) and convexity.is_convex(land.f, goal.variables, goal.region, case)
     for _ in range(6):
         if start is None:
@@ -198,11 +220,14 @@ def _lowest(land: _Landscape, case: Case, bits: int) -> Basin:
         ((low, high),) = land.near([land.f], point, 2 * bits)
         if (error := Fraction(slope) / modulus) > radius:
             break
-        swept = convex or land.sweep(bowl, around(high).high)
+        swept = convex or within(_SWEEP_SECONDS, partial(land.sweep, bowl, around(high).high)) or False
+        rivals = [] if swept else list(land.rivals(point, float(high)))
+        if rivals and land.height(min(rivals, key=land.height)) < high - 1e-9 * (1 + abs(high)):
+            swept = min(rivals, key=land.height)
         if isinstance(swept, bool):
             why = "It is convex, so" if convex else "Interval arithmetic shows that"
             reason = say(f"The function is strongly convex near a stationary point. {why} no other point is as low.")
-            return Basin(point, error, (low - slope * error, high), reason if swept else None)
+            return Basin(point, error, (low - slope * error, high), reason if swept else None, bool(rivals))
         start = swept
     raise Stuck("no global minimum of {} was found", goal.f)
 

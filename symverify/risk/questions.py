@@ -170,7 +170,7 @@ def surveys_by_distance(aim: Target, f: Node, conditions: Facts, case: Case) -> 
     lower = partial(flat.lowered, params=goal.variables)
     planar = flat.goal._replace(f=lower(f), region=(*flat.goal.region, *map(lower, conditions)))
     methods = [lambda: flat.reduction.restored(spheres.along(curves, planar, case)), direct]
-    yield from methods if spheres.are_graphs(curves, planar.variables) else reversed(methods)
+    yield from methods if spheres.are_simple(curves, planar.variables) else reversed(methods)
 
 
 def homogeneous(aim: Target, case: Case) -> tuple[Node, Proof] | None:

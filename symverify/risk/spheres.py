@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from symverify.core.algebra import canonical, factors, mul, split_power, subtract
+from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.proof import Proof, say
 from symverify.prover.conditions import all_evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import factor
-from symverify.risk.cases import Case
+from symverify.risk.cases import Case, given
 from symverify.risk.cells import JUMPS, first_kink, plainly, sides_of
 from symverify.risk.minimize import Reduction, reduced, survey
 from symverify.risk.problem import is_barrier
@@ -136,14 +136,17 @@ def curves(flat: Flat, case: Case) -> list[Node] | None:
         return None
     if not goal.f.ops.isdisjoint(("asin", "acosh", "LambertW")):
         return None
-    (x, y), found = goal.variables, [subtract(goal.variables[1], flat.centre[1])]
+    x, y = goal.variables
+    found: list[Node] = []
     gauge = flat.distance if "abs" in flat.distance.ops else mul(flat.distance, flat.distance)
     pairs = list(islice(_branches(make("tuple", goal.f, gauge), found), _MAX_BRANCHES + 1))
     if len(pairs) > _MAX_BRANCHES:
         return None
-    found += [
-        derivative(f, x) * derivative(d, y) - derivative(f, y) * derivative(d, x) for f, d in (p.args for p in pairs)
-    ]
+    for f, d in (pair.args for pair in pairs):
+        parallel = canonical(derivative(f, x) * derivative(d, y) - derivative(f, y) * derivative(d, x))
+        # With constants, it may vanish identically for some values of them.
+        proper = parallel.free <= {x, y} and _is_rational(parallel) and given(()).seen(parallel) - {0}
+        found += [parallel] if proper else [parallel, subtract(y, flat.centre[1])]
     found += [subtract(*c.args) for c in map(canonical, goal.region) if c.op in ("ge", "le", "eq")]
     facts = case.facts + goal.region
     powers = (split_power(part) for term in found for part in factors(canonical(factor(term, case.facts))))
@@ -156,12 +159,19 @@ def curves(flat: Flat, case: Case) -> list[Node] | None:
     )
 
 
+def _is_rational(term: Node) -> bool:
+    return term.ops <= {"add", "mul", "pow", "sym", "num"} and all(
+        is_whole(p.args[1]) for p in term.walk() if p.op == "pow" and p.free
+    )
+
+
 def _never_zero(term: Node, facts: Facts) -> bool:
     return all_evident((make("ne", term, 0),), facts)
 
 
-def are_graphs(found: list[Node], variables: Point) -> bool:
-    return all(any(x in curve.free and affine(curve, x) for x in variables) for curve in found)
+def are_simple(found: list[Node], variables: Point) -> bool:
+    """Graphs and conics."""
+    return all(any(x in c.free and affine(c, x) for x in variables) or quadratic(c, variables) for c in found)
 
 
 def along(found: list[Node], goal: Goal, case: Case) -> Survey:

@@ -1,0 +1,72 @@
+"""Algebraic functions on algebraic regions: Z3 narrows the minimum down, and then proves a simple guess right."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from symverify.core.algebra import canonical
+from symverify.core.proof import Proof, say
+from symverify.numeric.floats import approximate
+from symverify.prover import smt
+from symverify.prover.region import Region
+from symverify.risk.cases import Case, Stuck
+from symverify.risk.survey import Candidate, Goal, Point, Survey
+from symverify.risk.ties import simple_forms
+from symverify.syntax.tree import Node, any_of, make, num, substitute
+
+_SECONDS = 0.25
+_MAX_POINTS = 8
+
+
+def _model(goal: Goal, *conditions: Node) -> Point | None:
+    """A point of the region at which the conditions hold, to 40 places, or None if there is none."""
+    answer = smt.solve(Region.of(goal.region), conditions, _SECONDS)
+    if answer.status == "unknown":
+        raise Stuck("Z3 did not settle how low {} goes", goal.f)
+    return tuple(num(answer.model.get(x, Fraction(0))) for x in goal.variables) if answer.status == "sat" else None
+
+
+def _value_at(goal: Goal, point: Point) -> Node:
+    return canonical(substitute(goal.f, dict(zip(goal.variables, point, strict=True))))
+
+
+def _minimum(goal: Goal, start: Point) -> Node:
+    """A simple number that the function is never below, and that it reaches."""
+    high = Fraction(approximate(_value_at(goal, start))).limit_denominator(10**6) + 1
+    low = next((high - 4**k for k in range(1, 12) if _model(goal, make("le", goal.f, high - 4**k)) is None), None)
+    while low is not None and high - low > 1e-15 * max(abs(high), 1):
+        for guess in (
+            num(((low + high) / 2).limit_denominator(max(int((high - low) ** -0.4), 1))),
+            *simple_forms(float(high)),
+        ):
+            if low <= approximate(guess) <= high + (high - low) and _model(goal, make("lt", goal.f, guess)) is None:
+                if _model(goal, make("le", goal.f, guess)) is not None:
+                    return guess
+        middle = (low + high) / 2
+        low, high = (middle, high) if _model(goal, make("le", goal.f, middle)) is None else (low, middle)
+    raise Stuck("the infimum of {} is not a simple number that is attained", goal.f)
+
+
+def survey(goal: Goal, case: Case) -> Survey | None:
+    nodes = [canonical(node) for node in (goal.f, *goal.region)]
+    if not all(node.free <= {*goal.variables} and smt.is_algebraic(node) and "in" not in node.ops for node in nodes):
+        return None
+    if (start := _model(goal)) is None:
+        return Survey(())
+    value = _minimum(goal, start)
+    reason = say("The solver Z3 shows this in exact arithmetic, and that equality holds somewhere.")
+    steps = (Proof("solver", make("ge", goal.f, value), reason, rests_on="Z3"),)
+    found: list[Candidate] = []
+    while len(found) < _MAX_POINTS:
+        others = [any_of(map(make, ["ne"] * len(c.point), goal.variables, c.point)) for c in found]
+        if (model := _model(goal, make("le", goal.f, value), *others)) is None:
+            return Survey(tuple(found), steps)
+        point = tuple(next(simple_forms(float(p.value)), p) for p in model)
+        values = dict(zip(goal.variables, point, strict=True))
+        if not (
+            case.vanishes(_value_at(goal, point) - value)
+            and all(case.knows(substitute(c, values)) for c in goal.region)
+        ):
+            break
+        found.append(Candidate(value, point))
+    level = Candidate(value, goal.variables, free=goal.variables, where=(*goal.region, make("eq", goal.f, value)))
+    return Survey((replace(level, examples=tuple(c.point for c in found)),), steps)
