@@ -33,6 +33,8 @@ class Baseline:
 
     def apply(self, report: Report) -> Report:
         """Each entry excuses one step. One that is left over is reported, since it would excuse a new slip."""
+        if not self._known:
+            return report
         unused = self._by_formula()
         steps = [self._excused(step, unused) if fails(step, strict=True) else step for step in report.steps]
         checked = {self._relative(name) for name in report.files}
@@ -45,7 +47,7 @@ class Baseline:
         return replace(report, steps=steps, notices=[*report.notices, *stale])
 
     def excuses(self, step: Step) -> bool:
-        return self._excused(step, self._by_formula()) is not step
+        return bool(self._known) and self._excused(step, self._by_formula()) is not step
 
     def write(self, report: Report) -> None:
         """Record the report's failures, and keep those of the files that it did not check."""
@@ -63,7 +65,7 @@ class Baseline:
         return table
 
     def _excused(self, step: Step, unused: dict[tuple[str, str], list[Known]]) -> Step:
-        alike = unused.get((self._relative(step.file), _LAYOUT.sub("", step.text)), []) if unused else []
+        alike = unused.get((self._relative(step.file), _LAYOUT.sub("", step.text)), [])
         # A step that was accepted as undecided is news again once it has a counterexample.
         known = next((known for known in alike if (known.status in FLAGGED) == (step.status in FLAGGED)), None)
         if known is None:

@@ -25,7 +25,7 @@ class Run:
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        self.settings = settings = _overridden(load_settings(options.config), options)
+        self.settings = settings = _overridden(load_settings(options.paths, options.config), options)
         configured = [settings.folder / path for path in settings.paths]
         self.paths: list[Path] = options.paths or configured or [Path()]
         self.files = discover(self.paths, settings, force_exclude=options.force_exclude)
@@ -102,7 +102,7 @@ def check(options: Namespace) -> int:
         from symverify.cli.explain import explain
 
         file, line = options.explain
-        options.paths = [*options.paths, file]
+        options.paths = [file]
         return explain(Run(options).checker, name_of(file), line)
     if options.watch:
         from symverify.cli.watch import watch

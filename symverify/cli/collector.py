@@ -45,7 +45,7 @@ class Collector:
             if path.is_dir() or (path.suffix.lower() in NOTES + ONLY_WHEN_NAMED and not _matches(path, tests))
         ]
         try:
-            settings = load_settings()
+            settings = load_settings(paths)
             self.files = [name for name in discover(paths, settings) if not _matches(Path(name), tests)]
             self.baseline = Baseline(settings.folder / settings.baseline)
         except InputError as error:

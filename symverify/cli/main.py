@@ -67,14 +67,15 @@ def _check_options(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="FILE", help="write the report to a file")
     add("-v", "--verbose", action="store_true", help="list every step, not only the failures")
     add("--strict", action="store_true", help="also fail conditional, numeric, undecided and unread steps")
-    add("--explain", type=_place, metavar="FILE:LINE", help="show how the steps of a line were read and decided")
-    add("--watch", action="store_true", help="check again whenever a file changes")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--explain", type=_place, metavar="FILE:LINE", help="show how the steps of a line were read and decided")
+    mode("--watch", action="store_true", help="check again whenever a file changes")
+    mode("--write-baseline", action="store_true", help="accept the present failures, by recording them in the baseline")
     add("--config", type=Path, metavar="FILE", help="the settings (default: symverify.toml or pyproject.toml)")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="leave out matching files and folders")
     add("--force-exclude", action="store_true", help="leave out excluded files even if they are named")
     add("--min-verified", type=_count, metavar="N", help="fail if fewer steps are proved or conditional")
     add("--baseline", type=Path, metavar="FILE", help="the accepted failures (default: symverify-baseline.json)")
-    add("--write-baseline", action="store_true", help="accept the present failures, by recording them there")
     add("-j", "--jobs", type=_count, metavar="N", help="how many processes to use (default: one for each core)")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     add("--cache-dir", type=Path, metavar="DIR", help="where the cache is kept (default: .symverify_cache)")
@@ -169,4 +170,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception:  # Python's own status would be 1, which says that a step is false.
+        sys.excepthook(*sys.exc_info())
+        print("error: symverify failed, through a fault of its own", file=sys.stderr)
+        return 2
     return status

@@ -8,16 +8,13 @@ from typing import TYPE_CHECKING
 
 from symverify.cli.settings import DEFAULT_TIMEOUT, cores
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
 from symverify.engine.recital import proof_lines
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import read_together
 
 if TYPE_CHECKING:
-    from symverify.engine.derivation import Section
-
-_FORMS = (".tex", ".pdf", ".md", ".html")
+    from symverify.solutions.documents import Subject
 
 
 def prove(options: Namespace) -> int:
@@ -84,11 +81,14 @@ def _timeout(options: Namespace) -> float:
 
 def _check_output(options: Namespace) -> None:
     """Before the work, so that none is lost."""
-    if options.output is not None and options.output.suffix.lower() not in _FORMS:
-        raise InputError(f"{options.output}: the ending must be one of {', '.join(_FORMS)}")
+    if options.output is not None:
+        from symverify.solutions.documents import FORMS
+
+        if options.output.suffix.lower() not in FORMS:
+            raise InputError(f"{options.output}: the ending must be one of {', '.join(FORMS)}")
 
 
-def _write(subject: Verdict | Sequence[tuple[str, Verdict]] | Section, options: Namespace) -> None:
+def _write(subject: Subject, options: Namespace) -> None:
     if options.output is not None:
         from symverify.solutions.documents import write
 

@@ -2,13 +2,13 @@
 
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from symverify.notes.documents.project import name_of, read_text, repository
+from symverify.notes.documents.project import Project, name_of, read_text, roots_of
 from symverify.notes.documents.source import SPACES
 from symverify.syntax.errors import InputError
 
@@ -60,15 +60,16 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
 }
 
 
-def load_settings(file: Path | None = None) -> Settings:
-    """From `file`, or else from the nearest settings between the working folder and the top of its repository."""
+def load_settings(paths: Sequence[Path], file: Path | None = None) -> Settings:
+    """From `file`, or else the nearest settings above all of `paths`, or else the nearest above the working folder."""
     if file is not None:
         return _settings(file, _table(file) or {})
     here = Path.cwd()
-    top = repository(here) or here
-    for folder in (folder for folder in (here, *here.parents) if folder.is_relative_to(top)):
+    given = [Path(os.path.abspath(path)) for path in paths] or [here]
+    shared = [folder for folder in (given[0], *given[0].parents) if all(path.is_relative_to(folder) for path in given)]
+    for folder in filter(Project(roots_of(paths)).holds, (*shared, here, *here.parents)):
         for path in (folder / "symverify.toml", folder / "pyproject.toml"):
-            if path.is_file() and (table := _table(path)) is not None:
+            if os.path.isfile(path) and (table := _table(path)) is not None:
                 return _settings(path, table)
     return Settings(here)
 
@@ -100,7 +101,7 @@ def _settings(path: Path, table: dict[str, Any]) -> Settings:
         if key in ("paths", "exclude", "macros"):
             value = [item.replace("\\", "/") for item in value]
         values[key.replace("-", "_")] = tuple(value) if isinstance(value, list) else value
-    return Settings(path.absolute().parent, **values)
+    return Settings(Path(os.path.abspath(path)).parent, **values)
 
 
 def _fault(key: str, value: Any) -> str:

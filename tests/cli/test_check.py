@@ -150,6 +150,12 @@ def test_settings(author, monkeypatch, name):
     assert author.steps() == ["a.md:1 proved"]
 
 
+def test_the_settings_beside_the_notes_are_found(author):
+    author.write({"course/symverify.toml": "strict = true", "course/a.md": UNREAD, "b.md": UNREAD})
+    assert author.check("course/a.md").status == 1
+    assert author.check("course/a.md", "b.md").status == 0
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from symverify.notes.documents import limits
 from symverify.notes.documents.limits import Refusal
 from symverify.notes.documents.macros import NO_VALUE, REQUIRED, Macro, Macros, Parameter
 from symverify.notes.documents.tokens import PARAGRAPH, Stream, Tokens, spell
@@ -70,6 +71,8 @@ def _def(stream: Stream, macros: Macros) -> Definitions:
             delimiters.append([])
         elif token.text != " ":
             delimiters[-1].append(token.text)
+    if len(delimiters) > 10 or max(map(len, delimiters)) > limits.DELIMITER_TOKENS:
+        raise Refusal(f"the parameters of {name} are too many or too long")
     parameters = tuple(Parameter("delimited", tuple(marks)) if marks else REQUIRED for marks in delimiters[1:])
     yield name, Macro(texts(stream.argument()), parameters, tuple(delimiters[0]))
 

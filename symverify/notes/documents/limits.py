@@ -10,6 +10,7 @@ INCLUDE_DEPTH = 30
 FORMULA_CHARACTERS = 50_000
 NESTING = 200
 SEARCHED_TOKENS = 1_000_000  # in looking for closing brackets that never come
+DELIMITER_TOKENS = 30
 MACRO_DEPTH = 100
 # Macros may produce this many tokens at once, and earn more for each token of the file, so work stays linear.
 MACRO_TOKENS = 300_000

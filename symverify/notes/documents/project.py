@@ -10,7 +10,7 @@ from symverify.notes.documents import limits
 from symverify.syntax.errors import InputError
 
 
-def repository(folder: Path) -> Path | None:
+def _repository(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
@@ -18,7 +18,7 @@ def roots_of(paths: Iterable[Path]) -> tuple[Path, ...]:
     """For the working folder and each path: its repository, or else the folder itself."""
     resolved = (Path(os.path.realpath(path)) for path in (Path.cwd(), *paths))
     folders = {path if os.path.isdir(path) else path.parent for path in resolved}
-    return tuple(sorted({repository(folder) or folder for folder in folders}))
+    return tuple(sorted({_repository(folder) or folder for folder in folders}))
 
 
 def name_of(path: Path | str) -> str:
