@@ -10,9 +10,16 @@ from symverify.core.proof import Proof
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.syntax.printer import latex, plain
-from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Node
+from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Node, sym
 
 _NUMBERS = {*FUNCTIONS, "zero", "add", "neg", "mul", "div", "pow"}
+
+
+def _named(unknown: Node) -> Node:
+    """The entry x_1 is the symbol x_1."""
+    if unknown.op == "index" and not unknown.name and not any(part.args for part in unknown.args):
+        return sym("_".join(map(repr, unknown.args)))
+    return unknown
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -53,7 +60,7 @@ class Result:
     @property
     def witness(self) -> dict[Any, Any] | None:
         """The counterexample, or the point or sequence that a computed value rests on."""
-        pairs = {self._sympy(x): self._sympy(value) for x, value in self.verdict.witness}
+        pairs = {self._sympy(_named(x)): self._sympy(value) for x, value in self.verdict.witness}
         return pairs if pairs or self.status == Status.REFUTED else None
 
     @property

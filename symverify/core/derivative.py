@@ -12,11 +12,16 @@ def derivative(node: Node, x: Node) -> Node:
     return _derivative(canonical(node), x)
 
 
+def may_depend(node: Node, x: Node) -> bool:
+    """The variable may be an entry such as b_j, on which b_k depends when k = j."""
+    return x in node.free if x.op == "sym" else may_depend(node, x.args[0]) if x.args else False
+
+
 @lru_cache(maxsize=1 << 14)
 def _derivative(node: Node, x: Node) -> Node:
     if node == x:
         return ONE
-    if not (x in node.free if x.op == "sym" else x.free <= node.free):
+    if not may_depend(node, x):
         return ZERO
     op, args = node.op, node.args
     if op == "add":

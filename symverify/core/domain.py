@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole
+from symverify.core.derivative import may_depend
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.syntax.tree import (
@@ -135,14 +136,14 @@ def continuity(node: Node, x: Node) -> Facts:
 def _regularity(node: Node, x: Node, *, differentiable: bool) -> Facts:
     def own(part: Node) -> Node:
         defined = own_condition(part) if differentiable else TRUE
-        return all_of([defined, _own_regularity(part, x, differentiable)]) if x in part.free else defined
+        return all_of([defined, _own_regularity(part, x, differentiable)]) if may_depend(part, x) else defined
 
     return tuple(dict.fromkeys(requirement.condition for requirement in _gather(node, own)))
 
 
 def _own_regularity(node: Node, x: Node, differentiable: bool) -> Node:
     op, args = node.op, node.args
-    if op in ("add", "mul", "neg", "div", "and", "or", "not"):
+    if op in ("add", "mul", "neg", "div", "and", "or", "not") or (op == "index" and x.op == "index"):
         return TRUE
     if op == "pow":
         return _power_regularity(args[0], canonical(args[1]), x, differentiable)
@@ -152,13 +153,13 @@ def _own_regularity(node: Node, x: Node, differentiable: bool) -> Node:
     if op in ("piecewise", "indicator"):
         return TRUE
     if op in ("min", "max"):
-        pairs = [(a, b) for i, a in enumerate(args) for b in args[:i] if x in a.free | b.free]
+        pairs = [(a, b) for i, a in enumerate(args) for b in args[:i] if may_depend(a, x) or may_depend(b, x)]
         return all_of(make("ne", a, b) for a, b in pairs) if differentiable else TRUE
     if (definition := unfolded(node)) is not None:
         return all_of(_regularity(definition, x, differentiable=differentiable))
     if op in ("call", "derivative"):
         return make("in", node, DIFFERENTIABLE)
-    if op not in TABLE or (op == "polygamma" and x in args[0].free):
+    if op not in TABLE or (op == "polygamma" and may_depend(args[0], x)):
         return FALSE
     row = TABLE[op]
     return elementary(
@@ -170,7 +171,7 @@ def _power_regularity(base: Node, exponent: Node, x: Node, differentiable: bool)
     positive = TRUE if base == EULER else make("gt", base, 0)
     if is_whole(exponent):
         return TRUE
-    if x in exponent.free:
+    if may_depend(exponent, x):
         return (
             positive if differentiable else any_of([positive, all_of([make("ge", base, 0), make("gt", exponent, 0)])])
         )

@@ -84,11 +84,12 @@ TABLE: dict[str, Function] = {
     "sin": Function(
         derivative="cos(x)", parity=-1, image=(-1, 1), values={"0": "0"},
         bounds=("sin(x)^2 + cos(x)^2 == 1", "sin(x)^2 < x^2 or x == 0", "sin(x) > 0 or x <= 0 or x >= pi",
-                "sin(x) < 0 or x >= 0 or x <= -pi"),
+                "sin(x) < 0 or x >= 0 or x <= -pi", "sin(x) == 0 or x != pi and x != -pi"),
         ball=lambda x: x.sin(), floating=math.sin),
     "cos": Function(
         derivative="-sin(x)", parity=1, image=(-1, 1), values={"0": "1"},
-        bounds=("-1 <= cos(x) <= 1", "cos(x) > 1 - x^2/2 or x == 0", "cos(x) > 0 or 2*x >= pi or 2*x <= -pi"),
+        bounds=("-1 <= cos(x) <= 1", "cos(x) > 1 - x^2/2 or x == 0", "cos(x) > 0 or 2*x >= pi or 2*x <= -pi",
+                "cos(x) == 0 or 2*x != pi and 2*x != -pi"),
         ball=lambda x: x.cos(), floating=math.cos),
     "tan": Function(domain="cos(x) != 0", definition="sin(x)/cos(x)", parity=-1),
     "cot": Function(domain="sin(x) != 0", definition="cos(x)/sin(x)", parity=-1),
@@ -138,7 +139,8 @@ TABLE: dict[str, Function] = {
     "beta": Function(domain="x > 0 and y > 0", definition="gamma(x)*gamma(y)/gamma(x + y)"),
     "binomial": Function(
         domain="y in Integers or (x > -1 and y > -1 and x - y > -1)", continuous="x > -1 and y > -1 and x - y > -1",
-        bounds=("binomial(x, y) > 0 or x <= -1 or y <= -1 or x - y <= -1",)),
+        bounds=("binomial(x, y) > 0 or x <= -1 or y <= -1 or x - y <= -1",
+                "binomial(x, y) <= 2^x or x < 0 or not x in Integers or not y in Integers")),
     "loggamma": Function(
         domain="x > 0", derivative="digamma(x)", curvature=1, values={"1": "0", "2": "0"},
         bounds=("1/(12*x + 1 + 1/x) < loggamma(x) - (x - 1/2)*log(x) + x - log(2)/2 - log(pi)/2 < 1/(12*x)",),

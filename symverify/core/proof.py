@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node
@@ -19,6 +19,9 @@ class Phrase:
     def __str__(self) -> str:
         return self.template.format(*(term if isinstance(term, str) else plain(term) for term in self.terms))
 
+    def map(self, change: Callable[[Node], Node]) -> Phrase:
+        return Phrase(self.template, tuple(term if isinstance(term, str) else change(term) for term in self.terms))
+
 
 def say(template: str, *terms: Node | str) -> Phrase:
     return Phrase(template, terms)
@@ -31,6 +34,7 @@ class Proof:
     It holds under the claim's hypotheses and the `given` of this node and of every node above it (a case, an
     induction hypothesis, the range of a bound variable). A chain `a = b <= c` is an `and` of its links.
     `rests_on` names what the step trusts beyond exact algebra: "Z3", "Arb", a classical fact, a SymPy routine.
+    A solver's step keeps all its hypotheses in `context`, so that a more readable argument can be sought later.
     """
 
     rule: str
@@ -39,6 +43,18 @@ class Proof:
     premises: tuple[Proof, ...] = ()
     given: Facts = ()
     rests_on: str = ""
+    context: Facts = ()
+
+    def map(self, change: Callable[[Node], Node]) -> Proof:
+        """The same proof in other notation."""
+        return replace(
+            self,
+            statement=change(self.statement),
+            reason=self.reason.map(change),
+            premises=tuple(premise.map(change) for premise in self.premises),
+            given=tuple(map(change, self.given)),
+            context=tuple(map(change, self.context)),
+        )
 
     def walk(self) -> Iterator[Proof]:
         yield self

@@ -1,8 +1,9 @@
 """The answer to any question, in terms of the syntax tree."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
@@ -33,6 +34,16 @@ class Verdict:
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a verdict is not a boolean, since it may be undecided: compare its status")
+
+    def map(self, change: Callable[[Node], Node]) -> Self:
+        """The same answer in other notation."""
+        return replace(
+            self,
+            reason=self.reason.map(change),
+            proof=self.proof and self.proof.map(change),
+            witness=tuple((change(x), change(value)) for x, value in self.witness),
+            undefined=self.undefined and change(self.undefined),
+        )
 
     @property
     def decided(self) -> bool:

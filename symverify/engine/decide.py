@@ -8,9 +8,11 @@ from importlib import import_module
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.engine.prepare import connected, prepare, relevant
+from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.prover import decide as scalar
 from symverify.prover.consistency import Example, example
+from symverify.prover.entries import instantiated
+from symverify.stats import rates
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import refuse_towers
 from symverify.syntax.tree import (
@@ -23,6 +25,7 @@ from symverify.syntax.tree import (
     Facts,
     Node,
     is_formula,
+    substitute,
 )
 
 # Each has `applies` and `decide`. They are imported only for a claim that is not plainly scalar.
@@ -57,7 +60,11 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
         ]
         verdict = replace(verdict, witness=(*verdict.witness, *others))
     if verdict.proof is not None and expanded != claim and verdict.status == Status.PROVED:
-        verdict = replace(verdict, proof=Proof("definitions", claim, say("Put in the definitions."), (verdict.proof,)))
+        names = abbreviations(facts)
+        proof = verdict.proof.map(lambda node: substitute(node, names)) if names else verdict.proof
+        if proof.statement != claim:
+            proof = Proof("definitions", claim, say("Put in the definitions."), (proof,))
+        verdict = replace(verdict, proof=proof)
     return replace(verdict, claim=claim, facts=facts)
 
 
@@ -95,7 +102,7 @@ def _example(facts: Facts) -> Example:
 
 def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     facts = relevant(claim, hypotheses)
-    if not _is_asymptotic(claim) and any(map(_is_asymptotic, facts)):
+    if any(map(_is_asymptotic, facts)) and not rates.applies(claim, facts):
         # X = O(1) is no equation, so only a claim about rates may use it.
         found = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
         return (
@@ -115,8 +122,10 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
             if found.status != Status.UNDECIDED or found.undefined is not None or name in (_RATES, _MATRICES):
                 return found
             verdict = found if verdict is None else verdict
+    if verdict is not None and any(fact.op in ("maps", "forall") for fact in facts):
+        return verdict
     if (foreign := _foreign(claim)) is None:
-        return scalar.decide(claim, facts)
+        return scalar.decide(claim, facts if plain or claim.ops & BINDERS else instantiated(claim, facts))
     return undecided("there is no method for {}", foreign) if verdict is None else verdict
 
 
@@ -124,7 +133,8 @@ def _foreign(node: Node) -> Node | None:
     """A part that the scalar prover could only take on trust as a real number."""
     if node.op not in _SCALAR or (node.op in COMPARISONS and any(side.op in _SETS for side in node.args)):
         return node
-    return None if node.op in ("call", "index") else next(filter(None, map(_foreign, node.args)), None)
+    inside = [arg for arg in node.args if not node.bound or arg is not node.args[1]]
+    return None if node.op in ("call", "index") else next(filter(None, map(_foreign, inside)), None)
 
 
 def _decide_each(claim: Node, facts: Facts) -> Verdict:

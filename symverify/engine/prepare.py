@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import BINDERS, EXTREMA, INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute, sym
 
 MAX_NODES = 50_000
 
@@ -27,7 +27,7 @@ class _Definitions:
         self.families: dict[tuple[str, str, Node], _Definition] = {}
         self.used: list[Node] = []
         for fact in facts:
-            if fact.op == "define" and self._add(fact.args[0], self.expand(fact.args[1])):
+            if fact.op == "define" and self._add(fact.args[0], _bounded(self.expand(fact.args[1]))):
                 self.used.append(fact)
 
     def _add(self, defined: Node, body: Node) -> bool:
@@ -47,7 +47,7 @@ class _Definitions:
         if not (self.terms or self.families) or depth > len(self.terms) + len(self.families):
             return node
         if node in self.terms and bound.isdisjoint(node.free):
-            return self.expand(self.terms[node], bound, depth + 1)
+            return _bounded(self.expand(self.terms[node], bound, depth + 1))
         node = self._with_variable(node)
         if node.op in ("call", "index") and _head(node) not in bound:
             # The head is a name, not a term: defining x does not change x_i.
@@ -69,13 +69,22 @@ class _Definitions:
         if operand is node:
             return node
         if len(node.args) == 1 and operand.op == "call" and ("call", "", operand.args[0]) in self.families:
-            if len(operand.args) == 2 and operand.args[1].op == "sym":
-                return make("gradient" if node.op == "gradient" else "derivative", *(operand, operand.args[1]))
+            x, *others = self.families["call", "", operand.args[0]].parameters
+            if len(operand.args) == 2 and not others:
+                slope = make("gradient" if node.op == "gradient" else "derivative", make("call", operand.args[0], x), x)
+                if node.op == "gradient" or operand.args[1].op == "sym":
+                    return self._at(slope, x, operand.args[1])
         elif (
             (family := self.families.get(("call", "", operand))) and node.args[1:] and node.args[1] in family.parameters
         ):
             return node.with_args([make("call", operand, *family.parameters), node.args[1]])
         return node
+
+    def _at(self, slope: Node, x: Node, point: Node) -> Node:
+        """A symbol that stands for nothing else can simply be the variable."""
+        if point.op == "sym" and point not in self.terms and (point == x or point not in self.expand(slope).free):
+            return substitute(slope, {x: point}) if point != x else slope
+        return make("at", slope, x, point)
 
     def _applied(self, node: Node, arguments: list[Node], bound: frozenset[Node]) -> Node | None:
         head, order = node.args[0], 0
@@ -101,12 +110,37 @@ def _bounded(node: Node) -> Node:
 
 def expand(node: Node, facts: Facts) -> Node:
     """The term or formula with the definitions among the facts put in."""
-    return _bounded(_Definitions(conjuncts(*facts)).expand(node))
+    node, *stated = _in_one_spelling([node, *conjuncts(*facts)])
+    return _bounded(_Definitions(tuple(stated)).expand(node))
+
+
+def _in_one_spelling(nodes: list[Node]) -> list[Node]:
+    """The plain name `x_i` is an entry of x where LaTeX has made x a sequence, or where i is bound."""
+    parts = [part for node in nodes if "index" in node.ops or node.ops & BINDERS for part in node.walk()]
+    bases, bound = {part.args[0] for part in parts if part.op == "index"}, {x for part in parts for x in part.bound}
+    entries = {}
+    for x in {x for node in nodes for x in node.free if "_" in x.name} if parts else ():
+        base, _, subscript = x.name.partition("_")
+        if subscript.isalnum() and (sym(base) in bases or sym(subscript) in bound):
+            entries[x] = make("index", sym(base), int(subscript) if subscript.isdecimal() else sym(subscript))
+
+    def respelt(node: Node) -> Node:
+        # Not `substitute`: the subscript is meant to be captured.
+        return entries.get(node) or node.map(respelt)
+
+    return list(map(respelt, nodes)) if entries else nodes
+
+
+def abbreviations(facts: Facts) -> dict[Node, Node]:
+    """The defined names for suprema and infima, which read better than their formulas."""
+    definitions = _Definitions(conjuncts(*facts))
+    return {body: fact.args[0] for fact in definitions.used if (body := definitions.expand(fact.args[1])).op in EXTREMA}
 
 
 def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     """The claim and the hypotheses, expanded. A definition stays if what it names is still there in another form."""
-    facts = conjuncts(*facts)
+    claim, *stated = _in_one_spelling([claim, *conjuncts(*facts)])
+    facts = tuple(stated)
     definitions = _Definitions(facts)
     claim = _bounded(definitions.expand(claim))
     rest = [_stated(fact, definitions) for fact in facts if fact not in definitions.used]

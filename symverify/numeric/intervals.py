@@ -115,7 +115,7 @@ def times(a: Interval, b: Interval) -> Interval:
 
 
 def _reciprocal(x: Interval) -> Interval:
-    if x.low < 0 < x.high or x.low == x.high == 0:
+    if x.low < 0 < x.high or x.high <= 0 <= x.low:
         return WHOLE
     if x.high <= 0:
         return _negative(_reciprocal(_negative(x)))

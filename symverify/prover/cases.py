@@ -13,6 +13,7 @@ from symverify.prover.linear import affine, unknowns
 from symverify.prover.normal import elimination, factored
 from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE, Region
 from symverify.prover.signs import possible_signs
+from symverify.prover.smt import is_algebraic
 from symverify.syntax.tree import (
     COMPARISONS,
     INTEGERS,
@@ -110,6 +111,20 @@ def by_alternatives(goal: Goal, prove: Prover) -> Proof | None:
         rest = Region.of(tuple(other for other in goal.region.facts if other is not fact))
         subgoals = [Goal(goal.value, goal.op, rest.given(o), (o,)) for o in options if _possible((o,), goal.region)]
         return goal.follows("cases", say("The hypothesis {} leaves these cases.", fact), subgoals, prove)
+    return None
+
+
+def by_contraposition(goal: Goal, prove: Prover) -> Proof | None:
+    """Where the goal fails, so does a hypothesis that is too awkward to be solved for an unknown."""
+    denial = negation(goal.statement)
+    for fact in goal.region.facts:
+        if fact.op in ("gt", "ge", "eq") and fact.free & goal.value.free and not is_algebraic(fact):
+            region = Region.of((*(other for other in goal.region.facts if other is not fact), denial))
+            for sign in (-1, 1) if fact.op == "eq" else (-1,):
+                opposite = Goal(canonical(sign * fact.args[0]), "ge" if fact.op == "gt" else "gt", region, (denial,))
+                reason = say("Otherwise the hypothesis {} would fail.", fact)
+                if proof := goal.follows("contraposition", reason, [opposite], prove):
+                    return proof
     return None
 
 

@@ -69,8 +69,12 @@ def by_solver(
         return None
     if smt.is_algebraic(canonical(formula)):
         reason = say("The solver Z3 shows, in exact arithmetic, that no point violates this.")
-        return Proof("solver", statement or formula, reason, rests_on="Z3")
+        return Proof("solver", statement or formula, reason, rests_on="Z3", context=region.facts)
     reason = say("The solver Z3 derives this from the monotonicity of the functions and their standard bounds.")
     return Proof(
-        "solver", statement or formula, reason, rests_on="Z3, with the standard bounds on elementary functions"
+        "solver",
+        statement or formula,
+        reason,
+        rests_on="Z3, with the standard bounds on elementary functions",
+        context=region.facts,
     )

@@ -8,6 +8,7 @@ from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.conditions import all_evident, evident
+from symverify.prover.entries import independent
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
@@ -31,12 +32,21 @@ def decide_scalar(claim: Node, facts: Facts) -> Verdict:
     """Any sum, integral or limit that is left is an opaque real number."""
     if (general := _generalized(claim, facts)) is not None:
         return decide(*general)
+    if names := independent(claim, facts):
+        back = {symbol: entry for entry, symbol in names.items()}
+        verdict = _decide(substitute(claim, names), tuple(substitute(fact, names) for fact in facts))
+        return verdict.map(lambda node: substitute(node, back))
+    return _decide(claim, facts)
+
+
+def _decide(claim: Node, facts: Facts) -> Verdict:
     question = _Question(claim, facts)
     hunt = Hunt(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
     share = min(remaining(), 20.0)
     stages = (
         (1.0, hunt.glance),
         (1.0, question.at_once),
+        (0.1, lambda: hunt.beyond_domain(question.doubtful())),
         (0.15, hunt.probe),
         (0.25, lambda: question.by_search(2)),
         (0.2, hunt.scour),
@@ -67,11 +77,14 @@ def _generalized(claim: Node, facts: Facts) -> tuple[Node, Facts] | None:
 class _Question:
     def __init__(self, claim: Node, facts: Facts) -> None:
         self.claim, self.region = claim, Region.of(facts)
-        self.explicit, smooth = differentiated(claim)
+        self.explicit, smooth = differentiated(claim, self.region)
         needed = tuple(dict.fromkeys((*smooth, *_domain(claim))))
         self.presumed = tuple(c for c in needed if c.args[1:] == (DIFFERENTIABLE,) and not self.region.shows(c))
         self.needed = tuple(c for c in needed if c not in self.presumed)
         self.unmet: Node | None = None
+
+    def doubtful(self) -> list[Node]:
+        return [condition for condition in self.needed if evident(condition, self.region) is None]
 
     def at_once(self) -> Verdict | None:
         if not all_evident(self.needed, self.region) or evident(self.explicit, self.region) is None:

@@ -12,13 +12,13 @@ from symverify.prover.extent import INFINITIES, Extent, approach, between, exten
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.limits import MINUS_INFINITY
 from symverify.prover.linear import contains, unknowns
-from symverify.prover.normal import expand
+from symverify.prover.normal import expand, factor
 from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.structure import core, difficulty, essential, isolations
 from symverify.prover.zeros import candidate_zeros
-from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
+from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, conjuncts, make, substitute
 
 
 def by_descent(goal: Goal, prove: Prover) -> Proof | None:
@@ -30,7 +30,9 @@ def by_descent(goal: Goal, prove: Prover) -> Proof | None:
         attempts = (_from_anchor(form, x, anchor, span, prove) for anchor in _anchors(form, x, slope, span))
         proof = next(filter(None, attempts), None) or _by_concavity(form, x, span, prove)
         if proof is not None and form.value != goal.value:
-            return Proof("factor", goal.statement, say("Divide by factors whose sign is known."), (proof,))
+            divisor = factor(goal.value / form.value, goal.region)
+            reason = say("Multiply out.") if divisor == ONE else say("Take out {}, which is not negative.", divisor)
+            return Proof("factor", goal.statement, reason, (proof,))
         if proof is not None:
             return proof
     return None
@@ -126,11 +128,24 @@ def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover)
             derivative(f, x),
         )
     )
-    return _with_limits(goal.follows("descent", reason, [*starts, *slopes], prove), list(starts.values()))
+    proof = goal.follows("descent", reason, [*starts, *slopes], prove)
+    return proof and _retold(proof, f, x, [(anchor, limit) for limit in starts.values()])
 
 
-def _with_limits(proof: Proof | None, limits: list[Proof | None]) -> Proof | None:
-    return proof and replace(proof, premises=(*filter(None, limits), *proof.premises))
+def _retold(proof: Proof, f: Node, x: Node, anchors: list[tuple[Node, Proof | None]]) -> Proof:
+    """The first premises are about the anchors: show where their values come from."""
+    premises: list[Proof] = []
+    for (anchor, limit), premise in zip(anchors, proof.premises, strict=False):
+        value = conjuncts(premise.statement)[0].args[0]
+        source = limit or Proof(
+            "algebra", make("eq", substitute(f, {x: anchor}), value), say("Put {}.", make("eq", x, anchor))
+        )
+        premises += [source] if value.op == "num" else [source, premise]
+    for premise in proof.premises[len(anchors) :]:
+        falling = premise.statement.args[0] in (negate(derivative(f, x)), negate(derivative(derivative(f, x), x)))
+        turned = make("le" if premise.statement.op == "ge" else "lt", negate(premise.statement.args[0]), 0)
+        premises.append(replace(premise, statement=turned) if falling and premise.statement.op != "and" else premise)
+    return replace(proof, premises=tuple(premises))
 
 
 def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | None:
@@ -158,5 +173,6 @@ def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | N
         shape = "is concave" if g == slope else "first rises and then falls"
         reason = say(f"As a function of {{}}, it {shape}, so it is smallest at {{}} or at {{}}.", x, low, high)
         subgoals = [*(Goal(end.value, goal.op, span.base) for end in ends), falling]
-        return _with_limits(goal.follows("concavity", reason, subgoals, prove), [end.proof for end in ends])
+        proof = goal.follows("concavity", reason, subgoals, prove)
+        return proof and _retold(proof, f, x, [(low, ends[0].proof), (high, ends[1].proof)])
     return None

@@ -28,7 +28,7 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
-from symverify.core.functions import TABLE, unfolded
+from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.prover import special
 from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
@@ -314,11 +314,7 @@ class Rewriter:
     def _wave(self, node: Node) -> Node:
         first, *others = terms(self.simplified(node.args[0]))
         if others:
-            a, b = first, add(*others)
-            sin_a, cos_a, sin_b, cos_b = (make(op, x) for x in (a, b) for op in ("sin", "cos"))
-            return self.tree(
-                canonical(sin_a * cos_b + cos_a * sin_b if node.op == "sin" else cos_a * cos_b - sin_a * sin_b)
-            )
+            return self.tree(canonical(instance(special.ADDITION[node.op], first, add(*others))))
         size, angle = split_coefficient(first)
         if (value := special.wave(node.op, size, angle, self.region)) is not None:
             return self.tree(canonical(value))

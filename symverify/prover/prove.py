@@ -14,12 +14,22 @@ from symverify.prover.enclosures import by_enclosures
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.normal import is_zero, region_of, simplify
 from symverify.prover.region import Region
-from symverify.prover.special import duplicated
+from symverify.prover.special import unified_gammas
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, fresh, make, substitute
 
 # Each round: its budget of costly steps, whether enclosures are used, and its seconds.
-_ROUNDS = ((1, False, 0.3), (2.5, False, 0.3), (1, True, 0.8), (3.5, False, 0.6), (3.5, True, 0.8), (6, True, 20.0))
+_ROUNDS = (
+    (1, False, 0.3),
+    (2.5, False, 0.3),
+    (1, True, 1.2),
+    (3.5, False, 0.6),
+    (3.5, True, 0.8),
+    (6, True, 1.5),
+    (12, True, 20.0),
+)
 _MAX_NESTING = 30
+_MAX_READABLE = 14
+_ONE_SIDED = {"lt": "gt", "le": "ge", "gt": "gt", "ge": "ge", "eq": "eq"}
 
 
 def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = None) -> Proof | None:
@@ -27,9 +37,8 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
     region, goal = region_of(facts), elementary(formula)
     if involves_infinity(goal):
         return None
-    if goal.op in ("lt", "le", "gt", "ge", "eq"):
-        op = {"lt": "gt", "le": "ge"}.get(goal.op, goal.op)
-        return _restated(formula, _compare(formula, Goal(slack(goal), op, region), rounds))
+    if goal.op in _ONE_SIDED:
+        return _restated(formula, _compare(formula, _goal(goal, region), rounds))
     if proof := evident(formula, region):
         return proof
     if region.integers and (proof := by_solver(formula, region, 0.3, integers=True)):
@@ -51,6 +60,23 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
         if goal.op == "ne"
         else None
     )
+
+
+def by_hand(proof: Proof) -> Proof:
+    """The proof, with each step of the solver replaced by a short argument that a person would give, if one is found."""
+    if proof.rule != "solver" or proof.statement.op not in _ONE_SIDED:
+        return replace(proof, premises=tuple(map(by_hand, proof.premises)))
+    goal = _goal(proof.statement, Region.of(proof.context))
+    search = _Search(goal, solver=False)
+    for budget in (1, 2.5):
+        found = _restated(proof.statement, within(0.25, partial(search.prove, goal, budget)))
+        if found is not None and len(list(found.walk())) <= _MAX_READABLE:
+            return replace(found, given=proof.given, premises=(*proof.premises, *found.premises))
+    return proof
+
+
+def _goal(comparison: Node, region: Region) -> Goal:
+    return Goal(slack(comparison), _ONE_SIDED[comparison.op], region)
 
 
 def _restated(formula: Node, proof: Proof | None) -> Proof | None:
@@ -79,10 +105,8 @@ def _for_all(formula: Node, goal: Node, region: Region, rounds: int | None) -> P
 
 
 def _compare(formula: Node, goal: Goal, rounds: int | None) -> Proof | None:
-    direct = evident(formula, goal.region)
-    if direct is not None:
-        readable = goal.op != "eq" and direct.rule == "solver" and smt.is_algebraic(goal.value)
-        return (structure.by_squares(goal) if readable else None) or direct
+    if direct := evident(formula, goal.region):
+        return direct
     if goal.hopeless:
         return None
     search = _Search(goal)
@@ -107,9 +131,10 @@ class _Search:
     A step takes its cost from the budget, and more if its goal is larger than the first.
     """
 
-    def __init__(self, first: Goal) -> None:
-        self.enclosures = False
-        self._usual = max(structure.difficulty(first.value, first.region), first.value.size, 25)
+    def __init__(self, first: Goal, *, solver: bool = True) -> None:
+        self.enclosures, self._solver = False, solver
+        sizes = [node.size for node in (first.value, *first.region.facts)]
+        self._usual = max(structure.difficulty(first.value, first.region), *sizes, 30)
         self._known: dict[Goal, Proof] = {}
         self._failed: dict[tuple[Goal, bool], float] = {}
         self._enclosed: dict[Goal, Proof | None] = {}
@@ -120,12 +145,18 @@ class _Search:
             budget -= cost * max(1, structure.difficulty(goal.value, goal.region) / self._usual) ** 2
         if key in path or len(path) > _MAX_NESTING or self._failed.get((key, self.enclosures), -2) >= budget:
             return self._known.get(key) and replace(self._known[key], given=goal.given)
-        proof = self._known.get(key) or evident(goal.statement, goal.region) or self._attack(key, budget, (*path, key))
+        proof = self._known.get(key) or self._at_once(goal) or self._attack(key, budget, (*path, key))
         if proof is None:
             self._failed[key, self.enclosures] = budget
             return None
         self._known[key] = proof
         return replace(proof, given=goal.given) if goal.given else proof
+
+    def _at_once(self, goal: Goal) -> Proof | None:
+        proof = evident(goal.statement, goal.region)
+        if proof is None or proof.rule != "solver" or self._solver:
+            return proof
+        return structure.by_squares(goal) if goal.op != "eq" and smt.is_algebraic(goal.value) else None
 
     def _attack(self, goal: Goal, budget: float, path: tuple[Goal, ...]) -> Proof | None:
         free = partial(self.prove, budget=budget, path=path)
@@ -142,7 +173,8 @@ class _Search:
         if (proof := structure.by_factors(goal, free) or structure.by_logarithms(goal, free)) or budget < 1:
             return proof
         return (
-            by_descent(goal, costly)
+            (structure.by_inverting(goal, cheap) if smt.is_algebraic(goal.value) else None)
+            or by_descent(goal, costly)
             or structure.by_inverting(goal, cheap)
             or self._enclose(goal)
             or integers.by_listing(goal, costly)
@@ -151,21 +183,25 @@ class _Search:
             or structure.by_dropping_factors(goal, partial(structure.by_inverting, prove=cheap))
             or cases.by_alternatives(goal, free)
             or by_position(goal, costly)
+            or (cases.by_contraposition(goal, costly) if len(path) < 3 else None)
         )
 
     def _enclose(self, goal: Goal) -> Proof | None:
         if self.enclosures and goal not in self._enclosed:
-            self._enclosed[goal] = within(0.6, partial(by_enclosures, goal))
+            self._enclosed[goal] = within(1.0, partial(by_enclosures, goal))
         return self._enclosed.get(goal)
 
 
 def _equation(goal: Goal, prove: Prover) -> Proof | None:
-    if "gamma" in (value := simplify(goal.value, goal.region)).ops and is_zero(duplicated(value), goal.region):
-        reason = say("It follows from the duplication formula of the gamma function.")
-        return Proof("algebra", goal.statement, reason, rests_on="Legendre's duplication formula")
+    if "gamma" in (value := simplify(goal.value, goal.region)).ops and is_zero(
+        unified_gammas(value, goal.region), goal.region
+    ):
+        reason = say("It follows from the duplication and reflection formulas of the gamma function.")
+        return Proof("algebra", goal.statement, reason, rests_on="the duplication and reflection formulas")
     both = [goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")]
     return (
-        cases.by_alternatives(goal, prove)
+        structure.by_angles(goal, prove)
+        or cases.by_alternatives(goal, prove)
         or integers.by_listing(goal, prove)
         or goal.follows("antisymmetry", say("It is neither negative nor positive."), both, prove)
     )

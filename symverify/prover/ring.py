@@ -14,7 +14,8 @@ from symverify.syntax.tree import Node, num
 
 Polynomial: TypeAlias = Any
 MAX_TERMS = 20_000
-_MAX_FACTORED_DEGREE = 200
+# FLINT cannot be interrupted, and beyond these its factoring can take minutes.
+_MAX_FACTORED_DEGREE, _MAX_FACTORED_SIZE = 100, 6000
 
 
 class Intractable(ArithmeticError):
@@ -58,7 +59,13 @@ class Ratio:
         while todo := [k for k, wave in self._orders if not wave and k not in relations]:
             # Outer kernels first: their relations can raise the order of inner ones.
             k = max(todo, key=lambda node: (node.size, node.key))
-            relations[k] = zero = relation(k, self._orders[k, ""]) or num(0)
+            zero = relation(k, self._orders[k, ""]) or num(0)
+            if k.op == "zero" and any(
+                leaf.args[0].op != "num" and (leaf.args[0], leaf.name) not in self._orders for leaf in _leaves(zero)
+            ):
+                # Trading z for exp(z) - 2 would only hide it.
+                zero = num(0)
+            relations[k] = zero
             self._collect(zero)
         # In this order the leading term of each relation is the power of its own generator.
         self._keys = sorted(
@@ -153,7 +160,8 @@ class Ratio:
         return add(*self.monomials(polynomial))
 
     def factored(self, polynomial: Polynomial) -> Factored:
-        if polynomial.total_degree() > _MAX_FACTORED_DEGREE or len(polynomial) > MAX_TERMS // 10:
+        degree = polynomial.total_degree()
+        if degree > _MAX_FACTORED_DEGREE or degree * len(polynomial) > _MAX_FACTORED_SIZE:
             content = polynomial.term_content()
             constant, parts = fmpq(1), [(content, 1), (polynomial / content, 1)]
         else:

@@ -5,20 +5,19 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import Operators, evaluate, holds
 from symverify.numeric.floats import compile_float
 from symverify.prover import smt
 from symverify.prover.linear import unknowns
-from symverify.prover.normal import region_of
+from symverify.prover.normal import factored, region_of
 from symverify.prover.sampling import Sample, sampler
 from symverify.prover.witness import Examiner, is_interpretable, roundings
-from symverify.prover.zeros import candidate_zeros
-from symverify.syntax.tree import COMPARISONS, INTEGERS, PI, Facts, Node, conjuncts, make, num, substitute
+from symverify.prover.zeros import bracketed_zero, candidate_zeros
+from symverify.syntax.tree import COMPARISONS, INTEGERS, PI, ZERO, Facts, Node, conjuncts, make, num, substitute
 
 # A relative margin below this is too close for floats to call.
 _CLOSE = 1e-9
@@ -54,15 +53,17 @@ class Hunt:
         self.usable = self.examiner.usable and (self.variables == variables or operators is not None)
         self.sampler = sampler(self.region, self.variables)
         self._links = [link for link in conjuncts(elementary(claim)) if link.op in COMPARISONS]
-        self._sides = [(link.op, *(compile_float(side, self.variables) for side in link.args)) for link in self._links]
+        self._sides = [
+            (link.op, [compile_float(term, self.variables) for term in _signed_terms(link)]) for link in self._links
+        ]
         self._logical = len(self._links) < len(conjuncts(elementary(claim)))
 
     def margin(self, floats: list[float]) -> float:
-        """By how much the claim holds, relative to the size of its sides; nan if floats cannot say."""
+        """By how much the claim holds, relative to the size of its terms; nan if floats cannot say."""
         least = math.nan if self._logical else math.inf
-        for op, left, right in self._sides:
-            a, b = left(floats), right(floats)
-            gap = (a - b) / (abs(a) + abs(b) + 1e-300)
+        for op, parts in self._sides:
+            values = [part(floats) for part in parts]
+            gap = sum(values) / (sum(map(abs, values)) + (1e-300 if values[1:] else 1))
             if gap != gap:
                 return math.nan
             least = min(least, {"eq": -abs(gap), "ne": abs(gap), "lt": -gap, "le": -gap}.get(op, gap))
@@ -88,19 +89,28 @@ class Hunt:
             lambda: self.examine(self.models(self.claim), 200),
             lambda: self.examine(self._beside_ties(), 400, exact=False),
             lambda: self.examine(self._landmarks(), 60),
+            lambda: self.examine(self._crossings(), 4),
             lambda: self.examine(self._descents(), 40, exact=False),
         )
 
     def scour(self) -> Verdict | None:
         return _first(
             self.probe,
-            lambda: self.examine(chain.from_iterable(map(self.models, conditions(self.claim))), 100),
             lambda: self.examine(self.sampler.samples(4), 4),
             lambda: self.examine(self._scales(), 300, exact=False),
             lambda: self.examine(self.sampler.samples(600), 200, exact=False),
             lambda: self.examine(self._descents(600, 12), 100, exact=False),
             lambda: self.examine(self.models(self.claim, 1.0), 200),
         )
+
+    def beyond_domain(self, conditions: Iterable[Node]) -> Verdict | None:
+        """Floats do not notice a pole, so look for points that break a condition, and try the claim there."""
+        for condition in conditions if self.usable else ():
+            found = Hunt(condition, self.examiner.facts, self.examiner.operators).probe()
+            for point in [base | dict(found.witness) for base in self._bases()] if found is not None else ():
+                if failure := self.examiner.failure(point):
+                    return self.examiner.verdict(self.examiner.shrunk(point, failure, self.sampler))
+        return None
 
     def support(self) -> int:
         """At how many points the hypotheses hold and the claim does, or misses by less than 300 bits can show."""
@@ -191,7 +201,7 @@ class Hunt:
             part.args[0] - part.args[1] for part in self.claim.walk() if part.op in ("min", "max") and part.args[1:]
         ]
         for x in self.variables:
-            terms = [
+            watched = [
                 *slacks,
                 *(derivative(s, x) for s in slacks),
                 *inner[:30],
@@ -199,21 +209,34 @@ class Hunt:
             ]
             places = [
                 zero
-                for term in dict.fromkeys(terms)
+                for term in dict.fromkeys(watched)
                 if term.op not in COMPARISONS
                 for zero in candidate_zeros(term, x, self.region)
             ]
             if self.claim.ops & {"sin", "cos", "tan", "cot"}:
                 places += [canonical(PI * Fraction(k, 4)) for k in (2, 4, 1, 3, 6, 8, -2, -4)]
-            bases = [s.point for s in self.sampler.samples(4 if self.variables[1:] else 1)] or [
-                dict.fromkeys(self.variables, num(1))
-            ]
-            for place, point in product(dict.fromkeys(places), bases):
+
+            for place, point in product(dict.fromkeys(places), self._bases()):
                 value = canonical(substitute(place, point))
                 whole = (
                     [canonical(make(op, value)) for op in ("floor", "ceil")] if x in self.region.integers else [value]
                 )
                 yield from (self.sampler.moved(point, x, v) for v in whole if not v.free)
+
+    def _crossings(self) -> Iterator[Sample | None]:
+        """Two sides that should differ, or that a hypothesis equates, meet where their difference changes sign."""
+        differences = [f for link in self._links if link.op == "ne" for f, _ in factored(slack(link)).powers]
+        differences += [fact.args[0] for fact in self.region.facts if fact.op == "eq"]
+        for difference, x in product(differences, self.variables):
+            for point in self._bases():
+                zero = bracketed_zero(
+                    canonical(substitute(difference, {y: v for y, v in point.items() if y != x})), x, self.region
+                )
+                yield zero and self.sampler.sample(point | {x: zero})
+
+    def _bases(self) -> list[dict[Node, Node]]:
+        found = [sample.point for sample in self.sampler.samples(4 if self.variables[1:] else 1)]
+        return found or [dict.fromkeys(self.variables, num(1))]
 
     def _descents(self, pool: int = 120, starts: int = 3) -> Iterator[Sample | None]:
         """Local search on the margin, from the samples where it is least."""
@@ -249,6 +272,12 @@ class Hunt:
             if best < -1e-3:
                 break
         return here
+
+
+def _signed_terms(link: Node) -> list[Node]:
+    """The terms of left - right, as written. Their sizes say how much of the difference is rounding."""
+    left, right = ([term for term in terms(side) if term != ZERO] for side in link.args)
+    return [*left, *(-term for term in right)] or [ZERO]
 
 
 def _first(*searches: Callable[[], Verdict | None]) -> Verdict | None:

@@ -3,7 +3,15 @@
 import math
 from fractions import Fraction
 
-from symverify.core.algebra import add, canonical, is_whole, split_coefficient, split_constant, terms
+from symverify.core.algebra import (
+    add,
+    canonical,
+    is_whole,
+    leading_coefficient,
+    split_coefficient,
+    split_constant,
+    terms,
+)
 from symverify.core.functions import BINOMIAL, instance
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
@@ -19,9 +27,11 @@ _RECURRENCES = {
         f"polygamma(y, x{at}) {sign} (-1)^y*factorial(y)/x^(y + 1)" for at, sign in (("", "+"), (" + 1", "-"))
     ),
 }
+_REFLECTION = "pi/(sin(pi*x)*gamma(1 - x))"
 _AT_HALF = {"loggamma": "log(pi)/2", "digamma": "digamma(1) - 2*log(2)"}
 # sin(k*pi/12)
 _SINES = ("0", "(sqrt(6) - sqrt(2))/4", "1/2", "sqrt(2)/2", "sqrt(3)/2", "(sqrt(6) + sqrt(2))/4", "1")
+ADDITION = {"sin": "sin(x)*cos(y) + cos(x)*sin(y)", "cos": "cos(x)*cos(y) - sin(x)*sin(y)"}
 _OF_INVERSE = {
     "sin asin": "x",
     "cos asin": "sqrt(1 - x^2)",
@@ -38,6 +48,8 @@ def reduced(node: Node, region: Region) -> Node | None:
         return add(*whole) + make("floor", x - add(*whole)) if whole else None
     if op == "binomial":
         return _binomial(node.args[0], x, region)
+    if op == "gamma" and x.op == "num" and Fraction(1, 2) < x.value < 1 and 12 % x.value.denominator == 0:
+        return instance(_REFLECTION, x)
     if x == num(Fraction(1, 2)) and op in _AT_HALF:
         return instance(_AT_HALF[op])
     if op == "polygamma" and x == num(1) and is_whole(order := node.args[0]) and order.value > 0:
@@ -51,13 +63,15 @@ def reduced(node: Node, region: Region) -> Node | None:
     return None
 
 
-def duplicated(node: Node) -> Node:
-    """Legendre's formula, applied to each gamma function of a doubled argument."""
+def unified_gammas(node: Node, region: Region) -> Node:
+    """With gamma(1 - x) reflected, and gamma(2x) taken apart by the duplication formula."""
     if node.op == "gamma" and node.free:
+        if leading_coefficient(node.args[0]) < 0 and region.shows(instance("0 < x < 1", *node.args)):
+            return instance(_REFLECTION, *node.args)
         shift, rest = split_constant(node.args[0])
         if shift.denominator == 1 and all(split_coefficient(term)[0] % 2 == 0 for term in terms(rest)):
             return instance("2^(x - 1)*gamma(x/2)*gamma(x/2 + 1/2)/sqrt(pi)", node.args[0])
-    return node.map(duplicated)
+    return node.map(lambda part: unified_gammas(part, region))
 
 
 def _binomial(n: Node, k: Node, region: Region) -> Node | None:
@@ -79,6 +93,8 @@ def wave(op: str, size: Fraction, angle: Node, region: Region) -> Node | None:
         return value if k < 12 else -value
     if PI in angle.args and angle.op == "mul" and region.is_integer(turns := canonical(size * angle / PI)):
         return ZERO if op == "sin" else MINUS_ONE**turns
-    if abs(size) == 1 and f"{op} {angle.op}" in _OF_INVERSE:
-        return instance(_OF_INVERSE[f"{op} {angle.op}"], angle.args[0]) * (size if op == "sin" else 1)
+    if size.denominator == 1 and abs(size) <= 12 and f"{op} {angle.op}" in _OF_INVERSE:
+        if abs(size) == 1:
+            return instance(_OF_INVERSE[f"{op} {angle.op}"], angle.args[0]) * (size if op == "sin" else 1)
+        return instance(ADDITION[op], size // 2 * angle, (size - size // 2) * angle)
     return None

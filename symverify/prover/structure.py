@@ -22,7 +22,7 @@ from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.smt import is_algebraic
-from symverify.syntax.tree import Node, make, num
+from symverify.syntax.tree import PI, Node, make, num
 
 # Functions that differentiation turns into simpler ones.
 _FADING = ("log", "erf", "atan", "asin", "loggamma", "digamma", "polygamma")
@@ -104,9 +104,12 @@ def by_squares(goal: Goal) -> Proof | None:
 def isolations(value: Node, x: Node, region: Region) -> Iterator[tuple[Node, Node]]:
     """(c, value / c) for each c that multiplies a logarithm or the like, which then vanishes on differentiating."""
     parts = [part for part in dict.fromkeys(value.walk()) if part.op in _FADING and contains(part, x)]
-    lines = (affine(value, part) for part in parts)
-    for c in dict.fromkeys(line[0] for line in lines if line is not None and contains(line[0], x)):
-        yield c, expand(divide(value, c), region)
+    found = {
+        line[0]: part + line[1] / line[0] for part in parts if (line := affine(value, part)) and contains(line[0], x)
+    }
+    for c, quotient in found.items():
+        # With one such part, the quotient can keep its shape.
+        yield c, canonical(quotient) if len(parts) == 1 else expand(quotient, region)
 
 
 def by_inverting(goal: Goal, prove: Prover) -> Proof | None:
@@ -123,6 +126,26 @@ def by_logarithms(goal: Goal, prove: Prover) -> Proof | None:
         if len(pair) == 2 and any(map(_is_exponential, pair)) and goal.region.signs(pair[1]) == POSITIVE:
             reason = say("It is enough to compare the logarithms of {} and {}.", pair[1], negate(pair[0]))
             return goal.follows("monotone", reason, _logarithms(goal, pair[1], negate(pair[0])), prove)
+    return None
+
+
+def by_angles(goal: Goal, prove: Prover) -> Proof | None:
+    """An equation for an inverse sine or tangent: the other side has the right sine, and lies on the right branch."""
+    value = expand(goal.value, goal.region)
+    inverses = [k for part in terms(value) for k in factors(part) if k.op in ("asin", "atan")]
+    for k in sorted(inverses, key=lambda k: -k.size)[:2]:
+        if (line := affine(value, k)) is not None and line[0].op == "num":
+            angle = -line[1] / line[0]
+            sine, cosine = make("sin", angle), make("cos", angle)
+            subgoals = [
+                goal.about(sine - k.args[0] * (cosine if k.op == "atan" else 1)),
+                goal.about(cosine, op="gt" if k.op == "atan" else "ge"),
+                *(goal.about(3 * PI / 2 + side * angle, op="gt") for side in (1, -1)),
+            ]
+            if proof := goal.follows(
+                "angles", say("Compare {} with the angle {}.", k, canonical(angle)), subgoals, prove
+            ):
+                return proof
     return None
 
 

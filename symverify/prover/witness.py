@@ -15,12 +15,11 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.balls import Imprecise, Real, Undefined, Unknown, ends
 from symverify.numeric.evaluate import PRECISIONS, Operators, Point, enclosure, evaluate, holds, truth
+from symverify.prover.entries import ENTRIES, by_head, has_general_hypothesis
 from symverify.prover.linear import unknowns
 from symverify.prover.normal import is_zero
 from symverify.prover.sampling import SIMPLE, Sampler
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, make, num, ordered, substitute
-
-_ENTRIES = ("index", "call")
 
 
 class Failure(NamedTuple):
@@ -63,11 +62,12 @@ _LETTERS = ("ell", "psi", "rho", "varphi", "eta", "mu", "lambda", "tau", "theta"
 class Examiner:
     def __init__(self, claim: Node, facts: Facts, operators: Operators | None) -> None:
         self.claim, self.facts, self.operators = claim, facts, operators
-        entries = {part for node in (claim, *facts) for part in node.walk() if part.op in _ENTRIES}
-        heads = [entry.args[0] for entry in entries]
-        self.usable = all(map(is_interpretable, entries))
+        families = by_head((claim, *facts)).values()
+        self.usable = all(is_interpretable(entries[0]) for entries in families) and not has_general_hypothesis(
+            claim, facts
+        )
         # Two entries of one sequence are the same number when their arguments are.
-        self.linked = ordered(entry for entry in entries if heads.count(entry.args[0]) > 1)
+        self.linked = [entry for entries in families if entries[1:] for entry in entries]
 
     def failure(self, sampled: dict[Node, Node], *, exact: bool = True) -> Failure | None:
         """Whether every hypothesis holds at the point and the claim does not. `exact` also settles ties."""
@@ -76,7 +76,7 @@ class Examiner:
             return None
 
         def operators(node: Node, values: Point) -> Real:
-            if node.op in _ENTRIES:
+            if node.op in ENTRIES:
                 drawn = random.Random(repr((node, list(sampled.values())))).choice(SIMPLE[:7])
                 return point.setdefault(node, num(drawn)).value
             if self.operators is None:

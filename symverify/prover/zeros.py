@@ -1,13 +1,21 @@
-"""Suggestions for where a term vanishes. They may be wrong, undefined or incomplete."""
+"""Where a term vanishes."""
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
 
 from symverify.core.algebra import canonical, divide, negate, terms
+from symverify.core.derivative import derivative
+from symverify.core.domain import smoothness
 from symverify.core.functions import instance
+from symverify.numeric.evaluate import holds
+from symverify.numeric.floats import compile_float
+from symverify.numeric.intervals import around, satisfied
 from symverify.prover.linear import affine, contains
 from symverify.prover.normal import coefficients, expand, factored, simplify
 from symverify.prover.region import Region
-from symverify.syntax.tree import Node, make
+from symverify.syntax.tree import Node, make, num, substitute
 
 _MAX_SIZE = 120
 # The solutions u of f(u) = x.
@@ -23,8 +31,28 @@ _INVERSES = {
 
 
 def candidate_zeros(node: Node, x: Node, region: Region) -> list[Node]:
+    """Suggestions, which may be wrong, undefined or incomplete."""
     found = (zero for base, k in factored(node, region).powers if k > 0 for zero in _solve(base, x, region, 4))
     return list(dict.fromkeys(simplify(zero, region) for zero in found))
+
+
+def bracketed_zero(node: Node, x: Node, region: Region) -> Node | None:
+    """A `zero` node for a term in x alone: between its ends the term is smooth, monotone and changes sign."""
+    function, (least, most) = compile_float(node, [x]), region.box.get(x, (-math.inf, math.inf))
+    grid = [t for k in range(-120, 121) if least <= (t := math.sinh(k / 8 + 0.01) / 16) <= most]
+    for low, high in pairwise(grid) if node.free == {x} else ():
+        if function([low]) * function([high]) < 0:
+            for _ in range(12):
+                middle = (low + high) / 2
+                low, high = (low, middle) if function([low]) * function([middle]) <= 0 else (middle, high)
+            unit = Fraction(10) ** math.floor(math.log10(high - low))
+            ends = [num(math.floor(Fraction(low) / unit) * unit), num(math.ceil(Fraction(high) / unit) * unit)]
+            box = {x: (around(ends[0].value).low, around(ends[1].value).high)}
+            smooth = all(satisfied(condition, box) for condition in smoothness(node, x))
+            crosses = make("lt", substitute(node, {x: ends[0]}) * substitute(node, {x: ends[1]}), 0)
+            if smooth and satisfied(make("ne", derivative(node, x), 0), box) and holds(crosses):
+                return make("zero", node, x, *ends)
+    return None
 
 
 def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:

@@ -1,0 +1,44 @@
+import operator
+import os
+import time
+
+import pytest
+
+from symverify.core.budget import within
+from symverify.engine import worker
+from symverify.syntax.errors import FormulaError
+from symverify.syntax.plain import parse
+
+
+def spin():
+    while True:
+        pass
+
+
+def test_limits_nest():
+    assert within(5, lambda: [within(0.02, spin), "after"]) == [None, "after"]
+    assert within(0.02, lambda: [within(50, spin), "after"]) is None
+
+
+def test_the_worker_is_reused_and_is_another_process():
+    assert worker.run(os.getpid, timeout=30) == worker.run(os.getpid, timeout=30) != os.getpid()
+
+
+def test_a_call_that_cannot_be_interrupted_is_killed_and_the_next_one_works():
+    worker.run(time.sleep, 0, timeout=30)
+    with pytest.raises(worker.Overrun, match="time limit"):
+        worker.run(time.sleep, 1000, timeout=0.05)
+    assert worker.run(operator.add, 1, 2, timeout=30) == 3
+
+
+def test_bad_input_comes_back_as_itself_and_a_fault_as_an_overrun():
+    with pytest.raises(FormulaError, match="ends too soon"):
+        worker.run(parse, "1 +", timeout=30)
+    with pytest.raises(worker.Overrun, match="ZeroDivisionError"):
+        worker.run(operator.truediv, 1, 0, timeout=30)
+
+
+def test_many_jobs_keep_the_order_and_one_failure_hides_nothing():
+    results = list(worker.run_all(int, ["1", "x", *map(str, range(20))], timeout=30, jobs=2))
+    assert isinstance(results.pop(1), worker.Overrun)
+    assert results == [1, *range(20)]
