@@ -8,25 +8,32 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
-from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
-from symverify.notes.names import is_closed
+from symverify.notes.conventions import MATRIX_OPERATORS, arrays, conventions, definedness
+from symverify.notes.generic import seems_true
+from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, is_closed, size
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, Facts, Node, conjuncts, make
+from symverify.syntax.tree import COMPARISONS, EULER, EXTREMA, FALSE, Facts, Node, conjuncts
 
 _MOST_ROUNDS = 3
+_SHORT_CLAIM = 60
+_UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over", "matrix"}
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`rounded` holds the numbers that came from rounding, and `seconds` is the time for each call of the engine."""
+    """`rounded` holds the numbers that came from rounding, and `seconds` is the most for one call of the engine.
+
+    Unless it is `thorough`, a claim that fails at a generic point is not put to the engine.
+    """
 
     claim: Node
     facts: Facts = ()
     presumed: Facts = ()
     rounded: tuple[Node, ...] = ()
     seconds: float = 1.0
+    thorough: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,11 +90,27 @@ def _attempt(question: Question) -> Attempt:
     expanded = expand(expanded, customary)
     conditions = (*customary, *definedness(expanded, facts + customary))
     conditions = tuple(fact for fact in dict.fromkeys(conditions) if fact not in facts)
+    rounding = to_precision(claim)
+    seems = None if rounding else seems_true(expanded, facts + conditions)
+    question = replace(question, seconds=min(question.seconds, effort(expanded, facts, seems is not None)))
+    if seems is False and not question.thorough:
+        return Attempt(question, expanded, conditions, Verdict(Status.SUSPECT, say("it fails at a generic point")))
     found_attempt = None
-    for goal in (claim if claim.op != "approx" else None, to_precision(claim)):
+    for goal in (claim if claim.op != "approx" else None, rounding):
         if goal is not None and not (found_attempt and found_attempt.proved):
             found_attempt = _completed(question, goal, expanded, conditions)
     return found_attempt or Attempt(question, expanded, (), undecided("an approximation with no stated precision"))
+
+
+def effort(claim: Node, facts: Facts, evaluable: bool) -> float:
+    """Processor time for a step that no directive asks for. Most proofs take milliseconds, and most waits are vain."""
+    shaped = {head(fact.args[0]) for fact in facts if fact.op == "in"}
+    is_explicit = claim.ops.isdisjoint(_UNKNOWN) and arrays(claim, facts) - IDENTITIES <= shaped
+    if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN) and (is_explicit or claim.op != "eq"):
+        return 2.0 if is_explicit else 0.3
+    if is_explicit and size(claim) <= _SHORT_CLAIM:
+        return 1.5 if claim.op != "eq" or not claim.ops.isdisjoint(MOMENTS) else 0.4
+    return 0.2 if evaluable or (claim.ops.isdisjoint(_UNKNOWN) and "E" in claim.ops) else 0.05
 
 
 def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:
@@ -135,9 +158,16 @@ def with_facts(question: Question, *more: Node) -> Question:
     return replace(question, facts=kept + more)
 
 
-def in_base(node: Node, base: Node) -> Node:
-    """Each `\\log` that is written without a base, in this one."""
+def in_base(question: Question, base: Node) -> Question:
+    """With this base for each `\\log` that is written without one."""
+    facts = tuple(_in_base(fact, base) for fact in question.facts)
+    return replace(question, claim=_in_base(question.claim, base), facts=facts)
+
+
+def _in_base(node: Node, base: Node) -> Node:
     if "log" not in node.ops:
         return node
-    node = node.map(lambda arg: in_base(arg, base))
-    return make("log", node.args[0], base) if node.op == "log" and len(node.args) == 1 and node.style != "ln" else node
+    node = node.map(lambda arg: _in_base(arg, base))
+    if node.op != "log" or not (node.style == "based" or (node.style == "log" and len(node.args) == 1)):
+        return node
+    return Node("log", node.args[:1] if base == EULER else (node.args[0], base), style="based")

@@ -62,7 +62,7 @@ class Chains:
         if node is None or not statement.signs:
             return
         if role(context, node, Mood.WITH, later=False, solving=False).keep is Keep.DEFINITION:
-            recording.define(context, node.args, Mood.WITH if lasts else Mood.LOCAL)
+            recording.define(context, node.args, Mood.WITH if lasts else Mood.LOCAL, life)
         else:
             recording.suppose(context, node, context.scopes.passage if lasts else life)
 
@@ -95,22 +95,23 @@ class Chains:
         wording = Wording(link.text, tuple(sorted(notation.functions & names)), tuple(sorted(notation.values & names)))
         rounded = tuple(dict.fromkeys(part for part in claim.walk() if part.op == "num" and part in self._rounded))
         self._rounded.update(got_by_rounding(claim))
-        base = setting.tone.base if "log" in claim.ops else None
+        logarithms = any("log" in formula.ops for formula in (claim, *context.stated, *context.declared))
+        base = setting.tone.base if logarithms else None
         return Entry(link.step, Task(claim, stance, context, wording, setting.tone.hedged, rounded, base), claim)
 
     def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:
         context, node, sides = self.context, rest[0].node, _equal_sides(rest)
+        life = tone.life(mood, context.scopes)
         limit = None if mood in SUPPOSING else context.scopes.conclusion
         if node is not None and found.keep is Keep.DEFINITION:
-            recording.define(context, sides, Mood.DEFINE if node.op == "define" else mood, limit)
+            recording.define(context, sides, Mood.DEFINE if node.op == "define" else mood, life, limit)
         elif node is not None and found.keep is Keep.DOUBT:
             recording.doubt(context, node)
         elif node is not None and found.keep is Keep.HYPOTHESIS:
             hypothesis = make("eq", sides[0], sides[-1]) if len(sides) > 2 else node
             universal = cues.is_universal(tone.text) or any(c.link == "forall" for c in rest[0].statement.conditions)
-            life = tone.life(mood, context.scopes)
             recording.suppose(context, recording.for_all(context, hypothesis) if universal else hypothesis, life, limit)
-            if life is not context.scopes.sentence:
+            if not context.scopes.is_brief(life):
                 self._warn_of_clash(rest[0], hypothesis)
 
     def _warn_of_clash(self, link: Link, hypothesis: Node) -> None:

@@ -78,7 +78,7 @@ class Context:
     def add(self, formula: Node, kind: Kind, name: Node, life: Life, slot: object = None, limit: Life | None = None) -> Fact:
         scopes = self.scopes
         brief = kind in (Kind.CASE, Kind.DOUBT)
-        passing = brief or (kind is Kind.RANGE and life is scopes.sentence)
+        passing = brief or (kind is Kind.RANGE and scopes.is_brief(life))
         limit = limit or (scopes.section if passing else scopes.chapter if life is not scopes.document else life)
         fact = Fact(next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.section)
         self._parameters.update(parameters(fact))
@@ -106,7 +106,7 @@ class Context:
         """In "for A > 0, define f", the range stays with the definition."""
         for symbol in body.free:
             for fact in self._about.get(symbol, ()):
-                if fact.kind is Kind.RANGE and fact.life is self.scopes.sentence:
+                if fact.kind is Kind.RANGE and fact.sentence is self.scopes.sentence and self.scopes.is_brief(fact.life):
                     fact.life, fact.limit = self.scopes.passage, self.scopes.chapter
 
     def is_parameter(self, name: Node) -> bool:

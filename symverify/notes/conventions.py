@@ -52,11 +52,12 @@ def variables(node: Node) -> list[Node]:
 
 def conventions(claim: Node, facts: Facts) -> Facts:
     whole = make("tuple", claim, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
-    found = [*_counts(whole, arrays(claim, facts)), *_parameters(whole, facts), *_means(claim, facts), *_members(claim, facts), *_typical(claim, facts)]
+    random = {head(fact.args[0]) for fact in facts if fact.op == "sim"}
+    found = [*_counts(whole, arrays(claim, facts), random), *_parameters(whole, random), *_means(claim, facts), *_members(claim, facts), *_typical(claim, facts)]
     return tuple(dict.fromkeys([*found, *_bold(claim, facts)]))
 
 
-def _counts(whole: Node, arrays: set[Node]) -> Iterator[Node]:
+def _counts(whole: Node, arrays: set[Node], random: set[Node]) -> Iterator[Node]:
     """Sample sizes and the limits of sums are positive integers, and so is the argument of a factorial, or it is 0."""
     sizes = [x for x in variables(whole) if head(x).name in ("n", "N") and head(x) not in arrays]
     whole_numbers: list[Node] = []
@@ -71,15 +72,14 @@ def _counts(whole: Node, arrays: set[Node]) -> Iterator[Node]:
             sizes += variables(last.args[-1] if last.op == "index" else last)
         elif part.op == "law" and part.name == "Binomial":
             sizes += variables(part.args[0])
-    yield from (make("in", n, NATURALS) for n in sizes if head(n) in whole.free)
+    yield from (make("in", n, NATURALS) for n in sizes if head(n) in whole.free - random)
     for k in whole_numbers:
-        if head(k) in whole.free and k not in sizes:
+        if head(k) in whole.free - random and k not in sizes:
             yield from (make("in", k, INTEGERS), make("ge", k, 0))
 
 
-def _parameters(whole: Node, facts: Facts) -> Iterator[Node]:
+def _parameters(whole: Node, random: set[Node]) -> Iterator[Node]:
     """A \\sigma is positive, and a p that is subtracted from 1 is a probability."""
-    random = {head(fact.args[0]) for fact in facts if fact.op == "sim"}
     for x in variables(whole):
         name = head(x).name
         if name in ("sigma", "\\hat{sigma}") and not (x.op == "index" and len(x.args) > 2):
@@ -125,13 +125,18 @@ def _members(claim: Node, facts: Facts) -> Iterator[Node]:
 
 
 def _bold(claim: Node, facts: Facts) -> Iterator[Node]:
-    """Bold letters do not commute. Where an operator shows that there are arrays, their shapes are inferred."""
+    """Bold letters do not commute. Beside a transpose, shapes are inferred, and a small letter is a column."""
+    shaped = {head(fact.args[0]) for fact in facts if fact.op == "in"}
     if claim.ops.isdisjoint(MATRIX_OPERATORS):
-        shaped = {head(fact.args[0]) for fact in facts if fact.op == "in"}
         for x in variables(claim):
             if "\\mathbf" in (name := head(x).name) and head(x) not in shaped:
                 letter = name.rpartition("{")[2]
                 yield make("in", x, Node("text", name="matrix" if letter[0].isupper() else "vector"))
+        return
+    for part in claim.walk():
+        x = part.args[0] if part.op == "transpose" else part
+        if x is not part and is_variable(x) and head(x) not in shaped and head(x).name.rpartition("{")[2][0].islower():
+            yield make("in", x, Node("text", name="vector"))
 
 
 def definedness(claim: Node, facts: Facts) -> Facts:

@@ -24,7 +24,7 @@ _WORDS = {
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     Mood.WISH: r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing)|demand|ensur(?:e|es)|to (?:get|make|achieve)
-        |guarantees?|suffices|is enough|conditions?|equations?|satisf(?:y|ies)|becomes the requirement""",
+        |(?:at|for|in) which|asks? for|amounts to|obeys?|guarantees?|suffices|is enough|conditions?|equations?|satisf(?:y|ies)|becomes the requirement""",
     Mood.DEFINE: r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|abbreviat(?:e|ing)
         |introduc(?:e|ing)|put""",
     Mood.GIVEN: r"""let|letting|suppos(?:e|ing)|assum(?:e|es|ed|ing|ption)|fix|throughout|such that|satisfying|impos(?:e|ing)""",
@@ -62,7 +62,7 @@ _MISTAKE = re.compile(
     |wrong(?: (?:answer|formula|claim|way|step|reasoning|version)|[:!])|false (?:claim|identity|statement|in general)
     |(?:do|does|need|must|should|can|may|will) ?(?:not|n't) (?:\w+ )?(?:hold|follow|write|say|claim|conclude|have)
     |(?:do not|don't|never|cannot|can't|resist|avoid)\W+(?:\w+\W+){0,3}?(?:write|writing|simplif|cancel|split|use|swap|think)
-    |not the case|no reason|fails? (?:in general|for|when|if|here)|beware|counterexample|forg[eo]t|spot the|dream
+    |not the case|no reason|fails? (?:in general|for|when|if|here)|beware|counterexample|(?:which|that|this|it) forgets|by forgetting|forgot\b|MARK,? (?:fails|(?:is|does|need|can|may|will) ?(?:not|n't))|spot the|dream
     |(?:students?|somebody|someone|people|beginners?|of you) (?:\w+ ){0,3}?(?:wr[io]te|claim|hand|think|tr[yi]|argue|believe)
     |(?:might|may|could|would) (?:\w+ )?(?:think|guess|hope|expect|believe)|los(?:e|es|t) (?:\w+ )?(?:marks|points)
     |true or false|disprove|(?:rather than|instead of|and not|but not|, not|is not) MARK)|^\W*(?:please )?(?:do not|don't|never)
@@ -74,7 +74,7 @@ _WARNING = re.compile(r"mistake|pitfall|\btraps?\b|wrong|tempting|fallac|warning
 _LEAD = re.compile(r"^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]")
 _TRAILING = re.compile(
     r"^[ ,(]*(?:(?:which|that|and this) )?(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?"
-    r"(?:for|where|when|whenever|if|provided|as long as|with|on|at|assuming|given|as)\b"
+    r"(?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b"
 )
 _THROUGHOUT = re.compile(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
 _STRUCTURE = re.compile(
@@ -83,6 +83,7 @@ _STRUCTURE = re.compile(
     |commut|binary|indicator|sums? to|integrates? to)""")
 )
 _INEXACT = re.compile(r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second) order)")
+_OPENING = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 _UNIVERSAL = re.compile(r"\bfor (?:all|every|each|any)\b")
 _NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 
@@ -168,6 +169,11 @@ def hints_at_structure(text: str) -> bool:
 def is_inexact(text: str) -> bool:
     """Whether the words allow an equation to be wrong in small or constant terms."""
     return bool(_INEXACT.search(text))
+
+
+def opens_with_condition(text: str) -> bool:
+    """Whether a sentence sets up a case, which the next ones may go on with."""
+    return bool(_OPENING.match(text))
 
 
 def is_universal(text: str) -> bool:

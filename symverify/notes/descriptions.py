@@ -23,7 +23,9 @@ class Description:
 
 _GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
 _VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
-_PREDICATE = re.compile(rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|with|i\.?i\.?d)\b")
+_PREDICATE = re.compile(rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b")
+_ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
+_PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
     rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but)\b"
     rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
@@ -72,7 +74,7 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
     """`terms` holds, for each formula of the sentence, the term that the words around it would speak of."""
     for group in _GROUP.finditer(text):
         numbers = numbers_in(group[0])
-        after = _predicate(text, group.end())
+        after = _predicate(text, *group.span())
         # In "n independent draws" the formula only counts them.
         counts = len(numbers) == 1 and (term := terms[numbers[0]]) is not None and term.op == "sym"
         after = "" if counts and re.match(r" (?:i\.?i|independent (?!of))", after) else after
@@ -102,7 +104,12 @@ def minimizers(text: str, terms: Terms) -> Iterator[Description]:
             yield Description(found.start(), (point,), (make("in", point, best),), (), anew=False)
 
 
-def _predicate(text: str, start: int) -> str:
+def _predicate(text: str, first: int, start: int) -> str:
+    """The words that are said of the formulas at `first:start`."""
+    if (aside := _ASIDE.match(text, start)) and names_a_law(text[aside.end() : aside.end() + 40]):
+        start = aside.end()
+    elif _PART_OF.search(text, 0, first) and re.match(r" (?:is|are|has|have)\b", text[start:]):
+        return ""
     if not _PREDICATE.match(text, start) and not re.match(r" (?:independent|uniform|standard|normal)", text[start:]):
         return ""
     end = _NEXT_SUBJECT.search(text, start + 2)
@@ -118,6 +125,8 @@ def _description(text: str, position: int, listed: list[Node], before: str, afte
     for x in () if function else subjects:
         shapes = list(_shapes(x, noun, f"{before} {after}", terms))
         facts += shapes or _numbers(x, noun, f"{before} {after}", terms)
+        if re.search(r"\b(?:constants?|fixed|deterministic|non-?random)\b", noun):
+            facts.append(make("constant", x))
     presumed = tuple(fact for x in subjects for fact in _customary(x, lead, before, after))
     introduced = bool(re.search(r"\blet (?:[a-z]+ ){0,3}$", lead)) and bool(re.match(r" (?:be|denote|have|take)", after))
     anew = introduced or (bool(_RENEWAL.search(lead)) and bool(re.match(r" (?:is|are|denotes?|stands?|will)\b", after)))
@@ -132,8 +141,6 @@ def _numbers(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
         yield make("in", x, NATURALS)
     elif re.search(r"\breals?\b", noun) and not re.search(r"random|positive|negative", noun):
         yield make("in", x, REALS)
-    if re.search(r"\b(?:constants?|fixed|deterministic|non-?random)\b", noun):
-        yield make("constant", x)
     if re.search(r"\bscalars?\b", noun):
         yield _has(x, "scalar")
     if not re.search(r"uniform", whole) and (found := re.search(rf"(strictly )?between ({VALUE}) and ({VALUE})", whole)):

@@ -9,7 +9,8 @@ from enum import IntEnum
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.conventions import arrays, variables
-from symverify.notes.names import EVALUATED, FOREIGN, MOMENTS, head, size, symbols
+from symverify.notes.generic import changes_sign, seems_true
+from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, MOMENTS, head, size, symbols
 from symverify.notes.repairs import Repair
 from symverify.notes.tasks import Stance, Task
 from symverify.syntax.tree import EXTREMA, Facts, Node, make, substitute, sym
@@ -34,6 +35,11 @@ def evidence(task: Task, found: Attempt) -> Evidence:
         return Evidence.NONE
     if task.stance is not Stance.LINK and not worked and size(claim) < (7 if task.stance is Stance.ASSERTED else 9):
         return Evidence.NONE
+    # No one edit makes up for more than one symbol that only one side has.
+    left, right = (_reach(side, found.hypotheses) - IDENTITIES for side in claim.args)
+    if claim.op == "eq" and claim.ops.isdisjoint(EVALUATED - {"sum", "product"}) and left and right:
+        if min(len(left - right), len(right - left)) > 1:
+            return Evidence.NONE
     if claim.op not in ("eq", "approx") and not _is_comparable(found):
         return Evidence.NONE
     if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
@@ -63,7 +69,7 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
     left, right = found.expanded.args
     shared = _objects(found) & left.free & right.free
     shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
-    unshaped = arrays(found.expanded, found.hypotheses) - shaped - {sym("I"), sym("\\mathbf{I}")}
+    unshaped = arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES
     return bool(unshaped) or (task.hedged and bool(shared))
 
 
@@ -79,15 +85,19 @@ def _reach(side: Node, facts: Facts) -> frozenset[Node]:
 def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
     left, right = found.expanded.args
     reach = [_reach(side, found.hypotheses) for side in (left, right)]
-    own = [(reach[0] - reach[1]) - {sym("I"), sym("\\mathbf{I}")}, (reach[1] - reach[0]) - {sym("I"), sym("\\mathbf{I}")}]
+    own = [(reach[0] - reach[1]) - IDENTITIES, (reach[1] - reach[0]) - IDENTITIES]
     if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
         bare = right.op == "sym" and found.question.claim.args[0].op == "call"
+        if task.stance is not Stance.LINK and not worked and size(found.expanded) < 3 * _SMALL:
+            # An equation to be solved has a solution, at which one side overtakes the other.
+            bare = changes_sign(found.expanded, found.hypotheses)
         return not bare and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL or not right.free)
     # A result that has lost a parameter is still a result, if all else about the left side is known.
     if own[1] or not right.free or not worked or (size(right) < 4 and task.stance is not Stance.LINK):
         return False
     lost = own[0] - _objects(found)
-    return len(lost) <= len(reach[1]) and len(lost) <= 2 and _is_free_of(left, own[0] - lost, found)
+    ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
+    return lost <= ranged and len(lost) <= len(reach[1]) and len(lost) <= 2 and _is_free_of(left, own[0] - lost, found)
 
 
 def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
@@ -97,8 +107,10 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     twins = {name: sym(f"\\check{{{name.name}}}") for name in names}
     facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
     copies = tuple(substitute(fact, twins) for fact in facts if not names.isdisjoint(fact.free))
-    verdict = ask(make("eq", side, substitute(side, twins)), facts + copies, found.question.seconds)
-    return verdict.status is Status.PROVED
+    same = make("eq", side, substitute(side, twins))
+    if (seems := seems_true(same, facts + copies)) is not None:
+        return seems
+    return ask(same, facts + copies, found.question.seconds).status is Status.PROVED
 
 
 def _scalars(found: Attempt) -> list[frozenset[Node]]:
@@ -136,7 +148,7 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if not both and (task.stance is Stance.TENTATIVE or not repair.slight):
         return False
     if repair.claim.op != "eq" and not both:
-        return repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
+        return repair.new == repair.claim or repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
     return repair.slight or _is_worked(found) or size(repair.claim) > _SMALL
 
 

@@ -1,77 +1,122 @@
-"""The two sides at a point in general position. This only guides the search; it never gives a verdict."""
+"""The two sides at a point in general position. This saves questions to the engine, and never proves anything."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from random import Random
 
-from symverify.notes.conventions import variables
+from symverify.notes.conventions import MATRIX_OPERATORS, variables
+from symverify.notes.names import IDENTITIES, INDEX_LETTERS
 from symverify.numeric.balls import Real, Undefined, Unknown, ball
 from symverify.numeric.evaluate import Point, evaluate, holds
-from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, Facts, Node, make
+from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, Facts, Node, make, ordered, sym
 
-_TRIES = 12
-_IDENTITY = ("I", "\\mathbf{I}")
+_TRIES = 20
+_FUNCTIONALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
+_SIZED = frozenset({"trace", "det", "abs", "sum", "product", "prime", "opaque", "norm"})
 
 
 def _foreign(node: Node, point: Point) -> Real:
     """Unknown functions get arbitrary values, and matrices are 1 by 1."""
     if node.op in ("transpose", "trace", "det", "norm", "inner"):
-        first = value_at(node.args[0], point)
-        return abs(first) if node.op == "norm" else first * value_at(node.args[1], point) if node.op == "inner" else first
-    if node.op == "index" and node.args[0].name in _IDENTITY:
+        first = evaluate(node.args[0], point, 64, _foreign)
+        second = evaluate(node.args[1], point, 64, _foreign) if node.op == "inner" else Fraction(1)
+        return abs(first) if node.op == "norm" else ball(first) * ball(second)
+    if node.op == "index" and node.args[0] in IDENTITIES:
         return Fraction(1)
     if node.op in ("index", "call", "opaque", "text", "prime"):
-        return Fraction(10 + hash(node) % 83, 101)
+        return Fraction(9 + hash(node) % 111, 128)
+    if node.op == "given":
+        return evaluate(make("add", 1, *(i * arg for i, arg in enumerate(node.args, 2))), point, 64, _foreign)
     raise Unknown
 
 
-def value_at(term: Node, point: Point) -> Real:
-    return evaluate(term, point, 64, _foreign)
+def _linear(node: Node, point: Point) -> Real:
+    """Any sum or integral as some linear functional, which is enough to tell whether it was only rearranged."""
+    if node.op not in _FUNCTIONALS or node.args[1].op != "sym":
+        return _foreign(node, point)
+    x = node.args[1]
+    inner = {key: value for key, value in point.items() if x not in key.free}
+    terms = [ball(evaluate(node.args[0], {**inner, x: Fraction(at)}, 64, _linear)) for at in (2, 3)]
+    return terms[0] + terms[1] / 4
+
+
+def _points(claim: Node, facts: Facts, tries: int) -> Iterator[dict[Node, Real]]:
+    """Points that meet the bounds. The first lie between 0 and 1, where most formulas are defined."""
+    counts = {fact.args[0] for fact in facts if fact.op == "in" and fact.args[1] in (INTEGERS, NATURALS)}
+    bounds = [fact for fact in facts if fact.op in COMPARISONS or (fact.op == "in" and fact.args[1].op == "set")]
+    names = [x for x in variables(make("tuple", claim, *bounds)) if x.op == "sym" or x in counts]
+    rng = Random(0)
+    for attempt in range(tries):
+        point: dict[Node, Real] = {}
+        for x in dict.fromkeys((*names, *ordered(claim.free))):
+            scale = 1 if attempt < 2 else rng.choice((1, 1, 4, 4, 20, -2))
+            whole = x in counts or x in INDEX_LETTERS - {sym("t")}
+            value = Fraction(rng.randint(2, 4)) if whole else Fraction(scale * (2 * rng.randint(5, 60) + 1), 128)
+            point[x] = Fraction(1) if x in IDENTITIES else value
+        if all(holds(bound, point, _foreign, (64,)) is not False for bound in bounds):
+            yield point
+
+
+def sides_at(claim: Node, point: Point, *, loosely: bool = False) -> tuple[float, ...] | None:
+    """Raises Undefined."""
+    try:
+        return tuple(float(ball(evaluate(side, point, 64, _linear if loosely else _foreign))) for side in claim.args)
+    except Unknown:
+        return None
+
+
+def compares(op: str, left: float, right: float) -> bool:
+    if abs(left - right) <= 1e-10 * max(abs(left), abs(right), 1e-4):
+        return op in ("eq", "approx", "le", "ge")
+    return op == "ne" or op in (("lt", "le") if left < right else ("gt", "ge"))
+
+
+def agrees(claim: Node, point: Point, *, loosely: bool = False) -> bool | None:
+    """Whether a comparison seems to hold at the point, or None if there is no telling."""
+    try:
+        sides = sides_at(claim, point, loosely=loosely)
+    except Undefined:
+        return False
+    return None if sides is None else compares(claim.op, *sides)
 
 
 def generic_point(claim: Node, facts: Facts) -> dict[Node, Real] | None:
-    """A point that meets the bounds, with the value of each part that is defined there, so that edits cost little."""
-    counts = {fact.args[0] for fact in facts if fact.op == "in" and fact.args[1] in (INTEGERS, NATURALS)}
-    bounds = [fact for fact in facts if fact.op in COMPARISONS and fact.op != "eq"]
-    names = [*variables(make("tuple", claim, *bounds)), *sorted(claim.free, key=repr)]
-    rng = Random(0)
-    for attempt in range(_TRIES):
-        point: dict[Node, Real] = {}
-        for x in names:
-            if x.name in _IDENTITY:
-                point[x] = Fraction(1)
-            elif x in counts or x.name in tuple("ijk"):
-                point[x] = Fraction(rng.randint(2, 5))
-            elif x.op == "sym":
-                point[x] = Fraction(rng.randint(11, 90 if attempt < 3 or rng.random() < 0.6 else 400), 97)
-        if all(holds(bound, point, _foreign, (64,)) is not False for bound in bounds):
-            _fill(claim, point)
-            return point
-    return None
+    """None if the hypotheses tie the symbols together, so that no point is in general position."""
+    tied = any(fact.op in ("eq", "sim", "forall") or _is_property(fact) for fact in facts)
+    has_arrays = not claim.ops.isdisjoint(MATRIX_OPERATORS) or any("text" in fact.ops for fact in facts)
+    # In tr(I) = n, and between a vector and its entries, the size matters.
+    if tied or (has_arrays and any(claim.args[0].ops & {op} != claim.args[1].ops & {op} for op in _SIZED)):
+        return None
+    return next(_points(claim, facts, _TRIES), None)
 
 
-def _fill(node: Node, point: dict[Node, Real]) -> None:
+def _is_property(fact: Node) -> bool:
+    return fact.op == "in" and (fact.args[1].name in ("orthogonal", "idempotent", "projection") or "argmin" in fact.ops)
+
+
+def seems_true(claim: Node, facts: Facts) -> bool | None:
+    """False only if the sides are defined, and fail the comparison, at a point that meets the hypotheses."""
+    point = generic_point(claim, facts) if claim.op in COMPARISONS else None
+    try:
+        sides = None if point is None else sides_at(claim, point)
+    except Undefined:
+        return None
+    return None if sides is None else compares(claim.op, *sides)
+
+
+def remember_parts(node: Node, point: dict[Node, Real]) -> None:
+    """Add the value of each part to the point, so that a small edit costs little to evaluate."""
     if node.op not in BINDERS and node.op not in ("derivative", "index", "call"):
         for arg in node.args:
-            _fill(arg, point)
+            remember_parts(arg, point)
     if node.args and node.op not in COMPARISONS and "derivative" not in node.ops:
         try:
-            point[node] = value_at(node, point)
+            point[node] = evaluate(node, point, 64, _foreign)
         except (Undefined, Unknown):
             return
 
 
-def agrees(claim: Node, point: Point) -> bool | None:
-    """Whether a comparison seems to hold at the point, or None if there is no telling."""
-    try:
-        left, right = (float(ball(value_at(side, point))) for side in claim.args)
-    except Undefined:
-        return False
-    except Unknown:
-        return None
-    return compares(claim.op, left, right)
-
-
-def compares(op: str, left: float, right: float) -> bool:
-    if abs(left - right) <= 1e-10 * max(abs(left), abs(right), 1e-3):
-        return op in ("eq", "le", "ge")
-    return op == "ne" or op in (("lt", "le") if left < right else ("gt", "ge"))
+def changes_sign(claim: Node, facts: Facts) -> bool:
+    """Whether each side is seen to be the larger somewhere."""
+    points = list(_points(claim, facts, 3 * _TRIES))
+    return all(any(agrees(make(op, *claim.args), point) for point in points) for op in ("lt", "gt"))

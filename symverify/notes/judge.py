@@ -1,11 +1,12 @@
 """From a task to the status of its step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base, needed
+from symverify.notes.congruence import essential
 from symverify.notes.evidence import Evidence, evidence
 from symverify.notes.names import FOREIGN, contains, head, name_of, size
 from symverify.notes.repairs import Repair
@@ -14,11 +15,8 @@ from symverify.notes.slips import correction, excuse
 from symverify.notes.tasks import Outcome, Snapshot, Stance, Task
 from symverify.notes.triage import hopeless
 from symverify.syntax.printer import latex, plain
-from symverify.syntax.tree import EULER, FALSE, Facts, Node, substitute
+from symverify.syntax.tree import FALSE, Facts, Node, num, substitute
 
-# Processor time for one call of the engine on a step that no directive asks for.
-_GLANCE, _EFFORT = 0.2, 1.5
-_SHORT_CLAIM = 70
 _PROOF_LINES = 4
 
 
@@ -93,7 +91,7 @@ def _volunteered(task: Task, seconds: float) -> Finding:
     for question, used in _questions(task, seconds):
         found = attempt(question)
         if found.proved:
-            return _verified(task, found, used, [earlier for earlier, _ in attempts])
+            return _verified(task, found, used)
         attempts.append((found, used))
     if not attempts:
         return _unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms", None)
@@ -117,8 +115,7 @@ def _unproved(task: Task, reason: str, verdict: Verdict | None) -> Finding:
 
 def _questions(task: Task, seconds: float) -> Iterator[tuple[Question, Facts]]:
     """Definitions can hide simple algebra, and an example's values can hide a general truth, so each comes later."""
-    context = task.context
-    claim = task.claim if task.base in (None, EULER) else in_base(task.claim, task.base or EULER)
+    context, claim = task.context, task.claim
     given = tuple(fact for fact in context.stated if fact.op != "define")
     definitions = tuple(fact for fact in context.stated if fact.op == "define")
     explicit = tuple(fact for fact in definitions if fact.args[0].op != "call" or _is_explicit(fact, definitions))
@@ -131,10 +128,9 @@ def _questions(task: Task, seconds: float) -> Iterator[tuple[Question, Facts]]:
         facts = (*context.declared, *(f for f in (*given, *chosen) if f.op != "define" or f.args[0] not in valued), *values)
         rewritten = _rewritten(claim, rewrites)
         if not hopeless(rewritten, Snapshot(stated=facts, presumed=context.presumed)):
-            promising = size(rewritten) <= _SHORT_CLAIM and rewritten.ops.isdisjoint(FOREIGN) and _is_explicit(rewritten, facts)
-            budget = min(seconds, _EFFORT if promising else _GLANCE)
             presumed = tuple(fact for fact in context.presumed if valued.isdisjoint(fact.args[:1]))
-            yield Question(rewritten, facts, presumed, task.rounded, budget), facts + rewrites
+            question = Question(essential(rewritten, facts + presumed), facts, presumed, task.rounded, seconds)
+            yield in_base(question, task.base) if task.base == num(2) else question, facts + rewrites
 
 
 def _is_explicit(formula: Node, facts: Facts) -> bool:
@@ -150,10 +146,10 @@ def _rewritten(claim: Node, rewrites: Facts) -> Node:
     return claim
 
 
-def _verified(task: Task, found: Attempt, used: Facts, earlier: list[Attempt]) -> Finding:
+def _verified(task: Task, found: Attempt, used: Facts) -> Finding:
     values = [fact for fact in task.context.values if fact in used]
     general = any(all(contains(side, name_of(value.args[0])) for side in task.claim.args) for value in values)
-    if general and not task.context.values_are_near:
+    if values and (general or task.claim.op not in ("eq", "approx")) and not task.context.values_are_near:
         return _unproved(task, f"it was proved only for {listed(tuple(values))}, the values of an earlier example", None)
     conditions = needed(found)
     if conditions:
@@ -167,15 +163,22 @@ def _flag(task: Task, found: Attempt, used: Facts, *, fullest: bool) -> Finding 
         return None
     if found.arithmetic:
         sure = task.stance.is_firm or (task.stance is Stance.RESTATED and valued)
-        weight = Evidence.ENOUGH if sure and (found.question.claim == task.claim or not task.claim.free) else Evidence.NONE
+        weight = Evidence.ENOUGH if sure and not any(rewrite in used for rewrite in task.context.rewrites) else Evidence.NONE
     else:
         weight = evidence(task, found)
     only_with_values = not fullest and bool(task.context.values) and found.failed
-    if weight is Evidence.ENOUGH and (not found.failed or not (fullest or only_with_values) or any(r in used for r in task.context.rewrites)):
+    if weight is Evidence.ENOUGH and (not found.failed or not (fullest or only_with_values) or any(r in used for r in task.context.rewrites) or not task.claim.ops.isdisjoint(FOREIGN | {"argmin", "argmax"})):
         weight = Evidence.NEEDS_REPAIR
     repair = correction(task, found, as_evidence=True) if weight is Evidence.NEEDS_REPAIR else None
     if weight is not Evidence.ENOUGH and repair is None:
         return None
+    if not found.arithmetic and found.verdict.status is Status.SUSPECT:
+        confirmed = attempt(replace(found.question, thorough=True))
+        if confirmed.proved:
+            return _verified(task, confirmed, used)
+        if not confirmed.failed and repair is None and (repair := correction(task, found, as_evidence=True)) is None:
+            return None
+        found = confirmed if confirmed.failed else found
     if why := excuse(task, found):
         return _unproved(task, why, found.verdict)
     if repair is None and not found.correction and not found.arithmetic:

@@ -86,6 +86,9 @@ def names_a_law(text: str) -> bool:
 
 def law(text: str, terms: Terms) -> Node | None:
     """The law that these words describe, if all its parameters are there."""
+    for written in re.findall(rf"\b(?:is|are|be|from|follows?|following|as|to|an?|the|i\.?i\.?d\.?|independent|law|distribution) ({MARK})", text):
+        if (term := value_of(written, terms)) is not None and term.op == "law":
+            return term
     for name, (words, parameters) in _LAWS.items():
         if found := re.search(rf"\b(?:{words})\b", text):
             values = _arguments(name, parameters, text, text[found.end() :], terms)
@@ -125,6 +128,8 @@ def _finite(text: str, terms: Terms) -> Node | None:
     pairs: list[tuple[Node, Node]] = []
     if even := re.search(rf"({_LIST}),? (?:each )?with (?:equal|the same) |equally likely to be ({_LIST})", text):
         values = _values(even[1] or even[2], terms)
+        if any(value.op == "dots" for value in values):
+            return make("law", make("set", *values), name="Uniform")
         pairs = [(value, num(Fraction(1, len(values)))) for value in values]
     elif re.search(r"probabilit|chance|w\.p\.", text):
         # The "and" between two clauses must not be taken for that of a list.

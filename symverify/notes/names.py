@@ -6,6 +6,7 @@ MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
 # The operators that a step works out. An equation that starts with one is seldom there to be solved.
 EVALUATED = MOMENTS | (BINDERS - {"forall", "exists", "setof"}) | {"P", "derivative", "gradient", "trace", "det"}
 FOREIGN = frozenset({"opaque", "text", "dots"})
+IDENTITIES = frozenset({sym("I"), sym("\\mathbf{I}")})
 INDEX_LETTERS = frozenset(map(sym, "ijklt"))
 
 
@@ -74,6 +75,11 @@ def symbols(node: Node) -> frozenset[Node]:
 
 def contains(node: Node, part: Node) -> bool:
     return part.free <= node.free and any(each == part for each in node.walk())
+
+
+def mentions(node: Node, name: Node) -> bool:
+    """Whether the name occurs in its own right: x does not in x_i."""
+    return node == name or (node.op != "index" and name.free <= node.free and any(mentions(a, name) for a in node.args))
 
 
 def size(node: Node) -> int:

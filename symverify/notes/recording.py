@@ -52,7 +52,7 @@ def describe(context: Context, description: Description, life: Life) -> None:
                 context.add(fact, Kind.CUSTOM, name, life, "custom")
     for fact in description.facts:
         if fact.op == "define":
-            define(context, fact.args, Mood.DEFINE)
+            define(context, fact.args, Mood.DEFINE, life)
         else:
             suppose(context, fact, life)
 
@@ -69,8 +69,8 @@ def suppose(context: Context, hypothesis: Node, life: Life, limit: Life | None =
                 _reuse_as_variable(context, name)
                 context.add(bound, Kind.RANGE, name, life, slot, limit)
         else:
-            brief = life if life is context.scopes.sentence else context.scopes.slide
-            context.add(formula, Kind.CASE, formula, context.scopes.paragraph if brief is life else brief, limit=limit)
+            lasting = life is context.scopes.passage
+            context.add(formula, Kind.CASE, formula, context.scopes.slide if lasting else life, limit=limit)
 
 
 def for_all(context: Context, hypothesis: Node) -> Node:
@@ -162,8 +162,8 @@ def _reuse_as_variable(context: Context, name: Node) -> None:
     context.name_as(name, function=False)
 
 
-def define(context: Context, chain: tuple[Node, ...], mood: Mood, limit: Life | None = None) -> None:
-    """`chain` is the name and all the terms that it is said to equal."""
+def define(context: Context, chain: tuple[Node, ...], mood: Mood, life: Life, limit: Life | None = None) -> None:
+    """`chain` is the name and all the terms that it is said to equal. A value is in force for `life` at most."""
     left, body = chain[0], _preferred(context, chain[1:])
     if moment_of(body) and is_quantity(left) and not context.meaning(body.args[0]):
         suppose(context, make("eq", body, left), context.scopes.passage, limit)
@@ -182,7 +182,7 @@ def define(context: Context, chain: tuple[Node, ...], mood: Mood, limit: Life | 
     elif kind is Kind.VALUE:
         context.forget(name, Kind.VALUE)
         limit = limit or context.scopes.slide
-    life = context.scopes.example if kind is Kind.VALUE else context.scopes.passage
+    life = context.scopes.example if life is context.scopes.passage or mood is Mood.ASSERT else life
     fact = context.add(make("define", left, body), kind, name, life, limit=limit)
     fact.basis, fact.chain = tuple(b for b in basis if b.kind is Kind.DEFINITION), chain[1:]
     if body is not chain[1] and kind is Kind.DEFINITION and len(chain) > 2:

@@ -15,6 +15,7 @@ from symverify.notes.names import (
     is_signature,
     is_variable,
     members,
+    mentions,
     name_of,
 )
 from symverify.notes.tasks import Stance
@@ -56,7 +57,7 @@ def bounded(link: Node) -> Node | None:
     """The variable in x > 0, 0 < |x| and x = a + b."""
     for side, other in (link.args, link.args[::-1]):
         found = members(side.args[0] if side.op == "abs" else side)
-        if found and not contains(other, name_of(found[0])) and (side is link.args[0] or is_closed(other)):
+        if found and not mentions(other, name_of(found[0])) and (side is link.args[0] or is_closed(other)):
             return found[0]
     return None
 
@@ -127,7 +128,7 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
         return HYPOTHESIS if supposed or not _is_determined(context, left, x, order) else None
     if not (is_quantity(left) or is_signature(left) or _is_unknown_term(context, left)):
         return None
-    if contains(right, name_of(left)) and (is_quantity(left) or contains(right, left)):
+    if mentions(right, name_of(left)) and (is_quantity(left) or contains(right, left)):
         return None if mood is Mood.ASSERT or _has_meaning(context, left) else Role(Keep.DOUBT, Stance.TENTATIVE)
     if is_quantity(left) and _depends_on(context, right, name_of(left)):
         return None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
+from symverify.engine.printed import Printed, printed
 from symverify.notes.names import is_closed
 from symverify.numeric.balls import Undefined, Unknown, ends
 from symverify.numeric.evaluate import evaluate, holds
@@ -15,32 +16,10 @@ from symverify.syntax.tree import ZERO, Node, make, num, substitute
 _LEAST_ROUNDED_INTEGER = 10
 
 
-class Printed(NamedTuple):
-    """A number as typed, and one unit in its last place."""
-
-    value: Fraction
-    unit: Fraction
-
-
 class Reckoning(NamedTuple):
     status: Status
     message: str
     correction: str = ""
-
-
-def printed(node: Node) -> Printed | None:
-    """Reads -0.50, 13.5% and 1.2 \\times 10^{-3}."""
-    if node.op == "num":
-        digits, _, exponent = node.style.lower().removesuffix("%").partition("e")
-        places = len(digits.partition(".")[2]) + 2 * node.style.endswith("%") - int(exponent or 0)
-        return Printed(node.value, Fraction(10) ** -places) if node.style or node.value.denominator == 1 else None
-    inner = printed(node.args[0]) if node.op in ("neg", "mul") else None
-    if inner is not None and node.op == "neg":
-        return Printed(-inner.value, inner.unit)
-    if inner is not None and len(node.args) == 2 and node.args[1].op == "pow" and node.args[1].args[0] == num(10):
-        scale = canonical(node.args[1])
-        return Printed(inner.value * scale.value, inner.unit * scale.value) if scale.op == "num" else None
-    return None
 
 
 def is_decimal(node: Node) -> bool:

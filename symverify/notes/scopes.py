@@ -60,6 +60,9 @@ class Scopes:
         if new_paragraph or new_numbers:
             self.example.over, self.example = True, Life()
 
+    def is_brief(self, life: Life) -> bool:
+        return life in (self.sentence, self.example)
+
     def _innermost(self, kinds: frozenset[str]) -> Life:
         return next((life for scope, life in reversed(self._stack) if scope.kind in kinds), self.document)
 

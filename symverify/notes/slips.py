@@ -6,21 +6,24 @@ from itertools import islice
 
 from symverify.core.budget import within
 from symverify.engine.prepare import expand
+from symverify.engine.printed import printed
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
-from symverify.notes.conventions import arrays, variables
+from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
 from symverify.notes.evidence import convinces
-from symverify.notes.generic import agrees, compares, generic_point, value_at
-from symverify.notes.names import MOMENTS, head, is_closed
+from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
+from symverify.notes.names import head, is_closed
 from symverify.notes.repairs import Repair, repairs
-from symverify.notes.rounding import decimals, printed
+from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
-from symverify.numeric.balls import Undefined, Unknown, ball
+from symverify.numeric.balls import Undefined
 from symverify.syntax import latex
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
+from symverify.syntax.tree import COMPARISONS, EULER, Node, make, num, substitute
 
-_MOST_EDITS = 1500
-_MOST_PROOFS = 6
+_MOST_EDITS = 800
+_MOST_PROOFS = 3
+_MOST_BLIND = 60
+_INTEGRALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _MOST_READINGS = 8
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
 
@@ -30,7 +33,7 @@ def excuse(task: Task, found: Attempt) -> str:
     question = found.question
     if not found.arithmetic and _is_rounding(found):
         return "the two sides differ by no more than the rounding of their decimals"
-    for why, other in _other_questions(task, question):
+    for why, other in _other_questions(task, found):
         if attempt(other).proved:
             return why
     for bounds in () if found.arithmetic else _natural_ranges(found):
@@ -40,26 +43,27 @@ def excuse(task: Task, found: Attempt) -> str:
 
 
 def _is_rounding(found: Attempt) -> bool:
-    units = [shown.unit / abs(shown.value) for d in decimals(found.question.claim) if (shown := printed(d)) and shown.value]
-    fine = [unit for unit in units if unit < 0.09]
-    point = generic_point(found.expanded, found.hypotheses) if fine else None
+    shown = filter(None, map(printed, decimals(found.question.claim)))
+    play = float(sum(number.unit / abs(number.value) for number in shown if abs(number.value) > 10 * number.unit))
+    point = generic_point(found.expanded, found.hypotheses) if play else None
     try:
-        sides = [ball(value_at(side, point)) for side in found.expanded.args] if point is not None else []
-    except (Undefined, Unknown):
-        sides = [ball(value_at(side, {})) for side in found.verdict.sides if is_closed(side)]
-    return len(sides) == 2 and abs(float(sides[0] - sides[1])) <= float(sum(fine)) * 0.55 * abs(float(sides[0]))
+        sides = sides_at(found.expanded, point) if point is not None else None
+        sides = sides or (sides_at(make("tuple", *found.verdict.sides), {}) if play else None)
+    except Undefined:
+        return False
+    return sides is not None and len(sides) == 2 and abs(sides[0] - sides[1]) <= 0.55 * play * abs(sides[0])
 
 
-def _other_questions(task: Task, question: Question) -> Iterator[tuple[str, Question]]:
+def _other_questions(task: Task, found: Attempt) -> Iterator[tuple[str, Question]]:
+    question = found.question
     for doubt in task.context.doubts:
         yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
         if doubt.op == "eq" and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim:
             yield f"it follows from {plain(doubt)}, which was not verified", replace(question, claim=rewritten)
-    if "log" in task.claim.ops and task.base is None:
-        for base in (2, 10):
-            yield f"it holds if log has base {base}", replace(question, claim=in_base(question.claim, num(base)))
-    elif task.base == num(2) and task.claim.free:
-        yield "it holds for the natural logarithm", replace(question, claim=task.claim)
+    bases = (num(2), num(10)) if task.base is None else (EULER,) if found.expanded.free else ()
+    for base in bases:
+        if (other := in_base(question, base)) != question:
+            yield f"it holds if log has base {plain(base)}", other
     for kind, claim in islice(_other_readings(task), _MOST_READINGS):
         yield f"it holds if it is read as {plain(claim)} (the {kind} is ambiguous)", replace(question, claim=claim)
 
@@ -102,33 +106,39 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
     """One small edit after which the step is proved."""
-    return within(1.5 * found.question.seconds, lambda: _search(task, found, as_evidence))
+    return within(max(found.question.seconds, 0.15) * (1 if as_evidence else 2), lambda: _search(task, found, as_evidence))
 
 
 def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
     question = found.question
     candidates = (r for r in islice(repairs(question.claim), _MOST_EDITS) if not as_evidence or convinces(task, found, r))
-    proofs = 0
+    blind = _MOST_BLIND if not as_evidence or found.question.seconds > 0.3 else 0
+    proofs = _MOST_PROOFS if question.claim.op == "eq" else _MOST_BLIND
     for repair, plausible in _screened(candidates, found):
-        trial = attempt(replace(question, claim=repair.claim, seconds=question.seconds / 2))
-        if trial.proved:
-            return repair
-        proofs += plausible and question.claim.op == "eq"
-        if proofs >= _MOST_PROOFS:
+        blind, proofs = blind - (not plausible), proofs - plausible
+        if proofs < 0:
             break
+        if (plausible or blind >= 0) and attempt(replace(question, claim=repair.claim, thorough=False)).proved:
+            return repair
     return None
 
 
 def _screened(candidates: Iterator[Repair], found: Attempt) -> Iterator[tuple[Repair, bool]]:
     """The edits that a numerical test does not rule out, and whether it speaks for them."""
-    facts, claim = found.hypotheses, found.expanded
-    defined = tuple(fact for fact in facts if fact.op == "define")
-    constrained = any(fact.op in ("eq", "sim") for fact in facts) or not claim.ops.isdisjoint(MOMENTS)
-    point = None if constrained else generic_point(claim, facts)
+    claim = found.expanded
+    defined = tuple(fact for fact in found.hypotheses if fact.op == "define") if claim != found.question.claim else ()
+    point = generic_point(claim, found.hypotheses)
+    if point is not None:
+        remember_parts(claim, point)
+    loosely = all(not side.ops.isdisjoint(_INTEGRALS) for side in claim.args)
+    if point is not None and agrees(claim, point, loosely=loosely) is None:
+        point = None
     witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
+    if point is None and not witness and found.question.seconds <= 0.3:
+        return
     for repair in candidates:
         expanded = expand(repair.claim, defined) if defined else repair.claim
-        seems = None if point is None else agrees(expanded, point)
+        seems = None if point is None else agrees(expanded, point, loosely=loosely)
         if seems is not False and (claim.op != "eq" or seems is None):
             at_witness = _at_witness(expanded, repair.side, found, witness)
             seems = seems if at_witness is None else at_witness
@@ -137,11 +147,8 @@ def _screened(candidates: Iterator[Repair], found: Attempt) -> Iterator[tuple[Re
 
 
 def _at_witness(claim: Node, side: int, found: Attempt, witness: dict[Node, Node]) -> bool | None:
-    if len(found.verdict.sides) != 2 or not claim.args[side].free <= witness.keys():
+    """The other side has the value that the counterexample gave it, however hard that was to find."""
+    if len(found.verdict.sides) != 2 or not claim.args[side].free <= witness.keys() or "index" in claim.args[side].ops:
         return None
-    try:
-        edited = float(ball(value_at(claim.args[side], witness)))
-        other = float(ball(value_at(found.verdict.sides[1 - side], {})))
-    except (Undefined, Unknown):
-        return None
-    return compares(claim.op, other, edited) if side else compares(claim.op, edited, other)
+    sides = (found.verdict.sides[0], claim.args[1]) if side else (claim.args[0], found.verdict.sides[1])
+    return agrees(claim.with_args(sides), witness) if claim.ops.isdisjoint(MATRIX_OPERATORS) else None

@@ -16,9 +16,11 @@ from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan
 from symverify.notes.tone import Narration, Tone
+from symverify.syntax import latex
 from symverify.syntax.latex import QUALIFIERS, Statement
 from symverify.syntax.tree import Node
 
+_LAW_LIKE = re.compile(r" ?(?:[A-Z]|\\(?:math|text|operator)).*[])] ?")
 _JOINT = re.compile(r"[ ,]*(?:and|with)?[ ,]*(?:all|any|every|each)? ?")
 
 
@@ -50,7 +52,7 @@ class _Reader:
         rows = {-1: self.obey(sentence, 0)}
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         if parsed and self.directives.off is None:
-            self.prose(tone, [_subject(statements) for statements in parsed])
+            self.prose(tone, list(map(_subject, sentence.formulas, parsed)))
         tending = _tending(parsed)
         # A directive speaks of the next formula as written.
         ruled = sentence.directives or self.directives.pending
@@ -117,7 +119,11 @@ def _tending(parsed: list[tuple[Statement, ...]]) -> Node | None:
     return next((node for node in arrows if node is not None and node.op == "to" and node.args[0].op == "sym"), None)
 
 
-def _subject(statements: tuple[Statement, ...]) -> Node | None:
+def _subject(formula: Formula, statements: tuple[Statement, ...]) -> Node | None:
     """The term that words beside this formula speak of: p in "probability 0 < p < 1"."""
     sides = [side.node for side in statements[0].sides] if statements else [None]
+    if len(sides) == 1 and _LAW_LIKE.fullmatch(formula.text):
+        drawn = latex.read(f"X \\sim {formula.text}")[0].node
+        if drawn is not None and drawn.op == "sim" and drawn.args[1].op == "law":
+            return drawn.args[1]
     return next((side for side in sides[:2] if side is not None and members(side)), sides[0])

@@ -30,7 +30,9 @@ class Tone:
         """For how long a hypothesis in this mood is in force."""
         if mood is not Mood.LOCAL and cues.is_standing(self.text):
             return scopes.document
-        return scopes.sentence if mood in (Mood.LOCAL, Mood.FOR, Mood.ASSERT) else scopes.passage
+        if mood in (Mood.LOCAL, Mood.FOR) and cues.opens_with_condition(self.text):
+            return scopes.example
+        return scopes.sentence if mood in (Mood.LOCAL, Mood.FOR, Mood.SOLVE, Mood.ASSERT) else scopes.passage
 
 
 class Narration:
@@ -73,5 +75,5 @@ class Narration:
 
 
 def _is_analytic(formula: Formula) -> bool:
-    """Beside an exponential, a logarithm is natural."""
-    return "\\log" in formula.text and ("e^" in formula.text or "\\exp" in formula.text)
+    """In a note that has exponentials, a logarithm is natural."""
+    return "e^" in formula.text or "\\exp" in formula.text

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from symverify.engine.printed import printed
 from symverify.notes.names import EVALUATED, head, is_variable
-from symverify.notes.rounding import printed
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node, sym

@@ -1,0 +1,40 @@
+"""Equations in notation that has no meaning here. Equal arguments still give equal terms, whatever the operator."""
+
+from symverify.notes.conventions import arrays
+from symverify.notes.names import MOMENTS
+from symverify.syntax.tree import Facts, Node, make, ordered, sym
+
+_UNINTERPRETED = frozenset({"opaque", "text", "argmin", "argmax"})
+
+
+def essential(claim: Node, facts: Facts) -> Node:
+    """An equation that implies this one and has less of such notation, or else the claim itself."""
+    if claim.op != "eq" or claim.ops.isdisjoint(_UNINTERPRETED):
+        return claim
+    mentioned = frozenset().union(*(fact.free for fact in facts))
+    inner = make("eq", *_differing(*claim.args, mentioned))
+    if inner.ops.isdisjoint(_UNINTERPRETED):
+        return inner
+    # An unknown term that is built from matrices need not commute.
+    return claim if arrays(claim, facts) else _named(claim, {})
+
+
+def _differing(left: Node, right: Node, mentioned: frozenset[Node]) -> tuple[Node, Node]:
+    """The one place in which two terms differ. A fact must not be applied to a bound variable of the same name."""
+    alike = (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args))
+    places = [i for i, pair in enumerate(zip(left.args, right.args, strict=False)) if pair[0] != pair[1]]
+    if not alike or len(places) != 1 or (left.ops | right.ops).isdisjoint(_UNINTERPRETED):
+        return left, right
+    is_head = left.op in ("call", "index") and places[0] == 0
+    if is_head or (left.bound and (places[0] > 0 or not mentioned.isdisjoint(left.bound))):
+        return left, right
+    return _differing(left.args[places[0]], right.args[places[0]], mentioned)
+
+
+def _named(node: Node, names: dict[Node, Node]) -> Node:
+    """Each unknown term as an unknown function of its symbols."""
+    if node.op in ("opaque", "text"):
+        name = names.setdefault(node, sym(f"term{len(names) + 1}"))
+        return make("call", name, *ordered(node.free)) if node.free else name
+    keep = node.op in MOMENTS or node.op in ("P", "call", "index") or node.ops.isdisjoint(_UNINTERPRETED)
+    return node if keep else node.map(lambda arg: _named(arg, names))
