@@ -15,6 +15,18 @@ def texts(tokens: Tokens) -> tuple[str, ...]:
     return tuple([token.text for token in tokens if token.text[0] != "%"])
 
 
+def title_among(options: Tokens) -> Tokens:
+    """The title in `[colback=red, title={Wrong}]`, or all of `[Bayes]`."""
+    words = [token for token in options if token.text != " "]
+    if len(words) < 2 or words[1].text != "=" or len(words[0].text) < 2:
+        return options
+    stream = Stream([*options, options[-1].spelled(",")])
+    while (token := stream.take()) is not None:
+        if token.text in ("title", "frametitle", "name") and stream.accept("="):
+            return stream.until([","])
+    return ()
+
+
 def _name(stream: Stream) -> str:
     stream.accept("*")
     stream.overlay()
@@ -123,6 +135,20 @@ def _environ(stream: Stream, macros: Macros) -> Definitions:
         yield from _halves(name, parameters, body[:cut], body[cut + 1 :])
 
 
+def _coloured_box(stream: Stream, macros: Macros) -> Definitions:
+    stream.optional()
+    name, parameters, options = _name(stream), _counted_parameters(stream), texts(stream.argument())
+    box = ("{", "tcolorbox", "}")
+    return _halves(name, parameters, (r"\begin", *box, "[", *options, "]"), (r"\end", *box))
+
+
+def _declared_theorem(stream: Stream, macros: Macros) -> Definitions:
+    title = title_among(stream.optional() or ())
+    name = _name(stream)
+    macros.theorems[name] = spell(title).lower() or name
+    yield from ()
+
+
 def _theorem(stream: Stream, macros: Macros) -> Definitions:
     name = _name(stream)
     stream.optional()
@@ -153,7 +179,9 @@ _READERS: dict[str, Callable[[Stream, Macros], Definitions]] = {
     "newenvironment renewenvironment": _environment,
     "NewDocumentEnvironment RenewDocumentEnvironment": _document_environment,
     "NewEnviron RenewEnviron": _environ,
-    "newtheorem": _theorem,
+    "newtcolorbox": _coloured_box,
+    "declaretheorem": _declared_theorem,
+    "newtheorem newmdtheoremenv spnewtheorem": _theorem,
     "newif": _switch,
     "lstnewenvironment DefineVerbatimEnvironment excludecomment": _verbatim,
 }

@@ -10,7 +10,7 @@ from symverify.notes.documents.definitions import DEFINERS
 from symverify.notes.documents.limits import Refusal
 from symverify.notes.documents.macros import Macro, Macros
 from symverify.notes.documents.tokens import Stream, Token, Tokens, spell
-from symverify.notes.documents.vocabulary import FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
+from symverify.notes.documents.vocabulary import DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
 
 # An environment comes out as one token, with one of these before its name. The author's own come out as both
 # their expansion and a pair of the second kind around it.
@@ -110,7 +110,9 @@ class Expander:
             if definer in (r"\edef", r"\xdef"):
                 body = self.expanded([Token(text, -1, -1) for text in macro.body])
                 macro = replace(macro, body=tuple(token.text for token in body))
-            if self._conditionals.uncertain and earlier not in (None, macro):
+            if not DRAWING.isdisjoint(macro.body) and " " not in name:
+                macro = Macro((name,), primitive=True)
+            elif self._conditionals.uncertain and earlier not in (None, macro):
                 macro = Macro((), problem=f"the meaning of {name} depends on a condition that only TeX can evaluate")
             self.macros.define(name, macro, everywhere=everywhere)
 

@@ -1,6 +1,7 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
 from symverify.notes.documents import vocabulary as known
+from symverify.notes.documents.definitions import title_among
 from symverify.notes.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
 from symverify.notes.documents.formulas import FormulaReader, read_directive
 from symverify.notes.documents.limits import Refusal
@@ -166,10 +167,10 @@ class _Reader:
         elif known.LAYOUT.fullmatch(name):
             self._skip(known.LAYOUT_ARGUMENTS.get(name.rstrip("*"), ""))
         elif known.TITLED_IN_BRACES.fullmatch(name):
-            title = stream.optional("{}") or (option if "title" in spell(option) else ())
+            title = stream.optional("{}") or (title_among(option) if "title" in spell(option) else ())
             self._open(token, self._kind(name), title)
         else:
-            self._open(token, self._kind(name), option)
+            self._open(token, self._kind(name), title_among(option))
 
     def _end(self, name: str) -> None:
         if name == "document":

@@ -15,7 +15,7 @@ DISPLAYS = "equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|dis
 MATHS = re.compile(rf"({DISPLAYS}|math)\*?")
 MATHS_WITH_ARGUMENT = frozenset({"alignat", "xalignat", "IEEEeqnarray", "empheq"})
 NOT_MATHS = re.compile(
-    r"(tikzpicture|pspicture|picture|circuitikz|tikzcd|forest|algorithmic|thebibliography|verbatim|comment)\*?"
+    r"(tikzpicture|pspicture|picture|circuitikz|tikzcd|forest|algorithmic|thebibliography|verbatim|comment|Highlighting)\*?"
 )
 FRAMES = re.compile(r"\w{0,2}frame[a-ce-z]?\d?|slide")
 TABLES = re.compile(r"(tabular[xy]?|longtable|tabu|tblr)\*?")
@@ -44,16 +44,20 @@ INCLUDES = _commands("input include subfile InputIfFileExists")
 IMPORTS = _commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
 # Style files rebuild these from TeX's internals, which would only hide the structure that they mark.
-STRUCTURE = frozenset({*SECTIONS, *INCLUDES, *_commands("begin end item par frame frametitle label footnote caption")})
+STRUCTURE = frozenset(
+    {r"\\", *SECTIONS, *INCLUDES, *_commands("begin end item par frame frametitle label footnote caption")}
+)
+# A macro that draws a symbol with these says more by its name, such as \sqrt or \independent, than by its body.
+DRAWING = _commands("mathpalette mathchoice mathaccent ooalign operator@font")
 
 # Arguments that are not prose: s is a star, o is in brackets and m is in braces. Any that follow are read as text.
 SETTINGS = _signatures(
     {
-        "": "textbf textit emph alert structure only uncover visible onslide invisible",
+        "": "textbf texttt textit emph alert structure only uncover visible onslide invisible",
         "o": "pause caption captionof hline toprule midrule bottomrule linebreak pagebreak",
         "som": "label index vspace hspace includegraphics color textcolor colorbox rowcolor cellcolor pagestyle"
         " thispagestyle bibliography bibliographystyle usetheme usecolortheme hypersetup tikzset lstset graphicspath"
-        " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom texttt Sexpr lstinputlisting hyperlink"
+        " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo Sexpr stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink"
         " hypertarget includeonly theoremstyle geometry",
         "somm": "setlength addtolength setcounter addtocounter resizebox multicolumn multirow fcolorbox rule fontsize"
         " numberwithin setbeamercolor setbeamerfont inputminted",

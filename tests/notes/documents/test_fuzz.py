@@ -22,6 +22,7 @@ MARKUP = r"""$ $$ { } [ ] \[ \] \( \) % & # #1 ##1 \\ \ * < > = ` ``` ~~~ ~~ :::
     \end{frame} \begin{document} \end{document} \documentclass \begin{verbatim} \begin{tabular} \begin{tikzpicture}
     \iffalse \iftrue \ifx \ifnum \ifdefined \newif \else \fi \csname \endcsname \expandafter \ensuremath \frac \hat
     \NewDocumentCommand\a{som} \IfNoValueTF \@ifstar \@ifnextchar \DeclarePairedDelimiter\b \newtheorem \section \item
+    \newtcolorbox{e} \declaretheorem [title= \ifthenelse \equal \ifblank \pause \mathpalette
     \input \usepackage \IfFileExists \footnote \frame \frametitle \verb \alert \par \text{ ```{math} ```{note} {math}`
     ```{include} <pre> &lt; &#57344; &#57345; é − 😀"""
 PIECES = [

@@ -32,6 +32,11 @@ from symverify.notes.documents.scan import scan_text
             "<frame:T> T <alertblock:No> No a </alertblock> </frame>",
         ),
         (r"\frame{$x$}\begin{vbframe}{T}\end{vbframe}", "<frame> [x] </frame> <frame:T> T </frame>"),
+        (
+            r"\newtcolorbox{oops}[1][]{colback=red, title={A slip}, #1}\begin{oops}$a$\end{oops}",
+            "<oops> <tcolorbox:A slip> A slip [a] </tcolorbox> </oops>",
+        ),
+        (r"\declaretheorem[name=Lemma]{lem}\begin{lem}[label=a]b\end{lem}", "<lemma> b </lemma>"),
         (r"\begin{proof}a \end{lemma} b", "<proof> a b </proof>"),
         (
             "\\documentclass{article}\\title{$a=b$}\n% symverify: assume x>0\n\\begin{document}c\\end{document}$d$",
@@ -84,6 +89,7 @@ def test_what_is_not_maths(text):
         (r"\def\E#1{E\ifthenelse{\equal{#1}{}}{}{_#1}\ifblank{#1}{!}{}} $\E{}\E p$", "E!E_p"),
         (r"\def\E#1{E\ifx\relax#1\relax\else_#1\fi} $\E{}\E\theta$", r"EE_\theta"),
         (r"\ifx\a\undefined\def\a{1}\fi\ifx\a\undefined\def\a{2}\fi $\a$", "1"),
+        (r"\def\sqrt{\mathpalette\mine} $\sqrt x$", r"\sqrt x"),
         (r"$x^\alert{ab}\pause[3]$", "x^{ab}"),
         (r"\def\n{\@ifstar{a}{b}} $\n*\n$", "ab"),
         (r"\def\s{a+b} $\frac\s\s+\hat\s+\frac{1}\s$", r"\frac{a+b}{a+b}+\hat{a+b}+\frac{1}{a+b}"),
