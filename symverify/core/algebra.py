@@ -244,7 +244,7 @@ def exact_value(op: str, *args: Fraction) -> Fraction | None:
         k = int(args[1])
         if k < 0 or (x.denominator == 1 and 0 <= x < k):
             return _NOUGHT
-        if x.denominator == 1 and x >= 0 and min(k, x - k) * x.numerator.bit_length() <= 4 * MAX_BITS:
+        if x.denominator == 1 and x >= 0 and min(k, int(x) - k) * x.numerator.bit_length() <= 4 * MAX_BITS:
             return Fraction(math.comb(int(x), k))
         if k <= 200:
             return math.prod((x - i for i in range(k)), start=_UNIT) / math.factorial(k)

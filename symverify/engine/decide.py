@@ -104,7 +104,7 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     facts = relevant(claim, hypotheses)
     if any(map(_is_asymptotic, facts)) and not rates.applies(claim, facts):
         # X = O(1) is no equation, so only a claim about rates may use it.
-        found = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
+        found: Verdict = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
         return (
             undecided("the hypotheses on rates cannot be checked at a point")
             if found.status == Status.REFUTED

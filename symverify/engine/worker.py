@@ -55,8 +55,8 @@ class _Worker:
         assert self.process.stdout is not None
         with self.process.stdout as replies, suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                reply = pickle.load(replies)
-                self.replies.put((self, *reply))
+                kind, content = pickle.load(replies)
+                self.replies.put((self, kind, content))
         self.replies.put((self, "dead", None))
 
     def send(self, function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> None:

@@ -56,7 +56,7 @@ def ends(value: Real) -> tuple[Fraction, Fraction]:
     """Rationals on either side."""
     if type(value) is Fraction:
         return value, value
-    middle, radius = _exact(value.mid()), _exact(value.rad())
+    middle, radius = _exact(ball(value).mid()), _exact(ball(value).rad())
     return middle - radius, middle + radius
 
 

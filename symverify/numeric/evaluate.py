@@ -211,9 +211,10 @@ def _compare(a: Real, b: Real) -> int:
 def _is_integer(value: Real) -> bool:
     if type(value) is Fraction:
         return value.denominator == 1
-    if value.contains_integer() and not value.is_integer():
+    exact = bool(ball(value).is_integer())
+    if ball(value).contains_integer() and not exact:
         raise Imprecise
-    return bool(value.is_integer())
+    return exact
 
 
 def _power(base: Real, exponent: Real) -> Real:
@@ -254,7 +255,7 @@ def _function(node: Node, args: list[Real]) -> Real:
     if op == "sign":
         return Fraction(sign(x))
     if op == "floor":
-        if (whole := x.floor().unique_fmpz()) is None or whole.bit_length() > MAX_BITS:
+        if (whole := ball(x).floor().unique_fmpz()) is None or whole.bit_length() > MAX_BITS:
             raise Imprecise
         return Fraction(int(whole))
     if op == "binomial":

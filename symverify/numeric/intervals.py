@@ -14,7 +14,7 @@ from flint import arb
 from symverify.core.algebra import SATISFYING, canonical, exact_value
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary
-from symverify.numeric.balls import Ball, Real
+from symverify.numeric.balls import Ball, Real, ball
 from symverify.numeric.evaluate import evaluate
 from symverify.syntax.tree import FALSE, TRUE, Node
 
@@ -47,9 +47,9 @@ def around(value: Real) -> Interval:
             return Interval(1e308, INF) if value > 0 else Interval(-INF, -1e308)
         near = float(value)
         return Interval(near if near <= value else _down(near), near if near >= value else _up(near))
-    if not value.is_finite():
+    if not ball(value).is_finite():
         return WHOLE
-    low, high = _down(float(value.lower())), _up(float(value.upper()))
+    low, high = _down(float(ball(value).lower())), _up(float(ball(value).upper()))
     return Interval(max(low, 0.0) if value >= 0 else low, min(high, 0.0) if value <= 0 else high)
 
 

@@ -48,6 +48,7 @@ def _contradictory(facts: Facts) -> bool:
     parts = conjuncts(*map(elementary, facts))
     for fact in parts:
         others = (*conditions(fact), *(other for other in parts if other is not fact))
-        if fact.op in COMPARISONS and within(0.3, partial(prove, negation(fact), others, rounds=3)):
+        proof = within(0.3, partial(prove, negation(fact), others, rounds=3)) if fact.op in COMPARISONS else None
+        if proof is not None:
             return True
     return False

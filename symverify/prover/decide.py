@@ -94,9 +94,10 @@ class _Question:
     def by_search(self, rounds: int | None = None) -> Verdict | None:
         domain: list[Proof] = []
         region = self.region
-        for self.unmet in self.needed:
-            if not region.shows(self.unmet):
-                if (proof := prove(self.unmet, region, rounds=rounds)) is None:
+        for condition in self.needed:
+            self.unmet = condition
+            if not region.shows(condition):
+                if (proof := prove(condition, region, rounds=rounds)) is None:
                     return None
                 domain.append(
                     replace(
@@ -105,7 +106,7 @@ class _Question:
                         reason=say("The claim is defined. " + proof.reason.template, *proof.reason.terms),
                     )
                 )
-                region = region if proof.rule in ("signs", "evaluation") else region.given(self.unmet)
+                region = region if proof.rule in ("signs", "evaluation") else region.given(condition)
         self.unmet = None
         if (proof := prove(self.explicit, self.region if rounds == 0 else region, rounds=rounds)) is None:
             return None

@@ -37,11 +37,12 @@ def by_enclosures(goal: Goal) -> Proof | None:
     if len(variables) == 1:
         return _on_the_line(goal, variables[0])
     box = {x: goal.region.box.get(x, (-math.inf, math.inf)) for x in variables}
-    if all(math.isfinite(end) for ends in box.values() for end in ends) and not goal._replace(op="gt").hopeless:
-        if pieces := positive_on(goal.value, box, goal.region.facts, 1500):
-            reason = say("Interval arithmetic shows it to be positive on each of {} boxes.", num(pieces))
-            return Proof("enclosure", goal.statement, reason, rests_on="Arb")
-    return None
+    if not all(math.isfinite(end) for ends in box.values() for end in ends) or goal._replace(op="gt").hopeless:
+        return None
+    if (pieces := positive_on(goal.value, box, goal.region.facts, 1500)) is None:
+        return None
+    reason = say("Interval arithmetic shows it to be positive on each of {} boxes.", num(pieces))
+    return Proof("enclosure", goal.statement, reason, rests_on="Arb")
 
 
 def _on_the_line(goal: Goal, x: Node) -> Proof | None:

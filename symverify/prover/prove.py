@@ -63,7 +63,7 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
 
 
 def by_hand(proof: Proof) -> Proof:
-    """The proof, with each step of the solver replaced by a short argument that a person would give, if one is found."""
+    """The proof, with each step of the solver replaced by a short argument that a person would give, if any."""
     if proof.rule != "solver" or proof.statement.op not in _ONE_SIDED:
         return replace(proof, premises=tuple(map(by_hand, proof.premises)))
     goal = _goal(proof.statement, Region.of(proof.context))
@@ -119,9 +119,9 @@ def _compare(formula: Node, goal: Goal, rounds: int | None) -> Proof | None:
 
 
 def _patient_solver(goal: Goal) -> Proof | None:
-    if goal.region.integers or "floor" in goal.value.ops or "ceil" in goal.value.ops:
-        if proof := by_solver(goal.statement, goal.region, 0.3, integers=True):
-            return proof
+    discrete = goal.region.integers or not goal.value.ops.isdisjoint(("floor", "ceil"))
+    if discrete and (proof := by_solver(goal.statement, goal.region, 0.3, integers=True)):
+        return proof
     return by_solver(goal.statement, goal.region, 0.6) if smt.is_algebraic(goal.value) else None
 
 

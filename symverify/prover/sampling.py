@@ -110,7 +110,7 @@ class Sampler:
         return self.sample(point)
 
     def _choose(self, x: Node, point: dict[Node, Node], rng: random.Random, i: int) -> Node:
-        lows, highs = [], []
+        lows, highs = list[_End](), list[_End]()
         for edge in self._edges[x]:
             if edge.others <= point.keys() and (slope := evaluate(edge.slope, point)) != 0:
                 root = evaluate(edge.root, point)

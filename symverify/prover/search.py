@@ -232,7 +232,7 @@ class Hunt:
                 zero = bracketed_zero(
                     canonical(substitute(difference, {y: v for y, v in point.items() if y != x})), x, self.region
                 )
-                yield zero and self.sampler.sample(point | {x: zero})
+                yield None if zero is None else self.sampler.sample(point | {x: zero})
 
     def _bases(self) -> list[dict[Node, Node]]:
         found = [sample.point for sample in self.sampler.samples(4 if self.variables[1:] else 1)]

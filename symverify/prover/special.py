@@ -53,7 +53,7 @@ def reduced(node: Node, region: Region) -> Node | None:
     if x == num(Fraction(1, 2)) and op in _AT_HALF:
         return instance(_AT_HALF[op])
     if op == "polygamma" and x == num(1) and is_whole(order := node.args[0]) and order.value > 0:
-        return (-1) ** int(order.value + 1) * math.factorial(int(order.value)) * make("zeta", order + 1)
+        return instance("(-1)^(x + 1)*factorial(x)*zeta(x + 1)", order)
     if op in _RECURRENCES and abs(shift := split_constant(x)[0]) <= _MAX_SHIFT:
         # Move the constant part of the argument into [0, 1), as far as no pole is in the way.
         if shift < 0 and not is_whole(x):

@@ -86,7 +86,10 @@ def _short(name: str, count: int, build: Callable[..., Node]) -> tuple[str, Call
 
 _FORMS: dict[str, Callable[..., Node]] = {
     **{op.title(): _ranged(op) for op in ("sum", "product", "integral")},
-    **{"Limit": _limit, "Derivative": _derivative, "diff": _derivative, "Piecewise": _piecewise},
+    "Limit": _limit,
+    "Derivative": _derivative,
+    "diff": _derivative,
+    "Piecewise": _piecewise,
     **dict(
         [
             _short("S", 1, lambda x: x),
