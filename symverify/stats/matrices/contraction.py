@@ -154,7 +154,7 @@ class Averaging:
         total = []
         for fixed, moving in _monomials(self._algebra, value, _is_random):
             degrees = Counter(x for atom in moving for x in self._ends(atom))
-            if degrees.total() > _MOST_FACTORS or (degrees.total() > 2 and not self._pairs_off(degrees)):
+            if degrees.total() > _MOST_FACTORS or not self._pairs_off(degrees):
                 raise Unsupported(make("E", written(self._algebra.spelled(mul(*moving)))))
             total.append(mul(fixed, self._paired(moving)))
         return add(*total)

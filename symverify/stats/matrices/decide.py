@@ -12,7 +12,7 @@ from symverify.stats.matrices.problem import Problem, problems
 from symverify.stats.matrices.prove import Prover
 from symverify.stats.matrices.search import counterexample, unrolled
 from symverify.stats.matrices.shapes import PROPERTIES, sizes
-from symverify.stats.matrices.typed import Unsupported, name_of, shape, symbols, written
+from symverify.stats.matrices.typed import Unsupported, is_internal, name_of, shape, symbols, written
 from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make
 
 _OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
@@ -20,8 +20,16 @@ _SEARCH_SECONDS = 0.5
 
 
 def applies(claim: Node, facts: Facts) -> bool:
-    """Whether anything in the claim or the hypotheses is a vector or a matrix."""
-    return any(_is_sign(part) for formula in (claim, *facts) for part in formula.walk())
+    """Whether the claim has a vector or a matrix, or a symbol that is tied to one other than as its size."""
+    counts = {x for fact in facts for part in fact.walk() for size in sizes(part) for x in size.free}
+    reached, rest = [claim], list(facts)
+    for formula in reached:
+        if any(map(_is_sign, formula.walk())):
+            return True
+        tied = [fact for fact in rest if not claim.free or not (formula.free - counts).isdisjoint(fact.free)]
+        reached += tied
+        rest = [fact for fact in rest if fact not in tied]
+    return False
 
 
 def _is_sign(node: Node) -> bool:
@@ -58,7 +66,7 @@ def _decide(problem: Problem) -> Verdict:
             gap = error
         if (verdict := _refuted(problem, attempts)) is not None:
             return verdict
-    if not problem.sizes and not problem.laws:
+    if not problem.sizes and not problem.laws.of:
         return _by_entries(problem)
     if gap is not None:
         raise gap
@@ -68,6 +76,8 @@ def _decide(problem: Problem) -> Verdict:
 def _qualified(proof: Proof, provisos: Facts) -> Verdict:
     if not provisos:
         return proved(proof)
+    if any(map(is_internal, provisos)):
+        return undecided("The two sides agree wherever they are defined, but that was not shown to be everywhere.")
     missing = all_of(dict.fromkeys(provisos))
     return replace(
         undecided("It holds provided that {}, which is not among the hypotheses.", missing), undefined=missing
@@ -75,7 +85,7 @@ def _qualified(proof: Proof, provisos: Facts) -> Verdict:
 
 
 def _refuted(problem: Problem, attempts: range) -> Verdict | None:
-    return within(_SEARCH_SECONDS, lambda: counterexample(problem, attempts)) if problem.complete else None
+    return within(_SEARCH_SECONDS, lambda: counterexample(problem, attempts)) if problem.refutable else None
 
 
 def _by_entries(problem: Problem) -> Verdict:
@@ -94,7 +104,7 @@ def _by_entries(problem: Problem) -> Verdict:
         verdict = scalars.decide(scalar, hypotheses)
     if verdict.proof is not None and verdict.status == Status.PROVED:
         return proved(Proof("entries", written(problem.claim), say("Compare the entries."), (verdict.proof,)))
-    return verdict if problem.complete else undecided("No proof was found.")
+    return verdict if problem.refutable else undecided("No proof was found.")
 
 
 def _unknown_entries(x: Node) -> Matrix:

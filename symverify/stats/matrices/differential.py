@@ -2,10 +2,16 @@
 
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.stats.matrices.typed import SCALAR, Unsupported, name_of, shape, written, zeros
+from symverify.stats.matrices.typed import SCALAR, Unsupported, at_point, name_of, shape, written, zeros
 from symverify.syntax.tree import FUNCTIONS, ZERO, Node, all_of, make, substitute, sym
 
 _LINEAR = ("neg", "transpose", "trace", "sum", "E", "entry", "diag", "grad")
+
+
+def slope_at(grad: Node, direction: Node) -> Node:
+    """grad(body, x, point), applied to a direction."""
+    body, x, point = grad.args
+    return at_point(directional(body, x, direction), x, point)
 
 
 def directional(node: Node, x: Node, direction: Node) -> Node:
@@ -34,7 +40,9 @@ def _slope(node: Node, x: Node, direction: Node) -> Node | None:
     op, args = node.op, node.args
     if op == "pow" and args[0].op == "norm" and args[0].name == "2" and args[1].op == "num" and args[1].value == 2:
         return _slope(make("inner", *args[0].args * 2), x, direction)
-    if op in ("evaluated", "provided", "rank", "half") or (op == "norm" and node.name != "2"):
+    if op == "provided":
+        return make(op, _slope(args[0], x, direction) or zeros(shape(node)), args[1])
+    if op in ("rank", "half") or (op == "norm" and node.name != "2") or (op == "grad" and args[1] != args[2]):
         raise Unsupported(written(node))
     if op == "matrix":
         return node.map(lambda row: row.map(lambda entry: _slope(entry, x, direction) or ZERO))

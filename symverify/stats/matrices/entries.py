@@ -23,13 +23,14 @@ from symverify.core.algebra import (
 )
 from symverify.core.domain import own_condition
 from symverify.prover.normal import expand
-from symverify.stats.matrices.differential import directional
+from symverify.stats.matrices.differential import slope_at
 from symverify.stats.matrices.typed import (
     DEFINITE,
     DIAGONAL,
     SEMIDEFINITE,
     Unsupported,
     as_mean,
+    at_point,
     first_moments,
     shape,
     written,
@@ -134,7 +135,7 @@ class Entries:
     """`covariances` is the joint Gaussian law of the centred symbols in `values`; `needs` gathers the domain."""
 
     def __init__(self, values: dict[Node, Matrix], covariances: dict[tuple[Node, Node], Node] | None = None) -> None:
-        self._known, self._values, self._covariances = dict(values), values, covariances or {}
+        self._known, self._covariances = dict(values), covariances or {}
         self._centred = {x for x, _ in self._covariances}
         self.needs: list[Node] = []
 
@@ -180,11 +181,7 @@ class Entries:
                 else self.matrix(as_mean(node))
             )
         if op == "grad":
-            return self._gradient(*args)
-        if op == "evaluated":
-            there = Entries({**self._values, args[1]: self.matrix(args[2])}, self._covariances)
-            there.needs = self.needs
-            return there.matrix(args[0])
+            return self._gradient(node)
         if op == "provided":
             self.needs.append(self.formula(args[1]))
             return self.matrix(args[0])
@@ -225,11 +222,12 @@ class Entries:
             return add(*[row[i] for i, row in enumerate(m)])
         return _dot(flat(m), flat(self.matrix(args[1]))) if op == "inner" else _norm(m, node.name)
 
-    def _gradient(self, body: Node, x: Node) -> Matrix:
-        self.matrix(body)
+    def _gradient(self, node: Node) -> Matrix:
+        body, x, point = node.args
+        self.matrix(at_point(body, x, point))
         rows, columns = map(count, shape(x))
         steps = [as_node(unit(rows, columns, i, j)) for i, j in product(range(rows), range(columns))]
-        slopes = [self.matrix(directional(body, x, step)) for step in steps]
+        slopes = [self.matrix(slope_at(node, step)) for step in steps]
         if len(steps) == 1:
             return slopes[0]
         if len(flat(slopes[0])) == 1:

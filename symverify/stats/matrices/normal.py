@@ -1,7 +1,5 @@
 """Typed terms as polynomials in words, with a record of what must hold for them to be defined."""
 
-from collections import Counter
-
 from symverify.core.algebra import apply, canonical, divide, mul, power
 from symverify.core.domain import own_condition
 from symverify.prover.normal import simplify
@@ -14,14 +12,15 @@ from symverify.stats.matrices.contraction import (
     unit_vector,
     without_left_probe,
 )
-from symverify.stats.matrices.differential import directional
+from symverify.stats.matrices.differential import slope_at
 from symverify.stats.matrices.inverses import Inverses
-from symverify.stats.matrices.problem import Problem
+from symverify.stats.matrices.laws import Laws
 from symverify.stats.matrices.typed import (
     SCALAR,
     Shape,
     Unsupported,
     as_mean,
+    at_point,
     block,
     name_of,
     shape,
@@ -48,15 +47,15 @@ from symverify.syntax.tree import (
 class Normalizer:
     """`needs` gathers scalar conditions, inner ones first; `norms` the vectors whose length or angle is written."""
 
-    def __init__(self, algebra: Algebra, problem: Problem) -> None:
-        self.algebra, self.problem = algebra, problem
+    def __init__(self, algebra: Algebra, laws: Laws) -> None:
+        self.algebra, self.laws = algebra, laws
         self.inverses = Inverses(algebra, self.polynomial)
         self.needs: dict[Node, None] = {}
         self.moments: dict[Node, None] = {}
         self.norms: dict[Node, None] = {}
         self.known: dict[Node, Polynomial] = {}
         self._counts: dict[Node, Node] = {}
-        self._averaging = Averaging(algebra, self._covariance, self._pairs_off)
+        self._averaging = Averaging(algebra, self._covariance, laws.pair_off)
 
     def value(self, node: Node) -> Node:
         return self.polynomial(node).value
@@ -96,19 +95,16 @@ class Normalizer:
             return self.inverses.inverse(args[0], self.needs) if op == "inverse" else self.inverses.root(args[0])
         if op in ("sum", "diag"):
             return self._sum(node)
-        if op in ("E", "Cov"):
-            return entrywise(algebra, self.polynomial(args[0]), self._averaging.mean) if op == "E" else self._of(node)
+        if op == "E":
+            return entrywise(algebra, self.polynomial(args[0]), self._averaging.mean)
+        if op == "Cov":
+            return self.polynomial(as_mean(node))
         if op == "grad":
-            return self._gradient(*args)
-        if op == "evaluated":
-            return self._evaluated(*args)
+            return self._gradient(node)
         if op == "provided":
             self._require(args[1])
             return self.polynomial(args[0])
         return scalar(self._scalar(node))
-
-    def _of(self, covariance: Node) -> Polynomial:
-        return self.polynomial(as_mean(covariance))
 
     def _ring(self, node: Node) -> Polynomial:
         first, *others = map(self.polynomial, node.args)
@@ -159,12 +155,12 @@ class Normalizer:
 
     def _symbol(self, node: Node) -> Polynomial:
         algebra, name = self.algebra, name_of(node)
-        if node in self.problem.laws:
-            mean = self.polynomial(self.problem.laws[node].mean)
+        if node in self.laws.of:
+            mean = self.polynomial(self.laws.of[node].mean)
             return mean.plus(self._plain(block(make("centred", node), shape(node))))
-        if node in self.problem.unstated:
-            self.moments[self.problem.unstated[node]] = None
-        if name.op == "call" and not name.free.isdisjoint(name_of(x) for x in self.problem.laws):
+        if node in self.laws.unstated:
+            self.moments[self.laws.unstated[node]] = None
+        if name.op == "call" and not name.free.isdisjoint(name_of(x) for x in self.laws.of):
             raise Unsupported(name)
         running = [i for i in name.args[1:] if i in self._counts] if name.op == "index" else []
         if not running or len(running) != len(name.args) - 1 or len(running) + sum(s != ONE for s in shape(node)) > 2:
@@ -197,41 +193,27 @@ class Normalizer:
         del self._counts[i]
         return entrywise(self.algebra, summand, lambda value: summed(self.algebra, value, i, count))
 
-    def _gradient(self, body: Node, x: Node) -> Polynomial:
-        algebra = self.algebra
-        self.polynomial(body)
-        if x in self.problem.laws and "E" in body.ops:
-            raise Unsupported(written(x))
+    def _gradient(self, node: Node) -> Polynomial:
+        algebra, (body, x, point) = self.algebra, node.args
+        self.polynomial(at_point(body, x, point))
+        if x in self.laws.of and not body.ops.isdisjoint(("E", "Cov")):
+            raise Unsupported(written(node))
         if shape(x) == SCALAR:
-            return self.polynomial(directional(body, x, ONE))
+            return self.polynomial(slope_at(node, ONE))
         if shape(body) != SCALAR:
-            return self._hessian(body, x)
+            return self._hessian(node)
         algebra.letter(direction := probe(algebra, shape(x)))
-        return opened(algebra, self.value(directional(body, x, direction)), direction)
+        return opened(algebra, self.value(slope_at(node, direction)), direction)
 
-    def _hessian(self, body: Node, x: Node) -> Polynomial:
+    def _hessian(self, node: Node) -> Polynomial:
         """The derivative of a vector, where it is symmetric, so that the layout does not matter."""
-        algebra = self.algebra
+        algebra, body = self.algebra, node.args[0]
         left = algebra.word(algebra.letter(weights := probe(algebra, shape(body))))
-        row = algebra.transpose(self._gradient(transposed(weights) * body, x))
-        jacobian = without_left_probe(algebra, row, left, Shape(shape(body).rows, shape(x).rows))
+        row = algebra.transpose(self._gradient(node.with_args([transposed(weights) * body, *node.args[1:]])))
+        jacobian = without_left_probe(algebra, row, left, shape(node))
         if body.op != "grad" and not algebra.equal(jacobian, algebra.transpose(jacobian)):
-            raise Unsupported(make("gradient", written(body), written(x)))
+            raise Unsupported(written(node))
         return jacobian
-
-    def _evaluated(self, body: Node, x: Node, point: Node) -> Polynomial:
-        if "grad" in body.ops:
-            before = len(self.needs), len(self.inverses.doubts)
-            body = self.algebra.node(self.polynomial(body))
-            # What was needed at a general point is needed at this one.
-            general = [self.algebra.spelled(need) for need in list(self.needs)[before[0] :]]
-            for need in general:
-                self.needs.popitem()
-            for need in general:
-                self._require(substitute(need, {x: point}))
-        if not all(part.args[0] != name_of(x) for part in body.walk() if part.op == "stack"):
-            raise Unsupported(written(body))
-        return self.polynomial(substitute(body, {x: point}))
 
     def _require(self, condition: Node) -> None:
         for part in conjuncts(condition):
@@ -242,12 +224,7 @@ class Normalizer:
         self.needs.pop(TRUE, None)
 
     def _covariance(self, x: Node, y: Node) -> Polynomial:
-        if not any({x, y} <= group for group in self.problem.independent) and x != y:
-            for z in (x, y):
-                self.polynomial(self.problem.laws[z].covariance)
-        return self.polynomial(self.problem.covariance(x, y))
-
-    def _pairs_off(self, degrees: Counter[Node]) -> bool:
-        """Isserlis' theorem needs independent vectors, each of them Gaussian or at most squared."""
-        independent = len(degrees) == 1 or any(degrees.keys() <= group for group in self.problem.independent)
-        return independent and all(degree <= 2 or self.problem.laws[x].gaussian for x, degree in degrees.items())
+        if not self.laws.are_independent({x, y}):
+            # The cross-covariance exists if the two covariances do.
+            self.polynomial(self.laws.covariance(x, x)), self.polynomial(self.laws.covariance(y, y))
+        return self.polynomial(self.laws.covariance(x, y))

@@ -1,6 +1,17 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
-from symverify.stats.matrices.typed import DEFINITE, SEMIDEFINITE, Unsupported, block, has, shape, written, zeros
+from symverify.stats.matrices.typed import (
+    DEFINITE,
+    SEMIDEFINITE,
+    Unsupported,
+    at_point,
+    block,
+    gradient,
+    has,
+    shape,
+    written,
+    zeros,
+)
 from symverify.syntax.tree import ZERO, Node, all_of, conjuncts, make, substitute, sym
 
 _LINEAR = ("add", "neg", "transpose", "trace", "sum", "E", "entry")
@@ -24,22 +35,21 @@ def _derivatives(op: str, body: Node, x: Node) -> tuple[Node, Node]:
     """The gradient and the constant Hessian of the function that is to be made small."""
     if degree(body, {x}) > 2:
         raise Unsupported(written(body))
-    gradient = make("grad", body if op in ("argmin", "inf", "min_over") else -body, x, name="gradient")
-    return gradient, make("evaluated", make("grad", gradient, x, name="gradient"), x, zeros(shape(x)))
+    slope = gradient(body if op in ("argmin", "inf", "min_over") else -body, x)
+    return slope, at_point(gradient(slope, x), x, zeros(shape(x)))
 
 
 def stationary(op: str, body: Node, x: Node, point: Node) -> Node:
     """What it takes for the point to be a minimizer."""
-    gradient, hessian = _derivatives(op, body, x)
-    return all_of([make("eq", make("evaluated", gradient, x, point), zeros(shape(x))), has(hessian, SEMIDEFINITE)])
+    slope, hessian = _derivatives(op, body, x)
+    return all_of([make("eq", at_point(slope, x, point), zeros(shape(x))), has(hessian, SEMIDEFINITE)])
 
 
 def optimum(op: str, body: Node, x: Node) -> Node:
     """The only minimizer, or the minimum, where the Hessian is positive definite."""
-    gradient, hessian = _derivatives(op, body, x)
-    point = -(make("inverse", hessian) * make("evaluated", gradient, x, zeros(shape(x))))
-    value = point if op in ("argmin", "argmax") else make("evaluated", body, x, point)
-    return make("provided", value, has(hessian, DEFINITE))
+    slope, hessian = _derivatives(op, body, x)
+    point = -(make("inverse", hessian) * at_point(slope, x, zeros(shape(x))))
+    return make("provided", point if op in ("argmin", "argmax") else at_point(body, x, point), has(hessian, DEFINITE))
 
 
 def as_definiteness(fact: Node) -> Node:

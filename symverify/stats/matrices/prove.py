@@ -16,7 +16,6 @@ from symverify.stats.matrices.normal import Normalizer
 from symverify.stats.matrices.optimum import degree
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.typed import (
-    DEFINITE,
     DIAGONAL,
     INJECTIVE,
     INVERTIBLE,
@@ -26,6 +25,7 @@ from symverify.stats.matrices.typed import (
     Unsupported,
     first_moments,
     has,
+    is_internal,
     shape,
     symbols,
     transposed,
@@ -34,7 +34,7 @@ from symverify.stats.matrices.typed import (
 from symverify.stats.matrices.words import Algebra, Polynomial, identity
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, conjuncts, make
 
-_COMPLETIONS = 4
+_COMPLETIONS = 3
 _SECONDS = 0.25
 
 
@@ -44,7 +44,7 @@ class Prover:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.algebra = Algebra(Region.of(()))
-        self.normalizer = Normalizer(self.algebra, problem)
+        self.normalizer = Normalizer(self.algebra, problem.laws)
         self._inverses, self._qualities = self.normalizer.inverses, self.normalizer.inverses.qualities
         self._scalar_facts: list[Node] = []
         self._learn([part for fact in problem.facts for part in _restated(fact)])
@@ -101,13 +101,12 @@ class Prover:
             return self._gaussian(goal, thorough)
         if goal.op == "eq" and (proof := self._by_multiplying(goal)):
             return proof
-        for _ in range(_COMPLETIONS):
-            if proof := self._by_normal_form(goal):
-                return proof
-            if not thorough or not self.algebra.complete():
-                break
-            self.normalizer.known.clear()
-        return self._by_estimates(goal, thorough)
+        proof = self._by_normal_form(goal)
+        for _ in range(_COMPLETIONS if thorough else 0):
+            if proof is None and self.algebra.complete():
+                self.normalizer.known.clear()
+                proof = self._by_normal_form(goal)
+        return proof or (self._by_estimates(goal, thorough) if thorough or goal.op != "eq" else None)
 
     def _region(self) -> Region:
         """With the hypotheses in terms of the current atoms."""
@@ -153,7 +152,7 @@ class Prover:
             return None
         middle = written(self.algebra.node(self.algebra.tidy(left)))
         first, last = map(written, goal.args)
-        plain = middle in (first, last) or _is_internal(middle)
+        plain = canonical(middle) in map(canonical, (first, last)) or is_internal(middle)
         links = [make(goal.op, first, last)] if plain else [make("eq", first, middle), make(goal.op, middle, last)]
         statement = links[0] if plain else Node("and", tuple(links), style="chain")
         return Proof("matrix algebra", statement, say(_method(goal)), rests_on=self._cited())
@@ -168,7 +167,7 @@ class Prover:
             Proof("lemma", self._shown(formula), say("By {}." if name[:3] == "the" else "Here {}.", name))
             for formula, name in used
         ]
-        steps = [step for step in steps if not _is_internal(step.statement)]
+        steps = [step for step in steps if not is_internal(step.statement)]
         trusted = "; ".join(dict.fromkeys([*self._inverses.cited, *(name for _, name in used), "Z3"]))
         reason = say("Multiplied out, this is an inequality between inner products, which these bounds imply.")
         return Proof("inner products", written(goal), reason, tuple(steps), rests_on=trusted)
@@ -210,9 +209,8 @@ class Prover:
     def _gaussian(self, goal: Node, thorough: bool) -> Proof | None:
         """An affine function of independent Gaussian vectors is Gaussian."""
         x, mean, spread = goal.args
-        laws, random = self.problem.laws, {y for y in symbols(x) if y in self.problem.laws}
-        independent = len(random) == 1 or any(random <= group for group in self.problem.independent)
-        if goal.name or not independent or not all(laws[y].gaussian for y in random):
+        laws, random = self.problem.laws.of, {y for y in symbols(x) if y in self.problem.laws.of}
+        if goal.name or not self.problem.laws.are_independent(random) or not all(laws[y].gaussian for y in random):
             return None
         if degree(x, random) > 1 or any(y in laws for part in (mean, spread) for y in symbols(part)):
             return None
@@ -239,10 +237,6 @@ def _has_functions(values: Collection[Node]) -> bool:
     return not all(smt.is_algebraic(value) and "abs" not in value.ops for value in values) or any(
         part.op == "pow" and part.args[1].value.denominator > 1 for value in values for part in value.walk()
     )
-
-
-def _is_internal(node: Node) -> bool:
-    return not node.ops.isdisjoint(("stack", "centred")) or any(x.name.startswith("#") for x in node.walk())
 
 
 def _method(goal: Node) -> str:

@@ -6,7 +6,8 @@ letter is a scalar or a vector, and every choice under which the shapes fit is a
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, islice, product
+from itertools import combinations, product
+from math import comb
 from typing import NamedTuple
 
 from symverify.stats.matrices.shapes import Mismatch, Typing, is_anonymous, sizes, special
@@ -15,12 +16,12 @@ from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node
 
 _NAMES = ("sym", "index", "call")
 _OF_ARRAYS = ("transpose", "trace", "det", "rank", "inner")
-_RUNNING = frozenset(map(sym, "ijklt"))
+RUNNING = frozenset(map(sym, "ijklt"))
 _MAX_ATTEMPTS = 600
 
 
 class Reading(NamedTuple):
-    """`merged` equates sizes that had to be equal; `narrow` are sizes that may well be meant to be 1."""
+    """`merged` equates sizes that had to be equal; `narrow` are the widths of capitals that may be vectors."""
 
     formulas: Facts
     merged: Facts
@@ -47,7 +48,7 @@ class Kinds:
     def __init__(self, formulas: Facts) -> None:
         parts = list(all_of(formulas).walk())
         self.bound = {part.args[1] for part in parts if part.op == "sum"}
-        running = self.bound | _RUNNING
+        running = self.bound | RUNNING
         self._families = {p.args[0] for p in parts if p.op == "index" and running.intersection(p.args[1:])}
         self.known: dict[Node, str] = {}
         self.declared: set[Node] = set()
@@ -123,35 +124,32 @@ def _names(node: Node) -> Iterator[Node]:
         yield from _names(node.args[0])
 
 
-def readings(formulas: Facts, *, merging: bool = False) -> list[Reading]:
+def readings(formulas: Facts, *, merging: bool = False) -> Iterator[Reading]:
     kinds = Kinds(formulas)
     large = [key for key in kinds.open if letter(key)[:1].isupper() and letter(key) != "N" and len(letter(key)) != 3]
     small = [key for key in kinds.open if key not in large]
     for count in range(3):
-        choices = (
-            {
-                **dict.fromkeys(large, "matrix"),
-                **dict.fromkeys(scalars, "scalar"),
-                **dict(zip(small, rest, strict=True)),
-            }
-            for scalars in combinations(large, count)
-            for rest in product(("scalar", "vector"), repeat=len(small))
-        )
-        if len(attempts := list(islice(choices, _MAX_ATTEMPTS))) == _MAX_ATTEMPTS:
-            break
-        if found := [reading for choice in attempts if (reading := _reading(formulas, kinds, choice, merging))]:
-            return found
-    return []
+        if comb(len(large), count) << len(small) > _MAX_ATTEMPTS:
+            return
+        found = False
+        for scalars, rest in product(combinations(large, count), product(("scalar", "vector"), repeat=len(small))):
+            choice = {key: "scalar" if key in scalars else "matrix" for key in large} | dict(
+                zip(small, rest, strict=True)
+            )
+            if reading := _reading(formulas, kinds, choice, merging):
+                found = True
+                yield reading
+        if found:
+            return
 
 
 def _reading(formulas: Facts, kinds: Kinds, choice: dict[Node, str], merging: bool) -> Reading | None:
     chosen = {**kinds.known, **choice}
     typing = Typing(lambda name: chosen.get(kinds.family(name), "scalar"), kinds.family, [] if merging else None)
     try:
-        # The claim comes last, when the declarations have given the sizes.
-        typed = [typing.formula(formula) for formula in sorted(formulas, key=lambda part: part.op != "in")]
-        order = sorted(range(len(formulas)), key=lambda i: formulas[i].op != "in")
-        typed = [_with_entries(typed[order.index(i)], typing, kinds, {}) for i in range(len(formulas))]
+        # Declarations come first, since the shape of a product is read from what is known of its factors.
+        typed = {part: typing.formula(part) for part in sorted(formulas, key=lambda part: part.op != "in")}
+        finished = [_with_entries(typed[part], typing, kinds, {}) for part in formulas]
     except Mismatch:
         return None
     shapes = {key: Shape(*map(typing.size, size)) for key, size in typing.shapes.items()}
@@ -166,7 +164,7 @@ def _reading(formulas: Facts, kinds: Kinds, choice: dict[Node, str], merging: bo
             return None
     undeclared = {size.columns for key, size in shapes.items() if key not in kinds.declared}
     narrow = {size for size in undeclared if is_anonymous(size)} - {size.rows for size in shapes.values()}
-    return Reading(tuple(map(typing.resolved, typed)), tuple(typing.merged or ()), frozenset(narrow))
+    return Reading(tuple(map(typing.resolved, finished)), tuple(typing.merged or ()), frozenset(narrow))
 
 
 def _with_entries(node: Node, typing: Typing, kinds: Kinds, ranges: dict[Node, Node]) -> Node:
@@ -191,7 +189,7 @@ def _with_entries(node: Node, typing: Typing, kinds: Kinds, ranges: dict[Node, N
 def may_be_related(formulas: Facts) -> bool:
     """Whether one symbol looks like the rows, columns or entries of another, in a way that was not read."""
     names = symbols(all_of(formulas))
-    bound = {part.args[1] for part in all_of(formulas).walk() if part.op == "sum"} | _RUNNING
+    bound = {part.args[1] for part in all_of(formulas).walk() if part.op == "sum"} | RUNNING
     whole = {letter(x).lower() for x in names if x.op == "block" and x.args[0].op == "sym"}
     for x in names:
         name = x.args[0] if x.op == "block" else x

@@ -24,7 +24,7 @@ _ARRAYS = ("block", "identity", "zeros", "ones", "matrix", "has", "sum")
 
 
 def counterexample(problem: Problem, attempts: range) -> Verdict | None:
-    lengths = ordered({x for size in problem.sizes for x in size.free})
+    lengths = ordered({x for size in problem.sizes for x in size.free} | _places(problem))
     own = all_of(fact for fact in problem.facts if fact.free <= set(lengths) and fact.ops.isdisjoint(_ARRAYS))
     for attempt in attempts:
         random = Random(attempt)
@@ -33,6 +33,17 @@ def counterexample(problem: Problem, attempts: range) -> Verdict | None:
             if sizes is not None and (verdict := _Trial(problem, sizes, random, 1 + min(attempt // 2, 2)).run()):
                 return verdict[0]
     return None
+
+
+def _places(problem: Problem) -> set[Node]:
+    """The free subscripts of entries, and of the members of a family that is summed over."""
+    everything = all_of((problem.claim, *problem.facts))
+    subscripted = [part for part in everything.walk() if part.op in ("index", "entry")]
+    bound = {x for part in everything.walk() for x in part.bound}
+    summed = {part.args[0] for part in subscripted if part.op == "entry" or bound.intersection(part.args[1:])}
+    return {
+        x for part in subscripted if part.args[0] in summed for i in part.args[1:] for x in i.free & everything.free
+    }
 
 
 def _sizes(problem: Problem, lengths: list[Node], attempt: int, random: Random) -> Iterator[dict[Node, Node]]:
@@ -84,13 +95,13 @@ class _Trial:
         self._problem, self._sizes, self._random, self._spread = problem, sizes, random, spread
         self._claim = unrolled(problem.claim, sizes)
         self._facts = conjuncts(*[unrolled(fact, sizes) for fact in problem.facts])
-        self._laws = {unrolled(x, sizes): x for x in problem.laws}
+        self._laws = {unrolled(x, sizes): x for x in problem.laws.of}
         self._values: dict[Node, Matrix] = {}
         self._covariances: dict[tuple[Node, Node], Node] = {}
 
     def run(self) -> list[Verdict]:
         problem = self._problem
-        moments = [*[part for law in problem.laws.values() for part in law[:2]], *problem.cross.values()]
+        moments = [*[part for law in problem.laws.of.values() for part in law[:2]], *problem.laws.cross.values()]
         parts = make("tuple", *self._facts, self._claim, *[unrolled(moment, self._sizes) for moment in moments])
         unknowns = [x for x in symbols(parts) if x not in self._laws and not name_of(x).name.startswith("#")]
         if not all(map(self._choose, sorted(unknowns, key=_rank))) or not self._choose_laws():
@@ -105,7 +116,9 @@ class _Trial:
         witness = [(x, size) for x, size in self._sizes.items() if not is_anonymous(x)]
         witness += [(written(x), as_node(self._values[x])) for x in unknowns]
         for x, original in self._laws.items():
-            mean, spread = (as_node(entries.matrix(unrolled(part, self._sizes))) for part in problem.laws[original][:2])
+            mean, spread = (
+                as_node(entries.matrix(unrolled(part, self._sizes))) for part in problem.laws.of[original][:2]
+            )
             witness.append((written(x), make("law", mean, spread, name="Normal")))
         sides = [as_node(entries.matrix(side)) for side in self._claim.args] if self._claim.op in COMPARISONS else []
         reason = say("It fails for small matrices that meet every hypothesis.")
@@ -158,14 +171,14 @@ class _Trial:
         entries, problem = Entries(self._values), self._problem
         centred = {x: [sym(f"#z{k}.{i}") for i in range(count(shape(x).rows))] for k, x in enumerate(self._laws)}
         for x, y in product(self._laws, repeat=2):
-            spread = entries.matrix(unrolled(problem.covariance(self._laws[x], self._laws[y]), self._sizes))
+            spread = entries.matrix(unrolled(problem.laws.covariance(self._laws[x], self._laws[y]), self._sizes))
             self._covariances.update(zip(product(centred[x], centred[y]), flat(spread), strict=True))
         for x, original in self._laws.items():
-            mean = flat(entries.matrix(unrolled(problem.laws[original].mean, self._sizes)))
+            mean = flat(entries.matrix(unrolled(problem.laws.of[original].mean, self._sizes)))
             self._values[x] = matrix([canonical(m + z)] for m, z in zip(mean, centred[x], strict=True))
         everything = [z for names in centred.values() for z in names]
         joint = matrix((self._covariances[y, z] for z in everything) for y in everything)
-        related = any(cross.op not in ("zeros", "num") or cross.value for cross in problem.cross.values())
+        related = any(cross.op not in ("zeros", "num") or cross.value for cross in problem.laws.cross.values())
         return bool(holds(all_of([*entries.needs, *([quality(joint, SEMIDEFINITE)] if related else [])])))
 
 

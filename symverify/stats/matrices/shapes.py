@@ -14,7 +14,9 @@ from symverify.stats.matrices.typed import (
     SEMIDEFINITE,
     Shape,
     Unsupported,
+    at_point,
     block,
+    gradient,
     has,
     shape,
     transposed,
@@ -221,9 +223,9 @@ class Typing:
             body, x = self.term(args[0]), self.term(args[1])
             if SCALAR not in (self.of(body), self.of(x)):
                 self.column(body), self.column(x)
-            return make("grad", body, x, name=op)
+            return gradient(body, x, op)
         if op == "at":
-            return make("evaluated", self.term(args[0]), *self._alike(args[1:]))
+            return at_point(self.term(args[0]), *self._alike(args[1:]))
         if op in EXTREMA:
             return optimum(op, *self._objective(node))
         raise Unsupported(node)

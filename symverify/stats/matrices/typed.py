@@ -5,7 +5,7 @@ Scalars keep their operators. The others are
     add, neg, div, transpose, inverse, half (the definite square root), diag(vector), sum, E, Cov(a, b);
     mul(a, b, ...), from left to right, where a factor or a partial product that is 1 x 1 is a scalar;
     trace, det, rank, inner(a, b), norm(a) named 2 (Euclidean or Frobenius), 1, oo or "operator", entry(a, i, j);
-    grad(body, x), evaluated(body, x, value), provided(value, condition).
+    grad(body, x, point), the derivative in x at the point; provided(value, condition).
 A property is has(a), named as in PRIMITIVE, and a Gaussian law is normal(x, mean, covariance).
 """
 
@@ -49,16 +49,16 @@ def shape(node: Node) -> Shape:
         return Shape(*args[-2:])
     if op in ("identity", "ones", "basis"):
         return Shape(args[-1], args[0] if op == "identity" else ONE)
-    if op in ("add", "neg", "div", "inverse", "half", "sum", "E", "evaluated", "provided"):
+    if op in ("add", "neg", "div", "inverse", "half", "sum", "E", "provided"):
         return shape(args[0])
     if op == "transpose":
         return shape(args[0]).transposed
     if op in ("diag", "Cov") or (op == "grad" and shape(args[0]) != SCALAR and shape(args[1]) != SCALAR):
-        return Shape(shape(args[0]).rows, shape(args[-1]).rows)
+        return Shape(shape(args[0]).rows, shape(args[1] if op != "diag" else args[0]).rows)
     if op == "matrix":
         return Shape(num(len(args)), num(len(args[0].args)))
     result = SCALAR
-    for factor in args if op in ("mul", "grad") else ():
+    for factor in args if op == "mul" else args[:2] if op == "grad" else ():
         result = result.times(shape(factor))
     return result
 
@@ -88,6 +88,22 @@ def as_mean(covariance: Node) -> Node:
     return make("E", left * transposed(right))
 
 
+def gradient(body: Node, x: Node, spelling: str = "gradient") -> Node:
+    return make("grad", body, x, x, name=spelling)
+
+
+def at_point(node: Node, x: Node, point: Node) -> Node:
+    """The value at x = point. A derivative in x is taken first."""
+    if node == x:
+        return point
+    if node.op == "grad" and node.args[1] == x:
+        return node.with_args([node.args[0], x, at_point(node.args[2], x, point)])
+    captured = node.args[1] if node.op in ("grad", "sum") else None
+    if (captured in point.walk() and x in node.walk()) or (node.op in ("index", "call") and x in node.args[1:]):
+        raise Unsupported(written(node))
+    return node if node.op in ("block", "index") else node.map(lambda arg: at_point(arg, x, point))
+
+
 def first_moments(normal: Node) -> tuple[Node, Node]:
     x, mean, spread = normal.args
     return make("eq", make("E", x), mean), make("eq", make("Cov", x, x), spread)
@@ -99,6 +115,11 @@ def symbols(node: Node) -> list[Node]:
         return [node]
     parts = node.args[: {"identity": 0, "zeros": 0, "ones": 0, "basis": 0, "entry": 1, "sum": 1}.get(node.op)]
     return list(dict.fromkeys(x for part in parts for x in symbols(part) if x not in node.bound))
+
+
+def is_internal(node: Node) -> bool:
+    """Whether it holds a symbol that was made up along the way, and means nothing to a reader."""
+    return not node.ops.isdisjoint(("stack", "centred")) or any(x.name.startswith("#") for x in node.walk())
 
 
 def written(node: Node) -> Node:
@@ -121,4 +142,7 @@ def written(node: Node) -> Node:
         return make("in", args[0], Node("text", name=node.name))
     if op == "mul":
         return make("mul", *[factor for arg in args for factor in (arg.args if arg.op == "mul" else (arg,))])
-    return Node({"grad": "gradient", "evaluated": "at"}.get(op, op), args, node.name, node.value, node.style)
+    if op == "grad":
+        general = make(node.name, *args[:2])
+        return general if args[1] == args[2] else make("at", general, *args[1:])
+    return node.with_args(args)
