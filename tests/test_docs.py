@@ -1,0 +1,59 @@
+"""Every example in the manual runs, and prints what the manual shows."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def without_times(text):
+    return re.sub(r"\(\d+\.\d s\)", "", text.replace("\\", "/")).strip()
+
+
+def run_session(session):
+    """`$ symverify ...` lines, each followed by its output, in which `...` stands for any text."""
+    for command, shown in re.findall(r"^\$ (symverify .*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
+        run = subprocess.run([sys.executable, "-m", *shlex.split(command)], capture_output=True, encoding="utf-8")
+        assert "Traceback" not in run.stderr
+        printed = without_times(run.stdout + run.stderr)
+        if shown.strip():
+            assert doctest.OutputChecker().check_output(without_times(shown), printed, doctest.ELLIPSIS), printed
+        else:
+            assert run.returncode == 0 or "pdflatex" in printed, printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "derivations", tmp_path / "derivations")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    names = {}
+    for block in MarkdownIt().parse(page.read_text("utf-8")):
+        language, _, title = block.info.partition(" title=") if block.type == "fence" else ("", "", "")
+        if title:
+            file = Path(title.strip('"'))
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(block.content, "utf-8")
+        if language == "python":
+            exec(compile(block.content, page.name, "exec"), names)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(block.content, names, page.name, page.name, block.map[0])
+            assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, clear_globs=False).failed
+            names = test.globs
+        elif language == "console":
+            run_session(block.content)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)[^)]*\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
