@@ -17,7 +17,7 @@ with d.section("The sample mean"):
     d.text("Chebyshev's inequality gives consistency, and the strong law gives more.")
     d.chain(r"P(|\bar X_n - \mu| \ge \varepsilon)", r"\le \frac{\sigma^2}{n \varepsilon^2}", r"\to 0")
     d.claim(r"\bar X_n \xrightarrow{\text{a.s.}} \mu")
-    d.text("The error itself shrinks. It takes a shape only after it is scaled up.")
+    d.text("The error itself shrinks. Scaled up, it takes the shape that the central limit theorem gives.")
     d.claim(r"\frac{\sqrt{n} (\bar X_n - \mu)}{\sigma} \xrightarrow{d} \mathcal{N}(0, 1)")
     d.claim(r"\sqrt{n} (\bar X_n - \mu) \xrightarrow{d} \mathcal{N}(0, \sigma^2)")
     d.text("The first observation alone is right on average, and never gets any better.")
@@ -41,12 +41,13 @@ with d.section("A coin"):
             r"\sqrt{n} (\hat p_n - p) \xrightarrow{d} \mathcal{N}(0, 1/I)",
             because="The inverse information is the limiting variance of this maximum likelihood estimate.",
         )
+        d.text("By Slutsky's theorem, the estimated standard error may stand in for the true one.")
         d.claim(r"\frac{\hat p_n - p}{\sqrt{\hat p_n (1 - \hat p_n) / n}} \xrightarrow{d} \mathcal{N}(0, 1)")
 
     with d.example("The price of precision"):
-        d.text(r"For a fair coin, the standard error after $n$ tosses is")
-        d.define(r"s(n) := \sqrt{0.25 / n}")
+        d.text(r"Write $s(n)$ for the standard error after $n$ tosses of a fair coin.")
         d.assume("n > 0")
+        d.define(r"s(n) := \sqrt{0.25 / n}")
         d.claim(r"s(10) \approx 0.158114, \quad s(25) = 0.1, \quad s(100) = 0.05")
         d.claim(r"s(2500) = 0.01, \quad s(10000) = 0.005, \quad s(250000) = 0.001")
         d.claim(r"\frac{s(n)}{s(4n)} = 2, \quad \frac{s(n)}{s(10n)} \approx 3.1623, \quad \frac{s(n)}{s(100n)} = 10")
@@ -79,11 +80,11 @@ with d.section("A coin"):
             d.mistake(r"\gamma \neq 0", given=["n = 10", "p = 1/2"], because="Ten fair tosses are exactly symmetric.")
         with d.section("A fair coin"):
             d.text(r"""
-            Draw the exact law as a density, and let $e_n$ be the largest distance from a bar to the curve. In relative
-            terms the curve is worst in the tails: the last bar at ten tosses reaches only part of the way up to it.
+            Draw the exact law as a density, and let $e_n$ be the largest distance from a bar to the normal curve.
             """)
             d.value(r"e_{10} \approx 0.062", sv.Proportion(10, 0.5).gaussian_miss())
             d.value(r"e_{100} \approx 0.020", sv.Proportion(100, 0.5).gaussian_miss())
+            d.text("The relative error is large in the tails. At ten tosses, compare the last bar with the curve.")
             d.define(r"\varphi(x) := \sqrt{20 / \pi} \, e^{-20 (x - 0.5)^2}")
             d.claim(r"\frac{10 \cdot 2^{-10}}{\varphi(1)} \approx 0.574")
             d.show(sv.Proportion(10, 0.5).figure())
@@ -151,5 +152,5 @@ with d.section("Two estimators of a variance"):
     d.claim(r"M(k) \ge M(n + 1) = \frac{2 \sigma^4}{n + 1}", given="k > 0")
     d.text(r"The Cramér–Rao bound $B$ for the variance $v$ binds only unbiased rules.")
     d.value(r"B = \frac{2 v^2}{n}", sv.Law("Normal", "mu", "v", assuming="v > 0").cramer_rao("v", "n"))
-    d.mistake(r"M(n) \ge \frac{2 \sigma^4}{n}", given="n = 10", because="The biased rule beats it.")
     d.claim(r"M(n) = 0.19 \sigma^4", given="n = 10")
+    d.mistake(r"M(n) \ge \frac{2 \sigma^4}{n}", given="n = 10", because="The biased rule beats it.")

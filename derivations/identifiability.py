@@ -46,24 +46,24 @@ with d.example("Squared loss"):
         (r"= \sigma^2 + (\theta - \mu)^2", "the middle term is 0"),
     )
     d.define(r"R(\theta) := \sigma^2 + (\theta - \mu)^2")
-    d.claim(r"\arg\min_{\theta} R(\theta) = \{\mu\}")
+    d.claim(r"\arg\min_{\theta} R(\theta) = \{\mu\}, \quad R(\mu) = \sigma^2")
     d.claim(
         r"\inf_{|\theta - \mu| \ge \varepsilon} (R(\theta) - R(\mu)) = \varepsilon^2",
         given=r"\varepsilon > 0",
         because="So this risk is separated, although the real line is not compact.",
     )
     d.text(r"Write $c_q$ for the largest constant in a power gap of order $q$. Only the square has a positive one.")
-    squared = sv.Risk("sigma^2 + (theta - mu)^2", "theta")
-    d.value("c_2 = 1", squared.best_constant(2))
-    d.value("c_q = 0", sv.Risk("sigma^2 + (theta - mu)^2", "theta", assuming="0 < q < 2").best_constant("q"))
-    d.value("c_q = 0", sv.Risk("sigma^2 + (theta - mu)^2", "theta", assuming="q > 2").best_constant("q"))
+    squared = "(theta - mu)^2"
+    d.value("c_2 = 1", sv.Risk(squared, "theta").best_constant(2))
+    d.value("c_q = 0", sv.Risk(squared, "theta", assuming="0 < q < 2").best_constant("q"))
+    d.value("c_q = 0", sv.Risk(squared, "theta", assuming="q > 2").best_constant("q"))
 
 with d.example("The sample mean"):
     d.assume(r"n \in \mathbb{N}", r"Y_1, \dots, Y_n \text{ iid}", r"E[Y_i] = \mu", r"\mathrm{Var}(Y_i) = \sigma^2")
     d.assume(r"\sigma > 0")
     d.define(r"\bar Y_n := \frac{1}{n} \sum_{i=1}^n Y_i")
     d.claim(
-        r"\frac{1}{n} \sum_{i=1}^n (Y_i - \theta)^2 = \frac{1}{n} \sum_{i=1}^n (Y_i - \bar Y_n)^2 + (\theta - \bar Y_n)^2",
+        r"\sum_{i=1}^n (Y_i - \theta)^2 = \sum_{i=1}^n (Y_i - \bar Y_n)^2 + n (\theta - \bar Y_n)^2",
         because=r"So $\bar Y_n$ is the only minimizer of the empirical risk.",
     )
     d.text("Its excess risk is its squared error, which is small in the mean and therefore in probability.")
@@ -74,7 +74,7 @@ with d.example("The sample mean"):
 with d.example("A quartic on a compact interval"):
     d.text(r"The parameter runs over $[-1, 1]$.")
     d.define(r"R(\theta) := (\theta - 0.3)^2 + 0.2 (\theta - 0.3)^4")
-    d.define(r"\delta(\varepsilon) := \inf_{-1 \le \theta \le 1,\ |\theta - 0.3| \ge \varepsilon} R(\theta)")
+    d.define(r"\delta(\varepsilon) := \inf_{\theta \in [-1, 1],\ |\theta - 0.3| \ge \varepsilon} R(\theta)")
     quartic = sv.Risk("(theta - 0.3)^2 + 0.2*(theta - 0.3)^4", "theta", domain="[-1, 1]")
     d.claim(r"\arg\min_{-1 \le \theta \le 1} R(\theta) = \{0.3\}")
     d.claim(r"$R(0.3) = 0$")
@@ -82,7 +82,10 @@ with d.example("A quartic on a compact interval"):
         r"R(\theta) \ge (\theta - 0.3)^2", because=r"Dropping the fourth power shows a gap of at least $\varepsilon^2$."
     )
     d.text("The exact gap is a little larger. It is reached on the left for as long as any parameter is that far away.")
-    d.claim(r"\delta(\varepsilon) = \varepsilon^2 + \frac{\varepsilon^4}{5}", given=r"0 < \varepsilon \le 1.3")
+    d.claim(
+        r"\delta(\varepsilon) = R(0.3 - \varepsilon) = \varepsilon^2 + \frac{\varepsilon^4}{5}",
+        given=r"0 < \varepsilon \le 1.3",
+    )
     d.claim(r"\delta(\varepsilon) = \infty", given=r"\varepsilon > 1.3")
     d.claim(r"\delta(0.5) = \frac{21}{80}, \quad \delta(0.7) = \frac{26901}{50000}")
     d.claim(r"\delta(1) = \frac{6}{5}, \quad \delta(1.3) = \frac{113061}{50000}")
@@ -95,6 +98,8 @@ with d.example("A quartic on a compact interval"):
     d.value("c_2 = 1", quartic.best_constant(2))
     d.value(r"c_3 = \frac{669}{650}", quartic.best_constant(3))
     d.value(r"c_4 = \frac{669}{845}", quartic.best_constant(4))
+    d.claim(r"R(\theta) > (\theta - 0.3)^2", given=r"\theta \neq 0.3")
+    d.claim(r"\frac{R(-1)}{1.3^4} = \frac{669}{845}")
 
 with d.section("Two ways to fail"):
     d.text("""
@@ -171,11 +176,10 @@ with d.section("Two ways to fail"):
         )
 
         d.text(r"""
-        Keeping only the positive parameters makes the minimizer unique and the risk separated. The best quadratic
-        constant is a little below half the curvature at the minimizer.
+        Keeping only the positive parameters makes the minimizer unique. The best quadratic constant is then positive,
+        so the risk is separated. It is a little below half the curvature at the minimizer.
         """)
         positive = sv.Risk(log_loss, "theta", domain="0 < theta < 1")
-        d.claim(positive.separated())
         d.claim(r"R''(1/2) = \frac{16}{3}")
         d.value(r"c_2 \approx 2.649072", positive.best_constant(2))
 

@@ -27,7 +27,7 @@ with d.section("The decomposition"):
     )
 
     with d.theorem("The estimation error of an empirical minimizer"):
-        d.assume(r"\hat R : \mathcal{F} \to [0, 1]", r"\hat f \in \arg\min_{f \in \mathcal{F}_m} \hat R(f)")
+        d.assume(r"\hat R : \mathcal{F} \to [0, \infty)", r"\hat f \in \arg\min_{f \in \mathcal{F}_m} \hat R(f)")
         d.text("Two measures of fluctuation matter: that of the risk itself, and that of its contrast with the best.")
         d.define(
             r"\Delta_m := \sup_{f \in \mathcal{F}_m} |\hat R(f) - R(f)|",
@@ -88,10 +88,12 @@ with d.section("The oracle benchmark"):
         the first $m$ by their observations and the others by 0. No more is needed of the noise than those two moments.
         """)
         d.assume("$E[Z_i] = 0$", r"\mathrm{Var}(Z_i) = 0.25")
-        d.define("$T_1 := E[Z_1^2 + 1^2 + 0.5^2]$", "$T_2 := E[Z_1^2 + Z_2^2 + 0.5^2]$")
-        d.define("$T_3 := E[Z_1^2 + Z_2^2 + Z_3^2]$")
-        d.claim(r"T_1 = 1.5, \quad T_2 = 0.75, \quad T_3 = 0.75", because="These are the exact mean losses.")
-        squares = [2**2, 1**2, 0.5**2]
+        d.define(r"\theta_1 := 2", r"\theta_2 := 1", r"\theta_3 := 0.5")
+        d.text(r"Write $T_m$ for the mean squared error of class $m$.")
+        d.define(r"T_0 := \theta_1^2 + \theta_2^2 + \theta_3^2", r"T_1 := E[Z_1^2 + \theta_2^2 + \theta_3^2]")
+        d.define(r"T_2 := E[Z_1^2 + Z_2^2 + \theta_3^2]", "$T_3 := E[Z_1^2 + Z_2^2 + Z_3^2]$")
+        d.claim(r"T_0 = 5.25, \quad T_1 = 1.5, \quad T_2 = 0.75, \quad T_3 = 0.75")
+        squares = [theta**2 for theta in (2, 1, 0.5)]
         sequence = sv.Sieve([sum(squares[m:]) for m in range(4)], [0.25 * m for m in range(4)], first=0)
         d.show(sequence.table())
         d.value("A_0 + U_0 = 5.25", sequence.total(0))
@@ -104,6 +106,7 @@ with d.section("The oracle benchmark"):
         )
 
     with d.example("A table of bounds"):
+        d.text("These are only bounds, so they rank the guarantees and not the rules themselves.")
         table = sv.Sieve([0.90, 0.40, 0.15], [0.10, 0.25, 0.50])
         d.show(table.table())
         d.value("A_1 + U_1 = 1", table.total(1))

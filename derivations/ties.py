@@ -76,12 +76,9 @@ with d.example("A good minimizer tied with a bad one"):
     d.value("W_n = 1/2", tied.worst_excess())
     d.value("$2 D_n = 1$", tied.bound(), because="The theorem is true here, but says nothing useful.")
     d.show(tied.figure())
-    d.text(r"""
-    The same happens at every sample size. The rule that always answers $h_0$ has an excess risk $G_n$ of 0, yet the
-    worst minimizer does not improve.
-    """)
+    d.text("The other indicators leave the deviation as it is, since an empirical risk lies between 0 and 1.")
+    d.claim(r"\sup_{0 \le r \le 1} |r - 1/2| = 1/2")
+    d.text(r"The same happens for every sample. The rule that always answers $h_0$ is consistent all the same.")
     d.mistake(
-        r"W_n \xrightarrow{p} 0",
-        given=[r"G_n \xrightarrow{p} 0", r"0 \le G_n \le W_n \le 1/2"],
-        because="One consistent choice does not make every minimizer consistent.",
+        "$W_n < 1/2$", tied.worst_excess(), because="One consistent choice does not make every minimizer consistent."
     )

@@ -80,6 +80,7 @@ with d.section("Any class"):
 
     with d.section("Nothing can be shaved off"):
         d.text("Two hypotheses are enough to break any smaller constant, and to show that each term is needed.")
+        d.assume(r"\forall h \in \mathcal{H} : R(h) \ge 0", r"\forall h \in \mathcal{H} : \hat R_n(h) \ge 0")
         d.mistake(r"R(\hat h_n) - R^* \le 1.99 D_n + \varepsilon_n")
         d.mistake(r"R(\hat h_n) - R^* \le 2 D_n + 0.99 \varepsilon_n")
         d.mistake(r"R(\hat h_n) - R^* \le 2 D_n", because="A small deviation does not make up for a poor search.")
@@ -88,22 +89,23 @@ with d.section("Any class"):
 with d.section("Three mistakes"):
     with d.example("Pointwise convergence is not enough"):
         d.text(r"""
-        Let every $h_k$ have risk 1, and add one hypothesis of risk 0. Suppose that a sample of size $n$ reveals the
-        loss of $h_k$ only if $k$ is at most $n$, and shows no loss otherwise.
+        Let the data be uniform on $[0, 1]$. For each set $A$ of length one half, let a hypothesis lose 1 on $A$ and
+        nothing elsewhere. Any one of these empirical risks converges, by the strong law of large numbers.
         """)
-        d.assume(r"n \in \mathbb{N}", r"k \in \mathbb{N}")
-        d.define(r"r(n, k) := \mathbf{1}\{k \le n\}")
-        d.claim(r"\lim_{n \to \infty} r(n, k) = 1", because="Each fixed empirical risk converges to its true value.")
+        d.assume(r"n \in \mathbb{N}", r"Z_1, \dots, Z_n \overset{\text{iid}}{\sim} \mathrm{Uniform}(0, 1)")
+        d.claim(r"\frac{1}{n} \sum_{i=1}^n \mathbf{1}\{Z_i < 1/2\} \xrightarrow{\text{a.s.}} 1/2")
+        d.text("But a set can be chosen after the sample is seen. Here is one that misses 0.1, 0.4 and 0.6.")
+        dodging = sv.TieExample([0.1, 0.4, 0.6])
+        d.value(r"A = [1/6, 1/3) \cup [2/3, 1)", dodging.bad_set())
         d.mistake(
-            r"r(n, n + 1) \to 1",
-            because="It fails for a choice that follows the sample, here an empirical minimizer of excess risk 1.",
+            "$D_n < 1/2$",
+            dodging.deviation(),
+            because="Such a set exists for every sample, so the uniform deviation never falls.",
         )
 
     with d.example("A best hypothesis need not exist"):
-        d.mistake(
-            r"\arg\min_{k \in \mathbb{N}} \frac{1}{k} \neq \emptyset",
-            because="The third class above has no best member, and the theorem applies to it all the same.",
-        )
+        d.text(r"Return to the class with the risks $1/k$. The theorem applies to it, and needs only the infimum.")
+        d.mistake(r"\arg\min_h R(h) \neq \emptyset", sv.CountableClass("1/k", "1/k").minimizers())
 
     with d.example("The risk may converge while the parameter does not"):
         d.define(r"R(\theta) := \frac{\theta^2}{1 + \theta^4}")

@@ -16,6 +16,7 @@ from symverify.api.claims import listed
 from symverify.api.places import place_of
 from symverify.api.result import Result
 from symverify.core.figure import Figure
+from symverify.core.logic import elementary
 from symverify.core.proof import Phrase
 from symverify.engine import verify
 from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
@@ -80,24 +81,18 @@ class Derivation:
                 raise InputError("a definition is written name := term, or f(x) := term")
             self._suppose(Node("define", formula.args), declared, place_of(formula, source, position))
 
-    def claim(self, formula: object, because: str = "", given: object = ()) -> None:
+    def claim(self, formula: object, *, because: str = "", given: object = ()) -> None:
         """A formula, or the result of a question, that must be proved. `given` holds for this claim alone."""
         self._items.append(self._claim(formula, because, given))
 
-    def mistake(self, formula: object, because: str = "", given: object = ()) -> None:
-        """A formula, or the result of a question, that must be refuted by a counterexample."""
-        self._items.append(replace(self._claim(formula, because, given), mistake=True))
-
-    def value(self, formula: object, result: Result, because: str = "", given: object = ()) -> None:
+    def value(self, formula: object, result: Result, *, because: str = "", given: object = ()) -> None:
         """`name = value` or `name ≈ decimal`, where the name stands for what a tool has computed."""
-        claim = self._claim(formula, because, given)
-        if claim.formula.op not in ("eq", "approx") or not isinstance(result, Result):
-            raise InputError(r"write value('name = expected', result), or \approx for a rounded value")
-        computed = result.verdict
-        if computed.value is None and computed.decided:
-            raise InputError("this result has no value: pass it to claim() or mistake()")
-        needed = _unstated([fact for fact in computed.facts if fact.op in _CONDITIONS], claim.facts)
-        self._items.append(replace(claim, facts=claim.facts + needed, given=claim.given + needed, computed=computed))
+        self._items.append(_with_value(self._claim(formula, because, given), result))
+
+    def mistake(self, formula: object, result: Result | None = None, *, because: str = "", given: object = ()) -> None:
+        """As `claim` or, with a result, as `value`, but it must be refuted by a counterexample."""
+        claim = replace(self._claim(formula, because, given), mistake=True)
+        self._items.append(claim if result is None else _with_value(claim, result))
 
     def chain(self, start: object, *links: str | tuple[str, str]) -> None:
         """A term, then links such as `"= x + 1"` or `("<= 2*x", "the reason")`. Each is checked on its own."""
@@ -134,7 +129,8 @@ class Derivation:
         if not curves or span.op != "in" or span.args[1].op != "interval":
             raise InputError(r"write plot(term, ..., over='x \in [low, high]')")
         terms = {term: expand(term, self._facts) for term, _ in map(self._read, curves)}
-        self.show(plots.curves(terms, span.args[0], *span.args[1].args, log=log), caption)
+        low, high = span.args[1].args
+        self.show(plots.curves(terms, span.args[0], low, high, log), caption)
 
     def check(self, timeout: float = 5) -> list[Step]:
         """A row for each premise and claim, as `symverify check` reports them."""
@@ -213,6 +209,16 @@ class Derivation:
         return Phrase("{}".join(words), tuple(map(self._latex, pieces[1::2])))
 
 
+def _with_value(claim: Claim, result: Result) -> Claim:
+    """The conditions under which the value was computed become the claim's own."""
+    if claim.formula.op not in COMPARISONS | {"approx"} or not isinstance(result, Result):
+        raise InputError("give one relation, with a name on its left, and then the result that the name stands for")
+    if result.verdict.value is None and result.verdict.decided:
+        raise InputError("this result has no value: pass it alone to claim() or mistake()")
+    needed = _unstated([fact for fact in result.verdict.facts if fact.op in _CONDITIONS and fact.free], claim.facts)
+    return replace(claim, facts=claim.facts + needed, given=claim.given + needed, computed=result.verdict)
+
+
 def _raw(text: str) -> str:
     if _EATEN.search(text):
         raise InputError('Python has taken a backslash for an escape here: write a raw string, r"..."')
@@ -225,8 +231,8 @@ def _named(definition: Node) -> Node:
 
 
 def _unstated(formulas: Sequence[Node], facts: Facts) -> Facts:
-    known = set(conjuncts(*facts))
-    return tuple(formula for formula in dict.fromkeys(formulas) if not known.issuperset(conjuncts(formula)))
+    known = set(conjuncts(*map(elementary, facts)))
+    return tuple(formula for formula in dict.fromkeys(formulas) if not known.issuperset(conjuncts(elementary(formula))))
 
 
 def load(path: str | PathLike[str]) -> Section:

@@ -12,7 +12,7 @@ from symverify.engine.questions import decide
 from symverify.engine.step import Step
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import CONNECTIVES, INFINITY, TRUE, Facts, Node, all_of, fresh, make
+from symverify.syntax.tree import CONNECTIVES, Facts, Node, all_of, fresh, make
 
 
 def verified(derivation: Section, timeout: float = 5, jobs: int = 1) -> Section:
@@ -46,9 +46,9 @@ def judge(claim: Claim) -> Verdict:
         return replace(decide(exact(claim.formula), claim.facts), claim=claim.formula)
     if computed.value is None or computed.status is not Status.PROVED or claim.formula == computed.claim:
         return computed
-    comparison = decide(exact(_comparison(claim.formula, computed.value, claim.facts)), claim.facts)
+    comparison = decide(_comparison(claim.formula, computed.value, claim.facts), claim.facts)
     if comparison.status is Status.REFUTED:
-        comparison = replace(comparison, reason=say("The computed value is {}.", computed.value))
+        comparison = replace(comparison, reason=say("The computed value is {}.", computed.value), sides=())
     elif comparison.proof and computed.proof:
         proof = Proof("value", claim.formula, computed.reason, (computed.proof, comparison.proof))
         comparison = replace(comparison, reason=computed.reason, proof=proof)
@@ -58,10 +58,10 @@ def judge(claim: Claim) -> Verdict:
 def _comparison(formula: Node, value: Node, facts: Facts) -> Node:
     """The computed value in place of its name. Two sets are equal if they have the same members."""
     stated = formula.args[1]
-    if formula.op == "eq" and value == stated == INFINITY:
-        return TRUE
+    if value == stated and formula.op != "approx":
+        return make(formula.op, 0, 0)
     if formula.op != "eq" or not {value.op, stated.op} <= {"set", "interval", "union"}:
-        return formula.with_args([value, stated])
+        return exact(formula.with_args([value, stated]))
     if value.op == stated.op == "set" and all(member.op in ("sym", "index") for member in value.args + stated.args):
         return make("eq", len(set(map(plain, value.args)) ^ set(map(plain, stated.args))), 0)
     x = fresh("x", value, stated, *facts)

@@ -13,7 +13,7 @@ from symverify.risk.cases import Stuck
 from symverify.stats.indexed import Found, Indexed, answer, finite, greatest, worked
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import FALSE, HALF, TRUE, ZERO, Node, make, num, substitute, sym
+from symverify.syntax.tree import FALSE, HALF, TRUE, ZERO, Node, make, substitute, sym
 
 HYPOTHESIS = sym("h")
 RISK, EMPIRICAL = (make("call", sym(name), HYPOTHESIS) for name in ("R", r"\hat{R}"))

@@ -74,7 +74,9 @@ def test_a_computed_value_is_compared_with_the_stated_one():
     d.value(r"M = \{h_2, h_1\}", table.minimizers())
     d.value(r"M = \{h_1\}", table.minimizers())
     d.value("W = 0", sv.CountableClass("1/k", "1/k").worst_excess())
-    assert statuses(d) == ["proved", "refuted", "proved", "refuted", "undecided"]
+    d.mistake("D < 0.07", table.deviation())
+    d.mistake("D <= 0.07", table.deviation())
+    assert statuses(d) == ["proved", "refuted", "proved", "refuted", "undecided", "proved", "refuted"]
     assert "7/100" in d.check()[1].message
 
 

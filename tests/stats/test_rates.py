@@ -5,6 +5,7 @@ import pytest
 from symverify.core.status import Status
 from symverify.engine.decide import decide
 from symverify.syntax import latex
+from symverify.syntax.errors import InputError
 
 P, D, AS = r"\xrightarrow{p}", r"\xrightarrow{d}", r"\xrightarrow{a.s.}"
 MEAN = r"\bar X_n := \frac{1}{n}\sum_{i=1}^n X_i"
@@ -63,6 +64,13 @@ TWINS = [
     ),
     (ROOT_N, rf"\frac{{n(T_n - \theta)^2}}{{\sigma^2}} {D} \chi^2_1", rf"n(T_n - \theta)^2 {D} \chi^2_1"),
     ([rf"X_n {D} N(0,1)", rf"Y_n {D} N(0,1)"], "X_n + Y_n = O_p(1)", rf"X_n + Y_n {D} N(0, 2)"),
+    ([r"x \to 0^+"], r"1/x \to \infty", r"x \log x = O(x)"),
+    ([r"a_n \to 0"], r"\log(1 + a_n) = a_n + O(a_n^2)", r"\log(1 + a_n) = a_n + o(a_n^2)"),
+    ([r"a_n \ge n"], r"a_n \to \infty", "a_n = O(n)"),
+    ([r"T_n^2 + T_n^4 = O_p(1/n)"], "T_n = O_p(n^{-1/2})", "T_n = O_p(1/n)"),
+    ([r"X_n \sim N(\mu, 4/n)"], rf"\sqrt{{n}}(X_n - \mu) {D} N(0, 4)", rf"\sqrt{{n}}(X_n - \mu) {D} N(0, 2)"),
+    ([rf"X_n {D} N(0, 1)"], r"P(|X_n| \le 2) \to \mathrm{erf}(\sqrt{2})", r"P(X_n \le 0) \to 1"),
+    (MOMENTS, r"P(\bar X_n \le \mu) \to 1/2", r"P(|\bar X_n - \mu| > 0.1) \to 1"),
     (MOMENTS, rf"\bar X_n {AS} \mu", rf"\bar X_n {P} 0"),
     (MOMENTS, rf"\sqrt{{n}}(\bar X_n - \mu) {D} N(0, \sigma^2)", rf"\sqrt{{n}}(\bar X_n - \mu) {D} N(0, 1)"),
     (MOMENTS, r"\bar X_n = \mu + O_p(n^{-1/2})", r"\bar X_n = \mu + O_p(1/n)"),
@@ -123,6 +131,7 @@ NOT_REFUTED = [
     ([], r"\hat\theta - \theta = O_p(n^{-1/2})"),
     ([], "T = O(n^2)"),
     ([], r"\frac{1}{1 + e^{-z}} \to 1"),
+    ([r"x \downarrow 0"], r"1/x \to \infty"),
     ([r"x \to 0", "x > 0"], r"|x| = x + o(x)"),
     ([r"\forall \epsilon > 0 : P(|X_n| > \epsilon) \to 0"], rf"X_n {P} 0"),
 ]
@@ -156,6 +165,15 @@ def test_a_proof_names_the_theorems_that_it_cites():
     proof = verdict_on(rf"\sqrt{{n}}(\log \bar X_n - \log p) {D} N(0, (1-p)/p)", COIN).proof
     assert {"the central limit theorem", "the delta method", "Slutsky's theorem"} <= set(proof.trusted)
     assert "the strong law of large numbers" in verdict_on(rf"\bar X_n {AS} p", COIN).proof.trusted
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [[r"X_n \to 0", r"X_n \to 1"], [r"X_n \to 0", r"X_n \ge 1", r"X_n \le 0"], [r"X_n \to 0", r"1/n \to \infty"]],
+)
+def test_contradictory_hypotheses_prove_nothing(facts):
+    with pytest.raises(InputError, match="contradict"):
+        verdict_on(r"X_n^2 \to 0", facts)
 
 
 def test_a_missing_moment_is_named():

@@ -12,7 +12,7 @@ from math import isfinite
 from operator import mul as times
 from typing import TYPE_CHECKING
 
-from symverify.core.algebra import apply, at, canonical, divide, is_whole, power
+from symverify.core.algebra import apply, at, canonical, divide, is_whole, power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.functions import TABLE
@@ -22,12 +22,13 @@ from symverify.prover.provisos import NoMethod
 from symverify.stats.rates.rules import Rule
 from symverify.stats.rates.series import Series, Unit, is_small
 from symverify.stats.rates.statements import Mode
-from symverify.syntax.tree import HALF, MINUS_ONE, ONE, Facts, Node, fresh, make, num, substitute
+from symverify.syntax.tree import HALF, ONE, Facts, Node, fresh, make, num, substitute, sym
 
 if TYPE_CHECKING:
     from symverify.stats.rates.orders import Orders
 
 _MAX_POWER = 8
+_T = sym("#t")
 
 
 class Expansion:
@@ -39,7 +40,7 @@ class Expansion:
         """The term is canonical."""
         if term in self.rules:
             return self._by_rule(self.rules[term])
-        if not any(part in self.rules for part in term.walk()):
+        if not (any(part in self.rules for part in term.walk()) if self.rules else self.orders.setting.sequences(term)):
             return Series.of(term)
         if term.op == "add":
             return Series.total(part for arg in term.args for part in self.of(arg))
@@ -52,6 +53,8 @@ class Expansion:
         if term.op == "pow" and self.orders.setting.varies(term.args[1]) and self.orders.sign(term.args[0]) > 0:
             return self.of(Node("exp", (canonical(term.args[1] * make("log", term.args[0])),)))
         args = [self.of(arg) for arg in term.args]
+        if not self.rules and not args[0].noise.terms and (series := self._about_limit(term, args[0].centre)):
+            return series
         if not any(arg.noise.terms for arg in args):
             return Series.of(canonical(term.with_args(arg.centre for arg in args)))
         if term.op in ("abs", "min", "max"):
@@ -95,8 +98,7 @@ class Expansion:
         if is_whole(exponent) and 0 < exponent.value <= _MAX_POWER:
             return reduce(times, [base] * int(exponent.value))
         if self.orders.is_led_by_centre(base) if is_whole(exponent) else self.orders.leading_sign(base) > 0:
-            relative = base * power(base.centre, MINUS_ONE)
-            return self._taylor(term, Series.of(ONE) + relative.noise, ONE) * power(base.centre, exponent)
+            return self._taylor(term, ONE, base.noise * divide(ONE, base.centre), ONE) * power(base.centre, exponent)
         if self.orders.shows(make("gt", exponent, 0)):
             return _envelope(term, list(base), exponent)
         raise NoMethod
@@ -104,44 +106,55 @@ class Expansion:
     def _function(self, term: Node, argument: Series) -> Series:
         orders, centre, row = self.orders, argument.centre, TABLE[term.op]
         if term.op == "log" and orders.leading_sign(argument) > 0:
-            relative = Series.of(ONE) + argument.noise * divide(ONE, centre)
-            return self._taylor(term, relative, ONE) + Series.of(apply("log", centre))
+            return self._taylor(term, ONE, argument.noise * divide(ONE, centre), ONE) + Series.of(apply("log", centre))
         if term.op == "exp" and centre.free and all(orders.is_bounded(c) for _, c in argument.noise):
             return self._function(term, argument.noise) * apply("exp", centre)
-        t = fresh("t", term)
-        function = term.with_args([t, *term.args[1:]])
+        function = _function_of(term)
         if orders.all_vanish(argument.noise) and (point := orders.limit(centre)) is not None:
-            if self._hold((*smoothness(function, t), *smoothness(derivative(function, t), t)), t, point):
-                return self._taylor(term, argument, point)
-            if self._hold((*conditions(function), *continuity(function, t)), t, point):
+            if self._is_smooth(term, point):
+                return self._taylor(term, centre, argument.noise, point)
+            if self._hold((*conditions(function), *continuity(function, _T)), point):
                 self._cite(term, point, "the continuous mapping theorem")
-                return Series.of(at(function, t, point)) + Series.of(ONE, Unit(term, small=True))
+                return Series.of(at(function, _T, point)) + Series.of(ONE, Unit(term, small=True))
         everywhere = not conditions(function) and all(orders.is_bounded(c) for _, c in argument)
         if everywhere or all(map(isfinite, row.image)):
             return Series.of(ONE, Unit(term))
         raise NoMethod
 
-    def _hold(self, formulas: Facts, t: Node, point: Node) -> bool:
-        return all(self.orders.shows(substitute(formula, {t: point})) for formula in formulas)
+    def _about_limit(self, term: Node, argument: Node) -> Series | None:
+        """In powers of the argument's own distance from its limit."""
+        if any(map(self.orders.setting.varies, term.args[1:])) or (point := self.orders.limit(argument)) is None:
+            return None
+        if (term.op == "pow" and is_whole(term.args[1]) and term.args[1].value > 0) or not self._is_smooth(term, point):
+            return None
+        return self._taylor(term, point, Series.of(subtract(argument, point)), point)
 
-    def _taylor(self, term: Node, argument: Series, point: Node) -> Series:
-        """To second order about the centre of the argument, which tends to a point where the function is smooth."""
-        t = fresh("t", term)
-        function = term.with_args([t, *term.args[1:]])
-        slope = derivative(function, t)
-        delta, in_law = argument.noise, any(unit.law for units, _ in argument for unit in units)
+    def _is_smooth(self, term: Node, point: Node) -> bool:
+        function = _function_of(term)
+        return self._hold((*smoothness(function, _T), *smoothness(derivative(function, _T), _T)), point)
+
+    def _hold(self, formulas: Facts, point: Node) -> bool:
+        return all(self.orders.shows(substitute(formula, {_T: point})) for formula in formulas)
+
+    def _taylor(self, term: Node, centre: Node, delta: Series, point: Node) -> Series:
+        """To second order, where the centre tends to a point at which the function is smooth, and delta to 0."""
+        function = _function_of(term)
+        slope, in_law = derivative(function, _T), any(unit.law for units, _ in delta for unit in units)
         self._cite(term, point, "the delta method" if in_law else "the continuous mapping theorem")
-        bend = Series.of(at(HALF * derivative(slope, t), t, point)) + Series.of(ONE, Unit(term, small=True))
-        linear = Series.of(at(function, t, argument.centre)) + delta * at(slope, t, argument.centre)
-        return linear + delta * delta * bend
+        bend = Series.of(at(HALF * derivative(slope, _T), _T, point)) + Series.of(ONE, Unit(term, small=True))
+        return Series.of(at(function, _T, centre)) + delta * at(slope, _T, centre) + delta * delta * bend
 
     def _cite(self, term: Node, point: Node, theorem: str) -> None:
-        t = fresh("t", term)
-        function = term.with_args([t, *term.args[1:]])
-        statement = make("eq", make("limit", function, t, point), at(function, t, point))
         if self.orders.mode is not Mode.EVERY_PATH:
+            t = fresh("t", term, point)
+            function = substitute(_function_of(term), {_T: t})
+            statement = make("eq", make("limit", function, t, point), at(function, t, point))
             reason = say("The function {} is regular enough at {} for {}.", function, point, theorem)
             self.orders.cite(Proof("mapping", statement, reason, rests_on=theorem))
+
+
+def _function_of(term: Node) -> Node:
+    return term.with_args([_T, *term.args[1:]])
 
 
 def _envelope(origin: Node, parts: list[tuple[tuple[Unit, ...], Node]], exponent: Node) -> Series:

@@ -6,16 +6,23 @@ from symverify.core.budget import within
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
+from symverify.numeric.evaluate import holds
+from symverify.prover import smt
+from symverify.prover.normal import region_of
+from symverify.risk.answers import joined
 from symverify.stats.classes import decide as classes
 from symverify.stats.random import decide as random
 from symverify.stats.random.symbols import has_operator
 from symverify.stats.rates.closed import evaluated
+from symverify.stats.rates.events import probabilities
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rules
-from symverify.stats.rates.setting import Setting, Unclear, approaches, law_of_symbol, setting_of
+from symverify.stats.rates.setting import Approach, Setting, Unclear, approaches, law_of_symbol, setting_of
 from symverify.stats.rates.statements import INDEX, Bound, Rate, is_asymptotic, rate_of, with_sequences_on_left
 from symverify.stats.rates.witnesses import counterexample
-from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, conjuncts, make
 
 _SEARCH_SECONDS = 2.0
 _GENEROUS = 16
@@ -24,10 +31,12 @@ _MATRICES = frozenset({"transpose", "matrix", "cartesian", "gradient", "trace", 
 
 def judgement(claim: Node, facts: Facts) -> Verdict:
     facts = conjuncts(*facts)
+    if claim.op == "forall" and all_of(facts).free.isdisjoint(claim.bound) and INDEX not in claim.bound:
+        return judgement(claim.args[0], (*facts, claim.args[2]))
     if any(not _MATRICES.isdisjoint(formula.ops) for formula in (claim, *facts) if formula.op != "maps"):
         return undecided("The rules for rates are for real sequences, not for vectors or matrices.")
     try:
-        verdicts = [_judged(*with_sequences_on_left(*question)) for question in approaches(claim, facts)]
+        verdicts = [_along(approach) for approach in approaches(claim, facts)]
     except Unclear as unclear:
         return undecided(*unclear.args)
     for status in (Status.REFUTED, Status.UNDECIDED):
@@ -41,6 +50,14 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     return proved(Proof("rates", claim, say("Write the claim in terms of sequences in n."), proofs))
 
 
+def _along(approach: Approach) -> Verdict:
+    verdict = _judged(*with_sequences_on_left(approach.claim, approach.facts))
+    if verdict.status is not Status.REFUTED or not approach.path:
+        return verdict
+    reason = joined(say("Take {}.", make("eq", *approach.path[0])), verdict.reason)
+    return replace(verdict, reason=reason, witness=approach.path + verdict.witness)
+
+
 def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
     setting = setting_of(claim, facts)
     worked, values = _worked_out(claim, setting)
@@ -49,8 +66,11 @@ def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
     if worked.op == "to" and not worked.args[1].free.isdisjoint(setting.moving):
         return undecided("The limit {} itself moves with n.", worked.args[1])
     rules = Rules(setting)
+    if known := tuple(probabilities(rate.term, rules)):
+        rules = Rules(setting, known)
     proof = proof_of(rate, rules) or _by_domination(rate, setting)
     if proof is not None:
+        _require_consistent(setting)
         return proved(replace(proof, statement=claim, premises=values + proof.premises))
     if not setting.varies(claim.args[0]) and claim.args[0].free and not setting.by_chance:
         return undecided("{} does not depend on n. If it is a sequence, write it with the index n.", claim.args[0])
@@ -65,6 +85,17 @@ def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
     return undecided("The rules for rates neither prove this nor give a sequence that breaks it.")
 
 
+def _require_consistent(setting: Setting) -> None:
+    """Anything would follow from hypotheses that plainly contradict each other."""
+    clash = all_of(setting.scalar) if smt.implies(region_of(Rules(setting).facts), FALSE, 0.1) else None
+    for rate in setting.rates:
+        others = Rules(replace(setting, rates=tuple(other for other in setting.rates if other is not rate)))
+        if any(not formula.free and holds(formula) is False for formula, _ in obstacles(rate, others)):
+            clash = rate.formula
+    if clash is not None:
+        raise InputError(f"the assumptions contradict each other: {plain(clash)} cannot hold")
+
+
 def _worked_out(claim: Node, setting: Setting) -> tuple[Node, tuple[Proof, ...]]:
     if claim.op == "to" and claim.name == "d" and (law := law_of_symbol(claim.args[1], setting.facts)) is not None:
         claim = claim.with_args([claim.args[0], law])
@@ -76,7 +107,8 @@ def _by_domination(rate: Rate, setting: Setting) -> Proof | None:
     """Ask the layers for classes and expectations whether the term is at most a multiple of those of known order."""
     if not setting.rates or rate.law or rate.diverges:
         return None
-    total = make("add", *[make("abs", known.term) for known in setting.rates if not known.diverges], 0)
+    sizes = [make("abs", known.term) for known in setting.rates if not known.diverges]
+    total = make("add", *sizes, *[size**2 for size in sizes if has_operator(size)], 0)
     bound = make("le", make("abs", rate.term), _GENEROUS * total)
     facts = tuple(fact for fact in setting.facts if fact.free != {INDEX})
     family = random if has_operator(rate.term) else classes

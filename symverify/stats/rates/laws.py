@@ -76,8 +76,8 @@ def _of_combination(weights: dict[Node, Node], count: int, orders: Orders) -> No
         return make("law", 0, 0, name="Normal")
     if len(weights) == count and all(law.op == "sample" for law in weights):
         summand = add(*[mul(weight, canonical(law.args[0])) for law, weight in weights.items()])
-        variance = moment("Var", summand, orders.setting, []) if is_iid(summand, orders.setting) else None
-        return None if variance is None else make("law", 0, variance[0], name="Normal")
+        found = moment("Var", summand, orders.setting, []) if is_iid(summand, orders.setting) else None
+        return None if found is None else make("law", 0, found[0], name="Normal")
     if count > 1:
         return None
     ((law, weight),) = weights.items()

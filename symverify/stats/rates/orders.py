@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, product
 from typing import TypeVar
 
 from symverify.core.algebra import SATISFYING, add, canonical, divide, subtract, terms
-from symverify.core.logic import elementary, negation
-from symverify.core.proof import Proof, say
+from symverify.core.logic import elementary
+from symverify.core.proof import Proof
 from symverify.prover import limits
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
-from symverify.prover.provisos import NoMethod
+from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.rates.expansion import Expansion
 from symverify.stats.rates.rules import Rule, Rules
 from symverify.stats.rates.series import Series, is_small
 from symverify.stats.rates.setting import holds_eventually
-from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.stats.rates.statements import INDEX, Mode
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make
 
 T = TypeVar("T")
@@ -67,7 +68,10 @@ class Orders:
         return simplify(term, self.rules.facts)
 
     def _choices(self, term: Node) -> Iterator[list[Rule]]:
-        """At most one rule for each sequence, and for each hypothesis. Those with the most rules come first."""
+        """At most one rule for each sequence, and for each hypothesis. Those with the most rules come first.
+
+        Last comes none at all, which leaves the sequences as they are and expands the functions of them.
+        """
         options: dict[Node, list[Rule]] = {}
         waiting = self._subjects(term)
         while waiting and len(options) < _SUBJECTS:
@@ -79,6 +83,8 @@ class Orders:
             choice = [rule for rule in picks if rule is not None]
             if choice and len({rule.rate.formula for rule in choice}) == len(choice):
                 yield choice
+        if options and len(self._open) == 1:
+            yield []
 
     def _subjects(self, term: Node) -> list[Node]:
         if sequences := self.setting.sequences(term):
@@ -88,19 +94,14 @@ class Orders:
         ]
 
     def _about(self, subject: Node) -> list[Rule]:
-        settled = self._probability(subject) if subject.op == "P" and "given" not in subject.ops else []
-        return settled + [rule for rule in self.rules.about(subject) if rule.rate.mode <= self.mode]
+        return [rule for rule in self.rules.about(subject) if rule.rate.mode <= self.mode]
 
-    def _probability(self, subject: Node) -> list[Rule]:
-        for event, value in ((negation(elementary(subject.args[0])), ZERO), (subject.args[0], ONE)):
-            chance = Orders(self.rules, Mode.IN_PROBABILITY)
-            chance._open = self._open
-            if chance.eventually(event):
-                formula = make("to", subject, value)
-                reason = say("With probability tending to 1, {} holds.", event)
-                proof = Proof("probability", formula, reason, tuple(chance.steps))
-                return [Rule(subject, value, Rate(formula, subject, (Bound(ONE, True),)), proof)]
-        return []
+    def growth(self, term: Node) -> Node | None:
+        """A positive formula in n of the same order as this one."""
+        with suppress(NoMethod):
+            if not self.setting.sequences(term):
+                return canonical(limits.leading_term(term, INDEX, Provisos(self.setting.explicit))[1])
+        return None
 
     def _explicit_limit(self, term: Node) -> Node | None:
         """For a formula in n and constants. It may be infinite."""

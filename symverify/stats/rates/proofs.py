@@ -1,15 +1,12 @@
 """Proving a rate from the rules, and finding a condition on the constants without which it fails."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import TypeVar
 
 from symverify.core.algebra import add, canonical, divide
 from symverify.core.domain import conditions
 from symverify.core.proof import Phrase, Proof, say
-from symverify.prover.limits import leading_term
 from symverify.prover.prove import prove
-from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.random.laws import law_of
 from symverify.stats.rates.laws import Limit, limit_in_law
 from symverify.stats.rates.orders import Orders
@@ -43,7 +40,10 @@ def is_defined(rate: Rate, orders: Orders) -> bool:
         if (law := law_of(rate.law)) is None or orders.setting.varies(rate.law):
             return False
         # The delta method gives a variance of 0 at a flat point.
-        needed += (*conditions(rate.law), *([make("ge", rate.law.args[1], 0)] if rate.law.name == "Normal" else law.valid))
+        needed += (
+            *conditions(rate.law),
+            *([make("ge", rate.law.args[1], 0)] if rate.law.name == "Normal" else law.valid),
+        )
     return all(map(orders.eventually, needed))
 
 
@@ -136,7 +136,7 @@ def _obstacle(series: Series, rate: Rate, orders: Orders) -> tuple[Node, Phrase]
             formula = limit.equals(rate.law) if limit.is_told_from(rate.law) else None
         return None if formula is None else (formula, _tending(limit))
     for _, coefficient in series:
-        if (growth := _growth(coefficient, orders)) is not None:
+        if (growth := orders.growth(coefficient)) is not None and orders.vanishes(divide(ONE, growth)):
             limit = limit_in_law(series * divide(ONE, growth), orders)
             if limit is not None and limit.is_zero not in (None, TRUE):
                 return limit.is_zero or TRUE, say("grows like {}", growth)
@@ -149,12 +149,3 @@ def _tending(limit: Limit) -> Phrase:
     if limit.factor != ONE:
         return say("tends in distribution to {} times a variable of law {}", limit.factor, limit.law)
     return say("tends in distribution to {}", limit.law)
-
-
-def _growth(coefficient: Node, orders: Orders) -> Node | None:
-    """How fast a formula in n tends to infinity, if it does."""
-    with suppress(NoMethod):
-        if not orders.setting.sequences(coefficient) and INDEX in coefficient.free:
-            growth = canonical(leading_term(coefficient, INDEX, Provisos(orders.setting.explicit))[1])
-            return growth if orders.vanishes(divide(ONE, growth)) else None
-    return None

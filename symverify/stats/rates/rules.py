@@ -81,6 +81,8 @@ class Rules:
                 yield from (_sandwiched(part, large, fact) for part in terms(canonical(small)))
             elif self._nonnegative(small):
                 yield _sandwiched(small, large, fact)
+            if fact.op != "eq" and self.setting.sequences(large) and evident(make("gt", small, 0), self.facts):
+                yield _sandwiched(1 / large, 1 / small, fact)
         for one, other in permutations([fact for fact in facts if fact.op != "eq"], 2):
             yield _sandwiched(slack(one), add(slack(one), slack(other)), one, other)
 
@@ -90,17 +92,22 @@ class Rules:
     def _solved(self, rate: Rate, proof: Proof) -> Iterator[Rule]:
         term = canonical(rate.term)
         sequences, solved = self.setting.sequences(term), False
+        gauges = [part for bound in rate.bounds for part in self.setting.sequences(canonical(bound.scale))]
         for subject in sequences:
             line = _line(term, subject, sequences)
-            if line is None or any(subject in self.setting.sequences(canonical(b.scale)) for b in rate.bounds):
+            if line is None or subject in gauges:
                 continue
             if evident(make("ne", line[0], 0), (*self.facts, make("ge", INDEX, 100))):
                 solved = True
                 bounds = tuple(bound._replace(scale=bound.scale / line[0]) for bound in rate.bounds)
                 yield Rule(subject, divide(negate(line[1]), line[0]), replace(rate, bounds=bounds), proof)
-        if sequences and not solved and term != sequences[0]:
+        if not set(sequences) <= set(gauges) and not solved and term != sequences[0]:
             if (inner := self._unwrapped(term, rate)) is not None:
                 yield from self._solved(inner, proof)
+            elif term.op == "add" and all(map(self._nonnegative, term.args)):
+                yield from (
+                    rule for part in term.args for rule in self._solved(Rate(rate.formula, part, rate.bounds), proof)
+                )
             yield Rule(term, ZERO, rate, proof)
 
     def _unwrapped(self, term: Node, rate: Rate) -> Rate | None:

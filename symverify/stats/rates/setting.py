@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
+from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
 from symverify.core.logic import negation
 from symverify.prover.limits import eventually, infinite
@@ -33,6 +35,7 @@ _TRANSPARENT = _ARITHMETIC | set(TABLE) | COMPARISONS | CONNECTIVES
 _DECLARATIONS = ("sim", "iid", "indep", "random")
 _ESTIMATE = re.compile(r"\\(hat|bar|tilde)\b")
 _OFTEN_CONSTANT = re.compile(r"(?!(var)?epsilon|xi|zeta|[u-z](?![a-z]))[a-z]")
+_ONE_SIDED = {"#1^{+}": (1,), "#1^{-}": (-1,)}
 COUNTING = (make("in", INDEX, INTEGERS), make("ge", INDEX, 1))
 
 
@@ -94,27 +97,37 @@ def _probabilistic(fact: Node) -> bool:
     return has_operator(fact) or not fact.ops.isdisjoint(_DECLARATIONS)
 
 
-def approaches(claim: Node, facts: Facts) -> Iterator[tuple[Node, Facts]]:
-    """The question with n tending to infinity. If a hypothesis such as `h -> 0` names a variable, once for each side."""
+class Approach(NamedTuple):
+    """A question in which n tends to infinity. `path` gives the claim's own variable in n, if it has another."""
+
+    claim: Node
+    facts: Facts
+    path: tuple[tuple[Node, Node], ...] = ()
+
+
+def approaches(claim: Node, facts: Facts) -> list[Approach]:
+    """One, or one for each side if a hypothesis such as `h -> 0` names the variable."""
     arrows = [fact for fact in facts if fact.op == "to" and not fact.name and fact.args[0].op == "sym"]
-    formulas = (as_arrow(claim), *map(as_arrow, facts))
-    if len(arrows) != 1 or any(INDEX in formula.free for formula in formulas) or arrows[0].args[1].op == "law":
-        if not any(INDEX in formula.free or is_asymptotic(formula) for formula in formulas[1:]) and (
-            INDEX not in formulas[0].free and formulas[0].args[0].free
-        ):
+    question, *hypotheses = map(as_arrow, (claim, *facts))
+    if all(INDEX not in formula.free for formula in (question, *hypotheses)):
+        if len(arrows) == 1 and arrows[0].args[1].op != "law":
+            return list(_sides(arrows[0], claim, tuple(fact for fact in facts if fact not in arrows)))
+        if question.args[0].free and not any(map(is_asymptotic, hypotheses)) and not any(map(_probabilistic, facts)):
             raise Unclear(r"Say what tends where, by a hypothesis such as x \to 0, or index the sequences by n.")
-        rest = tuple(fact for fact in facts if fact != make("to", INDEX, INFINITY))
-        if any(arrow.args[0] == INDEX for arrow in arrows if arrow in rest):
-            raise Unclear("The index n can only tend to infinity.")
-        yield claim, conjuncts(*rest, *COUNTING)
-        return
-    x, point = arrows[0].args
-    paths = [infinite(point) * INDEX] if infinite(point) else [point + 1 / INDEX, point - 1 / INDEX]
-    rest = tuple(fact for fact in facts if fact is not arrows[0])
-    for path in paths:
-        moved = tuple(substitute(fact, {x: path}) for fact in rest)
+    if any(arrow.args[0] == INDEX and arrow.args[1] != INFINITY for arrow in arrows):
+        raise Unclear("The index n can only tend to infinity.")
+    return [Approach(claim, conjuncts(*(fact for fact in facts if fact != make("to", INDEX, INFINITY)), *COUNTING))]
+
+
+def _sides(arrow: Node, claim: Node, facts: Facts) -> Iterator[Approach]:
+    x, point = arrow.args
+    steps = _ONE_SIDED.get(point.name, ()) if point.op == "opaque" else (1, -1)
+    point = point.args[0] if len(steps) == 1 else point
+    for path in [infinite(point) * INDEX] if infinite(point) else [point + step / INDEX for step in steps]:
+        along = {x: canonical(path)}
+        moved = tuple(substitute(fact, along) for fact in facts)
         if not any(fact.op in COMPARISONS and holds_eventually(negation(fact), ()) for fact in moved):
-            yield substitute(claim, {x: path}), (*moved, make("ge", INDEX, 1))
+            yield Approach(substitute(claim, along), (*moved, make("ge", INDEX, 1)), tuple(along.items()))
 
 
 def holds_eventually(formula: Node, facts: Facts) -> bool:

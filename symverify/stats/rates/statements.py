@@ -8,7 +8,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, negate
-from symverify.syntax.tree import INFINITY, ONE, Facts, Node, fresh, make, substitute
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, fresh, make, substitute, sym
+
+INDEX = sym("n")
 
 
 class Mode(IntEnum):
@@ -64,12 +66,9 @@ def as_arrow(formula: Node) -> Node:
     return make("to", formula.args[0].args[0], formula.args[1])
 
 
-INDEX = Node("sym", name="n")
-
-
 def rate_of(formula: Node) -> Rate | None:
     """None if the formula is of no form that is understood."""
-    relation = as_arrow(formula)
+    relation = as_arrow(_by_definition(formula))
     if len(relation.args) != 2 or is_asymptotic(relation.args[0]) or "to" in relation.args[1].ops:
         return None
     left, right = relation.args
@@ -80,9 +79,22 @@ def rate_of(formula: Node) -> Rate | None:
     if "order" not in right.ops or (parts := _apart(right)) is None:
         return None
     rest, bounds = parts
-    term = left if canonical(rest).op == "num" and not canonical(rest).value else left - rest
+    term = left if rest == ZERO else left - rest
     one_sided = {"le": make("max", term, 0), "ge": make("min", term, 0)}
     return Rate(formula, one_sided.get(relation.op, term), bounds)
+
+
+def _by_definition(formula: Node) -> Node:
+    """That P(|X| > e) tends to 0 for every e > 0 is what X -> 0 in probability means."""
+    if formula.op != "forall" or formula.args[2] != make("gt", formula.args[1], 0):
+        return formula
+    arrow, e = as_arrow(formula.args[0]), formula.args[1]
+    if arrow.op != "to" or arrow.args[0].op != "P" or arrow.args[1] != ZERO:
+        return formula
+    event = arrow.args[0].args[0]
+    if event.op not in ("gt", "ge") or event.args[1] != e or event.args[0].op != "abs" or e in event.args[0].free:
+        return formula
+    return make("to", event.args[0].args[0], 0, name="p")
 
 
 def _arrow(formula: Node, arrow: Node) -> Rate | None:
@@ -94,7 +106,7 @@ def _arrow(formula: Node, arrow: Node) -> Rate | None:
     vanishing, end = (Bound(ONE, True, mode),), canonical(right)
     if end in (INFINITY, negate(INFINITY)):
         return Rate(formula, left if end == INFINITY else -left, vanishing, diverges=True)
-    return Rate(formula, left if end.op == "num" and not end.value else left - right, vanishing)
+    return Rate(formula, left if end == ZERO else left - right, vanishing)
 
 
 def _apart(side: Node) -> tuple[Node, tuple[Bound, ...]] | None:

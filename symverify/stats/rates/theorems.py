@@ -30,7 +30,7 @@ def about(subject: Node, setting: Setting, missing: list[Node]) -> list[Citation
         return []
     if subject.free.isdisjoint(setting.moving):
         return [_fixed(subject, setting)] if is_symbol(subject) and subject.op != "call" else []
-    cited = [*_sample_sum(subject, setting, missing), *_binomial(subject, setting)]
+    cited = [*_sample_sum(subject, setting, missing), *_by_law(subject, setting)]
     return cited or list(_by_chebyshev(subject, setting))
 
 
@@ -92,14 +92,23 @@ def _sample_sum(subject: Node, setting: Setting, missing: list[Node]) -> Iterato
     yield centre, Rate(formula, summand, (Bound(INDEX, True, Mode.ALMOST_SURELY),)), proof
 
 
-def _binomial(subject: Node, setting: Setting) -> Iterator[Citation]:
-    law = law_of_symbol(subject, setting.facts)
-    if law is not None and law.name == "Binomial" and law.args[0] == INDEX and not setting.varies(p := law.args[1]):
-        normal = make("law", 0, p * (1 - p), name="Normal")
-        formula = make("to", (subject - INDEX * p) / _ROOT_N, normal, name="d")
-        reason = say("A binomial count has the law of a sum of i.i.d. terms, so the central limit theorem applies.")
-        proof = Proof("central limit", formula, reason, rests_on="the central limit theorem")
-        yield INDEX * p, Rate(formula, subject, (_TIGHT._replace(scale=_ROOT_N),), normal), proof
+def _by_law(subject: Node, setting: Setting) -> Iterator[Citation]:
+    """For a sequence whose law is given at every n."""
+    if (law := law_of_symbol(subject, setting.facts)) is None or any(map(setting.sequences, law.args)):
+        return
+    rests_on, reason = "", say("This is its law at every n.")
+    if not setting.varies(law):
+        centre, scale, limit = ZERO, ONE, law
+    elif law.name == "Normal" and len(law.args) == 2:
+        centre, scale, limit = law.args[0], make("sqrt", law.args[1]), make("law", 0, 1, name="Normal")
+    elif law.name == "Binomial" and law.args[0] == INDEX and not setting.varies(p := law.args[1]):
+        centre, scale, limit = INDEX * p, _ROOT_N, make("law", 0, p * (1 - p), name="Normal")
+        rests_on, reason = "the central limit theorem", say("A binomial count has the law of a sum of i.i.d. terms.")
+    else:
+        return
+    formula = make("to", (subject - centre) / scale, limit, name="d")
+    proof = Proof("law", formula, reason, rests_on=rests_on)
+    yield centre, Rate(formula, subject, (_TIGHT._replace(scale=scale),), limit), proof
 
 
 def _by_chebyshev(subject: Node, setting: Setting) -> Iterator[Citation]:
@@ -112,9 +121,9 @@ def nonnegative_moments(setting: Setting, scalar: Facts) -> Iterator[Node]:
     """The variances, and the means of what is never negative, that move with n and are finite by some hypothesis."""
     formulas = [*(f for f in setting.scalar if INFINITY not in f.args), *(rate.term for rate in setting.rates)]
     for part in dict.fromkeys(part for formula in formulas for part in setting.sequences(canonical(formula))):
-        if part.op in ("E", "Var") and "given" not in part.ops:
-            if part.op == "Var" or evident(make("ge", part.args[0], 0), scalar):
-                yield part
+        nonnegative = part.op == "Var" or (part.op == "E" and evident(make("ge", part.args[0], 0), scalar))
+        if nonnegative and "given" not in part.ops:
+            yield part
 
 
 def by_markov(setting: Setting, scalar: Facts) -> Iterator[tuple[Rate, Proof]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from symverify.core.algebra import add, canonical
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Phrase
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
@@ -97,9 +97,9 @@ class _Search:
     def candidates(self, sequence: Node) -> list[Node]:
         """What the hypotheses on it suggest, then some that often serve."""
         found = [value for rule in self.rules.about(sequence) for value in self._following(rule)]
-        found += [ZERO, ONE, *_VANISHING[:2], INDEX, -INDEX, MINUS_ONE**INDEX]
+        found += [ZERO, ONE, *_VANISHING[:2], INDEX, -INDEX, INDEX**2, MINUS_ONE**INDEX]
         found += [self.normal, self.rare, INDEX * self.rare] if self.by_chance else []
-        return list(dict.fromkeys(map(canonical, found)))[:16]
+        return list(dict.fromkeys(map(canonical, found)))[:18]
 
     def _following(self, rule: Rule) -> Iterator[Node]:
         law, bounds = rule.rate.law, rule.rate.bounds
@@ -126,7 +126,10 @@ class _Search:
         used = [(x, law) for x, law in self.laws.items() if any(x in value.walk() for value in values.values())]
         if values:
             equations = make("and", *[make("eq", *pair) for pair in values.items()], *[make("sim", *u) for u in used])
-            reason = Phrase("With {}, " + "every hypothesis holds, but " * bool(hypotheses) + reason.template, (equations, *reason.terms))
+            reason = Phrase(
+                "With {}, " + "every hypothesis holds, but " * bool(hypotheses) + reason.template,
+                (equations, *reason.terms),
+            )
         return Verdict(Status.REFUTED, reason, witness=(*values.items(), *used))
 
     def _branches(self, formula: Node) -> list[Node]:
