@@ -109,8 +109,10 @@ def effort(claim: Node, facts: Facts, evaluable: bool) -> float:
     if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN) and (is_explicit or claim.op != "eq"):
         return 2.0 if is_explicit else 0.3
     if is_explicit and size(claim) <= _SHORT_CLAIM:
-        return 1.5 if claim.op != "eq" or not claim.ops.isdisjoint(MOMENTS) else 0.4
-    return 0.2 if evaluable or (claim.ops.isdisjoint(_UNKNOWN) and "E" in claim.ops) else 0.05
+        return 1.0 if claim.op != "eq" or not claim.ops.isdisjoint(MOMENTS) else 0.15 if "index" in claim.ops else 0.35
+    if is_explicit and not claim.ops.isdisjoint(MOMENTS):
+        return 0.35
+    return 0.08 if evaluable or is_explicit else 0.03
 
 
 def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:
@@ -138,7 +140,7 @@ def needed(found: Attempt) -> Facts:
     # Where the claim is defined anyway, the conventions may have played no part.
     required = definedness(found.expanded, found.hypotheses)
     if all(within(0.05, lambda c=c: _follows(c, bounds)) for c in required):  # type: ignore[misc]
-        if ask(question.claim, question.facts, question.seconds).status is Status.PROVED:
+        if ask(question.claim, question.facts, question.seconds / 4).status is Status.PROVED:
             return ()
     return tuple(kept)
 

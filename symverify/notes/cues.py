@@ -33,7 +33,7 @@ _WORDS = {
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude|end up)
         |recall|remember|note that|notice|observe|follows|becomes?|implies|shows?|proves?|check|verify|using|use|holds?
         |(?:simplif|reduc)(?:y|ies|es?) to|leaves?|identity|in particular|indeed|that is|i\.e\.|in other words""",
-    Mood.WITH: r"""with|where|given|take|taking|pick|choose|choosing|consider|set|setting|try|now|here""",
+    Mood.WITH: r"""with|where|given(?! by| as)|take|taking|pick|choose|choosing|consider|set|setting|try|now|here""",
     Mood.FOR: r"""for(?! which)|at|on|under|over|plug(?:ging)? in|substitut(?:e|ing)|insert(?:ing)?""",
 }
 
@@ -84,6 +84,7 @@ _STRUCTURE = re.compile(
 )
 _INEXACT = re.compile(r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second) order)")
 _OPENING = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
+_VERB = re.compile(r"\b(?:is|are|was|equals|reads|looks|can|will|has|have)\b|:")
 _UNIVERSAL = re.compile(r"\bfor (?:all|every|each|any)\b")
 _NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 
@@ -100,7 +101,7 @@ def mood_at(text: str, position: int, *, plain: bool) -> Mood:
         if mood not in _WEAK and not (cue[0] == "as" and _CUE.search(text[max(0, cue.start() - 60) : cue.start()])):
             strong = mood if plain or _reaches(cue[0], mood, gap, text[position:]) else Mood.NONE
             break
-        if mood in _WEAK and (plain or (_ADJACENT.fullmatch(gap) and cue[0] not in ("now", "here"))):
+        if mood in _WEAK and ((plain and not _VERB.search(gap)) or (_ADJACENT.fullmatch(gap) and cue[0] not in ("now", "here"))):
             return _weak(mood, text, cue.start())
     return strong
 

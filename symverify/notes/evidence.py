@@ -27,6 +27,9 @@ class Evidence(IntEnum):
 
 def evidence(task: Task, found: Attempt) -> Evidence:
     claim = found.expanded
+    # Different functions may well have the same minimizer.
+    if claim.op == "eq" and all(side.op in ("argmin", "argmax") for side in task.claim.args):
+        return Evidence.NONE
     if claim.op not in ("eq", "approx", "lt", "le", "gt", "ge") or task.stance is Stance.DISOWNED:
         return Evidence.NONE
     unsure = task.stance in (Stance.TENTATIVE, Stance.RESTATED)
@@ -142,15 +145,18 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     both = all(side.free for side in found.expanded.args)
     if task.stance is Stance.RESTATED:
         body = found.expanded.args[0]
-        return repair.side == 1 and repair.slight and right != body and size(right) > 4 and not _is_same_shape(body, right)
+        return repair.side == 1 and repair.slight and right != body and size(right) > (4 if _is_derived(found) else 16)
     if left == right:
         return task.stance is Stance.LINK and repair.slight and size(left) > 4
     if not both and (task.stance is Stance.TENTATIVE or not repair.slight):
         return False
     if repair.claim.op != "eq" and not both:
         return repair.new == repair.claim or repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
+    if repair.claim.op != "eq" and repair.old is found.question.claim.args[repair.side]:
+        return False
     return repair.slight or _is_worked(found) or size(repair.claim) > _SMALL
 
 
-def _is_same_shape(first: Node, second: Node) -> bool:
-    return sorted(part.op for part in first.walk()) == sorted(part.op for part in second.walk())
+def _is_derived(found: Attempt) -> bool:
+    """Whether the name on the left has a general definition, of which the right side may be a worked-out form."""
+    return not found.expanded.args[0].ops.isdisjoint(EVALUATED) or sum(f.op == "define" for f in found.question.facts) > 1

@@ -15,7 +15,7 @@ from symverify.notes.slips import correction, excuse
 from symverify.notes.tasks import Outcome, Snapshot, Stance, Task
 from symverify.notes.triage import hopeless
 from symverify.syntax.printer import latex, plain
-from symverify.syntax.tree import FALSE, Facts, Node, num, substitute
+from symverify.syntax.tree import FALSE, ZERO, Facts, Node, num, substitute
 
 _PROOF_LINES = 4
 
@@ -93,6 +93,8 @@ def _volunteered(task: Task, seconds: float) -> Finding:
         if found.proved:
             return _verified(task, found, used)
         attempts.append((found, used))
+        if found.verdict.timed_out and sum(earlier.verdict.timed_out for earlier, _ in attempts) > 1:
+            break
     if not attempts:
         return _unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms", None)
     last = attempts[-1][0]
@@ -106,7 +108,7 @@ def _volunteered(task: Task, seconds: float) -> Finding:
 
 
 def _is_nowhere_defined(found: Attempt) -> bool:
-    return found.verdict.undefined == FALSE and bool(found.conditions)
+    return found.verdict.undefined == FALSE and bool(found.conditions) and not contains(found.expanded, ZERO)
 
 
 def _unproved(task: Task, reason: str, verdict: Verdict | None) -> Finding:

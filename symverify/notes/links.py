@@ -1,6 +1,8 @@
 """The relation signs of a formula, each with its two sides and its row in the report."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +12,9 @@ from symverify.syntax import latex
 from symverify.syntax.latex import Notation, Side, Statement
 from symverify.syntax.latex.model import relate
 from symverify.syntax.tree import Node
+
+# Nobody subtracts 3.14 from 1.
+_CHANCE_PI = re.compile(r"(?<![\d.])1 ?- ?\\pi(?![a-z_(])")
 
 
 class Link(NamedTuple):
@@ -31,6 +36,8 @@ class Loose(NamedTuple):
 
 
 def read(formula: Formula, notation: Notation) -> tuple[Statement, ...]:
+    if _CHANCE_PI.search(formula.text):
+        notation = replace(notation, values=notation.values | {"pi"})
     # Most inline formulas are one name, and the same few names again and again.
     return _read(formula.text, notation if "(" in formula.text or len(formula.text) > 12 else _bare(notation))
 

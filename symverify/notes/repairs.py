@@ -51,11 +51,16 @@ def _places(node: Node, parent: Node, put: Callable[[Node], Node]) -> Iterator[t
             yield from _places(arg, node, inner)
 
 
+def _is_label(part: Node, parent: Node) -> bool:
+    """A subscript or the limit of a sum, in which only a digit or a letter is ever wrong."""
+    return parent.op == "index" or (parent.op in BINDERS and part is not parent.args[0])
+
+
 def _signs(part: Node, parent: Node, other: Node) -> Iterator[Node]:
     if part.op == "neg":
         yield part.args[0]
-    elif parent.op not in ("neg", "mul", "index") and not (parent.op == "div" and part is parent.args[1]):
-        yield -part
+    elif parent.op not in ("neg", "mul") and not (parent.op in ("div", "pow") and part is parent.args[parent.op == "div"]):
+        yield from (-part,) * (not _is_label(part, parent) or part.op == "const")
 
 
 def _digits(part: Node, parent: Node, other: Node) -> Iterator[Node]:
@@ -68,19 +73,20 @@ def _digits(part: Node, parent: Node, other: Node) -> Iterator[Node]:
     values = {Fraction(text): text for text in edits if Fraction(text) or parent.op not in ("mul", "pow", "div")}
     values |= {value: "" for value in (2 * part.value, part.value / 2) if value not in values and value.denominator == 1 and value}
     for value in sorted(values, key=lambda value: abs(value - part.value)):
-        yield Node("num", value=value, style=values[value])
+        if parent.op != "pow" or value != 1:
+            yield Node("num", value=value, style=values[value])
 
 
 def _powers(part: Node, parent: Node, other: Node) -> Iterator[Node]:
     if part.op in ("pow", "sqrt"):
         yield part.args[0]
-    elif part.op not in ("num", "neg", "mul") and parent.op != "index" and not (parent.op == "pow" and part is parent.args[0]):
+    elif part.op not in ("num", "neg", "mul") and not _is_label(part, parent) and not (parent.op == "pow" and part is parent.args[0]):
         yield part**2
 
 
 def _factors(part: Node, parent: Node, other: Node) -> Iterator[Node]:
     """A factor too many or too few, a fraction upside down, or the wrong operation between two terms."""
-    if parent.op == "index":
+    if _is_label(part, parent):
         return
     args = part.args
     if part.op in ("mul", "add"):

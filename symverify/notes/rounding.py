@@ -75,7 +75,7 @@ def reckon(claim: Node, rounded: tuple[Node, ...] = ()) -> Reckoning | None:
     try:
         left, right = map(_value, claim.args)
     except Undefined:
-        return Reckoning(Status.REFUTED, "one side is undefined")
+        return Reckoning(Status.UNDECIDED, "one side is undefined, unless by a convention such as 0 log 0 = 0")
     except Unknown:
         return None
     exact = holds(make("eq", *claim.args) if claim.op == "approx" else claim)

@@ -11,7 +11,7 @@ from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_f
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
 from symverify.notes.evidence import convinces
 from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
-from symverify.notes.names import head, is_closed
+from symverify.notes.names import head, is_closed, size
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
@@ -22,7 +22,8 @@ from symverify.syntax.tree import COMPARISONS, EULER, Node, make, num, substitut
 
 _MOST_EDITS = 800
 _MOST_PROOFS = 3
-_MOST_BLIND = 60
+_MOST_BLIND = 40
+_SHORT = 36
 _INTEGRALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _MOST_READINGS = 8
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
@@ -106,24 +107,30 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
     """One small edit after which the step is proved."""
-    return within(max(found.question.seconds, 0.15) * (1 if as_evidence else 2), lambda: _search(task, found, as_evidence))
+    return within(min(max(found.question.seconds, 0.1), 0.4) if as_evidence else max(found.question.seconds, 0.3), lambda: _search(task, found, as_evidence))
 
 
 def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
     question = found.question
     candidates = (r for r in islice(repairs(question.claim), _MOST_EDITS) if not as_evidence or convinces(task, found, r))
-    blind = _MOST_BLIND if not as_evidence or found.question.seconds > 0.3 else 0
+    blind = _MOST_BLIND if not as_evidence or _is_worth_guessing(found) else 0
     proofs = _MOST_PROOFS if question.claim.op == "eq" else _MOST_BLIND
-    for repair, plausible in _screened(candidates, found):
+    for repair, plausible in _screened(candidates, found, as_evidence):
         blind, proofs = blind - (not plausible), proofs - plausible
         if proofs < 0:
             break
-        if (plausible or blind >= 0) and attempt(replace(question, claim=repair.claim, thorough=False)).proved:
+        seconds = question.seconds if plausible else question.seconds / 20
+        if (plausible or blind >= 0) and attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=False)).proved:
             return repair
     return None
 
 
-def _screened(candidates: Iterator[Repair], found: Attempt) -> Iterator[tuple[Repair, bool]]:
+def _is_worth_guessing(found: Attempt) -> bool:
+    """Without a numerical test each edit costs a call of the engine, so the step must be short and explicit."""
+    return found.question.seconds >= 0.3 and size(found.question.claim) <= _SHORT and all(side.free for side in found.expanded.args)
+
+
+def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -> Iterator[tuple[Repair, bool]]:
     """The edits that a numerical test does not rule out, and whether it speaks for them."""
     claim = found.expanded
     defined = tuple(fact for fact in found.hypotheses if fact.op == "define") if claim != found.question.claim else ()
@@ -134,7 +141,7 @@ def _screened(candidates: Iterator[Repair], found: Attempt) -> Iterator[tuple[Re
     if point is not None and agrees(claim, point, loosely=loosely) is None:
         point = None
     witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
-    if point is None and not witness and found.question.seconds <= 0.3:
+    if point is None and not witness and as_evidence and not _is_worth_guessing(found):
         return
     for repair in candidates:
         expanded = expand(repair.claim, defined) if defined else repair.claim

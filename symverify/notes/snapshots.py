@@ -7,9 +7,10 @@ from symverify.engine.prepare import connected
 from symverify.notes.context import Context, Fact, Kind, parameters
 from symverify.notes.names import name_of, unbarred
 from symverify.notes.tasks import Snapshot
-from symverify.syntax.tree import TRUE, Facts, Node, ordered
+from symverify.syntax.tree import TRUE, Facts, Node, ordered, sym
 
 _MOST_DOUBTS = 6
+_COUNTERS = frozenset(map(sym, "ij"))
 
 
 def snapshot(context: Context, claim: Node) -> Snapshot:
@@ -24,7 +25,7 @@ def snapshot(context: Context, claim: Node) -> Snapshot:
         # What the text says of a matrix that it has defined is a claim, not a hypothesis.
         if fact.kind is not Kind.SHAPE or fact.name not in defined or fact.slot in ("size", "vector", "matrix"):
             by_kind[fact.kind].append(fact.formula)
-    firm, presumed, doubts = _hypotheses(context, reach)
+    firm, presumed, doubts = _hypotheses(context, reach - (_COUNTERS - claim.free))
     return Snapshot(
         declared,
         _distinct([*by_kind[Kind.DEFINITION], *by_kind[Kind.LAW], *by_kind[Kind.SHAPE], *(f.formula for f in firm)]),
