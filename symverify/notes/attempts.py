@@ -79,6 +79,9 @@ def attempt(question: Question) -> Attempt:
 def _attempt(question: Question) -> Attempt:
     claim, facts = question.claim, question.facts
     expanded = expand(claim, facts)
+    if expanded.ops.isdisjoint(MOMENTS | {"P"}):
+        facts = tuple(fact for fact in facts if not _is_about_chance_only(fact))
+        question = replace(question, facts=facts)
     if is_closed(expanded) and (found := reckon(expanded, question.rounded)) is not None:
         reason = say("{}", found.message)
         proof = Proof("evaluation", claim, reason) if found.status is Status.PROVED else None
@@ -100,6 +103,13 @@ def _attempt(question: Question) -> Attempt:
         if goal is not None and not (found_attempt and found_attempt.proved):
             found_attempt = _completed(question, goal, expanded, conditions)
     return found_attempt or Attempt(question, expanded, (), undecided("an approximation with no stated precision"))
+
+
+def _is_about_chance_only(fact: Node) -> bool:
+    """Whether the fact leaves every value of its variables possible."""
+    if fact.op == "sim":
+        return fact.args[1].name == "Normal" or fact.args[1].op != "law"
+    return fact.op in ("iid", "indep", "random", "constant") or (fact.op != "define" and not fact.ops.isdisjoint(MOMENTS))
 
 
 def effort(claim: Node, facts: Facts, evaluable: bool) -> float:

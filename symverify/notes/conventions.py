@@ -6,7 +6,7 @@ They make the formula defined, or they come from the closed list below.
 from collections.abc import Iterator
 
 from symverify.core.domain import requirements
-from symverify.notes.names import MOMENTS, contains, head, is_variable, members, symbols
+from symverify.notes.names import MOMENTS, contains, head, is_capital, is_variable, members, symbols
 from symverify.syntax.tree import (
     BINDERS,
     EXTREMA,
@@ -65,6 +65,8 @@ def _counts(whole: Node, arrays: set[Node], random: set[Node]) -> Iterator[Node]
         if part.op in ("sum", "product"):
             sizes += variables(part.args[3])
             whole_numbers += variables(part.args[2])
+            if all(end.free and end.free <= whole.free - random for end in part.args[2:]):
+                yield make("le", part.args[2], part.args[3] + 1)
         elif part.op in ("factorial", "binomial"):
             whole_numbers += variables(part)
         elif part.op in ("tuple", "set") and len(part.args) > 2 and part.args[-2].op == "dots":
@@ -129,13 +131,12 @@ def _bold(claim: Node, facts: Facts) -> Iterator[Node]:
     shaped = {head(fact.args[0]) for fact in facts if fact.op == "in"}
     if claim.ops.isdisjoint(MATRIX_OPERATORS):
         for x in variables(claim):
-            if "\\mathbf" in (name := head(x).name) and head(x) not in shaped:
-                letter = name.rpartition("{")[2]
-                yield make("in", x, Node("text", name="matrix" if letter[0].isupper() else "vector"))
+            if "\\mathbf" in head(x).name and head(x) not in shaped:
+                yield make("in", x, Node("text", name="matrix" if is_capital(x) else "vector"))
         return
     for part in claim.walk():
         x = part.args[0] if part.op == "transpose" else part
-        if x is not part and is_variable(x) and head(x) not in shaped and head(x).name.rpartition("{")[2][0].islower():
+        if x is not part and is_variable(x) and head(x) not in shaped and not is_capital(x):
             yield make("in", x, Node("text", name="vector"))
 
 
@@ -149,7 +150,7 @@ def definedness(claim: Node, facts: Facts) -> Facts:
 
 
 def _array_like(claim: Node, facts: Facts) -> set[Node]:
-    return arrays(claim, facts) | {s for s in claim.free if s.name.rpartition("{")[2][0].isupper()}
+    return arrays(claim, facts) | {s for s in claim.free if is_capital(s)}
 
 
 def _conditions(node: Node, bound: frozenset[Node], counts: set[Node]) -> Iterator[Node]:

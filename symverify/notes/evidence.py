@@ -10,7 +10,7 @@ from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.conventions import arrays, variables
 from symverify.notes.generic import changes_sign, seems_true
-from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, MOMENTS, head, size, symbols
+from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, MOMENTS, head, is_capital, size, symbols
 from symverify.notes.repairs import Repair
 from symverify.notes.tasks import Stance, Task
 from symverify.syntax.tree import EXTREMA, Facts, Node, make, substitute, sym
@@ -62,7 +62,7 @@ def _objects(found: Attempt) -> set[Node]:
     constants = {head(f.args[0]) for f in facts if f.op in ("constant", "lt", "le", "gt", "ge", "in")}
     inside = {s for part in claim.walk() if part.op in MOMENTS or part.op == "P" for s in symbols(part)}
     described = {s for f in facts if f.op in ("sim", "iid", "random", "eq") for s in symbols(f.args[0]) if s.name != "n"}
-    random = {s for s in inside if s in described or (s.name[0].isupper() and s not in constants)}
+    random = {s for s in inside if s in described or (is_capital(s) and s not in constants)}
     sequences = {head(part) for part in claim.walk() if part.op == "index" and not part.free <= claim.free}
     return random | sequences | arrays(claim, facts)
 
@@ -72,8 +72,10 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
     left, right = found.expanded.args
     shared = _objects(found) & left.free & right.free
     shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
-    unshaped = arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES
-    return bool(unshaped) or (task.hedged and bool(shared))
+    unshaped = any(map(is_capital, arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES))
+    sizes = [(head(f.args[0]), f.args[1].args[1]) for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow"]
+    oblong = {x for x, sides in sizes if len(set(sides.args)) > 1}
+    return unshaped or (task.hedged and bool(shared - oblong - IDENTITIES))
 
 
 def _reach(side: Node, facts: Facts) -> frozenset[Node]:
@@ -88,7 +90,8 @@ def _reach(side: Node, facts: Facts) -> frozenset[Node]:
 def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
     left, right = found.expanded.args
     reach = [_reach(side, found.hypotheses) for side in (left, right)]
-    own = [(reach[0] - reach[1]) - IDENTITIES, (reach[1] - reach[0]) - IDENTITIES]
+    sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
+    own = [reach[i] - reach[1 - i] - IDENTITIES - (sizes - symbols(side)) for i, side in enumerate((left, right))]
     if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
         bare = right.op == "sym" and found.question.claim.args[0].op == "call"
         if task.stance is not Stance.LINK and not worked and size(found.expanded) < 3 * _SMALL:

@@ -2,27 +2,39 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 
 from symverify.notes.conventions import MATRIX_OPERATORS, variables
 from symverify.notes.names import IDENTITIES, INDEX_LETTERS
 from symverify.numeric.balls import Real, Undefined, Unknown, ball
 from symverify.numeric.evaluate import Point, evaluate, holds
-from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, Facts, Node, make, ordered, sym
+from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, ONE, ZERO, Facts, Node, make, ordered, sym
 
 _TRIES = 20
 _FUNCTIONALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
-_SIZED = frozenset({"trace", "det", "abs", "sum", "product", "prime", "opaque", "norm"})
+_SIZED = frozenset({"trace", "det", "abs", "sum", "product", "prime", "opaque"})
+
+
+@lru_cache(maxsize=1 << 12)
+def _scalar(node: Node) -> Node:
+    """With every matrix 1 by 1."""
+    if node in IDENTITIES or (node.op == "index" and node.args[0] in IDENTITIES):
+        return ONE
+    if node.name == "\\mathbf{0}":
+        return ZERO
+    if node.ops.isdisjoint(MATRIX_OPERATORS) and all(x.name[-2:] not in ("I", "I}", "0}") for x in node.free):
+        return node
+    args = tuple(map(_scalar, node.args))
+    if node.op in ("transpose", "trace", "det"):
+        return args[0]
+    if node.op == "norm" or (node.op, len(args)) in (("inner", 2), ("gradient", 2)):
+        return make("abs", args[0]) if node.op == "norm" else make("mul" if node.op == "inner" else "derivative", *args)
+    return node.with_args(args)
 
 
 def _foreign(node: Node, point: Point) -> Real:
-    """Unknown functions get arbitrary values, and matrices are 1 by 1."""
-    if node.op in ("transpose", "trace", "det", "norm", "inner"):
-        first = evaluate(node.args[0], point, 64, _foreign)
-        second = evaluate(node.args[1], point, 64, _foreign) if node.op == "inner" else Fraction(1)
-        return abs(first) if node.op == "norm" else ball(first) * ball(second)
-    if node.op == "index" and node.args[0] in IDENTITIES:
-        return Fraction(1)
+    """Unknown functions and sequences get arbitrary values."""
     if node.op in ("index", "call", "opaque", "text", "prime"):
         return Fraction(9 + hash(node) % 111, 128)
     if node.op == "given":
@@ -52,15 +64,15 @@ def _points(claim: Node, facts: Facts, tries: int) -> Iterator[dict[Node, Real]]
             scale = 1 if attempt < 2 else rng.choice((1, 1, 4, 4, 20, -2))
             whole = x in counts or x in INDEX_LETTERS - {sym("t")}
             value = Fraction(rng.randint(2, 4)) if whole else Fraction(scale * (2 * rng.randint(5, 60) + 1), 128)
-            point[x] = Fraction(1) if x in IDENTITIES else value
-        if all(holds(bound, point, _foreign, (64,)) is not False for bound in bounds):
+            point[x] = value
+        if all(holds(_scalar(bound), point, _foreign, (64,)) is not False for bound in bounds):
             yield point
 
 
 def sides_at(claim: Node, point: Point, *, loosely: bool = False) -> tuple[float, ...] | None:
     """Raises Undefined."""
     try:
-        return tuple(float(ball(evaluate(side, point, 64, _linear if loosely else _foreign))) for side in claim.args)
+        return tuple(float(ball(evaluate(_scalar(side), point, 64, _linear if loosely else _foreign))) for side in claim.args)
     except Unknown:
         return None
 
@@ -106,6 +118,7 @@ def seems_true(claim: Node, facts: Facts) -> bool | None:
 
 def remember_parts(node: Node, point: dict[Node, Real]) -> None:
     """Add the value of each part to the point, so that a small edit costs little to evaluate."""
+    node = _scalar(node)
     if node.op not in BINDERS and node.op not in ("derivative", "index", "call"):
         for arg in node.args:
             remember_parts(arg, point)

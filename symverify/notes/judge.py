@@ -169,7 +169,7 @@ def _flag(task: Task, found: Attempt, used: Facts, *, fullest: bool) -> Finding 
     else:
         weight = evidence(task, found)
     only_with_values = not fullest and bool(task.context.values) and found.failed
-    if weight is Evidence.ENOUGH and (not found.failed or not (fullest or only_with_values) or any(r in used for r in task.context.rewrites) or not task.claim.ops.isdisjoint(FOREIGN | {"argmin", "argmax"})):
+    if weight is Evidence.ENOUGH and (not found.failed or not (fullest or only_with_values) or any(r in used for r in task.context.rewrites) or not task.claim.ops.isdisjoint(FOREIGN - {"dots"})):
         weight = Evidence.NEEDS_REPAIR
     repair = correction(task, found, as_evidence=True) if weight is Evidence.NEEDS_REPAIR else None
     if weight is not Evidence.ENOUGH and repair is None:
@@ -181,10 +181,10 @@ def _flag(task: Task, found: Attempt, used: Facts, *, fullest: bool) -> Finding 
         if not confirmed.failed and repair is None and (repair := correction(task, found, as_evidence=True)) is None:
             return None
         found = confirmed if confirmed.failed else found
-    if why := excuse(task, found):
-        return _unproved(task, why, found.verdict)
-    if repair is None and not found.correction and not found.arithmetic:
+    if repair is None and not found.arithmetic:
         repair = correction(task, found, as_evidence=False)
+    if why := excuse(task, found, repair):
+        return _unproved(task, why, found.verdict)
     declared = {symbol for fact in task.context.declared for symbol in fact.free}
     certain = found.verdict.status is Status.REFUTED and task.claim.free <= declared and used == task.context.declared and not found.conditions
     hint = f"did you mean {found.correction}?" if found.correction else _hint(repair)

@@ -59,6 +59,10 @@ def members(node: Node) -> tuple[Node, ...]:
     return (first.with_args([first.args[0], sym("i")]),) if first.op == "index" else ()
 
 
+def is_capital(name: Node) -> bool:
+    return head(name).name.rpartition("{")[2][:1].isupper()
+
+
 def unbarred(symbol: Node) -> Node:
     """The x of \\bar{x}."""
     return sym(symbol.name[5:-1]) if symbol.name.startswith("\\bar{") and symbol.name.endswith("}") else symbol

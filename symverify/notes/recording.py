@@ -11,6 +11,7 @@ from symverify.notes.names import (
     MOMENTS,
     contains,
     head,
+    is_capital,
     is_closed,
     is_quantity,
     is_signature,
@@ -87,7 +88,7 @@ def notice_arrays(context: Context, statement: Statement) -> None:
     for side in statement.sides:
         for part in side.node.walk() if side.node is not None and not side.node.ops.isdisjoint(_ARRAY_OPERATORS) else ():
             x = part.args[0] if part.op in _ARRAY_OPERATORS else part
-            if x is not part and is_variable(x) and head(x).name[0].isupper() and not context.known(x, Kind.SHAPE):
+            if x is not part and is_variable(x) and is_capital(x) and not context.known(x, Kind.SHAPE):
                 matrix = make("in", x, Node("text", name="matrix"))
                 context.add(matrix, Kind.CUSTOM, x, context.scopes.passage, "array", context.scopes.section)
 

@@ -5,8 +5,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symverify.notes.names import is_variable, size
-from symverify.syntax.tree import BINDERS, FUNCTIONS, HALF, Node, make, num, substitute
+from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
+_FEW_LETTERS = 4
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
 _STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const", "set", "interval", "law", "and", "or"})
 
@@ -106,9 +107,11 @@ def _factors(part: Node, parent: Node, other: Node) -> Iterator[Node]:
         yield args[1].args[0] - args[0]
     if parent.op not in ("mul", "pow") and part.op not in ("num", "neg"):
         yield from (2 * part, make("div", 1, 2) * part)
+    if parent.op in ("add", "div", "eq") and len(other.free) <= _FEW_LETTERS:
+        yield from (letter * part for letter in ordered(other.free - part.free))
     if part.op == "transpose":
         yield args[0]
-    if part.op not in ("num", "neg", "pow", "sqrt", "mul") and part != HALF:
+    if part.op not in ("num", "neg", "pow", "sqrt") and (part.op != "mul" or parent.op == "mul"):
         yield from (make("sqrt", part), part ** -num(1))
 
 

@@ -11,17 +11,17 @@ from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_f
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
 from symverify.notes.evidence import convinces
 from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
-from symverify.notes.names import head, is_closed, size
+from symverify.notes.names import head, is_capital, is_closed, size
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
 from symverify.numeric.balls import Undefined
 from symverify.syntax import latex
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import COMPARISONS, EULER, Node, make, num, substitute
+from symverify.syntax.tree import COMPARISONS, EULER, Node, make, num, ordered, substitute
 
 _MOST_EDITS = 800
-_MOST_PROOFS = 3
+_MOST_PROOFS = 16
 _MOST_BLIND = 40
 _SHORT = 36
 _INTEGRALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
@@ -29,12 +29,14 @@ _MOST_READINGS = 8
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
 
 
-def excuse(task: Task, found: Attempt) -> str:
+def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
     """Why the step may be right after all, or an empty string."""
     question = found.question
     if not found.arithmetic and _is_rounding(found):
         return "the two sides differ by no more than the rounding of their decimals"
-    for why, other in _other_questions(task, found):
+    # A step that is one sign or digit from an identity was not meant to hold only where some equation does.
+    doubts = [doubt for doubt in task.context.doubts if doubt.op != "eq" or repair is None or not repair.slight]
+    for why, other in _other_questions(task, found, doubts):
         if attempt(other).proved:
             return why
     for bounds in () if found.arithmetic else _natural_ranges(found):
@@ -55,9 +57,13 @@ def _is_rounding(found: Attempt) -> bool:
     return sides is not None and len(sides) == 2 and abs(sides[0] - sides[1]) <= 0.55 * play * abs(sides[0])
 
 
-def _other_questions(task: Task, found: Attempt) -> Iterator[tuple[str, Question]]:
+def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator[tuple[str, Question]]:
     question = found.question
-    for doubt in task.context.doubts:
+    square = [x for x in ordered(arrays(found.expanded, found.hypotheses)) if task.hedged and is_capital(x)]
+    symmetric = [make("in", x, Node("text", name="symmetric")) for x in square]
+    if symmetric:
+        yield "it holds for symmetric matrices", with_facts(question, *symmetric)
+    for doubt in doubts:
         yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
         if doubt.op == "eq" and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim:
             yield f"it follows from {plain(doubt)}, which was not verified", replace(question, claim=rewritten)
@@ -120,7 +126,12 @@ def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
         if proofs < 0:
             break
         seconds = question.seconds if plausible else question.seconds / 20
-        if (plausible or blind >= 0) and attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=False)).proved:
+        if not plausible and blind < 0:
+            break
+        trial = attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=False))
+        # An edit that shrinks the domain may leave only points at which anything holds.
+        narrower = any(c.op != "ne" and c not in found.conditions for c in trial.conditions) and found.failed
+        if trial.proved and (plausible or not narrower):
             return repair
     return None
 
@@ -143,14 +154,18 @@ def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -
     witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
     if point is None and not witness and as_evidence and not _is_worth_guessing(found):
         return
+    untested = []
     for repair in candidates:
         expanded = expand(repair.claim, defined) if defined else repair.claim
         seems = None if point is None else agrees(expanded, point, loosely=loosely)
         if seems is not False and (claim.op != "eq" or seems is None):
             at_witness = _at_witness(expanded, repair.side, found, witness)
             seems = seems if at_witness is None else at_witness
-        if seems or (seems is None and (repair.slight or repair.side == 1)):
-            yield repair, bool(seems)
+        if seems:
+            yield repair, True
+        elif seems is None and (repair.slight or repair.side == 1):
+            untested.append(repair)
+    yield from ((repair, False) for repair in sorted(untested, key=lambda repair: -repair.side))
 
 
 def _at_witness(claim: Node, side: int, found: Attempt, witness: dict[Node, Node]) -> bool | None:
