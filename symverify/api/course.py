@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from symverify.api.claims import listed
@@ -27,8 +29,18 @@ from symverify.syntax.reading import read, read_together
 from symverify.syntax.tree import Facts, Node, all_of, conjuncts, is_formula, make, num, substitute, sym
 
 
+def _entries(items: object) -> list[object]:
+    """An array's entries as Python's own numbers."""
+    return listed(items.tolist() if hasattr(items, "tolist") else items)
+
+
+def _point(item: object) -> object:
+    """A random draw is no short decimal, so it is taken with all its printed digits."""
+    return Fraction(repr(float(item))) if isinstance(item, float) and math.isfinite(item) else item
+
+
 def _numbers(items: object, what: str) -> tuple[Node, ...]:
-    numbers = tuple(canonical(read(item)) for item in listed(items))
+    numbers = tuple(canonical(read(item)) for item in _entries(items))
     if not numbers or any(number.op != "num" for number in numbers):
         raise InputError(f"{what} must be one or more rational numbers, such as 0.35 or '1/3'")
     return numbers
@@ -164,7 +176,7 @@ class TieExample(FiniteClass):
     """
 
     def __init__(self, sample: object, cells: int | None = None) -> None:
-        points = [point.value for point in _numbers(sample, "the sample")]
+        points = [point.value for point in _numbers(map(_point, _entries(sample)), "the sample")]
         self._cells = finite.avoiding_cells(points, cells)
         super().__init__(*finite.risks_of_indicator(self._cells, points), names=("h_0", "h_A"))
 
@@ -181,7 +193,7 @@ class Sieve(_Questions):
     def __init__(
         self, approximation: object, estimation: object, assuming: object = (), first: int = 1, timeout: float = 5
     ) -> None:
-        if isinstance(approximation, list | tuple):
+        if isinstance(approximation, Iterable) and not isinstance(approximation, str):
             errors = _numbers(approximation, "the approximation errors"), _numbers(estimation, "the estimation errors")
             sizes = tuple(num(first + k) for k in range(len(errors[0])))
             super().__init__(_table(SIZE, sizes, {APPROXIMATION: errors[0], ESTIMATION: errors[1]}), {}, timeout)

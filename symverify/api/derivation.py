@@ -239,8 +239,8 @@ def load(path: str | PathLike[str]) -> Section:
     """Run a Python file and return the derivation that it states, unchecked. Several become sections of one."""
     file = str(path)
     stated: list[Derivation] = []
-    token, search = _stated.set(stated), list(sys.path)
-    sys.path.insert(0, str(Path(file).parent))
+    token, search, modules = _stated.set(stated), list(sys.path), set(sys.modules)
+    sys.path.insert(0, str(Path(file).parent.absolute()))
     linecache.checkcache(file)
     try:
         # What the file prints must not end up inside a JSON report.
@@ -251,10 +251,19 @@ def load(path: str | PathLike[str]) -> Section:
     finally:
         _stated.reset(token)
         sys.path[:] = search
+        _forget(set(sys.modules) - modules, Path(file).parent)
     if not stated:
         raise InputError(f"{file}: no derivation is stated here; start one with symverify.Derivation(title)")
     parts = tuple(derivation.outline for derivation in stated)
     return Section(Phrase("{}", (Path(file).stem,)), parts) if parts[1:] else parts[0]
+
+
+def _forget(modules: set[str], folder: Path) -> None:
+    """A helper beside the file may be edited before the next run, or share its name with one in another folder."""
+    for name in modules:
+        top = name.partition(".")[0]
+        if top != "symverify" and any((folder / local).is_file() for local in (f"{top}.py", f"{top}/__init__.py")):
+            del sys.modules[name]
 
 
 def _failure(file: str, error: BaseException) -> str:

@@ -19,7 +19,7 @@ from symverify.stats.rates.setting import COUNTING, holds_eventually
 from symverify.stats.rates.statements import INDEX
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make, num, substitute, sym
+from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make, num, substitute, sym
 
 SIZE = sym("m")
 APPROXIMATION, ESTIMATION = make("index", sym("A"), SIZE), make("index", sym("U"), SIZE)
@@ -56,6 +56,14 @@ def _in_the_end(term: Node, facts: Facts) -> Node:
     raise Stuck("the answer for large n depends on the constants: say more about them")
 
 
+def _require_allowed(sieve: Formulas, size: Node) -> None:
+    """The assumptions on m must in the end admit this size, and the next whole one."""
+    limits = [bound for bound in sieve.domain if substitute(bound, {SIZE: INDEX}) not in COUNTING]
+    ends = [substitute(bound, {SIZE: size + step}) for bound in limits for step in (0, 1)]
+    if not all(holds_eventually(end, sieve.facts) for end in ends):
+        raise Stuck("the best real size {} was not shown to meet the assumptions on m", size)
+
+
 def _relaxed(sieve: Indexed) -> tuple[Found, Found]:
     """The best real size for large n, and the total there."""
     if not isinstance(sieve, Formulas) or INDEX not in sieve.problem(TOTAL).risk.free:
@@ -64,6 +72,7 @@ def _relaxed(sieve: Indexed) -> tuple[Found, Found]:
         real = replace(sieve, domain=(edge,))
         sizes = real.lowest(TOTAL)
         if (members := _in_the_end(sizes.value, sieve.facts)).op == "set" and len(members.args) == 1:
+            _require_allowed(sieve, members.args[0])
             least = real.least(TOTAL)
             return Found(members.args[0], sizes.proof), least._replace(value=_in_the_end(least.value, sieve.facts))
     raise Stuck("no single real size is best for large n")
@@ -80,7 +89,8 @@ def rate(sieve: Indexed) -> Verdict:
     size, least = _relaxed(sieve)
     assert isinstance(sieve, Formulas)
     try:
-        order = canonical(leading_term(finite(least), INDEX, Provisos(sieve.facts))[1])
+        constant, order = map(canonical, leading_term(finite(least), INDEX, given := Provisos(sieve.facts)))
+        given.require(make("gt", constant, 0))
     except NoMethod:
         raise Stuck("the order of {} was not found", least.value) from None
     rounded = make("index", SIZE, INDEX)
@@ -88,9 +98,7 @@ def rate(sieve: Indexed) -> Verdict:
     errors = substitute(sieve.problem(TOTAL).risk, {SIZE: rounded})
     facts = (*sieve.facts, near, make("ge", rounded, 1))
     upper = rates.decide(make("eq", errors, make("order", order, name="O")), facts)
-    limits = [bound for bound in sieve.domain if bound not in substitute(all_of(COUNTING), {INDEX: SIZE}).args]
-    ends = [substitute(bound, {SIZE: size.value + step}) for bound in limits for step in (0, 1)]
-    if upper.proof is None or not all(holds_eventually(end, sieve.facts) for end in ends):
+    if upper.proof is None:
         raise Stuck("a whole size near {} was not shown to do as well", size.value)
     claim = make("eq", make("inf", TOTAL, SIZE, sieve.range), make("order", order, name="O"))
     reason = say("Round {} up. No smaller order is possible, even with a size that is not whole.", size.value)

@@ -60,7 +60,17 @@ def test_a_countable_class_with_a_tie():
     assert (family.worst_excess().value, family.deviation().value) == (Q(1, 2), 1)
 
 
-@pytest.mark.parametrize("sample", [[0], [1], [0.5, 0.5], ["1/3", "2/3", 0.25, 0.999], [k / 8 for k in range(9)]])
+@pytest.mark.parametrize(
+    "sample",
+    [
+        [0],
+        [1],
+        [random.Random(k).random() for k in range(20)],
+        [0.5, 0.5],
+        ["1/3", "2/3", 0.25, 0.999],
+        [k / 8 for k in range(9)],
+    ],
+)
 def test_the_bad_minimizer_misses_any_sample(sample):
     tied = sv.TieExample(sample)
     cells = tied.bad_set().value

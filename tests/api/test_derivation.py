@@ -133,6 +133,14 @@ def test_a_faulty_file_gets_a_message_with_its_line(tmp_path, body, message):
         verify.verified(load(saved(tmp_path, body)))
 
 
+def test_each_folder_has_its_own_helpers(tmp_path):
+    for name, value, status in (("a", 1, "proved"), ("b", 2, "refuted")):
+        (folder := tmp_path / name).mkdir()
+        (folder / "_common.py").write_text(f"ONE = {value}")
+        path = saved(folder, 'from _common import ONE\nd.claim(f"{ONE} == 1")\n')
+        assert [step.status for step in verify.steps(verify.verified(load(path)))] == [status]
+
+
 def test_a_file_must_state_a_derivation(tmp_path):
     (tmp_path / "empty.py").write_text("x = 1\n")
     with pytest.raises(sv.InputError, match="no derivation"):

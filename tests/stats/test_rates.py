@@ -4,7 +4,7 @@ import pytest
 
 from symverify.core.status import Status
 from symverify.engine.decide import decide
-from symverify.syntax import latex
+from symverify.syntax import latex, plain
 from symverify.syntax.errors import InputError
 
 P, D, AS = r"\xrightarrow{p}", r"\xrightarrow{d}", r"\xrightarrow{a.s.}"
@@ -97,6 +97,15 @@ NOT_PROVED = [
     (["X_n = O_p(1/n)", "Y_n = O_p(1/n)"], "X_n - Y_n = o_p(1/n)"),
     (["X_n = O_p(1/n)"], "1/X_n = O_p(n)"),
     ([], "O(1/n) = 1/n"),
+    (["X_n = O(1/n)", "a_n = 0"], "X_n = O(a_n)"),
+    (["X_n = O(1/n)"], "X_n = O(a_n - a_n)"),
+    (["T = X_n"], r"T/n \to 0"),
+    ([r"S = \sum_{i=1}^n X_i"], r"S/n \to 0"),
+    (
+        [r"X_1, \dots, X_n \overset{iid}{\sim} \mathrm{Bernoulli}(1/2)"],
+        rf"\frac{{1}}{{n}} \sum_{{i=1}}^n X_i/X_i {P} 1",
+    ),
+    ([], r"\mathbf{A}_n \mathbf{B}_n - \mathbf{B}_n \mathbf{A}_n \to 0"),
     ([rf"X_n {P} 0"], rf"X_n / X_n {P} 1"),
     ([rf"X_n {P} 0"], rf"\sqrt{{X_n}} {P} 0"),
     ([rf"X_n {P} 1"], rf"\lfloor X_n \rfloor {P} 1"),
@@ -130,6 +139,8 @@ NOT_REFUTED = [
     ([r"d \ge n"], "n^2 d = O(n d^2)"),
     ([], r"\hat\theta - \theta = O_p(n^{-1/2})"),
     ([], "T = O(n^2)"),
+    ([r"n/2 \in \mathbb{Z}"], r"(-1)^n \to 1"),
+    ([r"x \to 0", r"x \in (0, 1)"], r"1/x \to \infty"),
     ([], r"\frac{1}{1 + e^{-z}} \to 1"),
     ([r"x \downarrow 0"], r"1/x \to \infty"),
     ([r"x \to 0", "x > 0"], r"|x| = x + o(x)"),
@@ -174,6 +185,16 @@ def test_a_proof_names_the_theorems_that_it_cites():
 def test_contradictory_hypotheses_prove_nothing(facts):
     with pytest.raises(InputError, match="contradict"):
         verdict_on(r"X_n^2 \to 0", facts)
+
+
+def test_a_plain_symbol_with_the_index_is_a_sequence():
+    assert decide(latex.parse(r"X_n/n \to 0"), (plain.parse("Abs(X_n) <= Y_n"),)).status is not Status.PROVED
+
+
+def test_a_constant_that_may_be_zero_is_named():
+    verdict = verdict_on(r"\frac{1}{a n} \to 0", [])
+    assert verdict.status is Status.UNDECIDED
+    assert verdict.undefined is not None and "a" in str(verdict.reason)
 
 
 def test_a_missing_moment_is_named():

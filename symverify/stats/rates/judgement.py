@@ -1,5 +1,6 @@
 """The verdict on a claim with an arrow or an order symbol."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from symverify.core.budget import within
@@ -18,7 +19,15 @@ from symverify.stats.rates.events import probabilities
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rules
 from symverify.stats.rates.setting import Approach, Setting, Unclear, approaches, law_of_symbol, setting_of
-from symverify.stats.rates.statements import INDEX, Bound, Rate, is_asymptotic, rate_of, with_sequences_on_left
+from symverify.stats.rates.statements import (
+    INDEX,
+    Bound,
+    Rate,
+    is_asymptotic,
+    rate_of,
+    with_indices,
+    with_sequences_on_left,
+)
 from symverify.stats.rates.witnesses import counterexample
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -30,10 +39,10 @@ _MATRICES = frozenset({"transpose", "matrix", "cartesian", "gradient", "trace", 
 
 
 def judgement(claim: Node, facts: Facts) -> Verdict:
-    facts = conjuncts(*facts)
+    claim, facts = with_indices(claim), conjuncts(*map(with_indices, facts))
     if claim.op == "forall" and all_of(facts).free.isdisjoint(claim.bound) and INDEX not in claim.bound:
         return judgement(claim.args[0], (*facts, claim.args[2]))
-    if any(not _MATRICES.isdisjoint(formula.ops) for formula in (claim, *facts) if formula.op != "maps"):
+    if any(_may_not_commute(formula) for formula in (claim, *facts) if formula.op != "maps"):
         return undecided("The rules for rates are for real sequences, not for vectors or matrices.")
     try:
         verdicts = [_along(approach) for approach in approaches(claim, facts)]
@@ -48,6 +57,16 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     if len(proofs) == 1 and proofs[0].statement == claim:
         return verdicts[0]
     return proved(Proof("rates", claim, say("Write the claim in terms of sequences in n."), proofs))
+
+
+def _may_not_commute(node: Node) -> bool:
+    product = node.op == "mul" and sum(map(_is_bold, node.args)) > 1
+    return node.op in _MATRICES or product or any(map(_may_not_commute, node.args))
+
+
+def _is_bold(node: Node) -> bool:
+    """The norm of a vector is a real number like any other."""
+    return r"\mathbf" in node.name or (node.op != "norm" and any(map(_is_bold, node.args)))
 
 
 def _along(approach: Approach) -> Verdict:
@@ -76,12 +95,17 @@ def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
         return undecided("{} does not depend on n. If it is a sequence, write it with the index n.", claim.args[0])
     if (verdict := within(_SEARCH_SECONDS, lambda: _refutation(rate, rate_of(claim) or rate, rules))) is not None:
         return verdict
-    missing = tuple(dict.fromkeys(rules.missing))
-    for needed in [(moment,) for moment in missing] if asking else []:
-        if _judged(claim, facts + needed, asking=False).status is Status.PROVED:
-            return replace(
-                undecided("This holds if {}, which is not among the hypotheses.", *needed), undefined=needed[0]
-            )
+    return _provided(claim, facts, list(dict.fromkeys(rules.missing)) if asking else [])
+
+
+def _provided(claim: Node, facts: Facts, missing: list[Node]) -> Verdict:
+    """Undecided, but with the moment or the condition on the constants that a proof lacks, if there is one."""
+    for needed in dict.fromkeys([*missing, all_of(missing)] if missing else []):
+        with suppress(InputError):
+            if _judged(claim, conjuncts(*facts, needed), asking=False).status is Status.PROVED:
+                return replace(
+                    undecided("It holds if {}, which is not among the hypotheses.", needed), undefined=needed
+                )
     return undecided("The rules for rates neither prove this nor give a sequence that breaks it.")
 
 

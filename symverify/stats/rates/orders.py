@@ -9,6 +9,7 @@ from itertools import islice, product
 from typing import TypeVar
 
 from symverify.core.algebra import SATISFYING, add, canonical, divide, subtract, terms
+from symverify.core.domain import conditions
 from symverify.core.logic import elementary
 from symverify.core.proof import Proof
 from symverify.prover import limits
@@ -23,7 +24,7 @@ from symverify.stats.rates.statements import INDEX, Mode
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make
 
 T = TypeVar("T")
-_DEPTH, _CHOICES, _SUBJECTS = 5, 40, 6
+_DEPTH, _CHOICES, _SUBJECTS, _LARGE = 5, 40, 6, 1000
 # These may be infinite or have no value, unless a hypothesis speaks of them.
 _IMPROPER = frozenset({"E", "Var", "Cov", "Corr", "inf", "sup", "min_over", "max_over", "sum", "integral", "limit"})
 
@@ -105,8 +106,11 @@ class Orders:
 
     def _explicit_limit(self, term: Node) -> Node | None:
         """For a formula in n and constants. It may be infinite."""
-        stated = {part for fact in self.setting.facts for part in canonical(fact).walk()}
-        if self.setting.sequences(term) or any(part.op in _IMPROPER and part not in stated for part in term.walk()):
+        if self.setting.sequences(term) or any(
+            part.op in _IMPROPER and part not in self.setting.mentioned for part in term.walk()
+        ):
+            return None
+        if not all(self.shows(condition) for condition in conditions(term) if INDEX not in condition.free):
             return None
         if INDEX not in term.free:
             return term
@@ -138,7 +142,8 @@ class Orders:
             return True
         if len(terms(term)) > 1 and all(map(self.is_bounded, term.args)):
             return True
-        return term.ops.isdisjoint(_IMPROPER) and self.shows(make("le", make("abs", term), 1000))
+        needed = (*conditions(term), make("le", make("abs", term), _LARGE))
+        return term.ops.isdisjoint(_IMPROPER) and all(map(self.shows, needed))
 
     def sign(self, term: Node) -> int:
         """1 or -1 if the term is in the end strictly of that sign, and 0 if that is not known."""

@@ -35,7 +35,7 @@ def is_defined(rate: Rate, orders: Orders) -> bool:
     """In the end, and with no scale that is 0. An unknown sequence inside an order symbol is taken not to be."""
     scales = [bound.scale for bound in rate.bounds]
     needed: Facts = conjuncts(*conditions(rate.term), *(c for scale in scales for c in conditions(scale)))
-    needed += tuple(make("ne", scale, 0) for scale in scales if not orders.setting.sequences(scale))
+    needed += tuple(make("ne", scale, 0) for scale in scales if not orders.setting.sequences(canonical(scale)))
     if rate.law is not None:
         if (law := law_of(rate.law)) is None or orders.setting.varies(rate.law):
             return False
@@ -44,7 +44,9 @@ def is_defined(rate: Rate, orders: Orders) -> bool:
             *conditions(rate.law),
             *([make("ge", rate.law.args[1], 0)] if rate.law.name == "Normal" else law.valid),
         )
-    return all(map(orders.eventually, needed))
+    unmet = [condition for condition in needed if not orders.eventually(condition)]
+    orders.rules.missing += [condition for condition in unmet if not orders.setting.varies(condition)]
+    return not unmet
 
 
 def _expansions(term: Node, orders: Orders, read: Callable[[Series], T | None]) -> T | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
-from symverify.core.logic import negation
+from symverify.core.logic import elementary, negation
 from symverify.prover.limits import eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.random.roles import roles_of
@@ -89,6 +89,10 @@ class Setting:
         return tuple(fact for fact in self.scalar if not self.sequences(fact))
 
     @cached_property
+    def mentioned(self) -> frozenset[Node]:
+        return frozenset(part for fact in self.facts for part in canonical(fact).walk())
+
+    @cached_property
     def by_chance(self) -> bool:
         return any(map(_probabilistic, self.facts))
 
@@ -126,7 +130,7 @@ def _sides(arrow: Node, claim: Node, facts: Facts) -> Iterator[Approach]:
     for path in [infinite(point) * INDEX] if infinite(point) else [point + step / INDEX for step in steps]:
         along = {x: canonical(path)}
         moved = tuple(substitute(fact, along) for fact in facts)
-        if not any(fact.op in COMPARISONS and holds_eventually(negation(fact), ()) for fact in moved):
+        if not any(holds_eventually(negation(fact), ()) for fact in moved):
             yield Approach(substitute(claim, along), (*moved, make("ge", INDEX, 1)), tuple(along.items()))
 
 
@@ -153,14 +157,22 @@ def setting_of(claim: Node, facts: Facts) -> Setting:
         setting = _tied(setting, rate.formula.args[0], certain=True)
     for fact in plain:
         if fact.free != {INDEX} and INDEX in _unlisted(fact).free:
-            setting = _tied(
-                setting, fact.args[0] if fact.op == "sim" else _unlisted(fact), certain=fact.op in ("eq", "sim")
-            )
-    constants = tuple(fact for fact in setting.explicit if INDEX not in fact.free)
-    for fact in setting.explicit:
-        if fact.free == {INDEX} and fact not in COUNTING and fact.op != "in" and not holds_eventually(fact, constants):
-            raise Unclear("The hypothesis {} does not let n tend to infinity.", fact)
+            setting = _tied(setting, _subject(fact), certain=fact.op in ("eq", "sim"))
+        elif fact.free == {INDEX} and not _lets_n_grow(fact):
+            raise Unclear("The hypothesis {} does not hold for all large n.", fact)
     return setting
+
+
+def _lets_n_grow(fact: Node) -> bool:
+    return all(part in COUNTING or holds_eventually(part, ()) for part in conjuncts(elementary(fact)))
+
+
+def _subject(fact: Node) -> Node:
+    """What a hypothesis is about. `S = X_1 + ... + X_n` is about S, whereas the mu of `E X_n = mu` is a constant."""
+    if fact.op == "eq" and not has_operator(fact):
+        (left, right), names = fact.args, fact.free - {INDEX}
+        return left if left in names else right if right in names and left.op != "index" else fact
+    return fact.args[0] if fact.op == "sim" else fact
 
 
 def _random(facts: Facts) -> frozenset[Node]:

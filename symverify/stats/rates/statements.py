@@ -59,6 +59,13 @@ def applies(claim: Node, facts: Facts) -> bool:
     return is_asymptotic(claim) or (as_arrow(claim).op == "to" and any(map(is_asymptotic, facts)))
 
 
+def with_indices(node: Node) -> Node:
+    """In plain notation and in SymPy, X_n is one symbol. Here it is the sequence X at n."""
+    if node.op == "sym" and node.name.endswith("_n"):
+        return make("index", sym(node.name.removesuffix("_n")), INDEX)
+    return node.map(with_indices)
+
+
 def as_arrow(formula: Node) -> Node:
     """`lim a = c` as `a -> c`, if the limit is at infinity."""
     if formula.op != "eq" or formula.args[0].op != "limit" or formula.args[0].args[1:] != (INDEX, INFINITY):

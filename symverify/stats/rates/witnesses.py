@@ -36,7 +36,7 @@ def counterexample(claim: Rate, rules: Rules) -> Verdict | None:
     parts = [part for formula in formulas for part in _unknowns(formula) if part != INDEX]
     sequences = list(dict.fromkeys(part for part in parts if setting.varies(part)))
     constants = unknowns(part for part in parts if not setting.varies(part))
-    if setting.unread or setting.suspected or not _unrelated(sequences, constants):
+    if setting.unread or setting.suspected or not _unrelated(sequences, constants, setting):
         return None
     search = _Search(claim, rules, formulas)
     region = region_of(tuple(fact for fact in setting.explicit if INDEX not in fact.free))
@@ -57,14 +57,14 @@ def _unknowns(node: Node) -> Iterator[Node]:
         yield from (part for arg in node.args for part in _unknowns(arg))
 
 
-def _unrelated(sequences: list[Node], constants: tuple[Node, ...]) -> bool:
+def _unrelated(sequences: list[Node], constants: tuple[Node, ...], setting: Setting) -> bool:
     """Whether each can be given any values, whatever the others have."""
     parts = [*sequences, *constants]
     if len(sequences) > _MOST_SEQUENCES or any(part.bound for part in parts):
         return False
     free = [part for part in parts if part not in constants or part.op != "index"]
     names = [letter(part) for part in free if part.args] + list({letter(p) for p in parts if p not in free})
-    hidden = [x for call in sequences if call.op == "call" for x in call.args[1:] if INDEX in x.free and x != INDEX]
+    hidden = [x for call in sequences if call.op == "call" for x in call.args[1:] if setting.varies(x) and x != INDEX]
     if any(x.op != "index" or x.args[1:] != (INDEX,) or letter(x) in names for x in hidden):
         return False
     # In R(x_n) - R(x), let x_n be distinct points other than x.
