@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from flint import acb, arb, ctx
 
 from symverify.core.algebra import SATISFYING, canonical, is_whole
+from symverify.core.budget import OutOfTime, remaining
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
 from symverify.numeric.balls import Ball, Unknown, ball, finite
@@ -36,7 +37,15 @@ def quadrature(body: Node, x: Node, low: Ball, high: Ball, bits: int) -> Ball:
     """A ball around the integral of a real function of x alone, aiming at an error of 2^-bits. Raises Unknown."""
     function = _compile(canonical(body), x)
     tolerance = arb(2) ** -bits
-    total = acb.integral(function, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_EVALUATIONS)
+
+    def integrand(z: Complex, flag: bool) -> Complex:
+        return function(z, flag) if remaining() > 0 else _NAN
+
+    try:
+        total = acb.integral(integrand, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_EVALUATIONS)
+    except SystemError:
+        # The exception that ends a time limit cannot pass through Arb.
+        raise OutOfTime if remaining() <= 0 else Unknown from None
     if not finite(total).imag.contains(0):
         raise Unknown
     return total.real

@@ -64,7 +64,7 @@ class Provisos:
         if (plainly := canonical(formula)) in (TRUE, FALSE):
             return plainly == TRUE
         proof = evident(formula, self.facts)
-        if proof is not None and formula.free and formula not in self.facts:
+        if proof is not None and formula.free and proof.rule not in ("signs", "integer"):
             self.cite(proof)
         return proof is not None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from symverify.core.algebra import at, divide, factors
+from symverify.core.algebra import at, canonical, divide, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.proof import Phrase, Proof, say
@@ -12,7 +12,7 @@ from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.enclosures import numerical
 from symverify.prover.calculus.existence import is_abstract
 from symverify.prover.calculus.lemmas import Aggregate, aggregate
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.pieces import Range, quickly
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal import region_of
 from symverify.prover.provisos import NoMethod, Provisos
@@ -98,6 +98,19 @@ def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
             yield from _bound(total.node, "le", at(generating * z**-edge, z, value), reason, given)
 
 
+def ratio_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
+    """Positive terms whose ratio never exceeds the first one lie below a geometric series."""
+    body, (k, low, _, whole) = total
+    inside = total.inside(given)
+    if not whole or infinite(low) or total.over.finite or not inside.holds(make("gt", body, 0)):
+        return
+    ratio = inside.simplify(at(body, k, k + 1) / body)
+    first = given.simplify(at(ratio, k, low))
+    if k in ratio.free and inside.holds(make("lt", first, 1)) and (falls := quickly(make("le", ratio, first), inside.facts)):
+        statement = make("le", total.node, canonical(at(body, k, low) / (1 - first)))
+        yield Proof("ratio test", statement, say("Compare with the geometric series of ratio {}.", first), (falls,))
+
+
 def to_infinity(operator: Node, x: Node, given: Provisos) -> Iterator[Proof]:
     """A finite sum of positive terms is less than the series, and so is a product of factors above 1."""
     total = aggregate(make("sum", *operator.args), x, given) if operator.op in ("sum", "product") else None
@@ -121,4 +134,4 @@ def enclosure(operator: Node, bits: int) -> Proof | None:
     return Proof("enclosure", statement, say("Rigorous numerical bounds, on the tails too, give this."), rests_on="Arb")
 
 
-METHODS = (chernoff, integral_test, monotone_factor)
+METHODS = (chernoff, integral_test, ratio_test, monotone_factor)

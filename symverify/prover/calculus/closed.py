@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from symverify.core.algebra import at, canonical, factors, subtract
-from symverify.core.domain import conditions, continuity
+from symverify.core.algebra import canonical
+from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof, say
+from symverify.prover.calculus.averages import limit_of_sum
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
 from symverify.prover.calculus.pieces import Nonexistent, Range, quickly, require_defined
 from symverify.prover.calculus.products import product
@@ -20,11 +21,8 @@ from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
 from symverify.syntax.tree import (
     FALSE,
-    INFINITY,
     INTEGERS,
-    ONE,
     TRUE,
-    ZERO,
     Facts,
     Node,
     all_of,
@@ -196,7 +194,7 @@ def _limit(node: Node, given: Provisos) -> Node:
         body = closed(body, near.under(*far), partial=True)
     except Failed:
         if infinite(point) > 0:
-            return _riemann(body, x, given.binding(x))
+            return closed(limit_of_sum(body, x, given.binding(x)), given)
         raise NoMethod from None
     if not infinite(point):
         require_defined(point, given)
@@ -227,23 +225,3 @@ def _has_no_limit(body: Node, x: Node, point: Node, side: str, given: Provisos) 
     with suppress(NoMethod):
         return all(map(undefined, paths(body, x, canonical(point), side)))
     return False
-
-
-def _riemann(body: Node, n: Node, given: Provisos) -> Node:
-    """A sum of f(k/n)/n over k from 0 or 1 to n - 1 or n, where f is continuous on [0, 1]."""
-    parts = factors(canonical(body))
-    sums = [part for part in parts if not part.ops.isdisjoint(OPERATORS)]
-    if [part.op for part in sums] != ["sum"]:
-        raise NoMethod
-    term, k, low, high = sums[0].args
-    t, given = fresh("t", body, *given.facts), given.binding(k).under(make("ge", n, 1))
-    unit = given.under(make("ge", t, 0), make("le", t, 1))
-    f = unit.simplify(make("mul", n, *(at(term, k, n * t) if part is sums[0] else part for part in parts)))
-    if n in f.free or low not in (ZERO, ONE) or subtract(n, high) not in (ZERO, ONE):
-        raise NoMethod
-    written = next(part for part in body.walk() if part.op == "sum")
-    Range(k, low, high, True).inside(given).require(*conditions(body), *conditions(written.args[0]))
-    unit.require(*conditions(f), *continuity(f, t))
-    area = make("integral", f, t, 0, 1)
-    given.cite(Proof("Riemann sum", make("eq", make("limit", body, n, INFINITY), area), say("These are Riemann sums.")))
-    return closed(area, given)

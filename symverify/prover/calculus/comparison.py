@@ -9,7 +9,7 @@ from itertools import permutations
 
 from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
 from symverify.core.logic import slack
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, say
 from symverify.prover.calculus import bounds, lemmas
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
@@ -25,17 +25,6 @@ from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, fre
 _LINEARITY = say("Expand, take constants out of the sums and integrals, and give their variables the same names.")
 
 
-def _restored(proof: Proof, values: dict[Node, Node]) -> Proof:
-    shown = tuple(term if isinstance(term, str) else substitute(term, values) for term in proof.reason.terms)
-    return replace(
-        proof,
-        statement=substitute(proof.statement, values),
-        reason=Phrase(proof.reason.template, shown),
-        premises=tuple(_restored(premise, values) for premise in proof.premises),
-        given=tuple(substitute(fact, values) for fact in proof.given),
-    )
-
-
 def as_numbers(formula: Node, facts: Facts, rounds: int | None) -> Proof | None:
     """A scalar proof, in which each operator is just some number."""
     facts = tuple(fact for fact in facts if fact.op != "forall" and "text" not in fact.ops)
@@ -45,7 +34,8 @@ def as_numbers(formula: Node, facts: Facts, rounds: int | None) -> Proof | None:
             names[operator] = fresh("S", formula, *facts, *names.values())
     plain = [_named(node, names) for node in (formula, *facts)]
     proof = prove(plain[0], tuple(plain[1:]), rounds=rounds)
-    return proof and _restored(proof, {name: operator for operator, name in names.items()})
+    meaning = {name: operator for operator, name in names.items()}
+    return proof and proof.map(lambda node: substitute(node, meaning))
 
 
 def _named(node: Node, names: dict[Node, Node]) -> Node:
@@ -192,10 +182,12 @@ def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof 
 
 
 def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
-    for bits in (40, 120):
-        found = list(filter(None, (bounds.enclosure(operator, bits) for operator in dict.fromkeys(operators(claim)))))
+    form = normalized(slack(claim), given) if any(operator.free for operator in operators(claim)) else None
+    goal = claim if form is None else make({"lt": "gt", "le": "ge"}.get(claim.op, claim.op), form, 0)
+    for bits in (24, 120):
+        found = list(filter(None, (bounds.enclosure(operator, bits) for operator in dict.fromkeys(operators(goal)))))
         if not found:
             return None
-        if proof := as_numbers(claim, given.facts + tuple(bound.statement for bound in found), 1):
+        if proof := as_numbers(goal, given.facts + tuple(bound.statement for bound in found), 1):
             return Proof("enclosure", claim, say("Use these bounds."), (*found, proof))
     return None

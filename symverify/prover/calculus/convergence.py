@@ -1,16 +1,16 @@
 """Whether a series or an improper integral exists, by comparison with x^-p, 1/(x log^p x) and so on."""
 
-from symverify.core.algebra import canonical, mul, negate, power
+from symverify.core.algebra import apply, canonical, divide, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import say
 from symverify.prover.asymptotics import Expansion
 from symverify.prover.calculus.pieces import Nonexistent, Piece, Range
 from symverify.prover.calculus.shapes import line, powers_of
-from symverify.prover.limits import MINUS_INFINITY, cluster_points, eventually, expanded, infinite
+from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, eventually, expanded, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.prover.transseries import Cancelled, Monomial, Series, times
-from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num, substitute
+from symverify.syntax.tree import HALF, INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num, substitute
 
 # 1/(x log x (log log x)^2) is integrable at infinity, and 1/(x log x log log x) is not.
 _CONVERGENT: Monomial = ((0, ONE), (1, ONE), (2, num(2)))
@@ -57,31 +57,41 @@ def _test_series(term: Node, k: Node, given: Provisos) -> None:
             raise
         if any(infinite(point) or not given.vanishes(point) for point in cluster_points(term, k, INFINITY, "", whole)):
             raise Nonexistent("diverges, since its terms do not tend to 0") from None
-        # The terms tend to 0, so Leibniz's test applies, or else they may be taken in pairs.
-        if (size := without_signs(term, k)) is None or not _is_monotone(size, k, given):
-            expanded(substitute(term, {k: 2 * k}) + substitute(term, {k: 2 * k + 1}), k, whole, _integrable)
+        # The terms tend to 0, so they may be taken in pairs.
+        expanded(substitute(term, {k: 2 * k}) + substitute(term, {k: 2 * k + 1}), k, whole, _integrable)
 
 
-def without_signs(term: Node, k: Node) -> Node | None:
-    """The term but for its factor (-1)^k, if it has one."""
-    signs = powers_of(term).get(MINUS_ONE, ZERO)
-    turns = line(signs, k)
-    return mul(term, power(MINUS_ONE, negate(signs))) if turns and turns[0] in (ONE, MINUS_ONE) else None
+def oscillation(term: Node, x: Node, whole: bool) -> tuple[Node, Node] | None:
+    """g and c, where the term is g times a wave whose partial sums or integrals are at most 1/|c| in size."""
+    for base, exponent in powers_of(term).items():
+        if whole and base == MINUS_ONE and (turns := line(exponent, x)) and turns[0] in (ONE, MINUS_ONE):
+            return mul(term, power(base, negate(exponent))), ONE
+        if base.op in ("sin", "cos") and exponent == ONE and (angle := line(base.args[0], x)) and angle[0] != ZERO:
+            half = mul(HALF, angle[0])
+            return divide(term, base), apply("sin", half) if whole else half
+    return None
 
 
-def _is_monotone(term: Node, x: Node, given: Provisos) -> bool:
+def _dies_away(size: Node, frequency: Node, x: Node, given: Provisos) -> bool:
+    """Dirichlet's test: the size is monotone from some point on, and tends to 0."""
+    needed = (make("ne", frequency, 0), *smoothness(size, x), make("ne", derivative(size, x), 0))
     try:
-        return all(eventually(c, x, given) for c in (*smoothness(term, x), make("ne", derivative(term, x), 0)))
+        return all(eventually(c, x, given) for c in needed) and approach(size, x, INFINITY, "", given).value == ZERO
     except NoMethod:
         return False
 
 
 def _test_end(piece: Piece, end: Node, given: Provisos) -> None:
-    x = piece.over.x
-    if piece.over.whole and infinite(end):
-        _test_series(outwards(piece.body, piece.over, end), x, given)
-    elif not piece.over.whole and not regular_at(piece.body, x, end, given):
-        expanded(outwards(piece.body, piece.over, end), x, given, _integrable)
+    x, whole = piece.over.x, piece.over.whole
+    if (whole and not infinite(end)) or regular_at(piece.body, x, end, given):
+        return
+    term = outwards(piece.body, piece.over, end)
+    if (wave := oscillation(term, x, whole)) is not None and _dies_away(*wave, x, given):
+        return
+    if whole:
+        _test_series(term, x, given)
+    else:
+        expanded(term, x, given, _integrable)
 
 
 def require_convergent(piece: Piece, given: Provisos) -> None:

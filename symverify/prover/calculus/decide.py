@@ -17,7 +17,7 @@ from symverify.prover.calculus.question import Question, share
 from symverify.prover.calculus.refuting import counterexample, nonexistent, supported
 from symverify.prover.calculus.written import CONDITIONED, sizes, standard
 from symverify.prover.decide import decide_scalar
-from symverify.syntax.tree import ONE, Facts, Node, conjuncts, ordered
+from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, conjuncts, make, ordered, substitute
 
 _OWN = OPERATORS | set(CONDITIONED)
 # A sum whose closed form has one of these is often easier to bound as a sum.
@@ -62,7 +62,7 @@ def _decide(question: Question) -> Verdict:
     prove, refute = partial(by_methods, question), partial(counterexample, question)
     stages: list[tuple[float, Callable[[], Verdict | None]]]
     if question.evaluated and (question.claim.op == "eq" or _SPECIAL.isdisjoint(question.reduced.ops - question.claim.ops)):
-        stages = [(0.7, scalar), (0.8, partial(prove, 2))]
+        stages = [(0.6, scalar), (0.5, partial(_by_support, question)), (0.8, partial(prove, 2))]
     else:
         stages = [
             (0.3, partial(nonexistent, question)),
@@ -89,6 +89,17 @@ def _scalar(question: Question) -> Verdict | None:
     verdict = decide_scalar(question.reduced, question.scalar_facts)
     refuted = verdict.status == Status.REFUTED
     return verdict if (question.evaluated if refuted else verdict.decided or verdict.undefined) else None
+
+
+def _by_support(question: Question) -> Verdict | None:
+    """A binomial coefficient is a ratio of factorials only inside its support."""
+    values = {}
+    for binomial in (part for part in question.reduced.walk() if part.op == "binomial"):
+        n, k = binomial.args
+        if all(map(question.given.holds, (make("in", n, INTEGERS), make("ge", n, 0), make("in", k, INTEGERS)))):
+            values[binomial] = make("piecewise", 0, make("lt", k, 0), 0, make("gt", k, n), binomial, TRUE)
+    verdict = decide_scalar(substitute(question.reduced, values), question.scalar_facts) if values else None
+    return verdict if verdict is not None and verdict.status == Status.PROVED else None
 
 
 def _completed(verdict: Verdict, claim: Node) -> Verdict:

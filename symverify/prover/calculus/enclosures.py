@@ -16,13 +16,14 @@ from symverify.prover.calculus.closed import OPERATORS, Failed, closed, opened
 from symverify.prover.calculus.convergence import outwards, regular_at
 from symverify.prover.calculus.existence import require_exists
 from symverify.prover.calculus.integrals import orientation
-from symverify.prover.calculus.pieces import Piece, Range, pieces
+from symverify.prover.calculus.pieces import Piece, Range, continuous_pieces
+from symverify.prover.calculus.shapes import polynomial
 from symverify.prover.calculus.tails import value_of
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.syntax.tree import Facts, Node, make, num, substitute
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, num, substitute
 
-_MAX_BITS = 128
+_MAX_BITS, _WAVE_DOUBLINGS = 128, 10
 # A range is cut at 2^k for one of these k, and a series after one of these numbers of terms.
 _DOUBLINGS, _TERMS = (2, 4, 6, 10, 16, 40, 100, 300, 900), (64, 256, 4096)
 
@@ -67,7 +68,7 @@ def _integral(body: Node, over: Range, bits: int) -> Ball:
             direct = quadrature(body, over.x, value_of(over.low), value_of(over.high), bits)
             if direct.rad() < arb(2) ** (-bits // 2):
                 return direct
-    return sum((_half(piece, side, bits) for piece in pieces(body, over, Provisos(())) for side in (-1, 1)), arb(0))
+    return sum((_half(piece, side, bits) for piece in continuous_pieces(body, over, Provisos(())) for side in (-1, 1)), arb(0))
 
 
 def _half(piece: Piece, side: int, bits: int) -> Ball:
@@ -78,13 +79,24 @@ def _half(piece: Piece, side: int, bits: int) -> Ball:
     body = outwards(piece.body, piece.over, end)
     start = value_of(side * middle if infinite(end) else side / (end - middle))
     first = max(2, int(start.abs_upper().ceil().unique_fmpz()).bit_length())
-    for last in (first + count for count in _DOUBLINGS):
+    last, tail = _cut_off(body, x, first, bits)
+    knots = [start, *(arb(2) ** k for k in range(first, last, 3)), arb(2) ** last]
+    with ctx.workprec(ctx.prec + 3 * last):
+        return sum((quadrature(body, x, a, b, bits) for a, b in pairwise(knots)), tail)
+
+
+def _cut_off(body: Node, x: Node, first: int, bits: int) -> tuple[int, Ball]:
+    """k, and a ball around the integral beyond 2^k. Quadrature cannot follow a wave very far."""
+    waves = any(part.op in ("sin", "cos") and polynomial(part.args[0], x) is not None for part in body.walk())
+    lasts = [first + count for count in _DOUBLINGS if not waves or count <= _WAVE_DOUBLINGS]
+    for last in lasts:
+        cut = num(2**last)
         with ctx.workprec(ctx.prec + 3 * last):
-            cut = num(2**last)
-            ready = last == first + _DOUBLINGS[-1] or _negligible(body, x, cut, bits)
-            if ready and (tail := tails.majorant(body, x, cut)) is not None:
-                knots = [start, *(arb(2) ** k for k in range(first, last, 3)), arb(2) ** last]
-                return sum((quadrature(body, x, a, b, bits) for a, b in pairwise(knots)), tail)
+            tail = tails.oscillating(body, x, cut, whole=False) if waves and last == lasts[-1] else None
+            if tail is None and (last == lasts[-1] or _negligible(body, x, cut, bits)):
+                tail = tails.majorant(body, x, cut)
+        if tail is not None:
+            return last, tail
     raise Unknown
 
 
@@ -93,6 +105,10 @@ def _negligible(body: Node, x: Node, cut: Node, bits: int) -> bool:
 
 
 def _series(body: Node, over: Range, bits: int) -> Ball:
+    if infinite(over.low):
+        middle = ZERO if infinite(over.high) else over.high
+        below = _series(at(body, over.x, -over.x), over.between(-middle, INFINITY), bits)
+        return below + (_series(body, over.between(ONE, INFINITY), bits) if infinite(over.high) else 0)
     if over.low.op != "num":
         raise Unknown
     for count in _TERMS:
@@ -117,5 +133,5 @@ def _rest(body: Node, over: Range, bits: int, count: int) -> Ball | None:
             return correction + ball(operator_at(area, {}))
     if count < _TERMS[-1] or over.finite:
         return None
-    alternating = tails.alternating(body, k, cut)
-    return tails.majorant(body, k, cut) if alternating is None else alternating
+    wave = tails.oscillating(body, k, cut, whole=True)
+    return tails.majorant(body, k, cut) if wave is None else wave

@@ -9,7 +9,7 @@ from symverify.prover.calculus.closed import OPERATORS, closed, opened
 from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.integrals import orientation
-from symverify.prover.calculus.pieces import Range, pieces, require_defined
+from symverify.prover.calculus.pieces import Range, continuous_pieces, require_defined
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
 from symverify.syntax.tree import Facts, Node, all_of, make
 
@@ -99,7 +99,7 @@ def _require_operator(node: Node, given: Provisos) -> None:
 def _require_convergent(body: Node, over: Range, given: Provisos) -> list[Proof]:
     if not over.whole and orientation(over, given) < 0:
         over = over.between(over.high, over.low)
-    for piece in pieces(closed(body, over.inside(given, body)), over, given):
+    for piece in continuous_pieces(closed(body, over.inside(given, body)), over, given):
         require_convergent(piece, given)
     return given.steps
 

@@ -9,8 +9,9 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.elementwise import entries
-from symverify.prover.calculus.existence import forward, operators, with_signs
+from symverify.prover.calculus.existence import forward, is_abstract, operators, with_signs
 from symverify.prover.calculus.pieces import Range
+from symverify.prover.limits import infinite
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import ONE, Node, fresh, make, substitute
@@ -118,7 +119,8 @@ def single_terms(sums: list[Aggregate], claim: Node, given: Provisos) -> Iterato
     """A sum of terms that are not negative is at least any one of them."""
     places = dict.fromkeys(canonical(arg) for entry in entries(claim) for arg in entry.args[1:])
     for total in (total for total in sums if total.over.whole and total.inside(given).holds(make("ge", total.body, 0))):
-        for place in places:
+        ends = [] if is_abstract(total.node) else [end for end in total.over[1:3] if not infinite(end)]
+        for place in (*places, *ends):
             if all(given.aside().holds(substitute(fact, {total.over.x: place})) for fact in total.over.facts):
-                statement = make("le", at(total.body, total.over.x, place), total.node)
+                statement = make("ge", total.node, at(total.body, total.over.x, place))
                 yield _fact("", statement, "The other terms are not negative.")

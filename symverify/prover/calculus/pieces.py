@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from symverify.core.algebra import (
     subtract,
 )
 from symverify.core.budget import within
-from symverify.core.domain import conditions, own_condition
+from symverify.core.domain import conditions, continuity, own_condition
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof
@@ -156,6 +156,15 @@ def pieces(body: Node, over: Range, given: Provisos) -> Iterator[Piece]:
             continue
         yield Piece(canonical(formula), part, resolver.inside)
     raise NoMethod
+
+
+def continuous_pieces(body: Node, over: Range, given: Provisos) -> Iterable[Piece]:
+    """As `pieces`, but the term may keep its kinks."""
+    inside = over.inside(given, body)
+    needed = (*conditions(body), *(() if over.whole else continuity(body, over.x)))
+    if body.ops <= EXPLICIT and all(map(inside.holds, needed)) and not (over.finite and given.sign(over.length) <= 0):
+        return [Piece(canonical(body), over, inside)]
+    return pieces(body, over, given)
 
 
 def _end(new: Node, old: Node) -> Node:

@@ -73,8 +73,8 @@ def _product(combinations: list[Combination], x: Node) -> Combination:
 
 
 def powers_of(product: Node) -> dict[Node, Node]:
-    """The exponent of each base."""
-    return dict(split_power(part) for part in factors(product) if part != ONE)
+    """The exponent of each base. A number may occur twice, as in 2 * 2^k."""
+    return collect(split_power(part) for part in factors(product) if part != ONE)
 
 
 def degree_of(part: Node, x: Node) -> Node | None:

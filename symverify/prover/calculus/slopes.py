@@ -53,7 +53,7 @@ def slope(node: Node, x: Node, given: Provisos) -> Node:
         names[operator] = fresh("S", node, x, *names.values(), *given.facts)
     outer = substitute(node, names)
     back = {name: operator for operator, name in names.items()}
-    signed = with_signs(given.pinned(node), given)
+    signed = with_signs(given.pinned(node), given.aside())
     for condition in dict.fromkeys(c for y in (x, *back) for c in smoothness(outer, y)):
         if (condition := substitute(condition, back)).args[1:] == (DIFFERENTIABLE,):
             raise NoMethod

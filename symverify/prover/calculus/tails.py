@@ -11,12 +11,13 @@ from symverify.core.domain import smoothness
 from symverify.numeric.balls import Ball, ball
 from symverify.numeric.evaluate import evaluate
 from symverify.numeric.intervals import enclose
-from symverify.prover.calculus.convergence import without_signs
+from symverify.prover.calculus.convergence import oscillation
 from symverify.prover.calculus.pieces import Range, quickly
-from symverify.prover.calculus.shapes import spread
+from symverify.prover.calculus.shapes import powers_of, spread
 from symverify.prover.conditions import all_evident, evident
+from symverify.prover.limits import limit
 from symverify.prover.normal import expand, is_zero
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, make, num
+from symverify.syntax.tree import INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, make, num
 
 _DECAYS = (Fraction(2), Fraction(5, 4), Fraction(101, 100))
 # B_2m/(2m)!
@@ -91,7 +92,7 @@ def _derivatives(body: Node, x: Node, count: int, far: Facts) -> list[Node] | No
     if not all_evident(smoothness(body, x), far) or "derivative" in found[-1].ops:
         return None
     signs = [make(op, found[-1], 0) for op in ("ge", "le")]
-    return found if any(evident(s, far) for s in signs) or (count == 2 and any(quickly(s, far) for s in signs)) else None
+    return found if any(evident(s, far) for s in signs) or (count <= 2 and any(quickly(s, far) for s in signs)) else None
 
 
 def euler_maclaurin(body: Node, over: Range) -> Ball | None:
@@ -110,10 +111,18 @@ def euler_maclaurin(body: Node, over: Range) -> Ball | None:
     return None
 
 
-def alternating(body: Node, k: Node, cut: Node) -> Ball | None:
-    """The terms after the cut, of a convergent alternating series whose sizes are convex."""
-    size = without_signs(body, k)
-    if size is None or _derivatives(size, k, 2, (make("ge", k, cut),)) is None:
+def oscillating(body: Node, x: Node, cut: Node, *, whole: bool) -> Ball | None:
+    """What lies beyond the cut, of a convergent wave with a monotone size, by Abel's inequality.
+
+    Of alternating terms with convex sizes, the sum is close to half the first.
+    """
+    if (wave := oscillation(body, x, whole)) is None:
         return None
-    first, second = (value_of(at(body, k, cut + step)) for step in (1, 2))
-    return first / 2 + _within((first + second) / 2)
+    (size, frequency), far = wave, (make("ge", x, cut),)
+    if MINUS_ONE in powers_of(body) and frequency == ONE and _derivatives(size, x, 2, far) is not None:
+        first, second = (value_of(at(body, x, cut + step)) for step in (1, 2))
+        return first / 2 + _within((first + second) / 2)
+    end = limit(size, x, INFINITY, "", ())
+    if end is None or end.value != ZERO or _derivatives(size, x, 1, far) is None:
+        return None
+    return _within(value_of(at(size, x, cut) / frequency))
