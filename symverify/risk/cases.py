@@ -27,6 +27,7 @@ from symverify.core.logic import elementary
 from symverify.core.proof import say
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate, holds
+from symverify.prover import witness
 from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine
@@ -36,7 +37,7 @@ from symverify.prover.region import Region
 from symverify.prover.sampling import sampler_for
 from symverify.prover.zeros import candidate_zeros
 from symverify.risk.algebraic import is_nought, shortened
-from symverify.risk.ties import identified
+from symverify.risk.ties import vanishes_by_its_zeros
 from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, ordered, substitute
 
 P = ParamSpec("P")
@@ -119,12 +120,18 @@ class Case:
     def conditions(self) -> Facts:
         return tuple(choice.formula for choice in self.path)
 
+    @cached_property
+    def _unpinned(self) -> Region:
+        return Region.of(tuple(map(self.pinned, self.facts))) if self.values else self.region
+
     def _samples(self, *nodes: Node, wanted: int = 10) -> Iterator[dict[Node, Node]]:
-        return (sample.point for sample in sampler_for(self.region, *nodes).samples(wanted))
+        for sample in sampler_for(self._unpinned, *nodes, *self.values.values()).samples(wanted):
+            yield sample.point | {x: canonical(substitute(value, sample.point)) for x, value in self.values.items()}
 
     def examples(self, *nodes: Node) -> Iterator[dict[Node, Node]]:
         """Values of the constants, and of the symbols of these nodes, that certainly satisfy the facts."""
-        return (point for point in self._samples(*nodes, wanted=30) if all(holds(f, point) for f in self.facts))
+        points = self._samples(*nodes, *ordered({x for fact in self.facts for x in fact.free}), wanted=30)
+        return (point for point in points if all(witness.settled(fact, point) for fact in self.facts))
 
     def pinned(self, node: Node) -> Node:
         return canonical(substitute(node, self.values) if self.values else node)
@@ -148,7 +155,9 @@ class Case:
     def vanishes(self, term: Node) -> bool:
         """Whether the term is shown to be 0."""
         term = self.pinned(term)
-        return term == ZERO or (self.seen(term) <= NOUGHT and is_zero(term, self.facts))
+        if term == ZERO or not self.seen(term) <= NOUGHT:
+            return term == ZERO
+        return is_zero(term, self.facts) if term.free else settled(lambda: _closed(term)) == NOUGHT
 
     def possible(self, term: Node) -> Signs:
         """The signs that are not ruled out."""
@@ -306,7 +315,7 @@ def _closed(term: Node) -> Signs:
         try:
             return frozenset((balls.sign(evaluate(term, bits=bits)),))
         except balls.Imprecise:
-            if (bits == 96 and (is_nought(term) or is_zero(term, ()) or is_zero(identified(term), ()))) or (
+            if (bits == 96 and (vanishes_by_its_zeros(term) or is_nought(term) or is_zero(term))) or (
                 bits == 400 and evident(make("eq", term, 0), ())
             ):
                 return NOUGHT

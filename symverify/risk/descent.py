@@ -8,10 +8,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from symverify.core.algebra import add, at, canonical, divide, factors, negate, terms
+from symverify.core.algebra import add, at, canonical, divide, factors, negate, scale, subtract, terms
 from symverify.core.budget import within
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity
+from symverify.core.domain import conditions, continuity, smoothness
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate
 from symverify.numeric.floats import approximate, compile_float
@@ -21,7 +21,7 @@ from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, inherited, settled
 from symverify.risk.charts import Cell, Chart, constant, crossing, joined
 from symverify.risk.ties import simple_forms
-from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, ordered, substitute
 
 if TYPE_CHECKING:
     from symverify.risk.signs import Axis
@@ -41,12 +41,29 @@ def edge(f: Node, x: Node, point: Node, side: int, case: Case) -> Node:
         return f
     if not infinite(point) and all(case.holds(at(c, x, point)) for c in (*conditions(f), *continuity(f, x))):
         return case.pinned(substitute(f, {x: point}))
-    found = _limit(case.pinned(f), x, case.pinned(point), side, case)
+    found = _by_taylor(f, x, point, side, case) or _limit(case.pinned(f), x, case.pinned(point), side, case)
     if found is None:
         for symbol in ordered((f.free | point.free) - {x}):
             case.sign(symbol)
         raise Stuck("the limit of {} as {} tends to {} was not found", f, x, point)
     return found
+
+
+def _by_taylor(f: Node, x: Node, point: Node, side: int, case: Case) -> Node | None:
+    """For a smooth function over a power of the distance to a zero, whose equation a series would not use."""
+    step = scale(Fraction(side), subtract(x, point)) if "zero" in point.ops else None
+    pole = next((p for p in factors(f) if p.op == "pow" and step in (p.args[0], negate(p.args[0]))), None)
+    if pole is None or step is None or pole.args[1].op != "num":
+        return None
+    order, top = -pole.args[1].value, divide(f, pole)
+    if not all(case.holds(at(c, x, point)) for c in smoothness(top, x)):
+        return None
+    top = top if pole.args[0] == step or order % 2 == 0 else negate(top)
+    for k in range(math.floor(order) + 1):
+        if sign := case.sign(value := at(top, x, point)):
+            return value if k == order else scale(Fraction(sign), INFINITY)
+        top = scale(Fraction(side, k + 1), derivative(top, x))
+    return ZERO
 
 
 @inherited

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -86,15 +88,31 @@ class Axis:
         low, high = self.range(g)
         if low > 0 or high < 0:
             return constant(1 if low > 0 else -1)
-        # The normal form would expand cos(x - m) and sin(3x).
-        if g.op != "mul" and descent.waves(g, self.x) and (found := self._in_one_kernel(shapes(g, self.x))):
+        # The normal form would expand cos(x - m) and sin(3x), and the powers of a zero.
+        wavy, closed = descent.waves(g, self.x), g.free == {self.x} and not self.cell.free and g.op != "mul"
+        if wavy and g.op != "mul" and (found := self._in_one_kernel(shapes(g, self.x))):
             return found
-        try:
-            return self._by_factors(g)
-        except Stuck:
-            if self.depth or g.free != {self.x} or self.cell.free or g.op == "mul":
-                raise
-            return descent.by_bisection(g, self)
+        methods: list[Callable[[Node], Chart]] = [self._by_factors]
+        if closed and not self.depth:
+            awkward = "zero" in g.ops or (wavy and not any(map(infinite, self.cell)))
+            methods.insert(0 if awkward else 1, self._by_bisection)
+        with suppress(Stuck):
+            if methods[1:]:
+                return methods[0](g)
+        return methods[-1](g)
+
+    def _by_bisection(self, g: Node) -> Chart:
+        """Enclosures are useless beside a pole, so denominators are cleared first."""
+        poles: dict[Node, Fraction] = {}
+        for base, exponent in (split_power(part) for term in terms(g) for part in factors(term)):
+            if self.x in base.free and is_whole(exponent) and exponent.value < 0:
+                low, high = self.range(base)
+                if low <= 0 <= high:
+                    poles[base] = max(poles.get(base, Fraction(0)), -exponent.value)
+        below = [power(base, num(k)) for base, k in poles.items()]
+        cleared = add(*[mul(term, *below) for term in terms(g)])
+        signs = [self.chart(base) for base, k in poles.items() if k % 2]
+        return product([*signs, descent.by_bisection(cleared, self)], self.case)
 
     def _by_factors(self, g: Node) -> Chart:
         whole = g if g.op in ("mul", "pow") else canonical(factor(g, self.case.facts + self.cell.facts(self.x)))

@@ -77,10 +77,10 @@ def violation(claim: Node, goal: Goal, candidate: Candidate, case: Case) -> dict
     return None
 
 
-def _refuse(problem: Problem, message: str, case: Case) -> Exception:
-    if next(case.examples(), None) is None:
-        return Stuck("it was not settled whether {}", message)
-    return InputError(message + (f" when {plain(all_of(case.conditions))}" if case.path else ""))
+def _refuse(message: str, case: Case) -> Exception:
+    """It is an error only if the case is known to arise."""
+    message = f"when {plain(all_of(case.conditions))}, {message}" if case.path else message
+    return Stuck("{}", message) if next(case.examples(), None) is None else InputError(message)
 
 
 @inherited
@@ -97,9 +97,7 @@ def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
     if not anchors:
         raise InputError("the target is empty")
     if not inside and not all(case.holds(problem.at(c, point)) for point in anchors for c in goal.region):
-        raise _refuse(
-            problem, f"the target {plain(written)} is outside the domain, or the risk is not finite there", case
-        )
+        raise _refuse(f"the target {plain(written)} is outside the domain, or the risk is not finite there", case)
     least = tidied(resolved(problem.at(goal.f, anchors[0]), case), case)
     if not inside:
         premises = _check_minimum(problem, goal._replace(hints=tuple(anchors)), least, case)
@@ -142,7 +140,7 @@ def _points(problem: Problem, written: Node, case: Case) -> tuple[Point, ...]:
     if any(len(point) != len(problem.params) for point in points) or not written.free.isdisjoint(problem.params):
         raise InputError(f"the target must give a value to each of {', '.join(map(plain, problem.params))}")
     if not case.defines(written):
-        raise _refuse(problem, f"the target {plain(written)} is not real", case)
+        raise _refuse(f"the target {plain(written)} is not real", case)
     return tuple(tuple(resolved(coordinate, case) for coordinate in point) for point in points)
 
 
@@ -150,11 +148,11 @@ def _only_minimizer(problem: Problem, goal: Goal, case: Case) -> Node:
     found = survey(goal, case)
     best = [candidate for candidate in winners(found, case) if candidate.attained]
     if not best:
-        raise _refuse(problem, "the risk has no minimizer to take as the target", case)
+        raise _refuse("the risk has no minimizer to take as the target", case)
     first = best[0].members[0]
     if any(not is_same(member, first, case) for candidate in best for member in candidate.members):
         (members,) = with_indices([as_set(best, case)], problem.risk)
-        raise _refuse(problem, f"give a target, a point or a set: the minimizers are {plain(members)}", case)
+        raise _refuse(f"the minimizers are {plain(members)}: give one, or a set of them, as the target", case)
     if found.partial or any(candidate.free for candidate in best):
         raise Stuck("the minimizer was not shown to be unique; give a target")
     return bundled([tidied(coordinate, case) for coordinate in first])
@@ -200,4 +198,4 @@ def _check_level(
         highest = survey(Goal(negate(goal.f), goal.variables, within_span), case).candidates if level else ()
         level = level and all(case.compare(negate(candidate.value), least) == 0 for candidate in highest)
     if not level:
-        raise _refuse(problem, "the target holds points that are not minimizers", case)
+        raise _refuse("the target holds points that are not minimizers", case)

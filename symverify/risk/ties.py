@@ -8,8 +8,10 @@ from itertools import combinations, product
 from symverify.core.algebra import at, canonical
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
-from symverify.prover.normal import factored
-from symverify.syntax.tree import PI, Node, make, num, ordered, substitute
+from symverify.prover.normal import factored, is_zero
+from symverify.syntax.tree import PI, Node, make, num, ordered, substitute, sym
+
+_X = sym("#x")
 
 
 def simple_forms(near: float) -> Iterator[Node]:
@@ -29,21 +31,37 @@ def simple_forms(near: float) -> Iterator[Node]:
             yield canonical(form(guess))
 
 
-def identified(term: Node) -> Node:
+def _identified(term: Node) -> Node:
     """The closed term, with each zero that is a shift or mirror image of another written as such."""
     zeros = ordered({part for part in term.walk() if part.op == "zero"})
     for (first, second), side in product(combinations(zeros, 2), (1, -1)):
         for shift in simple_forms(approximate(second - side * first)):
             if _is_image(first, second, side, shift):
-                return identified(canonical(substitute(term, {second: side * first + shift})))
+                return _identified(canonical(substitute(term, {second: side * first + shift})))
     return term
 
 
 def _is_image(first: Node, second: Node, side: int, shift: Node) -> bool:
     """Whether side * first + shift is a zero of the second body, in the range where that has only one."""
-    (own, x), (body, y, low, high) = first.args[:2], second.args
-    image = side * first + shift
-    if not holds(make("and", make("lt", low, image), make("lt", image, high))):
-        return False
-    moved = {base for base, k in factored(at(body, y, side * x + shift)).powers if k > 0}
-    return all(base in moved or holds(make("ne", at(base, x, first), 0)) for base, k in factored(own).powers if k > 0)
+    (body, y, low, high), image = second.args, side * first + shift
+    inside = holds(make("and", make("lt", low, image), make("lt", image, high)))
+    return bool(inside) and _divides(first, at(body, y, side * _X + shift))
+
+
+def _divides(zero: Node, function: Node) -> bool:
+    """Whether a function of _X has every factor of the zero's body that may vanish there."""
+    own = factored(at(*zero.args[:2], _X)).powers
+    others = factored(function)
+    shared = {base for base, k in others.powers if k > 0}
+    poles = [base for base, k in others.powers if k < 0]
+    return all(
+        holds(make("ne", base, 0), {_X: zero}, precisions=(96,))
+        for base in (*poles, *[b for b, k in own if k > 0 and b not in shared])
+    )
+
+
+def vanishes_by_its_zeros(term: Node) -> bool:
+    """Whether a closed term is 0 by the equations of the zeros in it."""
+    term = _identified(term)
+    zeros = ordered({part for part in term.walk() if part.op == "zero"})
+    return bool(zeros) and (any(_divides(zero, substitute(term, {zero: _X})) for zero in zeros) or is_zero(term))
