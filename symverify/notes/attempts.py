@@ -1,6 +1,7 @@
 """One question to the engine: a claim, under some of its context and under the conditions that make it defined."""
 
 from dataclasses import dataclass, replace
+from time import process_time
 
 from symverify.core.budget import within
 from symverify.core.proof import Proof, say
@@ -8,17 +9,19 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
-from symverify.notes.conventions import MATRIX_OPERATORS, arrays, conventions, definedness
+from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness, variables
 from symverify.notes.generic import seems_true
-from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, is_closed, size
+from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, is_closed, symbols
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, EULER, EXTREMA, FALSE, Facts, Node, conjuncts
 
 _MOST_ROUNDS = 3
-_SHORT_CLAIM = 60
-_UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over", "matrix"}
+_GLANCE = 0.06
+_SHORT_CLAIM = 70
+_INTEGRALS = frozenset({"integral", "integral_over", "sum_over"})
+_UNKNOWN = frozenset({"call", "sum_over", "product_over", "integral_over", "matrix"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +98,8 @@ def _attempt(question: Question) -> Attempt:
     conditions = tuple(fact for fact in dict.fromkeys(conditions) if fact not in facts)
     rounding = to_precision(claim)
     seems = None if rounding else seems_true(expanded, facts + conditions)
-    question = replace(question, seconds=min(question.seconds, effort(expanded, facts, seems is not None)))
+    seconds = max(effort(expanded, facts + customary), 2 * _GLANCE if seems and claim.size <= _SHORT_CLAIM else 0)
+    question = replace(question, seconds=min(question.seconds, max(seconds, 4 * _GLANCE * question.thorough)))
     if seems is False and not question.thorough:
         return Attempt(question, expanded, conditions, Verdict(Status.SUSPECT, say("it fails at a generic point")))
     found_attempt = None
@@ -112,23 +116,27 @@ def _is_about_chance_only(fact: Node) -> bool:
     return fact.op in ("iid", "indep", "random", "constant") or (fact.op != "define" and not fact.ops.isdisjoint(MOMENTS))
 
 
-def effort(claim: Node, facts: Facts, evaluable: bool) -> float:
-    """Processor time for a step that no directive asks for. Most proofs take milliseconds, and most waits are vain."""
-    shaped = {head(fact.args[0]) for fact in facts if fact.op == "in"}
-    is_explicit = claim.ops.isdisjoint(_UNKNOWN) and arrays(claim, facts) - IDENTITIES <= shaped
-    if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN) and (is_explicit or claim.op != "eq"):
-        return 2.0 if is_explicit else 0.3
-    if is_explicit and size(claim) <= _SHORT_CLAIM:
-        return 1.0 if claim.op != "eq" or not claim.ops.isdisjoint(MOMENTS) else 0.15 if "index" in claim.ops else 0.35
-    if is_explicit and not claim.ops.isdisjoint(MOMENTS):
-        return 0.35
-    return 0.08 if evaluable or is_explicit else 0.03
+def effort(claim: Node, facts: Facts) -> float:
+    """Processor time for a step that no directive asks for.
+
+    Most proofs take milliseconds, and most longer waits are vain, unless the step is short and self-contained.
+    """
+    described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
+    if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN | _INTEGRALS):
+        return 2.0 if "call" not in claim.ops else 0.3 if claim.op != "eq" else _GLANCE
+    if not claim.ops.isdisjoint(FOREIGN | _UNKNOWN):
+        return _GLANCE / 2
+    unranged = symbols(claim) - described - IDENTITIES
+    if len(unranged) > (2 if claim.ops.isdisjoint(_INTEGRALS) else 0) or claim.size > _SHORT_CLAIM:
+        return _GLANCE
+    return 0.3 if claim.op in ("eq", "approx") else 1.0
 
 
 def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:
     """Each family of operators names what it lacks for a term to be defined, and is asked again with that."""
+    deadline = process_time() + 1.3 * question.seconds
     for _ in range(_MOST_ROUNDS):
-        verdict = ask(goal, question.facts + conditions, question.seconds)
+        verdict = ask(goal, question.facts + conditions, min(question.seconds, deadline - process_time()))
         lacking = [] if verdict.undefined in (None, FALSE) else conjuncts(verdict.undefined or FALSE)
         new = tuple(fact for fact in lacking if fact not in conditions and fact.free and fact.free <= expanded.free.union(*(f.free for f in question.facts)))
         if not new:

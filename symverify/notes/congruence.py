@@ -4,6 +4,7 @@ from symverify.notes.conventions import arrays
 from symverify.notes.names import MOMENTS
 from symverify.syntax.tree import Facts, Node, make, ordered, sym
 
+STAND_IN = "term"
 _UNINTERPRETED = frozenset({"opaque", "text", "argmin", "argmax"})
 
 
@@ -16,7 +17,8 @@ def essential(claim: Node, facts: Facts) -> Node:
     if inner.ops.isdisjoint(_UNINTERPRETED):
         return inner
     # An unknown term that is built from matrices need not commute.
-    return claim if arrays(claim, facts) else _named(claim, {})
+    averages = {part.name for part in claim.walk() if part.op == "opaque"}
+    return claim if arrays(claim, facts) or (len(averages) == 1 and "E" in averages.pop()) else _named(claim, {})
 
 
 def _differing(left: Node, right: Node, mentioned: frozenset[Node]) -> tuple[Node, Node]:
@@ -34,7 +36,7 @@ def _differing(left: Node, right: Node, mentioned: frozenset[Node]) -> tuple[Nod
 def _named(node: Node, names: dict[Node, Node]) -> Node:
     """Each unknown term as an unknown function of its symbols."""
     if node.op in ("opaque", "text"):
-        name = names.setdefault(node, sym(f"term{len(names) + 1}"))
+        name = names.setdefault(node, sym(f"{STAND_IN}{len(names) + 1}"))
         return make("call", name, *ordered(node.free)) if node.free else name
     keep = node.op in MOMENTS or node.op in ("P", "call", "index") or node.ops.isdisjoint(_UNINTERPRETED)
     return node if keep else node.map(lambda arg: _named(arg, names))

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import count
 
 from symverify.core.algebra import canonical
-from symverify.notes.names import INDEX_LETTERS, contains, head, is_quantity, is_signature, is_variable, name_of
+from symverify.notes.names import INDEX_LETTERS, contains, family, head, is_quantity, is_signature, is_variable, name_of
 from symverify.notes.scopes import Life, Scopes
 from symverify.syntax.latex import Notation
 from symverify.syntax.tree import TRUE, Node, make, sym
@@ -56,11 +56,6 @@ class Fact:
     @property
     def alive(self) -> bool:
         return not self.replaced and not self.limit.over and all(fact.alive for fact in self.basis)
-
-
-def family(name: Node) -> Node:
-    """One name for x_i, x_j and x_3."""
-    return name.with_args([name.args[0], *[sym("i")] * (len(name.args) - 1)]) if name.op == "index" else name
 
 
 class Context:
@@ -135,6 +130,10 @@ class Context:
 
     def is_declared(self, name: Node) -> bool:
         return any(f.op == "define" and name_of(f.args[0]) == name and not life.over for f, life in self.declared)
+
+    def is_constrained(self, x: Node) -> bool:
+        """Whether some hypothesis other than a range mentions this variable."""
+        return bool(self.current(head(x), Kind.CASE)) or any(x in f.free and not life.over for f, life in self.declared)
 
     def known(self, name: Node, kind: Kind, sentence: Life | None = None) -> list[Node]:
         """The formulas of one kind that are about this name, from the whole note or from one sentence."""

@@ -15,6 +15,7 @@ from symverify.syntax.tree import (
     ONE,
     Facts,
     Node,
+    all_of,
     conjuncts,
     make,
     substitute,
@@ -160,6 +161,8 @@ def _conditions(node: Node, bound: frozenset[Node], counts: set[Node]) -> Iterat
             if set(variables(term.args[1])) <= counts | bound and not term.args[1].ops & {"div", "pow"}:
                 continue
             condition = condition.args[0]
+        if term.op in ("gamma", "beta") and condition.op == "or":
+            condition = all_of(make("gt", arg, 0) for arg in term.args)
         yield from (part for part in conjuncts(condition) if _is_entrywise(part, bound))
     for binder in _outer_binders(node):
         yield from _conditions(binder.args[0], bound | set(binder.bound), counts)

@@ -102,7 +102,7 @@ def mood_at(text: str, position: int, *, plain: bool) -> Mood:
             strong = mood if plain or _reaches(cue[0], mood, gap, text[position:]) else Mood.NONE
             break
         if mood in _WEAK and ((plain and not _VERB.search(gap)) or (_ADJACENT.fullmatch(gap) and cue[0] not in ("now", "here"))):
-            return _weak(mood, text, cue.start())
+            return Mood.SOLVE if cue[0] in ("set", "setting") and not plain else _weak(mood, text, cue.start())
     return strong
 
 

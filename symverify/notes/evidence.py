@@ -8,12 +8,13 @@ from enum import IntEnum
 
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
+from symverify.notes.congruence import STAND_IN
 from symverify.notes.conventions import arrays, variables
 from symverify.notes.generic import changes_sign, seems_true
-from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, MOMENTS, head, is_capital, size, symbols
+from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, MOMENTS, head, is_capital, symbols
 from symverify.notes.repairs import Repair
 from symverify.notes.tasks import Stance, Task
-from symverify.syntax.tree import EXTREMA, Facts, Node, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, INFINITY, Facts, Node, make, substitute, sym
 
 _SMALL = 12
 _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
@@ -27,16 +28,13 @@ class Evidence(IntEnum):
 
 def evidence(task: Task, found: Attempt) -> Evidence:
     claim = found.expanded
-    # Different functions may well have the same minimizer.
-    if claim.op == "eq" and all(side.op in ("argmin", "argmax") for side in task.claim.args):
-        return Evidence.NONE
-    if claim.op not in ("eq", "approx", "lt", "le", "gt", "ge") or task.stance is Stance.DISOWNED:
+    if claim.op not in ("eq", "approx", "lt", "le", "gt", "ge") or _may_be_misread(task, found):
         return Evidence.NONE
     unsure = task.stance in (Stance.TENTATIVE, Stance.RESTATED)
     worked = _is_worked(found)
-    if unsure and (claim.op not in ("eq", "approx") or not (worked or size(claim) > _SMALL)):
+    if unsure and (claim.op not in ("eq", "approx") or not (worked or claim.size > _SMALL)):
         return Evidence.NONE
-    if task.stance is not Stance.LINK and not worked and size(claim) < (7 if task.stance is Stance.ASSERTED else 9):
+    if task.stance is not Stance.LINK and not worked and claim.size < (7 if task.stance is Stance.ASSERTED else 9):
         return Evidence.NONE
     # No one edit makes up for more than one symbol that only one side has.
     left, right = (_reach(side, found.hypotheses) - IDENTITIES for side in claim.args)
@@ -49,6 +47,20 @@ def evidence(task: Task, found: Attempt) -> Evidence:
         return Evidence.NEEDS_REPAIR
     firm = _is_identity(task, found, worked) if claim.op in ("eq", "approx") else _is_bound(task, found, worked)
     return Evidence.ENOUGH if firm else Evidence.NEEDS_REPAIR
+
+
+def _may_be_misread(task: Task, found: Attempt) -> bool:
+    """Whether the question that failed may not be the one that the author had in mind."""
+    claim, asked = found.expanded, found.question.claim
+    declared = {head(fact.args[0]) for fact in found.hypotheses if fact.op != "define" and fact.args}
+    bars = {s for part in claim.walk() if part.op == "abs" for s in symbols(part) if is_capital(s)} - declared
+    whole_line = any(part.op == "integral" and part.args[2] == -INFINITY and "call" in part.ops for part in asked.walk())
+    return (
+        all(side.op in ("argmin", "argmax") for side in task.claim.args)  # different functions share minimizers
+        or any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
+        or (bool(bars) and claim.ops.isdisjoint(MOMENTS | {"P"}))  # a determinant
+        or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
+    )
 
 
 def _is_worked(found: Attempt) -> bool:
@@ -94,12 +106,12 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
     own = [reach[i] - reach[1 - i] - IDENTITIES - (sizes - symbols(side)) for i, side in enumerate((left, right))]
     if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
         bare = right.op == "sym" and found.question.claim.args[0].op == "call"
-        if task.stance is not Stance.LINK and not worked and size(found.expanded) < 3 * _SMALL:
+        if task.stance is not Stance.LINK and not worked and found.expanded.size < 3 * _SMALL:
             # An equation to be solved has a solution, at which one side overtakes the other.
             bare = changes_sign(found.expanded, found.hypotheses)
-        return not bare and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL or not right.free)
+        return not bare and (task.stance is not Stance.PLAIN or worked or found.expanded.size >= _SMALL or not symbols(right))
     # A result that has lost a parameter is still a result, if all else about the left side is known.
-    if own[1] or not right.free or not worked or (size(right) < 4 and task.stance is not Stance.LINK):
+    if own[1] or not symbols(right) or not worked or (right.size < 4 and task.stance is not Stance.LINK):
         return False
     lost = own[0] - _objects(found)
     ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
@@ -139,25 +151,25 @@ def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
         return False
     if task.stance is Stance.LINK and left and right:
         return True
-    return left == right and (task.stance is not Stance.PLAIN or worked or size(found.expanded) >= _SMALL)
+    return left == right and (task.stance is not Stance.PLAIN or worked or found.expanded.size >= _SMALL)
 
 
 def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
     left, right = repair.claim.args
-    both = all(side.free for side in found.expanded.args)
+    both = all(map(symbols, found.expanded.args))
     if task.stance is Stance.RESTATED:
         body = found.expanded.args[0]
-        return repair.side == 1 and repair.slight and right != body and size(right) > (4 if _is_derived(found) else 16)
+        return repair.side == 1 and repair.slight and right != body and right.size > (4 if _is_derived(found) else 16)
     if left == right:
-        return task.stance is Stance.LINK and repair.slight and size(left) > 4
+        return task.stance is Stance.LINK and repair.slight and left.size > 4
     if not both and (task.stance is Stance.TENTATIVE or not repair.slight):
         return False
     if repair.claim.op != "eq" and not both:
         return repair.new == repair.claim or repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
     if repair.claim.op != "eq" and repair.old is found.question.claim.args[repair.side]:
         return False
-    return repair.slight or _is_worked(found) or size(repair.claim) > _SMALL
+    return repair.slight or _is_worked(found) or repair.claim.size > _SMALL
 
 
 def _is_derived(found: Attempt) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from time import process_time
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base, needed
 from symverify.notes.congruence import essential
 from symverify.notes.evidence import Evidence, evidence
-from symverify.notes.names import FOREIGN, contains, head, name_of, size
+from symverify.notes.names import FOREIGN, contains, head, name_of
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import to_precision
 from symverify.notes.slips import correction, excuse
@@ -88,18 +89,20 @@ def _failure(claim: Node, verdict: Verdict) -> str:
 def _volunteered(task: Task, seconds: float) -> Finding:
     """A step of the text is tried with more and more of its context, and flagged only if the fullest reading fails."""
     attempts: list[tuple[Attempt, Facts]] = []
-    for question, used in _questions(task, seconds):
+    questions, start = list(_questions(task, seconds)), process_time()
+    for question, used in questions:
         found = attempt(question)
         if found.proved:
             return _verified(task, found, used)
         attempts.append((found, used))
-        if found.verdict.timed_out and sum(earlier.verdict.timed_out for earlier, _ in attempts) > 1:
+        # More context only makes a question that was too hard harder, unless it closes it.
+        if process_time() - start > found.question.seconds and not task.context.values:
             break
     if not attempts:
         return _unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms", None)
     last = attempts[-1][0]
     for found, used in reversed(attempts):
-        if (found.failed or _is_nowhere_defined(found)) and (flag := _flag(task, found, used, fullest=found is last)):
+        if (found.failed or _is_nowhere_defined(found)) and (flag := _flag(task, found, used, fullest=found is last and len(attempts) == len(questions))):
             return flag
     if last.verdict.status is Status.NUMERIC and task.stance.is_firm:
         return Finding(Status.NUMERIC, str(last.verdict.reason), last.verdict, attempts[-1][1], last.conditions)
@@ -175,7 +178,7 @@ def _flag(task: Task, found: Attempt, used: Facts, *, fullest: bool) -> Finding 
     if weight is not Evidence.ENOUGH and repair is None:
         return None
     if not found.arithmetic and found.verdict.status is Status.SUSPECT:
-        confirmed = attempt(replace(found.question, thorough=True))
+        confirmed = attempt(replace(found.question, seconds=1, thorough=True))
         if confirmed.proved:
             return _verified(task, confirmed, used)
         if not confirmed.failed and repair is None and (repair := correction(task, found, as_evidence=True)) is None:
@@ -197,6 +200,6 @@ def _hint(repair: Repair | None) -> str:
         return ""
     side = repair.claim.args[repair.side]
     shown = repair.claim if repair.new == repair.claim else side
-    if size(shown) > 30:
-        shown = min((part for part in side.walk() if size(part) > size(repair.new) + 2 and any(p is repair.new for p in part.walk())), key=size, default=side)
+    if shown.size > 30:
+        shown = min((part for part in side.walk() if part.size > repair.new.size + 2 and any(p is repair.new for p in part.walk())), key=lambda part: part.size, default=side)
     return f"did you mean {latex(shown)}? With that the step is proved."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from symverify.notes.names import MOMENTS
 from symverify.notes.sentences import MARK, numbers_in
 from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make, num
 
@@ -50,7 +51,8 @@ def _values(text: str, terms: Terms) -> list[Node]:
 
 def _parameter(words: str, text: str, terms: Terms) -> Node | None:
     """The value in "mean m", "a mean of 0", "zero mean" or "unit-variance"."""
-    after = re.search(rf"\b(?:{words})(?: parameter)?(?: vector| matrix)?(?: of| equal to| is)?[ -]({VALUE})", text)
+    noun = rf"\b(?:{words})(?: parameter| vector| matrix)?"
+    after = re.search(rf"(?:{noun}(?: equal to)?|\b(?:an?|and|with)(?: (?!the )[a-z]+)? {noun} of)[ -]({VALUE})", text)
     before = re.search(rf"\b(zero|unit)[ -](?:{words})\b", text)
     if before and after and re.search(r"(?:mean|variance) $", text[: before.start()]):
         before = None
@@ -73,7 +75,7 @@ def moments(x: Node, text: str, terms: Terms) -> Iterator[Node]:
         make("E", (x - make("E", x)) ** 4): _parameter("fourth central moment", text, terms),
     }
     # "With mean E[X] = m" says it in a formula of its own.
-    yield from (make("eq", moment, v) for moment, v in values.items() if v is not None and not x.free <= v.free)
+    yield from (make("eq", moment, v) for moment, v in values.items() if v is not None and v.ops.isdisjoint(MOMENTS))
     if re.search(r"finite (?:\w+ and )?(?:variance|second moment)|square[- ]integrable", text):
         yield make("lt", make("E", x**2), INFINITY)
     elif re.search(r"finite (?:mean|expectation)|\bintegrable", text):

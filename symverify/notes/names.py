@@ -7,6 +7,7 @@ MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
 EVALUATED = MOMENTS | (BINDERS - {"forall", "exists", "setof"}) | {"P", "derivative", "gradient", "trace", "det"}
 FOREIGN = frozenset({"opaque", "text", "dots"})
 IDENTITIES = frozenset({sym("I"), sym("\\mathbf{I}")})
+_CONSTANT_ARRAYS = frozenset({sym("\\mathbf{0}"), sym("\\mathbf{1}")})
 INDEX_LETTERS = frozenset(map(sym, "ijklt"))
 
 
@@ -15,6 +16,11 @@ def head(node: Node) -> Node:
     while node.op in ("index", "call", "prime", "pow"):
         node = node.args[0]
     return node
+
+
+def family(name: Node) -> Node:
+    """One name for x_i, x_j and x_3."""
+    return name.with_args([name.args[0], *[sym("i")] * (len(name.args) - 1)]) if name.op == "index" else name
 
 
 def is_variable(node: Node) -> bool:
@@ -71,7 +77,7 @@ def unbarred(symbol: Node) -> Node:
 def symbols(node: Node) -> frozenset[Node]:
     """The free symbols, but for those that only label another, as n does in D_n."""
     if "index" not in node.ops:
-        return node.free
+        return node.free - _CONSTANT_ARRAYS
     if node.op == "index":
         return symbols(node.args[0]) | (node.free & INDEX_LETTERS)
     return node.free & frozenset().union(*map(symbols, node.args))
@@ -86,9 +92,5 @@ def mentions(node: Node, name: Node) -> bool:
     return node == name or (node.op != "index" and name.free <= node.free and any(mentions(a, name) for a in node.args))
 
 
-def size(node: Node) -> int:
-    return sum(1 for _ in node.walk())
-
-
 def is_closed(node: Node) -> bool:
-    return not node.free and node.ops.isdisjoint(FOREIGN)
+    return node.free <= _CONSTANT_ARRAYS and node.ops.isdisjoint(FOREIGN)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from symverify.core.logic import elementary
-from symverify.notes.context import Context, Kind, family, key_of
+from symverify.notes.context import Context, Kind, key_of
 from symverify.notes.cues import Mood
 from symverify.notes.descriptions import Description
 from symverify.notes.names import (
     FOREIGN,
     MOMENTS,
     contains,
+    family,
     head,
     is_capital,
     is_closed,
@@ -119,6 +120,17 @@ def _law(context: Context, formula: Node, life: Life, limit: Life | None) -> Non
             context.retire(name, ("sim",))
         context.add(formula, Kind.LAW, name, life, slot, limit)
         context.name_as(x, function=False)
+    for name, bound in _admissible(formula.args[-1]) if formula.op == "sim" else ():
+        context.add(bound, Kind.CUSTOM, name, life, "custom", limit)
+
+
+def _admissible(law: Node) -> Iterator[tuple[Node, Node]]:
+    """The parameters of a law keep their ranges in steps that do not mention the variable."""
+    for position, parameter in enumerate(law.args) if law.op == "law" else ():
+        if is_variable(parameter) and law.name in ("Poisson", "Exponential", "Gamma", "Beta", "ChiSquared", "StudentT"):
+            yield parameter, make("gt", parameter, 0)
+        elif is_variable(parameter) and law.name in ("Bernoulli", "Binomial", "Geometric") and position == len(law.args) - 1:
+            yield parameter, make("in", parameter, make("interval", 0, 1, name="()"))
 
 
 def _shape(context: Context, formula: Node, life: Life, limit: Life | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from symverify.notes.names import is_variable, size
+from symverify.notes.names import is_variable
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
 _FEW_LETTERS = 4
@@ -128,7 +128,7 @@ def _letters(part: Node, parent: Node, other: Node) -> Iterator[Node]:
         if is_variable(part) or part.op == "call" or old.name in "ijkl":
             yield from (substitute(part, {old: new}) for new in letters if (new.name in "ijkl") == (old.name in "ijkl"))
     labels = {arg for p in part.walk() if p.op in ("index", "call") for arg in p.args[1:] if arg.op == "num"}
-    if len(labels) == 1 and size(part) > 3:
+    if len(labels) == 1 and part.size > 3:
         label = labels.pop()
         yield from (_relabelled(part, label, num(label.value + step)) for step in (1, -1))
 

@@ -92,7 +92,8 @@ def role(context: Context, link: Node, mood: Mood, *, later: bool, solving: bool
     if link.op != "eq" and (INFINITY in link.args or -INFINITY in link.args):
         return HYPOTHESIS
     if link.op != "eq" and (x := bounded(link)) is not None and not (later and not is_closed(right)):
-        if mood in SUPPOSING or not _has_meaning(context, x):
+        derived = mood is Mood.ASSERT and right.free and not is_quantity(right) and context.is_constrained(x)
+        if mood in SUPPOSING or not (derived or _has_meaning(context, x)):
             return EQUATION if mood in (Mood.SOLVE, Mood.WISH) else HYPOTHESIS
         return Role(Keep.DOUBT, Stance.TENTATIVE)
     if later and not (is_quantity(left) and not _has_meaning(context, left)):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
+from time import process_time
 
 from symverify.core.budget import within
 from symverify.engine.prepare import expand
@@ -11,19 +12,19 @@ from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_f
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
 from symverify.notes.evidence import convinces
 from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
-from symverify.notes.names import head, is_capital, is_closed, size
+from symverify.notes.names import family, head, is_capital, is_closed, members
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
 from symverify.numeric.balls import Undefined
 from symverify.syntax import latex
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import COMPARISONS, EULER, Node, make, num, ordered, substitute
+from symverify.syntax.tree import EULER, Node, make, num, ordered, substitute
 
-_MOST_EDITS = 800
 _MOST_PROOFS = 16
 _MOST_BLIND = 40
 _SHORT = 36
+_SCREENING = 0.06
 _INTEGRALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _MOST_READINGS = 8
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
@@ -95,9 +96,10 @@ def _other_readings(task: Task) -> Iterator[tuple[str, Node]]:
 def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     """Where the text gives no range, the step must fail on each that an author might leave unsaid."""
     claim = found.expanded
-    ranged = {x for f in found.hypotheses if f.op in COMPARISONS or f.op in ("in", "sim") for x in variables(f) if f.op != "ne"}
-    skipped = {head(x) for x in ranged} | arrays(claim, found.hypotheses)
-    free = [x for x in variables(claim) if head(x) not in skipped]
+    bounds = [fact for fact in found.hypotheses if fact.op in ("lt", "le", "gt", "ge", "in", "sim")]
+    ranged = {family(x) for fact in bounds for side in fact.args for x in members(side)}
+    skipped = arrays(claim, found.hypotheses)
+    free = [x for x in variables(claim) if family(x) not in ranged and head(x) not in skipped]
     roots = any(part.op == "pow" and part.args[1].op not in ("num", "neg") for part in claim.walk())
     if not free:
         return
@@ -113,22 +115,22 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
     """One small edit after which the step is proved."""
-    return within(min(max(found.question.seconds, 0.1), 0.4) if as_evidence else max(found.question.seconds, 0.3), lambda: _search(task, found, as_evidence))
+    return within(max(found.question.seconds, 0.4), lambda: _search(task, found, as_evidence))
 
 
 def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
     question = found.question
-    candidates = (r for r in islice(repairs(question.claim), _MOST_EDITS) if not as_evidence or convinces(task, found, r))
+    candidates = (r for r in repairs(question.claim) if not as_evidence or convinces(task, found, r))
     blind = _MOST_BLIND if not as_evidence or _is_worth_guessing(found) else 0
     proofs = _MOST_PROOFS if question.claim.op == "eq" else _MOST_BLIND
     for repair, plausible in _screened(candidates, found, as_evidence):
         blind, proofs = blind - (not plausible), proofs - plausible
         if proofs < 0:
             break
-        seconds = question.seconds if plausible else question.seconds / 20
+        seconds = 1 if plausible else question.seconds / 20
         if not plausible and blind < 0:
             break
-        trial = attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=False))
+        trial = attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=plausible and question.claim.op == "eq"))
         # An edit that shrinks the domain may leave only points at which anything holds.
         narrower = any(c.op != "ne" and c not in found.conditions for c in trial.conditions) and found.failed
         if trial.proved and (plausible or not narrower):
@@ -138,7 +140,7 @@ def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
 
 def _is_worth_guessing(found: Attempt) -> bool:
     """Without a numerical test each edit costs a call of the engine, so the step must be short and explicit."""
-    return found.question.seconds >= 0.3 and size(found.question.claim) <= _SHORT and all(side.free for side in found.expanded.args)
+    return found.question.seconds >= 0.3 and found.question.claim.size <= _SHORT and all(side.free for side in found.expanded.args)
 
 
 def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -> Iterator[tuple[Repair, bool]]:
@@ -155,7 +157,8 @@ def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -
     if point is None and not witness and as_evidence and not _is_worth_guessing(found):
         return
     untested = []
-    for repair in candidates:
+    deadline = process_time() + _SCREENING * (1 if as_evidence else 4)
+    for repair in takewhile(lambda _: process_time() < deadline, candidates):
         expanded = expand(repair.claim, defined) if defined else repair.claim
         seems = None if point is None else agrees(expanded, point, loosely=loosely)
         if seems is not False and (claim.op != "eq" or seems is None):
