@@ -24,6 +24,7 @@ from symverify.syntax.tree import (
     TRUE,
     Facts,
     Node,
+    conjuncts,
     is_formula,
     substitute,
 )
@@ -111,6 +112,9 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
             else found
         )
     plain = all(map(_is_plain, (claim, *facts)))
+    if claim.op == "implies" and not plain:
+        # Not through `decide`: a condition that cannot hold makes the claim true, not the question wrong.
+        return _decide(claim.args[1], (*hypotheses, *conjuncts(claim.args[0])))
     if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
         return _decide_each(claim, facts)
     verdict = None
@@ -122,7 +126,8 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
             if found.status != Status.UNDECIDED or found.undefined is not None or name in (_RATES, _MATRICES):
                 return found
             verdict = found if verdict is None else verdict
-    if verdict is not None and any(fact.op in ("maps", "forall") for fact in facts):
+    if verdict is not None and any(fact.op in ("maps", "forall", "sim") for fact in facts):
+        # The family has already tried the scalar prover, with more to go on.
         return verdict
     if (foreign := _foreign(claim)) is None:
         return scalar.decide(claim, facts if plain or claim.ops & BINDERS else instantiated(claim, facts))

@@ -48,7 +48,7 @@ def affine(node: Node, x: Node) -> tuple[Node, Node] | None:
         known = [part for part in parts if part is not None]
         return (add(*[a for a, _ in known]), add(*[b for _, b in known])) if len(known) == len(parts) else None
     moving = [factor for factor in factors(node) if contains(factor, x)]
-    if node.op != "mul" or len(moving) > 1 or (inner := affine(moving[0], x)) is None:
+    if node.op != "mul" or len(moving) != 1 or (inner := affine(moving[0], x)) is None:
         return None
     rest = [factor for factor in node.args if factor is not moving[0]]
     return mul(inner[0], *rest), mul(inner[1], *rest)

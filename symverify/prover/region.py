@@ -69,7 +69,9 @@ def digest(fact: Node) -> Facts:
             pieces = _pieces(value) if op in ("gt", "ge") else [_cleared(value) if op == "eq" else value]
             found += [make(op, piece, ZERO) for piece in pieces]
         else:
-            found.append(canonical(part))
+            # An `or` can collapse into a comparison, which then has to be turned the right way round.
+            tidy = canonical(part)
+            found += digest(tidy) if tidy.op in COMPARISONS or tidy.op == "and" else [tidy]
     return tuple(part for part in found if canonical(part) != TRUE)
 
 

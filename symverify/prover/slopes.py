@@ -15,13 +15,15 @@ from symverify.prover.limits import limit
 from symverify.prover.normal import is_zero
 from symverify.prover.region import Region
 from symverify.prover.zeros import candidate_zeros
-from symverify.syntax.tree import TRUE, Facts, Node, any_of, make, num, substitute
+from symverify.syntax.tree import FALSE, TRUE, Facts, Node, any_of, make, num, substitute
 
 
 def differentiated(node: Node, region: Region) -> tuple[Node, Facts]:
     """The node with its derivatives carried out, and the conditions under which that is right in the region."""
-    if "derivative" not in node.ops or (node.bound and node.op != "at"):
+    if "derivative" not in node.ops:
         return node, ()
+    if node.bound and node.op != "at":
+        return node, (FALSE,) if node.op == "forall" else ()
     # Inside another derivative or a substitution, the variable leaves the region.
     inner = Region.of(()) if node.op in ("derivative", "at") else region
     parts = [differentiated(arg, inner) for arg in node.args]

@@ -1,6 +1,7 @@
 """What SymPy's names mean, for plain notation and for SymPy objects alike."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from symverify.syntax.tree import FUNCTIONS, INFINITY, TRUE, Node, make
 
@@ -92,6 +93,7 @@ _FORMS: dict[str, Callable[..., Node]] = {
     "Piecewise": _piecewise,
     **dict(
         [
+            *(_short(name, 1, partial(make, "order", name=name)) for name in ("O", "o", "O_p", "o_p")),
             _short("S", 1, lambda x: x),
             _short("Integer", 1, lambda x: x),
             _short("Interval", 2, lambda low, high: make("interval", low, high, name="[]")),

@@ -140,3 +140,9 @@ def test_normal_forms_and_signs_keep_the_value(rng):
             except Unknown:
                 continue
             assert abs(oracle.minus(found, expected)) < 1e-30 * (1 + abs(expected)), (text(term), facts, point, form)
+
+
+def test_a_hypothesis_that_collapses_keeps_its_direction():
+    facts = (parse("a < 0 or a < 0"),)
+    assert conditions.evident(parse("a <= 0"), facts)
+    assert not conditions.evident(parse("a >= 0"), facts)
