@@ -10,6 +10,8 @@ from symverify.core.figure import Figure
 from symverify.core.proof import Phrase, say
 from symverify.syntax.tree import Node
 
+NEW = " "
+
 
 @dataclass(frozen=True, slots=True)
 class Heading:
@@ -22,7 +24,7 @@ class Heading:
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
-    """`lead` is a word set in bold before the text."""
+    """`lead` is a word set in bold before the text. With no lead, not even NEW, it runs on from the one before."""
 
     kind: ClassVar[str] = "paragraph"
     text: Phrase

@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.figure import Figure
 from symverify.core.proof import Phrase, say
 from symverify.core.status import Status
 from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
-from symverify.solutions.blocks import Block, Directive, Grid, Heading, Paragraph, Picture, framed, joined, sentence
+from symverify.solutions.blocks import (
+    NEW,
+    Block,
+    Directive,
+    Grid,
+    Heading,
+    Paragraph,
+    Picture,
+    framed,
+    joined,
+    sentence,
+)
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.problems import suppositions
+from symverify.solutions.rewriting import chain
 from symverify.solutions.wording import Wording, bounded
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import Node
+from symverify.syntax.tree import make, substitute
 
+_OPENINGS: dict[type | None, str] = {Premise: "Then", Claim: "Also,", Chain: "Also,"}
 _CAVEATS = {Status.NUMERIC: "checked numerically, not proved", Status.UNDECIDED: "not verified"}
 
 
@@ -32,45 +46,80 @@ def chapter(derivation: Section, exercise: bool) -> Iterator[Block]:
 
 
 def _items(items: Sequence[Item], level: int, exercise: bool) -> Iterator[Block]:
+    before: type | None = None
     for kind, run in groupby(items, type):
         group = list(run)
         if kind is Premise:
             yield from suppositions(
                 [formula for item in group if isinstance(item, Premise) for formula in item.formulas]
             )
-        elif kind is Claim and not exercise:
-            yield from _claims([item for item in group if isinstance(item, Claim)])
+        elif kind in (Claim, Chain) and not exercise:
+            yield from _steps([item for item in group if isinstance(item, Claim | Chain)], _OPENINGS.get(before, ""))
         else:
-            for position, item in enumerate(group):
-                yield from _item(item, level, exercise, first=not position)
+            yield from (block for item in group for block in _item(item, level, exercise))
+        before = kind
 
 
-def _item(item: Item, level: int, exercise: bool, first: bool) -> Iterator[Block]:
+def _item(item: Item, level: int, exercise: bool) -> Iterator[Block]:
     if isinstance(item, Section):
         yield Heading(min(level, 3), framed(f"{item.kind}: ", item.title, "") if item.kind else item.title)
         yield from _items(item.items, level + 1, exercise)
     elif isinstance(item, Phrase):
-        yield Paragraph(item, "" if first else " ")
-    elif exercise and isinstance(item, Claim | Chain):
+        yield Paragraph(item, NEW)
+    elif isinstance(item, Claim | Chain):
         yield from _task(item)
-    elif isinstance(item, Chain):
-        links = item.links
-        given = tuple(dict.fromkeys(fact for link in links for fact in link.given))
-        formula = Node("and", tuple(link.formula for link in links), style="chain")
-        yield from display(Line(formula, tuple(map(_note, links)), bounded(given)))
-    elif isinstance(item, Table) and not exercise:
+    elif isinstance(item, Table):
+        yield from _entries(item)
         yield Grid(tuple(tuple(say("{}", cell) for cell in row) for row in (item.header, *item.rows)))
     elif isinstance(item, Figure) and not exercise:
         yield Picture(item)
 
 
-def _claims(claims: Sequence[Claim]) -> Iterator[Block]:
-    for mistaken, run in groupby(claims, lambda claim: claim.mistake):
-        if not mistaken:
-            yield from display(*[Line(claim.formula, (_note(claim),), bounded(claim.given)) for claim in run])
+def _entries(table: Table) -> Iterator[Directive]:
+    """What a table of `R(h)` against `h` says, for a checker."""
+    variable, *columns = table.header
+    for key, *cells in table.rows:
+        for column, cell in zip(columns, cells, strict=False):
+            if column.op in ("call", "index") and variable in column.args[1:]:
+                yield Directive("assume", make("eq", substitute(column, {variable: key}), cell))
+
+
+def _steps(items: Sequence[Claim | Chain], opening: str) -> Iterator[Block]:
+    """Claims share a display until one has a whole sentence for its reason, which then follows it."""
+    lines: list[Line] = []
+    for item, following in zip(items, (*items[1:], None), strict=True):
+        if isinstance(item, Claim) and item.mistake:
+            yield from _mistake(item)
+            opening = "However,"
             continue
-        for claim in run:
-            yield from _mistake(claim)
+        remark = item.reason if isinstance(item, Claim) and _is_sentence(item.reason) else Phrase()
+        lines.append(_line(item if isinstance(item, Chain) or not remark.template else replace(item, reason=Phrase())))
+        if (
+            remark.template
+            or not isinstance(following, Claim)
+            or following.mistake
+            or _stands(following) != _stands(item)
+        ):
+            yield from (Paragraph(say(opening)), *[Directive("check")] * _stands(item))
+            yield from (*display(*lines), Paragraph(sentence(remark)))
+            lines, opening = [], "Also,"
+
+
+def _stands(item: Claim | Chain) -> bool:
+    """Whether it was proved from what is on the page, and not from the data of a tool."""
+    links = item.links if isinstance(item, Chain) else (item,)
+    return all(link.status == Status.PROVED and link.computed is None for link in links)
+
+
+def _is_sentence(reason: Phrase) -> bool:
+    return reason.template[:1].isupper() and (reason.template.endswith(".") or len(reason.template.split()) > 3)
+
+
+def _line(item: Claim | Chain) -> Line:
+    links = item.links if isinstance(item, Chain) else (item,)
+    formula = chain(*(link.formula for link in links)) if links[1:] else links[0].formula
+    given = bounded(fact for link in links for fact in link.given)
+    return Line(Wording(()).term(formula), tuple(map(_note, links)), given)
 
 
 def _note(claim: Claim) -> Phrase:
@@ -91,20 +140,15 @@ def _mistake(claim: Claim) -> Iterator[Block]:
 
 
 def _task(item: Claim | Chain) -> Iterator[Block]:
-    """A claim as an exercise. Of a chain only the two ends are left."""
-    links = item.links if isinstance(item, Chain) else (item,)
-    signs = {link.formula.op for link in links} - {"eq"}
-    formula, mistake = links[0].formula, links[0].mistake
-    if links[1:] and (len(signs) < 2 or signs in ({"le", "lt"}, {"ge", "gt"})):
-        sign = max(signs, default="eq")
-        formula = Node(
-            sign,
-            (formula.args[0], links[-1].formula.args[1]),
-            next(link.formula.name for link in links if link.formula.op == sign),
-        )
-    elif links[1:]:
-        formula = Node("and", tuple(link.formula for link in links), style="chain")
-    yield Paragraph(say("Find a counterexample to" if mistake else "Show that"), "Exercise.")
-    if mistake:
-        yield Directive("expect-false" if links[0].status == Status.PROVED else "ignore")
-    yield from display(Line(formula, given=bounded(fact for link in links for fact in link.given)))
+    """A claim as an exercise. Of a chain only the two ends are left, if they can be compared."""
+    line, first = replace(_line(item), notes=()), item.links[0] if isinstance(item, Chain) else item
+    if isinstance(item, Chain):
+        signs = {link.formula.op for link in item.links} - {"eq"}
+        if signs <= {"le", "lt"} or signs <= {"ge", "gt"}:
+            line = replace(
+                line, formula=make(max(signs, default="eq"), first.formula.args[0], item.links[-1].formula.args[1])
+            )
+    yield Paragraph(say("Find a counterexample to" if first.mistake else "Show that"), "Exercise.")
+    if first.mistake:
+        yield Directive("expect-false" if first.status == Status.PROVED else "ignore")
+    yield from display(line)

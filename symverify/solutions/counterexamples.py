@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
@@ -20,7 +21,7 @@ _FINDINGS |= {"le": "is greater than", "ge": "is less than"}
 def counterexample(verdict: Verdict, wording: Wording) -> Iterator[Block]:
     claim = verdict.claim
     if claim is None or len(verdict.sides) != 2 or verdict.undefined is not None:
-        yield Paragraph(sentence(wording.phrase(verdict.reason)))
+        yield Paragraph(sentence(verdict.reason.map(wording.term)))
         return
     witness = {name: wording.term(value) for name, value in verdict.witness}
     yield from map(Paragraph, _choices(witness))
@@ -53,20 +54,12 @@ def _choices(witness: Mapping[Node, Node]) -> Iterator[Phrase]:
     ]
     if values:
         yield framed("Take ", listed(values))
-    for name, law in laws.items():
-        subject, *conditions = name.args if name.op == "given" else (name,)
+    for (law, conditions), run in groupby(laws, lambda name: (laws[name], name.args[1:] if name.op == "given" else ())):
+        subjects = [name.args[0] if conditions else name for name in run]
         outcomes, chances = ([pair.args[i] for pair in law.args] for i in (0, 1))
         opening = framed("Given ", listed(conditions), ", let") if conditions else say("Let")
-        if outcomes[1:]:
-            yield joined(
-                (
-                    opening,
-                    say("{} take the values", subject),
-                    listed(outcomes),
-                    framed("with probabilities ", listed(chances)),
-                )
-            )
-        else:
-            yield joined((opening, say("{}.", make("eq", subject, outcomes[0]))))
+        verb = " each" * bool(subjects[1:]) + (" take the values" if outcomes[1:] else " be equal to")
+        ending = framed(" with probabilities ", listed(chances)) if outcomes[1:] else say(".")
+        yield joined((joined((opening, framed("", listed(subjects), verb), listed(outcomes))), ending), "")
     if len(laws) > 1:
         yield say("There is no other dependence.")

@@ -40,7 +40,7 @@ class _Chain:
 
 def display(*lines: Line, stop: str = ".") -> Iterator[Block]:
     """One aligned display. A note that does not fit beside its row is marked there, and follows as a sentence."""
-    chains = [_chain(line) for line in lines]
+    chains = [chain for line in lines for chain in _chains(line)]
     room = LINE - _MARK * any(note.template for line in lines for note in line.notes)
     margin = _margin(chains, room)
     rows: list[Row] = []
@@ -52,7 +52,7 @@ def display(*lines: Line, stop: str = ".") -> Iterator[Block]:
     marks = {note: f"({chr(ord('a') + position % 26)})" for position, note in enumerate(long)}
     if marks and len(lines) == 1 and len(lines[0].notes) == 1:
         yield Display(tuple(replace(row, note=Phrase()) for row in rows))
-        yield Paragraph(framed("Reason: ", lines[0].notes[0]))
+        yield Paragraph(sentence(lines[0].notes[0]))
         return
     yield Display(tuple(replace(row, note=say(marks[row.note])) if row.note in marks else row for row in rows))
     yield from (Paragraph(framed(f"{mark} ", sentence(note), "")) for note, mark in marks.items())
@@ -64,13 +64,26 @@ def _fits(note: Phrase, spare: float) -> bool:
     return not related and prose_width(note) <= spare
 
 
+def _chains(line: Line) -> list[_Chain]:
+    """Several statements share a row if they are short."""
+    if line.formula.op != "and" or is_chain(line.formula):
+        return [_chain(line)]
+    first, *rest = line.formula.args
+    beside = "".join(rf", \qquad {latex(part)}" for part in rest)
+    chain = _chain(replace(line, formula=first))
+    if chain.links and width(latex(first) + beside + chain.qualifier) < 0.7 * LINE:
+        return [replace(chain, links=(*chain.links[:-1], chain.links[-1] + beside))]
+    return [chain, *(_chain(Line(part, given=line.given)) for part in rest)]
+
+
 def _chain(line: Line) -> _Chain:
     formula, qualifier = line.formula, ""
     if formula.op in ("forall", "exists"):
         qualifier = f"{_PRINTER.SIGNS[formula.op]} {_PRINTER.region(formula)}"
         formula = formula.args[0]
     if line.given:
-        qualifier += r"\quad \text{for } " + r",\ ".join(map(latex, line.given))
+        word = "for" if all(fact.ops.isdisjoint(("call", "to", "E", "order")) for fact in line.given) else "if"
+        qualifier += rf"\quad \text{{{word} }} " + r",\ ".join(map(latex, line.given))
     links = formula.args if is_chain(formula) else (formula,)
     if not all(link.op in RELATIONS and len(link.args) == 2 and link.args[1].op != "text" for link in links):
         return _Chain(latex(formula), (), line.notes[:1], qualifier)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from symverify.core.figure import Figure
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
+from symverify.engine import questions, worker
 from symverify.engine.derivation import Section
 from symverify.engine.files import replace_file
 from symverify.solutions import figures, forms
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 Subject: TypeAlias = Verdict | Sequence[tuple[str, Verdict]] | Section
 
 FORMS = (".tex", ".pdf", ".md", ".html")
+_SECONDS = 20
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -91,6 +93,7 @@ def _blocks(subject: Subject, exercise: bool, pictures: bool) -> Iterator[Block]
     yield from suppositions(shared)
     narrator, drawn = Narrator(), set()
     for heading, verdict in parts:
+        verdict = verdict if exercise else _readable(verdict)
         if heading:
             yield Heading(1, say("{}", heading))
         yield from problem(verdict, shared)
@@ -99,6 +102,17 @@ def _blocks(subject: Subject, exercise: bool, pictures: bool) -> Iterator[Block]
                 yield block
             if isinstance(block, Picture):
                 drawn.add(block.figure.caption)
+
+
+def _readable(verdict: Verdict) -> Verdict:
+    """A solver's step is done again by an argument that a person would give, where a short one is found."""
+    if verdict.proof is None or all(step.rule != "solver" for step in verdict.proof.walk()):
+        return verdict
+    try:
+        found: Verdict = worker.run(questions.readable, verdict, timeout=_SECONDS)
+    except worker.Overrun:
+        return verdict
+    return found
 
 
 def _images(blocks: Sequence[Block], form: str, stem: str) -> tuple[dict[Figure, str], dict[str, bytes]]:

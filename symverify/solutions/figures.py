@@ -28,7 +28,6 @@ _STYLE = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "svg.hashsalt": "symverify",
-    "pdf.fonttype": 42,
 }
 _UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 

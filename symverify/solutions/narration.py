@@ -23,6 +23,7 @@ _LOOKS_BACK = re.compile(
 _LOOKS_AHEAD = re.compile(r"These cases|Each term|The difference of")
 # These rules replace a goal by one other.
 _REDUCTIONS = ("rearrange", "factor", "monotone", "definitions", "differentiate", "substitution")
+_MAX_CASES = 6
 _EARLIER = say("This was shown above.")
 _GLUE = re.compile("Put these together|Evaluate, and compare|Compute each expectation and compare")
 _FILLER = re.compile(r"^(This is so|This is|This follows|So) (?=[a-z])")
@@ -74,7 +75,11 @@ class Narrator:
             if all(step in case.premises for case in cases) and _is_general(step, cases)
         ]
         yield from self.each(common, ())
-        yield Paragraph(say("Now take the cases in turn." if common else "Take the cases in turn."))
+        if len(cases) > _MAX_CASES:
+            yield Paragraph(say("There are {} cases. All were checked, and the first is shown.", str(len(cases))))
+            cases = cases[:1]
+        else:
+            yield Paragraph(say("Now take the cases in turn." if common else "Take the cases in turn."))
         slope = self.slope
         for number, case in enumerate(cases, 1):
             conditions = bounded(case.given)
@@ -181,7 +186,10 @@ def _remark(proof: Proof) -> Paragraph:
     """A step told in a sentence, with no display."""
     said = note(proof.reason) if proof.given else proof.reason
     if proof.statement != TRUE:
-        said = joined((sentence(said, "") if not proof.given else said, say("{}", proof.statement)), ": ")
+        parts = proof.statement.args if proof.statement.op == "or" else (proof.statement,)
+        said = joined(
+            (said if proof.given else sentence(said, ""), joined((say("{}", part) for part in parts), " or ")), ": "
+        )
     if proof.given:
         said = joined((framed("For ", listed(bounded(proof.given)), ","), said))
     return Paragraph(sentence(said))

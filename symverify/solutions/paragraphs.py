@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from string import Formatter
 
 from symverify.core.proof import Phrase
-from symverify.solutions.blocks import Block, Directive, Paragraph, joined
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, joined
 from symverify.solutions.displays import Line, display
 from symverify.solutions.widths import LINE, width
 from symverify.syntax.printer import latex
@@ -16,9 +16,9 @@ def composed(blocks: Iterable[Block]) -> list[Block]:
     for block in _directives_first(blocks):
         if merged and isinstance(last := merged[-1], Paragraph) and isinstance(block, Paragraph) and not block.lead:
             merged[-1] = Paragraph(joined((last.text, block.text)), last.lead)
-        else:
+        elif block != Paragraph(Phrase()):
             merged.append(block)
-    return [part for block in merged for part in (_fenced(block) if isinstance(block, Paragraph) else (block,))]
+    return [part for block in merged for part in _fenced(block)]
 
 
 def _directives_first(blocks: Iterable[Block]) -> list[Block]:
@@ -36,11 +36,14 @@ def _directives_first(blocks: Iterable[Block]) -> list[Block]:
     return ordered
 
 
-def _fenced(paragraph: Paragraph) -> Iterator[Block]:
-    """A formula in a sentence is a choice or a reminder ("take x = 1"), and is not asserted."""
-    quoted = any(isinstance(term, Node) and is_formula(term) for term in paragraph.text.terms)
+def _fenced(block: Block) -> Iterator[Block]:
+    """A formula in a sentence or a heading is a choice or a reminder ("take x = 1"), and is not asserted."""
+    terms = (
+        block.text.terms if isinstance(block, Paragraph) else block.title.terms if isinstance(block, Heading) else ()
+    )
+    quoted = any(isinstance(term, Node) and is_formula(term) for term in terms)
     yield from [Directive("off")] * quoted
-    yield from _split(paragraph)
+    yield from _split(block) if isinstance(block, Paragraph) else (block,)
     yield from [Directive("on")] * quoted
 
 

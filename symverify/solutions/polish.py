@@ -21,6 +21,7 @@ _METHODS = (
     ({"sin", "cos", "tan", "sinh", "cosh", "tanh"}, "Use the addition formulas."),
     ({"abs", "min", "max", "piecewise", "sign"}, "The signs are known here, so simplify."),
 )
+_FACTORED = say("Factor, and read off the sign of each factor.")
 _SECONDS = 2.0
 
 
@@ -66,7 +67,7 @@ def _is_idle(proof: Proof, parent: Proof) -> bool:
 
 
 def _is_side_condition(statement: Node, parent: Proof) -> bool:
-    if parent.rule in _ABOUT_SIGNS:
+    if parent.rule in _ABOUT_SIGNS and not (parent.rule == "induction" and statement.op in ("ne", "or", "gt")):
         return False
     return (
         statement.op in ("ne", "in", "notin", "or")
@@ -102,13 +103,23 @@ def _through_factors(proof: Proof, facts: Facts) -> Proof:
     left, right = proof.statement.args
     op = {"le": "ge", "lt": "gt"}.get(proof.statement.op, proof.statement.op)
     large, small = (left, right) if op == proof.statement.op else (right, left)
+    if large == ZERO:
+        return _negative(proof, small, facts)
     difference, product = large if small == ZERO else large - small, proof.reason.terms[:1]
     if not product or isinstance(product[0], str) or not normal.is_zero(difference - product[0], facts):
         return proof
     if canonical(product[0]) == canonical(large) and small == ZERO:
         return replace(proof, reason=say("The sign of each factor is known."))
     statement = chain(make("eq", difference, product[0]), make(op, product[0], 0))
-    return replace(proof, statement=statement, reason=say("Factor, and read off the sign of each factor."))
+    return replace(proof, statement=statement, reason=_FACTORED)
+
+
+def _negative(proof: Proof, term: Node, facts: Facts) -> Proof:
+    product = normal.factor(term, facts)
+    sign = make("lt" if proof.statement.op in ("lt", "gt") else "le", product, 0)
+    same = canonical(product) == canonical(term) or proof.statement.op in ("eq", "ne")
+    statement = proof.statement if same else chain(make("eq", term, product), sign)
+    return replace(proof, statement=statement, reason=_FACTORED)
 
 
 def abridged(proof: Proof) -> Proof:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
-from symverify.solutions.blocks import Block, Directive, Paragraph, Picture, framed, joined, listed, sentence
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, Picture, framed, joined, listed, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.illustrations import illustration
@@ -62,13 +63,14 @@ _TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmeti
 
 def problem(verdict: Verdict, stated: Facts = ()) -> Iterator[Block]:
     """The question alone, less the hypotheses that are already `stated`."""
+    verdict = _opened(verdict)
     claim = verdict.claim
     yield Paragraph(Phrase(), "Problem.")
     if claim is None:
         yield Paragraph(say("No answer was found to this question."))
         return
     wording = Wording((claim, *verdict.facts))
-    yield from suppositions([wording.term(fact) for fact in _bearing(verdict) if fact not in stated], claim)
+    yield from suppositions([fact for fact in _bearing(verdict) if fact not in stated], claim)
     if _asks_for_value(verdict):
         yield from (Paragraph(say("Find")), *display(Line(wording.term(claim.args[0]))))
     else:
@@ -76,6 +78,14 @@ def problem(verdict: Verdict, stated: Facts = ()) -> Iterator[Block]:
         yield Directive(_DIRECTIVES.get(verdict.status, "ignore"))
         yield from display(Line(wording.term(claim)))
     yield from _roots(wording)
+
+
+def _opened(verdict: Verdict) -> Verdict:
+    """A claim for all x is put as a claim about any one x."""
+    claim = verdict.claim
+    if claim is None or claim.op != "forall" or any(not fact.free.isdisjoint(claim.bound) for fact in verdict.facts):
+        return verdict
+    return replace(verdict, claim=claim.args[0], facts=verdict.facts + conjuncts(claim.args[2]))
 
 
 def _asks_for_value(verdict: Verdict) -> bool:
@@ -91,6 +101,7 @@ def _bearing(verdict: Verdict) -> list[Node]:
 
 def suppositions(facts: Sequence[Node], claim: Node | None = None) -> Iterator[Block]:
     """Hypotheses in a sentence, and definitions in a display. The letters of a scalar claim are declared real."""
+    facts = list(map(Wording(()).term, facts))
     if claim is not None and all(node.ops <= _SCALAR for node in (claim, *facts)):
         plain = ordered(x for x in claim.free if all(x not in fact.free for fact in facts) and "\\" not in x.name)
         if plain:
@@ -99,11 +110,11 @@ def suppositions(facts: Sequence[Node], claim: Node | None = None) -> Iterator[B
             )
             yield Paragraph(framed("Let ", listed(plain), " be real."))
     yield from (Directive("assume", fact) for fact in facts)
-    definitions = [fact for fact in conjuncts(*facts) if fact.op == "define"]
-    if supposed := hypotheses([fact for fact in facts if fact.op != "define"]):
-        yield Paragraph(framed("Suppose that ", listed(supposed)))
-    if definitions:
-        yield from (Paragraph(say("Define")), *display(*[Line(definition) for definition in definitions]))
+    for defining, run in groupby(facts, lambda fact: fact.op == "define"):
+        if defining:
+            yield from (Paragraph(say("Define")), *display(*map(Line, run)))
+        else:
+            yield Paragraph(framed("Suppose that ", listed(hypotheses(list(run)))))
 
 
 def _roots(wording: Wording) -> Iterator[Block]:
@@ -137,6 +148,8 @@ def solution(verdict: Verdict, narrator: Narrator, figures: bool) -> Iterator[Bl
         return
     argument = list(_argument(verdict, wording, narrator))
     conclusion = list(_conclusion(verdict, wording))
+    if any(isinstance(block, Heading) for block in argument) and isinstance(opening := conclusion[0], Paragraph):
+        conclusion[:1] = Heading(3, say("Conclusion")), Paragraph(opening.text)
     yield Paragraph(say(_idea(verdict)), "Idea.")
     yield Paragraph(Phrase(), "Solution.")
     yield from (*_roots(wording), *argument, *conclusion)
@@ -153,7 +166,7 @@ def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterato
     stated = short.statement == verdict.claim
     if _asks_for_value(verdict) and short.rule == "cases":
         stated = False
-    yield from narrator.solution(wording.proof(short), stated)
+    yield from narrator.solution(short.map(wording.term), stated)
     yield from _value_there(verdict, wording)
     if short != whole:
         yield Paragraph(say("The routine checks behind these steps were made, and are left out here."))

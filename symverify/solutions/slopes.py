@@ -10,8 +10,9 @@ from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.floats import approximate
 from symverify.solutions.blocks import Block, Grid, Paragraph, framed, listed
 from symverify.solutions.displays import Line, display
-from symverify.solutions.widths import LINE, prose_width
-from symverify.solutions.wording import bounded, rounded, size
+from symverify.solutions.widths import LINE, prose_width, width
+from symverify.solutions.wording import bounded, rounded
+from symverify.syntax.printer import latex
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import ZERO, Facts, Node
 
@@ -57,6 +58,8 @@ def sign_table(steps: Sequence[Proof], given: Facts, derived: bool) -> Iterator[
 def _shown(interval: Node) -> Phrase:
     """An end that is long to write is given in decimals."""
     long = {
-        end: value for end in interval.args if not end.free and size(end) > 15 and isfinite(value := approximate(end))
+        end: value
+        for end in interval.args
+        if not end.free and width(latex(end)) > 11 and isfinite(value := approximate(end))
     }
     return say("about {}" if long else "{}", interval.map(lambda end: rounded(long[end]) if end in long else end))

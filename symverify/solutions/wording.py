@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
 
 from symverify.core.algebra import canonical, split_coefficient, split_power
-from symverify.core.proof import Phrase, Proof
 from symverify.numeric.floats import approximate
+from symverify.solutions.rewriting import chain
 from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make, num
 
 _TURNED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
@@ -54,20 +53,6 @@ class Wording:
                 (*node.args[:2], Node("and", bounds) if bounds[1:] else bounds[0] if bounds else node.args[2])
             )
         return node
-
-    def phrase(self, phrase: Phrase) -> Phrase:
-        return Phrase(
-            phrase.template, tuple(term if isinstance(term, str) else self.term(term) for term in phrase.terms)
-        )
-
-    def proof(self, proof: Proof) -> Proof:
-        return replace(
-            proof,
-            statement=self.term(proof.statement),
-            reason=self.phrase(proof.reason),
-            premises=tuple(map(self.proof, proof.premises)),
-            given=tuple(map(self.term, proof.given)),
-        )
 
 
 def _is_squares(node: Node) -> bool:
@@ -130,18 +115,39 @@ def rounded(value: float) -> Node:
 
 
 def bounded(facts: Iterable[Node]) -> Facts:
-    """The facts with each lower bound joined to an upper one: `0 < x < 1`."""
+    """The facts less those that others make idle, with each lower bound joined to an upper one: `0 < x < 1`."""
+    given = list(facts)
+    subjects = {fact.args[0] for fact in given if fact.op in _TURNED and fact.args[0].free}
+    turned = (
+        _turned(fact) if fact.op in _TURNED and not fact.args[0].free and fact.args[1] in subjects else fact
+        for fact in given
+    )
+    given = list(dict.fromkeys(turned))
     found: list[Node] = []
-    facts = list(dict.fromkeys(facts))
-    pinned = {fact.args[0] for fact in facts if fact.op == "eq" and not fact.args[1].free}
-    for fact in (fact for fact in facts if fact.op not in _TURNED or fact.args[0] not in pinned or fact.args[1].free):
+    for fact in (fact for fact in given if not any(_outdoes(other, fact) for other in given if other != fact)):
         partner = next((other for other in found if _opposed(fact, other)), None)
         if partner is None:
             found.append(fact)
-            continue
-        low, high = (fact, partner) if fact.op in ("gt", "ge") else (partner, fact)
-        found[found.index(partner)] = Node("and", (make(_TURNED[low.op], *reversed(low.args)), high), style="chain")
+        else:
+            low, high = (fact, partner) if fact.op in ("gt", "ge") else (partner, fact)
+            found[found.index(partner)] = chain(_turned(low), high)
     return tuple(found)
+
+
+def _outdoes(strong: Node, weak: Node) -> bool:
+    """Whether one bound on a term plainly implies another."""
+    if weak.op not in _TURNED or strong.op not in ("eq", *_TURNED) or strong.args[0] != weak.args[0]:
+        return False
+    if strong.op != "eq" and strong.op[0] != weak.op[0]:
+        return False
+    if strong.args[1] == weak.args[1]:
+        return weak.op in ("le", "ge")
+    margin = approximate(strong.args[1] - weak.args[1])
+    return margin > 0 if weak.op[0] == "g" else margin < 0
+
+
+def _turned(comparison: Node) -> Node:
+    return make(_TURNED[comparison.op], *reversed(comparison.args))
 
 
 def _opposed(one: Node, other: Node) -> bool:

@@ -22,6 +22,7 @@ def outline(source):
         (r"x + y &= 1 \\ -x + y &= 2", ["x + y = 1", "-x + y = 2"]),
         (r"a = 2 & \left[ b + \right. \\ & \left. c \right]", ["a = 2*(b + c)"]),
         (r"a &= b && \text{since } x = 1 \\ &= c", ["a = b = c", "since x = 1"]),
+        (r"a &= b && x \text{ is small} \\ &= c \\ &= d", ["a = b = c = d", "x"]),
         (r"x_i = 0, \quad i = 1, \dots, n", ["x_i = 0", "for i in {1, ..., n}"]),
         (r"x^3 > 0 \quad (x > 0)", ["x^3 > 0", "for x > 0"]),
         (r"H_0: p = 0.5 \qquad H_A: p \neq 0.5", ["H_0", "label p = 0.5", "H_A", "label p != 0.5"]),
@@ -57,6 +58,11 @@ def test_a_continuation_has_no_left_side(source):
 def test_a_qualifier_bears_on_its_own_row():
     first, condition, second = latex.read(r"a &= 1 \quad \forall h \in H \\ b &= 2")
     assert first.conditions == (condition,) and not second.conditions
+
+
+def test_each_row_keeps_its_own_condition():
+    source = r"a &> 0 \\ &\quad \text{if } x > 0, \\ b &> 0 \quad \text{if } y > 0"
+    assert plain(latex.parse(source)) == "(x > 0 => a > 0) and (y > 0 => b > 0)"
 
 
 def test_a_word_of_scale_is_not_dropped():

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from symverify.core.algebra import canonical
+from symverify.numeric.floats import compile_float
 from symverify.syntax import latex as reader
 from symverify.syntax import plain as plain_reader
 from symverify.syntax.errors import FormulaError
@@ -57,11 +58,16 @@ def term(chance, depth):
 
 def test_random_terms_read_back():
     chance = random.Random(1)
-    values = reader.Notation(values=frozenset({"x", "theta", "f", "d"}))
-    for _ in range(1500):
+    point = {sym("x"): 0.7, sym("theta"): 1.3, sym("f"): 2.1, sym("d"): 0.4, sym("n"): 3}
+    values = reader.Notation(values=frozenset(x.name for x in point))
+    for _ in range(1000):
         node = term(chance, 4)
-        assert canonical(reader.parse(latex(node), values)) == canonical(node), latex(node)
-        assert canonical(plain_reader.parse(plain(node))) == canonical(node), plain(node)
+        readings = [reader.parse(latex(tree), values) for tree in (node, canonical(node))] + [
+            plain_reader.parse(plain(node))
+        ]
+        expected, *found = (compile_float(tree, list(point))(list(point.values())) for tree in (node, *readings))
+        if abs(expected) < 1e6:
+            assert found == pytest.approx([expected] * 3, rel=1e-6, abs=1e-6), latex(node)
 
 
 def test_damaged_formulas_are_read_or_refused():

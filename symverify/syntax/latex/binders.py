@@ -128,7 +128,7 @@ def region(parser: Parser, script: Token) -> tuple[list[Node], Node]:
     condition = all_of([part for part in first if part not in names] + further)
     bound = [variable for part in names for variable in variables(part)]
     for part in first:
-        if part not in names:
+        if part not in names and not any(mentions(part, variable) for variable in bound):
             bound += bound_by(part)
     if not bound:
         parser.fail("no variable is bound here", script)
@@ -282,6 +282,8 @@ def set_builder(parser: Parser, group: Token) -> Node | None:
 def evaluated(parser: Parser, body: Node, token: Token) -> Node:
     """`f |_{x = a}`, and `[F]_a^b` for F(b) - F(a)."""
     below, above = operators.scripts(parser)
+    if below is None:
+        parser.fail("this bar has no partner", token)
     ends = [all_of(parser.conditions(script.items, script)) for script in (above, below) if script]
     start = body.span[0] if body.span else token.start
     named = [end.args[0] for end in ends if end.op == "eq" and is_variable(end.args[0])]

@@ -18,6 +18,7 @@ from symverify.syntax.latex.tokens import Token, holds, split
 from symverify.syntax.latex.vocabulary import LINKS, words
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 
+MAX_STATEMENTS = 500
 _PLAIN = Notation()
 _IID = re.compile(r"(are |is )?i\.? ?i\.? ?d\.?")
 _IDLE = ("if and only if", "a.s", "almost surely")
@@ -88,14 +89,16 @@ def _as_set(node: Node) -> Node:
 
 
 def _qualified(statements: list[Statement], found: list[Draft]) -> tuple[Statement, ...]:
-    """A qualifier bears on the statements of its row, or on all the others if it has a row to itself."""
-    mains = [i for i, draft in enumerate(found) if draft.link not in QUALIFIERS]
-    conditions: dict[int, list[Statement]] = {i: [] for i in mains}
-    for statement, draft in zip(statements[:200], found, strict=False):
+    """A qualifier bears on the statements of its row. Alone on a row, it bears on those above that have none yet."""
+    conditions: dict[int, list[Statement]] = {i: [] for i, draft in enumerate(found) if draft.link not in QUALIFIERS}
+    targets: list[int] = []
+    for position, draft in enumerate(found[:MAX_STATEMENTS]):
         if draft.link in QUALIFIERS:
-            beside = [i for i in mains if found[i].row <= draft.row <= found[i].last_row]
-            for i in beside or mains:
-                conditions[i].append(statement)
+            beside = [i for i in conditions if found[i].row <= draft.row <= found[i].last_row]
+            above = [i for i in conditions if i < position and not conditions[i]]
+            targets = beside or above or targets or list(conditions)
+            for i in targets:
+                conditions[i].append(statements[position])
     return tuple(replace(each, conditions=tuple(conditions.get(i, ()))) for i, each in enumerate(statements))
 
 
@@ -107,12 +110,17 @@ def parse(source: str, notation: Notation = _PLAIN) -> Node:
             if side.error is not None:
                 raise side.error
     mains = [statement for statement in statements if statement.link not in QUALIFIERS]
-    if not mains or len(statements) > 200:
+    if not mains or len(statements) > MAX_STATEMENTS:
         raise FormulaError("one formula was expected here", source, (0, len(source)))
-    node = _connected(mains, source)
-    for qualifier in reversed(_merged([each for each in statements if each.link in QUALIFIERS], source)):
-        node = _quantified(node, *qualifier)
-    return node
+    shared = [each for each in mains[0].conditions if all(each in main.conditions for main in mains)]
+    own = [replace(main, conditions=tuple(each for each in main.conditions if each not in shared)) for main in mains]
+    return _under(_connected(own, source), shared, source)
+
+
+def _under(body: Node, qualifiers: Sequence[Statement], source: str) -> Node:
+    for qualifier in reversed(_merged(qualifiers, source)):
+        body = _quantified(body, *qualifier)
+    return body
 
 
 def _meaning(statement: Statement, source: str) -> Node:
@@ -147,7 +155,7 @@ def _connected(statements: Sequence[Statement], source: str) -> Node:
             return any_of(parts) if link == "or" else all_of(map(partial(make, link), parts, parts[1:]))
     if len(statements) > 1 and (bare := [each for each in statements if not each.signs and not each.words]):
         raise FormulaError("this is not a relation, so it cannot be joined to one", source, bare[0].span)
-    meanings = [_meaning(statement, source) for statement in statements]
+    meanings = [_under(_meaning(each, source), each.conditions, source) for each in statements]
     return meanings[0] if len(meanings) == 1 else Node("and", tuple(meanings))
 
 
@@ -174,6 +182,8 @@ def _quantified(body: Node, kind: str, bound: list[Node], condition: Node) -> No
     if kind == "since":
         return all_of((condition, body))
     if condition.op == "to" and body.op == "to" and condition.args[0].op == "sym" and not body.name:
+        if "opaque" in condition.ops | body.args[1].ops:
+            return make("implies", condition, body)
         return make("eq", make("limit", body.args[0], *condition.args), body.args[1])
     return make("implies", condition, body)
 

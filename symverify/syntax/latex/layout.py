@@ -111,7 +111,8 @@ def _goes_on(cell: Cell, later: Sequence[Cell]) -> bool:
 def _resumed(found: list[Draft]) -> Draft:
     """The chain that a row continues: the aligned one of the last row that has any."""
     chains = [draft for draft in found[-20:] if draft.link not in QUALIFIERS] or found[-1:]
-    latest = [draft for draft in chains if draft.last_row == chains[-1].last_row]
+    last_row = max(draft.last_row for draft in chains)
+    latest = [draft for draft in chains if draft.last_row == last_row]
     latest = [draft for draft in latest if draft.signed] or latest
     return next((draft for draft in latest if draft.aligned), latest[-1])
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from symverify.syntax.errors import FormulaError
-from symverify.syntax.tree import ZERO, Node, Span, all_of, sym
+from symverify.syntax.tree import INFINITY, ZERO, Node, Span, all_of, sym
 
 Doubt: TypeAlias = Literal[
     "call",  # f(x) was read as a call, not a product
@@ -135,6 +135,9 @@ def relate(op: str, name: str, left: Node, right: Node, listed: bool = False) ->
         right = Node("interval", right.args, "()", span=right.span)
     if op == "indep" and right.op == "given":
         return Node("opaque", (left, right), r"#1 \perp {#2}", span=span)
+    if name in ("+", "-"):
+        sided = right if INFINITY in right.walk() else Node("opaque", (right,), f"#1^{{{name}}}", span=right.span)
+        return Node(op, (left, sided), span=span)
     if name == "reversed":
         return Node(op, (right, left), style=name, span=span)
     if op == "definite":

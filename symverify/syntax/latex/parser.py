@@ -188,7 +188,7 @@ class Parser:
                 return self._product(factors, start, style)
 
     def _at_evaluation(self) -> bool:
-        return self.next.kind == "mid" and self.peek(1).kind in ("_", "^")
+        return self.next.kind == "mid" and self.next.text == "|" and self.peek(1).kind in ("_", "^")
 
     def _operation(self, left: Node, start: int) -> Node:
         token = self.take()

@@ -7,8 +7,8 @@ _RELATIONS = {
     "defined": ("define", "reversed"),
     "supset": ("subset", "reversed"),
     "equiv": ("eq", ""),
-    "from_above": ("to", ""),
-    "from_below": ("to", ""),
+    "from_above": ("to", "+"),
+    "from_below": ("to", "-"),
     **{order: ("definite", order) for order in ("succ", "succeq", "prec", "preceq")},
 }
 
