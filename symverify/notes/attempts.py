@@ -1,7 +1,6 @@
 """One question to the engine: a claim, under some of its context and under the conditions that make it defined."""
 
 from dataclasses import dataclass, replace
-from time import process_time
 
 from symverify.core.budget import within
 from symverify.core.proof import Proof, say
@@ -134,9 +133,8 @@ def effort(claim: Node, facts: Facts) -> float:
 
 def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:
     """Each family of operators names what it lacks for a term to be defined, and is asked again with that."""
-    deadline = process_time() + 1.3 * question.seconds
     for _ in range(_MOST_ROUNDS):
-        verdict = ask(goal, question.facts + conditions, min(question.seconds, deadline - process_time()))
+        verdict = ask(goal, question.facts + conditions, question.seconds)
         lacking = [] if verdict.undefined in (None, FALSE) else conjuncts(verdict.undefined or FALSE)
         new = tuple(fact for fact in lacking if fact not in conditions and fact.free and fact.free <= expanded.free.union(*(f.free for f in question.facts)))
         if not new:

@@ -9,6 +9,7 @@ from symverify.notes.conventions import MATRIX_OPERATORS, variables
 from symverify.notes.names import IDENTITIES, INDEX_LETTERS
 from symverify.numeric.balls import Real, Undefined, Unknown, ball
 from symverify.numeric.evaluate import Point, evaluate, holds
+from symverify.prover.calculus.written import standard
 from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, ONE, ZERO, Facts, Node, make, ordered, sym
 
 _TRIES = 20
@@ -37,6 +38,8 @@ def _foreign(node: Node, point: Point) -> Real:
     """Unknown functions and sequences get arbitrary values."""
     if node.op in ("index", "call", "opaque", "text", "prime"):
         return Fraction(9 + hash(node) % 111, 128)
+    if node.op in ("sum_over", "product_over") and (written := standard(node)) != node:
+        return evaluate(written, point, 64, _foreign)
     if node.op == "given":
         return evaluate(make("add", 1, *(i * arg for i, arg in enumerate(node.args, 2))), point, 64, _foreign)
     raise Unknown

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from time import process_time
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -89,14 +88,14 @@ def _failure(claim: Node, verdict: Verdict) -> str:
 def _volunteered(task: Task, seconds: float) -> Finding:
     """A step of the text is tried with more and more of its context, and flagged only if the fullest reading fails."""
     attempts: list[tuple[Attempt, Facts]] = []
-    questions, start = list(_questions(task, seconds)), process_time()
+    questions = list(_questions(task, seconds))
     for question, used in questions:
         found = attempt(question)
         if found.proved:
             return _verified(task, found, used)
         attempts.append((found, used))
         # More context only makes a question that was too hard harder, unless it closes it.
-        if process_time() - start > found.question.seconds and not task.context.values:
+        if found.verdict.timed_out and not task.context.values:
             break
     if not attempts:
         return _unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms", None)

@@ -25,7 +25,7 @@ class Repair(NamedTuple):
 def repairs(claim: Node) -> Iterator[Repair]:
     """The likeliest come first."""
     seen = {claim}
-    for edit, slight in ((_signs, True), (_digits, True), (_powers, True), (_factors, False), (_letters, False), (_copies, False)):
+    for edit, slight in ((_signs, True), (_digits, True), (_powers, True), (_copies, False), (_letters, False), (_factors, False)):
         for side in (1, 0):
             for part, parent, put in _places(claim.args[side], claim, lambda whole: whole):
                 for new in edit(part, parent, claim.args[1 - side]):

@@ -50,6 +50,8 @@ REMARK = Role(Keep.NOTHING, reason="a hypothesis")
 
 def is_plain(link: Node) -> bool:
     """Whether this only names something or gives its range, as x = 2, x > 0 and X ~ N(0, 1) do."""
+    if link.op == "eq" and is_signature(link.args[0]) and not is_closed(link.args[1]):
+        return True
     return link.op in _DECLARING or (link.op in COMPARISONS and bounded(link) is not None)
 
 
@@ -97,7 +99,8 @@ def role(context: Context, link: Node, mood: Mood, *, later: bool, solving: bool
             return EQUATION if mood in (Mood.SOLVE, Mood.WISH) else HYPOTHESIS
         return Role(Keep.DOUBT, Stance.TENTATIVE)
     if later and not (is_quantity(left) and not _has_meaning(context, left)):
-        doubtful = (mood in (Mood.SOLVE, Mood.WISH, Mood.GIVEN, Mood.LOCAL) or solving) and (link.op != "eq" or is_closed(right))
+        doubtful = mood in (Mood.SOLVE, Mood.WISH, Mood.GIVEN, Mood.LOCAL)
+        doubtful = (doubtful and link.op != "eq") or ((doubtful or solving) and is_closed(right))
         return Role(Keep.DOUBT, Stance.TENTATIVE) if doubtful else Role(Keep.NOTHING, Stance.LINK)
     if link.op == "eq" and (naming := _naming(context, left, right, mood)) is not None:
         return naming

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
-from time import process_time
+from itertools import islice
 
 from symverify.core.budget import within
 from symverify.engine.prepare import expand
@@ -24,7 +23,8 @@ from symverify.syntax.tree import EULER, Node, make, num, ordered, substitute
 _MOST_PROOFS = 16
 _MOST_BLIND = 40
 _SHORT = 36
-_SCREENING = 0.06
+# The edits that are screened, times the size of the step.
+_SCREENING = 25_000
 _INTEGRALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _MOST_READINGS = 8
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
@@ -147,7 +147,7 @@ def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -
     """The edits that a numerical test does not rule out, and whether it speaks for them."""
     claim = found.expanded
     defined = tuple(fact for fact in found.hypotheses if fact.op == "define") if claim != found.question.claim else ()
-    point = generic_point(claim, found.hypotheses)
+    point = generic_point(claim, found.hypotheses if found.failed else found.question.facts)
     if point is not None:
         remember_parts(claim, point)
     loosely = all(not side.ops.isdisjoint(_INTEGRALS) for side in claim.args)
@@ -157,8 +157,7 @@ def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -
     if point is None and not witness and as_evidence and not _is_worth_guessing(found):
         return
     untested = []
-    deadline = process_time() + _SCREENING * (1 if as_evidence else 4)
-    for repair in takewhile(lambda _: process_time() < deadline, candidates):
+    for repair in islice(candidates, max(_SCREENING // claim.size, 100) * (1 if as_evidence else 3)):
         expanded = expand(repair.claim, defined) if defined else repair.claim
         seems = None if point is None else agrees(expanded, point, loosely=loosely)
         if seems is not False and (claim.op != "eq" or seems is None):
