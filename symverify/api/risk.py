@@ -17,8 +17,8 @@ from symverify.risk.pictures import Picture, picture
 from symverify.risk.problem import METRICS, Problem, bundled, partner
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.reading import read_together
-from symverify.syntax.tree import Facts, Node, conjuncts, fresh, is_formula, make, num, ordered, substitute
+from symverify.syntax.reading import Reading, read_together
+from symverify.syntax.tree import Facts, Node, conjuncts, fresh, is_formula, make, num, ordered, substitute, sym
 
 _SETS = frozenset({"interval", "set", "union", "intersection", "setminus", "cartesian", "setof", "const", "pow"})
 _METRIC_NAMES = {"euclidean": "l2", "manhattan": "l1", "max": "linf", "sup": "linf", "loo": "linf"}
@@ -28,6 +28,18 @@ _MAX_DIGITS = 10_000
 def _items(given: object) -> list[object]:
     """A SymPy set is one item, though it can be iterated."""
     return [given] if hasattr(given, "is_subset") else listed(given)
+
+
+def _scalar(node: Node) -> Node:
+    """In a risk, a name such as beta_0 is one symbol."""
+    if node.op == "index" and not node.name and node.args[0].op == "sym" and all(i.op == "num" for i in node.args[1:]):
+        return sym(f"{node.args[0].name}_{','.join(map(plain, node.args[1:]))}")
+    return node.map(_scalar) if "index" in node.ops else node
+
+
+def _read_together(items: Sequence[object]) -> Reading:
+    reading = read_together(items)
+    return reading._replace(nodes=tuple(map(_scalar, reading.nodes)))
 
 
 class Risk:
@@ -51,7 +63,7 @@ class Risk:
         if not isinstance(digits, int) or not 1 <= digits <= _MAX_DIGITS:
             raise InputError(f"digits must be a whole number from 1 to {_MAX_DIGITS}")
         names, region = listed(params), _items(domain)
-        (risk, *rest), declared, self._symbols = read_together([expr, *names, *region, *listed(assuming)])
+        (risk, *rest), declared, self._symbols = _read_together([expr, *names, *region, *listed(assuming)])
         variables, rest = tuple(rest[: len(names)]), rest[len(names) :]
         if not variables or any(x.op != "sym" for x in variables) or len(set(variables)) < len(variables):
             raise InputError("the parameters must be one or more different symbols")
@@ -94,7 +106,7 @@ class Risk:
     def _read(self, *items: object) -> tuple[Problem, dict[str, Any], tuple[Node, ...]]:
         """With the problem, extended by what any new symbols assume of themselves."""
         problem, context = self.problem, (self.problem.risk, *self.problem.params, *self.problem.facts)
-        nodes, declared, symbols = read_together([*items, *context, *self._symbols.values()])
+        nodes, declared, symbols = _read_together([*items, *context, *self._symbols.values()])
         new = tuple(fact for fact in declared if fact not in problem.facts + problem.domain)
         return replace(problem, facts=problem.facts + new) if new else problem, symbols, nodes[: len(items)]
 

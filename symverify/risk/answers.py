@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from functools import wraps
 from itertools import groupby
 from typing import ParamSpec
@@ -13,6 +16,7 @@ from symverify.core.domain import conditions
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
+from symverify.numeric.floats import approximate
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
@@ -41,6 +45,16 @@ def question(ask: Callable[P, Verdict]) -> Callable[P, Verdict]:
 def joined(*phrases: Phrase | None) -> Phrase:
     given = [phrase for phrase in phrases if phrase]
     return Phrase(" ".join(p.template for p in given), tuple(term for p in given for term in p.terms))
+
+
+def rounded(node: Node) -> Node:
+    """For a message: each number that has no closed form as its first digits."""
+    if "zero" not in node.ops:
+        return node
+    if node.free or math.isnan(near := approximate(node)):
+        return node if node.op == "zero" else node.map(rounded)
+    digits = Node("num", value=abs(Fraction(f"{near:.10g}")), style=f"{Decimal(f'{abs(near):.10g}'):f}")
+    return digits if near >= 0 else -digits
 
 
 def by_cases(found: Sequence[tuple[Case, Node]]) -> Node:

@@ -266,10 +266,15 @@ def _about_places(relation: Node, case: Case, steps: list[Proof]) -> Node:
     if members.op == stated.op == "interval":
         ends = [_finite(make("eq", *pair)) for pair in zip(members.args, stated.args, strict=True)]
         return all_of(ends) if members.name == stated.name else FALSE
-    if members.op == "interval" and "dots" not in stated.ops:
-        return FALSE
-    if not members.op == stated.op == "set" or not stated.ops <= _ARITHMETIC | {"set", "tuple"}:
+    finite = stated.op == "set" and stated.ops <= _ARITHMETIC | {"set", "tuple"}
+    if (
+        not finite
+        or members.op not in ("set", "interval")
+        or any(p.op == "const" and p.name[0].isupper() for p in stated.args)
+    ):
         raise Stuck("{} could not be compared with {}", members, other)
+    if members.op == "interval":
+        return FALSE
     listed = [any_of(_same(p, q, len(goal.variables)) for q in members.args) for p in stated.args]
     if relation.op == "in" or len(members.args) == len(stated.args) == 1:
         return all_of(listed)

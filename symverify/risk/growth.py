@@ -21,7 +21,7 @@ from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
 from symverify.prover.witness import Examiner
 from symverify.risk import convexity, line, newton, spheres
-from symverify.risk.answers import by_cases, in_cases, joined, question
+from symverify.risk.answers import by_cases, in_cases, joined, question, rounded
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.cells import cells_of, pieces, resolved
 from symverify.risk.descent import edge
@@ -39,6 +39,7 @@ from symverify.risk.questions import (
 )
 from symverify.risk.survey import Candidate, Goal, Least, Survey, least, union
 from symverify.risk.target import Target, target_of, violation
+from symverify.syntax.errors import InputError
 from symverify.syntax.tree import FALSE, ONE, TRUE, ZERO, Facts, Node, make, num, substitute, sym
 
 _TWO = num(2)
@@ -197,7 +198,7 @@ def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Proof | dict[Nod
     bound, goal = mul(c, power(aim.distance, q)), aim.goal
     claim = make("ge", goal.f, bound)
     facts, slack = case.facts + goal.region, subtract(goal.f, bound)
-    if len(goal.variables) > 1:
+    if len(goal.variables) > 1 or "zero" in slack.ops:
         if proof := _by_curvature(aim, c, q, case):
             return proof
         if q == _TWO and (flat := spheres.flattened(aim, case)) and (bowl := spheres.bowl(flat, case)):
@@ -230,7 +231,9 @@ def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Proof | dict[Nod
 
 @question
 def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) -> Verdict:
-    problem = positive(positive(problem, q, "q"), c, "c")
+    problem = positive(problem, q, "q")
+    if not c.free.isdisjoint(problem.params):
+        raise InputError("c must not depend on the parameters")
 
     def solve(case: Case) -> Proof | dict[Node, Node] | Stuck:
         aim = target_of(problem, target, case)
@@ -264,7 +267,7 @@ def _holds_near(problem: Problem, c: Node, q: Node, target: Node | None) -> Phra
     found = radius(problem, c, q, target) if len(problem.risk.free | c.free | {*problem.params}) == 1 else None
     if found is None or found.value is None or found.value == ZERO:
         return None
-    return say("The bound does hold at distances less than {}.", found.value)
+    return say("(the bound does hold at distances less than {})", rounded(found.value))
 
 
 @question

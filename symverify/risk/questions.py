@@ -22,6 +22,7 @@ from symverify.risk.answers import (
     joined,
     one_set,
     question,
+    rounded,
     with_indices,
 )
 from symverify.risk.cases import Case, Stuck, given, in_each_case
@@ -34,7 +35,7 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import FALSE, INFINITY, ONE, TRUE, Facts, Node, fresh, make, num, substitute
 
 
-def _where(problem: Problem, found: Least) -> tuple[Phrase, tuple[tuple[Node, Node], ...]]:
+def _where(problem: Problem, found: Least, case: Case) -> tuple[Phrase, tuple[tuple[Node, Node], ...]]:
     """In words, and as a witness."""
     if not found.rivals:
         infinite_there = space_of(problem).note is not None
@@ -44,14 +45,16 @@ def _where(problem: Problem, found: Least) -> tuple[Phrase, tuple[tuple[Node, No
     best, names = found.rivals[0], bundled(problem.params)
     if not best.members:
         return say("It is attained." if best.attained else "It is not attained."), ()
-    *point, indices = with_indices([*best.members[0], make("tuple", *best.indices)], problem.risk, *problem.facts)
+    *point, indices = with_indices(
+        [*[tidied(p, case) for p in best.members[0]], make("tuple", *best.indices)], problem.risk, *problem.facts
+    )
     witness = tuple(zip(problem.params, point, strict=True))
     if best.attained:
-        return say("It is attained at {}.", make("eq", names, bundled(point))), witness
+        return say("It is attained at {}.", make("eq", names, rounded(bundled(point)))), witness
     turns = ", and then ".join(["{} grows"] * len(indices.args))
     return say(
         f"It is {'not attained, but ' * (found.attained == FALSE)}approached along {{}} as {turns}.",
-        make("eq", names, bundled(point)),
+        make("eq", names, rounded(bundled(point))),
         *indices.args,
     ), witness
 
@@ -62,7 +65,7 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
     value = by_cases([(case, own.value) for case, (own, _) in found])
     known = [(case, own.attained) for case, (own, _) in found if own.attained is not None]
     attained = as_formula(by_cases(known)) if len(known) == len(found) else None
-    places = [_where(problem, own) for _, (own, _) in found]
+    places = [_where(problem, own, case) for case, (own, _) in found]
     proofs = [
         (case, Proof("infimum", make("eq", written, own.value), place, steps))
         for (case, (own, steps)), (place, _) in zip(found, places, strict=True)
@@ -102,7 +105,9 @@ def minimizers(problem: Problem) -> Verdict:
             raise Stuck("the infimum is {}, but not all the points that attain it were found", best[0].value)
         (members,) = with_indices([as_set(reached, case)], problem.risk, *problem.facts)
         value = tidied(best[0].value, case) if best else INFINITY
-        reason = say("The least value is {}." if reached else "The infimum is {}, and no point attains it.", value)
+        reason = say(
+            "The least value is {}." if reached else "The infimum is {}, and no point attains it.", rounded(value)
+        )
         return members, Proof("minimizers", make("eq", written, members), reason, found.steps)
 
     found = in_each_case(given(problem.facts), solve)

@@ -18,7 +18,7 @@ from symverify.prover import smt
 from symverify.prover.conditions import all_evident
 from symverify.prover.region import Region
 from symverify.risk import convexity, estimates, spheres
-from symverify.risk.answers import in_cases, joined, question, with_indices
+from symverify.risk.answers import in_cases, joined, question, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.cells import JUMPS, resolved
 from symverify.risk.descent import edge
@@ -26,7 +26,7 @@ from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, bundled, separation_claim, space_of
 from symverify.risk.questions import distance_as_written, excess_as_written, gap_in
 from symverify.risk.survey import Candidate, Point, tidied, winners
-from symverify.risk.target import Target, target_of
+from symverify.risk.target import Target, is_same, target_of
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, substitute
 
 
@@ -65,7 +65,7 @@ def _claim(problem: Problem, target: Node | None) -> Node:
 
 def _any_minimizer(problem: Problem, case: Case) -> Node | None:
     """With a tie, any one will do: the others refute it."""
-    reached = [c for c in winners(survey(space_of(problem).goal, case), case) if c.attained]
+    reached = [c for c in winners(survey(space_of(problem).goal, case), case) if c.attained and c.members]
     return bundled([tidied(p, case) for p in reached[0].members[0]]) if reached else None
 
 
@@ -77,11 +77,13 @@ def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | Non
     aim, *point = with_indices(
         [tidied(substitute(p, example), given(())) for p in (failure.target, *failure.point)], problem.risk, *example
     )
-    place = make("eq", bundled(problem.params), bundled(point))
+    place = make("eq", bundled(problem.params), rounded(bundled(point)))
     if failure.candidate.attained:
-        reason = say("Not separated at {}: the rival minimizer {} has no excess risk.", aim, place)
+        reason = say("Not separated at {}: the rival minimizer {} has no excess risk.", rounded(aim), place)
     else:
-        reason = say("Not separated at {}: along the escaping sequence {} the excess risk tends to 0.", aim, place)
+        reason = say(
+            "Not separated at {}: along the escaping sequence {} the excess risk tends to 0.", rounded(aim), place
+        )
     when = say("Take {}.", all_of(make("eq", *pair) for pair in example.items())) if example else None
     own = target_of(problem, failure.target, case)
     claim = separation_claim(problem, own.goal.f, own.distance)
@@ -119,7 +121,8 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
     if len(problem.params) == 1 and all(step.rule != "periodic" for step in found.steps):
         reason = "The risk is monotone on each piece, and tends to its minimum at the end of one only at the target."
         return Proof("separated", statement, say(reason), (aim.proof,))
-    if argument := _confined(aim, case):
+    alone = all(not c.free and any(is_same(p, c.point, case) for p in aim.points) for c in best if c.attained)
+    if alone and (argument := _confined(aim, case)):
         return Proof("separated", statement, argument, (aim.proof,))
     for radius in (ONE, num(Fraction(1, 100))):
         gap, steps = gap_in(aim, radius, case)

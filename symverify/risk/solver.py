@@ -11,7 +11,7 @@ from symverify.prover.region import Region
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.survey import Candidate, Goal, Point, Survey
 from symverify.risk.ties import simple_forms
-from symverify.syntax.tree import Node, any_of, make, num, substitute
+from symverify.syntax.tree import COMPARISONS, RELATIONS, Node, any_of, make, num, substitute
 
 _SECONDS = 0.25
 _MAX_POINTS = 8
@@ -46,9 +46,15 @@ def _minimum(goal: Goal, start: Point) -> Node:
     raise Stuck("the infimum of {} is not a simple number that is attained", goal.f)
 
 
+def _is_exact(node: Node, variables: Point) -> bool:
+    """Whether Z3 sees all of it, so that its models are real."""
+    exponents = [part.args[1].value.as_integer_ratio() for part in node.walk() if part.op == "pow"]
+    low_degree = all(abs(top) + bottom <= smt.MAX_DEGREE for top, bottom in exponents)
+    return node.free <= {*variables} and smt.is_algebraic(node) and low_degree and node.ops & RELATIONS <= COMPARISONS
+
+
 def survey(goal: Goal, case: Case) -> Survey | None:
-    nodes = [canonical(node) for node in (goal.f, *goal.region)]
-    if not all(node.free <= {*goal.variables} and smt.is_algebraic(node) and "in" not in node.ops for node in nodes):
+    if not all(_is_exact(canonical(node), goal.variables) for node in (goal.f, *goal.region)):
         return None
     if (start := _model(goal)) is None:
         return Survey(())
@@ -69,4 +75,4 @@ def survey(goal: Goal, case: Case) -> Survey | None:
             break
         found.append(Candidate(value, point))
     level = Candidate(value, goal.variables, free=goal.variables, where=(*goal.region, make("eq", goal.f, value)))
-    return Survey((replace(level, examples=tuple(c.point for c in found)),), steps)
+    return Survey((replace(level, examples=tuple(c.point for c in found)),), steps, partial=not found)

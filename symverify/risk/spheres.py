@@ -102,7 +102,8 @@ def is_closed(goal: Goal, case: Case) -> bool:
         return False
     moving = [c for c in goal.region if not c.free.isdisjoint(goal.variables)]
     walls = [c for c in moving if not c.ops.isdisjoint(("gt", "lt", "ne", "notin"))]
-    if not all(c.op in ("gt", "lt") and all_evident(conditions(c), case.facts) for c in walls):
+    needs = tuple(need for c in moving for need in conditions(c))
+    if walls and not (all(c.op in ("gt", "lt") for c in walls) and all_evident(needs, case.facts)):
         return False
     sides = [subtract(*map(canonical, c.args[:: 1 if c.op == "gt" else -1])) for c in walls]
     closure = (*[c for c in goal.region if c not in walls], *[make("ge", side, 0) for side in sides])

@@ -127,7 +127,7 @@ def least(survey: Survey, case: Case) -> Least:
         signs = order(a.value, b.value, case)
         return signs == {-1} or (1 not in signs and (a.attained or not b.attained))
 
-    kept = contenders(survey.candidates, beats)
+    kept = contenders(survey.candidates[::-1], beats)
     if not kept:
         return Least(INFINITY, FALSE, kept)
     values = [tidied(candidate.value, case) for candidate in kept]

@@ -147,13 +147,15 @@ def _points(problem: Problem, written: Node, case: Case) -> tuple[Point, ...]:
 def _only_minimizer(problem: Problem, goal: Goal, case: Case) -> Node:
     found = survey(goal, case)
     best = [candidate for candidate in winners(found, case) if candidate.attained]
+    if found.partial:
+        raise Stuck("the minimizer was not shown to be unique; give a target")
     if not best:
         raise _refuse("the risk has no minimizer to take as the target", case)
     first = best[0].members[0]
     if any(not is_same(member, first, case) for candidate in best for member in candidate.members):
         (members,) = with_indices([as_set(best, case)], problem.risk)
         raise _refuse(f"the minimizers are {plain(members)}: give one, or a set of them, as the target", case)
-    if found.partial or any(candidate.free for candidate in best):
+    if any(candidate.free for candidate in best):
         raise Stuck("the minimizer was not shown to be unique; give a target")
     return bundled([tidied(coordinate, case) for coordinate in first])
 
