@@ -62,6 +62,8 @@ def _divides(zero: Node, function: Node) -> bool:
 
 def vanishes_by_its_zeros(term: Node) -> bool:
     """Whether a closed term is 0 by the equations of the zeros in it."""
+    if "zero" not in term.ops:
+        return False
     term = _identified(term)
     zeros = ordered({part for part in term.walk() if part.op == "zero"})
-    return bool(zeros) and (any(_divides(zero, substitute(term, {zero: _X})) for zero in zeros) or is_zero(term))
+    return any(_divides(zero, substitute(term, {zero: _X})) for zero in zeros) or is_zero(term)
