@@ -9,7 +9,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness, variables
-from symverify.notes.generic import seems_true
+from symverify.notes.generic import is_attainable, seems_true
 from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, is_closed, symbols
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
@@ -105,6 +105,10 @@ def _attempt(question: Question) -> Attempt:
     for goal in (claim if claim.op != "approx" else None, rounding):
         if goal is not None and not (found_attempt and found_attempt.proved):
             found_attempt = _completed(question, goal, expanded, conditions)
+    # The engine finds contradictions among plain numbers, but not among the values of unknown functions.
+    added = tuple(fact for fact in conditions if "call" in fact.ops and fact.op in ("lt", "le", "gt", "ge"))
+    if found_attempt and found_attempt.proved and not all(is_attainable(expanded, (fact,)) for fact in added):
+        return replace(found_attempt, verdict=replace(undecided("it seems to be defined nowhere"), undefined=FALSE))
     return found_attempt or Attempt(question, expanded, (), undecided("an approximation with no stated precision"))
 
 
@@ -123,6 +127,8 @@ def effort(claim: Node, facts: Facts) -> float:
     described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
     if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN | _INTEGRALS):
         return 2.0 if "call" not in claim.ops else 0.3 if claim.op != "eq" else _GLANCE
+    if claim.size <= _SHORT_CLAIM // 4 and claim.ops.isdisjoint(FOREIGN | _UNKNOWN):
+        return 0.3 if claim.op in ("eq", "approx") else 1.0
     if not claim.ops.isdisjoint(FOREIGN | _UNKNOWN):
         return _GLANCE / 2
     unranged = symbols(claim) - described - IDENTITIES

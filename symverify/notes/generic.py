@@ -13,6 +13,7 @@ from symverify.prover.calculus.written import standard
 from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, ONE, ZERO, Facts, Node, make, ordered, sym
 
 _TRIES = 20
+_STEP = Fraction(1, 2**20)
 _FUNCTIONALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _SIZED = frozenset({"trace", "det", "abs", "sum", "product", "prime", "opaque"})
 
@@ -40,9 +41,19 @@ def _foreign(node: Node, point: Point) -> Real:
         return Fraction(9 + hash(node) % 111, 128)
     if node.op in ("sum_over", "product_over") and (written := standard(node)) != node:
         return evaluate(written, point, 64, _foreign)
+    if node.op == "derivative" and node.args[1] in point and "call" not in node.ops:
+        return _slope(node.args[0], node.args[1], point)
     if node.op == "given":
         return evaluate(make("add", 1, *(i * arg for i, arg in enumerate(node.args, 2))), point, 64, _foreign)
     raise Unknown
+
+
+def _slope(body: Node, x: Node, point: Point) -> Real:
+    here, rest = evaluate(x, point), {key: value for key, value in point.items() if key != x and (key.op == "sym" or not x.free <= key.free)}
+    if type(here) is not Fraction:
+        raise Unknown
+    low, high = (ball(evaluate(body, {**rest, x: here + step}, 192, _foreign)) for step in (-_STEP, _STEP))
+    return (high - low) / ball(2 * _STEP)
 
 
 def _linear(node: Node, point: Point) -> Real:
@@ -59,7 +70,10 @@ def _points(claim: Node, facts: Facts, tries: int) -> Iterator[dict[Node, Real]]
     """Points that meet the bounds. The first lie between 0 and 1, where most formulas are defined."""
     counts = {fact.args[0] for fact in facts if fact.op == "in" and fact.args[1] in (INTEGERS, NATURALS)}
     bounds = [fact for fact in facts if fact.op in COMPARISONS or (fact.op == "in" and fact.args[1].op == "set")]
-    names = [x for x in variables(make("tuple", claim, *bounds)) if x.op == "sym" or x in counts]
+    names = [x for x in variables(make("tuple", claim, *bounds)) if x.op != "index" or x.free.isdisjoint(INDEX_LETTERS)]
+    if not claim.ops.isdisjoint({"sum", "product"}):
+        summed = {part.args[0] for part in claim.walk() if part.op == "index" and not part.free <= claim.free}
+        names = [x for x in names if x.op != "index" or x.args[0] not in summed]
     rng = Random(0)
     for attempt in range(tries):
         point: dict[Node, Real] = {}
@@ -130,6 +144,11 @@ def remember_parts(node: Node, point: dict[Node, Real]) -> None:
             point[node] = evaluate(node, point, 64, _foreign)
         except (Undefined, Unknown):
             return
+
+
+def is_attainable(claim: Node, conditions: Facts) -> bool:
+    """Whether some point is seen to meet the conditions, or at least not to break them."""
+    return next(_points(claim, conditions, 5 * _TRIES), None) is not None
 
 
 def changes_sign(claim: Node, facts: Facts) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symverify.notes.names import is_variable
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
-_FEW_LETTERS = 4
+_FEW_LETTERS = 5
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
 _STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const", "set", "interval", "law", "and", "or"})
 
@@ -28,7 +28,7 @@ def repairs(claim: Node) -> Iterator[Repair]:
     for edit, slight in ((_signs, True), (_digits, True), (_powers, True), (_copies, False), (_letters, False), (_factors, False)):
         for side in (1, 0):
             for part, parent, put in _places(claim.args[side], claim, lambda whole: whole):
-                for new in edit(part, parent, claim.args[1 - side]):
+                for new in edit(part, parent, claim):
                     sides = (claim.args[0], put(new)) if side else (put(new), claim.args[1])
                     if (repaired := claim.with_args(sides)) not in seen:
                         seen.add(repaired)
@@ -57,14 +57,14 @@ def _is_label(part: Node, parent: Node) -> bool:
     return parent.op == "index" or (parent.op in BINDERS and part is not parent.args[0])
 
 
-def _signs(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+def _signs(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if part.op == "neg":
         yield part.args[0]
     elif parent.op not in ("neg", "mul") and not (parent.op in ("div", "pow") and part is parent.args[parent.op == "div"]):
         yield from (-part,) * (not _is_label(part, parent) or part.op == "const")
 
 
-def _digits(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+def _digits(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if part.op != "num":
         return
     typed = part.style or str(part.value)
@@ -78,14 +78,14 @@ def _digits(part: Node, parent: Node, other: Node) -> Iterator[Node]:
             yield Node("num", value=value, style=values[value])
 
 
-def _powers(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+def _powers(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if part.op in ("pow", "sqrt"):
         yield part.args[0]
     elif part.op not in ("num", "neg", "mul") and not _is_label(part, parent) and not (parent.op == "pow" and part is parent.args[0]):
         yield part**2
 
 
-def _factors(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+def _factors(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     """A factor too many or too few, a fraction upside down, or the wrong operation between two terms."""
     if _is_label(part, parent):
         return
@@ -107,8 +107,8 @@ def _factors(part: Node, parent: Node, other: Node) -> Iterator[Node]:
         yield args[1].args[0] - args[0]
     if parent.op not in ("mul", "pow") and part.op not in ("num", "neg"):
         yield from (2 * part, make("div", 1, 2) * part)
-    if parent.op in ("add", "div", "eq") and len(other.free) <= _FEW_LETTERS:
-        yield from (letter * part for letter in ordered(other.free - part.free))
+    if parent.op in ("add", "div", "eq") and len(claim.free) <= _FEW_LETTERS:
+        yield from (letter * part for letter in ordered(claim.free - part.free))
     if part.op == "transpose":
         yield args[0]
     if part.op not in ("num", "neg", "pow", "sqrt") and (part.op != "mul" or parent.op == "mul"):
@@ -119,11 +119,11 @@ def _joined(op: str, args: list[Node] | tuple[Node, ...]) -> Node:
     return args[0] if len(args) == 1 else Node(op, tuple(args))
 
 
-def _letters(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+def _letters(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     """One letter or subscript for another, once or all through a term."""
     if not (is_variable(part) or part.op == "call" or parent.op == "add" or parent.op in BINDERS):
         return
-    letters = list(dict.fromkeys(p for p in make("tuple", other, parent).walk() if p.op == "sym"))
+    letters = list(dict.fromkeys(p for p in claim.walk() if p.op == "sym"))
     for old in dict.fromkeys(p for p in part.walk() if p.op == "sym" and p in part.free):
         if is_variable(part) or part.op == "call" or old.name in "ijkl":
             yield from (substitute(part, {old: new}) for new in letters if (new.name in "ijkl") == (old.name in "ijkl"))
@@ -139,9 +139,9 @@ def _relabelled(node: Node, old: Node, new: Node) -> Node:
     return node.map(lambda arg: _relabelled(arg, old, new))
 
 
-def _copies(part: Node, parent: Node, other: Node) -> Iterator[Node]:
+def _copies(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     """A sum or product that was copied from the other side with one piece lost."""
     if part.op in ("add", "mul"):
-        for model in other.walk():
+        for model in claim.walk():
             if model.op == part.op and len(model.args) == len(part.args) + 1 and set(part.args) < set(model.args):
                 yield model
