@@ -10,8 +10,9 @@ from symverify.prover import decide as scalars
 from symverify.stats.matrices.entries import Entries, Matrix, count, matrix
 from symverify.stats.matrices.problem import Problem, problems
 from symverify.stats.matrices.prove import Prover
-from symverify.stats.matrices.search import counterexample, unrolled
+from symverify.stats.matrices.search import counterexample
 from symverify.stats.matrices.shapes import PROPERTIES, sizes
+from symverify.stats.matrices.sizing import unrolled
 from symverify.stats.matrices.typed import Unsupported, is_internal, name_of, shape, symbols, written
 from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make
 

@@ -31,7 +31,6 @@ from symverify.stats.matrices.typed import (
     Unsupported,
     as_mean,
     at_point,
-    first_moments,
     shape,
     written,
 )
@@ -146,9 +145,6 @@ class Entries:
         if op in COMPARISONS:
             pairs = zip(*[flat(self.matrix(arg)) for arg in args], strict=True)
             return (any_of if op == "ne" else all_of)(make(op, a, b) for a, b in pairs)
-        if op == "normal":
-            # Enough to refute a claim. A law in a hypothesis is never left to this.
-            return self.formula(all_of(first_moments(node)))
         if op == "has":
             return quality(self.matrix(args[0]), node.name)
         if op == "in":

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from symverify.stats.matrices.readings import letter
 from symverify.stats.matrices.shapes import sizes, special
 from symverify.stats.matrices.typed import (
     SCALAR,
@@ -14,6 +13,7 @@ from symverify.stats.matrices.typed import (
     Unsupported,
     block,
     has,
+    letter,
     name_of,
     shape,
     symbols,
@@ -23,6 +23,7 @@ from symverify.stats.matrices.typed import (
 from symverify.syntax.tree import INFINITY, ONE, Facts, Node, all_of, make, sym
 
 MOMENTS = ("E", "Var", "Cov")
+AVERAGES = ("E", "Cov", "normal")
 _NAMES = ("sym", "index")
 _DATA_LETTERS = ("x", "y", "z", "e", "u", "epsilon", "varepsilon", "eta", "xi", "zeta")
 
@@ -90,7 +91,8 @@ class Laws:
         self.cross: dict[tuple[Node, Node], Node] = {}
         self.independent: list[set[Node]] = []
         self.unstated: dict[Node, Node] = {}
-        if everything.ops.isdisjoint(("E", "Cov", "normal")):
+        self.presumed = {x for x in symbols(everything) if name_of(x) in random.presumed}
+        if everything.ops.isdisjoint(AVERAGES):
             return
         for x in _variables(everything, random):
             name, rows = name_of(x), shape(x).rows
@@ -113,6 +115,14 @@ class Laws:
         """Whether a mean is a sum over pairings: the vectors are independent, and Gaussian or at most squared."""
         fitting = all(degree <= 2 or self.of[x].gaussian for x, degree in degrees.items())
         return degrees.total() <= 2 or (fitting and self.are_independent(set(degrees)))
+
+    def doubtful_spreads(self) -> list[Node]:
+        """The covariances of what may be a constant. A counterexample takes them to be 0."""
+        return [
+            self.covariance(*pair)
+            for pair in (*zip(self.of, self.of, strict=True), *self.cross)
+            if self.presumed & set(pair)
+        ]
 
     @property
     def implied(self) -> Facts:

@@ -47,8 +47,8 @@ from symverify.syntax.tree import (
 class Normalizer:
     """`needs` gathers scalar conditions, inner ones first; `norms` the vectors whose length or angle is written."""
 
-    def __init__(self, algebra: Algebra, laws: Laws) -> None:
-        self.algebra, self.laws = algebra, laws
+    def __init__(self, algebra: Algebra, laws: Laws, averaged: bool) -> None:
+        self.algebra, self.laws, self._averaged = algebra, laws, averaged
         self.inverses = Inverses(algebra, self.polynomial)
         self.needs: dict[Node, None] = {}
         self.moments: dict[Node, None] = {}
@@ -155,7 +155,7 @@ class Normalizer:
 
     def _symbol(self, node: Node) -> Polynomial:
         algebra, name = self.algebra, name_of(node)
-        if node in self.laws.of:
+        if self._averaged and node in self.laws.of:
             mean = self.polynomial(self.laws.of[node].mean)
             return mean.plus(self._plain(block(make("centred", node), shape(node))))
         if node in self.laws.unstated:

@@ -41,7 +41,7 @@ def problems(claim: Node, facts: Facts) -> list[Problem]:
     # Beside a written transpose, a prime is only part of a name.
     spellings = (False,) if "prime" not in all_of(formulas).ops else (False, True)["transpose" in claim.ops :]
     for named in spellings:
-        if found := _problems([_without_primes(formula, named) for formula in formulas]):
+        if found := _problems([_spelled_out(formula, named) for formula in formulas]):
             return found
     return []
 
@@ -59,12 +59,15 @@ def _problems(formulas: list[Node]) -> list[Problem]:
     return []
 
 
-def _without_primes(node: Node, named: bool) -> Node:
+def _spelled_out(node: Node, named: bool) -> Node:
+    """With each prime as a transpose or as part of a name, and a subscript on any term as an index."""
     if node.op == "call" and node.args[0].op == "prime":
         return node
+    if node.op == "opaque" and node.name in ("#1_{#2}", "#1_{#2, #3}"):
+        node = make("index", *node.args)
     if node.op != "prime":
-        return node.map(lambda arg: _without_primes(arg, named))
-    inner = _without_primes(node.args[0], named)
+        return node.map(lambda arg: _spelled_out(arg, named))
+    inner = _spelled_out(node.args[0], named)
     if named and inner.op in _NAMES:
         return (
             sym(f"{inner.name}'")
@@ -118,7 +121,10 @@ def _one_by_one(fact: Node) -> Iterator[Node]:
         member, space = fact.args[0].args
         if member.args[1:] == fact.bound and (sizes(space) or space.name in ("vector", "scalar", "Reals")):
             fact = make("in", member.with_args([member.args[0], sym("i")]), space)
-    if fact.op not in ("in", "random", "constant") or fact.args[0].op != "tuple":
+    if fact.op == "sim" and fact.args[0].op == "tuple" and fact.args[0].style == "list" and "dots" not in fact.ops:
+        yield from (make("sim", member, fact.args[1]) for member in fact.args[0].args)
+        yield from [make("indep", *fact.args[0].args)] if fact.name == "iid" else []
+    elif fact.op not in ("in", "random", "constant") or fact.args[0].op != "tuple":
         yield fact
     elif "dots" in fact.args[0].ops and fact.args[0].args[0].op == "index":
         yield fact.with_args([make("index", fact.args[0].args[0].args[0], sym("i")), *fact.args[1:]])
@@ -155,9 +161,23 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
     doubtful = any(
         part.op == "call" or (part.name == "derivative" and ONE not in shape(part.args[1])) for part in parts
     )
-    refutable = complete and len(kept) == len(others) and not doubtful and not may_be_related(reading.formulas)
+    refutable = (
+        complete
+        and len(kept) == len(others)
+        and not doubtful
+        and not _speaks_of_others(facts, claim)
+        and not may_be_related(reading.formulas)
+    )
     known = conjuncts(*kept, *laws.implied, *counts)
     return Problem(claim, known, laws, named, refutable, bool(reading.merged), reading.narrow)
+
+
+def _speaks_of_others(facts: list[Node], claim: Node) -> bool:
+    """Whether a hypothesis on x_i, which may be meant for every i, stands beside another member outside any sum."""
+    general = [part for fact in facts for part in fact.walk() if part.op in ("index", "entry")]
+    general = [part for part in general if RUNNING.intersection(part.args[1:]) and part.free <= all_of(facts).free]
+    members = [part for part in claim.walk() if part.op in ("index", "entry") and part.free <= claim.free]
+    return any(x.args[0] == y.args[0] and x != y for x in general for y in members)
 
 
 def _for_each_member(fact: Node, claim: Node) -> Node:
@@ -166,6 +186,6 @@ def _for_each_member(fact: Node, claim: Node) -> Node:
     subscripts = {i for part in fact.walk() if part.op in ("index", "entry") for i in part.args[1:]}
     every = fact
     for i in ordered(subscripts & fact.free & RUNNING.union(*[part.bound for part in sums])) if sums else ():
-        within = [make("in", i, INTEGERS), make("ge", i, 1), make("or", *[make("le", i, s.args[3]) for s in sums])]
+        within = [make("in", i, INTEGERS), make("ge", i, 1), make("le", i, make("max", *[s.args[3] for s in sums]))]
         every = make("forall", every, i, all_of(within))
     return fact if every is fact else all_of([fact, every])

@@ -12,6 +12,7 @@ from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.stats.matrices.contraction import probe
 from symverify.stats.matrices.inequalities import Lemma, Lemmas
+from symverify.stats.matrices.laws import AVERAGES
 from symverify.stats.matrices.normal import Normalizer
 from symverify.stats.matrices.optimum import degree
 from symverify.stats.matrices.problem import Problem
@@ -43,8 +44,9 @@ class Prover:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        averaged = not all_of((problem.claim, *problem.facts)).ops.isdisjoint(AVERAGES)
         self.algebra = Algebra(Region.of(()))
-        self.normalizer = Normalizer(self.algebra, problem.laws)
+        self.normalizer = Normalizer(self.algebra, problem.laws, averaged)
         self._inverses, self._qualities = self.normalizer.inverses, self.normalizer.inverses.qualities
         self._scalar_facts: list[Node] = []
         self._learn([part for fact in problem.facts for part in _restated(fact)])

@@ -1,23 +1,23 @@
 """Which symbols are scalars, vectors and matrices. What is not declared is read from its use and its spelling.
 
 A bold or transposed small letter is a column vector, and a capital is a matrix unless it cannot be. Any other small
-letter is a scalar or a vector, and every choice under which the shapes fit is a reading.
+letter is a vector where vectors usually stand. If the shapes then do not fit, each choice under which they do is a
+reading.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import combinations, product
 from math import comb
 from typing import NamedTuple
 
 from symverify.stats.matrices.shapes import Mismatch, Typing, is_anonymous, sizes, special
-from symverify.stats.matrices.typed import SCALAR, Shape, shape, symbols
+from symverify.stats.matrices.typed import SCALAR, Shape, letter, shape, symbols
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, make, sym
 
 _NAMES = ("sym", "index", "call")
 _OF_ARRAYS = ("transpose", "trace", "det", "rank", "inner")
 RUNNING = frozenset(map(sym, "ijklt"))
-_MAX_ATTEMPTS = 600
+_MAX_ATTEMPTS = 128
 
 
 class Reading(NamedTuple):
@@ -26,14 +26,6 @@ class Reading(NamedTuple):
     formulas: Facts
     merged: Facts
     narrow: frozenset[Node]
-
-
-def letter(name: Node) -> str:
-    """The letter or word under all decoration."""
-    if name.args:
-        return letter(name.args[0])
-    found = re.search(r"[A-Za-z]+", re.sub(r"\\[A-Za-z]+\{", "", name.name))
-    return found[0] if found else ""
 
 
 def _is_bold(name: Node) -> bool:
@@ -61,11 +53,10 @@ class Kinds:
         for part in parts:
             self._mark_arrays(part)
         for part in parts:
-            if part.op == "index" and self.known.get(part.args[0]) == ("vector", "matrix")[len(part.args) > 2]:
-                if len(part.args) > 2 or part.args[1] in self.bound:
-                    self.known.setdefault(self.family(part), "scalar")
+            self._mark_entries(part)
         for part in parts * 2:
             self._mark_scalars(part)
+        self._parts = parts
         self.open = [key for key in dict.fromkeys(map(self.family, _names(all_of(formulas)))) if key not in self.known]
 
     def family(self, name: Node) -> Node:
@@ -93,6 +84,11 @@ class Kinds:
             large = letter(name)[:1].isupper() or node.op in ("trace", "det", "rank")
             self.known.setdefault(self.family(name), "matrix" if large else "vector")
 
+    def _mark_entries(self, node: Node) -> None:
+        whole = self.known.get(node.args[0]) if node.op == "index" else None
+        if (whole == "matrix" and len(node.args) == 3) or (whole == "vector" and node.args[1] in self.bound):
+            self.known.setdefault(self.family(node), "scalar")
+
     def _mark_scalars(self, node: Node) -> None:
         op, args = node.op, node.args
         if op in ("add", "eq"):
@@ -113,12 +109,52 @@ class Kinds:
         scalar = node.op in ("trace", "det", "norm", "inner", *FUNCTIONS) or (node.op == "num" and node != ZERO)
         return scalar or self.known.get(self.family(node)) == "scalar"
 
+    def usual_vectors(self, small: list[Node]) -> set[Node]:
+        """The small letters that follow a matrix or a row, stand under a transpose, or are added to a vector."""
+        vectors = {key for key, kind in self.known.items() if kind == "vector"}
+        for node in self._parts * 2:
+            args, columns = node.args, []
+            if node.op in ("transpose", "norm", "inner", "Cov"):
+                columns = list(args[: 2 if node.op == "inner" else 1])
+            elif node.op == "mul":
+                columns = [b for a, b, c in zip(args, args[1:], (*args[2:], None), strict=False) if _wants_column(a, c)]
+            elif node.op in ("add", "eq") and any(self._is_column(arg, vectors) for arg in args):
+                columns = list(args)
+            vectors.update(key for column in columns for key in map(self.family, _last_factors(column)) if key in small)
+        return vectors
+
+    def _is_column(self, node: Node, vectors: set[Node]) -> bool:
+        if node.op == "mul":
+            rows = [x for x in node.args if x.op == "transpose" and self._is_column(x.args[0], vectors)]
+            return sum(self._is_column(x, vectors) for x in node.args) > len(rows)
+        if node.op in ("add", "neg", "div", "E"):
+            return any(self._is_column(arg, vectors) for arg in node.args)
+        return self.family(node) in vectors
+
+
+def _wants_column(factor: Node, after_next: Node | None) -> bool:
+    is_array = factor.op == "transpose" or letter(factor)[:1].isupper() or "transpose" in factor.ops
+    return is_array and (after_next is None or after_next.op == "transpose")
+
+
+def _last_factors(node: Node) -> Iterator[Node]:
+    if node.op in ("add", "neg", "div", "mul", "E"):
+        for part in node.args[-1:] if node.op == "mul" else node.args[:1] if node.op == "div" else node.args:
+            yield from _last_factors(part)
+    else:
+        yield node
+
+
+def _has_named_norm(node: Node) -> bool:
+    """Whether the subscript of a norm is a label, and not a matrix of weights."""
+    return node.op == "norm" and (letter(node.args[-1]) in ("F", "Fro") or not letter(node.args[-1])[:1].isupper())
+
 
 def _names(node: Node) -> Iterator[Node]:
     if _is_name(node) or node == ZERO:
         yield node
     elif node.op != "in" or node.args[1].op in ("argmin", "argmax"):
-        for arg in node.args[:1] if node.op in ("norm", "index") else node.args:
+        for arg in node.args[:1] if node.op == "index" or _has_named_norm(node) else node.args:
             yield from _names(arg)
     else:
         yield from _names(node.args[0])
@@ -128,6 +164,11 @@ def readings(formulas: Facts, *, merging: bool = False) -> Iterator[Reading]:
     kinds = Kinds(formulas)
     large = [key for key in kinds.open if letter(key)[:1].isupper() and letter(key) != "N" and len(letter(key)) != 3]
     small = [key for key in kinds.open if key not in large]
+    vectors = kinds.usual_vectors(small)
+    usual = dict.fromkeys(large, "matrix") | {key: "vector" if key in vectors else "scalar" for key in small}
+    if reading := _reading(formulas, kinds, usual, merging):
+        yield reading
+        return
     for count in range(3):
         if comb(len(large), count) << len(small) > _MAX_ATTEMPTS:
             return

@@ -1,139 +1,128 @@
 """Small rational matrices that satisfy every hypothesis and break the claim."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from random import Random
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import add, canonical
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
-from symverify.stats.matrices.entries import Entries, Matrix, as_node, count, flat, matrix, quality, rational, unit
+from symverify.stats.matrices.entries import (
+    Entries,
+    Matrix,
+    as_node,
+    count,
+    flat,
+    matrix,
+    quality,
+    rational,
+    times,
+    unit,
+)
 from symverify.stats.matrices.optimum import degree
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.samples import candidates
 from symverify.stats.matrices.shapes import is_anonymous
-from symverify.stats.matrices.typed import SEMIDEFINITE, Unsupported, block, name_of, shape, symbols, written
-from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute, sym
+from symverify.stats.matrices.sizing import small_sizes, unrolled
+from symverify.stats.matrices.typed import (
+    SEMIDEFINITE,
+    Unsupported,
+    first_moments,
+    has,
+    letter,
+    name_of,
+    shape,
+    symbols,
+    transposed,
+    written,
+    zeros,
+)
+from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, conjuncts, make, num, substitute, sym
 
-_LONGEST = 4
-_ARRAYS = ("block", "identity", "zeros", "ones", "matrix", "has", "sum")
+_COVARIANCE_LETTERS = ("Sigma", "Lambda", "Omega")
 
 
 def counterexample(problem: Problem, attempts: range) -> Verdict | None:
-    lengths = ordered({x for size in problem.sizes for x in size.free} | _places(problem))
-    own = all_of(fact for fact in problem.facts if fact.free <= set(lengths) and fact.ops.isdisjoint(_ARRAYS))
     for attempt in attempts:
         random = Random(attempt)
-        sizes = next((sizes for sizes in _sizes(problem, lengths, attempt, random) if holds(own, sizes)), None)
         with suppress(Unsupported):
-            if sizes is not None and (verdict := _Trial(problem, sizes, random, 1 + min(attempt // 2, 2)).run()):
-                return verdict[0]
+            sizes = small_sizes(problem, attempt, random)
+            if sizes is not None and (verdict := _Trial(problem, sizes, random, attempt).run()) is not None:
+                return verdict
     return None
-
-
-def _places(problem: Problem) -> set[Node]:
-    """The free subscripts of entries, and of the members of a family that is summed over."""
-    everything = all_of((problem.claim, *problem.facts))
-    subscripted = [part for part in everything.walk() if part.op in ("index", "entry")]
-    bound = {x for part in everything.walk() for x in part.bound}
-    summed = {part.args[0] for part in subscripted if part.op == "entry" or bound.intersection(part.args[1:])}
-    return {
-        x for part in subscripted if part.args[0] in summed for i in part.args[1:] for x in i.free & everything.free
-    }
-
-
-def _sizes(problem: Problem, lengths: list[Node], attempt: int, random: Random) -> Iterator[dict[Node, Node]]:
-    choices = (2,) if attempt % 4 < 2 else (2, 3) if attempt % 8 < 7 else (1, 2, 3)
-    for options in (choices, *[(2, 3)] * 10, *[(1, 2, 3, _LONGEST)] * 40):
-        yield {x: num(1 if x in problem.narrow else random.choice(options)) for x in lengths}
-
-
-def unrolled(node: Node, sizes: dict[Node, Node]) -> Node:
-    """With numbers for the sizes, and sums and `for all i` written out."""
-    if node in sizes:
-        return sizes[node]
-    if node.op == "block":
-        return block(
-            _subscripted(node.args[0], sizes),
-            type(shape(node))(*[canonical(unrolled(n, sizes)) for n in node.args[1:]]),
-        )
-    if node.op == "index":
-        return _subscripted(node, sizes)
-    if node.op == "sum":
-        steps = range(1, count(unrolled(node.args[3], sizes)) + 1)
-        return make("add", *[unrolled(node.args[0], {**sizes, node.args[1]: num(i)}) for i in steps])
-    if node.op == "forall":
-        cases = [{**sizes, node.args[1]: num(i)} for i in range(-1, 2 * _LONGEST)]
-        inside = [holds(unrolled(node.args[2], case)) for case in cases]
-        if (
-            None in inside
-            or inside[0]
-            or inside[-1]
-            or holds(unrolled(node.args[2], {**sizes, node.args[1]: num(Fraction(3, 2))}))
-        ):
-            raise Unsupported(written(node))
-        return all_of(unrolled(node.args[0], case) for case, kept in zip(cases, inside, strict=True) if kept)
-    return node.map(lambda arg: unrolled(arg, sizes))
-
-
-def _subscripted(name: Node, sizes: dict[Node, Node]) -> Node:
-    return (
-        name.with_args([name.args[0], *[canonical(substitute(i, sizes)) for i in name.args[1:]]])
-        if name.op == "index"
-        else name
-    )
 
 
 class _Trial:
     """Values are chosen one symbol at a time, so that the hypotheses that can be checked so far hold."""
 
-    def __init__(self, problem: Problem, sizes: dict[Node, Node], random: Random, spread: int) -> None:
-        self._problem, self._sizes, self._random, self._spread = problem, sizes, random, spread
-        self._claim = unrolled(problem.claim, sizes)
-        self._facts = conjuncts(*[unrolled(fact, sizes) for fact in problem.facts])
-        self._laws = {unrolled(x, sizes): x for x in problem.laws.of}
+    def __init__(self, problem: Problem, sizes: dict[Node, Node], random: Random, attempt: int) -> None:
+        self._laws, self._sizes, self._random, self._attempt = problem.laws, sizes, random, attempt
+        # A Gaussian law is refuted by its mean or its covariance.
+        parts = [all_of(first_moments(part)) if part.op == "normal" else part for part in conjuncts(problem.claim)]
+        self._claim = self._at_size(all_of(parts))
+        constant = [make("eq", spread, zeros(shape(spread))) for spread in problem.laws.doubtful_spreads()]
+        self._facts = conjuncts(*map(self._at_size, (*problem.facts, *constant, *_customary(problem.claim))))
+        self._variables = {self._at_size(x): x for x in problem.laws.of}
         self._values: dict[Node, Matrix] = {}
         self._covariances: dict[tuple[Node, Node], Node] = {}
 
-    def run(self) -> list[Verdict]:
-        problem = self._problem
-        moments = [*[part for law in problem.laws.of.values() for part in law[:2]], *problem.laws.cross.values()]
-        parts = make("tuple", *self._facts, self._claim, *[unrolled(moment, self._sizes) for moment in moments])
-        unknowns = [x for x in symbols(parts) if x not in self._laws and not name_of(x).name.startswith("#")]
-        if not all(map(self._choose, sorted(unknowns, key=_rank))) or not self._choose_laws():
-            return []
-        entries = Entries(self._values, self._covariances)
-        if (
-            not self._hold(self._facts)
-            or holds(entries.formula(self._claim)) is not False
-            or not holds(all_of(entries.needs))
-        ):
-            return []
+    def _at_size(self, node: Node) -> Node:
+        return unrolled(node, self._sizes)
+
+    def run(self) -> Verdict | None:
+        moments = [*[part for law in self._laws.of.values() for part in law[:2]], *self._laws.cross.values()]
+        parts = make("tuple", *self._facts, self._claim, *map(self._at_size, moments))
+        unknowns = [x for x in symbols(parts) if x not in self._variables and not _is_local(x)]
+        if not all(map(self._choose, sorted(unknowns, key=self._turn))) or not self._choose_laws():
+            return None
+        entries, outcome = Entries(self._values, self._covariances), self._outcome()
+        formula = substitute(entries.formula(self._claim), outcome)
+        if holds(formula) is not False or not holds(all_of(entries.needs), outcome) or not self._hold(self._facts):
+            return None
         witness = [(x, size) for x, size in self._sizes.items() if not is_anonymous(x)]
         witness += [(written(x), as_node(self._values[x])) for x in unknowns]
-        for x, original in self._laws.items():
-            mean, spread = (
-                as_node(entries.matrix(unrolled(part, self._sizes))) for part in problem.laws.of[original][:2]
-            )
-            witness.append((written(x), make("law", mean, spread, name="Normal")))
+        for x, original in self._variables.items():
+            mean, spread = (as_node(entries.matrix(self._at_size(part))) for part in self._laws.of[original][:2])
+            drawn = canonical(substitute(as_node(self._values[x]), outcome))
+            seen = formula != entries.formula(self._claim)
+            witness.append((written(x), drawn if seen else make("law", mean, spread, name="Normal")))
         sides = [as_node(entries.matrix(side)) for side in self._claim.args] if self._claim.op in COMPARISONS else []
         reason = say("It fails for small matrices that meet every hypothesis.")
-        return [Verdict(Status.REFUTED, reason, witness=tuple(witness), sides=tuple(sides))]
+        values = tuple(canonical(substitute(side, outcome)) for side in sides)
+        return Verdict(Status.REFUTED, reason, witness=tuple(witness), sides=values)
+
+    def _outcome(self) -> dict[Node, Node]:
+        """A point that the centred vectors can come near. That refutes only a claim whose failure is an open set."""
+        centred = list(dict.fromkeys(z for z, _ in self._covariances))
+        if (
+            not centred
+            or self._claim.op not in ("eq", "le", "ge")
+            or self._claim.ops & {"sign", "floor", "ceil", "rank"}
+        ):
+            return {}
+        joint = matrix((self._covariances[y, z] for z in centred) for y in centred)
+        return dict(
+            zip(centred, flat(times(joint, matrix([self._random.randint(-1, 2)] for _ in centred))), strict=True)
+        )
+
+    def _turn(self, x: Node) -> int:
+        """Scalars come first. Vectors and matrices take turns to be last, where there is room to fit the rest."""
+        return {0: 0, 1: 1 + self._attempt % 2 * 2, 2: 2}[sum(count(size) > 1 for size in shape(x))]
 
     def _hold(self, facts: Facts) -> bool:
         entries = Entries(self._values, self._covariances)
-        formulas = (entries.formula(fact) for fact in facts)
-        return all(holds(all_of([*entries.needs, formula])) and _is_closed(formula) for formula in formulas)
+        return all(holds(entries.formula(fact)) for fact in facts) and bool(holds(all_of(entries.needs)))
 
     def _choose(self, x: Node) -> bool:
-        known = {*self._values, x}
-        facts = tuple(fact for fact in self._facts if x in (own := symbols(fact)) and _settled(own, known))
+        own = [(fact, symbols(fact)) for fact in self._facts]
+        facts = tuple(
+            f for f, used in own if x in used and all(y == x or y in self._values or _is_local(y) for y in used)
+        )
         rows, columns = map(count, shape(x))
-        for value in candidates(rows, columns, self._random, self._spread):
+        for value in candidates(rows, columns, self._random, 1 + min((self._attempt + 1) // 2, 2)):
             self._values[x] = value
             if self._hold(facts) or (self._repair(x, facts) and self._hold(facts)):
                 return True
@@ -168,28 +157,28 @@ class _Trial:
 
     def _choose_laws(self) -> bool:
         """The random vectors are jointly Gaussian, if their covariances allow it."""
-        entries, problem = Entries(self._values), self._problem
-        centred = {x: [sym(f"#z{k}.{i}") for i in range(count(shape(x).rows))] for k, x in enumerate(self._laws)}
-        for x, y in product(self._laws, repeat=2):
-            spread = entries.matrix(unrolled(problem.laws.covariance(self._laws[x], self._laws[y]), self._sizes))
+        entries, variables = Entries(self._values), self._variables
+        centred = {x: [sym(f"#z{k}.{i}") for i in range(count(shape(x).rows))] for k, x in enumerate(variables)}
+        for x, y in product(variables, repeat=2):
+            spread = entries.matrix(self._at_size(self._laws.covariance(variables[x], variables[y])))
             self._covariances.update(zip(product(centred[x], centred[y]), flat(spread), strict=True))
-        for x, original in self._laws.items():
-            mean = flat(entries.matrix(unrolled(problem.laws.of[original].mean, self._sizes)))
-            self._values[x] = matrix([canonical(m + z)] for m, z in zip(mean, centred[x], strict=True))
-        everything = [z for names in centred.values() for z in names]
-        joint = matrix((self._covariances[y, z] for z in everything) for y in everything)
-        related = any(cross.op not in ("zeros", "num") or cross.value for cross in problem.laws.cross.values())
-        return bool(holds(all_of([*entries.needs, *([quality(joint, SEMIDEFINITE)] if related else [])])))
+        for x, original in variables.items():
+            mean = flat(entries.matrix(self._at_size(self._laws.of[original].mean)))
+            self._values[x] = matrix([add(m, z)] for m, z in zip(mean, centred[x], strict=True))
+        names = [z for group in centred.values() for z in group]
+        if any(cross != zeros(shape(cross)) for cross in self._laws.cross.values()):
+            count(num(len(names)))
+            entries.needs.append(quality(matrix((self._covariances[y, z] for z in names) for y in names), SEMIDEFINITE))
+        return bool(holds(all_of(entries.needs)))
 
 
-def _settled(own: list[Node], known: set[Node]) -> bool:
-    return all(x in known or name_of(x).name.startswith("#") for x in own)
+def _is_local(x: Node) -> bool:
+    """The variable of a minimum, which never needs a value."""
+    return name_of(x).name.startswith("#")
 
 
-def _is_closed(formula: Node) -> bool:
-    return not formula.free
-
-
-def _rank(x: Node) -> int:
-    """Scalars, then vectors, then matrices: a matrix has the most room to fit the rest."""
-    return sum(count(size) > 1 for size in shape(x))
+def _customary(claim: Node) -> Facts:
+    """A square Sigma is nearly always meant to be a covariance, so a counterexample makes it one."""
+    squares = [x for x in symbols(claim) if x.op == "block" and shape(x).rows == shape(x).columns]
+    covariances = [x for x in squares if letter(x) in _COVARIANCE_LETTERS]
+    return tuple(fact for x in covariances for fact in (make("eq", transposed(x), x), has(x, SEMIDEFINITE)))

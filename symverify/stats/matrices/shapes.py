@@ -18,6 +18,7 @@ from symverify.stats.matrices.typed import (
     block,
     gradient,
     has,
+    letter,
     shape,
     transposed,
     written,
@@ -297,6 +298,10 @@ class Typing:
             return make("norm", x, name="2")
         if re.fullmatch(r"(\\\w+\{)?op\}?", label):
             return make("norm", x, name="operator")
+        if kind is not None and kind.op != "num" and letter(kind)[:1].isupper():
+            return make(
+                "sqrt", self.fit(self._chain([make("transpose", self.column(x)), self.term(node.args[1]), x]), SCALAR)
+            )
         if label not in ("", "1", "2", "oo") or (kind is not None and not label):
             raise Unsupported(node)
         return make("vector norm", x, name=label)

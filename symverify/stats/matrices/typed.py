@@ -9,6 +9,7 @@ Scalars keep their operators. The others are
 A property is has(a), named as in PRIMITIVE, and a Gaussian law is normal(x, mean, covariance).
 """
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,6 +66,14 @@ def shape(node: Node) -> Shape:
 
 def block(name: Node, size: Shape) -> Node:
     return name if size == SCALAR else make("block", name, *size)
+
+
+def letter(name: Node) -> str:
+    """The letter or word under all decoration."""
+    if name.args:
+        return letter(name.args[0])
+    found = re.search(r"[A-Za-z]+", re.sub(r"\\[A-Za-z]+\{", "", name.name))
+    return found[0] if found else ""
 
 
 def name_of(symbol: Node) -> Node:
