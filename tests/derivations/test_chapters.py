@@ -23,13 +23,15 @@ NUMBER = re.compile(r"(?<![\d._])(?<!_\{)(?<!_\{\d\.)\d+(?:\.\d+)?")
 # A change is given longer than any true step needs, so that it does not fail for want of time.
 SECONDS = 0.5
 # A hypothesis on a sign may be there for the reader, and these other numbers can be changed into something as true.
-SIGN = re.compile(r"\\?\w+ > 0")
+SIGN = re.compile(r"\\?\w+ > 0|\\forall .* \\ge 0|.* \\to \[0, \\infty\)")
 STILL_TRUE = {
     (r"R(\hat\theta_n) - R(\theta^*) = O_p(1/n)", "1"),
     (r"= E[(Y - \mu)^2] + 2(\mu - \theta) E[Y - \mu] + (\mu - \theta)^2", "2"),
     (r"\arg\min_{-1 \le \theta \le 1} R(\theta) = \{0.3\}", "1"),
     (r"\arg\min_{0 \le \theta \le 1} R(\theta) = \{0\}", "1"),
     (r"0 \le E[G_n] \le A_n + E[D_n]", "0"),
+    (r"T_0 := \theta_1^2 + \theta_2^2 + \theta_3^2", "2"),
+    (r"T_1 := E[Z_1^2 + \theta_2^2 + \theta_3^2]", "2"),
 }
 
 
@@ -78,17 +80,17 @@ class WithoutDisplay(ast.NodeTransformer):
 
 
 @cache
-def judged(pickled):
+def judged(pickled, seconds):
     claim = pickle.loads(pickled)
-    verdict = within(SECONDS, lambda: verify.judge(claim))
+    verdict = within(seconds, lambda: verify.judge(claim))
     return verdict is not None and replace(claim, verdict=verdict).status == "proved"
 
 
-def passes(statements):
+def passes(statements, seconds=SECONDS):
     namespace = {"sv": sv}
     try:
         exec(compile(ast.Module(statements, []), "<changed>", "exec"), namespace)
-        return all(judged(pickle.dumps(claim)) for claim in namespace["d"].outline.claims)
+        return all(judged(pickle.dumps(claim), seconds) for claim in namespace["d"].outline.claims)
     except sv.InputError:
         return False
 
@@ -118,6 +120,8 @@ def survivors(chapter):
     """The numbers that can be changed unnoticed. A value must fail both ways; a bound may have slack in one."""
     module = WithoutDisplay().visit(ast.parse((FOLDER / f"{chapter}.py").read_text(encoding="utf-8")))
     for before, statement, after in scopes(module.body):
+        if verb(statement) in STATED:
+            assert passes([*before, statement], 30), f"line {statement.lineno} fails even when it is not changed"
         for literal, start in list(mathematics(statement)):
             original = literal.value
             for number, others in list(changes(literal, start)):

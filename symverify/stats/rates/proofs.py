@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from symverify.core.algebra import add, canonical, divide
+from symverify.core.algebra import add, canonical, divide, factors
 from symverify.core.domain import conditions
+from symverify.core.logic import slack
 from symverify.core.proof import Phrase, Proof, say
 from symverify.prover.prove import prove
 from symverify.stats.random.laws import law_of
@@ -45,7 +46,10 @@ def is_defined(rate: Rate, orders: Orders) -> bool:
             *([make("ge", rate.law.args[1], 0)] if rate.law.name == "Normal" else law.valid),
         )
     unmet = [condition for condition in needed if not orders.eventually(condition)]
-    orders.rules.missing += [condition for condition in unmet if not orders.setting.varies(condition)]
+    for condition in unmet:
+        parts = factors(slack(condition)) if condition.op == "ne" else ()
+        options = [make("ne", part, 0) for part in parts] or [condition]
+        orders.rules.missing += [option for option in options if option.free and not orders.setting.varies(option)]
     return not unmet
 
 

@@ -59,8 +59,8 @@ class Setting:
     unread: Facts = ()
 
     def varies(self, node: Node) -> bool:
-        """With n, or by chance."""
-        if not node.free.isdisjoint(self.moving):
+        """With n, or by chance. A sum whose range is not written may well run to n."""
+        if not node.free.isdisjoint(self.moving) or not node.ops.isdisjoint(("sum_over", "product_over")):
             return True
         if node.op in OPERATORS or node.free.isdisjoint(self.random):
             return False
