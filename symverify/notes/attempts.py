@@ -68,6 +68,8 @@ def ask(claim: Node, facts: Facts, seconds: float) -> Verdict:
         verdict = within(seconds, lambda: decide(claim, facts))
     except InputError as error:
         return replace(undecided("{}", str(error).splitlines()[0]), undefined=FALSE)
+    except Exception as error:  # many questions are edits or other readings, and one of them must not end the rest
+        return undecided("symverify failed on this: {}", repr(error))
     return replace(undecided("no method was quick enough"), timed_out=True) if verdict is None else verdict
 
 

@@ -22,15 +22,16 @@ from symverify.syntax.tree import INFINITY, Node, make, sym
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """Where a formula stands in its sentence. It is `logical` if its statements are joined by ⇒, ⇔ or "or".
+    """A formula stands at `place` in a sentence whose first one stands at `start`.
 
-    `tending` is an arrow such as n → ∞ in the same sentence.
+    It is `logical` if its statements are joined by ⇒, ⇔ or "or". `tending` is an arrow such as n → ∞ in the same sentence.
     """
 
     tone: Tone
+    start: int
     place: int
-    logical: bool
     tending: Node | None
+    logical: bool = False
 
 
 class Chains:
@@ -87,6 +88,8 @@ class Chains:
             return final(link, Status.ASSUMED, found.reason)
         claim, stance = _as_limit(link.node, setting.tending), _stance(found.stance, link, setting)
         context, notation = snapshot(self.context, claim), self.context.notation
+        if context.values and setting.tone.has_numbers(setting.start, setting.place):
+            context = replace(context, values_are_near=False)
         if claim.free and claim in (*context.stated, *context.presumed):
             return final(link, Status.ASSUMED, "a hypothesis, repeated")
         if reason := hopeless(claim, context):
@@ -142,7 +145,7 @@ def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:
     if setting.tone.disowned:
         return Stance.DISOWNED
     statement = link.statement
-    words = [setting.tone.text[: setting.place], *(word.lower() for word in statement.words)]
+    words = [setting.tone.text[: setting.place + 30], *(word.lower() for word in statement.words)]
     unread = any(condition.node is None for condition in statement.conditions) or any(map(cues.trails, words[1:]))
     loose = link.node is not None and bool(link.node.free) and (unread or any(map(cues.is_inexact, words)))
     return Stance.TENTATIVE if loose and stance is not Stance.RESTATED else stance

@@ -24,11 +24,11 @@ _WORDS = {
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     Mood.WISH: r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing)|demand|ensur(?:e|es)|to (?:get|make|achieve)
-        |(?:at|for|in) which|asks? for|amounts to|obeys?|guarantees?|suffices|is enough|conditions?|equations?|satisf(?:y|ies)|becomes the requirement""",
+        |(?:at|for|in) which|region|event|criterion|asks? for|amounts to|obeys?|guarantees?|suffices|is enough|conditions?|equations?|satisf(?:y|ies)|becomes the requirement""",
     Mood.DEFINE: r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|abbreviat(?:e|ing)
         |introduc(?:e|ing)|put""",
     Mood.GIVEN: r"""let|letting|suppos(?:e|ing)|assum(?:e|es|ed|ing|ption)|fix|throughout|such that|satisfying|impos(?:e|ing)""",
-    Mood.LOCAL: r"""if|when|whenever|provided|as long as|as soon as|once|in the (?:special )?case|say""",
+    Mood.LOCAL: r"""if|when|whenever|provided|(?:as|so) long as|only while|as soon as|once|in the (?:special )?case|say""",
     Mood.ASSERT: r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|because|since|as
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude|end up)
         |recall|remember|note that|notice|observe|follows|becomes?|implies|shows?|proves?|check|verify|using|use|holds?
@@ -69,22 +69,25 @@ _MISTAKE = re.compile(
     """).replace("MARK", MARK)
 )
 _RETORT = re.compile(r"^\W*(?:no|nope|wrong|false|not so|not true|oops|it is not|it isn't|it does not|it doesn't)\W*$")
+_RIDDLE = re.compile(r"(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong")
 _BACKWARD = re.compile(r"^\W*(?:but |of course,? |unfortunately,? )?(?:this|that|it|these|both|here|which|the \w+)\b")
 _WARNING = re.compile(r"mistake|pitfall|\btraps?\b|wrong|tempting|fallac|warning|caution|danger|do not|don't|\bnot to\b")
-_LEAD = re.compile(r"^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]")
+_LEAD = re.compile(r"^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]|which of (?:these|the following)|true or false")
 _TRAILING = re.compile(
-    r"^[ ,(]*(?:(?:which|that|and this) )?(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?"
-    r"(?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b"
+    r"^[ ,.(]*(?:(?:which|that|(?:and )?this|it) )?(?:(?:only )?(?:needs|requires|assumes) $|(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?"
+    r"(?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b)"
 )
 _THROUGHOUT = re.compile(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
 _STRUCTURE = re.compile(
     _either(r"""\b(?:independen|uncorrelated|i\.?i\.?d|orthogonal|orthonormal|symmetr|idempotent|projection|diagonal|eigen
     |cent(?:e?red|ering|ring)|standardi[sz]ed|normali[sz]ed|unbiased|convex|concave|disjoint|mutually|stationary
-    |commut|binary|indicator|sums? to|integrates? to)""")
+    |commut|binary|indicator|(?:sums?|adds? up) to|averages? out|integrates? to)""")
 )
-_INEXACT = re.compile(r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second) order)")
+_INEXACT = re.compile(r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second|leading) order|for (?:very )?(?:large|small|big)\b|replac|in the limit|asymptotic)")
+_OTHER_ARITHMETIC = re.compile(r"\b(?:modulo|modular|floating[- ]point|(?:single|double) precision|overflow|in binary|xor|boolean)")
 _OPENING = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 _VERB = re.compile(r"\b(?:is|are|was|equals|reads|looks|can|will|has|have)\b|:")
+_SEQUEL = re.compile(r"\b(?:this|that|it|which) (?:only )?(?:needs|requires)$")
 _UNIVERSAL = re.compile(r"\bfor (?:all|every|each|any)\b")
 _NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 
@@ -96,6 +99,8 @@ def mood_at(text: str, position: int, *, plain: bool) -> Mood:
     strong = Mood.NONE
     for cue in reversed(list(_CUE.finditer(text, max(0, position - 400), position))):
         mood, gap = Mood[cue.lastgroup or ""], text[cue.end() : position]
+        if plain and mood is Mood.WISH and _SEQUEL.search(text, 0, cue.end()):
+            return Mood.LOCAL
         if cue[0] in ("so", "such that") and _PURPOSE.search(text, 0, position):
             return Mood.SOLVE
         if mood not in _WEAK and not (cue[0] == "as" and _CUE.search(text[max(0, cue.start() - 60) : cue.start()])):
@@ -133,7 +138,7 @@ def is_solving(text: str) -> bool:
 
 def shows_mistake(text: str, following: str) -> bool:
     """Whether a sentence, or the one after it, disowns its formulas."""
-    if _MISTAKE.search(text) or _RETORT.match(following):
+    if _MISTAKE.search(text) or _OTHER_ARITHMETIC.search(text) or _RETORT.match(following) or _RIDDLE.search(following):
         return True
     return bool(_BACKWARD.match(following) and _MISTAKE.search(following))
 
@@ -145,7 +150,7 @@ def announces_mistake(text: str) -> bool:
 
 def heads_mistake(text: str) -> bool:
     """Whether a sentence is a heading, such as "Common mistake.", for the rest of its paragraph."""
-    return bool(_LEAD.match(text))
+    return bool(_LEAD.search(text))
 
 
 def is_warning(title: str) -> bool:

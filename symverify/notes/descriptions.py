@@ -23,7 +23,7 @@ class Description:
 
 _GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
 _VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
-_PREDICATE = re.compile(rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b")
+_PREDICATE = re.compile(rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b")
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
@@ -66,7 +66,7 @@ _PROPERTIES = {
 }
 _MATRIX = re.compile(r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent")
 _COUNT = re.compile(r"\b(?:size|number of|dimension|count|degree|horizon)\b")
-_POSITIVE = re.compile(r"\b(?:variance|deviation|rate|scale|precision|bandwidth|radius|tolerance|temperature)s? $")
+_POSITIVE = re.compile(r"\b(?:variance|deviation|rate|scale|precision|bandwidth|width|radius|tolerance|temperature)s? $")
 _CHANCE = re.compile(r"\b(?:probability|proportion|prevalence|level) $")
 
 

@@ -87,7 +87,9 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
     unshaped = any(map(is_capital, arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES))
     sizes = [(head(f.args[0]), f.args[1].args[1]) for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow"]
     oblong = {x for x, sides in sizes if len(set(sides.args)) > 1}
-    return unshaped or (task.hedged and bool(shared - oblong - IDENTITIES))
+    described = shaped | {head(x) for f in found.question.facts if f.op in ("sim", "eq") for x in variables(f.args[0])}
+    bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK
+    return unshaped or bare or (task.hedged and bool(shared - oblong - IDENTITIES))
 
 
 def _reach(side: Node, facts: Facts) -> frozenset[Node]:
@@ -151,7 +153,8 @@ def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
         return False
     if task.stance is Stance.LINK and left and right:
         return True
-    return left == right and (task.stance is not Stance.PLAIN or worked or found.expanded.size >= _SMALL)
+    ranged = {s for fact in found.hypotheses if fact.op not in ("define", "ne") for s in fact.free}
+    return left == right and (task.stance is not Stance.PLAIN or (left <= ranged and (worked or found.expanded.size >= _SMALL)))
 
 
 def convinces(task: Task, found: Attempt, repair: Repair) -> bool:

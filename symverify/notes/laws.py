@@ -88,7 +88,7 @@ def names_a_law(text: str) -> bool:
 
 def law(text: str, terms: Terms) -> Node | None:
     """The law that these words describe, if all its parameters are there."""
-    for written in re.findall(rf"\b(?:is|are|be|from|follows?|following|as|to|an?|the|i\.?i\.?d\.?|independent|law|distribution) ({MARK})", text):
+    for written in re.findall(rf"\b(?:is|are|be|from|follows?|following|as|to|an?|the|i\.?i\.?d\.?|independent|law|distribution) (?:[a-z]+ )?({MARK})", text):
         if (term := value_of(written, terms)) is not None and term.op == "law":
             return term
     for name, (words, parameters) in _LAWS.items():

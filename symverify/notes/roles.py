@@ -148,7 +148,11 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
     # f(x) = 0 asks where a known function vanishes.
     if left.op == "call" and left.free.isdisjoint(right.free) and left.args[1:] and is_closed(right):
         return Role(Keep.DOUBT, Stance.TENTATIVE)
-    return Role(Keep.DEFINITION, Stance.RESTATED if mood is not Mood.ASSERT else Stance.PLAIN)
+    # Only a general definition has special forms. One explicit formula after another is a new example.
+    body = earlier.formula.args[1] if earlier is not None else right
+    general = not body.ops.isdisjoint(EVALUATED) or bool(context.meanings_in(body))
+    derived = mood is Mood.ASSERT and general and (right.ops.isdisjoint(EVALUATED) or is_quantity(left))
+    return Role(Keep.DEFINITION, Stance.PLAIN if derived or earlier is None else Stance.RESTATED)
 
 
 def _is_applied(context: Context, call: Node) -> bool:

@@ -107,7 +107,7 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
     value = _value(result[0]) if result else left
     if result and gap < unit and (abs(result[1].value) < abs(value) or unit >= 1):
         return Reckoning(Status.UNDECIDED, f"the result is cut off or rounded up, not rounded to the nearest: {sides}")
-    if any("%" in d.style for d in decimals(claim)) and min(abs(left - 100 * right), abs(100 * left - right)) <= 50 * unit:
+    if any("%" in d.style for d in decimals(claim)) and min(abs(left - 100 * right) / 100, abs(100 * left - right)) <= unit / 2:
         return Reckoning(Status.UNDECIDED, f"the percent sign is used as a unit: {sides}")
     if claim.op == "approx" and (result is None or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), 1))):
         return Reckoning(Status.UNDECIDED, f"no precision is given: {sides}")

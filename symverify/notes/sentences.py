@@ -14,6 +14,7 @@ _MOST_CHARACTERS = 2000
 MARK = "[\ue000-\uf8ff]"
 _MARK = re.compile(MARK)
 _ABBREVIATION = re.compile(r"(?:\b(?:[a-z]\.)+[a-z]|\b(?:cf|vs|eqs?|eqn|resp|approx|fig|sec|thm|al|iid|etc))\.$", re.I)
+_AFTERTHOUGHT = re.compile(r" ?(?:This|That|It) (?:only )?(?:needs|requires|assumes|(?:holds|is valid|is true) (?:only )?(?:for|if|when\w*|provided|as long as))[a-z ]{0,12}$")
 _STOP = re.compile(r"[.?!][\"'”’)\]]*(?: +|$)")
 _FINAL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(?:\s|\\[,;:! \\]|[}&]|\\(?:end|label|tag)\*?\{[^{}]*\}|\\[a-z]+)*$")
 
@@ -83,6 +84,8 @@ class _Splitter:
 
     def clause(self, text: str) -> None:
         lower = not text.lstrip()[0].isupper()
+        if self.current.formulas and (self.after_display or not self.gap) and _AFTERTHOUGHT.match(text):
+            self.stopped, lower = False, True
         # Markdown needs blank lines around a display, so they say nothing about the sentence.
         self.resume(continues=lower if self.after_display else not self.gap or (lower and self.gap == "line"))
         self.current.text += text.lower()

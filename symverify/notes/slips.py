@@ -11,7 +11,7 @@ from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_f
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
 from symverify.notes.evidence import convinces
 from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
-from symverify.notes.names import family, head, is_capital, is_closed, members
+from symverify.notes.names import MOMENTS, family, head, is_capital, is_closed, members
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
@@ -87,7 +87,7 @@ def _other_readings(task: Task) -> Iterator[tuple[str, Node]]:
     guesses = [guess for guess in guesses if guess.kind != "base"]
     kinds = dict.fromkeys((guess.kind, guess.name) for guess in guesses)
     groups = [[guess for guess in guesses if (guess.kind, guess.name) == kind] for kind in kinds]
-    for group in groups + [[guess] for group in groups if len(group) > 1 for guess in group]:
+    for group in groups + [[guess] for group in groups if len(group) > 1 and not group[0].name for guess in group]:
         claim = link(notation.overruling(*group))[0]
         if claim is not None and claim != first and claim.op == task.claim.op:
             yield "notation" if group[0].kind in ("call", "product", "constant", "word") else group[0].kind, claim
@@ -98,7 +98,8 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     claim = found.expanded
     bounds = [fact for fact in found.hypotheses if fact.op in ("lt", "le", "gt", "ge", "in", "sim")]
     ranged = {family(x) for fact in bounds for side in fact.args for x in members(side)}
-    skipped = arrays(claim, found.hypotheses)
+    moments = [fact.args[0] for fact in found.hypotheses if fact.op == "eq" and fact.args[0].op in MOMENTS]
+    skipped = arrays(claim, found.hypotheses).union(*(moment.free for moment in moments))
     free = [x for x in variables(claim) if family(x) not in ranged and head(x) not in skipped]
     roots = any(part.op == "pow" and part.args[1].op not in ("num", "neg") for part in claim.walk())
     if not free:

@@ -1,6 +1,7 @@
 """Reading a note from start to end: a row for each relation sign, and a task for each claim."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from symverify.core.status import Status
@@ -60,7 +61,7 @@ class _Reader:
             formula = sentence.formulas[number]
             covered = self.directives.covers(formula)
             if covered is None:
-                covered = self.formula(formula, tone, sentence.position(number), tending)
+                covered = self.formula(formula, Setting(tone, sentence.position(0), sentence.position(number), tending))
             rows[number] = covered + self.obey(sentence, number + 1)
         self.entries += [entry for number in sorted(rows) for entry in rows[number]]
 
@@ -73,7 +74,7 @@ class _Reader:
             mood = cues.mood_at(tone.text, description.position, plain=True)
             recording.describe(self.context, description, tone.life(mood, self.context.scopes))
 
-    def formula(self, formula: Formula, tone: Tone, place: int, tending: Node | None) -> list[Entry]:
+    def formula(self, formula: Formula, setting: Setting) -> list[Entry]:
         # A function that was defined earlier in this sentence may change how the formula is read.
         statements = read(formula, self.context.notation)
         found = list(links(formula, statements, self.loose))
@@ -82,14 +83,14 @@ class _Reader:
         elif found:
             self.loose = None
         logical = any(statement.link in ("implies", "iff", "or", "exists") for statement in statements)
-        setting, entries = Setting(tone, place, logical, tending), []
+        setting, entries = replace(setting, logical=logical), []
         for statement in statements:
             chain = [link for link in found if link.statement is statement]
             recording.notice_arrays(self.context, statement)
             if statement.link not in QUALIFIERS:
                 rows, roles = self.chains.read(statement, chain, setting)
                 entries += rows
-                self.narration.after_equation |= EQUATION in roles
+                self.narration.after_equation |= any(found is EQUATION and sign.op == "eq" for found, sign in zip(roles, statement.signs, strict=True))
                 continue
             entries += [final(link, Status.ASSUMED, "a condition") for link in chain]
             if not any(statement in other.conditions for other in statements):

@@ -26,6 +26,10 @@ class Tone:
     hedged: bool
     base: Node | None
 
+    def has_numbers(self, start: int, end: int) -> bool:
+        """Whether these words may give a symbol a new value."""
+        return bool(_NUMBER.search(self.text, start, end))
+
     def life(self, mood: Mood, scopes: Scopes) -> Life:
         """For how long a hypothesis in this mood is in force."""
         if mood is not Mood.LOCAL and cues.is_standing(self.text):
@@ -59,14 +63,14 @@ class Narration:
         return Tone(text, disowned, solving, not self._hedged.over, self._base)
 
     def _advance(self, sentence: Sentence) -> None:
-        scopes, text = self.scopes, sentence.text
+        scopes, text, previous = self.scopes, sentence.text, self._previous
         self._previous = text
         scopes.next_sentence(new_paragraph=sentence.opens_paragraph, new_numbers=bool(_NUMBER.search(text)))
         if heading := _HEADING.match(text):
             scopes.begin(heading[1])
         if cues.hints_at_structure(text):
             self._hedged = scopes.section
-        if cues.heads_mistake(text):
+        if cues.heads_mistake(text) or (sentence.opens_paragraph and cues.heads_mistake(previous)):
             self._warned = scopes.paragraph
         if _BINARY.search(text):
             self._base = num(2)
