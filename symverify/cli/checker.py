@@ -13,7 +13,7 @@ from symverify.cli.cache import Cache
 from symverify.cli.discovery import Shelves, is_excluded, is_fragment
 from symverify.cli.planning import Note, Order, Row, Ruling, judge_task, plan_note
 from symverify.cli.progress import Progress
-from symverify.cli.report import FLAGGED, Report
+from symverify.cli.report import FLAGGED, Report, fails
 from symverify.cli.settings import Settings
 from symverify.core.status import Status
 from symverify.engine.step import Notice, Step
@@ -68,20 +68,19 @@ class Checker:
 
     def select(self, files: Sequence[str], *, with_tasks: bool = False) -> list[Selection]:
         """Each file once: as part of the note that includes it, if there is one, or else alone."""
+        asked = set(files)
         fragments = [name for name in files if is_fragment(name, self.project)]
-        notes = self._notes(sorted(set(files) - set(fragments)), with_tasks)
-        notes += self._books(_left_out(fragments, notes), {*files}, with_tasks)
+        notes = self._notes(sorted(asked - set(fragments)), with_tasks)
+        notes += self._books(_left_out(fragments, notes), set(asked), with_tasks)
         notes += self._notes(_left_out(fragments, notes), with_tasks)
-        selections = [self._selection(note, {*files}) for note in self._outermost(notes)]
+        selections = [self._selection(note, asked) for note in self._outermost(notes)]
         unfinished = [chosen.note.file for chosen in selections if any(row.key and not row.task for row in chosen.rows)]
-        again = {note.file: self._selection(note, {*files}) for note in self._notes(unfinished, with_tasks=True)}
+        again = {note.file: self._selection(note, asked) for note in self._notes(unfinished, with_tasks=True)}
         return [again.get(selection.note.file, selection) for selection in selections]
 
     def _selection(self, note: Note, asked: set[str]) -> Selection:
-        reached = note.reach(asked)
-        return Selection(
-            note, {name for name in reached if name in asked or not is_excluded(Path(name), self.settings)}
-        )
+        files = {name for name in note.reach(asked) if name in asked or not is_excluded(Path(name), self.settings)}
+        return Selection(note, files)
 
     def _books(self, chapters: list[str], tried: set[str], with_tasks: bool) -> list[Note]:
         """The main files, not themselves asked for, that include these chapters."""
@@ -92,8 +91,9 @@ class Checker:
                 if chapter in wanted and name not in tried:
                     tried.add(name)
                     (book,) = self._notes([name], with_tasks)
-                    books += [book] * bool(wanted & book.included)
-                    wanted -= book.included
+                    if wanted & book.included:
+                        books.append(book)
+                        wanted -= book.included
         return books
 
     @staticmethod
@@ -117,9 +117,8 @@ class Checker:
             if isinstance(note, Note):
                 self._remember(note)
             else:
-                note = Note(
-                    order.file, notices=[Notice(order.file, 1, 1, f"the note was not read: {note}", fatal=True)]
-                )
+                failure = Notice(order.file, 1, 1, f"the note was not read: {note}", fatal=True)
+                note = Note(order.file, notices=[failure])
             notes[order.file] = note
         for note in notes.values():
             self.project.seen.update(note.seen)
@@ -127,10 +126,10 @@ class Checker:
 
     def _recall(self, file: str) -> Note | None:
         stored = self.cache.get(self.order(file), self.settings.timeout)
-        note = stored and Note.from_json(file, stored)
-        return (
-            note if note and all(self.project.fingerprint(name) == mark for name, mark in note.seen.items()) else None
-        )
+        if stored is None:
+            return None
+        note = Note.from_json(file, stored)
+        return note if self.project.still_has(note.seen) else None
 
     def _remember(self, note: Note) -> None:
         if not any(notice.fatal for notice in note.notices):
@@ -191,10 +190,6 @@ def _left_out(fragments: list[str], notes: list[Note]) -> list[str]:
 
 
 def _once_each(steps: Iterable[Step]) -> list[Step]:
-    """A file that is included twice is reported once, and fails if it fails in either place."""
-    once: dict[tuple[str, int, int, str], Step] = {}
-    for step in steps:
-        place = (step.file, step.line, step.column, step.text)
-        if place not in once or (step.status in FLAGGED and once[place].status not in FLAGGED):
-            once[place] = step
-    return list(once.values())
+    """A file that is included twice is reported once, with the worse of its two results."""
+    worst_last = sorted(steps, key=lambda step: (step.status in FLAGGED, fails(step, strict=True)))
+    return list({(step.file, step.line, step.column, step.text): step for step in worst_last}.values())

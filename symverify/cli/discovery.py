@@ -15,7 +15,6 @@ ONLY_WHEN_NAMED = (".txt", ".ltx", ".py")
 _GENERATED = frozenset({"node_modules", "site-packages", "__pycache__", "_site", "_build", "_book", "_freeze", "renv"})
 _CLASS = re.compile(r"^[^%\n]*\\document(?:class|style)(?![^\n]*\{subfiles\})", re.MULTILINE)
 _INCLUDE = re.compile(r"\\(?:input|include(?!graphics)|subfile|(?:sub)?import)")
-_MAGIC_ROOT = re.compile(r"^%+ *! *TeX root *= *(.*\S)", re.MULTILINE | re.IGNORECASE)
 
 
 def discover(paths: Sequence[Path], settings: Settings, *, force_exclude: bool = False) -> list[str]:
@@ -66,16 +65,9 @@ def is_excluded(path: Path, settings: Settings) -> bool:
     return False
 
 
-def _text(path: Path, project: Project) -> str:
-    try:
-        return project.read(path)
-    except InputError:
-        return ""  # It is reported when the note is scanned.
-
-
 def is_fragment(name: str, project: Project) -> bool:
     """Whether this is LaTeX that cannot be compiled alone."""
-    return name.lower().endswith(".tex") and not _CLASS.search(_text(Path(name), project))
+    return name.lower().endswith(".tex") and not _CLASS.search(project.peek(Path(name)))
 
 
 class Shelves:
@@ -88,14 +80,14 @@ class Shelves:
     def candidates(self, fragment: str) -> list[str]:
         """The likeliest first: one that the fragment names, then those that name it."""
         path = Path(os.path.abspath(fragment))
-        named = self._project.find(path.parent / root for root in _MAGIC_ROOT.findall(_text(path, self._project)))
+        named = self._project.main_file_of(path)
         books = {name: text for folder in path.parents for name, text in self._books_in(folder).items()}
         return [*([name_of(named)] if named else []), *sorted(books, key=lambda name: path.stem not in books[name])]
 
     def _books_in(self, folder: Path) -> dict[str, str]:
         if folder not in self._books:
             paths = sorted(folder.glob("*.tex")) if self._project.holds(folder) else []
-            texts = {name_of(path): _text(path, self._project) for path in paths}
+            texts = {name_of(path): self._project.peek(path) for path in paths}
             self._books[folder] = {
                 name: text for name, text in texts.items() if _CLASS.search(text) and _INCLUDE.search(text)
             }

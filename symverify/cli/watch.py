@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from symverify.notes.documents.project import Project
 from symverify.syntax.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,8 +32,11 @@ def watch(prepare: Callable[[], Run]) -> NoReturn:
             stamps = _stamps(watched | read)
             if checked != (run.settings, stamps):
                 _check(run)
-                read = set(run.checker.project.seen)
-                checked = (run.settings, _stamps(read) | {name: stamps[name] for name in watched | (read & {*stamps})})
+                project = run.checker.project
+                read |= project.seen.keys()
+                checked = (run.settings, _stamps(read) | stamps)
+                if not Project(project.roots).still_has(project.seen):  # a file was edited during the check
+                    checked = None
         except InputError as error:
             if checked != str(error):
                 print(f"error: {error}", file=sys.stderr, flush=True)

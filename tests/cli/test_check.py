@@ -99,6 +99,12 @@ def test_a_chapter_finds_its_book(author):
     assert author.steps("ch/a.tex") == ["ch/a.tex:1 proved", "ch/part.tex:1 proved"]
 
 
+@pytest.mark.parametrize("pointer", ["% !TeX root = ../main.tex", r"\documentclass[../main]{subfiles}"])
+def test_a_chapter_that_is_not_yet_in_its_book_takes_the_preamble_that_it_names(author, pointer):
+    author.write({"main.tex": book(r"\def\two{3}", BAD), "ch/a.tex": pointer + "\nWe get $\\two + 1 = 3$."})
+    assert author.steps("ch") == ["ch/a.tex:2 proved"]
+
+
 def test_unrelated_notes_share_nothing(author):
     author.write({"a.tex": book("% symverify: assume x = 2"), "b.tex": "% symverify: check x = 2\n$\\two = 2$"})
     assert author.steps()[-2:] == ["b.tex:1 refuted", "b.tex:2 unread"]

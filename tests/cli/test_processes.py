@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -61,11 +62,14 @@ def test_ctrl_c_leaves_no_process_and_no_stale_verdict(author):
 def test_watch_follows_an_included_file(author):
     author.write({"a.tex": r"\usepackage{my} We get $\two + 1 = 3$.", "my.sty": r"\def\two{2}"})
     with start("--watch", "--format", "concise") as run:
+        watchdog = threading.Timer(120, run.kill)
+        watchdog.start()
         try:
             assert "1 proved" in run.stdout.readline()
             author.write({"my.sty": r"\def\two{22}"})
             assert "refuted" in run.stdout.readline()
         finally:
+            watchdog.cancel()
             run.terminate()
 
 

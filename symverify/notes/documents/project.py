@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from symverify.notes.documents import limits
 from symverify.syntax.errors import InputError
+
+_MAIN_FILE = re.compile(r"^%+ *! *(?i:TeX root) *= *(.*\S)|^ *\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.MULTILINE)
 
 
 def _repository(folder: Path) -> Path | None:
@@ -78,11 +81,21 @@ class Project:
         self.seen[name_of(path)] = digest(text)
         return text
 
-    def fingerprint(self, name: str) -> str:
-        """Empty if the file cannot be read."""
-        if name not in self.seen:
-            try:
-                self.read(Path(name))
-            except InputError:
-                return ""
-        return self.seen[name]
+    def main_file_of(self, path: Path) -> Path | None:
+        """The one that a chapter names, in a comment for editors or as the option of the subfiles class."""
+        names = [comment or option for comment, option in _MAIN_FILE.findall(self.peek(path))]
+        main = self.find(path.parent / f"{name.removesuffix('.tex')}.tex" for name in names)
+        return None if main is None or name_of(main) == name_of(path) else main
+
+    def peek(self, path: Path) -> str:
+        """Empty if the file cannot be read, which is reported when it is scanned."""
+        try:
+            return self.read(path)
+        except InputError:
+            return ""
+
+    def still_has(self, seen: dict[str, str]) -> bool:
+        """Whether the files are as they were seen. Each is read once, however many notes ask."""
+        for name in [name for name in seen if name not in self.seen]:
+            self.peek(Path(name))
+        return all(self.seen.get(name) == fingerprint for name, fingerprint in seen.items())

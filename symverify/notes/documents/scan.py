@@ -1,10 +1,11 @@
 """From a file to a document."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from symverify.notes.documents.formulas import read_directive
-from symverify.notes.documents.latex import read_latex
+from symverify.notes.documents.latex import read_latex, read_macros
 from symverify.notes.documents.model import Document
 from symverify.notes.documents.notebook import markdown_cells
 from symverify.notes.documents.project import Project, name_of
@@ -16,7 +17,10 @@ SETTINGS = "settings"  # the "file" of the standing assumptions, which has one o
 
 def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Sequence[str] = ()) -> Document:
     """`macros` are files of definitions, and `assume` are formulas. Both hold from the start of the document."""
-    scanning = Scanning(path, project)
+    main = project.main_file_of(path) if path.suffix.lower() == ".tex" else None
+    scanning = Scanning(main or path, project)
+    if main is not None:  # A chapter is scanned alone only while its book does not include it.
+        scanning.read(main, _read_preamble)
     for name in macros:
         with scanning.for_definitions():
             scanning.read(Path(name), _read)
@@ -32,6 +36,11 @@ def scan_text(text: str, file: str) -> Document:
     scanning = Scanning(Path(file), Project(()))
     _read(Source.of(file, text), scanning)
     return scanning.outline.finish(file)
+
+
+def _read_preamble(source: Source, scanning: Scanning) -> None:
+    body = re.search(r"^[^%\n]*?(\\begin\s*\{document\})", source.text, re.MULTILINE)
+    read_macros(source, scanning, end=body.start(1) if body else None)
 
 
 def _read(source: Source, scanning: Scanning) -> None:

@@ -57,8 +57,9 @@ SETTINGS = _signatures(
         "o": "pause caption captionof hline toprule midrule bottomrule linebreak pagebreak",
         "som": "label index vspace hspace includegraphics color textcolor colorbox rowcolor cellcolor pagestyle"
         " thispagestyle bibliography bibliographystyle usetheme usecolortheme hypersetup tikzset lstset graphicspath"
-        " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo Sexpr stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink"
-        " hypertarget includeonly theoremstyle geometry",
+        " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo Sexpr"
+        " stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink hypertarget"
+        " includeonly theoremstyle geometry",
         "somm": "setlength addtolength setcounter addtocounter resizebox multicolumn multirow fcolorbox rule fontsize"
         " numberwithin setbeamercolor setbeamerfont inputminted",
         "ommm": "definecolor addcontentsline",
