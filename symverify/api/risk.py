@@ -12,7 +12,7 @@ from symverify.core.verdict import Verdict
 from symverify.engine import worker
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
-from symverify.risk import growth, questions, separation
+from symverify.risk import gaps, growth, power, questions, separation
 from symverify.risk.pictures import Picture, picture
 from symverify.risk.problem import METRICS, Problem, bundled, partner
 from symverify.syntax.errors import InputError
@@ -147,7 +147,7 @@ class Risk:
 
     def gap(self, eps: object, target: object = None) -> Result:
         """The infimum of the excess risk at distances of at least `eps`, which may be a symbol."""
-        return self._ask(questions.gap, eps, target=target)
+        return self._ask(gaps.gap, eps, target=target)
 
     def separated(self, target: object = None) -> Result:
         """Whether the gap is positive for every eps. The witness is a rival minimizer or an escaping sequence."""
@@ -155,7 +155,7 @@ class Risk:
 
     def power_gap(self, c: object, q: object, target: object = None) -> Result:
         """Whether the excess risk is at least c d^q everywhere, where d is the distance to the target."""
-        return self._ask(growth.power_gap, c, q, target=target)
+        return self._ask(power.power_gap, c, q, target=target)
 
     def best_constant(self, q: object, target: object = None) -> Result:
         """The largest c for which the power gap holds. The witness is where it binds."""
@@ -163,7 +163,7 @@ class Risk:
 
     def radius(self, c: object, q: object, target: object = None) -> Result:
         """The largest r such that the power gap holds at distances less than r."""
-        return self._ask(growth.radius, c, q, target=target)
+        return self._ask(power.radius, c, q, target=target)
 
     def growth_exponent(self, target: object = None) -> Result:
         """The power of the distance with which the excess risk grows near the target."""

@@ -20,11 +20,20 @@ from symverify.numeric.floats import approximate
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
-from symverify.risk.cells import resolved
-from symverify.risk.charts import LINE
+from symverify.risk.line.cells import resolved
+from symverify.risk.line.charts import LINE
 from symverify.risk.problem import bundled
 from symverify.risk.survey import Candidate, Point, is_explicit, tidied
-from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, TRUE, Facts, Node, all_of, any_of, fresh, make
+from symverify.syntax.tree import (
+    TRUE,
+    Facts,
+    Node,
+    all_of,
+    any_of,
+    fresh,
+    is_formula,
+    make,
+)
 
 P = ParamSpec("P")
 
@@ -108,13 +117,8 @@ def _agrees(general: Node, special: Node, case: Case) -> bool:
     if general == special:
         return True
     if general.op == "piecewise":
-        branch = settled(
-            lambda: next(
-                v
-                for v, c in zip(general.args[::2], general.args[1::2], strict=True)
-                if case.defines(c) and case.holds(c) or c == TRUE
-            )
-        )
+        pairs = zip(general.args[::2], general.args[1::2], strict=True)
+        branch = settled(lambda: next(value for value, c in pairs if case.defines(c) and case.holds(c)))
         return branch is not None and _agrees(branch, special, case)
     if general.op in ("set", "tuple"):
         alike = general.op == special.op and len(general.args) == len(special.args)
@@ -126,10 +130,7 @@ def _agrees(general: Node, special: Node, case: Case) -> bool:
 
 
 def _is_number(node: Node) -> bool:
-    return node.op not in {"set", "tuple", "interval", "union", "setof", *COMPARISONS, *CONNECTIVES} and node not in (
-        TRUE,
-        FALSE,
-    )
+    return not is_formula(node) and node.op not in ("set", "tuple", "interval", "union", "setof")
 
 
 def as_formula(node: Node) -> Node:
@@ -157,11 +158,12 @@ def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:
         if part.op == "sym" and part.name.startswith("#") and part not in names:
             stems = (stem for stem in "nkmj" if fresh(stem, *nodes, *context, *names.values()).name == stem)
             names[part] = fresh(next(stems, "n"), *nodes, *context, *names.values())
-    return [_renamed(node, names) for node in nodes]
+    return [renamed(node, names) for node in nodes]
 
 
-def _renamed(node: Node, names: dict[Node, Node]) -> Node:
-    return names.get(node) or node.map(lambda arg: _renamed(arg, names))
+def renamed(node: Node, names: dict[Node, Node]) -> Node:
+    """Bound or free."""
+    return names.get(node) or node.map(lambda arg: renamed(arg, names))
 
 
 def explicit(verdict: Verdict) -> Verdict:
@@ -174,7 +176,7 @@ def explicit(verdict: Verdict) -> Verdict:
 def as_set(found: Sequence[Candidate], case: Case) -> Node:
     """The points of these candidates."""
     points = list(dict.fromkeys(tuple(tidied(p, case) for p in c.point) for c in found if not c.free))
-    parts = []
+    parts: list[Node] = []
     for family in (candidate for candidate in found if candidate.free):
         if family.point == family.free[:1] and all(
             c.op in ("gt", "lt") and c.args[0] == family.point[0] for c in family.where
@@ -205,19 +207,13 @@ def one_set(node: Node) -> Node:
     def leaves(part: Node) -> list[Node]:
         return [leaf for value in part.args[::2] for leaf in leaves(value)] if part.op == "piecewise" else [part]
 
-    def picked(part: Node, pick: Callable[[Node], Node]) -> Node:
+    def picked(part: Node, i: int) -> Node:
         if part.op != "piecewise":
-            return pick(part.args[0])
-        values = [picked(value, pick) for value in part.args[::2]]
-        return (
-            values[0]
-            if len(set(values)) == 1
-            else part.with_args(a for pair in zip(values, part.args[1::2], strict=True) for a in pair)
-        )
+            return part.args[0].args[i] if part.args[0].op == "tuple" else part.args[0]
+        args = [arg if place % 2 else picked(arg, i) for place, arg in enumerate(part.args)]
+        return args[0] if len(set(args[::2])) == 1 else part.with_args(args)
 
     if not all(leaf.op == "set" and len(leaf.args) == 1 for leaf in leaves(node)):
         return node
     first = leaves(node)[0].args[0]
-    if first.op != "tuple":
-        return make("set", picked(node, lambda point: point))
-    return make("set", make("tuple", *[picked(node, lambda point, i=i: point.args[i]) for i in range(len(first.args))]))
+    return make("set", bundled([picked(node, i) for i in range(len(first.args) if first.op == "tuple" else 1)]))

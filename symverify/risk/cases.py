@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, wraps
+from functools import cached_property, lru_cache, partial, wraps
 from typing import NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
 
 from symverify.core.algebra import (
@@ -36,8 +36,8 @@ from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler_for
 from symverify.prover.zeros import candidate_zeros
-from symverify.risk.algebraic import is_nought, shortened
-from symverify.risk.ties import vanishes_by_its_zeros
+from symverify.risk.numbers.algebraic import is_nought, shortened
+from symverify.risk.numbers.ties import vanishes_by_its_zeros
 from symverify.syntax.tree import FALSE, INTEGERS, TRUE, ZERO, Facts, Node, make, ordered, substitute
 
 P = ParamSpec("P")
@@ -185,14 +185,14 @@ class Case:
             line = affine(fact.args[0], *fact.free) if len(fact.free) == 1 and fact.op in ("gt", "ge") else None
             if line and line[0].op == "num" and line[0].value:
                 end = (fact.op, divide(negate(line[1]), line[0]), 1 if line[0].value < 0 else -1)
-                found.setdefault(*fact.free, []).append(end)
+                found.setdefault(ordered(fact.free)[0], []).append(end)
             else:
                 tied |= fact.free
         return {x: ends for x, ends in found.items() if x not in tied}
 
     def _between_ends(self, term: Node) -> Signs | None:
         """The signs of x - c, where c is a number and x ranges over an interval."""
-        x = min(term.free, key=lambda symbol: symbol.key)
+        x = ordered(term.free)[0]
         if len(term.free) > 1 or x not in self._ends or (point := subtract(x, term)).free:
             return None
         signs = set(ANY)
@@ -230,13 +230,13 @@ class Case:
             return ANY
         if seen <= NOUGHT and is_zero(term, self.facts):
             return NOUGHT
-        for signs in sorted(
-            (signs for signs in _RELATION if seen <= signs), key=lambda s: (len(s), 0 not in s, sum(s))
-        ):
+        options = [signs for signs in _RELATION if seen <= signs]
+        for signs in sorted(options, key=lambda signs: (len(signs), 0 not in signs, sum(signs))):
             claim = make(_RELATION[signs], term, 0)
-            if evident(claim, self.facts):
-                return signs
-            if seen and not {-1, 1} <= signs and within(_PROOF_SECONDS, lambda: prove(claim, self.facts)):  # noqa: B023
+            proof = evident(claim, self.facts)
+            if proof is None and seen and not {-1, 1} <= signs:
+                proof = within(_PROOF_SECONDS, partial(prove, claim, self.facts))
+            if proof is not None:
                 return signs
         return ANY
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from typing import Concatenate, ParamSpec
 
 from symverify.core.algebra import canonical
@@ -16,10 +17,11 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate, holds
-from symverify.risk import integrals, newton
+from symverify.risk import integrals
 from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import reduced
 from symverify.risk.problem import Problem, bundled, extremum, separation_claim, space_of
+from symverify.risk.several import newton
 from symverify.risk.survey import Point
 from symverify.syntax.tree import TRUE, Facts, Node, make, num, sym
 
@@ -27,30 +29,33 @@ P = ParamSpec("P")
 Question = Callable[Concatenate[Problem, P], Verdict]
 
 
-def or_else(estimate: Question[P]) -> Callable[[Question[P]], Question[P]]:
+def or_else(estimate: Question[P], *, only_integrals: bool = False) -> Callable[[Question[P]], Question[P]]:
     """Where the exact methods are stuck or slow, and there are no constants, the question goes to `estimate`."""
 
     def decorate(exact: Question[P]) -> Question[P]:
         @wraps(exact)
         def ask(problem: Problem, /, *args: P.args, **kwargs: P.kwargs) -> Verdict:
+            first, second = (partial(way, problem, *args, **kwargs) for way in (exact, estimate))
             if not all(node.free <= {*problem.params} for node in (problem.risk, *problem.domain)):
-                return exact(problem, *args, **kwargs)
+                return first()
             if not space_of(problem).goal.f.ops.isdisjoint(integrals.OPERATORS):
-                return estimate(problem, *args, **kwargs)
-            if estimate is gap:
-                return exact(problem, *args, **kwargs)
-            try:
-                found = within(0.7 * remaining(), lambda: exact(problem, *args, **kwargs))
-            except Stuck as stuck:
-                try:
-                    return estimate(problem, *args, **kwargs)
-                except Stuck:
-                    raise stuck from None
-            return estimate(problem, *args, **kwargs) if found is None else found
+                return second()
+            return first() if only_integrals else _either(first, second)
 
         return ask
 
     return decorate
+
+
+def _either(exact: Callable[[], Verdict], estimate: Callable[[], Verdict]) -> Verdict:
+    """If both are stuck, the exact method has the better reason."""
+    try:
+        found = within(0.7 * remaining(), exact)
+    except Stuck:
+        with suppress(Stuck):
+            return estimate()
+        raise
+    return estimate() if found is None else found
 
 
 @lru_cache(maxsize=1 << 5)
@@ -87,7 +92,10 @@ def _verdict(found: newton.Basin, claim: Node) -> Verdict:
 def _number(found: newton.Basin, written: Node, bounds: tuple[Fraction, Fraction], digits: int) -> Verdict:
     value = _decimal(sum(bounds, Fraction(0)) / 2, bounds[1] - bounds[0], digits)
     return replace(
-        _verdict(found, make("approx", written, value)), value=value, attained=TRUE, enclosure=found.why and bounds
+        _verdict(found, make("approx", written, value)),
+        value=value,
+        attained=TRUE,
+        enclosure=bounds if found.why else None,
     )
 
 
@@ -124,13 +132,7 @@ def _names(problem: Problem) -> Point:
 def gap(problem: Problem, eps: Node, target: Node | None = None) -> Verdict:
     """A risk that falls to its minimum and then rises has its gap at one of the two points at that distance."""
     goal, x, eps = space_of(problem).goal, problem.params[0], canonical(eps)
-    if (
-        target is not None
-        or eps.op != "num"
-        or eps.value <= 0
-        or goal.f.ops.isdisjoint(integrals.OPERATORS)
-        or isinstance(problem.metric, Node)
-    ):
+    if target is not None or eps.op != "num" or eps.value <= 0 or isinstance(problem.metric, Node):
         raise Stuck("with no closed form, the gap needs a number for eps, one parameter and the default target")
     found, _ = _basin(problem)
     places = [found.point[0] + side * eps.value for side in (1, -1)]

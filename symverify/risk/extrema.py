@@ -9,13 +9,14 @@ from dataclasses import replace
 
 from symverify.core.algebra import SATISFYING, canonical, factors, negate, split_power
 from symverify.core.domain import conditions
+from symverify.core.logic import negation
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover import decide as scalar
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.risk.answers import as_set, by_cases, in_cases, joined, question, with_indices
+from symverify.risk.answers import as_set, by_cases, in_cases, joined, question, renamed, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, space_of
@@ -59,29 +60,25 @@ def _with_symbols(claim: Node, facts: Facts) -> dict[Node, Node] | None:
     for entry in ordered({part for node in (claim, *facts) for part in node.walk() if part.op == "index"}):
         if entry in bound or entry.free.isdisjoint(bound - {entry.args[0]}):
             names[entry] = fresh("u", claim, *facts, *names.values())
-    plain = _renamed(claim, names)
+    plain = renamed(claim, names)
     if not plain.ops <= _EXPLICIT | EXTREMA or any(x.op != "sym" for part in plain.walk() for x in part.bound):
         return None
     return None if any("\\" in part.name for part in plain.walk() if part.op == "sym") else names
 
 
-def _renamed(node: Node, names: dict[Node, Node]) -> Node:
-    return names.get(node) or node.map(lambda arg: _renamed(arg, names))
-
-
 @question
 def decide(claim: Node, facts: Facts) -> Verdict:
     names = _with_symbols(claim, facts) or {}
-    renamed = [_renamed(fact, names) for fact in facts]
-    usable = tuple(fact for fact in renamed if fact.ops <= _EXPLICIT)
-    verdict = _decide(_renamed(claim, names), usable)
+    written = [renamed(fact, names) for fact in facts]
+    usable = tuple(fact for fact in written if fact.ops <= _EXPLICIT)
+    verdict = _decide(renamed(claim, names), usable)
     heads = [entry.args[0] for entry in names if any(part.free for part in entry.args[1:])]
     linked = any(entry.args[0] == head for head in heads for entry in names if len(names) > 1)
     if verdict.status == Status.REFUTED and (len(usable) < len(facts) or linked):
         return undecided("it fails for some values, but not all the hypotheses could be checked there")
-    if verdict.status == Status.REFUTED and (wider := _rebound(_renamed(claim, names), usable)):
-        if _decide(wider, usable).status != Status.REFUTED:
-            return undecided("it is not clear which symbols the extremum is taken over")
+    wider = _rebound(renamed(claim, names), usable) if verdict.status == Status.REFUTED else None
+    if wider and _decide(wider, usable).status != Status.REFUTED:
+        return undecided("it is not clear which symbols the extremum is taken over")
     return _restored(verdict, {symbol: entry for entry, symbol in names.items()}) if names else verdict
 
 
@@ -98,7 +95,7 @@ def _rebound(claim: Node, facts: Facts) -> Node | None:
 
 def _restored(verdict: Verdict, names: dict[Node, Node]) -> Verdict:
     def back(node: Node) -> Node:
-        return _renamed(node, names)
+        return renamed(node, names)
 
     def reworded(holder: Proof | Verdict) -> Phrase:
         return replace(holder.reason, terms=tuple(t if isinstance(t, str) else back(t) for t in holder.reason.terms))
@@ -167,6 +164,8 @@ def _reduced(claim: Node, case: Case) -> tuple[Node, tuple[Proof, ...]]:
     def value(node: Node) -> Node:
         if node.op in ("eq", "in") and any(side.op in _PLACES for side in node.args):
             return _about_places(node, case, steps)
+        if node.op in ("ne", "notin") and any(side.op in _PLACES for side in node.args):
+            return make("not", value(negation(node)))
         if node.op not in EXTREMA:
             return _finite(node.map(value)) if node.ops & EXTREMA else node
         found, attained = _value(node, case, steps)
@@ -221,6 +220,7 @@ def _inner_values(body: Node, facts: Facts, steps: list[Proof]) -> Node:
 def _value(node: Node, case: Case, steps: list[Proof]) -> tuple[Node, Node]:
     """With the condition under which it exists."""
     _, found = _surveyed(node, case, steps)
+    attained: Node | None
     if node.op in _PLACES:
         members = _members(found, case)
         if members.op != "set" or len(members.args) != 1:

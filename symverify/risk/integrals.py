@@ -16,10 +16,10 @@ from symverify.prover.calculus.enclosures import numerical
 from symverify.prover.conditions import all_evident
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, given
-from symverify.risk.cells import cells_of
-from symverify.risk.charts import Cell
-from symverify.risk.line import axis_of
-from symverify.risk.newton import Basin
+from symverify.risk.line.cells import cells_of
+from symverify.risk.line.charts import Cell
+from symverify.risk.line.monotone import axis_of
+from symverify.risk.several.newton import Basin
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import INTEGERS, Facts, Node, make, num
 
@@ -38,6 +38,11 @@ def value_at(f: Node, x: Node, point: Fraction, bits: int = 256) -> tuple[Fracti
         return ends(evaluate(f, {x: point}, bits, operator))
     except ArithmeticError:
         raise Stuck("{} could not be evaluated", f) from None
+
+
+def _about(f: Node, x: Node, point: Fraction, bits: int = 48) -> Fraction:
+    low, high = value_at(f, x, point, bits)
+    return (low + high) / 2
 
 
 def _slope(node: Node, x: Node) -> Node:
@@ -109,7 +114,7 @@ def _descent(slope: Node, x: Node, grid: list[Fraction]) -> tuple[Fraction, Frac
     first, last = -1, len(grid)
     while last - first > 1:
         middle = (first + last) // 2
-        first, last = (middle, last) if sum(value_at(slope, x, grid[middle], 48)) < 0 else (first, middle)
+        first, last = (middle, last) if _about(slope, x, grid[middle]) < 0 else (first, middle)
     if first < 0 or last == len(grid):
         raise Stuck("no interior minimum was found")
     return grid[max(first - 1, 0)], grid[min(last + 1, len(grid) - 1)]
@@ -117,7 +122,7 @@ def _descent(slope: Node, x: Node, grid: list[Fraction]) -> tuple[Fraction, Frac
 
 def _valley(f: Node, x: Node, grid: list[Fraction]) -> tuple[Fraction, Fraction]:
     """The neighbours of the lowest point, if the values fall to it and then rise."""
-    values = [sum(value_at(f, x, point, 48)) for point in grid]
+    values = [_about(f, x, point) for point in grid]
     best, noise = values.index(min(values)), 1e-6 * float(max(values) - min(values))
     rises = [(values[i + 1] - values[i]) * (1 if i >= best else -1) for i in range(len(grid) - 1)]
     if best in (0, len(grid) - 1) or min(rises) < -noise or min(values[0], values[-1]) < values[best] + noise:
@@ -127,14 +132,14 @@ def _valley(f: Node, x: Node, grid: list[Fraction]) -> tuple[Fraction, Fraction]
 
 def _secant(slope: Node, x: Node, left: Fraction, right: Fraction) -> Fraction:
     """More bits are spent as the steps shrink."""
-    older, newer = [(point, sum(value_at(slope, x, point, 48)) / 2) for point in (left, right)]
+    older, newer = [(point, _about(slope, x, point)) for point in (left, right)]
     for _ in range(40):
         if newer[1] == older[1]:
             break
         step = newer[1] * (newer[0] - older[0]) / (newer[1] - older[1])
         point = Fraction(round((newer[0] - step) * 2**160), 2**160)
-        if abs(step) < 1e-26:
+        if (size := abs(float(step))) < 1e-26:
             return point
         point = point if left < point < right else (newer[0] + older[0]) / 2
-        older, newer = newer, (point, sum(value_at(slope, x, point, 256 if abs(step) < 1e-3 else 96)) / 2)
+        older, newer = newer, (point, _about(slope, x, point, 256 if size < 1e-3 else 96))
     raise Stuck("the search for a zero of {} did not converge", slope)

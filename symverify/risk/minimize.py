@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symverify.core.algebra import at, canonical, divide, negate, subtract
+from symverify.core.algebra import at, canonical, divide, negate
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.linear import affine
-from symverify.risk import iterated, lattice, line, newton, programs, solver, stationary
 from symverify.risk.cases import Case, Stuck, inherited
-from symverify.risk.quadratic import ellipse
+from symverify.risk.line import monotone
+from symverify.risk.several import iterated, lattice, newton, programs, solver, stationary
+from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
-from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, TRUE, Node, conjuncts, make, substitute, sym
+from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, TRUE, ZERO, Node, conjuncts, make, substitute, sym
 
 Method = Callable[[], Survey | None]
 _MAX_ITERATED = 6
@@ -59,35 +60,37 @@ def reduced(goal: Goal, case: Case) -> Reduction:
 
 def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
     for equation in (condition for condition in goal.region if condition.op == "eq"):
-        for x in sorted(reversed(goal.variables), key=lambda x: make("in", x, INTEGERS) in goal.region):
-            found = affine(subtract(*map(canonical, equation.args)), x)
-            if found and found[0].free.isdisjoint(goal.variables) and 0 not in case.possible(found[0]):
-                if all(part.op != "pow" or part.free.isdisjoint(goal.variables) for part in found[1].walk()):
-                    return equation, x, divide(negate(found[1]), found[0])
+        for x in sorted(goal.variables[::-1], key=lambda x: make("in", x, INTEGERS) in goal.region):
+            slope, rest = affine(slack(equation), x) or (ZERO, ZERO)
+            curved = any(part.op == "pow" and not part.free.isdisjoint(goal.variables) for part in rest.walk())
+            if slope.free.isdisjoint(goal.variables) and not curved and 0 not in case.possible(slope):
+                return equation, x, divide(negate(rest), slope)
     return None
 
 
-def first_of(methods: Iterator[Method] | list[Method], seconds: float = 1.5, *, patient: bool = True) -> Survey:
-    """A method that runs out of its share of the time is tried again at the end, with all that is left."""
-    methods = list(methods)
+def first_of(methods: Sequence[Method], seconds: float = 1.5, *, patient: bool = True) -> Survey:
+    """The first method to run out of its share of the time is tried again at the end, if we are `patient`."""
     stuck: list[Stuck] = []
-    slow: list[Method] = []
-    if patient and len(methods) == 1:
-        slow, methods = methods, []
-    for method in methods:
+    slow = list(methods) if patient and len(methods) == 1 else []
+    for method in () if slow else methods:
         try:
-            found = within(min(seconds, remaining() / 2), lambda: [method()])  # noqa: B023
+            finished = within(min(seconds, remaining() / 2), partial(_outcome, method))
         except Stuck as error:
             stuck.append(error)
             continue
-        if found is None:
+        if finished is None:
             slow.append(method)
-        elif found[0] is not None:
-            return found[0]
-    for method in slow[:patient]:
-        if (late := method()) is not None:
-            return late
+        elif finished:
+            return finished[0]
+    if patient and slow and (late := slow[0]()) is not None:
+        return late
     raise stuck[0] if stuck else Stuck("no method applies")
+
+
+def _outcome(method: Method) -> list[Survey]:
+    """Empty if the method does not apply, as None stands for a time-out."""
+    found = method()
+    return [] if found is None else [found]
 
 
 @inherited
@@ -99,7 +102,7 @@ def survey(goal: Goal, case: Case) -> Survey:
     if foreign := next((part for n in (goal.f, *goal.region) for part in n.walk() if part.op in _FOREIGN), None):
         raise Stuck("no closed form was found for {}", foreign)
     if len(goal.variables) == 1:
-        return line.survey(goal, case)
+        return monotone.survey(goal, case)
     if found := programs.survey(goal, case):
         return found
     if (reduction := reduced(goal, case)).goal != goal:

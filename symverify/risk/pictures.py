@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.numeric.floats import approximate
 from symverify.prover.region import Region
-from symverify.risk import growth, questions
+from symverify.risk import gaps, growth
 from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, bundled, space_of
@@ -55,6 +55,6 @@ def picture(problem: Problem, eps: Node | None, c: Node | None, q: Node, target:
     return found._replace(
         target=tuple(map(approximate, aim.goal.hints[0])),
         distance=aim.distance,
-        gap=eps and questions.gap(problem, eps, target).value,
+        gap=eps and gaps.gap(problem, eps, target).value,
         minorant=canonical(c * aim.distance**q) if c is not None and 0 < approximate(c) < math.inf else None,
     )

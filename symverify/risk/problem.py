@@ -17,15 +17,16 @@ from symverify.prover.conditions import evident
 from symverify.prover.consistency import example
 from symverify.prover.limits import infinite
 from symverify.risk.cases import Case, Stuck, given, in_each_case
-from symverify.risk.cells import cells_of, pieces, split
-from symverify.risk.charts import LINE
-from symverify.risk.descent import edge
-from symverify.risk.signs import Axis
+from symverify.risk.line.cells import cells_of, pieces, split
+from symverify.risk.line.charts import LINE
+from symverify.risk.line.descent import edge
+from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Goal, Point
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (
     HALF,
+    INFINITY,
     INTEGERS,
     Facts,
     Node,
@@ -159,6 +160,8 @@ def space_of(problem: Problem) -> Space:
     """Raises InputError where the risk is not real, unless it tends to +oo there."""
     if problem.facts and not example(problem.facts).exists:
         raise Stuck("no values were found that satisfy all the assumptions; they may contradict each other")
+    if _is_ever_infinite(problem.risk):
+        raise InputError("a risk is real: leave the points at which it is infinite out of the domain")
     region = guarded(problem.domain, problem.facts)
     facts, doubtful = problem.facts + region, []
     if not problem.risk.ops.isdisjoint(("integral", "sum", "product", "limit")):
@@ -181,6 +184,10 @@ def space_of(problem: Problem) -> Space:
             return Space(goal._replace(region=region))
         places = make("in", problem.params[0], make("set", *poles))
     return Space(goal, say("The risk tends to +∞ where {}, and counts as +∞ there.", places))
+
+
+def _is_ever_infinite(term: Node) -> bool:
+    return term == INFINITY or (not term.bound and term.op != "in" and any(map(_is_ever_infinite, term.args)))
 
 
 def _not_real(problem: Problem, doubtful: Sequence[Requirement], place: str, case: Case) -> Exception:

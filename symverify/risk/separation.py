@@ -17,14 +17,16 @@ from symverify.core.verdict import Verdict
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident
 from symverify.prover.region import Region
-from symverify.risk import convexity, estimates, spheres
+from symverify.risk import estimates, spheres
 from symverify.risk.answers import in_cases, joined, question, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
-from symverify.risk.cells import JUMPS, resolved
-from symverify.risk.descent import edge
+from symverify.risk.gaps import gap_in
+from symverify.risk.line.cells import JUMPS, resolved
+from symverify.risk.line.descent import edge
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, bundled, separation_claim, space_of
-from symverify.risk.questions import distance_as_written, excess_as_written, gap_in
+from symverify.risk.questions import distance_as_written, excess_as_written
+from symverify.risk.several import convexity
 from symverify.risk.survey import Candidate, Point, tidied, winners
 from symverify.risk.target import Target, is_same, target_of
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, substitute
@@ -150,15 +152,13 @@ def _confined(aim: Target, case: Case) -> Phrase | None:
     """Why parameters of nearly least risk must lie in a compact set on which the risk is continuous."""
     goal = aim.goal
     closed = spheres.is_closed(goal, case)
-    if closed and all(
-        max(map(abs, Region.of(case.facts + goal.region).box.get(x, (-math.inf,)))) < math.inf for x in goal.variables
-    ):
+    box = Region.of(case.facts + goal.region).box
+    if closed and all(x in box and all(map(math.isfinite, box[x])) for x in goal.variables):
         return say("The risk is continuous, it has no other minimizer, and the space is compact.")
     if len(aim.points) != 1:
         return _by_growth(aim, [ONE] * len(goal.variables), case) if closed and aim.points else None
-    if convexity.has_convex_region(goal, case) and convexity.is_convex(goal.f, goal.variables, goal.region, case):
-        if closed or _is_locally_closed(aim, case):
-            return say("The risk is convex and continuous, and it has no other minimizer.")
+    if (closed or _is_locally_closed(aim, case)) and convexity.is_convex_problem(goal, case):
+        return say("The risk is convex and continuous, and it has no other minimizer.")
     for radii in _radii(aim.points[0], case) if not closed else [[ONE] * len(goal.variables)]:
         if (closed or _is_closed_within(aim, radii, case)) and (argument := _by_growth(aim, radii, case)):
             return argument

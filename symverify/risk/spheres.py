@@ -18,10 +18,10 @@ from symverify.prover.conditions import all_evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import factor
 from symverify.risk.cases import Case, given
-from symverify.risk.cells import JUMPS, first_kink, plainly, sides_of
+from symverify.risk.line.cells import JUMPS, first_kink, plainly, sides_of
 from symverify.risk.minimize import Reduction, reduced, survey
 from symverify.risk.problem import is_barrier
-from symverify.risk.quadratic import Quadratic, least_ratio, quadratic
+from symverify.risk.several.quadratic import Quadratic, least_ratio, quadratic
 from symverify.risk.survey import Goal, Point, Survey, union
 from symverify.risk.target import Target
 from symverify.syntax.tree import COMPARISONS, Facts, Node, make, substitute

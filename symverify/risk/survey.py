@@ -113,7 +113,7 @@ def winners(survey: Survey, case: Case) -> list[Candidate]:
 
 
 class Least(NamedTuple):
-    """`attained` is a condition on the constants, if it is known, and `rivals` are the candidates that the value comes from."""
+    """`attained` is a condition on the constants, if it is known. The value comes from the `rivals`."""
 
     value: Node
     attained: Node | None
@@ -136,18 +136,12 @@ def least(survey: Survey, case: Case) -> Least:
     return Least(value, TRUE if len(reached) == len(kept) else None if survey.partial else any_of(reached), kept)
 
 
-def size(node: Node) -> int:
-    return sum(1 for _ in node.walk())
-
-
 def tidied(term: Node, case: Case) -> Node:
     """The shorter of a term and its normal form."""
     term = case.pinned(term)
-    return (
-        term.map(lambda p: tidied(p, case))
-        if term.op in ("tuple", "set", "union", "interval")
-        else min(term, case.simplify(term), key=size)
-    )
+    if term.op in ("tuple", "set", "union", "interval"):
+        return term.map(lambda part: tidied(part, case))
+    return min(term, case.simplify(term), key=lambda node: node.size)
 
 
 def is_explicit(node: Node) -> bool:

@@ -12,10 +12,10 @@ from symverify.numeric.evaluate import holds
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
-from symverify.risk.answers import as_set, with_indices
+from symverify.risk.answers import as_set, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, inherited
-from symverify.risk.cells import resolved
-from symverify.risk.charts import Cell
+from symverify.risk.line.cells import resolved
+from symverify.risk.line.charts import Cell
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, bundled, guarded, named, space_of
 from symverify.risk.survey import Candidate, Goal, Point, tidied, winners
@@ -105,7 +105,13 @@ def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
     x = problem.params[0]
     gaps = [apply("max", ZERO, *_overshoots(x, span)) for span in spans]
     distances = [*map(problem.distance, points), *gaps]
-    proof = Proof("minimum", make("ge", problem.risk, least), say("The target is a minimizer."), premises)
+    proof = Proof(
+        "minimum",
+        make("ge", problem.risk, least),
+        say("So the risk is least at {}.", rounded(written)),
+        premises,
+        goal.region,
+    )
     excess = goal._replace(f=subtract(case.pinned(goal.f), least), hints=tuple(anchors))
     return Target(
         problem,

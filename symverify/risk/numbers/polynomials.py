@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from flint import fmpq, fmpq_poly
@@ -42,7 +43,12 @@ def real_roots(coefficients: tuple[Fraction, ...]) -> list[tuple[Node, int]]:
 
 def ascending_roots(polynomial: Any) -> Iterator[tuple[Node, int]]:
     each = [[(root, multiplicity) for root in _roots(part)] for part, multiplicity in polynomial.numer().factor()[1]]
-    return heapq.merge(*each, key=cmp_to_key(lambda a, b: -1 if truth(make("lt", a[0], b[0])) else 1))
+    return heapq.merge(*each, key=cmp_to_key(_order))
+
+
+def _order(left: tuple[Node, int], right: tuple[Node, int]) -> int:
+    """Roots of different irreducible factors are never equal."""
+    return -1 if truth(make("lt", left[0], right[0])) else 1
 
 
 def _roots(irreducible: Any) -> list[Node]:
@@ -72,6 +78,6 @@ def _widened(brackets: Sequence[tuple[Fraction, Fraction]]) -> Sequence[tuple[Fr
     """Short decimals that still keep the roots apart."""
     for unit in (10**2, 10**6, 10**12):
         wide = [(Fraction(math.floor(a * unit), unit), Fraction(math.ceil(b * unit), unit)) for a, b in brackets]
-        if all(left[1] < right[0] for left, right in zip(wide, wide[1:], strict=False)):
+        if all(left[1] < right[0] for left, right in pairwise(wide)):
             return wide
     return brackets

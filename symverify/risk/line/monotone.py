@@ -10,12 +10,12 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
-from symverify.risk import periodic, pruning
 from symverify.risk.cases import Case, Stuck, inherited
-from symverify.risk.cells import JUMPS, cells_of, pieces, plainly, resolved, split
-from symverify.risk.charts import LINE, Cell
-from symverify.risk.descent import edge, waves
-from symverify.risk.signs import Axis, line_through
+from symverify.risk.line import periodic, pruning
+from symverify.risk.line.cells import JUMPS, cells_of, pieces, plainly, resolved, split
+from symverify.risk.line.charts import LINE, Cell
+from symverify.risk.line.descent import edge, waves
+from symverify.risk.line.signs import Axis, line_through
 from symverify.risk.survey import Candidate, Goal, Survey, index_for, order, pruned, union
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make, num
 

@@ -8,8 +8,8 @@ from symverify.core.domain import smoothness
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
 from symverify.risk.cases import Case, Stuck
-from symverify.risk.charts import Cell
-from symverify.risk.signs import Axis
+from symverify.risk.line.charts import Cell
+from symverify.risk.line.signs import Axis
 from symverify.syntax.tree import BINDERS, TRUE, Facts, Node, make, num, substitute
 
 KINKS = frozenset({"abs", "sign", "min", "max", "piecewise", "floor"})

@@ -19,12 +19,12 @@ from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite, limit
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, inherited, settled
-from symverify.risk.charts import Cell, Chart, constant, crossing, joined
-from symverify.risk.ties import simple_forms
+from symverify.risk.line.charts import Cell, Chart, constant, crossing, joined
+from symverify.risk.numbers.ties import simple_forms
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, ordered, substitute
 
 if TYPE_CHECKING:
-    from symverify.risk.signs import Axis
+    from symverify.risk.line.signs import Axis
 
 # Functions that differentiation removes, once their coefficient is a constant.
 _PRIMITIVES = ("log", "erf", "erfc", "atan", "asin", "asinh")
@@ -117,7 +117,7 @@ def _pivot(g: Node, x: Node) -> Node:
 
 def _by_derivative(g: Node, axis: Axis) -> Chart:
     x, case = axis.x, axis.case
-    if axis.depth >= _MAX_DEPTH or sum(1 for _ in g.walk()) > _MAX_SIZE or g.op in ("derivative", "zero"):
+    if axis.depth >= _MAX_DEPTH or g.size > _MAX_SIZE or g.op in ("derivative", "zero"):
         raise Stuck("the zeros of {} were not found", g)
     if "derivative" in (slope := derivative(g, x)).ops:
         raise Stuck("{} has no derivative in closed form", g)
@@ -233,8 +233,8 @@ def _between(cell: Cell) -> Fraction:
 
 def by_bisection(g: Node, axis: Axis) -> Chart:
     """Halve until an enclosure shows that g or one of its derivatives keeps its sign."""
-    x, parts, waiting = axis.x, [], [(axis.cell, 0)]
-    slopes = [g]
+    x, slopes, waiting = axis.x, [g], [(axis.cell, 0)]
+    parts: list[tuple[Cell, Chart]] = []
     for _ in range(_MAX_INTERVALS):
         if not waiting:
             return joined(parts)

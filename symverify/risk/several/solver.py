@@ -9,8 +9,8 @@ from symverify.numeric.floats import approximate
 from symverify.prover import smt
 from symverify.prover.region import Region
 from symverify.risk.cases import Case, Stuck
+from symverify.risk.numbers.ties import simple_forms
 from symverify.risk.survey import Candidate, Goal, Point, Survey
-from symverify.risk.ties import simple_forms
 from symverify.syntax.tree import COMPARISONS, RELATIONS, Node, any_of, make, num, substitute
 
 _SECONDS = 0.25
@@ -33,15 +33,12 @@ def _minimum(goal: Goal, start: Point) -> Node:
     """A simple number that the function is never below, and that it reaches."""
     high = Fraction(approximate(_value_at(goal, start))).limit_denominator(10**6) + 1
     low = next((high - 4**k for k in range(1, 12) if _model(goal, make("le", goal.f, high - 4**k)) is None), None)
-    while low is not None and high - low > 1e-15 * max(abs(high), 1):
-        for guess in (
-            num(((low + high) / 2).limit_denominator(max(int((high - low) ** -0.4), 1))),
-            *simple_forms(float(high)),
-        ):
-            if low <= approximate(guess) <= high + (high - low) and _model(goal, make("lt", goal.f, guess)) is None:
-                if _model(goal, make("le", goal.f, guess)) is not None:
-                    return guess
-        middle = (low + high) / 2
+    while low is not None and high - low > (abs(high) + 1) / 10**15:
+        middle, width = (low + high) / 2, high - low
+        for guess in (num(middle.limit_denominator(int(float(width) ** -0.4) + 1)), *simple_forms(float(high))):
+            bound = low <= approximate(guess) <= high + width and _model(goal, make("lt", goal.f, guess)) is None
+            if bound and _model(goal, make("le", goal.f, guess)) is not None:
+                return guess
         low, high = (middle, high) if _model(goal, make("le", goal.f, middle)) is None else (low, middle)
     raise Stuck("the infimum of {} is not a simple number that is attained", goal.f)
 

@@ -20,8 +20,8 @@ from symverify.numeric.floats import approximate
 from symverify.prover import smt
 from symverify.prover.region import Region
 from symverify.risk.cases import Case, Stuck
-from symverify.risk.polynomials import ascending_roots, fraction, rational
-from symverify.risk.quadratic import determinant
+from symverify.risk.numbers.polynomials import ascending_roots, fraction, rational
+from symverify.risk.several.quadratic import determinant
 from symverify.risk.survey import Candidate, Goal, Point, Survey, pruned
 from symverify.syntax.tree import Node, all_of, any_of, make, substitute
 

@@ -27,11 +27,11 @@ from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import Interval, around, enclose, plus, satisfied, times
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler
-from symverify.risk import convexity
 from symverify.risk.cases import Case, Stuck
-from symverify.risk.polynomials import fraction, rational
-from symverify.risk.pruning import middle
-from symverify.risk.quadratic import nullity
+from symverify.risk.line.pruning import middle
+from symverify.risk.numbers.polynomials import fraction, rational
+from symverify.risk.several import convexity
+from symverify.risk.several.quadratic import nullity
 from symverify.risk.survey import Candidate, Goal, Survey
 from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
 
@@ -79,8 +79,8 @@ class _Landscape:
         for _ in range(80):
             slope = fmpq_mat([[rational(low)] for low, _ in self.near(self.gradient, point, bits)])
             matrix, here = self.curvature(point, bits), self.height(list(map(float, point)))
-            for damping in (0, *(Fraction(4) ** k for k in range(-6, 24))):
-                if nullity(damped := matrix + identity * rational(Fraction(damping))) == 0:
+            for damping in [Fraction(0), *(Fraction(4) ** k for k in range(-6, 24))]:
+                if nullity(damped := matrix + identity * rational(damping)) == 0:
                     step = list(map(fraction, damped.solve(slope).entries()))
                     moved = [Fraction(round((p - s) * 2**bits), 2**bits) for p, s in zip(point, step, strict=True)]
                     if self.height(list(map(float, moved))) <= here + 1e-12 * (1 + abs(here)):
@@ -154,9 +154,9 @@ class _Landscape:
             if not box[x][0] < cut < box[x][1] or abs(cut) > 1e30:
                 return False
             for half in ({**box, x: (box[x][0], cut)}, {**box, x: (cut, box[x][1])}):
-                if not all(bowl[y][0] <= low and high <= bowl[y][1] for y, (low, high) in half.items()):
-                    if not (low := self.floor(half, ceiling)) > ceiling:
-                        heapq.heappush(waiting, (low, next(ticket), half))
+                inside = all(bowl[y][0] <= low and high <= bowl[y][1] for y, (low, high) in half.items())
+                if not inside and not (floor := self.floor(half, ceiling)) > ceiling:
+                    heapq.heappush(waiting, (floor, next(ticket), half))
         return False
 
     def starts(self) -> list[list[float]]:
@@ -210,7 +210,7 @@ def basin(goal: Goal, case: Case, digits: int = 30) -> Basin:
 def _lowest(land: _Landscape, case: Case, bits: int) -> Basin:
     goal = land.goal
     start = next(iter(land.starts()), None)
-    convex = convexity.has_convex_region(goal, case) and convexity.is_convex(land.f, goal.variables, goal.region, case)
+    convex = convexity.is_convex_problem(goal, case)
     for _ in range(6):
         if start is None:
             break
@@ -220,11 +220,13 @@ def _lowest(land: _Landscape, case: Case, bits: int) -> Basin:
         ((low, high),) = land.near([land.f], point, 2 * bits)
         if (error := Fraction(slope) / modulus) > radius:
             break
-        swept = convex or within(_SWEEP_SECONDS, partial(land.sweep, bowl, around(high).high)) or False
-        rivals = [] if swept else list(land.rivals(point, float(high)))
-        if rivals and land.height(min(rivals, key=land.height)) < high - 1e-9 * (1 + abs(high)):
-            swept = min(rivals, key=land.height)
-        if isinstance(swept, bool):
+        swept: bool | list[float] | None = True
+        if not convex:
+            swept = within(_SWEEP_SECONDS, partial(land.sweep, bowl, around(high).high))
+        rivals = [] if swept else sorted(land.rivals(point, float(high)), key=land.height)
+        if rivals and land.height(rivals[0]) < high - 1e-9 * (1 + abs(high)):
+            swept = rivals[0]
+        if not isinstance(swept, list):
             why = "It is convex, so" if convex else "Interval arithmetic shows that"
             reason = say(f"The function is strongly convex near a stationary point. {why} no other point is as low.")
             return Basin(point, error, (low - slope * error, high), reason if swept else None, bool(rivals))
@@ -236,13 +238,17 @@ def survey(goal: Goal, case: Case) -> Survey:
     """For a minimizer that turns out to be a point of interest, or to have simple rational coordinates."""
     found = basin(goal, case)
     simple = tuple(num(p.limit_denominator(10**4)) for p in found.point)
-    for point in (*goal.hints, simple) if found.why else ():
+    for point in (*goal.hints, simple):
         values = dict(zip(goal.variables, point, strict=True))
         close = all(
             case.knows(make("le", make("abs", p - q), Fraction(1, 2**60)))
             for p, q in zip(point, found.point, strict=True)
         )
-        if close and all(case.vanishes(substitute(derivative(goal.f, x), values)) for x in goal.variables):
+        if (
+            found.why
+            and close
+            and all(case.vanishes(substitute(derivative(goal.f, x), values)) for x in goal.variables)
+        ):
             value = canonical(substitute(goal.f, values))
             step = Proof("newton", make("ge", goal.f, value), found.why, rests_on="Arb")
             return Survey((Candidate(value, point),), (step,))

@@ -17,8 +17,8 @@ from symverify.core.algebra import add, canonical, mul, split_coefficient, subtr
 from symverify.core.logic import slack
 from symverify.core.proof import Proof, say
 from symverify.risk.cases import Case
-from symverify.risk.polynomials import fraction, rational
-from symverify.risk.quadratic import Quadratic, exact, nullity, quadratic
+from symverify.risk.numbers.polynomials import fraction, rational
+from symverify.risk.several.quadratic import Quadratic, exact, nullity, quadratic
 from symverify.risk.survey import Candidate, Goal, Survey
 from symverify.syntax.tree import ZERO, Node, make, num, substitute
 

@@ -27,10 +27,10 @@ from symverify.core.functions import instance
 from symverify.numeric.intervals import Interval, enclose
 from symverify.prover.limits import infinite
 from symverify.prover.normal import expand, factor
-from symverify.risk import descent
 from symverify.risk.cases import Case, Stuck
-from symverify.risk.charts import Cell, Chart, clipped, combined, constant, crossing, product, tidy
-from symverify.risk.polynomials import real_roots
+from symverify.risk.line import descent
+from symverify.risk.line.charts import Cell, Chart, clipped, combined, constant, crossing, product, tidy
+from symverify.risk.numbers.polynomials import real_roots
 from symverify.syntax.tree import HALF, MINUS_ONE, ONE, PI, ZERO, Node, make, num
 
 # Increasing functions: the ends of the range, and the inverse.
@@ -228,7 +228,7 @@ class Axis:
                 return constant(1 if case.compare(level, low) <= 0 else -1)
             return self.chart(subtract(kernel.args[0], case.simplify(inverse)))
         if kernel.op == "pow" and self.x not in kernel.args[1].free:
-            return self._power_level(*kernel.args, level)
+            return self._power_level(kernel.args[0], kernel.args[1], level)
         if kernel.op == "pow" and self.x not in kernel.args[0].free and case.sign(kernel.args[0]) > 0:
             return self._level(make("exp", mul(kernel.args[1], apply("log", kernel.args[0]))), level)
         if kernel.op in ("sin", "cos") and (line := line_through(kernel.args[0], self.x)):
@@ -241,7 +241,7 @@ class Axis:
         if not whole and (self.chart(base) != constant(1) or not case.sign(exponent)):
             return None
         odd = whole and exponent.value % 2 == 1
-        if side < 0 and not odd or (not side and not whole):
+        if (side < 0 and not odd) or (not side and not whole):
             return constant(1)
         root = case.simplify(power(scale(Fraction(side), level), power(exponent, MINUS_ONE)))
         if whole and not odd:
@@ -288,7 +288,7 @@ class Axis:
         roots = [part for term in terms(g) for part in factors(term) if self.x in part.free and _is_half_power(part)]
         if not roots or not g.ops <= {"add", "mul", "pow", "sym", "num", "zero"}:
             return None
-        base = max((root.args[0] for root in roots), key=lambda node: len(list(node.walk())))
+        base = max((root.args[0] for root in roots), key=lambda node: node.size)
         outside, inside = [], []
         for term in terms(g):
             odd = any(_is_half_power(part) and part.args[0] == base for part in factors(term))

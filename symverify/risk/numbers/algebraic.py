@@ -15,7 +15,7 @@ from symverify.core.algebra import subtract
 from symverify.numeric.balls import ball, ends
 from symverify.numeric.evaluate import evaluate
 from symverify.prover.normal import coefficients
-from symverify.risk.polynomials import real_roots
+from symverify.risk.numbers.polynomials import real_roots
 from symverify.syntax.tree import Node
 
 _MAX_BITS = 60_000

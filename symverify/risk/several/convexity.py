@@ -2,23 +2,19 @@
 
 from itertools import combinations
 
-from symverify.core.algebra import add, canonical, factors, mul, negate, split_power, subtract, terms
+from symverify.core.algebra import add, canonical, factors, mul, negate, subtract, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.logic import slack
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case
-from symverify.risk.cells import KINKS
-from symverify.risk.quadratic import determinant, exact, nullity, quadratic
+from symverify.risk.line.cells import KINKS
+from symverify.risk.several.quadratic import determinant, exact, nullity, quadratic
 from symverify.risk.survey import Goal, Point
-from symverify.syntax.tree import HALF, ONE, ZERO, Facts, Node, make
+from symverify.syntax.tree import HALF, Facts, Node, make
 
 _MAX_MINORS = 4
-
-
-def identity(size: int) -> list[list[Node]]:
-    return [[ONE if i == j else ZERO for j in range(size)] for i in range(size)]
 
 
 def is_affine(f: Node, variables: Point) -> bool:
@@ -26,7 +22,7 @@ def is_affine(f: Node, variables: Point) -> bool:
     return form is not None and form.is_affine
 
 
-def has_convex_region(goal: Goal, case: Case) -> bool:
+def _has_convex_region(goal: Goal, case: Case) -> bool:
     for i, condition in enumerate(goal.region):
         if condition.op == "eq":
             if not is_affine(slack(condition), goal.variables):
@@ -43,15 +39,19 @@ def is_convex(f: Node, variables: Point, region: Facts, case: Case) -> bool:
     parts = terms(canonical(f))
     curved = [term for term in parts if quadratic(term, variables) is None] if quadratic(f, variables) is None else []
     form = quadratic(subtract(canonical(f), add(*curved)), variables)
-    if form is not None and _is_semidefinite(form.matrix, case):
-        if all(_is_convex_term(term, variables, region, case) for term in curved):
-            return True
+    bowl = form is not None and _is_semidefinite(form.matrix, case)
+    if bowl and all(_is_convex_term(term, variables, region, case) for term in curved):
+        return True
     kinked = [term for term in curved if not term.ops.isdisjoint(KINKS)]
     return (
         len(curved) > len(kinked)
         and all(_is_convex_term(term, variables, region, case) for term in kinked)
         and _by_hessian(subtract(canonical(f), add(*kinked)), variables, case.facts + region)
     )
+
+
+def is_convex_problem(goal: Goal, case: Case) -> bool:
+    return _has_convex_region(goal, case) and is_convex(goal.f, goal.variables, goal.region, case)
 
 
 def _is_semidefinite(matrix: list[list[Node]], case: Case) -> bool:
@@ -68,23 +68,24 @@ def _minors(matrix: list[list[Node]]) -> list[Node]:
 def _is_convex_term(term: Node, variables: Point, region: Facts, case: Case) -> bool:
     moving = [part for part in factors(term) if not part.free.isdisjoint(variables)]
     weight = mul(*[part for part in factors(term) if part not in moving])
-    if len(moving) == 1 and case.knows(make("ge", weight, 0)):
-        part, (base, exponent) = moving[0], split_power(moving[0])
-        if part.op == "abs":
-            return is_affine(part.args[0], variables)
-        if part.op in ("max", "exp") and all(is_convex(arg, variables, region, case) for arg in part.args):
-            return True
-        if part.op == "pow" and exponent == HALF and _is_sum_of_squares(base, variables, case):
-            return True
-        if (
-            part.op == "pow"
-            and exponent.op == "num"
-            and exponent.value >= 1
-            and is_convex(base, variables, region, case)
-        ):
-            if evident(make("ge", base, 0), case.facts + region):
-                return True
+    if len(moving) == 1 and case.knows(make("ge", weight, 0)) and _is_composed(moving[0], variables, region, case):
+        return True
     return term.ops.isdisjoint(KINKS) and _by_hessian(term, variables, case.facts + region)
+
+
+def _is_composed(f: Node, variables: Point, region: Facts, case: Case) -> bool:
+    """A norm of affine functions, or an increasing convex function of convex ones."""
+    if f.op == "abs":
+        return is_affine(f.args[0], variables)
+    if f.op in ("max", "exp"):
+        return all(is_convex(arg, variables, region, case) for arg in f.args)
+    if f.op != "pow" or f.args[1].op != "num":
+        return False
+    base, exponent = f.args
+    if exponent == HALF:
+        return _is_sum_of_squares(base, variables, case)
+    rising = exponent.value >= 1 and all_evident((make("ge", base, 0),), case.facts + region)
+    return rising and is_convex(base, variables, region, case)
 
 
 def _is_sum_of_squares(f: Node, variables: Point, case: Case) -> bool:

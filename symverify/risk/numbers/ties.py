@@ -50,7 +50,7 @@ def _is_image(first: Node, second: Node, side: int, shift: Node) -> bool:
 
 def _divides(zero: Node, function: Node) -> bool:
     """Whether a function of _X has every factor of the zero's body that may vanish there."""
-    own = factored(at(*zero.args[:2], _X)).powers
+    own = factored(at(zero.args[0], zero.args[1], _X)).powers
     others = factored(function)
     shared = {base for base, k in others.powers if k > 0}
     poles = [base for base, k in others.powers if k < 0]

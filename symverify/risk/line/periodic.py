@@ -16,9 +16,9 @@ from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.risk.cases import Stuck, given, settled
-from symverify.risk.charts import Cell
-from symverify.risk.descent import edge, waves
-from symverify.risk.signs import Axis, line_through
+from symverify.risk.line.charts import Cell
+from symverify.risk.line.descent import edge, waves
+from symverify.risk.line.signs import Axis, line_through
 from symverify.risk.survey import Candidate, Survey, index_for, least
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, Node, make, num, substitute
 

@@ -11,9 +11,9 @@ from flint import fmpq_mat
 from symverify.core.algebra import add, canonical, factors, is_whole, mul, negate, power, split_power, subtract, terms
 from symverify.prover.normal import expand
 from symverify.risk.cases import Case, Stuck
-from symverify.risk.charts import LINE
-from symverify.risk.polynomials import ascending_roots, rational
-from symverify.risk.signs import Axis
+from symverify.risk.line.charts import LINE
+from symverify.risk.line.signs import Axis
+from symverify.risk.numbers.polynomials import ascending_roots, rational
 from symverify.risk.survey import Point
 from symverify.syntax.tree import HALF, ONE, ZERO, Node, make, sym
 

@@ -7,9 +7,10 @@ from functools import lru_cache
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine
-from symverify.risk import line
 from symverify.risk.cases import Case, Stuck, given, in_each_case
-from symverify.risk.survey import Candidate, Goal, Point, Survey, is_explicit, size, union
+from symverify.risk.line import monotone
+from symverify.risk.line.cells import plainly
+from symverify.risk.survey import Candidate, Goal, Point, Survey, is_explicit, union
 from symverify.syntax.tree import Facts, Node, all_of, make
 
 
@@ -17,15 +18,13 @@ def ranked(goal: Goal) -> list[Node]:
     """The variables, with those that look easiest to minimize over first."""
 
     def difficulty(x: Node) -> tuple[int, ...]:
-        solved = any(
-            c.op == "eq" and x in c.free and affine(line.plainly(c.args[0] - c.args[1]), x) for c in goal.region
-        )
+        solved = any(c.op == "eq" and x in c.free and affine(plainly(c.args[0] - c.args[1]), x) for c in goal.region)
         whole = any(c.op == "in" and x in c.free for c in goal.region)
-        parts = [part for node in (goal.f, *goal.region) for part in line.plainly(node).walk() if x in part.free]
+        parts = [part for node in (goal.f, *goal.region) for part in plainly(node).walk() if x in part.free]
         special = sum(part.op in ("loggamma", "gamma", "digamma", "erf", "sin", "cos") for part in parts)
-        return not solved, whole, special, _degree(line.plainly(goal.f), x), sum(map(size, parts))
+        return not solved, whole, special, _degree(plainly(goal.f), x), sum(part.size for part in parts)
 
-    return sorted(reversed(goal.variables), key=difficulty)
+    return sorted(goal.variables[::-1], key=difficulty)
 
 
 def _degree(node: Node, x: Node) -> int:
@@ -40,7 +39,7 @@ def _degree(node: Node, x: Node) -> int:
 
 @lru_cache(maxsize=1 << 8)
 def _inner(goal: Goal, facts: Facts) -> list[tuple[Case, Survey]]:
-    return in_each_case(given(facts), lambda case: line.survey(goal, case))
+    return in_each_case(given(facts), lambda case: monotone.survey(goal, case))
 
 
 def survey(goal: Goal, case: Case, y: Node, solve: Callable[[Goal, Case], Survey]) -> Survey:
@@ -60,7 +59,7 @@ def survey(goal: Goal, case: Case, y: Node, solve: Callable[[Goal, Case], Survey
         for candidate in first.candidates:
             if not all(map(is_explicit, (*candidate.point, *candidate.where, *branch.conditions))):
                 raise Stuck("the best {} has no closed form in the other parameters", y)
-            value = candidate.value if infinite(candidate.value) else line.plainly(candidate.value)
+            value = candidate.value if infinite(candidate.value) else plainly(candidate.value)
             second = solve(Goal(value, others, outer + branch.conditions, hints), case)
             if not all(rest.members for rest in second.candidates):
                 raise Stuck("no point was found at which {} is least", value)
@@ -78,7 +77,7 @@ def _without(point: Point, place: int) -> Point:
 def _step(candidate: Candidate, y: Node, region: Facts, premises: tuple[Proof, ...]) -> Proof:
     if candidate.attained:
         statement = all_of(candidate.where) if candidate.free == (y,) else make("eq", y, candidate.point[0])
-        reason = say("With the other variables fixed, the least value in {} can be {}, taken here.", y, candidate.value)
+        reason = say("With the other variables fixed, the least value in {} may be {}, taken at", y, candidate.value)
     else:
         statement = make("eq", make("inf", candidate.value, y, all_of(region)), candidate.value)
         reason = say(

@@ -9,8 +9,8 @@ from symverify.core.proof import Proof, say
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import enclose
 from symverify.risk.cases import Stuck
-from symverify.risk.charts import Cell
-from symverify.risk.signs import Axis
+from symverify.risk.line.charts import Cell
+from symverify.risk.line.signs import Axis
 from symverify.syntax.tree import Node, make, num
 
 _ROUNDS = 48

@@ -1,0 +1,1 @@
+"""One variable: sign charts, monotone pieces, and the candidates that they leave."""

@@ -1,0 +1,1 @@
+"""Numbers with no short form: roots of polynomials, and exact tests of equality."""

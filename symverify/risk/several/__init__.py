@@ -1,0 +1,1 @@
+"""Several variables: one method of minimization to a module."""
