@@ -17,7 +17,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, EULER, EXTREMA, FALSE, Facts, Node, conjuncts
 
 _MOST_ROUNDS = 3
-_GLANCE = 0.06
+_GLANCE = 0.05
 _SHORT_CLAIM = 70
 _INTEGRALS = frozenset({"integral", "integral_over", "sum_over"})
 _UNKNOWN = frozenset({"call", "sum_over", "product_over", "integral_over", "matrix"})
@@ -99,7 +99,7 @@ def _attempt(question: Question) -> Attempt:
     conditions = tuple(fact for fact in dict.fromkeys(conditions) if fact not in facts)
     rounding = to_precision(claim)
     seems = None if rounding else seems_true(expanded, facts + conditions)
-    seconds = max(effort(expanded, facts + customary), 2 * _GLANCE if seems and claim.size <= _SHORT_CLAIM else 0)
+    seconds = max(effort(expanded, facts + customary), 1.5 * _GLANCE if seems and claim.size <= _SHORT_CLAIM else 0)
     question = replace(question, seconds=min(question.seconds, max(seconds, 4 * _GLANCE * question.thorough)))
     if seems is False and not question.thorough:
         return Attempt(question, expanded, conditions, Verdict(Status.SUSPECT, say("it fails at a generic point")))
@@ -126,17 +126,15 @@ def effort(claim: Node, facts: Facts) -> float:
 
     Most proofs take milliseconds, and most longer waits are vain, unless the step is short and self-contained.
     """
-    described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
     if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN | _INTEGRALS):
-        return 2.0 if "call" not in claim.ops else 0.3 if claim.op != "eq" else _GLANCE
-    if claim.size <= _SHORT_CLAIM // 4 and claim.ops.isdisjoint(FOREIGN | _UNKNOWN):
-        return 0.3 if claim.op in ("eq", "approx") else 1.0
+        return 1.5 if "call" not in claim.ops else 0.3 if claim.op != "eq" else _GLANCE
     if not claim.ops.isdisjoint(FOREIGN | _UNKNOWN):
-        return _GLANCE / 2
-    unranged = symbols(claim) - described - IDENTITIES
-    if len(unranged) > (2 if claim.ops.isdisjoint(_INTEGRALS) else 0) or claim.size > _SHORT_CLAIM:
+        return _GLANCE * 0.6
+    described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
+    unranged = len(symbols(claim) - described - IDENTITIES)
+    if claim.size > _SHORT_CLAIM or unranged > (2 if claim.ops.isdisjoint(_INTEGRALS | MOMENTS | {"P"}) else 1):
         return _GLANCE
-    return 0.3 if claim.op in ("eq", "approx") else 1.0
+    return 1.0 if claim.op not in ("eq", "approx") and claim.ops.isdisjoint(MOMENTS | {"P", "index"}) else 4 * _GLANCE
 
 
 def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:

@@ -8,7 +8,7 @@ from symverify.notes import cues, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.cues import Mood
 from symverify.notes.links import Link, is_missing
-from symverify.notes.roles import SUPPOSING, Keep, Role, bounded, is_plain, role
+from symverify.notes.roles import REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
 from symverify.notes.rounding import got_by_rounding
 from symverify.notes.scopes import Life
 from symverify.notes.snapshots import snapshot
@@ -73,6 +73,8 @@ class Chains:
         roles: list[Role | None] = []
         for link in chain:
             found = None if link.node is None else role(self.context, link.node, mood, later=later, solving=solving)
+            # After a label such as H_0:, "m = 0" is one of several cases.
+            found = REMARK if found is not None and found.stance is None and statement.link == "label" and statement.signs[link.position].op != "define" else found
             roles.append(found)
             # In 0 < x < 1 and in a supposed a <= b <= c, the second link is no more a claim than the first.
             is_range = found is not None and found.stance is None and statement.signs[link.position].op in _ORDERS
@@ -137,8 +139,7 @@ def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:
     if first is None:
         return Mood.NONE
     mood = cues.mood_at(setting.tone.text, setting.place, plain=is_plain(first))
-    # After a label such as H_0:, "m = 0" is one of several cases.
-    return Mood.SOLVE if statement.link == "label" and is_plain(first) else mood
+    return Mood.WISH if statement.link == "label" and mood is not Mood.ASSERT else mood
 
 
 def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:

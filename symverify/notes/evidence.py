@@ -11,10 +11,21 @@ from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
 from symverify.notes.conventions import arrays, variables
 from symverify.notes.generic import changes_sign, seems_true
-from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, MOMENTS, head, is_capital, symbols
+from symverify.notes.names import (
+    EVALUATED,
+    FOREIGN,
+    IDENTITIES,
+    INDEX_LETTERS,
+    MOMENTS,
+    contains,
+    head,
+    is_capital,
+    symbols,
+)
 from symverify.notes.repairs import Repair
+from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Stance, Task
-from symverify.syntax.tree import EXTREMA, INFINITY, Facts, Node, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, INFINITY, ZERO, Facts, Node, make, ordered, substitute, sym
 
 _SMALL = 12
 _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
@@ -43,6 +54,8 @@ def evidence(task: Task, found: Attempt) -> Evidence:
             return Evidence.NONE
     if claim.op not in ("eq", "approx") and not _is_comparable(found):
         return Evidence.NONE
+    if task.stance is Stance.LINK and _has_stray_index(claim):
+        return Evidence.ENOUGH
     if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
         return Evidence.NEEDS_REPAIR
     firm = _is_identity(task, found, worked) if claim.op in ("eq", "approx") else _is_bound(task, found, worked)
@@ -59,8 +72,16 @@ def _may_be_misread(task: Task, found: Attempt) -> bool:
         all(side.op in ("argmin", "argmax") for side in task.claim.args)  # different functions share minimizers
         or any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
         or (bool(bars) and claim.ops.isdisjoint(MOMENTS | {"P"}))  # a determinant
+        or any(p.op == "derivative" and p.args[1].free.isdisjoint(p.args[0].free) for p in claim.walk())  # dy/dx
         or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
     )
+
+
+def _has_stray_index(claim: Node) -> bool:
+    """Whether a sum over j has terms in i alone, and the other side has no i."""
+    stray = (claim.args[0].free ^ claim.args[1].free) & INDEX_LETTERS
+    sums = [part.args[:2] for part in claim.walk() if part.op == "sum" and "index" in part.args[0].ops]
+    return any(k not in body.free and not stray.isdisjoint(body.free) for body, k in sums)
 
 
 def _is_worked(found: Attempt) -> bool:
@@ -74,7 +95,8 @@ def _objects(found: Attempt) -> set[Node]:
     constants = {head(f.args[0]) for f in facts if f.op in ("constant", "lt", "le", "gt", "ge", "in")}
     inside = {s for part in claim.walk() if part.op in MOMENTS or part.op == "P" for s in symbols(part)}
     described = {s for f in facts if f.op in ("sim", "iid", "random", "eq") for s in symbols(f.args[0]) if s.name != "n"}
-    random = {s for s in inside if s in described or (is_capital(s) and s not in constants)}
+    outside = symbols(substitute(claim, {part: ZERO for part in claim.walk() if part.op in MOMENTS or part.op == "P"}))
+    random = {s for s in inside if s in described or (s not in constants and (is_capital(s) or s not in outside))}
     sequences = {head(part) for part in claim.walk() if part.op == "index" and not part.free <= claim.free}
     return random | sequences | arrays(claim, facts)
 
@@ -106,6 +128,9 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
     reach = [_reach(side, found.hypotheses) for side in (left, right)]
     sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
     own = [reach[i] - reach[1 - i] - IDENTITIES - (sizes - symbols(side)) for i, side in enumerate((left, right))]
+    if found.expanded.ops.isdisjoint(EVALUATED):
+        own = [frozenset(variables(side)) - set(variables(other)) - IDENTITIES for side, other in ((left, right), (right, left))]
+        own = [frozenset(x for x in names if symbols(x) - IDENTITIES) for names in own]
     if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
         bare = right.op == "sym" and found.question.claim.args[0].op == "call"
         if task.stance is not Stance.LINK and not worked and found.expanded.size < 3 * _SMALL:
@@ -124,11 +149,11 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     """Whether the side keeps its value when these symbols give way to others that meet the same hypotheses."""
     if not names:
         return True
-    twins = {name: sym(f"\\check{{{name.name}}}") for name in names}
+    twins = {name: sym(f"\\check{{{head(name).name}}}_{number}") for number, name in enumerate(ordered(names))}
     facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
-    copies = tuple(substitute(fact, twins) for fact in facts if not names.isdisjoint(fact.free))
+    copies = tuple(substitute(fact, twins) for fact in facts if any(contains(fact, name) for name in names))
     same = make("eq", side, substitute(side, twins))
-    if (seems := seems_true(same, facts + copies)) is not None:
+    if (seems := seems_true(same, facts + copies, points=6)) is not None:
         return seems
     return ask(same, facts + copies, found.question.seconds).status is Status.PROVED
 
@@ -169,6 +194,9 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if not both and (task.stance is Stance.TENTATIVE or not repair.slight):
         return False
     if repair.claim.op != "eq" and not both:
+        # A bound on a sample size, or by a decimal, is a requirement.
+        if decimals(task.claim) or sym("n") in task.claim.free:
+            return repair.new == repair.claim and task.stance is Stance.LINK
         return repair.new == repair.claim or repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
     if repair.claim.op != "eq" and repair.old is found.question.claim.args[repair.side]:
         return False
@@ -177,4 +205,4 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
 
 def _is_derived(found: Attempt) -> bool:
     """Whether the name on the left has a general definition, of which the right side may be a worked-out form."""
-    return not found.expanded.args[0].ops.isdisjoint(EVALUATED) or sum(f.op == "define" for f in found.question.facts) > 1
+    return not found.expanded.args[0].ops.isdisjoint(EVALUATED) or sum(f.op == "define" and f.args[0].op == "call" for f in found.question.facts) > 1

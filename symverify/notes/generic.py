@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from random import Random
 
 from symverify.notes.conventions import MATRIX_OPERATORS, variables
@@ -110,27 +111,30 @@ def agrees(claim: Node, point: Point, *, loosely: bool = False) -> bool | None:
 
 
 def generic_point(claim: Node, facts: Facts) -> dict[Node, Real] | None:
-    """None if the hypotheses tie the symbols together, so that no point is in general position."""
+    return None if _is_tied(claim, facts) else next(_points(claim, facts, _TRIES), None)
+
+
+def _is_tied(claim: Node, facts: Facts) -> bool:
+    """Whether the hypotheses tie the symbols together, so that no point is in general position."""
     tied = any(fact.op in ("eq", "sim", "forall") or _is_property(fact) for fact in facts)
     has_arrays = not claim.ops.isdisjoint(MATRIX_OPERATORS) or any("text" in fact.ops for fact in facts)
     # In tr(I) = n, and between a vector and its entries, the size matters.
-    if tied or (has_arrays and any(claim.args[0].ops & {op} != claim.args[1].ops & {op} for op in _SIZED)):
-        return None
-    return next(_points(claim, facts, _TRIES), None)
+    return tied or (has_arrays and claim.args[0].ops & _SIZED != claim.args[1].ops & _SIZED)
 
 
 def _is_property(fact: Node) -> bool:
     return fact.op == "in" and (fact.args[1].name in ("orthogonal", "idempotent", "projection") or "argmin" in fact.ops)
 
 
-def seems_true(claim: Node, facts: Facts) -> bool | None:
+def seems_true(claim: Node, facts: Facts, points: int = 1) -> bool | None:
     """False only if the sides are defined, and fail the comparison, at a point that meets the hypotheses."""
-    point = generic_point(claim, facts) if claim.op in COMPARISONS else None
+    if claim.op not in COMPARISONS or _is_tied(claim, facts):
+        return None
     try:
-        sides = None if point is None else sides_at(claim, point)
+        values = [sides_at(claim, point) for point in islice(_points(claim, facts, _TRIES), points)]
     except Undefined:
         return None
-    return None if sides is None else compares(claim.op, *sides)
+    return all(compares(claim.op, *sides) for sides in values if sides) if values and all(values) else None
 
 
 def remember_parts(node: Node, point: dict[Node, Real]) -> None:

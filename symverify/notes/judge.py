@@ -88,14 +88,15 @@ def _failure(claim: Node, verdict: Verdict) -> str:
 def _volunteered(task: Task, seconds: float) -> Finding:
     """A step of the text is tried with more and more of its context, and flagged only if the fullest reading fails."""
     attempts: list[tuple[Attempt, Facts]] = []
-    questions = list(_questions(task, seconds))
+    questions, hard = list(_questions(task, seconds)), 0
     for question, used in questions:
         found = attempt(question)
         if found.proved:
             return _verified(task, found, used)
         attempts.append((found, used))
         # More context only makes a question that was too hard harder, unless it closes it.
-        if found.verdict.timed_out and not task.context.values:
+        hard += found.verdict.timed_out + (found.verdict.status is Status.UNDECIDED)
+        if hard > 1 and not task.context.values:
             break
     if not attempts:
         return _unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms", None)

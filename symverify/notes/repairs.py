@@ -71,7 +71,7 @@ def _digits(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if not typed.replace(".", "").isdigit() or len(typed) > 8:
         return
     edits = [typed[:i] + digit + typed[i + 1 :] for i in range(len(typed)) if typed[i] != "." for digit in "1234567890"]
-    values = {Fraction(text): text for text in edits if Fraction(text) or parent.op not in ("mul", "pow", "div")}
+    values = {Fraction(text): text for text in edits if Fraction(text) or parent.op not in ("mul", "pow", "div", "add", "neg")}
     values |= {value: "" for value in (2 * part.value, part.value / 2) if value not in values and value.denominator == 1 and value}
     for value in sorted(values, key=lambda value: abs(value - part.value)):
         if parent.op != "pow" or value != 1:

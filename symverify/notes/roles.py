@@ -19,7 +19,7 @@ from symverify.notes.names import (
     name_of,
 )
 from symverify.notes.tasks import Stance
-from symverify.syntax.tree import BINDERS, COMPARISONS, INFINITY, Node, make
+from symverify.syntax.tree import BINDERS, COMPARISONS, EULER, INFINITY, PI, Node, make
 
 SUPPOSING = frozenset({Mood.DEFINE, Mood.GIVEN, Mood.LOCAL, Mood.WITH, Mood.FOR})
 _DECLARING = frozenset({"sim", "in", "notin", "subset", "indep", "maps", "iid", "and"})
@@ -85,6 +85,8 @@ def role(context: Context, link: Node, mood: Mood, *, later: bool, solving: bool
     if link.op not in COMPARISONS and link.op != "approx":
         return REMARK if mood in SUPPOSING else Role(Keep.NOTHING, Stance.PLAIN)
     left, right = link.args
+    if left in (EULER, PI):  # may well be a residual or a proportion
+        return Role(Keep.NOTHING, Stance.TENTATIVE)
     if is_closed(link) and INFINITY not in link.args:
         firm = mood not in (Mood.SOLVE, Mood.GIVEN) or later or not link.ops.isdisjoint({"add", "mul", "div", "pow"})
         return Role(Keep.NOTHING, Stance.LINK if later else Stance.ASSERTED if firm else Stance.TENTATIVE)
@@ -150,9 +152,13 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
         return Role(Keep.DOUBT, Stance.TENTATIVE)
     # Only a general definition has special forms. One explicit formula after another is a new example.
     body = earlier.formula.args[1] if earlier is not None else right
-    general = not body.ops.isdisjoint(EVALUATED) or bool(context.meanings_in(body))
-    derived = mood is Mood.ASSERT and general and (right.ops.isdisjoint(EVALUATED) or is_quantity(left))
-    return Role(Keep.DEFINITION, Stance.PLAIN if derived or earlier is None else Stance.RESTATED)
+    general = not body.ops.isdisjoint(EVALUATED) or (_uses_definition(context, body) and "call" in body.ops)
+    special = (general and right.ops.isdisjoint(EVALUATED)) or (is_quantity(left) and (is_closed(right) or _uses_definition(context, right)))
+    return Role(Keep.DEFINITION, Stance.PLAIN if (mood is Mood.ASSERT and special) or earlier is None else Stance.RESTATED)
+
+
+def _uses_definition(context: Context, term: Node) -> bool:
+    return any(fact.kind is Kind.DEFINITION for fact in context.meanings_in(term))
 
 
 def _is_applied(context: Context, call: Node) -> bool:
@@ -170,7 +176,7 @@ def _is_unknown_term(context: Context, term: Node) -> bool:
     if term.op in ("log", "neg", "derivative", "gradient") and term.args[0].op in ("call", "log", "opaque", "derivative"):
         return _is_unknown_term(context, term.args[0]) and not _has_meaning(context, term.args[0])
     if term.op == "P":
-        return not any(context.known(x, Kind.LAW) or context.meaning(x) for x in _variables(term))
+        return not any(context.known(x, Kind.LAW) or _has_meaning(context, x) for x in _variables(term))
     if term.op == "call":
         function = term.args[0].args[0] if term.args[0].op == "prime" else term.args[0]
         fact = context.meaning(function) or context.meaning(head(term))
@@ -209,7 +215,7 @@ def _is_determined(context: Context, term: Node, x: Node, order: int) -> bool:
 def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
     """The role of a relation between two terms, neither of which is being named."""
     left, right = link.args
-    worked = not left.ops.isdisjoint(EVALUATED) or any(f.kind is Kind.DEFINITION for f in context.meanings_in(left))
+    worked = not left.ops.isdisjoint(EVALUATED) or _uses_definition(context, left)
     if mood is Mood.SOLVE:
         return EQUATION
     if mood in (Mood.GIVEN, Mood.LOCAL) or (mood in (Mood.WITH, Mood.FOR) and not worked and len(link.free) > len(left.free & right.free)):

@@ -109,7 +109,7 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
         return Reckoning(Status.UNDECIDED, f"the result is cut off or rounded up, not rounded to the nearest: {sides}")
     if any("%" in d.style for d in decimals(claim)) and min(abs(left - 100 * right) / 100, abs(100 * left - right)) <= unit / 2:
         return Reckoning(Status.UNDECIDED, f"the percent sign is used as a unit: {sides}")
-    if claim.op == "approx" and (result is None or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), 1))):
+    if claim.op == "approx" and (result is None or (printed(result[0]) and gap * 100 < abs(value)) or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), 1))):
         return Reckoning(Status.UNDECIDED, f"no precision is given: {sides}")
     near = gap * 10 < abs(value) and (claim.op == "approx" or bool(new))
     return Reckoning(Status.SUSPECT if near else Status.REFUTED, sides, _corrected(claim, left))

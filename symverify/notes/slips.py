@@ -11,7 +11,7 @@ from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_f
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
 from symverify.notes.evidence import convinces
 from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
-from symverify.notes.names import MOMENTS, family, head, is_capital, is_closed, members
+from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_closed, members
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
@@ -36,7 +36,8 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
     if not found.arithmetic and _is_rounding(found):
         return "the two sides differ by no more than the rounding of their decimals"
     # A step that is one sign or digit from an identity was not meant to hold only where some equation does.
-    doubts = [doubt for doubt in task.context.doubts if doubt.op != "eq" or repair is None or not repair.slight]
+    slight = repair is not None and repair.slight
+    doubts = [d for d in task.context.doubts if d.op != "eq" or not slight or contains(task.claim, d.args[0])]
     for why, other in _other_questions(task, found, doubts):
         if attempt(other).proved:
             return why
@@ -60,7 +61,8 @@ def _is_rounding(found: Attempt) -> bool:
 
 def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator[tuple[str, Question]]:
     question = found.question
-    square = [x for x in ordered(arrays(found.expanded, found.hypotheses)) if task.hedged and is_capital(x)]
+    shaped = {fact.args[0] for fact in question.facts if fact.op == "in"}
+    square = [x for x in ordered(arrays(found.expanded, found.hypotheses)) if is_capital(x) and (task.hedged or x not in shaped)]
     symmetric = [make("in", x, Node("text", name="symmetric")) for x in square]
     if symmetric:
         yield "it holds for symmetric matrices", with_facts(question, *symmetric)
@@ -116,19 +118,19 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
     """One small edit after which the step is proved."""
-    return within(max(found.question.seconds, 0.4), lambda: _search(task, found, as_evidence))
+    return within(0.2 if as_evidence else 0.4, lambda: _search(task, found, as_evidence))
 
 
 def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
     question = found.question
     candidates = (r for r in repairs(question.claim) if not as_evidence or convinces(task, found, r))
-    blind = _MOST_BLIND if not as_evidence or _is_worth_guessing(found) else 0
+    blind = _MOST_BLIND if not as_evidence else _MOST_BLIND // 3 * _is_worth_guessing(found)
     proofs = _MOST_PROOFS if question.claim.op == "eq" else _MOST_BLIND
     for repair, plausible in _screened(candidates, found, as_evidence):
         blind, proofs = blind - (not plausible), proofs - plausible
         if proofs < 0:
             break
-        seconds = 1 if plausible else question.seconds / 20
+        seconds = 1 if plausible else 0.02
         if not plausible and blind < 0:
             break
         trial = attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=plausible and question.claim.op == "eq"))
@@ -141,7 +143,7 @@ def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
 
 def _is_worth_guessing(found: Attempt) -> bool:
     """Without a numerical test each edit costs a call of the engine, so the step must be short and explicit."""
-    return found.question.seconds >= 0.3 and found.question.claim.size <= _SHORT and all(side.free for side in found.expanded.args)
+    return found.question.seconds >= 0.2 and found.question.claim.size <= _SHORT and all(side.free for side in found.expanded.args)
 
 
 def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -> Iterator[tuple[Repair, bool]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from symverify.engine.prepare import connected
 from symverify.notes.context import Context, Fact, Kind, parameters
-from symverify.notes.names import name_of, unbarred
+from symverify.notes.names import MOMENTS, is_capital, name_of, unbarred
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.tree import TRUE, Facts, Node, ordered, sym
 
@@ -22,6 +22,8 @@ def snapshot(context: Context, claim: Node) -> Snapshot:
     defined = {fact.name for fact in facts if fact.kind is Kind.DEFINITION}
     by_kind: dict[Kind, list[Node]] = defaultdict(list)
     for fact in facts:
+        if fact.kind is Kind.VALUE and _is_observed(fact.name, claim):
+            continue
         # What the text says of a matrix that it has defined is a claim, not a hypothesis.
         if fact.kind is not Kind.SHAPE or fact.name not in defined or fact.slot in ("size", "vector", "matrix"):
             by_kind[fact.kind].append(fact.formula)
@@ -75,6 +77,12 @@ def _hypotheses(context: Context, reach: set[Node]) -> tuple[list[Fact], list[Fa
             elif 2 * len(free & reach) > len(free):
                 doubts.append(fact)
     return firm, presumed, doubts
+
+
+def _is_observed(name: Node, claim: Node) -> bool:
+    """In P(Z > 1.2), an earlier Z = 1.2 was one outcome, and does not make Z a constant."""
+    chances = [part for part in claim.walk() if part.op == "P" or part.op in MOMENTS]
+    return any(name.free <= part.free and (is_capital(name) or part.free == name.free) for part in chances)
 
 
 def _is_abstract(formula: Node) -> bool:
