@@ -50,6 +50,15 @@ class Listed:
     def range(self) -> Node:
         return make("in", self.variable, make("set", *self.members))
 
+    @property
+    def data(self) -> Facts:
+        """As definitions, for the statement of a worked solution."""
+        return tuple(
+            make("define", substitute(head, {self.variable: member}), value)
+            for head, column in self.columns.items()
+            for member, value in zip(self.members, column, strict=True)
+        )
+
     def at(self, term: Node, member: Node, where: Node = TRUE) -> Node:
         if member not in (members := self.satisfying(where).value.args):
             raise InputError(f"{plain(member)} is not one of {', '.join(map(plain, members))}")
@@ -105,6 +114,11 @@ class Formulas:
     @property
     def range(self) -> Node:
         return all_of(self.domain)
+
+    @property
+    def data(self) -> Facts:
+        named = {head.with_args([head.args[0], *self.params]): term for head, term in self.columns.items()}
+        return (*self.facts, *(make("define", *pair) for pair in named.items()))
 
     def at(self, term: Node, member: Node, where: Node = TRUE) -> Node:
         values = member.args if member.op == "tuple" else (member,)
@@ -165,7 +179,7 @@ def answer(family: Indexed, result: Found, name: Node | None = None) -> Verdict:
         value=result.value,
         attained=result.attained,
         claim=claim,
-        facts=family.facts,
+        facts=family.data,
     )
 
 

@@ -103,7 +103,7 @@ def rate(sieve: Indexed) -> Verdict:
     claim = make("eq", make("inf", TOTAL, SIZE, sieve.range), make("order", order, name="O"))
     reason = say("Round {} up. No smaller order is possible, even with a size that is not whole.", size.value)
     proof = Proof("rate", claim, reason, (size.proof, least.proof, replace(upper.proof, given=(near,))))
-    return Verdict(Status.PROVED, reason, proof, value=order, claim=claim, facts=sieve.facts)
+    return Verdict(Status.PROVED, reason, proof, value=order, claim=claim, facts=sieve.data)
 
 
 @dataclass(frozen=True, slots=True)

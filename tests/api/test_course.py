@@ -32,6 +32,11 @@ def test_a_selected_minimizer_may_be_better_than_the_worst():
     assert tied.excess("1-NN").value == Q(3, 10)
 
 
+def test_a_worked_solution_states_the_data():
+    assert r"\frac{19}{50}" in sv.FiniteClass([0.4], [0.38]).best_risk().latex()
+    assert r"\frac{m}{6}" in sv.Sieve("1/m", "m/6").total(2).latex()
+
+
 def test_the_bound_holds_on_random_tables():
     rng = random.Random(0)
     for _ in range(40):

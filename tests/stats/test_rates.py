@@ -142,6 +142,7 @@ NOT_REFUTED = [
     ([r"d \ge n"], "n^2 d = O(n d^2)"),
     ([], r"\hat\theta - \theta = O_p(n^{-1/2})"),
     ([], "T = O(n^2)"),
+    (["Y > 0", r"E[Y] \le 1"], r"\frac{1}{n Y} \to 0"),
     ([r"n/2 \in \mathbb{Z}"], r"(-1)^n \to 1"),
     ([r"x \to 0", r"x \in (0, 1)"], r"1/x \to \infty"),
     ([], r"\frac{1}{1 + e^{-z}} \to 1"),

@@ -103,9 +103,8 @@ def _provided(claim: Node, facts: Facts, missing: list[Node]) -> Verdict:
     for needed in dict.fromkeys([*missing, all_of(missing)] if missing else []):
         with suppress(InputError):
             if _judged(claim, conjuncts(*facts, needed), asking=False).status is Status.PROVED:
-                return replace(
-                    undecided("It holds if {}, which is not among the hypotheses.", needed), undefined=needed
-                )
+                verdict = undecided("It holds if {}, which is not among the hypotheses.", needed)
+                return replace(verdict, undefined=needed)
     return undecided("The rules for rates neither prove this nor give a sequence that breaks it.")
 
 

@@ -59,19 +59,17 @@ def _unknowns(node: Node) -> Iterator[Node]:
 
 def _unrelated(sequences: list[Node], constants: tuple[Node, ...], setting: Setting) -> bool:
     """Whether each can be given any values, whatever the others have."""
-    parts = [*sequences, *constants]
-    if len(sequences) > _MOST_SEQUENCES or any(part.bound for part in parts):
+    if len(sequences) > _MOST_SEQUENCES or any(part.bound for part in (*sequences, *constants)):
         return False
-    free = [part for part in parts if part not in constants or part.op != "index"]
-    names = [letter(part) for part in free if part.args] + list({letter(p) for p in parts if p not in free})
     hidden = [x for call in sequences if call.op == "call" for x in call.args[1:] if setting.varies(x) and x != INDEX]
-    if any(x.op != "index" or x.args[1:] != (INDEX,) or letter(x) in names for x in hidden):
+    if any(x.op != "index" or x.args[1:] != (INDEX,) for x in (*hidden, *(s for s in sequences if s.op == "index"))):
         return False
-    # In R(x_n) - R(x), let x_n be distinct points other than x.
-    spare = {letter(c) for c in sequences if c.op == "call" and INDEX not in c.args and INDEX in c.free}
-    plain = all(part.op != "index" or part.args[1:] == (INDEX,) for part in sequences)
-    pairs = [letter(part) for part in constants if part.op == "call" and letter(part) in spare]
-    return plain and len(names) - len(set(names)) == len(pairs) == len(set(pairs))
+    # A hidden x_n runs through new points, so R(x_n) is free of R(x). But R(n) is not free of R(1), nor X_n of X_1.
+    apart = {letter(call) for call in sequences if INDEX not in call.args and not set(call.args).isdisjoint(hidden)}
+    moving = [letter(part) for part in (*sequences, *dict.fromkeys(hidden)) if part.args]
+    fixed = {letter(part) for part in constants if part.args} - apart
+    calls = [letter(part) for part in constants if part.op == "call"]
+    return len(set(moving)) == len(moving) and fixed.isdisjoint(moving) and len(set(calls)) == len(calls)
 
 
 def _resolved(values: Values, constants: Values) -> Values:
@@ -99,7 +97,8 @@ class _Search:
         found = [value for rule in self.rules.about(sequence) for value in self._following(rule)]
         found += [ZERO, ONE, *_VANISHING[:2], INDEX, -INDEX, INDEX**2, MINUS_ONE**INDEX]
         found += [self.normal, self.rare, INDEX * self.rare] if self.by_chance else []
-        return list(dict.fromkeys(map(canonical, found)))[:18]
+        fixed = sequence.free.isdisjoint(self.rules.setting.moving)
+        return [value for value in dict.fromkeys(map(canonical, found)) if not (fixed and INDEX in value.free)][:18]
 
     def _following(self, rule: Rule) -> Iterator[Node]:
         law, bounds = rule.rate.law, rule.rate.bounds
@@ -119,17 +118,14 @@ class _Search:
         instances = [substitute(fact, values) for fact in hypotheses]
         if any(self._met.get(instance) is False for instance in instances):
             return None
-        if (reason := self._broken(substitute(self.claim.formula, values))) is None or not all(
-            map(self._meets, instances)
-        ):
+        reason = self._broken(substitute(self.claim.formula, values))
+        if reason is None or not all(map(self._meets, instances)):
             return None
         used = [(x, law) for x, law in self.laws.items() if any(x in value.walk() for value in values.values())]
         if values:
             equations = make("and", *[make("eq", *pair) for pair in values.items()], *[make("sim", *u) for u in used])
-            reason = Phrase(
-                "With {}, " + "every hypothesis holds, but " * bool(hypotheses) + reason.template,
-                (equations, *reason.terms),
-            )
+            lead = "With {}, every hypothesis holds, but " if hypotheses else "With {}, "
+            reason = Phrase(lead + reason.template, (equations, *reason.terms))
         return Verdict(Status.REFUTED, reason, witness=(*values.items(), *used))
 
     def _branches(self, formula: Node) -> list[Node]:
