@@ -45,7 +45,7 @@ _BREAKS = {
 def _parser() -> MarkdownIt:
     """A footnote that holds only a formula would be taken for a link's definition, so those are left as text."""
     return (
-        MarkdownIt("commonmark", {"maxNesting": limits.NESTING // 2})
+        MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_NESTING})
         .enable(["table", "strikethrough"])
         .disable("reference")
     )
@@ -71,6 +71,11 @@ class _Reader:
         single_dollars = any(island.kind == "inline" for island in self._lifter.islands)
         self._jekyll = self._suffix in (".md", ".markdown") and ("\nlayout:" in header or not single_dollars)
         elements = _parser().parse(marked)
+        if any(element.level >= limits.MARKDOWN_NESTING - 1 for element in elements):
+            message = (
+                f"quotes or lists are nested deeper than the limit of {limits.MARKDOWN_NESTING}, and were not read"
+            )
+            self._scanning.warn(self._source, 0, message)
         for index, element in enumerate(elements):
             self._block(element, elements[index + 1 : index + 3])
 

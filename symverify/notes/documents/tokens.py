@@ -182,7 +182,7 @@ class Stream:
                 depth += 1
             elif text == "}":
                 depth -= 1
-            if not 0 <= depth <= limits.NESTING or (text == PARAGRAPH and closer != "}" and depth == 0):
+            if not 0 <= depth <= limits.NESTING:
                 break
         self._give_up(found)
         if depth > limits.NESTING:

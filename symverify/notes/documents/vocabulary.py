@@ -59,7 +59,7 @@ SETTINGS = _signatures(
         " thispagestyle bibliography bibliographystyle usetheme usecolortheme hypersetup tikzset lstset graphicspath"
         " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo Sexpr"
         " stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink hypertarget"
-        " includeonly theoremstyle geometry",
+        " includeonly theoremstyle geometry addvspace fontfamily newlength",
         "somm": "setlength addtolength setcounter addtocounter resizebox multicolumn multirow fcolorbox rule fontsize"
         " numberwithin setbeamercolor setbeamerfont inputminted",
         "ommm": "definecolor addcontentsline",

@@ -90,6 +90,7 @@ def test_what_is_not_maths(text):
         (r"\def\E#1{E\ifx\relax#1\relax\else_#1\fi} $\E{}\E\theta$", r"EE_\theta"),
         (r"\ifx\a\undefined\def\a{1}\fi\ifx\a\undefined\def\a{2}\fi $\a$", "1"),
         (r"\def\sqrt{\mathpalette\mine} $\sqrt x$", r"\sqrt x"),
+        ("\\newcommand\\fig[2][]{#2}\\fig[$x$\n\n$y$]{$z$}", "z"),
         (r"$x^\alert{ab}\pause[3]$", "x^{ab}"),
         (r"\def\n{\@ifstar{a}{b}} $\n*\n$", "ab"),
         (r"\def\s{a+b} $\frac\s\s+\hat\s+\frac{1}\s$", r"\frac{a+b}{a+b}+\hat{a+b}+\frac{1}{a+b}"),

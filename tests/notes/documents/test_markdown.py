@@ -83,6 +83,10 @@ def test_an_open_display_is_reported_and_hides_nothing():
     assert warnings(text, "note.md") == ["this $$ is never closed"]
 
 
+def test_deep_quotes_are_reported():
+    assert "nested deeper" in warnings("> " * 300 + "$a$", "note.md")[0]
+
+
 def test_plain_text_may_have_bare_displays():
     text = "The risk is R = 1 here.\n\nR(c) = \\tfrac12 c^2 \\text{ for all } c.\n\nSo $a$.\n\n$$\n\nb = c\n\n$$"
     assert (
