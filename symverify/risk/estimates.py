@@ -25,6 +25,7 @@ from symverify.risk.several import newton
 from symverify.risk.survey import Point
 from symverify.syntax.tree import TRUE, Facts, Node, make, num, sym
 
+_PATIENCE = 2.0
 P = ParamSpec("P")
 Question = Callable[Concatenate[Problem, P], Verdict]
 
@@ -48,14 +49,21 @@ def or_else(estimate: Question[P], *, only_integrals: bool = False) -> Callable[
 
 
 def _either(exact: Callable[[], Verdict], estimate: Callable[[], Verdict]) -> Verdict:
-    """If both are stuck, the exact method has the better reason."""
+    """A certified estimate saves waiting for the exact methods. If both are stuck, those have the better reason."""
+    guess = None
     try:
-        found = within(0.7 * remaining(), exact)
+        if (found := within(min(_PATIENCE, remaining() / 2), exact)) is not None:
+            return found
+        with suppress(Stuck):
+            guess = estimate()
+        if guess is None:
+            return exact()
+        found = None if guess.status == Status.PROVED else within(0.8 * remaining(), exact)
+        return guess if found is None else found
     except Stuck:
         with suppress(Stuck):
             return estimate()
         raise
-    return estimate() if found is None else found
 
 
 @lru_cache(maxsize=1 << 5)

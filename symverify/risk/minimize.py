@@ -60,7 +60,7 @@ def reduced(goal: Goal, case: Case) -> Reduction:
 
 def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
     for equation in (condition for condition in goal.region if condition.op == "eq"):
-        for x in sorted(goal.variables[::-1], key=lambda x: make("in", x, INTEGERS) in goal.region):
+        for x in sorted(goal.variables, key=lambda x: make("in", x, INTEGERS) not in goal.region)[::-1]:
             slope, rest = affine(slack(equation), x) or (ZERO, ZERO)
             curved = any(part.op == "pow" and not part.free.isdisjoint(goal.variables) for part in rest.walk())
             if slope.free.isdisjoint(goal.variables) and not curved and 0 not in case.possible(slope):
@@ -68,7 +68,7 @@ def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
     return None
 
 
-def first_of(methods: Sequence[Method], seconds: float = 1.5, *, patient: bool = True) -> Survey:
+def first_of(methods: Sequence[Method], seconds: float = 2.5, *, patient: bool = True) -> Survey:
     """The first method to run out of its share of the time is tried again at the end, if we are `patient`."""
     stuck: list[Stuck] = []
     slow = list(methods) if patient and len(methods) == 1 else []

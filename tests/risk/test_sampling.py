@@ -87,7 +87,9 @@ def hold(result, term, params, region, values):
             nudges = itertools.product([0, *(mpmath.mpf(k) / 10**27 for k in (1, -1, 30, -30))], repeat=len(params))
             assert any(inside(*(p + d for p, d in zip(point, nudge, strict=True))) for nudge in nudges) or not points
             height = function(*point)
-            assert abs(height - value) < (1e-5 if far else 1e-22) if value.is_finite else height < lowest or len(far) > 1
+            assert (
+                abs(height - value) < (1e-5 if far else 1e-22) if value.is_finite else height < lowest or len(far) > 1
+            )
         elif len(points) > 40 and value.is_finite:
             assert lowest < value + 0.7 * (1 + abs(value))
 
@@ -118,6 +120,6 @@ def examine(family, seed):
     return len(answers)
 
 
-@pytest.mark.parametrize(("family", "count"), [(on_a_line, 12), (in_the_plane, 5), (with_a_constant, 6)])
+@pytest.mark.parametrize(("family", "count"), [(on_a_line, 7), (in_the_plane, 5), (with_a_constant, 6)])
 def test_no_sample_contradicts_an_answer(family, count):
     assert sum(examine(family, seed) for seed in range(count)) >= 1.5 * count

@@ -24,7 +24,7 @@ def ranked(goal: Goal) -> list[Node]:
         special = sum(part.op in ("loggamma", "gamma", "digamma", "erf", "sin", "cos") for part in parts)
         return not solved, whole, special, _degree(plainly(goal.f), x), sum(part.size for part in parts)
 
-    return sorted(goal.variables[::-1], key=difficulty)
+    return sorted(goal.variables, key=lambda x: (difficulty(x), -goal.variables.index(x)))
 
 
 def _degree(node: Node, x: Node) -> int:
