@@ -16,11 +16,13 @@ from symverify.prover.prove import prove
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.explain import in_words, phrase_in_words, working
 from symverify.stats.random.inequalities import covariances
+from symverify.stats.random.integrability import strongest
 from symverify.stats.random.lemmas import ORDERINGS, Lemmas
 from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
 from symverify.stats.random.symbols import operands, outermost, symbols
-from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, ZERO, Node, make, substitute, sym
+from symverify.stats.random.tails import exponential_tails, polynomial_tails
+from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, ZERO, Facts, Node, make, substitute, sym
 
 
 def check_consistency(engine: Expectations, stated: int) -> None:
@@ -43,10 +45,10 @@ class Argument:
         self.stated = len(engine.steps)
         self.goal, missing = engine.apart(lambda: engine.reduce(claim, engine.scope))
         self.steps = engine.steps[self.stated :]
-        self.facts = engine.facts_about(self.goal, engine.scope)
+        self.facts = engine.facts_for_prover(self.goal)
         self.is_plain = not needs_calculus(self.goal, self.facts)
         needed = (*missing, *(conditions(self.goal) if self.is_plain else ()))
-        self.unmet = [c for c in dict.fromkeys(needed) if INFINITY in c.args or not evident(c, self.facts)]
+        self.unmet = strongest([c for c in dict.fromkeys(needed) if INFINITY in c.args or not evident(c, self.facts)])
         self.domain: list[Proof] = []
 
     @cached_property
@@ -58,11 +60,18 @@ class Argument:
         return None if proof is None else self.conclude(proof)
 
     def is_defined(self) -> bool:
-        for condition in [c for c in self.unmet if INFINITY not in c.args]:
+        if any(INFINITY in condition.args for condition in self.unmet):
+            return False
+        for condition in list(self.unmet):
             if (proof := self.lemmas.prove(condition) or prove(condition, self.facts, rounds=1)) is not None:
                 self.unmet.remove(condition)
                 self.domain.append(proof)
         return not self.unmet
+
+    def missing(self) -> Facts:
+        """The moments first, since the other conditions may follow once those exist."""
+        moments = [condition for condition in self.unmet if INFINITY in condition.args]
+        return tuple(map(self.engine.unknowns.written, moments or self.unmet))
 
     def with_lemmas(self) -> Verdict | None:
         if not self.is_defined() or not (self.is_plain or (self.goal.op in ORDERINGS and self.has_only_finite_sums())):
@@ -83,26 +92,21 @@ class Argument:
         )
 
     def by_squeezing(self) -> Verdict | None:
-        """A probability tends to 0, or to 1, if some bound on the chance of the event, or of its opposite, does."""
-        claim, engine = self.claim, self.engine
-        whole, end = claim.args if claim.op == "eq" else (claim, claim)
+        """A probability tends to 0, or to 1, if a bound on the chance of the event, or of its opposite, tends to 0."""
+        whole, end = self.claim.args if self.claim.op == "eq" else (self.claim, self.claim)
         if whole.op != "limit" or whole.args[0].op != "P" or whole.args[2] != INFINITY or end not in (ZERO, ONE):
             return None
         chance, n = whole.args[:2]
-        chance = chance if end == ZERO else make("P", make("not", chance.args[0]))
-        if "given" in chance.ops or self.unmet or {*engine.scope.facts} != {*self.steps[-1].scope.facts}:
+        # The hypotheses must all stay true as n grows.
+        if "given" in chance.ops or self.unmet or {*self.engine.scope.facts} != {*self.steps[-1].scope.facts}:
             return None
-        inner = Argument(chance, engine)
-        for lemma in inner.lemmas.tails if not inner.unmet else ():
-            bound = lemma.reduced.args[1]
-            if (
-                lemma.reduced.op == "le"
-                and lemma.reduced.args[0] == inner.goal
-                and (found := limit(bound, n, INFINITY, "", self.facts))
-                and canonical(found.value) == ZERO
-            ):
+        inner = Argument(chance if end == ZERO else make("P", make("not", chance.args[0])), self.engine)
+        for lemma in inner.lemmas.of(polynomial_tails, exponential_tails):
+            is_bound = lemma.reduced.op == "le" and lemma.reduced.args[0] == inner.goal
+            found = limit(lemma.reduced.args[1], n, INFINITY, "", self.facts) if is_bound else None
+            if found is not None and canonical(found.value) == ZERO:
                 reason = say("A probability is never negative, and this bound on it tends to 0.")
-                return self.conclude(Proof("squeeze", claim, reason, (inner.lemmas.shown(lemma), found.proof)))
+                return self.conclude(Proof("squeeze", self.claim, reason, (inner.lemmas.shown(lemma), found.proof)))
         return None
 
     def by_scalar_methods(self) -> Verdict | None:
@@ -112,7 +116,11 @@ class Argument:
         verdict = decide_scalar(self.goal, self.facts)
         if verdict.proof is not None and verdict.status == Status.PROVED:
             return self.conclude(verdict.proof)
-        if verdict.undefined is not None and not self.engine.model.variables(verdict.undefined):
+        if (
+            verdict.undefined is not None
+            and verdict.undefined != self.goal
+            and not self.engine.model.variables(verdict.undefined)
+        ):
             self.unmet.append(verdict.undefined)
         is_numeric = verdict.status == Status.NUMERIC and not self.engine.unknowns.occur_in(self.goal)
         return replace(verdict, reason=phrase_in_words(self.engine, verdict.reason)) if is_numeric else None

@@ -30,7 +30,7 @@ def compute(term: Node, facts: Facts) -> Verdict:
         return undecided(*obstacle.args)
     check_consistency(engine, argument.stated)
     if not argument.is_defined():
-        needed = engine.unknowns.written(all_of(argument.unmet))
+        needed = all_of(argument.missing())
         return replace(undecided("it has a value only if {}", needed), undefined=needed)
     value, steps = argument.goal, (*working(engine, argument.steps), *argument.domain)
     if not argument.is_plain and (closed := closed_form(value, argument.facts)) is not None:

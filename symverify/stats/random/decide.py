@@ -6,29 +6,39 @@ from dataclasses import replace
 from symverify.core.budget import remaining, within
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
-from symverify.stats.random.argument import Argument
+from symverify.stats.random.argument import Argument, check_consistency
+from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.laws import rival
 from symverify.stats.random.notation import standardized
-from symverify.stats.random.roles import roles_of
+from symverify.stats.random.roles import Roles, roles_of
+from symverify.stats.random.scalar import decide_scalar
 from symverify.stats.random.stated import expectations_under
+from symverify.stats.random.subscripts import subscripted, without_subscripts
 from symverify.stats.random.symbols import Unsupported, has_operator, letter
 from symverify.stats.random.witness import Search
-from symverify.syntax.tree import Facts, Node, all_of, ordered
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import Facts, Node, all_of, make, ordered
 
 _DECLARATIONS = {"law", "iid", "indep", "random", "constant"}
 _SCALES = ("theta", "s", "sigma")
+_MOST_CONDITIONS = 8
+_Stage = tuple[float, Callable[[], Verdict | None]]
 
 
 def applies(claim: Node, facts: Facts) -> bool:
     """Also to a claim about constants alone, if the hypotheses make them moments or parameters."""
-    return has_operator(claim) or any(has_operator(fact) or fact.ops & _DECLARATIONS for fact in facts)
+    stated = any(has_operator(fact) or fact.ops & _DECLARATIONS for fact in facts)
+    return stated or has_operator(claim) or bool(subscripted(claim))
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
-    verdict = _decide(*standardized(claim, facts))
-    others = tuple(map(rival, facts))
+    try:
+        claim, facts, is_literal = without_subscripts(claim, facts)
+    except Unsupported as obstacle:
+        return undecided(*obstacle.args)
+    verdict, others = _decide(claim, facts, may_refute=is_literal), tuple(map(rival, facts))
     needs_both = verdict.status == Status.REFUTED or (verdict.status == Status.PROVED and _suggests_a_scale(facts))
-    if others != facts and needs_both and _decide(*standardized(claim, others)).status != verdict.status:
+    if others != facts and needs_both and _decide(claim, others, may_refute=True).status != verdict.status:
         law = next(part for fact in facts for part in fact.walk() if part.op == "law" and rival(part) != part)
         return undecided("the answer depends on the convention for {}; state its moments or its density instead", law)
     return verdict
@@ -36,42 +46,49 @@ def decide(claim: Node, facts: Facts) -> Verdict:
 
 def _suggests_a_scale(facts: Facts) -> bool:
     gammas = [part for fact in facts for part in fact.walk() if part.op == "law" and part.name == "Gamma"]
-    return any(law.args[-1].name in _SCALES for law in gammas)
+    return any(arg.name in _SCALES for law in gammas for arg in law.args[1:])
 
 
-def _decide(claim: Node, facts: Facts, *, assuming: Facts = ()) -> Verdict:
+def _decide(claim: Node, facts: Facts, *, may_refute: bool) -> Verdict:
+    claim, facts = standardized(claim, facts)
     roles = roles_of(claim, facts)
-    facts += assuming
-    search = Search(claim, facts, expectations_under(claim, facts, roles.random))
+    engine = expectations_under(claim, facts, roles.random)
+    if not has_operator(claim) and not engine.model.stated:
+        return _without_expectations(claim, engine)
+    search = Search(claim, facts, engine, allowed=may_refute)
     try:
-        argument = Argument(
-            claim, expectations_under(claim, facts, roles.random | roles.doubtful) if roles.doubtful else search.engine
-        )
+        general = expectations_under(claim, facts, roles.random | roles.doubtful) if roles.doubtful else engine
+        argument = Argument(claim, general)
     except Unsupported as obstacle:
-        return _first((0.5, search.glance), (0.8, search.probe)) or undecided(*obstacle.args)
-    if assuming:
-        search.is_possible = False
+        verdict = _first((0.5, search.glance), (0.8, search.probe))
+        return undecided(*obstacle.args) if verdict is None else verdict
+    later: list[_Stage] = [(0.3, search.probe), (0.6, argument.by_scalar_methods)]
     verdict = _first(
-        (1, argument.directly), (0.3, argument.by_squeezing), (0.2, search.glance), (0.5, argument.with_lemmas)
+        (1, argument.directly),
+        (0.3, argument.by_squeezing),
+        (0.2, search.glance),
+        (0.5, argument.with_lemmas),
+        (0.6, lambda: _provided(argument, facts, roles)),
+        *(later if argument.is_plain else later[::-1]),
+        (0.6, lambda: _provided(argument, facts, roles) if not argument.is_plain else None),
+        (0.9, search.scour),
     )
-    if verdict is None and not argument.unmet:
-        stages = (0.3, search.probe), (0.6, argument.by_scalar_methods)
-        verdict = _first(*(stages if argument.is_plain else stages[::-1]))
-    if verdict is None and argument.unmet and len(assuming) < 8:
-        verdict = _provided(claim, facts[: len(facts) - len(assuming)], assuming, argument)
-    if verdict is None or verdict.status == Status.NUMERIC:
-        verdict = _first((0.5, search.probe), (0.9, search.scour)) or verdict
-    if verdict is not None:
+    return _unsettled(roles) if verdict is None else verdict
+
+
+def _without_expectations(claim: Node, engine: Expectations) -> Verdict:
+    """The laws say only which values their parameters and their variables may take."""
+    model, variables = engine.model, engine.model.variables(claim)
+    if model.sure or model.laws:
+        check_consistency(engine, 0)
+    verdict = decide_scalar(claim, engine.facts_for_prover(make("tuple", claim, *model.sure)))
+    is_free = not model.unread and not any(model.parents.values()) and not (variables and claim.op == "ne")
+    if verdict.status != Status.REFUTED or (is_free and not (variables and verdict.undefined)):
         return verdict
-    if roles.doubtful:
-        names = ", ".join(letter(key) for key in ordered(roles.doubtful))
-        return undecided(
-            "it is not clear whether {} is random: declare a constant to be real, or state a moment", names
-        )
-    return undecided("neither a proof for every law nor a small law that breaks the claim was found")
+    return replace(undecided("it fails at some values, which the laws may rule out"), undefined=verdict.undefined)
 
 
-def _first(*stages: tuple[float, Callable[[], Verdict | None]]) -> Verdict | None:
+def _first(*stages: _Stage) -> Verdict | None:
     """Each stage has its share of the time that is left."""
     for share, stage in stages:
         if (verdict := within(share * min(remaining(), 20), stage)) is not None:
@@ -79,11 +96,26 @@ def _first(*stages: tuple[float, Callable[[], Verdict | None]]) -> Verdict | Non
     return None
 
 
-def _provided(claim: Node, facts: Facts, assuming: Facts, argument: Argument) -> Verdict | None:
-    """Undecided, with the missing conditions, if the claim is proved under them."""
-    missing = tuple(c for c in map(argument.engine.unknowns.written, argument.unmet) if c not in assuming)
-    verdict = _decide(claim, facts, assuming=assuming + missing) if missing else None
-    if verdict is None or (verdict.status != Status.PROVED and verdict.undefined is None):
-        return None
-    needed = verdict.undefined or all_of(assuming + missing)
-    return replace(undecided("it holds provided that {}", needed), undefined=needed)
+def _provided(argument: Argument, facts: Facts, roles: Roles) -> Verdict | None:
+    """Undecided, with the conditions that are missing, if the claim is proved once they are hypotheses."""
+    claim, assumed = argument.claim, Facts()
+    while missing := tuple(c for c in argument.missing() if c not in assumed):
+        model = argument.engine.model
+        against_a_law = any(model.law(x) for c in missing if not has_operator(c) for x in model.variables(c))
+        if against_a_law or len(assumed := assumed + missing) > _MOST_CONDITIONS:
+            break
+        try:
+            argument = Argument(claim, expectations_under(claim, facts + assumed, roles.random | roles.doubtful))
+            verdict = _first((1, argument.directly), (0.5, argument.with_lemmas), (0.9, argument.by_scalar_methods))
+        except (Unsupported, InputError):
+            break
+        if verdict is not None and verdict.status == Status.PROVED:
+            return replace(undecided("it holds provided that {}", all_of(assumed)), undefined=all_of(assumed))
+    return None
+
+
+def _unsettled(roles: Roles) -> Verdict:
+    if not roles.doubtful:
+        return undecided("neither a proof for every law nor a small law that breaks the claim was found")
+    names = ", ".join(letter(key) for key in ordered(roles.doubtful))
+    return undecided("it is not clear whether {} is random: declare a constant to be real, or state a moment", names)

@@ -30,6 +30,7 @@ from symverify.stats.random.polynomials import (
 from symverify.stats.random.rules import expectation_of
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import (
+    ANY,
     OPERATORS,
     Unsupported,
     assign,
@@ -50,6 +51,7 @@ from symverify.syntax.tree import (
     Node,
     all_of,
     conjuncts,
+    fresh,
     make,
     num,
     substitute,
@@ -124,6 +126,16 @@ class Expectations:
                 scope = scope.assuming(*self._bounds_on_sum(total, scope))
         return scope.facts
 
+    def facts_for_prover(self, node: Node) -> Facts:
+        """What holds of every entry of a sequence is said with a quantifier."""
+        facts, i = self.facts_about(node, self.scope), fresh("i", node, *self.scope.facts)
+
+        def for_all(fact: Node) -> Node:
+            ranges = [c for x in self.model.variables(fact) for c in self.model.within_range(x)]
+            return make("forall", substitute(fact, {ANY: i}), i, substitute(all_of(ranges), {ANY: i}))
+
+        return tuple(for_all(fact) if ANY in fact.free else fact for fact in facts)
+
     def _bounds_on_sum(self, total: Node, scope: Scope) -> Iterator[Node]:
         term, k, low, high = total.args
         facts = self.facts_about(term, scope.binding(k).assuming(*in_range(k, low, high)))
@@ -146,7 +158,7 @@ class Expectations:
         facts = self.facts_about(condition, scope)
         if canonical(condition) == TRUE or evident(condition, facts) or self._holds_almost_surely(condition):
             return
-        if not condition.free.isdisjoint(scope.bound) or evident(negation(elementary(condition)), facts):
+        if condition.free & {*scope.bound} or evident(negation(elementary(condition)), facts):
             raise Unsupported("the term is defined only if {}", self.unknowns.written(condition))
         self.missing.append(condition)
 

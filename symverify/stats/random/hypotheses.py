@@ -112,10 +112,10 @@ class _Reader:
 
     def read(self, fact: Node) -> None:
         model, op = self.model, fact.op
-        if op == "constant" or (op == "in" and fact.args[1] == REALS):
+        if op == "constant" or (op == "in" and fact.args[1] in (REALS, Node("text", name="scalar"))):
             return
         if op == "random":
-            self.members(make("set", *fact.args))
+            self.members(make("set", *(item for item in fact.args if "dots" in item.ops)))
         elif not model.variables(fact) and not has_operator(fact):
             model.scalar += (fact,)
         elif op in ("forall", "implies") and (inner := self.quantified(fact)) is not None:

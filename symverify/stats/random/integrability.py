@@ -14,7 +14,18 @@ from symverify.prover.conditions import all_evident, evident
 from symverify.stats.random.laws import TILT
 from symverify.stats.random.model import Model
 from symverify.stats.random.polynomials import Expander, in_range, index_range, is_indicator
-from symverify.stats.random.symbols import ANY, OPERATORS, assign, entry, family, has_operator, operands, position
+from symverify.stats.random.symbols import (
+    ANY,
+    OPERATORS,
+    assign,
+    entry,
+    family,
+    has_operator,
+    is_symbol,
+    operands,
+    position,
+    subscripts,
+)
 from symverify.stats.random.unknowns import Unknowns
 from symverify.syntax.tree import INFINITY, Facts, Node, make, num, ordered, substitute, sym
 
@@ -56,7 +67,7 @@ class Integrability:
         if len(heavy) != 1 or not evident(make("ne", polynomial[heavy[0]], 0), model.scalar):
             return
         x, k = split_power(heavy[0])
-        if model.variables(x) == {x} and k.op == "num" and k.value > 0:
+        if k.op == "num" and k.value > 0:
             self.orders[self._general(x)] = max(k.value * strength, self.orders.get(self._general(x), Fraction(0)))
         elif strength >= 1:
             self.finite.add(self._general(heavy[0]))
@@ -73,9 +84,10 @@ class Integrability:
 
     def _forms(self, node: Node) -> set[Node]:
         """A hypothesis may be about this very term, or about all with its form."""
-        places = {position(x) for x in self.model.variables(node)}
-        shared = [i for i in places if i is not None and len(places) == 1]
-        entries = {x: entry(x, ANY) for x in self.model.variables(node) if shared}
+        variables = self.model.variables(node)
+        places = {i for x in variables for i in subscripts(x)}
+        shared = dict.fromkeys(places if len(places) == 1 else (), ANY)
+        entries = {x: substitute(x, shared) for x in variables}
         general = substitute(node, entries | {i: ANY for i in shared if i.op == "sym"})
         return {self._general(node), canonical(general)}
 
@@ -88,6 +100,7 @@ class Integrability:
         found = self._by_structure(node, facts)
         if found > BOUNDED and node.op not in ("add", "mul") and self._is_bounded(node, facts):
             return BOUNDED
+        found = min([found, *(1 / self.orders[form] for form in self._forms(node) if form in self.orders)])
         stated = self.finite and not self.finite.isdisjoint(self._forms(node) | self._forms(apply("abs", node)))
         return min(found, Fraction(1)) if stated else found
 
@@ -167,7 +180,7 @@ class Integrability:
             return []
         powers = [split_power(part) for part in factors(monomial) if self.load(part, facts)]
         powers = [(self._source(x.args[0] if x.op == "abs" else x), k) for x, k in powers]
-        if all(self.model.variables(x) == {x} and is_whole(k) and k.value > 0 for x, k in powers):
+        if all(is_symbol(x) and is_whole(k) and k.value > 0 for x, k in powers):
             degree = sum(k.value for _, k in powers)
             bodies = [power(apply("abs", x), num(degree)) for x, _ in powers if degree * self.load(x, facts) > 1]
         else:
@@ -177,6 +190,17 @@ class Integrability:
 
     def _source(self, x: Node) -> Node:
         return self.unknowns.moments[x].monomial if x in self.unknowns.moments else x
+
+
+def strongest(conditions: list[Node]) -> list[Node]:
+    """Without each finite moment that follows from a higher one."""
+
+    def moment(condition: Node) -> tuple[Node, Fraction]:
+        base, exponent = split_power(condition.args[0].args[0]) if INFINITY in condition.args else (condition, INFINITY)
+        return (base.args[0] if base.op == "abs" else base), exponent.value
+
+    orders = [moment(c) if c.args and c.args[0].op == "E" else (c, Fraction(0)) for c in conditions]
+    return [c for c, (x, k) in zip(conditions, orders, strict=True) if not any(x == y and 0 < k < j for y, j in orders)]
 
 
 def _letters(x: Node) -> list[Node]:

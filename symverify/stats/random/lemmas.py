@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical, divide, mul, subtract
 from symverify.core.budget import within
 from symverify.core.domain import conditions
-from symverify.core.logic import slack
+from symverify.core.logic import elementary, negation, slack
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
@@ -17,12 +17,20 @@ from symverify.prover.prove import prove
 from symverify.stats.random import inequalities
 from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.inequalities import JENSEN, Subjects
-from symverify.stats.random.tails import tails
+from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, make
 
 ORDERINGS = ("lt", "le", "gt", "ge")
 _Source = Callable[[Subjects], Iterator[Proof]]
+# Those with an exponential in them come first for a goal that has one.
+_EXPONENTIAL: tuple[_Source, ...] = (exponential_tails, inequalities.convexity)
+_POLYNOMIAL: tuple[_Source, ...] = (
+    polynomial_tails,
+    inequalities.norms,
+    inequalities.covariances,
+    inequalities.dominations,
+)
 
 
 class Lemma(NamedTuple):
@@ -35,6 +43,7 @@ class Lemmas:
 
     def __init__(self, engine: Expectations, steps: list[Step], facts: Facts) -> None:
         self.engine, self.facts = engine, facts
+        self._found: dict[_Source, list[Lemma]] = {}
         self.subjects = inequalities.subjects_of(engine, steps)
 
     def stated_by(self, *sources: _Source) -> Iterator[Lemma]:
@@ -51,14 +60,12 @@ class Lemmas:
         found = self.stated_by(inequalities.variances, inequalities.signs, inequalities.cells)
         return [lemma for lemma in found if self._is_defined(lemma, [])]
 
-    @cached_property
-    def tails(self) -> list[Lemma]:
-        return [lemma for lemma in self.stated_by(tails) if self._is_defined(lemma, self.basic)]
-
-    @cached_property
-    def others(self) -> list[Lemma]:
-        sources = (inequalities.convexity, inequalities.norms, inequalities.covariances, inequalities.dominations)
-        return [lemma for lemma in self.stated_by(*sources) if self._is_defined(lemma, self.basic)]
+    def of(self, *sources: _Source) -> Iterator[Lemma]:
+        """Each source is worked out only when it is reached, and once."""
+        for source in sources:
+            if source not in self._found:
+                self._found[source] = [lemma for lemma in self.stated_by(source) if self._is_defined(lemma, self.basic)]
+            yield from self._found[source]
 
     def _is_defined(self, lemma: Lemma, known: list[Lemma]) -> bool:
         """A fact also asserts that its terms are defined. Jensen's inequality does show that."""
@@ -82,22 +89,26 @@ class Lemmas:
         if goal.op == "and":
             parts = [evident(part, self.facts) or self.prove(part) for part in goal.args]
             return Proof("and", goal, say("Each part holds."), tuple(filter(None, parts))) if all(parts) else None
-        proof = self._from(goal, self.basic, 0.1) or self._with_one(goal, self.tails)
-        if proof is not None or (proof := self._with_one(goal, [*self.others, *self.basic])) is not None:
+        if (proof := self._from(goal, self.basic, 0.1)) is not None:
             return proof
-        further = [*self.tails, *self.others]
-        return self._from(goal, self.basic + self._about(goal, further), 0.4) or self._from(
-            goal, self.basic + further, 0.4
-        )
+        sources = _EXPONENTIAL + _POLYNOMIAL if "exp" in canonical(goal).ops else _POLYNOMIAL + _EXPONENTIAL
+        for lemma in self.of(*sources):
+            if proof := self._from(goal, [lemma]) or self._by_substitution(goal, lemma, rounds=0):
+                return proof
+        further = list(self.of(*sources))
+        return None if self._is_hopeless(goal, further) else next(filter(None, self._harder(goal, further)), None)
 
-    def _with_one(self, goal: Node, lemmas: list[Lemma]) -> Proof | None:
-        """A lemma with an exponential in it is the likelier one for a goal with an exponential, and conversely."""
-        lemmas = sorted(lemmas, key=lambda lemma: _is_algebraic(lemma.reduced) != _is_algebraic(goal))
-        attempts = [partial(self._from, goal, [lemma]) for lemma in lemmas]
-        attempts += [partial(self._by_substitution, goal, lemma, rounds=0) for lemma in lemmas]
-        attempts += [partial(self._from, goal, [*self._near(goal, lemma), lemma]) for lemma in lemmas]
-        attempts += [partial(self._by_substitution, goal, lemma, rounds=2) for lemma in lemmas]
-        return next(filter(None, (attempt() for attempt in attempts)), None)
+    def _harder(self, goal: Node, further: list[Lemma]) -> Iterator[Proof | None]:
+        yield from (self._from(goal, [*self._near(goal, lemma), lemma]) for lemma in further)
+        yield from (self._by_substitution(goal, lemma, rounds=2) for lemma in (*further, *self.basic))
+        yield self._from(goal, self.basic + self._about(goal, further), 0.4)
+        yield self._from(goal, self.basic + further, 0.4)
+
+    def _is_hopeless(self, goal: Node, further: list[Lemma]) -> bool:
+        """Z3 sees all of it, and finds the goal false where every lemma holds."""
+        known = (*self.facts, *(lemma.reduced for lemma in (*self.basic, *further)))
+        is_algebraic = all(smt.is_algebraic(canonical(formula)) for formula in (goal, *known) if formula.op != "in")
+        return is_algebraic and smt.solve(region_of(known), [negation(elementary(goal))], 0.05).status == "sat"
 
     def _near(self, goal: Node, lemma: Lemma) -> list[Lemma]:
         return self._about(make("and", goal, lemma.reduced), self.basic)
@@ -138,7 +149,3 @@ class Lemmas:
                 self.check_consistency([lemma, *helpers])
                 return Proof("bound", goal, say("Put in this bound."), (*map(self.shown, [lemma, *helpers]), proof))
         return None
-
-
-def _is_algebraic(formula: Node) -> bool:
-    return "exp" not in canonical(formula).ops

@@ -1,7 +1,7 @@
 """Other ways to write the same thing, brought to the forms that the rules know."""
 
 from symverify.core.algebra import canonical
-from symverify.prover.calculus.written import standard
+from symverify.prover.calculus.written import sizes, standard
 from symverify.stats.random.hypotheses import listed
 from symverify.stats.random.symbols import entry, family, has_operator, is_symbol, letter, position, symbols
 from symverify.syntax.tree import (
@@ -29,7 +29,8 @@ def standardized(claim: Node, facts: Facts) -> tuple[Node, Facts]:
         sym("Phi") in fact.free for fact in facts
     )
     notation = _Notation(spans, gaussian=gaussian)
-    return standard(notation(claim)), tuple(_regression(notation(fact)) for fact in facts)
+    claim = standard(notation(claim)) if has_operator(claim) else claim
+    return claim, (*(_regression(notation(fact)) for fact in facts), *sizes(claim))
 
 
 def _without_equations(claim: Node, facts: Facts) -> tuple[Node, Facts]:

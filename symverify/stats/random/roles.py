@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symverify.stats.random.events import is_event, named_events
-from symverify.stats.random.symbols import OPERATORS, family, has_operator, is_symbol, letter, operands, symbols
+from symverify.stats.random.symbols import OPERATORS, family, has_operator, is_symbol, letter, operands, stem, symbols
 from symverify.syntax.tree import BINDERS, Facts, Node, conjuncts
 
 _ESTIMATE = re.compile(r"\\(?:wide)?(?:hat|bar|tilde|overline)\b")
-_DECORATION = re.compile(r"\\[a-z]+\{|\}|[_^].*")
+_LISTS = ("random", "indep", "iid", "tuple", "set", "given")
 _DATA = frozenset("xyz")
 _NOISE = frozenset({"e", "u", "epsilon", "varepsilon", "xi"})
 _RARER = frozenset({"f", "g", "r", "v", "w", "delta", "ell", "eta", "nu", "zeta"})
@@ -79,12 +79,19 @@ def _structure(node: Node, uses: _Uses) -> None:
         uses.outside |= _families(*node.args[2:])
 
 
+def _members(node: Node) -> list[Node]:
+    """The symbols that are listed, as opposed to those in a formula that is."""
+    if is_symbol(node):
+        return [node]
+    return [x for arg in node.args for x in _members(arg)] if node.op in _LISTS else []
+
+
 def _declaration(fact: Node, uses: _Uses) -> None:
     if fact.op == "forall":
         for part in conjuncts(fact.args[0]):
             _declaration(part, uses)
     elif fact.op in ("random", "indep", "iid"):
-        uses.stated |= {family(x) for x in symbols(fact) if x.op != "call" or x in fact.args}
+        uses.stated |= {family(x) for x in _members(fact)}
     elif fact.op == "sim":
         uses.stated |= _families(fact.args[0].args[0] if fact.args[0].op == "given" else fact.args[0])
         uses.outside |= _families(fact.args[1])
@@ -110,37 +117,33 @@ def _uses(claim: Node, facts: Facts) -> _Uses:
     return uses
 
 
-def _stem(key: Node) -> str:
-    return _DECORATION.sub("", letter(key))
-
-
 def _looks_random(key: Node) -> bool:
     """An estimate, or a capital from the end of the alphabet."""
-    return _ESTIMATE.match(letter(key)) is not None or (_stem(key) in tuple("STUVWXYZ") and key.op != "call")
+    return _ESTIMATE.match(letter(key)) is not None or (stem(key) in tuple("STUVWXYZ") and key.op != "call")
 
 
 def _may_be_random(key: Node) -> bool:
-    return _looks_random(key) or _stem(key)[:1].isupper() or _stem(key) in _DATA | _NOISE or key.op == "call"
+    return _looks_random(key) or stem(key)[:1].isupper() or stem(key) in _DATA | _NOISE or key.op == "call"
 
 
 def _role(key: Node, uses: _Uses, random: frozenset[Node]) -> str:
     """Of a family that no hypothesis makes random. `random` are those that are so by hypothesis or by their look."""
-    stem, company = _stem(key), [body & random - {key} for body in uses.bodies if key in body]
-    alone, declared = not all(company), key in uses.typed or (key in uses.compared and stem.islower())
+    name, company = stem(key), [body & random - {key} for body in uses.bodies if key in body]
+    alone, declared = not all(company), key in uses.typed or (key in uses.compared and name.islower())
     if not company:
-        is_loose = (_looks_random(key) or stem in _NOISE) and not (key in uses.outside or declared)
+        is_loose = (_looks_random(key) or name in _NOISE) and not (key in uses.outside or declared)
         return "doubtful" if is_loose else "constant"
     if key in uses.outside:
         is_loose = (_looks_random(key) or (alone and _may_be_random(key))) and key not in uses.typed
         return "doubtful" if is_loose or (alone and _looks_random(key)) else "constant"
     if declared:
         return "doubtful" if _looks_random(key) or (alone and _may_be_random(key)) else "constant"
-    if _looks_random(key) or (alone and stem in _DATA | _NOISE and key.op != "call"):
+    if _looks_random(key) or (alone and name in _DATA | _NOISE and key.op != "call"):
         return "random"
     # Beside capitals a small letter is a number, unless it is a usual name for noise.
-    among_capitals = all(any(_stem(other).isupper() for other in others) for others in company)
+    among_capitals = all(any(stem(other).isupper() for other in others) for others in company)
     is_number = (
-        stem.islower() and key.op != "call" and stem not in (_NOISE if among_capitals else _NOISE | _DATA | _RARER)
+        name.islower() and key.op != "call" and name not in (_NOISE if among_capitals else _NOISE | _DATA | _RARER)
     )
     return "constant" if is_number and not alone else "doubtful"
 
@@ -155,7 +158,7 @@ def roles_of(claim: Node, facts: Facts) -> Roles:
     uses = _uses(claim, facts)
     keys = _families(claim, *facts).union(*uses.bodies) - uses.fixed
     free = keys - uses.outside - uses.typed
-    usual = frozenset(key for key in free if _looks_random(key) or (_stem(key) in _DATA | _NOISE and key.op != "call"))
+    usual = frozenset(key for key in free if _looks_random(key) or (stem(key) in _DATA | _NOISE and key.op != "call"))
     keys -= _applied_to_random((claim, *facts), usual | uses.stated) - uses.stated
     stated = frozenset(uses.stated).union(*(_subject(body & keys, uses) for body in uses.subjects))
     random = stated | {key for key in keys if _looks_random(key)} | (usual - uses.compared)

@@ -196,7 +196,7 @@ def by_statistic(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     if not first:
         return None
     pivot = ordered(first)[0]
-    statistic = {pivot: ONE} if len(first) == 1 else first
+    statistic = dict.fromkeys(first, ONE) if len(set(first.values())) == 1 else first
     values = {}
     for part, form in forms.items():
         size, shift = divide(form.get(pivot, ZERO), statistic[pivot]), form.get(ONE, ZERO)
@@ -242,11 +242,27 @@ def _law_of_statistic(engine: Expectations, statistic: Polynomial, scope: Scope)
             engine.require(make("ge", size, 1), scope)
             return law.total(size) if total.op == "sum" else extreme(law, size, total.op[:3])
     if not is_gaussian(engine, statistic, scope):
-        return None
+        return _law_of_total(engine, statistic, scope)
     mean = engine.expect(total, scope)
     variance = simplify(subtract(engine.expect(mul(total, total), scope), mul(mean, mean)), scope.facts)
     engine.require(make("gt", variance, 0), scope)
     return law_of(make("law", simplify(mean, scope.facts), variance, name="Normal"))
+
+
+def _law_of_total(engine: Expectations, statistic: Polynomial, scope: Scope) -> Law | None:
+    """In a family that is closed under sums, the first parameters add up if the others agree."""
+    model = engine.model
+    laws = [None if size != ONE or model.given(x) else model.law(x) for x, size in statistic.items()]
+    totals = [total.node for law in laws if law is not None and (total := law.total(ONE)) is not None]
+    if (
+        len(totals) < len(laws)
+        or len({(node.name, node.args[1:]) for node in totals}) != 1
+        or totals[0].name == "Normal"
+    ):
+        return None
+    if not model.are_mutually_independent(frozenset(statistic), scope.facts):
+        return None
+    return law_of(totals[0].with_args([add(*[node.args[0] for node in totals]), *totals[0].args[1:]]))
 
 
 def is_gaussian(engine: Expectations, statistic: Polynomial, scope: Scope) -> bool:

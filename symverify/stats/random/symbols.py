@@ -1,5 +1,6 @@
 """The symbols of a formula, as things that may be random: X, X', the entries X_i of a sequence, and f(x)."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ from symverify.syntax.tree import BINDERS, Node, sym
 OPERATORS = frozenset({"E", "Var", "Cov", "Corr", "P"})
 # Stands for the subscript in what holds for every entry of a sequence.
 ANY = sym("@i")
+_DECORATION = re.compile(r"\\[a-z]+\{|\}|[_^].*")
 _NAMED = frozenset({"sym", "index", "prime", "call"})
 
 
@@ -30,6 +32,11 @@ def family(symbol: Node) -> Node:
 
 def letter(symbol: Node) -> str:
     return letter(symbol.args[0]) if symbol.args else symbol.name
+
+
+def stem(symbol: Node) -> str:
+    """Its letter without accents, fonts and labels."""
+    return _DECORATION.sub("", letter(symbol))
 
 
 def subscripts(symbol: Node) -> tuple[Node, ...]:

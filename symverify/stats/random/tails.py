@@ -20,9 +20,11 @@ from symverify.stats.random.polynomials import (
 )
 from symverify.stats.random.samples import is_gaussian, row_of
 from symverify.stats.random.symbols import assign, family
+from symverify.stats.random.unknowns import Moment
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
 
 _EVEN = (2, 4, 6, 8)
+_MOST_SUMS = 6
 
 
 class Tail(NamedTuple):
@@ -34,14 +36,28 @@ class Tail(NamedTuple):
     two_sided: bool
 
 
-def tails(subjects: Subjects) -> Iterator[Proof]:
-    if subjects.given:
-        return
-    events = [body.args[1] for body in subjects.bodies if is_indicator(body)]
-    for event in (*events, *map(negation, events)):
-        if (tail := _tail(subjects, event)) is not None:
-            for bounds in (_markov, _deviation, _union):
-                yield from bounds(subjects, tail)
+def polynomial_tails(subjects: Subjects) -> Iterator[Proof]:
+    for tail in _tails(subjects):
+        for bounds in (_markov, _chebyshev, _union):
+            yield from bounds(subjects, tail)
+
+
+def exponential_tails(subjects: Subjects) -> Iterator[Proof]:
+    for tail in _tails(subjects):
+        yield from _chernoff(subjects, tail)
+
+
+def _tails(subjects: Subjects) -> list[Tail]:
+    events = [body.args[1] for body in subjects.bodies if is_indicator(body) and not subjects.given]
+    return [tail for event in (*events, *map(negation, events)) if (tail := _tail(subjects, event)) is not None]
+
+
+def _orders(subjects: Subjects, term: Node) -> list[int]:
+    """The even powers whose means exist, and are not too long to work out."""
+    engine, term = subjects.engine, canonical(term)
+    degree = max((Moment(m, frozenset(), ()).degree for m in engine.expand(term, engine.scope)), default=1)
+    load = engine.integrability.load(term, engine.scope.facts)
+    return [k for k in _EVEN if k == 2 or (k * load <= 1 and ("sum" not in term.ops or k * degree <= _MOST_SUMS))]
 
 
 def _tail(subjects: Subjects, event: Node) -> Tail | None:
@@ -71,7 +87,7 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     """For the term itself, its even powers, and each increasing function of it whose mean is spoken of."""
     chance, event = make("P", tail.event), tail.event
     size = make("abs", tail.term) if tail.two_sided else tail.term
-    candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in _EVEN)]
+    candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in _orders(subjects, tail.term))]
     candidates += [event.args if event.op in ("ge", "gt") else event.args[::-1]] * (event.op != "or")
     if (low := extent(subjects, tail.term)[0]) is not None:
         candidates.append((tail.term - low, tail.threshold - low))
@@ -84,8 +100,8 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     for body, level in dict.fromkeys(candidates):
         reaches = _reaches(subjects, tail, body, level)
         if reaches and not subjects.is_random(level) and _shows(subjects, "gt", level) and _shows(subjects, "ge", body):
-            name = "Markov's inequality" if body.op != "pow" else "Markov's inequality for a power, or Chebyshev's"
-            yield lemma(make("le", chance, make("E", body) / level), name)
+            name = "Chebyshev's inequality" if body == tail.term**2 and tail.two_sided else "Markov's inequality"
+            yield lemma(make("le", chance, make("E", body) / level), name, cited=True)
     if not tail.two_sided and _shows(subjects, "ge", tail.threshold):
         mean = make("E", tail.term)
         bound = make("le", (mean - tail.threshold) ** 2, make("E", tail.term**2) * chance)
@@ -99,20 +115,32 @@ def _reaches(subjects: Subjects, tail: Tail, body: Node, level: Node) -> bool:
     return evident(make("ge", body, level), (*subjects.facts(body), tail.event)) is not None
 
 
-def _deviation(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
-    """Bounds in terms of the distance from the threshold to the mean."""
-    engine, chance = subjects.engine, make("P", tail.event)
+def _beyond_mean(subjects: Subjects, tail: Tail, op: str) -> tuple[Node, Node] | None:
+    """The mean and how far the threshold lies past it, if that compares so with 0."""
+    engine = subjects.engine
     if (mean := engine.quietly(make("E", tail.term))) is None:
-        return
+        return None
     distance = simplify(tail.threshold - (make("abs", mean) if tail.two_sided else mean), engine.scope.facts)
-    sides, variance = 2 if tail.two_sided else 1, make("Var", tail.term)
-    if _shows(subjects, "gt", distance):
-        for k in _EVEN if mean != ZERO else ():
-            yield lemma(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
-        if not tail.two_sided:
-            yield lemma(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality", cited=True)
-    if not _shows(subjects, "ge", distance):
+    return (mean, distance) if _shows(subjects, op, distance) else None
+
+
+def _chebyshev(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
+    if (found := _beyond_mean(subjects, tail, "gt")) is None:
         return
+    (mean, distance), chance, variance = found, make("P", tail.event), make("Var", tail.term)
+    for k in _orders(subjects, tail.term) if mean != ZERO else ():
+        yield lemma(
+            make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality", cited=True
+        )
+    if not tail.two_sided:
+        yield lemma(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality", cited=True)
+
+
+def _chernoff(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
+    if (found := _beyond_mean(subjects, tail, "ge")) is None:
+        return
+    engine, chance, distance = subjects.engine, make("P", tail.event), found[1]
+    sides, variance = 2 if tail.two_sided else 1, make("Var", tail.term)
     linear = {m: c for m, c in engine.expand(canonical(tail.term), engine.scope).items() if m != ONE}
     if is_gaussian(engine, linear, engine.scope):
         bound = sides * make("exp", -(distance**2) / (2 * variance)) / 2

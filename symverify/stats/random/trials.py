@@ -97,6 +97,9 @@ class Trial:
             )
         parents = self._parents(x)
         if (values := model.values(x)) is not None:
+            stated = [self._regression(indicator(make("eq", x, value)), x, parents) for value in values]
+            if None not in stated:
+                return finite(*zip(values, filter(None, stated), strict=True))
             return self._masses(values, parents)
         low, high = model.bounds(x, model.scalar)
         if self.shape.kind == "ends" and (low or high):
@@ -141,18 +144,20 @@ class Trial:
         ]
         return finite(*zip(values, [subtract(ONE, add(*masses)), *masses], strict=True))
 
+    def _regression(self, term: Node, x: Node, parents: list[Node]) -> Node | None:
+        """The conditional mean of a function of x, if the hypotheses state it."""
+        known = self.known
+        found = (
+            known.closed_conditional(term, g, known.scope) for g in known.conditions if x not in g and g <= {*parents}
+        )
+        return next((mean for mean in found if mean is not None and not known.unknowns.occur_in(mean)), None)
+
     def _mean_and_spread(self, x: Node, parents: list[Node]) -> tuple[Node, Node]:
-        """A conditional mean and variance that the hypotheses state are taken as they are."""
-        known, curved = self.known, self.shape.curved
-        for given in known.conditions:
-            mean = known.closed_conditional(x, given, known.scope) if x not in given and given <= {*parents} else None
-            square = known.closed_conditional(power(x, num(2)), given, known.scope) if mean is not None else None
-            if mean is not None and not known.unknowns.occur_in(mean):
-                if square is None or known.unknowns.occur_in(square):
-                    return mean, self._combination(ONE, parents if curved else [])
-                return mean, power(simplify(square - mean**2), HALF)
-        squares = [power(y, num(2)) for y in parents if curved]
-        return self._combination(ZERO, parents + squares), self._combination(ONE, parents if curved else [])
+        bent = parents if self.shape.curved else []
+        mean, square = (self._regression(power(x, num(k)), x, parents) for k in (1, 2))
+        if mean is None:
+            return self._combination(ZERO, parents + [power(y, num(2)) for y in bent]), self._combination(ONE, bent)
+        return mean, self._combination(ONE, bent) if square is None else power(simplify(square - mean**2), HALF)
 
     def _combination(self, usual: Node, parts: list[Node]) -> Node:
         slopes = [mul(self._parameter(), part) for part in parts]

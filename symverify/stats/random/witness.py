@@ -1,6 +1,5 @@
 """The search for laws and constants that satisfy every hypothesis and break the claim."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from symverify.prover.linear import unknowns
 from symverify.prover.normal import coefficients, factored, is_zero, simplify
 from symverify.prover.search import Hunt, samples
 from symverify.prover.witness import settled
+from symverify.stats.random.conventions import means_more
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.laws import finite, law_of
 from symverify.stats.random.model import Model
@@ -31,11 +31,8 @@ from symverify.stats.random.symbols import (
     entry,
     family,
     has_operator,
-    letter,
     operands,
     position,
-    subscripts,
-    symbols,
 )
 from symverify.stats.random.trials import SHAPES, Trial, in_order
 from symverify.syntax.tree import (
@@ -54,15 +51,14 @@ from symverify.syntax.tree import (
 )
 
 _MOST_SIZES = 4
-_STEM = re.compile(r"\\[a-z]+\{|\}|[_^].*")
 
 
 class Search:
     """The engine is that of the reading with the fewest random symbols."""
 
-    def __init__(self, claim: Node, facts: Facts, engine: Expectations) -> None:
+    def __init__(self, claim: Node, facts: Facts, engine: Expectations, *, allowed: bool) -> None:
         self.claim, self.engine = claim, engine
-        self.is_possible = not engine.model.unread and not _rests_on_convention(claim, facts, engine.model)
+        self.is_possible = allowed and not engine.model.unread and not means_more(claim, facts, engine.model)
         self._tried: list[_Candidate] = []
 
     @cached_property
@@ -104,34 +100,6 @@ class Search:
         return self._first(lambda candidate: candidate.refute(None), 2)
 
 
-def _rests_on_convention(claim: Node, facts: Facts, model: Model) -> bool:
-    """Whether some name, such as sigma_X or a bar over X, is likely to mean more than the hypotheses say."""
-    found = frozenset().union(*map(symbols, (claim, *facts)))
-    described = {family(x) for fact in facts for x in symbols(fact)}
-    random = {letter(x) for x in model.random}
-    for x in found:
-        stem, label = _STEM.sub("", letter(x)), letter(x).partition("_")[2]
-        is_derived = (stem != letter(x) and stem in random) or label in random
-        is_derived |= any(letter(y) in random for i in subscripts(x) for y in i.free)
-        if is_derived and family(x) not in described | model.events and not any(x.free <= e.free for e in model.events):
-            return True
-        if family(x) in model.random and x.op == "sym" and family(entry(make("index", x), ONE)) in model.random:
-            return True
-        if family(x) in model.events and stem.islower():
-            return True
-    calls = [family(x) for x in found if x.op == "call" and family(x) in model.random]
-    moved = {x for node in _above_operators(claim) for x in (node.args[1:2] if node.op == "derivative" else node.bound)}
-    fixed = (*model.sure, *(stated.formula for stated in model.stated if not stated.indices))
-    return len(set(calls)) < len(calls) or any(x in fact.free for x in moved for fact in fixed)
-
-
-def _above_operators(node: Node) -> Iterator[Node]:
-    if node.op not in OPERATORS and has_operator(node):
-        yield node
-        for arg in node.args:
-            yield from _above_operators(arg)
-
-
 def _is_tractable_whole(claim: Node, model: Model) -> bool:
     """Whether each sequence is an i.i.d. sample, so that its length can stay free."""
     formulas = (claim, *model.sure, *(stated.formula for stated in model.stated))
@@ -168,7 +136,8 @@ class _Candidate:
         engine = self.engine = Expectations(trial.model)
         self.claim = self.surely(engine.reduce(instance.claim, engine.scope))
         stated = [engine.reduce(each.formula, scope_of(engine, each)) for each in instance.model.stated]
-        facts = [self.surely(fact) for fact in (*instance.model.sure, *stated, *engine.missing)]
+        valid = [c for x in trial.laws if engine.model.given(x) and (law := engine.model.law(x)) for c in law.valid]
+        facts = [self.surely(fact) for fact in (*instance.model.sure, *stated, *valid, *engine.missing)]
         self.facts = conjuncts(*engine.model.scalar, *facts)
         running = {ANY, *(i for each in instance.model.stated for i in each.indices)}
         if any(map(engine.unknowns.occur_in, (self.claim, *facts))) or any(fact.free & running for fact in facts):
@@ -222,8 +191,8 @@ class _Candidate:
         pairs = [(x, constants[x]) for x in ordered(constants)]
         facts = [make("sim", *pair) for pair in laws] + [make("eq", *pair) for pair in pairs]
         template = "with " + ", ".join("{}" for _ in facts) + ", " if facts else ""
-        if len(self.trial.laws) > 1 and not source.independent:
-            template += "and no other dependence, "
+        if len(self.trial.laws) > 1 and not source.independent and not source.samples:
+            template += "and no other dependence, " if facts else "with independent variables, "
         sides = verdict.sides if self.instance.claim.op != "and" or not source.variables(self.claim) else ()
         template += "the left side is {} and the right side is {}" if len(sides) == 2 else "the claim fails"
         reason = Phrase(template, (*facts, *(sides if len(sides) == 2 else ())))

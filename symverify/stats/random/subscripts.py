@@ -1,0 +1,52 @@
+"""E, Var, Cov and P with a subscript, which names the law or the variable that the mean is taken over."""
+
+import re
+
+from symverify.stats.random.symbols import OPERATORS, Unsupported, has_operator, is_symbol, symbols
+from symverify.syntax.tree import Facts, Node
+
+_NAME = re.compile(r"\\(?:mathbb|operatorname)\{(\w+)\}_\{#1\}\\left\[#2(?:, #3)?\\right\]")
+
+
+def _operator(node: Node) -> str | None:
+    match = _NAME.fullmatch(node.name) if node.op == "opaque" else None
+    return match[1] if match and match[1] in OPERATORS else None
+
+
+def subscripted(node: Node) -> list[Node]:
+    return [part for part in node.walk() if _operator(part)] if "opaque" in node.ops else []
+
+
+def _plain(node: Node) -> Node:
+    node = node.map(_plain)
+    return Node(op, node.args[1:]) if (op := _operator(node)) else node
+
+
+def without_subscripts(claim: Node, facts: Facts) -> tuple[Node, Facts, bool]:
+    """With one subscript throughout, the claim is about one law, and what holds for every law holds for that.
+
+    Hypotheses on expectations or laws that lack the subscript may be about another law, and are left out. The last
+    item tells whether the question is unchanged, so that a counterexample counts.
+    """
+    marks = {node.args[0] for node in subscripted(claim)}
+    if not marks:
+        return claim, facts, True
+    mark = marks.pop()
+    moved = {
+        x for node in claim.walk() for x in (node.args[1:] if node.op in ("derivative", "gradient") else node.bound)
+    }
+    if marks or has_operator(claim) or mark.free & moved:
+        raise Unsupported("the expectations are taken under more than one law")
+    if mark.op == "given" or any(node.args[-1].op == "given" for node in subscripted(claim)):
+        raise Unsupported("a conditional expectation with a subscript is not read")
+    kept = [fact for fact in facts if _is_shared(fact, mark)]
+    own = [mark] if mark.op == "sim" and mark.args[1].op == "law" and is_symbol(mark.args[0]) else []
+    kept = [fact for fact in kept if not own or mark.args[0] not in symbols(fact)]
+    return _plain(claim), (*map(_plain, kept), *own), bool(own) and len(kept) == len(facts)
+
+
+def _is_shared(fact: Node, mark: Node) -> bool:
+    """In E_theta, a law that has the parameter theta is the one meant."""
+    if fact.op in ("sim", "iid"):
+        return mark.op == "sym" and (fact.op == "iid" or mark in fact.args[1].free) and mark not in fact.args[0].free
+    return fact.op != "indep" and not has_operator(fact) and all(node.args[0] == mark for node in subscripted(fact))
