@@ -43,9 +43,10 @@ def quadrature(body: Node, x: Node, low: Ball, high: Ball, bits: int) -> Ball:
 
     try:
         total = acb.integral(integrand, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_EVALUATIONS)
-    except SystemError:
-        # The exception that ends a time limit cannot pass through Arb.
-        raise OutOfTime if remaining() <= 0 else Unknown from None
+    except SystemError:  # The exception that ends a time limit cannot pass through Arb.
+        total = _NAN
+    if remaining() <= 0:
+        raise OutOfTime
     if not finite(total).imag.contains(0):
         raise Unknown
     return total.real

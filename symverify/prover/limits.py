@@ -127,8 +127,9 @@ def _along(node: Node, x: Node, given: Provisos, sequence: bool) -> list[Node]:
 def cluster_points(node: Node, x: Node, point: Node, side: str, given: Provisos) -> list[Node]:
     """Some limits of subsequences. If two differ, there is no limit."""
     sequence = bool(infinite(point)) and is_index(x, given.facts)
+    given = given.binding(x)
     routes = paths(given.pinned(node), x, canonical(point), side)
-    return [value for path in routes for value in _along(path, x, given.binding(x), sequence)]
+    return [value for path in routes for value in _along(path, x, given, sequence)]
 
 
 def leading_term(node: Node, x: Node, given: Provisos) -> tuple[Node, Node]:

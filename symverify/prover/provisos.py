@@ -11,6 +11,7 @@ from symverify.core.derivative import derivative
 from symverify.core.logic import negation
 from symverify.core.proof import Phrase, Proof
 from symverify.prover.conditions import evident
+from symverify.prover.entries import by_head
 from symverify.prover.normal import simplify
 from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, ordered, substitute
 
@@ -99,7 +100,8 @@ class Provisos:
         """With each symbol that an equation among the hypotheses determines replaced by its value."""
         pending = [canonical(fact) for fact in self.facts if fact.op == "eq"]
         while pending:
-            if solution := _solution(pending.pop()):
+            # To put in a value for x must not change x_i.
+            if (solution := _solution(pending.pop())) and solution.keys().isdisjoint(by_head([node])):
                 node, pending = substitute(node, solution), [canonical(substitute(eq, solution)) for eq in pending]
         return node
 

@@ -1,6 +1,7 @@
 """Proposals for an antiderivative. None is trusted: the caller differentiates it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from symverify.core.algebra import (
@@ -26,10 +27,13 @@ from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import EULER, HALF, ONE, ZERO, Node, fresh, make, num, ordered, substitute
 
-_MAX_DEPTH = 5
+_MAX_DEPTH, _MAX_SUBSTITUTIONS = 5, 16
 _BY_PARTS = ("log", "atan", "asin", "acos", "asinh", "erf", "erfc")
 # The share of the angle whose tangent is x, and the angle's sine and cosine, up to a common sign.
-_TANGENTS = ((Fraction(1), "x/sqrt(1 + x^2)", "1/sqrt(1 + x^2)"), (Fraction(1, 2), "2*x/(1 + x^2)", "(1 - x^2)/(1 + x^2)"))
+_TANGENTS = (
+    (Fraction(1), "x/sqrt(1 + x^2)", "1/sqrt(1 + x^2)"),
+    (Fraction(1, 2), "2*x/(1 + x^2)", "(1 - x^2)/(1 + x^2)"),
+)
 _PRODUCT_TO_SUM = {
     ("cos", "cos"): "(cos(x - y) + cos(x + y))/2",
     ("cos", "sin"): "(sin(x + y) - sin(x - y))/2",
@@ -37,14 +41,9 @@ _PRODUCT_TO_SUM = {
 }
 
 
-def antiderivative(node: Node, x: Node, given: Provisos, depth: int = _MAX_DEPTH) -> Node:
+def antiderivative(node: Node, x: Node, given: Provisos) -> Node:
     """Raises NoMethod, or Unsettled where the form depends on the parameters."""
-    if not depth:
-        raise NoMethod
-    search = _Search(x, given, depth - 1)
-    if is_rational(node, x) and polynomial(node, x) is None and any(map(_is_pole, node.walk())):
-        return search.attempt(node, (search.rational, search.product))
-    return add(*[mul(coefficient, search.product(part)) for part, coefficient in spread(tidy(node, x, given), x).items()])
+    return _Search(x, given, _MAX_DEPTH, iter(range(_MAX_SUBSTITUTIONS))).of(node)
 
 
 def _is_pole(node: Node) -> bool:
@@ -67,12 +66,22 @@ def single_waves(part: Node, x: Node) -> Node:
     return add(*[mul(coefficient, single_waves(term, x)) for term, coefficient in combination.items()])
 
 
+@dataclass(frozen=True, slots=True)
 class _Search:
-    def __init__(self, x: Node, given: Provisos, depth: int) -> None:
-        self.x, self.given, self.depth = x, given, depth
+    """`substitutions` is what the whole search has left of them."""
+
+    x: Node
+    given: Provisos
+    depth: int
+    substitutions: Iterator[int]
 
     def of(self, node: Node) -> Node:
-        return antiderivative(node, self.x, self.given, self.depth)
+        if not self.depth:
+            raise NoMethod
+        x, deeper = self.x, replace(self, depth=self.depth - 1)
+        if is_rational(node, x) and any(map(_is_pole, node.walk())):
+            return deeper.attempt(node, (deeper.rational, deeper.product))
+        return add(*[mul(own, deeper.product(part)) for part, own in spread(tidy(node, x, self.given), x).items()])
 
     def attempt(self, part: Node, rules: tuple[Callable[[Node], Node], ...]) -> Node:
         for rule in rules:
@@ -88,9 +97,8 @@ class _Search:
     def product(self, part: Node) -> Node:
         if part == ONE:
             return self.x
-        rules = (self.standard, self.exponential, self.rational, self.chain, self.waves, self.by_parts, self.inverse)
-        rules += (self.tangent, self.euler)
-        return self.attempt(part, rules)
+        rules = (self.standard, self.exponential, self.rational, self.chain, self.waves, self.by_parts)
+        return self.attempt(part, (*rules, self.euler, self.inverse, self.tangent))
 
     def slope(self, node: Node) -> Node:
         if (found := line(node, self.x)) is None:
@@ -117,8 +125,12 @@ class _Search:
         if r == -HALF.value and self.given.sign(a) < 0:
             return canonical(-make("asin", slope / make("sqrt", discriminant)) / make("sqrt", -a))
         if r == -HALF.value:
-            return canonical(make("log", make("abs", slope + 2 * make("sqrt", a) * make("sqrt", base))) / make("sqrt", a))
-        return self._reduction(base, a, slope, discriminant, r, lambda s: self._root_of_quadratic(base, coefficients, s))
+            return canonical(
+                make("log", make("abs", slope + 2 * make("sqrt", a) * make("sqrt", base))) / make("sqrt", a)
+            )
+        return self._reduction(
+            base, a, slope, discriminant, r, lambda s: self._root_of_quadratic(base, coefficients, s)
+        )
 
     def _reduction(
         self, q: Node, a: Node, slope: Node, discriminant: Node, r: Fraction, other: Callable[[Fraction], Node]
@@ -183,7 +195,9 @@ class _Search:
         if r < -1:
             return self._reduction(q, ONE, slope, discriminant, r, lambda s: self._quadratic(q, monic, s))
         root = self.given.simplify(power(scale(Fraction(sign), discriminant), HALF))
-        return canonical(instance("2*atan(x/y)/y" if sign < 0 else "(log(abs(x - y)) - log(abs(x + y)))/y", slope, root))
+        return canonical(
+            instance("2*atan(x/y)/y" if sign < 0 else "(log(abs(x - y)) - log(abs(x + y)))/y", slope, root)
+        )
 
     def _inner_terms(self, part: Node) -> Iterator[Node]:
         inner = (node for node in part.walk() if self.x in node.free and node not in (part, self.x))
@@ -191,8 +205,10 @@ class _Search:
 
     def _substituted(self, body: Node, u: Node, inner: Node) -> Node:
         """The antiderivative in u, at u = inner."""
+        if next(self.substitutions, None) is None:
+            raise NoMethod
         positive = [make("gt", u, 0)] * self.given.holds(make("gt", inner, 0))
-        return at(antiderivative(body, u, self.given.under(*positive), self.depth), u, inner)
+        return at(replace(self, x=u, given=self.given.under(*positive)).of(body), u, inner)
 
     def chain(self, part: Node) -> Node:
         """f(g(x)) g'(x)."""
@@ -236,7 +252,7 @@ class _Search:
                 base, undone = inner.args[0], apply("exp", u)
             elif k.op == "num" and k.value.denominator > 1:
                 inner, undone = power(base, num(Fraction(1, k.value.denominator))), power(u, num(k.value.denominator))
-            elif inner.op == "add":
+            elif inner.op == "add" and self.depth == _MAX_DEPTH - 1:
                 undone = u
             else:
                 continue
@@ -266,7 +282,9 @@ class _Search:
     def euler(self, part: Node) -> Node:
         """Euler's substitutions, for a rational function of x and of the root of one quadratic."""
         x, u = self.x, fresh("u", part, *self.given.facts)
-        radicands = {node.args[0] for node in part.walk() if node.op == "pow" and x in node.free and not is_whole(node.args[1])}
+        radicands = {
+            node.args[0] for node in part.walk() if node.op == "pow" and x in node.free and not is_whole(node.args[1])
+        }
         radicand = self.given.simplify(mul(*radicands)) if len(radicands) == 2 else next(iter(radicands), ZERO)
         if not 0 < len(radicands) < 3 or (q := polynomial(radicand, x)) is None or len(q) != 3:
             raise NoMethod
@@ -277,7 +295,9 @@ class _Search:
             inner, value = root + lead * x, (u**2 - c) / (b + 2 * lead * u)
             surd = u - lead * value
         else:
-            first, last = (self.given.simplify(canonical((s * make("sqrt", b**2 - 4 * a * c) - b) / (2 * a))) for s in (1, -1))
+            first, last = (
+                self.given.simplify(canonical((s * make("sqrt", b**2 - 4 * a * c) - b) / (2 * a))) for s in (1, -1)
+            )
             inner, value = root / (x - first), (first * u**2 - a * last) / (u**2 - a)
             surd = u * (value - first)
         one, *other = ordered(radicands)

@@ -9,7 +9,7 @@ from symverify.core.domain import conditions, smoothness
 from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.balls import ends
 from symverify.prover.calculus.closed import closed
-from symverify.prover.calculus.enclosures import numerical
+from symverify.prover.calculus.enclosures import BITS, numerical
 from symverify.prover.calculus.existence import is_abstract
 from symverify.prover.calculus.lemmas import Aggregate, aggregate
 from symverify.prover.calculus.pieces import Range, quickly
@@ -91,7 +91,11 @@ def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
     edge, side = (high, "le") if low == ZERO and total.over.finite else (low, "ge")
     # No weights; the best ones for a Poisson law with the same first terms; and the best ones.
     excess = positive.simplify(z * derivative(generating, z) / generating - edge)
-    guesses = (ONE, edge * at(body, k, ZERO) / at(body, k, ONE), *candidate_zeros(excess, z, region_of(positive.facts))[:1])
+    guesses = (
+        ONE,
+        edge * at(body, k, ZERO) / at(body, k, ONE),
+        *candidate_zeros(excess, z, region_of(positive.facts))[:1],
+    )
     for value in dict.fromkeys(map(given.simplify, guesses)):
         if all(map(given.holds, (*conditions(value), make("gt", value, 0), make(side, value, 1)))):
             reason = say("Weight the terms by {}, which is at least 1 here, and add the rest.", value ** (k - edge))
@@ -106,7 +110,11 @@ def ratio_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
         return
     ratio = inside.simplify(at(body, k, k + 1) / body)
     first = given.simplify(at(ratio, k, low))
-    if k in ratio.free and inside.holds(make("lt", first, 1)) and (falls := quickly(make("le", ratio, first), inside.facts)):
+    if (
+        k in ratio.free
+        and inside.holds(make("lt", first, 1))
+        and (falls := quickly(make("le", ratio, first), inside.facts))
+    ):
         statement = make("le", total.node, canonical(at(body, k, low) / (1 - first)))
         yield Proof("ratio test", statement, say("Compare with the geometric series of ratio {}.", first), (falls,))
 
@@ -117,10 +125,12 @@ def to_infinity(operator: Node, x: Node, given: Provisos) -> Iterator[Proof]:
     if total is None or not total.over.finite or is_abstract(operator):
         return
     series, body = total.over.between(total.over.low, INFINITY), total.inside(given).simplify(total.body)
-    if all(map(series.inside(given.aside()).holds, (*conditions(body), make("gt", body, int(operator.op == "product"))))):
+    if all(
+        map(series.inside(given.aside()).holds, (*conditions(body), make("gt", body, int(operator.op == "product"))))
+    ):
         whole, reason = make(operator.op, body, *series[:3]), say("Going on to infinity makes it larger.")
         found = list(_bound(operator, "lt", whole, reason, given))
-        if not found and (near := enclosure(whole, 60)) is not None:
+        if not found and (near := enclosure(whole, BITS[0])) is not None:
             found = [Proof("bound", make("lt", operator, near.statement.args[1].args[1]), reason, (near,))]
         yield from found
 

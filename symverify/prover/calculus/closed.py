@@ -15,7 +15,7 @@ from symverify.prover.calculus.integrals import integral, orientation, oscillate
 from symverify.prover.calculus.pieces import Nonexistent, Range, quickly, require_defined
 from symverify.prover.calculus.products import product
 from symverify.prover.calculus.sums import summation
-from symverify.prover.calculus.written import sizes, standard
+from symverify.prover.calculus.written import BY_CONDITION, sizes, standard
 from symverify.prover.limits import approach, cluster_points, eventually, infinite, is_index, paths
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
@@ -27,6 +27,7 @@ from symverify.syntax.tree import (
     Node,
     all_of,
     any_of,
+    conjuncts,
     fresh,
     make,
     substitute,
@@ -95,7 +96,20 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
 
 
 def _is_open(fact: Node) -> bool:
-    return fact.op in ("lt", "gt", "ne") and fact.ops <= {"lt", "gt", "ne", "add", "neg", "mul", "div", "abs", "exp", "sym", "num", "const"}
+    return fact.op in ("lt", "gt", "ne") and fact.ops <= {
+        "lt",
+        "gt",
+        "ne",
+        "add",
+        "neg",
+        "mul",
+        "div",
+        "abs",
+        "exp",
+        "sym",
+        "num",
+        "const",
+    }
 
 
 def _branches(node: Node, given: Provisos, partial: bool) -> Iterator[Node]:
@@ -145,7 +159,7 @@ def opened(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
         if not infinite(end):
             require_defined(end, given)
             if node.op in ("sum", "product") and not given.decides(make("in", end, INTEGERS)):
-                raise Nonexistent("has a limit that is not an integer")
+                raise NoMethod if node.style == BY_CONDITION else Nonexistent("has a limit that is not an integer")
     if any(x in end.free for end in ends):
         body, x = substitute(body, {x: (renamed := fresh(x.name, node, *given.facts))}), renamed
     return body, Range(x, canonical(ends[0]), canonical(ends[-1]), node.op != "integral"), given.binding(x)
@@ -170,9 +184,19 @@ def evaluated(written: Node, given: Provisos) -> Evaluation:
     except Nonexistent:
         raise NoMethod from None
     statement = make("eq", written, value)
-    if len(given.steps) == 1 and canonical(given.steps[0].statement) == canonical(statement):
-        return Evaluation(value, replace(given.steps[0], statement=statement))
-    return Evaluation(value, given.conclude("evaluate", statement, say("Put these together.")))
+    links = conjuncts(given.steps[0].statement) if len(given.steps) == 1 else ()
+    if (
+        links
+        and links[0].op == "eq"
+        and links[0].args[0].op == node.op
+        and canonical(links[-1].args[1]) == canonical(value)
+    ):
+        chain = all_of([make("eq", written, links[0].args[1]), *links[1:]])
+        return Evaluation(
+            value, replace(given.steps[0], statement=Node("and", chain.args, style="chain") if links[1:] else chain)
+        )
+    reason = say("Put the pieces together." if given.steps else "The range is empty.")
+    return Evaluation(value, given.conclude("evaluate", statement, reason))
 
 
 def _constant_parts(node: Node, x: Node) -> Iterator[Node]:

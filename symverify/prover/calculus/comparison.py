@@ -12,6 +12,7 @@ from symverify.core.logic import slack
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus import bounds, lemmas
 from symverify.prover.calculus.elementwise import instances
+from symverify.prover.calculus.enclosures import BITS
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.lemmas import Aggregate, aggregate, aggregates, weights
 from symverify.prover.calculus.linear import normalized
@@ -22,12 +23,24 @@ from symverify.prover.prove import prove
 from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, fresh, make, substitute
 
-_LINEARITY = say("Expand, take constants out of the sums and integrals, and give their variables the same names.")
+LINEARITY = say("Expand, take constants out of the sums and integrals, and give their variables the same names.")
+
+
+def as_slack(claim: Node) -> Node:
+    """The same comparison, of the larger side less the smaller one with 0."""
+    return make({"lt": "gt", "le": "ge"}.get(claim.op, claim.op), slack(claim), 0)
+
+
+def _shared_variable(claim: Node, given: Provisos) -> tuple[Node, Provisos]:
+    """One of the claim's own bound variables, if that can serve for all its operators."""
+    own = (operator.args[1] for operator in operators(claim) if operator.args[1] not in claim.free)
+    x = next(own, None) or fresh("i", claim, *given.facts)
+    return x, given.binding(x)
 
 
 def as_numbers(formula: Node, facts: Facts, rounds: int | None) -> Proof | None:
     """A scalar proof, in which each operator is just some number."""
-    facts = tuple(fact for fact in facts if fact.op != "forall" and "text" not in fact.ops)
+    facts = tuple(fact for fact in facts if fact.ops.isdisjoint(("forall", "text", "derivative")))
     names: dict[Node, Node] = {}
     for operator in (operator for node in (formula, *facts) for operator in operators(node)):
         if operator not in names:
@@ -63,11 +76,11 @@ def by_linearity(claim: Node, given: Provisos, extra: Iterable[Proof] = (), roun
     goal, facts = _in_normal_form(claim, [lemma.statement for lemma in extra], given)
     if claim.op in ("eq", "le", "ge") and not extra and is_zero(slack(goal), facts):
         links = (make("eq", claim.args[0], goal.args[0]), make(claim.op, goal.args[0], claim.args[1]))
-        return Proof("linearity", Node("and", links, style="chain") if any(operators(goal)) else claim, _LINEARITY)
+        return Proof("linearity", Node("and", links, style="chain") if any(operators(goal)) else claim, LINEARITY)
     signs = Provisos(facts + tuple(fact for fact in given.facts if fact.op == "forall"))
     facts = with_signs(goal, signs).facts if claim.op != "eq" else facts
     proof = as_numbers(goal, facts, rounds)
-    return proof and Proof("linearity", claim, _LINEARITY, (*extra, *signs.steps, proof))
+    return proof and Proof("linearity", claim, LINEARITY, (*extra, *signs.steps, proof))
 
 
 def _linear_parts(value: Node, x: Node, given: Provisos) -> Iterator[tuple[Aggregate, Node]]:
@@ -93,7 +106,7 @@ def _multiplied_out(value: Node) -> Node:
 
 def term_by_term(claim: Node, given: Provisos, rounds: int, depth: int = 2) -> Proof | None:
     """As one sum, whose terms are compared. The rest is spread over it, and a sum that is 0 may be added."""
-    op, x = {"lt": "gt", "le": "ge"}.get(claim.op, claim.op), fresh("i", claim, *given.facts)
+    op, (x, given) = as_slack(claim).op, _shared_variable(claim, given)
     for value in dict.fromkeys((slack(claim), normalized(slack(claim), given))):
         for total, rest in _linear_parts(_multiplied_out(value), x, given):
             if op == "gt" and total.over.finite and not given.holds(make("gt", total.over.length, 0)):
@@ -102,11 +115,14 @@ def term_by_term(claim: Node, given: Provisos, rounds: int, depth: int = 2) -> P
                 inside = Aggregate(body, total.over).inside(given)
                 goal = make(op, body, 0)
                 if any(operators(body)):
-                    proof = by_linearity(goal, inside) or (term_by_term(goal, inside, rounds, depth - 1) if depth > 1 else None)
+                    proof = by_linearity(goal, inside) or (
+                        term_by_term(goal, inside, rounds, depth - 1) if depth > 1 else None
+                    )
                 else:
                     proof = as_numbers(goal, inside.facts, rounds)
                 if proof is not None:
-                    reason = say("The difference of the two sides is {} {}: compare term by term.", "at least" if op != "eq" else "", total.over.operator(body))
+                    bound = "" if op == "eq" else " at least"
+                    reason = say(f"The difference of the two sides is{bound} {{}}.", total.over.operator(body))
                     return Proof("term by term", claim, reason, (replace(proof, given=total.over.facts),))
     return None
 
@@ -132,7 +148,7 @@ def _as_product(side: Node, x: Node, given: Provisos) -> Aggregate | None:
 
 
 def factor_by_factor(claim: Node, given: Provisos, rounds: int) -> Proof | None:
-    x = fresh("i", claim, *given.facts)
+    x, given = _shared_variable(claim, given)
     small, large = (_as_product(side, x, given) for side in claim.args[:: 1 if claim.op == "le" else -1])
     if claim.op not in ("le", "ge") or small is None or large is None or small.over != large.over:
         return None
@@ -142,8 +158,14 @@ def factor_by_factor(claim: Node, given: Provisos, rounds: int) -> Proof | None:
     return proof and Proof("factor by factor", claim, reason, (replace(proof, given=small.over.facts),))
 
 
+def is_lone(claim: Node) -> bool:
+    """Whether the claim has one operator, and that of an explicit term."""
+    found = set(operators(claim))
+    return len(found) == 1 and not is_abstract(found.pop())
+
+
 def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | None:
-    x, form = fresh("i", claim, *given.facts), normalized(slack(claim), given)
+    (x, given), form = _shared_variable(claim, given), normalized(slack(claim), given)
     nodes = [canonical(claim), form]
     sums = aggregates([*nodes, *(fact for fact in given.facts if fact.op in COMPARISONS)], x, given)
     explicit = [total for total in aggregates(nodes[:1], x, given) if not is_abstract(total.node)]
@@ -154,13 +176,15 @@ def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | Non
         lambda: (lemma for operator in operators(nodes[0]) for lemma in bounds.to_infinity(operator, x, given)),
         lambda: (lemma for bound in bounds.METHODS for total in explicit for lemma in bound(total, given)),
     )
+    lone = is_lone(claim)
     known: list[Proof] = []
     for family in families:
         for lemma in family():
             known.append(lemma)
-            if proof := _by_bound(claim, lemma, given, rounds) or by_linearity(claim, given, [lemma], min(rounds, 1)):
+            proof = _by_bound(claim, lemma, given, rounds) if lone else by_linearity(claim, given, [lemma], 1)
+            if proof is not None:
                 return proof
-    return by_linearity(claim, given, known, min(rounds, 1)) if len(known) > 1 else None
+    return by_linearity(claim, given, known, int(not lone)) if len(known) > 1 - lone else None
 
 
 def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof | None:
@@ -183,8 +207,8 @@ def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof 
 
 def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
     form = normalized(slack(claim), given) if any(operator.free for operator in operators(claim)) else None
-    goal = claim if form is None else make({"lt": "gt", "le": "ge"}.get(claim.op, claim.op), form, 0)
-    for bits in (24, 120):
+    goal = claim if form is None else make(as_slack(claim).op, form, 0)
+    for bits in BITS:
         found = list(filter(None, (bounds.enclosure(operator, bits) for operator in dict.fromkeys(operators(goal)))))
         if not found:
             return None

@@ -4,24 +4,26 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from symverify.core.algebra import canonical
 from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.calculus import extended
 from symverify.prover.calculus.closed import OPERATORS
-from symverify.prover.calculus.elementwise import quantified
+from symverify.prover.calculus.elementwise import namesakes, quantified, with_heads
 from symverify.prover.calculus.existence import operators
-from symverify.prover.calculus.proving import by_methods
+from symverify.prover.calculus.proving import by_methods, by_same_terms
 from symverify.prover.calculus.question import Question, share
 from symverify.prover.calculus.refuting import counterexample, nonexistent, supported
 from symverify.prover.calculus.written import CONDITIONED, sizes, standard
 from symverify.prover.decide import decide_scalar
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, conjuncts, make, ordered, substitute
 
 _OWN = OPERATORS | set(CONDITIONED)
 # A sum whose closed form has one of these is often easier to bound as a sum.
-_SPECIAL = frozenset({"digamma", "polygamma", "loggamma"})
+_SPECIAL = frozenset({"gamma", "digamma", "polygamma", "loggamma"})
 
 
 def applies(claim: Node, facts: Facts) -> bool:
@@ -31,29 +33,36 @@ def applies(claim: Node, facts: Facts) -> bool:
 def decide(claim: Node, facts: Facts) -> Verdict:
     if claim.op == "forall" and not any(x in fact.free for x in claim.bound for fact in facts):
         return decide(claim.args[0], (*facts, *conjuncts(claim.args[2])))
-    if claim.op == "implies":
-        return decide(claim.args[1], (*facts, *conjuncts(claim.args[0])))
-    if claim.op == "and":
-        return _each(claim, [decide(part, facts) for part in claim.args])
+    if names := namesakes(claim, *facts):
+        return _renamed(claim, facts, names)
     plain, hypotheses = standard(claim), tuple(map(standard, quantified(claim, facts)))
-    if not plain.ops.isdisjoint(CONDITIONED):
+    if any(part.bound and part.op not in OPERATORS and not part.ops.isdisjoint(_OWN) for part in plain.walk()):
         return undecided("the range of a sum or an integral is not understood")
-    question = Question(plain, hypotheses + sizes(plain, *hypotheses))
+    hypotheses += sizes(plain, *hypotheses)
+    if (proof := by_same_terms(plain, Provisos(hypotheses))) is not None:
+        return proved(replace(proof, statement=claim))
+    question = Question(plain, hypotheses)
     verdict = extended.decide(question) if involves_infinity(plain) else _decide(question)
     if verdict.status == Status.REFUTED:
         return _completed(verdict, plain)
-    if verdict.proof is None or (verdict.proof.statement == claim and not question.given.steps):
-        return verdict
-    reason = say("Evaluate, and compare the two sides.") if question.reduced != plain else verdict.proof.reason
-    return proved(Proof("evaluate", claim, reason, (*question.given.steps, verdict.proof)))
+    return verdict if verdict.proof is None else proved(_presented(claim, verdict.proof, question))
 
 
-def _each(claim: Node, verdicts: list[Verdict]) -> Verdict:
-    for status in (Status.REFUTED, Status.UNDECIDED, Status.NUMERIC):
-        for verdict in verdicts:
-            if verdict.status == status:
-                return verdict
-    return proved(Proof("and", claim, say("Each part holds."), tuple(v.proof for v in verdicts if v.proof)))
+def _presented(claim: Node, proof: Proof, question: Question) -> Proof:
+    steps = tuple(question.given.steps)
+    if question.reduced == question.claim or proof.statement == question.claim:
+        return replace(proof, statement=claim)
+    if claim.op == "eq" and len(steps) == 1 and canonical(steps[0].statement) == canonical(claim):
+        return replace(steps[0], statement=claim)
+    return Proof("evaluate", claim, say("Evaluate, and compare the two sides."), (*steps, proof))
+
+
+def _renamed(claim: Node, facts: Facts, names: dict[Node, Node]) -> Verdict:
+    for part in (part for node in (claim, *facts) for part in node.walk() if part.op == "derivative"):
+        if part.args[1].op == "index" and part.args[1].args[0] in names:
+            return undecided("{} may depend on {}", part.args[1].args[0], part.args[1])
+    verdict = decide(with_heads(claim, names), tuple(with_heads(fact, names) for fact in facts))
+    return verdict.map(partial(with_heads, names={new: old for old, new in names.items()}))
 
 
 def _decide(question: Question) -> Verdict:
@@ -61,8 +70,10 @@ def _decide(question: Question) -> Verdict:
     scalar = partial(_scalar, question)
     prove, refute = partial(by_methods, question), partial(counterexample, question)
     stages: list[tuple[float, Callable[[], Verdict | None]]]
-    if question.evaluated and (question.claim.op == "eq" or _SPECIAL.isdisjoint(question.reduced.ops - question.claim.ops)):
-        stages = [(0.6, scalar), (0.5, partial(_by_support, question)), (0.8, partial(prove, 2))]
+    summed = question.claim.op != "eq" and not question.claim.ops.isdisjoint(("sum", "product"))
+    if question.evaluated and not (summed and _SPECIAL & (question.reduced.ops - question.claim.ops)):
+        supports = [(0.04, scalar), (0.15, partial(_by_support, question))] * ("binomial" in question.reduced.ops)
+        stages = [*supports, (0.7, scalar), (0.8, partial(prove, 2))]
     else:
         stages = [
             (0.3, partial(nonexistent, question)),

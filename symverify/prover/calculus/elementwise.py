@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from symverify.core.algebra import canonical
+from symverify.prover.entries import ENTRIES, by_head
 from symverify.prover.provisos import Provisos
-from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make, ordered, substitute
-
-ENTRIES = frozenset({"index", "call"})
+from symverify.syntax.printer import latex
+from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make, ordered, substitute, sym
 
 
 def entries(node: Node) -> Iterator[Node]:
@@ -35,6 +35,27 @@ def quantified(claim: Node, facts: Facts) -> Facts:
     return tuple(kept)
 
 
+def generalized(facts: Facts, limits: frozenset[Node]) -> Facts:
+    """`x_j > 0` may be meant for every j even if the claim has a j of its own, so a witness has to allow for that."""
+    return tuple(
+        make("forall", fact, j, TRUE)
+        for fact in facts
+        for j in ordered({j for entry in entries(fact) for j in entry.args[1:] if j.op == "sym"} - limits)
+    )
+
+
+def namesakes(*nodes: Node) -> dict[Node, Node]:
+    """Another name for each sequence x_i that stands beside a number x, since substitution would confuse them."""
+    heads = {head for head in by_head(nodes) if head.op == "sym"}
+    numbers = {arg for node in nodes for part in node.walk() for arg in part.args[part.op in ENTRIES :]}
+    return {head: sym(f"{{{latex(head)}}}") for head in heads & numbers}
+
+
+def with_heads(node: Node, names: dict[Node, Node]) -> Node:
+    node = node.map(lambda arg: with_heads(arg, names))
+    return node.with_args([names.get(node.args[0], node.args[0]), *node.args[1:]]) if node.op in ENTRIES else node
+
+
 def instances(nodes: Iterable[Node], given: Provisos, *points: Node) -> Facts:
     """The universal hypotheses, at the arguments of the entries in these nodes and at these points."""
     universal = [fact for fact in given.facts if fact.op == "forall" and fact.args[1].op == "sym"]
@@ -53,7 +74,8 @@ def _instances(fact: Node, present: list[Node], points: tuple[Node, ...], given:
         canonical(entry.args[pattern.args.index(x, 1)])
         for pattern in patterns
         for entry in present
-        if (entry.op, entry.name, entry.args[0], len(entry.args)) == (pattern.op, pattern.name, pattern.args[0], len(pattern.args))
+        if (entry.op, entry.name, entry.args[0], len(entry.args))
+        == (pattern.op, pattern.name, pattern.args[0], len(pattern.args))
     ]
     for value in dict.fromkeys((*values, *points)):
         if given.aside().holds(substitute(guard, {x: value})):

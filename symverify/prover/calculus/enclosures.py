@@ -8,8 +8,10 @@ from itertools import pairwise
 from flint import arb, ctx
 
 from symverify.core.algebra import add, at, canonical
+from symverify.core.budget import remaining
+from symverify.core.domain import conditions
 from symverify.numeric.balls import Ball, Real, Undefined, Unknown, ball
-from symverify.numeric.evaluate import Point, evaluate
+from symverify.numeric.evaluate import Point, evaluate, holds
 from symverify.numeric.quadrature import quadrature
 from symverify.prover.calculus import tails
 from symverify.prover.calculus.closed import OPERATORS, Failed, closed, opened
@@ -23,7 +25,9 @@ from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, num, substitute
 
-_MAX_BITS, _WAVE_DOUBLINGS = 128, 10
+# A first try, and one for close calls.
+BITS = (28, 128)
+_WAVE_DOUBLINGS, _LEAST_SECONDS = 10, 0.1
 # A range is cut at 2^k for one of these k, and a series after one of these numbers of terms.
 _DOUBLINGS, _TERMS = (2, 4, 6, 10, 16, 40, 100, 300, 900), (64, 256, 4096)
 
@@ -38,7 +42,7 @@ def operator_at(node: Node, point: Point, facts: Facts = ()) -> Real:
     except NoMethod as failure:
         if isinstance(failure, Failed) and failure.missing is not None:
             raise Undefined from None
-    if (value := numerical(node, min(ctx.prec // 2, _MAX_BITS))) is None:
+    if remaining() < _LEAST_SECONDS or (value := numerical(node, BITS[ctx.prec > 128])) is None:
         raise Unknown
     return value
 
@@ -63,12 +67,14 @@ def numerical(node: Node, bits: int) -> Ball | None:
 
 
 def _integral(body: Node, over: Range, bits: int) -> Ball:
-    if over.finite:
+    if over.finite and all(holds(c, {over.x: end}) for c in conditions(body) for end in over[1:3]):
         with suppress(Unknown):
             direct = quadrature(body, over.x, value_of(over.low), value_of(over.high), bits)
             if direct.rad() < arb(2) ** (-bits // 2):
                 return direct
-    return sum((_half(piece, side, bits) for piece in continuous_pieces(body, over, Provisos(())) for side in (-1, 1)), arb(0))
+    return sum(
+        (_half(piece, side, bits) for piece in continuous_pieces(body, over, Provisos(())) for side in (-1, 1)), arb(0)
+    )
 
 
 def _half(piece: Piece, side: int, bits: int) -> Ball:
@@ -113,7 +119,7 @@ def _series(body: Node, over: Range, bits: int) -> Ball:
         raise Unknown
     for count in _TERMS:
         cut = add(num(max(over.low.value, 0)), num(count))
-        if over.finite and over.high.value <= cut.value:
+        if over.finite and over.high.value <= cut.value + _TERMS[-1]:
             break
         if (rest := _rest(body, over.between(cut, over.high), bits, count)) is not None:
             return value_of(over.between(over.low, cut).operator(body)) + rest

@@ -10,11 +10,12 @@ from symverify.core.proof import Phrase
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import Operators, holds
 from symverify.prover.calculus.closed import OPERATORS
-from symverify.prover.calculus.elementwise import ENTRIES, entries
+from symverify.prover.calculus.elementwise import entries
 from symverify.prover.calculus.existence import is_abstract, operators
 from symverify.prover.calculus.pieces import Range
 from symverify.prover.calculus.sums import SHORT, listed
 from symverify.prover.conditions import evident
+from symverify.prover.entries import ENTRIES
 from symverify.prover.provisos import NoMethod
 from symverify.prover.search import Hunt
 from symverify.prover.witness import is_interpretable
@@ -77,14 +78,30 @@ def _counts(claim: Node, facts: Facts) -> tuple[list[Node], list[Node]]:
     parts = [part for node in (claim, *facts) for part in node.walk()]
     free = claim.free.union(*(fact.free for fact in facts))
     limits = {x for part in parts if part.op in ("sum", "product") for end in part.args[2:] for x in end.free} & free
-    subscripts = {x for part in claim.walk() if part.op == "index" for arg in part.args[1:] for x in arg.free} & claim.free
+    subscripts = {
+        x for part in claim.walk() if part.op == "index" for arg in part.args[1:] for x in arg.free
+    } & claim.free
     return ordered(limits), ordered(subscripts - limits)
 
 
 def _choices(limits: list[Node], subscripts: list[Node], facts: Facts) -> Iterator[dict[Node, Node]]:
-    least = [max([1, *(i + 1 for i in range(SHORT) if any(f.free == {n} and holds(f, {n: i}) is False and holds(f, {n: i + 1}) for f in facts))]) for n in limits]
+    least = [
+        max(
+            [
+                1,
+                *(
+                    i + 1
+                    for i in range(SHORT)
+                    if any(f.free == {n} and holds(f, {n: i}) is False and holds(f, {n: i + 1}) for f in facts)
+                ),
+            ]
+        )
+        for n in limits
+    ]
     options = [[size and size + start - 1 for size in _SIZES] for start in least]
-    for sizes in sorted(islice(product(*options), 700), key=lambda sizes: (0 in sizes, max(sizes, default=0), sum(sizes))):
+    for sizes in sorted(
+        islice(product(*options), 700), key=lambda sizes: (0 in sizes, max(sizes, default=0), sum(sizes))
+    ):
         # A free subscript is meant to be one of those that are summed over.
         for places in product(range(1, min(2, *sizes, 2) + 1), repeat=len(subscripts)):
             point = dict(zip((*limits, *subscripts), map(num, (*sizes, *places)), strict=True))
@@ -116,9 +133,14 @@ def with_simple_functions(claim: Node, facts: Facts, operator_at: Operators) -> 
     """For integrals over finite ranges, where a polynomial converges."""
     calls = [part for node in (claim, *facts) for part in node.walk() if part.op in ENTRIES]
     heads, x = ordered({call.args[0] for call in calls}), sym("x")
-    if not all(call.op == "call" and len(call.args) == 2 and is_interpretable(call) for call in calls) or len(heads) > 3:
+    if (
+        not all(call.op == "call" and len(call.args) == 2 and is_interpretable(call) for call in calls)
+        or len(heads) > 3
+    ):
         return None
-    if not all(part.op == "integral" and Range(*part.args[1:], False).finite for part in claim.walk() if part.op in OPERATORS):
+    if not all(
+        part.op == "integral" and Range(*part.args[1:], False).finite for part in claim.walk() if part.op in OPERATORS
+    ):
         return None
     for formulas in product((num(1), x, x**2 + 1), repeat=len(heads)):
         meaning = dict(zip(heads, formulas, strict=True))

@@ -48,7 +48,9 @@ def _is_infinite(node: Node) -> bool:
 def forward(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
     """As `opened`, for a range that is shown not to run backwards."""
     body, over, bound = opened(node, given)
-    if not over.whole and not (bound.holds(make("ge", over.length, 0)) if over.finite else orientation(over, bound) > 0):
+    if not over.whole and not (
+        bound.holds(make("ge", over.length, 0)) if over.finite else orientation(over, bound) > 0
+    ):
         raise NoMethod
     return body, over, bound
 
@@ -63,7 +65,9 @@ def with_signs(node: Node, given: Provisos) -> Provisos:
             continue
         inside = with_signs(body, over.inside(bound, body))
         for op in ("gt", "ge", "lt", "le")[: 2 if operator.op == "product" else 4]:
-            full = operator.op == "product" or not over.finite or op[1] == "e" or bound.holds(make("gt", over.length, 0))
+            full = (
+                operator.op == "product" or not over.finite or op[1] == "e" or bound.holds(make("gt", over.length, 0))
+            )
             if full and inside.holds(make(op, body, 0)):
                 fact = make(op, operator, 0)
                 given.cite(bound.conclude("sign of a sum", fact, say("Each term has that sign.")))

@@ -36,7 +36,9 @@ def decide(question: Question) -> Verdict:
             proofs.append(Proof("infinity", claim, reason, tuple(steps), case))
         elif (point := question.point(case)) is not None:
             place = [all_of(make("eq", *pair) for pair in point.items())] * bool(point)
-            reason = say("at {}, " * bool(point) + "the left side is {} and the right side is {}", *place, *reason.terms)
+            reason = say(
+                "at {}, " * bool(point) + "the left side is {} and the right side is {}", *place, *reason.terms
+            )
             return Verdict(Status.REFUTED, reason, witness=tuple(point.items()))
         else:
             proofs.append(None)

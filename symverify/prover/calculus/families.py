@@ -68,7 +68,9 @@ _BETA_PRIME = Formula(
     "the beta integral", "d > 0 and s/p > 0 and s/p + t < 0", "gamma(s/p)*gamma(-t - s/p)/gamma(-t)*d^(-s/p)/abs(p)"
 )
 # Over u > 0, with s = 1/2 or -1/2, times exp(-b u - c/u).
-_LEVY = Formula("Schlömilch's integral", "b > 0 and c > 0", "sqrt(pi)*exp(-2*sqrt(b*c))*b^(-(s + 1/2)/2)*c^((s - 1/2)/2)")
+_LEVY = Formula(
+    "Schlömilch's integral", "b > 0 and c > 0", "sqrt(pi)*exp(-2*sqrt(b*c))*b^(-(s + 1/2)/2)*c^((s - 1/2)/2)"
+)
 # Over u > 0, times 1/(exp(b u) + d), by d.
 _PLANCK = {
     MINUS_ONE: Formula("the zeta integral", "b > 0 and s > 1", "gamma(s)*zeta(s)*b^(-s)"),
@@ -232,7 +234,9 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
             yield _Change((b - (b - a) * make("exp", -u),), INFINITY)
     elif infinite(a) and infinite(b):
         for centre in _centres(body, x) or [ZERO]:
-            if all(given.holds(make("ne", p.args[0], 0)) for p in centre.walk() if p.op == "pow" and p.args[1].value < 0):
+            if all(
+                given.holds(make("ne", p.args[0], 0)) for p in centre.walk() if p.op == "pow" and p.args[1].value < 0
+            ):
                 yield _Change((given.simplify(centre) + u, given.simplify(centre) - u), INFINITY)
         for slope, _ in _rates(body, x):
             given.require(make("ne", slope, 0))
@@ -245,8 +249,13 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
             yield _Change((end * make("exp", u),), INFINITY)
         if end == ZERO and "log" in body.ops:
             for centre in _centres(tidy(at(body, x, outward * make("exp", u)), u, given), u)[:1]:
-                if not any(p.op == "pow" and p.args[1].value < 0 and not given.holds(make("ne", p.args[0], 0)) for p in centre.walk()):
-                    yield _Change(tuple(outward * make("exp", given.simplify(centre) + s * u) for s in (1, -1)), INFINITY)
+                if not any(
+                    p.op == "pow" and p.args[1].value < 0 and not given.holds(make("ne", p.args[0], 0))
+                    for p in centre.walk()
+                ):
+                    yield _Change(
+                        tuple(outward * make("exp", given.simplify(centre) + s * u) for s in (1, -1)), INFINITY
+                    )
         for slope, _ in _rates(body, x):
             if given.holds(make("ne", slope, 0)):
                 yield _Change((end - outward * make("log", u) / given.simplify(make("abs", slope)),), ONE)

@@ -54,14 +54,23 @@ def _linear(pole: Pole, over: Range, given: Provisos) -> Node:
         size, z = scale(Fraction((-1) ** m), size), canonical(-over.high - z)
     if z.op != "num" or z.value.denominator == 1:
         given.require(make("gt", z, 0))
-    return mul(size, subtract(_hurwitz(m, z), _hurwitz(m, given.simplify(add(z, over.length))) if over.finite else ZERO))
+    return mul(
+        size, subtract(_hurwitz(m, z), _hurwitz(m, given.simplify(add(z, over.length))) if over.finite else ZERO)
+    )
 
 
 def _quadratic(pole: Pole, over: Range, given: Provisos) -> Node:
     """1/((j + h)^2 + a^2), from the partial fractions of coth."""
     h = given.simplify(canonical(pole.bottom[1] / 2))
     square = given.simplify(canonical(pole.bottom[0] - h**2))
-    if over.finite or pole.order > 1 or pole.top[1] != ZERO or h.op != "num" or h.value.denominator > 1 or not 0 <= h.value < _MAX_STEPS:
+    if (
+        over.finite
+        or pole.order > 1
+        or pole.top[1] != ZERO
+        or h.op != "num"
+        or h.value.denominator > 1
+        or not 0 <= h.value < _MAX_STEPS
+    ):
         raise NoMethod
     given.require(make("gt", square, 0))
     whole = instance("(1 + pi*x*coth(pi*x))/(2*x^2)", make("sqrt", square))

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symverify.core.algebra import at, canonical, negate, subtract
+from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.closed import closed
-from symverify.prover.calculus.comparison import as_numbers
+from symverify.prover.calculus.comparison import as_numbers, as_slack
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.linear import aligned, atom
 from symverify.prover.calculus.pieces import Range
@@ -57,7 +58,9 @@ def _plain(node: Node, given: Provisos) -> Node:
     parts = listed(body, over, 3 * _MAX_BASE_CASES) if over.whole else [] if over.low == over.high else None
     if parts is None:
         return atom(body, over, node.op)
-    return make("mul" if node.op == "product" else "add", int(node.op == "product"), *(_plain(part, given) for part in parts))
+    return make(
+        "mul" if node.op == "product" else "add", int(node.op == "product"), *(_plain(part, given) for part in parts)
+    )
 
 
 def _without_binomials(goal: Node, given: Provisos, rounds: int) -> Proof | None:
@@ -77,7 +80,7 @@ def _without_binomials(goal: Node, given: Provisos, rounds: int) -> Proof | None
 class _Sweep:
     def __init__(self, claim: Node, n: Node, given: Provisos, rounds: int) -> None:
         self.claim, self.n, self.given, self.rounds = claim, n, given.aside(), rounds
-        self.op = {"lt": "gt", "le": "ge"}.get(claim.op, claim.op)
+        self.op = as_slack(claim).op
         self.weak = "eq" if self.op == "eq" else "ge"
         self.value = canonical(_plain(slack(claim), given))
         self.whole = given.aside().holds(make("in", n, INTEGERS))
@@ -113,7 +116,8 @@ class _Sweep:
 
     def _inherited(self, place: Node, *extra: Node) -> bool:
         """Whether the hypotheses pass from the variable to that place."""
-        return all(self.given.under(*extra).holds(substitute(fact, {self.n: place})) for fact in self.own)
+        moved = [substitute(fact, {self.n: place}) for fact in self.own]
+        return all(self.given.under(*extra).holds(part) for fact in moved for part in (*conditions(fact), fact))
 
     def _base(self, start: Node, op: str) -> Proof | None:
         facts = tuple(substitute(fact, {self.n: start}) for fact in self.given.facts)
@@ -189,7 +193,9 @@ class _Sweep:
         n = self.n
         for start in self._starts():
             t = fresh("t", self.claim, *self.given.facts)
-            if not self.given.holds(make("ge", n, start)) or not self._inherited(t, make("gt", t, start), make("le", t, n)):
+            if not self.given.holds(make("ge", n, start)) or not self._inherited(
+                t, make("gt", t, start), make("le", t, n)
+            ):
                 continue
             # Smooth at the anchor too, and so continuous there.
             closed_range = Provisos(tuple(fact for fact in self.given.facts if fact not in self.own))

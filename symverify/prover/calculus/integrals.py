@@ -96,7 +96,9 @@ def _term_by_term(piece: Piece, given: Provisos) -> Node:
     if len(combination := spread(tidy(piece.body, x, piece.given), x)) < 2:
         raise NoMethod
     try:
-        return add(*[mul(c, first_of(_direct(piece), piece._replace(body=part), given)) for part, c in combination.items()])
+        return add(
+            *[mul(c, first_of(_direct(piece), piece._replace(body=part), given)) for part, c in combination.items()]
+        )
     except Nonexistent:
         raise NoMethod from None
 
@@ -129,7 +131,9 @@ def _either_way(piece: Piece, given: Provisos) -> Node:
     x, low, high, _ = piece.over
     try:
         primitive = antiderivative(piece.body, x, given.aside())
-        if all(map(given.holds, smoothness(primitive, x))) and is_zero(derivative(primitive, x) - piece.body, given.facts):
+        if all(map(given.holds, smoothness(primitive, x))) and is_zero(
+            derivative(primitive, x) - piece.body, given.facts
+        ):
             return _conclude(piece, primitive, subtract(at(primitive, x, high), at(primitive, x, low)), given)
     except Unsettled:
         raise
@@ -162,7 +166,9 @@ def _at_end(primitive: Node, over: Range, sign: int, given: Provisos) -> Node:
     try:
         value, proof = approach(primitive, over.x, point, side, given)
     except NoMethod:
-        if not primitive.ops.isdisjoint(("sin", "cos")) and oscillates(cluster_points(primitive, over.x, point, side, given), given):
+        if not primitive.ops.isdisjoint(("sin", "cos")) and oscillates(
+            cluster_points(primitive, over.x, point, side, given), given
+        ):
             raise Nonexistent("oscillates without a limit") from None
         raise
     if direction := infinite(value):

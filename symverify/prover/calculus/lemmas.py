@@ -68,7 +68,9 @@ def cauchy_schwarz(sums: list[Aggregate], given: Provisos) -> Iterator[Proof]:
     for over in dict.fromkeys(total.over for total in sums):
         group = [total for total in sums if total.over == over] + [Aggregate(ONE, over)] * over.finite
         squares = [total for total in group if total.inside(given).holds(make("ge", total.body, 0))]
-        for (a, b), c in ((pair, c) for pair in combinations_with_replacement(squares, 2) for c in group if c not in pair):
+        for (a, b), c in (
+            (pair, c) for pair in combinations_with_replacement(squares, 2) for c in group if c not in pair
+        ):
             facts = c.inside(given, a.body, b.body).facts
             if is_zero(c.body**2 - a.body * b.body, facts):
                 statement = make("le", c.node**2, a.node * b.node)
@@ -89,7 +91,9 @@ def jensen(nodes: list[Node], x: Node, given: Provisos) -> Iterator[Proof]:
         function = outer.with_args([t, *outer.args[1:]])
         for weight in weights(total.over, given):
             value, inside = divide(mul(size, total.body), weight), total.inside(given, weight)
-            if all(map(inside.holds, (make("ge", weight, 0), *conditions(value)))) and (sign := _curvature(function, t, value, inside)):
+            if all(map(inside.holds, (make("ge", weight, 0), *conditions(value)))) and (
+                sign := _curvature(function, t, value, inside)
+            ):
                 mean = total.over.operator(mul(weight, at(function, t, value)))
                 statement = make("le" if sign > 0 else "ge", outer, mean)
                 yield _fact("Jensen's inequality", statement, "This is Jensen's inequality for {}.", function)
@@ -107,7 +111,9 @@ def _curvature(function: Node, t: Node, value: Node, inside: Provisos) -> int:
     if function.op == "abs":
         return 1
     positive = inside.holds(make("gt", value, 0))
-    from_zero = function.op == "pow" and inside.holds(make("ge", value, 0)) and inside.holds(make("gt", function.args[1], 0))
+    from_zero = (
+        function.op == "pow" and inside.holds(make("ge", value, 0)) and inside.holds(make("gt", function.args[1], 0))
+    )
     domain = inside.under(*[make("gt", t, 0)] * (positive or from_zero))
     if not all(map(domain.holds, smoothness(function, t))):
         return 0

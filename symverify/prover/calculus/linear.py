@@ -12,12 +12,13 @@ from itertools import count, permutations
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, power, subtract
 from symverify.core.domain import conditions
 from symverify.prover.calculus.closed import OPERATORS, closed, opened
-from symverify.prover.calculus.elementwise import ENTRIES, depends_on_entry, instances
+from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.existence import operators, require_exists, with_signs
 from symverify.prover.calculus.pieces import Range
 from symverify.prover.calculus.shapes import line, powers_of, separate, spread, tidy
 from symverify.prover.calculus.sums import SHORT, listed
 from symverify.prover.calculus.written import sizes, standard
+from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, ONE, TRUE, ZERO, Facts, Node, make, substitute, sym
@@ -79,7 +80,9 @@ class _Normalizer:
         return self._product(body, over, given) if node.op == "product" else self._linear(body, over, given)
 
     def _inside(self, over: Range, given: Provisos, body: Node) -> Provisos:
-        forward = over.whole or (given.holds(make("ge", over.length, 0)) if over.finite else infinite(over.low) < infinite(over.high))
+        forward = over.whole or (
+            given.holds(make("ge", over.length, 0)) if over.finite else infinite(over.low) < infinite(over.high)
+        )
         return over.inside(given, body) if forward else given
 
     def _linear(self, body: Node, over: Range, given: Provisos) -> Node:
@@ -88,7 +91,9 @@ class _Normalizer:
         combination = spread(tidy(_constants_out_of_bars(body, x), x, inside), x)
         if over.whole and over.finite:
             # An empty sum may hide a constant that is undefined.
-            splits = given.holds(make("gt", over.length, 0)) or all(self._defined(c, given) for c in combination.values())
+            splits = given.holds(make("gt", over.length, 0)) or all(
+                self._defined(c, given) for c in combination.values()
+            )
         else:
             splits = all(depends_on_entry(part, x) or self._converges(part, over, given) for part in combination)
         if not splits:
@@ -124,7 +129,9 @@ class _Normalizer:
             if factor.op != "piecewise" or factor.args[3:] != (TRUE,) or factor.args[1].op not in ("eq", "ne"):
                 continue
             first, condition, second, _ = factor.args
-            special, usual = (mul(divide(part, factor), v) for v in ((first, second) if condition.op == "eq" else (second, first)))
+            special, usual = (
+                mul(divide(part, factor), v) for v in ((first, second) if condition.op == "eq" else (second, first))
+            )
             place = condition.args[condition.args[0] == x]
             if x not in condition.args or x in place.free or not self._defined(usual, over.inside(given, usual)):
                 continue
@@ -142,7 +149,9 @@ class _Normalizer:
         moving = [entry for entry in part.walk() if entry.op in ENTRIES and x in entry.free]
         lines = [line(arg, x) for entry in moving for arg in entry.args[1:] if x in arg.free and arg.free <= part.free]
         shifts = [(ONE, ZERO)] * ((ONE, ZERO) in lines) + [
-            found for found in lines if found and abs(found[0].value) == 1 and given.holds(make("in", found[1], INTEGERS))
+            found
+            for found in lines
+            if found and abs(found[0].value) == 1 and given.holds(make("in", found[1], INTEGERS))
         ]
         if not shifts or (not over.finite and any(slope != ONE for slope, _ in shifts)):
             return part, over
@@ -246,7 +255,9 @@ def _constants_out_of_bars(node: Node, x: Node) -> Node:
     if "abs" not in node.ops or x not in node.free or node.bound:
         return node
     node = node.map(lambda arg: _constants_out_of_bars(arg, x))
-    return mul(*[apply("abs", part) for part in factors(canonical(node.args[0]))]) if node.op == "abs" else canonical(node)
+    return (
+        mul(*[apply("abs", part) for part in factors(canonical(node.args[0]))]) if node.op == "abs" else canonical(node)
+    )
 
 
 def aligned(node: Node, given: Provisos) -> Node:

@@ -28,8 +28,9 @@ from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
 from symverify.numeric.intervals import enclose
-from symverify.prover.calculus.elementwise import ENTRIES, instances
+from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.shapes import line, polynomial, powers_of, separate, spread
+from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite
 from symverify.prover.normal import factor
 from symverify.prover.prove import prove
@@ -301,7 +302,6 @@ class _Resolver:
         raise NoMethod
 
 
-
 def zeros(node: Node, over: Range, given: Provisos) -> list[Node]:
     """Every zero in the range of a term that is continuous there, and perhaps other points."""
     try:
@@ -325,14 +325,20 @@ def _solve(node: Node, value: Node, over: Range, given: Provisos) -> list[Node]:
         return _roots(coefficients, given)
     if node.op in ("add", "mul"):
         return _solve_combination(spread(subtract(node, value), x), node, over, given)
-    return [point for inner, target in _inverted(node, value, over, given) for point in _solve(inner, target, over, given)]
+    return [
+        point for inner, target in _inverted(node, value, over, given) for point in _solve(inner, target, over, given)
+    ]
 
 
 def _solve_combination(combination: dict[Node, Node], node: Node, over: Range, given: Provisos) -> list[Node]:
     rest = combination.pop(ONE, ZERO)
     parts, coefficients = list(combination), list(combination.values())
     if len(parts) == 1 and (parts[0] != node or rest == ZERO) and (parts[0].op != "mul" or rest == ZERO):
-        return [] if given.vanishes(coefficients[0]) else _solve(parts[0], negate(divide(rest, coefficients[0])), over, given)
+        return (
+            []
+            if given.vanishes(coefficients[0])
+            else _solve(parts[0], negate(divide(rest, coefficients[0])), over, given)
+        )
     if rest != ZERO or len(parts) != 2 or any(given.vanishes(coefficient) for coefficient in coefficients):
         raise NoMethod
     ratio = negate(divide(coefficients[1], coefficients[0]))

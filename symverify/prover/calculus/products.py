@@ -51,7 +51,9 @@ def _on_piece(piece: Piece, given: Provisos) -> Node:
     if (parts := listed(piece.body, over, SHORT)) is not None:
         return mul(*map(canonical, parts))
     values, rest = [], []
-    for base, exponent in powers_of(piece.body if piece.body.op == "pow" and k in piece.body.args[1].free else factor(piece.body, piece.given.facts)).items():
+    for base, exponent in powers_of(
+        piece.body if piece.body.op == "pow" and k in piece.body.args[1].free else factor(piece.body, piece.given.facts)
+    ).items():
         if k not in base.free:
             total = summation(exponent, over, given)
             values.append(apply("exp", total) if base == EULER else defined_power(base, total, given))

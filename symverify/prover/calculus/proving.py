@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import add, canonical, mul
+from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.calculus import comparison
-from symverify.prover.calculus.closed import OPERATORS
+from symverify.prover.calculus.closed import OPERATORS, opened
 from symverify.prover.calculus.existence import (
     is_abstract,
     operators,
@@ -16,15 +18,37 @@ from symverify.prover.calculus.existence import (
     with_signs,
 )
 from symverify.prover.calculus.induction import by_induction
-from symverify.prover.calculus.linear import normalized
+from symverify.prover.calculus.linear import atom, normalized
 from symverify.prover.calculus.pieces import Range
 from symverify.prover.calculus.question import Question, share
 from symverify.prover.calculus.shapes import spread
 from symverify.prover.calculus.slopes import differentiated
+from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import COMPARISONS, TRUE, Node, all_of
+from symverify.syntax.tree import COMPARISONS, TRUE, Node, all_of, substitute
 
 _MAX_CONDITIONS = 4
+
+
+def by_same_terms(claim: Node, given: Provisos) -> Proof | None:
+    """Both sides have the same operators once they are multiplied out, so no value is needed."""
+    found = set(operators(claim))
+    if claim.op != "eq" or len(found) < 2 or presumptions(claim, *given.facts) or involves_infinity(claim):
+        return None
+    if not claim.ops.isdisjoint(("limit", "product", "derivative")):
+        return None
+    try:
+        parts = {}
+        for operator in found:
+            body, over, _ = opened(operator, given)
+            combination = spread(canonical(body), over.x)
+            parts[operator] = add(*[mul(own, atom(part, over)) for part, own in combination.items()])
+        if not is_zero(substitute(claim.args[0] - claim.args[1], parts)):
+            return None
+        require_exists(claim, given)
+    except NoMethod:
+        return None
+    return given.conclude("linearity", claim, comparison.LINEARITY)
 
 
 def by_methods(question: Question, rounds: int) -> Verdict | None:
@@ -79,16 +103,24 @@ def _without_derivatives(node: Node) -> Node:
 def _prove(claim: Node, as_sums: Node, given: Provisos, rounds: int) -> Proof | None:
     """`as_sums` is the same claim, perhaps with sums that `claim` has in closed form."""
     ordering = claim.op not in ("eq", "ne")
-    signs = with_signs(claim, given) if claim.op != "eq" else given
+    signs = with_signs(claim, given.aside()) if claim.op != "eq" else given.aside()
+    # One explicit sum is seldom bounded term by term.
+    lone = comparison.is_lone(as_sums)
+    termwise = partial(comparison.term_by_term, as_sums, signs, rounds)
     methods: tuple[tuple[bool, Callable[[], Proof | None]], ...] = (
-        (True, lambda: comparison.by_linearity(claim, signs)),
-        (rounds > 0 and claim.op != "eq", lambda: comparison.by_enclosures(claim, signs)),
-        (claim.op != "ne", lambda: comparison.term_by_term(as_sums, signs, rounds)),
-        (ordering, lambda: comparison.factor_by_factor(as_sums, signs, rounds)),
-        (rounds > 0 and not presumptions(claim), lambda: by_induction(as_sums, given, rounds)),
-        (rounds > 0 and claim.op != "eq", lambda: comparison.by_classical_facts(as_sums, signs, rounds)),
+        (rounds > 0 and claim.op != "eq", partial(comparison.by_enclosures, claim, signs)),
+        (True, partial(comparison.by_linearity, claim, signs)),
+        (claim.op != "ne" and not lone, termwise),
+        (ordering, partial(comparison.factor_by_factor, as_sums, signs, rounds)),
+        (rounds > 0 and claim.op != "eq", partial(comparison.by_classical_facts, as_sums, signs, rounds)),
+        (rounds > 0 and not presumptions(claim), partial(by_induction, as_sums, given, rounds)),
+        (claim.op != "ne" and lone, termwise),
     )
-    return next(filter(None, (share(0.5, method) for suits, method in methods if suits)), None)
+    proof = next(filter(None, (share(0.5, method) for suits, method in methods if suits)), None)
+    if proof is None or proof.rule != "linearity":
+        return proof
+    premises = {canonical(step.statement): step for step in (*signs.steps, *proof.premises)}
+    return replace(proof, premises=tuple(premises.values()))
 
 
 def _granted(presumption: Node, given: Provisos) -> bool:

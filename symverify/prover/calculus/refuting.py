@@ -9,6 +9,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover.calculus import examples
 from symverify.prover.calculus.closed import OPERATORS, Failed, closed
+from symverify.prover.calculus.elementwise import generalized
 from symverify.prover.calculus.existence import operators
 from symverify.prover.calculus.linear import normalized
 from symverify.prover.calculus.pieces import Nonexistent
@@ -42,7 +43,7 @@ def _true_in_a_sense(claim: Node, term: Node, why: Nonexistent) -> bool:
     """What diverges to infinity exceeds any number, and equals what else does. That is not called false."""
     if why.value is None or claim.op not in COMPARISONS:
         return False
-    if len(set(operators(claim))) > 1 or any(map(infinite, claim.args)):
+    if all(infinite(side) or any(operators(side)) for side in claim.args):
         return True
     if term not in claim.args:
         return claim.op != "eq"
@@ -80,7 +81,9 @@ def _has_one_meaning(question: Question) -> bool:
 
 
 def _with_unknowns(claim: Node, question: Question, thorough: bool) -> Verdict | None:
-    verdict = examples.with_few_terms(claim, question.facts, question.operator_at, thorough=thorough)
+    limits = frozenset(x for operator in operators(claim) for end in operator.args[2:] for x in end.free)
+    facts = question.facts + generalized(question.facts, limits)
+    verdict = examples.with_few_terms(claim, facts, question.operator_at, thorough=thorough)
     if verdict is None and not thorough:
         return examples.with_simple_functions(claim, question.facts, question.operator_at)
     return verdict

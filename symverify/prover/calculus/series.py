@@ -174,7 +174,10 @@ def _beta_binomial(term: Term, origin: Node, given: Provisos) -> _Law:
         return mul(first, apply("binomial", n, j), canonical(make("gamma", a + j) * make("gamma", b + n - j)))
 
     return _Law(
-        "Vandermonde's identity", entry, lambda i: mul(whole, falling(n, i), divide(rising(a, i), rising(add(a, b), i))), n
+        "Vandermonde's identity",
+        entry,
+        lambda i: mul(whole, falling(n, i), divide(rising(a, i), rising(add(a, b), i))),
+        n,
     )
 
 
@@ -218,7 +221,10 @@ def _every_other(term: Term, over: Range, given: Provisos) -> Summed:
 def _without_factorials(term: Term, over: Range, given: Provisos) -> Summed:
     k, z = term.k, given.simplify(term.ratio(given))
     whole, poles = partial_fractions(at(term.rational, k, k + over.low), k, given)
-    first, shifted = term.powers_at(over.low, given), over.between(ZERO, over.high - over.low if over.finite else over.high)
+    first, shifted = (
+        term.powers_at(over.low, given),
+        over.between(ZERO, over.high - over.low if over.finite else over.high),
+    )
     if z == ONE or (over.finite and given.vanishes(subtract(z, ONE))):
         value = rational_sum(poles, shifted, given)
         return Summed(mul(first, add(value, _power_sum(written(whole, k), shifted, given))), _SIMPLEST[bool(poles)])

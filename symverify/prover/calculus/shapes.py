@@ -20,7 +20,7 @@ from symverify.core.algebra import (
 from symverify.core.functions import unfolded
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.syntax.tree import EULER, MINUS_ONE, ONE, ZERO, Node, make
+from symverify.syntax.tree import EULER, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make
 
 # Each product that depends on the variable, or 1, with its coefficient.
 Combination: TypeAlias = dict[Node, Node]
@@ -140,8 +140,10 @@ def _exponential(exponent: Combination, x: Node, given: Provisos) -> Node:
 def _power(base: Node, exponent: Node, x: Node, given: Provisos) -> Node:
     if parts := _positive_factors(base, x, given):
         return mul(*[power(part, mul(own, exponent)) for part, own in parts])
-    if is_whole(exponent) and (parts := _positive_factors(negate(base), x, given)):
-        return mul(power(MINUS_ONE, exponent), *[power(part, mul(own, exponent)) for part, own in parts])
+    if given.holds(make("in", exponent, INTEGERS)) and (parts := _positive_factors(negate(base), x, given)):
+        return mul(
+            given.simplify(power(MINUS_ONE, exponent)), *[power(part, mul(own, exponent)) for part, own in parts]
+        )
     return power(base, exponent)
 
 

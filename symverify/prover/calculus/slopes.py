@@ -25,16 +25,22 @@ def differentiated(node: Node, given: Provisos) -> Node:
     if node.op != "derivative":
         return node
     body, x = node.args
-    if x.op == "sym":
-        return slope(body, x, given)
-    t = fresh("t", node, *given.facts)
-    return at(slope(_nudged(body, x, t), t, given.under(make("eq", t, 0))), t, ZERO)
+    if x.op != "sym":
+        x = fresh("t", node, *given.facts)
+        body, given = _nudged(body, node.args[1], x), given.under(make("eq", x, 0))
+    if x not in body.free and "index" in body.ops:
+        # The entries are meant to depend on the variable, in a way that is not written.
+        raise NoMethod
+    return slope(body, x, given) if x == node.args[1] else at(slope(body, x, given), x, ZERO)
 
 
 def _nudged(node: Node, entry: Node, t: Node) -> Node:
     """With t added to one entry of a sequence, wherever it may occur."""
-    if entry.op != "index" or node == entry.args[0] or not entry.free.isdisjoint(node.bound):
+    if entry.op != "index" or node == entry.args[0]:
         raise NoMethod
+    if not entry.free.isdisjoint(node.bound):
+        other = {node.args[1]: fresh("k", node, entry, t)}
+        node = node.with_args([substitute(node.args[0], other), other[node.args[1]], *node.args[2:]])
     if node.op != "index":
         return node.map(lambda arg: _nudged(arg, entry, t))
     if (node.name, node.args[0], len(node.args)) != (entry.name, entry.args[0], len(entry.args)):

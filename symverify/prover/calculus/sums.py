@@ -53,7 +53,7 @@ def written_out(op: str, parts: list[Node], whole: Node, given: Provisos) -> Nod
 
 def by_arithmetic(whole: Node, given: Provisos) -> Node | None:
     try:
-        value = evaluate(whole) if not whole.free else None
+        value = evaluate(whole) if not whole.free and whole.ops.isdisjoint(("exp", "log", "sqrt", "const")) else None
     except Undefined:
         raise Nonexistent("is undefined") from None
     except Unknown:
@@ -135,7 +135,9 @@ def _one(part: Node, piece: Piece, given: Provisos) -> tuple[Node, str]:
     over, k = piece.over, piece.over.x
     if is_rational(part, k):
         return classical_sum(Term(k, piece.given, part), over, given)
-    if (special := _logarithms(part, over, given) or _dirichlet(part, over, given) or _wave(part, piece, given)) is not None:
+    if (
+        special := _logarithms(part, over, given) or _dirichlet(part, over, given) or _wave(part, piece, given)
+    ) is not None:
         return special
     try:
         return classical_sum(Term.of(part, k, piece.given), over, given)
@@ -208,7 +210,11 @@ def _with_partial_fractions(combination: Combination, k: Node, given: Provisos) 
 def _telescoping(piece: Piece, given: Provisos) -> Node:
     k = piece.over.x
     as_written = collect(separate(term, k)[::-1] for term in terms(piece.body))
-    forms = (lambda: as_written, lambda: _combination(piece), lambda: _with_partial_fractions(_combination(piece), k, given))
+    forms = (
+        lambda: as_written,
+        lambda: _combination(piece),
+        lambda: _with_partial_fractions(_combination(piece), k, given),
+    )
     for form in forms:
         ends, rest = _cancelled(form(), piece)
         if ends != ZERO:
@@ -227,7 +233,15 @@ def _cancelled(combination: Combination, piece: Piece) -> tuple[Node, Combinatio
     if len(rest) > SHORT:
         raise NoMethod
     for d in range(_MAX_SHIFT, 0, -1):
-        for early, late in ((a, b) for a in combination for b in combination if a != b and a.ops - {"add", "num"} == b.ops - {"add", "num"} or a != b and split_power(a)[1] == split_power(b)[1]):
+        for early, late in (
+            (a, b)
+            for a in combination
+            for b in combination
+            if a != b
+            and a.ops - {"add", "num"} == b.ops - {"add", "num"}
+            or a != b
+            and split_power(a)[1] == split_power(b)[1]
+        ):
             if early in rest and late in rest and k in early.free:
                 shifted = at(early, k, k + d)
                 if k in (ratio := piece.given.simplify(divide(late, shifted))).free:

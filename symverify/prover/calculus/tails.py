@@ -10,7 +10,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.numeric.balls import Ball, ball
 from symverify.numeric.evaluate import evaluate
-from symverify.numeric.intervals import enclose
+from symverify.numeric.intervals import Box, around, enclose
 from symverify.prover.calculus.convergence import oscillation
 from symverify.prover.calculus.pieces import Range, quickly
 from symverify.prover.calculus.shapes import powers_of, spread
@@ -33,6 +33,10 @@ def _within(size: Ball) -> Ball:
     return size.abs_upper() * arb(0, 1)
 
 
+def _beyond(x: Node, cut: Node) -> Box:
+    return {x: (around(cut.value).low, math.inf)}
+
+
 def majorant(body: Node, x: Node, cut: Node) -> Ball | None:
     """A ball around both the integral beyond the cut and the sum of the terms after it."""
     whole = _product_majorant(body, x, cut)
@@ -49,7 +53,7 @@ def _product_majorant(body: Node, x: Node, cut: Node) -> Ball | None:
     if not all_evident((*smoothness(h, x), *(make("ne", factor, 0) for factor in factors(h))), far):
         return None
     rate = add(*[expand(derivative(factor, x) / factor, far) for factor in factors(h)])
-    steepest = enclose(rate, {x: (float(cut.value), math.inf)}).high * float(cut.value)
+    steepest = enclose(rate, _beyond(x, cut)).high * around(cut.value).low
     for p in _DECAYS:
         if steepest < -2 * p or evident(falls := make("le", x * rate, -p), far) or quickly(falls, far):
             return _within(size * value_of(at(h * x, x, cut)) / ball(p - 1))
@@ -66,14 +70,20 @@ def _bound(factor: Node, x: Node, cut: Node) -> tuple[Ball, Node]:
     if base != x and exponent.op == "num" and (found := _vanishing(base, x, cut)) is not None:
         order, low, high = found
         return arb(high if exponent.value > 0 else low) ** ball(exponent.value), power(x, mul(num(-order), exponent))
-    low, high = enclose(factor, {x: (float(cut.value), math.inf)})
+    box = _beyond(x, cut)
+    if base.op in ("log", "sin", "atan") and exponent.op == "num" and exponent.value > 0:
+        # log(1 + z), sin z and atan z are at most z in size.
+        z = expand(base.args[0] - int(base.op == "log"))
+        if z.op != "add" and 0 <= enclose(z, box).low <= enclose(z, box).high < 1:
+            return arb(1), power(z, exponent)
+    low, high = enclose(factor, box)
     steady = low > 0 or high < 0 or not factor.ops.isdisjoint(("sin", "cos"))
     return (arb(max(-low, high)), ONE) if steady and math.isfinite(high - low) else (arb(1), factor)
 
 
 def _vanishing(node: Node, x: Node, cut: Node) -> tuple[int, float, float] | None:
     """j, and positive bounds on |node| x^j, by Taylor's theorem in 1/x."""
-    function, reach = at(node, x, 1 / x), 2 / float(cut.value)
+    function, reach = at(node, x, 1 / x), around(1 / cut.value).high
     if not all_evident(smoothness(function, x), (make("ge", x, 0), make("le", x, 1 / cut))):
         return None
     for order in range(_MAX_VANISHING + 1):
@@ -92,7 +102,9 @@ def _derivatives(body: Node, x: Node, count: int, far: Facts) -> list[Node] | No
     if not all_evident(smoothness(body, x), far) or "derivative" in found[-1].ops:
         return None
     signs = [make(op, found[-1], 0) for op in ("ge", "le")]
-    return found if any(evident(s, far) for s in signs) or (count <= 2 and any(quickly(s, far) for s in signs)) else None
+    return (
+        found if any(evident(s, far) for s in signs) or (count <= 2 and any(quickly(s, far) for s in signs)) else None
+    )
 
 
 def euler_maclaurin(body: Node, over: Range) -> Ball | None:
@@ -104,6 +116,8 @@ def euler_maclaurin(body: Node, over: Range) -> Ball | None:
     def change(node: Node) -> Ball:
         return (value_of(at(node, over.x, over.high)) if over.finite else 0) - value_of(at(node, over.x, over.low))
 
+    if not body.ops.isdisjoint(("gamma", "factorial", "binomial", "sin", "cos")):
+        return None
     for m in range(len(_BERNOULLI), 0, -1):
         if (slopes := _derivatives(body, over.x, 2 * m, over.facts[1:])) is not None:
             *kept, last = (ball(_BERNOULLI[i]) * change(slopes[2 * i + 1]) for i in range(m))

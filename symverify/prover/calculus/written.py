@@ -6,8 +6,7 @@ given is some measure space, carried by (0, oo). Their points are then the value
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.prover.calculus.elementwise import ENTRIES
-from symverify.syntax.printer import latex
+from symverify.prover.entries import ENTRIES
 from symverify.syntax.tree import (
     INFINITY,
     INTEGERS,
@@ -28,19 +27,28 @@ from symverify.syntax.tree import (
 
 CONDITIONED = {"sum_over": "sum", "product_over": "product", "integral_over": "integral"}
 _NEUTRAL = {"sum": ZERO, "product": ONE}
-_SIZE, _POINT = r"\#", r"\xi^"
+# Names that no formula which a person types can hold.
+_SIZE, _POINTS = r"\mathit{N}", (r"\mathit{s}", r"\mathit{r}")
+# The style of a sum over k >= x, whose limits need not be integers for it to be defined.
+BY_CONDITION = "condition"
 
 
 def standard(node: Node) -> Node:
     """What has no such form stays as it is."""
-    if node.ops.isdisjoint((*CONDITIONED, "dots")):
+    if node.ops.isdisjoint((*CONDITIONED, "dots", "at")):
         return node
+    if node.op == "at" and "derivative" not in node.ops:
+        return standard(substitute(node.args[0], {node.args[1]: node.args[2]}))
     if node.op in CONDITIONED and node.args[1].op == "tuple" and (nested := _nested(node)) is not None:
         return standard(nested)
     node = node.map(standard)
     if node.op in CONDITIONED and node.args[1].op == "sym":
         return (_integral(node) if node.op == "integral_over" else _counted(node)) or node
     return _for_each(node) or node
+
+
+def _named(letter: str, name: str) -> Node:
+    return sym(f"{letter}_{name}" if name else letter)
 
 
 def sizes(*nodes: Node) -> Facts:
@@ -50,7 +58,7 @@ def sizes(*nodes: Node) -> Facts:
 
 
 def has_unknown_points(node: Node) -> bool:
-    return any(x.name.startswith(_POINT) for x in node.free)
+    return any(x.name.startswith(_POINTS) for x in node.free)
 
 
 def _for_each(node: Node) -> Node | None:
@@ -81,13 +89,13 @@ def _unknown_set(x: Node, condition: Node) -> str | None:
     if condition == TRUE:
         return ""
     named = condition.op == "in" and condition.args[0] == x and condition.args[1].op == "sym"
-    return latex(condition.args[1]) if named else None
+    return condition.args[1].name if named else None
 
 
 def _integral(node: Node) -> Node | None:
     body, x, condition = node.args
     if (name := _unknown_set(x, condition)) is not None:
-        return make("integral", substitute(body, {x: make("call", sym(f"{_POINT}{{{name}*}}"), x)}), x, 0, INFINITY)
+        return make("integral", substitute(body, {x: make("call", _named(_POINTS[1], name), x)}), x, 0, INFINITY)
     members = condition.args[1] if condition.op == "in" and condition.args[0] == x else condition
     if members == REALS:
         return make("integral", body, x, -INFINITY, INFINITY)
@@ -116,8 +124,8 @@ def _counted(node: Node) -> Node | None:
         body, condition = make("piecewise", body, condition, _NEUTRAL[op], TRUE), TRUE
     if (name := _unknown_set(x, condition)) is not None:
         if name or not _only_labels(body, x):
-            body = substitute(body, {x: make("index", sym(f"{_POINT}{{{name}}}"), x)})
-        return make(op, body, x, 1, sym(_SIZE + name))
+            body = substitute(body, {x: make("index", _named(_POINTS[0], name), x)})
+        return make(op, body, x, 1, _named(_SIZE, name))
     if condition.op == "in" and condition.args[1].op == "interval":
         return None
     lows, highs, others = _bounds(x, elementary(condition))
@@ -127,7 +135,7 @@ def _counted(node: Node) -> Node | None:
         return None
     if others:
         body = make("piecewise", body, all_of(others), _NEUTRAL[op], TRUE)
-    return make(op, body, x, lows[0], highs[0] if highs else INFINITY)
+    return Node(op, (body, x, lows[0], highs[0] if highs else INFINITY), style=BY_CONDITION)
 
 
 def _members(members: Node) -> list[Node] | None:
@@ -173,4 +181,4 @@ def _nested(node: Node) -> Node | None:
         return None
     steps, op = [int(link.op == "lt") for link in links], CONDITIONED[node.op]
     low, high = canonical(low + steps[0]), canonical(high - steps[2])
-    return make(op, make(op, body, j, canonical(i + steps[1]), high), i, low, high)
+    return Node(op, (make(op, body, j, canonical(i + steps[1]), high), i, low, high), style=BY_CONDITION)
