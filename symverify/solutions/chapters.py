@@ -100,7 +100,8 @@ def _steps(items: Sequence[Claim | Chain], opening: str) -> Iterator[Block]:
             or following.mistake
             or _stands(following) != _stands(item)
         ):
-            yield from (Paragraph(say(opening)), *[Directive("check")] * _stands(item))
+            yield Paragraph(say(opening))
+            yield from [Directive("check")] * _stands(item)
             yield from (*display(*lines), Paragraph(sentence(remark)))
             lines, opening = [], "Also,"
 

@@ -13,16 +13,15 @@ from typing import TYPE_CHECKING, TypeAlias
 from symverify.core.figure import Figure
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
-from symverify.engine import questions, worker
 from symverify.engine.derivation import Section
 from symverify.engine.files import replace_file
 from symverify.solutions import figures, forms
-from symverify.solutions.blocks import Block, Heading, Picture
+from symverify.solutions.blocks import Block, Picture
 from symverify.solutions.chapters import chapter
 from symverify.solutions.compiling import compiled
-from symverify.solutions.narration import Narrator
+from symverify.solutions.mathml import mathml
 from symverify.solutions.paragraphs import composed
-from symverify.solutions.problems import problem, solution, suppositions
+from symverify.solutions.reports import report
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 Subject: TypeAlias = Verdict | Sequence[tuple[str, Verdict]] | Section
 
 FORMS = (".tex", ".pdf", ".md", ".html")
-_SECONDS = 20
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -85,34 +83,8 @@ def _title(subject: Subject, exercise: bool) -> Phrase:
 
 def _blocks(subject: Subject, exercise: bool, pictures: bool) -> Iterator[Block]:
     if isinstance(subject, Section):
-        yield from chapter(subject, exercise)
-        return
-    parts = [("", subject)] if isinstance(subject, Verdict) else subject
-    asked = [verdict for _, verdict in parts if verdict.claim is not None]
-    shared = tuple(fact for fact in asked[0].facts if all(fact in each.facts for each in asked)) if asked[1:] else ()
-    yield from suppositions(shared)
-    narrator, drawn = Narrator(), set()
-    for heading, verdict in parts:
-        verdict = verdict if exercise else _readable(verdict)
-        if heading:
-            yield Heading(1, say("{}", heading))
-        yield from problem(verdict, shared)
-        for block in () if exercise else solution(verdict, narrator, pictures):
-            if not isinstance(block, Picture) or block.figure.caption not in drawn:
-                yield block
-            if isinstance(block, Picture):
-                drawn.add(block.figure.caption)
-
-
-def _readable(verdict: Verdict) -> Verdict:
-    """A solver's step is done again by an argument that a person would give, where a short one is found."""
-    if verdict.proof is None or all(step.rule != "solver" for step in verdict.proof.walk()):
-        return verdict
-    try:
-        found: Verdict = worker.run(questions.readable, verdict, timeout=_SECONDS)
-    except worker.Overrun:
-        return verdict
-    return found
+        return chapter(subject, exercise)
+    return report([("", subject)] if isinstance(subject, Verdict) else subject, exercise, pictures)
 
 
 def _images(blocks: Sequence[Block], form: str, stem: str) -> tuple[dict[Figure, str], dict[str, bytes]]:
@@ -130,7 +102,9 @@ def _filled(template: str, folder: Path | None, **values: object) -> str:
 
     try:
         text = _environment(folder).get_template(template).render(values)
-    except (jinja2.TemplateError, UnicodeDecodeError, TypeError) as error:
+    except Exception as error:  # A user's template is a program, and may raise anything.
+        if folder is None:
+            raise
         place = f"{error.filename}:{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
         raise InputError(f"{place}: the template cannot be used: {error}") from None
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
@@ -146,5 +120,5 @@ def _environment(folder: Path | None) -> Environment:
         loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {"tex": forms.tex, "tex_note": forms.tex_note, "markdown": forms.markdown, "latex": latex}
-    environment.filters |= {"html": forms.hypertext, "mathml": forms.mathml}
+    environment.filters |= {"html": forms.hypertext, "mathml": mathml}
     return environment

@@ -6,12 +6,12 @@ import html
 import re
 from collections.abc import Callable
 from string import Formatter
-from xml.etree.ElementTree import tostring
 
 from symverify.core.proof import Phrase
+from symverify.solutions.mathml import mathml
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.printer import latex
-from symverify.syntax.printing.tex import escape, unescape
+from symverify.syntax.printing.tex import escape
 from symverify.syntax.tree import Node
 
 # What pdfLaTeX sets only as mathematics.
@@ -54,30 +54,8 @@ def markdown(phrase: Phrase) -> str:
     def maths(formula: str) -> str:
         return "$" + formula.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}") + "$"
 
-    return re.sub(
-        r"^([-+=]|[0-9]+(?=[.)] ))",
-        lambda mark: f"\\{mark[0]}" if len(mark[0]) == 1 and mark[0] in "-+=" else f"{mark[0]}\\",
-        _set(phrase, words, maths),
-    )
-
-
-def mathml(formula: str, block: bool = False) -> str:
-    """Serialised here, because the library's own function would turn `&lt;` in a text back into markup."""
-    from latex2mathml.converter import convert_to_element
-
-    texts: list[str] = []
-
-    def hold(text: re.Match[str]) -> str:
-        texts.append(unescape(text[1]).replace(" ", "\u00a0"))
-        return rf"\text{{{len(texts) - 1}}}"
-
-    held = re.sub(r"\\text\{((?:\\.|\{\}|[^{}\\])*)\}", hold, formula).replace(r"\operatorname*", r"\operatorname")
-    root = convert_to_element(held.replace(r"arg\,", "arg"))
-    for element in root.iter():
-        text = element.text or ""
-        element.text = texts[int(text)] if element.tag == "mtext" and text.isdecimal() else html.unescape(text)
-    root.attrib = {"displaystyle": "true"} if block else {}
-    return tostring(root, encoding="unicode")
+    # Nor may a paragraph open like a list item.
+    return re.sub(r"^([0-9]*)([-+=]|(?<=[0-9])[.)] )", r"\1\\\2", _set(phrase, words, maths))
 
 
 def hypertext(phrase: Phrase) -> str:

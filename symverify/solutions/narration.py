@@ -58,10 +58,17 @@ class Narrator:
     def __init__(self) -> None:
         self.shown: set[tuple[Node, frozenset[Node]]] = set()
         self.symbols: set[Node] = set()
+        self.heard: set[str] = set()
         self.slope: Node | None = None
 
     def introduce(self, *formulas: Node) -> None:
         self.symbols.update(part for formula in formulas for part in formula.walk() if part.op == "sym")
+
+    def unheard(self, words: str) -> str:
+        """The words, or nothing if they have been said before."""
+        fresh = "" if words in self.heard else words
+        self.heard.add(words)
+        return fresh
 
     def solution(self, proof: Proof, stated: bool) -> Iterator[Block]:
         """The last part of a solution. Its cases get headings, under which their conditions are hypotheses."""
@@ -127,6 +134,9 @@ class Narrator:
 
     def each(self, steps: Sequence[Proof], given: Facts) -> Iterator[Block]:
         """Steps with no premises share a display, or a table if they are the signs of one derivative."""
+        if steps and all(slope_of(step) and _key(step, given) in self.shown for step in steps):
+            yield Paragraph(say("The signs of the derivative were found above."))
+            return
         unseen = [new for step in steps if (new := self.unseen(step, given))]
         for kind, run in groupby(
             unseen, lambda step: slope_of(step) or bool(step.premises or _is_choice(step.statement))
@@ -143,7 +153,7 @@ class Narrator:
 
     def unseen(self, step: Proof, given: Facts) -> Proof | None:
         """A step that was proved before is only recalled."""
-        key = (step.statement, frozenset((*given, *step.given)))
+        key = _key(step, given)
         if key in self.shown and not _is_choice(step.statement) and slope_of(step) is None:
             return Proof("earlier", step.statement, _EARLIER, given=step.given) if step.premises else None
         self.shown.add(key)
@@ -162,10 +172,17 @@ class Narrator:
         if any(step.reason != reason for step in steps):
             noted = (replace(line, notes=(note(step.reason),)) for line, step in zip(lines, steps, strict=True))
             yield from (Paragraph(say("We have")), *chosen, *_displayed(*noted))
+        elif reason == _EARLIER:
+            yield from (Paragraph(say("Recall that")), *_displayed(*lines))
         elif _LOOKS_BACK.match(reason.template):
             yield from (Paragraph(say("We have")), *chosen, *_displayed(*lines), Paragraph(sentence(reason)))
         else:
             yield from (Paragraph(sentence(reason, ":")), *chosen, *_displayed(*lines))
+
+
+def _key(step: Proof, given: Facts) -> tuple[Node, frozenset[Node]]:
+    """What a step says. The sign of a derivative names its own interval, and needs no more."""
+    return step.statement, frozenset(step.given if slope_of(step) else (*given, *step.given))
 
 
 def _displayed(*lines: Line) -> Iterator[Block]:

@@ -32,8 +32,8 @@ def polished(proof: Proof, facts: Facts) -> Proof:
 def _polished(proof: Proof, facts: Facts) -> Proof:
     facts += proof.given
     premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise, proof))
-    if len(premises) == 1 and premises[0].statement == proof.statement and not premises[0].given:
-        return replace(premises[0], given=proof.given)
+    if same := [premise for premise in premises if premise.statement == proof.statement and not premise.given]:
+        return replace(same[0], given=proof.given)
     proof = replace(proof, premises=premises)
     statement = proof.statement
     if is_chain(statement) and len(statement.args) == 2 and statement.args[0].args[0].op == "derivative":
@@ -41,6 +41,8 @@ def _polished(proof: Proof, facts: Facts) -> Proof:
         slope = _factored(slope, facts)
         return replace(proof, statement=chain(make("eq", derivative, slope), sign.with_args((slope, sign.args[1]))))
     if proof.rule == "algebra" and statement.op == "eq":
+        if not statement.free and size(statement.args[1]) == 1:
+            return replace(proof, reason=say("Evaluate."))
         return _through_normal_form(proof, facts)
     if proof.rule == "factor" and not premises and statement.op in COMPARISONS:
         return _through_factors(proof, facts)

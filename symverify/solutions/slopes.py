@@ -48,7 +48,7 @@ def sign_table(steps: Sequence[Proof], given: Facts, derived: bool) -> Iterator[
     yield Paragraph(
         say("On the region in question, the derivative has these signs:" if derived else "It has these signs:")
     )
-    columns = [(say("{}", equation.args[0].args[1]), say("derivative"), say("function"))]
+    columns: list[tuple[Phrase, ...]] = [(say("{}", equation.args[0].args[1]), say("derivative"), say("function"))]
     for step, interval in zip(steps, intervals, strict=True):
         columns.append((_shown(interval), *map(say, _TRENDS[step.statement.args[1].op])))
     across = sum(max(map(prose_width, column)) + 1.2 for column in columns) <= LINE

@@ -16,7 +16,8 @@ _RELATIONS = {"=", "<", ">", *(f"\\{name}" for name in ("le", "ge", "ne", "appro
 _OPERATORS = {"+", "-", r"\pm", r"\cdot", r"\times", r"\cup", r"\cap"}
 _WIDTHS = dict.fromkeys(_RELATIONS, 1.35) | dict.fromkeys(_OPERATORS, 1.25) | dict.fromkeys("0123456789/", 0.5)
 _WIDTHS |= dict.fromkeys("()[]|!.", 0.38) | {",": 0.45, r"\,": 0.17, "\\ ": 0.33, r"\quad": 1.0, r"\qquad": 2.0}
-_WIDTHS |= {r"\left": 0.35, r"\right": 0.35, r"\sum": 1.6, r"\prod": 1.5, r"\int": 1.1, r"\sqrt": 1.0, r"\dots": 1.3}
+_WIDTHS |= dict.fromkeys((r"\left", r"\right", r"\biggl", r"\biggr"), 0.35)
+_WIDTHS |= {r"\sum": 1.6, r"\prod": 1.5, r"\int": 1.1, r"\sqrt": 1.0, r"\dots": 1.3}
 _WIDTHS |= dict.fromkeys((r"\hat", r"\bar", r"\tilde", r"\mathbb", r"\mathcal", r"\mathbf", r"\mathrm"), 0.05)
 _WIDTHS |= {f"\\{name}": 0.8 if name[0].isupper() else 0.58 for name in LETTERS} | {r"\infty": 1.0, r"\to": 1.6}
 _WIDTHS |= {r"\operatorname": 0.17, r"\operatorname*": 0.17, "m": 0.88, r"\mid": 0.85}

@@ -21,38 +21,39 @@ def size(node: Node) -> int:
 
 
 class Wording:
-    """`roots` collects a name for each number that is known only as the zero of a function."""
+    """The notation of the formulas that were `written`. A definition among `named` stands in for its right side."""
 
-    def __init__(self, written: Sequence[Node]) -> None:
+    def __init__(self, written: Sequence[Node], named: Facts = ()) -> None:
         self.written = written
         parts = [part for node in written for part in node.walk()]
         self.decimal = any(part.op == "num" and "." in part.style for part in parts)
         sums = [part for part in parts if part.op == "add" and size(part) < 40 and "transpose" not in part.ops]
         self.orders = {tidy: part for part in reversed(sums) if _is_reordering(part, tidy := canonical(part))}
+        self.names = {form: name for name, body in (each.args for each in named) for form in (body, canonical(body))}
         self.roots: dict[Node, Node] = {}
+        self.introduced = 0
 
     def term(self, node: Node) -> Node:
+        if node in self.names:
+            return self.names[node]
         if node.op == "zero" and isfinite(approximate(node)):
             return self.roots.setdefault(node, fresh("r_1", *self.written, *self.roots.values()))
         if node.op == "num":
             return node if node.style else _in_powers_of_ten(node) or (in_decimals(node) if self.decimal else node)
-        node = self.orders.get(node) or _by_degree(node)
-        if (
-            node.op == "pow"
-            and node.args[0].op == "sqrt"
-            and node.args[1] == num(2)
-            and _is_squares(node.args[0].args[0])
-        ):
-            return self.term(node.args[0].args[0])
         if node.op == "pow" and node.args[1].op == "num":
-            return node.with_args((self.term(node.args[0]), node.args[1]))
-        node = node.map(self.term)
-        if node.op in CONDITIONED_BINDERS:
-            bounds = bounded(conjuncts(node.args[2]))
-            return node.with_args(
-                (*node.args[:2], Node("and", bounds) if bounds[1:] else bounds[0] if bounds else node.args[2])
-            )
+            base, exponent = node.args
+            squared_length = base.op == "sqrt" and exponent == num(2) and _is_squares(base.args[0])
+            return self.term(base.args[0]) if squared_length else node.with_args((self.term(base), exponent))
+        node = (self.orders.get(node) or _by_degree(node)).map(self.term)
+        if node.op in CONDITIONED_BINDERS and (bounds := bounded(conjuncts(node.args[2]))):
+            return node.with_args((*node.args[:2], Node("and", bounds) if bounds[1:] else bounds[0]))
         return node
+
+    def new_roots(self) -> dict[Node, Node]:
+        """The numbers, known only as zeros of functions, that have been given a name since this was last asked."""
+        roots = dict(list(self.roots.items())[self.introduced :])
+        self.introduced = len(self.roots)
+        return roots
 
 
 def _is_squares(node: Node) -> bool:

@@ -65,5 +65,10 @@ def test_each_row_keeps_its_own_condition():
     assert plain(latex.parse(source)) == "(x > 0 => a > 0) and (y > 0 => b > 0)"
 
 
+def test_a_formula_past_a_limit_keeps_its_sign():
+    (statement,) = latex.read("{" * 10_000 + "x" + "}" * 10_000 + " = 1")
+    assert len(statement.signs) == 1 and "nested at most" in statement.sides[0].error.message
+
+
 def test_a_word_of_scale_is_not_dropped():
     assert latex.read(r"1200000 = 1.2 \text{ million}")[0].sides[1].node.op == "opaque"

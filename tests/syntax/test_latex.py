@@ -10,6 +10,7 @@ READINGS = [
     (r"-2x^2 + \frac12", "add(neg(mul(2, pow(x, 2))), div(1, 2))"),
     (r"a/b \cdot c", "mul(div(a, b), c)"),
     (r"1/2 x", "mul(div(1, 2), x)"),
+    (r"1/4n", "div(1, mul(4, n))"),
     (r"x^2/2\sigma^2", "div(pow(x, 2), mul(2, pow(sigma, 2)))"),
     (r"x - \underbrace{a + b}_{=c}", "add(x, neg(a), b)"),
     (r"{n \choose k} n!", "mul(binomial(n, k), factorial(n))"),
@@ -51,6 +52,9 @@ READINGS = [
     (r"\inf_{t > 0,\ |m - t| \ge 1} t", "inf(t, t, and(gt(t, 0), ge(abs(add(m, neg(t))), 1)))"),
     (r"x \downarrow 0", "to(x, opaque[#1^{+}](0))"),
     (r"Y \mid X = x \sim N(x, 1)", "sim(given(Y, eq(X, x)), law[Normal](x, 1))"),
+    (r"\nabla f(x)^\top (z - x)", "mul(transpose(gradient(call(f, x))), add(z, neg(x)))"),
+    (r"X \xrightarrow{L^2} 0", r"opaque[#1 \overset{\mathrm{l2}}{\to} #2](X, 0)"),
+    (r"X \xrightarrow[n \to \infty]{\mathbb{P}} 0", "to[p](X, 0)"),
     (r"A \succeq 0", "in(A, text[positive semidefinite]())"),
     (r"\begin{cases} x, & \text{if } x > 0 \\ 0 & \text{otherwise.} \end{cases}", "piecewise(x, gt(x, 0), 0, true)"),
     (r"a, b > 0", "and(gt(a, 0), gt(b, 0))"),
@@ -97,6 +101,7 @@ def test_refusal(source, message):
 def test_notation_settles_calls_and_usual_meanings():
     assert latex.parse("a(x+1)", Notation(functions=frozenset("a"))).op == "call"
     assert latex.parse("f(x+1)", Notation(values=frozenset("f"))).op == "mul"
+    assert latex.parse("f(x) := 1", Notation(values=frozenset("f"))).args[0].op == "call"
     assert latex.parse("e^2", Notation(values=frozenset("e"))).args[0].op == "sym"
     assert latex.parse("x^T", Notation(values=frozenset("T"))).op == "pow"
 

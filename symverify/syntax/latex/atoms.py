@@ -193,7 +193,7 @@ def _group(parser: Parser, token: Token) -> Node:
     inside = parts[0]
     if brackets == "[]" and inside.op in COMPARISONS:
         return parser.node("indicator", parts, start)
-    if brackets == "[]" and {parser.next.kind, parser.peek(1).kind} == {"_", "^"} and inside.op not in ("sym", "index"):
+    if brackets == "[]" and {parser.next.kind, parser.peek(1).kind} == {"_", "^"} and inside.op != "index":
         return binders.evaluated(parser, inside, token)
     return Node(inside.op, inside.args, inside.name, inside.value, inside.style, (start, token.end))
 

@@ -229,6 +229,9 @@ def _factors(parser: Parser, token: Token, bound: Sequence[Node]) -> Node:
     r"""The body of `\prod`. Last factors that do not change from term to term may be meant to stand outside."""
     mark = parser.at
     body = parser.signed()
+    divided = body.op == "div" and body.style == "slash" and not any(mentions(body.args[1], x) for x in bound)
+    if divided and not parser.guess("scope", token):
+        parser.fail("it is not clear whether each factor is divided: add brackets", token)
     if body.op != "mul" or any(mentions(body.args[-1], variable) for variable in bound):
         return body
     kept = [i for i, factor in enumerate(body.args) if any(mentions(factor, variable) for variable in bound)]

@@ -173,6 +173,22 @@ def slashed(parser: Parser, token: Token) -> Node | None:
     return _derivative(parser, token, body, [variable], "partial" if token.kind == "op" else "")
 
 
+def _applied(parser: Parser) -> Node | None:
+    r"""In `\nabla f(x)^T v` the call is the operand, and the transpose is that of the gradient."""
+    length = 1
+    while parser.peek(length).kind == "_":
+        length += 1
+    group, after = parser.peek(length), parser.peek(length + 1)
+    transposed = after.kind == "^" and [item.text for item in after.items] in (["T"], [r"\mathrm{T}"], [r"\mathsf{T}"])
+    if parser.next.kind != "name" or not group.is_group("()") or (after.kind == "^" and not transposed):
+        return None
+    node = parser.within(parser.tokens[parser.at : parser.at + length + 1], group)
+    if node.op != "call":
+        return None
+    parser.at += length + 1
+    return node
+
+
 def differentiated(parser: Parser, token: Token) -> Node:
     r"""`\partial_x f`, `\nabla f` and `\nabla_x^2 f`."""
     if token.text == "partial" and (node := slashed(parser, token)) is not None:
@@ -180,7 +196,8 @@ def differentiated(parser: Parser, token: Token) -> Node:
     below, above = operators.scripts(parser)
     marks = [atoms.contents(parser, below)] if below else []
     order = _order(above) if above else 1
-    body = _operand(parser, token)
+    applied = _applied(parser) if token.text == "nabla" else None
+    body = applied or _operand(parser, token)
     if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not marks):
         marks += [atoms.contents(parser, above)] if above and order != 1 and above.items[0].kind != "mark" else []
         name = (

@@ -8,8 +8,19 @@ from symverify.syntax.latex.vocabulary import OPERATORS, STYLED
 from symverify.syntax.letters import LETTERS
 
 _MODES = {
-    "to": {"p": "p", "pr": "p", "prob": "p", "d": "d", "l": "d", "dist": "d", "as": "a.s."},
-    "sim": {"iid": "iid"},
+    "to": {
+        "p": "p",
+        "pr": "p",
+        "prob": "p",
+        "d": "d",
+        "l": "d",
+        "dist": "d",
+        "as": "a.s.",
+        "": "",
+        "ntoinfty": "",
+        "nrightarrowinfty": "",
+    },
+    "sim": {"iid": "iid", "ind": "", "indep": "", "": ""},
 }
 
 
@@ -67,15 +78,13 @@ def accented(accent: str, tokens: Sequence[Token], start: int, end: int) -> Sequ
 
 
 def marked_sign(sign: Token, note: str, start: int, end: int) -> Token:
-    """The sign with words set above it: "def" makes a definition, and "p" a mode of convergence."""
-    letters = re.sub(r"\\(text|math)[a-z]*|\\(rm|tiny|small)|[^a-zA-Z]", "", note).lower()
-    text = "define" if sign.text == "eq" and letters in ("def", "delta", "triangle") else sign.text
-    if text in _MODES and letters in _MODES[text]:
-        text = f"{text} {_MODES[text][letters]}"
-    elif text == "eq" and letters == "d":
-        text = r"\overset{d}{=}"
-    elif text == "sim" and letters not in ("ind", "indep", ""):
-        text = rf"\overset{{\mathrm{{{letters}}}}}{{\sim}}"
-    elif text == "sim" and note.strip() in (r"\cdot", "."):
-        text = r"\overset{\cdot}{\sim}"
+    """The sign with words set above it. On `=` or `<` they are a comment, but on an arrow they change the meaning."""
+    letters = re.sub(r"\\(text|math)[a-z]*|\\(rm|tiny|small)|[^a-zA-Z0-9]", "", note).lower() or note.strip()[:1]
+    text = sign.text
+    if text == "eq":
+        text = {"def": "define", "delta": "define", "triangle": "define", "d": r"\overset{d}{=}"}.get(letters, text)
+    elif text in _MODES and letters in _MODES[text]:
+        text = f"{text} {_MODES[text][letters]}".strip()
+    elif text in _MODES:
+        text = rf"\overset{{\mathrm{{{letters if letters.isalnum() else '.'}}}}}{{\{text}}}"
     return Token(sign.kind, text, start, end, note=note.strip())

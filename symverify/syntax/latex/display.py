@@ -54,6 +54,8 @@ def _statement(parser: Parser, draft: Draft) -> Statement:
                 piece = [Token("bad", "it is not clear how these terms are joined", piece[0].start, piece[-1].end)]
         if sign is None and len(piece) > 1 and piece[0].kind == "+" and piece[1].kind not in ("num", "const"):
             piece = [Token("bad", "this continues a formula that stands elsewhere", piece[0].start, piece[-1].end)]
+        defined = sign is None and signs and (signs[0].op, signs[0].name) == ("define", "")
+        parser.defined = piece[-1] if defined and piece and piece[0].kind == "name" else None
         sides.append(_side(parser, piece, place, sign))
     return Statement(tuple(sides), tuple(signs), draft.link, tuple(draft.words))
 

@@ -179,6 +179,8 @@ def _starts_list(cell: Cell, later: Sequence[Cell]) -> bool:
 
 
 def _join(current: Draft, cell: Cell) -> None:
+    if current.tokens[1:] and current.tokens[-1].kind == cell.tokens[0].kind == "dots" and not cell.has(","):
+        current.tokens.pop()  # The dots are repeated on the new row.
     kept = [token for token in cell.gap if token.kind in (",", ":", "text")]
     apart = holds(current.tokens[-1:], *ENDINGS) and not cell.opens_with(*GLUE) and not _is_unfinished(current.tokens)
     if apart and not cell.has(",", ":"):

@@ -122,7 +122,7 @@ def _label(items: Sequence[Token], italic: bool) -> str:
         return "{" + "*" * len(items) + "}"
     if len(items) == 1 and first.kind in ("mark", "times", "+", "-", "binary", "sign"):
         return _MARKS.get(first.text, first.text if first.text.startswith("\\") else "")
-    if italic and len(items) == len(first.note) > 2 and first.kind == "name" and not set(first.note) <= set("ijklmnt"):
+    if italic and len(items) == len(first.note) and first.kind == "name" and _is_italic_word(first.note):
         return rf"\text{{{first.note}}}"
     if not italic and len(items) == len(first.note) and first.note in ("new", "old", "obs", "opt", "true"):
         return rf"\text{{{first.note}}}"
@@ -131,6 +131,10 @@ def _label(items: Sequence[Token], italic: bool) -> str:
         words = "".join(item.note or bare(item.text) if item.kind != "text" else item.text for item in inner)
         return atoms.text_name(words)
     return ""
+
+
+def _is_italic_word(letters: str) -> bool:
+    return letters == "df" or (len(letters) > 2 and not set(letters) <= set("ijklmnt"))
 
 
 def _is_word(token: Token) -> bool:
@@ -171,13 +175,10 @@ def _is_stage(parser: Parser, token: Token, script: Token) -> bool:
     if len(script.items) != 1:
         return False
     item = script.items[0]
-    if item.is_group("()", "[]"):
-        return (
-            item.text == "[]"
-            or len(item.items) == 1
-            or holds(item.items, ",")
-            or parser.guess("superscript", script, token.text)
-        )
+    if item.is_group("[]") or (item.is_group("()") and (len(item.items) == 1 or holds(item.items, ","))):
+        return True
+    if item.is_group("()"):
+        return (token.text not in parser.notation.values) == parser.guess("superscript", script, token.text)
     return item.kind == "name" and item.text in ("i", "j", "t") and not parser.guess("superscript", script, token.text)
 
 
@@ -189,6 +190,8 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
     group = parser.next
     if not group.is_group("()", "[]") or not group.items:
         return False
+    if group is parser.defined and _is_simple(group.items):
+        return True
     if holds(group.items, ",", ";", "mid", "sign"):
         return group.text == "()" or not holds(group.items, "sign") or _is_word(token)
     if any(_is_transpose(power.items) or power.items[0].text == "T" for power in powers if power.items):

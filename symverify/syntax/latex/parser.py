@@ -24,6 +24,7 @@ class Parser:
     def __init__(self, source: str, notation: Notation, usage: Callable[[], dict[str, str]]) -> None:
         self.source, self.notation, self.usage = source, notation, usage
         self.guesses: list[Guess] = []
+        self.defined: Token | None = None  # The last token of what stands before a `:=`.
         self.tokens: Sequence[Token] = (_END,)
         self.at = self.depth = self.integrals = 0
         self.patience = 20 * len(source) + 100
@@ -164,6 +165,8 @@ class Parser:
         if self.next.kind not in ("+", "-", "pm"):
             return (rule or Parser.term)(self)
         sign = self.take()
+        if self.at == 1 and self.next is _END and self.depth:
+            return self.node("text", (), sign.start, sign.text)  # The outcome of a test, as in P(ill | +).
         operand = self.deeper(lambda parser: parser.signed(rule))
         if sign.kind == "pm":
             return self.node("opaque", (operand,), sign.start, f"{sign.text} #1")
@@ -203,11 +206,13 @@ class Parser:
         return self.node("div", (left, self._denominator(left, token)), start, style="slash")
 
     def _denominator(self, numerator: Node, slash: Token) -> Node:
-        r"""`a/bc` is a/(bc), but `1/2 x` is x/2 and `n/2 \log x` is (n/2) log x."""
+        r"""`a/bc` and `1/2n` divide by both, but `1/2 x` is x/2 and `n/2 \log x` is (n/2) log x."""
         first = self.signed(Parser.factor)
         if not self.starts_factor():
             return first
-        joined = self.next.kind != "op" and not self.next.spaced and not numerator.op == first.op == "num"
+        joined = self.next.kind != "op" and not self.next.spaced
+        if numerator.op == first.op == "num":
+            joined &= self.next.kind == "name" and self.next.start == self.peek(-1).end and self.peek(1).kind != "^"
         if joined != self.guess("slash", slash):
             return first
         return self.node("mul", (first, *_factors(self.juxtaposed())), _start(first))

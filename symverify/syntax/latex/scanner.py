@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from symverify.syntax.latex import characters
+from symverify.syntax.latex import characters, lettering
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import accented, in_font, marked_sign, word_token
-from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, holds, nest, split
+from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, holds, nest, refused, split
 
 MAX_LENGTH = 50_000
 
@@ -19,26 +19,22 @@ _TOKEN = re.compile(
 )
 _SINGLE = re.compile(r"\s*(?:([a-zA-Z])|([0-9]))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
-_WORD = re.compile(r"[^\W\d_][^\W_]*(?:[-.][^\W_]+)*\.?")
 _ROW_GAP = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\[-?[0-9.]*\\[a-z]+\])?")
 _CALLED = re.compile(r"(?:^(?:ln|Pr|tr)|log|exp|sin|cos|Var|Cov)$")
 _OVERLAY = re.compile(r"<[0-9+,|. -]*>")
-_SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")
-_INNER_MARKUP = re.compile(r"\\(?:text[a-z]*|emph|bf|it|rm|small|tiny|footnotesize|scriptsize)\b|[{}]")
-_INNER_MATHS = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
 
 
 class TooDeep(Exception):
-    """Carries the offset at which the nesting passed MAX_DEPTH."""
+    """The nesting passed MAX_DEPTH."""
 
 
 def scan(source: str) -> list[Token]:
     if len(source) > MAX_LENGTH:
-        return [Token("bad", f"a formula may have at most {MAX_LENGTH} characters", 0, len(source))]
+        return refused(source, f"a formula may have at most {MAX_LENGTH} characters")
     try:
         return nest(Scanner(source, 0, len(source), 0).run(""), rows=True)
-    except TooDeep as error:
-        return [Token("bad", f"a formula may be nested at most {MAX_DEPTH} deep", error.args[0], len(source))]
+    except TooDeep:
+        return refused(source, f"a formula may be nested at most {MAX_DEPTH} deep")
 
 
 class Scanner:
@@ -76,7 +72,7 @@ class Scanner:
         elif text not in known.UNSEEN:
             self.depth += 1
             if self.depth > MAX_DEPTH:
-                raise TooDeep(start)
+                raise TooDeep
             _HANDLERS.get(text, Scanner.unusual)(self, text, start)
             self.depth -= 1
 
@@ -110,14 +106,20 @@ class Scanner:
         self.at = match.end()
         if match[0].strip() != "{":
             return match.start(match.lastindex or 0), self.at
+        if (end := self.group_end()) is None:
+            self.emit(Token("bad", "the closing } is missing", self.at - 1, self.at))
+            return self.at, self.at
+        self.at = end + 1
+        return match.end(), end
+
+    def group_end(self) -> int | None:
+        """Where the brace stands that closes the group we are in."""
         level = 1
         for brace in _BRACE.finditer(self.source, self.at, self.end):
             level += {"{": 1, "}": -1}.get(brace[0], 0)
             if not level:
-                self.at = brace.end()
-                return match.end(), brace.start()
-        self.emit(Token("bad", "the closing } is missing", self.at - 1, self.at))
-        return self.at, self.at
+                return brace.start()
+        return None
 
     def raw(self) -> str:
         return self.source[slice(*self.verbatim())]
@@ -173,7 +175,9 @@ class Scanner:
         self.emit(*tokens)
 
     def script(self, text: str, start: int) -> None:
-        items = nest(self.argument())
+        items: Sequence[Token] = nest(self.argument())
+        if len(items) == 1 and items[0].kind == text:
+            items = items[0].items  # x_{_1} is a way to set the subscript lower.
         if self.source[self.at - 1 : self.at + 1].isdecimal() and self.at < self.end and self.at - start == 2:
             self.emit(Token("bad", f"{text} takes one digit: put the number in braces", start, self.at + 1))
         elif items or self.source[self.at - 1] != "}":
@@ -263,8 +267,8 @@ class Scanner:
             self.emit(Token("bad", f"{text} is read only on a sign or an operator", start, self.at))
 
     def arrow(self, text: str, start: int) -> None:
-        self.optional()
-        note = self.raw()
+        below = "".join(token.text for token in self.optional())
+        note = self.raw() + ("" if below in ("", "ntooo") else " under a limit")
         self.emit(marked_sign(Token("sign", "to" if "arrow" in text else "eq", start, self.at), note, start, self.at))
 
     def negated(self, text: str, start: int) -> None:
@@ -277,68 +281,6 @@ class Scanner:
 
     def accent(self, text: str, start: int) -> None:
         self.emit(*accented(known.ACCENTS[text], nest(self.argument()), start, self.at))
-
-    def font(self, text: str, start: int) -> None:
-        font = known.FONTS["".join(text.split())]
-        if text in known.FONT_SWITCHES:
-            first = self.at
-            self.at = last = self.group_end()
-        elif self.ahead() == "{":
-            first, last = self.verbatim()
-        else:
-            self.emit(*in_font(font, self.argument(), start, self.at))
-            return
-        content = self.source[first:last]
-        word = _SPACING.sub("", content)
-        if font in (r"\mathrm", r"\mathit") and self.is_prose(content):
-            self.prose(first, last, start)
-        elif text == r"\operatorname" and word in known.SPECIAL_FUNCTIONS:
-            self.emit(Token("op", known.SPECIAL_FUNCTIONS[word], start, self.at))
-        elif (font == r"\mathrm" or word in known.OPERATORS) and len(word) > 1 and _WORD.fullmatch(word):
-            self.emit(*self.upright(word, start))
-        else:
-            self.emit(*in_font(font, self.inside(first, last), start, self.at))
-
-    def is_prose(self, content: str) -> bool:
-        return " ".join(_SPACING.sub(" ", content).split()) in known.LINKS
-
-    def upright(self, word: str, start: int) -> Sequence[Token]:
-        if len(word) == 2 and word[0] == "d" and word[1] in "xyztuvsr":
-            return Token("name", r"\mathrm{d}", start, self.at), Token("name", word[1], start, self.at)
-        return (word_token(word, start, self.at),)
-
-    def group_end(self) -> int:
-        level = 1
-        for brace in _BRACE.finditer(self.source, self.at, self.end):
-            level += {"{": 1, "}": -1}.get(brace[0], 0)
-            if not level:
-                return brace.start()
-        return self.end
-
-    def text(self, text: str, start: int) -> None:
-        first, last = self.verbatim()
-        for maths in _INNER_MATHS.finditer(self.source, first, last):
-            self.prose(first, maths.start(), first)
-            self.emit(*self.inside(*maths.span(maths.lastindex or 0)))
-            start = first = maths.end()
-        self.prose(first, last, start)
-
-    def prose(self, first: int, last: int, start: int) -> None:
-        """One word with no space beside it is a name, unless it is a word that joins formulas."""
-        content = self.source[first:last]
-        content = _INNER_MARKUP.sub("", content).replace("\\_", "-")
-        phrase = " ".join(_SPACING.sub(" ", content).split())
-        end = last + 1 if self.source[last : last + 1] == "}" else last
-        if not phrase:
-            self.spaced = True
-        elif phrase in (",", ".", ";", "%", r"\%") or re.fullmatch(r"[0-9.]+", phrase):
-            self.emit(*self.inside(first, last))
-        elif phrase in known.OPERATORS or (content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS):
-            self.emit(word_token(phrase, start, end))
-        else:
-            if self.out and self.out[-1].kind == "text" and self.out[-1].text == r"\#":
-                phrase, start = f"number {phrase}", self.out.pop().start
-            self.emit(Token("text", phrase, start, end))
 
     def environment(self, text: str, start: int) -> None:
         name = self.raw().rstrip("*")
@@ -394,7 +336,7 @@ _HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
     r"\sqrt": Scanner.root,
     r"\not": Scanner.negated,
     r"\begin": Scanner.environment,
-    r"\operatorname *": Scanner.font,
+    r"\operatorname *": lettering.font,
     **dict.fromkeys((r"\\", r"\cr", r"\newline"), Scanner.row),
     **dict.fromkeys((r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"), Scanner.annotated),
     **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), Scanner.stacked),
@@ -403,6 +345,6 @@ _HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
     **dict.fromkeys(known.SIZES, Scanner.size),
     **dict.fromkeys(known.MARKUP, Scanner.markup),
     **dict.fromkeys([accent for accent in known.ACCENTS if accent[0] == "\\"], Scanner.accent),
-    **dict.fromkeys(known.FONTS, Scanner.font),
-    **dict.fromkeys(known.TEXTS, Scanner.text),
+    **dict.fromkeys(known.FONTS, lettering.font),
+    **dict.fromkeys(known.TEXTS, lettering.text),
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 MAX_DEPTH = 40
@@ -54,6 +55,18 @@ def descend(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
             yield from descend(token.items)
         for part in token.parts:
             yield from descend(part)
+
+
+def refused(source: str, message: str) -> list[Token]:
+    """A formula past a limit is not read, but it still has its first sign, so that a report has a row for it."""
+    sign = re.search(r"[=<>≤≥]|\\(?:[lg]eq?|approx)\b", source)
+    if sign is None:
+        return [Token("bad", message, 0, len(source))]
+    return [
+        Token("bad", message, 0, sign.start()),
+        Token("sign", "eq", *sign.span()),
+        Token("bad", message, sign.end(), len(source)),
+    ]
 
 
 def nest(tokens: list[Token], rows: bool = False) -> list[Token]:

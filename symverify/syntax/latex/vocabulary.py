@@ -47,7 +47,7 @@ _MEANINGS = _spellings(
         "times ast": r"* \ast ∗",
         "/ /": r"/ \slash ∕ ⁄",
         "/ div": r"\div ÷",
-        "mod mod": r"\bmod \mod",
+        "mod mod": r"\bmod",
         "setop union": r"\cup ∪",
         "setop intersection": r"\cap ∩",
         "setop setminus": r"\setminus \backslash \smallsetminus ∖",

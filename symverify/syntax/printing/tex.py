@@ -11,6 +11,7 @@ from symverify.syntax.printing.shapes import as_written
 from symverify.syntax.tree import BINDERS, TRUE, Node
 
 _TALL = re.compile(r"\\(?:frac|dfrac|binom|sum|prod|int|begin)(?![a-z])")
+_OPERATOR = re.compile(r"-|\\(?:min|max|log|ln|sin|cos|tan|exp|operatorname)")
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 _ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {
     sign: "\\" + sign for sign in "{}$&#%_"
@@ -111,7 +112,7 @@ class Latex(Printer):
 
     def bracket(self, text: str, pair: str = "()") -> str:
         left, right = (_DELIMITERS.get(end, end) for end in pair)
-        nested = pair in ("||", "‖‖") and "|" in text
+        nested = pair in ("||", "‖‖") and ("|" in text or _OPERATOR.match(text))
         return (rf"\left{left}{text}\right{right}" if nested or _TALL.search(text) else left + text + right).rstrip()
 
     def words(self, phrase: str) -> str:

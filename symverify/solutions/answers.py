@@ -1,0 +1,87 @@
+"""The answer to a problem: the idea, the argument and the conclusion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symverify.core.proof import Phrase, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, framed, listed, sentence
+from symverify.solutions.counterexamples import counterexample
+from symverify.solutions.displays import Line, display
+from symverify.solutions.ideas import idea
+from symverify.solutions.narration import Narrator
+from symverify.solutions.polish import abridged, polished
+from symverify.solutions.problems import roots, unknown
+from symverify.solutions.wording import Wording, size
+from symverify.syntax.tree import TRUE, make, substitute
+
+_TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmetic with rigorous error bounds"}
+
+
+def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
+    if verdict.claim is None or verdict.status == Status.UNDECIDED:
+        yield Paragraph(sentence(verdict.reason), "Not decided.")
+        return
+    if verdict.status == Status.NUMERIC:
+        yield Paragraph(sentence(verdict.reason), "Numerical evidence, not a proof.")
+        if unknown(verdict) is not None:
+            yield from (Directive("ignore"), *display(Line(wording.term(make("approx", *verdict.claim.args)))))
+        return
+    narrator.introduce(verdict.claim, *verdict.facts)
+    argument, conclusion = list(_argument(verdict, wording, narrator)), list(_conclusion(verdict, wording))
+    if plan := narrator.unheard(_idea(verdict)):
+        yield Paragraph(say(plan), "Idea.")
+    yield from (Paragraph(Phrase(), "Solution."), *roots(wording), *argument)
+    # The hypotheses of the last case must not hold for the conclusion.
+    after_cases = any(isinstance(block, Heading) for block in argument)
+    yield Heading(3, say("Conclusion")) if after_cases else Paragraph(Phrase(), "Conclusion.")
+    yield from conclusion
+
+
+def _idea(verdict: Verdict) -> str:
+    if verdict.status == Status.REFUTED:
+        return "One counterexample is enough to disprove it."
+    return idea(verdict.proof) if verdict.proof else ""
+
+
+def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
+    if verdict.proof is None or verdict.status == Status.REFUTED:
+        yield from counterexample(verdict, wording)
+        return
+    whole = polished(verdict.proof, verdict.facts)
+    short = abridged(whole)
+    by_cases = unknown(verdict) is not None and short.rule == "cases"
+    yield from narrator.solution(short.map(wording.term), stated=short.statement == verdict.claim and not by_cases)
+    yield from _value_there(verdict, wording)
+    if short != whole:
+        yield Paragraph(say("The routine checks behind these steps were made, and are left out here."))
+
+
+def _value_there(verdict: Verdict, wording: Wording) -> Iterator[Block]:
+    """The function at the point where its infimum is attained."""
+    sought = unknown(verdict)
+    if sought is None or verdict.value is None or sought.op != "inf" or verdict.attained != TRUE:
+        return
+    there = substitute(wording.term(sought.args[0]), {x: wording.term(value) for x, value in verdict.witness})
+    if verdict.witness and there != verdict.value and "piecewise" not in there.ops and size(there) < 70:
+        yield Paragraph(say("The value there is"))
+        yield from display(Line(make("eq", there, wording.term(verdict.value))))
+
+
+def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
+    if verdict.status == Status.REFUTED:
+        fault = "false" if verdict.undefined is None else "not even defined there, so it cannot hold as stated"
+        yield Paragraph(say(f"The statement is {fault}."))
+        return
+    if verdict.claim is not None and unknown(verdict) is not None:
+        sought, value = map(wording.term, verdict.claim.args)
+        yield Paragraph(say("The answer is"))
+        spelt_out = Wording(wording.written).term(verdict.claim.args[1])
+        yield from display(Line(spelt_out if sought == value else make("eq", sought, value)))
+    else:
+        yield Paragraph(say("The statement holds" + " under the hypotheses given" * bool(verdict.facts) + "."))
+    if verdict.proof is not None and verdict.proof.trusted and verdict.proof.premises:
+        trusted = [say("{}", _TOOLS.get(name, name)) for name in verdict.proof.trusted]
+        yield Paragraph(framed("Beyond the steps shown, this rests on ", listed(trusted)))
