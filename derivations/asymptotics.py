@@ -142,9 +142,7 @@ with d.section("Two estimators of a variance"):
     d.text(r"The rule that divides by $n$ is biased and consistent at once, and it is the better of the two.")
     d.claim(r"E[Q_n / n] = \sigma^2 - \frac{\sigma^2}{n}")
     d.claim(r"Q_n / n \xrightarrow{p} \sigma^2")
-    d.text(
-        "Their ratio is one notion of efficiency. The constant in front of the rate is another, and that they share."
-    )
+    d.text("By the ratio of their errors one is the more efficient, but in the limit nothing tells the two apart.")
     d.chain(r"\frac{M(n)}{M(n - 1)}", r"= \frac{(2n - 1)(n - 1)}{2 n^2}", r"\to 1")
     d.claim(r"\frac{M(n)}{M(n - 1)} = \frac{171}{200}", given="n = 10")
     d.claim(r"n \, M(n) \to 2 \sigma^4, \quad n \, M(n - 1) \to 2 \sigma^4")
