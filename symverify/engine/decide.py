@@ -10,7 +10,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.prover import decide as scalar
-from symverify.prover.consistency import Example, example
+from symverify.prover.consistency import Example, example, refuse_contradiction
 from symverify.prover.entries import instantiated
 from symverify.stats import rates
 from symverify.syntax.errors import InputError
@@ -113,7 +113,6 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
         )
     plain = all(map(_is_plain, (claim, *facts)))
     if claim.op == "implies" and not plain:
-        # Not through `decide`: a condition that cannot hold makes the claim true, not the question wrong.
         return _decide(claim.args[1], (*hypotheses, *conjuncts(claim.args[0])))
     if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
         return _decide_each(claim, facts)
@@ -130,7 +129,10 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
         # The family has already tried the scalar prover, with more to go on.
         return verdict
     if (foreign := _foreign(claim)) is None:
-        return scalar.decide(claim, facts if plain or claim.ops & BINDERS else instantiated(claim, facts))
+        verdict = scalar.decide(claim, facts if plain or claim.ops & BINDERS else instantiated(claim, facts))
+        if verdict.status == Status.PROVED and not plain:
+            refuse_contradiction(facts)
+        return verdict
     return undecided("there is no method for {}", foreign) if verdict is None else verdict
 
 

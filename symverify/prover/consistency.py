@@ -28,7 +28,7 @@ def example(facts: Facts) -> Example:
     hunt = Hunt(FALSE, facts)
     if (found := hunt.glance()) is None:
         if _contradictory(facts):
-            raise InputError(str(say("the assumptions contradict each other: {}", all_of(facts))))
+            raise _contradiction(facts)
         found = within(0.5, hunt.scour)
     if found is not None:
         return Example(True, found.witness)
@@ -39,6 +39,16 @@ def example(facts: Facts) -> Example:
     equations = [fact for fact in facts if fact.op == "eq"]
     sides = [tuple(make(op, *fact.args) if fact in equations else fact for fact in facts) for op in ("le", "ge")]
     return Example(bool(equations) and all(example(side).exists for side in sides))
+
+
+def refuse_contradiction(facts: Facts) -> None:
+    """For hypotheses that no sample can confirm, such as those on unknown functions."""
+    if facts and smt.implies(Region.of(facts), FALSE, 0.05):
+        raise _contradiction(facts)
+
+
+def _contradiction(facts: Facts) -> InputError:
+    return InputError(str(say("the assumptions contradict each other: {}", all_of(facts))))
 
 
 def _contradictory(facts: Facts) -> bool:

@@ -103,6 +103,11 @@ def test_contradictory_assumptions_are_an_error(assuming):
         sv.check("x == x + 1", assuming)
 
 
+def test_contradictory_assumptions_on_an_unknown_function_are_an_error():
+    with pytest.raises(sv.InputError, match="contradict"):
+        sv.check("f(x) == 5", ["f(x) > 0", "f(x) < 0"])
+
+
 def test_a_float_is_the_decimal_that_was_typed():
     t = sp.Symbol("t", real=True)
     assert sv.check(sp.Eq(0.1 * (t - 0.7), t / 10 - sp.Rational(7, 100), evaluate=False)).status == "proved"
