@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
@@ -25,17 +26,23 @@ _UNKNOWN = frozenset({"call", "sum_over", "product_over", "integral_over", "matr
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`rounded` holds the numbers that came from rounding, and `seconds` is the most for one call of the engine.
+    """`rewrites` were made in the claim, `values` are among the facts, and `rounded` numbers came from rounding.
 
-    Unless it is `thorough`, a claim that fails at a generic point is not put to the engine.
+    `seconds` is the most for one call of the engine. Unless it is `thorough`, a claim that fails at a generic point is not put to the engine.
     """
 
     claim: Node
     facts: Facts = ()
     presumed: Facts = ()
+    rewrites: Facts = ()
+    values: Facts = ()
     rounded: tuple[Node, ...] = ()
     seconds: float = 1.0
     thorough: bool = False
+
+    @property
+    def used(self) -> Facts:
+        return self.facts + self.rewrites
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +93,8 @@ def _attempt(question: Question) -> Attempt:
     if expanded.ops.isdisjoint(MOMENTS | {"P"}):
         facts = tuple(fact for fact in facts if not _is_about_chance_only(fact))
         question = replace(question, facts=facts)
+    if question.values and any(fact.op in COMPARISONS and canonical(expand(fact, facts)) == FALSE for fact in facts):
+        return Attempt(question, expanded, (), undecided("the values of the example contradict the hypotheses"))
     if is_closed(expanded) and (found := reckon(expanded, question.rounded)) is not None:
         reason = say("{}", found.message)
         proof = Proof("evaluation", claim, reason) if found.status is Status.PROVED else None
@@ -118,7 +127,9 @@ def _is_about_chance_only(fact: Node) -> bool:
     """Whether the fact leaves every value of its variables possible."""
     if fact.op == "sim":
         return fact.args[1].name == "Normal" or fact.args[1].op != "law"
-    return fact.op in ("iid", "indep", "random", "constant") or (fact.op != "define" and not fact.ops.isdisjoint(MOMENTS))
+    return fact.op in ("iid", "indep", "random", "constant") or (
+        fact.op != "define" and not fact.ops.isdisjoint(MOMENTS)
+    )
 
 
 def effort(claim: Node, facts: Facts) -> float:
@@ -142,7 +153,13 @@ def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts
     for _ in range(_MOST_ROUNDS):
         verdict = ask(goal, question.facts + conditions, question.seconds)
         lacking = [] if verdict.undefined in (None, FALSE) else conjuncts(verdict.undefined or FALSE)
-        new = tuple(fact for fact in lacking if fact not in conditions and fact.free and fact.free <= expanded.free.union(*(f.free for f in question.facts)))
+        new = tuple(
+            fact
+            for fact in lacking
+            if fact not in conditions
+            and fact.free
+            and fact.free <= expanded.free.union(*(f.free for f in question.facts))
+        )
         if not new:
             break
         conditions += new
@@ -168,7 +185,9 @@ def needed(found: Attempt) -> Facts:
 
 
 def _follows(condition: Node, bounds: Facts) -> bool:
-    scalar = condition.ops.isdisjoint({"E", "text", "transpose"}) and not (condition.op == "in" and condition.args[1].op == "sym")
+    scalar = condition.ops.isdisjoint({"E", "text", "transpose"}) and not (
+        condition.op == "in" and condition.args[1].op == "sym"
+    )
     try:
         return scalar and evident(condition, bounds) is not None
     except InputError:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
+from symverify.engine.printed import printed
 from symverify.engine.step import Notice
 from symverify.notes import cues, recording
 from symverify.notes.context import Context, Kind, excludes
@@ -74,7 +75,14 @@ class Chains:
         for link in chain:
             found = None if link.node is None else role(self.context, link.node, mood, later=later, solving=solving)
             # After a label such as H_0:, "m = 0" is one of several cases.
-            found = REMARK if found is not None and found.stance is None and statement.link == "label" and statement.signs[link.position].op != "define" else found
+            found = (
+                REMARK
+                if found is not None
+                and found.stance is None
+                and statement.link == "label"
+                and statement.signs[link.position].op != "define"
+                else found
+            )
             roles.append(found)
             # In 0 < x < 1 and in a supposed a <= b <= c, the second link is no more a claim than the first.
             is_range = found is not None and found.stance is None and statement.signs[link.position].op in _ORDERS
@@ -88,7 +96,7 @@ class Chains:
             self._rounded.add(link.node.args[1])
         if found.stance is None:
             return final(link, Status.ASSUMED, found.reason)
-        claim, stance = _as_limit(link.node, setting.tending), _stance(found.stance, link, setting)
+        claim, stance = _as_limit(_without_dots(link.node), setting.tending), _stance(found.stance, link, setting)
         context, notation = snapshot(self.context, claim), self.context.notation
         if context.values and setting.tone.has_numbers(setting.start, setting.place):
             context = replace(context, values_are_near=False)
@@ -161,10 +169,23 @@ def _equal_sides(chain: list[Link]) -> tuple[Node, ...]:
     return tuple(sides)
 
 
+def _without_dots(link: Node) -> Node:
+    """A decimal that trails off, as 0.367... does, is right to within one unit in its last place."""
+    left, right = link.args[0], link.args[-1]
+    trails = link.op in ("eq", "approx") and right.op == "opaque" and "dots" in right.name and len(right.args) == 1
+    shown = printed(right.args[0]) if trails else None
+    return link if shown is None else make("lt", make("abs", left - shown.value), shown.unit)
+
+
 def _as_limit(link: Node, tending: Node | None) -> Node:
     """An arrow is a limit as the variable of `tending` moves, or else as n grows."""
     variable, point = (sym("n"), INFINITY) if tending is None else tending.args
-    if link.op != "to" or link.name or variable not in link.args[0].free - link.args[1].free or link.args[0] == variable:
+    if (
+        link.op != "to"
+        or link.name
+        or variable not in link.args[0].free - link.args[1].free
+        or link.args[0] == variable
+    ):
         return link
     is_explicit = link.ops.isdisjoint({"index", "call"}) and (tending is not None or link.args[1] != INFINITY)
     return make("eq", make("limit", link.args[0], variable, point), link.args[1]) if is_explicit else link

@@ -70,12 +70,16 @@ class Context:
         self._meanings: dict[Node, deque[Fact]] = defaultdict(partial(deque, maxlen=_REMEMBERED))
         self._about: dict[Node, deque[Fact]] = defaultdict(partial(deque, maxlen=_REMEMBERED))
 
-    def add(self, formula: Node, kind: Kind, name: Node, life: Life, slot: object = None, limit: Life | None = None) -> Fact:
+    def add(
+        self, formula: Node, kind: Kind, name: Node, life: Life, slot: object = None, limit: Life | None = None
+    ) -> Fact:
         scopes = self.scopes
         brief = kind in (Kind.CASE, Kind.DOUBT)
         passing = brief or (kind is Kind.RANGE and scopes.is_brief(life))
         limit = limit or (scopes.section if passing else scopes.chapter if life is not scopes.document else life)
-        fact = Fact(next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.section)
+        fact = Fact(
+            next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.section
+        )
         self._parameters.update(parameters(fact))
         if kind in (Kind.DEFINITION, Kind.REWRITE, Kind.VALUE):
             self._meanings[name].append(fact)
@@ -101,7 +105,11 @@ class Context:
         """In "for A > 0, define f", the range stays with the definition."""
         for symbol in body.free:
             for fact in self._about.get(symbol, ()):
-                if fact.kind is Kind.RANGE and fact.sentence is self.scopes.sentence and self.scopes.is_brief(fact.life):
+                if (
+                    fact.kind is Kind.RANGE
+                    and fact.sentence is self.scopes.sentence
+                    and self.scopes.is_brief(fact.life)
+                ):
                     fact.life, fact.limit = self.scopes.passage, self.scopes.chapter
 
     def is_parameter(self, name: Node) -> bool:
@@ -170,7 +178,10 @@ def _latest(ranges: list[Fact]) -> list[Fact]:
     chosen: dict[tuple[Node, object], Fact] = {}
     for fact in reversed(ranges):
         later = [other for other in chosen.values() if other.name == fact.name]
-        if not any(excludes(fact.formula, other.formula) or (fact.section.over and other.section is not fact.section) for other in later):
+        if not any(
+            excludes(fact.formula, other.formula) or (fact.section.over and other.section is not fact.section)
+            for other in later
+        ):
             chosen.setdefault((fact.name, fact.slot), fact)
     return list(reversed(chosen.values()))
 

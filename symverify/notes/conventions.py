@@ -30,7 +30,8 @@ def arrays(claim: Node, facts: Facts) -> set[Node]:
     declared = {
         head(fact.args[0])
         for fact in facts
-        if fact.op == "in" and (fact.args[1].op == "pow" or (fact.args[1].op == "text" and fact.args[1].name != "scalar"))
+        if fact.op == "in"
+        and (fact.args[1].op == "pow" or (fact.args[1].op == "text" and fact.args[1].name != "scalar"))
     }
     used = {s for part in claim.walk() if part.op in MATRIX_OPERATORS for s in symbols(part.args[0])}
     return (declared | used | {s for s in claim.free if "\\mathbf" in s.name}) & claim.free
@@ -54,7 +55,13 @@ def variables(node: Node) -> list[Node]:
 def conventions(claim: Node, facts: Facts) -> Facts:
     whole = make("tuple", claim, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
     random = {head(fact.args[0]) for fact in facts if fact.op == "sim"}
-    found = [*_counts(whole, arrays(claim, facts), random), *_parameters(whole, random), *_means(claim, facts), *_members(claim, facts), *_typical(claim, facts)]
+    found = [
+        *_counts(whole, arrays(claim, facts), random),
+        *_parameters(whole, random),
+        *_means(claim, facts),
+        *_members(claim, facts),
+        *_typical(claim, facts),
+    ]
     return tuple(dict.fromkeys([*found, *_bold(claim, facts)]))
 
 
@@ -94,8 +101,18 @@ def _parameters(whole: Node, random: set[Node]) -> Iterator[Node]:
 def _means(claim: Node, facts: Facts) -> Iterator[Node]:
     """A bar over a letter whose entries are summed is their mean."""
     sums = [part for part in claim.walk() if part.op == "sum" and part.args[2] == ONE and is_variable(part.args[3])]
-    samples = [(p.args[0].args[0], p.args[-1].args[-1]) for f in facts for p in f.args if p.op == "tuple" and "dots" in p.ops and p.args[0].op == p.args[-1].op == "index"]
-    samples += [(p.args[0], s.args[3]) for s in sums for p in s.args[0].walk() if p.op == "index" and p.args[1:] == (s.args[1],) and not p.name]
+    samples = [
+        (p.args[0].args[0], p.args[-1].args[-1])
+        for f in facts
+        for p in f.args
+        if p.op == "tuple" and "dots" in p.ops and p.args[0].op == p.args[-1].op == "index"
+    ]
+    samples += [
+        (p.args[0], s.args[3])
+        for s in sums
+        for p in s.args[0].walk()
+        if p.op == "index" and p.args[1:] == (s.args[1],) and not p.name
+    ]
     for x, n in dict(samples).items():
         bar, i = sym(f"\\bar{{{x.name}}}"), sym("i")
         for mean in (bar, make("index", bar, n)):
@@ -179,5 +196,6 @@ def _outer_binders(node: Node) -> Iterator[Node]:
 def _is_entrywise(condition: Node, bound: frozenset[Node]) -> bool:
     """Whether bound variables occur only as subscripts or arguments, so that this is a condition on the entries."""
     return bound.isdisjoint(condition.free) or (
-        condition.op in ("index", "call") or (bool(condition.args) and all(_is_entrywise(arg, bound) for arg in condition.args))
+        condition.op in ("index", "call")
+        or (bool(condition.args) and all(_is_entrywise(arg, bound) for arg in condition.args))
     )

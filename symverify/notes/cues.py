@@ -46,9 +46,13 @@ _CUE = re.compile(
     "(?<![a-z-])(?:" + "|".join(f"(?P<{mood.name}>{_either(words)})" for mood, words in _WORDS.items()) + ")(?![a-z-])"
 )
 _WEAK = (Mood.WITH, Mood.FOR)
-_ADJACENT = re.compile(rf"(?: (?:all|any|every|each|some|that|instead|also|again))*(?: {MARK}(?:, {MARK})* (?:and|or))? ?")
+_ADJACENT = re.compile(
+    rf"(?: (?:all|any|every|each|some|that|instead|also|again))*(?: {MARK}(?:, {MARK})* (?:and|or))? ?"
+)
 _LIST = re.compile(rf"{MARK}(?:,? and |, ?)(?={MARK}|$)|,? ?(?:for (?:example|instance)|say|e\.g\.),? ?")
-_PURPOSE = re.compile(r"\b(?:cho(?:ose|sen|osing)|pick(?:ed|ing)?|select|tune|adjust|find)\b[^.;:]*\b(?:so|such) that\b")
+_PURPOSE = re.compile(
+    r"\b(?:cho(?:ose|sen|osing)|pick(?:ed|ing)?|select|tune|adjust|find)\b[^.;:]*\b(?:so|such) that\b"
+)
 _QUESTION = re.compile(r"^(?:[^ ]+ ){0,3}?(?:for )?(?:which|what|when|how|is|are|does|can)\b.*\?")
 _SOLVING = re.compile(
     _either(r"""\b(?:to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|critical point|first[- ]order|fixed point
@@ -71,8 +75,12 @@ _MISTAKE = re.compile(
 _RETORT = re.compile(r"^\W*(?:no|nope|wrong|false|not so|not true|oops|it is not|it isn't|it does not|it doesn't)\W*$")
 _RIDDLE = re.compile(r"(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong")
 _BACKWARD = re.compile(r"^\W*(?:but |of course,? |unfortunately,? )?(?:this|that|it|these|both|here|which|the \w+)\b")
-_WARNING = re.compile(r"mistake|pitfall|\btraps?\b|wrong|tempting|fallac|warning|caution|danger|do not|don't|\bnot to\b")
-_LEAD = re.compile(r"^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]|which of (?:these|the following)|true or false")
+_WARNING = re.compile(
+    r"mistake|pitfall|\btraps?\b|wrong|tempting|fallac|warning|caution|danger|do not|don't|\bnot to\b"
+)
+_LEAD = re.compile(
+    r"^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]|which of (?:these|the following)|true or false"
+)
 _TRAILING = re.compile(
     r"^[ ,.(]*(?:(?:which|that|(?:and )?this|it) )?(?:(?:only )?(?:needs|requires|assumes) $|(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?"
     r"(?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b)"
@@ -83,8 +91,12 @@ _STRUCTURE = re.compile(
     |cent(?:e?red|ering|ring)|standardi[sz]ed|normali[sz]ed|unbiased|convex|concave|disjoint|mutually|stationary
     |commut|binary|indicator|(?:sums?|adds? up) to|averages? out|integrates? to)""")
 )
-_INEXACT = re.compile(r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second|leading) order|for (?:very )?(?:large|small|big)\b|replac|in the limit|asymptotic)")
-_OTHER_ARITHMETIC = re.compile(r"\b(?:modulo|modular|floating[- ]point|(?:single|double) precision|overflow|in binary|xor|boolean)")
+_INEXACT = re.compile(
+    r"\b(?:up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|to (?:first|second|leading) order|for (?:very )?(?:large|small|big)\b|replac|in the limit|asymptotic)"
+)
+_OTHER_ARITHMETIC = re.compile(
+    r"\b(?:modulo|modular|floating[- ]point|(?:single|double) precision|overflow|in binary|xor|boolean)"
+)
 _OPENING = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 _VERB = re.compile(r"\b(?:is|are|was|equals|reads|looks|can|will|has|have)\b|:")
 _SEQUEL = re.compile(r"\b(?:this|that|it|which) (?:only )?(?:needs|requires)$")
@@ -106,7 +118,9 @@ def mood_at(text: str, position: int, *, plain: bool) -> Mood:
         if mood not in _WEAK and not (cue[0] == "as" and _CUE.search(text[max(0, cue.start() - 60) : cue.start()])):
             strong = mood if plain or _reaches(cue[0], mood, gap, text[position:]) else Mood.NONE
             break
-        if mood in _WEAK and ((plain and not _VERB.search(gap)) or (_ADJACENT.fullmatch(gap) and cue[0] not in ("now", "here"))):
+        if mood in _WEAK and (
+            (plain and not _VERB.search(gap)) or (_ADJACENT.fullmatch(gap) and cue[0] not in ("now", "here"))
+        ):
             return Mood.SOLVE if cue[0] in ("set", "setting") and not plain else _weak(mood, text, cue.start())
     return strong
 

@@ -23,7 +23,9 @@ class Description:
 
 _GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
 _VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
-_PREDICATE = re.compile(rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b")
+_PREDICATE = re.compile(
+    rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b"
+)
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
@@ -37,8 +39,12 @@ _FUNCTION_WORD = (
 )
 _MODIFIERS = re.compile(rf"(?:(?:\b(?!{_FUNCTION_WORD} )[a-z][a-z.-]*,? )|(?:{MARK}(?:-[a-z]+)? (?=[a-z]))){{1,6}}$")
 _HEAD_END = re.compile(r"\b(?:with|of|on|for|that|which|whose|in|from|at|by|to|and its|under|over|between)\b")
-_NEGATED = re.compile(r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)")
-_RENEWAL = re.compile(r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b")
+_NEGATED = re.compile(
+    r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)"
+)
+_RENEWAL = re.compile(
+    r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b"
+)
 _MINIMIZES = re.compile(
     rf"({MARK}) (?:minimi[sz]es?|(?:be|is) (?:an?|the|any) minimi[sz]er of)(?: [a-z]+){{0,3}} ({MARK}) (?:over|on|in)"
     rf"(?: [a-z]+){{0,2}} ({MARK})"
@@ -66,7 +72,9 @@ _PROPERTIES = {
 }
 _MATRIX = re.compile(r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent")
 _COUNT = re.compile(r"\b(?:size|number of|dimension|count|degree|horizon)\b")
-_POSITIVE = re.compile(r"\b(?:variance|deviation|rate|scale|precision|bandwidth|width|radius|tolerance|temperature)s? $")
+_POSITIVE = re.compile(
+    r"\b(?:variance|deviation|rate|scale|precision|bandwidth|width|radius|tolerance|temperature)s? $"
+)
 _CHANCE = re.compile(r"\b(?:probability|proportion|prevalence|level) $")
 
 
@@ -128,7 +136,9 @@ def _description(text: str, position: int, listed: list[Node], before: str, afte
         if re.search(r"\b(?:constants?|fixed|deterministic|non-?random)\b", noun):
             facts.append(make("constant", x))
     presumed = tuple(fact for x in subjects for fact in _customary(x, lead, before, after))
-    introduced = bool(re.search(r"\blet (?:[a-z]+ ){0,3}$", lead)) and bool(re.match(r" (?:be|denote|have|take)", after))
+    introduced = bool(re.search(r"\blet (?:[a-z]+ ){0,3}$", lead)) and bool(
+        re.match(r" (?:be|denote|have|take)", after)
+    )
     anew = introduced or (bool(_RENEWAL.search(lead)) and bool(re.match(r" (?:is|are|denotes?|stands?|will)\b", after)))
     return Description(position, subjects, tuple(facts), presumed, anew)
 
@@ -143,7 +153,9 @@ def _numbers(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
         yield make("in", x, REALS)
     if re.search(r"\bscalars?\b", noun):
         yield _has(x, "scalar")
-    if not re.search(r"uniform", whole) and (found := re.search(rf"(strictly )?between ({VALUE}) and ({VALUE})", whole)):
+    if not re.search(r"uniform", whole) and (
+        found := re.search(rf"(strictly )?between ({VALUE}) and ({VALUE})", whole)
+    ):
         low, high = value_of(found[2], terms), value_of(found[3], terms)
         if low is not None and high is not None and not re.search(r"\b(?:the|an?) \w+ between", whole):
             yield make("in", x, make("interval", low, high, name="()" if found[1] else "[]"))
@@ -174,7 +186,9 @@ def _shapes(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
 def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:
     whole = f"{before} {after}"
     # "The mean of X" and "a coin with bias p" name some other thing's law.
-    if re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)", after) or not (after or "random" in before or names_a_law(before)):
+    if re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)", after) or not (
+        after or "random" in before or names_a_law(before)
+    ):
         return
     found = law(whole, terms)
     independent = bool(_IID.search(whole) or re.search(r"(?<!linearly )\bindependent\b(?! of| trials| toss)", noun))
@@ -205,5 +219,7 @@ def _customary(x: Node, lead: str, before: str, after: str) -> Iterator[Node]:
         yield make("in", x, NATURALS)
     elif _POSITIVE.search(before):
         yield make("gt", x, 0)
-    elif _CHANCE.search(before) or re.match(r" (?:is|be) (?:an?|the) (?:\w+ )?probability\b(?! (?:dens|mass|dist|meas))", after):
+    elif _CHANCE.search(before) or re.match(
+        r" (?:is|be) (?:an?|the) (?:\w+ )?probability\b(?! (?:dens|mass|dist|meas))", after
+    ):
         yield make("in", x, make("interval", 0, 1, name="()"))

@@ -35,7 +35,11 @@ class Directives:
         name, formula = directive.name, directive.formula
         if name not in _NAMES:
             close = get_close_matches(name.lower(), _NAMES, 1)
-            self.warn(directive, f"unknown directive {name!r}: " + (f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(_NAMES)}"))
+            self.warn(
+                directive,
+                f"unknown directive {name!r}: "
+                + (f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(_NAMES)}"),
+            )
         elif name == "assume" and formula is None:
             self.warn(directive, "assume needs a formula")
         elif name == "assume" and formula is not None:
@@ -73,7 +77,11 @@ class Directives:
         for fact in facts:
             if fact.op == "define":
                 name = name_of(fact.args[0])
-                context.declared = [(f, life) for f, life in context.declared if not _redefines(f, name) or life is not context.scopes.section]
+                context.declared = [
+                    (f, life)
+                    for f, life in context.declared
+                    if not _redefines(f, name) or life is not context.scopes.section
+                ]
             context.declared.append((fact, context.scopes.section))
         context.learn(latex.notation_of(facts))
         self._assumed.append((directive, facts))
@@ -88,7 +96,10 @@ class Directives:
             return fact
         name, body = name_of(fact.args[0]), fact.args[1]
         general = fact.args[0].op != "call" or all(contains(body, x) for x in fact.args[0].args[1:])
-        mentioned = any(f.op == "define" and name.free <= f.args[1].free and f.args[0].free & body.free for f, _ in self.context.declared)
+        mentioned = any(
+            f.op == "define" and name.free <= f.args[1].free and f.args[0].free & body.free
+            for f, _ in self.context.declared
+        )
         taken = self.context.is_declared(name) and fact.args[0].op != "call"
         return fact if name.free & body.free or mentioned or taken or not general else make("define", *fact.args)
 
@@ -101,7 +112,10 @@ class Directives:
         directive, self.pending = self.pending, None
         if directive is not None and directive.name in _STANCES:
             return self.required(directive, formula, in_text=True)
-        return [Entry(replace(link.step, status=Status.IGNORED, message="by a directive"), None, link.node) for link in found]
+        return [
+            Entry(replace(link.step, status=Status.IGNORED, message="by a directive"), None, link.node)
+            for link in found
+        ]
 
     def required(self, directive: Directive, formula: Formula, *, in_text: bool) -> list[Entry]:
         entries = self.demand(directive, formula, in_text=in_text)
@@ -133,7 +147,11 @@ class Directives:
             if in_text and claim.op == "define":
                 yield Entry(replace(link.step, status=Status.ASSUMED, message="a definition"), None, claim)
                 continue
-            yield Entry(link.step, Task(claim, stance, snapshot(context, claim), hedged=not context.unread_assumption.over), claim)
+            yield Entry(
+                link.step,
+                Task(claim, stance, snapshot(context, claim), hedged=not context.unread_assumption.over),
+                claim,
+            )
 
     def finish_pending(self) -> None:
         if self.pending is not None:

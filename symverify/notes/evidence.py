@@ -25,7 +25,7 @@ from symverify.notes.names import (
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Stance, Task
-from symverify.syntax.tree import EXTREMA, INFINITY, ZERO, Facts, Node, make, ordered, substitute, sym
+from symverify.syntax.tree import EXTREMA, FALSE, INFINITY, ZERO, Facts, Node, make, ordered, substitute, sym
 
 _SMALL = 12
 _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
@@ -67,7 +67,9 @@ def _may_be_misread(task: Task, found: Attempt) -> bool:
     claim, asked = found.expanded, found.question.claim
     declared = {head(fact.args[0]) for fact in found.hypotheses if fact.op != "define" and fact.args}
     bars = {s for part in claim.walk() if part.op == "abs" for s in symbols(part) if is_capital(s)} - declared
-    whole_line = any(part.op == "integral" and part.args[2] == -INFINITY and "call" in part.ops for part in asked.walk())
+    whole_line = any(
+        part.op == "integral" and part.args[2] == -INFINITY and "call" in part.ops for part in asked.walk()
+    )
     return (
         all(side.op in ("argmin", "argmax") for side in task.claim.args)  # different functions share minimizers
         or any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
@@ -89,12 +91,14 @@ def _is_worked(found: Attempt) -> bool:
     return not found.expanded.ops.isdisjoint(EVALUATED) or found.expanded != found.question.claim
 
 
-def _objects(found: Attempt) -> set[Node]:
+def objects(found: Attempt) -> set[Node]:
     """The symbols that stand for more than a number: random variables, sequences, vectors and matrices."""
     claim, facts = found.expanded, found.hypotheses
     constants = {head(f.args[0]) for f in facts if f.op in ("constant", "lt", "le", "gt", "ge", "in")}
     inside = {s for part in claim.walk() if part.op in MOMENTS or part.op == "P" for s in symbols(part)}
-    described = {s for f in facts if f.op in ("sim", "iid", "random", "eq") for s in symbols(f.args[0]) if s.name != "n"}
+    described = {
+        s for f in facts if f.op in ("sim", "iid", "random", "eq") for s in symbols(f.args[0]) if s.name != "n"
+    }
     outside = symbols(substitute(claim, {part: ZERO for part in claim.walk() if part.op in MOMENTS or part.op == "P"}))
     random = {s for s in inside if s in described or (s not in constants and (is_capital(s) or s not in outside))}
     sequences = {head(part) for part in claim.walk() if part.op == "index" and not part.free <= claim.free}
@@ -104,7 +108,7 @@ def _objects(found: Attempt) -> set[Node]:
 def _may_have_structure(task: Task, found: Attempt) -> bool:
     """Whether the step may rest on a property, such as independence or symmetry, that was not understood."""
     left, right = found.expanded.args
-    shared = _objects(found) & left.free & right.free
+    shared = objects(found) & left.free & right.free
     shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
     unshaped = any(map(is_capital, arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES))
     sizes = [(head(f.args[0]), f.args[1].args[1]) for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow"]
@@ -129,18 +133,23 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
     sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
     own = [reach[i] - reach[1 - i] - IDENTITIES - (sizes - symbols(side)) for i, side in enumerate((left, right))]
     if found.expanded.ops.isdisjoint(EVALUATED):
-        own = [frozenset(variables(side)) - set(variables(other)) - IDENTITIES for side, other in ((left, right), (right, left))]
+        own = [
+            frozenset(variables(side)) - set(variables(other)) - IDENTITIES
+            for side, other in ((left, right), (right, left))
+        ]
         own = [frozenset(x for x in names if symbols(x) - IDENTITIES) for names in own]
     if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
         bare = right.op == "sym" and found.question.claim.args[0].op == "call"
         if task.stance is not Stance.LINK and not worked and found.expanded.size < 3 * _SMALL:
             # An equation to be solved has a solution, at which one side overtakes the other.
             bare = changes_sign(found.expanded, found.hypotheses)
-        return not bare and (task.stance is not Stance.PLAIN or worked or found.expanded.size >= _SMALL or not symbols(right))
+        return not bare and (
+            task.stance is not Stance.PLAIN or worked or found.expanded.size >= _SMALL or not symbols(right)
+        )
     # A result that has lost a parameter is still a result, if all else about the left side is known.
     if own[1] or not symbols(right) or not worked or (right.size < 4 and task.stance is not Stance.LINK):
         return False
-    lost = own[0] - _objects(found)
+    lost = own[0] - objects(found)
     ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
     return lost <= ranged and len(lost) <= len(reach[1]) and len(lost) <= 2 and _is_free_of(left, own[0] - lost, found)
 
@@ -159,13 +168,13 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
 
 
 def _scalars(found: Attempt) -> list[frozenset[Node]]:
-    return [_reach(side, found.hypotheses) - _objects(found) for side in found.expanded.args]
+    return [_reach(side, found.hypotheses) - objects(found) for side in found.expanded.args]
 
 
 def _is_comparable(found: Attempt) -> bool:
     """Any bound can be mended by weakening it, so here the two sides must at least speak of the same things."""
     left, right = _scalars(found)
-    one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & _objects(found)
+    one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & objects(found)
     described = {head(x) for f in found.hypotheses if f.op in ("sim", "eq", "in") for x in variables(f.args[0])}
     abstract = not found.expanded.ops.isdisjoint(EXTREMA) and "call" in found.expanded.ops
     return one_sided <= described and (left <= right or right <= left or abstract)
@@ -173,19 +182,23 @@ def _is_comparable(found: Attempt) -> bool:
 
 def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
     left, right = _scalars(found)
-    one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & _objects(found)
+    one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & objects(found)
     if not one_sided <= {head(x) for f in found.hypotheses if f.op == "sim" for x in variables(f.args[0])}:
         return False
     if task.stance is Stance.LINK and left and right:
         return True
     ranged = {s for fact in found.hypotheses if fact.op not in ("define", "ne") for s in fact.free}
-    return left == right and (task.stance is not Stance.PLAIN or (left <= ranged and (worked or found.expanded.size >= _SMALL)))
+    return left == right and (
+        task.stance is not Stance.PLAIN or (left <= ranged and (worked or found.expanded.size >= _SMALL))
+    )
 
 
 def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
     left, right = repair.claim.args
     both = all(map(symbols, found.expanded.args))
+    if not found.failed and found.verdict.undefined != FALSE and not repair.slight:
+        return False
     if task.stance is Stance.RESTATED:
         body = found.expanded.args[0]
         return repair.side == 1 and repair.slight and right != body and right.size > (4 if _is_derived(found) else 16)
@@ -205,4 +218,7 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
 
 def _is_derived(found: Attempt) -> bool:
     """Whether the name on the left has a general definition, of which the right side may be a worked-out form."""
-    return not found.expanded.args[0].ops.isdisjoint(EVALUATED) or sum(f.op == "define" and f.args[0].op == "call" for f in found.question.facts) > 1
+    return (
+        not found.expanded.args[0].ops.isdisjoint(EVALUATED)
+        or sum(f.op == "define" and f.args[0].op == "call" for f in found.question.facts) > 1
+    )

@@ -6,7 +6,8 @@ from dataclasses import replace
 from symverify.core.status import Status
 from symverify.engine.recital import proof_lines
 from symverify.notes.conventions import variables
-from symverify.notes.judge import Finding, examine
+from symverify.notes.findings import Finding
+from symverify.notes.judge import examine
 from symverify.notes.names import head
 from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax.printer import latex, plain

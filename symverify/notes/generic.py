@@ -6,16 +6,31 @@ from functools import lru_cache
 from itertools import islice
 from random import Random
 
+from symverify.core.budget import within
 from symverify.notes.conventions import MATRIX_OPERATORS, variables
-from symverify.notes.names import IDENTITIES, INDEX_LETTERS
+from symverify.notes.names import IDENTITIES, INDEX_LETTERS, MOMENTS, head
 from symverify.numeric.balls import Real, Undefined, Unknown, ball
 from symverify.numeric.evaluate import Point, evaluate, holds
 from symverify.prover.calculus.written import standard
-from symverify.syntax.tree import BINDERS, COMPARISONS, INTEGERS, NATURALS, ONE, ZERO, Facts, Node, make, ordered, sym
+from symverify.syntax.tree import (
+    BINDERS,
+    COMPARISONS,
+    INTEGERS,
+    NATURALS,
+    ONE,
+    ZERO,
+    Facts,
+    Node,
+    make,
+    ordered,
+    substitute,
+    sym,
+)
 
 _TRIES = 20
+_SECONDS = 0.05
 _STEP = Fraction(1, 2**20)
-_FUNCTIONALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
+FUNCTIONALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _SIZED = frozenset({"trace", "det", "abs", "sum", "product", "prime", "opaque"})
 
 
@@ -50,16 +65,38 @@ def _foreign(node: Node, point: Point) -> Real:
 
 
 def _slope(body: Node, x: Node, point: Point) -> Real:
-    here, rest = evaluate(x, point), {key: value for key, value in point.items() if key != x and (key.op == "sym" or not x.free <= key.free)}
+    here, rest = (
+        evaluate(x, point),
+        {key: value for key, value in point.items() if key != x and (key.op == "sym" or not x.free <= key.free)},
+    )
     if type(here) is not Fraction:
         raise Unknown
     low, high = (ball(evaluate(body, {**rest, x: here + step}, 192, _foreign)) for step in (-_STEP, _STEP))
     return (high - low) / ball(2 * _STEP)
 
 
+def averaged(node: Node, random: frozenset[Node]) -> Node:
+    """With each moment taken over three outcomes, on which these symbols are unknown functions."""
+    if node.ops.isdisjoint(MOMENTS):
+        return node
+    node = node.map(lambda arg: averaged(arg, random))
+    if node.op not in ("E", "Var", "Cov"):
+        return node
+    w = sym("outcome")
+
+    def mean(term: Node) -> Node:
+        drawn = {
+            x: make("call", sym(f"{head(x).name} at"), w, *x.args[1:]) for x in variables(term) if head(x) in random
+        }
+        return make("sum", substitute(term, drawn), w, 1, 3) / 3
+
+    first, second = node.args[0], node.args[-1]
+    return mean(first) if node.op == "E" else mean(first * second) - mean(first) * mean(second)
+
+
 def _linear(node: Node, point: Point) -> Real:
     """Any sum or integral as some linear functional, which is enough to tell whether it was only rearranged."""
-    if node.op not in _FUNCTIONALS or node.args[1].op != "sym":
+    if node.op not in FUNCTIONALS or node.args[1].op != "sym" or (node.op == "sum_over" and standard(node) != node):
         return _foreign(node, point)
     x = node.args[1]
     inner = {key: value for key, value in point.items() if x not in key.free}
@@ -90,7 +127,9 @@ def _points(claim: Node, facts: Facts, tries: int) -> Iterator[dict[Node, Real]]
 def sides_at(claim: Node, point: Point, *, loosely: bool = False) -> tuple[float, ...] | None:
     """Raises Undefined."""
     try:
-        return tuple(float(ball(evaluate(_scalar(side), point, 64, _linear if loosely else _foreign))) for side in claim.args)
+        return tuple(
+            float(ball(evaluate(_scalar(side), point, 64, _linear if loosely else _foreign))) for side in claim.args
+        )
     except Unknown:
         return None
 
@@ -131,7 +170,7 @@ def seems_true(claim: Node, facts: Facts, points: int = 1) -> bool | None:
     if claim.op not in COMPARISONS or _is_tied(claim, facts):
         return None
     try:
-        values = [sides_at(claim, point) for point in islice(_points(claim, facts, _TRIES), points)]
+        values = within(_SECONDS, lambda: [sides_at(claim, at) for at in islice(_points(claim, facts, _TRIES), points)])
     except Undefined:
         return None
     return all(compares(claim.op, *sides) for sides in values if sides) if values and all(values) else None

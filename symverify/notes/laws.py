@@ -88,7 +88,10 @@ def names_a_law(text: str) -> bool:
 
 def law(text: str, terms: Terms) -> Node | None:
     """The law that these words describe, if all its parameters are there."""
-    for written in re.findall(rf"\b(?:is|are|be|from|follows?|following|as|to|an?|the|i\.?i\.?d\.?|independent|law|distribution) (?:[a-z]+ )?({MARK})", text):
+    for written in re.findall(
+        rf"\b(?:is|are|be|from|follows?|following|as|to|an?|the|i\.?i\.?d\.?|independent|law|distribution) (?:[a-z]+ )?({MARK})",
+        text,
+    ):
         if (term := value_of(written, terms)) is not None and term.op == "law":
             return term
     for name, (words, parameters) in _LAWS.items():
@@ -126,7 +129,9 @@ def _arguments(name: str, parameters: tuple[str, ...], text: str, rest: str, ter
 
 def _finite(text: str, terms: Terms) -> Node | None:
     """Such as "1 with probability p and -1 otherwise", or "0, 1 or 2 with equal probability"."""
-    with_chance = rf"({_LIST}),? (?:each )?(?:with|w\.p\.) (?:respective )?(?:(?:probabilit(?:y|ies)|chance) )?({_LIST})"
+    with_chance = (
+        rf"({_LIST}),? (?:each )?(?:with|w\.p\.) (?:respective )?(?:(?:probabilit(?:y|ies)|chance) )?({_LIST})"
+    )
     pairs: list[tuple[Node, Node]] = []
     if even := re.search(rf"({_LIST}),? (?:each )?with (?:equal|the same) |equally likely to be ({_LIST})", text):
         values = _values(even[1] or even[2], terms)

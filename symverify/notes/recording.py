@@ -87,7 +87,9 @@ def for_all(context: Context, hypothesis: Node) -> Node:
 def notice_arrays(context: Context, statement: Statement) -> None:
     """A capital letter that is ever transposed, or has a trace, must not be taken to commute later."""
     for side in statement.sides:
-        for part in side.node.walk() if side.node is not None and not side.node.ops.isdisjoint(_ARRAY_OPERATORS) else ():
+        for part in (
+            side.node.walk() if side.node is not None and not side.node.ops.isdisjoint(_ARRAY_OPERATORS) else ()
+        ):
             x = part.args[0] if part.op in _ARRAY_OPERATORS else part
             if x is not part and is_variable(x) and is_capital(x) and not context.known(x, Kind.SHAPE):
                 matrix = make("in", x, Node("text", name="matrix"))
@@ -100,7 +102,9 @@ def doubt(context: Context, formula: Node) -> None:
 
 
 def _moment_in(formula: Node) -> tuple[Node, int] | None:
-    return moment_of(formula.args[0]) if formula.op in ("eq", "lt") and formula.args[1].ops.isdisjoint(MOMENTS) else None
+    return (
+        moment_of(formula.args[0]) if formula.op in ("eq", "lt") and formula.args[1].ops.isdisjoint(MOMENTS) else None
+    )
 
 
 def _is_shape(members: Node) -> bool:
@@ -129,7 +133,11 @@ def _admissible(law: Node) -> Iterator[tuple[Node, Node]]:
     for position, parameter in enumerate(law.args) if law.op == "law" else ():
         if is_variable(parameter) and law.name in ("Poisson", "Exponential", "Gamma", "Beta", "ChiSquared", "StudentT"):
             yield parameter, make("gt", parameter, 0)
-        elif is_variable(parameter) and law.name in ("Bernoulli", "Binomial", "Geometric") and position == len(law.args) - 1:
+        elif (
+            is_variable(parameter)
+            and law.name in ("Bernoulli", "Binomial", "Geometric")
+            and position == len(law.args) - 1
+        ):
             yield parameter, make("in", parameter, make("interval", 0, 1, name="()"))
 
 
@@ -152,7 +160,11 @@ def _bounds(formula: Node) -> Iterator[tuple[Node, object, Node]]:
         side, other = formula.args
         direct = is_closed(other) and side.op != "abs" and side.op != "pow"
         bound = formula.with_args([x, other]) if side.op == "tuple" else formula
-        yield name_of(x), _SLOTS.get(formula.op, bound) if direct else (formula.op, side, None if is_closed(other) else other), bound
+        yield (
+            name_of(x),
+            _SLOTS.get(formula.op, bound) if direct else (formula.op, side, None if is_closed(other) else other),
+            bound,
+        )
     elif formula.op in ("in", "notin"):
         where = formula.args[1]
         for x in members(formula.args[0]):
@@ -163,7 +175,11 @@ def _bounds(formula: Node) -> Iterator[tuple[Node, object, Node]]:
                 yield name_of(x), "high", TRUE
                 yield from (bound for part in conjuncts(elementary(member)) for bound in _bounds(part))
             else:
-                yield name_of(x), "whole" if where in (INTEGERS, NATURALS) else "best" if where.op in EXTREMA else "set", member
+                yield (
+                    name_of(x),
+                    "whole" if where in (INTEGERS, NATURALS) else "best" if where.op in EXTREMA else "set",
+                    member,
+                )
 
 
 def _reuse_as_variable(context: Context, name: Node) -> None:
@@ -226,7 +242,15 @@ def _kind(context: Context, left: Node, body: Node, mood: Mood) -> Kind:
     name = name_of(left)
     ranged = bool(context.known(name, Kind.RANGE)) and mood is not Mood.DEFINE
     in_passing = mood in (Mood.LOCAL, Mood.FOR, Mood.SOLVE) or (name.op == "sym" and context.is_parameter(name))
-    return Kind.VALUE if is_closed(body) or body.op in ("set", "tuple", "interval") or ranged or (in_passing and mood is not Mood.DEFINE) else Kind.DEFINITION
+    return (
+        Kind.VALUE
+        if is_closed(body)
+        or body.op in ("set", "tuple", "interval")
+        or (is_variable(body) and mood is not Mood.DEFINE and body.op == left.op)
+        or ranged
+        or (in_passing and mood is not Mood.DEFINE)
+        else Kind.DEFINITION
+    )
 
 
 def _is_circular(context: Context, name: Node, left: Node, body: Node, kind: Kind) -> bool:

@@ -25,7 +25,14 @@ class Repair(NamedTuple):
 def repairs(claim: Node) -> Iterator[Repair]:
     """The likeliest come first."""
     seen = {claim}
-    for edit, slight in ((_signs, True), (_digits, True), (_powers, True), (_copies, False), (_letters, False), (_factors, False)):
+    for edit, slight in (
+        (_signs, True),
+        (_digits, True),
+        (_powers, True),
+        (_copies, False),
+        (_letters, False),
+        (_factors, False),
+    ):
         for side in (1, 0):
             for part, parent, put in _places(claim.args[side], claim, lambda whole: whole):
                 for new in edit(part, parent, claim):
@@ -38,7 +45,9 @@ def repairs(claim: Node) -> Iterator[Repair]:
         yield Repair(reverse, 1, claim, reverse, True)
 
 
-def _places(node: Node, parent: Node, put: Callable[[Node], Node]) -> Iterator[tuple[Node, Node, Callable[[Node], Node]]]:
+def _places(
+    node: Node, parent: Node, put: Callable[[Node], Node]
+) -> Iterator[tuple[Node, Node, Callable[[Node], Node]]]:
     """Each part, with a function that gives the whole term with something else in its place."""
     if node.op not in _STRUCTURAL:
         yield node, parent, put
@@ -60,7 +69,9 @@ def _is_label(part: Node, parent: Node) -> bool:
 def _signs(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if part.op == "neg":
         yield part.args[0]
-    elif parent.op not in ("neg", "mul") and not (parent.op in ("div", "pow") and part is parent.args[parent.op == "div"]):
+    elif parent.op not in ("neg", "mul") and not (
+        parent.op in ("div", "pow") and part is parent.args[parent.op == "div"]
+    ):
         yield from (-part,) * (not _is_label(part, parent) or part.op == "const")
 
 
@@ -71,8 +82,14 @@ def _digits(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if not typed.replace(".", "").isdigit() or len(typed) > 8:
         return
     edits = [typed[:i] + digit + typed[i + 1 :] for i in range(len(typed)) if typed[i] != "." for digit in "1234567890"]
-    values = {Fraction(text): text for text in edits if Fraction(text) or parent.op not in ("mul", "pow", "div", "add", "neg")}
-    values |= {value: "" for value in (2 * part.value, part.value / 2) if value not in values and value.denominator == 1 and value}
+    values = {
+        Fraction(text): text for text in edits if Fraction(text) or parent.op not in ("mul", "pow", "div", "add", "neg")
+    }
+    values |= {
+        value: ""
+        for value in (2 * part.value, part.value / 2)
+        if value not in values and value.denominator == 1 and value
+    }
     for value in sorted(values, key=lambda value: abs(value - part.value)):
         if parent.op != "pow" or value != 1:
             yield Node("num", value=value, style=values[value])
@@ -81,7 +98,11 @@ def _digits(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
 def _powers(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if part.op in ("pow", "sqrt"):
         yield part.args[0]
-    elif part.op not in ("num", "neg", "mul") and not _is_label(part, parent) and not (parent.op == "pow" and part is parent.args[0]):
+    elif (
+        part.op not in ("num", "neg", "mul")
+        and not _is_label(part, parent)
+        and not (parent.op == "pow" and part is parent.args[0])
+    ):
         yield part**2
 
 

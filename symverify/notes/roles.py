@@ -153,8 +153,12 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
     # Only a general definition has special forms. One explicit formula after another is a new example.
     body = earlier.formula.args[1] if earlier is not None else right
     general = not body.ops.isdisjoint(EVALUATED) or (_uses_definition(context, body) and "call" in body.ops)
-    special = (general and right.ops.isdisjoint(EVALUATED)) or (is_quantity(left) and (is_closed(right) or _uses_definition(context, right)))
-    return Role(Keep.DEFINITION, Stance.PLAIN if (mood is Mood.ASSERT and special) or earlier is None else Stance.RESTATED)
+    special = (general and right.ops.isdisjoint(EVALUATED)) or (
+        is_quantity(left) and (is_closed(right) or _uses_definition(context, right))
+    )
+    return Role(
+        Keep.DEFINITION, Stance.PLAIN if (mood is Mood.ASSERT and special) or earlier is None else Stance.RESTATED
+    )
 
 
 def _uses_definition(context: Context, term: Node) -> bool:
@@ -173,7 +177,12 @@ def _is_applied(context: Context, call: Node) -> bool:
 
 def _is_unknown_term(context: Context, term: Node) -> bool:
     """Such as p(y | x), P(A), log L(t) and x_{t+1}: nothing says what it is, so an equation does."""
-    if term.op in ("log", "neg", "derivative", "gradient") and term.args[0].op in ("call", "log", "opaque", "derivative"):
+    if term.op in ("log", "neg", "derivative", "gradient") and term.args[0].op in (
+        "call",
+        "log",
+        "opaque",
+        "derivative",
+    ):
         return _is_unknown_term(context, term.args[0]) and not _has_meaning(context, term.args[0])
     if term.op == "P":
         return not any(context.known(x, Kind.LAW) or _has_meaning(context, x) for x in _variables(term))
@@ -209,7 +218,12 @@ def _is_determined(context: Context, term: Node, x: Node, order: int) -> bool:
     stated = [law.args[0] for law in laws if law.op == "eq" and "given" not in law.ops]
     orders = {moment[1] for each in stated if len(each.args) == 1 and (moment := moment_of(each))}
     conditional = any("given" in law.ops for law in laws)
-    return len(term.args) == 1 and "given" not in term.ops and term not in stated and (conditional or orders >= set(range(1, order + 1)))
+    return (
+        len(term.args) == 1
+        and "given" not in term.ops
+        and term not in stated
+        and (conditional or orders >= set(range(1, order + 1)))
+    )
 
 
 def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
@@ -218,7 +232,9 @@ def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
     worked = not left.ops.isdisjoint(EVALUATED) or _uses_definition(context, left)
     if mood is Mood.SOLVE:
         return EQUATION
-    if mood in (Mood.GIVEN, Mood.LOCAL) or (mood in (Mood.WITH, Mood.FOR) and not worked and len(link.free) > len(left.free & right.free)):
+    if mood in (Mood.GIVEN, Mood.LOCAL) or (
+        mood in (Mood.WITH, Mood.FOR) and not worked and len(link.free) > len(left.free & right.free)
+    ):
         return HYPOTHESIS
     # What is solved for is a free variable, such as the point at which a derivative vanishes.
     open_ended = not worked or (is_closed(right) and left.ops.isdisjoint(BINDERS) and _has_unknown(context, left))

@@ -32,7 +32,9 @@ def decimals(node: Node) -> list[Node]:
 
 def got_by_rounding(claim: Node) -> list[Node]:
     """The decimals that this step brings in, unless it is exact."""
-    if claim.op not in ("eq", "approx") or not (new := [d for d in decimals(claim.args[1]) if d not in decimals(claim.args[0])]):
+    if claim.op not in ("eq", "approx") or not (
+        new := [d for d in decimals(claim.args[1]) if d not in decimals(claim.args[0])]
+    ):
         return []
     inexact = claim.op == "approx" or (is_closed(claim) and canonical(claim.args[0] - claim.args[1]) != ZERO)
     return new if inexact else []
@@ -47,7 +49,12 @@ def _result(claim: Node) -> tuple[Node, Printed] | None:
     exact = "floor" in other.ops or "ceil" in other.ops or abs(shown.value) < _LEAST_ROUNDED_INTEGER * shown.unit
     if claim.op == "eq" and shown.unit >= 1 and exact:
         return None
-    while claim.op == "approx" and shown.unit >= 1 and shown.value % (10 * shown.unit) == 0 and abs(shown.value) >= 100 * shown.unit:
+    while (
+        claim.op == "approx"
+        and shown.unit >= 1
+        and shown.value % (10 * shown.unit) == 0
+        and abs(shown.value) >= 100 * shown.unit
+    ):
         shown = Printed(shown.value, 10 * shown.unit)
     return other, shown
 
@@ -67,7 +74,11 @@ def _value(node: Node) -> Fraction:
 
 
 def show(value: Fraction, digits: int = 6) -> str:
-    return f"{(Decimal(value.numerator) / value.denominator).normalize():.{digits}g}" if value.denominator > 1 or abs(value) > 10**15 else str(value)
+    return (
+        f"{(Decimal(value.numerator) / value.denominator).normalize():.{digits}g}"
+        if value.denominator > 1 or abs(value) > 10**15
+        else str(value)
+    )
 
 
 def reckon(claim: Node, rounded: tuple[Node, ...] = ()) -> Reckoning | None:
@@ -107,9 +118,16 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
     value = _value(result[0]) if result else left
     if result and gap < unit and (abs(result[1].value) < abs(value) or unit >= 1):
         return Reckoning(Status.UNDECIDED, f"the result is cut off or rounded up, not rounded to the nearest: {sides}")
-    if any("%" in d.style for d in decimals(claim)) and min(abs(left - 100 * right) / 100, abs(100 * left - right)) <= unit / 2:
+    if (
+        any("%" in d.style for d in decimals(claim))
+        and min(abs(left - 100 * right) / 100, abs(100 * left - right)) <= unit / 2
+    ):
         return Reckoning(Status.UNDECIDED, f"the percent sign is used as a unit: {sides}")
-    if claim.op == "approx" and (result is None or (printed(result[0]) and gap * 100 < abs(value)) or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), 1))):
+    if claim.op == "approx" and (
+        result is None
+        or (printed(result[0]) and gap * 100 < abs(value))
+        or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), 1))
+    ):
         return Reckoning(Status.UNDECIDED, f"no precision is given: {sides}")
     near = gap * 10 < abs(value) and (claim.op == "approx" or bool(new))
     return Reckoning(Status.SUSPECT if near else Status.REFUTED, sides, _corrected(claim, left))

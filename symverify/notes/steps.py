@@ -90,7 +90,9 @@ class _Reader:
             if statement.link not in QUALIFIERS:
                 rows, roles = self.chains.read(statement, chain, setting)
                 entries += rows
-                self.narration.after_equation |= any(found is EQUATION and sign.op == "eq" for found, sign in zip(roles, statement.signs, strict=True))
+                self.narration.after_equation |= any(
+                    found is EQUATION and sign.op == "eq" for found, sign in zip(roles, statement.signs, strict=True)
+                )
                 continue
             entries += [final(link, Status.ASSUMED, "a condition") for link in chain]
             if not any(statement in other.conditions for other in statements):

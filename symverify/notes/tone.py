@@ -10,10 +10,14 @@ from symverify.notes.scopes import THEOREMS, Life, Scopes
 from symverify.notes.sentences import Sentence
 from symverify.syntax.tree import EULER, Node, num
 
-_HEADING = re.compile(rf"^(?:worked )?({'|'.join(sorted(THEOREMS))}|proof|example|definition|remark)\b[^.:,]{{0,40}}[.:]")
+_HEADING = re.compile(
+    rf"^(?:worked )?({'|'.join(sorted(THEOREMS))}|proof|example|definition|remark)\b[^.:,]{{0,40}}[.:]"
+)
 _NATURAL = re.compile(r"natural log|\bnats\b|log\w*(?: [a-z]+){0,4} natural")
 _BINARY = re.compile(r"\bin bits\b|base[ -](?:2|two)\b|binary log|log\w*(?: [a-z]+){0,4} binary")
-_NUMBER = re.compile(r"\d|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|\w+ty|hundred|thousand|doubl|halv)")
+_NUMBER = re.compile(
+    r"\d|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|\w+ty|hundred|thousand|doubl|halv)"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,14 @@ def hopeless(claim: Node, context: Snapshot) -> str:
     if claim.op in ("eq", "approx"):
         telling = tuple(fact for fact in telling if fact.op not in ("lt", "le", "gt", "ge", "ne", "constant"))
     explained = frozenset().union(*(fact.free for fact in telling))
+    chances = [[part for part in side.walk() if part.op == "P"] for side in claim.args]
+    if (
+        not all(chances)
+        and any(chances)
+        and claim.op in ("eq", "approx")
+        and not any(f.op in ("sim", "eq", "define") for f in telling)
+    ):
+        return f"nothing is known about {plain(max(chances, key=len)[0])}"
     counts = Counter(part for part in claim.walk() if part.op == "sym")
     for part in _exposed(claim, unknown_only=claim.op not in ("eq", "approx")):
         if part.op in ("opaque", "text"):

@@ -1,18 +1,15 @@
-"""From a step that fails as read to a flag: every other explanation is tried first, and a correction is sought."""
+"""The ways in which a step that fails as read may be right after all."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from symverify.core.budget import within
-from symverify.engine.prepare import expand
 from symverify.engine.printed import printed
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
-from symverify.notes.conventions import MATRIX_OPERATORS, arrays, variables
-from symverify.notes.evidence import convinces
-from symverify.notes.generic import agrees, generic_point, remember_parts, sides_at
-from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_closed, members
-from symverify.notes.repairs import Repair, repairs
+from symverify.notes.conventions import arrays, variables
+from symverify.notes.generic import generic_point, sides_at
+from symverify.notes.names import MOMENTS, contains, family, head, is_capital, members
+from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
 from symverify.numeric.balls import Undefined
@@ -20,12 +17,6 @@ from symverify.syntax import latex
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import EULER, Node, make, num, ordered, substitute
 
-_MOST_PROOFS = 16
-_MOST_BLIND = 40
-_SHORT = 36
-# The edits that are screened, times the size of the step.
-_SCREENING = 25_000
-_INTEGRALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
 _MOST_READINGS = 8
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
 
@@ -62,13 +53,20 @@ def _is_rounding(found: Attempt) -> bool:
 def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator[tuple[str, Question]]:
     question = found.question
     shaped = {fact.args[0] for fact in question.facts if fact.op == "in"}
-    square = [x for x in ordered(arrays(found.expanded, found.hypotheses)) if is_capital(x) and (task.hedged or x not in shaped)]
+    square = [
+        x
+        for x in ordered(arrays(found.expanded, found.hypotheses))
+        if is_capital(x) and (task.hedged or x not in shaped)
+    ]
     symmetric = [make("in", x, Node("text", name="symmetric")) for x in square]
     if symmetric:
         yield "it holds for symmetric matrices", with_facts(question, *symmetric)
     for doubt in doubts:
         yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
-        if doubt.op == "eq" and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim:
+        if (
+            doubt.op == "eq"
+            and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim
+        ):
             yield f"it follows from {plain(doubt)}, which was not verified", replace(question, claim=rewritten)
     bases = (num(2), num(10)) if task.base is None else (EULER,) if found.expanded.free else ()
     for base in bases:
@@ -107,75 +105,12 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     if not free:
         return
     if claim.op in ("eq", "approx"):
-        if roots or not claim.ops.isdisjoint(_SIGN_SENSITIVE | {"integral", "inf", "sup", "min_over", "max_over", "limit"}):
+        if roots or not claim.ops.isdisjoint(
+            _SIGN_SENSITIVE | {"integral", "inf", "sup", "min_over", "max_over", "limit"}
+        ):
             yield tuple(make("gt", x, 0) for x in free)
         if any(part.op == "sum" and part.args[3].op == "const" for part in claim.walk()):
             yield tuple(bound for x in free for bound in (make("gt", x, 0), make("lt", x, 1)))
         return
     yield tuple(bound for x in free for bound in (make("gt", x, 0), make("lt", x, 1)))
     yield tuple(make("gt", x, 1) for x in free)
-
-
-def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
-    """One small edit after which the step is proved."""
-    return within(0.2 if as_evidence else 0.4, lambda: _search(task, found, as_evidence))
-
-
-def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
-    question = found.question
-    candidates = (r for r in repairs(question.claim) if not as_evidence or convinces(task, found, r))
-    blind = _MOST_BLIND if not as_evidence else _MOST_BLIND // 3 * _is_worth_guessing(found)
-    proofs = _MOST_PROOFS if question.claim.op == "eq" else _MOST_BLIND
-    for repair, plausible in _screened(candidates, found, as_evidence):
-        blind, proofs = blind - (not plausible), proofs - plausible
-        if proofs < 0:
-            break
-        seconds = 1 if plausible else 0.02
-        if not plausible and blind < 0:
-            break
-        trial = attempt(replace(question, claim=repair.claim, seconds=seconds, thorough=plausible and question.claim.op == "eq"))
-        # An edit that shrinks the domain may leave only points at which anything holds.
-        narrower = any(c.op != "ne" and c not in found.conditions for c in trial.conditions) and found.failed
-        if trial.proved and (plausible or not narrower):
-            return repair
-    return None
-
-
-def _is_worth_guessing(found: Attempt) -> bool:
-    """Without a numerical test each edit costs a call of the engine, so the step must be short and explicit."""
-    return found.question.seconds >= 0.2 and found.question.claim.size <= _SHORT and all(side.free for side in found.expanded.args)
-
-
-def _screened(candidates: Iterator[Repair], found: Attempt, as_evidence: bool) -> Iterator[tuple[Repair, bool]]:
-    """The edits that a numerical test does not rule out, and whether it speaks for them."""
-    claim = found.expanded
-    defined = tuple(fact for fact in found.hypotheses if fact.op == "define") if claim != found.question.claim else ()
-    point = generic_point(claim, found.hypotheses if found.failed else found.question.facts)
-    if point is not None:
-        remember_parts(claim, point)
-    loosely = all(not side.ops.isdisjoint(_INTEGRALS) for side in claim.args)
-    if point is not None and agrees(claim, point, loosely=loosely) is None:
-        point = None
-    witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
-    if point is None and not witness and as_evidence and not _is_worth_guessing(found):
-        return
-    untested = []
-    for repair in islice(candidates, max(_SCREENING // claim.size, 100) * (1 if as_evidence else 3)):
-        expanded = expand(repair.claim, defined) if defined else repair.claim
-        seems = None if point is None else agrees(expanded, point, loosely=loosely)
-        if seems is not False and (claim.op != "eq" or seems is None):
-            at_witness = _at_witness(expanded, repair.side, found, witness)
-            seems = seems if at_witness is None else at_witness
-        if seems:
-            yield repair, True
-        elif seems is None and (repair.slight or repair.side == 1):
-            untested.append(repair)
-    yield from ((repair, False) for repair in sorted(untested, key=lambda repair: -repair.side))
-
-
-def _at_witness(claim: Node, side: int, found: Attempt, witness: dict[Node, Node]) -> bool | None:
-    """The other side has the value that the counterexample gave it, however hard that was to find."""
-    if len(found.verdict.sides) != 2 or not claim.args[side].free <= witness.keys() or "index" in claim.args[side].ops:
-        return None
-    sides = (found.verdict.sides[0], claim.args[1]) if side else (claim.args[0], found.verdict.sides[1])
-    return agrees(claim.with_args(sides), witness) if claim.ops.isdisjoint(MATRIX_OPERATORS) else None

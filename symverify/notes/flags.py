@@ -1,0 +1,67 @@
+"""Whether a step that was not proved is reported as a slip."""
+
+from dataclasses import replace
+
+from symverify.core.proof import say
+from symverify.core.status import Status
+from symverify.notes.attempts import Attempt, attempt
+from symverify.notes.corrections import correction, hint
+from symverify.notes.evidence import Evidence, evidence
+from symverify.notes.excuses import excuse
+from symverify.notes.findings import Finding, failure, unproved
+from symverify.notes.generic import FUNCTIONALS
+from symverify.notes.names import FOREIGN, contains
+from symverify.notes.tasks import Stance, Task
+from symverify.syntax.tree import FALSE, ZERO
+
+
+def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
+    """`fullest` says that no definition was left out of the question. None if there is no case against the step."""
+    weight = _weight(task, found, fullest)
+    repair = correction(task, found, as_evidence=True) if weight is Evidence.NEEDS_REPAIR else None
+    if weight is not Evidence.ENOUGH and repair is None:
+        return None
+    if not found.arithmetic and found.verdict.status is Status.SUSPECT:
+        confirmed = attempt(replace(found.question, seconds=1, thorough=True))
+        if confirmed.proved or not (
+            confirmed.failed or repair or (repair := correction(task, found, as_evidence=True))
+        ):
+            return None
+        found = confirmed if confirmed.failed else found
+    if repair is None and not found.arithmetic:
+        repair = correction(task, found, as_evidence=False)
+    if why := excuse(task, found, repair):
+        return unproved(task, why, found.verdict)
+    verdict = found.verdict
+    if not found.failed and verdict.undefined != FALSE:
+        verdict = replace(verdict, reason=say("the terms under the sum or integral differ"), undefined=None)
+    advice = hint(repair) if repair else f"did you mean {found.correction}?" if found.correction else ""
+    status = Status.REFUTED if _is_certain(task, found) else Status.SUSPECT
+    return Finding(status, failure(task.claim, verdict), verdict, found.question.used, found.conditions, advice)
+
+
+def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
+    question = found.question
+    if task.stance is Stance.DISOWNED or (question.values and not task.context.values_are_near):
+        return Evidence.NONE
+    if found.arithmetic:
+        meant = task.stance.is_firm or (task.stance is Stance.RESTATED and bool(question.values))
+        return Evidence.ENOUGH if found.failed and meant and not question.rewrites else Evidence.NONE
+    if not found.failed and not _may_have_failed(found):
+        return Evidence.NONE
+    as_written = found.failed and fullest and not question.rewrites and task.claim.ops.isdisjoint(FOREIGN - {"dots"})
+    return min(evidence(task, found), Evidence.ENOUGH if as_written else Evidence.NEEDS_REPAIR)
+
+
+def _may_have_failed(found: Attempt) -> bool:
+    """A step may be defined nowhere, or compare two integrals that cannot be worked out."""
+    if found.verdict.undefined == FALSE:
+        return bool(found.conditions) and not contains(found.expanded, ZERO)
+    return found.expanded.op == "eq" and all(not side.ops.isdisjoint(FUNCTIONALS) for side in found.expanded.args)
+
+
+def _is_certain(task: Task, found: Attempt) -> bool:
+    """Closed arithmetic, or a counterexample that owes nothing to prose or convention."""
+    declared = {symbol for fact in task.context.declared for symbol in fact.free}
+    by_directives = task.claim.free <= declared and found.question.used == task.context.declared
+    return found.verdict.status is Status.REFUTED and by_directives and not found.conditions
