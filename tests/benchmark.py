@@ -1,0 +1,170 @@
+"""Times each feature through the API, the command line and pytest, beside plain SymPy: python tests/benchmark.py
+
+The inputs are generated, with other numbers in each repetition, so that no cache answers for them.
+"""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import sympy as sp
+from sympy import stats
+
+import symverify as sv
+from symverify.core.budget import within
+
+ROOT = Path(__file__).parent.parent
+SYMVERIFY = str(Path(sys.executable).with_name("symverify"))
+SYMPY_SECONDS = 10
+x, t = sp.symbols("x t", real=True)
+p = sp.Symbol("p", positive=True)
+k, n = sp.symbols("k n", integer=True, positive=True)
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def identity(left, right):
+    return lambda: sv.check(sp.Eq(left, right, evaluate=False)), lambda: sp.simplify((left - right).doit()) == 0
+
+
+def inequality(slack, variable, domain):
+    return lambda: sv.check(sp.Ge(slack, 0, evaluate=False)), lambda: sp.minimum(slack, variable, domain) >= 0
+
+
+def infimum(risk):
+    return lambda: sv.Risk(risk, t).infimum(), lambda: sp.minimum(risk, t).is_number
+
+
+def least_squares(c, size):
+    rng, w = random.Random(c), sp.symbols(f"w:{size}", real=True)
+    risk = sum((w[i] + rng.randint(1, 3) * w[i - 1] - c) ** 2 + w[i] ** 2 for i in range(size))
+    return lambda: sv.Risk(risk, w, timeout=60).minimizers(), lambda: sp.solve([risk.diff(v) for v in w], w)
+
+
+def moment(c, order):
+    term, law = f"$E[(Y - {c})^{order}]$", [r"Y \sim N(x, p^2)", "p > 0"]
+    return lambda: sv.compute(term, law), lambda: stats.E((stats.Normal("Y", x, p) - c) ** order)
+
+
+def fractions(c, size):
+    return identity(sum(1 / ((p + c + i) * (p + c + i + 1)) for i in range(size)), size / ((p + c) * (p + c + size)))
+
+
+# Each gives a call of symverify and a call of SymPy for the same question.
+QUESTIONS = {
+    "identity": lambda c: identity(sp.log(1 + sp.exp(c * x)) - sp.log(1 + sp.exp(-c * x)), c * x),
+    "identity, 40 fractions": lambda c: fractions(c, 40),
+    "inequality": lambda c: inequality(sp.exp(c * x) - 1 - c * x, x, sp.S.Reals),
+    "sum": lambda c: identity(sp.Sum((k + c) ** 2, (k, 1, n)), n * (n + 1) * (2 * n + 1) / 6 + c * n * (n + 1 + c)),
+    "integral": lambda c: identity(sp.Integral(x**2 * sp.exp(-c * p * x), (x, 0, sp.oo)), 2 / (c * p) ** 3),
+    "infimum": lambda c: infimum((t - c) ** 2 + (t - c) ** 4 / 5),
+    "least squares, 3 parameters": lambda c: least_squares(c, 3),
+    "least squares, 50 parameters": lambda c: least_squares(c, 50),
+    "normal moment": lambda c: moment(c, 2),
+    "normal moment, order 8": lambda c: moment(c, 8),
+}
+
+
+def api():
+    print("| API, median of 5 | symverify, ms | SymPy, ms | ratio |\n|---|---|---|---|")
+    for name, question in QUESTIONS.items():
+        ours, theirs = [], []
+        for c in range(2, 8):
+            ask, plain = question(c)
+            ours.append(seconds(lambda ask=ask: _require(ask().status == "proved")))
+            theirs.append(seconds(lambda plain=plain: within(SYMPY_SECONDS, plain)))
+        # The first round pays for imports on both sides.
+        a, b = statistics.median(ours[1:]), statistics.median(theirs[1:])
+        print(f"| {name} | {1000 * a:.1f} | {'over ' * (b >= SYMPY_SECONDS)}{1000 * b:.0f} | {b / a:.1f} |")
+
+
+def _require(condition):
+    if not condition:
+        raise SystemExit("a benchmark did not give the expected result")
+
+
+def section(c):
+    return rf"""
+\section{{Round {c}}}
+Let $Y$ have mean $\mu$ and variance $\sigma^2 > 0$, and define the risk $R(\theta) = \theta^2 + {c}\theta + 1$. Then
+\begin{{align*}}
+  R(\theta + 1) - R(\theta) &= (\theta + 1)^2 - \theta^2 + {c} \\
+    &= 2\theta + {c + 1}.
+\end{{align*}}
+Its slope is $R'(\theta) = 2\theta + {c}$, which vanishes when $2\theta = -{c}$. We also have
+\[ E[(Y - {c})^2] = \sigma^2 + (\mu - {c})^2 \ge \sigma^2. \]
+For $x > 0$ recall that $\log({c} x) \le {c} x - 1$, and note that ${c}/8 = {c / 8}$.
+"""
+
+
+def write(folder, files, sections):
+    folder.mkdir()
+    for i in range(files):
+        (folder / f"part{i}.tex").write_text("".join(section(2 + i * sections + j) for j in range(sections)))
+    return folder.name
+
+
+def command(*args, repeat=3):
+    """The median time of a command, and the most memory that one of its processes took."""
+    times, peak = [], 0
+    for _ in range(repeat):
+        start = time.perf_counter()
+        process = subprocess.Popen(args, stdout=subprocess.DEVNULL)
+        if hasattr(os, "wait4"):
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode, peak = os.waitstatus_to_exitcode(status), max(peak, usage.ru_maxrss)
+        _require(process.wait() == 0)
+        times.append(time.perf_counter() - start)
+    return f"{statistics.median(times):.2f} | {peak >> (20 if sys.platform == 'darwin' else 10) or ''}"
+
+
+def commands(folder):
+    shutil.copytree(ROOT / "derivations", folder / "derivations")
+    lecture, small = write(folder / "lecture", 1, 6), write(folder / "small", 1, 60)
+    long, many = write(folder / "long", 1, 600), write(folder / "many", 100, 6)
+    check, pytest = (SYMVERIFY, "check"), (sys.executable, "-m", "pytest", "-q", "--symverify")
+
+    def edited():
+        command(*check, lecture, repeat=1)
+        with (folder / lecture / "part0.tex").open("a") as note:
+            note.write("Finally, \\[ (a + b)^2 - (a - b)^2 = 4ab. \\]\n")
+        return command(*check, lecture, repeat=1)
+
+    rows = {
+        "`python -c 'import sympy'`": lambda: command(sys.executable, "-c", "import sympy"),
+        "`symverify --help`": lambda: command(SYMVERIFY, "--help"),
+        "`prove`": lambda: command(SYMVERIFY, "prove", "log(1 + x) <= x", "--assume", "x > -1"),
+        "`analyze`": lambda: command(SYMVERIFY, "analyze", "theta^2 + theta^4"),
+        "`render`, one chapter": lambda: command(SYMVERIFY, "render", "derivations/ties.py", "-o", "ties.tex"),
+        "`check derivations`, no cache": lambda: command(*check, "derivations", "--strict", "--no-cache"),
+        "`check`, 6 sections, no cache": lambda: command(*check, lecture, "--no-cache"),
+        "the same after one new formula": edited,
+        "the same unchanged": lambda: command(*check, lecture),
+        "`check`, 60 sections": lambda: command(*check, small, "--no-cache", repeat=1),
+        "`check`, 600 sections in one file": lambda: command(*check, long, "--no-cache", repeat=1),
+        "`check`, 600 sections in 100 files": lambda: command(*check, many, "--no-cache", repeat=1),
+        "`pytest --symverify`, 60 sections": lambda: command(*pytest, small, repeat=1),
+        "`pytest --symverify`, 600 sections": lambda: command(*pytest, many, repeat=1),
+    }
+    print("| command | seconds | largest process, MB |\n|---|---|---|")
+    for name, row in rows.items():
+        print(f"| {name} | {row()} |", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        commands(Path(scratch))
+        os.chdir(ROOT)
+    print()
+    api()
