@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symverify.core.algebra import at, canonical, divide, negate
+from symverify.core.algebra import add, at, canonical, divide, negate
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
@@ -24,7 +24,8 @@ from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, TRUE, ZERO, Node, co
 Method = Callable[[], Survey | None]
 _MAX_ITERATED = 6
 _FOREIGN = (BINDERS - {"zero"}) | {"call", "derivative", "E", "Var", "P", "opaque"}
-_ARC = sym("u'")
+# A new variable, with a name that no parameter can have.
+_NEW = sym("u'")
 
 
 class Reduction(NamedTuple):
@@ -102,7 +103,7 @@ def survey(goal: Goal, case: Case) -> Survey:
     if foreign := next((part for n in (goal.f, *goal.region) for part in n.walk() if part.op in _FOREIGN), None):
         raise Stuck("no closed form was found for {}", foreign)
     if len(goal.variables) == 1:
-        return monotone.survey(goal, case)
+        return _centred(goal, case) or monotone.survey(goal, case)
     if found := programs.survey(goal, case):
         return found
     if (reduction := reduced(goal, case)).goal != goal:
@@ -123,15 +124,28 @@ def survey(goal: Goal, case: Case) -> Survey:
     return first_of([*methods[:1], *others, *methods[1:]], 0.6 if smt.is_algebraic(goal.f) else 1.5)
 
 
+def _centred(goal: Goal, case: Case) -> Survey | None:
+    """In terms of the displacement from the target, if that leaves a transcendental function with no constants."""
+    (x,), centre = goal.variables, case.pinned(goal.hints[0][0]) if goal.hints else ZERO
+    if centre.free and not smt.is_algebraic(goal.f):
+        f, *region = (at(node, x, add(_NEW, centre)) for node in (goal.f, *goal.region))
+        if f.free == {_NEW} and not any("in" in c.ops for c in region):
+            path = Reduction(Goal(f, (_NEW,), tuple(region), ((ZERO,),)), (add(_NEW, centre),))
+            shift = make("eq", x, *path.point)
+            step = Proof("shift", make("eq", goal.f, f), say("Write {}.", shift), given=(shift,))
+            return union([Survey((), (step,)), path.restored(monotone.survey(path.goal, case))])
+    return None
+
+
 def _on_an_ellipse(goal: Goal, case: Case) -> Survey | None:
     """In the plane, each half of an ellipse is traced by rational functions of one parameter."""
     for equation in (c for c in goal.region if c.op == "eq" and len(goal.variables) == 2):
-        if (arcs := ellipse(slack(equation), goal.variables, _ARC, case)) is not None:
+        if (arcs := ellipse(slack(equation), goal.variables, _NEW, case)) is not None:
             parts = []
             for arc in arcs:
                 values = dict(zip(goal.variables, arc, strict=True))
                 f, *region = (canonical(substitute(n, values)) for n in (goal.f, *goal.region) if n is not equation)
-                path = Reduction(Goal(f, (_ARC,), (make("ge", _ARC, -1), make("le", _ARC, 1), *region)), arc)
+                path = Reduction(Goal(f, (_NEW,), (make("ge", _NEW, -1), make("le", _NEW, 1), *region)), arc)
                 parts.append(path.restored(survey(path.goal, case)))
             return union(parts)
     return None

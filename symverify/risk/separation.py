@@ -121,7 +121,7 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
     if not _is_continuous(aim, case):
         raise Stuck("the metric was not shown to be continuous, and 0 at the target")
     if len(problem.params) == 1 and all(step.rule != "periodic" for step in found.steps):
-        reason = "The risk is monotone on each piece, and tends to its minimum at the end of one only at the target."
+        reason = "So the risk comes near to its minimum only near the target."
         return Proof("separated", statement, say(reason), (aim.proof,))
     alone = all(not c.free and any(is_same(p, c.point, case) for p in aim.points) for c in best if c.attained)
     if alone and (argument := _confined(aim, case)):

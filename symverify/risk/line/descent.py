@@ -77,6 +77,9 @@ def chart(g: Node, axis: Axis) -> Chart:
     closed = g.free == {axis.x} and not axis.cell.free
     if closed and waves(g, axis.x):
         return by_bisection(g, axis)
+    # No derivative of these is any simpler, but they have classical bounds.
+    if "polygamma" in g.ops and axis.depth <= 2 and (found := _by_proof(g, axis)):
+        return found
     try:
         return _by_derivative(g, axis)
     except Stuck:
@@ -170,6 +173,7 @@ def _zero(g: Node, after: int, axis: Axis) -> Node:
         guesses = list(simple_forms(_bisected(g, x, float(low), float(high), after) if math.isnan(near) else near))
     else:
         root, guesses = make("zero", g if after > 0 else negate(g), x, *cell), [ZERO, ONE, *ordered(g.free - {x})]
+        guesses += [mirror for hint in axis.hints for mirror in (negate(hint), subtract(ONE, hint))]
     for guess in (*guesses, *_by_lambert(g, x)):
         if settled(lambda: case.vanishes(at(g, x, guess)) and cell.contains(guess, case)):  # noqa: B023
             return guess

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from symverify.core.algebra import add, at, canonical, divide, negate
@@ -10,13 +12,14 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
-from symverify.risk.cases import Case, Stuck, inherited
+from symverify.prover.prove import prove
+from symverify.risk.cases import Case, Stuck, inherited, settled
 from symverify.risk.line import periodic, pruning
 from symverify.risk.line.cells import JUMPS, cells_of, pieces, plainly, resolved, split
 from symverify.risk.line.charts import LINE, Cell
 from symverify.risk.line.descent import edge, waves
 from symverify.risk.line.signs import Axis, line_through
-from symverify.risk.survey import Candidate, Goal, Survey, index_for, order, pruned, union
+from symverify.risk.survey import Candidate, Goal, Survey, index_for, least, order, pruned, union
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make, num
 
 _TRENDS = {1: ("gt", "increases"), -1: ("lt", "decreases"), 0: ("eq", "is constant")}
@@ -56,7 +59,31 @@ def survey(goal: Goal, case: Case) -> Survey:
         return _on_integers(f, region, axis)
     if (profile := _clipped_profile(f, region, axis)) is not None:
         return _read(profile, f, axis)
-    return union(_on_interval(f, run, axis) for run in _runs(cells_of(region, axis)))
+    found = []
+    for run in _runs(cells_of(region, axis)):
+        try:
+            found.append(_on_interval(f, run, axis))
+        except Stuck:
+            if (at_an_end := settled(partial(_by_ends, f, run, axis))) is None:
+                raise
+            found.append(at_an_end)
+    return union(found)
+
+
+def _by_ends(f: Node, run: Sequence[Cell], axis: Axis) -> Survey | None:
+    """Whatever the function does between them, the kinks and ends suffice if it stays above the lowest of those."""
+    case, parts = axis.case, [part for whole in run for part in pieces(f, axis.on(whole))]
+    found = [Candidate(value, (cell.low,)) for cell, value in parts if cell.is_point]
+    gaps = [(cell, formula) for cell, formula in parts if not cell.is_point]
+    found += [approaching(formula, cell[side < 0], side, axis) for cell, formula in gaps for side in (1, -1)]
+    floor, steps = least(Survey(tuple(found)), case).value, []
+    for cell, formula in () if infinite(floor) < 0 else gaps:
+        claim, inside = make("gt", formula, floor), cell.facts(axis.x)
+        proof = None if infinite(floor) else within(0.5, partial(prove, claim, case.facts + inside))
+        if proof is None:
+            return None
+        steps.append(replace(proof, given=inside))
+    return Survey(tuple(found), tuple(steps))
 
 
 def _on_interval(f: Node, run: Sequence[Cell], axis: Axis) -> Survey:

@@ -8,7 +8,7 @@ from symverify.core.domain import smoothness
 from symverify.core.logic import slack
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.prove import prove
-from symverify.risk.cases import Case
+from symverify.risk.cases import Case, given, inherited
 from symverify.risk.line.cells import KINKS
 from symverify.risk.several.quadratic import determinant, exact, nullity, quadratic
 from symverify.risk.survey import Goal, Point
@@ -51,6 +51,12 @@ def is_convex(f: Node, variables: Point, region: Facts, case: Case) -> bool:
 
 
 def is_convex_problem(goal: Goal, case: Case) -> bool:
+    closed = all(node.free <= {*goal.variables} for node in (goal.f, *goal.region))
+    return _is_convex_problem(goal, given(()) if closed else case)
+
+
+@inherited
+def _is_convex_problem(goal: Goal, case: Case) -> bool:
     return _has_convex_region(goal, case) and is_convex(goal.f, goal.variables, goal.region, case)
 
 
