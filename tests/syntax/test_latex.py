@@ -87,6 +87,8 @@ def test_reading(source, tree):
         ("x" + "/x" * 5000, "nested at most"),
         ("x" + "!" * 5000, "nested at most"),
         (r"\log" * 5000 + " x", "nested at most"),
+        ("(" * 13 + "a" + (")" + "/b" * 39) * 13, "nested too deeply"),
+        ("|a" * 20_000, "has no partner"),
         ("9" * 5000, "at most 1000 digits"),
         ("x+" * 50_000, "at most 50000 characters"),
     ],

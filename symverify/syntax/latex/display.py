@@ -19,6 +19,7 @@ from symverify.syntax.latex.vocabulary import LINKS, words
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 
 MAX_STATEMENTS = 500
+_MAX_HEIGHT = 120
 _PLAIN = Notation()
 _IID = re.compile(r"(are |is )?i\.? ?i\.? ?d\.?")
 _IDLE = ("if and only if", "a.s", "almost surely")
@@ -48,7 +49,7 @@ def _statement(parser: Parser, draft: Draft) -> Statement:
     places = [*marks[:1], *marks] or tokens
     sides = []
     for piece, place, sign in zip(pieces, places, [None, *signs], strict=False):
-        parser.guesses, parser.depth = [], 0
+        parser.guesses, parser.depth = {}, 0
         for gap in draft.gaps:
             if piece and piece[0].start < gap.start < piece[-1].end and not parser.guess("gap", gap):
                 piece = [Token("bad", "it is not clear how these terms are joined", piece[0].start, piece[-1].end)]
@@ -81,9 +82,22 @@ def _side(parser: Parser, tokens: Sequence[Token], place: Token, after: Sign | N
             node = parser.within(tokens, place, lambda parser: parser.right_of(after.op, after.name))
         else:
             node = parser.within(tokens, place, Parser.side)
+        if span[1] - span[0] > _MAX_HEIGHT and _is_too_tall(node):
+            raise RecursionError
     except FormulaError as error:
         return Side(span, None, error)
+    except RecursionError:
+        return Side(span, None, FormulaError("this is nested too deeply", parser.source, span))
     return Side(span, node, None, tuple(parser.guesses))
+
+
+def _is_too_tall(node: Node) -> bool:
+    """Brackets and runs of quotients are each limited, but one may stand inside the other."""
+    level = [node]
+    for _ in range(_MAX_HEIGHT):
+        if not (level := [arg for each in level for arg in each.args]):
+            return False
+    return True
 
 
 def _as_set(node: Node) -> Node:

@@ -23,7 +23,7 @@ class Parser:
 
     def __init__(self, source: str, notation: Notation, usage: Callable[[], dict[str, str]]) -> None:
         self.source, self.notation, self.usage = source, notation, usage
-        self.guesses: list[Guess] = []
+        self.guesses: dict[Guess, None] = {}
         self.defined: Token | None = None  # The last token of what stands before a `:=`.
         self.tokens: Sequence[Token] = (_END,)
         self.at = self.depth = self.integrals = 0
@@ -60,8 +60,7 @@ class Parser:
     def guess(self, kind: Doubt, token: Token, name: str = "") -> bool:
         """Record a doubtful reading, and say whether it stands."""
         guess = Guess(kind, (token.start, token.end), name)
-        if guess not in self.guesses:
-            self.guesses.append(guess)
+        self.guesses[guess] = None
         return guess not in self.notation.overruled
 
     def within(self, tokens: Sequence[Token], place: Token, rule: Callable[[Parser], Node] | None = None) -> Node:

@@ -302,7 +302,7 @@ class Scanner:
     def unusual(self, text: str, start: int) -> None:
         """A character outside ASCII, or something that is not known."""
         form, plain = characters.form_of(text) if len(text) == 1 else ("", text)
-        if text in known.ACCENTS and self.out:
+        if text in known.ACCENTS and self.out and len(self.out[-1].text) < 100:
             base = self.out.pop()
             self.emit(*accented(known.ACCENTS[text], [base], base.start, self.at))
         elif text == "°":

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 MAX_DEPTH = 40
+_MAX_BARS = 400
 
 _PAIRS = frozenset({"()", "[]", "[)", "(]", "{}", "<>", "⌊⌋", "⌈⌉"})
 # The kinds of token that can begin a factor, and those that can end one.
@@ -135,7 +136,7 @@ def _pair_bars(tokens: list[Token]) -> list[Token]:
 
 
 def _pair_stretch(tokens: list[Token]) -> list[Token]:
-    roles = _bar_roles(tokens)
+    roles = _bar_roles(tokens) if sum(token.kind == "bar" for token in tokens) <= _MAX_BARS else None
     if roles is None:
         return tokens
     done: list[Token] = []
