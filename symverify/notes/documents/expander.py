@@ -59,6 +59,7 @@ class Expander:
             if not macro.primitive:
                 self._call(token, macro)
                 return None
+            self._spend(token, 1)
             token = token.spelled(name := macro.body[0])
         if name in (r"\begin", r"\end"):
             return self._environment(token)

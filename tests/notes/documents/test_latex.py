@@ -168,6 +168,13 @@ def test_a_bad_formula_is_refused_and_hides_no_other(text, cause):
     assert (good.text, good.problem) == ("y = 2", "")
 
 
+@pytest.mark.parametrize(
+    "text", [r"\let\(\ensuremath \(a", r"\let\fi\ifthenelse \ifthenelse abc", r"\let\else\ifbool \else abc"]
+)
+def test_a_command_that_is_let_to_what_calls_it_is_refused(text):
+    assert "calls itself" in warnings(text)[0]
+
+
 def test_macros_that_double_are_refused():
     names = "abcdefghijklmnopqrstuvwxyz"
     text = "".join(rf"\def\m{a}{{\m{b}\m{b}}}" for a, b in pairwise(names)) + r"\ma $y$"
