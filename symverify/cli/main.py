@@ -135,7 +135,7 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(
             name,
             help=job,
-            description=f"{job.capitalize()}.",
+            description=f"{job[0].upper()}{job[1:]}.",
             epilog=epilog,
             formatter_class=layout,
             allow_abbrev=False,
