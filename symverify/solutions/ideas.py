@@ -24,7 +24,7 @@ _IDEAS = {
     "convex": "A convex function is least where its slope vanishes or points out of the region.",
     "eigenvalue": "A quadratic form grows most slowly along the eigenvector of its least eigenvalue.",
     "profile": "Minimize over one variable at a time.",
-    "slope": "Follow the sign of the derivative, and compare the places where the function turns or ends.",
+    "slope": "The sign of the derivative shows where the function can be least.",
     "solver": "No short argument was found. The claim is decided by an exact solver.",
     "enclosure": "No short argument was found. The claim is decided by interval arithmetic.",
 }

@@ -95,9 +95,8 @@ def _is_too_tall(node: Node) -> bool:
     """Brackets and runs of quotients are each limited, but one may stand inside the other."""
     level = [node]
     for _ in range(_MAX_HEIGHT):
-        if not (level := [arg for each in level for arg in each.args]):
-            return False
-    return True
+        level = [arg for each in level for arg in each.args]
+    return bool(level)
 
 
 def _as_set(node: Node) -> Node:
