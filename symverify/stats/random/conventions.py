@@ -42,12 +42,14 @@ def _has_derived_name(claim: Node, facts: Facts, model: Model) -> bool:
 
 
 def _abuses_notation(claim: Node, facts: Facts, model: Model) -> bool:
-    """P(x) for a mass function, Var(p) for a function of p, or one random function at two arguments."""
+    """P(x) for a mass function, Var(p) for a function of p, one random function at two arguments, or X_2i by X_i."""
     bodies = [arg for node in claim.walk() if node.op in OPERATORS - {"P"} for arg in operands(node)[0]]
     found = frozenset().union(*map(symbols, (claim, *facts)))
     calls = [family(x) for x in found if x.op == "call" and family(x) in model.random]
+    depths = {(family(x), len(subscripts(x))) for x in found if subscripts(x) and family(x) in model.random}
     return (
-        any(stem(key).islower() for key in model.events)
+        len(dict(depths)) < len(depths)
+        or any(stem(key).islower() for key in model.events)
         or any(is_symbol(body) and not model.variables(body) for body in bodies)
         or len(set(calls)) < len(calls)
     )

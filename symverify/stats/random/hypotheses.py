@@ -8,6 +8,7 @@ from symverify.core.logic import elementary
 from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
 from symverify.stats.random.laws import finite, law_of
 from symverify.stats.random.model import Model, Sample, Stated, Variables
+from symverify.stats.random.polynomials import ends_of
 from symverify.stats.random.symbols import (
     ANY,
     Unsupported,
@@ -23,6 +24,7 @@ from symverify.stats.random.symbols import (
 from symverify.syntax.tree import (
     COMPARISONS,
     INTEGERS,
+    NATURALS,
     ONE,
     REALS,
     TRUE,
@@ -61,18 +63,8 @@ def _running_letters(model: Model, facts: Facts) -> dict[Node, tuple[Node, ...]]
 
 def _range(i: Node, conditions: list[Node]) -> tuple[Node, ...] | None:
     """The ends of 1 <= i <= n, () if nothing limits i, and None for any other restriction."""
-    ends: dict[str, Node] = {}
-    for condition in conditions:
-        if condition.op in ("le", "ge") and i in condition.args:
-            small, large = condition.args if condition.op == "le" else condition.args[::-1]
-            ends["last" if small == i else "first"] = canonical(large if small == i else small)
-        elif condition != make("in", i, INTEGERS) and not (condition.op == "ne" and {*condition.args} <= INDEX_LETTERS):
-            return None
-    if not ends:
-        return ()
-    if ends.get("first", i).op != "num" or not INDEX_LETTERS.isdisjoint(ends.get("last", ONE).free):
-        return None
-    return (ends["first"], ends["last"]) if "last" in ends else (ends["first"],)
+    ends = ends_of(i, (c for c in conditions if c.op != "ne" or not INDEX_LETTERS.issuperset(c.args)))
+    return None if ends and (ends[0].op != "num" or not INDEX_LETTERS.isdisjoint(ends[-1].free)) else ends
 
 
 def listed(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
@@ -158,8 +150,10 @@ class _Reader:
     def cover(self, key: Node, ends: tuple[Node, ...]) -> None:
         if not ends:
             return
-        if self.model.ranges.setdefault(key, ends) != ends:
+        wide, narrow = sorted((self.model.ranges.get(key, ends), ends), key=len)
+        if narrow[: len(wide)] != wide:
             raise Unsupported
+        self.model.ranges[key] = narrow
         whole = [make("in", end, INTEGERS) for end in ends if end.op != "num"]
         needed = [*whole, make("le", *ends)] if whole and ends[1:] else whole
         self.model.scalar += tuple(fact for fact in needed if fact not in self.model.scalar)
@@ -244,6 +238,8 @@ class _Reader:
         """Copies share their law and their bounds, and a free subscript of the claim is in range."""
         model = self.model
         self.drop_conditional_independence()
+        # Whether the natural numbers start at 0 is for the law to say.
+        model.sure = tuple(f for f in model.sure if f.args[1:] != (NATURALS,) or not model.law(f.args[0]))
         for fact in model.sure:
             if len(variables := ordered(model.variables(fact))) == 1:
                 model.sure += tuple(assign(fact, variables[0], x) for x in self.copies_of(variables[0]))

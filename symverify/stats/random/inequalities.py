@@ -1,6 +1,7 @@
 """Inequalities that hold for every law, stated for the terms of the claim in hand."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
@@ -96,15 +97,15 @@ def variances(subjects: Subjects) -> Iterator[Proof]:
 
 def covariances(subjects: Subjects) -> Iterator[Proof]:
     """The minors of a covariance matrix."""
-    var, cov = (lambda x: subjects.of("Var", x)), (lambda x, y: subjects.of("Cov", x, y))
-    terms_ = [x for x in basis(subjects) if subjects.engine.quietly(var(x)) is not None][:_MOST_TERMS]
-    for x, y in combinations(terms_, 2):
+    var, cov = partial(subjects.of, "Var"), partial(subjects.of, "Cov")
+    chosen = [x for x in basis(subjects) if subjects.engine.quietly(var(x)) is not None][:_MOST_TERMS]
+    for x, y in combinations(chosen, 2):
         yield lemma(make("le", cov(x, y) ** 2, var(x) * var(y)), "the Cauchy-Schwarz inequality")
         square = subjects.of("E", x * y) ** 2
         yield lemma(
             make("le", square, subjects.of("E", x**2) * subjects.of("E", y**2)), "the Cauchy-Schwarz inequality"
         )
-    for x, y, z in combinations([x for x in terms_ if len(terms(x)) == 1][:4], 3):
+    for x, y, z in combinations([x for x in chosen if len(terms(x)) == 1][:4], 3):
         mixed = var(x) * cov(y, z) ** 2 + var(y) * cov(x, z) ** 2 + var(z) * cov(x, y) ** 2
         whole = var(x) * var(y) * var(z) + 2 * cov(x, y) * cov(y, z) * cov(x, z)
         yield lemma(make("ge", whole, mixed), "so because the determinant of a covariance matrix is not negative")

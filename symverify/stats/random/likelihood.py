@@ -29,6 +29,7 @@ from symverify.syntax.tree import (
 
 
 def _log_density(law: Law, x: Node, parameters: tuple[Node, ...]) -> Node:
+    moving: tuple[Node, ...]
     if (density := law.formula("density")) is not None:
         moving, body = law.ends, make("log", substitute(density, {POINT: x}))
     else:

@@ -101,14 +101,26 @@ def index_range(binder: Node) -> tuple[Node, Node] | None:
         return binder.args[2], binder.args[3]
     if binder.op not in ("max_over", "min_over", "forall") or binder.args[1] not in _subscripts(binder.args[0]):
         return None
-    k, ends = binder.args[1], {}
-    for part in conjuncts(elementary(binder.args[2])):
-        if part.op in ("le", "ge") and k in part.args:
-            small, large = part.args if part.op == "le" else part.args[::-1]
-            ends[small == k] = canonical(large if small == k else small)
-        elif part != make("in", k, INTEGERS):
+    ends = ends_of(binder.args[1], conjuncts(elementary(binder.args[2])))
+    return (ends[0], ends[1]) if ends is not None and len(ends) == 2 else None
+
+
+def ends_of(i: Node, conditions: Iterable[Node]) -> tuple[Node, ...] | None:
+    """The first and the last value that the conditions allow a subscript; just the first, or neither, if it is free."""
+    firsts, lasts = list[Node](), list[Node]()
+    for condition in conditions:
+        if condition.op in ("le", "ge") and i in condition.args:
+            small, large = condition.args if condition.op == "le" else condition.args[::-1]
+            (lasts if small == i else firsts).append(canonical(large if small == i else small))
+        elif condition != make("in", i, INTEGERS):
             return None
-    return (ends[False], ends[True]) if len(ends) == 2 else None
+    if lasts and not firsts:
+        return None
+    return tuple(apply(op, *ends) for op, ends in (("max", firsts), ("min", lasts)) if ends)
+
+
+def term_at(binder: Node, i: Node) -> Node:
+    return at(binder.args[0], binder.args[1], i)
 
 
 def written_out(node: Node, most: int) -> Node | None:
@@ -298,7 +310,7 @@ class Expander:
         if ends is None or not evident(make("le", *ends), self.facts):
             return {indicator(make(op, side, threshold)): ONE}
         k = new_index(side, threshold)
-        each = make(op, at(*side.args[:2], k), threshold)
+        each = make(op, term_at(side, k), threshold)
         every = {_renamed("product", indicator(each if side.op == "min_over" else negation(each)), k, *ends): ONE}
         return every if side.op == "min_over" else complement(every)
 

@@ -25,6 +25,7 @@ from symverify.stats.random.polynomials import (
     settled,
     split,
     summation,
+    term_at,
 )
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import assign, entry, family, position
@@ -56,7 +57,7 @@ def rows_are_independent(engine: Expectations, monomial: Node, scope: Scope) -> 
 def row_of(engine: Expectations, part: Node, k: Node, scope: Scope) -> Row | None:
     """A sum over rows, or a function of one row, which is a sum with one term."""
     if part.op == "sum":
-        weight, monomial = split(at(*part.args[:2], k), lambda factor: bool(engine.moving(factor, scope)))
+        weight, monomial = split(term_at(part, k), lambda factor: bool(engine.moving(factor, scope)))
         fits = all(position(x) == k for x in engine.moving(monomial, scope))
         return Row(weight, monomial, *part.args[2:]) if fits else None
     variables = engine.moving(part, scope)
@@ -177,13 +178,13 @@ def by_product(engine: Expectations, monomial: Node, scope: Scope) -> Found | No
 def _factor_per_row(engine: Expectations, part: Node, k: Node, scope: Scope) -> list[tuple[Node, Node, Node]] | None:
     base, exponent = part.args if part.op == "pow" and part.args[1].op == "num" else (part, ONE)
     if base.op == "product" and exponent.value.denominator == 1:
-        return [(power(at(*base.args[:2], k), exponent), base.args[2], base.args[3])]
+        return [(power(term_at(base, k), exponent), base.args[2], base.args[3])]
     if part.op != "exp":
         return None
     pieces = [split(term, lambda factor: bool(engine.moving(factor, scope))) for term in terms(part.args[0])]
     if any(total.op != "sum" for _, total in pieces):
         return None
-    return [(apply("exp", mul(size, at(*total.args[:2], k))), total.args[2], total.args[3]) for size, total in pieces]
+    return [(apply("exp", mul(size, term_at(total, k))), total.args[2], total.args[3]) for size, total in pieces]
 
 
 def by_statistic(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
@@ -234,7 +235,7 @@ def _law_of_statistic(engine: Expectations, statistic: Polynomial, scope: Scope)
     model, total = engine.model, rebuilt(statistic)
     k = new_index(total, *scope.facts, *scope.bound)
     if total.op in ("sum", "max_over", "min_over") and (ends := index_range(total)) is not None:
-        x, size = at(*total.args[:2], k), count(*ends, scope.facts)
+        x, size = term_at(total, k), count(*ends, scope.facts)
         law = model.law(x) if position(x) == k and not model.given(x) else None
         if law is not None and k not in law.node.free and model.has_independent_rows(frozenset([family(x)])):
             for condition in model.within_range(x):

@@ -61,9 +61,9 @@ def _spelt_out(node: Node) -> Node:
     if node.op in ("max_over", "min_over", "forall") and (ends := index_range(node)) and all(map(is_whole, ends)):
         parts = [_spelt_out(substitute(node.args[0], {node.args[1]: i})) for i in _between(*ends)]
         return all_of(parts) if node.op == "forall" else make(node.op[:3], *parts)
-    keys, ends = listed(node.args[0]) if node.args and "dots" in node.args[0].ops else ((), ())
-    if len(keys) == 1 and len(ends) == 2:
-        return all_of(node.with_args([entry(keys[0], i), *node.args[1:]]) for i in _between(*ends))
+    keys, span = listed(node.args[0]) if node.args and "dots" in node.args[0].ops else ((), ())
+    if len(keys) == 1 and len(span) == 2:
+        return all_of(node.with_args([entry(keys[0], i), *node.args[1:]]) for i in _between(*span))
     node = node.map(_spelt_out)
     return node.with_args([node.args[0], *map(canonical, node.args[1:])]) if node.op == "index" else node
 

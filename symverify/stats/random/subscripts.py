@@ -3,7 +3,7 @@
 import re
 
 from symverify.stats.random.symbols import OPERATORS, Unsupported, has_operator, is_symbol, symbols
-from symverify.syntax.tree import Facts, Node
+from symverify.syntax.tree import INFINITY, Facts, Node
 
 _NAME = re.compile(r"\\(?:mathbb|operatorname)\{(\w+)\}_\{#1\}\\left\[#2(?:, #3)?\\right\]")
 
@@ -49,4 +49,5 @@ def _is_shared(fact: Node, mark: Node) -> bool:
     """In E_theta, a law that has the parameter theta is the one meant."""
     if fact.op in ("sim", "iid"):
         return mark.op == "sym" and (fact.op == "iid" or mark in fact.args[1].free) and mark not in fact.args[0].free
-    return fact.op != "indep" and not has_operator(fact) and all(node.args[0] == mark for node in subscripted(fact))
+    is_neutral = not has_operator(fact) or (fact.op == "lt" and fact.args[1] == INFINITY)
+    return fact.op != "indep" and is_neutral and all(node.args[0] == mark for node in subscripted(fact))

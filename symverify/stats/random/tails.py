@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symverify.core.algebra import add, at, canonical, divide, mul, negate, power, subtract
+from symverify.core.algebra import add, canonical, divide, mul, negate, power, subtract
 from symverify.core.logic import negation, slack
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
@@ -17,6 +17,7 @@ from symverify.stats.random.polynomials import (
     new_index,
     rebuilt,
     summation,
+    term_at,
 )
 from symverify.stats.random.samples import is_gaussian, row_of
 from symverify.stats.random.symbols import assign, family
@@ -88,7 +89,9 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     chance, event = make("P", tail.event), tail.event
     size = make("abs", tail.term) if tail.two_sided else tail.term
     candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in _orders(subjects, tail.term))]
-    candidates += [event.args if event.op in ("ge", "gt") else event.args[::-1]] * (event.op != "or")
+    if event.op != "or":
+        large, small = event.args if event.op in ("ge", "gt") else event.args[::-1]
+        candidates.append((large, small))
     if (low := extent(subjects, tail.term)[0]) is not None:
         candidates.append((tail.term - low, tail.threshold - low))
     if len(variables := subjects.engine.model.variables(tail.term)) == 1 and tail.term in (
@@ -158,7 +161,7 @@ def _widths(subjects: Subjects, linear: Polynomial) -> tuple[Node, Node | None] 
     """Of independent bounded summands: the sum of the squares of their ranges, and the widest if that is plain."""
     engine, scope = subjects.engine, subjects.engine.scope
     k = new_index(rebuilt(linear), *scope.facts)
-    squares, widths, sources = [], [], []
+    squares, widths, sources = [], [], list[Node]()
     for monomial, size in linear.items():
         row = row_of(engine, monomial, k, scope) if monomial.op == "sum" else None
         x, inner = (row.monomial, scope.assuming(*in_range(k, row.low, row.high))) if row else (monomial, scope)
@@ -192,5 +195,5 @@ def _union(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
         ends = index_range(part) if part.op == "max_over" and part == tail.term else None
         if ends is not None and not tail.two_sided:
             k = new_index(tail.event, *subjects.engine.scope.facts)
-            each = make("P", substitute(tail.event, {part: at(*part.args[:2], k)}))
+            each = make("P", substitute(tail.event, {part: term_at(part, k)}))
             yield lemma(make("le", make("P", tail.event), make("sum", each, k, *ends)), "the union bound", cited=True)

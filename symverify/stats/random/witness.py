@@ -173,7 +173,7 @@ class _Candidate:
         point = dict(verdict.witness)
         rest = [substitute(fact, point) for fact in self.open if not {*unknowns([fact])} <= point.keys()]
         point |= next(samples(tuple(rest), wanted=1), {}) if rest else {}
-        point = dict.fromkeys(unknowns(self.facts), ONE) | self.trial.parameters | point
+        point = dict.fromkeys((x for x in unknowns(self.facts) if x.op != "call"), ONE) | self.trial.parameters | point
         point |= {x: simplify(substitute(value, point)) for x, value in self.solution.items()}
         if not all(settled(fact, point) for fact in self.facts):
             return None
@@ -181,7 +181,9 @@ class _Candidate:
 
     def described(self, verdict: Verdict, point: dict[Node, Node]) -> Verdict:
         source, i = self.instance.model, sym("i")
-        constants = {x: value for x, value in point.items() if x not in self.trial.parameters} | self.instance.sizes
+        constants = {
+            x: value for x, value in point.items() if x.free.isdisjoint(self.trial.parameters)
+        } | self.instance.sizes
         laws = []
         for x, law in self.trial.laws.items():
             if source.law(x) is None:

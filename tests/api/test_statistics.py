@@ -1,0 +1,138 @@
+import statistics
+from fractions import Fraction
+from itertools import product
+
+import pytest
+import sympy as sp
+
+import symverify as sv
+
+mu, theta, x = sp.symbols("mu theta x", real=True)
+sigma, eps, rate = sp.symbols("sigma epsilon lambda", positive=True)
+n = sp.Symbol("n", integer=True, positive=True)
+p = sp.Symbol("p")
+
+
+def same(result, expected):
+    return result.status == "proved" and sp.simplify(result.value - expected) == 0
+
+
+def test_compute():
+    assert same(sv.compute(r"\mathrm{Var}(3X + b)", [r"\mathrm{Var}(X) = 4"]), 36)
+    missing = sv.compute("E(X^3)", ["E(X) == 1"])
+    assert missing.status == "undecided"
+    assert "E[Abs(X)^3] < oo" in missing.message
+
+
+def test_a_mean_and_a_variance_give_the_squared_risk():
+    risk = sv.Law.moments(mu, sigma**2).risk((x - theta) ** 2, x, theta)
+    assert risk.minimizers().value == {mu}
+    assert same(risk.infimum(), sigma**2)
+    assert same(risk.gap(eps), eps**2)
+
+
+def test_the_domain_of_a_risk_shapes_its_formula():
+    risk = sv.Law("Uniform", 0, 1).risk(abs(x - theta), x, theta, domain=sp.Interval(sp.Rational(3, 4), 1))
+    assert same(risk.infimum(), sp.Rational(5, 16))
+
+
+def test_moments_do_not_answer_what_depends_on_the_law():
+    assert sv.Law.moments(mu, sigma**2).expect(abs(x), x).status == "undecided"
+    assert sv.Law("Cauchy", 0, 1).mean().status == "undecided"
+
+
+def test_the_mean_is_consistent_and_the_first_observation_is_not():
+    sample = sv.Law.moments(mu, sigma**2).sample(n)
+    mean, first = sample.estimator(sample.mean, mu), sample.estimator(sample[1], mu)
+    assert same(mean.standard_error(), sigma / sp.sqrt(n))
+    assert same(mean.tail_bound(eps), sigma**2 / (n * eps**2))
+    assert same(mean.efficiency(first), n)
+    assert same(first.bias(), 0)
+    assert (mean.consistent().status, first.consistent().status) == ("proved", "refuted")
+    assert sample.estimator(sample.mean + 1, mu).consistent().status != "proved"
+
+
+def test_both_variance_estimators():
+    sample = sv.Law("Normal", mu, sigma**2).sample(n)
+    assert same(sample.estimator(sample.variance(n), sigma**2).mse(), (2 * n - 1) * sigma**4 / n**2)
+    assert same(sample.estimator(sample.variance(), sigma**2, n >= 2).mse(), 2 * sigma**4 / (n - 1))
+    assert sample.estimator(sample.variance(), sigma**2).mse().status == "undecided"
+
+
+def test_sample_size():
+    sample = sv.Law("Bernoulli", 0.5).sample(n)
+    assert [sample.estimator(sample.mean, 0.5).sample_size(s).value for s in (0.005, 0.3)] == [10000, 3]
+
+
+@pytest.mark.parametrize(
+    ("law", "parameter", "information"),
+    [
+        (("Bernoulli", p), p, 1 / (p * (1 - p))),
+        (("Poisson", rate), rate, 1 / rate),
+        (("Normal", mu, sigma**2), sigma, 2 / sigma**2),
+        (("Laplace", mu, sigma), mu, 1 / sigma**2),
+        (("Cauchy", mu, 1), mu, sp.S.Half),
+    ],
+)
+def test_information(law, parameter, information):
+    assert same(sv.Law(*law).fisher_information(parameter), information)
+    assert same(sv.Law(*law).cramer_rao(parameter, n), 1 / (n * information))
+
+
+def test_maximum_likelihood():
+    assert same(sv.Law("Normal", mu, sigma**2).score(mu, x), (x - mu) / sigma**2)
+    waits = sv.Law("Exponential", rate).sample(n)
+    assert same(waits.mle(rate), 1 / waits.mean)
+    normal = sv.Law("Normal", mu, sigma**2).sample(n)
+    centre, spread = normal.mle([mu, sigma]).value
+    assert centre == normal.mean
+    assert same(normal.estimator(spread**2, sigma**2).bias(), -(sigma**2) / n)
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        (lambda: sv.Proportion(9, 0.5).miss(0.1), 65 / 128),
+        (lambda: sv.Proportion(10, 0.5).coverage(), 57 / 64),
+        (lambda: sv.Proportion(100, 0.01).coverage(), 0.633433),
+        (lambda: sv.Proportion(100, 0.5).coverage(2, "true"), 0.964800),
+        (lambda: sv.Proportion(100, 0.6).power(0.5), 0.462093),
+        (lambda: sv.Proportion(10000, 0.52).power(0.5), 0.978886),
+        (lambda: sv.Proportion(10, 0.5).gaussian_miss(), 0.062195),
+        (lambda: sv.Proportion(10, 0.5).gaussian_distance(), 63 / 512),
+        (lambda: sv.Proportion(100, 0.01).law.skewness(), 0.984937),
+        (lambda: sv.Law("Normal", 0, 1).quantile(0.975), 1.959964),
+    ],
+)
+def test_exact_values(result, expected):
+    low, high = result().enclosure
+    assert expected - 1e-6 < low <= high < expected + 1e-6
+
+
+def test_the_bootstrap_law_counts_every_resample():
+    data = [1, 2, 2, 7]
+    medians = [Fraction(statistics.median(resample)) for resample in product(data, repeat=4)]
+    law = sv.bootstrap(data, statistics.median)
+    assert law.masses == {sp.Rational(m): sp.Rational(medians.count(m), 256) for m in medians}
+    assert same(sv.bootstrap(data).variance(), sp.Rational(11, 8))
+    assert law.quantile(0.5).value == 2
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: sv.Law("Weibull", 1, 2), "there is no law"),
+        (lambda: sv.Law("Normal", 0, -1), "needs -1 > 0"),
+        (lambda: sv.Law.finite({0: 0.5, 1: 0.6}), "11/10 = 1"),
+        (lambda: sv.Law.moments(0, -1).mean(), "contradict"),
+        (lambda: sv.Law.moments(0, 1).quantile(0.5), "moments alone"),
+        (lambda: sv.Law("Normal", 0, 1).expect(sigma**2, sigma), "no assumptions"),
+        (lambda: sv.Law("Uniform", 0, sigma).fisher_information(sigma), "support"),
+        (lambda: sv.Law("Normal", 0, 1).sample(2.5), "whole number"),
+        (lambda: sv.Proportion(10**9, 0.5), "trials"),
+        (lambda: sv.bootstrap(range(11)), "observations"),
+    ],
+)
+def test_bad_input(mistake, message):
+    with pytest.raises(sv.InputError, match=message):
+        mistake()
