@@ -1,5 +1,7 @@
 """Theorems about unspecified classes, each beside a false twin."""
 
+from fractions import Fraction
+
 import pytest
 
 from symverify.engine.decide import decide
@@ -36,7 +38,7 @@ PAIRS = [
     (FG, rf"{SUP} f(x)^2 = ({SUP} |f(x)|)^2", rf"{SUP} f(x)^2 = ({SUP} f(x))^2"),
     (FG, rf"{SUP} |f(x) g(x)| \le ({SUP} |f(x)|) ({SUP} |g(x)|)", rf"{SUP} f(x) g(x) \le ({SUP} f(x)) ({SUP} g(x))"),
     (FG, rf"{SUP} |f(x)| = \max\{{{SUP} f(x), -{INF} f(x)\}}", rf"{SUP} |f(x)| = |{SUP} f(x)|"),
-    (FG, rf"\sup_{{x, y \in X}} |f(x) - f(y)| = {SUP} f(x) - {INF} f(x)", rf"\sup_{{x, y \in X}} |f(x) - f(y)| \le 1"),
+    (FG, rf"\sup_{{x, y \in X}} |f(x) - f(y)| = {SUP} f(x) - {INF} f(x)", r"\sup_{x, y \in X} |f(x) - f(y)| \le 1"),
     (
         GAME,
         r"\sup_{b \in B} \inf_{a \in A} L(a, b) \le \inf_{a \in A} \sup_{b \in B} L(a, b)",
@@ -152,6 +154,34 @@ PAIRS = [
         r"\arg\min_{h \in H} R(h) = \{a\}",
         r"\arg\max_{h \in H} R(h) = \{a\}",
     ),
+    (
+        [*ERM, *GROWTH, r"2 D_n < c \epsilon^q", r"\epsilon > 0"],
+        r"d(\hat h, h^*) < \epsilon",
+        r"d(\hat h, h^*) < \epsilon^q",
+    ),
+    ([*R, "$|H| = 2$"], r"\min_{h \in H} R(h) \le 1", r"\min_{h \in H} R(h) = \max_{h \in H} R(h)"),
+]
+
+# True, and each would be refuted by a finite table that ignores part of a hypothesis.
+NO_FINITE_TABLE = [
+    (
+        [r"f : \mathbb{R} \to [0, 1]", r"f(x) \le f(y) \quad \forall x, y \in \mathbb{R} \text{ with } x \le y"],
+        r"\inf_x f(x) \le \inf_{x \in [1, 2]} f(x)",
+    ),
+    ([*R, "$|H| = 1$"], r"\inf_{h \in H} R(h) = \sup_{h \in H} R(h)"),
+    ([r"g \in F", r"f(a) \le 1 \quad \forall f \in F", r"k = g"], r"k(a) \le 1"),
+    ([r"a_n \ge n \quad \forall n \in \mathbb{N}"], r"\sup_{n \in \mathbb{N}} a_n \ge 100"),
+]
+
+# False, and each would be proved by treating an infinite or undefined term as a number.
+NOT_NUMBERS = [
+    ([*R, r"G \subseteq H", r"\inf_{h \in G} R(h) \ge 2"], r"\inf_{h \in H} R(h) = 1"),
+    ([*R, r"G \subseteq H", r"\sup_{h \in G} R(h) \le 1"], r"G \ne \emptyset"),
+    ([*GAME, r"G \subseteq A"], r"\sup_{b \in B} \inf_{a \in G} L(a, b) < \infty"),
+    (R, r"\sup_{h \in H} R(h) / R(h) = 1"),
+    ([r"f : [0, 1] \to [0, 1]"], r"f(2) \le 1"),
+    (ERM, r"E[R(\hat h)] \le R(\hat h)"),
+    ([*ERM, r"P(D_n > 0.03) \le 0.05"], r"P(R(\hat h) - R_* > 0.05) \le 0.05"),
 ]
 
 # Each of these is true of every finite class, so only a wrong proof could decide it.
@@ -193,6 +223,31 @@ def test_a_missing_side_condition_is_named_and_then_accepted(facts, claim):
     verdict = ask(facts, claim)
     assert verdict.status == "undecided"
     assert ask(facts, claim, *conjuncts(verdict.undefined)).status == "proved"
+
+
+def test_a_bound_on_a_probability_is_passed_on():
+    assert ask([*ERM, r"P(D_n > 0.03) \le 0.05"], r"P(R(\hat h) - R_* > 0.06) \le 0.05").status == "proved"
+
+
+@pytest.mark.parametrize(("facts", "claim"), NO_FINITE_TABLE)
+def test_a_counterexample_meets_every_hypothesis(facts, claim):
+    assert ask(facts, claim).status != "refuted"
+
+
+@pytest.mark.parametrize(("facts", "claim"), NOT_NUMBERS)
+def test_an_infinite_or_undefined_term_proves_nothing(facts, claim):
+    assert ask(facts, claim).status != "proved"
+
+
+def test_the_basic_bound_is_shown_as_a_chain():
+    proof = ask(NEAR, r"R(\hat h) - R_* \le 2 D_n + \eta").proof
+    (chain,) = [step.statement for step in proof.walk() if step.rule == "chain"]
+    assert [link.op for link in chain.args] == ["le"] * 5
+
+
+def test_the_counterexample_shows_that_two_is_sharp():
+    excess, bound = ask(ERM, r"R(\hat h) - R_* \le 1.99 D_n").sides
+    assert 1 < excess.value / bound.value <= Fraction(200, 199)
 
 
 def test_contradictory_hypotheses_prove_nothing():

@@ -3,8 +3,9 @@
 import pytest
 
 from symverify.engine.decide import decide
+from symverify.syntax.errors import InputError
 from symverify.syntax.reading import read_together
-from symverify.syntax.tree import Node, conjuncts, make
+from symverify.syntax.tree import Node, conjuncts, make, sym
 
 
 def vectors(names, size="n"):
@@ -189,6 +190,43 @@ PAIRS = [
         rf"A^2 - {TR}(A) A + \det(A) I = 0",
         rf"A^2 + {TR}(A) A + \det(A) I = 0",
     ),
+    (GAUSS, r"E[e^{a^T X}] = e^{a^T \mu + a^T \Sigma a / 2}", r"E[e^{a^T X}] = e^{a^T \mu + a^T \Sigma a}"),
+    (GAUSS, r"\|X - \mu\| \le \|X\| + \|\mu\|", r"\|X - \mu\|^2 = \|X\|^2 - \|\mu\|^2"),
+    ([*AB, "A B = I"], "B A = I", "A = B"),
+    ([*AB, "A^2 = 0"], "(I - A)^{-1} = I + A", "A = 0"),
+    (XYZ, r"x_1^2 \le \|x\|^2", r"x_1^2 = \|x\|^2"),
+    (
+        [*XYZ, r"x \ne 0"],
+        r"\min_{c \in \mathbb{R}} \|y - c x\|^2 = \|y\|^2 - (x^T y)^2 / \|x\|^2",
+        r"\min_{c \in \mathbb{R}} \|y - c x\|^2 = \|y\|^2 - (x^T y)^2",
+    ),
+    ([], r"\|x - x'\|^2 = \|x\|^2 - 2 x^T x' + \|x'\|^2", r"\mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}"),
+]
+
+# True as they are meant. Each would be refuted by a witness that overlooks a tie between its symbols.
+NOT_REFUTED = [
+    ([*SAMPLE, r"\|x_i\| \le 1"], rf"{S} \|x_i\|^2 \le n"),
+    ([*SAMPLE, r"\|x_i\| \le 1"], r"\|x_1\| \le 1"),
+    ([*SAMPLE, r"k \in \{1, \dots, n\}"], rf"\|x_k\|^2 \le {S} \|x_i\|^2"),
+    ([*AB, r"n \le 1"], "A B = B A"),
+    (["n = 3"], rf"{TR}(I_n) = 3"),
+    ([], rf"{TR}(\Sigma^{{-1}} \Sigma) = p"),
+    (AB, rf"\frac{{\partial}}{{\partial A}} {TR}(A B) = B"),
+    ([r"E[e] = 0", r"\mathrm{Cov}(e) = I_n"], r"\mathrm{Cov}(u + e) = I_n"),
+]
+
+# False. Each would be proved by letting something commute, or by taking something for granted.
+NOT_PROVED = [
+    ([*XYZ, *AB], "f(A B x) = f(B A x)"),
+    (AB, "e^A e^B = e^{A + B}"),
+    (AB, r"\det \begin{pmatrix} A & B \\ B & A \end{pmatrix} = \det(A A - B B)"),
+    ([*AB, *XYZ], r"\inf_{x \in \mathbb{R}^n} \{x^T A x / 2 - y^T x\} = -y^T A^{-1} y / 2"),
+    ([*XYZ, r"I - x x^T \succeq 0"], r"(I - x x^T)^{-1} (I - x x^T) y = y"),
+    ([*XYZ, r"x = 0 \lor x^T y / \|x\| > 0"], r"\|x\| > 0"),
+    (XYZ, r"\nabla_x |x^T y| = y"),
+    ([], r"E[x^T x] = x^T x"),
+    (DESIGN, r"E[X^T X]^2 = E[(X^T X)^2]"),
+    ([r"X \sim \mathcal{N}(0, I_d)", r"Y \sim \mathcal{N}(0, I_d)"], r"X + Y \sim \mathcal{N}(0, 2 I_d)"),
 ]
 
 UNDECIDED = [
@@ -218,6 +256,28 @@ def ask(facts, claim, *more):
 def test_proves_the_statement_and_refutes_its_twin(facts, true, false):
     assert ask(facts, true).status == "proved"
     assert ask(facts, false).status == "refuted"
+
+
+@pytest.mark.parametrize(("facts", "claim"), NOT_REFUTED)
+def test_a_counterexample_keeps_every_tie(facts, claim):
+    assert ask(facts, claim).status != "refuted"
+
+
+@pytest.mark.parametrize(("facts", "claim"), NOT_PROVED)
+def test_nothing_is_taken_for_granted(facts, claim):
+    assert ask(facts, claim).status != "proved"
+
+
+@pytest.mark.parametrize("facts", [[*XYZ, "x^T x < 0"], [*FULL, *vectors("x"), "p > n", r"x = X b"]])
+def test_contradictory_hypotheses_prove_nothing(facts):
+    with pytest.raises(InputError):
+        ask(facts, "x = y")
+
+
+def test_properties_can_be_given_in_words():
+    said = [make("in", sym("A"), Node("text", name=name)) for name in ("projection", "orthogonal")]
+    assert ask([], "A^T A = A", said[0]).status == "proved"
+    assert ask([], "A^T A = A", said[1]).status == "refuted"
 
 
 @pytest.mark.parametrize(("facts", "claim"), UNDECIDED)

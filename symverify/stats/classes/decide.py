@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.stats.classes.argument import Argument
 from symverify.stats.classes.events import samplewise
+from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, Unsupported, slots
 from symverify.stats.classes.search import UNIVERSES, counterexample
 from symverify.syntax.errors import InputError
@@ -17,6 +19,7 @@ from symverify.syntax.tree import (
     INFINITY,
     ONE,
     REALS,
+    TRUE,
     Facts,
     Node,
     all_of,
@@ -36,9 +39,9 @@ def applies(claim: Node, facts: Facts) -> bool:
     if any(part.op in _MATRIX_OPERATORS or (part.op == "pow" and part.args[1].op == "cartesian") for part in parts):
         return False
     if not claim.ops.isdisjoint(("P", "E")):
-        return samplewise(claim) is not None and any(part.op in EXTREMA and _is_abstract(part) for part in parts)
+        return samplewise(claim, facts) is not None and any(part.op in EXTREMA and _is_abstract(part) for part in parts)
     if not claim.ops.isdisjoint(("sum", "product", "integral", "limit", "derivative", "Var", "Cov")):
-        return any(part.op in EXTREMA and _is_abstract(part) for part in claim.walk())
+        return any(part.op in EXTREMA and _is_abstract(part) for part in parts)
     return any(map(_is_abstract, parts))
 
 
@@ -59,7 +62,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
 
 
 def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
-    if (sure := samplewise(claim)) is None:
+    if (sure := samplewise(claim, facts)) is None:
         raise Unsupported(claim)
     verdict = _decide(*_with_minimizers_named(sure, facts), refuting=False)
     if verdict.proof is None:
@@ -90,7 +93,7 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
         return proved(proof)
     strays = list(_strays(claim, facts, language))
     refuting = refuting and len(hypotheses) == len(facts) and not _mixes_ranges(claim, facts, language)
-    attempts = (lambda: argument.proof(2), argument.nonlinear_proof, argument.proof)
+    attempts = (partial(argument.proof, 2), argument.proof, argument.nonlinear_proof)
     for universes, attempt in zip((UNIVERSES[:1], UNIVERSES[1:2], ()), attempts, strict=True):
         if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
             return verdict
@@ -98,7 +101,7 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
             return proved(proof)
     if refuting and (verdict := _refuted(claim, (*facts, *strays), UNIVERSES[2:])) is not None:
         return verdict
-    conditions = list(dict.fromkeys([*strays, *_provisos(claim, facts, language)]))
+    conditions = [c for c in dict.fromkeys([*strays, *_provisos(claim, facts, language)]) if c not in facts]
     if conditions and _provable(claim, (*facts, *conditions)):
         for condition in list(conditions):
             if (others := [c for c in conditions if c != condition]) and _provable(claim, (*facts, *others)):
@@ -197,8 +200,9 @@ def _provisos(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
                 body, x, region = part.args
                 lower, ranges = BOUND_OF[part.op] == "inf", _ranges(part)
                 plain = ranges and region.op == "in"
-                yield make("ne", ranges[0][1] if plain else make("setof", x, x, region), EMPTY)
-                if part.op in ("inf", "sup"):
+                if predicate("nonempty", part, language) != TRUE:
+                    yield make("ne", ranges[0][1] if plain else make("setof", x, x, region), EMPTY)
+                if part.op in ("inf", "sup") and predicate("bounded", part, language) != TRUE:
                     yield make("gt", part, -INFINITY) if lower else make("lt", part, INFINITY)
-                else:
+                if part.op not in ("inf", "sup"):
                     yield make("ne", make("argmin" if lower else "argmax", body, x, region), EMPTY)

@@ -2,21 +2,33 @@
 
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.logic import slack
-from symverify.syntax.tree import Node, all_of, any_of, make, substitute
+from symverify.syntax.tree import Facts, Node, all_of, any_of, make, substitute
 
 _RANDOM_MARKS = ("hat", "tilde", "bar")
 
 
-def samplewise(claim: Node) -> Node | None:
+def samplewise(claim: Node, facts: Facts) -> Node | None:
     """A statement without P and E that implies the claim, if it holds on every sample."""
     if claim.op not in ("le", "ge") or "given" in claim.ops or {"P", "E"} <= claim.ops:
         return None
-    return _inclusion(claim) if "P" in claim.ops else _domination(claim)
+    if "E" in claim.ops:
+        return _domination(claim)
+    smaller, larger = _sides(claim)
+    # A bound on one probability is passed on from a hypothesis that bounds another.
+    for low, high in (_sides(fact) for fact in facts if fact.op in ("le", "ge") and "given" not in fact.ops):
+        if "P" not in larger.ops | high.ops and (passed := _inclusion(smaller, low)):
+            return all_of([passed, make("le", high, larger)])
+        if "P" not in smaller.ops | low.ops and (passed := _inclusion(high, larger)):
+            return all_of([passed, make("le", smaller, low)])
+    return _inclusion(smaller, larger)
 
 
-def _inclusion(claim: Node) -> Node | None:
-    """P(A) <= P(B) + P(C) if A implies B or C; P(A) >= P(B) likewise."""
-    smaller, larger = claim.args if claim.op == "le" else claim.args[::-1]
+def _sides(comparison: Node) -> tuple[Node, ...]:
+    return comparison.args if comparison.op == "le" else comparison.args[::-1]
+
+
+def _inclusion(smaller: Node, larger: Node) -> Node | None:
+    """P(A) <= P(B) + P(C) if A implies B or C."""
     if any(part.op != "P" or len(part.args) != 1 for part in (smaller, *terms(larger))):
         return None
     events = [part.args[0] for part in (smaller, *terms(larger))]

@@ -64,7 +64,7 @@ def finite(extremum: Node, language: Language) -> Node:
 
 
 def _everywhere(binder: Node, needs: Callable[[Node], Node], of_body: Node) -> Node:
-    """Each part of the binder's condition needs something only where those before it hold, and the body where all do."""
+    """Each part of the binder's condition is read only where those before it hold, and the body where all do."""
     x, parts = binder.args[1], conjuncts(binder.args[2])
     wanted = [*[_in_order(part, needs) for part in parts], of_body]
     beyond = [all_of(need for need in conjuncts(wanted[i]) if need not in parts[:i]) for i in range(len(wanted))]
@@ -115,8 +115,7 @@ def strictly(formula: Node, language: Language) -> Node:
     """Each literal is defined, with finite terms, and true."""
 
     def literal(node: Node) -> Node:
-        terms_finite = TRUE if _is_predicate(node) else all_finite(node, language)
-        return all_of([terms_finite, in_domain(node, language), node])
+        return all_of([_parts_finite(node, language), in_domain(node, language), node])
 
     return on_literals(formula, literal)
 
@@ -146,7 +145,7 @@ def as_hypothesis(formula: Node, language: Language) -> Node:
 
     def literal(node: Node) -> Node:
         if _is_predicate(node):
-            return node
+            return unless(_parts_finite(node, language), node)
         told = [finite(extremum, language) for extremum in extrema(node) if extremum.op in ("min_over", "max_over")]
         for extremum in _limited(node):
             conclusion = finite(extremum, language) if node.op == "eq" else make("bounded", extremum)
@@ -158,6 +157,12 @@ def as_hypothesis(formula: Node, language: Language) -> Node:
 
 def _is_predicate(literal: Node) -> bool:
     return (literal.args[0] if literal.op == "not" else literal).op in PREDICATES
+
+
+def _parts_finite(literal: Node, language: Language) -> Node:
+    """A literal that says whether an extremum is finite needs only those inside it to be."""
+    needed = inner_finite if _is_predicate(literal) else all_finite
+    return all_of(needed(extremum, language) for extremum in extrema(literal))
 
 
 def _rest_finite(literal: Node, extremum: Node, language: Language) -> Node:

@@ -34,6 +34,7 @@ PREDICATES = ("nonempty", "bounded", "attained")
 EMPTY = make("set")
 # The name of the `forall` that keeps the values of a function in its codomain.
 RANGE = "range"
+_SHORT_OF_INFINITY = {("lt", INFINITY): True, ("gt", canonical(-INFINITY)): False}
 _SET_OPERATORS = ("set", "setof", "union", "intersection", "setminus", "interval", "argmin", "argmax")
 
 
@@ -126,9 +127,10 @@ class Language:
         left, right = fact.args
         if fact.op == "in":
             return left if right.op == "text" and right.name == "finite" else None
-        if left.op == "abs" and left.args[0] in self.sets and (fact.op == "lt" or right != INFINITY):
-            return left.args[0]
-        return left if fact.op == "eq" and right.op == "set" and "dots" not in [x.op for x in right.args[-1:]] else None
+        if left.op == "abs" and left.args[0] in self.sets and "abs" not in right.ops:
+            return left.args[0] if fact.op == "lt" or right != INFINITY else None
+        ends = [*right.args[:1], *right.args[-1:]]
+        return left if fact.op == "eq" and right.op == "set" and all(end.op != "dots" for end in ends) else None
 
     def is_set(self, node: Node) -> bool:
         return node.op in _SET_OPERATORS or node in self.sets
@@ -198,13 +200,12 @@ class Language:
         return list(zip(node.args[1:], domain, strict=True)) if len(domain) == len(node.args) - 1 else []
 
     def _comparison(self, node: Node) -> Node:
-        left, right = node.args
-        if node.op in ("lt", "gt", "ne") and INFINITY in right.walk() and not right.free:
-            above = canonical(right) == INFINITY
-            if node.op != ("gt" if above else "lt") and (above or canonical(-right) == INFINITY):
-                if left.op in ("inf", "sup"):
-                    return make("bounded" if above == (left.op == "sup") else "nonempty", self.term(left))
-                return make("eq", *[self.term(left)] * 2) if left.ops.isdisjoint(BOUND_OF) else self.formula(right)
+        """To be less than oo, or more than -oo, is to be defined, or for an extremum bounded or over some points."""
+        left, above = node.args[0], _SHORT_OF_INFINITY.get((node.op, canonical(node.args[1])))
+        if above is not None and left.op in ("inf", "sup"):
+            return make("bounded" if above == (left.op == "sup") else "nonempty", self.term(left))
+        if above is not None and left.ops.isdisjoint(BOUND_OF):
+            return make("eq", self.term(left), self.term(left))
         return node.map(self.term)
 
     def member(self, x: Node, members: Node) -> Node:
@@ -221,11 +222,11 @@ class Language:
             rival = fresh(parts[1].name, x, members)
             other, allowed = instance(make(op, self.term(parts[0]), parts[1], region), [rival])
             return all_of([inside, make("forall", make("le" if op == "argmin" else "ge", body, other), rival, allowed)])
-        if op == "setof" and parts[0] == parts[1]:
+        if op == "setof" and (parts[0],) == members.bound:
             return self.formula(instance(members, [x])[1])
         if op == "setof" and x.free.isdisjoint(members.bound):
             return self.formula(make("exists", make("eq", x, parts[0]), *parts[1:]))
-        if op in ("sym", "index") or (op == "pow" and parts[0] == REALS):
+        if op == "sym" or (op == "index" and parts[0].op == "sym") or (op == "pow" and parts[0] == REALS):
             return make("in", self.term(x), members)
         return self._member_of_explicit(self.term(x), members)
 

@@ -22,7 +22,7 @@ from symverify.stats.classes.formulas import (
     instance,
     slots,
 )
-from symverify.stats.classes.powers import as_power, power_laws, product_laws
+from symverify.stats.classes.powers import as_power, joined_roots, power_laws, product_laws
 from symverify.syntax.tree import (
     COMPARISONS,
     FALSE,
@@ -57,21 +57,22 @@ class Instance(NamedTuple):
 class Instances:
     """Grows by rounds. A universal formula that is left in an instance stands for its own truth value."""
 
-    def __init__(self, language: Language, hypotheses: Facts, doubt: Node, written: Node) -> None:
-        self.language, self.written = language, written
+    def __init__(self, language: Language, hypotheses: Facts, doubt: Node, claim: Node) -> None:
+        self.language, self._claim = language, claim
         self.found: list[Instance] = []
-        self._names: list[Node] = [doubt, written, *hypotheses]
+        self._names: list[Node] = [doubt, claim, *hypotheses]
         self._seen: dict[Node, None] = {}
         self._binders: dict[Node, Node] = {}
         self._done: set[object] = set()
         self._parent: dict[object, object] = {}
         self._points: dict[Node, Node] = {}
+        self._chosen: dict[tuple[object, Node], Node] = {}
         self.delta = self._fresh("delta")
         self.doubt = self._ground(doubt)
-        self._doubted = set(self._seen)
         for hypothesis in hypotheses:
             self._add(TRUE, hypothesis, say("By hypothesis."))
         # What is chosen later may depend on delta, so delta must not depend on it.
+        self._written = list(self._seen)
         self._early = frozenset().union(*[part.free for part in self._seen])
         self._add(TRUE, all_of([make("gt", self.delta, 0), make("lt", _MARGIN * self.delta, 1)]))
 
@@ -91,13 +92,18 @@ class Instances:
         escape = any_of([negation(source), self._ground(denial(guard))])
         self.found += [Instance(escape, part, reason) for part in conjuncts(self._ground(statement))]
 
-    def _ground(self, formula: Node) -> Node:
-        """The formula with a name for each point that it says exists."""
-        if formula.op in ("and", "or"):
-            return (all_of if formula.op == "and" else any_of)(map(self._ground, formula.args))
+    def _ground(self, formula: Node, scope: tuple[object, ...] = ()) -> Node:
+        """The formula with a name for each point that it says exists. The cases of an `or` can share their names."""
+        scope = scope or (object(),)
+        if formula.op == "or":
+            return any_of(self._ground(part, scope) for part in formula.args)
+        if formula.op == "and":
+            return all_of(self._ground(part, (*scope, i)) for i, part in enumerate(formula.args))
         if formula.op == "exists":
-            body, inside = instance(formula, [self._fresh(x.name) for x in formula.bound])
-            return self._ground(all_of([inside, body]))
+            for x in formula.bound:
+                self._chosen[scope, x] = self._chosen.get((scope, x)) or self._fresh(x.name)
+            body, inside = instance(formula, [self._chosen[scope, x] for x in formula.bound])
+            return self._ground(all_of([inside, body]), (*scope, "inside"))
         self._meet(formula)
         return formula
 
@@ -237,11 +243,12 @@ class Instances:
         )
 
     def _relate_powers(self) -> None:
+        joined = [pair for node in self._written for pair in joined_roots(node)]
+        for _, root in joined:
+            self._meet(root)
         powers = [power for node in self._seen if (power := as_power(node))]
-        roots = [power for power in powers if power[0].free <= self.written.free]
-        products = [node for node in self._seen if node.op == "mul"]
-        written = [node for node in products if node in self._doubted]
-        for law in (*power_laws(powers, roots), *product_laws(products, written)):
+        roots = [power for power in powers if power[0].free <= self._claim.free]
+        for law in (*dict(joined), *power_laws(powers, roots), *product_laws(list(self._seen), self._written)):
             if self._new(law):
                 self.found.append(Instance(denial(law.args[0]), law.args[1], say("A law of powers and products.")))
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from symverify.core.algebra import canonical, factors, is_whole, mul, power, split_power
-from symverify.syntax.tree import HALF, MINUS_ONE, Node, all_of, make
+from symverify.core.algebra import canonical, factors, is_whole, leading_coefficient, mul, power, split_power, terms
+from symverify.syntax.tree import COMPARISONS, HALF, MINUS_ONE, Node, all_of, make
 
 
 def as_power(node: Node) -> tuple[Node, Node] | None:
@@ -14,6 +14,16 @@ def as_power(node: Node) -> tuple[Node, Node] | None:
     if node.op == "pow" and not is_whole(canonical(node.args[1])):
         return node.args[0], node.args[1]
     return None
+
+
+def joined_roots(node: Node) -> Iterator[tuple[Node, Node]]:
+    """a^e b^-e is (a/b)^e: each law, with the joined power."""
+    parts = [split_power(part) for part in factors(canonical(node))] if node.op in ("mul", "div") else []
+    if len(parts) == 2 and parts[0][1].free:
+        (a, e), (b, f) = parts if leading_coefficient(parts[0][1]) > 0 else parts[::-1]
+        if (sign := canonical(f / e)).op == "num" and abs(sign.value) == 1:
+            joined = canonical(a * b**sign) ** e
+            yield _when([make("ge", a, 0), make("gt", b, 0)], make("eq", node, joined)), joined
 
 
 def power_laws(powers: Sequence[tuple[Node, Node]], roots: Sequence[tuple[Node, Node]]) -> Iterator[Node]:
@@ -37,20 +47,29 @@ def _against_root(x: Node, f: Node, y: Node, e: Node) -> Iterator[Node]:
     inverse = canonical(1 / e)
     if is_whole(gap := canonical(f - inverse)):
         # With the denominator multiplied across, Z3 needs only linear arithmetic.
-        bottom = mul(*[power(part, MINUS_ONE) for part in factors(canonical(y)) if split_power(part)[1].value < 0])
+        bottom = _denominator(y)
         cleared = _same_order(x, y**e, mul(bottom, power(canonical(x), inverse)), mul(bottom, canonical(y)))
         yield _when([*proper, make("gt", bottom, 0)], cleared)
         if gap.value:
             yield _when([make("gt", x, 0), make("gt", e, 0)], make("eq", x**f, x**inverse * x**gap))
 
 
-def product_laws(products: Sequence[Node], written: Sequence[Node]) -> Iterator[Node]:
-    """A positive factor keeps the order, for each product against one that the claim has."""
-    for first, second in product(map(canonical, products), map(canonical, written)):
+def product_laws(met: Sequence[Node], written: Sequence[Node]) -> Iterator[Node]:
+    """A positive factor keeps the order: in a product that is written, or as the denominator of a comparison."""
+    products = [[canonical(node) for node in nodes if node.op == "mul"] for nodes in (met, written)]
+    for first, second in product(*products):
         shared = [part for part in factors(first) if part in factors(second) and part.free]
-        if shared and first != second:
-            a, b = (mul(*[part for part in factors(whole) if part not in shared]) for whole in (first, second))
+        a, b = (mul(*[part for part in factors(whole) if part not in shared]) for whole in (first, second))
+        if shared and a.free and b.free and a != b:
             yield _when([make("gt", mul(*shared), 0)], _same_order(a, b, first, second))
+    for left, right in (node.args for node in written if node.op in COMPARISONS):
+        if (bottom := mul(_denominator(left), _denominator(right))).free:
+            yield _when([make("gt", bottom, 0)], _same_order(left, right, bottom * left, bottom * right))
+
+
+def _denominator(node: Node) -> Node:
+    parts = {part for term in terms(canonical(node)) for part in factors(term)}
+    return mul(*[power(part, MINUS_ONE) for part in parts if split_power(part)[1].value < 0])
 
 
 def _same_order(a: Node, b: Node, c: Node, d: Node) -> Node:

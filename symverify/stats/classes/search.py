@@ -8,19 +8,16 @@ from symverify.core.algebra import canonical
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.numeric.evaluate import Undefined, Unknown, evaluate, holds
+from symverify.numeric.evaluate import holds
 from symverify.stats.classes.finiteness import strictly
 from symverify.stats.classes.formulas import Language, denial
 from symverify.stats.classes.solver import Solver
 from symverify.stats.classes.tables import Tables
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute
 
-_HALF = Fraction(1, 2)
-_SIMPLE = tuple(map(Fraction, (0, 1, _HALF, 2, -1, 3, _HALF / 2, 3 * _HALF / 2, 4, Fraction(1, 10))))
-_PARAMETERS = tuple(map(Fraction, (2, _HALF, 1, 3, _HALF / 2, 10, -1)))
-UNIVERSES = tuple(
-    tuple(map(Fraction, labels)) for labels in ((1, 2), (1, 2, 3), (0, 1), (0, _HALF, 1), (0, 1, -1), (1, 2, 3, 4))
-)
+_SIMPLE = tuple(map(Fraction, ("0", "1", "1/2", "2", "-1", "3", "1/4", "3/4", "4", "1/10")))
+_PARAMETERS = tuple(map(Fraction, ("2", "1/2", "1", "3", "1/4", "10", "-1")))
+UNIVERSES = tuple(tuple(map(Fraction, row.split())) for row in ("1 2", "1 2 3", "0 1", "0 1/2 1", "0 1 -1", "1 2 3 4"))
 _PIECEWISE_ALGEBRAIC = ("abs", "min", "max", "sign", "sqrt")
 _SECONDS = 0.3
 
@@ -39,7 +36,7 @@ def counterexample(
         if point is not None and holds(all_of(problem), point := {**point, **fixed}):
             where = " Elsewhere each function is as at the first point." if tables.beyond else ""
             reason = say(f"It fails for a class of at most {len(universe)} points that meets every hypothesis.{where}")
-            sides = tuple(_value(side, point) for side in shown)
+            sides = tuple(canonical(substitute(side, point)) for side in shown)
             return Verdict(Status.REFUTED, reason, witness=_witness(tables, point), sides=sides)
     return None
 
@@ -76,14 +73,6 @@ def _model(problem: list[Node], unknowns: list[Node]) -> dict[Node, Node] | None
                 break
         solver.add([make("eq", x, values[x])])
     return {x: num(value) for x, value in values.items()}
-
-
-def _value(side: Node, point: dict[Node, Node]) -> Node:
-    try:
-        value = evaluate(side, point)
-    except (Undefined, Unknown):
-        value = None
-    return num(value) if isinstance(value, Fraction) else canonical(substitute(side, point))
 
 
 def _witness(tables: Tables, point: dict[Node, Node]) -> tuple[tuple[Node, Node], ...]:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from symverify.core.algebra import add, canonical, scale, split_coefficient, terms
+from symverify.core.algebra import add, canonical, factors, scale, split_coefficient, split_constant, split_power, terms
 from symverify.core.budget import remaining
 from symverify.prover.normal import expand
 from symverify.prover.region import Region
 from symverify.prover.smt import Encoder
 from symverify.stats.classes.formulas import PREDICATES, identity
-from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FUNCTIONS, INTEGERS, Node, make, sym
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FUNCTIONS, INTEGERS, Node, all_of, make, sym
 
 _PIECEWISE_LINEAR = {"num", "sym", "const", "add", "neg", "piecewise", "indicator", "abs", "min", "max"}
 ARITHMETIC = _PIECEWISE_LINEAR | {"mul", "div", "pow", *FUNCTIONS}
@@ -27,6 +27,7 @@ class Solver:
         self._encoder = Encoder(Region.of(()), integers=integers)
         self._abstracted: dict[Node, Node] = {}
         self._unknowns: dict[Node, Node] = {}
+        self._signs: list[Node] = []
         self._sent: set[str] = set()
         self._switches: dict[Node, Any] = {}
 
@@ -35,6 +36,8 @@ class Solver:
             literal = node.op in (*PREDICATES, "forall", "exists") or (node.op == "in" and node.args[1] != INTEGERS)
             if node.op == "notin":
                 result = make("not", self._abstract(make("in", *node.args)))
+            elif node.op == "in" and not literal and (shift := split_constant(canonical(node.args[0])))[0] % 1 == 0:
+                result = make("in", self._abstract(shift[1]), INTEGERS)
             elif node.op == "pow" and canonical(node.args[1]).op != "num" and canonical(node).op == "pow":
                 result = self._unknown(node)
             elif not literal and (node.op in ARITHMETIC or node.op in COMPARISONS | CONNECTIVES or node.op == "in"):
@@ -51,7 +54,18 @@ class Solver:
         if rest.op in _PIECEWISE_LINEAR:
             return term
         self.is_exact = False
+        if identity(rest) not in self._unknowns:
+            self._signs += self._signs_of(self._unknown(rest), [split_power(part) for part in factors(rest)])
         return scale(weight, self._unknown(rest))
+
+    def _signs_of(self, product: Node, powers: list[tuple[Node, Node]]) -> list[Node]:
+        """A product of powers is positive if the bases are, and likewise not negative."""
+        if any(exponent.op != "num" for _, exponent in powers) or powers[0][0] in self._unknowns:
+            return []
+        bases = [(self._abstract(base), exponent.value) for base, exponent in powers]
+        positive = all_of(make("gt", base, 0) for base, _ in bases)
+        weakly = all_of(make("ge" if exponent > 0 else "gt", base, 0) for base, exponent in bases)
+        return [make("implies", positive, make("gt", product, 0)), make("implies", weakly, make("ge", product, 0))]
 
     def _unknown(self, node: Node) -> Node:
         return self._unknowns.setdefault(identity(node), sym(f"#u{len(self._unknowns)}"))
@@ -66,6 +80,8 @@ class Solver:
                 texts.append(f"(declare-const {name} Bool)(assert (=> {name} {text}))")
             elif not switched:
                 texts.append(f"(assert {text})")
+        while self._signs:
+            texts.append(f"(assert {self._encoder.formula(self._signs.pop())})")
         sides = [f"(assert {text})" for text in self._encoder.side_conditions()]
         new = [line for line in dict.fromkeys([*self._encoder.declarations, *texts, *sides]) if line not in self._sent]
         self._sent.update(new)

@@ -41,7 +41,10 @@ class Tables:
         self._expanded: dict[Node, Node] = {}
         self.beyond = False
         self._families = self._varying(formulas)
-        subscripted = [part for formula in formulas for part in formula.walk() if part.op == "index"]
+        parts = [part for formula in formulas for part in formula.walk()]
+        self._sets = {self._name(part.args[1]) for part in parts if part.op in ("in", "notin")}
+        self._functions = {self._name(part.args[0]) for part in parts if part.op == "call"}
+        subscripted = [part for part in parts if part.op == "index"]
         # Any other subscript is part of a name, which is right as long as different names have different subscripts.
         names = dict.fromkeys(part for part in subscripted if stem(part) not in self._families)
         for a, b in combinations(names, 2):
@@ -59,6 +62,9 @@ class Tables:
             for part in binder.walk()
             if part.op == "index" and not _subscripts(part).free.isdisjoint(binder.bound)
         }
+
+    def _name(self, node: Node) -> Node:
+        return node.args[0] if node.op == "index" and stem(node) in self._families else node
 
     def _require(self, formula: Node) -> None:
         self.rules[formula] = None
@@ -81,6 +87,11 @@ class Tables:
             return TRUE if op == "bounded" else any_of(inside for _, inside in self._cases(args[0]))
         if op in ("in", "notin") and args[1] != INTEGERS:
             return make("eq", self._entry(make("in", *args)), int(op == "in"))
+        if op == "abs" and self._name(args[0]) in self._sets:
+            return make("add", *[self._entry(make("in", point, args[0])) for point in self.universe])
+        # A set or a function that is also a point would need tables of tables.
+        if self._name(node) in (self._sets | self._functions) - {INTEGERS} or (op == "call" and args[0].op == "num"):
+            raise Unsupported(node)
         if op in ("sym", "call", "index"):
             return self._entry(node)
         if op in ARITHMETIC or op in COMPARISONS | CONNECTIVES or op in ("in", "notin"):
@@ -107,7 +118,7 @@ class Tables:
             self._require(TRUE if labels == [labels[0] + i for i in range(len(labels))] else FALSE)
             self._require(make("ge", self.expand(ends[0][0]), self.universe[0]))
             self._require(make("le", self.expand(ends[1][0]), self.universe[-1]))
-        elif _only_an_argument(binder.args[0], x) and binder.args[2].free <= set(binder.bound):
+        elif _only_an_argument(binder.args[0], x) and all(_speaks_of_one(part, binder) for part in parts):
             self._require(self.expand(instance(binder, self.universe[:1] * len(binder.bound))[1]))
             self.beyond = True
         else:
@@ -182,6 +193,10 @@ def _listed(part: Node, x: Node, binder: Node) -> list[Node]:
 def _ends(parts: Facts, x: Node, binder: Node, upper: bool) -> list[Node]:
     pairs = [part.args if part.op in ("le", "lt") else part.args[::-1] for part in parts if part.op in _ORDERS]
     return [pair[upper] for pair in pairs if pair[not upper] == x and pair[upper].free <= binder.free]
+
+
+def _speaks_of_one(part: Node, binder: Node) -> bool:
+    return len(part.free) <= 1 and part.free <= set(binder.bound)
 
 
 def _only_an_argument(node: Node, x: Node) -> bool:

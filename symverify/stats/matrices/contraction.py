@@ -8,7 +8,7 @@ In an expectation, x is its mean plus a centred vector, and the mean of a produc
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from symverify.core.algebra import add, factors, is_whole, mul, split_power, terms
+from symverify.core.algebra import add, apply, canonical, factors, is_whole, mul, split_power, terms
 from symverify.core.derivative import derivative
 from symverify.prover.normal import expand
 from symverify.stats.matrices.typed import SCALAR, Shape, Unsupported, block, transposed, written
@@ -152,12 +152,26 @@ class Averaging:
 
     def mean(self, value: Node) -> Node:
         total = []
-        for fixed, moving in _monomials(self._algebra, value, _is_random):
+        for fixed, moving in self._terms(value):
+            if moving and all(factor.op == "exp" for factor in moving):
+                total.append(mul(fixed, self._generating(add(*[factor.args[0] for factor in moving]))))
+                continue
             degrees = Counter(x for atom in moving for x in self._ends(atom))
             if degrees.total() > _MOST_FACTORS or not self._pairs_off(degrees):
                 raise Unsupported(make("E", written(self._algebra.spelled(mul(*moving)))))
             total.append(mul(fixed, self._paired(moving)))
         return add(*total)
+
+    def _generating(self, exponent: Node) -> Node:
+        """E exp(Z) = exp(E Z + Var Z / 2), where Z is an affine function of independent Gaussian vectors."""
+        ends = [[x for atom in moving for x in self._ends(atom)] for _, moving in self._terms(exponent)]
+        if max(map(len, ends)) > 1 or not self._pairs_off(Counter({x: _MOST_FACTORS for xs in ends for x in xs})):
+            raise Unsupported(make("E", written(self._algebra.spelled(apply("exp", exponent)))))
+        centre = self.mean(exponent)
+        return apply("exp", canonical(centre + self.mean(canonical((exponent - centre) ** 2)) / 2))
+
+    def _terms(self, value: Node) -> Iterator[tuple[Node, list[Node]]]:
+        return _monomials(self._algebra, value, _is_random)
 
     def _ends(self, atom: Node) -> list[Node]:
         """The random vectors in the atom, which can stand only at the ends of its word."""
@@ -194,11 +208,7 @@ class Averaging:
             middle = algebra.words[atoms[0]][1:-1]
             spread = self._covariance(ends[1], ends[0])
             total.append(mul(algebra.trace(algebra.times(algebra.word(middle), spread) if middle else spread), *rest))
-        return self._mean_of_pairs(add(*total))
-
-    def _mean_of_pairs(self, value: Node) -> Node:
-        monomials = _monomials(self._algebra, value, _is_random)
-        return add(*[mul(fixed, self._paired(moving)) for fixed, moving in monomials])
+        return add(*[mul(fixed, self._paired(moving)) for fixed, moving in self._terms(add(*total))])
 
 
 def _is_random(node: Node) -> bool:

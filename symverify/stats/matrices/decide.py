@@ -11,7 +11,7 @@ from symverify.stats.matrices.entries import Entries, Matrix, count, matrix
 from symverify.stats.matrices.problem import Problem, problems
 from symverify.stats.matrices.prove import Prover
 from symverify.stats.matrices.search import counterexample
-from symverify.stats.matrices.shapes import PROPERTIES, sizes
+from symverify.stats.matrices.shapes import PROPERTIES, sizes, special
 from symverify.stats.matrices.sizing import unrolled
 from symverify.stats.matrices.typed import Unsupported, is_internal, name_of, shape, symbols, written
 from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make
@@ -36,6 +36,8 @@ def applies(claim: Node, facts: Facts) -> bool:
 def _is_sign(node: Node) -> bool:
     if node.op == "text":
         return node.name in PROPERTIES and node.name != "scalar"
+    if node.op == "law":
+        return any(part.op == "index" and special(part) == "identity" for part in node.walk())
     return node.op in _OPERATORS or bool(sizes(node)) or (node.op == "sym" and "\\mathbf" in node.name)
 
 
@@ -58,7 +60,7 @@ def _decide(problem: Problem) -> Verdict:
     if not problem.sizes and "matrix" in problem.claim.ops:
         return _by_entries(problem)
     gap = None
-    for thorough, attempts in ((False, range(6)), (True, range(6, 60))):
+    for thorough, attempts in ((False, range(6)), (True, range(6, 120))):
         try:
             prover = Prover(problem)
             if proof := prover.proof(thorough=thorough):

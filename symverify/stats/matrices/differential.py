@@ -38,8 +38,9 @@ def _slope(node: Node, x: Node, direction: Node) -> Node | None:
     if node.op in ("block", "index", "call") or x not in node.walk():
         return None
     op, args = node.op, node.args
-    if op == "pow" and args[0].op == "norm" and args[0].name == "2" and args[1].op == "num" and args[1].value == 2:
-        return _slope(make("inner", *args[0].args * 2), x, direction)
+    if op == "pow" and args[0].op == "norm" and args[0].name == "2" and args[1].value % 2 == 0 < args[1].value:
+        square = make("inner", *args[0].args * 2)
+        return _slope(square if args[1].value == 2 else square ** (args[1].value / 2), x, direction)
     if op == "provided":
         return make(op, _slope(args[0], x, direction) or zeros(shape(node)), args[1])
     if op in ("rank", "half") or (op == "norm" and node.name != "2") or (op == "grad" and args[1] != args[2]):

@@ -18,6 +18,7 @@ from symverify.core.algebra import (
     mul,
     negate,
     power,
+    split_coefficient,
     split_power,
     terms,
 )
@@ -37,6 +38,7 @@ from symverify.stats.matrices.typed import (
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
+    EULER,
     FUNCTIONS,
     HALF,
     ONE,
@@ -176,6 +178,8 @@ class Entries:
                 if op == "E"
                 else self.matrix(as_mean(node))
             )
+        if op == "half":
+            return self._square_root(self.matrix(args[0]))
         if op == "grad":
             return self._gradient(node)
         if op == "provided":
@@ -196,6 +200,15 @@ class Entries:
         count(num(len(parts[-1])))
         self.needs.append(make("ne", determinant(parts[-1]), 0))
         return inverse(first) if op == "inverse" else times(inverse(parts[1]), first)
+
+    def _square_root(self, m: Matrix) -> Matrix:
+        """Of a definite 2 x 2 matrix, by the Cayley-Hamilton theorem."""
+        if len(m) != 2:
+            raise Unsupported(as_node(m))
+        self.needs += [make("eq", m[0][1], m[1][0]), quality(m, DEFINITE)]
+        root = power(determinant(m), HALF)
+        shifted = matrix((add(x, root) if i == j else x for j, x in enumerate(row)) for i, row in enumerate(m))
+        return scaled(power(add(shifted[0][0], shifted[1][1]), negate(HALF)), shifted)
 
     def _scalar(self, node: Node) -> Node:
         op, args = node.op, node.args
@@ -236,17 +249,19 @@ class Entries:
     def _mean(self, value: Node) -> Node:
         total = []
         for term in terms(expand(value)):
-            fixed, random = [], []
-            for factor in factors(term):
-                base, exponent = split_power(factor)
-                if base in self._centred:
-                    random += [base] * count(exponent)
-                elif self._centred.isdisjoint(factor.free):
-                    fixed.append(factor)
-                else:
-                    raise Unsupported(make("E", factor))
-            total.append(mul(*fixed, add(*self._pairings(random))))
+            fixed = [factor for factor in factors(term) if self._centred.isdisjoint(factor.free)]
+            powers = [split_power(factor) for factor in factors(term) if factor not in fixed]
+            if all(base in self._centred for base, _ in powers):
+                mean = add(*self._pairings([base for base, exponent in powers for _ in range(count(exponent))]))
+            elif len(powers) == 1 and powers[0][0] == EULER and self._is_affine(z := powers[0][1]):
+                mean = canonical(make("exp", self._mean(z) + self._mean((z - self._mean(z)) ** 2) / 2))
+            else:
+                raise Unsupported(make("E", term))
+            total.append(mul(*fixed, mean))
         return add(*total)
+
+    def _is_affine(self, z: Node) -> bool:
+        return all((rest := split_coefficient(term)[1]) in self._centred or not rest.free for term in terms(z))
 
     def _pairings(self, xs: list[Node]) -> Iterator[Node]:
         """Isserlis' theorem."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from symverify.core.algebra import add, mul
@@ -75,10 +75,10 @@ class Lemmas:
         seen: list[Polynomial] = []
         for u in self._pieces():
             fits = weight is None or shape(weight).columns == u.shape.rows
-            if fits and u.terms and u not in seen and len(seen) < _MOST_VECTORS:
-                if self._is_relevant(square := self._product(weight, u, u)):
-                    seen.append(u)
-                    yield u, square
+            is_new = u.terms and u not in seen and len(seen) < _MOST_VECTORS
+            if fits and is_new and self._is_relevant(square := self._product(weight, u, u)):
+                seen.append(u)
+                yield u, square
 
     def signs(self) -> Iterator[Lemma]:
         for weight, vectors in self._forms:
@@ -132,7 +132,9 @@ class Lemmas:
         for a, b, between in self._pairs():
             if between != ZERO:
                 yield Lemma(make("le", between**2, a * b), _CAUCHY_SCHWARZ)
-        for x, y in permutations(self._written, 2):
+        matrices = [x for x in self._algebra.letters if x.op == "block" and "stack" in x.ops]
+        columns = [x for x in self._algebra.letters if x.op == "ones"]
+        for x, y in (*permutations(self._written, 2), *product(matrices, columns)):
             with suppress(Unsupported):
                 yield from (lemma for lemma in self._between(x, y) if self._is_relevant(lemma.formula))
 

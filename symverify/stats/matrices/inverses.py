@@ -36,17 +36,15 @@ class Inverses:
 
     def inverse(self, x: Node, needs: dict[Node, None]) -> Polynomial:
         p = self._algebra.tidy(self._polynomial(x))
-        if x not in self._checked:
-            # This comes before the rules of the new letter, from which anything about x might follow.
-            self._checked.add(x)
-            if not self.qualities.injective(x):
-                if (update := self._rank_one(p)) is not None:
-                    needs[make("ne", update[1], 0)] = None
-                elif list(p.terms) == [""]:
-                    needs[make("ne", p.value, 0)] = None
-                else:
-                    self.doubts[has(x, INVERTIBLE)] = None
-            self.qualities.state(has(x, INVERTIBLE))
+        # The check comes before the rules of the new letter, from which anything about x might follow.
+        if x not in self._checked and not self.qualities.injective(x):
+            update = self._rank_one(p)
+            if update is not None or list(p.terms) == [""]:
+                needs[make("ne", p.value if update is None else update[1], 0)] = None
+                return self._inverse(p)
+            self.doubts[has(x, INVERTIBLE)] = None
+        self._checked.add(x)
+        self.qualities.state(has(x, INVERTIBLE))
         return self._inverse(p)
 
     def _inverse(self, p: Polynomial) -> Polynomial:

@@ -2,6 +2,7 @@
 
 from symverify.stats.matrices.typed import (
     DEFINITE,
+    SCALAR,
     SEMIDEFINITE,
     Unsupported,
     at_point,
@@ -48,7 +49,7 @@ def stationary(op: str, body: Node, x: Node, point: Node) -> Node:
 def optimum(op: str, body: Node, x: Node) -> Node:
     """The only minimizer, or the minimum, where the Hessian is positive definite."""
     slope, hessian = _derivatives(op, body, x)
-    point = -(make("inverse", hessian) * at_point(slope, x, zeros(shape(x))))
+    point = -((1 / hessian if shape(x) == SCALAR else make("inverse", hessian)) * at_point(slope, x, zeros(shape(x))))
     return make("provided", point if op in ("argmin", "argmax") else at_point(body, x, point), has(hessian, DEFINITE))
 
 

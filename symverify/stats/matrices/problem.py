@@ -65,6 +65,8 @@ def _spelled_out(node: Node, named: bool) -> Node:
         return node
     if node.op == "opaque" and node.name in ("#1_{#2}", "#1_{#2, #3}"):
         node = make("index", *node.args)
+    if node.op == "gradient" and len(node.args) == 1 and node.args[0].op == "gradient":
+        node = make("gradient", *node.args, *node.args[0].args[1:])
     if node.op != "prime":
         return node.map(lambda arg: _spelled_out(arg, named))
     inner = _spelled_out(node.args[0], named)

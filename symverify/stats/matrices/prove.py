@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say
@@ -33,10 +34,13 @@ from symverify.stats.matrices.typed import (
     written,
 )
 from symverify.stats.matrices.words import Algebra, Polynomial, identity
-from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, conjuncts, make
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import CONNECTIVES, FALSE, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, conjuncts, make
 
 _COMPLETIONS = 3
 _SECONDS = 0.25
+# What stands in one case of a hypothesis need not be defined in the others.
+_PARTIAL = ("inverse", "half", "div", "pow", "provided", "grad", *FUNCTIONS)
 
 
 class Prover:
@@ -59,19 +63,22 @@ class Prover:
                     self._learn_quality(fact)
                 elif fact.op == "eq" and shape(fact.args[0]) != SCALAR:
                     algebra.relate(normalizer.polynomial(fact.args[0] - fact.args[1]))
-                else:
+                elif fact.op not in CONNECTIVES or fact.ops.isdisjoint(_PARTIAL):
                     algebra.region = algebra.region.given(normalizer.formula(fact))
                     self._scalar_facts.append(fact)
         # A hypothesis is defined, so what it needs is granted.
         for doubt in list(self._inverses.doubts):
             self._qualities.state(doubt)
         algebra.region = algebra.region.given(*normalizer.needs)
+        _refuse_if_empty(algebra.region)
         for record in (self._inverses.doubts, normalizer.needs, normalizer.moments, normalizer.known):
             record.clear()
 
     def _learn_quality(self, fact: Node) -> None:
         x, normalizer = fact.args[0], self.normalizer
         self._qualities.state(fact)
+        if fact.name == INJECTIVE:
+            self.algebra.region = self.algebra.region.given(make("ge", *shape(x)))
         if fact.name == DIAGONAL:
             self.algebra.relate(normalizer.polynomial(transposed(x) - x))
             for other in list(self._qualities.stated[DIAGONAL]):
@@ -197,6 +204,7 @@ class Prover:
         lemmas = Lemmas(self.normalizer, all_of([goal, *region.facts]))
         signs = list(dict.fromkeys([*lemmas.signs(), *lemmas.norms()]))
         signed = region.given(*[lemma.formula for lemma in signs])
+        _refuse_if_empty(signed)
         if evident(goal, signed):
             return _fewest(goal, region, signs)
         if not thorough:
@@ -220,6 +228,12 @@ class Prover:
         reason = say("An affine function of a Gaussian vector is Gaussian, with this mean and covariance.")
         claim = make("sim", written(x), make("law", written(mean), written(spread), name="Normal"))
         return Proof("gaussian", claim, reason, tuple(filter(None, steps))) if all(steps) else None
+
+
+@lru_cache(maxsize=1 << 8)
+def _refuse_if_empty(region: Region) -> None:
+    if smt.implies(region, FALSE, _SECONDS / 25):
+        raise InputError("the assumptions contradict each other")
 
 
 def _fewest(goal: Node, region: Region, lemmas: list[Lemma]) -> list[Lemma]:
@@ -255,7 +269,7 @@ def _method(goal: Node) -> str:
 def _urgency(fact: Node) -> tuple[bool, int, int]:
     """Scalars first, then symmetry, which keeps the other rules few; what has an inverse comes last."""
     arrays = any(part.op == "block" for part in fact.walk())
-    return "inverse" in fact.ops, arrays + (arrays and fact.op != "eq"), sum(1 for _ in fact.walk())
+    return "inverse" in fact.ops, arrays + (arrays and fact.op != "eq"), fact.size
 
 
 def _restated(fact: Node) -> Iterator[Node]:

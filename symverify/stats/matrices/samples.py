@@ -22,7 +22,7 @@ def candidates(rows: int, columns: int, random: Random, spread: int) -> Iterator
         yield from (matrix([[value]]) for value in (*near, *_SCALARS[len(near) :]))
         return
     for _ in range(3):
-        yield drawn(rows, columns)
+        yield scaled(num(Fraction(1, random.choice((1, 1, 10)) if spread > 2 else 1)), drawn(rows, columns))
         if rows == columns:
             yield from _square(rows, drawn, random)
         turn = _rotation(max(rows, columns), drawn)

@@ -30,6 +30,7 @@ from symverify.syntax.tree import (
     FUNCTIONS,
     HALF,
     INFINITY,
+    INTEGERS,
     ONE,
     REALS,
     TRUE,
@@ -134,6 +135,8 @@ class Typing:
             return node.with_args(self._alike(args))
         if op in COMPARISONS:
             return node.map(self.scalar)
+        if op == "notin" and args[1] == INTEGERS:
+            return make("not", self._membership(*args))
         if op == "in":
             return self._membership(*args)
         if op == "forall" and len(node.bound) == 1:
@@ -234,9 +237,8 @@ class Typing:
     def _objective(self, node: Node) -> tuple[Node, Node]:
         """The body of an extremum over all vectors of some size, and its variable under a name of its own."""
         body, x, region = node.args
-        if x.op == "tuple" or not (
-            region == TRUE or (region.op == "in" and region.args[0] == x and sizes(region.args[1]))
-        ):
+        space = region.args[1] if region.op == "in" and region.args[0] == x else REALS if region == TRUE else region
+        if x.op == "tuple" or not (space == REALS or sizes(space)):
             raise Unsupported(node)
         self.formula(region)
         typed = self.column(self.term(x))

@@ -107,8 +107,8 @@ def at_point(node: Node, x: Node, point: Node) -> Node:
         return point
     if node.op == "grad" and node.args[1] == x:
         return node.with_args([node.args[0], x, at_point(node.args[2], x, point)])
-    captured = node.args[1] if node.op in ("grad", "sum") else None
-    if (captured in point.walk() and x in node.walk()) or (node.op in ("index", "call") and x in node.args[1:]):
+    captured = node.op in ("grad", "sum") and node.args[1] in point.walk() and x in node.walk()
+    if captured or (node.op in ("index", "call") and x in node.args[1:]):
         raise Unsupported(written(node))
     return node if node.op in ("block", "index") else node.map(lambda arg: at_point(arg, x, point))
 
