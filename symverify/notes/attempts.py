@@ -9,19 +9,16 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
-from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness, variables
+from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
+from symverify.notes.effort import effort
 from symverify.notes.generic import is_attainable, seems_true
-from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, is_closed, symbols
+from symverify.notes.names import MOMENTS, is_closed
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, EULER, EXTREMA, FALSE, Facts, Node, conjuncts
+from symverify.syntax.tree import COMPARISONS, EULER, FALSE, Facts, Node, conjuncts
 
 _MOST_ROUNDS = 3
-_GLANCE = 0.05
-_SHORT_CLAIM = 70
-_INTEGRALS = frozenset({"integral", "integral_over", "sum_over"})
-_UNKNOWN = frozenset({"call", "sum_over", "product_over", "integral_over", "matrix"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +105,8 @@ def _attempt(question: Question) -> Attempt:
     conditions = tuple(fact for fact in dict.fromkeys(conditions) if fact not in facts)
     rounding = to_precision(claim)
     seems = None if rounding else seems_true(expanded, facts + conditions)
-    seconds = max(effort(expanded, facts + customary), 1.5 * _GLANCE if seems and claim.size <= _SHORT_CLAIM else 0)
-    question = replace(question, seconds=min(question.seconds, max(seconds, 4 * _GLANCE * question.thorough)))
+    seconds = effort(claim, expanded, facts + customary, likely=bool(seems), thorough=question.thorough)
+    question = replace(question, seconds=min(question.seconds, seconds))
     if seems is False and not question.thorough:
         return Attempt(question, expanded, conditions, Verdict(Status.SUSPECT, say("it fails at a generic point")))
     found_attempt = None
@@ -130,22 +127,6 @@ def _is_about_chance_only(fact: Node) -> bool:
     return fact.op in ("iid", "indep", "random", "constant") or (
         fact.op != "define" and not fact.ops.isdisjoint(MOMENTS)
     )
-
-
-def effort(claim: Node, facts: Facts) -> float:
-    """Processor time for a step that no directive asks for.
-
-    Most proofs take milliseconds, and most longer waits are vain, unless the step is short and self-contained.
-    """
-    if not claim.ops.isdisjoint(EXTREMA) and claim.ops.isdisjoint(FOREIGN | _INTEGRALS):
-        return 1.5 if "call" not in claim.ops else 0.3 if claim.op != "eq" else _GLANCE
-    if not claim.ops.isdisjoint(FOREIGN | _UNKNOWN):
-        return _GLANCE * 0.6
-    described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
-    unranged = len(symbols(claim) - described - IDENTITIES)
-    if claim.size > _SHORT_CLAIM or unranged > (2 if claim.ops.isdisjoint(_INTEGRALS | MOMENTS | {"P"}) else 1):
-        return _GLANCE
-    return 1.0 if claim.op not in ("eq", "approx") and claim.ops.isdisjoint(MOMENTS | {"P", "index"}) else 4 * _GLANCE
 
 
 def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:

@@ -165,7 +165,7 @@ class Context:
     def current(self, symbol: Node, *kinds: Kind) -> list[Fact]:
         """The latest live fact in each slot."""
         facts = self._about.get(symbol, ())
-        return list({(f.name, f.slot): f for f in facts if f.kind in kinds and f.alive}.values())
+        return list({(f.kind, f.name, f.slot): f for f in facts if f.kind in kinds and f.alive}.values())
 
     def ranges(self, symbol: Node) -> tuple[list[Fact], list[Fact]]:
         """The bounds in force, and those that were stated for some earlier passage only."""

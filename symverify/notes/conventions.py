@@ -6,10 +6,11 @@ They make the formula defined, or they come from the closed list below.
 from collections.abc import Iterator
 
 from symverify.core.domain import requirements
-from symverify.notes.names import MOMENTS, contains, head, is_capital, is_variable, members, symbols
+from symverify.notes.names import MOMENTS, contains, head, is_abstract, is_capital, is_variable, members, symbols
 from symverify.syntax.tree import (
     BINDERS,
     EXTREMA,
+    INFINITY,
     INTEGERS,
     NATURALS,
     ONE,
@@ -164,6 +165,9 @@ def definedness(claim: Node, facts: Facts) -> Facts:
     skipped |= {head(f.args[0]) for f in facts if f.op in ("sim", "random")}
     counts = {fact.args[0] for fact in facts if fact.op == "in" and fact.args[1] in (INTEGERS, NATURALS)}
     found = [c for c in _conditions(claim, frozenset(), counts) if c.free and c.free.isdisjoint(skipped)]
+    for part in claim.walk() if is_abstract(claim) else ():
+        if part.op in ("sup", "inf") and "call" in part.ops and part.free <= claim.free:
+            found.append(make("lt", part, INFINITY) if part.op == "sup" else make("gt", part, -INFINITY))
     return tuple(dict.fromkeys(found))
 
 

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from symverify.core.budget import within
 from symverify.engine.prepare import expand
 from symverify.notes.attempts import Attempt, attempt
 from symverify.notes.conventions import MATRIX_OPERATORS
+from symverify.notes.effort import GLANCE, LOOK, STUDY
 from symverify.notes.evidence import convinces, objects
 from symverify.notes.generic import FUNCTIONALS, agrees, averaged, generic_point, remember_parts
-from symverify.notes.names import MOMENTS, is_closed
+from symverify.notes.names import MOMENTS, is_abstract, is_closed
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.tasks import Task
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import Node
+from symverify.syntax.tree import FALSE, Node
 
 _MOST_PROOFS = 16
 _MOST_GUESSES = 40
 _SHORT = 36
 # The number of edits that are sifted, times the size of the step.
-_SIFTING = 25_000
+_SIFTING = 12_000
 
 
 class Sieve:
@@ -67,14 +68,23 @@ class Sieve:
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
     """One small edit after which the step is proved. More is tried for a step that is flagged in any case."""
-    return within(0.25 if as_evidence else 0.4, lambda: _search(task, found, as_evidence))
+    return within(
+        1.5 if is_abstract(found.expanded) else 0.25 if as_evidence else 0.4, lambda: _search(task, found, as_evidence)
+    )
 
 
 def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
     question = found.question
     for repair, likely in _candidates(task, found, as_evidence):
         thorough = likely and question.claim.op == "eq"
-        trial = attempt(replace(question, claim=repair.claim, seconds=1 if likely else 0.02, thorough=thorough))
+        trial = attempt(
+            replace(
+                question,
+                claim=repair.claim,
+                seconds=STUDY if likely or is_abstract(found.expanded) else GLANCE,
+                thorough=thorough,
+            )
+        )
         # An edit that shrinks the domain may leave only points at which anything holds.
         narrower = found.failed and any(
             c.op not in ("ne", "lt") and c not in found.conditions for c in trial.conditions
@@ -87,15 +97,23 @@ def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
 def _candidates(task: Task, found: Attempt, as_evidence: bool) -> Iterator[tuple[Repair, bool]]:
     """The edits that numbers speak for, and then a few of those that they cannot judge."""
     sieve, claim = Sieve(found), found.question.claim
-    worth_guessing = found.failed and found.question.seconds >= 0.2 and claim.size <= _SHORT
-    guesses = _MOST_GUESSES if not as_evidence else _MOST_GUESSES // 2 * worth_guessing
+    worth_guessing = found.failed and found.question.seconds >= LOOK and claim.size <= _SHORT
+    guesses = (
+        _MOST_GUESSES if not as_evidence else _MOST_GUESSES // 4 * (1 + is_abstract(found.expanded)) * worth_guessing
+    )
     if sieve.point is None and not sieve.witness and not guesses:
         return
-    edits = (edit for edit in repairs(claim) if not as_evidence or convinces(task, found, edit))
+    # Against a step that may yet be true, only the slightest edits count.
+    offered = (
+        takewhile(lambda edit: edit.slight, repairs(claim))
+        if found.verdict.undefined != FALSE and not found.failed
+        else repairs(claim)
+    )
+    edits = (edit for edit in offered if not as_evidence or convinces(task, found, edit))
     untested, proofs = [], 0
     for repair in islice(edits, max(_SIFTING // found.expanded.size, 100) * (1 if as_evidence else 3)):
         seems = sieve.passes(repair)
-        if seems and (proofs := proofs + 1) <= _MOST_PROOFS:
+        if seems and (proofs := proofs + 1) <= (2 if sieve.point is not None and claim.op == "eq" else _MOST_PROOFS):
             yield repair, True
         elif seems is None and (repair.slight or repair.side == 1):
             untested.append(repair)

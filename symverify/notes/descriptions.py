@@ -38,7 +38,9 @@ _FUNCTION_WORD = (
     r"|as|since|than|given|fix|take|pick|choose|suppose|assume|consider|get|gives|we|its|their|this|these|two|three)"
 )
 _MODIFIERS = re.compile(rf"(?:(?:\b(?!{_FUNCTION_WORD} )[a-z][a-z.-]*,? )|(?:{MARK}(?:-[a-z]+)? (?=[a-z]))){{1,6}}$")
-_HEAD_END = re.compile(r"\b(?:with|of|on|for|that|which|whose|in|from|at|by|to|and its|under|over|between)\b")
+_HEAD_END = re.compile(
+    r"\b(?:with|of|on|for|that|which|whose|in|from|at|by|to|and its|under|over|between)\b|(?<=.), an? "
+)
 _NEGATED = re.compile(
     r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)"
 )
@@ -126,7 +128,11 @@ def _predicate(text: str, first: int, start: int) -> str:
 
 def _description(text: str, position: int, listed: list[Node], before: str, after: str, terms: Terms) -> Description:
     subjects = tuple(x for term in listed for x in members(term))
-    core = _HEAD_END.split(after, maxsplit=1)[0]
+    core = (
+        ""
+        if re.match(r" ha(?:s|ve|ving)\b(?! full| an? \w+ (?:law|dist))", after)
+        else _HEAD_END.split(after, maxsplit=1)[0]
+    )
     noun, lead = f"{before} {core}", text[:position]
     function = bool(re.search(r"\b(?:function|density|map|loss|kernel|polynomial)s?\b", noun))
     facts = list(_random(listed, before, noun, after, terms))

@@ -19,13 +19,14 @@ from symverify.notes.names import (
     MOMENTS,
     contains,
     head,
+    is_abstract,
     is_capital,
     symbols,
 )
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Stance, Task
-from symverify.syntax.tree import EXTREMA, FALSE, INFINITY, ZERO, Facts, Node, make, ordered, substitute, sym
+from symverify.syntax.tree import INFINITY, ZERO, Facts, Node, make, ordered, substitute, sym
 
 _SMALL = 12
 _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
@@ -66,7 +67,9 @@ def _may_be_misread(task: Task, found: Attempt) -> bool:
     """Whether the question that failed may not be the one that the author had in mind."""
     claim, asked = found.expanded, found.question.claim
     declared = {head(fact.args[0]) for fact in found.hypotheses if fact.op != "define" and fact.args}
-    bars = {s for part in claim.walk() if part.op == "abs" for s in symbols(part) if is_capital(s)} - declared
+    bars = {
+        s for part in claim.walk() if part.op == "abs" for s in map(head, variables(part)) if is_capital(s)
+    } - declared
     whole_line = any(
         part.op == "integral" and part.args[2] == -INFINITY and "call" in part.ops for part in asked.walk()
     )
@@ -176,8 +179,7 @@ def _is_comparable(found: Attempt) -> bool:
     left, right = _scalars(found)
     one_sided = (found.expanded.args[0].free ^ found.expanded.args[1].free) & objects(found)
     described = {head(x) for f in found.hypotheses if f.op in ("sim", "eq", "in") for x in variables(f.args[0])}
-    abstract = not found.expanded.ops.isdisjoint(EXTREMA) and "call" in found.expanded.ops
-    return one_sided <= described and (left <= right or right <= left or abstract)
+    return one_sided <= described and (left <= right or right <= left or is_abstract(found.expanded))
 
 
 def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
@@ -197,7 +199,14 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
     left, right = repair.claim.args
     both = all(map(symbols, found.expanded.args))
-    if not found.failed and found.verdict.undefined != FALSE and not repair.slight:
+    # In a bound over a class, the slips that can be told from a missing hypothesis are in the error terms.
+    if is_abstract(found.expanded) and (
+        repair.side == (repair.claim.op in ("ge", "gt"))
+        or "call" in repair.old.ops
+        or repair.old.size > 3
+        or repair.old.free.isdisjoint(_defined(found))
+        and repair.old.op != "num"
+    ):
         return False
     if task.stance is Stance.RESTATED:
         body = found.expanded.args[0]
@@ -214,6 +223,10 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if repair.claim.op != "eq" and repair.old is found.question.claim.args[repair.side]:
         return False
     return repair.slight or _is_worked(found) or repair.claim.size > _SMALL
+
+
+def _defined(found: Attempt) -> set[Node]:
+    return {head(fact.args[0]) for fact in found.question.facts if fact.op == "define"}
 
 
 def _is_derived(found: Attempt) -> bool:

@@ -6,6 +6,7 @@ from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, attempt
 from symverify.notes.corrections import correction, hint
+from symverify.notes.effort import STUDY
 from symverify.notes.evidence import Evidence, evidence
 from symverify.notes.excuses import excuse
 from symverify.notes.findings import Finding, failure, unproved
@@ -22,7 +23,7 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
     if weight is not Evidence.ENOUGH and repair is None:
         return None
     if not found.arithmetic and found.verdict.status is Status.SUSPECT:
-        confirmed = attempt(replace(found.question, seconds=1, thorough=True))
+        confirmed = attempt(replace(found.question, seconds=STUDY, thorough=True))
         if confirmed.proved or not (
             confirmed.failed or repair or (repair := correction(task, found, as_evidence=True))
         ):

@@ -9,7 +9,7 @@ from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base, n
 from symverify.notes.congruence import essential
 from symverify.notes.findings import Finding, failure, listed, unproved
 from symverify.notes.flags import flag
-from symverify.notes.names import contains, head, is_closed, name_of
+from symverify.notes.names import contains, head, is_abstract, is_closed, name_of
 from symverify.notes.rounding import to_precision
 from symverify.notes.tasks import Outcome, Snapshot, Stance, Task
 from symverify.notes.triage import hopeless
@@ -93,7 +93,11 @@ def _questions(task: Task, seconds: float) -> Iterator[Question]:
         (definitions, context.rewrites, ()),
         (definitions, context.rewrites, context.values),
     ]
-    needs_definitions = claim.op == "eq" and not defined.isdisjoint(claim.args[0].free ^ claim.args[1].free)
+    if any(map(is_abstract, explicit)):  # bounds over a class hold whatever the functions are
+        levels = [(explicit, (), ()), (explicit, (), context.values)]
+    needs_definitions = (
+        len(levels) > 2 and claim.op == "eq" and not defined.isdisjoint(claim.args[0].free ^ claim.args[1].free)
+    )
     for chosen, rewrites, values in dict.fromkeys(levels[needs_definitions:]):
         valued = {value.args[0] for value in values}
         facts = (*context.declared, *given, *(fact for fact in chosen if fact.args[0] not in valued), *values)

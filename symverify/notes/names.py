@@ -1,6 +1,6 @@
 """Which terms are names, so that an equation can define them, and what a formula is about."""
 
-from symverify.syntax.tree import BINDERS, Node, sym
+from symverify.syntax.tree import BINDERS, EXTREMA, Node, sym
 
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
 # The operators that a step works out. An equation that starts with one is seldom there to be solved.
@@ -90,6 +90,11 @@ def contains(node: Node, part: Node) -> bool:
 def mentions(node: Node, name: Node) -> bool:
     """Whether the name occurs in its own right: x does not in x_i."""
     return node == name or (node.op != "index" and name.free <= node.free and any(mentions(a, name) for a in node.args))
+
+
+def is_abstract(node: Node) -> bool:
+    """Whether it takes an extremum of an unknown function."""
+    return not node.ops.isdisjoint(EXTREMA) and "call" in node.ops
 
 
 def is_closed(node: Node) -> bool:

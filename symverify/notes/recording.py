@@ -26,6 +26,7 @@ from symverify.syntax.latex import Statement
 from symverify.syntax.tree import (
     COMPARISONS,
     EXTREMA,
+    INFINITY,
     INTEGERS,
     NATURALS,
     REALS,
@@ -62,6 +63,8 @@ def describe(context: Context, description: Description, life: Life) -> None:
 def suppose(context: Context, hypothesis: Node, life: Life, limit: Life | None = None) -> None:
     for formula in conjuncts(hypothesis):
         subjects = members(formula.args[0]) if formula.args else ()
+        if formula.op == "lt" and formula.args[1] == INFINITY and subjects and not context.meaning(subjects[0]):
+            continue
         if formula.op in ("sim", "iid", "indep", "random", "constant") or _moment_in(formula):
             _law(context, formula, life, limit)
         elif formula.op == "maps" or (formula.op == "in" and subjects and _is_shape(formula.args[1])):
@@ -240,6 +243,8 @@ def _kind(context: Context, left: Node, body: Node, mood: Mood) -> Kind:
     if not is_quantity(left) or head(left) in body.free or "prime" in left.ops:
         return Kind.REWRITE
     name = name_of(left)
+    if body.op == "setof" and left.op == "sym":
+        return Kind.VALUE
     ranged = bool(context.known(name, Kind.RANGE)) and mood is not Mood.DEFINE
     in_passing = mood in (Mood.LOCAL, Mood.FOR, Mood.SOLVE) or (name.op == "sym" and context.is_parameter(name))
     return (

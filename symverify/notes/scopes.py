@@ -25,7 +25,8 @@ class Scopes:
         self.conclusion: Life | None = None
         self._stack: list[tuple[Open, Life]] = []
         self._theorem: Life | None = None
-        self._concluded: list[Life] = []
+        self._concluded = Life()
+        self._worked = Life(over=True)
 
     def open(self, scope: Open) -> None:
         life = Life()
@@ -40,11 +41,17 @@ class Scopes:
     def begin(self, kind: str) -> None:
         """Note the start of a theorem, of its proof or of anything else that ends its statement."""
         if kind == "proof":
-            for life in self._concluded:
-                life.over = True
+            self._concluded.over = True
         if kind in _ASIDES or kind == "section":
             self.conclusion = Life() if kind in THEOREMS else None
-            self._concluded = [self.conclusion] if self.conclusion else []
+            self._concluded = self.conclusion or Life()
+            self._worked.over = True
+
+    def heading(self, kind: str) -> None:
+        """An example that only has a heading, such as "Example:", runs on to the next heading."""
+        self.begin(kind)
+        if kind == "example":
+            self._worked = Life()
 
     def close(self) -> None:
         scope, life = self._stack.pop()
@@ -64,6 +71,8 @@ class Scopes:
         return life in (self.sentence, self.example)
 
     def _innermost(self, kinds: frozenset[str]) -> Life:
+        if "example" in kinds and not self._worked.over:
+            return self._worked
         return next((life for scope, life in reversed(self._stack) if scope.kind in kinds), self.document)
 
     @property

@@ -1,41 +1,40 @@
 """The part of the context that one step needs."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from symverify.engine.prepare import connected
 from symverify.notes.context import Context, Fact, Kind, parameters
-from symverify.notes.names import MOMENTS, is_capital, name_of, unbarred
+from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_capital, name_of, unbarred
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.tree import TRUE, Facts, Node, ordered, sym
 
 _MOST_DOUBTS = 6
+_SIZES = ("size", "vector", "matrix")
 _COUNTERS = frozenset(map(sym, "ij"))
 
 
 def snapshot(context: Context, claim: Node) -> Snapshot:
     live = tuple(formula for formula, life in context.declared if not life.over)
     relevant = connected(claim.free, live)
-    declared = _distinct(formula for formula in live if not formula.free or formula in relevant)
+    declared = _formulas(formula for formula in live if not formula.free or formula in relevant)
     context.used.update(declared)
     facts, reach = _gathered(context, claim, declared)
+    parts = {part for node in (claim, *(fact.formula for fact in facts)) for part in node.walk()}
     defined = {fact.name for fact in facts if fact.kind is Kind.DEFINITION}
-    by_kind: dict[Kind, list[Node]] = defaultdict(list)
-    for fact in facts:
-        if fact.kind is Kind.VALUE and _is_observed(fact.name, claim):
-            continue
-        # What the text says of a matrix that it has defined is a claim, not a hypothesis.
-        if fact.kind is not Kind.SHAPE or fact.name not in defined or fact.slot in ("size", "vector", "matrix"):
-            by_kind[fact.kind].append(fact.formula)
-    firm, presumed, doubts = _hypotheses(context, reach - (_COUNTERS - claim.free))
+    # What the text says of a matrix that it has defined is a claim, not a hypothesis.
+    lasting = [
+        f for f in facts if f.kind is Kind.LAW or (f.kind is Kind.SHAPE and (f.name not in defined or f.slot in _SIZES))
+    ]
+    values = [fact for fact in facts if fact.kind is Kind.VALUE and not _is_observed(fact.name, claim)]
+    firm, presumed, doubts = _hypotheses(context, reach - (_COUNTERS - claim.free), parts)
     return Snapshot(
         declared,
-        _distinct([*by_kind[Kind.DEFINITION], *by_kind[Kind.LAW], *by_kind[Kind.SHAPE], *(f.formula for f in firm)]),
-        _distinct(by_kind[Kind.REWRITE]),
-        _distinct(by_kind[Kind.VALUE]),
-        _distinct(fact.formula for fact in presumed),
-        _distinct(f.formula for f in sorted(doubts, key=lambda f: -f.number) if f.formula != claim)[:_MOST_DOUBTS],
-        not any(fact.life.over for fact in facts if fact.kind is Kind.VALUE),
+        stated=_of([*(fact for fact in facts if fact.kind is Kind.DEFINITION), *lasting, *firm]),
+        rewrites=_of(fact for fact in facts if fact.kind is Kind.REWRITE),
+        values=_of(values),
+        presumed=_of(presumed),
+        doubts=_of(f for f in sorted(doubts, key=lambda f: -f.number) if f.formula != claim)[:_MOST_DOUBTS],
+        values_are_near=not any(fact.life.over for fact in values),
     )
 
 
@@ -49,21 +48,26 @@ def _gathered(context: Context, claim: Node, declared: Facts) -> tuple[list[Fact
         hidden = [context.meaning(fact.name, Kind.DEFINITION) for fact in meanings if fact.kind is Kind.VALUE]
         general = [fact for fact in hidden if fact is not None and fact not in facts and not parameters(fact)]
         new = set().union(*(t.free for t in terms), *(f.formula.free.difference(parameters(f)) for f in meanings))
-        new |= {unbarred(symbol) for symbol in new}
-        lasting = [f for x in ordered(new - reach) for f in context.current(x, Kind.LAW, Kind.SHAPE) if f not in facts]
+        new = (new | set(map(unbarred, new))) - reach
+        lasting = [f for x in ordered(new) for f in context.current(x, Kind.LAW, Kind.SHAPE) if f not in facts]
+        classes = [f.formula.args[1] for x in ordered(new) for f in context.ranges(x)[0] if f.slot in ("set", "best")]
         facts.update(dict.fromkeys([*meanings, *general, *lasting]))
         reach |= new
-        terms = [fact.formula for fact in lasting] + [fact.formula.args[1] for fact in general]
+        terms = [f.formula for f in lasting if f.formula.op != "maps"] + [f.formula.args[1] for f in general] + classes
     return list(facts), reach
 
 
-def _hypotheses(context: Context, reach: set[Node]) -> tuple[list[Fact], list[Fact], list[Fact]]:
+def _hypotheses(context: Context, reach: set[Node], parts: set[Node]) -> tuple[list[Fact], list[Fact], list[Fact]]:
     """Those that are in force, those that may be presumed, and those that only cast doubt on a failure."""
     firm: list[Fact] = []
     presumed: list[Fact] = []
     doubts: list[Fact] = []
     for symbol in ordered(reach):
-        ranges, lapsed = context.ranges(symbol)
+        # The range of x_0 is of no use to a step about x_1, but that of x_i is.
+        ranges, lapsed = (
+            [f for f in found if f.name.op != "index" or f.name in parts or f.name.free & INDEX_LETTERS]
+            for found in context.ranges(symbol)
+        )
         firm += ranges
         for fact in lapsed:
             (doubts if any(other.name == fact.name for other in ranges) else presumed).append(fact)
@@ -90,5 +94,9 @@ def _is_abstract(formula: Node) -> bool:
     return formula.op != "eq" and not formula.ops.isdisjoint({"inf", "min_over", "argmin", "forall"})
 
 
-def _distinct(formulas: Iterable[Node]) -> Facts:
+def _of(facts: Iterable[Fact]) -> Facts:
+    return _formulas(fact.formula for fact in facts)
+
+
+def _formulas(formulas: Iterable[Node]) -> Facts:
     return tuple(formula for formula in dict.fromkeys(formulas) if formula != TRUE)

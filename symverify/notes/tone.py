@@ -71,7 +71,7 @@ class Narration:
         self._previous = text
         scopes.next_sentence(new_paragraph=sentence.opens_paragraph, new_numbers=bool(_NUMBER.search(text)))
         if heading := _HEADING.match(text):
-            scopes.begin(heading[1])
+            scopes.heading(heading[1])
         if cues.hints_at_structure(text):
             self._hedged = scopes.section
         if cues.heads_mistake(text) or (sentence.opens_paragraph and cues.heads_mistake(previous)):

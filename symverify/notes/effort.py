@@ -1,0 +1,32 @@
+"""How much processor time the engine gets for a step that no directive asks for.
+
+Most proofs take milliseconds, and most longer waits are vain, unless the step is short and self-contained.
+"""
+
+from symverify.notes.conventions import variables
+from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, symbols
+from symverify.syntax.tree import EXTREMA, Facts, Node
+
+GLANCE, LOOK, STUDY = 0.025, 0.16, 1.0
+
+_SHORT, _SHORT_EXPANDED = 50, 110
+_INTEGRALS = frozenset({"integral", "at", "product"})
+_UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over", "matrix"}
+_CHANCE = MOMENTS | {"P"}
+
+
+def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, thorough: bool) -> float:
+    """`claim` is the step with its definitions put in. It is `likely` if it held at a generic point."""
+    least = 1.5 * LOOK if thorough else 2 * GLANCE if likely else GLANCE
+    is_bound = claim.op not in ("eq", "approx")
+    if any(node.ops & EXTREMA for node in (claim, *facts)) and claim.ops.isdisjoint(FOREIGN | _CHANCE | {"sum"}):
+        if "call" not in claim.ops:
+            return STUDY if claim.ops & EXTREMA else LOOK
+        return STUDY / 2 if is_bound or claim.ops & {"inf", "sup"} else least
+    if claim.ops & _UNKNOWN or written.size > _SHORT or claim.size > _SHORT_EXPANDED:
+        return least
+    described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
+    unranged = len(symbols(claim) - described - IDENTITIES)
+    if unranged > (1 if claim.ops & _INTEGRALS or "index" in claim.ops else 2):
+        return max(least, 2 * GLANCE)
+    return STUDY if is_bound and claim.ops.isdisjoint(_CHANCE | _INTEGRALS | {"index"}) else max(least, LOOK)
