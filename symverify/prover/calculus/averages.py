@@ -4,7 +4,8 @@ from symverify.core.algebra import at, canonical, divide, factors, is_whole, sub
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import Proof, say
-from symverify.prover.calculus.pieces import EXPLICIT, Range
+from symverify.prover.calculus.pieces import EXPLICIT
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import approach, eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, fresh, make, substitute
@@ -16,7 +17,7 @@ def limit_of_sum(body: Node, n: Node, given: Provisos) -> Node:
     if len(sums) != 1 or not (written := sums.pop()).args[0].ops <= EXPLICIT:
         raise NoMethod
     total, far = canonical(written), given.binding(written.args[1]).under(make("in", n, INTEGERS), make("ge", n, 2))
-    size, over = divide(canonical(body), total), Range(*total.args[1:], True)
+    size, over = divide(canonical(body), total), Range.of(total)
     if total not in factors(canonical(body)) or not size.ops <= EXPLICIT or not is_whole(over.low) or over.x == n:
         raise NoMethod
     far.require(*conditions(body))

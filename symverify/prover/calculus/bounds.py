@@ -12,7 +12,8 @@ from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.enclosures import BITS, numerical
 from symverify.prover.calculus.existence import is_abstract
 from symverify.prover.calculus.lemmas import Aggregate, aggregate
-from symverify.prover.calculus.pieces import Range, quickly
+from symverify.prover.calculus.pieces import quickly
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal import region_of
 from symverify.prover.provisos import NoMethod, Provisos

@@ -7,13 +7,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical
-from symverify.core.domain import conditions
-from symverify.core.logic import elementary, negation
+from symverify.core.domain import conditions, continuity
+from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.averages import limit_of_sum
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
-from symverify.prover.calculus.pieces import Nonexistent, Range, quickly, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, quickly, require_defined
 from symverify.prover.calculus.products import product
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.sums import summation
 from symverify.prover.calculus.written import BY_CONDITION, sizes, standard
 from symverify.prover.limits import approach, cluster_points, eventually, infinite, is_index, paths
@@ -83,7 +84,7 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
     if node.op == "derivative":
         # The value has to be right on a whole neighbourhood of the point.
         x = node.args[1]
-        open_facts = tuple(fact for fact in given.facts if x.free.isdisjoint(fact.free) or _is_open(fact))
+        open_facts = tuple(fact for fact in given.facts if _is_open(fact, x))
         body = closed(node.args[0], replace(given, facts=open_facts), partial=True)
         unknown = {part: make("piecewise", 0, FALSE) for part in body.walk() if part.op in OPERATORS}
         body = substitute(body, unknown)
@@ -95,21 +96,12 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
     return node.map(lambda arg: closed(arg, given, partial=partial))
 
 
-def _is_open(fact: Node) -> bool:
-    return fact.op in ("lt", "gt", "ne") and fact.ops <= {
-        "lt",
-        "gt",
-        "ne",
-        "add",
-        "neg",
-        "mul",
-        "div",
-        "abs",
-        "exp",
-        "sym",
-        "num",
-        "const",
-    }
+def _is_open(fact: Node, x: Node) -> bool:
+    """Whether the hypothesis stays true as x moves a little."""
+    if x.free.isdisjoint(fact.free):
+        return True
+    strict = fact.op in ("lt", "gt", "ne") and x.op == "sym"
+    return strict and not conditions(fact) and not any(continuity(side, x) for side in fact.args)
 
 
 def _branches(node: Node, given: Provisos, partial: bool) -> Iterator[Node]:
@@ -155,6 +147,8 @@ def _may_arise(case: Facts, facts: Facts) -> bool:
 def opened(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
     """The body and the range of an operator, and the hypotheses as they bear on them."""
     body, x, *ends = node.args
+    if any(map(involves_infinity, (body, *(end for end in ends if not infinite(end))))):
+        raise NoMethod
     for end in ends:
         if not infinite(end):
             require_defined(end, given)
@@ -208,6 +202,8 @@ def _constant_parts(node: Node, x: Node) -> Iterator[Node]:
 
 def _limit(node: Node, given: Provisos) -> Node:
     body, x, point = node.args
+    if involves_infinity(body) or (involves_infinity(point) and not infinite(point)):
+        raise NoMethod
     counted = any(part.op in ("sum", "product") and x in part.args[2].free | part.args[3].free for part in body.walk())
     sequence = bool(infinite(point)) and (counted or is_index(x, given.facts))
     if x in point.free:

@@ -5,7 +5,7 @@ Each holds wherever the hypotheses do and the comparison is defined.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
 from symverify.core.logic import slack
@@ -16,7 +16,7 @@ from symverify.prover.calculus.enclosures import BITS
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.lemmas import Aggregate, aggregate, aggregates, weights
 from symverify.prover.calculus.linear import normalized
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.linear import affine
 from symverify.prover.normal import is_zero
 from symverify.prover.prove import prove
@@ -77,7 +77,7 @@ def by_linearity(claim: Node, given: Provisos, extra: Iterable[Proof] = (), roun
     if claim.op in ("eq", "le", "ge") and not extra and is_zero(slack(goal), facts):
         links = (make("eq", claim.args[0], goal.args[0]), make(claim.op, goal.args[0], claim.args[1]))
         return Proof("linearity", Node("and", links, style="chain") if any(operators(goal)) else claim, LINEARITY)
-    signs = Provisos(facts + tuple(fact for fact in given.facts if fact.op == "forall"))
+    signs = Provisos(facts)
     facts = with_signs(goal, signs).facts if claim.op != "eq" else facts
     proof = as_numbers(goal, facts, rounds)
     return proof and Proof("linearity", claim, LINEARITY, (*extra, *signs.steps, proof))
@@ -113,18 +113,17 @@ def term_by_term(claim: Node, given: Provisos, rounds: int, depth: int = 2) -> P
                 continue
             for body in _summands(total, rest, op, given):
                 inside = Aggregate(body, total.over).inside(given)
-                goal = make(op, body, 0)
-                if any(operators(body)):
-                    proof = by_linearity(goal, inside) or (
-                        term_by_term(goal, inside, rounds, depth - 1) if depth > 1 else None
-                    )
-                else:
-                    proof = as_numbers(goal, inside.facts, rounds)
-                if proof is not None:
+                if (proof := _each_term(make(op, body, 0), inside, rounds, depth - 1)) is not None:
                     bound = "" if op == "eq" else " at least"
                     reason = say(f"The difference of the two sides is{bound} {{}}.", total.over.operator(body))
                     return Proof("term by term", claim, reason, (replace(proof, given=total.over.facts),))
     return None
+
+
+def _each_term(goal: Node, inside: Provisos, rounds: int, depth: int) -> Proof | None:
+    if not any(operators(goal)):
+        return as_numbers(goal, inside.facts, rounds)
+    return by_linearity(goal, inside) or (term_by_term(goal, inside, rounds, depth) if depth else None)
 
 
 def _summands(total: Aggregate, rest: Node, op: str, given: Provisos) -> Iterator[Node]:
@@ -164,27 +163,28 @@ def is_lone(claim: Node) -> bool:
     return len(found) == 1 and not is_abstract(found.pop())
 
 
-def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | None:
-    (x, given), form = _shared_variable(claim, given), normalized(slack(claim), given)
-    nodes = [canonical(claim), form]
+def _classical_facts(claim: Node, given: Provisos) -> Iterator[Proof]:
+    x, given = _shared_variable(claim, given)
+    nodes = [canonical(claim), normalized(slack(claim), given)]
     sums = aggregates([*nodes, *(fact for fact in given.facts if fact.op in COMPARISONS)], x, given)
     explicit = [total for total in aggregates(nodes[:1], x, given) if not is_abstract(total.node)]
-    families = (
-        lambda: lemmas.single_terms(sums, claim, given),
-        lambda: lemmas.cauchy_schwarz(sums, given),
-        lambda: lemmas.jensen(nodes, x, given),
-        lambda: (lemma for operator in operators(nodes[0]) for lemma in bounds.to_infinity(operator, x, given)),
-        lambda: (lemma for bound in bounds.METHODS for total in explicit for lemma in bound(total, given)),
-    )
-    lone = is_lone(claim)
-    known: list[Proof] = []
-    for family in families:
-        for lemma in family():
-            known.append(lemma)
-            proof = _by_bound(claim, lemma, given, rounds) if lone else by_linearity(claim, given, [lemma], 1)
-            if proof is not None:
-                return proof
-    return by_linearity(claim, given, known, int(not lone)) if len(known) > 1 - lone else None
+    yield from lemmas.cauchy_schwarz(sums, given)
+    yield from lemmas.jensen(nodes, x, given)
+    for bound, total in product(bounds.METHODS, explicit):
+        yield from bound(total, given)
+    for operator in operators(nodes[0]):
+        yield from bounds.to_infinity(operator, x, given)
+    yield from lemmas.single_terms(sums, claim, given)
+
+
+def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | None:
+    """With one lemma, or else with all."""
+    lone, known = is_lone(claim), []
+    for lemma in _classical_facts(claim, given):
+        known.append(lemma)
+        if proof := _by_bound(claim, lemma, given, rounds) if lone else by_linearity(claim, given, [lemma], 1):
+            return proof
+    return by_linearity(claim, given, known, int(not lone)) if known else None
 
 
 def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof | None:

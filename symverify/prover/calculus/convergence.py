@@ -5,7 +5,8 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import say
 from symverify.prover.asymptotics import Expansion
-from symverify.prover.calculus.pieces import Nonexistent, Piece, Range
+from symverify.prover.calculus.pieces import Nonexistent, Piece
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import line, powers_of
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, eventually, expanded, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled

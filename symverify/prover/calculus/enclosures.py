@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from flint import arb, ctx
 
-from symverify.core.algebra import add, at, canonical
+from symverify.core.algebra import at, canonical
 from symverify.core.budget import remaining
 from symverify.core.domain import conditions
 from symverify.numeric.balls import Ball, Real, Undefined, Unknown, ball
@@ -18,7 +18,8 @@ from symverify.prover.calculus.closed import OPERATORS, Failed, closed, opened
 from symverify.prover.calculus.convergence import outwards, regular_at
 from symverify.prover.calculus.existence import require_exists
 from symverify.prover.calculus.integrals import orientation
-from symverify.prover.calculus.pieces import Piece, Range, continuous_pieces
+from symverify.prover.calculus.pieces import Piece, continuous_pieces
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import polynomial
 from symverify.prover.calculus.tails import value_of
 from symverify.prover.limits import infinite
@@ -118,7 +119,7 @@ def _series(body: Node, over: Range, bits: int) -> Ball:
     if over.low.op != "num":
         raise Unknown
     for count in _TERMS:
-        cut = add(num(max(over.low.value, 0)), num(count))
+        cut = num(max(over.low.value, ZERO.value) + count)
         if over.finite and over.high.value <= cut.value + _TERMS[-1]:
             break
         if (rest := _rest(body, over.between(cut, over.high), bits, count)) is not None:

@@ -12,10 +12,10 @@ from symverify.numeric.evaluate import Operators, holds
 from symverify.prover.calculus.closed import OPERATORS
 from symverify.prover.calculus.elementwise import entries
 from symverify.prover.calculus.existence import is_abstract, operators
-from symverify.prover.calculus.pieces import Range
-from symverify.prover.calculus.sums import SHORT, listed
+from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.sums import SHORT, combined, listed
 from symverify.prover.conditions import evident
-from symverify.prover.entries import ENTRIES
+from symverify.prover.entries import ENTRIES, by_head
 from symverify.prover.provisos import NoMethod
 from symverify.prover.search import Hunt
 from symverify.prover.witness import is_interpretable
@@ -32,18 +32,17 @@ from symverify.syntax.tree import (
     sym,
 )
 
-_SIZES = (1, 2, 3, 4, 0)
+_SIZES = (1, 2, 3, 0, *range(4, SHORT))
 _MAX_TRIES = 12
+_X = sym("x")
 
 
 def _unrolled(node: Node) -> Node:
-    if node.op in ("sum", "product") and is_abstract(node):
-        over = Range(node.args[1], *map(canonical, node.args[2:]), True)
-        if (parts := listed(node.args[0], over, 4 * SHORT)) is None:
+    if node.op in OPERATORS and any(part.op in OPERATORS and is_abstract(part) for part in node.walk()):
+        parts = listed(node.args[0], Range.of(node), 4 * SHORT) if node.op in ("sum", "product") else None
+        if parts is None:
             raise NoMethod
-        return make("add" if node.op == "sum" else "mul", int(node.op == "product"), *map(_unrolled, parts))
-    if node.op in OPERATORS and is_abstract(node):
-        raise NoMethod
+        return combined(node.op, map(_unrolled, parts))
     return canonical(node) if node.op in ENTRIES and not any(operators(node)) else node.map(_unrolled)
 
 
@@ -75,37 +74,24 @@ def _over_range(fact: Node, places: list[Node]) -> Node:
 
 def _counts(claim: Node, facts: Facts) -> tuple[list[Node], list[Node]]:
     """The symbols in the limits of the sums, and the other free subscripts."""
-    parts = [part for node in (claim, *facts) for part in node.walk()]
+    totals = [part for node in (claim, *facts) for part in node.walk() if part.op in ("sum", "product")]
     free = claim.free.union(*(fact.free for fact in facts))
-    limits = {x for part in parts if part.op in ("sum", "product") for end in part.args[2:] for x in end.free} & free
-    subscripts = {
-        x for part in claim.walk() if part.op == "index" for arg in part.args[1:] for x in arg.free
-    } & claim.free
-    return ordered(limits), ordered(subscripts - limits)
+    limits = {x for total in totals for end in total.args[2:] for x in end.free} & free
+    subscripts = {x for part in claim.walk() if part.op == "index" for arg in part.args[1:] for x in arg.free}
+    return ordered(limits), ordered((subscripts & claim.free) - limits)
 
 
 def _choices(limits: list[Node], subscripts: list[Node], facts: Facts) -> Iterator[dict[Node, Node]]:
-    least = [
-        max(
-            [
-                1,
-                *(
-                    i + 1
-                    for i in range(SHORT)
-                    if any(f.free == {n} and holds(f, {n: i}) is False and holds(f, {n: i + 1}) for f in facts)
-                ),
-            ]
-        )
-        for n in limits
-    ]
-    options = [[size and size + start - 1 for size in _SIZES] for start in least]
-    for sizes in sorted(
-        islice(product(*options), 700), key=lambda sizes: (0 in sizes, max(sizes, default=0), sum(sizes))
-    ):
+    """Small sizes first, and empty sums last."""
+
+    def allowed(point: dict[Node, Node]) -> bool:
+        return all(holds(fact, point) for fact in facts if fact.free <= point.keys() and fact.op != "forall")
+
+    options = [[size for size in _SIZES if allowed({n: num(size)})][:4] for n in limits]
+    for sizes in sorted(islice(product(*options), 300), key=lambda sizes: (0 in sizes, sum(sizes))):
         # A free subscript is meant to be one of those that are summed over.
-        for places in product(range(1, min(2, *sizes, 2) + 1), repeat=len(subscripts)):
-            point = dict(zip((*limits, *subscripts), map(num, (*sizes, *places)), strict=True))
-            if all(holds(fact, point) for fact in facts if fact.free <= point.keys() and fact.op != "forall"):
+        for places in product(range(1, min((2, *sizes)) + 1), repeat=len(subscripts)):
+            if allowed(point := dict(zip((*limits, *subscripts), map(num, (*sizes, *places)), strict=True))):
                 yield point
 
 
@@ -131,31 +117,21 @@ def _instance(claim: Node, facts: Facts, point: dict[Node, Node]) -> tuple[Node,
 
 def with_simple_functions(claim: Node, facts: Facts, operator_at: Operators) -> Verdict | None:
     """For integrals over finite ranges, where a polynomial converges."""
-    calls = [part for node in (claim, *facts) for part in node.walk() if part.op in ENTRIES]
-    heads, x = ordered({call.args[0] for call in calls}), sym("x")
-    if (
-        not all(call.op == "call" and len(call.args) == 2 and is_interpretable(call) for call in calls)
-        or len(heads) > 3
-    ):
-        return None
-    if not all(
-        part.op == "integral" and Range(*part.args[1:], False).finite for part in claim.walk() if part.op in OPERATORS
-    ):
-        return None
-    for formulas in product((num(1), x, x**2 + 1), repeat=len(heads)):
-        meaning = dict(zip(heads, formulas, strict=True))
-
-        def applied(node: Node, meaning: dict[Node, Node] = meaning) -> Node:
-            node = node.map(applied)
-            return substitute(meaning[node.args[0]], {x: node.args[1]}) if node.op == "call" else node
-
-        instance, hypotheses = applied(claim), tuple(map(applied, facts))
-        if any(not meaning.keys().isdisjoint(node.free) for node in (instance, *hypotheses)):
-            return None
-        verdict = Hunt(instance, hypotheses, operator_at).glance()
+    calls = by_head((claim, *facts))
+    plain = all(c.op == "call" and len(c.args) == 2 and is_interpretable(c) for own in calls.values() for c in own)
+    finite = all(part.op == "integral" and Range.of(part).finite for part in claim.walk() if part.op in OPERATORS)
+    for formulas in product((num(1), _X, _X**2 + 1), repeat=len(calls)) if plain and finite and len(calls) < 4 else ():
+        meaning = dict(zip(calls, formulas, strict=True))
+        instance, *hypotheses = (_applied(node, meaning) for node in (claim, *facts))
+        verdict = Hunt(instance, tuple(hypotheses), operator_at).glance()
         if verdict is not None and verdict.undefined is None:
-            return _with(verdict, tuple((make("call", head, x), formula) for head, formula in meaning.items()))
+            return _with(verdict, tuple((make("call", head, _X), formula) for head, formula in meaning.items()))
     return None
+
+
+def _applied(node: Node, meaning: dict[Node, Node]) -> Node:
+    node = node.map(lambda arg: _applied(arg, meaning))
+    return substitute(meaning[node.args[0]], {_X: node.args[1]}) if node.op == "call" else node
 
 
 def _with(verdict: Verdict, pairs: tuple[tuple[Node, Node], ...]) -> Verdict:

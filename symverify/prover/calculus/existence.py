@@ -9,7 +9,8 @@ from symverify.prover.calculus.closed import OPERATORS, closed, opened
 from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.integrals import orientation
-from symverify.prover.calculus.pieces import Range, continuous_pieces, require_defined
+from symverify.prover.calculus.pieces import continuous_pieces, require_defined
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
 from symverify.syntax.tree import Facts, Node, all_of, make
 
@@ -42,7 +43,7 @@ def presumptions(*nodes: Node) -> Facts:
 
 
 def _is_infinite(node: Node) -> bool:
-    return node.op == "integral" or (node.op == "sum" and not Range(*node.args[1:], True).finite)
+    return node.op == "integral" or (node.op == "sum" and not Range.of(node).finite)
 
 
 def forward(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
@@ -80,12 +81,14 @@ def require_exists(node: Node, given: Provisos) -> None:
     """Raises NoMethod, or Unsettled with a condition that is missing. Its `presumptions` are taken for granted."""
     for operator in dict.fromkeys(operators(node)):
         _require_operator(operator, given)
-    if conditions(node):
-        require_defined(node, with_signs(node, given))
+    if needed := conditions(node):
+        require_defined(
+            node, with_signs(node, given) if any(operators(all_of(needed))) else given.under(*instances([node], given))
+        )
 
 
 def _require_operator(node: Node, given: Provisos) -> None:
-    if node.op == "limit" or (node.op == "product" and not Range(*node.args[1:], True).finite):
+    if node.op == "limit" or (node.op == "product" and not Range.of(node).finite):
         closed(node, given)
         return
     body, over, bound = opened(node, given)

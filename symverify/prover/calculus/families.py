@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power
 from symverify.core.derivative import derivative
+from symverify.core.functions import instance
 from symverify.core.proof import say
 from symverify.prover.calculus.antiderivative import single_waves
-from symverify.prover.calculus.pieces import Piece, Range
+from symverify.prover.calculus.pieces import Piece
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import (
     assemble,
     binomial_form,
@@ -20,7 +22,6 @@ from symverify.prover.calculus.shapes import (
 )
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.plain import parse
 from symverify.syntax.tree import (
     EULER,
     HALF,
@@ -49,8 +50,8 @@ class Formula(NamedTuple):
     def at(self, given: Provisos, logs: dict[str, int] | None = None, **values: Node) -> Node:
         """The value, differentiated in a parameter once for each logarithm in the integrand."""
         meaning = {sym(name): value for name, value in values.items()}
-        given.require(*conjuncts(substitute(parse(self.condition), meaning)))
-        value = parse(self.value)
+        given.require(*conjuncts(substitute(instance(self.condition), meaning)))
+        value = instance(self.value)
         for name, count in (logs or {}).items():
             for _ in range(count):
                 value = derivative(value, sym(name))
@@ -211,36 +212,32 @@ class _Change(NamedTuple):
     end: Node
 
 
-def _centres(body: Node, x: Node) -> list[Node]:
-    """The vertices of the quadratics in the term."""
-    found = [polynomial(part, x) for part in body.walk() if part.op in ("add", "mul", "pow") and x in part.free]
-    exponents = [polynomial(part.args[0], x) for part in body.walk() if part.op == "exp"]
-    quadratics = [q for q in (*exponents, *found) if q is not None and len(q) == 3]
-    return [canonical(-b / (2 * a)) for _, b, a in quadratics[:1]]
+def _centre(body: Node, x: Node, given: Provisos) -> Node:
+    """The vertex of a quadratic in the term, for choice an exponent, or else 0."""
+    exponents = [part.args[0] for part in body.walk() if part.op == "exp"]
+    for part in (*exponents, *(part for part in body.walk() if part.op in ("add", "pow"))):
+        if (q := polynomial(part, x)) is not None and len(q) == 3 and given.holds(make("ne", q[2], 0)):
+            return given.simplify(-q[1] / (2 * q[2]))
+    return ZERO
 
 
-def _rates(body: Node, x: Node) -> list[tuple[Node, Node]]:
-    """The linear exponents, innermost first."""
-    found = (line(part.args[0], x) for part in body.walk() if part.op == "exp" and x in part.free)
-    return [rate for rate in found if rate is not None][::-1][:1]
+def _rate(body: Node, x: Node, given: Provisos) -> Node | None:
+    """The slope of the innermost linear exponent, if it is not 0."""
+    found = [rate for part in body.walk() if part.op == "exp" and x in part.free and (rate := line(part.args[0], x))]
+    return found[-1][0] if found and given.holds(make("ne", found[-1][0], 0)) else None
 
 
 def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Change]:
-    x, a, b = over.x, over.low, over.high
+    x, a, b, _ = over
     if over.finite:
         yield _Change((a + (b - a) * u,), ONE)
-        if "log" in body.ops:
-            yield _Change((a + (b - a) * make("exp", -u),), INFINITY)
-            yield _Change((b - (b - a) * make("exp", -u),), INFINITY)
+        for start, end in ((a, b), (b, a)) if "log" in body.ops else ():
+            yield _Change((start + (end - start) * make("exp", -u),), INFINITY)
     elif infinite(a) and infinite(b):
-        for centre in _centres(body, x) or [ZERO]:
-            if all(
-                given.holds(make("ne", p.args[0], 0)) for p in centre.walk() if p.op == "pow" and p.args[1].value < 0
-            ):
-                yield _Change((given.simplify(centre) + u, given.simplify(centre) - u), INFINITY)
-        for slope, _ in _rates(body, x):
-            given.require(make("ne", slope, 0))
-            yield _Change((make("log", u) / slope,), INFINITY)
+        centre = _centre(body, x, given)
+        yield _Change((centre + u, centre - u), INFINITY)
+        if rate := _rate(body, x, given):
+            yield _Change((make("log", u) / rate,), INFINITY)
     else:
         end, outward = (a, 1) if infinite(b) else (b, -1)
         yield _Change((end + outward * u,), INFINITY)
@@ -248,29 +245,22 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
             yield _Change((end / u,), ONE)
             yield _Change((end * make("exp", u),), INFINITY)
         if end == ZERO and "log" in body.ops:
-            for centre in _centres(tidy(at(body, x, outward * make("exp", u)), u, given), u)[:1]:
-                if not any(
-                    p.op == "pow" and p.args[1].value < 0 and not given.holds(make("ne", p.args[0], 0))
-                    for p in centre.walk()
-                ):
-                    yield _Change(
-                        tuple(outward * make("exp", given.simplify(centre) + s * u) for s in (1, -1)), INFINITY
-                    )
-        for slope, _ in _rates(body, x):
-            if given.holds(make("ne", slope, 0)):
-                yield _Change((end - outward * make("log", u) / given.simplify(make("abs", slope)),), ONE)
+            centre = _centre(tidy(at(body, x, outward * make("exp", u)), u, given), u, given)
+            yield _Change((outward * make("exp", centre + u), outward * make("exp", centre - u)), INFINITY)
+        if rate := _rate(body, x, given):
+            yield _Change((end - outward * make("log", u) / given.simplify(make("abs", rate)),), ONE)
 
 
 def _phases_apart(node: Node, u: Node) -> Node:
     node = node.map(lambda arg: _phases_apart(arg, u))
     if node.op in ("sin", "cos") and u in node.free and (found := line(node.args[0], u)) and found[1] != ZERO:
         formula = "sin(x)*cos(y) + cos(x)*sin(y)" if node.op == "sin" else "cos(x)*cos(y) - sin(x)*sin(y)"
-        return substitute(parse(formula), {sym("x"): found[0] * u, sym("y"): found[1]})
+        return instance(formula, found[0] * u, found[1])
     return node
 
 
 def _simplified(node: Node, u: Node, given: Provisos) -> Node:
-    """With the coefficients in each exponent and inner sum in normal form, so that those that vanish are gone."""
+    """With the coefficients in each exponent in normal form, so that those that vanish are gone."""
     if u not in node.free:
         return node
     node = canonical(node.map(lambda arg: _simplified(arg, u, given)))

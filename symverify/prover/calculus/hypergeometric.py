@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, power, subtract
 from symverify.core.domain import conditions
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.rational import Polynomial, is_rational, written
 from symverify.prover.calculus.shapes import line, polynomial, powers_of, separate
 from symverify.prover.normal import factor
@@ -64,7 +64,7 @@ def differences(weight: Node, j: Node, given: Provisos) -> list[Node]:
     """The coefficients of a polynomial in the basis 1, j, j (j - 1), ..."""
     if (coefficients := polynomial(weight, j)) is None:
         raise NoMethod
-    found = []
+    found: list[Node] = []
     while coefficients:
         # Horner's division by j - i.
         for degree in range(len(coefficients) - 2, -1, -1):

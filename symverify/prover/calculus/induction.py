@@ -12,9 +12,9 @@ from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.comparison import as_numbers, as_slack
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.linear import aligned, atom
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.slopes import slope
-from symverify.prover.calculus.sums import listed
+from symverify.prover.calculus.sums import combined, listed
 from symverify.prover.limits import infinite, limit
 from symverify.prover.linear import affine
 from symverify.prover.normal import region_of
@@ -54,13 +54,11 @@ def _plain(node: Node, given: Provisos) -> Node:
     """With operators of no length gone, short ones written out, and the others in standard variables."""
     if node.op not in ("sum", "product", "integral"):
         return node if node.bound or not node.args else node.map(lambda arg: _plain(arg, given))
-    body, over = node.args[0], Range(node.args[1], *map(canonical, node.args[2:]), node.op != "integral")
+    body, over = node.args[0], Range.of(node)
     parts = listed(body, over, 3 * _MAX_BASE_CASES) if over.whole else [] if over.low == over.high else None
     if parts is None:
         return atom(body, over, node.op)
-    return make(
-        "mul" if node.op == "product" else "add", int(node.op == "product"), *(_plain(part, given) for part in parts)
-    )
+    return combined("sum" if node.op == "integral" else node.op, (_plain(part, given) for part in parts))
 
 
 def _without_binomials(goal: Node, given: Provisos, rounds: int) -> Proof | None:

@@ -10,7 +10,8 @@ from symverify.core.proof import say
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.convergence import require_convergent, worst
 from symverify.prover.calculus.families import classical
-from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces
+from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import powers_of, spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
 from symverify.prover.normal import is_zero

@@ -10,7 +10,7 @@ from symverify.core.domain import conditions, smoothness
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.elementwise import entries
 from symverify.prover.calculus.existence import forward, is_abstract, operators, with_signs
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import infinite
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos

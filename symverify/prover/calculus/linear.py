@@ -14,9 +14,9 @@ from symverify.core.domain import conditions
 from symverify.prover.calculus.closed import OPERATORS, closed, opened
 from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.existence import operators, require_exists, with_signs
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import line, powers_of, separate, spread, tidy
-from symverify.prover.calculus.sums import SHORT, listed
+from symverify.prover.calculus.sums import SHORT, combined, listed
 from symverify.prover.calculus.written import sizes, standard
 from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite
@@ -75,7 +75,7 @@ class _Normalizer:
     def _operator(self, node: Node, given: Provisos) -> Node:
         body, over = self._open(node, given)
         if over.whole and (parts := listed(body, over, SHORT)) is not None:
-            return (mul if node.op == "product" else add)(*[self.of(canonical(part), given) for part in parts])
+            return self.of(canonical(combined(node.op, parts)), given)
         body = self.of(canonical(body), self._inside(over, given, body))
         return self._product(body, over, given) if node.op == "product" else self._linear(body, over, given)
 
@@ -214,7 +214,7 @@ class _Normalizer:
             if base.op in ("sum", "integral") and is_whole(exponent) and exponent.value > 0:
                 fixed = variables.isdisjoint(base.args[2].free | base.args[3].free)
                 # Two infinite operators change places only by Fubini's theorem, which is among the presumptions.
-                kinds = [over.whole and over.finite for over in (*ranges, Range(*base.args[1:], base.op == "sum"))]
+                kinds = [over.whole and over.finite for over in (*ranges, Range.of(base))]
                 if fixed and (kinds.count(False) < 2 or depends_on_entry(base.args[0], base.args[1])):
                     return base
         return None

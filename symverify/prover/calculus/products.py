@@ -3,7 +3,8 @@
 from symverify.core.algebra import apply, at, canonical, is_whole, mul, negate, power
 from symverify.core.proof import say
 from symverify.prover.calculus.hypergeometric import defined_power
-from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces
+from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import line, powers_of
 from symverify.prover.calculus.sums import LONG, SHORT, by_arithmetic, listed, summation, written_out
 from symverify.prover.limits import approach, infinite
@@ -51,9 +52,7 @@ def _on_piece(piece: Piece, given: Provisos) -> Node:
     if (parts := listed(piece.body, over, SHORT)) is not None:
         return mul(*map(canonical, parts))
     values, rest = [], []
-    for base, exponent in powers_of(
-        piece.body if piece.body.op == "pow" and k in piece.body.args[1].free else factor(piece.body, piece.given.facts)
-    ).items():
+    for base, exponent in powers_of(factor(piece.body, piece.given.facts)).items():
         if k not in base.free:
             total = summation(exponent, over, given)
             values.append(apply("exp", total) if base == EULER else defined_power(base, total, given))

@@ -19,8 +19,8 @@ from symverify.prover.calculus.existence import (
 )
 from symverify.prover.calculus.induction import by_induction
 from symverify.prover.calculus.linear import atom, normalized
-from symverify.prover.calculus.pieces import Range
 from symverify.prover.calculus.question import Question, share
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import spread
 from symverify.prover.calculus.slopes import differentiated
 from symverify.prover.normal import is_zero
@@ -67,6 +67,7 @@ def by_methods(question: Question, rounds: int) -> Verdict | None:
             continue
         except NoMethod:
             continue
+        question.defined = question.defined or not extra
         as_sums = question.claim if not question.abstract and "derivative" not in question.claim.ops else plain
         if (proof := _prove(plain, as_sums, steps, rounds)) is not None:
             missing = all_of((*(p for p in presumptions(claim, *question.facts) if not _granted(p, given)), *extra))
@@ -87,7 +88,7 @@ def _defined(claim: Node, given: Provisos) -> tuple[Node, Provisos]:
             condition = doubt.cases[0]
             if condition.op not in COMPARISONS or not any(operators(condition)):
                 raise
-            if (proof := comparison.by_linearity(condition, with_signs(condition, given))) is None:
+            if (proof := comparison.by_linearity(condition, with_signs(condition, given.aside()))) is None:
                 raise
             given.cite(proof)
             given = replace(given, facts=(*given.facts, condition))

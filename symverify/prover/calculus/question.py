@@ -25,7 +25,7 @@ def share(part: float, work: Callable[[], T]) -> T | None:
 
 
 class Question:
-    """`failures` are those of operators that the claim always needs. `unmet` is a condition that its domain may lack."""
+    """`failures` are those of operators that the claim always needs. `unmet` is a condition for it to be defined."""
 
     def __init__(self, claim: Node, facts: Facts) -> None:
         self.claim, self.failures = claim, list[Failed]()
@@ -42,6 +42,7 @@ class Question:
         self.facts = tuple(f for f in self.given.facts if not (f.free and f.free <= bound) and CONVERGENT not in f.args)
         self.scalar_facts = tuple(fact for fact in self.facts if fact.op != "forall" and not any(operators(fact)))
         self.evaluated = self.facts == self.scalar_facts and not any(operators(self.reduced))
+        self.defined = not any(operators(self.reduced))
         parts = (part for node in (self.reduced, *self.facts) for part in node.walk())
         self.abstract = any(part.op == "forall" or (part.op in OPERATORS and is_abstract(part)) for part in parts)
 

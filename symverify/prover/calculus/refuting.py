@@ -120,8 +120,7 @@ def _diverges_harmlessly(claim: Node, point: dict[Node, Node], question: Questio
 
 
 def supported(question: Question) -> Verdict | None:
-    diverges = any(isinstance(why, Nonexistent) for failure in question.failures for _, why in failure.cases)
-    if question.abstract or diverges:
+    if question.abstract or not question.defined:
         return None
     hunt = Hunt(question.reduced, question.facts, question.operator_at)
     if hunt.support() < (_ENOUGH_SUPPORT if hunt.variables else 1):

@@ -23,7 +23,7 @@ from symverify.prover.calculus.hypergeometric import (
     reciprocal_gamma,
     rising,
 )
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.rational import partial_fractions, written
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num

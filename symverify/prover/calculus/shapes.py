@@ -55,9 +55,9 @@ def spread(node: Node, x: Node) -> Combination:
     if node.op == "add":
         return collect(pair for term in node.args for pair in spread(term, x).items())
     if node.op == "exp":
-        exponent = spread(node.args[0], x)
-        coefficient = apply("exp", exponent.pop(ONE, ZERO))
-        return {apply("exp", assemble(exponent)): coefficient}
+        inner = spread(node.args[0], x)
+        coefficient = apply("exp", inner.pop(ONE, ZERO))
+        return {apply("exp", assemble(inner)): coefficient}
     base, exponent = split_power(node)
     if base.op == "add" and is_whole(exponent) and 0 < exponent.value <= _MAX_POWER:
         return _product([spread(base, x)] * int(exponent.value), x)

@@ -6,7 +6,7 @@ from symverify.core.domain import DIFFERENTIABLE, smoothness
 from symverify.prover.calculus.closed import OPERATORS, opened
 from symverify.prover.calculus.elementwise import depends_on_entry
 from symverify.prover.calculus.existence import operators, require_exists, with_signs
-from symverify.prover.calculus.pieces import Range
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import ZERO, Node, all_of, fresh, make, substitute
 

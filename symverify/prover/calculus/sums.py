@@ -1,7 +1,10 @@
 """The value of a sum or a series."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import permutations, product
 
 from symverify.core.algebra import (
     add,
@@ -13,17 +16,18 @@ from symverify.core.algebra import (
     is_whole,
     mul,
     negate,
-    split_power,
     subtract,
     terms,
 )
+from symverify.core.domain import conditions
 from symverify.core.proof import Phrase, say
 from symverify.numeric.balls import Undefined, Unknown
 from symverify.numeric.evaluate import evaluate
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.hypergeometric import Term, gosper
 from symverify.prover.calculus.integrals import divergence, first_of, total
-from symverify.prover.calculus.pieces import Nonexistent, Piece, Range, pieces, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces, require_defined
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.rational import is_rational, partial_fractions, written
 from symverify.prover.calculus.series import classical_sum
 from symverify.prover.calculus.shapes import Combination, assemble, collect, line, powers_of, separate, spread, tidy
@@ -42,11 +46,17 @@ def listed(body: Node, over: Range, most: int) -> list[Node] | None:
     return [substitute(body, {over.x: canonical(over.low + i)}) for i in range(int(over.length.value))]
 
 
+def combined(op: str, parts: Iterable[Node]) -> Node:
+    """The sum or the product of the terms, as written."""
+    found = tuple(parts) or (num(op == "product"),)
+    return make("add" if op == "sum" else "mul", *found) if found[1:] else found[0]
+
+
 def written_out(op: str, parts: list[Node], whole: Node, given: Provisos) -> Node:
     given = given.under(*instances(parts, given))
     for part in parts:
         require_defined(part, given)
-    value = (add if op == "sum" else mul)(*map(canonical, parts))
+    value = canonical(combined(op, parts))
     given.cite(given.aside().conclude("terms", make("eq", whole, value), say("Write out the terms.")))
     return value
 
@@ -207,22 +217,21 @@ def _with_partial_fractions(combination: Combination, k: Node, given: Provisos) 
     return collect(pairs)
 
 
-def _telescoping(piece: Piece, given: Provisos) -> Node:
+def _forms(piece: Piece, given: Provisos) -> Iterator[Combination]:
+    """The summand as written, multiplied out, and in partial fractions."""
     k = piece.over.x
-    as_written = collect(separate(term, k)[::-1] for term in terms(piece.body))
-    forms = (
-        lambda: as_written,
-        lambda: _combination(piece),
-        lambda: _with_partial_fractions(_combination(piece), k, given),
-    )
-    for form in forms:
-        ends, rest = _cancelled(form(), piece)
-        if ends != ZERO:
-            try:
-                value = add(ends, _sum_of(spread(assemble(rest), k), piece, given)[0])
-            except NoMethod:
-                continue
-            return _conclude(piece, value, say("The sum telescopes."), given)
+    yield collect(separate(term, k)[::-1] for term in terms(piece.body))
+    yield _combination(piece)
+    yield _with_partial_fractions(_combination(piece), k, given)
+
+
+def _telescoping(piece: Piece, given: Provisos) -> Node:
+    for form in _forms(piece, given):
+        ends, rest = _cancelled(form, piece)
+        with suppress(NoMethod):
+            if ends != ZERO:
+                value = add(ends, _sum_of(spread(assemble(rest), piece.over.x), piece, given)[0])
+                return _conclude(piece, value, say("The sum telescopes."), given)
     raise NoMethod
 
 
@@ -232,26 +241,20 @@ def _cancelled(combination: Combination, piece: Piece) -> tuple[Node, Combinatio
     rest, ends = dict(combination), []
     if len(rest) > SHORT:
         raise NoMethod
-    for d in range(_MAX_SHIFT, 0, -1):
-        for early, late in (
-            (a, b)
-            for a in combination
-            for b in combination
-            if a != b
-            and a.ops - {"add", "num"} == b.ops - {"add", "num"}
-            or a != b
-            and split_power(a)[1] == split_power(b)[1]
-        ):
-            if early in rest and late in rest and k in early.free:
-                shifted = at(early, k, k + d)
-                if k in (ratio := piece.given.simplify(divide(late, shifted))).free:
-                    continue
-                if not piece.given.aside().holds(make("eq", late, ratio * shifted)):
-                    continue
-                size = mul(rest.pop(late), ratio)
-                rest[early] = piece.given.simplify(add(rest[early], size))
-                ends += [mul(size, subtract(at(early, k, high + 1 + i), at(early, k, low + i))) for i in range(d)]
+    for d, (early, late) in product(range(_MAX_SHIFT, 0, -1), permutations(combination, 2)):
+        if early not in rest or late not in rest or k not in early.free or _kind(early) != _kind(late):
+            continue
+        if k not in (ratio := piece.given.simplify(divide(late, at(early, k, k + d)))).free:
+            piece.given.require(*conditions(ratio))
+            size = mul(rest.pop(late), ratio)
+            rest[early] = piece.given.simplify(add(rest[early], size))
+            ends += [mul(size, subtract(at(early, k, high + 1 + i), at(early, k, low + i))) for i in range(d)]
     return add(*ends), rest
+
+
+def _kind(part: Node) -> frozenset[str]:
+    """What a shift does not change."""
+    return part.ops - {"add", "mul", "pow", "num"}
 
 
 def _by_partial_sums(piece: Piece, given: Provisos) -> Node:

@@ -1,7 +1,9 @@
 """Bounds on what a series or an integral holds beyond a cut. Each rests on a sign that is proved out to infinity."""
 
 import math
+import operator
 from fractions import Fraction
+from functools import reduce
 
 from flint import arb, ctx
 
@@ -12,7 +14,8 @@ from symverify.numeric.balls import Ball, ball
 from symverify.numeric.evaluate import evaluate
 from symverify.numeric.intervals import Box, around, enclose
 from symverify.prover.calculus.convergence import oscillation
-from symverify.prover.calculus.pieces import Range, quickly
+from symverify.prover.calculus.pieces import quickly
+from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import powers_of, spread
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import limit
@@ -43,7 +46,7 @@ def majorant(body: Node, x: Node, cut: Node) -> Ball | None:
     if whole is not None or len(combination := spread(body, x)) < 2:
         return whole
     parts = [_product_majorant(mul(coefficient, part), x, cut) for part, coefficient in combination.items()]
-    return None if any(part is None for part in parts) else sum(parts, arb(0))
+    return None if any(part is None for part in parts) else reduce(operator.add, parts)
 
 
 def _product_majorant(body: Node, x: Node, cut: Node) -> Ball | None:
@@ -89,7 +92,8 @@ def _vanishing(node: Node, x: Node, cut: Node) -> tuple[int, float, float] | Non
     for order in range(_MAX_VANISHING + 1):
         if not is_zero(at(function, x, ZERO)):
             low, high = enclose(function / math.factorial(order), {x: (0.0, reach)})
-            return (order, *sorted((abs(low), abs(high)))) if low * high > 0 and math.isfinite(high - low) else None
+            least, most = sorted((abs(low), abs(high)))
+            return (order, least, most) if low * high > 0 and math.isfinite(most) else None
         function = derivative(function, x)
     return None
 
