@@ -19,7 +19,7 @@ from symverify.risk.line import monotone
 from symverify.risk.several import iterated, lattice, newton, programs, solver, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
-from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, TRUE, ZERO, Node, conjuncts, make, substitute, sym
+from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, PI, TRUE, ZERO, Node, conjuncts, make, substitute, sym
 
 Method = Callable[[], Survey | None]
 _MAX_ITERATED = 6
@@ -138,9 +138,15 @@ def _centred(goal: Goal, case: Case) -> Survey | None:
 
 
 def _on_an_ellipse(goal: Goal, case: Case) -> Survey | None:
-    """In the plane, each half of an ellipse is traced by rational functions of one parameter."""
+    """In the plane, half an ellipse is traced as one parameter runs from -1 to 1.
+
+    Rational functions keep an algebraic problem algebraic, whereas an angle gives tighter enclosures.
+    """
+    half = ((1 - _NEW**2) / (1 + _NEW**2), 2 * _NEW / (1 + _NEW**2))
+    if not smt.is_algebraic(goal.f):
+        half = (make("cos", PI * _NEW / 2), make("sin", PI * _NEW / 2))
     for equation in (c for c in goal.region if c.op == "eq" and len(goal.variables) == 2):
-        if (arcs := ellipse(slack(equation), goal.variables, _NEW, case)) is not None:
+        if (arcs := ellipse(slack(equation), goal.variables, *half, case)) is not None:
             parts = []
             for arc in arcs:
                 values = dict(zip(goal.variables, arc, strict=True))

@@ -68,7 +68,8 @@ def _claim(problem: Problem, target: Node | None) -> Node:
 def _any_minimizer(problem: Problem, case: Case) -> Node | None:
     """With a tie, any one will do: the others refute it."""
     reached = [c for c in winners(survey(space_of(problem).goal, case), case) if c.attained and c.members]
-    return bundled([tidied(p, case) for p in reached[0].members[0]]) if reached else None
+    tied = len(reached) > 1 or any(candidate.free for candidate in reached)
+    return bundled([tidied(p, case) for p in reached[0].members[0]]) if tied else None
 
 
 def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | None:

@@ -7,14 +7,15 @@ taken on a few curves that do not depend on the distance.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
+from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof, say
-from symverify.prover.conditions import all_evident
+from symverify.prover.conditions import all_evident, evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import factor
 from symverify.risk.cases import Case, given
@@ -24,7 +25,7 @@ from symverify.risk.problem import is_barrier
 from symverify.risk.several.quadratic import Quadratic, least_ratio, quadratic
 from symverify.risk.survey import Goal, Point, Survey, union
 from symverify.risk.target import Target
-from symverify.syntax.tree import COMPARISONS, Facts, Node, make, substitute
+from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, make, substitute
 
 _MAX_BRANCHES = 40
 
@@ -91,9 +92,29 @@ def _inside(condition: Node, flat: Flat, case: Case) -> bool:
     return condition.op in COMPARISONS and case.sign(flat.at_centre(subtract(*map(canonical, condition.args)))) != 0
 
 
+def _is_seamless(piecewise: Node, facts: Facts) -> bool:
+    """Whether any two branches agree wherever the closures of their regions meet."""
+    values, tests = piecewise.args[::2], [elementary(test) for test in piecewise.args[1::2]]
+    if any(conditions(part) for part in piecewise.args):
+        return False
+    regions = [[_weakened(c) for c in (test, *map(negation, tests[:i]))] for i, test in enumerate(tests)]
+    pairs = combinations(zip(values, regions, strict=True), 2)
+    return all(evident(make("eq", u, v), (*facts, *here, *there)) for (u, here), (v, there) in pairs)
+
+
+def _weakened(formula: Node) -> Node:
+    """It holds on the closure of the set where the formula does."""
+    if formula.op in ("and", "or"):
+        return formula.map(_weakened)
+    weak = {"lt": "le", "gt": "ge", "le": "le", "ge": "ge", "eq": "eq"}
+    return Node(weak[formula.op], formula.args) if formula.op in weak else TRUE
+
+
 def is_closed(goal: Goal, case: Case) -> bool:
     """Whether f is continuous, and the part of the region in which it is below any level is closed."""
-    if any(not node.ops.isdisjoint(JUMPS) for node in (goal.f, *goal.region)):
+    if not goal.f.ops.isdisjoint(JUMPS - {"piecewise"}) or any(not c.ops.isdisjoint(JUMPS) for c in goal.region):
+        return False
+    if not all(_is_seamless(part, case.facts) for part in goal.f.walk() if part.op == "piecewise"):
         return False
     if any(
         part.op == "pow" and part.args[0].free and not part.args[1].free.isdisjoint(goal.variables)
@@ -135,7 +156,7 @@ def curves(flat: Flat, case: Case) -> list[Node] | None:
     goal = flat.goal._replace(f=plainly(flat.goal.f))
     if len(goal.variables) != 2 or not all(c.op in COMPARISONS for c in goal.region) or not is_closed(goal, case):
         return None
-    if not goal.f.ops.isdisjoint(("asin", "acosh", "LambertW")):
+    if not goal.f.ops.isdisjoint(("asin", "acosh", "LambertW", "piecewise")):
         return None
     x, y = goal.variables
     found: list[Node] = []

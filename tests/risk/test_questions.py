@@ -142,6 +142,7 @@ def test_a_metric_of_the_user():
         (t**2 / (1 + t**4), t, Interval(-3, 3)),
         ((1 - a) ** 2 + 100 * (b - a**2) ** 2, [a, b]),
         (Abs(a - 1) + 2 * Abs(b), [a, b]),
+        (HUBER + b**2, [t, b]),
         (log(b) + (1 + (a - mu) ** 2) / (2 * b**2), [a, b], [b > 0]),
     ],
 )
@@ -156,6 +157,7 @@ def test_separated(problem):
         ((Piecewise((t * (1 - t), t < 1), (1, True)), t, Interval(0, 1)), "escaping"),
         ((t**2, t, Interval(-3, -1) | Interval.open(1, 2)), "escaping"),
         ((a**2 + b**2 / (1 + b**4), [a, b]), "escaping"),
+        ((Piecewise((t**2 * (1 - t), t < 1), (1, True)) + b**2, [t, b], [t >= 0, t <= 1]), "escaping"),
         (BERNOULLI, "rival"),
         ((t**4 - mu * t**2, t), "rival"),
     ],
@@ -212,6 +214,12 @@ def test_a_certified_minimum_in_the_plane():
     expr = log(1 + exp(-a - b)) + log(1 + exp(a - 2 * b)) + (a**2 + b**2) / 2
     (point,) = value(risk(expr, [a, b]).minimizers())
     assert all(near(expr.diff(x).subs({a: point[0], b: point[1]}), 0) for x in (a, b))
+
+
+def test_without_a_certificate_the_status_is_numeric():
+    result = risk(sp.Integral(log(1 + (t - c**2) ** 2), (c, 0, 1)), t).infimum()
+    assert result.status == "numeric" and result.enclosure is None
+    assert near(result.value, sp.Integral(log(1 + (result.witness[t] - c**2) ** 2), (c, 0, 1)).evalf(35))
 
 
 def test_an_integral_with_no_closed_form():

@@ -102,8 +102,8 @@ def determinant(rows: Sequence[Sequence[Node]]) -> Node:
     )
 
 
-def ellipse(f: Node, variables: Point, s: Node, case: Case) -> list[Point] | None:
-    """The two halves of the ellipse f = 0 in the plane, each as s runs from -1 to 1."""
+def ellipse(f: Node, variables: Point, cosine: Node, sine: Node, case: Case) -> list[Point] | None:
+    """The two halves of the ellipse f = 0 in the plane, from the right half of the unit circle."""
     if (form := quadratic(f, variables)) is None:
         return None
     ((a, b), (_, c)), (d, e) = form.matrix, form.linear
@@ -114,7 +114,6 @@ def ellipse(f: Node, variables: Point, s: Node, case: Case) -> list[Point] | Non
     if case.sign(square) <= 0:
         return None
     radius, stretch = case.simplify(power(square, HALF)), case.simplify(power(canonical(a * a / area), HALF))
-    cosine, sine = (1 - s * s) / (1 + s * s), 2 * s / (1 + s * s)
     steps = (radius * (cosine - b / a * stretch * sine), radius * stretch * sine)
     return [tuple(canonical(p + side * step) for p, step in zip(centre, steps, strict=True)) for side in (1, -1)]
 
