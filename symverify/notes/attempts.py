@@ -1,5 +1,6 @@
 """One question to the engine: a claim, under some of its context and under the conditions that make it defined."""
 
+import sys
 from dataclasses import dataclass, replace
 
 from symverify.core.algebra import canonical
@@ -10,7 +11,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
-from symverify.notes.effort import effort
+from symverify.notes.effort import LOOK, STUDY, effort
 from symverify.notes.generic import is_attainable, seems_true
 from symverify.notes.names import MOMENTS, is_closed
 from symverify.notes.rounding import reckon, to_precision
@@ -68,8 +69,12 @@ class Attempt:
 
 def ask(claim: Node, facts: Facts, seconds: float) -> Verdict:
     """The engine's verdict. Contradictory facts give one that is undecided, with FALSE as what is `undefined`."""
+    loaded = len(sys.modules)
     try:
         verdict = within(seconds, lambda: decide(claim, facts))
+        # A method that has just been loaded spends its first moments on setting up.
+        if len(sys.modules) > loaded and seconds <= STUDY and (verdict is None or not verdict.decided):
+            verdict = within(seconds + LOOK, lambda: decide(claim, facts))
     except InputError as error:
         return replace(undecided("{}", str(error).splitlines()[0]), undefined=FALSE)
     except Exception as error:  # many questions are edits or other readings, and one of them must not end the rest

@@ -91,19 +91,19 @@ class Chains:
 
     def _entry(self, link: Link, found: Role | None, setting: Setting) -> Entry:
         if link.node is None or found is None:
-            return final(link, Status.UNREAD, link.problem)
+            return link.final(Status.UNREAD, link.problem)
         if link.node.op == "approx" and found.stance is None:
             self._rounded.add(link.node.args[1])
         if found.stance is None:
-            return final(link, Status.ASSUMED, found.reason)
+            return link.final(Status.ASSUMED, found.reason)
         claim, stance = _as_limit(_without_dots(link.node), setting.tending), _stance(found.stance, link, setting)
         context, notation = snapshot(self.context, claim), self.context.notation
         if context.values and setting.tone.has_numbers(setting.start, setting.place):
             context = replace(context, values_are_near=False)
         if claim.free and claim in (*context.stated, *context.presumed):
-            return final(link, Status.ASSUMED, "a hypothesis, repeated")
+            return link.final(Status.ASSUMED, "a hypothesis, repeated")
         if reason := hopeless(claim, context):
-            return final(link, *stance.unproved(reason))
+            return link.final(*stance.unproved(reason))
         names = {part.name + tail for part in claim.walk() if part.op == "sym" for tail in ("", "_")}
         wording = Wording(link.text, tuple(sorted(notation.functions & names)), tuple(sorted(notation.values & names)))
         rounded = tuple(dict.fromkeys(part for part in claim.walk() if part.op == "num" and part in self._rounded))
@@ -136,10 +136,6 @@ class Chains:
 
 
 _ORDERS = frozenset({"lt", "le", "gt", "ge"})
-
-
-def final(link: Link, status: Status, message: str) -> Entry:
-    return Entry(replace(link.step, status=status, message=message), None, link.node)
 
 
 def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:

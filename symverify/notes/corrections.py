@@ -14,12 +14,14 @@ from symverify.notes.generic import FUNCTIONALS, agrees, averaged, generic_point
 from symverify.notes.names import MOMENTS, is_abstract, is_closed
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.tasks import Task
+from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import FALSE, Node
+from symverify.syntax.tree import FALSE, Node, substitute
 
 _MOST_PROOFS = 16
 _MOST_GUESSES = 40
 _SHORT = 36
+_CHANCE = MOMENTS | {"P"}
 # The number of edits that are sifted, times the size of the step.
 _SIFTING = 12_000
 
@@ -34,6 +36,9 @@ class Sieve:
         self.loosely = all(not side.ops.isdisjoint(FUNCTIONALS) for side in claim.args)
         self.witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
         facts = found.hypotheses if found.failed else found.question.facts
+        self.known = _moments(found)
+        facts = tuple(fact for fact in facts if not self.known or not (fact.op == "sim" or fact.ops & MOMENTS))
+        claim = substitute(claim, self.known)
         self.point = generic_point(
             claim, tuple(fact for fact in facts if fact.ops.isdisjoint(MOMENTS) or fact.op == "eq")
         )
@@ -44,13 +49,15 @@ class Sieve:
 
     def passes(self, repair: Repair) -> bool | None:
         claim = expand(repair.claim, self.defined) if self.defined else repair.claim
-        seems = self._at_point(claim)
+        seems = self._at_point(substitute(claim, self.known) if self.known else claim)
         if seems is False or (seems and claim.op == "eq"):
             return seems
         at_witness = self._at_witness(claim, repair.side)
         return seems if at_witness is None else at_witness
 
     def _at_point(self, claim: Node) -> bool | None:
+        if self.known and claim.ops & _CHANCE:  # the edit is inside a moment
+            return None
         return None if self.point is None else agrees(averaged(claim, self.random), self.point, loosely=self.loosely)
 
     def _at_witness(self, claim: Node, side: int) -> bool | None:
@@ -64,6 +71,25 @@ class Sieve:
         ):
             return None
         return agrees(claim.with_args((values[0], edited) if side else (edited, values[1])), self.witness)
+
+
+def _moments(found: Attempt) -> dict[Node, Node]:
+    """The value of each moment and probability in the step, if the laws and moments that are given settle them all."""
+    facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
+    if found.expanded.ops & MATRIX_OPERATORS or not any(fact.op == "sim" or fact.op == "eq" for fact in facts):
+        return {}
+    values = {}
+    for part in (part for part in found.expanded.walk() if part.op in _CHANCE):
+        from symverify.stats.random.compute import compute
+
+        try:
+            value = compute(part, facts).value
+        except InputError:
+            return {}
+        if value is None or value.ops & _CHANCE:
+            return {}
+        values[part] = value
+    return values
 
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
@@ -104,14 +130,13 @@ def _candidates(task: Task, found: Attempt, as_evidence: bool) -> Iterator[tuple
     if sieve.point is None and not sieve.witness and not guesses:
         return
     # Against a step that may yet be true, only the slightest edits count.
-    offered = (
-        takewhile(lambda edit: edit.slight, repairs(claim))
-        if found.verdict.undefined != FALSE and not found.failed
-        else repairs(claim)
-    )
+    has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known)
+    offered = repairs(claim) if has_failed else takewhile(lambda edit: edit.slight, repairs(claim))
     edits = (edit for edit in offered if not as_evidence or convinces(task, found, edit))
     untested, proofs = [], 0
-    for repair in islice(edits, max(_SIFTING // found.expanded.size, 100) * (1 if as_evidence else 3)):
+    for repair in islice(
+        edits, max(_SIFTING // found.expanded.size, 100) * (3 if claim.size <= 2 * _SHORT or not as_evidence else 1)
+    ):
         seems = sieve.passes(repair)
         if seems and (proofs := proofs + 1) <= (2 if sieve.point is not None and claim.op == "eq" else _MOST_PROOFS):
             yield repair, True

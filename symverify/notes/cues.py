@@ -100,6 +100,7 @@ _OTHER_ARITHMETIC = re.compile(
 _OPENING = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 _VERB = re.compile(r"\b(?:is|are|was|equals|reads|looks|can|will|has|have)\b|:")
 _SEQUEL = re.compile(r"\b(?:this|that|it|which) (?:only )?(?:needs|requires)$")
+_ANOTHER = re.compile(rf"{MARK},? (?:and|but|while) $")
 _UNIVERSAL = re.compile(r"\bfor (?:all|every|each|any)\b")
 _NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 
@@ -111,6 +112,9 @@ def mood_at(text: str, position: int, *, plain: bool) -> Mood:
     strong = Mood.NONE
     for cue in reversed(list(_CUE.finditer(text, max(0, position - 400), position))):
         mood, gap = Mood[cue.lastgroup or ""], text[cue.end() : position]
+        # In "F for x > 0 and G for x < 0", G is no second condition.
+        if not plain and _ANOTHER.search(gap) and text.startswith(f" {cue[0]} ", position + 1):
+            continue
         if plain and mood is Mood.WISH and _SEQUEL.search(text, 0, cue.end()):
             return Mood.LOCAL
         if cue[0] in ("so", "such that") and _PURPOSE.search(text, 0, position):

@@ -8,12 +8,13 @@ from symverify.core.status import Status
 from symverify.engine.step import Notice
 from symverify.notes.context import Context
 from symverify.notes.documents.model import Directive, Formula
-from symverify.notes.links import links, read
+from symverify.notes.links import Link, links, read
 from symverify.notes.names import contains, is_signature, is_variable, name_of
 from symverify.notes.snapshots import snapshot
 from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax import latex
 from symverify.syntax.errors import InputError
+from symverify.syntax.latex import Statement
 from symverify.syntax.tree import Node, conjuncts, is_formula, make
 
 _NAMES = ("assume", "check", "expect-false", "ignore", "off", "on")
@@ -45,7 +46,7 @@ class Directives:
         elif name == "assume" and formula is not None:
             self.assume(directive, formula)
         elif name in _STANCES and formula is not None:
-            yield from self.required(directive, formula, in_text=False)
+            yield from self.demand(directive, formula, in_text=False)
         elif name in ("off", "on"):
             self.switch(directive)
         else:
@@ -111,47 +112,43 @@ class Directives:
         self._silenced += 1
         directive, self.pending = self.pending, None
         if directive is not None and directive.name in _STANCES:
-            return self.required(directive, formula, in_text=True)
-        return [
-            Entry(replace(link.step, status=Status.IGNORED, message="by a directive"), None, link.node)
-            for link in found
-        ]
+            return self.demand(directive, formula, in_text=True)
+        return [link.final(Status.IGNORED, "by a directive") for link in found]
 
-    def required(self, directive: Directive, formula: Formula, *, in_text: bool) -> list[Entry]:
-        entries = self.demand(directive, formula, in_text=in_text)
-        return [replace(e, step=replace(e.step, required=e.step.status is not Status.ASSUMED)) for e in entries]
-
-    def demand(self, directive: Directive, formula: Formula, *, in_text: bool) -> Iterator[Entry]:
-        """One row for each sign. Where the signs are not separate claims, each row stands for the whole formula."""
-        stance, context = _STANCES[directive.name], self.context
-        statements = read(formula, context.notation)
-        found = list(links(formula, statements))
-        separate = all(s.link in ("", "and", "label") and not s.conditions for s in statements)
-        if not found:
+    def demand(self, directive: Directive, formula: Formula, *, in_text: bool) -> list[Entry]:
+        """One row for each sign. A qualifier or a definition has none, unless it stands in the text."""
+        statements = read(formula, self.context.notation)
+        rows = []
+        for link in links(formula, statements):
+            if link.statement.link not in latex.QUALIFIERS and not (in_text and link.node and link.node.op == "define"):
+                rows.append(self._demanded(directive, formula, link, statements))
+            elif in_text:
+                rows.append(link.final(Status.ASSUMED, "a definition or a condition"))
+        if not rows:
             message = formula.problem or f"{directive.name} needs a relation, such as a = b"
-            yield Entry(replace(formula.step(0, 0, len(formula.text)), status=Status.UNREAD, message=message))
+            step = replace(formula.step(0, 0, len(formula.text)), status=Status.UNREAD, message=message, required=True)
             self.warn(directive, message)
-        for link in found:
-            if link.statement.link in latex.QUALIFIERS:
-                if in_text:
-                    yield Entry(replace(link.step, status=Status.ASSUMED, message="a condition"), None, link.node)
-                continue
-            try:
-                alone = separate and stance is Stance.CHECKED and link.node is not None
-                claim = link.node if alone and link.node is not None else self._parse(formula)
-            except InputError as error:
-                message = link.problem or str(error).splitlines()[0]
-                yield Entry(replace(link.step, status=Status.UNREAD, message=message))
-                self.warn(directive, f"the formula to check cannot be read: {message}")
-                continue
-            if in_text and claim.op == "define":
-                yield Entry(replace(link.step, status=Status.ASSUMED, message="a definition"), None, claim)
-                continue
-            yield Entry(
-                link.step,
-                Task(claim, stance, snapshot(context, claim), hedged=not context.unread_assumption.over),
-                claim,
-            )
+            rows.append(Entry(step))
+        return rows
+
+    def _demanded(self, directive: Directive, formula: Formula, link: Link, statements: tuple[Statement, ...]) -> Entry:
+        """Where the signs are not separate claims, each row stands for the whole formula."""
+        context, stance, step = self.context, _STANCES[directive.name], replace(link.step, required=True)
+        conditions = tuple(condition.node for condition in link.statement.conditions if condition.node is not None)
+        separate = stance is Stance.CHECKED and all(
+            s.link not in ("or", "implies", "iff", "exists", "forall") for s in statements
+        )
+        alone = link.node if separate and len(conditions) == len(link.statement.conditions) else None
+        try:
+            claim = alone or self._parse(formula)
+        except InputError as error:
+            message = link.problem or str(error).splitlines()[0]
+            self.warn(directive, f"the formula to check cannot be read: {message}")
+            return Entry(replace(step, status=Status.UNREAD, message=message))
+        given = conjuncts(*conditions) if alone else ()
+        found = snapshot(context, make("and", claim, *given) if given else claim)
+        found = replace(found, declared=found.declared + given)
+        return Entry(step, Task(claim, stance, found, hedged=not context.unread_assumption.over), claim)
 
     def finish_pending(self) -> None:
         if self.pending is not None:

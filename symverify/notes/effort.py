@@ -28,5 +28,5 @@ def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, thorough: 
     described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
     unranged = len(symbols(claim) - described - IDENTITIES)
     if unranged > (1 if claim.ops & _INTEGRALS or "index" in claim.ops else 2):
-        return max(least, 2 * GLANCE)
+        return max(least, LOOK if likely else 2 * GLANCE)
     return STUDY if is_bound and claim.ops.isdisjoint(_CHANCE | _INTEGRALS | {"index"}) else max(least, LOOK)

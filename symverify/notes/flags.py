@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from symverify.core.proof import say
 from symverify.core.status import Status
-from symverify.notes.attempts import Attempt, attempt
+from symverify.notes.attempts import Attempt, attempt, needed
 from symverify.notes.corrections import correction, hint
 from symverify.notes.effort import STUDY
 from symverify.notes.evidence import Evidence, evidence
 from symverify.notes.excuses import excuse
 from symverify.notes.findings import Finding, failure, unproved
 from symverify.notes.generic import FUNCTIONALS
-from symverify.notes.names import FOREIGN, contains
+from symverify.notes.names import FOREIGN, MOMENTS, contains
 from symverify.notes.tasks import Stance, Task
 from symverify.syntax.tree import FALSE, ZERO
 
@@ -35,7 +35,7 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
         return unproved(task, why, found.verdict)
     verdict = found.verdict
     if not found.failed and verdict.undefined != FALSE:
-        verdict = replace(verdict, reason=say("the terms under the sum or integral differ"), undefined=None)
+        verdict = replace(verdict, reason=say("worked out, the two sides are different expressions"), undefined=None)
     advice = hint(repair) if repair else f"did you mean {found.correction}?" if found.correction else ""
     status = Status.REFUTED if _is_certain(task, found) else Status.SUSPECT
     return Finding(status, failure(task.claim, verdict), verdict, found.question.used, found.conditions, advice)
@@ -55,9 +55,11 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
 
 
 def _may_have_failed(found: Attempt) -> bool:
-    """A step may be defined nowhere, or compare two integrals that cannot be worked out."""
+    """A step may be defined nowhere, or have sides that are too hard to evaluate at a counterexample."""
     if found.verdict.undefined == FALSE:
         return bool(found.conditions) and not contains(found.expanded, ZERO)
+    if found.expanded.ops & MOMENTS:  # a law that meets the hypotheses may be hard to find
+        return found.expanded.op == "eq" and any(fact.op in ("sim", "eq") for fact in found.question.facts)
     return found.expanded.op == "eq" and all(not side.ops.isdisjoint(FUNCTIONALS) for side in found.expanded.args)
 
 
@@ -65,4 +67,4 @@ def _is_certain(task: Task, found: Attempt) -> bool:
     """Closed arithmetic, or a counterexample that owes nothing to prose or convention."""
     declared = {symbol for fact in task.context.declared for symbol in fact.free}
     by_directives = task.claim.free <= declared and found.question.used == task.context.declared
-    return found.verdict.status is Status.REFUTED and by_directives and not found.conditions
+    return found.verdict.status is Status.REFUTED and by_directives and not needed(found)

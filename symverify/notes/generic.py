@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
+from math import isfinite
 from random import Random
 
 from symverify.core.budget import within
@@ -31,7 +32,11 @@ _TRIES = 20
 _SECONDS = 0.05
 _STEP = Fraction(1, 2**20)
 FUNCTIONALS = frozenset({"sum", "sum_over", "integral", "integral_over"})
-_SIZED = frozenset({"trace", "det", "abs", "sum", "product", "prime", "opaque"})
+_SIZED = frozenset({"trace", "det", "abs", "sum", "product", "opaque"})
+
+
+def _is_special(symbol: Node) -> bool:
+    return symbol in IDENTITIES or "\\mathbf" in symbol.name
 
 
 @lru_cache(maxsize=1 << 12)
@@ -41,10 +46,10 @@ def _scalar(node: Node) -> Node:
         return ONE
     if node.name == "\\mathbf{0}":
         return ZERO
-    if node.ops.isdisjoint(MATRIX_OPERATORS) and all(x.name[-2:] not in ("I", "I}", "0}") for x in node.free):
+    if not node.args or (node.ops.isdisjoint(MATRIX_OPERATORS) and not any(map(_is_special, node.free))):
         return node
     args = tuple(map(_scalar, node.args))
-    if node.op in ("transpose", "trace", "det"):
+    if node.op in ("transpose", "trace", "det") or (node.op == "prime" and _is_special(head(node))):
         return args[0]
     if node.op == "norm" or (node.op, len(args)) in (("inner", 2), ("gradient", 2)):
         return make("abs", args[0]) if node.op == "norm" else make("mul" if node.op == "inner" else "derivative", *args)
@@ -127,11 +132,12 @@ def _points(claim: Node, facts: Facts, tries: int) -> Iterator[dict[Node, Real]]
 def sides_at(claim: Node, point: Point, *, loosely: bool = False) -> tuple[float, ...] | None:
     """Raises Undefined."""
     try:
-        return tuple(
+        sides = tuple(
             float(ball(evaluate(_scalar(side), point, 64, _linear if loosely else _foreign))) for side in claim.args
         )
     except Unknown:
         return None
+    return sides if all(map(isfinite, sides)) else None
 
 
 def compares(op: str, left: float, right: float) -> bool:
@@ -158,7 +164,8 @@ def _is_tied(claim: Node, facts: Facts) -> bool:
     tied = any(fact.op in ("eq", "sim", "forall") or _is_property(fact) for fact in facts)
     has_arrays = not claim.ops.isdisjoint(MATRIX_OPERATORS) or any("text" in fact.ops for fact in facts)
     # In tr(I) = n, and between a vector and its entries, the size matters.
-    return tied or (has_arrays and claim.args[0].ops & _SIZED != claim.args[1].ops & _SIZED)
+    primed = any(part.op == "prime" and not _is_special(head(part)) for part in claim.walk())
+    return tied or (has_arrays and primed) or (has_arrays and claim.args[0].ops & _SIZED != claim.args[1].ops & _SIZED)
 
 
 def _is_property(fact: Node) -> bool:

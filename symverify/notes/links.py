@@ -6,8 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from symverify.core.status import Status
 from symverify.engine.step import Step
 from symverify.notes.documents.model import Formula
+from symverify.notes.tasks import Entry
 from symverify.syntax import latex
 from symverify.syntax.latex import Notation, Side, Statement
 from symverify.syntax.latex.model import relate
@@ -26,6 +28,9 @@ class Link(NamedTuple):
     node: Node | None
     problem: str
     text: str
+
+    def final(self, status: Status, message: str) -> Entry:
+        return Entry(replace(self.step, status=status, message=message), None, self.node)
 
 
 class Loose(NamedTuple):

@@ -17,6 +17,7 @@ from symverify.notes.names import (
     members,
     mentions,
     name_of,
+    unbarred,
 )
 from symverify.notes.tasks import Stance
 from symverify.syntax.tree import BINDERS, COMPARISONS, EULER, INFINITY, PI, Node, make
@@ -212,7 +213,8 @@ def _depends_on(context: Context, term: Node, name: Node) -> bool:
 def _is_determined(context: Context, term: Node, x: Node, order: int) -> bool:
     """Whether what is known of a random variable already settles this moment."""
     laws = context.known(x, Kind.LAW) + [f for f, life in context.declared if not life.over and head(x) in f.free]
-    if _has_meaning(context, x) or any(law.op == "sim" for law in laws):
+    is_mean = unbarred(head(x)) != head(x) and context.current(unbarred(head(x)), Kind.LAW)
+    if is_mean or _has_meaning(context, x) or any(law.op == "sim" for law in laws):
         others = [y for y in term.args[1:] if y != x and not _has_meaning(context, y)]
         return not others and "given" not in term.ops
     stated = [law.args[0] for law in laws if law.op == "eq" and "given" not in law.ops]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from symverify.core.status import Status
 from symverify.notes import cues, recording
-from symverify.notes.chains import Chains, Setting, final
+from symverify.notes.chains import Chains, Setting
 from symverify.notes.context import Context
 from symverify.notes.descriptions import describe, minimizers
 from symverify.notes.directives import Directives
@@ -94,7 +94,7 @@ class _Reader:
                     found is EQUATION and sign.op == "eq" for found, sign in zip(roles, statement.signs, strict=True)
                 )
                 continue
-            entries += [final(link, Status.ASSUMED, "a condition") for link in chain]
+            entries += [link.final(Status.ASSUMED, "a condition") for link in chain]
             if not any(statement in other.conditions for other in statements):
                 self.chains.condition(statement, self.context.scopes.sentence)
         return entries
