@@ -94,22 +94,24 @@ def _steps(items: Sequence[Claim | Chain], opening: str) -> Iterator[Block]:
             continue
         remark = item.reason if isinstance(item, Claim) and _is_sentence(item.reason) else Phrase()
         lines.append(_line(item if isinstance(item, Chain) or not remark.template else replace(item, reason=Phrase())))
-        if (
-            remark.template
-            or not isinstance(following, Claim)
-            or following.mistake
-            or _stands(following) != _stands(item)
-        ):
+        joined_on = isinstance(following, Claim) and not following.mistake and _standing(following) == _standing(item)
+        if remark.template or not joined_on:
+            directive, _ = _standing(item)
             yield Paragraph(say(opening))
-            yield from [Directive("check")] * _stands(item)
+            yield from [Directive(directive)] * bool(directive)
             yield from (*display(*lines), Paragraph(sentence(remark)))
             lines, opening = [], "Also,"
 
 
-def _stands(item: Claim | Chain) -> bool:
-    """Whether it was proved from what is on the page, and not from the data of a tool."""
+def _standing(item: Claim | Chain) -> tuple[str, bool]:
+    """The directive for a step, and whether it has conditions. What rests on a tool's data cannot be demanded."""
     links = item.links if isinstance(item, Chain) else (item,)
-    return all(link.status == Status.PROVED and link.computed is None for link in links)
+    first, conditional = links[0], any(link.given for link in links)
+    if all(link.status == Status.PROVED and link.computed is None for link in links):
+        return "check", conditional
+    name = first.formula.args[0] if first.computed is not None and first.formula.args else None
+    unexplained = name is not None and name.op == "call" and all(name.args[0] not in fact.free for fact in first.facts)
+    return "ignore" * unexplained, conditional
 
 
 def _is_sentence(reason: Phrase) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -83,7 +84,7 @@ def _chain(line: Line) -> _Chain:
         formula = formula.args[0]
     if line.given:
         word = "for" if all(fact.ops.isdisjoint(("call", "to", "E", "order")) for fact in line.given) else "if"
-        qualifier += rf"\quad \text{{{word} }} " + r",\ ".join(map(latex, line.given))
+        qualifier += rf"\quad \text{{{word} }} " + re.sub("^-", "{-}", r",\ ".join(map(latex, line.given)))
     links = formula.args if is_chain(formula) else (formula,)
     if not all(link.op in RELATIONS and len(link.args) == 2 and link.args[1].op != "text" for link in links):
         return _Chain(latex(formula), (), line.notes[:1], qualifier)

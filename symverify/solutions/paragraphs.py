@@ -38,10 +38,8 @@ def _directives_first(blocks: Iterable[Block]) -> list[Block]:
 
 def _fenced(block: Block) -> Iterator[Block]:
     """A formula in a sentence or a heading is a choice or a reminder ("take x = 1"), and is not asserted."""
-    terms = (
-        block.text.terms if isinstance(block, Paragraph) else block.title.terms if isinstance(block, Heading) else ()
-    )
-    quoted = any(isinstance(term, Node) and is_formula(term) for term in terms)
+    words = block.text if isinstance(block, Paragraph) else block.title if isinstance(block, Heading) else Phrase()
+    quoted = any(isinstance(term, Node) and is_formula(term) for term in words.terms)
     yield from [Directive("off")] * quoted
     yield from _split(block) if isinstance(block, Paragraph) else (block,)
     yield from [Directive("on")] * quoted

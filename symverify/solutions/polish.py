@@ -71,11 +71,9 @@ def _is_idle(proof: Proof, parent: Proof) -> bool:
 def _is_side_condition(statement: Node, parent: Proof) -> bool:
     if parent.rule in _ABOUT_SIGNS and not (parent.rule == "induction" and statement.op in ("ne", "or", "gt")):
         return False
-    return (
-        statement.op in ("ne", "in", "notin", "or")
-        or (statement.op != "eq" and parent.statement.op == "eq")
-        or size(statement) < 8
-    )
+    if parent.statement.op == "eq" and statement.op != "eq":
+        return True
+    return len(parent.premises) > 1 and (statement.op in ("ne", "in", "notin", "or") or size(statement) < 8)
 
 
 def _factored(term: Node, facts: Facts) -> Node:

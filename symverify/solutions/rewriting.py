@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.proof import Phrase, Proof
+from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import Node, conjuncts, make
 
 
@@ -24,11 +25,7 @@ def chain(*links: Node) -> Node:
 def _sides(statement: Node) -> list[Node]:
     """Those of an equation or a chain of them, and none for anything else."""
     links = conjuncts(statement)
-    if (
-        not links
-        or any(link.op != "eq" for link in links)
-        or [a.args[1] for a in links[:-1]] != [b.args[0] for b in links[1:]]
-    ):
+    if not links or any(link.op != "eq" for link in links) or (links[1:] and not is_chain(chain(*links))):
         return []
     return [links[0].args[0], *(link.args[1] for link in links)]
 

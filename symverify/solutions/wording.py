@@ -44,7 +44,7 @@ class Wording:
             base, exponent = node.args
             squared_length = base.op == "sqrt" and exponent == num(2) and _is_squares(base.args[0])
             return self.term(base.args[0]) if squared_length else node.with_args((self.term(base), exponent))
-        node = (self.orders.get(node) or _by_degree(node)).map(self.term)
+        node = (self.orders.get(node) or _in_usual_order(node)).map(self.term)
         if node.op in CONDITIONED_BINDERS and (bounds := bounded(conjuncts(node.args[2]))):
             return node.with_args((*node.args[:2], Node("and", bounds) if bounds[1:] else bounds[0]))
         return node
@@ -60,8 +60,10 @@ def _is_squares(node: Node) -> bool:
     return node.op == "add" and all(term.op == "pow" and term.args[1] == num(2) for term in node.args)
 
 
-def _by_degree(node: Node) -> Node:
-    """A polynomial in one variable that the prover made, highest power first."""
+def _in_usual_order(node: Node) -> Node:
+    """What the prover made, with a polynomial in one variable by falling powers, and exponentials last."""
+    if node.op == "mul" and node.span is None:
+        return node.with_args(sorted(node.args, key=lambda factor: factor.op == "exp"))
     if node.op != "add" or node.span is not None or len(node.free) != 1:
         return node
     powers = [split_power(rest) for _, rest in map(split_coefficient, node.args)]
@@ -90,13 +92,9 @@ def _in_powers_of_ten(number: Node) -> Node | None:
     if abs(exponent) < 6 or (mantissa.value * 1000).denominator != 1:
         return None
     power = make("pow", 10, exponent)
-    return (
-        power
-        if mantissa.value == 1
-        else -power
-        if mantissa.value == -1
-        else Node("mul", (in_decimals(mantissa), power), style="times")
-    )
+    if abs(mantissa.value) == 1:
+        return power if mantissa.value > 0 else -power
+    return Node("mul", (in_decimals(mantissa), power), style="times")
 
 
 def in_decimals(number: Node) -> Node:

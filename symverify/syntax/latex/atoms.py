@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symverify.syntax.latex import binders, calculus, operators
 from symverify.syntax.latex.characters import value_of
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.tokens import Token, holds, split
+from symverify.syntax.latex.tokens import Token, holds, spelt, split
 from symverify.syntax.latex.vocabulary import CASES, MATRICES
 from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, ZERO, Node, all_of, make
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _EXPONENT = re.compile(r"[eE]([-+]?[0-9]{1,3})(?![0-9.])")
 _BIG = {"union": r"\bigcup", "intersection": r"\bigcap", "forall": r"\forall", "exists": r"\exists"}
+_FENCES = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "ow", "o/w")
 
 
@@ -89,7 +90,7 @@ def _scientific(parser: Parser, token: Token, mantissa: Node) -> Node:
 def _constant(parser: Parser, token: Token) -> Node:
     """With a script, a set of numbers may be its positive part."""
     node = parser.node("const", (), token.start, token.text)
-    script = "".join(item.text for item in parser.next.items) if parser.next.kind in ("_", "^") else ""
+    script = spelt(parser.next.items) if parser.next.kind in ("_", "^") else ""
     if token.text == "Reals" and script in ("gt0", "ge0"):
         parser.take()
         return parser.node("interval", (ZERO, INFINITY), token.start, "()" if script == "gt0" else "[)")
@@ -147,9 +148,8 @@ def _evaluates(items: Sequence[Token], position: int) -> bool:
 
 def _one(parser: Parser, items: Sequence[Token], place: Token) -> Node:
     parts = arguments(parser, Token("group", "()", place.start, place.end, items))
-    return (
-        parts[0] if len(parts) == 1 else Node("tuple", tuple(parts), style="list", span=(items[0].start, items[-1].end))
-    )
+    span = items[0].start, items[-1].end
+    return parts[0] if len(parts) == 1 else Node("tuple", tuple(parts), style="list", span=span)
 
 
 def contents(parser: Parser, group: Token) -> Node:
@@ -157,45 +157,40 @@ def contents(parser: Parser, group: Token) -> Node:
 
 
 def _group(parser: Parser, token: Token) -> Node:
-    brackets, start = token.text, token.start
-    if (
-        len(token.items) == 1
-        and token.items[0].kind == "table"
-        and token.items[0].text not in CASES
-        and brackets in ("()", "[]")
-    ):
-        return _matrix(parser, token.items[0])
+    brackets, items = token.text, token.items
     if brackets == "{}":
         return _braces(parser, token)
     if brackets == "‖‖":
         return _norm(parser, token)
-    if brackets in ("⌊⌋", "⌈⌉"):
-        return parser.node("floor" if brackets == "⌊⌋" else "ceil", (parser.within(token.items, token),), start)
-    if brackets == "||":
-        inside = parser.within(token.items, token)
-        capital = any(
-            part.op == "sym" and bare(part.name) in ("Sigma", "Lambda", "A", "V", "P", "K") for part in inside.walk()
-        )
-        return parser.node("det" if capital and not parser.guess("determinant", token) else "abs", (inside,), start)
+    if brackets in _FENCES:
+        inside = parser.within(items, token)
+        determinant = brackets == "||" and _may_be_matrix(inside) and not parser.guess("determinant", token)
+        return parser.node("det" if determinant else _FENCES[brackets], (inside,), token.start)
+    if [item.kind for item in items] == ["table"] and items[0].text not in CASES and brackets in ("()", "[]"):
+        return _matrix(parser, items[0])
     parts = arguments(parser, token)
+    if brackets == "<>" and len(parts) != 2:
+        return parser.node("opaque", parts, token.start, rf"\langle {slots(1, len(parts))} \rangle")
     if brackets == "<>":
-        return (
-            parser.node("inner", parts, start)
-            if len(parts) == 2
-            else parser.node("opaque", parts, start, rf"\langle {slots(1, len(parts))} \rangle")
-        )
-    if len(parts) == 2 and (brackets != "()" or "oo" in (repr(parts[1]), repr(parts[0])[4:-1])):
-        return parser.node("interval", parts, start, brackets)
+        return parser.node("inner", parts, token.start)
+    if len(parts) == 2 and (brackets != "()" or INFINITY in parts or -INFINITY in parts):
+        return parser.node("interval", parts, token.start, brackets)
     if brackets not in ("()", "[]"):
         parser.fail("these brackets do not match", token)
-    if len(parts) > 1:
-        return parser.node("tuple", parts, start)
-    inside = parts[0]
-    if brackets == "[]" and inside.op in COMPARISONS:
-        return parser.node("indicator", parts, start)
-    if brackets == "[]" and {parser.next.kind, parser.peek(1).kind} == {"_", "^"} and inside.op != "index":
+    return parser.node("tuple", parts, token.start) if parts[1:] else _bracketed(parser, token, parts[0])
+
+
+def _may_be_matrix(node: Node) -> bool:
+    return any(bare(symbol.name) in ("Sigma", "Lambda", "A", "V", "P", "K") for symbol in node.free)
+
+
+def _bracketed(parser: Parser, token: Token, inside: Node) -> Node:
+    """Square brackets may also be an indicator, or take limits."""
+    if token.text == "[]" and inside.op in COMPARISONS:
+        return parser.node("indicator", (inside,), token.start)
+    if token.text == "[]" and {parser.next.kind, parser.peek(1).kind} == {"_", "^"} and inside.op != "index":
         return binders.evaluated(parser, inside, token)
-    return Node(inside.op, inside.args, inside.name, inside.value, inside.style, (start, token.end))
+    return Node(inside.op, inside.args, inside.name, inside.value, inside.style, (token.start, token.end))
 
 
 def _norm(parser: Parser, token: Token) -> Node:

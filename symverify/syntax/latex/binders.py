@@ -12,7 +12,7 @@ from symverify.syntax.latex.signs import sign_of
 from symverify.syntax.latex.tokens import Token, holds
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, make, ordered, substitute
+from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, is_formula, make, ordered, substitute
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -95,9 +95,7 @@ def _lists_variables(script: Token) -> bool:
 
 
 def unknown(parser: Parser, token: Token, command: str, below: Token | None, above: Token | None) -> Node:
-    marks = [all_of(parser.conditions(script.items, script)) for script in (below, above) if script]
-    name = command + "_{#1}" * bool(below) + f"^{{#{len(marks)}}}" * bool(above) + f" #{len(marks) + 1}"
-    return parser.node("opaque", (*marks, parser.signed()), token.start, name)
+    return operators.unknown(parser, token, command + "@ #", (below, above), [parser.signed()])
 
 
 def _without_region(parser: Parser, token: Token, op: str) -> Node:
@@ -236,11 +234,9 @@ def _factors(parser: Parser, token: Token, bound: Sequence[Node]) -> Node:
         return body
     kept = [i for i, factor in enumerate(body.args) if any(mentions(factor, variable) for variable in bound)]
     after = body.args[kept[-1] + 1] if kept else None
-    if (
-        after is None
-        or after.span is None
-        or (after.op not in ("product", "product_over")) == parser.guess("scope", token)
-    ):
+    if after is None or after.span is None:
+        return body
+    if (after.op not in ("product", "product_over")) == parser.guess("scope", token):
         return body
     parser.at = next((i for i in range(mark, parser.at) if parser.tokens[i].start >= after.span[0]), parser.at)
     factors = body.args[: kept[-1] + 1]
@@ -293,11 +289,8 @@ def evaluated(parser: Parser, body: Node, token: Token) -> Node:
     candidates = named or [variable for variable in variables(body) if not any(mentions(end, variable) for end in ends)]
     if len(set(candidates)) > 1:
         candidates = [variable for variable in candidates if _integrates(parser.source, variable)]
-    if (
-        len(set(candidates)) != 1
-        or any(end.op in RELATIONS - {"eq"} or end.op == "and" for end in ends)
-        or (not named and not above)
-    ):
+    plain_ends = (named or above) and not any(is_formula(end) and end.op != "eq" for end in ends)
+    if len(set(candidates)) != 1 or not plain_ends:
         return parser.node("opaque", (body, *ends), start, r"\left[#1\right]" + ("^{#2}_{#3}" if above else "_{#2}"))
     x = candidates[0]
     values = [_value_at(parser, start, body, x, end.args[1] if end.op == "eq" else end) for end in ends]

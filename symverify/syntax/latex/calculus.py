@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, binders, operators
-from symverify.syntax.latex.tokens import Token, holds
-from symverify.syntax.tree import INFINITY, ONE, REALS, TRUE, Node, all_of, make
+from symverify.syntax.latex.tokens import Token, holds, spelt
+from symverify.syntax.latex.vocabulary import TRANSPOSES
+from symverify.syntax.tree import INFINITY, ONE, REALS, Node, all_of, is_formula, make
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -30,9 +31,8 @@ def integral(parser: Parser, token: Token) -> Node:
         if not binders.is_differential(parser.tokens, parser.at):
             parser.fail("this integral has no differential such as dx", token)
         parser.take()
-        variable = (
-            _measure(parser) if parser.next.kind == "name" and parser.peek(1).kind == "group" else parser.factor()
-        )
+        called = parser.next.kind == "name" and parser.peek(1).kind == "group"
+        variable = _measure(parser) if called else parser.factor()
         last = not remaining
         body = _integral(parser, token, body, variable, below if last else None, above if last else None)
     return body
@@ -59,27 +59,22 @@ def _integrand(parser: Parser) -> Node:
 
 
 def _integral(parser: Parser, token: Token, body: Node, x: Node, below: Token | None, above: Token | None) -> Node:
-    limits = [all_of(parser.conditions(script.items, script)) for script in (below, above) if script]
-    if not binders.is_variable(x) or (above and not below) or (limits and token.text != "integral"):
-        name = r"\int" + "_{#3}" * bool(below) + f"^{{#{2 + len(limits)}}}" * bool(above) + r" #1 \, d#2"
-        return parser.node("opaque", (body, x, *limits), token.start, name)
+    if not binders.is_variable(x) or (above and not below) or (below and token.text != "integral"):
+        return operators.unknown(
+            parser, token, r"\int@ #", (below, above), [make("opaque", body, x, name=r"#1 \, d#2")]
+        )
+    limits = [operators.mark(parser, script) for script in (below, above) if script]
     if len(limits) == 2:
         ends = [limit.args[1] if limit.op == "eq" and limit.args[0] == x else limit for limit in limits]
         return binders.bind(parser, "integral", token.start, body, [x], *ends)
     if limits == [REALS]:
         return binders.bind(parser, "integral", token.start, body, [x], -INFINITY, INFINITY)
-    region = (
-        TRUE
-        if limits in ([], [x])
-        else limits[0]
-        if holds(below.items if below else (), "sign")
-        else make("in", x, limits[0])
-    )
-    return binders.bind(parser, "integral_over", token.start, body, [x], region)
+    regions = [limit if is_formula(limit) else make("in", x, limit) for limit in limits if limit != x]
+    return binders.bind(parser, "integral_over", token.start, body, [x], all_of(regions))
 
 
 def _order(script: Token) -> int | None:
-    text = "".join(item.text for item in script.items)
+    text = spelt(script.items)
     return int(text) if len(text) == 1 and text.isdecimal() and 0 < int(text) <= _MAX_ORDER else None
 
 
@@ -114,12 +109,11 @@ def leibniz(parser: Parser, fraction: Token) -> Node | None:
     body = parser.within(rest, fraction) if rest else _operand(parser, fraction)
     if order is not None and len(variables) < order:
         variables = [each for variable in variables for each in _repeated(variable)]
+    if top[0].text == "d" and "d" in parser.notation.values and rest and not binders.mentions(body, variables[0]):
+        return None
     if len(variables) != order or not all(map(binders.is_variable, variables)):
-        name = (
-            rf"\frac{{\partial^{{{order or 'k'}}} #1}}{{\partial "
-            + atoms.slots(2, len(variables) + 1, r" \partial ")
-            + "}"
-        )
+        below = atoms.slots(2, len(variables) + 1, r" \partial ")
+        name = rf"\frac{{\partial^{{{order or 'k'}}} #1}}{{\partial {below}}}"
         return parser.node("opaque", (body, *variables), fraction.start, name)
     return _derivative(parser, fraction, body, variables, "partial" if top[0].kind == "op" else "")
 
@@ -142,13 +136,8 @@ def _operand(parser: Parser, token: Token) -> Node:
     """The whole product that follows, though the first factor alone may be meant."""
     mark = parser.at
     body = parser.signed(lambda parser: parser.term(evaluates=False))
-    first = parser.tokens[mark]
-    if (
-        body.op == "mul"
-        and parser.at > mark + 1
-        and first.kind not in ("num", "frac")
-        and not parser.guess("scope", token)
-    ):
+    several = body.op == "mul" and parser.at > mark + 1 and parser.tokens[mark].kind not in ("num", "frac")
+    if several and not parser.guess("scope", token):
         parser.at = mark
         return parser.factor()
     return body
@@ -159,16 +148,12 @@ def slashed(parser: Parser, token: Token) -> Node | None:
     length = 0
     while parser.peek(length).kind in ("name", "_", "group") and length < 4:
         length += 1
-    if (
-        parser.peek(length).kind != "/"
-        or parser.peek(length + 1).text != token.text
-        or parser.peek(length + 2).kind != "name"
-    ):
+    slash, d, name = (parser.peek(length + i) for i in range(3))
+    if slash.kind != "/" or d.text != token.text or name.kind != "name":
         return None
     top = parser.tokens[parser.at : parser.at + length]
     parser.at += length + 2
-    name = [parser.take(), *([parser.take()] if parser.next.kind == "_" else [])]
-    variable = parser.within(name, token)
+    variable = parser.within([parser.take(), *([parser.take()] if parser.next.kind == "_" else [])], token)
     body = parser.within(top, token) if top else _operand(parser, token)
     return _derivative(parser, token, body, [variable], "partial" if token.kind == "op" else "")
 
@@ -179,7 +164,7 @@ def _applied(parser: Parser) -> Node | None:
     while parser.peek(length).kind == "_":
         length += 1
     group, after = parser.peek(length), parser.peek(length + 1)
-    transposed = after.kind == "^" and [item.text for item in after.items] in (["T"], [r"\mathrm{T}"], [r"\mathsf{T}"])
+    transposed = after.kind == "^" and spelt(after.items) in TRANSPOSES
     if parser.next.kind != "name" or not group.is_group("()") or (after.kind == "^" and not transposed):
         return None
     node = parser.within(parser.tokens[parser.at : parser.at + length + 1], group)
@@ -199,13 +184,7 @@ def differentiated(parser: Parser, token: Token) -> Node:
     applied = _applied(parser) if token.text == "nabla" else None
     body = applied or _operand(parser, token)
     if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not marks):
-        marks += [atoms.contents(parser, above)] if above and order != 1 and above.items[0].kind != "mark" else []
-        name = (
-            f"\\{token.text}"
-            + "_{#2}" * bool(below)
-            + (f"^{{#{len(marks) + 1}}}" if len(marks) > bool(below) else r"^\top" * bool(above))
-        )
-        return parser.node("opaque", (body, *marks), token.start, name + " #1")
+        return operators.unknown(parser, token, rf"\{token.text}@ #", (below, above), [body])
     if token.text == "partial":
         return _derivative(parser, token, body, marks * order, "partial")
     for _ in range(order):

@@ -40,7 +40,8 @@ def drafts(tokens: Sequence[Token]) -> list[Draft]:
         if not cell.tokens:
             continue
         link, later = _link(lead), cells[position + 1 : position + _AHEAD]
-        if found and cell.has("row") and _goes_on(cell, later) and not holds(cell.indent, "link"):
+        linked = holds(cell.indent, "link") or (link and not cell.opens_with("sign"))
+        if found and cell.has("row") and _goes_on(cell, later) and not linked:
             current = _resumed(found)
         elif current is not None and cell.opens_with("sign") and not cell.has("link"):
             current = current if holds(cell.gap, "text") else found[-1]

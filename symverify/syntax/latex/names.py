@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.tokens import Token, descend, holds, split
-from symverify.syntax.latex.vocabulary import OPERATORS
+from symverify.syntax.latex.tokens import Token, descend, holds, spelt, split
+from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.tree import ZERO, Node, num
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
 
 SCRIPTS = ("^", "_", "'")
-_TRANSPOSES = (r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}")
 _MARKS = {"ast": "*", "*": "*", "+": "+", "-": "-", "cdot": r"\cdot", "indep": r"\perp", "T": r"\top"}
 
 
@@ -194,7 +193,7 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
         return True
     if holds(group.items, ",", ";", "mid", "sign"):
         return group.text == "()" or not holds(group.items, "sign") or _is_word(token)
-    if any(_is_transpose(power.items) or power.items[0].text == "T" for power in powers if power.items):
+    if any(spelt(power.items) in TRANSPOSES for power in powers):
         return False
     key = key_of(head)
     base = key.removesuffix("_")
@@ -229,7 +228,7 @@ def _looks_like_call(parser: Parser, token: Token, group: Token, powers: list[To
 
 
 def _is_inverse(power: Token) -> bool:
-    return [item.text for item in power.items] == ["-", "1"]
+    return spelt(power.items) == "-1"
 
 
 def _call(parser: Parser, head: Node, start: int) -> Node:
@@ -266,7 +265,7 @@ def _lowered(parser: Parser, base: Node, script: Token, start: int) -> Node:
 
 
 def _is_transpose(items: Sequence[Token]) -> bool:
-    return len(items) == 1 and (items[0].text in _TRANSPOSES or (items[0].kind == "mark" and items[0].text == "T"))
+    return spelt(items) in TRANSPOSES and (items[0].kind, items[0].text) != ("name", "T")
 
 
 def _transposes(parser: Parser, base: Node, items: Sequence[Token]) -> bool:

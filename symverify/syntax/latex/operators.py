@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from symverify.syntax.latex import atoms, binders, calculus
-from symverify.syntax.latex.tokens import Token, holds
-from symverify.syntax.tree import FUNCTIONS, Node, all_of, num
+from symverify.syntax.latex.tokens import Token, holds, spelt, split
+from symverify.syntax.latex.vocabulary import TRANSPOSES
+from symverify.syntax.tree import FUNCTIONS, Node, all_of, is_formula, num
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
+
+Scripts: TypeAlias = tuple[Token | None, Token | None]
 
 _BRACKETS = ("()", "[]", "{}")
 _INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")} | {"erf": "erfinv"}
@@ -31,18 +34,35 @@ def operator(parser: Parser, token: Token) -> Node:
     return _function(parser, token)
 
 
-def scripts(parser: Parser) -> tuple[Token | None, Token | None]:
+def scripts(parser: Parser) -> Scripts:
     """The subscript and the superscript of an operator, in either order."""
     found: dict[str, Token] = {}
     while parser.next.kind in ("_", "^") and parser.next.kind not in found:
-        found[parser.peek(0).kind] = parser.next
-        parser.take()
+        script = parser.take()
+        found[script.kind] = script
     return found.get("_"), found.get("^")
+
+
+def unknown(parser: Parser, token: Token, form: str, marks: Scripts, operands: Sequence[Node]) -> Node:
+    """An operator with no meaning here. In `form`, `@` is the place of its scripts and `#` that of its operands."""
+    written = [script for script in marks if script]
+    shown = "".join(f"{script.kind}{{#{i}}}" for i, script in enumerate(written, 1))
+    name = form.replace("#", atoms.slots(len(written) + 1, len(written) + len(operands))).replace("@", shown)
+    return parser.node("opaque", [*(mark(parser, script) for script in written), *operands], token.start, name)
+
+
+def mark(parser: Parser, script: Token) -> Node:
+    """What a script of an operator says: a term, a list or a condition."""
+    if len(script.items) == 1 and script.items[0].kind == "mark":
+        return Node("text", name=script.items[0].text)
+    if holds(script.items, "mid") or not holds(script.items, "sign"):
+        return atoms.contents(parser, script)
+    return all_of(parser.conditions(script.items, script))
 
 
 def special(parser: Parser, token: Token) -> Node | None:
     """A letter in its usual meaning, unless the notation or its use says that it is a plain name."""
-    name, following = token.text, parser.next
+    name = token.text
     if name in _INDICATORS and (node := indicator(parser, token)) is not None:
         return node
     if name in ("d", r"\mathrm{d}") and (node := calculus.slashed(parser, token)) is not None:
@@ -51,24 +71,22 @@ def special(parser: Parser, token: Token) -> Node | None:
         return None
     if name == r"\mathrm{d}" or token.note in ("dx", "dy", "dz", "du", "dt"):
         return calculus.differential(parser, token)
-    if name in ("e", r"\mathrm{e}", "pi"):
-        return (
-            parser.node("const", (), token.start, "pi" if name == "pi" else "e")
-            if _is_constant(parser, token)
-            else None
-        )
+    if name in ("e", r"\mathrm{e}", "pi") and _is_constant(parser, token):
+        return parser.node("const", (), token.start, "pi" if name == "pi" else "e")
     if name in _MOMENTS and _is_moment(parser, token):
         return _moment(parser, token, _MOMENTS[name])
-    if name in _SPECIAL_FUNCTIONS and following.is_group("()"):
-        op = _SPECIAL_FUNCTIONS[name]
-        fits = sum(item.kind == "," for item in following.items) + 1 == FUNCTIONS[op][0] and not holds(
-            following.items, ";", "mid"
-        )
-        if fits and (name == "Gamma" or parser.guess("constant", token, name)):
-            return parser.node(op, atoms.arguments(parser, parser.take()), token.start)
+    if name in _SPECIAL_FUNCTIONS and _is_special_function(parser, token):
+        return parser.node(_SPECIAL_FUNCTIONS[name], atoms.arguments(parser, parser.take()), token.start)
     if name in ("o", "O", r"\mathcal{O}"):
         return _order(parser, token)
     return None
+
+
+def _is_special_function(parser: Parser, token: Token) -> bool:
+    group, (count, _) = parser.next, FUNCTIONS[_SPECIAL_FUNCTIONS[token.text]]
+    if not group.is_group("()") or holds(group.items, ";", "mid") or len(split(group.items, ",")) != count:
+        return False
+    return token.text == "Gamma" or parser.guess("constant", token, token.text)
 
 
 def _is_constant(parser: Parser, token: Token) -> bool:
@@ -80,7 +98,7 @@ def _is_constant(parser: Parser, token: Token) -> bool:
         exponent = following.items
         if len(exponent) == 1 and exponent[0].is_group("()") and len(exponent[0].items) == 1:
             return not parser.guess("constant", token, "e")
-        return len(exponent) != 1 or exponent[0].text not in ("T", r"\mathrm{T}", r"\mathsf{T}")
+        return spelt(exponent) not in TRANSPOSES
     called = following.is_group("()") and not following.spaced and not holds(following.items[1:], "+", "-")
     staged = following.kind == "^" and len(following.items) == 1 and following.items[0].is_group("()", "[]")
     return (not called and not staged) == parser.guess("constant", token, token.text)
@@ -100,7 +118,7 @@ def _is_moment(parser: Parser, token: Token) -> bool:
 def _order(parser: Parser, token: Token) -> Node | None:
     script = parser.next.items if parser.next.kind == "_" else ()
     group = parser.peek(len(script) and 1)
-    if not group.is_group("()") or [item.text.lower() for item in script] not in ([], ["p"]):
+    if not group.is_group("()") or spelt(script).lower() not in ("", "p"):
         return None
     parser.at += 2 if script else 1
     name = ("o" if token.text == "o" else "O") + "_p" * len(script)
@@ -124,49 +142,43 @@ def indicator(parser: Parser, token: Token) -> Node | None:
 
 
 def _moment(parser: Parser, token: Token, op: str) -> Node:
+    """A subscript names a law, so with one this is not the operator that the hypotheses speak of."""
     below, above = scripts(parser)
-    following = parser.next
-    if not parser.starts_factor() or (op == "P" and not following.is_group(*_BRACKETS)):
-        arguments = []
-    elif not following.is_group(*_BRACKETS):
-        arguments = [parser.term() if following.kind == "op" else _unbracketed(parser, token, _ends_moment)]
-    elif op == "E" and _reaches_past(parser, token):
-        arguments = [parser.juxtaposed(_ends_moment)]
-    else:
-        arguments = atoms.arguments(parser, parser.take())
-    if op == "P" and len(arguments) > 1:
-        arguments = [_event(Node("tuple", tuple(arguments), style="list"))]
-    elif op == "P" and arguments and arguments[0].op == "given":
-        arguments = [arguments[0].with_args((_event(arguments[0].args[0]), *arguments[0].args[1:]))]
-    elif op in ("Cov", "Corr") and len(arguments) == 1 and arguments[0].op == "given":
-        subject, *given = arguments[0].args
-        if subject.op == "tuple":
-            arguments = [*subject.args[:-1], arguments[0].with_args((subject.args[-1], *given))]
-    if below or not 1 <= len(arguments) <= (2 if op in ("Cov", "Corr") else 1):
-        node = _unknown_moment(parser, token, op, below, arguments)
-    else:
-        node = parser.node(op, arguments, token.start, style=following.text if following.kind == "group" else "")
+    style = parser.next.text if parser.next.kind == "group" else ""
+    operands = _conditioned_last(op, _moment_operands(parser, token, op))
+    if not below and 1 <= len(operands) <= (2 if op in ("Cov", "Corr") else 1):
+        return _raised(parser, parser.node(op, operands, token.start, style=style), token, above)
+    name = rf"\mathbb{{{op}}}" if len(op) == 1 else rf"\operatorname{{{op}}}"
+    node = unknown(parser, token, name + "@" + r"\left[#\right]" * bool(operands), (below, None), operands)
+    return _raised(parser, node, token, above)
+
+
+def _raised(parser: Parser, node: Node, token: Token, above: Token | None) -> Node:
     return parser.node("pow", (node, parser.within(above.items, above)), token.start) if above else node
 
 
-def _unknown_moment(parser: Parser, token: Token, op: str, below: Token | None, arguments: list[Node]) -> Node:
-    """A subscript names the law, so this is not the operator that the hypotheses speak of."""
-    name = rf"\mathbb{{{op}}}" if len(op) == 1 else rf"\operatorname{{{op}}}"
-    law = [atoms.contents(parser, below)] if below else []
-    name += "_{#1}" * len(law) + (
-        rf"\left[{atoms.slots(len(law) + 1, len(law + arguments))}\right]" if arguments else ""
-    )
-    return parser.node("opaque", law + arguments, token.start, name)
+def _moment_operands(parser: Parser, token: Token, op: str) -> list[Node]:
+    bracketed = parser.next.is_group(*_BRACKETS)
+    if not parser.starts_factor() or (op == "P" and not bracketed):
+        return []
+    if not bracketed:
+        return [parser.term() if parser.next.kind == "op" else _unbracketed(parser, token, _ends_moment)]
+    if op == "E" and _reaches_past(parser, token):
+        return [parser.juxtaposed(_ends_moment)]
+    return atoms.arguments(parser, parser.take())
 
 
-def _event(node: Node) -> Node:
-    return (
-        all_of(node.args)
-        if node.op == "tuple"
-        and all(arg.args[1:] for arg in node.args)
-        and "index" not in {arg.op for arg in node.args}
-        else node
-    )
+def _conditioned_last(op: str, operands: list[Node]) -> list[Node]:
+    """`P(A, B | C)` is about one event, and `Cov(X, Y | Z)` has its condition on the last operand."""
+    conditional = len(operands) == 1 and operands[0].op == "given"
+    subjects, conditions = ([operands[0].args[0]], operands[0].args[1:]) if conditional else (operands, ())
+    if conditional and subjects[0].op == "tuple":
+        subjects = list(subjects[0].args)
+    if op == "P" and subjects[1:]:
+        subjects = [
+            all_of(subjects) if all(map(is_formula, subjects)) else Node("tuple", tuple(subjects), style="list")
+        ]
+    return [*subjects[:-1], operands[0].with_args((subjects[-1], *conditions))] if conditional else subjects
 
 
 def _ends_moment(token: Token) -> bool:
@@ -197,26 +209,17 @@ def _unbracketed(parser: Parser, token: Token, stop: Callable[[Token], bool]) ->
 
 def _function(parser: Parser, token: Token) -> Node:
     below, above = scripts(parser)
-    op = {"ln": "log", "lg": "log"}.get(token.text, token.text)
-    if above and op in _INVERSES and [item.text for item in above.items] == ["-", "1"]:
-        op, above = _INVERSES[op], None
-    arguments = _arguments(parser, token)
-    if op == "digamma" and above and not below and len(arguments) == 1 and above.items[0].is_group("()"):
-        return parser.node("polygamma", (parser.within(above.items, above), *arguments), token.start)
+    op, power = {"ln": "log", "lg": "log"}.get(token.text, token.text), spelt(above.items) if above else ""
+    if op in _INVERSES and power == "-1":
+        op, above, power = _INVERSES[op], None, ""
+    operands = _arguments(parser, token)
+    if (below and op != "log") or (operands[1:] and op != "diag") or power.startswith("-"):
+        return unknown(parser, token, rf"\operatorname{{{op}}}@(#)", (below, above), operands)
+    if above and op == "digamma" and power == "()":
+        return parser.node("polygamma", (parser.within(above.items, above), *operands), token.start)
     base = _base(parser, token, below) if op == "log" else []
-    if (
-        op == "arg"
-        or (below and not base)
-        or (len(arguments) > 1 and op != "diag")
-        or (above and above.items[:1] and above.items[0].kind == "-")
-    ):
-        marks = [atoms.contents(parser, script) for script in (below, above) if script]
-        name = rf"\operatorname{{{op}}}" + "_{#1}" * bool(below) + f"^{{#{len(marks)}}}" * bool(above)
-        return parser.node(
-            "opaque", marks + arguments, token.start, f"{name}({atoms.slots(len(marks) + 1, len(marks + arguments))})"
-        )
-    node = parser.node(op, arguments + base, token.start, style=token.text if op in ("log", "exp") else "")
-    return parser.node("pow", (node, parser.within(above.items, above)), token.start) if above else node
+    node = parser.node(op, operands + base, token.start, style=token.text if op in ("log", "exp") else "")
+    return _raised(parser, node, token, above)
 
 
 def _base(parser: Parser, token: Token, below: Token | None) -> list[Node]:
@@ -232,8 +235,9 @@ def _arguments(parser: Parser, token: Token) -> list[Node]:
     following = parser.next
     if following.is_group(*_BRACKETS):
         raised = parser.peek(1).kind in ("^", "!", "'")
-        power = [item.text for item in parser.peek(1).items]
-        inside = parser.peek(1).kind == "!" or (token.text in ("log", "ln") and power not in (["2"], ["3"], ["-", "1"]))
+        inside = parser.peek(1).kind == "!" or (
+            token.text in ("log", "ln") and spelt(parser.peek(1).items) not in ("2", "3", "-1")
+        )
         if raised and inside == parser.guess("scope", token):
             return [parser.factor()]
         return atoms.arguments(parser, parser.take())

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from symverify.syntax.latex import characters, lettering
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import accented, in_font, marked_sign, word_token
-from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, holds, nest, refused, split
+from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, holds, nest, refused, spelt, split
 
 MAX_LENGTH = 50_000
 
@@ -145,11 +145,7 @@ class Scanner:
 
     def number(self, text: str, start: int) -> None:
         """Between brackets, `1,200` is a list of two numbers, and `1,000` is not."""
-        match = (
-            characters.THOUSANDS.match(self.source, start, self.end)
-            if self.source[self.at : self.at + 1] == ","
-            else None
-        )
+        match = characters.THOUSANDS.match(self.source, start, self.end)
         if match and (not self.brackets or ",0" in match[0]) and self.source[start - 1 : start] not in (",", "^", "_"):
             text, self.at = match[0], match.end()
         self.emit(characters.number(text, start))
@@ -222,13 +218,8 @@ class Scanner:
                 token.kind = "mid"
             elif token.kind == "bar":
                 token.note = {r"\left": "open", r"\right": "close"}.get(text, token.note)
-        if (
-            opening
-            and opening[0] == "."
-            and opening[1] is self.out
-            and holds(tokens, "bar")
-            and self.ahead() in ("_", "^")
-        ):
+        unseen = opening is not None and opening[0] == "." and opening[1] is self.out
+        if opening and unseen and holds(tokens, "bar") and self.ahead() in ("_", "^"):
             evaluated = self.out[opening[2] :]
             self.out[opening[2] :] = [
                 Token("group", "()", each.start, start, nest(evaluated)) for each in evaluated[:1]
@@ -267,7 +258,7 @@ class Scanner:
             self.emit(Token("bad", f"{text} is read only on a sign or an operator", start, self.at))
 
     def arrow(self, text: str, start: int) -> None:
-        below = "".join(token.text for token in self.optional())
+        below = spelt(self.optional())
         note = self.raw() + ("" if below in ("", "ntooo") else " under a limit")
         self.emit(marked_sign(Token("sign", "to" if "arrow" in text else "eq", start, self.at), note, start, self.at))
 

@@ -38,6 +38,10 @@ def holds(tokens: Sequence[Token], *kinds: str) -> bool:
     return any(token.kind in kinds for token in tokens)
 
 
+def spelt(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens)
+
+
 def split(tokens: Sequence[Token], kinds: Collection[str]) -> list[list[Token]]:
     pieces: list[list[Token]] = [[]]
     for token in tokens:

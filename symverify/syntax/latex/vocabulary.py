@@ -173,6 +173,7 @@ FONTS = _spellings(
         r"\mathit": r"\mathit \mathnormal \it",
     }
 )
+TRANSPOSES = words(r"T \mathrm{T} \mathsf{T} \mathbf{T}")
 FONT_SWITCHES = words(r"\bf \cal \sf \rm \it")
 ACCENTS = _spellings(
     {

@@ -156,9 +156,8 @@ class Latex(Printer):
         last = as_written(node.args[-1])
         if last.op == "mul":
             return self.last_level(last)
-        return (
-            Level.OPEN if last.op in _OPEN or last.op in _PREFIXES or (last.op == "div" and self.small) else Level.ATOM
-        )
+        swallows = last.op in _OPEN or last.op in _PREFIXES or (last.op == "div" and self.small)
+        return Level.OPEN if swallows else Level.ATOM
 
     def factors(self, node: Node) -> list[str]:
         """Each factor with what parts it from the one before."""
