@@ -201,6 +201,11 @@ PAIRS = [
         r"\min_{c \in \mathbb{R}} \|y - c x\|^2 = \|y\|^2 - (x^T y)^2",
     ),
     ([], r"\|x - x'\|^2 = \|x\|^2 - 2 x^T x' + \|x'\|^2", r"\mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}"),
+    (
+        [r"-1 < r < 1", r"X \sim \mathcal{N}(0, \begin{pmatrix} 1 & r \\ r & 1 \end{pmatrix})"],
+        r"\mathrm{Cov}(\begin{pmatrix} 1 & 1 \\ 1 & -1 \end{pmatrix} X) = \mathrm{diag}(2 + 2 r, 2 - 2 r)",
+        r"\mathrm{Var}(\begin{pmatrix} 1 & 1 \end{pmatrix} X) = 2 + r",
+    ),
 ]
 
 # True as they are meant. Each would be refuted by a witness that overlooks a tie between its symbols.

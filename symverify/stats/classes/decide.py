@@ -1,10 +1,11 @@
 """Claims about unspecified classes: proved from instances, refuted by a small explicit class."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import zip_longest
 
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, proved, undecided
@@ -93,14 +94,18 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
         return proved(proof)
     strays = list(_strays(claim, facts, language))
     refuting = refuting and len(hypotheses) == len(facts) and not _mixes_ranges(claim, facts, language)
-    attempts = (partial(argument.proof, 2), argument.proof, argument.nonlinear_proof)
-    for universes, attempt in zip((UNIVERSES[:1], UNIVERSES[1:2], ()), attempts, strict=True):
+    searches = (UNIVERSES[:1], UNIVERSES[1:2], (), UNIVERSES[2:])
+    attempts: list[Callable[[], Proof | None]] = [partial(argument.proof, 2), argument.proof, argument.nonlinear_proof]
+    for universes, attempt in zip_longest(searches, attempts):
         if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
             return verdict
-        if proof := attempt():
+        if attempt and (proof := attempt()):
             return proved(proof)
-    if refuting and (verdict := _refuted(claim, (*facts, *strays), UNIVERSES[2:])) is not None:
-        return verdict
+    return _conditional(claim, facts, language, strays)
+
+
+def _conditional(claim: Node, facts: Facts, language: Language, strays: list[Node]) -> Verdict:
+    """Name the fewest side conditions with which the claim can be proved."""
     conditions = [c for c in dict.fromkeys([*strays, *_provisos(claim, facts, language)]) if c not in facts]
     if conditions and _provable(claim, (*facts, *conditions)):
         for condition in list(conditions):

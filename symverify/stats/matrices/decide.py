@@ -14,7 +14,7 @@ from symverify.stats.matrices.search import counterexample
 from symverify.stats.matrices.shapes import PROPERTIES, sizes, special
 from symverify.stats.matrices.sizing import unrolled
 from symverify.stats.matrices.typed import Unsupported, is_internal, name_of, shape, symbols, written
-from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make
+from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, conjuncts, make
 
 _OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
 _SEARCH_SECONDS = 0.5
@@ -42,6 +42,9 @@ def _is_sign(node: Node) -> bool:
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
+    calls = [part for formula in (claim, *facts) for part in formula.walk() if part.op == "call"]
+    if claim.op == "eq" and (lone := [side for side in claim.args if calls.count(side) == 1]):
+        return undecided("Nothing is known of {}.", lone[0])
     try:
         verdicts = [_decide(problem) for problem in problems(claim, facts)]
     except Unsupported as error:
@@ -50,14 +53,18 @@ def decide(claim: Node, facts: Facts) -> Verdict:
         return undecided("The shapes do not fit, or it is not clear which symbols are vectors: declare them.")
     if len({(verdict.status, verdict.undefined) for verdict in verdicts}) > 1:
         return undecided("The answer depends on which symbols are vectors: declare them.")
-    return verdicts[0]
+    if (proof := verdicts[0].proof) is None or claim.ops.isdisjoint(EXTREMA):
+        return verdicts[0]
+    reason = say("A convex quadratic is least where its gradient vanishes. Put that point in, and multiply out.")
+    return proved(Proof("stationary point", claim, reason, rests_on="; ".join(proof.trusted)))
 
 
 def _decide(problem: Problem) -> Verdict:
     if problem.merged:
         verdict = _refuted(problem, range(8))
         return undecided("The sizes of the matrices do not fit.") if verdict is None else verdict
-    if not problem.sizes and "matrix" in problem.claim.ops:
+    explicit = not problem.sizes and not problem.laws.of
+    if explicit and "matrix" in problem.claim.ops:
         return _by_entries(problem)
     gap = None
     for thorough, attempts in ((False, range(6)), (True, range(6, 120))):
@@ -69,7 +76,7 @@ def _decide(problem: Problem) -> Verdict:
             gap = error
         if (verdict := _refuted(problem, attempts)) is not None:
             return verdict
-    if not problem.sizes and not problem.laws.of:
+    if explicit:
         return _by_entries(problem)
     if gap is not None:
         raise gap
@@ -95,19 +102,14 @@ def _by_entries(problem: Problem) -> Verdict:
     """Where every size is a number, the claim is one about the entries."""
     claim, *facts = (unrolled(formula, {}) for formula in (problem.claim, *problem.facts))
     blocks = [x for x in symbols(all_of((claim, *facts))) if x.op == "block"]
-    entries = Entries({x: _unknown_entries(x) for x in blocks})
-    hypotheses = conjuncts(*map(entries.formula, facts), *entries.needs)
-    entries = Entries({x: _unknown_entries(x) for x in blocks})
-    scalar = entries.formula(claim)
-    if (defined := scalars.decide(all_of(entries.needs), hypotheses)).status != Status.PROVED:
-        verdict = scalars.decide(scalar, conjuncts(*hypotheses, *entries.needs))
-        if verdict.proof is not None and verdict.status == Status.PROVED:
-            return _qualified(verdict.proof, conjuncts(*entries.needs)) if defined.decided else defined
-    else:
-        verdict = scalars.decide(scalar, hypotheses)
-    if verdict.proof is not None and verdict.status == Status.PROVED:
-        return proved(Proof("entries", written(problem.claim), say("Compare the entries."), (verdict.proof,)))
-    return verdict if problem.refutable else undecided("No proof was found.")
+    given, asked = (Entries({x: _unknown_entries(x) for x in blocks}) for _ in range(2))
+    hypotheses, scalar = conjuncts(*map(given.formula, facts), *given.needs), asked.formula(claim)
+    needs = conjuncts(*asked.needs)
+    verdict = scalars.decide(scalar, (*hypotheses, *needs))
+    if verdict.proof is None or verdict.status != Status.PROVED:
+        return verdict if problem.refutable else undecided("No proof was found.")
+    unproved = tuple(need for need in needs if scalars.decide(need, hypotheses).status != Status.PROVED)
+    return _qualified(Proof("entries", written(problem.claim), say("Compare the entries."), (verdict.proof,)), unproved)
 
 
 def _unknown_entries(x: Node) -> Matrix:

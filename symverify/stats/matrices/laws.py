@@ -146,7 +146,7 @@ class Laws:
 
     def _absorb_independence(self, group: set[Node]) -> bool:
         pairs = [pair for pair in self.cross if set(pair) <= group]
-        if not pairs or not group <= self.of.keys() or not all(_is_open(self.cross[pair]) for pair in pairs):
+        if not pairs or not group <= self.of.keys() or not all(is_open(self.cross[pair]) for pair in pairs):
             return False
         self.cross.update({pair: zeros(shape(self.cross[pair])) for pair in pairs})
         self.independent.append(group)
@@ -157,7 +157,7 @@ class Laws:
         if x.op == "entry" and fact.name == "iid" and x.args[1].free.isdisjoint(mean.free | spread.free):
             x, size = x.args[0], shape(x.args[0]).rows
             mean, spread = mean * make("ones", size), spread * make("identity", size)
-        if x not in self.of or not all(map(_is_open, self.of[x][:2])) or not self._is_constant(mean * spread):
+        if x not in self.of or not all(map(is_open, self.of[x][:2])) or not self._is_constant(mean * spread):
             return False
         self.of[x] = Law(mean, spread, gaussian=True)
         return True
@@ -167,7 +167,7 @@ class Laws:
             return False
         x, y = moment.args[0], moment.args[-1]
         law = self.of[x]
-        if not _is_open(law.mean if moment.op == "E" else self.cross.get((y, x), None) or self.covariance(x, y)):
+        if not is_open(law.mean if moment.op == "E" else self.cross.get((y, x), None) or self.covariance(x, y)):
             return False
         if moment.op == "E":
             self.of[x] = law._replace(mean=value)
@@ -208,5 +208,6 @@ def _named(op: str, *names: Node) -> Node:
     return sym(f"{op}({', '.join(map(repr, names))})")
 
 
-def _is_open(moment: Node) -> bool:
+def is_open(moment: Node) -> bool:
+    """Whether it is a new symbol, since no hypothesis gives it."""
     return name_of(moment).name.startswith(("E(", "Cov("))

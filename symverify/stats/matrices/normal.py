@@ -1,5 +1,7 @@
 """Typed terms as polynomials in words, with a record of what must hold for them to be defined."""
 
+from itertools import permutations
+
 from symverify.core.algebra import apply, canonical, divide, mul, power
 from symverify.core.domain import own_condition
 from symverify.prover.normal import simplify
@@ -27,7 +29,7 @@ from symverify.stats.matrices.typed import (
     transposed,
     written,
 )
-from symverify.stats.matrices.words import Algebra, Polynomial, identity, scalar
+from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, scalar
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
@@ -99,6 +101,8 @@ class Normalizer:
             return entrywise(algebra, self.polynomial(args[0]), self._averaging.mean)
         if op == "Cov":
             return self.polynomial(as_mean(node))
+        if op == "matrix":
+            return self._explicit(node)
         if op == "grad":
             return self._gradient(node)
         if op == "provided":
@@ -177,6 +181,23 @@ class Normalizer:
         if node.op == "block":
             return self.algebra.word(self.algebra.letter(node))
         return scalar(self.algebra.atom(node) if node.op in ("centred", "call") else canonical(node))
+
+    def _explicit(self, node: Node) -> Polynomial:
+        """The sum of m_ij e_i e_j', where the e_i e_i' add up to the identity."""
+        rows, columns = (self._coordinates(size) for size in shape(node))
+        cells = [
+            (u, x, v) for u, row in zip(rows, node.args, strict=True) for x, v in zip(row.args, columns, strict=True)
+        ]
+        return self.polynomial(make("add", *[make("mul", x, u, transposed(v)) for u, x, v in cells]))
+
+    def _coordinates(self, size: Node) -> list[Node]:
+        if size == ONE:
+            return [ONE]
+        basis = [make("basis", i + 1, size) for i in range(int(size.value))]
+        for u, v in permutations([unit_vector(self.algebra, e) for e in basis], 2):
+            self.algebra.rule(flipped(u) + v, {})
+        self.algebra.relate(self.polynomial(make("add", *[e * transposed(e) for e in basis]) - make("identity", size)))
+        return basis
 
     def _sum(self, node: Node) -> Polynomial:
         count = node.args[3] if node.op == "sum" else shape(node).rows

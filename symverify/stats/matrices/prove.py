@@ -1,10 +1,10 @@
 """Proofs about matrices: by the normal form, then as a scalar problem in the atoms."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, is_whole
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
@@ -129,12 +129,13 @@ class Prover:
         rest = self.algebra.tidy(p).terms.values()
         if not rest:
             return True
-        signs = Lemmas(self.normalizer, make("tuple", *rest)).signs() if _has_functions(rest) else ()
+        signs = () if all(map(_is_rational, rest)) else Lemmas(self.normalizer, make("tuple", *rest)).signs()
         region = self._region().given(*[lemma.formula for lemma in signs])
         return all(is_zero(coefficient, region) for coefficient in rest)
 
     def _cited(self) -> str:
-        return "; ".join(self._inverses.cited)
+        gaussian = any(law.gaussian for law in self.problem.laws.of.values()) and self.problem.claim.ops & {"E", "Cov"}
+        return "; ".join([*self._inverses.cited, *(["the moments of a Gaussian vector"] if gaussian else [])])
 
     def _by_multiplying(self, goal: Node) -> Proof | None:
         """MN = I shows at once that the square matrix M is invertible and that N is its inverse."""
@@ -210,11 +211,12 @@ class Prover:
         if not thorough:
             return None
         squares, products = list(dict.fromkeys(lemmas.squares())), list(dict.fromkeys(lemmas.products()))
-        for extra in (squares, *([lemma] for lemma in products[:12]), products, squares + products):
-            seconds = _SECONDS / 5 if len(extra) == 1 else _SECONDS
+        singles = dict.fromkeys([*sorted(products, key=lambda lemma: lemma.formula.size)[:1], *products[:12]])
+        for extra in (squares, *([lemma] for lemma in singles), products, squares + products):
+            seconds = _SECONDS / 2 if len(extra) == 1 else _SECONDS
             if extra and smt.implies(signed.given(*[lemma.formula for lemma in extra]), goal, seconds):
                 return _fewest(goal, signed, extra)
-        return signs if not _is_algebraic(goal) and prove(goal, signed.facts) else None
+        return signs if not smt.is_algebraic(canonical(goal)) and prove(goal, signed.facts) else None
 
     def _gaussian(self, goal: Node, thorough: bool) -> Proof | None:
         """An affine function of independent Gaussian vectors is Gaussian."""
@@ -245,13 +247,9 @@ def _fewest(goal: Node, region: Region, lemmas: list[Lemma]) -> list[Lemma]:
     return lemmas
 
 
-def _is_algebraic(goal: Node) -> bool:
-    return smt.is_algebraic(canonical(goal))
-
-
-def _has_functions(values: Collection[Node]) -> bool:
-    return not all(smt.is_algebraic(value) and "abs" not in value.ops for value in values) or any(
-        part.op == "pow" and part.args[1].value.denominator > 1 for value in values for part in value.walk()
+def _is_rational(value: Node) -> bool:
+    return value.ops <= {"num", "sym", "add", "mul", "pow"} and all(
+        is_whole(part.args[1]) for part in value.walk() if part.op == "pow"
     )
 
 

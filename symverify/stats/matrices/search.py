@@ -22,6 +22,7 @@ from symverify.stats.matrices.entries import (
     times,
     unit,
 )
+from symverify.stats.matrices.laws import is_open
 from symverify.stats.matrices.optimum import degree
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.samples import candidates
@@ -43,6 +44,7 @@ from symverify.stats.matrices.typed import (
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, conjuncts, make, num, substitute, sym
 
 _COVARIANCE_LETTERS = ("Sigma", "Lambda", "Omega")
+_WEIGHT_LETTERS = ("P", "V", "W")
 
 
 def counterexample(problem: Problem, attempts: range) -> Verdict | None:
@@ -74,6 +76,7 @@ class _Trial:
 
     def run(self) -> Verdict | None:
         moments = [*[part for law in self._laws.of.values() for part in law[:2]], *self._laws.cross.values()]
+        own = [part for law in self._laws.of.values() for part in law[:2] if is_open(part)]
         parts = make("tuple", *self._facts, self._claim, *map(self._at_size, moments))
         unknowns = [x for x in symbols(parts) if x not in self._variables and not _is_local(x)]
         if not all(map(self._choose, sorted(unknowns, key=self._turn))) or not self._choose_laws():
@@ -83,7 +86,7 @@ class _Trial:
         if holds(formula) is not False or not holds(all_of(entries.needs), outcome) or not self._hold(self._facts):
             return None
         witness = [(x, size) for x, size in self._sizes.items() if not is_anonymous(x)]
-        witness += [(written(x), as_node(self._values[x])) for x in unknowns]
+        witness += [(written(x), as_node(self._values[x])) for x in unknowns if x not in map(self._at_size, own)]
         for x, original in self._variables.items():
             mean, spread = (as_node(entries.matrix(self._at_size(part))) for part in self._laws.of[original][:2])
             drawn = canonical(substitute(as_node(self._values[x]), outcome))
@@ -178,7 +181,8 @@ def _is_local(x: Node) -> bool:
 
 
 def _customary(claim: Node) -> Facts:
-    """A square Sigma is nearly always meant to be a covariance, so a counterexample makes it one."""
+    """A square Sigma, or a V of no stated size, is nearly always a covariance, so a counterexample makes it one."""
     squares = [x for x in symbols(claim) if x.op == "block" and shape(x).rows == shape(x).columns]
-    covariances = [x for x in squares if letter(x) in _COVARIANCE_LETTERS]
+    vague = [x for x in squares if letter(x) in _WEIGHT_LETTERS and is_anonymous(shape(x).rows)]
+    covariances = [*vague, *[x for x in squares if letter(x) in _COVARIANCE_LETTERS]]
     return tuple(fact for x in covariances for fact in (make("eq", transposed(x), x), has(x, SEMIDEFINITE)))
