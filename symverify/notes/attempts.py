@@ -11,7 +11,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
-from symverify.notes.effort import LOOK, STUDY, effort
+from symverify.notes.effort import GLANCE, LOOK, STUDY, effort
 from symverify.notes.generic import is_attainable, seems_true
 from symverify.notes.names import MOMENTS, is_closed
 from symverify.notes.rounding import reckon, to_precision
@@ -26,7 +26,8 @@ _MOST_ROUNDS = 3
 class Question:
     """`rewrites` were made in the claim, `values` are among the facts, and `rounded` numbers came from rounding.
 
-    `seconds` is the most for one call of the engine. Unless it is `thorough`, a claim that fails at a generic point is not put to the engine.
+    `seconds` is the most for one call of the engine. Unless it is `thorough`, a claim
+    that fails at a generic point is not put to the engine.
     """
 
     claim: Node
@@ -101,28 +102,33 @@ def _attempt(question: Question) -> Attempt:
         reason = say("{}", found.message)
         proof = Proof("evaluation", claim, reason) if found.status is Status.PROVED else None
         return Attempt(question, expanded, (), Verdict(found.status, reason, proof), True, found.correction)
+    return _symbolic(question, expanded)
+
+
+def _symbolic(question: Question, expanded: Node) -> Attempt:
+    claim, facts = question.claim, question.facts
     # Beside a transpose or a trace, shapes are inferred from the claim itself.
-    inferred = not expanded.ops.isdisjoint(MATRIX_OPERATORS)
-    presumed = tuple(fact for fact in question.presumed if not (inferred and "text" in fact.ops))
+    presumed = tuple(fact for fact in question.presumed if not (expanded.ops & MATRIX_OPERATORS and "text" in fact.ops))
     customary = (*presumed, *conventions(expanded, facts + question.presumed))
     expanded = expand(expanded, customary)
-    conditions = (*customary, *definedness(expanded, facts + customary))
-    conditions = tuple(fact for fact in dict.fromkeys(conditions) if fact not in facts)
+    added = dict.fromkeys((*customary, *definedness(expanded, facts + customary)))
+    conditions = tuple(fact for fact in added if fact not in facts)
     rounding = to_precision(claim)
     seems = None if rounding else seems_true(expanded, facts + conditions)
     seconds = effort(claim, expanded, facts + customary, likely=bool(seems), thorough=question.thorough)
     question = replace(question, seconds=min(question.seconds, seconds))
+    found = Attempt(question, expanded, conditions, undecided("an approximation with no stated precision"))
     if seems is False and not question.thorough:
-        return Attempt(question, expanded, conditions, Verdict(Status.SUSPECT, say("it fails at a generic point")))
-    found_attempt = None
-    for goal in (claim if claim.op != "approx" else None, rounding):
-        if goal is not None and not (found_attempt and found_attempt.proved):
-            found_attempt = _completed(question, goal, expanded, conditions)
+        return replace(found, verdict=Verdict(Status.SUSPECT, say("it fails at a generic point")))
+    if claim.op != "approx":
+        found = _completed(found, claim)
+    if rounding is not None and not found.proved:
+        found = _completed(found, rounding)
     # The engine finds contradictions among plain numbers, but not among the values of unknown functions.
-    added = tuple(fact for fact in conditions if "call" in fact.ops and fact.op in ("lt", "le", "gt", "ge"))
-    if found_attempt and found_attempt.proved and not all(is_attainable(expanded, (fact,)) for fact in added):
-        return replace(found_attempt, verdict=replace(undecided("it seems to be defined nowhere"), undefined=FALSE))
-    return found_attempt or Attempt(question, expanded, (), undecided("an approximation with no stated precision"))
+    unchecked = (fact for fact in conditions if "call" in fact.ops and fact.op in ("lt", "le", "gt", "ge"))
+    if found.proved and not all(is_attainable(expanded, (fact,)) for fact in unchecked):
+        return replace(found, verdict=replace(undecided("it seems to be defined nowhere"), undefined=FALSE))
+    return found
 
 
 def _is_about_chance_only(fact: Node) -> bool:
@@ -134,48 +140,39 @@ def _is_about_chance_only(fact: Node) -> bool:
     )
 
 
-def _completed(question: Question, goal: Node, expanded: Node, conditions: Facts) -> Attempt:
+def _completed(found: Attempt, goal: Node) -> Attempt:
     """Each family of operators names what it lacks for a term to be defined, and is asked again with that."""
+    known = found.expanded.free.union(*(fact.free for fact in found.hypotheses))
     for _ in range(_MOST_ROUNDS):
-        verdict = ask(goal, question.facts + conditions, question.seconds)
-        lacking = [] if verdict.undefined in (None, FALSE) else conjuncts(verdict.undefined or FALSE)
-        new = tuple(
-            fact
-            for fact in lacking
-            if fact not in conditions
-            and fact.free
-            and fact.free <= expanded.free.union(*(f.free for f in question.facts))
-        )
-        if not new:
+        found = replace(found, verdict=ask(goal, found.hypotheses, found.question.seconds))
+        lacking = conjuncts(found.verdict.undefined or FALSE)
+        if not (
+            new := tuple(fact for fact in lacking if fact not in found.conditions and fact.free and fact.free <= known)
+        ):
             break
-        conditions += new
-    return Attempt(question, expanded, conditions, verdict)
+        found = replace(found, conditions=found.conditions + new)
+    return found
 
 
 def needed(found: Attempt) -> Facts:
     """The added conditions that a proof may rest on, without those that follow from the facts or from each other."""
     question = found.question
     bounds = tuple(fact for fact in question.facts if fact.op in COMPARISONS or fact.op == "in")
-    kept: list[Node] = []
+    kept: Facts = ()
     for condition in found.conditions:
-        if condition.op == "define" or not within(0.05, lambda c=condition: _follows(c, (*bounds, *kept))):  # type: ignore[misc]
-            kept.append(condition)
-    if not kept or to_precision(question.claim) is not None and question.claim.op == "approx":
-        return tuple(kept)
+        kept += () if _follows(condition, bounds + kept) else (condition,)
     # Where the claim is defined anyway, the conventions may have played no part.
-    required = definedness(found.expanded, found.hypotheses)
-    if all(within(0.05, lambda c=c: _follows(c, bounds)) for c in required):  # type: ignore[misc]
-        if ask(question.claim, question.facts, question.seconds / 4).status is Status.PROVED:
-            return ()
-    return tuple(kept)
+    if kept and all(_follows(condition, bounds) for condition in definedness(found.expanded, found.hypotheses)):
+        return () if ask(question.claim, question.facts, question.seconds / 4).status is Status.PROVED else kept
+    return kept
 
 
 def _follows(condition: Node, bounds: Facts) -> bool:
-    scalar = condition.ops.isdisjoint({"E", "text", "transpose"}) and not (
-        condition.op == "in" and condition.args[1].op == "sym"
-    )
+    is_membership = condition.op == "in" and condition.args[1].op == "sym"
+    if is_membership or condition.ops & {"define", "E", "text", "transpose"}:
+        return False
     try:
-        return scalar and evident(condition, bounds) is not None
+        return within(2 * GLANCE, lambda: evident(condition, bounds)) is not None
     except InputError:
         return False
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from symverify.core.status import Status
 from symverify.engine.printed import printed
 from symverify.engine.step import Notice
-from symverify.notes import cues, recording
+from symverify.notes import cues, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.cues import Mood
 from symverify.notes.links import Link, is_missing
@@ -25,7 +25,7 @@ from symverify.syntax.tree import INFINITY, Node, make, sym
 class Setting:
     """A formula stands at `place` in a sentence whose first one stands at `start`.
 
-    It is `logical` if its statements are joined by ⇒, ⇔ or "or". `tending` is an arrow such as n → ∞ in the same sentence.
+    It is `logical` if its statements are joined by ⇒, ⇔ or "or". `tending` is an arrow such as n → ∞ beside it.
     """
 
     tone: Tone
@@ -69,7 +69,9 @@ class Chains:
             recording.suppose(context, node, context.scopes.passage if lasts else life)
 
     def _roles(self, statement: Statement, chain: list[Link], mood: Mood, setting: Setting) -> list[Role | None]:
-        solving = setting.logical or setting.tone.solving or cues.is_solving(setting.tone.text[: setting.place])
+        solving = (
+            setting.logical or setting.tone.solving or bool(phrases.SOLVING.search(setting.tone.text, 0, setting.place))
+        )
         later = bool(chain) and is_missing(statement.sides[0])
         roles: list[Role | None] = []
         for link in chain:
@@ -122,7 +124,9 @@ class Chains:
             recording.doubt(context, node)
         elif node is not None and found.keep is Keep.HYPOTHESIS:
             hypothesis = make("eq", sides[0], sides[-1]) if len(sides) > 2 else node
-            universal = cues.is_universal(tone.text) or any(c.link == "forall" for c in rest[0].statement.conditions)
+            universal = phrases.UNIVERSAL.search(tone.text) or any(
+                c.link == "forall" for c in rest[0].statement.conditions
+            )
             recording.suppose(context, recording.for_all(context, hypothesis) if universal else hypothesis, life, limit)
             if not context.scopes.is_brief(life):
                 self._warn_of_clash(rest[0], hypothesis)
@@ -147,12 +151,14 @@ def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:
 
 
 def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:
-    if setting.tone.disowned:
+    if setting.tone.disowned or cues.denies(setting.tone.text, setting.place):
         return Stance.DISOWNED
     statement = link.statement
     words = [setting.tone.text[: setting.place + 30], *(word.lower() for word in statement.words)]
-    unread = any(condition.node is None for condition in statement.conditions) or any(map(cues.trails, words[1:]))
-    loose = link.node is not None and bool(link.node.free) and (unread or any(map(cues.is_inexact, words)))
+    unread = any(condition.node is None for condition in statement.conditions) or any(
+        map(phrases.TRAILING.match, words[1:])
+    )
+    loose = link.node is not None and bool(link.node.free) and (unread or any(map(phrases.INEXACT.search, words)))
     return Stance.TENTATIVE if loose and stance is not Stance.RESTATED else stance
 
 

@@ -13,7 +13,7 @@ def essential(claim: Node, facts: Facts) -> Node:
     if claim.op != "eq" or claim.ops.isdisjoint(_UNINTERPRETED):
         return claim
     mentioned = frozenset().union(*(fact.free for fact in facts))
-    inner = make("eq", *_differing(*claim.args, mentioned))
+    inner = make("eq", *_differing(claim.args[0], claim.args[1], mentioned))
     if inner.ops.isdisjoint(_UNINTERPRETED):
         return inner
     # An unknown term that is built from matrices need not commute.
@@ -28,7 +28,11 @@ def _differing(left: Node, right: Node, mentioned: frozenset[Node]) -> tuple[Nod
     if not alike or len(places) != 1 or (left.ops | right.ops).isdisjoint(_UNINTERPRETED):
         return left, right
     is_head = left.op in ("call", "index") and places[0] == 0
-    if is_head or (left.bound and (places[0] > 0 or not mentioned.isdisjoint(left.bound))):
+    if (
+        is_head
+        or left.op in ("derivative", "gradient")
+        or (left.bound and (places[0] > 0 or not mentioned.isdisjoint(left.bound)))
+    ):
         return left, right
     return _differing(left.args[places[0]], right.args[places[0]], mentioned)
 

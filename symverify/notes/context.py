@@ -158,7 +158,7 @@ class Context:
             for part, arity in _uses(term):
                 if part.free <= term.free and (fact := self.meaning(part)) and fact not in found and _fits(fact, arity):
                     found[fact] = None
-                    left, body = fact.formula.args
+                    body = fact.formula.args[1]
                     pending.append(make("forall", body, make("tuple", *parameters(fact)), TRUE))
         return list(found)
 

@@ -38,6 +38,12 @@ def arrays(claim: Node, facts: Facts) -> set[Node]:
     return (declared | used | {s for s in claim.free if "\\mathbf" in s.name}) & claim.free
 
 
+def oblong(facts: Facts) -> set[Node]:
+    """The matrices that are declared with two different sizes."""
+    sizes = [(fact.args[0], fact.args[1].args[1]) for fact in facts if fact.op == "in" and fact.args[1].op == "pow"]
+    return {head(x) for x, size in sizes if size.op == "cartesian" and len(set(size.args)) > 1}
+
+
 def variables(node: Node) -> list[Node]:
     """The free variables, each with its subscripts. Functions and labels are left out."""
     found: list[Node] = []
@@ -140,9 +146,9 @@ def _members(claim: Node, facts: Facts) -> Iterator[Node]:
         return
     functions = {p.args[0] for e in extrema for p in e.args[0].walk() if p.op == "call" and p.args[1:] == (e.args[1],)}
     for part in claim.walk():
-        if part.op == "call" and part.args[0] in functions and len(part.args) == 2 and is_variable(x := part.args[1]):
-            if head(x) in claim.free and make("in", x, domain) not in facts:
-                yield make("in", x, domain)
+        x = part.args[-1] if part.op == "call" and part.args[0] in functions and len(part.args) == 2 else None
+        if x is not None and is_variable(x) and head(x) in claim.free and make("in", x, domain) not in facts:
+            yield make("in", x, domain)
 
 
 def _bold(claim: Node, facts: Facts) -> Iterator[Node]:

@@ -24,13 +24,15 @@ class Description:
 _GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
 _VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
 _PREDICATE = re.compile(
-    rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b"
+    rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?"
+    rf"|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b"
 )
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
     rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but)\b"
-    rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
+    rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?"
+    rf"{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
     r"|(?:,|\band) the [a-z]+ (?:is|are|has|have)\b"
 )
 _FUNCTION_WORD = (

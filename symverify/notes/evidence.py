@@ -9,7 +9,7 @@ from enum import IntEnum
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
-from symverify.notes.conventions import arrays, variables
+from symverify.notes.conventions import arrays, oblong, variables
 from symverify.notes.generic import changes_sign, seems_true
 from symverify.notes.names import (
     EVALUATED,
@@ -48,12 +48,7 @@ def evidence(task: Task, found: Attempt) -> Evidence:
         return Evidence.NONE
     if task.stance is not Stance.LINK and not worked and claim.size < (7 if task.stance is Stance.ASSERTED else 9):
         return Evidence.NONE
-    # No one edit makes up for more than one symbol that only one side has.
-    left, right = (_reach(side, found.hypotheses) - IDENTITIES for side in claim.args)
-    if claim.op == "eq" and claim.ops.isdisjoint(EVALUATED - {"sum", "product"}) and left and right:
-        if min(len(left - right), len(right - left)) > 1:
-            return Evidence.NONE
-    if claim.op not in ("eq", "approx") and not _is_comparable(found):
+    if not (_is_nearly_balanced(found) if claim.op in ("eq", "approx") else _is_comparable(found)):
         return Evidence.NONE
     if task.stance is Stance.LINK and _has_stray_index(claim):
         return Evidence.ENOUGH
@@ -80,6 +75,12 @@ def _may_be_misread(task: Task, found: Attempt) -> bool:
         or any(p.op == "derivative" and p.args[1].free.isdisjoint(p.args[0].free) for p in claim.walk())  # dy/dx
         or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
     )
+
+
+def _is_nearly_balanced(found: Attempt) -> bool:
+    """No one edit makes up for several symbols on each side that the other lacks."""
+    left, right = (_reach(side, found.hypotheses) - IDENTITIES for side in found.expanded.args)
+    return min(len(left - right), len(right - left)) <= 1 or bool(found.expanded.ops & (EVALUATED - {"sum", "product"}))
 
 
 def _has_stray_index(claim: Node) -> bool:
@@ -114,11 +115,9 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
     shared = objects(found) & left.free & right.free
     shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
     unshaped = any(map(is_capital, arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES))
-    sizes = [(head(f.args[0]), f.args[1].args[1]) for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow"]
-    oblong = {x for x, sides in sizes if len(set(sides.args)) > 1}
     described = shaped | {head(x) for f in found.question.facts if f.op in ("sim", "eq") for x in variables(f.args[0])}
     bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK
-    return unshaped or bare or (task.hedged and bool(shared - oblong - IDENTITIES))
+    return unshaped or bare or (task.hedged and bool(shared - oblong(found.hypotheses) - IDENTITIES))
 
 
 def _reach(side: Node, facts: Facts) -> frozenset[Node]:
@@ -130,31 +129,32 @@ def _reach(side: Node, facts: Facts) -> frozenset[Node]:
     return found
 
 
-def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
-    left, right = found.expanded.args
-    reach = [_reach(side, found.hypotheses) for side in (left, right)]
-    sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
-    own = [reach[i] - reach[1 - i] - IDENTITIES - (sizes - symbols(side)) for i, side in enumerate((left, right))]
+def _own_symbols(found: Attempt) -> list[frozenset[Node]]:
+    """What each side depends on, by the look of it, and the other does not."""
+    sides = found.expanded.args
     if found.expanded.ops.isdisjoint(EVALUATED):
-        own = [
-            frozenset(variables(side)) - set(variables(other)) - IDENTITIES
-            for side, other in ((left, right), (right, left))
-        ]
-        own = [frozenset(x for x in names if symbols(x) - IDENTITIES) for names in own]
-    if all(_is_free_of(side, names, found) for side, names in zip((left, right), own, strict=True)):
-        bare = right.op == "sym" and found.question.claim.args[0].op == "call"
-        if task.stance is not Stance.LINK and not worked and found.expanded.size < 3 * _SMALL:
-            # An equation to be solved has a solution, at which one side overtakes the other.
-            bare = changes_sign(found.expanded, found.hypotheses)
-        return not bare and (
-            task.stance is not Stance.PLAIN or worked or found.expanded.size >= _SMALL or not symbols(right)
-        )
+        names = [frozenset(x for x in variables(side) if symbols(x) - IDENTITIES) for side in sides]
+        return [names[0] - names[1], names[1] - names[0]]
+    reach = [_reach(side, found.hypotheses) - IDENTITIES for side in sides]
+    sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
+    return [reach[i] - reach[1 - i] - (sizes - symbols(side)) for i, side in enumerate(sides)]
+
+
+def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
+    claim, own = found.expanded, _own_symbols(found)
+    left, right = claim.args
+    if all(_is_free_of(side, names, found) for side, names in zip(claim.args, own, strict=True)):
+        if task.stance is Stance.LINK or worked:
+            return not (right.op == "sym" and found.question.claim.args[0].op == "call")  # a fixed point
+        # An equation to be solved has a solution, at which one side overtakes the other.
+        is_soluble = claim.size < 3 * _SMALL and changes_sign(claim, found.hypotheses)
+        return not is_soluble and (task.stance is not Stance.PLAIN or claim.size >= _SMALL or not symbols(right))
     # A result that has lost a parameter is still a result, if all else about the left side is known.
     if own[1] or not symbols(right) or not worked or (right.size < 4 and task.stance is not Stance.LINK):
         return False
     lost = own[0] - objects(found)
     ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
-    return lost <= ranged and len(lost) <= len(reach[1]) and len(lost) <= 2 and _is_free_of(left, own[0] - lost, found)
+    return lost <= ranged and len(lost) <= min(len(symbols(right)), 2) and _is_free_of(left, own[0] - lost, found)
 
 
 def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
@@ -198,35 +198,32 @@ def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
 def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
     left, right = repair.claim.args
-    both = all(map(symbols, found.expanded.args))
-    # In a bound over a class, the slips that can be told from a missing hypothesis are in the error terms.
-    if is_abstract(found.expanded) and (
-        repair.side == (repair.claim.op in ("ge", "gt"))
-        or "call" in repair.old.ops
-        or repair.old.size > 3
-        or repair.old.free.isdisjoint(_defined(found))
-        and repair.old.op != "num"
-    ):
-        return False
     if task.stance is Stance.RESTATED:
-        body = found.expanded.args[0]
-        return repair.side == 1 and repair.slight and right != body and right.size > (4 if _is_derived(found) else 16)
+        is_new = repair.side == 1 and right != found.expanded.args[0]
+        return is_new and repair.slight and right.size > (4 if _is_derived(found) else 16)
     if left == right:
         return task.stance is Stance.LINK and repair.slight and left.size > 4
-    if not both and (task.stance is Stance.TENTATIVE or not repair.slight):
+    has_constant_side = not all(map(symbols, found.expanded.args))
+    if has_constant_side and (task.stance is Stance.TENTATIVE or not repair.slight):
         return False
-    if repair.claim.op != "eq" and not both:
-        # A bound on a sample size, or by a decimal, is a requirement.
-        if decimals(task.claim) or sym("n") in task.claim.free:
-            return repair.new == repair.claim and task.stance is Stance.LINK
-        return repair.new == repair.claim or repair.old.op == "num" and repair.new.op == "num" and repair.new.value != 0
-    if repair.claim.op != "eq" and repair.old is found.question.claim.args[repair.side]:
+    if repair.claim.op != "eq" and not _mends_bound(task, found, repair, has_constant_side):
         return False
     return repair.slight or _is_worked(found) or repair.claim.size > _SMALL
 
 
-def _defined(found: Attempt) -> set[Node]:
-    return {head(fact.args[0]) for fact in found.question.facts if fact.op == "define"}
+def _mends_bound(task: Task, found: Attempt, repair: Repair, has_constant_side: bool) -> bool:
+    old, is_reversal = repair.old, repair.new == repair.claim
+    if is_abstract(found.expanded):
+        # Over a class, the slips that can be told from a missing hypothesis are in the error terms of the larger side.
+        defined = {head(fact.args[0]) for fact in found.question.facts if fact.op == "define"}
+        is_error_term = old.op == "num" or (old.size <= 4 and "call" not in old.ops and bool(old.free & defined))
+        return is_error_term and repair.side == (repair.claim.op in ("le", "lt"))
+    if not has_constant_side:
+        return old is not found.question.claim.args[repair.side]
+    # A bound on a sample size, or by a decimal, is a requirement.
+    if decimals(task.claim) or sym("n") in task.claim.free:
+        return is_reversal and task.stance is Stance.LINK
+    return is_reversal or (old.op == repair.new.op == "num" and repair.new.value != 0)
 
 
 def _is_derived(found: Attempt) -> bool:

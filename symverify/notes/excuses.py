@@ -6,7 +6,7 @@ from itertools import islice
 
 from symverify.engine.printed import printed
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
-from symverify.notes.conventions import arrays, variables
+from symverify.notes.conventions import arrays, oblong, variables
 from symverify.notes.generic import generic_point, sides_at
 from symverify.notes.names import MOMENTS, contains, family, head, is_capital, members
 from symverify.notes.repairs import Repair
@@ -53,13 +53,8 @@ def _is_rounding(found: Attempt) -> bool:
 def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator[tuple[str, Question]]:
     question = found.question
     shaped = {fact.args[0] for fact in question.facts if fact.op == "in"}
-    square = [
-        x
-        for x in ordered(arrays(found.expanded, found.hypotheses))
-        if is_capital(x) and (task.hedged or x not in shaped)
-    ]
-    symmetric = [make("in", x, Node("text", name="symmetric")) for x in square]
-    if symmetric:
+    square = ordered(filter(is_capital, arrays(found.expanded, found.hypotheses) - oblong(found.hypotheses)))
+    if symmetric := [make("in", x, Node("text", name="symmetric")) for x in square if task.hedged or x not in shaped]:
         yield "it holds for symmetric matrices", with_facts(question, *symmetric)
     for doubt in doubts:
         yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
@@ -87,7 +82,8 @@ def _other_readings(task: Task) -> Iterator[tuple[str, Node]]:
     guesses = [guess for guess in guesses if guess.kind != "base"]
     kinds = dict.fromkeys((guess.kind, guess.name) for guess in guesses)
     groups = [[guess for guess in guesses if (guess.kind, guess.name) == kind] for kind in kinds]
-    for group in groups + [[guess] for group in groups if len(group) > 1 and not group[0].name for guess in group]:
+    singles = [[guess] for alike in groups if len(alike) > 1 and not alike[0].name for guess in alike]
+    for group in groups + singles:
         claim = link(notation.overruling(*group))[0]
         if claim is not None and claim != first and claim.op == task.claim.op:
             yield "notation" if group[0].kind in ("call", "product", "constant", "word") else group[0].kind, claim

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from symverify.core.status import Status
 from symverify.engine.recital import proof_lines
 from symverify.notes.conventions import variables
 from symverify.notes.findings import Finding
 from symverify.notes.judge import examine
-from symverify.notes.names import head
+from symverify.notes.names import MOMENTS, is_capital
 from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax.printer import latex, plain
 from symverify.syntax.tree import Facts, Node, all_of, make
@@ -61,10 +62,8 @@ def _advice(entry: Entry, finding: Finding, seconds: float) -> str:
         return "if the step is right as it stands, put " + comment.format("ignore") + " before it"
     if finding.status not in (Status.UNDECIDED, Status.ASSUMED, Status.NUMERIC) or entry.reading is None:
         return ""
-    for assumption in _assumptions(task) if task else ():
-        assumed = replace(task.context, declared=(*task.context.declared, assumption))  # type: ignore[union-attr]
-        if examine(replace(task, context=assumed), seconds).status in (Status.PROVED, Status.CONDITIONAL):  # type: ignore[arg-type]
-            return "it is proved with " + comment.format(f"assume {_formulas((assumption,))}")
+    if task is not None and (assumption := next(filter(partial(_settles, task, seconds), _assumptions(task)), None)):
+        return "it is proved with " + comment.format(f"assume {latex(assumption)}")
     if task is None and finding.status is Status.UNDECIDED and entry.reading.free:
         return "to have it decided, define that term with " + comment.format("assume NAME := ...")
     if task is None or task.stance is not Stance.CHECKED:
@@ -72,14 +71,20 @@ def _advice(entry: Entry, finding: Finding, seconds: float) -> str:
     return ""
 
 
+def _settles(task: Task, seconds: float, assumption: Node) -> bool:
+    context = replace(task.context, declared=(*task.context.declared, assumption))
+    return examine(replace(task, context=context), seconds).status in (Status.PROVED, Status.CONDITIONAL)
+
+
 def _assumptions(task: Task) -> Iterator[Node]:
     """What the text said in passing, and what authors most often leave unsaid."""
     yield from task.context.doubts
     names = variables(task.claim)
     yield from (make("gt", x, 0) for x in names[:4])
-    yield all_of(make("gt", x, 0) for x in names)
-    random = [x for x in names if head(x).name[:1].isupper()]
-    if len(random) == 2 and "E" in task.claim.ops | {"E" if "Var" in task.claim.ops else ""}:
+    if len(names) > 1:
+        yield all_of(make("gt", x, 0) for x in names)
+    random = [x for x in names if is_capital(x)]
+    if len(random) == 2 and task.claim.ops & MOMENTS:
         yield make("indep", *random)
 
 

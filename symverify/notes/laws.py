@@ -28,6 +28,7 @@ _LAWS: dict[str, tuple[str, tuple[str, ...]]] = {
     "Rademacher": ("rademacher|(?:random|fair) signs?", ()),
     "Normal": ("(?<!log-)(?<!log)(?<!sub-)(?:normal(?:ly)?|gaussian)", ("mean", "variance")),
 }
+_WRITTEN = re.compile(rf"\b(?:is|are|be|from|follow\w*|as|to|an?|the|i\.?i\.?d\.?|independent) (?:\w+ )?({MARK})")
 _OTHER_LAW = re.compile(r"\b(?:geometric|laplace|cauchy|pareto|weibull|student|log-?normal|multinomial|dirichlet)\b")
 
 
@@ -88,25 +89,30 @@ def names_a_law(text: str) -> bool:
 
 def law(text: str, terms: Terms) -> Node | None:
     """The law that these words describe, if all its parameters are there."""
-    for written in re.findall(
-        rf"\b(?:is|are|be|from|follows?|following|as|to|an?|the|i\.?i\.?d\.?|independent|law|distribution) (?:[a-z]+ )?({MARK})",
-        text,
-    ):
+    for written in _WRITTEN.findall(text):
         if (term := value_of(written, terms)) is not None and term.op == "law":
             return term
     for name, (words, parameters) in _LAWS.items():
         if found := re.search(rf"\b(?:{words})\b", text):
             values = _arguments(name, parameters, text, text[found.end() :], terms)
             return None if None in values else Node("law", tuple(v for v in values if v is not None), name)
-    if found := re.search(rf"\buniform(?:ly)?\b[a-z ]*? (?:on|over|in|from|between) [a-z ]*?({_LIST})", text):
-        ends = _values(found[1], terms) if " and " in found[1] and "between" in found[0] else []
-        support = value_of(re.findall(VALUE, found[1])[0], terms)
-        if len(ends) == 2 or (support is not None and support.op in ("interval", "set", "tuple")):
-            ends = ends or ([support] if support.op == "set" else list(support.args))  # type: ignore[union-attr]
-            return make("law", *ends, name="Uniform")
-    if re.search(r"\buniform on the unit interval", text):
+    return _uniform(text, terms) or _finite(text, terms)
+
+
+def _uniform(text: str, terms: Terms) -> Node | None:
+    if "uniform on the unit interval" in text:
         return make("law", 0, 1, name="Uniform")
-    return _finite(text, terms)
+    found = re.search(
+        rf"\buniform(?:ly)?\b[a-z ]*? (on|over|in|from|between) [a-z ]*?({VALUE})(?: and ({VALUE}))?", text
+    )
+    first, second = (
+        value_of(word, terms) if word else None for word in (found.groups()[1:] if found else (None, None))
+    )
+    if found and first is not None and second is not None and found[1] == "between":
+        return make("law", first, second, name="Uniform")
+    if first is not None and first.op in ("interval", "tuple", "set"):
+        return make("law", *((first,) if first.op == "set" else first.args), name="Uniform")
+    return None
 
 
 def _arguments(name: str, parameters: tuple[str, ...], text: str, rest: str, terms: Terms) -> list[Node | None]:

@@ -126,7 +126,7 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
     if claim.op == "approx" and (
         result is None
         or (printed(result[0]) and gap * 100 < abs(value))
-        or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), 1))
+        or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), Fraction(1)))
     ):
         return Reckoning(Status.UNDECIDED, f"no precision is given: {sides}")
     near = gap * 10 < abs(value) and (claim.op == "approx" or bool(new))

@@ -14,8 +14,10 @@ _MOST_CHARACTERS = 2000
 MARK = "[\ue000-\uf8ff]"
 _MARK = re.compile(MARK)
 _ABBREVIATION = re.compile(r"(?:\b(?:[a-z]\.)+[a-z]|\b(?:cf|vs|eqs?|eqn|resp|approx|fig|sec|thm|al|iid|etc))\.$", re.I)
+# A condition that is given in a sentence of its own belongs to the one before.
 _AFTERTHOUGHT = re.compile(
-    r" ?(?:This|That|It) (?:only )?(?:needs|requires|assumes|(?:holds|is valid|is true) (?:only )?(?:for|if|when\w*|provided|as long as))[a-z ]{0,12}$"
+    r" ?(?:This|That|It) (?:only )?(?:needs|requires|assumes"
+    r"|(?:holds|is valid|is true) (?:only )?(?:for|if|when\w*|provided|as long as))[a-z ]{0,12}$"
 )
 _STOP = re.compile(r"[.?!][\"'”’)\]]*(?: +|$)")
 _FINAL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(?:\s|\\[,;:! \\]|[}&]|\\(?:end|label|tag)\*?\{[^{}]*\}|\\[a-z]+)*$")

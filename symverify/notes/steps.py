@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symverify.core.status import Status
-from symverify.notes import cues, recording
+from symverify.notes import cues, phrases, recording
 from symverify.notes.chains import Chains, Setting
 from symverify.notes.context import Context
 from symverify.notes.descriptions import describe, minimizers
@@ -108,7 +108,7 @@ def _conditions_first(sentence: Sentence, parsed: list[tuple[Statement, ...]]) -
         gap = sentence.text[sentence.position(number - 1) + 1 : sentence.position(number)] if number else ""
         relations = [link for s in statements for i in range(len(s.signs)) if (link := s.step(i)) is not None]
         is_condition = all(is_plain(link) or (link.op == "eq" and link.args[0].op == "call") for link in relations)
-        follows = cues.trails(gap) or (bool(order) and order[-1] != number - 1 and _JOINT.fullmatch(gap))
+        follows = phrases.TRAILING.match(gap) or (bool(order) and order[-1] != number - 1 and _JOINT.fullmatch(gap))
         if claim is not None and is_condition and follows:
             order.insert(order.index(claim), number)
         else:

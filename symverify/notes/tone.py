@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from symverify.notes import cues
+from symverify.notes import cues, phrases
 from symverify.notes.cues import Mood
 from symverify.notes.documents.model import Formula
 from symverify.notes.scopes import THEOREMS, Life, Scopes
@@ -36,9 +36,9 @@ class Tone:
 
     def life(self, mood: Mood, scopes: Scopes) -> Life:
         """For how long a hypothesis in this mood is in force."""
-        if mood is not Mood.LOCAL and cues.is_standing(self.text):
+        if mood is not Mood.LOCAL and phrases.STANDING.search(self.text):
             return scopes.document
-        if mood in (Mood.LOCAL, Mood.FOR) and cues.opens_with_condition(self.text):
+        if mood in (Mood.LOCAL, Mood.FOR) and phrases.OPENING_CASE.match(self.text):
             return scopes.example
         return scopes.sentence if mood in (Mood.LOCAL, Mood.FOR, Mood.SOLVE, Mood.ASSERT) else scopes.passage
 
@@ -58,11 +58,10 @@ class Narration:
         self._advance(sentence)
         disowned = bool(sentence.formulas) and (
             not self._warned.over
-            or cues.shows_mistake(text, following)
-            or cues.announces_mistake(previous)
-            or any(map(cues.is_warning, scopes.titles))
+            or cues.disowns(previous, text, following)
+            or any(phrases.WARNING_TITLE.search(title.lower()) for title in scopes.titles)
         )
-        solving = self.after_equation or cues.is_solving(previous)
+        solving = self.after_equation or bool(phrases.SOLVING.search(previous))
         self.after_equation = False
         return Tone(text, disowned, solving, not self._hedged.over, self._base)
 
@@ -72,9 +71,9 @@ class Narration:
         scopes.next_sentence(new_paragraph=sentence.opens_paragraph, new_numbers=bool(_NUMBER.search(text)))
         if heading := _HEADING.match(text):
             scopes.heading(heading[1])
-        if cues.hints_at_structure(text):
+        if phrases.STRUCTURE.search(text):
             self._hedged = scopes.section
-        if cues.heads_mistake(text) or (sentence.opens_paragraph and cues.heads_mistake(previous)):
+        if phrases.WARNING_LEAD.search(text) or (sentence.opens_paragraph and phrases.WARNING_LEAD.search(previous)):
             self._warned = scopes.paragraph
         if _BINARY.search(text):
             self._base = num(2)

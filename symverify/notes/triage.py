@@ -10,6 +10,7 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node, sym
 
 _ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
+_ABSORBING = BINDERS | {"order", "piecewise", "rank"}
 
 
 def hopeless(claim: Node, context: Snapshot) -> str:
@@ -57,7 +58,6 @@ def _exposed(node: Node, *, unknown_only: bool) -> Iterator[Node]:
             yield node
     elif node.op in _ADDITIVE:
         yield from _exposed(node.args[0], unknown_only=True)
-    elif node.op not in EVALUATED and node.op not in BINDERS and node.op not in ("order", "piecewise", "rank"):
-        if node.op not in ("mul", "pow") or ZERO not in node.args:
-            for arg in node.args:
-                yield from _exposed(arg, unknown_only=unknown_only)
+    elif node.op not in EVALUATED | _ABSORBING and not (node.op in ("mul", "pow") and ZERO in node.args):
+        for arg in node.args:
+            yield from _exposed(arg, unknown_only=unknown_only)

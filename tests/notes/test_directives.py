@@ -37,7 +37,8 @@ def test_a_counterexample_to_a_check_respects_the_prose():
 
 
 def test_an_assumption_ends_with_its_section():
-    text = "\\section{A}\n% symverify: assume x > 0\n% symverify: check |x| = x\n\\section{B}\n% symverify: check |x| = x\n"
+    text = "\\section{A}\n% symverify: assume x > 0\n% symverify: check |x| = x\n"
+    text += "\\section{B}\n% symverify: check |x| = x\n"
     assert statuses(text) == ["proved", "refuted"]
 
 

@@ -18,7 +18,7 @@ NOTES = {
     "two values": r"Let $G$ be $2$ with probability $1/3$ and $-1$ otherwise. Then $E[G^2] = «2|3»$.",
     "signs": r"Let $S$ be $\pm 1$ with equal probability. Then $E[(S + c)^2] = c^2 + «1|2»$.",
     "moments": r"Noise $Z$ has mean zero and unit variance, so $E[(3 + 2Z)^2] = «13|11»$.",
-    "sample": r"Let $X_1, \dots, X_n$ be i.i.d. with mean $m$ and variance $v$. Then $\mathrm{Var}(\bar X) = v/«n|n^2»$.",
+    "sample": r"Let $X_1, \dots, X_n$ be i.i.d. with variance $v$. Then $\mathrm{Var}(\bar X) = v/«n|n^2»$.",
     "sum": r"$$\sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 - «2c|c» \sum_{i=1}^n x_i + nc^2$$",
     "stray index": r"$$S = \sum_{j=1}^n 2 a_j b_j = 2\sum_{j=1}^n «a_j b_j|a_i b_i»$$",
     "integral": r"For $b > 0$, $$\int_0^\infty x e^{-bx}\,dx = 1/«b^2|b»$$",

@@ -1,0 +1,94 @@
+"""The English in which notes suppose, ask for, assert and disown formulas. All text is in lower case."""
+
+import re
+
+from symverify.notes.sentences import MARK
+
+
+def either(phrases: str) -> str:
+    """A pattern for any of the phrases, which may run over several lines. `F` stands for a formula."""
+    return "(?:" + re.sub(r"\n\s*", "", phrases.strip()).replace("F", MARK) + ")"
+
+
+def _word_start(phrases: str) -> re.Pattern[str]:
+    return re.compile(r"\b" + either(phrases))
+
+
+# The cues that set the mood of the formulas after them. Where two start at one place, the first here counts.
+CUES = {
+    "SOLVE": r"""solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
+        |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
+        |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
+        |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
+    "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
+        |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|obeys?|guarantees?|suffices
+        |is enough|conditions?|equations?|satisf(?:y|ies)""",
+    "DEFINE": r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|put
+        |abbreviat(?:e|ing)|introduc(?:e|ing)""",
+    "GIVEN": r"""let|letting|suppos(?:e|ing)|assum(?:e|es|ed|ing|ption)|fix|throughout|such that|satisfying
+        |impos(?:e|ing)""",
+    "LOCAL": r"if|when|whenever|provided|(?:as|so) long as|only while|as soon as|once|in the (?:special )?case|say",
+    "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|because|since|as
+        |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude|end up)
+        |recall|remember|note that|notice|observe|follows|becomes?|implies|shows?|proves?|check|verify|using|use|holds?
+        |(?:simplif|reduc)(?:y|ies|es?) to|leaves?|identity|in particular|indeed|that is|i\.e\.|in other words""",
+    "WITH": r"with|where|given(?! by| as)|take|taking|pick|choose|choosing|consider|set|setting|try|now|here",
+    "FOR": r"for(?! which)|at|on|under|over|plug(?:ging)? in|substitut(?:e|ing)|insert(?:ing)?",
+}
+PURPOSE = _word_start(r"(?:cho(?:ose|sen|osing)|pick(?:ed|ing)?|select|tune|adjust|find)\b[^.;:]*\b(?:so|such) that\b")
+QUESTION = re.compile(r"^(?:[^ ]+ ){0,3}?(?:for )?(?:which|what|when|how|is|are|does|can)\b.*\?")
+# Equations are being solved or rearranged.
+SOLVING = _word_start(r"""to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|critical point|first[- ]order|fixed point
+    |at the (?:optimum|minimum|maximum)|balancing|rearrang|break[- ]even|both sides|equivalent|isolat""")
+
+# Words after a formula that put a condition on it.
+TRAILING = re.compile(
+    either(r"""[ ,.(]*(?:(?:which|that|(?:and )?this|it) )?(?:(?:only )?(?:needs|requires|assumes) $
+    |(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?
+    (?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b)""")
+)
+# A sentence that sets up a case, which the next ones may go on with.
+OPENING_CASE = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
+STANDING = _word_start(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
+UNIVERSAL = _word_start(r"for (?:all|every|each|any)\b")
+# A hypothesis that no formula may state.
+STRUCTURE = _word_start(r"""independen|uncorrelated|i\.?i\.?d|orthogonal|orthonormal|symmetr|idempotent|projection
+    |diagonal|eigen|cent(?:e?red|ering|ring)|standardi[sz]ed|normali[sz]ed|unbiased|convex|concave|disjoint|mutually
+    |stationary|commut|binary|indicator|(?:sums?|adds? up) to|averages? out|integrates? to""")
+# A licence for an equation to be wrong in small or constant terms.
+INEXACT = _word_start(r"""up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|replac
+    |to (?:first|second|leading) order|for (?:very )?(?:large|small|big)\b|in the limit|asymptotic""")
+OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision|overflow|in binary
+    |xor|boolean""")
+
+MISTAKE = _word_start(r"""
+    (?:common|classic|typical|frequent|popular|usual|standard|easy|is a|be a) (?:mistake|slip|blunder|trap)
+    |(?:common|classic|typical|frequent|popular|sign|algebra) errors?|mistaken|misconception|fallac|pitfall|tempt
+    |naively|naive (?:guess|answer|formula|argument|calculation)|erroneous|incorrect|wrongly|falsely|flawed|faulty
+    |bogus|nonsense|invalid|careless|sloppy|typo|misprint|beware|counterexample|disprove|true or false|spot the|dream
+    |(?:is|are|was|be|'s|looks) (?:\w+ly |just |plain |also |all )?(?:wrong|false|not (?:true|correct|right|valid))
+    |isn't (?:true|right|correct)|wrong(?: (?:answer|formula|claim|way|step|reasoning|version)|[:!])
+    |false (?:claim|identity|statement|in general)|not the case|no reason|fails? (?:in general|for|when|if|here)
+    |(?:do|does|need|must|should|can|may|will) ?(?:not|n't) (?:\w+ )?(?:hold|follow|write|say|claim|conclude)
+    |(?:do not|don't|never|cannot|can't|resist|avoid)\W+(?:\w+\W+){0,3}?(?:writ|simplif|cancel|split|use|swap|think)
+    |(?:which|that|this|it) forgets|by forgetting|forgot\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
+    |(?:students?|some(?:body|one)|people|beginners?|of you) (?:\w+ ){0,3}?
+    (?:wr[io]te|claim|hand|think|tr[yi]|argue|believe|guess|answer)
+    |(?:might|may|could|would) (?:\w+ )?(?:think|guess|hope|expect|believe)|^(?:please )?(?:do not|don't|never)""")
+# What denies only the formula next to it.
+DENIAL_BEFORE = re.compile(r"(?:\b(?:rather than|instead of|not|never)|n't)(?: (?:have|get|give|imply|mean|that))* $")
+DENIAL_AFTER = re.compile(r",? (?:which )?(?:fails|(?:is|does|need|can|may|will) ?(?:not|n't))")
+# What denies the sentence before it.
+RETORT = re.compile(
+    either(r"""^\W*(?:no|nope|wrong|false|not so|not true|oops|it (?:is|does) ?(?:not|n't))\W*$
+    |(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong""")
+)
+BACKWARD = re.compile(r"\W*(?:but |of course,? |unfortunately,? )?(?:this|that|it|these|both|here|which|the \w+)\b")
+# What makes the rest of its paragraph, or a list after it, unreliable.
+WARNING_LEAD = re.compile(
+    either(r"""^(?:\w+ ){0,2}(?:mistakes?|pitfalls?|traps?|warning|caution|careful|wrong \w+|watch out)[.:!]
+    |which of (?:these|the following)|true or false""")
+)
+# A section on mistake bounds is no warning, but a box with "mistake" in its title is.
+WARNING_TITLE = _word_start(r"""^(?!section|frame)(?=.*(?:mistake(?! bound)|trap\b|wrong))|warning|caution|danger
+    |pitfall|fallac|tempting|common (?:mistake|error|slip)|do not|don't|not to\b|wrong (?:turn|proof|argument|way)""")
