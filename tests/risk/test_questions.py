@@ -217,9 +217,9 @@ def test_a_certified_minimum_in_the_plane():
 
 
 def test_without_a_certificate_the_status_is_numeric():
-    result = risk(sp.Integral(log(1 + (t - c**2) ** 2), (c, 0, 1)), t).infimum()
+    result = risk(sp.Integral(1 - exp(-((t - c**2) ** 2)), (c, 0, 1)), t).infimum()
     assert result.status == "numeric" and result.enclosure is None
-    assert near(result.value, sp.Integral(log(1 + (result.witness[t] - c**2) ** 2), (c, 0, 1)).evalf(35))
+    assert near(result.value, sp.Integral(1 - exp(-((result.witness[t] - c**2) ** 2)), (c, 0, 1)).evalf(35))
 
 
 def test_an_integral_with_no_closed_form():

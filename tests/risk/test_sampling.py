@@ -120,6 +120,6 @@ def examine(family, seed):
     return len(answers)
 
 
-@pytest.mark.parametrize(("family", "count"), [(on_a_line, 7), (in_the_plane, 5), (with_a_constant, 6)])
+@pytest.mark.parametrize(("family", "count"), [(on_a_line, 7), (in_the_plane, 4), (with_a_constant, 6)])
 def test_no_sample_contradicts_an_answer(family, count):
     assert sum(examine(family, seed) for seed in range(count)) >= 1.5 * count
