@@ -17,6 +17,7 @@ MAX_STEPS = 26
 _ABOUT_SIGNS = ("descent", "concavity", "cases", "rearrange", "monotone", "factor", "sign of a sum", "induction", "and")
 _METHODS = (
     ({"gamma", "factorial", "binomial", "beta"}, "Write each factorial as a multiple of the smallest, and cancel."),
+    ({"erf", "erfc"}, "Use that erf is odd, and that erfc is its complement."),
     ({"exp", "log", "sqrt", "root"}, "Use the rules for powers and logarithms."),
     ({"sin", "cos", "tan", "sinh", "cosh", "tanh"}, "Use the addition formulas."),
     ({"abs", "min", "max", "piecewise", "sign"}, "The signs are known here, so simplify."),

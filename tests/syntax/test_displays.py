@@ -24,6 +24,7 @@ def outline(source):
         (r"a &= b && \text{since } x = 1 \\ &= c", ["a = b = c", "since x = 1"]),
         (r"a &= b && x \text{ is small} \\ &= c \\ &= d", ["a = b = c = d", "x"]),
         (r"a &= b \\ &\quad \text{for } -1 < x", ["a = b", "for -1 < x"]),
+        (r"&a = b, \\ &-c \le d", ["a = b", "-c <= d"]),
         (r"x_i = 0, \quad i = 1, \dots, n", ["x_i = 0", "for i in {1, ..., n}"]),
         (r"x^3 > 0 \quad (x > 0)", ["x^3 > 0", "for x > 0"]),
         (r"H_0: p = 0.5 \qquad H_A: p \neq 0.5", ["H_0", "label p = 0.5", "H_A", "label p != 0.5"]),

@@ -106,7 +106,8 @@ def _goes_on(cell: Cell, later: Sequence[Cell]) -> bool:
     """Whether a row opens with a sign, or with an operator that cannot be the minus of a new left side."""
     if cell.opens_with("sign") or (cell.opens_with(*OPERATORS) and not cell.opens_with("-", "pm")):
         return True
-    return cell.opens_with("-", "pm") and (holds(cell.indent, "&", "quad") or not _has_sign(cell, later))
+    indented = holds(cell.indent, "&", "quad") and not cell.has(",", ".", ";")
+    return cell.opens_with("-", "pm") and (indented or not _has_sign(cell, later))
 
 
 def _resumed(found: list[Draft]) -> Draft:
