@@ -101,7 +101,7 @@ def _parameters(whole: Node, random: set[Node]) -> Iterator[Node]:
         name = head(x).name
         if name in ("sigma", "\\hat{sigma}") and not (x.op == "index" and len(x.args) > 2):
             yield make("gt", x, 0)
-        elif name in ("p", "q", "\\hat{p}") and head(x) not in random and contains(whole, ONE - x):
+        elif name in ("p", "q", "pi", "\\hat{p}") and head(x) not in random and contains(whole, ONE - x):
             yield from (make("gt", x, 0), make("lt", x, 1))
 
 

@@ -137,7 +137,16 @@ def _own_symbols(found: Attempt) -> list[frozenset[Node]]:
         return [names[0] - names[1], names[1] - names[0]]
     reach = [_reach(side, found.hypotheses) - IDENTITIES for side in sides]
     sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
-    return [reach[i] - reach[1 - i] - (sizes - symbols(side)) for i, side in enumerate(sides)]
+    # n_k is not n, though x_1 is one of the x_i that are summed.
+    summed = objects(found)
+    labelled = [
+        {x for x in variables(side) if x.op == "index" and head(x) not in summed | IDENTITIES} for side in sides
+    ]
+    stated = {x for fact in found.question.facts if fact.op in _DESCRIBING for x in variables(fact)}
+    return [
+        (reach[i] - reach[1 - i] - (sizes - symbols(side))) | (labelled[i] - labelled[1 - i] - stated)
+        for i, side in enumerate(sides)
+    ]
 
 
 def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
@@ -219,7 +228,8 @@ def _mends_bound(task: Task, found: Attempt, repair: Repair, has_constant_side: 
         is_error_term = old.op == "num" or (old.size <= 4 and "call" not in old.ops and bool(old.free & defined))
         return is_error_term and repair.side == (repair.claim.op in ("le", "lt"))
     if not has_constant_side:
-        return old is not found.question.claim.args[repair.side]
+        flips = "neg" in (old.op, repair.new.op) and task.stance is Stance.PLAIN
+        return repair.slight and not flips and old is not found.question.claim.args[repair.side]
     # A bound on a sample size, or by a decimal, is a requirement.
     if decimals(task.claim) or sym("n") in task.claim.free:
         return is_reversal and task.stance is Stance.LINK

@@ -11,9 +11,11 @@ from symverify.notes.evidence import Evidence, evidence
 from symverify.notes.excuses import excuse
 from symverify.notes.findings import Finding, failure, unproved
 from symverify.notes.generic import FUNCTIONALS
-from symverify.notes.names import FOREIGN, MOMENTS, contains
+from symverify.notes.names import FOREIGN, MOMENTS, contains, symbols
 from symverify.notes.tasks import Stance, Task
 from symverify.syntax.tree import FALSE, ZERO
+
+_SHORT = 12
 
 
 def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
@@ -50,8 +52,15 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
         return Evidence.ENOUGH if found.failed and meant and not question.rewrites else Evidence.NONE
     if not found.failed and not _may_have_failed(found):
         return Evidence.NONE
+    weight = evidence(task, found)
+    # A long expression that is set equal to a constant is a constraint, whatever edit would make it vanish.
+    is_constraint = (
+        task.stance is not Stance.LINK and task.claim.size > _SHORT and not all(map(symbols, task.claim.args))
+    )
+    if is_constraint and weight is not Evidence.ENOUGH and task.claim.op == "eq":
+        return Evidence.NONE
     as_written = found.failed and fullest and not question.rewrites and task.claim.ops.isdisjoint(FOREIGN - {"dots"})
-    return min(evidence(task, found), Evidence.ENOUGH if as_written else Evidence.NEEDS_REPAIR)
+    return min(weight, Evidence.ENOUGH if as_written else Evidence.NEEDS_REPAIR)
 
 
 def _may_have_failed(found: Attempt) -> bool:

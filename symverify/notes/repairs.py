@@ -58,7 +58,8 @@ def _places(
             def inner(new: Node, position: int = position) -> Node:
                 return put(node.with_args([*node.args[:position], new, *node.args[position + 1 :]]))
 
-            yield from _places(arg, node, inner)
+            places = _places(arg, node, inner)
+            yield from ((p, node, put_p) for p, _, put_p in places if not p.args) if _is_label(arg, node) else places
 
 
 def _is_label(part: Node, parent: Node) -> bool:
