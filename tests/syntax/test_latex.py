@@ -55,6 +55,8 @@ READINGS = [
     (r"\nabla f(x)^\top (z - x)", "mul(transpose(gradient(call(f, x))), add(z, neg(x)))"),
     (r"X \xrightarrow{L^2} 0", r"opaque[#1 \overset{\mathrm{l2}}{\to} #2](X, 0)"),
     (r"X \xrightarrow[n \to \infty]{\mathbb{P}} 0", "to[p](X, 0)"),
+    (r"2 \lim_{x \to 0} x + x", "add(mul(2, limit(x, x, 0)), x)"),
+    (r"\lim_{x \to 0} x + x", "limit(add(x, x), x, 0)"),
     (r"A \succeq 0", "in(A, text[positive semidefinite]())"),
     (r"\begin{cases} x, & \text{if } x > 0 \\ 0 & \text{otherwise.} \end{cases}", "piecewise(x, gt(x, 0), 0, true)"),
     (r"a, b > 0", "and(gt(a, 0), gt(b, 0))"),

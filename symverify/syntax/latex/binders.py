@@ -159,14 +159,15 @@ def _chosen(parser: Parser, script: Token, bound: list[Node], body: Node, condit
 
 def _body(parser: Parser, token: Token, bound: Sequence[Node]) -> Node:
     """One term, and any further terms that would otherwise leave the bound variable free."""
-    start, bracketed = parser.next.start, parser.next.is_group("()", "[]", "{}")
+    start = parser.next.start
+    closed = parser.next.is_group("()", "[]", "{}") or (token.text == "lim" and token is not parser.tokens[0])
     terms, marks = [parser.signed()], [parser.at]
     while parser.next.kind in ("+", "-") and _leaks(parser, bound):
         terms.append(parser.signed())
         marks.append(parser.at)
     while len(terms) > 1 and not any(mentions(terms[-1], variable) for variable in bound):
         del terms[-1], marks[-1]
-    if len(terms) > 1 and (not bracketed) != parser.guess("scope", token):
+    if len(terms) > 1 and closed == parser.guess("scope", token):
         del terms[1:], marks[1:]
     parser.at = marks[-1]
     return terms[0] if len(terms) == 1 else parser.node("add", terms, start)
