@@ -7,9 +7,11 @@ from functools import partial
 
 from symverify.core.algebra import apply, canonical, divide, power
 from symverify.core.budget import remaining, within
+from symverify.core.domain import conditions
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.prover.conditions import all_evident
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.risk import spheres
@@ -29,7 +31,9 @@ from symverify.risk.questions import (
 from symverify.risk.rays import TWO, away, by_curvature, end_limits, lines_through, on_line, piece_ends
 from symverify.risk.survey import Candidate, Least, Survey, least, union
 from symverify.risk.target import Target, target_of
-from symverify.syntax.tree import FALSE, INFINITY, ONE, TRUE, ZERO, Node, make, num, substitute, sym
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import FALSE, INFINITY, ONE, TRUE, ZERO, Facts, Node, make, num, ordered, substitute, sym
 
 
 def _squeezed(aim: Target, ratio: Node, q: Node, case: Case) -> Survey | None:
@@ -126,9 +130,20 @@ def growth_exponent(problem: Problem, target: Node | None = None) -> Verdict:
     return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=problem.facts)
 
 
+def _sizes(rate: Node, problem: Problem) -> Facts:
+    """A symbol of which nothing is known is a sample size."""
+    known = problem.risk.free.union(*[fact.free for fact in (*problem.facts, *problem.domain)])
+    return tuple(make("ge", n, 1) for n in ordered(rate.free - known))
+
+
 @question
 def parameter_rate(problem: Problem, rate: Node, q: Node, target: Node | None = None) -> Verdict:
     """The bound on the distance that follows from a bound on the excess risk."""
+    problem = replace(problem, facts=(*problem.facts, *_sizes(rate, problem)))
+    if not rate.free.isdisjoint(problem.params) or not all_evident(
+        (*conditions(rate), make("ge", rate, 0)), problem.facts
+    ):
+        raise InputError(f"the rate {plain(rate)} must be defined, not negative, and free of the parameters")
     best = best_constant(problem, q, target)
     if best.status != Status.PROVED or best.value is None or best.proof is None:
         return best

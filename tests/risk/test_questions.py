@@ -247,6 +247,7 @@ def test_a_quadratic_in_fifty_parameters():
         (lambda: risk(Abs(t) + Abs(t - 1), t).gap(1, target=Interval(0, 2)), "not minimizers"),
         (lambda: risk(Max(t, mu), t, assuming=[mu > 1, mu < 0]).infimum(), "contradict"),
         (lambda: risk(t**2, t).gap(0), "positive"),
+        (lambda: risk(t**2, t).parameter_rate(-1), "not negative"),
         (lambda: risk(t**2, t, metric="l3"), "metric"),
         (lambda: risk(t**2, [t, t]), "different symbols"),
         (lambda: risk((t - mu) ** 2, t).plot(), "values for mu"),

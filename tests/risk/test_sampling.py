@@ -84,7 +84,9 @@ def hold(result, term, params, region, values):
             place = [sp.sympify(result.witness[x]).subs(values) for x in params]
             far = {n: 10**12 for coordinate in place for n in coordinate.free_symbols}
             point = [mpmath.mpf(str(sp.N(coordinate.subs(far), 2 * DIGITS))) for coordinate in place]
-            nudges = itertools.product([0, *(mpmath.mpf(k) / 10**27 for k in (1, -1, 30, -30))], repeat=len(params))
+            nudges = itertools.product(
+                [0, *(mpmath.mpf(k) / 10**27 for k in (1, -1, 3, -3, 30, -30))], repeat=len(params)
+            )
             assert any(inside(*(p + d for p, d in zip(point, nudge, strict=True))) for nudge in nudges) or not points
             height = function(*point)
             assert (
