@@ -160,10 +160,12 @@ PAIRS = [
         r"d(\hat h, h^*) < \epsilon^q",
     ),
     ([*R, "$|H| = 2$"], r"\min_{h \in H} R(h) \le 1", r"\min_{h \in H} R(h) = \max_{h \in H} R(h)"),
+    ([r"M \in \mathbb{N}", "a_i > 0"], r"\min_{1 \le j \le M} a_j > 0", r"\min_{1 \le j \le M} a_j \ge 1"),
 ]
 
 # True, and each would be refuted by a finite table that ignores part of a hypothesis.
 NO_FINITE_TABLE = [
+    ([r"M \in \mathbb{N}", "a_m > 0"], r"\min_{1 \le m \le M} a_m > 0"),
     (
         [r"f : \mathbb{R} \to [0, 1]", r"f(x) \le f(y) \quad \forall x, y \in \mathbb{R} \text{ with } x \le y"],
         r"\inf_x f(x) \le \inf_{x \in [1, 2]} f(x)",
@@ -237,6 +239,12 @@ def test_a_counterexample_meets_every_hypothesis(facts, claim):
 @pytest.mark.parametrize(("facts", "claim"), NOT_NUMBERS)
 def test_an_infinite_or_undefined_term_proves_nothing(facts, claim):
     assert ask(facts, claim).status != "proved"
+
+
+def test_a_minimizer_of_one_risk_need_not_minimize_another():
+    facts = [r"\hat h \in \arg\min_{h \in H} R_n(h)", r"g \in H"]
+    assert ask(facts, r"R_n(\hat h) \le R_n(g)").status == "proved"
+    assert ask(facts, r"R_m(\hat h) \le R_m(g)").status != "proved"
 
 
 def test_the_basic_bound_is_shown_as_a_chain():

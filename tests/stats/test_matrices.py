@@ -206,10 +206,12 @@ PAIRS = [
         r"\mathrm{Cov}(\begin{pmatrix} 1 & 1 \\ 1 & -1 \end{pmatrix} X) = \mathrm{diag}(2 + 2 r, 2 - 2 r)",
         r"\mathrm{Var}(\begin{pmatrix} 1 & 1 \end{pmatrix} X) = 2 + r",
     ),
+    (DESIGN, rf"\|X b\|^2 \le {TR}(X^T X) \|b\|^2", rf"\|X b\|^2 = {TR}(X^T X) \|b\|^2"),
 ]
 
 # True as they are meant. Each would be refuted by a witness that overlooks a tie between its symbols.
 NOT_REFUTED = [
+    ([*XYZ, r"x_i \ge 0", r"y_i \ge 0"], r"x^T y \ge 0"),
     ([*SAMPLE, r"\|x_i\| \le 1"], rf"{S} \|x_i\|^2 \le n"),
     ([*SAMPLE, r"\|x_i\| \le 1"], r"\|x_1\| \le 1"),
     ([*SAMPLE, r"k \in \{1, \dots, n\}"], rf"\|x_k\|^2 \le {S} \|x_i\|^2"),

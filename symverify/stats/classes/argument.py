@@ -48,7 +48,7 @@ class Argument:
     def _from(self, found: list[Instance], solver: Solver) -> Proof | None:
         known = {item.formula: item for item in reversed(found)}
         formulas = [self._instances.doubt, *reversed(known)]
-        if solver.check(formulas, _SECONDS * (4 if solver is self._linear else 1)) != "unsat":
+        if solver.check(formulas, _SECONDS) != "unsat":
             return None
         core = [formula for formula in solver.core(formulas) if formula in known]
         if "unsat" in (self._linear.check(formulas[1:], _SECONDS), solver.check(core, _GLANCE)):

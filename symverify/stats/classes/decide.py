@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import zip_longest
 
 from symverify.core.proof import Proof, say
@@ -27,11 +27,14 @@ from symverify.syntax.tree import (
     conjuncts,
     fresh,
     make,
+    ordered,
     substitute,
+    sym,
 )
 
 _MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
 _NAMED = ("sym", "index")
+_RUNNING = frozenset(map(sym, "ijklt"))
 
 
 def applies(claim: Node, facts: Facts) -> bool:
@@ -54,12 +57,29 @@ def _is_abstract(node: Node) -> bool:
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
+    facts = _for_every_subscript(claim, conjuncts(*facts))
     try:
         if claim.ops.isdisjoint(("P", "E")):
-            return _decide(*_with_minimizers_named(claim, conjuncts(*facts)), refuting=True)
-        return _on_every_sample(claim, conjuncts(*facts))
+            return _decide(*_with_minimizers_named(claim, facts), refuting=True)
+        return _on_every_sample(claim, facts)
     except Unsupported as error:
         return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
+
+
+def _loose_subscripts(claim: Node, facts: Facts) -> set[Node]:
+    """The free subscripts of which nothing else is said, in families of which other members are spoken of."""
+    everything = all_of((claim, *facts))
+    members = [part for part in everything.walk() if part.op == "index"]
+    loose = everything.free - substitute(everything, dict.fromkeys(members, ONE)).free - (claim.free - _RUNNING)
+    bound = {x for part in everything.walk() for x in part.bound}
+    several = {a.args[0] for a in members for b in members if a.args[0] == b.args[0] and a != b}
+    return {i for a in members for i in a.args[1:] if i in loose and (i in bound or a.args[0] in several)}
+
+
+def _for_every_subscript(claim: Node, facts: Facts) -> Facts:
+    """A hypothesis on a_i is one on every member. With other letters that is in doubt, and nothing is refuted."""
+    general = _loose_subscripts(claim, facts) & _RUNNING
+    return tuple(reduce(lambda body, i: make("forall", body, i, TRUE), ordered(general & f.free), f) for f in facts)
 
 
 def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
@@ -93,7 +113,8 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
     if proof := argument.proof(rounds=1):
         return proved(proof)
     strays = list(_strays(claim, facts, language))
-    refuting = refuting and len(hypotheses) == len(facts) and not _mixes_ranges(claim, facts, language)
+    ambiguous = _mixes_ranges(claim, facts, language) or _loose_subscripts(claim, facts) - claim.free
+    refuting = refuting and len(hypotheses) == len(facts) and not ambiguous
     searches = (UNIVERSES[:1], UNIVERSES[1:2], (), UNIVERSES[2:])
     attempts: list[Callable[[], Proof | None]] = [partial(argument.proof, 2), argument.proof, argument.nonlinear_proof]
     for universes, attempt in zip_longest(searches, attempts):

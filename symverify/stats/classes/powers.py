@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from symverify.core.algebra import canonical, factors, is_whole, leading_coefficient, mul, power, split_power, terms
+from symverify.core.algebra import (
+    add,
+    canonical,
+    factors,
+    is_whole,
+    leading_coefficient,
+    mul,
+    power,
+    split_power,
+    terms,
+)
 from symverify.syntax.tree import COMPARISONS, HALF, MINUS_ONE, Node, all_of, make
 
 
@@ -48,10 +58,11 @@ def _against_root(x: Node, f: Node, y: Node, e: Node) -> Iterator[Node]:
     if is_whole(gap := canonical(f - inverse)):
         # With the denominator multiplied across, Z3 needs only linear arithmetic.
         bottom = _denominator(y)
-        cleared = _same_order(x, y**e, mul(bottom, power(canonical(x), inverse)), mul(bottom, canonical(y)))
+        cleared = _same_order(x, y**e, mul(bottom, power(canonical(x), inverse)), _times(bottom, y))
         yield _when([*proper, make("gt", bottom, 0)], cleared)
         if gap.value:
-            yield _when([make("gt", x, 0), make("gt", e, 0)], make("eq", x**f, x**inverse * x**gap))
+            raised = _same_order(x, y**e, bottom * x**f, _times(bottom, y) * x**gap)
+            yield _when([*proper, make("gt", bottom, 0), make("gt", x, 0)], raised)
 
 
 def product_laws(met: Sequence[Node], written: Sequence[Node]) -> Iterator[Node]:
@@ -64,7 +75,11 @@ def product_laws(met: Sequence[Node], written: Sequence[Node]) -> Iterator[Node]
             yield _when([make("gt", mul(*shared), 0)], _same_order(a, b, first, second))
     for left, right in (node.args for node in written if node.op in COMPARISONS):
         if (bottom := mul(_denominator(left), _denominator(right))).free:
-            yield _when([make("gt", bottom, 0)], _same_order(left, right, bottom * left, bottom * right))
+            yield _when([make("gt", bottom, 0)], _same_order(left, right, _times(bottom, left), _times(bottom, right)))
+
+
+def _times(factor: Node, node: Node) -> Node:
+    return add(*[mul(factor, term) for term in terms(canonical(node))])
 
 
 def _denominator(node: Node) -> Node:

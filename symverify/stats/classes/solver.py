@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from time import process_time
 from typing import Any
 
 from symverify.core.algebra import add, canonical, factors, scale, split_coefficient, split_constant, split_power, terms
@@ -94,10 +95,14 @@ class Solver:
         """Whether these formulas and all that were added can hold together: sat, unsat or unknown."""
         if new := [formula for formula in formulas if formula not in self._switches]:
             self._send(new, switched=True)
-        self._solver.set("timeout", int(1000 * max(min(seconds, remaining()), 0.001)))
         z3, switches = self._z3, [self._switches[formula].as_ast() for formula in formulas]
-        array = (z3.Ast * len(switches))(*switches)
-        answer = z3.Z3_solver_check_assumptions(self._solver.ctx.ref(), self._solver.solver, len(switches), array)
+        array, start = (z3.Ast * len(switches))(*switches), process_time()
+        # Z3 goes by the clock on the wall. On a busy machine it is asked again, until it has had its time.
+        for stretch in (1, 4, 16):
+            self._solver.set("timeout", int(1000 * max(min(stretch * seconds, remaining()), 0.001)))
+            answer = z3.Z3_solver_check_assumptions(self._solver.ctx.ref(), self._solver.solver, len(switches), array)
+            if answer != z3.Z3_L_UNDEF or process_time() - start > seconds * 0.75:
+                break
         return str(z3.CheckSatResult(answer))
 
     def core(self, formulas: Sequence[Node]) -> list[Node]:

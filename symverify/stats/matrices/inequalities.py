@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, permutations, product
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from symverify.core.algebra import add, mul
@@ -132,9 +132,10 @@ class Lemmas:
         for a, b, between in self._pairs():
             if between != ZERO:
                 yield Lemma(make("le", between**2, a * b), _CAUCHY_SCHWARZ)
-        matrices = [x for x in self._algebra.letters if x.op == "block" and "stack" in x.ops]
-        columns = [x for x in self._algebra.letters if x.op == "ones"]
-        for x, y in (*permutations(self._written, 2), *product(matrices, columns)):
+        matrices = [x for x in self._algebra.letters if ONE not in shape(x)]
+        tails = [self._algebra.node(u) for u, _ in self._forms[0][1] if len(u.terms) == 1]
+        factored = [(x, y) for x in matrices for y in tails if shape(x).columns == shape(y).rows != shape(y).columns]
+        for x, y in (*permutations(self._written, 2), *factored):
             with suppress(Unsupported):
                 yield from (lemma for lemma in self._between(x, y) if self._is_relevant(lemma.formula))
 

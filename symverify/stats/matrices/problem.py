@@ -154,7 +154,7 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
     everything = all_of(reading.formulas)
     laws = Laws(everything, random)
     others = [as_definiteness(fact) for fact in conjuncts(*facts, *reading.merged) if not laws.absorb(fact)]
-    kept = [_for_each_member(fact, claim) for fact in others if laws.is_certain(fact)]
+    kept = [_for_each_member(fact, everything) for fact in others if laws.is_certain(fact)]
     parts = list(all_of((everything, *laws.implied)).walk())
     lengths = {size for part in parts for size in (part.args[3:] if part.op == "sum" else shape(part))}
     named = tuple(ordered(size for size in lengths if size.op != "num"))
@@ -176,18 +176,24 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
 
 def _speaks_of_others(facts: list[Node], claim: Node) -> bool:
     """Whether a hypothesis on x_i, which may be meant for every i, stands beside another member outside any sum."""
-    general = [part for fact in facts for part in fact.walk() if part.op in ("index", "entry")]
-    general = [part for part in general if RUNNING.intersection(part.args[1:]) and part.free <= all_of(facts).free]
-    members = [part for part in claim.walk() if part.op in ("index", "entry") and part.free <= claim.free]
-    return any(x.args[0] == y.args[0] and x != y for x in general for y in members)
+    given = all_of(facts)
+    general = [x for x in given.walk() if x.op == "index" and (RUNNING | (given.free - claim.free)) & set(x.args[1:])]
+    members = [y for y in claim.walk() if y.op == "index" and y.free <= claim.free]
+    return any(x.args[0] == y.args[0] and x != y and x.free <= given.free for x in general for y in members)
 
 
-def _for_each_member(fact: Node, claim: Node) -> Node:
-    """A hypothesis on x_i, beside a sum over the x_j, is also one on each of them."""
-    sums = [part for part in claim.walk() if part.op == "sum"]
-    subscripts = {i for part in fact.walk() if part.op in ("index", "entry") for i in part.args[1:]}
+def _for_each_member(fact: Node, everything: Node) -> Node:
+    """A hypothesis on an entry x_i, or on a member of a family that is summed over, is also one on each of them."""
+    sums = [part for part in everything.walk() if part.op == "sum"]
+    counts: dict[Node, list[Node]] = {}
+    for part in fact.walk():
+        for i, size in zip(part.args[1:], shape(part.args[0]), strict=False) if part.op == "entry" else ():
+            counts.setdefault(i, []).append(size)
+        for total in sums if part.op == "index" else ():
+            if any(x.op == "index" and x.args[0] == part.args[0] and total.args[1] in x.free for x in total.walk()):
+                counts.update({i: [*counts.get(i, ()), total.args[3]] for i in part.args[1:]})
     every = fact
-    for i in ordered(subscripts & fact.free & RUNNING.union(*[part.bound for part in sums])) if sums else ():
-        within = [make("in", i, INTEGERS), make("ge", i, 1), make("le", i, make("max", *[s.args[3] for s in sums]))]
+    for i in ordered(fact.free & counts.keys()):
+        within = [make("in", i, INTEGERS), make("ge", i, 1), make("le", i, make("max", *counts[i]))]
         every = make("forall", every, i, all_of(within))
     return fact if every is fact else all_of([fact, every])
