@@ -44,7 +44,7 @@ class Argument:
         self.claim, self.engine = claim, engine
         self.stated = len(engine.steps)
         self.goal, missing = engine.apart(lambda: engine.reduce(claim, engine.scope))
-        self.steps = engine.steps[self.stated :]
+        self.steps, self.cited = engine.steps[self.stated :], list(engine.cited)
         self.facts = engine.facts_for_prover(self.goal)
         self.is_plain = not needs_calculus(self.goal, self.facts)
         needed = (*missing, *(conditions(self.goal) if self.is_plain else ()))
@@ -128,7 +128,9 @@ class Argument:
     def conclude(self, last: Proof) -> Verdict:
         engine = self.engine
         check_consistency(engine, self.stated)
-        steps = (*working(engine, self.steps), *self.domain)
+        steps = (*working(engine, self.steps, self.cited), *self.domain)
+        if len(steps) == 1 and steps[0].statement == self.claim:
+            return proved(in_words(engine, steps[0]))
         whole = Proof("moments", self.claim, say("Compute the expectations and compare the sides."), (*steps, last))
         return proved(in_words(engine, whole if steps else replace(last, statement=self.claim)))
 

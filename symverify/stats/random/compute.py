@@ -32,7 +32,7 @@ def compute(term: Node, facts: Facts) -> Verdict:
     if not argument.is_defined():
         needed = all_of(argument.missing())
         return replace(undecided("it has a value only if {}", needed), undefined=needed)
-    value, steps = argument.goal, (*working(engine, argument.steps), *argument.domain)
+    value, steps = argument.goal, (*working(engine, argument.steps, argument.cited), *argument.domain)
     if not argument.is_plain and (closed := closed_form(value, argument.facts)) is not None:
         value, steps = closed.value, (*steps, closed.proof)
     elif not argument.is_plain and not argument.has_only_finite_sums():

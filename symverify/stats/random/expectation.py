@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from symverify.core.algebra import add, apply, at, canonical, divide, mul, power, subtract
-from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, smoothness
+from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
@@ -28,7 +27,9 @@ from symverify.stats.random.polynomials import (
     written_out,
 )
 from symverify.stats.random.rules import expectation_of
+from symverify.stats.random.scalar import by_cases
 from symverify.stats.random.scope import Found, Scope
+from symverify.stats.random.slopes import differentiated
 from symverify.stats.random.symbols import (
     ANY,
     OPERATORS,
@@ -47,6 +48,7 @@ from symverify.syntax.tree import (
     INTEGERS,
     ONE,
     TRUE,
+    ZERO,
     Facts,
     Node,
     all_of,
@@ -163,11 +165,13 @@ class Expectations:
         self.missing.append(condition)
 
     def _holds_almost_surely(self, condition: Node) -> bool:
-        """A variable with a density avoids any one value."""
+        """A variable or a statistic with a density avoids any one value."""
         variables = self.model.variables(condition)
         if condition.op != "ne" or len(variables) != 1:
             return False
         (x,) = variables
+        if x == family(x) and x.args:
+            return self.quietly(make("P", negation(condition))) == ZERO
         law, line = self.model.law(x), affine(slack(condition), x)
         return bool(law and not law.discrete and line and evident(make("ne", line[0], 0), self.scope.facts))
 
@@ -218,7 +222,7 @@ class Expectations:
         described = [*model.laws.values(), *model.sure, *(s.formula for s in model.stated if not s.indices)]
         for x in bound:
             inside = any(x in part.free for part in node.args[0].walk() if part.op in OPERATORS)
-            if inside and any(x in formula.free for formula in described):
+            if (inside or node.op in ("sum", "product")) and any(x in formula.free for formula in described):
                 raise Unsupported("{} is bound here and is also a parameter of a law; rename one of them", x)
 
     def _operator(self, node: Node, scope: Scope) -> Node:
@@ -234,7 +238,7 @@ class Expectations:
         bodies = [self._body(body, scope) for body in bodies]
         outer, self._parts = self._parts, []
         value = self._given(node.op, bodies, all_of(map(formula_of, events)), held, scope)
-        value = simplify(self.unknowns.resolved(value), scope.facts)
+        value = by_cases(canonical(self.unknowns.resolved(value)), scope.facts)
         self.steps.append(Step(node, tuple(bodies), value, tuple(dict.fromkeys(self._parts)), scope))
         self._parts = outer
         return value
@@ -246,44 +250,11 @@ class Expectations:
 
     def _body(self, body: Node, scope: Scope) -> Node:
         """Canonical, with its inner operators and derivatives carried out, and shown to be defined."""
-        body = self._calculus(self.reduce(body, scope), scope)
+        body = differentiated(self, self.reduce(body, scope), scope)
         if not _FOREIGN.isdisjoint(body.ops):
             raise Unsupported("{} is not read as a scalar random variable", body)
         self._require_defined(body, scope)
         return canonical(body)
-
-    def _calculus(self, node: Node, scope: Scope) -> Node:
-        if node.ops.isdisjoint(("derivative", "indicator", "at")):
-            return node
-        if node.op == "indicator":
-            return node.with_args([formula_of(self._calculus(node.args[0], scope))])
-        if node.op == "at":
-            body, x, point = node.args
-            inner, missing = self.apart(lambda: self._calculus(body, scope))
-            for condition in missing:
-                self.require(substitute(condition, {x: point}), scope)
-            return substitute(inner, {x: point})
-        node = node.map(lambda arg: self._calculus(arg, scope))
-        return self._derivative(*node.args, scope=scope) if node.op == "derivative" else node
-
-    def _derivative(self, body: Node, x: Node, *, scope: Scope) -> Node:
-        """Term by term through finite sums."""
-        totals = [part for part in body.walk() if part.op == "sum" and x in part.free]
-        if not totals:
-            for condition in smoothness(body, x):
-                self.require(condition, scope)
-            slope = derivative(body, x)
-            if "derivative" in slope.ops:
-                raise Unsupported("the derivative of {} is not known", body)
-            return slope
-        term, k, low, high = totals[0].args
-        if x in low.free | high.free or INFINITY in (*low.walk(), *high.walk()):
-            raise Unsupported("the derivative of {} is not known", body)
-        inner = self._derivative(term, x, scope=scope.binding(k).assuming(*in_range(k, low, high)))
-        held = Node("sym", name=f"@d{len(totals)}")
-        outer = substitute(body, {totals[0]: held})
-        through = mul(self._derivative(outer, held, scope=scope), make("sum", inner, k, low, high))
-        return at(add(self._derivative(outer, x, scope=scope), through), held, totals[0])
 
     def _require_defined(self, node: Node, scope: Scope) -> None:
         for condition in conditions(node):
@@ -353,9 +324,8 @@ class Expectations:
             value, missing = self.apart(lambda: self.unknowns.resolved(self.expect(monomial, inner)))
         except Unsupported:
             return None
-        if any(x in self.unknowns.moments for x in self.model.variables(value)):
-            return None
-        return None if any(INFINITY not in condition.args for condition in missing) else canonical(value)
+        is_open = any(x in self.unknowns.moments for x in self.model.variables(value))
+        return None if missing or is_open else canonical(value)
 
     def _conditional_moments(self, x: Node, order: int) -> Iterator[Node]:
         if (law := self.model.law(x)) is not None:

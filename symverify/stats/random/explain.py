@@ -22,13 +22,15 @@ _DEFINITIONS = {
 def tidy(engine: Expectations, value: Node) -> Node:
     """The shorter of the expanded and the factored form."""
     value, facts = engine.unknowns.resolved(value), engine.scope.facts
+    if value.op == "piecewise":
+        return value.with_args(arg if i % 2 else tidy(engine, arg) for i, arg in enumerate(value.args))
     return min(factor(value, facts), simplify(value, facts), key=lambda form: sum(1 for _ in form.walk()))
 
 
-def working(engine: Expectations, steps: list[Step]) -> tuple[Proof, ...]:
+def working(engine: Expectations, steps: list[Step], cited: list[Proof]) -> tuple[Proof, ...]:
     """One proof for each operator that has a value other than itself."""
     proofs = (_of_step(engine, step) for step in {step.term: step for step in steps}.values())
-    return (*(proof for proof in proofs if proof is not None), *dict.fromkeys(engine.cited))
+    return (*(proof for proof in proofs if proof is not None), *dict.fromkeys(cited))
 
 
 def _of_step(engine: Expectations, step: Step) -> Proof | None:

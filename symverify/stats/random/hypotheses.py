@@ -210,7 +210,7 @@ class _Reader:
         if len(groups) < 2 or any(a & b for a, b in combinations(groups, 2)) or self.row_by_row(items):
             raise Unsupported
         model.independent.append(groups)
-        if identical and all(len(row) == 1 and ANY not in row[0].free for row in rows):
+        if identical and all(len(row) == 1 and ANY not in row[0].free and row[0] not in model.copies for row in rows):
             model.copies |= {row[0]: rows[0][0] for row in rows[1:]}
         elif identical:
             raise Unsupported
@@ -223,7 +223,7 @@ class _Reader:
         model = self.model
         if "given" in fact.ops:
             raise Unsupported
-        is_about_events = fact.op == "subset" or any(arg.op in SET_OPERATORS for arg in fact.args[: fact.op == "eq"])
+        is_about_events = fact.op == "subset" or (fact.op == "eq" and fact.args[0].op in SET_OPERATORS)
         if is_about_events and (relation := relation_of(fact)) is not None:
             model.events |= {family(x) for arg in fact.args for x in names_in(arg)}
             fact = relation
@@ -244,8 +244,9 @@ class _Reader:
             if len(variables := ordered(model.variables(fact))) == 1:
                 model.sure += tuple(assign(fact, variables[0], x) for x in self.copies_of(variables[0]))
         for x, law in list(model.laws.items()):
-            if not model.parents[x]:
-                model.laws = dict.fromkeys(self.copies_of(x), law) | model.laws
+            for y in self.copies_of(x):
+                if model.parents[x] or model.laws.setdefault(y, law) != law:
+                    model.unread += (make("sim", y, law),)
         for x in ordered(model.variables(claim)):
             if position(x) in self.running:
                 model.scalar += model.within_range(x)

@@ -21,12 +21,17 @@ from symverify.stats.random.symbols import ANY, entry, family, operands, operato
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 
 JENSEN = "Jensen's inequality"
+_CAUCHY_SCHWARZ = "This is the Cauchy-Schwarz inequality."
 _MOST_TERMS = 7
 _MOST_EVENTS = 5
 
 
-def lemma(statement: Node, name: str, *, cited: bool = False) -> Proof:
-    return Proof("lemma", statement, say(f"This is {name}."), rests_on=name if cited else "")
+def lemma(statement: Node, reason: str) -> Proof:
+    return Proof("lemma", statement, say(reason))
+
+
+def cited(statement: Node, theorem: str) -> Proof:
+    return Proof("lemma", statement, say(f"This is {theorem}."), rests_on=theorem)
 
 
 class Subjects(NamedTuple):
@@ -92,7 +97,7 @@ def basis(subjects: Subjects) -> list[Node]:
 
 def variances(subjects: Subjects) -> Iterator[Proof]:
     for x in basis(subjects):
-        yield lemma(make("ge", subjects.of("Var", x), 0), "so because a variance is the mean of a square")
+        yield lemma(make("ge", subjects.of("Var", x), 0), "A variance is the mean of a square.")
 
 
 def covariances(subjects: Subjects) -> Iterator[Proof]:
@@ -100,20 +105,18 @@ def covariances(subjects: Subjects) -> Iterator[Proof]:
     var, cov = partial(subjects.of, "Var"), partial(subjects.of, "Cov")
     chosen = [x for x in basis(subjects) if subjects.engine.quietly(var(x)) is not None][:_MOST_TERMS]
     for x, y in combinations(chosen, 2):
-        yield lemma(make("le", cov(x, y) ** 2, var(x) * var(y)), "the Cauchy-Schwarz inequality")
+        yield lemma(make("le", cov(x, y) ** 2, var(x) * var(y)), _CAUCHY_SCHWARZ)
         square = subjects.of("E", x * y) ** 2
-        yield lemma(
-            make("le", square, subjects.of("E", x**2) * subjects.of("E", y**2)), "the Cauchy-Schwarz inequality"
-        )
+        yield lemma(make("le", square, subjects.of("E", x**2) * subjects.of("E", y**2)), _CAUCHY_SCHWARZ)
     for x, y, z in combinations([x for x in chosen if len(terms(x)) == 1][:4], 3):
         mixed = var(x) * cov(y, z) ** 2 + var(y) * cov(x, z) ** 2 + var(z) * cov(x, y) ** 2
         whole = var(x) * var(y) * var(z) + 2 * cov(x, y) * cov(y, z) * cov(x, z)
-        yield lemma(make("ge", whole, mixed), "so because the determinant of a covariance matrix is not negative")
+        yield lemma(make("ge", whole, mixed), "The determinant of a covariance matrix is not negative.")
 
 
 def signs(subjects: Subjects) -> Iterator[Proof]:
     """The mean of what is never negative, such as (b - X)(X - a)."""
-    name = "so because the term under the expectation is almost surely {}"
+    name = "The term under the expectation is almost surely {}."
     everything = make("tuple", *subjects.bodies)
     margins = [
         (fact.op, fact.args[0]) for fact in region_of(subjects.facts(everything)).facts if fact.op in ("ge", "gt", "eq")
@@ -135,15 +138,13 @@ def signs(subjects: Subjects) -> Iterator[Proof]:
             yield lemma(make("eq", moments[1], 0), words[op])
         else:
             yield lemma(make("ge", moments[2], 0), words["ge"])
-            yield lemma(
-                make("le", moments[1] ** 2, moments[0] * moments[2]), "the Cauchy-Schwarz inequality, with a weight"
-            )
+            yield lemma(make("le", moments[1] ** 2, moments[0] * moments[2]), _CAUCHY_SCHWARZ)
 
 
 def dominations(subjects: Subjects) -> Iterator[Proof]:
     for x, y in permutations(basis(subjects)[:_MOST_TERMS], 2):
         if evident(make("le", x, y), subjects.facts(x + y)):
-            yield lemma(make("le", subjects.of("E", x), subjects.of("E", y)), "so because it holds at every outcome")
+            yield lemma(make("le", subjects.of("E", x), subjects.of("E", y)), "It holds at every outcome.")
 
 
 def _insides(subjects: Subjects, body: Node) -> Iterator[tuple[Node, Node]]:
@@ -194,16 +195,14 @@ def convexity(subjects: Subjects) -> Iterator[Proof]:
             for sign, above, below in ((1, "ge", "le"), (-1, "le", "ge")):
                 if not _is_convex(mul(num(sign), g), interval):
                     continue
-                yield lemma(make(above, value, substitute(g, {POINT: mean})), JENSEN, cited=True)
+                yield cited(make(above, value, substitute(g, {POINT: mean})), JENSEN)
                 if low is not None and high is not None and _closed(g, low, high, subjects):
                     chord = (high - mean) * at(g, POINT, low) + (mean - low) * at(g, POINT, high)
-                    yield lemma(
-                        make(below, (high - low) * value, chord), "so because a convex function lies below its chord"
-                    )
+                    yield lemma(make(below, (high - low) * value, chord), "A convex function lies below its chord.")
             line = affine(g.args[0], POINT) if g.op == "exp" else None
             if line is not None and low is not None and high is not None:
                 bound = make("exp", line[1] + line[0] * mean + line[0] ** 2 * (high - low) ** 2 / 8)
-                yield lemma(make("le", value, bound), "Hoeffding's lemma", cited=True)
+                yield cited(make("le", value, bound), "Hoeffding's lemma")
 
 
 def _closed(g: Node, low: Node, high: Node, subjects: Subjects) -> bool:
@@ -221,8 +220,8 @@ def norms(subjects: Subjects) -> Iterator[Proof]:
     for (x, p), (y, q) in permutations(dict.fromkeys(powers), 2):
         if x == y and p.value < q.value:
             low, high = (subjects.of("E", power(apply("abs", x), k)) for k in (p, q))
-            yield lemma(make("le", low**q, high**p), "Lyapunov's inequality", cited=True)
-            yield lemma(make("le", make("abs", subjects.of("E", power(x, p))), low), JENSEN, cited=True)
+            yield cited(make("le", low**q, high**p), "Lyapunov's inequality")
+            yield cited(make("le", make("abs", subjects.of("E", power(x, p))), low), JENSEN)
 
 
 def cells(subjects: Subjects) -> Iterator[Proof]:
@@ -241,6 +240,6 @@ def cells(subjects: Subjects) -> Iterator[Proof]:
     for cell in product(*((event, negation(event)) for event in events)):
         mass = subjects.of("P", all_of(cell))
         if smt.implies(region.given(*cell), FALSE, 0.05):
-            yield lemma(make("eq", mass, 0), "so because the event is impossible")
+            yield lemma(make("eq", mass, 0), "The event is impossible.")
         else:
-            yield lemma(make("ge", mass, 0), "so because no probability is negative")
+            yield lemma(make("ge", mass, 0), "No probability is negative.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from symverify.core.algebra import (
@@ -222,7 +223,8 @@ class _Integral:
         else:
             total = make("integral", term, x, low, high)
         if (found := closed_form(total, scope.facts)) is not None:
-            self.engine.cited.append(found.proof)
+            case = tuple(fact for fact in scope.facts if fact not in self.engine.scope.facts and fact.free & total.free)
+            self.engine.cited.append(replace(found.proof, given=(*case, *found.proof.given)))
             return canonical(found.value)
         if self.law.discrete and not _is_infinite(high) and not self.engine.model.variables(total):
             return canonical(total)

@@ -43,6 +43,9 @@ class Lemmas:
 
     def __init__(self, engine: Expectations, steps: list[Step], facts: Facts) -> None:
         self.engine, self.facts = engine, facts
+        # Where laws alone give every value in closed form, the prover needs no help but with tails.
+        is_open = any(engine.unknowns.occur_in(step.value) or "sum" in step.value.ops for step in steps)
+        self.is_determined = not engine.model.stated and not is_open
         self._found: dict[_Source, list[Lemma]] = {}
         self.subjects = inequalities.subjects_of(engine, steps)
 
@@ -57,7 +60,9 @@ class Lemmas:
 
     @cached_property
     def basic(self) -> list[Lemma]:
-        found = self.stated_by(inequalities.variances, inequalities.signs, inequalities.cells)
+        found = (
+            () if self.is_determined else self.stated_by(inequalities.variances, inequalities.signs, inequalities.cells)
+        )
         return [lemma for lemma in found if self._is_defined(lemma, [])]
 
     def of(self, *sources: _Source) -> Iterator[Lemma]:
@@ -92,6 +97,7 @@ class Lemmas:
         if (proof := self._from(goal, self.basic, 0.1)) is not None:
             return proof
         sources = _EXPONENTIAL + _POLYNOMIAL if "exp" in canonical(goal).ops else _POLYNOMIAL + _EXPONENTIAL
+        sources = (polynomial_tails, exponential_tails) if self.is_determined else sources
         for lemma in self.of(*sources):
             if proof := self._from(goal, [lemma]) or self._by_substitution(goal, lemma, rounds=0):
                 return proof

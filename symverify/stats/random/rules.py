@@ -4,14 +4,27 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symverify.core.algebra import add, apply, at, canonical, factors, mul, power, subtract, terms
+from symverify.core.algebra import (
+    add,
+    apply,
+    at,
+    canonical,
+    factors,
+    is_whole,
+    mul,
+    power,
+    split_power,
+    subtract,
+    terms,
+)
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
 from symverify.stats.random.integration import by_law
 from symverify.stats.random.model import distinct
-from symverify.stats.random.polynomials import in_range, indicator, new_index, split, summation, written_out
-from symverify.stats.random.samples import by_cumulants, by_product, by_statistic
+from symverify.stats.random.polynomials import count, in_range, indicator, new_index, split, summation, written_out
+from symverify.stats.random.samples import by_cumulants, by_product, rows_are_independent
 from symverify.stats.random.scope import Found, Scope
+from symverify.stats.random.statistics import by_statistic
 from symverify.stats.random.symbols import Unsupported, assign, family, position
 from symverify.syntax.tree import ONE, Node, make, num, ordered, substitute
 
@@ -64,7 +77,7 @@ def _independence(engine: Expectations, monomial: Node, scope: Scope) -> Found |
                 inside = mul(*[piece for piece, own in zip(pieces, roots, strict=True) if own <= part])
                 outside = mul(*[piece for piece, own in zip(pieces, roots, strict=True) if not own <= part])
                 value = mul(engine.expect(inside, scope._replace(given=frozenset())), engine.expect(outside, scope))
-                return Found(value, say("The factors are independent." if outside != ONE else "By independence."))
+                return Found(value, say("The expectation factors, by independence."))
     return None
 
 
@@ -86,19 +99,18 @@ def _stated_conditional(engine: Expectations, monomial: Node, scope: Scope) -> F
 
 def _random_size(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
     """Condition on the number of terms, as in Wald's identity."""
-    totals = [part for part in monomial.walk() if part.op == "sum" and engine.moving(part.args[3], scope)]
-    if not totals:
+    ends = [end for part in monomial.walk() if part.op == "sum" for end in part.args[2:]]
+    if not (sizes := engine.moving(make("tuple", *ends), scope)):
         return None
-    sizes = engine.moving(totals[0].args[3], scope)
-    value = engine.closed_conditional(monomial, sizes, scope) if not scope.given else None
-    powers = [part.args[1] if part.op == "pow" else ONE for part in factors(monomial) if "sum" in part.ops]
-    if value is None or not all(
-        (part.args[0] if part.op == "pow" else part).op == "sum" or "sum" not in part.ops for part in factors(monomial)
-    ):
-        raise Unsupported("the number of terms of {} is random, and not known to be independent of them", totals[0])
-    rest = split(monomial, lambda part: "sum" in part.ops)[0]
-    engine.expect(mul(rest, power(apply("abs", totals[0].args[3]), add(*powers))), scope)
-    engine.expect(monomial, scope.assuming(*engine.model.surely(sizes))._replace(given=sizes))
+    rest, sums = split(monomial, lambda part: "sum" in part.ops)
+    powers = [split_power(part) for part in factors(sums)]
+    inner = scope.assuming(*engine.model.surely(sizes))._replace(given=sizes)
+    is_plain = all(base.op == "sum" and is_whole(k) and k.value > 0 for base, k in powers)
+    if scope.given or not is_plain or not rows_are_independent(engine, monomial, inner):
+        raise Unsupported("the number of terms in {} is random, and not known to be independent of them", monomial)
+    # The mean of the absolute value must be finite too, which centred terms would hide.
+    engine.expect(mul(rest, *[power(count(base.args[2], base.args[3], inner.facts), k) for base, k in powers]), scope)
+    value = canonical(engine.unknowns.resolved(engine.expect(monomial, inner)))
     return Found(engine.expect(value, scope), say("Given the number of terms, the expectation is {}.", value))
 
 
@@ -136,7 +148,7 @@ def _few_values(engine: Expectations, monomial: Node, scope: Scope) -> Found | N
         if values is None or family(x) in engine.model.variables(monomial) - {x} or len(values) > 12:
             continue
         points = [indicator(make("eq", x, value)) for value in values[1:]]
-        if split(monomial, lambda part, x=x: x in engine.model.variables(part))[1] not in points:  # type: ignore[misc]
+        if mul(*[part for part in factors(monomial) if x in engine.model.variables(part)]) not in points:
             first, *others = (canonical(assign(monomial, x, value)) for value in values)
             body = add(first, *[mul(point, subtract(own, first)) for point, own in zip(points, others, strict=True)])
             return Found(engine.expect(body, scope), say("{} takes only the values {}.", x, make("set", *values)))

@@ -1,4 +1,4 @@
-"""Sums, products and extremes of independent variables, however many there are."""
+"""Sums and products of independent variables, however many there are."""
 
 from __future__ import annotations
 
@@ -7,21 +7,16 @@ from functools import cache
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from symverify.core.algebra import add, apply, at, canonical, divide, factors, mul, negate, power, subtract, terms
+from symverify.core.algebra import add, apply, at, canonical, factors, mul, power, subtract, terms
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
-from symverify.prover.normal import is_zero, simplify
-from symverify.stats.random.integration import integral_under
-from symverify.stats.random.laws import POINT, Law, extreme, law_of
+from symverify.prover.normal import simplify
 from symverify.stats.random.model import distinct
 from symverify.stats.random.polynomials import (
-    Polynomial,
     count,
     in_range,
-    index_range,
     indicator,
     new_index,
-    rebuilt,
     settled,
     split,
     summation,
@@ -29,7 +24,7 @@ from symverify.stats.random.polynomials import (
 )
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import assign, entry, family, position
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered, substitute
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered
 
 if TYPE_CHECKING:
     from symverify.stats.random.expectation import Expectations
@@ -185,93 +180,3 @@ def _factor_per_row(engine: Expectations, part: Node, k: Node, scope: Scope) -> 
     if any(total.op != "sum" for _, total in pieces):
         return None
     return [(apply("exp", mul(size, term_at(total, k))), total.args[2], total.args[3]) for size, total in pieces]
-
-
-def by_statistic(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
-    """A function of one total, maximum or Gaussian combination, whose law is known."""
-    variables = engine.model.variables(monomial)
-    if scope.given or (len(variables) == 1 and engine.model.law(next(iter(variables)))):
-        return None
-    forms = {part: engine.expand(part, scope) for part in _linear_parts(engine, monomial)}
-    first = next(({m: c for m, c in form.items() if m != ONE} for form in forms.values()), None)
-    if not first:
-        return None
-    pivot = ordered(first)[0]
-    statistic = dict.fromkeys(first, ONE) if len(set(first.values())) == 1 else first
-    values = {}
-    for part, form in forms.items():
-        size, shift = divide(form.get(pivot, ZERO), statistic[pivot]), form.get(ONE, ZERO)
-        if not is_zero(add(rebuilt(form), negate(shift), negate(mul(size, rebuilt(statistic))))):
-            return None
-        values[part] = add(mul(size, POINT), shift)
-    body = canonical(substitute(monomial, values))
-    law = None if engine.model.variables(body) else _law_of_statistic(engine, statistic, scope)
-    found = None if law is None else integral_under(engine, body, law, scope)
-    if law is None or found is None:
-        return None
-    shown = law.node if law.node.op == "law" else "an extreme of the sample"
-    return found._replace(reason=say("The statistic {} has the law {}.", rebuilt(statistic), shown))
-
-
-def _linear_parts(engine: Expectations, node: Node) -> Iterator[Node]:
-    """The largest parts of a term that are linear in the variables, or are an extreme of them."""
-    if not engine.model.variables(node):
-        return
-    if _is_linear(engine, node):
-        yield node
-    elif node.op not in ("sum", "product"):
-        for arg in node.args:
-            yield from _linear_parts(engine, arg)
-
-
-def _is_linear(engine: Expectations, node: Node) -> bool:
-    moving = [arg for arg in node.args if engine.model.variables(arg)]
-    if node.op in ("add", "sum") or (node.op == "mul" and len(moving) == 1):
-        return all(_is_linear(engine, arg) for arg in moving)
-    return node.op in ("max_over", "min_over") or engine.model.variables(node) == {node}
-
-
-def _law_of_statistic(engine: Expectations, statistic: Polynomial, scope: Scope) -> Law | None:
-    model, total = engine.model, rebuilt(statistic)
-    k = new_index(total, *scope.facts, *scope.bound)
-    if total.op in ("sum", "max_over", "min_over") and (ends := index_range(total)) is not None:
-        x, size = term_at(total, k), count(*ends, scope.facts)
-        law = model.law(x) if position(x) == k and not model.given(x) else None
-        if law is not None and k not in law.node.free and model.has_independent_rows(frozenset([family(x)])):
-            for condition in model.within_range(x):
-                engine.require(condition, scope.binding(k).assuming(*in_range(k, *ends)))
-            engine.require(make("ge", size, 1), scope)
-            return law.total(size) if total.op == "sum" else extreme(law, size, total.op[:3])
-    if not is_gaussian(engine, statistic, scope):
-        return _law_of_total(engine, statistic, scope)
-    mean = engine.expect(total, scope)
-    variance = simplify(subtract(engine.expect(mul(total, total), scope), mul(mean, mean)), scope.facts)
-    engine.require(make("gt", variance, 0), scope)
-    return law_of(make("law", simplify(mean, scope.facts), variance, name="Normal"))
-
-
-def _law_of_total(engine: Expectations, statistic: Polynomial, scope: Scope) -> Law | None:
-    """In a family that is closed under sums, the first parameters add up if the others agree."""
-    model = engine.model
-    laws = [None if size != ONE or model.given(x) else model.law(x) for x, size in statistic.items()]
-    totals = [total.node for law in laws if law is not None and (total := law.total(ONE)) is not None]
-    if (
-        len(totals) < len(laws)
-        or len({(node.name, node.args[1:]) for node in totals}) != 1
-        or totals[0].name == "Normal"
-    ):
-        return None
-    if not model.are_mutually_independent(frozenset(statistic), scope.facts):
-        return None
-    return law_of(totals[0].with_args([add(*[node.args[0] for node in totals]), *totals[0].args[1:]]))
-
-
-def is_gaussian(engine: Expectations, statistic: Polynomial, scope: Scope) -> bool:
-    """Linear in Gaussian variables that are mutually independent, or the same."""
-    model, k = engine.model, new_index(rebuilt(statistic), *scope.facts, *scope.bound)
-    members = [row.monomial if m.op == "sum" and (row := row_of(engine, m, k, scope)) else m for m in statistic]
-    laws = [model.law(x) if model.variables(x) == {x} and not model.given(x) else None for x in members]
-    if not all(law is not None and law.node.name == "Normal" for law in laws):
-        return False
-    variables = {family(x) if model.has_independent_rows(frozenset([family(x)])) else x for x in members}
-    return all(k not in x.free for x in variables) and model.are_mutually_independent(frozenset(variables), scope.facts)

@@ -8,7 +8,7 @@ from symverify.core.logic import negation, slack
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
-from symverify.stats.random.inequalities import Subjects, extent, lemma
+from symverify.stats.random.inequalities import Subjects, cited, extent
 from symverify.stats.random.polynomials import (
     Polynomial,
     in_range,
@@ -19,7 +19,8 @@ from symverify.stats.random.polynomials import (
     summation,
     term_at,
 )
-from symverify.stats.random.samples import is_gaussian, row_of
+from symverify.stats.random.samples import row_of
+from symverify.stats.random.statistics import is_gaussian
 from symverify.stats.random.symbols import assign, family
 from symverify.stats.random.unknowns import Moment
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
@@ -104,11 +105,11 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
         reaches = _reaches(subjects, tail, body, level)
         if reaches and not subjects.is_random(level) and _shows(subjects, "gt", level) and _shows(subjects, "ge", body):
             name = "Chebyshev's inequality" if body == tail.term**2 and tail.two_sided else "Markov's inequality"
-            yield lemma(make("le", chance, make("E", body) / level), name, cited=True)
+            yield cited(make("le", chance, make("E", body) / level), name)
     if not tail.two_sided and _shows(subjects, "ge", tail.threshold):
         mean = make("E", tail.term)
         bound = make("le", (mean - tail.threshold) ** 2, make("E", tail.term**2) * chance)
-        yield lemma(make("or", make("lt", mean, tail.threshold), bound), "the Paley-Zygmund inequality", cited=True)
+        yield cited(make("or", make("lt", mean, tail.threshold), bound), "the Paley-Zygmund inequality")
 
 
 def _reaches(subjects: Subjects, tail: Tail, body: Node, level: Node) -> bool:
@@ -132,11 +133,9 @@ def _chebyshev(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
         return
     (mean, distance), chance, variance = found, make("P", tail.event), make("Var", tail.term)
     for k in _orders(subjects, tail.term) if mean != ZERO else ():
-        yield lemma(
-            make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality", cited=True
-        )
+        yield cited(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
     if not tail.two_sided:
-        yield lemma(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality", cited=True)
+        yield cited(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality")
 
 
 def _chernoff(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
@@ -147,14 +146,14 @@ def _chernoff(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     linear = {m: c for m, c in engine.expand(canonical(tail.term), engine.scope).items() if m != ONE}
     if is_gaussian(engine, linear, engine.scope):
         bound = sides * make("exp", -(distance**2) / (2 * variance)) / 2
-        yield lemma(make("le", chance, bound), "the Gaussian tail bound", cited=True)
+        yield cited(make("le", chance, bound), "the Gaussian tail bound")
     if (widths := _widths(subjects, linear)) is not None:
         squares, widest = widths
         bound = sides * make("exp", -2 * distance**2 / squares)
-        yield lemma(make("le", chance, bound), "Hoeffding's inequality", cited=True)
+        yield cited(make("le", chance, bound), "Hoeffding's inequality")
         if widest is not None:
             bound = sides * make("exp", -(distance**2) / (2 * variance + 2 * widest * distance / 3))
-            yield lemma(make("le", chance, bound), "Bernstein's inequality", cited=True)
+            yield cited(make("le", chance, bound), "Bernstein's inequality")
 
 
 def _widths(subjects: Subjects, linear: Polynomial) -> tuple[Node, Node | None] | None:
@@ -196,4 +195,4 @@ def _union(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
         if ends is not None and not tail.two_sided:
             k = new_index(tail.event, *subjects.engine.scope.facts)
             each = make("P", substitute(tail.event, {part: term_at(part, k)}))
-            yield lemma(make("le", make("P", tail.event), make("sum", each, k, *ends)), "the union bound", cited=True)
+            yield cited(make("le", make("P", tail.event), make("sum", each, k, *ends)), "the union bound")

@@ -18,6 +18,7 @@ from symverify.prover.search import Hunt, samples
 from symverify.prover.witness import settled
 from symverify.stats.random.conventions import means_more
 from symverify.stats.random.expectation import Expectations
+from symverify.stats.random.hypotheses import INDEX_LETTERS
 from symverify.stats.random.laws import finite, law_of
 from symverify.stats.random.model import Model
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
@@ -107,9 +108,9 @@ def _is_tractable_whole(claim: Node, model: Model) -> bool:
     sampled = {key for sample in model.samples for key in sample.families}
     if any(not sample.identical or len(sample.families) > 1 for sample in model.samples):
         return False
-    is_plain = [x for x in entries if family(x) not in sampled]
+    others = [x for x in entries if family(x) not in sampled]
     return (
-        all(position(x) is not None and not x.free & {ANY, *map(sym, "ijklt")} for x in is_plain)
+        all(position(x) is not None and x.free.isdisjoint(INDEX_LETTERS | {ANY}) for x in others)
         and not any(
             stated.indices and not sampled >= {family(x) for x in model.variables(stated.formula)}
             for stated in model.stated
@@ -181,9 +182,8 @@ class _Candidate:
 
     def described(self, verdict: Verdict, point: dict[Node, Node]) -> Verdict:
         source, i = self.instance.model, sym("i")
-        constants = {
-            x: value for x, value in point.items() if x.free.isdisjoint(self.trial.parameters)
-        } | self.instance.sizes
+        constants = {x: value for x, value in point.items() if x.free.isdisjoint(self.trial.parameters)}
+        constants |= self.instance.sizes
         laws = []
         for x, law in self.trial.laws.items():
             if source.law(x) is None:
@@ -193,16 +193,16 @@ class _Candidate:
         pairs = [(x, constants[x]) for x in ordered(constants)]
         facts = [make("sim", *pair) for pair in laws] + [make("eq", *pair) for pair in pairs]
         template = "with " + ", ".join("{}" for _ in facts) + ", " if facts else ""
-        if len(self.trial.laws) > 1 and not source.independent and not source.samples:
+        if len(self.engine.model.independent[0]) > 1 and not source.independent and not source.samples:
             template += "and no other dependence, " if facts else "with independent variables, "
-        sides = verdict.sides if self.instance.claim.op != "and" or not source.variables(self.claim) else ()
-        template += "the left side is {} and the right side is {}" if len(sides) == 2 else "the claim fails"
-        reason = Phrase(template, (*facts, *(sides if len(sides) == 2 else ())))
+        sides = verdict.sides if self.claim.op == self.instance.claim.op and len(verdict.sides) == 2 else ()
+        template += "the left side is {} and the right side is {}" if sides else "the claim fails"
+        reason = Phrase(template, (*facts, *sides))
         return replace(verdict, reason=reason, witness=(*laws, *pairs), sides=sides, proof=None)
 
 
 def _pruned(case: Node, facts: Facts) -> Node:
-    """Without the alternatives that are plainly false, and true if one is plainly true."""
+    """An equation that holds anyway would only hinder the search."""
     case = canonical(case)
     return TRUE if evident(case, facts) else case
 
