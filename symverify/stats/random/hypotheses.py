@@ -206,7 +206,10 @@ class _Reader:
                 return
             items = items[0].args if items[0].op == "tuple" else ()
         rows = [self.members(item) for item in items]
-        groups = tuple(frozenset(family(x) if ANY in x.free else x for x in row) for row in rows)
+        groups = tuple(
+            frozenset(family(x) if ANY in x.free and "dots" in item.ops else x for x in row)
+            for item, row in zip(items, rows, strict=True)
+        )
         if len(groups) < 2 or any(a & b for a, b in combinations(groups, 2)) or self.row_by_row(items):
             raise Unsupported
         model.independent.append(groups)

@@ -132,7 +132,7 @@ class Model:
     def _partitions(self, variables: Variables) -> Iterable[list[Variables]]:
         """The ways in which one hypothesis splits these variables into independent sets."""
         for groups in self.independent:
-            parts = [frozenset(x for x in variables if x in group or family(x) in group) for group in groups]
+            parts = [frozenset(x for x in variables if _is_covered(x, group, variables)) for group in groups]
             parts = [part for part in parts if part]
             if len(parts) > 1 and sum(map(len, parts)) == len(variables) == len(frozenset().union(*parts)):
                 yield parts
@@ -165,6 +165,13 @@ class Model:
             all(self.are_mutually_independent(part, facts) for part in parts)
             for parts in self.partitions(variables, facts)
         )
+
+
+def _is_covered(x: Node, group: Variables, variables: Variables) -> bool:
+    """What is said of X_i, and not of the whole sequence, covers one entry at a time."""
+    if x in group or family(x) in group:
+        return True
+    return position(x) is not None and entry(x, ANY) in group and sum(family(y) == family(x) for y in variables) == 1
 
 
 def distinct(i: Node, j: Node, facts: Facts) -> bool:

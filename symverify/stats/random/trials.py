@@ -113,8 +113,8 @@ class Trial:
         originals = set(model.copies.values())
         parents = []
         for y in self.laws:
-            stated = [[any(z in g for g in groups) for groups in model.independent] for z in (x, y)]
-            together = any(x in g and y in g for groups in model.independent for g in groups)
+            stated = [[any(_is_in(z, g) for g in groups) for groups in model.independent] for z in (x, y)]
+            together = any(_is_in(x, g) and _is_in(y, g) for groups in model.independent for g in groups)
             alike = x not in originals or (y in originals and position(x) == position(y) is not None)
             if ANY in x.free | y.free or not alike or (all(map(any, stated)) and not together):
                 continue
@@ -125,7 +125,7 @@ class Trial:
 
     def _respects_independence(self, ancestors: dict[Node, Variables]) -> bool:
         for groups in self.source.independent:
-            sources = [frozenset().union(*(a for x, a in ancestors.items() if {x, family(x)} & g)) for g in groups]
+            sources = [frozenset().union(*(a for x, a in ancestors.items() if _is_in(x, g))) for g in groups]
             if any(a & b for a, b in combinations(sources, 2)):
                 return False
         return True
@@ -174,6 +174,10 @@ class Trial:
         self.constraints += [make("gt", skew, 0)] * (self.shape.skew is None)
         mass = 1 / (1 + skew**2)
         return canonical(finite((mean - spread / skew, 1 - mass), (mean + spread * skew, mass)))
+
+
+def _is_in(x: Node, group: Variables) -> bool:
+    return x in group or family(x) in group or (position(x) is not None and entry(x, ANY) in group)
 
 
 def in_order(model: Model, variables: Variables, conditions: list[Variables]) -> list[Node]:
