@@ -81,7 +81,10 @@ def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
     body, (k, low, high, whole) = total
     if not whole or infinite(low) or body.ops.isdisjoint(("binomial", "factorial", "gamma")):
         return
-    z, series, given = fresh("z", total.node, *given.facts), Range(k, ZERO, INFINITY, True), given.aside()
+    z, given = fresh("z", total.node, *given.facts), given.aside()
+    tops = (part.args[0] for part in factors(body) if part.op == "binomial" and k not in part.args[0].free)
+    last = next((n for n in tops if total.over.finite and given.holds(make("le", high, n))), INFINITY)
+    series = Range(k, ZERO, last, True)
     if not series.inside(given).holds(make("ge", body, 0)) or not given.holds(make("ge", low, 0)):
         return
     positive = given.under(make("gt", z, 0))

@@ -84,7 +84,8 @@ def _decide(question: Question) -> Verdict:
             (0.3, partial(refute, thorough=True)),
             (0.7, partial(prove, 3)),
         ]
-    for part, stage in [*stages, (0.8, partial(supported, question))]:
+    stages.append((0.8, partial(supported, question)))
+    for part, stage in stages:
         if (verdict := share(part, stage)) is not None:
             return verdict
     if question.unmet is not None:

@@ -1,6 +1,8 @@
 """That a formula is defined, where some of its sums and integrals have no closed form."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
@@ -11,6 +13,7 @@ from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.integrals import orientation
 from symverify.prover.calculus.pieces import continuous_pieces, require_defined
 from symverify.prover.calculus.ranges import Range
+from symverify.prover.normal import region_of
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
 from symverify.syntax.tree import Facts, Node, all_of, make
 
@@ -60,21 +63,24 @@ def with_signs(node: Node, given: Provisos) -> Provisos:
     """The hypotheses, and the sign of each operator whose terms have one."""
     given = given.under(*instances([node], given))
     for operator in dict.fromkeys(part for part in operators(node) if part.op != "limit"):
-        try:
-            body, over, bound = forward(operator, given.aside())
-        except NoMethod:
-            continue
-        inside = with_signs(body, over.inside(bound, body))
-        for op in ("gt", "ge", "lt", "le")[: 2 if operator.op == "product" else 4]:
-            full = (
-                operator.op == "product" or not over.finite or op[1] == "e" or bound.holds(make("gt", over.length, 0))
-            )
-            if full and inside.holds(make(op, body, 0)):
-                fact = make(op, operator, 0)
-                given.cite(bound.conclude("sign of a sum", fact, say("Each term has that sign.")))
-                given = Provisos((*given.facts, fact), given.local, given.steps)
-                break
+        with suppress(NoMethod):
+            fact = make(_sign(operator, given.aside()), operator, 0)
+            given.cite(Proof("sign of a sum", fact, say("Each term has that sign.")))
+            given = replace(given, facts=(*given.facts, fact))
     return given
+
+
+def _sign(operator: Node, given: Provisos) -> str:
+    body, over, bound = forward(operator, given)
+    inside = with_signs(body, over.inside(bound, body))
+    # Sampling and solving are slow on a term that holds a sum, and seldom show more.
+    shows = region_of(inside.facts).shows if any(operators(body)) else inside.holds
+    for weak, strict in (("ge", "gt"), ("le", "lt"))[: 1 if operator.op == "product" else 2]:
+        if shows(make(weak, body, 0)):
+            full = operator.op == "product" or not over.finite or bound.holds(make("gt", over.length, 0))
+            infinite_product = operator.op == "product" and not over.finite
+            return strict if full and not infinite_product and shows(make(strict, body, 0)) else weak
+    raise NoMethod
 
 
 def require_exists(node: Node, given: Provisos) -> None:
@@ -88,10 +94,13 @@ def require_exists(node: Node, given: Provisos) -> None:
 
 
 def _require_operator(node: Node, given: Provisos) -> None:
-    if node.op == "limit" or (node.op == "product" and not Range.of(node).finite):
+    if node.op == "limit":
         closed(node, given)
         return
     body, over, bound = opened(node, given)
+    if node.op == "product" and not over.finite:
+        _require_product(node, over.operator(make("log", body)), given)
+        return
     if is_abstract(node) or (over.whole and over.finite):
         _require_on_range(body, over, bound)
         return
@@ -101,6 +110,16 @@ def _require_operator(node: Node, given: Provisos) -> None:
         else:
             for step in outcome:
                 given.cite(step)
+
+
+def _require_product(node: Node, logarithm: Node, given: Provisos) -> None:
+    """An infinite product converges if its logarithm does, and may tend to 0 if that does not."""
+    try:
+        if is_abstract(node):
+            raise NoMethod
+        _require_operator(logarithm, given)
+    except NoMethod:
+        closed(node, given)
 
 
 def _require_convergent(body: Node, over: Range, given: Provisos) -> list[Proof]:

@@ -14,7 +14,7 @@ from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import powers_of, spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
-from symverify.prover.normal import is_zero
+from symverify.prover.normal import factor, is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import INFINITY, ZERO, Node, make
 
@@ -79,7 +79,7 @@ def integral(body: Node, over: Range, given: Provisos) -> Node:
 
 
 def _on_piece(piece: Piece, given: Provisos) -> Node:
-    return first_of((*_direct(piece), _term_by_term, divergence, _by_parts), piece, given)
+    return first_of((*_direct(piece), _term_by_term, divergence, _by_parts, _by_symmetry), piece, given)
 
 
 def _direct(piece: Piece) -> tuple[Method, ...]:
@@ -121,6 +121,21 @@ def _by_parts(piece: Piece, given: Provisos) -> Node:
         raise NoMethod from None
     reason = say("Integrate by parts, differentiating {}.", g)
     given.steps[:] = [given.conclude("by parts", make("eq", over.operator(piece.body), value), reason)]
+    return value
+
+
+def _by_symmetry(piece: Piece, given: Provisos) -> Node:
+    """The part of the integrand that is odd about the middle of the range adds nothing, if the integral converges."""
+    x, over = piece.over.x, piece.over
+    if not over.finite and not (infinite(over.low) and infinite(over.high)):
+        raise NoMethod
+    even = factor((piece.body + at(piece.body, x, 2 * over.middle - x)) / 2, piece.given.facts)
+    if even.size > 2 * piece.body.size or is_zero(even - piece.body, piece.given.facts):
+        raise NoMethod
+    require_convergent(piece, given)
+    value = first_of(_direct(piece), piece._replace(body=even), given)
+    reason = say("By symmetry about {}, the integrand may be replaced by {}.", over.middle, even)
+    given.steps[:] = [given.conclude("symmetry", make("eq", over.operator(piece.body), value), reason)]
     return value
 
 

@@ -87,7 +87,8 @@ class _Normalizer:
 
     def _linear(self, body: Node, over: Range, given: Provisos) -> Node:
         x, inside = over.x, self._inside(over, given, body)
-        inside = with_signs(body, inside) if "log" in body.ops or "pow" in body.ops else inside
+        roots = [part for part in body.walk() if part.op == "log" or (part.op == "pow" and not is_whole(part.args[1]))]
+        inside = with_signs(make("tuple", *(root for root in roots if root.free <= body.free)), inside)
         combination = spread(tidy(_constants_out_of_bars(body, x), x, inside), x)
         if over.whole and over.finite:
             # An empty sum may hide a constant that is undefined.

@@ -26,6 +26,7 @@ from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import (
+    BINDERS,
     INTEGERS,
     ZERO,
     Facts,
@@ -62,6 +63,8 @@ class _Cut(Exception):
 
 def quickly(formula: Node, facts: Facts) -> Proof | None:
     """For a side condition that is more than evident."""
+    if not formula.ops.isdisjoint((*BINDERS, *ENTRIES)):
+        return None
     return within(_SECONDS, lambda: prove(formula, facts, rounds=2))
 
 

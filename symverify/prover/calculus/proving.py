@@ -9,8 +9,9 @@ from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.calculus import comparison
-from symverify.prover.calculus.closed import OPERATORS, opened
+from symverify.prover.calculus.closed import OPERATORS
 from symverify.prover.calculus.existence import (
+    forward,
     is_abstract,
     operators,
     presumptions,
@@ -21,34 +22,37 @@ from symverify.prover.calculus.induction import by_induction
 from symverify.prover.calculus.linear import atom, normalized
 from symverify.prover.calculus.question import Question, share
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import spread
+from symverify.prover.calculus.shapes import spread, tidy
 from symverify.prover.calculus.slopes import differentiated
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import COMPARISONS, TRUE, Node, all_of, substitute
+from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, all_of, substitute
 
 _MAX_CONDITIONS = 4
 
 
 def by_same_terms(claim: Node, given: Provisos) -> Proof | None:
     """Both sides have the same operators once they are multiplied out, so no value is needed."""
-    found = set(operators(claim))
-    if claim.op != "eq" or len(found) < 2 or presumptions(claim, *given.facts) or involves_infinity(claim):
+    if claim.op != "eq" or not all(any(operators(side)) for side in claim.args) or involves_infinity(claim):
         return None
-    if not claim.ops.isdisjoint(("limit", "product", "derivative")):
+    if not claim.ops.isdisjoint(("limit", "product", "derivative")) or presumptions(claim, *given.facts):
         return None
     try:
         parts = {}
-        for operator in found:
-            body, over, _ = opened(operator, given)
-            combination = spread(canonical(body), over.x)
+        for operator in dict.fromkeys(operators(claim)):
+            body, over, bound = forward(operator, given.aside())
+            combination = spread(tidy(canonical(body), over.x, over.inside(bound, body)), over.x)
             parts[operator] = add(*[mul(own, atom(part, over)) for part, own in combination.items()])
-        if not is_zero(substitute(claim.args[0] - claim.args[1], parts)):
+        if not is_zero(substitute(claim.args[0] - claim.args[1], parts), _inequalities(given)):
             return None
         require_exists(claim, given)
     except NoMethod:
         return None
     return given.conclude("linearity", claim, comparison.LINEARITY)
+
+
+def _inequalities(given: Provisos) -> Facts:
+    return tuple(fact for fact in given.facts if fact.op != "eq" and not any(operators(fact)))
 
 
 def by_methods(question: Question, rounds: int) -> Verdict | None:

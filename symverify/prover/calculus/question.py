@@ -16,12 +16,14 @@ from symverify.prover.witness import settled
 from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered
 
 T = TypeVar("T")
+_LEAST_SECONDS = 0.08
 # What lies under one of these need not be defined everywhere, or has to be known on a neighbourhood.
 _GUARDS = CONNECTIVES | {"piecewise", "derivative"}
 
 
 def share(part: float, work: Callable[[], T]) -> T | None:
-    return within(part * min(remaining(), 20.0), work)
+    """A part of the time that is left, but not so little that even the cheap methods would be cut short."""
+    return within(max(part * min(remaining(), 20.0), _LEAST_SECONDS), work)
 
 
 class Question:

@@ -7,7 +7,7 @@ from functools import reduce
 
 from flint import arb, ctx
 
-from symverify.core.algebra import add, apply, at, factors, mul, power, split_power
+from symverify.core.algebra import add, apply, at, factors, is_whole, mul, power, split_power
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.numeric.balls import Ball, ball
@@ -75,10 +75,10 @@ def _bound(factor: Node, x: Node, cut: Node) -> tuple[Ball, Node]:
         return arb(high if exponent.value > 0 else low) ** ball(exponent.value), power(x, mul(num(-order), exponent))
     box = _beyond(x, cut)
     if base.op in ("log", "sin", "atan") and exponent.op == "num" and exponent.value > 0:
-        # log(1 + z), sin z and atan z are at most z in size.
+        # log(1 + z), sin z and atan z are at most 2 |z| in size, if |z| < 1/2.
         z = expand(base.args[0] - int(base.op == "log"))
-        if z.op != "add" and 0 <= enclose(z, box).low <= enclose(z, box).high < 1:
-            return arb(1), power(z, exponent)
+        if z.op != "add" and max(map(abs, enclose(z, box))) < 0.5 and is_whole(exponent):
+            return arb(2) ** int(exponent.value), power(z, exponent)
     low, high = enclose(factor, box)
     steady = low > 0 or high < 0 or not factor.ops.isdisjoint(("sin", "cos"))
     return (arb(max(-low, high)), ONE) if steady and math.isfinite(high - low) else (arb(1), factor)
