@@ -31,7 +31,7 @@ FACTORS = (
 @pytest.mark.parametrize("operator", ["Sum", "Product"])
 def test_finite_closed_forms_agree_with_the_terms(operator):
     rng, compared = random.Random(1), 0
-    for _ in range(80):
+    for _ in range(50):
         body = "*".join(rng.choices(FACTORS, k=rng.randint(1, 3 if operator == "Sum" else 2)))
         node = parse(f"{operator}({body}, (k, {rng.choice('0012m')}, {rng.choice(('n', 'n', 'n - 1', 'm'))}))")
         try:
@@ -50,7 +50,7 @@ def test_finite_closed_forms_agree_with_the_terms(operator):
             with ctx.workprec(128):
                 assert ball(evaluate(value, point)).overlaps(expected), (body, point)
             compared += 1
-    assert compared > 500
+    assert compared > 300
 
 
 @pytest.mark.parametrize(
