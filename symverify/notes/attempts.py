@@ -13,7 +13,7 @@ from symverify.engine.prepare import expand
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
 from symverify.notes.effort import GLANCE, LOOK, STUDY, effort
 from symverify.notes.generic import is_attainable, seems_true
-from symverify.notes.names import MOMENTS, is_closed
+from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_closed, symbols
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
@@ -98,11 +98,26 @@ def _attempt(question: Question) -> Attempt:
         question = replace(question, facts=facts)
     if question.values and any(fact.op in COMPARISONS and canonical(expand(fact, facts)) == FALSE for fact in facts):
         return Attempt(question, expanded, (), undecided("the values of the example contradict the hypotheses"))
+    if (slope := _hidden_dependence(expanded)) is not None:
+        return Attempt(question, expanded, (), undecided("it is not said how {} depends on {}", *slope.args))
     if is_closed(expanded) and (found := reckon(expanded, question.rounded)) is not None:
         reason = say("{}", found.message)
         proof = Proof("evaluation", claim, reason) if found.status is Status.PROVED else None
         return Attempt(question, expanded, (), Verdict(found.status, reason, proof), True, found.correction)
     return _symbolic(question, expanded)
+
+
+def _hidden_dependence(claim: Node) -> Node | None:
+    """A derivative such as dy/dx, which would be 0 if it were taken as written."""
+    slopes = (part for part in claim.walk() if part.op == "derivative") if "derivative" in claim.ops else ()
+    return next(
+        (
+            d
+            for d in slopes
+            if d.args[0].free and d.args[0].free.isdisjoint(symbols(d.args[1]) - INDEX_LETTERS or d.args[1].free)
+        ),
+        None,
+    )
 
 
 def _symbolic(question: Question, expanded: Node) -> Attempt:

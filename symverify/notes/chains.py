@@ -69,9 +69,8 @@ class Chains:
             recording.suppose(context, node, context.scopes.passage if lasts else life)
 
     def _roles(self, statement: Statement, chain: list[Link], mood: Mood, setting: Setting) -> list[Role | None]:
-        solving = (
-            setting.logical or setting.tone.solving or bool(phrases.SOLVING.search(setting.tone.text, 0, setting.place))
-        )
+        announced = setting.logical or bool(phrases.SOLVING.search(setting.tone.text, 0, setting.place))
+        solving = announced or (setting.tone.solving and any(sign.op == "eq" for sign in statement.signs[:1]))
         later = bool(chain) and is_missing(statement.sides[0])
         roles: list[Role | None] = []
         for link in chain:

@@ -68,7 +68,7 @@ def _reaches(word: str, mood: Mood, gap: str, rest: str) -> bool:
     if mood is not Mood.ASSERT and _NEW_CLAUSE.search(gap):
         return False
     if mood in (Mood.ASSERT, Mood.SOLVE, Mood.WISH):
-        return ";" not in gap
+        return ";" not in gap and (mood is Mood.ASSERT or len(re.findall(MARK, _LIST.sub("", gap))) < 2)
     if ";" in gap or (":" in gap and mood is Mood.LOCAL):
         return False
     if mood is Mood.LOCAL or word.endswith("ing") or word == "throughout":

@@ -29,4 +29,6 @@ def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, thorough: 
     unranged = len(symbols(claim) - described - IDENTITIES)
     if unranged > (1 if claim.ops & _INTEGRALS or "index" in claim.ops else 2):
         return max(least, LOOK if likely else 2 * GLANCE)
+    if claim.ops & _CHANCE and any(fact.op in ("sim", "iid") for fact in facts):
+        return 2 * LOOK
     return STUDY if is_bound and claim.ops.isdisjoint(_CHANCE | _INTEGRALS | {"index"}) else max(least, LOOK)

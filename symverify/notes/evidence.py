@@ -72,7 +72,6 @@ def _may_be_misread(task: Task, found: Attempt) -> bool:
         all(side.op in ("argmin", "argmax") for side in task.claim.args)  # different functions share minimizers
         or any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
         or (bool(bars) and claim.ops.isdisjoint(MOMENTS | {"P"}))  # a determinant
-        or any(p.op == "derivative" and p.args[1].free.isdisjoint(p.args[0].free) for p in claim.walk())  # dy/dx
         or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
     )
 

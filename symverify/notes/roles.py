@@ -239,6 +239,8 @@ def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
     ):
         return HYPOTHESIS
     # What is solved for is a free variable, such as the point at which a derivative vanishes.
-    open_ended = not worked or (is_closed(right) and left.ops.isdisjoint(BINDERS) and _has_unknown(context, left))
+    open_ended = not worked or (
+        is_closed(right) and left.ops.isdisjoint(BINDERS | MOMENTS) and _has_unknown(context, left)
+    )
     unsure = mood in (Mood.WISH, Mood.DEFINE) or ((solving or mood in SUPPOSING) and open_ended)
     return Role(Keep.DOUBT, Stance.TENTATIVE if unsure else Stance.ASSERTED if mood is Mood.ASSERT else Stance.PLAIN)
