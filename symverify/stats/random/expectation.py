@@ -251,7 +251,7 @@ class Expectations:
     def _body(self, body: Node, scope: Scope) -> Node:
         """Canonical, with its inner operators and derivatives carried out, and shown to be defined."""
         body = differentiated(self, self.reduce(body, scope), scope)
-        if not _FOREIGN.isdisjoint(body.ops):
+        if not _FOREIGN.isdisjoint(body.ops) or INFINITY in body.walk():
             raise Unsupported("{} is not read as a scalar random variable", body)
         self._require_defined(body, scope)
         return canonical(body)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
+from symverify.numeric.evaluate import holds
 from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
 from symverify.stats.random.laws import finite, law_of
 from symverify.stats.random.model import Model, Sample, Stated, Variables
@@ -21,6 +22,8 @@ from symverify.stats.random.symbols import (
     subscripts,
     symbols,
 )
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
 from symverify.syntax.tree import (
     COMPARISONS,
     INTEGERS,
@@ -180,17 +183,23 @@ class _Reader:
         described, variables = law_of(law), self.members(subject)
         parents = frozenset(x for item in conditions for x in self.members(item)) | model.variables(law)
         is_vector = subject.op == "tuple" and (subject.args[0].op == "tuple" or not _is_list(subject))
-        if described is None or len(general) > 1 or is_vector or any(x in parents for x in variables):
+        if described is None or len(general) > 1 or is_vector or not self.lineage(parents).isdisjoint(variables):
             raise Unsupported
         if any(family(x) == family(y) and (x == y or ANY in x.free | y.free) for x in variables for y in model.laws):
             raise Unsupported
         for x in variables:
             model.laws[x], model.parents[x] = law, parents
         for condition in described.valid:
+            if not condition.free and holds(condition) is False:
+                raise InputError(f"the law {plain(law)} needs {plain(condition)}, which contradicts its parameters")
             if model.variables(condition):
                 model.sure += (condition,)
             elif canonical(condition) != TRUE:
                 model.scalar += (substitute(condition, {ANY: next(iter(general), sym("i"))}),)
+
+    def lineage(self, variables: Variables) -> Variables:
+        """These variables and all that their laws are conditional on."""
+        return variables.union(*(self.lineage(self.model.parents.get(x, frozenset())) for x in variables))
 
     def independence(self, items: tuple[Node, ...], *, identical: bool) -> None:
         model = self.model
