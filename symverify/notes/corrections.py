@@ -23,7 +23,7 @@ _MOST_GUESSES = 40
 _SHORT = 36
 _CHANCE = MOMENTS | {"P"}
 # The number of edits that are sifted, times the size of the step.
-_SIFTING = 12_000
+_SIFTING = 16_000
 
 
 class Sieve:
@@ -129,14 +129,15 @@ def _candidates(task: Task, found: Attempt, as_evidence: bool) -> Iterator[tuple
     )
     if sieve.point is None and not sieve.witness and not guesses:
         return
-    # Against a step that may yet be true, only the slightest edits count.
+    # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
     has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known)
-    offered = repairs(claim) if has_failed else takewhile(lambda edit: edit.slight, repairs(claim))
+    is_close = len(claim.args[0].free ^ claim.args[1].free) <= 1 or claim != found.expanded or claim.size <= _SHORT
+    offered = repairs(claim) if has_failed and is_close else takewhile(lambda edit: edit.slight, repairs(claim))
     edits = (edit for edit in offered if not as_evidence or convinces(task, found, edit))
+    is_balanced = claim.size <= 2 * _SHORT and (bool(sieve.known) or claim.args[0].free == claim.args[1].free)
+    most = max(_SIFTING // found.expanded.size, 100) * (3 if is_balanced or not as_evidence else 1)
     untested, proofs = [], 0
-    for repair in islice(
-        edits, max(_SIFTING // found.expanded.size, 100) * (3 if claim.size <= 2 * _SHORT or not as_evidence else 1)
-    ):
+    for repair in islice(edits, most):
         seems = sieve.passes(repair)
         if seems and (proofs := proofs + 1) <= (2 if sieve.point is not None and claim.op == "eq" else _MOST_PROOFS):
             yield repair, True

@@ -21,6 +21,7 @@ from symverify.notes.names import (
     head,
     is_abstract,
     is_capital,
+    is_variable,
     symbols,
 )
 from symverify.notes.repairs import Repair
@@ -211,6 +212,13 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
         return is_new and repair.slight and right.size > (4 if _is_derived(found) else 16)
     if left == right:
         return task.stance is Stance.LINK and repair.slight and left.size > 4
+    # Two names for one thing, such as B and beta, are no slip.
+    if (
+        not repair.slight
+        and is_variable(repair.old)
+        and not all(head(repair.old) in side.free for side in task.claim.args)
+    ):
+        return False
     has_constant_side = not all(map(symbols, found.expanded.args))
     if has_constant_side and (task.stance is Stance.TENTATIVE or not repair.slight):
         return False

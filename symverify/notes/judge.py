@@ -71,7 +71,8 @@ def _volunteered(task: Task, seconds: float) -> Finding:
     last = attempts[-1]
     general = max((i for i, question in enumerate(questions) if not question.values), default=0)
     for number, found in reversed(list(enumerate(attempts))):
-        if finding := flag(task, found, fullest=number >= general):
+        is_between = 0 < number < min(general, len(attempts) - 1)
+        if not is_between and (finding := flag(task, found, fullest=number >= general)):
             return finding
     if last.verdict.status is Status.NUMERIC and task.stance.is_firm:
         return Finding(Status.NUMERIC, str(last.verdict.reason), last.verdict, last.question.used, last.conditions)
