@@ -1,5 +1,6 @@
 """One chain of a formula: the role of each link, its task if it is a claim, and what the context learns from it."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
@@ -20,6 +21,10 @@ from symverify.syntax.latex import Statement
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import INFINITY, Node, make, sym
 
+_ORDERS = frozenset({"lt", "le", "gt", "ge"})
+# In a long book every short decimal has come from rounding somewhere.
+_RECENT_ROUNDINGS = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Setting:
@@ -39,7 +44,7 @@ class Chains:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.notices: list[Notice] = []
-        self._rounded: set[Node] = set()
+        self._rounded: deque[Node] = deque(maxlen=_RECENT_ROUNDINGS)
 
     def read(self, statement: Statement, chain: list[Link], setting: Setting) -> tuple[list[Entry], list[Role | None]]:
         context = self.context
@@ -94,7 +99,7 @@ class Chains:
         if link.node is None or found is None:
             return link.final(Status.UNREAD, link.problem)
         if link.node.op == "approx" and found.stance is None:
-            self._rounded.add(link.node.args[1])
+            self._rounded.append(link.node.args[1])
         if found.stance is None:
             return link.final(Status.ASSUMED, found.reason)
         claim, stance = _as_limit(_without_dots(link.node), setting.tending), _stance(found.stance, link, setting)
@@ -108,7 +113,7 @@ class Chains:
         names = {part.name + tail for part in claim.walk() if part.op == "sym" for tail in ("", "_")}
         wording = Wording(link.text, tuple(sorted(notation.functions & names)), tuple(sorted(notation.values & names)))
         rounded = tuple(dict.fromkeys(part for part in claim.walk() if part.op == "num" and part in self._rounded))
-        self._rounded.update(got_by_rounding(claim))
+        self._rounded.extend(got_by_rounding(claim))
         logarithms = any("log" in formula.ops for formula in (claim, *context.stated, *context.declared))
         base = setting.tone.base if logarithms else None
         return Entry(link.step, Task(claim, stance, context, wording, setting.tone.hedged, rounded, base), claim)
@@ -136,9 +141,6 @@ class Chains:
         for bound in (bound for bound in bounds[:-1] if excludes(bound, bounds[-1])):
             message = f"the text supposes both {plain(bound)} and {plain(bounds[-1])}; the later one is used"
             self.notices.append(Notice(link.step.file, link.step.line, link.step.column, message))
-
-
-_ORDERS = frozenset({"lt", "le", "gt", "ge"})
 
 
 def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:

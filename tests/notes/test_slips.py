@@ -88,3 +88,4 @@ def test_rounding(formula, status):
 def test_a_number_that_came_from_rounding_is_not_exact():
     assert last(r"We have $1/3 \approx 0.33$, and so $30 \times 0.33 = 10.0$.").status == "proved"
     assert last(r"The price is 0.33, and so $30 \times 0.33 = 10.0$.").status == "refuted"
+    assert last(r"We have $1/14 \approx 0.07$, and so $0.07 \times 273 = 19.9$.").status not in VERIFIED
