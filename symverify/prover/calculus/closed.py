@@ -12,7 +12,7 @@ from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.averages import limit_of_sum
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
-from symverify.prover.calculus.pieces import Nonexistent, quickly, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, equalities, quickly, require_defined
 from symverify.prover.calculus.products import product
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.sums import summation
@@ -185,10 +185,8 @@ def evaluated(written: Node, given: Provisos) -> Evaluation:
         and links[0].args[0].op == node.op
         and canonical(links[-1].args[1]) == canonical(value)
     ):
-        chain = all_of([make("eq", written, links[0].args[1]), *links[1:]])
-        return Evaluation(
-            value, replace(given.steps[0], statement=Node("and", chain.args, style="chain") if links[1:] else chain)
-        )
+        chain = equalities(written, *(link.args[1] for link in links))
+        return Evaluation(value, replace(given.steps[0], statement=chain))
     reason = say("Put the pieces together." if given.steps else "The range is empty.")
     return Evaluation(value, given.conclude("evaluate", statement, reason))
 

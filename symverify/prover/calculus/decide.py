@@ -13,6 +13,7 @@ from symverify.prover.calculus import extended
 from symverify.prover.calculus.closed import OPERATORS
 from symverify.prover.calculus.elementwise import namesakes, quantified, with_heads
 from symverify.prover.calculus.existence import operators
+from symverify.prover.calculus.pieces import equalities
 from symverify.prover.calculus.proving import by_methods, by_same_terms
 from symverify.prover.calculus.question import Question, share
 from symverify.prover.calculus.refuting import counterexample, nonexistent, supported
@@ -52,8 +53,11 @@ def _presented(claim: Node, proof: Proof, question: Question) -> Proof:
     steps = tuple(question.given.steps)
     if question.reduced == question.claim or proof.statement == question.claim:
         return replace(proof, statement=claim)
-    if claim.op == "eq" and len(steps) == 1 and canonical(steps[0].statement) == canonical(claim):
-        return replace(steps[0], statement=claim)
+    if claim.op == "eq" and len(steps) == 1 and claim.args[0].op in OPERATORS:
+        links = conjuncts(steps[0].statement)
+        if links[0].args[0] == claim.args[0] and canonical(links[-1].args[1]) == canonical(claim.args[1]):
+            sides = (*(link.args[0] for link in links), claim.args[1])
+            return replace(steps[0], statement=equalities(*sides))
     return Proof("evaluate", claim, say("Evaluate, and compare the two sides."), (*steps, proof))
 
 

@@ -8,7 +8,7 @@ from symverify.core.derivative import derivative
 from symverify.core.functions import instance
 from symverify.core.proof import say
 from symverify.prover.calculus.antiderivative import single_waves
-from symverify.prover.calculus.pieces import Piece
+from symverify.prover.calculus.pieces import Piece, equalities
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import (
     assemble,
@@ -341,7 +341,8 @@ def classical(piece: Piece, given: Provisos) -> Node:
         changed = make("integral", body, u, ZERO, change.end)
         places = [make("eq", piece.over.x, canonical(place)) for place in change.values]
         reason = say(f"Substitute {' and '.join('{}' for _ in places)}, and use {name} on each term.", *places)
-        chain = Node("and", (make("eq", written, changed), make("eq", changed, value)), style="chain")
-        given.cite(steps.conclude("classical integral", chain, reason, name))
+        if [place.args[1] for place in places] == [u]:
+            changed, reason = piece.over.operator(at(body, u, piece.over.x)), say(f"Use {name} on each term.")
+        given.cite(steps.conclude("classical integral", equalities(written, changed, value), reason, name))
         return value
     raise doubt or NoMethod

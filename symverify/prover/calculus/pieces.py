@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from symverify.core.algebra import (
@@ -59,6 +59,12 @@ class Piece(NamedTuple):
 class _Cut(Exception):
     def __init__(self, point: Node) -> None:
         self.point = point
+
+
+def equalities(*sides: Node) -> Node:
+    """A chain, without the sides that repeat the one before."""
+    links = tuple(make("eq", left, right) for left, right in pairwise(sides) if left != right)
+    return Node("and", links, style="chain") if links[1:] else make("eq", sides[0], sides[-1])
 
 
 def quickly(formula: Node, facts: Facts) -> Proof | None:

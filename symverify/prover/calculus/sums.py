@@ -26,7 +26,7 @@ from symverify.numeric.evaluate import evaluate
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.hypergeometric import Term, gosper
 from symverify.prover.calculus.integrals import divergence, first_of, total
-from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, Piece, equalities, pieces, require_defined
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.rational import is_rational, partial_fractions, written
 from symverify.prover.calculus.series import classical_sum
@@ -111,9 +111,11 @@ def _on_piece(piece: Piece, given: Provisos) -> Node:
         raise
 
 
-def _conclude(piece: Piece, value: Node, reason: Phrase, given: Provisos, rests_on: str = "") -> Node:
+def _conclude(piece: Piece, summand: Node, value: Node, reason: Phrase, given: Provisos, rests_on: str = "") -> Node:
+    """`summand` is the form in which the terms were summed."""
     value = given.simplify(value)
-    given.steps[:] = [given.conclude("sum", make("eq", piece.over.operator(piece.body), value), reason, rests_on)]
+    statement = equalities(piece.over.operator(piece.body), piece.over.operator(summand), value)
+    given.steps[:] = [given.conclude("sum", statement, reason, rests_on)]
     return value
 
 
@@ -128,9 +130,12 @@ def _combination(piece: Piece) -> Combination:
 
 
 def _term_by_term(piece: Piece, given: Provisos) -> Node:
-    value, names = _sum_of(_combination(piece), piece, given)
+    combination = _combination(piece)
+    value, names = _sum_of(combination, piece, given)
+    if is_rational(piece.body, piece.over.x):
+        combination = _with_partial_fractions({piece.body: ONE}, piece.over.x, given)
     reason = say("Sum term by term, by {}.", " and ".join(names) or "counting")
-    return _conclude(piece, value, reason, given, "the classical series")
+    return _conclude(piece, assemble(combination), value, reason, given, "the classical series")
 
 
 def _sum_of(combination: Combination, piece: Piece, given: Provisos) -> tuple[Node, list[str]]:
@@ -231,7 +236,7 @@ def _telescoping(piece: Piece, given: Provisos) -> Node:
         with suppress(NoMethod):
             if ends != ZERO:
                 value = add(ends, _sum_of(spread(assemble(rest), piece.over.x), piece, given)[0])
-                return _conclude(piece, value, say("The sum telescopes."), given)
+                return _conclude(piece, assemble(form), value, say("The sum telescopes."), given)
     raise NoMethod
 
 
@@ -266,4 +271,4 @@ def _by_partial_sums(piece: Piece, given: Provisos) -> Node:
     if infinite(value):
         raise Nonexistent("diverges", INFINITY if infinite(value) > 0 else MINUS_INFINITY)
     given.cite(proof)
-    return _conclude(piece, value, say("A series is the limit of its partial sums."), given)
+    return _conclude(piece, piece.body, value, say("A series is the limit of its partial sums."), given)
