@@ -82,6 +82,7 @@ def test_reading(source, tree):
         (r"x +", "a term is missing"),
         (r"\int_0^1 x", "no differential"),
         (r"x > 0 \text{ almost never}", "not understood"),
+        (r"\nabla_x^\cancel f", "nothing follows"),
         (r"1 2", "side by side"),
         ("{" * 10_000 + "x" + "}" * 10_000, "nested at most"),
         ("(" * 10_000 + "x" + ")" * 10_000, "nested at most"),

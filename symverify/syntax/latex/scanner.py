@@ -176,8 +176,10 @@ class Scanner:
             items = items[0].items  # x_{_1} is a way to set the subscript lower.
         if self.source[self.at - 1 : self.at + 1].isdecimal() and self.at < self.end and self.at - start == 2:
             self.emit(Token("bad", f"{text} takes one digit: put the number in braces", start, self.at + 1))
-        elif items or self.source[self.at - 1] != "}":
+        elif items:
             self.emit(Token(text, "", start, self.at, items))
+        elif self.source[self.at - 1] != "}":
+            self.emit(Token("bad", f"nothing follows this {text}", start, self.at))
 
     def row(self, text: str, start: int) -> None:
         self.skip(_ROW_GAP)
