@@ -157,7 +157,7 @@ def _is_about_chance_only(fact: Node) -> bool:
 
 def _completed(found: Attempt, goal: Node) -> Attempt:
     """Each family of operators names what it lacks for a term to be defined, and is asked again with that."""
-    known = found.expanded.free.union(*(fact.free for fact in found.hypotheses))
+    known = INDEX_LETTERS.union(found.expanded.free, *(fact.free for fact in found.hypotheses))
     for _ in range(_MOST_ROUNDS):
         found = replace(found, verdict=ask(goal, found.hypotheses, found.question.seconds))
         lacking = conjuncts(found.verdict.undefined or FALSE)

@@ -1,8 +1,8 @@
 """Equations in notation that has no meaning here. Equal arguments still give equal terms, whatever the operator."""
 
-from symverify.notes.conventions import arrays
+from symverify.notes.conventions import MATRIX_OPERATORS, arrays
 from symverify.notes.names import MOMENTS
-from symverify.syntax.tree import Facts, Node, make, ordered, sym
+from symverify.syntax.tree import BINDERS, Facts, Node, fresh, make, ordered, substitute, sym
 
 STAND_IN = "term"
 _UNINTERPRETED = frozenset({"opaque", "text", "argmin", "argmax"})
@@ -10,6 +10,7 @@ _UNINTERPRETED = frozenset({"opaque", "text", "argmin", "argmax"})
 
 def essential(claim: Node, facts: Facts) -> Node:
     """An equation that implies this one and has less of such notation, or else the claim itself."""
+    claim = _without_array_arguments(claim, facts)
     if claim.op != "eq" or claim.ops.isdisjoint(_UNINTERPRETED):
         return claim
     mentioned = frozenset().union(*(fact.free for fact in facts))
@@ -19,6 +20,19 @@ def essential(claim: Node, facts: Facts) -> Node:
     # An unknown term that is built from matrices need not commute.
     averages = {part.name for part in claim.walk() if part.op == "opaque"}
     return claim if arrays(claim, facts) or (len(averages) == 1 and "E" in averages.pop()) else _named(claim, {})
+
+
+def _without_array_arguments(claim: Node, facts: Facts) -> Node:
+    """A vector that only goes into unknown functions, as x does in y f(x), may as well be a number."""
+    if "call" not in claim.ops or claim.ops & (MATRIX_OPERATORS | BINDERS | {"derivative"}):
+        return claim
+    calls = [part for part in claim.walk() if part.op == "call"]
+    outside = substitute(claim, {call: call.args[0] for call in calls}).free
+    tied = frozenset().union(*(fact.free for fact in facts if fact.op != "in"))
+    vectors = arrays(claim, facts)
+    if len(vectors) != 1 or vectors & (outside | tied):
+        return claim
+    return substitute(claim, {x: fresh("x", claim, *facts) for x in vectors})
 
 
 def _differing(left: Node, right: Node, mentioned: frozenset[Node]) -> tuple[Node, Node]:

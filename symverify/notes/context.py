@@ -139,6 +139,9 @@ class Context:
     def is_declared(self, name: Node) -> bool:
         return any(f.op == "define" and name_of(f.args[0]) == name and not life.over for f, life in self.declared)
 
+    def is_described(self, x: Node) -> bool:
+        return bool(self.meaning(x) or self.known(x, Kind.RANGE) or self.known(x, Kind.LAW))
+
     def is_constrained(self, x: Node) -> bool:
         """Whether some hypothesis other than a range mentions this variable."""
         return bool(self.current(head(x), Kind.CASE)) or any(x in f.free and not life.over for f, life in self.declared)
@@ -215,7 +218,7 @@ def _uses(node: Node, arity: int | None = None) -> Iterator[tuple[Node, int | No
     yield node, arity
     if node.op == "call":
         yield from _uses(node.args[0], len(node.args) - 1)
-    elif node.op in ("prime", "gradient") and is_variable(node.args[0]):
+    elif node.op in ("prime", "gradient", "derivative") and is_variable(node.args[0]):
         yield from _uses(node.args[0], arity)
         yield from _uses(node.args[0], -1)
     elif node.op != "index":

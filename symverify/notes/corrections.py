@@ -134,7 +134,7 @@ def _candidates(task: Task, found: Attempt, as_evidence: bool) -> Iterator[tuple
     is_close = len(claim.args[0].free ^ claim.args[1].free) <= 1 or claim != found.expanded or claim.size <= _SHORT
     offered = repairs(claim) if has_failed and is_close else takewhile(lambda edit: edit.slight, repairs(claim))
     edits = (edit for edit in offered if not as_evidence or convinces(task, found, edit))
-    is_balanced = claim.size <= 2 * _SHORT and (bool(sieve.known) or claim.args[0].free == claim.args[1].free)
+    is_balanced = claim.size <= 3 * _SHORT and (bool(sieve.known) or claim.args[0].free == claim.args[1].free)
     most = max(_SIFTING // found.expanded.size, 100) * (3 if is_balanced or not as_evidence else 1)
     untested, proofs = [], 0
     for repair in islice(edits, most):

@@ -27,12 +27,16 @@ _PREDICATE = re.compile(
     rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?"
     rf"|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b"
 )
+_BARE_PREDICATE = (
+    r" (?:independent|uniform|standard|normal|invertible|symmetric|(?:column |square )?(?:vectors|matrices))"
+)
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
     rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but)\b"
     rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?"
     rf"{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
+    rf"|(?:(?<=matrix)|(?<=vector)|(?<=scalar)|(?<=variable)|(?<=ible)|(?<=ric))(?:,? and |, ){MARK}"
     r"|(?:,|\band) the [a-z]+ (?:is|are|has|have)\b"
 )
 _FUNCTION_WORD = (
@@ -122,7 +126,7 @@ def _predicate(text: str, first: int, start: int) -> str:
         start = aside.end()
     elif _PART_OF.search(text, 0, first) and re.match(r" (?:is|are|has|have)\b", text[start:]):
         return ""
-    if not _PREDICATE.match(text, start) and not re.match(r" (?:independent|uniform|standard|normal)", text[start:]):
+    if not _PREDICATE.match(text, start) and not re.match(_BARE_PREDICATE, text[start:]):
         return ""
     end = _NEXT_SUBJECT.search(text, start + 2)
     return text[start : end.start() if end else len(text)]
@@ -174,7 +178,7 @@ def _has(x: Node, quality: str) -> Node:
 
 
 def _shapes(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
-    vector = bool(re.search(r"\bvectors?\b", noun))
+    vector = bool(re.match(r"(?:(?!matri).)*\bvectors?\b", noun))
     sizes = [size for number in numbers_in(noun) if (size := terms[number]) is not None]
     table = next((size.args for size in sizes if size.op in ("mul", "cartesian") and len(size.args) == 2), None)
     if not vector and not _MATRIX.search(noun) and not (table and re.search(rf"\b(?:is|be|are) {MARK}", noun)):

@@ -33,7 +33,8 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
         if attempt(other).proved:
             return why
     for bounds in () if found.arithmetic else _natural_ranges(found):
-        if not attempt(replace(question, presumed=question.presumed + bounds)).failed:
+        narrowed = attempt(replace(question, presumed=question.presumed + bounds))
+        if narrowed.proved or (found.failed and not narrowed.failed):
             return f"it may hold for {', '.join(map(plain, bounds))}, and the text gives no range"
     return ""
 

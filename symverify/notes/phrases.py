@@ -74,7 +74,8 @@ MISTAKE = _word_start(r"""
     |(?:which|that|this|it) forgets|by forgetting|forgot\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
     |(?:students?|some(?:body|one)|people|beginners?|of you) (?:\w+ ){0,3}?
     (?:wr[io]te|claim|hand|think|tr[yi]|argue|believe|guess|answer)
-    |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)|^(?:please )?(?:do not|don't|never)""")
+    |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)
+    |^(?:please )?(?:do not|don't|never)""")
 # What denies only the formula next to it.
 DENIAL_BEFORE = re.compile(r"(?:\b(?:rather than|instead of|not|never)|n't)(?: (?:have|get|give|imply|mean|that))* $")
 DENIAL_AFTER = re.compile(r",? (?:which )?(?:fails|(?:is|does|need|can|may|will) ?(?:not|n't))")

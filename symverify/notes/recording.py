@@ -87,14 +87,14 @@ def for_all(context: Context, hypothesis: Node) -> Node:
     return hypothesis
 
 
-def notice_arrays(context: Context, statement: Statement) -> None:
-    """A capital letter that is ever transposed, or has a trace, must not be taken to commute later."""
-    for side in statement.sides:
-        for part in (
-            side.node.walk() if side.node is not None and not side.node.ops.isdisjoint(_ARRAY_OPERATORS) else ()
-        ):
-            x = part.args[0] if part.op in _ARRAY_OPERATORS else part
-            if x is not part and is_variable(x) and is_capital(x) and not context.known(x, Kind.SHAPE):
+def notice_arrays(context: Context, statement: Statement, *, among_matrices: bool) -> None:
+    """Capitals must not be taken to commute if they are ever transposed, or are multiplied in a text about matrices."""
+    for part in (part for side in statement.sides if side.node is not None for part in side.node.walk()):
+        factors = [arg.args[0] if arg.op == "pow" else arg for arg in part.args] if part.op == "mul" else []
+        unknown = {x for x in factors if is_variable(x) and is_capital(x) and not context.is_described(x)}
+        suspects = ordered(unknown) if among_matrices and len(unknown) > 1 else []
+        for x in part.args[:1] if part.op in _ARRAY_OPERATORS else suspects:
+            if is_variable(x) and is_capital(x) and not context.known(x, Kind.SHAPE):
                 matrix = make("in", x, Node("text", name="matrix"))
                 context.add(matrix, Kind.CUSTOM, x, context.scopes.passage, "array", context.scopes.section)
 

@@ -86,7 +86,7 @@ class _Reader:
         setting, entries = replace(setting, logical=logical), []
         for statement in statements:
             chain = [link for link in found if link.statement is statement]
-            recording.notice_arrays(self.context, statement)
+            recording.notice_arrays(self.context, statement, among_matrices=self.narration.among_matrices)
             if statement.link not in QUALIFIERS:
                 rows, roles = self.chains.read(statement, chain, setting)
                 entries += rows

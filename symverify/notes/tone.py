@@ -48,7 +48,7 @@ class Narration:
 
     def __init__(self, scopes: Scopes) -> None:
         self.scopes = scopes
-        self.after_equation = False
+        self.after_equation = self.among_matrices = False
         self._previous = ""
         self._base: Node | None = None
         self._warned = self._hedged = Life(over=True)
@@ -75,6 +75,7 @@ class Narration:
             self._hedged = scopes.section
         if phrases.WARNING_LEAD.search(text) or (sentence.opens_paragraph and phrases.WARNING_LEAD.search(previous)):
             self._warned = scopes.paragraph
+        self.among_matrices |= "matri" in text
         if _BINARY.search(text):
             self._base = num(2)
         elif _NATURAL.search(text) or (self._base is None and any(map(_is_analytic, sentence.formulas))):

@@ -116,3 +116,21 @@ def test_explain_shows_the_reading_the_context_and_the_directive_that_would_help
     assert "from the text: f(x) := x^2" in text
     assert "proof:" in text
     assert "% symverify: assume x > 0" in explain(planned(r"$$s = \sqrt{x^2} = x$$").entries[-1])
+
+
+def test_capitals_do_not_commute_in_a_text_about_matrices():
+    note = r"Here we need two matrices. Then $$(AB)^{-1} = %s$$"
+    assert last(note % "B^{-1}A^{-1}").status in VERIFIED
+    assert last(note % "A^{-1}B^{-1}").status not in VERIFIED
+
+
+def test_a_description_stops_at_the_next_subject():
+    note = r"Let $W$ be a matrix and $x$, $y$ column vectors. Then $$\|Wx\|^2 = x^\top %s x$$"
+    assert last(note % r"W^\top W").status in VERIFIED
+    assert last(note % r"W W^\top").status not in VERIFIED
+
+
+def test_a_vector_that_is_only_an_argument_is_no_obstacle():
+    note = r"$$L = (y - f(\mathbf{x}))^2 = y^2 %s 2 y f(\mathbf{x}) + f(\mathbf{x})^2$$"
+    assert last(note % "-").status == "proved"
+    assert last(note % "+").status == "suspect"
