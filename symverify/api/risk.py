@@ -7,6 +7,7 @@ from typing import Any
 from symverify.api.claims import listed
 from symverify.api.result import Result
 from symverify.core.figure import Figure
+from symverify.core.parts import bundled
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine import worker
@@ -14,7 +15,7 @@ from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
 from symverify.risk import gaps, growth, power, questions, separation
 from symverify.risk.pictures import Picture, picture
-from symverify.risk.problem import METRICS, Problem, bundled, partner
+from symverify.risk.problem import METRICS, Problem, partner
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import Reading, read_together

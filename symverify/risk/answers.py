@@ -13,6 +13,7 @@ from typing import ParamSpec
 
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
+from symverify.core.parts import branches_of, bundled, piecewise, subterms
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -22,18 +23,8 @@ from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
 from symverify.risk.line.cells import resolved
 from symverify.risk.line.charts import LINE
-from symverify.risk.problem import bundled
 from symverify.risk.survey import Candidate, Point, is_explicit, tidied
-from symverify.syntax.tree import (
-    TRUE,
-    Facts,
-    Node,
-    all_of,
-    any_of,
-    fresh,
-    is_formula,
-    make,
-)
+from symverify.syntax.tree import TRUE, Facts, Node, all_of, any_of, fresh, is_formula, make
 
 P = ParamSpec("P")
 
@@ -81,15 +72,15 @@ def _flattened(node: Node, facts: Facts) -> Node:
         return all_evident((*conditions(narrow), *conditions(wide)), facts) and bool(evident(wide, (*facts, narrow)))
 
     branches: list[tuple[Node, Node]] = []
-    for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+    for value, condition in branches_of(node):
         inner = _flattened(value, facts)
-        own = [*zip(inner.args[::2], inner.args[1::2], strict=True)] if inner.op == "piecewise" else []
+        own = [*branches_of(inner)] if inner.op == "piecewise" else []
         flat = own and all(implies(c, condition) for _, c in own[:-1])
         for branch in [*own[:-1], (own[-1][0], condition)] if flat else [(inner, condition)]:
             if branches and branches[-1][0] == branch[0] and implies(branches[-1][1], branch[1]):
                 branches.pop()
             branches.append(branch)
-    return make("piecewise", *[part for branch in branches for part in branch]) if branches[1:] else branches[0][0]
+    return piecewise(branches) if branches[1:] else branches[0][0]
 
 
 def _nested(found: Sequence[tuple[Case, Node]], depth: int) -> Node:
@@ -117,7 +108,7 @@ def _agrees(general: Node, special: Node, case: Case) -> bool:
     if general == special:
         return True
     if general.op == "piecewise":
-        pairs = zip(general.args[::2], general.args[1::2], strict=True)
+        pairs = branches_of(general)
         branch = settled(lambda: next(value for value, c in pairs if case.defines(c) and case.holds(c)))
         return branch is not None and _agrees(branch, special, case)
     if general.op in ("set", "tuple"):
@@ -154,7 +145,7 @@ def in_cases(claim: Node, found: Sequence[tuple[Case, Proof]]) -> Proof:
 def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:
     """With readable names for the indices of sequences and families."""
     names: dict[Node, Node] = {}
-    for part in (part for node in nodes for part in node.walk()):
+    for part in subterms(*nodes):
         if part.op == "sym" and part.name.startswith("#") and part not in names:
             stems = (stem for stem in "nkmj" if fresh(stem, *nodes, *context, *names.values()).name == stem)
             names[part] = fresh(next(stems, "n"), *nodes, *context, *names.values())

@@ -24,6 +24,7 @@ from symverify.core.algebra import (
 from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
+from symverify.core.parts import free_in
 from symverify.core.proof import say
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate, holds
@@ -130,7 +131,7 @@ class Case:
 
     def examples(self, *nodes: Node) -> Iterator[dict[Node, Node]]:
         """Values of the constants, and of the symbols of these nodes, that certainly satisfy the facts."""
-        points = self._samples(*nodes, *ordered({x for fact in self.facts for x in fact.free}), wanted=30)
+        points = self._samples(*nodes, *ordered(free_in(*self.facts)), wanted=30)
         return (point for point in points if all(witness.settled(fact, point) for fact in self.facts))
 
     def pinned(self, node: Node) -> Node:

@@ -12,6 +12,7 @@ from typing import Concatenate, ParamSpec
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import remaining, within
+from symverify.core.parts import bundled
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -20,7 +21,7 @@ from symverify.numeric.evaluate import evaluate, holds
 from symverify.risk import integrals
 from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import reduced
-from symverify.risk.problem import Problem, bundled, extremum, separation_claim, space_of
+from symverify.risk.problem import Problem, extremum, separation_claim, space_of
 from symverify.risk.several import newton
 from symverify.risk.survey import Point
 from symverify.syntax.tree import TRUE, Facts, Node, make, num, sym

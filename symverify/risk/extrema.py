@@ -10,6 +10,7 @@ from dataclasses import replace
 from symverify.core.algebra import SATISFYING, canonical, factors, negate, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
+from symverify.core.parts import ascending, bound_in, equations, subterms
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -56,8 +57,8 @@ def applies(claim: Node, facts: Facts) -> bool:
 def _with_symbols(claim: Node, facts: Facts) -> dict[Node, Node] | None:
     """A symbol for each name such as x_0, if the claim is otherwise explicit and about real numbers."""
     names: dict[Node, Node] = {}
-    bound = {x for part in claim.walk() for x in part.bound}
-    for entry in ordered({part for node in (claim, *facts) for part in node.walk() if part.op == "index"}):
+    bound = bound_in(claim)
+    for entry in ordered({part for part in subterms(claim, *facts) if part.op == "index"}):
         if entry in bound or entry.free.isdisjoint(bound - {entry.args[0]}):
             names[entry] = fresh("u", claim, *facts, *names.values())
     plain = renamed(claim, names)
@@ -286,14 +287,14 @@ def _same(stated: Node, member: Node, size: int) -> Node:
         return make("eq", member, stated)
     if stated.op != "tuple" or len(stated.args) != size:
         raise Stuck("{} is not a point with the right number of coordinates", stated)
-    return all_of(make("eq", *pair) for pair in zip(member.args, stated.args, strict=True))
+    return equations(zip(member.args, stated.args, strict=True))
 
 
 def _by_bound(claim: Node, facts: Facts) -> Proof | None:
     """A bound on every value is a bound on the infimum or supremum, whatever that is."""
     if claim.op not in ("le", "ge"):
         return None
-    small, large = claim.args if claim.op == "le" else claim.args[::-1]
+    small, large = ascending(claim)
     node, other = (small, large) if small.op == "sup" else (large, small)
     if not (small.op == "sup" or large.op == "inf") or (other.ops | node.args[0].ops) & EXTREMA:
         return None

@@ -8,6 +8,7 @@ from functools import partial
 from symverify.core.algebra import apply, canonical, divide, power
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
+from symverify.core.parts import free_in
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -22,12 +23,7 @@ from symverify.risk.line.cells import resolved
 from symverify.risk.line.descent import edge
 from symverify.risk.minimize import first_of, survey
 from symverify.risk.problem import Problem, extremum
-from symverify.risk.questions import (
-    distance_as_written,
-    excess_as_written,
-    lowest,
-    positive,
-)
+from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.rays import TWO, away, by_curvature, end_limits, lines_through, on_line, piece_ends
 from symverify.risk.survey import Candidate, Least, Survey, least, union
 from symverify.risk.target import Target, target_of
@@ -132,7 +128,7 @@ def growth_exponent(problem: Problem, target: Node | None = None) -> Verdict:
 
 def _sizes(rate: Node, problem: Problem) -> Facts:
     """A symbol of which nothing is known is a sample size."""
-    known = problem.risk.free.union(*[fact.free for fact in (*problem.facts, *problem.domain)])
+    known = free_in(problem.risk, *problem.facts, *problem.domain)
     return tuple(make("ge", n, 1) for n in ordered(rate.free - known))
 
 

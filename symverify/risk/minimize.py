@@ -11,6 +11,7 @@ from symverify.core.algebra import add, at, canonical, divide, negate
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
+from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.linear import affine
@@ -100,7 +101,7 @@ def survey(goal: Goal, case: Case) -> Survey:
     goal = goal._replace(f=case.pinned(goal.f), region=conjuncts(*[case.pinned(elementary(c)) for c in goal.region]))
     if FALSE in goal.region:
         return Survey(())
-    if foreign := next((part for n in (goal.f, *goal.region) for part in n.walk() if part.op in _FOREIGN), None):
+    if foreign := next((part for part in subterms(goal.f, *goal.region) if part.op in _FOREIGN), None):
         raise Stuck("no closed form was found for {}", foreign)
     if len(goal.variables) == 1:
         return _centred(goal, case) or monotone.survey(goal, case)

@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import bundled
 from symverify.numeric.floats import approximate
 from symverify.prover.region import Region
 from symverify.risk import gaps, growth
 from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, bundled, space_of
+from symverify.risk.problem import Problem, space_of
 from symverify.risk.survey import winners
 from symverify.risk.target import target_of
 from symverify.syntax.tree import TRUE, Node, all_of, make

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from symverify.core.algebra import canonical, divide, mul, power, subtract
 from symverify.core.budget import within
 from symverify.core.logic import slack
+from symverify.core.parts import free_in
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -24,12 +25,7 @@ from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.gaps import surveys_by_distance
 from symverify.risk.minimize import Method, first_of, reduced
 from symverify.risk.problem import Problem, extremum, space_of
-from symverify.risk.questions import (
-    distance_as_written,
-    excess_as_written,
-    lowest,
-    positive,
-)
+from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.rays import ALONG, TWO, by_curvature, end_limits
 from symverify.risk.several import newton
 from symverify.risk.several.quadratic import negative_direction
@@ -139,7 +135,7 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
 
 def _refutation(claim: Node, facts: Facts, values: dict[Node, Node]) -> Verdict | None:
     examiner = Examiner(claim, facts, None)
-    missing = claim.free.union(*[fact.free for fact in facts]) - {*values}
+    missing = free_in(claim, *facts) - {*values}
     failure = examiner.failure({**dict.fromkeys(missing, ONE), **values})
     return examiner.verdict(failure) if failure else None
 

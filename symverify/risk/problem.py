@@ -12,6 +12,7 @@ from symverify.core.algebra import add, apply, canonical, factors, mul, power, s
 from symverify.core.budget import remaining, within
 from symverify.core.domain import Requirement, conditions, requirements
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import bundled
 from symverify.core.proof import Phrase, say
 from symverify.prover.conditions import evident
 from symverify.prover.consistency import example
@@ -46,11 +47,6 @@ METRICS = ("l2", "l1", "linf")
 def partner(x: Node) -> Node:
     """The symbol for this coordinate of the second point of a metric."""
     return sym(f"{x.name}'")
-
-
-def bundled(point: Sequence[Node]) -> Node:
-    """A bare value for one parameter, and a tuple for several."""
-    return point[0] if len(point) == 1 else make("tuple", *point)
 
 
 def named(values: Mapping[Node, Node]) -> str:

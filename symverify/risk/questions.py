@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import bundled
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -27,7 +28,7 @@ from symverify.risk.answers import (
 )
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, bundled, extremum, guarded, space_of
+from symverify.risk.problem import Problem, extremum, guarded, space_of
 from symverify.risk.survey import Least, least, tidied, winners
 from symverify.risk.target import target_of
 from symverify.syntax.errors import InputError

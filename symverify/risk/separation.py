@@ -11,6 +11,7 @@ from typing import NamedTuple
 from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions, continuity
+from symverify.core.parts import bundled, equations, free_in
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -24,7 +25,7 @@ from symverify.risk.gaps import gap_in
 from symverify.risk.line.cells import JUMPS, resolved
 from symverify.risk.line.descent import edge
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, bundled, separation_claim, space_of
+from symverify.risk.problem import Problem, separation_claim, space_of
 from symverify.risk.questions import distance_as_written, excess_as_written
 from symverify.risk.several import convexity
 from symverify.risk.survey import Candidate, Point, tidied, winners
@@ -73,7 +74,7 @@ def _any_minimizer(problem: Problem, case: Case) -> Node | None:
 
 
 def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | None:
-    constants = frozenset().union(*[node.free for node in (problem.risk, failure.target, *problem.domain)])
+    constants = free_in(problem.risk, failure.target, *problem.domain)
     example = next(case.examples(*(constants - {*problem.params})), None)
     if example is None:
         return None
@@ -87,7 +88,7 @@ def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | Non
         reason = say(
             "Not separated at {}: along the escaping sequence {} the excess risk tends to 0.", rounded(aim), place
         )
-    when = say("Take {}.", all_of(make("eq", *pair) for pair in example.items())) if example else None
+    when = say("Take {}.", equations(example.items())) if example else None
     own = target_of(problem, failure.target, case)
     claim = separation_claim(problem, own.goal.f, own.distance)
     proof = Proof("counterexample", make("not", claim), reason, failure.steps, case.conditions)

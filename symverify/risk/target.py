@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import apply, canonical, negate, subtract
 from symverify.core.budget import remaining, within
+from symverify.core.parts import bundled, coordinates, free_in
 from symverify.core.proof import Proof, say
 from symverify.numeric.evaluate import holds
 from symverify.prover.limits import infinite
@@ -17,7 +18,7 @@ from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line.cells import resolved
 from symverify.risk.line.charts import Cell
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, bundled, guarded, named, space_of
+from symverify.risk.problem import Problem, guarded, named, space_of
 from symverify.risk.survey import Candidate, Goal, Point, tidied, winners
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -59,7 +60,7 @@ class Target(NamedTuple):
 
 def instances(candidate: Candidate, case: Case, *context: Node) -> Iterator[tuple[dict[Node, Node], Point]]:
     """Values of the constants, each with points of the candidate. Those of a sequence may not be in the region."""
-    constants = frozenset().union(*[node.free for node in (*candidate.members[0], *context)]) - {*candidate.indices}
+    constants = free_in(*candidate.members[0], *context) - {*candidate.indices}
     for example, _ in zip(case.examples(*constants), range(4), strict=False):
         for step in _STEPS if candidate.indices else (1,):
             indices = {n: num(step ** (3**i)) for i, n in enumerate(reversed(candidate.indices))}
@@ -69,7 +70,7 @@ def instances(candidate: Candidate, case: Case, *context: Node) -> Iterator[tupl
 
 def violation(claim: Node, goal: Goal, candidate: Candidate, case: Case) -> dict[Node, Node] | None:
     """Values of the constants and a point of the candidate, in the region, at which the claim is certainly false."""
-    constants = (claim.free.union(*[c.free for c in goal.region])) - {*goal.variables}
+    constants = free_in(claim, *goal.region) - {*goal.variables}
     for example, point in instances(candidate, case, *constants):
         values = {**example, **dict(zip(goal.variables, point, strict=True))}
         if all(holds(c, values) for c in goal.region) and holds(make("not", claim), values):
@@ -140,7 +141,7 @@ def _points(problem: Problem, written: Node, case: Case) -> tuple[Point, ...]:
     if written.op == "interval" and len(problem.params) == 1 and isinstance(problem.metric, str):
         return ()
     members = written.args if written.op == "set" else (written,)
-    points = [member.args if member.op == "tuple" else (member,) for member in members]
+    points = [coordinates(member) for member in members]
     if not written.ops.isdisjoint(("interval", "setof", "cartesian")):
         raise Stuck("the distance to the set {} was not found", written)
     if any(len(point) != len(problem.params) for point in points) or not written.free.isdisjoint(problem.params):

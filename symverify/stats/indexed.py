@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
+from symverify.core.parts import bundled, chained, coordinates
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -18,7 +19,7 @@ from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.risk import questions
 from symverify.risk.cases import Stuck
-from symverify.risk.problem import Problem, bundled
+from symverify.risk.problem import Problem
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, Facts, Node, all_of, conjuncts, make, substitute
@@ -121,7 +122,7 @@ class Formulas:
         return (*self.facts, *(make("define", *pair) for pair in named.items()))
 
     def at(self, term: Node, member: Node, where: Node = TRUE) -> Node:
-        values = member.args if member.op == "tuple" else (member,)
+        values = coordinates(member)
         if len(values) != len(self.params):
             raise InputError(f"{plain(member)} does not give one value for each parameter")
         point = dict(zip(self.params, values, strict=True))
@@ -186,5 +187,5 @@ def answer(family: Indexed, result: Found, name: Node | None = None) -> Verdict:
 def worked(family: Indexed, name: Node, arithmetic: Node, reason: Phrase, *parts: Found) -> Found:
     """A quantity that is arithmetic on others."""
     value = simplify(arithmetic, family.facts)
-    statement = Node("and", (make("eq", name, arithmetic), make("eq", arithmetic, value)), style="chain")
+    statement = chained(make("eq", name, arithmetic), make("eq", arithmetic, value))
     return Found(value, Proof("arithmetic", statement, reason, tuple(part.proof for part in parts)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import negation
+from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -48,7 +49,7 @@ def _in_the_end(term: Node, facts: Facts) -> Node:
         raise Stuck("the best size has no closed form")
     if term.op != "piecewise":
         return term.map(lambda arg: _in_the_end(arg, facts))
-    for value, condition in zip(term.args[::2], term.args[1::2], strict=True):
+    for value, condition in branches_of(term):
         if condition == TRUE or holds_eventually(condition, facts):
             return _in_the_end(value, facts)
         if not holds_eventually(negation(condition), facts):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions, continuity
 from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.averages import limit_of_sum
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
@@ -20,19 +21,7 @@ from symverify.prover.calculus.written import BY_CONDITION, sizes, standard
 from symverify.prover.limits import approach, cluster_points, eventually, infinite, is_index, paths
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
-from symverify.syntax.tree import (
-    FALSE,
-    INTEGERS,
-    TRUE,
-    Facts,
-    Node,
-    all_of,
-    any_of,
-    conjuncts,
-    fresh,
-    make,
-    substitute,
-)
+from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Facts, Node, all_of, any_of, conjuncts, fresh, make, substitute
 
 OPERATORS = frozenset({"sum", "product", "integral", "limit"})
 _MAX_CASES = 4
@@ -105,7 +94,7 @@ def _is_open(fact: Node, x: Node) -> bool:
 
 
 def _branches(node: Node, given: Provisos, partial: bool) -> Iterator[Node]:
-    for value, written in zip(node.args[::2], node.args[1::2], strict=True):
+    for value, written in branches_of(node):
         condition = closed(written, given, partial=partial)
         yield from (closed(value, given.under(condition), partial=partial), condition)
         given = given.under(negation(elementary(condition)))

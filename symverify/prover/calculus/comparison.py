@@ -9,6 +9,7 @@ from itertools import permutations, product
 
 from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
 from symverify.core.logic import slack
+from symverify.core.parts import ascending, chained
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus import bounds, lemmas
 from symverify.prover.calculus.elementwise import instances
@@ -76,7 +77,7 @@ def by_linearity(claim: Node, given: Provisos, extra: Iterable[Proof] = (), roun
     goal, facts = _in_normal_form(claim, [lemma.statement for lemma in extra], given)
     if claim.op in ("eq", "le", "ge") and not extra and is_zero(slack(goal), facts):
         links = (make("eq", claim.args[0], goal.args[0]), make(claim.op, goal.args[0], claim.args[1]))
-        return Proof("linearity", Node("and", links, style="chain") if any(operators(goal)) else claim, LINEARITY)
+        return Proof("linearity", chained(*links) if any(operators(goal)) else claim, LINEARITY)
     signs = Provisos(facts)
     facts = with_signs(goal, signs).facts if claim.op != "eq" else facts
     proof = as_numbers(goal, facts, rounds)
@@ -148,10 +149,10 @@ def _as_product(side: Node, x: Node, given: Provisos) -> Aggregate | None:
 
 def factor_by_factor(claim: Node, given: Provisos, rounds: int) -> Proof | None:
     x, given = _shared_variable(claim, given)
-    small, large = (_as_product(side, x, given) for side in claim.args[:: 1 if claim.op == "le" else -1])
+    small, large = (_as_product(side, x, given) for side in ascending(claim))
     if claim.op not in ("le", "ge") or small is None or large is None or small.over != large.over:
         return None
-    goal = Node("and", (make("le", 0, small.body), make("le", small.body, large.body)), style="chain")
+    goal = chained(make("le", 0, small.body), make("le", small.body, large.body))
     proof = as_numbers(goal, small.inside(given, large.body).facts, max(rounds, 1))
     reason = say("Compare the two products factor by factor.")
     return proof and Proof("factor by factor", claim, reason, (replace(proof, given=small.over.facts),))

@@ -6,6 +6,7 @@ from functools import partial
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import involves_infinity
+from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -62,7 +63,7 @@ def _presented(claim: Node, proof: Proof, question: Question) -> Proof:
 
 
 def _renamed(claim: Node, facts: Facts, names: dict[Node, Node]) -> Verdict:
-    for part in (part for node in (claim, *facts) for part in node.walk() if part.op == "derivative"):
+    for part in (part for part in subterms(claim, *facts) if part.op == "derivative"):
         if part.args[1].op == "index" and part.args[1].args[0] in names:
             return undecided("{} may depend on {}", part.args[1].args[0], part.args[1])
     verdict = decide(with_heads(claim, names), tuple(with_heads(fact, names) for fact in facts))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import bound_in, subterms
 from symverify.prover.entries import ENTRIES, by_head
 from symverify.prover.provisos import Provisos
 from symverify.syntax.printer import latex
@@ -24,7 +25,7 @@ def quantified(claim: Node, facts: Facts) -> Facts:
     The hypotheses on such an i alone, as in `1 <= i <= n`, say which i are meant.
     """
     facts = conjuncts(*facts)
-    indices = {x for formula in (claim, *facts) for part in formula.walk() for x in part.bound} - claim.free
+    indices = bound_in(claim, *facts) - claim.free
     kept = []
     for fact in facts:
         running = [x for x in ordered(indices & fact.free) if any(x in entry.free for entry in entries(fact))]
@@ -47,7 +48,7 @@ def generalized(facts: Facts, limits: frozenset[Node]) -> Facts:
 def namesakes(*nodes: Node) -> dict[Node, Node]:
     """Another name for each sequence x_i that stands beside a number x, since substitution would confuse them."""
     heads = {head for head in by_head(nodes) if head.op == "sym"}
-    numbers = {arg for node in nodes for part in node.walk() for arg in part.args[part.op in ENTRIES :]}
+    numbers = {arg for part in subterms(*nodes) for arg in part.args[part.op in ENTRIES :]}
     return {head: sym(f"{{{latex(head)}}}") for head in heads & numbers}
 
 

@@ -6,6 +6,7 @@ from itertools import islice, product
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import equations, free_in, subterms
 from symverify.core.proof import Phrase
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import Operators, holds
@@ -19,18 +20,7 @@ from symverify.prover.entries import ENTRIES, by_head
 from symverify.prover.provisos import NoMethod
 from symverify.prover.search import Hunt
 from symverify.prover.witness import is_interpretable
-from symverify.syntax.tree import (
-    INTEGERS,
-    Facts,
-    Node,
-    all_of,
-    conjuncts,
-    make,
-    num,
-    ordered,
-    substitute,
-    sym,
-)
+from symverify.syntax.tree import INTEGERS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute, sym
 
 _SIZES = (1, 2, 3, 0, *range(4, SHORT))
 _MAX_TRIES = 12
@@ -74,8 +64,8 @@ def _over_range(fact: Node, places: list[Node]) -> Node:
 
 def _counts(claim: Node, facts: Facts) -> tuple[list[Node], list[Node]]:
     """The symbols in the limits of the sums, and the other free subscripts."""
-    totals = [part for node in (claim, *facts) for part in node.walk() if part.op in ("sum", "product")]
-    free = claim.free.union(*(fact.free for fact in facts))
+    totals = [part for part in subterms(claim, *facts) if part.op in ("sum", "product")]
+    free = free_in(claim, *facts)
     limits = {x for total in totals for end in total.args[2:] for x in end.free} & free
     subscripts = {x for part in claim.walk() if part.op == "index" for arg in part.args[1:] for x in arg.free}
     return ordered(limits), ordered((subscripts & claim.free) - limits)
@@ -139,6 +129,6 @@ def _applied(node: Node, meaning: dict[Node, Node]) -> Node:
 def _with(verdict: Verdict, pairs: tuple[tuple[Node, Node], ...]) -> Verdict:
     if not pairs:
         return verdict
-    place = all_of(make("eq", *pair) for pair in pairs)
+    place = equations(pairs)
     reason = Phrase("with {}, " + verdict.reason.template, (place, *verdict.reason.terms))
     return replace(verdict, witness=(*pairs, *verdict.witness), reason=reason)

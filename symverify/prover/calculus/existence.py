@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
+from symverify.core.parts import outermost
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus.closed import OPERATORS, closed, opened
 from symverify.prover.calculus.convergence import require_convergent
@@ -22,11 +23,7 @@ CONVERGENT = Node("text", name="absolutely convergent, term by term")
 
 def operators(node: Node) -> Iterator[Node]:
     """The outermost sums, products, integrals and limits."""
-    if node.op in OPERATORS:
-        yield node
-    elif not node.ops.isdisjoint(OPERATORS):
-        for arg in node.args:
-            yield from operators(arg)
+    return outermost(node, OPERATORS)
 
 
 def is_abstract(operator: Node) -> bool:

@@ -2,6 +2,7 @@
 
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import involves_infinity
+from symverify.core.parts import equations
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -12,7 +13,7 @@ from symverify.prover.calculus.question import Question
 from symverify.prover.calculus.refuting import nonexistent
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
-from symverify.syntax.tree import COMPARISONS, Node, all_of, make
+from symverify.syntax.tree import COMPARISONS, Node
 
 _WORDS = ("finite", "infinity", "minus infinity")
 
@@ -35,7 +36,7 @@ def decide(question: Question) -> Verdict:
         if (left > right) - (left < right) in SATISFYING[claim.op]:
             proofs.append(Proof("infinity", claim, reason, tuple(steps), case))
         elif (point := question.point(case)) is not None:
-            place = [all_of(make("eq", *pair) for pair in point.items())] * bool(point)
+            place = [equations(point.items())] * bool(point)
             reason = say(
                 "at {}, " * bool(point) + "the left side is {} and the right side is {}", *place, *reason.terms
             )

@@ -5,18 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from symverify.core.algebra import (
-    SATISFYING,
-    apply,
-    at,
-    canonical,
-    mul,
-    split_power,
-)
+from symverify.core.algebra import SATISFYING, apply, at, canonical, mul, split_power
 from symverify.core.budget import within
 from symverify.core.domain import conditions, continuity, own_condition
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import branches_of, chained
 from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
 from symverify.prover.calculus.ranges import Range
@@ -25,16 +19,7 @@ from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import (
-    BINDERS,
-    INTEGERS,
-    ZERO,
-    Facts,
-    Node,
-    conjuncts,
-    make,
-    num,
-)
+from symverify.syntax.tree import BINDERS, INTEGERS, ZERO, Facts, Node, conjuncts, make, num
 
 _MAX_CUTS, _SECONDS = 64, 0.3
 _SQUARED = ("sin(x)", "cos(x)", "sin(x/2)", "cos(x/2)", "sin(x/2) + cos(x/2)", "sin(x/2) - cos(x/2)")
@@ -64,7 +49,7 @@ class _Cut(Exception):
 def equalities(*sides: Node) -> Node:
     """A chain, without the sides that repeat the one before."""
     links = tuple(make("eq", left, right) for left, right in pairwise(sides) if left != right)
-    return Node("and", links, style="chain") if links[1:] else make("eq", sides[0], sides[-1])
+    return chained(*links) if links[1:] else make("eq", sides[0], sides[-1])
 
 
 def quickly(formula: Node, facts: Facts) -> Proof | None:
@@ -133,7 +118,7 @@ class _Resolver:
             require_defined(node, self.inside)
             return node
         if node.op == "piecewise":
-            for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+            for value, condition in branches_of(node):
                 if self.truth(condition):
                     return self.formula(value)
             raise Nonexistent("is undefined")

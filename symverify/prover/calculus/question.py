@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from symverify.core.budget import remaining, within
+from symverify.core.parts import bound_in, subterms
 from symverify.prover.calculus.closed import OPERATORS, Failed, closed
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.enclosures import operator_at
@@ -40,12 +41,12 @@ class Question:
         self.counters = tuple(make("in", x, INTEGERS) for x in variables if is_index(x, facts))
         self.operator_at = partial(operator_at, facts=self.counters)
         # The hypotheses that a witness has to meet: not those on bound variables, nor that polynomials converge.
-        bound = {x for part in claim.walk() for x in part.bound} - claim.free
+        bound = bound_in(claim) - claim.free
         self.facts = tuple(f for f in self.given.facts if not (f.free and f.free <= bound) and CONVERGENT not in f.args)
         self.scalar_facts = tuple(fact for fact in self.facts if fact.op != "forall" and not any(operators(fact)))
         self.evaluated = self.facts == self.scalar_facts and not any(operators(self.reduced))
         self.defined = not any(operators(self.reduced))
-        parts = (part for node in (self.reduced, *self.facts) for part in node.walk())
+        parts = subterms(self.reduced, *self.facts)
         self.abstract = any(part.op == "forall" or (part.op in OPERATORS and is_abstract(part)) for part in parts)
 
     def point(self, case: Facts = ()) -> dict[Node, Node] | None:

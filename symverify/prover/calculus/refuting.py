@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import slack
+from symverify.core.parts import equations, subterms
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -19,7 +20,7 @@ from symverify.prover.calculus.written import has_unknown_points, sizes
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.prover.search import Hunt
-from symverify.syntax.tree import COMPARISONS, ONE, Node, all_of, make, num, ordered, substitute
+from symverify.syntax.tree import COMPARISONS, ONE, Node, num, ordered, substitute
 
 _ENOUGH_SUPPORT = 12
 _FAR = (2, 3, 5, 6, 7, 9, 12, 18, 30, 60)
@@ -32,7 +33,7 @@ def nonexistent(question: Question) -> Verdict | None:
             if not isinstance(why, Nonexistent) or _true_in_a_sense(question.reduced, failure.term, why):
                 continue
             if (point := question.point(case)) is not None:
-                place = [all_of(make("eq", *pair) for pair in point.items())] * bool(point)
+                place = [equations(point.items())] * bool(point)
                 reason = say("at {}, " * bool(point) + "{} " + why.why, *place, failure.term)
                 needs = failure.needs or question.claim
                 return Verdict(Status.REFUTED, reason, witness=tuple(point.items()), undefined=needs)
@@ -77,7 +78,7 @@ def _has_one_meaning(question: Question) -> bool:
         return False
     form = normalized(slack(claim), question.given)
     counted = sizes(substitute(form, dict.fromkeys(operators(form), ONE)))
-    return not counted and all(sizes(part.args[-1]) for node in nodes for part in node.walk() if part.op in OPERATORS)
+    return not counted and all(sizes(part.args[-1]) for part in subterms(*nodes) if part.op in OPERATORS)
 
 
 def _with_unknowns(claim: Node, question: Question, thorough: bool) -> Verdict | None:

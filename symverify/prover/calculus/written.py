@@ -6,6 +6,7 @@ given is some measure space, carried by (0, oo). Their points are then the value
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
+from symverify.core.parts import INEQUALITIES, ascending, in_range
 from symverify.prover.entries import ENTRIES
 from symverify.syntax.tree import (
     INFINITY,
@@ -80,7 +81,7 @@ def _for_each(node: Node) -> Node | None:
         canonical(item) != canonical(entry(low + step)) for step, item in enumerate(items[:-2])
     ):
         return None
-    guard = all_of([make("in", i, INTEGERS), make("ge", i, low), make("le", i, last.args[1])])
+    guard = all_of(in_range(i, low, last.args[1]))
     return make("forall", node.with_args([entry(i), other]), i, guard)
 
 
@@ -148,8 +149,8 @@ def _members(members: Node) -> list[Node] | None:
 def _bounds(x: Node, condition: Node) -> tuple[list[Node], list[Node], list[Node]]:
     lows, highs, others = [], [], []
     for part in conjuncts(condition):
-        if part.op in ("lt", "le", "gt", "ge"):
-            small, large = part.args if part.op[0] == "l" else part.args[::-1]
+        if part.op in INEQUALITIES:
+            small, large = ascending(part)
             step = int(part.op[1] == "t")
             if large == x and x not in small.free:
                 lows.append(canonical(small + step))

@@ -7,6 +7,7 @@ from symverify.core.algebra import SATISFYING, at, canonical, scale, subtract
 from symverify.core.domain import smoothness
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
+from symverify.core.parts import piecewise
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.line.charts import Cell
 from symverify.risk.line.signs import Axis
@@ -77,7 +78,7 @@ def _branches(kink: Node, axis: Axis) -> Iterator[tuple[Cell, Node]]:
             raise Stuck("{} has too many steps", kink)
         steps = range(math.floor(low), math.floor(high) + 1)
         conditions = [*[make("lt", kink.args[0], k + 1) for k in steps[:-1]], TRUE]
-        yield axis.cell, make("piecewise", *[part for pair in zip(steps, conditions, strict=True) for part in pair])
+        yield axis.cell, piecewise(zip(steps, conditions, strict=True))
     else:
         switch, sides = sides_of(kink)
         yield from ((cell, sides[sign]) for cell, sign in signs_of(switch, axis))

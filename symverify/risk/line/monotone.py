@@ -10,6 +10,7 @@ from symverify.core.algebra import add, at, canonical, divide, negate
 from symverify.core.budget import remaining, within
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
+from symverify.core.parts import chained
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
@@ -219,7 +220,7 @@ def _step(piece: Piece, x: Node) -> Proof:
     relation, words = _TRENDS[piece.trend]
     written = make("derivative", piece.formula, x)
     slope = derivative(piece.formula, x)
-    statement = Node("and", (make("eq", written, slope), make(relation, slope, 0)), style="chain")
+    statement = chained(make("eq", written, slope), make(relation, slope, 0))
     interval = make("interval", *piece.cell, name="()")
     reason = say(f"So the function {words} on {{}}.", interval)
     return Proof("monotone", statement, reason, given=piece.cell.facts(x))

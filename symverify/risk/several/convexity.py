@@ -6,6 +6,7 @@ from symverify.core.algebra import add, canonical, factors, mul, negate, subtrac
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.logic import slack
+from symverify.core.parts import INEQUALITIES
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, given, inherited
@@ -27,7 +28,7 @@ def _has_convex_region(goal: Goal, case: Case) -> bool:
         if condition.op == "eq":
             if not is_affine(slack(condition), goal.variables):
                 return False
-        elif condition.op not in ("gt", "ge", "lt", "le") or not is_convex(
+        elif condition.op not in INEQUALITIES or not is_convex(
             negate(slack(condition)), goal.variables, goal.region[:i], case
         ):
             return False

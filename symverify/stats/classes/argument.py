@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from symverify.core.algebra import add, scale, split_coefficient, subtract, terms
 from symverify.core.logic import slack
+from symverify.core.parts import ascending, chained, disjuncts, subterms
 from symverify.core.proof import Proof, say
 from symverify.stats.classes.finiteness import as_goal, as_hypothesis
 from symverify.stats.classes.formulas import BOUND_OF, PREDICATES, Language, denial, identity
@@ -76,7 +77,7 @@ class Argument:
     def _step(self, item: Instance, known: list[Node]) -> Proof | None:
         """The instance as a reader would see it: without the cases that cannot arise."""
         cases = [item.escape, item.statement]
-        cases = [case for part in cases for case in (part.args if part.op == "or" else (part,)) if case != FALSE]
+        cases = [case for part in cases for case in disjuncts(part) if case != FALSE]
         while len(cases) > 1 and self._linear.check([*known, cases[0]], _GLANCE) == "unsat":
             cases.pop(0)
         hidden = {*PREDICATES, "forall"}
@@ -91,18 +92,18 @@ def _chain(claim: Node, steps: Sequence[Proof], delta: Node) -> tuple[Node, tupl
     """From the smaller side to the larger, up to a multiple of delta, by adding one known slack at a time."""
     if claim.op not in ("le", "ge"):
         return None
-    low, high = claim.args if claim.op == "le" else claim.args[::-1]
+    low, high = ascending(claim)
     pool = [(value, step) for step in steps if not step.given for value in _slacks(step.statement)]
     path = _path(identity(low), identity(high), pool, delta, _LONGEST_CHAIN)
     if not path:
         return None
-    parts = [part for node in (*[step.statement for step in steps], claim) for part in node.walk()]
+    parts = list(subterms(*[step.statement for step in steps], claim))
     names = {identity(part): part for part in parts if part.op in BOUND_OF}
     stations = [low, *[substitute(station, names) for station, _ in path]]
     if path[-1][0] == identity(high):
         stations[-1] = high
     links = tuple(make("le", a, b) for a, b in pairwise(stations))
-    return links[0] if len(links) == 1 else Node("and", links, style="chain"), tuple(dict.fromkeys(s for _, s in path))
+    return chained(*links), tuple(dict.fromkeys(s for _, s in path))
 
 
 def _slacks(statement: Node) -> Iterator[Node]:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import zip_longest
 
+from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.stats.classes.argument import Argument
@@ -29,17 +30,15 @@ from symverify.syntax.tree import (
     make,
     ordered,
     substitute,
-    sym,
 )
 
 _MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
 _NAMED = ("sym", "index")
-_RUNNING = frozenset(map(sym, "ijklt"))
 
 
 def applies(claim: Node, facts: Facts) -> bool:
     """Whether something ranges over a named set, or over the arguments of an unknown function or sequence."""
-    parts = [part for formula in (claim, *facts) for part in formula.walk()]
+    parts = list(subterms(claim, *facts))
     if any(part.op in _MATRIX_OPERATORS or (part.op == "pow" and part.args[1].op == "cartesian") for part in parts):
         return False
     if not claim.ops.isdisjoint(("P", "E")):
@@ -70,15 +69,15 @@ def _loose_subscripts(claim: Node, facts: Facts) -> set[Node]:
     """The free subscripts of which nothing else is said, in families of which other members are spoken of."""
     everything = all_of((claim, *facts))
     members = [part for part in everything.walk() if part.op == "index"]
-    loose = everything.free - substitute(everything, dict.fromkeys(members, ONE)).free - (claim.free - _RUNNING)
-    bound = {x for part in everything.walk() for x in part.bound}
+    loose = everything.free - substitute(everything, dict.fromkeys(members, ONE)).free - (claim.free - INDEX_LETTERS)
+    bound = bound_in(everything)
     several = {a.args[0] for a in members for b in members if a.args[0] == b.args[0] and a != b}
     return {i for a in members for i in a.args[1:] if i in loose and (i in bound or a.args[0] in several)}
 
 
 def _for_every_subscript(claim: Node, facts: Facts) -> Facts:
     """A hypothesis on a_i is one on every member. With other letters that is in doubt, and nothing is refuted."""
-    general = _loose_subscripts(claim, facts) & _RUNNING
+    general = _loose_subscripts(claim, facts) & INDEX_LETTERS
     return tuple(reduce(lambda body, i: make("forall", body, i, TRUE), ordered(general & f.free), f) for f in facts)
 
 
@@ -96,8 +95,8 @@ def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
 def _with_minimizers_named(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     """R(argmin ...) is R at the point that a definition has named the minimizer."""
     formulas = (claim, *facts)
-    free = all_of(formulas).free
-    for part in all_of(formulas).walk():
+    free = free_in(*formulas)
+    for part in subterms(*formulas):
         for _, point in slots(part):
             if point.op in ("argmin", "argmax") and point.free <= free and len(point.bound) == 1:
                 name = fresh(f"\\hat{{{point.bound[0].name}}}", *formulas)
@@ -167,7 +166,7 @@ def _on_the_line(claim: Node, facts: Facts) -> tuple[Node, Facts]:
             return REALS
         return make("abs", flat(node.args[0])) if node.op == "norm" else node.map(flat)
 
-    sizes = [part.args[1] for part in all_of((claim, *facts)).walk() if part.op == "pow" and part.args[0] == REALS]
+    sizes = [part.args[1] for part in subterms(claim, *facts) if part.op == "pow" and part.args[0] == REALS]
     return flat(claim), (*map(flat, facts), *[make("eq", size, ONE) for size in sizes])
 
 
@@ -211,7 +210,7 @@ def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
 
 def _mixes_ranges(claim: Node, facts: Facts, language: Language) -> bool:
     """Whether a bare sup_h may be short for the sup over a class that is named elsewhere."""
-    binders = [part for part in all_of((claim, *facts)).walk() if part.op in EXTREMA or part.op in QUANTIFIERS]
+    binders = [part for part in subterms(claim, *facts) if part.op in EXTREMA or part.op in QUANTIFIERS]
     bare = [b for b in binders if "in" not in b.args[2].ops and "call" in b.ops and not language.domains]
     return bool(bare) and any(map(_ranges, binders))
 

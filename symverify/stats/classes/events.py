@@ -2,6 +2,7 @@
 
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.logic import slack
+from symverify.core.parts import ascending
 from symverify.syntax.tree import Facts, Node, all_of, any_of, make, substitute
 
 _RANDOM_MARKS = ("hat", "tilde", "bar")
@@ -13,18 +14,14 @@ def samplewise(claim: Node, facts: Facts) -> Node | None:
         return None
     if "E" in claim.ops:
         return _domination(claim)
-    smaller, larger = _sides(claim)
+    smaller, larger = ascending(claim)
     # A bound on one probability is passed on from a hypothesis that bounds another.
-    for low, high in (_sides(fact) for fact in facts if fact.op in ("le", "ge") and "given" not in fact.ops):
+    for low, high in (ascending(fact) for fact in facts if fact.op in ("le", "ge") and "given" not in fact.ops):
         if "P" not in larger.ops | high.ops and (passed := _inclusion(smaller, low)):
             return all_of([passed, make("le", high, larger)])
         if "P" not in smaller.ops | low.ops and (passed := _inclusion(high, larger)):
             return all_of([passed, make("le", smaller, low)])
     return _inclusion(smaller, larger)
-
-
-def _sides(comparison: Node) -> tuple[Node, ...]:
-    return comparison.args if comparison.op == "le" else comparison.args[::-1]
 
 
 def _inclusion(smaller: Node, larger: Node) -> Node | None:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.parts import outermost
 from symverify.stats.classes.formulas import (
     BOUND_OF,
     PREDICATES,
@@ -21,11 +22,7 @@ from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, Node, all_of, any
 
 def extrema(node: Node) -> Iterator[Node]:
     """The outermost infima and suprema."""
-    if node.op in BOUND_OF:
-        yield node
-    elif not node.ops.isdisjoint(BOUND_OF):
-        for arg in node.args:
-            yield from extrema(arg)
+    return outermost(node, BOUND_OF)
 
 
 def predicate(op: str, extremum: Node, language: Language) -> Node:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import bundled, subterms
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
@@ -98,7 +99,7 @@ def _renamed(node: Node) -> Node:
     if node.ops.isdisjoint(BINDERS):
         return node
     node = node.map(_renamed)
-    height = max((int(x.name[1:]) for arg in node.args for part in arg.walk() for x in part.bound), default=0)
+    height = max((int(x.name[1:]) for part in subterms(*node.args) for x in part.bound), default=0)
     names = {x: sym(f"#{height + i}") for i, x in enumerate(node.bound, 1)}
     args = [substitute(arg, names) if names and node.binds_in(i) else arg for i, arg in enumerate(node.args)]
     return Node(BOUND_OF.get(node.op, node.op), tuple(args), node.name)
@@ -108,7 +109,7 @@ class Language:
     """What the hypotheses say each name is: a set, a finite set, a function on some domain."""
 
     def __init__(self, claim: Node, facts: Facts) -> None:
-        parts = [part for formula in (claim, *facts) for part in formula.walk()]
+        parts = list(subterms(claim, *facts))
         self.domains = {fact.args[0]: _factors(fact.args[1]) for fact in facts if fact.op == "maps"}
         self.codomains = {fact.args[0]: fact.args[2] for fact in facts if fact.op == "maps"}
         self.inhabited = {part for head in self.codomains for part in self.domains[head] if part.op in ("sym", "index")}
@@ -274,7 +275,7 @@ class Language:
         sets = _factors(domain)
         points = [sym(f"{self._unused.name}{chr(39) * i}") for i in range(len(sets))]
         inside = list(map(self.member, points, sets))
-        variables = points[0] if len(points) == 1 else make("tuple", *points)
+        variables = bundled(points)
         values = self.member(make("call", function, *points), codomain)
         inhabited = [make("exists", TRUE, x, part) for x, part in zip(points, inside, strict=True) if part.op == "in"]
         return all_of([*inhabited, make("forall", values, variables, all_of(inside), name=RANGE)])

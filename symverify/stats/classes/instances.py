@@ -10,18 +10,10 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, mul
 from symverify.core.logic import negation
+from symverify.core.parts import bundled, disjuncts, free_in
 from symverify.core.proof import Phrase, say
 from symverify.stats.classes.finiteness import predicate
-from symverify.stats.classes.formulas import (
-    BOUND_OF,
-    PREDICATES,
-    RANGE,
-    Language,
-    denial,
-    identity,
-    instance,
-    slots,
-)
+from symverify.stats.classes.formulas import BOUND_OF, PREDICATES, RANGE, Language, denial, identity, instance, slots
 from symverify.stats.classes.powers import as_power, joined_roots, power_laws, product_laws
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -73,7 +65,7 @@ class Instances:
             self._add(TRUE, hypothesis, say("By hypothesis."))
         # What is chosen later may depend on delta, so delta must not depend on it.
         self._written = list(self._seen)
-        self._early = frozenset().union(*[part.free for part in self._seen])
+        self._early = free_in(*self._seen)
         self._add(TRUE, all_of([make("gt", self.delta, 0), make("lt", _MARGIN * self.delta, 1)]))
 
     def _fresh(self, stem: str) -> Node:
@@ -170,7 +162,7 @@ class Instances:
 
     def _instantiate(self, binder: Node, points: tuple[Node, ...]) -> None:
         body, inside = instance(binder, points)
-        where = points[0] if len(points) == 1 else make("tuple", *points)
+        where = bundled(points)
         if binder.op == "forall":
             self._add(inside, body, say("What holds at every point holds at {}.", where), binder)
             return
@@ -215,7 +207,7 @@ class Instances:
         nonempty, bounded, attained = (predicate(op, binder, self.language) for op in PREDICATES)
         self._add(TRUE, all_of(make(op, binder) for op in PREDICATES if predicate(op, binder, self.language) == TRUE))
         lower = BOUND_OF[binder.op] == "inf"
-        where = points[0] if len(points) == 1 else make("tuple", *points)
+        where = bundled(points)
         near = make("le", body, binder + self.delta) if lower else make("le", binder - self.delta, body)
         reason = say("For any {} > 0, some point {} comes that near to {}.", self.delta, where, binder)
         self._add(nonempty, inside)
@@ -238,7 +230,7 @@ class Instances:
         ends = [_compared(binder, x, ops, parts) for ops in (("ge", "gt"), ("le", "lt"))]
         return (make("in", x, INTEGERS) in parts and all(ends)) or any(
             (part.op == "in" and part.args[0] == x and part.args[1] in self.language.finite)
-            or all(_compared(binder, x, ("eq",), (case,)) for case in (part.args if part.op == "or" else (part,)))
+            or all(_compared(binder, x, ("eq",), (case,)) for case in disjuncts(part))
             for part in parts
         )
 

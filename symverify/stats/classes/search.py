@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import free_in
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -49,7 +50,7 @@ def _parameters(problem: Facts) -> Iterator[dict[Node, Node]]:
         for part in formula.walk()
         if part.op == "pow" or (part.op in FUNCTIONS and part.op not in _PIECEWISE_ALGEBRAIC)
     ]
-    constants = ordered({x for part in awkward for x in part.free})
+    constants = ordered(free_in(*awkward))
     own = all_of(part for part in problem if part.free <= set(constants))
     for values in islice(product(map(num, _PARAMETERS), repeat=len(constants)), 500):
         if holds(own, fixed := dict(zip(constants, values, strict=True))):

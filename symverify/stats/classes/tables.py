@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import INEQUALITIES, ascending, disjuncts, piecewise, subterms
 from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, Unsupported, denial, identity, instance, slots, stem
 from symverify.stats.classes.solver import ARITHMETIC
 from symverify.syntax.tree import (
@@ -27,8 +28,6 @@ from symverify.syntax.tree import (
     sym,
 )
 
-_ORDERS = ("le", "lt", "ge", "gt")
-
 
 class Tables:
     """`rules` must hold for the expansion to be faithful; `beyond` says whether other points are spoken of."""
@@ -41,7 +40,7 @@ class Tables:
         self._expanded: dict[Node, Node] = {}
         self.beyond = False
         self._families = self._varying(formulas)
-        parts = [part for formula in formulas for part in formula.walk()]
+        parts = list(subterms(*formulas))
         self._sets = {self._name(part.args[1]) for part in parts if part.op in ("in", "notin")}
         self._functions = {self._name(part.args[0]) for part in parts if part.op == "call"}
         subscripted = [part for part in parts if part.op == "index"]
@@ -55,7 +54,7 @@ class Tables:
     @staticmethod
     def _varying(formulas: Facts) -> set[str]:
         """The letters whose subscript is somewhere a bound variable."""
-        binders = [part for formula in formulas for part in formula.walk() if part.bound]
+        binders = [part for part in subterms(*formulas) if part.bound]
         return {
             stem(part)
             for binder in binders
@@ -151,7 +150,7 @@ class Tables:
         branches = [
             (self._entry(self._placed(node, open_points[0], at)), make("eq", value, at)) for at in self.universe
         ]
-        return make("piecewise", *[part for branch in branches for part in branch])
+        return piecewise(branches)
 
     def _points(self, node: Node) -> Iterable[Node]:
         if node.op == "index" and stem(node) not in self._families:
@@ -185,13 +184,13 @@ def _within_named_set(part: Node, x: Node) -> bool:
 
 def _listed(part: Node, x: Node, binder: Node) -> list[Node]:
     """a and b, if the part is x = a or x = b."""
-    cases = part.args if part.op == "or" else (part,)
+    cases = disjuncts(part)
     plain = all(case.op == "eq" and case.args[0] == x and case.args[1].free <= binder.free for case in cases)
     return [case.args[1] for case in cases] if plain else []
 
 
 def _ends(parts: Facts, x: Node, binder: Node, upper: bool) -> list[Node]:
-    pairs = [part.args if part.op in ("le", "lt") else part.args[::-1] for part in parts if part.op in _ORDERS]
+    pairs = [ascending(part) for part in parts if part.op in INEQUALITIES]
     return [pair[upper] for pair in pairs if pair[not upper] == x and pair[upper].free <= binder.free]
 
 

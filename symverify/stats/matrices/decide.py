@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from symverify.core.budget import within
+from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -22,7 +23,7 @@ _SEARCH_SECONDS = 0.5
 
 def applies(claim: Node, facts: Facts) -> bool:
     """Whether the claim has a vector or a matrix, or a symbol that is tied to one other than as its size."""
-    counts = {x for fact in facts for part in fact.walk() for size in sizes(part) for x in size.free}
+    counts = {x for part in subterms(*facts) for size in sizes(part) for x in size.free}
     reached, rest = [claim], list(facts)
     for formula in reached:
         if any(map(_is_sign, formula.walk())):
@@ -42,7 +43,7 @@ def _is_sign(node: Node) -> bool:
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
-    calls = [part for formula in (claim, *facts) for part in formula.walk() if part.op == "call"]
+    calls = [part for part in subterms(claim, *facts) if part.op == "call"]
     if claim.op == "eq" and (lone := [side for side in claim.args if calls.count(side) == 1]):
         return undecided("Nothing is known of {}.", lone[0])
     try:

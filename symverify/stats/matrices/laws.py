@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from symverify.core.parts import subterms
 from symverify.stats.matrices.shapes import sizes, special
 from symverify.stats.matrices.typed import (
     SCALAR,
@@ -20,7 +21,7 @@ from symverify.stats.matrices.typed import (
     transposed,
     zeros,
 )
-from symverify.syntax.tree import INFINITY, ONE, Facts, Node, all_of, make, sym
+from symverify.syntax.tree import INFINITY, ONE, Facts, Node, make, sym
 
 MOMENTS = ("E", "Var", "Cov")
 AVERAGES = ("E", "Cov", "normal")
@@ -44,7 +45,7 @@ class Randomness(NamedTuple):
 
 def randomness(claim: Node, facts: Facts) -> Randomness:
     """Read from the formulas as they are written."""
-    parts = list(all_of((claim, *facts)).walk())
+    parts = list(subterms(claim, *facts))
     subjects = [arg for part in parts if part.op in (*MOMENTS, "indep", "random", "iid") for arg in part.args]
     subjects += [part.args[0] for part in parts if part.op == "sim"]
     subjects += [arg for part in subjects if part.op in ("tuple", "given") for arg in part.args]

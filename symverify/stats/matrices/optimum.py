@@ -1,5 +1,6 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
+from symverify.core.parts import INEQUALITIES, ascending
 from symverify.stats.matrices.typed import (
     DEFINITE,
     SCALAR,
@@ -55,10 +56,10 @@ def optimum(op: str, body: Node, x: Node) -> Node:
 
 def as_definiteness(fact: Node) -> Node:
     """That a quadratic form in v is positive for all v is a property of its Hessian. Any other formula stays."""
-    if fact.op != "forall" or fact.args[1].op != "block" or fact.args[0].op not in ("le", "lt", "ge", "gt"):
+    if fact.op != "forall" or fact.args[1].op != "block" or fact.args[0].op not in INEQUALITIES:
         return fact
     body, v, region = fact.args
-    larger, smaller = body.args if body.op in ("ge", "gt") else body.args[::-1]
+    smaller, larger = ascending(body)
     strict, nonzero = body.op in ("lt", "gt"), conjuncts(region) == (make("ne", v, zeros(shape(v))),)
     if not (nonzero or (not strict and not conjuncts(region))) or _exact_degree(larger - smaller, v) != 2:
         return fact

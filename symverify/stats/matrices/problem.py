@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from symverify.core.domain import conditions
+from symverify.core.parts import INDEX_LETTERS, free_in, in_range, subterms
 from symverify.stats.matrices.laws import MOMENTS, Laws, Randomness, bounds_second_moment, randomness
 from symverify.stats.matrices.optimum import as_definiteness
-from symverify.stats.matrices.readings import RUNNING, Reading, may_be_related, readings
+from symverify.stats.matrices.readings import Reading, may_be_related, readings
 from symverify.stats.matrices.shapes import sizes, special
 from symverify.stats.matrices.typed import Unsupported, shape
 from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, all_of, conjuncts, make, ordered, substitute, sym
@@ -34,7 +35,7 @@ class Problem(NamedTuple):
 
 def problems(claim: Node, facts: Facts) -> list[Problem]:
     """One for each reading of the undeclared symbols."""
-    while claim.op == "implies" or (claim.op == "forall" and all_of(facts).free.isdisjoint(claim.bound)):
+    while claim.op == "implies" or (claim.op == "forall" and free_in(*facts).isdisjoint(claim.bound)):
         premise, claim = claim.args if claim.op == "implies" else (claim.args[2], claim.args[0])
         facts = (*facts, premise)
     formulas = [claim, *conjuncts(*facts)]
@@ -81,7 +82,7 @@ def _spelled_out(node: Node, named: bool) -> Node:
 
 def _unconditioned(formulas: list[Node]) -> list[Node]:
     """If every moment and law is conditional on the same symbols, these are constants."""
-    parts = [part for formula in formulas for part in formula.walk() if part.op in (*MOMENTS, "sim", "indep")]
+    parts = [part for part in subterms(*formulas) if part.op in (*MOMENTS, "sim", "indep")]
     subjects = [part.args[0 if part.op == "sim" else -1] for part in parts]
     if len({x.args[1:] if x.op == "given" else () for x in subjects}) != 1 or subjects[0].op != "given":
         return formulas
@@ -93,7 +94,7 @@ def _unconditioned(formulas: list[Node]) -> list[Node]:
 
 def _without_definitions(formulas: list[Node]) -> list[Node]:
     """A hypothesis `symbol = term` is put into the rest. That the term is defined stays a hypothesis."""
-    parts = list(all_of(formulas).walk())
+    parts = list(subterms(*formulas))
     for i, fact in enumerate(formulas):
         for x, value in (fact.args, fact.args[::-1]) if i and fact.op == "eq" else ():
             if _defines(x, value, parts):
@@ -109,7 +110,7 @@ def _defines(x: Node, value: Node, parts: list[Node]) -> bool:
     if any(x in size.free for part in parts for size in sizes(part)):
         return value.ops <= {"sym", "num", "add", "neg"}
     moving = any(part.op in ("gradient", "derivative") and part.args[1:] == (x,) for part in parts)
-    running = RUNNING.union(*[part.bound for part in parts])
+    running = INDEX_LETTERS.union(*[part.bound for part in parts])
     base = x.args[0] if x.args else x
     members = [part for part in parts if part.op == "index" and part.args[0] == base and part != x]
     # The entries of x, and the other members of a family, would lose their tie to the value.
@@ -155,7 +156,7 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
     laws = Laws(everything, random)
     others = [as_definiteness(fact) for fact in conjuncts(*facts, *reading.merged) if not laws.absorb(fact)]
     kept = [_for_each_member(fact, everything) for fact in others if laws.is_certain(fact)]
-    parts = list(all_of((everything, *laws.implied)).walk())
+    parts = list(subterms(everything, *laws.implied))
     lengths = {size for part in parts for size in (part.args[3:] if part.op == "sum" else shape(part))}
     named = tuple(ordered(size for size in lengths if size.op != "num"))
     counts = [part for size in named for part in (make("in", size, INTEGERS), make("ge", size, 1))]
@@ -177,7 +178,9 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
 def _speaks_of_others(facts: list[Node], claim: Node) -> bool:
     """Whether a hypothesis on x_i, which may be meant for every i, stands beside another member outside any sum."""
     given = all_of(facts)
-    general = [x for x in given.walk() if x.op == "index" and (RUNNING | (given.free - claim.free)) & set(x.args[1:])]
+    general = [
+        x for x in given.walk() if x.op == "index" and (INDEX_LETTERS | (given.free - claim.free)) & set(x.args[1:])
+    ]
     members = [y for y in claim.walk() if y.op == "index" and y.free <= claim.free]
     return any(x.args[0] == y.args[0] and x != y and x.free <= given.free for x in general for y in members)
 
@@ -194,6 +197,5 @@ def _for_each_member(fact: Node, everything: Node) -> Node:
                 counts.update({i: [*counts.get(i, ()), total.args[3]] for i in part.args[1:]})
     every = fact
     for i in ordered(fact.free & counts.keys()):
-        within = [make("in", i, INTEGERS), make("ge", i, 1), make("le", i, make("max", *counts[i]))]
-        every = make("forall", every, i, all_of(within))
+        every = make("forall", every, i, all_of(in_range(i, 1, make("max", *counts[i]))))
     return fact if every is fact else all_of([fact, every])

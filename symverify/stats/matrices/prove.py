@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from symverify.core.algebra import canonical, is_whole
+from symverify.core.parts import chained
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
@@ -164,8 +165,7 @@ class Prover:
         first, last = map(written, goal.args)
         plain = canonical(middle) in map(canonical, (first, last)) or is_internal(middle)
         links = [make(goal.op, first, last)] if plain else [make("eq", first, middle), make(goal.op, middle, last)]
-        statement = links[0] if plain else Node("and", tuple(links), style="chain")
-        return Proof("matrix algebra", statement, say(_method(goal)), rests_on=self._cited())
+        return Proof("matrix algebra", chained(*links), say(_method(goal)), rests_on=self._cited())
 
     def _by_estimates(self, goal: Node, thorough: bool) -> Proof | None:
         if goal.op == "has" and shape(goal.args[0]) != SCALAR:

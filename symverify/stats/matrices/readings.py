@@ -10,13 +10,13 @@ from itertools import combinations, product
 from math import comb
 from typing import NamedTuple
 
+from symverify.core.parts import INDEX_LETTERS, subterms
 from symverify.stats.matrices.shapes import Mismatch, Typing, is_anonymous, sizes, special
 from symverify.stats.matrices.typed import SCALAR, Shape, letter, shape, symbols
-from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, make, sym
+from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, make
 
 _NAMES = ("sym", "index", "call")
 _OF_ARRAYS = ("transpose", "trace", "det", "rank", "inner")
-RUNNING = frozenset(map(sym, "ijklt"))
 _MAX_ATTEMPTS = 128
 
 
@@ -38,9 +38,9 @@ def _is_name(node: Node) -> bool:
 
 class Kinds:
     def __init__(self, formulas: Facts) -> None:
-        parts = list(all_of(formulas).walk())
+        parts = list(subterms(*formulas))
         self.bound = {part.args[1] for part in parts if part.op == "sum"}
-        running = self.bound | RUNNING
+        running = self.bound | INDEX_LETTERS
         self._families = {p.args[0] for p in parts if p.op == "index" and running.intersection(p.args[1:])}
         self.known: dict[Node, str] = {}
         self.declared: set[Node] = set()
@@ -230,7 +230,7 @@ def _with_entries(node: Node, typing: Typing, kinds: Kinds, ranges: dict[Node, N
 def may_be_related(formulas: Facts) -> bool:
     """Whether one symbol looks like the rows, columns or entries of another, in a way that was not read."""
     names = symbols(all_of(formulas))
-    bound = {part.args[1] for part in all_of(formulas).walk() if part.op == "sum"} | RUNNING
+    bound = {part.args[1] for part in subterms(*formulas) if part.op == "sum"} | INDEX_LETTERS
     whole = {letter(x).lower() for x in names if x.op == "block" and x.args[0].op == "sym"}
     for x in names:
         name = x.args[0] if x.op == "block" else x

@@ -4,6 +4,7 @@ from random import Random
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
+from symverify.core.parts import INEQUALITIES, bound_in, free_in
 from symverify.numeric.evaluate import holds
 from symverify.stats.matrices.entries import count
 from symverify.stats.matrices.problem import Problem
@@ -18,7 +19,7 @@ _COUNTS = frozenset(map(sym, "ndpkmqrvN"))
 
 def small_sizes(problem: Problem, attempt: int, random: Random) -> dict[Node, Node] | None:
     """Numbers that satisfy the hypotheses on the sizes alone."""
-    lengths = {x for size in problem.sizes for x in size.free} | _places(problem)
+    lengths = free_in(*problem.sizes) | _places(problem)
     # Where a trace shows a size that has no name, any count in the claim may be meant as its name.
     tied = any(map(is_anonymous, lengths - problem.narrow)) and not problem.claim.ops.isdisjoint(
         ("trace", "det", "ones")
@@ -38,7 +39,7 @@ def _places(problem: Problem) -> set[Node]:
     """The free subscripts of entries, and of the members of a family that is summed over."""
     everything = all_of((problem.claim, *problem.facts))
     subscripted = [part for part in everything.walk() if part.op in ("index", "entry")]
-    bound = {x for part in everything.walk() for x in part.bound}
+    bound = bound_in(everything)
     summed = {part.args[0] for part in subscripted if part.op == "entry" or bound.intersection(part.args[1:])}
     subscripts = [i for part in subscripted if part.args[0] in summed for i in part.args[1:]]
     return {x for i in subscripts for x in i.free & everything.free}
@@ -66,7 +67,7 @@ def _range(binder: Node, sizes: dict[Node, Node]) -> list[Node]:
     """The integers between the bounds of the variable, if they are few."""
     _, i, condition = binder.args
     bounds = [part for part in conjuncts(elementary(condition)) if part != make("in", i, INTEGERS)]
-    plain = all(part.op in ("le", "lt", "ge", "gt") and i in part.args for part in bounds)
+    plain = all(part.op in INEQUALITIES and i in part.args for part in bounds)
     tried = [num(k) for k in range(-1, 2 * _LONGEST)]
     inside = [holds(unrolled(condition, {**sizes, i: k})) for k in tried]
     whole = len(bounds) < len(conjuncts(elementary(condition)))

@@ -7,6 +7,7 @@ from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.parts import INEQUALITIES, outermost
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
@@ -17,10 +18,10 @@ from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.explain import in_words, phrase_in_words, working
 from symverify.stats.random.inequalities import covariances
 from symverify.stats.random.integrability import strongest
-from symverify.stats.random.lemmas import ORDERINGS, Lemmas
+from symverify.stats.random.lemmas import Lemmas
 from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
-from symverify.stats.random.symbols import operands, outermost, symbols
+from symverify.stats.random.symbols import OPERATORS, operands, symbols
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, ZERO, Facts, Node, make, substitute, sym
 
@@ -74,7 +75,9 @@ class Argument:
         return tuple(map(self.engine.unknowns.written, moments or self.unmet))
 
     def with_lemmas(self) -> Verdict | None:
-        if not self.is_defined() or not (self.is_plain or (self.goal.op in ORDERINGS and self.has_only_finite_sums())):
+        if not self.is_defined() or not (
+            self.is_plain or (self.goal.op in INEQUALITIES and self.has_only_finite_sums())
+        ):
             return None
         proof = self.lemmas.prove(self.goal) or self.pointwise()
         return None if proof is None else self.conclude(proof)
@@ -136,10 +139,11 @@ class Argument:
 
     def pointwise(self) -> Proof | None:
         """An inequality between expectations holds if it does between the random terms themselves."""
-        if self.claim.op not in (*ORDERINGS, "eq") or self.engine.model.variables(self.goal):
+        if self.claim.op not in (*INEQUALITIES, "eq") or self.engine.model.variables(self.goal):
             return None
         bodies = {step.term: step for step in self.steps if not operands(step.term)[1] and step.term.op in ("E", "P")}
-        names = {term: sym(f"@e{i}") for i, term in enumerate(dict.fromkeys(outermost(self.claim))) if term in bodies}
+        means = dict.fromkeys(term for term in outermost(self.claim, OPERATORS | BINDERS) if term in bodies)
+        names = {term: sym(f"@e{i}") for i, term in enumerate(means)}
         margin = self.engine.quietly(substitute(self.claim, names))
         if margin is None or not names:
             return None

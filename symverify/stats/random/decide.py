@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.core.budget import remaining, within
+from symverify.core.parts import subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.stats.random.argument import Argument, check_consistency
@@ -39,13 +40,13 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     verdict, others = _decide(claim, facts, may_refute=is_literal), tuple(map(rival, facts))
     needs_both = verdict.status == Status.REFUTED or (verdict.status == Status.PROVED and _suggests_a_scale(facts))
     if others != facts and needs_both and _decide(claim, others, may_refute=True).status != verdict.status:
-        law = next(part for fact in facts for part in fact.walk() if part.op == "law" and rival(part) != part)
+        law = next(part for part in subterms(*facts) if part.op == "law" and rival(part) != part)
         return undecided("the answer depends on the convention for {}; state its moments or its density instead", law)
     return verdict
 
 
 def _suggests_a_scale(facts: Facts) -> bool:
-    gammas = [part for fact in facts for part in fact.walk() if part.op == "law" and part.name == "Gamma"]
+    gammas = [part for part in subterms(*facts) if part.op == "law" and part.name == "Gamma"]
     return any(arg.name in _SCALES for law in gammas for arg in law.args[1:])
 
 

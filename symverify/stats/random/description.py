@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole
+from symverify.core.parts import free_in
 from symverify.stats.random.laws import Law, law_of
 from symverify.stats.random.polynomials import new_index
 from symverify.syntax.errors import InputError
@@ -65,5 +66,5 @@ def size_of(n: Node) -> Node:
 
 
 def _constants(x: Node, *nodes: Node) -> Facts:
-    others = frozenset().union(*(node.free for node in nodes)) - {x, VARIABLE}
+    others = free_in(*nodes) - {x, VARIABLE}
     return (make("constant", make("tuple", *ordered(others))),) if others else ()

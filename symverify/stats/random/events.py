@@ -4,19 +4,9 @@ import re
 from collections.abc import Iterable
 
 from symverify.core.logic import elementary
+from symverify.core.parts import subterms
 from symverify.stats.random.symbols import OPERATORS, Unsupported, family, is_symbol, operands
-from symverify.syntax.tree import (
-    COMPARISONS,
-    CONNECTIVES,
-    FALSE,
-    ONE,
-    TRUE,
-    Node,
-    all_of,
-    any_of,
-    make,
-    sym,
-)
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, ONE, TRUE, Node, all_of, any_of, make, sym
 
 _BARRED = re.compile(r"\\(?:bar|overline)\{(.+)\}")
 _COMPLEMENTS = {"#1^{c}", "#1^{C}", r"#1^{\complement}", r"\overline{#1}", r"\bar{#1}"}
@@ -77,7 +67,7 @@ def names_in(event: Node) -> list[Node]:
 def named_events(formulas: Iterable[Node]) -> frozenset[Node]:
     """The families of the symbols that stand for events."""
     found: list[Node] = []
-    for node in (part for formula in formulas for part in formula.walk()):
+    for node in subterms(*formulas):
         if node.op == "indicator":
             found += names_in(node.args[0])
         elif node.op in OPERATORS:

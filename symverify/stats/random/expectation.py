@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from symverify.core.algebra import add, apply, at, canonical, divide, mul, power, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
+from symverify.core.parts import INEQUALITIES, ascending, in_range, outermost
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine
@@ -21,7 +22,6 @@ from symverify.stats.random.polynomials import (
     Expander,
     Polynomial,
     count,
-    in_range,
     index_range,
     summation,
     written_out,
@@ -123,7 +123,7 @@ class Expectations:
     def facts_about(self, node: Node, scope: Scope) -> Facts:
         """With what is sure of its variables, and of the sums in it."""
         scope = scope.assuming(*self.model.surely(self.model.variables(node)))
-        for total in _outermost_binders(node):
+        for total in outermost(node, BINDERS):
             if total.op == "sum" and self.model.variables(total.args[0]):
                 scope = scope.assuming(*self._bounds_on_sum(total, scope))
         return scope.facts
@@ -259,7 +259,7 @@ class Expectations:
     def _require_defined(self, node: Node, scope: Scope) -> None:
         for condition in conditions(node):
             self.require(condition, scope)
-        for part in _outermost_binders(node):
+        for part in outermost(node, BINDERS):
             ends = index_range(part)
             if ends is None:
                 raise Unsupported("{} stands inside an expectation", part)
@@ -345,13 +345,5 @@ def _eventually(fact: Node, n: Node) -> bool:
     """Whether a hypothesis about n stays true as n grows."""
     if fact.op == "in":
         return fact.args[0] == n and fact.args[1].op == "const"
-    small, large = fact.args if fact.op in ("lt", "le") else fact.args[::-1] if fact.op in ("gt", "ge") else (n, n)
+    small, large = ascending(fact) if fact.op in INEQUALITIES else (n, n)
     return large == n and n not in small.free
-
-
-def _outermost_binders(node: Node) -> Iterator[Node]:
-    if node.op in BINDERS:
-        yield node
-    elif not BINDERS.isdisjoint(node.ops):
-        for arg in node.args:
-            yield from _outermost_binders(arg)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
+from symverify.core.parts import INDEX_LETTERS, coordinates, subterms
 from symverify.numeric.evaluate import holds
 from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
 from symverify.stats.random.laws import finite, law_of
@@ -41,8 +42,6 @@ from symverify.syntax.tree import (
     sym,
 )
 
-INDEX_LETTERS = frozenset(map(sym, "ijklt"))
-
 
 def read_model(claim: Node, facts: Facts, random: Variables) -> Model:
     model = Model(random, named_events((claim, *facts)))
@@ -59,7 +58,7 @@ def read_model(claim: Node, facts: Facts, random: Variables) -> Model:
 def _running_letters(model: Model, facts: Facts) -> dict[Node, tuple[Node, ...]]:
     """The letters that run over a whole sequence, as in E X_i = mu, each with its range if one is given."""
     scalar = conjuncts(*(elementary(f) for f in facts if not model.variables(f) and f.op != "forall"))
-    sizes = frozenset().union(*(end.free for fact in facts for node in fact.walk() for end in listed(node)[1]))
+    sizes = frozenset().union(*(end.free for node in subterms(*facts) for end in listed(node)[1]))
     ranges = {i: _range(i, [fact for fact in scalar if i in symbols(fact)]) for i in INDEX_LETTERS - sizes}
     return {i: ends for i, ends in ranges.items() if ends is not None}
 
@@ -74,7 +73,7 @@ def listed(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     """The families and the range of X_1, ..., X_n, of X_1, X_2, X_3 or of (X_1, Y_1), ..., (X_n, Y_n)."""
     if node.op not in ("tuple", "set") or len(node.args) < 2:
         return (), ()
-    rows = [item.args if item.op == "tuple" else (item,) for item in node.args if item.op != "dots"]
+    rows = [coordinates(item) for item in node.args if item.op != "dots"]
     places = [{position(x) if is_symbol(x) else None for x in row} for row in rows]
     if any(len(place) != 1 or None in place for place in places) or len({tuple(map(family, row)) for row in rows}) != 1:
         return (), ()

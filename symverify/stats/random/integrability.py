@@ -10,10 +10,11 @@ from fractions import Fraction
 from symverify.core.algebra import apply, at, canonical, factors, is_whole, power, split_power
 from symverify.core.domain import conditions, continuity
 from symverify.core.functions import TABLE
+from symverify.core.parts import in_range
 from symverify.prover.conditions import all_evident, evident
 from symverify.stats.random.laws import TILT
 from symverify.stats.random.model import Model
-from symverify.stats.random.polynomials import Expander, in_range, index_range, is_indicator
+from symverify.stats.random.polynomials import Expander, index_range, is_indicator
 from symverify.stats.random.symbols import (
     ANY,
     OPERATORS,

@@ -8,6 +8,7 @@ from symverify.core.algebra import canonical, divide, mul, subtract
 from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
+from symverify.core.parts import INEQUALITIES
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
@@ -21,7 +22,6 @@ from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, make
 
-ORDERINGS = ("lt", "le", "gt", "ge")
 _Source = Callable[[Subjects], Iterator[Proof]]
 # Those with an exponential in them come first for a goal that has one.
 _EXPONENTIAL: tuple[_Source, ...] = (exponential_tails, inequalities.convexity)
@@ -138,7 +138,7 @@ class Lemmas:
 
     def _by_substitution(self, goal: Node, lemma: Lemma, *, rounds: int) -> Proof | None:
         """Put in the lemma's bound for a term that it shares with the goal, and leave the rest to the prover."""
-        if goal.op not in ORDERINGS or lemma.reduced.op not in ORDERINGS:
+        if goal.op not in INEQUALITIES or lemma.reduced.op not in INEQUALITIES:
             return None
         margin, spare = expand(slack(goal), self.facts), expand(slack(lemma.reduced), self.facts)
         for x in dict.fromkeys(margin.walk()):

@@ -4,6 +4,7 @@ from functools import partial
 
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.derivative import derivative
+from symverify.core.parts import bundled
 from symverify.core.proof import say
 from symverify.core.verdict import Verdict, undecided
 from symverify.prover.conditions import evident
@@ -15,17 +16,7 @@ from symverify.stats.random.estimators import answer, determined
 from symverify.stats.random.laws import POINT, Law
 from symverify.stats.random.polynomials import Expander, indicator
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import (
-    INFINITY,
-    ONE,
-    Facts,
-    Node,
-    all_of,
-    fresh,
-    make,
-    substitute,
-    sym,
-)
+from symverify.syntax.tree import INFINITY, ONE, Facts, Node, all_of, fresh, make, substitute, sym
 
 
 def _log_density(law: Law, x: Node, parameters: tuple[Node, ...]) -> Node:
@@ -108,7 +99,7 @@ def most_likely(sample: Copies, parameters: tuple[Node, ...], facts: Facts) -> V
     value, assumed = (substitute(node, averages) for node in (found.value.args[0], all_of(typical)))
     named = all_of(make("define", *pair) for pair in averages.items())
     reason = say("With {}, the mean log-likelihood is {}, up to a constant.", named, negate(risk))
-    estimate = make("tuple", *parameters) if parameters[1:] else parameters[0]
+    estimate = bundled(parameters)
     claim = make("eq", make("index", estimate, Node("text", name="ML")), value)
     return answer(claim, value, (*facts, assumed), reason, found.proof)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
+from symverify.core.parts import INEQUALITIES, ascending, disjuncts
 from symverify.prover.conditions import evident
 from symverify.stats.random.laws import Law, law_of
 from symverify.stats.random.symbols import ANY, entry, family, position, symbols
@@ -180,7 +181,7 @@ def distinct(i: Node, j: Node, facts: Facts) -> bool:
 
 
 def _listing(fact: Node, x: Node) -> list[Node]:
-    cases = fact.args if fact.op == "or" else (fact,)
+    cases = disjuncts(fact)
     if not all(case.op == "eq" and case.args[0] == x for case in cases):
         return []
     return [canonical(case.args[1]) for case in cases]
@@ -189,9 +190,9 @@ def _listing(fact: Node, x: Node) -> list[Node]:
 def _bounds(fact: Node, x: Node) -> list[tuple[str, Node]]:
     if (values := _listing(fact, x)) and x not in frozenset().union(*map(symbols, values)):
         return [("ge", canonical(make("min", *values))), ("le", canonical(make("max", *values)))]
-    if fact.op not in ("lt", "le", "gt", "ge"):
+    if fact.op not in INEQUALITIES:
         return []
-    small, large = fact.args if fact.op in ("lt", "le") else fact.args[::-1]
+    small, large = ascending(fact)
     if small.op == "abs" and x not in symbols(centre := canonical(x - small.args[0])):
         return [("ge", canonical(centre - large)), ("le", canonical(centre + large))]
     return [("le", large)] if small == x else [("ge", small)] if large == x else []

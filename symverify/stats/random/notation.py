@@ -1,22 +1,11 @@
 """Other ways to write the same thing, brought to the forms that the rules know."""
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import subterms
 from symverify.prover.calculus.written import sizes, standard
 from symverify.stats.random.hypotheses import listed
 from symverify.stats.random.symbols import entry, family, has_operator, is_symbol, letter, position, symbols
-from symverify.syntax.tree import (
-    INTEGERS,
-    ONE,
-    TRUE,
-    Facts,
-    Node,
-    all_of,
-    conjuncts,
-    fresh,
-    make,
-    substitute,
-    sym,
-)
+from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, all_of, conjuncts, fresh, make, substitute, sym
 
 _UNIONS = {r"\bigcup_{#1}^{#2} #3": "max_over", r"\bigcap_{#1}^{#2} #3": "min_over"}
 _EXTREMES = {r"\max": "max_over", r"\min": "min_over"}
@@ -24,8 +13,8 @@ _EXTREMES = {r"\max": "max_over", r"\min": "min_over"}
 
 def standardized(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     claim, facts = _without_equations(claim, conjuncts(*facts))
-    spans = {key: ends for fact in facts for node in fact.walk() for keys, ends in [listed(node)] for key in keys}
-    gaussian = any(part.name == "Normal" for fact in facts for part in fact.walk()) and not any(
+    spans = {key: ends for node in subterms(*facts) for keys, ends in [listed(node)] for key in keys}
+    gaussian = any(part.name == "Normal" for part in subterms(*facts)) and not any(
         sym("Phi") in fact.free for fact in facts
     )
     notation = _Notation(spans, gaussian=gaussian)
@@ -35,9 +24,7 @@ def standardized(claim: Node, facts: Facts) -> tuple[Node, Facts]:
 
 def _without_equations(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     """Y = X + Z, or Y_i = a + X_i, defines a variable that stands under an expectation."""
-    inside = {
-        family(x) for node in (claim, *facts) for part in node.walk() if part.op in _MOMENTS for x in symbols(part)
-    }
+    inside = {family(x) for part in subterms(claim, *facts) if part.op in _MOMENTS for x in symbols(part)}
     described = {family(x) for fact in facts if fact.op in ("sim", "iid", "indep") for x in symbols(fact)}
     for fact in facts:
         if fact.op != "eq" or has_operator(fact) or not is_symbol(x := fact.args[0]) or x.op == "call":

@@ -23,6 +23,7 @@ from symverify.core.algebra import (
     subtract,
 )
 from symverify.core.logic import elementary, negation, slack
+from symverify.core.parts import ascending, branches_of, free_in, in_range
 from symverify.numeric.evaluate import holds
 from symverify.prover.conditions import evident
 from symverify.stats.random.symbols import ANY, Unsupported, subscripts, symbols
@@ -83,12 +84,8 @@ def split(product: Node, moves: Callable[[Node], bool]) -> tuple[Node, Node]:
 
 
 def new_index(*nodes: Node) -> Node:
-    taken = frozenset().union(*(node.free for node in nodes))
+    taken = free_in(*nodes)
     return next((i for i in map(sym, "ijkl") if i not in taken), None) or fresh("i", *nodes)
-
-
-def in_range(k: Node, low: Node, high: Node) -> Facts:
-    return (make("in", k, INTEGERS), make("ge", k, low), make("le", k, high))
 
 
 def _subscripts(node: Node) -> frozenset[Node]:
@@ -110,7 +107,7 @@ def ends_of(i: Node, conditions: Iterable[Node]) -> tuple[Node, ...] | None:
     firsts, lasts = list[Node](), list[Node]()
     for condition in conditions:
         if condition.op in ("le", "ge") and i in condition.args:
-            small, large = condition.args if condition.op == "le" else condition.args[::-1]
+            small, large = ascending(condition)
             (lasts if small == i else firsts).append(canonical(large if small == i else small))
         elif condition != make("in", i, INTEGERS):
             return None
@@ -270,7 +267,7 @@ class Expander:
 
     def cases(self, node: Node) -> Polynomial:
         parts, left = [], {ONE: ONE}
-        for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+        for value, condition in branches_of(node):
             chosen = self.event(condition)
             if value != ZERO:
                 parts.append(self.product([left, chosen, self(value)]))

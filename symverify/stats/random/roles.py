@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from symverify.core.parts import subterms
 from symverify.stats.random.events import is_event, named_events
 from symverify.stats.random.symbols import OPERATORS, family, has_operator, is_symbol, letter, operands, stem, symbols
 from symverify.syntax.tree import BINDERS, Facts, Node, conjuncts
@@ -150,7 +151,7 @@ def _role(key: Node, uses: _Uses, random: frozenset[Node]) -> str:
 
 def _applied_to_random(formulas: Facts, random: frozenset[Node]) -> set[Node]:
     """The functions, such as g in E g(X), whose randomness all comes from their arguments."""
-    calls = [node for formula in formulas for node in formula.walk() if node.op == "call" and is_symbol(node)]
+    calls = [node for node in subterms(*formulas) if node.op == "call" and is_symbol(node)]
     return {family(f) for f in calls if not _looks_random(f) and not random.isdisjoint(_families(*f.args[1:]))}
 
 

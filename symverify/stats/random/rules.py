@@ -17,11 +17,12 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
+from symverify.core.parts import in_range
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
 from symverify.stats.random.integration import by_law
 from symverify.stats.random.model import distinct
-from symverify.stats.random.polynomials import count, in_range, indicator, new_index, split, summation, written_out
+from symverify.stats.random.polynomials import count, indicator, new_index, split, summation, written_out
 from symverify.stats.random.samples import by_cumulants, by_product, rows_are_independent
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.statistics import by_statistic

@@ -8,20 +8,12 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from symverify.core.algebra import add, apply, at, canonical, factors, mul, power, subtract, terms
+from symverify.core.parts import in_range
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.model import distinct
-from symverify.stats.random.polynomials import (
-    count,
-    in_range,
-    indicator,
-    new_index,
-    settled,
-    split,
-    summation,
-    term_at,
-)
+from symverify.stats.random.polynomials import count, indicator, new_index, settled, split, summation, term_at
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import assign, entry, family, position
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.logic import elementary
+from symverify.core.parts import INDEX_LETTERS, subterms
 from symverify.numeric.evaluate import holds
-from symverify.stats.random.hypotheses import INDEX_LETTERS, listed
+from symverify.stats.random.hypotheses import listed
 from symverify.stats.random.model import Model, Stated
 from symverify.stats.random.polynomials import index_range, written_out
 from symverify.stats.random.symbols import ANY, Unsupported, entry, family, is_symbol, position, subscripts, symbols
@@ -36,9 +37,7 @@ def is_elementwise(fact: Node) -> bool:
 def instances(claim: Node, model: Model) -> Iterator[Instance]:
     """The smallest sizes first."""
     formulas = (claim, *model.scalar, *model.sure, *(stated.formula for stated in model.stated))
-    limits = [
-        end for node in formulas for part in node.walk() if part.op in ("sum", "product") for end in part.args[2:]
-    ]
+    limits = [end for part in subterms(*formulas) if part.op in ("sum", "product") for end in part.args[2:]]
     limits += [end for ends in model.ranges.values() for end in ends]
     free = frozenset().union(*(node.free for node in (*formulas, *(e for ends in model.ranges.values() for e in ends))))
     letters = ordered(({x for end in limits for x in symbols(end)} & free) | (_subscripts(claim) & INDEX_LETTERS))

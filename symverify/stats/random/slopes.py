@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from symverify.core.algebra import add, at, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.core.parts import in_range
 from symverify.stats.random.events import formula_of
-from symverify.stats.random.polynomials import in_range
 from symverify.stats.random.scope import Scope
 from symverify.stats.random.symbols import Unsupported
 from symverify.syntax.tree import INFINITY, Node, fresh, make, substitute

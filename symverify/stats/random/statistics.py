@@ -5,32 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from symverify.core.algebra import (
-    add,
-    canonical,
-    divide,
-    factors,
-    mul,
-    negate,
-    split_power,
-    subtract,
-)
+from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, subtract
+from symverify.core.parts import in_range
 from symverify.core.proof import say
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.normal import is_zero, simplify
 from symverify.stats.random.integration import integral_under
 from symverify.stats.random.laws import POINT, Law, extreme, law_of
-from symverify.stats.random.polynomials import (
-    Polynomial,
-    count,
-    in_range,
-    index_range,
-    new_index,
-    plus,
-    rebuilt,
-    scaled,
-    term_at,
-)
+from symverify.stats.random.polynomials import Polynomial, count, index_range, new_index, plus, rebuilt, scaled, term_at
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import family, position

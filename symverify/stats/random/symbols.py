@@ -1,9 +1,9 @@
 """The symbols of a formula, as things that may be random: X, X', the entries X_i of a sequence, and f(x)."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
+from symverify.core.parts import coordinates
 from symverify.syntax.tree import BINDERS, Node, sym
 
 OPERATORS = frozenset({"E", "Var", "Cov", "Corr", "P"})
@@ -81,21 +81,12 @@ def assign(node: Node, variable: Node, value: Node) -> Node:
     return node.map(lambda arg: assign(arg, variable, value))
 
 
-def outermost(node: Node) -> Iterator[Node]:
-    """The expectations, variances and probabilities that stand inside no other, and under no binder."""
-    if node.op in OPERATORS:
-        yield node
-    elif node.op not in BINDERS and has_operator(node):
-        for arg in node.args:
-            yield from outermost(arg)
-
-
 def operands(operator: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     """Its arguments, and what is given."""
     *first, last = operator.args
     if last.op != "given":
         return operator.args, ()
-    conditions = [part for item in last.args[1:] for part in (item.args if item.op == "tuple" else (item,))]
+    conditions = [part for item in last.args[1:] for part in coordinates(item)]
     return (*first, last.args[0]), tuple(conditions)
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from symverify.core.algebra import add, canonical, divide, mul, negate, power, subtract
 from symverify.core.logic import negation, slack
+from symverify.core.parts import INEQUALITIES, ascending, in_range
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.inequalities import Subjects, cited, extent
 from symverify.stats.random.polynomials import (
     Polynomial,
-    in_range,
     index_range,
     is_indicator,
     new_index,
@@ -65,7 +65,7 @@ def _orders(subjects: Subjects, term: Node) -> list[int]:
 def _tail(subjects: Subjects, event: Node) -> Tail | None:
     if event.op == "or" and len(event.args) == 2:
         return _both_sides(event, *(_tail(subjects, side) for side in event.args))
-    if event.op not in ("lt", "le", "gt", "ge"):
+    if event.op not in INEQUALITIES:
         return None
     margin = subjects.engine.expand(slack(event), subjects.engine.scope)
     threshold = negate(margin.pop(ONE, ZERO))
@@ -91,7 +91,7 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     size = make("abs", tail.term) if tail.two_sided else tail.term
     candidates = [(size, tail.threshold), *((tail.term**k, tail.threshold**k) for k in _orders(subjects, tail.term))]
     if event.op != "or":
-        large, small = event.args if event.op in ("ge", "gt") else event.args[::-1]
+        small, large = ascending(event)
         candidates.append((large, small))
     if (low := extent(subjects, tail.term)[0]) is not None:
         candidates.append((tail.term - low, tail.threshold - low))

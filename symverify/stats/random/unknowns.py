@@ -4,6 +4,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, is_whole, split_power
+from symverify.core.parts import subterms
 from symverify.stats.random.model import Model, Variables
 from symverify.stats.random.polynomials import is_indicator
 from symverify.stats.random.symbols import Unsupported, assign, entry, family, operator, position, subscripts
@@ -78,7 +79,7 @@ class Unknowns:
 
     def within(self, *nodes: Node) -> list[Node]:
         """The unknowns of these formulas, the highest moments first."""
-        found = {part for node in nodes for part in node.walk() if self.name_of(part)}
+        found = {part for part in subterms(*nodes) if self.name_of(part)}
         complete = [x for x in ordered(found) if x.op == "index" or not self.moments[x].slots]
         return sorted(complete, key=lambda x: -self.moment(x).degree)
 

@@ -8,6 +8,7 @@ from itertools import islice, product
 from symverify.core.algebra import canonical, divide, negate
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
+from symverify.core.parts import INDEX_LETTERS, subterms
 from symverify.core.proof import Phrase
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -18,7 +19,6 @@ from symverify.prover.search import Hunt, samples
 from symverify.prover.witness import settled
 from symverify.stats.random.conventions import means_more
 from symverify.stats.random.expectation import Expectations
-from symverify.stats.random.hypotheses import INDEX_LETTERS
 from symverify.stats.random.laws import finite, law_of
 from symverify.stats.random.model import Model
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
@@ -125,7 +125,7 @@ def _variables(instance: Instance, engine: Expectations) -> list[Node]:
     formulas = (instance.claim, *model.sure, *(stated.formula for stated in model.stated), *model.laws)
     sampled = {key for sample in model.samples for key in sample.families}
     found = frozenset(entry(x, ANY) if family(x) in sampled else x for node in formulas for x in model.variables(node))
-    given = [frozenset(operands(node)[1]) for formula in formulas for node in formula.walk() if node.op in OPERATORS]
+    given = [frozenset(operands(node)[1]) for node in subterms(*formulas) if node.op in OPERATORS]
     return in_order(model, found, [*engine.conditions, *given])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from symverify.core.algebra import canonical, divide, subtract
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import INEQUALITIES, ascending
 from symverify.core.proof import Proof, say
 from symverify.stats.rates.laws import limit_in_law
 from symverify.stats.rates.orders import Orders
@@ -30,9 +31,9 @@ def _chance(event: Node, orders: Orders) -> Node | None:
         return ONE
     if orders.eventually(negation(event)):
         return ZERO
-    if event.op not in ("lt", "le", "gt", "ge"):
+    if event.op not in INEQUALITIES:
         return None
-    small, large = event.args if event.op in ("lt", "le") else event.args[::-1]
+    small, large = ascending(event)
     if large.op == "abs":
         opposite = _chance(negation(event), orders)
         return None if opposite is None else canonical(1 - opposite)

@@ -17,6 +17,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.functions import TABLE
 from symverify.core.logic import negation
+from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, say
 from symverify.prover.provisos import NoMethod
 from symverify.stats.rates.rules import Rule
@@ -76,7 +77,7 @@ class Expansion:
 
     def _by_cases(self, term: Node) -> Series:
         """The branch that is taken from some point on, or else something no larger than all the branches."""
-        branches = list(zip(term.args[::2], term.args[1::2], strict=True))
+        branches = list(branches_of(term))
         while branches and self.orders.eventually(negation(branches[0][1])):
             branches.pop(0)
         if branches and self.orders.eventually(branches[0][1]):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symverify.core.budget import within
+from symverify.core.parts import free_in
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -40,7 +41,7 @@ _MATRICES = frozenset({"transpose", "matrix", "cartesian", "gradient", "trace", 
 
 def judgement(claim: Node, facts: Facts) -> Verdict:
     claim, facts = with_indices(claim), conjuncts(*map(with_indices, facts))
-    if claim.op == "forall" and all_of(facts).free.isdisjoint(claim.bound) and INDEX not in claim.bound:
+    if claim.op == "forall" and free_in(*facts).isdisjoint(claim.bound) and INDEX not in claim.bound:
         return judgement(claim.args[0], (*facts, claim.args[2]))
     if any(_may_not_commute(formula) for formula in (claim, *facts) if formula.op != "maps"):
         return undecided("The rules for rates are for real sequences, not for vectors or matrices.")

@@ -9,6 +9,7 @@ from itertools import permutations
 
 from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, terms
 from symverify.core.logic import elementary, slack
+from symverify.core.parts import INEQUALITIES, ascending
 from symverify.core.proof import Phrase, Proof, say
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine
@@ -17,7 +18,6 @@ from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute, sym
 
-_INEQUALITIES = ("lt", "le", "gt", "ge")
 _HYPOTHESIS = say("This is a hypothesis.")
 
 
@@ -72,9 +72,9 @@ class Rules:
 
     def _dominated(self) -> Iterator[tuple[Rate, Proof]]:
         """What lies between 0 and b is O(b)."""
-        facts = [fact for fact in self.facts if fact.op in (*_INEQUALITIES, "eq") and self.setting.sequences(fact)]
+        facts = [fact for fact in self.facts if fact.op in (*INEQUALITIES, "eq") and self.setting.sequences(fact)]
         for fact in facts:
-            small, large = fact.args if fact.op in ("lt", "le") else fact.args[::-1]
+            small, large = ascending(fact)
             if fact.op == "eq":
                 yield Rate(fact, small - large, ()), Proof("hypothesis", fact, _HYPOTHESIS)
             elif all(self._nonnegative(part) for part in terms(canonical(small))):

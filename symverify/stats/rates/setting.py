@@ -11,6 +11,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import free_in, subterms
 from symverify.prover.limits import eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.random.roles import roles_of
@@ -145,9 +146,9 @@ def holds_eventually(formula: Node, facts: Facts) -> bool:
 def setting_of(claim: Node, facts: Facts) -> Setting:
     stated = [fact for fact in facts if is_asymptotic(as_arrow(fact))]
     plain = tuple(fact for fact in facts if fact not in stated)
-    symbols = claim.free.union(*[fact.free for fact in facts])
+    symbols = free_in(claim, *facts)
     estimates = frozenset(x for x in symbols if _ESTIMATE.match(x.name))
-    indexed = {part.args[0] for formula in (claim, *facts) for part in formula.walk() if part.op == "index"}
+    indexed = {part.args[0] for part in subterms(claim, *facts) if part.op == "index"}
     setting = Setting(plain, (), estimates | {INDEX}, _random(plain), estimates - indexed)
     rates = {fact: _hypothesis(fact, setting) for fact in stated}
     setting = replace(

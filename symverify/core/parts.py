@@ -1,0 +1,71 @@
+"""Taking terms and formulas apart and putting them together, as they are written: nothing is simplified."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from symverify.syntax.tree import INTEGERS, Facts, Node, Term, all_of, make, sym
+
+INEQUALITIES = ("lt", "le", "gt", "ge")
+# As a free subscript, one of these letters runs over a whole sequence.
+INDEX_LETTERS = frozenset(map(sym, "ijklt"))
+
+
+def subterms(*nodes: Node) -> Iterator[Node]:
+    return (part for node in nodes for part in node.walk())
+
+
+def outermost(node: Node, ops: Collection[str]) -> Iterator[Node]:
+    """The subterms with one of these operators that lie inside no other."""
+    if node.op in ops:
+        yield node
+    elif not node.ops.isdisjoint(ops):
+        for arg in node.args:
+            yield from outermost(arg, ops)
+
+
+def free_in(*nodes: Node) -> frozenset[Node]:
+    return frozenset().union(*[node.free for node in nodes])
+
+
+def bound_in(*nodes: Node) -> frozenset[Node]:
+    return frozenset(x for part in subterms(*nodes) for x in part.bound)
+
+
+def branches_of(node: Node) -> Iterator[tuple[Node, Node]]:
+    """Each value of a piecewise, with its condition."""
+    return zip(node.args[::2], node.args[1::2], strict=True)
+
+
+def piecewise(branches: Iterable[tuple[Term, Node]]) -> Node:
+    return make("piecewise", *[part for branch in branches for part in branch])
+
+
+def coordinates(point: Node) -> tuple[Node, ...]:
+    return point.args if point.op == "tuple" else (point,)
+
+
+def bundled(point: Sequence[Node]) -> Node:
+    """A bare value for one coordinate, and a tuple for several."""
+    return point[0] if len(point) == 1 else make("tuple", *point)
+
+
+def disjuncts(formula: Node) -> Facts:
+    return formula.args if formula.op == "or" else (formula,)
+
+
+def ascending(comparison: Node) -> tuple[Node, ...]:
+    """The smaller side, and then the larger."""
+    return comparison.args if comparison.op in ("lt", "le") else comparison.args[::-1]
+
+
+def chained(*links: Node) -> Node:
+    """Relations to be shown as a = b <= c."""
+    return links[0] if len(links) == 1 else Node("and", links, style="chain")
+
+
+def equations(pairs: Iterable[tuple[Node, Node]]) -> Node:
+    return all_of(make("eq", *pair) for pair in pairs)
+
+
+def in_range(k: Node, low: Term, high: Term) -> Facts:
+    """That k is an integer from low to high."""
+    return make("in", k, INTEGERS), make("ge", k, low), make("le", k, high)
