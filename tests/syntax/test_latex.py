@@ -57,6 +57,8 @@ READINGS = [
     (r"X \xrightarrow[n \to \infty]{\mathbb{P}} 0", "to[p](X, 0)"),
     (r"2 \lim_{x \to 0} x + x", "add(mul(2, limit(x, x, 0)), x)"),
     (r"\lim_{x \to 0} x + x", "limit(add(x, x), x, 0)"),
+    (r"2\frac12 + 2\frac12 x", "add(add(2, div(1, 2)), mul(2, div(1, 2), x))"),
+    (r"n \in \mathbb{Z}_{\ge 2}", "and(in(n, Integers), in(n, interval[[)](2, oo)))"),
     (r"A \succeq 0", "in(A, text[positive semidefinite]())"),
     (r"\begin{cases} x, & \text{if } x > 0 \\ 0 & \text{otherwise.} \end{cases}", "piecewise(x, gt(x, 0), 0, true)"),
     (r"a, b > 0", "and(gt(a, 0), gt(b, 0))"),
@@ -107,6 +109,7 @@ def test_notation_settles_calls_and_usual_meanings():
     assert latex.parse("a(x+1)", Notation(functions=frozenset("a"))).op == "call"
     assert latex.parse("f(x+1)", Notation(values=frozenset("f"))).op == "mul"
     assert latex.parse("f(x) := 1", Notation(values=frozenset("f"))).args[0].op == "call"
+    assert latex.parse(r"\log p(x)", Notation(values=frozenset("p"))).args[0].op == "call"
     assert latex.parse("e^2", Notation(values=frozenset("e"))).args[0].op == "sym"
     assert latex.parse("x^T", Notation(values=frozenset("T"))).op == "pow"
 

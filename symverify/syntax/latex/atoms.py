@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from symverify.syntax.latex import binders, calculus, operators
 from symverify.syntax.latex.characters import value_of
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.tokens import Token, holds, spelt, split
+from symverify.syntax.latex.tokens import OPERANDS, Token, holds, spelt, split
 from symverify.syntax.latex.vocabulary import CASES, MATRICES
-from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, ZERO, Node, all_of, make
+from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, TRUE, ZERO, Node, all_of, make
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -66,8 +66,10 @@ def _number(parser: Parser, token: Token) -> Node:
         parser.fail("a repeating decimal is not read", following)
     if following.kind == "text":  # A unit: 1 foot is 12 inches.
         return parser.node("opaque", (node,), token.start, "#1 " + text_name(" " + parser.take().text))
-    if following.kind == "frac" and _is_mixed(token, following) and not parser.guess("number", following):
-        return parser.node("add", (node, atom(parser)), token.start)
+    if following.kind == "frac" and _is_mixed(token, following):
+        alone = parser.peek(1).kind not in OPERANDS
+        if alone == parser.guess("number", following):
+            return parser.node("add", (node, atom(parser)), token.start)
     return _scientific(parser, token, node) if following.text in ("e", "E") else node
 
 
@@ -88,16 +90,25 @@ def _scientific(parser: Parser, token: Token, mantissa: Node) -> Node:
 
 
 def _constant(parser: Parser, token: Token) -> Node:
-    """With a script, a set of numbers may be its positive part."""
-    node = parser.node("const", (), token.start, token.text)
-    script = spelt(parser.next.items) if parser.next.kind in ("_", "^") else ""
-    if token.text == "Reals" and script in ("gt0", "ge0"):
-        parser.take()
-        return parser.node("interval", (ZERO, INFINITY), token.start, "()" if script == "gt0" else "[)")
-    if token.text == "Reals" and script == "+" and parser.peek(1).kind not in ("_", "^"):
-        closed = not parser.guess("constant", parser.take(), "Reals")
-        return parser.node("interval", (ZERO, INFINITY), token.start, "[)" if closed else "()")
-    return node
+    r"""With a script, a set of numbers may be cut off below: `\mathbb{Z}_{\ge 2}`, `\mathbb{N}_0`, `\mathbb{R}_+`."""
+    node, script = parser.node("const", (), token.start, token.text), parser.next
+    if token.text == "oo" or script.kind not in ("_", "^") or parser.peek(1).kind in ("_", "^"):
+        return node
+    low, bound = ZERO, spelt(script.items[:1])
+    if bound in ("gt", "ge"):
+        low, closed = parser.within(script.items[1:], script), bound == "ge"
+    elif spelt(script.items) == "+":
+        closed = not parser.guess("constant", script, token.text)
+    elif (token.text, script.kind, spelt(script.items)) == ("Naturals", "_", "0"):
+        closed = True
+    else:
+        return node
+    parser.take()
+    ray = parser.node("interval", (low, INFINITY), token.start, "[)" if closed else "()")
+    if token.text == "Reals":
+        return ray
+    whole = INTEGERS if token.text == "Naturals" and low.op == "num" else node
+    return parser.node("intersection", (whole, ray), token.start)
 
 
 def _fraction(parser: Parser, token: Token) -> Node:

@@ -138,6 +138,8 @@ def relate(op: str, name: str, left: Node, right: Node, listed: bool = False) ->
     if name in ("+", "-"):
         sided = right if INFINITY in right.walk() else Node("opaque", (right,), f"#1^{{{name}}}", span=right.span)
         return Node(op, (left, sided), span=span)
+    if op == "in" and right.op == "intersection" and right.args[0].op == "const":
+        return all_of(relate(op, name, left, part) for part in right.args)
     if name == "reversed":
         return Node(op, (right, left), style=name, span=span)
     if op == "definite":

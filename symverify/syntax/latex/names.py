@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
@@ -202,10 +203,18 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
         return group.text == "()" or _is_word(token) or parser.guess("product", group, key) is False
     if key in notation.values and not _is_simple(group.items):
         return False
+    if _is_simple(group.items) and group.text == "()" and _follows_log(parser, token):
+        return parser.guess("call", group, key)
     if _is_word(token) and not group.spaced and not powers and not holds(group.items, "+", "-"):
         return True
     likely = key not in notation.values and _looks_like_call(parser, token, group, powers, key != base)
     return likely == parser.guess("call" if likely else "product", group, key)
+
+
+def _follows_log(parser: Parser, token: Token) -> bool:
+    r"""Nobody writes x log p as `\log p(x)`."""
+    before = parser.tokens[max(0, parser.at - 6) : parser.at]
+    return any(one.text in ("log", "ln") and other is token for one, other in pairwise(before))
 
 
 def _looks_like_call(parser: Parser, token: Token, group: Token, powers: list[Token], indexed: bool) -> bool:
