@@ -71,9 +71,10 @@ def _start_watchdog() -> None:
 
 
 def _fragile(frame: FrameType | None) -> bool:
-    """An interrupted import leaves a broken module behind, and a finalizer swallows the exception."""
+    """An interrupted import or Z3 constructor leaves a broken object behind, and a finalizer swallows the exception."""
     while frame is not None and frame.f_code is not within.__code__:
-        if frame.f_code.co_filename.startswith("<frozen importlib") or frame.f_code.co_name == "__del__":
+        file = frame.f_code.co_filename
+        if file.startswith("<frozen importlib") or file.endswith("z3.py") or frame.f_code.co_name == "__del__":
             return True
         frame = frame.f_back
     return False

@@ -70,6 +70,8 @@ def elementary(formula: Node) -> Node:
 
 def _membership(x: Node, members: Node) -> Node:
     op, parts = members.op, members.args
+    if x in _INFINITE:
+        return make("in", x, members)
     if members == REALS:
         return TRUE
     if x.op == "tuple":
@@ -79,7 +81,7 @@ def _membership(x: Node, members: Node) -> Node:
     if op == "interval":
         low = make("gt" if members.name[0] == "(" else "ge", x, parts[0])
         high = make("lt" if members.name[1] == ")" else "le", x, parts[1])
-        return all_of(bound for bound in (low, high) if bound.args[1] not in _INFINITE)
+        return all_of(bound for side, bound in ((-1, low), (1, high)) if _INFINITE.get(bound.args[1]) != side)
     if op == "set" and "dots" not in members.ops:
         return any_of(make("eq", x, part) for part in parts)
     if op == "set" and (ends := _integer_range(parts)):
@@ -98,4 +100,5 @@ def _integer_range(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     if not head or len(tail) > 1 or head[0].op != "num" or head[0].value.denominator != 1:
         return ()
     consecutive = all(part == canonical(head[0] + i) for i, part in enumerate(head))
-    return (head[0], *tail) if consecutive and all(part.op != "dots" for part in tail) else ()
+    backwards = any(end.op == "num" and end.value < head[0].value for end in map(canonical, tail))
+    return (head[0], *tail) if consecutive and not backwards and all(part.op != "dots" for part in tail) else ()

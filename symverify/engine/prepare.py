@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from symverify.core.domain import conditions
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import BINDERS, EXTREMA, INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute, sym
 
@@ -27,11 +28,13 @@ class _Definitions:
         self.families: dict[tuple[str, str, Node], _Definition] = {}
         self.used: list[Node] = []
         for fact in facts:
-            if fact.op == "define" and self._add(fact.args[0], _bounded(self.expand(fact.args[1]))):
+            if fact.op == "define" and self._add(*fact.args):
                 self.used.append(fact)
 
-    def _add(self, defined: Node, body: Node) -> bool:
+    def _add(self, defined: Node, written: Node) -> bool:
         parameters = defined.args[1:] if defined.op in ("call", "index") else ()
+        # The x of f(x) := x^2 is not that of x := 2.
+        body = _bounded(self.expand(written, frozenset(parameters if defined.op == "call" else ())))
         family = (
             parameters and all(p.op in ("sym", "index") for p in parameters) and len(set(parameters)) == len(parameters)
         )
@@ -41,7 +44,7 @@ class _Definitions:
         if family:
             definition = _Definition(parameters, body)
             return self.families.setdefault((defined.op, defined.name, defined.args[0]), definition) is definition
-        return self.terms.setdefault(defined, body) is body
+        return self.terms.setdefault(defined, written) is written
 
     def expand(self, node: Node, bound: frozenset[Node] = frozenset(), depth: int = 0) -> Node:
         if not (self.terms or self.families) or depth > len(self.terms) + len(self.families):
@@ -56,6 +59,11 @@ class _Definitions:
             if applied is None:
                 return node if node.op == "index" else node.with_args([node.args[0], *arguments])
             return _bounded(self.expand(applied, bound, depth + 1))
+        if node.op in ("derivative", "gradient") and (x := node.args[-1]) in self.terms and x not in bound:
+            # With x := 2, differentiate first and put in the value afterwards.
+            body = self.expand(node.args[0], bound | {x}, depth)
+            if node.args[1:] and x in body.free:
+                return make("at", node.with_args([body, x]), x, self.expand(x, bound, depth))
         inner = bound.union(node.bound)
         keep = 1 if node.bound or node.op in ("derivative", "gradient") else -1
         return node.with_args(
@@ -99,7 +107,10 @@ class _Definitions:
         body = family.body
         for _ in range(order):
             body = make("derivative", body, family.parameters[0])
-        return substitute(body, {p: a for p, a in zip(family.parameters, arguments, strict=True) if p != a})
+        values = {p: a for p, a in zip(family.parameters, arguments, strict=True) if p != a}
+        # An argument that the formula ignores still has to be defined.
+        ignored = [0 * a for p, a in values.items() if p.free.isdisjoint(body.free) and conditions(a)]
+        return sum(ignored, substitute(body, values))
 
 
 def _bounded(node: Node) -> Node:
@@ -114,15 +125,28 @@ def expand(node: Node, facts: Facts) -> Node:
     return _bounded(_Definitions(tuple(stated)).expand(node))
 
 
+def _running_bases(claim: Node, names: set[Node]) -> set[Node]:
+    """The x of a plain x_i, if the claim has another entry of x and the hypotheses speak of x_i alone or of i."""
+    return {
+        sym(x.name[:-2])
+        for x in names
+        if x.name[-2:] in ("_i", "_j", "_k", "_n")
+        and (x not in claim.free or sym(x.name[-1]) in names)
+        and any(y.name.startswith(x.name[:-1]) for y in claim.free - {x})
+    }
+
+
 def _in_one_spelling(nodes: list[Node]) -> list[Node]:
-    """The plain name `x_i` is an entry of x where LaTeX has made x a sequence, or where i is bound."""
+    """The plain name `x_i` is an entry of x where LaTeX has made x a sequence, or where i is bound or runs."""
     parts = [part for node in nodes if "index" in node.ops or node.ops & BINDERS for part in node.walk()]
-    bases, bound = {part.args[0] for part in parts if part.op == "index"}, {x for part in parts for x in part.bound}
+    names, bound = {x for node in nodes for x in node.free}, {x for part in parts for x in part.bound}
+    bases = {part.args[0] for part in parts if part.op == "index"} | _running_bases(nodes[0], names)
     entries = {}
-    for x in {x for node in nodes for x in node.free if "_" in x.name} if parts else ():
+    for x in (x for x in names if "_" in x.name):
         base, _, subscript = x.name.partition("_")
-        if subscript.isalnum() and (sym(base) in bases or sym(subscript) in bound):
-            entries[x] = make("index", sym(base), int(subscript) if subscript.isdecimal() else sym(subscript))
+        places = subscript if set(subscript) <= set("ijkl") else [subscript]
+        if subscript.isalnum() and (sym(base) in bases or not bound.isdisjoint(map(sym, places))):
+            entries[x] = make("index", sym(base), *(int(i) if i.isdecimal() else sym(i) for i in places))
 
     def respelt(node: Node) -> Node:
         # Not `substitute`: the subscript is meant to be captured.
@@ -147,7 +171,9 @@ def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     named = {part for node in (claim, *rest) for part in _names(node)} if definitions.used else set()
     for fact in definitions.used:
         defined = fact.args[0]
-        if (defined if defined.op == "index" and defined in definitions.terms else _head(defined)) in named:
+        # A recursion such as a_{n+1} := 2 a_n bears on every entry.
+        single = defined.op == "index" and defined in definitions.terms and not defined.args[1].args
+        if (defined if single else _head(defined)) in named:
             rest.append(
                 make("eq" if defined in definitions.terms else "define", defined, definitions.expand(fact.args[1]))
             )

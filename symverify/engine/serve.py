@@ -18,6 +18,8 @@ def serve() -> None:
     calls, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     sys.setrecursionlimit(3000)
+    # Numbers are bounded as they are read and computed, and Z3 takes them as text.
+    sys.set_int_max_str_digits(0)
     # Trees hold no cycles, so frequent collection only costs time.
     gc.set_threshold(50_000, 20, 50)
     if sys.platform == "linux":

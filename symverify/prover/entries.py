@@ -45,7 +45,17 @@ def _general(fact: Node, claim: Node, heads: dict[Node, list[Node]]) -> list[tup
 def has_general_hypothesis(claim: Node, facts: Facts) -> bool:
     """`f(x) > 0` may be meant for every x, and then no single point can confirm it."""
     heads = by_head((claim, *facts))
-    return bool(heads) and any(_general(fact, claim, heads) for fact in facts)
+    if not heads:
+        return False
+    stated = [entry for entries in by_head(facts).values() for entry in entries]
+    unstated = {head for head, entries in heads.items() if not set(entries).issubset(stated)}
+    return any(_general(fact, claim, heads) or _runs(fact, unstated) for fact in facts)
+
+
+def _runs(fact: Node, heads: set[Node]) -> bool:
+    """Whether it speaks of one of these through a single variable, as x_{n+1} >= x_n does."""
+    places = [arg for part in fact.walk() if part.op in ENTRIES and part.args[0] in heads for arg in part.args[1:]]
+    return len(fact.free & frozenset().union(*(place.free for place in places))) == 1
 
 
 def instantiated(claim: Node, facts: Facts) -> Facts:

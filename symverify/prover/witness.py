@@ -17,7 +17,7 @@ from symverify.numeric.balls import Imprecise, Real, Undefined, Unknown, ends
 from symverify.numeric.evaluate import PRECISIONS, Operators, Point, enclosure, evaluate, holds, truth
 from symverify.prover.entries import ENTRIES, by_head, has_general_hypothesis
 from symverify.prover.linear import unknowns
-from symverify.prover.normal import is_zero
+from symverify.prover.normal import factor, is_zero
 from symverify.prover.sampling import SIMPLE, Sampler
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, make, num, ordered, substitute
 
@@ -36,16 +36,22 @@ def settled(formula: Node, point: dict[Node, Node], operators: Operators | None 
     if found is None and formula.op in ("and", "or"):
         parts, decisive = [settled(part, point, operators) for part in formula.args], formula.op == "or"
         return decisive if decisive in parts else None if None in parts else not decisive
-    if found is None and formula.op in COMPARISONS and _has_exact_tie(formula, point):
-        return 0 in SATISFYING[formula.op]
+    if found is None and formula.op in COMPARISONS and (sign := _exact_sign(formula, point)) is not None:
+        return sign in SATISFYING[formula.op]
     return holds(formula, point, operators, PRECISIONS[2:]) if found is None else found
 
 
-def _has_exact_tie(comparison: Node, point: dict[Node, Node]) -> bool:
+def _exact_sign(comparison: Node, point: dict[Node, Node]) -> int | None:
+    """Of left - right, where it is zero or, like 1 - tanh(1000), too small for ball arithmetic."""
     difference = substitute(comparison.args[0] - comparison.args[1], point)
     if not difference.ops.isdisjoint(("sum", "product", "integral", "limit", "derivative")) or unknowns([difference]):
-        return False
-    return all(settled(condition, {}) for condition in conditions(difference)) and is_zero(difference)
+        return None
+    if not all(settled(condition, {}) for condition in conditions(difference)):
+        return None
+    if is_zero(difference):
+        return 0
+    product = factor(difference)
+    return next((sign for sign in (1, -1) if holds(make("gt", sign * product, 0), None, None, PRECISIONS[:1])), None)
 
 
 def is_interpretable(unknown: Node) -> bool:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple, NoReturn
 
 from symverify.syntax.errors import FormulaError
-from symverify.syntax.spelling import CONSTANTS, SpellingError, application
+from symverify.syntax.spelling import CONSTANTS, MISSPELT, MISSPELT_SETS, SpellingError, application
 from symverify.syntax.tree import Node
 
 MAX_DEPTH = 80
@@ -43,10 +43,21 @@ def parse(text: str) -> Node:
     node = parser.disjunction()
     if parser.next.kind != "end":
         parser.unexpected()
+    if "call" in node.ops:
+        _refuse_products(node, text)
     return node
 
 
-def _spell(name: str) -> str:
+def _refuse_products(node: Node, text: str) -> None:
+    """In p(1 - p) the name is also a number, so it is no function."""
+    numbers = {arg for part in node.walk() if part.op in ("add", "neg", "mul", "div", "pow") for arg in part.args}
+    for part in node.walk():
+        if part.op == "call" and len(part.args) == 2 and part.args[0] in numbers:
+            message = f"{part.args[0].name} is used as a number and as a function; a product needs *"
+            raise FormulaError(message, text, part.span or (0, 1))
+
+
+def spell(name: str) -> str:
     """θ is theta, and θ₀ is theta_0."""
     if name.isascii():
         return name
@@ -63,7 +74,7 @@ def _tokens(source: str) -> list[_Token]:
         kind = str(match.lastgroup)
         text = _ALIASES.get(match[kind], match[kind])
         if kind in ("name", "sign") and (kind == "name" or text.isalpha()):
-            kind, text = ("sign", text) if text in _WORDS else ("name", _spell(text))
+            kind, text = ("sign", text) if text in _WORDS else ("name", spell(text))
         tokens.append(_Token(kind, text, *match.span(str(match.lastgroup))))
     return [*tokens, _Token("end", "", len(source), len(source) + 1)]
 
@@ -164,7 +175,11 @@ class _Parser:
             digits = unicodedata.normalize("NFKC", token.text)
             size = self.number(token._replace(text=digits.lstrip("−")))
             return self.node(first, "pow", base, -size if digits.startswith("−") else size)
-        return self.node(first, "pow", base, self.nested(self.signed)) if self.accept("^") else base
+        if not self.accept("^"):
+            return base
+        if self.next.text == "{":
+            self.fail("an exponent goes in round brackets; for LaTeX, put the formula between $ signs")
+        return self.node(first, "pow", base, self.nested(self.signed))
 
     def number(self, token: _Token) -> Node:
         exponent = token.text.lower().partition("e")[2]
@@ -208,6 +223,9 @@ class _Parser:
         if not (opener := self.accept("(", "[")):
             if name in CONSTANTS:
                 return self.node(first, "const", name=CONSTANTS[name])
+            after_in = self.position > 1 and self.tokens[self.position - 2].text == "in"
+            if meant := MISSPELT.get(name) or (after_in and MISSPELT_SETS.get(name)):
+                self.fail(f"{name} is not known here: write {meant}", first)
             return self.node(first, "sym", name=name)
         head = Node("sym", name=name, span=(first.start, first.end))
         items = self.items(")" if opener == "(" else "]")[0]

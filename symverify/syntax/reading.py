@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from symverify.syntax import plain
 from symverify.syntax.errors import InputError
+from symverify.syntax.letters import LETTERS
 from symverify.syntax.numbers import short_decimal
 from symverify.syntax.tree import EULER, FALSE, INFINITY, RELATIONS, TRUE, Facts, Node, num, substitute, sym
 
@@ -41,13 +42,14 @@ def read_together(items: Sequence[object]) -> Reading:
             latex.parse(i, notation) if isinstance(i, str) and is_latex(i) else n
             for i, n in zip(items, nodes, strict=True)
         ]
+    _refuse_juxtaposition(items, nodes)
     symbols: dict[str, Any] = {}
     declared: Facts = ()
     if "sympy" in sys.modules and not all(isinstance(item, str | Node) for item in items):
         from symverify.syntax import sympy_bridge
 
         symbols = sympy_bridge.symbols_in(*items)
-        declared = sympy_bridge.declared(symbols)
+        declared = sympy_bridge.declared(symbols, *items)
     e = sym("e")
     if any(e in node.free for node in nodes) and "e" not in symbols and not any(_declares(n, e) for n in nodes[1:]):
         nodes = [
@@ -55,6 +57,18 @@ def read_together(items: Sequence[object]) -> Reading:
             for item, node in zip(items, nodes, strict=True)
         ]
     return Reading(tuple(nodes), declared, symbols)
+
+
+def _refuse_juxtaposition(items: Sequence[object], nodes: Sequence[Node]) -> None:
+    """Plain notation reads XY as one name, which is not what is meant beside LaTeX or a moment of X and Y."""
+    texts = [(item, node) for item, node in zip(items, nodes, strict=True) if isinstance(item, str)]
+    if not any(is_latex(text) or "E" in node.ops for text, node in texts):
+        return
+    names = {x.name for node in nodes for x in node.free}
+    for text, node in texts:
+        for name in () if is_latex(text) else sorted(x.name for x in node.free):
+            if name[1:] and name not in LETTERS and names.issuperset(name):
+                raise InputError(f"{name} is one name in plain notation: write {'*'.join(name)}, or ${text}$ for LaTeX")
 
 
 def _declares(formula: Node, x: Node) -> bool:

@@ -6,7 +6,11 @@ from functools import partial
 from symverify.syntax.tree import FUNCTIONS, INFINITY, TRUE, Node, make
 
 CONSTANTS = {"pi": "pi", "E": "e", "oo": "oo", "True": "true", "False": "false"}
-CONSTANTS |= {name: name for name in ("Reals", "Integers", "Naturals")}
+CONSTANTS |= {name: name for name in ("Reals", "Integers", "Naturals", "Rationals")}
+# Names that would otherwise pass for variables, and what to write for them.
+MISSPELT = dict.fromkeys(("inf", "infinity", "Infinity", "zoo"), "oo") | {"EulerGamma": "-digamma(1)"}
+MISSPELT |= {"GoldenRatio": "(1 + sqrt(5))/2", "Naturals0": "Integers, with a bound such as n >= 0"}
+MISSPELT_SETS = {"N": "Naturals", "Z": "Integers", "Q": "Rationals", "R": "Reals"}
 
 # SymPy's name for each operator that it spells differently.
 SYMPY_NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "mod": "Mod", "root": "real_root"}

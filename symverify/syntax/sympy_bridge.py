@@ -1,6 +1,7 @@
 """SymPy objects to trees and back."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -8,6 +9,7 @@ import sympy as sp
 
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import short_decimal
+from symverify.syntax.plain import spell
 from symverify.syntax.spelling import SYMPY_NAMES, SpellingError, application
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -36,15 +38,25 @@ _CONSTANTS[sp.S.Naturals0] = make("intersection", INTEGERS, make("interval", 0, 
 _CONTAINERS = {"Add": "add", "Tuple": "tuple", "ExprCondPair": "tuple", "Intersection": "intersection"}
 _CONTAINERS |= {"Complement": "setminus", "ProductSet": "cartesian", "Indexed": "index"}
 _RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_SIGNS = (("positive", "gt"), ("negative", "lt"), ("nonnegative", "ge"), ("nonpositive", "le"), ("nonzero", "ne"))
+# Each assumption, and how a real number compares with 0 if it is true and if it is false.
+_SIGNS = (
+    ("zero", "eq", "ne"),
+    ("positive", "gt", "le"),
+    ("negative", "lt", "ge"),
+    ("nonnegative", "ge", "lt"),
+    ("nonpositive", "le", "gt"),
+)
 
 
 def name_of(symbol: Any) -> str:
-    r"""`Symbol(r"\theta")` is theta. Two Dummies are different even when they print alike."""
+    r"""`Symbol(r"\theta")` and `Symbol("θ")` are theta. Two Dummies are different even when they print alike."""
     name = str(symbol.name)
     if isinstance(symbol, sp.Dummy):
         return f"{name}_{symbol.dummy_index}"
-    return name[1:] if name.startswith("\\") and name[1:].partition("_")[0].isalpha() else name
+    name = re.sub(r"_\{(\w+)\}$", r"_\1", name)
+    # SymPy spells lambda without its b, and LaTeX's accents are kept around the bare name, as in \hat{theta}.
+    name = re.sub(r"^lamda(?=$|_)", "lambda", re.sub(r"\{\\([a-zA-Z]+)\}", r"{\1}", name))
+    return name[1:] if name.startswith("\\") and name[1:].partition("_")[0].isalpha() else spell(name)
 
 
 def symbols_in(*objects: Any) -> dict[str, Any]:
@@ -57,24 +69,36 @@ def symbols_in(*objects: Any) -> dict[str, Any]:
     return found
 
 
-def declared(symbols: Mapping[str, Any]) -> Facts:
-    """What the symbols' own assumptions say."""
-    facts = []
-    for name, symbol in symbols.items():
-        x = sym(name)
-        if symbol.is_extended_real is False or not symbol.is_commutative:
-            raise InputError(f"{symbol} is not a real symbol")
-        if symbol.is_integer:
-            facts.append(make("in", x, INTEGERS))
-        elif symbol.is_integer is False:
-            facts.append(make("notin", x, INTEGERS))
-        if symbol.is_even or symbol.is_odd:
-            facts.append(make("in", (x if symbol.is_even else x - 1) / 2, INTEGERS))
-        if symbol.is_prime or symbol.is_composite or symbol.is_irrational:
-            raise InputError(f"{symbol} has an assumption that cannot be used; keep to signs, integers and parity")
-        signs = [op for word, op in _SIGNS if getattr(symbol, f"is_extended_{word}")]
-        facts += [make("eq", x, 0)] if symbol.is_zero else [make(op, x, 0) for op in signs[:1]]
-    return tuple(facts)
+def declared(symbols: Mapping[str, Any], *objects: Any) -> Facts:
+    """What the symbols' own assumptions say, and those of the functions and indexed bases in the objects."""
+    kinds = (sp.Indexed, sp.core.function.AppliedUndef)
+    entries = {entry for item in objects if isinstance(item, sp.Basic) for entry in item.atoms(*kinds)}
+    labels = {entry.base.label for entry in entries if isinstance(entry, sp.Indexed)}
+    terms = [*(symbol for symbol in symbols.values() if symbol not in labels), *sorted(entries, key=str)]
+    return tuple(fact for term in terms for fact in _assumed(term))
+
+
+def _assumed(term: Any) -> Iterator[Node]:
+    x, real = from_sympy(term), term.is_extended_real
+    if real is False or (term.is_complex and not real) or term.is_infinite or not term.is_commutative:
+        raise InputError(f"{term} is not a real symbol")
+    vague_parity = term.is_integer is None and False in (term.is_even, term.is_odd)
+    if (
+        term.is_prime
+        or term.is_composite
+        or term.is_irrational
+        or vague_parity
+        or (term.is_algebraic and not term.is_integer)
+    ):
+        raise InputError(f"{term} has an assumption that cannot be used; keep to signs, integers and parity")
+    if term.is_integer is not None:
+        yield make("in" if term.is_integer else "notin", x, INTEGERS)
+    if term.is_even or term.is_odd:
+        yield make("in", (x if term.is_even else x - 1) / 2, INTEGERS)
+    # Every symbol is real here, so one that is not positive is at most 0.
+    granted = [op for word, op, _ in _SIGNS if getattr(term, "is_zero" if word == "zero" else f"is_extended_{word}")]
+    denied = [op for word, _, op in _SIGNS if getattr(term, f"is_{word}") is False]
+    yield from (make(op, x, 0) for op in granted[:1] or denied)
 
 
 def from_sympy(expr: Any) -> Node:

@@ -1,0 +1,129 @@
+"""Claims that invite a wrong verdict. Each row is a claim and its assumptions."""
+
+import pytest
+import sympy as sp
+
+import symverify as sv
+
+LAYER = ["z := w*x + b", "L := (z - y)^2"]
+g, Y = sp.Function("g", positive=True), sp.IndexedBase("Y", positive=True)
+k, n = sp.symbols("k n", integer=True, positive=True)
+
+
+def positive(term):
+    return sp.Gt(term, 0, evaluate=False)
+
+
+PROVED = [
+    (positive(g(k) + g(n)),),
+    (positive(sp.Sum(Y[k], (k, 1, n))),),
+    (positive(sp.Symbol("q", zero=False) ** 2),),
+    (positive(1 - sp.Symbol("q", positive=False)),),
+    (positive(sp.Symbol("θ")), "theta > 1"),
+    (positive(sp.Symbol("x_{1}")), r"x_1 \ge 1"),
+    (positive(sp.Symbol(r"\hat{\theta}")), r"\hat\theta \ge 1"),
+    ("f(3) == 9", "x := 2", "f(x) := x^2"),
+    ("Derivative(x^2, x) == 4", "x := 2"),
+    ("Derivative(x^3, (x, 2)) == 12", "x := 2"),
+    ("Derivative(u^2, u) == 2*u", "u := x^2"),
+    ("Derivative(L, z) == 2*(z - y)", *LAYER),
+    ("Derivative(L, w) == 2*(z - y)*x", *LAYER),
+    ("Derivative(y, x) == 2*x", "y := x^2"),
+    ("Derivative((t - m)^2, t) == 0", "t == m"),
+    ("f(log(x), y) == y", "f(a, b) := b", "x > 0"),
+    ("x_1 > 0", "x_i > 0"),
+    ("a_2 == 4", "a_n := 2^n"),
+    ("x in (-oo, oo)",),
+]
+
+REFUTED = [
+    (positive(g(k) - 1),),
+    (positive(Y[k] - Y[n]),),
+    (positive(sp.Symbol("q", negative=False)),),
+    ("f(3) == 4", "x := 2", "f(x) := x^2"),
+    ("Derivative(x^2, x) == 0", "x := 2"),
+    ("Derivative(L, z) == 0", *LAYER),
+    ("f(log(x), y) == y", "f(a, b) := b"),
+    ("x_1 > 1", "x_1 > 0"),
+    ("f(x) > f(y)", "f(x) >= f(y)"),
+    ("Sum(a_ij, (i, 1, n)) == n*a_ij", "n in Naturals"),
+    ("x in (oo, oo)",),
+    ("tanh(1000) == 1",),
+    ("1 + exp(-10000) == 1",),
+]
+
+# False on a natural reading.
+NOT_PROVED = [
+    ("Derivative(y, x) == 0", "y == x^2"),
+    ("Derivative(x^4, u) == 0", "u := x^2"),
+    (r"\frac{dy}{dx} = 0",),
+    ("Limit(p, n, oo) == p", "p == 1/n"),
+    ("oo in Reals",),
+    ("oo in [0, oo)",),
+    (r"k \le 1", r"k \in \{5, \dots, 1\}"),
+    (r"z^2 \ge 0", r"z \in \mathbb{C}"),
+]
+
+# True on a natural reading.
+NOT_REFUTED = [
+    ("Derivative(y, x) == 2*x", "y == x^2"),
+    ("Integral(y, (x, 0, 1)) == 1/3", "y == x^2"),
+    ("Limit(n*p, n, oo) == c", "p == c/n"),
+    (r"\min_x y = 0", "y == x^2"),
+    ("x_1 == x_i", "i == 1"),
+    ("f(x + 1) >= 0", "f(x) >= 0"),
+    (r"x_{n+2} \ge x_n", r"x_{n+1} \ge x_n"),
+    ("Integral(f(t), (t, 0, 1)) == 1/3", "f(x) == x^2"),
+    ("$a_3 = 4$", "$a_1 := 1$", "$a_{n+1} := 2 a_n$"),
+    ("1/2 in Rationals",),
+    (r"1 \in \mathbb{C}",),
+    (r"x^+ \ge 0",),
+    (r"\bar{x} \le 1", r"x_i \le 1"),
+]
+
+REFUSED = [
+    ("cannot be used", positive((sp.Symbol("q", rational=True) ** 2 - 2) ** 2)),
+    ("not a real", positive(sp.Symbol("q", complex=True) ** 2 + 1)),
+    ("round brackets", "e^{x} > 0"),
+    (r"write X\*Y", "E[XY] == E[X]*E[Y]", "Cov(X, Y) == 0"),
+    ("a product needs", "p(1 - p) <= 1/4"),
+    ("write Integers", "n^2 >= n", "n in Z"),
+    ("write oo", "Sum(1/k, (k, 1, inf)) > 1"),
+    (r"write A\*B", "AB = BA", r"A, B \in \mathbb{R}^{1 \times 1}"),
+]
+
+
+def status(row):
+    result = sv.check(row[0], row[1:])
+    assert "failed on this" not in result.message
+    return result.status
+
+
+@pytest.mark.parametrize("row", PROVED, ids=str)
+def test_proved(row):
+    assert status(row) == "proved"
+
+
+@pytest.mark.parametrize("row", REFUTED, ids=str)
+def test_refuted(row):
+    assert status(row) == "refuted"
+
+
+@pytest.mark.parametrize("row", NOT_PROVED, ids=str)
+def test_not_proved(row):
+    assert status(row) in ("refuted", "undecided")
+
+
+@pytest.mark.parametrize("row", NOT_REFUTED, ids=str)
+def test_not_refuted(row):
+    assert status(row) != "refuted"
+
+
+@pytest.mark.parametrize("row", REFUSED, ids=str)
+def test_refused(row):
+    with pytest.raises(sv.InputError, match=row[0]):
+        sv.check(row[1], row[2:])
+
+
+def test_a_number_of_many_digits_reaches_the_solver():
+    assert status(("(x - 3^5000*3^5000)^2 + 2*x*y + y^2 >= 2*3^5000*3^5000*y",)) == "proved"
