@@ -4,22 +4,23 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
-from symverify.engine.printed import printed
 from symverify.engine.step import Notice
 from symverify.notes import cues, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.cues import Mood
+from symverify.notes.idioms import as_limit, without_dots
 from symverify.notes.links import Link, is_missing
+from symverify.notes.names import MOMENTS
 from symverify.notes.roles import REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
 from symverify.notes.rounding import got_by_rounding
 from symverify.notes.scopes import Life
 from symverify.notes.snapshots import snapshot
-from symverify.notes.tasks import Entry, Stance, Task, Wording
+from symverify.notes.tasks import Entry, Snapshot, Stance, Task, Wording
 from symverify.notes.tone import Tone
 from symverify.notes.triage import hopeless
 from symverify.syntax.latex import Statement
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import INFINITY, Node, make, sym
+from symverify.syntax.tree import Node, make
 
 _ORDERS = frozenset({"lt", "le", "gt", "ge"})
 # In a long book every short decimal has come from rounding somewhere.
@@ -102,7 +103,7 @@ class Chains:
             self._rounded.append(link.node.args[1])
         if found.stance is None:
             return link.final(Status.ASSUMED, found.reason)
-        claim, stance = _as_limit(_without_dots(link.node), setting.tending), _stance(found.stance, link, setting)
+        claim, stance = as_limit(without_dots(link.node), setting.tending), _stance(found.stance, link, setting)
         context, notation = snapshot(self.context, claim), self.context.notation
         if context.values and setting.tone.has_numbers(setting.start, setting.place):
             context = replace(context, values_are_near=False)
@@ -116,7 +117,8 @@ class Chains:
         self._rounded.extend(got_by_rounding(claim))
         logarithms = any("log" in formula.ops for formula in (claim, *context.stated, *context.declared))
         base = setting.tone.base if logarithms else None
-        return Entry(link.step, Task(claim, stance, context, wording, setting.tone.hedged, rounded, base), claim)
+        hedged = _is_hedged(claim, context, setting.tone.hints)
+        return Entry(link.step, Task(claim, stance, context, wording, hedged, rounded, base), claim)
 
     def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:
         context, node, sides = self.context, rest[0].node, _equal_sides(rest)
@@ -172,23 +174,11 @@ def _equal_sides(chain: list[Link]) -> tuple[Node, ...]:
     return tuple(sides)
 
 
-def _without_dots(link: Node) -> Node:
-    """A decimal that trails off, as 0.367... does, is right to within one unit in its last place."""
-    left, right = link.args[0], link.args[-1]
-    trails = link.op in ("eq", "approx") and right.op == "opaque" and "dots" in right.name and len(right.args) == 1
-    shown = printed(right.args[0]) if trails else None
-    return link if shown is None else make("lt", make("abs", left - shown.value), shown.unit)
-
-
-def _as_limit(link: Node, tending: Node | None) -> Node:
-    """An arrow is a limit as the variable of `tending` moves, or else as n grows."""
-    variable, point = (sym("n"), INFINITY) if tending is None else tending.args
-    if (
-        link.op != "to"
-        or link.name
-        or variable not in link.args[0].free - link.args[1].free
-        or link.args[0] == variable
-    ):
-        return link
-    is_explicit = link.ops.isdisjoint({"index", "call"}) and (tending is not None or link.args[1] != INFINITY)
-    return make("eq", make("limit", link.args[0], variable, point), link.args[1]) if is_explicit else link
+def _is_hedged(claim: Node, context: Snapshot, hints: frozenset[str]) -> bool:
+    """Whether the text hints at a hypothesis that could bear on the claim and is not in its context."""
+    facts = context.stated + context.declared
+    if not claim.ops & (MOMENTS | {"P"}) or any(fact.op in ("indep", "iid") or fact.name == "iid" for fact in facts):
+        hints -= {"independence"}
+    if any(fact.op == "in" and fact.args[1].name == "symmetric" for fact in facts):
+        hints -= {"symmetry"}
+    return bool(hints)

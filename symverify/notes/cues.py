@@ -67,6 +67,8 @@ def _reaches(word: str, mood: Mood, gap: str, rest: str) -> bool:
     """Whether no clause ends between a cue and the formula."""
     if mood is not Mood.ASSERT and _NEW_CLAUSE.search(gap):
         return False
+    if word in ("region", "event") and _VERB.search(gap):
+        return False
     if mood in (Mood.ASSERT, Mood.SOLVE, Mood.WISH):
         return ";" not in gap and (mood is Mood.ASSERT or len(re.findall(MARK, _LIST.sub("", gap))) < 2)
     if ";" in gap or (":" in gap and mood is Mood.LOCAL):

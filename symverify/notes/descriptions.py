@@ -28,7 +28,8 @@ _PREDICATE = re.compile(
     rf"|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b"
 )
 _BARE_PREDICATE = (
-    r" (?:independent|uniform|standard|normal|invertible|symmetric|(?:column |square )?(?:vectors|matrices))"
+    r"(?:,? (?:each|all|both))? (?:independent|uniform|standard|normal|gaussian|poisson|bernoulli|binomial|exponential"
+    r"|invertible|symmetric|(?:column |square )?(?:vectors|matrices))"
 )
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
@@ -151,7 +152,9 @@ def _description(text: str, position: int, listed: list[Node], before: str, afte
     introduced = bool(re.search(r"\blet (?:[a-z]+ ){0,3}$", lead)) and bool(
         re.match(r" (?:be|denote|have|take)", after)
     )
-    anew = introduced or (bool(_RENEWAL.search(lead)) and bool(re.match(r" (?:is|are|denotes?|stands?|will)\b", after)))
+    anew = introduced or (
+        bool(_RENEWAL.search(lead + after[:12])) and bool(re.match(r" (?:is|are|denotes?|stands?|will)\b", after))
+    )
     return Description(position, subjects, tuple(facts), presumed, anew)
 
 
@@ -197,17 +200,14 @@ def _shapes(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
 
 def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:
     whole = f"{before} {after}"
-    # "The mean of X" and "a coin with bias p" name some other thing's law.
-    if re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)", after) or not (
-        after or "random" in before or names_a_law(before)
-    ):
-        return
-    found = law(whole, terms)
+    # "X is the mean of a normal sample" names some other thing's law.
+    is_role = re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)", after)
+    found = None if is_role or not (after or "random" in before or names_a_law(before)) else law(whole, terms)
     independent = bool(_IID.search(whole) or re.search(r"(?<!linearly )\bindependent\b(?! of| trials| toss)", noun))
-    for term in listed:
+    for term in () if is_role else listed:
         sample = "dots" in term.ops or (term.op == "index" and term.args[-1] in INDEX_LETTERS)
         for x in members(term):
-            facts = list(moments(x, after or before, terms)) if found is None else []
+            facts = list(moments(x, after or before, terms)) if found is None and (after or "random" in before) else []
             if found is not None:
                 yield make("sim", term if sample else x, found, name="iid" if sample and independent else "")
             elif sample and independent:
@@ -217,7 +217,7 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
                 yield make("random", x)
             yield from facts
     singles = [x for term in listed for x in ([term] if "dots" in term.ops else members(term))]
-    if independent and len(singles) > 1:
+    if independent and len(singles) > 1 and (not is_role or "independent" in after[:24]):
         yield make("indep", *singles)
     elif "uncorrelated" in noun and len(singles) == 2:
         yield make("eq", make("Cov", *singles), 0)

@@ -115,7 +115,7 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
     shared = objects(found) & left.free & right.free
     shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
     unshaped = any(map(is_capital, arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES))
-    described = shaped | {head(x) for f in found.question.facts if f.op in ("sim", "eq") for x in variables(f.args[0])}
+    described = shaped | {head(x) for f in found.question.facts if f.op in _DESCRIBING for x in variables(f)}
     bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK
     return unshaped or bare or (task.hedged and bool(shared - oblong(found.hypotheses) - IDENTITIES))
 
@@ -213,11 +213,8 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if left == right:
         return task.stance is Stance.LINK and repair.slight and left.size > 4
     # Two names for one thing, such as B and beta, are no slip.
-    if (
-        not repair.slight
-        and is_variable(repair.old)
-        and not all(head(repair.old) in side.free for side in task.claim.args)
-    ):
+    is_renaming = not repair.slight and is_variable(repair.old) and not found.expanded.ops & MOMENTS
+    if is_renaming and not all(head(repair.old) in side.free for side in task.claim.args):
         return False
     has_constant_side = not all(map(symbols, found.expanded.args))
     if has_constant_side and (task.stance is Stance.TENTATIVE or not repair.slight):
@@ -229,6 +226,8 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
 
 def _mends_bound(task: Task, found: Attempt, repair: Repair, has_constant_side: bool) -> bool:
     old, is_reversal = repair.old, repair.new == repair.claim
+    if is_reversal and has_constant_side and task.stance is not Stance.PLAIN and not decimals(task.claim):
+        return True
     if is_abstract(found.expanded):
         # Over a class, the slips that can be told from a missing hypothesis are in the error terms of the larger side.
         defined = {head(fact.args[0]) for fact in found.question.facts if fact.op == "define"}
@@ -247,5 +246,5 @@ def _is_derived(found: Attempt) -> bool:
     """Whether the name on the left has a general definition, of which the right side may be a worked-out form."""
     return (
         not found.expanded.args[0].ops.isdisjoint(EVALUATED)
-        or sum(f.op == "define" and f.args[0].op == "call" for f in found.question.facts) > 1
+        or sum(fact.op == "define" for fact in found.question.used) > 1
     )

@@ -64,7 +64,7 @@ def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator
             and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim
         ):
             yield f"it follows from {plain(doubt)}, which was not verified", replace(question, claim=rewritten)
-    bases = (num(2), num(10)) if task.base is None and not found.expanded.free else ()
+    bases = (num(2), num(10))[: 1 + (task.claim.op == "eq")] if task.base is None and not found.expanded.free else ()
     for base in (EULER,) if task.base == num(2) and found.expanded.free else bases:
         if (other := in_base(question, base)) != question:
             yield f"it holds if log has base {plain(base)}", other

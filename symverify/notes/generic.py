@@ -161,7 +161,7 @@ def generic_point(claim: Node, facts: Facts) -> dict[Node, Real] | None:
 
 def _is_tied(claim: Node, facts: Facts) -> bool:
     """Whether the hypotheses tie the symbols together, so that no point is in general position."""
-    tied = any(fact.op in ("eq", "sim", "forall") or _is_property(fact) for fact in facts)
+    tied = any(fact.op in ("eq", "sim", "forall", "indep", "iid") or _is_property(fact) for fact in facts)
     has_arrays = not claim.ops.isdisjoint(MATRIX_OPERATORS) or any("text" in fact.ops for fact in facts)
     # In tr(I) = n, and between a vector and its entries, the size matters.
     primed = any(part.op == "prime" and not _is_special(head(part)) for part in claim.walk())

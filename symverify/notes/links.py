@@ -9,6 +9,7 @@ from typing import NamedTuple
 from symverify.core.status import Status
 from symverify.engine.step import Step
 from symverify.notes.documents.model import Formula
+from symverify.notes.idioms import by_squares
 from symverify.notes.tasks import Entry
 from symverify.syntax import latex
 from symverify.syntax.latex import Notation, Side, Statement
@@ -17,6 +18,8 @@ from symverify.syntax.tree import Node
 
 # Nobody subtracts 3.14 from 1.
 _CHANCE_PI = re.compile(r"(?<![\d.])1 ?- ?\\pi(?![a-z_(])")
+# Whatever p was before, "p(x) =" is no product.
+_SIGNATURE = re.compile(r" ?\\?([a-zA-Z]+) ?\( ?\\?[a-zA-Z]+ ?(?:, ?\\?[a-zA-Z]+ ?)*\) ?&? ?:?=")
 
 
 class Link(NamedTuple):
@@ -43,6 +46,8 @@ class Loose(NamedTuple):
 def read(formula: Formula, notation: Notation) -> tuple[Statement, ...]:
     if _CHANCE_PI.search(formula.text):
         notation = replace(notation, values=notation.values | {"pi"})
+    if (defined := _SIGNATURE.match(formula.text)) and defined[1] in notation.values:
+        notation = replace(notation, functions=notation.functions | {defined[1]}, values=notation.values - {defined[1]})
     # Most inline formulas are one name, and the same few names again and again.
     return _read(formula.text, notation if "(" in formula.text or len(formula.text) > 12 else _bare(notation))
 
@@ -69,7 +74,7 @@ def links(formula: Formula, statements: tuple[Statement, ...], loose: Loose | No
                 node = relate(sign.op, sign.name, left.node, right.node) if left.node and right.node else None
             error = left.error or right.error
             problem = formula.problem or (error.message if error else "")
-            yield Link(statement, position, step, None if problem else node, problem, text)
+            yield Link(statement, position, step, None if problem or node is None else by_squares(node), problem, text)
 
 
 def is_missing(side: Side) -> bool:

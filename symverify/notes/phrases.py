@@ -21,7 +21,7 @@ CUES = {
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
-        |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|obeys?|guarantees?|suffices
+        |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices
         |is enough|conditions?|equations?|satisf(?:y|ies)""",
     "DEFINE": r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|put
         |abbreviat(?:e|ing)|introduc(?:e|ing)""",
@@ -51,13 +51,18 @@ TRAILING = re.compile(
 OPENING_CASE = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 STANDING = _word_start(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
 UNIVERSAL = _word_start(r"for (?:all|every|each|any)\b")
-# A hypothesis that no formula may state.
-STRUCTURE = _word_start(r"""independen|uncorrelated|i\.?i\.?d|orthogonal|orthonormal|symmetr|idempotent|projection
-    |diagonal|eigen|cent(?:e?red|ering|ring)|standardi[sz]ed|normali[sz]ed|unbiased|convex|concave|disjoint|mutually
-    |stationary|commut|binary|indicator|(?:sums?|adds? up) to|averages? out|integrates? to""")
+# Hypotheses that no formula may state.
+HINTS = {
+    "independence": _word_start(r"independen|uncorrelated|i\.?i\.?d|mutually|unbiased"),
+    "symmetry": _word_start(r"symmetr"),
+    "other": _word_start(r"""orthogonal|orthonormal|idempotent|projection|diagonal|eigen|cent(?:e?red|ering|ring)
+        |standardi[sz]ed|normali[sz]ed|convex|concave|disjoint|stationary|commut|binary|indicator
+        |(?:sums?|adds? up) to|averages? out|integrates? to"""),
+}
 # A licence for an equation to be wrong in small or constant terms.
-INEXACT = _word_start(r"""up to|constant terms?|ignoring|dropping|neglect|omitting|approximately|roughly|replac
-    |to (?:first|second|leading) order|for (?:very )?(?:large|small|big)\b|in the limit|asymptotic""")
+INEXACT = _word_start(r"""(?<!add )(?<!adds )(?<!sum )up to|constant terms?|ignoring|dropping|neglect|omitting
+    |approximately|roughly|replac|to (?:first|second|leading) order
+    |for (?:very )?(?:large|small|big)\b|in the limit|asymptotic""")
 OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision|overflow|in binary
     |xor|boolean""")
 

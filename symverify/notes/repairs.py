@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import combinations
 from typing import NamedTuple
 
 from symverify.notes.names import is_variable
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
+_CONFUSED = {"sum": "product", "product": "sum", "E": "Var", "Var": "E", "sin": "cos", "cos": "sin"}
 _FEW_LETTERS = 5
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
 _STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const", "set", "interval", "law", "and", "or"})
@@ -77,6 +79,8 @@ def _signs(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
 
 
 def _digits(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
+    if _is_label(part, parent) and part.op == "sym" and part in claim.free:
+        yield from (part + 1, part - 1)
     if part.op != "num":
         return
     typed = part.style or str(part.value)
@@ -108,7 +112,7 @@ def _powers(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
 
 
 def _factors(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
-    """A factor too many or too few, a fraction upside down, or the wrong operation between two terms."""
+    """A factor too many or too few, a fraction upside down, or the wrong operation, or two things changing places."""
     if _is_label(part, parent):
         return
     args = part.args
@@ -131,6 +135,12 @@ def _factors(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
         yield from (2 * part, make("div", 1, 2) * part)
     if parent.op in ("add", "div", "eq") and len(claim.free) <= _FEW_LETTERS:
         yield from (letter * part for letter in ordered(claim.free - part.free))
+    if part.op in _CONFUSED and (part.op not in ("E", "Var") or len(args) == 1):
+        yield Node(_CONFUSED[part.op], args)
+    if part.op in ("add", "mul") and len(part.free) <= _FEW_LETTERS:
+        yield from (substitute(part, {x: y, y: x}) for x, y in combinations(ordered(part.free), 2))
+    if part.op == "mul" and part.ops & {"transpose"}:
+        yield from (_joined("mul", [*args[:i], args[i + 1], args[i], *args[i + 2 :]]) for i in range(len(args) - 1))
     if part.op == "transpose":
         yield args[0]
     if part.op not in ("num", "neg", "pow", "sqrt") and (part.op != "mul" or parent.op == "mul"):

@@ -3,13 +3,14 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from symverify.notes.context import Context, Kind
+from symverify.notes.context import Context, Kind, parameters
 from symverify.notes.cues import Mood
 from symverify.notes.names import (
     EVALUATED,
     MOMENTS,
     contains,
     head,
+    is_abstract,
     is_closed,
     is_quantity,
     is_signature,
@@ -20,7 +21,7 @@ from symverify.notes.names import (
     unbarred,
 )
 from symverify.notes.tasks import Stance
-from symverify.syntax.tree import BINDERS, COMPARISONS, EULER, INFINITY, PI, Node, make
+from symverify.syntax.tree import BINDERS, COMPARISONS, EULER, INFINITY, PI, ZERO, Node, make
 
 SUPPOSING = frozenset({Mood.DEFINE, Mood.GIVEN, Mood.LOCAL, Mood.WITH, Mood.FOR})
 _DECLARING = frozenset({"sim", "in", "notin", "subset", "indep", "maps", "iid", "and"})
@@ -98,9 +99,11 @@ def role(context: Context, link: Node, mood: Mood, *, later: bool, solving: bool
         return HYPOTHESIS
     if link.op != "eq" and (x := bounded(link)) is not None and not (later and not is_closed(right)):
         derived = mood is Mood.ASSERT and right.free and not is_quantity(right) and context.is_constrained(x)
-        if mood in SUPPOSING or not (derived or _has_meaning(context, x)):
+        earlier = context.meaning(name_of(x))
+        is_reused = mood is not Mood.ASSERT and is_closed(right) and earlier is not None and earlier.section.over
+        if mood in SUPPOSING or is_reused or not (derived or _has_meaning(context, x)):
             return EQUATION if mood in (Mood.SOLVE, Mood.WISH) else HYPOTHESIS
-        return Role(Keep.DOUBT, Stance.TENTATIVE)
+        return Role(Keep.DOUBT, Stance.ASSERTED if mood is Mood.ASSERT and ZERO in link.args else Stance.TENTATIVE)
     if later and not (is_quantity(left) and not _has_meaning(context, left)):
         doubtful = mood in (Mood.SOLVE, Mood.WISH, Mood.GIVEN, Mood.LOCAL)
         doubtful = (doubtful and link.op != "eq") or ((doubtful or solving) and is_closed(right))
@@ -234,13 +237,23 @@ def _statement(context: Context, link: Node, mood: Mood, solving: bool) -> Role:
     worked = not left.ops.isdisjoint(EVALUATED) or _uses_definition(context, left)
     if mood is Mood.SOLVE:
         return EQUATION
-    if mood in (Mood.GIVEN, Mood.LOCAL) or (
-        mood in (Mood.WITH, Mood.FOR) and not worked and len(link.free) > len(left.free & right.free)
-    ):
+    is_qualifier = mood in (Mood.WITH, Mood.FOR) and not worked and left.free != right.free
+    # "Our estimate satisfies" says what is known of unknown functions.
+    is_premise = (
+        mood is Mood.WISH and link.op != "eq" and is_abstract(link) and not _uses_variable_definition(context, link)
+    )
+    if mood in (Mood.GIVEN, Mood.LOCAL) or is_qualifier or is_premise:
         return HYPOTHESIS
     # What is solved for is a free variable, such as the point at which a derivative vanishes.
-    open_ended = not worked or (
-        is_closed(right) and left.ops.isdisjoint(BINDERS | MOMENTS) and _has_unknown(context, left)
+    is_evaluation = bool(left.ops & (BINDERS | MOMENTS)) and (
+        left.free <= right.free or not _has_unknown(context, left)
     )
-    unsure = mood in (Mood.WISH, Mood.DEFINE) or ((solving or mood in SUPPOSING) and open_ended)
-    return Role(Keep.DOUBT, Stance.TENTATIVE if unsure else Stance.ASSERTED if mood is Mood.ASSERT else Stance.PLAIN)
+    open_ended = not worked or (is_closed(right) and not left.ops & (BINDERS | MOMENTS) and _has_unknown(context, left))
+    is_wished = mood in (Mood.WISH, Mood.DEFINE) and not is_evaluation and _has_unknown(context, link)
+    if is_wished or ((solving or mood in SUPPOSING) and open_ended):
+        return Role(Keep.DOUBT, Stance.TENTATIVE)
+    return Role(Keep.DOUBT, Stance.ASSERTED if mood is Mood.ASSERT else Stance.PLAIN)
+
+
+def _uses_variable_definition(context: Context, term: Node) -> bool:
+    return any(fact.kind is Kind.DEFINITION and not parameters(fact) for fact in context.meanings_in(term))

@@ -113,7 +113,7 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
         return Reckoning(Status.PROVED, f"to the precision of the rounded numbers in it: {sides}")
     new = [] if result else [d for d in decimals(claim.args[1]) if d not in decimals(claim.args[0])]
     measured = [d for d in inputs if d in rounded or _figures(d) >= (2 if d in new else 3)]
-    if gap <= unit / 2 + _play(claim, measured):
+    if gap <= unit / 2 + _play(claim, measured) and not claim.ops & {"floor", "ceil"}:
         return Reckoning(Status.UNDECIDED, f"this holds only if the numbers in it were rounded: {sides}")
     value = _value(result[0]) if result else left
     if result and gap < unit and (abs(result[1].value) < abs(value) or unit >= 1):

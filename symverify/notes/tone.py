@@ -27,7 +27,7 @@ class Tone:
     text: str
     disowned: bool
     solving: bool
-    hedged: bool
+    hints: frozenset[str]
     base: Node | None
 
     def has_numbers(self, start: int, end: int) -> bool:
@@ -51,7 +51,8 @@ class Narration:
         self.after_equation = self.among_matrices = False
         self._previous = ""
         self._base: Node | None = None
-        self._warned = self._hedged = Life(over=True)
+        self._warned = Life(over=True)
+        self._hints: dict[str, Life] = {}
 
     def tone(self, sentence: Sentence, following: str) -> Tone:
         scopes, text, previous = self.scopes, sentence.text, self._previous
@@ -63,7 +64,8 @@ class Narration:
         )
         solving = self.after_equation or bool(phrases.SOLVING.search(previous))
         self.after_equation = False
-        return Tone(text, disowned, solving, not self._hedged.over, self._base)
+        hints = frozenset(kind for kind, life in self._hints.items() if not life.over)
+        return Tone(text, disowned, solving, hints, self._base)
 
     def _advance(self, sentence: Sentence) -> None:
         scopes, text, previous = self.scopes, sentence.text, self._previous
@@ -71,8 +73,7 @@ class Narration:
         scopes.next_sentence(new_paragraph=sentence.opens_paragraph, new_numbers=bool(_NUMBER.search(text)))
         if heading := _HEADING.match(text):
             scopes.heading(heading[1])
-        if phrases.STRUCTURE.search(text):
-            self._hedged = scopes.section
+        self._hints |= {kind: scopes.section for kind, words in phrases.HINTS.items() if words.search(text)}
         if phrases.WARNING_LEAD.search(text) or (sentence.opens_paragraph and phrases.WARNING_LEAD.search(previous)):
             self._warned = scopes.paragraph
         self.among_matrices |= "matri" in text
