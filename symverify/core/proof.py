@@ -27,6 +27,11 @@ def say(template: str, *terms: Node | str) -> Phrase:
     return Phrase(template, terms)
 
 
+def joined(*phrases: Phrase | None) -> Phrase:
+    given = [phrase for phrase in phrases if phrase]
+    return Phrase(" ".join(p.template for p in given), tuple(term for p in given for term in p.terms))
+
+
 @dataclass(frozen=True, slots=True)
 class Proof:
     """`statement` follows from the premises by `rule`.

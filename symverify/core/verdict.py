@@ -56,3 +56,13 @@ def proved(proof: Proof) -> Verdict:
 
 def undecided(template: str, *terms: Node | str) -> Verdict:
     return Verdict(Status.UNDECIDED, say(template, *terms))
+
+
+def conditional(template: str, condition: Node) -> Verdict:
+    """Undecided for want of this hypothesis."""
+    return Verdict(Status.UNDECIDED, say(template, condition), undefined=condition)
+
+
+def computed(value: Node, proof: Proof, facts: Facts = ()) -> Verdict:
+    """The answer to a question, which the proof states."""
+    return Verdict(Status.PROVED, proof.reason, proof, value=value, claim=proof.statement, facts=facts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from symverify.core.algebra import add, factors, mul, terms
+from symverify.core.algebra import add, divide, factors, mul, negate, terms
 from symverify.core.functions import TABLE
 from symverify.syntax.tree import BINDERS, CONNECTIVES, ONE, RELATIONS, ZERO, Node, ordered
 
@@ -52,3 +52,8 @@ def affine(node: Node, x: Node) -> tuple[Node, Node] | None:
         return None
     rest = [factor for factor in node.args if factor is not moving[0]]
     return mul(inner[0], *rest), mul(inner[1], *rest)
+
+
+def root_of(line: tuple[Node, Node]) -> Node:
+    """Where a*x + b vanishes, provided that a does not."""
+    return divide(negate(line[1]), line[0])

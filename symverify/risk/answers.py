@@ -14,7 +14,7 @@ from typing import ParamSpec
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
 from symverify.core.parts import branches_of, bundled, piecewise, subterms
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.numeric.floats import approximate
@@ -40,11 +40,6 @@ def question(ask: Callable[P, Verdict]) -> Callable[P, Verdict]:
             return Verdict(Status.UNDECIDED, stuck.reason)
 
     return answered
-
-
-def joined(*phrases: Phrase | None) -> Phrase:
-    given = [phrase for phrase in phrases if phrase]
-    return Phrase(" ".join(p.template for p in given), tuple(term for p in given for term in p.terms))
 
 
 def rounded(node: Node) -> Node:

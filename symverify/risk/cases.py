@@ -11,11 +11,9 @@ from symverify.core.algebra import (
     add,
     at,
     canonical,
-    divide,
     factors,
     is_whole,
     leading_coefficient,
-    negate,
     scale,
     split_power,
     subtract,
@@ -31,7 +29,7 @@ from symverify.numeric.evaluate import evaluate, holds
 from symverify.prover import witness
 from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import factor, is_zero, simplify
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
@@ -111,7 +109,7 @@ class Case:
     def _solutions(self, term: Node, parent: Case) -> Iterator[tuple[Node, Node]]:
         for x in ordered(term.free):
             if (line := affine(term, x)) and 0 not in parent.possible(line[0]):
-                yield x, divide(negate(line[1]), line[0])
+                yield x, root_of(line)
         for x in term.free if len(term.free) == 1 else ():
             for root in candidate_zeros(term, x, parent.region):
                 if all(holds(c) for c in conditions(root)) and evident(make("eq", x, root), self.facts):
@@ -185,7 +183,7 @@ class Case:
         for fact in self.region.facts:
             line = affine(fact.args[0], *fact.free) if len(fact.free) == 1 and fact.op in ("gt", "ge") else None
             if line and line[0].op == "num" and line[0].value:
-                end = (fact.op, divide(negate(line[1]), line[0]), 1 if line[0].value < 0 else -1)
+                end = (fact.op, root_of(line), 1 if line[0].value < 0 else -1)
                 found.setdefault(ordered(fact.free)[0], []).append(end)
             else:
                 tied |= fact.free

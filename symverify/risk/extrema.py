@@ -6,18 +6,19 @@ Each such operator is replaced by its value, case by case in the other symbols, 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from symverify.core.algebra import SATISFYING, canonical, factors, negate, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
 from symverify.core.parts import ascending, bound_in, equations, subterms
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover import decide as scalar
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.risk.answers import as_set, by_cases, in_cases, joined, question, renamed, with_indices
+from symverify.risk.answers import as_set, by_cases, in_cases, question, renamed, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, space_of
@@ -80,7 +81,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     wider = _rebound(renamed(claim, names), usable) if verdict.status == Status.REFUTED else None
     if wider and _decide(wider, usable).status != Status.REFUTED:
         return undecided("it is not clear which symbols the extremum is taken over")
-    return _restored(verdict, {symbol: entry for entry, symbol in names.items()}) if names else verdict
+    return verdict.map(partial(renamed, names={symbol: entry for entry, symbol in names.items()})) if names else verdict
 
 
 def _rebound(claim: Node, facts: Facts) -> Node | None:
@@ -92,26 +93,6 @@ def _rebound(claim: Node, facts: Facts) -> Node | None:
                 claim, {node: node.with_args([node.args[0], make("tuple", *node.bound, *loose), node.args[2]])}
             )
     return None
-
-
-def _restored(verdict: Verdict, names: dict[Node, Node]) -> Verdict:
-    def back(node: Node) -> Node:
-        return renamed(node, names)
-
-    def reworded(holder: Proof | Verdict) -> Phrase:
-        return replace(holder.reason, terms=tuple(t if isinstance(t, str) else back(t) for t in holder.reason.terms))
-
-    def step(proof: Proof) -> Proof:
-        premises, assumed = tuple(map(step, proof.premises)), tuple(map(back, proof.given))
-        return Proof(proof.rule, back(proof.statement), reworded(proof), premises, assumed, proof.rests_on)
-
-    return replace(
-        verdict,
-        reason=reworded(verdict),
-        proof=verdict.proof and step(verdict.proof),
-        witness=tuple((back(x), back(value)) for x, value in verdict.witness),
-        undefined=verdict.undefined and back(verdict.undefined),
-    )
 
 
 def _decide(claim: Node, facts: Facts) -> Verdict:

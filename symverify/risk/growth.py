@@ -11,7 +11,7 @@ from symverify.core.domain import conditions
 from symverify.core.parts import free_in
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import all_evident
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
@@ -123,7 +123,7 @@ def growth_exponent(problem: Problem, target: Node | None = None) -> Verdict:
     claim = make("eq", sym("q"), value)
     reason = say("Near the target the excess risk grows like this power of the distance.")
     proof = Proof("growth", claim, reason, tuple(replace(own, given=case.conditions) for case, (_, own) in found))
-    return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=problem.facts)
+    return computed(value, proof, problem.facts)
 
 
 def _sizes(rate: Node, problem: Problem) -> Facts:
@@ -149,6 +149,4 @@ def parameter_rate(problem: Problem, rate: Node, q: Node, target: Node | None = 
     claim = make("le", distance_as_written(problem, target), value)
     reason = say("Solve the power gap with the constant {} for the distance.", best.value)
     facts = (*best.facts, *problem.domain, make("le", excess_as_written(problem, target), rate))
-    return Verdict(
-        Status.PROVED, reason, Proof("rate", claim, reason, (best.proof,)), value=value, claim=claim, facts=facts
-    )
+    return computed(value, Proof("rate", claim, reason, (best.proof,)), facts)

@@ -105,7 +105,7 @@ def survey(goal: Goal, case: Case) -> Survey:
         raise Stuck("no closed form was found for {}", foreign)
     if len(goal.variables) == 1:
         return _centred(goal, case) or monotone.survey(goal, case)
-    if found := programs.survey(goal, case):
+    if found := programs.survey(goal):
         return found
     if (reduction := reduced(goal, case)).goal != goal:
         statement = make("eq", make("tuple", *goal.variables), make("tuple", *reduction.point))

@@ -10,7 +10,7 @@ from symverify.core.algebra import canonical, divide, mul, power, subtract
 from symverify.core.budget import within
 from symverify.core.logic import slack
 from symverify.core.parts import free_in
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.balls import ends
@@ -20,7 +20,7 @@ from symverify.prover.decide import decide
 from symverify.prover.search import counterexample
 from symverify.prover.witness import Examiner
 from symverify.risk import spheres
-from symverify.risk.answers import in_cases, joined, question, rounded
+from symverify.risk.answers import in_cases, question, rounded
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.gaps import surveys_by_distance
 from symverify.risk.minimize import Method, first_of, reduced

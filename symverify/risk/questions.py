@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import bundled
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
@@ -20,7 +20,6 @@ from symverify.risk.answers import (
     by_cases,
     explicit,
     in_cases,
-    joined,
     one_set,
     question,
     rounded,

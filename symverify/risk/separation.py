@@ -12,14 +12,14 @@ from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions, continuity
 from symverify.core.parts import bundled, equations, free_in
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident
 from symverify.prover.region import Region
 from symverify.risk import estimates, spheres
-from symverify.risk.answers import in_cases, joined, question, rounded, with_indices
+from symverify.risk.answers import in_cases, question, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.gaps import gap_in
 from symverify.risk.line.cells import JUMPS, resolved

@@ -5,8 +5,7 @@ from bisect import bisect_right
 from fractions import Fraction
 
 from symverify.core.proof import Proof, say
-from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import evident
 from symverify.risk.answers import question
 from symverify.risk.cases import Stuck
@@ -148,4 +147,4 @@ def bad_set(cells: Cells) -> Verdict:
     members = make("union", *parts) if parts[1:] else parts[0]
     claim = make("eq", sym("A"), members)
     reason = say("These cells hold no point of the sample, and their lengths add up to {}.", HALF)
-    return Verdict(Status.PROVED, reason, Proof("construction", claim, reason), value=members, claim=claim)
+    return computed(members, Proof("construction", claim, reason))

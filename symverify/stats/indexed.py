@@ -5,7 +5,7 @@ A question is put in terms of the column heads, as in `abs(Rhat(h) - R(h))`, and
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import canonical
@@ -14,7 +14,7 @@ from symverify.core.logic import elementary
 from symverify.core.parts import bundled, chained, coordinates
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.risk import questions
@@ -173,15 +173,7 @@ def greatest(family: Indexed, term: Node, where: Node = TRUE) -> Found:
 
 def answer(family: Indexed, result: Found, name: Node | None = None) -> Verdict:
     claim = make("eq", name or result.name, result.value)
-    return Verdict(
-        Status.PROVED,
-        result.proof.reason,
-        result.proof,
-        value=result.value,
-        attained=result.attained,
-        claim=claim,
-        facts=family.data,
-    )
+    return replace(computed(result.value, result.proof, family.data), attained=result.attained, claim=claim)
 
 
 def worked(family: Indexed, name: Node, arithmetic: Node, reason: Phrase, *parts: Found) -> Found:

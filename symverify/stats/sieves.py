@@ -7,7 +7,7 @@ from symverify.core.logic import negation
 from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, computed
 from symverify.prover.decide import decide
 from symverify.prover.limits import leading_term
 from symverify.prover.provisos import NoMethod, Provisos
@@ -104,7 +104,7 @@ def rate(sieve: Indexed) -> Verdict:
     claim = make("eq", make("inf", TOTAL, SIZE, sieve.range), make("order", order, name="O"))
     reason = say("Round {} up. No smaller order is possible, even with a size that is not whole.", size.value)
     proof = Proof("rate", claim, reason, (size.proof, least.proof, replace(upper.proof, given=(near,))))
-    return Verdict(Status.PROVED, reason, proof, value=order, claim=claim, facts=sieve.data)
+    return computed(order, proof, sieve.data)
 
 
 @dataclass(frozen=True, slots=True)

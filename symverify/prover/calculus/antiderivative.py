@@ -21,8 +21,9 @@ from symverify.core.algebra import (
 )
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
-from symverify.prover.calculus.rational import Pole, is_rational, partial_fractions, written
-from symverify.prover.calculus.shapes import assemble, line, polynomial, powers_of, spread, tidy
+from symverify.core.polynomials import assemble, polynomial_in
+from symverify.prover.calculus.rational import Pole, is_rational, partial_fractions
+from symverify.prover.calculus.shapes import line, polynomial, powers_of, spread, tidy
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import EULER, HALF, ONE, ZERO, Node, fresh, make, num, ordered, substitute
@@ -177,10 +178,10 @@ class _Search:
             raise NoMethod
         whole, poles = partial_fractions(part, self.x, self.given)
         powers = [ZERO, *(scale(Fraction(1, k + 1), coefficient) for k, coefficient in enumerate(whole))]
-        return add(written(powers, self.x), *map(self._pole, poles))
+        return add(polynomial_in(self.x, powers), *map(self._pole, poles))
 
     def _pole(self, pole: Pole) -> Node:
-        q, m = written(pole.bottom, self.x), pole.order
+        q, m = polynomial_in(self.x, pole.bottom), pole.order
         plain = apply("log", apply("abs", q)) if m == 1 else scale(Fraction(1, 1 - m), power(q, num(1 - m)))
         if len(pole.top) == 1:
             return mul(pole.top[0], plain)

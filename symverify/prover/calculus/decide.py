@@ -9,7 +9,7 @@ from symverify.core.logic import involves_infinity
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.prover.calculus import extended
 from symverify.prover.calculus.closed import OPERATORS
 from symverify.prover.calculus.elementwise import namesakes, quantified, with_heads
@@ -63,8 +63,8 @@ def _presented(claim: Node, proof: Proof, question: Question) -> Proof:
 
 
 def _renamed(claim: Node, facts: Facts, names: dict[Node, Node]) -> Verdict:
-    for part in (part for part in subterms(claim, *facts) if part.op == "derivative"):
-        if part.args[1].op == "index" and part.args[1].args[0] in names:
+    for part in subterms(claim, *facts):
+        if part.op == "derivative" and part.args[1].op == "index" and part.args[1].args[0] in names:
             return undecided("{} may depend on {}", part.args[1].args[0], part.args[1])
     verdict = decide(with_heads(claim, names), tuple(with_heads(fact, names) for fact in facts))
     return verdict.map(partial(with_heads, names={new: old for old, new in names.items()}))
@@ -94,8 +94,7 @@ def _decide(question: Question) -> Verdict:
         if (verdict := share(part, stage)) is not None:
             return verdict
     if question.unmet is not None:
-        verdict = undecided("it could not be shown to be defined: that needs {}", question.unmet)
-        return replace(verdict, undefined=question.unmet)
+        return conditional("it could not be shown to be defined: that needs {}", question.unmet)
     return undecided("neither a proof nor a counterexample was found; a further hypothesis or a smaller step may help")
 
 

@@ -6,20 +6,12 @@ from typing import NamedTuple
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
+from symverify.core.polynomials import assemble
 from symverify.core.proof import say
 from symverify.prover.calculus.antiderivative import single_waves
 from symverify.prover.calculus.pieces import Piece, equalities
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import (
-    assemble,
-    binomial_form,
-    degree_of,
-    line,
-    polynomial,
-    powers_of,
-    spread,
-    tidy,
-)
+from symverify.prover.calculus.shapes import binomial_form, degree_of, line, polynomial, powers_of, spread, tidy
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import (

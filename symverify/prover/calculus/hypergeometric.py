@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, power, subtract
 from symverify.core.domain import conditions
+from symverify.core.polynomials import polynomial_in, separate
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.rational import Polynomial, is_rational, written
-from symverify.prover.calculus.shapes import line, polynomial, powers_of, separate
+from symverify.prover.calculus.rational import Polynomial, is_rational
+from symverify.prover.calculus.shapes import line, polynomial, powers_of
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, MINUS_ONE, ONE, PI, ZERO, Node, make, num
@@ -237,7 +238,7 @@ def _solve_difference(a: Node, b: Node, rest: Polynomial, k: Node, given: Provis
             given.require(make("ne", image[-1], 0))
             size = divide(rest[-1], image[-1])
             solution = add(solution, mul(size, power(k, num(degree))))
-            rest = _trimmed(subtract(written(rest, k), mul(size, written(image, k))), k, given)
+            rest = _trimmed(subtract(polynomial_in(k, rest), mul(size, polynomial_in(k, image))), k, given)
     if rest:
         raise NoMethod
     return solution

@@ -11,11 +11,12 @@ from itertools import count, permutations
 
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, power, subtract
 from symverify.core.domain import conditions
+from symverify.core.polynomials import separate
 from symverify.prover.calculus.closed import OPERATORS, closed, opened
 from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.existence import operators, require_exists, with_signs
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import line, powers_of, separate, spread, tidy
+from symverify.prover.calculus.shapes import line, powers_of, spread, tidy
 from symverify.prover.calculus.sums import SHORT, combined, listed
 from symverify.prover.calculus.written import sizes, standard
 from symverify.prover.entries import ENTRIES

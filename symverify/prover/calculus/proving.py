@@ -7,7 +7,7 @@ from functools import partial
 from symverify.core.algebra import add, canonical, mul
 from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Verdict, conditional, proved
 from symverify.prover.calculus import comparison
 from symverify.prover.calculus.closed import OPERATORS
 from symverify.prover.calculus.existence import (
@@ -76,7 +76,7 @@ def by_methods(question: Question, rounds: int) -> Verdict | None:
         if (proof := _prove(plain, as_sums, steps, rounds)) is not None:
             missing = all_of((*(p for p in presumptions(claim, *question.facts) if not _granted(p, given)), *extra))
             if missing != TRUE:
-                return replace(undecided("it holds provided that {}", missing), undefined=missing)
+                return conditional("it holds provided that {}", missing)
             return proved(replace(proof, premises=(*steps.steps, *proof.premises)))
     return None
 

@@ -4,10 +4,11 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, divide, is_whole, mul, negate, power, subtract
-from symverify.prover.calculus.shapes import polynomial, powers_of, separate
+from symverify.core.polynomials import separate
+from symverify.prover.calculus.shapes import polynomial, powers_of
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.syntax.tree import ONE, ZERO, Node, make, num
+from symverify.syntax.tree import ONE, ZERO, Node, make
 
 # Coefficients, from the constant one up.
 Polynomial: TypeAlias = list[Node]
@@ -19,10 +20,6 @@ class Pole(NamedTuple):
     top: Polynomial
     bottom: Polynomial
     order: int
-
-
-def written(coefficients: Polynomial, x: Node) -> Node:
-    return add(*[mul(coefficient, power(x, num(k))) for k, coefficient in enumerate(coefficients)])
 
 
 def is_rational(node: Node, x: Node) -> bool:

@@ -2,30 +2,15 @@
 
 import math
 
-from symverify.core.algebra import (
-    apply,
-    canonical,
-    divide,
-    factors,
-    negate,
-    power,
-    subtract,
-)
+from symverify.core.algebra import apply, canonical, divide, factors, negate, power, subtract
 from symverify.core.functions import instance
+from symverify.core.polynomials import separate
 from symverify.numeric.intervals import enclose
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import line, polynomial, powers_of, separate, spread
+from symverify.prover.calculus.shapes import line, polynomial, powers_of, spread
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import (
-    EULER,
-    ONE,
-    PI,
-    ZERO,
-    Node,
-    make,
-    substitute,
-)
+from symverify.syntax.tree import EULER, ONE, PI, ZERO, Node, make, substitute
 
 _MAX_TURNS = 64
 

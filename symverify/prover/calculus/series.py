@@ -14,17 +14,11 @@ from typing import NamedTuple
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power, scale, subtract
 from symverify.core.domain import conditions
 from symverify.core.functions import instance
+from symverify.core.polynomials import polynomial_in
 from symverify.prover.calculus.harmonic import rational_sum
-from symverify.prover.calculus.hypergeometric import (
-    Term,
-    defined_power,
-    differences,
-    falling,
-    reciprocal_gamma,
-    rising,
-)
+from symverify.prover.calculus.hypergeometric import Term, defined_power, differences, falling, reciprocal_gamma, rising
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.rational import partial_fractions, written
+from symverify.prover.calculus.rational import partial_fractions
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num
 
@@ -227,13 +221,15 @@ def _without_factorials(term: Term, over: Range, given: Provisos) -> Summed:
     )
     if z == ONE or (over.finite and given.vanishes(subtract(z, ONE))):
         value = rational_sum(poles, shifted, given)
-        return Summed(mul(first, add(value, _power_sum(written(whole, k), shifted, given))), _SIMPLEST[bool(poles)])
+        return Summed(
+            mul(first, add(value, _power_sum(polynomial_in(k, whole), shifted, given))), _SIMPLEST[bool(poles)]
+        )
     if over.finite and poles:
         raise NoMethod
     if z == MINUS_ONE and not over.finite and all(coefficient == ZERO for coefficient in whole):
         pairs = subtract(*[at(term.rational, k, 2 * k + over.low + i) for i in (0, 1)])
         return Summed(mul(first, rational_sum(partial_fractions(pairs, k, given)[1], shifted, given)), _SIMPLEST[True])
-    value = _geometric(written(whole, k), z, shifted, given)
+    value = _geometric(polynomial_in(k, whole), z, shifted, given)
     for top, bottom, order in poles:
         if order > 1 or len(bottom) > 2:
             raise NoMethod

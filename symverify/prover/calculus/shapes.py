@@ -18,6 +18,7 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.core.functions import unfolded
+from symverify.core.polynomials import assemble, collected, separate
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import EULER, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make
@@ -29,23 +30,10 @@ _MAX_POWER, _MAX_TERMS = 24, 600
 _UNFOLDED = frozenset({"sinh", "cosh", "tanh", "coth", "sech", "tan", "cot", "sec", "csc", "atanh"})
 
 
-def separate(product: Node, x: Node) -> tuple[Node, Node]:
-    """The factors without x, and those with it."""
-    parts = factors(product)
-    return mul(*[part for part in parts if x not in part.free]), mul(*[part for part in parts if x in part.free])
-
-
 def collect(pairs: Iterable[tuple[Node, Node]]) -> Combination:
-    like: dict[Node, list[Node]] = {}
-    for part, coefficient in pairs:
-        like.setdefault(part, []).append(coefficient)
-    if len(like) > _MAX_TERMS:
+    if len(combination := collected(pairs)) > _MAX_TERMS:
         raise NoMethod
-    return {part: total for part, coefficients in like.items() if (total := add(*coefficients)) != ZERO}
-
-
-def assemble(combination: Combination) -> Node:
-    return add(*[mul(coefficient, part) for part, coefficient in combination.items()])
+    return combination
 
 
 def spread(node: Node, x: Node) -> Combination:

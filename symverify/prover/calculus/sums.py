@@ -6,20 +6,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import permutations, product
 
-from symverify.core.algebra import (
-    add,
-    apply,
-    at,
-    canonical,
-    divide,
-    factors,
-    is_whole,
-    mul,
-    negate,
-    subtract,
-    terms,
-)
+from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, negate, subtract, terms
 from symverify.core.domain import conditions
+from symverify.core.polynomials import assemble, polynomial_in, separate
 from symverify.core.proof import Phrase, say
 from symverify.numeric.balls import Undefined, Unknown
 from symverify.numeric.evaluate import evaluate
@@ -28,9 +17,9 @@ from symverify.prover.calculus.hypergeometric import Term, gosper
 from symverify.prover.calculus.integrals import divergence, first_of, total
 from symverify.prover.calculus.pieces import Nonexistent, Piece, equalities, pieces, require_defined
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.rational import is_rational, partial_fractions, written
+from symverify.prover.calculus.rational import is_rational, partial_fractions
 from symverify.prover.calculus.series import classical_sum
-from symverify.prover.calculus.shapes import Combination, assemble, collect, line, powers_of, separate, spread, tidy
+from symverify.prover.calculus.shapes import Combination, collect, line, powers_of, spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, fresh, make, num, substitute
@@ -215,8 +204,10 @@ def _with_partial_fractions(combination: Combination, k: Node, given: Provisos) 
         rational = mul(*[base**e for base, e in powers_of(part).items() if is_rational(base**e, k)])
         rational = canonical(rational)
         whole, poles = partial_fractions(rational, k, given)
-        fractions = [canonical(written(top, k) / written(bottom, k) ** order) for top, bottom, order in poles]
-        for fraction in (*terms(written(whole, k)), *fractions):
+        fractions = [
+            canonical(polynomial_in(k, top) / polynomial_in(k, bottom) ** order) for top, bottom, order in poles
+        ]
+        for fraction in (*terms(polynomial_in(k, whole)), *fractions):
             size, moving = separate(mul(fraction, divide(part, rational)), k)
             pairs.append((moving, mul(own, size)))
     return collect(pairs)

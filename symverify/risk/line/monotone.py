@@ -6,20 +6,21 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symverify.core.algebra import add, at, canonical, divide, negate
+from symverify.core.algebra import add, at, canonical, negate
 from symverify.core.budget import remaining, within
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.parts import chained
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
+from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, inherited, settled
 from symverify.risk.line import periodic, pruning
 from symverify.risk.line.cells import JUMPS, cells_of, pieces, plainly, resolved, split
 from symverify.risk.line.charts import LINE, Cell
 from symverify.risk.line.descent import edge, waves
-from symverify.risk.line.signs import Axis, line_through
+from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Goal, Survey, index_for, least, order, pruned, union
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make, num
 
@@ -43,11 +44,11 @@ def axis_of(goal: Goal, case: Case) -> Axis:
         if (
             part.op == "pow"
             and part.args[0].op == "add"
-            and (line := line_through(part.args[0], x))
+            and (line := affine(part.args[0], x))
             and line[0].op == "num"
             and line[0].value
         ):
-            hints.append(divide(negate(line[1]), line[0]))
+            hints.append(root_of(line))
     return Axis(x, LINE, case, tuple(dict.fromkeys(map(case.pinned, hints)))[:_MAX_HINTS])
 
 

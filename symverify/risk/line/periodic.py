@@ -14,11 +14,12 @@ from symverify.core.algebra import add, at, canonical, divide, mul, negate, scal
 from symverify.core.budget import remaining, within
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
+from symverify.prover.linear import affine
 from symverify.prover.prove import prove
 from symverify.risk.cases import Stuck, given, settled
 from symverify.risk.line.charts import Cell
 from symverify.risk.line.descent import edge, waves
-from symverify.risk.line.signs import Axis, line_through
+from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Survey, index_for, least
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, Node, make, num, substitute
 
@@ -35,7 +36,7 @@ def survey(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey | 
 def _period(f: Node, axis: Axis) -> tuple[Node, Node] | None:
     """A period, and the centre of a window of that length."""
     x, found = axis.x, waves(f, axis.x)
-    lines = [line for wave in found if (line := line_through(wave.args[0], x))]
+    lines = [line for wave in found if (line := affine(wave.args[0], x))]
     if len(lines) < len(found) or x in substitute(f, dict.fromkeys(found, ONE)).free:
         return None
     slope, intercept = lines[0]
@@ -96,7 +97,7 @@ def squeezed(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey:
 
 def _far_out(f: Node, whole: Cell, axis: Axis) -> Iterator[Candidate]:
     x, n = axis.x, index_for(axis.x)
-    line = line_through(waves(f, x)[0].args[0], x)
+    line = affine(waves(f, x)[0].args[0], x)
     if line is None or line[0].free:
         return
     counting = given((*axis.case.facts, make("in", n, INTEGERS)))

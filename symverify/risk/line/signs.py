@@ -24,8 +24,10 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.core.functions import instance
+from symverify.core.polynomials import collected, separate
 from symverify.numeric.intervals import Interval, enclose
 from symverify.prover.limits import infinite
+from symverify.prover.linear import affine
 from symverify.prover.normal import expand, factor
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.line import descent
@@ -49,17 +51,7 @@ _MAX_TURNS = 200
 
 def shapes(node: Node, x: Node) -> dict[Node, Node]:
     """The terms of a sum, collected by their part in x."""
-    found: dict[Node, Node] = {}
-    for term in terms(node):
-        shape = mul(*[part for part in factors(term) if x in part.free])
-        found[shape] = add(found.get(shape, ZERO), mul(*[part for part in factors(term) if x not in part.free]))
-    return {shape: coefficient for shape, coefficient in found.items() if coefficient != ZERO}
-
-
-def line_through(node: Node, x: Node) -> tuple[Node, Node] | None:
-    """The slope and intercept of a term that is written as a line."""
-    parts = shapes(node, x)
-    return (parts.get(x, ZERO), parts.get(ONE, ZERO)) if parts.keys() <= {x, ONE} else None
+    return collected(separate(term, x)[::-1] for term in terms(node))
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +75,7 @@ class Axis:
         g = self.case.pinned(g)
         if self.x not in g.free:
             return constant(self.case.sign(g))
-        if line := line_through(g, self.x):
+        if line := affine(g, self.x):
             return self._line(*line)
         low, high = self.range(g)
         if low > 0 or high < 0:
@@ -117,7 +109,7 @@ class Axis:
     def _by_factors(self, g: Node) -> Chart:
         whole = g if g.op in ("mul", "pow") else canonical(factor(g, self.case.facts + self.cell.facts(self.x)))
         parts = factors(whole)
-        scalar = self.case.sign(mul(*[part for part in parts if self.x not in part.free]))
+        scalar = self.case.sign(separate(whole, self.x)[0])
         if not scalar:
             return constant(0)
         written, moving = g.op in ("mul", "pow"), [part for part in parts if self.x in part.free]
@@ -231,7 +223,7 @@ class Axis:
             return self._power_level(kernel.args[0], kernel.args[1], level)
         if kernel.op == "pow" and self.x not in kernel.args[0].free and case.sign(kernel.args[0]) > 0:
             return self._level(make("exp", mul(kernel.args[1], apply("log", kernel.args[0]))), level)
-        if kernel.op in ("sin", "cos") and (line := line_through(kernel.args[0], self.x)):
+        if kernel.op in ("sin", "cos") and (line := affine(kernel.args[0], self.x)):
             return self._wave_level(kernel.op, *line, level)
         return None
 
@@ -286,16 +278,17 @@ class Axis:
     def _with_square_root(self, g: Node) -> Chart | None:
         """a + b sqrt(u) has the sign of a where a^2 > b^2 u, and that of b where a^2 < b^2 u."""
         roots = [part for term in terms(g) for part in factors(term) if self.x in part.free and _is_half_power(part)]
-        if not roots or not g.ops <= {"add", "mul", "pow", "sym", "num", "zero"}:
+        if not roots or self.depth > 2 or not g.ops <= {"add", "mul", "pow", "sym", "num", "zero"}:
             return None
         base = max((root.args[0] for root in roots), key=lambda node: node.size)
         outside, inside = [], []
         for term in terms(g):
             odd = any(_is_half_power(part) and part.args[0] == base for part in factors(term))
-            inside.append(mul(term, power(base, negate(HALF)))) if odd else outside.append(term)
+            if odd:
+                inside.append(mul(term, power(base, negate(HALF))))
+            else:
+                outside.append(term)
         a, b = add(*outside), add(*inside)
-        if self.depth > 2:
-            return None
         deeper = replace(self, depth=self.depth + 1)
         first, second = deeper.chart(a), deeper.chart(b)
         agreed = combined(first, second, lambda s, t: 2 * s if s * t < 0 else s or t, self.case)

@@ -8,22 +8,16 @@ from functools import cmp_to_key, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
 from symverify.core.algebra import add, negate, power, scale
+from symverify.core.polynomials import polynomial_in
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import truth
+from symverify.numeric.rationals import rational
 from symverify.syntax.tree import HALF, Node, make, num, sym
 
 _X = sym("x")
-
-
-def rational(value: Fraction) -> Any:
-    return fmpq(value.numerator, value.denominator)
-
-
-def fraction(value: Any) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def _square_root(value: Fraction) -> Node:
@@ -65,7 +59,7 @@ def _roots(irreducible: Any) -> list[Node]:
         root = power(num(abs(value)), num(Fraction(1, degree)))
         return [root if value > 0 else negate(root)] if degree % 2 else [negate(root), root] * (value > 0)
     brackets = sorted(ends(root.real) for root, _ in irreducible.complex_roots() if root.imag.is_zero())
-    body = add(*[scale(Fraction(c), power(_X, num(k))) for k, c in enumerate(own)])
+    body = polynomial_in(_X, map(num, own))
     roots = [make("zero", body, _X, low, high) for low, high in _widened(brackets)]
     if not any(own[1::2]):
         # Mirror images are written as such, so that ties between them are exact.

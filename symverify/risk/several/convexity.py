@@ -2,16 +2,18 @@
 
 from itertools import combinations
 
-from symverify.core.algebra import add, canonical, factors, mul, negate, subtract, terms
+from symverify.core.algebra import add, canonical, mul, negate, subtract, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.logic import slack
 from symverify.core.parts import INEQUALITIES
+from symverify.core.polynomials import determinant, split_product
+from symverify.numeric.rationals import exact
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, given, inherited
 from symverify.risk.line.cells import KINKS
-from symverify.risk.several.quadratic import determinant, exact, nullity, quadratic
+from symverify.risk.several.quadratic import nullity, quadratic
 from symverify.risk.survey import Goal, Point
 from symverify.syntax.tree import HALF, Facts, Node, make
 
@@ -73,9 +75,8 @@ def _minors(matrix: list[list[Node]]) -> list[Node]:
 
 
 def _is_convex_term(term: Node, variables: Point, region: Facts, case: Case) -> bool:
-    moving = [part for part in factors(term) if not part.free.isdisjoint(variables)]
-    weight = mul(*[part for part in factors(term) if part not in moving])
-    if len(moving) == 1 and case.knows(make("ge", weight, 0)) and _is_composed(moving[0], variables, region, case):
+    weight, moving = split_product(term, lambda part: not part.free.isdisjoint(variables))
+    if moving.op != "mul" and case.knows(make("ge", weight, 0)) and _is_composed(moving, variables, region, case):
         return True
     return term.ops.isdisjoint(KINKS) and _by_hessian(term, variables, case.facts + region)
 

@@ -25,11 +25,11 @@ from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import Interval, around, enclose, plus, satisfied, times
+from symverify.numeric.rationals import fraction, rational
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.line.pruning import middle
-from symverify.risk.numbers.polynomials import fraction, rational
 from symverify.risk.several import convexity
 from symverify.risk.several.quadratic import nullity
 from symverify.risk.survey import Candidate, Goal, Survey

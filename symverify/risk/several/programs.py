@@ -16,9 +16,8 @@ from flint import fmpq_mat
 from symverify.core.algebra import add, canonical, mul, split_coefficient, subtract, terms
 from symverify.core.logic import slack
 from symverify.core.proof import Proof, say
-from symverify.risk.cases import Case
-from symverify.risk.numbers.polynomials import fraction, rational
-from symverify.risk.several.quadratic import Quadratic, exact, nullity, quadratic
+from symverify.numeric.rationals import echelon, exact, fraction, rational
+from symverify.risk.several.quadratic import Quadratic, nullity, quadratic
 from symverify.risk.survey import Candidate, Goal, Survey
 from symverify.syntax.tree import ZERO, Node, make, num, substitute
 
@@ -48,7 +47,7 @@ def _split(goal: Goal) -> tuple[Node, list[_Hinge]]:
     return add(*smooth), hinges
 
 
-def survey(goal: Goal, case: Case) -> Survey | None:
+def survey(goal: Goal) -> Survey | None:
     if not all(condition.op in _MULTIPLIERS for condition in goal.region):
         return None
     smooth, hinges = _split(goal)
@@ -108,10 +107,9 @@ def _multipliers(gram: Any, offset: Any, hinges: list[_Hinge], guess: list[float
     y = fmpq_mat([[rational(Fraction(near if end is None else end))] for near, end in zip(guess, ends, strict=True)])
     inner, values = [i for i, end in enumerate(ends) if end is None], offset - gram * y
     if inner:
-        reduced, rank = fmpq_mat([[*(gram[i, j] for j in inner), values[i, 0]] for i in inner]).rref()
-        for row in reduced.tolist()[:rank]:
-            if (j := next(j for j, entry in enumerate(row) if entry)) < len(inner):
-                y[inner[j], 0] += row[-1]
+        for j, row in echelon(fmpq_mat([[*(gram[i, j] for j in inner), values[i, 0]] for i in inner])).items():
+            if j < len(inner):
+                y[inner[j], 0] += rational(row[-1])
     for (_, low, high), multiplier, value in zip(
         hinges, map(fraction, y.entries()), (offset - gram * y).entries(), strict=True
     ):
@@ -122,15 +120,13 @@ def _multipliers(gram: Any, offset: Any, hinges: list[_Hinge], guess: list[float
 
 def _valley(goal: Goal, form: Quadratic) -> Survey | None:
     """With a singular Hessian, the minimizers are all the solutions of the normal equations."""
-    reduced, rank = exact(
-        [[*(mul(num(2), e) for e in row), b] for row, b in zip(form.matrix, form.linear, strict=True)]
-    ).rref()
+    system = exact([*(mul(num(2), e) for e in row), b] for row, b in zip(form.matrix, form.linear, strict=True))
     solved = {}
-    for row in reduced.tolist()[:rank]:
-        if (j := next(j for j, entry in enumerate(row) if entry)) == len(goal.variables):
+    for j, row in echelon(system).items():
+        if j == len(goal.variables):
             return None
         rest = zip(row[j + 1 :], (*goal.variables[j + 1 :], num(1)), strict=True)
-        solved[goal.variables[j]] = add(*[mul(num(-fraction(entry)), x) for entry, x in rest])
+        solved[goal.variables[j]] = add(*[mul(num(-entry), x) for entry, x in rest])
     free = tuple(x for x in goal.variables if x not in solved)
     point = tuple(solved.get(x, x) for x in goal.variables)
     examples = tuple(tuple(canonical(substitute(p, dict.fromkeys(free, v))) for p in point) for v in (ZERO, num(1)))

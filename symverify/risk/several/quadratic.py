@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from flint import fmpq_mat
-
-from symverify.core.algebra import add, canonical, factors, is_whole, mul, negate, power, split_power, subtract, terms
+from symverify.core.algebra import add, canonical, factors, is_whole, mul, power, split_power, subtract, terms
+from symverify.core.polynomials import determinant
+from symverify.numeric.rationals import exact
 from symverify.prover.normal import expand
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.line.charts import LINE
 from symverify.risk.line.signs import Axis
-from symverify.risk.numbers.polynomials import ascending_roots, rational
+from symverify.risk.numbers.polynomials import ascending_roots
 from symverify.risk.survey import Point
 from symverify.syntax.tree import HALF, ONE, ZERO, Node, make, sym
 
@@ -68,10 +67,6 @@ def _is_polynomial(node: Node, variables: frozenset[Node]) -> bool:
     return node.op in ("add", "mul") and all(_is_polynomial(arg, variables) for arg in node.args)
 
 
-def exact(rows: Sequence[Sequence[Node]]) -> Any:
-    return fmpq_mat([[rational(entry.value) for entry in row] for row in rows])
-
-
 def nullity(matrix: Any) -> int | None:
     """How many eigenvalues of a symmetric matrix are 0, or None if one is negative. By Descartes' rule."""
     coefficients = (-matrix).charpoly().coeffs()
@@ -88,18 +83,6 @@ def least_ratio(top: list[list[Node]], bottom: list[list[Node]], case: Case) -> 
     pencil = [[subtract(a, mul(_EIGENVALUE, b)) for a, b in zip(*pair, strict=True)] for pair in rows]
     polynomial = canonical(expand(determinant(pencil), case.facts))
     return Axis(_EIGENVALUE, LINE, case).chart(polynomial).points[0]
-
-
-def determinant(rows: Sequence[Sequence[Node]]) -> Node:
-    if not rows:
-        return ONE
-    return add(
-        *[
-            mul(negate(entry) if j % 2 else entry, determinant([[*row[:j], *row[j + 1 :]] for row in rows[1:]]))
-            for j, entry in enumerate(rows[0])
-            if entry != ZERO
-        ]
-    )
 
 
 def ellipse(f: Node, variables: Point, cosine: Node, sine: Node, case: Case) -> list[Point] | None:

@@ -14,14 +14,15 @@ from flint import fmpq_mpoly_ctx, fmpq_poly
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
+from symverify.core.polynomials import determinant
 from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
+from symverify.numeric.rationals import fraction, rational
 from symverify.prover import smt
 from symverify.prover.region import Region
 from symverify.risk.cases import Case, Stuck
-from symverify.risk.numbers.polynomials import ascending_roots, fraction, rational
-from symverify.risk.several.quadratic import determinant
+from symverify.risk.numbers.polynomials import ascending_roots
 from symverify.risk.survey import Candidate, Goal, Point, Survey, pruned
 from symverify.syntax.tree import Node, all_of, any_of, make, substitute
 

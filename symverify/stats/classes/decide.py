@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import zip_longest
 
 from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.stats.classes.argument import Argument
 from symverify.stats.classes.events import samplewise
 from symverify.stats.classes.finiteness import predicate
@@ -131,10 +130,7 @@ def _conditional(claim: Node, facts: Facts, language: Language, strays: list[Nod
         for condition in list(conditions):
             if (others := [c for c in conditions if c != condition]) and _provable(claim, (*facts, *others)):
                 conditions = others
-        missing = all_of(conditions)
-        return replace(
-            undecided("It holds provided that {}, which is not among the hypotheses.", missing), undefined=missing
-        )
+        return conditional("It holds provided that {}, which is not among the hypotheses.", all_of(conditions))
     return undecided("No proof was found, and no class of up to four points is a counterexample.")
 
 

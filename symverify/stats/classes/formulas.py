@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import bundled, subterms
+from symverify.core.parts import bound_in, bundled, subterms
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
@@ -99,7 +99,7 @@ def _renamed(node: Node) -> Node:
     if node.ops.isdisjoint(BINDERS):
         return node
     node = node.map(_renamed)
-    height = max((int(x.name[1:]) for part in subterms(*node.args) for x in part.bound), default=0)
+    height = max((int(x.name[1:]) for x in bound_in(*node.args)), default=0)
     names = {x: sym(f"#{height + i}") for i, x in enumerate(node.bound, 1)}
     args = [substitute(arg, names) if names and node.binds_in(i) else arg for i, arg in enumerate(node.args)]
     return Node(BOUND_OF.get(node.op, node.op), tuple(args), node.name)

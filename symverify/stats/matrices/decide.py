@@ -1,12 +1,10 @@
 """Claims about vectors and matrices."""
 
-from dataclasses import replace
-
 from symverify.core.budget import within
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.prover import decide as scalars
 from symverify.stats.matrices.entries import Entries, Matrix, count, matrix
 from symverify.stats.matrices.problem import Problem, problems
@@ -89,10 +87,7 @@ def _qualified(proof: Proof, provisos: Facts) -> Verdict:
         return proved(proof)
     if any(map(is_internal, provisos)):
         return undecided("The two sides agree wherever they are defined, but that was not shown to be everywhere.")
-    missing = all_of(dict.fromkeys(provisos))
-    return replace(
-        undecided("It holds provided that {}, which is not among the hypotheses.", missing), undefined=missing
-    )
+    return conditional("It holds provided that {}, which is not among the hypotheses.", all_of(dict.fromkeys(provisos)))
 
 
 def _refuted(problem: Problem, attempts: range) -> Verdict | None:

@@ -6,8 +6,6 @@ from functools import reduce
 from itertools import combinations, product
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_mat
-
 from symverify.core.algebra import (
     add,
     apply,
@@ -23,6 +21,8 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.core.domain import own_condition
+from symverify.core.polynomials import cofactor, determinant
+from symverify.numeric.rationals import exact
 from symverify.prover.normal import expand
 from symverify.stats.matrices.differential import slope_at
 from symverify.stats.matrices.typed import (
@@ -93,24 +93,16 @@ def _minor(m: Matrix, rows: Iterable[int], columns: Sequence[int]) -> Matrix:
     return matrix((m[i][j] for j in columns) for i in rows)
 
 
-def _cofactor(m: Matrix, row: int, column: int) -> Node:
-    rest = _minor(m, [i for i in range(len(m)) if i != row], [j for j in range(len(m)) if j != column])
-    return negate(determinant(rest)) if (row + column) % 2 else determinant(rest)
-
-
-def determinant(m: Matrix) -> Node:
-    return add(*[mul(x, _cofactor(m, 0, j)) for j, x in enumerate(m[0]) if x != ZERO]) if m else ONE
-
-
 def inverse(m: Matrix) -> Matrix:
     indices = range(len(m))
-    return scaled(divide(ONE, determinant(m)), matrix((_cofactor(m, j, i) for j in indices) for i in indices))
+    return scaled(divide(ONE, determinant(m)), matrix((cofactor(m, j, i) for j in indices) for i in indices))
 
 
-def rational(m: Matrix) -> fmpq_mat:
+def numbers(m: Matrix) -> Matrix:
+    """The same matrix, which must have only rational entries."""
     if any(x.op != "num" for x in flat(m)):
         raise Unsupported(as_node(m))
-    return fmpq_mat([[fmpq(*x.value.as_integer_ratio()) for x in row] for row in m])
+    return m
 
 
 def quality(m: Matrix, name: str) -> Node:
@@ -226,7 +218,7 @@ class Entries:
                 raise Unsupported(written(node))
             return m[i - 1][j - 1]
         if op in ("det", "rank"):
-            return determinant(m) if op == "det" and count(num(len(m))) else num(rational(m).rank())
+            return determinant(m) if op == "det" and count(num(len(m))) else num(exact(numbers(m)).rank())
         if op == "trace":
             return add(*[row[i] for i, row in enumerate(m)])
         return _dot(flat(m), flat(self.matrix(args[1]))) if op == "inner" else _norm(m, node.name)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from random import Random
 
-from symverify.stats.matrices.entries import Matrix, determinant, flat, inverse, matrix, scaled, times, transpose
+from symverify.core.polynomials import determinant
+from symverify.stats.matrices.entries import Matrix, flat, inverse, matrix, scaled, times, transpose
 from symverify.syntax.tree import ZERO, num
 
 _SCALARS = (1, 2, 3, -1, Fraction(1, 2), Fraction(1, 3), Fraction(3, 4), 5, -2, 0)

@@ -10,6 +10,7 @@ from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
+from symverify.numeric.rationals import echelon, exact
 from symverify.stats.matrices.entries import (
     Entries,
     Matrix,
@@ -17,8 +18,8 @@ from symverify.stats.matrices.entries import (
     count,
     flat,
     matrix,
+    numbers,
     quality,
-    rational,
     times,
     unit,
 )
@@ -141,20 +142,17 @@ class _Trial:
         def residual(value: Matrix) -> list[Fraction]:
             entries = Entries({**self._values, x: value})
             found = [entry for gap in gaps for entry in flat(entries.matrix(gap))]
-            rational(matrix([found]))
-            return [entry.value for entry in found]
+            return [entry.value for entry in flat(numbers(matrix([found])))]
 
         try:
             base, here = residual(matrix([0] * columns for _ in range(rows))), residual(start)
             slopes = [residual(unit(rows, columns, i, j)) for i, j in product(range(rows), range(columns))]
         except Unsupported:
             return False
-        reduced, rank = rational(matrix([*(s[k] - base[k] for s in slopes), here[k]] for k in range(len(base)))).rref()
-        values = [entry.value for entry in flat(start)]
-        for row in reduced.tolist()[:rank]:
-            if (pivot := next(j for j, entry in enumerate(row) if entry)) == len(values):
-                return False
-            values[pivot] -= Fraction(int(row[-1].p), int(row[-1].q))
+        system = echelon(exact(matrix([*(s[k] - base[k] for s in slopes), here[k]] for k in range(len(base)))))
+        values = [entry.value - (system[j][-1] if j in system else 0) for j, entry in enumerate(flat(start))]
+        if len(values) in system:
+            return False
         self._values[x] = matrix(values[i * columns : (i + 1) * columns] for i in range(rows))
         return True
 

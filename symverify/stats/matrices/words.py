@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, mul, negate, power
+from symverify.core.polynomials import collected
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.prover.region import Region
@@ -46,14 +47,6 @@ def scalar(value: Node) -> Polynomial:
 
 def identity(size: Node) -> Polynomial:
     return Polynomial(Shape(size, size), {"": ONE})
-
-
-def collected(terms: Iterable[tuple[str, Node]]) -> Terms:
-    like: dict[str, list[Node]] = {}
-    for word, coefficient in terms:
-        like.setdefault(word, []).append(coefficient)
-    sums = ((word, parts[0] if len(parts) == 1 else add(*parts)) for word, parts in like.items())
-    return {word: total for word, total in sums if total != ZERO}
 
 
 def order(word: str) -> tuple[int, str]:

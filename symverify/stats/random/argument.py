@@ -15,7 +15,7 @@ from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import limit
 from symverify.prover.prove import prove
 from symverify.stats.random.expectation import Expectations
-from symverify.stats.random.explain import in_words, phrase_in_words, working
+from symverify.stats.random.explain import working
 from symverify.stats.random.inequalities import covariances
 from symverify.stats.random.integrability import strongest
 from symverify.stats.random.lemmas import Lemmas
@@ -126,16 +126,16 @@ class Argument:
         ):
             self.unmet.append(verdict.undefined)
         is_numeric = verdict.status == Status.NUMERIC and not self.engine.unknowns.occur_in(self.goal)
-        return replace(verdict, reason=phrase_in_words(self.engine, verdict.reason)) if is_numeric else None
+        return replace(verdict, reason=verdict.reason.map(self.engine.unknowns.written)) if is_numeric else None
 
     def conclude(self, last: Proof) -> Verdict:
         engine = self.engine
         check_consistency(engine, self.stated)
         steps = (*working(engine, self.steps, self.cited), *self.domain)
         if len(steps) == 1 and steps[0].statement == self.claim:
-            return proved(in_words(engine, steps[0]))
+            return proved(steps[0].map(engine.unknowns.written))
         whole = Proof("moments", self.claim, say("Compute the expectations and compare the sides."), (*steps, last))
-        return proved(in_words(engine, whole if steps else replace(last, statement=self.claim)))
+        return proved((whole if steps else replace(last, statement=self.claim)).map(engine.unknowns.written))
 
     def pointwise(self) -> Proof | None:
         """An inequality between expectations holds if it does between the random terms themselves."""

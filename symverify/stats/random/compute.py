@@ -1,19 +1,19 @@
 """The value of a term with E, Var, Cov, Corr or P in it."""
 
-from dataclasses import replace
-
+from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, undecided
+from symverify.core.verdict import Verdict, conditional, undecided
 from symverify.prover.calculus.closed import closed_form
 from symverify.prover.conditions import evident
 from symverify.stats.random.argument import Argument, check_consistency
-from symverify.stats.random.explain import in_words, tidy, working
+from symverify.stats.random.decide import suggests_a_scale
+from symverify.stats.random.explain import tidy, working
 from symverify.stats.random.notation import standardized
 from symverify.stats.random.roles import roles_of
 from symverify.stats.random.stated import expectations_under
 from symverify.stats.random.symbols import Unsupported
-from symverify.syntax.tree import BINDERS, Facts, Node, all_of, make
+from symverify.syntax.tree import BINDERS, EXTREMA, Facts, Node, all_of, make
 
 
 def compute(term: Node, facts: Facts) -> Verdict:
@@ -21,6 +21,10 @@ def compute(term: Node, facts: Facts) -> Verdict:
 
     The verdict's facts include what the laws presuppose of their parameters.
     """
+    if suggests_a_scale(facts):
+        return undecided("the answer depends on whether the gamma law has a rate or a scale; name a rate lambda")
+    if involves_infinity(term) or not term.ops.isdisjoint(EXTREMA | {"derivative", "gradient"}):
+        return undecided("infinity, extrema and derivatives are not computed; state a claim about {} instead", term)
     plain, hypotheses = standardized(term, facts)
     roles = roles_of(plain, hypotheses)
     engine = expectations_under(plain, hypotheses, roles.random | roles.doubtful)
@@ -30,8 +34,7 @@ def compute(term: Node, facts: Facts) -> Verdict:
         return undecided(*obstacle.args)
     check_consistency(engine, argument.stated)
     if not argument.is_defined():
-        needed = all_of(argument.missing())
-        return replace(undecided("it has a value only if {}", needed), undefined=needed)
+        return conditional("it has a value only if {}", all_of(argument.missing()))
     value, steps = argument.goal, (*working(engine, argument.steps, argument.cited), *argument.domain)
     if not argument.is_plain and (closed := closed_form(value, argument.facts)) is not None:
         value, steps = closed.value, (*steps, closed.proof)
@@ -40,6 +43,6 @@ def compute(term: Node, facts: Facts) -> Verdict:
     value = engine.unknowns.written(value if value.ops & BINDERS else tidy(engine, value))
     claim = make("eq", term, value)
     whole = Proof("moments", claim, say("Compute the expectations and simplify."), steps)
-    proof = in_words(engine, steps[0] if len(steps) == 1 and steps[0].statement == claim else whole)
+    proof = (steps[0] if len(steps) == 1 and steps[0].statement == claim else whole).map(engine.unknowns.written)
     presupposed = tuple(fact for fact in engine.model.scalar if fact not in facts and not evident(fact, facts))
     return Verdict(Status.PROVED, proof.reason, proof, value=value, claim=claim, facts=facts + presupposed)

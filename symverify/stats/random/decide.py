@@ -6,7 +6,7 @@ from dataclasses import replace
 from symverify.core.budget import remaining, within
 from symverify.core.parts import subterms
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, undecided
+from symverify.core.verdict import Verdict, conditional, undecided
 from symverify.stats.random.argument import Argument, check_consistency
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.laws import rival
@@ -38,14 +38,14 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     except Unsupported as obstacle:
         return undecided(*obstacle.args)
     verdict, others = _decide(claim, facts, may_refute=is_literal), tuple(map(rival, facts))
-    needs_both = verdict.status == Status.REFUTED or (verdict.status == Status.PROVED and _suggests_a_scale(facts))
+    needs_both = verdict.status == Status.REFUTED or (verdict.status == Status.PROVED and suggests_a_scale(facts))
     if others != facts and needs_both and _decide(claim, others, may_refute=True).status != verdict.status:
         law = next(part for part in subterms(*facts) if part.op == "law" and rival(part) != part)
         return undecided("the answer depends on the convention for {}; state its moments or its density instead", law)
     return verdict
 
 
-def _suggests_a_scale(facts: Facts) -> bool:
+def suggests_a_scale(facts: Facts) -> bool:
     gammas = [part for part in subterms(*facts) if part.op == "law" and part.name == "Gamma"]
     return any(arg.name in _SCALES for law in gammas for arg in law.args[1:])
 
@@ -111,7 +111,7 @@ def _provided(argument: Argument, facts: Facts, roles: Roles) -> Verdict | None:
         except (Unsupported, InputError):
             break
         if verdict is not None and verdict.status == Status.PROVED:
-            return replace(undecided("it holds provided that {}", all_of(assumed)), undefined=all_of(assumed))
+            return conditional("it holds provided that {}", all_of(assumed))
     return None
 
 

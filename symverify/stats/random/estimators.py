@@ -6,7 +6,7 @@ from fractions import Fraction
 from symverify.core.algebra import at, canonical
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Verdict, computed, proved, undecided
 from symverify.prover.conditions import evident
 from symverify.prover.limits import limit
 from symverify.prover.linear import affine
@@ -15,23 +15,11 @@ from symverify.stats.random.compute import compute
 from symverify.stats.random.laws import TILT, Law
 from symverify.stats.random.symbols import has_operator
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import (
-    COMPARISONS,
-    INFINITY,
-    ONE,
-    ZERO,
-    Facts,
-    Node,
-    all_of,
-    make,
-    num,
-    sym,
-)
+from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, sym
 
 
 def answer(claim: Node, value: Node, facts: Facts, reason: Phrase, *premises: Proof, rests_on: str = "") -> Verdict:
-    proof = Proof("value", claim, reason, premises, rests_on=rests_on)
-    return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=facts)
+    return computed(value, Proof("value", claim, reason, premises, rests_on=rests_on), facts)
 
 
 def determined(term: Node, facts: Facts) -> Verdict:

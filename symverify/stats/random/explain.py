@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symverify.core.algebra import canonical
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, say
 from symverify.prover.normal import factor, simplify
 from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.symbols import operands
@@ -24,7 +24,7 @@ def tidy(engine: Expectations, value: Node) -> Node:
     value, facts = engine.unknowns.resolved(value), engine.scope.facts
     if value.op == "piecewise":
         return value.with_args(arg if i % 2 else tidy(engine, arg) for i, arg in enumerate(value.args))
-    return min(factor(value, facts), simplify(value, facts), key=lambda form: sum(1 for _ in form.walk()))
+    return min(factor(value, facts), simplify(value, facts), key=lambda form: form.size)
 
 
 def working(engine: Expectations, steps: list[Step], cited: list[Proof]) -> tuple[Proof, ...]:
@@ -51,19 +51,3 @@ def _of_step(engine: Expectations, step: Step) -> Proof | None:
     trusted = next((part.rests_on for part in parts if part.rests_on), "")
     reason = say(_DEFINITIONS[step.term.op] + "Multiply out and use linearity.")
     return Proof("expectation", statement, reason, tuple(parts) if len(parts) <= _MOST_PREMISES else (), given, trusted)
-
-
-def in_words(engine: Expectations, proof: Proof) -> Proof:
-    """With every unknown moment written as the expectation that it is."""
-    written = engine.unknowns.written
-    return replace(
-        proof,
-        statement=written(proof.statement),
-        reason=phrase_in_words(engine, proof.reason),
-        premises=tuple(in_words(engine, premise) for premise in proof.premises),
-        given=tuple(map(written, proof.given)),
-    )
-
-
-def phrase_in_words(engine: Expectations, phrase: Phrase) -> Phrase:
-    return say(phrase.template, *(t if isinstance(t, str) else engine.unknowns.written(t) for t in phrase.terms))

@@ -9,6 +9,7 @@ from symverify.core.algebra import apply, at, canonical, factors, is_whole, mul,
 from symverify.core.derivative import derivative
 from symverify.core.domain import continuity, smoothness
 from symverify.core.logic import negation
+from symverify.core.polynomials import separate
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
@@ -16,7 +17,7 @@ from symverify.prover.linear import affine
 from symverify.prover.normal import region_of
 from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.laws import POINT
-from symverify.stats.random.polynomials import is_indicator, split
+from symverify.stats.random.polynomials import is_indicator
 from symverify.stats.random.symbols import ANY, entry, family, operands, operator
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 
@@ -174,7 +175,7 @@ def _is_convex(g: Node, interval: Facts) -> bool:
         return True
     if g.op in ("add", "max") and all(_is_convex(part, interval) for part in g.args):
         return True
-    size, moving = split(g, lambda part: POINT in part.free)
+    size, moving = separate(g, POINT)
     if size != ONE and evident(make("ge", size, 0), interval) and _is_convex(moving, interval):
         return True
     base, exponent = split_power(g)

@@ -21,9 +21,10 @@ from symverify.core.algebra import (
 )
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
+from symverify.core.polynomials import polynomial_in
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import coefficients, simplify
 from symverify.stats.random.laws import MAX_ATOMS, POINT, TILT, Law
 from symverify.stats.random.polynomials import Expander, written_out
@@ -164,7 +165,7 @@ class _Integral:
         if (line := affine(margin, POINT)) is None:
             return _straightened("gt" if strict else "ge", margin, scope)
         rising = _is_positive(line[0], scope)
-        point = simplify(divide(negate(line[1]), line[0]), scope.facts)
+        point = simplify(root_of(line), scope.facts)
         if self.law.discrete:
             whole = evident(make("in", point, INTEGERS), scope.facts)
             past = strict == rising
@@ -255,7 +256,7 @@ def _straightened(op: str, margin: Node, scope: Scope) -> Node:
     """The comparison of a quadratic, an exponential or a logarithm with 0, in terms of linear ones."""
     polynomial = coefficients(margin, POINT, scope.facts)
     if polynomial is not None and len(polynomial) <= 2:
-        return make(op, add(*[mul(size, power(POINT, num(k))) for k, size in enumerate(polynomial)]), 0)
+        return make(op, polynomial_in(POINT, polynomial), 0)
     if polynomial is not None and len(polynomial) == 3:
         c, b, a = polynomial
         centre = divide(negate(b), mul(num(2), a))
@@ -267,7 +268,7 @@ def _straightened(op: str, margin: Node, scope: Scope) -> Node:
     for part in margin.walk():
         line = affine(margin, part) if part.op in ("exp", "log") and POINT in part.free else None
         if line is not None and POINT not in line[0].free | line[1].free:
-            level = divide(negate(line[1]), line[0])
+            level = root_of(line)
             if part.op == "log" or evident(make("gt", level, 0), scope.facts):
                 sides = [part.args[0], apply("log" if part.op == "exp" else "exp", level)]
                 return make(op, *(sides if _is_positive(line[0], scope) else sides[::-1]))

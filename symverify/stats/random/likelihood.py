@@ -5,6 +5,7 @@ from functools import partial
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.derivative import derivative
 from symverify.core.parts import bundled
+from symverify.core.polynomials import assemble
 from symverify.core.proof import say
 from symverify.core.verdict import Verdict, undecided
 from symverify.prover.conditions import evident
@@ -46,7 +47,7 @@ def score(law: Law, theta: Node, x: Node, facts: Facts) -> Verdict:
     facts, body = facts + _interior(law, (theta,)), _log_density(law, x, (theta,))
     known = (*facts, *law.support(x))
     expanded = Expander(lambda node: theta in node.free, known)(canonical(body))
-    value = factor(derivative(add(*[mul(size, part) for part, size in expanded.items()]), theta), known)
+    value = factor(derivative(assemble(expanded), theta), known)
     if "derivative" in value.ops:
         return undecided("the density is not differentiable in {}", theta)
     reason = say("Differentiate the logarithm of the density.")

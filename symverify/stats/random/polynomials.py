@@ -24,6 +24,7 @@ from symverify.core.algebra import (
 )
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import ascending, branches_of, free_in, in_range
+from symverify.core.polynomials import assemble, collected, separate, split_product
 from symverify.numeric.evaluate import holds
 from symverify.prover.conditions import evident
 from symverify.stats.random.symbols import ANY, Unsupported, subscripts, symbols
@@ -71,16 +72,6 @@ def settled(condition: Node, facts: Facts) -> Node:
     if evident(condition, facts):
         return ONE
     return ZERO if evident(negation(elementary(condition)), facts) else indicator(condition)
-
-
-def rebuilt(polynomial: Polynomial) -> Node:
-    return add(*[mul(coefficient, monomial) for monomial, coefficient in polynomial.items()])
-
-
-def split(product: Node, moves: Callable[[Node], bool]) -> tuple[Node, Node]:
-    """The factors that do not move, and those that do."""
-    parts = factors(product)
-    return mul(*[part for part in parts if not moves(part)]), mul(*filter(moves, parts))
 
 
 def new_index(*nodes: Node) -> Node:
@@ -149,7 +140,7 @@ def summation(term: Node, k: Node, low: Node, high: Node, facts: Facts) -> Node:
                 return add(summation(off, k, low, high, facts), picked)
     if (explicit := written_out(make("sum", term, k, low, high), FEW_TERMS)) is not None:
         return canonical(explicit)
-    outer, inner = split(term, lambda part: k in part.free)
+    outer, inner = separate(term, k)
     return mul(outer, _renamed("sum", inner, k, low, high))
 
 
@@ -160,14 +151,10 @@ def _renamed(op: str, body: Node, k: Node, low: Node, high: Node) -> Node:
 
 
 def plus(polynomials: Iterable[Polynomial]) -> Polynomial:
-    collected: dict[Node, list[Node]] = {}
-    for polynomial in polynomials:
-        for monomial, coefficient in polynomial.items():
-            collected.setdefault(monomial, []).append(coefficient)
-    if len(collected) > MAX_MONOMIALS:
+    total = collected(term for polynomial in polynomials for term in polynomial.items())
+    if len(total) > MAX_MONOMIALS:
         raise Unsupported("the expansion has too many terms")
-    totals = ((monomial, add(*parts)) for monomial, parts in collected.items())
-    return {monomial: total for monomial, total in totals if total != ZERO}
+    return total
 
 
 def scaled(factor: Node, polynomial: Polynomial) -> Polynomial:
@@ -239,14 +226,14 @@ class Expander:
     def exponential(self, node: Node) -> Polynomial:
         exponent = self(node.args[0])
         constant = apply("exp", exponent.pop(ONE, ZERO))
-        rest = apply("exp", rebuilt(exponent))
+        rest = apply("exp", assemble(exponent))
         return scaled(constant, {rest: ONE} if rest.op == "exp" else self(rest))
 
     def logarithm(self, node: Node) -> Polynomial:
         inner = node.args[0]
         if inner.op == "pow" and self.positive(inner.args[0]):
             return self(mul(inner.args[1], apply("log", inner.args[0])))
-        rest, positive = split(inner, self.positive)
+        rest, positive = split_product(inner, self.positive)
         if inner.op != "mul" or positive == ONE:
             return {node: ONE}
         return self(add(*[apply("log", part) for part in (*factors(positive), rest)]))
@@ -296,7 +283,7 @@ class Expander:
             return self(indicator(make(op, 0, threshold)))
         first = margin[ordered(margin)[0]]
         size = first if self.positive(first) or self.positive(negate(first)) else num(leading_coefficient(first))
-        side, threshold = rebuilt(scaled(power(size, MINUS_ONE), margin)), divide(threshold, size)
+        side, threshold = assemble(scaled(power(size, MINUS_ONE), margin)), divide(threshold, size)
         if op == "eq" or self.positive(size):
             return self.passing(op, side, threshold)
         return complement(self.passing("gt" if op == "ge" else "ge", side, threshold))
@@ -324,11 +311,11 @@ class Expander:
         facts = (*self.facts, *(substitute(fact, {ANY: k}) for fact in self.facts if ANY in fact.free))
         parts = []
         for monomial, coefficient in Expander(self.moves, facts + in_range(k, low, high), self.spelt_out)(body).items():
-            outer, inner = split(monomial, lambda part: k in part.free)
+            outer, inner = separate(monomial, k)
             if inner == ONE:
                 parts.append({outer: summation(coefficient, k, low, high, self.facts)})
             else:
-                constant, weight = split(coefficient, lambda part: k in part.free)
+                constant, weight = separate(coefficient, k)
                 parts.append({mul(outer, _renamed("sum", mul(weight, inner), k, low, high)): constant})
         return plus(parts)
 

@@ -18,11 +18,12 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.core.parts import in_range
+from symverify.core.polynomials import separate, split_product
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
 from symverify.stats.random.integration import by_law
 from symverify.stats.random.model import distinct
-from symverify.stats.random.polynomials import count, indicator, new_index, split, summation, written_out
+from symverify.stats.random.polynomials import count, indicator, new_index, summation, written_out
 from symverify.stats.random.samples import by_cumulants, by_product, rows_are_independent
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.statistics import by_statistic
@@ -57,8 +58,8 @@ def _tower(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
     inner = scope.assuming(*engine.model.surely(moments[name].given))._replace(given=moments[name].given)
     if not scope.given <= inner.given:
         return None
-    fixed, moving = split(monomial, lambda part: bool(engine.moving(part, inner)))
-    others, own = split(fixed, lambda part: name in part.free)
+    fixed, moving = split_product(monomial, lambda part: engine.moving(part, inner))
+    others, own = separate(fixed, name)
     if moving == ONE and own == name and not any(moments[x].given == inner.given for x in names if x != name):
         body = mul(others, moments[name].monomial)
     elif moving != ONE and not any(x in moments for x in engine.moving(moving, inner)):
@@ -103,7 +104,7 @@ def _random_size(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     ends = [end for part in monomial.walk() if part.op == "sum" for end in part.args[2:]]
     if not (sizes := engine.moving(make("tuple", *ends), scope)):
         return None
-    rest, sums = split(monomial, lambda part: "sum" in part.ops)
+    rest, sums = split_product(monomial, lambda part: "sum" in part.ops)
     powers = [split_power(part) for part in factors(sums)]
     inner = scope.assuming(*engine.model.surely(sizes))._replace(given=sizes)
     is_plain = all(base.op == "sum" and is_whole(k) and k.value > 0 for base, k in powers)

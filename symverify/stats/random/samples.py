@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from symverify.core.algebra import add, apply, at, canonical, factors, mul, power, subtract, terms
 from symverify.core.parts import in_range
+from symverify.core.polynomials import split_product
 from symverify.core.proof import say
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.model import distinct
-from symverify.stats.random.polynomials import count, indicator, new_index, settled, split, summation, term_at
+from symverify.stats.random.polynomials import count, indicator, new_index, settled, summation, term_at
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import assign, entry, family, position
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered
@@ -44,7 +45,7 @@ def rows_are_independent(engine: Expectations, monomial: Node, scope: Scope) -> 
 def row_of(engine: Expectations, part: Node, k: Node, scope: Scope) -> Row | None:
     """A sum over rows, or a function of one row, which is a sum with one term."""
     if part.op == "sum":
-        weight, monomial = split(term_at(part, k), lambda factor: bool(engine.moving(factor, scope)))
+        weight, monomial = split_product(term_at(part, k), lambda factor: engine.moving(factor, scope))
         fits = all(position(x) == k for x in engine.moving(monomial, scope))
         return Row(weight, monomial, *part.args[2:]) if fits else None
     variables = engine.moving(part, scope)
@@ -168,7 +169,7 @@ def _factor_per_row(engine: Expectations, part: Node, k: Node, scope: Scope) -> 
         return [(power(term_at(base, k), exponent), base.args[2], base.args[3])]
     if part.op != "exp":
         return None
-    pieces = [split(term, lambda factor: bool(engine.moving(factor, scope))) for term in terms(part.args[0])]
+    pieces = [split_product(term, lambda factor: engine.moving(factor, scope)) for term in terms(part.args[0])]
     if any(total.op != "sum" for _, total in pieces):
         return None
     return [(apply("exp", mul(size, term_at(total, k))), total.args[2], total.args[3]) for size, total in pieces]

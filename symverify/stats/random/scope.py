@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from symverify.core.proof import Phrase, Proof
+from symverify.core.proof import Phrase
 from symverify.stats.random.model import Variables
 from symverify.syntax.tree import Facts, Node
 
@@ -28,5 +28,4 @@ class Found(NamedTuple):
 
     value: Node
     reason: Phrase
-    premises: tuple[Proof, ...] = ()
     rests_on: str = ""

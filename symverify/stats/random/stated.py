@@ -1,10 +1,10 @@
 """Hypotheses about expectations: an equation is solved for its highest moment, and the rest are kept as facts."""
 
-from symverify.core.algebra import canonical, divide, negate
+from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import expand, simplify
 from symverify.stats.random.events import is_event
 from symverify.stats.random.expectation import Expectations
@@ -80,7 +80,7 @@ def _solve(engine: Expectations, equation: Node, indices: tuple[Node, ...]) -> b
         line = affine(expand(difference, facts), x)
         if line is None or not evident(make("ne", line[0], 0), facts):
             continue
-        value, moment = simplify(divide(negate(line[1]), line[0]), facts), unknowns.moment(x)
+        value, moment = simplify(root_of(line), facts), unknowns.moment(x)
         if not engine.roots(value) <= moment.given:
             continue
         if not running:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, subtract
 from symverify.core.parts import in_range
+from symverify.core.polynomials import assemble
 from symverify.core.proof import say
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.normal import is_zero, simplify
 from symverify.stats.random.integration import integral_under
 from symverify.stats.random.laws import POINT, Law, extreme, law_of
-from symverify.stats.random.polynomials import Polynomial, count, index_range, new_index, plus, rebuilt, scaled, term_at
+from symverify.stats.random.polynomials import Polynomial, count, index_range, new_index, plus, scaled, term_at
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.symbols import family, position
@@ -41,7 +42,7 @@ def by_statistic(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     if law is None or found is None:
         return None
     is_named = law.node.op == "law"
-    return found._replace(reason=law.of(rebuilt(statistic)) if is_named else say("Use the density of the extreme."))
+    return found._replace(reason=law.of(assemble(statistic)) if is_named else say("Use the density of the extreme."))
 
 
 def _in_terms_of(statistic: Polynomial, form: Polynomial) -> Node | None:
@@ -59,7 +60,7 @@ def _squared(node: Node) -> bool:
 
 def _sum_of_squares(engine: Expectations, form: Polynomial, scope: Scope) -> tuple[Polynomial, Law] | None:
     """Of a Gaussian sample about its true or its own mean: a multiple of a chi-squared variable, by Cochran."""
-    k = new_index(rebuilt(form), *scope.facts, *scope.bound)
+    k = new_index(assemble(form), *scope.facts, *scope.bound)
     total = next((m for m in form if _squared(m)), None)
     if total is None:
         return None
@@ -106,7 +107,7 @@ def _is_linear(engine: Expectations, node: Node) -> bool:
 
 
 def _law_of_statistic(engine: Expectations, statistic: Polynomial, scope: Scope) -> Law | None:
-    total = rebuilt(statistic)
+    total = assemble(statistic)
     k = new_index(total, *scope.facts, *scope.bound)
     ends = index_range(total) if total.op != "product" else None
     if ends is not None and (law := _common_law(engine, term_at(total, k), k, ends, scope)) is not None:
@@ -138,7 +139,7 @@ def _law_of_total(engine: Expectations, statistic: Polynomial, scope: Scope) -> 
 
 def is_gaussian(engine: Expectations, statistic: Polynomial, scope: Scope) -> bool:
     """Linear in Gaussian variables that are mutually independent, or the same."""
-    model, k = engine.model, new_index(rebuilt(statistic), *scope.facts, *scope.bound)
+    model, k = engine.model, new_index(assemble(statistic), *scope.facts, *scope.bound)
     members = [row.monomial if m.op == "sum" and (row := row_of(engine, m, k, scope)) else m for m in statistic]
     laws = [model.law(x) if model.variables(x) == {x} and not model.given(x) else None for x in members]
     if not all(law is not None and law.node.name == "Normal" for law in laws):

@@ -6,19 +6,12 @@ from typing import NamedTuple
 from symverify.core.algebra import add, canonical, divide, mul, negate, power, subtract
 from symverify.core.logic import negation, slack
 from symverify.core.parts import INEQUALITIES, ascending, in_range
+from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.inequalities import Subjects, cited, extent
-from symverify.stats.random.polynomials import (
-    Polynomial,
-    index_range,
-    is_indicator,
-    new_index,
-    rebuilt,
-    summation,
-    term_at,
-)
+from symverify.stats.random.polynomials import Polynomial, index_range, is_indicator, new_index, summation, term_at
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.statistics import is_gaussian
 from symverify.stats.random.symbols import assign, family
@@ -71,7 +64,7 @@ def _tail(subjects: Subjects, event: Node) -> Tail | None:
     threshold = negate(margin.pop(ONE, ZERO))
     if len(margin) == 1 and (term := ordered(margin)[0]).op == "abs" and _shows(subjects, "gt", margin[term]):
         return Tail(event, term.args[0], divide(threshold, margin[term]), two_sided=True)
-    return Tail(event, rebuilt(margin), threshold, two_sided=False) if margin else None
+    return Tail(event, assemble(margin), threshold, two_sided=False) if margin else None
 
 
 def _both_sides(event: Node, upper: Tail | None, lower: Tail | None) -> Tail | None:
@@ -159,7 +152,7 @@ def _chernoff(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
 def _widths(subjects: Subjects, linear: Polynomial) -> tuple[Node, Node | None] | None:
     """Of independent bounded summands: the sum of the squares of their ranges, and the widest if that is plain."""
     engine, scope = subjects.engine, subjects.engine.scope
-    k = new_index(rebuilt(linear), *scope.facts)
+    k = new_index(assemble(linear), *scope.facts)
     squares, widths, sources = [], [], list[Node]()
     for monomial, size in linear.items():
         row = row_of(engine, monomial, k, scope) if monomial.op == "sum" else None

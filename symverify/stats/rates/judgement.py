@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from symverify.core.budget import within
 from symverify.core.parts import free_in
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
 from symverify.prover.normal import region_of
-from symverify.risk.answers import joined
 from symverify.stats.classes import decide as classes
 from symverify.stats.random import decide as random
 from symverify.stats.random.symbols import has_operator
@@ -104,8 +103,7 @@ def _provided(claim: Node, facts: Facts, missing: list[Node]) -> Verdict:
     for needed in dict.fromkeys([*missing, all_of(missing)] if missing else []):
         with suppress(InputError):
             if _judged(claim, conjuncts(*facts, needed), asking=False).status is Status.PROVED:
-                verdict = undecided("It holds if {}, which is not among the hypotheses.", needed)
-                return replace(verdict, undefined=needed)
+                return conditional("It holds if {}, which is not among the hypotheses.", needed)
     return undecided("The rules for rates neither prove this nor give a sequence that breaks it.")
 
 

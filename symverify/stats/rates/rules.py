@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
-from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, terms
+from symverify.core.algebra import add, canonical, factors, mul, split_power, terms
 from symverify.core.logic import elementary, slack
 from symverify.core.parts import INEQUALITIES, ascending
 from symverify.core.proof import Phrase, Proof, say
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.stats.rates import theorems
 from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
@@ -100,7 +100,7 @@ class Rules:
             if evident(make("ne", line[0], 0), (*self.facts, make("ge", INDEX, 100))):
                 solved = True
                 bounds = tuple(bound._replace(scale=bound.scale / line[0]) for bound in rate.bounds)
-                yield Rule(subject, divide(negate(line[1]), line[0]), replace(rate, bounds=bounds), proof)
+                yield Rule(subject, root_of(line), replace(rate, bounds=bounds), proof)
         if not set(sequences) <= set(gauges) and not solved and term != sequences[0]:
             if (inner := self._unwrapped(term, rate)) is not None:
                 yield from self._solved(inner, proof)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from symverify.core.algebra import add, mul
+from symverify.core.algebra import mul
+from symverify.core.polynomials import collected
 from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import ZERO, Node
 
@@ -37,12 +38,10 @@ class Series:
 
     @staticmethod
     def total(parts: Iterable[tuple[Units, Node]]) -> Series:
-        like: dict[Units, list[Node]] = {}
-        for units, coefficient in parts:
-            like.setdefault(tuple(sorted(units, key=lambda u: (u.origin.key, u.place))), []).append(coefficient)
-        if len(like) > MAX_TERMS:
+        terms = collected((tuple(sorted(units, key=lambda u: (u.origin.key, u.place))), c) for units, c in parts)
+        if len(terms) > MAX_TERMS:
             raise NoMethod
-        return Series({units: total for units, parts in like.items() if (total := add(*parts)) != ZERO})
+        return Series(terms)
 
     def __iter__(self) -> Iterator[tuple[Units, Node]]:
         return iter(self.terms.items())
