@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from symverify.core.algebra import (
+    add,
     canonical,
     divide,
     factors,
@@ -103,13 +104,18 @@ def by_squares(goal: Goal) -> Proof | None:
 
 def isolations(value: Node, x: Node, region: Region) -> Iterator[tuple[Node, Node]]:
     """(c, value / c) for each c that multiplies a logarithm or the like, which then vanishes on differentiating."""
-    parts = [part for part in dict.fromkeys(value.walk()) if part.op in _FADING and contains(part, x)]
+    parts = [part for part in dict.fromkeys(value.walk()) if split_power(part)[0].op in _FADING and contains(part, x)]
+    parts.sort(key=lambda part: -split_power(part)[1].value)
     found = {
         line[0]: part + line[1] / line[0] for part in parts if (line := affine(value, part)) and contains(line[0], x)
     }
     for c, quotient in found.items():
         # With one such part, the quotient can keep its shape.
         yield c, canonical(quotient) if len(parts) == 1 else expand(quotient, region)
+    # If every term has an exponential, dividing by the rarest leaves a part that differentiation wears away.
+    growths = [next((k for k in factors(term) if k.op == "exp" and contains(k, x)), None) for term in terms(value)]
+    if not parts and all(growths) and (rarest := min(growths, key=growths.count)) is not None:
+        yield rarest, add(*[divide(term, rarest) for term in terms(value)])
 
 
 def by_inverting(goal: Goal, prove: Prover) -> Proof | None:

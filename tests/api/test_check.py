@@ -38,6 +38,7 @@ TWINS = [
     ("sin(x) >= 2*x/pi", "0 <= x <= pi/2", "sin(x) >= 0.6367*x"),
     ("erfc(x) <= exp(-x^2)", "x >= 0", "erfc(x) < exp(-x^2)"),
     ("(1 + x)^n >= 1 + n*x", "x >= -1; n in Naturals", "(1 + x)^n >= 1 + n*x + x^2/10^9"),
+    ("erf(x)^2 <= 1 - exp(-4*x^2/pi)", "", "erf(x)^2 <= 1 - exp(-1.273*x^2)"),
     ("2^n >= n^2", "n in Integers; n >= 4", "2^n > n^2"),
     ("factorial(n) >= sqrt(2*pi*n)*(n/E)^n", "n in Naturals", "factorial(n) >= 1.0001*sqrt(2*pi*n)*(n/E)^n"),
     ("binomial(n, k) >= (n/k)^k", "n in Naturals; k in Naturals; k <= n", "binomial(n, k) > (n/k)^k"),
