@@ -17,7 +17,7 @@ from symverify.core.verdict import Verdict
 from symverify.engine import worker
 from symverify.engine.derivation import Table
 from symverify.solutions import plots
-from symverify.stats import finite, sieves
+from symverify.stats import finite, sieves, ties
 from symverify.stats.finite import EMPIRICAL, HYPOTHESIS, RISK
 from symverify.stats.indexed import Formulas, Indexed, Listed
 from symverify.stats.rates.setting import COUNTING
@@ -177,11 +177,11 @@ class TieExample(FiniteClass):
 
     def __init__(self, sample: object, cells: int | None = None) -> None:
         points = [point.value for point in _numbers(map(_point, _entries(sample)), "the sample")]
-        self._cells = finite.avoiding_cells(points, cells)
-        super().__init__(*finite.risks_of_indicator(self._cells, points), names=("h_0", "h_A"))
+        self._cells = ties.avoiding_cells(points, cells)
+        super().__init__(*ties.risks_of_indicator(self._cells, points), names=("h_0", "h_A"))
 
     def bad_set(self) -> Result:
-        return Result(finite.bad_set(self._cells))
+        return Result(ties.bad_set(self._cells))
 
 
 class Sieve(_Questions):

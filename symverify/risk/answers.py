@@ -13,7 +13,7 @@ from typing import ParamSpec
 
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
-from symverify.core.parts import branches_of, bundled, piecewise, subterms
+from symverify.core.parts import branches_of, piecewise, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -22,8 +22,7 @@ from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
 from symverify.risk.line.cells import resolved
-from symverify.risk.line.charts import LINE
-from symverify.risk.survey import Candidate, Point, is_explicit, tidied
+from symverify.risk.survey import is_explicit
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, any_of, fresh, is_formula, make
 
 P = ParamSpec("P")
@@ -157,49 +156,3 @@ def explicit(verdict: Verdict) -> Verdict:
         return verdict
     body = next(part.args[0] for part in verdict.value.walk() if part.op == "zero" and part.free)
     return undecided("the zero of {} has no closed form in the constants; give them values", body)
-
-
-def as_set(found: Sequence[Candidate], case: Case) -> Node:
-    """The points of these candidates."""
-    points = list(dict.fromkeys(tuple(tidied(p, case) for p in c.point) for c in found if not c.free))
-    parts: list[Node] = []
-    for family in (candidate for candidate in found if candidate.free):
-        if family.point == family.free[:1] and all(
-            c.op in ("gt", "lt") and c.args[0] == family.point[0] for c in family.where
-        ):
-            parts.append(_interval(family, points, parts, case))
-        else:
-            parts.append(make("setof", bundled(family.point), bundled(family.free), all_of(family.where)))
-    if points or not parts:
-        parts.append(make("set", *map(bundled, points)))
-    return parts[0] if len(parts) == 1 else make("union", *parts)
-
-
-def _interval(family: Candidate, points: list[Point], parts: list[Node], case: Case) -> Node:
-    """It takes in the points at its ends, and the interval before it if they touch."""
-    ends = {condition.op: tidied(condition.args[1], case) for condition in family.where}
-    low, high = ends.get("gt", LINE.low), ends.get("lt", LINE.high)
-    brackets = "(["[(low,) in points] + ")]"[(high,) in points]
-    points[:] = [point for point in points if point not in ((low,), (high,))]
-    if parts and parts[-1].op == "interval" and parts[-1].args[1] == low and parts[-1].name[1] == "]":
-        before = parts.pop()
-        low, brackets = before.args[0], before.name[0] + brackets[1]
-    return make("interval", low, high, name=brackets)
-
-
-def one_set(node: Node) -> Node:
-    """A piecewise of single points is the set of one piecewise point."""
-
-    def leaves(part: Node) -> list[Node]:
-        return [leaf for value in part.args[::2] for leaf in leaves(value)] if part.op == "piecewise" else [part]
-
-    def picked(part: Node, i: int) -> Node:
-        if part.op != "piecewise":
-            return part.args[0].args[i] if part.args[0].op == "tuple" else part.args[0]
-        args = [arg if place % 2 else picked(arg, i) for place, arg in enumerate(part.args)]
-        return args[0] if len(set(args[::2])) == 1 else part.with_args(args)
-
-    if not all(leaf.op == "set" and len(leaf.args) == 1 for leaf in leaves(node)):
-        return node
-    first = leaves(node)[0].args[0]
-    return make("set", bundled([picked(node, i) for i in range(len(first.args) if first.op == "tuple" else 1)]))

@@ -21,8 +21,9 @@ from symverify.numeric.evaluate import evaluate, holds
 from symverify.risk import integrals
 from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import reduced
-from symverify.risk.problem import Problem, extremum, separation_claim, space_of
+from symverify.risk.problem import Problem, extremum, separation_claim
 from symverify.risk.several import newton
+from symverify.risk.space import space_of
 from symverify.risk.survey import Point
 from symverify.syntax.tree import TRUE, Facts, Node, make, num, sym
 

@@ -18,10 +18,12 @@ from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover import decide as scalar
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.risk.answers import as_set, by_cases, in_cases, question, renamed, with_indices
+from symverify.risk.answers import by_cases, in_cases, question, renamed, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, space_of
+from symverify.risk.problem import Problem
+from symverify.risk.sets import as_set
+from symverify.risk.space import space_of
 from symverify.risk.survey import Goal, Survey, is_explicit, least, winners
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (

@@ -8,15 +8,14 @@ from symverify.core.algebra import canonical, mul, power, subtract
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict
 from symverify.risk import estimates, spheres
-from symverify.risk.answers import (
-    question,
-)
+from symverify.risk.answers import question
 from symverify.risk.cases import Case, given
 from symverify.risk.minimize import Method, first_of, survey
-from symverify.risk.problem import Problem, extremum, guarded
+from symverify.risk.problem import Problem, extremum
 from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.several import convexity
-from symverify.risk.survey import Candidate, Least, Survey, least, tidied, union
+from symverify.risk.space import guarded
+from symverify.risk.survey import Candidate, Least, Survey, least, tidied
 from symverify.risk.target import Target, target_of
 from symverify.syntax.tree import ONE, TRUE, Facts, Node, fresh, make, num, substitute
 
@@ -59,7 +58,7 @@ def _on_the_sphere(aim: Target, eps: Node, case: Case) -> Survey | None:
     step = Proof(
         "convex", sphere, say("A convex risk does not fall along a ray from its minimizer, so the gap is taken here.")
     )
-    return union([Survey((), (step,)), survey(goal._replace(region=(*goal.region, sphere)), case)])
+    return survey(goal._replace(region=(*goal.region, sphere)), case).after(step)
 
 
 def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]:

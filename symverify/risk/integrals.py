@@ -18,7 +18,7 @@ from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, given
 from symverify.risk.line.cells import cells_of
 from symverify.risk.line.charts import Cell
-from symverify.risk.line.monotone import axis_of
+from symverify.risk.line.profile import axis_of
 from symverify.risk.several.newton import Basin
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import INTEGERS, Facts, Node, make, num

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symverify.core.algebra import add, at, canonical, divide, negate
+from symverify.core.algebra import add, at, divide, negate
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
@@ -20,7 +20,7 @@ from symverify.risk.line import monotone
 from symverify.risk.several import iterated, lattice, newton, programs, solver, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
-from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, PI, TRUE, ZERO, Node, conjuncts, make, substitute, sym
+from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, PI, TRUE, ZERO, Node, conjuncts, make, sym
 
 Method = Callable[[], Survey | None]
 _MAX_ITERATED = 6
@@ -36,8 +36,7 @@ class Reduction(NamedTuple):
     point: Point
 
     def lifted(self, point: Point) -> Point:
-        values = dict(zip(self.goal.variables, point, strict=True))
-        return tuple(canonical(substitute(coordinate, values)) for coordinate in self.point)
+        return tuple(self.goal.at(coordinate, point) for coordinate in self.point)
 
     def restored(self, survey: Survey) -> Survey:
         def whole(candidate: Candidate) -> Candidate:
@@ -112,7 +111,7 @@ def survey(goal: Goal, case: Case) -> Survey:
         step = Proof(
             "eliminate", statement, say("Solve the constraints, which leaves {} to minimize.", reduction.goal.f)
         )
-        return union([Survey((), (step,)), reduction.restored(survey(reduction.goal, case))])
+        return reduction.restored(survey(reduction.goal, case)).after(step)
     for i, condition in enumerate(goal.region):
         if condition.op == "or" and len(condition.free.intersection(goal.variables)) > 1 and _is_total(condition):
             regions = [(*goal.region[:i], part, *goal.region[i + 1 :]) for part in condition.args]
@@ -134,7 +133,7 @@ def _centred(goal: Goal, case: Case) -> Survey | None:
             path = Reduction(Goal(f, (_NEW,), tuple(region), ((ZERO,),)), (add(_NEW, centre),))
             shift = make("eq", x, *path.point)
             step = Proof("shift", make("eq", goal.f, f), say("Write {}.", shift), given=(shift,))
-            return union([Survey((), (step,)), path.restored(monotone.survey(path.goal, case))])
+            return path.restored(monotone.survey(path.goal, case)).after(step)
     return None
 
 
@@ -150,8 +149,7 @@ def _on_an_ellipse(goal: Goal, case: Case) -> Survey | None:
         if (arcs := ellipse(slack(equation), goal.variables, *half, case)) is not None:
             parts = []
             for arc in arcs:
-                values = dict(zip(goal.variables, arc, strict=True))
-                f, *region = (canonical(substitute(n, values)) for n in (goal.f, *goal.region) if n is not equation)
+                f, *region = (goal.at(n, arc) for n in (goal.f, *goal.region) if n is not equation)
                 path = Reduction(Goal(f, (_NEW,), (make("ge", _NEW, -1), make("le", _NEW, 1), *region)), arc)
                 parts.append(path.restored(survey(path.goal, case)))
             return union(parts)

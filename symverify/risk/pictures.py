@@ -10,7 +10,8 @@ from symverify.prover.region import Region
 from symverify.risk import gaps, growth
 from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, space_of
+from symverify.risk.problem import Problem
+from symverify.risk.space import space_of
 from symverify.risk.survey import winners
 from symverify.risk.target import target_of
 from symverify.syntax.tree import TRUE, Node, all_of, make

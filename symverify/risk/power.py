@@ -24,11 +24,12 @@ from symverify.risk.answers import in_cases, question, rounded
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.gaps import surveys_by_distance
 from symverify.risk.minimize import Method, first_of, reduced
-from symverify.risk.problem import Problem, extremum, space_of
+from symverify.risk.problem import Problem, extremum
 from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.rays import ALONG, TWO, by_curvature, end_limits
 from symverify.risk.several import newton
 from symverify.risk.several.quadratic import negative_direction
+from symverify.risk.space import space_of
 from symverify.risk.survey import Candidate, Least, least
 from symverify.risk.target import Target, target_of, violation
 from symverify.syntax.errors import InputError
@@ -38,7 +39,7 @@ from symverify.syntax.tree import ONE, ZERO, Facts, Node, make
 Outcome: TypeAlias = Proof | dict[Node, Node]
 
 
-def _steepest(aim: Target, flat: spheres.Flat, bowl: spheres.Bowl, c: Node, case: Case) -> Candidate | None:
+def _steepest(flat: spheres.Flat, bowl: spheres.Bowl, c: Node, case: Case) -> Candidate | None:
     """A sequence to the target, from a direction in which the quadratic grows more slowly than c d^2."""
     example = next(case.examples(c, *[entry for row in bowl.excess.matrix for entry in row]), None)
     if example is None:
@@ -64,7 +65,7 @@ def _by_eigenvalue(aim: Target, claim: Node, c: Node, case: Case) -> Outcome | N
         return None
     if case.compare(bowl.ratio, c) >= 0:
         return Proof("eigenvalue", claim, say("The constant is no more than the eigenvalue."), (bowl.proof,))
-    slow = _steepest(aim, flat, bowl, c, case)
+    slow = _steepest(flat, bowl, c, case)
     return violation(claim, aim.goal, slow, case) if slow else None
 
 

@@ -14,20 +14,12 @@ from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite
 from symverify.prover.normal import factor
 from symverify.risk import estimates
-from symverify.risk.answers import (
-    as_formula,
-    as_set,
-    by_cases,
-    explicit,
-    in_cases,
-    one_set,
-    question,
-    rounded,
-    with_indices,
-)
+from symverify.risk.answers import as_formula, by_cases, explicit, in_cases, question, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, extremum, guarded, space_of
+from symverify.risk.problem import Problem, extremum
+from symverify.risk.sets import as_set, one_set
+from symverify.risk.space import guarded, space_of
 from symverify.risk.survey import Least, least, tidied, winners
 from symverify.risk.target import target_of
 from symverify.syntax.errors import InputError

@@ -12,8 +12,8 @@ from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.risk import spheres
 from symverify.risk.cases import Case, settled
-from symverify.risk.line import monotone
 from symverify.risk.line.cells import cells_of, pieces
+from symverify.risk.line.profile import approaching, axis_of
 from symverify.risk.minimize import Reduction
 from symverify.risk.several import convexity
 from symverify.risk.survey import Candidate, Goal
@@ -55,7 +55,7 @@ def on_line(path: Reduction, f: Node, conditions: Facts, aim: Target) -> Goal:
 
 def piece_ends(goal: Goal, case: Case) -> list[tuple[Node, Node, int]]:
     """The formula, the end and the side on which the cell lies, for each end of each analytic piece."""
-    axis = monotone.axis_of(goal, case)
+    axis = axis_of(goal, case)
     parts = [part for whole in cells_of(goal.region, axis) for part in pieces(goal.f, axis.on(whole))]
     return [(formula, cell[side < 0], side) for cell, formula in parts if not cell.is_point for side in (1, -1)]
 
@@ -66,7 +66,7 @@ def end_limits(aim: Target, ratio: Node, case: Case) -> Iterator[Candidate]:
         goal = on_line(path, ratio, away(aim), aim)
         for formula, end, side in settled(partial(piece_ends, goal, case)) or ():
             if infinite(end) or (end,) in goal.hints:
-                found = settled(partial(monotone.approaching, formula, end, side, monotone.axis_of(goal, case)))
+                found = settled(partial(approaching, formula, end, side, axis_of(goal, case)))
                 if found and not infinite(found.value):
                     yield replace(found, point=path.lifted(found.point))
 

@@ -16,7 +16,7 @@ from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover import smt
-from symverify.prover.conditions import all_evident
+from symverify.prover.conditions import all_evident, evident
 from symverify.prover.region import Region
 from symverify.risk import estimates, spheres
 from symverify.risk.answers import in_cases, question, rounded, with_indices
@@ -25,9 +25,10 @@ from symverify.risk.gaps import gap_in
 from symverify.risk.line.cells import JUMPS, resolved
 from symverify.risk.line.descent import edge
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, separation_claim, space_of
+from symverify.risk.problem import Problem, separation_claim
 from symverify.risk.questions import distance_as_written, excess_as_written
 from symverify.risk.several import convexity
+from symverify.risk.space import space_of
 from symverify.risk.survey import Candidate, Point, tidied, winners
 from symverify.risk.target import Target, is_same, target_of
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, substitute
@@ -139,7 +140,7 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
 def _is_covered(aim: Target, family: Candidate, case: Case) -> bool:
     """Whether a whole family of minimizers lies in the target."""
     distance = aim.problem.at(aim.distance, family.point)
-    return all_evident((make("le", distance, 0),), case.facts + family.where)
+    return evident(make("le", distance, 0), case.facts + family.where) is not None
 
 
 def _is_continuous(aim: Target, case: Case) -> bool:
@@ -192,7 +193,7 @@ def _is_closed_within(aim: Target, radii: list[Node], case: Case) -> bool:
     for condition in goal.region:
         if not condition.ops.isdisjoint(JUMPS):
             return False
-        if not condition.ops.isdisjoint(("gt", "lt", "ne", "notin")) and not all_evident((condition,), facts):
+        if not condition.ops.isdisjoint(("gt", "lt", "ne", "notin")) and not evident(condition, facts):
             return False
         facts += (condition,)
     return all_evident(tuple(c for x in goal.variables for c in continuity(goal.f, x)), facts)

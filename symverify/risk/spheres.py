@@ -21,8 +21,8 @@ from symverify.prover.normal import factor
 from symverify.risk.cases import Case, given
 from symverify.risk.line.cells import JUMPS, first_kink, plainly, sides_of
 from symverify.risk.minimize import Reduction, reduced, survey
-from symverify.risk.problem import is_barrier
 from symverify.risk.several.quadratic import Quadratic, least_ratio, quadratic
+from symverify.risk.space import is_barrier
 from symverify.risk.survey import Goal, Point, Survey, union
 from symverify.risk.target import Target
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, make, substitute
@@ -45,7 +45,7 @@ class Flat(NamedTuple):
         return canonical(substitute(node, dict(zip(params, self.reduction.point, strict=True))))
 
     def at_centre(self, node: Node) -> Node:
-        return canonical(substitute(node, dict(zip(self.goal.variables, self.centre, strict=True))))
+        return self.goal.at(node, self.centre)
 
 
 def flattened(target: Target, case: Case) -> Flat | None:
@@ -188,7 +188,7 @@ def _is_rational(term: Node) -> bool:
 
 
 def _never_zero(term: Node, facts: Facts) -> bool:
-    return all_evident((make("ne", term, 0),), facts)
+    return evident(make("ne", term, 0), facts) is not None
 
 
 def are_simple(found: list[Node], variables: Point) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import apply, canonical, subtract
+from symverify.core.parts import free_in
 from symverify.core.proof import Proof
 from symverify.prover.limits import infinite
 from symverify.risk.cases import ANY, Case, Signs, Stuck
@@ -30,6 +31,16 @@ class Goal(NamedTuple):
     variables: Point
     region: Facts = ()
     hints: tuple[Point, ...] = ()
+
+    @property
+    def has_constants(self) -> bool:
+        return not free_in(self.f, *self.region) <= {*self.variables}
+
+    def values(self, point: Point) -> dict[Node, Node]:
+        return dict(zip(self.variables, point, strict=True))
+
+    def at(self, term: Node, point: Point) -> Node:
+        return canonical(substitute(term, self.values(point)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +88,9 @@ class Survey(NamedTuple):
     candidates: tuple[Candidate, ...]
     steps: tuple[Proof, ...] = ()
     partial: bool = False
+
+    def after(self, step: Proof) -> Survey:
+        return union([Survey((), (step,)), self])
 
 
 def union(surveys: Iterable[Survey]) -> Survey:

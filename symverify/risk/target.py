@@ -13,12 +13,14 @@ from symverify.numeric.evaluate import holds
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
-from symverify.risk.answers import as_set, rounded, with_indices
+from symverify.risk.answers import rounded, with_indices
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line.cells import resolved
 from symverify.risk.line.charts import Cell
 from symverify.risk.minimize import survey
-from symverify.risk.problem import Problem, guarded, named, space_of
+from symverify.risk.problem import Problem, named
+from symverify.risk.sets import as_set
+from symverify.risk.space import guarded, space_of
 from symverify.risk.survey import Candidate, Goal, Point, tidied, winners
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -72,7 +74,7 @@ def violation(claim: Node, goal: Goal, candidate: Candidate, case: Case) -> dict
     """Values of the constants and a point of the candidate, in the region, at which the claim is certainly false."""
     constants = free_in(claim, *goal.region) - {*goal.variables}
     for example, point in instances(candidate, case, *constants):
-        values = {**example, **dict(zip(goal.variables, point, strict=True))}
+        values = {**example, **goal.values(point)}
         if all(holds(c, values) for c in goal.region) and holds(make("not", claim), values):
             return values
     return None

@@ -1,24 +1,18 @@
 """Empirical risk minimization over a finite or countable class, in exact arithmetic."""
 
-import math
-from bisect import bisect_right
-from fractions import Fraction
-
 from symverify.core.proof import Proof, say
-from symverify.core.verdict import Verdict, computed
+from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
 from symverify.risk.answers import question
 from symverify.risk.cases import Stuck
 from symverify.stats.indexed import Found, Indexed, answer, finite, greatest, worked
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import FALSE, HALF, TRUE, ZERO, Node, make, substitute, sym
+from symverify.syntax.tree import FALSE, TRUE, ZERO, Node, make, substitute, sym
 
 HYPOTHESIS = sym("h")
 RISK, EMPIRICAL = (make("call", sym(name), HYPOTHESIS) for name in ("R", r"\hat{R}"))
 _BEST, _DEVIATION = sym("R^*"), sym("D")
-MAX_CELLS = 200_000
-Cells = list[tuple[Fraction, Fraction]]
 
 
 def _of(column: Node, member: Node) -> Node:
@@ -109,42 +103,3 @@ def slack(family: Indexed, member: Node) -> Verdict:
     name = 2 * _DEVIATION + least.value - (_of(RISK, member) - _BEST)
     reason = say("Subtract the excess risk from its bound.")
     return answer(family, worked(family, name, above.value - below.value, reason, least, above, below))
-
-
-def avoiding_cells(sample: list[Fraction], cells: int | None = None) -> Cells:
-    """Half of the equal half-open cells of [0, 1), with no point in them. Neighbours are merged.
-
-    Each point lies in at most one cell, so twice as many cells as points will always do.
-    """
-    if not sample or not all(0 <= z <= 1 for z in sample):
-        raise InputError("the sample must be one or more points of [0, 1]")
-    count = 2 * len(sample) if cells is None else cells
-    if not isinstance(count, int) or count % 2 or not 0 < count <= MAX_CELLS:
-        raise InputError(f"the number of cells must be even, positive and at most {MAX_CELLS:,}")
-    hit = {math.floor(z * count) for z in sample}
-    empty = [cell for cell in range(count) if cell not in hit][: count // 2]
-    if len(empty) < count // 2:
-        raise InputError(f"the sample meets more than half of {count} cells; {2 * len(sample)} cells are enough")
-    runs: list[list[int]] = []
-    for cell in empty:
-        if runs and runs[-1][1] == cell:
-            runs[-1][1] += 1
-        else:
-            runs.append([cell, cell + 1])
-    return [(Fraction(low, count), Fraction(high, count)) for low, high in runs]
-
-
-def risks_of_indicator(cells: Cells, sample: list[Fraction]) -> tuple[list[Fraction], list[Fraction]]:
-    """The population and the empirical risks of 0 and of the indicator of the cells, under the uniform law."""
-    ends = [end for cell in cells for end in cell]
-    inside = sum(bisect_right(ends, z) % 2 for z in sample)
-    length = sum((high - low for low, high in cells), Fraction(0))
-    return [Fraction(0), length], [Fraction(0), Fraction(inside, len(sample))]
-
-
-def bad_set(cells: Cells) -> Verdict:
-    parts = [make("interval", low, high, name="[)") for low, high in cells]
-    members = make("union", *parts) if parts[1:] else parts[0]
-    claim = make("eq", sym("A"), members)
-    reason = say("These cells hold no point of the sample, and their lengths add up to {}.", HALF)
-    return computed(members, Proof("construction", claim, reason))

@@ -51,6 +51,11 @@ class Cell(NamedTuple):
 LINE = Cell(negate(INFINITY), INFINITY)
 
 
+def spanning(cells: Sequence[Cell]) -> Cell:
+    """From the start of the first to the end of the last."""
+    return Cell(cells[0].low, cells[-1].high)
+
+
 class Chart(NamedTuple):
     """`points` lie inside the interval, in order. `signs` alternate between the gaps and the points."""
 

@@ -17,7 +17,7 @@ from symverify.prover.limits import infinite
 from symverify.prover.linear import affine
 from symverify.prover.prove import prove
 from symverify.risk.cases import Stuck, given, settled
-from symverify.risk.line.charts import Cell
+from symverify.risk.line.charts import Cell, spanning
 from symverify.risk.line.descent import edge, waves
 from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Survey, index_for, least
@@ -62,7 +62,7 @@ def _periodic(f: Node, period: Node, centre: Node, run: Sequence[Cell], axis: Ax
 
 def _repeated(candidate: Candidate, period: Node, run: Sequence[Cell], x: Node) -> Candidate:
     """All the copies of a candidate that lie in the run."""
-    whole, k = Cell(run[0].low, run[-1].high), index_for(x)
+    whole, k = spanning(run), index_for(x)
     direction = 1 if infinite(whole.high) else -1
     end, start = whole[direction < 0], candidate.members[0][0]
     anchor = start if candidate.attained else substitute(start, {k: ONE})
@@ -80,7 +80,7 @@ def _repeated(candidate: Candidate, period: Node, run: Sequence[Cell], x: Node) 
 
 def squeezed(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey:
     """The least value in a window, or along crests and troughs further out, is the infimum if it is a lower bound."""
-    x, case, whole = axis.x, axis.case, Cell(run[0].low, run[-1].high)
+    x, case, whole = axis.x, axis.case, spanning(run)
     cells = list(run)
     if infinite(whole.low):
         cells[:1] = [Cell(left := canonical(whole.inner() - _WINDOW), left), Cell(left, cells[0].high)]

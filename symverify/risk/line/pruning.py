@@ -9,7 +9,7 @@ from symverify.core.proof import Proof, say
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import enclose
 from symverify.risk.cases import Stuck
-from symverify.risk.line.charts import Cell
+from symverify.risk.line.charts import Cell, spanning
 from symverify.risk.line.signs import Axis
 from symverify.syntax.tree import Node, make, num
 
@@ -31,7 +31,7 @@ def middle(low: float, high: float) -> float:
 def narrowed(f: Node, run: Sequence[Cell], axis: Axis) -> tuple[list[Cell], Proof]:
     """The cells of an interval that are left, and why the others hold no value near the infimum."""
     x, case = axis.x, axis.case
-    whole = Cell(run[0].low, run[-1].high)
+    whole = spanning(run)
     low, high = whole.hull(case)
     function, alive = compile_float(f, (x,)), [(low, high)]
     best, ceiling = None, math.inf

@@ -54,8 +54,7 @@ def is_convex(f: Node, variables: Point, region: Facts, case: Case) -> bool:
 
 
 def is_convex_problem(goal: Goal, case: Case) -> bool:
-    closed = all(node.free <= {*goal.variables} for node in (goal.f, *goal.region))
-    return _is_convex_problem(goal, given(()) if closed else case)
+    return _is_convex_problem(goal, case if goal.has_constants else given(()))
 
 
 @inherited
@@ -92,7 +91,7 @@ def _is_composed(f: Node, variables: Point, region: Facts, case: Case) -> bool:
     base, exponent = f.args
     if exponent == HALF:
         return _is_sum_of_squares(base, variables, case)
-    rising = exponent.value >= 1 and all_evident((make("ge", base, 0),), case.facts + region)
+    rising = exponent.value >= 1 and evident(make("ge", base, 0), case.facts + region) is not None
     return rising and is_convex(base, variables, region, case)
 
 

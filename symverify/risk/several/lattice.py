@@ -23,7 +23,7 @@ _MAX_VALUES = 60
 
 def survey(goal: Goal, case: Case, solve: Solver) -> Survey | None:
     whole = [x for x in goal.variables if make("in", x, INTEGERS) in goal.region]
-    if not whole or not all(node.free <= {*goal.variables} for node in (goal.f, *goal.region)):
+    if not whole or goal.has_constants:
         return None
     k, place = whole[0], goal.variables.index(whole[0])
     low, high = Region.of(goal.region).box.get(k, (-math.inf, math.inf))

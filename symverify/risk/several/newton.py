@@ -24,7 +24,7 @@ from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
 from symverify.numeric.floats import compile_float
-from symverify.numeric.intervals import Interval, around, enclose, plus, satisfied, times
+from symverify.numeric.intervals import Box, Interval, around, enclose, plus, satisfied, times
 from symverify.numeric.rationals import fraction, rational
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler
@@ -36,7 +36,7 @@ from symverify.risk.survey import Candidate, Goal, Survey
 from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
 
 Vector = list[Fraction]
-Box = dict[Node, tuple[float, float]]
+
 _MAX_BOXES = 6000
 _SWEEP_SECONDS = 1.0
 _MAX_VARIABLES = 12
@@ -192,8 +192,7 @@ def _width(low: float, high: float) -> float:
 @lru_cache(maxsize=1 << 5)
 def basin(goal: Goal, case: Case, digits: int = 30) -> Basin:
     """The lowest interior minimum that is found. Raises Stuck."""
-    nodes = (goal.f, *goal.region)
-    if any(not node.free <= {*goal.variables} for node in nodes) or len(goal.variables) > _MAX_VARIABLES:
+    if goal.has_constants or len(goal.variables) > _MAX_VARIABLES:
         raise Stuck("no closed form was found, and numerical methods need values for the constants")
     if (
         not all(c.op in COMPARISONS - {"eq"} for c in goal.region)
@@ -239,7 +238,7 @@ def survey(goal: Goal, case: Case) -> Survey:
     found = basin(goal, case)
     simple = tuple(num(p.limit_denominator(10**4)) for p in found.point)
     for point in (*goal.hints, simple):
-        values = dict(zip(goal.variables, point, strict=True))
+        values = goal.values(point)
         close = all(
             case.knows(make("le", make("abs", p - q), Fraction(1, 2**60)))
             for p, q in zip(point, found.point, strict=True)

@@ -62,7 +62,7 @@ def survey(goal: Goal) -> Survey | None:
     if (solution := _solved(form, lines, hinges)) is None:
         return None
     point = tuple(num(fraction(entry)) for entry in solution.entries())
-    value = canonical(substitute(goal.f, dict(zip(goal.variables, point, strict=True))))
+    value = goal.at(goal.f, point)
     reason = "The function is strictly convex, and the Karush-Kuhn-Tucker conditions hold here."
     if not hinges:
         reason = "The Hessian is positive definite, and the gradient vanishes here."
@@ -130,7 +130,7 @@ def _valley(goal: Goal, form: Quadratic) -> Survey | None:
     free = tuple(x for x in goal.variables if x not in solved)
     point = tuple(solved.get(x, x) for x in goal.variables)
     examples = tuple(tuple(canonical(substitute(p, dict.fromkeys(free, v))) for p in point) for v in (ZERO, num(1)))
-    value = canonical(substitute(goal.f, dict(zip(goal.variables, examples[0], strict=True))))
+    value = goal.at(goal.f, examples[0])
     statement = make("eq", make("tuple", *goal.variables), make("tuple", *point))
     step = Proof("convex", statement, say("The Hessian is positive semidefinite, and the gradient vanishes just here."))
     return Survey((Candidate(value, point, free=free, examples=examples),), (step,))

@@ -25,13 +25,9 @@ def _model(goal: Goal, *conditions: Node) -> Point | None:
     return tuple(num(answer.model.get(x, Fraction(0))) for x in goal.variables) if answer.status == "sat" else None
 
 
-def _value_at(goal: Goal, point: Point) -> Node:
-    return canonical(substitute(goal.f, dict(zip(goal.variables, point, strict=True))))
-
-
 def _minimum(goal: Goal, start: Point) -> Node:
     """A simple number that the function is never below, and that it reaches."""
-    high = Fraction(approximate(_value_at(goal, start))).limit_denominator(10**6) + 1
+    high = Fraction(approximate(goal.at(goal.f, start))).limit_denominator(10**6) + 1
     low = next((high - 4**k for k in range(1, 12) if _model(goal, make("le", goal.f, high - 4**k)) is None), None)
     while low is not None and high - low > (abs(high) + 1) / 10**15:
         middle, width = (low + high) / 2, high - low
@@ -64,9 +60,9 @@ def survey(goal: Goal, case: Case) -> Survey | None:
         if (model := _model(goal, make("le", goal.f, value), *others)) is None:
             return Survey(tuple(found), steps)
         point = tuple(next(simple_forms(float(p.value)), p) for p in model)
-        values = dict(zip(goal.variables, point, strict=True))
+        values = goal.values(point)
         if not (
-            case.vanishes(_value_at(goal, point) - value)
+            case.vanishes(goal.at(goal.f, point) - value)
             and all(case.knows(substitute(c, values)) for c in goal.region)
         ):
             break

@@ -46,10 +46,11 @@ def _polynomial(node: Node, generators: dict[Node, Any], one: Any) -> Any:
 def _coordinates(equations: Sequence[Any], place: int) -> list[Node]:
     """Numbers among which this coordinate of every common zero is."""
     for other in (i for i in range(len(equations[0].degrees())) if i != place):
-        pivot, *rest = sorted((p for p in equations if p.degrees()[other] > 0), key=lambda p: p.degrees()[other]) or [
-            None
-        ]
-        if pivot is not None and any(p.total_degree() * pivot.total_degree() > _MAX_DEGREE for p in rest):
+        involved = sorted((p for p in equations if p.degrees()[other] > 0), key=lambda p: p.degrees()[other])
+        if not involved:
+            continue
+        pivot, *rest = involved
+        if any(p.total_degree() * pivot.total_degree() > _MAX_DEGREE for p in rest):
             raise Stuck("the equations for the stationary points are of too high a degree")
         equations = [*(p for p in equations if p.degrees()[other] <= 0), *(pivot.resultant(p, other) for p in rest)]
     common = fmpq_poly(0)
@@ -83,9 +84,7 @@ def survey(goal: Goal, case: Case) -> Survey | None:
     f, variables = canonical(goal.f), goal.variables
     if len(variables) > _MAX_VARIABLES or len(goal.region) > _MAX_CONDITIONS:
         return None
-    if not all(c.op in ("eq", "le", "ge") for c in goal.region) or not all(
-        n.free <= {*variables} for n in (f, *goal.region)
-    ):
+    if not all(c.op in ("eq", "le", "ge") for c in goal.region) or goal._replace(f=f).has_constants:
         return None
     equations, walls = ([slack(c) for c in goal.region if (c.op == "eq") == kind] for kind in (True, False))
     found = []

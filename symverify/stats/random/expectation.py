@@ -17,19 +17,12 @@ from symverify.stats.random.events import formula_of, is_event, names_in
 from symverify.stats.random.integrability import Integrability
 from symverify.stats.random.laws import TILT
 from symverify.stats.random.model import Model, Variables
-from symverify.stats.random.polynomials import (
-    FEW_TERMS,
-    Expander,
-    Polynomial,
-    count,
-    index_range,
-    summation,
-    written_out,
-)
+from symverify.stats.random.polynomials import Expander, Polynomial
 from symverify.stats.random.rules import expectation_of
 from symverify.stats.random.scalar import by_cases
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.slopes import differentiated
+from symverify.stats.random.sums import FEW_TERMS, count, index_range, summation, written_out
 from symverify.stats.random.symbols import (
     ANY,
     OPERATORS,

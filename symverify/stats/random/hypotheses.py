@@ -10,7 +10,7 @@ from symverify.numeric.evaluate import holds
 from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
 from symverify.stats.random.laws import finite, law_of
 from symverify.stats.random.model import Model, Sample, Stated, Variables
-from symverify.stats.random.polynomials import ends_of
+from symverify.stats.random.sums import ends_of
 from symverify.stats.random.symbols import (
     ANY,
     Unsupported,

@@ -16,8 +16,8 @@ from symverify.prover.conditions import all_evident, evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import region_of
 from symverify.stats.random.expectation import Expectations, Step
+from symverify.stats.random.indicators import is_indicator
 from symverify.stats.random.laws import POINT
-from symverify.stats.random.polynomials import is_indicator
 from symverify.stats.random.symbols import ANY, entry, family, operands, operator
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 

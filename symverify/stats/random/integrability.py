@@ -12,9 +12,11 @@ from symverify.core.domain import conditions, continuity
 from symverify.core.functions import TABLE
 from symverify.core.parts import in_range
 from symverify.prover.conditions import all_evident, evident
+from symverify.stats.random.indicators import is_indicator
 from symverify.stats.random.laws import TILT
 from symverify.stats.random.model import Model
-from symverify.stats.random.polynomials import Expander, index_range, is_indicator
+from symverify.stats.random.polynomials import Expander
+from symverify.stats.random.sums import index_range
 from symverify.stats.random.symbols import (
     ANY,
     OPERATORS,

@@ -27,8 +27,9 @@ from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import coefficients, simplify
 from symverify.stats.random.laws import MAX_ATOMS, POINT, TILT, Law
-from symverify.stats.random.polynomials import Expander, written_out
+from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scope import Found, Scope
+from symverify.stats.random.sums import written_out
 from symverify.stats.random.symbols import assign
 from symverify.syntax.tree import (
     COMPARISONS,

@@ -14,8 +14,9 @@ from symverify.risk.problem import Problem
 from symverify.risk.questions import minimizers
 from symverify.stats.random.description import Copies
 from symverify.stats.random.estimators import answer, determined
+from symverify.stats.random.indicators import indicator
 from symverify.stats.random.laws import POINT, Law
-from symverify.stats.random.polynomials import Expander, indicator
+from symverify.stats.random.polynomials import Expander
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import INFINITY, ONE, Facts, Node, all_of, fresh, make, substitute, sym
 

@@ -23,131 +23,42 @@ from symverify.core.algebra import (
     subtract,
 )
 from symverify.core.logic import elementary, negation, slack
-from symverify.core.parts import ascending, branches_of, free_in, in_range
+from symverify.core.parts import branches_of, in_range
 from symverify.core.polynomials import assemble, collected, separate, split_product
 from symverify.numeric.evaluate import holds
 from symverify.prover.conditions import evident
-from symverify.stats.random.symbols import ANY, Unsupported, subscripts, symbols
+from symverify.stats.random.indicators import indicator, is_indicator
+from symverify.stats.random.sums import (
+    FEW_TERMS,
+    index_range,
+    new_index,
+    summation,
+    term_at,
+    with_first_letter,
+    written_out,
+)
+from symverify.stats.random.symbols import ANY, Unsupported
 from symverify.syntax.tree import (
     COMPARISONS,
     FALSE,
     HALF,
     INFINITY,
-    INTEGERS,
     MINUS_ONE,
     ONE,
     TRUE,
     ZERO,
     Facts,
     Node,
-    all_of,
-    conjuncts,
-    fresh,
     make,
     num,
     ordered,
     substitute,
-    sym,
 )
 
 Polynomial: TypeAlias = dict[Node, Node]
 
 MAX_DEGREE = 40
 MAX_MONOMIALS = 20_000
-FEW_TERMS = 12
-
-
-def indicator(condition: Node) -> Node:
-    return canonical(make("indicator", condition))
-
-
-def is_indicator(node: Node) -> bool:
-    return node.op == "piecewise" and node.args[::2] == (ONE, ZERO) and node.args[3] == TRUE
-
-
-def settled(condition: Node, facts: Facts) -> Node:
-    """The indicator of a condition on constants, as a number where the hypotheses decide it."""
-    if not condition.free and (known := holds(condition)) is not None:
-        return num(known)
-    if evident(condition, facts):
-        return ONE
-    return ZERO if evident(negation(elementary(condition)), facts) else indicator(condition)
-
-
-def new_index(*nodes: Node) -> Node:
-    taken = free_in(*nodes)
-    return next((i for i in map(sym, "ijkl") if i not in taken), None) or fresh("i", *nodes)
-
-
-def _subscripts(node: Node) -> frozenset[Node]:
-    return frozenset().union(*(i.free for x in symbols(node) for i in subscripts(x)))
-
-
-def index_range(binder: Node) -> tuple[Node, Node] | None:
-    """The first and the last subscript that a sum, a maximum or a minimum runs over."""
-    if binder.op in ("sum", "product"):
-        return binder.args[2], binder.args[3]
-    if binder.op not in ("max_over", "min_over", "forall") or binder.args[1] not in _subscripts(binder.args[0]):
-        return None
-    ends = ends_of(binder.args[1], conjuncts(elementary(binder.args[2])))
-    return (ends[0], ends[1]) if ends is not None and len(ends) == 2 else None
-
-
-def ends_of(i: Node, conditions: Iterable[Node]) -> tuple[Node, ...] | None:
-    """The first and the last value that the conditions allow a subscript; just the first, or neither, if it is free."""
-    firsts, lasts = list[Node](), list[Node]()
-    for condition in conditions:
-        if condition.op in ("le", "ge") and i in condition.args:
-            small, large = ascending(condition)
-            (lasts if small == i else firsts).append(canonical(large if small == i else small))
-        elif condition != make("in", i, INTEGERS):
-            return None
-    if lasts and not firsts:
-        return None
-    return tuple(apply(op, *ends) for op, ends in (("max", firsts), ("min", lasts)) if ends)
-
-
-def term_at(binder: Node, i: Node) -> Node:
-    return at(binder.args[0], binder.args[1], i)
-
-
-def written_out(node: Node, most: int) -> Node | None:
-    """A sum or a product between two numbers, if it has at most so many terms."""
-    body, k, low, high = node.args
-    low, high = canonical(low), canonical(high)
-    if not (is_whole(low) and is_whole(high)) or high.value - low.value >= most:
-        return None
-    parts = [substitute(body, {k: num(i)}) for i in range(int(low.value), int(high.value) + 1)]
-    op, empty = ("add", ZERO) if node.op == "sum" else ("mul", ONE)
-    return make(op, *parts) if parts[1:] else parts[0] if parts else empty
-
-
-def count(low: Node, high: Node, facts: Facts) -> Node:
-    size = add(high, negate(low), ONE)
-    return size if evident(make("ge", size, 0), facts) else apply("max", size, ZERO)
-
-
-def summation(term: Node, k: Node, low: Node, high: Node, facts: Facts) -> Node:
-    """The sum of a constant term. The indicator of k = j picks out one value."""
-    if k not in term.free:
-        return mul(count(low, high, facts), term)
-    for part in term.walk():
-        sides = part.args[1].args if is_indicator(part) and part.args[1].op == "eq" else ()
-        if k in sides and k not in (j := sides[sides[0] == k]).free and j.free <= term.free:
-            off, on = (canonical(substitute(term, {part: value})) for value in (ZERO, ONE))
-            if off != term:
-                picked = mul(settled(all_of(in_range(j, low, high)), facts), at(subtract(on, off), k, j))
-                return add(summation(off, k, low, high, facts), picked)
-    if (explicit := written_out(make("sum", term, k, low, high), FEW_TERMS)) is not None:
-        return canonical(explicit)
-    outer, inner = separate(term, k)
-    return mul(outer, _renamed("sum", inner, k, low, high))
-
-
-def _renamed(op: str, body: Node, k: Node, low: Node, high: Node) -> Node:
-    """With the first letter that is free, so that equal sums are written alike."""
-    i = new_index(make(op, body, k, low, high))
-    return make(op, at(body, k, i), i, low, high)
 
 
 def plus(polynomials: Iterable[Polynomial]) -> Polynomial:
@@ -295,7 +206,9 @@ class Expander:
             return {indicator(make(op, side, threshold)): ONE}
         k = new_index(side, threshold)
         each = make(op, term_at(side, k), threshold)
-        every = {_renamed("product", indicator(each if side.op == "min_over" else negation(each)), k, *ends): ONE}
+        every = {
+            with_first_letter("product", indicator(each if side.op == "min_over" else negation(each)), k, *ends): ONE
+        }
         return every if side.op == "min_over" else complement(every)
 
     def total(self, node: Node) -> Polynomial:
@@ -316,7 +229,7 @@ class Expander:
                 parts.append({outer: summation(coefficient, k, low, high, self.facts)})
             else:
                 constant, weight = separate(coefficient, k)
-                parts.append({mul(outer, _renamed("sum", mul(weight, inner), k, low, high)): constant})
+                parts.append({mul(outer, with_first_letter("sum", mul(weight, inner), k, low, high)): constant})
         return plus(parts)
 
 

@@ -6,7 +6,7 @@ from symverify.core.logic import negation
 from symverify.core.verdict import Verdict
 from symverify.prover.decide import decide
 from symverify.prover.normal import simplify
-from symverify.stats.random.polynomials import is_indicator
+from symverify.stats.random.indicators import is_indicator
 from symverify.syntax.tree import BINDERS, EXTREMA, FALSE, TRUE, Facts, Node, make, substitute
 
 

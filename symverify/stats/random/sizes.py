@@ -11,7 +11,7 @@ from symverify.core.parts import INDEX_LETTERS, subterms
 from symverify.numeric.evaluate import holds
 from symverify.stats.random.hypotheses import listed
 from symverify.stats.random.model import Model, Stated
-from symverify.stats.random.polynomials import index_range, written_out
+from symverify.stats.random.sums import index_range, written_out
 from symverify.stats.random.symbols import ANY, Unsupported, entry, family, is_symbol, position, subscripts, symbols
 from symverify.syntax.tree import Node, all_of, conjuncts, make, num, ordered, substitute
 

@@ -10,10 +10,12 @@ from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
+from symverify.stats.random.indicators import is_indicator
 from symverify.stats.random.inequalities import Subjects, cited, extent
-from symverify.stats.random.polynomials import Polynomial, index_range, is_indicator, new_index, summation, term_at
+from symverify.stats.random.polynomials import Polynomial
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.statistics import is_gaussian
+from symverify.stats.random.sums import index_range, new_index, summation, term_at
 from symverify.stats.random.symbols import assign, family
 from symverify.stats.random.unknowns import Moment
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute

@@ -1,0 +1,127 @@
+"""The pieces on which a function of one variable is monotone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symverify.core.algebra import at, canonical
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions
+from symverify.core.parts import chained
+from symverify.core.proof import Proof, say
+from symverify.prover.limits import infinite
+from symverify.prover.linear import affine, root_of
+from symverify.risk.cases import Case, Stuck, inherited
+from symverify.risk.line.cells import JUMPS, cells_of, pieces
+from symverify.risk.line.charts import LINE, Cell
+from symverify.risk.line.descent import edge, waves
+from symverify.risk.line.signs import Axis
+from symverify.risk.survey import Candidate, Goal, index_for, order
+from symverify.syntax.tree import Facts, Node, make
+
+_TRENDS = {1: ("gt", "increases"), -1: ("lt", "decreases"), 0: ("eq", "is constant")}
+
+_MAX_HINTS = 6
+
+
+class Piece(NamedTuple):
+    """The function is `formula` on the cell, and its derivative has the sign `trend`."""
+
+    cell: Cell
+    formula: Node
+    trend: int = 0
+
+
+def axis_of(goal: Goal, case: Case) -> Axis:
+    """Besides the goal's own hints, a function often turns where a line inside it, such as x - 3, vanishes."""
+    x, hints = goal.variables[0], [hint[0] for hint in goal.hints]
+    for part in canonical(goal.f).walk():
+        if (
+            part.op == "pow"
+            and part.args[0].op == "add"
+            and (line := affine(part.args[0], x))
+            and line[0].op == "num"
+            and line[0].value
+        ):
+            hints.append(root_of(line))
+    return Axis(x, LINE, case, tuple(dict.fromkeys(map(case.pinned, hints)))[:_MAX_HINTS])
+
+
+def profile_of(f: Node, cells: Sequence[Cell], axis: Axis) -> list[Piece]:
+    found = []
+    for whole in cells:
+        for cell, formula in pieces(f, axis.on(whole)):
+            if cell.is_point:
+                found.append(Piece(cell, formula))
+            else:
+                trends = axis.on(cell).chart(derivative(formula, axis.x))
+                found += [Piece(part, formula, trend) for part, trend in trends.cells(cell)]
+    return found
+
+
+def clipped_profile(f: Node, region: Facts, axis: Axis) -> list[Piece] | None:
+    """A bound such as |x| >= epsilon only clips the pieces, which are easier to find without it."""
+    count = next((i for i, condition in enumerate(region) if not condition.free - {axis.x} <= f.free), len(region))
+    wide = Goal(f, (axis.x,), (*region[:count], *conditions(f)), tuple((hint,) for hint in axis.hints))
+    profile = _wide_profile(wide, axis.case) if count < len(region) else None
+    if profile is None:
+        return None
+    return [
+        Piece(cell, piece.formula, 0 if cell.is_point else piece.trend)
+        for piece in profile
+        for cell in cells_of(region[count:], axis.on(piece.cell))
+    ]
+
+
+@inherited
+def _wide_profile(goal: Goal, case: Case) -> list[Piece] | None:
+    f, axis = goal.f, axis_of(goal, case)
+    try:
+        cells = cells_of(goal.region, axis)
+        if waves(f, axis.x) and any(infinite(end) for cell in cells for end in cell):
+            return None
+        return profile_of(f, cells, axis)
+    except Stuck:
+        return None
+
+
+def touch(left: Cell, right: Cell) -> bool:
+    return left.high == right.low and left.is_point != right.is_point
+
+
+def beside(profile: Sequence[Piece], i: int, side: int) -> Piece | None:
+    """The neighbour on that side, if the two touch."""
+    j = i + side
+    return profile[j] if 0 <= j < len(profile) and touch(profile[min(i, j)].cell, profile[max(i, j)].cell) else None
+
+
+def joins(gap: Piece, point: Piece, side: int, f: Node, axis: Axis) -> bool:
+    """Whether the function is continuous from a gap, which lies on this side of a point, to the point."""
+    x, place = axis.x, point.cell.low
+    if gap.formula == point.formula or not _may_jump(f, x):
+        return True
+    limit = edge(gap.formula, x, place, side, axis.case)
+    return order(limit, at(point.formula, x, place), axis.case) == {0}
+
+
+def _may_jump(f: Node, x: Node) -> bool:
+    return any(
+        (part.op in JUMPS and x in part.free) or (part.op == "pow" and x in part.args[1].free and part.args[0].free)
+        for part in f.walk()
+    )
+
+
+def approaching(formula: Node, end: Node, side: int, axis: Axis) -> Candidate:
+    """The sequence that tends to an end of a cell, which lies on this side of it."""
+    n = index_for(axis.x)
+    sequence = canonical(-side * n if infinite(end) else end + side / n)
+    return Candidate(edge(formula, axis.x, end, side, axis.case), (sequence,), (n,))
+
+
+def step_of(piece: Piece, x: Node) -> Proof:
+    relation, words = _TRENDS[piece.trend]
+    written = make("derivative", piece.formula, x)
+    slope = derivative(piece.formula, x)
+    statement = chained(make("eq", written, slope), make(relation, slope, 0))
+    interval = make("interval", *piece.cell, name="()")
+    reason = say(f"So the function {words} on {{}}.", interval)
+    return Proof("monotone", statement, reason, given=piece.cell.facts(x))
