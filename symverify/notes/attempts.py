@@ -160,10 +160,10 @@ def _completed(found: Attempt, goal: Node) -> Attempt:
     known = INDEX_LETTERS.union(found.expanded.free, *(fact.free for fact in found.hypotheses))
     for _ in range(_MOST_ROUNDS):
         found = replace(found, verdict=ask(goal, found.hypotheses, found.question.seconds))
-        lacking = conjuncts(found.verdict.undefined or FALSE)
-        if not (
-            new := tuple(fact for fact in lacking if fact not in found.conditions and fact.free and fact.free <= known)
-        ):
+        lacking = [fact for fact in conjuncts(found.verdict.undefined or FALSE) if fact not in found.conditions]
+        # To suppose the claim itself, or any equation, would be no convention.
+        open_conditions = [fact for fact in lacking if fact.op != "eq" and fact not in (goal, found.expanded)]
+        if not (new := tuple(fact for fact in open_conditions if fact.free and fact.free <= known)):
             break
         found = replace(found, conditions=found.conditions + new)
     return found

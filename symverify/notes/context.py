@@ -159,7 +159,8 @@ class Context:
         while pending:
             term = pending.pop()
             for part, arity in _uses(term):
-                if part.free <= term.free and (fact := self.meaning(part)) and fact not in found and _fits(fact, arity):
+                fact = self.meaning(part) if head(part).free <= term.free else None
+                if fact and fact not in found and _fits(fact, arity) and _is_in_reach(fact, part, term):
                     found[fact] = None
                     body = fact.formula.args[1]
                     pending.append(make("forall", body, make("tuple", *parameters(fact)), TRUE))
@@ -203,6 +204,12 @@ def parameters(fact: Fact) -> tuple[Node, ...]:
     if fact.kind is not Kind.DEFINITION or not is_signature(left := fact.formula.args[0]):
         return ()
     return tuple(parameter for parameter in left.args[1:] if parameter.op == "sym")
+
+
+def _is_in_reach(fact: Fact, part: Node, term: Node) -> bool:
+    """Under a sum over k, only an explicit formula for every p_k says what p_k is."""
+    body = fact.formula.args[1]
+    return part.free <= term.free or (part.op == "index" and fact.name == family(part) and "index" not in body.ops)
 
 
 def _fits(fact: Fact, arity: int | None) -> bool:

@@ -34,7 +34,8 @@ def arrays(claim: Node, facts: Facts) -> set[Node]:
         if fact.op == "in"
         and (fact.args[1].op == "pow" or (fact.args[1].op == "text" and fact.args[1].name != "scalar"))
     }
-    used = {s for part in claim.walk() if part.op in MATRIX_OPERATORS for s in symbols(part.args[0])}
+    operands = [part.args[0] for part in claim.walk() if part.op in MATRIX_OPERATORS]
+    used = {s for operand in operands if operand.op != "matrix" for s in symbols(operand)}
     return (declared | used | {s for s in claim.free if "\\mathbf" in s.name}) & claim.free
 
 

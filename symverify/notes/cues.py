@@ -27,6 +27,7 @@ _LIST = re.compile(rf"{MARK}(?:,? and |, ?)(?={MARK}|$)|,? ?(?:for (?:example|in
 _VERB = re.compile(r"\b(?:is|are|was|equals|reads|looks|can|will|has|have)\b|:")
 _NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 _SEQUEL = re.compile(r"\b(?:this|that|it|which) (?:only )?(?:needs|requires)$")
+_AFTERTHOUGHT = re.compile(rf" (?:is|reads) {MARK}, and ")
 _ANOTHER = re.compile(rf"{MARK},? (?:and|but|while) $")
 
 
@@ -68,6 +69,8 @@ def _reaches(word: str, mood: Mood, gap: str, rest: str) -> bool:
     if mood is not Mood.ASSERT and _NEW_CLAUSE.search(gap):
         return False
     if word in ("region", "event") and _VERB.search(gap):
+        return False
+    if mood is Mood.SOLVE and _AFTERTHOUGHT.fullmatch(gap):
         return False
     if mood in (Mood.ASSERT, Mood.SOLVE, Mood.WISH):
         return ";" not in gap and (mood is Mood.ASSERT or len(re.findall(MARK, _LIST.sub("", gap))) < 2)

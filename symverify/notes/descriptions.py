@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symverify.notes.laws import VALUE, Terms, law, moments, names_a_law, value_of
-from symverify.notes.names import INDEX_LETTERS, is_signature, is_variable, members
+from symverify.notes.names import INDEX_LETTERS, head, is_capital, is_signature, is_variable, members
 from symverify.notes.sentences import MARK, numbers_in
 from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, fresh, make
 
@@ -42,7 +42,8 @@ _NEXT_SUBJECT = re.compile(
 )
 _FUNCTION_WORD = (
     rf"(?:{_VERB}|an?|the|any|all|every|each|some|for|of|with|and|or|to|in|on|at|by|from|that|if|when|let|where|then|so"
-    r"|as|since|than|given|fix|take|pick|choose|suppose|assume|consider|get|gives|we|its|their|this|these|two|three)"
+    r"|as|since|than|given|fix|take|pick|choose|suppose|assume|consider|get|gives|we|its|their|this|these|two|three"
+    r"|satisf(?:y|ies|ying)|obeys?|yields?)"
 )
 _MODIFIERS = re.compile(rf"(?:(?:\b(?!{_FUNCTION_WORD} )[a-z][a-z.-]*,? )|(?:{MARK}(?:-[a-z]+)? (?=[a-z]))){{1,6}}$")
 _HEAD_END = re.compile(
@@ -184,7 +185,9 @@ def _shapes(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
     vector = bool(re.match(r"(?:(?!matri).)*\bvectors?\b", noun))
     sizes = [size for number in numbers_in(noun) if (size := terms[number]) is not None]
     table = next((size.args for size in sizes if size.op in ("mul", "cartesian") and len(size.args) == 2), None)
-    if not vector and not _MATRIX.search(noun) and not (table and re.search(rf"\b(?:is|be|are) {MARK}", noun)):
+    # A random variable may be symmetric too.
+    symmetric = is_capital(x) and head(x).name not in "TUXYZ" and re.search(r"\b(?:is|be|are) symmetric[ ,.]*$", noun)
+    if not (vector or symmetric or _MATRIX.search(noun) or (table and re.search(rf"\b(?:is|be|are) {MARK}", noun))):
         return
     if table is not None:
         yield make("in", x, REALS ** (table[0] if table[1].value == 1 else make("cartesian", *table)))

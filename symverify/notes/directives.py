@@ -76,16 +76,18 @@ class Directives:
             self.warn(directive, "assume needs a relation, such as x > 0")
             return
         for fact in facts:
-            if fact.op == "define":
-                name = name_of(fact.args[0])
-                context.declared = [
-                    (f, life)
-                    for f, life in context.declared
-                    if not _redefines(f, name) or life is not context.scopes.section
-                ]
-            context.declared.append((fact, context.scopes.section))
+            self._declare(fact)
         context.learn(latex.notation_of(facts))
         self._assumed.append((directive, facts))
+
+    def _declare(self, fact: Node) -> None:
+        context, section = self.context, self.context.scopes.section
+        if fact.op == "define":
+            name = name_of(fact.args[0])
+            context.declared = [
+                (f, life) for f, life in context.declared if not (_redefines(f, name) and life is section)
+            ]
+        context.declared.append((fact, section))
 
     def _parse(self, formula: Formula) -> Node:
         if formula.problem:
@@ -120,10 +122,13 @@ class Directives:
         statements = read(formula, self.context.notation)
         rows = []
         for link in links(formula, statements):
-            if link.statement.link not in latex.QUALIFIERS and not (in_text and link.node and link.node.op == "define"):
+            definition = link.node if in_text and link.node and link.node.op == "define" else None
+            if link.statement.link not in latex.QUALIFIERS and definition is None:
                 rows.append(self._demanded(directive, formula, link, statements))
             elif in_text:
                 rows.append(link.final(Status.ASSUMED, "a definition or a condition"))
+            if definition is not None:
+                self._declare(definition)
         if not rows:
             message = formula.problem or f"{directive.name} needs a relation, such as a = b"
             step = replace(formula.step(0, 0, len(formula.text)), status=Status.UNREAD, message=message, required=True)

@@ -8,7 +8,7 @@ from symverify.engine.printed import printed
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
 from symverify.notes.conventions import arrays, oblong, variables
 from symverify.notes.generic import generic_point, sides_at
-from symverify.notes.names import MOMENTS, contains, family, head, is_capital, members
+from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_variable, members
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
@@ -96,7 +96,8 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     bounds = [fact for fact in found.hypotheses if fact.op in ("lt", "le", "gt", "ge", "in", "sim")]
     ranged = {family(x) for fact in bounds for side in fact.args for x in members(side)}
     moments = [fact.args[0] for fact in found.hypotheses if fact.op == "eq" and fact.args[0].op in MOMENTS]
-    skipped = arrays(claim, found.hypotheses).union(*(moment.free for moment in moments))
+    sets = [part.args[1] for part in claim.walk() if part.op == "in" and is_variable(part.args[1])]
+    skipped = arrays(claim, found.hypotheses).union(*(node.free for node in (*moments, *sets)))
     free = [x for x in variables(claim) if family(x) not in ranged and head(x) not in skipped]
     roots = any(part.op == "pow" and part.args[1].op not in ("num", "neg") for part in claim.walk())
     if not free:

@@ -14,7 +14,7 @@ from symverify.notes.tasks import Entry
 from symverify.syntax import latex
 from symverify.syntax.latex import Notation, Side, Statement
 from symverify.syntax.latex.model import relate
-from symverify.syntax.tree import Node
+from symverify.syntax.tree import EULER, PI, Node
 
 # Nobody subtracts 3.14 from 1.
 _CHANCE_PI = re.compile(r"(?<![\d.])1 ?- ?\\pi(?![a-z_(])")
@@ -49,7 +49,17 @@ def read(formula: Formula, notation: Notation) -> tuple[Statement, ...]:
     if (defined := _SIGNATURE.match(formula.text)) and defined[1] in notation.values:
         notation = replace(notation, functions=notation.functions | {defined[1]}, values=notation.values - {defined[1]})
     # Most inline formulas are one name, and the same few names again and again.
-    return _read(formula.text, notation if "(" in formula.text or len(formula.text) > 12 else _bare(notation))
+    statements = _read(formula.text, notation if "(" in formula.text or len(formula.text) > 12 else _bare(notation))
+    if named := _constants_as_names(statements):
+        return _read(formula.text, replace(notation, values=notation.values | named))
+    return statements
+
+
+def _constants_as_names(statements: tuple[Statement, ...]) -> set[str]:
+    """A π or an e that is set equal to something variable is a proportion or a residual."""
+    starts = (statement.step(0) for statement in statements if statement.signs)
+    equations = (link.args for link in starts if link is not None and link.op in ("eq", "define"))
+    return {left.name for left, right in equations if left in (EULER, PI) and right.free}
 
 
 @lru_cache(maxsize=256)

@@ -96,5 +96,7 @@ WARNING_LEAD = re.compile(
     |which of (?:these|the following)|true or false""")
 )
 # A section on mistake bounds is no warning, but a box with "mistake" in its title is.
-WARNING_TITLE = _word_start(r"""^(?!section|frame)(?=.*(?:mistake(?! bound)|trap\b|wrong))|warning|caution|danger
-    |pitfall|fallac|tempting|common (?:mistake|error|slip)|do not|don't|not to\b|wrong (?:turn|proof|argument|way)""")
+WARNING_TITLE = _word_start(r"""^(?!section|frame)(?=.*(?:mistake(?! bound)|trap\b|wrong|blunder|\bslips?\b))
+    |warning|caution|danger|pitfall|fallac|tempting|misconception|do not|don't|not to\b
+    |(?:common|typical|frequent|classic|usual|exam|student|spot the|find the) (?:mistake|error|slip)
+    |wrong (?:turn|proof|argument|way)""")

@@ -24,6 +24,7 @@ from symverify.notes.roles import SUPPOSING, bounded, moment_of
 from symverify.notes.scopes import Life
 from symverify.syntax.latex import Statement
 from symverify.syntax.tree import (
+    BINDERS,
     COMPARISONS,
     EXTREMA,
     INFINITY,
@@ -73,9 +74,18 @@ def suppose(context: Context, hypothesis: Node, life: Life, limit: Life | None =
             for name, slot, bound in bounds:
                 _reuse_as_variable(context, name)
                 context.add(bound, Kind.RANGE, name, life, slot, limit)
+            _pass_on_sign(context, formula, life, limit)
         else:
             lasting = life is context.scopes.passage
             context.add(formula, Kind.CASE, formula, context.scopes.slide if lasting else life, limit=limit)
+
+
+def _pass_on_sign(context: Context, bound: Node, life: Life, limit: Life | None) -> None:
+    """After 0 < a < b, b is positive in steps that do not mention a."""
+    if bound.op in ("lt", "le") and all(map(is_variable, bound.args)):
+        small, large = bound.args
+        if make("gt", small, 0) in context.known(small, Kind.RANGE, context.scopes.sentence):
+            context.add(make("gt", large, 0), Kind.RANGE, large, life, "low", limit)
 
 
 def for_all(context: Context, hypothesis: Node) -> Node:
@@ -249,7 +259,7 @@ def _kind(context: Context, left: Node, body: Node, mood: Mood) -> Kind:
     in_passing = mood in (Mood.LOCAL, Mood.FOR, Mood.SOLVE) or (name.op == "sym" and context.is_parameter(name))
     return (
         Kind.VALUE
-        if is_closed(body)
+        if (is_closed(body) and body.ops.isdisjoint(BINDERS))
         or body.op in ("set", "tuple", "interval")
         or (is_variable(body) and mood is not Mood.DEFINE and body.op == left.op)
         or ranged

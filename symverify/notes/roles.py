@@ -218,7 +218,7 @@ def _is_determined(context: Context, term: Node, x: Node, order: int) -> bool:
     laws = context.known(x, Kind.LAW) + [f for f, life in context.declared if not life.over and head(x) in f.free]
     is_mean = unbarred(head(x)) != head(x) and context.current(unbarred(head(x)), Kind.LAW)
     if is_mean or _has_meaning(context, x) or any(law.op == "sim" for law in laws):
-        others = [y for y in term.args[1:] if y != x and not _has_meaning(context, y)]
+        others = [y for y in term.args[1:] if not y.free <= x.free and not _has_meaning(context, y)]
         return not others and "given" not in term.ops
     stated = [law.args[0] for law in laws if law.op == "eq" and "given" not in law.ops]
     orders = {moment[1] for each in stated if len(each.args) == 1 and (moment := moment_of(each))}

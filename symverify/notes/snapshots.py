@@ -80,7 +80,17 @@ def _hypotheses(context: Context, reach: set[Node], parts: set[Node]) -> tuple[l
                 presumed.append(fact)
             elif 2 * len(free & reach) > len(free):
                 doubts.append(fact)
-    return firm, presumed, doubts
+    # Of "for p < q" and "for q < p", in two rows of one display, only the later holds.
+    bounds = [
+        fact for fact in (*firm, *presumed) if fact.kind is Kind.RANGE and fact.formula.op in ("lt", "le", "gt", "ge")
+    ]
+    stale = [f for f in presumed if any(g.number > f.number and _is_converse(f.formula, g.formula) for g in bounds)]
+    return firm, [fact for fact in presumed if fact not in stale], doubts
+
+
+def _is_converse(first: Node, second: Node) -> bool:
+    same_way = (first.op in ("lt", "le")) == (second.op in ("lt", "le"))
+    return first.op in ("lt", "le", "gt", "ge") and first.args == (second.args[::-1] if same_way else second.args)
 
 
 def _is_observed(name: Node, claim: Node) -> bool:

@@ -12,7 +12,7 @@ from symverify.notes.descriptions import describe, minimizers
 from symverify.notes.directives import Directives
 from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
-from symverify.notes.names import members
+from symverify.notes.names import is_signature, members
 from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan
@@ -22,6 +22,7 @@ from symverify.syntax.latex import QUALIFIERS, Statement
 from symverify.syntax.tree import Node
 
 _LAW_LIKE = re.compile(r" ?(?:[A-Z]|\\(?:math|text|operator)).*[])] ?")
+_NEW_CLAUSE = re.compile(r"\b(?:note|notice|observe|recall|so|then|hence|thus)\b")
 _JOINT = re.compile(r"[ ,]*(?:and|with)?[ ,]*(?:all|any|every|each)? ?")
 
 
@@ -109,12 +110,20 @@ def _conditions_first(sentence: Sentence, parsed: list[tuple[Statement, ...]]) -
         relations = [link for s in statements for i in range(len(s.signs)) if (link := s.step(i)) is not None]
         is_condition = all(is_plain(link) or (link.op == "eq" and link.args[0].op == "call") for link in relations)
         follows = phrases.TRAILING.match(gap) or (bool(order) and order[-1] != number - 1 and _JOINT.fullmatch(gap))
-        if claim is not None and is_condition and follows:
+        is_about_claim = claim is not None and _uses_name(relations, parsed[claim])
+        if claim is not None and is_condition and follows and not is_about_claim and not _NEW_CLAUSE.search(gap):
             order.insert(order.index(claim), number)
         else:
             order.append(number)
             claim = number if relations else None
     return order
+
+
+def _uses_name(relations: list[Node], statements: tuple[Statement, ...]) -> bool:
+    """Whether this is "f(t) = ..., with f'(t) = ...", where the second formula follows from the first."""
+    left = statements[0].sides[0].node
+    slopes = (part for link in relations for part in link.args[0].walk() if part.op == "prime")
+    return left is not None and is_signature(left) and any(slope.args[0] == left.args[0] for slope in slopes)
 
 
 def _tending(parsed: list[tuple[Statement, ...]]) -> Node | None:
@@ -129,4 +138,5 @@ def _subject(formula: Formula, statements: tuple[Statement, ...]) -> Node | None
         drawn = latex.read(f"X \\sim {formula.text}")[0].node
         if drawn is not None and drawn.op == "sim" and drawn.args[1].op == "law":
             return drawn.args[1]
-    return next((side for side in sides[:2] if side is not None and members(side)), sides[0])
+    is_equation = bool(statements) and any(sign.op == "eq" for sign in statements[0].signs[:1])
+    return next((side for side in sides[: 1 if is_equation else 2] if side is not None and members(side)), sides[0])

@@ -3,7 +3,7 @@
 import pickle
 
 import pytest
-from notes.judging import FLAGGED, VERIFIED, last, planned, statuses
+from notes.judging import FLAGGED, VERIFIED, last, planned, statuses, steps
 
 from symverify.notes.explain import explain
 
@@ -134,3 +134,24 @@ def test_a_vector_that_is_only_an_argument_is_no_obstacle():
     note = r"$$L = (y - f(\mathbf{x}))^2 = y^2 %s 2 y f(\mathbf{x}) + f(\mathbf{x})^2$$"
     assert last(note % "-").status == "proved"
     assert last(note % "+").status == "suspect"
+
+
+def test_a_false_series_is_not_proved_from_its_own_convergence():
+    note = r"Let $0 < p < 1$ and $q = 1 - p$. Then $$\sum_{k=1}^\infty k p q^{k-1} = %s$$"
+    assert last(note % "1/p").status in VERIFIED
+    assert last(note % "q/p").status not in VERIFIED
+
+
+def test_pi_may_name_a_proportion():
+    assert last(r"Let $\pi = a/(a+b)$. Then $$(1-\pi) a = \pi b$$").status in VERIFIED
+
+
+def test_a_formula_for_every_term_is_used_under_a_sum():
+    note = r"Let $0 < r < 1$ and $w_k = (1-r) r^k$. Then $$\sum_{k=0}^\infty w_k = 1$$"
+    assert last(note).status in VERIFIED
+
+
+def test_the_condition_of_one_row_does_not_clash_with_that_of_the_next():
+    rows = r"a - b &\le 0 \quad \text{for } a < b \\ 2a - 2b &\ge 0 \quad \text{for } b < a"
+    found = steps(rf"\begin{{align}} {rows} \end{{align}}")
+    assert not any("contradict" in step.message for step in found)

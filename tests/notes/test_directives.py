@@ -88,3 +88,8 @@ def test_warnings(text, warning):
 
 def test_directives_that_are_used_give_no_warning():
     assert not warnings("% symverify: assume x > 0\n$|x| = x$\n% symverify: ignore\n$1 = 2$")
+
+
+def test_a_definition_in_a_checked_display_holds_for_the_later_rows():
+    note = "% symverify: check\n\\begin{align} D &:= 1/4 + 1/4 = 0.5, \\\\ 2D &= 1 \\end{align}"
+    assert statuses(note) == ["assumed", "proved", "proved"]
