@@ -5,6 +5,7 @@ import sympy as sp
 
 import symverify as sv
 
+VECTOR, SAMPLE = r"x \in \mathbb{R}^n", r"X_1, \dots, X_n \overset{iid}{\sim} N(0, 1)"
 LAYER = ["z := w*x + b", "L := (z - y)^2"]
 g, Y = sp.Function("g", positive=True), sp.IndexedBase("Y", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
@@ -37,6 +38,8 @@ PROVED = [
 ]
 
 REFUTED = [
+    (r"x^\top x \ge 2", "$x_1 = 1$", VECTOR),
+    (r"P(X > t) \le e^{-2t}", r"P(X > t) \le e^{-t}", "t > 0"),
     (positive(g(k) - 1),),
     (positive(Y[k] - Y[n]),),
     (positive(sp.Symbol("q", negative=False)),),
@@ -54,6 +57,9 @@ REFUTED = [
 
 # False on a natural reading.
 NOT_PROVED = [
+    (r"\nabla_w \|r\|^2 = 0", r"r = 2 \cdot w", VECTOR.replace("x", "r, w")),
+    (r"\mathrm{E}[X_j] = 0", SAMPLE, r"j := \arg\max_i X_i"),
+    (r"\mathrm{E}[X_1 X_2 Y] = 0", SAMPLE, r"Y \sim N(0, 1)", r"X_i \perp Y", "n >= 2"),
     ("Derivative(y, x) == 0", "y == x^2"),
     ("Derivative(x^4, u) == 0", "u := x^2"),
     (r"\frac{dy}{dx} = 0",),
@@ -66,6 +72,13 @@ NOT_PROVED = [
 
 # True on a natural reading.
 NOT_REFUTED = [
+    (r"x^\top x \ge 1", "$x_1 = 1$", VECTOR),
+    (r"x^\top x \ge 1", "$x_1 := 1$", VECTOR),
+    (r"x^\top x = n", "$x_i = 1$", VECTOR),
+    (r"\sum_{j=1}^n w_j = 1", "$w_i := 1/n$", "n in Naturals"),
+    (r"\mathrm{E}[X] = 0", r"\mathrm{E}[e^{tX}] \le e^{t^2/2}"),
+    (r"P(X > 2) \le e^{-2}", r"P(X > t) \le e^{-t}", "t > 0"),
+    (r"\mathrm{E}[X_{n+1}] = 0", r"\mathrm{E}[X_n] = 0"),
     ("Derivative(y, x) == 2*x", "y == x^2"),
     ("Integral(y, (x, 0, 1)) == 1/3", "y == x^2"),
     ("Limit(n*p, n, oo) == c", "p == c/n"),
@@ -127,3 +140,12 @@ def test_refused(row):
 
 def test_a_number_of_many_digits_reaches_the_solver():
     assert status(("(x - 3^5000*3^5000)^2 + 2*x*y + y^2 >= 2*3^5000*3^5000*y",)) == "proved"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [("oo - oo",), (r"\min_{x > 0} x",), ("Derivative(Abs(x), x)",), ("E[X]", r"X \sim \mathrm{Gamma}(k, \theta)")],
+    ids=str,
+)
+def test_no_value_is_computed(row):
+    assert sv.compute(row[0], row[1:]).status == "undecided"

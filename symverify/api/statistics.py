@@ -14,7 +14,7 @@ from symverify.api.setting import Setting
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
 from symverify.stats.random import estimators, laws, likelihood
-from symverify.stats.random.compute import compute as _compute
+from symverify.stats.random.compute import compute_as_written
 from symverify.stats.random.description import VARIABLE, Description, size_of
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -28,7 +28,7 @@ def compute(term: object, assuming: object = (), timeout: float = 5) -> Result:
     setting, (node,) = Setting(timeout).read(term, assuming=assuming)
     if is_formula(node):
         raise InputError("compute() takes a term; use check() for a claim")
-    return setting.ask(_compute, node)
+    return setting.ask(compute_as_written, node)
 
 
 class Law:

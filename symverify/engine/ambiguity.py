@@ -1,23 +1,36 @@
 """Questions that an author would read otherwise than the prover, for whom all symbols are independent and real."""
 
+from symverify.core.parts import bound_in, free_in, outermost, subterms
 from symverify.core.proof import Phrase, say
-from symverify.syntax.tree import Facts, Node, ordered, sym
+from symverify.prover.entries import by_head, has_general_hypothesis
+from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, ordered, substitute, sym
 
 _DEPENDENT = frozenset(map(sym, "fghy"))
+_RUNNING = frozenset(map(sym, "ijklt"))
 _COMPLEX = sym(r"\mathbb{C}")
+_MOMENTS = frozenset({"E", "Var", "Cov", "Corr", "P"})
 
 
 def second_reading(claim: Node, facts: Facts) -> Phrase | None:
     """Why no verdict at all is safe."""
-    if any(_COMPLEX in node.free for node in (claim, *facts)):
+    if _COMPLEX in free_in(claim, *facts):
         return say("complex numbers are not covered")
-    for part in (part for part in claim.walk() if part.bound or part.op == "derivative"):
-        if part.op == "derivative" and part.args[0] in _DEPENDENT and part.args[0] != part.args[1]:
+    equations = [fact for fact in facts if fact.op == "eq"]
+    for part in claim.walk():
+        slope = part.op in ("derivative", "gradient") and len(part.args) == 2
+        if slope and part.args[0] in _DEPENDENT and part.args[0] != part.args[1]:
             return say("it is not said how {} depends on {}; define it with :=", *part.args)
-        for fact in facts:
-            if fact.op == "eq" and (_ties_bound(fact, part, claim) if part.bound else _ties_slope(fact, *part.args)):
+        for fact in equations:
+            if _ties_slope(fact, *part.args) if slope else part.bound and _ties_bound(fact, part, claim):
                 return say("it is not clear whether {} holds as {} moves; if so, state it with :=", fact, part.args[1])
+            if part.op == "index" and not claim.ops.isdisjoint(_MOMENTS) and _selects(fact, part):
+                return say("the subscript of {} is itself random", part)
     return None
+
+
+def _selects(equation: Node, entry: Node) -> bool:
+    """j = arg max X_i beside X_j."""
+    return equation.args[0].op == "sym" and equation.args[0] in entry.args[1:] and entry.args[0] in equation.free
 
 
 def _ties_slope(equation: Node, body: Node, x: Node) -> bool:
@@ -39,16 +52,31 @@ def _ties_bound(equation: Node, binder: Node, claim: Node) -> bool:
     )
 
 
-def customary_name(claim: Node, facts: Facts) -> Node | None:
-    """A name such as x^+, or the bar of x beside x_i, of which nothing is said. A witness cannot just choose it."""
-    stated = frozenset().union(*(fact.free for fact in facts))
-    for name in ordered(claim.free - stated):
-        if name.name.endswith(("^+", "^-", "_+", "_-")):
-            return name
-        if name.name.startswith(r"\bar{") and sym(name.name[5:-1]) in _sequences(claim, *facts):
-            return name
+def doubt_about_witness(claim: Node, facts: Facts) -> Phrase | None:
+    """Why a counterexample may not be one to what was meant."""
+    if (name := _customary_name(claim, facts)) is not None:
+        return say("it fails if {} is any number; define it with :=", name)
+    moments = tuple(fact for fact in facts if fact.op in COMPARISONS and not fact.ops.isdisjoint(_MOMENTS))
+    for fact in moments:
+        others = free_in(claim, *(other for other in facts if other is not fact and len(other.free) > 1))
+        unusual = fact.free.isdisjoint(_RUNNING | bound_in(claim))
+        if _parameters(fact) - others or (unusual and has_general_hypothesis(claim, (fact,))):
+            return say("it fails if {} holds at one value only, but that may be meant for all", fact)
     return None
 
 
-def _sequences(*nodes: Node) -> set[Node]:
-    return {part.args[0] for node in nodes for part in node.walk() if part.op == "index"}
+def _parameters(fact: Node) -> frozenset[Node]:
+    """The symbols both inside and outside a moment, as t is in P(X > t) <= exp(-t)."""
+    moments = list(outermost(fact, _MOMENTS))
+    subscripts = free_in(*(i for part in subterms(*moments) if part.op == "index" for i in part.args[1:]))
+    return (free_in(*moments) - subscripts) & substitute(fact, dict.fromkeys(moments, ZERO)).free
+
+
+def _customary_name(claim: Node, facts: Facts) -> Node | None:
+    """A name such as x^+, or the bar of x beside x_i, of which nothing is said."""
+    for name in ordered(claim.free - free_in(*facts)):
+        if name.name.endswith(("^+", "^-", "_+", "_-", "dagger")):
+            return name
+        if name.name.startswith(r"\bar{") and sym(name.name[5:-1]) in by_head((claim, *facts)):
+            return name
+    return None

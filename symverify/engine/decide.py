@@ -8,7 +8,7 @@ from importlib import import_module
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.engine.ambiguity import customary_name, second_reading
+from symverify.engine.ambiguity import doubt_about_witness, second_reading
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.prover import decide as scalar
 from symverify.prover.consistency import Example, example, refuse_contradiction
@@ -50,8 +50,8 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
     examples = [_example(group) for group in groups]
     doubt = second_reading(expanded, hypotheses)
     verdict = _decide(expanded, hypotheses) if doubt is None else Verdict(Status.UNDECIDED, doubt)
-    if verdict.status == Status.REFUTED and (name := customary_name(expanded, hypotheses)) is not None:
-        verdict = undecided("it fails if {} is any number; define it with :=", name)
+    if verdict.status == Status.REFUTED and (doubt := doubt_about_witness(expanded, hypotheses)) is not None:
+        verdict = Verdict(Status.UNDECIDED, doubt)
     if verdict.decided and not verdict.witness and not all(found.exists for found in examples):
         verdict = undecided("no values were found that satisfy all the hypotheses; they may contradict each other")
     if verdict.status == Status.REFUTED and all(map(_is_plain, (expanded, *hypotheses))):

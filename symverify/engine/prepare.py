@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from symverify.core.domain import conditions
+from symverify.core.parts import bound_in, subterms
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import BINDERS, EXTREMA, INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute, sym
 
@@ -171,13 +172,22 @@ def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     named = {part for node in (claim, *rest) for part in _names(node)} if definitions.used else set()
     for fact in definitions.used:
         defined = fact.args[0]
-        # A recursion such as a_{n+1} := 2 a_n bears on every entry.
-        single = defined.op == "index" and defined in definitions.terms and not defined.args[1].args
+        single = defined.op == "index" and defined in definitions.terms and _stands_alone(defined, (claim, *rest))
         if (defined if single else _head(defined)) in named:
             rest.append(
                 make("eq" if defined in definitions.terms else "define", defined, definitions.expand(fact.args[1]))
             )
     return claim, tuple(rest)
+
+
+def _stands_alone(entry: Node, nodes: Facts) -> bool:
+    """So it is with theta_0, but not with a_{n+1}, w_i, or the x_1 of a vector or of a sum over x_i."""
+    head, running = entry.args[0], bound_in(*nodes).union(map(sym, "ijk"))
+    return not entry.args[1].args and not any(
+        (part.op == "index" and part.args[0] == head and not running.isdisjoint(part.args[1:]))
+        or (part.op == "in" and head in part.args[0].free and part.args[1].op == "pow")
+        for part in subterms(entry, *nodes)
+    )
 
 
 def _names(node: Node) -> Iterable[Node]:

@@ -115,6 +115,7 @@ def _defines(x: Node, value: Node, parts: list[Node]) -> bool:
     members = [part for part in parts if part.op == "index" and part.args[0] == base and part != x]
     # The entries of x, and the other members of a family, would lose their tie to the value.
     tied = any(running & set(part.args[1:]) or (part.args[1].value > 0 and x == base) for part in members)
+    tied = tied or (x != base and any(base in part.args[part.op == "index" :] for part in parts))
     return not moving and not tied and not (x.args and members and running & set(x.args[1:]))
 
 

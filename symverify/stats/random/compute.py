@@ -16,15 +16,20 @@ from symverify.stats.random.symbols import Unsupported
 from symverify.syntax.tree import BINDERS, EXTREMA, Facts, Node, all_of, make
 
 
+def compute_as_written(term: Node, facts: Facts) -> Verdict:
+    """As `compute`, for a term and hypotheses that come from a user."""
+    if suggests_a_scale(facts):
+        return undecided("the answer depends on whether the gamma law has a rate or a scale; name a rate lambda")
+    if involves_infinity(term) or not term.ops.isdisjoint(EXTREMA | {"derivative", "gradient"}):
+        return undecided("infinity, extrema and derivatives are not computed; state a claim about {} instead", term)
+    return compute(term, facts)
+
+
 def compute(term: Node, facts: Facts) -> Verdict:
     """Moments that the hypotheses leave open stay in the value as expectations.
 
     The verdict's facts include what the laws presuppose of their parameters.
     """
-    if suggests_a_scale(facts):
-        return undecided("the answer depends on whether the gamma law has a rate or a scale; name a rate lambda")
-    if involves_infinity(term) or not term.ops.isdisjoint(EXTREMA | {"derivative", "gradient"}):
-        return undecided("infinity, extrema and derivatives are not computed; state a claim about {} instead", term)
     plain, hypotheses = standardized(term, facts)
     roles = roles_of(plain, hypotheses)
     engine = expectations_under(plain, hypotheses, roles.random | roles.doubtful)
