@@ -10,7 +10,7 @@ from typing import Any
 
 from symverify.api.claims import listed
 from symverify.api.result import Result
-from symverify.api.risk import Risk
+from symverify.api.risk import Risk, region_items
 from symverify.core.algebra import canonical
 from symverify.core.figure import Figure
 from symverify.core.verdict import Verdict
@@ -237,7 +237,7 @@ class Sieve(_Questions):
 
 
 def _region(region: object, point: Node) -> Node:
-    parts = map(read, [region] if hasattr(region, "is_subset") else listed(region))
+    parts = map(read, region_items(region))
     return all_of(part if is_formula(part) else make("in", point, part) for part in parts)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from symverify.api.claims import listed
 from symverify.api.result import Result
+from symverify.api.setting import require_formulas
 from symverify.core.figure import Figure
-from symverify.core.parts import bundled
+from symverify.core.parts import bundled, free_in
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine import worker
@@ -26,7 +27,7 @@ _METRIC_NAMES = {"euclidean": "l2", "manhattan": "l1", "max": "linf", "sup": "li
 _MAX_DIGITS = 10_000
 
 
-def _items(given: object) -> list[object]:
+def region_items(given: object) -> list[object]:
     """A SymPy set is one item, though it can be iterated."""
     return [given] if hasattr(given, "is_subset") else listed(given)
 
@@ -63,16 +64,14 @@ class Risk:
     ) -> None:
         if not isinstance(digits, int) or not 1 <= digits <= _MAX_DIGITS:
             raise InputError(f"digits must be a whole number from 1 to {_MAX_DIGITS}")
-        names, region = listed(params), _items(domain)
+        names, region = listed(params), region_items(domain)
         (risk, *rest), declared, self._symbols = _read_together([expr, *names, *region, *listed(assuming)])
         variables, rest = tuple(rest[: len(names)]), rest[len(names) :]
         if not variables or any(x.op != "sym" for x in variables) or len(set(variables)) < len(variables):
             raise InputError("the parameters must be one or more different symbols")
         if is_formula(risk) or risk.op in ("tuple", "matrix", "set", "interval"):
             raise InputError(f"a risk is a real expression, and {plain(risk)} is not")
-        for assumption in rest[len(region) :]:
-            if not is_formula(assumption):
-                raise InputError(f"the assumption {plain(assumption)} needs a relation sign, such as > or in")
+        require_formulas(rest[len(region) :])
         bounds, others = self._conditions(rest[: len(region)], variables), conjuncts(*declared, *rest[len(region) :])
         own = tuple(fact for fact in others if not fact.free.isdisjoint(variables))
         facts = tuple(fact for fact in others if fact not in own)
@@ -135,7 +134,7 @@ class Risk:
 
     def infimum(self, over: object = None) -> Result:
         """Over the domain, or its part in the region `over`. The witness is a minimizer or a minimizing sequence."""
-        problem, symbols, parts = self._read(*(() if over is None else _items(over)))
+        problem, symbols, parts = self._read(*(() if over is None else region_items(over)))
         return self._run(questions.infimum, problem, symbols, self._conditions(list(parts), problem.params))
 
     def minimizers(self) -> Result:
@@ -199,7 +198,7 @@ class Risk:
         problem, _, given = self._read_with_target(numbers, target)
         terms = [node and substitute(node, values) for node in given]
         risk, *domain = (substitute(node, values) for node in (problem.risk, *problem.domain))
-        if constants := risk.free.union(*[node.free for node in (*domain, *terms) if node]) - {*problem.params}:
+        if constants := free_in(risk, *domain, *filter(None, terms)) - {*problem.params}:
             raise InputError(f"a plot needs values for {', '.join(map(plain, ordered(constants)))}: give them with at=")
         if not all(holds(substitute(fact, values)) for fact in problem.facts if fact.free <= values.keys()):
             raise InputError("the values given with at= do not satisfy the assumptions")

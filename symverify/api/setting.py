@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +14,12 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import read_together
 from symverify.syntax.tree import Facts, Node, conjuncts, is_formula
+
+
+def require_formulas(assumptions: Iterable[Node]) -> None:
+    for node in assumptions:
+        if not is_formula(node):
+            raise InputError(f"the assumption {plain(node)} needs a relation sign, such as > or in")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +35,7 @@ class Setting:
         assumed = listed(assuming)
         nodes, declared, symbols = read_together([*items, *assumed, *self.facts, *self.symbols.values()])
         stated = nodes[len(items) : len(items) + len(assumed)]
-        for node in stated:
-            if not is_formula(node):
-                raise InputError(f"the assumption {plain(node)} needs a relation sign, such as > or in")
+        require_formulas(stated)
         facts = tuple(dict.fromkeys(conjuncts(*self.facts, *declared, *stated)))
         return replace(self, facts=facts, symbols=symbols), nodes[: len(items)]
 

@@ -2,9 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from symverify.syntax.tree import INTEGERS, Facts, Node, Term, all_of, make, sym
+from symverify.syntax.tree import FUNCTIONS, INTEGERS, Facts, Node, Term, all_of, make, sym
 
+# The operators of an explicit real term.
+ARITHMETIC = frozenset({*FUNCTIONS, "num", "sym", "const", "add", "neg", "mul", "div", "pow"})
 INEQUALITIES = ("lt", "le", "gt", "ge")
+# The sign of an inequality whose sides change places.
+MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 # As a free subscript, one of these letters runs over a whole sequence.
 INDEX_LETTERS = frozenset(map(sym, "ijklt"))
 
@@ -55,6 +59,16 @@ def disjuncts(formula: Node) -> Facts:
 def ascending(comparison: Node) -> tuple[Node, ...]:
     """The smaller side, and then the larger."""
     return comparison.args if comparison.op in ("lt", "le") else comparison.args[::-1]
+
+
+def made_strict(formula: Node) -> Node:
+    """With < for <= and > for >=. Any other formula stays."""
+    return Node({"le": "lt", "ge": "gt"}.get(formula.op, formula.op), formula.args, formula.name)
+
+
+def made_weak(formula: Node) -> Node:
+    """With <= for < and >= for >. Any other formula stays."""
+    return Node({"lt": "le", "gt": "ge"}.get(formula.op, formula.op), formula.args, formula.name)
 
 
 def chained(*links: Node) -> Node:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from symverify.syntax.printer import plain
@@ -27,9 +27,13 @@ def say(template: str, *terms: Node | str) -> Phrase:
     return Phrase(template, terms)
 
 
-def joined(*phrases: Phrase | None) -> Phrase:
-    given = [phrase for phrase in phrases if phrase]
-    return Phrase(" ".join(p.template for p in given), tuple(term for p in given for term in p.terms))
+def joined(phrases: Iterable[Phrase | None], separator: str = " ") -> Phrase:
+    parts = [phrase for phrase in phrases if phrase and phrase.template]
+    return Phrase(separator.join(part.template for part in parts), tuple(t for part in parts for t in part.terms))
+
+
+def framed(before: str, phrase: Phrase, after: str = ".") -> Phrase:
+    return Phrase(before + phrase.template + after, phrase.terms)
 
 
 @dataclass(frozen=True, slots=True)

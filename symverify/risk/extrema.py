@@ -11,7 +11,7 @@ from functools import partial
 from symverify.core.algebra import SATISFYING, canonical, factors, negate, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
-from symverify.core.parts import ascending, bound_in, equations, subterms
+from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, subterms
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -31,7 +31,6 @@ from symverify.syntax.tree import (
     CONNECTIVES,
     EXTREMA,
     FALSE,
-    FUNCTIONS,
     INFINITY,
     ONE,
     TRUE,
@@ -46,7 +45,7 @@ from symverify.syntax.tree import (
     substitute,
 )
 
-_ARITHMETIC = {*FUNCTIONS, "num", "sym", "const", "add", "neg", "mul", "div", "pow", "piecewise", "indicator"}
+_ARITHMETIC = ARITHMETIC | {"piecewise", "indicator"}
 _SETS = {"in", "notin", "interval", "set", "dots", "tuple", "union", "intersection", "setminus", "cartesian"}
 _EXPLICIT = _ARITHMETIC | _SETS | COMPARISONS | CONNECTIVES
 _MAXIMA = ("sup", "max_over", "argmax")
@@ -138,7 +137,7 @@ def _judged(claim: Node, rest: Node, steps: tuple[Proof, ...], case: Case) -> Ve
         return verdict
     witness = {**dict.fromkeys(ordered(constants), ONE), **dict(verdict.witness)}
     found = [say("{}:", step.statement) for step in steps]
-    return replace(verdict, reason=joined(*found, verdict.reason), witness=tuple(witness.items()))
+    return replace(verdict, reason=joined([*found, verdict.reason]), witness=tuple(witness.items()))
 
 
 def _reduced(claim: Node, case: Case) -> tuple[Node, tuple[Proof, ...]]:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from symverify.core.algebra import at, canonical, factors, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.core.parts import made_weak
 from symverify.core.proof import say
 from symverify.numeric.balls import Ball, Unknown, ends
 from symverify.numeric.evaluate import evaluate
@@ -69,7 +70,7 @@ def _is_convex(term: Node, x: Node, facts: Facts) -> bool:
             return False
         inside = Cell(low, high).facts(y)
         if whole.op == "sum":
-            inside = (make("in", y, INTEGERS), *[make(bound.op[0] + "e", *bound.args) for bound in inside])
+            inside = (make("in", y, INTEGERS), *map(made_weak, inside))
         return _is_convex(mul(weight, body), x, facts + inside)
     slope = derivative(term, x)
     smooth = all_evident(smoothness(term, x) + smoothness(slope, x), facts)

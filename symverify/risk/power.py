@@ -126,12 +126,12 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
     for _, outcome in found:
         if isinstance(outcome, dict) and (verdict := _refutation(claim, facts, outcome)) is not None:
             near = within(0.05, lambda: _holds_near(problem, c, q, target))
-            return replace(verdict, reason=joined(verdict.reason, near), claim=claim, facts=facts)
+            return replace(verdict, reason=joined([verdict.reason, near]), claim=claim, facts=facts)
     for _, outcome in found:
         if not isinstance(outcome, Proof):
             raise outcome if isinstance(outcome, Stuck) else Stuck("a counterexample could not be confirmed")
     proof = in_cases(claim, [(case, own) for case, own in found if isinstance(own, Proof)])
-    return Verdict(Status.PROVED, joined(proof.reason, space_of(problem).note), proof, claim=claim, facts=facts)
+    return Verdict(Status.PROVED, joined([proof.reason, space_of(problem).note]), proof, claim=claim, facts=facts)
 
 
 def _refutation(claim: Node, facts: Facts, values: dict[Node, Node]) -> Verdict | None:

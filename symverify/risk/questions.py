@@ -67,7 +67,7 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
     if len(set(places)) > 1:
         empty = any(not own.rivals for _, (own, _) in found)
         reason, witness = say("The infimum depends on the case." + " Where it is ∞, the region is empty." * empty), ()
-    reason = joined(reason, space_of(problem).note)
+    reason = joined([reason, space_of(problem).note])
     proof = in_cases(claim, proofs)
     return explicit(
         Verdict(Status.PROVED, reason, proof, witness, value=value, attained=attained, claim=claim, facts=problem.facts)
@@ -107,7 +107,7 @@ def minimizers(problem: Problem) -> Verdict:
     value = one_set(by_cases([(case, members) for case, (members, _) in found]))
     attained = as_formula(by_cases([(case, TRUE if members.args else FALSE) for case, (members, _) in found]))
     proof = in_cases(claim := make("eq", written, value), [(case, proof) for case, (_, proof) in found])
-    reason = joined(proof.reason, space_of(problem).note)
+    reason = joined([proof.reason, space_of(problem).note])
     return explicit(
         Verdict(Status.PROVED, reason, proof, value=value, attained=attained, claim=claim, facts=problem.facts)
     )

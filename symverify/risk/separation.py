@@ -60,7 +60,9 @@ def separated(problem: Problem, target: Node | None = None) -> Verdict:
         if not isinstance(outcome, Proof):
             raise outcome if isinstance(outcome, Stuck) else Stuck("it fails in a case that may never arise")
     proof = in_cases(claim := _claim(problem, target), [(case, own) for case, own in found if isinstance(own, Proof)])
-    return Verdict(Status.PROVED, joined(proof.reason, space_of(problem).note), proof, claim=claim, facts=problem.facts)
+    return Verdict(
+        Status.PROVED, joined([proof.reason, space_of(problem).note]), proof, claim=claim, facts=problem.facts
+    )
 
 
 def _claim(problem: Problem, target: Node | None) -> Node:
@@ -95,7 +97,7 @@ def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | Non
     proof = Proof("counterexample", make("not", claim), reason, failure.steps, case.conditions)
     witness = (*zip(problem.params, point, strict=True), *example.items())
     return Verdict(
-        Status.REFUTED, joined(when, reason, space_of(problem).note), proof, witness, claim=claim, facts=problem.facts
+        Status.REFUTED, joined([when, reason, space_of(problem).note]), proof, witness, claim=claim, facts=problem.facts
     )
 
 

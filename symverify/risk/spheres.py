@@ -14,6 +14,7 @@ from symverify.core.algebra import canonical, factors, is_whole, mul, split_powe
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import INEQUALITIES, made_weak
 from symverify.core.proof import Proof, say
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.linear import affine
@@ -106,8 +107,7 @@ def _weakened(formula: Node) -> Node:
     """It holds on the closure of the set where the formula does."""
     if formula.op in ("and", "or"):
         return formula.map(_weakened)
-    weak = {"lt": "le", "gt": "ge", "le": "le", "ge": "ge", "eq": "eq"}
-    return Node(weak[formula.op], formula.args) if formula.op in weak else TRUE
+    return made_weak(formula) if formula.op in (*INEQUALITIES, "eq") else TRUE
 
 
 def is_closed(goal: Goal, case: Case) -> bool:

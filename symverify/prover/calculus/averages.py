@@ -3,8 +3,8 @@
 from symverify.core.algebra import at, canonical, divide, factors, is_whole, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import Proof, say
-from symverify.prover.calculus.pieces import EXPLICIT
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import approach, eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
@@ -14,11 +14,11 @@ from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, fresh, ma
 def limit_of_sum(body: Node, n: Node, given: Provisos) -> Node:
     """The limit of c(n) times a sum, as an integral or as a number."""
     sums = {part for part in body.walk() if part.op == "sum"}
-    if len(sums) != 1 or not (written := sums.pop()).args[0].ops <= EXPLICIT:
+    if len(sums) != 1 or not (written := sums.pop()).args[0].ops <= ARITHMETIC:
         raise NoMethod
     total, far = canonical(written), given.binding(written.args[1]).under(make("in", n, INTEGERS), make("ge", n, 2))
     size, over = divide(canonical(body), total), Range.of(total)
-    if total not in factors(canonical(body)) or not size.ops <= EXPLICIT or not is_whole(over.low) or over.x == n:
+    if total not in factors(canonical(body)) or not size.ops <= ARITHMETIC or not is_whole(over.low) or over.x == n:
         raise NoMethod
     far.require(*conditions(body))
     over.inside(far).require(*conditions(written.args[0]))

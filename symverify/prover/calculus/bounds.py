@@ -6,6 +6,7 @@ from fractions import Fraction
 from symverify.core.algebra import at, canonical, divide, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
+from symverify.core.parts import made_weak
 from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.balls import ends
 from symverify.prover.calculus.closed import closed
@@ -54,8 +55,7 @@ def integral_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
         *[(area, at(body, k, high) + area.operator(body), 1)] * over.finite,
     ]
     for interval, bound, upper in options:
-        closure = [make(fact.op[0] + "e", *fact.args) for fact in interval.facts]
-        trend = _trend(body, k, given.aside().under(*closure))
+        trend = _trend(body, k, given.aside().under(*map(made_weak, interval.facts)))
         if trend < 0 or (trend and over.finite):
             reason = say("The terms are monotone, so compare the sum with {}.", bound)
             yield from _bound(total.node, "le" if trend == upper else "ge", bound, reason, given)

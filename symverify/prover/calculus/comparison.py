@@ -9,7 +9,7 @@ from itertools import permutations, product
 
 from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
 from symverify.core.logic import slack
-from symverify.core.parts import ascending, chained
+from symverify.core.parts import ascending, chained, made_weak
 from symverify.core.proof import Proof, say
 from symverify.prover.calculus import bounds, lemmas
 from symverify.prover.calculus.elementwise import instances
@@ -201,8 +201,8 @@ def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof 
     if line is None or not given.holds(make(lemma.statement.op, line[0], 0)):
         return None
     # A strict bound, with a coefficient that is not 0, makes the claim strict.
-    op = {"lt": "le", "gt": "ge"}.get(claim.op, claim.op) if lemma.statement.op == "lt" else claim.op
-    proof = as_numbers(make(op, *_named(claim, {found[0]: bound}).args), given.facts, rounds)
+    goal = made_weak(claim) if lemma.statement.op == "lt" else claim
+    proof = as_numbers(_named(goal, {found[0]: bound}), given.facts, rounds)
     return proof and Proof("bound", claim, say("Use this bound."), (lemma, proof))
 
 

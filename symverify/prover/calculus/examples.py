@@ -7,7 +7,7 @@ from itertools import islice, product
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import equations, free_in, subterms
-from symverify.core.proof import Phrase
+from symverify.core.proof import joined, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import Operators, holds
 from symverify.prover.calculus.closed import OPERATORS
@@ -129,6 +129,5 @@ def _applied(node: Node, meaning: dict[Node, Node]) -> Node:
 def _with(verdict: Verdict, pairs: tuple[tuple[Node, Node], ...]) -> Verdict:
     if not pairs:
         return verdict
-    place = equations(pairs)
-    reason = Phrase("with {}, " + verdict.reason.template, (place, *verdict.reason.terms))
+    reason = joined([say("with {},", equations(pairs)), verdict.reason])
     return replace(verdict, witness=(*pairs, *verdict.witness), reason=reason)

@@ -46,12 +46,14 @@ def _is_infinite(node: Node) -> bool:
     return node.op == "integral" or (node.op == "sum" and not Range.of(node).finite)
 
 
+def _runs_forward(over: Range, given: Provisos) -> bool:
+    return over.whole or (given.holds(make("ge", over.length, 0)) if over.finite else orientation(over, given) > 0)
+
+
 def forward(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
     """As `opened`, for a range that is shown not to run backwards."""
     body, over, bound = opened(node, given)
-    if not over.whole and not (
-        bound.holds(make("ge", over.length, 0)) if over.finite else orientation(over, bound) > 0
-    ):
+    if not _runs_forward(over, bound):
         raise NoMethod
     return body, over, bound
 
@@ -128,7 +130,7 @@ def _require_convergent(body: Node, over: Range, given: Provisos) -> list[Proof]
 
 
 def _require_on_range(body: Node, over: Range, given: Provisos) -> None:
-    ordered = over.whole or (given.holds(make("ge", over.length, 0)) if over.finite else orientation(over, given) > 0)
+    ordered = _runs_forward(over, given)
     try:
         require_exists(body, over.inside(given, body) if ordered else given)
     except Unsettled as doubt:

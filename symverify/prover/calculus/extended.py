@@ -2,15 +2,13 @@
 
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import involves_infinity
-from symverify.core.parts import equations
 from symverify.core.proof import Proof, say
-from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.calculus.closed import OPERATORS, evaluated
 from symverify.prover.calculus.existence import presumptions, require_exists
 from symverify.prover.calculus.pieces import Nonexistent
 from symverify.prover.calculus.question import Question
-from symverify.prover.calculus.refuting import nonexistent
+from symverify.prover.calculus.refuting import nonexistent, refuted_at
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
 from symverify.syntax.tree import COMPARISONS, Node
@@ -36,11 +34,7 @@ def decide(question: Question) -> Verdict:
         if (left > right) - (left < right) in SATISFYING[claim.op]:
             proofs.append(Proof("infinity", claim, reason, tuple(steps), case))
         elif (point := question.point(case)) is not None:
-            place = [equations(point.items())] * bool(point)
-            reason = say(
-                "at {}, " * bool(point) + "the left side is {} and the right side is {}", *place, *reason.terms
-            )
-            return Verdict(Status.REFUTED, reason, witness=tuple(point.items()))
+            return refuted_at(point, say("the left side is {} and the right side is {}", *reason.terms))
         else:
             proofs.append(None)
     if proofs and all(proofs):

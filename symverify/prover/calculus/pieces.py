@@ -8,9 +8,9 @@ from typing import NamedTuple
 from symverify.core.algebra import SATISFYING, apply, at, canonical, mul, split_power
 from symverify.core.budget import within
 from symverify.core.domain import conditions, continuity, own_condition
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import instance, unfolded
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import branches_of, chained
+from symverify.core.parts import ARITHMETIC, branches_of, chained
 from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
 from symverify.prover.calculus.ranges import Range
@@ -23,7 +23,6 @@ from symverify.syntax.tree import BINDERS, INTEGERS, ZERO, Facts, Node, conjunct
 
 _MAX_CUTS, _SECONDS = 64, 0.3
 _SQUARED = ("sin(x)", "cos(x)", "sin(x/2)", "cos(x/2)", "sin(x/2) + cos(x/2)", "sin(x/2) - cos(x/2)")
-EXPLICIT = frozenset({*TABLE, "add", "neg", "mul", "div", "pow", "sym", "num", "const"})
 
 
 class Nonexistent(NoMethod):
@@ -103,7 +102,7 @@ def continuous_pieces(body: Node, over: Range, given: Provisos) -> Iterable[Piec
     """As `pieces`, but the term may keep its kinks."""
     inside = over.inside(given, body)
     needed = (*conditions(body), *(() if over.whole else continuity(body, over.x)))
-    if body.ops <= EXPLICIT and all(map(inside.holds, needed)) and not (over.finite and given.sign(over.length) <= 0):
+    if body.ops <= ARITHMETIC and all(map(inside.holds, needed)) and not (over.finite and given.sign(over.length) <= 0):
         return [Piece(canonical(body), over, inside)]
     return pieces(body, over, given)
 
@@ -124,7 +123,7 @@ class _Resolver:
             raise Nonexistent("is undefined")
         if node.op == "indicator":
             return num(self.truth(node.args[0]))
-        if node.op not in EXPLICIT and not (self.over.whole and node.op in ENTRIES):
+        if node.op not in ARITHMETIC and not (self.over.whole and node.op in ENTRIES):
             raise NoMethod
         node = node.map(self.formula)
         if node.op in ("sqrt", "pow") and (root := self._root_of_square(canonical(node))) is not None:

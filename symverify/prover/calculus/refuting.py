@@ -5,7 +5,7 @@ from dataclasses import replace
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import slack
 from symverify.core.parts import equations, subterms
-from symverify.core.proof import say
+from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover.calculus import examples
@@ -26,6 +26,11 @@ _ENOUGH_SUPPORT = 12
 _FAR = (2, 3, 5, 6, 7, 9, 12, 18, 30, 60)
 
 
+def refuted_at(point: dict[Node, Node], reason: Phrase) -> Verdict:
+    place = say("at {},", equations(point.items())) if point else None
+    return Verdict(Status.REFUTED, joined([place, reason]), witness=tuple(point.items()))
+
+
 def nonexistent(question: Question) -> Verdict | None:
     """A point at which an operator was shown to diverge, or to be undefined."""
     for failure in question.failures:
@@ -33,10 +38,8 @@ def nonexistent(question: Question) -> Verdict | None:
             if not isinstance(why, Nonexistent) or _true_in_a_sense(question.reduced, failure.term, why):
                 continue
             if (point := question.point(case)) is not None:
-                place = [equations(point.items())] * bool(point)
-                reason = say("at {}, " * bool(point) + "{} " + why.why, *place, failure.term)
-                needs = failure.needs or question.claim
-                return Verdict(Status.REFUTED, reason, witness=tuple(point.items()), undefined=needs)
+                verdict = refuted_at(point, say("{} " + why.why, failure.term))
+                return replace(verdict, undefined=failure.needs or question.claim)
     return None
 
 

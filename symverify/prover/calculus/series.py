@@ -221,23 +221,20 @@ def _without_factorials(term: Term, over: Range, given: Provisos) -> Summed:
     )
     if z == ONE or (over.finite and given.vanishes(subtract(z, ONE))):
         value = rational_sum(poles, shifted, given)
-        return Summed(
-            mul(first, add(value, _power_sum(polynomial_in(k, whole), shifted, given))), _SIMPLEST[bool(poles)]
-        )
+        value = add(value, _power_sum(polynomial_in(k, whole), shifted, given))
+        return Summed(mul(first, value), "partial fractions" if poles else "the sums of powers")
     if over.finite and poles:
         raise NoMethod
     if z == MINUS_ONE and not over.finite and all(coefficient == ZERO for coefficient in whole):
         pairs = subtract(*[at(term.rational, k, 2 * k + over.low + i) for i in (0, 1)])
-        return Summed(mul(first, rational_sum(partial_fractions(pairs, k, given)[1], shifted, given)), _SIMPLEST[True])
+        value = rational_sum(partial_fractions(pairs, k, given)[1], shifted, given)
+        return Summed(mul(first, value), "partial fractions")
     value = _geometric(polynomial_in(k, whole), z, shifted, given)
     for top, bottom, order in poles:
         if order > 1 or len(bottom) > 2:
             raise NoMethod
         value = add(value, mul(top[0], _logarithmic(term, z, bottom[0], given)))
     return Summed(mul(first, value), "the logarithmic series" if poles else "the geometric series")
-
-
-_SIMPLEST = ("the sums of powers", "partial fractions")
 
 
 def _power_sum(weight: Node, over: Range, given: Provisos) -> Node:

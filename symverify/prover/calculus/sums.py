@@ -139,9 +139,7 @@ def _one(part: Node, piece: Piece, given: Provisos) -> tuple[Node, str]:
     over, k = piece.over, piece.over.x
     if is_rational(part, k):
         return classical_sum(Term(k, piece.given, part), over, given)
-    if (
-        special := _logarithms(part, over, given) or _dirichlet(part, over, given) or _wave(part, piece, given)
-    ) is not None:
+    if special := _logarithms(part, over, given) or _dirichlet(part, over, given) or _wave(part, piece, given):
         return special
     try:
         return classical_sum(Term.of(part, k, piece.given), over, given)
@@ -201,8 +199,7 @@ def _wave(part: Node, piece: Piece, given: Provisos) -> tuple[Node, str] | None:
 def _with_partial_fractions(combination: Combination, k: Node, given: Provisos) -> Combination:
     pairs = []
     for part, own in combination.items():
-        rational = mul(*[base**e for base, e in powers_of(part).items() if is_rational(base**e, k)])
-        rational = canonical(rational)
+        rational = canonical(mul(*[base**e for base, e in powers_of(part).items() if is_rational(base**e, k)]))
         whole, poles = partial_fractions(rational, k, given)
         fractions = [
             canonical(polynomial_in(k, top) / polynomial_in(k, bottom) ** order) for top, bottom, order in poles

@@ -20,6 +20,7 @@ from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.core.parts import made_strict
 from symverify.core.proof import Phrase, Proof, say
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
@@ -94,7 +95,7 @@ class _Landscape:
 
     def is_inside(self, box: Box) -> bool:
         """Whether the function is smooth, and the region's conditions hold strictly, on the whole box."""
-        strict = (Node({"ge": "gt", "le": "lt"}.get(c.op, c.op), c.args) for c in self.goal.region)
+        strict = map(made_strict, self.goal.region)
         return all(satisfied(condition, box) for condition in (*strict, *self.smooth))
 
     def modulus(self, box: Box) -> Fraction | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, mul
 from symverify.core.logic import negation
-from symverify.core.parts import bundled, disjuncts, free_in
+from symverify.core.parts import MIRRORED, bundled, disjuncts, free_in
 from symverify.core.proof import Phrase, say
 from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.formulas import BOUND_OF, PREDICATES, RANGE, Language, denial, identity, instance, slots
@@ -282,11 +282,10 @@ def _literals(formula: Node, ops: Collection[str]) -> Iterator[Node]:
 
 def _compared(binder: Node, x: Node, ops: tuple[str, ...], parts: Facts | None = None) -> list[Node]:
     """The terms t, free of bound variables, for which the binder's condition has `x op t`."""
-    mirror = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
     return [
         other
         for part in (binder.args[2].walk() if parts is None else parts)
         if part.op in COMPARISONS
-        for op, (side, other) in ((part.op, part.args), (mirror.get(part.op, part.op), part.args[::-1]))
+        for op, (side, other) in ((part.op, part.args), (MIRRORED.get(part.op, part.op), part.args[::-1]))
         if op in ops and side == x and other.free <= binder.free
     ]

@@ -7,14 +7,16 @@ from typing import Any
 
 from symverify.core.algebra import add, canonical, factors, scale, split_coefficient, split_constant, split_power, terms
 from symverify.core.budget import remaining
+from symverify.core.parts import ARITHMETIC
 from symverify.prover.normal import expand
 from symverify.prover.region import Region
 from symverify.prover.smt import Encoder
 from symverify.stats.classes.formulas import PREDICATES, identity
-from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FUNCTIONS, INTEGERS, Node, all_of, make, sym
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, INTEGERS, Node, all_of, make, sym
 
 _PIECEWISE_LINEAR = {"num", "sym", "const", "add", "neg", "piecewise", "indicator", "abs", "min", "max"}
-ARITHMETIC = _PIECEWISE_LINEAR | {"mul", "div", "pow", *FUNCTIONS}
+# The operators of terms that Z3 is shown as they are.
+UNDERSTOOD = _PIECEWISE_LINEAR | ARITHMETIC
 
 
 class Solver:
@@ -41,9 +43,9 @@ class Solver:
                 result = make("in", self._abstract(shift[1]), INTEGERS)
             elif node.op == "pow" and canonical(node.args[1]).op != "num" and canonical(node).op == "pow":
                 result = self._unknown(node)
-            elif not literal and (node.op in ARITHMETIC or node.op in COMPARISONS | CONNECTIVES or node.op == "in"):
+            elif not literal and (node.op in UNDERSTOOD or node.op in COMPARISONS | CONNECTIVES or node.op == "in"):
                 result = node.map(self._abstract)
-                if self._linear and node.op in ARITHMETIC - _PIECEWISE_LINEAR:
+                if self._linear and node.op in UNDERSTOOD - _PIECEWISE_LINEAR:
                     result = add(*map(self._monomial, terms(expand(result) if node.op == "mul" else canonical(result))))
             else:
                 result = make("holds", self._unknown(node)) if literal else self._unknown(node)

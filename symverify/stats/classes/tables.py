@@ -11,7 +11,7 @@ from itertools import combinations, product
 from symverify.core.algebra import canonical
 from symverify.core.parts import INEQUALITIES, ascending, disjuncts, piecewise, subterms
 from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, Unsupported, denial, identity, instance, slots, stem
-from symverify.stats.classes.solver import ARITHMETIC
+from symverify.stats.classes.solver import UNDERSTOOD
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
@@ -93,7 +93,7 @@ class Tables:
             raise Unsupported(node)
         if op in ("sym", "call", "index"):
             return self._entry(node)
-        if op in ARITHMETIC or op in COMPARISONS | CONNECTIVES or op in ("in", "notin"):
+        if op in UNDERSTOOD or op in COMPARISONS | CONNECTIVES or op in ("in", "notin"):
             return node.map(self.expand)
         raise Unsupported(node)
 

@@ -133,8 +133,10 @@ class Laws:
 
     def is_certain(self, node: Node) -> bool:
         """Whether nothing random is left outside the moments."""
-        if node.op in ("block", *_NAMES) or node.op in ("normal", "indep"):
-            return node not in self.of and node.op not in ("normal", "indep")
+        if node.op in ("normal", "indep"):
+            return False
+        if node.op in ("block", *_NAMES):
+            return node not in self.of
         return node.op in MOMENTS or all(map(self.is_certain, node.args))
 
     def absorb(self, fact: Node) -> bool:

@@ -18,7 +18,10 @@ from symverify.stats.matrices.differential import slope_at
 from symverify.stats.matrices.inverses import Inverses
 from symverify.stats.matrices.laws import Laws
 from symverify.stats.matrices.typed import (
+    DEFINITE,
+    DIAGONAL,
     SCALAR,
+    SEMIDEFINITE,
     Shape,
     Unsupported,
     as_mean,
@@ -73,8 +76,8 @@ class Normalizer:
             return node.map(self.value)
         if op == "in":
             return make(op, self.value(args[0]), args[1])
-        if op == "has" and shape(args[0]) == SCALAR and node.name != "diagonal":
-            sign = {"positive definite": "gt", "positive semidefinite": "ge"}.get(node.name, "ne")
+        if op == "has" and shape(args[0]) == SCALAR and node.name != DIAGONAL:
+            sign = {DEFINITE: "gt", SEMIDEFINITE: "ge"}.get(node.name, "ne")
             return make(sign, self.value(args[0]), 0)
         raise Unsupported(written(node))
 
@@ -247,5 +250,6 @@ class Normalizer:
     def _covariance(self, x: Node, y: Node) -> Polynomial:
         if not self.laws.are_independent({x, y}):
             # The cross-covariance exists if the two covariances do.
-            self.polynomial(self.laws.covariance(x, x)), self.polynomial(self.laws.covariance(y, y))
+            for z in (x, y):
+                self.polynomial(self.laws.covariance(z, z))
         return self.polynomial(self.laws.covariance(x, y))

@@ -226,7 +226,7 @@ class Typing:
         if op in ("gradient", "derivative") and len(args) == 2 and args[1].op in ("sym", "index"):
             body, x = self.term(args[0]), self.term(args[1])
             if SCALAR not in (self.of(body), self.of(x)):
-                self.column(body), self.column(x)
+                body, x = self.column(body), self.column(x)
             return gradient(body, x, op)
         if op == "at":
             return at_point(self.term(args[0]), *self._alike(args[1:]))

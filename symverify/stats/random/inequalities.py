@@ -9,6 +9,7 @@ from symverify.core.algebra import apply, at, canonical, factors, is_whole, mul,
 from symverify.core.derivative import derivative
 from symverify.core.domain import continuity, smoothness
 from symverify.core.logic import negation
+from symverify.core.parts import made_strict
 from symverify.core.polynomials import separate
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
@@ -182,7 +183,7 @@ def _is_convex(g: Node, interval: Facts) -> bool:
     if base.op == "abs" and affine(base.args[0], POINT) and POINT not in exponent.free:
         return evident(make("ge", exponent, 1), interval) is not None
     # A function that is continuous up to the ends need only be smooth between them.
-    inside = tuple(make({"ge": "gt", "le": "lt"}.get(f.op, f.op), *f.args) if POINT in f.args else f for f in interval)
+    inside = tuple(made_strict(f) if POINT in f.args else f for f in interval)
     slope = derivative(g, POINT)
     needed = (*smoothness(g, POINT), *smoothness(slope, POINT), make("ge", derivative(slope, POINT), 0))
     return all_evident(continuity(g, POINT), interval) and all_evident(needed, inside)

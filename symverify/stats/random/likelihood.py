@@ -4,7 +4,7 @@ from functools import partial
 
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.derivative import derivative
-from symverify.core.parts import bundled
+from symverify.core.parts import bundled, made_strict
 from symverify.core.polynomials import assemble
 from symverify.core.proof import say
 from symverify.core.verdict import Verdict, undecided
@@ -40,8 +40,7 @@ def _log_density(law: Law, x: Node, parameters: tuple[Node, ...]) -> Node:
 
 def _interior(law: Law, parameters: tuple[Node, ...]) -> Facts:
     """The likelihood is smooth only inside the range of its parameters."""
-    strict = {"le": "lt", "ge": "gt"}
-    return tuple(make(strict.get(c.op, c.op), *c.args) if c.free.intersection(parameters) else c for c in law.valid)
+    return tuple(made_strict(c) if c.free.intersection(parameters) else c for c in law.valid)
 
 
 def score(law: Law, theta: Node, x: Node, facts: Facts) -> Verdict:

@@ -4,9 +4,10 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import subterms
 from symverify.prover.calculus.written import sizes, standard
 from symverify.stats.random.hypotheses import listed
-from symverify.stats.random.symbols import entry, family, has_operator, is_symbol, letter, position, symbols
+from symverify.stats.random.symbols import OPERATORS, entry, family, has_operator, is_symbol, letter, position, symbols
 from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, all_of, conjuncts, fresh, make, substitute, sym
 
+_MOMENTS = OPERATORS - {"P"}
 _UNIONS = {r"\bigcup_{#1}^{#2} #3": "max_over", r"\bigcap_{#1}^{#2} #3": "min_over"}
 _EXTREMES = {r"\max": "max_over", r"\min": "min_over"}
 
@@ -35,9 +36,6 @@ def _without_equations(claim: Node, facts: Facts) -> tuple[Node, Facts]:
             if all(family(y) != family(x) for node in rest for y in symbols(node)):
                 return _without_equations(rest[0], tuple(rest[1:]))
     return claim, facts
-
-
-_MOMENTS = ("E", "Var", "Cov", "Corr")
 
 
 def _replaced(node: Node, x: Node, value: Node) -> Node:

@@ -73,7 +73,7 @@ def _along(approach: Approach) -> Verdict:
     verdict = _judged(*with_sequences_on_left(approach.claim, approach.facts))
     if verdict.status is not Status.REFUTED or not approach.path:
         return verdict
-    reason = joined(say("Take {}.", make("eq", *approach.path[0])), verdict.reason)
+    reason = joined([say("Take {}.", make("eq", *approach.path[0])), verdict.reason])
     return replace(verdict, reason=reason, witness=approach.path + verdict.witness)
 
 

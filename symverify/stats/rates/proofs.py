@@ -6,7 +6,7 @@ from typing import TypeVar
 from symverify.core.algebra import add, canonical, divide, factors
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Phrase, Proof, framed, joined, say
 from symverify.prover.prove import prove
 from symverify.stats.random.laws import law_of
 from symverify.stats.rates.laws import Limit, limit_in_law
@@ -117,13 +117,13 @@ def obstacles(rate: Rate, rules: Rules) -> Iterator[tuple[Node, Phrase]]:
         yield make("eq", make("E", rate.term**2), 0), say("is the same for every n, and is not surely 0")
     for path, along in zip(_paths(ratio, rules), ("", " along the even n", " along the odd n"), strict=False):
         if found := _expansions(path, orders, lambda series: _obstacle(series, rate, orders)):
-            yield found[0], Phrase(found[1].template + along, found[1].terms)
+            yield found[0], framed("", found[1], along)
 
 
 def instead(rate: Rate, behaviour: Phrase) -> Phrase:
     """The sentence for what an obstacle has found."""
     scale, term = rate.bounds[0].scale, rate.term.args[0] if rate.diverges and rate.term.op == "neg" else rate.term
-    return Phrase("{} " + behaviour.template + ".", (term if scale == ONE else term / scale, *behaviour.terms))
+    return joined([say("{}", term if scale == ONE else term / scale), framed("", behaviour)])
 
 
 def _paths(term: Node, rules: Rules) -> list[Node]:

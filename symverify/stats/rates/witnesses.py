@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from symverify.core.algebra import add, canonical
-from symverify.core.proof import Phrase
+from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
@@ -124,8 +124,8 @@ class _Search:
         used = [(x, law) for x, law in self.laws.items() if any(x in value.walk() for value in values.values())]
         if values:
             equations = make("and", *[make("eq", *pair) for pair in values.items()], *[make("sim", *u) for u in used])
-            lead = "With {}, every hypothesis holds, but " if hypotheses else "With {}, "
-            reason = Phrase(lead + reason.template, (equations, *reason.terms))
+            lead = "With {}, every hypothesis holds, but" if hypotheses else "With {},"
+            reason = joined([say(lead, equations), reason])
         return Verdict(Status.REFUTED, reason, witness=(*values.items(), *used))
 
     def _branches(self, formula: Node) -> list[Node]:
