@@ -38,6 +38,8 @@ PROVED = [
 ]
 
 REFUTED = [
+    (r"\max_{1 \le x \le 3} x(3 - x) = 2",),
+    (r"\mathrm{E}[2X] = \mu_X", r"\mathrm{E}[X] = \mu_X"),
     (r"x^\top x \ge 2", "$x_1 = 1$", VECTOR),
     (r"P(X > t) \le e^{-2t}", r"P(X > t) \le e^{-t}", "t > 0"),
     (positive(g(k) - 1),),
@@ -72,6 +74,9 @@ NOT_PROVED = [
 
 # True on a natural reading.
 NOT_REFUTED = [
+    (r"\max_{i \in [n]} x_i \ge x_1",),
+    (r"\max_{1 \le k \le 3} k(3 - k) = 2",),
+    (r"n^2 \ge n", r"n \in \mathbf{Z}"),
     (r"x^\top x \ge 1", "$x_1 = 1$", VECTOR),
     (r"x^\top x \ge 1", "$x_1 := 1$", VECTOR),
     (r"x^\top x = n", "$x_i = 1$", VECTOR),

@@ -1,12 +1,16 @@
 """Questions that an author would read otherwise than the prover, for whom all symbols are independent and real."""
 
+import re
+
 from symverify.core.parts import bound_in, free_in, outermost, subterms
 from symverify.core.proof import Phrase, say
 from symverify.prover.entries import by_head, has_general_hypothesis
-from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, ordered, substitute, sym
+from symverify.syntax.tree import COMPARISONS, EXTREMA, ZERO, Facts, Node, ordered, substitute, sym
 
 _DEPENDENT = frozenset(map(sym, "fghy"))
-_RUNNING = frozenset(map(sym, "ijklt"))
+# Z and its like in another font, and the n of [n].
+_NUMBERS = re.compile(r"[NZQRnmd]|\\math(bf|rm)\{[NZQR]\}.*")
+_ARITHMETIC = COMPARISONS | {"add", "neg", "mul", "div", "pow"}
 _COMPLEX = sym(r"\mathbb{C}")
 _MOMENTS = frozenset({"E", "Var", "Cov", "Corr", "P"})
 
@@ -56,20 +60,41 @@ def doubt_about_witness(claim: Node, facts: Facts) -> Phrase | None:
     """Why a counterexample may not be one to what was meant."""
     if (name := _customary_name(claim, facts)) is not None:
         return say("it fails if {} is any number; define it with :=", name)
-    moments = tuple(fact for fact in facts if fact.op in COMPARISONS and not fact.ops.isdisjoint(_MOMENTS))
-    for fact in moments:
-        others = free_in(claim, *(other for other in facts if other is not fact and len(other.free) > 1))
-        unusual = fact.free.isdisjoint(_RUNNING | bound_in(claim))
-        if _parameters(fact) - others or (unusual and has_general_hypothesis(claim, (fact,))):
+    for part in subterms(claim, *facts):
+        if part.op == "in" and _NUMBERS.fullmatch(part.args[1].name) and part.args[0] in _numbers(claim):
+            return say("it fails if {} is any set; say which numbers it holds", part.args[1])
+        if part.op in EXTREMA and _may_count(part):
+            return say("it fails if {} is real; say so if it is an integer", part.args[1])
+    for fact in facts:
+        if fact.op in COMPARISONS and not fact.ops.isdisjoint(_MOMENTS) and _may_be_general(fact, claim, facts):
             return say("it fails if {} holds at one value only, but that may be meant for all", fact)
     return None
 
 
-def _parameters(fact: Node) -> frozenset[Node]:
-    """The symbols both inside and outside a moment, as t is in P(X > t) <= exp(-t)."""
+def _numbers(*nodes: Node) -> set[Node]:
+    """The terms that are computed with, compared, or used as subscripts."""
+    parts = (part for part in subterms(*nodes) if part.op in _ARITHMETIC or part.op == "index")
+    return {arg for part in parts for arg in part.args[part.op == "index" :]}
+
+
+def _may_count(extremum: Node) -> bool:
+    """The k of a maximum over 1 <= k <= n."""
+    body, k, condition = extremum.args
+    closed = condition.op == "and" and condition.ops.isdisjoint(("in", "lt"))
+    return k.name in ("i", "j", "k") and closed and not by_head([body])
+
+
+def _may_be_general(fact: Node, claim: Node, facts: Facts) -> bool:
+    """As P(X > t) <= exp(-t) is in a t that nothing else mentions, and E X_n = 0 is beside X_m."""
     moments = list(outermost(fact, _MOMENTS))
+    outside = substitute(fact, dict.fromkeys(moments, ZERO))
+    others = free_in(claim, *(other for other in facts if other is not fact and len(other.free) > 1))
     subscripts = free_in(*(i for part in subterms(*moments) if part.op == "index" for i in part.args[1:]))
-    return (free_in(*moments) - subscripts) & substitute(fact, dict.fromkeys(moments, ZERO)).free
+    if any(x.name.islower() for x in (_numbers(*moments) & outside.free) - others - subscripts):
+        return True
+    return fact.free.isdisjoint(bound_in(claim).union(map(sym, "ijklt"))) and has_general_hypothesis(
+        claim, tuple(moments)
+    )
 
 
 def _customary_name(claim: Node, facts: Facts) -> Node | None:
