@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symverify.core.budget import within
 from symverify.core.status import Status
+from symverify.engine.prepare import expand
 from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base, needed
 from symverify.notes.congruence import essential
 from symverify.notes.findings import Finding, failure, listed, unproved
@@ -13,6 +14,7 @@ from symverify.notes.names import contains, head, is_abstract, is_closed, name_o
 from symverify.notes.rounding import to_precision
 from symverify.notes.tasks import Outcome, Snapshot, Stance, Task
 from symverify.notes.triage import hopeless
+from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import FALSE, Facts, Node, num, substitute
 
@@ -61,10 +63,10 @@ def _volunteered(task: Task, seconds: float) -> Finding:
     for question in questions:
         attempts.append(attempt(question))
         if attempts[-1].proved:
-            return _verified(task, attempts[-1])
+            return _verified(attempts[-1])
         # More context makes a hard question harder, unless it turns it into arithmetic.
         hard = sum(found.verdict.timed_out + (found.verdict.status is Status.UNDECIDED) for found in attempts)
-        if hard > 1 and not task.context.values:
+        if hard > 1 and not questions[-1].values:
             break
     if not attempts:
         return unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms")
@@ -104,10 +106,24 @@ def _questions(task: Task, seconds: float) -> Iterator[Question]:
         facts = (*context.declared, *given, *(fact for fact in chosen if fact.args[0] not in valued), *values)
         presumed = tuple(fact for fact in context.presumed if valued.isdisjoint(fact.args[:1]))
         rewritten = _rewritten(claim, rewrites)
+        if values and not context.values_are_near and _is_general(rewritten, values, facts):
+            continue
         if not hopeless(rewritten, Snapshot(stated=facts, presumed=presumed)):
             goal = essential(rewritten, facts + presumed)
             question = Question(goal, facts, presumed, rewrites, values, task.rounded, seconds)
             yield in_base(question, num(2)) if task.base == num(2) else question
+
+
+def _is_general(claim: Node, values: Facts, facts: Facts) -> bool:
+    """Whether the claim says more than the values of an earlier example could show."""
+    if claim.op not in ("eq", "approx") or any(
+        all(contains(side, name_of(value.args[0])) for side in claim.args) for value in values
+    ):
+        return True
+    try:
+        return any(is_closed(value.args[1]) for value in values) and bool(expand(claim, facts).free)
+    except InputError:
+        return True
 
 
 def _functions(formula: Node) -> set[Node]:
@@ -121,15 +137,8 @@ def _rewritten(claim: Node, rewrites: Facts) -> Node:
     return claim
 
 
-def _verified(task: Task, found: Attempt) -> Finding:
-    question = found.question
-    general = any(all(contains(side, name_of(v.args[0])) for side in task.claim.args) for v in question.values)
-    general |= task.claim.op not in ("eq", "approx") or (
-        bool(found.expanded.free) and any(is_closed(v.args[1]) for v in question.values)
-    )
-    if question.values and general and not task.context.values_are_near:
-        return unproved(task, f"it was proved only for {listed(question.values)}, the values of an earlier example")
-    finding = Finding(Status.PROVED, str(found.verdict.reason), found.verdict, question.used, needed(found))
+def _verified(found: Attempt) -> Finding:
+    finding = Finding(Status.PROVED, str(found.verdict.reason), found.verdict, found.question.used, needed(found))
     if finding.conditions:
         return replace(finding, status=Status.CONDITIONAL, message=f"holds if {listed(finding.conditions)}")
     return finding

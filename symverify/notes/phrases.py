@@ -16,7 +16,8 @@ def _word_start(phrases: str) -> re.Pattern[str]:
 
 # The cues that set the mood of the formulas after them. Where two start at one place, the first here counts.
 CUES = {
-    "SOLVE": r"""solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
+    "SOLVE": r"""(?:null|hypothesis|alternative) (?:is|was|says|states) that
+        |solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",

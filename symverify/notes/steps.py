@@ -83,8 +83,7 @@ class _Reader:
             self.loose = loose_end(formula, statements)
         elif found:
             self.loose = None
-        logical = any(statement.link in ("implies", "iff", "or", "exists") for statement in statements)
-        setting, entries = replace(setting, logical=logical), []
+        setting, entries = replace(setting, logical=any(map(_is_logical, statements))), []
         for statement in statements:
             chain = [link for link in found if link.statement is statement]
             recording.notice_arrays(self.context, statement, among_matrices=self.narration.among_matrices)
@@ -117,6 +116,12 @@ def _conditions_first(sentence: Sentence, parsed: list[tuple[Statement, ...]]) -
             order.append(number)
             claim = number if relations else None
     return order
+
+
+def _is_logical(statement: Statement) -> bool:
+    """An arrow between two equations means "so"."""
+    signs = [sign.op for sign in statement.signs]
+    return statement.link in ("implies", "iff", "or", "exists") or signs[:3] == ["eq", "to", "eq"]
 
 
 def _uses_name(relations: list[Node], statements: tuple[Statement, ...]) -> bool:
