@@ -10,6 +10,7 @@ from functools import lru_cache
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import bound_in, bundled, subterms
+from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
@@ -79,14 +80,9 @@ def instance(binder: Node, points: Iterable[Node]) -> tuple[Node, Node]:
 def slots(node: Node) -> Iterator[tuple[tuple[str, str, int], Node]]:
     """The points that a function, a family or a named set is applied to, each with the place where it stands."""
     if node.op in ("call", "index"):
-        yield from (((node.op, stem(node), i), point) for i, point in enumerate(node.args[1:]))
+        yield from (((node.op, letter(node), i), point) for i, point in enumerate(node.args[1:]))
     elif node.op in ("in", "notin") and node.args[1] != INTEGERS:
-        yield ("in", stem(node.args[1]), 0), node.args[0]
-
-
-def stem(node: Node) -> str:
-    """The letter of R_n(h) or of F_m."""
-    return stem(node.args[0]) if node.args else node.name
+        yield ("in", letter(node.args[1]), 0), node.args[0]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -10,8 +10,9 @@ from itertools import combinations, product
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import INEQUALITIES, ascending, disjuncts, piecewise, subterms
-from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, Unsupported, denial, identity, instance, slots, stem
+from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, Unsupported, denial, identity, instance, slots
 from symverify.stats.classes.solver import UNDERSTOOD
+from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
@@ -45,7 +46,7 @@ class Tables:
         self._functions = {self._name(part.args[0]) for part in parts if part.op == "call"}
         subscripted = [part for part in parts if part.op == "index"]
         # Any other subscript is part of a name, which is right as long as different names have different subscripts.
-        names = dict.fromkeys(part for part in subscripted if stem(part) not in self._families)
+        names = dict.fromkeys(part for part in subscripted if letter(part) not in self._families)
         for a, b in combinations(names, 2):
             if a.args[0] == b.args[0] and len(a.args) == len(b.args):
                 pairs = zip(a.args[1:], b.args[1:], strict=True)
@@ -56,14 +57,14 @@ class Tables:
         """The letters whose subscript is somewhere a bound variable."""
         binders = [part for part in subterms(*formulas) if part.bound]
         return {
-            stem(part)
+            letter(part)
             for binder in binders
             for part in binder.walk()
             if part.op == "index" and not _subscripts(part).free.isdisjoint(binder.bound)
         }
 
     def _name(self, node: Node) -> Node:
-        return node.args[0] if node.op == "index" and stem(node) in self._families else node
+        return node.args[0] if node.op == "index" and letter(node) in self._families else node
 
     def _require(self, formula: Node) -> None:
         self.rules[formula] = None
@@ -153,14 +154,14 @@ class Tables:
         return piecewise(branches)
 
     def _points(self, node: Node) -> Iterable[Node]:
-        if node.op == "index" and stem(node) not in self._families:
+        if node.op == "index" and letter(node) not in self._families:
             return
         yield from (point for _, point in slots(node))
         if node.args:
             yield from self._points(node.args[node.op == "in"])
 
     def _placed(self, node: Node, old: Node, new: Node) -> Node:
-        if not node.args or (node.op == "index" and stem(node) not in self._families):
+        if not node.args or (node.op == "index" and letter(node) not in self._families):
             return node
         head = int(node.op == "in")
         return node.with_args(

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import INDEX_LETTERS, coordinates, subterms
+from symverify.core.parts import INDEX_LETTERS, coordinates, free_in, subterms
 from symverify.numeric.evaluate import holds
 from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
 from symverify.stats.random.laws import finite, law_of
@@ -58,7 +58,7 @@ def read_model(claim: Node, facts: Facts, random: Variables) -> Model:
 def _running_letters(model: Model, facts: Facts) -> dict[Node, tuple[Node, ...]]:
     """The letters that run over a whole sequence, as in E X_i = mu, each with its range if one is given."""
     scalar = conjuncts(*(elementary(f) for f in facts if not model.variables(f) and f.op != "forall"))
-    sizes = frozenset().union(*(end.free for node in subterms(*facts) for end in listed(node)[1]))
+    sizes = free_in(*(end for node in subterms(*facts) for end in listed(node)[1]))
     ranges = {i: _range(i, [fact for fact in scalar if i in symbols(fact)]) for i in INDEX_LETTERS - sizes}
     return {i: ends for i, ends in ranges.items() if ends is not None}
 

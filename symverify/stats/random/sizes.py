@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.logic import elementary
-from symverify.core.parts import INDEX_LETTERS, subterms
+from symverify.core.parts import INDEX_LETTERS, free_in, subterms
 from symverify.numeric.evaluate import holds
 from symverify.stats.random.hypotheses import listed
 from symverify.stats.random.model import Model, Stated
@@ -39,7 +39,7 @@ def instances(claim: Node, model: Model) -> Iterator[Instance]:
     formulas = (claim, *model.scalar, *model.sure, *(stated.formula for stated in model.stated))
     limits = [end for part in subterms(*formulas) if part.op in ("sum", "product") for end in part.args[2:]]
     limits += [end for ends in model.ranges.values() for end in ends]
-    free = frozenset().union(*(node.free for node in (*formulas, *(e for ends in model.ranges.values() for e in ends))))
+    free = free_in(*formulas, *(end for ends in model.ranges.values() for end in ends))
     letters = ordered(({x for end in limits for x in symbols(end)} & free) | (_subscripts(claim) & INDEX_LETTERS))
     if len(letters) > 4 or any(model.variables(x) for x in letters) or "limit" in claim.ops:
         return

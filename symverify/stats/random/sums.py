@@ -20,7 +20,7 @@ def new_index(*nodes: Node) -> Node:
 
 
 def _subscripts(node: Node) -> frozenset[Node]:
-    return frozenset().union(*(i.free for x in symbols(node) for i in subscripts(x)))
+    return free_in(*(i for x in symbols(node) for i in subscripts(x)))
 
 
 def index_range(binder: Node) -> tuple[Node, Node] | None:
