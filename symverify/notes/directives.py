@@ -15,6 +15,7 @@ from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax import latex
 from symverify.syntax.errors import InputError
 from symverify.syntax.latex import Statement
+from symverify.syntax.printer import plain
 from symverify.syntax.tree import Node, conjuncts, is_formula, make
 
 _NAMES = ("assume", "check", "expect-false", "ignore", "off", "on")
@@ -74,11 +75,20 @@ class Directives:
             return
         if not all(map(is_formula, facts)):
             self.warn(directive, "assume needs a relation, such as x > 0")
+            context.unread_assumption = context.scopes.section
             return
         for fact in facts:
+            self._warn_of_dependants(directive, fact)
             self._declare(fact)
         context.learn(latex.notation_of(facts))
         self._assumed.append((directive, facts))
+
+    def _warn_of_dependants(self, directive: Directive, fact: Node) -> None:
+        if fact.op != "define" or not self.context.is_declared(name := name_of(fact.args[0])):
+            return
+        for other, life in self.context.declared:
+            if other.op == "define" and not life.over and not _redefines(other, name) and contains(other.args[1], name):
+                self.warn(directive, f"{plain(name)} is defined anew, and that changes {plain(other.args[0])} too")
 
     def _declare(self, fact: Node) -> None:
         context, section = self.context, self.context.scopes.section

@@ -71,10 +71,18 @@ def _may_be_misread(task: Task, found: Attempt) -> bool:
     )
     return (
         all(side.op in ("argmin", "argmax") for side in task.claim.args)  # different functions share minimizers
+        or _has_loose_product(task.claim)
+        or (task.stance is Stance.TENTATIVE and bool(found.question.rewrites))
         or any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
         or (bool(bars) and claim.ops.isdisjoint(MOMENTS | {"P"}))  # a determinant
         or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
     )
+
+
+def _has_loose_product(claim: Node) -> bool:
+    """Whether a product ends in a factor without its index, which may have been meant to stand outside it."""
+    products = [part.args[:2] for part in claim.walk() if part.op == "product"]
+    return any(body.op == "mul" and k not in body.args[-1].free for body, k in products)
 
 
 def _is_nearly_balanced(found: Attempt) -> bool:
@@ -114,7 +122,12 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
     left, right = found.expanded.args
     shared = objects(found) & left.free & right.free
     shaped = {head(fact.args[0]) for fact in found.question.facts if fact.op == "in"}
-    unshaped = any(map(is_capital, arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES))
+    entries = {
+        head(part) for part in found.expanded.walk() if part.op == "index" and not part.free <= found.expanded.free
+    }
+    unshaped = any(
+        is_capital(x) or x in entries for x in arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES
+    )
     described = shaped | {head(x) for f in found.question.facts if f.op in _DESCRIBING for x in variables(f)}
     bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK
     return unshaped or bare or (task.hedged and bool(shared - oblong(found.hypotheses) - IDENTITIES))
@@ -210,6 +223,8 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if task.stance is Stance.RESTATED:
         is_new = repair.side == 1 and right != found.expanded.args[0]
         return is_new and repair.slight and right.size > (4 if _is_derived(found) else 16)
+    if right == found.expanded.args[0] != left and not repair.slight:  # another form of a definition
+        return False
     if left == right:
         return task.stance is Stance.LINK and repair.slight and left.size > 4
     # Two names for one thing, such as B and beta, are no slip.
@@ -244,7 +259,8 @@ def _mends_bound(task: Task, found: Attempt, repair: Repair, has_constant_side: 
 
 def _is_derived(found: Attempt) -> bool:
     """Whether the name on the left has a general definition, of which the right side may be a worked-out form."""
+    rewrites, used = found.question.rewrites, found.question.used
     return (
         not found.expanded.args[0].ops.isdisjoint(EVALUATED)
-        or sum(fact.op == "define" for fact in found.question.used) > 1
+        or sum(fact.op == "define" and (fact not in rewrites or fact.args[0].op != "call") for fact in used) > 1
     )

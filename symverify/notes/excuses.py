@@ -100,6 +100,9 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     skipped = arrays(claim, found.hypotheses).union(*(node.free for node in (*moments, *sets)))
     free = [x for x in variables(claim) if family(x) not in ranged and head(x) not in skipped]
     roots = any(part.op == "pow" and part.args[1].op not in ("num", "neg") for part in claim.walk())
+    spans = [part.args[2:] for part in claim.walk() if part.op == "sum" and part.free <= claim.free]
+    if filled := tuple(make("le", low, high) for low, high in spans if len(low.free | high.free) > 1):
+        yield filled
     if not free:
         return
     if claim.op in ("eq", "approx"):

@@ -59,7 +59,9 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
     )
     if is_constraint and weight is not Evidence.ENOUGH and task.claim.op == "eq":
         return Evidence.NONE
-    as_written = found.failed and fullest and not question.rewrites and task.claim.ops.isdisjoint(FOREIGN - {"dots"})
+    # A term may be undefined only outside the range that the author has in mind.
+    differs = found.failed and found.verdict.undefined in (None, FALSE)
+    as_written = differs and fullest and not question.rewrites and task.claim.ops.isdisjoint(FOREIGN - {"dots"})
     return min(weight, Evidence.ENOUGH if as_written else Evidence.NEEDS_REPAIR)
 
 

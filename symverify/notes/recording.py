@@ -1,5 +1,6 @@
 """Definitions, hypotheses and descriptions, entered in the context with the lifetime that each should have."""
 
+import re
 from collections.abc import Iterator
 
 from symverify.core.logic import elementary
@@ -41,6 +42,7 @@ from symverify.syntax.tree import (
 
 _MIRROR = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
 _ARRAY_OPERATORS = frozenset({"transpose", "trace", "det", "rank"})
+_NO_MATRIX = re.compile(r"Delta|[A-Z]{2}")
 _SLOTS = {"gt": "low", "ge": "low", "lt": "high", "le": "high"}
 # By custom p(x) and p(y) are different functions.
 _DENSITIES = frozenset({"p", "P", "q", "Q", "pi"})
@@ -101,7 +103,8 @@ def notice_arrays(context: Context, statement: Statement, *, among_matrices: boo
     """Capitals must not be taken to commute if they are ever transposed, or are multiplied in a text about matrices."""
     for part in (part for side in statement.sides if side.node is not None for part in side.node.walk()):
         factors = [arg.args[0] if arg.op == "pow" else arg for arg in part.args] if part.op == "mul" else []
-        unknown = {x for x in factors if is_variable(x) and is_capital(x) and not context.is_described(x)}
+        letters = (x for x in factors if is_variable(x) and is_capital(x) and not _NO_MATRIX.search(head(x).name))
+        unknown = {x for x in letters if not context.is_described(x)}
         suspects = ordered(unknown) if among_matrices and len(unknown) > 1 else []
         for x in part.args[:1] if part.op in _ARRAY_OPERATORS else suspects:
             if is_variable(x) and is_capital(x) and not context.known(x, Kind.SHAPE):

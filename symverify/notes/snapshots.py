@@ -6,7 +6,7 @@ from symverify.engine.prepare import connected
 from symverify.notes.context import Context, Fact, Kind, parameters
 from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_capital, name_of, unbarred
 from symverify.notes.tasks import Snapshot
-from symverify.syntax.tree import TRUE, Facts, Node, ordered, sym
+from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, ordered, sym
 
 _MOST_DOUBTS = 6
 _SIZES = ("size", "vector", "matrix")
@@ -96,7 +96,10 @@ def _is_converse(first: Node, second: Node) -> bool:
 def _is_observed(name: Node, claim: Node) -> bool:
     """In P(Z > 1.2), an earlier Z = 1.2 was one outcome, and does not make Z a constant."""
     chances = [part for part in claim.walk() if part.op == "P" or part.op in MOMENTS]
-    return any(name.free <= part.free and (is_capital(name) or part.free == name.free) for part in chances)
+    events = [event for part in chances for event in part.walk() if event.op in COMPARISONS]
+    return any(event.args[0] == name for event in events) or any(
+        name.free <= part.free and (is_capital(name) or part.free == name.free) for part in chances
+    )
 
 
 def _is_abstract(formula: Node) -> bool:

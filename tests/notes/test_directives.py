@@ -93,3 +93,8 @@ def test_directives_that_are_used_give_no_warning():
 def test_a_definition_in_a_checked_display_holds_for_the_later_rows():
     note = "% symverify: check\n\\begin{align} D &:= 1/4 + 1/4 = 0.5, \\\\ 2D &= 1 \\end{align}"
     assert statuses(note) == ["assumed", "proved", "proved"]
+
+
+def test_redefining_a_name_warns_of_what_else_it_changes():
+    note = "".join(f"% symverify: {line}\n" for line in ("assume r := 1", "assume s := r + 1", "assume r := 5"))
+    assert any("changes s too" in notice.message for notice in planned(note).notices)
