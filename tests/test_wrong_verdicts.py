@@ -24,6 +24,7 @@ PROVED = [
     (positive(sp.Symbol("x_{1}")), r"x_1 \ge 1"),
     (positive(sp.Symbol(r"\hat{\theta}")), r"\hat\theta \ge 1"),
     ("f(3) == 9", "x := 2", "f(x) := x^2"),
+    ("g(2) == 5", "g(x) := Y + 1", "Y := x^2"),
     ("Derivative(x^2, x) == 4", "x := 2"),
     ("Derivative(x^3, (x, 2)) == 12", "x := 2"),
     ("Derivative(u^2, u) == 2*u", "u := x^2"),

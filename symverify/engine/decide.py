@@ -109,22 +109,22 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     facts = relevant(claim, hypotheses)
     if any(map(_is_asymptotic, facts)) and not rates.applies(claim, facts):
         # X = O(1) is no equation, so only a claim about rates may use it.
-        found: Verdict = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
+        weaker = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
         return (
             undecided("the hypotheses on rates cannot be checked at a point")
-            if found.status == Status.REFUTED
-            else found
+            if weaker.status == Status.REFUTED
+            else weaker
         )
     plain = all(map(_is_plain, (claim, *facts)))
     if claim.op == "implies" and not plain:
         return _decide(claim.args[1], (*hypotheses, *conjuncts(claim.args[0])))
     if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
         return _decide_each(claim, facts)
-    verdict = None
+    verdict: Verdict | None = None
     for name in () if plain else _FAMILIES:
         family = import_module(f"symverify.{name}")
         if family.applies(claim, facts):
-            found = family.decide(claim, facts)
+            found: Verdict = family.decide(claim, facts)
             # The layers below would let matrices commute, and take O(1) for a number.
             if found.status != Status.UNDECIDED or found.undefined is not None or name in (_RATES, _MATRICES):
                 return found

@@ -56,7 +56,7 @@ class _Definitions:
         if node.op in ("call", "index") and _head(node) not in bound:
             # The head is a name, not a term: defining x does not change x_i.
             arguments = [self.expand(argument, bound, depth) for argument in node.args[1:]]
-            applied = self._applied(node, arguments, bound)
+            applied = self._applied(node, arguments, bound, depth)
             if applied is None:
                 return node if node.op == "index" else node.with_args([node.args[0], *arguments])
             return _bounded(self.expand(applied, bound, depth + 1))
@@ -95,7 +95,7 @@ class _Definitions:
             return substitute(slope, {x: point}) if point != x else slope
         return make("at", slope, x, point)
 
-    def _applied(self, node: Node, arguments: list[Node], bound: frozenset[Node]) -> Node | None:
+    def _applied(self, node: Node, arguments: list[Node], bound: frozenset[Node], depth: int) -> Node | None:
         head, order = node.args[0], 0
         while head.op == "prime" and (node.op, node.name, head) not in self.families:
             head, order = head.args[0], order + 1
@@ -105,7 +105,8 @@ class _Definitions:
         # With R(t) := t - m, the m of `min_m R(m)` could be either.
         if any(x in family.body.free and x not in family.parameters for a in arguments for x in a.free & bound):
             return None
-        body = family.body
+        # The formula may use a name that was defined after it.
+        body = _bounded(self.expand(family.body, bound.union(family.parameters), depth + 1))
         for _ in range(order):
             body = make("derivative", body, family.parameters[0])
         values = {p: a for p, a in zip(family.parameters, arguments, strict=True) if p != a}

@@ -51,6 +51,7 @@ def test_nothing_is_refuted_past_an_assumption_that_was_not_read():
     text = "% symverify: assume x > \\frac{\n% symverify: check |x| = x\n"
     assert statuses(text) == ["undecided"]
     assert "cannot be read" in warnings(text)[0]
+    assert statuses("% symverify: assume x \\gg 1\n% symverify: check x > 0\n") == ["undecided"]
 
 
 def test_expect_false():
