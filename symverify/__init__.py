@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from symverify.api.course import TieExample as TieExample
     from symverify.api.derivation import Derivation as Derivation
     from symverify.api.result import Result as Result
+    from symverify.api.result import write as write
     from symverify.api.risk import Risk as Risk
     from symverify.api.statistics import Law as Law
     from symverify.api.statistics import compute as compute
@@ -30,6 +31,7 @@ _HOMES = {
     "assert_refuted": "api.assertions",
     "check": "api.claims",
     "Result": "api.result",
+    "write": "api.result",
     "Risk": "api.risk",
     "Derivation": "api.derivation",
     "CountableClass": "api.course",

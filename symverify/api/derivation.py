@@ -11,10 +11,11 @@ from contextvars import ContextVar
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from symverify.api.claims import listed
 from symverify.api.places import place_of
-from symverify.api.result import Result
+from symverify.api.result import Options, Result
 from symverify.core.figure import Figure
 from symverify.core.logic import elementary
 from symverify.core.proof import Phrase
@@ -136,11 +137,11 @@ class Derivation:
         """A row for each premise and claim, as `symverify check` reports them."""
         return verify.steps(verify.verified(self.outline, timeout))
 
-    def write(self, path: str | PathLike[str], timeout: float = 5) -> None:
+    def write(self, path: str | PathLike[str], timeout: float = 5, **options: Unpack[Options]) -> None:
         """Check and typeset, in the form that the file's ending names."""
         from symverify.solutions import documents
 
-        documents.write(verify.verified(self.outline, timeout), Path(path))
+        documents.write(verify.verified(self.outline, timeout), path, **options)
 
     def _opening(self, title: str, kind: str) -> AbstractContextManager[None]:
         self._unopened.append(place_of(TRUE, title))

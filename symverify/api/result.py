@@ -1,25 +1,29 @@
 """The answer to a question, in the caller's own SymPy symbols."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NoReturn
+from os import PathLike
+from typing import Any, NoReturn, TypedDict, Unpack
 
 from symverify.core.proof import Proof
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex, plain
 from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Node, sym
 
 _NUMBERS = {*FUNCTIONS, "zero", "add", "neg", "mul", "div", "pow"}
 
 
-def _named(unknown: Node) -> Node:
-    """The entry x_1 is the symbol x_1."""
-    if unknown.op == "index" and not unknown.name and not any(part.args for part in unknown.args):
-        return sym("_".join(map(repr, unknown.args)))
-    return unknown
+class Options(TypedDict, total=False):
+    """How a document is written."""
+
+    title: str
+    exercise: bool
+    fragment: bool
+    templates: str | PathLike[str] | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,7 +64,7 @@ class Result:
     @property
     def witness(self) -> dict[Any, Any] | None:
         """The counterexample, or the point or sequence that a computed value rests on."""
-        pairs = {self._sympy(_named(x)): self._sympy(value) for x, value in self.verdict.witness}
+        pairs = {self._sympy(self._named(x)): self._sympy(self._named(value)) for x, value in self.verdict.witness}
         return pairs if pairs or self.status == Status.REFUTED else None
 
     @property
@@ -81,6 +85,12 @@ class Result:
 
         return fragment(self.verdict)
 
+    def write(self, path: str | PathLike[str], **options: Unpack[Options]) -> None:
+        """The worked solution, in the form that the file's ending names: .tex, .pdf, .md or .html."""
+        from symverify.solutions import documents
+
+        documents.write(self.verdict, path, **options)
+
     def __repr__(self) -> str:
         shown = self.message if self.verdict.value is None else f"{self.value}"
         claim = "" if self.verdict.claim is None or self.verdict.value is not None else f" {plain(self.verdict.claim)}:"
@@ -89,6 +99,15 @@ class Result:
     def _repr_latex_(self) -> str | None:
         formula = self.verdict.value if self.verdict.claim is None else self.verdict.claim
         return None if formula is None else rf"$\displaystyle {latex(formula)} \qquad \text{{({self.status})}}$"
+
+    def _named(self, term: Node) -> Node:
+        """The entry x_n is the symbol x_n, unless the caller wrote it x[n]. Under a binder, the index must stay one."""
+        if term.op != "index" or term.name or term.args[0].op != "sym":
+            return term if term.bound else term.map(self._named)
+        head, *places = term.args
+        if type(self.symbols.get(head.name)).__name__ == "IndexedBase":
+            return term
+        return sym("_".join((head.name, *(f"{{{plain(i)}}}" if i.args else plain(i) for i in places))))
 
     def _ends(self, node: Node) -> tuple[Fraction, Fraction] | None:
         from symverify.numeric.evaluate import enclosure
@@ -114,3 +133,19 @@ class Result:
         if "zero" not in node.ops or node.free or node.op not in _NUMBERS or (ends := self._ends(node)) is None:
             return None
         return sp.Float(sp.Rational(*((ends[0] + ends[1]) / 2).as_integer_ratio()), self.digits)
+
+
+def write(
+    results: Mapping[str, Result] | Iterable[tuple[str, Result]], path: str | PathLike[str], **options: Unpack[Options]
+) -> None:
+    """Several worked solutions in one document, each under its title. `Risk.analysis()` gives such a list."""
+    from symverify.solutions import documents
+
+    parts = list(results.items() if isinstance(results, Mapping) else results if isinstance(results, Iterable) else ())
+    if not parts or not all(map(_is_titled, parts)):
+        raise InputError('give one or more results with their titles, as in {"A bound": result}')
+    documents.write([(title, result.verdict) for title, result in parts], path, **options)
+
+
+def _is_titled(part: object) -> bool:
+    return isinstance(part, tuple) and len(part) == 2 and isinstance(part[0], str) and isinstance(part[1], Result)

@@ -41,6 +41,7 @@ def analyze(options: Namespace) -> int:
     for title, result in results:
         value = result.verdict.value
         print(f"{title} ({result.status}){'' if value is None else f': {plain(value)}'}\n  {result.message}")
+    options.title = options.title or "Analysis of a risk"
     _write([(title, result.verdict) for title, result in results], options)
     return 0
 

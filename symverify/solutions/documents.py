@@ -78,7 +78,7 @@ def write(
 def _title(subject: Subject, exercise: bool) -> Phrase:
     if isinstance(subject, Section):
         return subject.title
-    return say("Exercise" if exercise else "Worked solution" if isinstance(subject, Verdict) else "Analysis of a risk")
+    return say(("Exercise" if exercise else "Worked solution") + "s" * (not isinstance(subject, Verdict)))
 
 
 def _blocks(subject: Subject, exercise: bool, pictures: bool) -> Iterator[Block]:

@@ -71,6 +71,11 @@ def test_twins(true, assuming, false):
     assert sv.check(false, facts, timeout=60).status == "refuted"
 
 
+def test_a_witness_spells_every_entry_of_a_sequence_alike():
+    witness = sv.check(r"B_n \le B_{n+1}").witness
+    assert witness[sp.Symbol("B_n")] > witness[sp.Symbol("B_{n + 1}")] and all(key.is_Symbol for key in witness)
+
+
 def test_a_witness_is_simple_and_in_the_callers_symbols():
     x = sp.Symbol("x", positive=True)
     result = sv.check(sp.log(1 + x) <= x / 2)
