@@ -106,6 +106,10 @@ class Narrator:
             yield Paragraph(sentence(proof.reason))
         elif not proof.premises:
             yield from self.leaves([replace(proof, given=())] if not _is_choice(proof.statement) else [proof], given)
+        elif proof.rule == "descent":
+            for _, run in groupby(proof.premises, lambda step: step.reason):
+                yield from self.each(list(run), given)
+            yield from _concluded(proof, given, stated)
         elif _is_plan(proof):
             yield from self.planned(proof, given, stated, last)
         else:
@@ -163,7 +167,7 @@ class Narrator:
         if _is_choice(steps[0].statement):
             yield _remark(steps[0])
             return
-        lines = [Line(step.statement, given=(*given, *step.given)) for step in steps]
+        lines = [Line(step.statement, given=_bearing((*given, *step.given), step.statement)) for step in steps]
         # What is said of a point that the proof itself chose does not hold of every point with that name.
         chosen = [Directive("ignore")] * any(
             step.rule == "instance" and step.statement.free - self.symbols for step in steps
@@ -183,6 +187,11 @@ class Narrator:
 def _key(step: Proof, given: Facts) -> tuple[Node, frozenset[Node]]:
     """What a step says. The sign of a derivative names its own interval, and needs no more."""
     return step.statement, frozenset(step.given if slope_of(step) else (*given, *step.given))
+
+
+def _bearing(given: Facts, statement: Node) -> Facts:
+    """No conditions, if none of them is about the letters of the statement."""
+    return given if any(not fact.free.isdisjoint(statement.free) for fact in given) else ()
 
 
 def _displayed(*lines: Line) -> Iterator[Block]:

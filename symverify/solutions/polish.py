@@ -6,8 +6,12 @@ from dataclasses import replace
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import within
+from symverify.core.derivative import derivative
+from symverify.core.domain import smoothness
+from symverify.core.parts import MIRRORED
 from symverify.core.proof import Proof, say
 from symverify.prover import normal
+from symverify.prover.conditions import all_evident
 from symverify.solutions.rewriting import chain
 from symverify.solutions.wording import size
 from symverify.syntax.printing.base import is_chain
@@ -32,28 +36,59 @@ def polished(proof: Proof, facts: Facts) -> Proof:
 
 def _polished(proof: Proof, facts: Facts) -> Proof:
     facts += proof.given
+    if proof.rule == "descent":
+        proof = _by_the_slope(proof, facts)
     premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise, proof))
     if same := [premise for premise in premises if premise.statement == proof.statement and not premise.given]:
         return replace(same[0], given=proof.given)
     proof = replace(proof, premises=premises)
     statement = proof.statement
     if is_chain(statement) and len(statement.args) == 2 and statement.args[0].args[0].op == "derivative":
-        (derivative, slope), sign = statement.args[0].args, statement.args[1]
+        (written, slope), sign = statement.args[0].args, statement.args[1]
         slope = _factored(slope, facts)
-        return replace(proof, statement=chain(make("eq", derivative, slope), sign.with_args((slope, sign.args[1]))))
+        return replace(proof, statement=chain(make("eq", written, slope), sign.with_args((slope, sign.args[1]))))
     if proof.rule == "algebra" and statement.op == "eq":
+        if proof.reason.template == "Put {}.":
+            return replace(proof, reason=say("Evaluate the function at {}.", *proof.reason.terms))
         if not statement.free and size(statement.args[1]) == 1:
             return replace(proof, reason=say("Evaluate."))
         return _through_normal_form(proof, facts)
     if proof.rule == "factor" and not premises and statement.op in COMPARISONS:
         return _through_factors(proof, facts)
-    if proof.rule == "descent":
-        terms = [
-            _factored(term, facts) if i == 2 and isinstance(term, Node) else term
-            for i, term in enumerate(proof.reason.terms)
-        ]
-        return replace(proof, reason=say(proof.reason.template, *terms))
     return proof
+
+
+def _by_the_slope(proof: Proof, facts: Facts) -> Proof:
+    """As on a blackboard: the derivative, its signs, the value at the extreme point, and what follows."""
+    function, x, place = proof.statement.args[0], *proof.reason.terms[:2]
+    if proof.statement.op not in MIRRORED or not isinstance(x, Node) or not isinstance(place, Node):
+        return proof
+    extreme, side = ("least", "below") if proof.statement.op in ("ge", "gt") else ("greatest", "above")
+    if place.op != "eq":
+        reason = say(f"So the function of {{}} is monotone, and bounded {side} by its limit at {{}}.", x, place)
+    else:
+        reason = say(f"So the function is {extreme} at {{}}.", place)
+    slope = _factored(derivative(function, x), facts)
+    signs = [_sign_of(slope, premise, facts) for premise in proof.premises if premise.given]
+    values = [premise for premise in proof.premises if not premise.given]
+    stretch = signs[0].given if len(signs) == 1 else ()
+    equation = make("eq", make("derivative", function, x), slope)
+    smooth = all_evident(smoothness(function, x), facts + stretch)
+    regions = [stretch] if smooth else [sign.given for sign in signs]
+    slopes = [Proof("slope", equation, say("Differentiate in {}.", x), given=region) for region in regions]
+    return replace(proof, reason=reason, premises=(*slopes, *signs, *values))
+
+
+def _sign_of(slope: Node, step: Proof, facts: Facts) -> Proof:
+    """A step about the sign of the derivative, said of the form in which that is shown."""
+    statement = step.statement
+    if step.premises or statement.op not in MIRRORED:
+        return step
+    told = replace(step, rule="slope", reason=say("Read off its sign.")) if step.rule in ("factor", "signs") else step
+    for op, term in ((statement.op, statement.args[0]), (MIRRORED[statement.op], -statement.args[0])):
+        if statement.args[1] == ZERO and normal.is_zero(term - slope, facts + step.given):
+            return replace(told, statement=make(op, slope, 0))
+    return step
 
 
 def _is_idle(proof: Proof, parent: Proof) -> bool:

@@ -8,11 +8,11 @@ from fractions import Fraction
 from math import isfinite
 
 from symverify.core.algebra import canonical, split_coefficient, split_power
+from symverify.core.parts import MIRRORED
 from symverify.numeric.floats import approximate
 from symverify.solutions.rewriting import chain
 from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make, num
 
-_TURNED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
 _PLACES = 6
 
 
@@ -116,9 +116,9 @@ def rounded(value: float) -> Node:
 def bounded(facts: Iterable[Node]) -> Facts:
     """The facts less those that others make idle, with each lower bound joined to an upper one: `0 < x < 1`."""
     given = list(facts)
-    subjects = {fact.args[0] for fact in given if fact.op in _TURNED and fact.args[0].free}
+    subjects = {fact.args[0] for fact in given if fact.op in MIRRORED and fact.args[0].free}
     turned = (
-        _turned(fact) if fact.op in _TURNED and not fact.args[0].free and fact.args[1] in subjects else fact
+        _turned(fact) if fact.op in MIRRORED and not fact.args[0].free and fact.args[1] in subjects else fact
         for fact in given
     )
     given = list(dict.fromkeys(turned))
@@ -135,7 +135,7 @@ def bounded(facts: Iterable[Node]) -> Facts:
 
 def _outdoes(strong: Node, weak: Node) -> bool:
     """Whether one bound on a term plainly implies another."""
-    if weak.op not in _TURNED or strong.op not in ("eq", *_TURNED) or strong.args[0] != weak.args[0]:
+    if weak.op not in MIRRORED or strong.op not in ("eq", *MIRRORED) or strong.args[0] != weak.args[0]:
         return False
     if strong.op != "eq" and strong.op[0] != weak.op[0]:
         return False
@@ -146,11 +146,11 @@ def _outdoes(strong: Node, weak: Node) -> bool:
 
 
 def _turned(comparison: Node) -> Node:
-    return make(_TURNED[comparison.op], *reversed(comparison.args))
+    return make(MIRRORED[comparison.op], *reversed(comparison.args))
 
 
 def _opposed(one: Node, other: Node) -> bool:
-    if one.op not in _TURNED or other.op not in _TURNED or one.op[0] == other.op[0]:
+    if one.op not in MIRRORED or other.op not in MIRRORED or one.op[0] == other.op[0]:
         return False
     return one.args[0] == other.args[0] and bool(one.args[0].free)
 
@@ -158,7 +158,7 @@ def _opposed(one: Node, other: Node) -> bool:
 def hypotheses(facts: Sequence[Node]) -> Facts:
     """As a person lists them: `a, b > 0`, and nothing about being real where more is said."""
     parts = [part for fact in facts for part in ((fact,) if fact.style == "chain" else conjuncts(fact))]
-    limited = {side for part in conjuncts(*parts) if part.op in _TURNED for side in part.args}
+    limited = {side for part in conjuncts(*parts) if part.op in MIRRORED for side in part.args}
     merged: list[Node] = []
     for fact in bounded(part for part in parts if not (part.args[1:] == (REALS,) and part.args[0] in limited)):
         alike = next((other for other in merged if _says_the_same(fact, other)), None)
@@ -173,7 +173,7 @@ def hypotheses(facts: Sequence[Node]) -> Facts:
 
 
 def _says_the_same(fact: Node, other: Node) -> bool:
-    if fact.op != other.op or fact.op not in ("in", *_TURNED) or fact.args[1] != other.args[1]:
+    if fact.op != other.op or fact.op not in ("in", *MIRRORED) or fact.args[1] != other.args[1]:
         return False
     return fact.args[0].op == "sym" and all(
         each.op == "sym" for each in (other.args[0].args if other.args[0].style == "list" else other.args[:1])

@@ -333,6 +333,8 @@ def classical(piece: Piece, given: Provisos) -> Node:
         changed = make("integral", body, u, ZERO, change.end)
         places = [make("eq", piece.over.x, canonical(place)) for place in change.values]
         reason = say(f"Substitute {' and '.join('{}' for _ in places)}, and use {name} on each term.", *places)
+        if [place.args[1] for place in places] == [u, canonical(-u)]:
+            reason = say(f"Add the halves on either side of 0, and use {name} on each term.")
         if [place.args[1] for place in places] == [u]:
             changed, reason = piece.over.operator(at(body, u, piece.over.x)), say(f"Use {name} on each term.")
         given.cite(steps.conclude("classical integral", equalities(written, changed, value), reason, name))

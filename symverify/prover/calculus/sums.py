@@ -26,6 +26,7 @@ from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node
 
 SHORT, LONG = 12, 200
 _MAX_SHIFT = 3
+_RATIONAL = {"num", "sym", "add", "mul", "pow"}
 
 
 def listed(body: Node, over: Range, most: int) -> list[Node] | None:
@@ -124,6 +125,8 @@ def _term_by_term(piece: Piece, given: Provisos) -> Node:
     if is_rational(piece.body, piece.over.x):
         combination = _with_partial_fractions({piece.body: ONE}, piece.over.x, given)
     reason = say("Sum term by term, by {}.", " and ".join(names) or "counting")
+    if names == ["partial fractions"] and piece.over.high.op != "num" and given.simplify(value).ops <= _RATIONAL:
+        reason = say("Split into partial fractions, and the sum telescopes.")
     return _conclude(piece, assemble(combination), value, reason, given, "the classical series")
 
 
