@@ -24,11 +24,12 @@ with d.section("The sample mean"):
     d.claim(r"E[X_1] = \mu, \quad E[(X_1 - \mu)^2] = \sigma^2")
     d.mistake(r"X_1 \xrightarrow{p} \mu", because="An unbiased estimator need not be consistent.")
 
-d.mistake(
-    r"T_n \xrightarrow{\text{a.s.}} \theta",
-    given=r"T_n \xrightarrow{p} \theta",
-    because="Nor need a consistent estimator be strongly consistent.",
-)
+with d.section("Weak and strong consistency"):
+    d.mistake(
+        r"T_n \xrightarrow{\text{a.s.}} \theta",
+        given=r"T_n \xrightarrow{p} \theta",
+        because="A consistent estimator need not be strongly consistent.",
+    )
 
 with d.section("A coin"):
     with d.theorem("The proportion is efficient"):
@@ -97,6 +98,7 @@ with d.section("A coin"):
 
     with d.example("What a test can see"):
         d.text(r"Let $\beta(n, p)$ be the power of the exact two-sided test of fairness, at the 5% level.")
+        d.text("It is 1 less the chance of the counts that the test accepts.")
         d.value(r"\beta(10, 0.6) \approx 0.048", sv.Proportion(10, 0.6).power(0.5))
         d.value(
             r"\beta(100, 0.6) \approx 0.462",
@@ -111,7 +113,7 @@ with d.section("A coin"):
         d.value(r"z_{0.975} \approx 1.959964", sv.Law("Normal", 0, 1).quantile(0.975))
         d.text(r"""
         So the estimate, give or take 1.96 estimated standard errors, should cover the truth 95 times in 100.
-        Its exact coverage $C(n, p)$ can be far less.
+        Its exact coverage $C(n, p)$, the chance of the counts whose interval covers, can be far less.
         """)
         d.value(r"C(10, 0.5) = \frac{57}{64}", sv.Proportion(10, 0.5).coverage())
         d.value(r"C(100, 0.5) \approx 0.943112", sv.Proportion(100, 0.5).coverage())
@@ -148,7 +150,9 @@ with d.section("Two estimators of a variance"):
     d.claim(r"n \, M(n) \to 2 \sigma^4, \quad n \, M(n - 1) \to 2 \sigma^4")
     d.text("Neither divisor is the best.")
     d.claim(r"M(k) \ge M(n + 1) = \frac{2 \sigma^4}{n + 1}", given="k > 0")
-    d.text(r"The Cramér–Rao bound $B$ for the variance $v$ binds only unbiased rules.")
-    d.value(r"B = \frac{2 v^2}{n}", sv.Law("Normal", "mu", "v", assuming="v > 0").cramer_rao("v", "n"))
+    d.text(r"The Cramér–Rao bound for the variance $v$ binds only unbiased rules. It rests on the log-likelihood.")
+    d.define(r"\ell(v) := -\frac{1}{2} \log v - \frac{(X_1 - \mu)^2}{2v}")
+    d.claim(r"\frac{1}{n \, E[\ell'(\sigma^2)^2]} = \frac{2 \sigma^4}{n}")
+    d.text("The rule that divides by $n$ is not bound by it.")
     d.claim(r"M(n) = 0.19 \sigma^4", given="n = 10")
     d.mistake(r"M(n) \ge \frac{2 \sigma^4}{n}", given="n = 10", because="The biased rule beats it.")

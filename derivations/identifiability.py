@@ -147,19 +147,18 @@ with d.section("Two ways to fail"):
         d.claim(r"L'(1/4) = 0, \quad L(1/4) = \log 4 - \frac{3}{4} \log 3 \approx 0.562335")
         d.text(r"Where the model calls one outcome impossible, the risk is not a real number. It counts as $\infty$.")
         d.claim(r"\lim_{\theta \to 0} R(\theta) = \infty, \quad \lim_{\theta \to 1^-} R(\theta) = \infty")
-        log_loss = "-log(theta^2)/4 - 3*log(1 - theta^2)/4"
-        coin = sv.Risk(log_loss, "theta", domain="[-1, 1]")
-        d.value(r"\arg\min_\theta R(\theta) = \{-1/2, 1/2\}", coin.minimizers())
+        d.claim(r"\arg\min_{0 < |\theta| < 1} R(\theta) = \{-1/2, 1/2\}")
         d.plot(r"R(\theta)", over=r"\theta \in [-0.97, 0.97]", caption="The two minimizers give the same coin.")
         d.text(r"Let the target be the negative one. Its twin costs nothing, so here a gap of 0 is attained.")
-        near = sv.Risk(log_loss, "theta", domain="[-1, 1]", assuming="0 < varepsilon <= 1")
-        d.value(r"\delta(\varepsilon) = 0", near.gap("varepsilon", target="-1/2"))
-        d.text(r"Beyond the twin the gap is positive. Write $u$ for the nearest parameter that is far enough away.")
-        beyond = sv.Risk(log_loss, "theta", domain="[-1, 1]", assuming="1/2 < u < 1")
-        d.value(
-            r"\delta(u + 1/2) = -\frac{1}{4} \log(4u^2) - \frac{3}{4} \log\frac{4(1 - u^2)}{3}",
-            beyond.gap("u + 1/2", target="-1/2"),
+        d.define(
+            r"\delta(\varepsilon) := \inf_{0 < |\theta| < 1,\ |\theta + 1/2| \ge \varepsilon} (R(\theta) - R(-1/2))"
         )
+        d.claim(r"\delta(\varepsilon) = 0", given=r"0 < \varepsilon \le 1")
+        d.text(r"Beyond the twin the gap is positive. Write $u$ for the nearest parameter that is far enough away.")
+        d.claim(
+            r"\delta(u + 1/2) = -\frac{1}{4} \log(4u^2) - \frac{3}{4} \log\frac{4(1 - u^2)}{3}", given="1/2 < u < 1"
+        )
+        coin = sv.Risk("-log(theta^2)/4 - 3*log(1 - theta^2)/4", "theta", domain="[-1, 1]")
         d.value(r"\delta(1.1) \approx 0.027793", coin.gap(1.1, target="-1/2"))
         d.value(r"\delta(1.25) = \frac{1}{4} \log\frac{768}{343}", coin.gap(1.25, target="-1/2"))
         d.value(r"\delta(1.4) \approx 0.735894", coin.gap(1.4, target="-1/2"))
@@ -179,9 +178,8 @@ with d.section("Two ways to fail"):
         Keeping only the positive parameters makes the minimizer unique. The best quadratic constant is then positive,
         so the risk is separated. It is a little below half the curvature at the minimizer.
         """)
-        positive = sv.Risk(log_loss, "theta", domain="0 < theta < 1")
         d.claim(r"R''(1/2) = \frac{16}{3}")
-        d.value(r"c_2 \approx 2.649072", positive.best_constant(2))
+        d.claim(r"\inf_{0 < \theta < 1,\ \theta \neq 1/2} \frac{R(\theta) - R(1/2)}{(\theta - 1/2)^2} \approx 2.649072")
 
     with d.example("A jump"):
         d.text("Continuity is needed too. This risk on a compact interval has one minimizer and a gap of 0.")

@@ -49,12 +49,12 @@ with d.section("The decomposition"):
 
 with d.theorem("Consistency along a sieve"):
     d.text(r"""
-    Let the class grow with the sample, and write $G_n$, $A_n$ and $D_n$ for the excess risk and the two terms of its
+    Let the class grow with the sample, and write $G_n$, $a_n$ and $V_n$ for the excess risk and the two terms of its
     bound. The class must become rich enough, but slowly enough to be learnt.
     """)
-    d.assume(r"0 \le G_n \le A_n + D_n", r"A_n \to 0")
-    d.claim(r"G_n \xrightarrow{p} 0", given=r"D_n \xrightarrow{p} 0")
-    d.claim(r"E[G_n] \to 0", given=[r"0 \le E[G_n] \le A_n + E[D_n]", r"E[D_n] \to 0"])
+    d.assume(r"0 \le G_n \le a_n + V_n", r"a_n \to 0")
+    d.claim(r"G_n \xrightarrow{p} 0", given=r"V_n \xrightarrow{p} 0")
+    d.claim(r"E[G_n] \to 0", given=[r"0 \le E[G_n] \le a_n + E[V_n]", r"E[V_n] \to 0"])
     d.mistake(r"G_n \xrightarrow{p} 0", because="A vanishing approximation error is not enough on its own.")
 
 with d.example("Predicting with a constant"):
@@ -70,11 +70,12 @@ with d.example("Predicting with a constant"):
     )
     linear = sv.Risk("(0 - a)^2/2 + (2 - a - b)^2/2", ["a", "b"])
     classes = sv.NestedClasses(linear, ["b == 0"])
-    d.value("$R(f^*) = 0$", linear.infimum(), because=r"The predictor $2X$ makes no error.")
-    d.value("A_1 = 1", classes.approximation(1))
-    d.text(r"Take the constant 1.2 as $\hat f$. It is close to the best in its class, and the class is what costs.")
-    d.value(r"R(\hat f) - R(f_1^*) = 0.04", classes.estimation(1, (1.2, 0)))
-    d.value(r"R(\hat f) - R(f^*) = 1.04", classes.decomposition(1, (1.2, 0)))
+    d.define("$R(a, b) := E[(2X - a - bX)^2]$")
+    d.claim(r"\inf_{a, b} R(a, b) = R(0, 2) = 0", because=r"The predictor $2X$ makes no error.")
+    d.value(r"\inf_a R(a, 0) - R(0, 2) = 1", classes.approximation(1), because="the approximation error")
+    d.text(r"Fit the constant 1.2. It is close to the best in its class, and the class is what costs.")
+    d.value(r"R(1.2, 0) - \inf_a R(a, 0) = 0.04", classes.estimation(1, (1.2, 0)), because="the estimation error")
+    d.value(r"$R(1.2, 0) - R(0, 2) = 1.04$", classes.decomposition(1, (1.2, 0)), because="the excess risk")
 
 with d.section("The oracle benchmark"):
     d.text(r"""

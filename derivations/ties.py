@@ -55,6 +55,7 @@ with d.example("The bound is reached"):
     d.show(pair.table())
     d.value("D = 0.02", pair.deviation())
     d.value(r"M = \{h_1, h_2\}", pair.minimizers(eta=0.01), because="Both are within a tolerance of 0.01.")
+    d.value("$R^* = 0$", pair.best_risk())
     d.value("W = 0.05", pair.worst_excess(eta=0.01))
 
 with d.example("A good minimizer tied with a bad one"):
@@ -72,8 +73,10 @@ with d.example("A good minimizer tied with a bad one"):
     d.value(r"A = [1/8, 1/4) \cup [1/2, 7/8)", tied.bad_set())
     d.show(tied.table())
     d.value(r"M_n = \{h_0, h_A\}", tied.minimizers(), because="We keep just these two members of the class.")
+    d.value("$R^* = 0$", tied.best_risk())
     d.value("$R(h_0) - R^* = 0$", tied.excess("h_0"))
     d.value("W_n = 1/2", tied.worst_excess())
+    d.value("D_n = 1/2", tied.deviation())
     d.value("$2 D_n = 1$", tied.bound(), because="The theorem is true here, but says nothing useful.")
     d.show(tied.figure())
     d.text("The other indicators leave the deviation as it is, since an empirical risk lies between 0 and 1.")

@@ -8,7 +8,7 @@ d.text(r"""
 We choose a hypothesis by its empirical risk $\hat R$, and are judged by its population risk $R$. One number ties the
 two together for all candidates at once: the uniform deviation $D$, the largest distance between them over the class.
 The excess risk of a hypothesis is its risk less $R^*$, the infimum over the class. Its tolerance $\varepsilon$ is how
-far its empirical risk lies above the empirical infimum.
+far its empirical risk lies above the empirical infimum, and $M$ is the set of empirical minimizers.
 """)
 
 with d.section("Three small classes"):
@@ -16,8 +16,9 @@ with d.section("Three small classes"):
         d.text("Three hypotheses make 21, 18 and 21 errors in 50 trials.")
         three = sv.FiniteClass([0.40, 0.35, 0.43], [21, 18, 21], sample_size=50)
         d.show(three.table())
+        d.value(r"M = \{h_2\}", three.minimizers())
         d.value("D = 0.02", three.deviation())
-        d.value(r"\arg\min_h \hat R(h) = \{h_2\}", three.minimizers())
+        d.value("$R^* = 0.35$", three.best_risk())
         d.value(r"$R(h_2) - R^* = 0$", three.excess("h_2"), because="The sample has picked the best one.")
         d.value("$2D = 0.04$", three.bound(), because="This is all that the theorem below would promise.")
 
@@ -27,18 +28,21 @@ with d.section("Three small classes"):
         d.show(two.table())
         d.value("D = 0.02", two.deviation())
         d.value(r"\varepsilon = 0.02", two.tolerance("h_2"))
+        d.value("$R^* = 0.4$", two.best_risk())
         d.value(r"$R(h_2) - R^* = 0.02$", two.excess("h_2"))
         d.value(r"2D + \varepsilon = 0.06", two.bound(eta=0.02))
 
     with d.example("No minimizer at all"):
-        d.text(r"The hypothesis $h_k$ always loses $1/k$, for each whole $k$ from 1 on. We take $h_n$.")
+        d.text(r"Hypothesis number $k$ always loses $r(k)$, for each whole $k$ from 1 on. We take number $n$.")
         d.assume(r"n \in \mathbb{N}")
+        d.define("$r(k) := 1/k$")
         endless = sv.CountableClass("1/k", "1/k", assuming="n in Naturals")
         d.value("$R^* = 0$", endless.best_risk())
-        d.value(r"\arg\min_h \hat R(h) = \emptyset", endless.minimizers(), because="Each is beaten by the next.")
+        d.value(r"M = \emptyset", endless.minimizers())
+        d.claim(r"r(n) - r(n + 1) = \frac{1}{n (n + 1)}", because="Each is beaten by the next.")
         d.value("D = 0", endless.deviation())
         d.value(r"\varepsilon = 1/n", endless.tolerance("n"))
-        d.value("$R(h_n) - R^* = 1/n$", endless.excess("n"), because="So the bound below holds with equality.")
+        d.value("$r(n) - R^* = 1/n$", endless.excess("n"), because="So the bound below holds with equality.")
 
 with d.section("Any class"):
     d.assume(r"R : \mathcal{H} \to \mathbb{R}", r"\hat R_n : \mathcal{H} \to \mathbb{R}")
@@ -97,6 +101,8 @@ with d.section("Three mistakes"):
         d.text("But a set can be chosen after the sample is seen. Here is one that misses 0.1, 0.4 and 0.6.")
         dodging = sv.TieExample([0.1, 0.4, 0.6])
         d.value(r"A = [1/6, 1/3) \cup [2/3, 1)", dodging.bad_set())
+        d.show(dodging.table())
+        d.value("D_n = 1/2", dodging.deviation())
         d.mistake(
             "$D_n < 1/2$",
             dodging.deviation(),
@@ -105,7 +111,7 @@ with d.section("Three mistakes"):
 
     with d.example("A best hypothesis need not exist"):
         d.text(r"Return to the class with the risks $1/k$. The theorem applies to it, and needs only the infimum.")
-        d.mistake(r"\arg\min_h R(h) \neq \emptyset", sv.CountableClass("1/k", "1/k").minimizers())
+        d.mistake(r"\arg\min_{k \in \mathbb{N}} 1/k \neq \emptyset")
 
     with d.example("The risk may converge while the parameter does not"):
         d.define(r"R(\theta) := \frac{\theta^2}{1 + \theta^4}")

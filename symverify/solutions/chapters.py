@@ -26,10 +26,11 @@ from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.problems import suppositions
 from symverify.solutions.rewriting import chain
+from symverify.solutions.values import definitions, entries, spelt_out
 from symverify.solutions.wording import Wording, bounded
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import make, substitute
+from symverify.syntax.tree import make
 
 _OPENINGS: dict[type | None, str] = {Premise: "Then", Claim: "Also,", Chain: "Also,"}
 _CAVEATS = {Status.NUMERIC: "checked numerically, not proved", Status.UNDECIDED: "not verified"}
@@ -42,11 +43,12 @@ def chapter(derivation: Section, exercise: bool) -> Iterator[Block]:
             raise InputError(
                 f"{claim.place.file}:{claim.place.line}: {plain(claim.formula)} {fault}, so nothing was written"
             )
-    yield from _items(derivation.items, 1, exercise)
+    yield from _items(spelt_out(derivation).items, 1, exercise)
 
 
 def _items(items: Sequence[Item], level: int, exercise: bool) -> Iterator[Block]:
     before: type | None = None
+    claims = Section(Phrase(), tuple(items)).claims
     for kind, run in groupby(items, type):
         group = list(run)
         if kind is Premise:
@@ -54,8 +56,10 @@ def _items(items: Sequence[Item], level: int, exercise: bool) -> Iterator[Block]
                 [formula for item in group if isinstance(item, Premise) for formula in item.formulas]
             )
         elif kind in (Claim, Chain) and not exercise:
+            yield from _for_the_checker(group, claims)
             yield from _steps([item for item in group if isinstance(item, Claim | Chain)], _OPENINGS.get(before, ""))
         else:
+            yield from _for_the_checker(group, claims)
             yield from (block for item in group for block in _item(item, level, exercise))
         before = kind
 
@@ -69,19 +73,21 @@ def _item(item: Item, level: int, exercise: bool) -> Iterator[Block]:
     elif isinstance(item, Claim | Chain):
         yield from _task(item)
     elif isinstance(item, Table):
-        yield from _entries(item)
         yield Grid(tuple(tuple(say("{}", cell) for cell in row) for row in (item.header, *item.rows)))
     elif isinstance(item, Figure) and not exercise:
         yield Picture(item)
 
 
-def _entries(table: Table) -> Iterator[Directive]:
-    """What a table of `R(h)` against `h` says, for a checker."""
-    variable, *columns = table.header
-    for key, *cells in table.rows:
-        for column, cell in zip(columns, cells, strict=False):
-            if column.op in ("call", "index") and variable in column.args[1:]:
-                yield Directive("assume", make("eq", substitute(column, {variable: key}), cell))
+def _for_the_checker(items: Sequence[Item], claims: Sequence[Claim]) -> Iterator[Directive]:
+    """The entries of tables and the names of values, as far as other steps use them."""
+    for item in items:
+        facts = entries(item) if isinstance(item, Table) else definitions(item) if isinstance(item, Claim) else ()
+        used = {plain(part) for claim in claims if claim is not item for part in claim.formula.walk()}
+        for fact in facts:
+            name = fact.args[0]
+            if plain(name) in used or (isinstance(item, Table) and name.op == "index" and plain(name.args[0]) in used):
+                # With the name first, R(h_1) = 0 would define R at every point.
+                yield Directive("assume", fact.with_args(fact.args[::-1]) if name.op == "call" else fact)
 
 
 def _steps(items: Sequence[Claim | Chain], opening: str) -> Iterator[Block]:

@@ -1,8 +1,11 @@
 """The chapters in derivations/ pass, and stop passing when any number in their mathematics is changed."""
 
 import ast
+import json
 import pickle
 import re
+import shutil
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
@@ -12,8 +15,10 @@ import pytest
 
 import symverify as sv
 from symverify.api.derivation import load
+from symverify.cli.main import main
 from symverify.core.budget import within
 from symverify.engine import verify, worker
+from symverify.solutions import compiling, documents
 from symverify.syntax import latex
 
 FOLDER = Path(__file__).parents[2] / "derivations"
@@ -29,7 +34,7 @@ STILL_TRUE = {
     (r"= E[(Y - \mu)^2] + 2(\mu - \theta) E[Y - \mu] + (\mu - \theta)^2", "2"),
     (r"\arg\min_{-1 \le \theta \le 1} R(\theta) = \{0.3\}", "1"),
     (r"\arg\min_{0 \le \theta \le 1} R(\theta) = \{0\}", "1"),
-    (r"0 \le E[G_n] \le A_n + E[D_n]", "0"),
+    (r"0 \le E[G_n] \le a_n + E[V_n]", "0"),
     (r"T_0 := \theta_1^2 + \theta_2^2 + \theta_3^2", "2"),
     (r"T_1 := E[Z_1^2 + \theta_2^2 + \theta_3^2]", "2"),
 }
@@ -109,11 +114,37 @@ def remembering(monkeypatch):
     monkeypatch.setattr(worker, "ask", remembered)
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_every_step_is_proved(chapter):
-    steps = verify.steps(verify.verified(load(FOLDER / f"{chapter}.py"), timeout=30))
+@pytest.fixture(scope="module", params=CHAPTERS)
+def checked(request):
+    return verify.verified(load(FOLDER / f"{request.param}.py"), timeout=30)
+
+
+def test_every_step_is_proved(checked):
+    steps = verify.steps(checked)
     assert [(step.line, step.message) for step in steps if step.status not in ("proved", "assumed")] == []
     assert sum(step.message.startswith("false, as expected") for step in steps) > 0
+
+
+def is_premise(step):
+    """A `:=` or a condition. An `=` that is ignored, or taken on trust, counts as a step that is not verified."""
+    return step["status"] == "assumed" and (":=" in step["text"] or "condition" in step["message"])
+
+
+@pytest.mark.parametrize("ending", ["tex", "md"])
+def test_the_hand_out_passes_the_check(checked, ending, tmp_path, capsys):
+    documents.write(checked, note := tmp_path / f"chapter.{ending}")
+    assert main(["check", str(note), "--format", "json", "--no-cache", "--jobs", "1"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    shown = Counter(step["status"] for step in report["steps"] if step["display"] and not is_premise(step))
+    assert report["notices"] == [] and shown.total() > 25 and shown["proved"] >= 0.9 * shown.total()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_hand_out_compiles_within_the_margins(checked, tmp_path):
+    documents.write(checked, tmp_path / "chapter.tex")
+    images = {file.name: file.read_bytes() for file in tmp_path.glob("*.pdf")}
+    pdf, log = compiling.compiled((tmp_path / "chapter.tex").read_text(encoding="utf-8"), images)
+    assert pdf.startswith(b"%PDF") and "Overfull" not in log
 
 
 def survivors(chapter):

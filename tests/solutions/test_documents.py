@@ -95,9 +95,35 @@ def test_names_and_titles_stay_text(ending, tmp_path):
 
 
 def test_an_exercise_gives_nothing_away(tmp_path):
-    documents.write(sv.Risk("(t - 3)^2 + 17", "t").minimizers().verdict, tmp_path / "sheet.md", exercise=True)
+    sv.Risk("(t - 3)^2 + 17", "t").minimizers().write(tmp_path / "sheet.md", exercise=True)
     text = (tmp_path / "sheet.md").read_text(encoding="utf-8")
     assert "Find" in text and "Solution" not in text and r"\{3\}" not in text
+
+
+def test_several_results_share_a_document(tmp_path):
+    results = {"A bound": sv.check("x^2 >= 0"), "A slip": sv.check("x^2 >= x")}
+    sv.write(results, tmp_path / "a.md")
+    assert re.findall("^#+ (.*)", (tmp_path / "a.md").read_text(), re.M) == ["Worked solutions", "A bound", "A slip"]
+    for untitled in (list(results.values()), results["A slip"], {}, {"A bound": "x^2 >= 0"}):
+        with pytest.raises(InputError, match="with their titles"):
+            sv.write(untitled, tmp_path / "a.md")
+
+
+def test_a_function_that_is_bounded_above_is_said_to_be_greatest():
+    text = sv.check("log(1 - p + p*exp(t)) - p*t <= t^2/8", ["0 <= p <= 1"], timeout=30).latex()
+    assert re.findall(r"function is (\w+)", text) == ["least", "greatest", "least"]
+
+
+def test_a_computed_value_is_shown_with_the_term_that_gives_it(tmp_path):
+    chapter, pair = sv.Derivation("Values"), sv.FiniteClass([0.4, 0.5], [0.42, 0.45])
+    chapter.value(r"C \approx 0.891", sv.Proportion(10, 0.5).coverage())
+    chapter.show(pair.table())
+    chapter.value("D = 0.05", pair.deviation())
+    chapter.write(tmp_path / "a.md")
+    text = (tmp_path / "a.md").read_text()
+    assert r"C &:= \sum_{k=3}^{7}" in text and r"D &:= \max(|0.42 - 0.4|, |0.45 - 0.5|) = 0.05" in text
+    (tmp_path / "b.md").write_text(text.replace("k=3", "k=2"))
+    assert [main(["check", str(tmp_path / name), "--no-cache"]) for name in ("a.md", "b.md")] == [0, 1]
 
 
 def test_a_template_can_be_replaced(verdicts, tmp_path):

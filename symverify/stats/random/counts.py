@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate, combinations_with_replacement, takewhile
 
 from symverify.core.algebra import apply, canonical
+from symverify.core.parts import chained
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -48,7 +49,22 @@ class Binomial:
         counts = list(filter(happens, range(self.n + 1)))
         value = num(Fraction(sum(self.weights[k] for k in counts), self.whole))
         event = any_of(make("in", COUNT, make("interval", *run, name="[]")) for run in _runs(counts))
-        return self._verdict(make("P", event), value, say(reason + " Add up the masses of these counts."))
+        reason += " Add up the masses of these counts."
+        return self._verdict(make("P", event), value, say(reason), self._total(counts))
+
+    def mass(self, k: Node) -> Node:
+        if self.p == Fraction(1, 2):
+            return make("mul", make("binomial", self.n, k), make("pow", 2, -self.n))
+        failures = num(self.n - k.value) if k.op == "num" else self.n - k
+        return make("mul", make("binomial", self.n, k), make("pow", self.p, k), make("pow", 1 - self.p, failures))
+
+    def _total(self, counts: list[int]) -> Node:
+        """The chance of these counts as a sum. Two tails are 1 less the middle."""
+        k, runs = sym("k"), list(_runs(counts))
+        if len(runs) == 2 and (runs[0][0], runs[1][1]) == (0, self.n):
+            return 1 - self._total(list(range(runs[0][1] + 1, runs[1][0])))
+        sums = [self.mass(num(low)) if low == high else make("sum", self.mass(k), k, low, high) for low, high in runs]
+        return make("add", *sums) if sums[1:] else sums[0] if sums else num(0)
 
     def miss(self, eps: Fraction) -> Verdict:
         reason = f"The proportion is at least {eps} away from {self.p}."
@@ -86,31 +102,36 @@ class Binomial:
             for total in totals[k : k + 2]
         )
         reason = say("Compare the two distribution functions on both sides of each jump.")
-        return self._verdict(make("index", sym("d"), self.n), _largest(gaps), reason)
+        return self._verdict(make("index", sym("d"), self.n), _largest(list(gaps))[0], reason)
 
     def density_gap(self) -> Verdict:
         """Between n P(K = k) and the Gaussian density at k/n."""
         variance = self.p * (1 - self.p) / self.n
-        gaps = (
-            Fraction(self.n * self.weights[k], self.whole)
-            - make("exp", -((Fraction(k, self.n) - self.p) ** 2) / (2 * variance)) / make("sqrt", 2 * variance * PI)
-            for k in self.compared()
+        peak = make("sqrt", 1 / (2 * variance) / PI)
+        falls = [(Fraction(k, self.n) - self.p) ** 2 / (2 * variance) for k in self.compared()]
+        curve = [peak * make("exp", -fall) if fall else peak for fall in falls]
+        value, counts = _largest(
+            [Fraction(self.n * w, self.whole) - y for w, y in zip(self.weights, curve, strict=True)]
         )
+        gaps = [make("abs", make("mul", self.n, *self.mass(num(k)).args) - curve[k]) for k in counts]
         reason = say("Compare the height of each bar with that of the curve.")
-        return self._verdict(make("index", sym("e"), self.n), _largest(gaps), reason)
+        return self._verdict(
+            make("index", sym("e"), self.n), value, reason, make("max", *gaps) if gaps[1:] else gaps[0]
+        )
 
     def compared(self) -> range:
         if self.n > MAX_COMPARED:
             raise InputError(f"this goes through every count, and takes at most {MAX_COMPARED} trials")
         return range(self.n + 1)
 
-    def _verdict(self, name: Node, value: Node, reason: Phrase) -> Verdict:
+    def _verdict(self, name: Node, value: Node, reason: Phrase, working: Node | None = None) -> Verdict:
         """A value with very long fractions in it is given to 40 digits, with its enclosure."""
         is_long = any(part.value.denominator.bit_length() > _LONGEST_EXACT for part in value.walk())
         bounds = tuple(map(_shortened, enclosure(value, 45), (math.floor, math.ceil))) if is_long else None
         value = value if bounds is None else num(bounds[0])
         claim = make("approx" if is_long else "eq", name, value)
-        proof = Proof("count", claim, reason, rests_on="Arb" if value.op != "num" or is_long else "")
+        shown = claim if working is None else chained(make("eq", name, working), claim.with_args((working, value)))
+        proof = Proof("count", shown, reason, rests_on="Arb" if value.op != "num" or is_long else "")
         facts = (make("sim", COUNT, self.law),)
         around = None if bounds is None else (bounds[0], bounds[1])
         return Verdict(Status.PROVED, reason, proof, value=value, enclosure=around, claim=claim, facts=facts)
@@ -126,11 +147,12 @@ def _runs(counts: list[int]) -> Iterable[tuple[int, int]]:
     return zip((k for k in counts if k - 1 not in members), (k for k in counts if k + 1 not in members), strict=True)
 
 
-def _largest(terms: Iterable[Node]) -> Node:
-    """The largest absolute value. All that rigorous bounds cannot tell from it stay under a max."""
-    sizes = [(term, *ends(evaluate(make("abs", term)))) for term in terms]
-    floor = max(low for _, low, _ in sizes)
-    return apply("max", *(canonical(make("abs", term)) for term, _, high in sizes if high >= floor))
+def _largest(terms: list[Node]) -> tuple[Node, list[int]]:
+    """The largest absolute value, and its places. All that rigorous bounds cannot tell from it stay under a max."""
+    sizes = [ends(evaluate(make("abs", term))) for term in terms]
+    floor = max(low for low, _ in sizes)
+    places = [place for place, (_, high) in enumerate(sizes) if high >= floor]
+    return apply("max", *(canonical(make("abs", terms[place])) for place in places)), places
 
 
 def resampled(data: list[Fraction], statistic: Callable[[list[Fraction]], Fraction]) -> dict[Fraction, Fraction]:
