@@ -43,7 +43,7 @@ def chapter(derivation: Section, exercise: bool) -> Iterator[Block]:
             raise InputError(
                 f"{claim.place.file}:{claim.place.line}: {plain(claim.formula)} {fault}, so nothing was written"
             )
-    yield from _items(spelt_out(derivation).items, 1, exercise)
+    yield from _items((derivation if exercise else spelt_out(derivation)).items, 1, exercise)
 
 
 def _items(items: Sequence[Item], level: int, exercise: bool) -> Iterator[Block]:

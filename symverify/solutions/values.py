@@ -13,9 +13,10 @@ from symverify.engine.verify import verified_claim
 from symverify.solutions.wording import Wording, size
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import COMPARISONS, Facts, Node, conjuncts, make, substitute
 
 _NAMES = ("sym", "index", "call")
+_SIGNS = {*COMPARISONS, "approx"}
 _LISTED = {"inf": "min", "sup": "max"}
 _LONGEST = 240
 
@@ -73,11 +74,22 @@ def _spelt_out(claim: Claim, computed: Verdict, shown: Facts) -> Claim:
             return replace(spelt, computed=None)
         if not term.free:
             return spelt
-    return claim
+    return _under_its_laws(claim, computed, shown)
+
+
+def _under_its_laws(claim: Claim, computed: Verdict, shown: Facts) -> Claim:
+    """The laws that the tool was given become conditions of the step, unless the page has its own use for a letter."""
+    taken = {x for fact in (*claim.facts, *shown) for x in fact.free}
+    laws = tuple(fact for fact in computed.facts if fact.op == "sim" and taken.isdisjoint(fact.args[0].free))
+    if not laws:
+        return claim
+    stated = replace(claim, facts=claim.facts + laws, given=claim.given + laws)
+    spelt = _spelt_out(stated, computed, shown)
+    return claim if spelt is stated else spelt
 
 
 def _is_new_name(claim: Claim) -> bool:
-    if claim.mistake or claim.formula.op not in ("eq", "approx") or claim.formula.args[0].op not in _NAMES:
+    if claim.mistake or claim.formula.op not in _SIGNS or claim.formula.args[0].op not in _NAMES:
         return False
     name = claim.formula.args[0]
     head = name.args[0] if name.op == "call" else name

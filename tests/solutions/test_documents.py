@@ -119,8 +119,12 @@ def test_a_computed_value_is_shown_with_the_term_that_gives_it(tmp_path):
     chapter.value(r"C \approx 0.891", sv.Proportion(10, 0.5).coverage())
     chapter.show(pair.table())
     chapter.value("D = 0.05", pair.deviation())
+    chapter.value("v = 2", sv.compute(r"\mathrm{Var}(X)", [r"X \sim \mathrm{Poisson}(2)"]))
+    chapter.write(tmp_path / "sheet.md", exercise=True)
+    assert ":=" not in (tmp_path / "sheet.md").read_text()
     chapter.write(tmp_path / "a.md")
     text = (tmp_path / "a.md").read_text()
+    assert r"v &:= \operatorname{Var}(X) = 2 \quad \text{for } X \sim" in text
     assert r"C &:= \sum_{k=3}^{7}" in text and r"D &:= \max(|0.42 - 0.4|, |0.45 - 0.5|) = 0.05" in text
     (tmp_path / "b.md").write_text(text.replace("k=3", "k=2"))
     assert [main(["check", str(tmp_path / name), "--no-cache"]) for name in ("a.md", "b.md")] == [0, 1]
