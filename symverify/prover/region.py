@@ -27,7 +27,7 @@ from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, RELATIONS, TR
 
 # A set of possible signs is a sum of these.
 NEGATIVE, NOUGHT, POSITIVE = 1, 2, 4
-NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+NONZERO, NONNEGATIVE, ANY = 5, 6, 7
 # The signs of the slack that satisfy each comparison.
 ALLOWED = {"eq": NOUGHT, "ne": NONZERO, "lt": POSITIVE, "gt": POSITIVE, "le": NONNEGATIVE, "ge": NONNEGATIVE}
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symverify.core.algebra import add, apply, factors, mul, power, scale, split_coefficient
+from symverify.numeric.rationals import fraction
 from symverify.syntax.tree import Node, num
 
 Polynomial: TypeAlias = Any
@@ -40,10 +41,6 @@ def kernel(node: Node, exponent: Fraction = Fraction(1), wave: str = "") -> Node
 
 def _leaves(tree: Node) -> Iterable[Node]:
     return (tree,) if tree.op == "kernel" else (leaf for arg in tree.args for leaf in _leaves(arg))
-
-
-def _fraction(value: Any) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 class Ratio:
@@ -152,7 +149,7 @@ class Ratio:
 
     def monomials(self, polynomial: Polynomial) -> list[Node]:
         return [
-            mul(num(_fraction(c)), *[self._power(key, int(n)) for key, n in zip(self._keys, powers, strict=False) if n])
+            mul(num(fraction(c)), *[self._power(key, int(n)) for key, n in zip(self._keys, powers, strict=False) if n])
             for powers, c in polynomial.terms()
         ]
 
@@ -166,7 +163,7 @@ class Ratio:
             constant, parts = fmpq(1), [(content, 1), (polynomial / content, 1)]
         else:
             constant, parts = polynomial.factor()
-        value, powers = _fraction(constant), []
+        value, powers = fraction(constant), []
         for part, k in parts:
             size, base = split_coefficient(self.node(part))
             value *= size ** int(k)

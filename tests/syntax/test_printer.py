@@ -87,3 +87,9 @@ def test_damaged_formulas_are_read_or_refused():
         else:
             assert latex(node) and plain(node)
     assert 500 < refused < 2500
+
+
+def test_deep_nesting_does_not_double_the_work_at_each_level():
+    node = plain_reader.parse("exp(" * 60 + "x" + ")" * 60)
+    for printed in (latex(node), latex(canonical(node))):
+        assert printed.count("exp") + printed.count("e^") == 60

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
@@ -58,6 +59,12 @@ def digits(value: int) -> str:
     return f"{value // 10**dropped}..."
 
 
+@lru_cache(maxsize=1 << 12)
+def _remembered(printer: "Printer", identity: int, node: Node) -> Text:
+    """A form may try an argument in two ways, which doubles the work at each level. Equal nodes can differ in style."""
+    return printer.composed(node)
+
+
 class Printer(ABC):
     SIGNS: ClassVar[dict[str, str]]
 
@@ -67,6 +74,9 @@ class Printer(ABC):
         return text.text if text.level >= level else self.bracket(text.text)
 
     def text(self, node: Node) -> Text:
+        return _remembered(self, id(node), node)
+
+    def composed(self, node: Node) -> Text:
         node = as_written(node)
         special = getattr(self, f"_{node.op}", None)
         if special is not None and (text := special(node)) is not None:
