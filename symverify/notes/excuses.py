@@ -7,6 +7,7 @@ from itertools import islice
 from symverify.engine.printed import printed
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
 from symverify.notes.conventions import arrays, oblong, variables
+from symverify.notes.findings import listed
 from symverify.notes.generic import generic_point, sides_at
 from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_variable, members
 from symverify.notes.repairs import Repair
@@ -57,6 +58,8 @@ def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator
     square = ordered(filter(is_capital, arrays(found.expanded, found.hypotheses) - oblong(found.hypotheses)))
     if symmetric := [make("in", x, Node("text", name="symmetric")) for x in square if task.hedged or x not in shaped]:
         yield "it holds for symmetric matrices", with_facts(question, *symmetric)
+    if (values := task.context.values) and not task.context.values_are_near:
+        yield f"it holds for {listed(values)}, the values of an earlier example", with_facts(question, *values)
     for doubt in doubts:
         yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
         if (
