@@ -57,9 +57,7 @@ class Ratio:
             # Outer kernels first: their relations can raise the order of inner ones.
             k = max(todo, key=lambda node: (node.size, node.key))
             zero = relation(k, self._orders[k, ""]) or num(0)
-            if k.op == "zero" and any(
-                leaf.args[0].op != "num" and (leaf.args[0], leaf.name) not in self._orders for leaf in _leaves(zero)
-            ):
+            if k.op == "zero" and not all(map(self._is_present, _leaves(zero))):
                 # Trading z for exp(z) - 2 would only hide it.
                 zero = num(0)
             relations[k] = zero
@@ -84,6 +82,10 @@ class Ratio:
             for wave in ("sin", "cos") if leaf.name else ("",):
                 key = leaf.args[0], wave
                 self._orders[key] = math.lcm(self._orders.get(key, 1), leaf.value.denominator)
+
+    def _is_present(self, leaf: Node) -> bool:
+        order = self._orders.get((leaf.args[0], leaf.name))
+        return leaf.args[0].op == "num" or (order is not None and order % leaf.value.denominator == 0)
 
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
         for _ in range(3):

@@ -39,6 +39,7 @@ TWINS = [
     ("erfc(x) <= exp(-x^2)", "x >= 0", "erfc(x) < exp(-x^2)"),
     ("(1 + x)^n >= 1 + n*x", "x >= -1; n in Naturals", "(1 + x)^n >= 1 + n*x + x^2/10^9"),
     ("erf(x)^2 <= 1 - exp(-4*x^2/pi)", "", "erf(x)^2 <= 1 - exp(-1.273*x^2)"),
+    ("sqrt(y)*sin(1) != 0", "y >= 1", "sqrt(y)*sin(1) != 1"),
     ("2^n >= n^2", "n in Integers; n >= 4", "2^n > n^2"),
     ("factorial(n) >= sqrt(2*pi*n)*(n/E)^n", "n in Naturals", "factorial(n) >= 1.0001*sqrt(2*pi*n)*(n/E)^n"),
     ("binomial(n, k) >= (n/k)^k", "n in Naturals; k in Naturals; k <= n", "binomial(n, k) > (n/k)^k"),
