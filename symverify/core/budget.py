@@ -15,7 +15,7 @@ from types import FrameType
 from typing import TypeVar
 
 T = TypeVar("T")
-_TICK = 0.01
+_TICK = 0.005
 
 
 class OutOfTime(BaseException):
@@ -83,7 +83,7 @@ def _fragile(frame: FrameType | None) -> bool:
 def _watch() -> None:
     while True:
         before = time.process_time()
-        time.sleep(_TICK if _limits else 5 * _TICK)
+        time.sleep(_TICK)
         with _lock:
             limits = list(_limits)
             if not limits:

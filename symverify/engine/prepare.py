@@ -28,9 +28,11 @@ class _Definitions:
         self.terms: dict[Node, Node] = {}
         self.families: dict[tuple[str, str, Node], _Definition] = {}
         self.used: list[Node] = []
+        self.heads: set[Node] = set()
         for fact in facts:
             if fact.op == "define" and self._add(*fact.args):
                 self.used.append(fact)
+                self.heads |= fact.args[0].free
 
     def _add(self, defined: Node, written: Node) -> bool:
         parameters = defined.args[1:] if defined.op in ("call", "index") else ()
@@ -48,7 +50,7 @@ class _Definitions:
         return self.terms.setdefault(defined, written) is written
 
     def expand(self, node: Node, bound: frozenset[Node] = frozenset(), depth: int = 0) -> Node:
-        if not (self.terms or self.families) or depth > len(self.terms) + len(self.families):
+        if self.heads.isdisjoint(node.free) or depth > len(self.terms) + len(self.families):
             return node
         if node in self.terms and bound.isdisjoint(node.free):
             return _bounded(self.expand(self.terms[node], bound, depth + 1))

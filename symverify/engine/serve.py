@@ -1,17 +1,21 @@
 """The loop of a worker process: read a call, make it within its limits, write the reply."""
 
 import gc
+import os
 import pickle
 import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from symverify.core.budget import within
 from symverify.syntax.errors import InputError
 
 MAX_MEMORY = 2 << 30
+# About 370 MB of Python objects.
+_FULL = 2_800_000
 
 
 def serve() -> None:
@@ -28,9 +32,12 @@ def serve() -> None:
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     with suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
+        for served in count(1):
             replies.write(_reply(*pickle.load(calls)))
             replies.flush()
+            if served % 16 == 0 and sys.getallocatedblocks() > _FULL:
+                # Ending empties every cache. The next call goes to a new worker.
+                os._exit(0)
 
 
 def _reply(function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> bytes:

@@ -135,6 +135,8 @@ def _symbolic(question: Question, expanded: Node) -> Attempt:
     found = Attempt(question, expanded, conditions, undecided("an approximation with no stated precision"))
     if seems is False and not question.thorough:
         return replace(found, verdict=Verdict(Status.SUSPECT, say("it fails at a generic point")))
+    if not seconds:
+        return replace(found, verdict=undecided("it is too long to try without a check directive"))
     if claim.op != "approx":
         found = _completed(found, claim)
     if rounding is not None and not found.proved:

@@ -94,9 +94,9 @@ def _moments(found: Attempt) -> dict[Node, Node]:
 
 def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
     """One small edit after which the step is proved. More is tried for a step that is flagged in any case."""
-    return within(
-        1.5 if is_abstract(found.expanded) else 0.25 if as_evidence else 0.4, lambda: _search(task, found, as_evidence)
-    )
+    as_a_test = 0.25 if found.expanded.size <= 3 * _SHORT else 0.08
+    seconds = 1.5 if is_abstract(found.expanded) else as_a_test if as_evidence else 0.4
+    return within(seconds, lambda: _search(task, found, as_evidence))
 
 
 def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:

@@ -17,6 +17,8 @@ _CHANCE = MOMENTS | {"P"}
 
 def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, thorough: bool) -> float:
     """`claim` is the step with its definitions put in. It is `likely` if it held at a generic point."""
+    if claim.size > _SHORT_EXPANDED and not (likely or thorough or claim.ops & EXTREMA):
+        return 0
     least = 1.5 * LOOK if thorough else 2 * GLANCE if likely else GLANCE
     is_bound = claim.op not in ("eq", "approx")
     if any(node.ops & EXTREMA for node in (claim, *facts)) and claim.ops.isdisjoint(FOREIGN | _CHANCE | {"sum"}):

@@ -39,7 +39,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
+from operator import is_
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -71,6 +72,12 @@ _NOUGHT = Fraction(0)
 def _code(word: str) -> int:
     """A hash that is the same on every run, so that no verdict depends on the hash seed."""
     return crc32(word.encode("utf-8", "replace"))
+
+
+@lru_cache(maxsize=1 << 13)
+def _shared(members: frozenset[Any]) -> frozenset[Any]:
+    """Most nodes have the same few sets of operators and symbols, and a set is larger than a node."""
+    return members
 
 
 class Node:
@@ -149,14 +156,14 @@ class Node:
                     *[arg.free.difference(bound) if self.binds_in(i) else arg.free for i, arg in enumerate(self.args)]
                 )
             else:
-                self._free = frozenset().union(*[arg.free for arg in self.args])
+                self._free = _shared(frozenset().union(*[arg.free for arg in self.args]))
         return self._free
 
     @property
     def ops(self) -> frozenset[str]:
         """Every operator in the tree."""
         if self._ops is None:
-            self._ops = frozenset((self.op,)).union(*[arg.ops for arg in self.args])
+            self._ops = _shared(frozenset((self.op,)).union(*[arg.ops for arg in self.args]))
         return self._ops
 
     @property
@@ -171,7 +178,11 @@ class Node:
         return position < 2 or self.op in CONDITIONED_BINDERS
 
     def with_args(self, args: Iterable[Node]) -> Node:
-        return Node(self.op, tuple(args), self.name, self.value, self.style, self.span)
+        """The node itself if they are its own, so that what it has worked out is kept."""
+        args = tuple(args)
+        if len(args) == len(self.args) and all(map(is_, args, self.args)):
+            return self
+        return Node(self.op, args, self.name, self.value, self.style, self.span)
 
     def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with `change` applied to each argument."""

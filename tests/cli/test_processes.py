@@ -50,9 +50,11 @@ def test_the_work_of_a_killed_worker_is_done_again(author):
 @linux
 def test_ctrl_c_leaves_no_process_and_no_stale_verdict(author):
     author.write(MANY)
+    # A shell starts its background jobs with Ctrl-C ignored, and a child would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     run = start("--jobs", "1")
+    signal.signal(signal.SIGINT, inherited)
     workers = workers_of(run)
-    time.sleep(0.05)
     run.send_signal(signal.SIGINT)
     assert (*run.communicate(), run.returncode) == ("", "", 130)
     assert not any(Path(f"/proc/{worker}").exists() for worker in workers)
