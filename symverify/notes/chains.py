@@ -118,7 +118,8 @@ class Chains:
         logarithms = any("log" in formula.ops for formula in (claim, *context.stated, *context.declared))
         base = setting.tone.base if logarithms else None
         hedged = _is_hedged(claim, context, setting.tone.hints)
-        return Entry(link.step, Task(claim, stance, context, wording, hedged, rounded, base), claim)
+        task = Task(claim, stance, context, wording, hedged, rounded, base, setting.tone.restricted)
+        return Entry(link.step, task, claim)
 
     def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:
         context, node, sides = self.context, rest[0].node, _equal_sides(rest)

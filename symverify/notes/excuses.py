@@ -29,6 +29,8 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
         return "the two sides differ by no more than the rounding of their decimals"
     # A step that is one sign or digit from an identity was not meant to hold only where some equation does.
     slight = repair is not None and repair.slight
+    if task.restricted and found.expanded.free and not (slight and task.claim.op == "eq"):
+        return "it may hold under the condition that the sentence gives in words"
     doubts = [d for d in task.context.doubts if d.op != "eq" or not slight or contains(task.claim, d.args[0])]
     for why, other in _other_questions(task, found, doubts):
         if attempt(other).proved:

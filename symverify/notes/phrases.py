@@ -48,6 +48,13 @@ TRAILING = re.compile(
     |(?:(?:is )?(?:valid|true) |holds |holding )?(?:only )?
     (?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b)""")
 )
+# A restriction that is put in words, so that no formula holds it.
+PROVISO = _word_start(r"""(?:as long as|so long as|provided|once|when\w*|if|unless|for|assuming|requires|needs)\b[a-z' -]{0,70}?
+    \b(?:at (?:least|most)|[a-z]+er than|(?:more|less) than|enough|sufficiently|exceeds?|below|between|near|close to
+    |small|large|tiny|moderate|not too)\b""")
+CONTINUATION = re.compile(
+    r"\W*(?:as long as|so long as|provided|(?:this|that|it) (?:\w+ )?(?:holds|is|needs|requires))"
+)
 # A sentence that sets up a case, which the next ones may go on with.
 OPENING_CASE = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 STANDING = _word_start(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
@@ -77,7 +84,7 @@ MISTAKE = _word_start(r"""
     |false (?:claim|identity|statement|in general)|not the case|no reason|fails? (?:in general|for|when|if|here)
     |(?:do|does|need|must|should|can|may|will) ?(?:not|n't) (?:\w+ )?(?:hold|follow|write|say|claim|conclude)
     |(?:do not|don't|never|cannot|can't|resist|avoid)\W+(?:\w+\W+){0,3}?(?:writ|simplif|cancel|split|use|swap|think)
-    |(?:which|that|this|it) forgets|by forgetting|forgot\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
+    |(?:which|that|this|it) forgets|by forgetting|forgot\b|\bclaimed\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
     |(?:students?|some(?:body|one)|people|beginners?|of you) (?:\w+ ){0,3}?
     (?:wr[io]te|claim|hand|think|tr[yi]|argue|believe|guess|answer)
     |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)
@@ -88,6 +95,7 @@ DENIAL_AFTER = re.compile(r",? (?:which )?(?:fails|(?:is|does|need|can|may|will)
 # What denies the sentence before it.
 RETORT = re.compile(
     either(r"""^\W*(?:no|nope|wrong|false|not so|not true|oops|it (?:is|does) ?(?:not|n't))\W*$
+    |^\W*(?:no|nope|wrong|false|not quite|not so|oops)[,:;!]
     |(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong""")
 )
 BACKWARD = re.compile(r"\W*(?:but |of course,? |unfortunately,? )?(?:this|that|it|these|both|here|which|the \w+)\b")

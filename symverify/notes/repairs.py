@@ -72,6 +72,8 @@ def _is_label(part: Node, parent: Node) -> bool:
 def _signs(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     if part.op == "neg":
         yield part.args[0]
+    elif parent is claim and claim.op not in ("eq", "approx"):
+        return  # a minus sign before its smaller side mends almost any bound
     elif parent.op not in ("neg", "mul") and not (
         parent.op in ("div", "pow") and part is parent.args[parent.op == "div"]
     ):

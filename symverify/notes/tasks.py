@@ -67,7 +67,8 @@ class Task:
     """One claim with only the context that it needs. It holds no position, so it may be cached and run anywhere.
 
     It is `hedged` if the words nearby hint at a hypothesis that was not understood. `rounded` holds those of its
-    numbers that the note got by rounding, and `base` is that of a bare `\\log`, if the note names one.
+    numbers that the note got by rounding, and `base` is that of a bare `\\log`, if the note names one. It is
+    `restricted` if its own sentence has a condition in words.
     """
 
     claim: Node
@@ -77,6 +78,7 @@ class Task:
     hedged: bool = False
     rounded: tuple[Node, ...] = ()
     base: Node | None = None
+    restricted: bool = False
 
     @property
     def required(self) -> bool:

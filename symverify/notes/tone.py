@@ -22,13 +22,17 @@ _NUMBER = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Tone:
-    """`base` is that of a bare logarithm. A sentence is `solving` if equations are being solved just before it."""
+    """`base` is that of a bare logarithm. A sentence is `solving` if equations are being solved just before it.
+
+    It is `restricted` if it has a condition in words, such as "when the step is small enough".
+    """
 
     text: str
     disowned: bool
     solving: bool
     hints: frozenset[str]
     base: Node | None
+    restricted: bool
 
     def has_numbers(self, start: int, end: int) -> bool:
         """Whether these words may give a symbol a new value."""
@@ -65,7 +69,10 @@ class Narration:
         solving = self.after_equation or bool(phrases.SOLVING.search(previous))
         self.after_equation = False
         hints = frozenset(kind for kind, life in self._hints.items() if not life.over)
-        return Tone(text, disowned, solving, hints, self._base)
+        restricted = bool(
+            phrases.PROVISO.search(f"{text} {following}" if phrases.CONTINUATION.match(following) else text)
+        )
+        return Tone(text, disowned, solving, hints, self._base, restricted)
 
     def _advance(self, sentence: Sentence) -> None:
         scopes, text, previous = self.scopes, sentence.text, self._previous

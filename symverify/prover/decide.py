@@ -44,7 +44,8 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
     hunt = Hunt(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
     share = min(remaining(), 20.0)
     stages = (
-        (1.0, hunt.glance),
+        # A true equation is too close to call at every point, and algebra is quicker than more bits.
+        (1.0, lambda: hunt.glance(1 if claim.op == "eq" else 12)),
         (1.0, question.at_once),
         (0.1, lambda: hunt.beyond_domain(question.doubtful())),
         (0.15, hunt.probe),

@@ -79,8 +79,8 @@ class Hunt:
                 return self.examiner.verdict(self.examiner.shrunk(sample.point, failure, self.sampler))
         return None
 
-    def glance(self) -> Verdict | None:
-        return self.examine(self.sampler.samples(12), 12, exact=self.claim.op != "eq" or not self.variables)
+    def glance(self, doubts: int = 12) -> Verdict | None:
+        return self.examine(self.sampler.samples(12), doubts, exact=self.claim.op != "eq" or not self.variables)
 
     def probe(self) -> Verdict | None:
         """What costs a few tens of milliseconds."""

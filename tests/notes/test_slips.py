@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from notes.judging import FLAGGED, VERIFIED, last, steps
+from notes.judging import FLAGGED, VERIFIED, last, statuses, steps
 
 NOTES = {
     "link": r"$$(a+b)^2 - (a-b)^2 = a^2 + 2ab + b^2 - (a^2 - 2ab + b^2) = «4|2»ab$$",
@@ -89,3 +89,22 @@ def test_a_number_that_came_from_rounding_is_not_exact():
     assert last(r"We have $1/3 \approx 0.33$, and so $30 \times 0.33 = 10.0$.").status == "proved"
     assert last(r"The price is 0.33, and so $30 \times 0.33 = 10.0$.").status == "refuted"
     assert last(r"We have $1/14 \approx 0.07$, and so $0.07 \times 273 = 19.9$.").status not in VERIFIED
+
+
+@pytest.mark.parametrize(
+    ("note", "ending"),
+    [
+        (
+            r"Let $L > 0$. Then \[ x - L x^2 / 2 = x (1 - L x / 2) \ge x / 2 \] ",
+            "as long as the step is no longer than $1/L$.",
+        ),
+        (
+            r"For $x > 0$ we have \[ e^x - x = (e^x - 1) + (1 - x) \le 1 + x^2 . \] ",
+            "This holds when the step is small.",
+        ),
+        (r"Let $U$ be uniform on $[0, 1]$. We get $E[U^2] = 1/4$. ", "No, the square is convex."),
+    ],
+)
+def test_words_after_a_step_can_restrict_or_retract_it(note, ending):
+    assert set(FLAGGED) & set(statuses(note))
+    assert not set(FLAGGED) & set(statuses(note + ending))
