@@ -118,7 +118,8 @@ class Chains:
         logarithms = any("log" in formula.ops for formula in (claim, *context.stated, *context.declared))
         base = setting.tone.base if logarithms else None
         hedged = _is_hedged(claim, context, setting.tone.hints)
-        task = Task(claim, stance, context, wording, hedged, rounded, base, setting.tone.restricted)
+        in_a_case = claim.op == "eq" and stance is not Stance.LINK and phrases.SPECIAL_CASE.match(setting.tone.text)
+        task = Task(claim, stance, context, wording, hedged, rounded, base, setting.tone.restricted or bool(in_a_case))
         return Entry(link.step, task, claim)
 
     def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:

@@ -221,7 +221,7 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
     left, right = repair.claim.args
     if task.stance is Stance.RESTATED:
-        is_new = repair.side == 1 and right != found.expanded.args[0]
+        is_new = repair.side == 1 and right != found.expanded.args[0] and right.op != "piecewise"
         return is_new and repair.slight and right.size > (4 if _is_derived(found) else 16)
     if right == found.expanded.args[0] != left and not repair.slight:  # another form of a definition
         return False

@@ -29,7 +29,7 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
         return "the two sides differ by no more than the rounding of their decimals"
     # A step that is one sign or digit from an identity was not meant to hold only where some equation does.
     slight = repair is not None and repair.slight
-    if task.restricted and found.expanded.free and not (slight and task.claim.op == "eq"):
+    if task.restricted and found.expanded.free and (repair is None or task.claim.op != "eq"):
         return "it may hold under the condition that the sentence gives in words"
     doubts = [d for d in task.context.doubts if d.op != "eq" or not slight or contains(task.claim, d.args[0])]
     for why, other in _other_questions(task, found, doubts):
@@ -108,6 +108,11 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     spans = [part.args[2:] for part in claim.walk() if part.op == "sum" and part.free <= claim.free]
     if filled := tuple(make("le", low, high) for low, high in spans if len(low.free | high.free) > 1):
         yield filled
+    # A count such as m_0 is a part of m.
+    if parts := tuple(
+        make("le", x, head(x)) for x in variables(claim) if x.op == "index" and head(x) in variables(claim)
+    ):
+        yield (*parts, *(make("gt", x, 0) for x in free))
     if not free:
         return
     if claim.op in ("eq", "approx"):

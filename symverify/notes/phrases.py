@@ -20,10 +20,10 @@ CUES = {
         |solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
-        |(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
+        |iterat(?:e|ing)|alternate|balances?(?=[,:]? F)|(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
         |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices
-        |is enough|conditions?|equations?|satisf(?:y|ies)""",
+        |is enough|conditions?|equations?|satisf(?:y|ies)|obeys?""",
     "DEFINE": r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|put
         |abbreviat(?:e|ing)|introduc(?:e|ing)""",
     "GIVEN": r"""let|letting|suppos(?:e|ing)|assum(?:e|es|ed|ing|ption)|fix|throughout|such that|satisfying
@@ -52,6 +52,12 @@ TRAILING = re.compile(
 PROVISO = _word_start(r"""(?:as long as|so long as|provided|once|when\w*|if|unless|for|assuming|requires|needs)\b[a-z' -]{0,70}?
     \b(?:at (?:least|most)|[a-z]+er than|(?:more|less) than|enough|sufficiently|exceeds?|below|between|near|close to
     |small|large|tiny|moderate|not too)\b""")
+# A case that is named in words, or the reworking of an equation that may hold only in one.
+SPECIAL_CASE = re.compile(
+    either(r"""^\W*(?:(?:for|under|at|without|in the)(?! (?:example|instance|all|any|every|each)\b) [a-z -]{4,40}
+    (?:,|\b(?:this|it|we)\b)
+    |un[a-z]+ed,|rearranging|squaring|clearing)""")
+)
 CONTINUATION = re.compile(
     r"\W*(?:as long as|so long as|provided|(?:this|that|it) (?:\w+ )?(?:holds|is|needs|requires))"
 )
@@ -106,6 +112,6 @@ WARNING_LEAD = re.compile(
 )
 # A section on mistake bounds is no warning, but a box with "mistake" in its title is.
 WARNING_TITLE = _word_start(r"""^(?!section|frame)(?=.*(?:mistake(?! bound)|trap\b|wrong|blunder|\bslips?\b))
-    |warning|caution|danger|pitfall|fallac|tempting|misconception|do not|don't|not to\b
+    |true or false|warning|caution|danger|pitfall|fallac|tempting|misconception|do not|don't|not to\b
     |(?:common|typical|frequent|classic|usual|exam|student|spot the|find the) (?:mistake|error|slip)
     |wrong (?:turn|proof|argument|way)""")

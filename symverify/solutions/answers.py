@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Phrase, framed, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, framed, listed, sentence
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, listed, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.ideas import idea
 from symverify.solutions.narration import Narrator
 from symverify.solutions.polish import abridged, polished
 from symverify.solutions.problems import roots, unknown
-from symverify.solutions.wording import Wording, size
+from symverify.solutions.wording import Wording
 from symverify.syntax.tree import TRUE, make, substitute
 
 _TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmetic with rigorous error bounds"}
@@ -65,7 +65,7 @@ def _value_there(verdict: Verdict, wording: Wording) -> Iterator[Block]:
     if sought is None or verdict.value is None or sought.op != "inf" or verdict.attained != TRUE:
         return
     there = substitute(wording.term(sought.args[0]), {x: wording.term(value) for x, value in verdict.witness})
-    if verdict.witness and there != verdict.value and "piecewise" not in there.ops and size(there) < 70:
+    if verdict.witness and there != verdict.value and "piecewise" not in there.ops and there.size < 70:
         yield Paragraph(say("The value there is"))
         yield from display(Line(make("eq", there, wording.term(verdict.value))))
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
 from symverify.core.figure import Figure
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Phrase, joined, say
 from symverify.syntax.tree import Node
 
 NEW = " "
@@ -72,19 +72,10 @@ class Directive:
 Block: TypeAlias = Heading | Paragraph | Display | Grid | Picture | Directive
 
 
-def joined(phrases: Iterable[Phrase], separator: str = " ") -> Phrase:
-    parts = [phrase for phrase in phrases if phrase.template]
-    return Phrase(separator.join(part.template for part in parts), tuple(t for part in parts for t in part.terms))
-
-
 def listed(items: Sequence[Node | Phrase]) -> Phrase:
     """`a`, `a and b`, `a, b and c`."""
     phrases = [item if isinstance(item, Phrase) else say("{}", item) for item in items]
     return joined([joined(phrases[:-1], ", "), *phrases[-1:]], " and ")
-
-
-def framed(before: str, phrase: Phrase, after: str = ".") -> Phrase:
-    return Phrase(before + phrase.template + after, phrase.terms)
 
 
 def sentence(phrase: Phrase, stop: str = ".") -> Phrase:

@@ -7,21 +7,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.figure import Figure
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
-from symverify.solutions.blocks import (
-    NEW,
-    Block,
-    Directive,
-    Grid,
-    Heading,
-    Paragraph,
-    Picture,
-    framed,
-    joined,
-    sentence,
-)
+from symverify.solutions.blocks import NEW, Block, Directive, Grid, Heading, Paragraph, Picture, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.problems import suppositions

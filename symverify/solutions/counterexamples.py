@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import evaluate
-from symverify.solutions.blocks import Block, Paragraph, framed, joined, listed, sentence
+from symverify.solutions.blocks import Block, Paragraph, listed, sentence
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, LIMITED_BINDERS, Node, make, substitute

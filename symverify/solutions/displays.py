@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from symverify.core.proof import Phrase, say
-from symverify.solutions.blocks import Block, Display, Paragraph, Row, framed, sentence
+from symverify.core.proof import Phrase, framed, say
+from symverify.solutions.blocks import Block, Display, Paragraph, Row, sentence
 from symverify.solutions.widths import LINE, broken, prose_width, width
 from symverify.syntax.printer import latex
 from symverify.syntax.printing.base import is_chain

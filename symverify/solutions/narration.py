@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from symverify.core.proof import Phrase, Proof, say
-from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, framed, joined, listed, sentence
+from symverify.core.proof import Phrase, Proof, framed, joined, say
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, listed, sentence
 from symverify.solutions.displays import Line, display
 from symverify.solutions.rewriting import Rewriting, as_chain
 from symverify.solutions.slopes import sign_table, slope_of

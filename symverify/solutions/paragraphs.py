@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from string import Formatter
 
-from symverify.core.proof import Phrase
-from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, joined
+from symverify.core.proof import Phrase, joined
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph
 from symverify.solutions.displays import Line, display
 from symverify.solutions.widths import LINE, width
 from symverify.syntax.printer import latex

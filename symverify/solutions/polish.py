@@ -13,7 +13,6 @@ from symverify.core.proof import Proof, say
 from symverify.prover import normal
 from symverify.prover.conditions import all_evident
 from symverify.solutions.rewriting import chain
-from symverify.solutions.wording import size
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import COMPARISONS, TRUE, ZERO, Facts, Node, make
 
@@ -50,7 +49,7 @@ def _polished(proof: Proof, facts: Facts) -> Proof:
     if proof.rule == "algebra" and statement.op == "eq":
         if proof.reason.template == "Put {}.":
             return replace(proof, reason=say("Evaluate the function at {}.", *proof.reason.terms))
-        if not statement.free and size(statement.args[1]) == 1:
+        if not statement.free and statement.args[1].size == 1:
             return replace(proof, reason=say("Evaluate."))
         return _through_normal_form(proof, facts)
     if proof.rule == "factor" and not premises and statement.op in COMPARISONS:
@@ -109,19 +108,19 @@ def _is_side_condition(statement: Node, parent: Proof) -> bool:
         return False
     if parent.statement.op == "eq" and statement.op != "eq":
         return True
-    return len(parent.premises) > 1 and (statement.op in ("ne", "in", "notin", "or") or size(statement) < 8)
+    return len(parent.premises) > 1 and (statement.op in ("ne", "in", "notin", "or") or statement.size < 8)
 
 
 def _factored(term: Node, facts: Facts) -> Node:
     """Factors show a sign, so they are worth a little length."""
     product = normal.factor(term, facts)
-    return product if size(canonical(product)) <= size(term) + 4 else term
+    return product if canonical(product).size <= term.size + 4 else term
 
 
 def _through_normal_form(proof: Proof, facts: Facts) -> Proof:
     left, right = proof.statement.args
     middle = normal.simplify(left, facts)
-    if canonical(middle) in (canonical(left), canonical(right)) or size(middle) > 60:
+    if canonical(middle) in (canonical(left), canonical(right)) or middle.size > 60:
         return replace(proof, reason=say(_method(proof.statement)))
     if not normal.is_zero(middle - right, facts):
         return proof

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
-from symverify.solutions.blocks import Block, Directive, Paragraph, framed, joined, listed
+from symverify.solutions.blocks import Block, Directive, Paragraph, listed
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording, hypotheses, rounded
 from symverify.syntax.tree import (

@@ -12,7 +12,7 @@ from symverify.solutions.blocks import Block, Heading, Picture
 from symverify.solutions.illustrations import illustration
 from symverify.solutions.narration import Narrator
 from symverify.solutions.problems import problem, suppositions, unknown
-from symverify.solutions.wording import Wording, size
+from symverify.solutions.wording import Wording
 from symverify.syntax.tree import Facts, Node, fresh, make
 
 _SECONDS = 20
@@ -43,7 +43,7 @@ def report(parts: Sequence[tuple[str, Verdict]], exercise: bool, pictures: bool)
 def _risk(first: Verdict, name: Node) -> Facts:
     """The definition of the function that the first question minimizes, if it is long enough to need a name."""
     extremum = unknown(first)
-    if extremum is None or extremum.op != "inf" or size(extremum.args[0]) < 4:
+    if extremum is None or extremum.op != "inf" or extremum.args[0].size < 4:
         return ()
     return (make("define", make("call", name, *extremum.bound), extremum.args[0]),)
 

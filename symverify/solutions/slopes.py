@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import isfinite
 
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Phrase, Proof, framed, say
 from symverify.numeric.floats import approximate
-from symverify.solutions.blocks import Block, Grid, Paragraph, framed, listed
+from symverify.solutions.blocks import Block, Grid, Paragraph, listed
 from symverify.solutions.displays import Line, display
 from symverify.solutions.widths import LINE, prose_width, width
 from symverify.solutions.wording import bounded, rounded

@@ -10,7 +10,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine.derivation import Claim, Item, Section, Table
 from symverify.engine.verify import verified_claim
-from symverify.solutions.wording import Wording, size
+from symverify.solutions.wording import Wording
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import COMPARISONS, Facts, Node, conjuncts, make, substitute
@@ -103,7 +103,7 @@ def _working(computed: Verdict) -> Iterator[Node]:
     terms = [link.args[0] for link in links if link.op in ("eq", "approx")]
     if computed.value is not None and not computed.value.free and computed.value.op not in ("set", "union", "interval"):
         terms.append(computed.value)
-    return (term for term in dict.fromkeys(terms) if term.op not in _NAMES and size(term) > 1)
+    return (term for term in dict.fromkeys(terms) if term.op not in _NAMES and term.size > 1)
 
 
 def _looked_up(term: Node, table: Mapping[Node, Node]) -> Node:

@@ -16,10 +16,6 @@ from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conju
 _PLACES = 6
 
 
-def size(node: Node) -> int:
-    return sum(1 for _ in node.walk())
-
-
 class Wording:
     """The notation of the formulas that were `written`. A definition among `named` stands in for its right side."""
 
@@ -27,7 +23,7 @@ class Wording:
         self.written = written
         parts = [part for node in written for part in node.walk()]
         self.decimal = any(part.op == "num" and "." in part.style for part in parts)
-        sums = [part for part in parts if part.op == "add" and size(part) < 40 and "transpose" not in part.ops]
+        sums = [part for part in parts if part.op == "add" and part.size < 40 and "transpose" not in part.ops]
         self.orders = {tidy: part for part in reversed(sums) if _is_reordering(part, tidy := canonical(part))}
         self.names = {form: name for name, body in (each.args for each in named) for form in (body, canonical(body))}
         self.roots: dict[Node, Node] = {}

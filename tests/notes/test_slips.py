@@ -85,6 +85,19 @@ def test_rounding(formula, status):
     assert last(f"${formula}$").status == status
 
 
+@pytest.mark.parametrize(
+    ("lead", "formula"),
+    [
+        ("For balanced data this is", r"u^2 + v^2 = (u - v)^2/2"),
+        ("The two forces balance,", r"(1 - a) b = a (1 - b)"),
+        (r"\section{True or false?}", "e^{a + b} = e^a + e^b"),
+    ],
+)
+def test_words_before_a_step_can_make_it_no_identity(lead, formula):
+    assert last(f"Then ${formula}$.").status in FLAGGED
+    assert last(f"{lead} ${formula}$.").status not in FLAGGED
+
+
 def test_a_number_that_came_from_rounding_is_not_exact():
     assert last(r"We have $1/3 \approx 0.33$, and so $30 \times 0.33 = 10.0$.").status == "proved"
     assert last(r"The price is 0.33, and so $30 \times 0.33 = 10.0$.").status == "refuted"
