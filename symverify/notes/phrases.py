@@ -20,7 +20,7 @@ CUES = {
         |solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
-        |iterat(?:e|ing)|alternate|balances?(?=[,:]? F)|(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
+        |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
         |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices
         |is enough|conditions?|equations?|satisf(?:y|ies)|obeys?""",
