@@ -23,7 +23,7 @@ CUES = {
         |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
         |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices
-        |is enough|conditions?|equations?|satisf(?:y|ies)|obeys?""",
+        |is enough|conditions?|equations?|satisf(?:y|ies)""",
     "DEFINE": r"""defin(?:e|es|ed|ing)|by definition|denot(?:e|es|ed|ing)|writ(?:e|ing)|call(?:ed)?|put
         |abbreviat(?:e|ing)|introduc(?:e|ing)""",
     "GIVEN": r"""let|letting|suppos(?:e|ing)|assum(?:e|es|ed|ing|ption)|fix|throughout|such that|satisfying
