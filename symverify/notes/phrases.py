@@ -20,7 +20,8 @@ CUES = {
         |solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
-        |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough|(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
+        |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough
+        |(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
         |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices
         |is enough|conditions?|equations?|satisf(?:y|ies)""",
@@ -49,9 +50,9 @@ TRAILING = re.compile(
     (?:for|where|when|whenever|if|provided|as long as|with(?! equality)|on|at|assuming|given|as)\b)""")
 )
 # A restriction that is put in words, so that no formula holds it.
-PROVISO = _word_start(r"""(?:as long as|so long as|provided|once|when\w*|if|unless|for|assuming|requires|needs)\b[a-z' -]{0,70}?
-    \b(?:at (?:least|most)|[a-z]+er than|(?:more|less) than|enough|sufficiently|exceeds?|below|between|near|close to
-    |small|large|tiny|moderate|not too)\b""")
+PROVISO = _word_start(r"""(?:as long as|so long as|provided|once|when\w*|if|unless|for|assuming|requires|needs)\b
+    [a-z' -]{0,70}?\b(?:at (?:least|most)|[a-z]+er than|(?:more|less) than|enough|sufficiently|exceeds?|below
+    |between|near|close to|small|large|tiny|moderate|not too)\b""")
 # A case that is named in words, or the reworking of an equation that may hold only in one.
 SPECIAL_CASE = re.compile(
     either(r"""^\W*(?:(?:for|under|at|without|in the)(?! (?:example|instance|all|any|every|each)\b) [a-z -]{4,40}
