@@ -1,5 +1,6 @@
 """The verdict on a scalar claim: is it defined, is there a counterexample, is there a proof."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.core.budget import remaining, within
@@ -43,7 +44,7 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
     question = _Question(claim, facts)
     hunt = Hunt(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
     share = min(remaining(), 20.0)
-    stages = (
+    stages: tuple[tuple[float, Callable[[], Verdict | None]], ...] = (
         # A true equation is too close to call at every point, and algebra is quicker than more bits.
         (1.0, lambda: hunt.glance(1 if claim.op == "eq" else 12)),
         (1.0, question.at_once),
