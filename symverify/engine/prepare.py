@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.parts import bound_in, subterms
 from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
 from symverify.syntax.tree import BINDERS, EXTREMA, INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute, sym
 
 MAX_NODES = 50_000
@@ -46,7 +48,12 @@ class _Definitions:
             return False
         if family:
             definition = _Definition(parameters, body)
-            return self.families.setdefault((defined.op, defined.name, defined.args[0]), definition) is definition
+            first = self.families.setdefault((defined.op, defined.name, defined.args[0]), definition)
+            if defined.op == "call" and len(first.parameters) == len(parameters):
+                renamed = substitute(first.body, dict(zip(first.parameters, parameters, strict=True)))
+                if canonical(renamed) != canonical(body):
+                    raise InputError(f"{plain(defined)} has two different definitions")
+            return first is definition
         return self.terms.setdefault(defined, written) is written
 
     def expand(self, node: Node, bound: frozenset[Node] = frozenset(), depth: int = 0) -> Node:

@@ -40,6 +40,12 @@ def test_plain_and_latex_subscripts_are_one_spelling():
     assert status("$x_1 x_2 > 1$", "x_i > 0") == "refuted"
 
 
+def test_a_function_has_one_definition():
+    assert status("f(2) == 4", "f(x) := x^2", "f(y) := y*y") == "proved"
+    with pytest.raises(InputError, match="two different"):
+        status("f(2) == 4", "f(x) := x^2", "f(y) := y^3")
+
+
 def test_a_recursive_definition_refutes_nothing():
     assert status(r"$a_2 = a_1 + 1$", r"$a_n := a_{n-1} + 1$") != "refuted"
 
