@@ -33,7 +33,8 @@ from symverify.syntax.tree import (
 # Each has `applies` and `decide`. They are imported only for a claim that is not plainly scalar.
 _RATES, _MATRICES = "stats.rates", "stats.matrices.decide"
 _FAMILIES = (_RATES, "stats.classes.decide", _MATRICES, "stats.random.decide", "risk.extrema")
-_ARITHMETIC = COMPARISONS | CONNECTIVES | set(FUNCTIONS) | {"num", "sym", "const", "add", "neg", "mul", "div", "pow"}
+_ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | {"add", "neg", "mul", "div", "pow"}
+_ARITHMETIC = _ON_NUMBERS | CONNECTIVES | {"num", "sym", "const"}
 _SETS = ("interval", "set", "union", "intersection", "setminus")
 _ARITHMETIC |= {"in", "notin", "piecewise", "indicator", *_SETS}
 _SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative", "dots", "index", "call"}
@@ -143,6 +144,8 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
 def _foreign(node: Node) -> Node | None:
     """A part that the scalar prover could only take on trust as a real number."""
     if node.op not in _SCALAR or (node.op in COMPARISONS and any(side.op in _SETS for side in node.args)):
+        return node
+    if node.op in _ON_NUMBERS and any(map(is_formula, node.args)):
         return node
     inside = [arg for arg in node.args if not node.bound or arg is not node.args[1]]
     return None if node.op in ("call", "index") else next(filter(None, map(_foreign, inside)), None)

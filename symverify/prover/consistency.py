@@ -13,11 +13,11 @@ from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, Facts, Node, all_of, conjuncts, make
+from symverify.syntax.tree import COMPARISONS, FALSE, Facts, Node, all_of, conjuncts
 
 
 class Example(NamedTuple):
-    """`values` is empty if the point has no exact form, as for exp(x) = x + 2."""
+    """`values` is empty if the point has no exact form, as for a root of several polynomial equations."""
 
     exists: bool
     values: tuple[tuple[Node, Node], ...] = ()
@@ -35,10 +35,7 @@ def example(facts: Facts) -> Example:
     region = Region.of(facts)
     if not region.integers and all(smt.is_algebraic(canonical(fact)) for fact in region.facts):
         return Example(smt.solve(region, ()).status == "sat")
-    # An equation is taken to have a solution if its sides cross.
-    equations = [fact for fact in facts if fact.op == "eq"]
-    sides = [tuple(make(op, *fact.args) if fact in equations else fact for fact in facts) for op in ("le", "ge")]
-    return Example(bool(equations) and all(example(side).exists for side in sides))
+    return Example(False)
 
 
 def refuse_contradiction(facts: Facts) -> None:

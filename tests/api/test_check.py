@@ -115,6 +115,14 @@ def test_contradictory_assumptions_on_an_unknown_function_are_an_error():
         sv.check("f(x) == 5", ["f(x) > 0", "f(x) < 0"])
 
 
+def test_an_equation_whose_sides_only_jump_past_each_other_proves_nothing():
+    try:
+        status = sv.check("y == y + 1", ["floor(exp(y)) + sin(y)^2/10 == 7/2"], timeout=60).status
+    except sv.InputError:
+        status = "refused"
+    assert status in ("refused", "undecided")
+
+
 def test_a_float_is_the_decimal_that_was_typed():
     t = sp.Symbol("t", real=True)
     assert sv.check(sp.Eq(0.1 * (t - 0.7), t / 10 - sp.Rational(7, 100), evaluate=False)).status == "proved"
@@ -127,7 +135,9 @@ def test_a_relation_that_sympy_has_already_decided_is_refused():
         sv.check(sp.log(1 + sp.exp(-25)) > 0)
 
 
-@pytest.mark.parametrize("claim", ["oo - oo == 0", "oo + 1 > oo", "sigmoid(x) <= 1", "0*oo == 0"])
+@pytest.mark.parametrize(
+    "claim", ["oo - oo == 0", "oo + 1 > oo", "sigmoid(x) <= 1", "0*oo == 0", "True + 1 > True", "(x > 0)^2 >= 0"]
+)
 def test_what_has_no_clear_meaning_gets_no_verdict(claim):
     assert sv.check(claim).status == "undecided"
 
