@@ -6,8 +6,9 @@ A canonical tree has flat, sorted sums and products with like terms collected, a
 
 import math
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import cache, lru_cache
+
+from quicktions import Fraction
 
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.syntax.tree import (

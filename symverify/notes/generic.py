@@ -1,11 +1,12 @@
 """The two sides at a point in general position. This saves questions to the engine, and never proves anything."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 from math import isfinite
 from random import Random
+
+from quicktions import Fraction
 
 from symverify.core.budget import within
 from symverify.notes.conventions import MATRIX_OPERATORS, variables

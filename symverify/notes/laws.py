@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.notes.names import MOMENTS
 from symverify.notes.sentences import MARK, numbers_in

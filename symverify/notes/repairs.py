@@ -1,9 +1,10 @@
 """Small edits of a failing step, among which to look for what the author meant."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
+
+from quicktions import Fraction
 
 from symverify.notes.names import is_variable
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute

@@ -1,8 +1,9 @@
 """Arithmetic, judged at the precision with which it is printed."""
 
 from decimal import Decimal
-from fractions import Fraction
 from typing import NamedTuple
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.status import Status

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness

@@ -1,11 +1,11 @@
 """The one rigorous evaluator: a formula as written, at a point, exactly where possible and else in Arb balls."""
 
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import TypeAlias, TypeVar
 
 from flint import arb, ctx
+from quicktions import Fraction
 
 from symverify.core.algebra import MAX_BITS, SATISFYING, exact_power, exact_value
 from symverify.core.derivative import derivative

@@ -3,11 +3,11 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
 from flint import arb
+from quicktions import Fraction
 
 from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary

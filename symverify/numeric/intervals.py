@@ -5,11 +5,11 @@ An enclosure holds every value that the term takes where it is defined in the bo
 
 import math
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple, TypeAlias
 
 from flint import arb
+from quicktions import Fraction
 
 from symverify.core.algebra import SATISFYING, canonical, exact_value
 from symverify.core.functions import TABLE, instance, unfolded

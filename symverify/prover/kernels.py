@@ -6,10 +6,10 @@ defined and equal to the term at every point of the region at which the term is 
 
 import math
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from functools import lru_cache
 
 from flint import fmpz
+from quicktions import Fraction
 
 from symverify.core.algebra import (
     add,

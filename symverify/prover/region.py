@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+
+from quicktions import Fraction
 
 from symverify.core.algebra import (
     add,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
+from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, factors, mul, power, scale, split_coefficient
 from symverify.numeric.rationals import fraction

@@ -3,10 +3,11 @@
 import math
 import random
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from itertools import count, islice
 from typing import NamedTuple
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical, divide, negate
 from symverify.numeric.balls import Real, ball, ends

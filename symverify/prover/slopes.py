@@ -1,7 +1,8 @@
 """Derivatives inside a claim."""
 
 from contextlib import suppress
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative

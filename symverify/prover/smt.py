@@ -6,10 +6,11 @@ a model is no more than a suggestion. Z3's own division and powers are never use
 
 import re
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical, is_whole, power
 from symverify.core.budget import remaining

@@ -1,7 +1,8 @@
 """Recurrences and exact values of the special functions."""
 
 import math
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.algebra import (
     add,

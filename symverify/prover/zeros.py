@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import pairwise
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical, divide, negate, terms
 from symverify.core.derivative import derivative

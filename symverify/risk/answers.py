@@ -6,10 +6,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from fractions import Fraction
 from functools import wraps
 from itertools import groupby
 from typing import ParamSpec
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
-from fractions import Fraction
 from functools import lru_cache, partial, wraps
 from typing import Concatenate, ParamSpec
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import remaining, within

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
+
+from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.budget import remaining, within

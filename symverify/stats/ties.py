@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_right
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, computed

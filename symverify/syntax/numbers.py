@@ -2,7 +2,8 @@
 
 import math
 from decimal import Context, Decimal
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import Node

@@ -38,11 +38,12 @@ Anything else that can be read but has no meaning here is opaque(argument, ...),
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from fractions import Fraction
 from functools import cache, lru_cache
 from operator import is_
 from typing import Any, TypeAlias
 from zlib import crc32
+
+from quicktions import Fraction
 
 Span: TypeAlias = tuple[int, int]
 Term: TypeAlias = "Node | int | Fraction"

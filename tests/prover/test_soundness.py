@@ -1,11 +1,10 @@
 """Each layer of the prover, held against an independent evaluator on random formulas."""
 
-from fractions import Fraction
-
 import oracle
 import pytest
 from hypothesis import given
 from oracle import Unclear, Undefined, examples, generators, text
+from quicktions import Fraction
 
 from symverify import InputError
 from symverify.core.algebra import canonical

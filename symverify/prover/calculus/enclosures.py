@@ -1,11 +1,11 @@
 """Rigorous numerical values of series and integrals: a finite part by Arb, and a proved bound on each tail."""
 
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
 from flint import arb, ctx
+from quicktions import Fraction
 
 from symverify.core.algebra import at, canonical
 from symverify.core.budget import remaining

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from typing import TYPE_CHECKING
+
+from quicktions import Fraction
 
 from symverify.core.algebra import add, at, canonical, divide, factors, negate, scale, subtract, terms
 from symverify.core.budget import within

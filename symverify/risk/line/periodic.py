@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from itertools import product
 from typing import TypeAlias
+
+from quicktions import Fraction
 
 from symverify.core.algebra import add, at, canonical, divide, mul, negate, scale, subtract
 from symverify.core.budget import remaining, within

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.algebra import at
 from symverify.core.proof import Proof, say

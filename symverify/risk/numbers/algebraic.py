@@ -5,11 +5,11 @@ degree at most D, it is at least 1/(l u^(D-1)) in size: the bound of Burnikel, F
 """
 
 import math
-from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from flint import arb, fmpz_mat
+from quicktions import Fraction
 
 from symverify.core.algebra import subtract
 from symverify.numeric.balls import ball, ends

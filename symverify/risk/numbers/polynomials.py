@@ -3,12 +3,12 @@
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq_poly
+from quicktions import Fraction
 
 from symverify.core.algebra import add, negate, power, scale
 from symverify.core.polynomials import polynomial_in

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from itertools import combinations, product
+
+from quicktions import Fraction
 
 from symverify.core.algebra import at, canonical
 from symverify.numeric.evaluate import holds

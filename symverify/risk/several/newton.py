@@ -9,12 +9,12 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import count
 from typing import NamedTuple
 
 from flint import fmpq_mat
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import within

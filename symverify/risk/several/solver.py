@@ -1,7 +1,8 @@
 """Algebraic functions on algebraic regions: Z3 narrows the minimum down, and then proves a simple guess right."""
 
 from dataclasses import replace
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial, reduce
 from itertools import zip_longest
+
+from quicktions import Fraction
 
 from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say

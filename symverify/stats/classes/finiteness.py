@@ -1,7 +1,8 @@
 """Where a literal is defined, and what it says if one of its infima or suprema is infinite."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.domain import conditions

@@ -1,8 +1,9 @@
 """A small explicit class that satisfies every hypothesis and breaks the claim."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import islice, product
+
+from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import free_in

@@ -1,9 +1,10 @@
 """One ground problem in Z3, asked several questions."""
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from time import process_time
 from typing import Any
+
+from quicktions import Fraction
 
 from symverify.core.algebra import add, canonical, factors, scale, split_coefficient, split_constant, split_power, terms
 from symverify.core.budget import remaining

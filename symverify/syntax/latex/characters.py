@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from fractions import Fraction
+
+from quicktions import Fraction
 
 from symverify.syntax.latex.tokens import Token
 
