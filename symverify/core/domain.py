@@ -15,6 +15,7 @@ from symverify.syntax.tree import (
     FALSE,
     INTEGERS,
     PI,
+    REALS,
     TRUE,
     Facts,
     Node,
@@ -41,7 +42,7 @@ def own_condition(node: Node) -> Node:
         return TRUE
     if op == "div":
         return make("ne", args[1], 0)
-    if op == "pow":
+    if op == "pow" and args[0] != REALS:
         return _power_condition(*args)
     if op == "log" and len(args) == 2:
         return all_of([make("gt", args[0], 0), make("gt", args[1], 0), make("ne", args[1], 1)])

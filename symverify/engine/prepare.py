@@ -1,6 +1,7 @@
 """A claim with its definitions put in, and only the hypotheses that bear on it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical
@@ -134,6 +135,13 @@ def expand(node: Node, facts: Facts) -> Node:
     """The term or formula with the definitions among the facts put in."""
     node, *stated = _in_one_spelling([node, *conjuncts(*facts)])
     return _bounded(_Definitions(tuple(stated)).expand(node))
+
+
+def expander(facts: Facts) -> Callable[[Node], Node]:
+    """`expand` for many variants of one formula. What they share is expanded once, whatever its style."""
+    definitions = _Definitions(conjuncts(*facts))
+    definitions.expand = cache(definitions.expand)  # type: ignore[method-assign]
+    return lambda node: _bounded(definitions.expand(node))
 
 
 def _running_bases(claim: Node, names: set[Node]) -> set[Node]:

@@ -16,6 +16,7 @@ from symverify.syntax.errors import InputError
 MAX_MEMORY = 2 << 30
 # About 370 MB of Python objects.
 _FULL = 2_800_000
+_YOUNG = 20_000
 
 
 def serve() -> None:
@@ -24,8 +25,8 @@ def serve() -> None:
     sys.setrecursionlimit(3000)
     # Numbers are bounded as they are read and computed, and Z3 takes them as text.
     sys.set_int_max_str_digits(0)
-    # Trees hold no cycles, so frequent collection only costs time.
-    gc.set_threshold(50_000, 20, 50)
+    # A collection inside a call would eat into its time limit.
+    gc.set_threshold(50 * _YOUNG)
     if sys.platform == "linux":
         import resource
 
@@ -35,6 +36,10 @@ def serve() -> None:
         for served in count(1):
             replies.write(_reply(*pickle.load(calls)))
             replies.flush()
+            if gc.get_count()[0] > _YOUNG:
+                # What survives is in some cache, and is not looked at again.
+                gc.collect()
+                gc.freeze()
             if served % 16 == 0 and sys.getallocatedblocks() > _FULL:
                 # Ending empties every cache. The next call goes to a new worker.
                 os._exit(0)

@@ -42,7 +42,8 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONHASHSEED": "0"},
+            # NumPy's arrays are small here, and each thread of its BLAS would count against the limit on memory.
+            env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
         )
         self.owner = os.getpid()
         self.known: set[object] = set()

@@ -9,10 +9,10 @@ from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
-from symverify.engine.prepare import expand
+from symverify.engine.prepare import expand, expander
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
-from symverify.notes.effort import GLANCE, LOOK, STUDY, effort
-from symverify.notes.generic import is_attainable, seems_true
+from symverify.notes.effort import GLANCE, STUDY, effort
+from symverify.notes.models.model import is_attainable, seems_false, seems_true
 from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_closed, symbols
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
@@ -68,6 +68,12 @@ class Attempt:
         return self.question.facts + self.conditions
 
 
+def explicit(facts: Facts) -> Facts:
+    """The hypotheses, with the definitions put in."""
+    expanded = expander(facts)
+    return tuple(expanded(fact) for fact in facts if fact.op != "define")
+
+
 def ask(claim: Node, facts: Facts, seconds: float) -> Verdict:
     """The engine's verdict. Contradictory facts give one that is undecided, with FALSE as what is `undefined`."""
     loaded = len(sys.modules)
@@ -75,7 +81,7 @@ def ask(claim: Node, facts: Facts, seconds: float) -> Verdict:
         verdict = within(seconds, lambda: decide(claim, facts))
         # A method that has just been loaded spends its first moments on setting up.
         if len(sys.modules) > loaded and seconds <= STUDY and (verdict is None or not verdict.decided):
-            verdict = within(seconds + LOOK, lambda: decide(claim, facts))
+            verdict = within(seconds + GLANCE, lambda: decide(claim, facts))
     except InputError as error:
         return replace(undecided("{}", str(error).splitlines()[0]), undefined=FALSE)
     except Exception as error:  # many questions are edits or other readings, and one of them must not end the rest
@@ -129,8 +135,11 @@ def _symbolic(question: Question, expanded: Node) -> Attempt:
     added = dict.fromkeys((*customary, *definedness(expanded, facts + customary)))
     conditions = tuple(fact for fact in added if fact not in facts)
     rounding = to_precision(claim)
-    seems = None if rounding else seems_true(expanded, facts + conditions)
-    seconds = effort(claim, expanded, facts + customary, likely=bool(seems), thorough=question.thorough)
+    seems = None if rounding else seems_true(expanded, given := explicit(facts + conditions))
+    unlikely = seems is None and not rounding and seems_false(expanded, given)
+    seconds = effort(
+        claim, expanded, facts + customary, likely=bool(seems), unlikely=unlikely, thorough=question.thorough
+    )
     question = replace(question, seconds=min(question.seconds, seconds))
     found = Attempt(question, expanded, conditions, undecided("an approximation with no stated precision"))
     if seems is False and not question.thorough:
@@ -143,7 +152,7 @@ def _symbolic(question: Question, expanded: Node) -> Attempt:
         found = _completed(found, rounding)
     # The engine finds contradictions among plain numbers, but not among the values of unknown functions.
     unchecked = (fact for fact in conditions if "call" in fact.ops and fact.op in ("lt", "le", "gt", "ge"))
-    if found.proved and not all(is_attainable(expanded, (fact,)) for fact in unchecked):
+    if found.proved and not all(is_attainable(expanded, fact) for fact in unchecked):
         return replace(found, verdict=replace(undecided("it seems to be defined nowhere"), undefined=FALSE))
     return found
 

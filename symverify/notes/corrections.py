@@ -1,26 +1,31 @@
 """The search for what the author meant. Numbers sift the edits, and the engine must prove the one that is shown."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from symverify.core.algebra import SATISFYING
 from symverify.core.budget import within
-from symverify.engine.prepare import expand
-from symverify.notes.attempts import Attempt, attempt
+from symverify.core.parts import ARITHMETIC
+from symverify.engine.prepare import expander
+from symverify.notes.attempts import Attempt, attempt, explicit
 from symverify.notes.conventions import MATRIX_OPERATORS
 from symverify.notes.effort import GLANCE, LOOK, STUDY
-from symverify.notes.evidence import convinces, objects
-from symverify.notes.generic import FUNCTIONALS, agrees, averaged, generic_point, remember_parts
+from symverify.notes.evidence import convinces
+from symverify.notes.models.model import models
 from symverify.notes.names import MOMENTS, is_abstract, is_closed
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.tasks import Task
+from symverify.numeric.floats import approximate, compile_float
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import FALSE, Node, substitute
+from symverify.syntax.tree import COMPARISONS, FALSE, Node, substitute
 
 _MOST_PROOFS = 16
 _MOST_GUESSES = 40
 _SHORT = 36
+_EXPLICIT = ARITHMETIC | COMPARISONS | {"piecewise", "indicator", "and", "or", "sum", "product", "derivative"}
 _CHANCE = MOMENTS | {"P"}
 # The number of edits that are sifted, times the size of the step.
 _SIFTING = 16_000
@@ -31,34 +36,27 @@ class Sieve:
 
     def __init__(self, found: Attempt) -> None:
         claim = found.expanded
-        self.found, self.random = found, frozenset(objects(found))
-        self.defined = tuple(f for f in found.hypotheses if f.op == "define") if claim != found.question.claim else ()
-        self.loosely = all(not side.ops.isdisjoint(FUNCTIONALS) for side in claim.args)
+        self.found, self.expanded = found, expander(found.hypotheses)
         self.witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
-        facts = found.hypotheses if found.failed else found.question.facts
+        self.place = [approximate(value) for value in self.witness.values()]
+        # The conditions of a step that is defined nowhere would leave no points.
+        facts = explicit(found.question.facts if found.verdict.undefined == FALSE else found.hypotheses)
+        self.models = [model for model in models(claim, facts) if not model.holds(claim)]
         self.known = _moments(found)
-        facts = tuple(fact for fact in facts if not self.known or not (fact.op == "sim" or fact.ops & MOMENTS))
-        claim = substitute(claim, self.known)
-        self.point = generic_point(
-            claim, tuple(fact for fact in facts if fact.ops.isdisjoint(MOMENTS) or fact.op == "eq")
-        )
-        if self.point is not None:
-            remember_parts(averaged(claim, self.random), self.point)
-            if self._at_point(claim) is not False and claim.op == "eq":
-                self.point = None
+        lawless = tuple(fact for fact in facts if fact.op != "sim" and fact.ops.isdisjoint(_CHANCE))
+        worked = substitute(claim, self.known) if self.known else claim
+        self.worked = [model for model in models(worked, lawless) if not model.holds(worked)] if self.known else []
 
     def passes(self, repair: Repair) -> bool | None:
-        claim = expand(repair.claim, self.defined) if self.defined else repair.claim
-        seems = self._at_point(substitute(claim, self.known) if self.known else claim)
-        if seems is False or (seems and claim.op == "eq"):
-            return seems
-        at_witness = self._at_witness(claim, repair.side)
-        return seems if at_witness is None else at_witness
-
-    def _at_point(self, claim: Node) -> bool | None:
-        if self.known and claim.ops & _CHANCE:  # the edit is inside a moment
-            return None
-        return None if self.point is None else agrees(averaged(claim, self.random), self.point, loosely=self.loosely)
+        claim = self.expanded(repair.claim)
+        seems = [model.holds(claim) for model in self.models]
+        is_decisive = bool(self.models) and self.models[-1].exact
+        if self.worked and (worked := substitute(claim, self.known)).ops.isdisjoint(_CHANCE):
+            seems, is_decisive = [*seems, *(model.holds(worked) for model in self.worked)], True
+        if not any(seems) and is_decisive:
+            return False
+        at_witness = None if any(seems) and claim.op == "eq" else self._at_witness(claim, repair.side)
+        return (any(seems) or None) if at_witness is None else at_witness
 
     def _at_witness(self, claim: Node, side: int) -> bool | None:
         """The other side keeps the value that the counterexample gave it, however hard that was to find."""
@@ -66,11 +64,16 @@ class Sieve:
         if (
             len(values) != 2
             or not edited.free <= self.witness.keys()
+            or not edited.ops <= _EXPLICIT
             or claim.ops & MATRIX_OPERATORS
-            or "index" in edited.ops
         ):
             return None
-        return agrees(claim.with_args((values[0], edited) if side else (edited, values[1])), self.witness)
+        sides = [approximate(values[1 - side]), compile_float(edited, [*self.witness])(self.place)]
+        if not all(map(math.isfinite, sides)):
+            return None if math.isnan(sides[0]) else False
+        left, right = sides if side else sides[::-1]
+        sign = 0 if math.isclose(left, right, abs_tol=1e-14) else 1 if left > right else -1
+        return sign in SATISFYING.get(claim.op, (0,))
 
 
 def _moments(found: Attempt) -> dict[Node, Node]:
@@ -127,21 +130,24 @@ def _candidates(task: Task, found: Attempt, as_evidence: bool) -> Iterator[tuple
     guesses = (
         _MOST_GUESSES if not as_evidence else _MOST_GUESSES // 4 * (1 + is_abstract(found.expanded)) * worth_guessing
     )
-    if sieve.point is None and not sieve.witness and not guesses:
+    if not (sieve.models or sieve.worked or sieve.witness or guesses):
         return
     # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
     has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known)
     is_close = len(claim.args[0].free ^ claim.args[1].free) <= 1 or claim != found.expanded or claim.size <= _SHORT
     offered = repairs(claim) if has_failed and is_close else takewhile(lambda edit: edit.slight, repairs(claim))
-    edits = (edit for edit in offered if not as_evidence or convinces(task, found, edit))
     is_balanced = claim.size <= 3 * _SHORT and (bool(sieve.known) or claim.args[0].free == claim.args[1].free)
     most = max(_SIFTING // found.expanded.size, 100) * (3 if is_balanced or not as_evidence else 1)
     untested, proofs = [], 0
-    for repair in islice(edits, most):
+    for repair in islice(offered, most):
         seems = sieve.passes(repair)
-        if seems and (proofs := proofs + 1) <= (2 if sieve.point is not None and claim.op == "eq" else _MOST_PROOFS):
+        if seems is False or (
+            as_evidence and (seems or len(untested) < 4 * guesses) and not convinces(task, found, repair)
+        ):
+            continue
+        if seems and (proofs := proofs + 1) <= (3 if sieve.models and claim.op == "eq" else _MOST_PROOFS):
             yield repair, True
-        elif seems is None and (repair.slight or repair.side == 1):
+        elif seems is None and len(untested) < 4 * guesses and (repair.slight or repair.side == 1):
             untested.append(repair)
     yield from ((repair, False) for repair in sorted(untested, key=lambda repair: -repair.side)[:guesses])
 

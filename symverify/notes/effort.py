@@ -7,16 +7,17 @@ from symverify.notes.conventions import variables
 from symverify.notes.names import FOREIGN, IDENTITIES, MOMENTS, head, symbols
 from symverify.syntax.tree import EXTREMA, Facts, Node
 
-GLANCE, LOOK, STUDY = 0.025, 0.16, 1.0
+GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
 
 _SHORT, _SHORT_EXPANDED = 50, 110
 _INTEGRALS = frozenset({"integral", "at", "product"})
 _UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over", "matrix"}
+_TIES = ("eq", "sim", "iid", "indep", "forall")
 _CHANCE = MOMENTS | {"P"}
 
 
-def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, thorough: bool) -> float:
-    """`claim` is the step with its definitions put in. It is `likely` if it held at a generic point."""
+def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, unlikely: bool, thorough: bool) -> float:
+    """`claim` is the step with its definitions put in. It is `likely` or `unlikely` by how it fared in a model."""
     if claim.size > _SHORT_EXPANDED and not (likely or thorough or claim.ops & EXTREMA):
         return 0
     least = 1.5 * LOOK if thorough else 2 * GLANCE if likely else GLANCE
@@ -25,12 +26,18 @@ def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, thorough: 
         if "call" not in claim.ops:
             return STUDY if claim.ops & EXTREMA else LOOK
         return STUDY / 2 if is_bound or claim.ops & {"inf", "sup"} else least
+    # Such a step can follow only from a hypothesis that the model has left out.
+    is_tied = any(fact.op in _TIES for fact in facts)
+    if unlikely and not (thorough or is_tied) and claim.ops & _UNKNOWN:
+        return GLANCE / 4
     if claim.ops & _UNKNOWN or written.size > _SHORT or claim.size > _SHORT_EXPANDED:
         return least
     described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
     unranged = len(symbols(claim) - described - IDENTITIES)
     if unranged > (1 if claim.ops & _INTEGRALS or "index" in claim.ops else 2):
-        return max(least, LOOK if likely else 2 * GLANCE)
+        return max(least, LOOK if likely else GLANCE)
     if claim.ops & _CHANCE and any(fact.op in ("sim", "iid") for fact in facts):
-        return 2 * LOOK
+        return max(least, LOOK)
+    if unlikely:
+        return max(least, LOOK / 2)
     return STUDY if is_bound and claim.ops.isdisjoint(_CHANCE | _INTEGRALS | {"index"}) else max(least, LOOK)

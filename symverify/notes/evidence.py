@@ -7,10 +7,11 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 from enum import IntEnum
 
 from symverify.core.status import Status
-from symverify.notes.attempts import Attempt, ask
+from symverify.notes.attempts import Attempt, ask, explicit
 from symverify.notes.congruence import STAND_IN
 from symverify.notes.conventions import arrays, oblong, variables
-from symverify.notes.generic import changes_sign, seems_true
+from symverify.notes.effort import GLANCE
+from symverify.notes.models.model import changes_sign, seems_true
 from symverify.notes.names import (
     EVALUATED,
     FOREIGN,
@@ -169,7 +170,7 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
         if task.stance is Stance.LINK or worked:
             return not (right.op == "sym" and found.question.claim.args[0].op == "call")  # a fixed point
         # An equation to be solved has a solution, at which one side overtakes the other.
-        is_soluble = claim.size < 3 * _SMALL and changes_sign(claim, found.hypotheses)
+        is_soluble = claim.size < 3 * _SMALL and changes_sign(claim, explicit(found.hypotheses))
         return not is_soluble and (task.stance is not Stance.PLAIN or claim.size >= _SMALL or not symbols(right))
     # A result that has lost a parameter is still a result, if all else about the left side is known.
     if own[1] or not symbols(right) or not worked or (right.size < 4 and task.stance is not Stance.LINK):
@@ -184,12 +185,12 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     if not names:
         return True
     twins = {name: sym(f"\\check{{{head(name).name}}}_{number}") for number, name in enumerate(ordered(names))}
-    facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
+    facts = explicit(found.hypotheses)
     copies = tuple(substitute(fact, twins) for fact in facts if any(contains(fact, name) for name in names))
     same = make("eq", side, substitute(side, twins))
-    if (seems := seems_true(same, facts + copies, points=6)) is not None:
+    if (seems := seems_true(same, facts + copies)) is not None:
         return seems
-    return ask(same, facts + copies, found.question.seconds).status is Status.PROVED
+    return ask(same, facts + copies, min(found.question.seconds, 2 * GLANCE)).status is Status.PROVED
 
 
 def _scalars(found: Attempt) -> list[frozenset[Node]]:

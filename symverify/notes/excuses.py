@@ -5,15 +5,15 @@ from dataclasses import replace
 from itertools import islice
 
 from symverify.engine.printed import printed
-from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
+from symverify.notes.attempts import Attempt, Question, attempt, explicit, in_base, with_facts
 from symverify.notes.conventions import arrays, oblong, variables
 from symverify.notes.findings import listed
-from symverify.notes.generic import generic_point, sides_at
+from symverify.notes.models.model import models
 from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_variable, members
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
-from symverify.numeric.balls import Undefined
+from symverify.numeric.floats import approximate
 from symverify.syntax import latex
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import EULER, Node, make, num, ordered, substitute
@@ -45,13 +45,12 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
 def _is_rounding(found: Attempt) -> bool:
     shown = filter(None, map(printed, decimals(found.question.claim)))
     play = float(sum(number.unit / abs(number.value) for number in shown if abs(number.value) > 10 * number.unit))
-    point = generic_point(found.expanded, found.hypotheses) if play else None
-    try:
-        sides = sides_at(found.expanded, point) if point is not None else None
-        sides = sides or (sides_at(make("tuple", *found.verdict.sides), {}) if play else None)
-    except Undefined:
+    if not play:
         return False
-    return sides is not None and len(sides) == 2 and abs(sides[0] - sides[1]) <= 0.55 * play * abs(sides[0])
+    model = models(found.expanded, explicit(found.hypotheses))[-1]
+    pairs = zip(*model.sides(found.expanded), strict=True) if model.exact else iter(())
+    sides = next(pairs, None) or tuple(map(approximate, found.verdict.sides))
+    return len(sides) == 2 and bool(abs(sides[0] - sides[1]) <= 0.55 * play * abs(sides[0]))
 
 
 def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator[tuple[str, Question]]:

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from symverify.core.proof import say
 from symverify.core.status import Status
-from symverify.notes.attempts import Attempt, attempt, needed
+from symverify.notes.attempts import Attempt, attempt, explicit, needed
 from symverify.notes.corrections import correction, hint
 from symverify.notes.effort import STUDY
 from symverify.notes.evidence import Evidence, evidence
 from symverify.notes.excuses import excuse
 from symverify.notes.findings import Finding, failure, unproved
-from symverify.notes.generic import FUNCTIONALS
-from symverify.notes.names import FOREIGN, MOMENTS, contains, symbols
+from symverify.notes.models.model import seems_false
+from symverify.notes.names import FOREIGN, contains, symbols
 from symverify.notes.tasks import Stance, Task
 from symverify.syntax.tree import FALSE, ZERO
 
@@ -69,9 +69,7 @@ def _may_have_failed(found: Attempt) -> bool:
     """A step may be defined nowhere, or have sides that are too hard to evaluate at a counterexample."""
     if found.verdict.undefined == FALSE:
         return bool(found.conditions) and not contains(found.expanded, ZERO)
-    if found.expanded.ops & MOMENTS:  # a law that meets the hypotheses may be hard to find
-        return found.expanded.op == "eq" and any(fact.op in ("sim", "eq") for fact in found.question.facts)
-    return found.expanded.op == "eq" and all(not side.ops.isdisjoint(FUNCTIONALS) for side in found.expanded.args)
+    return found.expanded.op == "eq" and seems_false(found.expanded, explicit(found.hypotheses))
 
 
 def _is_certain(task: Task, found: Attempt) -> bool:

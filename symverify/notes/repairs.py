@@ -99,7 +99,9 @@ def _digits(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
         if value not in values and value.denominator == 1 and value
     }
     for value in sorted(values, key=lambda value: abs(value - part.value)):
-        if parent.op != "pow" or value != 1:
+        # A sum that starts far too late is empty, and makes much true.
+        is_late = parent.op in ("sum", "product") and part is parent.args[2] and value > 2
+        if (parent.op != "pow" or value != 1) and not is_late:
             yield Node("num", value=value, style=values[value])
 
 

@@ -36,6 +36,19 @@ def compile_float(node: Node, variables: Sequence[Node]) -> Floating:
     return guarded
 
 
+def floating(op: str) -> Callable[..., float]:
+    """A function of the table that has no definition by others. It gives nan where it fails."""
+    function = _floating(op)
+
+    def guarded(*arguments: float) -> float:
+        try:
+            return function(*arguments)
+        except (ArithmeticError, ValueError):
+            return math.nan
+
+    return guarded
+
+
 def approximate(node: Node) -> float:
     """A closed term as a float, or nan."""
     try:

@@ -9,10 +9,11 @@ from symverify.numeric.evaluate import holds
 from symverify.prover import smt
 from symverify.prover.normal import factor, is_zero, region_of, simplify
 from symverify.prover.region import ALLOWED, Region
-from symverify.prover.sampling import fails_somewhere
+from symverify.prover.sampling import fails_somewhere, is_violated
 from symverify.syntax.tree import COMPARISONS, INTEGERS, Facts, Node, make
 
 _SECONDS = 0.08
+_FEW = 6
 
 
 def evident(formula: Node, facts: Facts | Region = ()) -> Proof | None:
@@ -41,7 +42,7 @@ def _evident(formula: Node, region: Region) -> Proof | None:
     if goal.op == "in" and goal.args[1] == INTEGERS and region.is_integer(simplify(goal.args[0], region)):
         return Proof("integer", formula, say("Sums and products of integers are integers."))
     if goal.op not in COMPARISONS:
-        return by_solver(formula, region, _SECONDS)
+        return None if is_violated(goal, region, _FEW) else by_solver(formula, region, _SECONDS)
     value = slack(goal)
     if goal.op not in ("eq", "ne") and fails_somewhere(value, region, strict=goal.op in ("lt", "gt"), wanted=12):
         return None
@@ -51,6 +52,8 @@ def _evident(formula: Node, region: Region) -> Proof | None:
     reduced = make({"lt": "gt", "le": "ge"}.get(goal.op, goal.op), product, 0)
     if not region.signs(product) & ~ALLOWED[goal.op]:
         return Proof("factor", formula, say("The difference is {}, and the sign of each factor is known.", product))
+    if goal.op in ("eq", "ne") and is_violated(make(goal.op, value, 0), region, _FEW):
+        return None
     return by_solver(formula, region, _SECONDS) or (
         by_solver(reduced, region, _SECONDS, statement=formula) if not smt.is_algebraic(canonical(goal)) else None
     )

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, islice
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
 from quicktions import Fraction
@@ -20,6 +20,8 @@ from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
 SIMPLE = tuple(
     map(Fraction, ("1", "0", "2", "-1", "1/2", "3", "-2", "1/3", "4", "-1/2", "1/4", "3/4", "5", "10", "-3"))
 )
+# After so many points at which a hypothesis has no value, and none that is admitted, there is no hope.
+_PATIENCE = 16
 _SHARES = tuple(map(Fraction, ("1/2", "1/4", "3/4", "1/3", "2/3", "1/10", "9/10", "1/100", "99/100")))
 
 
@@ -54,7 +56,12 @@ def sampler_for(region: Region, *nodes: Node) -> "Sampler":
 
 
 def _readable(region: Region) -> list[Node]:
-    return [fact for fact in region.facts if fact.op in COMPARISONS or fact.op in ("or", "in", "notin")]
+    """That a point lies in some unknown set rules none out."""
+    return [
+        fact
+        for fact in region.facts
+        if fact.op in COMPARISONS or fact.op == "or" or (fact.op in ("in", "notin") and fact.args[1].op == "const")
+    ]
 
 
 class Sampler:
@@ -65,6 +72,7 @@ class Sampler:
         self._edges = {x: list(self._edges_of(x)) for x in variables}
         self._tests = [compile_float(_tolerant(fact), variables) for fact in _readable(region)]
         self._drawn: list[Sample | None] = []
+        self._unreadable = 0.0
 
     def _edges_of(self, x: Node) -> Iterator[_Edge]:
         for fact in self.region.facts:
@@ -73,7 +81,8 @@ class Sampler:
 
     def samples(self, wanted: int) -> Iterator[Sample]:
         """Up to so many points; fewer if the region is hard to hit."""
-        return islice((sample for i in range(4 * wanted) if (sample := self._nth(i)) is not None), wanted)
+        tries = takewhile(lambda _: self._unreadable < _PATIENCE, range(4 * wanted))
+        return islice((sample for i in tries if (sample := self._nth(i)) is not None), wanted)
 
     def _nth(self, i: int) -> Sample | None:
         while len(self._drawn) <= i:
@@ -81,7 +90,12 @@ class Sampler:
         return self._drawn[i]
 
     def admits(self, floats: list[float]) -> bool:
-        return all(test(floats) == 1 for test in self._tests)
+        for test in self._tests:
+            if (met := test(floats)) != 1:
+                self._unreadable += math.isnan(met)
+                return False
+        self._unreadable = -math.inf
+        return True
 
     def sample(self, point: dict[Node, Node]) -> Sample | None:
         floats = [_float(point[x]) for x in self.variables]
@@ -193,15 +207,16 @@ def _tolerant(fact: Node) -> Node:
 
 def fails_somewhere(value: Node, region: Region, *, strict: bool = False, wanted: int = 40) -> bool:
     """Whether samples show that `value` >= 0, or > 0, is not worth trying to prove."""
-    points = sampler_for(region, value)
-    function, claim = compile_float(value, points.variables), make("gt" if strict else "ge", value, 0)
-    checks = 3
-    for point, floats in points.samples(wanted):
-        found = function(floats)
-        if (found < -1e-13 or (strict and found == 0)) and checks:
-            checks -= 1
-            if holds(make("not", claim), point, precisions=(160,)) and all(
-                holds(fact, point, precisions=(160,)) is not False for fact in _readable(region)
-            ):
-                return True
-    return False
+    return is_violated(make("gt" if strict else "ge", value, 0), region, wanted)
+
+
+def is_violated(formula: Node, region: Region, wanted: int) -> bool:
+    """Whether the formula is false at one of so many samples."""
+    points = sampler_for(region, formula)
+    test = compile_float(_tolerant(formula), points.variables)
+    suspects = (point for point, floats in points.samples(wanted) if test(floats) == 0)
+    return any(
+        holds(make("not", formula), point, precisions=(160,))
+        and all(holds(fact, point, precisions=(160,)) is not False for fact in _readable(region))
+        for point in islice(suspects, 3)
+    )

@@ -18,7 +18,7 @@ from symverify.stats.random.subscripts import subscripted, without_subscripts
 from symverify.stats.random.symbols import Unsupported, has_operator, letter
 from symverify.stats.random.witness import Search
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import Facts, Node, all_of, make, ordered
+from symverify.syntax.tree import INFINITY, Facts, Node, all_of, make, ordered
 
 _DECLARATIONS = {"law", "iid", "indep", "random", "constant"}
 _SCALES = ("theta", "s", "sigma")
@@ -67,6 +67,7 @@ def _decide(claim: Node, facts: Facts, *, may_refute: bool) -> Verdict:
     verdict = _first(
         (1, argument.directly),
         (0.3, argument.by_squeezing),
+        (0.3, lambda: _if_integrable(argument, facts, roles)),
         (0.2, search.glance),
         (0.5, argument.with_lemmas),
         (0.6, lambda: _provided(argument, facts, roles)),
@@ -95,6 +96,20 @@ def _first(*stages: _Stage) -> Verdict | None:
         if (verdict := within(share * min(remaining(), 20), stage)) is not None:
             return verdict
     return None
+
+
+def _if_integrable(argument: Argument, facts: Facts, roles: Roles) -> Verdict | None:
+    """The commonest case of `_provided`. No small law can be a counterexample, since it has all its moments."""
+    missing = argument.missing()
+    if not 0 < len(missing) <= _MOST_CONDITIONS or not all(INFINITY in each.args for each in argument.unmet):
+        return None
+    model = argument.engine.model
+    try:
+        engine = expectations_under(argument.claim, facts + missing, roles.random | roles.doubtful)
+        verdict = None if model.laws else Argument(argument.claim, engine).directly()
+    except (Unsupported, InputError):
+        return None
+    return None if verdict is None else conditional("it holds provided that {}", all_of(missing))
 
 
 def _provided(argument: Argument, facts: Facts, roles: Roles) -> Verdict | None:

@@ -96,6 +96,9 @@ class Lemmas:
             return Proof("and", goal, say("Each part holds."), tuple(filter(None, parts))) if all(parts) else None
         if (proof := self._from(goal, self.basic, 0.1)) is not None:
             return proof
+        model = self.engine.model
+        if goal.op == "eq" and not (model.stated or model.sure):
+            return None  # bounds pin a value down only with the help of a hypothesis
         sources = _EXPONENTIAL + _POLYNOMIAL if "exp" in canonical(goal).ops else _POLYNOMIAL + _EXPONENTIAL
         sources = (polynomial_tails, exponential_tails) if self.is_determined else sources
         for lemma in self.of(*sources):

@@ -17,8 +17,8 @@ def subscripted(node: Node) -> list[Node]:
     return [part for part in node.walk() if _operator(part)] if "opaque" in node.ops else []
 
 
-def _plain(node: Node) -> Node:
-    node = node.map(_plain)
+def unsubscripted(node: Node) -> Node:
+    node = node.map(unsubscripted) if "opaque" in node.ops else node
     return Node(op, node.args[1:]) if (op := _operator(node)) else node
 
 
@@ -42,7 +42,7 @@ def without_subscripts(claim: Node, facts: Facts) -> tuple[Node, Facts, bool]:
     kept = [fact for fact in facts if _is_shared(fact, mark)]
     own = [mark] if mark.op == "sim" and mark.args[1].op == "law" and is_symbol(mark.args[0]) else []
     kept = [fact for fact in kept if not own or mark.args[0] not in symbols(fact)]
-    return _plain(claim), (*map(_plain, kept), *own), bool(own) and len(kept) == len(facts)
+    return unsubscripted(claim), (*map(unsubscripted, kept), *own), bool(own) and len(kept) == len(facts)
 
 
 def _is_shared(fact: Node, mark: Node) -> bool:
