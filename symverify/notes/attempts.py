@@ -2,9 +2,11 @@
 
 import sys
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import within
+from symverify.core.parts import free_in
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -13,7 +15,7 @@ from symverify.engine.prepare import expand, expander
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
 from symverify.notes.effort import GLANCE, STUDY, effort
 from symverify.notes.models.model import is_attainable, seems_false, seems_true
-from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_closed, symbols
+from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_closed, is_variable, symbols
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
@@ -67,7 +69,12 @@ class Attempt:
     def hypotheses(self) -> Facts:
         return self.question.facts + self.conditions
 
+    @property
+    def given(self) -> Facts:
+        return explicit(self.hypotheses)
 
+
+@lru_cache(maxsize=16)
 def explicit(facts: Facts) -> Facts:
     """The hypotheses, with the definitions put in."""
     expanded = expander(facts)
@@ -196,6 +203,8 @@ def needed(found: Attempt) -> Facts:
 def _follows(condition: Node, bounds: Facts) -> bool:
     is_membership = condition.op == "in" and condition.args[1].op == "sym"
     if is_membership or condition.ops & {"define", "E", "text", "transpose"}:
+        return False
+    if any(is_variable(x) and x.free.isdisjoint(free_in(*bounds)) for x in condition.args[:1]):
         return False
     try:
         return within(2 * GLANCE, lambda: evident(condition, bounds)) is not None

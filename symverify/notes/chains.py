@@ -8,10 +8,11 @@ from symverify.engine.step import Notice
 from symverify.notes import cues, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.cues import Mood
+from symverify.notes.equations import Equations, is_slope
 from symverify.notes.idioms import as_limit, without_dots
 from symverify.notes.links import Link, is_missing
 from symverify.notes.names import MOMENTS
-from symverify.notes.roles import REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
+from symverify.notes.roles import DEFINITION, REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
 from symverify.notes.rounding import got_by_rounding
 from symverify.notes.scopes import Life
 from symverify.notes.snapshots import snapshot
@@ -20,7 +21,7 @@ from symverify.notes.tone import Tone
 from symverify.notes.triage import hopeless
 from symverify.syntax.latex import Statement
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import Node, make
+from symverify.syntax.tree import ZERO, Node, make
 
 _ORDERS = frozenset({"lt", "le", "gt", "ge"})
 # In a long book every short decimal has come from rounding somewhere.
@@ -45,6 +46,7 @@ class Chains:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.notices: list[Notice] = []
+        self._equations = Equations(context.scopes)
         self._rounded: deque[Node] = deque(maxlen=_RECENT_ROUNDINGS)
 
     def read(self, statement: Statement, chain: list[Link], setting: Setting) -> tuple[list[Entry], list[Role | None]]:
@@ -58,6 +60,11 @@ class Chains:
         roles = self._roles(statement, chain, mood, setting)
         # Every task is made before anything is recorded, so that no link is proved from another of its own chain.
         entries = [self._entry(link, found, setting) for link, found in zip(chain, roles, strict=True)]
+        if roles[:1] == [DEFINITION] and not setting.tone.disowned:
+            entries[0] = self._solution(chain[0], mood, setting) or entries[0]
+        for link, found in zip(chain[:1], roles, strict=False):
+            if link.node is not None and found is not None and not setting.tone.disowned:
+                self._equations.notice(link.node, is_equation=_is_equation(found, link.node, setting))
         for position, found in enumerate(roles):
             if found is not None and not (setting.tone.disowned and found.stance is not None):
                 self._remember(chain[position:], found, mood, setting.tone)
@@ -122,6 +129,13 @@ class Chains:
         task = Task(claim, stance, context, wording, hedged, rounded, base, setting.tone.restricted or bool(in_a_case))
         return Entry(link.step, task, claim)
 
+    def _solution(self, link: Link, mood: Mood, setting: Setting) -> Entry | None:
+        node = link.node
+        if node is None or (posed := self._equations.solved_by(node, mood, setting.tone.text[: setting.place])) is None:
+            return None
+        context = snapshot(self.context, posed.at(node.args[1]))
+        return Entry(link.step, Task(node, Stance.SOLVED, context, posed=posed), node)
+
     def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:
         context, node, sides = self.context, rest[0].node, _equal_sides(rest)
         life = tone.life(mood, context.scopes)
@@ -145,6 +159,16 @@ class Chains:
         for bound in (bound for bound in bounds[:-1] if excludes(bound, bounds[-1])):
             message = f"the text supposes both {plain(bound)} and {plain(bounds[-1])}; the later one is used"
             self.notices.append(Notice(link.step.file, link.step.line, link.step.column, message))
+
+
+def _is_equation(found: Role, link: Node, setting: Setting) -> bool:
+    """Whether it is there to be solved, or is a stage on the way to a solution."""
+    is_stage = setting.tone.solving or bool(phrases.SOLVING.search(setting.tone.text)) or ZERO in link.args
+    return (
+        found.keep in (Keep.DOUBT, Keep.HYPOTHESIS)
+        and (found.stance in (None, Stance.TENTATIVE) or is_stage)
+        and not is_slope(link)
+    )
 
 
 def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:

@@ -34,9 +34,13 @@ def arrays(claim: Node, facts: Facts) -> set[Node]:
         if fact.op == "in"
         and (fact.args[1].op == "pow" or (fact.args[1].op == "text" and fact.args[1].name != "scalar"))
     }
-    operands = [part.args[0] for part in claim.walk() if part.op in MATRIX_OPERATORS]
-    used = {s for operand in operands if operand.op != "matrix" for s in symbols(operand)}
+    operands = [part.args[0] for part in claim.walk() if part.op in MATRIX_OPERATORS - {"matrix"}]
+    used = {s for operand in operands for s in symbols(_without_entries(operand))}
     return (declared | used | {s for s in claim.free if "\\mathbf" in s.name}) & claim.free
+
+
+def _without_entries(term: Node) -> Node:
+    return ONE if term.op == "matrix" else term.map(_without_entries) if "matrix" in term.ops else term
 
 
 def oblong(facts: Facts) -> set[Node]:

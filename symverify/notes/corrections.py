@@ -7,16 +7,17 @@ from itertools import islice, takewhile
 
 from symverify.core.algebra import SATISFYING
 from symverify.core.budget import within
-from symverify.core.parts import ARITHMETIC
+from symverify.core.parts import ARITHMETIC, outermost
 from symverify.engine.prepare import expander
 from symverify.notes.attempts import Attempt, attempt, explicit
 from symverify.notes.conventions import MATRIX_OPERATORS
 from symverify.notes.effort import GLANCE, LOOK, STUDY
-from symverify.notes.evidence import convinces
+from symverify.notes.evidence import Evidence, convinces
 from symverify.notes.models.model import models
-from symverify.notes.names import MOMENTS, is_abstract, is_closed
+from symverify.notes.names import IDENTITIES, MOMENTS, is_abstract, is_closed
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.tasks import Task
+from symverify.notes.triage import strays
 from symverify.numeric.floats import approximate, compile_float
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
@@ -27,8 +28,7 @@ _MOST_GUESSES = 40
 _SHORT = 36
 _EXPLICIT = ARITHMETIC | COMPARISONS | {"piecewise", "indicator", "and", "or", "sum", "product", "derivative"}
 _CHANCE = MOMENTS | {"P"}
-# The number of edits that are sifted, times the size of the step.
-_SIFTING = 16_000
+_MOST_EDITS = 1500
 
 
 class Sieve:
@@ -42,6 +42,7 @@ class Sieve:
         # The conditions of a step that is defined nowhere would leave no points.
         facts = explicit(found.question.facts if found.verdict.undefined == FALSE else found.hypotheses)
         self.models = [model for model in models(claim, facts) if not model.holds(claim)]
+        self.faithful = models(claim, facts)[-1]
         self.known = _moments(found)
         lawless = tuple(fact for fact in facts if fact.op != "sim" and fact.ops.isdisjoint(_CHANCE))
         worked = substitute(claim, self.known) if self.known else claim
@@ -50,13 +51,21 @@ class Sieve:
     def passes(self, repair: Repair) -> bool | None:
         claim = self.expanded(repair.claim)
         seems = [model.holds(claim) for model in self.models]
-        is_decisive = bool(self.models) and self.models[-1].exact
-        if self.worked and (worked := substitute(claim, self.known)).ops.isdisjoint(_CHANCE):
+        # An order of factors makes no difference to matrices of size 1, but its repair must hold for them too.
+        is_decisive = self.faithful.exact and (self.faithful in self.models or self.faithful.holds(claim) is False)
+        if self.worked and all(part in self.known for part in outermost(claim, _CHANCE)):
+            worked = substitute(claim, self.known)
             seems, is_decisive = [*seems, *(model.holds(worked) for model in self.worked)], True
-        if not any(seems) and is_decisive:
+        if (not any(seems) and is_decisive) or (any(seems) and self._is_vacuous(claim)):
             return False
         at_witness = None if any(seems) and claim.op == "eq" else self._at_witness(claim, repair.side)
         return (any(seems) or None) if at_witness is None else at_witness
+
+    def _is_vacuous(self, claim: Node) -> bool:
+        """Whether it makes both sides vanish, although neither was written as 0."""
+        sides = [model.sides(claim) for model in self.models]
+        is_nought = bool(sides) and all(len(left) and (abs(left) + abs(right)).max() < 1e-12 for left, right in sides)
+        return is_nought and all(side.free for side in self.found.question.claim.args)
 
     def _at_witness(self, claim: Node, side: int) -> bool | None:
         """The other side keeps the value that the counterexample gave it, however hard that was to find."""
@@ -77,34 +86,34 @@ class Sieve:
 
 
 def _moments(found: Attempt) -> dict[Node, Node]:
-    """The value of each moment and probability in the step, if the laws and moments that are given settle them all."""
+    """Each moment and probability in the step, worked out as far as the laws and moments that are given allow."""
     facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
-    if found.expanded.ops & MATRIX_OPERATORS or not any(fact.op == "sim" or fact.op == "eq" for fact in facts):
+    if found.expanded.ops & MATRIX_OPERATORS or not any(fact.op in ("sim", "eq", "iid", "indep") for fact in facts):
         return {}
     values = {}
-    for part in (part for part in found.expanded.walk() if part.op in _CHANCE):
+    for part in outermost(found.expanded, _CHANCE):
         from symverify.stats.random.compute import compute
 
         try:
             value = compute(part, facts).value
         except InputError:
             return {}
-        if value is None or value.ops & _CHANCE:
+        if value is None or "P" in value.ops:
             return {}
         values[part] = value
     return values
 
 
-def correction(task: Task, found: Attempt, *, as_evidence: bool) -> Repair | None:
+def correction(task: Task, found: Attempt, weight: Evidence) -> Repair | None:
     """One small edit after which the step is proved. More is tried for a step that is flagged in any case."""
     as_a_test = 0.25 if found.expanded.size <= 3 * _SHORT else 0.08
-    seconds = 1.5 if is_abstract(found.expanded) else as_a_test if as_evidence else 0.4
-    return within(seconds, lambda: _search(task, found, as_evidence))
+    seconds = 1.5 if is_abstract(found.expanded) else as_a_test if weight < Evidence.ENOUGH else 0.4
+    return within(seconds, lambda: _search(task, found, weight))
 
 
-def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
+def _search(task: Task, found: Attempt, weight: Evidence) -> Repair | None:
     question = found.question
-    for repair, likely in _candidates(task, found, as_evidence):
+    for repair, likely in _candidates(task, found, weight):
         thorough = likely and question.claim.op == "eq"
         trial = attempt(
             replace(
@@ -123,33 +132,48 @@ def _search(task: Task, found: Attempt, as_evidence: bool) -> Repair | None:
     return None
 
 
-def _candidates(task: Task, found: Attempt, as_evidence: bool) -> Iterator[tuple[Repair, bool]]:
+def _candidates(task: Task, found: Attempt, weight: Evidence) -> Iterator[tuple[Repair, bool]]:
     """The edits that numbers speak for, and then a few of those that they cannot judge."""
-    sieve, claim = Sieve(found), found.question.claim
-    worth_guessing = found.failed and found.question.seconds >= LOOK and claim.size <= _SHORT
+    sieve, claim, as_evidence = Sieve(found), found.question.claim, weight < Evidence.ENOUGH
+    worth_guessing = (
+        found.failed and weight is Evidence.NEEDS_REPAIR and found.question.seconds >= LOOK / 2 and claim.size <= _SHORT
+    )
     guesses = (
-        _MOST_GUESSES if not as_evidence else _MOST_GUESSES // 4 * (1 + is_abstract(found.expanded)) * worth_guessing
+        _MOST_GUESSES // 5 * worth_guessing * (1 + 2 * is_abstract(found.expanded)) if as_evidence else _MOST_GUESSES
     )
     if not (sieve.models or sieve.worked or sieve.witness or guesses):
         return
-    # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
-    has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known)
-    is_close = len(claim.args[0].free ^ claim.args[1].free) <= 1 or claim != found.expanded or claim.size <= _SHORT
-    offered = repairs(claim) if has_failed and is_close else takewhile(lambda edit: edit.slight, repairs(claim))
-    is_balanced = claim.size <= 3 * _SHORT and (bool(sieve.known) or claim.args[0].free == claim.args[1].free)
-    most = max(_SIFTING // found.expanded.size, 100) * (3 if is_balanced or not as_evidence else 1)
-    untested, proofs = [], 0
-    for repair in islice(offered, most):
+    untested: list[Repair] = []
+    proofs = 3 if sieve.models and claim.op == "eq" else _MOST_PROOFS
+    for repair in _offered(found, sieve, weight):
         seems = sieve.passes(repair)
-        if seems is False or (
-            as_evidence and (seems or len(untested) < 4 * guesses) and not convinces(task, found, repair)
-        ):
+        is_guess = seems is None and len(untested) < 4 * guesses and (repair.slight or repair.side == 1)
+        # Of the digits that could stand in one place, the nearest two will do.
+        is_guess = is_guess and not (as_evidence and sum(other.old is repair.old for other in untested) > 1)
+        if not (seems or is_guess) or (as_evidence and not convinces(task, found, repair)):
             continue
-        if seems and (proofs := proofs + 1) <= (3 if sieve.models and claim.op == "eq" else _MOST_PROOFS):
-            yield repair, True
-        elif seems is None and len(untested) < 4 * guesses and (repair.slight or repair.side == 1):
+        if is_guess:
             untested.append(repair)
+        elif (proofs := proofs - 1) >= 0:
+            yield repair, True
     yield from ((repair, False) for repair in sorted(untested, key=lambda repair: -repair.side)[:guesses])
+
+
+def _offered(found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]:
+    claim, expanded = found.question.claim, found.expanded
+    is_identity = claim.op == "eq" and sieve.faithful in sieve.models and sieve.faithful.exact
+    # What stands on both sides alike was copied, and is the last place to look.
+    left, right = (set(side.walk()) for side in claim.args)
+    copied = frozenset(part for part in left & right if claim.size > _SHORT and part.size > 2)
+    edits = repairs(claim, strays=strays(expanded) - IDENTITIES if is_identity else frozenset(), sound=copied)
+    # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
+    is_explicit = bool(sieve.models) and expanded.ops <= _EXPLICIT | {"integral", "limit"}
+    has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known) or is_explicit
+    apart = len(expanded.args[0].free ^ expanded.args[1].free)
+    is_close = apart <= 1 + (claim.size <= _SHORT) + bool(sieve.known) and claim.size <= 2 * _SHORT
+    if weight is Evidence.NEEDS_SLIGHT_REPAIR or (weight is Evidence.NEEDS_REPAIR and not (has_failed and is_close)):
+        edits = takewhile(lambda edit: edit.slight, edits)
+    return islice(edits, _MOST_EDITS)
 
 
 def hint(repair: Repair) -> str:

@@ -28,6 +28,7 @@ _VERB = re.compile(r"\b(?:is|are|was|equals|reads|looks|can|will|has|have)\b|:")
 _NEW_CLAUSE = re.compile(r", (?:and )?(?:the|this|its|their|it|we|our)\b")
 _SEQUEL = re.compile(r"\b(?:this|that|it|which) (?:only )?(?:needs|requires)$")
 _AFTERTHOUGHT = re.compile(rf" (?:is|reads) {MARK}, and ")
+_NEEDING = re.compile(r"\b(?:that|which|if|when|suppose|assume|let)\b[^,]*$|solution|minimi[sz]er|optim|estimat|root")
 _ANOTHER = re.compile(rf"{MARK},? (?:and|but|while) $")
 
 
@@ -51,6 +52,13 @@ def _mood_from(cue: re.Match[str], text: str, position: int, plain: bool) -> Moo
         return None
     if plain and mood is Mood.WISH and _SEQUEL.search(text, 0, cue.end()):
         return Mood.LOCAL
+    if (
+        word == "satisfies"
+        and not plain
+        and phrases.ALWAYS.search(text, 0, cue.start())
+        and not _NEEDING.search(text, 0, cue.start())
+    ):
+        return Mood.ASSERT
     if word in ("so", "such that") and phrases.PURPOSE.search(text, 0, position):
         return Mood.SOLVE
     if mood not in _WEAK:

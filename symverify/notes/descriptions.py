@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symverify.notes.laws import VALUE, Terms, law, moments, names_a_law, value_of
+from symverify.notes.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
 from symverify.notes.names import INDEX_LETTERS, head, is_capital, is_signature, is_variable, members
 from symverify.notes.sentences import MARK, numbers_in
 from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, fresh, make
@@ -28,10 +28,11 @@ _PREDICATE = re.compile(
     rf"|[a-z]+s(?= {VALUE} with probab)|with|of (?=(?:zero |unit )?(?:mean|variance))|i\.?i\.?d)\b"
 )
 _BARE_PREDICATE = (
-    r"(?:,? (?:each|all|both))? (?:independent|uniform|standard|normal|gaussian|poisson|bernoulli|binomial|exponential"
+    r",?(?: (?:each|all|both))? (?:independent|uniform|standard|normal|gaussian|poisson|bernoulli|binomial|exponential"
     r"|invertible|symmetric|(?:column |square )?(?:vectors|matrices))"
 )
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
+_AFTER_NOUN = re.compile(r"(?:sample|variables|draws|observations|i\.?i\.?d\.?), $")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
     rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but)\b"
@@ -72,7 +73,7 @@ _PROPERTIES = {
     "positive definite": r"\bpositive[ -]definite|\bspd\b",
     "positive semidefinite": r"\bpositive[ -]semi-?definite|\bpsd\b|non-?negative[ -]definite|covariance matri",
     "invertible": r"\binvertible|\bnon-?singular",
-    "full column rank": r"full[ -]column[ -]rank|linearly independent columns",
+    "full column rank": r"full[ -]column[ -]rank|independent columns",
     "full row rank": r"full[ -]row[ -]rank",
     "orthogonal": r"\bortho(?:gonal|normal) (?:\S+ )?matri|\b(?:is|be) orthogonal(?! to| proj)",
     "idempotent": r"\bidempotent",
@@ -98,7 +99,8 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
         after = "" if counts and re.match(r" (?:i\.?i|independent (?!of))", after) else after
         modifiers = _MODIFIERS.search(text, max(0, group.start() - 90), group.start())
         before = modifiers[0] if modifiers and not modifiers[0].endswith(", ") else ""
-        if not before and not after:
+        # In "a sample, n > 1, with mean m" the words after the aside are not about it.
+        if (not before and not after) or (after.startswith(", with") and _AFTER_NOUN.search(text, 0, group.start())):
             continue
         # In "with mean m, and Y is ..." the verb belongs to the last formula alone.
         split = len(numbers) > 1 and bool(re.match(r" (?:is|has|an?|follows|denotes)\b", after) or ", and" in group[0])
@@ -107,6 +109,16 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
             listed = [term for number in chosen if (term := terms[number]) is not None and members(term)]
             if listed and not _NEGATED.search(first + second):
                 yield _description(text, group.start(), listed, first, second, terms)
+
+
+def both(text: str, terms: Terms) -> Iterator[Description]:
+    """Such as "with shape a and rate b, both positive"."""
+    for found in re.finditer(r", (?:both|all) (?:of them )?((?:strictly )?positive|non-?negative)\b", text):
+        names = [terms[number] for number in numbers_in(text[: found.start()])[-2:]]
+        subjects = tuple(x for x in names if x is not None and is_variable(x))
+        if len(subjects) == 2:
+            facts = tuple(fact for x in subjects for fact in _numbers(x, found[1], "", terms))
+            yield Description(found.start(), subjects, facts, (), anew=False)
 
 
 def minimizers(text: str, terms: Terms) -> Iterator[Description]:
@@ -195,6 +207,8 @@ def _shapes(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
         yield make("in", x, REALS ** sizes[0])
     elif "row" not in noun.split():
         yield _has(x, "vector" if vector else "matrix")
+    if vector and re.search(r"\bunit (?:\w+ )?vectors?\b", noun):
+        yield make("eq", make("norm", x) ** 2, 1)
     if not vector:
         yield from (_has(x, quality) for quality, words in _PROPERTIES.items() if re.search(words, whole))
         if "identity matri" in noun:
@@ -210,7 +224,8 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
     for term in () if is_role else listed:
         sample = "dots" in term.ops or (term.op == "index" and term.args[-1] in INDEX_LETTERS)
         for x in members(term):
-            facts = list(moments(x, after or before, terms)) if found is None and (after or "random" in before) else []
+            words = respective(after, listed.index(term), len(listed)) or before
+            facts = list(moments(x, words, terms)) if found is None and (after or "random" in before) else []
             if found is not None:
                 yield make("sim", term if sample else x, found, name="iid" if sample and independent else "")
             elif sample and independent:
@@ -224,6 +239,8 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
         yield make("indep", *singles)
     elif "uncorrelated" in noun and len(singles) == 2:
         yield make("eq", make("Cov", *singles), 0)
+    elif len(singles) == 2:
+        yield from joint_moments(singles[0], singles[1], after, terms)
     other = re.search(rf"\bindependent of (?:[a-z]+ ){{0,3}}({MARK})", after)
     if other and (y := value_of(other[1], terms)) is not None and members(y):
         yield from (make("indep", x, y) for x in singles)

@@ -11,7 +11,7 @@ GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
 
 _SHORT, _SHORT_EXPANDED = 50, 110
 _INTEGRALS = frozenset({"integral", "at", "product"})
-_UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over", "matrix"}
+_UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over"}
 _TIES = ("eq", "sim", "iid", "indep", "forall")
 _CHANCE = MOMENTS | {"P"}
 

@@ -7,7 +7,7 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 from enum import IntEnum
 
 from symverify.core.status import Status
-from symverify.notes.attempts import Attempt, ask, explicit
+from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
 from symverify.notes.conventions import arrays, oblong, variables
 from symverify.notes.effort import GLANCE
@@ -36,14 +36,19 @@ _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
 
 class Evidence(IntEnum):
     NONE = 0
-    NEEDS_REPAIR = 1
-    ENOUGH = 2
+    NEEDS_SLIGHT_REPAIR = 1
+    NEEDS_REPAIR = 2
+    ENOUGH = 3
 
 
 def evidence(task: Task, found: Attempt) -> Evidence:
     claim = found.expanded
     if claim.op not in ("eq", "approx", "lt", "le", "gt", "ge") or _may_be_misread(task, found):
         return Evidence.NONE
+    # By chance, a long formula is hardly ever one sign or digit from an identity.
+    slim = Evidence.NEEDS_SLIGHT_REPAIR if claim.op == "eq" and claim.size > _SMALL else Evidence.NONE
+    if _is_loosely_read(found):
+        return slim
     unsure = task.stance in (Stance.TENTATIVE, Stance.RESTATED)
     worked = _is_worked(found)
     if unsure and (claim.op not in ("eq", "approx") or not (worked or claim.size > _SMALL)):
@@ -51,7 +56,7 @@ def evidence(task: Task, found: Attempt) -> Evidence:
     if task.stance is not Stance.LINK and not worked and claim.size < (7 if task.stance is Stance.ASSERTED else 9):
         return Evidence.NONE
     if not (_is_nearly_balanced(found) if claim.op in ("eq", "approx") else _is_comparable(found)):
-        return Evidence.NONE
+        return slim
     if task.stance is Stance.LINK and _has_stray_index(claim):
         return Evidence.ENOUGH
     if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
@@ -62,22 +67,31 @@ def evidence(task: Task, found: Attempt) -> Evidence:
 
 def _may_be_misread(task: Task, found: Attempt) -> bool:
     """Whether the question that failed may not be the one that the author had in mind."""
-    claim, asked = found.expanded, found.question.claim
-    declared = {head(fact.args[0]) for fact in found.hypotheses if fact.op != "define" and fact.args}
-    bars = {
-        s for part in claim.walk() if part.op == "abs" for s in map(head, variables(part)) if is_capital(s)
-    } - declared
-    whole_line = any(
-        part.op == "integral" and part.args[2] == -INFINITY and "call" in part.ops for part in asked.walk()
-    )
     return (
         all(side.op in ("argmin", "argmax") for side in task.claim.args)  # different functions share minimizers
         or _has_loose_product(task.claim)
         or (task.stance is Stance.TENTATIVE and bool(found.question.rewrites))
-        or any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
-        or (bool(bars) and claim.ops.isdisjoint(MOMENTS | {"P"}))  # a determinant
+    )
+
+
+def _is_loosely_read(found: Attempt) -> bool:
+    """Whether the question that failed asks for more than the step does."""
+    claim, asked = found.expanded, found.question.claim
+    whole_line = any(
+        part.op == "integral" and part.args[2] == -INFINITY and "call" in part.ops for part in asked.walk()
+    )
+    return (
+        any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
+        or (_bars(found) and claim.ops.isdisjoint(MOMENTS | {"P"}))
         or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
     )
+
+
+def _bars(found: Attempt) -> bool:
+    """Whether some bars may be a determinant."""
+    parts = [part for part in found.expanded.walk() if part.op == "abs"] if "abs" in found.expanded.ops else []
+    declared = {head(fact.args[0]) for fact in found.hypotheses if parts and fact.op != "define" and fact.args}
+    return any(is_capital(s) and s not in declared for part in parts for s in map(head, variables(part)))
 
 
 def _has_loose_product(claim: Node) -> bool:
@@ -88,7 +102,7 @@ def _has_loose_product(claim: Node) -> bool:
 
 def _is_nearly_balanced(found: Attempt) -> bool:
     """No one edit makes up for several symbols on each side that the other lacks."""
-    left, right = (_reach(side, found.hypotheses) - IDENTITIES for side in found.expanded.args)
+    left, right = (_reach(side, found.given) - IDENTITIES for side in found.expanded.args)
     return min(len(left - right), len(right - left)) <= 1 or bool(found.expanded.ops & (EVALUATED - {"sum", "product"}))
 
 
@@ -149,7 +163,7 @@ def _own_symbols(found: Attempt) -> list[frozenset[Node]]:
     if found.expanded.ops.isdisjoint(EVALUATED):
         names = [frozenset(x for x in variables(side) if symbols(x) - IDENTITIES) for side in sides]
         return [names[0] - names[1], names[1] - names[0]]
-    reach = [_reach(side, found.hypotheses) - IDENTITIES for side in sides]
+    reach = [_reach(side, found.given) - IDENTITIES for side in sides]
     sizes = {n for f in found.hypotheses if f.op == "in" and f.args[1].op == "pow" for n in f.args[1].free}
     # n_k is not n, though x_1 is one of the x_i that are summed.
     summed = objects(found)
@@ -170,7 +184,7 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
         if task.stance is Stance.LINK or worked:
             return not (right.op == "sym" and found.question.claim.args[0].op == "call")  # a fixed point
         # An equation to be solved has a solution, at which one side overtakes the other.
-        is_soluble = claim.size < 3 * _SMALL and changes_sign(claim, explicit(found.hypotheses))
+        is_soluble = claim.size < 3 * _SMALL and changes_sign(claim, found.given)
         return not is_soluble and (task.stance is not Stance.PLAIN or claim.size >= _SMALL or not symbols(right))
     # A result that has lost a parameter is still a result, if all else about the left side is known.
     if own[1] or not symbols(right) or not worked or (right.size < 4 and task.stance is not Stance.LINK):
@@ -185,7 +199,7 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     if not names:
         return True
     twins = {name: sym(f"\\check{{{head(name).name}}}_{number}") for number, name in enumerate(ordered(names))}
-    facts = explicit(found.hypotheses)
+    facts = found.given
     copies = tuple(substitute(fact, twins) for fact in facts if any(contains(fact, name) for name in names))
     same = make("eq", side, substitute(side, twins))
     if (seems := seems_true(same, facts + copies)) is not None:
@@ -194,7 +208,7 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
 
 
 def _scalars(found: Attempt) -> list[frozenset[Node]]:
-    return [_reach(side, found.hypotheses) - objects(found) for side in found.expanded.args]
+    return [_reach(side, found.given) - objects(found) for side in found.expanded.args]
 
 
 def _is_comparable(found: Attempt) -> bool:
@@ -221,23 +235,39 @@ def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
 def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     """Whether this edit, if it makes the step true, shows a slip and not merely some other true formula."""
     left, right = repair.claim.args
+    # In a determinant, |aV| = a^p |V|.
+    if _bars(found) and repair.old.op == "pow" and repair.new is repair.old.args[0]:
+        return False
     if task.stance is Stance.RESTATED:
         is_new = repair.side == 1 and right != found.expanded.args[0] and right.op != "piecewise"
-        return is_new and repair.slight and right.size > (4 if _is_derived(found) else 16)
+        return is_new and repair.slight and right.size > (4 if _is_derived(found) else 10)
     if right == found.expanded.args[0] != left and not repair.slight:  # another form of a definition
         return False
     if left == right:
-        return task.stance is Stance.LINK and repair.slight and left.size > 4
+        labels = {arg for part in task.claim.walk() if part.op == "index" for arg in part.args[1:]}
+        return task.stance is Stance.LINK and repair.slight and left.size > 4 and repair.old not in labels
     # Two names for one thing, such as B and beta, are no slip.
     is_renaming = not repair.slight and is_variable(repair.old) and not found.expanded.ops & MOMENTS
-    if is_renaming and not all(head(repair.old) in side.free for side in task.claim.args):
+    if (
+        is_renaming
+        and head(repair.old) not in repair.new.free
+        and not all(head(repair.old) in side.free for side in task.claim.args)
+    ):
         return False
+    # In t(y) = sum t(x) p(y | x), one letter names two functions.
+    named = task.claim.args[0]
+    if task.stance is not Stance.LINK and named.op == "call" and head(named) in task.claim.args[1].free:
+        return repair.slight
     has_constant_side = not all(map(symbols, found.expanded.args))
-    if has_constant_side and (task.stance is Stance.TENTATIVE or not repair.slight):
+    if has_constant_side and (task.stance is Stance.TENTATIVE or not (repair.slight or _is_turned(repair))):
         return False
     if repair.claim.op != "eq" and not _mends_bound(task, found, repair, has_constant_side):
         return False
     return repair.slight or _is_worked(found) or repair.claim.size > _SMALL
+
+
+def _is_turned(repair: Repair) -> bool:
+    return repair.old.op == repair.new.op == "div" and repair.old.args == repair.new.args[::-1]
 
 
 def _mends_bound(task: Task, found: Attempt, repair: Repair, has_constant_side: bool) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from symverify.core.parts import made_strict
 from symverify.engine.printed import printed
-from symverify.notes.attempts import Attempt, Question, attempt, explicit, in_base, with_facts
-from symverify.notes.conventions import arrays, oblong, variables
+from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
+from symverify.notes.conventions import MATRIX_OPERATORS, arrays, oblong, variables
 from symverify.notes.findings import listed
 from symverify.notes.models.model import models
 from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_variable, members
@@ -16,9 +17,10 @@ from symverify.notes.tasks import Task
 from symverify.numeric.floats import approximate
 from symverify.syntax import latex
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import EULER, Node, make, num, ordered, substitute
+from symverify.syntax.tree import EULER, ZERO, Node, make, num, ordered, substitute
 
 _MOST_READINGS = 8
+_LONG = 16
 _SIGN_SENSITIVE = frozenset({"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil"})
 
 
@@ -31,13 +33,18 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
     slight = repair is not None and repair.slight
     if task.restricted and found.expanded.free and (repair is None or task.claim.op != "eq"):
         return "it may hold under the condition that the sentence gives in words"
-    doubts = [d for d in task.context.doubts if d.op != "eq" or not slight or contains(task.claim, d.args[0])]
-    for why, other in _other_questions(task, found, doubts):
+    is_long = task.claim.op == "eq" and task.claim.size > _LONG
+    doubts = [
+        d
+        for d in task.context.doubts
+        if d.op != "eq" or not slight or (contains(task.claim, d.args[0]) and not is_long)
+    ]
+    for why, other in _other_questions(task, found, doubts, with_values=not slight):
         if attempt(other).proved:
             return why
     for bounds in () if found.arithmetic else _natural_ranges(found):
         narrowed = attempt(replace(question, presumed=question.presumed + bounds))
-        if narrowed.proved or (found.failed and not narrowed.failed):
+        if narrowed.proved or (found.failed and not narrowed.failed and not (slight and task.claim.op == "eq")):
             return f"it may hold for {', '.join(map(plain, bounds))}, and the text gives no range"
     return ""
 
@@ -47,22 +54,35 @@ def _is_rounding(found: Attempt) -> bool:
     play = float(sum(number.unit / abs(number.value) for number in shown if abs(number.value) > 10 * number.unit))
     if not play:
         return False
-    model = models(found.expanded, explicit(found.hypotheses))[-1]
+    model = models(found.expanded, found.given)[-1]
     pairs = zip(*model.sides(found.expanded), strict=True) if model.exact else iter(())
     sides = next(pairs, None) or tuple(map(approximate, found.verdict.sides))
     return len(sides) == 2 and bool(abs(sides[0] - sides[1]) <= 0.55 * play * abs(sides[0]))
 
 
-def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator[tuple[str, Question]]:
+def _other_questions(
+    task: Task, found: Attempt, doubts: list[Node], *, with_values: bool
+) -> Iterator[tuple[str, Question]]:
     question = found.question
     shaped = {fact.args[0] for fact in question.facts if fact.op == "in"}
     square = ordered(filter(is_capital, arrays(found.expanded, found.hypotheses) - oblong(found.hypotheses)))
     if symmetric := [make("in", x, Node("text", name="symmetric")) for x in square if task.hedged or x not in shaped]:
         yield "it holds for symmetric matrices", with_facts(question, *symmetric)
-    if (values := task.context.values) and not task.context.values_are_near:
+    if with_values and (values := task.context.values) and not task.context.values_are_near:
         yield f"it holds for {listed(values)}, the values of an earlier example", with_facts(question, *values)
+    if arrays(found.expanded, found.hypotheses) and found.expanded.ops & MATRIX_OPERATORS <= {"trace", "det"}:
+        small = [x for x in variables(found.expanded) if not is_capital(x) and x not in shaped]
+        yield "it holds for numbers", with_facts(question, *(make("in", x, Node("text", name="scalar")) for x in small))
+    if (rightward := _from_the_right(question.claim)) != question.claim:
+        yield "it holds for the limit from the right", replace(question, claim=rightward)
+    if question.claim.op in ("lt", "gt") and (inner := tuple(map(_open, question.facts))) != question.facts:
+        yield "it holds but at the ends of the range", replace(question, facts=inner)
     for doubt in doubts:
-        yield f"it holds if {plain(doubt)}, which stands earlier in the text", with_facts(question, doubt)
+        compatible = tuple(fact for fact in question.presumed if fact.free != doubt.free)
+        yield (
+            f"it holds if {plain(doubt)}, which stands earlier in the text",
+            with_facts(replace(question, presumed=compatible), doubt),
+        )
         if (
             doubt.op == "eq"
             and (rewritten := substitute(question.claim, {doubt.args[0]: doubt.args[1]})) != question.claim
@@ -74,6 +94,19 @@ def _other_questions(task: Task, found: Attempt, doubts: list[Node]) -> Iterator
             yield f"it holds if log has base {plain(base)}", other
     for kind, claim in islice(_other_readings(task), _MOST_READINGS):
         yield f"it holds if it is read as {plain(claim)} (the {kind} is ambiguous)", replace(question, claim=claim)
+
+
+def _from_the_right(node: Node) -> Node:
+    if "limit" not in node.ops:
+        return node
+    node = node.map(_from_the_right)
+    return (
+        make("limit", *node.args, name="+") if node.op == "limit" and node.args[2] == ZERO and not node.name else node
+    )
+
+
+def _open(fact: Node) -> Node:
+    return fact if head(fact.args[0]).name in "ijkmnN" else made_strict(fact)
 
 
 def _other_readings(task: Task) -> Iterator[tuple[str, Node]]:

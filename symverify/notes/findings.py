@@ -1,10 +1,11 @@
 """What was found about a step, before it is put into words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine.recital import proof_lines
+from symverify.notes.attempts import Attempt, needed
 from symverify.notes.tasks import Outcome, Task
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node
@@ -51,3 +52,10 @@ def failure(claim: Node, verdict: Verdict) -> str:
     if claim.op in ("eq", "approx"):
         return "the two sides differ"
     return "the inequality fails" if claim.op in ("lt", "le", "gt", "ge") else "this is false"
+
+
+def verified(found: Attempt) -> Finding:
+    finding = Finding(Status.PROVED, str(found.verdict.reason), found.verdict, found.question.used, needed(found))
+    if finding.conditions:
+        return replace(finding, status=Status.CONDITIONAL, message=f"holds if {listed(finding.conditions)}")
+    return finding

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 from symverify.core.proof import say
 from symverify.core.status import Status
-from symverify.notes.attempts import Attempt, attempt, explicit, needed
+from symverify.engine.printed import printed
+from symverify.notes.attempts import Attempt, attempt, needed
 from symverify.notes.corrections import correction, hint
 from symverify.notes.effort import STUDY
 from symverify.notes.evidence import Evidence, evidence
 from symverify.notes.excuses import excuse
 from symverify.notes.findings import Finding, failure, unproved
 from symverify.notes.models.model import seems_false
-from symverify.notes.names import FOREIGN, contains, symbols
+from symverify.notes.names import FOREIGN, contains, is_closed, symbols
+from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Stance, Task
+from symverify.numeric.floats import approximate
 from symverify.syntax.tree import FALSE, ZERO
 
 _SHORT = 12
@@ -21,18 +24,18 @@ _SHORT = 12
 def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
     """`fullest` says that no definition was left out of the question. None if there is no case against the step."""
     weight = _weight(task, found, fullest)
-    repair = correction(task, found, as_evidence=True) if weight is Evidence.NEEDS_REPAIR else None
+    repair = correction(task, found, weight) if Evidence.NONE < weight < Evidence.ENOUGH else None
     if weight is not Evidence.ENOUGH and repair is None:
         return None
     if not found.arithmetic and found.verdict.status is Status.SUSPECT:
         confirmed = attempt(replace(found.question, seconds=STUDY, thorough=True))
         if confirmed.proved or not (
-            confirmed.failed or repair or (repair := correction(task, found, as_evidence=True))
+            confirmed.failed or repair or (repair := correction(task, found, Evidence.NEEDS_REPAIR))
         ):
             return None
         found = confirmed if confirmed.failed else found
     if repair is None and not found.arithmetic:
-        repair = correction(task, found, as_evidence=False)
+        repair = correction(task, found, Evidence.ENOUGH)
     if why := excuse(task, found, repair):
         return unproved(task, why, found.verdict)
     verdict = found.verdict
@@ -50,6 +53,9 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
     if found.arithmetic:
         meant = task.stance.is_firm or (task.stance is Stance.RESTATED and bool(question.values))
         return Evidence.ENOUGH if found.failed and meant and not question.rewrites else Evidence.NONE
+    if found.verdict.status is Status.REFUTED and "matrix" in found.expanded.ops and is_closed(found.expanded):
+        is_exact = not decimals(task.claim) or _differs_widely(found)
+        return Evidence.ENOUGH if task.stance.is_firm and is_exact and not question.rewrites else Evidence.NONE
     if not found.failed and not _may_have_failed(found):
         return Evidence.NONE
     weight = evidence(task, found)
@@ -61,15 +67,22 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
         return Evidence.NONE
     # A term may be undefined only outside the range that the author has in mind.
     differs = found.failed and found.verdict.undefined in (None, FALSE)
-    as_written = differs and fullest and not question.rewrites and task.claim.ops.isdisjoint(FOREIGN - {"dots"})
+    as_written = differs and fullest and not question.rewrites and found.expanded.ops.isdisjoint(FOREIGN - {"dots"})
     return min(weight, Evidence.ENOUGH if as_written else Evidence.NEEDS_REPAIR)
+
+
+def _differs_widely(found: Attempt) -> bool:
+    """Whether two entries of matrices differ by more than the coarsest decimal could make up for."""
+    unit = max(shown.unit for shown in map(printed, decimals(found.question.claim)) if shown is not None)
+    values = [approximate(side) for side in found.verdict.sides]
+    return len(values) == 2 and abs(values[0] - values[1]) > 2 * unit
 
 
 def _may_have_failed(found: Attempt) -> bool:
     """A step may be defined nowhere, or have sides that are too hard to evaluate at a counterexample."""
     if found.verdict.undefined == FALSE:
         return bool(found.conditions) and not contains(found.expanded, ZERO)
-    return found.expanded.op == "eq" and seems_false(found.expanded, explicit(found.hypotheses))
+    return found.expanded.op == "eq" and seems_false(found.expanded, found.given)
 
 
 def _is_certain(task: Task, found: Attempt) -> bool:

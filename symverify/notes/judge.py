@@ -6,13 +6,14 @@ from dataclasses import replace
 from symverify.core.budget import within
 from symverify.core.status import Status
 from symverify.engine.prepare import expand
-from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base, needed
+from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base
 from symverify.notes.congruence import essential
-from symverify.notes.findings import Finding, failure, listed, unproved
+from symverify.notes.findings import Finding, failure, listed, unproved, verified
 from symverify.notes.flags import flag
 from symverify.notes.names import contains, head, is_abstract, is_closed, name_of
+from symverify.notes.roots import as_solution
 from symverify.notes.rounding import to_precision
-from symverify.notes.tasks import Outcome, Snapshot, Stance, Task
+from symverify.notes.tasks import Outcome, Posed, Snapshot, Stance, Task
 from symverify.notes.triage import hopeless
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
@@ -26,7 +27,7 @@ def judge(task: Task, seconds: float = 5) -> Outcome:
 def examine(task: Task, seconds: float) -> Finding:
     if task.required:
         return _demanded(task, seconds)
-    finding = within(seconds, lambda: _volunteered(task, seconds))
+    finding = within(seconds, lambda: _solved(task, task.posed, seconds) if task.posed else _volunteered(task, seconds))
     return finding or Finding(Status.UNDECIDED, "out of time", timed_out=True)
 
 
@@ -56,6 +57,14 @@ def _demanded(task: Task, seconds: float) -> Finding:
     return Finding(status, str(verdict.reason), verdict, used, hint=hint, timed_out=verdict.timed_out)
 
 
+def _solved(task: Task, posed: Posed, seconds: float) -> Finding:
+    found = None
+    for question in _questions(replace(task, claim=posed.at(task.claim.args[1])), seconds):
+        if (found := attempt(question)).proved:
+            break
+    return unproved(task, "") if found is None else as_solution(task, posed, found)
+
+
 def _volunteered(task: Task, seconds: float) -> Finding:
     """A step of the text is tried with more and more of its context, until it is proved."""
     questions = list(_questions(task, seconds))
@@ -63,7 +72,7 @@ def _volunteered(task: Task, seconds: float) -> Finding:
     for question in questions:
         attempts.append(attempt(question))
         if attempts[-1].proved:
-            return _verified(attempts[-1])
+            return verified(attempts[-1])
         # More context makes a hard question harder, unless it turns it into arithmetic.
         hard = sum(found.verdict.timed_out + (found.verdict.status is Status.UNDECIDED) for found in attempts)
         if hard > 1 and not questions[-1].values:
@@ -135,10 +144,3 @@ def _rewritten(claim: Node, rewrites: Facts) -> Node:
     for _ in range(min(len(table), 3)):
         claim = substitute(claim, table)
     return claim
-
-
-def _verified(found: Attempt) -> Finding:
-    finding = Finding(Status.PROVED, str(found.verdict.reason), found.verdict, found.question.used, needed(found))
-    if finding.conditions:
-        return replace(finding, status=Status.CONDITIONAL, message=f"holds if {listed(finding.conditions)}")
-    return finding

@@ -84,6 +84,22 @@ def moments(x: Node, text: str, terms: Terms) -> Iterator[Node]:
         yield make("lt", make("E", make("abs", x)), INFINITY)
 
 
+def respective(text: str, position: int, count: int) -> str:
+    """What "with means a and b" says of one of so many variables."""
+
+    def own(found: re.Match[str]) -> str:
+        values = re.findall(VALUE, found[2])
+        return f"{found[1]} {values[position]}" if len(values) == count > 1 else found[0]
+
+    return re.sub(rf"\b(mean|expectation|variance|standard deviation)s ({_LIST})", own, text)
+
+
+def joint_moments(x: Node, y: Node, text: str, terms: Terms) -> Iterator[Node]:
+    value = _parameter("correlation(?: coefficient)?", text, terms)
+    if value is not None and value.ops.isdisjoint(MOMENTS):
+        yield make("eq", make("Corr", x, y), value)
+
+
 def names_a_law(text: str) -> bool:
     return bool(_OTHER_LAW.search(text)) or any(re.search(rf"\b(?:{words})\b", text) for words, _ in _LAWS.values())
 
@@ -128,6 +144,8 @@ def _arguments(name: str, parameters: tuple[str, ...], text: str, rest: str, ter
         found[1] = _variance(text, terms) or _parameter("covariance", text, terms)
     if name == "Exponential" and (mean := _parameter("mean|scale", text, terms)) is not None:
         found[0] = 1 / mean
+    if name == "Gamma" and found[1] is None and (scale := _parameter("scale", text, terms)) is not None:
+        found[1] = 1 / scale
     count = re.search(rf"({VALUE}) (?:independent )?(?:trials|tosses|flips|draws|degrees)", text)
     if count and name in ("Binomial", "ChiSquared"):
         found[0] = value_of(count[1], terms)

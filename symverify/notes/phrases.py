@@ -17,7 +17,7 @@ def _word_start(phrases: str) -> re.Pattern[str]:
 # The cues that set the mood of the formulas after them. Where two start at one place, the first here counts.
 CUES = {
     "SOLVE": r"""(?:null|hypothesis|alternative) (?:is|was|says|states) that
-        |solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
+        |solv(?:e|es|ing)|solutions? (?:of|to)|roots? of|equat(?:e|es|ing)|set(?:ting)?\b[^,.;:]* to (?:zero|0)
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough
@@ -32,7 +32,7 @@ CUES = {
     "LOCAL": r"if|when|whenever|provided|(?:as|so) long as|only while|as soon as|once|in the (?:special )?case|say",
     "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|because|since|as
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude|end up)
-        |recall|remember|note that|notice|observe|follows|becomes?|implies|shows?|proves?|check|verify|using|use|holds?
+        |and (?:find|get|obtain)s?|recall|remember|note that|notice|observe|follows|becomes?|implies|shows?|proves?|check|verify|using|use|holds?
         |(?:simplif|reduc)(?:y|ies|es?) to|leaves?|identity|in particular|indeed|that is|i\.e\.|in other words""",
     "WITH": r"with|where|given(?! by| as)|take|taking|pick|choose|choosing|consider|set|setting|try|now|here",
     "FOR": r"for(?! which)|at|on|under|over|plug(?:ging)? in|substitut(?:e|ing)|insert(?:ing)?",
@@ -42,6 +42,12 @@ QUESTION = re.compile(r"^(?:[^ ]+ ){0,3}?(?:for )?(?:which|what|when|how|is|are|
 # Equations are being solved or rearranged.
 SOLVING = _word_start(r"""to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|critical point|first[- ]order|fixed point
     |at the (?:optimum|minimum|maximum)|balancing|rearrang|break[- ]even|both sides|equivalent|isolat""")
+
+# Words that bring in the solution of an equation, a stationary point, or the case of equality in a bound.
+RESULT = _word_start(r"""gives?|giving|yields?|so\b|hence|thus|therefore|that is|i\.e\.|solution|solv|roots?\b|vanish|find
+    |gets?\b|obtain|leads?|equality|zero (?:at|when|if)|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum (?:is )?at""")
+STATIONARY = _word_start(r"vanish|zero|to 0|stationary|critical|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum|root")
+EQUALITY = _word_start(r"(?:with|is an?) equality|equality (?:holds|is|if|at|when)|tight (?:at|when|if|for)")
 
 # Words after a formula that put a condition on it.
 TRAILING = re.compile(
@@ -66,19 +72,21 @@ CONTINUATION = re.compile(
 OPENING_CASE = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
 STANDING = _word_start(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
 UNIVERSAL = _word_start(r"for (?:all|every|each|any)\b")
+ALWAYS = _word_start(r"for (?:all|every|any)\b|whatever|always|no matter|regardless")
 # Hypotheses that no formula may state.
 HINTS = {
     "independence": _word_start(r"independen|uncorrelated|i\.?i\.?d|mutually|unbiased"),
     "symmetry": _word_start(r"symmetr"),
     "other": _word_start(r"""orthogonal|orthonormal|idempotent|projection|diagonal|eigen|cent(?:e?red|ering|ring)
         |standardi[sz]ed|normali[sz]ed|convex|concave|disjoint|stationary|commut|binary|indicator
-        |(?:sums?|adds? up) to|averages? out|integrates? to"""),
+        |unit (?:vector|norm|length)|simplex|(?:sums?|adds? up) to|averages? out|integrates? to"""),
 }
 # A licence for an equation to be wrong in small or constant terms.
 INEXACT = _word_start(r"""(?<!add )(?<!adds )(?<!sum )up to|constant terms?|ignoring|dropping|neglect|omitting
     |approximately|roughly|replac|to (?:first|second|leading) order
     |for (?:very )?(?:large|small|big)\b|in the limit|asymptotic""")
-OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision|overflow|in binary
+OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision|(?<!avoid )(?<!prevent )overflow
+    |in binary
     |xor|boolean""")
 
 MISTAKE = _word_start(r"""
@@ -88,7 +96,8 @@ MISTAKE = _word_start(r"""
     |bogus|nonsense|invalid|careless|sloppy|typo|misprint|beware|counterexample|disprove|true or false|spot the|dream
     |(?:is|are|was|be|'s|looks) (?:\w+ly |just |plain |also |all )?(?:wrong|false|not (?:true|correct|right|valid))
     |isn't (?:true|right|correct)|wrong(?: (?:answer|formula|claim|way|step|reasoning|version)|[:!])
-    |false (?:claim|identity|statement|in general)|not the case|no reason|fails? (?:in general|for|when|if|here)
+    |(?:false|fake|spurious|wrong) (?:claim|identity|statement|rule|formula|law|equa[a-z]+|inequality|belief|idea)
+    |false in general|(?:is|be) an error|not the case|no reason|fails? (?:in general|for|when|if|here)
     |(?:do|does|need|must|should|can|may|will) ?(?:not|n't) (?:\w+ )?(?:hold|follow|write|say|claim|conclude)
     |(?:do not|don't|never|cannot|can't|resist|avoid)\W+(?:\w+\W+){0,3}?(?:writ|simplif|cancel|split|use|swap|think)
     |(?:which|that|this|it) forgets|by forgetting|forgot\b|\bclaimed\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)

@@ -33,6 +33,7 @@ from symverify.syntax.tree import (
     NATURALS,
     REALS,
     TRUE,
+    ZERO,
     Node,
     all_of,
     conjuncts,
@@ -68,7 +69,10 @@ def suppose(context: Context, hypothesis: Node, life: Life, limit: Life | None =
         subjects = members(formula.args[0]) if formula.args else ()
         if formula.op == "lt" and formula.args[1] == INFINITY and subjects and not context.meaning(subjects[0]):
             continue
-        if formula.op in ("sim", "iid", "indep", "random", "constant") or _moment_in(formula):
+        if context.scopes.is_brief(life) and _is_joint(formula):
+            # "If X and Y are independent" is one case, and what follows it may well be general.
+            context.add(formula, Kind.CASE, formula, life, limit=limit)
+        elif formula.op in ("sim", "iid", "indep", "random", "constant") or _moment_in(formula):
             _law(context, formula, life, limit)
         elif formula.op == "maps" or (formula.op == "in" and subjects and _is_shape(formula.args[1])):
             _shape(context, formula, life, limit)
@@ -80,6 +84,12 @@ def suppose(context: Context, hypothesis: Node, life: Life, limit: Life | None =
         else:
             lasting = life is context.scopes.passage
             context.add(formula, Kind.CASE, formula, context.scopes.slide if lasting else life, limit=limit)
+
+
+def _is_joint(formula: Node) -> bool:
+    if formula.op == "indep":
+        return "dots" not in formula.ops and len(formula.args) > 1
+    return formula.op == "eq" and formula.args[0].op in ("Cov", "Corr") and formula.args[1] == ZERO
 
 
 def _pass_on_sign(context: Context, bound: Node, life: Life, limit: Life | None) -> None:

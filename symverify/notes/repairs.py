@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from quicktions import Fraction
 
-from symverify.notes.names import is_variable
+from symverify.core.parts import MIRRORED
+from symverify.notes.names import is_capital, is_variable
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
 _CONFUSED = {"sum": "product", "product": "sum", "E": "Var", "Var": "E", "sin": "cos", "cos": "sin"}
 _FEW_LETTERS = 5
-_REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
 _STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const", "set", "interval", "law", "and", "or"})
 
 
@@ -25,43 +25,49 @@ class Repair(NamedTuple):
     slight: bool
 
 
-def repairs(claim: Node) -> Iterator[Repair]:
-    """The likeliest come first."""
+def repairs(
+    claim: Node, *, strays: frozenset[Node] = frozenset(), sound: frozenset[Node] = frozenset()
+) -> Iterator[Repair]:
+    """The likeliest come first. Each does away with the `strays` or repeats them, and none is inside a `sound` part."""
     seen = {claim}
+    places = [
+        (side, *place) for side in (1, 0) for place in _places(claim.args[side], claim, lambda whole: whole, sound)
+    ]
     for edit, slight in (
         (_signs, True),
         (_digits, True),
         (_powers, True),
+        (_matrices, False),
         (_copies, False),
         (_letters, False),
         (_factors, False),
     ):
-        for side in (1, 0):
-            for part, parent, put in _places(claim.args[side], claim, lambda whole: whole):
-                for new in edit(part, parent, claim):
+        for side, part, parent, put in () if slight and strays else places:
+            for new in edit(part, parent, claim):
+                if not strays or strays <= part.free ^ new.free:
                     sides = (claim.args[0], put(new)) if side else (put(new), claim.args[1])
                     if (repaired := claim.with_args(sides)) not in seen:
                         seen.add(repaired)
                         yield Repair(repaired, side, part, new, slight)
-    if claim.op in _REVERSED:
-        reverse = make(_REVERSED[claim.op], *claim.args)
+    if claim.op in MIRRORED:
+        reverse = make(MIRRORED[claim.op], *claim.args)
         yield Repair(reverse, 1, claim, reverse, True)
 
 
 def _places(
-    node: Node, parent: Node, put: Callable[[Node], Node]
+    node: Node, parent: Node, put: Callable[[Node], Node], sound: frozenset[Node]
 ) -> Iterator[tuple[Node, Node, Callable[[Node], Node]]]:
     """Each part, with a function that gives the whole term with something else in its place."""
     if node.op not in _STRUCTURAL:
         yield node, parent, put
-    for position, arg in enumerate(node.args):
+    for position, arg in enumerate(() if node in sound else node.args):
         is_head = node.op in ("call", "index", "prime") and position == 0
         if not is_head and not (position == 1 and (node.op in BINDERS or node.op == "derivative")):
 
             def inner(new: Node, position: int = position) -> Node:
                 return put(node.with_args([*node.args[:position], new, *node.args[position + 1 :]]))
 
-            places = _places(arg, node, inner)
+            places = _places(arg, node, inner, sound)
             yield from ((p, node, put_p) for p, _, put_p in places if not p.args) if _is_label(arg, node) else places
 
 
@@ -140,16 +146,27 @@ def _factors(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
         yield from (2 * part, make("div", 1, 2) * part)
     if parent.op in ("add", "div", "eq") and len(claim.free) <= _FEW_LETTERS:
         yield from (letter * part for letter in ordered(claim.free - part.free))
+    if parent.op in ("sum", "product") and part is parent.args[0]:
+        entries = {p for p in claim.walk() if p.op == "index" and parent.args[1] in p.free}
+        yield from (entry * part for entry in ordered(entries))
     if part.op in _CONFUSED and (part.op not in ("E", "Var") or len(args) == 1):
         yield Node(_CONFUSED[part.op], args)
     if part.op in ("add", "mul") and len(part.free) <= _FEW_LETTERS:
         yield from (substitute(part, {x: y, y: x}) for x, y in combinations(ordered(part.free), 2))
-    if part.op == "mul" and part.ops & {"transpose"}:
-        yield from (_joined("mul", [*args[:i], args[i + 1], args[i], *args[i + 2 :]]) for i in range(len(args) - 1))
-    if part.op == "transpose":
-        yield args[0]
     if part.op not in ("num", "neg", "pow", "sqrt") and (part.op != "mul" or parent.op == "mul"):
         yield from (make("sqrt", part), part ** -num(1))
+
+
+def _matrices(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
+    """Factors in the wrong order, or a transpose too many or too few."""
+    args = part.args
+    if part.op == "mul" and sum(any(map(is_capital, arg.free)) or "transpose" in arg.ops for arg in args) > 1:
+        yield from (_joined("mul", [*args[:i], args[i + 1], args[i], *args[i + 2 :]]) for i in range(len(args) - 1))
+        yield _joined("mul", args[::-1])
+    if part.op == "transpose":
+        yield args[0]
+    elif "transpose" in claim.ops and is_variable(part) and "transpose" not in (parent.op, *part.ops):
+        yield make("transpose", part)
 
 
 def _joined(op: str, args: list[Node] | tuple[Node, ...]) -> Node:
@@ -160,7 +177,9 @@ def _letters(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
     """One letter or subscript for another, once or all through a term."""
     if not (is_variable(part) or part.op == "call" or parent.op == "add" or parent.op in BINDERS):
         return
-    letters = list(dict.fromkeys(p for p in claim.walk() if p.op == "sym"))
+    # The name of a sequence is no number.
+    heads = {p.args[0] for p in claim.walk() if p.op == "index"}
+    letters = list(dict.fromkeys(p for p in claim.walk() if p.op == "sym" and not (part.op == "sym" and p in heads)))
     for old in dict.fromkeys(p for p in part.walk() if p.op == "sym" and p in part.free):
         if is_variable(part) or part.op == "call" or old.name in "ijkl":
             yield from (substitute(part, {old: new}) for new in letters if (new.name in "ijkl") == (old.name in "ijkl"))

@@ -8,7 +8,7 @@ from symverify.core.status import Status
 from symverify.notes import cues, phrases, recording
 from symverify.notes.chains import Chains, Setting
 from symverify.notes.context import Context
-from symverify.notes.descriptions import describe, minimizers
+from symverify.notes.descriptions import both, describe, minimizers
 from symverify.notes.directives import Directives
 from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
@@ -71,7 +71,7 @@ class _Reader:
         return [entry for directive in due for entry in self.directives.obey(directive)]
 
     def prose(self, tone: Tone, terms: list[Node | None]) -> None:
-        for description in (*describe(tone.text, terms), *minimizers(tone.text, terms)):
+        for description in (*describe(tone.text, terms), *both(tone.text, terms), *minimizers(tone.text, terms)):
             mood = cues.mood_at(tone.text, description.position, plain=True)
             recording.describe(self.context, description, tone.life(mood, self.context.scopes))
 

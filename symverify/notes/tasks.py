@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from symverify.core.status import Status
 from symverify.engine.step import Notice, Step
-from symverify.syntax.tree import Facts, Node
+from symverify.syntax.tree import Facts, Node, substitute
 
 
 class Stance(StrEnum):
@@ -20,11 +20,12 @@ class Stance(StrEnum):
     PLAIN = "a claim"
     TENTATIVE = "a claim, or else a condition or an equation to be solved"
     RESTATED = "a claim, or else a new meaning for the name"
+    SOLVED = "a value that is given as the solution of an equation"
     DISOWNED = "a formula that the text presents as a mistake"
 
     @property
     def is_firm(self) -> bool:
-        return self not in (Stance.TENTATIVE, Stance.RESTATED, Stance.DISOWNED)
+        return self not in (Stance.TENTATIVE, Stance.RESTATED, Stance.SOLVED, Stance.DISOWNED)
 
     def unproved(self, reason: str) -> tuple[Status, str]:
         """The status and message of such a step, if it is neither proved nor flagged."""
@@ -32,6 +33,8 @@ class Stance(StrEnum):
             return Status.UNDECIDED, reason
         if self is Stance.DISOWNED:
             return Status.IGNORED, "presented as a mistake"
+        if self is Stance.SOLVED:
+            return Status.ASSUMED, "a value"
         return Status.ASSUMED, "a new meaning for the name" if self is Stance.RESTATED else "a condition or an equation"
 
 
@@ -63,12 +66,23 @@ class Wording:
 
 
 @dataclass(frozen=True, slots=True)
+class Posed:
+    """An equation, and the variable that it is solved for."""
+
+    equation: Node
+    unknown: Node
+
+    def at(self, value: Node) -> Node:
+        return substitute(self.equation, {self.unknown: value})
+
+
+@dataclass(frozen=True, slots=True)
 class Task:
     """One claim with only the context that it needs. It holds no position, so it may be cached and run anywhere.
 
     It is `hedged` if the words nearby hint at a hypothesis that was not understood. `rounded` holds those of its
     numbers that the note got by rounding, and `base` is that of a bare `\\log`, if the note names one. It is
-    `restricted` if its own sentence has a condition in words.
+    `restricted` if its own sentence has a condition in words. `posed` is what a value is to solve.
     """
 
     claim: Node
@@ -79,6 +93,7 @@ class Task:
     rounded: tuple[Node, ...] = ()
     base: Node | None = None
     restricted: bool = False
+    posed: Posed | None = None
 
     @property
     def required(self) -> bool:

@@ -45,6 +45,12 @@ def hopeless(claim: Node, context: Snapshot) -> str:
     return ""
 
 
+def strays(claim: Node) -> frozenset[Node]:
+    """The symbols that occur just once, in a place from which they cannot drop out."""
+    counts = Counter(part for part in claim.walk() if part.op == "sym")
+    return frozenset(x for x in map(head, _exposed(claim, unknown_only=False)) if counts[x] == 1) & claim.free
+
+
 def _on_both_sides(part: Node, claim: Node) -> bool:
     return all(any(p.op == part.op and p.name == part.name for p in side.walk()) for side in claim.args)
 

@@ -64,7 +64,7 @@ class Range:
             return np.array(self.choices)[np.nan_to_num(1e3 * share).astype(int) % len(self.choices)]
         if self.whole:
             first = math.floor(min(max(self.low + 1, 2), self.high - 3))
-            return np.clip(first + np.floor(4 * (1e3 * share % 1)), np.ceil(self.low), np.floor(self.high))
+            return np.clip(first + np.floor(4 * (1e3 * share % 1)), np.ceil(self.low), np.floor(self.high), dtype=float)
         if math.isfinite(self.high - self.low):
             return self.low + (self.high - self.low) * share
         if self.low >= 0:

@@ -10,9 +10,9 @@ from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, free_in
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays
 from symverify.notes.models.draws import POINTS, TAME, Array, Ranges
 from symverify.notes.models.terms import Scope, World
-from symverify.notes.names import IDENTITIES, MOMENTS, head, is_capital
+from symverify.notes.names import IDENTITIES, MOMENTS, head, is_capital, is_variable
 from symverify.numeric.balls import Unknown
-from symverify.syntax.tree import COMPARISONS, INFINITY, REALS, Facts, Node, make
+from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, REALS, Facts, Node, make
 
 _CHANCE = MOMENTS | {"P"}
 _INTEGRALS = ("integral", "integral_over")
@@ -34,7 +34,9 @@ class Model:
         vectors = arrays(claim, facts)
         vectors |= IDENTITIES if vectors or any(map(is_capital, claim.free - IDENTITIES)) else set()
         integrals = [part for part in claim.walk() if part.op in _INTEGRALS]
-        self._world = World(Ranges(facts), _randomness(claim, facts), vectors, any(map(_is_abstract, integrals)))
+        self._world = World(
+            Ranges(facts + _categories(claim)), _randomness(claim, facts), vectors, any(map(_is_abstract, integrals))
+        )
         self._scope = Scope(self._world, dict.fromkeys(sizes(claim, facts) if unit_sizes else (), np.ones(1)))
         self._admitted = np.ones(POINTS, bool)
         with np.errstate(all="ignore"):
@@ -75,7 +77,7 @@ class Model:
             counts = np.isfinite(left - right) & self._admitted
         if claim.op not in INEQUALITIES and np.count_nonzero(tame := counts & TAME) > 2:
             counts = tame
-        return np.broadcast_to(left, counts.shape)[counts], np.broadcast_to(right, counts.shape)[counts]
+        return (left + (nought := np.zeros(counts.shape)))[counts], (right + nought)[counts]
 
     def holds(self, claim: Node) -> bool | None:
         """None if there is no telling."""
@@ -110,6 +112,13 @@ def _randomness(claim: Node, facts: Facts) -> Callable[[Node], bool]:
 
     random = frozenset().union(*roles_of(claim, tuple(fact for fact in facts if fact.op != "define")))
     return lambda x: family(x) in random
+
+
+def _categories(claim: Node) -> Facts:
+    """Variables that are tested for equality have to be equal now and then."""
+    tests = [part for side in claim.args for part in side.walk() if part.op in ("indicator", "piecewise")]
+    equations = [part for part in subterms(*tests) if part.op in ("eq", "ne") and all(map(is_variable, part.args))]
+    return tuple(make("in", x, INTEGERS) for equation in equations for x in equation.args)
 
 
 def _is_abstract(integral: Node) -> bool:

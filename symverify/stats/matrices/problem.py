@@ -42,9 +42,21 @@ def problems(claim: Node, facts: Facts) -> list[Problem]:
     # Beside a written transpose, a prime is only part of a name.
     spellings = (False,) if "prime" not in all_of(formulas).ops else (False, True)["transpose" in claim.ops :]
     for named in spellings:
-        if found := _problems([_spelled_out(formula, named) for formula in formulas]):
+        if found := _problems([_spelled_out(formula, named) for formula in (*formulas, *_namesakes(formulas) * named)]):
             return found
     return []
+
+
+def _namesakes(formulas: list[Node]) -> Facts:
+    """If x' is no transpose, it is another thing of the shape of x."""
+    primed = {part.args[0]: part for part in subterms(*formulas) if part.op == "prime"}
+    declared = {fact.args[0] for fact in formulas[1:] if fact.op == "in"}
+    return tuple(
+        make("in", primed[fact.args[0]], fact.args[1])
+        for fact in formulas[1:]
+        if fact.op == "in" and fact.args[0] in primed and primed[fact.args[0]] not in declared
+        if sizes(fact.args[1]) or fact.args[1].name in ("vector", "matrix")
+    )
 
 
 def _problems(formulas: list[Node]) -> list[Problem]:
