@@ -28,8 +28,8 @@ _MOST_ROUNDS = 3
 class Question:
     """`rewrites` were made in the claim, `values` are among the facts, and `rounded` numbers came from rounding.
 
-    `seconds` is the most for one call of the engine. Unless it is `thorough`, a claim
-    that fails at a generic point is not put to the engine.
+    `seconds` is the most for one call of the engine. A claim that is not `firm` may be no claim at all.
+    Unless the question is `thorough`, a claim that fails at a generic point is not put to the engine.
     """
 
     claim: Node
@@ -39,6 +39,7 @@ class Question:
     values: Facts = ()
     rounded: tuple[Node, ...] = ()
     seconds: float = 1.0
+    firm: bool = True
     thorough: bool = False
 
     @property
@@ -143,10 +144,8 @@ def _symbolic(question: Question, expanded: Node) -> Attempt:
     conditions = tuple(fact for fact in added if fact not in facts)
     rounding = to_precision(claim)
     seems = None if rounding else seems_true(expanded, given := explicit(facts + conditions))
-    unlikely = seems is None and not rounding and seems_false(expanded, given)
-    seconds = effort(
-        claim, expanded, facts + customary, likely=bool(seems), unlikely=unlikely, thorough=question.thorough
-    )
+    loosely = False if seems is None and not rounding and seems_false(expanded, given) else seems
+    seconds = effort(claim, expanded, facts + customary, loosely, firm=question.firm, thorough=question.thorough)
     question = replace(question, seconds=min(question.seconds, seconds))
     found = Attempt(question, expanded, conditions, undecided("an approximation with no stated precision"))
     if seems is False and not question.thorough:

@@ -9,7 +9,7 @@ from symverify.notes import cues, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.cues import Mood
 from symverify.notes.equations import Equations, is_slope
-from symverify.notes.idioms import as_limit, without_dots
+from symverify.notes.idioms import as_limit, by_partials, without_dots
 from symverify.notes.links import Link, is_missing
 from symverify.notes.names import MOMENTS
 from symverify.notes.roles import DEFINITION, REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
@@ -110,7 +110,10 @@ class Chains:
             self._rounded.append(link.node.args[1])
         if found.stance is None:
             return link.final(Status.ASSUMED, found.reason)
-        claim, stance = as_limit(without_dots(link.node), setting.tending), _stance(found.stance, link, setting)
+        claim, stance = (
+            as_limit(without_dots(by_partials(link.node)), setting.tending),
+            _stance(found.stance, link, setting),
+        )
         context, notation = snapshot(self.context, claim), self.context.notation
         if context.values and setting.tone.has_numbers(setting.start, setting.place):
             context = replace(context, values_are_near=False)

@@ -1,6 +1,7 @@
 """The search for what the author meant. Numbers sift the edits, and the engine must prove the one that is shown."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
@@ -48,11 +49,16 @@ class Sieve:
         worked = substitute(claim, self.known) if self.known else claim
         self.worked = [model for model in models(worked, lawless) if not model.holds(worked)] if self.known else []
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the step really fails in a model, so that an edit which holds there is likely to be true."""
+        return self.faithful.exact and self.faithful in self.models
+
     def passes(self, repair: Repair) -> bool | None:
         claim = self.expanded(repair.claim)
         seems = [model.holds(claim) for model in self.models]
         # An order of factors makes no difference to matrices of size 1, but its repair must hold for them too.
-        is_decisive = self.faithful.exact and (self.faithful in self.models or self.faithful.holds(claim) is False)
+        is_decisive = self.is_exact or (self.faithful.exact and self.faithful.holds(claim) is False)
         if self.worked and all(part in self.known for part in outermost(claim, _CHANCE)):
             worked = substitute(claim, self.known)
             seems, is_decisive = [*seems, *(model.holds(worked) for model in self.worked)], True
@@ -144,12 +150,14 @@ def _candidates(task: Task, found: Attempt, weight: Evidence) -> Iterator[tuple[
     if not (sieve.models or sieve.worked or sieve.witness or guesses):
         return
     untested: list[Repair] = []
-    proofs = 3 if sieve.models and claim.op == "eq" else _MOST_PROOFS
+    proofs = 3 if sieve.is_exact and claim.op == "eq" else _MOST_PROOFS
     for repair in _offered(found, sieve, weight):
         seems = sieve.passes(repair)
         is_guess = seems is None and len(untested) < 4 * guesses and (repair.slight or repair.side == 1)
         # Of the digits that could stand in one place, the nearest two will do.
-        is_guess = is_guess and not (as_evidence and sum(other.old is repair.old for other in untested) > 1)
+        is_guess = is_guess and not (
+            as_evidence and repair.old.op == "num" and sum(other.old is repair.old for other in untested) > 1
+        )
         if not (seems or is_guess) or (as_evidence and not convinces(task, found, repair)):
             continue
         if is_guess:
@@ -161,16 +169,16 @@ def _candidates(task: Task, found: Attempt, weight: Evidence) -> Iterator[tuple[
 
 def _offered(found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]:
     claim, expanded = found.question.claim, found.expanded
-    is_identity = claim.op == "eq" and sieve.faithful in sieve.models and sieve.faithful.exact
-    # What stands on both sides alike was copied, and is the last place to look.
-    left, right = (set(side.walk()) for side in claim.args)
-    copied = frozenset(part for part in left & right if claim.size > _SHORT and part.size > 2)
+    is_identity = claim.op == "eq" and sieve.is_exact
+    # What stands on both sides alike was copied, and is no place to look.
+    left, right = (Counter(part for part in side.walk() if part.size > 2) for side in claim.args)
+    copied = frozenset(part for part in left if claim.size > _SHORT and left[part] == right[part])
     edits = repairs(claim, strays=strays(expanded) - IDENTITIES if is_identity else frozenset(), sound=copied)
     # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
     is_explicit = bool(sieve.models) and expanded.ops <= _EXPLICIT | {"integral", "limit"}
     has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known) or is_explicit
     apart = len(expanded.args[0].free ^ expanded.args[1].free)
-    is_close = apart <= 1 + (claim.size <= _SHORT) + bool(sieve.known) and claim.size <= 2 * _SHORT
+    is_close = apart <= 1 + (claim.size <= _SHORT) + bool(sieve.known) and claim.size <= (2 if apart else 3) * _SHORT
     if weight is Evidence.NEEDS_SLIGHT_REPAIR or (weight is Evidence.NEEDS_REPAIR and not (has_failed and is_close)):
         edits = takewhile(lambda edit: edit.slight, edits)
     return islice(edits, _MOST_EDITS)

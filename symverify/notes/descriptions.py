@@ -53,6 +53,7 @@ _HEAD_END = re.compile(
 _NEGATED = re.compile(
     r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)"
 )
+_WAIVER = re.compile(r",? \(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?")
 _RENEWAL = re.compile(
     r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b"
 )
@@ -93,7 +94,7 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
     """`terms` holds, for each formula of the sentence, the term that the words around it would speak of."""
     for group in _GROUP.finditer(text):
         numbers = numbers_in(group[0])
-        after = _predicate(text, *group.span())
+        after = _WAIVER.sub("", _predicate(text, *group.span()))
         # In "n independent draws" the formula only counts them.
         counts = len(numbers) == 1 and (term := terms[numbers[0]]) is not None and term.op == "sym"
         after = "" if counts and re.match(r" (?:i\.?i|independent (?!of))", after) else after

@@ -16,28 +16,27 @@ _TIES = ("eq", "sim", "iid", "indep", "forall")
 _CHANCE = MOMENTS | {"P"}
 
 
-def effort(written: Node, claim: Node, facts: Facts, *, likely: bool, unlikely: bool, thorough: bool) -> float:
-    """`claim` is the step with its definitions put in. It is `likely` or `unlikely` by how it fared in a model."""
-    if claim.size > _SHORT_EXPANDED and not (likely or thorough or claim.ops & EXTREMA):
+def effort(written: Node, claim: Node, facts: Facts, seems: bool | None, *, firm: bool, thorough: bool) -> float:
+    """`claim` is the step with its definitions put in, and `seems` is how it fared in a model."""
+    if claim.size > _SHORT_EXPANDED and not (seems or thorough or claim.ops & EXTREMA):
         return 0
-    least = 1.5 * LOOK if thorough else 2 * GLANCE if likely else GLANCE
+    least = 2 * LOOK if thorough else 2 * GLANCE if seems else GLANCE
     is_bound = claim.op not in ("eq", "approx")
     if any(node.ops & EXTREMA for node in (claim, *facts)) and claim.ops.isdisjoint(FOREIGN | _CHANCE | {"sum"}):
         if "call" not in claim.ops:
-            return STUDY if claim.ops & EXTREMA else LOOK
+            return STUDY if claim.ops & EXTREMA and firm else max(least, LOOK)
         return STUDY / 2 if is_bound or claim.ops & {"inf", "sup"} else least
+    unknown = claim.ops & (_UNKNOWN - {"opaque"} if "P" in claim.ops else _UNKNOWN)
     # Such a step can follow only from a hypothesis that the model has left out.
-    is_tied = any(fact.op in _TIES for fact in facts)
-    if unlikely and not (thorough or is_tied) and claim.ops & _UNKNOWN:
-        return GLANCE / 4
-    if claim.ops & _UNKNOWN or written.size > _SHORT or claim.size > _SHORT_EXPANDED:
+    if unknown and seems is False and not thorough and not any(fact.op in _TIES for fact in facts):
+        return GLANCE / 3
+    if unknown or written.size > _SHORT or claim.size > _SHORT_EXPANDED:
         return least
     described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}
     unranged = len(symbols(claim) - described - IDENTITIES)
     if unranged > (1 if claim.ops & _INTEGRALS or "index" in claim.ops else 2):
-        return max(least, LOOK if likely else GLANCE)
-    if claim.ops & _CHANCE and any(fact.op in ("sim", "iid") for fact in facts):
-        return max(least, LOOK)
-    if unlikely:
+        return max(least, LOOK if seems else 2 * GLANCE)
+    if not (firm or seems):
         return max(least, LOOK / 2)
-    return STUDY if is_bound and claim.ops.isdisjoint(_CHANCE | _INTEGRALS | {"index"}) else max(least, LOOK)
+    is_elementary = claim.ops.isdisjoint(_CHANCE | _INTEGRALS | {"index"})
+    return STUDY if is_bound and is_elementary else max(least, 2 * LOOK if is_elementary or not unranged else LOOK)

@@ -10,7 +10,7 @@ from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
 from symverify.notes.conventions import arrays, oblong, variables
-from symverify.notes.effort import GLANCE
+from symverify.notes.effort import LOOK
 from symverify.notes.models.model import changes_sign, seems_true
 from symverify.notes.names import (
     EVALUATED,
@@ -187,7 +187,7 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
         is_soluble = claim.size < 3 * _SMALL and changes_sign(claim, found.given)
         return not is_soluble and (task.stance is not Stance.PLAIN or claim.size >= _SMALL or not symbols(right))
     # A result that has lost a parameter is still a result, if all else about the left side is known.
-    if own[1] or not symbols(right) or not worked or (right.size < 4 and task.stance is not Stance.LINK):
+    if own[1] or not symbols(right) or not worked or (right.size < 3 and task.stance is not Stance.LINK):
         return False
     lost = own[0] - objects(found)
     ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
@@ -204,7 +204,7 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     same = make("eq", side, substitute(side, twins))
     if (seems := seems_true(same, facts + copies)) is not None:
         return seems
-    return ask(same, facts + copies, min(found.question.seconds, 2 * GLANCE)).status is Status.PROVED
+    return ask(same, facts + copies, min(found.question.seconds, LOOK)).status is Status.PROVED
 
 
 def _scalars(found: Attempt) -> list[frozenset[Node]]:

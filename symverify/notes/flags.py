@@ -72,10 +72,10 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
 
 
 def _differs_widely(found: Attempt) -> bool:
-    """Whether two entries of matrices differ by more than the coarsest decimal could make up for."""
-    unit = max(shown.unit for shown in map(printed, decimals(found.question.claim)) if shown is not None)
+    """Whether two entries of matrices differ by more than the rounding of the result could make up for."""
+    unit = max((shown.unit for shown in map(printed, decimals(found.expanded.args[1])) if shown), default=1)
     values = [approximate(side) for side in found.verdict.sides]
-    return len(values) == 2 and abs(values[0] - values[1]) > 2 * unit
+    return len(values) == 2 and abs(values[0] - values[1]) > 1.5 * unit
 
 
 def _may_have_failed(found: Attempt) -> bool:

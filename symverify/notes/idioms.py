@@ -1,7 +1,7 @@
 """Ways of writing that mean something more exact in a note than they do to the parser."""
 
 from symverify.engine.printed import printed
-from symverify.notes.names import is_quantity
+from symverify.notes.names import is_quantity, is_signature
 from symverify.syntax.tree import INFINITY, Node, make, sym
 
 
@@ -16,6 +16,30 @@ def by_squares(node: Node) -> Node:
     for x in node.args[1:]:
         body = make("derivative", body, x.args[0]) / (2 * x.args[0]) if x.op == "pow" else make("derivative", body, x)
     return body if node.name.startswith(f"\\frac{{\\partial^{{{len(node.args) - 1}}}") else node
+
+
+def by_partials(link: Node) -> Node:
+    """Beside a list of entries, the gradient of f(x, y) is the list of its partial derivatives, and so the Hessian."""
+    slope, listed = link.args[0], link.args[-1]
+    if link.op != "eq" or slope.op != "gradient" or len(slope.args) != 1:
+        return link
+    is_hessian = slope.args[0].op == "gradient" and len(slope.args[0].args) == 1
+    function = slope.args[0].args[0] if is_hessian else slope.args[0]
+    is_column = listed.op == "transpose" or (listed.op == "matrix" and len(listed.args) > 1)
+    if not is_signature(function) or len(function.args) < 3 or listed.ops.isdisjoint({"matrix", "tuple", "interval"}):
+        return link
+    partials = [make("derivative", function, x) for x in function.args[1:]]
+    if is_hessian:
+        rows = [make("tuple", *(make("derivative", partial, x) for x in function.args[1:])) for partial in partials]
+    else:
+        rows = [make("tuple", partial) for partial in partials] if is_column else [make("tuple", *partials)]
+    return make("eq", make("matrix", *rows), _as_matrix(listed))
+
+
+def _as_matrix(node: Node) -> Node:
+    if node.op in ("tuple", "interval"):
+        return make("matrix", make("tuple", *node.args))
+    return node.map(_as_matrix) if node.op == "transpose" else node
 
 
 def without_dots(link: Node) -> Node:

@@ -119,7 +119,7 @@ def _questions(task: Task, seconds: float) -> Iterator[Question]:
             continue
         if not hopeless(rewritten, Snapshot(stated=facts, presumed=presumed)):
             goal = essential(rewritten, facts + presumed)
-            question = Question(goal, facts, presumed, rewrites, values, task.rounded, seconds)
+            question = Question(goal, facts, presumed, rewrites, values, task.rounded, seconds, task.stance.is_firm)
             yield in_base(question, num(2)) if task.base == num(2) else question
 
 

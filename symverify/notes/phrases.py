@@ -76,7 +76,7 @@ ALWAYS = _word_start(r"for (?:all|every|any)\b|whatever|always|no matter|regardl
 # Hypotheses that no formula may state.
 HINTS = {
     "independence": _word_start(r"independen|uncorrelated|i\.?i\.?d|mutually|unbiased"),
-    "symmetry": _word_start(r"symmetr"),
+    "symmetry": _word_start(r"(?<!not necessarily )(?<!non-)(?<!not )symmetr"),
     "other": _word_start(r"""orthogonal|orthonormal|idempotent|projection|diagonal|eigen|cent(?:e?red|ering|ring)
         |standardi[sz]ed|normali[sz]ed|convex|concave|disjoint|stationary|commut|binary|indicator
         |unit (?:vector|norm|length)|simplex|(?:sums?|adds? up) to|averages? out|integrates? to"""),

@@ -11,6 +11,7 @@ from symverify.notes.names import is_capital, is_variable
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
 _CONFUSED = {"sum": "product", "product": "sum", "E": "Var", "Var": "E", "sin": "cos", "cos": "sin"}
+_COMPLEMENT = "#1^{c}"
 _FEW_LETTERS = 5
 _STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const", "set", "interval", "law", "and", "or"})
 
@@ -136,6 +137,8 @@ def _factors(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
                 yield from (first + second, first - second)
             else:
                 yield _joined("add", [*args[: i - 1], args[i - 1] * args[i], *args[i + 1 :]])
+    if "P" in claim.ops and parent.op in ("P", "given", "union", "intersection"):
+        yield args[0] if part.name == _COMPLEMENT else make("opaque", part, name=_COMPLEMENT)
     if part.op == "div":
         yield from (args[1] / args[0], args[0])
     if part.op in FUNCTIONS and len(args) == 1:

@@ -61,10 +61,10 @@ class Range:
     def draw(self, name: int, arguments: Sequence[Array]) -> Array:
         share, scale = wave(name, arguments), _constants(name)[1]
         if self.choices:
-            return np.array(self.choices)[np.nan_to_num(1e3 * share).astype(int) % len(self.choices)]
+            return np.take(np.array(self.choices, float), np.nan_to_num(1e3 * share).astype(int), mode="wrap")
         if self.whole:
             first = math.floor(min(max(self.low + 1, 2), self.high - 3))
-            return np.clip(first + np.floor(4 * (1e3 * share % 1)), np.ceil(self.low), np.floor(self.high), dtype=float)
+            return np.asarray(np.clip(first + np.floor(4 * (1e3 * share % 1)), np.ceil(self.low), np.floor(self.high)))
         if math.isfinite(self.high - self.low):
             return self.low + (self.high - self.low) * share
         if self.low >= 0:

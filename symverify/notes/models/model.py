@@ -176,7 +176,8 @@ def seems_false(claim: Node, facts: Facts) -> bool:
 def changes_sign(claim: Node, facts: Facts) -> bool:
     """Whether each side is seen to be the larger somewhere."""
     left, right = models(claim, facts)[-1].sides(make("le", *claim.args))
-    return bool((left < right).any() and (left > right).any())
+    slack = 1e-9 * (abs(left) + abs(right))
+    return bool((left < right - slack).any() and (left > right + slack).any())
 
 
 def is_attainable(claim: Node, condition: Node) -> bool:

@@ -9,13 +9,14 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
 from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
-from symverify.core.logic import elementary
+from symverify.core.logic import elementary, negation
 from symverify.core.parts import branches_of, coordinates
 from symverify.notes.models.draws import OUTCOMES, POINTS, Array, Ranges, level, wave
 from symverify.notes.models.rules import STENCIL, Rule, coarse, fine
@@ -23,7 +24,9 @@ from symverify.notes.names import IDENTITIES, head, is_variable
 from symverify.numeric.balls import Unknown
 from symverify.numeric.floats import floating
 from symverify.prover.calculus.written import standard
-from symverify.syntax.tree import BINDERS, COMPARISONS, INFINITY, INTEGERS, NATURALS, REALS, TRUE, Node, make
+from symverify.stats.random.events import formula_of
+from symverify.stats.random.symbols import Unsupported
+from symverify.syntax.tree import BINDERS, COMPARISONS, FALSE, INFINITY, INTEGERS, NATURALS, REALS, TRUE, Node, make
 
 _MOST_TERMS = 64
 _MOST_NUMBERS = 400_000
@@ -253,12 +256,17 @@ class Scope:
     def moment(self, node: Node) -> Array:
         *terms, last = node.args
         last, *conditions = last.args if last.op == "given" else (last,)
-        first, second = self.value(terms[0] if terms else last), self.value(last)
+        read = self.event if node.op == "P" else self.value
+        first, second = read(terms[0] if terms else last), read(last)
+        self.world.exact &= node.op != "P"
         alike = np.ones((len(OUTCOMES), len(OUTCOMES), 1))
         for condition in (part for condition in conditions for part in coordinates(condition)):
             self.world.exact &= is_variable(condition) and self.world.is_random(condition)
-            known = np.atleast_2d(self.value(condition.args[0] if condition.op == "eq" else condition))
-            alike = alike * (known[..., None, :] == known[..., None, :, :])
+            if node.op == "P":
+                alike = alike * np.atleast_2d(self.event(condition))[..., None, :, :]
+            else:
+                known = np.atleast_2d(self.value(condition.args[0] if condition.op == "eq" else condition))
+                alike = alike * (known[..., None, :] == known[..., None, :, :])
 
         def mean(values: Array) -> Array:
             values = np.atleast_2d(values)
@@ -273,10 +281,19 @@ class Scope:
             return np.asarray(
                 covariance(first, second) / np.sqrt(covariance(first, first) * covariance(second, second))
             )
-        return mean(first) if node.op == "E" else covariance(first, second)
+        return mean(first) if node.op in ("E", "P") else covariance(first, second)
 
-    def chance(self, node: Node) -> Array:
-        return np.asarray(np.atleast_2d(self.arbitrary(node, exact=False)).mean(axis=-2, keepdims=True))
+    def event(self, node: Node) -> Array:
+        """Its indicator. Any relation is an event of its own, which moves with the values of its sides."""
+        with suppress(Unsupported):
+            node = formula_of(node)
+        if node.op in ("or", "and"):
+            return reduce(np.maximum if node.op == "or" else np.minimum, map(self.event, node.args))
+        if node.op in ("gt", "ge", "ne", "notin"):
+            return 1 - self.event(negation(node))
+        if node in (TRUE, FALSE):
+            return np.full(1, float(node == TRUE))
+        return np.sign(level(hash(Node(node.op, name=node.name)), [self.value(part) for part in node.args]))
 
 
 def _folded(operation: Callable[[Array, Array], Array]) -> Callable[[Scope, Node], Array]:
@@ -296,12 +313,11 @@ _RULES: dict[str, Callable[[Scope, Node], Array]] = {
     "integral": Scope.integral,
     "limit": Scope.limit,
     "at": lambda scope, node: scope.at(*node.args),
-    "P": Scope.chance,
     **dict.fromkeys(("mul", "inner"), _folded(operator.mul)),
     **dict.fromkeys(("transpose", "trace", "det"), lambda scope, node: scope.value(node.args[0])),
     **dict.fromkeys(("sym", *_NAMED), Scope.unknown),
     **dict.fromkeys(("sum", "product"), Scope.counted),
     **dict.fromkeys(("sum_over", "product_over", "integral_over"), Scope.conditioned),
     **dict.fromkeys(("derivative", "gradient"), Scope.slope),
-    **dict.fromkeys(("E", "Var", "Cov", "Corr"), Scope.moment),
+    **dict.fromkeys(("E", "Var", "Cov", "Corr", "P"), Scope.moment),
 }
