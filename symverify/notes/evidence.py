@@ -6,6 +6,7 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 
 from enum import IntEnum
 
+from symverify.core.algebra import canonical
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
@@ -239,7 +240,7 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if _bars(found) and repair.old.op == "pow" and repair.new is repair.old.args[0]:
         return False
     if task.stance is Stance.RESTATED:
-        is_new = repair.side == 1 and right != found.expanded.args[0] and right.op != "piecewise"
+        is_new = repair.side == 1 and canonical(right) != canonical(found.expanded.args[0]) and right.op != "piecewise"
         return is_new and repair.slight and right.size > (4 if _is_derived(found) else 10)
     if right == found.expanded.args[0] != left and not repair.slight:  # another form of a definition
         return False
