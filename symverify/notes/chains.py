@@ -3,12 +3,13 @@
 from collections import deque
 from dataclasses import dataclass, replace
 
+from symverify.core.parts import coordinates
 from symverify.core.status import Status
 from symverify.engine.step import Notice
 from symverify.notes import cues, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.cues import Mood
-from symverify.notes.equations import Equations, is_slope
+from symverify.notes.equations import Equations
 from symverify.notes.idioms import as_limit, by_partials, without_dots
 from symverify.notes.links import Link, is_missing
 from symverify.notes.names import MOMENTS
@@ -21,7 +22,7 @@ from symverify.notes.tone import Tone
 from symverify.notes.triage import hopeless
 from symverify.syntax.latex import Statement
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import ZERO, Node, make
+from symverify.syntax.tree import Node, make
 
 _ORDERS = frozenset({"lt", "le", "gt", "ge"})
 # In a long book every short decimal has come from rounding somewhere.
@@ -64,7 +65,7 @@ class Chains:
             entries[0] = self._solution(chain[0], mood, setting) or entries[0]
         for link, found in zip(chain[:1], roles, strict=False):
             if link.node is not None and found is not None and not setting.tone.disowned:
-                self._equations.notice(link.node, is_equation=_is_equation(found, link.node, setting))
+                self._equations.notice(link.node, is_equation=found.keep in (Keep.DOUBT, Keep.HYPOTHESIS))
         for position, found in enumerate(roles):
             if found is not None and not (setting.tone.disowned and found.stance is not None):
                 self._remember(chain[position:], found, mood, setting.tone)
@@ -129,7 +130,9 @@ class Chains:
         base = setting.tone.base if logarithms else None
         hedged = _is_hedged(claim, context, setting.tone.hints)
         in_a_case = claim.op == "eq" and stance is not Stance.LINK and phrases.SPECIAL_CASE.match(setting.tone.text)
-        task = Task(claim, stance, context, wording, hedged, rounded, base, setting.tone.restricted or bool(in_a_case))
+        restricted = setting.tone.restricted or bool(in_a_case)
+        customs, variables = setting.tone.customs, _variables_of(link.statement.sides[0].node)
+        task = Task(claim, stance, context, wording, hedged, rounded, base, restricted, customs, variables)
         return Entry(link.step, task, claim)
 
     def _solution(self, link: Link, mood: Mood, setting: Setting) -> Entry | None:
@@ -164,14 +167,13 @@ class Chains:
             self.notices.append(Notice(link.step.file, link.step.line, link.step.column, message))
 
 
-def _is_equation(found: Role, link: Node, setting: Setting) -> bool:
-    """Whether it is there to be solved, or is a stage on the way to a solution."""
-    is_stage = setting.tone.solving or bool(phrases.SOLVING.search(setting.tone.text)) or ZERO in link.args
-    return (
-        found.keep in (Keep.DOUBT, Keep.HYPOTHESIS)
-        and (found.stance in (None, Stance.TENTATIVE) or is_stage)
-        and not is_slope(link)
-    )
+def _variables_of(start: Node | None) -> tuple[Node, ...]:
+    """The t of l(t), p(t | y) and log p(t | y)."""
+    while start is not None and start.op in ("log", "neg"):
+        start = start.args[0]
+    arguments = start.args[1:] if start is not None and start.op == "call" else ()
+    firsts = (argument.args[0] if argument.op == "given" else argument for argument in arguments)
+    return tuple(x for first in firsts for x in coordinates(first) if x.op == "sym")
 
 
 def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:
@@ -190,7 +192,11 @@ def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:
     unread = any(condition.node is None for condition in statement.conditions) or any(
         map(phrases.TRAILING.match, words[1:])
     )
-    loose = link.node is not None and bool(link.node.free) and (unread or any(map(phrases.INEXACT.search, words)))
+    loose = (
+        link.node is not None
+        and bool(link.node.free)
+        and (unread or setting.tone.inexact or any(map(phrases.INEXACT.search, words)))
+    )
     return Stance.TENTATIVE if loose and stance is not Stance.RESTATED else stance
 
 

@@ -175,7 +175,11 @@ def definedness(claim: Node, facts: Facts) -> Facts:
     skipped = arrays(claim, facts) if claim.ops.isdisjoint(MATRIX_OPERATORS) else _array_like(claim, facts)
     skipped |= {head(f.args[0]) for f in facts if f.op in ("sim", "random")}
     counts = {fact.args[0] for fact in facts if fact.op == "in" and fact.args[1] in (INTEGERS, NATURALS)}
-    found = [c for c in _conditions(claim, frozenset(), counts) if c.free and c.free.isdisjoint(skipped)]
+    found = [
+        c
+        for c in _conditions(claim, frozenset(), counts)
+        if c.free and c.free.isdisjoint(skipped) and "matrix" not in c.ops
+    ]
     for part in claim.walk() if is_abstract(claim) else ():
         if part.op in ("sup", "inf") and "call" in part.ops and part.free <= claim.free:
             found.append(make("lt", part, INFINITY) if part.op == "sup" else make("gt", part, -INFINITY))

@@ -184,10 +184,10 @@ def _offered(found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]
     return islice(edits, _MOST_EDITS)
 
 
-def hint(repair: Repair) -> str:
+def hint(repair: Repair, place: str = "") -> str:
     """The corrected side, or the smallest part of a long one that shows where the edit is."""
     shown = repair.claim if repair.new == repair.claim else repair.claim.args[repair.side]
     if shown.size > _SHORT:
         around = [p for p in shown.walk() if p.size > repair.new.size + 2 and any(q is repair.new for q in p.walk())]
         shown = min(around, key=lambda part: part.size, default=shown)
-    return f"did you mean {latex(shown)}? With that the step is proved."
+    return f"did you mean {latex(shown)}{place}? With that the step is proved."

@@ -40,6 +40,7 @@ _NEXT_SUBJECT = re.compile(
     rf"{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
     rf"|(?:(?<=matrix)|(?<=vector)|(?<=scalar)|(?<=variable)|(?<=ible)|(?<=ric))(?:,? and |, ){MARK}"
     r"|(?:,|\band) the [a-z]+ (?:is|are|has|have)\b"
+    rf"|\ban? (?:random|noise|error|variable)(?: [a-z]+)? {MARK} with\b"
 )
 _FUNCTION_WORD = (
     rf"(?:{_VERB}|an?|the|any|all|every|each|some|for|of|with|and|or|to|in|on|at|by|from|that|if|when|let|where|then|so"

@@ -30,8 +30,10 @@ class Equations:
         self.scopes = scopes
         self._recent: deque[_Relation] = deque(maxlen=8)
         self._passage = scopes.passage
+        self._solved = Life()
 
     def notice(self, link: Node, *, is_equation: bool) -> None:
+        self._retire()
         if link.op in ("eq", *INEQUALITIES) and link.ops.isdisjoint(FOREIGN):
             self._recent.append(_Relation(link, is_equation, self.scopes.sentence))
             self._passage = self.scopes.passage
@@ -39,14 +41,22 @@ class Equations:
     def solved_by(self, link: Node, mood: Mood, words: str) -> Posed | None:
         """`words` are those of the sentence up to the link."""
         name, value = link.args
+        self._retire()
         if link.op != "eq" or not is_variable(name) or mood in (Mood.DEFINE, Mood.GIVEN, Mood.WITH):
             return None
         unknowns = [x for x in dict.fromkeys((name, _undecorated(name))) if not mentions(value, x)]
         for equation in self._offered(words) if phrases.RESULT.search(words) and not self._passage.over else ():
             for x in unknowns:
                 if mentions(equation, x) and equation.args[0] != x:
+                    self._solved = self.scopes.sentence
                     return Posed(equation, x)
         return None
+
+    def _retire(self) -> None:
+        """The sentence that gives the solutions of an equation is the last about it."""
+        if self._solved.over:
+            self._recent.clear()
+            self._solved = Life()
 
     def _offered(self, words: str) -> Iterator[Node]:
         """The latest comes first."""
@@ -56,13 +66,13 @@ class Equations:
                 return
             if link.op != "eq":
                 yield from [make("eq", *link.args)] * bool(phrases.EQUALITY.search(words))
+            elif _is_slope(link):
+                yield from [make("eq", link.args[1], 0)] * bool(phrases.STATIONARY.search(words))
             elif is_equation:
                 yield link
-            elif is_slope(link) and phrases.STATIONARY.search(words):
-                yield make("eq", link.args[1], 0)
 
 
-def is_slope(link: Node) -> bool:
+def _is_slope(link: Node) -> bool:
     """Whether it works out a first derivative."""
     term = link.args[0]
     if link.op != "eq" or not link.args[1].free:

@@ -7,6 +7,7 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 from enum import IntEnum
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import outermost
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
@@ -84,6 +85,11 @@ def _is_loosely_read(found: Attempt) -> bool:
     return (
         any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
         or (_bars(found) and claim.ops.isdisjoint(MOMENTS | {"P"}))
+        or any(
+            part.op == "prime" and part.args[0] in variables(claim)
+            for part in outermost(claim, MOMENTS)
+            for part in part.walk()
+        )
         or (whole_line and "piecewise" not in claim.ops)  # a density whose support is given in words
     )
 
@@ -145,8 +151,14 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
         is_capital(x) or x in entries for x in arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES
     )
     described = shaped | {head(x) for f in found.question.facts if f.op in _DESCRIBING for x in variables(f)}
-    bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK
+    bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK and not _is_rearranged(found)
     return unshaped or bare or (task.hedged and bool(shared - oblong(found.hypotheses) - IDENTITIES))
+
+
+def _is_rearranged(found: Attempt) -> bool:
+    """Whether a long step has the same symbols on both sides, as one that only multiplies out does."""
+    left, right = found.question.claim.args
+    return left.free == right.free and min(left.size, right.size) > 5 and right.size > _SMALL
 
 
 def _reach(side: Node, facts: Facts) -> frozenset[Node]:
@@ -192,7 +204,12 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
         return False
     lost = own[0] - objects(found)
     ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
-    return lost <= ranged and len(lost) <= min(len(symbols(right)), 2) and _is_free_of(left, own[0] - lost, found)
+    is_slope = left.op == "derivative" and found.question.claim.args[0] != left and right.size > 4
+    return (
+        (lost <= ranged or is_slope)
+        and len(lost) <= min(len(symbols(right)), 2)
+        and _is_free_of(left, own[0] - lost, found)
+    )
 
 
 def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
@@ -247,8 +264,9 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
     if left == right:
         labels = {arg for part in task.claim.walk() if part.op == "index" for arg in part.args[1:]}
         return task.stance is Stance.LINK and repair.slight and left.size > 4 and repair.old not in labels
+    has_laws = bool(found.expanded.ops & MOMENTS) and any(f.op in _DESCRIBING - {"in"} for f in found.question.facts)
     # Two names for one thing, such as B and beta, are no slip.
-    is_renaming = not repair.slight and is_variable(repair.old) and not found.expanded.ops & MOMENTS
+    is_renaming = not repair.slight and is_variable(repair.old) and not has_laws
     if (
         is_renaming
         and head(repair.old) not in repair.new.free

@@ -13,6 +13,7 @@ from symverify.notes.models.model import models
 from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_variable, members
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
+from symverify.notes.tacit import tacit
 from symverify.notes.tasks import Task
 from symverify.numeric.floats import approximate
 from symverify.syntax import latex
@@ -33,6 +34,8 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
     slight = repair is not None and repair.slight
     if task.restricted and found.expanded.free and (repair is None or task.claim.op != "eq"):
         return "it may hold under the condition that the sentence gives in words"
+    if not found.arithmetic and (custom := tacit(task, found, slight=slight)):
+        return f"it seems to hold {custom}, which no formula states"
     is_long = task.claim.op == "eq" and task.claim.size > _LONG
     doubts = [
         d
@@ -140,6 +143,12 @@ def _natural_ranges(found: Attempt) -> Iterator[tuple[Node, ...]]:
     spans = [part.args[2:] for part in claim.walk() if part.op == "sum" and part.free <= claim.free]
     if filled := tuple(make("le", low, high) for low, high in spans if len(low.free | high.free) > 1):
         yield filled
+    if choices := tuple(
+        make("le", *part.args[::-1])
+        for part in claim.walk()
+        if part.op == "binomial" and part.free <= claim.free and part.args[1].free
+    ):
+        yield choices
     # A count such as m_0 is a part of m.
     if parts := tuple(
         make("le", x, head(x)) for x in variables(claim) if x.op == "index" and head(x) in variables(claim)

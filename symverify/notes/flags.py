@@ -23,8 +23,12 @@ _SHORT = 12
 
 def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
     """`fullest` says that no definition was left out of the question. None if there is no case against the step."""
-    weight = _weight(task, found, fullest)
+    weight, advice = _weight(task, found, fullest), ""
     repair = correction(task, found, weight) if Evidence.NONE < weight < Evidence.ENOUGH else None
+    if weight is Evidence.NEEDS_REPAIR and repair is None and _may_rest_on_a_slip(task, found):
+        spelled = replace(found, question=replace(found.question, claim=found.expanded))
+        repair = correction(task, spelled, Evidence.NEEDS_SLIGHT_REPAIR)
+        advice = hint(repair, " in a definition") if repair else ""
     if weight is not Evidence.ENOUGH and repair is None:
         return None
     if not found.arithmetic and found.verdict.status is Status.SUSPECT:
@@ -41,7 +45,7 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
     verdict = found.verdict
     if not found.failed and verdict.undefined != FALSE:
         verdict = replace(verdict, reason=say("worked out, the two sides are different expressions"), undefined=None)
-    advice = hint(repair) if repair else f"did you mean {found.correction}?" if found.correction else ""
+    advice = advice or (hint(repair) if repair else f"did you mean {found.correction}?" if found.correction else "")
     status = Status.REFUTED if _is_certain(task, found) else Status.SUSPECT
     return Finding(status, failure(task.claim, verdict), verdict, found.question.used, found.conditions, advice)
 
@@ -69,6 +73,18 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
     differs = found.failed and found.verdict.undefined in (None, FALSE)
     as_written = differs and fullest and not question.rewrites and found.expanded.ops.isdisjoint(FOREIGN - {"dots"})
     return min(weight, Evidence.ENOUGH if as_written else Evidence.NEEDS_REPAIR)
+
+
+def _may_rest_on_a_slip(task: Task, found: Attempt) -> bool:
+    """Whether a short step uses a definition, in which the slip may lie."""
+    claim = found.expanded
+    return (
+        task.stance.is_firm
+        and found.failed
+        and claim.op == "eq"
+        and found.question.claim != claim
+        and claim.size < 4 * _SHORT
+    )
 
 
 def _differs_widely(found: Attempt) -> bool:

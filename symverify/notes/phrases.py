@@ -45,7 +45,7 @@ SOLVING = _word_start(r"""to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|cri
 
 # Words that bring in the solution of an equation, a stationary point, or the case of equality in a bound.
 RESULT = _word_start(r"""gives?|giving|yields?|so\b|hence|thus|therefore|that is|i\.e\.|solution|solv|roots?\b|vanish|find
-    |gets?\b|obtain|leads?|equality|zero (?:at|when|if)|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum (?:is )?at""")
+    |gets?\b|obtain|leads?|equality|zero (?:at|when|if)|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum (?:is )?at|stationary|critical""")
 STATIONARY = _word_start(r"vanish|zero|to 0|stationary|critical|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum|root")
 EQUALITY = _word_start(r"(?:with|is an?) equality|equality (?:holds|is|if|at|when)|tight (?:at|when|if|for)")
 
@@ -58,7 +58,7 @@ TRAILING = re.compile(
 # A restriction that is put in words, so that no formula holds it.
 PROVISO = _word_start(r"""(?:as long as|so long as|provided|once|when\w*|if|unless|for|assuming|requires|needs)\b
     [a-z' -]{0,70}?\b(?:at (?:least|most)|[a-z]+er than|(?:more|less) than|enough|sufficiently|exceeds?|below
-    |between|near|close to|small|large|tiny|moderate|not too)\b""")
+    |between(?! F and F)|near|close to|small|large|tiny|moderate|not too)\b""")
 # A case that is named in words, or the reworking of an equation that may hold only in one.
 SPECIAL_CASE = re.compile(
     either(r"""^\W*(?:(?:for|under|at|without|in the)(?! (?:example|instance|all|any|every|each)\b) [a-z -]{4,40}
@@ -76,15 +76,31 @@ ALWAYS = _word_start(r"for (?:all|every|any)\b|whatever|always|no matter|regardl
 # Hypotheses that no formula may state.
 HINTS = {
     "independence": _word_start(r"independen|uncorrelated|i\.?i\.?d|mutually|unbiased"),
-    "symmetry": _word_start(r"(?<!not necessarily )(?<!non-)(?<!not )symmetr"),
+    "symmetry": _word_start(r"(?<!not necessarily )(?<!non-)(?<!not )symmetr(?!ic or not)"),
     "other": _word_start(r"""orthogonal|orthonormal|idempotent|projection|diagonal|eigen|cent(?:e?red|ering|ring)
         |standardi[sz]ed|normali[sz]ed|convex|concave|disjoint|stationary|commut|binary|indicator
-        |unit (?:vector|norm|length)|simplex|(?:sums?|adds? up) to|averages? out|integrates? to"""),
+        |unit (?:vector|norm|length)|simplex|residual|normal equation|(?:sums?|adds? up) to|averages? out|integrates? to"""),
 }
+# Words after which a tacit hypothesis is as likely as a slip. They can be broad, since the step must hold under it.
+CUSTOMS = {
+    "binary": _word_start(r"""indicat|binary|flags?\b|either|or not\b|bernoulli|dummy|labels?|mask|one-hot|coin|yes\b
+        |zero or one|0 or 1|0/1|0-1|success"""),
+    "signs": _word_start(
+        r"label|classes|signs?\b|rademacher|minus one|votes?\b|unit\b|length one|normali[sz]|spins?\b"
+    ),
+    "weights": _word_start(r"weight|probabilit|one-hot|shares?\b|(?:sums?|adds?|add up|adds up) to|simplex|mixture"),
+    "centred": _word_start(r"cent(?:e?r)|cancel|demean|deviations|mean zero|zero mean|residual|standardi[sz]|contrast"),
+    "even": _word_start(r"symmetr|even\b|mirror|equally likely"),
+    "independent": _word_start(r"independen"),
+}
+CARELESS = _word_start(
+    r"(?:ignor|forget|dropp?|suppress|hid|disregard)\w* (?:about |all |the )*(?:constant|log|factor)"
+)
 # A licence for an equation to be wrong in small or constant terms.
 INEXACT = _word_start(r"""(?<!add )(?<!adds )(?<!sum )up to|constant terms?|ignoring|dropping|neglect|omitting
     |approximately|roughly|replac|to (?:first|second|leading) order
-    |for (?:very )?(?:large|small|big)\b|in the limit|asymptotic""")
+    |for (?:very )?(?:large|small|big)\b|in the (?:[a-z]+ )?limit|asymptotic|ignor|negligib|higher[- ]order|tiny|huge
+    |practical|essentially|effectively|almost|nearly|to (?:a )?good|lineari[sz]|taylor|short interval|infinitesimal""")
 OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision|(?<!avoid )(?<!prevent )overflow
     |in binary
     |xor|boolean""")
@@ -103,6 +119,8 @@ MISTAKE = _word_start(r"""
     |(?:which|that|this|it) forgets|by forgetting|forgot\b|\bclaimed\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
     |(?:students?|some(?:body|one)|people|beginners?|of you) (?:\w+ ){0,3}?
     (?:wr[io]te|claim|hand|think|tr[yi]|argue|believe|guess|answer)
+    |(?<!we )(?<!i )(?:assured|insist|figured|reckon|swore|swears|told me|believe[sd]|thought that|would have you)
+    |\bbugs?\b|buggy|howler|blooper|wishful
     |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)
     |^(?:please )?(?:do not|don't|never)""")
 # What denies only the formula next to it.
@@ -112,7 +130,8 @@ DENIAL_AFTER = re.compile(r",? (?:which )?(?:fails|(?:is|does|need|can|may|will)
 RETORT = re.compile(
     either(r"""^\W*(?:no|nope|wrong|false|not so|not true|oops|it (?:is|does) ?(?:not|n't))\W*$
     |^\W*(?:no|nope|wrong|false|not quite|not so|oops)[,:;!]
-    |(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong""")
+    |(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong
+    |^by (?:that|this|the same) (?:logic|reasoning)|absurd|^can you (?:see|spot|find) (?:why|what)""")
 )
 BACKWARD = re.compile(r"\W*(?:but |of course,? |unfortunately,? )?(?:this|that|it|these|both|here|which|the \w+)\b")
 # What makes the rest of its paragraph, or a list after it, unreliable.

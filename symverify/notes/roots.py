@@ -5,10 +5,10 @@ from itertools import islice
 
 from symverify.core.status import Status
 from symverify.engine.prepare import expander
-from symverify.notes.attempts import Attempt, attempt
+from symverify.notes.attempts import Attempt, attempt, explicit
 from symverify.notes.corrections import hint
 from symverify.notes.findings import Finding, unproved, verified
-from symverify.notes.models.model import models
+from symverify.notes.models.model import models, seems_false
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Posed, Task
@@ -20,6 +20,8 @@ _MOST_PROOFS = 3
 
 def as_solution(task: Task, posed: Posed, found: Attempt) -> Finding:
     """`found` is the attempt on the equation with the value put in. It does not ask whether there are other solutions."""
+    if not _is_open(posed, task):
+        return unproved(task, "")
     if found.proved:
         finding = verified(found)
         condition = f", and {finding.message}" if finding.conditions else ""
@@ -30,6 +32,16 @@ def as_solution(task: Task, posed: Posed, found: Attempt) -> Finding:
         return unproved(task, "", found.verdict)
     message = f"this does not solve {plain(posed.equation)}"
     return Finding(Status.SUSPECT, message, found.verdict, found.question.used, found.conditions, hint(repair))
+
+
+def _is_open(posed: Posed, task: Task) -> bool:
+    """Whether the equation fails for most values. Any value solves an identity."""
+    facts = tuple(
+        fact
+        for fact in task.context.declared + task.context.stated
+        if fact.args[0] != posed.unknown or fact.op != "define"
+    )
+    return seems_false(expander(facts)(posed.equation), explicit(facts))
 
 
 def _nearest_solution(task: Task, posed: Posed, found: Attempt) -> Repair | None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from symverify.core.parts import free_in
 from symverify.engine.prepare import connected
 from symverify.notes.context import Context, Fact, Kind, parameters
-from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_capital, name_of, unbarred
+from symverify.notes.names import IDENTITIES, INDEX_LETTERS, MOMENTS, is_capital, name_of, unbarred
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, ordered, sym
 
@@ -73,7 +74,7 @@ def _hypotheses(context: Context, reach: set[Node], parts: set[Node]) -> tuple[l
             (doubts if any(other.name == fact.name for other in ranges) else presumed).append(fact)
         presumed += [f for f in context.current(symbol, Kind.CUSTOM) if f.slot != "custom" or not (ranges or lapsed)]
         for fact in context.current(symbol, Kind.CASE, Kind.DOUBT):
-            free = fact.formula.free
+            free = fact.formula.free - IDENTITIES - _sizes(fact.formula)
             if fact.kind is Kind.CASE and free <= reach and not fact.life.over:
                 firm.append(fact)
             elif fact.kind is Kind.CASE and free <= reach and _is_abstract(fact.formula):
@@ -86,6 +87,11 @@ def _hypotheses(context: Context, reach: set[Node], parts: set[Node]) -> tuple[l
     ]
     stale = [f for f in presumed if any(g.number > f.number and _is_converse(f.formula, g.formula) for g in bounds)]
     return firm, [fact for fact in presumed if fact not in stale], doubts
+
+
+def _sizes(formula: Node) -> frozenset[Node]:
+    """The k of I_k."""
+    return free_in(*(part for part in formula.walk() if part.op == "index" and part.args[0] in IDENTITIES))
 
 
 def _is_converse(first: Node, second: Node) -> bool:

@@ -1,6 +1,7 @@
 """Reading a note from start to end: a row for each relation sign, and a task for each claim."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,7 +16,7 @@ from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
 from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
-from symverify.notes.tasks import Entry, Plan
+from symverify.notes.tasks import Entry, Plan, Stance
 from symverify.notes.tone import Narration, Tone
 from symverify.syntax import latex
 from symverify.syntax.latex import QUALIFIERS, Statement
@@ -23,6 +24,8 @@ from symverify.syntax.tree import Node
 
 _LAW_LIKE = re.compile(r" ?(?:[A-Z]|\\(?:math|text|operator)).*[])] ?")
 _NEW_CLAUSE = re.compile(r"\b(?:note|notice|observe|recall|so|then|hence|thus)\b")
+# So many lines on, a formula no longer reads as the correction of another.
+_RETRACTION = 5
 _JOINT = re.compile(r"[ ,]*(?:and|with)?[ ,]*(?:all|any|every|each)? ?")
 
 
@@ -37,7 +40,26 @@ def plan(document: Document) -> Plan:
             reader.sentence(event, following.text if isinstance(following, Sentence) else "")
     files = {document.file} | {block.source.file for block in document.blocks if isinstance(block, Formula)}
     reader.directives.finish(files)
-    return Plan(tuple(reader.entries), (*reader.directives.notices, *reader.chains.notices))
+    return Plan(tuple(_retracted(reader.entries)), (*reader.directives.notices, *reader.chains.notices))
+
+
+def _retracted(entries: list[Entry]) -> Iterator[Entry]:
+    """A claim may be a mistake on show if the next few lines start afresh from the same left side."""
+    for number, entry in enumerate(entries):
+        task, step = entry.task, entry.step
+        if task is not None and task.stance in (Stance.PLAIN, Stance.ASSERTED) and task.claim.args[0].size > 3:
+            for later in entries[number + 1 : number + 4]:
+                is_near = later.step.file == step.file and 0 < later.step.first_line - step.last_line <= _RETRACTION
+                again = later.reading
+                if (
+                    is_near
+                    and again is not None
+                    and again.op == task.claim.op == "eq"
+                    and again != task.claim
+                    and again.args[0] == task.claim.args[0]
+                ):
+                    entry = replace(entry, task=replace(task, stance=Stance.DISOWNED))
+        yield entry
 
 
 class _Reader:

@@ -82,7 +82,9 @@ class Task:
 
     It is `hedged` if the words nearby hint at a hypothesis that was not understood. `rounded` holds those of its
     numbers that the note got by rounding, and `base` is that of a bare `\\log`, if the note names one. It is
-    `restricted` if its own sentence has a condition in words. `posed` is what a value is to solve.
+    `restricted` if its own sentence has a condition in words.
+    `customs` are the kinds of tacit hypothesis that the chapter's words hint at. `variables` are those of the density or
+    likelihood with which its chain begins. `posed` is what a value is to solve.
     """
 
     claim: Node
@@ -93,6 +95,8 @@ class Task:
     rounded: tuple[Node, ...] = ()
     base: Node | None = None
     restricted: bool = False
+    customs: tuple[str, ...] = ()
+    variables: tuple[Node, ...] = ()
     posed: Posed | None = None
 
     @property

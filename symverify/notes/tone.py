@@ -24,7 +24,8 @@ _NUMBER = re.compile(
 class Tone:
     """`base` is that of a bare logarithm. A sentence is `solving` if equations are being solved just before it.
 
-    It is `restricted` if it has a condition in words, such as "when the step is small enough".
+    It is `restricted` if it has a condition in words, such as "when the step is small enough", and `inexact` in a
+    paragraph that disregards constants.
     """
 
     text: str
@@ -33,6 +34,8 @@ class Tone:
     hints: frozenset[str]
     base: Node | None
     restricted: bool
+    customs: tuple[str, ...]
+    inexact: bool
 
     def has_numbers(self, start: int, end: int) -> bool:
         """Whether these words may give a symbol a new value."""
@@ -56,7 +59,9 @@ class Narration:
         self._previous = ""
         self._base: Node | None = None
         self._warned = Life(over=True)
+        self._inexact = Life(over=True)
         self._hints: dict[str, Life] = {}
+        self._customs: dict[str, Life] = {}
 
     def tone(self, sentence: Sentence, following: str) -> Tone:
         scopes, text, previous = self.scopes, sentence.text, self._previous
@@ -69,10 +74,11 @@ class Narration:
         solving = self.after_equation or bool(phrases.SOLVING.search(previous))
         self.after_equation = False
         hints = frozenset(kind for kind, life in self._hints.items() if not life.over)
+        customs = tuple(sorted(kind for kind, life in self._customs.items() if not life.over))
         restricted = bool(
             phrases.PROVISO.search(f"{text} {following}" if phrases.CONTINUATION.match(following) else text)
         )
-        return Tone(text, disowned, solving, hints, self._base, restricted)
+        return Tone(text, disowned, solving, hints, self._base, restricted, customs, not self._inexact.over)
 
     def _advance(self, sentence: Sentence) -> None:
         scopes, text, previous = self.scopes, sentence.text, self._previous
@@ -81,6 +87,11 @@ class Narration:
         if heading := _HEADING.match(text):
             scopes.heading(heading[1])
         self._hints |= {kind: scopes.section for kind, words in phrases.HINTS.items() if words.search(text)}
+        for kind, words in phrases.CUSTOMS.items():
+            if self._customs.get(kind) is not scopes.chapter and words.search(text):
+                self._customs[kind] = scopes.chapter
+        if phrases.CARELESS.search(text):
+            self._inexact = scopes.paragraph
         if phrases.WARNING_LEAD.search(text) or (sentence.opens_paragraph and phrases.WARNING_LEAD.search(previous)):
             self._warned = scopes.paragraph
         self.among_matrices |= "matri" in text

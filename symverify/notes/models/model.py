@@ -175,6 +175,8 @@ def seems_false(claim: Node, facts: Facts) -> bool:
 
 def changes_sign(claim: Node, facts: Facts) -> bool:
     """Whether each side is seen to be the larger somewhere."""
+    if "matrix" in claim.ops:
+        return False
     left, right = models(claim, facts)[-1].sides(make("le", *claim.args))
     slack = 1e-9 * (abs(left) + abs(right))
     return bool((left < right - slack).any() and (left > right + slack).any())
