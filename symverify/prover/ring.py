@@ -11,7 +11,7 @@ from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, factors, mul, power, scale, split_coefficient
 from symverify.numeric.rationals import fraction
-from symverify.syntax.tree import Node, num
+from symverify.syntax.tree import ONE, Node, num
 
 Polynomial: TypeAlias = Any
 MAX_TERMS = 20_000
@@ -34,7 +34,7 @@ class Factored(NamedTuple):
         return mul(num(self.constant), *[power(base, num(k)) for base, k in self.powers])
 
 
-def kernel(node: Node, exponent: Fraction = Fraction(1), wave: str = "") -> Node:
+def kernel(node: Node, exponent: Fraction = ONE.value, wave: str = "") -> Node:
     """A leaf for node^exponent or, with `wave` sin or cos, for wave(exponent * node)."""
     return Node("kernel", (node,), wave, exponent)
 
