@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from symverify.api.result import Result
 from symverify.engine import worker
-from symverify.engine.questions import decide
+from symverify.engine.questions import decide_alike
 from symverify.syntax.errors import InputError
-from symverify.syntax.reading import read_together
+from symverify.syntax.reading import other_readings, read_together
 from symverify.syntax.tree import FALSE, TRUE, is_formula
 
 
@@ -32,5 +32,6 @@ def check(claim: object, assuming: object = (), timeout: float = 5) -> Result:
         if not is_formula(assumption):
             raise InputError(f"the assumption {item} needs a relation sign, such as > or in")
     facts = (*declared, *assumptions)
-    verdict = worker.ask(decide, statement, facts, timeout=timeout)
+    others = tuple((text, other, (*declared, *rest)) for text, (other, *rest) in other_readings(items))
+    verdict = worker.ask(decide_alike, statement, facts, others, timeout=timeout)
     return Result(replace(verdict, claim=statement, facts=facts), symbols)

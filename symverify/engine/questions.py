@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from symverify.core.verdict import Verdict
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, undecided
+from symverify.syntax.errors import InputError
 from symverify.syntax.tree import Facts, Node
 
 
@@ -10,6 +12,21 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     from symverify.engine import decide
 
     return decide.decide(claim, facts)
+
+
+def decide_alike(claim: Node, facts: Facts, others: tuple[tuple[str, Node, Facts], ...]) -> Verdict:
+    """The verdict, if each other reading of the question has it too. Each is named by the text that is in doubt."""
+    verdict = decide(claim, facts)
+    for text, other, hypotheses in others if verdict.status != Status.UNDECIDED else ():
+        try:
+            alike = decide(other, hypotheses).status == verdict.status
+        except InputError:  # Hypotheses that contradict each other were not meant.
+            continue
+        if not alike:
+            return undecided(
+                "the answer depends on how far the denominator of {} goes: use brackets or {}", text, r"\frac"
+            )
+    return verdict
 
 
 def readable(verdict: Verdict) -> Verdict:

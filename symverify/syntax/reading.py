@@ -2,8 +2,9 @@
 
 import fractions
 import math
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.numbers import short_decimal
 from symverify.syntax.tree import EULER, FALSE, INFINITY, RELATIONS, TRUE, Facts, Node, num, substitute, sym
+
+# A number, but no exponent or subscript, over a number that something follows.
+_SLASHED = re.compile(r"(?<![\d.^_])[\d.]+\s*(/)\s*[\d.]+\s*(?:\\[A-Za-z]+|[^\d.\s])")
 
 
 class Reading(NamedTuple):
@@ -59,6 +63,19 @@ def read_together(items: Sequence[object]) -> Reading:
             for item, node in zip(items, nodes, strict=True)
         ]
     return Reading(tuple(nodes), declared, symbols)
+
+
+def other_readings(items: Sequence[object]) -> Iterator[tuple[str, tuple[Node, ...]]]:
+    """Each fraction such as 1/2n in LaTeX, which is 1/(2n) or n/2, with the formulas as they are the other way."""
+    for place, text in enumerate(items):
+        for found in _SLASHED.finditer(text) if isinstance(text, str) and is_latex(text) else ():
+            from symverify.syntax import latex
+
+            nodes = read_together(items).nodes
+            notation = latex.notation_of(nodes) if items[1:] else latex.Notation()
+            other = latex.parse(found.string, notation.overruling(latex.Guess("slash", found.span(1))))
+            if other != latex.parse(found.string, notation):
+                yield found[0], (*nodes[:place], other, *nodes[place + 1 :])
 
 
 def _refuse_juxtaposition(items: Sequence[object], nodes: Sequence[Node]) -> None:
