@@ -100,6 +100,61 @@ NOT_REFUTED = [
     (r"\bar{x} \le 1", r"x_i \le 1"),
 ]
 
+SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
+TRACE, TRANSPOSED, CHANCE = r"\operatorname{tr}", "$(A B)^T = B^T A^T$", r"P(X > 0) \le 1"
+CLASS, BELOW_SUP = (r"R : H \to [0, 1]", r"h \in H"), r"R(h) \le \sup_{g \in H} R(g)"
+EQUAL_VARIANCES = (r"\mathrm{Var}(X_i) = 1", r"\mathrm{Cov}(X_i, X_j) = c", r"i \ne j")
+
+# A claim and some hypotheses, then one that contradicts them and its twin that does not.
+VACUOUS = [
+    ("$A^T = A$", [r"A \succ 0"], rf"{TRACE}(A) < 0", rf"{TRACE}(A) < 1"),
+    (TRANSPOSED, [SQUARE, "$A^T A = I$"], r"\det A = 0", r"\det A = -1"),
+    (TRANSPOSED, [SQUARE, VECTOR, "$A x = B x$"], "$x^T x = -1$", "$x^T x = 1$"),
+    (TRANSPOSED, [SQUARE, "$A = -A^T$", r"\det A \ne 0"], "$A = A^T$", "$A^T A = I$"),
+    (TRANSPOSED, [SQUARE], "$A B - B A = I$", "$A B + B A = I$"),
+    (TRANSPOSED, [SQUARE, "$A^2 = A$", "n >= 30"], rf"{TRACE}(A) = 1/2", rf"{TRACE}(A) = 7"),
+    (TRANSPOSED, [SQUARE, VECTOR, r"x \sim N(0, A)"], r"\det A < 0", r"\det A = 2"),
+    (r"\|X b\| = \|b\|", ["$X^T X = I$"], r"X \in \mathbb{R}^{3 \times 100}", r"X \in \mathbb{R}^{100 \times 3}"),
+    (r"\det A^2 = 1", [r"A \in \mathbb{R}^{2 \times 2}", "$A^T A = I$"], r"\det A = 0", r"\det A < 0"),
+    (CHANCE, [r"X \sim N(0, 1)"], "X > 0", "X != 0"),
+    (CHANCE, ["$E[X] = 1$"], "$E[e^X] = 1$", r"E[e^X] \ge 3"),
+    (CHANCE, ["X >= 0", "$E[X] = 1$"], r"P(X \ge 10) = 1/2", r"P(X \ge 2) = 1/2"),
+    (CHANCE, [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"], "X < Y", r"\mathrm{Cov}(X, Y) = 1/2"),
+    (CHANCE, ["$P(X = 1) = 0.2$", "$P(X = 2) = 0.3$"], "$E[X^2] = 1$", "$P(X = 3) = 0.1$"),
+    (r"\mathrm{Var}(X_1 + X_2 + X_3) = 3 + 6 c", EQUAL_VARIANCES, "c == -0.9", "c == -0.4"),
+    (BELOW_SUP, CLASS, "$|H| = 0$", "$|H| = 100$"),
+    (BELOW_SUP, CLASS, "$R(h)^2 > 2$", "$R(h)^2 > 1/2$"),
+    (BELOW_SUP, [*CLASS, r"k \in H", "$R(k) < R(h)$"], "$|H| = 1$", "$|H| = 2$"),
+    (r"X_n^2 \to 0", [r"X_n \to 0"], r"X_n \ge 1", r"X_n < 0"),
+    (r"X_n \to a", [r"X_n \to a", r"X_n \to b"], "a < b", "a <= b"),
+    (r"G_n \to 0", [r"G_n \le a_n", r"a_n \to 0"], r"G_n \ge 1", r"G_n \ge 0"),
+    (r"X_n = O_p(1)", [r"X_n \xrightarrow{d} N(0, 1)"], r"X_n \ge 0", r"X_n^2 \ge 0"),
+]
+
+# What the message names, a question whose readings differ, and a twin on which they agree, with its status.
+TWO_READINGS = [
+    ("Kronecker", (r"\delta_{ij} = \delta_{ji}",), (r"\delta_{ij} = 2",), "refuted"),
+    ("Kronecker", (r"\delta_{ij}^2 = \delta_{ij}",), (r"\delta_{ij}^2 = \delta_{ij}", r"\delta_{ij} > 0"), "refuted"),
+    ("Kronecker", (r"\delta_{12} = 0",), (r"\delta_1 = 0",), "refuted"),
+    ("Kronecker", ("delta_ii == 1",), ("delta_ij + delta_ij == 2*delta_ij",), "proved"),
+    ("Kronecker", (r"\sum_{j=1}^3 \delta_{2,j} x_j = x_2",), (r"\sum_{j=1}^3 \delta_{2,j} = 2",), "refuted"),
+    ("imaginary", (r"e^{i\pi} = -1",), (r"e^{i\pi} = 2",), "refuted"),
+    ("imaginary", ("i^2 == -1",), ("i^2 == -1", "i in Reals"), "refuted"),
+    ("imaginary", ("i^2 >= 0",), ("i^2 >= 0", "i in Integers"), "proved"),
+    ("imaginary", (r"e^{ix} = \cos x + i \sin x",), ("$e^{ix} e^{iy} = e^{i(x + y)}$",), "proved"),
+    ("imaginary", ("Abs(exp(I*x)) == 1",), ("(i + 1)^2 == i^2 + 1",), "refuted"),
+    (
+        "imaginary",
+        ("$E[e^{itX}] = e^{-t^2/2}$", r"X \sim N(0, 1)"),
+        ("$E[e^{tX}] = e^{-t^2/2}$", r"X \sim N(0, 1)"),
+        "refuted",
+    ),
+    ("denominator", ("$1/2n = n/2$", "n > 0"), ("$1/2n > 0$", "n > 0"), "proved"),
+    ("denominator", (r"1/2n = \frac{1}{2n}", "n > 0"), ("$1/2n = n$", "n > 0"), "refuted"),
+    ("denominator", ("$1/2 x = x/2$",), (r"1/2 \cdot x = (1/2) x",), "proved"),
+    ("denominator", ("x < 1", "$x = 1/2n$", "n > 1"), (r"x^2/2n = \frac{x^2}{2n}", "n > 1"), "proved"),
+]
+
 REFUSED = [
     ("cannot be used", positive((sp.Symbol("q", rational=True) ** 2 - 2) ** 2)),
     ("not a real", positive(sp.Symbol("q", complex=True) ** 2 + 1)),
@@ -136,6 +191,24 @@ def test_not_proved(row):
 @pytest.mark.parametrize("row", NOT_REFUTED, ids=str)
 def test_not_refuted(row):
     assert status(row) != "refuted"
+
+
+@pytest.mark.parametrize(("claim", "facts", "contradictory", "consistent"), VACUOUS, ids=str)
+def test_only_hypotheses_that_can_be_met_prove_anything(claim, facts, contradictory, consistent):
+    assert status((claim, *facts, consistent)) == "proved"
+    try:
+        message = sv.check(claim, [*facts, contradictory], timeout=20).message
+    except sv.InputError as error:
+        message = str(error)
+    assert "contradict" in message
+
+
+@pytest.mark.parametrize(("cause", "row", "twin", "expected"), TWO_READINGS, ids=str)
+def test_no_verdict_where_the_readings_differ(cause, row, twin, expected):
+    result = sv.check(row[0], row[1:])
+    assert result.status == "undecided"
+    assert cause in result.message
+    assert status(twin) == expected
 
 
 @pytest.mark.parametrize("row", REFUSED, ids=str)

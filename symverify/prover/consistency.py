@@ -13,7 +13,7 @@ from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, Facts, Node, all_of, conjuncts
+from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, Facts, Node, all_of, conjuncts
 
 
 class Example(NamedTuple):
@@ -32,10 +32,27 @@ def example(facts: Facts) -> Example:
         found = within(0.5, hunt.scour)
     if found is not None:
         return Example(True, found.witness)
+    return Example(_is_solved(facts))
+
+
+def is_explicit(fact: Node) -> bool:
+    """Whether it can be tested at a point: it has no unknown function or set, and nothing that was not read."""
+    return fact.ops.isdisjoint(("call", "maps", "opaque", "text", "define", "sum_over", "integral_over")) and all(
+        part.args[1] == INTEGERS for part in elementary(fact).walk() if part.op in ("in", "notin") and not part.bound
+    )
+
+
+def is_met(facts: Facts) -> bool:
+    """Whether a quick search finds that the hypotheses hold somewhere."""
+    hunt = Hunt(FALSE, facts)
+    return hunt.glance() is not None or _is_solved(facts) or hunt.probe() is not None
+
+
+def _is_solved(facts: Facts) -> bool:
+    """By Z3, where it sees the whole of each hypothesis."""
     region = Region.of(facts)
-    if not region.integers and all(smt.is_algebraic(canonical(fact)) for fact in region.facts):
-        return Example(smt.solve(region, ()).status == "sat")
-    return Example(False)
+    whole = not region.integers and all(smt.is_algebraic(canonical(fact)) for fact in region.facts)
+    return whole and smt.solve(region, ()).status == "sat"
 
 
 def refuse_contradiction(facts: Facts) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial, reduce
-from itertools import zip_longest
+from functools import lru_cache, partial, reduce
+from itertools import permutations, zip_longest
 
 from quicktions import Fraction
 
@@ -14,7 +14,7 @@ from symverify.stats.classes.argument import Argument
 from symverify.stats.classes.events import samplewise
 from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, Unsupported, slots
-from symverify.stats.classes.search import UNIVERSES, counterexample
+from symverify.stats.classes.search import UNIVERSES, counterexample, has_model
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     EXTREMA,
@@ -25,11 +25,13 @@ from symverify.syntax.tree import (
     Facts,
     Node,
     all_of,
+    any_of,
     conjuncts,
     fresh,
     make,
     ordered,
     substitute,
+    sym,
 )
 
 _MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
@@ -110,7 +112,7 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
     hypotheses = _hypotheses(facts, language)
     argument = Argument(claim, hypotheses, language)
     if proof := argument.proof(rounds=1):
-        return proved(proof)
+        return _unless_vacuous(proof, facts)
     strays = list(_strays(claim, facts, language))
     ambiguous = _mixes_ranges(claim, facts, language) or _loose_subscripts(claim, facts) - claim.free
     refuting = refuting and len(hypotheses) == len(facts) and not ambiguous
@@ -120,8 +122,37 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
         if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
             return verdict
         if attempt and (proof := attempt()):
-            return proved(proof)
+            return _unless_vacuous(proof, facts)
     return _conditional(claim, facts, language, strays)
+
+
+def _unless_vacuous(proof: Proof, facts: Facts) -> Verdict:
+    if _has_model(facts):
+        return proved(proof)
+    return undecided("No class was found that satisfies all the hypotheses; they may contradict each other.")
+
+
+@lru_cache(maxsize=1 << 8)
+def _has_model(facts: Facts) -> bool:
+    claim, facts = _on_the_line(TRUE, facts)
+    language = Language(claim, facts)
+    return has_model(_with_large_sizes(_hypotheses(facts, language), language), language)
+
+
+def _with_large_sizes(hypotheses: Facts, language: Language) -> Facts:
+    """A set of three points or more stands for any larger one, in which some points are repeated."""
+    sizes = ordered({part for part in subterms(*hypotheses) if part.op == "abs" and part.args[0] in language.sets})
+    names = {size: sym(f"#size{i}") for i, size in enumerate(sizes) if size.free <= free_in(*hypotheses)}
+    rules = [
+        any_of([make("eq", name, size), all_of([make("ge", size, 3), make("ge", name, size)])])
+        for size, name in names.items()
+    ]
+    inclusions = [
+        make("le", names[part], names[whole])
+        for part, whole in permutations(names, 2)
+        if language.formula(make("subset", *part.args, *whole.args)) in hypotheses
+    ]
+    return (*(substitute(hypothesis, names) for hypothesis in hypotheses), *rules, *inclusions)
 
 
 def _conditional(claim: Node, facts: Facts, language: Language, strays: list[Node]) -> Verdict:

@@ -1,18 +1,19 @@
 """A small explicit class that satisfies every hypothesis and breaks the claim."""
 
 from collections.abc import Iterator
-from itertools import islice, product
+from contextlib import suppress
+from itertools import islice, pairwise, product
 
 from quicktions import Fraction
 
 from symverify.core.algebra import canonical
-from symverify.core.parts import free_in
+from symverify.core.parts import free_in, subterms
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
 from symverify.stats.classes.finiteness import strictly
-from symverify.stats.classes.formulas import Language, denial
+from symverify.stats.classes.formulas import Language, Unsupported, denial
 from symverify.stats.classes.solver import Solver
 from symverify.stats.classes.tables import Tables
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute
@@ -22,6 +23,7 @@ _PARAMETERS = tuple(map(Fraction, ("2", "1/2", "1", "3", "1/4", "10", "-1")))
 UNIVERSES = tuple(tuple(map(Fraction, row.split())) for row in ("1 2", "1 2 3", "0 1", "0 1/2 1", "0 1 -1", "1 2 3 4"))
 _PIECEWISE_ALGEBRAIC = ("abs", "min", "max", "sign", "sqrt")
 _SECONDS = 0.3
+_MOST_POINTS = 12
 
 
 def counterexample(
@@ -41,6 +43,39 @@ def counterexample(
             sides = tuple(canonical(substitute(side, point)) for side in shown)
             return Verdict(Status.REFUTED, reason, witness=_witness(tables, point), sides=sides)
     return None
+
+
+def has_model(hypotheses: Facts, language: Language) -> bool:
+    """Whether a small class meets those of the hypotheses that can be written as tables."""
+    wanted = tuple(strictly(part, language) for part in hypotheses)
+    for universe in (UNIVERSES[0][:1], *UNIVERSES, *_around_numbers(hypotheses)):
+        problem = _as_tables(wanted, universe)
+        for fixed in islice(_parameters(problem), 4):
+            solver = Solver(integers=True)
+            solver.add(substitute(part, fixed) for part in problem)
+            if solver.check([], _SECONDS) == "sat":
+                return True
+    return False
+
+
+def _around_numbers(hypotheses: Facts) -> Iterator[tuple[Fraction, ...]]:
+    """Universes for hypotheses that say where the points lie."""
+    numbers = sorted({part.value for part in subterms(*hypotheses) if part.op == "num"})
+    for low, high in pairwise([*numbers, *(last + 2 for last in numbers[-1:])]):
+        yield low, (low + high) / 2, high
+    if numbers and 4 < numbers[-1] <= _MOST_POINTS:
+        yield tuple(map(Fraction, range(int(numbers[-1]) + 1)))
+
+
+def _as_tables(formulas: Facts, universe: tuple[Fraction, ...]) -> Facts:
+    expanded = []
+    with suppress(Unsupported):
+        tables = Tables(formulas, universe)
+        for formula in formulas:
+            with suppress(Unsupported):
+                expanded.append(tables.expand(formula))
+        expanded += tables.rules
+    return conjuncts(*expanded)
 
 
 def _parameters(problem: Facts) -> Iterator[dict[Node, Node]]:

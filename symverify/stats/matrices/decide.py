@@ -6,17 +6,19 @@ from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.prover import decide as scalars
-from symverify.stats.matrices.entries import Entries, Matrix, count, matrix
+from symverify.stats.matrices.consistency import has_model
+from symverify.stats.matrices.entries import Entries
 from symverify.stats.matrices.problem import Problem, problems
 from symverify.stats.matrices.prove import Prover
 from symverify.stats.matrices.search import counterexample
 from symverify.stats.matrices.shapes import PROPERTIES, sizes, special
 from symverify.stats.matrices.sizing import unrolled
-from symverify.stats.matrices.typed import Unsupported, is_internal, name_of, shape, symbols, written
-from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, conjuncts, make
+from symverify.stats.matrices.typed import Unsupported, is_internal, written
+from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, conjuncts
 
 _OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
 _SEARCH_SECONDS = 0.5
+_VACUOUS = undecided("No matrices were found that satisfy all the hypotheses; they may contradict each other.")
 
 
 def applies(claim: Node, facts: Facts) -> bool:
@@ -70,7 +72,7 @@ def _decide(problem: Problem) -> Verdict:
         try:
             prover = Prover(problem)
             if proof := prover.proof(thorough=thorough):
-                return _qualified(proof, prover.provisos)
+                return _qualified(proof, prover.provisos) if has_model(problem, prover.used) else _VACUOUS
         except Unsupported as error:
             gap = error
         if (verdict := _refuted(problem, attempts)) is not None:
@@ -97,18 +99,13 @@ def _refuted(problem: Problem, attempts: range) -> Verdict | None:
 def _by_entries(problem: Problem) -> Verdict:
     """Where every size is a number, the claim is one about the entries."""
     claim, *facts = (unrolled(formula, {}) for formula in (problem.claim, *problem.facts))
-    blocks = [x for x in symbols(all_of((claim, *facts))) if x.op == "block"]
-    given, asked = (Entries({x: _unknown_entries(x) for x in blocks}) for _ in range(2))
+    given, asked = (Entries.of_unknowns(all_of((claim, *facts))) for _ in range(2))
     hypotheses, scalar = conjuncts(*map(given.formula, facts), *given.needs), asked.formula(claim)
     needs = conjuncts(*asked.needs)
     verdict = scalars.decide(scalar, (*hypotheses, *needs))
     if verdict.proof is None or verdict.status != Status.PROVED:
         return verdict if problem.refutable else undecided("No proof was found.")
+    if not has_model(problem, problem.facts):
+        return _VACUOUS
     unproved = tuple(need for need in needs if scalars.decide(need, hypotheses).status != Status.PROVED)
     return _qualified(Proof("entries", written(problem.claim), say("Compare the entries."), (verdict.proof,)), unproved)
-
-
-def _unknown_entries(x: Node) -> Matrix:
-    rows, columns = map(count, shape(x))
-    places = [[(i,) if columns == 1 else (i, j) for j in range(1, columns + 1)] for i in range(1, rows + 1)]
-    return matrix((make("index", name_of(x), *place) for place in row) for row in places)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import combinations, product
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from quicktions import Fraction
 
@@ -33,7 +33,9 @@ from symverify.stats.matrices.typed import (
     Unsupported,
     as_mean,
     at_point,
+    name_of,
     shape,
+    symbols,
     written,
 )
 from symverify.syntax.tree import (
@@ -132,6 +134,11 @@ class Entries:
         self._known, self._covariances = dict(values), covariances or {}
         self._centred = {x for x, _ in self._covariances}
         self.needs: list[Node] = []
+
+    @classmethod
+    def of_unknowns(cls, formula: Node) -> Self:
+        """With a symbol for each entry of the formula's vectors and matrices."""
+        return cls({x: _unknown_entries(x) for x in symbols(formula) if x.op == "block"})
 
     def formula(self, node: Node) -> Node:
         op, args = node.op, node.args
@@ -262,6 +269,12 @@ class Entries:
             yield ONE
         for i in range(1, len(xs)):
             yield from (mul(self._covariances[xs[0], xs[i]], rest) for rest in self._pairings(xs[1:i] + xs[i + 1 :]))
+
+
+def _unknown_entries(x: Node) -> Matrix:
+    rows, columns = map(count, shape(x))
+    places = [[(i,) if columns == 1 else (i, j) for j in range(1, columns + 1)] for i in range(1, rows + 1)]
+    return matrix((make("index", name_of(x), *place) for place in row) for row in places)
 
 
 def _norm(m: Matrix, kind: str) -> Node:

@@ -1,7 +1,6 @@
 """Proofs about matrices: by the normal form, then as a scalar problem in the atoms."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 
 from symverify.core.algebra import canonical, is_whole
@@ -54,12 +53,18 @@ class Prover:
         self.normalizer = Normalizer(self.algebra, problem.laws, averaged)
         self._inverses, self._qualities = self.normalizer.inverses, self.normalizer.inverses.qualities
         self._scalar_facts: list[Node] = []
+        self._unread: set[Node] = set()
         self._learn([part for fact in problem.facts for part in _restated(fact)])
+
+    @property
+    def used(self) -> Facts:
+        """The hypotheses that a proof may rest on."""
+        return tuple(fact for fact in self.problem.facts if not self._unread.issuperset(_restated(fact)))
 
     def _learn(self, facts: list[Node]) -> None:
         normalizer, algebra = self.normalizer, self.algebra
         for fact in sorted(facts, key=_urgency):
-            with suppress(Unsupported):
+            try:
                 if fact.op == "has" and shape(fact.args[0]) != SCALAR:
                     self._learn_quality(fact)
                 elif fact.op == "eq" and shape(fact.args[0]) != SCALAR:
@@ -67,6 +72,8 @@ class Prover:
                 elif fact.op not in CONNECTIVES or fact.ops.isdisjoint(_PARTIAL):
                     algebra.region = algebra.region.given(normalizer.formula(fact))
                     self._scalar_facts.append(fact)
+            except Unsupported:
+                self._unread.add(fact)
         # A hypothesis is defined, so what it needs is granted.
         for doubt in list(self._inverses.doubts):
             self._qualities.state(doubt)

@@ -19,13 +19,13 @@ _COUNTS = frozenset(map(sym, "ndpkmqrvN"))
 
 def small_sizes(problem: Problem, attempt: int, random: Random) -> dict[Node, Node] | None:
     """Numbers that satisfy the hypotheses on the sizes alone."""
-    lengths = free_in(*problem.sizes) | _places(problem)
+    lengths = lengths_of(problem)
     # Where a trace shows a size that has no name, any count in the claim may be meant as its name.
     tied = any(map(is_anonymous, lengths - problem.narrow)) and not problem.claim.ops.isdisjoint(
         ("trace", "det", "ones")
     )
     lengths |= _COUNTS.intersection(symbols(problem.claim)) if tied else set()
-    own = all_of(fact for fact in problem.facts if fact.free <= lengths and fact.ops.isdisjoint(_ARRAYS))
+    own = about_sizes(problem, lengths)
     first = (2,) if attempt % 4 < 2 else (2, 3) if attempt % 8 < 7 else (1, 2, 3)
     for options in (first, *[(2, 3)] * 10, *[(1, 2, 3, _LONGEST)] * 40):
         options = (random.choice(options),) if tied else options
@@ -33,6 +33,15 @@ def small_sizes(problem: Problem, attempt: int, random: Random) -> dict[Node, No
         if holds(own, sizes):
             return sizes
     return None
+
+
+def lengths_of(problem: Problem) -> frozenset[Node]:
+    """The symbols that need a number before the problem can be written out."""
+    return free_in(*problem.sizes) | _places(problem)
+
+
+def about_sizes(problem: Problem, lengths: frozenset[Node]) -> Node:
+    return all_of(fact for fact in problem.facts if fact.free <= lengths and fact.ops.isdisjoint(_ARRAYS))
 
 
 def _places(problem: Problem) -> set[Node]:

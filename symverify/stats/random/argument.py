@@ -10,10 +10,11 @@ from symverify.core.logic import slack
 from symverify.core.parts import INEQUALITIES, outermost
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved
+from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import limit
 from symverify.prover.prove import prove
+from symverify.stats.random.consistency import has_model
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.explain import working
 from symverify.stats.random.inequalities import covariances
@@ -131,6 +132,8 @@ class Argument:
     def conclude(self, last: Proof) -> Verdict:
         engine = self.engine
         check_consistency(engine, self.stated)
+        if not has_model(engine.model, self.claim):
+            return undecided("no laws were found that satisfy all the hypotheses; they may contradict each other")
         steps = (*working(engine, self.steps, self.cited), *self.domain)
         if len(steps) == 1 and steps[0].statement == self.claim:
             return proved(steps[0].map(engine.unknowns.written))

@@ -44,7 +44,7 @@ from symverify.syntax.tree import (
 
 
 def read_model(claim: Node, facts: Facts, random: Variables) -> Model:
-    model = Model(random, named_events((claim, *facts)))
+    model = Model(random, named_events((claim, *facts)), hypotheses=facts)
     reader = _Reader(model, _running_letters(model, facts))
     for fact in _with_mass_functions(facts):
         try:

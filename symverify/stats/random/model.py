@@ -38,7 +38,7 @@ class Model:
 
     Each item of `independent` lists mutually independent sets of variables. `parents` has the variables that a law is
     conditional on, `copies` a variable of the same law, and `ranges` the subscripts that the hypotheses cover.
-    `unread` hypotheses are not used, and so rule out any counterexample.
+    `unread` hypotheses are not used, and so rule out any counterexample. `hypotheses` are all of them, as given.
     """
 
     random: Variables
@@ -53,6 +53,7 @@ class Model:
     sure: Facts = ()
     stated: tuple[Stated, ...] = ()
     unread: Facts = ()
+    hypotheses: Facts = ()
 
     def variables(self, node: Node) -> Variables:
         return frozenset(x for x in symbols(node) if family(x) in self.random)

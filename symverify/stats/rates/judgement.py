@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from symverify.core.budget import within
 from symverify.core.parts import free_in
@@ -10,6 +11,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
+from symverify.prover.consistency import is_explicit
 from symverify.prover.normal import region_of
 from symverify.stats.classes import decide as classes
 from symverify.stats.random import decide as random
@@ -28,13 +30,14 @@ from symverify.stats.rates.statements import (
     with_indices,
     with_sequences_on_left,
 )
-from symverify.stats.rates.witnesses import counterexample
+from symverify.stats.rates.witnesses import counterexample, has_model
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, conjuncts, make
 
 _SEARCH_SECONDS = 2.0
 _GENEROUS = 16
+_LAWS = ("sim", "iid", "indep")
 _MATRICES = frozenset({"transpose", "matrix", "cartesian", "gradient", "trace", "det", "text"})
 
 
@@ -90,6 +93,8 @@ def _judged(claim: Node, facts: Facts, *, asking: bool = True) -> Verdict:
     proof = proof_of(rate, rules) or _by_domination(rate, setting)
     if proof is not None:
         _require_consistent(setting)
+        if not _has_model(setting):
+            return undecided("No sequences were found that satisfy all the hypotheses; they may contradict each other.")
         return proved(replace(proof, statement=claim, premises=values + proof.premises))
     if not setting.varies(claim.args[0]) and claim.args[0].free and not setting.by_chance:
         return undecided("{} does not depend on n. If it is a sequence, write it with the index n.", claim.args[0])
@@ -118,6 +123,19 @@ def _require_consistent(setting: Setting) -> None:
         raise InputError(f"the assumptions contradict each other: {plain(clash)} cannot hold")
 
 
+@lru_cache(maxsize=1 << 8)
+def _has_model(setting: Setting) -> bool:
+    """Of the hypotheses that explicit sequences can be tested against. These have no named law but the normal one."""
+    if any(fact.op in _LAWS for fact in setting.facts):
+        return True
+    facts = tuple(filter(is_explicit, setting.facts))
+    rates = tuple(r for r in setting.rates if is_explicit(r.formula) and (r.law is None or r.law.name == "Normal"))
+    if not rates and not any(setting.varies(fact) for fact in facts if fact.free != {INDEX}):
+        return True
+    rules = Rules(replace(setting, facts=facts, rates=rates))
+    return bool(within(_SEARCH_SECONDS, lambda: has_model(rules) is not False))
+
+
 def _worked_out(claim: Node, setting: Setting) -> tuple[Node, tuple[Proof, ...]]:
     if claim.op == "to" and claim.name == "d" and (law := law_of_symbol(claim.args[1], setting.facts)) is not None:
         claim = claim.with_args([claim.args[0], law])
@@ -142,12 +160,12 @@ def _by_domination(rate: Rate, setting: Setting) -> Proof | None:
 
 def _refutation(rate: Rate, written: Rate, rules: Rules) -> Verdict | None:
     setting = rules.setting
-    if not any(fact.op in ("sim", "iid", "indep") for fact in setting.facts):
+    if not any(fact.op in _LAWS for fact in setting.facts):
         return counterexample(rate, rules)
     # Only hypotheses that are the same for every n can be met by exhibiting one law.
     if setting.rates or setting.unread or setting.suspected or is_asymptotic(all_of(setting.facts)):
         return None
-    if any(INDEX in f.free and f.free != {INDEX} and f.op not in ("sim", "iid", "indep") for f in setting.facts):
+    if any(INDEX in f.free and f.free != {INDEX} and f.op not in _LAWS for f in setting.facts):
         return None
     for obstacle, reason in obstacles(rate, rules):
         verdict = random.decide(obstacle, setting.facts) if obstacle != TRUE else None

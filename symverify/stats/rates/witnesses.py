@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from symverify.core.algebra import add, canonical
+from symverify.core.logic import elementary
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -22,32 +23,29 @@ from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rule, Rules
 from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import INDEX, Mode, Rate, rate_of
-from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
+from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, ZERO, Node, conjuncts, fresh, make, num, substitute
 
 _ROOT = make("sqrt", INDEX)
 _VANISHING = (1 / INDEX, 1 / _ROOT, 1 / make("sqrt", _ROOT), 1 / make("log", INDEX + 2))
-_SAMPLES, _COMBINATIONS, _MOST_SEQUENCES = 6, 400, 4
+_SAMPLES, _COMBINATIONS, _MOST_SEQUENCES, _LARGE = 6, 400, 4, 1000
 Values = dict[Node, Node]
 
 
 def counterexample(claim: Rate, rules: Rules) -> Verdict | None:
-    setting = rules.setting
-    formulas = (claim.formula, *(rate.formula for rate in setting.rates), *setting.facts)
-    parts = [part for formula in formulas for part in _unknowns(formula) if part != INDEX]
-    sequences = list(dict.fromkeys(part for part in parts if setting.varies(part)))
-    constants = unknowns(part for part in parts if not setting.varies(part))
-    if setting.unread or setting.suspected or not _unrelated(sequences, constants, setting):
+    if rules.setting.unread or rules.setting.suspected:
         return None
-    search = _Search(claim, rules, formulas)
-    region = region_of(tuple(fact for fact in setting.explicit if INDEX not in fact.free))
-    points = [sample.point for sample in sampler(region, constants).samples(_SAMPLES if sequences else 40)]
-    options = [search.candidates(sequence) for sequence in sequences]
-    ranks = sorted(product(*[range(len(each)) for each in options], range(len(points))), key=sum)
-    for *picks, point in islice(ranks, _COMBINATIONS):
-        values = {x: each[pick] for x, each, pick in zip(sequences, options, picks, strict=True)}
-        if (verdict := search.tried(_resolved(values, points[point]))) is not None:
-            return verdict
-    return None
+    search = _Search((claim, *rules.setting.rates), rules)
+    refutations = (search.refutation(claim, values) for values in search.trials() or ())
+    return next((verdict for verdict in refutations if verdict is not None), None)
+
+
+def has_model(rules: Rules) -> bool | None:
+    """Whether explicit sequences meet the hypotheses, or None if the sequences cannot be chosen one by one."""
+    search = _Search(rules.setting.rates, rules)
+    # A hypothesis need only hold for large n.
+    search.index += (make("ge", INDEX, _LARGE),)
+    trials = search.trials()
+    return None if trials is None else any(map(search.meets_all, trials))
 
 
 def _unknowns(node: Node) -> Iterator[Node]:
@@ -80,8 +78,9 @@ def _resolved(values: Values, constants: Values) -> Values:
 
 
 class _Search:
-    def __init__(self, claim: Rate, rules: Rules, formulas: Facts) -> None:
-        self.claim, self.rules = claim, rules
+    def __init__(self, rates: tuple[Rate, ...], rules: Rules) -> None:
+        self.rules = rules
+        self.formulas = formulas = (*(rate.formula for rate in rates), *rules.setting.facts)
         self.normal, self.rare = fresh("Z", *formulas), make("index", fresh("B", *formulas), INDEX)
         self.laws = {
             self.normal: make("law", 0, 1, name="Normal"),
@@ -89,14 +88,35 @@ class _Search:
         }
         self.index = tuple(fact for fact in rules.setting.facts if fact.free == {INDEX})
         self.by_chance = rules.setting.by_chance or any(map(has_operator, formulas))
-        self.by_chance |= any(rate.mode > Mode.EVERY_PATH for rate in (claim, *rules.setting.rates))
+        self.by_chance |= any(rate.mode > Mode.EVERY_PATH for rate in rates)
+        self._scalar = conjuncts(*map(elementary, rules.setting.scalar))
         self._met: dict[Node, bool] = {}
+
+    def trials(self) -> Iterator[Values] | None:
+        """Values for the sequences and the constants, the likeliest first. None if they are tied to each other."""
+        setting = self.rules.setting
+        parts = [part for formula in self.formulas for part in _unknowns(formula) if part != INDEX]
+        sequences = list(dict.fromkeys(part for part in parts if setting.varies(part)))
+        constants = unknowns(part for part in parts if not setting.varies(part))
+        if not _unrelated(sequences, constants, setting):
+            return None
+        region = region_of(tuple(fact for fact in setting.explicit if INDEX not in fact.free))
+        points = [sample.point for sample in sampler(region, constants).samples(_SAMPLES if sequences else 40)]
+        options = [self.candidates(sequence) for sequence in sequences]
+        ranks = sorted(product(*[range(len(each)) for each in options], range(len(points))), key=sum)
+        found = (
+            _resolved({x: each[pick] for x, each, pick in zip(sequences, options, picks, strict=True)}, points[point])
+            for *picks, point in islice(ranks, _COMBINATIONS)
+        )
+        return (v for v in found if all(set(_unknowns(value)) <= {INDEX, *self.laws} for value in v.values()))
 
     def candidates(self, sequence: Node) -> list[Node]:
         """What the hypotheses on it suggest, then some that often serve."""
         found = [value for rule in self.rules.about(sequence) for value in self._following(rule)]
         found += [ZERO, ONE, *_VANISHING[:2], INDEX, -INDEX, INDEX**2, MINUS_ONE**INDEX]
         found += [self.normal, self.rare, INDEX * self.rare] if self.by_chance else []
+        found += [make("ceil", _ROOT)] if make("in", sequence, INTEGERS) in self._scalar else []
+        found += [add(canonical(rule.centre), canonical(-1 / INDEX)) for rule in self.rules.about(sequence)]
         fixed = sequence.free.isdisjoint(self.rules.setting.moving)
         return [value for value in dict.fromkeys(map(canonical, found)) if not (fixed and INDEX in value.free)][:18]
 
@@ -110,21 +130,26 @@ class _Search:
         for unit in units:
             yield add(canonical(rule.centre), *[canonical(bound.scale * unit) for bound in bounds])
 
-    def tried(self, values: Values) -> Verdict | None:
+    def _instances(self, values: Values) -> list[Node]:
         setting = self.rules.setting
-        if any(not set(_unknowns(value)) <= {INDEX, *self.laws} for value in values.values()):
-            return None
         hypotheses = [*(fact for fact in setting.facts if fact not in self.index), *(r.formula for r in setting.rates)]
-        instances = [substitute(fact, values) for fact in hypotheses]
+        return [substitute(fact, values) for fact in hypotheses]
+
+    def meets_all(self, values: Values) -> bool:
+        instances = self._instances(values)
+        return all(self._met.get(instance, True) for instance in instances) and all(map(self._meets, instances))
+
+    def refutation(self, claim: Rate, values: Values) -> Verdict | None:
+        instances = self._instances(values)
         if any(self._met.get(instance) is False for instance in instances):
             return None
-        reason = self._broken(substitute(self.claim.formula, values))
+        reason = self._broken(claim, values)
         if reason is None or not all(map(self._meets, instances)):
             return None
         used = [(x, law) for x, law in self.laws.items() if any(x in value.walk() for value in values.values())]
         if values:
             equations = make("and", *[make("eq", *pair) for pair in values.items()], *[make("sim", *u) for u in used])
-            lead = "With {}, every hypothesis holds, but" if hypotheses else "With {},"
+            lead = "With {}, every hypothesis holds, but" if instances else "With {},"
             reason = joined([say(lead, equations), reason])
         return Verdict(Status.REFUTED, reason, witness=(*values.items(), *used))
 
@@ -145,12 +170,12 @@ class _Search:
         rates = list(filter(None, map(rate_of, self._branches(formula))))
         return rates[:1] if rates and rates[0].mode is Mode.IN_PROBABILITY else rates
 
-    def _broken(self, claim: Node) -> Phrase | None:
-        for rare, rate in enumerate(self._rates(claim)):
+    def _broken(self, claim: Rate, values: Values) -> Phrase | None:
+        for rare, rate in enumerate(self._rates(substitute(claim.formula, values))):
             for obstacle, reason in obstacles(rate, self._rules()):
                 if not obstacle.free and holds(make("not", obstacle)):
                     when = " along the n at which {} is 1, and by Borel–Cantelli these never end" * rare
-                    return instead(self.claim, Phrase(reason.template + when, reason.terms + (self.rare,) * rare))
+                    return instead(claim, Phrase(reason.template + when, reason.terms + (self.rare,) * rare))
         return None
 
     def _meets(self, hypothesis: Node) -> bool:
