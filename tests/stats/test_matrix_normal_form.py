@@ -5,10 +5,11 @@ from random import Random
 
 import pytest
 
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.problem import problems
 from symverify.stats.matrices.prove import Prover
 from symverify.stats.matrices.search import counterexample
-from symverify.stats.matrices.typed import Unsupported, is_internal
+from symverify.stats.matrices.typed import is_internal
 from symverify.syntax.reading import read_together
 from symverify.syntax.tree import make
 
@@ -53,7 +54,7 @@ def differs(text):
     prover.normalizer.known.clear()
     normal = prover.algebra.node(prover.algebra.tidy(prover.normalizer.polynomial(side)))
     if is_internal(normal):
-        raise Unsupported(normal)
+        raise Uncovered(normal)
     return [
         counterexample(problem._replace(claim=make("eq", side, other)), range(2, 5)) is not None
         for other in (normal, normal + normal)
@@ -67,7 +68,7 @@ def test_the_normal_form_keeps_the_value(kind):
         text = term(kind, 3, random)
         try:
             wrong, doubled = differs(text)
-        except Unsupported:
+        except Uncovered:
             continue
         assert not wrong, text
         told_apart += doubled

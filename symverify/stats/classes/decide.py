@@ -13,8 +13,9 @@ from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.stats.classes.argument import Argument
 from symverify.stats.classes.events import samplewise
 from symverify.stats.classes.finiteness import predicate
-from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, Unsupported, slots
+from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, slots
 from symverify.stats.classes.search import UNIVERSES, counterexample, has_model
+from symverify.stats.errors import Uncovered
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     EXTREMA,
@@ -63,7 +64,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
         if claim.ops.isdisjoint(("P", "E")):
             return _decide(*_with_minimizers_named(claim, facts), refuting=True)
         return _on_every_sample(claim, facts)
-    except Unsupported as error:
+    except Uncovered as error:
         return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
 
 
@@ -85,7 +86,7 @@ def _for_every_subscript(claim: Node, facts: Facts) -> Facts:
 
 def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
     if (sure := samplewise(claim, facts)) is None:
-        raise Unsupported(claim)
+        raise Uncovered(claim)
     verdict = _decide(*_with_minimizers_named(sure, facts), refuting=False)
     if verdict.proof is None:
         return verdict
@@ -170,7 +171,7 @@ def _hypotheses(facts: Facts, language: Language) -> Facts:
     """Those that can be read. Leaving one out weakens a proof but forbids a counterexample."""
     read = []
     for fact in facts:
-        with suppress(Unsupported):
+        with suppress(Uncovered):
             read.append(language.formula(fact))
     return tuple(read)
 
@@ -178,7 +179,7 @@ def _hypotheses(facts: Facts, language: Language) -> Facts:
 def _refuted(claim: Node, facts: Facts, universes: tuple[tuple[Fraction, ...], ...]) -> Verdict | None:
     claim, facts = _on_the_line(claim, facts)
     language = Language(claim, facts)
-    with suppress(Unsupported):
+    with suppress(Uncovered):
         hypotheses = tuple(map(language.formula, facts))
         for universe in universes:
             if (verdict := counterexample(claim, hypotheses, language, universe)) is not None:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import bound_in, bundled, subterms
+from symverify.stats.errors import Uncovered
 from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     BINDERS,
@@ -38,10 +39,6 @@ EMPTY = make("set")
 RANGE = "range"
 _SHORT_OF_INFINITY = {("lt", INFINITY): True, ("gt", canonical(-INFINITY)): False}
 _SET_OPERATORS = ("set", "setof", "union", "intersection", "setminus", "interval", "argmin", "argmax")
-
-
-class Unsupported(Exception):
-    """Its argument is a part of the claim that has no first-order reading."""
 
 
 def denial(formula: Node) -> Node:
@@ -156,13 +153,13 @@ class Language:
             return self._same_set(*args) if op == "eq" else denial(self._same_set(*args))
         if op in COMPARISONS:
             return self._comparison(node)
-        raise Unsupported(node)
+        raise Uncovered(node)
 
     def term(self, node: Node) -> Node:
         if node.op in BOUND_OF:
             return make(node.op, self.term(node.args[0]), node.args[1], self._region(node))
         if node.op in _SET_OPERATORS or node.op in ("dots", "text", "order", "opaque") or node == INFINITY:
-            raise Unsupported(node)
+            raise Uncovered(node)
         if node.op in ("piecewise", "indicator"):
             first = int(node.op == "piecewise")
             return node.with_args(
@@ -170,7 +167,7 @@ class Language:
             )
         if node.op in BINDERS or node.op in ("E", "P"):
             if not node.ops.isdisjoint(BOUND_OF):
-                raise Unsupported(node)
+                raise Uncovered(node)
             return node
         return node.map(self.term)
 
@@ -230,7 +227,7 @@ class Language:
     def _members(self, point: Node, members: Node) -> Node:
         sets = (members,) * len(point.args) if point.style == "list" else _factors(members)
         if len(sets) != len(point.args):
-            raise Unsupported(point)
+            raise Uncovered(point)
         return all_of(map(self.member, point.args, sets))
 
     def _member_of_explicit(self, x: Node, members: Node) -> Node:
@@ -240,14 +237,14 @@ class Language:
         if members.op == "set" and formula.op == "in":
             return self._member_of_list(x, members)
         if any(part.op in ("in", "notin") and part.args[1] != INTEGERS for part in formula.walk()):
-            raise Unsupported(members)
+            raise Uncovered(members)
         return on_literals(formula, lambda literal: literal.map(self.term))
 
     def _member_of_list(self, x: Node, members: Node) -> Node:
         """x is one of h_1, ..., h_M."""
         listed = [part for part in members.args if part.op != "dots"]
         if len({part.args[0] if part.op == "index" and len(part.args) == 2 else None for part in listed} | {None}) != 2:
-            raise Unsupported(members)
+            raise Uncovered(members)
         j = fresh("j", x, members)
         subscripts = members.map(lambda part: part.args[1] if part.args else part)
         return make("exists", make("eq", x, make("index", listed[0].args[0], j)), j, self.member(j, subscripts))

@@ -13,9 +13,10 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
 from symverify.stats.classes.finiteness import strictly
-from symverify.stats.classes.formulas import Language, Unsupported, denial
+from symverify.stats.classes.formulas import Language, denial
 from symverify.stats.classes.solver import Solver
 from symverify.stats.classes.tables import Tables
+from symverify.stats.errors import Uncovered
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute
 
 _SIMPLE = tuple(map(Fraction, ("0", "1", "1/2", "2", "-1", "3", "1/4", "3/4", "4", "1/10")))
@@ -69,10 +70,10 @@ def _around_numbers(hypotheses: Facts) -> Iterator[tuple[Fraction, ...]]:
 
 def _as_tables(formulas: Facts, universe: tuple[Fraction, ...]) -> Facts:
     expanded = []
-    with suppress(Unsupported):
+    with suppress(Uncovered):
         tables = Tables(formulas, universe)
         for formula in formulas:
-            with suppress(Unsupported):
+            with suppress(Uncovered):
                 expanded.append(tables.expand(formula))
         expanded += tables.rules
     return conjuncts(*expanded)

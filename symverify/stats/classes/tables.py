@@ -11,8 +11,9 @@ from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import INEQUALITIES, ascending, disjuncts, piecewise, subterms
-from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, Unsupported, denial, identity, instance, slots
+from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, denial, identity, instance, slots
 from symverify.stats.classes.solver import UNDERSTOOD
+from symverify.stats.errors import Uncovered
 from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -92,12 +93,12 @@ class Tables:
             return make("add", *[self._entry(make("in", point, args[0])) for point in self.universe])
         # A set or a function that is also a point would need tables of tables.
         if self._name(node) in (self._sets | self._functions) - {INTEGERS} or (op == "call" and args[0].op == "num"):
-            raise Unsupported(node)
+            raise Uncovered(node)
         if op in ("sym", "call", "index"):
             return self._entry(node)
         if op in UNDERSTOOD or op in COMPARISONS | CONNECTIVES or op in ("in", "notin"):
             return node.map(self.expand)
-        raise Unsupported(node)
+        raise Uncovered(node)
 
     def _cases(self, binder: Node) -> list[tuple[Node, Node]]:
         """The body and the condition at each point of the universe."""
@@ -123,7 +124,7 @@ class Tables:
             self._require(self.expand(instance(binder, self.universe[:1] * len(binder.bound))[1]))
             self.beyond = True
         else:
-            raise Unsupported(binder)
+            raise Uncovered(binder)
 
     def _in_universe(self, value: Node) -> None:
         self._require(any_of(make("eq", value, point) for point in self.universe))

@@ -9,13 +9,14 @@ from symverify.core.logic import elementary, involves_infinity
 from symverify.numeric.evaluate import holds
 from symverify.prover.consistency import is_explicit, is_met
 from symverify.prover.search import samples
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.diagonal import Diagonals
 from symverify.stats.matrices.entries import Entries
 from symverify.stats.matrices.laws import AVERAGES, is_open
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.search import counterexample
 from symverify.stats.matrices.sizing import about_sizes, lengths_of, unrolled
-from symverify.stats.matrices.typed import Unsupported, shape, zeros
+from symverify.stats.matrices.typed import shape, zeros
 from symverify.syntax.tree import FALSE, Facts, Node, all_of, conjuncts, make, ordered
 
 _SECONDS = 0.5
@@ -51,7 +52,7 @@ def _is_solvable(facts: Facts, own: Node, lengths: frozenset[Node]) -> bool:
 
 
 def _is_met_at(sizes: dict[Node, Node], facts: Facts, entries: Callable[[Node], Node]) -> bool:
-    with suppress(Unsupported):
+    with suppress(Uncovered):
         return is_met(conjuncts(entries(unrolled(all_of(facts), sizes))))
     return False
 

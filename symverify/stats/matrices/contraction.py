@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from symverify.core.algebra import add, apply, canonical, factors, is_whole, mul, split_power, terms
 from symverify.core.derivative import derivative
 from symverify.prover.normal import expand
-from symverify.stats.matrices.typed import SCALAR, Shape, Unsupported, block, transposed, written
+from symverify.stats.errors import Uncovered
+from symverify.stats.matrices.typed import SCALAR, Shape, block, transposed, written
 from symverify.stats.matrices.words import Algebra, Polynomial, flipped, order, scalar
 from symverify.syntax.tree import ONE, Node, make, substitute, sym
 
@@ -34,7 +35,7 @@ def opened(algebra: Algebra, value: Node, vector: Node) -> Polynomial:
             [algebra.letters[ord(other)] for other in before + after] if word else [algebra.meanings.get(atom, atom)]
         )
         if any(vector in other.walk() for other in others):
-            raise Unsupported(sym("such a sum"))
+            raise Uncovered(sym("such a sum"))
         if found:
             parts.append((flipped(after + before), derivative(value, atom)))
     return algebra.polynomial(algebra.shape(letter), parts)
@@ -63,7 +64,7 @@ def without_left_probe(algebra: Algebra, row: Polynomial, left: Polynomial, size
             column = opened(algebra, coefficient, algebra.letters[ord(letter)])
             parts.append(algebra.times(column, algebra.word(word)))
     if any(algebra.letters[ord(letter)] in algebra.node(part).walk() for part in parts):
-        raise Unsupported(sym("such a sum"))
+        raise Uncovered(sym("such a sum"))
     return Polynomial(size, {}).plus(*parts)
 
 
@@ -158,7 +159,7 @@ class Averaging:
                 continue
             degrees = Counter(x for atom in moving for x in self._ends(atom))
             if degrees.total() > _MOST_FACTORS or not self._pairs_off(degrees):
-                raise Unsupported(make("E", written(self._algebra.spelled(mul(*moving)))))
+                raise Uncovered(make("E", written(self._algebra.spelled(mul(*moving)))))
             total.append(mul(fixed, self._paired(moving)))
         return add(*total)
 
@@ -166,7 +167,7 @@ class Averaging:
         """E exp(Z) = exp(E Z + Var Z / 2), where Z is an affine function of independent Gaussian vectors."""
         ends = [[x for atom in moving for x in self._ends(atom)] for _, moving in self._terms(exponent)]
         if max(map(len, ends)) > 1 or not self._pairs_off(Counter({x: _MOST_FACTORS for xs in ends for x in xs})):
-            raise Unsupported(make("E", written(self._algebra.spelled(apply("exp", exponent)))))
+            raise Uncovered(make("E", written(self._algebra.spelled(apply("exp", exponent)))))
         centre = self.mean(exponent)
         return apply("exp", canonical(centre + self.mean(canonical((exponent - centre) ** 2)) / 2))
 
@@ -180,7 +181,7 @@ class Averaging:
             return [meaning.args[0]]
         letters = [algebra.letters[ord(letter) & ~1] for letter in algebra.words.get(atom, "")]
         if not letters or any(_is_random(x) and (x.op != "block" or x.args[0].op != "centred") for x in letters):
-            raise Unsupported(make("E", written(algebra.spelled(atom))))
+            raise Uncovered(make("E", written(algebra.spelled(atom))))
         return [x.args[0].args[0] for x in letters if _is_random(x)]
 
     def _cuts(self, atom: Node) -> Iterator[tuple[Node, Polynomial]]:

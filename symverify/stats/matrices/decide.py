@@ -6,6 +6,7 @@ from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.prover import decide as scalars
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.consistency import has_model
 from symverify.stats.matrices.entries import Entries
 from symverify.stats.matrices.problem import Problem, problems
@@ -13,7 +14,7 @@ from symverify.stats.matrices.prove import Prover
 from symverify.stats.matrices.search import counterexample
 from symverify.stats.matrices.shapes import PROPERTIES, sizes, special
 from symverify.stats.matrices.sizing import unrolled
-from symverify.stats.matrices.typed import Unsupported, is_internal, written
+from symverify.stats.matrices.typed import is_internal, written
 from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, conjuncts
 
 _OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
@@ -48,7 +49,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
         return undecided("Nothing is known of {}.", lone[0])
     try:
         verdicts = [_decide(problem) for problem in problems(claim, facts)]
-    except Unsupported as error:
+    except Uncovered as error:
         return undecided("The rules for matrices do not cover {}.", error.args[0])
     if not verdicts:
         return undecided("The shapes do not fit, or it is not clear which symbols are vectors: declare them.")
@@ -73,7 +74,7 @@ def _decide(problem: Problem) -> Verdict:
             prover = Prover(problem)
             if proof := prover.proof(thorough=thorough):
                 return _qualified(proof, prover.provisos) if has_model(problem, prover.used) else _VACUOUS
-        except Unsupported as error:
+        except Uncovered as error:
             gap = error
         if (verdict := _refuted(problem, attempts)) is not None:
             return verdict

@@ -3,13 +3,13 @@
 from itertools import pairwise
 
 from symverify.core.algebra import canonical
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.typed import (
     DEFINITE,
     DIAGONAL,
     INVERTIBLE,
     SCALAR,
     SEMIDEFINITE,
-    Unsupported,
     has,
     name_of,
     shape,
@@ -57,7 +57,7 @@ class Diagonals:
         if op == "in":
             return make(op, self._entry(args[0], 1), args[1])
         if op != "has":
-            raise Unsupported(node)
+            raise Uncovered(node)
         sign = {DEFINITE: "gt", SEMIDEFINITE: "ge"}.get(node.name, "ne")
         columns = [run for run in self._lengths if run <= _length(shape(args[0]).columns)]
         return TRUE if node.name == DIAGONAL else all_of(make(sign, self._entry(args[0], run), 0) for run in columns)
@@ -92,7 +92,7 @@ class Diagonals:
         if op == "inner":
             return self._scalar(make("trace", make("transpose", args[0]) * args[1]))
         if op not in ("trace", "det", "rank", "norm"):
-            raise Unsupported(node)
+            raise Uncovered(node)
         runs = [(self._entry(args[0], run), self._lengths[run]) for run in self._runs(args[0])]
         if op == "det":
             return make("mul", ONE, *[value**length for value, length in runs])
@@ -106,5 +106,5 @@ class Diagonals:
 def _length(size: Node) -> int:
     value = canonical(size)
     if value.op != "num" or value.value.denominator != 1 or value.value < 1:
-        raise Unsupported(size)
+        raise Uncovered(size)
     return int(value.value)

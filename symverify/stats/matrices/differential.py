@@ -2,7 +2,8 @@
 
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.stats.matrices.typed import SCALAR, Unsupported, at_point, name_of, shape, written, zeros
+from symverify.stats.errors import Uncovered
+from symverify.stats.matrices.typed import SCALAR, at_point, name_of, shape, written, zeros
 from symverify.syntax.tree import FUNCTIONS, ZERO, Node, all_of, make, substitute, sym
 
 _LINEAR = ("neg", "transpose", "trace", "sum", "E", "entry", "diag", "grad")
@@ -28,7 +29,7 @@ def _check_independent(node: Node, x: Node) -> None:
         sibling = name.op == part.op == "index" and part != name and part.args[0] == name.args[0]
         entry = part.op == "index" and x.op != "block" and part.args[0] == name
         if hidden or entry or (sibling and (part.args[-1].free or name.args[-1].free)) or x.op == "entry":
-            raise Unsupported(written(part))
+            raise Uncovered(written(part))
 
 
 def _slope(node: Node, x: Node, direction: Node) -> Node | None:
@@ -44,7 +45,7 @@ def _slope(node: Node, x: Node, direction: Node) -> Node | None:
     if op == "provided":
         return make(op, _slope(args[0], x, direction) or zeros(shape(node)), args[1])
     if op in ("rank", "half") or (op == "norm" and node.name != "2") or (op == "grad" and args[1] != args[2]):
-        raise Unsupported(written(node))
+        raise Uncovered(written(node))
     if op == "matrix":
         return node.map(lambda row: row.map(lambda entry: _slope(entry, x, direction) or ZERO))
     slopes = {i: d for i, arg in enumerate(args[: 1 if op in _LINEAR else None]) if (d := _slope(arg, x, direction))}
@@ -64,7 +65,7 @@ def _slope(node: Node, x: Node, direction: Node) -> Node | None:
         return make("inner", args[0], slopes[0]) / node
     if op in (*FUNCTIONS, "pow") and shape(node) == SCALAR:
         return make("add", *[_partial(node, i) * d for i, d in slopes.items()])
-    raise Unsupported(written(node))
+    raise Uncovered(written(node))
 
 
 def _partial(node: Node, position: int) -> Node:
@@ -75,5 +76,5 @@ def _partial(node: Node, position: int) -> Node:
     function, values = node.with_args(names), dict(zip(names, node.args, strict=True))
     slope = derivative(function, names[position])
     if not slope.ops.isdisjoint(("derivative", "piecewise")):
-        raise Unsupported(written(node))
+        raise Uncovered(written(node))
     return substitute(make("provided", slope, all_of(smoothness(function, names[position]))), values)

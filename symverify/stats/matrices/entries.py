@@ -25,12 +25,12 @@ from symverify.core.domain import own_condition
 from symverify.core.polynomials import cofactor, determinant
 from symverify.numeric.rationals import exact
 from symverify.prover.normal import expand
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.differential import slope_at
 from symverify.stats.matrices.typed import (
     DEFINITE,
     DIAGONAL,
     SEMIDEFINITE,
-    Unsupported,
     as_mean,
     at_point,
     name_of,
@@ -104,7 +104,7 @@ def inverse(m: Matrix) -> Matrix:
 def numbers(m: Matrix) -> Matrix:
     """The same matrix, which must have only rational entries."""
     if any(x.op != "num" for x in flat(m)):
-        raise Unsupported(as_node(m))
+        raise Uncovered(as_node(m))
     return m
 
 
@@ -123,7 +123,7 @@ def quality(m: Matrix, name: str) -> Node:
 
 def count(size: Node) -> int:
     if not is_whole(value := canonical(size)) or not 0 < value.value <= MAX_SIZE:
-        raise Unsupported(size)
+        raise Uncovered(size)
     return int(value.value)
 
 
@@ -151,7 +151,7 @@ class Entries:
             return quality(self.matrix(args[0]), node.name)
         if op == "in":
             return make(op, self.value(args[0]), args[1].map(self.value))
-        raise Unsupported(written(node))
+        raise Uncovered(written(node))
 
     def value(self, node: Node) -> Node:
         return node if node.op in ("const", "dots") else self.matrix(node)[0][0]
@@ -204,7 +204,7 @@ class Entries:
     def _square_root(self, m: Matrix) -> Matrix:
         """Of a definite 2 x 2 matrix, by the Cayley-Hamilton theorem."""
         if len(m) != 2:
-            raise Unsupported(as_node(m))
+            raise Uncovered(as_node(m))
         self.needs += [make("eq", m[0][1], m[1][0]), quality(m, DEFINITE)]
         root = power(determinant(m), HALF)
         shifted = matrix((add(x, root) if i == j else x for j, x in enumerate(row)) for i, row in enumerate(m))
@@ -218,12 +218,12 @@ class Entries:
             self.needs.append(own_condition(function := node.map(self.value)))
             return canonical(function)
         if op not in ("trace", "det", "rank", "inner", "norm", "entry"):
-            raise Unsupported(written(node))
+            raise Uncovered(written(node))
         m = self.matrix(args[0])
         if op == "entry":
             i, j = (*map(count, args[1:]), 1)[:2]
             if i > len(m) or j > len(m[0]):
-                raise Unsupported(written(node))
+                raise Uncovered(written(node))
             return m[i - 1][j - 1]
         if op in ("det", "rank"):
             return determinant(m) if op == "det" and count(num(len(m))) else num(exact(numbers(m)).rank())
@@ -243,7 +243,7 @@ class Entries:
             return matrix((slopes[i * columns + j][0][0] for j in range(columns)) for i in range(rows))
         jacobian = transpose(matrix(map(flat, slopes)))
         if body.op != "grad" and jacobian != transpose(jacobian):
-            raise Unsupported(written(body))
+            raise Uncovered(written(body))
         return jacobian
 
     def _mean(self, value: Node) -> Node:
@@ -256,7 +256,7 @@ class Entries:
             elif len(powers) == 1 and powers[0][0] == EULER and self._is_affine(z := powers[0][1]):
                 mean = canonical(make("exp", self._mean(z) + self._mean((z - self._mean(z)) ** 2) / 2))
             else:
-                raise Unsupported(make("E", term))
+                raise Uncovered(make("E", term))
             total.append(mul(*fixed, mean))
         return add(*total)
 
@@ -285,6 +285,6 @@ def _norm(m: Matrix, kind: str) -> Node:
     if kind == "operator" and min(len(m), len(m[0])) > 1:
         gram = times(transpose(m), m) if len(m[0]) == 2 else times(m, transpose(m))
         if len(gram) != 2:
-            raise Unsupported(as_node(m))
+            raise Uncovered(as_node(m))
         square = canonical((square + make("sqrt", square**2 - 4 * determinant(gram))) / 2)
     return power(square, HALF)

@@ -6,9 +6,10 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from symverify.core.algebra import add, mul
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.normal import Normalizer
 from symverify.stats.matrices.qualities import STRICTLY
-from symverify.stats.matrices.typed import DEFINITE, SCALAR, SEMIDEFINITE, Unsupported, shape, transposed
+from symverify.stats.matrices.typed import DEFINITE, SCALAR, SEMIDEFINITE, shape, transposed
 from symverify.stats.matrices.words import Polynomial, flipped, identity
 from symverify.syntax.tree import ONE, ZERO, Node, all_of, make, num, ordered
 
@@ -136,7 +137,7 @@ class Lemmas:
         tails = [self._algebra.node(u) for u, _ in self._forms[0][1] if len(u.terms) == 1]
         factored = [(x, y) for x in matrices for y in tails if shape(x).columns == shape(y).rows != shape(y).columns]
         for x, y in (*permutations(self._written, 2), *factored):
-            with suppress(Unsupported):
+            with suppress(Uncovered):
                 yield from (lemma for lemma in self._between(x, y) if self._is_relevant(lemma.formula))
 
     def _norm(self, x: Node, kind: str) -> Node:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from symverify.core.algebra import add, divide, mul, power
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.qualities import Qualities
 from symverify.stats.matrices.typed import (
     INVERTIBLE,
     SCALAR,
     SEMIDEFINITE,
-    Unsupported,
     has,
     shape,
     transposed,
@@ -183,5 +183,5 @@ class Inverses:
             self.cited["X'X has the rank of X"] = None
             p = algebra.word(half)
         if p.shape == SCALAR:
-            raise Unsupported(make("rank", written(x)))
+            raise Uncovered(make("rank", written(x)))
         return self._atom("rank", p) if p.terms else ZERO

@@ -6,12 +6,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symverify.core.parts import subterms
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.shapes import sizes, special
 from symverify.stats.matrices.typed import (
     SCALAR,
     SEMIDEFINITE,
     Shape,
-    Unsupported,
     block,
     has,
     letter,
@@ -195,11 +195,11 @@ def _variables(everything: Node, random: Randomness) -> list[Node]:
     variables = [x for x in found if shape(x).columns == ONE]
     for x in found:
         if (x not in variables and name_of(x) in random.stated) or (name_of(x).args and "sum" in everything.ops):
-            raise Unsupported(name_of(x))
+            raise Uncovered(name_of(x))
     for moment in (part for part in everything.walk() if part.op in MOMENTS):
         inside = set(symbols(moment))
         if not variables or (inside.isdisjoint(variables) and not inside.isdisjoint(found)):
-            raise Unsupported(make("E", *map(name_of, symbols(moment)[:1])))
+            raise Uncovered(make("E", *map(name_of, symbols(moment)[:1])))
     return variables
 
 

@@ -5,6 +5,7 @@ from itertools import permutations
 from symverify.core.algebra import apply, canonical, divide, mul, power
 from symverify.core.domain import own_condition
 from symverify.prover.normal import simplify
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.contraction import (
     Averaging,
     entrywise,
@@ -23,7 +24,6 @@ from symverify.stats.matrices.typed import (
     SCALAR,
     SEMIDEFINITE,
     Shape,
-    Unsupported,
     as_mean,
     at_point,
     block,
@@ -79,7 +79,7 @@ class Normalizer:
         if op == "has" and shape(args[0]) == SCALAR and node.name != DIAGONAL:
             sign = {DEFINITE: "gt", SEMIDEFINITE: "ge"}.get(node.name, "ne")
             return make(sign, self.value(args[0]), 0)
-        raise Unsupported(written(node))
+        raise Uncovered(written(node))
 
     def polynomial(self, node: Node) -> Polynomial:
         if node not in self.known:
@@ -138,7 +138,7 @@ class Normalizer:
             row, *column = [make("basis", i, size) for i, size in zip(args[1:], shape(args[0]), strict=False)]
             return self.value(make("mul", transposed(row), args[0], *column))
         if op not in (*FUNCTIONS, "pow"):
-            raise Unsupported(written(node))
+            raise Uncovered(written(node))
         values = [self.value(arg) if arg.op != "const" else arg for arg in args]
         function = node.with_args(simplify(v, algebra.region) if op != "pow" and v.free else v for v in values)
         self.needs.update(dict.fromkeys(conjuncts(own_condition(function))))
@@ -168,7 +168,7 @@ class Normalizer:
         if node in self.laws.unstated:
             self.moments[self.laws.unstated[node]] = None
         if name.op == "call" and not name.free.isdisjoint(name_of(x) for x in self.laws.of):
-            raise Unsupported(name)
+            raise Uncovered(name)
         running = [i for i in name.args[1:] if i in self._counts] if name.op == "index" else []
         if not running or len(running) != len(name.args) - 1 or len(running) + sum(s != ONE for s in shape(node)) > 2:
             return self._plain(node)
@@ -211,7 +211,7 @@ class Normalizer:
             basis = make("basis", i, count)
             body = make("mul", make("entry", node.args[0], i), basis, transposed(basis))
         if count == ONE or not count.free.isdisjoint(self._counts):
-            raise Unsupported(written(node))
+            raise Uncovered(written(node))
         self._counts[i] = count
         summand = self.polynomial(body)
         del self._counts[i]
@@ -221,7 +221,7 @@ class Normalizer:
         algebra, (body, x, point) = self.algebra, node.args
         self.polynomial(at_point(body, x, point))
         if x in self.laws.of and not body.ops.isdisjoint(("E", "Cov")):
-            raise Unsupported(written(node))
+            raise Uncovered(written(node))
         if shape(x) == SCALAR:
             return self.polynomial(slope_at(node, ONE))
         if shape(body) != SCALAR:
@@ -236,7 +236,7 @@ class Normalizer:
         row = algebra.transpose(self._gradient(node.with_args([transposed(weights) * body, *node.args[1:]])))
         jacobian = without_left_probe(algebra, row, left, shape(node))
         if body.op != "grad" and not algebra.equal(jacobian, algebra.transpose(jacobian)):
-            raise Unsupported(written(node))
+            raise Uncovered(written(node))
         return jacobian
 
     def _require(self, condition: Node) -> None:

@@ -1,11 +1,11 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
 from symverify.core.parts import INEQUALITIES, ascending
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.typed import (
     DEFINITE,
     SCALAR,
     SEMIDEFINITE,
-    Unsupported,
     at_point,
     block,
     gradient,
@@ -36,7 +36,7 @@ def degree(node: Node, variables: set[Node]) -> int:
 def _derivatives(op: str, body: Node, x: Node) -> tuple[Node, Node]:
     """The gradient and the constant Hessian of the function that is to be made small."""
     if degree(body, {x}) > 2:
-        raise Unsupported(written(body))
+        raise Uncovered(written(body))
     slope = gradient(body if op in ("argmin", "inf", "min_over") else -body, x)
     return slope, at_point(gradient(slope, x), x, zeros(shape(x)))
 

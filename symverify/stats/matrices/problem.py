@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from symverify.core.domain import conditions
 from symverify.core.parts import INDEX_LETTERS, free_in, in_range, subterms
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.laws import MOMENTS, Laws, Randomness, bounds_second_moment, randomness
 from symverify.stats.matrices.optimum import as_definiteness
 from symverify.stats.matrices.readings import Reading, may_be_related, readings
 from symverify.stats.matrices.shapes import sizes, special
-from symverify.stats.matrices.typed import Unsupported, shape
+from symverify.stats.matrices.typed import shape
 from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, all_of, conjuncts, make, ordered, substitute, sym
 
 _NAMES = ("sym", "index")
@@ -147,7 +148,7 @@ def _is_about_randomness(fact: Node, random: Randomness) -> bool:
 def _is_readable(fact: Node) -> bool:
     try:
         return next(readings((fact,), merging=True), None) is not None
-    except Unsupported:
+    except Uncovered:
         return False
 
 

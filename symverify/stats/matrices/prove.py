@@ -11,6 +11,7 @@ from symverify.prover.conditions import evident
 from symverify.prover.normal import is_zero
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.contraction import probe
 from symverify.stats.matrices.inequalities import Lemma, Lemmas
 from symverify.stats.matrices.laws import AVERAGES
@@ -24,7 +25,6 @@ from symverify.stats.matrices.typed import (
     SCALAR,
     SEMIDEFINITE,
     Shape,
-    Unsupported,
     first_moments,
     has,
     is_internal,
@@ -72,7 +72,7 @@ class Prover:
                 elif fact.op not in CONNECTIVES or fact.ops.isdisjoint(_PARTIAL):
                     algebra.region = algebra.region.given(normalizer.formula(fact))
                     self._scalar_facts.append(fact)
-            except Unsupported:
+            except Uncovered:
                 self._unread.add(fact)
         # A hypothesis is defined, so what it needs is granted.
         for doubt in list(self._inverses.doubts):

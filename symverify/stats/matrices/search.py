@@ -12,6 +12,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import holds
 from symverify.numeric.rationals import echelon, exact
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.entries import (
     Entries,
     Matrix,
@@ -32,7 +33,6 @@ from symverify.stats.matrices.shapes import is_anonymous
 from symverify.stats.matrices.sizing import small_sizes, unrolled
 from symverify.stats.matrices.typed import (
     SEMIDEFINITE,
-    Unsupported,
     first_moments,
     has,
     letter,
@@ -52,7 +52,7 @@ _WEIGHT_LETTERS = ("P", "V", "W")
 def counterexample(problem: Problem, attempts: range) -> Verdict | None:
     for attempt in attempts:
         random = Random(attempt)
-        with suppress(Unsupported):
+        with suppress(Uncovered):
             sizes = small_sizes(problem, attempt, random)
             if sizes is not None and (verdict := _Trial(problem, sizes, random, attempt).run()) is not None:
                 return verdict
@@ -148,7 +148,7 @@ class _Trial:
         try:
             base, here = residual(matrix([0] * columns for _ in range(rows))), residual(start)
             slopes = [residual(unit(rows, columns, i, j)) for i, j in product(range(rows), range(columns))]
-        except Unsupported:
+        except Uncovered:
             return False
         system = echelon(exact(matrix([*(s[k] - base[k] for s in slopes), here[k]] for k in range(len(base)))))
         values = [entry.value - (system[j][-1] if j in system else 0) for j, entry in enumerate(flat(start))]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from symverify.core.algebra import canonical, is_whole
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.optimum import optimum, stationary
 from symverify.stats.matrices.typed import (
     DEFINITE,
@@ -13,7 +14,6 @@ from symverify.stats.matrices.typed import (
     SCALAR,
     SEMIDEFINITE,
     Shape,
-    Unsupported,
     at_point,
     block,
     gradient,
@@ -123,7 +123,7 @@ class Typing:
         if node.op == "vector norm":
             # Of a matrix, only the norm with the subscript 2 has a meaning that everyone agrees on.
             if ONE not in shape(node.args[0]) and node.name != "2":
-                raise Unsupported(make("norm", written(node.args[0])))
+                raise Uncovered(make("norm", written(node.args[0])))
             return make("norm", *node.args, name=node.name or "2" if ONE in shape(node.args[0]) else "operator")
         return node
 
@@ -147,7 +147,7 @@ class Typing:
             return make("normal", self.column(x), mean, self.fit(self.term(args[1].args[1]), square), name=node.name)
         if op == "indep":
             return node.map(self.term)
-        raise Unsupported(node)
+        raise Uncovered(node)
 
     def _membership(self, member: Node, space: Node) -> Node:
         if space.op in ("argmin", "argmax"):
@@ -156,13 +156,13 @@ class Typing:
         x = self.term(member)
         if declared := sizes(space):
             if len(declared) > 2:
-                raise Unsupported(space)
+                raise Uncovered(space)
             self.fit(x, Shape(*(*declared, ONE)[:2]))
             return TRUE
         if space.op != "text":
             return make("in", self.fit(x, SCALAR), space)
         if space.name not in PROPERTIES:
-            raise Unsupported(space)
+            raise Uncovered(space)
         if space.name in SQUARE:
             self.unify(*shape(x))
         elif space.name in ("scalar", "vector"):
@@ -232,14 +232,14 @@ class Typing:
             return at_point(self.term(args[0]), *self._alike(args[1:]))
         if op in EXTREMA:
             return optimum(op, *self._objective(node))
-        raise Unsupported(node)
+        raise Uncovered(node)
 
     def _objective(self, node: Node) -> tuple[Node, Node]:
         """The body of an extremum over all vectors of some size, and its variable under a name of its own."""
         body, x, region = node.args
         space = region.args[1] if region.op == "in" and region.args[0] == x else REALS if region == TRUE else region
         if x.op == "tuple" or not (space == REALS or sizes(space)):
-            raise Unsupported(node)
+            raise Uncovered(node)
         self.formula(region)
         typed = self.column(self.term(x))
         own = block(sym(f"#{x.name}"), shape(typed))
@@ -289,7 +289,7 @@ class Typing:
         if abs(value.value) == HALF.value:
             x = make("half", x)
         elif not is_whole(value) or not 0 < abs(value.value) <= _MAX_POWER:
-            raise Unsupported(base**exponent)
+            raise Uncovered(base**exponent)
         x = make("inverse", x) if value.value < 0 else x
         return self._chain([x] * abs(value.value.numerator))
 
@@ -305,7 +305,7 @@ class Typing:
                 "sqrt", self.fit(self._chain([make("transpose", self.column(x)), self.term(node.args[1]), x]), SCALAR)
             )
         if label not in ("", "1", "2", "oo") or (kind is not None and not label):
-            raise Unsupported(node)
+            raise Uncovered(node)
         return make("vector norm", x, name=label)
 
 

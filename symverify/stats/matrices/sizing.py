@@ -6,10 +6,11 @@ from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import INEQUALITIES, bound_in, free_in
 from symverify.numeric.evaluate import holds
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.entries import count
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.shapes import is_anonymous
-from symverify.stats.matrices.typed import Shape, Unsupported, block, symbols, written
+from symverify.stats.matrices.typed import Shape, block, symbols, written
 from symverify.syntax.tree import INTEGERS, Node, all_of, conjuncts, make, num, ordered, substitute, sym
 
 _LONGEST = 4
@@ -81,5 +82,5 @@ def _range(binder: Node, sizes: dict[Node, Node]) -> list[Node]:
     inside = [holds(unrolled(condition, {**sizes, i: k})) for k in tried]
     whole = len(bounds) < len(conjuncts(elementary(condition)))
     if not (plain and whole and any(inside)) or None in inside or inside[0] or inside[-1]:
-        raise Unsupported(written(binder))
+        raise Uncovered(written(binder))
     return [k for k, kept in zip(tried, inside, strict=True) if kept]

@@ -13,6 +13,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from symverify.stats.errors import Uncovered
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, sym
 
 DEFINITE, SEMIDEFINITE, INVERTIBLE, INJECTIVE, DIAGONAL = PRIMITIVE = (
@@ -22,10 +23,6 @@ DEFINITE, SEMIDEFINITE, INVERTIBLE, INJECTIVE, DIAGONAL = PRIMITIVE = (
     "full column rank",
     "diagonal",
 )
-
-
-class Unsupported(Exception):
-    """Its argument is a part of the claim that has no rule."""
 
 
 class Shape(NamedTuple):
@@ -109,7 +106,7 @@ def at_point(node: Node, x: Node, point: Node) -> Node:
         return node.with_args([node.args[0], x, at_point(node.args[2], x, point)])
     captured = node.op in ("grad", "sum") and node.args[1] in point.walk() and x in node.walk()
     if captured or (node.op in ("index", "call") and x in node.args[1:]):
-        raise Unsupported(written(node))
+        raise Uncovered(written(node))
     return node if node.op in ("block", "index") else node.map(lambda arg: at_point(arg, x, point))
 
 

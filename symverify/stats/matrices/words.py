@@ -12,7 +12,8 @@ from symverify.core.polynomials import collected
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.prover.region import Region
-from symverify.stats.matrices.typed import SCALAR, Shape, Unsupported, shape, zeros
+from symverify.stats.errors import Uncovered
+from symverify.stats.matrices.typed import SCALAR, Shape, shape, zeros
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, substitute, sym
 
 Terms: TypeAlias = dict[str, Node]
@@ -99,7 +100,7 @@ class Algebra:
     def times(self, left: Polynomial, *factors: Polynomial) -> Polynomial:
         for right in factors:
             if len(left.terms) * len(right.terms) > _MOST_TERMS:
-                raise Unsupported(sym("so long a product"))
+                raise Uncovered(sym("so long a product"))
             pairs = ((u + v, mul(a, b)) for u, a in left.terms.items() for v, b in right.terms.items())
             left = self.polynomial(left.shape.times(right.shape), pairs)
         return left
