@@ -25,6 +25,7 @@ from symverify.stats.rates.setting import COUNTING
 from symverify.stats.rates.statements import INDEX
 from symverify.stats.sieves import APPROXIMATION, ESTIMATION, SIZE, TOTAL, Nested
 from symverify.syntax.errors import InputError
+from symverify.syntax.numbers import to_digits, typed
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import read, read_together
 from symverify.syntax.tree import Facts, Node, all_of, conjuncts, is_formula, make, num, substitute, sym
@@ -55,11 +56,8 @@ def _table(variable: Node, members: tuple[Node, ...], columns: dict[Node, tuple[
 
 def _decimal(number: Node) -> Node:
     """In decimals, if they end soon."""
-    places = next((k for k in range(7) if (number.value * 10**k).denominator == 1), None)
-    if places is None or abs(number.value) > 10**6:
-        return number
-    size = Node("num", value=abs(number.value), style=f"{float(abs(number.value)):.{places}f}")
-    return -size if number.value < 0 else size
+    short = (number.value * 10**6).denominator == 1 and abs(number.value) <= 10**6
+    return typed(to_digits(number.value, 13)) if short else number
 
 
 def _tabulated(table: Indexed, *terms: Node) -> Table:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import NamedTuple
 
 from quicktions import Fraction
@@ -20,6 +20,7 @@ from symverify.prover.entries import ENTRIES, by_head, has_general_hypothesis
 from symverify.prover.linear import unknowns
 from symverify.prover.normal import factor, is_zero
 from symverify.prover.sampling import SIMPLE, Sampler
+from symverify.syntax.numbers import to_digits, typed
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, make, num, ordered, substitute
 
 
@@ -189,9 +190,9 @@ def shown_values(
 
 def rounded(value: Fraction, digits: int) -> Node:
     """A decimal that stands for the value. Its style shows that it is cut short."""
-    decimal = Context(prec=digits).divide(value.numerator, value.denominator)
+    decimal = to_digits(value, digits)
     if abs(decimal.adjusted()) < 7:
-        return Node("num", value=Fraction(decimal), style=f"{decimal:f}") if decimal >= 0 else -rounded(-value, digits)
+        return typed(decimal)
     return rounded(value / Fraction(10) ** decimal.adjusted(), digits) * num(10) ** decimal.adjusted()
 
 
@@ -230,4 +231,4 @@ def roundings(value: Fraction) -> Iterator[Fraction]:
     for digits in (*range(1, 13), 16, 20, 30, 38):
         yield value.limit_denominator(10**digits)
         for mode in (ROUND_FLOOR, ROUND_CEILING):
-            yield Fraction(Context(prec=digits, rounding=mode).divide(value.numerator, value.denominator))
+            yield Fraction(to_digits(value, digits, mode))

@@ -10,8 +10,6 @@ from functools import wraps
 from itertools import groupby
 from typing import ParamSpec
 
-from quicktions import Fraction
-
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
 from symverify.core.parts import branches_of, piecewise, subterms
@@ -24,6 +22,7 @@ from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
 from symverify.risk.line.cells import resolved
 from symverify.risk.survey import is_explicit
+from symverify.syntax.numbers import typed
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, any_of, fresh, is_formula, make
 
 P = ParamSpec("P")
@@ -48,8 +47,7 @@ def rounded(node: Node) -> Node:
         return node
     if node.free or math.isnan(near := approximate(node)):
         return node if node.op == "zero" else node.map(rounded)
-    digits = Node("num", value=abs(Fraction(f"{near:.10g}")), style=f"{Decimal(f'{abs(near):.10g}'):f}")
-    return digits if near >= 0 else -digits
+    return typed(Decimal(f"{near:.10g}"))
 
 
 def by_cases(found: Sequence[tuple[Case, Node]]) -> Node:

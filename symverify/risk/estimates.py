@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from decimal import Context, Decimal
 from functools import lru_cache, partial, wraps
 from typing import Concatenate, ParamSpec
 
@@ -26,6 +25,7 @@ from symverify.risk.problem import Problem, extremum, separation_claim
 from symverify.risk.several import newton
 from symverify.risk.space import space_of
 from symverify.risk.survey import Point
+from symverify.syntax.numbers import to_digits
 from symverify.syntax.tree import TRUE, Facts, Node, make, num, sym
 
 _PATIENCE = 2.0
@@ -89,7 +89,7 @@ def _basin(problem: Problem) -> tuple[newton.Basin, Point]:
 
 
 def _decimal(value: Fraction, error: Fraction, digits: int) -> Node:
-    rounded = Context(prec=digits + 1).divide(Decimal(value.numerator), Decimal(value.denominator))
+    rounded = to_digits(value, digits + 1)
     return Node("num", value=Fraction(rounded), style=format(rounded, "f")) if abs(value) > 4 * error else num(0)
 
 

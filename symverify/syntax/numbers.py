@@ -1,4 +1,4 @@
-"""Binary floats as the decimals that were meant, and a bound on the size of written numbers."""
+"""Decimals, binary floats as the decimals that were meant, and a bound on the size of written numbers."""
 
 import math
 from decimal import Context, Decimal
@@ -11,10 +11,21 @@ from symverify.syntax.tree import Node
 MAX_POWER_DIGITS = 10**9
 
 
+def to_digits(value: Fraction, digits: int, rounding: str | None = None) -> Decimal:
+    """With at most so many significant digits."""
+    return Context(prec=digits, rounding=rounding).divide(value.numerator, value.denominator)
+
+
+def typed(decimal: Decimal) -> Node:
+    """The number as if it had been typed with these digits: a minus sign is an operator."""
+    size = Node("num", value=abs(Fraction(decimal)), style=f"{decimal.copy_abs():f}")
+    return -size if decimal < 0 else size
+
+
 def short_decimal(value: Fraction, bits: int = 53) -> Node:
     """The short decimal within a few roundings of a float: 0.06999999999999999 is 0.07, and 1/3 is refused."""
     # Four digits to spare make it unlikely that a long decimal is this close to a short one by chance.
-    decimal = Context(prec=max(int(bits * math.log10(2)) - 4, 1)).divide(value.numerator, value.denominator)
+    decimal = to_digits(value, max(int(bits * math.log10(2)) - 4, 1))
     if abs(Fraction(decimal) - value) > abs(value) * Fraction(16, 2**bits):
         raise InputError(
             f"{Decimal(value.numerator) / value.denominator:.17g} is a rounded float, not a short decimal: "
