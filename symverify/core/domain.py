@@ -8,6 +8,7 @@ from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import may_depend
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import branches_of
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
@@ -96,7 +97,7 @@ def _guarded(node: Node, own: Callable[[Node], Node]) -> Iterator[Requirement]:
             yield Requirement(any_of([*escapes, *extra, condition]), term)
 
     if node.op == "piecewise":
-        for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+        for value, condition in branches_of(node):
             yield from under(condition)
             yield from under(value, negation(elementary(condition)))
             escapes.append(elementary(condition))

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from symverify.core.algebra import canonical, negate
+from symverify.core.parts import counting
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
@@ -77,7 +78,7 @@ def _membership(x: Node, members: Node) -> Node:
     if x.op == "tuple":
         return make("in", x, members)
     if members == NATURALS:
-        return all_of([make("in", x, INTEGERS), make("ge", x, 1)])
+        return all_of(counting(x))
     if op == "interval":
         low = make("gt" if members.name[0] == "(" else "ge", x, parts[0])
         high = make("lt" if members.name[1] == ")" else "le", x, parts[1])

@@ -1,11 +1,13 @@
 """Taking terms and formulas apart and putting them together, as they are written: nothing is simplified."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from symverify.syntax.tree import FUNCTIONS, INTEGERS, Facts, Node, Term, all_of, make, sym
 
 # The operators of an explicit real term.
 ARITHMETIC = frozenset({*FUNCTIONS, "num", "sym", "const", "add", "neg", "mul", "div", "pow"})
+# A symbol, with or without subscripts.
+NAMES = ("sym", "index")
 INEQUALITIES = ("lt", "le", "gt", "ge")
 # The sign of an inequality whose sides change places.
 MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -34,6 +36,11 @@ def bound_in(*nodes: Node) -> frozenset[Node]:
     return frozenset(x for part in subterms(*nodes) for x in part.bound)
 
 
+def replaced(node: Node, values: Mapping[Node, Node]) -> Node:
+    """Unlike `substitute`, it takes no notice of what is bound."""
+    return values.get(node) or node.map(lambda arg: replaced(arg, values))
+
+
 def branches_of(node: Node) -> Iterator[tuple[Node, Node]]:
     """Each value of a piecewise, with its condition."""
     return zip(node.args[::2], node.args[1::2], strict=True)
@@ -54,6 +61,12 @@ def bundled(point: Sequence[Node]) -> Node:
 
 def disjuncts(formula: Node) -> Facts:
     return formula.args if formula.op == "or" else (formula,)
+
+
+def listed_values(formula: Node, x: Node) -> list[Node]:
+    """a and b, if the formula is x = a or x = b."""
+    cases = disjuncts(formula)
+    return [case.args[1] for case in cases] if all(case.op == "eq" and case.args[0] == x for case in cases) else []
 
 
 def ascending(comparison: Node) -> tuple[Node, ...]:
@@ -78,6 +91,11 @@ def chained(*links: Node) -> Node:
 
 def equations(pairs: Iterable[tuple[Node, Node]]) -> Node:
     return all_of(make("eq", *pair) for pair in pairs)
+
+
+def counting(*sizes: Node) -> Facts:
+    """That each is a positive integer."""
+    return tuple(fact for n in sizes for fact in (make("in", n, INTEGERS), make("ge", n, 1)))
 
 
 def in_range(k: Node, low: Term, high: Term) -> Facts:

@@ -3,7 +3,7 @@
 import re
 
 from symverify.core.budget import within
-from symverify.core.parts import ARITHMETIC, bound_in, free_in, outermost, subterms
+from symverify.core.parts import ARITHMETIC, bound_in, free_in, outermost, replaced, subterms
 from symverify.core.proof import Phrase, say
 from symverify.core.status import Status
 from symverify.numeric.complexes import seems_to_hold
@@ -187,11 +187,8 @@ def _two_places(node: Node) -> tuple[Node, ...] | None:
 
 
 def _fails_with(values: dict[Node, Node], claim: Node, facts: Facts) -> bool:
-    def put_in(node: Node) -> Node:
-        # Not `substitute`: a bound subscript is meant to be captured.
-        return values.get(node) or node.map(put_in)
-
     if not all(formula.ops <= _SCALAR for formula in (claim, *facts)):
         return False
-    verdict = within(_SECONDS, lambda: scalar.decide(put_in(claim), tuple(map(put_in, facts))))
+    claim, *hypotheses = (replaced(formula, values) for formula in (claim, *facts))
+    verdict = within(_SECONDS, lambda: scalar.decide(claim, tuple(hypotheses)))
     return verdict is not None and verdict.status == Status.REFUTED and verdict.undefined is None

@@ -14,6 +14,7 @@ from quicktions import Fraction
 from symverify.core.algebra import SATISFYING, canonical, exact_value
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary
+from symverify.core.parts import branches_of
 from symverify.numeric.balls import Ball, Real, ball
 from symverify.numeric.evaluate import evaluate
 from symverify.syntax.tree import FALSE, TRUE, Node
@@ -221,7 +222,7 @@ def _function(node: Node, box: Box) -> Interval:
 
 def _piecewise(node: Node, box: Box) -> Interval:
     parts = []
-    for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+    for value, condition in branches_of(node):
         if (taken := satisfied(condition, box)) is not False:
             parts.append(_enclose(value, box))
         if taken:

@@ -11,6 +11,7 @@ from symverify.core.algebra import SATISFYING, canonical, is_whole
 from symverify.core.budget import OutOfTime, remaining
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
+from symverify.core.parts import branches_of
 from symverify.numeric.balls import Ball, Unknown, ball, finite
 from symverify.numeric.evaluate import evaluate
 from symverify.syntax.tree import TRUE, Node
@@ -90,7 +91,7 @@ def _operation(node: Node) -> Callable[[list[Complex], bool], Complex] | None:
 
 
 def _piecewise(node: Node, x: Node) -> Holomorphic:
-    branches = [(_compile(value, x), _test(c, x)) for value, c in zip(node.args[::2], node.args[1::2], strict=True)]
+    branches = [(_compile(value, x), _test(c, x)) for value, c in branches_of(node)]
 
     def function(z: Complex, flag: bool) -> Complex:
         possible = []

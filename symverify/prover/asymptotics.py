@@ -10,6 +10,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary
+from symverify.core.parts import branches_of
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.prover.transseries import VARIABLE, Scale, Series, as_node, constant
 from symverify.syntax.tree import (
@@ -105,7 +106,7 @@ class Expansion(Scale):
         return self.scaled(size, MINUS_ONE if odd else self._wave(power(MINUS_ONE, canonical(exponent))))
 
     def _piecewise(self, node: Node) -> Series:
-        for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+        for value, condition in branches_of(node):
             if self.eventually(condition):
                 return self.of(value)
         raise NoMethod

@@ -20,7 +20,7 @@ from symverify.prover.conditions import all_evident, evident
 from symverify.prover.extent import INFINITIES, approach, between, extent
 from symverify.prover.goal import Goal
 from symverify.prover.limits import MINUS_INFINITY
-from symverify.prover.linear import affine, unknowns
+from symverify.prover.linear import affine, root_of, unknowns
 from symverify.prover.normal import factored, is_zero
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.structure import isolations
@@ -91,7 +91,7 @@ def _tight_points(goal: Goal, x: Node, low: float, high: float) -> list[Node]:
     }
     for fact in goal.region.facts:
         if fact.op == "ne" and fact.free == {x} and (line := affine(fact.args[0], x)):
-            hole = canonical(-line[1] / line[0])
+            hole = root_of(line)
             found[_position(hole)] = hole
     return [found[position] for position in sorted(found) if low < position < high]
 

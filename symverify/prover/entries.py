@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from symverify.core.parts import free_in, subterms
 from symverify.syntax.tree import Facts, Node, ordered, substitute, sym
 
 ENTRIES = ("index", "call")
@@ -9,7 +10,7 @@ ENTRIES = ("index", "call")
 
 def by_head(nodes: Iterable[Node]) -> dict[Node, list[Node]]:
     found: dict[Node, list[Node]] = {}
-    for entry in ordered({part for node in nodes for part in node.walk() if part.op in ENTRIES}):
+    for entry in ordered({part for part in subterms(*nodes) if part.op in ENTRIES}):
         found.setdefault(entry.args[0], []).append(entry)
     return found
 
@@ -19,7 +20,7 @@ def independent(claim: Node, facts: Facts) -> dict[Node, Node]:
     nodes = (claim, *facts)
     if not any("index" in node.ops for node in nodes):
         return {}
-    parts = [part for node in nodes for part in node.walk()]
+    parts = list(subterms(*nodes))
     moving = {x for part in parts for x in (part.args[1:] if part.op == "derivative" else part.bound)}
     heads = by_head(nodes)
     return {
@@ -55,7 +56,7 @@ def has_general_hypothesis(claim: Node, facts: Facts) -> bool:
 def _runs(fact: Node, heads: set[Node]) -> bool:
     """Whether it speaks of one of these through a single variable, as x_{n+1} >= x_n does."""
     places = [arg for part in fact.walk() if part.op in ENTRIES and part.args[0] in heads for arg in part.args[1:]]
-    return len(fact.free & frozenset().union(*(place.free for place in places))) == 1
+    return len(fact.free & free_in(*places)) == 1
 
 
 def instantiated(claim: Node, facts: Facts) -> Facts:

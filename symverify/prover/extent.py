@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from quicktions import Fraction
 
-from symverify.core.algebra import at, divide, negate
+from symverify.core.algebra import at, negate
 from symverify.core.domain import conditions, continuity
 from symverify.core.proof import Proof
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import MINUS_INFINITY, limit
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import simplify
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
@@ -40,7 +40,7 @@ def extent(region: Region, x: Node, term: Node) -> Extent:
         line = affine(fact.args[0], x) if fact.op in ("gt", "ge") and x in fact.free else None
         if line is not None and (signs := possible_signs(line[0], region)) in (POSITIVE, NEGATIVE):
             rest.append(make("gt" if signs == POSITIVE else "lt", line[0], 0))
-            (lows if signs == POSITIVE else highs).append(End(divide(negate(line[1]), line[0]), fact.op == "gt"))
+            (lows if signs == POSITIVE else highs).append(End(root_of(line), fact.op == "gt"))
     for ends, side in ((lows, 1), (highs, -1)):
         floor = region.floor(x if side > 0 else negate(x))
         if floor is not None and (x in region.integers or not ends or all(end.value.op == "num" for end in ends)):

@@ -2,10 +2,10 @@
 
 from quicktions import Fraction
 
-from symverify.core.algebra import add, at, canonical, divide, factors, is_whole, mul, negate, split_power, terms
+from symverify.core.algebra import add, at, canonical, divide, factors, is_whole, mul, split_power, terms
 from symverify.core.domain import conditions
 from symverify.prover.kernels import Rewriter, rewriter
-from symverify.prover.linear import affine, contains, unknowns
+from symverify.prover.linear import affine, contains, root_of, unknowns
 from symverify.prover.region import NOUGHT, Region
 from symverify.prover.ring import Factored, Intractable
 from symverify.prover.signs import possible_signs
@@ -84,8 +84,8 @@ def elimination(region: Region, node: Node) -> tuple[Node, Node, Region] | None:
         options = [
             (x, line) for x in reversed(unknowns([fact])) if contains(node, x) and (line := affine(fact.args[0], x))
         ]
-        for x, (slope, rest) in sorted(options, key=lambda o: (o[1][0].op != "num", o[0] in region.integers)):
-            if not possible_signs(slope, region) & NOUGHT:
-                value = divide(negate(rest), slope)
+        for x, line in sorted(options, key=lambda o: (o[1][0].op != "num", o[0] in region.integers)):
+            if not possible_signs(line[0], region) & NOUGHT:
+                value = root_of(line)
                 return x, value, Region.of(tuple(substitute(f, {x: value}) for f in region.facts if f is not fact))
     return None

@@ -9,6 +9,7 @@ from quicktions import Fraction
 from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary, negation, slack
+from symverify.core.parts import counting
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import Operators, evaluate, holds
 from symverify.numeric.floats import compile_float
@@ -18,7 +19,7 @@ from symverify.prover.normal import factored, region_of
 from symverify.prover.sampling import Sample, sampler
 from symverify.prover.witness import Examiner, is_interpretable, roundings
 from symverify.prover.zeros import bracketed_zero, candidate_zeros
-from symverify.syntax.tree import COMPARISONS, INTEGERS, PI, ZERO, Facts, Node, conjuncts, make, num, substitute
+from symverify.syntax.tree import COMPARISONS, PI, ZERO, Facts, Node, conjuncts, make, num, substitute
 
 # A relative margin below this is too close for floats to call.
 _CLOSE = 1e-9
@@ -49,7 +50,7 @@ class Hunt:
         subscripts = [
             i for entry in self.examiner.linked if entry.op == "index" for i in entry.args[1:] if i in variables
         ]
-        self.region = region_of((*facts, *(f for i in subscripts for f in (make("in", i, INTEGERS), make("ge", i, 1)))))
+        self.region = region_of((*facts, *counting(*subscripts)))
         self.variables = tuple(x for x in variables if is_interpretable(x))
         self.usable = self.examiner.usable and (self.variables == variables or operators is not None)
         self.sampler = sampler(self.region, self.variables)

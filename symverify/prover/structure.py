@@ -17,7 +17,7 @@ from symverify.core.algebra import (
 )
 from symverify.core.proof import Phrase, Proof, say
 from symverify.prover.goal import Goal, Prover
-from symverify.prover.linear import affine, contains, unknowns
+from symverify.prover.linear import affine, contains, root_of, unknowns
 from symverify.prover.normal import coefficients, expand, factor, factored, simplify
 from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
 from symverify.prover.sampling import fails_somewhere
@@ -174,7 +174,7 @@ def _inversions(goal: Goal) -> Iterator[tuple[Phrase, list[Goal]]]:
         line = affine(goal.value, k) if k.free and (is_root or k.op == "log") else None
         if line is None or (signs := possible_signs(line[0], region)) not in (POSITIVE, NEGATIVE):
             continue
-        level = divide(negate(line[1]), line[0])
+        level = root_of(line)
         if is_root:
             q = exponent.value.denominator
             difference = base ** int(exponent.value * q) - level**q

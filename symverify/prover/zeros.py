@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from quicktions import Fraction
 
-from symverify.core.algebra import canonical, divide, negate, terms
+from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.functions import instance
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import around, satisfied
-from symverify.prover.linear import affine, contains
+from symverify.prover.linear import affine, contains, root_of
 from symverify.prover.normal import coefficients, expand, factored, simplify
 from symverify.prover.region import Region
 from symverify.syntax.tree import Node, make, num, substitute
@@ -60,12 +60,12 @@ def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:
     if not depth or not contains(node, x) or node.size > _MAX_SIZE:
         return
     if (line := affine(node, x)) is not None:
-        yield divide(negate(line[1]), line[0])
+        yield root_of(line)
         return
     for part in dict.fromkeys(node.walk()):
         line = affine(node, part) if contains(part, x) and part.op not in ("add", "mul", "sym") else None
         if line is not None and not contains(line[0], x) and not contains(line[1], x):
-            for equation in _inverted(part, divide(negate(line[1]), line[0]), x):
+            for equation in _inverted(part, root_of(line), x):
                 yield from _solve(canonical(equation), x, region, depth - 1)
             return
     quadratic = coefficients(node, x, region)

@@ -12,7 +12,7 @@ from typing import ParamSpec
 
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
-from symverify.core.parts import branches_of, piecewise, subterms
+from symverify.core.parts import branches_of, piecewise, replaced, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -142,12 +142,7 @@ def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:
         if part.op == "sym" and part.name.startswith("#") and part not in names:
             stems = (stem for stem in "nkmj" if fresh(stem, *nodes, *context, *names.values()).name == stem)
             names[part] = fresh(next(stems, "n"), *nodes, *context, *names.values())
-    return [renamed(node, names) for node in nodes]
-
-
-def renamed(node: Node, names: dict[Node, Node]) -> Node:
-    """Bound or free."""
-    return names.get(node) or node.map(lambda arg: renamed(arg, names))
+    return [replaced(node, names) for node in nodes]
 
 
 def explicit(verdict: Verdict) -> Verdict:

@@ -11,14 +11,14 @@ from functools import partial
 from symverify.core.algebra import SATISFYING, canonical, factors, negate, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
-from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, subterms
+from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, replaced, subterms
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover import decide as scalar
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.risk.answers import by_cases, in_cases, question, renamed, with_indices
+from symverify.risk.answers import by_cases, in_cases, question, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem
@@ -63,7 +63,7 @@ def _with_symbols(claim: Node, facts: Facts) -> dict[Node, Node] | None:
     for entry in ordered({part for part in subterms(claim, *facts) if part.op == "index"}):
         if entry in bound or entry.free.isdisjoint(bound - {entry.args[0]}):
             names[entry] = fresh("u", claim, *facts, *names.values())
-    plain = renamed(claim, names)
+    plain = replaced(claim, names)
     if not plain.ops <= _EXPLICIT | EXTREMA or any(x.op != "sym" for part in plain.walk() for x in part.bound):
         return None
     return None if any("\\" in part.name for part in plain.walk() if part.op == "sym") else names
@@ -72,17 +72,19 @@ def _with_symbols(claim: Node, facts: Facts) -> dict[Node, Node] | None:
 @question
 def decide(claim: Node, facts: Facts) -> Verdict:
     names = _with_symbols(claim, facts) or {}
-    written = [renamed(fact, names) for fact in facts]
+    written = [replaced(fact, names) for fact in facts]
     usable = tuple(fact for fact in written if fact.ops <= _EXPLICIT)
-    verdict = _decide(renamed(claim, names), usable)
+    verdict = _decide(replaced(claim, names), usable)
     heads = [entry.args[0] for entry in names if any(part.free for part in entry.args[1:])]
     linked = any(entry.args[0] == head for head in heads for entry in names if len(names) > 1)
     if verdict.status == Status.REFUTED and (len(usable) < len(facts) or linked):
         return undecided("it fails for some values, but not all the hypotheses could be checked there")
-    wider = _rebound(renamed(claim, names), usable) if verdict.status == Status.REFUTED else None
+    wider = _rebound(replaced(claim, names), usable) if verdict.status == Status.REFUTED else None
     if wider and _decide(wider, usable).status != Status.REFUTED:
         return undecided("it is not clear which symbols the extremum is taken over")
-    return verdict.map(partial(renamed, names={symbol: entry for entry, symbol in names.items()})) if names else verdict
+    return (
+        verdict.map(partial(replaced, values={symbol: entry for entry, symbol in names.items()})) if names else verdict
+    )
 
 
 def _rebound(claim: Node, facts: Facts) -> Node | None:

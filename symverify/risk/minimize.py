@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symverify.core.algebra import add, at, divide, negate
+from symverify.core.algebra import add, at
 from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.prover import smt
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line import monotone
 from symverify.risk.several import iterated, lattice, newton, programs, solver, stationary
@@ -65,7 +65,7 @@ def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
             slope, rest = affine(slack(equation), x) or (ZERO, ZERO)
             curved = any(part.op == "pow" and not part.free.isdisjoint(goal.variables) for part in rest.walk())
             if slope.free.isdisjoint(goal.variables) and not curved and 0 not in case.possible(slope):
-                return equation, x, divide(negate(rest), slope)
+                return equation, x, root_of((slope, rest))
     return None
 
 

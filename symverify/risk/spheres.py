@@ -134,11 +134,7 @@ def is_closed(goal: Goal, case: Case) -> bool:
 def _branches(term: Node, switches: list[Node]) -> Iterator[Node]:
     """The smooth formulas of a continuous term. The terms at whose zeros it changes between them are collected."""
     if (kink := first_kink(term, None)) is None:
-        switches += [
-            p.args[0]
-            for p in term.walk()
-            if p.op == "pow" and not (p.args[1].op == "num" and p.args[1].value.denominator == 1)
-        ]
+        switches += [p.args[0] for p in term.walk() if p.op == "pow" and not is_whole(p.args[1])]
         yield term
         return
     switch, sides = sides_of(kink)

@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 
 from symverify.core.figure import Figure, Mark
+from symverify.core.parts import INEQUALITIES
 from symverify.core.proof import say
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
@@ -47,7 +48,7 @@ def _landscape(verdict: Verdict, body: Node, x: Node, region: Node) -> Figure | 
     margin = max((max(places) - min(places)) / 2, 1.0 if max(map(abs, places)) < 1e3 else max(map(abs, places)))
     low, high = min(places) - margin, max(places) + margin
     for fact in conjuncts(region):
-        for end in _numbers_against(fact, x) if fact.op in ("lt", "le", "gt", "ge") else ():
+        for end in _numbers_against(fact, x) if fact.op in INEQUALITIES else ():
             low, high = (low, min(high, end)) if (fact.op[0] == "l") == (fact.args[0] == x) else (max(low, end), high)
     curve = risk_with_gap(body, x, low, high).marks[0]
     ys = [y if inside == 1 else math.nan for y, inside in zip(curve.ys, sampled(region, x, curve.xs), strict=True)]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from symverify.core.parts import subterms
 from symverify.core.proof import Phrase, Proof, framed, joined, say
 from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, listed, sentence
 from symverify.solutions.displays import Line, display
@@ -62,7 +63,7 @@ class Narrator:
         self.slope: Node | None = None
 
     def introduce(self, *formulas: Node) -> None:
-        self.symbols.update(part for formula in formulas for part in formula.walk() if part.op == "sym")
+        self.symbols.update(part for part in subterms(*formulas) if part.op == "sym")
 
     def unheard(self, words: str) -> str:
         """The words, or nothing if they have been said before."""

@@ -9,7 +9,7 @@ from math import isfinite
 from quicktions import Fraction
 
 from symverify.core.algebra import canonical, split_coefficient, split_power
-from symverify.core.parts import MIRRORED
+from symverify.core.parts import MIRRORED, subterms
 from symverify.numeric.floats import approximate
 from symverify.solutions.rewriting import chain
 from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make, num
@@ -22,7 +22,7 @@ class Wording:
 
     def __init__(self, written: Sequence[Node], named: Facts = ()) -> None:
         self.written = written
-        parts = [part for node in written for part in node.walk()]
+        parts = list(subterms(*written))
         self.decimal = any(part.op == "num" and "." in part.style for part in parts)
         sums = [part for part in parts if part.op == "add" and part.size < 40 and "transpose" not in part.ops]
         self.orders = {tidy: part for part in reversed(sums) if _is_reordering(part, tidy := canonical(part))}

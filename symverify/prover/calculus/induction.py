@@ -16,7 +16,7 @@ from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.slopes import slope
 from symverify.prover.calculus.sums import combined, listed
 from symverify.prover.limits import infinite, limit
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import region_of
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import (
@@ -108,7 +108,7 @@ class _Sweep:
         for fact in region.facts:
             line = affine(fact.args[0], self.n) if fact.op in ("ge", "gt") else None
             if line is not None and line[0].op == "num" and line[0].value > 0 and line[1].free:
-                yield canonical(-line[1] / line[0] + int(self.whole and fact.op == "gt"))
+                yield canonical(root_of(line) + int(self.whole and fact.op == "gt"))
         if (floor := region.floor(self.n)) is not None:
             yield num(floor.value)
 

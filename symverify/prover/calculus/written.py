@@ -6,7 +6,7 @@ given is some measure space, carried by (0, oo). Their points are then the value
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import INEQUALITIES, ascending, in_range
+from symverify.core.parts import INEQUALITIES, ascending, counting, free_in, in_range
 from symverify.prover.entries import ENTRIES
 from symverify.syntax.tree import (
     INFINITY,
@@ -54,8 +54,7 @@ def _named(letter: str, name: str) -> Node:
 
 def sizes(*nodes: Node) -> Facts:
     """The sizes of the unknown index sets are positive integers."""
-    symbols = ordered({x for node in nodes for x in node.free if x.name.startswith(_SIZE)})
-    return tuple(fact for n in symbols for fact in (make("in", n, INTEGERS), make("ge", n, 1)))
+    return counting(*ordered(x for x in free_in(*nodes) if x.name.startswith(_SIZE)))
 
 
 def has_unknown_points(node: Node) -> bool:

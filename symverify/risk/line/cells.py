@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from symverify.core.algebra import SATISFYING, at, canonical, scale, subtract
+from symverify.core.algebra import SATISFYING, at, canonical, is_whole, scale, subtract
 from symverify.core.domain import smoothness
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
@@ -108,7 +108,7 @@ def _roughness(term: Node, x: Node) -> Facts:
 
 
 def _is_root(node: Node) -> bool:
-    return node.op == "pow" and (node.args[1].op != "num" or node.args[1].value.denominator > 1)
+    return node.op == "pow" and not is_whole(node.args[1])
 
 
 def signs_of(term: Node, axis: Axis) -> Iterator[tuple[Cell, int]]:

@@ -11,11 +11,11 @@ from typing import TypeAlias
 
 from quicktions import Fraction
 
-from symverify.core.algebra import add, at, canonical, divide, mul, negate, scale, subtract
+from symverify.core.algebra import add, at, canonical, divide, mul, scale, subtract
 from symverify.core.budget import remaining, within
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
 from symverify.risk.cases import Stuck, given, settled
 from symverify.risk.line.charts import Cell, spanning
@@ -40,14 +40,14 @@ def _period(f: Node, axis: Axis) -> tuple[Node, Node] | None:
     lines = [line for wave in found if (line := affine(wave.args[0], x))]
     if len(lines) < len(found) or x in substitute(f, dict.fromkeys(found, ONE)).free:
         return None
-    slope, intercept = lines[0]
+    slope = lines[0][0]
     if not (trend := axis.case.sign(slope)):
         return None
     ratios = [divide(own, slope) for own, _ in lines]
     if any(ratio.op != "num" for ratio in ratios):
         return None
     turns = math.lcm(*[ratio.value.denominator for ratio in ratios])
-    centre = divide(negate(intercept), slope)
+    centre = root_of(lines[0])
     return divide(scale(Fraction(2 * turns * trend), PI), slope), centre if centre.free else num(0)
 
 

@@ -28,7 +28,7 @@ from symverify.core.functions import instance
 from symverify.core.polynomials import collected, separate
 from symverify.numeric.intervals import Interval, enclose
 from symverify.prover.limits import infinite
-from symverify.prover.linear import affine
+from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import expand, factor
 from symverify.risk.cases import Case, Stuck
 from symverify.risk.line import descent
@@ -138,7 +138,7 @@ class Axis:
     def _line(self, slope: Node, intercept: Node) -> Chart:
         if not (trend := self.case.sign(slope)):
             return constant(self.case.sign(intercept))
-        root = divide(negate(intercept), slope)
+        root = root_of((slope, intercept))
         return clipped(crossing(root if slope.op == "num" else self.case.simplify(root), trend), self.cell, self.case)
 
     def _irreducible(self, g: Node) -> Chart:

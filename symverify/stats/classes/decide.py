@@ -7,7 +7,7 @@ from itertools import permutations, zip_longest
 
 from quicktions import Fraction
 
-from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, subterms
+from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.stats.classes.argument import Argument
@@ -36,7 +36,6 @@ from symverify.syntax.tree import (
 )
 
 _MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
-_NAMED = ("sym", "index")
 
 
 def applies(claim: Node, facts: Facts) -> bool:
@@ -55,7 +54,7 @@ def _is_abstract(node: Node) -> bool:
     if node.op in EXTREMA or node.op in QUANTIFIERS:
         places = [point for part in node.walk() for _, point in slots(part) if part.op != "in" or _is_abstract(part)]
         return any(not point.free.isdisjoint(node.bound) for point in places)
-    return node.op == "maps" or (node.op in ("in", "subset") and node.args[1].op in _NAMED)
+    return node.op == "maps" or (node.op in ("in", "subset") and node.args[1].op in NAMES)
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
@@ -211,9 +210,7 @@ def _provable(claim: Node, facts: Facts) -> bool:
 def _ranges(node: Node) -> list[tuple[Node, Node]]:
     """Each variable of a binder that is kept to a named set, with that set."""
     parts = conjuncts(node.args[2]) if node.op in EXTREMA or node.op in QUANTIFIERS else ()
-    return [
-        (p.args[0], p.args[1]) for p in parts if p.op == "in" and p.args[0] in node.bound and p.args[1].op in _NAMED
-    ]
+    return [(p.args[0], p.args[1]) for p in parts if p.op == "in" and p.args[0] in node.bound and p.args[1].op in NAMES]
 
 
 def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
@@ -232,7 +229,7 @@ def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
     }
     for part in parts:
         for slot, point in slots(part) if part.op == "call" else ():
-            if point.op in _NAMED and point.free <= everything.free and point not in placed:
+            if point.op in NAMES and point.free <= everything.free and point not in placed:
                 declared = [members for x, members in language.arguments(part) if x == point]
                 yield from (make("in", point, members) for members in declared or [m for s, m in homes if s == slot])
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import bound_in, bundled, subterms
+from symverify.core.parts import INEQUALITIES, bound_in, bundled, subterms
 from symverify.stats.errors import Uncovered
 from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
@@ -184,7 +184,7 @@ class Language:
             if x in binder.bound and x not in placed
         }
         subscripts = {x for part in binder.walk() if part.op == "index" for x in part.args[1:]}
-        if not placed and not implied and binder.args[2].ops & {"le", "lt", "ge", "gt"}:
+        if not placed and not implied and not binder.args[2].ops.isdisjoint(INEQUALITIES):
             implied = {make("in", x, INTEGERS): None for x in binder.bound if x in subscripts}
         return self.formula(all_of([*implied, binder.args[2]]))
 

@@ -10,7 +10,7 @@ from itertools import combinations, product
 from quicktions import Fraction
 
 from symverify.core.algebra import canonical
-from symverify.core.parts import INEQUALITIES, ascending, disjuncts, piecewise, subterms
+from symverify.core.parts import INEQUALITIES, ascending, free_in, listed_values, piecewise, subterms
 from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, denial, identity, instance, slots
 from symverify.stats.classes.solver import UNDERSTOOD
 from symverify.stats.errors import Uncovered
@@ -112,7 +112,8 @@ class Tables:
         parts = conjuncts(binder.args[2])
         if any(_within_named_set(part, x) for part in parts):
             return
-        if (listed := next(filter(None, (_listed(part, x, binder) for part in parts)), None)) is not None:
+        listings = (listed_values(part, x) for part in parts)
+        if listed := next((points for points in listings if points and free_in(*points) <= binder.free), None):
             for point in listed:
                 self._in_universe(self.expand(point))
         elif make("in", x, INTEGERS) in parts and all(ends := [_ends(parts, x, binder, up) for up in (False, True)]):
@@ -183,13 +184,6 @@ def _within_named_set(part: Node, x: Node) -> bool:
     if part.op in ("and", "or"):
         return (any if part.op == "and" else all)(_within_named_set(arg, x) for arg in part.args)
     return part.op == "in" and part.args[0] == x and part.args[1] != INTEGERS
-
-
-def _listed(part: Node, x: Node, binder: Node) -> list[Node]:
-    """a and b, if the part is x = a or x = b."""
-    cases = disjuncts(part)
-    plain = all(case.op == "eq" and case.args[0] == x and case.args[1].free <= binder.free for case in cases)
-    return [case.args[1] for case in cases] if plain else []
 
 
 def _ends(parts: Facts, x: Node, binder: Node, upper: bool) -> list[Node]:

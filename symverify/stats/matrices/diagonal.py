@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, is_whole
 from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.typed import (
     DEFINITE,
@@ -105,6 +105,6 @@ class Diagonals:
 
 def _length(size: Node) -> int:
     value = canonical(size)
-    if value.op != "num" or value.value.denominator != 1 or value.value < 1:
+    if not is_whole(value) or value.value < 1:
         raise Uncovered(size)
     return int(value.value)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from symverify.core.parts import subterms
+from symverify.core.parts import NAMES, subterms
 from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.shapes import sizes, special
 from symverify.stats.matrices.typed import (
@@ -25,7 +25,6 @@ from symverify.syntax.tree import INFINITY, ONE, Facts, Node, make, sym
 
 MOMENTS = ("E", "Var", "Cov")
 AVERAGES = ("E", "Cov", "normal")
-_NAMES = ("sym", "index")
 _DATA_LETTERS = ("x", "y", "z", "e", "u", "epsilon", "varepsilon", "eta", "xi", "zeta")
 
 
@@ -50,7 +49,7 @@ def randomness(claim: Node, facts: Facts) -> Randomness:
     subjects += [part.args[0] for part in parts if part.op == "sim"]
     subjects += [arg for part in subjects if part.op in ("tuple", "given") for arg in part.args]
     constants = {fact.args[0] for fact in facts if fact.op == "constant"}
-    stated = {x for x in subjects if x.op in _NAMES} - constants
+    stated = {x for x in subjects if x.op in NAMES} - constants
     fixed = constants.union(*map(_outside_moments, (claim, *facts)))
     declared = {fact.args[0] for fact in facts if fact.op == "in"}
     presumed = set()
@@ -69,7 +68,7 @@ def _looks_like_data(x: Node) -> bool:
 
 def _outside_moments(node: Node) -> Iterator[Node]:
     """A declaration of shape does not count as a use."""
-    if node.op in _NAMES:
+    if node.op in NAMES:
         yield node
     elif node.op == "in" and (sizes(node.args[1]) or node.args[1].op == "text"):
         yield from node.args[1].free
@@ -135,7 +134,7 @@ class Laws:
         """Whether nothing random is left outside the moments."""
         if node.op in ("normal", "indep"):
             return False
-        if node.op in ("block", *_NAMES):
+        if node.op in ("block", *NAMES):
             return node not in self.of
         return node.op in MOMENTS or all(map(self.is_certain, node.args))
 

@@ -6,16 +6,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from symverify.core.domain import conditions
-from symverify.core.parts import INDEX_LETTERS, free_in, in_range, subterms
+from symverify.core.parts import INDEX_LETTERS, NAMES, counting, free_in, in_range, subterms
 from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.laws import MOMENTS, Laws, Randomness, bounds_second_moment, randomness
 from symverify.stats.matrices.optimum import as_definiteness
 from symverify.stats.matrices.readings import Reading, may_be_related, readings
 from symverify.stats.matrices.shapes import sizes, special
 from symverify.stats.matrices.typed import shape
-from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, all_of, conjuncts, make, ordered, substitute, sym
+from symverify.syntax.tree import ONE, Facts, Node, all_of, conjuncts, make, ordered, substitute, sym
 
-_NAMES = ("sym", "index")
 _MAX_READINGS = 4
 
 
@@ -54,7 +53,7 @@ def _problems(formulas: list[Node]) -> list[Problem]:
     random = randomness(claim, tuple(given))
     given = [fact for fact in given if not _is_about_randomness(fact, random)]
     readable = list(filter(_is_readable, given))
-    declarations = [fact for fact in readable if fact.op == "in" and fact.args[0].op in _NAMES]
+    declarations = [fact for fact in readable if fact.op == "in" and fact.args[0].op in NAMES]
     for kept, merging in ((readable, False), (readable, True), (declarations, False)):
         if found := list(islice(readings((*kept, claim), merging=merging), _MAX_READINGS + 1)):
             return [_problem(reading, random, kept == given) for reading in found] if not found[_MAX_READINGS:] else []
@@ -72,7 +71,7 @@ def _spelled_out(node: Node, named: bool) -> Node:
     if node.op != "prime":
         return node.map(lambda arg: _spelled_out(arg, named))
     inner = _spelled_out(node.args[0], named)
-    if named and inner.op in _NAMES:
+    if named and inner.op in NAMES:
         return (
             sym(f"{inner.name}'")
             if inner.op == "sym"
@@ -87,7 +86,7 @@ def _unconditioned(formulas: list[Node]) -> list[Node]:
     subjects = [part.args[0 if part.op == "sim" else -1] for part in parts]
     if len({x.args[1:] if x.op == "given" else () for x in subjects}) != 1 or subjects[0].op != "given":
         return formulas
-    if any(condition.op not in _NAMES for condition in subjects[0].args[1:]):
+    if any(condition.op not in NAMES for condition in subjects[0].args[1:]):
         return formulas
     constants = [make("constant", condition) for condition in subjects[0].args[1:]]
     return [*[substitute(formula, {x: x.args[0] for x in subjects}) for formula in formulas], *constants]
@@ -106,7 +105,7 @@ def _without_definitions(formulas: list[Node]) -> list[Node]:
 
 
 def _defines(x: Node, value: Node, parts: list[Node]) -> bool:
-    if x.op not in _NAMES or special(x) or x in value.walk() or not value.ops.isdisjoint(MOMENTS):
+    if x.op not in NAMES or special(x) or x in value.walk() or not value.ops.isdisjoint(MOMENTS):
         return False
     if any(x in size.free for part in parts for size in sizes(part)):
         return value.ops <= {"sym", "num", "add", "neg"}
@@ -161,7 +160,6 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
     parts = list(subterms(everything, *laws.implied))
     lengths = {size for part in parts for size in (part.args[3:] if part.op == "sum" else shape(part))}
     named = tuple(ordered(size for size in lengths if size.op != "num"))
-    counts = [part for size in named for part in (make("in", size, INTEGERS), make("ge", size, 1))]
     # Authors lay out the derivative in a matrix in two ways.
     doubtful = any(
         part.op == "call" or (part.name == "derivative" and ONE not in shape(part.args[1])) for part in parts
@@ -173,7 +171,7 @@ def _problem(reading: Reading, random: Randomness, complete: bool) -> Problem:
         and not _speaks_of_others(facts, claim)
         and not may_be_related(reading.formulas)
     )
-    known = conjuncts(*kept, *laws.implied, *counts)
+    known = conjuncts(*kept, *laws.implied, *counting(*named))
     return Problem(claim, known, laws, named, refutable, bool(reading.merged), reading.narrow)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import INEQUALITIES, ascending, disjuncts
+from symverify.core.parts import INEQUALITIES, ascending, listed_values
 from symverify.prover.conditions import evident
 from symverify.stats.random.laws import Law, law_of
 from symverify.stats.random.symbols import ANY, entry, family, position, symbols
@@ -116,7 +116,7 @@ class Model:
         if (law := self.law(variable)) and law.atoms:
             listings = [[value for value, _ in law.atoms]]
         else:
-            listings = [_listing(fact, variable) for fact in self.surely([variable])]
+            listings = [[*map(canonical, listed_values(fact, variable))] for fact in self.surely([variable])]
         numeric = [values for values in listings if values and all(value.op == "num" for value in values)]
         return ordered(set(numeric[0])) if numeric else None
 
@@ -181,15 +181,8 @@ def distinct(i: Node, j: Node, facts: Facts) -> bool:
     return gap.value != 0 if gap.op == "num" else evident(make("ne", i, j), facts) is not None
 
 
-def _listing(fact: Node, x: Node) -> list[Node]:
-    cases = disjuncts(fact)
-    if not all(case.op == "eq" and case.args[0] == x for case in cases):
-        return []
-    return [canonical(case.args[1]) for case in cases]
-
-
 def _bounds(fact: Node, x: Node) -> list[tuple[str, Node]]:
-    if (values := _listing(fact, x)) and x not in frozenset().union(*map(symbols, values)):
+    if (values := listed_values(fact, x)) and x not in frozenset().union(*map(symbols, values)):
         return [("ge", canonical(make("min", *values))), ("le", canonical(make("max", *values)))]
     if fact.op not in INEQUALITIES:
         return []

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import free_in, subterms
+from symverify.core.parts import counting, free_in, subterms
 from symverify.prover.limits import eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.random.roles import roles_of
@@ -21,7 +21,6 @@ from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
     INFINITY,
-    INTEGERS,
     TRUE,
     Facts,
     Node,
@@ -37,7 +36,7 @@ _DECLARATIONS = ("sim", "iid", "indep", "random")
 _ESTIMATE = re.compile(r"\\(hat|bar|tilde)\b")
 _OFTEN_CONSTANT = re.compile(r"(?!(var)?epsilon|xi|zeta|[u-z](?![a-z]))[a-z]")
 _ONE_SIDED = {"#1^{+}": (1,), "#1^{-}": (-1,)}
-COUNTING = (make("in", INDEX, INTEGERS), make("ge", INDEX, 1))
+COUNTING = counting(INDEX)
 
 
 class Unclear(Exception):
