@@ -1,10 +1,13 @@
 """Canonical terms as sums of products: what every expansion does, whatever its variables are."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from quicktions import Fraction
+
 from symverify.core.algebra import add, factors, mul, negate, power
-from symverify.syntax.tree import ONE, ZERO, Node, num
+from symverify.syntax.tree import ONE, ZERO, Node, make, num
 
 Key = TypeVar("Key")
 
@@ -38,6 +41,16 @@ def assemble(combination: Mapping[Node, Node]) -> Node:
 def polynomial_in(x: Node, coefficients: Iterable[Node]) -> Node:
     """The coefficients start from the constant term."""
     return add(*[mul(coefficient, power(x, num(k))) for k, coefficient in enumerate(coefficients)])
+
+
+def content(numbers: Collection[Fraction]) -> Fraction:
+    """The greatest rational of which each is a whole multiple."""
+    return Fraction(math.gcd(*[r.numerator for r in numbers]), math.lcm(*[r.denominator for r in numbers]))
+
+
+def quadratic_root(a: Node, b: Node, discriminant: Node, sign: int) -> Node:
+    """Of a x^2 + b x + c, as the formula writes it."""
+    return (sign * make("sqrt", discriminant) - b) / (2 * a)
 
 
 def determinant(rows: Sequence[Sequence[Node]]) -> Node:

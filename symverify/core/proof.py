@@ -73,3 +73,13 @@ class Proof:
     @property
     def trusted(self) -> tuple[str, ...]:
         return tuple(sorted({step.rests_on for step in self.walk()} - {""}))
+
+
+def of_each_part(statement: Node, proofs: Iterable[Proof | None]) -> Proof | None:
+    """None at the first part that has no proof, so that the rest are not tried."""
+    parts = []
+    for proof in proofs:
+        if proof is None:
+            return None
+        parts.append(proof)
+    return Proof("and", statement, say("Each part holds."), tuple(parts))

@@ -17,7 +17,7 @@ from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.structure import core, difficulty, essential, isolations
-from symverify.prover.zeros import candidate_zeros
+from symverify.prover.zeros import candidate_zeros, simple_points
 from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, conjuncts, make, substitute
 
 
@@ -79,9 +79,7 @@ def _anchors(goal: Goal, x: Node, slope: Node, span: Extent) -> Iterator[Node]:
         yield from (y for y in unknowns([goal.value]) if not contains(y, x))
         yield from (ZERO, ONE, HALF)
         yield from candidate_zeros(slope, x, goal.region)
-        for part in goal.value.walk():
-            if part.op in ("log", "exp") and x in part.free:
-                yield from candidate_zeros(part.args[0] - int(part.op == "log"), x, goal.region)
+        yield from simple_points(goal.value, x, goal.region)
 
     seen: set[Node] = set()
     for anchor in candidates():

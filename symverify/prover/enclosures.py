@@ -24,7 +24,7 @@ from symverify.prover.linear import affine, root_of, unknowns
 from symverify.prover.normal import factored, is_zero
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.structure import isolations
-from symverify.prover.zeros import candidate_zeros
+from symverify.prover.zeros import candidate_zeros, simple_points
 from symverify.syntax.tree import INFINITY, PI, Node, make, num
 
 _MAX_DERIVATIVES = 10
@@ -78,12 +78,7 @@ def _tight_points(goal: Goal, x: Node, low: float, high: float) -> list[Node]:
     simple = [num(Fraction(p, q)) for q in range(1, 7) for p in range(-5 * q, 5 * q + 1) if math.gcd(p, q) == 1]
     turns = [canonical(PI * Fraction(k, 12)) for k in range(-48, 49) if k] if f.ops & {"sin", "cos", "tan"} else []
     candidates = [*simple, *turns, *candidate_zeros(derivative(f, x), x, goal.region)]
-    candidates += [
-        zero
-        for part in f.walk()
-        if part.op in ("log", "exp")
-        for zero in candidate_zeros(part.args[0] - int(part.op == "log"), x, goal.region)
-    ]
+    candidates += simple_points(f, x, goal.region)
     found = {
         _position(point): point
         for point in candidates[::-1]

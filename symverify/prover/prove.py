@@ -6,7 +6,7 @@ from functools import partial
 from symverify.core.algebra import canonical
 from symverify.core.budget import remaining, within
 from symverify.core.logic import elementary, involves_infinity, negation, slack
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, of_each_part, say
 from symverify.prover import cases, integers, smt, structure
 from symverify.prover.conditions import by_solver, evident
 from symverify.prover.descent import by_descent, by_position
@@ -44,12 +44,7 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
     if region.integers and (proof := by_solver(formula, region, 0.3, integers=True)):
         return proof
     if goal.op == "and":
-        parts = []
-        for part in goal.args:
-            if (proof := prove(part, region, rounds=rounds)) is None:
-                return None
-            parts.append(proof)
-        return Proof("and", formula, say("Each part holds."), tuple(parts))
+        return of_each_part(formula, (prove(part, region, rounds=rounds) for part in goal.args))
     if goal.op == "forall" and goal.args[1].op == "sym":
         return _for_all(formula, goal, region, rounds)
     options = (

@@ -23,6 +23,7 @@ from symverify.core.algebra import (
 from symverify.core.domain import conditions
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, involves_infinity, slack
+from symverify.core.polynomials import content
 from symverify.numeric.intervals import Box, around, enclose
 from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, RELATIONS, TRUE, ZERO, Facts, Node, conjuncts, make
 
@@ -52,7 +53,7 @@ def _primitive(node: Node) -> tuple[Node, Fraction, Fraction]:
     """node = size * part + constant, where the size is positive and the part has coprime integer coefficients."""
     constant, rest = split_constant(node)
     sizes = [split_coefficient(term)[0] for term in terms(rest)]
-    size = Fraction(math.gcd(*[s.numerator for s in sizes]), math.lcm(*[s.denominator for s in sizes])) or Fraction(1)
+    size = content(sizes) or Fraction(1)
     return scale(1 / size, rest), size, constant
 
 

@@ -10,6 +10,7 @@ from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.functions import instance
+from symverify.core.polynomials import quadratic_root
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import around, satisfied
@@ -35,6 +36,13 @@ def candidate_zeros(node: Node, x: Node, region: Region) -> list[Node]:
     """Suggestions, which may be wrong, undefined or incomplete."""
     found = (zero for base, k in factored(node, region).powers if k > 0 for zero in _solve(base, x, region, 4))
     return list(dict.fromkeys(simplify(zero, region) for zero in found))
+
+
+def simple_points(node: Node, x: Node, region: Region) -> Iterator[Node]:
+    """Suggestions for where a logarithm in the term is 0, or an exponential is 1."""
+    for part in node.walk():
+        if part.op in ("log", "exp") and x in part.free:
+            yield from candidate_zeros(part.args[0] - int(part.op == "log"), x, region)
 
 
 def bracketed_zero(node: Node, x: Node, region: Region) -> Node | None:
@@ -71,7 +79,7 @@ def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:
     quadratic = coefficients(node, x, region)
     if quadratic is not None and len(quadratic) == 3:
         c, b, a = quadratic
-        yield from ((sign * make("sqrt", b * b - 4 * a * c) - b) / (2 * a) for sign in (1, -1))
+        yield from (quadratic_root(a, b, b * b - 4 * a * c, sign) for sign in (1, -1))
     elif quadratic is None:
         for equation in _by_logarithms(node, x, region):
             for base, k in factored(equation, region).powers:

@@ -22,7 +22,7 @@ from symverify.core.algebra import (
 )
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
-from symverify.core.polynomials import assemble, polynomial_in
+from symverify.core.polynomials import assemble, polynomial_in, quadratic_root
 from symverify.prover.calculus.rational import Pole, is_rational, partial_fractions
 from symverify.prover.calculus.shapes import line, polynomial, powers_of, spread, tidy
 from symverify.prover.normal import factor
@@ -297,9 +297,7 @@ class _Search:
             inner, value = root + lead * x, (u**2 - c) / (b + 2 * lead * u)
             surd = u - lead * value
         else:
-            first, last = (
-                self.given.simplify(canonical((s * make("sqrt", b**2 - 4 * a * c) - b) / (2 * a))) for s in (1, -1)
-            )
+            first, last = (self.given.simplify(canonical(quadratic_root(a, b, b**2 - 4 * a * c, s))) for s in (1, -1))
             inner, value = root / (x - first), (first * u**2 - a * last) / (u**2 - a)
             surd = u * (value - first)
         one, *other = ordered(radicands)

@@ -4,7 +4,7 @@ import math
 
 from symverify.core.algebra import apply, canonical, divide, factors, negate, power, subtract
 from symverify.core.functions import instance
-from symverify.core.polynomials import separate
+from symverify.core.polynomials import quadratic_root, separate
 from symverify.numeric.intervals import enclose
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import line, polynomial, powers_of, spread
@@ -75,7 +75,7 @@ def _roots(coefficients: list[Node], given: Provisos) -> list[Node]:
     discriminant = given.simplify(canonical(b**2 - 4 * a * c))
     if not given.decides(make("ge", discriminant, 0)):
         return []
-    return [given.simplify(canonical((side * make("sqrt", discriminant) - b) / (2 * a))) for side in (-1, 1)]
+    return [given.simplify(canonical(quadratic_root(a, b, discriminant, side))) for side in (-1, 1)]
 
 
 def _inverted(node: Node, value: Node, over: Range, given: Provisos) -> list[tuple[Node, Node]]:

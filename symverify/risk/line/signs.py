@@ -25,7 +25,7 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.core.functions import instance
-from symverify.core.polynomials import collected, separate
+from symverify.core.polynomials import collected, content, separate
 from symverify.numeric.intervals import Interval, enclose
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine, root_of
@@ -170,8 +170,7 @@ class Axis:
         ratios = {shape: _ratio(exponent, first) for shape, (_, exponent) in powers.items()}
         if base.op == "mul" or any(powers[shape][0] != base or not ratio for shape, ratio in ratios.items()):
             return None
-        values = list(ratios.values())
-        step = Fraction(math.gcd(*[r.numerator for r in values]), math.lcm(*[r.denominator for r in values]))
+        step = content(ratios.values())
         if base == self.x and all(is_whole(e) and e.value > 0 for _, e in powers.values()):
             step = 1 / first.value if all(c.op == "num" for c in parts.values()) else step
         degrees = {int(ratios[shape] / step) if shape != ONE else 0: c for shape, c in parts.items()}

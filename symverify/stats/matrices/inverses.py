@@ -14,7 +14,7 @@ from symverify.stats.matrices.typed import (
     transposed,
     written,
 )
-from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, order, scalar
+from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, order, rotations_of, scalar
 from symverify.syntax.tree import HALF, MINUS_ONE, ONE, ZERO, Node, make
 
 
@@ -147,7 +147,7 @@ class Inverses:
         """det(I + AB) = det(I + BA), so one rotation of the word stands for all."""
         algebra, word = self._algebra, max(p.terms, key=order)
         c = divide(p.terms[word], p.value)
-        rotations = [w[i:] + w[:i] for w in (word, flipped(word)) for i in range(len(word))]
+        rotations = rotations_of(word)
         options = [algebra.tidy(identity(algebra.shape(w).rows).plus(algebra.word(w).scaled(c))) for w in rotations]
         best = min(options, key=lambda q: order(max(q.terms, key=order, default="")))
         if len(word) > 1:

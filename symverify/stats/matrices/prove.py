@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.parts import chained
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, of_each_part, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
 from symverify.prover.normal import is_zero
@@ -94,14 +94,9 @@ class Prover:
                     self.algebra.relate(normalizer.polynomial(x * other - other * x))
 
     def proof(self, *, thorough: bool) -> Proof | None:
-        parts = []
-        for goal in conjuncts(self.problem.claim):
-            if (part := self._goal(goal, thorough)) is None:
-                return None
-            parts.append(part)
-        if len(parts) == 1:
-            return parts[0]
-        return Proof("and", written(self.problem.claim), say("Each part holds."), tuple(parts))
+        goals = conjuncts(self.problem.claim)
+        proofs = (self._goal(goal, thorough) for goal in goals)
+        return next(proofs) if len(goals) == 1 else of_each_part(written(self.problem.claim), proofs)
 
     @property
     def provisos(self) -> Facts:

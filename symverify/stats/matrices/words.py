@@ -59,6 +59,11 @@ def flipped(word: str) -> str:
     return "".join([chr(ord(letter) ^ 1) for letter in reversed(word)])
 
 
+def rotations_of(word: str) -> list[str]:
+    """And those of its transpose. They all have one trace."""
+    return [w[i:] + w[:i] for w in (word, flipped(word)) for i in range(len(word))]
+
+
 class Algebra:
     """`region` holds what is known of the scalars. A rule divides only by what is not zero there."""
 
@@ -175,7 +180,7 @@ class Algebra:
         return self._cyclic[word]
 
     def _least_rotation(self, word: str) -> Node:
-        rotations = [w[i:] + w[:i] for w in (word, flipped(word)) for i in range(len(word))]
+        rotations = rotations_of(word)
         through_vector = [w for w in rotations if self.shape(w) == SCALAR]
         if through_vector and (word not in through_vector or len(through_vector) > 2):
             return self.reduced(through_vector[0]).get("", ZERO)

@@ -9,7 +9,7 @@ from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import INEQUALITIES
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, of_each_part, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine
@@ -92,8 +92,7 @@ class Lemmas:
     def prove(self, goal: Node) -> Proof | None:
         """From the basic lemmas, then with one more, then from all together."""
         if goal.op == "and":
-            parts = [evident(part, self.facts) or self.prove(part) for part in goal.args]
-            return Proof("and", goal, say("Each part holds."), tuple(filter(None, parts))) if all(parts) else None
+            return of_each_part(goal, (evident(part, self.facts) or self.prove(part) for part in goal.args))
         if (proof := self._from(goal, self.basic, 0.1)) is not None:
             return proof
         sources = _EXPONENTIAL + _POLYNOMIAL if "exp" in canonical(goal).ops else _POLYNOMIAL + _EXPONENTIAL
