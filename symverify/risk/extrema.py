@@ -82,9 +82,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     wider = _rebound(replaced(claim, names), usable) if verdict.status == Status.REFUTED else None
     if wider and _decide(wider, usable).status != Status.REFUTED:
         return undecided("it is not clear which symbols the extremum is taken over")
-    return (
-        verdict.map(partial(replaced, values={symbol: entry for entry, symbol in names.items()})) if names else verdict
-    )
+    return verdict.map(partial(replaced, values={new: old for old, new in names.items()})) if names else verdict
 
 
 def _rebound(claim: Node, facts: Facts) -> Node | None:

@@ -19,18 +19,7 @@ from symverify.prover.limits import infinite, limit
 from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import region_of
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.syntax.tree import (
-    INFINITY,
-    INTEGERS,
-    ZERO,
-    Facts,
-    Node,
-    fresh,
-    make,
-    num,
-    ordered,
-    substitute,
-)
+from symverify.syntax.tree import INFINITY, INTEGERS, ZERO, Facts, Node, fresh, make, num, ordered, substitute
 
 _MAX_BASE_CASES = 4
 

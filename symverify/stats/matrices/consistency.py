@@ -20,23 +20,21 @@ from symverify.stats.matrices.typed import shape, zeros
 from symverify.syntax.tree import FALSE, Facts, Node, all_of, conjuncts, make, ordered
 
 _SECONDS = 0.5
-_SIZES, _LARGE = 4, 50
+_SIZES, _LARGE, _ATTEMPTS = 4, 50, 40
 
 
 def has_model(problem: Problem, facts: Facts) -> bool:
     """Whether these hypotheses of the problem were seen to hold together, with the laws of its random vectors."""
-    laws, facts = (
-        problem.laws,
-        tuple(fact for fact in facts if is_explicit(fact) and not involves_infinity(elementary(fact))),
-    )
-    correlated = any(not is_open(cross) and cross != zeros(shape(cross)) for cross in laws.cross.values())
-    # Uncorrelated vectors can have any means and any covariances that are semidefinite, which is among the facts.
-    if not correlated and all_of(facts).ops.isdisjoint(AVERAGES):
-        bare = problem._replace(claim=FALSE, facts=facts)
-        if _is_solvable(facts, about_sizes(bare, lengths := lengths_of(bare)), lengths):
-            return True
+    facts = tuple(fact for fact in facts if is_explicit(fact) and not involves_infinity(elementary(fact)))
     # Any model of the hypotheses is a counterexample to what is never true.
-    return within(_SECONDS, lambda: counterexample(problem._replace(claim=FALSE, facts=facts), range(40))) is not None
+    never = problem._replace(claim=FALSE, facts=facts)
+    # Uncorrelated vectors can have any means, and any covariances that are semidefinite, which is among the facts.
+    uncorrelated = all(is_open(cross) or cross == zeros(shape(cross)) for cross in problem.laws.cross.values())
+    if uncorrelated and all_of(facts).ops.isdisjoint(AVERAGES):
+        lengths = lengths_of(never)
+        if _is_solvable(facts, about_sizes(never, lengths), lengths):
+            return True
+    return within(_SECONDS, lambda: counterexample(never, range(_ATTEMPTS))) is not None
 
 
 @lru_cache(maxsize=1 << 8)

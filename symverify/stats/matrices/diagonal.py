@@ -4,29 +4,8 @@ from itertools import pairwise
 
 from symverify.core.algebra import canonical, is_whole
 from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.typed import (
-    DEFINITE,
-    DIAGONAL,
-    INVERTIBLE,
-    SCALAR,
-    SEMIDEFINITE,
-    has,
-    name_of,
-    shape,
-)
-from symverify.syntax.tree import (
-    COMPARISONS,
-    CONNECTIVES,
-    FUNCTIONS,
-    ONE,
-    TRUE,
-    ZERO,
-    Node,
-    all_of,
-    any_of,
-    make,
-    sym,
-)
+from symverify.stats.matrices.typed import DEFINITE, DIAGONAL, INVERTIBLE, SCALAR, SEMIDEFINITE, has, name_of, shape
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FUNCTIONS, ONE, TRUE, ZERO, Node, all_of, any_of, make, sym
 
 
 class Diagonals:
