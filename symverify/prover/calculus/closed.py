@@ -36,7 +36,7 @@ class Failed(NoMethod):
     """The cases in which an operator got no value, and why."""
 
     def __init__(self, term: Node, cases: list[tuple[Facts, NoMethod]], good: list[Facts]) -> None:
-        self.term, self.cases, self.everywhere = term, cases, not good
+        self.term, self.cases = term, cases
         # A hypothesis under which it has a value.
         self.needs = any_of(map(all_of, good)) if good else None
 

@@ -1,12 +1,13 @@
 """Whether some laws meet the hypotheses. From hypotheses that none meet, anything would follow."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.parts import free_in, subterms
+from symverify.core.verdict import Verdict
 from symverify.prover.consistency import is_explicit
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.model import Model, Variables
@@ -15,7 +16,8 @@ from symverify.stats.random.symbols import has_operator, position
 from symverify.stats.random.witness import Search
 from symverify.syntax.tree import COMPARISONS, INFINITY, Facts, Node, any_of, make, ordered, substitute
 
-_SECONDS = 0.5
+_SECONDS = (0.4, 1.5)
+_STAGES = (Search.glance, Search.scour, Search.probe)
 _DECLARATIONS = ("sim", "iid", "indep", "random", "constant")
 _MOST_CUTS = 6
 
@@ -39,12 +41,21 @@ def _refutes(never: Node, facts: Facts, random: Variables) -> bool:
     model = engine.model
     if not model.sure and all(_is_finiteness(stated.formula) and not model.laws for stated in model.stated):
         return True
-    searches = []
-    for each in _engines(engine, never):
-        searches.append(Search(never, (), each, allowed=True))
-        if within(_SECONDS, searches[-1].glance) is not None:
-            return True
-    return any(within(_SECONDS, stage) is not None for search in searches for stage in (search.scour, search.probe))
+    engines = list(_engines(engine, never))
+    waiting = [partial(_finds, stage, never, each) for stage in _STAGES for each in engines]
+    # A stage that was cut short, perhaps only by a busy machine, starts afresh with more time.
+    for seconds in _SECONDS:
+        unfinished = []
+        for attempt in waiting:
+            if found := within(seconds, attempt):
+                return True
+            unfinished += [attempt] if found is None else []
+        waiting = unfinished
+    return False
+
+
+def _finds(stage: Callable[[Search], Verdict | None], never: Node, engine: Expectations) -> bool:
+    return stage(Search(never, (), engine, allowed=True)) is not None
 
 
 def _is_finiteness(formula: Node) -> bool:
