@@ -117,6 +117,7 @@ VACUOUS = [
     (r"\|X b\| = \|b\|", ["$X^T X = I$"], r"X \in \mathbb{R}^{3 \times 100}", r"X \in \mathbb{R}^{100 \times 3}"),
     (r"\det A^2 = 1", [r"A \in \mathbb{R}^{2 \times 2}", "$A^T A = I$"], r"\det A = 0", r"\det A < 0"),
     (CHANCE, [r"X \sim N(0, 1)"], "X > 0", "X != 0"),
+    (CHANCE, [r"E[X^2] < \infty"], r"E[|X|] = \infty", "$E[|X|] = 1$"),
     (CHANCE, ["$E[X] = 1$"], "$E[e^X] = 1$", r"E[e^X] \ge 3"),
     (CHANCE, ["X >= 0", "$E[X] = 1$"], r"P(X \ge 10) = 1/2", r"P(X \ge 2) = 1/2"),
     (CHANCE, [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"], "X < Y", r"\mathrm{Cov}(X, Y) = 1/2"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.domain import conditions
-from symverify.core.logic import elementary, negation
+from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.proof import say
 from symverify.prover import smt
 from symverify.prover.prove import prove
@@ -45,7 +45,9 @@ def is_explicit(fact: Node) -> bool:
 def is_met(facts: Facts) -> bool:
     """Whether a quick search finds that the hypotheses hold somewhere."""
     hunt = Hunt(FALSE, facts)
-    return hunt.glance() is not None or _is_solved(facts) or hunt.probe() is not None
+    # A region leaves out what it is told of infinity.
+    finite = not any(involves_infinity(elementary(fact)) for fact in facts)
+    return hunt.glance() is not None or (finite and _is_solved(facts)) or hunt.probe() is not None
 
 
 def _is_solved(facts: Facts) -> bool:

@@ -7,8 +7,10 @@ from itertools import pairwise
 from symverify.core.algebra import canonical
 from symverify.core.budget import within
 from symverify.core.parts import free_in, subterms
+from symverify.core.proof import Phrase
+from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.prover.consistency import is_explicit
+from symverify.prover.consistency import is_explicit, is_met
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.model import Model, Variables
 from symverify.stats.random.stated import expectations_under
@@ -17,9 +19,18 @@ from symverify.stats.random.witness import Search
 from symverify.syntax.tree import COMPARISONS, INFINITY, Facts, Node, any_of, make, ordered, substitute
 
 _SECONDS = (0.4, 1.5)
-_STAGES = (Search.glance, Search.scour, Search.probe)
 _DECLARATIONS = ("sim", "iid", "indep", "random", "constant")
 _MOST_CUTS = 6
+
+
+class _Search(Search):
+    def solve(self) -> Verdict | None:
+        """A model need not be shown, so Z3's word will do where its numbers have no short form."""
+        found = Verdict(Status.REFUTED, Phrase())
+        return self._first(lambda candidate: found if is_met(candidate.facts) else None, 2)
+
+
+_STAGES = (_Search.glance, _Search.solve, _Search.probe, _Search.scour)
 
 
 def has_model(model: Model, claim: Node) -> bool:
@@ -54,8 +65,8 @@ def _refutes(never: Node, facts: Facts, random: Variables) -> bool:
     return False
 
 
-def _finds(stage: Callable[[Search], Verdict | None], never: Node, engine: Expectations) -> bool:
-    return stage(Search(never, (), engine, allowed=True)) is not None
+def _finds(stage: Callable[[_Search], Verdict | None], never: Node, engine: Expectations) -> bool:
+    return stage(_Search(never, (), engine, allowed=True)) is not None
 
 
 def _is_finiteness(formula: Node) -> bool:
