@@ -6,14 +6,15 @@ from itertools import pairwise
 
 from quicktions import Fraction
 
-from symverify.core.algebra import canonical, divide, negate, terms
+from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.functions import instance
+from symverify.core.polynomials import quadratic_root
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import around, satisfied
-from symverify.prover.linear import affine, contains
+from symverify.prover.linear import affine, contains, root_of
 from symverify.prover.normal import coefficients, expand, factored, simplify
 from symverify.prover.region import Region
 from symverify.syntax.tree import Node, make, num, substitute
@@ -35,6 +36,13 @@ def candidate_zeros(node: Node, x: Node, region: Region) -> list[Node]:
     """Suggestions, which may be wrong, undefined or incomplete."""
     found = (zero for base, k in factored(node, region).powers if k > 0 for zero in _solve(base, x, region, 4))
     return list(dict.fromkeys(simplify(zero, region) for zero in found))
+
+
+def simple_points(node: Node, x: Node, region: Region) -> Iterator[Node]:
+    """Suggestions for where a logarithm in the term is 0, or an exponential is 1."""
+    for part in node.walk():
+        if part.op in ("log", "exp") and x in part.free:
+            yield from candidate_zeros(part.args[0] - int(part.op == "log"), x, region)
 
 
 def bracketed_zero(node: Node, x: Node, region: Region) -> Node | None:
@@ -60,18 +68,18 @@ def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:
     if not depth or not contains(node, x) or node.size > _MAX_SIZE:
         return
     if (line := affine(node, x)) is not None:
-        yield divide(negate(line[1]), line[0])
+        yield root_of(line)
         return
     for part in dict.fromkeys(node.walk()):
         line = affine(node, part) if contains(part, x) and part.op not in ("add", "mul", "sym") else None
         if line is not None and not contains(line[0], x) and not contains(line[1], x):
-            for equation in _inverted(part, divide(negate(line[1]), line[0]), x):
+            for equation in _inverted(part, root_of(line), x):
                 yield from _solve(canonical(equation), x, region, depth - 1)
             return
     quadratic = coefficients(node, x, region)
     if quadratic is not None and len(quadratic) == 3:
         c, b, a = quadratic
-        yield from ((sign * make("sqrt", b * b - 4 * a * c) - b) / (2 * a) for sign in (1, -1))
+        yield from (quadratic_root(a, b, b * b - 4 * a * c, sign) for sign in (1, -1))
     elif quadratic is None:
         for equation in _by_logarithms(node, x, region):
             for base, k in factored(equation, region).powers:

@@ -10,11 +10,9 @@ from functools import wraps
 from itertools import groupby
 from typing import ParamSpec
 
-from quicktions import Fraction
-
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
-from symverify.core.parts import branches_of, piecewise, subterms
+from symverify.core.parts import branches_of, piecewise, replaced, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -24,6 +22,7 @@ from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
 from symverify.risk.line.cells import resolved
 from symverify.risk.survey import is_explicit
+from symverify.syntax.numbers import typed
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, any_of, fresh, is_formula, make
 
 P = ParamSpec("P")
@@ -48,8 +47,7 @@ def rounded(node: Node) -> Node:
         return node
     if node.free or math.isnan(near := approximate(node)):
         return node if node.op == "zero" else node.map(rounded)
-    digits = Node("num", value=abs(Fraction(f"{near:.10g}")), style=f"{Decimal(f'{abs(near):.10g}'):f}")
-    return digits if near >= 0 else -digits
+    return typed(Decimal(f"{near:.10g}"))
 
 
 def by_cases(found: Sequence[tuple[Case, Node]]) -> Node:
@@ -144,12 +142,7 @@ def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:
         if part.op == "sym" and part.name.startswith("#") and part not in names:
             stems = (stem for stem in "nkmj" if fresh(stem, *nodes, *context, *names.values()).name == stem)
             names[part] = fresh(next(stems, "n"), *nodes, *context, *names.values())
-    return [renamed(node, names) for node in nodes]
-
-
-def renamed(node: Node, names: dict[Node, Node]) -> Node:
-    """Bound or free."""
-    return names.get(node) or node.map(lambda arg: renamed(arg, names))
+    return [replaced(node, names) for node in nodes]
 
 
 def explicit(verdict: Verdict) -> Verdict:

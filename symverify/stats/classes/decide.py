@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial, reduce
-from itertools import zip_longest
+from functools import lru_cache, partial, reduce
+from itertools import permutations, zip_longest
 
 from quicktions import Fraction
 
-from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, subterms
+from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.stats.classes.argument import Argument
 from symverify.stats.classes.events import samplewise
 from symverify.stats.classes.finiteness import predicate
-from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, Unsupported, slots
-from symverify.stats.classes.search import UNIVERSES, counterexample
+from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, slots
+from symverify.stats.classes.search import UNIVERSES, counterexample, has_model
+from symverify.stats.errors import Uncovered
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     EXTREMA,
@@ -25,15 +26,16 @@ from symverify.syntax.tree import (
     Facts,
     Node,
     all_of,
+    any_of,
     conjuncts,
     fresh,
     make,
     ordered,
     substitute,
+    sym,
 )
 
 _MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
-_NAMED = ("sym", "index")
 
 
 def applies(claim: Node, facts: Facts) -> bool:
@@ -52,7 +54,7 @@ def _is_abstract(node: Node) -> bool:
     if node.op in EXTREMA or node.op in QUANTIFIERS:
         places = [point for part in node.walk() for _, point in slots(part) if part.op != "in" or _is_abstract(part)]
         return any(not point.free.isdisjoint(node.bound) for point in places)
-    return node.op == "maps" or (node.op in ("in", "subset") and node.args[1].op in _NAMED)
+    return node.op == "maps" or (node.op in ("in", "subset") and node.args[1].op in NAMES)
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
@@ -61,7 +63,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
         if claim.ops.isdisjoint(("P", "E")):
             return _decide(*_with_minimizers_named(claim, facts), refuting=True)
         return _on_every_sample(claim, facts)
-    except Unsupported as error:
+    except Uncovered as error:
         return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
 
 
@@ -83,7 +85,7 @@ def _for_every_subscript(claim: Node, facts: Facts) -> Facts:
 
 def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
     if (sure := samplewise(claim, facts)) is None:
-        raise Unsupported(claim)
+        raise Uncovered(claim)
     verdict = _decide(*_with_minimizers_named(sure, facts), refuting=False)
     if verdict.proof is None:
         return verdict
@@ -110,7 +112,7 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
     hypotheses = _hypotheses(facts, language)
     argument = Argument(claim, hypotheses, language)
     if proof := argument.proof(rounds=1):
-        return proved(proof)
+        return _unless_vacuous(proof, facts)
     strays = list(_strays(claim, facts, language))
     ambiguous = _mixes_ranges(claim, facts, language) or _loose_subscripts(claim, facts) - claim.free
     refuting = refuting and len(hypotheses) == len(facts) and not ambiguous
@@ -120,8 +122,37 @@ def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
         if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
             return verdict
         if attempt and (proof := attempt()):
-            return proved(proof)
+            return _unless_vacuous(proof, facts)
     return _conditional(claim, facts, language, strays)
+
+
+def _unless_vacuous(proof: Proof, facts: Facts) -> Verdict:
+    if _has_model(facts):
+        return proved(proof)
+    return undecided("No class was found that satisfies all the hypotheses; they may contradict each other.")
+
+
+@lru_cache(maxsize=1 << 8)
+def _has_model(facts: Facts) -> bool:
+    claim, facts = _on_the_line(TRUE, facts)
+    language = Language(claim, facts)
+    return has_model(_with_large_sizes(_hypotheses(facts, language), language), language)
+
+
+def _with_large_sizes(hypotheses: Facts, language: Language) -> Facts:
+    """A set of three points or more stands for any larger one, in which some points are repeated."""
+    sizes = ordered({part for part in subterms(*hypotheses) if part.op == "abs" and part.args[0] in language.sets})
+    names = {size: sym(f"#size{i}") for i, size in enumerate(sizes) if size.free <= free_in(*hypotheses)}
+    rules = [
+        any_of([make("eq", name, size), all_of([make("ge", size, 3), make("ge", name, size)])])
+        for size, name in names.items()
+    ]
+    inclusions = [
+        make("le", names[part], names[whole])
+        for part, whole in permutations(names, 2)
+        if language.formula(make("subset", *part.args, *whole.args)) in hypotheses
+    ]
+    return (*(substitute(hypothesis, names) for hypothesis in hypotheses), *rules, *inclusions)
 
 
 def _conditional(claim: Node, facts: Facts, language: Language, strays: list[Node]) -> Verdict:
@@ -139,7 +170,7 @@ def _hypotheses(facts: Facts, language: Language) -> Facts:
     """Those that can be read. Leaving one out weakens a proof but forbids a counterexample."""
     read = []
     for fact in facts:
-        with suppress(Unsupported):
+        with suppress(Uncovered):
             read.append(language.formula(fact))
     return tuple(read)
 
@@ -147,7 +178,7 @@ def _hypotheses(facts: Facts, language: Language) -> Facts:
 def _refuted(claim: Node, facts: Facts, universes: tuple[tuple[Fraction, ...], ...]) -> Verdict | None:
     claim, facts = _on_the_line(claim, facts)
     language = Language(claim, facts)
-    with suppress(Unsupported):
+    with suppress(Uncovered):
         hypotheses = tuple(map(language.formula, facts))
         for universe in universes:
             if (verdict := counterexample(claim, hypotheses, language, universe)) is not None:
@@ -179,9 +210,7 @@ def _provable(claim: Node, facts: Facts) -> bool:
 def _ranges(node: Node) -> list[tuple[Node, Node]]:
     """Each variable of a binder that is kept to a named set, with that set."""
     parts = conjuncts(node.args[2]) if node.op in EXTREMA or node.op in QUANTIFIERS else ()
-    return [
-        (p.args[0], p.args[1]) for p in parts if p.op == "in" and p.args[0] in node.bound and p.args[1].op in _NAMED
-    ]
+    return [(p.args[0], p.args[1]) for p in parts if p.op == "in" and p.args[0] in node.bound and p.args[1].op in NAMES]
 
 
 def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
@@ -200,7 +229,7 @@ def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
     }
     for part in parts:
         for slot, point in slots(part) if part.op == "call" else ():
-            if point.op in _NAMED and point.free <= everything.free and point not in placed:
+            if point.op in NAMES and point.free <= everything.free and point not in placed:
                 declared = [members for x, members in language.arguments(part) if x == point]
                 yield from (make("in", point, members) for members in declared or [m for s, m in homes if s == slot])
 

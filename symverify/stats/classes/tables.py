@@ -10,9 +10,10 @@ from itertools import combinations, product
 from quicktions import Fraction
 
 from symverify.core.algebra import canonical
-from symverify.core.parts import INEQUALITIES, ascending, disjuncts, piecewise, subterms
-from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, Unsupported, denial, identity, instance, slots
+from symverify.core.parts import INEQUALITIES, ascending, free_in, listed_values, piecewise, subterms
+from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, denial, identity, instance, slots
 from symverify.stats.classes.solver import UNDERSTOOD
+from symverify.stats.errors import Uncovered
 from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -92,12 +93,12 @@ class Tables:
             return make("add", *[self._entry(make("in", point, args[0])) for point in self.universe])
         # A set or a function that is also a point would need tables of tables.
         if self._name(node) in (self._sets | self._functions) - {INTEGERS} or (op == "call" and args[0].op == "num"):
-            raise Unsupported(node)
+            raise Uncovered(node)
         if op in ("sym", "call", "index"):
             return self._entry(node)
         if op in UNDERSTOOD or op in COMPARISONS | CONNECTIVES or op in ("in", "notin"):
             return node.map(self.expand)
-        raise Unsupported(node)
+        raise Uncovered(node)
 
     def _cases(self, binder: Node) -> list[tuple[Node, Node]]:
         """The body and the condition at each point of the universe."""
@@ -111,7 +112,8 @@ class Tables:
         parts = conjuncts(binder.args[2])
         if any(_within_named_set(part, x) for part in parts):
             return
-        if (listed := next(filter(None, (_listed(part, x, binder) for part in parts)), None)) is not None:
+        listings = (listed_values(part, x) for part in parts)
+        if listed := next((points for points in listings if points and free_in(*points) <= binder.free), None):
             for point in listed:
                 self._in_universe(self.expand(point))
         elif make("in", x, INTEGERS) in parts and all(ends := [_ends(parts, x, binder, up) for up in (False, True)]):
@@ -123,7 +125,7 @@ class Tables:
             self._require(self.expand(instance(binder, self.universe[:1] * len(binder.bound))[1]))
             self.beyond = True
         else:
-            raise Unsupported(binder)
+            raise Uncovered(binder)
 
     def _in_universe(self, value: Node) -> None:
         self._require(any_of(make("eq", value, point) for point in self.universe))
@@ -182,13 +184,6 @@ def _within_named_set(part: Node, x: Node) -> bool:
     if part.op in ("and", "or"):
         return (any if part.op == "and" else all)(_within_named_set(arg, x) for arg in part.args)
     return part.op == "in" and part.args[0] == x and part.args[1] != INTEGERS
-
-
-def _listed(part: Node, x: Node, binder: Node) -> list[Node]:
-    """a and b, if the part is x = a or x = b."""
-    cases = disjuncts(part)
-    plain = all(case.op == "eq" and case.args[0] == x and case.args[1].free <= binder.free for case in cases)
-    return [case.args[1] for case in cases] if plain else []
 
 
 def _ends(parts: Facts, x: Node, binder: Node, upper: bool) -> list[Node]:

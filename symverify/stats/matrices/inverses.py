@@ -3,18 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from symverify.core.algebra import add, divide, mul, power
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.qualities import Qualities
-from symverify.stats.matrices.typed import (
-    INVERTIBLE,
-    SCALAR,
-    SEMIDEFINITE,
-    Unsupported,
-    has,
-    shape,
-    transposed,
-    written,
-)
-from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, order, scalar
+from symverify.stats.matrices.typed import INVERTIBLE, SCALAR, SEMIDEFINITE, has, shape, transposed, written
+from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, order, rotations_of, scalar
 from symverify.syntax.tree import HALF, MINUS_ONE, ONE, ZERO, Node, make
 
 
@@ -147,7 +139,7 @@ class Inverses:
         """det(I + AB) = det(I + BA), so one rotation of the word stands for all."""
         algebra, word = self._algebra, max(p.terms, key=order)
         c = divide(p.terms[word], p.value)
-        rotations = [w[i:] + w[:i] for w in (word, flipped(word)) for i in range(len(word))]
+        rotations = rotations_of(word)
         options = [algebra.tidy(identity(algebra.shape(w).rows).plus(algebra.word(w).scaled(c))) for w in rotations]
         best = min(options, key=lambda q: order(max(q.terms, key=order, default="")))
         if len(word) > 1:
@@ -183,5 +175,5 @@ class Inverses:
             self.cited["X'X has the rank of X"] = None
             p = algebra.word(half)
         if p.shape == SCALAR:
-            raise Unsupported(make("rank", written(x)))
+            raise Uncovered(make("rank", written(x)))
         return self._atom("rank", p) if p.terms else ZERO

@@ -1,17 +1,17 @@
 """Proofs about matrices: by the normal form, then as a scalar problem in the atoms."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.parts import chained
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, of_each_part, say
 from symverify.prover import smt
 from symverify.prover.conditions import evident
 from symverify.prover.normal import is_zero
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.contraction import probe
 from symverify.stats.matrices.inequalities import Lemma, Lemmas
 from symverify.stats.matrices.laws import AVERAGES
@@ -25,7 +25,6 @@ from symverify.stats.matrices.typed import (
     SCALAR,
     SEMIDEFINITE,
     Shape,
-    Unsupported,
     first_moments,
     has,
     is_internal,
@@ -54,12 +53,18 @@ class Prover:
         self.normalizer = Normalizer(self.algebra, problem.laws, averaged)
         self._inverses, self._qualities = self.normalizer.inverses, self.normalizer.inverses.qualities
         self._scalar_facts: list[Node] = []
+        self._unread: set[Node] = set()
         self._learn([part for fact in problem.facts for part in _restated(fact)])
+
+    @property
+    def used(self) -> Facts:
+        """The hypotheses that a proof may rest on."""
+        return tuple(fact for fact in self.problem.facts if not self._unread.issuperset(_restated(fact)))
 
     def _learn(self, facts: list[Node]) -> None:
         normalizer, algebra = self.normalizer, self.algebra
         for fact in sorted(facts, key=_urgency):
-            with suppress(Unsupported):
+            try:
                 if fact.op == "has" and shape(fact.args[0]) != SCALAR:
                     self._learn_quality(fact)
                 elif fact.op == "eq" and shape(fact.args[0]) != SCALAR:
@@ -67,6 +72,8 @@ class Prover:
                 elif fact.op not in CONNECTIVES or fact.ops.isdisjoint(_PARTIAL):
                     algebra.region = algebra.region.given(normalizer.formula(fact))
                     self._scalar_facts.append(fact)
+            except Uncovered:
+                self._unread.add(fact)
         # A hypothesis is defined, so what it needs is granted.
         for doubt in list(self._inverses.doubts):
             self._qualities.state(doubt)
@@ -87,14 +94,9 @@ class Prover:
                     self.algebra.relate(normalizer.polynomial(x * other - other * x))
 
     def proof(self, *, thorough: bool) -> Proof | None:
-        parts = []
-        for goal in conjuncts(self.problem.claim):
-            if (part := self._goal(goal, thorough)) is None:
-                return None
-            parts.append(part)
-        if len(parts) == 1:
-            return parts[0]
-        return Proof("and", written(self.problem.claim), say("Each part holds."), tuple(parts))
+        goals = conjuncts(self.problem.claim)
+        proofs = (self._goal(goal, thorough) for goal in goals)
+        return next(proofs) if len(goals) == 1 else of_each_part(written(self.problem.claim), proofs)
 
     @property
     def provisos(self) -> Facts:

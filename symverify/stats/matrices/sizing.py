@@ -6,10 +6,11 @@ from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import INEQUALITIES, bound_in, free_in
 from symverify.numeric.evaluate import holds
+from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.entries import count
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.shapes import is_anonymous
-from symverify.stats.matrices.typed import Shape, Unsupported, block, symbols, written
+from symverify.stats.matrices.typed import Shape, block, symbols, written
 from symverify.syntax.tree import INTEGERS, Node, all_of, conjuncts, make, num, ordered, substitute, sym
 
 _LONGEST = 4
@@ -19,13 +20,13 @@ _COUNTS = frozenset(map(sym, "ndpkmqrvN"))
 
 def small_sizes(problem: Problem, attempt: int, random: Random) -> dict[Node, Node] | None:
     """Numbers that satisfy the hypotheses on the sizes alone."""
-    lengths = free_in(*problem.sizes) | _places(problem)
+    lengths = lengths_of(problem)
     # Where a trace shows a size that has no name, any count in the claim may be meant as its name.
     tied = any(map(is_anonymous, lengths - problem.narrow)) and not problem.claim.ops.isdisjoint(
         ("trace", "det", "ones")
     )
     lengths |= _COUNTS.intersection(symbols(problem.claim)) if tied else set()
-    own = all_of(fact for fact in problem.facts if fact.free <= lengths and fact.ops.isdisjoint(_ARRAYS))
+    own = about_sizes(problem, lengths)
     first = (2,) if attempt % 4 < 2 else (2, 3) if attempt % 8 < 7 else (1, 2, 3)
     for options in (first, *[(2, 3)] * 10, *[(1, 2, 3, _LONGEST)] * 40):
         options = (random.choice(options),) if tied else options
@@ -33,6 +34,15 @@ def small_sizes(problem: Problem, attempt: int, random: Random) -> dict[Node, No
         if holds(own, sizes):
             return sizes
     return None
+
+
+def lengths_of(problem: Problem) -> frozenset[Node]:
+    """The symbols that need a number before the problem can be written out."""
+    return free_in(*problem.sizes) | _places(problem)
+
+
+def about_sizes(problem: Problem, lengths: frozenset[Node]) -> Node:
+    return all_of(fact for fact in problem.facts if fact.free <= lengths and fact.ops.isdisjoint(_ARRAYS))
 
 
 def _places(problem: Problem) -> set[Node]:
@@ -72,5 +82,5 @@ def _range(binder: Node, sizes: dict[Node, Node]) -> list[Node]:
     inside = [holds(unrolled(condition, {**sizes, i: k})) for k in tried]
     whole = len(bounds) < len(conjuncts(elementary(condition)))
     if not (plain and whole and any(inside)) or None in inside or inside[0] or inside[-1]:
-        raise Unsupported(written(binder))
+        raise Uncovered(written(binder))
     return [k for k, kept in zip(tried, inside, strict=True) if kept]

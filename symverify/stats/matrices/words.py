@@ -12,7 +12,8 @@ from symverify.core.polynomials import collected
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.prover.region import Region
-from symverify.stats.matrices.typed import SCALAR, Shape, Unsupported, shape, zeros
+from symverify.stats.errors import Uncovered
+from symverify.stats.matrices.typed import SCALAR, Shape, shape, zeros
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, substitute, sym
 
 Terms: TypeAlias = dict[str, Node]
@@ -58,6 +59,11 @@ def flipped(word: str) -> str:
     return "".join([chr(ord(letter) ^ 1) for letter in reversed(word)])
 
 
+def rotations_of(word: str) -> list[str]:
+    """And those of its transpose. They all have one trace."""
+    return [w[i:] + w[:i] for w in (word, flipped(word)) for i in range(len(word))]
+
+
 class Algebra:
     """`region` holds what is known of the scalars. A rule divides only by what is not zero there."""
 
@@ -99,7 +105,7 @@ class Algebra:
     def times(self, left: Polynomial, *factors: Polynomial) -> Polynomial:
         for right in factors:
             if len(left.terms) * len(right.terms) > _MOST_TERMS:
-                raise Unsupported(sym("so long a product"))
+                raise Uncovered(sym("so long a product"))
             pairs = ((u + v, mul(a, b)) for u, a in left.terms.items() for v, b in right.terms.items())
             left = self.polynomial(left.shape.times(right.shape), pairs)
         return left
@@ -174,7 +180,7 @@ class Algebra:
         return self._cyclic[word]
 
     def _least_rotation(self, word: str) -> Node:
-        rotations = [w[i:] + w[:i] for w in (word, flipped(word)) for i in range(len(word))]
+        rotations = rotations_of(word)
         through_vector = [w for w in rotations if self.shape(w) == SCALAR]
         if through_vector and (word not in through_vector or len(through_vector) > 2):
             return self.reduced(through_vector[0]).get("", ZERO)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import INEQUALITIES, ascending, disjuncts
+from symverify.core.parts import INEQUALITIES, ascending, listed_values
 from symverify.prover.conditions import evident
 from symverify.stats.random.laws import Law, law_of
 from symverify.stats.random.symbols import ANY, entry, family, position, symbols
@@ -38,7 +38,7 @@ class Model:
 
     Each item of `independent` lists mutually independent sets of variables. `parents` has the variables that a law is
     conditional on, `copies` a variable of the same law, and `ranges` the subscripts that the hypotheses cover.
-    `unread` hypotheses are not used, and so rule out any counterexample.
+    `unread` hypotheses are not used, and so rule out any counterexample. `hypotheses` are all of them, as given.
     """
 
     random: Variables
@@ -53,6 +53,7 @@ class Model:
     sure: Facts = ()
     stated: tuple[Stated, ...] = ()
     unread: Facts = ()
+    hypotheses: Facts = ()
 
     def variables(self, node: Node) -> Variables:
         return frozenset(x for x in symbols(node) if family(x) in self.random)
@@ -115,7 +116,7 @@ class Model:
         if (law := self.law(variable)) and law.atoms:
             listings = [[value for value, _ in law.atoms]]
         else:
-            listings = [_listing(fact, variable) for fact in self.surely([variable])]
+            listings = [[*map(canonical, listed_values(fact, variable))] for fact in self.surely([variable])]
         numeric = [values for values in listings if values and all(value.op == "num" for value in values)]
         return ordered(set(numeric[0])) if numeric else None
 
@@ -180,15 +181,8 @@ def distinct(i: Node, j: Node, facts: Facts) -> bool:
     return gap.value != 0 if gap.op == "num" else evident(make("ne", i, j), facts) is not None
 
 
-def _listing(fact: Node, x: Node) -> list[Node]:
-    cases = disjuncts(fact)
-    if not all(case.op == "eq" and case.args[0] == x for case in cases):
-        return []
-    return [canonical(case.args[1]) for case in cases]
-
-
 def _bounds(fact: Node, x: Node) -> list[tuple[str, Node]]:
-    if (values := _listing(fact, x)) and x not in frozenset().union(*map(symbols, values)):
+    if (values := listed_values(fact, x)) and x not in frozenset().union(*map(symbols, values)):
         return [("ge", canonical(make("min", *values))), ("le", canonical(make("max", *values)))]
     if fact.op not in INEQUALITIES:
         return []
