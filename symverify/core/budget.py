@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from types import FrameType
+from types import CodeType, FrameType
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -73,8 +73,10 @@ def _start_watchdog() -> None:
 def _fragile(frame: FrameType | None) -> bool:
     """An interrupted import or Z3 constructor leaves a broken object behind, and a finalizer swallows the exception."""
     while frame is not None and frame.f_code is not within.__code__:
-        file = frame.f_code.co_filename
-        if file.startswith("<frozen importlib") or file.endswith("z3.py") or frame.f_code.co_name == "__del__":
+        # CPython 3.11 can hand out the frame of another thread before it is complete.
+        if not isinstance(code := frame.f_code, CodeType) or code.co_name == "__del__":
+            return True
+        if code.co_filename.startswith("<frozen importlib") or code.co_filename.endswith("z3.py"):
             return True
         frame = frame.f_back
     return False

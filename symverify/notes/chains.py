@@ -8,6 +8,7 @@ from symverify.core.status import Status
 from symverify.engine.step import Notice
 from symverify.notes import cues, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
+from symverify.notes.conventions import variables
 from symverify.notes.cues import Mood
 from symverify.notes.equations import Equations
 from symverify.notes.idioms import as_limit, by_partials, without_dots
@@ -131,8 +132,8 @@ class Chains:
         hedged = _is_hedged(claim, context, setting.tone.hints)
         in_a_case = claim.op == "eq" and stance is not Stance.LINK and phrases.SPECIAL_CASE.match(setting.tone.text)
         restricted = setting.tone.restricted or bool(in_a_case)
-        customs, variables = setting.tone.customs, _variables_of(link.statement.sides[0].node)
-        task = Task(claim, stance, context, wording, hedged, rounded, base, restricted, customs, variables)
+        customs, arguments = setting.tone.customs, _variables_of(link.statement.sides[0].node)
+        task = Task(claim, stance, context, wording, hedged, rounded, base, restricted, customs, arguments)
         return Entry(link.step, task, claim)
 
     def _solution(self, link: Link, mood: Mood, setting: Setting) -> Entry | None:
@@ -171,7 +172,7 @@ def _variables_of(start: Node | None) -> tuple[Node, ...]:
     """The t of l(t), p(t | y) and log p(t | y)."""
     while start is not None and start.op in ("log", "neg"):
         start = start.args[0]
-    arguments = start.args[1:] if start is not None and start.op == "call" else ()
+    arguments = start.args[1:] if start is not None and start.op == "call" and start.args[0].op != "prime" else ()
     firsts = (argument.args[0] if argument.op == "given" else argument for argument in arguments)
     return tuple(x for first in firsts for x in coordinates(first) if x.op == "sym")
 
@@ -194,7 +195,7 @@ def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:
     )
     loose = (
         link.node is not None
-        and bool(link.node.free)
+        and bool(variables(link.node))
         and (unread or setting.tone.inexact or any(map(phrases.INEXACT.search, words)))
     )
     return Stance.TENTATIVE if loose and stance is not Stance.RESTATED else stance

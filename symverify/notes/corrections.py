@@ -15,7 +15,7 @@ from symverify.notes.conventions import MATRIX_OPERATORS
 from symverify.notes.effort import GLANCE, LOOK, STUDY
 from symverify.notes.evidence import Evidence, convinces
 from symverify.notes.models.model import models
-from symverify.notes.names import IDENTITIES, MOMENTS, is_abstract, is_closed
+from symverify.notes.names import IDENTITIES, MOMENTS, is_abstract, is_closed, symbols
 from symverify.notes.repairs import Repair, repairs
 from symverify.notes.tasks import Task
 from symverify.notes.triage import strays
@@ -46,7 +46,7 @@ class Sieve:
         self.faithful = models(claim, facts)[-1]
         self.known = _moments(found)
         lawless = tuple(fact for fact in facts if fact.op != "sim" and fact.ops.isdisjoint(_CHANCE))
-        worked = substitute(claim, self.known) if self.known else claim
+        self.reduced = worked = substitute(claim, self.known) if self.known else claim
         self.worked = [model for model in models(worked, lawless) if not model.holds(worked)] if self.known else []
 
     @property
@@ -177,7 +177,7 @@ def _offered(found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]
     # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
     is_explicit = bool(sieve.models) and expanded.ops <= _EXPLICIT | {"integral", "limit"}
     has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known) or is_explicit
-    apart = len(expanded.args[0].free ^ expanded.args[1].free)
+    apart = len(symbols(sieve.reduced.args[0]) ^ symbols(sieve.reduced.args[1]))
     is_close = apart <= 1 + (claim.size <= _SHORT) + bool(sieve.known) and claim.size <= (2 if apart else 3) * _SHORT
     if weight is Evidence.NEEDS_SLIGHT_REPAIR or (weight is Evidence.NEEDS_REPAIR and not (has_failed and is_close)):
         edits = takewhile(lambda edit: edit.slight, edits)

@@ -35,7 +35,7 @@ _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1
 _AFTER_NOUN = re.compile(r"(?:sample|variables|draws|observations|i\.?i\.?d\.?), $")
 _PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
 _NEXT_SUBJECT = re.compile(
-    rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but)\b"
+    rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but|such that|for which)\b"
     rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?"
     rf"{MARK}(?:(?:,? and |, ?){MARK})* (?:{_VERB}|an?)\b"
     rf"|(?:(?<=matrix)|(?<=vector)|(?<=scalar)|(?<=variable)|(?<=ible)|(?<=ric))(?:,? and |, ){MARK}"
@@ -54,7 +54,7 @@ _HEAD_END = re.compile(
 _NEGATED = re.compile(
     r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)"
 )
-_WAIVER = re.compile(r",? \(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?")
+_WAIVER = re.compile(r",? \(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?|, [a-z]+ or not\b")
 _RENEWAL = re.compile(
     r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b"
 )

@@ -6,14 +6,14 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 
 from enum import IntEnum
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, terms
 from symverify.core.parts import outermost
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
 from symverify.notes.conventions import arrays, oblong, variables
 from symverify.notes.effort import LOOK
-from symverify.notes.models.model import changes_sign, seems_true
+from symverify.notes.models.model import changes_sign, seems_false, seems_true
 from symverify.notes.names import (
     EVALUATED,
     FOREIGN,
@@ -30,7 +30,7 @@ from symverify.notes.names import (
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Stance, Task
-from symverify.syntax.tree import INFINITY, ZERO, Facts, Node, make, ordered, substitute, sym
+from symverify.syntax.tree import INFINITY, ZERO, Facts, Node, fresh, make, ordered, substitute, sym
 
 _SMALL = 12
 _DESCRIBING = frozenset({"sim", "iid", "indep", "eq", "in"})
@@ -61,6 +61,8 @@ def evidence(task: Task, found: Attempt) -> Evidence:
         return slim
     if task.stance is Stance.LINK and _has_stray_index(claim):
         return Evidence.ENOUGH
+    if task.stance is Stance.TENTATIVE:
+        return Evidence.NEEDS_SLIGHT_REPAIR
     if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
         return Evidence.NEEDS_REPAIR
     firm = _is_identity(task, found, worked) if claim.op in ("eq", "approx") else _is_bound(task, found, worked)
@@ -151,14 +153,26 @@ def _may_have_structure(task: Task, found: Attempt) -> bool:
         is_capital(x) or x in entries for x in arrays(found.expanded, found.hypotheses) - shaped - IDENTITIES
     )
     described = shaped | {head(x) for f in found.question.facts if f.op in _DESCRIBING for x in variables(f)}
-    bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK and not _is_rearranged(found)
+    bare = bool(shared - described - IDENTITIES) and task.stance is not Stance.LINK and not _partly_cancels(task, found)
     return unshaped or bare or (task.hedged and bool(shared - oblong(found.hypotheses) - IDENTITIES))
 
 
-def _is_rearranged(found: Attempt) -> bool:
-    """Whether a long step has the same symbols on both sides, as one that only multiplies out does."""
-    left, right = found.question.claim.args
-    return left.free == right.free and min(left.size, right.size) > 5 and right.size > _SMALL
+def _partly_cancels(task: Task, found: Attempt) -> bool:
+    """Whether some symbol drops out of the difference, though the sides have it in different forms.
+
+    So it is when a side was worked out from the other, and one term went wrong.
+    """
+    claim = found.expanded
+    left, right = claim.args
+    if claim.op != "eq" or task.context.rewrites or task.context.doubts or not right.free <= left.free:
+        return False
+    for x in ordered(symbols(left) & symbols(right) - IDENTITIES - INDEX_LETTERS):
+        twin = {x: fresh(f"{x.name}2", claim)}
+        mine, theirs = ({term for term in terms(canonical(side)) if x in term.free} for side in claim.args)
+        facts = found.given + tuple(substitute(fact, twin) for fact in found.given if x in fact.free)
+        if mine != theirs and seems_true(make("eq", left - right, substitute(left - right, twin)), facts):
+            return bool(seems_false(make("eq", right, substitute(right, twin)), facts))
+    return False
 
 
 def _reach(side: Node, facts: Facts) -> frozenset[Node]:
@@ -191,6 +205,8 @@ def _own_symbols(found: Attempt) -> list[frozenset[Node]]:
 
 
 def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
+    if task.stance is not Stance.LINK and _partly_cancels(task, found):
+        return True
     claim, own = found.expanded, _own_symbols(found)
     left, right = claim.args
     if all(_is_free_of(side, names, found) for side, names in zip(claim.args, own, strict=True)):
@@ -245,6 +261,8 @@ def _is_bound(task: Task, found: Attempt, worked: bool) -> bool:
     if task.stance is Stance.LINK and left and right:
         return True
     ranged = {s for fact in found.hypotheses if fact.op not in ("define", "ne") for s in fact.free}
+    if task.stance is Stance.ASSERTED and right and right < left <= ranged and found.expanded.size >= _SMALL:
+        return True
     return left == right and (
         task.stance is not Stance.PLAIN or (left <= ranged and (worked or found.expanded.size >= _SMALL))
     )

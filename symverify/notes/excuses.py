@@ -34,7 +34,7 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
     slight = repair is not None and repair.slight
     if task.restricted and found.expanded.free and (repair is None or task.claim.op != "eq"):
         return "it may hold under the condition that the sentence gives in words"
-    if not found.arithmetic and (custom := tacit(task, found, slight=slight)):
+    if not found.arithmetic and (custom := tacit(task, found, repair)):
         return f"it seems to hold {custom}, which no formula states"
     is_long = task.claim.op == "eq" and task.claim.size > _LONG
     doubts = [

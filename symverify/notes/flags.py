@@ -84,6 +84,7 @@ def _may_rest_on_a_slip(task: Task, found: Attempt) -> bool:
         and claim.op == "eq"
         and found.question.claim != claim
         and claim.size < 4 * _SHORT
+        and "piecewise" not in claim.ops
     )
 
 

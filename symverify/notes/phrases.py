@@ -79,7 +79,7 @@ HINTS = {
     "symmetry": _word_start(r"(?<!not necessarily )(?<!non-)(?<!not )symmetr(?!ic or not)"),
     "other": _word_start(r"""orthogonal|orthonormal|idempotent|projection|diagonal|eigen|cent(?:e?red|ering|ring)
         |standardi[sz]ed|normali[sz]ed|convex|concave|disjoint|stationary|commut|binary|indicator
-        |unit (?:vector|norm|length)|simplex|residual|normal equation|(?:sums?|adds? up) to|averages? out|integrates? to"""),
+        |unit (?:vector|norm|length)|simplex|(?:sums?|adds? up) to|averages? out|integrates? to"""),
 }
 # Words after which a tacit hypothesis is as likely as a slip. They can be broad, since the step must hold under it.
 CUSTOMS = {
@@ -89,8 +89,9 @@ CUSTOMS = {
         r"label|classes|signs?\b|rademacher|minus one|votes?\b|unit\b|length one|normali[sz]|spins?\b"
     ),
     "weights": _word_start(r"weight|probabilit|one-hot|shares?\b|(?:sums?|adds?|add up|adds up) to|simplex|mixture"),
-    "centred": _word_start(r"cent(?:e?r)|cancel|demean|deviations|mean zero|zero mean|residual|standardi[sz]|contrast"),
-    "even": _word_start(r"symmetr|even\b|mirror|equally likely"),
+    "centred": _word_start(r"""cent(?:e?r)|cancel|demean|mean zero|zero mean|residual|standardi[sz]|contrast
+        |(?:subtract|remov|tak)\w* (?:\w+ ){0,3}(?:mean|average)|(?:sums?|adds? up) to zero|deviations from"""),
+    "orthogonal": _word_start(r"residual|orthogonal|normal equation|uncorrelated|cross[- ]term"),
     "independent": _word_start(r"independen"),
 }
 CARELESS = _word_start(
@@ -119,7 +120,7 @@ MISTAKE = _word_start(r"""
     |(?:which|that|this|it) forgets|by forgetting|forgot\b|\bclaimed\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
     |(?:students?|some(?:body|one)|people|beginners?|of you) (?:\w+ ){0,3}?
     (?:wr[io]te|claim|hand|think|tr[yi]|argue|believe|guess|answer)
-    |(?<!we )(?<!i )(?:assured|insist|figured|reckon|swore|swears|told me|believe[sd]|thought that|would have you)
+    |(?<!we )(?<!i )(?:assured|insist(?:ed|s) that|figured|reckon|swore|swears|told me|believe[sd]|thought that|would have you)
     |\bbugs?\b|buggy|howler|blooper|wishful
     |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)
     |^(?:please )?(?:do not|don't|never)""")

@@ -143,6 +143,8 @@ def _factors(part: Node, parent: Node, claim: Node) -> Iterator[Node]:
         yield from (args[1] / args[0], args[0])
     if part.op in FUNCTIONS and len(args) == 1:
         yield args[0]
+    if part.op == "add" and (last := args[-1].args[0] if args[-1].op == "neg" else args[-1]).op == "pow":
+        yield substitute(part, {last: last.args[0]}) ** last.args[1]
     if part.op == "add" and len(args) == 2 and args[1].op == "neg":
         yield args[1].args[0] - args[0]
     if parent.op not in ("mul", "pow") and part.op not in ("num", "neg"):

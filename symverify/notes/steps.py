@@ -20,7 +20,7 @@ from symverify.notes.tasks import Entry, Plan, Stance
 from symverify.notes.tone import Narration, Tone
 from symverify.syntax import latex
 from symverify.syntax.latex import QUALIFIERS, Statement
-from symverify.syntax.tree import Node
+from symverify.syntax.tree import ZERO, Node
 
 _LAW_LIKE = re.compile(r" ?(?:[A-Z]|\\(?:math|text|operator)).*[])] ?")
 _NEW_CLAUSE = re.compile(r"\b(?:note|notice|observe|recall|so|then|hence|thus)\b")
@@ -44,22 +44,22 @@ def plan(document: Document) -> Plan:
 
 
 def _retracted(entries: list[Entry]) -> Iterator[Entry]:
-    """A claim may be a mistake on show if the next few lines start afresh from the same left side."""
+    """A claim may be a mistake on show, if the next few lines start afresh from the same left side."""
     for number, entry in enumerate(entries):
-        task, step = entry.task, entry.step
-        if task is not None and task.stance in (Stance.PLAIN, Stance.ASSERTED) and task.claim.args[0].size > 3:
-            for later in entries[number + 1 : number + 4]:
-                is_near = later.step.file == step.file and 0 < later.step.first_line - step.last_line <= _RETRACTION
-                again = later.reading
-                if (
-                    is_near
-                    and again is not None
-                    and again.op == task.claim.op == "eq"
-                    and again != task.claim
-                    and again.args[0] == task.claim.args[0]
-                ):
-                    entry = replace(entry, task=replace(task, stance=Stance.DISOWNED))
+        task = entry.task
+        if task is not None and any(_corrects(later, entry) for later in entries[number + 1 : number + 4]):
+            entry = replace(entry, task=replace(task, stance=Stance.DISOWNED))
         yield entry
+
+
+def _corrects(later: Entry, entry: Entry) -> bool:
+    tasks = [task for task in (entry.task, later.task) if task and task.stance in (Stance.PLAIN, Stance.ASSERTED)]
+    if len(tasks) < 2 or later.step.file != entry.step.file:
+        return False
+    first, second = (task.claim for task in tasks)
+    is_near = 0 < later.step.first_line - entry.step.last_line <= _RETRACTION
+    is_rival = first.op == second.op == "eq" and first.args[0] == second.args[0] and first != second
+    return is_near and is_rival and first.args[0].size > 3 and second.args[1] != ZERO
 
 
 class _Reader:

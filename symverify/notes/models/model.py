@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, free_in, subterms
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays
 from symverify.notes.models.draws import POINTS, TAME, Array, Ranges
 from symverify.notes.models.terms import Scope, World
-from symverify.notes.names import IDENTITIES, MOMENTS, head, is_capital, is_variable
+from symverify.notes.names import IDENTITIES, MOMENTS, head, is_variable
 from symverify.numeric.balls import Unknown
 from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, REALS, Facts, Node, make
 
@@ -32,7 +33,7 @@ class Model:
         self._plain = _without_subscripts(claim)
         written, claim = claim, self._plain(claim)
         vectors = arrays(claim, facts)
-        vectors |= IDENTITIES if vectors or any(map(is_capital, claim.free - IDENTITIES)) else set()
+        vectors |= IDENTITIES if vectors else set()
         integrals = [part for part in claim.walk() if part.op in _INTEGRALS]
         self._world = World(
             Ranges(facts + _categories(claim)), _randomness(claim, facts), vectors, any(map(_is_abstract, integrals))
@@ -84,14 +85,21 @@ class Model:
         left, right = self.sides(claim)
         if not len(left):
             return None
-        accuracy = self._world.accuracy
-        is_close = abs(left - right) <= accuracy * (abs(left) + abs(right) + 1e-2)
+        is_close = self._are_close(left, right)
         if claim.op in INEQUALITIES:
             return bool((is_close | (left < right if ascending(claim) is claim.args else left > right)).all())
         share = np.count_nonzero(is_close) / len(left)
         if claim.op == "ne":
             return None if share else True
         return True if share > 0.7 else False if share < 0.4 else None
+
+    def is_identity(self, claim: Node) -> bool:
+        """Whether an equation holds at every point, and not only because both sides vanish."""
+        left, right = self.sides(make("le", *claim.args))
+        return bool(self._are_close(left, right).mean() > 0.95 and (abs(left) > 1e-9).any()) if len(left) else False
+
+    def _are_close(self, left: Array, right: Array) -> NDArray[np.bool_]:
+        return np.asarray(abs(left - right) <= self._world.accuracy * (abs(left) + abs(right) + 1e-2))
 
 
 def _without_subscripts(claim: Node) -> Callable[[Node], Node]:
