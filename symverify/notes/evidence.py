@@ -7,7 +7,7 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 from enum import IntEnum
 
 from symverify.core.algebra import canonical, terms
-from symverify.core.parts import outermost
+from symverify.core.parts import outermost, subterms
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
@@ -220,12 +220,7 @@ def _is_identity(task: Task, found: Attempt, worked: bool) -> bool:
         return False
     lost = own[0] - objects(found)
     ranged = {s for fact in found.hypotheses if fact.op != "define" for s in fact.free}
-    is_slope = left.op == "derivative" and found.question.claim.args[0] != left and right.size > 4
-    return (
-        (lost <= ranged or is_slope)
-        and len(lost) <= min(len(symbols(right)), 2)
-        and _is_free_of(left, own[0] - lost, found)
-    )
+    return lost <= ranged and len(lost) <= min(len(symbols(right)), 2) and _is_free_of(left, own[0] - lost, found)
 
 
 def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
@@ -276,13 +271,16 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
         return False
     if task.stance is Stance.RESTATED:
         is_new = repair.side == 1 and canonical(right) != canonical(found.expanded.args[0]) and right.op != "piecewise"
-        return is_new and repair.slight and right.size > (4 if _is_derived(found) else 10)
+        is_recast = bool((found.expanded.args[0].ops - right.ops) & {"piecewise", "indicator", "max", "min"})
+        return is_new and repair.slight and right.size > (4 if _is_derived(found) else 10 if is_recast else 16)
     if right == found.expanded.args[0] != left and not repair.slight:  # another form of a definition
         return False
     if left == right:
         labels = {arg for part in task.claim.walk() if part.op == "index" for arg in part.args[1:]}
         return task.stance is Stance.LINK and repair.slight and left.size > 4 and repair.old not in labels
-    has_laws = bool(found.expanded.ops & MOMENTS) and any(f.op in _DESCRIBING - {"in"} for f in found.question.facts)
+    moments = list(outermost(task.claim, MOMENTS))
+    has_laws = any(f.op in _DESCRIBING - {"in"} for f in found.question.facts if moments)
+    has_laws = has_laws and not any(part is repair.old for part in subterms(*moments))
     # Two names for one thing, such as B and beta, are no slip.
     is_renaming = not repair.slight and is_variable(repair.old) and not has_laws
     if (
@@ -291,6 +289,11 @@ def convinces(task: Task, found: Attempt, repair: Repair) -> bool:
         and not all(head(repair.old) in side.free for side in task.claim.args)
     ):
         return False
+    # To take s_2 for s_1 everywhere is the special case in which they are equal.
+    if repair.old.op == "num" and {x for x in variables(task.claim) if x.op == "index"} > {
+        x for x in variables(repair.claim) if x.op == "index"
+    }:
+        return task.claim.args[0].free == task.claim.args[1].free and repair.side == 1
     # In t(y) = sum t(x) p(y | x), one letter names two functions.
     named = task.claim.args[0]
     if task.stance is not Stance.LINK and named.op == "call" and head(named) in task.claim.args[1].free:

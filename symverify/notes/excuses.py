@@ -9,7 +9,7 @@ from symverify.engine.printed import printed
 from symverify.notes.attempts import Attempt, Question, attempt, in_base, with_facts
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays, oblong, variables
 from symverify.notes.findings import listed
-from symverify.notes.models.model import models
+from symverify.notes.models.model import models, seems_true
 from symverify.notes.names import MOMENTS, contains, family, head, is_capital, is_variable, members
 from symverify.notes.repairs import Repair
 from symverify.notes.rounding import decimals
@@ -36,6 +36,8 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
         return "it may hold under the condition that the sentence gives in words"
     if not found.arithmetic and (custom := tacit(task, found, repair)):
         return f"it seems to hold {custom}, which no formula states"
+    if _is_scalar(found):
+        return "it holds for numbers, and nothing in it is said to be a matrix"
     is_long = task.claim.op == "eq" and task.claim.size > _LONG
     doubts = [
         d
@@ -50,6 +52,14 @@ def excuse(task: Task, found: Attempt, repair: Repair | None) -> str:
         if narrowed.proved or (found.failed and not narrowed.failed and not (slight and task.claim.op == "eq")):
             return f"it may hold for {', '.join(map(plain, bounds))}, and the text gives no range"
     return ""
+
+
+def _is_scalar(found: Attempt) -> bool:
+    """Whether only a trace or a determinant makes matrices of some small letters."""
+    claim = found.expanded
+    is_inferred = claim.ops & MATRIX_OPERATORS in ({"trace"}, {"det"}) and not any(map(is_capital, claim.free))
+    declared = arrays(make("tuple", *claim.free), found.question.facts)
+    return is_inferred and not declared and bool(seems_true(claim, found.given))
 
 
 def _is_rounding(found: Attempt) -> bool:
@@ -67,15 +77,12 @@ def _other_questions(
     task: Task, found: Attempt, doubts: list[Node], *, with_values: bool
 ) -> Iterator[tuple[str, Question]]:
     question = found.question
-    shaped = {fact.args[0] for fact in question.facts if fact.op == "in"}
+    shaped = {fact.args[0] for fact in question.facts if fact.op == "in" and fact.args[1].name != "matrix"}
     square = ordered(filter(is_capital, arrays(found.expanded, found.hypotheses) - oblong(found.hypotheses)))
     if symmetric := [make("in", x, Node("text", name="symmetric")) for x in square if task.hedged or x not in shaped]:
         yield "it holds for symmetric matrices", with_facts(question, *symmetric)
     if with_values and (values := task.context.values) and not task.context.values_are_near:
         yield f"it holds for {listed(values)}, the values of an earlier example", with_facts(question, *values)
-    if arrays(found.expanded, found.hypotheses) and found.expanded.ops & MATRIX_OPERATORS <= {"trace", "det"}:
-        small = [x for x in variables(found.expanded) if not is_capital(x) and x not in shaped]
-        yield "it holds for numbers", with_facts(question, *(make("in", x, Node("text", name="scalar")) for x in small))
     if (rightward := _from_the_right(question.claim)) != question.claim:
         yield "it holds for the limit from the right", replace(question, claim=rightward)
     if question.claim.op in ("lt", "gt") and (inner := tuple(map(_open, question.facts))) != question.facts:

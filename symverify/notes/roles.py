@@ -142,6 +142,8 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
         return None if mood is Mood.ASSERT or _has_meaning(context, left) else Role(Keep.DOUBT, Stance.TENTATIVE)
     if is_quantity(left) and _depends_on(context, right, name_of(left)):
         return None
+    if left.op == "pow" and (base := context.meaning(left.args[0], Kind.DEFINITION)) and base.formula.args[0] != left:
+        return None
     if is_signature(left) and _is_applied(context, left):
         return None
     if mood is Mood.SOLVE and not is_quantity(left):

@@ -8,7 +8,7 @@ from symverify.core.parts import INEQUALITIES, free_in
 from symverify.notes.attempts import Attempt
 from symverify.notes.conventions import arrays, variables
 from symverify.notes.models.model import Model
-from symverify.notes.names import INDEX_LETTERS, family, head, unbarred
+from symverify.notes.names import IDENTITIES, INDEX_LETTERS, family, head, unbarred
 from symverify.notes.repairs import Repair
 from symverify.notes.tasks import Task
 from symverify.syntax.printer import plain
@@ -35,7 +35,7 @@ def tacit(task: Task, found: Attempt, repair: Repair | None) -> str:
     """
     if task.claim.op != "eq":
         return ""
-    hinted = {*task.customs, "even"} | (set() if repair and repair.slight else {"constant", "independent"})
+    hinted = {*task.customs, "usual"} | (set() if repair and repair.slight else {"constant", "independent"})
     for claim in dict.fromkeys((found.expanded, found.question.claim)):
         # A step that holds in the model as it is fails for some other reason.
         for custom in () if Model(claim, found.given).holds(claim) is not False else _customs(claim, found, task):
@@ -47,13 +47,15 @@ def tacit(task: Task, found: Attempt, repair: Repair | None) -> str:
 
 def _customs(claim: Node, found: Attempt, task: Task) -> Iterator[Custom]:
     names = [x for x in dict.fromkeys(map(_running, variables(claim))) if x not in INDEX_LETTERS][:_MOST_NAMES]
+    if units := [x for x in names if x.op == "index" and x.args[0] in IDENTITIES and x.args[1].op == "sym"]:
+        yield Custom("usual", f"if {plain(units[0])} is the identity", substitute(claim, dict.fromkeys(units, ONE)))
     yield from _two_valued(claim, names, found.given)
     for p, q in combinations((x for x in names if x.free.isdisjoint(INDEX_LETTERS)), 2):
         if head(p) == head(q) or {head(p).name, head(q).name} in ({"p", "q"}, {"alpha", "beta"}):
             yield Custom("", f"if {plain(p + q)} = 1", substitute(claim, {q: ONE - p}))
     yield from _sequences(claim, task.claim.args[1])
     for f in dict.fromkeys(part.args[0] for part in claim.walk() if part.op == "call" and len(part.args) == 2):
-        yield Custom("even", f"if {plain(f)} is even", _each(claim, "call", f, _folded))
+        yield Custom("usual", f"if {plain(f)} is even", _each(claim, "call", f, _folded))
     if "P" in claim.ops:
         yield Custom("independent", "for independent events", _factored(claim))
     if task.variables and not any(side.free.isdisjoint(task.variables) for side in claim.args):

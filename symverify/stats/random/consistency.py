@@ -24,6 +24,11 @@ _MOST_CUTS = 6
 
 
 class _Search(Search):
+    def __init__(self, never: Node, engine: Expectations) -> None:
+        super().__init__(never, (), engine, allowed=True)
+        # A name such as sigma_X may mean more than is stated. That rules out a counterexample, but not a model.
+        self.is_possible = not engine.model.unread
+
     def solve(self) -> Verdict | None:
         """A model need not be shown, so Z3's word will do where its numbers have no short form."""
         found = Verdict(Status.REFUTED, Phrase())
@@ -66,7 +71,7 @@ def _refutes(never: Node, facts: Facts, random: Variables) -> bool:
 
 
 def _finds(stage: Callable[[_Search], Verdict | None], never: Node, engine: Expectations) -> bool:
-    return stage(_Search(never, (), engine, allowed=True)) is not None
+    return stage(_Search(never, engine)) is not None
 
 
 def _is_finiteness(formula: Node) -> bool:
