@@ -126,9 +126,10 @@ def plan_note(order: Order) -> Note:
 
 def judge_task(question: tuple[bytes, float]) -> Ruling:
     from symverify.notes.judge import judge
+    from symverify.syntax import sharing
 
     task, seconds = question
-    outcome = judge(pickle.loads(task), seconds)
+    outcome = judge(sharing.loads(task), seconds)
     return Ruling(outcome.status, outcome.message, outcome.details, final=not outcome.timed_out)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from symverify.core.algebra import canonical
 from symverify.core.budget import within
-from symverify.core.parts import free_in
+from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -15,7 +15,7 @@ from symverify.engine.prepare import expand, expander
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
 from symverify.notes.effort import GLANCE, STUDY, effort
 from symverify.notes.models.model import is_attainable, seems_false, seems_true
-from symverify.notes.names import INDEX_LETTERS, MOMENTS, is_closed, is_variable, symbols
+from symverify.notes.names import CHANCE, MOMENTS, is_closed, is_variable, symbols
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
@@ -49,7 +49,10 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """`expanded` is the claim with its definitions put in, and `conditions` is all that was added to the facts."""
+    """`expanded` is the claim with its definitions put in, and `conditions` is all that was added to the facts.
+
+    It `is_asked_again` if the engine named some of those.
+    """
 
     question: Question
     expanded: Node
@@ -57,6 +60,7 @@ class Attempt:
     verdict: Verdict
     arithmetic: bool = False
     correction: str = ""
+    is_asked_again: bool = False
 
     @property
     def proved(self) -> bool:
@@ -107,7 +111,7 @@ def attempt(question: Question) -> Attempt:
 def _attempt(question: Question) -> Attempt:
     claim, facts = question.claim, question.facts
     expanded = expand(claim, facts)
-    if expanded.ops.isdisjoint(MOMENTS | {"P"}):
+    if expanded.ops.isdisjoint(CHANCE):
         facts = tuple(fact for fact in facts if not _is_about_chance_only(fact))
         question = replace(question, facts=facts)
     if question.values and any(fact.op in COMPARISONS and canonical(expand(fact, facts)) == FALSE for fact in facts):
@@ -182,7 +186,7 @@ def _completed(found: Attempt, goal: Node) -> Attempt:
         open_conditions = [fact for fact in lacking if fact.op != "eq" and fact not in (goal, found.expanded)]
         if not (new := tuple(fact for fact in open_conditions if fact.free and fact.free <= known)):
             break
-        found = replace(found, conditions=found.conditions + new)
+        found = replace(found, conditions=found.conditions + new, is_asked_again=True)
     return found
 
 
@@ -194,7 +198,11 @@ def needed(found: Attempt) -> Facts:
     for condition in found.conditions:
         kept += () if _follows(condition, bounds + kept) else (condition,)
     # Where the claim is defined anyway, the conventions may have played no part.
-    if kept and all(_follows(condition, bounds) for condition in definedness(found.expanded, found.hypotheses)):
+    if (
+        kept
+        and not found.is_asked_again
+        and all(_follows(condition, bounds) for condition in definedness(found.expanded, found.hypotheses))
+    ):
         return () if ask(question.claim, question.facts, question.seconds / 4).status is Status.PROVED else kept
     return kept
 

@@ -13,7 +13,7 @@ from symverify.notes.cues import Mood
 from symverify.notes.equations import Equations
 from symverify.notes.idioms import as_limit, by_partials, without_dots
 from symverify.notes.links import Link, is_missing
-from symverify.notes.names import MOMENTS
+from symverify.notes.names import CHANCE
 from symverify.notes.roles import DEFINITION, REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
 from symverify.notes.rounding import got_by_rounding
 from symverify.notes.scopes import Life
@@ -213,7 +213,7 @@ def _equal_sides(chain: list[Link]) -> tuple[Node, ...]:
 def _is_hedged(claim: Node, context: Snapshot, hints: frozenset[str]) -> bool:
     """Whether the text hints at a hypothesis that could bear on the claim and is not in its context."""
     facts = context.stated + context.declared
-    if not claim.ops & (MOMENTS | {"P"}) or any(fact.op in ("indep", "iid") or fact.name == "iid" for fact in facts):
+    if not claim.ops & CHANCE or any(fact.op in ("indep", "iid") or fact.name == "iid" for fact in facts):
         hints -= {"independence"}
     if any(fact.op == "in" and fact.args[1].name == "symmetric" for fact in facts):
         hints -= {"symmetry"}

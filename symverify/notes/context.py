@@ -10,7 +10,8 @@ from functools import partial
 from itertools import count
 
 from symverify.core.algebra import canonical
-from symverify.notes.names import INDEX_LETTERS, contains, family, head, is_quantity, is_signature, is_variable, name_of
+from symverify.core.parts import INDEX_LETTERS
+from symverify.notes.names import contains, family, head, is_quantity, is_signature, is_variable, name_of
 from symverify.notes.scopes import Life, Scopes
 from symverify.syntax.latex import Notation
 from symverify.syntax.tree import TRUE, Node, make, sym

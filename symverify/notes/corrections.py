@@ -8,19 +8,19 @@ from itertools import islice, takewhile
 
 from symverify.core.algebra import SATISFYING
 from symverify.core.budget import within
-from symverify.core.parts import ARITHMETIC, outermost
+from symverify.core.parts import ARITHMETIC, free_in, outermost
 from symverify.engine.prepare import expander
 from symverify.notes.attempts import Attempt, attempt, explicit
 from symverify.notes.conventions import MATRIX_OPERATORS
 from symverify.notes.effort import GLANCE, LOOK, STUDY
 from symverify.notes.evidence import Evidence, convinces
 from symverify.notes.models.model import models
-from symverify.notes.names import IDENTITIES, MOMENTS, is_abstract, is_closed, symbols
+from symverify.notes.moments import lawless, worked_out
+from symverify.notes.names import CHANCE, FOREIGN, IDENTITIES, is_abstract, is_closed, symbols
 from symverify.notes.repairs import Repair, repairs
-from symverify.notes.tasks import Task
+from symverify.notes.tasks import Stance, Task
 from symverify.notes.triage import strays
 from symverify.numeric.floats import approximate, compile_float
-from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import COMPARISONS, FALSE, Node, substitute
 
@@ -28,7 +28,6 @@ _MOST_PROOFS = 16
 _MOST_GUESSES = 40
 _SHORT = 36
 _EXPLICIT = ARITHMETIC | COMPARISONS | {"piecewise", "indicator", "and", "or", "sum", "product", "derivative"}
-_CHANCE = MOMENTS | {"P"}
 _MOST_EDITS = 1500
 
 
@@ -44,10 +43,11 @@ class Sieve:
         facts = explicit(found.question.facts if found.verdict.undefined == FALSE else found.hypotheses)
         self.models = [model for model in models(claim, facts) if not model.holds(claim)]
         self.faithful = models(claim, facts)[-1]
-        self.known = _moments(found)
-        lawless = tuple(fact for fact in facts if fact.op != "sim" and fact.ops.isdisjoint(_CHANCE))
+        self.known = worked_out(claim, found.given)
         self.reduced = worked = substitute(claim, self.known) if self.known else claim
-        self.worked = [model for model in models(worked, lawless) if not model.holds(worked)] if self.known else []
+        self.worked = (
+            [model for model in models(worked, lawless(facts)) if not model.holds(worked)] if self.known else []
+        )
 
     @property
     def is_exact(self) -> bool:
@@ -59,7 +59,7 @@ class Sieve:
         seems = [model.holds(claim) for model in self.models]
         # An order of factors makes no difference to matrices of size 1, but its repair must hold for them too.
         is_decisive = self.is_exact or (self.faithful.exact and self.faithful.holds(claim) is False)
-        if self.worked and all(part in self.known for part in outermost(claim, _CHANCE)):
+        if self.worked and all(part in self.known for part in outermost(claim, CHANCE)):
             worked = substitute(claim, self.known)
             seems, is_decisive = [*seems, *(model.holds(worked) for model in self.worked)], True
         if (not any(seems) and is_decisive) or (any(seems) and self._is_vacuous(claim)):
@@ -89,25 +89,6 @@ class Sieve:
         left, right = sides if side else sides[::-1]
         sign = 0 if math.isclose(left, right, abs_tol=1e-14) else 1 if left > right else -1
         return sign in SATISFYING.get(claim.op, (0,))
-
-
-def _moments(found: Attempt) -> dict[Node, Node]:
-    """Each moment and probability in the step, worked out as far as the laws and moments that are given allow."""
-    facts = tuple(fact for fact in found.hypotheses if fact.op != "define")
-    if found.expanded.ops & MATRIX_OPERATORS or not any(fact.op in ("sim", "eq", "iid", "indep") for fact in facts):
-        return {}
-    values = {}
-    for part in outermost(found.expanded, _CHANCE):
-        from symverify.stats.random.compute import compute
-
-        try:
-            value = compute(part, facts).value
-        except InputError:
-            return {}
-        if value is None or "P" in value.ops:
-            return {}
-        values[part] = value
-    return values
 
 
 def correction(task: Task, found: Attempt, weight: Evidence) -> Repair | None:
@@ -141,22 +122,17 @@ def _search(task: Task, found: Attempt, weight: Evidence) -> Repair | None:
 def _candidates(task: Task, found: Attempt, weight: Evidence) -> Iterator[tuple[Repair, bool]]:
     """The edits that numbers speak for, and then a few of those that they cannot judge."""
     sieve, claim, as_evidence = Sieve(found), found.question.claim, weight < Evidence.ENOUGH
-    worth_guessing = (
-        found.failed and weight is Evidence.NEEDS_REPAIR and found.question.seconds >= LOOK / 2 and claim.size <= _SHORT
-    )
-    guesses = (
-        _MOST_GUESSES // 5 * worth_guessing * (1 + 2 * is_abstract(found.expanded)) if as_evidence else _MOST_GUESSES
-    )
+    guesses = _guesses(found, sieve, weight)
     if not (sieve.models or sieve.worked or sieve.witness or guesses):
         return
     untested: list[Repair] = []
     proofs = 3 if sieve.is_exact and claim.op == "eq" else _MOST_PROOFS
-    for repair in _offered(found, sieve, weight):
+    for repair in _offered(task, found, sieve, weight):
         seems = sieve.passes(repair)
         is_guess = seems is None and len(untested) < 4 * guesses and (repair.slight or repair.side == 1)
         # Of the digits that could stand in one place, the nearest two will do.
         is_guess = is_guess and not (
-            as_evidence and repair.old.op == "num" and sum(other.old is repair.old for other in untested) > 1
+            as_evidence and repair.old.op == "num" and sum(other.place == repair.place for other in untested) > 1
         )
         if not (seems or is_guess) or (as_evidence and not convinces(task, found, repair)):
             continue
@@ -167,13 +143,32 @@ def _candidates(task: Task, found: Attempt, weight: Evidence) -> Iterator[tuple[
     yield from ((repair, False) for repair in sorted(untested, key=lambda repair: -repair.side)[:guesses])
 
 
-def _offered(found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]:
+def _guesses(found: Attempt, sieve: Sieve, weight: Evidence) -> int:
+    """How many edits the engine is asked about unsifted."""
+    claim = found.expanded
+    if weight is Evidence.ENOUGH:
+        return _MOST_GUESSES
+    if weight is not Evidence.NEEDS_REPAIR or not found.failed or found.question.claim.size > _SHORT:
+        return 0
+    if is_abstract(claim):
+        return _MOST_GUESSES // 2
+    is_opaque = claim.ops & (FOREIGN | {"call"}) or (claim.ops & CHANCE and sieve.models and not sieve.known)
+    is_tractable = not is_opaque or not claim.ops.isdisjoint(MATRIX_OPERATORS)
+    return _MOST_GUESSES // 5 if is_tractable and found.question.seconds >= LOOK / 2 else 0
+
+
+def _offered(task: Task, found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]:
     claim, expanded = found.question.claim, found.expanded
-    is_identity = claim.op == "eq" and sieve.is_exact
+    if weight is not Evidence.ENOUGH and "matrix" in expanded.ops and claim.size > _SHORT:
+        return iter(())  # numbers cannot sift these
     # What stands on both sides alike was copied, and is no place to look.
     left, right = (Counter(part for part in side.walk() if part.size > 2) for side in claim.args)
     copied = frozenset(part for part in left if claim.size > _SHORT and left[part] == right[part])
-    edits = repairs(claim, strays=strays(expanded) - IDENTITIES if is_identity else frozenset(), sound=copied)
+    tied = free_in(*(fact for fact in found.given if fact.op in ("eq", "sim"))) | IDENTITIES
+    is_untied = claim.op == "eq" and (
+        sieve.is_exact or (bool(sieve.models) and expanded.ops.isdisjoint(MATRIX_OPERATORS))
+    )
+    edits = repairs(claim, strays=strays(expanded) - tied if is_untied else frozenset(), sound=copied)
     # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
     is_explicit = bool(sieve.models) and expanded.ops <= _EXPLICIT | {"integral", "limit"}
     has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known) or is_explicit
@@ -181,7 +176,7 @@ def _offered(found: Attempt, sieve: Sieve, weight: Evidence) -> Iterator[Repair]
     is_close = apart <= 1 + (claim.size <= _SHORT) + bool(sieve.known) and claim.size <= (2 if apart else 3) * _SHORT
     if weight is Evidence.NEEDS_SLIGHT_REPAIR or (weight is Evidence.NEEDS_REPAIR and not (has_failed and is_close)):
         edits = takewhile(lambda edit: edit.slight, edits)
-    return islice(edits, _MOST_EDITS)
+    return islice((edit for edit in edits if edit.side or task.stance is not Stance.RESTATED), _MOST_EDITS)
 
 
 def hint(repair: Repair, place: str = "") -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from symverify.core.parts import INDEX_LETTERS
 from symverify.notes.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
-from symverify.notes.names import INDEX_LETTERS, head, is_capital, is_signature, is_variable, members
+from symverify.notes.names import head, is_capital, is_signature, is_variable, members
 from symverify.notes.sentences import MARK, numbers_in
 from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, fresh, make
 

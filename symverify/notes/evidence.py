@@ -7,18 +7,19 @@ elsewhere. An identity depends on the same things on both sides, and a slip is u
 from enum import IntEnum
 
 from symverify.core.algebra import canonical, terms
-from symverify.core.parts import outermost, subterms
+from symverify.core.parts import INDEX_LETTERS, outermost, subterms
 from symverify.core.status import Status
 from symverify.notes.attempts import Attempt, ask
 from symverify.notes.congruence import STAND_IN
-from symverify.notes.conventions import arrays, oblong, variables
+from symverify.notes.conventions import MATRIX_OPERATORS, arrays, oblong, variables
 from symverify.notes.effort import LOOK
 from symverify.notes.models.model import changes_sign, seems_false, seems_true
+from symverify.notes.moments import lawless, worked_out
 from symverify.notes.names import (
+    CHANCE,
     EVALUATED,
     FOREIGN,
     IDENTITIES,
-    INDEX_LETTERS,
     MOMENTS,
     contains,
     head,
@@ -51,6 +52,8 @@ def evidence(task: Task, found: Attempt) -> Evidence:
     slim = Evidence.NEEDS_SLIGHT_REPAIR if claim.op == "eq" and claim.size > _SMALL else Evidence.NONE
     if _is_loosely_read(found):
         return slim
+    if task.stance is Stance.RESTATED and task.claim.args[1].size <= 4:
+        return Evidence.NONE
     unsure = task.stance in (Stance.TENTATIVE, Stance.RESTATED)
     worked = _is_worked(found)
     if unsure and (claim.op not in ("eq", "approx") or not (worked or claim.size > _SMALL)):
@@ -61,9 +64,9 @@ def evidence(task: Task, found: Attempt) -> Evidence:
         return slim
     if task.stance is Stance.LINK and _has_stray_index(claim):
         return Evidence.ENOUGH
-    if task.stance is Stance.TENTATIVE:
+    if unsure:
         return Evidence.NEEDS_SLIGHT_REPAIR
-    if unsure or not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
+    if not claim.ops.isdisjoint(FOREIGN | {"call"}) or _may_have_structure(task, found):
         return Evidence.NEEDS_REPAIR
     firm = _is_identity(task, found, worked) if claim.op in ("eq", "approx") else _is_bound(task, found, worked)
     return Evidence.ENOUGH if firm else Evidence.NEEDS_REPAIR
@@ -86,7 +89,7 @@ def _is_loosely_read(found: Attempt) -> bool:
     )
     return (
         any(symbol.name.startswith(STAND_IN) for symbol in claim.free)
-        or (_bars(found) and claim.ops.isdisjoint(MOMENTS | {"P"}))
+        or (_bars(found) and claim.ops.isdisjoint(CHANCE))
         or any(
             part.op == "prime" and part.args[0] in variables(claim)
             for part in outermost(claim, MOMENTS)
@@ -228,12 +231,15 @@ def _is_free_of(side: Node, names: frozenset[Node], found: Attempt) -> bool:
     if not names:
         return True
     twins = {name: sym(f"\\check{{{head(name).name}}}_{number}") for number, name in enumerate(ordered(names))}
-    facts = found.given
-    copies = tuple(substitute(fact, twins) for fact in facts if any(contains(fact, name) for name in names))
+    known = worked_out(found.expanded, found.given)
+    side, facts = (substitute(side, known), lawless(found.given)) if known else (side, found.given)
+    facts += tuple(substitute(fact, twins) for fact in facts if any(contains(fact, name) for name in names))
     same = make("eq", side, substitute(side, twins))
-    if (seems := seems_true(same, facts + copies)) is not None:
+    if (seems := seems_true(same, facts)) is not None:
         return seems
-    return ask(same, facts + copies, min(found.question.seconds, LOOK)).status is Status.PROVED
+    # A model cannot tell of an extremum or of a random vector.
+    is_open = side.ops.isdisjoint(FOREIGN | {"call"}) and (side.ops.isdisjoint(CHANCE) or side.ops & MATRIX_OPERATORS)
+    return bool(is_open) and ask(same, facts, min(found.question.seconds, LOOK)).status is Status.PROVED
 
 
 def _scalars(found: Attempt) -> list[frozenset[Node]]:

@@ -1,14 +1,15 @@
 """Which terms are names, so that an equation can define them, and what a formula is about."""
 
+from symverify.core.parts import INDEX_LETTERS
 from symverify.syntax.tree import BINDERS, EXTREMA, Node, sym
 
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
+CHANCE = MOMENTS | {"P"}
 # The operators that a step works out. An equation that starts with one is seldom there to be solved.
 EVALUATED = MOMENTS | (BINDERS - {"forall", "exists", "setof"}) | {"P", "derivative", "gradient", "trace", "det"}
 FOREIGN = frozenset({"opaque", "text", "dots"})
 IDENTITIES = frozenset({sym("I"), sym("\\mathbf{I}")})
 _CONSTANT_ARRAYS = frozenset({sym("\\mathbf{0}"), sym("\\mathbf{1}")})
-INDEX_LETTERS = frozenset(map(sym, "ijklt"))
 
 
 def head(node: Node) -> Node:

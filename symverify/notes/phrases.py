@@ -32,7 +32,8 @@ CUES = {
     "LOCAL": r"if|when|whenever|provided|(?:as|so) long as|only while|as soon as|once|in the (?:special )?case|say",
     "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|because|since|as
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude|end up)
-        |and (?:find|get|obtain)s?|recall|remember|note that|notice|observe|follows|becomes?|implies|shows?|proves?|check|verify|using|use|holds?
+        |and (?:find|get|obtain)s?|recall|remember|note that|notice|observe|follows
+        |becomes?|implies|shows?|proves?|check|verify|using|use|holds?
         |(?:simplif|reduc)(?:y|ies|es?) to|leaves?|identity|in particular|indeed|that is|i\.e\.|in other words""",
     "WITH": r"with|where|given(?! by| as)|take|taking|pick|choose|choosing|consider|set|setting|try|now|here",
     "FOR": r"for(?! which)|at|on|under|over|plug(?:ging)? in|substitut(?:e|ing)|insert(?:ing)?",
@@ -44,8 +45,9 @@ SOLVING = _word_start(r"""to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|cri
     |at the (?:optimum|minimum|maximum)|balancing|rearrang|break[- ]even|both sides|equivalent|isolat""")
 
 # Words that bring in the solution of an equation, a stationary point, or the case of equality in a bound.
-RESULT = _word_start(r"""gives?|giving|yields?|so\b|hence|thus|therefore|that is|i\.e\.|solution|solv|roots?\b|vanish|find
-    |gets?\b|obtain|leads?|equality|zero (?:at|when|if)|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum (?:is )?at|stationary|critical""")
+RESULT = _word_start(r"""gives?|giving|yields?|so\b|hence|thus|therefore|that is|i\.e\.|solution|solv|roots?\b
+    |vanish|find|gets?\b|obtain|leads?|equality|zero (?:at|when|if)|(?:min|max)imi[sz]e[rd]
+    |(?:min|max|opt)imum (?:is )?at|stationary|critical""")
 STATIONARY = _word_start(r"vanish|zero|to 0|stationary|critical|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum|root")
 EQUALITY = _word_start(r"(?:with|is an?) equality|equality (?:holds|is|if|at|when)|tight (?:at|when|if|for)")
 
@@ -102,9 +104,8 @@ INEXACT = _word_start(r"""(?<!add )(?<!adds )(?<!sum )up to|constant terms?|igno
     |approximately|roughly|replac|to (?:first|second|leading) order
     |for (?:very )?(?:large|small|big)\b|in the (?:[a-z]+ )?limit|asymptotic|ignor|negligib|higher[- ]order|tiny|huge
     |practical|essentially|effectively|almost|nearly|to (?:a )?good|lineari[sz]|taylor|short interval|infinitesimal""")
-OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision|(?<!avoid )(?<!prevent )overflow
-    |in binary
-    |xor|boolean""")
+OTHER_ARITHMETIC = _word_start(r"""modulo|modular|floating[- ]point|(?:single|double) precision
+    |(?<!avoid )(?<!prevent )overflow|in binary|xor|boolean""")
 
 MISTAKE = _word_start(r"""
     (?:common|classic|typical|frequent|popular|usual|standard|easy|is a|be a) (?:mistake|slip|blunder|trap)
@@ -120,8 +121,8 @@ MISTAKE = _word_start(r"""
     |(?:which|that|this|it) forgets|by forgetting|forgot\b|\bclaimed\b|los(?:e|es|t) (?:\w+ )?(?:marks|points)
     |(?:students?|some(?:body|one)|people|beginners?|of you) (?:\w+ ){0,3}?
     (?:wr[io]te|claim|hand|think|tr[yi]|argue|believe|guess|answer)
-    |(?<!we )(?<!i )(?:assured|insist(?:ed|s) that|figured|reckon|swore|swears|told me|believe[sd]|thought that|would have you)
-    |\bbugs?\b|buggy|howler|blooper|wishful
+    |(?<!we )(?<!i )(?:assured|insist(?:ed|s) that|figured|reckon|swore|swears|told me|believe[sd]|thought that
+    |would have you)|\bbugs?\b|buggy|howler|blooper|wishful
     |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)
     |^(?:please )?(?:do not|don't|never)""")
 # What denies only the formula next to it.

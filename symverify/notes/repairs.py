@@ -17,13 +17,17 @@ _STRUCTURAL = frozenset({"tuple", "given", "cartesian", "text", "dots", "const",
 
 
 class Repair(NamedTuple):
-    """`claim` is the step with `old` replaced by `new` on one `side`. A `slight` edit changes one sign or digit."""
+    """`claim` is the step with `old` replaced by `new` at some `place` on one `side`.
+
+    A `slight` edit changes one sign or digit.
+    """
 
     claim: Node
     side: int
     old: Node
     new: Node
     slight: bool
+    place: int = -1
 
 
 def repairs(
@@ -43,13 +47,13 @@ def repairs(
         (_letters, False),
         (_factors, False),
     ):
-        for side, part, parent, put in () if slight and strays else places:
+        for place, (side, part, parent, put) in enumerate(() if slight and strays else places):
             for new in edit(part, parent, claim):
                 if not strays or strays <= part.free ^ new.free:
                     sides = (claim.args[0], put(new)) if side else (put(new), claim.args[1])
                     if (repaired := claim.with_args(sides)) not in seen:
                         seen.add(repaired)
-                        yield Repair(repaired, side, part, new, slight)
+                        yield Repair(repaired, side, part, new, slight, place)
     if claim.op in MIRRORED:
         reverse = make(MIRRORED[claim.op], *claim.args)
         yield Repair(reverse, 1, claim, reverse, True)

@@ -19,7 +19,7 @@ _MOST_PROOFS = 3
 
 
 def as_solution(task: Task, posed: Posed, found: Attempt) -> Finding:
-    """`found` is the attempt on the equation with the value put in. It does not ask whether there are other solutions."""
+    """`found` is the attempt on the equation with the value put in. There may be other solutions too."""
     if not _is_open(posed, task):
         return unproved(task, "")
     if found.proved:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from symverify.core.parts import free_in
+from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.prepare import connected
 from symverify.notes.context import Context, Fact, Kind, parameters
-from symverify.notes.names import IDENTITIES, INDEX_LETTERS, MOMENTS, is_capital, name_of, unbarred
+from symverify.notes.names import IDENTITIES, MOMENTS, is_capital, name_of, unbarred
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, ordered, sym
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from symverify.core.parts import INEQUALITIES, free_in
+from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, free_in
 from symverify.notes.attempts import Attempt
 from symverify.notes.conventions import arrays, variables
 from symverify.notes.models.model import Model
-from symverify.notes.names import IDENTITIES, INDEX_LETTERS, family, head, unbarred
+from symverify.notes.names import IDENTITIES, family, head, unbarred
 from symverify.notes.repairs import Repair
 from symverify.notes.tasks import Task
 from symverify.syntax.printer import plain

@@ -80,11 +80,10 @@ class Posed:
 class Task:
     """One claim with only the context that it needs. It holds no position, so it may be cached and run anywhere.
 
-    It is `hedged` if the words nearby hint at a hypothesis that was not understood. `rounded` holds those of its
-    numbers that the note got by rounding, and `base` is that of a bare `\\log`, if the note names one. It is
-    `restricted` if its own sentence has a condition in words.
-    `customs` are the kinds of tacit hypothesis that the chapter's words hint at. `variables` are those of the density or
-    likelihood with which its chain begins. `posed` is what a value is to solve.
+    It is `hedged` if the words nearby hint at a hypothesis that was not understood, and `restricted` if its own
+    sentence has a condition in words. `rounded` holds those of its numbers that the note got by rounding, and `base` is
+    that of a bare `\\log`, if the note names one. `customs` are the kinds of tacit hypothesis in its chapter.
+    `variables` are those of the density or likelihood with which its chain begins. `posed` is what a value solves.
     """
 
     claim: Node

@@ -242,6 +242,7 @@ def num(value: int | Fraction) -> Node:
     return Node("num", value=value if type(value) is Fraction else Fraction(value))
 
 
+@lru_cache(maxsize=1 << 12)
 def sym(name: str) -> Node:
     return Node("sym", name=name)
 

@@ -11,11 +11,10 @@ from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, free_in
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays
 from symverify.notes.models.draws import POINTS, TAME, Array, Ranges
 from symverify.notes.models.terms import Scope, World
-from symverify.notes.names import IDENTITIES, MOMENTS, head, is_variable
+from symverify.notes.names import CHANCE, IDENTITIES, MOMENTS, head, is_variable
 from symverify.numeric.balls import Unknown
 from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, REALS, Facts, Node, make
 
-_CHANCE = MOMENTS | {"P"}
 _INTEGRALS = ("integral", "integral_over")
 # What an arbitrary positive matrix of size 1 has.
 _GENERIC = ("scalar", "vector", "matrix", "square", "symmetric", "invertible", "diagonal", "positive", "full")
@@ -53,9 +52,9 @@ class Model:
         """Keep the points that meet the hypothesis, and tell whether there are any."""
         if fact.op in _NO_TIES or (fact.op == "lt" and fact.args[1] == INFINITY):
             return True
-        if fact.op in ("sim", "iid", "indep") or not fact.ops.isdisjoint(_CHANCE):
+        if fact.op in ("sim", "iid", "indep") or not fact.ops.isdisjoint(CHANCE):
             # A law says little of single values, but a law of Bernoulli or a degenerate one may say enough.
-            return claim.op == "eq" and claim.ops.isdisjoint(_CHANCE) and fact.op != "eq"
+            return claim.op == "eq" and claim.ops.isdisjoint(CHANCE) and fact.op != "eq"
         if fact.op == "in" and fact.args[1].op not in ("interval", "const"):
             return fact.args[1].op != "argmin" and (fact.args[1].op != "text" or fact.args[1].name.startswith(_GENERIC))
         if fact.op not in COMPARISONS and fact.op not in ("in", "or", "and"):
@@ -130,7 +129,10 @@ def _categories(claim: Node) -> Facts:
 
 
 def _is_abstract(integral: Node) -> bool:
-    return any(part.op == "call" and not part.free.isdisjoint(integral.bound) for part in integral.walk())
+    return any(
+        (part.op == "call" or part.op in CHANCE) and not part.free.isdisjoint(integral.bound)
+        for part in integral.walk()
+    )
 
 
 def sizes(claim: Node, facts: Facts) -> frozenset[Node]:

@@ -1,4 +1,4 @@
-"""Points and weights for integrals and derivatives. `along` lays a list of numbers on the axis of the bound variable."""
+"""Points and weights for integrals and derivatives. `along` lays a list of numbers on the axis of the variable."""
 
 import math
 from collections.abc import Callable
@@ -16,7 +16,7 @@ _STEP = 1e-3
 STENCIL = _STEP * np.array([-2.0, -1, 1, 2]), np.array([1.0, -8, 8, -1]) / (12 * _STEP)
 
 _GAUSS = 0.5 + math.sqrt(0.15) * np.array([-1.0, 0, 1]), np.array([5.0, 8, 5]) / 18
-_TIMES = np.linspace(-4, 4, 257)
+_TIMES = np.linspace(-3.6, 3.6, 145)
 _INNER, _SPEED = math.pi / 2 * np.sinh(_TIMES), math.pi / 2 * np.cosh(_TIMES) * (_TIMES[1] - _TIMES[0])
 _ZERO, _ONE = np.zeros(1), np.ones(1)
 

@@ -29,7 +29,7 @@ from symverify.stats.random.symbols import Unsupported
 from symverify.syntax.tree import BINDERS, COMPARISONS, FALSE, INFINITY, INTEGERS, NATURALS, REALS, TRUE, Node, make
 
 _MOST_TERMS = 64
-_MOST_NUMBERS = 400_000
+_MOST_NUMBERS = 30_000
 _FAR = 1e7
 _CONSTANTS = {"pi": math.pi, "e": math.e, "oo": math.inf}
 _ARRAY_CONSTANTS = {"\\mathbf{0}": 0.0, "\\mathbf{1}": 1.0}
@@ -260,7 +260,7 @@ class Scope:
         first, second = read(terms[0] if terms else last), read(last)
         self.world.exact &= node.op != "P"
         alike = np.ones((len(OUTCOMES), len(OUTCOMES), 1))
-        for condition in (part for condition in conditions for part in coordinates(condition)):
+        for condition in (part for listed in conditions for part in coordinates(listed)):
             self.world.exact &= is_variable(condition) and self.world.is_random(condition)
             if node.op == "P":
                 alike = alike * np.atleast_2d(self.event(condition))[..., None, :, :]

@@ -69,7 +69,9 @@ def _decide(problem: Problem) -> Verdict:
     if explicit and "matrix" in problem.claim.ops:
         return _by_entries(problem)
     gap = None
-    for thorough, attempts in ((False, range(6)), (True, range(6, 120))):
+    # An equation that is false is so almost everywhere, unless hypotheses leave few points.
+    is_generic = problem.claim.op == "eq" and not any(fact.op == "eq" for fact in problem.facts)
+    for thorough, attempts in ((False, range(6)), (True, range(6, 24 if is_generic else 120))):
         try:
             prover = Prover(problem)
             if proof := prover.proof(thorough=thorough):
