@@ -13,7 +13,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -28,6 +29,7 @@ T = TypeVar("T")
 _GRACE = 1.0
 # The first call of each function also has to import it.
 _START_UP = 5.0
+_RUN = 24
 _LAUNCH = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from symverify.engine.serve import serve; serve()"
 
 
@@ -106,7 +108,8 @@ def _outcomes(
     if not isinstance(timeout, int | float) or not 0 < timeout <= 1e6:
         raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
     replies: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
-    waiting, busy, due = enumerate(calls), dict[_Worker, int](), 0
+    waiting, busy, due = OrderedDict(enumerate(calls)), dict[_Worker, int](), 0
+    last = -1
     done: dict[int, T | Exception] = {}
     spare: dict[int, tuple[Any, ...]] = {}
 
@@ -117,9 +120,10 @@ def _outcomes(
 
     try:
         while True:
-            while len(busy) < jobs and (call := next(waiting, None)) is not None:
-                spare[call[0]] = call[1]
-                start(*call)
+            while len(busy) < jobs and waiting:
+                number = last + 1 if last + 1 in waiting else _untouched(waiting, busy.values())
+                spare[number] = waiting.pop(number)
+                start(number, spare[number])
             while due in done:
                 due += 1
                 yield done.pop(due - 1)
@@ -137,7 +141,7 @@ def _outcomes(
                 start(busy.pop(worker), args)
             elif worker in busy:
                 done[busy[worker]] = content if kind in ("result", "refused") else _overrun(kind, content, timeout)
-                del busy[worker]
+                last = busy.pop(worker)
                 if kind in ("result", "refused", "slow", "failed"):
                     _idle.append(worker)
                 else:
@@ -145,6 +149,12 @@ def _outcomes(
     finally:
         for worker in busy:
             worker.kill()
+
+
+def _untouched(waiting: Collection[int], busy: Collection[int]) -> int:
+    """Where a worker starts a new run of calls. Neighbours share much, so each should go on from its last."""
+    run = min(_RUN, len(waiting) // (2 * len(busy) + 1))
+    return next((n for n in waiting if not any(0 < n - taken <= run for taken in busy)), next(iter(waiting)))
 
 
 def _overrun(kind: str, detail: str | None, timeout: float) -> Overrun:
