@@ -1,5 +1,7 @@
 """Claims that invite a wrong verdict. Each row is a claim and its assumptions."""
 
+import contextlib
+
 import pytest
 import sympy as sp
 
@@ -229,3 +231,19 @@ def test_a_number_of_many_digits_reaches_the_solver():
 )
 def test_no_value_is_computed(row):
     assert sv.compute(row[0], row[1:]).status == "undecided"
+
+
+def test_a_primed_vector_is_no_number():
+    given = (r"u \in \mathbb{R}^p", r"u^\top u = 1")
+    assert status(("$u u' = u' u$", *given)) != "proved"
+    assert status((r"u^\top u' = u'^\top u", *given)) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("impossible", "possible"),
+    [(r"\mathrm{Var}(X) = -1", r"\mathrm{Var}(X) = 1"), (r"v^\top v = -1", r"v^\top v = 1")],
+)
+def test_a_contradiction_among_other_symbols_leaves_no_counterexample(impossible, possible):
+    assert status(("x^2 > 1", possible)) == "refuted"
+    with contextlib.suppress(sv.InputError):
+        assert status(("x^2 > 1", impossible)) == "undecided"

@@ -71,12 +71,15 @@ def _start_watchdog() -> None:
 
 
 def _fragile(frame: FrameType | None) -> bool:
-    """An interrupted import or Z3 constructor leaves a broken object behind, and a finalizer swallows the exception."""
+    """An interrupted import or Z3 constructor leaves a broken object behind, and a finalizer swallows the exception.
+
+    ctypes turns it into an error of its own.
+    """
     while frame is not None and frame.f_code is not within.__code__:
         # CPython 3.11 can hand out the frame of another thread before it is complete.
         if not isinstance(code := frame.f_code, CodeType) or code.co_name == "__del__":
             return True
-        if code.co_filename.startswith("<frozen importlib") or code.co_filename.endswith("z3.py"):
+        if code.co_filename.startswith("<frozen importlib") or code.co_filename.endswith(("z3.py", "z3types.py")):
             return True
         frame = frame.f_back
     return False

@@ -37,6 +37,7 @@ _ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | {"add", "neg", "mul", "div", "pow"}
 _ARITHMETIC = _ON_NUMBERS | CONNECTIVES | {"num", "sym", "const"}
 _SETS = ("interval", "set", "union", "intersection", "setminus")
 _ARITHMETIC |= {"in", "notin", "piecewise", "indicator", *_SETS}
+_STRUCTURED = frozenset({"E", "Var", "Cov", "Corr", "P", "transpose", "trace", "det", "norm", "inner"})
 _SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative", "dots", "index", "call"}
 
 
@@ -55,6 +56,8 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
         verdict = Verdict(Status.UNDECIDED, doubt)
     if verdict.decided and not verdict.witness and not all(found.exists for found in examples):
         verdict = undecided("no values were found that satisfy all the hypotheses; they may contradict each other")
+    if verdict.status == Status.REFUTED and not all(map(_may_hold, _bystanders(expanded, hypotheses))):
+        verdict = undecided("nothing was found that satisfies all the hypotheses; they may contradict each other")
     if verdict.status == Status.REFUTED and all(map(_is_plain, (expanded, *hypotheses))):
         if not all(
             found.exists or connected(expanded.free, group) for group, found in zip(groups, examples, strict=True)
@@ -91,11 +94,32 @@ def _is_plain(node: Node) -> bool:
     )
 
 
+def _apart(facts: Facts) -> Iterator[Facts]:
+    """In groups that share no symbol."""
+    while facts:
+        yield (group := connected(facts[0].free, facts) or facts[:1])
+        facts = tuple(fact for fact in facts if fact not in group)
+
+
+def _bystanders(claim: Node, facts: Facts) -> Iterator[Facts]:
+    """The hypotheses on matrices or random variables that play no part in the claim, and may yet be contradictory."""
+    for group in _apart(facts):
+        is_tied = any(fact.op in COMPARISONS and fact.ops & _STRUCTURED for fact in group)
+        if is_tied and all(fact.free.isdisjoint(claim.free) for fact in group):
+            yield group
+
+
+@lru_cache(maxsize=1 << 8)
+def _may_hold(facts: Facts) -> bool:
+    """Each family looks for a model of the hypotheses before it proves even one of them."""
+    own = next(fact for fact in facts if fact.op in COMPARISONS and fact.ops & _STRUCTURED)
+    verdict = _decide(own, facts)
+    return verdict.status == Status.PROVED or verdict.undefined is not None
+
+
 def _groups(facts: Facts) -> Iterator[Facts]:
     """The hypotheses about real numbers, in groups that share no symbol."""
-    while facts:
-        group = connected(facts[0].free, facts) or facts[:1]
-        facts = tuple(fact for fact in facts if fact not in group)
+    for group in _apart(facts):
         plain = tuple(fact for fact in group if fact.ops <= _ARITHMETIC and _is_plain(fact))
         if plain and (plain == group or not import_module(f"symverify.{_MATRICES}").applies(TRUE, group)):
             yield plain

@@ -16,7 +16,8 @@ from symverify.syntax.tree import ONE, Facts, Node, fresh, make, substitute
 
 _MOST_NAMES = 6
 # A term that is simply forgotten looks just like these.
-_OFTEN_SLIPS = ("centred", "orthogonal", "weights")
+_OFTEN_SLIPS = ("centred", "orthogonal", "weights", "signs")
+_COEFFICIENTS = frozenset({*"abcktw", "alpha", "beta", "gamma", "eta", "theta", "lambda", "mu", "rho", "phi", "tau"})
 
 
 class Custom(NamedTuple):
@@ -67,7 +68,8 @@ def _customs(claim: Node, found: Attempt, task: Task) -> Iterator[Custom]:
 def _two_valued(claim: Node, names: list[Node], facts: Facts) -> Iterator[Custom]:
     """One or two variables that have no range. A unit vector of size 1 is a sign."""
     ranged = free_in(*(f.args[0] for f in facts if f.op in (*INEQUALITIES, "eq", "sim") or _is_count(f)))
-    unranged, vectors = [x for x in names if head(x) not in ranged], arrays(claim, facts)
+    vectors = arrays(claim, facts)
+    unranged = [x for x in names if head(x) not in ranged and (head(x) in vectors or head(x).name not in _COEFFICIENTS)]
     for some in (*combinations(unranged, 1), *combinations(unranged, 2)):
         listed, is_array = " and ".join(map(plain, some)), not vectors.isdisjoint(map(head, some))
         for kind, values in (("signs", (-1, 1)), ("binary", (0, 1)))[: 2 - is_array]:

@@ -42,3 +42,7 @@ def test_many_jobs_keep_the_order_and_one_failure_hides_nothing():
     results = list(worker.run_all(int, ["1", "x", *map(str, range(20))], timeout=30, jobs=2))
     assert isinstance(results.pop(1), worker.Overrun)
     assert results == [1, *range(20)]
+
+
+def test_every_one_of_many_calls_is_made_once_and_in_order():
+    assert list(worker.run_all(abs, range(-200, 0), timeout=5, jobs=3)) == list(range(200, 0, -1))

@@ -1,10 +1,12 @@
 """Runs a note through the reader and the judge, in this process."""
 
+import pickle
 from dataclasses import replace
 
 from symverify.notes.documents.scan import scan_text
 from symverify.notes.judge import judge
 from symverify.notes.steps import plan
+from symverify.syntax import sharing
 
 VERIFIED = ("proved", "conditional")
 FLAGGED = ("suspect", "refuted")
@@ -17,7 +19,7 @@ def planned(text, file="note.tex"):
 def steps(text, file="note.tex"):
     rows = []
     for entry in planned(text, file).entries:
-        found = judge(entry.task) if entry.task else entry.step
+        found = judge(sharing.loads(pickle.dumps(entry.task))) if entry.task else entry.step
         rows.append(replace(entry.step, status=found.status, message=found.message, details=found.details))
     return rows
 

@@ -155,3 +155,17 @@ def test_the_condition_of_one_row_does_not_clash_with_that_of_the_next():
     rows = r"a - b &\le 0 \quad \text{for } a < b \\ 2a - 2b &\ge 0 \quad \text{for } b < a"
     found = steps(rf"\begin{{align}} {rows} \end{{align}}")
     assert not any("contradict" in step.message for step in found)
+
+
+def test_independence_in_one_case_proves_nothing_general():
+    case = r"If $X$ and $Y$ are independent, then $\mathrm{Var}(X - Y) = \mathrm{Var}(X) + \mathrm{Var}(Y)$."
+    general = r"In general $\mathrm{Var}(X - Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) + 2 \mathrm{Cov}(X, Y)$."
+    first, second = statuses(f"{case}\n\n{general}")
+    assert first in VERIFIED
+    assert second not in VERIFIED
+
+
+def test_a_property_of_a_product_is_not_that_of_its_factors():
+    note = r"Let $Z$ be an $n \times k$ matrix such that $Z^\top Z$ is invertible. Then $%s$."
+    assert statuses(note % r"(Z^\top Z)^{-1} Z^\top Z = I")[-1] in VERIFIED
+    assert statuses(note % r"Z (Z^\top Z)^{-1} Z^\top = I")[-1] not in VERIFIED

@@ -28,6 +28,19 @@ NOTES = {
     "values": r"Take $n = 16$ and $s = 2$. Then $s/\sqrt{n} = «0.5|0.125»$.",
     "bits": r"Logarithms are to base 2. Let $h(p) = -p \log p$. Then $h(1/4) \approx «0.50|0.35»$.",
     "trailing dots": r"$e^{-1} = «0.367|0.376»\ldots$",
+    "entropy": r"$$H = \sum_x p(x) \log \frac{1}{q(x)} = «-|+»\sum_x p(x) \log q(x)$$",
+    "linearity": r"$$m = E[(z - c)^2] = E[z^2] «-|+» 2c E[z] + c^2$$",
+    "events": r"If $0 < P(B) < 1$, then $$q = P(A) = P(A \mid B) P(B) + P(A \mid B^c) «P(B^c)|P(B)»$$",
+    "entries": r"$\begin{pmatrix}1 & 2 \\ 0 & 1\end{pmatrix}^2 = \begin{pmatrix}1 & «4|7» \\ 0 & 1\end{pmatrix}$",
+    "order": r"Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = «B^{-1}A^{-1}|A^{-1}B^{-1}»$.",
+    "gradient": r"Let $f(x, y) = x^2 y$. Then $\nabla f(x, y) = (2xy, «x^2|y^2»)$.",
+    "one term": r"$$\sum_{i=1}^n w_i (y_i + c) = \sum_{i=1}^n w_i y_i + «c \sum_{i=1}^n w_i|n c^2 + 3»$$",
+    "respectively": r"Let $X$ and $Y$ be independent with variances $a$ and $b$. Then $\mathrm{Var}(X - Y) = a «+|-» b$.",
+    "labelled variance": r"Let $X$ have variance $\sigma_X^2$. Then $\mathrm{Var}(3X) = «9|3»\sigma_X^2$.",
+    "correlation": r"Let $X$ and $Y$ have variance one and correlation $r$. Then $\mathrm{Var}(X+Y) = 2 + «2|3»r$.",
+    "scale": r"Let $Y$ be gamma with shape $k > 0$ and scale $s > 0$. Then $E[Y] = «k s|k/s»$.",
+    "aside": r"Let $X_1, \dots, X_n$ be an i.i.d. sample, $n \ge 2$, with mean $m$. Then $E[\bar X + 1] = m «+|-» 1$.",
+    "orthonormal": r"Let $W$ be a $p \times k$ matrix with $W^\top W = I_k$. Put $P = W W^\top$. Then $P^2 = «1|2» P$.",
     "class": r"Put $D = \sup_{h \in H} \lvert S(h) - R(h) \rvert$, and let $g \in H$. Then $R(g) \le S(g) «+|-» D$.",
 }
 
@@ -121,3 +134,9 @@ def test_a_number_that_came_from_rounding_is_not_exact():
 def test_words_after_a_step_can_restrict_or_retract_it(note, ending):
     assert set(FLAGGED) & set(statuses(note))
     assert not set(FLAGGED) & set(statuses(note + ending))
+
+
+def test_a_slip_in_a_definition_is_shown_at_the_step_that_uses_it():
+    note = r"Let $g(r) = d r - d^%d/2$ and $h(r) = r^2/2$. They meet, so $g(d) - h(d) = 0$."
+    assert last(note % 2).status == "proved"
+    assert any("in a definition" in line for line in last(note % 3).details)

@@ -65,7 +65,9 @@ class Model:
             met = self._admitted & truth.reshape(-1, POINTS).all(axis=0)
         self._world.exact = exact
         self._admitted = met if met.any() else self._admitted
-        return bool(met.any()) and (claim.op == "eq" or fact.free.isdisjoint(INDEX_LETTERS) or "index" not in fact.ops)
+        # Only one entry of a sequence was tested, which is enough for an equation.
+        is_running = fact.op != "in" and "index" in fact.ops and not fact.free.isdisjoint(INDEX_LETTERS)
+        return bool(met.any()) and (claim.op == "eq" or not is_running)
 
     def sides(self, claim: Node) -> tuple[Array, Array]:
         """At the points that count and at which both are defined. An equation is judged at the tame ones."""
