@@ -247,3 +247,17 @@ def test_a_contradiction_among_other_symbols_leaves_no_counterexample(impossible
     assert status(("x^2 > 1", possible)) == "refuted"
     with contextlib.suppress(sv.InputError):
         assert status(("x^2 > 1", impossible)) == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("0(X)", "0"), ("1(X)", "X"), ("0k", "0m"), ("0n", "0"), ("10k", "10m"), ("ij+1", "ji+1"), ("i(j+1)", "(j+1)i")],
+)
+def test_labels_side_by_side_in_a_subscript_are_not_multiplied(one, other):
+    assert status((f"$b_{{{one}}} + b_{{{one}}} = 2 b_{{{one}}}$",)) == "proved"
+    assert status((f"$b_{{{one}}} = b_{{{other}}}$",)) != "proved"
+
+
+def test_a_multiple_in_a_subscript_is_arithmetic():
+    assert status(("$b_{2(k+1)} = b_{2k+2}$",)) == "proved"
+    assert status(("$b_{2(k+1)} = b_{2k+1}$",)) != "proved"

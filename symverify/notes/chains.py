@@ -119,7 +119,8 @@ class Chains:
         context, notation = snapshot(self.context, claim), self.context.notation
         if context.values and setting.tone.has_numbers(setting.start, setting.place):
             context = replace(context, values_are_near=False)
-        if claim.free and claim in (*context.stated, *context.presumed):
+        said = (*context.stated, *context.presumed, *context.rewrites)
+        if claim.free and (claim in said or (claim.op == "eq" and make("define", *claim.args) in said)):
             return link.final(Status.ASSUMED, "a hypothesis, repeated")
         if reason := hopeless(claim, context):
             return link.final(*stance.unproved(reason))

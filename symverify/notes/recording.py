@@ -31,6 +31,7 @@ from symverify.syntax.tree import (
     INFINITY,
     INTEGERS,
     NATURALS,
+    ONE,
     REALS,
     TRUE,
     ZERO,
@@ -44,6 +45,7 @@ from symverify.syntax.tree import (
 _MIRROR = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
 _ARRAY_OPERATORS = frozenset({"transpose", "trace", "det", "rank"})
 _NO_MATRIX = re.compile(r"Delta|[A-Z]{2}")
+_MATRIX = re.compile(r"[ABCQVW]|Sigma|Lambda|Omega")
 _SLOTS = {"gt": "low", "ge": "low", "lt": "high", "le": "high"}
 # By custom p(x) and p(y) are different functions.
 _DENSITIES = frozenset({"p", "P", "q", "Q", "pi"})
@@ -110,12 +112,14 @@ def for_all(context: Context, hypothesis: Node) -> Node:
 
 
 def notice_arrays(context: Context, statement: Statement, *, among_matrices: bool) -> None:
-    """Capitals must not be taken to commute if they are ever transposed, or are multiplied in a text about matrices."""
+    """Capitals are matrices if they are ever transposed, or are multiplied or inverted in a text about matrices."""
     for part in (part for side in statement.sides if side.node is not None for part in side.node.walk()):
         factors = [arg.args[0] if arg.op == "pow" else arg for arg in part.args] if part.op == "mul" else []
         letters = (x for x in factors if is_variable(x) and is_capital(x) and not _NO_MATRIX.search(head(x).name))
         unknown = {x for x in letters if not context.is_described(x)}
-        suspects = ordered(unknown) if among_matrices and len(unknown) > 1 else []
+        if part.op == "pow" and part.args[1] == -ONE and is_variable(x := part.args[0]) and _MATRIX.fullmatch(x.name):
+            unknown = set() if context.is_described(x) else {x}
+        suspects = ordered(unknown) if among_matrices and len(unknown) > (part.op == "mul") else []
         for x in part.args[:1] if part.op in _ARRAY_OPERATORS else suspects:
             if is_variable(x) and is_capital(x) and not context.known(x, Kind.SHAPE):
                 matrix = make("in", x, Node("text", name="matrix"))

@@ -31,7 +31,7 @@ NOTES = {
     "entropy": r"$$H = \sum_x p(x) \log \frac{1}{q(x)} = «-|+»\sum_x p(x) \log q(x)$$",
     "linearity": r"$$m = E[(z - c)^2] = E[z^2] «-|+» 2c E[z] + c^2$$",
     "events": r"If $0 < P(B) < 1$, then $$q = P(A) = P(A \mid B) P(B) + P(A \mid B^c) «P(B^c)|P(B)»$$",
-    "entries": r"$\begin{pmatrix}1 & 2 \\ 0 & 1\end{pmatrix}^2 = \begin{pmatrix}1 & «4|7» \\ 0 & 1\end{pmatrix}$",
+    "entries": r"$\begin{pmatrix}1&2\\0&1\end{pmatrix}^2 = \begin{pmatrix}1&«4|7»\\0&1\end{pmatrix}$",
     "order": r"Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = «B^{-1}A^{-1}|A^{-1}B^{-1}»$.",
     "gradient": r"Let $f(x, y) = x^2 y$. Then $\nabla f(x, y) = (2xy, «x^2|y^2»)$.",
     "one term": r"$$\sum_{i=1}^n w_i (y_i + c) = \sum_{i=1}^n w_i y_i + «c \sum_{i=1}^n w_i|n c^2 + 3»$$",

@@ -12,7 +12,7 @@ from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.tokens import Token, descend, holds, spelt, split
 from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
-from symverify.syntax.tree import ZERO, Node, num
+from symverify.syntax.tree import ZERO, Node, num, sym
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -150,7 +150,9 @@ def indices(parser: Parser, script: Token) -> list[Node]:
     found: list[Node] = []
     for piece in split(script.items, ",;"):
         if len(piece) > 1 and all(item.kind in ("name", "num", "mark") or item.text == "cdot" for item in piece):
-            doubled = len(piece) == 2 and piece[0].kind == "num" and piece[0].text != "1" and piece[1].kind == "name"
+            doubled = (
+                len(piece) == 2 and piece[0].kind == "num" and piece[0].text[0] not in "01" and piece[1].kind == "name"
+            )
             if not doubled or (piece[1].text in "nkm") != parser.guess("subscript", script):
                 found += [_subscript(parser, [item], script) for item in piece]
                 continue
@@ -167,7 +169,20 @@ def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:
         return Node("opaque", (atoms.contents(parser, piece[0]),), "(#1)", span=(script.start, script.end))
     if len(pieces := split(piece, ":")) == 2:
         return atoms.infix(parser, ":", [parser.within(each, script) for each in pieces])
-    return atoms.contents(parser, Token("group", "()", script.start, script.end, piece))
+    return _side_by_side(atoms.contents(parser, Token("group", "()", script.start, script.end, piece)))
+
+
+def _side_by_side(node: Node) -> Node:
+    """In the subscripts `0(X)`, `i(j+1)` and `ij+1` nothing is multiplied, so nothing may cancel or commute."""
+    node = node.map(_side_by_side)
+    if node.op != "mul" or node.style:
+        return node
+    first, counters = node.args[0], sum(not arg.free.isdisjoint(map(sym, "ijl")) for arg in node.args)
+    if (first.op == "num" and first.value in (0, 1)) or counters > 1:
+        return Node(
+            "opaque", node.args, "#1" + "".join(f"(#{i})" for i in range(2, len(node.args) + 1)), span=node.span
+        )
+    return node
 
 
 def _is_stage(parser: Parser, token: Token, script: Token) -> bool:
