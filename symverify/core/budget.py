@@ -16,6 +16,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _TICK = 0.005
+# With no limit, shares are of this much.
+_AMPLE = 20.0
 
 
 class OutOfTime(BaseException):
@@ -58,6 +60,16 @@ def within(seconds: float, work: Callable[[], T], *, wall: bool = False) -> T | 
     if remaining() <= 0:
         raise OutOfTime
     return None
+
+
+def share(part: float, work: Callable[[], T], *, least: float = 0, wall: bool = False) -> T | None:
+    """With a part of the time that is left, but at least so many seconds."""
+    return within(max(part * min(remaining(), _AMPLE), least), work, wall=wall)
+
+
+def in_turn(*stages: tuple[float, Callable[[], T | None]], least: float = 0) -> T | None:
+    """The first result, with each stage given its share."""
+    return next((found for part, work in stages if (found := share(part, work, least=least)) is not None), None)
 
 
 def remaining() -> float:

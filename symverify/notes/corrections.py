@@ -1,94 +1,29 @@
 """The search for what the author meant. Numbers sift the edits, and the engine must prove the one that is shown."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from symverify.core.algebra import SATISFYING
 from symverify.core.budget import within
-from symverify.core.parts import ARITHMETIC, free_in, outermost
-from symverify.engine.prepare import expander
-from symverify.notes.attempts import Attempt, attempt, explicit
+from symverify.core.parts import free_in
+from symverify.notes.attempts import Attempt, attempt
 from symverify.notes.conventions import MATRIX_OPERATORS
 from symverify.notes.effort import GLANCE, LOOK, STUDY
-from symverify.notes.evidence import Evidence, convinces
-from symverify.notes.models.model import models
-from symverify.notes.moments import lawless, worked_out
-from symverify.notes.names import CHANCE, FOREIGN, IDENTITIES, is_abstract, is_closed, symbols
+from symverify.notes.evidence import Evidence
+from symverify.notes.names import CHANCE, FOREIGN, IDENTITIES, is_abstract, symbols
+from symverify.notes.plausibility import convinces
 from symverify.notes.repairs import Repair, repairs
+from symverify.notes.sieve import EXPLICIT, Sieve
 from symverify.notes.tasks import Stance, Task
 from symverify.notes.triage import strays
-from symverify.numeric.floats import approximate, compile_float
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import COMPARISONS, FALSE, Node, substitute
+from symverify.syntax.tree import FALSE
 
 _MOST_PROOFS = 16
 _MOST_GUESSES = 40
 _SHORT = 36
-_EXPLICIT = ARITHMETIC | COMPARISONS | {"piecewise", "indicator", "and", "or", "sum", "product", "derivative"}
 _MOST_EDITS = 1500
-
-
-class Sieve:
-    """Tells, where numbers can, whether an edit of a failing step seems to hold."""
-
-    def __init__(self, found: Attempt) -> None:
-        claim = found.expanded
-        self.found, self.expanded = found, expander(found.hypotheses)
-        self.witness = {x: value for x, value in found.verdict.witness if is_closed(value)}
-        self.place = [approximate(value) for value in self.witness.values()]
-        # The conditions of a step that is defined nowhere would leave no points.
-        facts = explicit(found.question.facts if found.verdict.undefined == FALSE else found.hypotheses)
-        self.models = [model for model in models(claim, facts) if not model.holds(claim)]
-        self.faithful = models(claim, facts)[-1]
-        self.known = worked_out(claim, found.given)
-        self.reduced = worked = substitute(claim, self.known) if self.known else claim
-        self.worked = (
-            [model for model in models(worked, lawless(facts)) if not model.holds(worked)] if self.known else []
-        )
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether the step really fails in a model, so that an edit which holds there is likely to be true."""
-        return self.faithful.exact and self.faithful in self.models
-
-    def passes(self, repair: Repair) -> bool | None:
-        claim = self.expanded(repair.claim)
-        seems = [model.holds(claim) for model in self.models]
-        # An order of factors makes no difference to matrices of size 1, but its repair must hold for them too.
-        is_decisive = self.is_exact or (self.faithful.exact and self.faithful.holds(claim) is False)
-        if self.worked and all(part in self.known for part in outermost(claim, CHANCE)):
-            worked = substitute(claim, self.known)
-            seems, is_decisive = [*seems, *(model.holds(worked) for model in self.worked)], True
-        if (not any(seems) and is_decisive) or (any(seems) and self._is_vacuous(claim)):
-            return False
-        at_witness = None if any(seems) and claim.op == "eq" else self._at_witness(claim, repair.side)
-        return (any(seems) or None) if at_witness is None else at_witness
-
-    def _is_vacuous(self, claim: Node) -> bool:
-        """Whether it makes both sides vanish, although neither was written as 0."""
-        sides = [model.sides(claim) for model in self.models]
-        is_nought = bool(sides) and all(len(left) and (abs(left) + abs(right)).max() < 1e-12 for left, right in sides)
-        return is_nought and all(side.free for side in self.found.question.claim.args)
-
-    def _at_witness(self, claim: Node, side: int) -> bool | None:
-        """The other side keeps the value that the counterexample gave it, however hard that was to find."""
-        values, edited = self.found.verdict.sides, claim.args[side]
-        if (
-            len(values) != 2
-            or not edited.free <= self.witness.keys()
-            or not edited.ops <= _EXPLICIT
-            or claim.ops & MATRIX_OPERATORS
-        ):
-            return None
-        sides = [approximate(values[1 - side]), compile_float(edited, [*self.witness])(self.place)]
-        if not all(map(math.isfinite, sides)):
-            return None if math.isnan(sides[0]) else False
-        left, right = sides if side else sides[::-1]
-        sign = 0 if math.isclose(left, right, abs_tol=1e-14) else 1 if left > right else -1
-        return sign in SATISFYING.get(claim.op, (0,))
 
 
 def correction(task: Task, found: Attempt, weight: Evidence) -> Repair | None:
@@ -170,7 +105,7 @@ def _offered(task: Task, found: Attempt, sieve: Sieve, weight: Evidence) -> Iter
     )
     edits = repairs(claim, strays=strays(expanded) - tied if is_untied else frozenset(), sound=copied)
     # Against a step that may yet be true, or whose sides differ in much else, only the slightest edits count.
-    is_explicit = bool(sieve.models) and expanded.ops <= _EXPLICIT | {"integral", "limit"}
+    is_explicit = bool(sieve.models) and expanded.ops <= EXPLICIT | {"integral", "limit"}
     has_failed = found.failed or found.verdict.undefined == FALSE or bool(sieve.known) or is_explicit
     apart = len(symbols(sieve.reduced.args[0]) ^ symbols(sieve.reduced.args[1]))
     is_close = apart <= 1 + (claim.size <= _SHORT) + bool(sieve.known) and claim.size <= (2 if apart else 3) * _SHORT

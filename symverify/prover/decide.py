@@ -1,9 +1,8 @@
 """The verdict on a scalar claim: is it defined, is there a counterexample, is there a proof."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from symverify.core.budget import remaining, within
+from symverify.core.budget import in_turn, share
 from symverify.core.domain import DIFFERENTIABLE, conditions
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
@@ -43,24 +42,19 @@ def decide_scalar(claim: Node, facts: Facts) -> Verdict:
 def _decide(claim: Node, facts: Facts) -> Verdict:
     question = _Question(claim, facts)
     hunt = Hunt(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
-    share = min(remaining(), 20.0)
-    stages: tuple[tuple[float, Callable[[], Verdict | None]], ...] = (
+    verdict = in_turn(
         # A true equation is too close to call at every point, and algebra is quicker than more bits.
-        (1.0, lambda: hunt.glance(1 if claim.op == "eq" else 12)),
-        (1.0, question.at_once),
+        (1, lambda: hunt.glance(1 if claim.op == "eq" else 12)),
+        (1, question.at_once),
         (0.1, lambda: hunt.beyond_domain(question.doubtful())),
         (0.15, hunt.probe),
         (0.25, lambda: question.by_search(2)),
         (0.2, hunt.scour),
-        (0.85, question.by_search),
+        # The caller's limit is on the wall clock, and some of it is kept for a numeric answer.
+        (1, lambda: share(0.85, question.by_search, wall=True)),
     )
-    for part, stage in stages:
-        if (
-            verdict := stage()
-            if part == 1
-            else within(part * min(remaining(), share), stage, wall=stage == question.by_search)
-        ) is not None:
-            return verdict
+    if verdict is not None:
+        return verdict
     support = hunt.support()
     if support >= (_ENOUGH_SUPPORT if hunt.variables else 1) and question.unmet is None:
         return Verdict(Status.NUMERIC, say("no proof was found, but it holds to high precision at every point tried"))

@@ -35,7 +35,7 @@ NOTES = {
     "order": r"Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = «B^{-1}A^{-1}|A^{-1}B^{-1}»$.",
     "gradient": r"Let $f(x, y) = x^2 y$. Then $\nabla f(x, y) = (2xy, «x^2|y^2»)$.",
     "one term": r"$$\sum_{i=1}^n w_i (y_i + c) = \sum_{i=1}^n w_i y_i + «c \sum_{i=1}^n w_i|n c^2 + 3»$$",
-    "respectively": r"Let $X$ and $Y$ be independent with variances $a$ and $b$. Then $\mathrm{Var}(X - Y) = a «+|-» b$.",
+    "respectively": r"Let $X$ and $Y$ be independent with variances $a$ and $b$. So $\mathrm{Var}(X-Y) = a «+|-» b$.",
     "labelled variance": r"Let $X$ have variance $\sigma_X^2$. Then $\mathrm{Var}(3X) = «9|3»\sigma_X^2$.",
     "correlation": r"Let $X$ and $Y$ have variance one and correlation $r$. Then $\mathrm{Var}(X+Y) = 2 + «2|3»r$.",
     "scale": r"Let $Y$ be gamma with shape $k > 0$ and scale $s > 0$. Then $E[Y] = «k s|k/s»$.",

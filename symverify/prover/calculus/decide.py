@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.core.algebra import canonical
+from symverify.core.budget import in_turn
 from symverify.core.logic import involves_infinity
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
@@ -16,7 +17,7 @@ from symverify.prover.calculus.elementwise import namesakes, quantified, with_he
 from symverify.prover.calculus.existence import operators
 from symverify.prover.calculus.pieces import equalities
 from symverify.prover.calculus.proving import by_methods, by_same_terms
-from symverify.prover.calculus.question import Question, share
+from symverify.prover.calculus.question import LEAST_SECONDS, Question
 from symverify.prover.calculus.refuting import counterexample, nonexistent, supported
 from symverify.prover.calculus.written import CONDITIONED, sizes, standard
 from symverify.prover.decide import decide_scalar
@@ -90,9 +91,8 @@ def _decide(question: Question) -> Verdict:
             (0.7, partial(prove, 3)),
         ]
     stages.append((0.8, partial(supported, question)))
-    for part, stage in stages:
-        if (verdict := share(part, stage)) is not None:
-            return verdict
+    if (verdict := in_turn(*stages, least=LEAST_SECONDS)) is not None:
+        return verdict
     if question.unmet is not None:
         return conditional("it could not be shown to be defined: that needs {}", question.unmet)
     return undecided("neither a proof nor a counterexample was found; a further hypothesis or a smaller step may help")

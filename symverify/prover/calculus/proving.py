@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.core.algebra import add, canonical, mul
+from symverify.core.budget import in_turn
 from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
 from symverify.core.verdict import Verdict, conditional, proved
@@ -20,7 +21,7 @@ from symverify.prover.calculus.existence import (
 )
 from symverify.prover.calculus.induction import by_induction
 from symverify.prover.calculus.linear import atom, normalized
-from symverify.prover.calculus.question import Question, share
+from symverify.prover.calculus.question import LEAST_SECONDS, Question
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.shapes import spread, tidy
 from symverify.prover.calculus.slopes import differentiated
@@ -121,7 +122,7 @@ def _prove(claim: Node, as_sums: Node, given: Provisos, rounds: int) -> Proof | 
         (rounds > 0 and not presumptions(claim), partial(by_induction, as_sums, given, rounds)),
         (claim.op != "ne" and lone, termwise),
     )
-    proof = next(filter(None, (share(0.5, method) for suits, method in methods if suits)), None)
+    proof = in_turn(*((0.5, method) for suits, method in methods if suits), least=LEAST_SECONDS)
     if proof is None or proof.rule != "linearity":
         return proof
     premises = {canonical(step.statement): step for step in (*signs.steps, *proof.premises)}

@@ -1,10 +1,8 @@
 """A claim with the closed forms of its operators put in, and a record of those that have none."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
-from symverify.core.budget import remaining, within
+from symverify.core.budget import share
 from symverify.core.parts import bound_in, subterms
 from symverify.prover.calculus.closed import OPERATORS, Failed, closed
 from symverify.prover.calculus.elementwise import instances
@@ -16,15 +14,10 @@ from symverify.prover.search import samples
 from symverify.prover.witness import settled
 from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered
 
-T = TypeVar("T")
-_LEAST_SECONDS = 0.08
+# No share of the time is so small that even the cheap methods would be cut short.
+LEAST_SECONDS = 0.08
 # What lies under one of these need not be defined everywhere, or has to be known on a neighbourhood.
 _GUARDS = CONNECTIVES | {"piecewise", "derivative"}
-
-
-def share(part: float, work: Callable[[], T]) -> T | None:
-    """A part of the time that is left, but not so little that even the cheap methods would be cut short."""
-    return within(max(part * min(remaining(), 20.0), _LEAST_SECONDS), work)
 
 
 class Question:
@@ -62,7 +55,7 @@ def _reduced(node: Node, given: Provisos, failures: list[Failed]) -> Node:
     if node.op not in OPERATORS | _GUARDS:
         return node.map(lambda arg: _reduced(arg, given, failures))
     try:
-        return share(0.5, lambda: closed(node, given)) or node
+        return share(0.5, lambda: closed(node, given), least=LEAST_SECONDS) or node
     except NoMethod as failure:
         if isinstance(failure, Failed) and failure.term == node:
             failures.append(failure)

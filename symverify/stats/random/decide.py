@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from symverify.core.budget import remaining, within
+from symverify.core.budget import in_turn
 from symverify.core.parts import subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, undecided
@@ -61,10 +61,10 @@ def _decide(claim: Node, facts: Facts, *, may_refute: bool) -> Verdict:
         general = expectations_under(claim, facts, roles.random | roles.doubtful) if roles.doubtful else engine
         argument = Argument(claim, general)
     except Unsupported as obstacle:
-        verdict = _first((0.5, search.glance), (0.8, search.probe))
+        verdict = in_turn((0.5, search.glance), (0.8, search.probe))
         return undecided(*obstacle.args) if verdict is None else verdict
     later: list[_Stage] = [(0.3, search.probe), (0.6, argument.by_scalar_methods)]
-    verdict = _first(
+    verdict = in_turn(
         (1, argument.directly),
         (0.3, argument.by_squeezing),
         (0.3, lambda: _if_integrable(argument, facts, roles)),
@@ -88,14 +88,6 @@ def _without_expectations(claim: Node, engine: Expectations) -> Verdict:
     if verdict.status != Status.REFUTED or (is_free and not (variables and verdict.undefined)):
         return verdict
     return replace(undecided("it fails at some values, which the laws may rule out"), undefined=verdict.undefined)
-
-
-def _first(*stages: _Stage) -> Verdict | None:
-    """Each stage has its share of the time that is left."""
-    for share, stage in stages:
-        if (verdict := within(share * min(remaining(), 20), stage)) is not None:
-            return verdict
-    return None
 
 
 def _if_integrable(argument: Argument, facts: Facts, roles: Roles) -> Verdict | None:
@@ -122,7 +114,7 @@ def _provided(argument: Argument, facts: Facts, roles: Roles) -> Verdict | None:
             break
         try:
             argument = Argument(claim, expectations_under(claim, facts + assumed, roles.random | roles.doubtful))
-            verdict = _first((1, argument.directly), (0.5, argument.with_lemmas), (0.9, argument.by_scalar_methods))
+            verdict = in_turn((1, argument.directly), (0.5, argument.with_lemmas), (0.9, argument.by_scalar_methods))
         except (Unsupported, InputError):
             break
         if verdict is not None and verdict.status == Status.PROVED:
