@@ -47,6 +47,7 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
         (1, lambda: hunt.glance(1 if claim.op == "eq" else 12)),
         (1, question.at_once),
         (0.1, lambda: hunt.beyond_domain(question.doubtful())),
+        (0.05, lambda: question.by_search(1)),
         (0.15, hunt.probe),
         (0.25, lambda: question.by_search(2)),
         (0.2, hunt.scour),
