@@ -67,8 +67,9 @@ class Chains:
         for link, found in zip(chain[:1], roles, strict=False):
             if link.node is not None and found is not None and not setting.tone.disowned:
                 self._equations.notice(link.node, is_equation=found.keep in (Keep.DOUBT, Keep.HYPOTHESIS))
+        is_open = cues.is_left_open(setting.tone.text, setting.place)
         for position, found in enumerate(roles):
-            if found is not None and not (setting.tone.disowned and found.stance is not None):
+            if found is not None and not (setting.tone.disowned and found.stance is not None) and not is_open:
                 self._remember(chain[position:], found, mood, setting.tone)
         local.over = True
         return entries, roles
@@ -142,7 +143,8 @@ class Chains:
         if node is None or (posed := self._equations.solved_by(node, mood, setting.tone.text[: setting.place])) is None:
             return None
         context = snapshot(self.context, posed.at(node.args[1]))
-        return Entry(link.step, Task(node, Stance.SOLVED, context, posed=posed), node)
+        singled_out = bool(phrases.SINGLED_OUT.search(setting.tone.text, 0, setting.place))
+        return Entry(link.step, Task(node, Stance.SOLVED, context, restricted=singled_out, posed=posed), node)
 
     def _remember(self, rest: list[Link], found: Role, mood: Mood, tone: Tone) -> None:
         context, node, sides = self.context, rest[0].node, _equal_sides(rest)
@@ -153,6 +155,8 @@ class Chains:
         elif node is not None and found.keep is Keep.DOUBT:
             recording.doubt(context, node)
         elif node is not None and found.keep is Keep.HYPOTHESIS:
+            if node.op == "sim" and node.args[1].name == "Geometric" and "failures" in tone.text:
+                node = make("random", node.args[0])  # the table's law counts the trials
             hypothesis = make("eq", sides[0], sides[-1]) if len(sides) > 2 else node
             universal = phrases.UNIVERSAL.search(tone.text) or any(
                 c.link == "forall" for c in rest[0].statement.conditions

@@ -29,6 +29,7 @@ class Kind(Enum):
     CUSTOM = auto()  # a range that a noun suggests
     LAW = auto()  # a law, a moment or independence; lasts until the name is reused
     SHAPE = auto()  # likewise
+    NATURE = auto()  # that it varies with something else, or is no real number
     CASE = auto()  # any other hypothesis
     DOUBT = auto()  # an equation or a statement that was not verified
 
@@ -66,6 +67,9 @@ class Context:
         self.declared: list[tuple[Node, Life]] = []
         self.used: set[Node] = set()
         self.unread_assumption = Life(over=True)
+        self.latest: deque[Fact] = deque(maxlen=_REMEMBERED)
+        # What the words call a symbol, where that changes how a law is read.
+        self.nouns: dict[Node, str] = {}
         self._numbers = count()
         self._parameters: set[Node] = set()
         self._meanings: dict[Node, deque[Fact]] = defaultdict(partial(deque, maxlen=_REMEMBERED))
@@ -81,6 +85,7 @@ class Context:
         fact = Fact(
             next(self._numbers), formula, kind, name, slot or formula, life, limit, scopes.sentence, scopes.section
         )
+        self.latest.append(fact)
         self._parameters.update(parameters(fact))
         if kind in (Kind.DEFINITION, Kind.REWRITE, Kind.VALUE):
             self._meanings[name].append(fact)

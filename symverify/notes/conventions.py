@@ -66,10 +66,11 @@ def variables(node: Node) -> list[Node]:
 
 def conventions(claim: Node, facts: Facts) -> Facts:
     whole = make("tuple", claim, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
-    random = {head(fact.args[0]) for fact in facts if fact.op == "sim"}
+    random = {head(x) for fact in facts if fact.op == "sim" for x in members(fact.args[0]) or fact.args[:1]}
+    listed = {head(fact.args[0]) for fact in facts if fact.op == "in" and fact.args[1].op == "set"}
     found = [
         *_counts(whole, arrays(claim, facts), random),
-        *_parameters(whole, random),
+        *_parameters(whole, random, listed),
         *_means(claim, facts),
         *_members(claim, facts),
         *_typical(claim, facts),
@@ -100,12 +101,14 @@ def _counts(whole: Node, arrays: set[Node], random: set[Node]) -> Iterator[Node]
             yield from (make("in", k, INTEGERS), make("ge", k, 0))
 
 
-def _parameters(whole: Node, random: set[Node]) -> Iterator[Node]:
+def _parameters(whole: Node, random: set[Node], listed: set[Node]) -> Iterator[Node]:
     """A \\sigma is positive, and a p that is subtracted from 1 is a probability."""
     for x in variables(whole):
         name = head(x).name
-        if name in ("sigma", "\\hat{sigma}") and not (x.op == "index" and len(x.args) > 2):
-            yield make("gt", x, 0)
+        if name in ("sigma", "\\hat{sigma}") and head(x) not in listed:
+            # With two subscripts it is a covariance, and if it is drawn it may be a sign.
+            is_pair = x.op == "index" and (len(x.args) > 2 or x.args[1].value > 10)
+            yield from [make("gt", x, 0)] * (not is_pair and (x.op == "sym" or head(x) not in random))
         elif name in ("p", "q", "pi", "\\hat{p}") and head(x) not in random and contains(whole, ONE - x):
             yield from (make("gt", x, 0), make("lt", x, 1))
 

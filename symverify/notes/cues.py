@@ -101,6 +101,13 @@ def disowns(previous: str, text: str, following: str) -> bool:
     return bool(announced or retracted or phrases.MISTAKE.search(text) or phrases.OTHER_ARITHMETIC.search(text))
 
 
+def is_left_open(text: str, position: int) -> bool:
+    """Whether this formula is denied, or is one of two alternatives, so that later steps must not rest on it."""
+    return any(position in (m.start(), m.end() - 1) for m in phrases.ALTERNATIVE.finditer(text)) or bool(
+        re.match(r" (?:fails|does not hold|is false)", text[position + 1 :])
+    )
+
+
 def denies(text: str, position: int) -> bool:
     """Whether the words next to this one formula deny it."""
     before = phrases.DENIAL_BEFORE.search(text, max(0, position - 40), position)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 from symverify.core.parts import INDEX_LETTERS
 from symverify.notes.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
@@ -34,7 +35,9 @@ _BARE_PREDICATE = (
 )
 _ASIDE = re.compile(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
 _AFTER_NOUN = re.compile(r"(?:sample|variables|draws|observations|i\.?i\.?d\.?), $")
-_PART_OF = re.compile(r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $")
+_PART_OF = re.compile(
+    r"(?<!distribution)(?<!law)(?<!each)(?<!both) of $|\b(?:error|change|derivative|slope|value) (?:in|at) $"
+)
 _NEXT_SUBJECT = re.compile(
     rf"[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but|such that|for which)\b"
     rf"|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?"
@@ -53,9 +56,15 @@ _HEAD_END = re.compile(
     r"\b(?:with|of|on|for|that|which|whose|in|from|at|by|to|and its|under|over|between)\b|(?<=.), an? "
 )
 _NEGATED = re.compile(
-    r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly)\b|n't|\bnon-?(?!neg|zero|sing)"
+    r"\b(?:not|no|never|neither|nor|almost|nearly|approximately|asymptotically|roughly|usually|often|typically|rarely)\b"
+    r"|n't|\bnon-?(?!neg|zero|sing)"
 )
 _WAIVER = re.compile(r",? \(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?|, [a-z]+ or not\b")
+_NOT_SUPPOSED = re.compile(r"(?:not|n't|never|without) (?:\w+ )?(?:assum|requir|suppos|need)\w* (?:that )?$")
+# What makes a law or independence conditional, or weaker than it sounds.
+_QUALIFIED = re.compile(
+    rf"conditional|\bgiven {MARK}|without replacement|mean[ -]independent|pairwise|the independent var"
+)
 _RENEWAL = re.compile(
     r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b"
 )
@@ -72,24 +81,27 @@ _SIGNS = {
     r"\bnon-?zero\b": "ne",
 }
 _PROPERTIES = {
-    "symmetric": r"\bsymmetric\b",
+    "symmetric": r"(?<!skew.)(?<!anti.)\bsymmetric\b",
     "positive definite": r"\bpositive[ -]definite|\bspd\b",
     "positive semidefinite": r"\bpositive[ -]semi-?definite|\bpsd\b|non-?negative[ -]definite|covariance matri",
     "invertible": r"\binvertible|\bnon-?singular",
     "full column rank": r"full[ -]column[ -]rank|independent columns",
     "full row rank": r"full[ -]row[ -]rank",
-    "orthogonal": r"\bortho(?:gonal|normal) (?:\S+ )?matri|\b(?:is|be) orthogonal(?! to| proj)",
-    "idempotent": r"\bidempotent",
-    "projection": r"orthogonal projection|projection matri|\bprojector",
-    "diagonal": r"\bdiagonal (?:\S+ )?matri|\b(?:is|be) diagonal",
+    "orthogonal": r"\bortho(?:gonal|normal) (?!proj)(?:\S+ )?matri|\b(?:is|be) orthogonal(?! to| proj)",
+    "idempotent": r"\bidempotent|oblique projection",
+    "projection": r"orthogonal projection|(?<!oblique )\b(?:projection matri|projector)",
+    "diagonal": r"(?<!block.)\bdiagonal (?:\S+ )?matri|\b(?:is|be) diagonal",
     "square": r"\bsquare (?:\S+ )?matri",
 }
-_MATRIX = re.compile(r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent")
+_MATRIX = re.compile(
+    r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent"
+    r"|\b(?:hessian|jacobian|rotation|operator|transition kernel)s?\b"
+)
 _COUNT = re.compile(r"\b(?:size|number of|dimension|count|degree|horizon)\b")
 _POSITIVE = re.compile(
     r"\b(?:variance|deviation|rate|scale|precision|bandwidth|width|radius|tolerance|temperature)s? $"
 )
-_CHANCE = re.compile(r"\b(?:probability|proportion|prevalence|level) $")
+_CHANCE = re.compile(r"(?<!log.)\b(?:probability|proportion|prevalence|level) $")
 
 
 def describe(text: str, terms: Terms) -> Iterator[Description]:
@@ -110,7 +122,7 @@ def describe(text: str, terms: Terms) -> Iterator[Description]:
         parts = [(numbers[:-1], before, ""), (numbers[-1:], "", after)] if split else [(numbers, before, after)]
         for chosen, first, second in parts:
             listed = [term for number in chosen if (term := terms[number]) is not None and members(term)]
-            if listed and not _NEGATED.search(first + second):
+            if listed and not _NEGATED.search(first + second) and not _NOT_SUPPOSED.search(text, 0, group.start()):
                 yield _description(text, group.start(), listed, first, second, terms)
 
 
@@ -158,7 +170,10 @@ def _description(text: str, position: int, listed: list[Node], before: str, afte
     )
     noun, lead = f"{before} {core}", text[:position]
     function = bool(re.search(r"\b(?:function|density|map|loss|kernel|polynomial)s?\b", noun))
-    facts = list(_random(listed, before, noun, after, terms))
+    is_qualified = _QUALIFIED.search(f"{lead[-12:]}{before} {after}")
+    facts = [f for f in _random(listed, before, noun, after, terms) if not is_qualified or f.op == "random"]
+    if "pairwise independent" in noun and len(subjects) > 1:
+        facts += [make("indep", *pair) for pair in combinations(subjects, 2)]
     for x in () if function else subjects:
         shapes = list(_shapes(x, noun, f"{before} {after}", terms))
         facts += shapes or _numbers(x, noun, f"{before} {after}", terms)
@@ -224,7 +239,10 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
     is_role = re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)", after)
     found = None if is_role or not (after or "random" in before or names_a_law(before)) else law(whole, terms)
     independent = bool(_IID.search(whole) or re.search(r"(?<!linearly )\bindependent\b(?! of| trials| toss)", noun))
-    for term in () if is_role else listed:
+    independent = independent and not re.search(
+        r"independent of (?!each other|one another)", after[: len(noun) + 20].partition(" and ")[0]
+    )
+    for term in () if is_role or re.search(r"\b(?:whose|mixture|truncated|function of)\b", after) else listed:
         sample = "dots" in term.ops or (term.op == "index" and term.args[-1] in INDEX_LETTERS)
         for x in members(term):
             words = respective(after, listed.index(term), len(listed)) or before
@@ -234,7 +252,7 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
             elif sample and independent:
                 alike = _IID.search(whole) or re.search(r"common (?:law|distribution)", whole)
                 yield make("iid" if alike else "indep", term)
-            elif not facts and re.search(r"\brandom (?:variable|vector)", noun):
+            elif not facts and re.search(r"\brandom (?:variable|vector)|\b(?:is|are) random\W*$", noun):
                 yield make("random", x)
             yield from facts
     singles = [x for term in listed for x in ([term] if "dots" in term.ops else members(term))]
@@ -255,6 +273,6 @@ def _customary(x: Node, lead: str, before: str, after: str) -> Iterator[Node]:
     elif _POSITIVE.search(before):
         yield make("gt", x, 0)
     elif _CHANCE.search(before) or re.match(
-        r" (?:is|be) (?:an?|the) (?:\w+ )?probability\b(?! (?:dens|mass|dist|meas))", after
+        r" (?:is|be) (?:an?|the) (?:(?!log)\w+ )?probability\b(?! (?:dens|mass|dist|meas))", after
     ):
         yield make("in", x, make("interval", 0, 1, name="()"))

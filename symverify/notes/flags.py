@@ -16,7 +16,7 @@ from symverify.notes.names import FOREIGN, contains, is_closed, symbols
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Stance, Task
 from symverify.numeric.floats import approximate
-from symverify.syntax.tree import FALSE, ZERO
+from symverify.syntax.tree import BINDERS, FALSE, ZERO
 
 _SHORT = 12
 
@@ -84,7 +84,8 @@ def _may_rest_on_a_slip(task: Task, found: Attempt) -> bool:
         and claim.op == "eq"
         and found.question.claim != claim
         and claim.size < 4 * _SHORT
-        and "piecewise" not in claim.ops
+        and task.claim.size > 6
+        and claim.ops.isdisjoint(BINDERS | {"piecewise"})
     )
 
 

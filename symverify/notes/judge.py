@@ -10,14 +10,14 @@ from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base
 from symverify.notes.congruence import essential
 from symverify.notes.findings import Finding, failure, listed, unproved, verified
 from symverify.notes.flags import flag
-from symverify.notes.names import contains, head, is_abstract, is_closed, name_of
+from symverify.notes.names import contains, head, is_abstract, is_closed, is_variable, mentions, name_of
 from symverify.notes.roots import as_solution
 from symverify.notes.rounding import to_precision
 from symverify.notes.tasks import Outcome, Posed, Snapshot, Stance, Task
 from symverify.notes.triage import hopeless
 from symverify.syntax.errors import InputError
-from symverify.syntax.printer import latex
-from symverify.syntax.tree import FALSE, Facts, Node, num, substitute
+from symverify.syntax.printer import latex, plain
+from symverify.syntax.tree import BINDERS, FALSE, Facts, Node, num, substitute
 
 
 def judge(task: Task, seconds: float = 5) -> Outcome:
@@ -69,9 +69,10 @@ def _volunteered(task: Task, seconds: float) -> Finding:
     """A step of the text is tried with more and more of its context, until it is proved."""
     questions = list(_questions(task, seconds))
     attempts: list[Attempt] = []
+    held: Node | None = None
     for question in questions:
         attempts.append(attempt(question))
-        if attempts[-1].proved:
+        if attempts[-1].proved and (held := _held_constant(task, question)) is None:
             return verified(attempts[-1])
         # More context makes a hard question harder, unless it turns it into arithmetic.
         hard = sum(found.verdict.timed_out + (found.verdict.status is Status.UNDECIDED) for found in attempts)
@@ -79,6 +80,8 @@ def _volunteered(task: Task, seconds: float) -> Finding:
             break
     if not attempts:
         return unproved(task, hopeless(task.claim, task.context) or "too little is known about its terms")
+    if held is not None:
+        return unproved(task, f"it holds if {plain(held)} is held constant, but the text lets that vary")
     last = attempts[-1]
     general = max((i for i, question in enumerate(questions) if not question.values), default=0)
     for number, found in reversed(list(enumerate(attempts))):
@@ -89,6 +92,24 @@ def _volunteered(task: Task, seconds: float) -> Finding:
         return Finding(Status.NUMERIC, str(last.verdict.reason), last.verdict, last.question.used, last.conditions)
     reason = "it does not follow from what was read, and may rest on something else in the text"
     return unproved(task, reason if last.failed else str(last.verdict.reason), last.verdict)
+
+
+def _held_constant(task: Task, question: Question) -> Node | None:
+    """A symbol whose meaning was left out of the question, and which moves with a variable of a binder or derivative."""
+    claim, context = question.claim, task.context
+    slopes = [part.args[1] for part in claim.walk() if part.op in ("derivative", "gradient") and part.args[1:]]
+    if not slopes and claim.ops.isdisjoint(BINDERS):
+        return None
+    meanings = [f for f in (*context.stated, *context.values, *context.natures) if f.op == "define"]
+    for name, body in (f.args for f in meanings if f not in question.facts and is_variable(f.args[0])):
+        body = expand(body, tuple(fact for fact in meanings if fact not in context.natures))
+        for part in claim.walk():
+            moving = part.args[1:] if part.op in ("derivative", "gradient") else part.bound
+            if any(
+                name != x and mentions(body, x) and x not in name.args and mentions(part.args[0], name) for x in moving
+            ):
+                return name
+    return None
 
 
 def _questions(task: Task, seconds: float) -> Iterator[Question]:

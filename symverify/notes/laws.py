@@ -30,6 +30,15 @@ _LAWS: dict[str, tuple[str, tuple[str, ...]]] = {
     "Normal": ("(?<!log-)(?<!log)(?<!sub-)(?:normal(?:ly)?|gaussian)", ("mean", "variance")),
 }
 _WRITTEN = re.compile(rf"\b(?:is|are|be|from|follow\w*|as|to|an?|the|i\.?i\.?d\.?|independent) (?:\w+ )?({MARK})")
+# The words that may stand between a variable and the name of its law.
+_PLAIN_WORDS = frozenset(
+    """a according again all also an and another are as be both by centered centred common conditionally continuous
+    copies data discrete distributed distribution draw drawn draws each error errors fair follow following follows from
+    generated has have having i identically iid independent independently is jointly law mean measurement measurements
+    modeled modelled mutually noise now number numbers observation observations observe observed one population prior
+    random real sample sampled samples scalar simple single standard taken that the three to two unit univariate value
+    values variable variables variance vector vectors which will with zero d multivariate isotropic of""".split()  # noqa: SIM905
+)
 _OTHER_LAW = re.compile(r"\b(?:geometric|laplace|cauchy|pareto|weibull|student|log-?normal|multinomial|dirichlet)\b")
 
 
@@ -54,7 +63,10 @@ def _values(text: str, terms: Terms) -> list[Node]:
 def _parameter(words: str, text: str, terms: Terms) -> Node | None:
     """The value in "mean m", "a mean of 0", "zero mean" or "unit-variance"."""
     noun = rf"\b(?:{words})(?: parameter| vector| matrix)?"
-    after = re.search(rf"(?:{noun}(?: equal to)?|\b(?:an?|and|with)(?: (?!the )[a-z]+)? {noun} of)[ -]({VALUE})", text)
+    after = re.search(
+        rf"(?:{noun}(?: equal to)?|\b(?:an?|and|with)(?: (?!the )[a-z]+)? {noun} of)[ -]({VALUE})(?! or (?:less|more))",
+        text,
+    )
     before = re.search(rf"\b(zero|unit)[ -](?:{words})\b", text)
     if before and after and re.search(r"(?:mean|variance) $", text[: before.start()]):
         before = None
@@ -111,9 +123,16 @@ def law(text: str, terms: Terms) -> Node | None:
             return term
     for name, (words, parameters) in _LAWS.items():
         if found := re.search(rf"\b(?:{words})\b", text):
+            if not _is_plainly_named(text[: found.start()], text[found.end() :]):
+                return None
             values = _arguments(name, parameters, text, text[found.end() :], terms)
             return None if None in values else Node("law", tuple(v for v in values if v is not None), name)
     return _uniform(text, terms) or _finite(text, terms)
+
+
+def _is_plainly_named(before: str, after: str) -> bool:
+    """Whether it is the variable's own law, and no truncated or compound one, or that of its logarithm or its terms."""
+    return set(re.findall(r"[a-z]+", before)) <= _PLAIN_WORDS and not re.match(r"\w* (?:process|mixture)", after)
 
 
 def _uniform(text: str, terms: Terms) -> Node | None:

@@ -44,6 +44,8 @@ QUESTION = re.compile(r"^(?:[^ ]+ ){0,3}?(?:for )?(?:which|what|when|how|is|are|
 SOLVING = _word_start(r"""to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|critical point|first[- ]order|fixed point
     |at the (?:optimum|minimum|maximum)|balancing|rearrang|break[- ]even|both sides|equivalent|isolat""")
 
+# Words that say more of a solution than that it is one.
+SINGLED_OUT = _word_start(r"unique|only|single|positive|negative|(?:min|max)im|mle\b|equivalent|larger|smaller")
 # Words that bring in the solution of an equation, a stationary point, or the case of equality in a bound.
 RESULT = _word_start(r"""gives?|giving|yields?|so\b|hence|thus|therefore|that is|i\.e\.|solution|solv|roots?\b
     |vanish|find|gets?\b|obtain|leads?|equality|zero (?:at|when|if)|(?:min|max)imi[sz]e[rd]
@@ -72,6 +74,24 @@ CONTINUATION = re.compile(
 )
 # A sentence that sets up a case, which the next ones may go on with.
 OPENING_CASE = re.compile(r"\W*(?:(?:now|but|so|and|finally|here|then),? )?(?:if|when|for|at|in the|say|with)\b")
+# What opens a case, and what leaves one.
+A_CASE = _word_start(
+    r"""suppos|assum|cases?\b|for (?:example|instance|now|simplicity)|take\b|under\b|setting|solving"""
+)
+OTHERWISE = re.compile(
+    either(r"""^\W*(?:otherwise|conversely|if not\b|case\b|inducti\w+ step|under (?:the alternative|F,))
+    |\b(?:in the|for the|for) (?:other|remaining|opposite|second) (?:case|F)|(?:drop|relax|remov)\w* (?:th\w+ )?
+    (?:assumption|hypothesis|restriction|normality)|(?:this|that|which) is (?:impossible|absurd|a contradiction)""")
+)
+IN_GENERAL = re.compile(
+    r"^\W*(?:(?:but|now|and),? )?(?:in general|more generally|in the general case|for (?:general|arbitrary|any|every))"
+)
+DEPENDENT = _word_start(
+    r"(?:not|n't|no longer) independent|(?:are|for) (?:dependent|correlated)|drop\w* (?:the )?indep"
+)
+ASYMMETRIC = _word_start(r"(?:is not|isn't|no longer) symmetric")
+# What makes a formula one of several possibilities.
+ALTERNATIVE = re.compile(rf"{MARK},? or {MARK}")
 STANDING = _word_start(r"throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes")
 UNIVERSAL = _word_start(r"for (?:all|every|each|any)\b")
 ALWAYS = _word_start(r"for (?:all|every|any)\b|whatever|always|no matter|regardless")

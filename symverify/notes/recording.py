@@ -21,6 +21,7 @@ from symverify.notes.names import (
     members,
     name_of,
 )
+from symverify.notes.nouns import as_called
 from symverify.notes.roles import SUPPOSING, bounded, moment_of
 from symverify.notes.scopes import Life
 from symverify.syntax.latex import Statement
@@ -142,6 +143,8 @@ def _is_shape(members: Node) -> bool:
 
 
 def _law(context: Context, formula: Node, life: Life, limit: Life | None) -> None:
+    if formula.op == "sim":
+        formula = formula.with_args([formula.args[0], as_called(formula.args[1], context.nouns)])
     moment = _moment_in(formula)
     subject = moment[0] if moment else formula.args[0].args[0] if formula.args[0].op == "given" else formula.args[0]
     for x in members(subject):
@@ -235,7 +238,10 @@ def define(context: Context, chain: tuple[Node, ...], mood: Mood, life: Life, li
     # A special form of a general definition lasts as long as the choices that it was worked out from.
     general = earlier is not None and kind is Kind.DEFINITION and mood not in SUPPOSING
     basis = tuple(context.meanings_in(earlier.formula.args[1])) if earlier is not None and general else ()
-    if kind is not Kind.VALUE and not basis:
+    # "It makes no difference when m(p) = p" leaves m as it was.
+    if earlier is not None and left.op == "call" and mood is Mood.LOCAL and life is context.scopes.sentence:
+        limit = life
+    elif kind is not Kind.VALUE and not basis:
         context.forget(name, Kind.DEFINITION, Kind.REWRITE, Kind.VALUE)
         context.forget(name, Kind.RANGE, Kind.LAW, Kind.SHAPE, Kind.CUSTOM, spare=context.scopes.section)
     elif kind is Kind.VALUE:

@@ -8,16 +8,18 @@ from itertools import pairwise
 from symverify.core.status import Status
 from symverify.notes import cues, phrases, recording
 from symverify.notes.chains import Chains, Setting
-from symverify.notes.context import Context
+from symverify.notes.context import Context, Kind
 from symverify.notes.descriptions import both, describe, minimizers
 from symverify.notes.directives import Directives
 from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
+from symverify.notes.nouns import natures, nouns
 from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan, Stance
 from symverify.notes.tone import Narration, Tone
+from symverify.notes.turns import Turns
 from symverify.syntax import latex
 from symverify.syntax.latex import QUALIFIERS, Statement
 from symverify.syntax.tree import ZERO, Node
@@ -68,11 +70,13 @@ class _Reader:
         self.narration = Narration(self.context.scopes)
         self.directives = Directives(self.context)
         self.chains = Chains(self.context)
+        self.turns = Turns(self.context)
         self.entries: list[Entry] = []
         self.loose: Loose | None = None
 
     def sentence(self, sentence: Sentence, following: str) -> None:
         tone = self.narration.tone(sentence, following)
+        self.turns.enter(tone.text)
         rows = {-1: self.obey(sentence, 0)}
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         if parsed and self.directives.off is None:
@@ -93,6 +97,11 @@ class _Reader:
         return [entry for directive in due for entry in self.directives.obey(directive)]
 
     def prose(self, tone: Tone, terms: list[Node | None]) -> None:
+        self.context.nouns.update(nouns(tone.text, terms))
+        for fact in natures(tone.text, terms):
+            self.context.add(
+                fact, Kind.NATURE, fact.args[0], self.context.scopes.section, limit=self.context.scopes.section
+            )
         for description in (*describe(tone.text, terms), *both(tone.text, terms), *minimizers(tone.text, terms)):
             mood = cues.mood_at(tone.text, description.position, plain=True)
             recording.describe(self.context, description, tone.life(mood, self.context.scopes))

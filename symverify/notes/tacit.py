@@ -48,7 +48,7 @@ def tacit(task: Task, found: Attempt, repair: Repair | None) -> str:
 
 def _customs(claim: Node, found: Attempt, task: Task) -> Iterator[Custom]:
     names = [x for x in dict.fromkeys(map(_running, variables(claim))) if x not in INDEX_LETTERS][:_MOST_NAMES]
-    if units := [x for x in names if x.op == "index" and x.args[0] in IDENTITIES and x.args[1].op == "sym"]:
+    if units := [x for x in names if head(x) in IDENTITIES and all(arg.op == "sym" for arg in x.args)]:
         yield Custom("usual", f"if {plain(units[0])} is the identity", substitute(claim, dict.fromkeys(units, ONE)))
     yield from _two_valued(claim, names, found.given)
     for p, q in combinations((x for x in names if x.free.isdisjoint(INDEX_LETTERS)), 2):

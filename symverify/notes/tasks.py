@@ -45,6 +45,7 @@ class Snapshot:
     `declared` comes from directives and `stated` from the text. `rewrites` give a meaning to whole terms, such as
     p(y | x), and `values` are those of the example in hand; both are `define` formulas. A proof that needs a
     `presumed` fact is conditional. `doubts` never prove anything, but a step that holds under one is not flagged.
+    `natures` say that a symbol varies with another, or is no real number.
     """
 
     declared: Facts = ()
@@ -54,6 +55,7 @@ class Snapshot:
     presumed: Facts = ()
     doubts: Facts = ()
     values_are_near: bool = False
+    natures: Facts = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node, sym
 
 _ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
+_ARITHMETIC = ("add", "neg", "mul", "div", "pow")
 _ABSORBING = BINDERS | {"order", "piecewise", "rank"}
 
 
@@ -21,6 +22,9 @@ def hopeless(claim: Node, context: Snapshot) -> str:
         return "only equations and inequalities are checked without a directive"
     if "order" in claim.ops and claim.free != {sym("n")}:
         return "it is not said which variable grows"
+    for x, kind in (fact.args for fact in context.natures if fact.op == "in"):
+        if kind.name == "complex" or any(part.op in _ARITHMETIC and x in part.args for part in claim.walk()):
+            return f"{plain(x)} is {kind.name}, and only real numbers are calculated with"
     telling = (*context.declared, *context.stated, *context.rewrites, *context.values, *context.presumed)
     if claim.op in ("eq", "approx"):
         telling = tuple(fact for fact in telling if fact.op not in ("lt", "le", "gt", "ge", "ne", "constant"))

@@ -1,0 +1,50 @@
+"""Words that keep a symbol from being a plain real constant, or a parameter from having its usual meaning."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from symverify.notes.laws import Terms
+from symverify.notes.names import is_variable
+from symverify.notes.sentences import MARK, numbers_in
+from symverify.syntax.tree import Node, make
+
+_NAMES = rf"(?:{MARK}(?:(?:,? and |, ?){MARK})*)"
+_ROLE = "mean|scale|rate|precision|standard deviation|variance"
+_CALLED = re.compile(rf"\b({_ROLE})(?: parameter)? ({MARK})|({MARK}) (?:is|be|denotes?) (?:the|its|a) ({_ROLE})\b")
+_VARYING = re.compile(
+    rf"({_NAMES}) (?:(?:is|are|be) (?:an? )?(?:[a-z]+ ){{0,2}}functions? of|depends? on|(?:grows?|var(?:y|ies)) with)"
+    rf" ({MARK})"
+)
+_UNREAL = re.compile(rf"({_NAMES}) (?:is|are|be) (?:an? |two )?(?:(?:finite|disjoint) )?(complex|sets?\b|subsets?\b)")
+# Each law with the nouns for the reciprocal of its last parameter.
+_RECIPROCAL = {"Exponential": ("mean", "scale"), "Gamma": ("scale",), "Normal": ("precision",)}
+
+
+def _variables(text: str, terms: Terms) -> list[Node]:
+    listed = (term for number in numbers_in(text) if (term := terms[number]) is not None)
+    return [x for term in listed for x in (term.args if term.op == "tuple" else (term,)) if is_variable(x)]
+
+
+def nouns(text: str, terms: Terms) -> Iterator[tuple[Node, str]]:
+    for found in _CALLED.finditer(text):
+        yield from ((x, found[1] or found[4]) for x in _variables(found[2] or found[3], terms))
+
+
+def as_called(law: Node, called: Mapping[Node, str]) -> Node:
+    """The law in its usual parameters, if the text calls its last one a scale, a precision or the like."""
+    noun = called.get(law.args[-1], "") if law.op == "law" and law.args else ""
+    if noun in _RECIPROCAL.get(law.name, ()):
+        return law.with_args([*law.args[:-1], 1 / law.args[-1]])
+    if (law.name, noun) == ("Normal", "standard deviation"):
+        return law.with_args([*law.args[:-1], law.args[-1] ** 2])
+    return law
+
+
+def natures(text: str, terms: Terms) -> Iterator[Node]:
+    """That y varies with x is y := y(x). A complex number or a set is a member of its kind."""
+    for found in _VARYING.finditer(text):
+        for x in _variables(found[2], terms):
+            yield from (make("define", y, make("call", y, x)) for y in _variables(found[1], terms))
+    for found in _UNREAL.finditer(text):
+        kind = Node("text", name="complex" if found[2] == "complex" else "a set")
+        yield from (make("in", z, kind) for z in _variables(found[1], terms))
