@@ -8,8 +8,9 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
+from symverify.syntax.latex.decorations import is_worded
 from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import Token, holds
+from symverify.syntax.latex.tokens import Token, holds, split
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, is_formula, make, ordered, substitute
@@ -82,16 +83,19 @@ def binder(parser: Parser, token: Token) -> Node:
         return unknown(parser, token, op if op in BIG_OPERATORS else f"\\{op}", below, above)
     if below is None:
         return _without_region(parser, token, op)
-    if _lists_variables(below) or (parser.next.is_group("{}", "()") and holds(parser.next.items, ",")):
+    if _cannot_bind(below) or (parser.next.is_group("{}", "()") and holds(parser.next.items, ",")):
         return unknown(parser, token, rf"\operatorname*{{{op}}}", below, above)
     bound, condition = region(parser, below)
     body = parser.sum() if op.startswith("arg") else _body(parser, token, bound)
     return bind(parser, _OVER.get(op, op), token.start, body, _chosen(parser, below, bound, body, condition), condition)
 
 
-def _lists_variables(script: Token) -> bool:
-    r"""`x_1, \dots, x_n` cannot be bound one by one."""
-    return holds(list(takewhile(lambda token: token.kind != "sign", script.items)), "dots")
+def _cannot_bind(script: Token) -> bool:
+    r"""`x_1, \dots, x_n` cannot be bound one by one, and the word in `k \text{ odd}` is no variable."""
+    if holds(list(takewhile(lambda token: token.kind != "sign", script.items)), "dots"):
+        return True
+    pieces = split(script.items, (",", ";", ":", "mid"))
+    return any(is_worded(token) for piece in pieces if not holds(piece, "sign") for token in piece)
 
 
 def unknown(parser: Parser, token: Token, command: str, below: Token | None, above: Token | None) -> Node:
@@ -207,7 +211,7 @@ def _series(parser: Parser, token: Token, below: Token | None, above: Token | No
             parser.fail("the lower limit is missing", token)
         return parser.node("opaque", (body,), token.start, r"\sum #1" if op == "sum" else r"\prod #1")
     bound, condition = region(parser, below)
-    if _lists_variables(below) or (above is not None and condition.op != "eq"):
+    if _cannot_bind(below) or (above is not None and condition.op != "eq"):
         return unknown(parser, token, r"\sum" if op == "sum" else r"\prod", below, above)
     body = _factors(parser, token, bound) if op == "product" else _body(parser, token, bound)
     if above is None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symverify.syntax.latex.model import Link
+from symverify.syntax.latex.ratios import with_ratios
 from symverify.syntax.latex.tokens import Token, holds
 from symverify.syntax.latex.vocabulary import LINKS, SCALES
 from symverify.syntax.letters import LETTERS
@@ -42,7 +43,7 @@ def link_of(phrase: str) -> Link:
 
 def cut(tokens: Sequence[Token]) -> list[Cell]:
     cells = [Cell([], [])]
-    remark = False
+    remark, tokens = False, with_ratios(tokens)
     for i, token in enumerate(tokens):
         remark = token.kind != "row" and (remark or _opens_remark(tokens, i))
         if remark:

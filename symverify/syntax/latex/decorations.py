@@ -29,6 +29,15 @@ def bare(name: str) -> str:
     return re.sub(r"\\[a-z]+\{|\}", "", re.split(r"[_^]", name, maxsplit=1)[0])
 
 
+def is_worded(token: Token) -> bool:
+    """Whether this is a word, upright or as a run of italic letters that are not in the order of the alphabet."""
+    if token.kind != "name":
+        return token.kind == "text"
+    upright = len(token.text) > 1 and token.text.isalpha() and token.text not in LETTERS
+    run = token.note
+    return upright or (len(run) > 2 and not set(run) <= set("ijklmnt") and list(run) != sorted(run))
+
+
 def word_token(word: str, start: int, end: int) -> Token:
     """An upright word is an operator or a name. It must not be taken for a Greek or an italic letter."""
     if word in OPERATORS:

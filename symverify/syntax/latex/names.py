@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms, operators
-from symverify.syntax.latex.decorations import bare
+from symverify.syntax.latex import atoms, binders, operators
+from symverify.syntax.latex.decorations import bare, is_worded
 from symverify.syntax.latex.tokens import Token, descend, holds, spelt, split
 from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 SCRIPTS = ("^", "_", "'")
 _MARKS = {"ast": "*", "*": "*", "+": "+", "-": "-", "cdot": r"\cdot", "indep": r"\perp", "T": r"\top"}
+_BIG_LETTERS = {"Sigma": "sum", "Pi": "product"}
 
 
 def usage(tokens: Sequence[Token]) -> dict[str, str]:
@@ -47,6 +48,9 @@ def key_of(name: Node) -> str:
 
 def named(parser: Parser) -> Node:
     token = _word(parser)
+    scripts = takewhile(lambda script: script.kind in SCRIPTS, (parser.next, parser.peek(1)))
+    if token.text in _BIG_LETTERS and any(script.kind == "_" and holds(script.items, "sign") for script in scripts):
+        return binders.binder(parser, Token("op", _BIG_LETTERS[token.text], token.start, token.end))
     if (special := operators.special(parser, token)) is not None:
         return special
     first = parser.at
@@ -93,6 +97,8 @@ def _head(parser: Parser, token: Token, scripts: Sequence[Token]) -> tuple[Node,
             subscripts += indices(parser, script)
         elif not _is_transpose(items) and (label := _label(items, italic=False)):
             upper += f"^{label}"
+        elif _names_method(token, items):
+            upper += f"^{atoms.text_name(items[0].note)}"
         elif len(items) > 1 and items[0].text in ("ast", "*") and items[1].kind != "times":
             upper += "^*"
             powers.append(Token("^", "", script.start, script.end, items[1:]))
@@ -133,6 +139,16 @@ def _label(items: Sequence[Token], italic: bool) -> str:
     return ""
 
 
+def _names_method(base: Token, items: Sequence[Token]) -> bool:
+    """A superscript such as OLS, or over a hat also ML or ridge, says which estimator this is."""
+    run = items[0].note if items and items[0].kind == "name" else ""
+    if len(run) != len(items) or base.text == "e":
+        return False
+    if base.text.startswith((r"\hat", r"\tilde")) and (run.isupper() or is_worded(items[0])):
+        return len(run) > 1
+    return len(run) > 2 and run.isupper()
+
+
 def _is_italic_word(letters: str) -> bool:
     return letters == "df" or (len(letters) > 2 and not set(letters) <= set("ijklmnt"))
 
@@ -149,6 +165,9 @@ def indices(parser: Parser, script: Token) -> list[Node]:
     """`ij`, `1j` and `i,j` are two subscripts, and `2k` is one."""
     found: list[Node] = []
     for piece in split(script.items, ",;"):
+        if _is_margin(piece):
+            found += [Node("text", name="+") if x.kind == "+" else _subscript(parser, [x], script) for x in piece]
+            continue
         if len(piece) > 1 and all(item.kind in ("name", "num", "mark") or item.text == "cdot" for item in piece):
             doubled = (
                 len(piece) == 2 and piece[0].kind == "num" and piece[0].text[0] not in "01" and piece[1].kind == "name"
@@ -158,6 +177,12 @@ def indices(parser: Parser, script: Token) -> list[Node]:
                 continue
         found.append(_subscript(parser, piece, script))
     return found
+
+
+def _is_margin(piece: Sequence[Token]) -> bool:
+    """In the totals n_{+j} and n_{i+} of a table, the plus takes the place of a subscript."""
+    kinds = [item.kind for item in piece]
+    return len(kinds) > 1 and "+" in (kinds[0], kinds[-1]) and set(kinds) <= {"+", "name", "num"}
 
 
 def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:

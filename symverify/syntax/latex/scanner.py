@@ -132,7 +132,7 @@ class Scanner:
             self.emit(Token("name", text, start, self.at))
         elif "_" in text:
             self.emit(Token("name", text.replace("\\_", "-"), start, self.at))
-        elif text in known.ABBREVIATIONS or (len(text) > 2 and (text in known.OPERATORS or text in known.LAWS)):
+        elif self.is_abbreviation(text) or (len(text) > 2 and (text in known.OPERATORS or text in known.LAWS)):
             self.emit(word_token(text, start, self.at))
         elif (called := _CALLED.search(text)) and self.ahead() in ("(", "[", r"\left"):
             self.emit(
@@ -142,6 +142,11 @@ class Scanner:
             letters = [Token("name", letter, i, i + 1) for i, letter in enumerate(text, start)]
             letters[0].note = text
             self.emit(*letters)
+
+    def is_abbreviation(self, text: str) -> bool:
+        if text in known.CONFUSION_COUNTS:
+            return any(other in self.source for other in known.CONFUSION_COUNTS if other != text)
+        return text in known.ABBREVIATIONS
 
     def number(self, text: str, start: int) -> None:
         """Between brackets, `1,200` is a list of two numbers, and `1,000` is not."""
