@@ -44,6 +44,7 @@ class Kinds:
         self._families = {p.args[0] for p in parts if p.op == "index" and running.intersection(p.args[1:])}
         self.known: dict[Node, str] = {}
         self.declared: set[Node] = set()
+        self.sized: set[Node] = set()
         for part in parts:
             if part.op == "in" and _is_name(part.args[0]):
                 self._declare(*part.args)
@@ -75,6 +76,7 @@ class Kinds:
             kind = ("scalar", "vector", "matrix", "matrix")[min(len(dimensions), 3)]
         self.known[key] = kind
         self.declared.add(key)
+        self.sized.update([key] if dimensions else [])
         for size in dimensions:
             self.known.update(dict.fromkeys(size.free, "scalar"))
 
@@ -196,12 +198,8 @@ def _reading(formulas: Facts, kinds: Kinds, choice: dict[Node, str], merging: bo
     shapes = {key: Shape(*map(typing.size, size)) for key, size in typing.shapes.items()}
     for key, size in shapes.items():
         guessed_capital = key in choice and choice[key] == "matrix"
-        if (
-            size == SCALAR
-            and chosen.get(key, "scalar") != "scalar"
-            and key not in kinds.declared
-            and not guessed_capital
-        ):
+        # What is called a matrix must not shrink to 1 x 1 so that e^A or |a| makes sense.
+        if size == SCALAR and chosen.get(key, "scalar") != "scalar" and key not in kinds.sized and not guessed_capital:
             return None
     undeclared = {size.columns for key, size in shapes.items() if key not in kinds.declared}
     narrow = {size for size in undeclared if is_anonymous(size)} - {size.rows for size in shapes.values()}

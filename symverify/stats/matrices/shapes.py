@@ -191,7 +191,7 @@ class Typing:
         if op in ("add", "neg", "E"):
             return node.with_args(self._alike(args))
         if op == "mul":
-            return self._product([self.term(arg) for arg in args])
+            return self._written_product(node)
         if op == "div":
             return make(op, self.term(args[0]), self.scalar(args[1]))
         if op == "pow":
@@ -259,6 +259,18 @@ class Typing:
             rows = ONE if kind == "scalar" else self.fresh()
             self.shapes[key] = Shape(rows, self.fresh() if kind == "matrix" else ONE)
         return block(node, self.shapes[key])
+
+    def _written_product(self, node: Node) -> Node:
+        """A dot between two columns is their inner product. f(A) beside a matrix may be a number or a matrix."""
+        factors = [self.term(arg) for arg in node.args]
+        arrays = [size for size in map(self.of, factors) if size != SCALAR]
+        if node.style == "cdot" and len(factors) == len(arrays) == 2 and all(size.columns == ONE for size in arrays):
+            return make("inner", factors[0], self.fit(factors[1], arrays[0]))
+        for arg, factor in zip(node.args, factors, strict=True):
+            of_matrix = arg.op == "call" and len(arg.args) == 2 and self._kind(arg.args[1]) == "matrix"
+            if of_matrix and self.of(factor) == SCALAR and arrays:
+                raise Uncovered(arg)
+        return self._product(factors)
 
     def _product(self, factors: list[Node]) -> Node:
         """A run from a row vector to the next column vector is a scalar, and may stand anywhere."""
