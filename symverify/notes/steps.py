@@ -12,6 +12,7 @@ from symverify.notes.context import Context
 from symverify.notes.descriptions import both, describe, minimizers
 from symverify.notes.directives import Directives
 from symverify.notes.documents.model import Close, Document, Formula, Open
+from symverify.notes.glosses import Glosses
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
 from symverify.notes.roles import EQUATION, is_plain
@@ -68,6 +69,7 @@ class _Reader:
         self.narration = Narration(self.context.scopes)
         self.directives = Directives(self.context)
         self.chains = Chains(self.context)
+        self.glosses = Glosses(self.context.scopes)
         self.entries: list[Entry] = []
         self.loose: Loose | None = None
 
@@ -77,6 +79,7 @@ class _Reader:
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         if parsed and self.directives.off is None:
             self.prose(tone, list(map(_subject, sentence.formulas, parsed)))
+        self.glosses.notice(sentence, parsed)
         tending = _tending(parsed)
         # A directive speaks of the next formula as written.
         ruled = sentence.directives or self.directives.pending
@@ -85,6 +88,7 @@ class _Reader:
             covered = self.directives.covers(formula)
             if covered is None:
                 covered = self.formula(formula, Setting(tone, sentence.position(0), sentence.position(number), tending))
+                covered = self.glosses.review(covered, sentence, number, following)
             rows[number] = covered + self.obey(sentence, number + 1)
         self.entries += [entry for number in sorted(rows) for entry in rows[number]]
 

@@ -84,6 +84,7 @@ class Task:
     sentence has a condition in words. `rounded` holds those of its numbers that the note got by rounding, and `base` is
     that of a bare `\\log`, if the note names one. `customs` are the kinds of tacit hypothesis in its chapter.
     `variables` are those of the density or likelihood with which its chain begins. `posed` is what a value solves.
+    `allowances` are what the words beside it make room for, such as a unit.
     """
 
     claim: Node
@@ -97,6 +98,7 @@ class Task:
     customs: tuple[str, ...] = ()
     variables: tuple[Node, ...] = ()
     posed: Posed | None = None
+    allowances: tuple[str, ...] = ()
 
     @property
     def required(self) -> bool:
