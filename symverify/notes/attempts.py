@@ -1,6 +1,7 @@
 """One question to the engine: a claim, under some of its context and under the conditions that make it defined."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedne
 from symverify.notes.effort import GLANCE, STUDY, effort
 from symverify.notes.models.model import is_attainable, seems_false, seems_true
 from symverify.notes.names import CHANCE, MOMENTS, is_closed, is_variable, symbols
+from symverify.notes.rivals import rivals
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
@@ -102,6 +104,20 @@ def ask(claim: Node, facts: Facts, seconds: float) -> Verdict:
 
 
 def attempt(question: Question) -> Attempt:
+    found = _as_read(question)
+    for reading, other in rereadings(question) if found.proved else ():
+        if not other.proved:
+            return replace(found, verdict=undecided("it was not shown to hold if {}", reading))
+    return found
+
+
+def rereadings(question: Question) -> Iterator[tuple[str, Attempt]]:
+    """The same question under each other natural reading of its notation."""
+    for reading, (claim, *facts) in rivals(question.claim, question.facts):
+        yield reading, _as_read(replace(question, claim=claim, facts=tuple(facts)))
+
+
+def _as_read(question: Question) -> Attempt:
     try:
         return _attempt(question)
     except InputError as error:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.engine.printed import printed
-from symverify.notes.attempts import Attempt, attempt, needed
+from symverify.notes.allowances import allowed
+from symverify.notes.attempts import Attempt, attempt, needed, rereadings
 from symverify.notes.corrections import correction, hint
 from symverify.notes.effort import STUDY
 from symverify.notes.evidence import Evidence, evidence
@@ -40,7 +41,7 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
         found = confirmed if confirmed.failed else found
     if repair is None and not found.arithmetic:
         repair = correction(task, found, Evidence.ENOUGH)
-    if why := excuse(task, found, repair):
+    if why := _by_notation(task, found) or excuse(task, found, repair):
         return unproved(task, why, found.verdict)
     verdict = found.verdict
     if not found.failed and verdict.undefined != FALSE:
@@ -48,6 +49,15 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
     advice = advice or (hint(repair) if repair else f"did you mean {found.correction}?" if found.correction else "")
     status = Status.REFUTED if _is_certain(task, found) else Status.SUSPECT
     return Finding(status, failure(task.claim, verdict), verdict, found.question.used, found.conditions, advice)
+
+
+def _by_notation(task: Task, found: Attempt) -> str:
+    """Why the step may be right as its author writes things, or an empty string."""
+    if found.arithmetic:
+        return allowed(task, found.expanded)
+    if "labels" in task.allowances:
+        return "it is not clear which of its superscripts are labels and which are powers"
+    return next((f"it holds if {reading}" for reading, other in rereadings(found.question) if other.proved), "")
 
 
 def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:

@@ -120,7 +120,7 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
     if result and gap < unit and (abs(result[1].value) < abs(value) or unit >= 1):
         return Reckoning(Status.UNDECIDED, f"the result is cut off or rounded up, not rounded to the nearest: {sides}")
     if (
-        any("%" in d.style for d in decimals(claim))
+        any("%" in part.style for part in claim.walk())
         and min(abs(left - 100 * right) / 100, abs(100 * left - right)) <= unit / 2
     ):
         return Reckoning(Status.UNDECIDED, f"the percent sign is used as a unit: {sides}")
