@@ -32,7 +32,10 @@ _IN_PERCENT = re.compile(r"\bin (?:per ?cent|%)|\bpercentage")
 _ABSURD = re.compile(r"contradict|\babsurd|\bimpossible|\bnonsense|\bwould (?:get|have|give|mean|imply|follow|yield)")
 _VERDICT = re.compile(r"(?:\w+ ){0,4}(?:contradiction|absurd|impossible)\b")
 _WORDS = {
-    "whole": re.compile(r"\bround(?:ed|ing|s)?\b|integer (?:division|part)|nearest (?:integer|whole)|\bfloor|ceiling"),
+    "whole": re.compile(
+        r"\bround(?:ed|ing|s?(?: it| this)? (?:up|down|to))\b|integer (?:division|part)|nearest (?:integer|whole)"
+        r"|\bfloor|ceiling"
+    ),
     "degrees": re.compile(r"\bdegrees\b(?! of)"),
     "modular": re.compile(r"\bmod(?:ulo|ular)?\b|\bboolean|\bxor\b|\bin binary|finite field|\bgf\(|\{[fz]\}_\{?\d"),
 }

@@ -20,6 +20,7 @@ from symverify.notes.names import CHANCE, MOMENTS, is_closed, is_variable, symbo
 from symverify.notes.rivals import rivals
 from symverify.notes.rounding import reckon, to_precision
 from symverify.prover.conditions import evident
+from symverify.stats.matrices.typed import EITHER
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, EULER, FALSE, Facts, Node, conjuncts
 
@@ -196,7 +197,7 @@ def _completed(found: Attempt, goal: Node) -> Attempt:
     """Each family of operators names what it lacks for a term to be defined, and is asked again with that."""
     known = INDEX_LETTERS.union(found.expanded.free, *(fact.free for fact in found.hypotheses))
     for _ in range(_MOST_ROUNDS):
-        found = replace(found, verdict=ask(goal, found.hypotheses, found.question.seconds))
+        found = replace(found, verdict=ask(goal, _softened(found), found.question.seconds))
         lacking = [fact for fact in conjuncts(found.verdict.undefined or FALSE) if fact not in found.conditions]
         # To suppose the claim itself, or any equation, would be no convention.
         open_conditions = [fact for fact in lacking if fact.op != "eq" and fact not in (goal, found.expanded)]
@@ -204,6 +205,17 @@ def _completed(found: Attempt, goal: Node) -> Attempt:
             break
         found = replace(found, conditions=found.conditions + new, is_asked_again=True)
     return found
+
+
+def _softened(found: Attempt) -> Facts:
+    """A capital that is only presumed a matrix may be a number after all, unless it stands as A does in e^A."""
+    claim = found.expanded
+    powers = (p for p in claim.walk() if p.op in ("exp", "sqrt") or (p.op == "pow" and p.args[1].free))
+    firm = free_in(*powers) if claim.ops.isdisjoint(CHANCE) else frozenset()
+    guessed = [f for f in found.question.presumed if f.op == "in" and f.args[1].name == "matrix" and not f.free & firm]
+    either = Node("text", name=EITHER)
+    conditions = (f.with_args((f.args[0], either)) if f in guessed else f for f in found.conditions)
+    return (*found.question.facts, *conditions)
 
 
 def needed(found: Attempt) -> Facts:

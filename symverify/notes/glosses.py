@@ -18,7 +18,8 @@ _NAMES = rf"{MARK}(?:(?:,? and |, ?){MARK})*"
 _NOUNS = {
     "label": r"iterates?|iterations?|potential outcomes?|counterfactuals?|superscripts?"
     r"|(?:initial|starting|current|previous) (?:value|guess|point|estimate|parameter)s?"
-    r"|(?:training|data) (?:point|example|sample|input)s?|observations?|at (?:step|time|round)",
+    r"|(?:training|data) (?:point|example|sample|input)s?|observations?"
+    r"|(?:parameter|weight|estimate|value|state|vector)s? (?:at|after) (?:step|time|round)",
     "transpose": r"transpos\w+",
     "operator": r"operators?|backshift",
     "matrix": r"hessians?|jacobians?|(?:transition|markov) kernels?|rotations?|reflections?|permutations?"
@@ -26,7 +27,7 @@ _NOUNS = {
 }
 _GLOSSES = {
     kind: re.compile(
-        rf"({_NAMES}) (?:be|is|are|denotes?|for|the)(?: (?:{MARK}-?)?[a-z-]+){{0,4}}? (?:{noun})\b"
+        rf"({_NAMES}) (?:be|is|are|denotes?|for|the)(?: (?:{MARK}-?)?(?!of )[a-z-]+){{0,4}}? (?:{noun})\b"
         rf"|\b(?:{noun}),? ({_NAMES})"
     )
     for kind, noun in _NOUNS.items()

@@ -45,8 +45,8 @@ def _applied(node: Node, sign: Node, tight: bool) -> Node:
             x = factors[i + 1]
             is_power = tight and x.op == "pow"
             factors[i : i + 2] = [_linear(sign, x.args[0]) ** x.args[1] if is_power else _linear(sign, x)]
-        elif sign == _SIGMA and _is_sigma(factors[i]) and "index" in (body := _product(factors[i + 1 :])).ops:
-            factors[i:] = [_linear(sign, body)]
+        elif sign == _SIGMA and _is_sigma(factors[i]):
+            factors[i:] = [_linear(sign, _product(factors[i + 1 :]))]
     return _product(factors)
 
 
@@ -58,7 +58,8 @@ def _linear(sign: Node, body: Node) -> Node:
     if body.op in ("add", "neg"):
         return body.map(lambda term: _linear(sign, term))
     factors = body.args if body.op == "mul" else (body,)
-    moving = [x for x in factors if ("index" in x.ops if sign == _SIGMA else x.free)]
+    by_index = sign == _SIGMA and "index" in body.ops
+    moving = [x for x in factors if ("index" in x.ops if by_index else x.free)]
     inside = make("call", sym(f"{sign.name}_of"), _product(moving or [ONE]))
     return _product([*(x for x in factors if x not in moving), inside])
 

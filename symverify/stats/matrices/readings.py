@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from symverify.core.parts import INDEX_LETTERS, subterms
 from symverify.stats.matrices.shapes import Mismatch, Typing, is_anonymous, sizes, special
-from symverify.stats.matrices.typed import SCALAR, Shape, letter, shape, symbols
+from symverify.stats.matrices.typed import EITHER, SCALAR, Shape, letter, shape, symbols
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, make
 
 _NAMES = ("sym", "index", "call")
@@ -44,7 +44,7 @@ class Kinds:
         self._families = {p.args[0] for p in parts if p.op == "index" and running.intersection(p.args[1:])}
         self.known: dict[Node, str] = {}
         self.declared: set[Node] = set()
-        self.sized: set[Node] = set()
+        self.lenient: set[Node] = set()
         for part in parts:
             if part.op == "in" and _is_name(part.args[0]):
                 self._declare(*part.args)
@@ -76,7 +76,7 @@ class Kinds:
             kind = ("scalar", "vector", "matrix", "matrix")[min(len(dimensions), 3)]
         self.known[key] = kind
         self.declared.add(key)
-        self.sized.update([key] if dimensions else [])
+        self.lenient.update([key] if dimensions or space.name == EITHER else [])
         for size in dimensions:
             self.known.update(dict.fromkeys(size.free, "scalar"))
 
@@ -196,11 +196,12 @@ def _reading(formulas: Facts, kinds: Kinds, choice: dict[Node, str], merging: bo
     except Mismatch:
         return None
     shapes = {key: Shape(*map(typing.size, size)) for key, size in typing.shapes.items()}
-    for key, size in shapes.items():
-        guessed_capital = key in choice and choice[key] == "matrix"
-        # What is called a matrix must not shrink to 1 x 1 so that e^A or |a| makes sense.
-        if size == SCALAR and chosen.get(key, "scalar") != "scalar" and key not in kinds.sized and not guessed_capital:
-            return None
+    shrunk = {key for key, size in shapes.items() if size == SCALAR and chosen.get(key, "scalar") != "scalar"}
+    shrunk -= kinds.lenient | {key for key in choice if choice[key] == "matrix"}
+    # Arrays must not shrink to 1 x 1 so that e^A or a x b makes sense. One vector among numbers may go entry by entry.
+    is_lone = [chosen[key] for key in shrunk] == ["vector"] and set(shapes.values()) == {SCALAR}
+    if shrunk and not (is_lone and shrunk <= kinds.declared):
+        return None
     undeclared = {size.columns for key, size in shapes.items() if key not in kinds.declared}
     narrow = {size for size in undeclared if is_anonymous(size)} - {size.rows for size in shapes.values()}
     return Reading(tuple(map(typing.resolved, finished)), tuple(typing.merged or ()), frozenset(narrow))

@@ -9,6 +9,7 @@ from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.optimum import optimum, stationary
 from symverify.stats.matrices.typed import (
     DEFINITE,
+    EITHER,
     INJECTIVE,
     PRIMITIVE,
     SCALAR,
@@ -43,7 +44,7 @@ from symverify.syntax.tree import (
 )
 
 SQUARE = ("square", "symmetric", "idempotent", "projection", "orthogonal", *(p for p in PRIMITIVE if p != INJECTIVE))
-PROPERTIES = (*SQUARE, "scalar", "vector", "matrix", INJECTIVE, "full row rank")
+PROPERTIES = (*SQUARE, "scalar", "vector", "matrix", EITHER, INJECTIVE, "full row rank")
 _MAX_POWER = 12
 
 
@@ -264,8 +265,10 @@ class Typing:
         """A dot between two columns is their inner product. f(A) beside a matrix may be a number or a matrix."""
         factors = [self.term(arg) for arg in node.args]
         arrays = [size for size in map(self.of, factors) if size != SCALAR]
-        if node.style == "cdot" and len(factors) == len(arrays) == 2 and all(size.columns == ONE for size in arrays):
-            return make("inner", factors[0], self.fit(factors[1], arrays[0]))
+        if node.style == "cdot" and len(arrays) == 2 and all(size.columns == ONE for size in arrays):
+            left, right = (x for x in factors if self.of(x) != SCALAR)
+            scalars = [x for x in factors if self.of(x) == SCALAR]
+            return self._product([*scalars, make("inner", left, self.fit(right, arrays[0]))])
         for arg, factor in zip(node.args, factors, strict=True):
             of_matrix = arg.op == "call" and len(arg.args) == 2 and self._kind(arg.args[1]) == "matrix"
             if of_matrix and self.of(factor) == SCALAR and arrays:

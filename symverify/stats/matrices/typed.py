@@ -23,6 +23,8 @@ DEFINITE, SEMIDEFINITE, INVERTIBLE, INJECTIVE, DIAGONAL = PRIMITIVE = (
     "full column rank",
     "diagonal",
 )
+# What a capital is when only the text around it suggests a matrix.
+EITHER = "matrix or number"
 
 
 class Shape(NamedTuple):

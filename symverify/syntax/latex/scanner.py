@@ -145,7 +145,8 @@ class Scanner:
 
     def is_abbreviation(self, text: str) -> bool:
         if text in known.CONFUSION_COUNTS:
-            return any(other in self.source for other in known.CONFUSION_COUNTS if other != text)
+            is_given_value = self.source.replace(" ", "").startswith(f"{text}=")
+            return is_given_value or any(other in self.source for other in known.CONFUSION_COUNTS if other != text)
         return text in known.ABBREVIATIONS
 
     def number(self, text: str, start: int) -> None:

@@ -248,5 +248,5 @@ LAWS = _spellings(
 # Letters that are one name even when they are typed in italics.
 ABBREVIATIONS = words("SE SD MSE RMSE MSG SSE SSG SST SSR RSS TSS ESS IQR AIC BIC MLE KL Bias odds logit")
 ABBREVIATIONS |= words("TPR FPR TNR FNR PPV NPV FDR FWER AUC MAE MSR MSW MSB SSW SSB ATE VIF SNR")
-# Names only in each other's company, since FP alone may be a product of matrices.
+# Names only in each other's company or before =, since FP alone may be a product of matrices.
 CONFUSION_COUNTS = words("TP FP TN FN")
