@@ -65,6 +65,7 @@ _NOT_SUPPOSED = re.compile(r"(?:not|n't|never|without) (?:\w+ )?(?:assum|requir|
 _QUALIFIED = re.compile(
     rf"conditional|\bgiven {MARK}|without replacement|mean[ -]independent|pairwise|the independent var"
 )
+_GIVEN = re.compile(rf"(?:given|conditional(?:ly)? on) {MARK}, {MARK}")
 _RENEWAL = re.compile(
     r"\b(?:now|new|from here|this (?:\w+ )?(?:section|slide|time|part|example)|unrelated|re-?use|instead)\b"
 )
@@ -93,10 +94,7 @@ _PROPERTIES = {
     "diagonal": r"(?<!block.)\bdiagonal (?:\S+ )?matri|\b(?:is|be) diagonal",
     "square": r"\bsquare (?:\S+ )?matri",
 }
-_MATRIX = re.compile(
-    r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent"
-    r"|\b(?:hessian|jacobian|rotation|operator|transition kernel)s?\b"
-)
+_MATRIX = re.compile(r"\bmatri(?:x|ces)\b|definite|full[ -]\w+[ -]rank|invertible|non-?singular|idempotent")
 _COUNT = re.compile(r"\b(?:size|number of|dimension|count|degree|horizon)\b")
 _POSITIVE = re.compile(
     r"\b(?:variance|deviation|rate|scale|precision|bandwidth|width|radius|tolerance|temperature)s? $"
@@ -170,7 +168,7 @@ def _description(text: str, position: int, listed: list[Node], before: str, afte
     )
     noun, lead = f"{before} {core}", text[:position]
     function = bool(re.search(r"\b(?:function|density|map|loss|kernel|polynomial)s?\b", noun))
-    is_qualified = _QUALIFIED.search(f"{lead[-12:]}{before} {after}")
+    is_qualified = _QUALIFIED.search(f"{lead[-12:]}{before} {after}") or _GIVEN.match(text)
     facts = [f for f in _random(listed, before, noun, after, terms) if not is_qualified or f.op == "random"]
     if "pairwise independent" in noun and len(subjects) > 1:
         facts += [make("indep", *pair) for pair in combinations(subjects, 2)]

@@ -95,12 +95,16 @@ def _volunteered(task: Task, seconds: float) -> Finding:
 
 
 def _held_constant(task: Task, question: Question) -> Node | None:
-    """A symbol whose meaning was left out of the question, and which moves with a variable of a binder or derivative."""
+    """A symbol whose meaning the question left out, and which moves with a variable of a binder or derivative."""
     claim, context = question.claim, task.context
     slopes = [part.args[1] for part in claim.walk() if part.op in ("derivative", "gradient") and part.args[1:]]
     if not slopes and claim.ops.isdisjoint(BINDERS):
         return None
     meanings = [f for f in (*context.stated, *context.values, *context.natures) if f.op == "define"]
+    for name, body in (f.args for f in context.stated if f.op == "define" and len(f.args[1].free) == 1):
+        # With v = s^2, a derivative in v does not leave s alone.
+        if name in slopes and name not in body.free and body.free <= claim.free:
+            return next(iter(body.free))
     for name, body in (f.args for f in meanings if f not in question.facts and is_variable(f.args[0])):
         body = expand(body, tuple(fact for fact in meanings if fact not in context.natures))
         for part in claim.walk():

@@ -132,7 +132,8 @@ def law(text: str, terms: Terms) -> Node | None:
 
 def _is_plainly_named(before: str, after: str) -> bool:
     """Whether it is the variable's own law, and no truncated or compound one, or that of its logarithm or its terms."""
-    return set(re.findall(r"[a-z]+", before)) <= _PLAIN_WORDS and not re.match(r"\w* (?:process|mixture)", after)
+    lead = re.split(r",|\b(?:is|are|be|has)\b|  ", before)[-1]
+    return set(re.findall(r"[a-z]+", lead)) <= _PLAIN_WORDS and not re.match(r"\w* (?:process|mixture)", after)
 
 
 def _uniform(text: str, terms: Terms) -> Node | None:

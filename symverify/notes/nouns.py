@@ -1,10 +1,10 @@
 """Words that keep a symbol from being a plain real constant, or a parameter from having its usual meaning."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from symverify.notes.laws import Terms
-from symverify.notes.names import is_variable
+from symverify.notes.names import is_signature, is_variable
 from symverify.notes.sentences import MARK, numbers_in
 from symverify.syntax.tree import Node, make
 
@@ -12,10 +12,10 @@ _NAMES = rf"(?:{MARK}(?:(?:,? and |, ?){MARK})*)"
 _ROLE = "mean|scale|rate|precision|standard deviation|variance"
 _CALLED = re.compile(rf"\b({_ROLE})(?: parameter)? ({MARK})|({MARK}) (?:is|be|denotes?) (?:the|its|a) ({_ROLE})\b")
 _VARYING = re.compile(
-    rf"({_NAMES}) (?:(?:is|are|be) (?:an? )?(?:[a-z]+ ){{0,2}}functions? of|depends? on|(?:grows?|var(?:y|ies)) with)"
-    rf" ({MARK})"
+    rf"({_NAMES}) (?:(?:is|are|be) (?:an? )?(?:[a-z]+ ){{0,2}}functions? of|depends? on|(?:grows?|var(?:y|ies)) with"
+    rf"|(?:is|be) the (?:sum|mean|average|product|maximum|minimum) of the first) ({MARK})"
 )
-_UNREAL = re.compile(rf"({_NAMES}) (?:is|are|be) (?:an? |two )?(?:(?:finite|disjoint) )?(complex|sets?\b|subsets?\b)")
+_UNREAL = re.compile(rf"({_NAMES}) (?:is|are|be) (?:an? |two )?(?:(?:finite|disjoint) )?(complex\b|sets?\b|subsets?\b)")
 # Each law with the nouns for the reciprocal of its last parameter.
 _RECIPROCAL = {"Exponential": ("mean", "scale"), "Gamma": ("scale",), "Normal": ("precision",)}
 
@@ -48,3 +48,10 @@ def natures(text: str, terms: Terms) -> Iterator[Node]:
     for found in _UNREAL.finditer(text):
         kind = Node("text", name="complex" if found[2] == "complex" else "a set")
         yield from (make("in", z, kind) for z in _variables(found[1], terms))
+
+
+def dependent(links: Iterable[Node]) -> Iterator[Node]:
+    """The same as `natures`, where it is written y = y(x)."""
+    for link in links:
+        if link.op == "eq" and is_signature(link.args[1]) and link.args[1].args[0] == link.args[0]:
+            yield make("define", *link.args)

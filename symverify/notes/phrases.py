@@ -21,7 +21,10 @@ CUES = {
         |(?:if and only|exactly|precisely|only) (?:if|when)|iff|with equality|(?:vanishes|is zero) (?:if|when|at)
         |find (?:all|the|an?|every)|for (?:which|what) (?:values?|constants?)|subject to|s\.t\.|until|unless|whether
         |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough
-        |(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis""",
+        |(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis
+        |locus|(?:to )?enforce|stipulates?|restriction|(?:meet|cross|intersect)s? (?:at|when|where)|those values
+        |(?:determined|found) (?:by|from)|wherever|(?:that|which) makes|(?:is|are) applied to|demanded|restrict
+        |(?:has|have) to (?:obey|satisfy)|at equilibrium|steady state|told that""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
         |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices
         |is enough|conditions?|equations?|satisf(?:y|ies)""",
@@ -29,16 +32,20 @@ CUES = {
         |abbreviat(?:e|ing)|introduc(?:e|ing)""",
     "GIVEN": r"""let|letting|suppos(?:e|ing)|assum(?:e|es|ed|ing|ption)|fix|throughout|such that|satisfying
         |impos(?:e|ing)""",
-    "LOCAL": r"if|when|whenever|provided|(?:as|so) long as|only while|as soon as|once|in the (?:special )?case|say",
+    "LOCAL": r"if|when|whenever|provided|(?:as|so) long as|only while|as soon as|(?<!at )once|say|in the case"
+    r"|(?:special|borderline|extreme|degenerate) (?:case|situation)|happens that",
     "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|because|since|as
-        |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude|end up)
+        |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?(?: at)?|conclude
+        |end up)
         |and (?:find|get|obtain)s?|recall|remember|note that|notice|observe|follows
         |becomes?|implies|shows?|proves?|check|verify|using|use|holds?
         |(?:simplif|reduc)(?:y|ies|es?) to|leaves?|identity|in particular|indeed|that is|i\.e\.|in other words""",
     "WITH": r"with|where|given(?! by| as)|take|taking|pick|choose|choosing|consider|set|setting|try|now|here",
     "FOR": r"for(?! which)|at|on|under|over|plug(?:ging)? in|substitut(?:e|ing)|insert(?:ing)?",
 }
-PURPOSE = _word_start(r"(?:cho(?:ose|sen|osing)|pick(?:ed|ing)?|select|tune|adjust|find)\b[^.;:]*\b(?:so|such) that\b")
+PURPOSE = _word_start(
+    r"(?:cho(?:ose|sen|osing)|pick(?:ed|ing)?|select\w*|tuned?|adjust\w*|calibrat\w+|find)\b[^.;:]*\b(?:so|such) that\b"
+)
 QUESTION = re.compile(r"^(?:[^ ]+ ){0,3}?(?:for )?(?:which|what|when|how|is|are|does|can)\b.*\?")
 # Equations are being solved or rearranged.
 SOLVING = _word_start(r"""to (?:zero|0)|solv|equat(?:e|ing)|vanish|stationar|critical point|first[- ]order|fixed point
@@ -81,11 +88,13 @@ A_CASE = _word_start(
 OTHERWISE = re.compile(
     either(r"""^\W*(?:otherwise|conversely|if not\b|case\b|inducti\w+ step|under (?:the alternative|F,))
     |\b(?:in the|for the|for) (?:other|remaining|opposite|second) (?:case|F)|(?:drop|relax|remov)\w* (?:th\w+ )?
-    (?:assumption|hypothesis|restriction|normality)|(?:this|that|which) is (?:impossible|absurd|a contradiction)""")
+    (?:assumption|hypothesis|restriction|normality)""")
 )
+ABSURD = _word_start(r"(?:this|that|which) is (?:impossible|absurd|a contradiction)")
 IN_GENERAL = re.compile(
-    r"^\W*(?:(?:but|now|and),? )?(?:in general|more generally|in the general case|for (?:general|arbitrary|any|every))"
+    r"^\W*(?:(?:but|now|and),? )?(?:in general|more generally|in the general case|for (?:general|arbitrary))"
 )
+FOR_EVERY = re.compile(rf"\W*(?:(?:but|now|and),? )?for (?:all|any|every) (?:[a-z]+ )?({MARK})")
 DEPENDENT = _word_start(
     r"(?:not|n't|no longer) independent|(?:are|for) (?:dependent|correlated)|drop\w* (?:the )?indep"
 )
@@ -144,7 +153,26 @@ MISTAKE = _word_start(r"""
     |(?<!we )(?<!i )(?:assured|insist(?:ed|s) that|figured|reckon|swore|swears|told me|believe[sd]|thought that
     |would have you)|\bbugs?\b|buggy|howler|blooper|wishful
     |(?:might|may|could) (?:\w+ )?(?:think|guess|hope|expect|believe)|would (?:think|guess)
-    |^(?:please )?(?:do not|don't|never)""")
+    |^(?:please )?(?:do not|don't|never)(?! (?:forget|panic|worry|be surprised))
+    |myth|rubbish|garbage|bunk|a fiction|urban legend|rumou?r|superstit|illusion|delusion|ridiculous|absurd|silly|gotcha
+    |astray|off the rails|go(?:es|ne)? wrong|went wrong|(?:dead|it|F) wrong|wrong(?: one|\W*$)|false one|untrue|not true
+    |mis(?:remember|lead|led|appl|cop|read|stat|take\b(?! bound)|takes\b(?! (?:is|of|made))|use|quot|calcul)
+    |overgeneral|unfounded|unjustified|unsound|illegal|illicit|illegitimate|forbidden|spurious|purported|alleged
+    |supposedly|made-up|hast(?:y|ily)|blindly|laz(?:y|ily)|rookie|novice|naive to|confusing the|slipped|blunder
+    |(?:the|a) (?:trap|fault|slip)\b|bad (?:algebra|habit|idea|step|move)|anti-?pattern|what not to|unlearn
+    |no such (?:law|rule|identity|formula)|withdraw|retract|red (?:pen|ink|cross|x\b)|cross(?:ed)? (?:it )?out
+    |wince|cringe|dismay|despair|no marks|zero marks|(?:had|have) to correct|errors in the|guard against
+    |breaks? down|(?:do|does|did) ?(?:not|n't)\W+work\b|(?:cannot|can't) (?:infer|deduce|conclude)|nobody should
+    |(?:will|who|to) tells? you|keep seeing|(?:i|we) (?:saw|have seen|see) it|in an ideal world
+    |would(?:n't it)? be (?:nice|lovely)
+    |(?:looks|sounds) (?:plausible|reasonable)|first guess|(?:he|she|they) (?:then )?(?:wr[io]te|claim|sa(?:ys|id))
+    |(?:his|her|their) (?:answer|solution|working)|submitted|handed in|(?:exam|year's) scripts|examiner
+    |distractor|fell for|apolog|erratum|disregarded|no credit|falls apart|contradicts|rules? out|refuted|debunk|dodgy
+    |(?:cannot|can't) be (?:true|right|correct)|being false|were it true|good.to.be.true|(?:it's|it is) broken|botch
+    |no-no
+    |misunderst|common confusion|mix(?:ing|ed)? up|forgetting(?! (?:factor|rate))|cautionary|embarrass|shame|folklore
+    |under no circ|avoid F|urge\b|think again|at first (?:sight|glance)|would ."?prove|no basis|non-example|pseudo-rule
+    |(?:were|was|am) wrong|F is impossible|contains (?:\w+ ){0,2}errors?|have written|supposed (?:short|rule|ident)""")
 # What denies only the formula next to it.
 DENIAL_BEFORE = re.compile(r"(?:\b(?:rather than|instead of|not|never)|n't)(?: (?:have|get|give|imply|mean|that))* $")
 DENIAL_AFTER = re.compile(r",? (?:which )?(?:fails|(?:is|does|need|can|may|will) ?(?:not|n't))")
@@ -153,7 +181,9 @@ RETORT = re.compile(
     either(r"""^\W*(?:no|nope|wrong|false|not so|not true|oops|it (?:is|does) ?(?:not|n't))\W*$
     |^\W*(?:no|nope|wrong|false|not quite|not so|oops)[,:;!]
     |(?:find|spot|see|where is) the (?:flaw|error|mistake|slip)|what(?: is|'s| went) wrong
-    |^by (?:that|this|the same) (?:logic|reasoning)|absurd|^can you (?:see|spot|find) (?:why|what)""")
+    |^\W*(?:is|does) ?n't\W*$|^(?:\w+ly|alas), (?:no|not)\b|^alas|^if only|^(?:don't|do not) (?:believe|trust|do)
+    |^(?:close|almost|nice try), but|^resist|^by (?:that|this|the same) (?:logic|reasoning)|absurd
+    |^can you (?:see|spot|find) (?:why|what)""")
 )
 BACKWARD = re.compile(r"\W*(?:but |of course,? |unfortunately,? )?(?:this|that|it|these|both|here|which|the \w+)\b")
 # What makes the rest of its paragraph, or a list after it, unreliable.

@@ -31,6 +31,7 @@ class Sentence:
     formulas: list[Formula] = field(default_factory=list)
     directives: list[tuple[int, Directive]] = field(default_factory=list)
     opens_paragraph: bool = False
+    opens_item: bool = False
 
     def position(self, number: int) -> int:
         return self.text.index(chr(_FIRST_MARK + number))
@@ -56,6 +57,7 @@ class _Splitter:
         self.gap = ""
         self.stopped = False
         self.after_display = False
+        self.in_item = False
 
     def take(self, block: Block) -> None:
         match block:
@@ -65,6 +67,7 @@ class _Splitter:
                 self.formula(block)
             case Break():
                 self.gap = self.gap if self.gap == "paragraph" else block.kind
+                self.in_item |= block.kind == "item"
             case Directive():
                 if self.stopped or self.gap:
                     self.resume(continues=not self.stopped and not self.after_display)
@@ -113,9 +116,10 @@ class _Splitter:
         if self.stopped or full or not continues:
             self.finish()
             self.current.opens_paragraph |= self.gap == "paragraph" and not self.after_display
+            self.current.opens_item |= self.in_item
         elif self.gap or self.after_display:
             current.text += " "
-        self.gap, self.stopped, self.after_display = "", False, False
+        self.gap, self.stopped, self.after_display, self.in_item = "", False, False, False
 
     def finish(self) -> None:
         if self.current.text.strip() or self.current.directives:

@@ -15,7 +15,7 @@ from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.glosses import Glosses
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
-from symverify.notes.nouns import natures, nouns
+from symverify.notes.nouns import dependent, natures, nouns
 from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan, Stance
@@ -36,6 +36,7 @@ def plan(document: Document) -> Plan:
     reader = _Reader()
     for event, following in pairwise([*sentences(document.blocks), None]):
         if isinstance(event, Open):
+            reader.turns.section(event.title)
             reader.context.scopes.open(event)
         elif isinstance(event, Close):
             reader.context.scopes.close()
@@ -78,11 +79,16 @@ class _Reader:
 
     def sentence(self, sentence: Sentence, following: str) -> None:
         tone = self.narration.tone(sentence, following)
-        self.turns.enter(tone.text)
         rows = {-1: self.obey(sentence, 0)}
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
+        terms = list(map(_subject, sentence.formulas, parsed))
+        self.turns.enter(sentence, terms)
         if parsed and self.directives.off is None:
-            self.prose(tone, list(map(_subject, sentence.formulas, parsed)))
+            self.prose(tone, terms)
+            stated = (s.node for statements in parsed for s in statements if s.node is not None)
+            for fact in (*natures(tone.text, terms), *dependent(stated)):
+                section = self.context.scopes.section
+                self.context.add(fact, Kind.NATURE, fact.args[0], section, limit=section)
         self.glosses.notice(sentence, parsed)
         tending = _tending(parsed)
         # A directive speaks of the next formula as written.
@@ -102,10 +108,6 @@ class _Reader:
 
     def prose(self, tone: Tone, terms: list[Node | None]) -> None:
         self.context.nouns.update(nouns(tone.text, terms))
-        for fact in natures(tone.text, terms):
-            self.context.add(
-                fact, Kind.NATURE, fact.args[0], self.context.scopes.section, limit=self.context.scopes.section
-            )
         for description in (*describe(tone.text, terms), *both(tone.text, terms), *minimizers(tone.text, terms)):
             mood = cues.mood_at(tone.text, description.position, plain=True)
             recording.describe(self.context, description, tone.life(mood, self.context.scopes))

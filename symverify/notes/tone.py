@@ -43,6 +43,8 @@ class Tone:
 
     def life(self, mood: Mood, scopes: Scopes) -> Life:
         """For how long a hypothesis in this mood is in force."""
+        if mood is Mood.GIVEN and re.match(r"\((?:suppos|assum)", self.text):  # an aside, or a footnote
+            return scopes.sentence
         if mood is not Mood.LOCAL and phrases.STANDING.search(self.text):
             return scopes.document
         if mood in (Mood.LOCAL, Mood.FOR) and phrases.OPENING_CASE.match(self.text):

@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 from symverify.notes import phrases
 from symverify.notes.context import Context, Fact, Kind
+from symverify.notes.laws import Terms
+from symverify.notes.names import members
 from symverify.notes.scopes import Life
+from symverify.notes.sentences import Sentence, numbers_in
 from symverify.syntax.tree import COMPARISONS
 
 _SUPPOSED = (Kind.RANGE, Kind.CASE, Kind.VALUE, Kind.LAW)
@@ -18,18 +21,38 @@ class Turns:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._recent: deque[tuple[Life, bool]] = deque(maxlen=_SENTENCES)
+        self._is_contradicted = False
+        self._case: Life | None = None
 
-    def enter(self, text: str) -> None:
+    def section(self, title: str) -> None:
+        if "general" in title.lower():
+            self._leave(any_supposition=False)
+
+    def enter(self, sentence: Sentence, terms: Terms) -> None:
         """Call it before anything in the sentence is recorded."""
+        text = sentence.text
+        if sentence.opens_item:
+            self._next_item(text)
+        if every := phrases.FOR_EVERY.match(text):
+            freed = [x for number in numbers_in(every[1]) if (term := terms[number]) is not None for x in members(term)]
+            self._drop(lambda fact: fact.kind is Kind.VALUE and fact.formula.args[0] in freed)
         if phrases.DEPENDENT.search(text):
             self._drop(lambda fact: fact.formula.op == "indep" and "dots" not in fact.formula.ops)
         if phrases.ASYMMETRIC.search(text):
             self._drop(lambda fact: fact.slot == "symmetric" and fact.sentence in dict(self._recent))
-        if phrases.OTHERWISE.search(text):
+        if phrases.OTHERWISE.search(text) or self._is_contradicted:
             self._leave(any_supposition=True)
         elif phrases.IN_GENERAL.search(text):
             self._leave(any_supposition=False)
+        self._is_contradicted = bool(phrases.ABSURD.search(text))
         self._recent.append((self.context.scopes.sentence, bool(phrases.A_CASE.search(text))))
+
+    def _next_item(self, text: str) -> None:
+        """An item that supposes something and goes on is a case. One that only supposes is one of the assumptions."""
+        case = self._case
+        if case is not None and self._recent[-1][0] is not case:
+            self._drop(lambda fact: fact.sentence is case and fact.kind in _SUPPOSED)
+        self._case = self.context.scopes.sentence if phrases.A_CASE.search(text) else None
 
     def _leave(self, *, any_supposition: bool) -> None:
         """The latest sentence that supposed something."""
