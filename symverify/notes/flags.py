@@ -79,6 +79,8 @@ def _weight(task: Task, found: Attempt, fullest: bool) -> Evidence:
     )
     if is_constraint and weight is not Evidence.ENOUGH and task.claim.op == "eq":
         return Evidence.NONE
+    if task.context.withheld and task.hedged and weight is not Evidence.ENOUGH:
+        return Evidence.NONE
     # A term may be undefined only outside the range that the author has in mind.
     differs = found.failed and found.verdict.undefined in (None, FALSE)
     as_written = differs and fullest and not question.rewrites and found.expanded.ops.isdisjoint(FOREIGN - {"dots"})

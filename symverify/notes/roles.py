@@ -143,7 +143,7 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
     if is_quantity(left) and _depends_on(context, right, name_of(left)):
         return None
     if left.op == "pow" and (base := context.meaning(left.args[0], Kind.DEFINITION)) and base.formula.args[0] != left:
-        return None
+        return Role(Keep.NOTHING, Stance.RESTATED) if base.section.over else None
     if is_signature(left) and _is_applied(context, left):
         return None
     if mood is Mood.SOLVE and not is_quantity(left):

@@ -45,7 +45,8 @@ class Snapshot:
     `declared` comes from directives and `stated` from the text. `rewrites` give a meaning to whole terms, such as
     p(y | x), and `values` are those of the example in hand; both are `define` formulas. A proof that needs a
     `presumed` fact is conditional. `doubts` never prove anything, but a step that holds under one is not flagged.
-    `natures` say that a symbol varies with another, or is no real number.
+    `natures` say that a symbol varies with another, or is no real number. `withheld` says that some term
+    under a sum has a definition which is not among these facts.
     """
 
     declared: Facts = ()
@@ -56,6 +57,7 @@ class Snapshot:
     doubts: Facts = ()
     values_are_near: bool = False
     natures: Facts = ()
+    withheld: bool = False
 
 
 @dataclass(frozen=True, slots=True)

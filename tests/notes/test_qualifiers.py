@@ -115,3 +115,18 @@ def test_a_formula_that_is_not_asserted_is_not_flagged(note):
     formula = "$(a+b)^2 = a^2 + ab + b^2$"
     assert statuses(note.replace("FORMULA", formula))[-1] not in FLAGGED
     assert statuses(f"It follows at once that {formula}.")[-1] in FLAGGED
+
+
+def test_a_word_stays_one_name_inside_an_upright_formula():
+    assert statuses(r"So $(\mathrm{MLL} + 1)^2 = \mathrm{\left(\mathrm{MLL}^2 + 1\right)} + 2\mathrm{MLL}$.") == [
+        "proved"
+    ]
+    assert statuses(r"So $(\mathrm{MLL} + 1)^2 = \mathrm{\left(\mathrm{MLL}^2 + 1\right)} + \mathrm{MLL}$.") == [
+        "suspect"
+    ]
+
+
+def test_another_section_may_give_the_square_a_new_meaning():
+    note = r"\section{A} Let $\sigma = \sqrt{p(1-p)}$. BREAK Then the variance is \[ \sigma^2 = \frac{1-p}{p^2} \]"
+    assert statuses(note.replace("BREAK", r"\section{B}"))[-1] not in FLAGGED
+    assert statuses(note.replace("BREAK", ""))[-1] in FLAGGED

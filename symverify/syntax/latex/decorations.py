@@ -67,7 +67,8 @@ def in_font(font: str, tokens: list[Token], start: int, end: int) -> list[Token]
 def _letter_in_font(font: str, token: Token) -> Token:
     if token.kind == "num" and not (token.text in "01" and font in (r"\mathbf", r"\mathbb")):
         return token
-    if font == r"\mathit" or "\\math" in token.text or (font == r"\mathrm" and token.text in LETTERS):
+    is_upright = token.text in LETTERS or (len(token.text) > 1 and token.text.isalpha() and token.text not in OPERATORS)
+    if font == r"\mathit" or "\\math" in token.text or (font == r"\mathrm" and is_upright):
         return token
     if font == r"\mathrm" and token.text in OPERATORS:
         return word_token(token.text, token.start, token.end)
