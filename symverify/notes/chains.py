@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from symverify.core.parts import coordinates
 from symverify.core.status import Status
 from symverify.engine.step import Notice
-from symverify.notes import cues, phrases, recording
+from symverify.notes import cues, mistakes, phrases, recording
 from symverify.notes.context import Context, Kind, excludes
 from symverify.notes.conventions import variables
 from symverify.notes.cues import Mood
@@ -191,7 +191,7 @@ def _mood(statement: Statement, chain: list[Link], setting: Setting) -> Mood:
 
 
 def _stance(stance: Stance, link: Link, setting: Setting) -> Stance:
-    if setting.tone.disowned or cues.denies(setting.tone.text, setting.place):
+    if setting.tone.disowned or mistakes.denies(setting.tone.text, setting.place):
         return Stance.DISOWNED
     statement = link.statement
     words = [setting.tone.text[: setting.place + 30], *(word.lower() for word in statement.words)]

@@ -1,4 +1,4 @@
-"""What the words around a formula say about its standing: supposed, to be solved, asserted, or shown as a mistake."""
+"""What the words around a formula say about its standing: supposed, to be solved, or asserted."""
 
 import re
 from enum import Enum, auto
@@ -90,25 +90,8 @@ def _reaches(word: str, mood: Mood, gap: str, rest: str) -> bool:
     return True
 
 
-def disowns(previous: str, text: str, following: str) -> bool:
-    """Whether a sentence, or one beside it, says that its formulas are not to be believed."""
-    announced = (
-        phrases.MISTAKE.search(previous) and not re.search(MARK, previous) and not phrases.BACKWARD.match(previous)
-    )
-    retracted = phrases.RETORT.search(following) or (
-        phrases.BACKWARD.match(following) and phrases.MISTAKE.search(following)
-    )
-    return bool(announced or retracted or phrases.MISTAKE.search(text) or phrases.OTHER_ARITHMETIC.search(text))
-
-
 def is_left_open(text: str, position: int) -> bool:
     """Whether this formula is denied, or is one of two alternatives, so that later steps must not rest on it."""
     return any(position in (m.start(), m.end() - 1) for m in phrases.ALTERNATIVE.finditer(text)) or bool(
         re.match(r" (?:fails|does not hold|is false)", text[position + 1 :])
     )
-
-
-def denies(text: str, position: int) -> bool:
-    """Whether the words next to this one formula deny it."""
-    before = phrases.DENIAL_BEFORE.search(text, max(0, position - 40), position)
-    return bool(before or phrases.DENIAL_AFTER.match(text, position + 1))

@@ -8,7 +8,7 @@ from itertools import combinations
 from symverify.core.parts import INDEX_LETTERS
 from symverify.notes.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
 from symverify.notes.names import head, is_capital, is_signature, is_variable, members
-from symverify.notes.sentences import MARK, numbers_in
+from symverify.notes.sentences import LIST, MARK, numbers_in
 from symverify.syntax.tree import INTEGERS, NATURALS, REALS, Node, fresh, make
 
 
@@ -23,7 +23,7 @@ class Description:
     anew: bool
 
 
-_GROUP = re.compile(rf"{MARK}(?:(?:,? and |, ?){MARK})*")
+_GROUP = re.compile(LIST)
 _VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
 _PREDICATE = re.compile(
     rf",? ?(?:(?:each|both|all|also|now|again|which|that|to) )?(?:{_VERB}|an?"

@@ -7,14 +7,14 @@ from itertools import combinations
 
 from symverify.notes.allowances import allowances
 from symverify.notes.conventions import arrays
+from symverify.notes.laws import Terms
 from symverify.notes.names import head, is_capital, is_variable
+from symverify.notes.nouns import listed
 from symverify.notes.scopes import Life, Scopes
-from symverify.notes.sentences import MARK, Sentence, numbers_in
+from symverify.notes.sentences import LIST, MARK, Sentence
 from symverify.notes.tasks import Entry, Stance, Task
-from symverify.syntax.latex import Statement
 from symverify.syntax.tree import TRUE, Node, make, num, ordered, sym
 
-_NAMES = rf"{MARK}(?:(?:,? and |, ?){MARK})*"
 _NOUNS = {
     "label": r"iterates?|iterations?|potential outcomes?|counterfactuals?|superscripts?"
     r"|(?:initial|starting|current|previous) (?:value|guess|point|estimate|parameter)s?"
@@ -27,8 +27,8 @@ _NOUNS = {
 }
 _GLOSSES = {
     kind: re.compile(
-        rf"({_NAMES}) (?:be|is|are|denotes?|for|the)(?: (?:{MARK}-?)?(?!of )[a-z-]+){{0,4}}? (?:{noun})\b"
-        rf"|\b(?:{noun}),? ({_NAMES})"
+        rf"({LIST}) (?:be|is|are|denotes?|for|the)(?: (?:{MARK}-?)?(?!of )[a-z-]+){{0,4}}? (?:{noun})\b"
+        rf"|\b(?:{noun}),? ({LIST})"
     )
     for kind, noun in _NOUNS.items()
 }
@@ -42,13 +42,11 @@ class Glosses:
         self._scopes = scopes
         self._said: dict[tuple[str, Node], Life] = {}
 
-    def notice(self, sentence: Sentence, parsed: list[tuple[Statement, ...]]) -> None:
-        for kind, pattern in _GLOSSES.items() if parsed else ():
-            for number in (n for match in pattern.finditer(sentence.text) for n in numbers_in(match[1] or match[2])):
-                term = parsed[number][0].sides[0].node if parsed[number] else None
-                for x in () if term is None else term.args if term.op == "tuple" else (term,):
-                    life = self._scopes.document if kind == "transpose" else self._scopes.section
-                    self._said[kind, x] = life
+    def notice(self, sentence: Sentence, terms: Terms) -> None:
+        for kind, pattern in _GLOSSES.items() if terms else ():
+            life = self._scopes.document if kind == "transpose" else self._scopes.section
+            for match in pattern.finditer(sentence.text):
+                self._said |= {(kind, x): life for x in listed(match[1] or match[2], terms)}
 
     def review(self, entries: list[Entry], sentence: Sentence, number: int, following: str) -> list[Entry]:
         """The rows of one formula, in the light of the words around it."""

@@ -5,24 +5,28 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from symverify.notes.laws import Terms
 from symverify.notes.names import is_signature, is_variable
-from symverify.notes.sentences import MARK, numbers_in
+from symverify.notes.sentences import LIST, MARK, numbers_in
 from symverify.syntax.tree import Node, make
 
-_NAMES = rf"(?:{MARK}(?:(?:,? and |, ?){MARK})*)"
 _ROLE = "mean|scale|rate|precision|standard deviation|variance"
 _CALLED = re.compile(rf"\b({_ROLE})(?: parameter)? ({MARK})|({MARK}) (?:is|be|denotes?) (?:the|its|a) ({_ROLE})\b")
 _VARYING = re.compile(
-    rf"({_NAMES}) (?:(?:is|are|be) (?:an? )?(?:[a-z]+ ){{0,2}}functions? of|depends? on|(?:grows?|var(?:y|ies)) with"
+    rf"({LIST}) (?:(?:is|are|be) (?:an? )?(?:[a-z]+ ){{0,2}}functions? of|depends? on|(?:grows?|var(?:y|ies)) with"
     rf"|(?:is|be) the (?:sum|mean|average|product|maximum|minimum) of the first) ({MARK})"
 )
-_UNREAL = re.compile(rf"({_NAMES}) (?:is|are|be) (?:an? |two )?(?:(?:finite|disjoint) )?(complex\b|sets?\b|subsets?\b)")
+_UNREAL = re.compile(rf"({LIST}) (?:is|are|be) (?:an? |two )?(?:(?:finite|disjoint) )?(complex\b|sets?\b|subsets?\b)")
 # Each law with the nouns for the reciprocal of its last parameter.
 _RECIPROCAL = {"Exponential": ("mean", "scale"), "Gamma": ("scale",), "Normal": ("precision",)}
 
 
+def listed(text: str, terms: Terms) -> list[Node]:
+    """The terms that this stretch of a sentence names."""
+    found = (term for number in numbers_in(text) if (term := terms[number]) is not None)
+    return [x for term in found for x in (term.args if term.op == "tuple" else (term,))]
+
+
 def _variables(text: str, terms: Terms) -> list[Node]:
-    listed = (term for number in numbers_in(text) if (term := terms[number]) is not None)
-    return [x for term in listed for x in (term.args if term.op == "tuple" else (term,)) if is_variable(x)]
+    return list(filter(is_variable, listed(text, terms)))
 
 
 def nouns(text: str, terms: Terms) -> Iterator[tuple[Node, str]]:

@@ -12,6 +12,7 @@ _MOST_CHARACTERS = 2000
 
 # The pattern of the character that stands for a formula.
 MARK = "[\ue000-\uf8ff]"
+LIST = rf"{MARK}(?:(?:,? and |, ?){MARK})*"
 _MARK = re.compile(MARK)
 _ABBREVIATION = re.compile(r"(?:\b(?:[a-z]\.)+[a-z]|\b(?:cf|vs|eqs?|eqn|resp|approx|fig|sec|thm|al|iid|etc))\.$", re.I)
 # A condition that is given in a sentence of its own belongs to the one before.

@@ -89,7 +89,7 @@ class _Reader:
             for fact in (*natures(tone.text, terms), *dependent(stated)):
                 section = self.context.scopes.section
                 self.context.add(fact, Kind.NATURE, fact.args[0], section, limit=section)
-        self.glosses.notice(sentence, parsed)
+        self.glosses.notice(sentence, terms)
         tending = _tending(parsed)
         # A directive speaks of the next formula as written.
         ruled = sentence.directives or self.directives.pending

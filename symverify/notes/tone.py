@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from symverify.notes import cues, phrases
+from symverify.notes import mistakes, phrases
 from symverify.notes.cues import Mood
 from symverify.notes.documents.model import Formula
 from symverify.notes.scopes import THEOREMS, Life, Scopes
@@ -70,8 +70,8 @@ class Narration:
         self._advance(sentence)
         disowned = bool(sentence.formulas) and (
             not self._warned.over
-            or cues.disowns(previous, text, following)
-            or any(phrases.WARNING_TITLE.search(title.lower()) for title in scopes.titles)
+            or mistakes.disowns(previous, text, following)
+            or any(mistakes.WARNING_TITLE.search(title.lower()) for title in scopes.titles)
         )
         solving = self.after_equation or bool(phrases.SOLVING.search(previous))
         self.after_equation = False
@@ -94,7 +94,7 @@ class Narration:
                 self._customs[kind] = scopes.chapter
         if phrases.CARELESS.search(text):
             self._inexact = scopes.paragraph
-        if phrases.WARNING_LEAD.search(text) or (sentence.opens_paragraph and phrases.WARNING_LEAD.search(previous)):
+        if mistakes.WARNING_LEAD.search(text) or (sentence.opens_paragraph and mistakes.WARNING_LEAD.search(previous)):
             self._warned = scopes.paragraph
         self.among_matrices |= "matri" in text
         if _BINARY.search(text):

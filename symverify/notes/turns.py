@@ -7,8 +7,9 @@ from symverify.notes import phrases
 from symverify.notes.context import Context, Fact, Kind
 from symverify.notes.laws import Terms
 from symverify.notes.names import members
+from symverify.notes.nouns import listed
 from symverify.notes.scopes import Life
-from symverify.notes.sentences import Sentence, numbers_in
+from symverify.notes.sentences import Sentence
 from symverify.syntax.tree import COMPARISONS
 
 _SUPPOSED = (Kind.RANGE, Kind.CASE, Kind.VALUE, Kind.LAW)
@@ -34,7 +35,7 @@ class Turns:
         if sentence.opens_item:
             self._next_item(text)
         if every := phrases.FOR_EVERY.match(text):
-            freed = [x for number in numbers_in(every[1]) if (term := terms[number]) is not None for x in members(term)]
+            freed = [x for term in listed(every[1], terms) for x in members(term)]
             self._drop(lambda fact: fact.kind is Kind.VALUE and fact.formula.args[0] in freed)
         if phrases.DEPENDENT.search(text):
             self._drop(lambda fact: fact.formula.op == "indep" and "dots" not in fact.formula.ops)
