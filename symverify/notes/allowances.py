@@ -1,4 +1,4 @@
-"""Words beside arithmetic that make it right, though its two sides differ: a unit, a rounding, an absurdity."""
+"""Words beside a step that make it right, though its two sides differ: a unit, a rounding, an approximation."""
 
 import math
 import operator
@@ -7,9 +7,11 @@ from collections.abc import Callable
 from functools import partial
 
 from symverify.engine.printed import printed
+from symverify.notes.names import CHANCE
+from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
 from symverify.numeric.floats import approximate
-from symverify.syntax.tree import Node
+from symverify.syntax.tree import ZERO, Node, sym
 
 _BYTES = tuple(bits * base**k for bits in (1, 8) for base in (1000, 1024) for k in range(5))
 _TIMES = (7, 12, 24, 52, 60, 365, 1000, 1440, 3600, 86400)
@@ -36,10 +38,18 @@ _WORDS = {
         r"\bround(?:ed|ing|s?(?: it| this)? (?:up|down|to))\b|integer (?:division|part)|nearest (?:integer|whole)"
         r"|\bfloor|ceiling"
     ),
+    "method": re.compile(
+        r"approximation|central limit|\bclt\b|empirical rule|68.95|simulations?\b|monte carlo|stirling|trapezoid"
+        r"|simpson's rule|midpoint rule|delta method"
+    ),
+    "unrounded": re.compile(r"unrounded|before rounding"),
+    "correlated": re.compile(r"\bcorrelat"),
     "degrees": re.compile(r"\bdegrees\b(?! of)"),
     "modular": re.compile(r"\bmod(?:ulo|ular)?\b|\bboolean|\bxor\b|\bin binary|finite field|\bgf\(|\{[fz]\}_\{?\d"),
 }
 _ORDERS: dict[str, Callable[[float, float], bool]] = {op: getattr(operator, op) for op in ("lt", "le", "gt", "ge")}
+_APPROXIMATED = CHANCE | {"integral", "factorial"}
+_CORRELATIONS = frozenset({sym("rho"), sym("r")})
 _ANGLES = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan"})
 _REFERENCES = re.compile(r"\(\d+(?:\.\d+)?\) ?= ?\(\d+(?:\.\d+)?\)")
 
@@ -50,6 +60,30 @@ def allowances(sentence: str, after: str, following: str) -> tuple[str, ...]:
     found += [_PERCENT] if _IN_PERCENT.search(sentence) else []
     found += ["absurd"] if _ABSURD.search(sentence) or _VERDICT.match(following) else []
     return (*found, *(kind for kind, pattern in _WORDS.items() if pattern.search(sentence)))
+
+
+def meant_otherwise(task: Task) -> str:
+    """Why any failing step may be what the author means, or an empty string."""
+    claim, said, stated = task.claim, task.allowances, task.context.stated
+    if "unrounded" in said and decimals(claim):
+        return "the text says that it was worked out from unrounded numbers"
+    if "method" in said and sum(not side.ops.isdisjoint(_APPROXIMATED) for side in claim.args) == 1:
+        return "the text names a method of approximation"
+    is_sample = any(fact.op == "iid" or fact.name == "iid" for fact in stated)
+    if (
+        "correlated" in said
+        and is_sample
+        and claim.ops & CHANCE
+        and claim.free.difference(*(f.free for f in stated)) & _CORRELATIONS
+    ):
+        return "the text speaks of correlated variables here"
+    meanings = {fact.args[0]: fact.args[1] for fact in stated if fact.op == "define"}
+    call = claim.args[0]
+    for left in (left for left in meanings if call.op == left.op == "call" and left.args[0] == call.args[0]):
+        old, new = left.args[1], call.args[1]
+        if len(old.name) > 1 and new != old and (new == old**2 or meanings.get(new, ZERO).free == {old}):
+            return "the function may be meant in a new parametrisation"
+    return ""
 
 
 def allowed(task: Task, claim: Node) -> str:

@@ -18,7 +18,7 @@ from symverify.notes.effort import GLANCE, STUDY, effort
 from symverify.notes.models.model import is_attainable, seems_false, seems_true
 from symverify.notes.names import CHANCE, MOMENTS, is_closed, is_variable, symbols
 from symverify.notes.rivals import rivals
-from symverify.notes.rounding import reckon, to_precision
+from symverify.notes.rounding import as_printed, reckon, to_precision
 from symverify.prover.conditions import evident
 from symverify.stats.matrices.typed import EITHER
 from symverify.syntax.errors import InputError
@@ -177,6 +177,7 @@ def _symbolic(question: Question, expanded: Node) -> Attempt:
         found = _completed(found, claim)
     if rounding is not None and not found.proved:
         found = _completed(found, rounding)
+        found = replace(found, verdict=as_printed(claim, rounding, found.verdict))
     # The engine finds contradictions among plain numbers, but not among the values of unknown functions.
     unchecked = (fact for fact in conditions if "call" in fact.ops and fact.op in ("lt", "le", "gt", "ge"))
     if found.proved and not all(is_attainable(expanded, fact) for fact in unchecked):

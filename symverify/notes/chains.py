@@ -14,10 +14,13 @@ from symverify.notes.equations import Equations
 from symverify.notes.idioms import as_limit, by_partials, without_dots
 from symverify.notes.links import Link, is_missing
 from symverify.notes.names import CHANCE
+from symverify.notes.nouns import is_parametrised_otherwise
 from symverify.notes.roles import DEFINITION, REMARK, SUPPOSING, Keep, Role, bounded, is_plain, role
 from symverify.notes.rounding import got_by_rounding
+from symverify.notes.scenarios import Scenarios
 from symverify.notes.scopes import Life
 from symverify.notes.snapshots import snapshot
+from symverify.notes.supports import Supports
 from symverify.notes.tasks import Entry, Snapshot, Stance, Task, Wording
 from symverify.notes.tone import Tone
 from symverify.notes.triage import hopeless
@@ -48,6 +51,7 @@ class Chains:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.notices: list[Notice] = []
+        self.scenarios, self.supports = Scenarios(context), Supports(context)
         self._equations = Equations(context.scopes)
         self._rounded: deque[Node] = deque(maxlen=_RECENT_ROUNDINGS)
 
@@ -123,7 +127,7 @@ class Chains:
         said = (*context.stated, *context.presumed, *context.rewrites)
         if claim.free and (claim in said or (claim.op == "eq" and make("define", *claim.args) in said)):
             return link.final(Status.ASSUMED, "a hypothesis, repeated")
-        if reason := hopeless(claim, context):
+        if reason := hopeless(claim, context) or self.scenarios.doubt(claim, context) or self.supports.doubt(claim):
             return link.final(*stance.unproved(reason))
         names = {part.name + tail for part in claim.walk() if part.op == "sym" for tail in ("", "_")}
         wording = Wording(link.text, tuple(sorted(notation.functions & names)), tuple(sorted(notation.values & names)))
@@ -155,8 +159,8 @@ class Chains:
         elif node is not None and found.keep is Keep.DOUBT:
             recording.doubt(context, node)
         elif node is not None and found.keep is Keep.HYPOTHESIS:
-            if node.op == "sim" and node.args[1].name == "Geometric" and "failures" in tone.text:
-                node = make("random", node.args[0])  # the table's law counts the trials
+            if node.op == "sim" and is_parametrised_otherwise(node.args[1], tone.text, context.nouns):
+                node = make("random", node.args[0])
             hypothesis = make("eq", sides[0], sides[-1]) if len(sides) > 2 else node
             universal = phrases.UNIVERSAL.search(tone.text) or any(
                 c.link == "forall" for c in rest[0].statement.conditions

@@ -5,7 +5,7 @@ from dataclasses import replace
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.engine.printed import printed
-from symverify.notes.allowances import allowed
+from symverify.notes.allowances import allowed, meant_otherwise
 from symverify.notes.attempts import Attempt, attempt, needed, rereadings
 from symverify.notes.corrections import correction, hint
 from symverify.notes.effort import STUDY
@@ -53,6 +53,8 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
 
 def _by_notation(task: Task, found: Attempt) -> str:
     """Why the step may be right as its author writes things, or an empty string."""
+    if why := meant_otherwise(task):
+        return why
     if found.arithmetic:
         return allowed(task, found.expanded)
     if "labels" in task.allowances:

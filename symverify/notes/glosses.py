@@ -96,6 +96,11 @@ class Glosses:
         matrices = operators | set(filter(is_capital, self._called("matrix")))
         if not matrices:
             return ""
+        if any(
+            p.op == "mul" and operators & set(p.args) and len(_outer(p)) > 2 and "add" not in p.ops
+            for p in claim.walk()
+        ):
+            return "it is not clear on which factors its operator acts"
         typed = arrays(claim, context.declared + context.stated + context.presumed)
         pairs = set(_in_order(claim))
         for a, b in (pair.args for pair in ordered(make("tuple", *pair) for pair in pairs if pair[::-1] in pairs)):

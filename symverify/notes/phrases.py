@@ -23,7 +23,7 @@ CUES = {
         |iterat(?:e|ing)|alternate|balances?(?=[,:]? ?$)|(?:large|small) enough
         |(?:first[- ]order|stationarity|optimality) conditions?|constraints?|null hypothesis
         |locus|(?:to )?enforce|stipulates?|restriction|(?:meet|cross|intersect)s? (?:at|when|where)|those values
-        |(?:determined|found) (?:by|from)|wherever|(?:that|which) makes|(?:is|are) applied to|demanded|restrict
+        |(?:determined|found) (?:by|from)|wherever|(?:that|which) makes|(?:is|are) applied to|demanded|we restrict
         |(?:has|have) to (?:obey|satisfy)|at equilibrium|steady state|told that""",
     "WISH": r"""wants?|needs?|would like|wish|must|requir(?:e|es|ing|ement)|demand|ensur(?:e|es)|asks? (?:for|that)
         |to (?:get|make|achieve)|(?:at|for|in) which|region|event|criterion|amounts to|guarantees?|suffices

@@ -1,5 +1,6 @@
 """Arithmetic, judged at the precision with which it is printed."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
+from symverify.core.verdict import Verdict
 from symverify.engine.printed import Printed, printed
 from symverify.notes.names import is_closed
 from symverify.numeric.balls import Undefined, Unknown, ends
@@ -15,6 +17,7 @@ from symverify.syntax.tree import ZERO, Node, make, num, substitute
 
 # Below this, a whole number after `=` is meant exactly: 7/2 = 4 is a slip, and 1000/7 = 143 is rounded.
 _LEAST_ROUNDED_INTEGER = 10
+_TRANSCENDENTAL = frozenset({"exp", "log", "const"})
 
 
 class Reckoning(NamedTuple):
@@ -70,6 +73,17 @@ def to_precision(claim: Node) -> Node | None:
     return Node("and", (make("le", value - unit / 2, term), make("le", term, value + unit / 2)), style="chain")
 
 
+def as_printed(claim: Node, rounding: Node, verdict: Verdict) -> Verdict:
+    """With the values of the claim's own sides, in place of those of the bound of `to_precision` that fails."""
+    low, term = rounding.args[0].args
+    sides, reason = verdict.sides, verdict.reason
+    if len(sides) != 2 or reason.terms[-2:] != sides:
+        return verdict
+    value = sides[1] if canonical(sides[0] - low) == ZERO else sides[0]
+    sides = tuple(value if side == term else side for side in claim.args)
+    return replace(verdict, sides=sides, reason=replace(reason, terms=reason.terms[:-2] + sides))
+
+
 def _value(node: Node) -> Fraction:
     return sum(ends(evaluate(node)), Fraction(0)) / 2
 
@@ -107,6 +121,8 @@ def reckon(claim: Node, rounded: tuple[Node, ...] = ()) -> Reckoning | None:
 def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, ...], sides: str) -> Reckoning:
     result, gap = _result(claim), abs(left - right)
     unit = result[1].unit if result else Fraction(0)
+    if claim.op == "eq" and result and abs(result[1].value) / 6 <= gap <= unit / 2 and unit < 1:
+        return Reckoning(Status.UNDECIDED, f"this holds only if it is rounded to one digit: {sides}")
     if gap <= unit / 2 or (result is None and _rounds_to(*claim.args)):
         return Reckoning(Status.PROVED, f"to the printed precision: {sides}")
     inputs = decimals(result[0] if result else claim)
@@ -130,6 +146,8 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
         or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), Fraction(1)))
     ):
         return Reckoning(Status.UNDECIDED, f"no precision is given: {sides}")
+    if result is None and decimals(claim) and claim.ops & _TRANSCENDENTAL and gap * 100 < abs(left):
+        return Reckoning(Status.UNDECIDED, f"this holds only up to rounding: {sides}")
     near = gap * 10 < abs(value) and (claim.op == "approx" or bool(new))
     return Reckoning(Status.SUSPECT if near else Status.REFUTED, sides, _corrected(claim, left))
 

@@ -36,7 +36,7 @@ def snapshot(context: Context, claim: Node) -> Snapshot:
         presumed=_of(presumed),
         doubts=_of(f for f in sorted(doubts, key=lambda f: -f.number) if f.formula != claim)[:_MOST_DOUBTS],
         values_are_near=not any(fact.life.over for fact in values),
-        natures=_of(fact for x in ordered(claim.free) for fact in context.current(x, Kind.NATURE)),
+        natures=_of(fact for x in ordered(reach) for fact in context.current(x, Kind.NATURE)),
         withheld=any(
             context.meaning(part, Kind.DEFINITION) not in (None, *facts) for part in claim.walk() if part.op == "index"
         ),

@@ -15,7 +15,7 @@ from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.glosses import Glosses
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
-from symverify.notes.nouns import dependent, natures, nouns
+from symverify.notes.nouns import dependent, functions, natures, nouns
 from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan, Stance
@@ -83,6 +83,8 @@ class _Reader:
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         terms = list(map(_subject, sentence.formulas, parsed))
         self.turns.enter(sentence, terms)
+        self.chains.scenarios.enter(sentence)
+        self.chains.supports.notice(tone.text, terms)
         if parsed and self.directives.off is None:
             self.prose(tone, terms)
             stated = (s.node for statements in parsed for s in statements if s.node is not None)
@@ -108,6 +110,8 @@ class _Reader:
 
     def prose(self, tone: Tone, terms: list[Node | None]) -> None:
         self.context.nouns.update(nouns(tone.text, terms))
+        for name in functions(tone.text, terms):
+            self.context.name_as(name, function=True)
         for description in (*describe(tone.text, terms), *both(tone.text, terms), *minimizers(tone.text, terms)):
             mood = cues.mood_at(tone.text, description.position, plain=True)
             recording.describe(self.context, description, tone.life(mood, self.context.scopes))

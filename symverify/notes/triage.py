@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from symverify.engine.printed import printed
-from symverify.notes.names import EVALUATED, head, is_variable
+from symverify.notes.names import CHANCE, EVALUATED, head, is_variable
 from symverify.notes.tasks import Snapshot
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import BINDERS, COMPARISONS, ZERO, Node, sym
+from symverify.syntax.tree import BINDERS, COMPARISONS, ONE, ZERO, Node, make, substitute, sym
 
 _ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow")
@@ -23,8 +23,8 @@ def hopeless(claim: Node, context: Snapshot) -> str:
     if "order" in claim.ops and claim.free != {sym("n")}:
         return "it is not said which variable grows"
     for x, kind in (fact.args for fact in context.natures if fact.op == "in"):
-        if kind.name == "complex" or any(part.op in _ARITHMETIC and x in part.args for part in claim.walk()):
-            return f"{plain(x)} is {kind.name}, and only real numbers are calculated with"
+        if reason := _against_nature(claim, x, kind.name, context):
+            return f"{plain(x)} is {kind.name}, {reason}"
     telling = (*context.declared, *context.stated, *context.rewrites, *context.values, *context.presumed)
     if claim.op in ("eq", "approx"):
         telling = tuple(fact for fact in telling if fact.op not in ("lt", "le", "gt", "ge", "ne", "constant"))
@@ -47,6 +47,28 @@ def hopeless(claim: Node, context: Snapshot) -> str:
         if lone:
             return f"nothing is known about {plain(part)}"
     return ""
+
+
+def _against_nature(claim: Node, x: Node, kind: str, context: Snapshot) -> str:
+    parts = list(claim.walk())
+    if kind == "random":
+        samples = (part for fact in context.stated for part in fact.walk() if part.op == "tuple" and "dots" in part.ops)
+        if claim.ops & CHANCE and any(x in sample.args[-1].args[1:] for sample in samples):
+            return "so it is no fixed sample size"
+        is_known = any(fact.args and x in fact.args[0].free for fact in context.stated + context.declared)
+        within = [part for part in parts if part.op in CHANCE and x in part.free]
+        is_pulled_out = within and x in substitute(claim, dict.fromkeys(within, ZERO)).free
+        return "but nothing is known about its law" if is_pulled_out and not is_known else ""
+    if kind == "a design matrix":
+        is_square = any(
+            fact.args[:1] == (x,) and fact.args[1].name in ("square", "invertible") for fact in context.stated
+        )
+        inverted = (part.args[0] for part in parts if part.op == "pow" and part.args[1] == -ONE)
+        return "which need not be square" if not is_square and {x, make("transpose", x)} & set(inverted) else ""
+    is_operand = (kind == "complex" and x in claim.free) or any(
+        part.op in _ARITHMETIC and x in part.args for part in parts
+    )
+    return "and only real numbers are calculated with" if is_operand else ""
 
 
 def strays(claim: Node) -> frozenset[Node]:

@@ -1,0 +1,79 @@
+"""Steps whose meaning depends on which case, range or method the text has in mind. Each has a twin that is decided."""
+
+import pytest
+from notes.judging import FLAGGED, VERIFIED, statuses, steps
+
+TEST = r"Under $H_0$, $Z\sim N(0,1)$. Under $H_1$, $Z\sim N(2,1)$. "
+PRIOR = r"The prior is $\theta\sim \mathrm{Beta}(2,2)$. "
+DENSITY = "The density is $f(x,y)=8xy$ for $0<x<y<1$. Then "
+SAMPLE = r"Let $X_1,\dots,X_n$ be i.i.d. with mean $\mu$ and variance $\sigma^2$. "
+NORMAL = r"Let $X\sim N(0,1)$. "
+
+
+@pytest.mark.parametrize(
+    ("false", "true"),
+    [
+        (TEST + "The type I error is $P(Z>2)=0.5$.", TEST + "The power is $P(Z>2)=0.5$."),
+        (PRIOR + r"The posterior mean is $E[\theta]=1/2$.", PRIOR + r"The prior mean is $E[\theta]=1/2$."),
+        (DENSITY + r"$\int_0^1 f(x,y)\,dy=4x$.", DENSITY + r"$\int_x^1 f(x,y)\,dy=4x(1-x^2)$."),
+        (
+            r"Let $f(x)=2x$ on $[0,1]$. Then $\int_0^2 f(x)\,dx=4$.",
+            r"Let $f(x)=2x$ on $[0,1]$. Then $\int_0^1 f(x)\,dx=1$.",
+        ),
+        (r"Let $F(x)=x^2$ for $0<x<1$. Then $F(2)-F(0)=4$.", r"Let $F(x)=x^2$ for $0<x<1$. Then $F(1)-F(0)=1$."),
+        (NORMAL + "Let $s$ be the sample variance. Then $Var(sX)=s^2$.", NORMAL + "Let $s>0$. Then $Var(sX)=s^2$."),
+        (
+            SAMPLE + r"Let $n$ be the random time at which we stop. Then $E[\bar X]=\mu$.",
+            SAMPLE + r"Then $E[\bar X]=\mu$.",
+        ),
+        (
+            r"Let $X$ be the design matrix. Then $(X^\top X)^{-1}X^\top y=X^{-1}y$.",
+            r"Let $X$ be an invertible matrix. Then $(X^\top X)^{-1}X^\top y=X^{-1}y$.",
+        ),
+        (r"Take $n=25$. If we quadruple the sample size, $10/\sqrt n=2$.", r"Take $n=25$. Then $10/\sqrt n=2$."),
+        ("The level is $0.05/10=0.01$.", "The level is $0.05/3=0.017$."),
+        (
+            r"Let $\sigma$ be the activation function. Then $\sigma(a+b)=\sigma a+\sigma b$.",
+            r"Let $\sigma$ be the scale. Then $\sigma(a+b)=\sigma a+\sigma b$.",
+        ),
+        ("With the operator $B$, $B(X_tY_t)=(BX_t)Y_t$.", "With the constant $B$, $B(X_tY_t)=(BX_t)Y_t$."),
+    ],
+)
+def test_what_is_false_as_meant_is_not_verified(false, true):
+    assert statuses(false)[-1] not in VERIFIED
+    assert statuses(true)[-1] in VERIFIED
+
+
+@pytest.mark.parametrize(
+    ("note", "meant", "plain"),
+    [
+        (r"Let $X\sim\mathrm{Bin}(100,0.5)$. WORDS $P(X\ge 60)\approx 0.023$.", "By the CLT,", "Then"),
+        (r"WORDS gives $\int_0^1x^2\,dx\approx 0.375$.", "The trapezoid rule", "Calculus"),
+        (r"Let $X\sim\mathrm{Poisson}(\lambda)$. WORDS $Var(X^2)=4\lambda^3$.", "By the delta method,", "Then"),
+        (TEST + "Under $WORDS$ we have $P(Z>1.96)=0.025$.", "H_0", "H_1"),
+        (r"We WORDS $\mu=105$. Then $(104-\mu)/2=2$.", r"test $\mu=100$ against", "take"),
+        (PRIOR + r"The WORDS mean is $E[\theta]=9/14$.", "posterior", "prior"),
+        (r"The pmf is $p(k)=k/10$ WORDS. Then $p(4)+p(5)=0.4$.", "for $k=1,2,3,4$", "for $k=1,2,3,4,5$"),
+        (r"Let WORDS $f(y)=2(1-y)$. Hence $f(x)f(y)=4(1+x)(1-y)$.", "$f(x)=2(1+x)$ and", ""),
+        (r"Let $I(\sigma)=2/\sigma^2$. Then $I(WORDS)=1/(2\sigma^4)$.", r"\sigma^2", r"2\sigma"),
+        (r"WORDS If $X\sim N(10,2)$, then $Var(X)=4$.", r"Write $N(\mu,\sigma)$.", r"Write $N(\mu,\sigma^2)$."),
+        (SAMPLE + r"WORDS $Var(\bar X)=\rho\sigma^2+\frac{1-\rho}{n}\sigma^2$.", "For correlated trees,", "Then"),
+        ("The odds ratio is $e^{WORDS}=2$.", "0.69", "0.59"),
+        (r"So $\frac{5.3-5}{0.13}=2.37$ WORDS.", "(from unrounded values)", "here"),
+    ],
+)
+def test_what_is_right_as_meant_is_not_flagged(note, meant, plain):
+    assert not set(statuses(note.replace("WORDS", meant))) & set(FLAGGED)
+    assert statuses(note.replace("WORDS", plain))[-1] in FLAGGED
+
+
+@pytest.mark.parametrize(
+    ("step", "sides"),
+    [
+        ("P(X>1) = 0.25", "the left side is 0.158655 and the right side is 0.25"),
+        ("P(X>1) = 0.11", "the left side is 0.158655 and the right side is 0.11"),
+        ("0.31 = P(X>1)", "the left side is 0.31 and the right side is 0.158655"),
+    ],
+)
+def test_a_rounded_number_is_reported_as_printed(step, sides):
+    assert sides in steps(f"{NORMAL}Then ${step}$.")[-1].details
