@@ -60,9 +60,7 @@ def _against_nature(claim: Node, x: Node, kind: str, context: Snapshot) -> str:
         is_pulled_out = within and x in substitute(claim, dict.fromkeys(within, ZERO)).free
         return "but nothing is known about its law" if is_pulled_out and not is_known else ""
     if kind == "a design matrix":
-        is_square = any(
-            fact.args[:1] == (x,) and fact.args[1].name in ("square", "invertible") for fact in context.stated
-        )
+        is_square = any(make("in", x, Node("text", name=q)) in context.stated for q in ("square", "invertible"))
         inverted = (part.args[0] for part in parts if part.op == "pow" and part.args[1] == -ONE)
         return "which need not be square" if not is_square and {x, make("transpose", x)} & set(inverted) else ""
     is_operand = (kind == "complex" and x in claim.free) or any(

@@ -77,3 +77,9 @@ def test_what_is_right_as_meant_is_not_flagged(note, meant, plain):
 )
 def test_a_rounded_number_is_reported_as_printed(step, sides):
     assert sides in steps(f"{NORMAL}Then ${step}$.")[-1].details
+
+
+def test_a_design_matrix_may_be_random_or_invertible():
+    note = r"Let $X$ be the design matrix. Suppose $X$ is WORDS. Then $(X^\top X)^{-1}X^\top y=X^{-1}y$."
+    assert statuses(note.replace("WORDS", "random"))[-1] == "undecided"
+    assert statuses(note.replace("WORDS", "invertible"))[-1] in VERIFIED
