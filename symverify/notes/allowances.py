@@ -11,7 +11,7 @@ from symverify.notes.names import CHANCE
 from symverify.notes.rounding import decimals
 from symverify.notes.tasks import Task
 from symverify.numeric.floats import approximate
-from symverify.syntax.tree import ZERO, Node, sym
+from symverify.syntax.tree import ZERO, Node, make, sym
 
 _BYTES = tuple(bits * base**k for bits in (1, 8) for base in (1000, 1024) for k in range(5))
 _TIMES = (7, 12, 24, 52, 60, 365, 1000, 1440, 3600, 86400)
@@ -43,12 +43,14 @@ _WORDS = {
         r"|simpson's rule|midpoint rule|delta method"
     ),
     "unrounded": re.compile(r"unrounded|before rounding"),
+    "sign at zero": re.compile(r"si?gn\}?\(0\)"),
     "correlated": re.compile(r"\bcorrelat"),
     "degrees": re.compile(r"\bdegrees\b(?! of)"),
     "modular": re.compile(r"\bmod(?:ulo|ular)?\b|\bboolean|\bxor\b|\bin binary|finite field|\bgf\(|\{[fz]\}_\{?\d"),
 }
 _ORDERS: dict[str, Callable[[float, float], bool]] = {op: getattr(operator, op) for op in ("lt", "le", "gt", "ge")}
 _APPROXIMATED = CHANCE | {"integral", "factorial"}
+_CONSTANTS = frozenset({sym("c"), sym("C")})
 _CORRELATIONS = frozenset({sym("rho"), sym("r")})
 _ANGLES = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan"})
 _REFERENCES = re.compile(r"\(\d+(?:\.\d+)?\) ?= ?\(\d+(?:\.\d+)?\)")
@@ -69,6 +71,11 @@ def meant_otherwise(task: Task) -> str:
         return "the text says that it was worked out from unrounded numbers"
     if "method" in said and sum(not side.ops.isdisjoint(_APPROXIMATED) for side in claim.args) == 1:
         return "the text names a method of approximation"
+    ends = [side.args[-1] if side.op == "add" else None for side in claim.args]
+    if ("absorbing" in task.customs and claim.free & _CONSTANTS) or ends == [sym("C")] * 2:
+        return "its constant may change from one place to the next"
+    if "sign" in claim.ops and ("sign at zero" in said or make("sign", ZERO) in claim.args):
+        return "the sign of 0 is a convention"
     is_sample = any(fact.op == "iid" or fact.name == "iid" for fact in stated)
     if (
         "correlated" in said

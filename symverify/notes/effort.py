@@ -29,6 +29,8 @@ def effort(written: Node, claim: Node, facts: Facts, seems: bool | None, *, firm
     # Such a step can follow only from a hypothesis that the model has left out.
     if unknown and seems is False and not thorough:
         return GLANCE * (2 if any(fact.op in _TIES for fact in facts) else 1) / 3
+    if not thorough and (unknown or claim.size > _SHORT_EXPANDED):
+        return least * 2 / 3
     if unknown or not (firm or seems) or written.size > _SHORT or claim.size > _SHORT_EXPANDED:
         return least
     described = {head(x) for fact in facts if fact.op != "define" for x in variables(fact)}

@@ -20,6 +20,7 @@ from symverify.numeric.floats import approximate
 from symverify.syntax.tree import BINDERS, FALSE, ZERO
 
 _SHORT = 12
+_TABLE_UNIT = 1e-4
 
 
 def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
@@ -55,6 +56,8 @@ def _by_notation(task: Task, found: Attempt) -> str:
     """Why the step may be right as its author writes things, or an empty string."""
     if why := meant_otherwise(task):
         return why
+    if task.claim.args[0].op == "P" and printed(task.claim.args[1]) and _is_tabled(found):
+        return "it holds to the precision of a table of the normal law"
     if found.arithmetic:
         return allowed(task, found.expanded)
     if "labels" in task.allowances:
@@ -108,6 +111,13 @@ def _differs_widely(found: Attempt) -> bool:
     unit = max((shown.unit for shown in map(printed, decimals(found.expanded.args[1])) if shown), default=1)
     values = [approximate(side) for side in found.verdict.sides]
     return len(values) == 2 and abs(values[0] - values[1]) > 1.5 * unit
+
+
+def _is_tabled(found: Attempt) -> bool:
+    """A difference of two entries with four decimals may be off by one in the last."""
+    values = [approximate(side) for side in found.verdict.sides]
+    is_normal = any(fact.op == "sim" and fact.args[1].name == "Normal" for fact in found.hypotheses)
+    return is_normal and len(values) == 2 and abs(values[0] - values[1]) <= _TABLE_UNIT
 
 
 def _may_have_failed(found: Attempt) -> bool:

@@ -10,6 +10,7 @@ from symverify.notes.conventions import arrays
 from symverify.notes.laws import Terms
 from symverify.notes.names import head, is_capital, is_variable
 from symverify.notes.nouns import listed
+from symverify.notes.redefinitions import Redefinitions
 from symverify.notes.scopes import Life, Scopes
 from symverify.notes.sentences import LIST, MARK, Sentence
 from symverify.notes.tasks import Entry, Stance, Task
@@ -23,7 +24,7 @@ _NOUNS = {
     "transpose": r"transpos\w+",
     "operator": r"operators?|backshift",
     "matrix": r"hessians?|jacobians?|(?:transition|markov) kernels?|rotations?|reflections?|permutations?"
-    r"|linear (?:map|transformation)s?|weights (?:of|in) (?:\w+ ){0,2}layers?",
+    r"|class covariances|linear (?:map|transformation)s?|weights (?:of|in) (?:\w+ ){0,2}layers?",
 }
 _GLOSSES = {
     kind: re.compile(
@@ -41,8 +42,10 @@ class Glosses:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
         self._said: dict[tuple[str, Node], Life] = {}
+        self._redefinitions = Redefinitions(scopes)
 
     def notice(self, sentence: Sentence, terms: Terms) -> None:
+        self._redefinitions.notice(sentence)
         for kind, pattern in _GLOSSES.items() if terms else ():
             life = self._scopes.document if kind == "transpose" else self._scopes.section
             for match in pattern.finditer(sentence.text):
@@ -52,7 +55,7 @@ class Glosses:
         """The rows of one formula, in the light of the words around it."""
         if not any(entry.task for entry in entries):
             return entries
-        fields = (formula.text.lower() for formula in sentence.formulas if len(formula.text) < 20)
+        fields = (formula.text.lower() for formula in sentence.formulas if len(formula.text) < 30)
         words, after = " ".join((sentence.text, *fields)), sentence.text[sentence.position(number) + 1 :]
         return [
             self._reviewed(entry, allowances(words, after if entry is entries[-1] else "", following), sentence.text)
@@ -63,7 +66,7 @@ class Glosses:
         task = entry.task
         if task is None or task.required or task.stance is Stance.SOLVED:
             return entry
-        if reason := self._doubt(task, text):
+        if reason := self._doubt(task, text) or self._redefinitions.doubt(task):
             status, message = task.stance.unproved(reason)
             return Entry(replace(entry.step, status=status, message=message), None, entry.reading)
         labelled = {x for x in self._called("label") if x.op == "pow" and is_variable(x.args[0])}

@@ -137,6 +137,8 @@ def _is_plainly_named(before: str, after: str) -> bool:
 
 
 def _uniform(text: str, terms: Terms) -> Node | None:
+    if re.search(r"integers (?:in|from|between)", text):
+        return None
     if "uniform on the unit interval" in text:
         return make("law", 0, 1, name="Uniform")
     found = re.search(

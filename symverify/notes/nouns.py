@@ -19,7 +19,7 @@ _UNREAL = re.compile(rf"({LIST}) (?:is|are|be) (?:an? |two )?(?:(?:finite|disjoi
 _FUNCTION = re.compile(rf"({LIST}) (?:is|be|denotes?) (?:an?|the) (?:activation|link|sigmoid|logistic) function")
 _RANDOM = (
     r"sample (?:standard deviation|variance|mean)|(?:least[ -]squares )?estimator"
-    r"|random (?:number|time|size)|dropout mask"
+    r"|random (?:number|time|size|intercept|slope|effect|coefficient|index)|dropout mask|index of the"
 )
 _KINDS = {
     "random": re.compile(
@@ -28,6 +28,7 @@ _KINDS = {
     ),
     "a design matrix": re.compile(rf"({MARK}) (?:is|be) (?:an?|the) design matrix|\bdesign matrix ({MARK})"),
 }
+_OTHER_SUPPORT = {"Uniform": r"discrete|integers|\bdi(?:e|ce)\b", "Bernoulli": r"\bcoded\b"}
 _SIGMA = sym("sigma")
 # Stands for the second parameter of every normal law, once the note has written N(m, sigma).
 _SECOND = Node("text", name="spread")
@@ -60,6 +61,8 @@ def is_parametrised_otherwise(law: Node, text: str, called: Mapping[Node, str]) 
     """The usual geometric law counts trials, and the usual normal law has a variance as its second parameter."""
     if law.name == "Geometric":
         return "failures" in text
+    if law.name in _OTHER_SUPPORT:
+        return bool(re.search(_OTHER_SUPPORT[law.name], text))
     if law.name != "Normal" or len(law.args) != 2:
         return False
     spread = law.args[1]

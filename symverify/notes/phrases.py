@@ -118,6 +118,7 @@ CUSTOMS = {
         |(?:subtract|remov|tak)\w* (?:\w+ ){0,3}(?:mean|average)|(?:sums?|adds? up) to zero|deviations from"""),
     "orthogonal": word_start(r"residual|orthogonal|normal equation|uncorrelated|cross[- ]term"),
     "independent": word_start(r"independen"),
+    "absorbing": word_start(r"line to line|(?:each|every|one) occurrence|absorb\w* (?:\w+ ){0,2}(?:constants|into)"),
 }
 CARELESS = word_start(r"(?:ignor|forget|dropp?|suppress|hid|disregard)\w* (?:about |all |the )*(?:constant|log|factor)")
 # A licence for an equation to be wrong in small or constant terms.

@@ -1,7 +1,5 @@
 """One symbol may have two laws or values side by side: a null and an alternative, or a prior and a posterior."""
 
-import re
-
 from symverify.notes.context import Context, Fact, Kind
 from symverify.notes.names import CHANCE, head
 from symverify.notes.phrases import word_start
@@ -20,7 +18,8 @@ _SIDES = {
     "exact": word_start(r"exact\b"),
 }
 _OPPOSED = ({"null", "alternative"}, {"prior", "posterior"}, {"approximate", "exact"})
-_RESCALED = re.compile(r"\b(?:if|when) (?:we|you) (?:doubl|halv|tripl|quadrupl)")
+_RESCALED = word_start(r"""(?:if|when) (?:we|you) (?:doubl|halv|tripl|quadrupl)|after (?:standardi|cent(?:e?r)|rescal)
+    |^over (?:two|three|\d+) |^adding (?:one|an)|twice that""")
 
 
 class Scenarios:
@@ -55,7 +54,7 @@ class Scenarios:
             return True
         if fact.kind is Kind.DEFINITION:
             return False
-        if self._is_rescaled and fact.kind is Kind.VALUE and head(fact.name) in claim.free:
+        if self._is_rescaled and head(fact.name) in claim.free:
             return True
         is_opposed = here.isdisjoint(there) and any(pair & here and pair & there for pair in _OPPOSED)
         is_one_of_two = bool(there) and here != there and any(f.section is fact.section for f in rivals)

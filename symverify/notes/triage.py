@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from symverify.core.parts import free_in
 from symverify.engine.printed import printed
 from symverify.notes.names import CHANCE, EVALUATED, head, is_variable
 from symverify.notes.tasks import Snapshot
@@ -52,13 +53,15 @@ def hopeless(claim: Node, context: Snapshot) -> str:
 def _against_nature(claim: Node, x: Node, kind: str, context: Snapshot) -> str:
     parts = list(claim.walk())
     if kind == "random":
-        samples = (part for fact in context.stated for part in fact.walk() if part.op == "tuple" and "dots" in part.ops)
+        samples = [part for fact in context.stated for part in fact.walk() if part.op == "tuple" and "dots" in part.ops]
         if claim.ops & CHANCE and any(x in sample.args[-1].args[1:] for sample in samples):
             return "so it is no fixed sample size"
         is_known = any(fact.args and x in fact.args[0].free for fact in context.stated + context.declared)
         within = [part for part in parts if part.op in CHANCE and x in part.free]
         is_pulled_out = within and x in substitute(claim, dict.fromkeys(within, ZERO)).free
-        return "but nothing is known about its law" if is_pulled_out and not is_known else ""
+        laws = {head(fact.args[0]) for fact in context.stated if fact.op == "sim"} | free_in(*samples)
+        is_beside_a_law = any(part.free & laws for part in within)
+        return "but nothing is known about its law" if (is_pulled_out or is_beside_a_law) and not is_known else ""
     if kind == "a design matrix":
         is_square = any(make("in", x, Node("text", name=q)) in context.stated for q in ("square", "invertible"))
         inverted = (part.args[0] for part in parts if part.op == "pow" and part.args[1] == -ONE)

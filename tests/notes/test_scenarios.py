@@ -83,3 +83,43 @@ def test_a_design_matrix_may_be_random_or_invertible():
     note = r"Let $X$ be the design matrix. Suppose $X$ is WORDS. Then $(X^\top X)^{-1}X^\top y=X^{-1}y$."
     assert statuses(note.replace("WORDS", "random"))[-1] == "undecided"
     assert statuses(note.replace("WORDS", "invertible"))[-1] in VERIFIED
+
+
+@pytest.mark.parametrize(
+    ("own", "usual", "step"),
+    [
+        (r"Let $\pi$ be the mixing proportion.", r"Let $\pi$ be the usual constant.", r"\pi^2 \ge \pi"),
+        ("Let $e$ be the residual.", "Let $e$ be the base of the logarithm.", "|e| = e"),
+        (r"Let $\Gamma$ be the autocovariance.", r"Let $\Gamma$ be the gamma function.", r"\Gamma(1) = \Gamma(2)"),
+        ("Let $[x]$ denote the integer part.", "", "[x+y] = [x]+[y]"),
+        (r"Let $\|\cdot\|$ be any norm.", r"Let $\|\cdot\|$ be the Euclidean norm.", r"|x^\top y| \le \|x\|\|y\|"),
+        (r"Define $\langle u,v\rangle = u^\top A v$.", "Let $u$ be a vector.", r"\langle u,u\rangle = u^\top u"),
+        (NORMAL + "Let $b$ be a random intercept.", NORMAL + "Let $b$ be the intercept.", "Var(X+b) = 1"),
+        ("Let $A$ and $B$ be the class covariances.", "Let $A$ and $B$ be numbers.", "AB = BA"),
+    ],
+)
+def test_a_sign_keeps_the_meaning_that_the_text_gives_it(own, usual, step):
+    assert statuses(f"{own} Then ${step}$.")[-1] not in VERIFIED
+    assert statuses(f"{usual} Then ${step}$.")[-1] in VERIFIED
+
+
+def test_laws_are_not_added_like_numbers():
+    assert statuses("So $N(0,1) + N(0,1) = 2N(0,1)$.") == ["undecided"]
+    assert statuses("So $g(0,1) + g(0,1) = 2g(0,1)$.") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("note", "meant", "plain"),
+    [
+        (r"Here $C$ WORDS. Then $C/n + C/n = C/n$.", "may change from line to line", "is fixed"),
+        (r"So $(x+1)^2 + WORDS = x^2 + 2x + WORDS$.", "C", "a"),
+        (r"The roll is WORDS, $X\sim U(1,6)$. Then $Var(X) = 35/12$.", "discrete uniform", "uniform"),
+        (r"Let $Y\sim\mathrm{Bernoulli}(p)$ WORDS. Then $E[Y] = 2p-1$.", r"be coded as $\pm1$", ""),
+        (NORMAL + "Then $P(-1<X<1) = WORDS$.", "0.6826", "0.6816"),
+        (r"Let $X \sim N(10, 4)$. WORDS, $E[X] = 0$.", "After standardizing", "Then"),
+        (r"So $\mathrm{sign}(WORDS) = 1$.", "0", "-2"),
+    ],
+)
+def test_a_convention_of_the_author_is_not_flagged(note, meant, plain):
+    assert not set(statuses(note.replace("WORDS", meant))) & set(FLAGGED)
+    assert statuses(note.replace("WORDS", plain))[-1] in FLAGGED
