@@ -14,8 +14,8 @@ from symverify.core.budget import within
 from symverify.syntax.errors import InputError
 
 MAX_MEMORY = 2 << 30
-# About 370 MB of Python objects.
-_FULL = 2_800_000
+# With what Z3 and Arb hold, a worker then has about 350 MB.
+_FULL = 1_680_000
 _YOUNG = 20_000
 
 

@@ -126,7 +126,8 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
     if gap <= unit / 2 or (result is None and _rounds_to(*claim.args)):
         return Reckoning(Status.PROVED, f"to the printed precision: {sides}")
     inputs = decimals(result[0] if result else claim)
-    if gap < unit / 2 + min(_play(claim, [d for d in inputs if d in rounded]), abs(left) / 60):
+    carried = min(_play(claim, [d for d in inputs if d in rounded and _figures(d) > 1]), abs(left) / 60)
+    if gap < unit / 2 + (min(carried, 2 * unit) if result else carried):
         return Reckoning(Status.PROVED, f"to the precision of the rounded numbers in it: {sides}")
     new = [] if result else [d for d in decimals(claim.args[1]) if d not in decimals(claim.args[0])]
     measured = [d for d in inputs if d in rounded or _figures(d) >= (2 if d in new else 3)]

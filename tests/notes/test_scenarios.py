@@ -123,3 +123,9 @@ def test_laws_are_not_added_like_numbers():
 def test_a_convention_of_the_author_is_not_flagged(note, meant, plain):
     assert not set(statuses(note.replace("WORDS", meant))) & set(FLAGGED)
     assert statuses(note.replace("WORDS", plain))[-1] in FLAGGED
+
+
+def test_rounded_inputs_excuse_only_the_last_digit():
+    note = r"We have $13/20.1 \approx 0.65$ and $5/7 \approx 0.71$, so $0.65 \times 0.71 = WORDS$."
+    assert statuses(note.replace("WORDS", "0.463"))[-1] == "proved"
+    assert statuses(note.replace("WORDS", "0.456"))[-1] == "undecided"
