@@ -127,7 +127,11 @@ class Chains:
         said = (*context.stated, *context.presumed, *context.rewrites)
         if claim.free and (claim in said or (claim.op == "eq" and make("define", *claim.args) in said)):
             return link.final(Status.ASSUMED, "a hypothesis, repeated")
-        if reason := hopeless(claim, context) or self.scenarios.doubt(claim, context) or self.supports.doubt(claim):
+        if (
+            reason := hopeless(claim, context)
+            or self.scenarios.doubt(claim, context)
+            or self.supports.doubt(claim, context)
+        ):
             return link.final(*stance.unproved(reason))
         names = {part.name + tail for part in claim.walk() if part.op == "sym" for tail in ("", "_")}
         wording = Wording(link.text, tuple(sorted(notation.functions & names)), tuple(sorted(notation.values & names)))

@@ -10,7 +10,10 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import ONE, Node, make, sym
 
 _ROLE = "mean|scale|rate|precision|standard deviation|variance"
-_CALLED = re.compile(rf"\b({_ROLE})(?: parameter)? ({MARK})|({MARK}) (?:is|be|denotes?) (?:the|its|a) ({_ROLE})\b")
+_CALLED = re.compile(
+    rf"\b({_ROLE})(?: parameter)? ({MARK})"
+    rf"|({MARK}) (?:is|be|denotes?) (?:the|its|a) ({_ROLE})\b(?! (?:number|count|rate))"
+)
 _VARYING = re.compile(
     rf"({LIST}) (?:(?:is|are|be) (?:an? )?(?:[a-z]+ ){{0,2}}functions? of|depends? on|(?:grows?|var(?:y|ies)) with"
     rf"|(?:is|be) the (?:sum|mean|average|product|maximum|minimum) of the first) ({MARK})"
@@ -29,6 +32,7 @@ _KINDS = {
     "a design matrix": re.compile(rf"({MARK}) (?:is|be) (?:an?|the) design matrix|\bdesign matrix ({MARK})"),
 }
 _OTHER_SUPPORT = {"Uniform": r"discrete|integers|\bdi(?:e|ce)\b", "Bernoulli": r"\bcoded\b"}
+_LAPSED = "lapsed"
 _SIGMA = sym("sigma")
 # Stands for the second parameter of every normal law, once the note has written N(m, sigma).
 _SECOND = Node("text", name="spread")
@@ -53,12 +57,19 @@ def nouns(text: str, terms: Terms) -> Iterator[tuple[Node, str]]:
         yield _SECOND, "standard deviation"
 
 
+def lapsed(called: Mapping[Node, str]) -> dict[Node, str]:
+    """In a new section, what was called a scale may still be one, or may be a rate."""
+    return {x: _LAPSED for x, noun in called.items() if x != _SECOND and noun not in ("rate", "variance")}
+
+
 def functions(text: str, terms: Terms) -> list[Node]:
     return [x for found in _FUNCTION.finditer(text) for x in _variables(found[1], terms)]
 
 
 def is_parametrised_otherwise(law: Node, text: str, called: Mapping[Node, str]) -> bool:
     """The usual geometric law counts trials, and the usual normal law has a variance as its second parameter."""
+    if law.args and called.get(law.args[-1]) == _LAPSED and law.name in _RECIPROCAL:
+        return True
     if law.name == "Geometric":
         return "failures" in text
     if law.name in _OTHER_SUPPORT:

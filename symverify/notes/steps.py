@@ -15,7 +15,7 @@ from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.glosses import Glosses
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
-from symverify.notes.nouns import dependent, functions, natures, nouns
+from symverify.notes.nouns import dependent, functions, lapsed, natures, nouns
 from symverify.notes.roles import EQUATION, is_plain
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan, Stance
@@ -37,6 +37,8 @@ def plan(document: Document) -> Plan:
     for event, following in pairwise([*sentences(document.blocks), None]):
         if isinstance(event, Open):
             reader.turns.section(event.title)
+            if event.kind == "section":
+                reader.context.nouns |= lapsed(reader.context.nouns)
             reader.context.scopes.open(event)
         elif isinstance(event, Close):
             reader.context.scopes.close()

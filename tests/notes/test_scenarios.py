@@ -129,3 +129,19 @@ def test_rounded_inputs_excuse_only_the_last_digit():
     note = r"We have $13/20.1 \approx 0.65$ and $5/7 \approx 0.71$, so $0.65 \times 0.71 = WORDS$."
     assert statuses(note.replace("WORDS", "0.463"))[-1] == "proved"
     assert statuses(note.replace("WORDS", "0.456"))[-1] == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("note", "false", "true"),
+    [
+        (r"Let $f(x)=2x$ on $[0,1]$. For $WORDS$, $\int_0^t f(x)\,dx=t^2$.", "t > 1", "0 < t < 1"),
+        ("Let $f(x)=2x$ for $0<x<1$. Let $a = WORDS$. Then $f(a) - f(0) = 2a$.", "3", "1/2"),
+        ("Let $f(x)=2x$ for $0<x<1$. For $WORDS$, $f(t) - f(0) = 2t$.", "t > 1", "0 < t < 1"),
+        (r"Let $f(x)=2x$ for $0<x<1$. Let $g(t)=\int_0^t f(x)\,dx$. Then $g(WORDS)-g(0)=WORDS^2$.", "2", "1"),
+        (r"\section{A} Let $b$ be the scale. WORDS Let $X \sim \mathrm{Exp}(b)$. Then $E[X] = b$.", r"\section{B}", ""),
+        (r"Let $X \sim \mathrm{Exp}(b)$, where $b$ is the WORDS. Then $E[X] = b$.", "mean number of events", "mean"),
+    ],
+)
+def test_a_range_or_a_noun_reaches_as_far_as_it_is_meant(note, false, true):
+    assert statuses(note.replace("WORDS", false))[-1] not in VERIFIED
+    assert statuses(note.replace("WORDS", true))[-1] in VERIFIED
