@@ -6,18 +6,19 @@ The inputs are generated, with other numbers in each repetition, so that no cach
 import os
 import random
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import sympy as sp
 from sympy import stats
 
 import symverify as sv
-from symverify.core.budget import within
 
 ROOT = Path(__file__).parent.parent
 SYMVERIFY = str(Path(sys.executable).with_name("symverify"))
@@ -75,6 +76,23 @@ QUESTIONS = {
 }
 
 
+class _Late(BaseException):
+    pass
+
+
+def _interrupted(call):
+    """SymPy can run for ever."""
+
+    def stop(*_):
+        raise _Late
+
+    signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, SYMPY_SECONDS)
+    with suppress(_Late):
+        call()
+    signal.setitimer(signal.ITIMER_REAL, 0)
+
+
 def api():
     print("| API, median of 5 | symverify, ms | SymPy, ms | ratio |\n|---|---|---|---|")
     for name, question in QUESTIONS.items():
@@ -82,7 +100,7 @@ def api():
         for c in range(2, 8):
             ask, plain = question(c)
             ours.append(seconds(lambda ask=ask: _require(ask().status == "proved")))
-            theirs.append(seconds(lambda plain=plain: within(SYMPY_SECONDS, plain)))
+            theirs.append(seconds(lambda plain=plain: _interrupted(plain)))
         # The first round pays for imports on both sides.
         a, b = statistics.median(ours[1:]), statistics.median(theirs[1:])
         print(f"| {name} | {1000 * a:.1f} | {'over ' * (b >= SYMPY_SECONDS)}{1000 * b:.0f} | {b / a:.1f} |")

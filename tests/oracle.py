@@ -5,11 +5,11 @@ A formula is a nested tuple. Set EXAMPLES to run the property tests for longer t
 
 import os
 import random
+from fractions import Fraction
 
 import mpmath
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from quicktions import Fraction
 
 mp = mpmath.mp.clone()
 mp.dps = 120

@@ -1,10 +1,8 @@
 """Exact sampling laws: that of a proportion, and the bootstrap."""
 
-import fractions
 import statistics
 from collections.abc import Callable, Iterable
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.api.claims import listed
 from symverify.api.result import Result
@@ -60,7 +58,7 @@ class Proportion:
         return plots.binomial_law(self._counts.n, self._counts.p)
 
 
-def bootstrap(data: Iterable[object], statistic: Callable[[list[fractions.Fraction]], object] = statistics.mean) -> Law:
+def bootstrap(data: Iterable[object], statistic: Callable[[list[Fraction]], object] = statistics.mean) -> Law:
     """The exact law of a statistic over all resamples. It is called with each one as a sorted list of fractions."""
-    values = [fractions.Fraction(_number(item, "an observation")) for item in listed(data)]
+    values = [Fraction(_number(item, "an observation")) for item in listed(data)]
     return Law.finite(counts.resampled(values, lambda resample: _number(statistic(resample), "the statistic")))

@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
-
-from quicktions import Fraction
 
 from symverify.api.claims import listed
 from symverify.api.result import Result

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from os import PathLike
 from typing import Any, NoReturn, TypedDict, Unpack
-
-from quicktions import Fraction
 
 from symverify.core.proof import Proof
 from symverify.core.status import Status

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
-
-from quicktions import Fraction
 
 from symverify.api.claims import listed
 from symverify.api.result import Result

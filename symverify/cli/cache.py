@@ -42,7 +42,7 @@ class Cache:
             return json.loads(self._unsaved[key])
         try:
             if self._database is None and self._readable and self._file.is_file():
-                self._database = sqlite3.connect(self._file, _PATIENCE)
+                self._database = sqlite3.connect(self._file, timeout=_PATIENCE)
             query = "select value, checksum from answers where key = ?"
             row = self._database and self._database.execute(query, (key,)).fetchone()
         except (sqlite3.Error, OSError, UnicodeError) as error:
@@ -68,7 +68,7 @@ class Cache:
         if not file.parent.exists():
             file.parent.mkdir(parents=True, exist_ok=True)
             (file.parent / ".gitignore").write_text("*\n", "utf-8")
-        self._database = self._database or sqlite3.connect(file, _PATIENCE)
+        self._database = self._database or sqlite3.connect(file, timeout=_PATIENCE)
         with self._database as database:
             database.execute("pragma synchronous = off")
             database.execute("create table if not exists answers (key text primary key, value text, checksum text)")

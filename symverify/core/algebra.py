@@ -6,10 +6,9 @@ A canonical tree has flat, sorted sums and products with like terms collected, a
 
 import math
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from fractions import Fraction
 
-from quicktions import Fraction
-
+from symverify.budget import memo, spend
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -80,14 +79,14 @@ def is_whole(node: Node) -> bool:
 
 def scale(coefficient: Fraction, node: Node) -> Node:
     """The product, multiplied through a sum."""
-    if coefficient == 1:
+    if coefficient is _UNIT or coefficient == 1:
         return node
     if not coefficient:
         return ZERO
     if node.op == "add":
         return Node("add", tuple([scale(coefficient, term) for term in node.args]))
     own, rest = split_coefficient(node)
-    own *= coefficient
+    own = coefficient if own is _UNIT else own * coefficient
     return num(own) if rest == ONE else rest if own == 1 else Node("mul", (num(own), *factors(rest)))
 
 
@@ -105,6 +104,7 @@ def divide(top: Node, bottom: Node) -> Node:
 
 def add(*summands: Node) -> Node:
     """The sum of canonical terms."""
+    spend(2 * len(summands))
     constant = _NOUGHT
     like: dict[Node, Fraction] = {}
     for summand in summands:
@@ -124,6 +124,7 @@ def add(*summands: Node) -> Node:
 
 def mul(*multiplicands: Node) -> Node:
     """The product of canonical terms."""
+    spend(2 * len(multiplicands))
     coefficient = _UNIT
     like: dict[Node, list[Node]] = {}
     for multiplicand in multiplicands:
@@ -222,7 +223,7 @@ def apply(op: str, *args: Node) -> Node:
     return Node(op, args)
 
 
-@cache
+@memo
 def _values(op: str) -> dict[Node, Node]:
     def plain(text: str) -> Node:
         return Node("exp", (ONE,)) if text == "E" else canonical(instance(text))
@@ -278,7 +279,7 @@ def _connective(op: str, args: tuple[Node, ...]) -> Node:
     return absorbing if absorbing in kept else Node(op, kept) if kept[1:] else kept[0] if kept else neutral
 
 
-@lru_cache(maxsize=1 << 16)
+@memo
 def canonical(node: Node) -> Node:
     """The canonical form of a term or a formula. Other operators are kept, with canonical arguments."""
     op = node.op

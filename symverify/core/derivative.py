@@ -1,7 +1,6 @@
 """Formal differentiation. The result is the derivative wherever `core.domain.smoothness` holds."""
 
-from functools import lru_cache
-
+from symverify.budget import memo
 from symverify.core.algebra import add, apply, canonical, mul, power
 from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, all_of, make
@@ -17,7 +16,7 @@ def may_depend(node: Node, x: Node) -> bool:
     return x in node.free if x.op == "sym" else may_depend(node, x.args[0]) if x.args else False
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def _derivative(node: Node, x: Node) -> Node:
     if node == x:
         return ONE

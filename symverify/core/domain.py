@@ -1,9 +1,9 @@
 """Where a formula is defined, continuous and differentiable."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import may_depend
 from symverify.core.functions import TABLE, instance, unfolded
@@ -118,18 +118,18 @@ def requirements(node: Node) -> tuple[Requirement, ...]:
     return tuple(first.values())
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def conditions(node: Node) -> Facts:
     return tuple(requirement.condition for requirement in requirements(node))
 
 
-@lru_cache(maxsize=1 << 12)
+@memo
 def smoothness(node: Node, x: Node) -> Facts:
     """Enough, but not necessary, for the term to be defined and differentiable in x with its formal derivative."""
     return _regularity(node, x, differentiable=True)
 
 
-@lru_cache(maxsize=1 << 12)
+@memo
 def continuity(node: Node, x: Node) -> Facts:
     """Enough for the term to be continuous in x, within its domain, at a point where it is defined."""
     return _regularity(node, x, differentiable=False)

@@ -3,20 +3,27 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
+from symverify.budget import memo, uncounted
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import Node, substitute, sym
 
 _ARGUMENTS = (sym("x"), sym("y"))
-_parsed = cache(parse)
 
 
-@lru_cache(maxsize=1 << 13)
-def instance(template: str, *args: Node) -> Node:
+@cache
+def template(text: str) -> Node:
+    """A formula of a table, which is parsed once in a process."""
+    with uncounted():
+        return parse(text)
+
+
+@memo
+def instance(text: str, *args: Node) -> Node:
     """A formula of the table, at these arguments."""
-    return substitute(_parsed(template), dict(zip(_ARGUMENTS, args, strict=False)))
+    return substitute(template(text), dict(zip(_ARGUMENTS, args, strict=False)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """Formulas reduced to comparisons and integrality, joined by `and` and `or`."""
 
-from functools import lru_cache
-
+from symverify.budget import memo
 from symverify.core.algebra import canonical, negate
 from symverify.core.parts import counting
 from symverify.syntax.tree import (
@@ -47,7 +46,7 @@ def slack(comparison: Node) -> Node:
     return canonical(right - left if comparison.op in ("lt", "le") else left - right)
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def elementary(formula: Node) -> Node:
     """Without `not`, implications and explicit sets. What is not understood stays as it is."""
     op, args = formula.op, formula.args

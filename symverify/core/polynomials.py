@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import TypeVar
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, factors, mul, negate, power
 from symverify.syntax.tree import ONE, ZERO, Node, make, num

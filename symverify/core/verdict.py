@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NoReturn, Self
-
-from quicktions import Fraction
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status

@@ -2,7 +2,7 @@
 
 import re
 
-from symverify.core.budget import within
+from symverify.budget import within
 from symverify.core.parts import ARITHMETIC, bound_in, free_in, outermost, replaced, subterms
 from symverify.core.proof import Phrase, say
 from symverify.core.status import Status

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from importlib import import_module
 
+from symverify.budget import memo
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
@@ -109,7 +109,7 @@ def _bystanders(claim: Node, facts: Facts) -> Iterator[Facts]:
             yield group
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _may_hold(facts: Facts) -> bool:
     """Each family looks for a model of the hypotheses before it proves even one of them."""
     own = next(fact for fact in facts if fact.op in COMPARISONS and fact.ops & _STRUCTURED)
@@ -125,7 +125,7 @@ def _groups(facts: Facts) -> Iterator[Facts]:
             yield plain
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def _example(facts: Facts) -> Example:
     return example(facts)
 

@@ -1,8 +1,7 @@
 """Decimals as they were typed."""
 
+from fractions import Fraction
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.syntax.tree import Node, num

@@ -10,7 +10,8 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from symverify.core.budget import within
+from symverify.budget import OutOfTime, afresh, exempt_imports, meter
+from symverify.core.status import Status
 from symverify.syntax.errors import InputError
 
 MAX_MEMORY = 2 << 30
@@ -22,10 +23,11 @@ _YOUNG = 20_000
 def serve() -> None:
     calls, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    exempt_imports()
     sys.setrecursionlimit(3000)
     # Numbers are bounded as they are read and computed, and Z3 takes them as text.
     sys.set_int_max_str_digits(0)
-    # A collection inside a call would eat into its time limit.
+    # Most of what a call builds lives until it ends, so collections wait until then.
     gc.set_threshold(50 * _YOUNG)
     if sys.platform == "linux":
         import resource
@@ -47,7 +49,13 @@ def serve() -> None:
 
 def _reply(function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> bytes:
     try:
-        return pickle.dumps(within(timeout, lambda: ("result", function(*args)), wall=True) or ("slow", None))
+        found = afresh(timeout, lambda: [function(*args)])
+        # Z3 might have decided it, had the clock not stopped it.
+        if found is None or (meter.was_cut and getattr(found[0], "status", None) is Status.UNDECIDED):
+            return pickle.dumps(("slow", None))
+        return pickle.dumps(("result", found[0]))
+    except OutOfTime:
+        return pickle.dumps(("slow", None))
     except InputError as error:
         return pickle.dumps(("refused", error))
     except MemoryError:

@@ -68,7 +68,7 @@ class _Worker:
         self.owner = os.getpid()
         self.known: set[object] = set()
         self.replies: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
-        self.deadline = 0.0
+        self.deadline, self.has_ended = 0.0, threading.Event()
         _alive.add(self)
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -78,6 +78,7 @@ class _Worker:
             while True:
                 kind, content = pickle.load(replies)
                 self.replies.put((self, kind, content))
+        self.has_ended.set()
         self.replies.put((self, "dead", None))
 
     def send(self, function: Callable[..., Any], args: tuple[Any, ...], timeout: float) -> None:
@@ -135,6 +136,9 @@ def _outcomes(
         worker = _hire()
         busy[worker], worker.replies = number, replies
         worker.send(function, args, timeout)
+        if worker.has_ended.is_set():
+            # It may have said so on the queue of its last caller.
+            replies.put((worker, "dead", None))
 
     try:
         while True:
@@ -151,6 +155,8 @@ def _outcomes(
             try:
                 worker, kind, content = replies.get(timeout=max(first.deadline - time.monotonic(), 0.05))
             except Empty:
+                if time.monotonic() < first.deadline:  # A wait can end early.
+                    continue
                 worker, kind, content = first, "late", None
             args = spare.pop(busy.get(worker, -1), None)
             if kind == "dead" and args is not None:

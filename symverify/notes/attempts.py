@@ -1,12 +1,10 @@
 """One question to the engine: a claim, under some of its context and under the conditions that make it defined."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
+from symverify.budget import memo, within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
@@ -14,7 +12,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand, expander
 from symverify.notes.conventions import MATRIX_OPERATORS, conventions, definedness
-from symverify.notes.effort import GLANCE, STUDY, effort
+from symverify.notes.effort import GLANCE, effort
 from symverify.notes.models.model import is_attainable, seems_false, seems_true
 from symverify.notes.names import CHANCE, MOMENTS, is_closed, is_variable, symbols
 from symverify.notes.rivals import rivals
@@ -82,7 +80,7 @@ class Attempt:
         return explicit(self.hypotheses)
 
 
-@lru_cache(maxsize=16)
+@memo
 def explicit(facts: Facts) -> Facts:
     """The hypotheses, with the definitions put in."""
     expanded = expander(facts)
@@ -91,12 +89,8 @@ def explicit(facts: Facts) -> Facts:
 
 def ask(claim: Node, facts: Facts, seconds: float) -> Verdict:
     """The engine's verdict. Contradictory facts give one that is undecided, with FALSE as what is `undefined`."""
-    loaded = len(sys.modules)
     try:
         verdict = within(seconds, lambda: decide(claim, facts))
-        # A method that has just been loaded spends its first moments on setting up.
-        if len(sys.modules) > loaded and seconds <= STUDY and (verdict is None or not verdict.decided):
-            verdict = within(seconds + GLANCE, lambda: decide(claim, facts))
     except InputError as error:
         return replace(undecided("{}", str(error).splitlines()[0]), undefined=FALSE)
     except Exception as error:  # many questions are edits or other readings, and one of them must not end the rest

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from symverify.core.budget import within
+from symverify.budget import within
 from symverify.core.parts import free_in
 from symverify.notes.attempts import Attempt, attempt
 from symverify.notes.conventions import MATRIX_OPERATORS

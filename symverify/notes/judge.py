@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symverify.core.budget import within
+from symverify.budget import within
 from symverify.core.status import Status
 from symverify.engine.prepare import expand
 from symverify.notes.attempts import Attempt, Question, ask, attempt, in_base

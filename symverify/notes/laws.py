@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.notes.names import MOMENTS
 from symverify.notes.sentences import MARK, numbers_in

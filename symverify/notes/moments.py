@@ -1,8 +1,6 @@
 """The moments and probabilities in a step, worked out as far as the laws and moments that are given allow."""
 
-from functools import lru_cache
-
-from symverify.core.budget import within
+from symverify.budget import memo, within
 from symverify.core.parts import outermost
 from symverify.notes.conventions import MATRIX_OPERATORS
 from symverify.notes.effort import LOOK
@@ -11,7 +9,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.tree import Facts, Node
 
 
-@lru_cache(maxsize=8)
+@memo
 def worked_out(claim: Node, facts: Facts) -> dict[Node, Node]:
     """The value of each. Empty if one of them has none, or if nothing is given."""
     if claim.ops.isdisjoint(CHANCE) or claim.ops & MATRIX_OPERATORS:

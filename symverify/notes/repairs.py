@@ -1,10 +1,9 @@
 """Small edits of a failing step, among which to look for what the author meant."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.parts import MIRRORED
 from symverify.notes.names import is_capital, is_variable

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.status import Status

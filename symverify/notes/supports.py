@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
-
-from quicktions import Fraction
 
 from symverify.core.logic import elementary
 from symverify.core.parts import free_in

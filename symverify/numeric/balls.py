@@ -1,9 +1,9 @@
 """A real number known exactly or inside an Arb ball, with Arb's traps fenced off."""
 
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
-from quicktions import Fraction
 
 Ball: TypeAlias = Any
 Real: TypeAlias = "Fraction | Ball"

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness

@@ -1,12 +1,13 @@
 """The one rigorous evaluator: a formula as written, at a point, exactly where possible and else in Arb balls."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, reduce
+from fractions import Fraction
+from functools import reduce
 from typing import TypeAlias, TypeVar
 
 from flint import arb, ctx
-from quicktions import Fraction
 
+from symverify.budget import memo, spend
 from symverify.core.algebra import MAX_BITS, SATISFYING, exact_power, exact_value
 from symverify.core.derivative import derivative
 from symverify.core.domain import own_condition, smoothness
@@ -94,6 +95,7 @@ class _Evaluator:
         op = node.op
         if op == "num":
             return node.value
+        spend(1 + ctx.prec // 64)
         if node in self.point and (op == "sym" or self.bound.isdisjoint(node.free)):
             given = self.point[node]
             if isinstance(given, Node):
@@ -233,7 +235,7 @@ def _power(base: Real, exponent: Real) -> Real:
     raise Undefined
 
 
-@lru_cache(maxsize=256)
+@memo
 def _generic(op: str, count: int) -> tuple[Node, Node | None]:
     """A function's domain and definition, at the arguments x and y."""
     node = Node(op, (_X, _Y)[:count])
@@ -274,7 +276,7 @@ def _extreme(a: Real, b: Real, direction: int) -> Real:
         return ball(a).max(ball(b)) if direction > 0 else ball(a).min(ball(b))
 
 
-@lru_cache(maxsize=256)
+@memo
 def _zero(node: Node, bits: int) -> Ball:
     """Interval Newton steps where the slope keeps its sign, and bisection elsewhere."""
     body, x = node.args[:2]

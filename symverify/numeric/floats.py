@@ -3,12 +3,12 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from fractions import Fraction
 from typing import TypeAlias
 
 from flint import arb
-from quicktions import Fraction
 
+from symverify.budget import memo, spend
 from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary
 from symverify.numeric.evaluate import evaluate
@@ -25,9 +25,10 @@ _BINARY: dict[str, Callable[[float, float], float]] = {
 
 def compile_float(node: Node, variables: Sequence[Node]) -> Floating:
     """A function of the list of the variables' values. It gives nan where it fails, and 0 or 1 for a formula."""
-    function = _compile(node, tuple(variables))
+    function, units = _compile(node, tuple(variables)), 1 + node.size // 6
 
     def guarded(values: Sequence[float]) -> float:
+        spend(units)
         try:
             return function(values)
         except (ArithmeticError, ValueError, TypeError):
@@ -57,7 +58,7 @@ def approximate(node: Node) -> float:
         return math.nan
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def _compile(node: Node, variables: tuple[Node, ...]) -> Floating:
     if node in variables:
         return operator.itemgetter(variables.index(node))

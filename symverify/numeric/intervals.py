@@ -5,12 +5,13 @@ An enclosure holds every value that the term takes where it is defined in the bo
 
 import math
 from collections.abc import Callable, Mapping
-from functools import lru_cache, reduce
+from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from flint import arb
-from quicktions import Fraction
 
+from symverify.budget import memo, spend
 from symverify.core.algebra import SATISFYING, canonical, exact_value
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary
@@ -65,6 +66,7 @@ def _enclose(node: Node, box: Box) -> Interval:
     op = node.op
     if op == "sym":
         return Interval(*box.get(node, WHOLE))
+    spend(5)
     if op == "add":
         found = reduce(plus, [_enclose(arg, box) for arg in node.args])
     elif op == "mul":
@@ -79,7 +81,7 @@ def _enclose(node: Node, box: Box) -> Interval:
     return Interval(max(found.low, low), min(found.high, high)) if low <= found.high and found.low <= high else found
 
 
-@lru_cache(maxsize=1 << 12)
+@memo
 def _constant(node: Node) -> Interval | None:
     try:
         return around(evaluate(node))
@@ -160,7 +162,7 @@ def _power(base: Interval, exponent: Node, box: Box) -> Interval:
     return Interval(-found.high, found.high) if negative else found
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def _at(op: str, *args: float) -> Interval:
     if not all(map(math.isfinite, args)):
         return WHOLE

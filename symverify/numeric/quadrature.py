@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx
 
+from symverify.budget import UNITS_PER_SECOND, remaining, spend
 from symverify.core.algebra import SATISFYING, canonical, is_whole
-from symverify.core.budget import OutOfTime, remaining
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
 from symverify.core.parts import branches_of
@@ -39,15 +39,17 @@ def quadrature(body: Node, x: Node, low: Ball, high: Ball, bits: int) -> Ball:
     function = _compile(canonical(body), x)
     tolerance = arb(2) ** -bits
 
-    def integrand(z: Complex, flag: bool) -> Complex:
-        return function(z, flag) if remaining() > 0 else _NAN
+    units = body.size * (2 + bits // 32)
+    allowed, calls = remaining() * UNITS_PER_SECOND / units, 0
 
-    try:
-        total = acb.integral(integrand, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_EVALUATIONS)
-    except SystemError:  # The exception that ends a time limit cannot pass through Arb.
-        total = _NAN
-    if remaining() <= 0:
-        raise OutOfTime
+    def integrand(z: Complex, flag: bool) -> Complex:
+        # The exception that ends a limit cannot pass through Arb, so the work is spent afterwards.
+        nonlocal calls
+        calls += 1
+        return function(z, flag) if calls <= allowed + 1 else _NAN
+
+    total = acb.integral(integrand, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_EVALUATIONS)
+    spend(int(min(calls, allowed + 2)) * units)
     if not finite(total).imag.contains(0):
         raise Unknown
     return total.real

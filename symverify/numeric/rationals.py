@@ -1,10 +1,10 @@
 """Exact linear algebra over the rationals, by FLINT."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 from flint import fmpq, fmpq_mat
-from quicktions import Fraction
 
 from symverify.syntax.tree import Node
 

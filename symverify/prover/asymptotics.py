@@ -1,9 +1,8 @@
 """The asymptotic series of a term. To have found it shows that the term is defined from some point on."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from math import factorial, prod
-
-from quicktions import Fraction
 
 from symverify.core.algebra import SATISFYING, add, apply, at, canonical, is_whole, mul, negate, power, scale
 from symverify.core.derivative import derivative

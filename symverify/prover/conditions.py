@@ -1,7 +1,6 @@
 """Side conditions: the methods that cost a few milliseconds at most."""
 
-from functools import lru_cache
-
+from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, slack
 from symverify.core.proof import Proof, say
@@ -25,7 +24,7 @@ def all_evident(formulas: Facts, facts: Facts | Region = ()) -> bool:
     return all(evident(formula, facts) for formula in formulas)
 
 
-@lru_cache(maxsize=1 << 13)
+@memo
 def _evident(formula: Node, region: Region) -> Proof | None:
     goal = elementary(formula)
     if involves_infinity(goal):

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
+from symverify.budget import within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.proof import say
@@ -54,7 +54,7 @@ def _is_solved(facts: Facts) -> bool:
     """By Z3, where it sees the whole of each hypothesis."""
     region = Region.of(facts)
     whole = not region.integers and all(smt.is_algebraic(canonical(fact)) for fact in region.facts)
-    return whole and smt.solve(region, ()).status == "sat"
+    return whole and smt.satisfiable(region, ()) is True
 
 
 def refuse_contradiction(facts: Facts) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symverify.core.budget import in_turn, share
+from symverify.budget import in_turn
 from symverify.core.domain import DIFFERENTIABLE, conditions
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
@@ -51,8 +51,8 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
         (0.15, hunt.probe),
         (0.25, lambda: question.by_search(2)),
         (0.2, hunt.scour),
-        # The caller's limit is on the wall clock, and some of it is kept for a numeric answer.
-        (1, lambda: share(0.85, question.by_search, wall=True)),
+        # Some work is kept for a numeric answer.
+        (0.85, question.by_search),
     )
     if verdict is not None:
         return verdict

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import at, canonical
 from symverify.core.derivative import derivative

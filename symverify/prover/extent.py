@@ -1,8 +1,7 @@
 """How far one variable can move while the others stay fixed."""
 
+from fractions import Fraction
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import at, negate
 from symverify.core.domain import conditions, continuity

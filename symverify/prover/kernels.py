@@ -6,11 +6,11 @@ defined and equal to the term at every point of the region at which the term is 
 
 import math
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from fractions import Fraction
 
 from flint import fmpz
-from quicktions import Fraction
 
+from symverify.budget import memo
 from symverify.core.algebra import (
     add,
     apply,
@@ -62,7 +62,7 @@ def _smooth(n: int) -> list[tuple[int, int]]:
     return list(fmpz(n).factor()) if n.bit_length() <= 64 else list(fmpz(n).factor(trial_limit=500))
 
 
-@lru_cache(maxsize=1 << 9)
+@memo
 def rewriter(region: Region) -> "Rewriter":
     return Rewriter(region)
 

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import combinations
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, canonical, leading_coefficient, scale
 from symverify.core.functions import TABLE, instance

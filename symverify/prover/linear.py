@@ -1,8 +1,8 @@
 """Unknowns, and hypotheses solved for one of them."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
+from symverify.budget import memo
 from symverify.core.algebra import add, divide, factors, mul, negate, terms
 from symverify.core.functions import TABLE
 from symverify.syntax.tree import BINDERS, CONNECTIVES, ONE, RELATIONS, ZERO, Node, ordered
@@ -16,7 +16,7 @@ def unknowns(nodes: Iterable[Node]) -> tuple[Node, ...]:
     return tuple(ordered({unknown for node in nodes for unknown in unknowns_of(node)}))
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def unknowns_of(node: Node) -> frozenset[Node]:
     if node.op in _TRANSPARENT:
         return frozenset().union(*map(unknowns_of, node.args))
@@ -36,7 +36,7 @@ def contains(node: Node, x: Node) -> bool:
     return x in node.free if x.op == "sym" else x.free <= node.free and x in node.walk()
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def affine(node: Node, x: Node) -> tuple[Node, Node] | None:
     """(a, b) such that the canonical term is a*x + b, with neither containing x."""
     if node == x:

@@ -1,6 +1,6 @@
 """Normal forms. Each result equals the term wherever the hypotheses hold and the term is defined."""
 
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import add, at, canonical, divide, factors, is_whole, mul, split_power, terms
 from symverify.core.domain import conditions

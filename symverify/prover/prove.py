@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+from symverify.budget import remaining, within
 from symverify.core.algebra import canonical
-from symverify.core.budget import remaining, within
 from symverify.core.logic import elementary, involves_infinity, negation, slack
 from symverify.core.proof import Proof, of_each_part, say
 from symverify.prover import cases, integers, smt, structure

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property, lru_cache
+from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
-from quicktions import Fraction
-
+from symverify.budget import memo
 from symverify.core.algebra import (
     add,
     canonical,
@@ -57,7 +57,7 @@ def _primitive(node: Node) -> tuple[Node, Fraction, Fraction]:
     return scale(1 / size, rest), size, constant
 
 
-@lru_cache(maxsize=1 << 12)
+@memo
 def digest(fact: Node) -> Facts:
     """A hypothesis as comparisons of a canonical term with 0, and whatever else it says. To hold, it is defined."""
     found: list[Node] = []
@@ -115,12 +115,12 @@ class Region:
         self._propagate([fact for fact in comparisons if fact.op != "ne" and len(fact.args[0].free) > 1])
 
     @staticmethod
-    @lru_cache(maxsize=1 << 10)
+    @memo
     def of(facts: Facts) -> Region:
         return Region._shared(tuple(dict.fromkeys(part for fact in facts for part in digest(fact))))
 
     @staticmethod
-    @lru_cache(maxsize=1 << 10)
+    @memo
     def _shared(digested: Facts) -> Region:
         plain = tuple(fact for fact in digested if fact.op not in ("or", "ne"))
         if plain == digested:

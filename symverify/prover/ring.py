@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
-from quicktions import Fraction
 
+from symverify.budget import spend
 from symverify.core.algebra import add, apply, factors, mul, power, scale, split_coefficient
 from symverify.numeric.rationals import fraction
 from symverify.syntax.tree import ONE, Node, num
@@ -99,6 +100,7 @@ class Ratio:
     def _cancelled(self, top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
         if bottom.is_zero() or len(top) > MAX_TERMS:
             raise Intractable
+        spend(12 + len(top) + len(bottom))
         if not bottom.is_constant():
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common

@@ -3,12 +3,11 @@
 import math
 import random
 from collections.abc import Iterator
-from functools import lru_cache
+from fractions import Fraction
 from itertools import count, islice, takewhile
 from typing import NamedTuple
 
-from quicktions import Fraction
-
+from symverify.budget import memo, spend
 from symverify.core.algebra import canonical, divide, negate
 from symverify.numeric.balls import Real, ball, ends
 from symverify.numeric.evaluate import evaluate, holds
@@ -46,7 +45,7 @@ class _End(NamedTuple):
     closed: bool
 
 
-@lru_cache(maxsize=1 << 9)
+@memo
 def sampler(region: Region, variables: tuple[Node, ...]) -> "Sampler":
     return Sampler(region, variables)
 
@@ -125,6 +124,7 @@ class Sampler:
         return self.sample(point)
 
     def _choose(self, x: Node, point: dict[Node, Node], rng: random.Random, i: int) -> Node:
+        spend(25)
         lows, highs = list[_End](), list[_End]()
         for edge in self._edges[x]:
             if edge.others <= point.keys() and (slope := evaluate(edge.slope, point)) != 0:

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from itertools import chain, islice, product
-
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative

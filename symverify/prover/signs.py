@@ -1,7 +1,6 @@
 """The sign of a term, with a short call to Z3 where it cannot be read off."""
 
-from functools import lru_cache
-
+from symverify.budget import memo
 from symverify.core.algebra import negate
 from symverify.prover import smt
 from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE, Region
@@ -11,7 +10,7 @@ from symverify.syntax.tree import Node, make
 _SECONDS = 0.05
 
 
-@lru_cache(maxsize=1 << 13)
+@memo
 def possible_signs(node: Node, region: Region) -> int:
     """A subset of `region.signs(node)`."""
     signs = region.signs(node)

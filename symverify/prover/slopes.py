@@ -1,8 +1,7 @@
 """Derivatives inside a claim."""
 
 from contextlib import suppress
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative

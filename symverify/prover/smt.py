@@ -6,18 +6,15 @@ a model is no more than a suggestion. Z3's own division and powers are never use
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from fractions import Fraction
 from itertools import combinations
-from typing import Any, NamedTuple
-
-from quicktions import Fraction
+from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole, power
-from symverify.core.budget import remaining
 from symverify.core.domain import conditions
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary, negation
-from symverify.prover import lemmas
+from symverify.prover import lemmas, z3_calls
 from symverify.prover.region import Region
 from symverify.syntax.tree import CONNECTIVES, FALSE, INTEGERS, RELATIONS, TRUE, Node, num
 
@@ -42,42 +39,32 @@ def is_algebraic(node: Node) -> bool:
 
 def implies(region: Region, goal: Node, seconds: float = 0.2, *, integers: bool = False) -> bool:
     """Whether the goal holds at every point of the region at which it is defined."""
-    return solve(region, [negation(elementary(goal))], seconds, integers=integers).status == "unsat"
+    return satisfiable(region, [negation(elementary(goal))], seconds, integers=integers) is False
+
+
+def satisfiable(
+    region: Region, formulas: Iterable[Node], seconds: float = 0.2, *, integers: bool = False
+) -> bool | None:
+    """As `solve`, and quicker for giving no point. None if Z3 cannot tell."""
+    script = _script(Encoder(region, integers=integers), formulas)
+    return {"sat": True, "unsat": False}.get(z3_calls.check(script, "smt" if integers else _NLSAT, seconds).status)
 
 
 def solve(region: Region, formulas: Iterable[Node], seconds: float = 0.2, *, integers: bool = False) -> Answer:
     """Look for a point of the region that satisfies the formulas. Integers count as reals unless asked for."""
     encoder = Encoder(region, integers=integers)
-    assertions = [encoder.formula(formula) for formula in (*region.facts, *formulas)]
-    assertions += encoder.side_conditions()
-    limit = int(1000 * max(min(seconds, remaining()), 0.001))
-    script = "".join(encoder.declarations) + "".join(f"(assert {text})" for text in assertions)
-    status = _run(f"(pop)(push){script}(check-sat-using (try-for {'smt' if integers else _NLSAT} {limit}))").strip()
-    if status != "sat" or not encoder.atoms:
-        return Answer(status if status in ("sat", "unsat") else "unknown", {})
-    text = _run(f"(get-value ({' '.join(f'v{i}' for i in range(len(encoder.atoms)))}))")
-    values = re.findall(r"\(v\d+\s+(\(-\s+)?([\d.]+)", text)
+    script, names = _script(encoder, formulas), " ".join(f"v{i}" for i in range(len(encoder.atoms)))
+    reply = z3_calls.check(script, "smt" if integers else _NLSAT, seconds, names)
+    values = re.findall(r"\(v\d+\s+(\(-\s+)?([\d.]+)", reply.values)
     numbers = [-Fraction(digits) if minus else Fraction(digits) for minus, digits in values]
-    return Answer("sat", dict(zip(encoder.atoms, numbers, strict=True)) if len(numbers) == len(encoder.atoms) else {})
+    is_whole_model = len(numbers) == len(encoder.atoms)
+    return Answer(reply.status, dict(zip(encoder.atoms, numbers, strict=True)) if is_whole_model else {})
 
 
-@cache
-def _context() -> Any:
-    import z3
-
-    context = z3.Context()
-    z3.Z3_eval_smtlib2_string(context.ref(), "(set-option :pp.decimal true)(set-option :pp.decimal_precision 40)(push)")
-    return context
-
-
-def _run(script: str) -> str:
-    # One call with a script is twenty times as fast as building the terms through Z3's Python classes.
-    import z3
-
-    try:
-        return str(z3.Z3_eval_smtlib2_string(_context().ref(), script))
-    except z3.Z3Exception:
-        return "unknown"
+def _script(encoder: "Encoder", formulas: Iterable[Node]) -> str:
+    assertions = [encoder.formula(formula) for formula in (*encoder.region.facts, *formulas)]
+    assertions += encoder.side_conditions()
+    return "".join(encoder.declarations) + "".join(f"(assert {text})" for text in assertions)
 
 
 def _number(value: Fraction) -> str:

@@ -1,8 +1,7 @@
 """Recurrences and exact values of the special functions."""
 
 import math
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import (
     add,

@@ -7,10 +7,9 @@ may hold parameters, so two monomials are compared only when they must be, and b
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from math import factorial
 from typing import NamedTuple, TypeAlias
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, divide, is_whole, mul, negate, power, scale
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled

@@ -4,9 +4,8 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR
+from fractions import Fraction
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import SATISFYING, canonical
 from symverify.core.domain import conditions, requirements

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial, wraps
+from functools import cached_property, partial, wraps
 from typing import NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
 
+from symverify.budget import memo, within
 from symverify.core.algebra import (
     SATISFYING,
     add,
@@ -19,7 +20,6 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
-from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
 from symverify.core.parts import free_in
@@ -298,17 +298,17 @@ class Case:
         return _branch(self, choice)
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def _branch(case: Case, choice: Choice) -> Case:
     return Case((*case.facts, choice.formula), case, choice)
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def given(facts: Facts) -> Case:
     return Case(facts)
 
 
-@lru_cache(maxsize=1 << 12)
+@memo
 def _closed(term: Node) -> Signs:
     for bits in (96, 400, 4000):
         try:

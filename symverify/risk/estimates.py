@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial, wraps
+from fractions import Fraction
+from functools import partial, wraps
 from typing import Concatenate, ParamSpec
 
-from quicktions import Fraction
-
+from symverify.budget import memo, remaining, within
 from symverify.core.algebra import canonical
-from symverify.core.budget import remaining, within
 from symverify.core.parts import bundled
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
@@ -69,7 +68,7 @@ def _either(exact: Callable[[], Verdict], estimate: Callable[[], Verdict]) -> Ve
         raise
 
 
-@lru_cache(maxsize=1 << 5)
+@memo
 def _basin(problem: Problem) -> tuple[newton.Basin, Point]:
     """With its point in all the parameters."""
     case = given(())

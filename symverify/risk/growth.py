@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, divide, power
-from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.parts import free_in
 from symverify.core.proof import Proof, say

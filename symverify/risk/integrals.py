@@ -4,8 +4,7 @@ Its values and slopes are rigorous balls. The minimum that they lead to is certi
 """
 
 import math
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import at, canonical, factors, mul
 from symverify.core.derivative import derivative

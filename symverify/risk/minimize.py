@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from symverify.budget import remaining, within
 from symverify.core.algebra import add, at
-from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
 from symverify.core.parts import subterms

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
+from symverify.budget import within
 from symverify.core.algebra import canonical, divide, mul, power, subtract
-from symverify.core.budget import within
 from symverify.core.logic import slack
 from symverify.core.parts import free_in
 from symverify.core.proof import Phrase, Proof, joined, say

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from quicktions import Fraction
-
+from symverify.budget import remaining, within
 from symverify.core.algebra import add, apply, mul, subtract
-from symverify.core.budget import remaining, within
 from symverify.core.domain import conditions, continuity
 from symverify.core.parts import bundled, equations, free_in
 from symverify.core.proof import Phrase, Proof, joined, say

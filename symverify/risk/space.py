@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
+from symverify.budget import memo, remaining, within
 from symverify.core.algebra import canonical, factors, mul, subtract, terms
-from symverify.core.budget import remaining, within
 from symverify.core.domain import Requirement, conditions, requirements
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Phrase, say
@@ -69,7 +68,7 @@ class Space(NamedTuple):
     note: Phrase | None = None
 
 
-@lru_cache(maxsize=1 << 6)
+@memo
 def space_of(problem: Problem) -> Space:
     """Raises InputError where the risk is not real, unless it tends to +oo there."""
     if problem.facts and not example(problem.facts).exists:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, negate, subtract
-from symverify.core.budget import remaining, within
 from symverify.core.parts import bundled, coordinates, free_in
 from symverify.core.proof import Proof, say
 from symverify.numeric.evaluate import holds

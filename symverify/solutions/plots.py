@@ -3,9 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeAlias
-
-from quicktions import Fraction
 
 from symverify.core.figure import Figure, Mark
 from symverify.core.proof import Phrase, say

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from symverify.budget import within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import MIRRORED

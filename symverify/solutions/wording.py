@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from math import isfinite
-
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical, split_coefficient, split_power
 from symverify.core.parts import MIRRORED, subterms

@@ -2,8 +2,7 @@
 
 import math
 from bisect import bisect_right
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, computed

@@ -2,8 +2,7 @@
 
 import math
 from decimal import Context, Decimal
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import Node

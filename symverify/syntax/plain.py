@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from fractions import Fraction
 from typing import NamedTuple, NoReturn
-
-from quicktions import Fraction
 
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.spelling import CONSTANTS, MISSPELT, MISSPELT_SETS, SpellingError, application

@@ -1,14 +1,12 @@
 """Whatever a caller may pass as a formula: LaTeX, plain notation, a number or a SymPy object."""
 
-import fractions
 import math
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
-
-from quicktions import Fraction
 
 from symverify.syntax import plain
 from symverify.syntax.errors import InputError
@@ -109,7 +107,7 @@ def _read(item: object) -> Node:
         return latex.parse(item)
     if isinstance(item, bool):
         return TRUE if item else FALSE
-    if isinstance(item, int | Fraction | fractions.Fraction):
+    if isinstance(item, int | Fraction):
         return num(item)
     if isinstance(item, float | Decimal) and not math.isnan(item):
         if math.isinf(item):

@@ -5,9 +5,8 @@ Neighbouring steps of a note have a side and most hypotheses in common. Caches t
 
 import io
 import pickle
+from fractions import Fraction
 from typing import Any
-
-from quicktions import Fraction
 
 from symverify.syntax.tree import Node, Span, sym
 

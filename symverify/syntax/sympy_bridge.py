@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
-from quicktions import Fraction
 
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import short_decimal

@@ -38,12 +38,13 @@ Anything else that can be read but has no meaning here is opaque(argument, ...),
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
 from functools import cache, lru_cache
 from operator import is_
 from typing import Any, TypeAlias
 from zlib import crc32
 
-from quicktions import Fraction
+from symverify.budget import meter
 
 Span: TypeAlias = tuple[int, int]
 Term: TypeAlias = "Node | int | Fraction"
@@ -67,6 +68,8 @@ CONDITIONED_BINDERS = EXTREMA | {"sum_over", "product_over", "integral_over", "f
 BINDERS = LIMITED_BINDERS | CONDITIONED_BINDERS
 
 _NOUGHT = Fraction(0)
+# A node stands for all the work that goes into choosing it.
+_NODE_UNITS = 8
 
 
 @cache
@@ -106,6 +109,11 @@ class Node:
         self._ops: frozenset[str] | None = None
         self._size = 0
         self._key: tuple[Any, ...] | None = None
+        if args:
+            # This is `spend`, written out for speed.
+            meter.spent += _NODE_UNITS
+            if meter.spent > meter.due:
+                meter.check()
 
     def __hash__(self) -> int:
         return self._hash
@@ -237,8 +245,9 @@ _SMALL = {n: Node("num", value=Fraction(n)) for n in range(-64, 65)}
 
 def num(value: int | Fraction) -> Node:
     # Small integers are shared, so that comparing them stops at identity.
-    if value.denominator == 1 and -64 <= (n := value.numerator) <= 64:
-        return _SMALL[n]
+    top, bottom = value.as_integer_ratio()
+    if bottom == 1 and -64 <= top <= 64:
+        return _SMALL[top]
     return Node("num", value=value if type(value) is Fraction else Fraction(value))
 
 

@@ -15,8 +15,8 @@ import pytest
 
 import symverify as sv
 from symverify.api.derivation import load
+from symverify.budget import within
 from symverify.cli.main import main
-from symverify.core.budget import within
 from symverify.engine import verify, worker
 from symverify.solutions import compiling, documents
 from symverify.syntax import latex

@@ -3,8 +3,9 @@ import os
 import time
 
 import pytest
+from metering import spent_on
 
-from symverify.core.budget import within
+from symverify.budget import afresh, memo, spend, within
 from symverify.engine import worker
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.plain import parse
@@ -12,12 +13,41 @@ from symverify.syntax.plain import parse
 
 def spin():
     while True:
-        pass
+        spend(1)
 
 
 def test_limits_nest():
     assert within(5, lambda: [within(0.02, spin), "after"]) == [None, "after"]
     assert within(0.02, lambda: [within(50, spin), "after"]) is None
+
+
+def test_the_count_of_work_does_not_depend_on_earlier_questions():
+    claims = ["log(1 + x) <= x", "x^4 - 3*x^2 + x + 4 > 0", "exp(x) <= 1 + x + x^2", "Sum(k, (k, 1, 9))*x == 45*x"]
+    first = list(worker.run_all(spent_on, claims, timeout=60))
+    worker.stop()
+    assert list(worker.run_all(spent_on, claims[::-1], timeout=60))[::-1] == first
+
+
+def test_a_memo_lasts_for_one_question():
+    calls = []
+    remembered = memo(calls.append)
+    for _ in range(2):
+        afresh(1, lambda: [remembered(1), remembered(1)])
+    assert calls == [1, 1]
+
+
+def test_a_worker_that_dies_as_it_starts_is_replaced(monkeypatch):
+    hire = worker._hire
+
+    def dying():
+        monkeypatch.undo()
+        hired = hire()
+        hired.process.kill()
+        hired.has_ended.wait()
+        return hired
+
+    monkeypatch.setattr(worker, "_hire", dying)
+    assert worker.run(abs, -1, timeout=5) == 1
 
 
 def test_the_worker_is_reused_and_is_another_process():

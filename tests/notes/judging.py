@@ -2,7 +2,9 @@
 
 import pickle
 from dataclasses import replace
+from functools import partial
 
+from symverify.budget import afresh
 from symverify.notes.documents.scan import scan_text
 from symverify.notes.judge import judge
 from symverify.notes.steps import plan
@@ -19,7 +21,7 @@ def planned(text, file="note.tex"):
 def steps(text, file="note.tex"):
     rows = []
     for entry in planned(text, file).entries:
-        found = judge(sharing.loads(pickle.dumps(entry.task))) if entry.task else entry.step
+        found = afresh(60, partial(judge, sharing.loads(pickle.dumps(entry.task)))) if entry.task else entry.step
         rows.append(replace(entry.step, status=found.status, message=found.message, details=found.details))
     return rows
 

@@ -1,10 +1,11 @@
 """Every kind of enclosure holds the value, and every row of the table of functions is true."""
 
+from fractions import Fraction
+
 import oracle
 import pytest
 from hypothesis import given
 from oracle import Unclear, examples, generators, mp, text
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative

@@ -1,14 +1,15 @@
 """Each layer of the prover, held against an independent evaluator on random formulas."""
 
+from fractions import Fraction
+
 import oracle
 import pytest
 from hypothesis import given
 from oracle import Unclear, Undefined, examples, generators, text
-from quicktions import Fraction
 
 from symverify import InputError
+from symverify.budget import within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.engine.decide import decide
 from symverify.numeric.balls import Unknown, ends
 from symverify.numeric.evaluate import evaluate

@@ -1,9 +1,9 @@
 """Broken lines keep their value, and figures show the right numbers."""
 
 import math
+from fractions import Fraction
 
 import pytest
-from quicktions import Fraction
 
 from symverify.prover.normal import is_zero
 from symverify.solutions import figures, plots

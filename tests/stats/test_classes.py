@@ -1,7 +1,8 @@
 """Theorems about unspecified classes, each beside a false twin."""
 
+from fractions import Fraction
+
 import pytest
-from quicktions import Fraction
 
 from symverify.engine.decide import decide
 from symverify.syntax.errors import InputError

@@ -1,10 +1,10 @@
 import random
+from fractions import Fraction
 
 import oracle
 import pytest
 import sympy as sp
 from hypothesis import given
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.syntax.errors import FormulaError, InputError

@@ -6,13 +6,13 @@ The last axis of an array runs over the points, and the one before it over the o
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from random import Random
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symverify.budget import memo
 from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending
 from symverify.notes.names import head, is_variable, members
@@ -29,7 +29,7 @@ _COUNTERS = INDEX_LETTERS - {sym("t")}
 _COUNTING_LAWS = ("Binomial", "Poisson", "Geometric", "NegativeBinomial", "Hypergeometric")
 
 
-@lru_cache(maxsize=1 << 12)
+@memo
 def _constants(name: int) -> tuple[Array, Array, list[Array]]:
     """A phase, a scale and some frequencies, for each point."""
     rng = Random(name)
@@ -43,7 +43,7 @@ def wave(name: int, arguments: Sequence[Array]) -> Array:
     phase, _, frequencies = _constants(name)
     for position, argument in enumerate(arguments):
         phase = phase + frequencies[position % len(frequencies)] * argument
-    return 0.5 + 0.42 * np.sin(phase)
+    return np.asarray(0.5 + 0.42 * np.sin(phase))
 
 
 def level(name: int, arguments: Sequence[Array]) -> Array:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symverify.budget import memo
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, free_in, subterms
 from symverify.notes.conventions import MATRIX_OPERATORS, arrays
 from symverify.notes.models.draws import POINTS, TAME, Array, Ranges
@@ -164,7 +164,7 @@ def _is_loose(claim: Node, integrals: list[Node], vectors: set[Node], unit_sizes
     )
 
 
-@lru_cache(maxsize=8)
+@memo
 def models(claim: Node, facts: Facts) -> tuple[Model, ...]:
     """The last is the most faithful."""
     generic = Model(claim, facts)

@@ -15,6 +15,7 @@ from functools import reduce
 
 import numpy as np
 
+from symverify.budget import spend
 from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import branches_of, coordinates
@@ -71,6 +72,7 @@ class Scope:
             if self.outer and (node.op == "sym" or self.moved.isdisjoint(node.free)):
                 found = self.outer.value(node)
             else:
+                spend(15)
                 found = _RULES.get(node.op, Scope.other)(self, node)
             self._values[node] = found
         return found

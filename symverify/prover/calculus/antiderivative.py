@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import (
     add,

@@ -1,8 +1,7 @@
 """Bounds on one sum, product or integral of an explicit term. Each has the operator as its left side."""
 
 from collections.abc import Iterator
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import at, canonical, divide, factors
 from symverify.core.derivative import derivative

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions, continuity
 from symverify.core.logic import elementary, involves_infinity, negation
@@ -123,7 +123,7 @@ def _agrees(formula: Node, value: Node, facts: Facts) -> bool:
     return all(map(given.holds, conditions(formula))) and is_zero(formula - given.pinned(value), facts)
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def _outcomes(node: Node, facts: Facts) -> list[tuple[Facts, Evaluation | NoMethod]]:
     outcomes = by_cases(lambda given: evaluated(node, given), facts, node.free, _MAX_CASES)
     return [(case, outcome) for case, outcome in outcomes if isinstance(outcome, Evaluation) or _may_arise(case, facts)]

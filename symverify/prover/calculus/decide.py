@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from symverify.budget import in_turn
 from symverify.core.algebra import canonical
-from symverify.core.budget import in_turn
 from symverify.core.logic import involves_infinity
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say

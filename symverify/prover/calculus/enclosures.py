@@ -1,14 +1,13 @@
 """Rigorous numerical values of series and integrals: a finite part by Arb, and a proved bound on each tail."""
 
 from contextlib import suppress
-from functools import lru_cache
+from fractions import Fraction
 from itertools import pairwise
 
 from flint import arb, ctx
-from quicktions import Fraction
 
+from symverify.budget import memo, remaining
 from symverify.core.algebra import at, canonical
-from symverify.core.budget import remaining
 from symverify.core.domain import conditions
 from symverify.numeric.balls import Ball, Real, Undefined, Unknown, ball
 from symverify.numeric.evaluate import Point, evaluate, holds
@@ -48,7 +47,7 @@ def operator_at(node: Node, point: Point, facts: Facts = ()) -> Real:
     return value
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def numerical(node: Node, bits: int) -> Ball | None:
     """A ball around an operator without free symbols, which is shown to exist. It aims at so many bits."""
     given = Provisos(())

@@ -1,8 +1,7 @@
 """Sums of rational functions, by the digamma function and its derivatives."""
 
+from fractions import Fraction
 from math import factorial
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, canonical, mul, scale, subtract
 from symverify.core.functions import instance

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from symverify.budget import within
 from symverify.core.algebra import SATISFYING, apply, at, canonical, mul, split_power
-from symverify.core.budget import within
 from symverify.core.domain import conditions, continuity, own_condition
 from symverify.core.functions import instance, unfolded
 from symverify.core.logic import elementary, negation

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from symverify.budget import in_turn
 from symverify.core.algebra import add, canonical, mul
-from symverify.core.budget import in_turn
 from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
 from symverify.core.verdict import Verdict, conditional, proved

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from symverify.core.budget import share
+from symverify.budget import share
 from symverify.core.parts import bound_in, subterms
 from symverify.prover.calculus.closed import OPERATORS, Failed, closed
 from symverify.prover.calculus.elementwise import instances

@@ -1,8 +1,7 @@
 """Partial fractions in one variable, with coefficients that may hold parameters."""
 
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, divide, is_whole, mul, negate, power, subtract
 from symverify.core.polynomials import separate

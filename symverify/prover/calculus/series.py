@@ -6,11 +6,10 @@ are the factorial moments.
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from itertools import permutations
 from math import factorial
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power, scale, subtract
 from symverify.core.domain import conditions

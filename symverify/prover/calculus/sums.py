@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import permutations, product
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, negate, subtract, terms
 from symverify.core.domain import conditions

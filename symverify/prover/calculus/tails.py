@@ -2,10 +2,10 @@
 
 import math
 import operator
+from fractions import Fraction
 from functools import reduce
 
 from flint import arb, ctx
-from quicktions import Fraction
 
 from symverify.core.algebra import add, apply, at, factors, is_whole, mul, power, split_power
 from symverify.core.derivative import derivative

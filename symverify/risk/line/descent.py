@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from quicktions import Fraction
-
+from symverify.budget import within
 from symverify.core.algebra import add, at, canonical, divide, factors, negate, scale, subtract, terms
-from symverify.core.budget import within
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.numeric import balls

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from symverify.budget import remaining, within
 from symverify.core.algebra import at
-from symverify.core.budget import remaining, within
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, settled

@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from itertools import product
 from typing import TypeAlias
 
-from quicktions import Fraction
-
+from symverify.budget import remaining, within
 from symverify.core.algebra import add, at, canonical, divide, mul, scale, subtract
-from symverify.core.budget import remaining, within
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine, root_of

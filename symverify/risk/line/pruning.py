@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import at
 from symverify.core.proof import Proof, say

@@ -5,12 +5,13 @@ degree at most D, it is at least 1/(l u^(D-1)) in size: the bound of Burnikel, F
 """
 
 import math
-from functools import lru_cache, reduce
+from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, fmpz_mat
-from quicktions import Fraction
 
+from symverify.budget import memo
 from symverify.core.algebra import subtract
 from symverify.numeric.balls import ball, ends
 from symverify.numeric.evaluate import evaluate
@@ -64,7 +65,7 @@ def is_nought(term: Node) -> bool:
         return False
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def _short_polynomial(term: Node) -> tuple[Fraction, ...] | None:
     """The coefficients of a linear or quadratic that seems to vanish at a closed term."""
     try:

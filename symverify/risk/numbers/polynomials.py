@@ -3,13 +3,14 @@
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from functools import cmp_to_key, lru_cache
+from fractions import Fraction
+from functools import cmp_to_key
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq_poly
-from quicktions import Fraction
 
+from symverify.budget import memo
 from symverify.core.algebra import add, negate, power, scale
 from symverify.core.polynomials import polynomial_in
 from symverify.numeric.balls import ends
@@ -29,7 +30,7 @@ def _square_root(value: Fraction) -> Node:
     return scale(Fraction(outside, value.denominator), power(num(inside), HALF))
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def real_roots(coefficients: tuple[Fraction, ...]) -> list[tuple[Node, int]]:
     """In increasing order, with multiplicities. The coefficients start from the constant term."""
     return list(ascending_roots(fmpq_poly([rational(c) for c in coefficients])))

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import combinations, product
-
-from quicktions import Fraction
 
 from symverify.core.algebra import at, canonical
 from symverify.numeric.evaluate import holds

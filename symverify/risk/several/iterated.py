@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
+from symverify.budget import memo
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine
@@ -37,7 +37,7 @@ def _degree(node: Node, x: Node) -> int:
     return sum(degrees) if node.op == "mul" else max(degrees) * (1 if node.op in ("add", "abs", "max", "min") else 3)
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _inner(goal: Goal, facts: Facts) -> list[tuple[Case, Survey]]:
     return in_each_case(given(facts), lambda case: monotone.survey(goal, case))
 

@@ -9,15 +9,15 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from fractions import Fraction
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 from flint import fmpq_mat
-from quicktions import Fraction
 
+from symverify.budget import memo, within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import made_strict
@@ -190,7 +190,7 @@ def _width(low: float, high: float) -> float:
     return 3 / math.sqrt(1 + math.log1p(abs(middle(low, high))))
 
 
-@lru_cache(maxsize=1 << 5)
+@memo
 def basin(goal: Goal, case: Case, digits: int = 30) -> Basin:
     """The lowest interior minimum that is found. Raises Stuck."""
     if goal.has_constants or len(goal.variables) > _MAX_VARIABLES:

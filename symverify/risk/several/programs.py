@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq_mat
-from quicktions import Fraction
 
 from symverify.core.algebra import add, canonical, mul, split_coefficient, subtract, terms
 from symverify.core.logic import slack

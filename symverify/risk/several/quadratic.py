@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any, NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, canonical, factors, is_whole, mul, power, split_power, subtract, terms
 from symverify.core.polynomials import determinant

@@ -1,8 +1,7 @@
 """Algebraic functions on algebraic regions: Z3 narrows the minimum down, and then proves a simple guess right."""
 
 from dataclasses import replace
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say

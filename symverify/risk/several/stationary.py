@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations, product
 from typing import Any
 
 from flint import fmpq_mpoly_ctx, fmpq_poly
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import derivative

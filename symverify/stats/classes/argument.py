@@ -1,9 +1,8 @@
 """A proof from instances, cut down to those that it needs and, where it is linear, laid out as one chain."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import pairwise
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, scale, split_coefficient, subtract, terms
 from symverify.core.logic import slack

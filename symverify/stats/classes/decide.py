@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial, reduce
+from fractions import Fraction
+from functools import partial, reduce
 from itertools import permutations, zip_longest
 
-from quicktions import Fraction
-
+from symverify.budget import memo
 from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, conditional, proved, undecided
@@ -132,7 +132,7 @@ def _unless_vacuous(proof: Proof, facts: Facts) -> Verdict:
     return undecided("No class was found that satisfies all the hypotheses; they may contradict each other.")
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _has_model(facts: Facts) -> bool:
     claim, facts = _on_the_line(TRUE, facts)
     language = Language(claim, facts)

@@ -1,8 +1,7 @@
 """Where a literal is defined, and what it says if one of its infima or suprema is infinite."""
 
 from collections.abc import Callable, Iterator
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.domain import conditions

@@ -5,8 +5,8 @@ supremum: its region is `nonempty`, it is `bounded`, it is `attained`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 
+from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import INEQUALITIES, bound_in, bundled, subterms
@@ -82,7 +82,7 @@ def slots(node: Node) -> Iterator[tuple[tuple[str, str, int], Node]]:
         yield ("in", letter(node.args[1]), 0), node.args[0]
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def identity(term: Node) -> Node:
     """The same node for terms that differ only in arrangement and in the names of bound variables."""
     return canonical(_renamed(term))

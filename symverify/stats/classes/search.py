@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice, pairwise, product
-
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import free_in, subterms

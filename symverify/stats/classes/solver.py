@@ -1,14 +1,15 @@
 """One ground problem in Z3, asked several questions."""
 
+import math
+import time
 from collections.abc import Iterable, Sequence
-from time import process_time
+from fractions import Fraction
 from typing import Any
 
-from quicktions import Fraction
-
+from symverify.budget import memo, note_cut, spend
 from symverify.core.algebra import add, canonical, factors, scale, split_coefficient, split_constant, split_power, terms
-from symverify.core.budget import remaining
 from symverify.core.parts import ARITHMETIC
+from symverify.prover import z3_calls
 from symverify.prover.normal import expand
 from symverify.prover.region import Region
 from symverify.prover.smt import Encoder
@@ -20,13 +21,22 @@ _PIECEWISE_LINEAR = {"num", "sym", "const", "add", "neg", "piecewise", "indicato
 UNDERSTOOD = _PIECEWISE_LINEAR | ARITHMETIC
 
 
+@memo
+def _context() -> Any:
+    """One for each question, since what Z3 counts depends on what a context has seen."""
+    import z3
+
+    spend(3_000)
+    return z3.Context()
+
+
 class Solver:
     """Each term or literal that is not arithmetic is an unknown of its own; if `linear`, so is each product."""
 
     def __init__(self, *, linear: bool = False, integers: bool = False) -> None:
         import z3
 
-        self._z3, self._solver = z3, z3.SimpleSolver()
+        self._z3, self._solver = z3, z3.SimpleSolver(ctx=_context())
         self._linear, self.is_exact = linear, True
         self._encoder = Encoder(Region.of(()), integers=integers)
         self._abstracted: dict[Node, Node] = {}
@@ -80,7 +90,7 @@ class Solver:
             text = self._encoder.formula(self._abstract(formula))
             if switched and formula not in self._switches:
                 name = f"s{len(self._switches)}"
-                self._switches[formula] = self._z3.Bool(name)
+                self._switches[formula] = self._z3.Bool(name, self._solver.ctx)
                 texts.append(f"(declare-const {name} Bool)(assert (=> {name} {text}))")
             elif not switched:
                 texts.append(f"(assert {text})")
@@ -89,6 +99,7 @@ class Solver:
         sides = [f"(assert {text})" for text in self._encoder.side_conditions()]
         new = [line for line in dict.fromkeys([*self._encoder.declarations, *texts, *sides]) if line not in self._sent]
         self._sent.update(new)
+        spend(sum(map(len, new)))
         self._solver.from_string("".join(new))
 
     def add(self, formulas: Iterable[Node]) -> None:
@@ -99,14 +110,21 @@ class Solver:
         if new := [formula for formula in formulas if formula not in self._switches]:
             self._send(new, switched=True)
         z3, switches = self._z3, [self._switches[formula].as_ast() for formula in formulas]
-        array, start = (z3.Ast * len(switches))(*switches), process_time()
-        # Z3 goes by the clock on the wall. On a busy machine it is asked again, until it has had its time.
-        for stretch in (1, 4, 16):
-            self._solver.set("timeout", int(1000 * max(min(stretch * seconds, remaining()), 0.001)))
-            answer = z3.Z3_solver_check_assumptions(self._solver.ctx.ref(), self._solver.solver, len(switches), array)
-            if answer != z3.Z3_L_UNDEF or process_time() - start > seconds * 0.75:
-                break
+        array, start, before = (z3.Ast * len(switches))(*switches), time.monotonic(), self._resources()
+        limit = z3_calls.resource_limit(seconds)
+        backstop = z3_calls.backstop(limit)
+        self._solver.set(rlimit=limit, timeout=math.ceil(1000 * backstop))
+        answer = z3.Z3_solver_check_assumptions(self._solver.ctx.ref(), self._solver.solver, len(switches), array)
+        is_cut = answer == z3.Z3_L_UNDEF and time.monotonic() - start >= backstop
+        if is_cut:
+            note_cut()
+        spend(1_000)
+        z3_calls.charge(limit if is_cut else self._resources() - before, limit)
         return str(z3.CheckSatResult(answer))
+
+    def _resources(self) -> int:
+        statistics = self._solver.statistics()
+        return int(statistics.get_key_value("rlimit count")) if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
 
     def core(self, formulas: Sequence[Node]) -> list[Node]:
         """Those of the formulas that the last answer of unsat used."""
@@ -117,6 +135,6 @@ class Solver:
         """The values in the last answer of sat. An irrational value is rounded."""
         model, values = self._solver.model(), {}
         for x in symbols:
-            value = model.eval(self._z3.Real(self._encoder.atoms.get(x, "unused")), model_completion=True)
+            value = model.eval(self._z3.Real(self._encoder.atoms.get(x, "unused"), model.ctx), model_completion=True)
             values[x] = (value.approx(6) if self._z3.is_algebraic_value(value) else value).as_fraction()
         return values

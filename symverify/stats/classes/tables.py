@@ -5,9 +5,8 @@ the value that it has at the first point, and a named set has no members.
 """
 
 from collections.abc import Iterable
+from fractions import Fraction
 from itertools import combinations, product
-
-from quicktions import Fraction
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import INEQUALITIES, ascending, free_in, listed_values, piecewise, subterms

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 
-from symverify.core.budget import within
+from symverify.budget import memo, within
 from symverify.core.logic import elementary, involves_infinity
 from symverify.numeric.evaluate import holds
 from symverify.prover.consistency import is_explicit, is_met
@@ -37,7 +37,7 @@ def has_model(problem: Problem, facts: Facts) -> bool:
     return within(_SECONDS, lambda: counterexample(never, range(_ATTEMPTS))) is not None
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _is_solvable(facts: Facts, own: Node, lengths: frozenset[Node]) -> bool:
     """As a question about scalars at a few sizes: first for diagonal matrices, which is cheap, and then for any."""
     large = conjuncts(own, *(make("ge", x, _LARGE) for x in ordered(lengths)))

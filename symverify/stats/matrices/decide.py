@@ -1,6 +1,6 @@
 """Claims about vectors and matrices."""
 
-from symverify.core.budget import within
+from symverify.budget import within
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status

@@ -1,11 +1,10 @@
 """Typed terms of known size, entry by entry. The entries are scalar terms, which for a counterexample are numbers."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import reduce
 from itertools import combinations, product
 from typing import Self, TypeAlias
-
-from quicktions import Fraction
 
 from symverify.core.algebra import (
     add,

@@ -1,10 +1,10 @@
 """A claim and its hypotheses with definitions put in, shapes, and the law of each random vector."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.core.domain import conditions
 from symverify.core.parts import INDEX_LETTERS, NAMES, counting, free_in, in_range, subterms
 from symverify.stats.errors import Uncovered
@@ -155,7 +155,7 @@ def _is_about_randomness(fact: Node, random: Randomness) -> bool:
     return fact.op in ("random", "constant") or any(bounds_second_moment(fact, x) for x in random.square_integrable)
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def _is_readable(fact: Node) -> bool:
     try:
         return next(readings((fact,), merging=True), None) is not None

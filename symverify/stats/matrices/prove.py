@@ -1,8 +1,8 @@
 """Proofs about matrices: by the normal form, then as a scalar problem in the atoms."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
+from symverify.budget import memo
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.parts import chained
 from symverify.core.proof import Proof, of_each_part, say
@@ -234,7 +234,7 @@ class Prover:
         return Proof("gaussian", claim, reason, tuple(filter(None, steps))) if all(steps) else None
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _refuse_if_empty(region: Region) -> None:
     if smt.implies(region, FALSE, _SECONDS / 25):
         raise InputError("the assumptions contradict each other")

@@ -1,9 +1,8 @@
 """Small rational matrices of the kinds that hypotheses ask for. They are only candidates: each is then checked."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from random import Random
-
-from quicktions import Fraction
 
 from symverify.core.polynomials import determinant
 from symverify.stats.matrices.entries import Matrix, flat, inverse, matrix, scaled, times, transpose

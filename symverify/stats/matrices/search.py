@@ -1,10 +1,9 @@
 """Small rational matrices that satisfy every hypothesis and break the claim."""
 
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 from random import Random
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, canonical
 from symverify.core.proof import say

@@ -10,9 +10,9 @@ A property is has(a), named as in PRIMITIVE, and a Gaussian law is normal(x, mea
 """
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.stats.errors import Uncovered
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, sym
 
@@ -42,7 +42,7 @@ class Shape(NamedTuple):
 SCALAR = Shape(ONE, ONE)
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def shape(node: Node) -> Shape:
     op, args = node.op, node.args
     if op in ("block", "zeros"):

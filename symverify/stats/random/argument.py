@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import cached_property
 
+from symverify.budget import within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.parts import INEQUALITIES, outermost

@@ -1,11 +1,11 @@
 """Whether some laws meet the hypotheses. From hypotheses that none meet, anything would follow."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import pairwise
 
+from symverify.budget import memo, within
 from symverify.core.algebra import canonical
-from symverify.core.budget import within
 from symverify.core.parts import free_in, subterms
 from symverify.core.proof import Phrase
 from symverify.core.status import Status
@@ -50,7 +50,7 @@ def has_model(model: Model, claim: Node) -> bool:
     return _refutes(never, tuple(fact for fact in tested if fact not in model.unread), model.random)
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _refutes(never: Node, facts: Facts, random: Variables) -> bool:
     """Any model of the hypotheses is a counterexample to what is never true."""
     engine = expectations_under(never, facts := _without_definitions(facts, random), random)

@@ -3,10 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, combinations_with_replacement, takewhile
-
-from quicktions import Fraction
 
 from symverify.core.algebra import apply, canonical
 from symverify.core.parts import chained

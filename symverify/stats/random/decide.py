@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from symverify.core.budget import in_turn
+from symverify.budget import in_turn
 from symverify.core.parts import subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, undecided

@@ -1,8 +1,7 @@
 """Questions about a law and about a statistic of a sample from it, beyond the value of an expectation."""
 
 from dataclasses import replace
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import at, canonical
 from symverify.core.proof import Phrase, Proof, say

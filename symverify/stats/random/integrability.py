@@ -5,8 +5,7 @@ and a term is integrable if its load is at most 1.
 """
 
 from collections.abc import Callable, Iterator
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.core.algebra import apply, at, canonical, factors, is_whole, power, split_power
 from symverify.core.domain import conditions, continuity

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from functools import cache, lru_cache
 
+from symverify.budget import memo
 from symverify.core.algebra import add, at, canonical, is_whole, mul
+from symverify.core.functions import template
 from symverify.core.logic import elementary
 from symverify.core.proof import Phrase, say
-from symverify.syntax.plain import parse
 from symverify.syntax.tree import (
     INTEGERS,
     ONE,
@@ -194,14 +194,14 @@ class Law:
         return found[-1]
 
 
-@cache
+@memo
 def _stirling(n: int, k: int) -> int:
     return int(n == k) if k in (0, n) else k * _stirling(n - 1, k) + _stirling(n - 1, k - 1)
 
 
-@cache
+@memo
 def _template(text: str) -> Node:
-    return substitute(parse(text), _RESERVED)
+    return substitute(template(text), _RESERVED)
 
 
 def _named(call: Node) -> Node:
@@ -212,7 +212,7 @@ def finite(*atoms: tuple[Node | int, Node | int]) -> Node:
     return make("law", *(make("tuple", *atom) for atom in atoms), name="Finite")
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def law_of(node: Node) -> Law | None:
     """None if the name or the number of parameters is not in the table."""
     if node.op != "law":

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from symverify.budget import within
 from symverify.core.algebra import canonical, divide, mul, subtract
-from symverify.core.budget import within
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import INEQUALITIES
@@ -116,7 +116,7 @@ class Lemmas:
         """Z3 sees all of it, and finds the goal false where every lemma holds."""
         known = (*self.facts, *(lemma.reduced for lemma in (*self.basic, *further)))
         is_algebraic = all(smt.is_algebraic(canonical(formula)) for formula in (goal, *known) if formula.op != "in")
-        return is_algebraic and smt.solve(region_of(known), [negation(elementary(goal))], 0.05).status == "sat"
+        return is_algebraic and smt.satisfiable(region_of(known), [negation(elementary(goal))], 0.05) is True
 
     def _near(self, goal: Node, lemma: Lemma) -> list[Lemma]:
         return self._about(make("and", goal, lemma.reduced), self.basic)

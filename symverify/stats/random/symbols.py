@@ -1,8 +1,8 @@
 """The symbols of a formula, as things that may be random: X, X', the entries X_i of a sequence, and f(x)."""
 
 import re
-from functools import lru_cache
 
+from symverify.budget import memo
 from symverify.core.parts import coordinates
 from symverify.syntax.tree import BINDERS, Node, sym
 
@@ -58,7 +58,7 @@ def entry(symbol: Node, subscript: Node) -> Node:
     return Node("index", (symbol.args[0], subscript), symbol.name)
 
 
-@lru_cache(maxsize=1 << 14)
+@memo
 def symbols(node: Node) -> frozenset[Node]:
     """The free symbols, outside subscripts. An entry whose subscript is bound is given as its family."""
     if is_symbol(node):

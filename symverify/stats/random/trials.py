@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations, product
 from typing import NamedTuple
-
-from quicktions import Fraction
 
 from symverify.core.algebra import add, canonical, mul, power, subtract
 from symverify.prover.normal import simplify

@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
-from symverify.core.budget import within
+from symverify.budget import memo, within
 from symverify.core.parts import free_in
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
@@ -123,7 +122,7 @@ def _require_consistent(setting: Setting) -> None:
         raise InputError(f"the assumptions contradict each other: {plain(clash)} cannot hold")
 
 
-@lru_cache(maxsize=1 << 8)
+@memo
 def _has_model(setting: Setting) -> bool:
     """Of the hypotheses that explicit sequences can be tested against. These have no named law but the normal one."""
     if any(fact.op in _LAWS for fact in setting.facts):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice, product
 from typing import TypeVar
 
+from symverify.budget import memo
 from symverify.core.algebra import SATISFYING, add, canonical, divide, subtract, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
@@ -178,6 +178,6 @@ class Orders:
         return (sign := self.sign(difference)) != 0 and sign in SATISFYING[formula.op]
 
 
-@lru_cache(maxsize=1 << 10)
+@memo
 def _limit(term: Node, facts: Facts) -> limits.Limit | None:
     return limits.limit(term, INDEX, INFINITY, "", facts)

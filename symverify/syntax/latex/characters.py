@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-
-from quicktions import Fraction
+from fractions import Fraction
 
 from symverify.syntax.latex.tokens import Token
 

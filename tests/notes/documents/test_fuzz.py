@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from symverify.core.budget import within
+from symverify.budget import within
 from symverify.notes.documents.model import Close, Formula, Open
 from symverify.notes.documents.scan import scan_text
 from symverify.syntax.errors import InputError

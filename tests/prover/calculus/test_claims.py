@@ -1,9 +1,9 @@
 """Each line of the text files is `status | claim ; hypothesis ; ...`. A proved claim also has a false twin."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from quicktions import Fraction
 
 from symverify.core.logic import involves_infinity, negation
 from symverify.core.status import Status

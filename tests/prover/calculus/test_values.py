@@ -1,12 +1,12 @@
 """Random operators with unrestricted parameters, against term-by-term evaluation and mpmath."""
 
 import random
+from fractions import Fraction
 from itertools import product
 
 import mpmath
 import pytest
 from flint import ctx
-from quicktions import Fraction
 
 from symverify.numeric.balls import Undefined, ball
 from symverify.numeric.evaluate import evaluate

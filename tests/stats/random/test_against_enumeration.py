@@ -1,10 +1,10 @@
 """Values, lemmas and counterexamples, checked by summing over the outcomes of small probability spaces."""
 
 import random
+from fractions import Fraction
 from itertools import product
 
 import pytest
-from quicktions import Fraction
 
 from symverify.numeric.evaluate import evaluate, holds
 from symverify.stats.random.argument import Argument

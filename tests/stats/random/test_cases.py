@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from symverify.core.budget import within
+from symverify.budget import within
 from symverify.engine.decide import decide
 from symverify.syntax.errors import InputError
 from symverify.syntax.latex import notation_of, parse

@@ -1,8 +1,9 @@
 """Every formula in the table of laws, against numerical sums and integrals of the density."""
 
+from fractions import Fraction
+
 import mpmath
 import pytest
-from quicktions import Fraction
 
 from symverify.numeric.floats import approximate, compile_float
 from symverify.stats.random.laws import LAWS, POINT, TILT, law_of

@@ -1,2 +1,0 @@
-# quicktions is the standard library's Fraction, compiled. It ships no types.
-from fractions import Fraction as Fraction
