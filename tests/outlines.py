@@ -1,7 +1,7 @@
 """A document in one line, for comparing."""
 
-from symverify.notes.documents.model import Break, Close, Directive, Formula, Open, Prose
-from symverify.notes.documents.scan import scan_text
+from symverify.documents.model import Break, Close, Directive, Formula, Open, Prose
+from symverify.documents.scan import scan_text
 
 
 def formulas_of(document):

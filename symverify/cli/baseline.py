@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from symverify.cli.report import FLAGGED, Report, fails
 from symverify.core.status import Status
+from symverify.documents.project import name_of, read_text
 from symverify.engine.files import replace_file
 from symverify.engine.step import Notice, Step
-from symverify.notes.documents.project import name_of, read_text
 from symverify.syntax.errors import InputError
 
 VERSION = 1

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import symverify
-from symverify.notes.documents.project import digest
+from symverify.documents.project import digest
 
 _MOST_ENTRIES = 200_000
 _PATIENCE = 1.0  # seconds to wait for another run that is writing

@@ -15,8 +15,8 @@ from symverify.cli.formats import data, github
 from symverify.cli.formats.text import text
 from symverify.cli.report import Report, counted
 from symverify.cli.settings import Settings, cores, load_settings
+from symverify.documents.project import name_of
 from symverify.engine.files import replace_file
-from symverify.notes.documents.project import name_of
 from symverify.syntax.errors import InputError
 
 

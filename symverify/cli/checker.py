@@ -16,8 +16,8 @@ from symverify.cli.progress import Progress
 from symverify.cli.report import FLAGGED, Report, fails
 from symverify.cli.settings import Settings
 from symverify.core.status import Status
+from symverify.documents.project import Project, name_of, roots_of
 from symverify.engine.step import Notice, Step
-from symverify.notes.documents.project import Project, name_of, roots_of
 from symverify.syntax.errors import InputError
 
 A = TypeVar("A")

@@ -21,8 +21,8 @@ from symverify.cli.planning import Row
 from symverify.cli.report import VERIFIED, fails
 from symverify.cli.settings import load_settings
 from symverify.core.status import Status
+from symverify.documents.project import name_of
 from symverify.engine.step import Step
-from symverify.notes.documents.project import name_of
 from symverify.syntax.errors import InputError
 
 

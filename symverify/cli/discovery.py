@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from symverify.cli.settings import Settings
-from symverify.notes.documents.project import Project, name_of
+from symverify.documents.project import Project, name_of
 from symverify.syntax.errors import InputError
 
 NOTES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".rnw", ".ipynb")

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symverify.core.status import Status
+from symverify.documents.project import Project
 from symverify.engine.step import Notice, Step
-from symverify.notes.documents.project import Project
 
 if TYPE_CHECKING:
-    from symverify.notes.documents.model import Document
+    from symverify.documents.model import Document
     from symverify.notes.tasks import Plan
 
 
@@ -101,7 +101,7 @@ def _step(*values: Any) -> Step:
 
 
 def read_note(order: Order) -> tuple[Document, Plan, Project]:
-    from symverify.notes.documents.scan import scan
+    from symverify.documents.scan import scan
     from symverify.notes.steps import plan
 
     project = Project(order.roots)
@@ -111,7 +111,7 @@ def read_note(order: Order) -> tuple[Document, Plan, Project]:
 
 
 def plan_note(order: Order) -> Note:
-    from symverify.notes.documents.scan import SETTINGS
+    from symverify.documents.scan import SETTINGS
 
     document, plan, project = read_note(order)
     rows = [Row(e.step, e.task.key, pickle.dumps(e.task)) if e.task else Row(e.step) for e in plan.entries]

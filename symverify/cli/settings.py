@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from symverify.notes.documents.project import Project, name_of, read_text, roots_of
-from symverify.notes.documents.source import SPACES
+from symverify.documents.project import Project, name_of, read_text, roots_of
+from symverify.documents.source import SPACES
 from symverify.syntax.errors import InputError
 
 DEFAULT_TIMEOUT, LONGEST_TIMEOUT = 5.0, 3600

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from symverify.notes.documents.project import Project
+from symverify.documents.project import Project
 from symverify.syntax.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from symverify.core.status import Status
+from symverify.documents.model import Directive, Formula
 from symverify.engine.step import Notice
 from symverify.notes.context import Context
-from symverify.notes.documents.model import Directive, Formula
 from symverify.notes.links import Link, links, read
 from symverify.notes.names import contains, is_signature, is_variable, name_of
 from symverify.notes.snapshots import snapshot

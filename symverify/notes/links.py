@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symverify.core.status import Status
+from symverify.documents.model import Formula
 from symverify.engine.step import Step
-from symverify.notes.documents.model import Formula
 from symverify.notes.idioms import by_squares
 from symverify.notes.tasks import Entry
 from symverify.syntax import latex

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symverify.notes.documents.model import Open
+from symverify.documents.model import Open
 
 THEOREMS = frozenset({"theorem", "lemma", "proposition", "corollary", "claim", "thm", "prop", "lem", "cor"})
 _ASIDES = THEOREMS | {"proof", "example", "exercise", "problem", "solution", "remark", "question"}

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symverify.core.status import Status
+from symverify.documents.model import Close, Document, Formula, Open
 from symverify.notes import cues, phrases, recording
 from symverify.notes.chains import Chains, Setting
 from symverify.notes.context import Context, Kind
 from symverify.notes.descriptions import both, describe, minimizers
 from symverify.notes.directives import Directives
-from symverify.notes.documents.model import Close, Document, Formula, Open
 from symverify.notes.glosses import Glosses
 from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members

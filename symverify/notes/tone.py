@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from symverify.documents.model import Formula
 from symverify.notes import mistakes, phrases
 from symverify.notes.cues import Mood
-from symverify.notes.documents.model import Formula
 from symverify.notes.scopes import THEOREMS, Life, Scopes
 from symverify.notes.sentences import Sentence
 from symverify.syntax.tree import EULER, Node, num

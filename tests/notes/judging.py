@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.budget import afresh
-from symverify.notes.documents.scan import scan_text
+from symverify.documents.scan import scan_text
 from symverify.notes.judge import judge
 from symverify.notes.steps import plan
 from symverify.syntax import sharing

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from symverify import __version__
 from symverify.cli.formats.text import account, headline, one_line, printable, severity
 from symverify.cli.report import FLAGGED, VERIFIED, Report, fails
+from symverify.documents.project import digest
 from symverify.engine.step import Notice, Step
-from symverify.notes.documents.project import digest
 
 _RULES = {
     "refuted": "The step is false at a point that satisfies every declared assumption.",

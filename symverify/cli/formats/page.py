@@ -11,10 +11,10 @@ from jinja2 import Environment
 
 from symverify.cli.formats.text import headline, printable
 from symverify.cli.report import Report, fails
+from symverify.documents.notebook import markdown_cells
+from symverify.documents.project import read_text
+from symverify.documents.source import Source
 from symverify.engine.step import Step
-from symverify.notes.documents.notebook import markdown_cells
-from symverify.notes.documents.project import read_text
-from symverify.notes.documents.source import Source
 from symverify.syntax.errors import InputError
 
 

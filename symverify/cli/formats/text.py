@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from symverify.cli.report import FLAGGED, VERIFIED, Report
+from symverify.documents.project import read_text
 from symverify.engine.step import Notice, Step
-from symverify.notes.documents.project import read_text
 from symverify.syntax.errors import InputError
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

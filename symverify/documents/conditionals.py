@@ -2,9 +2,9 @@
 
 import re
 
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import FALSE, NO_VALUE, Macros
-from symverify.notes.documents.tokens import Stream, Token, Tokens, spell
+from symverify.documents.limits import Refusal
+from symverify.documents.macros import FALSE, NO_VALUE, Macros
+from symverify.documents.tokens import Stream, Token, Tokens, spell
 
 _XPARSE_TEST = re.compile(r"\\If(NoValue|Value|Boolean)(TF|T|F)")
 _EMPTINESS = re.compile(r"(?:\\isempty|\\equal(?=.*\{\}$))\{([^{}]*)\}(?:\{\})?")

@@ -8,16 +8,16 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token as Element
 
-from symverify.notes.documents import limits
-from symverify.notes.documents.formulas import read_directive, read_formula
-from symverify.notes.documents.islands import MARK, Island, Lifter, is_bare_formula
-from symverify.notes.documents.latex import read_macros
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import REQUIRED, Macro
-from symverify.notes.documents.model import Break
-from symverify.notes.documents.scanning import Scanning
-from symverify.notes.documents.source import Source
-from symverify.notes.documents.tokens import Token, tokenize
+from symverify.documents import limits
+from symverify.documents.formulas import read_directive, read_formula
+from symverify.documents.islands import MARK, Island, Lifter, is_bare_formula
+from symverify.documents.latex import read_macros
+from symverify.documents.limits import Refusal
+from symverify.documents.macros import REQUIRED, Macro
+from symverify.documents.model import Break
+from symverify.documents.scanning import Scanning
+from symverify.documents.source import Source
+from symverify.documents.tokens import Token, tokenize
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=(?:#[^\n]*\n|\n)*+(?:[\w-]+ *:|---)).*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from symverify.notes.documents import limits
+from symverify.documents import limits
 from symverify.syntax.errors import InputError
 
 _MAIN_FILE = re.compile(r"^%+ *! *(?i:TeX root) *= *(.*\S)|^ *\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.MULTILINE)

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from outlines import formulas_of
 
-from symverify.notes.documents import limits
-from symverify.notes.documents.project import Project, roots_of
-from symverify.notes.documents.scan import scan
+from symverify.documents import limits
+from symverify.documents.project import Project, roots_of
+from symverify.documents.scan import scan
 
 
 @pytest.fixture

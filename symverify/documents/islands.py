@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from symverify.notes.documents.definitions import DEFINERS
-from symverify.notes.documents.vocabulary import DISPLAYS
+from symverify.documents.definitions import DEFINERS
+from symverify.documents.vocabulary import DISPLAYS
 
 MARK = re.compile("\ue000(\\d+)\ue001")
 Kind = Literal["inline", "display", "dollars", "comment", "macros", "include", "open", "close", "unclosed"]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from symverify.notes.documents import limits
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import NO_VALUE, REQUIRED, Macro, Macros, Parameter
-from symverify.notes.documents.tokens import PARAGRAPH, Stream, Tokens, spell
+from symverify.documents import limits
+from symverify.documents.limits import Refusal
+from symverify.documents.macros import NO_VALUE, REQUIRED, Macro, Macros, Parameter
+from symverify.documents.tokens import PARAGRAPH, Stream, Tokens, spell
 
 Definitions = Iterator[tuple[str, Macro]]
 _BRACKETS = ("[", "]")

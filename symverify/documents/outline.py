@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from symverify.documents.model import Block, Break, Close, Directive, Document, Open, Prose
 from symverify.engine.step import Notice
-from symverify.notes.documents.model import Block, Break, Close, Directive, Document, Open, Prose
 
 _SPACES = re.compile(r"\s+")
 PARAGRAPH = Break("paragraph")

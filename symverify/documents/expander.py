@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from symverify.notes.documents import limits
-from symverify.notes.documents.conditionals import Conditionals, choose
-from symverify.notes.documents.definitions import DEFINERS
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import Macro, Macros
-from symverify.notes.documents.tokens import Stream, Token, Tokens, spell
-from symverify.notes.documents.vocabulary import DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
+from symverify.documents import limits
+from symverify.documents.conditionals import Conditionals, choose
+from symverify.documents.definitions import DEFINERS
+from symverify.documents.limits import Refusal
+from symverify.documents.macros import Macro, Macros
+from symverify.documents.tokens import Stream, Token, Tokens, spell
+from symverify.documents.vocabulary import DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
 
 # An environment comes out as one token, with one of these before its name. The author's own come out as both
 # their expansion and a pair of the second kind around it.

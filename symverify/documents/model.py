@@ -4,8 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Literal
 
+from symverify.documents.source import Origin, Source
 from symverify.engine.step import Notice, Step
-from symverify.notes.documents.source import Origin, Source
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from symverify.notes.documents.formulas import read_directive
-from symverify.notes.documents.latex import read_latex, read_macros
-from symverify.notes.documents.model import Document
-from symverify.notes.documents.notebook import markdown_cells
-from symverify.notes.documents.project import Project, name_of
-from symverify.notes.documents.scanning import Scanning
-from symverify.notes.documents.source import SPACES, Anchor, Source
+from symverify.documents.formulas import read_directive
+from symverify.documents.latex import read_latex, read_macros
+from symverify.documents.model import Document
+from symverify.documents.notebook import markdown_cells
+from symverify.documents.project import Project, name_of
+from symverify.documents.scanning import Scanning
+from symverify.documents.source import SPACES, Anchor, Source
 
 SETTINGS = "settings"  # the "file" of the standing assumptions, which has one on each line
 
@@ -48,7 +48,7 @@ def _read(source: Source, scanning: Scanning) -> None:
     if suffix in (".tex", ".ltx", ".rnw", ".sty", ".cls"):
         read_latex(source, scanning)
         return
-    from symverify.notes.documents.markdown import read_markdown
+    from symverify.documents.markdown import read_markdown
 
     for part in markdown_cells(source) if suffix == ".ipynb" else [source]:
         read_markdown(part, scanning)

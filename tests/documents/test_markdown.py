@@ -3,7 +3,7 @@ import json
 import pytest
 from outlines import formulas, outline, signs, warnings
 
-from symverify.notes.documents.scan import scan_text
+from symverify.documents.scan import scan_text
 from symverify.syntax.errors import InputError
 
 

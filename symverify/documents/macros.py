@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.tokens import Stream, Token, Tokens
+from symverify.documents.limits import Refusal
+from symverify.documents.tokens import Stream, Token, Tokens
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 

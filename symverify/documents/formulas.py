@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from symverify.notes.documents import limits
-from symverify.notes.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.model import Directive, Formula
-from symverify.notes.documents.scanning import Scanning
-from symverify.notes.documents.source import Origin, Source
-from symverify.notes.documents.tokens import PARAGRAPH, Token, Tokens, tokenize
-from symverify.notes.documents.vocabulary import MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
+from symverify.documents import limits
+from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
+from symverify.documents.limits import Refusal
+from symverify.documents.model import Directive, Formula
+from symverify.documents.scanning import Scanning
+from symverify.documents.source import Origin, Source
+from symverify.documents.tokens import PARAGRAPH, Token, Tokens, tokenize
+from symverify.documents.vocabulary import MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
 
 _DIRECTIVE = re.compile(r"[%\s]*(?P<tool>\w+)\s*(?P<colon>:?)\s*(?P<name>[^\s$\\:]*):?\s*")
 _NEVER_IN_MATHS = frozenset({*SECTIONS, r"\item", END + "document", END + "frame"})

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from symverify.documents import limits
+from symverify.documents.limits import Refusal
+from symverify.documents.macros import Macros
+from symverify.documents.outline import Outline
+from symverify.documents.project import Project, name_of
+from symverify.documents.source import Source
 from symverify.engine.step import Notice
-from symverify.notes.documents import limits
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.macros import Macros
-from symverify.notes.documents.outline import Outline
-from symverify.notes.documents.project import Project, name_of
-from symverify.notes.documents.source import Source
 from symverify.syntax.errors import InputError
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from symverify.notes.documents import limits
-from symverify.notes.documents.limits import Refusal
+from symverify.documents import limits
+from symverify.documents.limits import Refusal
 from symverify.syntax.errors import InputError
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from symverify.budget import within
-from symverify.notes.documents.model import Close, Formula, Open
-from symverify.notes.documents.scan import scan_text
+from symverify.documents.model import Close, Formula, Open
+from symverify.documents.scan import scan_text
 from symverify.syntax.errors import InputError
 
-LECTURES = Path(__file__).parents[2] / "cases" / "lectures"
+LECTURES = Path(__file__).parents[1] / "cases" / "lectures"
 SEEDS = [path.read_text("utf-8") for path in sorted(LECTURES.iterdir()) if path.suffix != ".jsonl"]
 MARKUP = r"""$ $$ { } [ ] \[ \] \( \) % & # #1 ##1 \\ \ * < > = ` ``` ~~~ ~~ ::: | _ --- <!-- --> {% %} \a \b \a \b x 1
     \def \def\a \def\b#1 \def\a#1,#2. \edef\a \gdef\b \let \let\a \global \newcommand \newcommand\a[2][x] \begin \end

@@ -1,14 +1,14 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
-from symverify.notes.documents import vocabulary as known
-from symverify.notes.documents.definitions import title_among
-from symverify.notes.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
-from symverify.notes.documents.formulas import FormulaReader, read_directive
-from symverify.notes.documents.limits import Refusal
-from symverify.notes.documents.model import Break
-from symverify.notes.documents.scanning import Scanning
-from symverify.notes.documents.source import Source
-from symverify.notes.documents.tokens import PARAGRAPH, Token, Tokens, spell, tokenize
+from symverify.documents import vocabulary as known
+from symverify.documents.definitions import title_among
+from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
+from symverify.documents.formulas import FormulaReader, read_directive
+from symverify.documents.limits import Refusal
+from symverify.documents.model import Break
+from symverify.documents.scanning import Scanning
+from symverify.documents.source import Source
+from symverify.documents.tokens import PARAGRAPH, Token, Tokens, spell, tokenize
 
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _GROUP_ENDS = ("}", r"\endgroup", r"\egroup")

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from symverify.notes.documents.source import SPACES, Anchor, Source
+from symverify.documents.source import SPACES, Anchor, Source
 from symverify.syntax.errors import InputError
 
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"(\s*:)?')

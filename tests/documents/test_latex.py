@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 from outlines import formulas, formulas_of, outline, signs, warnings
 
-from symverify.notes.documents.scan import scan_text
+from symverify.documents.scan import scan_text
 
 
 @pytest.mark.parametrize(
