@@ -28,7 +28,8 @@ class Run:
         self.settings = settings = _overridden(load_settings(options.paths, options.config), options)
         configured = [settings.folder / path for path in settings.paths]
         self.paths: list[Path] = options.paths or configured or [Path()]
-        self.files = discover(self.paths, settings, force_exclude=options.force_exclude)
+        self._found = discover(self.paths, settings, force_exclude=options.force_exclude)
+        self.files = self._found.files
         cache = Cache(None if options.no_cache else settings.folder / settings.cache_dir)
         self.checker = Checker(self.paths, settings, cache, options.jobs or cores())
         whole = all(any(path.resolve().is_relative_to(given.resolve()) for given in self.paths) for path in configured)
@@ -36,9 +37,11 @@ class Run:
 
     def check(self) -> int:
         started, options = time.perf_counter(), self.options
+        if self._found.warning:
+            print(f"warning: {self._found.warning}", file=sys.stderr)
         if not self.files and not options.force_exclude:
             places = ", ".join(name_of(path) for path in self.paths)
-            raise InputError(f"no notes in {places}: looked for {', '.join(NOTES)} and derivations/*.py")
+            raise InputError(f"no notes in {places}: looked for {', '.join(NOTES)}")
         if options.output and name_of(options.output) in self.files:
             raise InputError(f"{options.output} is being checked, so the report is not written to it")
         if options.baseline and not options.write_baseline and not options.baseline.exists():

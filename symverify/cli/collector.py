@@ -46,12 +46,15 @@ class Collector:
         ]
         try:
             settings = load_settings(paths)
-            self.files = [name for name in discover(paths, settings) if not _matches(Path(name), tests)]
+            found = discover(paths, settings)
+            self.files = [name for name in found.files if not _matches(Path(name), tests)]
             self.baseline = Baseline(settings.folder / settings.baseline)
         except InputError as error:
             raise pytest.UsageError(str(error)) from None
         if not self.files:
-            raise pytest.UsageError("--symverify found no notes or derivations")
+            raise pytest.UsageError(f"--symverify {found.warning or 'found no notes or derivations'}")
+        if found.warning:
+            config.issue_config_time_warning(NoteWarning(found.warning), stacklevel=2)
         self.strict = settings.strict or config.getoption("symverify_strict")
         self.checker = Checker(paths, settings, Cache(settings.folder / settings.cache_dir))
         self._by_path = {Path(name).absolute(): name for name in self.files}

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
+from symverify.cli.report import counted
 from symverify.cli.settings import Settings
 from symverify.documents.project import Project, name_of
 from symverify.syntax.errors import InputError
@@ -17,19 +19,36 @@ _CLASS = re.compile(r"^[^%\n]*\\document(?:class|style)(?![^\n]*\{subfiles\})", 
 _INCLUDE = re.compile(r"\\(?:input|include(?!graphics)|subfile|(?:sub)?import)")
 
 
-def discover(paths: Sequence[Path], settings: Settings, *, force_exclude: bool = False) -> list[str]:
-    """The files in order. One that is named outright is taken even if it is excluded, unless `force_exclude`."""
-    found: list[str] = []
+class Found(NamedTuple):
+    """The files to check, in order, and the Python programs in `derivations` folders that nobody asked to run."""
+
+    files: list[str]
+    unasked: list[str]
+
+    @property
+    def warning(self) -> str:
+        if not self.unasked:
+            return ""
+        programs = f"{counted(len(self.unasked), 'Python derivation')}, such as {self.unasked[0]}"
+        return f"left out {programs}: checking one runs it, so name it or its folder on the command line or in `paths`"
+
+
+def discover(paths: Sequence[Path], settings: Settings, *, force_exclude: bool = False) -> Found:
+    """A file that is named outright is taken even if it is excluded, unless `force_exclude`."""
+    named = {os.path.abspath(path) for path in (*paths, *(settings.folder / path for path in settings.paths))}
+    files, unasked = set[str](), set[str]()
     for path in paths:
         if os.path.isdir(path):
-            found += map(name_of, _search(path, settings))
+            for file in _search(path, settings):
+                may_run = os.path.abspath(file) in named or os.path.abspath(file.parent) in named
+                (files if may_run or file.suffix != ".py" else unasked).add(name_of(file))
         elif not os.path.exists(path):
             raise InputError(f"{path}: no such file or folder")
         elif path.suffix.lower() not in NOTES + ONLY_WHEN_NAMED:
             raise InputError(f"{path}: not a note. The endings are {', '.join(NOTES + ONLY_WHEN_NAMED)}")
         elif not (force_exclude and is_excluded(path, settings)):
-            found.append(name_of(path))
-    return sorted(set(found))
+            files.add(name_of(path))
+    return Found(sorted(files), sorted(unasked))
 
 
 def _search(top: Path, settings: Settings) -> Iterator[Path]:

@@ -61,7 +61,7 @@ def test_it_could_not_run(author, arguments, cause):
 
 def test_a_bad_file_hides_no_other(author):
     author.write({"a.tex": "é".encode("latin-1"), "b.ipynb": "{", "c.md": BAD, "derivations/d.py": "\n1/0"})
-    status, out, _ = author.check()
+    status, out, _ = author.check(".", "derivations")
     assert status == 2
     for expected in ("a.tex:1:1: error", "b.ipynb:1:1: error", "c.md:1:15: refuted", "derivations/d.py:2:1: error"):
         assert expected in out
@@ -72,7 +72,17 @@ def test_what_a_search_finds(author):
     scripts = ["setup.py", "derivations/deep/a.py", "derivations/_helpers.py"]
     author.write(dict.fromkeys(skipped, BAD) | dict.fromkeys(scripts, "open('ran', 'w')"))
     author.write({"env/pyvenv.cfg": "", "a/b.Rmd": GOOD, "derivations/d.py": DERIVATION.format(4)})
-    assert author.steps() == ["a/b.Rmd:1 proved", "derivations/d.py:5 proved"]
+    assert author.steps(".", "derivations") == ["a/b.Rmd:1 proved", "derivations/d.py:5 proved"]
+    assert not Path("ran").exists()
+
+
+def test_a_program_runs_only_if_it_was_asked_for(author):
+    author.write({"notes/a.md": GOOD, "notes/kim/derivations/d.py": "open('ran', 'w')"})
+    author.write({"notes/derivations/d.py": DERIVATION.format(4)})
+    assert "left out 2 Python derivations" in author.check("notes").err
+    author.write({"symverify.toml": 'paths = ["notes", "notes/derivations"]'})
+    assert author.steps("notes") == author.steps() == ["notes/a.md:1 proved", "notes/derivations/d.py:5 proved"]
+    assert "left out 1 Python derivation," in author.check().err
     assert not Path("ran").exists()
 
 

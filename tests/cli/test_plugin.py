@@ -30,7 +30,9 @@ def test_each_step_is_a_test(author):
 
 def test_selection_and_xdist(author):
     author.write(FILES)
-    assert "1 failed, 1 passed in" in run_pytest("--symverify", "-k", "a.md", "-n2", plugins=["xdist.plugin"])
+    assert "1 failed, 1 passed in" in run_pytest(
+        "--symverify", "notes", "derivations", "-k", "a.md", "-n2", plugins=["xdist.plugin"]
+    )
 
 
 def test_a_baseline_and_a_broken_note(author):
