@@ -11,8 +11,10 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+from symverify.notes.grade import GRADES
+
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def without_times(text):
@@ -57,3 +59,11 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)[^)]*\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_rule_has_a_page_and_its_grade_in_the_index():
+    folder = ROOT / "docs" / "rules"
+    listed = re.findall(r"^\| \[`([\w-]+)`\]\(\1\.md\) \| (\w+)", (folder / "README.md").read_text("utf-8"), re.M)
+    assert dict(listed) == GRADES
+    assert {page.stem for page in folder.glob("*.md")} == {"README", *GRADES}
+    assert [rule for rule in GRADES if f"[{rule}]" not in (folder / f"{rule}.md").read_text("utf-8")] == []

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from symverify.cli.report import FLAGGED, Report, fails
+from symverify.cli.report import RAISED, Report, fails
 from symverify.core.status import Status
 from symverify.documents.project import name_of, read_text
 from symverify.engine.files import replace_file
@@ -50,10 +50,10 @@ class Baseline:
         return bool(self._known) and self._excused(step, self._by_formula()) is not step
 
     def write(self, report: Report) -> None:
-        """Record the report's failures, and keep those of the files that it did not check."""
+        """Record the report's failures and doubts, and keep those of the files that it did not check."""
         checked = {self._relative(name) for name in report.files}
         kept = [known for known in self._known if known.file not in checked and self._exists(known)]
-        found = [Known(self._relative(step.file), " ".join(step.text.split()), step.status) for step in report.failures]
+        found = [Known(self._relative(step.file), " ".join(step.text.split()), step.status) for step in report.findings]
         self._known = sorted(kept + found)
         content = {"version": VERSION, "steps": [known._asdict() for known in self._known]}
         replace_file(self.path, json.dumps(content, indent=2) + "\n")
@@ -66,8 +66,8 @@ class Baseline:
 
     def _excused(self, step: Step, unused: dict[tuple[str, str], list[Known]]) -> Step:
         alike = unused.get((self._relative(step.file), _LAYOUT.sub("", step.text)), [])
-        # A step that was accepted as undecided is news again once it has a counterexample.
-        known = next((known for known in alike if (known.status in FLAGGED) == (step.status in FLAGGED)), None)
+        # A step that was accepted as undecided is news again once a rule raises it. A rule may change its grade.
+        known = next((known for known in alike if (known.status in RAISED) == (step.status in RAISED)), None)
         if known is None:
             return step
         alike.remove(known)

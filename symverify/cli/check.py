@@ -50,7 +50,7 @@ class Run:
         report = replace(self.checker.check(self.files), min_verified=self._min_verified)
         if options.write_baseline and report.exit_status < 2:
             baseline.write(report)
-            print(f"wrote {counted(len(report.failures), 'failure')} to {name_of(baseline.path)}", file=sys.stderr)
+            print(f"wrote {counted(len(report.findings), 'failure')} to {name_of(baseline.path)}", file=sys.stderr)
         report = baseline.apply(report)
         self._show(report, time.perf_counter() - started)
         return report.exit_status
@@ -90,6 +90,7 @@ def _overridden(settings: Settings, options: Namespace) -> Settings:
     return replace(
         settings,
         exclude=(*settings.exclude, *options.exclude),
+        disable=(*settings.disable, *options.disable),
         timeout=float(options.timeout or settings.timeout),
         strict=options.strict or settings.strict,
         min_verified=settings.min_verified if options.min_verified is None else options.min_verified,

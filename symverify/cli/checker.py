@@ -13,7 +13,7 @@ from symverify.cli.cache import Cache
 from symverify.cli.discovery import Shelves, is_excluded, is_fragment
 from symverify.cli.planning import Note, Order, Row, Ruling, judge_task, plan_note
 from symverify.cli.progress import Progress
-from symverify.cli.report import FLAGGED, Report, fails
+from symverify.cli.report import FLAGGED, RAISED, Report, fails
 from symverify.cli.settings import Settings
 from symverify.core.status import Status
 from symverify.documents.project import Project, name_of, roots_of
@@ -108,7 +108,7 @@ class Checker:
         return kept
 
     def order(self, file: str) -> Order:
-        return Order(file, os.getcwd(), self.project.roots, self._macros, self.settings.assume)
+        return Order(file, os.getcwd(), self.project.roots, self._macros, self.settings.assume, self.settings.disable)
 
     def _notes(self, files: Sequence[str], with_tasks: bool) -> list[Note]:
         notes = {} if with_tasks else {file: known for file in files if (known := self._recall(file))}
@@ -148,7 +148,10 @@ class Checker:
                 self.cache.put(rulings[key], key, seconds)
         for row in rows:
             if row.key:
-                row.fill(rulings[row.key])
+                ruling = rulings[row.key]
+                if ruling.rule in self.settings.disable and not row.step.required:
+                    ruling = Ruling(Status.UNDECIDED, f"the rule {ruling.rule} is turned off", final=ruling.final)
+                row.fill(ruling)
 
     def verify(self, file: str) -> list[Step]:
         """A derivation is a program, which may import others, so it is never cached."""
@@ -189,7 +192,11 @@ def _left_out(fragments: list[str], notes: list[Note]) -> list[str]:
     return [name for name in fragments if name not in included]
 
 
+def _gravity(step: Step) -> tuple[bool, ...]:
+    return step.status is Status.REFUTED, step.status in FLAGGED, step.status in RAISED, fails(step, strict=True)
+
+
 def _once_each(steps: Iterable[Step]) -> list[Step]:
-    """A file that is included twice is reported once, with the worse of its two results."""
-    worst_last = sorted(steps, key=lambda step: (step.status in FLAGGED, fails(step, strict=True)))
+    """The worst result for each place: a file may be included twice, and a judged step may have a fault of form."""
+    worst_last = sorted(steps, key=_gravity)
     return list({(step.file, step.line, step.column, step.text): step for step in worst_last}.values())

@@ -16,9 +16,9 @@ from symverify.cli.baseline import Baseline
 from symverify.cli.cache import Cache
 from symverify.cli.checker import Checker
 from symverify.cli.discovery import NOTES, ONLY_WHEN_NAMED, discover
-from symverify.cli.formats.text import Excerpts, headline, one_line
+from symverify.cli.formats.text import Excerpts, headline, one_line, reason_of
 from symverify.cli.planning import Row
-from symverify.cli.report import VERIFIED, fails
+from symverify.cli.report import RAISED, VERIFIED, fails
 from symverify.cli.settings import load_settings
 from symverify.core.status import Status
 from symverify.documents.project import name_of
@@ -27,7 +27,7 @@ from symverify.syntax.errors import InputError
 
 
 class NoteWarning(UserWarning):
-    """A missing include, an unused directive and the like."""
+    """A missing include, an unused directive, a doubtful step and the like."""
 
 
 class Case(NamedTuple):
@@ -85,7 +85,7 @@ class Collector:
         for selection in self.checker.select(notes, with_tasks=True):
             home = min(selection.files & found.keys(), key=lambda name: (name != selection.note.file, name))
             for row in selection.rows:
-                if row.key or row.step.status in VERIFIED or fails(row.step, self.strict):
+                if row.key or row.step.status in VERIFIED | RAISED or fails(row.step, self.strict):
                     case = Case(row.step, partial(self._judged, row))
                     found.get(row.step.file, found[home]).setdefault((row.step, row.key), case)
             for notice in selection.notices:
@@ -148,6 +148,8 @@ class StepItem(pytest.Item):
             if self._owner.baseline.excuses(step):
                 pytest.xfail(f"in the baseline ({step.status})")
             pytest.fail("\n".join([headline(step), *Excerpts()(step)]), pytrace=False)
+        if step.status is Status.DOUBTFUL and not self._owner.baseline.excuses(step):
+            warnings.warn_explicit(f"{step.status}: {reason_of(step)}", NoteWarning, step.file, step.line)
         if step.status not in VERIFIED:
             reason = step.status if step.status is Status.ASSUMED else f"{step.status}: {step.message}"
             raise pytest.skip.Exception(reason, _use_item_location=True)

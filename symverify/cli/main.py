@@ -50,6 +50,17 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _rules(text: str) -> list[str]:
+    from symverify.cli.settings import unknown
+    from symverify.notes.grade import GRADES
+
+    names = [name.strip() for name in text.split(",")]
+    for name in names:
+        if complaint := unknown("rule", name, GRADES):
+            raise argparse.ArgumentTypeError(complaint)
+    return names
+
+
 def _place(text: str) -> tuple[Path, int]:
     """`FILE:LINE`, or `FILE:LINE:COLUMN` as a report prints it."""
     file, *numbers = text.rstrip(":").rsplit(":", 2)
@@ -65,8 +76,9 @@ def _check_options(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: from the settings, or here)")
     add("--format", choices=FORMATS, default="text", help="the form of the report (default: text)")
     add("-o", "--output", type=Path, metavar="FILE", help="write the report to a file")
-    add("-v", "--verbose", action="store_true", help="list every step, not only the failures")
-    add("--strict", action="store_true", help="also fail conditional, numeric, undecided and unread steps")
+    add("-v", "--verbose", action="store_true", help="list every step, not only the failures and doubts")
+    add("--strict", action="store_true", help="also fail doubtful, conditional, numeric, undecided and unread steps")
+    add("--disable", type=_rules, action="extend", default=[], metavar="RULE,...", help="turn these rules off")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--explain", type=_place, metavar="FILE:LINE", help="show how the steps of a line were read and decided")
     mode("--watch", action="store_true", help="check again whenever a file changes")

@@ -27,6 +27,7 @@ class Order:
     roots: tuple[Path, ...]
     macros: tuple[str, ...]
     assume: tuple[str, ...]
+    disable: tuple[str, ...]
 
 
 class Ruling(NamedTuple):
@@ -34,6 +35,7 @@ class Ruling(NamedTuple):
     message: str
     details: Sequence[str] = ()
     final: bool = False
+    rule: str = ""
 
 
 @dataclass(slots=True)
@@ -48,7 +50,8 @@ class Row:
     task: bytes = b""
 
     def fill(self, ruling: Ruling) -> None:
-        self.step = replace(self.step, status=Status(ruling.status), message=ruling.message, details=(*ruling.details,))
+        status, details = Status(ruling.status), tuple(ruling.details)
+        self.step = replace(self.step, status=status, message=ruling.message, details=details, rule=ruling.rule)
         self.key = "" if ruling.final else self.key
 
 
@@ -96,8 +99,8 @@ def _values(record: Step | Notice) -> list[Any]:
 
 
 def _step(*values: Any) -> Step:
-    file, line, column, first, last, display, text, status, message, details, required = values
-    return Step(file, line, column, first, last, display, text, Status(status), message, tuple(details), required)
+    step = Step(*values)
+    return replace(step, status=Status(step.status), details=tuple(step.details))
 
 
 def read_note(order: Order) -> tuple[Document, Plan, Project]:
@@ -107,7 +110,9 @@ def read_note(order: Order) -> tuple[Document, Plan, Project]:
     project = Project(order.roots)
     with chdir(order.here):  # a reused worker may have been started elsewhere
         document = scan(Path(order.file), project, order.macros, order.assume)
-    return document, plan(document), project
+    whole = plan(document)
+    entries = tuple(entry for entry in whole.entries if entry.step.rule not in order.disable)
+    return document, replace(whole, entries=entries), project
 
 
 def plan_note(order: Order) -> Note:
@@ -130,7 +135,7 @@ def judge_task(question: tuple[bytes, float]) -> Ruling:
 
     task, seconds = question
     outcome = judge(sharing.loads(task), seconds)
-    return Ruling(outcome.status, outcome.message, outcome.details, final=not outcome.timed_out)
+    return Ruling(outcome.status, outcome.message, outcome.details, not outcome.timed_out, outcome.rule)
 
 
 def explain_rows(order: Order, indices: list[int], seconds: float) -> list[str]:

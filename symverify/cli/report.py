@@ -8,8 +8,9 @@ from symverify.engine.step import Notice, Step
 
 FLAGGED = frozenset({Status.REFUTED, Status.SUSPECT})
 VERIFIED = frozenset({Status.PROVED, Status.CONDITIONAL})
-_UNSETTLED = frozenset({Status.CONDITIONAL, Status.NUMERIC, Status.UNDECIDED, Status.UNREAD})
-_ORDER = ("proved", "conditional", "numeric", "refuted", "suspect", "undecided", "assumed", "unread", "ignored")
+RAISED = FLAGGED | {Status.DOUBTFUL}
+_UNSETTLED = frozenset({Status.DOUBTFUL, Status.CONDITIONAL, Status.NUMERIC, Status.UNDECIDED, Status.UNREAD})
+_ORDER = "proved conditional numeric refuted suspect doubtful undecided assumed unread ignored"
 
 
 def fails(step: Step, strict: bool) -> bool:
@@ -33,9 +34,14 @@ class Report:
         return [step for step in self.steps if fails(step, self.strict)]
 
     @property
+    def findings(self) -> list[Step]:
+        """The failures, and the doubts that are only warnings."""
+        return [step for step in self.steps if step.status in RAISED or fails(step, self.strict)]
+
+    @property
     def counts(self) -> dict[str, int]:
         found = Counter(step.status.value for step in self.steps)
-        return {status: found[status] for status in _ORDER}
+        return {status: found[status] for status in _ORDER.split()}
 
     @property
     def shortfall(self) -> str:

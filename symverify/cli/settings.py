@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 from symverify.documents.project import Project, name_of, read_text, roots_of
 from symverify.documents.source import SPACES
+from symverify.notes.grade import GRADES
 from symverify.syntax.errors import InputError
 
 DEFAULT_TIMEOUT, LONGEST_TIMEOUT = 5.0, 3600
@@ -24,6 +25,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     macros: tuple[str, ...] = ()
     assume: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
     timeout: float = DEFAULT_TIMEOUT
     min_verified: int = 0
     strict: bool = False
@@ -52,6 +54,7 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "exclude": (_is_texts, 'a list of patterns, such as ["drafts", "*-old.tex"]'),
     "macros": (_is_texts, 'a list of files, such as ["macros.tex"]'),
     "assume": (_is_texts, r"a list of formulas, such as ['\sigma > 0']"),
+    "disable": (_is_texts, 'a list of rules, such as ["arithmetic"]'),
     "timeout": (is_timeout, f"a number of seconds above 0 and up to {LONGEST_TIMEOUT}"),
     "min-verified": (lambda value: type(value) is int and value >= 0, "a whole number"),
     "strict": (lambda value: isinstance(value, bool), "true or false"),
@@ -104,16 +107,24 @@ def _settings(path: Path, table: dict[str, Any]) -> Settings:
     return Settings(Path(os.path.abspath(path)).parent, **values)
 
 
+def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    """The complaint about a name that is not among the known ones, or else an empty string."""
+    if name in known:
+        return ""
+    close = get_close_matches(name.lower(), known, 1)
+    advice = f"Did you mean {close[0]!r}?" if close else f"The {kind}s are {', '.join(known)}"
+    return f"unknown {kind} {name!r}. {advice}"
+
+
 def _fault(key: str, value: Any) -> str:
     if key not in _KEYS:
-        close = get_close_matches(key.lower(), _KEYS, 1)
-        return f"unknown key {key!r}. " + (
-            f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(_KEYS)}"
-        )
+        return unknown("key", key, _KEYS)
     accepts, wanted = _KEYS[key]
     if not accepts(value):
         return f"{key} must be {wanted}, and is {value!r}"
     # In double quotes, TOML reads the start of \theta as a tab and of \nu as a new line.
     if isinstance(value, list) and any(character < " " for item in value for character in item):
         return f"{key} holds a control character: put text with a backslash in 'single quotes'"
+    if key == "disable":
+        return next((unknown("rule", name, GRADES) for name in value if name not in GRADES), "")
     return ""

@@ -12,6 +12,7 @@ class Status(StrEnum):
     UNDECIDED = "undecided"
     CONDITIONAL = "conditional"
     SUSPECT = "suspect"
+    DOUBTFUL = "doubtful"
     ASSUMED = "assumed"
     UNREAD = "unread"
     IGNORED = "ignored"

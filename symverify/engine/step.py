@@ -12,6 +12,7 @@ class Step:
     `line` and `column` place the sign, from 1; `first_line` and `last_line` span both sides, and `text` is their
     source. `message` is one line. `details` are further lines: a counterexample and a likely correction, or a proof.
     A `required` step is one that the author asked to have checked: it fails the run unless it is proved.
+    A flag or a doubt names the `rule` that raised it. A fault in a formula with no sign is placed at the fault.
     """
 
     file: str
@@ -25,6 +26,7 @@ class Step:
     message: str = ""
     details: tuple[str, ...] = ()
     required: bool = False
+    rule: str = ""
 
 
 @dataclass(frozen=True, slots=True)

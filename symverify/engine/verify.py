@@ -97,4 +97,5 @@ def step(claim: Claim) -> Step:
         message = f"false, as expected: {message}"
     elif claim.mistake and claim.status is Status.REFUTED:
         message = "this is meant to be false, but it is true"
-    return replace(claim.place, status=claim.status, message=message)
+    rule = "counterexample" if claim.status is Status.REFUTED else ""
+    return replace(claim.place, status=claim.status, message=message, rule=rule)

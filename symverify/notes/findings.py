@@ -24,6 +24,7 @@ class Finding:
     conditions: Facts = ()
     hint: str = ""
     timed_out: bool = False
+    rule: str = "counterexample"
 
     @property
     def outcome(self) -> Outcome:
@@ -35,7 +36,8 @@ class Finding:
             details.append(str(verdict.reason))
         details += [self.hint] if self.hint else []
         details += [f"using {listed(self.used)}"] if decided and self.used else []
-        return Outcome(self.status, self.message, tuple(details), self.timed_out)
+        rule = self.rule if self.status in (Status.DOUBTFUL, Status.SUSPECT, Status.REFUTED) else ""
+        return Outcome(self.status, self.message, tuple(details), self.timed_out, rule)
 
 
 def listed(formulas: Facts) -> str:

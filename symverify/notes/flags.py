@@ -49,7 +49,8 @@ def flag(task: Task, found: Attempt, *, fullest: bool) -> Finding | None:
         verdict = replace(verdict, reason=say("worked out, the two sides are different expressions"), undefined=None)
     advice = advice or (hint(repair) if repair else f"did you mean {found.correction}?" if found.correction else "")
     status = Status.REFUTED if _is_certain(task, found) else Status.SUSPECT
-    return Finding(status, failure(task.claim, verdict), verdict, found.question.used, found.conditions, advice)
+    finding = Finding(status, failure(task.claim, verdict), verdict, found.question.used, found.conditions, advice)
+    return replace(finding, rule="arithmetic") if found.arithmetic else finding
 
 
 def _by_notation(task: Task, found: Attempt) -> str:

@@ -136,6 +136,7 @@ class Outcome:
     message: str
     details: tuple[str, ...] = ()
     timed_out: bool = False
+    rule: str = ""
 
 
 @dataclass(frozen=True, slots=True)

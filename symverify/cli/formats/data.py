@@ -10,12 +10,14 @@ from urllib.parse import quote
 from symverify import __version__
 from symverify.cli.formats.text import account, headline, one_line, printable, severity
 from symverify.cli.report import FLAGGED, VERIFIED, Report, fails
+from symverify.core.status import Status
 from symverify.documents.project import digest
 from symverify.engine.step import Notice, Step
 
 _RULES = {
     "refuted": "The step is false at a point that satisfies every declared assumption.",
     "suspect": "The step fails as read, and the reading rests on prose or convention.",
+    "doubtful": "The step fails as read, on evidence too weak to fail the run.",
     "conditional": "The step holds under conditions that the note does not state.",
     "numeric": "The step is supported numerically, but not proved.",
     "undecided": "The step was neither proved nor refuted.",
@@ -40,7 +42,8 @@ def sarif(report: Report) -> str:
     results = [
         _result(step, step.status, "error" if step.status in FLAGGED else "warning", account(step))
         | {"partialFingerprints": {"formula/v1": digest(step.file + "".join(step.text.split()))}}
-        for step in report.failures
+        | {"properties": {"rule": step.rule}}
+        for step in report.findings
     ]
     results += [_result(notice, severity(notice), severity(notice), notice.message) for notice in report.notices]
     problems = [{"level": "error", "message": {"text": report.shortfall}}] if report.shortfall else []
@@ -87,6 +90,7 @@ def junit(report: Report) -> str:
 
 
 def _outcome(step: Step, report: Report) -> tuple[str, str, str]:
+    message, body = f"{step.status}: {step.message}", "\n".join([headline(step), step.text, *step.details])
     if fails(step, report.strict):
-        return "failure", f"{step.status}: {step.message}", "\n".join([headline(step), step.text, *step.details])
-    return ("" if step.status in VERIFIED else "skipped"), f"{step.status}: {step.message}", ""
+        return "failure", message, body
+    return ("" if step.status in VERIFIED else "skipped"), message, body if step.status is Status.DOUBTFUL else ""

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from symverify.cli.formats.text import account, one_line, printable, severity
-from symverify.cli.report import FLAGGED, Report
+from symverify.cli.report import FLAGGED, Report, fails
 from symverify.engine.step import Notice, Step
 
 _MOST_ROWS = 200  # a summary may not pass 1 MB
@@ -28,7 +28,7 @@ def _in_workspace(file: str) -> str:
 
 def _worst_first(report: Report) -> list[Step]:
     """GitHub shows only the first ten."""
-    return sorted(report.failures, key=lambda step: step.status not in FLAGGED)
+    return sorted(report.findings, key=lambda step: step.status not in FLAGGED)
 
 
 def annotations(report: Report) -> str:
@@ -36,9 +36,8 @@ def annotations(report: Report) -> str:
     for step in _worst_first(report):
         columns = {"col": step.column, "endColumn": step.column} if step.first_line == step.last_line else {}
         place = {"file": _in_workspace(step.file), "line": step.first_line, "endLine": step.last_line, **columns}
-        lines.append(
-            _command("error", f"{one_line(step.text)}\n{account(step)}", title=f"symverify: {step.status}", **place)
-        )
+        level, message = "error" if fails(step, report.strict) else "warning", f"{one_line(step.text)}\n{account(step)}"
+        lines.append(_command(level, message, title=f"symverify: {step.status}", **place))
     for notice in sorted(report.notices, key=lambda notice: not notice.fatal):
         place = {"file": _in_workspace(notice.file), "line": notice.line, "col": notice.column}
         lines.append(_command(severity(notice), notice.message, title="symverify", **place))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment
 
 from symverify.cli.formats.text import headline, printable
-from symverify.cli.report import Report, fails
+from symverify.cli.report import Report
 from symverify.documents.notebook import markdown_cells
 from symverify.documents.project import read_text
 from symverify.documents.source import Source
@@ -30,7 +30,8 @@ def page(report: Report) -> str:
     notes = {file: list(_listing(file, dict(steps))) for file, steps in by_file}
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
-    failures = [number for number, step in enumerate(report.steps) if fails(step, report.strict)]
+    findings = set(report.findings)
+    failures = [number for number, step in enumerate(report.steps) if step in findings]
     notices = [headline(notice) for notice in report.notices]
     return printable(template.render(report=report, notes=notes, failures=failures, notices=notices))
 

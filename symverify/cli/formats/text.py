@@ -34,12 +34,18 @@ def headline(row: Step | Notice, *, colour: bool = False) -> str:
     else:
         label, code = row.status, _RED if row.status in FLAGGED else _GREEN if row.status in VERIFIED else _YELLOW
     label = f"\x1b[1;{code}m{label}\x1b[0m" if colour else label
-    return f"{one_line(row.file)}:{row.line}:{row.column}: {label}: {one_line(row.message)}".rstrip(": ")
+    message = row.message if isinstance(row, Notice) else reason_of(row)
+    return f"{one_line(row.file)}:{row.line}:{row.column}: {label}: {one_line(message)}".rstrip(": ")
+
+
+def reason_of(step: Step) -> str:
+    """The message, and the name by which its rule is looked up or turned off."""
+    return f"{step.message} [{step.rule}]" if step.rule else step.message
 
 
 def account(step: Step) -> str:
     """The message and the details, for a format that gives the place itself."""
-    return printable("\n".join([step.message or step.status, *step.details]))
+    return printable("\n".join([reason_of(step) or step.status, *step.details]))
 
 
 class Excerpts:
@@ -73,6 +79,6 @@ def _width(character: str) -> int:
 def text(report: Report, *, concise: bool = False, everything: bool = False, colour: bool = False) -> str:
     excerpts = Excerpts()
     lines = [headline(notice, colour=colour) for notice in report.notices]
-    for step in report.steps if everything else report.failures:
+    for step in report.steps if everything else report.findings:
         lines += [headline(step, colour=colour), *(() if concise else excerpts(step))]
     return "".join(f"{line}\n" for line in lines)
