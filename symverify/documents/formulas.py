@@ -11,7 +11,7 @@ from symverify.documents.model import Directive, Formula
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Origin, Source
 from symverify.documents.tokens import PARAGRAPH, Token, Tokens, tokenize
-from symverify.documents.vocabulary import MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
+from symverify.documents.vocabulary import INTERTEXTS, MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
 
 _DIRECTIVE = re.compile(r"[%\s]*(?P<tool>\w+)\s*(?P<colon>:?)\s*(?P<name>[^\s$\\:]*):?\s*")
 _NEVER_IN_MATHS = frozenset({*SECTIONS, r"\item", END + "document", END + "frame"})
@@ -24,10 +24,13 @@ class FormulaReader:
         self._expander, self._stream, self._source, self._scanning = expander, expander.stream, source, scanning
         self._closer = closer
         self._tokens: list[Token] = []
+        self._footnotes: list[Token] = []
+        self._done: list[tuple[Tokens, Tokens]] = []
         self._environment = self._problem = ""
         self._depth = 0
 
-    def read(self, opener: Token, *, display: bool) -> Formula | None:
+    def read(self, opener: Token, *, display: bool) -> list[Formula | Tokens]:
+        r"""The formula, in parts where an `\intertext` cuts it, with the tokens of that text and of its footnotes."""
         expander, refuse = self._expander, self._expander.refuse
         expander.maths, expander.refuse = True, self._refuse
         self._stream.push([opener] if opener.text.startswith(BEGIN) else [])
@@ -39,10 +42,20 @@ class FormulaReader:
         if token is None and self._closer:
             self._refuse(opener, "the formula is never closed")
         expander.maths, expander.refuse = False, refuse
-        text, origins = _assemble(self._tokens)
-        if len(text) > limits.FORMULA_CHARACTERS:
-            self._refuse(opener, f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
-        return Formula(text, display, self._environment, self._source, origins, self._problem) if text else None
+        parts: list[Formula | Tokens] = []
+        for tokens, prose in [*self._done, (self._tokens, self._footnotes)]:
+            text, origins = _assemble(tokens)
+            if len(text) > limits.FORMULA_CHARACTERS:
+                self._refuse(
+                    opener, f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
+                )
+            if text:
+                parts.append(
+                    Formula(text, display, self._environment, self._source, origins, self._problem, bool(parts))
+                )
+            if prose:
+                parts.append(prose)
+        return parts
 
     def _refuse(self, token: Token, message: str) -> None:
         if not self._problem:
@@ -81,6 +94,12 @@ class FormulaReader:
             stream.overlay()
             if not self._tokens or self._tokens[-1].text not in ("^", "_"):
                 stream.push(stream.optional("{}") or ())
+        elif text in INTERTEXTS and self._environment:
+            self._done.append((self._tokens, [*self._footnotes, token.spelled(" "), *stream.argument()]))
+            self._tokens, self._footnotes = [], []
+        elif text == r"\footnote":
+            stream.optional()
+            self._footnotes += [token.spelled(" ("), *stream.argument(), token.spelled(")")]
         elif text == r"\pause":
             stream.optional()
         elif text == PARAGRAPH:
@@ -142,12 +161,6 @@ def _assemble(tokens: Tokens) -> tuple[str, tuple[Origin, ...]]:
     return "".join(parts[:-1] if previous == " " else parts), tuple(origins)
 
 
-def read_formula(tokens: Iterable[Token], at: int, source: Source, scanning: Scanning, display: bool) -> Formula | None:
-    """For a formula whose end is already known. It is None if it holds only definitions."""
-    expander = Expander(tokens, scanning.macros, lambda token, message: scanning.warn(source, token.start, message))
-    return FormulaReader(expander, source, scanning).read(Token("$", at, at + 1), display=display)
-
-
 def read_directive(source: Source, start: int, end: int, scanning: Scanning, *, typed: bool = True) -> None:
     """Add the comment at `start:end` to the document, if it is a directive."""
     match = _DIRECTIVE.match(source.text, start, end) if typed else None
@@ -158,7 +171,11 @@ def read_directive(source: Source, start: int, end: int, scanning: Scanning, *, 
             scanning.warn(source, start, "this comment is not a directive, since it does not start with 'symverify:'")
         return
     tokens = [token for token in tokenize(source.text, match.end(), end) if token.text[0] != "%"]
-    formula = read_formula(_undelimited(tokens), start, source, scanning, display=True)
+    expander = Expander(
+        _undelimited(tokens), scanning.macros, lambda token, message: scanning.warn(source, token.start, message)
+    )
+    parts = FormulaReader(expander, source, scanning).read(Token("$", start, start + 1), display=True)
+    formula = next((part for part in parts if isinstance(part, Formula)), None)
     scanning.outline.add(Directive(match["name"], formula, source, start))
 
 

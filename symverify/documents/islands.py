@@ -11,7 +11,7 @@ from symverify.documents.definitions import DEFINERS
 from symverify.documents.vocabulary import DISPLAYS
 
 MARK = re.compile("\ue000(\\d+)\ue001")
-Kind = Literal["inline", "display", "dollars", "comment", "macros", "include", "open", "close", "unclosed"]
+Kind = Literal["inline", "display", "dollars", "comment", "macros", "include", "open", "close", "unclosed", "reference"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,21 @@ class Island:
     end: int
     name: str = ""
     title: str = ""
+    label: str = ""
 
 
+_SHORT_NAMES = {
+    "thm": "theorem",
+    "lem": "lemma",
+    "cor": "corollary",
+    "prp": "proposition",
+    "cnj": "conjecture",
+    "def": "definition",
+    "exm": "example",
+    "exr": "exercise",
+    "sol": "solution",
+    "rem": "remark",
+}
 _DEFINER = "|".join(name[1:] for name in DEFINERS)
 _START = re.compile(
     rf"""
@@ -32,6 +45,11 @@ _START = re.compile(
     | ^[ \t]*+(?P<percent>%[^\n]*)
     | (?P<macros>\\(?:{_DEFINER})(?![a-zA-Z]))
     | (?P<environment>\\begin\{{(?P<name>(?:{DISPLAYS}|aligned)\*?)\}})
+    | (?: \\@ref\( | (?P<set>\$)?\\(?:eq|auto|[cC])?ref\{{
+        | \{{(?:eq|ref|numref|prf:ref|math:numref)\}}`(?:[^`<\n]*<)? )
+          (?P<reference>[^(){{}}`<>\n]{{1,200}}) >?[)}}`] (?(set)\$)
+    | (?<![\w/])(?P<square>\[)?-?@
+          (?P<cited>(?i:eq|sec|fig|tbl|alg|{"|".join(_SHORT_NAMES)})-[\w-]*\w)(?(square)\])
     | (?P<bracket>\\{{1,2}}[(\[])
     | \\.
     | (?P<comment><!--)
@@ -50,7 +68,7 @@ _BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
 _BLOCK_END = re.compile(r"\n[ \t>]*+(?:```|~~~|\#{1,6} )")
 _INLINE = re.compile(r"(?:\\(?:text\w*|mbox)\{[^{}\n]*\}|\\.|[^$\\`\n]|`r [^`\n]*`|\n(?![ \t>]*+\n)){1,5000}+\$")
 _DOUBLE_DOLLAR = re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)")
-_EQUATION_LABEL = re.compile(r"[ \t]*(?:\{#[^}\n]*\}|\([\w:.-]+\)(?=[ \t]*$))", re.MULTILINE)
+_EQUATION_LABEL = re.compile(r"[ \t]*(?:\{#([^\s}]*)[^}\n]*\}|\(([\w:.-]+)\)(?=[ \t]*$))", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 _MATHEMATICAL = re.compile(r"[\\^_=<>≤≥≈≠]")
 _COMMAND = re.compile(r"\\(?:text|math|operatorname|begin|end|label|tag|mbox)\w*\{[^{}]*\}|\\[a-zA-Z]+|[_^]\{[^{}]*\}")
@@ -64,18 +82,6 @@ _CONTAINER = re.compile(r"\s*\{(?P<name>[\w:-]+)(?P<rest>[^}]*)\}(?P<title>.*)")
 _CODE_DIRECTIVES = re.compile(
     r"code.*|sourcecode|literalinclude|eval-rst|raw|mermaid|toctree|bibliography|graphviz|dot|r|python|julia|ojs|bash|sql"
 )
-_SHORT_NAMES = {
-    "thm": "theorem",
-    "lem": "lemma",
-    "cor": "corollary",
-    "prp": "proposition",
-    "cnj": "conjecture",
-    "def": "definition",
-    "exm": "example",
-    "exr": "exercise",
-    "sol": "solution",
-    "rem": "remark",
-}
 _THEOREM_CHUNKS = frozenset({*_SHORT_NAMES.values(), "proof"})
 
 
@@ -109,8 +115,8 @@ class Lifter:
         self.reached = max(position, end)
         return "".join([*parts, self._text[position:end]])
 
-    def mark(self, kind: Kind, start: int, end: int, name: str = "", title: str = "") -> str:
-        self.islands.append(Island(kind, start, end, name, title))
+    def mark(self, kind: Kind, start: int, end: int, name: str = "", title: str = "", label: str = "") -> str:
+        self.islands.append(Island(kind, start, end, name, title, label))
         return f"\ue000{len(self.islands) - 1}\ue001"
 
     def _find(self, closer: str, start: int) -> int:
@@ -132,6 +138,9 @@ class Lifter:
             return self.mark("macros", start, end), end
         if match["include"]:
             return self.mark("include", start, after, match["include"].strip("\"'")), after
+        if match["reference"] or match["cited"]:
+            label = match["reference"] or match["cited"][0].lower() + match["cited"][1:]
+            return self.mark("reference", start, after, label=label), after
         if match["role"]:
             return self.mark("inline", *match.span("role")), after
         if match["template"]:
@@ -186,7 +195,8 @@ class Lifter:
         label = _EQUATION_LABEL.match(text, end + 2)
         resume = label.end() if label else end + 2
         alone = (own_line and _REST_OF_LINE.match(text, resume)) or content.lstrip(" ").startswith("\n")
-        return self.mark("display" if alone or r"\begin" in content else "dollars", start, end), resume
+        kind: Kind = "display" if alone or label or r"\begin" in content else "dollars"
+        return self.mark(kind, start, end, label=(label[1] or label[2] or "") if label else ""), resume
 
     def _bracket(self, opener: str, start: int) -> tuple[str, int] | None:
         """`\\[1\\]` is also how Markdown escapes plain brackets."""
@@ -218,15 +228,18 @@ class Lifter:
         name, title = _container(info, fence, self._myst_fences)
         options = _OPTIONS.match(text, body)
         content = options.end() if options else body
+        label = _label_of(info, text[body:content], name)
         if name not in ("math", "code", "include"):
             self._fences.append((":::" if fence[0] == ":" else fence, name))
-            return self._alone(margin, self.mark("open", *match.span(), name, title)), max(content - 1, match.end())
+            return self._alone(margin, self.mark("open", *match.span(), name, title, label)), max(
+                content - 1, match.end()
+            )
         closer = re.compile(rf"^[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE).search(text, body)
         end, resume = closer.span() if closer else (len(text), len(text))
         if closer is None:
             return self._alone(margin, self.mark("unclosed", *match.span("fence"))), resume
         if name == "math":
-            return margin + self.mark("display", min(content, end), end), resume
+            return margin + self.mark("display", min(content, end), end, label=label), resume
         return self._alone(margin, self.mark("include", *match.span(), title) if name == "include" else ""), resume
 
     @staticmethod
@@ -234,6 +247,16 @@ class Lifter:
         """A thematic break ends the paragraph before it and after it, and keeps a list or a quote going."""
         continued = re.sub(r"[^>\s]", " ", margin)
         return f"{margin}___\n{continued}{mark}\n{continued}___"
+
+
+def _label_of(info: str, options: str, kind: str) -> str:
+    """The name by which a fenced block is cited. Bookdown puts its own prefix before it."""
+    if option := re.search(r"^[ \t>]*:?(?:label|name): *(\S+)", options, re.MULTILINE):
+        return option[1].strip("\"'")
+    found = re.search(r"""#([\w:.-]+)|label *= *["']([^"']+)|^\{\w+[, ] *([\w-]+) *[,}]""", info)
+    label = found[found.lastindex or 0] if found else ""
+    prefix = next((short for short, name in _SHORT_NAMES.items() if name == kind), "")
+    return f"{prefix}:{label}" if label and prefix and not label.startswith(f"{prefix}-") else label
 
 
 def _container(info: str, fence: str, myst_fences: bool) -> tuple[str, str]:

@@ -1,11 +1,13 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
+from collections.abc import Iterable
+
 from symverify.documents import vocabulary as known
 from symverify.documents.definitions import title_among
 from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
 from symverify.documents.formulas import FormulaReader, read_directive
 from symverify.documents.limits import Refusal
-from symverify.documents.model import Break
+from symverify.documents.model import Break, Formula
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Source
 from symverify.documents.tokens import PARAGRAPH, Token, Tokens, spell, tokenize
@@ -16,12 +18,17 @@ _GROUP_STARTS = ("{", r"\begingroup", r"\bgroup")
 
 
 def read_latex(source: Source, scanning: Scanning) -> None:
-    _Reader(source, scanning).run()
+    _Reader(source, scanning, tokenize(source.text)).run()
 
 
 def read_macros(source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
     with scanning.for_definitions():
-        _Reader(source, scanning, start, end).run()
+        _Reader(source, scanning, tokenize(source.text, start, end)).run()
+
+
+def read_maths(tokens: Iterable[Token], at: int, source: Source, scanning: Scanning, *, display: bool) -> None:
+    """For a formula whose end is already known."""
+    _Reader(source, scanning, tokens).formula(Token("$", at, at + 1), "", display=display)
 
 
 def _spellings(name: str) -> list[str]:
@@ -29,11 +36,11 @@ def _spellings(name: str) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
+    def __init__(self, source: Source, scanning: Scanning, tokens: Iterable[Token], *, nested: bool = False) -> None:
         self._source, self._scanning, self._outline, self._macros = source, scanning, scanning.outline, scanning.macros
-        self._expander = Expander(tokenize(source.text, start, end), scanning.macros, self._warn)
+        self._expander = Expander(tokens, scanning.macros, self._warn)
         self._stream = self._expander.stream
-        self._tables = 0
+        self._tables, self._nested = 0, nested
 
     def run(self) -> None:
         write = self._outline.write
@@ -64,7 +71,7 @@ class _Reader:
         elif text == "$":
             self._dollar(token)
         elif text in _CLOSERS:
-            self._formula(token, _CLOSERS[text], display=text == r"\[")
+            self.formula(token, _CLOSERS[text], display=text == r"\[")
         elif text == r"\ensuremath":
             stream.push([token.spelled(r"\("), *stream.argument(), token.spelled(r"\)")])
         elif text[0] == "%":
@@ -78,14 +85,21 @@ class _Reader:
         following = self._stream.take()
         display = following is not None and following.text == "$"
         self._stream.push([following] if following and not display else [])
-        self._formula(token, "$$" if display else "$", display=display)
+        self.formula(token, "$$" if display else "$", display=display)
 
-    def _formula(self, opener: Token, closer: str, *, display: bool) -> None:
-        self._macros.begin_group()
-        formula = FormulaReader(self._expander, self._source, self._scanning, closer).read(opener, display=display)
-        self._macros.end_group()
-        if formula is not None:
-            self._outline.add(formula)
+    def formula(self, opener: Token, closer: str, *, display: bool) -> None:
+        """Add a formula, and the prose that stands inside it. Only MathJax lets its definitions last."""
+        if closer:
+            self._macros.begin_group()
+        for part in FormulaReader(self._expander, self._source, self._scanning, closer).read(opener, display=display):
+            if isinstance(part, Formula):
+                self._outline.add(part)
+            elif self._nested:
+                self._warn(opener, "text inside a formula inside such text was not read")
+            else:
+                _Reader(self._source, self._scanning, part, nested=True).run()
+        if closer:
+            self._macros.end_group()
 
     def _structure(self, token: Token) -> bool:
         text, stream, outline = token.text, self._stream, self._outline
@@ -118,8 +132,18 @@ class _Reader:
         if text in known.SETTINGS:
             self._skip(known.SETTINGS[text])
         elif text in known.REFERENCES:
+            self._skip("s")
+            for number, label in enumerate(spell(self._expander.expanded(stream.argument())).split(",")):
+                self._outline.write(", " if number else "")
+                self._outline.refer(label)
+        elif text in known.CITATIONS:
             self._skip("soom")
-            self._outline.write("[ref]")
+            self._outline.refer("")
+        elif text == r"\label":
+            self._skip("o")
+            self._outline.label(spell(self._expander.expanded(stream.argument())))
+        elif text == r"\qed":
+            self._outline.end_run_in()
         elif text == r"\footnote":
             self._skip("o")
             stream.push([token.spelled(" ("), *stream.argument(), token.spelled(")")])
@@ -145,7 +169,7 @@ class _Reader:
             self._macros.begin_group()
             self._open(token, self._kind(name), ())
         elif known.MATHS.fullmatch(name):
-            self._formula(token, END + name, display=name != "math")
+            self.formula(token, END + name, display=name != "math")
         elif known.NOT_MATHS.fullmatch(name) or name in self._macros.verbatim:
             self._pass_over(name)
         elif name == "document":

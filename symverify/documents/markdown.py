@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token as Element
 
 from symverify.documents import limits
-from symverify.documents.formulas import read_directive, read_formula
+from symverify.documents.formulas import read_directive
 from symverify.documents.islands import MARK, Island, Lifter, is_bare_formula
-from symverify.documents.latex import read_macros
+from symverify.documents.latex import read_macros, read_maths
 from symverify.documents.limits import Refusal
 from symverify.documents.macros import REQUIRED, Macro
 from symverify.documents.model import Break
@@ -28,7 +28,7 @@ _YAML_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.(?:tex|sty)\b")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
 _ATTRIBUTES = re.compile(r"\{[#.:-][^{}]*\}")
 # What authors type to get a formula past Markdown, and the percent sign that they forget to escape.
-_ESCAPES = re.compile(r"&(?:lt|gt|amp);|(?<!\\)\\[_*]|(?<=\d)%")
+_ESCAPES = re.compile(r"&(?:lt|gt|amp);|(?<!\\)\\[_*]|(?<=\d)%|\(\\#[\w:./-]+\)")
 _INLINE_ESCAPES = re.compile(_ESCAPES.pattern + r"|(?<!\\)\\\\[{}|]")
 _UNESCAPED = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "%": r"\%"}
 _BREAKS = {
@@ -113,7 +113,8 @@ class _Reader:
             self._inline(_parser().parseInline(element.content)[0].children or ())
             outline.add(Break("paragraph"))
         elif kind == "heading_open":
-            outline.open("section", _words(following[0]), int(element.tag[1]))
+            label = re.search(r"\{#([\w:.-]+)[^{}]*\}\s*$", following[0].content)
+            outline.open("section", _words(following[0]), int(element.tag[1]), label[1] if label else "")
         elif kind == "blockquote_open":
             alert = _ALERT.match(following[-1].content)
             self._quotes.append(alert[1].lower() if alert else "quote")
@@ -130,6 +131,7 @@ class _Reader:
                 self._island(island)
 
     def _inline(self, elements: Sequence[Element]) -> None:
+        target = ""
         for element in elements:
             if element.type == "text":
                 for index, part in enumerate(MARK.split(element.content)):
@@ -139,6 +141,11 @@ class _Reader:
                         self._island(self._lifter.islands[int(part)])
             elif element.type == "image":
                 self._inline(element.children or ())
+            elif element.type == "link_open":
+                target = str(element.attrs.get("href"))
+            elif element.type == "link_close" and target.startswith("#"):
+                self._outline.write(" ")
+                self._outline.refer(target[1:])
             elif element.type == "s_open":
                 self._outline.open("mistake")
             elif element.type == "s_close":
@@ -158,15 +165,16 @@ class _Reader:
             self._include(island)
         elif kind == "unclosed":
             scanning.warn(source, island.start, f"this {source.text[island.start : island.end]} is never closed")
+        elif kind == "reference":
+            self._outline.refer(island.label)
         elif kind == "open" and island.name:
-            self._outline.open(island.name, island.title)
+            self._outline.open(island.name, island.title, label=island.label)
             self._outline.write(island.title)
         elif kind == "close":
             self._outline.close(island.name)
         elif kind != "open":
             display = kind == "display" or (kind == "dollars" and not self._jekyll)
-            if formula := read_formula(self._tokens(island), island.start, source, scanning, display):
-                self._outline.add(formula)
+            read_maths(self._tokens(island), island.start, source, scanning, display=display)
 
     def _include(self, island: Island) -> None:
         reader = read_macros if island.name.endswith((".tex", ".sty")) else read_markdown
@@ -186,8 +194,17 @@ class _Reader:
         for match in escapes.finditer(text, position, island.end):
             yield from tokenize(text, position, match.start())
             found, position = match[0], match.end()
-            yield Token(_UNESCAPED.get(found) or (found[1:] if found[0] == "\\" else " "), *match.span(), 1)
+            if found.startswith("(\\#"):
+                yield from _label(found[3:-1], *match.span())
+            else:
+                yield Token(_UNESCAPED.get(found) or (found[1:] if found[0] == "\\" else " "), *match.span(), 1)
         yield from tokenize(text, position, island.end)
+        if island.label:
+            yield from _label(island.label, island.end - 1, island.end)
+
+
+def _label(label: str, start: int, end: int) -> list[Token]:
+    return [Token(text, start, end, 1) for text in (r"\label", "{", re.sub(r"[\\{}%$]", "-", label), "}")]
 
 
 def _words(inline: Element) -> str:

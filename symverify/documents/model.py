@@ -10,9 +10,13 @@ from symverify.engine.step import Notice, Step
 
 @dataclass(frozen=True, slots=True)
 class Prose:
-    """Words without markup and with single spaces. A sentence runs on through formulas until a `Break`."""
+    """Words without markup and with single spaces. A sentence runs on through formulas until a `Break`.
+
+    Each reference is the word "[ref]", and `references` holds their labels in order. A cited work has an empty one.
+    """
 
     text: str
+    references: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,8 @@ class Formula:
 
     `environment` is the outer one without its star ("align"), or empty for dollars and brackets. `problem` says why
     the text is incomplete, such as a macro that never stops expanding; nothing may be concluded from it then.
+    A display that `continues` is the rest of the display before it, after an `\\intertext`. Labels of every format
+    stand in the text as `\\label{...}`.
     """
 
     text: str
@@ -34,6 +40,7 @@ class Formula:
     source: Source = field(repr=False)
     origins: tuple[Origin, ...] = field(repr=False)
     problem: str = ""
+    continues: bool = False
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of the source that gave `text[start:end]`."""
@@ -81,11 +88,15 @@ class Open:
     `kind` is "section", "frame", "quote", or in lower case the name of an environment or callout ("theorem", "proof",
     "alertblock", "warning"); one made by `\\newtheorem` goes by its printed name. Only a section has a `level`:
     0 for a chapter, 1 for a section or `#`, and so on. The blocks of the title come next, then a `Break`.
+    A `run_in` scope starts with a word such as "Theorem." in a plain paragraph. Its end is not marked, so it lasts
+    until the next such word, heading or end-of-proof sign.
     """
 
     kind: str
     title: str = ""
     level: int = 0
+    label: str = ""
+    run_in: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,7 +55,7 @@ SETTINGS = _signatures(
     {
         "": "textbf texttt textit emph alert structure only uncover visible onslide invisible",
         "o": "pause caption captionof hline toprule midrule bottomrule linebreak pagebreak",
-        "som": "label index vspace hspace includegraphics color textcolor colorbox rowcolor cellcolor pagestyle"
+        "som": "index vspace hspace includegraphics color textcolor colorbox rowcolor cellcolor pagestyle"
         " thispagestyle bibliography bibliographystyle usetheme usecolortheme hypersetup tikzset lstset graphicspath"
         " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo Sexpr"
         " stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink hypertarget"
@@ -65,7 +65,9 @@ SETTINGS = _signatures(
         "ommm": "definecolor addcontentsline",
     }
 )
-REFERENCES = _commands("ref eqref pageref autoref cref Cref vref cite citep citet parencite textcite autocite")
+REFERENCES = _commands("ref eqref pageref autoref cref Cref vref labelcref nameref subref thref")
+CITATIONS = _commands("cite citep citet citealt citealp citeauthor citeyear parencite textcite autocite footcite")
+INTERTEXTS = _commands("intertext shortintertext")
 STRUCK_OUT = _commands("sout xout st")
 WORDS = {
     **{"\\" + sign: sign for sign in "%&$#_{}"},

@@ -18,3 +18,7 @@ class FormulaError(InputError):
         line = self.source[first : start + 60].split("\n")[0].replace("\t", " ")
         width = max(1, min(self.span[1], first + len(line)) - start)
         return f"{self.message}\n  {line}\n  {' ' * (start - first)}{'^' * width}"
+
+
+class UnpairedBracket(FormulaError):
+    """The bracket or bar at `span` has no partner."""

@@ -21,14 +21,19 @@ Calculus
 Relations and logic
     each name in RELATIONS; and (a chain has the style "chain"), or, not, implies, iff.
     `to` is named by its mode: "", "p", "d" or "a.s."; `sim` is named "iid" for an i.i.d. sample.
-    iid(sample) stands alone; maps(f, domain, codomain).
+    iid(sample) stands alone; maps(f, domain, codomain); property(subject) or property(subject, parameter), named
+    as in PROPERTIES, for `f \text{ is } L\text{-smooth}`. What is said of a matrix is in(A, text).
+    `claim \text{ for } x > 1` is implies(x > 1, claim), and this is also how a density is given with its support.
 Sets and lists
     set(a, ...), interval(low, high) named by its brackets ("[)"), union, intersection, setminus, cartesian,
     tuple(a, ...); `X_1, \dots, X_n` is tuple(X_1, dots, X_n).
 Probability
     E(x), Var(x), Cov(x, y) or Cov(x), Corr(x, y), P(event), whose last argument may be given(x, condition, ...);
     law(parameter, ...) named Normal, Bernoulli, Binomial, Poisson, Uniform, Exponential, Gamma, Beta, ...;
-    order(x) named o, O, o_p or O_p.
+    order(x) named o, O, o_p or O_p. `X_1, \dots, X_n \mid \theta \sim L` is sim(given(sample, theta), L).
+    Densities, MLE, median and the like are calls: `f_{X \mid Y}(x \mid y)` is call(index(f, given(X, Y)), given(x, y)).
+    Every spelling of a KL divergence is call(KL, P, Q), where P and Q may be laws. `X_{(k)}` is index(X, opaque(k)),
+    with the opaque named "(#1)". An unspecified additive constant is the symbol `const`.
 Linear algebra
     transpose(a), trace(a), det(a), rank(a), diag(a, ...), norm(a) or norm(a, p), inner(a, b),
     matrix(tuple, ...) by rows. An inverse is a pow, and `\mathbb{R}^{n \times d}` is pow(Reals, cartesian(n, d)).
@@ -62,6 +67,14 @@ FUNCTIONS: dict[str, tuple[int, int]] = {
 COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 RELATIONS = COMPARISONS | {"approx", "define", "propto", "sim", "to", "in", "notin", "subset", "indep"}
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
+# Whether each property takes a parameter. That of "sub-Gaussian" is the one that is written, as in σ²-sub-Gaussian.
+PROPERTIES = {
+    **dict.fromkeys(("smooth", "Lipschitz", "strongly convex", "strongly concave", "sub-Gaussian"), True),
+    **dict.fromkeys(("convex", "concave", "strictly convex", "strictly concave", "continuous", "bounded"), False),
+    **dict.fromkeys(("differentiable", "twice differentiable", "continuously differentiable"), False),
+    **dict.fromkeys(("increasing", "decreasing", "strictly increasing", "strictly decreasing"), False),
+    **dict.fromkeys(("non-increasing", "non-decreasing"), False),
+}
 LIMITED_BINDERS = frozenset({"sum", "product", "integral", "limit", "at", "zero"})
 EXTREMA = frozenset({"inf", "sup", "min_over", "max_over", "argmin", "argmax"})
 CONDITIONED_BINDERS = EXTREMA | {"sum_over", "product_over", "integral_over", "forall", "exists", "setof"}
@@ -268,7 +281,7 @@ REALS, INTEGERS, NATURALS = (Node("const", name=name) for name in ("Reals", "Int
 
 def is_formula(node: Node) -> bool:
     """Something that is true or false, as opposed to a term."""
-    statements = ("forall", "exists", "iid", "maps", "random", "constant")
+    statements = ("forall", "exists", "iid", "maps", "property", "random", "constant")
     return node.op in RELATIONS or node.op in CONNECTIVES or node.op in statements or node in (TRUE, FALSE)
 
 

@@ -11,10 +11,10 @@ from symverify.syntax.errors import InputError
     ("text", "expected"),
     [
         ("**Let** $x_1*y_2*z$ be [a link](u), `code`.", "Let [x_1*y_2*z] be a link, ."),
-        ("$a$ then $$b$$ and\n$$\nc\n- d\n=\ne\n$$ {#eq-c}", "[a] then [[b]] and [[c - d = e]]"),
+        ("$a$ then $$b$$ and\n$$\nc\n- d\n=\ne\n$$ {#eq-c}", "[a] then [[b]] and [[c - d = e \\label{eq-c}]]"),
         ("---\nlayout: post\n---\nLet $$a$$ be\n\n$$b$$", "Let [a] be [[b]]"),
         (r"\(a\) \\(b\\) \[c=1\] \[1\] $`d`$ {math}`e`", "[a] [b] [[c=1]] [1] [d] [e]"),
-        ("```math\na\n```\n```{math}\n:label: x\n\nb\n```", "[[a]] [[b]]"),
+        ("```math\na\n```\n```{math}\n:label: x\n\nb\n```", "[[a]] [[b \\label{x}]]"),
         ("\\begin{align}\na &= b\n\\end{align}", "[[a &= b]]"),
         ("$$\n\\begin{align}\na\n\n= b\\end{align}\n$$", "[[a = b]]"),
         ("$ x = 1 $ and $ y $", "[x = 1] and [y]"),

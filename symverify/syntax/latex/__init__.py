@@ -1,6 +1,19 @@
 """LaTeX formulas as trees."""
 
+from symverify.syntax.latex.braces import braces
 from symverify.syntax.latex.display import notation_of, parse, read
-from symverify.syntax.latex.model import QUALIFIERS, Guess, Notation, Side, Sign, Statement
+from symverify.syntax.latex.model import QUALIFIERS, Brace, Guess, Notation, Side, Sign, Statement
 
-__all__ = ["QUALIFIERS", "Guess", "Notation", "Side", "Sign", "Statement", "notation_of", "parse", "read"]
+__all__ = [
+    "QUALIFIERS",
+    "Brace",
+    "Guess",
+    "Notation",
+    "Side",
+    "Sign",
+    "Statement",
+    "braces",
+    "notation_of",
+    "parse",
+    "read",
+]

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from symverify.syntax.latex.citations import NUMBER
 from symverify.syntax.latex.model import Link
+from symverify.syntax.latex.properties import with_properties
 from symverify.syntax.latex.ratios import with_ratios
-from symverify.syntax.latex.tokens import Token, holds
+from symverify.syntax.latex.tokens import Token, holds, spelt
 from symverify.syntax.latex.vocabulary import LINKS, SCALES
 from symverify.syntax.letters import LETTERS
 
@@ -43,7 +45,7 @@ def link_of(phrase: str) -> Link:
 
 def cut(tokens: Sequence[Token]) -> list[Cell]:
     cells = [Cell([], [])]
-    remark, tokens = False, with_ratios(tokens)
+    remark, tokens = False, with_properties(with_ratios(tokens))
     for i, token in enumerate(tokens):
         remark = token.kind != "row" and (remark or _opens_remark(tokens, i))
         if remark:
@@ -94,10 +96,21 @@ def _aside(tokens: Sequence[Token], position: int) -> Sequence[Token] | None:
     if after and after not in _SEPARATORS:
         return None
     first = token.items[0]
+    if (
+        wide
+        and after != ","
+        and not holds(tokens[position - 1 : position], ",")
+        and NUMBER.fullmatch(tag := _tag(token))
+    ):
+        return [Token("text", tag, token.start, token.end)]
     if wide and len(token.items) == 1 and first.kind == "name" and _is_word(first):
         return [Token("text", first.text, token.start, token.end)]
     worded = first.kind in ("text", "link") or (wide and token.items[-1].kind == "text")
     return token.items if worded or (holds(token.items, "sign") and (wide or before != "name")) else None
+
+
+def _tag(group: Token) -> str:
+    return group.text[0] + spelt(group.items).replace("ast", "*") + group.text[1]
 
 
 def _neighbour(tokens: Sequence[Token], position: int, step: int) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from symverify.syntax.latex.tokens import Token
-from symverify.syntax.latex.vocabulary import OPERATORS, STYLED
+from symverify.syntax.latex.vocabulary import CONSTANTS, OPERATORS, STYLED
 from symverify.syntax.letters import LETTERS
 
 _MODES = {
@@ -21,6 +21,11 @@ _MODES = {
         "nrightarrowinfty": "",
     },
     "sim": {"iid": "iid", "ind": "", "indep": "", "": ""},
+}
+_EQUALITIES = {
+    **dict.fromkeys(("def", "defn", "df", "delta", "triangle", "vartriangle"), "define"),
+    **dict.fromkeys(("d", "l", "dist", "law"), r"\overset{d}{=}"),
+    **dict.fromkeys(("c", "+", "const", "cst"), r"\overset{c}{=}"),
 }
 
 
@@ -42,6 +47,8 @@ def word_token(word: str, start: int, end: int) -> Token:
     """An upright word is an operator or a name. It must not be taken for a Greek or an italic letter."""
     if word in OPERATORS:
         return Token("op", OPERATORS[word], start, end, note=word)
+    if word.lower().rstrip(".") in CONSTANTS:
+        return Token("name", "const", start, end)
     return Token("name", rf"\mathrm{{{word}}}" if len(word) == 1 or word in LETTERS else word, start, end)
 
 
@@ -91,8 +98,8 @@ def marked_sign(sign: Token, note: str, start: int, end: int) -> Token:
     """The sign with words set above it. On `=` or `<` they are a comment, but on an arrow they change the meaning."""
     letters = re.sub(r"\\(text|math)[a-z]*|\\(rm|tiny|small)|[^a-zA-Z0-9]", "", note).lower() or note.strip()[:1]
     text = sign.text
-    if text == "eq":
-        text = {"def": "define", "delta": "define", "triangle": "define", "d": r"\overset{d}{=}"}.get(letters, text)
+    if text == "eq" and "(" not in note:  # (d) is the number of a step
+        text = _EQUALITIES.get(letters, text)
     elif text in _MODES and letters in _MODES[text]:
         text = f"{text} {_MODES[text][letters]}".strip()
     elif text in _MODES:

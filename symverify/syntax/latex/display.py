@@ -9,6 +9,7 @@ from functools import cache, partial
 
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.latex import binders, names
+from symverify.syntax.latex.citations import NUMBER, cited
 from symverify.syntax.latex.layout import Draft, drafts
 from symverify.syntax.latex.model import QUALIFIERS, Notation, Side, Sign, Statement, is_list
 from symverify.syntax.latex.parser import Parser
@@ -21,6 +22,7 @@ from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 MAX_STATEMENTS = 500
 _MAX_HEIGHT = 120
 _PLAIN = Notation()
+_ANNOTATED = re.compile(r"\\(?:label|tag|overset|stackrel|underset|xlongequal)")
 _IID = re.compile(r"(are |is )?i\.? ?i\.? ?d\.?")
 _IDLE = ("if and only if", "a.s", "almost surely")
 _PROPERTY = re.compile(r"(?:is |are )?(?:an? )?([a-z -]+)")
@@ -34,6 +36,10 @@ def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
     usage = cache(partial(names.usage, tokens))
     found = drafts(tokens)
     statements = [_statement(Parser(source, notation, usage), draft) for draft in found]
+    if _ANNOTATED.search(source) or any(draft.words for draft in found):
+        statements = (
+            cited(statements[:MAX_STATEMENTS], [draft.words for draft in found], source) + statements[MAX_STATEMENTS:]
+        )
     if any(statement.link in QUALIFIERS for statement in statements):
         return _qualified(statements, found)
     return tuple(statements)
@@ -58,7 +64,7 @@ def _statement(parser: Parser, draft: Draft) -> Statement:
         defined = sign is None and signs and (signs[0].op, signs[0].name) == ("define", "")
         parser.defined = piece[-1] if defined and piece and piece[0].kind == "name" else None
         sides.append(_side(parser, piece, place, sign))
-    return Statement(tuple(sides), tuple(signs), draft.link, tuple(draft.words))
+    return Statement(tuple(sides), tuple(signs), draft.link, tuple(word.text for word in draft.words))
 
 
 def _conditioned(tokens: list[Token]) -> list[Token]:
@@ -153,10 +159,14 @@ def _meaning(statement: Statement, source: str) -> Node:
             node = make("indep", *subjects) if "dots" not in node.ops else make("indep", node)
         elif described and not statement.signs and described[1] in _PROPERTIES:
             node = all_of(make("in", subject, Node("text", name=described[1])) for subject in subjects)
-        elif phrase not in LINKS and phrase + "." not in LINKS and phrase not in _IDLE:
+        elif phrase not in LINKS and phrase + "." not in LINKS and phrase not in _IDLE and not NUMBER.fullmatch(phrase):
             place = max(source.lower().find(phrase), 0)
             raise FormulaError(f'the words "{phrase}" are not understood', source, (place, place + len(phrase)))
     return node
+
+
+def _is_property(statement: Statement) -> bool:
+    return statement.node is not None and "property" in statement.node.ops
 
 
 def _connected(statements: Sequence[Statement], source: str) -> Node:
@@ -168,7 +178,9 @@ def _connected(statements: Sequence[Statement], source: str) -> Node:
                 _connected(statements[a:b], source) for a, b in zip([0, *cuts], [*cuts, len(statements)], strict=True)
             ]
             return any_of(parts) if link == "or" else all_of(map(partial(make, link), parts, parts[1:]))
-    if len(statements) > 1 and (bare := [each for each in statements if not each.signs and not each.words]):
+    if len(statements) > 1 and (
+        bare := [each for each in statements if not (each.signs or each.words or _is_property(each))]
+    ):
         raise FormulaError("this is not a relation, so it cannot be joined to one", source, bare[0].span)
     meanings = [_under(_meaning(each, source), each.conditions, source) for each in statements]
     return meanings[0] if len(meanings) == 1 else Node("and", tuple(meanings))
@@ -179,7 +191,7 @@ def _merged(qualifiers: Sequence[Statement], source: str) -> list[tuple[str, lis
     merged: list[tuple[str, list[Node], Node]] = []
     for statement in qualifiers:
         meaning = _meaning(statement, source)
-        if statement.signs or statement.words[1:]:
+        if statement.signs or statement.words[1:] or _is_property(statement):
             bound, condition = binders.bound_by(meaning), meaning
         else:
             bound, condition = binders.variables(meaning), TRUE

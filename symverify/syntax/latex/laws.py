@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex.decorations import bare
+from symverify.syntax.latex.tokens import Token, holds, split
 from symverify.syntax.latex.vocabulary import LAWS
 from symverify.syntax.tree import Node
 
@@ -40,3 +41,23 @@ def law(parser: Parser) -> Node | None:
     if any(parameter.op == "eq" for parameter in parameters):
         return parser.node("call", (Node("sym", name=head.text), *parameters), head.start)
     return parser.node("law", parameters, head.start, name)
+
+
+def divergence(parser: Parser, token: Token) -> Node | None:
+    r"""`KL(P \| Q)` in any of its spellings, such as `D_{KL}[P, Q]`."""
+    scripted = parser.next.kind == "_"
+    letters = bare(token.text) + "".join(bare(item.text) for item in parser.next.items if scripted)
+    group = parser.peek(scripted)
+    if letters not in ("KL", "DKL", "dKL") or not group.is_group("()", "[]", "{}"):
+        return None
+    halves = split(group.items, ("mid",) if holds(group.items, "mid") else ",;")
+    if len(halves) != 2:
+        return None
+    parser.at += 1 + scripted
+    laws = [parser.within(half, group, _law_or_term) for half in halves]
+    return parser.node("call", (Node("sym", name="KL"), *laws), token.start, style="()‖")
+
+
+def _law_or_term(parser: Parser) -> Node:
+    is_density = any(holds(token.items, "mid", ";") for token in parser.tokens)
+    return (None if is_density else law(parser)) or parser.listing()

@@ -21,7 +21,7 @@ class Draft:
     row: int
     last_row: int = 0
     tokens: list[Token] = field(default_factory=list)
-    words: list[str] = field(default_factory=list)
+    words: list[Token] = field(default_factory=list)
     gaps: list[Token] = field(default_factory=list)
     aligned: bool = False
     signed: bool = False
@@ -52,14 +52,14 @@ def drafts(tokens: Sequence[Token]) -> list[Draft]:
             found.append(current)
         current.words += _words(lead)
         current.aligned |= cell.opens_with("sign") and cell.has("&")
-        current.signed |= holds(cell.tokens, "sign")
+        current.signed |= holds(cell.tokens, "sign", "property")
         current.tokens += cell.tokens
         current.last_row = row
     return found
 
 
-def _words(gap: Sequence[Token]) -> list[str]:
-    return list(dict.fromkeys(token.text for token in gap if token.kind == "text"))
+def _words(gap: Sequence[Token]) -> list[Token]:
+    return list({token.text: token for token in gap if token.kind == "text"}.values())
 
 
 def _divided(cell: Cell, first: bool) -> tuple[list[Token], list[Token]]:
@@ -121,7 +121,7 @@ def _resumed(found: list[Draft]) -> Draft:
 
 def _has_sign(cell: Cell, later: Sequence[Cell]) -> bool:
     """Whether the cell has a sign, or is a left side or a label that only alignment parts from its sign."""
-    if holds(cell.tokens, "sign"):
+    if holds(cell.tokens, "sign", "property"):
         return True
     return any(each.has(":") or (each.opens_with("sign") and not each.has("row", ",", "text")) for each in later[:1])
 
@@ -175,7 +175,7 @@ def _starts_list(cell: Cell, later: Sequence[Cell]) -> bool:
     for following in later:
         if [token.kind for token in following.gap] != [","] or not following.tokens:
             return False
-        if holds(following.tokens, "sign"):
+        if holds(following.tokens, "sign", "property"):
             return True
     return False
 

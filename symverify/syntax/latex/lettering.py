@@ -60,17 +60,23 @@ def text(scanner: Scanner, command: str, start: int) -> None:
     _prose(scanner, first, last, start)
 
 
+def reference(scanner: Scanner, command: str, start: int) -> None:
+    scanner.verbatim()
+    scanner.emit(Token("text", "[ref]", start, scanner.at))
+
+
 def _prose(scanner: Scanner, first: int, last: int, start: int) -> None:
     """One word with no space beside it is a name, unless it is a word that joins formulas."""
-    content = scanner.source[first:last]
+    content = known.REFERENCE.sub("[ref]", scanner.source[first:last])
     content = _INNER_MARKUP.sub("", content).replace("\\_", "-")
     phrase = _phrase(content)
     end = last + 1 if scanner.source[last : last + 1] == "}" else last
+    is_name = content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS
     if not phrase:
         scanner.spaced = True
     elif phrase in (",", ".", ";", "%", r"\%") or re.fullmatch(r"[0-9.]+", phrase):
         scanner.emit(*scanner.inside(first, last))
-    elif phrase in known.OPERATORS or (content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS):
+    elif is_name or phrase in known.OPERATORS or phrase.lower().rstrip(".") in known.CONSTANTS:
         scanner.emit(word_token(phrase, start, end))
     else:
         if scanner.out and scanner.out[-1].kind == "text" and scanner.out[-1].text == r"\#":

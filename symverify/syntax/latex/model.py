@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.tree import INFINITY, ZERO, Node, Span, all_of, sym
@@ -72,12 +72,28 @@ class Sign:
 
     `f : A \to B` has the op "maps", and the left side tuple(f, A). A sign with no meaning here (`\ll`, `\mapsto`)
     has the op "opaque". `=:` and `\supset` are named "reversed", and `\succeq` has the op "definite".
+
+    `labels` are the names of its row: "k" for `\label{k}`, and "(3)" for `\tag{3}`. `cites` are the names that stand
+    above the sign or in the remarks on its row, and `words` are those remarks.
     """
 
     op: str
     span: Span
     name: str = ""
     note: str = ""
+    labels: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+
+
+class Brace(NamedTuple):
+    r"""A term under a brace. `words` is the LaTeX of the label: a `claim` if it is like `= 1`, or else a `label`."""
+
+    span: Span
+    term: Node
+    words: str
+    claim: Node | None = None
+    label: Node | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +114,10 @@ class Statement:
     @property
     def span(self) -> Span:
         return self.sides[0].span[0], self.sides[-1].span[1]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(label for sign in self.signs for label in sign.labels))
 
     def step(self, position: int) -> Node | None:
         """The relation made by one sign, or None if one of its sides was not read."""

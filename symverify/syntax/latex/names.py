@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms, binders, operators
+from symverify.syntax.latex import atoms, binders, laws, operators
 from symverify.syntax.latex.decorations import bare, is_worded
 from symverify.syntax.latex.tokens import Token, descend, holds, spelt, split
 from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
@@ -53,6 +53,8 @@ def named(parser: Parser) -> Node:
         return binders.binder(parser, Token("op", _BIG_LETTERS[token.text], token.start, token.end))
     if (special := operators.special(parser, token)) is not None:
         return special
+    if (divergence := laws.divergence(parser, token)) is not None:
+        return divergence
     first = parser.at
     while parser.next.kind in SCRIPTS:
         parser.at = first + parser.longer(parser.at - first)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from symverify.syntax.errors import FormulaError
+from symverify.syntax.errors import FormulaError, UnpairedBracket
 from symverify.syntax.latex import atoms, binders, names
 from symverify.syntax.latex.ellipses import close_ellipsis
 from symverify.syntax.latex.laws import law
 from symverify.syntax.latex.model import Doubt, Guess, Notation, chain, is_list, relate
 from symverify.syntax.latex.signs import sign_of
 from symverify.syntax.latex.tokens import MAX_DEPTH, OPERANDS, Token, holds, split
-from symverify.syntax.tree import CONNECTIVES, RELATIONS, Node
+from symverify.syntax.tree import CONNECTIVES, RELATIONS, Node, all_of
 
 _END = Token("end", "", 0, 0)
 _FORMULAS = RELATIONS | CONNECTIVES
@@ -54,8 +54,9 @@ class Parser:
         if token.kind == "bad":
             self.fail(token.text, token)
         typed = self.source[token.start : token.end]
-        unpaired = token.kind in ("open", "close", "bar")
-        self.fail(f"{typed} has no partner" if unpaired else f"{typed[:40]} was not expected here", token)
+        if token.kind in ("open", "close", "bar"):
+            raise UnpairedBracket(f"{typed} has no partner", self.source, (token.start, token.end))
+        self.fail(f"{typed[:40]} was not expected here", token)
 
     def guess(self, kind: Doubt, token: Token, name: str = "") -> bool:
         """Record a doubtful reading, and say whether it stands."""
@@ -137,6 +138,8 @@ class Parser:
     def side(self) -> Node:
         """One side of a top-level sign, which may be conditioned: `Y | X`."""
         node = self.listing()
+        if self.next.kind == "property":
+            return self._properties(node)
         if self.next.kind == "mid" and self.next.text == "|":
             self.take()
             given = self.listing()
@@ -144,6 +147,15 @@ class Parser:
         if self.next.kind == "wedge":
             return atoms.infix(self, rf"\l{self.take().text}", (node, self.deeper(Parser.side)))
         return node
+
+    def _properties(self, subjects: Node) -> Node:
+        found = []
+        while self.next.kind == "property":
+            token = self.take()
+            parameters = [self.within(token.items, token)] if token.items else []
+            for subject in subjects.args if is_list(subjects) and "dots" not in subjects.ops else (subjects,):
+                found.append(self.node("property", (subject, *parameters), _start(subjects), token.text))
+        return all_of(found)
 
     def sets(self) -> Node:
         node, length = self.sum(), 0

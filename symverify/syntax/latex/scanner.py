@@ -21,6 +21,7 @@ _SINGLE = re.compile(r"\s*(?:([a-zA-Z])|([0-9]))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ROW_GAP = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\[-?[0-9.]*\\[a-z]+\])?")
 _CALLED = re.compile(r"(?:^(?:ln|Pr|tr)|log|exp|sin|cos|Var|Cov)$")
+_WORDS = {*known.OPERATORS, *known.LAWS, *known.CONSTANTS} - {"cst", "cte"}
 _OVERLAY = re.compile(r"<[0-9+,|. -]*>")
 
 
@@ -132,7 +133,7 @@ class Scanner:
             self.emit(Token("name", text, start, self.at))
         elif "_" in text:
             self.emit(Token("name", text.replace("\\_", "-"), start, self.at))
-        elif self.is_abbreviation(text) or (len(text) > 2 and (text in known.OPERATORS or text in known.LAWS)):
+        elif self.is_abbreviation(text) or (len(text) > 2 and text in _WORDS):
             self.emit(word_token(text, start, self.at))
         elif (called := _CALLED.search(text)) and self.ahead() in ("(", "[", r"\left"):
             self.emit(
@@ -346,4 +347,5 @@ _HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
     **dict.fromkeys([accent for accent in known.ACCENTS if accent[0] == "\\"], Scanner.accent),
     **dict.fromkeys(known.FONTS, lettering.font),
     **dict.fromkeys(known.TEXTS, lettering.text),
+    **dict.fromkeys(known.words(r"\ref \eqref \cref \Cref \autoref"), lettering.reference),
 }

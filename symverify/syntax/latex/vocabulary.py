@@ -1,5 +1,7 @@
 """What each command, character and word means. A meaning is the kind and the text of a token."""
 
+import re
+
 from symverify.syntax.latex.model import Link
 from symverify.syntax.letters import LETTERS
 
@@ -198,12 +200,13 @@ UNSEEN = words(
 )
 # How many arguments are not mathematics. What follows them, in braces or not, is read as usual.
 MARKUP = {
-    **dict.fromkeys(words(r"\label \tag \tag* \eqref \ref \cref \color \textcolor \colorbox \phantom \hphantom"), 1),
+    **dict.fromkeys(words(r"\label \tag \tag* \color \textcolor \colorbox \phantom \hphantom"), 1),
     **dict.fromkeys(words(r"\vphantom \hspace \hspace* \vspace \vspace* \cancelto \scalebox \class \footnote"), 1),
     **dict.fromkeys(words(r"\boxed \fbox \alert \mathop \mathrel \mathbin \mathord \ensuremath \cancel \bcancel"), 0),
     **dict.fromkeys(words(r"\smash \mathclap \lefteqn \only \onslide \uncover \visible \shoveleft \shoveright"), 0),
     **dict.fromkeys(words(r"\mathopen \mathclose \substack \num \structure"), 0),
 }
+REFERENCE = re.compile(r"\\(?:eq|auto|[cCv]|labelc|name)?ref\*?\s*\{([^{}]*)\}")
 ALIGNMENTS = words("equation align aligned alignat alignedat flalign split gather gathered multline multlined eqnarray")
 MATRICES = words("matrix pmatrix bmatrix Bmatrix smallmatrix psmallmatrix bsmallmatrix vmatrix Vmatrix")
 CASES = words("cases dcases")
@@ -224,6 +227,7 @@ LINKS: dict[str, Link] = {
     "forall": "forall",
     "exists": "exists",
 }
+CONSTANTS = words("const constant constants cst cte")
 SCALES = words("hundred thousand million billion trillion percent per")
 LAWS = _spellings(
     {

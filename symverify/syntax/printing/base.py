@@ -165,6 +165,13 @@ class Printer(ABC):
     def _iid(self, node: Node) -> Text:
         return Text(self.side(node.args[0]) + self.words(" i.i.d."), Level.RELATION)
 
+    def _property(self, node: Node) -> Text:
+        subject, *parameters = node.args
+        if not parameters:
+            return Text(self.side(subject) + self.words(f" is {node.name}"), Level.RELATION)
+        adjective = self(parameters[0], Level.POWER) + self.words(f"-{node.name}")
+        return Text(self.side(subject) + self.words(" is ") + adjective, Level.RELATION)
+
     def _random(self, node: Node) -> Text:
         return Text(self.side(node.args[0]) + self.words(" random"), Level.RELATION)
 

@@ -245,7 +245,8 @@ class Latex(Printer):
         head, *arguments = node.args
         separators = node.style[2:] if len(node.style) == len(arguments) + 1 else "," * len(arguments)
         inside = self(arguments[0]) if arguments else ""
-        inside += "".join(f"{mark} {self(arg)}" for mark, arg in zip(separators, arguments[1:], strict=False))
+        marks = [mark.replace("‖", r" \,\|\,") for mark in separators]
+        inside += "".join(f"{mark} {self(arg)}" for mark, arg in zip(marks, arguments[1:], strict=False))
         return self(head, Level.POWER) + self.bracket(inside, node.style[:2] or "()")
 
     def _law(self, node: Node) -> str:
