@@ -11,9 +11,10 @@ from symverify.api.result import Result
 from symverify.api.risk import Risk
 from symverify.api.samples import Sample
 from symverify.api.setting import Setting
+from symverify.core import named_laws as laws
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
-from symverify.stats.random import estimators, laws, likelihood
+from symverify.stats.random import estimators, likelihood
 from symverify.stats.random.compute import compute_as_written
 from symverify.stats.random.description import VARIABLE, Description, size_of
 from symverify.syntax.errors import InputError

@@ -107,7 +107,7 @@ def _without_subscripts(claim: Node) -> Callable[[Node], Node]:
     """All means are taken under one law."""
     if "opaque" not in claim.ops:
         return lambda node: node
-    from symverify.stats.random.subscripts import unsubscripted
+    from symverify.elaboration.subscripted_means import unsubscripted
 
     return unsubscripted
 
@@ -116,8 +116,8 @@ def _randomness(claim: Node, facts: Facts) -> Callable[[Node], bool]:
     """The variables that a proof would have to treat as random."""
     if claim.ops.isdisjoint(MOMENTS):
         return lambda _: False
+    from symverify.elaboration.symbols import family
     from symverify.stats.random.roles import roles_of
-    from symverify.stats.random.symbols import family
 
     random = frozenset().union(*roles_of(claim, tuple(fact for fact in facts if fact.op != "define")))
     return lambda x: family(x) in random

@@ -19,14 +19,14 @@ from symverify.budget import spend
 from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import branches_of, coordinates
+from symverify.elaboration.named_events import formula_of
+from symverify.elaboration.symbols import Unsupported
 from symverify.notes.models.draws import OUTCOMES, POINTS, Array, Ranges, level, wave
 from symverify.notes.models.rules import STENCIL, Rule, coarse, fine
 from symverify.notes.names import IDENTITIES, head, is_variable
 from symverify.numeric.balls import Unknown
 from symverify.numeric.floats import floating
 from symverify.prover.calculus.written import standard
-from symverify.stats.random.events import formula_of
-from symverify.stats.random.symbols import Unsupported
 from symverify.syntax.tree import BINDERS, COMPARISONS, FALSE, INFINITY, INTEGERS, NATURALS, REALS, TRUE, Node, make
 
 _MOST_TERMS = 64

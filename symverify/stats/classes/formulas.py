@@ -10,8 +10,8 @@ from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import INEQUALITIES, bound_in, bundled, subterms
+from symverify.elaboration.symbols import letter
 from symverify.stats.errors import Uncovered
-from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,

@@ -10,10 +10,10 @@ from itertools import combinations, product
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import INEQUALITIES, ascending, free_in, listed_values, piecewise, subterms
+from symverify.elaboration.symbols import letter
 from symverify.stats.classes.formulas import BOUND_OF, QUANTIFIERS, denial, identity, instance, slots
 from symverify.stats.classes.solver import UNDERSTOOD
 from symverify.stats.errors import Uncovered
-from symverify.stats.random.symbols import letter
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,

@@ -11,6 +11,7 @@ from symverify.core.parts import INEQUALITIES, outermost
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
+from symverify.elaboration.symbols import OPERATORS, operands, symbols
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import limit
 from symverify.prover.prove import prove
@@ -22,7 +23,6 @@ from symverify.stats.random.integrability import strongest
 from symverify.stats.random.lemmas import Lemmas
 from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
-from symverify.stats.random.symbols import OPERATORS, operands, symbols
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, ZERO, Facts, Node, make, substitute, sym
 

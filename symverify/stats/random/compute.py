@@ -4,6 +4,7 @@ from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, undecided
+from symverify.elaboration.symbols import Unsupported
 from symverify.prover.calculus.closed import closed_form
 from symverify.prover.conditions import evident
 from symverify.stats.random.argument import Argument, check_consistency
@@ -12,7 +13,6 @@ from symverify.stats.random.explain import tidy, working
 from symverify.stats.random.notation import standardized
 from symverify.stats.random.roles import roles_of
 from symverify.stats.random.stated import expectations_under
-from symverify.stats.random.symbols import Unsupported
 from symverify.syntax.tree import BINDERS, EXTREMA, Facts, Node, all_of, make
 
 

@@ -10,11 +10,11 @@ from symverify.core.parts import free_in, subterms
 from symverify.core.proof import Phrase
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.elaboration.symbols import has_operator, position
 from symverify.prover.consistency import is_explicit, is_met
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.model import Model, Variables
 from symverify.stats.random.stated import expectations_under
-from symverify.stats.random.symbols import has_operator, position
 from symverify.stats.random.witness import Search
 from symverify.syntax.tree import COMPARISONS, INFINITY, Facts, Node, any_of, make, ordered, substitute
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from symverify.prover.calculus.written import sizes
-from symverify.stats.random.model import Model
-from symverify.stats.random.symbols import (
+from symverify.elaboration.symbols import (
     OPERATORS,
     family,
     has_operator,
@@ -15,6 +13,8 @@ from symverify.stats.random.symbols import (
     subscripts,
     symbols,
 )
+from symverify.prover.calculus.written import sizes
+from symverify.stats.random.model import Model
 from symverify.syntax.tree import Facts, Node, make
 
 

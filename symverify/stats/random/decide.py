@@ -4,18 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.budget import in_turn
+from symverify.core.named_laws import rival
 from symverify.core.parts import subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, undecided
+from symverify.elaboration.subscripted_means import subscripted, without_subscripts
+from symverify.elaboration.symbols import Unsupported, has_operator, letter
 from symverify.stats.random.argument import Argument, check_consistency
 from symverify.stats.random.expectation import Expectations
-from symverify.stats.random.laws import rival
 from symverify.stats.random.notation import standardized
 from symverify.stats.random.roles import Roles, roles_of
 from symverify.stats.random.scalar import decide_scalar
 from symverify.stats.random.stated import expectations_under
-from symverify.stats.random.subscripts import subscripted, without_subscripts
-from symverify.stats.random.symbols import Unsupported, has_operator, letter
 from symverify.stats.random.witness import Search
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import INFINITY, Facts, Node, all_of, make, ordered

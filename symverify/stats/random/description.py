@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole
+from symverify.core.named_laws import Law, law_of
 from symverify.core.parts import free_in
-from symverify.stats.random.laws import Law, law_of
 from symverify.stats.random.sums import new_index
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import NATURALS, ONE, Facts, Node, make, ordered, substitute, sym

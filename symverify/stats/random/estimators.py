@@ -4,16 +4,16 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symverify.core.algebra import at, canonical
+from symverify.core.named_laws import TILT, Law
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, proved, undecided
+from symverify.elaboration.symbols import has_operator
 from symverify.prover.conditions import evident
 from symverify.prover.limits import limit
 from symverify.prover.linear import affine
 from symverify.prover.normal import expand, factor, simplify
 from symverify.stats.random.compute import compute
-from symverify.stats.random.laws import TILT, Law
-from symverify.stats.random.symbols import has_operator
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, sym
 

@@ -8,22 +8,11 @@ from typing import NamedTuple, TypeVar
 from symverify.core.algebra import add, apply, at, canonical, divide, mul, power, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
+from symverify.core.named_laws import TILT
 from symverify.core.parts import INEQUALITIES, ascending, in_range, outermost
 from symverify.core.proof import Proof
-from symverify.prover.conditions import evident
-from symverify.prover.linear import affine
-from symverify.prover.normal import region_of, simplify
-from symverify.stats.random.events import formula_of, is_event, names_in
-from symverify.stats.random.integrability import Integrability
-from symverify.stats.random.laws import TILT
-from symverify.stats.random.model import Model, Variables
-from symverify.stats.random.polynomials import Expander, Polynomial
-from symverify.stats.random.rules import expectation_of
-from symverify.stats.random.scalar import by_cases
-from symverify.stats.random.scope import Found, Scope
-from symverify.stats.random.slopes import differentiated
-from symverify.stats.random.sums import FEW_TERMS, count, index_range, summation, written_out
-from symverify.stats.random.symbols import (
+from symverify.elaboration.named_events import formula_of, is_event, names_in
+from symverify.elaboration.symbols import (
     ANY,
     OPERATORS,
     Unsupported,
@@ -33,6 +22,17 @@ from symverify.stats.random.symbols import (
     is_symbol,
     operands,
 )
+from symverify.prover.conditions import evident
+from symverify.prover.linear import affine
+from symverify.prover.normal import region_of, simplify
+from symverify.stats.random.integrability import Integrability
+from symverify.stats.random.model import Model, Variables
+from symverify.stats.random.polynomials import Expander, Polynomial
+from symverify.stats.random.rules import expectation_of
+from symverify.stats.random.scalar import by_cases
+from symverify.stats.random.scope import Found, Scope
+from symverify.stats.random.slopes import differentiated
+from symverify.stats.random.sums import FEW_TERMS, count, index_range, summation, written_out
 from symverify.stats.random.unknowns import Unknowns
 from symverify.syntax.tree import (
     BINDERS,

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say
+from symverify.elaboration.symbols import operands
 from symverify.prover.normal import factor, simplify
 from symverify.stats.random.expectation import Expectations, Step
-from symverify.stats.random.symbols import operands
 from symverify.syntax.tree import Node, make
 
 _MOST_PREMISES = 8

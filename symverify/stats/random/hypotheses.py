@@ -5,13 +5,10 @@ from itertools import combinations
 
 from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
+from symverify.core.named_laws import finite, law_of
 from symverify.core.parts import INDEX_LETTERS, coordinates, free_in, subterms
-from symverify.numeric.evaluate import holds
-from symverify.stats.random.events import SET_OPERATORS, named_events, names_in, relation_of
-from symverify.stats.random.laws import finite, law_of
-from symverify.stats.random.model import Model, Sample, Stated, Variables
-from symverify.stats.random.sums import ends_of
-from symverify.stats.random.symbols import (
+from symverify.elaboration.named_events import SET_OPERATORS, named_events, names_in, relation_of
+from symverify.elaboration.symbols import (
     ANY,
     Unsupported,
     assign,
@@ -23,6 +20,9 @@ from symverify.stats.random.symbols import (
     subscripts,
     symbols,
 )
+from symverify.numeric.evaluate import holds
+from symverify.stats.random.model import Model, Sample, Stated, Variables
+from symverify.stats.random.sums import ends_of
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (

@@ -9,17 +9,17 @@ from symverify.core.algebra import apply, at, canonical, factors, is_whole, mul,
 from symverify.core.derivative import derivative
 from symverify.core.domain import continuity, smoothness
 from symverify.core.logic import negation
+from symverify.core.named_laws import POINT
 from symverify.core.parts import made_strict
 from symverify.core.polynomials import separate
 from symverify.core.proof import Proof, say
+from symverify.elaboration.symbols import ANY, entry, family, operands, operator
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import region_of
 from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.indicators import is_indicator
-from symverify.stats.random.laws import POINT
-from symverify.stats.random.symbols import ANY, entry, family, operands, operator
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 
 JENSEN = "Jensen's inequality"

@@ -10,14 +10,9 @@ from fractions import Fraction
 from symverify.core.algebra import apply, at, canonical, factors, is_whole, power, split_power
 from symverify.core.domain import conditions, continuity
 from symverify.core.functions import TABLE
+from symverify.core.named_laws import TILT
 from symverify.core.parts import in_range
-from symverify.prover.conditions import all_evident, evident
-from symverify.stats.random.indicators import is_indicator
-from symverify.stats.random.laws import TILT
-from symverify.stats.random.model import Model
-from symverify.stats.random.polynomials import Expander
-from symverify.stats.random.sums import index_range
-from symverify.stats.random.symbols import (
+from symverify.elaboration.symbols import (
     ANY,
     OPERATORS,
     assign,
@@ -29,6 +24,11 @@ from symverify.stats.random.symbols import (
     position,
     subscripts,
 )
+from symverify.prover.conditions import all_evident, evident
+from symverify.stats.random.indicators import is_indicator
+from symverify.stats.random.model import Model
+from symverify.stats.random.polynomials import Expander
+from symverify.stats.random.sums import index_range
 from symverify.stats.random.unknowns import Unknowns
 from symverify.syntax.tree import INFINITY, Facts, Node, make, num, ordered, substitute, sym
 

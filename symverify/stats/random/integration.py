@@ -21,16 +21,16 @@ from symverify.core.algebra import (
 )
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
+from symverify.core.named_laws import MAX_ATOMS, POINT, TILT, Law
 from symverify.core.polynomials import polynomial_in
 from symverify.core.proof import say
+from symverify.elaboration.symbols import assign
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import coefficients, simplify
-from symverify.stats.random.laws import MAX_ATOMS, POINT, TILT, Law
 from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.sums import written_out
-from symverify.stats.random.symbols import assign
 from symverify.syntax.tree import (
     COMPARISONS,
     EULER,

@@ -4,6 +4,7 @@ from functools import partial
 
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.derivative import derivative
+from symverify.core.named_laws import POINT, Law
 from symverify.core.parts import bundled, made_strict
 from symverify.core.polynomials import assemble
 from symverify.core.proof import say
@@ -15,7 +16,6 @@ from symverify.risk.questions import minimizers
 from symverify.stats.random.description import Copies
 from symverify.stats.random.estimators import answer, determined
 from symverify.stats.random.indicators import indicator
-from symverify.stats.random.laws import POINT, Law
 from symverify.stats.random.polynomials import Expander
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import INFINITY, ONE, Facts, Node, all_of, fresh, make, substitute, sym

@@ -2,9 +2,9 @@
 
 from symverify.core.algebra import canonical
 from symverify.core.parts import subterms
+from symverify.elaboration.symbols import OPERATORS, entry, family, has_operator, is_symbol, letter, position, symbols
 from symverify.prover.calculus.written import sizes, standard
 from symverify.stats.random.hypotheses import listed
-from symverify.stats.random.symbols import OPERATORS, entry, family, has_operator, is_symbol, letter, position, symbols
 from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, all_of, conjuncts, fresh, make, substitute, sym
 
 _MOMENTS = OPERATORS - {"P"}

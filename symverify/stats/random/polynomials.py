@@ -25,6 +25,7 @@ from symverify.core.algebra import (
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import branches_of, in_range
 from symverify.core.polynomials import assemble, collected, separate, split_product
+from symverify.elaboration.symbols import ANY, Unsupported
 from symverify.numeric.evaluate import holds
 from symverify.prover.conditions import evident
 from symverify.stats.random.indicators import indicator, is_indicator
@@ -37,7 +38,6 @@ from symverify.stats.random.sums import (
     with_first_letter,
     written_out,
 )
-from symverify.stats.random.symbols import ANY, Unsupported
 from symverify.syntax.tree import (
     COMPARISONS,
     FALSE,

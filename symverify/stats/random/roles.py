@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symverify.core.parts import subterms
-from symverify.stats.random.events import is_event, named_events
-from symverify.stats.random.symbols import OPERATORS, family, has_operator, is_symbol, letter, operands, stem, symbols
+from symverify.elaboration.named_events import is_event, named_events
+from symverify.elaboration.symbols import OPERATORS, family, has_operator, is_symbol, letter, operands, stem, symbols
 from symverify.syntax.tree import BINDERS, Facts, Node, conjuncts
 
 _ESTIMATE = re.compile(r"\\(?:wide)?(?:hat|bar|tilde|overline)\b")

@@ -20,6 +20,7 @@ from symverify.core.algebra import (
 from symverify.core.parts import in_range
 from symverify.core.polynomials import separate, split_product
 from symverify.core.proof import say
+from symverify.elaboration.symbols import Unsupported, assign, family, position
 from symverify.prover.conditions import evident
 from symverify.stats.random.indicators import indicator
 from symverify.stats.random.integration import by_law
@@ -28,7 +29,6 @@ from symverify.stats.random.samples import by_cumulants, by_product, rows_are_in
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.statistics import by_statistic
 from symverify.stats.random.sums import count, new_index, summation, written_out
-from symverify.stats.random.symbols import Unsupported, assign, family, position
 from symverify.syntax.tree import ONE, Node, make, num, ordered, substitute
 
 if TYPE_CHECKING:

@@ -11,13 +11,13 @@ from symverify.core.algebra import add, apply, at, canonical, factors, mul, powe
 from symverify.core.parts import in_range
 from symverify.core.polynomials import split_product
 from symverify.core.proof import say
+from symverify.elaboration.symbols import assign, entry, family, position
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.indicators import indicator, settled
 from symverify.stats.random.model import distinct
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.sums import count, new_index, summation, term_at
-from symverify.stats.random.symbols import assign, entry, family, position
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, free_in, subterms
+from symverify.elaboration.symbols import ANY, Unsupported, entry, family, is_symbol, position, subscripts, symbols
 from symverify.numeric.evaluate import holds
 from symverify.stats.random.hypotheses import listed
 from symverify.stats.random.model import Model, Stated
 from symverify.stats.random.sums import index_range, written_out
-from symverify.stats.random.symbols import ANY, Unsupported, entry, family, is_symbol, position, subscripts, symbols
 from symverify.syntax.tree import Node, all_of, conjuncts, make, num, ordered, substitute
 
 _LONGEST = 8

@@ -8,9 +8,9 @@ from symverify.core.algebra import add, at, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import in_range
-from symverify.stats.random.events import formula_of
+from symverify.elaboration.named_events import formula_of
+from symverify.elaboration.symbols import Unsupported
 from symverify.stats.random.scope import Scope
-from symverify.stats.random.symbols import Unsupported
 from symverify.syntax.tree import INFINITY, Node, fresh, make, substitute
 
 if TYPE_CHECKING:

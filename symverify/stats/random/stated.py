@@ -3,15 +3,15 @@
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.elaboration.named_events import is_event
+from symverify.elaboration.symbols import ANY, OPERATORS, Unsupported, family, operands, position
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import expand, simplify
-from symverify.stats.random.events import is_event
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.hypotheses import read_model
 from symverify.stats.random.model import Stated, Variables
 from symverify.stats.random.scope import Scope
-from symverify.stats.random.symbols import ANY, OPERATORS, Unsupported, family, operands, position
 from symverify.syntax.tree import INFINITY, INTEGERS, TRUE, Facts, Node, conjuncts, make, substitute
 
 

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, subtract
+from symverify.core.named_laws import POINT, Law, extreme, law_of
 from symverify.core.parts import in_range
 from symverify.core.polynomials import assemble
 from symverify.core.proof import say
+from symverify.elaboration.symbols import family, position
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.normal import is_zero, simplify
 from symverify.stats.random.integration import integral_under
-from symverify.stats.random.laws import POINT, Law, extreme, law_of
 from symverify.stats.random.polynomials import Polynomial, plus, scaled
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.sums import count, index_range, new_index, term_at
-from symverify.stats.random.symbols import family, position
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from symverify.core.algebra import add, apply, at, canonical, is_whole, mul, neg
 from symverify.core.logic import elementary
 from symverify.core.parts import ascending, free_in, in_range
 from symverify.core.polynomials import separate
+from symverify.elaboration.symbols import subscripts, symbols
 from symverify.prover.conditions import evident
 from symverify.stats.random.indicators import is_indicator, settled
-from symverify.stats.random.symbols import subscripts, symbols
 from symverify.syntax.tree import INTEGERS, ONE, ZERO, Facts, Node, all_of, conjuncts, fresh, make, num, substitute, sym
 
 FEW_TERMS = 12

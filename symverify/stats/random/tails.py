@@ -8,6 +8,7 @@ from symverify.core.logic import negation, slack
 from symverify.core.parts import INEQUALITIES, ascending, in_range
 from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof
+from symverify.elaboration.symbols import assign, family
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.indicators import is_indicator
@@ -16,7 +17,6 @@ from symverify.stats.random.polynomials import Polynomial
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.statistics import is_gaussian
 from symverify.stats.random.sums import index_range, new_index, summation, term_at
-from symverify.stats.random.symbols import assign, family
 from symverify.stats.random.unknowns import Moment
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
 

@@ -7,12 +7,12 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from symverify.core.algebra import add, canonical, mul, power, subtract
+from symverify.core.named_laws import finite
+from symverify.elaboration.symbols import ANY, Unsupported, entry, family, position
 from symverify.prover.normal import simplify
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.indicators import indicator
-from symverify.stats.random.laws import finite
 from symverify.stats.random.model import Model, Variables
-from symverify.stats.random.symbols import ANY, Unsupported, entry, family, position
 from symverify.syntax.tree import HALF, ONE, ZERO, Node, all_of, make, num, ordered, substitute, sym
 
 MOST_UNKNOWN = 8

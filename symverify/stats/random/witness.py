@@ -8,23 +8,12 @@ from itertools import islice, product
 from symverify.core.algebra import canonical, divide, negate
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
+from symverify.core.named_laws import finite, law_of
 from symverify.core.parts import INDEX_LETTERS, subterms
 from symverify.core.proof import Phrase
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.prover.conditions import evident
-from symverify.prover.linear import unknowns
-from symverify.prover.normal import coefficients, factored, is_zero, simplify
-from symverify.prover.search import Hunt, samples
-from symverify.prover.witness import settled
-from symverify.stats.random.conventions import means_more
-from symverify.stats.random.expectation import Expectations
-from symverify.stats.random.laws import finite, law_of
-from symverify.stats.random.model import Model
-from symverify.stats.random.scalar import decide_scalar, needs_calculus
-from symverify.stats.random.sizes import Instance, instances, is_elementwise
-from symverify.stats.random.stated import scope_of
-from symverify.stats.random.symbols import (
+from symverify.elaboration.symbols import (
     ANY,
     OPERATORS,
     Unsupported,
@@ -35,6 +24,17 @@ from symverify.stats.random.symbols import (
     operands,
     position,
 )
+from symverify.prover.conditions import evident
+from symverify.prover.linear import unknowns
+from symverify.prover.normal import coefficients, factored, is_zero, simplify
+from symverify.prover.search import Hunt, samples
+from symverify.prover.witness import settled
+from symverify.stats.random.conventions import means_more
+from symverify.stats.random.expectation import Expectations
+from symverify.stats.random.model import Model
+from symverify.stats.random.scalar import decide_scalar, needs_calculus
+from symverify.stats.random.sizes import Instance, instances, is_elementwise
+from symverify.stats.random.stated import scope_of
 from symverify.stats.random.trials import SHAPES, Trial, in_order
 from symverify.syntax.tree import (
     ONE,

@@ -3,12 +3,12 @@
 from symverify.core.domain import conditions
 from symverify.core.proof import Proof
 from symverify.core.status import Status
+from symverify.elaboration.symbols import OPERATORS, has_operator
 from symverify.prover.calculus.closed import closed_form
 from symverify.prover.calculus.linear import normal_form
 from symverify.prover.conditions import evident
 from symverify.stats.random import decide as random
 from symverify.stats.random.compute import compute
-from symverify.stats.random.symbols import OPERATORS, has_operator
 from symverify.stats.rates.setting import Unclear
 from symverify.stats.rates.statements import INDEX
 from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, make

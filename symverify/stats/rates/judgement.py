@@ -8,13 +8,13 @@ from symverify.core.parts import free_in
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
+from symverify.elaboration.symbols import has_operator
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
 from symverify.prover.consistency import is_explicit
 from symverify.prover.normal import region_of
 from symverify.stats.classes import decide as classes
 from symverify.stats.random import decide as random
-from symverify.stats.random.symbols import has_operator
 from symverify.stats.rates.closed import evaluated
 from symverify.stats.rates.events import probabilities
 from symverify.stats.rates.proofs import instead, obstacles, proof_of

@@ -6,9 +6,9 @@ from typing import TypeVar
 from symverify.core.algebra import add, canonical, divide, factors
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.named_laws import law_of
 from symverify.core.proof import Phrase, Proof, framed, joined, say
 from symverify.prover.prove import prove
-from symverify.stats.random.laws import law_of
 from symverify.stats.rates.laws import Limit, limit_in_law
 from symverify.stats.rates.orders import Orders
 from symverify.stats.rates.rules import Rules

@@ -12,10 +12,10 @@ from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import counting, free_in, subterms
+from symverify.elaboration.symbols import OPERATORS, has_operator, letter
 from symverify.prover.limits import eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.random.roles import roles_of
-from symverify.stats.random.symbols import OPERATORS, has_operator, letter
 from symverify.stats.rates.statements import INDEX, Rate, as_arrow, is_asymptotic, rate_of
 from symverify.syntax.tree import (
     COMPARISONS,

@@ -7,11 +7,11 @@ from typing import TypeAlias
 from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
+from symverify.elaboration.symbols import family, is_symbol, position, symbols
 from symverify.prover.conditions import evident
 from symverify.stats.random.compute import compute
 from symverify.stats.random.hypotheses import read_model
 from symverify.stats.random.roles import roles_of
-from symverify.stats.random.symbols import family, is_symbol, position, symbols
 from symverify.stats.rates.setting import Setting, law_of_symbol
 from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
 from symverify.syntax.tree import INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, make, substitute

@@ -12,12 +12,12 @@ from symverify.core.logic import elementary
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.elaboration.symbols import OPERATORS, has_operator, letter
 from symverify.numeric.evaluate import holds
 from symverify.prover.decide import decide
 from symverify.prover.linear import unknowns
 from symverify.prover.normal import region_of
 from symverify.prover.sampling import sampler
-from symverify.stats.random.symbols import OPERATORS, has_operator, letter
 from symverify.stats.rates.closed import evaluated
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rule, Rules

@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 
+from symverify.elaboration.symbols import operands
 from symverify.numeric.evaluate import evaluate, holds
 from symverify.stats.random.argument import Argument
 from symverify.stats.random.compute import compute
@@ -13,7 +14,6 @@ from symverify.stats.random.decide import decide
 from symverify.stats.random.inequalities import convexity, covariances, dominations, norms
 from symverify.stats.random.roles import roles_of
 from symverify.stats.random.stated import expectations_under
-from symverify.stats.random.symbols import operands
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.latex import parse
 from symverify.syntax.tree import make, sym

@@ -5,8 +5,8 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from symverify.core.named_laws import LAWS, POINT, TILT, law_of
 from symverify.numeric.floats import approximate, compile_float
-from symverify.stats.random.laws import LAWS, POINT, TILT, law_of
 from symverify.syntax.tree import INFINITY, make, num, substitute
 
 PARAMETERS = {

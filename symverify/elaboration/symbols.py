@@ -60,9 +60,11 @@ def entry(symbol: Node, subscript: Node) -> Node:
 
 @memo
 def symbols(node: Node) -> frozenset[Node]:
-    """The free symbols, outside subscripts. An entry whose subscript is bound is given as its family."""
+    """The free symbols, outside subscripts and sizes. An entry whose subscript is bound is given as its family."""
     if is_symbol(node):
         return frozenset([node]).union(*[symbols(arg) for arg in node.args[1:] if node.op == "call"])
+    if node.op in ("block", "entry", "identity", "zeros", "ones"):
+        return symbols(node.args[0]) if node.op in ("block", "entry") else frozenset()
     if node.op not in BINDERS:
         return frozenset().union(*map(symbols, node.args))
     found: set[Node] = set()

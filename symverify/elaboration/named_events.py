@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from symverify.core.logic import elementary
 from symverify.core.parts import subterms
-from symverify.stats.random.symbols import OPERATORS, Unsupported, family, is_symbol, operands
+from symverify.elaboration.symbols import OPERATORS, Unsupported, family, is_symbol, operands
 from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, ONE, TRUE, Node, all_of, any_of, make, sym
 
 _BARRED = re.compile(r"\\(?:bar|overline)\{(.+)\}")

@@ -2,7 +2,7 @@
 
 import re
 
-from symverify.stats.random.symbols import OPERATORS, Unsupported, has_operator, is_symbol, symbols
+from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, is_symbol, symbols
 from symverify.syntax.tree import INFINITY, Facts, Node
 
 _NAME = re.compile(r"\\(?:mathbb|operatorname)\{(\w+)\}_\{#1\}\\left\[#2(?:, #3)?\\right\]")

@@ -1,0 +1,158 @@
+"""Hypotheses that are about every entry of a sequence, as x_i > 0 is, with their quantifiers put in."""
+
+from collections.abc import Iterator
+
+from symverify.core.algebra import add, canonical
+from symverify.core.parts import INDEX_LETTERS, bound_in, coordinates, free_in, in_range, subterms
+from symverify.elaboration.array_terms import name_of
+from symverify.elaboration.symbols import entry, family, has_operator, is_symbol, position, stem
+from symverify.syntax.tree import (
+    COMPARISONS,
+    TRUE,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    fresh,
+    make,
+    num,
+    ordered,
+    substitute,
+)
+
+DECLARATIONS = ("sim", "iid", "indep", "random", "constant")
+_SECOND_ORDER = frozenset({"Var", "Cov", "pow", "norm", "inner", "transpose"})
+
+
+def listed(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    """The families and the range of X_1, ..., X_n, of X_1, X_2, X_3 or of (X_1, Y_1), ..., (X_n, Y_n)."""
+    if node.op not in ("tuple", "set") or len(node.args) < 2:
+        return (), ()
+    rows = [coordinates(item) for item in node.args if item.op != "dots"]
+    places = [{position(x) if is_symbol(x) else None for x in row} for row in rows]
+    if any(len(place) != 1 or None in place for place in places) or len({tuple(map(family, row)) for row in rows}) != 1:
+        return (), ()
+    at = [canonical(i) for place in places for i in place if i is not None]
+    kinds = [item.op for item in node.args]
+    head = kinds.index("dots") if "dots" in kinds else len(at)
+    if not head or len(at) - head > 2 or any(at[k] != add(at[0], num(k)) for k in range(head)):
+        return (), ()
+    return tuple(map(family, rows[0])), (at[0],) if kinds[-1] == "dots" else (at[0], at[-1])
+
+
+def is_list(node: Node) -> bool:
+    """X, Y rather than the pair (X, Y)."""
+    return node.op == "tuple" and (node.style == "list" or "dots" in node.ops or bool(listed(node)[0]))
+
+
+def one_by_one(fact: Node) -> Facts:
+    """x_1, ..., x_n > 0 is said of each x_i, and x, y > 0 of both."""
+    if fact.op not in (*COMPARISONS, "in") or fact.op == "eq" or not is_list(fact.args[0]):
+        return (fact,)
+    if "dots" not in fact.args[0].ops:
+        is_point = fact.args[0].style != "list" and fact.args[1].op in ("pow", "cartesian")
+        return (fact,) if is_point else tuple(fact.with_args([x, fact.args[1]]) for x in fact.args[0].args)
+    keys, ends = listed(fact.args[0])
+    if len(keys) != 1:
+        return (fact,)
+    i = fresh("i", fact)
+    condition = all_of(in_range(i, ends[0], ends[-1])[: 1 + len(ends)])
+    return (make("forall", fact.with_args([entry(keys[0], i), fact.args[1]]), i, condition),)
+
+
+def entries(*nodes: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    """The head and the subscripts of each member of a family, and of each entry of an array."""
+    for part in subterms(*nodes):
+        if part.op in ("index", "entry"):
+            yield name_of(part.args[0]), part.args[1:]
+
+
+def _letters(fact: Node) -> frozenset[Node]:
+    return free_in(*(i for _, places in entries(fact) for i in places)) & fact.free
+
+
+def _has_diagonal(fact: Node, facts: Facts) -> bool:
+    """Whether another hypothesis says what this one would at i = j, as Var(X_i) = 1 does beside Cov(X_i, X_j) = c."""
+    heads = {head for head, _ in entries(fact)} & fact.args[0].free
+    return any(
+        other.op == "eq"
+        and len(_letters(other) & INDEX_LETTERS) == 1
+        and heads <= other.args[0].free
+        and (len(heads) > 1 or not other.args[0].ops.isdisjoint(_SECOND_ORDER))
+        for other in (each.args[0] if each.op == "forall" else each for each in facts)
+    )
+
+
+def diagonal_instances(facts: Facts) -> Iterator[Node]:
+    """What is said of the moments of X_i and X_j, at i = j, where that is surely meant.
+
+    It is if both are quantified, or if the value depends on them and nothing else is said of i = j.
+    """
+    for fact in facts:
+        body, condition = (fact.args[0], fact.args[2]) if fact.op == "forall" else (fact, TRUE)
+        letters = ordered(_letters(body) & (INDEX_LETTERS | {*fact.bound})) if has_operator(body) else []
+        if len(letters) != 2 or body.op not in COMPARISONS:
+            continue
+        if any(part.free >= {*letters} and not _letters(part) for part in conjuncts(condition, *facts)):
+            continue
+        is_formula_in_both = body.args[1].free >= {*letters} and not _has_diagonal(body, facts)
+        if {*letters} <= {*fact.bound} or is_formula_in_both:
+            same = {letters[1]: letters[0]}
+            diagonal = substitute(body, same)
+            yield make("forall", diagonal, letters[0], substitute(condition, same)) if fact.bound else diagonal
+
+
+def quantified(claim: Node, facts: Facts, *, strict: bool) -> Facts:
+    """With `for all` written wherever a proof may take it to be meant or, if `strict`, wherever it may be meant."""
+    facts = tuple(part for fact in facts for part in one_by_one(fact))
+    formulas = (claim, *facts)
+    if all(node.ops.isdisjoint(("index", "entry", "call")) for node in formulas):
+        return facts
+    patterns: dict[Node, set[tuple[Node, ...]]] = {}
+    for head, places in entries(*formulas):
+        patterns.setdefault(head, set()).add(places)
+    bound = bound_in(*formulas)
+    arrays = {name_of(part.args[0]) for part in subterms(*formulas) if part.op == "entry"}
+    several = {x for x, own in patterns.items() if len(own) > 1 or any(free_in(*p) & bound for p in own)} | arrays
+    ends = [end for part in subterms(*formulas) for end in (part.args[2:] if part.op == "sum" else listed(part)[1])]
+    sizes = free_in(*ends) - bound
+    pinned = {fact.args[0] for fact in facts if fact.op in ("in", "eq") and not fact.ops.isdisjoint(("index", "call"))}
+    result: list[Node] = []
+    for fact in facts:
+        used = free_in(*(i for head, places in entries(fact) if head in several for i in places)) & fact.free - pinned
+        used -= sizes if "dots" in fact.ops or fact.op in DECLARATIONS else frozenset()
+        is_on_chance = has_operator(fact) or fact.op in DECLARATIONS
+        letters = {i for i in used - sizes if i not in claim.free or (is_on_chance and i in INDEX_LETTERS)}
+        letters = {i for i in (used | _loose_arguments(fact, formulas) if strict else letters) if _is_plain_letter(i)}
+        if letters:
+            result.append(_for_all(fact, ordered(letters), facts, strict=strict))
+        if not letters or (len(letters) == 1 and not letters.isdisjoint(claim.free | sizes)):
+            result.append(fact)
+    return tuple(result)
+
+
+def _is_plain_letter(i: Node) -> bool:
+    return i.name == stem(i) and i.name.islower()
+
+
+def _loose_arguments(fact: Node, formulas: Facts) -> frozenset[Node]:
+    """The x of f(x) >= 0, if it means nothing to the claim and f is also applied to something else."""
+    calls = [part for part in subterms(*formulas) if part.op == "call"]
+    own = [f for f in fact.walk() if f.op == "call" and any(g.args[0] == f.args[0] and g != f for g in calls)]
+    return frozenset(x for f in own for x in map(name_of, f.args[1:]) if x in fact.free) - formulas[0].free
+
+
+def _for_all(fact: Node, letters: list[Node], facts: Facts, *, strict: bool) -> Node:
+    """Hypotheses on the letters alone say which values are meant."""
+    guards = [
+        other
+        for other in facts
+        if other.op in (*COMPARISONS, "in")
+        and not other.free.isdisjoint(letters)
+        and not has_operator(other)
+        and other.ops.isdisjoint(("index", "entry", "call"))
+        and (other.free & INDEX_LETTERS) - {*letters} <= fact.free
+    ]
+    if len(letters) == 2 and (not strict or fact.op not in ("eq", "le", "ge") or _has_diagonal(fact, facts)):
+        guards.append(make("ne", *letters))
+    return make("forall", fact, letters[0] if len(letters) == 1 else make("tuple", *letters), all_of(guards))
