@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from symverify.cli.settings import DEFAULT_TIMEOUT, cores
 from symverify.core.status import Status
-from symverify.engine.recital import proof_lines
+from symverify.solutions.recital import proof_lines
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import read_together

@@ -8,7 +8,7 @@ from typing import Any
 
 from symverify.budget import memo, uncounted
 from symverify.syntax.plain import parse
-from symverify.syntax.tree import Node, substitute, sym
+from symverify.syntax.tree import Node, all_of, make, substitute, sym
 
 _ARGUMENTS = (sym("x"), sym("y"))
 
@@ -33,8 +33,8 @@ class Function:
     `definition` reduces the function to others. `derivative` is in the last argument and is right where `smooth`
     holds; the function is continuous on its domain but for where `continuous` fails. `trend` and `curvature` are the
     strict sign of the first and second derivative where `regular` holds, and `parity` is f(-x)/f(x); 0 means none.
-    `image` is a closed interval that holds every value. `bounds` are classical inequalities, for Z3.
-    `ball` works on an Arb ball, and `floating` on a float.
+    `image` is a closed interval that holds every value, and `at_infinity` the finite limit of an odd function.
+    `bounds` are classical inequalities, for Z3. `ball` works on an Arb ball, and `floating` on a float.
     """
 
     domain: str = "True"
@@ -47,6 +47,7 @@ class Function:
     curvature: int = 0
     parity: int = 0
     image: tuple[float, float] = (-math.inf, math.inf)
+    at_infinity: str = ""
     values: Mapping[str, str] = field(default_factory=dict)
     bounds: tuple[str, ...] = ()
     ball: Callable[..., Any] | None = None
@@ -111,7 +112,7 @@ TABLE: dict[str, Function] = {
         domain="-1 <= x <= 1", definition="pi/2 - asin(x)", trend=-1, image=(0, 2 * _HALF_PI), values={"1": "0"},
         ball=lambda x: x.acos(), floating=math.acos),
     "atan": Function(
-        derivative="1/(1 + x^2)", trend=1, parity=-1, image=(-_HALF_PI, _HALF_PI),
+        derivative="1/(1 + x^2)", trend=1, parity=-1, image=(-_HALF_PI, _HALF_PI), at_infinity="pi/2",
         values={"0": "0", "sqrt(3)/3": "pi/6", "1": "pi/4", "sqrt(3)": "pi/3"},
         bounds=("-pi < 2*atan(x) < pi", "atan(x)^2 <= x^2"), ball=lambda x: x.atan(), floating=math.atan),
     "sinh": Function(
@@ -131,7 +132,7 @@ TABLE: dict[str, Function] = {
     "acosh": Function(domain="x >= 1", definition="log(x + sqrt(x^2 - 1))"),
     "atanh": Function(domain="-1 < x < 1", definition="(log(1 + x) - log(1 - x))/2", parity=-1),
     "erf": Function(
-        derivative="2*exp(-x^2)/sqrt(pi)", trend=1, parity=-1, image=(-1, 1), values={"0": "0"},
+        derivative="2*exp(-x^2)/sqrt(pi)", trend=1, parity=-1, image=(-1, 1), at_infinity="1", values={"0": "0"},
         bounds=("-1 < erf(x) < 1",), ball=lambda x: x.erf(), floating=math.erf),
     "erfc": Function(
         definition="1 - erf(x)", derivative="-2*exp(-x^2)/sqrt(pi)", trend=-1, image=(0, 2), values={"0": "1"},
@@ -175,6 +176,35 @@ TABLE: dict[str, Function] = {
 }
 # fmt: on
 
+# f(x + 1) from f(x), and f(x) from f(x + 1).
+RECURRENCES = {
+    "gamma": ("x*gamma(x)", "gamma(x + 1)/x"),
+    "loggamma": ("log(x) + loggamma(x)", "loggamma(x + 1) - log(x)"),
+    "digamma": ("1/x + digamma(x)", "digamma(x + 1) - 1/x"),
+    "polygamma": tuple(
+        f"polygamma(y, x{at}) {sign} (-1)^y*factorial(y)/x^(y + 1)" for at, sign in (("", "+"), (" + 1", "-"))
+    ),
+}
+# sin(k*pi/12)
+SINES = ("0", "(sqrt(6) - sqrt(2))/4", "1/2", "sqrt(2)/2", "sqrt(3)/2", "(sqrt(6) + sqrt(2))/4", "1")
+AT_INVERSE = {
+    "sin asin": "x",
+    "cos asin": "sqrt(1 - x^2)",
+    "sin atan": "x/sqrt(1 + x^2)",
+    "cos atan": "1/sqrt(1 + x^2)",
+}
+# Of x^y, wherever it is defined.
+POWER_BOUNDS = (
+    "x <= 0 or x^y > 0",
+    "x != 0 or y <= 0 or x^y == 0",
+    "x != 1 and y != 0 or x^y == 1",
+    "y != 1 or x^y == x",
+    "x <= 0 or (x - 1)*y <= 0 or x^y > 1",
+    "x <= 0 or (x - 1)*y >= 0 or x^y < 1",
+    "x <= 0 or (x - 1)*(y - 1) <= 0 or x^y > x",
+    "x <= 0 or (x - 1)*(y - 1) >= 0 or x^y < x",
+)
+
 
 def unfolded(node: Node) -> Node | None:
     """The same term by its definition, if it has one."""
@@ -182,3 +212,15 @@ def unfolded(node: Node) -> Node | None:
         return instance("log(x)/log(y)", *node.args)
     row = TABLE.get(node.op)
     return instance(row.definition, *node.args) if row and row.definition else None
+
+
+def power_order(first: Node, second: Node) -> list[Node]:
+    """How two powers with the same exponent, or the same base, compare where both are defined."""
+    (x, p), (y, q) = first.args, second.args
+    rising, falling = make("lt", first, second), make("gt", first, second)
+    by_base = [
+        make("implies", all_of([make("ge", x, 0), make("lt", x, y), make("gt", p, 0)]), rising),
+        make("implies", all_of([make("gt", x, 0), make("lt", x, y), make("lt", p, 0)]), falling),
+    ]
+    by_exponent = make("implies", all_of([make("gt", x, 0), make("gt", (x - 1) * (q - p), 0)]), rising)
+    return by_base * (p == q) + [by_exponent] * (x == y)

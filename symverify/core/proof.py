@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from symverify.core.rules import Conjunction, Rule
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node
 
@@ -38,48 +40,98 @@ def framed(before: str, phrase: Phrase, after: str = ".") -> Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Proof:
-    """`statement` follows from the premises by `rule`.
+    """`statement` follows from the premises by `rule`. Build one with `by`.
 
     It holds under the claim's hypotheses and the `given` of this node and of every node above it (a case, an
-    induction hypothesis, the range of a bound variable). A chain `a = b <= c` is an `and` of its links.
-    `rests_on` names what the step trusts beyond exact algebra: "Z3", "Arb", a classical fact, a SymPy routine.
-    A solver's step keeps all its hypotheses in `context`, so that a more readable argument can be sought later.
+    induction hypothesis, the range of a bound variable). `conditions` are side conditions that hold there too: this
+    step may use them, and so may the step above. A chain `a = b <= c` is an `and` of its links.
+
+    A kind of step that has no record yet is a name, with its own `reason` and the tool or theorem that it `rests_on`.
     """
 
-    rule: str
+    rule: Rule | str
     statement: Node
-    reason: Phrase
+    reason: Phrase = Phrase()
     premises: tuple[Proof, ...] = ()
     given: Facts = ()
     rests_on: str = ""
-    context: Facts = ()
+    conditions: tuple[Proof, ...] = ()
+    # No argument of the constructor, so that a changed copy is an unchecked one.
+    audit: Audit | None = field(default=None, init=False, compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.rule if isinstance(self.rule, str) else self.rule.name
+
+    @property
+    def cites(self) -> str:
+        return self.rests_on if isinstance(self.rule, str) else self.rule.cites
+
+    @property
+    def certified(self) -> bool:
+        """Whether the checker has replayed every step, against the claim and the hypotheses as they were given."""
+        return self.audit is not None and not self.audit.unreplayed
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        """The tools and the classical facts that the steps appeal to."""
+        return tuple(sorted({step.cites for step in self.walk()} - {""}))
+
+    @property
+    def trusted(self) -> tuple[str, ...]:
+        """Each step that was not replayed, with what it cites, and Z3 and Arb if the checker used them."""
+        if self.audit is None:
+            return tuple(sorted({step.name for step in self.walk()}.union(self.cited)))
+        return tuple(sorted(self.audit.unreplayed | self.audit.tools))
+
+    def audited(self, audit: Audit) -> Proof:
+        copy = replace(self)
+        object.__setattr__(copy, "audit", audit)
+        return copy
+
+    def provided(self, *conditions: Proof) -> Proof:
+        """The same step, with these side conditions before its own."""
+        return replace(self, conditions=(*conditions, *self.conditions)) if conditions else self
 
     def map(self, change: Callable[[Node], Node]) -> Proof:
         """The same proof in other notation."""
         return replace(
             self,
+            rule=self.rule if isinstance(self.rule, str) else self.rule.map(change),
             statement=change(self.statement),
             reason=self.reason.map(change),
             premises=tuple(premise.map(change) for premise in self.premises),
             given=tuple(map(change, self.given)),
-            context=tuple(map(change, self.context)),
+            conditions=tuple(condition.map(change) for condition in self.conditions),
         )
 
     def walk(self) -> Iterator[Proof]:
         yield self
-        for premise in self.premises:
-            yield from premise.walk()
-
-    @property
-    def trusted(self) -> tuple[str, ...]:
-        return tuple(sorted({step.rests_on for step in self.walk()} - {""}))
+        for step in (*self.premises, *self.conditions):
+            yield from step.walk()
 
 
-def of_each_part(statement: Node, proofs: Iterable[Proof | None]) -> Proof | None:
-    """None at the first part that has no proof, so that the rest are not tried."""
-    parts = []
+class Audit(NamedTuple):
+    """What the checker had to take on trust, and the libraries that it used for the rest."""
+
+    unreplayed: frozenset[str]
+    tools: frozenset[str]
+
+
+def by(rule: Rule, statement: Node, *premises: Proof, given: Facts = ()) -> Proof:
+    return Proof(rule, statement, premises=premises, given=given)
+
+
+def all_proved(proofs: Iterable[Proof | None]) -> tuple[Proof, ...] | None:
+    """None at the first that is missing, so that the rest are not tried."""
+    found = []
     for proof in proofs:
         if proof is None:
             return None
-        parts.append(proof)
-    return Proof("and", statement, say("Each part holds."), tuple(parts))
+        found.append(proof)
+    return tuple(found)
+
+
+def of_each_part(statement: Node, proofs: Iterable[Proof | None]) -> Proof | None:
+    parts = all_proved(proofs)
+    return None if parts is None else by(Conjunction(), statement, *parts)

@@ -7,6 +7,7 @@ from typing import NoReturn, Self
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
+from symverify.solutions.reasons import gist
 from symverify.syntax.tree import Facts, Node
 
 
@@ -51,7 +52,7 @@ class Verdict:
 
 
 def proved(proof: Proof) -> Verdict:
-    return Verdict(Status.PROVED, proof.reason, proof)
+    return Verdict(Status.PROVED, gist(proof), proof)
 
 
 def undecided(template: str, *terms: Node | str) -> Verdict:
@@ -65,4 +66,4 @@ def conditional(template: str, condition: Node) -> Verdict:
 
 def computed(value: Node, proof: Proof, facts: Facts = ()) -> Verdict:
     """The answer to a question, which the proof states."""
-    return Verdict(Status.PROVED, proof.reason, proof, value=value, claim=proof.statement, facts=facts)
+    return Verdict(Status.PROVED, gist(proof), proof, value=value, claim=proof.statement, facts=facts)

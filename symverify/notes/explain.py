@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.core.status import Status
-from symverify.engine.recital import proof_lines
 from symverify.notes.conventions import variables
 from symverify.notes.findings import Finding
 from symverify.notes.judge import examine
 from symverify.notes.names import MOMENTS, is_capital
 from symverify.notes.tasks import Entry, Stance, Task
+from symverify.solutions.recital import proof_lines
 from symverify.syntax.printer import latex, plain
 from symverify.syntax.tree import Facts, Node, all_of, make
 

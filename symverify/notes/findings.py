@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.engine.recital import proof_lines
 from symverify.notes.attempts import Attempt, needed
 from symverify.notes.tasks import Outcome, Task
+from symverify.solutions.recital import proof_lines
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node
 
@@ -30,7 +30,7 @@ class Finding:
     def outcome(self) -> Outcome:
         verdict, details = self.verdict, []
         decided = self.status in (Status.PROVED, Status.CONDITIONAL, Status.SUSPECT, Status.REFUTED)
-        if decided and verdict is not None and verdict.proof is not None and verdict.proof.rule != "evaluation":
+        if decided and verdict is not None and verdict.proof is not None and verdict.proof.name != "evaluation":
             details += [line for _, line in zip(range(_PROOF_LINES), proof_lines(verdict.proof, 0), strict=False)]
         elif decided and verdict is not None and str(verdict.reason) not in self.message:
             details.append(str(verdict.reason))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from symverify.core import rules
 from symverify.core.algebra import at, canonical, divide, is_whole, subtract
 from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary, negation
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.linear import affine, unknowns
@@ -79,18 +80,29 @@ def _power_cases(term: Node, region: Region) -> list[Case]:
     ]
 
 
-def _possible(facts: Facts, region: Region) -> bool:
-    return not facts or evident(negation(elementary(all_of(facts))), region) is None
+class Split(NamedTuple):
+    """A goal for each case that can occur, and proofs that the others cannot."""
+
+    rule: rules.Rule
+    subgoals: list[Goal]
+    impossible: list[Proof]
 
 
-def splits(goal: Goal) -> tuple[Node, list[Goal]] | None:
-    """The innermost term that is defined by cases, and a goal for each case that can occur."""
+def _excluded(facts: Facts, region: Region) -> Proof | None:
+    return evident(negation(elementary(all_of(facts))), region) if facts else None
+
+
+def splits(goal: Goal) -> Split | None:
+    """By the innermost term that is defined by cases."""
     for term in _unguarded(goal.value):
         if cases := _cases_of(term, goal.value, goal.region):
-            kept = [case for case in cases if term.op == "floor" or _possible(case.facts, goal.region)]
+            names = term.op == "floor"
+            excluded = [None if names else _excluded(case.facts, goal.region) for case in cases]
+            kept = [case for case, proof in zip(cases, excluded, strict=True) if proof is None]
             subgoals = [goal.about(substitute(goal.value, {term: case.value}), *case.facts) for case in kept]
             if all(subgoal[:3] != goal[:3] for subgoal in subgoals):
-                return term, subgoals
+                rule = rules.Naming(cases[0].value, term) if names else rules.CasesOfTerm(term)
+                return Split(rule, subgoals, list(filter(None, excluded)))
     return None
 
 
@@ -109,8 +121,9 @@ def by_alternatives(goal: Goal, prove: Prover) -> Proof | None:
         else:
             continue
         rest = Region.of(tuple(other for other in goal.region.facts if other is not fact))
-        subgoals = [Goal(goal.value, goal.op, rest.given(o), (o,)) for o in options if _possible((o,), goal.region)]
-        return goal.follows("cases", say("The hypothesis {} leaves these cases.", fact), subgoals, prove)
+        excluded = {option: _excluded((option,), goal.region) for option in options}
+        subgoals = [Goal(goal.value, goal.op, rest.given(o), (o,)) for o in options if excluded[o] is None]
+        return goal.follows(rules.CasesOfHypothesis(fact), subgoals, prove, *filter(None, excluded.values()))
     return None
 
 
@@ -122,8 +135,7 @@ def by_contraposition(goal: Goal, prove: Prover) -> Proof | None:
             region = Region.of((*(other for other in goal.region.facts if other is not fact), denial))
             for sign in (-1, 1) if fact.op == "eq" else (-1,):
                 opposite = Goal(canonical(sign * fact.args[0]), "ge" if fact.op == "gt" else "gt", region, (denial,))
-                reason = say("Otherwise the hypothesis {} would fail.", fact)
-                if proof := goal.follows("contraposition", reason, [opposite], prove):
+                if proof := goal.follows(rules.Contraposition(fact), [opposite], prove):
                     return proof
     return None
 
@@ -132,8 +144,7 @@ def by_elimination(goal: Goal, prove: Prover) -> Proof | None:
     if (solved := elimination(goal.region, goal.value)) is None:
         return None
     x, value, region = solved
-    reason = say("By the hypotheses, {}.", make("eq", x, value))
-    return goal.follows("substitution", reason, [Goal(at(goal.value, x, value), goal.op, region)], prove)
+    return goal.follows(rules.Elimination(x, value), [Goal(at(goal.value, x, value), goal.op, region)], prove)
 
 
 def by_new_variable(goal: Goal, prove: Prover) -> Proof | None:
@@ -155,5 +166,5 @@ def by_new_variable(goal: Goal, prove: Prover) -> Proof | None:
             if len(unknowns(open_factors)) < len(variables):
                 naming = make("eq", t, u)
                 subgoal = Goal(canonical(product.node), goal.op, region, (naming,))
-                return goal.follows("substitution", say("Write {}.", naming), [subgoal], prove)
+                return goal.follows(rules.Naming(t, u), [subgoal], prove)
     return None

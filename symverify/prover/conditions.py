@@ -1,9 +1,12 @@
 """Side conditions: the methods that cost a few milliseconds at most."""
 
+from collections.abc import Iterable
+
 from symverify.budget import memo
+from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, slack
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, all_proved, by, of_each_part
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
 from symverify.prover.normal import factor, is_zero, region_of, simplify
@@ -20,6 +23,11 @@ def evident(formula: Node, facts: Facts | Region = ()) -> Proof | None:
     return _evident(formula, region_of(facts))
 
 
+def side_conditions(formulas: Iterable[Node], facts: Facts | Region = ()) -> tuple[Proof, ...] | None:
+    """A proof of each, if all are evident."""
+    return all_proved(evident(formula, facts) for formula in formulas)
+
+
 def all_evident(formulas: Facts, facts: Facts | Region = ()) -> bool:
     return all(evident(formula, facts) for formula in formulas)
 
@@ -32,25 +40,24 @@ def _evident(formula: Node, region: Region) -> Proof | None:
     if not goal.free and (verdict := holds(goal)) is not None:
         return by_evaluation(formula) if verdict else None
     if region.shows(goal):
-        return Proof("signs", formula, say("This is plain from the hypotheses and the signs of the terms."))
+        return by(rules.Signs(), formula)
     if goal.op == "and":
-        parts = [_evident(part, region) for part in goal.args]
-        return Proof("and", formula, say("Each part holds."), tuple(filter(None, parts))) if all(parts) else None
+        return of_each_part(formula, (_evident(part, region) for part in goal.args))
     if goal.op == "or" and (part := next(filter(None, (_evident(p, region) for p in goal.args)), None)):
-        return part
+        return by(rules.Disjunction(), formula, part)
     if goal.op == "in" and goal.args[1] == INTEGERS and region.is_integer(simplify(goal.args[0], region)):
-        return Proof("integer", formula, say("Sums and products of integers are integers."))
+        return by(rules.Integrality(), formula)
     if goal.op not in COMPARISONS:
         return None if is_violated(goal, region, _FEW) else by_solver(formula, region, _SECONDS)
     value = slack(goal)
     if goal.op not in ("eq", "ne") and fails_somewhere(value, region, strict=goal.op in ("lt", "gt"), wanted=12):
         return None
     if goal.op in ("eq", "le", "ge") and is_zero(value, region):
-        return Proof("algebra", formula, say("The two sides are equal, by algebra."))
+        return by(rules.Algebra(), formula)
     product = factor(value, region)
     reduced = make({"lt": "gt", "le": "ge"}.get(goal.op, goal.op), product, 0)
     if not region.signs(product) & ~ALLOWED[goal.op]:
-        return Proof("factor", formula, say("The difference is {}, and the sign of each factor is known.", product))
+        return by(rules.Factorization(product), formula)
     if goal.op in ("eq", "ne") and is_violated(make(goal.op, value, 0), region, _FEW):
         return None
     return by_solver(formula, region, _SECONDS) or (
@@ -59,24 +66,11 @@ def _evident(formula: Node, region: Region) -> Proof | None:
 
 
 def by_evaluation(formula: Node) -> Proof:
-    exact = canonical(formula).op == "const"
-    reason = "This is arithmetic." if exact else "Rigorous numerical bounds on the two sides show this."
-    return Proof("evaluation", formula, say(reason), rests_on="" if exact else "Arb")
+    return by(rules.Evaluation(canonical(formula).op == "const"), formula)
 
 
 def by_solver(
     formula: Node, region: Region, seconds: float, *, statement: Node | None = None, integers: bool = False
 ) -> Proof | None:
-    if not smt.implies(region, formula, seconds, integers=integers):
-        return None
-    if smt.is_algebraic(canonical(formula)):
-        reason = say("The solver Z3 shows, in exact arithmetic, that no point violates this.")
-        return Proof("solver", statement or formula, reason, rests_on="Z3", context=region.facts)
-    reason = say("The solver Z3 derives this from the monotonicity of the functions and their standard bounds.")
-    return Proof(
-        "solver",
-        statement or formula,
-        reason,
-        rests_on="Z3, with the standard bounds on elementary functions",
-        context=region.facts,
-    )
+    terms = smt.terms_used(region, formula, seconds, integers=integers)
+    return None if terms is None else by(rules.Solver(terms, integers, region.facts), statement or formula)

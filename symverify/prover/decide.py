@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from symverify.budget import in_turn
+from symverify.core import rules
 from symverify.core.domain import DIFFERENTIABLE, conditions
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.conditions import all_evident, evident
@@ -31,7 +32,11 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
 def decide_scalar(claim: Node, facts: Facts) -> Verdict:
     """Any sum, integral or limit that is left is an opaque real number."""
     if (general := _generalized(claim, facts)) is not None:
-        return decide(*general)
+        verdict = decide(*general)
+        if verdict.status != Status.PROVED or verdict.proof is None:
+            return verdict
+        body = replace(verdict.proof, given=conjuncts(claim.args[2]))
+        return replace(verdict, proof=by(rules.Generalization(claim.args[1]), claim, body))
     if names := independent(claim, facts):
         back = {symbol: entry for entry, symbol in names.items()}
         verdict = _decide(substitute(claim, names), tuple(substitute(fact, names) for fact in facts))
@@ -93,17 +98,13 @@ class _Question:
         region = self.region
         for condition in self.needed:
             self.unmet = condition
-            if not region.shows(condition):
-                if (proof := prove(condition, region, rounds=rounds)) is None:
-                    return None
-                domain.append(
-                    replace(
-                        proof,
-                        rule="domain",
-                        reason=say("The claim is defined. " + proof.reason.template, *proof.reason.terms),
-                    )
-                )
-                region = region if proof.rule in ("signs", "evaluation") else region.given(condition)
+            if region.shows(condition):
+                domain.append(by(rules.Signs(), condition))
+            elif (proof := prove(condition, region, rounds=rounds)) is None:
+                return None
+            else:
+                domain.append(proof)
+                region = region if isinstance(proof.rule, rules.Signs | rules.Evaluation) else region.given(condition)
         self.unmet = None
         if (proof := prove(self.explicit, self.region if rounds == 0 else region, rounds=rounds)) is None:
             return None
@@ -112,8 +113,8 @@ class _Question:
                 undecided("it holds provided that {}", all_of(self.presumed)), undefined=all_of(self.presumed)
             )
         if self.explicit != self.claim:
-            proof = Proof("differentiate", self.claim, say("Carry out the differentiation."), (proof,))
-        return proved(replace(proof, premises=(*domain, *proof.premises)))
+            proof = by(rules.Differentiation(), self.claim, proof)
+        return proved(proof.provided(*domain))
 
 
 def _domain(claim: Node) -> Facts:

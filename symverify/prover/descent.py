@@ -3,38 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symverify.core import rules
 from symverify.core.algebra import canonical, mul, negate
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
-from symverify.core.proof import Proof, say
-from symverify.prover.conditions import all_evident, evident
+from symverify.core.proof import Proof, by
+from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.extent import INFINITIES, Extent, approach, between, extent
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.limits import MINUS_INFINITY
 from symverify.prover.linear import contains, unknowns
-from symverify.prover.normal import expand, factor
+from symverify.prover.normal import expand
 from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.structure import core, difficulty, essential, isolations
 from symverify.prover.zeros import candidate_zeros, simple_points
-from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, conjuncts, make, substitute
+from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
 
 
 def by_descent(goal: Goal, prove: Prover) -> Proof | None:
-    for x, form in _forms(goal):
+    for x, form, cofactor in _forms(goal):
         span = extent(form.region, x, form.value)
         slope = derivative(form.value, x)
-        if "derivative" in slope.ops or not all_evident(continuity(form.value, x), form.region):
+        if "derivative" in slope.ops or (continuous := side_conditions(continuity(form.value, x), form.region)) is None:
             continue
         attempts = (_from_anchor(form, x, anchor, span, prove) for anchor in _anchors(form, x, slope, span))
-        proof = next(filter(None, attempts), None) or _by_concavity(form, x, span, prove)
-        if proof is not None and form.value != goal.value:
-            divisor = factor(goal.value / form.value, goal.region)
-            reason = say("Multiply out.") if divisor == ONE else say("Take out {}, which is not negative.", divisor)
-            return Proof("factor", goal.statement, reason, (proof,))
-        if proof is not None:
-            return proof
+        if proof := next(filter(None, attempts), None) or _by_concavity(form, x, span, prove):
+            proof = proof.provided(*continuous)
+            return (
+                proof if form.value == goal.value else by(rules.Multiple(cofactor, form.value), goal.statement, proof)
+            )
     return None
 
 
@@ -48,26 +47,24 @@ def by_position(goal: Goal, prove: Prover) -> Proof | None:
                 undecided = all(fails_somewhere(side, goal.region) for side in (gap, negate(gap)))
                 if undecided and all_evident(conditions(point), span.base):
                     cases = [goal.about(goal.value, make(op, gap, 0)) for op in ("ge", "lt")]
-                    reason = say(
-                        "Its derivative in {} vanishes at {}, which may lie on either side of an end.", x, point
-                    )
-                    return goal.follows("cases", reason, cases, prove)
+                    return goal.follows(rules.CasesOfPosition(x, point), cases, prove)
     return None
 
 
-def _forms(goal: Goal) -> list[tuple[Node, Goal]]:
-    """Each variable with multiples of the goal, those with the simplest derivative first."""
-    reduced = essential(goal).value
-    forms: dict[tuple[Node, Node], tuple[int, Node, Goal]] = {}
+def _forms(goal: Goal) -> list[tuple[Node, Goal, Node]]:
+    """Each variable with multiples of the goal and their cofactors, those with the simplest derivative first."""
+    found = essential(goal)
+    reduced, cofactor = canonical(found.term), found.cofactor
+    forms: dict[tuple[Node, Node], tuple[int, Node, Goal, Node]] = {}
     for x in (x for x in unknowns([reduced]) if x.op == "sym"):
         isolated = [
-            quotient if signs == POSITIVE else canonical(-quotient)
+            (quotient, mul(cofactor, c)) if signs == POSITIVE else (canonical(-quotient), mul(cofactor, negate(c)))
             for c, quotient in isolations(reduced, x, goal.region)
             if (signs := possible_signs(c, goal.region)) in (POSITIVE, NEGATIVE)
         ]
-        for value in (goal.value, reduced, *isolated[:2]):
+        for value, factor in ((goal.value, ONE), (reduced, cofactor), *isolated[:2]):
             if (key := (x, expand(value, goal.region))) not in forms and contains(value, x):
-                forms[key] = difficulty(derivative(value, x), goal.region), x, goal.about(value)
+                forms[key] = difficulty(derivative(value, x), goal.region), x, goal.about(value), factor
     return [form[1:] for form in sorted(forms.values(), key=lambda form: form[0])]
 
 
@@ -97,52 +94,38 @@ def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover)
     f, infinite = goal.value, anchor in INFINITIES
     if not infinite and not all_evident(conditions(anchor), span.base):
         return None
-    apart = infinite or evident(make("ne", x, anchor), goal.region) is not None
-    starts: dict[Goal, Proof | None] = {}
+    apart = None if infinite else evident(make("ne", x, anchor), goal.region)
+    is_apart, checks = infinite or apart is not None, [apart] if apart else []
+    sides: dict[int, tuple[Proof, tuple[Proof, ...]]] = {}
+    starts: list[Goal] = []
     slopes: list[Goal] = []
     for side in (1, -1):
-        if anchor == (INFINITY if side > 0 else MINUS_INFINITY) or (
-            not infinite and (slopes or side > 0) and evident(make("le" if side > 0 else "ge", x, anchor), goal.region)
-        ):
+        if anchor == (INFINITY if side > 0 else MINUS_INFINITY):
+            continue
+        optional = not infinite and (slopes or side > 0)
+        if optional and (never := evident(make("le" if side > 0 else "ge", x, anchor), goal.region)):
+            checks.append(never)
             continue
         outer = [end.value for end in (span.highs if side > 0 else span.lows)]
         stretch = between(x, [anchor], outer) if side > 0 else between(x, outer, [anchor])
         region = span.base.given(*stretch)
-        start = approach(f, x, anchor, side, span.base) if all_evident(smoothness(f, x), region) else None
-        if start is None or start.value in INFINITIES or (start.proof is not None and not apart):
+        if (smooth := side_conditions(smoothness(f, x), region)) is None:
+            return None
+        start = approach(f, x, anchor, side, span.base)
+        if start is None or start.value in INFINITIES or not (start.is_reached or is_apart):
             return None
         # Strictness comes from the start, or else from the slope.
         at_start = Goal(start.value, goal.op, span.base)
-        by_slope = goal.op == "gt" and apart and at_start.hopeless
-        starts[at_start._replace(op="ge") if by_slope else at_start] = start.proof
+        by_slope = goal.op == "gt" and is_apart and at_start.hopeless
+        starts.append(at_start._replace(op="ge") if by_slope else at_start)
         slopes.append(Goal(canonical(side * derivative(f, x)), "gt" if by_slope else "ge", region, stretch))
-    reason = (
-        say("As a function of {}, it is monotone, so it is bounded below by its limit at {}.", x, anchor)
-        if infinite
-        else say(
-            "As a function of {}, it is smallest at {}, by the sign of its derivative {}.",
-            x,
-            make("eq", x, anchor),
-            derivative(f, x),
-        )
-    )
-    proof = goal.follows("descent", reason, [*starts, *slopes], prove)
-    return proof and _retold(proof, f, x, [(anchor, limit) for limit in starts.values()])
-
-
-def _retold(proof: Proof, f: Node, x: Node, anchors: list[tuple[Node, Proof | None]]) -> Proof:
-    """The first premises are about the anchors: show where their values come from."""
+        sides[side] = start.proof, smooth
+    rule = rules.Descent(x, anchor, tuple(sides), span.base.facts)
+    if (proof := goal.follows(rule, [*starts, *slopes], prove, *checks)) is None:
+        return None
     premises: list[Proof] = []
-    for (anchor, limit), premise in zip(anchors, proof.premises, strict=False):
-        value = conjuncts(premise.statement)[0].args[0]
-        source = limit or Proof(
-            "algebra", make("eq", substitute(f, {x: anchor}), value), say("Put {}.", make("eq", x, anchor))
-        )
-        premises += [source] if value.op == "num" else [source, premise]
-    for premise in proof.premises[len(anchors) :]:
-        falling = premise.statement.args[0] in (negate(derivative(f, x)), negate(derivative(derivative(f, x), x)))
-        turned = make("le" if premise.statement.op == "ge" else "lt", negate(premise.statement.args[0]), 0)
-        premises.append(replace(premise, statement=turned) if falling and premise.statement.op != "and" else premise)
+    for i, (source, smooth) in enumerate(sides.values()):
+        premises += [source, proof.premises[i], proof.premises[len(sides) + i].provided(*smooth)]
     return replace(proof, premises=tuple(premises))
 
 
@@ -153,24 +136,24 @@ def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | N
     high = span.highs[0].value if span.highs else INFINITY
     stretch = between(x, [low], [high])
     region, slope = span.base.given(*stretch), derivative(f, x)
-    if not fails_somewhere(slope, region) or not all_evident(smoothness(f, x), region):
+    if not fails_somewhere(slope, region) or (smooth := side_conditions(smoothness(f, x), region)) is None:
         return None
-    sign, kept = core(slope, region, strict=True)
-    reduced = mul(sign, *kept)
-    for g in dict.fromkeys([slope, reduced]):
+    reduced = core(slope, region, strict=True)
+    for g in dict.fromkeys([slope, reduced.term]):
         falling = Goal(canonical(-derivative(g, x)), "ge", region, stretch)
-        if falling.hopeless or not all_evident(smoothness(g, x), region):
+        if falling.hopeless or (twice := side_conditions(smoothness(g, x), region)) is None:
             continue
         ends = []
         for point, side in ((low, 1), (high, -1)):
             end = approach(f, x, point, side, span.base)
             reached = point not in INFINITIES and not evident(make("ne", x, point), goal.region)
-            if end is None or end.value in INFINITIES or (end.proof is not None and reached):
+            if end is None or end.value in INFINITIES or (reached and not end.is_reached):
                 return None
             ends.append(end)
-        shape = "is concave" if g == slope else "first rises and then falls"
-        reason = say(f"As a function of {{}}, it {shape}, so it is smallest at {{}} or at {{}}.", x, low, high)
-        subgoals = [*(Goal(end.value, goal.op, span.base) for end in ends), falling]
-        proof = goal.follows("concavity", reason, subgoals, prove)
-        return proof and _retold(proof, f, x, [(low, ends[0].proof), (high, ends[1].proof)])
+        rule = rules.Concavity(x, low, high, ONE if g == slope else reduced.cofactor, g, span.base.facts)
+        proof = goal.follows(rule, [*(Goal(end.value, goal.op, span.base) for end in ends), falling], prove)
+        if proof is None:
+            return None
+        left, right, falls = proof.premises
+        return replace(proof, premises=(ends[0].proof, left, ends[1].proof, right, falls.provided(*smooth, *twice)))
     return None

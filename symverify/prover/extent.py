@@ -3,10 +3,11 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from symverify.core import rules
 from symverify.core.algebra import at, negate
 from symverify.core.domain import conditions, continuity
-from symverify.core.proof import Proof
-from symverify.prover.conditions import all_evident, evident
+from symverify.core.proof import Proof, by
+from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.limits import MINUS_INFINITY, limit
 from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import simplify
@@ -67,18 +68,25 @@ def between(x: Node, lows: list[Node], highs: list[Node]) -> tuple[Node, ...]:
 
 
 class Approach(NamedTuple):
-    """The limit of a term at a point. Without a proof, it is the value there and the term is continuous."""
+    """The limit of a term at a point, with its proof."""
 
     value: Node
-    proof: Proof | None
+    proof: Proof
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether it is the value there, and the term is continuous."""
+        return isinstance(self.proof.rule, rules.Value)
 
 
 def approach(term: Node, x: Node, point: Node, side: int, base: Region) -> Approach | None:
     """The limit as x tends to the point from the right (side 1) or the left (side -1)."""
     if point not in INFINITIES:
         needed = (*conditions(point), *(substitute(c, {x: point}) for c in (*conditions(term), *continuity(term, x))))
-        if all_evident(needed, base):
-            return Approach(simplify(at(term, x, point), base), None)
+        if (continuous := side_conditions(needed, base)) is not None:
+            value = simplify(at(term, x, point), base)
+            statement = make("eq", substitute(term, {x: point}), value)
+            return Approach(value, by(rules.Value(x, point), statement).provided(*continuous))
         if not all_evident(conditions(point), base):
             return None
     found = limit(term, x, point, "" if point in INFINITIES else "+" if side > 0 else "-", base.facts)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import canonical
-from symverify.core.proof import Phrase, Proof
+from symverify.core.proof import Proof, all_proved
+from symverify.core.rules import Rule
 from symverify.prover.region import Region
 from symverify.prover.sampling import fails_somewhere
 from symverify.syntax.tree import Facts, Node, make
@@ -13,7 +14,7 @@ from symverify.syntax.tree import Facts, Node, make
 class Goal(NamedTuple):
     """value > 0, >= 0 or = 0, as `op` is gt, ge or eq, wherever in the region the canonical `value` is defined.
 
-    `given` is what the step above has added to the region, for the reader.
+    `given` is what the step above has added to the region.
     """
 
     value: Node
@@ -33,16 +34,12 @@ class Goal(NamedTuple):
         """A goal for another term, under further hypotheses."""
         return Goal(canonical(value), op or self.op, self.region.given(*facts) if facts else self.region, facts)
 
-    def follows(self, rule: str, reason: Phrase, subgoals: Iterable["Goal"], prove: "Prover") -> Proof | None:
+    def follows(self, rule: Rule, subgoals: Iterable["Goal"], prove: "Prover", *conditions: Proof) -> Proof | None:
         """A proof of this goal from all the subgoals. None is tried in earnest if sampling rules one out."""
-        subgoals, premises = list(subgoals), []
-        if any(subgoal.hopeless for subgoal in subgoals):
+        subgoals = list(subgoals)
+        if any(subgoal.hopeless for subgoal in subgoals) or (premises := all_proved(map(prove, subgoals))) is None:
             return None
-        for subgoal in subgoals:
-            if (premise := prove(subgoal)) is None:
-                return None
-            premises.append(premise)
-        return Proof(rule, self.statement, reason, tuple(premises))
+        return Proof(rule, self.statement, premises=premises, conditions=conditions)
 
 
 Prover: TypeAlias = Callable[[Goal], Proof | None]

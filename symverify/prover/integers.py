@@ -1,12 +1,14 @@
 """Integer variables: listing values, and induction."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from symverify.core import rules
 from symverify.core.algebra import at, canonical, terms
 from symverify.core.domain import conditions
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof
 from symverify.numeric.floats import compile_float
-from symverify.prover.conditions import all_evident, evident
+from symverify.prover.conditions import side_conditions
 from symverify.prover.extent import extent
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.linear import unknowns
@@ -37,9 +39,7 @@ def by_listing(goal: Goal, prove: Prover) -> Proof | None:
         subgoals = [Goal(at(goal.value, n, num(k)), goal.op, region, (make("eq", n, k),)) for k, region in cases]
         if last != high:
             subgoals.append(goal.about(goal.value, make("ge", n, last + 1)))
-        if proof := goal.follows(
-            "cases", say("Take the values of {} up to {} one by one.", n, num(last)), subgoals, prove
-        ):
+        if proof := goal.follows(rules.CasesOfValue(n, num(last)), subgoals, prove):
             return proof
     return None
 
@@ -71,15 +71,14 @@ def by_induction(goal: Goal, prove: Prover) -> Proof | None:
         low = canonical(end.value + int(end.strict))
         steps = (make("in", n, INTEGERS), make("ge", n, low))
         region, following = base.given(*steps), at(f, n, n + 1)
-        if not all_evident(conditions(f), region):
+        if (defined := side_conditions(conditions(f), region)) is None:
             continue
         ratios = [factor(at(term, n, n + 1) / term, region) for term in terms(f) if n in term.free]
         for r in dict.fromkeys([ONE, *ratios[:4]]):
-            if not all_evident(conditions(r), region) or not evident(make(goal.op, r, 0), region):
+            if (signed := side_conditions((*conditions(r), make(goal.op, r, 0)), region)) is None:
                 continue
             start = Goal(at(f, n, low), goal.op, base, (make("eq", n, low),))
             step = Goal(factor(following - r * f, region), "ge", region, steps)
-            reason = say("By induction on {}: it holds at {}, and each value is at least {} times the last.", n, low, r)
-            if proof := goal.follows("induction", reason, [start, step], prove):
-                return proof
+            if proof := goal.follows(rules.Induction(n, low, r, base.facts), [start, step], prove):
+                return replace(proof, premises=(proof.premises[0], proof.premises[1].provided(*defined, *signed)))
     return None

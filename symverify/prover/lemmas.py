@@ -6,22 +6,12 @@ from fractions import Fraction
 from itertools import combinations
 
 from symverify.core.algebra import add, canonical, leading_coefficient, scale
-from symverify.core.functions import TABLE, instance
+from symverify.core.functions import POWER_BOUNDS, TABLE, instance, power_order
 from symverify.numeric.intervals import enclose
 from symverify.prover.region import ANY, NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
 from symverify.syntax.tree import Node, all_of, make, substitute
 
 _COMPARISON = {POSITIVE: "gt", NEGATIVE: "lt", NOUGHT: "eq", NONZERO: "ne", ANY - NEGATIVE: "ge", ANY - POSITIVE: "le"}
-_POWER = (
-    "x <= 0 or x^y > 0",
-    "x != 0 or y <= 0 or x^y == 0",
-    "x != 1 and y != 0 or x^y == 1",
-    "y != 1 or x^y == x",
-    "x <= 0 or (x - 1)*y <= 0 or x^y > 1",
-    "x <= 0 or (x - 1)*y >= 0 or x^y < 1",
-    "x <= 0 or (x - 1)*(y - 1) <= 0 or x^y > x",
-    "x <= 0 or (x - 1)*(y - 1) >= 0 or x^y < x",
-)
 
 
 def _implies(hypotheses: Sequence[Node], conclusion: Node) -> Node:
@@ -52,7 +42,7 @@ def bounds(atom: Node) -> Iterator[Node]:
         body, x, low, high = atom.args
         yield all_of([make("eq", substitute(body, {x: atom}), 0), make("le", low, atom), make("le", atom, high)])
     elif atom.free:
-        templates = _POWER if atom.op == "pow" else TABLE[atom.op].bounds if atom.op in TABLE else ()
+        templates = POWER_BOUNDS if atom.op == "pow" else TABLE[atom.op].bounds if atom.op in TABLE else ()
         yield from (instance(template, *atom.args) for template in templates)
 
 
@@ -68,19 +58,10 @@ def comparisons(a: Node, b: Node) -> Iterator[Node]:
             yield _implies([make("eq", u, v) for u, v in pairs], make("eq", a, b))
     for f, g in ((a, b), (b, a)):
         if a.op == "pow":
-            yield from _power_order(f, g)
+            yield from power_order(f, g)
         elif a.op in TABLE and (row := TABLE[a.op]).trend:
             regular = [instance(row.regular, *h.args) for h in (f, g)]
             yield _implies([*regular, make("lt", f.args[0], g.args[0])], make("lt" if row.trend > 0 else "gt", f, g))
-
-
-def _power_order(f: Node, g: Node) -> Iterator[Node]:
-    (x, p), (y, q) = f.args, g.args
-    if p == q:
-        yield _implies([make("ge", x, 0), make("lt", x, y), make("gt", p, 0)], make("lt", f, g))
-        yield _implies([make("gt", x, 0), make("lt", x, y), make("lt", p, 0)], make("gt", f, g))
-    if x == y:
-        yield _implies([make("gt", x, 0), make("gt", (x - 1) * (q - p), 0)], make("lt", f, g))
 
 
 def exponential_laws(atoms: Sequence[Node]) -> Iterator[tuple[list[Node], list[Node]]]:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, negate
 from symverify.core.domain import smoothness
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.prover.asymptotics import Expansion
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
 from symverify.prover.transseries import Cancelled, Series, as_node
@@ -15,7 +16,6 @@ from symverify.syntax.tree import INFINITY, INTEGERS, NATURALS, PI, ZERO, Facts,
 T = TypeVar("T")
 MINUS_INFINITY = -INFINITY
 _ORDERS = (1, 2, 3, 5, 8, 12)
-_SERIES = "asymptotic series of the standard functions"
 
 
 class Limit(NamedTuple):
@@ -46,7 +46,7 @@ def limit(node: Node, x: Node, point: Node, side: str, facts: Facts) -> Limit | 
     if len(found) == 1 and not found[0].proof.given:
         return found[0]
     cases = tuple(proof for _, proof in found)
-    return Limit(found[0].value, Proof("cases", cases[0].statement, say("The limit is the same in each case."), cases))
+    return Limit(found[0].value, by(rules.CasesOfLimit(), cases[0].statement, *cases))
 
 
 def approach(node: Node, x: Node, point: Node, side: str, given: Provisos) -> Limit:
@@ -59,14 +59,12 @@ def approach(node: Node, x: Node, point: Node, side: str, given: Provisos) -> Li
     node, point = given.pinned(node), canonical(given.pinned(point))
     if not infinite(point) and all(given.holds(substitute(c, {x: point})) for c in smoothness(node, x)):
         value = given.simplify(at(node, x, point))
-        reason = say("The function is continuous at {}.", point)
-        return Limit(value, given.conclude("continuity", make("eq", written, value), reason))
+        return Limit(value, given.conclude(rules.Continuity(point), make("eq", written, value)))
     given = given.aside()
     values = [_value(path, x, given, sequence) for path in paths(node, x, point, side)]
     if values[0] != values[-1] and (any(map(infinite, values)) or not given.holds(make("eq", *values))):
         raise NoMethod
-    reason = say("Expand in {} near {} and keep the leading term.", x, point)
-    return Limit(values[0], given.conclude("limit", make("eq", written, values[0]), reason, _SERIES))
+    return Limit(values[0], given.conclude(rules.AsymptoticExpansion(x, point), make("eq", written, values[0])))
 
 
 def is_index(x: Node, facts: Facts) -> bool:

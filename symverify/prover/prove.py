@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.budget import remaining, within
+from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, negation, slack
-from symverify.core.proof import Proof, of_each_part, say
+from symverify.core.proof import Proof, by, of_each_part
 from symverify.prover import cases, integers, smt, structure
 from symverify.prover.conditions import by_solver, evident
 from symverify.prover.descent import by_descent, by_position
@@ -15,7 +16,7 @@ from symverify.prover.goal import Goal, Prover
 from symverify.prover.normal import is_zero, region_of, simplify
 from symverify.prover.region import Region
 from symverify.prover.special import unified_gammas
-from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, fresh, make, substitute
+from symverify.syntax.tree import Facts, Node, fresh, make, substitute
 
 # Each round: its budget of costly steps, whether enclosures are used, and its seconds.
 _ROUNDS = (
@@ -59,15 +60,21 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
 
 def by_hand(proof: Proof) -> Proof:
     """The proof, with each step of the solver replaced by a short argument that a person would give, if any."""
-    if proof.rule != "solver" or proof.statement.op not in _ONE_SIDED:
-        return replace(proof, premises=tuple(map(by_hand, proof.premises)))
-    goal = _goal(proof.statement, Region.of(proof.context))
+    if not isinstance(proof.rule, rules.Solver) or proof.statement.op not in _ONE_SIDED:
+        # Each interval of an enclosure is told in one sentence, however it is settled.
+        is_told = not isinstance(proof.rule, rules.CasesOfInterval)
+        return replace(proof, premises=tuple(map(by_hand, proof.premises))) if is_told else proof
+    goal = _goal(proof.statement, Region.of(proof.rule.hypotheses))
     search = _Search(goal, solver=False)
     for budget in (1, 2.5):
         found = _restated(proof.statement, within(0.25, partial(search.prove, goal, budget)))
-        if found is not None and len(list(found.walk())) <= _MAX_READABLE:
-            return replace(found, given=proof.given, premises=(*proof.premises, *found.premises))
+        if found is not None and _length(found) <= _MAX_READABLE:
+            return replace(found, given=proof.given).provided(*proof.conditions, *proof.premises)
     return proof
+
+
+def _length(proof: Proof) -> int:
+    return 1 + sum(map(_length, proof.premises))
 
 
 def _goal(comparison: Node, region: Region) -> Goal:
@@ -77,9 +84,7 @@ def _goal(comparison: Node, region: Region) -> Goal:
 def _restated(formula: Node, proof: Proof | None) -> Proof | None:
     if proof is None or proof.statement == formula:
         return proof
-    if formula.op in COMPARISONS and formula.op[0] != "l" and formula.args[1] == ZERO and proof.statement.op != "and":
-        return replace(proof, statement=formula)
-    return Proof("rearrange", formula, say("Bring everything to one side."), (proof,))
+    return by(rules.Rearrangement(), formula, proof)
 
 
 def _one_of(formula: Node, options: list[Node], region: Region, rounds: int | None) -> Proof | None:
@@ -87,7 +92,7 @@ def _one_of(formula: Node, options: list[Node], region: Region, rounds: int | No
     for option in reversed(options):
         others = () if formula.op == "ne" else tuple(negation(other) for other in options if other is not option)
         if proof := prove(option, region.given(*others), rounds=rounds):
-            return Proof("or", formula, say("It is enough to show one case."), (replace(proof, given=others),))
+            return by(rules.Disjunction(), formula, replace(proof, given=others))
     return None
 
 
@@ -96,7 +101,7 @@ def _for_all(formula: Node, goal: Node, region: Region, rounds: int | None) -> P
     u = fresh(x.name, goal, *region.facts) if any(x in fact.free for fact in region.facts) else x
     body, condition = (substitute(goal.args[i], {x: u}) for i in (0, 2))
     proof = prove(body, region.given(condition), rounds=rounds)
-    return proof and Proof("forall", formula, say("Take any {}.", u), (replace(proof, given=(condition,)),))
+    return proof and by(rules.Generalization(u), formula, replace(proof, given=(condition,)))
 
 
 def _compare(formula: Node, goal: Goal, rounds: int | None) -> Proof | None:
@@ -149,7 +154,7 @@ class _Search:
 
     def _at_once(self, goal: Goal) -> Proof | None:
         proof = evident(goal.statement, goal.region)
-        if proof is None or proof.rule != "solver" or self._solver:
+        if proof is None or not isinstance(proof.rule, rules.Solver) or self._solver:
             return proof
         return structure.by_squares(goal) if goal.op != "eq" and smt.is_algebraic(goal.value) else None
 
@@ -161,7 +166,7 @@ class _Search:
         if proof := cases.by_elimination(goal, free):
             return proof
         if (split := cases.splits(goal)) is not None:
-            proof = goal.follows("cases", say("Take the cases of {} in turn.", split[0]), split[1], free)
+            proof = goal.follows(split.rule, split.subgoals, free, *split.impossible)
             return proof or (integers.by_induction(goal, costly) if budget >= 1 and goal.op != "eq" else None)
         if goal.op == "eq":
             return _equation(goal, free)
@@ -191,12 +196,11 @@ def _equation(goal: Goal, prove: Prover) -> Proof | None:
     if "gamma" in (value := simplify(goal.value, goal.region)).ops and is_zero(
         unified_gammas(value, goal.region), goal.region
     ):
-        reason = say("It follows from the duplication and reflection formulas of the gamma function.")
-        return Proof("algebra", goal.statement, reason, rests_on="the duplication and reflection formulas")
+        return by(rules.Theorem("the duplication and reflection formulas"), goal.statement)
     both = [goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")]
     return (
         structure.by_angles(goal, prove)
         or cases.by_alternatives(goal, prove)
         or integers.by_listing(goal, prove)
-        or goal.follows("antisymmetry", say("It is neither negative nor positive."), both, prove)
+        or goal.follows(rules.Antisymmetry(), both, prove)
     )

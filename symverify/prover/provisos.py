@@ -9,7 +9,8 @@ from typing import TypeVar
 from symverify.core.algebra import at, canonical, negate, scale, subtract
 from symverify.core.derivative import derivative
 from symverify.core.logic import negation
-from symverify.core.proof import Phrase, Proof
+from symverify.core.proof import Proof
+from symverify.core.rules import Integrality, Rule, Signs
 from symverify.prover.conditions import evident
 from symverify.prover.entries import by_head
 from symverify.prover.normal import simplify
@@ -31,15 +32,19 @@ class Unsettled(NoMethod):
 
 @dataclass(frozen=True, slots=True)
 class Provisos:
-    """The hypotheses at hand, of which `local` are those on bound variables, and the steps taken so far."""
+    """The hypotheses at hand, of which `local` are those on bound variables, and the steps taken so far.
+
+    `plain` keeps the side conditions that needed no argument.
+    """
 
     facts: Facts
     local: Facts = ()
     steps: list[Proof] = field(default_factory=list)
+    plain: dict[Proof, None] = field(default_factory=dict)
 
     def under(self, *facts: Node) -> Provisos:
         added = conjuncts(*facts)
-        return Provisos(self.facts + added, self.local + added, self.steps)
+        return Provisos(self.facts + added, self.local + added, self.steps, self.plain)
 
     def binding(self, x: Node) -> Provisos:
         """A hypothesis on x says nothing of a bound variable of that name."""
@@ -58,16 +63,20 @@ class Provisos:
         if proof not in self.steps:
             self.steps.append(proof)
 
-    def conclude(self, rule: str, statement: Node, reason: Phrase, rests_on: str = "") -> Proof:
-        return Proof(rule, statement, reason, tuple(self.steps), rests_on=rests_on)
+    def conclude(self, rule: Rule, statement: Node) -> Proof:
+        return Proof(rule, statement, premises=tuple(self.steps), conditions=tuple(self.plain))
 
     def holds(self, formula: Node) -> bool:
         if (plainly := canonical(formula)) in (TRUE, FALSE):
             return plainly == TRUE
         proof = evident(formula, self.facts)
-        if proof is not None and formula.free and proof.rule not in ("signs", "integer"):
+        if proof is None:
+            return False
+        if formula.free and not isinstance(proof.rule, Signs | Integrality):
             self.cite(proof)
-        return proof is not None
+        else:
+            self.plain[replace(proof, given=self.local) if self.local else proof] = None
+        return True
 
     def decides(self, formula: Node) -> bool:
         if self.holds(formula):

@@ -10,18 +10,18 @@ from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
+from symverify.core import z3_calls
 from symverify.core.algebra import canonical, is_whole, power
 from symverify.core.domain import conditions
-from symverify.core.functions import unfolded
+from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary, negation
-from symverify.prover import lemmas, z3_calls
+from symverify.prover import lemmas
 from symverify.prover.region import Region
 from symverify.syntax.tree import CONNECTIVES, FALSE, INTEGERS, RELATIONS, TRUE, Node, num
 
 MAX_DEGREE = 40
 _MAX_PAIRED = 12
 _OPERATORS = {"add": "+", "mul": "*", "eq": "=", "ne": "distinct", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-_NLSAT = "(then simplify propagate-values purify-arith elim-term-ite solve-eqs simplify tseitin-cnf simplify nlsat)"
 _ALGEBRAIC = RELATIONS | CONNECTIVES | {"num", "sym", "add", "mul", "pow", "abs", "min", "max", "sign", "piecewise"}
 
 
@@ -39,7 +39,16 @@ def is_algebraic(node: Node) -> bool:
 
 def implies(region: Region, goal: Node, seconds: float = 0.2, *, integers: bool = False) -> bool:
     """Whether the goal holds at every point of the region at which it is defined."""
-    return satisfiable(region, [negation(elementary(goal))], seconds, integers=integers) is False
+    return terms_used(region, goal, seconds, integers=integers) is not None
+
+
+def terms_used(region: Region, goal: Node, seconds: float, *, integers: bool = False) -> tuple[Node, ...] | None:
+    """As `implies`, with the values of functions that Z3 was told about. None if the goal is not shown."""
+    encoder = Encoder(region, integers=integers)
+    script = _script(encoder, [negation(elementary(goal))])
+    if z3_calls.check(script, "smt" if integers else z3_calls.NLSAT, seconds).status != "unsat":
+        return None
+    return tuple(term for term in encoder.opaque if term.op in TABLE or term.op == "pow")
 
 
 def satisfiable(
@@ -47,14 +56,16 @@ def satisfiable(
 ) -> bool | None:
     """As `solve`, and quicker for giving no point. None if Z3 cannot tell."""
     script = _script(Encoder(region, integers=integers), formulas)
-    return {"sat": True, "unsat": False}.get(z3_calls.check(script, "smt" if integers else _NLSAT, seconds).status)
+    return {"sat": True, "unsat": False}.get(
+        z3_calls.check(script, "smt" if integers else z3_calls.NLSAT, seconds).status
+    )
 
 
 def solve(region: Region, formulas: Iterable[Node], seconds: float = 0.2, *, integers: bool = False) -> Answer:
     """Look for a point of the region that satisfies the formulas. Integers count as reals unless asked for."""
     encoder = Encoder(region, integers=integers)
     script, names = _script(encoder, formulas), " ".join(f"v{i}" for i in range(len(encoder.atoms)))
-    reply = z3_calls.check(script, "smt" if integers else _NLSAT, seconds, names)
+    reply = z3_calls.check(script, "smt" if integers else z3_calls.NLSAT, seconds, names)
     values = re.findall(r"\(v\d+\s+(\(-\s+)?([\d.]+)", reply.values)
     numbers = [-Fraction(digits) if minus else Fraction(digits) for minus, digits in values]
     is_whole_model = len(numbers) == len(encoder.atoms)
@@ -83,7 +94,7 @@ class Encoder:
         self.atoms: dict[Node, str] = {}
         self._definitions: list[str] = []
         self._texts: dict[Node, str] = {}
-        self._opaque: list[Node] = []
+        self.opaque: list[Node] = []
 
     def formula(self, node: Node) -> str:
         node = elementary(node)
@@ -137,7 +148,7 @@ class Encoder:
         if (definition := unfolded(node)) is not None:
             return self.term(canonical(definition))
         if op != "sym":
-            self._opaque.append(node)
+            self.opaque.append(node)
         return self._variable(node)
 
     def _variable(self, node: Node) -> str:
@@ -164,8 +175,8 @@ class Encoder:
 
     def side_conditions(self) -> list[str]:
         """What is known of the fresh variables. Call it after encoding all the formulas."""
-        said = [self._where_defined(lemma, atom) for atom in list(self._opaque) for lemma in lemmas.bounds(atom)]
-        atoms = list(self._opaque)
+        said = [self._where_defined(lemma, atom) for atom in list(self.opaque) for lemma in lemmas.bounds(atom)]
+        atoms = list(self.opaque)
         said += [self._where_defined(lemma, atom) for atom in atoms for lemma in lemmas.ranges(atom, self.region)]
         for a, b in combinations(atoms[:_MAX_PAIRED], 2):
             said += [self._where_defined(lemma, a, b) for lemma in lemmas.comparisons(a, b)]

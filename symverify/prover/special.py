@@ -12,32 +12,15 @@ from symverify.core.algebra import (
     split_constant,
     terms,
 )
-from symverify.core.functions import BINOMIAL, instance
+from symverify.core.functions import AT_INVERSE, BINOMIAL, RECURRENCES, SINES, instance
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
 from symverify.syntax.tree import MINUS_ONE, PI, ZERO, Node, make, num
 
 _MAX_SHIFT = 40
-# f(x + 1) from f(x), and f(x) from f(x + 1).
-_RECURRENCES = {
-    "gamma": ("x*gamma(x)", "gamma(x + 1)/x"),
-    "loggamma": ("log(x) + loggamma(x)", "loggamma(x + 1) - log(x)"),
-    "digamma": ("1/x + digamma(x)", "digamma(x + 1) - 1/x"),
-    "polygamma": tuple(
-        f"polygamma(y, x{at}) {sign} (-1)^y*factorial(y)/x^(y + 1)" for at, sign in (("", "+"), (" + 1", "-"))
-    ),
-}
 _REFLECTION = "pi/(sin(pi*x)*gamma(1 - x))"
 _AT_HALF = {"loggamma": "log(pi)/2", "digamma": "digamma(1) - 2*log(2)"}
-# sin(k*pi/12)
-_SINES = ("0", "(sqrt(6) - sqrt(2))/4", "1/2", "sqrt(2)/2", "sqrt(3)/2", "(sqrt(6) + sqrt(2))/4", "1")
 ADDITION = {"sin": "sin(x)*cos(y) + cos(x)*sin(y)", "cos": "cos(x)*cos(y) - sin(x)*sin(y)"}
-_OF_INVERSE = {
-    "sin asin": "x",
-    "cos asin": "sqrt(1 - x^2)",
-    "sin atan": "x/sqrt(1 + x^2)",
-    "cos atan": "1/sqrt(1 + x^2)",
-}
 
 
 def reduced(node: Node, region: Region) -> Node | None:
@@ -54,12 +37,12 @@ def reduced(node: Node, region: Region) -> Node | None:
         return instance(_AT_HALF[op])
     if op == "polygamma" and x == num(1) and is_whole(order := node.args[0]) and order.value > 0:
         return instance("(-1)^(x + 1)*factorial(x)*zeta(x + 1)", order)
-    if op in _RECURRENCES and abs(shift := split_constant(x)[0]) <= _MAX_SHIFT:
+    if op in RECURRENCES and abs(shift := split_constant(x)[0]) <= _MAX_SHIFT:
         # Move the constant part of the argument into [0, 1), as far as no pole is in the way.
         if shift < 0 and not is_whole(x):
-            return instance(_RECURRENCES[op][1], x, node.args[0])
+            return instance(RECURRENCES[op][1], x, node.args[0])
         if shift >= 1 and possible_signs(below := canonical(x - 1), region) == POSITIVE:
-            return instance(_RECURRENCES[op][0], below, node.args[0])
+            return instance(RECURRENCES[op][0], below, node.args[0])
     return None
 
 
@@ -89,12 +72,12 @@ def wave(op: str, size: Fraction, angle: Node, region: Region) -> Node | None:
     """sin or cos of size*angle, where it is algebraic."""
     if not size or (angle == PI and (12 * size).denominator == 1):
         k = (int(12 * size) + 6 * (op == "cos")) % 24
-        value = instance(_SINES[min(k % 12, 12 - k % 12)])
+        value = instance(SINES[min(k % 12, 12 - k % 12)])
         return value if k < 12 else -value
     if PI in angle.args and angle.op == "mul" and region.is_integer(turns := canonical(size * angle / PI)):
         return ZERO if op == "sin" else MINUS_ONE**turns
-    if size.denominator == 1 and abs(size) <= 12 and f"{op} {angle.op}" in _OF_INVERSE:
+    if size.denominator == 1 and abs(size) <= 12 and f"{op} {angle.op}" in AT_INVERSE:
         if abs(size) == 1:
-            return instance(_OF_INVERSE[f"{op} {angle.op}"], angle.args[0]) * (size if op == "sin" else 1)
+            return instance(AT_INVERSE[f"{op} {angle.op}"], angle.args[0]) * (size if op == "sin" else 1)
         return instance(ADDITION[op], size // 2 * angle, (size - size // 2) * angle)
     return None

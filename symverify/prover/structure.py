@@ -1,7 +1,9 @@
 """Inequalities by their shape: factors, squares, and undoing a root, a logarithm or an exponential."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from symverify.core import rules
 from symverify.core.algebra import (
     add,
     canonical,
@@ -15,7 +17,7 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, by
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.linear import affine, contains, root_of, unknowns
 from symverify.prover.normal import coefficients, expand, factor, factored, simplify
@@ -23,30 +25,48 @@ from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.smt import is_algebraic
-from symverify.syntax.tree import PI, Node, make, num
+from symverify.syntax.tree import ONE, PI, Node, make, num
 
 # Functions that differentiation turns into simpler ones.
 _FADING = ("log", "erf", "atan", "asin", "loggamma", "digamma", "polygamma")
 
 
-def core(value: Node, region: Region, *, strict: bool) -> tuple[Node, list[Node]]:
-    """(sign, factors): the value has the sign of their product, or is 0 if not strict."""
+class Core(NamedTuple):
+    """A term is `sign` times the product of `kept` times `cofactor`, which is not negative."""
+
+    sign: Node
+    kept: list[Node]
+    dropped: list[tuple[Node, int]]
+
+    @property
+    def term(self) -> Node:
+        return mul(self.sign, *self.kept)
+
+    @property
+    def cofactor(self) -> Node:
+        return mul(*[power(base, num(k)) for base, k in self.dropped])
+
+
+def core(value: Node, region: Region, *, strict: bool) -> Core:
+    """The factors whose sign is open. If `strict`, the cofactor is positive wherever they are not 0."""
     constant, powers = factored(value, region)
-    sign, kept = (constant > 0) - (constant < 0), []
+    sign, kept, dropped = (constant > 0) - (constant < 0), [], [(num(abs(constant) or 1), 1)]
     for base, k in powers:
         signs = possible_signs(base, region) if k % 2 or strict else POSITIVE
         signs &= ~NOUGHT if k < 0 or not strict else signs
         if signs == NEGATIVE:
             sign *= (-1) ** (k % 2)
+            dropped.append((negate(base), k))
         elif signs != POSITIVE and not (k % 2 == 0 and signs == NEGATIVE | POSITIVE):
             kept.append(base if k % 2 else power(base, num(2)))
-    return num(sign), kept
+            dropped.append((base, k - 2 + k % 2))
+        else:
+            dropped.append((base, k))
+    return Core(num(sign), kept, dropped)
 
 
-def essential(goal: Goal) -> Goal:
-    """The goal without its factors of known sign."""
-    sign, kept = core(goal.value, goal.region, strict=goal.op == "gt")
-    return goal.about(mul(sign, *kept))
+def essential(goal: Goal) -> Core:
+    return core(goal.value, goal.region, strict=goal.op == "gt")
 
 
 def difficulty(value: Node, region: Region) -> int:
@@ -57,29 +77,27 @@ def difficulty(value: Node, region: Region) -> int:
 
 
 def by_dropping_factors(goal: Goal, prove: Prover) -> Proof | None:
-    reduced = essential(goal)
+    found = essential(goal)
+    reduced = goal.about(found.term)
     if reduced.value == goal.value or reduced.value.size > 2 * goal.value.size:
         return None
-    product = factor(goal.value, goal.region)
-    reason = say("Write it as {}, and drop the factors whose sign is known.", product)
-    return goal.follows("factor", say("Multiply out.") if product == reduced.value else reason, [reduced], prove)
+    return goal.follows(rules.Multiple(found.cofactor, reduced.value), [reduced], prove)
 
 
 def by_factors(goal: Goal, prove: Prover) -> Proof | None:
     """Settle the sign of one factor, or else split on it."""
-    sign, kept = core(goal.value, goal.region, strict=goal.op == "gt")
-    if len(kept) < 2:
+    found = essential(goal)
+    if len(found.kept) < 2:
         return None
-    first = min(kept, key=lambda part: part.size)
-    rest = mul(sign, *[part for part in kept if part is not first])
-    reason = say("It has the sign of the product of {} and {}.", first, rest)
+    first = min(found.kept, key=lambda part: part.size)
+    rest = mul(found.sign, *[part for part in found.kept if part is not first])
     for a, b in ((first, rest), (negate(first), negate(rest))):
         if not fails_somewhere(a, goal.region):
-            return goal.follows("factor", reason, [goal.about(a), goal.about(b)], prove)
+            return goal.follows(rules.Product(found.cofactor, a, b), [goal.about(a), goal.about(b)], prove)
     cases = [goal.about(rest, make("gt", first, 0)), goal.about(-rest, make("lt", first, 0))]
     if goal.op == "gt":
         cases.append(goal.about(first * first))
-    return goal.follows("factor", reason, cases, prove)
+    return goal.follows(rules.CasesOfFactor(found.cofactor, first, rest), cases, prove)
 
 
 def by_squares(goal: Goal) -> Proof | None:
@@ -98,8 +116,7 @@ def by_squares(goal: Goal) -> Proof | None:
     total = canonical(make("add", factor(rest, goal.region), *parts))
     if not parts or not goal.region.shows(make(goal.op, total, 0)):
         return None
-    chain = Node("and", (make("eq", goal.value, total), make(goal.op, total, 0)), style="chain")
-    return Proof("squares", chain, say("Complete the square."))
+    return by(rules.SumOfSquares(total), goal.statement)
 
 
 def isolations(value: Node, x: Node, region: Region) -> Iterator[tuple[Node, Node]]:
@@ -119,19 +136,20 @@ def isolations(value: Node, x: Node, region: Region) -> Iterator[tuple[Node, Nod
 
 
 def by_inverting(goal: Goal, prove: Prover) -> Proof | None:
-    for reason, subgoals in _inversions(goal):
-        if proof := goal.follows("monotone", reason, subgoals, prove):
+    for rule, subgoals in _inversions(goal):
+        if proof := goal.follows(rule, subgoals, prove):
             return proof
     return None
 
 
 def by_logarithms(goal: Goal, prove: Prover) -> Proof | None:
     """One product against another, with an exponential among the factors: logarithms can only simplify that."""
-    for value in dict.fromkeys([goal.value, essential(goal).value]):
+    found = essential(goal)
+    for value in dict.fromkeys([goal.value, canonical(found.term)]):
         pair = sorted(terms(value), key=lambda part: goal.region.signs(part) == POSITIVE)
         if len(pair) == 2 and any(map(_is_exponential, pair)) and goal.region.signs(pair[1]) == POSITIVE:
-            reason = say("It is enough to compare the logarithms of {} and {}.", pair[1], negate(pair[0]))
-            return goal.follows("monotone", reason, _logarithms(goal, pair[1], negate(pair[0])), prove)
+            rule = rules.Logarithms(ONE if value == goal.value else found.cofactor, pair[1], negate(pair[0]))
+            return goal.follows(rule, _logarithms(goal, rule.larger, rule.smaller), prove)
     return None
 
 
@@ -148,9 +166,7 @@ def by_angles(goal: Goal, prove: Prover) -> Proof | None:
                 goal.about(cosine, op="gt" if k.op == "atan" else "ge"),
                 *(goal.about(3 * PI / 2 + side * angle, op="gt") for side in (1, -1)),
             ]
-            if proof := goal.follows(
-                "angles", say("Compare {} with the angle {}.", k, canonical(angle)), subgoals, prove
-            ):
+            if proof := goal.follows(rules.Angle(k, canonical(angle)), subgoals, prove):
                 return proof
     return None
 
@@ -160,14 +176,14 @@ def _is_exponential(term: Node) -> bool:
     return any(exponent.free or base.op in ("gamma", "factorial", "binomial") for base, exponent in bases)
 
 
-def _inversions(goal: Goal) -> Iterator[tuple[Phrase, list[Goal]]]:
+def _inversions(goal: Goal) -> Iterator[tuple[rules.Rule, list[Goal]]]:
     """For each awkward term K with the goal in the form c*K + rest, the goals that undo K."""
     region, parts = goal.region, terms(goal.value)
     for part in filter(_is_exponential, parts):
         rest = subtract(goal.value, part)
         pair = (rest, negate(part)) if not region.signs(part) & POSITIVE else (part, negate(rest))
         if region.signs(part) & NONZERO != NONZERO and len(terms(rest)) <= 4:
-            yield say("Compare the logarithms of {} and {}.", *pair), _logarithms(goal, *pair)
+            yield rules.Logarithms(ONE, *pair), _logarithms(goal, *pair)
     for k in dict.fromkeys(k for part in parts for k in factors(part)):
         base, exponent = split_power(k)
         is_root = k.op == "pow" and exponent.op == "num" and 1 < exponent.value.denominator <= 6
@@ -175,16 +191,16 @@ def _inversions(goal: Goal) -> Iterator[tuple[Phrase, list[Goal]]]:
         if line is None or (signs := possible_signs(line[0], region)) not in (POSITIVE, NEGATIVE):
             continue
         level = root_of(line)
+        sides = (line[0], k, level) if signs == POSITIVE else (negate(line[0]), level, k)
         if is_root:
             q = exponent.value.denominator
             difference = base ** int(exponent.value * q) - level**q
             below = [goal.about(level, op="ge"), goal.about(-difference)]
             above = [goal.about(difference, make("ge", level, 0))]
-            reason = say("Isolate {} and raise both sides to the power {}.", k, num(q))
-            yield reason, above if signs == POSITIVE else below
+            yield rules.Powers(*sides, q), above if signs == POSITIVE else below
         elif all(split_coefficient(term)[1].op == "log" for term in terms(expand(level, region)) if "log" in term.ops):
             difference = simplify(k.args[0] - make("exp", level), region)
-            yield say("Isolate {} and exponentiate.", k), [goal.about(difference if signs == POSITIVE else -difference)]
+            yield rules.Exponentials(*sides), [goal.about(difference if signs == POSITIVE else -difference)]
             return
 
 

@@ -12,7 +12,7 @@ from symverify.core.logic import slack
 from symverify.core.parts import free_in
 from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, proved
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
 from symverify.prover import smt
@@ -131,7 +131,9 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
         if not isinstance(outcome, Proof):
             raise outcome if isinstance(outcome, Stuck) else Stuck("a counterexample could not be confirmed")
     proof = in_cases(claim, [(case, own) for case, own in found if isinstance(own, Proof)])
-    return Verdict(Status.PROVED, joined([proof.reason, space_of(problem).note]), proof, claim=claim, facts=facts)
+    return Verdict(
+        Status.PROVED, joined([proved(proof).reason, space_of(problem).note]), proof, claim=claim, facts=facts
+    )
 
 
 def _refutation(claim: Node, facts: Facts, values: dict[Node, Node]) -> Verdict | None:

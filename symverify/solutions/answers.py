@@ -12,6 +12,7 @@ from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.ideas import idea
 from symverify.solutions.narration import Narrator
+from symverify.solutions.passages import Passage, passage
 from symverify.solutions.polish import abridged, polished
 from symverify.solutions.problems import roots, unknown
 from symverify.solutions.wording import Wording
@@ -43,16 +44,16 @@ def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[B
 def _idea(verdict: Verdict) -> str:
     if verdict.status == Status.REFUTED:
         return "One counterexample is enough to disprove it."
-    return idea(verdict.proof) if verdict.proof else ""
+    return idea(passage(verdict.proof)) if verdict.proof else ""
 
 
 def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
     if verdict.proof is None or verdict.status == Status.REFUTED:
         yield from counterexample(verdict, wording)
         return
-    whole = polished(verdict.proof, verdict.facts)
+    whole = polished(passage(verdict.proof), verdict.facts)
     short = abridged(whole)
-    by_cases = unknown(verdict) is not None and short.rule == "cases"
+    by_cases = unknown(verdict) is not None and short.kind == "cases"
     yield from narrator.solution(short.map(wording.term), stated=short.statement == verdict.claim and not by_cases)
     yield from _value_there(verdict, wording)
     if short != whole:
@@ -82,6 +83,12 @@ def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         yield from display(Line(spelt_out if sought == value else make("eq", sought, value)))
     else:
         yield Paragraph(say("The statement holds" + " under the hypotheses given" * bool(verdict.facts) + "."))
-    if verdict.proof is not None and verdict.proof.trusted and verdict.proof.premises:
-        trusted = [say("{}", _TOOLS.get(name, name)) for name in verdict.proof.trusted]
-        yield Paragraph(framed("Beyond the steps shown, this rests on ", listed(trusted)))
+    if verdict.proof is not None and (told := passage(verdict.proof)).premises and (cited := _cited(told)):
+        yield Paragraph(framed("Beyond the steps shown, this rests on ", listed(cited)))
+
+
+def _cited(proof: Passage) -> list[Phrase]:
+    names = {step.cites for step in proof.walk()} - {""}
+    # "Z3, with ..." says all that "Z3" does.
+    kept = sorted(name for name in names if not any(other.startswith(f"{name}, ") for other in names))
+    return [say("{}", _TOOLS.get(name, name)) for name in kept]

@@ -1,17 +1,17 @@
 """The idea of a proof, in a sentence."""
 
-from symverify.core.proof import Proof
+from symverify.solutions.passages import Passage
 from symverify.syntax.tree import EXTREMA
 
 # The first rule of a proof that is listed here gives its idea.
 _IDEAS = {
     "algebra": "Bring both sides to the same form.",
     "factor": "Factor the difference of the two sides.",
-    "squares": "Write the difference of the two sides as a sum of squares.",
+    "sum of squares": "Write the difference of the two sides as a sum of squares.",
     "descent": "Find where the difference of the two sides is least, from the sign of its derivative.",
     "concavity": "A concave function is least at an end of its interval.",
     "cases": "Split into cases, in each of which the formula is simpler.",
-    "differentiate": "Differentiate, and simplify.",
+    "differentiation": "Differentiate, and simplify.",
     "induction": "Use induction.",
     "evaluate": "Find a closed form, and compare.",
     "evaluation": "This is a matter of arithmetic.",
@@ -30,13 +30,13 @@ _IDEAS = {
 }
 
 
-def idea(proof: Proof) -> str:
+def idea(proof: Passage) -> str:
     return next((_IDEAS[kind] for kind in map(_kind, proof.walk()) if kind in _IDEAS), "")
 
 
-def _kind(step: Proof) -> str:
-    if step.rule == "monotone" and "derivative" in step.statement.ops:
+def _kind(step: Passage) -> str:
+    if step.kind == "monotone" and "derivative" in step.statement.ops:
         return "slope"
-    if step.rule == "cases":
+    if step.kind == "cases":
         return "" if step.statement.ops & EXTREMA else "cases"
-    return "" if step.rule == "factor" and step.premises else step.rule
+    return "" if step.kind == "factor" and step.premises else step.kind

@@ -8,9 +8,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.parts import subterms
-from symverify.core.proof import Phrase, Proof, framed, joined, say
+from symverify.core.proof import Phrase, framed, joined, say
 from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, listed, sentence
 from symverify.solutions.displays import Line, display
+from symverify.solutions.passages import Passage
 from symverify.solutions.rewriting import Rewriting, as_chain
 from symverify.solutions.slopes import sign_table, slope_of
 from symverify.solutions.wording import bounded
@@ -21,16 +22,16 @@ from symverify.syntax.tree import TRUE, Facts, Node, conjuncts
 _LOOKS_BACK = re.compile(
     r"(So|This|These|The|It is (?!enough)|Each|With the other|Not|Hence|Here|On each|Put (these|in the value))"
 )
-_LOOKS_AHEAD = re.compile(r"These cases|Each term|The difference of")
+_LOOKS_AHEAD = re.compile(r"These cases|The hypothesis|Each term|The difference of")
 # These rules replace a goal by one other.
-_REDUCTIONS = ("rearrange", "factor", "monotone", "definitions", "differentiate", "substitution")
+_REDUCTIONS = ("rearrangement", "factor", "monotone", "definitions", "differentiation", "substitution")
 _MAX_CASES = 6
 _EARLIER = say("This was shown above.")
 _GLUE = re.compile("Put these together|Evaluate, and compare|Compute each expectation and compare")
 _FILLER = re.compile(r"^(This is so|This is|This follows|So) (?=[a-z])")
 
 
-def _is_plan(proof: Proof) -> bool:
+def _is_plan(proof: Passage) -> bool:
     template = proof.reason.template
     return bool(_LOOKS_AHEAD.match(template)) or not (
         _LOOKS_BACK.match(template) or template.startswith("Compare the values")
@@ -71,7 +72,7 @@ class Narrator:
         self.heard.add(words)
         return fresh
 
-    def solution(self, proof: Proof, stated: bool) -> Iterator[Block]:
+    def solution(self, proof: Passage, stated: bool) -> Iterator[Block]:
         """The last part of a solution. Its cases get headings, under which their conditions are hypotheses."""
         cases, self.slope = list(_cases(proof)), None
         if len(cases) < 2:
@@ -98,7 +99,7 @@ class Narrator:
             yield from self.told(case, (), stated and case.statement == proof.statement)
             self.shown = before
 
-    def told(self, proof: Proof, given: Facts, stated: bool, last: bool = False) -> Iterator[Block]:
+    def told(self, proof: Passage, given: Facts, stated: bool, last: bool = False) -> Iterator[Block]:
         """`stated` says that the statement is the last thing on the page."""
         if (rewriting := as_chain(proof)) is not None:
             yield from self.each(rewriting.support, given)
@@ -107,7 +108,7 @@ class Narrator:
             yield Paragraph(sentence(proof.reason))
         elif not proof.premises:
             yield from self.leaves([replace(proof, given=())] if not _is_choice(proof.statement) else [proof], given)
-        elif proof.rule == "descent":
+        elif proof.kind == "descent":
             for _, run in groupby(proof.premises, lambda step: step.reason):
                 yield from self.each(list(run), given)
             yield from _concluded(proof, given, stated)
@@ -119,17 +120,17 @@ class Narrator:
 
     def rewritten(self, rewriting: Rewriting, given: Facts) -> Iterator[Block]:
         if not rewriting.reasons[1:]:
-            yield from self.leaves([Proof("rewriting", rewriting.chain, rewriting.reasons[0])], given)
+            yield from self.leaves([Passage("rewriting", rewriting.chain, rewriting.reasons[0])], given)
             return
         yield Paragraph(say("Then" if rewriting.support else "Step by step,"))
         yield from _displayed(Line(rewriting.chain, tuple(map(note, rewriting.reasons)), given))
 
-    def planned(self, proof: Proof, given: Facts, stated: bool, last: bool) -> Iterator[Block]:
+    def planned(self, proof: Passage, given: Facts, stated: bool, last: bool) -> Iterator[Block]:
         if not stated and not _is_choice(proof.statement):
             yield from (Paragraph(say("We show that")), *_displayed(Line(proof.statement, given=given)))
         yield Paragraph(sentence(proof.reason))
         goal, *others = proof.premises
-        if others or goal.given or proof.rule not in _REDUCTIONS:
+        if others or goal.given or proof.kind not in _REDUCTIONS:
             yield from self.each(proof.premises, given)
         elif goal.premises or not is_chain(goal.statement):
             yield from (Paragraph(say("It remains to show that")), *_displayed(Line(goal.statement, given=given)))
@@ -137,7 +138,7 @@ class Narrator:
         else:
             yield from self.leaves([goal], given)
 
-    def each(self, steps: Sequence[Proof], given: Facts) -> Iterator[Block]:
+    def each(self, steps: Sequence[Passage], given: Facts) -> Iterator[Block]:
         """Steps with no premises share a display, or a table if they are the signs of one derivative."""
         if steps and all(slope_of(step) and _key(step, given) in self.shown for step in steps):
             yield Paragraph(say("The signs of the derivative were found above."))
@@ -156,22 +157,22 @@ class Narrator:
                 for step in group:
                     yield from self.told(step, (*given, *step.given), stated=False)
 
-    def unseen(self, step: Proof, given: Facts) -> Proof | None:
+    def unseen(self, step: Passage, given: Facts) -> Passage | None:
         """A step that was proved before is only recalled."""
         key = _key(step, given)
         if key in self.shown and not _is_choice(step.statement) and slope_of(step) is None:
-            return Proof("earlier", step.statement, _EARLIER, given=step.given) if step.premises else None
+            return Passage("earlier", step.statement, _EARLIER, given=step.given) if step.premises else None
         self.shown.add(key)
         return step
 
-    def leaves(self, steps: Sequence[Proof], given: Facts) -> Iterator[Block]:
+    def leaves(self, steps: Sequence[Passage], given: Facts) -> Iterator[Block]:
         if _is_choice(steps[0].statement):
             yield _remark(steps[0])
             return
         lines = [Line(step.statement, given=_bearing((*given, *step.given), step.statement)) for step in steps]
         # What is said of a point that the proof itself chose does not hold of every point with that name.
         chosen = [Directive("ignore")] * any(
-            step.rule == "instance" and step.statement.free - self.symbols for step in steps
+            step.kind == "instance" and step.statement.free - self.symbols for step in steps
         )
         reason = steps[0].reason
         if any(step.reason != reason for step in steps):
@@ -185,7 +186,7 @@ class Narrator:
             yield from (Paragraph(sentence(reason, ":")), *chosen, *_displayed(*lines))
 
 
-def _key(step: Proof, given: Facts) -> tuple[Node, frozenset[Node]]:
+def _key(step: Passage, given: Facts) -> tuple[Node, frozenset[Node]]:
     """What a step says. The sign of a derivative names its own interval, and needs no more."""
     return step.statement, frozenset(step.given if slope_of(step) else (*given, *step.given))
 
@@ -199,7 +200,7 @@ def _displayed(*lines: Line) -> Iterator[Block]:
     return display(*(replace(line, given=bounded(conjuncts(*line.given))) for line in lines))
 
 
-def _concluded(proof: Proof, given: Facts, stated: bool) -> Iterator[Block]:
+def _concluded(proof: Passage, given: Facts, stated: bool) -> Iterator[Block]:
     if stated:
         yield Paragraph(sentence(proof.reason))
     elif _is_choice(proof.statement):
@@ -209,7 +210,7 @@ def _concluded(proof: Proof, given: Facts, stated: bool) -> Iterator[Block]:
         yield from _displayed(Line(proof.statement, given=given))
 
 
-def _remark(proof: Proof) -> Paragraph:
+def _remark(proof: Passage) -> Paragraph:
     """A step told in a sentence, with no display."""
     said = note(proof.reason) if proof.given else proof.reason
     if proof.statement != TRUE:
@@ -222,15 +223,15 @@ def _remark(proof: Proof) -> Paragraph:
     return Paragraph(sentence(said))
 
 
-def _is_general(step: Proof, cases: Sequence[Proof]) -> bool:
+def _is_general(step: Passage, cases: Sequence[Passage]) -> bool:
     """A step that is proved alike in every case holds in all, but only one that ignores them can come first."""
     deciding = {x for case in cases for condition in case.given for x in condition.free}
     return all(deciding.isdisjoint(each.statement.free) for each in step.walk())
 
 
-def _cases(proof: Proof) -> Iterator[Proof]:
+def _cases(proof: Passage) -> Iterator[Passage]:
     """The cases of a proof, with cases inside cases laid side by side."""
-    if proof.rule != "cases" or not proof.premises or not all(premise.given for premise in proof.premises):
+    if proof.kind != "cases" or not proof.premises or not all(premise.given for premise in proof.premises):
         yield proof
         return
     for premise in proof.premises:

@@ -5,19 +5,32 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symverify.budget import within
+from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import MIRRORED
-from symverify.core.proof import Proof, say
+from symverify.core.proof import say
 from symverify.prover import normal
 from symverify.prover.conditions import all_evident
+from symverify.solutions.passages import Passage
 from symverify.solutions.rewriting import chain
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import COMPARISONS, TRUE, ZERO, Facts, Node, make
+from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, ZERO, Facts, Node, make
 
 MAX_STEPS = 26
-_ABOUT_SIGNS = ("descent", "concavity", "cases", "rearrange", "monotone", "factor", "sign of a sum", "induction", "and")
+_ABOUT_SIGNS = (
+    "descent",
+    "concavity",
+    "cases",
+    "rearrangement",
+    "monotone",
+    "factor",
+    "sign of terms",
+    "induction",
+    "and",
+    "conjunction",
+)
 _METHODS = (
     ({"gamma", "factorial", "binomial", "beta"}, "Write each factorial as a multiple of the smallest, and cancel."),
     ({"erf", "erfc"}, "Use that erf is odd, and that erfc is its complement."),
@@ -29,14 +42,14 @@ _FACTORED = say("Factor, and read off the sign of each factor.")
 _SECONDS = 2.0
 
 
-def polished(proof: Proof, facts: Facts) -> Proof:
+def polished(proof: Passage, facts: Facts) -> Passage:
     return within(_SECONDS, lambda: _polished(proof, facts)) or proof
 
 
-def _polished(proof: Proof, facts: Facts) -> Proof:
+def _polished(proof: Passage, facts: Facts) -> Passage:
     facts += proof.given
-    if proof.rule == "descent":
-        proof = _by_the_slope(proof, facts)
+    if isinstance(proof.rule, rules.Descent):
+        proof = _by_the_slope(proof, proof.rule, facts)
     premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise, proof))
     if same := [premise for premise in premises if premise.statement == proof.statement and not premise.given]:
         return replace(same[0], given=proof.given)
@@ -46,27 +59,25 @@ def _polished(proof: Proof, facts: Facts) -> Proof:
         (written, slope), sign = statement.args[0].args, statement.args[1]
         slope = _factored(slope, facts)
         return replace(proof, statement=chain(make("eq", written, slope), sign.with_args((slope, sign.args[1]))))
-    if proof.rule == "algebra" and statement.op == "eq":
-        if proof.reason.template == "Put {}.":
-            return replace(proof, reason=say("Evaluate the function at {}.", *proof.reason.terms))
+    if proof.kind == "algebra" and statement.op == "eq":
         if not statement.free and statement.args[1].size == 1:
             return replace(proof, reason=say("Evaluate."))
         return _through_normal_form(proof, facts)
-    if proof.rule == "factor" and not premises and statement.op in COMPARISONS:
-        return _through_factors(proof, facts)
+    if isinstance(proof.rule, rules.Factorization) and statement.op in COMPARISONS:
+        return _through_factors(proof, proof.rule.product, facts)
     return proof
 
 
-def _by_the_slope(proof: Proof, facts: Facts) -> Proof:
+def _by_the_slope(proof: Passage, rule: rules.Descent, facts: Facts) -> Passage:
     """As on a blackboard: the derivative, its signs, the value at the extreme point, and what follows."""
-    function, x, place = proof.statement.args[0], *proof.reason.terms[:2]
-    if proof.statement.op not in MIRRORED or not isinstance(x, Node) or not isinstance(place, Node):
+    function, x = proof.statement.args[0], rule.variable
+    if proof.statement.op not in MIRRORED:
         return proof
     extreme, side = ("least", "below") if proof.statement.op in ("ge", "gt") else ("greatest", "above")
-    if place.op != "eq":
-        reason = say(f"So the function of {{}} is monotone, and bounded {side} by its limit at {{}}.", x, place)
+    if INFINITY in rule.anchor.walk():
+        reason = say(f"So the function of {{}} is monotone, and bounded {side} by its limit at {{}}.", x, rule.anchor)
     else:
-        reason = say(f"So the function is {extreme} at {{}}.", place)
+        reason = say(f"So the function is {extreme} at {{}}.", make("eq", x, rule.anchor))
     slope = _factored(derivative(function, x), facts)
     signs = [_sign_of(slope, premise, facts) for premise in proof.premises if premise.given]
     values = [premise for premise in proof.premises if not premise.given]
@@ -74,28 +85,32 @@ def _by_the_slope(proof: Proof, facts: Facts) -> Proof:
     equation = make("eq", make("derivative", function, x), slope)
     smooth = all_evident(smoothness(function, x), facts + stretch)
     regions = [stretch] if smooth else [sign.given for sign in signs]
-    slopes = [Proof("slope", equation, say("Differentiate in {}.", x), given=region) for region in regions]
+    slopes = [Passage("slope", equation, say("Differentiate in {}.", x), given=region) for region in regions]
     return replace(proof, reason=reason, premises=(*slopes, *signs, *values))
 
 
-def _sign_of(slope: Node, step: Proof, facts: Facts) -> Proof:
+def _sign_of(slope: Node, step: Passage, facts: Facts) -> Passage:
     """A step about the sign of the derivative, said of the form in which that is shown."""
     statement = step.statement
     if step.premises or statement.op not in MIRRORED:
         return step
-    told = replace(step, rule="slope", reason=say("Read off its sign.")) if step.rule in ("factor", "signs") else step
+    told = (
+        replace(step, kind="slope", rule="", reason=say("Read off its sign."))
+        if step.kind in ("factor", "signs")
+        else step
+    )
     for op, term in ((statement.op, statement.args[0]), (MIRRORED[statement.op], -statement.args[0])):
         if statement.args[1] == ZERO and normal.is_zero(term - slope, facts + step.given):
             return replace(told, statement=make(op, slope, 0))
     return step
 
 
-def _is_idle(proof: Proof, parent: Proof) -> bool:
+def _is_idle(proof: Passage, parent: Passage) -> bool:
     """A step that says nothing to a reader: `0 >= 0`, a side condition of a formula, or that a constant is constant."""
     statement = proof.statement
-    if proof.rule in ("signs", "solver", "evaluation") and not proof.premises and _is_side_condition(statement, parent):
+    if proof.kind in ("signs", "solver", "evaluation") and not proof.premises and _is_side_condition(statement, parent):
         return True
-    if proof.rule == "domain" or (statement.op in COMPARISONS and all(side.op == "num" for side in statement.args)):
+    if statement.op in COMPARISONS and all(side.op == "num" for side in statement.args):
         return True
     if statement.op == "eq" and statement.args[0] == statement.args[1]:
         return True
@@ -103,8 +118,8 @@ def _is_idle(proof: Proof, parent: Proof) -> bool:
     return slope.op == "derivative" and not slope.args[0].free
 
 
-def _is_side_condition(statement: Node, parent: Proof) -> bool:
-    if parent.rule in _ABOUT_SIGNS and not (parent.rule == "induction" and statement.op in ("ne", "or", "gt")):
+def _is_side_condition(statement: Node, parent: Passage) -> bool:
+    if parent.kind in _ABOUT_SIGNS and not (parent.kind == "induction" and statement.op in ("ne", "or", "gt")):
         return False
     if parent.statement.op == "eq" and statement.op != "eq":
         return True
@@ -117,7 +132,7 @@ def _factored(term: Node, facts: Facts) -> Node:
     return product if canonical(product).size <= term.size + 4 else term
 
 
-def _through_normal_form(proof: Proof, facts: Facts) -> Proof:
+def _through_normal_form(proof: Passage, facts: Facts) -> Passage:
     left, right = proof.statement.args
     middle = normal.simplify(left, facts)
     if canonical(middle) in (canonical(left), canonical(right)) or middle.size > 60:
@@ -134,22 +149,22 @@ def _method(equation: Node) -> str:
     return next((method for ops, method in _METHODS if ops & equation.ops), plain)
 
 
-def _through_factors(proof: Proof, facts: Facts) -> Proof:
+def _through_factors(proof: Passage, product: Node, facts: Facts) -> Passage:
     left, right = proof.statement.args
     op = {"le": "ge", "lt": "gt"}.get(proof.statement.op, proof.statement.op)
     large, small = (left, right) if op == proof.statement.op else (right, left)
     if large == ZERO:
         return _negative(proof, small, facts)
-    difference, product = large if small == ZERO else large - small, proof.reason.terms[:1]
-    if not product or isinstance(product[0], str) or not normal.is_zero(difference - product[0], facts):
+    difference = large if small == ZERO else large - small
+    if not normal.is_zero(difference - product, facts):
         return proof
-    if canonical(product[0]) == canonical(large) and small == ZERO:
+    if canonical(product) == canonical(large) and small == ZERO:
         return replace(proof, reason=say("The sign of each factor is known."))
-    statement = chain(make("eq", difference, product[0]), make(op, product[0], 0))
+    statement = chain(make("eq", difference, product), make(op, product, 0))
     return replace(proof, statement=statement, reason=_FACTORED)
 
 
-def _negative(proof: Proof, term: Node, facts: Facts) -> Proof:
+def _negative(proof: Passage, term: Node, facts: Facts) -> Passage:
     product = normal.factor(term, facts)
     sign = make("lt" if proof.statement.op in ("lt", "gt") else "le", product, 0)
     same = canonical(product) == canonical(term) or proof.statement.op in ("eq", "ne")
@@ -157,10 +172,10 @@ def _negative(proof: Proof, term: Node, facts: Facts) -> Proof:
     return replace(proof, statement=statement, reason=_FACTORED)
 
 
-def abridged(proof: Proof) -> Proof:
+def abridged(proof: Passage) -> Passage:
     """The proof down to the greatest depth at which it is still short enough to read."""
 
-    def cut(step: Proof, depth: int) -> Proof:
+    def cut(step: Passage, depth: int) -> Passage:
         return replace(step, premises=tuple(cut(premise, depth - 1) for premise in step.premises) if depth else ())
 
     shorter = (cut(proof, depth) for depth in range(12, 0, -1))

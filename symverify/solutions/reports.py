@@ -11,6 +11,7 @@ from symverify.solutions.answers import answer
 from symverify.solutions.blocks import Block, Heading, Picture
 from symverify.solutions.illustrations import illustration
 from symverify.solutions.narration import Narrator
+from symverify.solutions.passages import passage
 from symverify.solutions.problems import problem, suppositions, unknown
 from symverify.solutions.wording import Wording
 from symverify.syntax.tree import Facts, Node, fresh, make
@@ -50,7 +51,7 @@ def _risk(first: Verdict, name: Node) -> Facts:
 
 def _readable(verdict: Verdict) -> Verdict:
     """A solver's step is done again by an argument that a person would give, where a short one is found."""
-    if verdict.proof is None or all(step.rule != "solver" for step in verdict.proof.walk()):
+    if verdict.proof is None or all(step.kind != "solver" for step in passage(verdict.proof).walk()):
         return verdict
     try:
         return worker.run(questions.readable, verdict, timeout=_SECONDS)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical
-from symverify.core.proof import Phrase, Proof
+from symverify.core.proof import Phrase
+from symverify.solutions.passages import Passage
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import Node, conjuncts, make
 
@@ -15,7 +16,7 @@ class Rewriting(NamedTuple):
 
     chain: Node
     reasons: tuple[Phrase, ...]
-    support: tuple[Proof, ...]
+    support: tuple[Passage, ...]
 
 
 def chain(*links: Node) -> Node:
@@ -30,7 +31,7 @@ def _sides(statement: Node) -> list[Node]:
     return [links[0].args[0], *(link.args[1] for link in links)]
 
 
-def as_chain(proof: Proof) -> Rewriting | None:
+def as_chain(proof: Passage) -> Rewriting | None:
     """`a = c`, proved from `b = c` or from `a = b`, is `a = b = c`. All the sides are equal, so each link is true."""
     if not _sides(proof.statement) or proof.statement.ops & {"argmin", "argmax"}:
         return None
@@ -53,7 +54,7 @@ def _alike(one: Node, other: Node) -> bool:
     return one == other or ("transpose" not in one.ops and canonical(one) == canonical(other))
 
 
-def _links(proof: Proof) -> tuple[list[tuple[Node, Phrase]], list[Proof]]:
+def _links(proof: Passage) -> tuple[list[tuple[Node, Phrase]], list[Passage]]:
     """Each side after the first with its reason, and the premises that are no part of the chain."""
     first, *rest = _sides(proof.statement)
     usable = [premise for premise in proof.premises if not premise.given and _sides(premise.statement)]

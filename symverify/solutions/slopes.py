@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import isfinite
 
-from symverify.core.proof import Phrase, Proof, framed, say
+from symverify.core.proof import Phrase, framed, say
 from symverify.numeric.floats import approximate
 from symverify.solutions.blocks import Block, Grid, Paragraph, listed
 from symverify.solutions.displays import Line, display
+from symverify.solutions.passages import Passage
 from symverify.solutions.widths import LINE, prose_width, width
 from symverify.solutions.wording import bounded, rounded
 from symverify.syntax.printer import latex
@@ -19,7 +20,7 @@ from symverify.syntax.tree import ZERO, Facts, Node
 _TRENDS = {"lt": ("negative", "decreasing"), "gt": ("positive", "increasing"), "eq": ("zero", "constant")}
 
 
-def slope_of(proof: Proof) -> Node | None:
+def slope_of(proof: Passage) -> Node | None:
     """The equation that gives the derivative, if this step tells its sign on an interval."""
     statement = proof.statement
     if proof.premises or not is_chain(statement) or len(statement.args) != 2 or _interval(proof) is None:
@@ -28,11 +29,11 @@ def slope_of(proof: Proof) -> Node | None:
     return equation if equation.args[0].op == "derivative" and sign.op in _TRENDS else None
 
 
-def _interval(proof: Proof) -> Node | None:
+def _interval(proof: Passage) -> Node | None:
     return next((term for term in proof.reason.terms if isinstance(term, Node) and term.op == "interval"), None)
 
 
-def sign_table(steps: Sequence[Proof], given: Facts, derived: bool) -> Iterator[Block]:
+def sign_table(steps: Sequence[Passage], given: Facts, derived: bool) -> Iterator[Block]:
     """For steps that share one derivative, which may have been `derived` before."""
     equation = steps[0].statement.args[0]
     intervals = [interval for step in steps if (interval := _interval(step))]

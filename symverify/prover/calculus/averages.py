@@ -1,10 +1,11 @@
 """Limits of sums that have no closed form: Riemann sums, and the theorem of Stolz and Cesàro."""
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors, is_whole, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.parts import ARITHMETIC
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import approach, eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
@@ -22,11 +23,10 @@ def limit_of_sum(body: Node, n: Node, given: Provisos) -> Node:
         raise NoMethod
     far.require(*conditions(body))
     over.inside(far).require(*conditions(written.args[0]))
-    if n in total.args[0].free:
-        value, reason = _riemann(size * total.args[0], over, n, far), "These are Riemann sums."
-    else:
-        value, reason = _stolz(size, total.args[0], over, n, far), "Use the theorem of Stolz and Cesàro."
-    given.cite(Proof("limit of a sum", make("eq", make("limit", body, n, INFINITY), value), say(reason)))
+    riemann = n in total.args[0].free
+    value = _riemann(size * total.args[0], over, n, far) if riemann else _stolz(size, total.args[0], over, n, far)
+    statement = make("eq", make("limit", body, n, INFINITY), value)
+    given.cite(by(rules.RiemannSums() if riemann else rules.StolzCesaro(), statement))
     return value
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.parts import made_weak
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.rules import Rule
 from symverify.numeric.balls import ends
 from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.enclosures import BITS, numerical
@@ -22,14 +24,14 @@ from symverify.prover.zeros import candidate_zeros
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, all_of, fresh, make
 
 
-def _bound(operator: Node, op: str, bound: Node, reason: Phrase, given: Provisos) -> Iterator[Proof]:
+def _bound(operator: Node, op: str, bound: Node, rule: Rule, given: Provisos) -> Iterator[Proof]:
     """If the bound has a closed form."""
     steps = given.aside()
     try:
         value = closed(bound, steps)
     except NoMethod:
         return
-    yield steps.conclude("bound", make(op, operator, value), reason)
+    yield steps.conclude(rule, make(op, operator, value))
 
 
 def _trend(body: Node, x: Node, inside: Provisos) -> int:
@@ -57,8 +59,8 @@ def integral_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
     for interval, bound, upper in options:
         trend = _trend(body, k, given.aside().under(*map(made_weak, interval.facts)))
         if trend < 0 or (trend and over.finite):
-            reason = say("The terms are monotone, so compare the sum with {}.", bound)
-            yield from _bound(total.node, "le" if trend == upper else "ge", bound, reason, given)
+            rule = rules.IntegralTest(bound)
+            yield from _bound(total.node, "le" if trend == upper else "ge", bound, rule, given)
 
 
 def monotone_factor(total: Aggregate, given: Provisos) -> Iterator[Proof]:
@@ -71,9 +73,9 @@ def monotone_factor(total: Aggregate, given: Provisos) -> Iterator[Proof]:
             continue
         for end, side, rising in ((over.low, "+", -1), (over.high, "-", 1)):
             if (found := limit(factor, over.x, end, side, given.facts)) is not None and not infinite(found.value):
-                reason = say("The factor {} is monotone, and tends to {} at one end.", factor, found.value)
+                rule = rules.MonotoneFactor(factor, found.value)
                 bound = found.value * over.operator(rest)
-                yield from _bound(total.node, "le" if trend == rising else "ge", bound, reason, given)
+                yield from _bound(total.node, "le" if trend == rising else "ge", bound, rule, given)
 
 
 def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
@@ -102,8 +104,8 @@ def chernoff(total: Aggregate, given: Provisos) -> Iterator[Proof]:
     )
     for value in dict.fromkeys(map(given.simplify, guesses)):
         if all(map(given.holds, (*conditions(value), make("gt", value, 0), make(side, value, 1)))):
-            reason = say("Weight the terms by {}, which is at least 1 here, and add the rest.", value ** (k - edge))
-            yield from _bound(total.node, "le", at(generating * z**-edge, z, value), reason, given)
+            rule = rules.ChernoffWeights(value ** (k - edge))
+            yield from _bound(total.node, "le", at(generating * z**-edge, z, value), rule, given)
 
 
 def ratio_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
@@ -120,7 +122,7 @@ def ratio_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
         and (falls := quickly(make("le", ratio, first), inside.facts))
     ):
         statement = make("le", total.node, canonical(at(body, k, low) / (1 - first)))
-        yield Proof("ratio test", statement, say("Compare with the geometric series of ratio {}.", first), (falls,))
+        yield by(rules.RatioTest(first), statement, falls)
 
 
 def to_infinity(operator: Node, x: Node, given: Provisos) -> Iterator[Proof]:
@@ -132,10 +134,10 @@ def to_infinity(operator: Node, x: Node, given: Provisos) -> Iterator[Proof]:
     if all(
         map(series.inside(given.aside()).holds, (*conditions(body), make("gt", body, int(operator.op == "product"))))
     ):
-        whole, reason = make(operator.op, body, *series[:3]), say("Going on to infinity makes it larger.")
-        found = list(_bound(operator, "lt", whole, reason, given))
+        whole, rule = make(operator.op, body, *series[:3]), rules.ExtendedRange()
+        found = list(_bound(operator, "lt", whole, rule, given))
         if not found and (near := enclosure(whole, BITS[0])) is not None:
-            found = [Proof("bound", make("lt", operator, near.statement.args[1].args[1]), reason, (near,))]
+            found = [by(rule, make("lt", operator, near.statement.args[1].args[1]), near)]
         yield from found
 
 
@@ -145,7 +147,7 @@ def enclosure(operator: Node, bits: int) -> Proof | None:
     low, high = ends(value)
     step = Fraction(10) ** (len(str(int((high - low) * 10**90))) - 90)
     statement = all_of([make("le", low // step * step, operator), make("le", operator, -(-high // step) * step)])
-    return Proof("enclosure", statement, say("Rigorous numerical bounds, on the tails too, give this."), rests_on="Arb")
+    return by(rules.NumericalBounds(), statement)
 
 
 METHODS = (chernoff, integral_test, ratio_test, monotone_factor)

@@ -6,14 +6,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.budget import memo
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions, continuity
 from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.parts import branches_of
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.rules import Cases
 from symverify.prover.calculus.averages import limit_of_sum
 from symverify.prover.calculus.integrals import integral, orientation, oscillates
-from symverify.prover.calculus.pieces import Nonexistent, equalities, quickly, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, quickly, require_defined
 from symverify.prover.calculus.products import product
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.sums import summation
@@ -21,7 +23,7 @@ from symverify.prover.calculus.written import BY_CONDITION, sizes, standard
 from symverify.prover.limits import approach, cluster_points, eventually, infinite, is_index, paths
 from symverify.prover.normal import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, by_cases
-from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Facts, Node, all_of, any_of, conjuncts, fresh, make, substitute
+from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Facts, Node, all_of, any_of, fresh, make, substitute
 
 OPERATORS = frozenset({"sum", "product", "integral", "limit"})
 _MAX_CASES = 4
@@ -57,7 +59,7 @@ def closed_form(node: Node, facts: Facts) -> Evaluation | None:
     statement = make("eq", node, value)
     if len(given.steps) == 1 and given.steps[0].statement == statement:
         return Evaluation(value, given.steps[0])
-    return Evaluation(value, given.conclude("evaluate", statement, say("Put in these values.")))
+    return Evaluation(value, given.conclude(rules.ClosedForms(), statement))
 
 
 def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
@@ -114,7 +116,7 @@ def _operator(node: Node, facts: Facts, partial: bool) -> Evaluation:
     branches += [node, TRUE] * bool(failures)
     value = common if common and not failures else make("piecewise", *branches[:-1], TRUE)
     proofs = tuple(replace(proof, given=case) for case, (_, proof) in found)
-    return Evaluation(value, Proof("cases", make("eq", node, value), say("Take the cases in turn."), proofs))
+    return Evaluation(value, by(Cases(), make("eq", node, value), *proofs))
 
 
 def _agrees(formula: Node, value: Node, facts: Facts) -> bool:
@@ -166,18 +168,7 @@ def evaluated(written: Node, given: Provisos) -> Evaluation:
         require_defined(value, given.aside())
     except Nonexistent:
         raise NoMethod from None
-    statement = make("eq", written, value)
-    links = conjuncts(given.steps[0].statement) if len(given.steps) == 1 else ()
-    if (
-        links
-        and links[0].op == "eq"
-        and links[0].args[0].op == node.op
-        and canonical(links[-1].args[1]) == canonical(value)
-    ):
-        chain = equalities(written, *(link.args[1] for link in links))
-        return Evaluation(value, replace(given.steps[0], statement=chain))
-    reason = say("Put the pieces together." if given.steps else "The range is empty.")
-    return Evaluation(value, given.conclude("evaluate", statement, reason))
+    return Evaluation(value, given.conclude(rules.Pieces(), make("eq", written, value)))
 
 
 def _constant_parts(node: Node, x: Node) -> Iterator[Node]:

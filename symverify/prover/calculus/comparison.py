@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations, product
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
 from symverify.core.logic import slack
 from symverify.core.parts import ascending, chained, made_weak
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.prover.calculus import bounds, lemmas
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.enclosures import BITS
@@ -23,8 +24,6 @@ from symverify.prover.normal import is_zero
 from symverify.prover.prove import prove
 from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, fresh, make, substitute
-
-LINEARITY = say("Expand, take constants out of the sums and integrals, and give their variables the same names.")
 
 
 def as_slack(claim: Node) -> Node:
@@ -77,11 +76,11 @@ def by_linearity(claim: Node, given: Provisos, extra: Iterable[Proof] = (), roun
     goal, facts = _in_normal_form(claim, [lemma.statement for lemma in extra], given)
     if claim.op in ("eq", "le", "ge") and not extra and is_zero(slack(goal), facts):
         links = (make("eq", claim.args[0], goal.args[0]), make(claim.op, goal.args[0], claim.args[1]))
-        return Proof("linearity", chained(*links) if any(operators(goal)) else claim, LINEARITY)
+        return by(rules.Linearity(), chained(*links) if any(operators(goal)) else claim)
     signs = Provisos(facts)
     facts = with_signs(goal, signs).facts if claim.op != "eq" else facts
     proof = as_numbers(goal, facts, rounds)
-    return proof and Proof("linearity", claim, LINEARITY, (*extra, *signs.steps, proof))
+    return proof and by(rules.Linearity(), claim, *extra, *signs.steps, proof)
 
 
 def _linear_parts(value: Node, x: Node, given: Provisos) -> Iterator[tuple[Aggregate, Node]]:
@@ -115,9 +114,8 @@ def term_by_term(claim: Node, given: Provisos, rounds: int, depth: int = 2) -> P
             for body in _summands(total, rest, op, given):
                 inside = Aggregate(body, total.over).inside(given)
                 if (proof := _each_term(make(op, body, 0), inside, rounds, depth - 1)) is not None:
-                    bound = "" if op == "eq" else " at least"
-                    reason = say(f"The difference of the two sides is{bound} {{}}.", total.over.operator(body))
-                    return Proof("term by term", claim, reason, (replace(proof, given=total.over.facts),))
+                    rule = rules.TermByTerm(total.over.operator(body), op == "eq")
+                    return by(rule, claim, replace(proof, given=total.over.facts))
     return None
 
 
@@ -154,8 +152,7 @@ def factor_by_factor(claim: Node, given: Provisos, rounds: int) -> Proof | None:
         return None
     goal = chained(make("le", 0, small.body), make("le", small.body, large.body))
     proof = as_numbers(goal, small.inside(given, large.body).facts, max(rounds, 1))
-    reason = say("Compare the two products factor by factor.")
-    return proof and Proof("factor by factor", claim, reason, (replace(proof, given=small.over.facts),))
+    return proof and by(rules.FactorByFactor(), claim, replace(proof, given=small.over.facts))
 
 
 def is_lone(claim: Node) -> bool:
@@ -203,7 +200,7 @@ def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof 
     # A strict bound, with a coefficient that is not 0, makes the claim strict.
     goal = made_weak(claim) if lemma.statement.op == "lt" else claim
     proof = as_numbers(_named(goal, {found[0]: bound}), given.facts, rounds)
-    return proof and Proof("bound", claim, say("Use this bound."), (lemma, proof))
+    return proof and by(rules.UseOfBounds(), claim, lemma, proof)
 
 
 def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
@@ -214,5 +211,5 @@ def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
         if not found:
             return None
         if proof := as_numbers(goal, given.facts + tuple(bound.statement for bound in found), 1):
-            return Proof("enclosure", claim, say("Use these bounds."), (*found, proof))
+            return by(rules.UseOfBounds(), claim, *found, proof)
     return None

@@ -1,9 +1,9 @@
 """Whether a series or an improper integral exists, by comparison with x^-p, 1/(x log^p x) and so on."""
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import apply, canonical, divide, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
-from symverify.core.proof import say
 from symverify.prover.asymptotics import Expansion
 from symverify.prover.calculus.pieces import Nonexistent, Piece
 from symverify.prover.calculus.ranges import Range
@@ -107,8 +107,7 @@ def require_convergent(piece: Piece, given: Provisos) -> None:
         raise worst(failures)
     written = piece.over.operator(piece.body)
     if not (piece.over.whole and piece.over.finite):
-        reason = say("It converges, by comparison at the ends of the range.")
-        given.cite(steps.conclude("convergence", make("lt", make("abs", written), INFINITY), reason))
+        given.cite(steps.conclude(rules.Convergence(), make("lt", make("abs", written), INFINITY)))
 
 
 def worst(failures: list[NoMethod]) -> NoMethod:

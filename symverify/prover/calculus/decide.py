@@ -5,17 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.budget import in_turn
-from symverify.core.algebra import canonical
+from symverify.core import calculus_rules as rules
 from symverify.core.logic import involves_infinity
 from symverify.core.parts import subterms
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.prover.calculus import extended
 from symverify.prover.calculus.closed import OPERATORS
 from symverify.prover.calculus.elementwise import namesakes, quantified, with_heads
 from symverify.prover.calculus.existence import operators
-from symverify.prover.calculus.pieces import equalities
 from symverify.prover.calculus.proving import by_methods, by_same_terms
 from symverify.prover.calculus.question import LEAST_SECONDS, Question
 from symverify.prover.calculus.refuting import counterexample, nonexistent, supported
@@ -43,24 +42,22 @@ def decide(claim: Node, facts: Facts) -> Verdict:
         return undecided("the range of a sum or an integral is not understood")
     hypotheses += sizes(plain, *hypotheses)
     if (proof := by_same_terms(plain, Provisos(hypotheses))) is not None:
-        return proved(replace(proof, statement=claim))
+        return proved(_as_written(claim, proof))
     question = Question(plain, hypotheses)
     verdict = extended.decide(question) if involves_infinity(plain) else _decide(question)
     if verdict.status == Status.REFUTED:
         return _completed(verdict, plain)
-    return verdict if verdict.proof is None else proved(_presented(claim, verdict.proof, question))
+    return verdict if verdict.proof is None else proved(_of_the_claim(claim, verdict.proof, question))
 
 
-def _presented(claim: Node, proof: Proof, question: Question) -> Proof:
-    steps = tuple(question.given.steps)
+def _as_written(claim: Node, proof: Proof) -> Proof:
+    return proof if proof.statement == claim else by(rules.StandardNotation(), claim, proof)
+
+
+def _of_the_claim(claim: Node, proof: Proof, question: Question) -> Proof:
     if question.reduced == question.claim or proof.statement == question.claim:
-        return replace(proof, statement=claim)
-    if claim.op == "eq" and len(steps) == 1 and claim.args[0].op in OPERATORS:
-        links = conjuncts(steps[0].statement)
-        if links[0].args[0] == claim.args[0] and canonical(links[-1].args[1]) == canonical(claim.args[1]):
-            sides = (*(link.args[0] for link in links), claim.args[1])
-            return replace(steps[0], statement=equalities(*sides))
-    return Proof("evaluate", claim, say("Evaluate, and compare the two sides."), (*steps, proof))
+        return _as_written(claim, proof)
+    return by(rules.ComparisonOfValues(), claim, *question.given.steps, proof).provided(*question.given.plain)
 
 
 def _renamed(claim: Node, facts: Facts, names: dict[Node, Node]) -> Verdict:

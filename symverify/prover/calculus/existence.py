@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.parts import outermost
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.prover.calculus.closed import OPERATORS, closed, opened
 from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.elementwise import depends_on_entry, instances
@@ -64,7 +65,7 @@ def with_signs(node: Node, given: Provisos) -> Provisos:
     for operator in dict.fromkeys(part for part in operators(node) if part.op != "limit"):
         with suppress(NoMethod):
             fact = make(_sign(operator, given.aside()), operator, 0)
-            given.cite(Proof("sign of a sum", fact, say("Each term has that sign.")))
+            given.cite(by(rules.SignOfTerms(), fact))
             given = replace(given, facts=(*given.facts, fact))
     return given
 

@@ -1,8 +1,10 @@
 """Comparisons in the extended reals, where a side is infinity or diverges to it."""
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import involves_infinity
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by, say
+from symverify.core.rules import Cases
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.calculus.closed import OPERATORS, evaluated
 from symverify.prover.calculus.existence import presumptions, require_exists
@@ -30,16 +32,15 @@ def decide(question: Question) -> Verdict:
             proofs.append(None)
             continue
         left, right, steps = found
-        reason = say("The left side is {} and the right side is {}.", _WORDS[left], _WORDS[right])
         if (left > right) - (left < right) in SATISFYING[claim.op]:
-            proofs.append(Proof("infinity", claim, reason, tuple(steps), case))
+            proofs.append(by(rules.InfiniteValues(left, right), claim, *steps, given=case))
         elif (point := question.point(case)) is not None:
-            return refuted_at(point, say("the left side is {} and the right side is {}", *reason.terms))
+            return refuted_at(point, say("the left side is {} and the right side is {}", _WORDS[left], _WORDS[right]))
         else:
             proofs.append(None)
     if proofs and all(proofs):
         cases = tuple(filter(None, proofs))
-        return proved(Proof("cases", claim, say("Take the cases in turn."), cases) if cases[0].given else cases[0])
+        return proved(by(Cases(), claim, *cases) if cases[0].given else cases[0])
     verdict = nonexistent(question)
     return undecided("it is not known which sides are infinite") if verdict is None else verdict
 

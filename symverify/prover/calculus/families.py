@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
 from symverify.core.polynomials import assemble
-from symverify.core.proof import say
+from symverify.core.proof import by
 from symverify.prover.calculus.antiderivative import single_waves
 from symverify.prover.calculus.pieces import Piece, equalities
 from symverify.prover.calculus.ranges import Range
@@ -316,8 +317,7 @@ def classical(piece: Piece, given: Provisos) -> Node:
     written, doubt = piece.over.operator(piece.body), None
     if piece.over[1:3] == (ZERO, canonical(PI / 2)) and not piece.body.ops.isdisjoint(("sin", "cos", "tan")):
         value = given.simplify(_wallis(piece, given))
-        reason = say("With u = sin {}, this is the beta integral.", piece.over.x)
-        given.cite(given.aside().conclude("classical integral", make("eq", written, value), reason, _BETA.name))
+        given.cite(by(rules.WallisIntegral(piece.over.x), make("eq", written, value)))
         return value
     u = fresh("u", written, *given.facts)
     for change in _changes(piece.body, piece.over, u, given):
@@ -329,14 +329,11 @@ def classical(piece: Piece, given: Provisos) -> Node:
             continue
         except NoMethod:
             continue
-        value, name = given.simplify(value), " and ".join(sorted(names)) or "symmetry"
+        value, places = given.simplify(value), tuple(map(canonical, change.values))
         changed = make("integral", body, u, ZERO, change.end)
-        places = [make("eq", piece.over.x, canonical(place)) for place in change.values]
-        reason = say(f"Substitute {' and '.join('{}' for _ in places)}, and use {name} on each term.", *places)
-        if [place.args[1] for place in places] == [u, canonical(-u)]:
-            reason = say(f"Add the halves on either side of 0, and use {name} on each term.")
-        if [place.args[1] for place in places] == [u]:
-            changed, reason = piece.over.operator(at(body, u, piece.over.x)), say(f"Use {name} on each term.")
-        given.cite(steps.conclude("classical integral", equalities(written, changed, value), reason, name))
+        if places == (u,):
+            changed = piece.over.operator(at(body, u, piece.over.x))
+        rule = rules.ClassicalIntegral(piece.over.x, u, places, tuple(sorted(names)))
+        given.cite(steps.conclude(rule, equalities(written, changed, value)))
         return value
     raise doubt or NoMethod

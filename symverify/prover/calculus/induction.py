@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, negate, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.prover.calculus.closed import closed
 from symverify.prover.calculus.comparison import as_numbers, as_slack
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
@@ -59,9 +60,9 @@ def _without_binomials(goal: Node, given: Provisos, rounds: int) -> Proof | None
     if not all(map(given.holds, (*natural, make("le", line[0], 0)))):
         return None
     n, k = binomial.args
-    bound = Proof("count", make("le", binomial, n**k), say("There are no more sets than sequences."))
+    bound = by(rules.SetsAndSequences(), make("le", binomial, n**k))
     proof = as_numbers(substitute(goal, {binomial: n**k}), given.facts, rounds)
-    return proof and Proof("bound", goal, say("Use this bound."), (bound, proof))
+    return proof and by(rules.UseOfBounds(), goal, bound, proof)
 
 
 class _Sweep:
@@ -125,8 +126,7 @@ class _Sweep:
                     break
                 bases.append(base)
                 if step := self._step(make("ge", n, canonical(first + i + 1))):
-                    reason = say("By induction on {}, from {}.", n, first)
-                    return Proof("induction", self.claim, reason, (*bases, step))
+                    return by(rules.InductionOnRange(n, first), self.claim, *bases, step)
         return None
 
     def _step(self, later: Node) -> Proof | None:
@@ -165,9 +165,8 @@ class _Sweep:
         if not infinite(end.value) and not self.given.holds(make(self.weak, end.value, 0)):
             return None
         fall = subtract(self.value, self._at(n + 1)) if self.whole else negate(slope(self.value, n, self.given))
-        reason = say("The difference of the two sides falls as {} grows, and the tails tend to 0.", n)
         step = self._prove(self.op, fall)
-        return step and Proof("from infinity", self.claim, reason, (step, end.proof))
+        return step and by(rules.DecayOfTails(n), self.claim, step, end.proof)
 
     def _is_tail(self, operator: Node) -> bool:
         if operator.op not in ("sum", "integral") or self.n in operator.args[0].free or infinite(operator.args[3]) <= 0:
@@ -190,6 +189,5 @@ class _Sweep:
             strict = self.op == "gt" and self.given.holds(make("gt", n, start))
             base = self._prove(self.weak if strict else self.op, self._at(start), facts=self.given.facts)
             if base and (step := self._prove(self.op if strict else self.weak, rise, make("gt", n, start))):
-                reason = say("The difference of the two sides grows with {}, from its value at {}.", n, start)
-                return Proof("monotone", self.claim, reason, (base, step))
+                return by(rules.GrowthWithRange(n, start), self.claim, base, step)
         return None

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, at, canonical, divide, mul, negate, power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.proof import say
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.convergence import require_convergent, worst
 from symverify.prover.calculus.families import classical
@@ -119,8 +119,7 @@ def _by_parts(piece: Piece, given: Provisos) -> Node:
         value = given.simplify(add(ends, first_of((*_direct(rest), *again), rest, given)))
     except Nonexistent:
         raise NoMethod from None
-    reason = say("Integrate by parts, differentiating {}.", g)
-    given.steps[:] = [given.conclude("by parts", make("eq", over.operator(piece.body), value), reason)]
+    given.steps[:] = [given.conclude(rules.IntegrationByParts(g), make("eq", over.operator(piece.body), value))]
     return value
 
 
@@ -134,8 +133,7 @@ def _by_symmetry(piece: Piece, given: Provisos) -> Node:
         raise NoMethod
     require_convergent(piece, given)
     value = first_of(_direct(piece), piece._replace(body=even), given)
-    reason = say("By symmetry about {}, the integrand may be replaced by {}.", over.middle, even)
-    given.steps[:] = [given.conclude("symmetry", make("eq", over.operator(piece.body), value), reason)]
+    given.steps[:] = [given.conclude(rules.Symmetry(over.middle, even), make("eq", over.operator(piece.body), value))]
     return value
 
 
@@ -189,7 +187,9 @@ def _at_end(primitive: Node, over: Range, sign: int, given: Provisos) -> Node:
         raise
     if direction := infinite(value):
         raise Nonexistent("diverges", INFINITY if direction == sign else MINUS_INFINITY)
-    if proof.rule != "continuity":
+    if isinstance(proof.rule, rules.Continuity):
+        given.plain[proof] = None
+    else:
         given.cite(proof)
     return value if sign > 0 else negate(value)
 
@@ -204,7 +204,5 @@ def oscillates(points: list[Node], given: Provisos) -> bool:
 def _conclude(piece: Piece, primitive: Node, value: Node, given: Provisos) -> Node:
     value = given.simplify(value)
     statement = make("eq", piece.over.operator(piece.body), value)
-    reason = say("An antiderivative is {}, as differentiating it shows.", primitive)
-    proof = given.conclude("antiderivative", statement, reason)
-    given.steps[:] = [proof]
+    given.steps[:] = [given.conclude(rules.Antiderivative(primitive), statement)]
     return value

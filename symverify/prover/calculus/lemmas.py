@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.rules import Theorem
 from symverify.prover.calculus.elementwise import entries
 from symverify.prover.calculus.existence import forward, is_abstract, operators, with_signs
 from symverify.prover.calculus.ranges import Range
@@ -60,10 +62,6 @@ def weights(over: Range, given: Provisos) -> list[Node]:
     return found
 
 
-def _fact(name: str, statement: Node, reason: str, *terms: Node) -> Proof:
-    return Proof("classical fact", statement, say(reason, *terms), rests_on=name)
-
-
 def cauchy_schwarz(sums: list[Aggregate], given: Provisos) -> Iterator[Proof]:
     for over in dict.fromkeys(total.over for total in sums):
         group = [total for total in sums if total.over == over] + [Aggregate(ONE, over)] * over.finite
@@ -74,10 +72,10 @@ def cauchy_schwarz(sums: list[Aggregate], given: Provisos) -> Iterator[Proof]:
             facts = c.inside(given, a.body, b.body).facts
             if is_zero(c.body**2 - a.body * b.body, facts):
                 statement = make("le", c.node**2, a.node * b.node)
-                yield _fact("the Cauchy-Schwarz inequality", statement, "This is the Cauchy-Schwarz inequality.")
+                yield by(Theorem("the Cauchy-Schwarz inequality"), statement)
             if over.whole and ONE not in (a.body, b.body) and is_zero(c.body - a.body * b.body, facts):
                 statement = make("le", c.node, a.node * b.node)
-                yield _fact("", statement, "The product has these terms among others, and none is negative.")
+                yield by(rules.DiagonalTerms(), statement)
 
 
 def jensen(nodes: list[Node], x: Node, given: Provisos) -> Iterator[Proof]:
@@ -96,7 +94,7 @@ def jensen(nodes: list[Node], x: Node, given: Provisos) -> Iterator[Proof]:
             ):
                 mean = total.over.operator(mul(weight, at(function, t, value)))
                 statement = make("le" if sign > 0 else "ge", outer, mean)
-                yield _fact("Jensen's inequality", statement, "This is Jensen's inequality for {}.", function)
+                yield by(rules.Jensen(function), statement)
 
 
 def _functions_of_sums(node: Node) -> Iterator[Node]:
@@ -129,4 +127,4 @@ def single_terms(sums: list[Aggregate], claim: Node, given: Provisos) -> Iterato
         for place in (*places, *ends):
             if all(given.aside().holds(substitute(fact, {total.over.x: place})) for fact in total.over.facts):
                 statement = make("ge", total.node, at(total.body, total.over.x, place))
-                yield _fact("", statement, "The other terms are not negative.")
+                yield by(rules.SingleTerm(), statement)

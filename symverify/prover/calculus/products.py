@@ -1,7 +1,7 @@
 """The value of a product."""
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import apply, at, canonical, is_whole, mul, negate, power
-from symverify.core.proof import say
 from symverify.prover.calculus.hypergeometric import defined_power
 from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
 from symverify.prover.calculus.ranges import Range
@@ -30,8 +30,7 @@ def product(body: Node, over: Range, given: Provisos) -> Node:
         if isinstance(failure, Nonexistent) or not whole.free or (parts := listed(body, over, LONG)) is None:
             raise
         return written_out("product", parts, whole, given)
-    reason = say("Multiply factor by factor: exponents add up, and linear factors give a ratio of gamma functions.")
-    given.cite(steps.conclude("product", make("eq", whole, value), reason))
+    given.cite(steps.conclude(rules.ProductOfFactors(), make("eq", whole, value)))
     return value
 
 
@@ -43,7 +42,7 @@ def _infinite(whole: Node, over: Range, given: Provisos) -> Node:
     if infinite(value):
         raise Nonexistent("diverges", value)
     steps.cite(proof)
-    given.cite(steps.conclude("product", make("eq", whole, value), say("It is the limit of the partial products.")))
+    given.cite(steps.conclude(rules.PartialProducts(), make("eq", whole, value)))
     return value
 
 

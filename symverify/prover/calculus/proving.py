@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.budget import in_turn
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, canonical, mul
 from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
@@ -49,7 +50,7 @@ def by_same_terms(claim: Node, given: Provisos) -> Proof | None:
         require_exists(claim, given)
     except NoMethod:
         return None
-    return given.conclude("linearity", claim, comparison.LINEARITY)
+    return given.conclude(rules.Linearity(), claim)
 
 
 def _inequalities(given: Provisos) -> Facts:
@@ -78,7 +79,7 @@ def by_methods(question: Question, rounds: int) -> Verdict | None:
             missing = all_of((*(p for p in presumptions(claim, *question.facts) if not _granted(p, given)), *extra))
             if missing != TRUE:
                 return conditional("it holds provided that {}", missing)
-            return proved(replace(proof, premises=(*steps.steps, *proof.premises)))
+            return proved(replace(proof, premises=(*steps.steps, *proof.premises)).provided(*steps.plain))
     return None
 
 
@@ -123,7 +124,7 @@ def _prove(claim: Node, as_sums: Node, given: Provisos, rounds: int) -> Proof | 
         (claim.op != "ne" and lone, termwise),
     )
     proof = in_turn(*((0.5, method) for suits, method in methods if suits), least=LEAST_SECONDS)
-    if proof is None or proof.rule != "linearity":
+    if proof is None or not isinstance(proof.rule, rules.Linearity):
         return proof
     premises = {canonical(step.statement): step for step in (*signs.steps, *proof.premises)}
     return replace(proof, premises=tuple(premises.values()))

@@ -6,10 +6,12 @@ from fractions import Fraction
 from functools import partial
 from itertools import permutations, product
 
+from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, negate, subtract, terms
 from symverify.core.domain import conditions
 from symverify.core.polynomials import assemble, polynomial_in, separate
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import by
+from symverify.core.rules import Rule
 from symverify.numeric.balls import Undefined, Unknown
 from symverify.numeric.evaluate import evaluate
 from symverify.prover.calculus.elementwise import instances
@@ -26,7 +28,6 @@ from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node
 
 SHORT, LONG = 12, 200
 _MAX_SHIFT = 3
-_RATIONAL = {"num", "sym", "add", "mul", "pow"}
 
 
 def listed(body: Node, over: Range, most: int) -> list[Node] | None:
@@ -47,7 +48,7 @@ def written_out(op: str, parts: list[Node], whole: Node, given: Provisos) -> Nod
     for part in parts:
         require_defined(part, given)
     value = canonical(combined(op, parts))
-    given.cite(given.aside().conclude("terms", make("eq", whole, value), say("Write out the terms.")))
+    given.cite(by(rules.WrittenOut(numbers=False), make("eq", whole, value)))
     return value
 
 
@@ -60,7 +61,7 @@ def by_arithmetic(whole: Node, given: Provisos) -> Node | None:
         return None
     if not isinstance(value, Fraction):
         return None
-    given.cite(given.aside().conclude("terms", make("eq", whole, value), say("This is arithmetic.")))
+    given.cite(by(rules.WrittenOut(numbers=True), make("eq", whole, value)))
     return num(value)
 
 
@@ -101,11 +102,11 @@ def _on_piece(piece: Piece, given: Provisos) -> Node:
         raise
 
 
-def _conclude(piece: Piece, summand: Node, value: Node, reason: Phrase, given: Provisos, rests_on: str = "") -> Node:
+def _conclude(piece: Piece, summand: Node, value: Node, rule: Rule, given: Provisos) -> Node:
     """`summand` is the form in which the terms were summed."""
     value = given.simplify(value)
     statement = equalities(piece.over.operator(piece.body), piece.over.operator(summand), value)
-    given.steps[:] = [given.conclude("sum", statement, reason, rests_on)]
+    given.steps[:] = [given.conclude(rule, statement)]
     return value
 
 
@@ -124,10 +125,7 @@ def _term_by_term(piece: Piece, given: Provisos) -> Node:
     value, names = _sum_of(combination, piece, given)
     if is_rational(piece.body, piece.over.x):
         combination = _with_partial_fractions({piece.body: ONE}, piece.over.x, given)
-    reason = say("Sum term by term, by {}.", " and ".join(names) or "counting")
-    if names == ["partial fractions"] and piece.over.high.op != "num" and given.simplify(value).ops <= _RATIONAL:
-        reason = say("Split into partial fractions, and the sum telescopes.")
-    return _conclude(piece, assemble(combination), value, reason, given, "the classical series")
+    return _conclude(piece, assemble(combination), value, rules.Summation(tuple(names)), given)
 
 
 def _sum_of(combination: Combination, piece: Piece, given: Provisos) -> tuple[Node, list[str]]:
@@ -227,7 +225,7 @@ def _telescoping(piece: Piece, given: Provisos) -> Node:
         with suppress(NoMethod):
             if ends != ZERO:
                 value = add(ends, _sum_of(spread(assemble(rest), piece.over.x), piece, given)[0])
-                return _conclude(piece, assemble(form), value, say("The sum telescopes."), given)
+                return _conclude(piece, assemble(form), value, rules.Telescoping(), given)
     raise NoMethod
 
 
@@ -262,4 +260,4 @@ def _by_partial_sums(piece: Piece, given: Provisos) -> Node:
     if infinite(value):
         raise Nonexistent("diverges", INFINITY if infinite(value) > 0 else MINUS_INFINITY)
     given.cite(proof)
-    return _conclude(piece, piece.body, value, say("A series is the limit of its partial sums."), given)
+    return _conclude(piece, piece.body, value, rules.PartialSums(), given)

@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from symverify.budget import memo, note_cut, spend
+from symverify.core import z3_calls
 from symverify.core.algebra import add, canonical, factors, scale, split_coefficient, split_constant, split_power, terms
 from symverify.core.parts import ARITHMETIC
-from symverify.prover import z3_calls
 from symverify.prover.normal import expand
 from symverify.prover.region import Region
 from symverify.prover.smt import Encoder

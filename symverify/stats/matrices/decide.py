@@ -58,7 +58,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     if (proof := verdicts[0].proof) is None or claim.ops.isdisjoint(EXTREMA):
         return verdicts[0]
     reason = say("A convex quadratic is least where its gradient vanishes. Put that point in, and multiply out.")
-    return proved(Proof("stationary point", claim, reason, rests_on="; ".join(proof.trusted)))
+    return proved(Proof("stationary point", claim, reason, rests_on="; ".join(proof.cited)))
 
 
 def _decide(problem: Problem) -> Verdict:

@@ -2,8 +2,7 @@
 
 from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof, say
-from symverify.core.status import Status
-from symverify.core.verdict import Verdict, conditional, undecided
+from symverify.core.verdict import Verdict, computed, conditional, undecided
 from symverify.elaboration.symbols import Unsupported
 from symverify.prover.calculus.closed import closed_form
 from symverify.prover.conditions import evident
@@ -50,4 +49,4 @@ def compute(term: Node, facts: Facts) -> Verdict:
     whole = Proof("moments", claim, say("Compute the expectations and simplify."), steps)
     proof = (steps[0] if len(steps) == 1 and steps[0].statement == claim else whole).map(engine.unknowns.written)
     presupposed = tuple(fact for fact in engine.model.scalar if fact not in facts and not evident(fact, facts))
-    return Verdict(Status.PROVED, proof.reason, proof, value=value, claim=claim, facts=facts + presupposed)
+    return computed(value, proof, facts + presupposed)

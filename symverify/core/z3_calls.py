@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from symverify.budget import UNITS_PER_SECOND, note_cut, remaining, spend, time_left
 
 RESOURCES_PER_SECOND = 3_000_000
+NLSAT = "(then simplify propagate-values purify-arith elim-term-ite solve-eqs simplify tseitin-cnf simplify nlsat)"
 _QUICK = 20_000
 # The flat price covers this much, so it is the same whichever context answers.
 _FREE = 3 * _QUICK

@@ -1,0 +1,107 @@
+"""A proof as it is told: each step with its sentence, and without side conditions or mere restatements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from symverify.core import calculus_rules as calculus
+from symverify.core import rules
+from symverify.core.algebra import canonical, negate
+from symverify.core.derivative import derivative
+from symverify.core.parts import chained
+from symverify.core.proof import Phrase, Proof
+from symverify.solutions.reasons import reason
+from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make
+
+# Steps that are laid out alike. Any other is a kind of its own, under its name.
+_KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
+    "enclosure": (rules.Enclosure, rules.CasesOfInterval, calculus.NumericalBounds),
+    "cases": (rules.Cases,),
+    "factor": (rules.Factorization, rules.Multiple, rules.Product, rules.CasesOfFactor),
+    "monotone": (rules.Monotone, calculus.GrowthWithRange),
+    "substitution": (rules.Elimination, rules.Naming),
+    "induction": (rules.Induction, calculus.InductionOnRange),
+    "evaluate": (calculus.Pieces, calculus.ClosedForms, calculus.ComparisonOfValues),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Like a `Proof`, but free to be shortened and reworded. `rule` is that of the step which it tells, if one."""
+
+    kind: str
+    statement: Node
+    reason: Phrase
+    premises: tuple[Passage, ...] = ()
+    given: Facts = ()
+    rule: rules.Rule | str = ""
+    cites: str = ""
+
+    def map(self, change: Callable[[Node], Node]) -> Passage:
+        premises = tuple(premise.map(change) for premise in self.premises)
+        return Passage(
+            self.kind, change(self.statement), self.reason.map(change), premises, tuple(map(change, self.given))
+        )
+
+    def walk(self) -> Iterator[Passage]:
+        yield self
+        for premise in self.premises:
+            yield from premise.walk()
+
+
+def passage(proof: Proof) -> Passage:
+    rule, statement = proof.rule, proof.statement
+    kind = next((kind for kind, types in _KINDS.items() if isinstance(rule, types)), proof.name)
+    premises = () if isinstance(rule, rules.CasesOfInterval) else tuple(map(passage, proof.premises))
+    told = Passage(kind, statement, reason(proof), premises, proof.given, rule, proof.cites)
+    match rule:
+        case rules.Rearrangement() if statement.args[1:] == (ZERO,) and statement.op[0] != "l":
+            return told if premises[0].statement.op == "and" else _in_place_of(told, premises[0], statement)
+        case rules.Disjunction() if statement.op != "ne" and not premises[0].given:
+            return _in_place_of(told, premises[0], premises[0].statement)
+        case calculus.StandardNotation():
+            return _in_place_of(told, premises[0], statement)
+        case rules.SumOfSquares(total):
+            return replace(told, statement=chained(make("eq", statement.args[0], total), make(statement.op, total, 0)))
+        case rules.Descent(x):
+            return _from_ends(told, x, premises[0::3], premises[1::3], premises[2::3])
+        case rules.Concavity(x):
+            return _from_ends(told, x, premises[0:4:2], premises[1:4:2], premises[4:])
+        case calculus.Pieces() if len(premises) == 1:
+            return _one_calculation(told, lambda start: start.op == statement.args[0].op, None)
+        case calculus.ComparisonOfValues() if len(premises) == 2 and statement.op == "eq":
+            return _one_calculation(told, lambda start: start == statement.args[0], statement.args[1])
+    return told
+
+
+def _in_place_of(step: Passage, premise: Passage, statement: Node) -> Passage:
+    return replace(premise, statement=statement, given=step.given + premise.given)
+
+
+def _one_calculation(step: Passage, opens: Callable[[Node], bool], last: Node | None) -> Passage:
+    """An equation that its first premise has all but proved is told as that premise."""
+    links, (left, right) = conjuncts(step.premises[0].statement), step.statement.args
+    if not links or links[0].op != "eq" or not opens(links[0].args[0]):
+        return step
+    if canonical(links[-1].args[1]) != canonical(right):
+        return step
+    sides = [left, *(link.args[1] for link in links[:-1]), last or links[-1].args[1]]
+    shown = [make("eq", a, b) for a, b in pairwise(sides) if a != b]
+    return _in_place_of(step, step.premises[0], chained(*shown) if shown else step.statement)
+
+
+def _from_ends(
+    step: Passage, x: Node, sources: tuple[Passage, ...], starts: tuple[Passage, ...], slopes: tuple[Passage, ...]
+) -> Passage:
+    """The values at the ends, each once, and then the signs of the derivative itself and not of its negative."""
+    told: list[Passage] = []
+    for source, start in dict.fromkeys(zip(sources, starts, strict=True)):
+        told += [source] if source.statement.args[1].op == "num" else [source, start]
+    first = derivative(step.statement.args[0], x)
+    for slope in slopes:
+        term, op = slope.statement.args[0], slope.statement.op
+        falling = op != "and" and term in (negate(first), negate(derivative(first, x)))
+        told.append(replace(slope, statement=make(op.replace("g", "l"), negate(term), 0)) if falling else slope)
+    return replace(step, premises=tuple(told))
