@@ -100,7 +100,7 @@ def _values(record: Step | Notice) -> list[Any]:
 
 def _step(*values: Any) -> Step:
     step = Step(*values)
-    return replace(step, status=Status(step.status), details=tuple(step.details))
+    return replace(step, status=Status(step.status), details=tuple(step.details), sides=(step.sides[0], step.sides[1]))
 
 
 def read_note(order: Order) -> tuple[Document, Plan, Project]:

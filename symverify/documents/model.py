@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from symverify.documents.source import Origin, Source
-from symverify.engine.step import Notice, Step
+from symverify.engine.step import Edit, Notice, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +62,29 @@ class Formula:
         """The undecided row for the relation sign at offset `sign`, whose two sides span `text[start:end]`."""
         start, end = min(start, sign), max(end, sign + 1)
         sides = self.text[start:end]
-        low, high = self.span(end - len(sides.lstrip()), start + len(sides.rstrip()))
+        start, end = end - len(sides.lstrip()), start + len(sides.rstrip())
+        low, high = self.span(start, end)
         line, column = self.source.position(self.span(sign, sign + 1)[0])
-        first_line, last_line = self.source.position(low)[0], self.source.position(high - 1)[0]
-        return Step(self.source.file, line, column, first_line, last_line, self.display, self.source.text[low:high])
+        (first_line, first_column), (last_line, end_column) = self.source.position(low), self.source.end(high)
+        return Step(
+            *(self.source.file, line, column, first_line, last_line, self.display, self.source.text[low:high]),
+            first_column=first_column,
+            end_column=end_column,
+            sides=(self.text[start:sign], self.text[sign:end]),
+        )
+
+    def edit(self, start: int, end: int, text: str) -> Edit | None:
+        """The change of the source that puts `text` for `self.text[start:end]`. None if a macro made some of that."""
+        old = self.text[start:end]
+        if not old:  # An insertion takes a character beside it along.
+            is_after = start > 0 and self.written(start - 1, start) == self.text[start - 1]
+            if is_after:
+                return self.edit(start - 1, start, self.text[start - 1] + text)
+            return self.edit(start, start + 1, text + self.text[start]) if start < len(self.text) else None
+        low, high = self.span(start, end)
+        if self.source.text[low:high].split() != old.split():
+            return None
+        return Edit(self.source.file, *self.source.position(low), *self.source.end(high), text)
 
 
 @dataclass(frozen=True, slots=True)

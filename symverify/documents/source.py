@@ -41,6 +41,11 @@ class Source:
         anchor = self.anchors[max(bisect_right(self.anchors, (offset + 1,)) - 1, 0)]
         return anchor.line, anchor.column + offset - anchor.offset
 
+    def end(self, offset: int) -> tuple[int, int]:
+        """The position after the character before `offset`. In a notebook, that character may take several columns."""
+        (line, column), after = self.position(offset - 1), self.position(offset)
+        return after if after[0] == line else (line, column + 1)
+
     def offset(self, line: int, column: int) -> int:
         index = bisect_right(self.anchors, (line, column), key=lambda anchor: anchor[1:]) - 1
         return self.anchors[index].offset + column - self.anchors[index].column

@@ -6,6 +6,18 @@ from symverify.core.status import Status
 
 
 @dataclass(frozen=True, slots=True)
+class Edit:
+    """`text` takes the place of the source from `line` and `column` up to `end_line` and `end_column`."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """One relation sign of a note or a derivation, and what was found.
 
@@ -13,6 +25,9 @@ class Step:
     source. `message` is one line. `details` are further lines: a counterexample and a likely correction, or a proof.
     A `required` step is one that the author asked to have checked: it fails the run unless it is proved.
     A flag or a doubt names the `rule` that raised it. A fault in a formula with no sign is placed at the fault.
+
+    In a note, `text` runs from `first_column` up to `end_column`, and `sides` holds it with its macros expanded, cut
+    before the sign. `repair` is the likely correction, and `assume` is the LaTeX of what a conditional step lacks.
     """
 
     file: str
@@ -27,6 +42,11 @@ class Step:
     details: tuple[str, ...] = ()
     required: bool = False
     rule: str = ""
+    first_column: int = 0
+    end_column: int = 0
+    sides: tuple[str, str] = ("", "")
+    repair: Edit | None = None
+    assume: str = ""
 
 
 @dataclass(frozen=True, slots=True)

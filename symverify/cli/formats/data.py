@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -25,16 +26,17 @@ _RULES = {
     "warning": "A part of the note was left out, or a directive had no effect.",
     "error": "The file could not be checked.",
 }
+_INTERNAL = ("sides", "stated_at")
 
 
 def _fields(row: Step | Notice) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in row.__dataclass_fields__}
+    return {name: getattr(row, name) for name in row.__dataclass_fields__ if name not in _INTERNAL}
 
 
 def as_json(report: Report) -> str:
     summary = {"files": len(report.files), "steps": len(report.steps), **report.counts}
     steps, notices = [_fields(step) for step in report.steps], [_fields(notice) for notice in report.notices]
-    return json.dumps({"version": 1, "steps": steps, "notices": notices, "summary": summary}) + "\n"
+    return json.dumps({"version": 1, "steps": steps, "notices": notices, "summary": summary}, default=asdict) + "\n"
 
 
 def sarif(report: Report) -> str:
