@@ -10,6 +10,8 @@ from symverify.engine.step import Notice
 from symverify.notes.context import Context
 from symverify.notes.links import Link, links, read
 from symverify.notes.names import contains, is_signature, is_variable, name_of
+from symverify.notes.rules.form import faults
+from symverify.notes.rules.passage import Passage
 from symverify.notes.snapshots import snapshot
 from symverify.notes.tasks import Entry, Stance, Task
 from symverify.syntax import latex
@@ -126,6 +128,14 @@ class Directives:
         if directive is not None and directive.name in _STANCES:
             return self.demand(directive, formula, in_text=True)
         return [link.final(Status.IGNORED, "by a directive") for link in found]
+
+    def silences(self, passage: Passage) -> bool:
+        """Whether a directive rules a formula with no relation sign. One with a fault of form uses it up."""
+        is_ignored = self.pending is not None and self.pending.name == "ignore"
+        if (self.off or is_ignored) and any(faults([passage])):
+            self._silenced, self.pending = self._silenced + 1, None if is_ignored else self.pending
+            return True
+        return self.off is not None
 
     def demand(self, directive: Directive, formula: Formula, *, in_text: bool) -> list[Entry]:
         """One row for each sign. A qualifier or a definition has none, unless it stands in the text."""

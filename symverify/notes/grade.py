@@ -8,6 +8,22 @@ from symverify.core.status import Status
 GRADES: dict[str, Status] = {
     "arithmetic": Status.SUSPECT,
     "counterexample": Status.SUSPECT,
+    "free-index": Status.SUSPECT,
+    "idle-condition": Status.SUSPECT,
+    "missing-transpose": Status.SUSPECT,
+    "norm-power": Status.SUSPECT,
+    "rebound-index": Status.SUSPECT,
+    "repeated-term": Status.SUSPECT,
+    "standard-formula": Status.SUSPECT,
+    "standard-law": Status.SUSPECT,
+    "stray-operator": Status.SUSPECT,
+    "unpaired-bracket": Status.SUSPECT,
+    "unused-argument": Status.SUSPECT,
+    "unused-index": Status.SUSPECT,
+    "wrong-differential": Status.SUSPECT,
+    "shape-mismatch": Status.DOUBTFUL,
+    "stray-symbol": Status.DOUBTFUL,
+    "total-mass": Status.DOUBTFUL,
 }
 
 

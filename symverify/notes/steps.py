@@ -17,6 +17,8 @@ from symverify.notes.links import Loose, is_missing, links, loose_end, read
 from symverify.notes.names import is_signature, members
 from symverify.notes.nouns import dependent, functions, lapsed, natures, nouns
 from symverify.notes.roles import EQUATION, is_plain
+from symverify.notes.rules.form import faults
+from symverify.notes.rules.passage import Passage
 from symverify.notes.sentences import Sentence, sentences
 from symverify.notes.tasks import Entry, Plan, Stance
 from symverify.notes.tone import Narration, Tone
@@ -37,6 +39,7 @@ def plan(document: Document) -> Plan:
     for event, following in pairwise([*sentences(document.blocks), None]):
         if isinstance(event, Open):
             reader.turns.section(event.title)
+            reader.heading = event.title.lower() if event.kind == "section" else reader.heading
             if event.kind == "section":
                 reader.context.nouns |= lapsed(reader.context.nouns)
             reader.context.scopes.open(event)
@@ -46,7 +49,8 @@ def plan(document: Document) -> Plan:
             reader.sentence(event, following.text if isinstance(following, Sentence) else "")
     files = {document.file} | {block.source.file for block in document.blocks if isinstance(block, Formula)}
     reader.directives.finish(files)
-    return Plan(tuple(_retracted(reader.entries)), (*reader.directives.notices, *reader.chains.notices))
+    entries = (*_retracted(reader.entries), *map(Entry, faults(reader.passages)))
+    return Plan(entries, (*reader.directives.notices, *reader.chains.notices))
 
 
 def _retracted(entries: list[Entry]) -> Iterator[Entry]:
@@ -77,6 +81,8 @@ class _Reader:
         self.turns = Turns(self.context)
         self.glosses = Glosses(self.context.scopes)
         self.entries: list[Entry] = []
+        self.passages: list[Passage] = []
+        self.heading = ""
         self.loose: Loose | None = None
 
     def sentence(self, sentence: Sentence, following: str) -> None:
@@ -97,9 +103,15 @@ class _Reader:
         tending = _tending(parsed)
         # A directive speaks of the next formula as written.
         ruled = sentence.directives or self.directives.pending
+        passages = [
+            Passage(formula, statements, sentence.text, sentence.position(number), self.heading)
+            for number, (formula, statements) in enumerate(zip(sentence.formulas, parsed, strict=True))
+        ]
+        self.passages += passages
         for number in range(len(parsed)) if ruled else _conditions_first(sentence, parsed):
             formula = sentence.formulas[number]
             covered = self.directives.covers(formula)
+            passages[number].silenced = covered is not None or self.directives.silences(passages[number])
             if covered is None:
                 covered = self.formula(formula, Setting(tone, sentence.position(0), sentence.position(number), tending))
                 covered = self.glosses.review(covered, sentence, number, following)

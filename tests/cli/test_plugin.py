@@ -57,3 +57,9 @@ def test_the_assertion_helpers():
         sv.assert_proved("x^2 > 0")
     with pytest.raises(AssertionError, match="proved, and not refuted"):
         sv.assert_refuted("x^2 >= 0")
+
+
+def test_a_doubt_is_a_warning_unless_strict(author):
+    author.write({"a.md": "$$\nm = \\int_0^1 g(u)\n$$"})
+    assert "1 skipped, 1 warning" in run_pytest("--symverify")
+    assert "[wrong-differential]" in run_pytest("--symverify-strict").partition("FAILURES")[2]

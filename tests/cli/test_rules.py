@@ -75,3 +75,19 @@ def test_an_unknown_rule_is_refused(author):
     author.write({"symverify.toml": 'disable = ["zzz"]'})
     status, _, error = author.check()
     assert (status, "symverify.toml: unknown rule 'zzz'. The rules are arithmetic, " in error) == (2, True)
+
+
+def test_a_fault_of_form_takes_over_its_step_until_it_is_turned_off(author):
+    author.write({"a.md": "Let $s = \\sum_k w_j$, and take $\\log(1 + x$."})
+    assert author.steps() == ["a.md:1 suspect"] * 2
+    assert author.steps("--disable", "unused-index,unpaired-bracket") == ["a.md:1 assumed"]
+
+
+def test_a_doubt_warns_until_it_is_in_the_baseline(author):
+    author.write({"a.md": "$$\nm = \\int_0^1 g(u)\n$$"})
+    for _ in ("cold", "warm"):
+        status, out, _ = author.check()
+        assert (status, "doubtful: this integral has no differential [wrong-differential]" in out) == (0, True)
+    assert author.check("--strict").status == 1
+    author.check("--write-baseline")
+    assert author.steps() == ["a.md:2 ignored"]

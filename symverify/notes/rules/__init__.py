@@ -1,0 +1,1 @@
+"""Named rules of evidence, one to a file. `notes.grade` says what their findings count for."""

@@ -1,0 +1,80 @@
+"""What a rule of form is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from symverify.documents.model import Formula
+from symverify.notes.rules.outline import Atom, Outline, Tokens, atoms, letters, outline
+from symverify.syntax.latex import Statement
+from symverify.syntax.latex.scanner import scan
+from symverify.syntax.latex.tokens import descend
+
+
+@dataclass
+class Passage:
+    """A formula as it was read. It stands at `place` in its `sentence`, which is in lower case, under `heading`.
+
+    One that is `silenced` by a directive gets no finding, but is still a neighbour of the others.
+    """
+
+    formula: Formula
+    statements: tuple[Statement, ...]
+    sentence: str = ""
+    place: int = 0
+    heading: str = ""
+    silenced: bool = False
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return scan(self.formula.text)
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        """One for each statement."""
+        return [outline(statement, self.tokens) for statement in self.statements]
+
+    @cached_property
+    def runs(self) -> list[list[Atom]]:
+        """Its atoms, and those inside each bracket, script and fraction that holds several."""
+        return [atoms(run) for run in descend(self.tokens) if len(run) > 1]
+
+    @cached_property
+    def letters(self) -> set[str]:
+        return letters(self.tokens)
+
+    def quote(self, start: int, end: int) -> str:
+        return " ".join(self.formula.written(start, end).split())
+
+
+class Neighbours(NamedTuple):
+    """The formulas of a note, and the number of the one in hand."""
+
+    passages: Sequence[Passage]
+    number: int
+
+    def before(self, count: int) -> Sequence[Passage]:
+        """Nearest first."""
+        return self.passages[max(self.number - count, 0) : self.number][::-1]
+
+    def after(self, count: int) -> Sequence[Passage]:
+        return self.passages[self.number + 1 : self.number + 1 + count]
+
+    def around(self, count: int) -> Sequence[Passage]:
+        return [*self.before(count), *self.after(count)]
+
+    def in_sentence(self) -> Iterator[Passage]:
+        sentence = self.passages[self.number].sentence
+        return (other for other in self.around(12) if other.sentence is sentence)
+
+
+class Fault(NamedTuple):
+    """`at` is an offset in the formula's text. A fault is `weak` if it rests on the lesser evidence of its rule."""
+
+    at: int
+    message: str
+    repair: str = ""
+    weak: bool = False

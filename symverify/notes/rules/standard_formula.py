@@ -1,0 +1,70 @@
+"""A formula is one token from every usual form of a standard identity or inequality."""
+
+from collections.abc import Iterator
+
+from symverify.budget import memo
+from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.notes.rules.usual_forms import LARGEST, fingerprints, nearest, operators, variables
+from symverify.syntax.latex import parse
+from symverify.syntax.printer import latex
+from symverify.syntax.tree import COMPARISONS, Node
+
+_CHORD = r"f(t x + (1-t) y) \le t f(x) + (1-t) f(y)"
+_TANGENT = r"f(y) \ge f(x) + \nabla f(x)^T (y - x)"
+_TIMES = (" + m", " - m", " + (m/2)", " - (m/2)")
+# The usual forms of each, with semicolons between them.
+_FORMULAS = {
+    "the decomposition of the mean squared error": "MSE(T) = Var(T) + Bias(T)^2; MSE(T) = Var(T) + Bias(T, a)^2;"
+    "E[(T - a)^2] = Var(T) + Bias(T)^2; E[(T - a)^2] = Var(T) + (E[T] - a)^2",
+    "the variance": "Var(X) = E[X^2] - E[X]^2; Var(X) = E[(X - E[X])^2]; Var(X) = E[(X - m)^2]; Var(X) = E[X^2] - m^2",
+    "the covariance": "Cov(X, Y) = E[X Y] - E[X] E[Y]; Cov(X, Y) = E[(X - E[X])(Y - E[Y])]",
+    "the correlation": r"Corr(X, Y) = Cov(X, Y)/\sqrt{Var(X) Var(Y)}; r = Cov(X, Y)/\sqrt{Var(X) Var(Y)}",
+    "the law of total variance": "Var(Y) = E[Var(Y | X)] + Var(E[Y | X])",
+    "Bayes' rule": r"p(a | y) = \frac{p(y | a) p(a)}{p(y)}; P(A | B) = \frac{P(B | A) P(A)}{P(B)}",
+    "Markov's inequality": r"P(X \ge t) \le E[X]/t; P(|X| \ge t) \le E[|X|]/t",
+    "Chebyshev's inequality": r"P(|X - E[X]| \ge t) \le Var(X)/t^2; P(|X - m| \ge t) \le Var(X)/t^2;"
+    r"P(|X - m| \ge t) \le s^2/t^2; P(|X - m| \ge t) \le s/t^2; P(|X - m| \ge t s) \le 1/t^2",
+    "the divergence": r"KL(p \| q) = \sum_x p(x) \log(p(x)/q(x)); KL(p \| q) = \int p(x) \log(p(x)/q(x)) dx",
+    "the entropy": r"H(X) = -\sum_x p(x) \log p(x); H(p) = -\sum_x p(x) \log p(x); H(X) = -\int p(x) \log p(x) dx",
+    "convexity": f"{_CHORD}; {_TANGENT}",
+    "strong convexity or smoothness": ";".join(
+        rf"{_CHORD}{m} t (1-t) \|x - y\|^2; {_TANGENT}{m} \|y - x\|^2" for m in _TIMES
+    ),
+    "the difference quotient": r"\lim_{h \to 0} \frac{f(x + h) - f(x)}{h}; \lim_{h \to 0} \frac{f(x) - f(x - h)}{h};"
+    r"\lim_{h \to 0} \frac{f(x + h v) - f(x)}{h}; \lim_{h \to 0} \frac{f(x + h) - f(x - h)}{2 h};"
+    r"\lim_{y \to x} \frac{f(y) - f(x)}{y - x}",
+}
+
+
+def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
+    """A bound that is one token from a standard one may be a true variant of it, so it is weaker evidence."""
+    for statement in passage.statements:
+        for position, sign in enumerate(statement.signs):
+            step = statement.step(position) if sign.op in COMPARISONS else None
+            for written in (step, step.args[1]) if step and 8 < step.size <= LARGEST else ():
+                known = _by_operators().get(operators(written), ())
+                for name in dict.fromkeys(name for name, form in known if _frame(form) == _frame(written)):
+                    if repair := nearest(written, _forms(name)):
+                        at = statement.sides[position + 1].span[0]
+                        yield Fault(at, f"this is one token from {name}", latex(repair), weak=sign.op != "eq")
+
+
+@memo
+def _frame(formula: Node) -> tuple[int, int, bool]:
+    """What no slip changes: the number of letters and of operators, and whether it is a bound."""
+    count = sum(part.op in operators(formula) for part in formula.walk())
+    return len(variables(formula)), count, formula.op in COMPARISONS - {"eq"}
+
+
+@memo
+def _by_operators() -> dict[frozenset[str], list[tuple[str, Node]]]:
+    table: dict[frozenset[str], list[tuple[str, Node]]] = {}
+    for name, texts in _FORMULAS.items():
+        for form in map(parse, texts.split(";")):
+            table.setdefault(operators(form), []).append((name, form))
+    return table
+
+
+@memo
+def _forms(name: str) -> set[str]:
+    return {each for text in _FORMULAS[name].split(";") for each in fingerprints(parse(text))}
