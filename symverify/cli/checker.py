@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from symverify.cli.cache import Cache
 from symverify.cli.discovery import Shelves, is_excluded, is_fragment
-from symverify.cli.planning import Note, Order, Row, Ruling, judge_task, plan_note
+from symverify.cli.planning import Note, Order, Row, Ruling, judge_task, plan_note, undefined_macros
 from symverify.cli.progress import Progress
 from symverify.cli.report import FLAGGED, RAISED, Report, fails
 from symverify.cli.settings import Settings
@@ -56,7 +56,7 @@ class Checker:
                 self._remember(note)
             self.cache.save()
         steps = _once_each(row.step for selection in selections for row in selection.rows)
-        notices = [notice for selection in selections for notice in selection.notices]
+        notices = [notice for selection in selections for notice in selection.notices] + undefined_macros(steps)
         for name in (name for name in files if name.endswith(".py")):
             try:
                 steps += self.verify(name)

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from symverify.cli.report import counted
 from symverify.cli.settings import Settings
-from symverify.documents.project import Project, name_of
+from symverify.documents.project import Project, is_generated, name_of
 from symverify.syntax.errors import InputError
 
 NOTES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".rnw", ".ipynb")
 ONLY_WHEN_NAMED = (".txt", ".ltx", ".py")
-_GENERATED = frozenset({"node_modules", "site-packages", "__pycache__", "_site", "_build", "_book", "_freeze", "renv"})
 _CLASS = re.compile(r"^[^%\n]*\\document(?:class|style)(?![^\n]*\{subfiles\})", re.MULTILINE)
-_INCLUDE = re.compile(r"\\(?:input|include(?!graphics)|subfile|(?:sub)?import)")
+_INCLUDE = re.compile(r"\\(?:input|include(?!graphics)|subfile|(?:sub)?import|SweaveInput)|child *[=(]")
 
 
 class Found(NamedTuple):
@@ -66,8 +65,7 @@ def _search(top: Path, settings: Settings) -> Iterator[Path]:
 
 
 def _is_searched(folder: Path, settings: Settings) -> bool:
-    generated = folder.name[0] == "." or folder.name in _GENERATED or os.path.exists(folder / "pyvenv.cfg")
-    return not generated and not is_excluded(folder, settings)
+    return not is_generated(folder) and not is_excluded(folder, settings)
 
 
 def is_excluded(path: Path, settings: Settings) -> bool:
@@ -86,7 +84,7 @@ def is_excluded(path: Path, settings: Settings) -> bool:
 
 def is_fragment(name: str, project: Project) -> bool:
     """Whether this is LaTeX that cannot be compiled alone."""
-    return name.lower().endswith(".tex") and not _CLASS.search(project.peek(Path(name)))
+    return name.lower().endswith((".tex", ".rnw")) and not _CLASS.search(project.peek(Path(name)))
 
 
 class Shelves:
@@ -105,7 +103,7 @@ class Shelves:
 
     def _books_in(self, folder: Path) -> dict[str, str]:
         if folder not in self._books:
-            paths = sorted(folder.glob("*.tex")) if self._project.holds(folder) else []
+            paths = sorted([*folder.glob("*.tex"), *folder.glob("*.[Rr]nw")]) if self._project.holds(folder) else []
             texts = {name_of(path): self._project.peek(path) for path in paths}
             self._books[folder] = {
                 name: text for name, text in texts.items() if _CLASS.search(text) and _INCLUDE.search(text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import re
 from collections.abc import Sequence
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,9 @@ from symverify.engine.step import Notice, Step
 if TYPE_CHECKING:
     from symverify.documents.model import Document
     from symverify.notes.tasks import Plan
+
+_UNKNOWN_COMMAND = re.compile(r"(\\\w+) is not known here")
+_MANY_UNREAD = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +131,20 @@ def plan_note(order: Order) -> Note:
         for notice in (*document.notices, *plan.notices)
     ]
     return Note(order.file, rows, notices, list(document.includes), project.seen)
+
+
+def undefined_macros(steps: Sequence[Step]) -> list[Notice]:
+    """One notice, if commands that nothing defines have left many steps unread."""
+    places: dict[str, list[Step]] = {}
+    for step in steps:
+        if step.status == Status.UNREAD and (unknown := _UNKNOWN_COMMAND.search(step.message)):
+            places.setdefault(unknown[1], []).append(step)
+    if (count := sum(map(len, places.values()))) < _MANY_UNREAD:
+        return []
+    commands = sorted(places, key=lambda command: -len(places[command]))
+    first, listed = places[commands[0]][0], ", ".join(commands[:3]) + (" and others" if commands[3:] else "")
+    message = f"{count} steps are unread for want of a definition of {listed}: name the file that has it in `macros`"
+    return [Notice(first.file, first.line, first.column, message)]
 
 
 def judge_task(question: tuple[bytes, float]) -> Ruling:

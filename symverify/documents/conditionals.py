@@ -18,10 +18,12 @@ def choose(token: Token, stream: Stream, macros: Macros) -> Tokens | None:
     value: bool | None
     if test := _XPARSE_TEST.fullmatch(name):
         value, letters = (spell(stream.argument()) in (NO_VALUE, FALSE)) == (test[1] == "NoValue"), test[2]
-    elif name == r"\@ifundefined":
-        value = "\\" + spell(stream.argument()) not in macros.table
-    elif name in (r"\ifstrempty", r"\ifblank"):
-        value = not spell(stream.argument())
+    elif name in (r"\@ifundefined", r"\ifcsundef", r"\ifcsdef", r"\ifundef", r"\ifdef"):
+        value = ("\\" + spell(stream.argument()).lstrip("\\") in macros.table) != ("undef" in name)
+    elif name in (r"\ifstrempty", r"\ifblank", r"\@ifmtarg", r"\notblank"):
+        value = bool(spell(stream.argument())) == (name == r"\notblank")
+    elif name == r"\ifstrequal":
+        value = spell(stream.argument()) == spell(stream.argument())
     elif name in (r"\ifthenelse", r"\iftoggle", r"\ifbool"):
         emptiness = _EMPTINESS.fullmatch(spell(stream.argument()))
         value = emptiness and not emptiness[1]
@@ -77,8 +79,12 @@ class Conditionals:
             return spell(stream.argument()) in macros.table
         if name == r"\ifx":
             return self._same(spell(stream.argument()), spell(stream.argument()))
+        if name in (r"\ifhmode", r"\ifvmode") and maths:
+            return False
         if name == r"\if" and stream.accept("0"):
             return False
+        if name == r"\if" and stream.accept(r"\relax") and stream.accept(r"\detokenize"):  # a test for emptiness
+            return not spell(stream.until([r"\relax"]))
         return {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": maths}.get(name)
 
     def _same(self, first: str, second: str) -> bool:

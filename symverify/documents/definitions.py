@@ -1,11 +1,13 @@
 """The commands that define commands. Each reader takes its arguments from the stream and yields what they define."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from symverify.documents import limits
 from symverify.documents.limits import Refusal
 from symverify.documents.macros import NO_VALUE, REQUIRED, Macro, Macros, Parameter
-from symverify.documents.tokens import PARAGRAPH, Stream, Tokens, spell
+from symverify.documents.tokens import PARAGRAPH, Stream, Tokens, spell, tokenize
+from symverify.syntax.latex import is_standard
 
 Definitions = Iterator[tuple[str, Macro]]
 _BRACKETS = ("[", "]")
@@ -54,6 +56,14 @@ def _specified_parameters(stream: Stream) -> tuple[Parameter, ...] | None:
         elif letter in ("o", "O", "g"):
             default = texts(specification.argument()) if letter == "O" else (NO_VALUE,)
             parameters.append(Parameter("optional", ("{", "}") if letter == "g" else _BRACKETS, default))
+        elif letter in ("d", "D", "r", "R"):
+            brackets = (spell(specification.argument()), spell(specification.argument()))
+            default = texts(specification.argument()) if letter.isupper() else (NO_VALUE,)
+            if any(len(bracket) != 1 for bracket in brackets):
+                return None
+            parameters.append(Parameter("optional", brackets, default))
+        elif letter == "e":
+            parameters += [Parameter("script", (mark,), (NO_VALUE,)) for mark in texts(specification.argument())]
         elif letter not in ("+", "!"):
             return None
     return tuple(parameters)
@@ -101,16 +111,33 @@ def _operator(stream: Stream, macros: Macros) -> Definitions:
     yield name, Macro((r"\operatorname", "{", *texts(stream.argument()), "}"))
 
 
-def _paired_delimiter(stream: Stream, macros: Macros, *, with_body: bool = False) -> Definitions:
+def _alphabet(stream: Stream, macros: Macros) -> Definitions:
+    name, _, _, series, _ = _name(stream), *(spell(stream.argument()) for _ in range(4))
+    if not is_standard(name):
+        yield name, Macro((r"\mathbf" if series.startswith("b") else r"\mathscr",))
+
+
+def _named(stream: Stream, macros: Macros) -> Definitions:
+    """`\\csdef{name}` is `\\def` for a name that is put together."""
+    name = stream.argument()
+    stream.push([*tokenize(r"\expandafter\gdef\csname"), *name, *tokenize(r"\endcsname")])
+    yield from ()
+
+
+def _paired_delimiter(
+    stream: Stream, macros: Macros, *, with_body: bool = False, with_ends: bool = False
+) -> Definitions:
     name = _name(stream)
     parameters = _counted_parameters(stream) if with_body else (REQUIRED,)
+    before = texts(stream.argument()) if with_ends else ()
     left, right = texts(stream.argument()) or (".",), texts(stream.argument()) or (".",)
+    after = texts(stream.argument()) if with_ends else ()
     inside = texts(stream.argument()) if with_body else ("#1",)
     # The star and the size come first, so the author's arguments move up by two.
     shifted = {f"#{n}": f"#{n + 2}" for n in range(1, 10)} | {r"\delimsize": " "}
     sizing = (Parameter("flag", ("*",)), Parameter("optional", _BRACKETS))
-    body = (r"\left", *left, *(shifted.get(text, text) for text in inside), r"\right", *right)
-    yield name, Macro(body, (*sizing, *parameters))
+    body = (*before, r"\left", *left, *inside, r"\right", *right, *after)
+    yield name, Macro(tuple(shifted.get(text, text) for text in body), (*sizing, *parameters))
 
 
 def _halves(
@@ -158,6 +185,14 @@ def _theorem(stream: Stream, macros: Macros) -> Definitions:
     yield from ()
 
 
+def _boxed_theorem(stream: Stream, macros: Macros) -> Definitions:
+    stream.optional()
+    name, kind, _, prefix = _name(stream), *(spell(stream.argument()) for _ in range(3))
+    macros.theorems[name] = kind.lower()
+    opening = (r"\label", "{", prefix or " ", ":", "#3", "}", "#2", PARAGRAPH)
+    return _halves(name, (Parameter("optional", _BRACKETS), REQUIRED, REQUIRED), opening, ())
+
+
 def _switch(stream: Stream, macros: Macros) -> Definitions:
     macros.switches[_name(stream)] = False
     yield from ()
@@ -171,11 +206,18 @@ def _verbatim(stream: Stream, macros: Macros) -> Definitions:
 _READERS: dict[str, Callable[[Stream, Macros], Definitions]] = {
     "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd": _command,
     "NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand": _document_command,
+    "NewExpandableDocumentCommand DeclareExpandableDocumentCommand": _document_command,
     "def gdef edef xdef": _def,
     "let LetLtxMacro NewCommandCopy RenewCommandCopy": _let,
     "DeclareMathOperator": _operator,
     "DeclarePairedDelimiter": _paired_delimiter,
     "DeclarePairedDelimiterX": lambda stream, macros: _paired_delimiter(stream, macros, with_body=True),
+    "DeclarePairedDelimiterXPP": lambda stream, macros: _paired_delimiter(
+        stream, macros, with_body=True, with_ends=True
+    ),
+    "DeclareMathAlphabet": _alphabet,
+    "csdef csgdef @namedef": _named,
+    "newtcbtheorem": _boxed_theorem,
     "newenvironment renewenvironment": _environment,
     "NewDocumentEnvironment RenewDocumentEnvironment": _document_environment,
     "NewEnviron RenewEnviron": _environ,
@@ -186,3 +228,16 @@ _READERS: dict[str, Callable[[Stream, Macros], Definitions]] = {
     "lstnewenvironment DefineVerbatimEnvironment excludecomment": _verbatim,
 }
 DEFINERS = {"\\" + name: reader for names, reader in _READERS.items() for name in names.split()}
+# Where a definition starts in text that is not TeX.
+DEFINITION = re.compile(rf"\\(?:{'|'.join(name[1:] for name in DEFINERS)}|usepackage|input(?=\{{))(?![a-zA-Z])")
+_DEFINITION_PART = re.compile(r"\\.|[{}]|\n(?![ \t]*[{\[])")
+
+
+def definition_end(text: str, start: int) -> int:
+    """The end of the line on which the braces balance."""
+    depth = 0
+    for match in _DEFINITION_PART.finditer(text, start, start + 5000):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if match[0] == "\n" and depth <= 0:
+            return match.start()
+    return min(start + 5000, len(text))

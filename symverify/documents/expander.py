@@ -8,14 +8,16 @@ from symverify.documents import limits
 from symverify.documents.conditionals import Conditionals, choose
 from symverify.documents.definitions import DEFINERS
 from symverify.documents.limits import Refusal
+from symverify.documents.loops import LOOPS, unrolled
 from symverify.documents.macros import Macro, Macros
 from symverify.documents.tokens import Stream, Token, Tokens, spell
-from symverify.documents.vocabulary import DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
+from symverify.documents.vocabulary import DISPLAYS, DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
 
 # An environment comes out as one token, with one of these before its name. The author's own come out as both
 # their expansion and a pair of the second kind around it.
 BEGIN, END, ENTER, LEAVE = r"\begin ", r"\end ", r"\enter ", r"\leave "
 _SILENT = frozenset({r"\relax", r"\protect", r"\xspace", r"\long", r"\ignorespaces", r"\unskip", r"\noexpand"})
+_BARE_ENVIRONMENT = re.compile(rf"\\(end)?((?:{DISPLAYS})\*?)")
 _COST_OF_A_CALL = 10
 
 
@@ -55,7 +57,7 @@ class Expander:
 
     def _reduce(self, token: Token) -> Token | None:
         name, stream = token.text, self.stream
-        if (macro := self.macros.table.get(name)) is not None:
+        if (macro := self.macros.in_formula(name) if self.maths else self.macros.table.get(name)) is not None:
             if not macro.primitive:
                 self._call(token, macro)
                 return None
@@ -63,12 +65,18 @@ class Expander:
             token = token.spelled(name := macro.body[0])
         if name in (r"\begin", r"\end"):
             return self._environment(token)
+        if bare := _BARE_ENVIRONMENT.fullmatch(name):
+            return Token((END if bare[1] else BEGIN) + bare[2], *token[1:])
         if name in DEFINERS:
             self._define(name)
         elif name == r"\global":
             self._global = True
         elif name == r"\ensuremath" and self.maths:
             stream.push(stream.argument())
+        elif name in LOOPS and self.macros.in_preamble:
+            for body in reversed(unrolled(token, stream, self.expanded)):
+                self._spend(token, len(body))
+                stream.push(body)
         elif (chosen := choose(token, stream, self.macros)) is not None:
             stream.push(chosen)
         elif not (name in _SILENT or self._branch(name) or self._construct(token)):
@@ -112,7 +120,7 @@ class Expander:
                 body = self.expanded([Token(text, -1, -1) for text in macro.body])
                 macro = replace(macro, body=tuple(token.text for token in body))
             if not DRAWING.isdisjoint(macro.body) and " " not in name:
-                macro = Macro((name,), primitive=True)
+                macro = earlier or Macro((r"\perp" if r"\perp" in macro.body else name,), primitive=True)
             elif self._conditionals.uncertain and earlier not in (None, macro):
                 macro = Macro((), problem=f"the meaning of {name} depends on a condition that only TeX can evaluate")
             self.macros.define(name, macro, everywhere=everywhere)
@@ -133,16 +141,24 @@ class Expander:
         return True
 
     def _construct(self, token: Token) -> bool:
-        """`\\csname`, alone or after `\\expandafter`: the way to define a family of macros."""
+        """`\\csname` and `\\expandafter`: the way to define a family of macros."""
         if token.text not in (r"\expandafter", r"\csname"):
             return False
         first = self.stream.argument() if token.text == r"\expandafter" else ()
         if token.text == r"\csname" or self.stream.accept(r"\csname"):
-            name = spell(self.expanded(self.stream.until([r"\endcsname"])))
+            name = re.sub(r"\\string\\?| ", "", spell(self.expanded(self.stream.until([r"\endcsname"]))))
             self._spend(token, 1)
             self.stream.push([token.spelled("\\" + name)])
-        elif self.maths:
-            raise Refusal(r"\expandafter is not supported in a formula")
+        elif (second := self.stream.take()) is not None:
+            self._spend(token, 1)
+            if second.text in (r"\fi", r"\else"):
+                self._branch(second.text)
+            elif (macro := self.macros.table.get(second.text)) is not None and not macro.primitive:
+                self._call(second, macro)
+            elif self.maths:
+                raise Refusal(r"this use of \expandafter is not supported in a formula")
+            else:
+                self.stream.push([second])
         self.stream.push(first)
         return True
 

@@ -8,12 +8,14 @@ from symverify.documents import limits
 from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
 from symverify.documents.limits import Refusal
 from symverify.documents.model import Directive, Formula
+from symverify.documents.packages import load
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Origin, Source
-from symverify.documents.tokens import PARAGRAPH, Token, Tokens, tokenize
+from symverify.documents.tokens import OUTPUT, PARAGRAPH, Token, Tokens, spell, tokenize
 from symverify.documents.vocabulary import INTERTEXTS, MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
 
 _DIRECTIVE = re.compile(r"[%\s]*(?P<tool>\w+)\s*(?P<colon>:?)\s*(?P<name>[^\s$\\:]*):?\s*")
+_FRAGILE = ("$", "$$", r"\)")  # a new paragraph shows that one of these was left out
 _NEVER_IN_MATHS = frozenset({*SECTIONS, r"\item", END + "document", END + "frame"})
 
 
@@ -27,7 +29,7 @@ class FormulaReader:
         self._footnotes: list[Token] = []
         self._done: list[tuple[Tokens, Tokens]] = []
         self._environment = self._problem = ""
-        self._depth = 0
+        self._depth = self._environments = 0
 
     def read(self, opener: Token, *, display: bool) -> list[Formula | Tokens]:
         r"""The formula, in parts where an `\intertext` cuts it, with the tokens of that text and of its footnotes."""
@@ -68,7 +70,9 @@ class FormulaReader:
             return self._depth <= 0 and (closer == "$" or (closer == "$$" and self._stream.accept("$")))
         if text == closer:
             return True
-        if closer and (text in _NEVER_IN_MATHS or (text == PARAGRAPH and closer in ("$", "$$", r"\)"))):
+        if closer and (
+            text in _NEVER_IN_MATHS or (text == PARAGRAPH and closer in _FRAGILE and not self._environments)
+        ):
             self._stream.push([token])
             self._refuse(opener, "the formula is never closed")
             return True
@@ -100,6 +104,13 @@ class FormulaReader:
         elif text == r"\footnote":
             stream.optional()
             self._footnotes += [token.spelled(" ("), *stream.argument(), token.spelled(")")]
+        elif (
+            text == OUTPUT
+        ):  # Its place tells it from any other output, since even the same code may print another value.
+            line, column = self._source.position(token.start)
+            self._tokens.append(token.spelled(f"{OUTPUT}{{{line}:{column}}}"))
+        elif text == r"\require":
+            load(spell(stream.argument()), self._scanning.macros)
         elif text == r"\pause":
             stream.optional()
         elif text == PARAGRAPH:
@@ -113,6 +124,7 @@ class FormulaReader:
         command, _, name = token.text.partition(" ")
         if not MATHS.fullmatch(name):
             self._tokens.append(Token(f"{command}{{{name}}}", *token[1:]))
+            self._environments += 1 if token.text.startswith(BEGIN) else -1
         elif token.text.startswith(BEGIN):
             if self._environment:
                 self._tokens.append(token.spelled(r"\\"))
@@ -127,7 +139,7 @@ class FormulaReader:
         try:
             for remaining in reversed(range(count)):
                 following = stream.peek()
-                macro = self._scanning.macros.table.get(following)
+                macro = self._scanning.macros.in_formula(following)
                 if macro is not None and not macro.parameters:
                     (call,) = stream.argument()
                     arguments += [call.spelled("{"), call, call.spelled("}")]

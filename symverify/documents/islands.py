@@ -5,13 +5,28 @@ Markdown's own rules would take a formula's `_`, `*` and leading `-` or `>` for 
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
-from symverify.documents.definitions import DEFINERS
-from symverify.documents.vocabulary import DISPLAYS
+from symverify.documents.definitions import DEFINITION, definition_end
+from symverify.documents.vocabulary import DISPLAYS, ONLY_MATHS
 
 MARK = re.compile("\ue000(\\d+)\ue001")
-Kind = Literal["inline", "display", "dollars", "comment", "macros", "include", "open", "close", "unclosed", "reference"]
+Kind = Literal[
+    "inline",
+    "display",
+    "dollars",
+    "comment",
+    "macros",
+    "include",
+    "open",
+    "close",
+    "unclosed",
+    "reference",
+    "script",
+    "stray",
+    "target",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,36 +52,48 @@ _SHORT_NAMES = {
     "exr": "exercise",
     "sol": "solution",
     "rem": "remark",
+    "hyp": "hypothesis",
 }
-_DEFINER = "|".join(name[1:] for name in DEFINERS)
+_THEOREM_CHUNKS = (*_SHORT_NAMES.values(), "proof")
 _START = re.compile(
     rf"""
       ^(?P<margin>[ \t>]*+(?:(?:[-+*]|\d+[.)])[ \t]+)?)(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}|:{{3,}})(?P<info>[^\n]*)
     | ^[ \t]*+(?P<percent>%[^\n]*)
-    | (?P<macros>\\(?:{_DEFINER})(?![a-zA-Z]))
-    | (?P<environment>\\begin\{{(?P<name>(?:{DISPLAYS}|aligned)\*?)\}})
+    | \\input\{{(?P<input>[^{{}}\n]+?)(?:\.tex)?\}}
+    | (?P<macros>{DEFINITION.pattern})
+    | (?P<environment>\\begin\{{(?P<name>(?:{DISPLAYS}|aligned|gathered|split|cases|array|[pbv]matrix)\*?)\}})
     | (?: \\@ref\( | (?P<set>\$)?\\(?:eq|auto|[cC])?ref\{{
         | \{{(?:eq|ref|numref|prf:ref|math:numref)\}}`(?:[^`<\n]*<)? )
           (?P<reference>[^(){{}}`<>\n]{{1,200}}) >?[)}}`] (?(set)\$)
     | (?<![\w/])(?P<square>\[)?-?@
           (?P<cited>(?i:eq|sec|fig|tbl|alg|{"|".join(_SHORT_NAMES)})-[\w-]*\w)(?(square)\])
+    | \\(?P<boundary>begin|end)\{{(?P<scope>{"|".join(_THEOREM_CHUNKS)})\*?\}}
+    | (?P<tagged> \{{%-?\s*(?:math|m|katex(?:\ display)?)\s*-?%\}} | \{{\{{<\s*katex[^>\n]{{0,80}}>\}}\}}
+        | <script\ type=["']math/tex[^>\n]{{0,80}}> )
     | (?P<bracket>\\{{1,2}}[(\[])
-    | \\.
     | (?P<comment><!--)
     | (?P<hidden><(?P<tag>pre|code|script|style)\b[^>\n]{{0,200}}>|\{{%-?\s*(?P<liquid>highlight|comment)\b)
     | (?:\{{\{{<\s*include|\{{%\s*include_relative)\s+(?P<include>[^\s>%]+)\s*(?:>\}}\}}|%\}})
+    | ^[ \t]*-+8<-+\ +["'](?P<snippet>[^"'\n]+)["']
+    | ^\((?P<target>[\w:.-]+)\)=[ \t]*$
+    | \\(?P<stray>{"|".join(sorted(name[1:] for name in ONLY_MATHS))})(?![a-zA-Z])
     | (?P<template>\{{%[^$\n]{{0,500}}?%\}}|\{{\{{<[^$\n]{{0,500}}?>\}}\}}|[\ue000\ue001])
     | (?:\{{math\}}`|\$`)(?P<role>[^`]{{1,2000}})`\$?
     | (?P<code>`+)
-    | (?P<dollars>\$\$)
+    | (?P<dollars>(?:(?<=[*+.-]\ )\\)?\$\$)
     | (?<=\d)\$(?=[\s.,;)])
     | (?P<dollar>\$)
+    | \\.
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_END_TAG = re.compile(r"\{%-?\s*(?:endmath|em|endkatex)\s*-?%\}|\{\{<\s*/katex\s*>\}\}|</script>")
+_CHILD = re.compile(r"""\bchild *[=:] *(?:c\()?["']?([\w./ -]+\.[Rrq]?md)""")
 _BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
 _BLOCK_END = re.compile(r"\n[ \t>]*+(?:```|~~~|\#{1,6} )")
-_INLINE = re.compile(r"(?:\\(?:text\w*|mbox)\{[^{}\n]*\}|\\.|[^$\\`\n]|`r [^`\n]*`|\n(?![ \t>]*+\n)){1,5000}+\$")
+_INLINE = re.compile(
+    r"(?:\\(?:text\w*|mbox)\{[^{}\n]*\}|\\.|[^$\\`\n]|`(?:r|\{\w+\}) [^`\n]*`|\n(?![ \t>]*+\n)){1,5000}+\$"
+)
 _DOUBLE_DOLLAR = re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)")
 _EQUATION_LABEL = re.compile(r"[ \t]*(?:\{#([^\s}]*)[^}\n]*\}|\(([\w:.-]+)\)(?=[ \t]*$))", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
@@ -80,9 +107,9 @@ _SENTENCE = re.compile(r"\b[^\W\d_]{2,} [^\W\d_]{2,} [^\W\d_]{2,}")
 _OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:[^\n]*\n)+|[ \t]*---\n(?:[^\n]*\n){0,20}?[ \t]*---\n|")
 _CONTAINER = re.compile(r"\s*\{(?P<name>[\w:-]+)(?P<rest>[^}]*)\}(?P<title>.*)")
 _CODE_DIRECTIVES = re.compile(
-    r"code.*|sourcecode|literalinclude|eval-rst|raw|mermaid|toctree|bibliography|graphviz|dot|r|python|julia|ojs|bash|sql"
+    r"code.*|sourcecode|literalinclude|eval-rst|mermaid|toctree|bibliography|graphviz|dot|r|python|julia|ojs|bash|sql"
+    r"|sh|stan|tikz|verbatim|cat|embed|js|css|rcpp|comment"
 )
-_THEOREM_CHUNKS = frozenset({*_SHORT_NAMES.values(), "proof"})
 
 
 def has_words(text: str) -> bool:
@@ -134,10 +161,18 @@ class Lifter:
         if match["percent"]:
             return self.mark("comment", *match.span("percent")), after
         if match["macros"]:
-            end = self._definition_end(start)
+            end = definition_end(self._text, start)
             return self.mark("macros", start, end), end
-        if match["include"]:
-            return self.mark("include", start, after, match["include"].strip("\"'")), after
+        if name := match["include"] or match["snippet"]:
+            return self.mark("include", start, after, name.strip("\"'")), after
+        if match["input"]:
+            return self.mark("include", start, after, match["input"] + ".tex" * ("." not in match["input"][-4:])), after
+        if match["boundary"]:
+            return self.mark("open" if match["boundary"] == "begin" else "close", start, after, match["scope"]), after
+        if match["stray"]:
+            return self.mark("stray", start, after), after
+        if match["target"]:
+            return self._alone("", self.mark("target", start, after, label=match["target"])), after
         if match["reference"] or match["cited"]:
             label = match["reference"] or match["cited"][0].lower() + match["cited"][1:]
             return self.mark("reference", start, after, label=label), after
@@ -165,9 +200,15 @@ class Lifter:
             if (end := self._find(closing, after)) < 0:
                 return self.mark("unclosed", start, after), after
             return self.mark("display", start, end + len(closing)), end + len(closing)
+        if match["tagged"]:
+            if (tag := _END_TAG.search(self._text, after, after + 5000)) is None:
+                return self.mark("unclosed", start, after), after
+            display = "display" in match[0] or "endmath" in tag[0]
+            return self.mark("display" if display else "inline", after, tag.start()), tag.end()
         if match["hidden"]:
             closing = f"</{match['tag']}>" if match["tag"] else f"end{match['liquid']}"
-            return (" ", end + len(closing)) if (end := self._find(closing, after)) >= 0 else None
+            if (end := self._find(closing, after)) >= 0:
+                return (self.mark("script", start, end) if match["tag"] == "script" else " "), end + len(closing)
         return None
 
     def _dollar(self, start: int) -> tuple[str, int] | None:
@@ -211,15 +252,6 @@ class Lifter:
     def _margin(self, position: int) -> str:
         return self._text[max(position - 200, 0) : position].rpartition("\n")[2]
 
-    def _definition_end(self, start: int) -> int:
-        """The end of the line on which the braces balance."""
-        depth = 0
-        for match in re.compile(r"\\.|[{}\n]").finditer(self._text, start, start + 5000):
-            depth += (match[0] == "{") - (match[0] == "}")
-            if match[0] == "\n" and depth <= 0:
-                return match.start()
-        return min(start + 5000, len(self._text))
-
     def _fence(self, match: re.Match[str]) -> tuple[str, int]:
         margin, fence, info = match["margin"], match["fence"], match["info"].strip().rstrip(":").strip()
         text, body = self._text, min(match.end() + 1, len(self._text))
@@ -229,7 +261,7 @@ class Lifter:
         options = _OPTIONS.match(text, body)
         content = options.end() if options else body
         label = _label_of(info, text[body:content], name)
-        if name not in ("math", "code", "include"):
+        if name not in ("math", "code", "include", "raw", "unknown"):
             self._fences.append((":::" if fence[0] == ":" else fence, name))
             return self._alone(margin, self.mark("open", *match.span(), name, title, label)), max(
                 content - 1, match.end()
@@ -239,8 +271,26 @@ class Lifter:
         if closer is None:
             return self._alone(margin, self.mark("unclosed", *match.span("fence"))), resume
         if name == "math":
-            return margin + self.mark("display", min(content, end), end, label=label), resume
-        return self._alone(margin, self.mark("include", *match.span(), title) if name == "include" else ""), resume
+            first = text.index("}", match.end("fence")) + 1 if title and "}" in info else min(content, end)
+            return margin + "".join(
+                self.mark("display", *span, label=label) for span in self._equations(first, end)
+            ), resume
+        child = (
+            _CHILD.search(text, match.start(), content + 200 * text.startswith("#|", content))
+            if info[:2] == "{r"
+            else None
+        )
+        if name == "include" or child:
+            return self._alone(margin, self.mark("include", *match.span(), child[1] if child else title)), resume
+        if name == "unknown" and re.search(r"\$\$|\\begin\{", text[body:end]):
+            return self._alone(margin, self.mark("stray", *match.span("info"), name)), resume
+        return self._alone(margin, self.mark("script", body, end) if name == "raw" else ""), resume
+
+    def _equations(self, start: int, end: int) -> list[tuple[int, int]]:
+        """In a fence, a blank line starts another equation, unless it stands inside an environment."""
+        gaps = [] if r"\begin" in self._text[start:end] else list(_BLANK_LINE.finditer(self._text, start, end))
+        cuts = [start, *(gap.end() - 1 for gap in gaps), end]
+        return [span for span in pairwise(cuts) if self._text[slice(*span)].strip(" \t\n>")]
 
     @staticmethod
     def _alone(margin: str, mark: str) -> str:
@@ -260,19 +310,25 @@ def _label_of(info: str, options: str, kind: str) -> str:
 
 
 def _container(info: str, fence: str, myst_fences: bool) -> tuple[str, str]:
-    """The kind and the title of a fenced block: "code", "math", "include", a scope, or nothing for mere layout."""
-    if info in ("math", "{=latex}", "{=tex}"):
+    """The kind and the title of a fenced block: "code", "math", "include", "raw", a scope, or "" for layout.
+
+    A chunk for an engine that is not known is "unknown".
+    """
+    if info in ("math", "{=latex}", "{=tex}", "{=html}"):
         return ("math" if info == "math" else ""), ""
     directive = _CONTAINER.fullmatch(info)
     named = re.search(r"""(?:title|name)\s*=\s*["']([^"']*)""", info)
     title = named[1] if named else ""
+    if directive and directive["name"] in ("block", "block2", "asis"):
+        kind = re.search(r"""type *= *["'](\w+)""", info)
+        return (kind[1].lower() if kind else ""), title
     if directive and (directive["name"] in _THEOREM_CHUNKS or fence[0] == ":" or myst_fences):
         name = directive["name"].removeprefix("prf:").lower()
         if name in _THEOREM_CHUNKS or not (directive["rest"] or _CODE_DIRECTIVES.fullmatch(name)):
             return name, directive["title"].strip() or title
         return "code", ""
     if fence[0] != ":":
-        return "code", ""
+        return ("unknown" if directive and not _CODE_DIRECTIVES.fullmatch(directive["name"].lower()) else "code"), ""
     for word in re.findall(r"(?:^|[.#])([a-zA-Z][\w-]*)", info):
         if word.split("-")[0] in _SHORT_NAMES:
             return _SHORT_NAMES[word.split("-")[0]], title

@@ -1,6 +1,7 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from symverify.documents import vocabulary as known
 from symverify.documents.definitions import title_among
@@ -8,10 +9,12 @@ from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
 from symverify.documents.formulas import FormulaReader, read_directive
 from symverify.documents.limits import Refusal
 from symverify.documents.model import Break, Formula
+from symverify.documents.packages import load
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Source
 from symverify.documents.tokens import PARAGRAPH, Token, Tokens, spell, tokenize
 
+STRAY = "{} stands outside any formula, so what is around it was not checked: put it between $ signs or in a display"
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _GROUP_ENDS = ("}", r"\endgroup", r"\egroup")
 _GROUP_STARTS = ("{", r"\begingroup", r"\bgroup")
@@ -32,7 +35,7 @@ def read_maths(tokens: Iterable[Token], at: int, source: Source, scanning: Scann
 
 
 def _spellings(name: str) -> list[str]:
-    return [name] if name.endswith(".tex") else [name + ".tex", name]
+    return [name, f"{name[:-4]}.Rnw"] if name.endswith(".tex") else [f"{name}.tex", name, f"{name}.Rnw"]
 
 
 class _Reader:
@@ -89,7 +92,8 @@ class _Reader:
 
     def formula(self, opener: Token, closer: str, *, display: bool) -> None:
         """Add a formula, and the prose that stands inside it. Only MathJax lets its definitions last."""
-        if closer:
+        is_group = self._scanning.root.suffix.lower() in known.TEX_SUFFIXES
+        if is_group:
             self._macros.begin_group()
         for part in FormulaReader(self._expander, self._source, self._scanning, closer).read(opener, display=display):
             if isinstance(part, Formula):
@@ -98,7 +102,7 @@ class _Reader:
                 self._warn(opener, "text inside a formula inside such text was not read")
             else:
                 _Reader(self._source, self._scanning, part, nested=True).run()
-        if closer:
+        if is_group:
             self._macros.end_group()
 
     def _structure(self, token: Token) -> bool:
@@ -142,6 +146,8 @@ class _Reader:
         elif text == r"\label":
             self._skip("o")
             self._outline.label(spell(self._expander.expanded(stream.argument())))
+        elif text in known.ONLY_MATHS:
+            self._scanning.stray(self._source, token.start, STRAY.format(text))
         elif text == r"\qed":
             self._outline.end_run_in()
         elif text == r"\footnote":
@@ -239,22 +245,36 @@ class _Reader:
             present, absent = self._stream.argument(), self._stream.argument()
             self._stream.push(present if found else absent)
         elif text in known.INCLUDES or text in known.IMPORTS:
-            self._skip("s")
-            name = f"{self._file_name()}/{self._file_name()}" if text in known.IMPORTS else self._file_name()
-            names = _spellings(name)
-            if text != r"\InputIfFileExists" or self._scanning.locate(names, self._source):
-                self._scanning.include(names, self._source, read_macros if name.endswith(".sty") else read_latex)
+            self._include(text)
         else:
             return False
         return True
+
+    def _include(self, command: str) -> None:
+        scanning = self._scanning
+        self._skip("so")
+        folder = self._file_name() if command in known.IMPORTS else ""
+        name = str(PurePosixPath(folder, self._file_name()))
+        path = scanning.locate(names := _spellings(name), self._source)
+        if path is None and command == r"\InputIfFileExists":
+            return
+        outer = scanning.imports
+        if path is not None and (command in known.IMPORTS or command.startswith(r"\subfile")):
+            scanning.imports = [*outer, path.parent]
+        try:
+            scanning.include(names, self._source, read_macros if name.endswith((".sty", ".cls")) else read_latex)
+        finally:
+            scanning.imports = outer
 
     def _package(self, command: str) -> None:
         self._skip("o")
         if command == r"\documentclass" and not self._scanning.has_class:
             self._macros.in_preamble = self._scanning.has_class = True
         for name in self._file_name().split(","):
-            path = self._scanning.locate([name.strip() + known.PACKAGES[command]], self._source)
-            if path is not None and path not in self._scanning.packages:
+            path = self._scanning.locate([known.PACKAGES[command].format(name.strip())], self._source)
+            if path is None:
+                load(name.strip(), self._macros)
+            elif path not in self._scanning.packages:
                 self._scanning.packages.add(path)
                 self._scanning.read(path, read_macros)
 

@@ -1,10 +1,13 @@
 """What the author's commands mean, and for how long."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from symverify.documents.limits import Refusal
 from symverify.documents.tokens import Stream, Token, Tokens
+from symverify.syntax.latex import is_standard
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 
@@ -12,7 +15,7 @@ NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 class Parameter(NamedTuple):
     """`marks` are the brackets of an optional argument, a flag such as `*`, or the delimiter of a `\\def`."""
 
-    kind: Literal["required", "optional", "flag", "delimited"]
+    kind: Literal["required", "optional", "flag", "delimited", "script"]
     marks: tuple[str, ...] = ()
     default: tuple[str, ...] = ()
 
@@ -23,7 +26,10 @@ class Parameter(NamedTuple):
             return stream.until(self.marks)
         if self.kind == "flag":
             return [call.spelled(TRUE if stream.accept(self.marks[0]) else FALSE)]
-        given = stream.optional("".join(self.marks))
+        if self.kind == "script":
+            given = stream.argument() if stream.accept(self.marks[0]) else None
+        else:
+            given = stream.optional("".join(self.marks))
         return [call.spelled(text) for text in self.default] if given is None else given
 
 
@@ -68,7 +74,21 @@ class Macros:
         self.verbatim: set[str] = set()
         # A preamble's braces are nearly always arguments, as of \AtBeginDocument, and not groups.
         self.in_preamble = False
+        self.lender: Callable[[str], Macro | None] = lambda command: None
+        self._asked: set[str] = set()
         self._groups: list[dict[str, Macro | None]] = []
+
+    def in_formula(self, command: str) -> Macro | None:
+        """A command that neither the note nor LaTeX defines may be defined elsewhere in the project."""
+        if command not in self.table and command not in self._asked:
+            self._asked.add(command)
+            if (
+                re.fullmatch(r"\\(?:[a-zA-Z]+|\d)", command)
+                and not is_standard(command)
+                and (macro := self.lender(command))
+            ):
+                self.table[command] = macro
+        return self.table.get(command)
 
     def define(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
         if everywhere:
@@ -84,6 +104,6 @@ class Macros:
     def end_group(self) -> None:
         for name, earlier in self._groups.pop().items() if self._groups else ():
             if earlier is None:
-                del self.table[name]
+                self.table.pop(name, None)
             else:
                 self.table[name] = earlier

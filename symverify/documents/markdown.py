@@ -1,58 +1,64 @@
 """Reads Markdown in the dialects of GitHub, MyST, Jekyll, Quarto and R Markdown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token as Element
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
 from symverify.documents import limits
+from symverify.documents.escapes import tokens_of
 from symverify.documents.formulas import read_directive
 from symverify.documents.islands import MARK, Island, Lifter, is_bare_formula
-from symverify.documents.latex import read_macros, read_maths
+from symverify.documents.latex import STRAY, read_latex, read_macros, read_maths
 from symverify.documents.limits import Refusal
-from symverify.documents.macros import REQUIRED, Macro
 from symverify.documents.model import Break
 from symverify.documents.scanning import Scanning
+from symverify.documents.sites import FRONT_MATTER, read_definitions, read_page, read_yaml
 from symverify.documents.source import Source
-from symverify.documents.tokens import Token, tokenize
 
-_FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n(?=(?:#[^\n]*\n|\n)*+(?:[\w-]+ *:|---)).*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
-)
-_YAML_MACRO = re.compile(r"""^\s+['"]?(\\[a-zA-Z]+)['"]?\s*:\s*'(.*)'\s*$""", re.MULTILINE)
-_YAML_DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|def|Declare\w+)\b.*\}")
-_YAML_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.(?:tex|sty)\b")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
 _ATTRIBUTES = re.compile(r"\{[#.:-][^{}]*\}")
-# What authors type to get a formula past Markdown, and the percent sign that they forget to escape.
-_ESCAPES = re.compile(r"&(?:lt|gt|amp);|(?<!\\)\\[_*]|(?<=\d)%|\(\\#[\w:./-]+\)")
-_INLINE_ESCAPES = re.compile(_ESCAPES.pattern + r"|(?<!\\)\\\\[{}|]")
-_UNESCAPED = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "%": r"\%"}
+# Pandoc's further kinds of list marker, and the tabs of MkDocs.
+_MARKER = re.compile(
+    r"( *)(\(?(?:[a-zA-Z]|[ivx]{2,4}|#|@\w*)\)|\(\d+\)|(?:[a-z]|[ivx]{2,4}|#)\.|[A-Z]\.(?=  )) +(?=\S)"
+)
+_TAB = re.compile(r'^( *)===[+!]? (?=")', re.MULTILINE)
 _BREAKS = {
     **dict.fromkeys(
-        ["paragraph_close", "heading_close", "bullet_list_close", "ordered_list_close"], Break("paragraph")
+        ["paragraph_close", "heading_close", "bullet_list_close", "ordered_list_close", "admonition_title_close"],
+        Break("paragraph"),
     ),
     **dict.fromkeys(["td_open", "th_open", "table_close"], Break("cell")),
-    "list_item_open": Break("item"),
+    **dict.fromkeys(["list_item_open", "dt_open"], Break("item")),
+    "dd_open": Break("line"),
     "hardbreak": Break("line"),
 }
 
 
 @cache
 def _parser() -> MarkdownIt:
-    """A footnote that holds only a formula would be taken for a link's definition, so those are left as text."""
+    """A line such as `[1]: formula` would be taken for a link's definition, so those are left as text."""
     return (
         MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_NESTING})
         .enable(["table", "strikethrough"])
         .disable("reference")
+        .use(admon_plugin)
+        .use(deflist_plugin)
+        .use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     )
 
 
 def read_markdown(source: Source, scanning: Scanning) -> None:
     _Reader(source, scanning).run()
+
+
+_READERS = {".tex": read_latex, **dict.fromkeys((".sty", ".html", ".js"), read_definitions)}
 
 
 class _Reader:
@@ -61,13 +67,17 @@ class _Reader:
         self._suffix = Path(source.file).suffix.lower()
         self._lifter = Lifter(source.text, myst_fences=self._suffix not in (".qmd", ".rmd"))
         self._quotes: list[str] = []
-        self._jekyll = False
+        self._admonitions: list[str] = []
+        self._footnotes: dict[str, Sequence[Element]] = {}
+        self._jekyll = self._in_table = False
+        self._target = ""
 
     def run(self) -> None:
-        front = _FRONT_MATTER.match(self._source.text)
+        front = FRONT_MATTER.match(self._source.text)
         header = front[0] if front else ""
-        self._header_macros(header)
-        marked = self._lifted(len(header))
+        if front:
+            read_yaml(self._source, self._scanning, *front.span(1))
+        marked = _as_commonmark(self._lifted(len(header)))
         single_dollars = any(island.kind == "inline" for island in self._lifter.islands)
         self._jekyll = self._suffix in (".md", ".markdown") and ("\nlayout:" in header or not single_dollars)
         elements = _parser().parse(marked)
@@ -76,20 +86,21 @@ class _Reader:
                 f"quotes or lists are nested deeper than the limit of {limits.MARKDOWN_NESTING}, and were not read"
             )
             self._scanning.warn(self._source, 0, message)
+        elements = self._without_short_footnotes(elements, marked)
         for index, element in enumerate(elements):
             self._block(element, elements[index + 1 : index + 3])
 
-    def _header_macros(self, header: str) -> None:
-        for name in _YAML_FILE.findall(header):
-            if (path := self._scanning.locate([name], self._source)) is not None:
-                self._scanning.read(path, read_macros)
-        for match in _YAML_DEFINITION.finditer(header):
-            read_macros(self._source, self._scanning, *match.span())
-        for name, body in _YAML_MACRO.findall(header):
-            count = max(map(int, re.findall(r"#(\d)", body)), default=0)
-            self._scanning.macros.define(
-                name, Macro(tuple(token.text for token in tokenize(body)), (REQUIRED,) * count)
-            )
+    def _without_short_footnotes(self, elements: list[Element], text: str) -> list[Element]:
+        """A footnote of one paragraph is read where it is called, as in LaTeX."""
+        kept: list[Element] = []
+        for element in elements:
+            kept.append(element)
+            if element.type == "footnote_reference_close" and kept[-5:][0].type == "footnote_reference_open":
+                label = kept[-5:][0].meta["label"]
+                if len(kept) >= 5 and kept[-3].children and text.count(f"[^{label}]") > 1:
+                    self._footnotes[label] = kept[-3].children
+                    del kept[-5:]
+        return kept
 
     def _lifted(self, position: int) -> str:
         """In plain text, a paragraph that is nothing but a formula is a display."""
@@ -105,8 +116,15 @@ class _Reader:
 
     def _block(self, element: Element, following: Sequence[Element]) -> None:
         outline, kind = self._outline, element.type
+        if kind in ("table_open", "table_close"):
+            self._in_table = kind == "table_open"
         if kind in _BREAKS:
             outline.add(_BREAKS[kind])
+        elif kind == "admonition_open":
+            self._admonitions.append(element.meta["tag"])
+            outline.open(self._admonitions[-1], MARK.sub("", element.content))
+        elif kind == "admonition_close":
+            outline.close(self._admonitions.pop())
         elif kind == "inline":
             self._inline(element.children or ())
         elif kind == "html_block":
@@ -114,7 +132,8 @@ class _Reader:
             outline.add(Break("paragraph"))
         elif kind == "heading_open":
             label = re.search(r"\{#([\w:.-]+)[^{}]*\}\s*$", following[0].content)
-            outline.open("section", _words(following[0]), int(element.tag[1]), label[1] if label else "")
+            outline.open("section", _words(following[0]), int(element.tag[1]), label[1] if label else self._target)
+            self._target = ""
         elif kind == "blockquote_open":
             alert = _ALERT.match(following[-1].content)
             self._quotes.append(alert[1].lower() if alert else "quote")
@@ -127,8 +146,11 @@ class _Reader:
     def _indented(self, content: str) -> None:
         """Indented text is code, but a fence or a directive that was indented with its list still counts."""
         for number in MARK.findall(content):
-            if (island := self._lifter.islands[int(number)]).kind in ("open", "close", "comment"):
+            if (island := self._lifter.islands[int(number)]).kind in ("open", "close", "comment", "macros", "script"):
                 self._island(island)
+            elif island.kind == "display":
+                message = "this display is indented, which makes it code, so it was not checked: indent it less"
+                self._scanning.stray(self._source, island.start, message)
 
     def _inline(self, elements: Sequence[Element]) -> None:
         target = ""
@@ -141,6 +163,10 @@ class _Reader:
                         self._island(self._lifter.islands[int(part)])
             elif element.type == "image":
                 self._inline(element.children or ())
+            elif element.type == "footnote_ref" and (note := self._footnotes.pop(element.meta["label"], None)):
+                self._outline.write(" (")
+                self._inline(note)
+                self._outline.write(")")
             elif element.type == "link_open":
                 target = str(element.attrs.get("href"))
             elif element.type == "link_close" and target.startswith("#"):
@@ -161,6 +187,14 @@ class _Reader:
             read_directive(source, island.start, island.end, scanning)
         elif kind == "macros":
             read_macros(source, scanning, island.start, island.end)
+        elif kind == "script":
+            read_page(source, scanning, island.start, island.end)
+        elif kind == "stray":
+            typed = source.text[island.start : island.end]
+            chunk = f"the chunk {typed} was taken for code, so its formulas were not checked: make it a ::: block"
+            scanning.stray(source, island.start, chunk if island.name else STRAY.format(typed))
+        elif kind == "target":
+            self._target = island.label
         elif kind == "include":
             self._include(island)
         elif kind == "unclosed":
@@ -174,37 +208,35 @@ class _Reader:
             self._outline.close(island.name)
         elif kind != "open":
             display = kind == "display" or (kind == "dollars" and not self._jekyll)
-            read_maths(self._tokens(island), island.start, source, scanning, display=display)
+            # Pandoc finds formulas before it looks for the bars between cells, so it needs no escapes there.
+            in_table = self._in_table and self._suffix not in (".qmd", ".rmd")
+            tokens = tokens_of(island, source.text, quotes=len(self._quotes), in_table=in_table)
+            read_maths(tokens, island.start, source, scanning, display=display)
 
     def _include(self, island: Island) -> None:
-        reader = read_macros if island.name.endswith((".tex", ".sty")) else read_markdown
+        name, site = island.name, self._scanning.site
+        reader = _READERS.get(Path(name).suffix.lower(), read_markdown)
+        names = [str(site / name[1:])] if name[:1] == "/" and site else [name.lstrip("/")]
         try:
-            self._scanning.include([island.name], self._source, reader)
+            self._scanning.include(names, self._source, reader)
         except Refusal as refusal:
             self._scanning.warn(self._source, island.start, str(refusal))
 
-    def _tokens(self, island: Island) -> Iterator[Token]:
-        """The formula without Markdown's escapes, and without the `>` of the quotes that it is in."""
-        text, position = self._source.text, island.start
-        escapes = (
-            _INLINE_ESCAPES if island.kind == "inline" and r"\begin" not in text[position : island.end] else _ESCAPES
-        )
-        if self._quotes:
-            escapes = re.compile(rf"{escapes.pattern}|(?<=\n)(?:[ \t]*>){{1,{len(self._quotes)}}}")
-        for match in escapes.finditer(text, position, island.end):
-            yield from tokenize(text, position, match.start())
-            found, position = match[0], match.end()
-            if found.startswith("(\\#"):
-                yield from _label(found[3:-1], *match.span())
-            else:
-                yield Token(_UNESCAPED.get(found) or (found[1:] if found[0] == "\\" else " "), *match.span(), 1)
-        yield from tokenize(text, position, island.end)
-        if island.label:
-            yield from _label(island.label, island.end - 1, island.end)
 
-
-def _label(label: str, start: int, end: int) -> list[Token]:
-    return [Token(text, start, end, 1) for text in (r"\label", "{", re.sub(r"[\\{}%$]", "-", label), "}")]
+def _as_commonmark(text: str) -> str:
+    """With the lists of other dialects as plain ones, so that what is indented under them is not taken for code."""
+    lines: list[str] = []
+    may_start = True
+    for line in _TAB.sub(r"\1!!! tab ", text).split("\n"):
+        if not line.strip():
+            lines += [""] * (lines[-1:] != [""])  # Two blank lines would end an admonition.
+            may_start = True
+        elif may_start and (marker := _MARKER.match(line)):
+            lines.append(marker[1] + "-".ljust(min(marker.end() - marker.end(1), 4)) + line[marker.end() :])
+        else:
+            lines.append(line)
+            may_start = may_start and lines[-2:-1] not in ([], [""])
+    return "\n".join(lines)
 
 
 def _words(inline: Element) -> str:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from symverify.documents import limits
 from symverify.documents.model import Block, Break, Close, Directive, Document, Formula, Open, Prose
 from symverify.engine.step import Notice
 
@@ -16,6 +17,7 @@ _HEAD = re.compile(
     r"(?: ?\((?P<title>[^()]*)(?:\)|$))?(?: ?[.:](?!\d)| ?$|(?(number) [A-Z]|(?!)))"
 )
 _END_OF_PROOF = re.compile(r"(?:\\(?:qed|blacksquare|square|Box)|[∎□■]|Q\.?E\.?D\.?)(?:\W|\\end\{\w+\})*$")
+_UNFINISHED = re.compile(r"(?<![_^])(?:[=+]|\\(?:[lg]eq?|approx|times|cdot))(?:\s|\\\\)*$")
 
 
 class _Scope(NamedTuple):
@@ -43,6 +45,8 @@ class Outline:
 
     def add(self, block: Block) -> None:
         self._flush()
+        if isinstance(block, Formula) and block.display and self._carry_on(block):
+            return
         last = self._blocks[-1] if self._blocks else PARAGRAPH
         if not (isinstance(block, Break) and (block == last or (block == PARAGRAPH and isinstance(last, Break)))):
             self._blocks.append(block)
@@ -99,6 +103,21 @@ class Outline:
         while self._open:
             self._pop()
         return Document(file, tuple(self._blocks), tuple(dict.fromkeys(self.notices)), tuple(self.includes))
+
+    def _carry_on(self, rest: Formula) -> bool:
+        """A display that ends in a sign goes on in the one that comes straight after it."""
+        index = -2 if self._blocks[-1:] == [PARAGRAPH] else -1
+        first = self._blocks[index] if len(self._blocks) >= -index else None
+        if not (isinstance(first, Formula) and first.display and first.source is rest.source):
+            return False
+        if not _UNFINISHED.search(first.text[-20:]) or len(first.text) + len(rest.text) > limits.FORMULA_CHARACTERS:
+            return False
+        text = first.text + r" \\ "
+        origins = (*first.origins, *(origin._replace(offset=origin.offset + len(text)) for origin in rest.origins))
+        self._blocks[index:] = [
+            replace(first, text=text + rest.text, origins=origins, problem=first.problem or rest.problem)
+        ]
+        return True
 
     def _innermost(self) -> Open | None:
         scope = self._blocks[self._open[-1].position] if self._open else None

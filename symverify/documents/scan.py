@@ -10,20 +10,26 @@ from symverify.documents.model import Document
 from symverify.documents.notebook import markdown_cells
 from symverify.documents.project import Project, name_of
 from symverify.documents.scanning import Scanning
+from symverify.documents.sites import borrow, read_definitions, read_site
 from symverify.documents.source import SPACES, Anchor, Source
+from symverify.documents.vocabulary import TEX_SUFFIXES
+from symverify.engine.step import Notice
 
 SETTINGS = "settings"  # the "file" of the standing assumptions, which has one on each line
+_NOTES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".txt")
 
 
 def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Sequence[str] = ()) -> Document:
     """`macros` are files of definitions, and `assume` are formulas. Both hold from the start of the document."""
     main = project.main_file_of(path) if path.suffix.lower() == ".tex" else None
     scanning = Scanning(main or path, project)
+    scanning.macros.lender = lambda command: borrow(command, scanning)
+    if path.suffix.lower() not in TEX_SUFFIXES:
+        read_site(path, scanning)
     if main is not None:  # A chapter is scanned alone only while its book does not include it.
         scanning.read(main, _read_preamble)
     for name in macros:
-        with scanning.for_definitions():
-            scanning.read(Path(name), _read)
+        _read_macro_file(Path(name), scanning)
     for number, formula in enumerate(assume, 1):
         source = Source(SETTINGS, f"symverify: assume {formula}".translate(SPACES), (Anchor(0, number, 1),))
         read_directive(source, 0, len(source.text), scanning)
@@ -38,6 +44,19 @@ def scan_text(text: str, file: str) -> Document:
     return scanning.outline.finish(file)
 
 
+def _read_macro_file(path: Path, scanning: Scanning) -> None:
+    alone = Scanning(scanning.root, scanning.project)  # The site may have defined the same macros already.
+    for reading in (scanning, alone):
+        with reading.for_definitions():
+            reading.read(path, _read if path.suffix.lower() in _NOTES else read_definitions)
+    left = alone.outline.finish("")
+    if not (alone.macros.table or alone.macros.theorems or left.blocks or left.notices):
+        message = (
+            "this file is named in `macros`, but defines none. It should hold TeX, or the settings of MathJax or KaTeX"
+        )
+        scanning.outline.notices.append(Notice(name_of(path), 1, 1, message))
+
+
 def _read_preamble(source: Source, scanning: Scanning) -> None:
     body = re.search(r"^[^%\n]*?(\\begin\s*\{document\})", source.text, re.MULTILINE)
     read_macros(source, scanning, end=body.start(1) if body else None)
@@ -45,7 +64,7 @@ def _read_preamble(source: Source, scanning: Scanning) -> None:
 
 def _read(source: Source, scanning: Scanning) -> None:
     suffix = Path(source.file).suffix.lower()
-    if suffix in (".tex", ".ltx", ".rnw", ".sty", ".cls"):
+    if suffix in TEX_SUFFIXES:
         read_latex(source, scanning)
         return
     from symverify.documents.markdown import read_markdown

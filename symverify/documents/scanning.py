@@ -1,8 +1,11 @@
 """What the readers of one document share: its macros, its blocks and the files that it has opened."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from symverify.documents import limits
@@ -11,6 +14,7 @@ from symverify.documents.macros import Macros
 from symverify.documents.outline import Outline
 from symverify.documents.project import Project, name_of
 from symverify.documents.source import Source
+from symverify.documents.vocabulary import TEX_SUFFIXES
 from symverify.engine.step import Notice
 from symverify.syntax.errors import InputError
 
@@ -21,11 +25,21 @@ class Scanning:
         self.macros, self.outline = Macros(), Outline()
         self.packages: set[Path] = set()
         self.has_class = False
+        self.site: Path | None = None  # the folder of the nearest configuration
+        self.imports: list[Path] = []  # where the import package looks first
+        self.lenders: dict[Path, Scanning] = {}
+        self._strays: set[str] = set()
         self._reading: list[str] = []
         self._files = self._characters = 0
 
     def warn(self, source: Source, offset: int, message: str) -> None:
         self.outline.notices.append(source.notice(offset, message))
+
+    def stray(self, source: Source, offset: int, message: str) -> None:
+        """Say once for each file that some of its mathematics gave no formula."""
+        if source.file not in self._strays and not self.macros.in_preamble:
+            self._strays.add(source.file)
+            self.warn(source, offset, message)
 
     @contextmanager
     def for_definitions(self) -> Iterator[None]:
@@ -45,9 +59,25 @@ class Scanning:
             outer.add(directive)
 
     def locate(self, names: Sequence[str], source: Source) -> Path | None:
-        """TeX looks beside the main file. Packages such as subfiles also look beside the including one."""
-        folders = dict.fromkeys([self.root.parent, Path(source.file).parent])
+        """TeX looks beside the main file, and most other tools beside the including one. Then try higher up."""
+        folders = [*reversed(self.imports), self.root.parent, Path(source.file).parent]
+        if not source.file.lower().endswith(TEX_SUFFIXES):
+            folders.reverse()
+        if (search_path := self.macros.table.get(r"\input@path")) is not None:
+            folders += [self.root.parent / folder for folder in re.findall(r"[^{} ]+", "".join(search_path.body))]
+        folders = list(dict.fromkeys(Path(name_of(folder)) for folder in [*folders, *self._ancestors]))
         return self.project.find(folder / name for folder in folders for name in names)
+
+    @cached_property
+    def _ancestors(self) -> list[Path]:
+        return list(takewhile(self.project.holds, Path(os.path.abspath(self.root)).parents))
+
+    def consult(self, path: Path, reader: "Reader") -> None:
+        """Take the definitions from a file, once."""
+        if path not in self.packages and len(self._reading) < limits.INCLUDE_DEPTH:
+            self.packages.add(path)
+            with self.for_definitions():
+                self.read(path, reader, optional=True)
 
     def include(self, names: Sequence[str], source: Source, reader: "Reader") -> None:
         """Read the first of `names` that exists."""
@@ -60,7 +90,7 @@ class Scanning:
         self.outline.includes.append((source.file, name_of(path)))
         self.read(path, reader)
 
-    def read(self, path: Path, reader: "Reader") -> None:
+    def read(self, path: Path, reader: "Reader", *, optional: bool = False) -> None:
         self._files += 1
         self._reading.append(os.path.realpath(path))
         try:
@@ -69,7 +99,7 @@ class Scanning:
             self._characters += len(text)
             reader(Source.of(name_of(path), text), self)
         except InputError as error:
-            self.outline.notices.append(Notice(name_of(path), 1, 1, str(error), fatal=True))
+            self.outline.notices.append(Notice(name_of(path), 1, 1, str(error), fatal=not optional))
         finally:
             self._reading.pop()
 

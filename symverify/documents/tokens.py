@@ -26,6 +26,8 @@ class Token(NamedTuple):
 
 Tokens = Sequence[Token]
 PARAGRAPH = r"\par"
+OUTPUT = r"\Sexpr"  # stands for what a piece of code prints
+_CHILD = re.compile(r"""knit_child\(\s*["']([^"']+)""")
 _TOKEN = re.compile(
     r"""
       [^\W_]+ | [{}$]
@@ -37,7 +39,9 @@ _TOKEN = re.compile(
         | \\(?: verb\*? | Verb | lstinline(?:\[[^\]\n]{0,200}\])? | mintinline\{\w+\} ) (?![a-zA-Z])
               (?: \{[^}\n]{0,500}\} | (?P<bar>[^\s{}\\]) [^\n]{0,500}? (?P=bar) )
         | \\(?:url|href|path) \{[^}\n]{0,2000}\}
-        | ^<<[^\n]{0,500}>>= .*? (?: ^@ | \Z ) )
+        | (?: ^ | (?<=[ \t]) ) << (?: [^\n]{0,500}? child [^\S\n]* = [^\S\n]* ["'] (?P<child>[^"'\n]+) )?
+              [^\n]{0,500}>>= .*? (?: ^[^\S\n]*@ | \Z ) )
+    | (?P<output> \\(?:Sexpr|rinline|py|sage) \{ (?P<expression> (?: [^{}] | \{[^{}]{0,500}\} ){0,2000}+ ) \} )
     | \\[a-zA-Z@]+ | \\. | \#+\d
     | (?P<directive> %+ [^\S\n]* (?i:sy[mn]) [^\n]* )
     | (?P<comment> %[^\n]*+ (?: \n [^\S\n]*+ (?!\n) )? )
@@ -53,8 +57,18 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Toke
         kind = match.lastgroup
         if kind is None or kind == "directive":
             yield Token(match[0], match.start(), match.end())
+        elif kind == "output" or (kind == "code" and match["child"]):
+            yield from _computed(match)
         elif kind != "comment":
             yield Token(PARAGRAPH if kind == "paragraph" else " ", match.start(), match.end())
+
+
+def _computed(match: re.Match[str]) -> Tokens:
+    """What knitr puts in: a child document, or a value."""
+    child = _CHILD.search(match["expression"] or "")
+    name = match["child"] or (child and child[1])
+    texts = (r"\input", "{", name, "}") if name else (OUTPUT,)
+    return [Token(text, match.start(), match.end(), 1) for text in texts]
 
 
 def spell(tokens: Iterable[Token]) -> str:
@@ -171,10 +185,11 @@ class Stream:
 
     def _closed_by(self, closer: str) -> Tokens:
         found: list[Token] = []
-        depth = 0
+        depth = pairs = 0
         while (token := self.take()) is not None:
             text = token.text
-            if depth == 0 and text == closer:
+            pairs += (closer == ")" and depth == 0) * ((text == "(") - (text == ")"))
+            if depth == 0 and text == closer and (closer != ")" or pairs < 0):
                 self.reached, self._closing = token.end, token
                 return found
             found.append(token)

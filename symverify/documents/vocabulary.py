@@ -11,6 +11,7 @@ def _signatures(table: dict[str, str]) -> dict[str, str]:
     return {command: signature for signature, names in table.items() for command in _commands(names)}
 
 
+TEX_SUFFIXES = (".tex", ".ltx", ".rnw", ".sty", ".cls", ".def")
 DISPLAYS = "equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|empheq"
 MATHS = re.compile(rf"({DISPLAYS}|math)\*?")
 MATHS_WITH_ARGUMENT = frozenset({"alignat", "xalignat", "IEEEeqnarray", "empheq"})
@@ -40,15 +41,21 @@ SECTIONS = {
     r"\paragraph": 4,
     r"\subparagraph": 5,
 }
-INCLUDES = _commands("input include subfile InputIfFileExists")
+INCLUDES = _commands("input include subfile SweaveInput subfileinclude includestandalone InputIfFileExists")
 IMPORTS = _commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
-PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
+PACKAGES = {
+    **dict.fromkeys(_commands("usepackage RequirePackage RequirePackageWithOptions"), "{}.sty"),
+    **dict.fromkeys(_commands("documentclass LoadClass LoadClassWithOptions"), "{}.cls"),
+    r"\usetheme": "beamertheme{}.sty",
+}
+# Outside a formula, these show that its delimiters were not recognised.
+ONLY_MATHS = _commands("frac dfrac sum prod int sqrt mathbb mathcal partial")
 # Style files rebuild these from TeX's internals, which would only hide the structure that they mark.
 STRUCTURE = frozenset(
     {r"\\", *SECTIONS, *INCLUDES, *_commands("begin end item par frame frametitle label footnote caption")}
 )
 # A macro that draws a symbol with these says more by its name, such as \sqrt or \independent, than by its body.
-DRAWING = _commands("mathpalette mathchoice mathaccent ooalign operator@font")
+DRAWING = _commands("mathpalette mathchoice mathaccent ooalign operator@font @setfontsize char mathchar")
 
 # Arguments that are not prose: s is a star, o is in brackets and m is in braces. Any that follow are read as text.
 SETTINGS = _signatures(
@@ -56,8 +63,8 @@ SETTINGS = _signatures(
         "": "textbf texttt textit emph alert structure only uncover visible onslide invisible",
         "o": "pause caption captionof hline toprule midrule bottomrule linebreak pagebreak",
         "som": "index vspace hspace includegraphics color textcolor colorbox rowcolor cellcolor pagestyle"
-        " thispagestyle bibliography bibliographystyle usetheme usecolortheme hypersetup tikzset lstset graphicspath"
-        " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo Sexpr"
+        " thispagestyle bibliography bibliographystyle usecolortheme hypersetup tikzset lstset graphicspath"
+        " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo"
         " stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink hypertarget"
         " includeonly theoremstyle geometry addvspace fontfamily newlength",
         "somm": "setlength addtolength setcounter addtocounter resizebox multicolumn multirow fcolorbox rule fontsize"

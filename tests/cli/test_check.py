@@ -221,3 +221,11 @@ def test_a_bad_baseline_is_refused_and_kept(author, text):
     status, _, error = author.check("--write-baseline")
     assert (status, Path("symverify-baseline.json").read_text()) == (2, text)
     assert "baseline" in error
+
+
+def test_an_undefined_macro_is_named_once(author):
+    author.write({f"{name}.md": "$$\\half = 1 = \\half = 2$$" for name in "ab"})
+    outcome = author.check()
+    assert (outcome.out + outcome.err).count("6 steps are unread for want of a definition of \\half") == 1
+    author.write({"_layouts/a.html": "\\(\\def\\half{1}\\)"})
+    assert "a.md:1 unread" not in author.steps()

@@ -1,28 +1,8 @@
 from pathlib import Path
 
 import pytest
-from outlines import formulas_of
 
 from symverify.documents import limits
-from symverify.documents.project import Project, roots_of
-from symverify.documents.scan import scan
-
-
-@pytest.fixture
-def scanned(tmp_path, monkeypatch):
-    """Write the files in a project, and scan the first."""
-    (tmp_path / "project").mkdir()
-    (tmp_path / "outside.tex").write_text("$secret$")
-    monkeypatch.chdir(tmp_path / "project")
-
-    def run(files):
-        for name, content in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        document = scan(Path(next(iter(files))), Project(roots_of([])))
-        return [f"{formula.source.file}: {formula.text}" for formula in formulas_of(document)], document.notices
-
-    return run
 
 
 def test_packages_and_chapters(scanned):
@@ -86,11 +66,10 @@ def test_includes_that_double_are_refused(scanned):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("é $x$".encode("latin-1"), "UTF-8"),
         ("$x$".encode("utf-16-le"), "UTF-8"),
         (b" " * (limits.NOTE_BYTES + 1), "5 MB"),
     ],
-    ids=["latin-1", "utf-16", "large"],
+    ids=["utf-16", "large"],
 )
 def test_a_file_that_cannot_be_read_is_fatal(scanned, content, cause):
     _, (notice,) = scanned({"a.tex": content})

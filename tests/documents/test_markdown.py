@@ -32,7 +32,7 @@ from symverify.syntax.errors import InputError
         (":::: {.columns}\n::: {.proof}\na\n:::\n::::\nb", "<proof> a </proof> b"),
         ("````{prf:theorem} T\n:label: t\n$a$\n```python\n$b$\n```\n````\nc", "<theorem:T> T [a] </theorem> c"),
         (":::{tip}\n$a$\n:::", "<tip> [a] </tip>"),
-        ("a[^1]\n\n[^1]: $b$", "a[^1] [^1]: [b]"),
+        ("a[^1]\n\n[^1]: $b$", "a ( [b] )"),
         ("---\nSo $a$\n\n---", "So [a]"),
         ("~~$1=2$~~", "<mistake> [1=2] </mistake>"),
         ("<div>\nLet $a$ be\n</div>", "Let [a] be"),

@@ -3,6 +3,7 @@
 from symverify.syntax.latex.braces import braces
 from symverify.syntax.latex.display import notation_of, parse, read
 from symverify.syntax.latex.model import QUALIFIERS, Brace, Guess, Notation, Side, Sign, Statement
+from symverify.syntax.latex.scanner import is_standard
 
 __all__ = [
     "QUALIFIERS",
@@ -13,6 +14,7 @@ __all__ = [
     "Sign",
     "Statement",
     "braces",
+    "is_standard",
     "notation_of",
     "parse",
     "read",

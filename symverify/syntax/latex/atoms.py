@@ -6,12 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import binders, calculus, operators
+from symverify.syntax.latex import binders, calculus, operators, tables
 from symverify.syntax.latex.characters import value_of
 from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.tokens import OPERANDS, Token, holds, spelt, split
-from symverify.syntax.latex.vocabulary import CASES, MATRICES
-from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, TRUE, ZERO, Node, all_of, make
+from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, ZERO, Node, make
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 _EXPONENT = re.compile(r"[eE]([-+]?[0-9]{1,3})(?![0-9.])")
 _BIG = {"union": r"\bigcup", "intersection": r"\bigcap", "forall": r"\forall", "exists": r"\exists"}
 _FENCES = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
-_OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "ow", "o/w")
 
 
 def slots(first: int, last: int, separator: str = ", ") -> str:
@@ -64,7 +62,7 @@ def _number(parser: Parser, token: Token) -> Node:
         return parser.node("opaque", (node,), token.start, r"#1\ldots")
     if following.kind == "accent" and "." in digits:
         parser.fail("a repeating decimal is not read", following)
-    if following.kind == "text":  # A unit: 1 foot is 12 inches.
+    if following.kind == "text" and parser.starts_factor():  # A unit: 1 foot is 12 inches.
         return parser.node("opaque", (node,), token.start, "#1 " + text_name(" " + parser.take().text))
     if following.kind == "frac" and _is_mixed(token, following):
         alone = parser.peek(1).kind not in OPERANDS
@@ -114,7 +112,7 @@ def _constant(parser: Parser, token: Token) -> Node:
 def _fraction(parser: Parser, token: Token) -> Node:
     if token.kind == "frac" and (derivative := calculus.leibniz(parser, token)) is not None:
         return derivative
-    if token.kind == "binom" and holds(token.parts[1], ","):
+    if token.kind == "binom" and holds(token.parts[1], ",", ";"):
         parts = [parser.within(token.parts[0], token), *parser.items(token.parts[1], token)]
         return parser.node("opaque", parts, token.start, rf"\binom{{#1}}{{{slots(2, len(parts))}}}")
     parts = [parser.within(part, token) for part in token.parts]
@@ -129,7 +127,7 @@ def _root(parser: Parser, token: Token) -> Node:
 
 def _accent(parser: Parser, token: Token) -> Node:
     accent = {r"\hat": r"\widehat", r"\bar": r"\overline", r"\tilde": r"\widetilde"}.get(token.text, token.text)
-    return parser.node("opaque", (parser.within(token.items, token),), token.start, accent + "{#1}")
+    return parser.node("opaque", (contents(parser, token),), token.start, accent + "{#1}")
 
 
 def _text(parser: Parser, token: Token) -> Node:
@@ -143,12 +141,17 @@ def _text(parser: Parser, token: Token) -> Node:
 def arguments(parser: Parser, group: Token) -> list[Node]:
     """What stands between the brackets of a call. All of `x, y | z` is one given(tuple(x, y), z)."""
     bars = [i for i, item in enumerate(group.items) if item.kind == "mid" and not _evaluates(group.items, i)]
+    if holds(group.items, "gap") or (len(bars) > 1 and group.text == "[]" and not holds(group.items, "sign", ",")):
+        return [tables.matrix(parser, [group.items], group)]
+    if len(halves := split(group.items, ":")) == 2 and not bars and not holds(group.items, "link"):
+        event = binders.set_builder(parser, group) if holds(halves[1], "sign") else None
+        return [event or infix(parser, ":", [_one(parser, half, group) for half in halves])]
     if not bars:
         return parser.items(group.items, group)
     if doubled := [i for i in bars if group.items[i].text == "‖"]:
-        halves = group.items[: doubled[0]], group.items[doubled[0] + 1 :]
-        return [infix(parser, r"\,\|\,", [_one(parser, half, group) for half in halves])]
-    subject = _one(parser, group.items[: bars[0]], group)
+        laws = group.items[: doubled[0]], group.items[doubled[0] + 1 :]
+        return [infix(parser, r"\,\|\,", [_one(parser, half, group) for half in laws])]
+    subject = _one(parser, group.items[: bars[0] - holds(group.items[bars[0] - 1 : bars[0]], ",")], group)
     given = parser.items(group.items[bars[0] + 1 :], group)
     return [Node("given", (subject, *given), span=(group.items[0].start, group.items[-1].end))]
 
@@ -175,10 +178,12 @@ def _group(parser: Parser, token: Token) -> Node:
         return _norm(parser, token)
     if brackets in _FENCES:
         inside = parser.within(items, token)
-        determinant = brackets == "||" and _may_be_matrix(inside) and not parser.guess("determinant", token)
+        determinant = brackets == "||" and (
+            inside.op == "matrix" or (_may_be_matrix(inside) and not parser.guess("determinant", token))
+        )
         return parser.node("det" if determinant else _FENCES[brackets], (inside,), token.start)
-    if [item.kind for item in items] == ["table"] and items[0].text not in CASES and brackets in ("()", "[]"):
-        return _matrix(parser, items[0])
+    if holds(items, "gap") and not parser.guess("gap", token):
+        token = Token("group", brackets, token.start, token.end, [item for item in items if item.kind != "gap"])
     parts = arguments(parser, token)
     if brackets == "<>" and len(parts) != 2:
         return parser.node("opaque", parts, token.start, rf"\langle {slots(1, len(parts))} \rangle")
@@ -234,56 +239,9 @@ def _braces(parser: Parser, token: Token) -> Node:
     return parser.node("set", parts, token.start)
 
 
-def _table(parser: Parser, token: Token) -> Node:
-    if token.text in CASES:
-        return parser.node(
-            "piecewise", [part for row in token.parts for part in _case(parser, row, token)], token.start
-        )
-    if token.text not in MATRICES:
-        parser.fail(f"the environment {token.text} is not read", token)
-    matrix = _matrix(parser, token)
-    wrapper = {"vmatrix": "det", "Vmatrix": "norm"}.get(token.text)
-    return parser.node(wrapper, (matrix,), token.start) if wrapper else matrix
-
-
-def _matrix(parser: Parser, table: Token) -> Node:
-    rows = [
-        Node("tuple", tuple(parser.within(cell, table) if cell else Node("dots") for cell in split(_tight(row), "&")))
-        for row in table.parts
-    ]
-    node = Node("matrix", tuple(rows), span=(table.start, table.end))
-    whole = rows and "dots" not in node.ops and len({len(row.args) for row in rows}) == 1
-    return node if whole else Node("opaque", (node,), "#1", span=node.span)
-
-
-def _tight(row: Sequence[Token]) -> list[Token]:
-    return [token for token in row if token.kind != "quad"]
-
-
-def _case(parser: Parser, row: Sequence[Token], table: Token) -> tuple[Node, Node]:
-    """A value, then after `&`, a comma or "if" its condition."""
-    cut = next((i for i, token in enumerate(row) if i and (token.kind == "&" or _is_filler(token))), len(row))
-    value, condition = ([token for token in part if token.kind not in ("&", "quad")] for part in (row[:cut], row[cut:]))
-    while condition and _is_filler(condition[0]) and _word(condition[0]) not in _OTHERWISE:
-        del condition[0]
-    while condition and condition[-1].kind in (",", ".", ";"):
-        del condition[-1]
-    if not condition:
-        parser.fail("each case needs a value and a condition", table)
-    if len(condition) == 1 and _word(condition[0]) in _OTHERWISE:
-        return parser.within(value, table), TRUE
-    worded = any(token.kind == "text" and token.text not in ("and", "or") for token in condition)
-    if worded or not holds(condition, "sign"):
-        return parser.within(value, table), Node("text", name=parser.source[condition[0].start : condition[-1].end])
-    return parser.within(value, table), all_of(parser.conditions(condition, table))
-
-
-def _word(token: Token) -> str:
-    return token.text.strip(",. ").lower()
-
-
-def _is_filler(token: Token) -> bool:
-    return token.kind == "," or _word(token) in ("if", "for", "when", *_OTHERWISE)
+def _prescript(parser: Parser, token: Token) -> Node:
+    parts = contents(parser, token), parser.factor()
+    return parser.node("opaque", parts, token.start, f"{{}}{token.text}{{#1}}#2")
 
 
 _READERS: dict[str, Callable[[Parser, Token], Node]] = {
@@ -297,6 +255,8 @@ _READERS: dict[str, Callable[[Parser, Token], Node]] = {
     "accent": _accent,
     "text": _text,
     "group": _group,
-    "table": _table,
+    "table": tables.table,
+    "prescript": _prescript,
+    "unknown": lambda parser, token: parser.node("opaque", (), token.start, text_name(f"[{token.text}]")),
     "op": lambda parser, token: operators.operator(parser, token),
 }

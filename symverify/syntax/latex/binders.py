@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
-from symverify.syntax.latex.decorations import is_worded
+from symverify.syntax.latex.decorations import bare, is_worded
 from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import Token, holds, split
-from symverify.syntax.latex.vocabulary import BIG_OPERATORS
+from symverify.syntax.latex.tokens import Token, holds, spelt, split
+from symverify.syntax.latex.vocabulary import BIG_OPERATORS, LINKS
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, is_formula, make, ordered, substitute
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
 
 OPERATORS = BIG_OPERATORS | {"sum", "product", "min", "max", "inf", "sup", "arg", "argmin", "argmax", "lim"}
+_QUANTIFIERS, _MAX_QUANTIFIERS = ("forall", "exists"), 8
 _OVER = {"sum": "sum_over", "product": "product_over", "min": "min_over", "max": "max_over"}
 
 
@@ -75,6 +77,8 @@ def binder(parser: Parser, token: Token) -> Node:
     elif op == "lim" and parser.next.kind == "op" and parser.next.text in ("inf", "sup"):
         op = r"\lim" + parser.take().text
     below, above = operators.scripts(parser)
+    if parser.next.kind == "end" and (op in ("min", "max", "inf", "sup") or not (below or above)):
+        return operators.unknown(parser, token, rf"\operatorname*{{{bare(op)}}}@", (below, above), [])
     if op in ("sum", "product"):
         return _series(parser, token, below, above)
     if op == "lim" and below and not above and (limit := _limit(parser, token, below)) is not None:
@@ -123,6 +127,8 @@ def region(parser: Parser, script: Token) -> tuple[list[Node], Node]:
     items = script.items
     if len(items) == 1 and items[0].is_group("{}"):
         items = items[0].items
+    if spelt(items[:1]) in ("pi", "e") and spelt(items[1:2]) in ("", "in"):  # a policy, or an edge
+        parser.notation = replace(parser.notation, values=parser.notation.values | {items[0].text})
     cut = next((i for i, item in enumerate(items) if item.kind in (":", "mid")), len(items))
     first = parser.conditions(items[:cut], script)
     further = parser.conditions(items[cut + 1 :], script) if cut < len(items) else []
@@ -141,6 +147,8 @@ def bound_by(condition: Node) -> list[Node]:
     """The variables that a condition is about: those in the middle of a chain, or else those on the left."""
     if condition.op == "and" and condition.style != "chain":
         return [variable for part in condition.args for variable in bound_by(part)]
+    if condition.op == "and" and condition.args[0].op == "in":
+        return bound_by(condition.args[0])
     if condition.op == "and":
         middles = [link.args[1] for link in condition.args[:-1] if len(link.args) == 2]
         return [variable for middle in middles for variable in variables(middle)[:1]]
@@ -281,6 +289,28 @@ def set_builder(parser: Parser, group: Token) -> Node | None:
     if not bound or head.op in RELATIONS:
         return parser.node("opaque", (head, condition), group.start, r"\{#1 : #2\}")
     return bind(parser, "setof", group.start, head, bound, condition)
+
+
+def quantified(parser: Parser, tokens: Sequence[Token], place: Token) -> Node | None:
+    r"""`\forall x \in S, claim` or `claim \; \forall x \in S`, between brackets."""
+    marks = (
+        i for i, token in enumerate(tokens) if token.kind in ("link", "text") and LINKS.get(token.text) in _QUANTIFIERS
+    )
+    at = next(marks, None)
+    if at is None or holds(tokens[at + 1 : at + 2], "_"):
+        return None
+    head, body = tokens[at + 1 :], tokens[: at - holds(tokens[at - 1 : at], ",", ";")]
+    if not at:
+        colons = [i for i, token in enumerate(head) if token.kind in (":", "text", "link")]
+        cut = colons[0] if colons else max((i for i, token in enumerate(head) if token.kind in ",;"), default=0)
+        head, body = head[:cut], head[cut + (not holds(head[cut : cut + 1], "link")) :]
+    while holds(head[-1:], ","):
+        head = head[:-1]
+    if not head or sum(token.kind == "link" for token in tokens) > _MAX_QUANTIFIERS:
+        parser.fail("it is not clear what this quantifier ranges over", tokens[at])
+    bound, condition = region(parser, Token("_", "", place.start, place.end, head))
+    node = binding(LINKS[tokens[at].text], all_of(parser.conditions(body, place)), bound, condition)
+    return Node(node.op, node.args, span=(tokens[0].start, tokens[-1].end))
 
 
 def evaluated(parser: Parser, body: Node, token: Token) -> Node:

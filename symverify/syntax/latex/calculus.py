@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, binders, operators
+from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.tokens import Token, holds, spelt
 from symverify.syntax.latex.vocabulary import TRANSPOSES
+from symverify.syntax.letters import FUNCTION_LETTERS
 from symverify.syntax.tree import INFINITY, ONE, REALS, Node, all_of, is_formula, make
 
 if TYPE_CHECKING:
@@ -26,14 +28,19 @@ def integral(parser: Parser, token: Token) -> Node:
     body = _integrand(parser)
     parser.integrals -= 1
     for remaining in reversed(range({"iint": 2, "iiint": 3}.get(token.text, 1))):
-        while parser.next.kind in ("times", "dots"):
+        while parser.next.kind in ("times", "dots") and parser.peek(1).kind != "end":
             parser.take()
         if not binders.is_differential(parser.tokens, parser.at):
-            parser.fail("this integral has no differential such as dx", token)
+            node = operators.unknown(parser, token, r"\int@ #", (below, above), [body])
+            return parser.node("opaque", node.args, token.start, node.name, "unmeasured")
         parser.take()
         called = parser.next.kind == "name" and parser.peek(1).kind == "group"
         variable = _measure(parser) if called else parser.factor()
         last = not remaining
+        if parser.starts_factor() and body == ONE and last:  # The integrand comes after the differential.
+            body = parser.term()
+        elif parser.starts_factor() and body.op.startswith("integral") and body.args[0] == ONE:
+            parser.fail("it is not clear what is integrated: put the integrand before the differentials", token)
         body = _integral(parser, token, body, variable, below if last else None, above if last else None)
     return body
 
@@ -115,7 +122,35 @@ def leibniz(parser: Parser, fraction: Token) -> Node | None:
         below = atoms.slots(2, len(variables) + 1, r" \partial ")
         name = rf"\frac{{\partial^{{{order or 'k'}}} #1}}{{\partial {below}}}"
         return parser.node("opaque", (body, *variables), fraction.start, name)
-    return _derivative(parser, fraction, body, variables, "partial" if top[0].kind == "op" else "")
+    style = "partial" if top[0].kind == "op" else ""
+    if rest and binders.is_variable(body) and _is_evaluated(parser, body, bool(style)):
+        return _evaluated(parser, fraction, body, variables, style)
+    return _derivative(parser, fraction, body, variables, style)
+
+
+def _is_evaluated(parser: Parser, function: Node, is_partial: bool) -> bool:
+    r"""Whether the bracket after `\frac{df}{dx}` holds the point at which it is taken, and is no factor."""
+    group = parser.next
+    if not group.is_group("()") or not group.items:
+        return False
+    if holds(group.items, ",", ";", "mid"):
+        return True
+    name = function.name if function.op == "sym" else ""
+    is_function = name in parser.notation.functions or (bare(name) in FUNCTION_LETTERS and not is_partial)
+    likely = parser.peek(1).kind != "^" and (is_function or not holds(group.items[1:], "+", "-"))
+    return likely == parser.guess("call" if likely else "product", group, name)
+
+
+def _evaluated(parser: Parser, token: Token, function: Node, variables: list[Node], style: str) -> Node:
+    point = atoms.arguments(parser, parser.take())
+    arguments = {part for each in point for part in (each.args if each.op == "given" else (each,))}
+    if all(map(binders.is_variable, arguments)) and arguments.issuperset(variables):
+        return _derivative(parser, token, parser.node("call", (function, *point), token.start), variables, style)
+    if len(point) == len(set(variables)) == 1 and variables[0].op == "sym" and not style:
+        derivative = _derivative(parser, token, make("call", function, variables[0]), variables, style)
+        return binders.bind(parser, "at", token.start, derivative, variables[:1], point[0])
+    derivative = _derivative(parser, token, function, variables, style)
+    return parser.node("opaque", (derivative, *point), token.start, f"#1({atoms.slots(2, len(point) + 1)})")
 
 
 def _repeated(variable: Node) -> list[Node]:
@@ -181,6 +216,9 @@ def differentiated(parser: Parser, token: Token) -> Node:
     below, above = operators.scripts(parser)
     marks = [atoms.contents(parser, below)] if below else []
     order = _order(above) if above else 1
+    if token.text == "nabla" and parser.next.kind in ("end", "times", "'"):  # alone, a divergence or a transpose
+        sign = "" if parser.next.kind == "end" else parser.source[parser.next.start : parser.take().end]
+        return operators.unknown(parser, token, rf"\nabla@{sign} #", (below, above), [parser.term()] if sign else [])
     applied = _applied(parser) if token.text == "nabla" else None
     body = applied or _operand(parser, token)
     if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not marks):
@@ -192,8 +230,17 @@ def differentiated(parser: Parser, token: Token) -> Node:
     return body
 
 
+def is_differentiated(token: Token) -> bool:
+    """Whether a `d` before this could be a differential. `d(x, y)` is a distance."""
+    return (
+        token.kind in ("name", "op")
+        or token.is_group("<>", "‖‖")
+        or (token.kind == "group" and not holds(token.items, ","))
+    )
+
+
 def differential(parser: Parser, token: Token) -> Node | None:
     """`dx` outside an integral, as in a change of variable."""
-    if parser.next.kind not in ("name", "op") or (token.text == "d" and not parser.guess("word", token, token.note)):
+    if not is_differentiated(parser.next) or (token.text == "d" and not parser.guess("word", token, token.note)):
         return None
     return parser.node("opaque", (parser.factor(),), token.start, r"\mathrm{d}#1")

@@ -9,7 +9,7 @@ from symverify.syntax.latex.citations import NUMBER
 from symverify.syntax.latex.model import Link
 from symverify.syntax.latex.properties import with_properties
 from symverify.syntax.latex.ratios import with_ratios
-from symverify.syntax.latex.tokens import Token, holds, spelt
+from symverify.syntax.latex.tokens import ENDINGS, Token, holds, spelt
 from symverify.syntax.latex.vocabulary import LINKS, SCALES
 from symverify.syntax.letters import LETTERS
 
@@ -39,7 +39,7 @@ class Cell:
 
 
 def link_of(phrase: str) -> Link:
-    words = phrase.lower().replace(",", " ").lstrip("([ ").split()
+    words = phrase.lower().replace(",", " ").replace(":", " ").lstrip("([ ").split()
     return next((LINKS[key] for n in (3, 2, 1) if (key := " ".join(words[:n])) in LINKS), "")
 
 
@@ -54,12 +54,18 @@ def cut(tokens: Sequence[Token]) -> list[Cell]:
             opening = [] if inside[0].kind in ("text", "link") else [Token("link", "for", token.start, token.start)]
             for cell in cut([*opening, *inside]):
                 _extend(cells, cell.gap, cell.tokens)
+        elif _is_ornament(tokens, i):
+            _extend(cells, [Token("text", "...", token.start, token.end)], [])
         elif token.kind in _SEPARATORS:
             _extend(cells, [token], [])
         elif token.kind in ("text", "name") and _is_prose(tokens, i):
             _extend(cells, [Token("text", token.text, token.start, token.end)], [])
+        elif token.text == "to" and _leads_on(tokens, i):
+            _extend(cells, [Token("link", "implies", token.start, token.end)], [])
         elif token.kind == "wedge" and _joins_relations(tokens, i):
             _extend(cells, [Token("link", token.text, token.start, token.end)], [])
+        elif _starts_range(tokens, i) and holds(cells[-1].tokens, "sign"):
+            _extend(cells, [Token("quad", "quad", token.start, token.start)], [token])
         else:
             cells[-1].tokens.append(token)
     return cells
@@ -74,14 +80,47 @@ def _extend(cells: list[Cell], gap: list[Token], tokens: list[Token]) -> None:
 
 def _opens_remark(tokens: Sequence[Token], position: int) -> bool:
     r"""`\quad | \cdot 2` says what is done to both sides next."""
-    return tokens[position].kind in ("bar", "mid") and position > 0 and tokens[position - 1].kind in ("quad", "&")
+    if tokens[position].kind not in ("bar", "mid") or not position:
+        return False
+    return tokens[position - 1].kind in ("quad", "&") and holds(tokens[:position], "sign")
+
+
+def _is_ornament(tokens: Sequence[Token], position: int) -> bool:
+    """Dots that stand for whole rows, and the `(a)` or `1)` that numbers a row."""
+    token, following = tokens[position], tokens[position + 1 : position + 3]
+    if token.kind == "dots":
+        return _neighbour(tokens, position, -1) == "row" and _neighbour(tokens, position, 1) in ("row", "")
+    if token.kind == "close":
+        return (
+            position > 0 and tokens[position - 1].kind == "num" and _neighbour(tokens, position - 1, -1) in ("row", "")
+        )
+    if token.kind not in ("num", "group") or _neighbour(tokens, position, -1) not in ("row", ""):
+        return False
+    if token.kind == "num":
+        return holds(following[:1], "close")
+    return bool(NUMBER.fullmatch(_tag(token))) and holds(following[:1], "quad") and not holds(following, *GLUE)
+
+
+def _starts_range(tokens: Sequence[Token], position: int) -> bool:
+    r"""Even after one space, `i = 1, \dots, n` and `x \in S` are no part of the side before them."""
+    if tokens[position].spaced < 5 or tokens[position].kind != "name" or tokens[position - 1].kind not in ENDINGS:
+        return False
+    sign, *rest = tokens[position + 1 : position + 8] or [tokens[position]]
+    return sign.kind == "sign" and (sign.text == "in" or (holds(rest[1:2], ",") and holds(rest, "dots")))
+
+
+def _leads_on(tokens: Sequence[Token], position: int) -> bool:
+    """An arrow that is set wide between two equations means "so"."""
+    before, after = tokens[max(0, position - 40) : position], tokens[position + 1 : position + 40]
+    is_wide = holds(before[-1:], "quad") and holds(after[:1], "quad")
+    return is_wide and all(any(token.text == "eq" for token in side) for side in (before, after))
 
 
 def _joins_relations(tokens: Sequence[Token], position: int) -> bool:
     r"""`\wedge` is also a minimum, so it needs a sign on each side and no sign beside it but by a wide space."""
     before, after = tokens[max(0, position - 30) : position], tokens[position + 1 : position + 30]
     signs = [[token.text for token in side if token.kind == "sign"] for side in (before, after)]
-    return all(signs) and (tokens[position].spaced or holds(before[-1:], "quad") or signs[1] != ["eq"])
+    return all(signs) and (tokens[position].spaced > 0 or holds(before[-1:], "quad") or signs[1] != ["eq"])
 
 
 def _aside(tokens: Sequence[Token], position: int) -> Sequence[Token] | None:

@@ -94,6 +94,14 @@ def accented(accent: str, tokens: Sequence[Token], start: int, end: int) -> Sequ
     return [Token("accent", accent, start, end, tokens)]
 
 
+def scripted_sign(sign: Token, script: str, note: str, end: int) -> Token:
+    r"""`\to_p` and `=^d` are read as if the script stood above the sign, but `\le_{st}` is another relation."""
+    marked = marked_sign(sign, note, sign.start, end)
+    if marked.text == sign.text and sign.text not in _MODES and not (script == "^" and note.startswith("(")):
+        marked.text = rf"\mathrel{{{sign.text}{script}{{{note.replace('#', '')}}}}}"
+    return marked
+
+
 def marked_sign(sign: Token, note: str, start: int, end: int) -> Token:
     """The sign with words set above it. On `=` or `<` they are a comment, but on an arrow they change the meaning."""
     letters = re.sub(r"\\(text|math)[a-z]*|\\(rm|tiny|small)|[^a-zA-Z0-9]", "", note).lower() or note.strip()[:1]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.latex import binders, names
@@ -15,8 +16,8 @@ from symverify.syntax.latex.model import QUALIFIERS, Notation, Side, Sign, State
 from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.scanner import scan
 from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import Token, holds, split
-from symverify.syntax.latex.vocabulary import LINKS, words
+from symverify.syntax.latex.tokens import ENDINGS, Token, holds, split
+from symverify.syntax.latex.vocabulary import LINKS, WIDE, words
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 
 MAX_STATEMENTS = 500
@@ -52,11 +53,14 @@ def _statement(parser: Parser, draft: Draft) -> Statement:
     pieces = split(tokens, ("sign",))
     if any(token.kind == ":" for token in pieces[0]) and signs:
         signs[0] = replace(signs[0], op="maps")
+    for number, piece in enumerate(pieces[1:]):
+        if signs[number].op == "to" and _is_no_limit(piece):
+            signs[number] = replace(signs[number], op="opaque", name=r"#1 \to #2")
     places = [*marks[:1], *marks] or tokens
-    sides = []
+    sides: list[Side] = []
     for piece, place, sign in zip(pieces, places, [None, *signs], strict=False):
         parser.guesses, parser.depth = {}, 0
-        for gap in draft.gaps:
+        for gap in [*draft.gaps, *_spaces(piece if sign and len(sides) < len(signs) else ())]:
             if piece and piece[0].start < gap.start < piece[-1].end and not parser.guess("gap", gap):
                 piece = [Token("bad", "it is not clear how these terms are joined", piece[0].start, piece[-1].end)]
         if sign is None and len(piece) > 1 and piece[0].kind == "+" and piece[1].kind not in ("num", "const"):
@@ -65,6 +69,22 @@ def _statement(parser: Parser, draft: Draft) -> Statement:
         parser.defined = piece[-1] if defined and piece and piece[0].kind == "name" else None
         sides.append(_side(parser, piece, place, sign))
     return Statement(tuple(sides), tuple(signs), draft.link, tuple(word.text for word in draft.words))
+
+
+def _is_no_limit(side: Sequence[Token]) -> bool:
+    r"""`f(x) \to \min` states a problem, and `A \to \mathbb{R}` gives the type of a function."""
+    first = side[0].text if side else ""
+    is_goal = first in ("min", "max", "inf", "sup") and all(token.kind in ("_", "^") for token in side[1:])
+    return is_goal or (holds(side[:1], "const") and first != "oo")
+
+
+def _spaces(side: Sequence[Token]) -> list[Token]:
+    r"""Between two signs, as in `a = 1 \; b = 2`, one space may part two statements."""
+    return [
+        after
+        for before, after in pairwise(side)
+        if 5 <= after.spaced < WIDE and before.kind in ENDINGS and after.kind == "name"
+    ]
 
 
 def _conditioned(tokens: list[Token]) -> list[Token]:
@@ -130,6 +150,9 @@ def parse(source: str, notation: Notation = _PLAIN) -> Node:
         for side in statement.sides:
             if side.error is not None:
                 raise side.error
+            for node in side.node.walk() if side.node else ():
+                if node.style == "unmeasured" and node.span:
+                    raise FormulaError("this integral has no differential such as dx", source, node.span)
     mains = [statement for statement in statements if statement.link not in QUALIFIERS]
     if not mains or len(statements) > MAX_STATEMENTS:
         raise FormulaError("one formula was expected here", source, (0, len(source)))

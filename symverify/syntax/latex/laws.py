@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.tokens import Token, holds, split
+from symverify.syntax.latex.tokens import Token, holds, spelt, split
 from symverify.syntax.latex.vocabulary import LAWS
 from symverify.syntax.tree import Node
 
@@ -23,8 +23,11 @@ def law(parser: Parser) -> Node | None:
     if name is None or parser.peek(length).kind not in ("end", "sign"):
         return None
     rest = [parser.peek(i) for i in range(1, length)]
-    if name == "ChiSquared":
-        rest = [token for token in rest if not (token.kind == "^" and [item.text for item in token.items] == ["2"])]
+    if any(holds(token.items, "mid") for token in rest):
+        return None
+    if bare(head.text) == "chi":
+        unsquared = [token for token in rest if not (token.kind == "^" and spelt(token.items) == "2")]
+        rest = unsquared if len(unsquared) < len(rest) else []
     elif name == "Normal" and len(rest) == 2 and rest[0].kind == "_":
         rest = rest[1:]  # The dimension, which the parameters give too.
     if len(rest) != 1 and not (name == "Rademacher" and not rest):
@@ -59,5 +62,5 @@ def divergence(parser: Parser, token: Token) -> Node | None:
 
 
 def _law_or_term(parser: Parser) -> Node:
-    is_density = any(holds(token.items, "mid", ";") for token in parser.tokens)
+    is_density = any(holds(token.items, ";") for token in parser.tokens)
     return (None if is_density else law(parser)) or parser.listing()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from symverify.syntax.latex.cells import GLUE, OPERATORS, Cell, cut, link_of
 from symverify.syntax.latex.model import QUALIFIERS, Link
 from symverify.syntax.latex.tokens import ENDINGS, Token, holds
-from symverify.syntax.latex.vocabulary import LINKS
+from symverify.syntax.latex.vocabulary import CONSTRAINING, LINKS, WIDE
 
 _AHEAD = 8
 
@@ -31,7 +31,7 @@ def drafts(tokens: Sequence[Token]) -> list[Draft]:
     cells = cut(tokens)
     found: list[Draft] = []
     current: Draft | None = None
-    row = 0
+    row, constrains = 0, False
     for position, cell in enumerate(cells):
         row += cell.has("row")
         remarks, lead = _divided(cell, first=current is None)
@@ -48,8 +48,14 @@ def drafts(tokens: Sequence[Token]) -> list[Draft]:
         elif current is not None and not link and _joins(current, cell, later):
             _join(current, cell)
         else:
-            current = Draft(_inherited(link, current, cell, later), row)
+            # The constraints of a problem go on, a row each, until something else is said.
+            constrains = any(token.text.lower().strip(" :") in CONSTRAINING for token in lead) or (
+                constrains and (link in QUALIFIERS or not holds(cell.indent, "text", "link"))
+            )
+            current = Draft(_inherited(link, current, cell, later) or ("if" if constrains else ""), row)
             found.append(current)
+        if cell.has("row") and _repeats(current.tokens, cell.tokens):
+            current.tokens.pop()
         current.words += _words(lead)
         current.aligned |= cell.opens_with("sign") and cell.has("&")
         current.signed |= holds(cell.tokens, "sign", "property")
@@ -58,8 +64,13 @@ def drafts(tokens: Sequence[Token]) -> list[Draft]:
     return found
 
 
+def _repeats(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    """In some countries the sign at the end of a row is written again at the start of the next."""
+    return bool(before) and before[-1].kind == after[0].kind and after[0].kind in ("sign", "-")
+
+
 def _words(gap: Sequence[Token]) -> list[Token]:
-    return list({token.text: token for token in gap if token.kind == "text"}.values())
+    return list({token.text: token for token in gap if token.kind == "text" and token.text != "..."}.values())
 
 
 def _divided(cell: Cell, first: bool) -> tuple[list[Token], list[Token]]:
@@ -139,11 +150,13 @@ def _joins(current: Draft, cell: Cell, later: Sequence[Cell]) -> bool:
         return current.signed and not signed and not cell.has("quad", "&", "row")
     if _is_unfinished(current.tokens) or cell.opens_with("^", "_"):
         return True
-    if cell.opens_with(*OPERATORS):
+    if cell.opens_with(*OPERATORS, "mid"):
         return not (cell.opens_with("-") and signed and current.signed)
     if not current.signed:
         return not cell.has("row") or not signed
-    if signed or any(each.has("text") and not each.has("row", "quad", "&") for each in later[:1]):
+    if signed or any(
+        holds(each.gap[:1], "text") and (cell.has("&") or not each.has("row", "quad", "&")) for each in later[:1]
+    ):
         return False
     if cell.has("row"):
         return holds(cell.indent, "&") or not any(each.opens_with("sign") for each in later[:1])
@@ -154,9 +167,19 @@ def _lists_on(current: Draft, cell: Cell, later: Sequence[Cell], signed: bool) -
     """Whether the comma before a cell is inside a list, and not between statements."""
     if cell.has("row"):
         return False
+    if _awaits_law(current.tokens) and any(
+        token.text.startswith("sim") for each in (cell, *later[:3]) for token in each.tokens
+    ):
+        return True
     if not current.signed:
         return not (cell.has("quad") and signed and not _is_name(current.tokens))
     return not signed and (holds(current.tokens[-2:], "dots") or not _starts_list(cell, later))
+
+
+def _awaits_law(tokens: Sequence[Token]) -> bool:
+    r"""Whether this is the `Y \mid X = x` of `Y \mid X = x, \theta \sim ...`."""
+    marks = [token.text for token in tokens if token.kind in ("mid", "sign")]
+    return marks[:1] in (["|"], ["‖"]) and set(marks[1:]) == {"eq"}
 
 
 def _is_unfinished(tokens: list[Token]) -> bool:
@@ -187,5 +210,5 @@ def _join(current: Draft, cell: Cell) -> None:
     apart = holds(current.tokens[-1:], *ENDINGS) and not cell.opens_with(*GLUE) and not _is_unfinished(current.tokens)
     if apart and not cell.has(",", ":"):
         current.gaps.append(cell.gap[0])
-        cell.tokens[0].spaced = True
+        cell.tokens[0].spaced = WIDE
     current.tokens += kept

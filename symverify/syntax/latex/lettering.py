@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import in_font, word_token
 from symverify.syntax.latex.tokens import Token
+from symverify.syntax.letters import LETTERS
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.scanner import Scanner
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:[-.][^\W_]+)*\.?")
 _SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")
 _INNER_MARKUP = re.compile(r"\\(?:text[a-z]*|emph|bf|it|rm|small|tiny|footnotesize|scriptsize)\b|[{}]")
+_LETTER = re.compile(rf"[a-zA-Z01]|\\(?:{'|'.join(LETTERS)}) ?")
+_LETTER_FONTS = {r"\textbf": r"\mathbf", r"\textit": r"\mathit"}
 _INNER_MATHS = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
 
 
@@ -31,8 +34,10 @@ def font(scanner: Scanner, command: str, start: int) -> None:
         return
     content = scanner.source[first:last]
     word = _SPACING.sub("", content)
-    if font in (r"\mathrm", r"\mathit") and _phrase(content) in known.LINKS:
+    if font in (r"\mathrm", r"\mathit") and _phrase(content).rstrip(":") in known.LINKS:
         _prose(scanner, first, last, start)
+    elif font == r"\mathbf" and word in ("R", "N", "Z") and scanner.last and scanner.last.text in ("in", "subset"):
+        scanner.emit(*in_font(r"\mathbb", scanner.inside(first, last), start, scanner.at))
     elif command == r"\operatorname" and word in known.SPECIAL_FUNCTIONS:
         scanner.emit(Token("op", known.SPECIAL_FUNCTIONS[word], start, scanner.at))
     elif (font == r"\mathrm" or word in known.OPERATORS) and len(word) > 1 and _WORD.fullmatch(word):
@@ -53,6 +58,9 @@ def _upright(word: str, start: int, end: int) -> Sequence[Token]:
 
 def text(scanner: Scanner, command: str, start: int) -> None:
     first, last = scanner.verbatim()
+    if command in _LETTER_FONTS and _LETTER.fullmatch(scanner.source, first, last):
+        scanner.emit(*in_font(_LETTER_FONTS[command], scanner.inside(first, last), start, scanner.at))
+        return
     for maths in _INNER_MATHS.finditer(scanner.source, first, last):
         _prose(scanner, first, maths.start(), first)
         scanner.emit(*scanner.inside(*maths.span(maths.lastindex or 0)))
@@ -73,9 +81,11 @@ def _prose(scanner: Scanner, first: int, last: int, start: int) -> None:
     end = last + 1 if scanner.source[last : last + 1] == "}" else last
     is_name = content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS
     if not phrase:
-        scanner.spaced = True
+        scanner.spaced += known.WIDE if len(content) > 3 else 5
     elif phrase in (",", ".", ";", "%", r"\%") or re.fullmatch(r"[0-9.]+", phrase):
         scanner.emit(*scanner.inside(first, last))
+    elif phrase in ("arg min", "arg max"):
+        scanner.emit(word_token(phrase.replace(" ", ""), start, end))
     elif is_name or phrase in known.OPERATORS or phrase.lower().rstrip(".") in known.CONSTANTS:
         scanner.emit(word_token(phrase, start, end))
     else:

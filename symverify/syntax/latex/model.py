@@ -22,7 +22,8 @@ Doubt: TypeAlias = Literal[
     "bound",  # which variable a binder binds
     "determinant",  # |A| was read as an absolute value
     "dependence",  # dy/dx where y does not mention x; it cannot be overruled
-    "gap",  # a row or a wide space between two terms was read as a product
+    "dots",  # 1 + x + x^2 + ... was read as a series that keeps to its pattern
+    "gap",  # a row or a space between two terms was read as a product, or between brackets as a row of entries
 ]
 Link: TypeAlias = Literal["", "and", "or", "implies", "iff", "label", "forall", "exists", "for", "if", "where", "since"]
 QUALIFIERS = frozenset({"forall", "exists", "for", "if", "where", "since"})

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms, binders, laws, operators
+from symverify.syntax.latex import atoms, binders, calculus, laws, operators
 from symverify.syntax.latex.decorations import bare, is_worded
 from symverify.syntax.latex.tokens import Token, descend, holds, spelt, split
 from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
@@ -19,12 +20,19 @@ if TYPE_CHECKING:
 
 SCRIPTS = ("^", "_", "'")
 _MARKS = {"ast": "*", "*": "*", "+": "+", "-": "-", "cdot": r"\cdot", "indep": r"\perp", "T": r"\top"}
+_ITERATES = ("x", "y", "u", "v", "w", "theta")
 _BIG_LETTERS = {"Sigma": "sum", "Pi": "product"}
 
 
 def usage(tokens: Sequence[Token]) -> dict[str, str]:
-    """What a display itself shows of each name: "function" if it has plain arguments, else "value" if it has none."""
+    """What a display itself shows of each name: "function" if it has plain arguments, else "value" if it has none.
+
+    A `d` is a "differential" if it comes twice or more, always before a term. `x^` is "labelled" if the superscripts of
+    x count iterates.
+    """
     found: dict[str, str] = {}
+    differentials: list[bool] = []
+    superscripts: dict[str, set[str]] = defaultdict(set)
     for row in descend(tokens):
         for i, token in enumerate(row):
             if token.kind != "name":
@@ -33,10 +41,22 @@ def usage(tokens: Sequence[Token]) -> dict[str, str]:
             while end < len(row) and row[end].kind in SCRIPTS:
                 end += 1
             key = token.text + "_" * holds(row[i:end], "_")
-            if end == len(row) or not row[end].is_group("()"):
+            superscripts[token.text].add("".join(spelt(script.items) for script in row[i:end] if script.kind == "^"))
+            if key == "d" and not is_worded(token):
+                differentials.append(end == i + 1 < len(row) and calculus.is_differentiated(row[end]))
+            if end == len(row) or not row[end].is_group("()", "[]"):
                 found.setdefault(key, "value")
             elif not holds(row[i:end], "^") and (_is_simple(row[end].items) or holds(row[end].items, ",", "mid")):
                 found[key] = "function"
+    if len(differentials) > 1 and all(differentials):
+        found["d"] = "differential"
+    for name, shown in superscripts.items():
+        if (
+            bare(name) in _ITERATES
+            and "" not in shown
+            and any({k, k + sign + "1"} <= shown for k in "kt" for sign in "+-")
+        ):
+            found[f"{name}^"] = found["^"] = "labelled"
     return found
 
 
@@ -101,6 +121,12 @@ def _head(parser: Parser, token: Token, scripts: Sequence[Token]) -> tuple[Node,
             upper += f"^{label}"
         elif _names_method(token, items):
             upper += f"^{atoms.text_name(items[0].note)}"
+        elif items[0].kind == "'":
+            count = len(list(takewhile(lambda item: item.kind == "'", items)))
+            primes += count
+            powers.append(Token("^", "", script.start, script.end, items[count:]))
+        elif holds(items, ",", ";"):
+            stages.append(script)
         elif len(items) > 1 and items[0].text in ("ast", "*") and items[1].kind != "times":
             upper += "^*"
             powers.append(Token("^", "", script.start, script.end, items[1:]))
@@ -108,13 +134,13 @@ def _head(parser: Parser, token: Token, scripts: Sequence[Token]) -> tuple[Node,
             stages.append(Token("^", "", script.start, script.end, items[:1]))
             powers.append(Token("^", "", script.start, script.end, items[1:]))
         else:
-            (stages if _is_stage(parser, token, script) else powers).append(script)
+            (stages if _is_stage(parser, token, script, holds(scripts, "_")) else powers).append(script)
     head = Node("sym", name=token.text + lower + upper, span=(token.start, token.end))
     if subscripts:
         head = parser.node("index", (head, *subscripts), token.start)
     for stage in stages:
-        group = stage.items[0]
-        inside = parser.items(group.items, group) if group.kind == "group" else [parser.within(stage.items, stage)]
+        group = stage.items[0] if len(stage.items) == 1 and stage.items[0].kind == "group" else stage
+        inside = parser.items(group.items, group)
         head = parser.node("index", (head, *inside), token.start, "bracket" if group.text == "[]" else "super")
     for _ in range(min(primes, 9)):
         head = parser.node("prime", (head,), token.start)
@@ -168,7 +194,10 @@ def indices(parser: Parser, script: Token) -> list[Node]:
     found: list[Node] = []
     for piece in split(script.items, ",;"):
         if _is_margin(piece):
-            found += [Node("text", name="+") if x.kind == "+" else _subscript(parser, [x], script) for x in piece]
+            found += [
+                _subscript(parser, [x], script) if x.kind in ("name", "num") else Node("text", name=x.text)
+                for x in piece
+            ]
             continue
         if len(piece) > 1 and all(item.kind in ("name", "num", "mark") or item.text == "cdot" for item in piece):
             doubled = (
@@ -182,9 +211,10 @@ def indices(parser: Parser, script: Token) -> list[Node]:
 
 
 def _is_margin(piece: Sequence[Token]) -> bool:
-    """In the totals n_{+j} and n_{i+} of a table, the plus takes the place of a subscript."""
+    """In the totals n_{+j} and n_{i+} of a table, the plus takes the place of a subscript, as may a dot or a colon."""
     kinds = [item.kind for item in piece]
-    return len(kinds) > 1 and "+" in (kinds[0], kinds[-1]) and set(kinds) <= {"+", "name", "num"}
+    ends = {*kinds[:1], *kinds[-1:]} - ({"+"} if len(kinds) == 1 else set())
+    return ("." in kinds or not ends.isdisjoint("+:")) and set(kinds) <= {*"+.:", "name", "num"}
 
 
 def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:
@@ -212,8 +242,14 @@ def _side_by_side(node: Node) -> Node:
     return node
 
 
-def _is_stage(parser: Parser, token: Token, script: Token) -> bool:
-    """Whether a superscript numbers the observation or the iterate, as in `x^{(i)}`."""
+def _is_stage(parser: Parser, token: Token, script: Token, indexed: bool) -> bool:
+    """Whether a superscript numbers the observation, the iterate or the treatment, as in `x^{(i)}` and `Y^0`."""
+    shown = spelt(script.items)
+    if shown in ("0", "1"):  # Such a power is seldom written, except in a polynomial or a binomial probability.
+        likely = indexed or bare(token.text)[:1].isupper() or token.text[0] == "\\"
+        return likely == parser.guess("superscript", script, token.text)
+    if re.fullmatch("[kt]([+-]1)?", shown) and "^" in parser.usage():
+        return (f"{token.text}^" in parser.usage()) == parser.guess("superscript", script, token.text)
     if len(script.items) != 1:
         return False
     item = script.items[0]
@@ -243,13 +279,15 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
     notation = parser.notation
     if key in notation.functions or (base in notation.functions and key not in notation.values):
         return group.text == "()" or _is_word(token) or parser.guess("product", group, key) is False
-    if key in notation.values and not _is_simple(group.items):
+    is_lone = _is_simple(group.items) or spelt(group.items) in ("0", "1")
+    if key in notation.values and not is_lone:
         return False
     if _is_simple(group.items) and group.text == "()" and _follows_log(parser, token):
         return parser.guess("call", group, key)
     if _is_word(token) and not group.spaced and not powers and not holds(group.items, "+", "-"):
         return True
-    likely = key not in notation.values and _looks_like_call(parser, token, group, powers, key != base)
+    is_factor = key in notation.values and parser.peek(1).kind == "group"  # as in n(p)(1 - p)
+    likely = not is_factor and _looks_like_call(parser, token, group, powers, key != base)
     return likely == parser.guess("call" if likely else "product", group, key)
 
 
@@ -261,11 +299,15 @@ def _follows_log(parser: Parser, token: Token) -> bool:
 
 def _looks_like_call(parser: Parser, token: Token, group: Token, powers: list[Token], indexed: bool) -> bool:
     """Nobody brackets a single letter to multiply by it. Otherwise the rest of the display and the letter decide."""
-    if group.text == "[]":
-        return _is_word(token) and not group.spaced
     if _is_simple(group.items):
         return group.items[0].text != token.text or indexed
     used = parser.usage().get(token.text + "_" * indexed)
+    if group.text == "[]":
+        is_operator = _is_word(token) or r"\mathbb" in token.text or bare(token.text) in ("E", "V")
+        is_entry = used == "function" or [item.kind for item in group.items] == ["num"]
+        return (is_operator or is_entry) and not group.spaced
+    if spelt(group.items) in ("0", "1") and (indexed or bare(token.text).isupper()) and not powers:
+        return True
     usual = bare(token.text) in FUNCTION_LETTERS or _is_word(token) or token.text == "Gamma"
     if powers:
         return _is_inverse(powers[0]) and (used == "function" or (usual and not used))
@@ -309,7 +351,7 @@ def postfixed(parser: Parser, node: Node, start: int) -> Node:
 
 def _lowered(parser: Parser, base: Node, script: Token, start: int) -> Node:
     label = _label(script.items, italic=True)
-    if label == "+" and base.op != "const":
+    if label == "+" and "const" not in (base.op, base.args[0].op if base.op == "pow" else ""):
         return parser.node("max", (base, ZERO), start, style="+")
     below = [] if label else indices(parser, script)
     return parser.node("opaque", (base, *below), start, f"#1_{{{label or atoms.slots(2, 1 + len(below))}}}")
@@ -345,6 +387,8 @@ def _raised(parser: Parser, base: Node, script: Token, start: int) -> Node:
         label = "c"
     if label:
         return parser.node("opaque", (base,), start, f"#1^{{{label}}}")
+    if holds(items, ","):
+        return parser.node("opaque", (base, atoms.contents(parser, script)), start, "#1^{#2}")
     exponent = parser.within(items, script)
     if base.op == "const" and base.name[0].isupper() and exponent.op == "mul" and exponent.style == "times":
         exponent = Node("cartesian", exponent.args, span=exponent.span)

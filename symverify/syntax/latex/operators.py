@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from symverify.syntax.latex import atoms, binders, calculus
 from symverify.syntax.latex.tokens import Token, holds, spelt, split
 from symverify.syntax.latex.vocabulary import TRANSPOSES
-from symverify.syntax.tree import FUNCTIONS, Node, all_of, is_formula, num
+from symverify.syntax.tree import EULER, FUNCTIONS, Node, all_of, is_formula, num
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -18,7 +18,7 @@ Scripts: TypeAlias = tuple[Token | None, Token | None]
 _BRACKETS = ("()", "[]", "{}")
 _INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")} | {"erf": "erfinv"}
 _INDICATORS = (r"\mathbf{1}", r"\mathbb{1}", r"\mathbb{I}", r"\mathbf{I}", r"\mathrm{I}", r"\mathcal{I}", "I")
-_MOMENTS = {"E": "E", r"\mathbf{E}": "E", "P": "P", r"\mathbf{P}": "P", r"\mathrm{V}": "Var"}
+_MOMENTS = {"E": "E", r"\mathbf{E}": "E", "P": "P", r"\mathbf{P}": "P", r"\mathrm{V}": "Var", r"\mathsf{V}": "Var"}
 _SPECIAL_FUNCTIONS = {"Gamma": "gamma", r"\mathrm{B}": "beta", "B": "beta", "zeta": "zeta"}
 
 
@@ -55,7 +55,7 @@ def mark(parser: Parser, script: Token) -> Node:
     """What a script of an operator says: a term, a list or a condition."""
     if len(script.items) == 1 and script.items[0].kind == "mark":
         return Node("text", name=script.items[0].text)
-    if holds(script.items, "mid") or not holds(script.items, "sign"):
+    if holds(script.items, "mid", ":") or not holds(script.items, "sign"):
         return atoms.contents(parser, script)
     return all_of(parser.conditions(script.items, script))
 
@@ -69,12 +69,18 @@ def special(parser: Parser, token: Token) -> Node | None:
         return node
     if name in parser.notation.values or name in parser.notation.functions:
         return None
-    if name == r"\mathrm{d}" or token.note in ("dx", "dy", "dz", "du", "dt"):
+    if (
+        name == r"\mathrm{d}"
+        or token.note in ("dx", "dy", "dz", "du", "dt")
+        or (name == "d" and parser.usage().get("d") == "differential")
+    ):
         return calculus.differential(parser, token)
     if name in ("e", r"\mathrm{e}", "pi") and _is_constant(parser, token):
         return parser.node("const", (), token.start, "pi" if name == "pi" else "e")
     if name in _MOMENTS and _is_moment(parser, token):
         return _moment(parser, token, _MOMENTS[name])
+    if name == r"\mathbf{V}" and parser.next.is_group("[]"):
+        return _moment(parser, token, "Var")
     if name in _SPECIAL_FUNCTIONS and _is_special_function(parser, token):
         return parser.node(_SPECIAL_FUNCTIONS[name], atoms.arguments(parser, parser.take()), token.start)
     if name in ("o", "O", r"\mathcal{O}"):
@@ -131,7 +137,7 @@ def indicator(parser: Parser, token: Token) -> Node | None:
     items = following.items
     if following.kind == "_" and len(items) == 1 and items[0].is_group(*_BRACKETS):
         items = items[0].items if holds(items[0].items, "sign") else items
-    if (following.kind == "_" or following.is_group(*_BRACKETS)) and holds(items, "sign"):
+    if (following.kind == "_" or following.is_group(*_BRACKETS)) and holds(items, "sign") and not holds(items, "mid"):
         parser.take()
         return parser.node("indicator", (all_of(parser.conditions(items, following)),), token.start)
     if following.kind == "_" and "1" in token.text and parser.peek(1).is_group("()") and len(parser.peek(1).items) == 1:
@@ -146,6 +152,7 @@ def _moment(parser: Parser, token: Token, op: str) -> Node:
     below, above = scripts(parser)
     style = parser.next.text if parser.next.kind == "group" else ""
     operands = _conditioned_last(op, _moment_operands(parser, token, op))
+    operands = [Node("sym", name="e", span=each.span) if each == EULER else each for each in operands]  # an error term
     if not below and 1 <= len(operands) <= (2 if op in ("Cov", "Corr") else 1):
         return _raised(parser, parser.node(op, operands, token.start, style=style), token, above)
     name = rf"\mathbb{{{op}}}" if len(op) == 1 else rf"\operatorname{{{op}}}"
@@ -182,7 +189,7 @@ def _conditioned_last(op: str, operands: list[Node]) -> list[Node]:
 
 
 def _ends_moment(token: Token) -> bool:
-    return token.kind == "op" or token.spaced or token.text in ("E", "P")
+    return token.kind == "op" or token.spaced > 0 or token.text in ("E", "P")
 
 
 def _reaches_past(parser: Parser, token: Token) -> bool:
@@ -212,6 +219,8 @@ def _function(parser: Parser, token: Token) -> Node:
     op, power = {"ln": "log", "lg": "log"}.get(token.text, token.text), spelt(above.items) if above else ""
     if op in _INVERSES and power == "-1":
         op, above, power = _INVERSES[op], None, ""
+    if op == "exp" and above and not parser.starts_factor():  # It is written as if it were e.
+        return parser.node("exp", (parser.within(above.items, above),), token.start, style="exp")
     operands = _arguments(parser, token)
     if (below and op != "log") or (operands[1:] and op != "diag") or power.startswith("-"):
         return unknown(parser, token, rf"\operatorname{{{op}}}@(#)", (below, above), operands)
@@ -232,6 +241,8 @@ def _base(parser: Parser, token: Token, below: Token | None) -> list[Node]:
 
 def _arguments(parser: Parser, token: Token) -> list[Node]:
     r"""`\log(x)^2` is the square of the log, and `\log 2\pi \cdot y` is y log(2 pi)."""
+    if parser.next.note == "unseen" and not parser.guess("scope", parser.next):
+        parser.tokens = (*parser.tokens[: parser.at], *parser.next.items, *parser.tokens[parser.at + 1 :])
     following = parser.next
     if following.is_group(*_BRACKETS):
         raised = parser.peek(1).kind in ("^", "!", "'")
@@ -244,4 +255,6 @@ def _arguments(parser: Parser, token: Token) -> list[Node]:
     if following.kind in ("+", "-"):
         return [parser.signed(type(parser).juxtaposed)]
     single = following.kind in ("frac", "group", "op") or token.text == "sqrt"
-    return [_unbracketed(parser, token, lambda after: single or after.kind in ("op", "group", "frac") or after.spaced)]
+    return [
+        _unbracketed(parser, token, lambda after: single or after.kind in ("op", "group", "frac") or after.spaced > 0)
+    ]

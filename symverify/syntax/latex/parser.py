@@ -80,10 +80,14 @@ class Parser:
 
     def items(self, tokens: Sequence[Token], place: Token) -> list[Node]:
         """Terms or formulas between commas and semicolons."""
+        if (quantified := binders.quantified(self, tokens, place)) is not None:
+            return [quantified]
         return [self.within(piece, place, Parser.formula) for piece in split(tokens, ",;")]
 
     def conditions(self, tokens: Sequence[Token], place: Token) -> list[Node]:
         """Formulas between commas, where `a, b > 0` and `i = 1, 2` are one each."""
+        if (quantified := binders.quantified(self, tokens, place)) is not None:
+            return [quantified]
         pieces: list[list[Token]] = []
         related = holds(tokens, "sign")
         for piece in split(tokens, ",;"):
@@ -140,7 +144,7 @@ class Parser:
         node = self.listing()
         if self.next.kind == "property":
             return self._properties(node)
-        if self.next.kind == "mid" and self.next.text == "|":
+        if self.next.kind == "mid":
             self.take()
             given = self.listing()
             return self.node("given", (node, *(given.args if is_list(given) else (given,))), _start(node))
@@ -168,9 +172,14 @@ class Parser:
     def sum(self) -> Node:
         start = self.next.start
         terms = [self.signed()]
+        if self.next.kind in ("+", "-") and self.peek(1) is _END and self.depth:  # a limit from one side, f(x-)
+            return self.node("opaque", terms, start, f"#1{self.take().text}")
         while self.next.kind in ("+", "-", "pm"):
             terms.append(self.signed())
-        return terms[0] if len(terms) == 1 else close_ellipsis(self.node("add", terms, start))
+        return terms[0] if len(terms) == 1 else close_ellipsis(self.node("add", terms, start), self._goes_on)
+
+    def _goes_on(self) -> bool:
+        return self.guess("dots", self.peek(-1))
 
     def signed(self, rule: Callable[[Parser], Node] | None = None) -> Node:
         if self.next.kind not in ("+", "-", "pm"):
@@ -240,7 +249,7 @@ class Parser:
             return factors[0]
         if style == "times" and any(map(_is_set, factors)):
             return self.node("cartesian", factors, start)
-        return close_ellipsis(self.node("mul", factors, start, style=style))
+        return close_ellipsis(self.node("mul", factors, start, style=style), self._goes_on)
 
     def starts_factor(self) -> bool:
         token = self.next

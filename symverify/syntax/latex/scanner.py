@@ -5,24 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from symverify.syntax.latex import characters, lettering
+from symverify.syntax.latex import characters, lettering, markup
 from symverify.syntax.latex import vocabulary as known
-from symverify.syntax.latex.decorations import accented, in_font, marked_sign, word_token
-from symverify.syntax.latex.tokens import MAX_DEPTH, Token, descend, holds, nest, refused, spelt, split
+from symverify.syntax.latex.decorations import accented, in_font, scripted_sign, word_token
+from symverify.syntax.latex.tokens import ENDINGS, MAX_DEPTH, Token, descend, holds, nest, refused
 
 MAX_LENGTH = 50_000
 
 _COMMAND = r"\\(?:operatorname\s*\*|(?:tag|[hv]space)\*|[a-zA-Z]+|.)"
 _TOKEN = re.compile(
-    rf"[\s\u200b\u2060-\u2063\ufeff]*(?:([a-zA-Z]+(?:\\_[a-zA-Z0-9]+)*)|({characters.NUMBER})|({_COMMAND}|:=|=:|<=|>=|\.\.\.|\S))",
+    rf"[\s\u200b\u2060-\u2063\ufeff]*(?:([a-zA-Z]+(?:\\_[a-zA-Z0-9]+)*)|({characters.NUMBER})|({_COMMAND}|:=|=[:=>]|<=>?|>=|<<|>>|\.\.\.?\.?(?![0-9])|\.\.\.|\S))",
     re.VERBOSE | re.DOTALL,
 )
 _SINGLE = re.compile(r"\s*(?:([a-zA-Z])|([0-9]))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ROW_GAP = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\[-?[0-9.]*\\[a-z]+\])?")
-_CALLED = re.compile(r"(?:^(?:ln|Pr|tr)|log|exp|sin|cos|Var|Cov)$")
+_CALLED = re.compile(r"(?:^(?:ln|Pr|tr|dim)|log|exp|sin|cos|Var|Cov)$")
 _WORDS = {*known.OPERATORS, *known.LAWS, *known.CONSTANTS} - {"cst", "cte"}
-_OVERLAY = re.compile(r"<[0-9+,|. -]*>")
+_FULL_STOP = re.compile(r"\s*\.")
+_BLANK = re.compile(r"(?:\s*\\_)*")
 
 
 class TooDeep(Exception):
@@ -38,12 +39,18 @@ def scan(source: str) -> list[Token]:
         return refused(source, f"a formula may be nested at most {MAX_DEPTH} deep")
 
 
+def is_standard(command: str) -> bool:
+    """Whether LaTeX or a common package gives this command the meaning that it has here."""
+    is_known = command in known.SYMBOLS or command in known.SPACES or command in known.UNSEEN or command in _HANDLERS
+    return (is_known or command == r"\end") and command not in known.CUSTOMARY
+
+
 class Scanner:
     def __init__(self, source: str, start: int, end: int, depth: int) -> None:
         self.source, self.at, self.end, self.depth = source, start, end, depth
         self.out: list[Token] = []
-        self.spaced = False
-        self.brackets = 0
+        self.last: Token | None = None  # what was printed last, in whatever braces
+        self.spaced = self.brackets = 0
         self.lefts: list[tuple[str, list[Token], int]] = []
 
     def run(self, until: str) -> list[Token]:
@@ -69,7 +76,7 @@ class Scanner:
         elif meaning := known.SYMBOLS.get(text):
             self.symbol(meaning, text, start)
         elif text in known.SPACES:
-            self.spaced = True
+            self.spaced += known.SPACES[text]
         elif text not in known.UNSEEN:
             self.depth += 1
             if self.depth > MAX_DEPTH:
@@ -78,13 +85,20 @@ class Scanner:
             self.depth -= 1
 
     def emit(self, *tokens: Token) -> None:
-        if tokens:
-            tokens[0].spaced, self.spaced = self.spaced or tokens[0].spaced, False
-            self.out += tokens
+        if not tokens:
+            return
+        if self.spaced:
+            first = tokens[0]
+            if self.spaced >= known.WIDE and first.kind not in ("^", "_", "close", "quad"):
+                self.out.append(Token("quad", "quad", first.start, first.start))
+            first.spaced, self.spaced = max(self.spaced, first.spaced, 0), 0
+        self.out += tokens
+        self.last = tokens[-1]
 
-    def skip(self, pattern: re.Pattern[str]) -> None:
+    def skip(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if match := pattern.match(self.source, self.at, self.end):
             self.at = match.end()
+        return match
 
     def ahead(self) -> str:
         match = _TOKEN.match(self.source, self.at, self.end)
@@ -92,7 +106,7 @@ class Scanner:
 
     def argument(self) -> list[Token]:
         """What TeX takes as one argument: a group in braces, or else one character or command."""
-        outer, spaced, self.out, self.spaced = self.out, self.spaced, [], False
+        outer, spaced, self.out, self.spaced = self.out, self.spaced, [], 0
         match = _SINGLE.match(self.source, self.at, self.end) or _TOKEN.match(self.source, self.at, self.end)
         if match and match[0].strip() != "}":
             self.step(match)
@@ -167,18 +181,46 @@ class Scanner:
             token = Token("^", "", start, self.at, [token])
         elif token.text == "indep" and self.out and self.out[-1].text == "indep":
             token.start = self.out.pop().start
+        elif text in ("<", ">", ">="):
+            token.note = text
+        elif text == "=" and self.out and self.out[-1].kind == ":":
+            token = Token("sign", "define", self.out.pop().start, self.at)
         self.emit(token)
 
     def braces(self, text: str, start: int) -> None:
-        r"""Braces do not show, so they group nothing except for `\over` and `\choose`."""
+        r"""Braces do not show, so they group nothing except for `\over` and `\choose`, and a function's argument."""
+        operator = next((token for token in self.out[:-4:-1] if token.kind not in ("^", "_")), None)
         tokens = self.run("}")
+        if operator is not None and operator.kind == "op" and (group := self.operand(operator, tokens, start)):
+            tokens = [group]
         if any(token.kind == "over" for token in tokens):
             tokens = nest(tokens)
             tokens[0].start, tokens[-1].end = start, self.at
         self.emit(*tokens)
 
+    def operand(self, operator: Token, tokens: list[Token], start: int) -> Token | None:
+        r"""The braces of `\abs{x}` and `\log{a + b}` are meant as brackets, though those of `\log` are not printed."""
+        is_macro = self.source[operator.start : operator.end] in known.CUSTOMARY
+        is_bound = operator is not self.out[-1] and operator.text in ("min", "max", "inf", "sup", "argmin", "argmax")
+        if operator.text not in known.OPERATORS.values() or operator.text in ("lim", "arg") or is_bound:
+            return None
+        if holds(tokens, "over", "row", "&") or not (items := nest(tokens)) or holds(items, "open", "close"):
+            return None
+        is_whole = is_macro or self.ahead().isalpha()
+        if not (holds(items[1:], "+", "-", "/", ",", "sign", "mid") or (is_whole and items[0].kind != "group")):
+            return None
+        return Token("group", "()", start, self.at, items, "" if is_macro else "unseen")
+
     def script(self, text: str, start: int) -> None:
+        before = self.out[-1] if self.out else None
+        is_apart = self.source[max(start - 5, 0) : start].rstrip().endswith("{}")
+        if before and before.kind == "sign" and before.text not in ("lt", "gt") and not is_apart:
+            self.out[-1] = scripted_sign(before, text, self.raw(), self.at)
+            return
         items: Sequence[Token] = nest(self.argument())
+        if is_apart and items and not (before and before.kind in ENDINGS | {"op"}):
+            self.emit(Token("prescript", text, start, self.at, items))
+            return
         if len(items) == 1 and items[0].kind == text:
             items = items[0].items  # x_{_1} is a way to set the subscript lower.
         if self.source[self.at - 1 : self.at + 1].isdecimal() and self.at < self.end and self.at - start == 2:
@@ -198,6 +240,29 @@ class Scanner:
         token.parts = parts
         self.emit(token)
 
+    def general_fraction(self, text: str, start: int) -> None:
+        left, _, rule, _ = (self.raw().strip() for _ in range(4))
+        if (left, rule) in (("", ""), ("(", "0pt")):
+            self.fraction(r"\binom" if left else r"\frac", start)
+        else:
+            self.emit(*self.argument(), Token(",", ",", self.at, self.at), *self.argument())
+
+    def norm(self, text: str, start: int) -> None:
+        if self.ahead() in ("[", "(", "*", "_"):
+            self.unusual(text, start)
+            return
+        items = nest(self.argument())
+        self.emit(Token("group", "‖‖", start, self.at, items))
+
+    def blank(self, text: str, start: int) -> None:
+        """A value that the source does not show: one to be filled in, or the output of code."""
+        if text == "?" and self.last is not None and self.last.kind in ENDINGS:
+            self.emit(Token(".", ".", start, self.at))
+            return
+        shown = f"output at {self.raw()}" if text == r"\Sexpr" else f"blank {start}"
+        self.skip(_BLANK)
+        self.emit(Token("unknown", shown, start, self.at))
+
     def optional(self) -> list[Token]:
         if self.ahead() != "[":
             return []
@@ -212,11 +277,14 @@ class Scanner:
 
     def size(self, text: str, start: int) -> None:
         delimiter = self.ahead()
+        if delimiter in (">=", ">>", "<<"):
+            self.at = self.source.index(delimiter, self.at) + 1
+            self.emit(Token("open" if delimiter == "<<" else "close", delimiter[0], start, self.at))
+            return
         opening = self.lefts.pop() if text == r"\right" and self.lefts else None
         if text == r"\left":
-            self.lefts.append((delimiter, self.out, len(self.out)))
-        if delimiter == ".":
-            self.skip(_TOKEN)
+            self.lefts.append((delimiter[:1], self.out, len(self.out)))
+        if self.skip(_FULL_STOP):
             return
         tokens = self.argument() if delimiter in known.SYMBOLS else []
         for token in tokens:
@@ -235,69 +303,8 @@ class Scanner:
             ]
         self.emit(*tokens)
 
-    def markup(self, text: str, start: int) -> None:
-        self.skip(_OVERLAY)
-        if known.MARKUP[text]:
-            self.optional()
-            self.verbatim()
-        if "hspace" in text:
-            self.emit(Token("quad", "quad", start, self.at))
-        elif text == r"\substack":
-            self.emit(*[Token(",", ",", t.start, t.end) if t.kind == "row" else t for t in self.argument()])
-
-    def annotated(self, text: str, start: int) -> None:
-        r"""The label of an `\underbrace` is a comment on the formula, and no part of it."""
-        self.emit(*self.argument())
-        if self.ahead() == ("_" if "under" in text else "^"):
-            self.skip(_TOKEN)
-            self.verbatim()
-
-    def stacked(self, text: str, start: int) -> None:
-        above = self.verbatim()
-        base = self.argument()
-        if len(base) == 1 and base[0].kind in ("sign", "link"):
-            self.emit(marked_sign(base[0], self.source[slice(*above)], start, self.at))
-        elif base and all(token.kind == "op" for token in base):
-            script = "_" if text == r"\underset" else "^"
-            base[0].start = start
-            self.emit(*base, Token(script, "", start, self.at, nest(self.inside(*above))))
-        elif len(base) == 1 and base[0].kind in ("+", "-"):
-            self.emit(*base)
-        else:
-            self.emit(Token("bad", f"{text} is read only on a sign or an operator", start, self.at))
-
-    def arrow(self, text: str, start: int) -> None:
-        below = spelt(self.optional())
-        note = self.raw() + ("" if below in ("", "ntooo") else " under a limit")
-        self.emit(marked_sign(Token("sign", "to" if "arrow" in text else "eq", start, self.at), note, start, self.at))
-
-    def negated(self, text: str, start: int) -> None:
-        sign = self.argument()
-        if len(sign) != 1 or sign[0].kind not in ("sign", "link"):
-            self.emit(Token("bad", r"\not needs a sign after it", start, self.at))
-        else:
-            opposite = {"eq": "ne", "in": "notin"}.get(sign[0].text, self.source[start : self.at])
-            self.emit(Token("sign", opposite, start, self.at))
-
     def accent(self, text: str, start: int) -> None:
         self.emit(*accented(known.ACCENTS[text], nest(self.argument()), start, self.at))
-
-    def environment(self, text: str, start: int) -> None:
-        name = self.raw().rstrip("*")
-        if name in known.ALIGNMENTS or name == "array":
-            if self.source[self.at : self.at + 3] in ("[t]", "[b]", "[c]"):
-                self.at += 3
-            if name == "array" or name.endswith("at"):
-                self.verbatim()
-        tokens = self.run(r"\end")
-        self.verbatim()
-        braced = bool(self.out) and self.out[-1].kind == "open"
-        if (name in known.ALIGNMENTS or name == "array") and not braced:
-            self.emit(*tokens)
-            return
-        table = Token("table", name, start, self.at)
-        table.parts = [nest(row, rows=True) for row in split(tokens, ("row",)) if row]
-        self.emit(table)
 
     def unusual(self, text: str, start: int) -> None:
         """A character outside ASCII, or something that is not known."""
@@ -317,7 +324,11 @@ class Scanner:
             self.emit(*in_font(characters.font_of(text), self.respelt(plain, start), start, self.at))
         elif text.isalpha():
             self.emit(Token("name", text, start, self.at))
+        elif text == "\ufffd":
+            self.emit(Token("bad", "this character is not in UTF-8: save the file with that encoding", start, self.at))
         else:
+            while text[0] == "\\" and self.ahead() == "{":  # They may be its arguments, so a sign in them is no step.
+                self.verbatim()
             self.emit(Token("bad", f"{text} is not known here", start, self.at))
 
     def respelt(self, plain: str, start: int) -> list[Token]:
@@ -334,18 +345,22 @@ _HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
     "^": Scanner.script,
     "_": Scanner.script,
     r"\sqrt": Scanner.root,
-    r"\not": Scanner.negated,
-    r"\begin": Scanner.environment,
+    r"\genfrac": Scanner.general_fraction,
+    r"\norm": Scanner.norm,
+    r"\begin": markup.environment,
+    **dict.fromkeys((r"\not", r"\centernot"), markup.negated),
+    **dict.fromkeys(("?", r"\_", r"\Sexpr"), Scanner.blank),
+    **dict.fromkeys(known.SKIPS, markup.skip),
     r"\operatorname *": lettering.font,
-    **dict.fromkeys((r"\\", r"\cr", r"\newline"), Scanner.row),
-    **dict.fromkeys((r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"), Scanner.annotated),
-    **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), Scanner.stacked),
-    **dict.fromkeys((r"\xrightarrow", r"\xlongequal"), Scanner.arrow),
+    **dict.fromkeys((r"\\", r"\cr", r"\newline", r"\tabularnewline"), Scanner.row),
+    **dict.fromkeys((r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"), markup.annotated),
+    **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), markup.stacked),
+    **dict.fromkeys(markup.ARROWS, markup.arrow),
     **dict.fromkeys(known.FRACTIONS, Scanner.fraction),
     **dict.fromkeys(known.SIZES, Scanner.size),
-    **dict.fromkeys(known.MARKUP, Scanner.markup),
+    **dict.fromkeys(known.MARKUP, markup.markup),
     **dict.fromkeys([accent for accent in known.ACCENTS if accent[0] == "\\"], Scanner.accent),
     **dict.fromkeys(known.FONTS, lettering.font),
     **dict.fromkeys(known.TEXTS, lettering.text),
-    **dict.fromkeys(known.words(r"\ref \eqref \cref \Cref \autoref"), lettering.reference),
+    **dict.fromkeys(known.words(r"\ref \eqref \cref \Cref \autoref \cite"), lettering.reference),
 }

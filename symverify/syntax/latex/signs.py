@@ -19,4 +19,5 @@ def sign_of(token: Token) -> Sign:
     else:
         op, _, name = token.text.partition(" ")
         op, name = _RELATIONS.get(op, (op, name))
-    return Sign(op, (token.start, token.end), name, "equiv" if token.text == "equiv" else token.note)
+    note = "equiv" if token.text == "equiv" else "" if token.note in ("<", ">", ">=") else token.note
+    return Sign(op, (token.start, token.end), name, note)

@@ -5,22 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from symverify.syntax.tree import COMPARISONS
+
 MAX_DEPTH = 40
 _MAX_BARS = 400
 
+_JOINS = {"union": "or", "or": "or", "intersection": "and", "and": "and"}
 _PAIRS = frozenset({"()", "[]", "[)", "(]", "{}", "<>", "⌊⌋", "⌈⌉"})
 # The kinds of token that can begin a factor, and those that can end one.
 OPERANDS = frozenset(
     {"num", "name", "const", "empty", "op", "group", "frac", "binom", "root", "accent", "table", "text", "dots", "bad"}
+    | {"unknown", "prescript"}
 )
-ENDINGS = (OPERANDS - {"op"}) | {"^", "_", "'", "!", "%", "close"}
+ENDINGS = (OPERANDS - {"op", "prescript"}) | {"^", "_", "'", "!", "%", "close"}
 
 
 class Token:
     """`items` holds what a group or a script contains, and `parts` the arguments of a command.
 
-    `spaced` is set after an explicit space. `note` holds a number as typed, the words above a sign, or the side of
-    a bar. A "bad" token carries the message for whoever has to read it.
+    `spaced` is the width of any explicit space before it. `note` holds a number as typed, the words above a sign,
+    the side of a bar, or how `<` was typed. A "bad" token carries the message for whoever has to read it.
     """
 
     __slots__ = ("end", "items", "kind", "note", "parts", "spaced", "start", "text")
@@ -28,14 +32,17 @@ class Token:
     def __init__(self, kind: str, text: str, start: int, end: int, items: Sequence[Token] = (), note: str = "") -> None:
         self.kind, self.text, self.start, self.end, self.items, self.note = kind, text, start, end, items, note
         self.parts: Sequence[Sequence[Token]] = ()
-        self.spaced = False
+        self.spaced = 0
 
     def is_group(self, *brackets: str) -> bool:
         return self.kind == "group" and self.text in brackets
 
 
 def holds(tokens: Sequence[Token], *kinds: str) -> bool:
-    return any(token.kind in kinds for token in tokens)
+    for token in tokens:  # noqa: SIM110 (a generator costs three times as much, and this is called for every token)
+        if token.kind in kinds:
+            return True
+    return False
 
 
 def spelt(tokens: Sequence[Token]) -> str:
@@ -87,11 +94,13 @@ def nest(tokens: list[Token], rows: bool = False) -> list[Token]:
             first = opened.pop()
             opener, inside = done[first], done[first + 1 :]
             del done[first:]
-            token = _group(opener.text + token.text, opener, token, _finish(inside))
+            token = _group(
+                opener.text + token.text, opener, token, _finish(_spaced_row(inside) if opener.text in "([" else inside)
+            )
         elif token.kind == "sign" and opened and _starts_row(done):
             opened.clear()  # A bracket left open by mistake must not hide the signs of the rows below it.
         done.append(token)
-    return _pair_bars(_brace_cases(done)) if rows else _finish(done)
+    return _pair_bars(_pair_angles(_brace_cases(done))) if rows else _finish(done)
 
 
 def _starts_row(done: list[Token]) -> bool:
@@ -104,14 +113,58 @@ def _group(brackets: str, opener: Token, closer: Token, items: Sequence[Token]) 
     return group
 
 
+def _without_layout(tokens: list[Token]) -> list[Token]:
+    return [token for token in tokens if token.kind not in ("row", "&", "quad")]
+
+
+def _spaced_row(tokens: list[Token]) -> list[Token]:
+    r"""In `[a \quad b]` the wide space parts the entries of a row."""
+    if not holds(tokens, "quad") or holds(tokens, "row", "&", "sign", ",", ";", "mid", "op", "text", "link"):
+        return tokens
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.kind == "quad" and before.kind in ENDINGS and after.kind in OPERANDS:
+            token.kind = "gap"
+    return tokens
+
+
+def _pair_angles(tokens: list[Token]) -> list[Token]:
+    """`<a, b>` is an inner product where one of its two signs could not be a relation."""
+    done: list[Token] = []
+    first = -1
+    for i, token in enumerate(tokens):
+        if first >= 0 and token.kind == "sign" and token.note in (">", ">="):
+            inside, after = done[first + 1 :], tokens[i + 1 : i + 2]
+            compares = holds(done[max(first - 1, 0) : first], *ENDINGS) and holds(after, *OPERANDS, "-")
+            if len(split(inside, ",")) == 2 and inside[0].kind != "," and not compares and not holds(inside, "row"):
+                done[first:] = [_group("<>", done[first], token, _pair_bars(_without_layout(inside)))]
+                done += [Token("sign", "eq", token.start + 1, token.end)] * (token.note == ">=")
+                first = -1
+                continue
+        if token.kind == "sign":
+            first = len(done) if token.note == "<" else -1
+        done.append(token)
+    return done
+
+
 def _finish(tokens: list[Token]) -> list[Token]:
-    tokens = _brace_cases([token for token in tokens if token.kind not in ("row", "&", "quad")])
+    tokens = _pair_angles(_brace_cases(_without_layout(tokens)))
+    if len(tokens) > 2 and tokens[-1].kind == "." and tokens[-2].kind in ("group", "frac", "^"):
+        del tokens[-1]  # The sentence ends inside the bracket.
+    _join_events(tokens)
     for i, token in enumerate(tokens):
         if token.kind == "over":
             fraction = Token(token.text, "", tokens[0].start, tokens[-1].end)
             fraction.parts = (_pair_bars(tokens[:i]), _pair_bars(tokens[i + 1 :]))
             return [fraction]
     return _pair_bars(tokens)
+
+
+def _join_events(tokens: list[Token]) -> None:
+    r"""In `P(X > 1 \cap Y > 1)` the sign for sets joins two events, and is no part of a side."""
+    marks = [token for token in tokens if token.kind in ("sign", "setop", "wedge", ",", "mid", ":")]
+    for before, token, after in zip(marks, marks[1:], marks[2:], strict=False):
+        if token.text in _JOINS and {before.text, after.text} <= COMPARISONS:
+            token.kind, token.text = "text", _JOINS[token.text]
 
 
 def _brace_cases(tokens: list[Token]) -> list[Token]:
@@ -151,7 +204,7 @@ def _pair_stretch(tokens: list[Token]) -> list[Token]:
             opened.append(len(done))
         elif role == "close":
             first = opened.pop()
-            opener, inside = done[first], done[first + 1 :]
+            opener, inside = done[first], _without_layout(done[first + 1 :])
             del done[first:]
             doubled = len(inside) == 1 and inside[0].is_group("||") and token.text == "|"
             token = _group("‖‖" if doubled else token.text * 2, opener, token, inside[0].items if doubled else inside)
@@ -171,7 +224,10 @@ def _bar_roles(tokens: list[Token]) -> dict[int, str] | None:
             continue
         following = tokens[i + 1].kind if i + 1 < len(tokens) else "end"
         before = [each for each in tokens[max(0, i - 3) : i] if each.kind not in ("^", "_")][-1:]
-        ends_term = any(each.kind in ENDINGS or (each.text == "cdot" and i < 3) for each in before or tokens[i - 1 : i])
+        ends_term = any(
+            each.kind in ENDINGS or (each.text == "cdot" and (i < 3 or tokens[i - 2].kind == "bar"))
+            for each in before or tokens[i - 1 : i]
+        )
         ends_term |= i > 1 and tokens[i - 1].kind in ("^", "_") and holds(before, "bar")
         further: dict[tuple[str, str], dict[int, str]] = {}
         for (pending, last), roles in list(readings.items())[:16]:

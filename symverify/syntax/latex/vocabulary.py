@@ -16,26 +16,26 @@ def _spellings(table: dict[str, str]) -> dict[str, str]:
 
 _MEANINGS = _spellings(
     {
-        "sign eq": r"= ＝",
+        "sign eq": r"= == ＝",
         "sign ne": r"\ne \neq ≠",
         "sign lt": r"< \lt",
         "sign gt": r"> \gt",
-        "sign le": r"\le \leq \leqslant \leqq <= ≤ ⩽ ≦",
-        "sign ge": r"\ge \geq \geqslant \geqq >= ≥ ⩾ ≧",
-        "sign approx": r"\approx \simeq \thickapprox \approxeq \doteq ≈ ≃",
-        "sign define": r":= \coloneqq \coloneq \triangleq \defeq ≔ ≜",
-        "sign defined": r"=: \eqqcolon ≕",
+        "sign le": r"\le \leq \leqslant \leqq \eqslantless <= ≤ ⩽ ≦",
+        "sign ge": r"\ge \geq \geqslant \geqq \eqslantgtr >= ≥ ⩾ ≧",
+        "sign approx": r"\approx \simeq \thickapprox \approxeq \doteq \fallingdotseq \risingdotseq ≈ ≃",
+        "sign define": r":= \coloneqq \coloneq \Coloneqq \colonequals \triangleq \defeq ≔ ≜",
+        "sign defined": r"=: \eqqcolon \eqcolon ≕",
         "sign equiv": r"\equiv ≡",
-        "sign propto": r"\propto ∝",
+        "sign propto": r"\propto \varpropto ∝",
         "sign sim": r"\sim \thicksim ∼",
         "sign to": r"\to \rightarrow \longrightarrow →",
         "sign from_above": r"\downarrow \searrow ↓",
         "sign from_below": r"\uparrow \nearrow ↑",
         "sign in": r"\in ∈",
         "sign notin": r"\notin ∉",
-        "sign subset": r"\subset \subseteq ⊂ ⊆",
+        "sign subset": r"\subset \subseteq \subseteqq ⊂ ⊆",
         "sign supset": r"\supset \supseteq ⊃ ⊇",
-        "sign indep": r"\perp \bot \Perp \indep ⊥ ⫫ ⟂",
+        "sign indep": r"\perp \bot \Perp \Vbar \indep ⊥ ⫫ ⟂",
         "sign succ": r"\succ ≻",
         "sign succeq": r"\succeq \succcurlyeq ⪰ ≽",
         "sign prec": r"\prec ≺",
@@ -53,15 +53,16 @@ _MEANINGS = _spellings(
         "setop union": r"\cup ∪",
         "setop intersection": r"\cap ∩",
         "setop setminus": r"\setminus \backslash \smallsetminus ∖",
-        "link implies": r"\Rightarrow \implies \Longrightarrow \therefore \leadsto ⇒ ⟹ ∴",
-        "link iff": r"\Leftrightarrow \iff \Longleftrightarrow \leftrightarrow ⇔ ⟺",
+        "link implies": r"\Rightarrow \implies \Longrightarrow \therefore \leadsto => ⇒ ⟹ ∴",
+        "link iff": r"\Leftrightarrow \iff \Longleftrightarrow \leftrightarrow \longleftrightarrow <=> ⇔ ⟺",
         "link since": r"\Leftarrow \impliedby \Longleftarrow \because ⇐",
         "link forall": r"\forall ∀",
         "link exists": r"\exists ∃",
         "wedge and": r"\wedge \land ∧",
         "wedge or": r"\vee \lor ∨",
         "not not": r"\neg \lnot ¬",
-        "dots dots": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots ... … ⋯",
+        "dots dots": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots "
+        r"\iddots \dotsi \mathellipsis .. ... .... … ⋯",
         "const oo": r"\infty ∞",
         "empty empty": r"\emptyset \varnothing ∅",
         "open (": r"( \lparen",
@@ -76,32 +77,32 @@ _MEANINGS = _spellings(
         "close ⌋": r"\rfloor ⌋",
         "open ⌈": r"\lceil ⌈",
         "close ⌉": r"\rceil ⌉",
-        "bar |": r"| \vert \lvert \rvert",
+        "bar |": r"| \vert \lvert \rvert \arrowvert",
         "bar ‖": r"\| \Vert \lVert \rVert ‖ ∥",
-        "mid |": r"\mid \given ∣",
+        "mid |": r"\mid \given \shortmid \vline ∣",
         "mid ‖": r"\parallel",
-        ", ,": ",",
+        ", ,": r", \atop",
         "; ;": ";",
-        ": :": r": \colon",
-        ". .": ".",
+        ": :": r": \colon \vcentcolon",
+        ". .": r". \ldotp",
         "! !": "!",
         "% %": r"\% %",
         "' '": r"' \prime ′ ’",
         "& &": "&",
-        "quad quad": r"\quad \qquad \hfill",
+        "quad quad": r"\quad \qquad \hfill \hfil",
         "over frac": r"\over",
         "over binom": r"\choose",
         "op sum": r"\sum ∑",
         "op product": r"\prod ∏",
-        "op integral": r"\int ∫",
-        "op iint": r"\iint ∬",
+        "op integral": r"\int \intop \smallint ∫",
+        "op iint": r"\iint \iintop ∬",
         "op iiint": r"\iiint",
         "op partial": r"\partial ∂",
         "op nabla": r"\nabla ∇",
         "op sqrt": "√",
         "mark *": r"\star ⋆",
         "mark T": r"\top \intercal ⊤ ᵀ",
-        r"mark \dagger": r"\dagger †",
+        r"mark \dagger": r"\dagger \dag †",
         r"mark \bullet": r"\bullet",
         r"binary \circ": r"\circ ∘",
         r"binary \otimes": r"\otimes ⊗",
@@ -114,13 +115,29 @@ _MEANINGS = _spellings(
         "name mu": "µ",
         r"text \#": r"\#",
         "name Delta": "∆",
+        r"sign \ll": "<<",
+        r"sign \gg": ">>",
+        r"sign \lesssim": "≲",
+        r"sign \gtrsim": "≳",
+        r"sign \mapsto": "↦",
+        r"sign \leftarrow": "←",
     }
 )
 _OTHER_SIGNS = words(
     r"\ll \gg \lesssim \gtrsim \asymp \cong \mapsto \longmapsto \leftarrow \longleftarrow \gets \ni \nleq \ngeq "
-    r"\subsetneq \supsetneq \nsubseteq \nsim \rightsquigarrow \lessgtr \gtrless \lessapprox \gtrapprox \models \nmid"
+    r"\subsetneq \supsetneq \nsubseteq \nsim \rightsquigarrow \lessgtr \gtrless \lessapprox \gtrapprox \models \nmid "
+    r"\nless \ngtr \lneq \gneq \lneqq \gneqq \lll \ggg \nleqslant \ngeqslant \nprec \nsucc \npreceq \nsucceq \succsim "
+    r"\precsim \nsupseteq \sqsubseteq \sqsupseteq \ncong \napprox \eqsim \backsim \circeq \doteqdot \lesseqgtr \vdash "
+    r"\dashv \vDash \nrightarrow \nRightarrow \nLeftrightarrow \rightharpoonup \rightrightarrows \hookrightarrow "
+    r"\twoheadrightarrow \rightleftharpoons \leftrightarrows \Uparrow \Downarrow \Updownarrow \nparallel"
 )
+_OTHER_OPERATIONS = words(
+    r"\ominus \oslash \circledast \boxtimes \boxplus \boxdot \sqcup \sqcap \uplus \amalg \diamond \ltimes \rtimes "
+    r"\triangleleft \triangleright \dotplus \mod \pmod"
+)
+_OTHER_LETTERS = words(r"\wp \clubsuit \diamondsuit \heartsuit \spadesuit \triangle \bigtriangleup \angle \mho \beth")
 BIG_OPERATORS = words(r"\bigcup \bigcap \bigoplus \bigotimes \bigvee \bigwedge \oint \limsup \liminf \plim")
+BIG_OPERATORS |= words(r"\bigsqcup \biguplus \bigodot \bigtimes \coprod \varlimsup \varliminf \esssup")
 
 # Operators that are written as words, with a backslash or in an upright font.
 OPERATORS = _spellings(
@@ -150,10 +167,19 @@ SYMBOLS: dict[str, tuple[str, str]] = {
     **{f"\\{word}": ("op", operator) for word, operator in OPERATORS.items() if word != "sqrt"},
     **{spelling: (meaning.split()[0], meaning.split()[1]) for spelling, meaning in _MEANINGS.items()},
     **{command: ("sign", command) for command in _OTHER_SIGNS},
+    **{command: ("binary", command) for command in _OTHER_OPERATIONS},
+    **{command: ("name", command) for command in _OTHER_LETTERS},
+    **{command: ("mark", command) for command in words(r"\ddagger \sharp \flat \natural \complement \bigstar")},
+    **{f"\\{'var' if name[0].isupper() else 'up'}{name}": ("name", name) for name in LETTERS},
+    **{f"\\Up{name.lower()}": ("name", name) for name in LETTERS if name[0].isupper()},
     **{command: ("op", command) for command in BIG_OPERATORS},
     **{spelling: ("name", name) for name, letter in LETTERS.items() for spelling in (f"\\{name}", letter)},
     **{f"\\{word}": ("name", word) for word in words("dim ker deg gcd Re Im")},
 }
+# LaTeX does not define these, but authors nearly always mean the same by them.
+_BUILT_IN = words("exp log ln lg sin cos tan cot sec csc sinh cosh tanh coth det min max inf sup lim arg Pr")
+CUSTOMARY = frozenset(f"\\{word}" for word in OPERATORS.keys() - _BUILT_IN - words("sqrt arcsin arccos arctan"))
+CUSTOMARY |= words(r"\R \RR \Reals \reals \N \NN \Z \ZZ \eps \given \defeq \indep \Perp \plim \norm \esssup")
 # A letter in a font that gives it a fixed meaning.
 STYLED = {
     **{rf"\{font}{{{letter}}}": ("op", letter) for font in ("mathbb", "mathsf") for letter in "EP"},
@@ -165,18 +191,18 @@ STYLED = {
 }
 FONTS = _spellings(
     {
-        r"\mathbf": r"\mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \bf",
-        r"\mathbb": r"\mathbb \mathds \mathbbm \Bbb",
-        r"\mathcal": r"\mathcal \cal",
-        r"\mathscr": r"\mathscr",
-        r"\mathfrak": r"\mathfrak",
+        r"\mathbf": r"\mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \symbfit \symbfup \mathbfup \mathbold \bf",
+        r"\mathbb": r"\mathbb \mathds \mathbbm \mathbbmss \symbb \Bbb",
+        r"\mathcal": r"\mathcal \symcal \EuScript \cal",
+        r"\mathscr": r"\mathscr \scr",
+        r"\mathfrak": r"\mathfrak \frak",
         r"\mathsf": r"\mathsf \sf",
-        r"\mathrm": r"\mathrm \operatorname \operatorname* \mathtt \rm",
+        r"\mathrm": r"\mathrm \operatorname \operatorname* \operatornamewithlimits \mathtt \mathup \symup \tt \rm",
         r"\mathit": r"\mathit \mathnormal \it",
     }
 )
 TRANSPOSES = words(r"T \mathrm{T} \mathsf{T} \mathbf{T}")
-FONT_SWITCHES = words(r"\bf \cal \sf \rm \it")
+FONT_SWITCHES = words(r"\bf \cal \sf \rm \it \tt \scr \frak")
 ACCENTS = _spellings(
     {
         r"\hat": r"\hat \widehat \Hat ̂",
@@ -184,40 +210,74 @@ ACCENTS = _spellings(
         r"\tilde": r"\tilde \widetilde \Tilde ̃",
         r"\vec": r"\vec \overrightarrow",
     }
-    | {accent: accent for accent in words(r"\dot \ddot \check \breve \underline \mathring \acute \grave")}
+    | {
+        accent: accent
+        for accent in words(
+            r"\dot \ddot \check \breve \underline \mathring \dddot \widecheck \overleftarrow \utilde \acute \grave"
+        )
+    }
 )
 TEXTS = words(r"\text \textrm \textit \textbf \textsf \texttt \textsc \textnormal \textup \mbox \hbox \emph \intertext")
+TEXTS |= words(r"\textsl \textmd \shortintertext")
 FRACTIONS = _spellings({"frac": r"\frac \tfrac \dfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \tbinom \dbinom"})
 SIZES = words(r"\left \right \middle") | {
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
-SPACES = words(r"\, \; \: \> ~ \enspace \thinspace \medspace \thickspace \space") | {"\\ ", "\\\n"}
+# Widths are in eighteenths of a quad. From WIDE on, a run of spaces parts formulas as a quad does.
+WIDE = 10
+SPACES = {
+    **dict.fromkeys(words(r"\! \negthinspace \negmedspace \negthickspace"), -3),
+    **dict.fromkeys(words(r"\, \thinspace"), 3),
+    **dict.fromkeys(words(r"\: \> \medspace"), 4),
+    **dict.fromkeys(words(r"\; ~ \thickspace \space \nobreakspace") | {"\\ ", "\\\n"}, 5),
+    **dict.fromkeys(words(r"\enspace \enskip"), 9),
+}
+UNITS = {"mu": 1, "em": 18, "ex": 8, "pt": 1.8, "bp": 1.8, "px": 1.3, "mm": 5, "cm": 51, "in": 130, "pc": 22}
+SKIPS = words(r"\hspace \hspace* \mspace \kern \mkern \hskip \mskip \vskip")
 UNSEEN = words(
-    r"\! \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \allowbreak \/ "
+    r"\limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \allowbreak \/ "
     r"\relax \strut \mathstrut \pause \qedhere \qed \square \blacksquare \checkmark \small \footnotesize \scriptsize "
-    r"\tiny \normalsize \large \Large \hline \noindent \protect \displaybreak \negthinspace \boldmath \xspace \$ $ "
-    r"\( \) \[ \] € £"
+    r"\tiny \normalsize \large \Large \hline \noindent \protect \displaybreak \boldmath \xspace \$ $ "
+    r"\( \) \[ \] € £ \pounds \euro \displaylimits \linebreak \nobreak \allowdisplaybreaks \unboldmath \LARGE \huge "
+    r"\Box \toprule \midrule \bottomrule \hdashline \smallskip \medskip \bigskip \centering \normalfont \bfseries \- "
+    r"\upshape \itshape \null \indent \leavevmode \IEEEnonumber \IEEEyesnumber"
 )
 # How many arguments are not mathematics. What follows them, in braces or not, is read as usual.
 MARKUP = {
     **dict.fromkeys(words(r"\label \tag \tag* \color \textcolor \colorbox \phantom \hphantom"), 1),
-    **dict.fromkeys(words(r"\vphantom \hspace \hspace* \vspace \vspace* \cancelto \scalebox \class \footnote"), 1),
+    **dict.fromkeys(words(r"\vphantom \vspace \vspace* \cancelto \scalebox \class \footnote"), 1),
     **dict.fromkeys(words(r"\boxed \fbox \alert \mathop \mathrel \mathbin \mathord \ensuremath \cancel \bcancel"), 0),
-    **dict.fromkeys(words(r"\smash \mathclap \lefteqn \only \onslide \uncover \visible \shoveleft \shoveright"), 0),
+    **dict.fromkeys(
+        words(r"\smash \mathclap \lefteqn \only \onslide \uncover \visible \alt \shoveleft \shoveright"), 0
+    ),
     **dict.fromkeys(words(r"\mathopen \mathclose \substack \num \structure"), 0),
+    **dict.fromkeys(
+        words(r"\mathllap \mathrlap \rlap \llap \clap \Aboxed \MoveEqLeft \splitfrac \splitdfrac \bbox"), 0
+    ),
+    **dict.fromkeys(
+        words(r"\xcancel \mathinner \mathpunct \vcenter \mathsmaller \mathlarger \cramped \displaylines"), 0
+    ),
+    **dict.fromkeys(
+        words(r"\index \tikzmark \tikzmarknode \href \style \cssId \htmlClass \htmlId \raisebox \cline"), 1
+    ),
+    **dict.fromkeys(words(r"\noalign \cellcolor \rowcolor \mathcolor \enclose \marginpar \stepcounter \invisible"), 1),
+    **dict.fromkeys(words(r"\multicolumn \fcolorbox \rule \setlength \addtocounter \setcounter \resizebox"), 2),
+    r"\mathchoice": 3,
 }
 REFERENCE = re.compile(r"\\(?:eq|auto|[cCv]|labelc|name)?ref\*?\s*\{([^{}]*)\}")
 ALIGNMENTS = words("equation align aligned alignat alignedat flalign split gather gathered multline multlined eqnarray")
-MATRICES = words("matrix pmatrix bmatrix Bmatrix smallmatrix psmallmatrix bsmallmatrix vmatrix Vmatrix")
-CASES = words("cases dcases")
+ALIGNMENTS |= words("subarray lgathered rgathered xalignat")
+MATRICES = words("array matrix pmatrix bmatrix Bmatrix smallmatrix psmallmatrix bsmallmatrix vmatrix Vmatrix")
+CASES = words("cases dcases rcases drcases")
 
+CONSTRAINING = ("subject to", "s.t.", "s.t", "s. t.", "subj. to")
 # The first words of a piece of prose that say how the formula after it bears on the one before.
 LINKS: dict[str, Link] = {
     **dict.fromkeys(("for all", "for every", "for each", "for any"), "forall"),
     **dict.fromkeys(("for some", "for at least", "there exists", "there is"), "exists"),
     **dict.fromkeys(("if and only", "iff", "or equivalently", "equivalently"), "iff"),
     **dict.fromkeys(("if", "when", "whenever", "provided", "unless", "assuming", "given", "as", "at", "on"), "if"),
-    **dict.fromkeys(("subject to", "s.t.", "such that", "under", "with probability", "w.p."), "if"),
+    **dict.fromkeys((*CONSTRAINING, "such that", "under", "with probability", "w.p."), "if"),
     **dict.fromkeys(("where", "with"), "where"),
     **dict.fromkeys(("since", "because", "by", "using", "from"), "since"),
     **dict.fromkeys(("so", "then", "hence", "thus", "therefore", "implies", "i.e.", "that is", "gives"), "implies"),
