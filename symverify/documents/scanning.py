@@ -10,7 +10,7 @@ from pathlib import Path
 
 from symverify.documents import limits
 from symverify.documents.limits import Refusal
-from symverify.documents.macros import Macros
+from symverify.documents.macros import Macro, Macros
 from symverify.documents.outline import Outline
 from symverify.documents.project import Project, name_of
 from symverify.documents.source import Source
@@ -27,7 +27,7 @@ class Scanning:
         self.has_class = False
         self.site: Path | None = None  # the folder of the nearest configuration
         self.imports: list[Path] = []  # where the import package looks first
-        self.lenders: dict[Path, Scanning] = {}
+        self.lenders: dict[Path, dict[str, Macro]] = {}
         self._strays: set[str] = set()
         self._reading: list[str] = []
         self._files = self._characters = 0

@@ -178,19 +178,3 @@ def _scalars(source: Source, scanning: Scanning, start: int, end: int) -> Iterat
 def _follow(names: Sequence[str], source: Source, scanning: Scanning) -> None:
     if (path := scanning.locate([name.lstrip("/") for name in names], source)) is not None:
         scanning.consult(path, read_definitions)
-
-
-def borrow(command: str, scanning: Scanning) -> Macro | None:
-    """The meaning that the nearest files of the project give to a command that the note's own sources leave open."""
-    home = os.path.abspath(scanning.root)
-    meanings: dict[int, list[Macro]] = {}
-    for path in scanning.project.definers(command):
-        if path not in scanning.lenders:
-            scanning.lenders[path] = lender = Scanning(path, scanning.project)
-            lender.consult(path, read_definitions)
-        if (macro := scanning.lenders[path].macros.table.get(command)) is not None:
-            shared = len(Path(os.path.commonpath([home, os.path.abspath(path)])).parts)
-            meanings.setdefault(shared, []).append(macro)
-    nearest = meanings[max(meanings)] if meanings else []
-    spellings = {(macro.parameters, "".join(macro.body).replace(" ", "")) for macro in nearest}
-    return nearest[0] if len(spellings) == 1 else None

@@ -60,7 +60,7 @@ def test_it_could_not_run(author, arguments, cause):
 
 
 def test_a_bad_file_hides_no_other(author):
-    author.write({"a.tex": "é".encode("latin-1"), "b.ipynb": "{", "c.md": BAD, "derivations/d.py": "\n1/0"})
+    author.write({"a.tex": "é".encode("utf-16"), "b.ipynb": "{", "c.md": BAD, "derivations/d.py": "\n1/0"})
     status, out, _ = author.check(".", "derivations")
     assert status == 2
     for expected in ("a.tex:1:1: error", "b.ipynb:1:1: error", "c.md:1:15: refuted", "derivations/d.py:2:1: error"):

@@ -67,15 +67,24 @@ def test_mathjax_defaults(scanned):
 
 def test_an_undefined_command_is_taken_from_the_nearest_files_that_agree(scanned):
     files = {
-        "x/a.md": r"$\near \same \clash \N \secret \generated \hidden$",
+        "x/a.md": r"$\own \near \same \clash \N \secret \generated \hidden$",
         "x/b.md": r"$\def\near{1\inner}\def\clash{1}$",
         "x/c.tex": r"\def\clash{2}\def\same{3}",
         "x/d.sty": r"\newcommand{\same}{ 3}",
         "e.js": r'macros: {near: "\\far", inner: "\\alpha", N: "\\mathcal{N}"}',
+        "x/note.md": r"$\def\own{1}$ and $\own$",
         "out.html": r'<meta name="generator"> \def\generated{1}',
         "node_modules/f.tex": r"\def\hidden{1}",
     }
-    assert scanned(files)[0] == [r"x/a.md: 1\alpha 3 \clash \mathcal{N} \secret \generated \hidden"]
+    assert scanned(files)[0] == [r"x/a.md: \own 1\alpha 3 \clash \mathcal{N} \secret \generated \hidden"]
+
+
+def test_a_main_file_lends_only_to_a_chapter_that_it_leaves_out(scanned):
+    main = {"main.tex": r"\documentclass{a}\def\x{1}\begin{document}$y$ %\input{a}"}
+    assert scanned({"a.tex": r"$\x$"} | main)[0] == ["a.tex: 1"]
+    assert scanned({"ch/b.tex": r"$\x$"})[0] == ["ch/b.tex: 1"]
+    assert scanned({"b.tex": r"$\x$"})[0] == [r"b.tex: \x"]
+    assert scanned({"a.tex": r"\documentclass{a}\begin{document}$\x$"} | main)[0] == [r"a.tex: \x"]
 
 
 def test_a_new_definition_is_a_change(scanned):
