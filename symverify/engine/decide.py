@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 
-from symverify.budget import memo
+from symverify.budget import memo, share, within
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.engine.ambiguity import doubt_about_witness, second_reading
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
+from symverify.engine.reasoned import reasoned
 from symverify.prover import decide as scalar
 from symverify.prover.consistency import Example, example, refuse_contradiction
 from symverify.prover.entries import instantiated
@@ -33,6 +34,7 @@ from symverify.syntax.tree import (
 # Each has `applies` and `decide`. They are imported only for a claim that is not plainly scalar.
 _RATES, _MATRICES = "stats.rates", "stats.matrices.decide"
 _FAMILIES = (_RATES, "stats.classes.decide", _MATRICES, "stats.random.decide", "risk.extrema")
+_REASONING_SECONDS = 1
 _ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | {"add", "neg", "mul", "div", "pow"}
 _ARITHMETIC = _ON_NUMBERS | CONNECTIVES | {"num", "sym", "const"}
 _SETS = ("interval", "set", "union", "intersection", "setminus")
@@ -43,6 +45,22 @@ _SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative
 
 def decide(claim: Node, facts: Facts = ()) -> Verdict:
     """Raises InputError if the claim is no statement, or the hypotheses contradict each other."""
+
+    def by_lemmas() -> Verdict | None:
+        found = share(1 / 2, lambda: within(_REASONING_SECONDS, lambda: reasoned(claim, facts, (), by_theory).verdict))
+        is_answer = found is not None and (found.decided or found.undefined is not None)
+        return replace(found, claim=claim, facts=facts) if found is not None and is_answer else None
+
+    # No theory knows what a property such as convexity means.
+    if is_formula(claim) and any("property" in fact.ops and fact.free & claim.free for fact in facts):
+        return by_lemmas() or by_theory(claim, facts)
+    verdict = by_theory(claim, facts)
+    is_settled = verdict.decided or verdict.undefined is not None or all(map(_is_plain, (claim, *facts)))
+    return verdict if is_settled else by_lemmas() or verdict
+
+
+def by_theory(claim: Node, facts: Facts) -> Verdict:
+    """By the one theory that owns the claim, with no lemma of the library. Raises InputError as `decide` does."""
     if not is_formula(claim):
         raise InputError("a claim needs a relation sign, such as ==, <= or <")
     expanded, hypotheses = prepare(claim, facts)

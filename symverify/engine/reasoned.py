@@ -1,0 +1,61 @@
+"""A claim, its hypotheses and earlier results as `symverify.reasoning` takes them: with the definitions put in."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from symverify.core.parts import bundled, subterms
+from symverify.core.reasoning_rules import EarlierResult, Hypothesis
+from symverify.core.verdict import Verdict
+from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.typed_problem import elaborate
+from symverify.engine.prepare import expander
+from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, is_formula, make
+
+_CHOICES = ("argmin", "argmax")
+
+
+class Reasoned(NamedTuple):
+    """A proof cites these `hypotheses`, and the premises at these positions."""
+
+    verdict: Verdict
+    hypotheses: Facts = ()
+    premises: tuple[int, ...] = ()
+
+
+def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node, Facts], Verdict]) -> Reasoned:
+    """Proved or undecided. `decide` settles what is left within one theory."""
+    from symverify.reasoning.following import cited, prove
+
+    facts = conjuncts(*facts)
+    folded = [fact for fact in facts if _stays_folded(fact, (claim, *facts, *premises))]
+    expand = expander(tuple(fact for fact in facts if fact not in folded))
+    stated = {}
+    for fact in facts:
+        if fact in folded and fact.args[1].op in _CHOICES:
+            stated[make("in", fact.args[0], expand(fact.args[1]))] = fact
+        elif fact in folded:
+            name, body = fact.args
+            stated[make("forall", expand(make("eq", name, body)), bundled(name.args[1:]), TRUE)] = fact
+        elif fact.op != "define":
+            stated[expand(fact)] = fact
+        elif expand(fact.args[0]) == fact.args[0]:
+            stated[make("eq", fact.args[0], expand(fact.args[1]))] = fact
+    verdict = prove(expand(claim), tuple(stated), tuple(map(expand, premises)), decide)
+    if verdict.proof is None:
+        return Reasoned(verdict)
+    originals = list(stated.values())
+    return Reasoned(
+        verdict, tuple(originals[i] for i in cited(verdict.proof, Hypothesis)), cited(verdict.proof, EarlierResult)
+    )
+
+
+def _stays_folded(fact: Node, formulas: Facts) -> bool:
+    """A minimizer is one of several. And with R(h) := E[l(h, Z)], the mean is not taken over an estimate h."""
+    if fact.op == "define" and fact.args[1].op in _CHOICES:
+        return True
+    if fact.op != "define" or fact.args[0].op != "call" or not (has_operator(fact) or "opaque" in fact.ops):
+        return False
+    uses = {x for part in subterms(*formulas) if part.args[:1] == fact.args[0].args[:1] for x in part.args[1:]}
+    return any(
+        elaborate(make("E", x)).roles.random for x in uses - {*fact.args[0].args} if x.op != "num" and not is_formula(x)
+    )

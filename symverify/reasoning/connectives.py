@@ -1,0 +1,135 @@
+"""The moves of logic: the parts of a goal, its cases, induction, and facts that are no comparisons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from symverify.core import rules
+from symverify.core.algebra import canonical, split_constant, terms
+from symverify.core.reasoning_rules import Combination, InductionOnIndex
+from symverify.prover.region import NEGATIVE
+from symverify.reasoning.clauses import Clause, is_arithmetic
+from symverify.reasoning.definedness import needs
+from symverify.reasoning.event_forms import opposite
+from symverify.reasoning.goals import EASY, Goal, Knowledge, Move, goal_of
+from symverify.reasoning.instantiation import completions
+from symverify.reasoning.monomials import SCALAR, at
+from symverify.reasoning.patterns import Captured
+from symverify.reasoning.ranges import bounds
+from symverify.reasoning.replacement import citing_of
+from symverify.syntax.tree import FALSE, INTEGERS, ONE, TRUE, ZERO, Node, make, ordered, substitute, sym
+
+_MOST_INSTANCES = 3
+
+
+def by_parts(goal: Goal, _: Knowledge) -> Iterator[Move]:
+    formula, context = goal.formula, goal.context
+    if formula.op in ("and", "range"):
+        yield Move(0, rules.Conjunction(), tuple(goal_of(part, context) for part in bounds(formula)))
+    elif formula.op == "forall":
+        x, _condition, inside = context.entering(formula)
+        yield Move(0, rules.Generalization(x), (goal_of(at(formula, x), inside),))
+    elif formula.op == "implies":
+        yield Move(0, rules.Disjunction(), (goal_of(formula.args[1], context.assuming(formula.args[0])),))
+    elif formula.op == "or":
+        for part in formula.args:
+            others = context.assuming(*(opposite(other) for other in formula.args if other != part))
+            yield Move(EASY, rules.Disjunction(), (goal_of(part, others),))
+    elif formula.op == "ne":
+        for sign in (1, -1):
+            yield Move(EASY, rules.Disjunction(), (goal_of(make("gt", sign * formula.args[0], 0), context),))
+    elif formula.op == "eq" and not formula.ops.isdisjoint(("sup", "holds")):
+        yield Move(0.7, rules.Antisymmetry(), (goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")))
+
+
+def _conditions(node: Node) -> Iterator[Node]:
+    """The simplest parts of the events that stand outside every mean and binder."""
+    if node.op in SCALAR or node.op in ("and", "or", "holds"):
+        for arg in node.args:
+            is_event = node.op not in SCALAR and arg.op not in ("and", "or")
+            yield from [arg] if is_event else _conditions(arg)
+
+
+def _given(node: Node, event: Node, truth: Node) -> Node:
+    if node == event:
+        return truth
+    return (
+        node.map(lambda arg: _given(arg, event, truth))
+        if node.op in SCALAR or node.op in ("and", "or", "holds")
+        else node
+    )
+
+
+def by_cases(goal: Goal, _: Knowledge) -> Iterator[Move]:
+    """An event is shown to hold, or to fail, or else each case is taken."""
+    context = goal.context
+    events = [event for event in dict.fromkeys(_conditions(goal.value)) if event.op != "unread"]
+    # Where an event counts against the goal, its case is the one that says something.
+    harmful = {x for term in terms(goal.value) if context.signs(term) & NEGATIVE for x in _conditions(term)}
+    for rank, event in enumerate(sorted(events, key=lambda event: event not in harmful)[:2]):
+        cases = [(event, _given(goal.value, event, TRUE)), (opposite(event), _given(goal.value, event, FALSE))]
+        both = tuple(goal.about(value, context.assuming(case)) for case, value in cases)
+        is_forced = any(each.formula == FALSE for each in both)
+        yield from () if is_forced else (Move(0.15 + 0.5 * rank, rules.Cases(), both),)
+        for case, value in cases:
+            if (left := goal.about(value)).formula != FALSE:
+                yield Move((0.1 if is_forced else 0.7) + 0.5 * rank, rules.Cases(), (left, goal_of(case, context)))
+
+
+def _is_recurrence(clause: Clause) -> bool:
+    named = [part for part in clause.formula.walk() if part.op in ("index", "call")]
+    found = {(x.args[0], *split_constant(canonical(i))) for x in named for i in x.args[1:] if i.free & clause.variables}
+    return len(found) > len({(head, rest) for head, _, rest in found})
+
+
+def by_induction(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
+    """On a subscript of the goal, if a clause is a recurrence. All that is known of that subscript stays as it is."""
+    context = goal.context
+    recurrences = [c for c in knowledge.clauses if c.variables and not c.constants.isdisjoint(goal.value.free)]
+    if not any(map(_is_recurrence, recurrences)) or any(x.name == "induction" for x in context.assumed):
+        return
+    named = [part for part in goal.value.walk() if part.op in ("index", "call")]
+    counters = {x for part in named for place in part.args[1:] if (x := split_constant(place)[1]).op == "sym"}
+    for n in ordered(counters & goal.value.free):
+        if context.sorts.is_random(n) or not context.shows(make("in", n, INTEGERS)):
+            continue
+        k = sym(f"${len(context.opened)}")
+        lows = [fact.args[0] for fact in context.assumed if fact.op == "ge" and n in fact.free and context.opened]
+        starts = [context.form()(n - low) for low in lows if n not in context.form()(n - low).free]
+        ends = [context.form()(n + low) for low in lows if n not in context.form()(n + low).free]
+        for start in dict.fromkeys((ZERO, ONE, *starts)):
+            yield from _induction(goal, n, k, start, 1)
+        for end in ends:
+            yield from _induction(goal, n, k, end, -1)
+
+
+def _induction(goal: Goal, n: Node, k: Node, start: Node, step: int) -> Iterator[Move]:
+    context = goal.context
+    reach = goal_of(make("ge", step * (n - start), 0), context)
+    if not context.shows(reach.formula):
+        return
+    first = goal_of(substitute(goal.formula, {n: start}), context)
+    span = bounds(make("range", k, *((start, n - 1) if step > 0 else (n + 1, start))))
+    inside = context.assuming(*span, Node("const", name="induction"), opens=(k,))
+    inside = inside.assuming(substitute(goal.formula, {n: k}))
+    following = goal_of(substitute(goal.formula, {n: k + step}), inside)
+    before = context.assuming(*span, opens=(k,))
+    defined = [goal_of(x.formula, x.context) for x in needs(substitute(goal.formula, {n: k}), before) if x.term is None]
+    whole = goal_of(make("in", start, INTEGERS), context)
+    yield Move(0.45, InductionOnIndex(n, start), (first, following), conditions=(whole, *defined))
+
+
+def by_facts(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
+    """A goal that is no comparison is an instance of a clause."""
+    form = goal.context.form()
+    for clause in (*knowledge.known_at(goal.context), *knowledge.lemmas) if not goal.is_comparison else ():
+        if is_arithmetic(clause) or clause.formula.op != goal.formula.op:
+            continue
+        for values in islice(clause.matcher(form).match(form(clause.formula), goal.formula, {}), _MOST_INSTANCES):
+            for whole in completions(clause, values, form, knowledge):
+                with suppress(Captured):
+                    citing = citing_of(clause, whole, goal.context, False)
+                    if citing.statement == goal.formula:
+                        yield Move(EASY * bool(citing.conditions), Combination(), (), (citing,))

@@ -1,0 +1,175 @@
+"""Whether a claim follows from hypotheses, earlier results and the library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from symverify.budget import share
+from symverify.core import rules
+from symverify.core.logic import involves_infinity
+from symverify.core.parts import ARITHMETIC
+from symverify.core.proof import Proof, by
+from symverify.core.reasoning_rules import EarlierResult, Hypothesis
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, conditional, proved, undecided
+from symverify.elaboration.running_subscripts import one_by_one, quantified
+from symverify.elaboration.symbols import OPERATORS
+from symverify.elaboration.typed_problem import elaborate
+from symverify.prover import smt
+from symverify.reasoning import library
+from symverify.reasoning.clauses import Clause, clauses, is_arithmetic
+from symverify.reasoning.contexts import Context, is_scalar
+from symverify.reasoning.definedness import Need, needs
+from symverify.reasoning.goals import Knowledge, goal_of
+from symverify.reasoning.monomials import atoms, closed_parts
+from symverify.reasoning.proof_search import Search
+from symverify.reasoning.typed_step import Sorts, readings_of, spelt_out
+from symverify.reasoning.written_form import with_letters, written
+from symverify.syntax.tree import INFINITY, ZERO, Facts, Node, all_of, conjuncts, make, substitute
+
+Decider = Callable[[Node, Facts], Verdict]
+NO_PROOF = "it does not follow from the hypotheses, the earlier results and the lemmas by the methods known"
+
+
+def prove(claim: Node, hypotheses: Facts, premises: Facts, decide: Decider) -> Verdict:
+    """Proved or undecided. The definitions are already put in, and `decide` settles what one theory can.
+
+    The proof cites each hypothesis and premise by its position. One that narrows a symbol may be used unseen.
+    """
+    verdict = undecided("the shapes of its terms do not fit")
+    proofs = []
+    for sorts in readings_of(claim, hypotheses, premises):
+        verdict = _Step(claim, hypotheses, premises, sorts, decide).verdict()
+        if verdict.proof is None:
+            return verdict
+        proofs.append(verdict.proof)
+    return proved(proofs[0].provided(*proofs[1:])) if proofs else verdict
+
+
+def cited(proof: Proof, kind: type[Hypothesis | EarlierResult]) -> tuple[int, ...]:
+    """The positions of the hypotheses, or of the premises, that a proof cites."""
+    return tuple(sorted({step.rule.position for step in proof.walk() if isinstance(step.rule, kind)}))
+
+
+class _Step:
+    def __init__(self, claim: Node, hypotheses: Facts, premises: Facts, sorts: Sorts, decide: Decider) -> None:
+        self.claim, self.hypotheses, self.premises, self.sorts, self.decide = claim, hypotheses, premises, sorts, decide
+
+    def verdict(self) -> Verdict:
+        claim = self.sorts.typed(self.claim)
+        if claim is None:
+            return undecided("the shapes of its terms do not fit")
+        knowledge = self._knowledge(claim)
+        search = Search(knowledge)
+        proof = search.prove(goal_of(claim, knowledge.root))
+        if proof is None:
+            return undecided(NO_PROOF)
+        used = [self.premises[i] for i in cited(proof, EarlierResult)]
+        if (
+            doubt := elaborate(
+                spelt_out(all_of([self.claim, *used]), self.sorts.marks), (*self.hypotheses, *used)
+            ).doubt
+        ) is not None:
+            return Verdict(Status.UNDECIDED, doubt)
+        if not _can_hold(proof, knowledge.root, len(used)):
+            return undecided("the hypotheses and the earlier results that would give it contradict each other")
+        # What a theory was granted for its part is lacking too.
+        granted = [x for step in proof.walk() if isinstance(step.rule, rules.Rearrangement) for x in step.given]
+        lacking, conditions = [x for x in granted if x.op == "lt" and x.args[1] == INFINITY], []
+        for need in needs(claim, knowledge.root):
+            if need.term is None and (
+                found := share(1 / 2, partial(search.prove, goal_of(need.formula, need.context), 2))
+            ):
+                conditions += [found] if cited(found, EarlierResult) or cited(found, Hypothesis) else []
+            elif need.term is None or not self._is_finite(need, proof, knowledge):
+                lacking.append(written(need.stated, self.sorts.marks))
+        if lacking:
+            return conditional("it holds provided that {}", all_of(dict.fromkeys(lacking)))
+        return proved(by(rules.Rearrangement(), self.claim, self._readable(proof.provided(*conditions))))
+
+    def _stated(self) -> Iterator[Clause]:
+        general = quantified(self.claim, self.hypotheses, strict=False)
+        origins = {part: i for i, fact in enumerate(self.hypotheses) for part in (*one_by_one(fact), fact)}
+        for fact in general:
+            position = origins[fact] if fact in origins else origins[fact.args[0]]
+            if (
+                typed := self.sorts.typed(
+                    make("eq", *fact.args) if fact.op == "define" and not fact.args[0].args else fact
+                )
+            ) is not None:
+                yield from clauses(typed, self.sorts, (Hypothesis(position),))
+
+    def _knowledge(self, claim: Node) -> Knowledge:
+        stated = list(self._stated())
+        ground = [
+            c.formula for c in stated if not c.variables and not c.conditions and not involves_infinity(c.formula)
+        ]
+        root = Context(self.sorts)
+        # The plain hypotheses come first, since the normal form of the others depends on signs.
+        for is_plain in (True, False):
+            own = [fact for fact in ground if all(x.ops <= ARITHMETIC for x in fact.args) == is_plain]
+            root = Context(self.sorts, root, conjuncts(*map(root.form(), own)))
+            root.general = tuple(clause for clause in stated if clause.variables)
+        root = root.with_means([c for c in stated if c.formula.op == "eq" and c.formula.args[0].op == "E"])
+        facts = [c for c in stated if c.formula.op == "eq" or not self._is_range(c.formula) or c.conditions]
+        earlier = []
+        for position, premise in enumerate(self.premises):
+            typed = self.sorts.typed(premise)
+            earlier += [] if typed is None else clauses(typed, self.sorts, (EarlierResult(position),))
+        facts = [
+            clause
+            for clause in (*earlier, *facts)
+            if not involves_infinity(clause.formula) or not is_arithmetic(clause)
+        ]
+        derived, lemmas = library.relevant((claim, *(clause.formula for clause in facts)), facts, root)
+        self._finite = [
+            clause.formula for clause in stated if involves_infinity(clause.formula) or clause.formula.op == "in"
+        ]
+        return Knowledge(root, facts + derived, lemmas, self.hypotheses, self.decide, claim)
+
+    def _is_range(self, fact: Node) -> bool:
+        """Whether it only narrows constants, which the scalar prover is told of."""
+        is_explicit = is_scalar(fact) and all(x.ops <= ARITHMETIC for x in fact.args)
+        return is_explicit and (not self.sorts.is_random(fact) or (ZERO in fact.args and len(fact.free) == 1))
+
+    def _is_finite(self, need: Need, proof: Proof, knowledge: Knowledge) -> bool:
+        assert need.term is not None
+        stated = written(need.stated, self.sorts.marks)
+        if stated in self.hypotheses:
+            return True
+        form = need.context.form()
+        facts = [
+            step.statement
+            for step in proof.walk()
+            if any(isinstance(s.rule, Hypothesis | EarlierResult) for s in (step, *step.conditions))
+        ]
+        facts += [*knowledge.root.assumed, *(form(fact.args[0]) for fact in self._finite if fact.op == "lt")]
+        told = {x for fact in facts for x in closed_parts(make("tuple", fact))}
+        own = [form(need.term), *(form(x) for x in need.formula.args[:1] if x.op == "E")]
+        if any(told.issuperset(atoms(value)) for value in own):
+            return True
+        term = written(need.term, self.sorts.marks)
+        has_law = any(fact.op == "sim" and fact.args[0].free & term.free for fact in self.hypotheses)
+        if need.context is not knowledge.root or not (has_law or term.ops.isdisjoint(("call", "index", *OPERATORS))):
+            return False
+        found = share(1 / 3, lambda: self.decide(make("eq", term, term), self.hypotheses))
+        return found is not None and found.status is Status.PROVED
+
+    def _readable(self, proof: Proof) -> Proof:
+        letters = with_letters(*(x for step in proof.walk() for x in (step.statement, *step.given)))
+        return proof.map(lambda node: written(substitute(node, letters), self.sorts.marks))
+
+
+def _can_hold(proof: Proof, root: Context, count: int) -> bool:
+    """One false line only carries its slip forward, but several that contradict each other would prove anything."""
+
+    def outer(step: Proof) -> Iterator[Node]:
+        if not step.given:
+            yield from [step.statement] if isinstance(step.rule, EarlierResult) and is_scalar(step.statement) else []
+            for other in (*step.premises, *step.conditions):
+                yield from outer(other)
+
+    facts = [root.form(True)(fact) for fact in outer(proof)] if count > 1 else []
+    facts += filter(is_scalar, root.assumed)
+    return not facts or smt.satisfiable(root.region(*facts), map(root.abstract, facts), 0.02) is not False
