@@ -45,18 +45,20 @@ _SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative
 
 def decide(claim: Node, facts: Facts = ()) -> Verdict:
     """Raises InputError if the claim is no statement, or the hypotheses contradict each other."""
-
-    def by_lemmas() -> Verdict | None:
-        found = share(1 / 2, lambda: within(_REASONING_SECONDS, lambda: reasoned(claim, facts, (), by_theory).verdict))
-        is_answer = found is not None and (found.decided or found.undefined is not None)
-        return replace(found, claim=claim, facts=facts) if found is not None and is_answer else None
-
     # No theory knows what a property such as convexity means.
-    if is_formula(claim) and any("property" in fact.ops and fact.free & claim.free for fact in facts):
-        return by_lemmas() or by_theory(claim, facts)
-    verdict = by_theory(claim, facts)
-    is_settled = verdict.decided or verdict.undefined is not None or all(map(_is_plain, (claim, *facts)))
-    return verdict if is_settled else by_lemmas() or verdict
+    has_property = is_formula(claim) and any("property" in fact.ops and fact.free & claim.free for fact in facts)
+    found = _by_lemmas(claim, facts) if has_property else None
+    verdict = by_theory(claim, facts) if found is None else found
+    if has_property or verdict.decided or verdict.undefined is not None or all(map(_is_plain, (claim, *facts))):
+        return verdict
+    return verdict if (found := _by_lemmas(claim, facts)) is None else found
+
+
+def _by_lemmas(claim: Node, facts: Facts) -> Verdict | None:
+    found = share(1 / 2, lambda: within(_REASONING_SECONDS, lambda: reasoned(claim, facts, (), by_theory).verdict))
+    if found is None or not (found.decided or found.undefined is not None):
+        return None
+    return replace(found, claim=claim, facts=facts)
 
 
 def by_theory(claim: Node, facts: Facts) -> Verdict:

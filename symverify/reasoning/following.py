@@ -8,13 +8,13 @@ from functools import partial
 from symverify.budget import share
 from symverify.core import rules
 from symverify.core.logic import involves_infinity
-from symverify.core.parts import ARITHMETIC
+from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, in_range, subterms
 from symverify.core.proof import Proof, by
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
-from symverify.elaboration.running_subscripts import one_by_one, quantified
-from symverify.elaboration.symbols import OPERATORS
+from symverify.elaboration.running_subscripts import listed, one_by_one, quantified
+from symverify.elaboration.symbols import OPERATORS, family
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover import smt
 from symverify.reasoning import library
@@ -37,6 +37,8 @@ def prove(claim: Node, hypotheses: Facts, premises: Facts, decide: Decider) -> V
 
     The proof cites each hypothesis and premise by its position. One that narrows a symbol may be used unseen.
     """
+    if any(fact.op == "eq" and involves_infinity(fact) for fact in hypotheses):
+        return undecided("a term is said to be infinite")
     verdict = undecided("the shapes of its terms do not fit")
     proofs = []
     for sorts in readings_of(claim, hypotheses, premises):
@@ -89,16 +91,29 @@ class _Step:
         return proved(by(rules.Rearrangement(), self.claim, self._readable(proof.provided(*conditions))))
 
     def _stated(self) -> Iterator[Clause]:
-        general = quantified(self.claim, self.hypotheses, strict=False)
         origins = {part: i for i, fact in enumerate(self.hypotheses) for part in (*one_by_one(fact), fact)}
-        for fact in general:
+        for fact in quantified(self.claim, self.hypotheses, strict=False):
             position = origins[fact] if fact in origins else origins[fact.args[0]]
-            if (
-                typed := self.sorts.typed(
-                    make("eq", *fact.args) if fact.op == "define" and not fact.args[0].args else fact
-                )
-            ) is not None:
+            typed = self.sorts.typed(fact if fact in origins else self._over_its_list(fact))
+            if typed is not None:
                 yield from clauses(typed, self.sorts, (Hypothesis(position),))
+
+    def _over_its_list(self, general: Node) -> Node:
+        """What is said of X_i beside X_1, ..., X_n is said of those. What is said of R_n is said of one n."""
+        fact, _, condition = general.args
+        if not INDEX_LETTERS.issuperset(general.bound):
+            return fact
+        lists = [listed(part) for part in subterms(*self.hypotheses) if part.op == "tuple"]
+        members = [x for x in fact.walk() if x.op == "index" and x.args[-1] in general.bound]
+        ranges = [
+            in_range(x.args[-1], ends[0], ends[-1])[: 1 + len(ends)]
+            for x in members
+            for keys, ends in lists
+            if family(x) in keys
+        ]
+        return general.with_args(
+            [fact, general.args[1], all_of([condition, *(part for own in ranges[:2] for part in own)])]
+        )
 
     def _knowledge(self, claim: Node) -> Knowledge:
         stated = list(self._stated())

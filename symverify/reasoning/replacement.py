@@ -16,6 +16,7 @@ from typing import NamedTuple
 from symverify.budget import spend
 from symverify.core.algebra import factors, mul, power, terms
 from symverify.core.domain import conditions as domain
+from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import Proof
 from symverify.core.reasoning_rules import Replacement
 from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE
@@ -98,6 +99,8 @@ class _Replacements:
             else:
                 fits = not clause.constants.isdisjoint(factor.free) or (bool(clause.variables) and not is_plain(factor))
             is_equation = clause.formula.op == "eq"
+            if is_equation and is_plain(factor) and place.outer is not None and _is_identity(clause.formula):
+                continue
             if fits and is_arithmetic(clause) and (is_equation or (self.goal.formula.op != "eq" and place.polarity)):
                 yield clause
 
@@ -226,7 +229,7 @@ class _Replacements:
 def _is_identity(formula: Node) -> bool:
     """An equation with a symbol on both sides holds for all its values, or is a slip. It is not there to be solved."""
     left, right = formula.args
-    return formula.op == "eq" and bool(left.free & right.free) and not atoms(left * right)
+    return formula.op == "eq" and bool(left.free & right.free) and left.ops | right.ops <= ARITHMETIC
 
 
 def _quotient(top: Node, bottom: Node, context: Context) -> Node | None:
