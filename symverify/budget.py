@@ -104,6 +104,18 @@ def time_left() -> float:
     return meter.deadline - time.monotonic()
 
 
+def before_the_end(part: float, work: Callable[[], T]) -> T | None:
+    """For work that the answer can do without: None if it takes more than a part of the time left on the clock."""
+    outer = meter.deadline
+    meter.deadline = time.monotonic() + part * time_left()
+    try:
+        return work()
+    except OutOfTime:
+        return None
+    finally:
+        meter.deadline = outer
+
+
 def note_cut() -> None:
     """Record that the clock stopped a library, so that a failure to decide is reported as a time-out."""
     meter.was_cut = True

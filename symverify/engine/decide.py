@@ -5,7 +5,8 @@ from dataclasses import replace
 from importlib import import_module
 
 from symverify.budget import memo, share, within
-from symverify.core.proof import Proof, say
+from symverify.core import rules
+from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.engine.ambiguity import doubt_about_witness, second_reading
@@ -92,7 +93,7 @@ def by_theory(claim: Node, facts: Facts) -> Verdict:
         names = abbreviations(facts)
         proof = verdict.proof.map(lambda node: substitute(node, names)) if names else verdict.proof
         if proof.statement != claim:
-            proof = Proof("definitions", claim, say("Put in the definitions."), (proof,))
+            proof = by(rules.Definitions(), claim, proof)
         verdict = replace(verdict, proof=proof)
     return replace(verdict, claim=claim, facts=facts)
 
@@ -162,7 +163,10 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
         )
     plain = all(map(_is_plain, (claim, *facts)))
     if claim.op == "implies" and not plain:
-        return _decide(claim.args[1], (*hypotheses, *conjuncts(claim.args[0])))
+        shown = _decide(claim.args[1], (*hypotheses, *(given := conjuncts(claim.args[0]))))
+        if shown.status != Status.PROVED or shown.proof is None:
+            return shown
+        return replace(shown, proof=by(rules.Disjunction(), claim, replace(shown.proof, given=given)))
     if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
         return _decide_each(claim, facts)
     verdict: Verdict | None = None
@@ -205,4 +209,4 @@ def _decide_each(claim: Node, facts: Facts) -> Verdict:
         for verdict in verdicts:
             if verdict.status == status:
                 return verdict
-    return proved(Proof("and", claim, say("Each part holds."), tuple(v.proof for v in verdicts if v.proof)))
+    return proved(by(rules.Conjunction(), claim, *[v.proof for v in verdicts if v.proof]))

@@ -1,11 +1,37 @@
 """What callers send to a worker. The prover is imported there, and so never in the caller's process."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from symverify.budget import remaining
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import Facts, Node
+
+# The part of the work that is left which the checker may use.
+_CHECKER_SHARE = 0.9
+
+
+def checked(verdict: Verdict) -> Verdict:
+    """With its proof replayed against its claim and facts. If the checker rejects a step, nothing is proved."""
+    if verdict.status != Status.PROVED or verdict.proof is None or verdict.claim is None:
+        return verdict
+    from symverify.kernel.certify import Invalid, certify
+
+    try:
+        return replace(
+            verdict, proof=certify(verdict.proof, verdict.claim, verdict.facts, _CHECKER_SHARE * remaining())
+        )
+    except Invalid as invalid:
+        why = "a proof was found, but the checker rejected its step {} ({}), which is a fault in symverify"
+        return replace(
+            undecided(why, invalid.step.statement, invalid.step.name), claim=verdict.claim, facts=verdict.facts
+        )
+
+
+def with_check(question: Callable[..., Verdict], *args: object) -> Verdict:
+    return checked(question(*args))
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:
@@ -33,4 +59,5 @@ def readable(verdict: Verdict) -> Verdict:
     """The verdict with the solver's steps redone by hand where that is short. Only a worked solution needs it."""
     from symverify.prover.prove import by_hand
 
-    return replace(verdict, proof=verdict.proof and by_hand(verdict.proof))
+    redone = checked(replace(verdict, proof=verdict.proof and by_hand(verdict.proof)))
+    return redone if redone.status == verdict.status else verdict

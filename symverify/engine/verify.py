@@ -8,7 +8,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.engine import worker
 from symverify.engine.derivation import Claim, Premise, Section
 from symverify.engine.printed import printed
-from symverify.engine.questions import decide
+from symverify.engine.questions import checked, decide
 from symverify.engine.step import Step
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -43,10 +43,10 @@ def judge(claim: Claim) -> Verdict:
     """Whether the formula is true, whatever the author expects."""
     computed = claim.computed
     if computed is None:
-        return replace(decide(exact(claim.formula), claim.facts), claim=claim.formula)
+        return replace(checked(decide(exact(claim.formula), claim.facts)), claim=claim.formula)
     if computed.value is None or computed.status is not Status.PROVED or claim.formula == computed.claim:
         return computed
-    comparison = decide(_comparison(claim.formula, computed.value, claim.facts), claim.facts)
+    comparison = checked(decide(_comparison(claim.formula, computed.value, claim.facts), claim.facts))
     if comparison.status is Status.REFUTED:
         comparison = replace(comparison, reason=say("The computed value is {}.", computed.value), sides=())
     elif comparison.proof and computed.proof:

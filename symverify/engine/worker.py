@@ -196,13 +196,14 @@ def run(function: Callable[..., T], *args: Any, timeout: float) -> T:
 
 
 def ask(function: Callable[..., Verdict], *args: Any, timeout: float) -> Verdict:
-    """As `run`, but an overrun is undecided."""
+    """As `run`, but the checker sees any proof, and an overrun is undecided."""
     from symverify.core.proof import say
     from symverify.core.status import Status
     from symverify.core.verdict import Verdict
+    from symverify.engine.questions import with_check
 
     try:
-        return run(function, *args, timeout=timeout)
+        return run(with_check, function, *args, timeout=timeout)
     except Overrun as overrun:
         return Verdict(Status.UNDECIDED, say("{}", str(overrun)), timed_out=True)
 

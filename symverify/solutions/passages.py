@@ -61,6 +61,8 @@ def passage(proof: Proof) -> Passage:
             return told if premises[0].statement.op == "and" else _in_place_of(told, premises[0], statement)
         case rules.Disjunction() if statement.op != "ne" and not premises[0].given:
             return _in_place_of(told, premises[0], premises[0].statement)
+        case rules.Disjunction() if statement.op == "implies" and premises[0].statement == statement.args[1]:
+            return _in_place_of(told, premises[0], statement.args[1])
         case calculus.StandardNotation():
             return _in_place_of(told, premises[0], statement)
         case rules.SumOfSquares(total):

@@ -1,0 +1,69 @@
+"""The checker's verdict on a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symverify.budget import before_the_end, within
+from symverify.core.proof import Audit, Proof
+from symverify.kernel import inferences, one_variable
+from symverify.kernel.abbreviations import Abbreviations
+from symverify.kernel.connectives import ENTRIES, Unreadable, needs, normal
+from symverify.kernel.hypotheses import Hypotheses
+from symverify.kernel.obligations import Invalid, Replay
+from symverify.syntax.tree import Facts, Node, conjuncts
+
+__all__ = ["Invalid", "certify"]
+
+_CHECKS = inferences.CHECKS | one_variable.CHECKS
+_REAL = "that the symbols are real numbers"
+
+
+def certify(proof: Proof, claim: Node, facts: Facts, seconds: float) -> Proof:
+    """The proof, marked with what had to be taken on trust. Raises Invalid.
+
+    With nothing trusted, the claim is defined and true for all real values at which the facts hold. The steps that
+    are not reached within so many nominal seconds are trusted.
+    """
+    stated = conjuncts(*facts)
+    abbreviations = Abbreviations(tuple(fact for fact in stated if fact.op == "define"))
+    replay, tools = Replay(_CHECKS, abbreviations, proof), set[str]()
+    known = Hypotheses(tuple(_expanded(fact, abbreviations) for fact in stated if fact.op != "define"), tools)
+    if not before_the_end(0.7, lambda: within(seconds, lambda: _is_of_the_claim(replay, proof, claim, known))):
+        replay.doubted.add(id(proof))
+    unreplayed = set(_unreplayed(replay, proof))
+    if not unreplayed and any(fact.free & claim.free for fact in known.unread):
+        unreplayed.add(_REAL)
+    return proof.audited(Audit(frozenset(unreplayed - {""}), frozenset(tools)))
+
+
+def _expanded(fact: Node, abbreviations: Abbreviations) -> Node:
+    try:
+        return abbreviations.expand(fact)
+    except Unreadable:
+        return Node("opaque", (fact,))
+
+
+def _is_of_the_claim(replay: Replay, proof: Proof, claim: Node, known: Hypotheses) -> bool:
+    with suppress(Unreadable, RecursionError):
+        expanded = replay.abbreviations.expand
+        known = replay.use(proof, claim if proof.statement == claim else expanded(claim), known)
+        # A trusted step may bring hypotheses of its own, and so may reading the name x_1 as an entry.
+        if replay.doubted and all(
+            replay.check_of(step) and step.statement.ops.isdisjoint(ENTRIES) for step in proof.walk()
+        ):
+            for condition in (c for part in conjuncts(normal(expanded(claim))) for c in needs(part)):
+                replay.reject_if_false(known, condition)
+        return True
+    return False
+
+
+def _unreplayed(replay: Replay, step: Proof) -> Iterator[str]:
+    """The side conditions of a step that has no check are trusted as a part of it."""
+    if id(step) not in replay.done or id(step) in replay.doubted:
+        yield from (step.name, step.cites)
+    for part in step.premises if replay.check_of(step) is None else (*step.premises, *step.conditions):
+        yield from _unreplayed(replay, part)
+    if replay.check_of(step) is None and id(step) not in replay.done:
+        yield from (name for condition in step.conditions for name in condition.cited)
