@@ -70,15 +70,13 @@ def _conjunction(replay: Replay, step: Proof, rule: rules.Conjunction, known: Hy
 
 
 def _cases(replay: Replay, step: Proof, rule: rules.Cases | rules.Disjunction, known: Hypotheses) -> None:
-    """The cases of a disjunction need only cover the points where it has not been shown to hold already."""
-    cases = [premise.given for premise in step.premises]
-    others: list[Node] = []
-    if isinstance(rule, rules.Disjunction):
-        cases = [(*premise.given, *needs(normal(premise.statement))) for premise in step.premises]
-        others = [step.statement]
-    replay.require(known, any_of([*map(all_of, cases), *others]))
-    for premise, case in zip(step.premises, cases, strict=True):
-        replay.use(premise, step.statement, known, *case)
+    """The cases of a disjunction need only cover the points where it does not hold otherwise."""
+    is_option = isinstance(rule, rules.Disjunction)
+    domains = [needs(normal(premise.statement)) if is_option else () for premise in step.premises]
+    cases = [all_of((*premise.given, *domain)) for premise, domain in zip(step.premises, domains, strict=True)]
+    replay.require(known, any_of([*cases, step.statement] if is_option else cases))
+    for premise, domain in zip(step.premises, domains, strict=True):
+        replay.use(premise, step.statement, known.assuming(*domain), *premise.given)
 
 
 def _contraposition(replay: Replay, step: Proof, _: rules.Contraposition, known: Hypotheses) -> None:
