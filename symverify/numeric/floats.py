@@ -25,7 +25,7 @@ _BINARY: dict[str, Callable[[float, float], float]] = {
 
 def compile_float(node: Node, variables: Sequence[Node]) -> Floating:
     """A function of the list of the variables' values. It gives nan where it fails, and 0 or 1 for a formula."""
-    function, units = _compile(node, tuple(variables)), 1 + node.size // 6
+    function, units = _compile(node, _places(tuple(variables))), 1 + node.size // 6
 
     def guarded(values: Sequence[float]) -> float:
         spend(units)
@@ -58,10 +58,21 @@ def approximate(node: Node) -> float:
         return math.nan
 
 
+class _Places(dict[Node, int]):
+    """The place of each variable in the list of values. As a key it is itself, so a long one costs no more."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 @memo
-def _compile(node: Node, variables: tuple[Node, ...]) -> Floating:
+def _places(variables: tuple[Node, ...]) -> _Places:
+    return _Places((x, i) for i, x in enumerate(variables))
+
+
+@memo
+def _compile(node: Node, variables: _Places) -> Floating:
     if node in variables:
-        return operator.itemgetter(variables.index(node))
+        return operator.itemgetter(variables[node])
     op = node.op
     if op in ("num", "const", "zero") and not node.free:
         value = 1.0 if node == TRUE else 0.0 if node.name == "false" else approximate(node)
@@ -81,7 +92,7 @@ def _compile(node: Node, variables: tuple[Node, ...]) -> Floating:
         if op in _STRUCTURE:
             return _STRUCTURE[op](parts)
         return _applied(_BINARY.get(op) or _floating(op), parts, folded=op in _BINARY)
-    return lambda values: float(evaluate(node, dict(zip(variables, map(Fraction, values), strict=True)), 64))
+    return lambda values: float(evaluate(node, {x: Fraction(values[i]) for x, i in variables.items()}, 64))
 
 
 def _floating(op: str) -> Callable[..., float]:

@@ -27,12 +27,11 @@ def example(facts: Facts) -> Example:
     """A point at which hypotheses about real numbers hold. Raises InputError if it is proved that there is none."""
     hunt = Hunt(FALSE, facts)
     if (found := hunt.glance()) is None:
-        if _contradictory(facts):
+        if not (is_solved := _is_solved(facts)) and _contradictory(facts):
             raise _contradiction(facts)
-        found = within(0.5, hunt.scour)
-    if found is not None:
-        return Example(True, found.witness)
-    return Example(_is_solved(facts))
+        if (found := within(0.1 if is_solved else 0.5, hunt.scour)) is None:
+            return Example(is_solved)
+    return Example(True, found.witness)
 
 
 def is_explicit(fact: Node) -> bool:

@@ -5,11 +5,13 @@ from dataclasses import replace
 from symverify.budget import in_turn
 from symverify.core import rules
 from symverify.core.domain import DIFFERENTIABLE, conditions
+from symverify.core.logic import involves_infinity, slack
 from symverify.core.proof import Proof, by, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.entries import independent
+from symverify.prover.normal import cancels
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
@@ -49,6 +51,7 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
     hunt = Hunt(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
     verdict = in_turn(
         # A true equation is too close to call at every point, and algebra is quicker than more bits.
+        (0.05, lambda: question.by_algebra() if claim.op == "eq" and hunt.is_tied() else None),
         (1, lambda: hunt.glance(1 if claim.op == "eq" else 12)),
         (1, question.at_once),
         (0.1, lambda: hunt.beyond_domain(question.doubtful())),
@@ -88,6 +91,14 @@ class _Question:
     def doubtful(self) -> list[Node]:
         return [condition for condition in self.needed if evident(condition, self.region) is None]
 
+    def by_algebra(self) -> Verdict | None:
+        region, equation = self.region, self.explicit
+        if not equation.free or involves_infinity(equation) or not all(map(region.shows, self.needed)):
+            return None
+        if not cancels(slack(equation), region):
+            return None
+        return self._concluded(by(rules.Algebra(), equation), [by(rules.Signs(), c) for c in self.needed])
+
     def at_once(self) -> Verdict | None:
         if not all_evident(self.needed, self.region) or evident(self.explicit, self.region) is None:
             return None
@@ -108,6 +119,9 @@ class _Question:
         self.unmet = None
         if (proof := prove(self.explicit, self.region if rounds == 0 else region, rounds=rounds)) is None:
             return None
+        return self._concluded(proof, domain)
+
+    def _concluded(self, proof: Proof, domain: list[Proof]) -> Verdict:
         if self.presumed:
             return replace(
                 undecided("it holds provided that {}", all_of(self.presumed)), undefined=all_of(self.presumed)

@@ -63,15 +63,15 @@ def _smooth(n: int) -> list[tuple[int, int]]:
 
 
 @memo
-def rewriter(region: Region) -> "Rewriter":
-    return Rewriter(region)
+def rewriter(region: Region, thorough: bool) -> "Rewriter":
+    return Rewriter(region, thorough)
 
 
 class Rewriter:
-    """Takes canonical terms."""
+    """Takes canonical terms. Unless it is `thorough`, it uses only the signs that can be read off."""
 
-    def __init__(self, region: Region) -> None:
-        self.region = region
+    def __init__(self, region: Region, thorough: bool) -> None:
+        self.region, self._thorough = region, thorough
         self._relating: set[Node] = set()
         self._trees: dict[Node, Node] = {}
         self._ratios: dict[Node, Ratio] = {}
@@ -98,7 +98,7 @@ class Rewriter:
         return divide(scale(1 / bottom.constant, ratio.node(ratio.top)), Factored(Fraction(1), bottom.powers).node)
 
     def signs(self, node: Node) -> int:
-        return possible_signs(node, self.region)
+        return possible_signs(node, self.region) if self._thorough else self.region.signs(node)
 
     def _keeps_sign(self, node: Node) -> bool:
         return self.signs(node) & NONZERO != NONZERO

@@ -16,11 +16,11 @@ def region_of(facts: Facts | Region) -> Region:
     return facts if isinstance(facts, Region) else Region.of(tuple(facts))
 
 
-def _rewriter(node: Node, facts: Facts | Region) -> Rewriter:
+def _rewriter(node: Node, facts: Facts | Region, *, thorough: bool = True) -> Rewriter:
     """Only points at which the term is defined matter, so its domain joins the hypotheses."""
     region = region_of(facts)
     unstated = [c for c in conditions(canonical(node)) if c.op in ("gt", "ge") and not region.shows(c)]
-    return rewriter(region.given(*unstated) if unstated else region)
+    return rewriter(region.given(*unstated) if unstated else region, thorough)
 
 
 def simplify(node: Node, facts: Facts | Region = ()) -> Node:
@@ -62,6 +62,14 @@ def coefficients(node: Node, x: Node, facts: Facts | Region = ()) -> list[Node] 
             return None
         by_degree.setdefault(int(degree.value), []).append(mul(*[p for p in factors(term) if p not in moving]))
     return [add(*by_degree.get(k, ())) for k in range(max(by_degree) + 1)]
+
+
+def cancels(node: Node, region: Region) -> bool:
+    """As `is_zero`, with no search for signs and no use of equations."""
+    try:
+        return bool(_rewriter(node, region, thorough=False).ratio(canonical(node)).top.is_zero())
+    except Intractable:
+        return False
 
 
 def is_zero(node: Node, facts: Facts | Region = ()) -> bool:

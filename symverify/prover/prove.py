@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from symverify.budget import remaining, within
+from symverify.budget import memo, remaining, within
 from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, negation, slack
@@ -109,13 +109,15 @@ def _compare(formula: Node, goal: Goal, rounds: int | None) -> Proof | None:
         return direct
     if goal.hopeless:
         return None
-    search = _Search(goal)
-    for budget, search.enclosures, seconds in _ROUNDS[:rounds]:
-        if proof := within(seconds, partial(search.prove, goal, budget=budget)):
-            return proof
-        if budget == 1 and (proof := _patient_solver(goal)):
-            return proof
+    if proof := _search_for(goal).up_to(len(_ROUNDS) if rounds is None else rounds):
+        return proof
     return by_solver(goal.statement, goal.region, min(remaining(), 20)) if rounds is None else None
+
+
+@memo
+def _search_for(goal: Goal) -> "_Search":
+    """One for each goal, so that a later stage goes on where an earlier one stopped."""
+    return _Search(goal)
 
 
 def _patient_solver(goal: Goal) -> Proof | None:
@@ -132,12 +134,24 @@ class _Search:
     """
 
     def __init__(self, first: Goal, *, solver: bool = True) -> None:
-        self.enclosures, self._solver = False, solver
+        self.first, self.enclosures, self._solver = first, False, solver
+        self._rounds = 0
         sizes = [node.size for node in (first.value, *first.region.facts)]
         self._usual = max(structure.difficulty(first.value, first.region), *sizes, 30)
         self._known: dict[Goal, Proof] = {}
         self._failed: dict[tuple[Goal, bool], float] = {}
         self._enclosed: dict[Goal, Proof | None] = {}
+
+    def up_to(self, rounds: int) -> Proof | None:
+        """The rounds that have not been finished yet."""
+        for budget, enclosures, seconds in _ROUNDS[self._rounds : rounds]:
+            self.enclosures = enclosures
+            if proof := within(seconds, partial(self.prove, self.first, budget)):
+                return proof
+            if budget == 1 and (proof := _patient_solver(self.first)):
+                return proof
+            self._rounds += 1
+        return None
 
     def prove(self, goal: Goal, budget: float, path: tuple[Goal, ...] = (), *, cost: float = 0) -> Proof | None:
         key = goal._replace(given=())
@@ -173,7 +187,7 @@ class _Search:
         if (proof := structure.by_factors(goal, free) or structure.by_logarithms(goal, free)) or budget < 1:
             return proof
         return (
-            (structure.by_inverting(goal, cheap) if smt.is_algebraic(goal.value) else None)
+            (structure.by_inverting(goal, cheap) if structure.is_best_inverted(goal.value) else None)
             or by_descent(goal, costly)
             or structure.by_inverting(goal, cheap)
             or self._enclose(goal)

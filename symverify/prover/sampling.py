@@ -21,6 +21,8 @@ SIMPLE = tuple(
 )
 # After so many points at which a hypothesis has no value, and none that is admitted, there is no hope.
 _PATIENCE = 16
+# The effort of sampling does not grow with the number of unknowns beyond this.
+_COORDINATES = 8
 _SHARES = tuple(map(Fraction, ("1/2", "1/4", "3/4", "1/3", "2/3", "1/10", "9/10", "1/100", "99/100")))
 
 
@@ -68,18 +70,19 @@ class Sampler:
 
     def __init__(self, region: Region, variables: tuple[Node, ...]) -> None:
         self.region, self.variables = region, variables
-        self._edges = {x: list(self._edges_of(x)) for x in variables}
+        self._edges: dict[Node, list[_Edge]] = {x: [] for x in variables}
+        for fact in (fact for fact in region.facts if fact.op in ("gt", "ge", "eq")):
+            for x in self._edges.keys() & unknowns_of(fact):
+                if line := affine(fact.args[0], x):
+                    root = divide(negate(line[1]), line[0])
+                    self._edges[x].append(_Edge(fact.op, line[0], root, unknowns_of(fact) - {x}))
         self._tests = [compile_float(_tolerant(fact), variables) for fact in _readable(region)]
         self._drawn: list[Sample | None] = []
         self._unreadable = 0.0
 
-    def _edges_of(self, x: Node) -> Iterator[_Edge]:
-        for fact in self.region.facts:
-            if fact.op in ("gt", "ge", "eq") and x in unknowns_of(fact) and (line := affine(fact.args[0], x)):
-                yield _Edge(fact.op, line[0], divide(negate(line[1]), line[0]), unknowns_of(fact) - {x})
-
     def samples(self, wanted: int) -> Iterator[Sample]:
-        """Up to so many points; fewer if the region is hard to hit."""
+        """Up to so many points; fewer if the region is hard to hit, or they have many coordinates."""
+        wanted = min(wanted, 1 + _COORDINATES * wanted // max(len(self.variables), 1))
         tries = takewhile(lambda _: self._unreadable < _PATIENCE, range(4 * wanted))
         return islice((sample for i in tries if (sample := self._nth(i)) is not None), wanted)
 
@@ -97,6 +100,7 @@ class Sampler:
         return True
 
     def sample(self, point: dict[Node, Node]) -> Sample | None:
+        spend(len(point))
         floats = [_float(point[x]) for x in self.variables]
         return Sample(point, floats) if not any(map(math.isnan, floats)) and self.admits(floats) else None
 
@@ -114,6 +118,7 @@ class Sampler:
         order = list(self.variables)
         if i > 3:
             rng.shuffle(order)
+        order = self._along_edges(order)
         order.sort(key=lambda x: any(edge.op == "eq" for edge in self._edges[x]) and x not in self.region.integers)
         point: dict[Node, Node] = {}
         try:
@@ -123,12 +128,24 @@ class Sampler:
             return None
         return self.sample(point)
 
+    def _along_edges(self, order: list[Node]) -> list[Node]:
+        """Each unknown as soon as an edge ties it to those before, so that a chain is fixed link by link."""
+        if len(order) < 3:
+            return order
+        rank, found, pending = {x: i for i, x in enumerate(order)}, dict[Node, None](), order[::-1]
+        while pending:
+            if (x := pending.pop()) not in found:
+                found[x] = None
+                tied = {y for edge in self._edges[x] for y in edge.others if y in rank and y not in found}
+                pending += sorted(tied, key=rank.__getitem__, reverse=True)
+        return list(found)
+
     def _choose(self, x: Node, point: dict[Node, Node], rng: random.Random, i: int) -> Node:
         spend(25)
         lows, highs = list[_End](), list[_End]()
         for edge in self._edges[x]:
-            if edge.others <= point.keys() and (slope := evaluate(edge.slope, point)) != 0:
-                root = evaluate(edge.root, point)
+            if edge.others <= point.keys() and (slope := _value(edge.slope, point)) != 0:
+                root = _value(edge.root, point)
                 if edge.op == "eq" or (edge.op == "ge" and type(root) is not Fraction and rng.random() < 0.1):
                     return canonical(substitute(edge.root, point))
                 (lows if slope > 0 else highs).append(_end(root, edge.op == "ge", slope > 0))
@@ -139,11 +156,17 @@ class Sampler:
             highs.append(_End(Fraction(box_high), False))
         low, high = max(lows, key=lambda e: (e.value, not e.closed), default=None), min(highs, default=None)
         whole = x in self.region.integers
-        for value in islice(_proposals(low, high, [v.value for v in point.values()], rng, i), 12):
+        for value in islice(_proposals(low, high, list(point.values()), rng, i), 12):
             value = Fraction(math.ceil(value)) if whole else value
             if _inside(value, low, high):
                 return num(value)
         raise ArithmeticError
+
+
+def _value(term: Node, point: dict[Node, Node]) -> Real:
+    """Most edges are a number or another unknown, which need no evaluator."""
+    term = point.get(term, term)
+    return term.value if term.op == "num" else evaluate(term, point)
 
 
 def _end(root: Real, closed: bool, lower: bool) -> _End:
@@ -155,12 +178,15 @@ def _end(root: Real, closed: bool, lower: bool) -> _End:
 
 
 def _inside(value: Fraction, low: _End | None, high: _End | None) -> bool:
-    above = low is None or value > low.value or (low.closed and value == low.value)
-    return above and (high is None or value < high.value or (high.closed and value == high.value))
+    # In integers, since Fraction's own comparisons are slow. A closed end gives 1 to spare.
+    top, bottom = value.as_integer_ratio()
+    if low is not None and top * low.value.denominator + low.closed <= low.value.numerator * bottom:
+        return False
+    return high is None or top * high.value.denominator < high.value.numerator * bottom + high.closed
 
 
 def _proposals(
-    low: _End | None, high: _End | None, others: list[Fraction], rng: random.Random, i: int
+    low: _End | None, high: _End | None, others: list[Node], rng: random.Random, i: int
 ) -> Iterator[Fraction]:
     edges = [end.value for end in (low, high) if end is not None]
     if i < 12:
@@ -177,7 +203,7 @@ def _proposals(
         if edges and kind > 0.88:
             yield rng.choice(edges)
         elif others and 0.8 < kind <= 0.88:
-            yield rng.choice(others) + rng.choice((0, 1, -1)) * Fraction(10) ** -rng.randint(1, reach)
+            yield rng.choice(others).value + rng.choice((0, 1, -1)) * Fraction(10) ** -rng.randint(1, reach)
         elif len(edges) == 2:
             share = (
                 size / (1 + size)
@@ -195,7 +221,8 @@ def _proposals(
 
 
 def _float(node: Node) -> float:
-    return float(node.value) if node.op == "num" and abs(node.value) < 1e300 else approximate(node)
+    top, bottom = node.value.as_integer_ratio()
+    return top / bottom if node.op == "num" and top.bit_length() < 990 else approximate(node)
 
 
 def _tolerant(fact: Node) -> Node:

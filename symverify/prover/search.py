@@ -80,6 +80,10 @@ class Hunt:
                 return self.examiner.verdict(self.examiner.shrunk(sample.point, failure, self.sampler))
         return None
 
+    def is_tied(self) -> bool:
+        """Whether floats tell the sides apart at none of the first few points."""
+        return not any(abs(self.margin(sample.floats)) > _CLOSE for sample in self.sampler.samples(2))
+
     def glance(self, doubts: int = 12) -> Verdict | None:
         return self.examine(self.sampler.samples(12), doubts, exact=self.claim.op != "eq" or not self.variables)
 

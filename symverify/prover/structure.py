@@ -17,6 +17,7 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
+from symverify.core.functions import TABLE
 from symverify.core.proof import Proof, by
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.linear import affine, contains, root_of, unknowns
@@ -135,6 +136,17 @@ def isolations(value: Node, x: Node, region: Region) -> Iterator[tuple[Node, Nod
         yield rarest, add(*[divide(term, rarest) for term in terms(value)])
 
 
+def is_best_inverted(value: Node) -> bool:
+    """Whether differentiating gains nothing: it is algebraic, or has a root or an exponential of a function."""
+    outer = [k for term in terms(value) for k in factors(term) if _is_root(k) or k.op == "exp"]
+    inner = (part for k in outer for part in k.args[0].walk())
+    return is_algebraic(value) or any(part.op in TABLE and part.free and not is_algebraic(part) for part in inner)
+
+
+def _is_root(k: Node) -> bool:
+    return k.op == "pow" and k.args[1].op == "num" and 1 < k.args[1].value.denominator <= 6
+
+
 def by_inverting(goal: Goal, prove: Prover) -> Proof | None:
     for rule, subgoals in _inversions(goal):
         if proof := goal.follows(rule, subgoals, prove):
@@ -186,7 +198,7 @@ def _inversions(goal: Goal) -> Iterator[tuple[rules.Rule, list[Goal]]]:
             yield rules.Logarithms(ONE, *pair), _logarithms(goal, *pair)
     for k in dict.fromkeys(k for part in parts for k in factors(part)):
         base, exponent = split_power(k)
-        is_root = k.op == "pow" and exponent.op == "num" and 1 < exponent.value.denominator <= 6
+        is_root = _is_root(k)
         line = affine(goal.value, k) if k.free and (is_root or k.op == "log") else None
         if line is None or (signs := possible_signs(line[0], region)) not in (POSITIVE, NEGATIVE):
             continue

@@ -7,6 +7,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 from typing import NamedTuple
 
+from symverify.budget import meter
 from symverify.core.algebra import SATISFYING, canonical
 from symverify.core.domain import conditions, requirements
 from symverify.core.logic import elementary
@@ -21,6 +22,9 @@ from symverify.prover.normal import factor, is_zero
 from symverify.prover.sampling import SIMPLE, Sampler
 from symverify.syntax.numbers import to_digits, typed
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, make, num, ordered, substitute
+
+# A witness with hundreds of values is not worth more work than this.
+_SHRINKING_UNITS = 40_000
 
 
 class Failure(NamedTuple):
@@ -135,7 +139,10 @@ class Examiner:
 
     def shrunk(self, sampled: dict[Node, Node], failure: Failure, sampler: Sampler) -> Failure:
         """Replace one value at a time by a simpler one at which the claim fails in the same way."""
+        enough = meter.spent + _SHRINKING_UNITS
         for x in (*sampler.variables, *sampler.variables[: len(sampler.variables) - 1]):
+            if meter.spent > enough:
+                break
             for value in _simpler(sampled[x]):
                 moved = sampler.moved(sampled, x, num(value))
                 if moved is None or _cost(moved.point) >= _cost(sampled):
