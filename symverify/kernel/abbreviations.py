@@ -13,28 +13,31 @@ class Abbreviations:
         self._terms: dict[Node, Node] = {}
         self._families: dict[Node, Node] = {}
         heads = [_head(fact.args[0]) for fact in definitions]
-        self._heads = set(heads)
+        self.heads, self.unread = set(heads), list[Node]()
         for fact, head in zip(definitions, heads, strict=True):
             name, body = fact.args
             parameters = set(name.args[1:])
             distinct = len(parameters) == len(name.args[1:]) and all(p.op == "sym" for p in parameters)
-            if distinct and (name.op == "call" or (name.op == "index" and parameters <= body.free)):
-                self._families |= {name.args[0]: fact} if heads.count(head) == 1 else {}
-            elif sum(other.args[0] == name for other in definitions) == 1:
+            is_family = distinct and (name.op == "call" or (name.op == "index" and parameters <= body.free))
+            if is_family and heads.count(head) == 1:
+                self._families[name.args[0]] = fact
+            elif not is_family and sum(other.args[0] == name for other in definitions) == 1 and head not in body.free:
                 self._terms[name] = body
+            else:
+                self.unread.append(fact)
 
     def expand(self, node: Node, bound: frozenset[Node] = frozenset(), depth: int = 0) -> Node:
         """Raises Unreadable if a defined name would be left."""
-        if self._heads.isdisjoint(node.free - bound):
+        if self.heads.isdisjoint(node.free - bound):
             return node
-        if depth > len(self._heads) + len(self._terms) or node.size > 50_000:
+        if depth > len(self.heads) + len(self._terms) or node.size > 50_000:
             raise Unreadable
         if node in self._terms and bound.isdisjoint(node.free):
             return self.expand(self._terms[node], bound, depth + 1)
-        if node.op in ENTRIES and _head(node) in self._heads:
+        if node.op in ENTRIES and _head(node) in self.heads:
             return self._applied(node, [self.expand(arg, bound, depth) for arg in node.args[1:]], bound, depth)
         moving = node.args[1:] if node.op == "derivative" else node.bound
-        if not node.args or node.op == "prime" or not self._heads.isdisjoint(moving):
+        if not node.args or node.op == "prime" or not self.heads.isdisjoint(moving):
             raise Unreadable
         return node.map(lambda arg: self.expand(arg, bound, depth))
 

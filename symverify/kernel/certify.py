@@ -9,7 +9,7 @@ from symverify.budget import before_the_end, within
 from symverify.core.proof import Audit, Proof
 from symverify.kernel import inferences, one_variable
 from symverify.kernel.abbreviations import Abbreviations
-from symverify.kernel.connectives import ENTRIES, Unreadable, needs, normal
+from symverify.kernel.connectives import Unreadable, needs, normal
 from symverify.kernel.hypotheses import Hypotheses
 from symverify.kernel.obligations import Invalid, Replay
 from symverify.syntax.tree import Facts, Node, conjuncts
@@ -28,8 +28,12 @@ def certify(proof: Proof, claim: Node, facts: Facts, seconds: float) -> Proof:
     """
     stated = conjuncts(*facts)
     abbreviations = Abbreviations(tuple(fact for fact in stated if fact.op == "define"))
-    replay, tools = Replay(_CHECKS, abbreviations, proof), set[str]()
+    # The prover may have read the name x_1 as an entry, of which a hypothesis or a definition of x_i speaks.
+    has_entries = bool(abbreviations.heads) or any("index" in step.statement.ops for step in proof.walk())
+    is_respelt = has_entries and any("_" in x.name for node in (claim, *facts) for x in node.free)
+    replay, tools = Replay(_CHECKS, abbreviations, proof, is_strict=not is_respelt), set[str]()
     known = Hypotheses(tuple(_expanded(fact, abbreviations) for fact in stated if fact.op != "define"), tools)
+    known.unread += abbreviations.unread
     if not before_the_end(0.7, lambda: within(seconds, lambda: _is_of_the_claim(replay, proof, claim, known))):
         replay.doubted.add(id(proof))
     unreplayed = set(_unreplayed(replay, proof))
@@ -46,13 +50,10 @@ def _expanded(fact: Node, abbreviations: Abbreviations) -> Node:
 
 
 def _is_of_the_claim(replay: Replay, proof: Proof, claim: Node, known: Hypotheses) -> bool:
-    with suppress(Unreadable, RecursionError):
+    with suppress(Unreadable, RecursionError, ArithmeticError):
         expanded = replay.abbreviations.expand
         known = replay.use(proof, claim if proof.statement == claim else expanded(claim), known)
-        # A trusted step may bring hypotheses of its own, and so may reading the name x_1 as an entry.
-        if replay.doubted and all(
-            replay.check_of(step) and step.statement.ops.isdisjoint(ENTRIES) for step in proof.walk()
-        ):
+        if replay.doubted and replay.has_checks(proof):
             for condition in (c for part in conjuncts(normal(expanded(claim))) for c in needs(part)):
                 replay.reject_if_false(known, condition)
         return True

@@ -48,9 +48,8 @@ def _enclosure(replay: Replay, step: Proof, rule: rules.Enclosure, known: Hypoth
     replay.require(known, *conditions(term))
     box = {x: between(low, high) for x, low, high in rule.sides}
     known.tools.add("Arb")
-    if not known.in_ring(
-        lambda: is_positive(term, box, known.facts if box.keys() > {rule.sides[0][0]} else (), _MAX_PIECES)
-    ):
+    constraints = known.facts if len(box) > 1 else ()
+    if not known.in_ring(lambda: is_positive(term, box, constraints, _MAX_PIECES)):
         replay.require(known, step.statement)
 
 

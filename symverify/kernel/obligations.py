@@ -33,15 +33,24 @@ class Invalid(Exception):
 
 
 class Replay:
-    """`done` and `doubted` hold the `id` of steps. One is replayed if it is in the first and not in the second."""
+    """`done` and `doubted` hold the `id` of steps. One is replayed if it is in the first and not in the second.
 
-    def __init__(self, checks: Mapping[type[rules.Rule], Check], abbreviations: Abbreviations, root: Proof) -> None:
+    A step can be found invalid only while the replay `is_strict`, which says that it has all the prover's hypotheses.
+    """
+
+    def __init__(
+        self, checks: Mapping[type[rules.Rule], Check], abbreviations: Abbreviations, root: Proof, *, is_strict: bool
+    ) -> None:
         self._checks, self.abbreviations = checks, abbreviations
         self.done, self.doubted = set[int](), set[int]()
-        self._step, self._is_strict = root, True
+        self._step, self._is_strict = root, is_strict
 
     def check_of(self, step: Proof) -> Check | None:
         return next((self._checks[kind] for kind in type(step.rule).__mro__ if kind in self._checks), None)
+
+    def has_checks(self, step: Proof) -> bool:
+        """Whether no step below is of a trusted kind, which may bring hypotheses of its own."""
+        return all(map(self.check_of, step.walk()))
 
     def replay(self, step: Proof, known: Hypotheses) -> Hypotheses:
         """Check a step whose `given` is among the hypotheses. The result also knows its side conditions."""
@@ -56,9 +65,9 @@ class Replay:
                         known = known.assuming(condition.statement)
             check(self, step, step.rule, known)
             self.done.add(id(step))
-            if id(step) in self.doubted:
+            if id(step) in self.doubted and self.has_checks(step):
                 self.reject_if_false(known, self.abbreviations.expand(step.statement))
-        except (Unreadable, RecursionError):
+        except (Unreadable, RecursionError, ArithmeticError):
             # Its premises may have had hypotheses that only it knows of, so none of them can be rejected.
             self.doubt()
             self._is_strict = False
@@ -87,11 +96,10 @@ class Replay:
                 self.reject_if_false(known, formula)
 
     def reject_if_false(self, known: Hypotheses, formula: Node) -> None:
-        if (
-            self._is_strict
-            and not known.is_plain(formula)
-            and within(_REFUTING_SECONDS, lambda: refutes(known, formula))
-        ):
+        # A defined name that is still there is no free symbol.
+        if not self._is_strict or any(self.abbreviations.heads & node.free for node in (formula, *known.facts)):
+            return
+        if not known.is_plain(formula) and within(_REFUTING_SECONDS, lambda: refutes(known, formula)):
             raise Invalid(self._step)
 
     def explicit(self, formula: Node, known: Hypotheses) -> Node:
@@ -103,9 +111,15 @@ class Replay:
 
     def use(self, premise: Proof, formula: Node, known: Hypotheses, *case: Node) -> Hypotheses:
         """Check the premise, and that it gives the formula in this case. The result is all that is known there."""
-        self.require(known.assuming(*case), *premise.given)
-        known = self.replay(premise, known.assuming(*premise.given)).assuming(*case)
-        self.deduce(premise.statement, formula, known)
+        was_strict = self._is_strict
+        # Nothing is known of what a trusted step takes for granted.
+        self._is_strict &= self.check_of(premise) is not None
+        try:
+            self.require(known.assuming(*case), *premise.given)
+            known = self.replay(premise, known.assuming(*premise.given)).assuming(*case)
+            self.deduce(premise.statement, formula, known)
+        finally:
+            self._is_strict = was_strict
         return known
 
     def deduce(self, fact: Node, formula: Node, known: Hypotheses) -> None:

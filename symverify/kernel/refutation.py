@@ -8,11 +8,11 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from symverify.kernel.connectives import ENTRIES, Unreadable, negation, normal
+from symverify.kernel.connectives import Unreadable, negation, normal
 from symverify.kernel.encoding import Effort, Encoding
 from symverify.kernel.hypotheses import Hypotheses
 from symverify.kernel.interval_arithmetic import Evaluator, exactly
-from symverify.syntax.tree import Node, all_of, num, ordered, substitute
+from symverify.syntax.tree import ZERO, Node, all_of, num, ordered, substitute
 
 _TRIES = 150
 _SIZES = tuple(map(Fraction, ("0", "1", "2", "3", "1/2", "1/3", "3/2", "7", "1/10", "1/1000", "40")))
@@ -21,9 +21,14 @@ _SIZES = tuple(map(Fraction, ("0", "1", "2", "3", "1/2", "1/3", "3/2", "7", "1/1
 def refutes(known: Hypotheses, formula: Node) -> bool:
     """Whether the formula is false at a point where all the hypotheses hold."""
     wanted = all_of([negation(normal(formula)), *known.facts])
-    if known.unread or not wanted.ops.isdisjoint((*ENTRIES, "forall")):
+    entries = {part for part in wanted.walk() if part.op == "index"}
+    if known.unread or not wanted.ops.isdisjoint(("forall", "call")):
         return False
-    for point in _points(known, normal(formula), ordered(wanted.free - known.solved.keys())):
+    # Only numbered entries are sure to take values of their own.
+    if any(place.op != "num" for entry in entries for place in entry.args[1:]):
+        return False
+    unknowns = entries | substitute(wanted, dict.fromkeys(entries, ZERO)).free
+    for point in _points(known, normal(formula), ordered(unknowns - known.solved.keys())):
         values = {x: num(value) for x, value in point.items()}
         for x, value in reversed(known.solved.items()):
             values[x] = substitute(value, values)

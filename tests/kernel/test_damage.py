@@ -113,7 +113,7 @@ def test_damage_that_makes_a_step_false_is_rejected(damage):
             proof = with_step(verdict.proof, path, step)
             found = outcome(proof, verdict.claim, facts)
             counts[found] += 1
-            if found != "rejected" and (is_false(verdict.claim, facts) or has_false_step(proof, facts)):
-                # With an entry such as theta_1 the checker finds no points, and can only withhold its approval.
-                assert found == "doubted" and "index" in verdict.claim.ops, (claim, path, step.statement, facts)
+            if found != "rejected":
+                assert not is_false(verdict.claim, facts), (claim, facts)
+                assert not has_false_step(proof, facts), (claim, path, step.statement)
     assert counts["rejected"] >= max(10, 3 * counts["doubted"]), counts

@@ -100,6 +100,22 @@ def test_nothing_below_a_trusted_step_is_rejected():
     assert {"convention", "signs"} <= set(replayed(proof, "n > 0").trusted)
 
 
+@pytest.mark.parametrize(
+    ("claim", "hypotheses"),
+    [
+        ("a == b", ["y := a", "y := b"]),
+        ("log(x_1) < x_1 + x_2", ["x_i > 0"]),
+        ("Derivative(x^3, x) == 12", ["x := 2"]),
+        ("Derivative(abs(x)^3, x) == 3*x*abs(x)", []),
+        (r"\hat\theta > 0 \implies \hat\theta^3 > 0", []),
+        (r"\log(1 + x_1) > 0", ["x_1 > 0"]),
+        (r"1/(x_1 + x_2) \ge 0", ["$x_i > 0$"]),
+    ],
+)
+def test_a_verdict_stands_where_the_checker_reads_less_than_the_prover(claim, hypotheses):
+    assert checked(verdict_of(claim, *hypotheses)).status == "proved"
+
+
 def test_symbols_that_may_not_be_numbers_are_not_certified():
     claim, facts = read("A B = B A \\,", r"A \in \mathbb{R}^{n \times n}")
     assert not certify(by(rules.Algebra(), claim), claim, facts, 1).certified
