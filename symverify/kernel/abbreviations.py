@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symverify.kernel.connectives import ENTRIES, Unreadable
+from symverify.kernel.semantics import ENTRIES, Unreadable
 from symverify.syntax.tree import Facts, Node, make, substitute
 
 

@@ -9,9 +9,9 @@ from symverify.budget import before_the_end, within
 from symverify.core.proof import Audit, Proof
 from symverify.kernel import inferences, one_variable
 from symverify.kernel.abbreviations import Abbreviations
-from symverify.kernel.connectives import Unreadable, needs, normal
-from symverify.kernel.hypotheses import Hypotheses
+from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.obligations import Invalid, Replay
+from symverify.kernel.semantics import Unreadable, needs, normal
 from symverify.syntax.tree import Facts, Node, conjuncts
 
 __all__ = ["Invalid", "certify"]

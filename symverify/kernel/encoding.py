@@ -12,10 +12,10 @@ from typing import NamedTuple, Protocol
 
 from symverify.core import z3_calls
 from symverify.core.functions import POWER_BOUNDS, TABLE, instance, power_order
-from symverify.kernel.connectives import ENTRIES, Unreadable, branches, conditions, needs, normal, slack
+from symverify.kernel.atomic_form import NormalForm
 from symverify.kernel.interval_arithmetic import ANY, NOUGHT, SATISFYING, Evaluator, exactly
-from symverify.kernel.normal_form import NormalForm
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Ring
+from symverify.kernel.semantics import ENTRIES, Unreadable, branches, conditions, needs, normal, slack
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, any_of, make
 
 _RELATIONS = {1: "<", 2: "=", 3: "<=", 4: ">", 5: "distinct", 6: ">="}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from symverify.core import rules
 from symverify.core.proof import Proof
-from symverify.kernel.connectives import conditions, infinite, needs, negation, normal, put, slack
+from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.encoding import Effort
-from symverify.kernel.hypotheses import Hypotheses
 from symverify.kernel.interval_arithmetic import between, is_positive
 from symverify.kernel.obligations import Check, Replay
+from symverify.kernel.semantics import conditions, infinite, needs, negation, normal, put, slack
 from symverify.syntax.tree import PI, Node, all_of, any_of, conjuncts, fresh, make
 
 _SOLVER_SECONDS = 1.5

@@ -11,8 +11,8 @@ from flint import arb, fmpq
 
 from symverify.budget import spend
 from symverify.core.functions import TABLE, instance
-from symverify.kernel.connectives import Unreadable, branches, infinite, literal, slack
 from symverify.kernel.regularity import definition, derivative, smoothness
+from symverify.kernel.semantics import Unreadable, branches, infinite, literal, slack
 from symverify.syntax.tree import COMPARISONS, EULER, FALSE, PI, TRUE, Node
 
 # A set of possible signs is a sum of these.

@@ -7,8 +7,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from symverify.core.functions import TABLE, instance
-from symverify.kernel.connectives import Unreadable, conditions, infinite, literal, put
-from symverify.kernel.hypotheses import Hypotheses
+from symverify.kernel.consequences import Hypotheses
+from symverify.kernel.semantics import Unreadable, conditions, infinite, literal, put
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, fresh, make, num
 
 

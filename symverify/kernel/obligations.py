@@ -10,12 +10,12 @@ from symverify.budget import within
 from symverify.core import rules
 from symverify.core.proof import Proof
 from symverify.kernel.abbreviations import Abbreviations
-from symverify.kernel.connectives import Unreadable, needs, normal, slack
+from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.encoding import Effort
-from symverify.kernel.hypotheses import Hypotheses
 from symverify.kernel.refutation import refutes
 from symverify.kernel.regularity import differentiated
-from symverify.syntax.tree import COMPARISONS, ZERO, Node
+from symverify.kernel.semantics import Unreadable, needs, normal, slack
+from symverify.syntax.tree import COMPARISONS, ZERO, Node, all_of
 
 # It raises, or calls `doubt`, unless the step's statement holds under the hypotheses.
 Check: TypeAlias = Callable[["Replay", Proof, Any, Hypotheses], None]
@@ -82,7 +82,10 @@ class Replay:
         self.doubted.add(id(self._step))
 
     def expect(self, is_well_formed: object) -> None:
+        """Only a step about real numbers is held to the form of its rule."""
         if not is_well_formed:
+            statement = self._step.statement
+            normal(all_of(statement.args[::2]) if statement.op == "forall" else statement)
             raise Invalid(self._step) if self._is_strict else Unreadable
 
     def shows(self, known: Hypotheses, formula: Node, *efforts: Effort) -> bool:

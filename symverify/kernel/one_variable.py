@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from symverify.core import rules
 from symverify.core.proof import Proof
-from symverify.kernel.connectives import Unreadable, conditions, infinite, put
-from symverify.kernel.hypotheses import Hypotheses
+from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.inferences import comparison
 from symverify.kernel.leading_terms import limit
 from symverify.kernel.obligations import Check, Replay
 from symverify.kernel.regularity import continuity, derivative, moves, smoothness
+from symverify.kernel.semantics import Unreadable, conditions, infinite, put
 from symverify.syntax.tree import INTEGERS, Facts, Node, make
 
 _BEYOND, _WITHIN = {1: "gt", -1: "lt"}, {1: "le", -1: "ge"}

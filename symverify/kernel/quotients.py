@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symverify.budget import spend
-from symverify.kernel.connectives import Unreadable
+from symverify.kernel.semantics import Unreadable
 from symverify.syntax.tree import ONE, Node, make, num
 
 Polynomial: TypeAlias = Any

@@ -8,10 +8,10 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from symverify.kernel.connectives import Unreadable, negation, normal
+from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.encoding import Effort, Encoding
-from symverify.kernel.hypotheses import Hypotheses
 from symverify.kernel.interval_arithmetic import Evaluator, exactly
+from symverify.kernel.semantics import Unreadable, negation, normal
 from symverify.syntax.tree import ZERO, Node, all_of, num, ordered, substitute
 
 _TRIES = 150

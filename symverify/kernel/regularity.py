@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from symverify.budget import memo
 from symverify.core.functions import TABLE, instance, unfolded
-from symverify.kernel.connectives import Unreadable, conditions, literal, normal, put
+from symverify.kernel.semantics import Unreadable, conditions, literal, normal, put
 from symverify.syntax.tree import EULER, ONE, TRUE, ZERO, Facts, Node, conjuncts, make, num
 
 

@@ -12,12 +12,12 @@ from symverify import InputError
 from symverify.budget import afresh
 from symverify.engine.decide import decide
 from symverify.engine.questions import checked
-from symverify.kernel.connectives import Unreadable, conditions
+from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.encoding import Effort
-from symverify.kernel.hypotheses import Hypotheses
 from symverify.kernel.interval_arithmetic import Evaluator, exactly
 from symverify.kernel.leading_terms import limit
 from symverify.kernel.regularity import derivative, smoothness
+from symverify.kernel.semantics import Unreadable, conditions
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import all_of, make, num, substitute, sym
 

@@ -56,7 +56,9 @@ def test_every_rule_has_one_name_and_a_sentence():
     def kinds(rule):
         return [each for kind in rule.__subclasses__() for each in (kind, *kinds(kind))]
 
-    own = [kind for kind in kinds(rules.Rule) if kind.__module__ in (rules.__name__, calculus_rules.__name__)]
+    own = [
+        kind for kind in kinds(rules.Rule) if kind.__module__ in {module.__name__ for module in (rules, calculus_rules)}
+    ]
     assert len({kind.__name__ for kind in own}) == len(own)
     assert set(own) - {rules.Monotone} == {*reasons._FIXED, *reasons._FILLED, *reasons._COMPOSED}
 

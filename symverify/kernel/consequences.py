@@ -12,11 +12,11 @@ from typing import TypeVar
 from flint import ctx
 
 from symverify.core.functions import TABLE
-from symverify.kernel.connectives import ENTRIES, Unreadable, needs, normal, slack
+from symverify.kernel.atomic_form import NormalForm
 from symverify.kernel.encoding import Effort, Encoding
 from symverify.kernel.interval_arithmetic import ANY, NEGATIVE, NOUGHT, POSITIVE, SATISFYING, WHOLE, Evaluator, Interval
-from symverify.kernel.normal_form import NormalForm
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
+from symverify.kernel.semantics import ENTRIES, Unreadable, needs, normal, slack
 from symverify.syntax.tree import COMPARISONS, FALSE, TRUE, Facts, Node, conjuncts, make
 
 T = TypeVar("T")

@@ -10,10 +10,10 @@ from typing import Protocol
 from flint import fmpz
 
 from symverify.core.functions import AT_INVERSE, BINOMIAL, RECURRENCES, SINES, TABLE, instance
-from symverify.kernel.connectives import ENTRIES, Unreadable, branches, conditions, negation
 from symverify.kernel.interval_arithmetic import Interval, exactly
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
 from symverify.kernel.regularity import definition
+from symverify.kernel.semantics import ENTRIES, Unreadable, branches, conditions, negation
 from symverify.syntax.tree import EULER, INTEGERS, MINUS_ONE, ONE, PI, Node, all_of, make, num
 
 # A larger multiple, or a finer part, of a term gets an atom of its own, to keep degrees low.
