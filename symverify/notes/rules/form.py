@@ -19,7 +19,7 @@ _NAMES = (
 RULES: dict[str, Callable[[Passage, Neighbours], Iterator[Fault]]] = {
     name: import_module(f"{__package__}.{name.replace('-', '_')}").find for name in _NAMES.split()
 }
-_SHORTEST, _LONGEST = 4, 10_000
+_SHORTEST, _LONGEST = 4, 5000
 _SECONDS = 1
 
 

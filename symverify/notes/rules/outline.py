@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeAlias
 
-from symverify.budget import memo
+from symverify.budget import memo, spend
 from symverify.syntax.latex import QUALIFIERS, Statement
 from symverify.syntax.latex.decorations import bare, is_worded
 from symverify.syntax.latex.tokens import Token, descend, holds, split
@@ -165,8 +165,8 @@ class Outline:
     def letters_of(self, side: int) -> set[str]:
         return {use.letter for use in self.uses if use.side == side}
 
-    def free(self, side: int | None = None) -> list[Use]:
-        return [use for use in self.uses if use.is_free and side in (None, use.side)]
+    def free(self) -> list[Use]:
+        return [use for use in self.uses if use.is_free]
 
     def walk(self, tokens: Tokens, outer: tuple[Binder, ...], owner: Atom | None, side: int) -> None:
         """A binder reaches over a plus, as far as the next binder."""
@@ -178,6 +178,7 @@ class Outline:
                 open_here = outer
             crossed |= head.kind in ("+", "-") and run[position - 1].head.kind != "op"
             if head.kind == "op" and head.text in _BINDERS:
+                spend(len(self.binders) * len(run))  # The rules compare each binder with the others.
                 open_here, crossed = outer if crossed else open_here, False
                 rest = list(takewhile(lambda each: each.head.kind not in _STOPS, run[position + 1 :]))
                 term = rest[:1] + list(takewhile(lambda each: each.head.kind not in ("+", "-"), rest[1:]))

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.documents.model import Formula
 from symverify.notes.rules.outline import Atom, Outline, Tokens, atoms, letters, outline
 from symverify.syntax.latex import Statement
 from symverify.syntax.latex.scanner import scan
 from symverify.syntax.latex.tokens import descend
+
+_scanned = memo(scan)
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Passage:
 
     @cached_property
     def tokens(self) -> Tokens:
-        return scan(self.formula.text)
+        return _scanned(self.formula.text)
 
     @cached_property
     def outlines(self) -> list[Outline]:

@@ -91,7 +91,8 @@ def _forms(name: str, kind: str, count: int) -> frozenset[str]:
     """Those in so many letters, with each usual choice of the parameters."""
     parameters = [sym(letter) for letter in LAWS[name].parameters.split()]
     law = law_of(make("law", *parameters, name=name))
-    assert law is not None
+    if law is None or count > len(parameters) + 2:
+        return frozenset()
     mean, square = law.moment(1), law.moment(2)
     formulas = {"density": law.formula("density"), "generating function": law.formula("mgf"), "mean": mean}
     formula = square - mean**2 if kind == "variance" and mean and square else formulas.get(kind)
