@@ -105,10 +105,12 @@ class Hypotheses:
         self.others: list[Node] = []
         self._stated: dict[str, list[tuple[Fraction, int]]] = {}
         self._integers: set[str] = set()
+        self._mentioned: set[Node] = set()
         self._forget()
         for fact in sorted(self.facts, key=lambda fact: (fact.op != "in", fact.size)):
             with suppress(Unreadable):
                 self._take_in(fact)
+            self._mentioned |= fact.free
             self._forget()
         self.value.values.clear()
         self._is_ready = True
@@ -187,7 +189,10 @@ class Hypotheses:
         for *_, x, slope, rest in sorted(options):
             if self.holds(make("ne", ring.node(slope), 0)):
                 self.solved[x] = ring.node(ring.reduced(-rest.top, slope.top))
-                raise Restart
+                if x.free & self._mentioned:
+                    raise Restart
+                self.value.values.clear()
+                return
 
     # Signs without search. They are those at the points where the atoms are defined.
 

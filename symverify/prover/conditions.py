@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from symverify.budget import memo
+from symverify.budget import memo, within
 from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, slack
@@ -16,6 +16,7 @@ from symverify.syntax.tree import COMPARISONS, INTEGERS, Facts, Node, make
 
 _SECONDS = 0.08
 _FEW = 6
+_MULTILINEAR = COMPARISONS | {"num", "sym", "add", "mul"}
 
 
 def evident(formula: Node, facts: Facts | Region = ()) -> Proof | None:
@@ -52,7 +53,7 @@ def _evident(formula: Node, region: Region) -> Proof | None:
     value = slack(goal)
     if goal.op not in ("eq", "ne") and fails_somewhere(value, region, strict=goal.op in ("lt", "gt"), wanted=12):
         return None
-    if goal.op in ("eq", "le", "ge") and is_zero(value, region):
+    if goal.op in ("eq", "le", "ge") and _vanishes(value, region):
         return by(rules.Algebra(), formula)
     product = factor(value, region)
     reduced = make({"lt": "gt", "le": "ge"}.get(goal.op, goal.op), product, 0)
@@ -63,6 +64,13 @@ def _evident(formula: Node, region: Region) -> Proof | None:
     return by_solver(formula, region, _SECONDS) or (
         by_solver(reduced, region, _SECONDS, statement=formula) if not smt.is_algebraic(canonical(goal)) else None
     )
+
+
+def _vanishes(value: Node, region: Region) -> bool:
+    """Z3 is quicker than a long elimination, where there is nothing but sums and products."""
+    if any(fact.op == "eq" for fact in region.facts) and all(n.ops <= _MULTILINEAR for n in (value, *region.facts)):
+        return bool(within(_SECONDS, lambda: is_zero(value, region)))
+    return is_zero(value, region)
 
 
 def by_evaluation(formula: Node) -> Proof:
