@@ -19,9 +19,13 @@ from symverify.syntax.tree import Facts, Node
 class Rule:
     """Each subclass is a frozen dataclass. Its fields are nodes, plain values, or tuples of them."""
 
-    def __init_subclass__(cls) -> None:
-        if cls.__annotations__:
-            dataclass(frozen=True)(cls)
+    def __new__(cls, *_: object, **__: object) -> Self:
+        # A hundred dataclasses would slow start-up, so each is made when it is first used.
+        if "__dataclass_fields__" not in vars(cls):
+            for kind in reversed(cls.__mro__[:-2]):
+                if "__dataclass_fields__" not in vars(kind):
+                    dataclass(frozen=True)(kind)
+        return super().__new__(cls)
 
     @property
     def name(self) -> str:

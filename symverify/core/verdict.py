@@ -7,7 +7,6 @@ from typing import NoReturn, Self
 
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
-from symverify.solutions.reasons import gist
 from symverify.syntax.tree import Facts, Node
 
 
@@ -52,6 +51,8 @@ class Verdict:
 
 
 def proved(proof: Proof) -> Verdict:
+    from symverify.solutions.reasons import gist
+
     return Verdict(Status.PROVED, gist(proof), proof)
 
 
@@ -66,4 +67,4 @@ def conditional(template: str, condition: Node) -> Verdict:
 
 def computed(value: Node, proof: Proof, facts: Facts = ()) -> Verdict:
     """The answer to a question, which the proof states."""
-    return Verdict(Status.PROVED, gist(proof), proof, value=value, claim=proof.statement, facts=facts)
+    return replace(proved(proof), value=value, claim=proof.statement, facts=facts)
