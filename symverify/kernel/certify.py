@@ -29,8 +29,9 @@ def certify(proof: Proof, claim: Node, facts: Facts, seconds: float) -> Proof:
     stated = conjuncts(*facts)
     abbreviations = Abbreviations(tuple(fact for fact in stated if fact.op == "define"))
     # The prover may have read the name x_1 as an entry, of which a hypothesis or a definition of x_i speaks.
-    has_entries = bool(abbreviations.heads) or any("index" in step.statement.ops for step in proof.walk())
-    is_respelt = has_entries and any("_" in x.name for node in (claim, *facts) for x in node.free)
+    is_respelt = any("_" in x.name for node in (claim, *facts) for x in node.free) and (
+        bool(abbreviations.heads) or any("index" in step.statement.ops for step in proof.walk())
+    )
     replay, tools = Replay(_CHECKS, abbreviations, proof, is_strict=not is_respelt), set[str]()
     known = Hypotheses(tuple(_expanded(fact, abbreviations) for fact in stated if fact.op != "define"), tools)
     known.unread += abbreviations.unread

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -43,7 +44,8 @@ class Atom(NamedTuple):
 
 
 def fraction(value: Any) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+    top, bottom = int(value.p), int(value.q)
+    return Fraction(top) if bottom == 1 else Fraction(top, bottom)
 
 
 class Ring:
@@ -151,7 +153,7 @@ class Ring:
     def primitive(self, polynomial: Polynomial) -> tuple[Fraction, Polynomial]:
         """A number, and the rest with coprime integer coefficients of which the first is positive."""
         numbers = polynomial.coeffs()
-        size = fmpq(math.gcd(*[int(c.p) for c in numbers]), math.lcm(*[int(c.q) for c in numbers]))
+        size = abs(reduce(fmpq.gcd, numbers))
         size = size if numbers[0] > 0 else -size
         return fraction(size), polynomial / size
 

@@ -13,7 +13,7 @@ from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, Facts, Node, all_of, conjuncts
+from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, Facts, Node, all_of, conjuncts, ordered
 
 
 class Example(NamedTuple):
@@ -26,12 +26,14 @@ class Example(NamedTuple):
 def example(facts: Facts) -> Example:
     """A point at which hypotheses about real numbers hold. Raises InputError if it is proved that there is none."""
     hunt = Hunt(FALSE, facts)
-    if (found := hunt.glance()) is None:
-        if not (is_solved := _is_solved(facts)) and _contradictory(facts):
-            raise _contradiction(facts)
-        if (found := within(0.1 if is_solved else 0.5, hunt.scour)) is None:
-            return Example(is_solved)
-    return Example(True, found.witness)
+    # The first samples are simple already, so they are not shrunk.
+    for point, _ in hunt.sampler.samples(12):
+        if hunt.usable and (failure := hunt.examiner.failure(point)):
+            return Example(True, tuple((x, failure.point[x]) for x in ordered(failure.point)))
+    if not (is_solved := _is_solved(facts)) and _contradictory(facts):
+        raise _contradiction(facts)
+    found = within(0.1 if is_solved else 0.5, hunt.scour)
+    return Example(is_solved) if found is None else Example(True, found.witness)
 
 
 def is_explicit(fact: Node) -> bool:
