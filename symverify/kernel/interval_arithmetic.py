@@ -74,7 +74,7 @@ def _times(a: Interval, b: Interval) -> Interval:
 
 
 def _negative(a: Interval) -> Interval:
-    return Interval(a.high.neg(exact=True), a.low.neg(exact=True))
+    return Interval(around(-a.high).low, around(-a.low).high)
 
 
 def _size(a: Interval) -> Interval:
