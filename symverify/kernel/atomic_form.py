@@ -152,8 +152,8 @@ class NormalForm:
         pieces = make("mul", *[(each**exponent) ** k for each, k in bases])
         if bases != [(base, 1)] and settles(all_of(conditions(pieces))):
             return self(pieces)
-        for parity in (0, 1) if base == MINUS_ONE else ():
-            if settles(make("in", (exponent - parity) / 2, INTEGERS)):
+        for parity in (0, 1):
+            if base == MINUS_ONE and settles(make("in", (exponent - parity) / 2, INTEGERS)):
                 return ring.number(1 - 2 * parity)
         parts = [(size, base ** ring.node(part)) for size, part in ring.monomials(self(exponent))]
         sizes, pieces = [size for size, _ in parts], make("mul", *[part**size for size, part in parts])
@@ -205,8 +205,8 @@ class NormalForm:
         if row.parity and x.top.leading_coefficient() < 0:
             return ring.scaled(row.parity, self._function(op, (ring.scaled(-1, x),)))
         node = make(op, *map(ring.node, args))
-        for place, value in row.values.items() if not node.free else ():
-            if self(instance(place)) == x:
+        for place, value in row.values.items():
+            if not node.free and self(instance(place)) == x:
                 return self(instance(value))
         simpler = self._simpler(node, x)
         return ring.atom(Atom(node, op, args)) if simpler is None else self(simpler)

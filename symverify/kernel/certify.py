@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from symverify.budget import before_the_end, within
 from symverify.core.proof import Audit, Proof
+from symverify.core.rules import Definitions
 from symverify.kernel import inferences, one_variable
 from symverify.kernel.abbreviations import Abbreviations
 from symverify.kernel.consequences import Hypotheses
@@ -53,7 +54,8 @@ def _expanded(fact: Node, abbreviations: Abbreviations) -> Node:
 def _is_of_the_claim(replay: Replay, proof: Proof, claim: Node, known: Hypotheses) -> bool:
     with suppress(Unreadable, RecursionError, ArithmeticError):
         expanded = replay.abbreviations.expand
-        known = replay.use(proof, claim if proof.statement == claim else expanded(claim), known)
+        is_as_written = isinstance(proof.rule, Definitions) and proof.statement == claim
+        known = replay.use(proof, claim if is_as_written else expanded(claim), known)
         if replay.doubted and replay.has_checks(proof):
             for condition in (c for part in conjuncts(normal(expanded(claim))) for c in needs(part)):
                 replay.reject_if_false(known, condition)

@@ -14,37 +14,28 @@ from flint import ctx
 from symverify.core.functions import TABLE
 from symverify.kernel.atomic_form import NormalForm
 from symverify.kernel.encoding import Effort, Encoding
-from symverify.kernel.interval_arithmetic import ANY, NEGATIVE, NOUGHT, POSITIVE, SATISFYING, WHOLE, Evaluator, Interval
+from symverify.kernel.interval_arithmetic import WHOLE, Evaluator, Interval
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
 from symverify.kernel.semantics import ENTRIES, Unreadable, needs, normal, slack
+from symverify.kernel.sign_sets import (
+    ANY,
+    NEGATIVE,
+    NONZERO,
+    NOUGHT,
+    POSITIVE,
+    SATISFYING,
+    mirrored,
+    plus,
+    raised,
+    sign_of,
+    times,
+)
 from symverify.syntax.tree import COMPARISONS, FALSE, TRUE, Facts, Node, conjuncts, make
 
 T = TypeVar("T")
-_NONZERO = NEGATIVE | POSITIVE
 _PRECISIONS = (64, 320, 2560)
 _UNKNOWNS = ("sym", *ENTRIES)
 _BRIEF = Effort(0.05, lemmas=False)
-
-
-def _mirrored(signs: int) -> int:
-    return signs & NOUGHT | (signs & NEGATIVE) << 2 | signs >> 2
-
-
-def _times(a: int, b: int) -> int:
-    return (a | b) & NOUGHT | (b if a & POSITIVE else 0) | (_mirrored(b) if a & NEGATIVE else 0)
-
-
-def _plus(a: int, b: int) -> int:
-    return ANY if (a | b) & _NONZERO == _NONZERO else (a | b) & _NONZERO | a & b & NOUGHT
-
-
-def _raised(signs: int, n: int) -> int:
-    signs &= _NONZERO if n < 0 else ANY
-    return POSITIVE if not n else signs if n % 2 else signs & NOUGHT | POSITIVE * bool(signs & _NONZERO)
-
-
-def _sign_of(number: Fraction) -> int:
-    return POSITIVE if number > 0 else NEGATIVE if number else NOUGHT
 
 
 class Hypotheses:
@@ -137,7 +128,7 @@ class Hypotheses:
         factors = self.ring.factors(value)[1]
         if not signs & NOUGHT and (factors[1:] or any(k != 1 for _, k in factors)):
             for factor, _ in factors:
-                self._record(factor, _NONZERO)
+                self._record(factor, NONZERO)
         if factors[1:] and not (core := self.core(value)).is_constant():
             self._record(core, signs)
         else:
@@ -147,8 +138,8 @@ class Hypotheses:
         ring = self.ring
         if not polynomial.is_constant():
             size, part, offset = self._split(polynomial)
-            signs = signs if size > 0 else _mirrored(signs)
-            if signs & _NONZERO in (NEGATIVE, POSITIVE) and self._is_whole(ring.whole(part)):
+            signs = signs if size > 0 else mirrored(signs)
+            if signs & NONZERO in (NEGATIVE, POSITIVE) and self._is_whole(ring.whole(part)):
                 side = 1 if signs & POSITIVE else -1
                 offset = Fraction(
                     side * (math.floor(side * offset) if signs & NOUGHT else math.ceil(side * offset) - 1)
@@ -158,11 +149,11 @@ class Hypotheses:
             polynomial = part + ring.number(offset).top
         self.learnt.append((polynomial, signs))
         self._forget()
-        for size, atom, rest in self._linear(polynomial) if len(polynomial) < 8 else ():
+        for size, atom, rest in self._linear(polynomial, "abs"):
             # b - |u| >= 0 bounds u on both sides.
-            if atom.kind == "abs" and not signs & _sign_of(size):
+            if not signs & sign_of(size):
                 for each in (size, -size):
-                    self._record(rest + ring.scaled(each, atom.args[0]).top, _plus(signs, NOUGHT | _sign_of(-size)))
+                    self._record(rest + ring.scaled(each, atom.args[0]).top, plus(signs, NOUGHT | sign_of(-size)))
 
     def _split(self, polynomial: Polynomial) -> tuple[Fraction, Polynomial, Fraction]:
         """The polynomial is size * (part + offset), with a primitive part that has no constant term."""
@@ -171,11 +162,10 @@ class Hypotheses:
         size, part = self.ring.primitive(polynomial - self.ring.number(constant).top)
         return size, part, constant / size
 
-    def _linear(self, polynomial: Polynomial) -> Iterator[tuple[Fraction, Atom, Polynomial]]:
-        """Each term that is a multiple of one atom, and the other terms."""
+    def _linear(self, polynomial: Polynomial, *kinds: str) -> Iterator[tuple[Fraction, Atom, Polynomial]]:
+        """Each term that is a multiple of one atom of these kinds, and the other terms."""
         for size, powers in self.ring.terms(polynomial):
-            if list(powers.values()) == [1]:
-                (index,) = powers
+            if list(powers.values()) == [1] and self.ring.atoms[index := next(iter(powers))].kind in kinds:
                 yield size, self.ring.atoms[index], polynomial - self.ring.number(size).top * self.ring.generator(index)
 
     def _solve(self, zero: Polynomial) -> None:
@@ -201,10 +191,9 @@ class Hypotheses:
         if self._evaluator is None:
             box: dict[Node, Interval] = {}
             bounds = [
-                (atom.node, self.ring.node(self.ring.whole(rest)) / -size, signs if size > 0 else _mirrored(signs))
+                (atom.node, self.ring.node(self.ring.whole(rest)) / -size, signs if size > 0 else mirrored(signs))
                 for polynomial, signs in self.learnt
-                for size, atom, rest in self._linear(polynomial)
-                if atom.kind in _UNKNOWNS
+                for size, atom, rest in self._linear(polynomial, *_UNKNOWNS)
             ]
             for x, bound, signs in (*bounds, *reversed([each for each in bounds if each[1].free])):
                 low, high = Evaluator({y: box[y] for y in bound.walk() if y in box})(bound)
@@ -217,7 +206,9 @@ class Hypotheses:
         """Of a closed term, ever narrower."""
         self.tools.add("Arb")
         yield self.evaluator(term)
-        for bits in _PRECISIONS[1:] if not term.free else ():
+        if term.free:
+            return
+        for bits in _PRECISIONS[1:]:
             with ctx.workprec(bits):
                 found = Evaluator({})(term)
             yield found
@@ -234,22 +225,22 @@ class Hypotheses:
         size, part, offset = self._split(polynomial)
         found = ANY
         for stated, signs in self._stated.get(str(part), ()):
-            found &= _plus(signs, _sign_of(offset - stated))
-        return found if size > 0 else _mirrored(found)
+            found &= plus(signs, sign_of(offset - stated))
+        return found if size > 0 else mirrored(found)
 
     def _of_factor(self, factor: Polynomial) -> int:
         if (key := str(factor)) not in self._signs:
             signs = self._signs[key] = self._looked_up(factor)
             if signs not in (NEGATIVE, POSITIVE):
                 atom = self.ring.as_atom(factor)
-                signs &= self._of_atom(atom) if atom else reduce(_plus, self._of_terms(factor))
+                signs &= self._of_atom(atom) if atom else reduce(plus, self._of_terms(factor))
             self._signs[key] = self._enclosed(self.ring.node(self.ring.whole(factor)), signs)
         return self._signs[key]
 
     def _of_terms(self, polynomial: Polynomial) -> Iterator[int]:
         for size, powers in self.ring.terms(polynomial):
-            each = [_raised(self._of_factor(self.ring.generator(index)), n) for index, n in powers.items()]
-            yield reduce(_times, each, _sign_of(size))
+            each = [raised(self._of_factor(self.ring.generator(index)), n) for index, n in powers.items()]
+            yield reduce(times, each, sign_of(size))
 
     def _of_atom(self, atom: Atom) -> int:
         kind, ring = atom.kind, self.ring
@@ -260,7 +251,7 @@ class Hypotheses:
         if kind == "log":
             return self.signs(ring.sum([atom.args[0], ring.number(-1)]))
         if kind == "gamma":
-            return POSITIVE if self.signs(atom.args[0]) == POSITIVE else _NONZERO
+            return POSITIVE if self.signs(atom.args[0]) == POSITIVE else NONZERO
         if kind == "pow":
             base = self.signs(atom.args[0])
             return POSITIVE | base & NOUGHT | base & NEGATIVE
@@ -275,13 +266,13 @@ class Hypotheses:
         constant, factors = self.ring.factors(value)
         core = self.ring.one * ((constant > 0) - (constant < 0))
         for factor, k in factors:
-            signs = _raised(self._of_factor(factor), k)
+            signs = raised(self._of_factor(factor), k)
             core *= {POSITIVE: 1, NEGATIVE: -1}.get(signs) or factor ** (2 - k % 2)
         return core
 
     def signs(self, value: Quotient) -> int:
         if (constant := value.constant) is not None:
-            return _sign_of(constant)
+            return sign_of(constant)
         if (key := str(value)) not in self._signs:
             self._signs[key] = self._of_factors(value)
         return self._signs[key]
@@ -291,8 +282,8 @@ class Hypotheses:
         if stated in (NEGATIVE, POSITIVE):
             return stated
         constant, factors = self.ring.factors(value)
-        signs = stated & reduce(_times, [_raised(self._of_factor(f), k) for f, k in factors], _sign_of(constant))
-        if signs & _NONZERO == _NONZERO and factors[1:] and not (core := self.core(value)).is_constant():
+        signs = stated & reduce(times, [raised(self._of_factor(f), k) for f, k in factors], sign_of(constant))
+        if signs & NONZERO == NONZERO and factors[1:] and not (core := self.core(value)).is_constant():
             signs &= self._looked_up(core)
         return signs
 
@@ -300,15 +291,15 @@ class Hypotheses:
         """Multiplying out can hide a sign that the factors or the terms show."""
         if term.op in ("mul", "div"):
             each = [
-                _raised(self._as_written(arg), -1 if term.op == "div" and i else 1) for i, arg in enumerate(term.args)
+                raised(self._as_written(arg), -1 if term.op == "div" and i else 1) for i, arg in enumerate(term.args)
             ]
-            signs = reduce(_times, each)
+            signs = reduce(times, each)
         elif term.op == "neg":
-            return _mirrored(self._as_written(term.args[0]))
+            return mirrored(self._as_written(term.args[0]))
         elif term.op == "pow" and term.args[1].op == "num" and term.args[1].value.denominator == 1:
-            return _raised(self._as_written(term.args[0]), int(term.args[1].value))
+            return raised(self._as_written(term.args[0]), int(term.args[1].value))
         else:
-            signs = reduce(_plus, map(self._as_written, term.args)) if term.op == "add" else ANY
+            signs = reduce(plus, map(self._as_written, term.args)) if term.op == "add" else ANY
         return signs if signs in (NEGATIVE, POSITIVE) else signs & self.signs(self.value(term))
 
     def _is_whole(self, value: Quotient) -> bool:
@@ -335,7 +326,7 @@ class Hypotheses:
     def sign(self, value: Quotient) -> int:
         """1 if the value is never negative, else -1 if it is never positive, and else 0."""
         signs = self.signs(value)
-        if signs & _NONZERO != _NONZERO:
+        if signs & NONZERO != NONZERO:
             return -1 if signs & NEGATIVE else 1
         self._was_unsure = True
         if not self._is_thorough or self._is_quick:

@@ -13,9 +13,10 @@ from typing import NamedTuple, Protocol
 from symverify.core import z3_calls
 from symverify.core.functions import POWER_BOUNDS, TABLE, instance, power_order
 from symverify.kernel.atomic_form import NormalForm
-from symverify.kernel.interval_arithmetic import ANY, NOUGHT, SATISFYING, Evaluator, exactly
+from symverify.kernel.interval_arithmetic import Evaluator, exactly
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Ring
 from symverify.kernel.semantics import ENTRIES, Unreadable, branches, conditions, needs, normal, slack
+from symverify.kernel.sign_sets import ANY, NOUGHT, SATISFYING
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, any_of, make
 
 _RELATIONS = {1: "<", 2: "=", 3: "<=", 4: ">", 5: "distinct", 6: ">="}
@@ -83,7 +84,7 @@ class Encoding:
         for fact in source.others:
             with suppress(Unreadable):
                 said.append(self._formula(fact))
-        for terms, lemma in self._lemmas(goal) if effort.lemmas else ():
+        for terms, lemma in self._lemmas(goal):
             with suppress(Unreadable):
                 said.append(self._where_defined(terms, self._formula(normal(lemma))))
         # The list grows as the definitions meet further atoms.
@@ -192,19 +193,18 @@ class Encoding:
 
     def _lemmas(self, goal: Node) -> Iterator[tuple[Facts, Node]]:
         """Each holds wherever the terms beside it are defined."""
-        terms = list(self._effort.terms)
-        if not terms:
-            terms = [part for node in (goal, *self._source.facts) for part in _functions(node)]
+        if not self._effort.lemmas:
+            return
+        terms = list(self._effort.terms or [part for node in (goal, *self._source.facts) for part in _functions(node)])
         atoms = [self._ring.atoms[index].node for index in self._met]
         terms += [atom for atom in atoms if atom.op in ENTRIES or (not self._effort.terms and _functions(atom))]
         terms = list(dict.fromkeys(terms))
         for term in terms:
             bounds = POWER_BOUNDS if term.op == "pow" else TABLE[term.op].bounds if term.op in TABLE else ()
             yield from (((term,), instance(bound, *term.args)) for bound in bounds if term.free)
-            values = TABLE[term.op].values.items() if term.op in TABLE and term.free else ()
-            for place, value in values:
-                if place in ("0", "1"):
-                    yield (term,), any_of([make("ne", *term.args, int(place)), make("eq", term, instance(value))])
+            for place in (0, 1):
+                if term.op in TABLE and (value := TABLE[term.op].values.get(str(place))) and term.free:
+                    yield (term,), any_of([make("ne", *term.args, place), make("eq", term, instance(value))])
             yield from (((term,), make(op, term, bound)) for op, bound in self._range(term))
         for a, b in combinations(terms[:_MAX_PAIRED], 2):
             yield from (((a, b), lemma) for lemma in _comparisons(a, b))

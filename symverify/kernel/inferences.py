@@ -8,7 +8,7 @@ from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.encoding import Effort
 from symverify.kernel.interval_arithmetic import between, is_positive
 from symverify.kernel.obligations import Check, Replay
-from symverify.kernel.semantics import conditions, infinite, needs, negation, normal, put, slack
+from symverify.kernel.semantics import Unreadable, conditions, infinite, needs, negation, normal, put, slack
 from symverify.syntax.tree import PI, Node, all_of, any_of, conjuncts, fresh, make
 
 _SOLVER_SECONDS = 1.5
@@ -53,10 +53,17 @@ def _enclosure(replay: Replay, step: Proof, rule: rules.Enclosure, known: Hypoth
         replay.require(known, step.statement)
 
 
-def _restatement(replay: Replay, step: Proof, rule: rules.Rule, known: Hypotheses) -> None:
+def _restatement(replay: Replay, step: Proof, _: rules.Rule, known: Hypotheses) -> None:
     replay.expect(len(step.premises) == 1)
-    statement = replay.abbreviations.expand(step.statement) if isinstance(rule, rules.Definitions) else step.statement
-    replay.use(step.premises[0], statement, known)
+    replay.use(step.premises[0], step.statement, known)
+
+
+def _definitions(replay: Replay, step: Proof, _: rules.Definitions, known: Hypotheses) -> None:
+    """Below the first step, a defined name would be a symbol like any other, which could be bound or held fixed."""
+    if step is not replay.root:
+        raise Unreadable
+    replay.expect(len(step.premises) == 1)
+    replay.use(step.premises[0], replay.abbreviations.expand(step.statement), known)
 
 
 def _conjunction(replay: Replay, step: Proof, rule: rules.Conjunction, known: Hypotheses) -> None:
@@ -215,7 +222,8 @@ def _angle(replay: Replay, step: Proof, rule: rules.Angle, known: Hypotheses) ->
 
 CHECKS: dict[type[rules.Rule], Check] = {
     **dict.fromkeys((rules.Evaluation, rules.Signs, rules.Integrality, rules.Algebra, rules.Value), _directly),
-    **dict.fromkeys((rules.Rearrangement, rules.Definitions, rules.Differentiation), _restatement),
+    **dict.fromkeys((rules.Rearrangement, rules.Differentiation), _restatement),
+    rules.Definitions: _definitions,
     rules.Solver: _solver,
     rules.Factorization: _rewritten,
     rules.SumOfSquares: _rewritten,

@@ -13,11 +13,9 @@ from symverify.budget import spend
 from symverify.core.functions import TABLE, instance
 from symverify.kernel.regularity import definition, derivative, smoothness
 from symverify.kernel.semantics import Unreadable, branches, infinite, literal, slack
+from symverify.kernel.sign_sets import NEGATIVE, NOUGHT, POSITIVE, SATISFYING
 from symverify.syntax.tree import COMPARISONS, EULER, FALSE, PI, TRUE, Node
 
-# A set of possible signs is a sum of these.
-NEGATIVE, NOUGHT, POSITIVE, ANY = 1, 2, 4, 7
-SATISFYING = {"gt": POSITIVE, "ge": NOUGHT | POSITIVE, "eq": NOUGHT, "ne": NEGATIVE | POSITIVE}
 _ZERO, _ONE, _BELOW, _ABOVE = arb(0), arb(1), arb("-inf"), arb("inf")
 
 

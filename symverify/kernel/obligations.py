@@ -41,7 +41,7 @@ class Replay:
     def __init__(
         self, checks: Mapping[type[rules.Rule], Check], abbreviations: Abbreviations, root: Proof, *, is_strict: bool
     ) -> None:
-        self._checks, self.abbreviations = checks, abbreviations
+        self._checks, self.abbreviations, self.root = checks, abbreviations, root
         self.done, self.doubted = set[int](), set[int]()
         self._step, self._is_strict = root, is_strict
 

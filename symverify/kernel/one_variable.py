@@ -45,7 +45,7 @@ class _End:
             there = replay.use(source, make("eq", put(f, {x: point}), value), base)
             replay.require(there, *[put(condition, {x: point}) for condition in continuity(f, x)])
         else:
-            replay.require(known, *[make("ne", x, point)] * (not infinite(point)))
+            replay.require(known, make("ne", x, point))
             try:
                 replay.require(base, make("eq", limit(f, x, point, self.side, base, self.interval), value))
                 replay.done.update(id(part) for part in source.walk())
@@ -70,7 +70,8 @@ def _descent(replay: Replay, step: Proof, rule: rules.Descent, known: Hypotheses
             if not known.is_plain(reached := make(_WITHIN[side], x, end)):
                 replay.require(known.assuming(*inner), reached)
         by_slope = op == "gt" and start.statement.op != "gt"
-        replay.require(known, *[make("ne", x, anchor)] * (by_slope and not infinite(anchor)))
+        if by_slope:
+            replay.require(known, make("ne", x, anchor))
         rises = make("gt" if by_slope else "ge", side * derivative(f, x), 0)
         replay.require(replay.use(slope, rises, base, *inner, *outer), *smoothness(f, x))
         _End(f, x, anchor, side, (*inner, *outer)).check(replay, source, start, "ge" if by_slope else op, base, known)

@@ -166,11 +166,11 @@ class Ring:
 
     def _factored(self, polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
         if (degree := polynomial.total_degree()) <= 1:
-            return [(polynomial, 1)] * degree
+            return [(polynomial, 1)] if degree else []
         if (key := str(polynomial)) not in self._factors:
             content = polynomial.term_content()
             rest, ((_, powers),) = polynomial / content, self.terms(content)
-            found = [(rest, 1)] * (not rest.is_constant())
+            found = [] if rest.is_constant() else [(rest, 1)]
             if 1 < (degree := rest.total_degree()) <= _MAX_DEGREE and degree * len(rest) <= _MAX_FACTORED:
                 spend(10 * (self.size + len(rest)))
                 found = [(self.primitive(factor)[1], int(k)) for factor, k in rest.factor()[1]]

@@ -43,7 +43,7 @@ def _points(known: Hypotheses, formula: Node, symbols: list[Node]) -> Iterator[d
     for integers in (False, True):
         with suppress(Unreadable):
             model = known.quickly(partial(_model, known, formula, Effort(0.05, integers=integers)))
-            for size in (10, 1000, 10**9, 10**30) if model else ():
+            for size in (10, 1000, 10**9, 10**30):
                 yield {x: model.get(x, Fraction(1)).limit_denominator(size) for x in symbols}
     rng = random.Random(0)
     ranges = known.in_ring(lambda: [known.evaluator(x) for x in symbols])

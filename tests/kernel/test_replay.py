@@ -176,3 +176,16 @@ def test_definitions_are_put_in_again(claim, definition, holds):
     else:
         with pytest.raises(Invalid):
             replayed(proof, claim, definition)
+
+
+def test_a_defined_name_cannot_be_bound_again():
+    put_in = by(rules.Definitions(), parse("y == x^2"), by(rules.Algebra(), parse("x^2 == x^2")))
+    forged = by(
+        rules.Naming(y, parse("0")), parse("x^2 == 0"), by(rules.Solver((), False, ()), parse("x^2 == 0"), put_in)
+    )
+    assert not replayed(forged, "x^2 == 0", "y := x^2").certified
+
+
+def test_a_defined_name_must_be_defined():
+    with pytest.raises(Invalid):
+        replayed(by(rules.Algebra(), parse("y == y")), "y == y", "y := log(x)")
