@@ -35,6 +35,7 @@ TWINS = [
     ("unused-index", r"L = \sum_i a y_i - \sum_i \log y_i", r"\log y_i", r"\log y"),
     ("unused-index", r"H = \sum_u q(u) - \sum_v r(v)", "r(v)", "r(u)"),
     ("unused-index", r"\min_{W} \|A - W\|", "{W}", "{w}"),
+    ("unused-index", r"\det W \to \min_{W}", "{W}", "{w}"),
     ("free-index", r"r_j = y_j - m_j = u_j", "u_j", "u_i"),
     ("free-index", r"\sum_i a_{ij} = c_j", "c_j", "c_i"),
     ("idle-condition", r"y_i = b x_i, \quad i = 1, \dots, n", "i = 1", "j = 1"),

@@ -20,7 +20,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
 def _idle(outline: Outline) -> Iterator[Binder]:
     for binder in outline.binders:
         reached = {use.letter for use in outline.uses if binder in use.binders and use.at >= binder.atom.span[1]}
-        if not binder.term and binder.side and outline.statement.signs[binder.side - 1].op == "to":
+        if not binder.term and binder.side and binder.op in EXTREMA:
             # In "f(x) -> min" the objective comes first.
             binder = replace(binder, term=outline.sides[binder.side - 1])
             reached = letters(binder.term)
