@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
+from typing import TypeAlias, Unpack
 
 from symverify.api.claims import listed
 from symverify.api.places import place_of
@@ -27,6 +27,7 @@ from symverify.syntax.errors import FormulaError, InputError
 from symverify.syntax.reading import is_latex, read_together
 from symverify.syntax.tree import COMPARISONS, CONNECTIVES, RELATIONS, TRUE, Facts, Node, conjuncts, is_formula
 
+Names: TypeAlias = str | Sequence[str]
 _MATHS = re.compile(r"(?<!\\)\$")
 _LINK = re.compile(r"[\s$]*[=<>!≤≥≠≈\\]")
 # What Python makes of \alpha, \beta, \frac, \varphi, \theta and \rho outside a raw string.
@@ -44,6 +45,7 @@ class Derivation:
     def __init__(self, title: str) -> None:
         self._facts: Facts = ()
         self._items: list[Item] = []
+        self._lemmas: dict[str, Claim] = {}
         self._unopened: list[Step] = []
         self._title = self._phrase(title)
         if (stated := _stated.get()) is not None:
@@ -82,9 +84,19 @@ class Derivation:
                 raise InputError("a definition is written name := term, or f(x) := term")
             self._suppose(Node("define", formula.args), declared, place_of(formula, source, position))
 
-    def claim(self, formula: object, *, because: str = "", given: object = ()) -> None:
-        """A formula, or the result of a question, that must be proved. `given` holds for this claim alone."""
-        self._items.append(self._claim(formula, because, given))
+    def claim(self, formula: object, *, because: str = "", given: object = (), using: Names = ()) -> None:
+        """A formula, or the result of a question, that must be proved. `given` holds for this claim alone.
+
+        It may follow from the lemmas that are named in `using`.
+        """
+        self._items.append(replace(self._claim(formula, because, given), using=self._lemmas_named(using)))
+
+    def lemma(self, name: str, formula: object, *, because: str = "", given: object = (), using: Names = ()) -> None:
+        """A claim that later ones may use by its name, at any values that meet its hypotheses."""
+        if not isinstance(name, str) or not name or name in self._lemmas:
+            raise InputError("a lemma needs a name of its own, before its formula")
+        self._lemmas[name] = replace(self._claim(formula, because, given), name=name, using=self._lemmas_named(using))
+        self._items.append(self._lemmas[name])
 
     def value(self, formula: object, result: Result, *, because: str = "", given: object = ()) -> None:
         """`name = value` or `name ≈ decimal`, where the name stands for what a tool has computed."""
@@ -95,7 +107,7 @@ class Derivation:
         claim = replace(self._claim(formula, because, given), mistake=True)
         self._items.append(claim if result is None else _with_value(claim, result))
 
-    def chain(self, start: object, *links: str | tuple[str, str]) -> None:
+    def chain(self, start: object, *links: str | tuple[str, str], using: Names = ()) -> None:
         """A term, then links such as `"= x + 1"` or `("<= 2*x", "the reason")`. Each is checked on its own."""
         if not links:
             raise InputError("a chain needs at least one link after its first term")
@@ -109,7 +121,8 @@ class Derivation:
                 raise InputError(f"a link is one sign and one term, as in '= x + 1', not {text!r}")
             formula = relation.with_args([left, relation.args[1]])
             place = place_of(relation, text, position, skipped=2 + is_latex(text))
-            claims.append(Claim(formula, self._facts + declared, place, self._phrase(reason), declared))
+            claim = Claim(formula, self._facts + declared, place, self._phrase(reason), declared)
+            claims.append(replace(claim, using=self._lemmas_named(using)))
             left = relation.args[1]
         self._items.append(Chain(tuple(claims)))
 
@@ -179,6 +192,13 @@ class Derivation:
         verify.exact(formula)
         place = place_of(formula, source if computed is None else Phrase("{}", (formula,)))
         return Claim(formula, self._facts + local, place, self._phrase(because), local, computed=computed)
+
+    def _lemmas_named(self, names: Names) -> tuple[Claim, ...]:
+        wanted = [names] if isinstance(names, str) else list(names)
+        for name in wanted:
+            if name not in self._lemmas:
+                raise InputError(f"no lemma named {name!r} has been stated before this")
+        return tuple(self._lemmas[name] for name in wanted)
 
     def _statement(self, source: object) -> tuple[Node, Facts]:
         formula, declared = self._read(source)

@@ -28,6 +28,10 @@ class Assumption(Citation):
     """It is a case, the range of a variable, or the hypothesis of an induction."""
 
 
+class Presumption(Rule):
+    """A term is finite. The verdict is conditional unless a fact says so."""
+
+
 class Replacement(Rule):
     """The first premise bounds or equals `term`, where the claim is monotone in it. The last is what is left."""
 

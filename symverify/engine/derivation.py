@@ -33,6 +33,7 @@ class Claim:
     `reason` is the author's, and may be empty. A `mistake` is meant to be false. If a tool has `computed` the left
     side, that side is only a name, and the tool's value is compared with the right side. `verdict` is about the
     formula, so a mistake that is as expected has a refuted one, with its counterexample. It is None until checked.
+    A lemma has a `name`, and a claim may be `using` earlier lemmas.
     """
 
     formula: Node
@@ -43,6 +44,8 @@ class Claim:
     mistake: bool = False
     computed: Verdict | None = None
     verdict: Verdict | None = None
+    name: str = ""
+    using: tuple[Claim, ...] = ()
 
     @property
     def status(self) -> Status:

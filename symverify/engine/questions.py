@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from symverify.budget import remaining
+from symverify.budget import remaining, share
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.syntax.errors import InputError
@@ -38,6 +38,16 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     from symverify.engine import decide
 
     return decide.decide(claim, facts)
+
+
+def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Verdict | None:
+    """A proof with these results, each given with its own hypotheses, or what the claim lacks for one."""
+    from symverify.engine.decide import by_theory
+    from symverify.engine.reasoned import as_premise, reasoned
+
+    premises = tuple(as_premise(formula, own, facts) for formula, own in lemmas)
+    found = share(1 / 2, lambda: reasoned(claim, facts, premises, by_theory).verdict)
+    return found if found is not None and (found.decided or found.undefined is not None) else None
 
 
 def decide_alike(claim: Node, facts: Facts, others: tuple[tuple[str, Node, Facts], ...]) -> Verdict:

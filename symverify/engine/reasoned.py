@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from symverify.core.parts import bundled, subterms
+from symverify.core.parts import INEQUALITIES, bundled, free_in, subterms
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis
 from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import elaborate
-from symverify.engine.prepare import expander
-from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, is_formula, make
+from symverify.engine.prepare import connected, expander
+from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, is_formula, make, ordered
 
+_UNKNOWN = frozenset({"call", "index", "E", "P", "Var", "Cov"})
 _CHOICES = ("argmin", "argmax")
 
 
@@ -46,6 +47,24 @@ def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node,
     originals = list(stated.values())
     return Reasoned(
         verdict, tuple(originals[i] for i in cited(verdict.proof, Hypothesis)), cited(verdict.proof, EarlierResult)
+    )
+
+
+def as_premise(formula: Node, own: Facts, facts: Facts) -> Node:
+    """A result that holds under its `own` hypotheses, as it holds under these `facts`: for all that they leave free."""
+    expand = expander(own)
+    stated = {expand(fact): fact in facts for fact in conjuncts(*own) if fact.op != "define"}
+    ranges = [fact for fact in stated if fact.op in (*INEQUALITIES, "in") and fact.ops.isdisjoint(_UNKNOWN)]
+    pinned = free_in(*(fact for fact, is_shared in stated.items() if is_shared and fact not in ranges))
+    formula = expand(formula)
+    conditions = [
+        fact for fact in connected(formula.free, tuple(stated)) if not stated[fact] or not fact.free <= pinned
+    ]
+    variables = ordered(free_in(formula, *conditions) - pinned)
+    return (
+        make("forall", formula, bundled(variables), all_of(conditions))
+        if variables
+        else make("implies", all_of(conditions), formula)
     )
 
 

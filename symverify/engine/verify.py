@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from symverify.core.proof import Proof, say
+from symverify.core.reasoning_rules import EarlierResult
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine import worker
 from symverify.engine.derivation import Claim, Premise, Section
 from symverify.engine.printed import printed
-from symverify.engine.questions import checked, decide
+from symverify.engine.questions import by_lemmas, checked, decide
 from symverify.engine.step import Step
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -17,12 +18,31 @@ from symverify.syntax.tree import CONNECTIVES, Facts, Node, all_of, fresh, make
 
 def verified(derivation: Section, timeout: float = 5, jobs: int = 1) -> Section:
     """The derivation with a verdict on every claim. The time limit is for each."""
-    outcomes = iter(list(worker.run_all(_outcome, derivation.claims, timeout, jobs)))
-    return derivation.map(lambda claim: _settled(claim, next(outcomes)))
+    settled = iter(_all_settled(derivation.claims, timeout, jobs))
+    return derivation.map(lambda _: next(settled))
 
 
 def verified_claim(claim: Claim, timeout: float = 5) -> Claim:
-    return _settled(claim, *worker.run_all(_outcome, [claim], timeout))
+    def with_lemmas(claim: Claim) -> dict[str, Claim]:
+        return {name: each for lemma in claim.using for name, each in with_lemmas(lemma).items()} | {claim.name: claim}
+
+    return _all_settled(list(with_lemmas(claim).values()), timeout)[-1]
+
+
+def _all_settled(claims: list[Claim], timeout: float, jobs: int = 1) -> list[Claim]:
+    """A claim that rests on a lemma is proved only if the lemma is."""
+    settled: list[Claim] = []
+    for claim, outcome in zip(claims, list(worker.run_all(_outcome, claims, timeout, jobs)), strict=True):
+        proof = outcome.proof if isinstance(outcome, Verdict) else None
+        used = (
+            {claim.using[step.rule.position].name for step in proof.walk() if isinstance(step.rule, EarlierResult)}
+            if proof
+            else set()
+        )
+        doubted = [lemma.name for lemma in settled if lemma.name in used and lemma.status is not Status.PROVED]
+        reason = undecided("it follows from the lemma {}, which is not proved", *doubted[:1]) if doubted else outcome
+        settled.append(_settled(claim, reason))
+    return settled
 
 
 def _settled(claim: Claim, outcome: Verdict | str | worker.Overrun) -> Claim:
@@ -42,6 +62,10 @@ def _outcome(claim: Claim) -> Verdict | str:
 def judge(claim: Claim) -> Verdict:
     """Whether the formula is true, whatever the author expects."""
     computed = claim.computed
+    if computed is None and claim.using:
+        lemmas = [(lemma.formula, lemma.facts) for lemma in claim.using]
+        if (found := by_lemmas(exact(claim.formula), claim.facts, lemmas)) is not None:
+            return replace(found, claim=claim.formula, facts=claim.facts)
     if computed is None:
         return replace(checked(decide(exact(claim.formula), claim.facts)), claim=claim.formula)
     if computed.value is None or computed.status is not Status.PROVED or claim.formula == computed.claim:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from symverify.core.algebra import add, factors, mul, negate, split_power, terms
+from symverify.elaboration.named_events import is_event
 from symverify.prover.region import NEGATIVE
-from symverify.reasoning.monomials import array, at, bind, kind, primitive
+from symverify.reasoning.monomials import UNCONDITIONAL, array, at, bind, kind, primitive
 from symverify.reasoning.normal_form import Form, form_of
 from symverify.reasoning.ranges import is_finite, measure, with_condition
-from symverify.syntax.tree import ONE, ZERO, Node, make
+from symverify.syntax.tree import ONE, ZERO, Node, make, num
 
 
 def _apart(term: Node, is_fixed: Callable[[Node], bool]) -> tuple[list[Node], list[Node]]:
@@ -61,9 +62,21 @@ def _total(form: Form, node: Node) -> Node:
     size = measure(node.op, x, condition)
 
     def total(moving: Node) -> Node:
+        if (
+            form.expands
+            and condition.op == "range"
+            and size is not None
+            and split_power(moving) in ((x, ONE), (x, num(2)))
+        ):
+            low, high = condition.args[1:]
+            return form(_power_sum(high, moving != x) - _power_sum(low - 1, moving != x))
         return form(size) if moving == ONE and size is not None else bind(node.op, moving, x, condition)
 
     return _linear(form, body, lambda factor: x not in factor.free, total)
+
+
+def _power_sum(n: Node, is_square: bool) -> Node:
+    return n * (n + 1) * (2 * n + 1) / 6 if is_square else n * (n + 1) / 2
 
 
 @form_of("product", "product_over")
@@ -136,6 +149,13 @@ def _mean(form: Form, node: Node) -> Node:
         if len(totals) == 1 or (totals and form.expands):
             body = make("mul", totals[0].args[0], *[x for x in factors(moving) if x != totals[0]])
             return form(totals[0].with_args([make("E", body, scope), *totals[0].args[1:]]))
+        if (
+            moving.op == "E"
+            and scope == UNCONDITIONAL
+            and not moving.args[1].name
+            and not any(map(is_event, moving.args[1].args))
+        ):
+            return form(make("E", moving.args[0], scope))
         if moving.op == "transpose":
             return form(make("transpose", make("E", moving.args[0], scope)))
         found = _with_arrays_out(moving, is_fixed, scope, form) or make("E", moving, scope)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -13,9 +12,8 @@ from symverify.core import rules
 from symverify.core.algebra import factors, split_power, terms
 from symverify.core.parts import NAMES, free_in
 from symverify.core.proof import Proof, all_proved, by
-from symverify.core.reasoning_rules import Assumption, Combination, Expansion
+from symverify.core.reasoning_rules import Assumption, Combination, Expansion, Presumption
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import family
 from symverify.prover.conditions import evident
 from symverify.prover.normal import is_zero
@@ -32,7 +30,7 @@ from symverify.syntax.tree import INFINITY, TRUE, ZERO, Facts, Node, conjuncts, 
 
 _THEORIES = frozenset({"Cov", "word", "trace", "det", "inverse", "entry", "derivative", "gradient", "grad"})
 _THEORIES |= {"sum_over", "product_over", "integral_over", "limit", "matrix"}
-_MOST_QUESTIONS, _ENGINE_SECONDS = 3, 0.1
+_MOST_QUESTIONS, _ENGINE_SECONDS = 3, 0.15
 _SAMPLES = 24
 _SEARCH_SECONDS = 0.25
 
@@ -41,6 +39,8 @@ def at_sight(goal: Goal, _: Knowledge) -> Proof | None:
     formula, context = goal.formula, goal.context
     if formula == TRUE:
         return by(rules.Algebra(), formula)
+    if formula.op == "finite":
+        return by(Presumption(), make("lt", formula.args[0], INFINITY))
     if formula in context.assumed:
         return by(Assumption(), formula)
     if goal.is_comparison and not context.signs(goal.value) & ~ALLOWED[formula.op]:
@@ -121,6 +121,7 @@ def by_engine(goal: Goal, knowledge: Knowledge) -> Iterator[Attempt]:
     is_new = goal.context is not knowledge.root or goal.formula != goal.context.form()(knowledge.claim)
     has_laws = "E" in goal.value.ops and any(fact.op in ("sim", "iid", "indep") for fact in knowledge.hypotheses)
     has_theory = has_laws or not goal.value.ops.isdisjoint(_THEORIES)
+    has_theory = has_theory and (goal.formula.op == "eq" or goal.value.ops.isdisjoint(("sup", "call", "holds")))
     if is_new and has_theory and not goal.expands and not _has_lone_symbol(goal.value, knowledge):
         yield Attempt(0.8, lambda _: _decided(goal, knowledge))
 
@@ -145,23 +146,25 @@ def _decided(goal: Goal, knowledge: Knowledge) -> Proof | None:
     names = dict.fromkeys(x for x in goal.value.walk() if x.op in NAMES and family(x) in sorts.random)
     declared = [x for x in (*shapes, *(make("random", x) for x in names)) if not any(y.name[0] == "@" for y in x.free)]
     letters = with_letters(goal.formula, *local, *knowledge.hypotheses)
-    claim, *facts = (written(substitute(x, letters), sorts.marks) for x in (goal.formula, *local, *declared))
+    claim, *facts = (substitute(x, letters) for x in (goal.formula, *local, *declared))
+    found = asked(claim, (*knowledge.hypotheses, *facts), knowledge)
+    return found and by(rules.Rearrangement(), goal.formula, found)
 
-    def ask(*more: Node) -> Verdict | None:
-        with suppress(InputError):
-            return share(
-                1 / 2,
-                lambda: within(
-                    _ENGINE_SECONDS, lambda: knowledge.decide(claim, (*knowledge.hypotheses, *facts, *more))
-                ),
+
+def asked(claim: Node, facts: Facts, knowledge: Knowledge) -> Proof | None:
+    """The proof that one theory gives. It is granted that means are finite."""
+    claim, *stated = (written(x, knowledge.root.sorts.marks) for x in (claim, *facts))
+    granted: Facts = ()
+    for _ in range(2):
+        try:
+            found = share(
+                1 / 2, partial(within, _ENGINE_SECONDS, partial(knowledge.decide, claim, (*stated, *granted)))
             )
-        return None
-
-    found = ask()
-    lacking: Facts = ()
-    if found is not None and found.status is Status.UNDECIDED and found.undefined is not None:
-        lacking = conjuncts(found.undefined)
-        found = ask(*lacking) if all(x.op == "lt" and x.args[1] == INFINITY for x in lacking) else None
+        except InputError:
+            return None
+        if found is None or found.status is not Status.UNDECIDED or found.undefined is None:
+            break
+        granted = tuple(x for x in conjuncts(found.undefined) if x.op == "lt" and x.args[1] == INFINITY)
     if found is None or found.proof is None or found.status is not Status.PROVED:
         return None
-    return by(rules.Rearrangement(), goal.formula, found.proof, given=lacking)
+    return found.proof.provided(*(by(Presumption(), x) for x in granted))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from symverify.core import rules
@@ -16,12 +16,13 @@ from symverify.reasoning.event_forms import opposite
 from symverify.reasoning.goals import EASY, Goal, Knowledge, Move, goal_of
 from symverify.reasoning.instantiation import completions
 from symverify.reasoning.monomials import SCALAR, at
-from symverify.reasoning.patterns import Captured
 from symverify.reasoning.ranges import bounds
 from symverify.reasoning.replacement import citing_of
 from symverify.syntax.tree import FALSE, INTEGERS, ONE, TRUE, ZERO, Node, make, ordered, substitute, sym
 
 _MOST_INSTANCES = 3
+# Marks the context of an inductive step, so that none is begun inside it.
+_INDUCTION = Node("const", name="induction")
 
 
 def by_parts(goal: Goal, _: Knowledge) -> Iterator[Move]:
@@ -78,20 +79,33 @@ def by_cases(goal: Goal, _: Knowledge) -> Iterator[Move]:
                 yield Move((0.1 if is_forced else 0.7) + 0.5 * rank, rules.Cases(), (left, goal_of(case, context)))
 
 
-def _is_recurrence(clause: Clause) -> bool:
+def _recurring(clause: Clause) -> set[tuple[Node, int]]:
+    """The sequences that it speaks of at two indices, each with the place of that subscript."""
     named = [part for part in clause.formula.walk() if part.op in ("index", "call")]
-    found = {(x.args[0], *split_constant(canonical(i))) for x in named for i in x.args[1:] if i.free & clause.variables}
-    return len(found) > len({(head, rest) for head, _, rest in found})
+    found = {
+        (x.args[0], place, canonical(i))
+        for x in named
+        for place, i in enumerate(x.args)
+        if place and i.free & clause.variables
+    }
+    counts = Counter((head, place, split_constant(i)[1]) for head, place, i in found)
+    return {key[:2] for key, count in counts.items() if count > 1}
 
 
 def by_induction(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
     """On a subscript of the goal, if a clause is a recurrence. All that is known of that subscript stays as it is."""
     context = goal.context
-    recurrences = [c for c in knowledge.clauses if c.variables and not c.constants.isdisjoint(goal.value.free)]
-    if not any(map(_is_recurrence, recurrences)) or any(x.name == "induction" for x in context.assumed):
+    if not goal.is_comparison or _INDUCTION in context.assumed:
         return
+    recurring = {
+        pair
+        for clause in knowledge.clauses
+        if clause.variables and len(clause.sources) == 1
+        for pair in _recurring(clause)
+    }
     named = [part for part in goal.value.walk() if part.op in ("index", "call")]
-    counters = {x for part in named for place in part.args[1:] if (x := split_constant(place)[1]).op == "sym"}
+    places = [i for x in named for place, i in enumerate(x.args) if (x.args[0], place) in recurring]
+    counters = {x for i in places if (x := split_constant(i)[1]).op == "sym"}
     for n in ordered(counters & goal.value.free):
         if context.sorts.is_random(n) or not context.shows(make("in", n, INTEGERS)):
             continue
@@ -112,7 +126,7 @@ def _induction(goal: Goal, n: Node, k: Node, start: Node, step: int) -> Iterator
         return
     first = goal_of(substitute(goal.formula, {n: start}), context)
     span = bounds(make("range", k, *((start, n - 1) if step > 0 else (n + 1, start))))
-    inside = context.assuming(*span, Node("const", name="induction"), opens=(k,))
+    inside = context.assuming(*span, _INDUCTION, opens=(k,))
     inside = inside.assuming(substitute(goal.formula, {n: k}))
     following = goal_of(substitute(goal.formula, {n: k + step}), inside)
     before = context.assuming(*span, opens=(k,))
@@ -129,7 +143,6 @@ def by_facts(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
             continue
         for values in islice(clause.matcher(form).match(form(clause.formula), goal.formula, {}), _MOST_INSTANCES):
             for whole in completions(clause, values, form, knowledge):
-                with suppress(Captured):
-                    citing = citing_of(clause, whole, goal.context, False)
-                    if citing.statement == goal.formula:
-                        yield Move(EASY * bool(citing.conditions), Combination(), (), (citing,))
+                citing = citing_of(clause, frozenset(whole.items()), goal.context, False)
+                if citing is not None and citing.statement == goal.formula:
+                    yield Move(EASY * bool(citing.conditions), Combination(), (), (citing,))

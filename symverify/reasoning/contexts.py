@@ -7,7 +7,7 @@ from functools import cached_property
 
 from symverify.budget import memo, spend
 from symverify.core.algebra import canonical, split_constant
-from symverify.core.parts import replaced
+from symverify.core.parts import ARITHMETIC, replaced
 from symverify.elaboration.symbols import OPERATORS
 from symverify.prover.region import ANY, NEGATIVE, NONNEGATIVE, NOUGHT, POSITIVE, Region, mirrored, product_signs
 from symverify.prover.signs import possible_signs
@@ -18,7 +18,19 @@ from symverify.reasoning.normal_form import Form
 from symverify.reasoning.patterns import Captured, Values, instance
 from symverify.reasoning.ranges import bounds, orientation
 from symverify.reasoning.typed_step import Sorts
-from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, TRUE, Facts, Node, conjuncts, is_formula, make, sym
+from symverify.syntax.tree import (
+    COMPARISONS,
+    FALSE,
+    INTEGERS,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    conjuncts,
+    is_formula,
+    make,
+    sym,
+)
 
 _LOGIC = COMPARISONS | {"and", "or"}
 _STATING = {POSITIVE: "gt", NONNEGATIVE: "ge", NEGATIVE: "lt", mirrored(NONNEGATIVE): "le", NOUGHT: "eq"}
@@ -57,7 +69,7 @@ class Context:
             child.opened += opens
             child.is_pointwise = any(map(self.sorts.is_random, added))
             child.local += tuple(
-                clause for fact in added for clause in clauses(fact, self.sorts, pointwise=self.sorts.is_random(fact))
+                clause for fact in added if not is_range(fact, self.sorts) for clause in clauses(fact, self.sorts)
             )
         return self._children[added, len(opens)]
 
@@ -231,6 +243,12 @@ class Context:
         if formula.op in ("and", "range"):
             return all(map(self.shows, bounds(formula)))
         return is_scalar(formula) and self.region(formula).shows(self.abstract(formula))
+
+
+def is_range(fact: Node, sorts: Sorts) -> bool:
+    """Whether it only narrows constants, or gives a sign. Such a fact is for the scalar prover alone."""
+    is_explicit = is_scalar(fact) and fact.op != "eq" and all(x.ops <= ARITHMETIC for x in fact.args)
+    return is_explicit and (not sorts.is_random(fact) or (ZERO in fact.args and len(fact.free) == 1))
 
 
 def _is_floor(fact: Node) -> bool:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symverify.core.domain import own_condition
+from symverify.core.domain import conditions, own_condition
 from symverify.core.logic import involves_infinity
-from symverify.core.parts import NAMES
+from symverify.core.parts import NAMES, replaced
 from symverify.elaboration.named_events import is_event
 from symverify.prover.region import NEGATIVE
-from symverify.reasoning.contexts import Context
-from symverify.reasoning.monomials import UNCONDITIONAL, at, kind, parts
+from symverify.reasoning.contexts import Context, unknowns
+from symverify.reasoning.monomials import UNCONDITIONAL, at, collected, kind
 from symverify.reasoning.ranges import with_condition
-from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, Node, all_of, conjuncts, make, substitute
+from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, Node, all_of, conjuncts, make, substitute
 
 _CONVERGENT = Node("text", name="absolutely convergent, term by term")
 _EXTREMA = {"sup": "lt", "max_over": "lt", "inf": "gt", "min_over": "gt"}
@@ -81,9 +81,7 @@ def _of_mean(node: Node, context: Context) -> Iterator[Need]:
     plain = Node("scope", (), scope.name)
     for x in own if node.op != "P" else ():
         value = context.almost_surely().form()(x)
-        if not context.sorts.is_random(value) or all(
-            y.op == "holds" or not context.sorts.is_random(y) for y in parts(value)
-        ):
+        if _is_bounded(value, context.almost_surely()):
             continue
         size = make("norm", x, name="2") if kind(value) else make("abs", x) if context.signs(value) & NEGATIVE else x
         finite = make("lt", make("E", size if node.op == "E" else (size if kind(value) else x) ** 2, plain), INFINITY)
@@ -91,3 +89,23 @@ def _of_mean(node: Node, context: Context) -> Iterator[Need]:
     if node.op == "Corr":
         for x in own:
             yield Need(spread := make("gt", make("Var", x, scope), 0), context, spread)
+
+
+def _is_bounded(value: Node, context: Context) -> bool:
+    """Whether it is a continuous function of events, and of random numbers that lie between constants."""
+    if not context.sorts.is_random(value):
+        return True
+    if kind(value) or any(context.sorts.is_random(condition) for condition in conditions(value)):
+        return False
+    for x in filter(
+        context.sorts.is_random, unknowns(replaced(value, {x: ONE for x in value.walk() if x.op == "holds"}))
+    ):
+        facts = [fact for fact in (*context.assumed, *context.about(x)) if fact.op in ("ge", "gt")]
+        pairs = [collected(fact.args[0], x) for fact in facts]
+        if {
+            size.value > 0
+            for size, rest in pairs
+            if size.op == "num" and size.value and not context.sorts.is_random(rest)
+        } != {True, False}:
+            return False
+    return True

@@ -2,11 +2,25 @@
 
 from symverify.core.algebra import SATISFYING, add, factors, negate, terms
 from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.parts import ARITHMETIC
 from symverify.elaboration.named_events import formula_of
 from symverify.elaboration.symbols import Unsupported
 from symverify.reasoning.monomials import at, kind, primitive
 from symverify.reasoning.normal_form import Form, form_of
-from symverify.syntax.tree import COMPARISONS, FALSE, MINUS_ONE, ONE, TRUE, ZERO, Node, all_of, any_of, make, ordered
+from symverify.syntax.tree import (
+    COMPARISONS,
+    FALSE,
+    INFINITY,
+    MINUS_ONE,
+    ONE,
+    TRUE,
+    ZERO,
+    Node,
+    all_of,
+    any_of,
+    make,
+    ordered,
+)
 
 
 def opposite(formula: Node) -> Node:
@@ -19,6 +33,8 @@ def opposite(formula: Node) -> Node:
 
 @form_of(*COMPARISONS)
 def _comparison(form: Form, node: Node) -> Node:
+    if node.op == "lt" and node.args[1] == INFINITY and not involves_infinity(value := form(node.args[0])):
+        return TRUE if value.ops <= {"num", "sym", "add", "mul"} else make("finite", value)
     if involves_infinity(node) or any(map(_is_no_number, node.args)):
         return make("unread", node)
     left, right = map(form, node.args[::-1] if node.op in ("lt", "le") else node.args)
@@ -53,6 +69,22 @@ def _membership(form: Form, node: Node) -> Node:
         return form(at(members, member, 2))
     spelt = elementary(node)
     return node.map(form) if spelt == node else form(spelt)
+
+
+@form_of("random", "constant")
+def _declaration(form: Form, node: Node) -> Node:
+    """A constant is a random variable too."""
+    return TRUE if node.op == "random" or not form.context.sorts.is_random(node) else node
+
+
+@form_of("to")
+def _arrow(form: Form, node: Node) -> Node:
+    """Its arithmetic stays as it is written, since the grouping shows the rate."""
+
+    def inside(part: Node) -> Node:
+        return part.map(inside) if part.op in ARITHMETIC or part.op == "law" else form(part)
+
+    return node.map(inside)
 
 
 @form_of("range", "between")

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from symverify.budget import share
 from symverify.core import rules
 from symverify.core.logic import involves_infinity
-from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, in_range, subterms
+from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, counting, in_range, made_weak, subterms
 from symverify.core.proof import Proof, by
-from symverify.core.reasoning_rules import EarlierResult, Hypothesis
+from symverify.core.reasoning_rules import EarlierResult, Hypothesis, Presumption
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
+from symverify.elaboration.named_events import is_event
 from symverify.elaboration.running_subscripts import listed, one_by_one, quantified
 from symverify.elaboration.symbols import OPERATORS, family
 from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.variation import INDEX
 from symverify.prover import smt
 from symverify.reasoning import library
 from symverify.reasoning.clauses import Clause, clauses, is_arithmetic
-from symverify.reasoning.contexts import Context, is_scalar
+from symverify.reasoning.contexts import Context, is_range, is_scalar
 from symverify.reasoning.definedness import Need, needs
 from symverify.reasoning.goals import Knowledge, goal_of
-from symverify.reasoning.monomials import atoms, closed_parts
+from symverify.reasoning.monomials import UNCONDITIONAL, atoms, closed_parts
 from symverify.reasoning.proof_search import Search
 from symverify.reasoning.typed_step import Sorts, readings_of, spelt_out
 from symverify.reasoning.written_form import with_letters, written
-from symverify.syntax.tree import INFINITY, ZERO, Facts, Node, all_of, conjuncts, make, substitute
+from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make, substitute
 
 Decider = Callable[[Node, Facts], Verdict]
 NO_PROOF = "it does not follow from the hypotheses, the earlier results and the lemmas by the methods known"
@@ -59,7 +62,7 @@ class _Step:
         self.claim, self.hypotheses, self.premises, self.sorts, self.decide = claim, hypotheses, premises, sorts, decide
 
     def verdict(self) -> Verdict:
-        claim = self.sorts.typed(self.claim)
+        claim = self.sorts.typed(self.claim, is_fact=False)
         if claim is None:
             return undecided("the shapes of its terms do not fit")
         knowledge = self._knowledge(claim)
@@ -68,17 +71,22 @@ class _Step:
         if proof is None:
             return undecided(NO_PROOF)
         used = [self.premises[i] for i in cited(proof, EarlierResult)]
+        # A line that is not used may still show that a symbol moves with a variable.
+        ties = [fact for fact in self.premises if fact.op == "eq" and fact.args[0] in self.claim.free]
         if (
             doubt := elaborate(
-                spelt_out(all_of([self.claim, *used]), self.sorts.marks), (*self.hypotheses, *used)
+                spelt_out(all_of([self.claim, *used]), self.sorts.marks), (*self.hypotheses, *used, *ties)
             ).doubt
         ) is not None:
             return Verdict(Status.UNDECIDED, doubt)
         if not _can_hold(proof, knowledge.root, len(used)):
             return undecided("the hypotheses and the earlier results that would give it contradict each other")
-        # What a theory was granted for its part is lacking too.
-        granted = [x for step in proof.walk() if isinstance(step.rule, rules.Rearrangement) for x in step.given]
-        lacking, conditions = [x for x in granted if x.op == "lt" and x.args[1] == INFINITY], []
+        lacking, conditions = [], []
+        for step in proof.walk():
+            if isinstance(step.rule, Presumption) and not self._is_told(
+                step.statement.args[0], proof, knowledge, claim
+            ):
+                lacking.append(written(step.statement, self.sorts.marks))
         for need in needs(claim, knowledge.root):
             if need.term is None and (
                 found := share(1 / 2, partial(search.prove, goal_of(need.formula, need.context), 2))
@@ -86,6 +94,8 @@ class _Step:
                 conditions += [found] if cited(found, EarlierResult) or cited(found, Hypothesis) else []
             elif need.term is None or not self._is_finite(need, proof, knowledge):
                 lacking.append(written(need.stated, self.sorts.marks))
+        adapted = [make("property", *pair, name="adapted") for pair in self.sorts.adapted]
+        lacking += [fact for fact in adapted if fact not in self.hypotheses]
         if lacking:
             return conditional("it holds provided that {}", all_of(dict.fromkeys(lacking)))
         return proved(by(rules.Rearrangement(), self.claim, self._readable(proof.provided(*conditions))))
@@ -96,7 +106,7 @@ class _Step:
             position = origins[fact] if fact in origins else origins[fact.args[0]]
             typed = self.sorts.typed(fact if fact in origins else self._over_its_list(fact))
             if typed is not None:
-                yield from clauses(typed, self.sorts, (Hypothesis(position),))
+                yield from clauses(typed, self.sorts, (Hypothesis(position),), self.sorts.random_variables(fact))
 
     def _over_its_list(self, general: Node) -> Node:
         """What is said of X_i beside X_1, ..., X_n is said of those. What is said of R_n is said of one n."""
@@ -115,11 +125,21 @@ class _Step:
             [fact, general.args[1], all_of([condition, *(part for own in ranges[:2] for part in own)])]
         )
 
+    def _with_averages(self, stated: Iterable[Clause]) -> Iterator[Clause]:
+        """What holds of conditional means holds of their means."""
+        for clause in stated:
+            yield clause
+            scopes = [x for x in clause.formula.walk() if x.op == "scope" and x.args]
+            if is_arithmetic(clause) and scopes and not any(x.name or any(map(is_event, x.args)) for x in scopes):
+                sides = [make("E", x, UNCONDITIONAL) if self.sorts.is_random(x) else x for x in clause.formula.args]
+                yield replace(clause, formula=made_weak(clause.formula.with_args(sides)))
+
     def _knowledge(self, claim: Node) -> Knowledge:
-        stated = list(self._stated())
+        stated = list(self._with_averages(self._stated()))
         ground = [
             c.formula for c in stated if not c.variables and not c.conditions and not involves_infinity(c.formula)
         ]
+        ground += counting(INDEX) if claim.op == "to" else ()
         root = Context(self.sorts)
         # The plain hypotheses come first, since the normal form of the others depends on signs.
         for is_plain in (True, False):
@@ -127,42 +147,47 @@ class _Step:
             root = Context(self.sorts, root, conjuncts(*map(root.form(), own)))
             root.general = tuple(clause for clause in stated if clause.variables)
         root = root.with_means([c for c in stated if c.formula.op == "eq" and c.formula.args[0].op == "E"])
-        facts = [c for c in stated if c.formula.op == "eq" or not self._is_range(c.formula) or c.conditions]
-        earlier = []
+        facts = [c for c in stated if c.conditions or not is_range(c.formula, self.sorts)]
+        earlier: list[Clause] = []
         for position, premise in enumerate(self.premises):
             typed = self.sorts.typed(premise)
-            earlier += [] if typed is None else clauses(typed, self.sorts, (EarlierResult(position),))
+            earlier += (
+                []
+                if typed is None
+                else self._with_averages(
+                    clauses(typed, self.sorts, (EarlierResult(position),), self.sorts.random_variables(premise))
+                )
+            )
         facts = [
             clause
             for clause in (*earlier, *facts)
             if not involves_infinity(clause.formula) or not is_arithmetic(clause)
         ]
         derived, lemmas = library.relevant((claim, *(clause.formula for clause in facts)), facts, root)
-        self._finite = [
-            clause.formula for clause in stated if involves_infinity(clause.formula) or clause.formula.op == "in"
-        ]
+        self._finite = [root.form()(c.formula) for c in stated if c.formula.op == "lt" and not c.conditions]
         return Knowledge(root, facts + derived, lemmas, self.hypotheses, self.decide, claim)
 
-    def _is_range(self, fact: Node) -> bool:
-        """Whether it only narrows constants, which the scalar prover is told of."""
-        is_explicit = is_scalar(fact) and all(x.ops <= ARITHMETIC for x in fact.args)
-        return is_explicit and (not self.sorts.is_random(fact) or (ZERO in fact.args and len(fact.free) == 1))
+    def _is_told(self, value: Node, proof: Proof, knowledge: Knowledge, *others: Node) -> bool:
+        """Whether a hypothesis, or an earlier result that is used, speaks of all its atoms."""
+        cites = [
+            step
+            for step in proof.walk()
+            if any(isinstance(x.rule, Hypothesis | EarlierResult) for x in (step, *step.conditions))
+        ]
+        facts = (
+            *(step.statement for step in cites),
+            *knowledge.root.assumed,
+            *self._finite,
+            *map(knowledge.root.form(), others),
+        )
+        told = {x for fact in facts for x in closed_parts(make("tuple", fact))}
+        return told.issuperset((value,) if value.op == "abs" else atoms(value))
 
     def _is_finite(self, need: Need, proof: Proof, knowledge: Knowledge) -> bool:
         assert need.term is not None
-        stated = written(need.stated, self.sorts.marks)
-        if stated in self.hypotheses:
-            return True
-        form = need.context.form()
-        facts = [
-            step.statement
-            for step in proof.walk()
-            if any(isinstance(s.rule, Hypothesis | EarlierResult) for s in (step, *step.conditions))
-        ]
-        facts += [*knowledge.root.assumed, *(form(fact.args[0]) for fact in self._finite if fact.op == "lt")]
-        told = {x for fact in facts for x in closed_parts(make("tuple", fact))}
-        own = [form(need.term), *(form(x) for x in need.formula.args[:1] if x.op == "E")]
-        if any(told.issuperset(atoms(value)) for value in own):
+        own = [need.context.form()(x) for x in (need.term, *(x for x in need.formula.args[:1] if x.op == "E"))]
+        is_stated = written(need.stated, self.sorts.marks) in self.hypotheses
+        if is_stated or any(self._is_told(value, proof, knowledge) for value in own):
             return True
         term = written(need.term, self.sorts.marks)
         has_law = any(fact.op == "sim" and fact.args[0].free & term.free for fact in self.hypotheses)

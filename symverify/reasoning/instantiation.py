@@ -14,10 +14,10 @@ from symverify.prover.normal import coefficients, factored
 from symverify.reasoning.clauses import Clause
 from symverify.reasoning.contexts import Context
 from symverify.reasoning.goals import Knowledge
-from symverify.reasoning.monomials import UNCONDITIONAL, array, atoms, closed_parts, is_plain, kind
+from symverify.reasoning.monomials import UNCONDITIONAL, array, at, atoms, closed_parts, is_plain, kind, original
 from symverify.reasoning.normal_form import Form
 from symverify.reasoning.patterns import Captured, Values, instance
-from symverify.syntax.tree import ONE, ZERO, Node, make, ordered, sym
+from symverify.syntax.tree import ONE, TRUE, ZERO, Node, conjuncts, make, ordered, sym
 
 SCOPE = sym("?scope")
 _MOST_CHOICES = 4
@@ -43,7 +43,8 @@ def completions(
         return
     with suppress(Captured):
         choices = list(islice(_from_goal(clause, values, form, nearby()), _MOST_CHOICES))
-        choices = choices or list(islice(_from_conditions(clause, values, form, knowledge), _MOST_CHOICES))
+        if clause.on or not choices:
+            choices[:0] = islice(_from_conditions(clause, values, form, knowledge), _MOST_CHOICES)
         for more in choices or _by_default(clause, values, form, ordered(missing)[0]):
             yield from completions(clause, more, form, knowledge, nearby, remainder)
 
@@ -75,17 +76,21 @@ def _is_trivial(more: Values, values: Values) -> bool:
 
 
 def _from_conditions(clause: Clause, values: Values, form: Form, knowledge: Knowledge) -> Iterator[Values]:
-    missing, matcher = clause.variables - values.keys(), clause.matcher(form)
-    for condition in clause.conditions:
-        if missing.isdisjoint(condition.free):
-            continue
-        wanted = form(instance(condition, values, form.context.sorts.is_random))
-        for pattern in wanted.args if wanted.op == "and" else (wanted,):
-            if pattern.free <= missing or missing.isdisjoint(pattern.free):
-                continue
-            for fact in knowledge.known_at(cast(Context, form.context)):
-                for stated in _stated(fact, pattern, form):
-                    yield from (more for more in matcher.match(pattern, stated, values) if more != values)
+    missing, context = clause.variables - values.keys(), cast(Context, form.context)
+    condition = next((x for x in clause.conditions if missing & x.free and values.keys() & x.free), None)
+    wanted = TRUE if condition is None else form(instance(condition, values, context.sorts.is_random))
+    if wanted.op == "forall":
+        x, _, context = context.entering(wanted)
+        wanted = at(wanted, x)
+    matcher, seen = clause.matcher(context.form()), []
+    facts = dict.fromkeys((*knowledge.known_at(context), *context.general, *map(Clause, knowledge.root.assumed)))
+    for pattern in (x for x in conjuncts(wanted) if missing & x.free and x.free - missing):
+        for stated in (x for fact in facts for x in _stated(fact, pattern, context.form())):
+            for more in islice(matcher.match(pattern, stated, values), 1):
+                # A match may move anything into a variable. The fact must speak of all the rest of the pattern.
+                if more != values and more not in seen and pattern.free - missing <= stated.free:
+                    seen.append(more)
+                    yield more
 
 
 def _stated(fact: Clause, pattern: Node, form: Form) -> Iterator[Node]:
@@ -109,7 +114,7 @@ def _by_default(clause: Clause, values: Values, form: Form, variable: Node) -> I
         yield {**values, SCOPE: UNCONDITIONAL}
         return
     if variable not in clause.formula.free:
-        yield from ({**values, variable: x} for x in (sym(variable.name.strip("!?~")), ONE))
+        yield from ({**values, variable: x} for x in (original(variable), ONE))
         return
     for best in _stationary_points(
         form(instance(clause.formula, values, form.context.sorts.is_random)), variable, form
@@ -117,7 +122,7 @@ def _by_default(clause: Clause, values: Values, form: Form, variable: Node) -> I
         yield from clause.matcher(form).match(variable, best, values)
     if variable.name[0] == "!":
         shapes = [kind(x) for x in clause.formula.walk() if x.op == "array" and x.args[0] == variable]
-        yield {**values, variable: array(sym(variable.name.strip("!~")), shapes[0] if shapes else "")}
+        yield {**values, variable: array(original(variable), shapes[0] if shapes else "")}
 
 
 def _stationary_points(formula: Node, x: Node, form: Form) -> Iterator[Node]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from symverify.budget import uncounted
 from symverify.core import reasoning_rules
-from symverify.core.parts import MIRRORED, ascending, free_in
+from symverify.core.parts import MIRRORED, ascending, bound_in, free_in, made_strict, replaced, subterms
 from symverify.reasoning.clauses import Clause, notable
 from symverify.reasoning.contexts import Context
 from symverify.reasoning.instantiation import SCOPE
@@ -20,12 +20,13 @@ from symverify.reasoning.monomials import COLUMN, MATRIX, UNCONDITIONAL, array, 
 from symverify.reasoning.patterns import Captured
 from symverify.reasoning.typed_step import spelt_out, with_scopes
 from symverify.syntax import latex
-from symverify.syntax.tree import INFINITY, Facts, Node, conjuncts, make, substitute, sym
+from symverify.syntax.tree import Facts, Node, conjuncts, make, substitute, sym
 
 FOLDER = Path(__file__).with_name("lemmas")
 # A lemma with one of these among its conditions is about the law itself, and may fail for a conditional one.
 _OF_THE_LAW = frozenset({"indep", "iid", "sim", "to"})
 _MOST_ROUNDS = 3
+_NORMS = {"op": "operator"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +68,18 @@ class Lemma:
             node = with_scopes(_with_arrays(spelt_out(node, {}), arrays), UNCONDITIONAL if is_of_law else SCOPE)
             return substitute(node, names)
 
+        needed, on = tuple(map(typed, conditions)), tuple(map(typed, self.formulas("on")))
+        sources, free = (reasoning_rules.Lemma(self.title),), frozenset(names[x] for x in random & free) | {SCOPE}
         for result in map(typed, results):
-            needed = tuple(map(typed, conditions))
             variables = frozenset(x for x in free_in(result, *needed) if x.name[0] == "?")
-            on = tuple(map(typed, self.formulas("on"))) or (
-                () if "from" in self.entry else tuple(x for x in result.args if x.args)
-            )
-            sources = (reasoning_rules.Lemma(self.title),)
-            yield Clause(result, variables, needed, sources, frozenset(names[x] for x in random & free) | {SCOPE}, on)
+            own = on or (() if "from" in self.entry else tuple(x for x in result.args if x.args))
+            yield Clause(result, variables, needed, sources, free, own)
+            if result.op == "le" and (chance := result.args[0]).op == "P" and chance.args[0].op in ("ge", "le"):
+                # A bound on a probability holds for the smaller event too.
+                strict = {chance: chance.with_args([made_strict(chance.args[0]), chance.args[1]])}
+                yield Clause(
+                    replaced(result, strict), variables, needed, sources, free, tuple(replaced(x, strict) for x in own)
+                )
 
 
 def _with_arrays(node: Node, arrays: dict[Node, str]) -> Node:
@@ -82,7 +87,7 @@ def _with_arrays(node: Node, arrays: dict[Node, str]) -> Node:
         return node.with_args([arg if i == 1 else _with_arrays(arg, arrays) for i, arg in enumerate(node.args)])
     if node.op == "norm":
         label = node.args[-1] if len(node.args) > 1 else None
-        return make("norm", _with_arrays(node.args[0], arrays), name="oo" if label == INFINITY else repr(label or 2))
+        return make("norm", _with_arrays(node.args[0], arrays), name=_NORMS.get(name := repr(label or 2), name))
     if node.op in ("call", "index"):
         head = node.args[0].args[0] if node.args[0].op == "index" else node.args[0]
         return array(
@@ -108,18 +113,29 @@ def relevant(formulas: Facts, facts: list[Clause], root: Context) -> tuple[list[
     lemmas = [lemma for operators, own in subjects().values() if operators & ops for lemma in own]
     forward = [clause for lemma in lemmas if "from" in lemma.entry for clause in lemma.clauses]
     derived: list[Clause] = []
+    heads = {_letter(x) for x in subterms(*formulas) if x.op == "call"}
     found = [x for formula in formulas if "sup" in notable(formula) for x in closed_parts(root.form()(formula))]
     facts = facts + [
         Clause(x) for x in dict.fromkeys(found) if x.op == "sup" and not any(y.name[0] == "!" for y in x.free)
     ]
     for _ in range(_MOST_ROUNDS):
         facts = [new for fact in facts for lemma in forward for new in _specialized(lemma, fact, root)]
+        facts = [fact for fact in facts if heads >= _heads(fact)]
         derived += facts
         facts = [fact for fact in facts if fact.formula.op == "property" or "sup" in fact.formula.ops]
     ops |= frozenset().union(*(notable(clause.formula) for clause in derived))
     lemmas = [lemma for operators, own in subjects().values() if operators & ops for lemma in own]
     backward = [clause for lemma in lemmas if "from" not in lemma.entry for clause in lemma.clauses]
-    return derived, [clause for clause in backward if notable(clause.formula) <= ops]
+    return derived, [clause for clause in backward if notable(clause.formula) <= ops | {"abs"}]
+
+
+def _letter(applied: Node) -> Node:
+    return _letter(applied.args[0]) if applied.args else applied
+
+
+def _heads(clause: Clause) -> set[Node]:
+    """The functions that it applies. A convex K is a set if it is never applied."""
+    return {_letter(x) for x in clause.formula.walk() if x.op == "call"} - clause.variables - bound_in(clause.formula)
 
 
 def _specialized(lemma: Clause, fact: Clause, root: Context) -> Iterator[Clause]:

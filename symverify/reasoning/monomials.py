@@ -117,3 +117,13 @@ def is_function(node: Node) -> bool:
 def at(binder: Node, value: Node, place: int = 0) -> Node:
     """Its body, or with `place` 2 its condition, at this value of its variable."""
     return substitute(binder.args[place], {binder.args[1]: value})
+
+
+def original(variable: Node) -> Node:
+    """The symbol that a variable of a pattern was named for."""
+    return sym(variable.name.strip("?!~"))
+
+
+def bare(node: Node) -> Node:
+    """Without the marks on its arrays."""
+    return bare(node.args[0]) if node.op == "array" else node.map(bare)

@@ -221,6 +221,21 @@ def _function(form: Form, node: Node) -> Node:
     return make(node.op, x, *others) if node.op in ("root", "mod") else apply(node.op, x, *others)
 
 
-@form_of("index", "call", "prime", "tuple", "law", "property", "sim", "indep", "iid", "interval", "scope", "given")
+@form_of(
+    "index",
+    "call",
+    "prime",
+    "tuple",
+    "law",
+    "property",
+    "sim",
+    "indep",
+    "iid",
+    "interval",
+    "scope",
+    "given",
+    "subset",
+    "nabla",
+)
 def _arguments(form: Form, node: Node) -> Node:
     return node.map(form)

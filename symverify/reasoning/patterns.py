@@ -24,7 +24,8 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.elaboration.symbols import OPERATORS
-from symverify.reasoning.monomials import at, function, is_function, kind, primitive
+from symverify.elaboration.variation import INDEX
+from symverify.reasoning.monomials import at, bare, function, is_function, kind, original, primitive
 from symverify.reasoning.normal_form import Form
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, num, substitute
 
@@ -33,7 +34,7 @@ _MOST_PARTS = 4
 
 
 class Captured(Exception):
-    """A random value would come under a mean that does not average over it."""
+    """A random value would come under a mean, or an inner function under a gradient, that was not meant for it."""
 
 
 def instance(node: Node, values: Values, is_random: Callable[[Node], bool]) -> Node:
@@ -44,6 +45,8 @@ def instance(node: Node, values: Values, is_random: Callable[[Node], bool]) -> N
             return node
         if node.op == "array" and node.args[0].args and is_function(node.args[0].args[0]):
             return applied(node.args[0])
+        if node.op in ("gradient", "prime", "nabla") and any(map(is_function, node.walk())):
+            raise Captured
         node = node.map(applied)
         if node.op not in ("call", "index", "in") or len(node.args) != 2:
             return node
@@ -54,6 +57,8 @@ def instance(node: Node, values: Values, is_random: Callable[[Node], bool]) -> N
             raise Captured
         return at(head, argument)
 
+    if values.keys().isdisjoint(node.free):
+        return node
     wrapped = {part: values[part.args[0]] for part in node.walk() if part.op == "array" and part.args[0] in values}
     return applied(substitute(node, values | wrapped if wrapped else values))
 
@@ -69,13 +74,15 @@ def averaged(node: Node) -> frozenset[Node]:
 class Matcher:
     """`fixed` variables take no random value, and none takes a term with one of the `bound` variables.
 
-    `heads` stand for functions or sequences.
+    `heads` stand for functions or sequences. In a limit, neither they nor the fixed variables move with n.
     """
 
     form: Form
     variables: frozenset[Node]
     fixed: frozenset[Node]
     heads: frozenset[Node]
+    numbers: frozenset[Node]
+    is_limit: bool
     bound: frozenset[Node] = frozenset()
 
     def match(self, pattern: Node, term: Node, values: Values) -> Iterator[Values]:
@@ -84,7 +91,8 @@ class Matcher:
         if not own:
             yield from [values] if pattern == term or self._is_renamed(pattern, term) else []
         elif (variable := self._variable(pattern)) is not None:
-            if kind(term) == kind(pattern) or (pattern.op == "array" and variable.name[0] == "?"):
+            is_any = variable.name[0] == "?" if pattern.op == "array" else variable not in self.numbers
+            if is_any or kind(term) == kind(pattern):
                 yield from self._assigned(variable, term, values)
         elif (abstraction := self._abstraction(pattern, term)) is not None:
             yield from self._assigned(*abstraction, values)
@@ -117,12 +125,19 @@ class Matcher:
 
     def _abstraction(self, pattern: Node, term: Node) -> tuple[Node, Node] | None:
         """A function, a sequence or a set at a bound variable matches any term."""
+        if kind(term) and pattern.op != "array":
+            return None
         pattern = pattern.args[0] if pattern.op == "array" else pattern
         if pattern.op not in ("call", "index", "in") or len(pattern.args) != 2:
             return None
         head, argument = pattern.args[::-1] if pattern.op == "in" else pattern.args
         argument = argument.args[0] if argument.op == "array" else argument
-        return (head, function(term, argument)) if head in self.variables and argument in self.bound else None
+        if head not in self.variables or argument not in self.bound:
+            return None
+        is_named = (
+            pattern.op == term.op == "call" and bare(term).args[1:] == (argument,) and argument not in term.args[0].free
+        )
+        return head, term.args[0] if is_named else function(term, argument)
 
     def _assigned(self, variable: Node, value: Node, values: Values) -> Iterator[Values]:
         if variable in values:
@@ -133,9 +148,10 @@ class Matcher:
             yield {**values, variable: value}
 
     def _admits(self, variable: Node, value: Node) -> bool:
-        is_itself = variable.name.strip("!~") == (value.args[0] if value.op == "array" else value).name
+        is_itself = variable.name[0] == "!" and original(variable) == bare(value)
         is_captured = variable in self.fixed and not is_itself and self._is_random(variable, value)
-        return self.bound.isdisjoint(value.free) and not is_captured
+        is_moving = self.is_limit and INDEX in value.free and variable in self.fixed | self.heads
+        return self.bound.isdisjoint(value.free) and not is_captured and (is_itself or not is_moving)
 
     def _is_random(self, variable: Node, value: Node) -> bool:
         uses = (value, make("call", value, 0), make("index", value, 0)) if variable in self.heads else (value,)
@@ -216,13 +232,14 @@ class Matcher:
         if loose is None:
             yield from ([x] for x in pieces)
         elif is_last:
-            yield pieces
+            yield from [pieces] if pieces or op == "mul" or loose.name[0] == "!" or loose in self.fixed else []
         else:
             fitting = [x for x in pieces if not pattern.free.isdisjoint(self.bound) or self._admits(loose, x)]
+            fitting = [x for x in fitting if kind(pattern) or not kind(x)]
             if len(fitting) < len(pieces):
                 yield fitting
             elif len(pieces) <= _MOST_PARTS:
-                for size in (*range(1, len(pieces)), 0, len(pieces)):
+                for size in (*range(1, len(pieces)), *((0, len(pieces)) if op == "mul" else ())):
                     yield from combinations(pieces, size)
 
 

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator
 from itertools import permutations
 
 from symverify.core.algebra import add, factors, split_constant, terms
+from symverify.core.parts import replaced
 from symverify.core.reasoning_rules import Conditioning, Congruence, Expansion, Termwise
-from symverify.prover.region import POSITIVE
+from symverify.elaboration.named_events import is_event
+from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.reasoning.closing import at_sight
+from symverify.reasoning.definedness import needs
 from symverify.reasoning.goals import EASY, Goal, Knowledge, Move, goal_of
-from symverify.reasoning.monomials import UNCONDITIONAL, at, collected, is_plain, parts, weight
+from symverify.reasoning.monomials import LINEAR, UNCONDITIONAL, at, atoms, collected, is_plain, original, parts, weight
 from symverify.reasoning.monotonicity import Place, openings, rewritten
 from symverify.reasoning.ranges import is_finite, measure, orientation
-from symverify.syntax.tree import ONE, ZERO, Node, make
+from symverify.syntax.tree import MINUS_ONE, TRUE, ZERO, Node, make
 
 _MULTILINEAR = ("mul", "word", "inner", "transpose")
 
@@ -48,7 +51,8 @@ def under_mean(goal: Goal, _: Knowledge) -> Iterator[Move]:
         found = {term: _linear_part(term, inner, is_fixed) for term in terms(goal.value)}
         if any(found.values()) and all(body or is_fixed(term) for term, body in found.items()):
             pointwise = make("add", *(body or term for term, body in found.items()))
-            yield Move(EASY, Termwise("E"), (goal.about(pointwise, goal.context.almost_surely()),))
+            cost = 0.55 if any(x.op == "E" and x.args[1] == scope for x in pointwise.walk()) else EASY
+            yield Move(cost, Termwise("E"), (goal.about(pointwise, goal.context.almost_surely()),))
 
 
 def term_by_term(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
@@ -79,7 +83,11 @@ def term_by_term(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
                 each = goal.about(body, inside, "ge" if op == "gt" and not is_strict else op)
                 is_plain_sailing = is_strict or at_sight(goal.about(left), knowledge) is not None
                 yield Move(
-                    EASY if is_plain_sailing else 0.7,
+                    0.7
+                    if not is_plain_sailing
+                    else 0.45
+                    if any(atoms(x) for x in shared if size not in factors(x))
+                    else EASY,
                     Termwise(binder),
                     (each,),
                     conditions=() if is_strict else (goal.about(left),),
@@ -90,10 +98,11 @@ def by_congruence(goal: Goal, _: Knowledge) -> Iterator[Move]:
     """Of two factors that differ in one argument, one is replaced by the other."""
     context, form = goal.context, goal.context.form(goal.expands)
     found = [x for x in parts(goal.value) if not is_plain(x)]
+    tried: list[tuple[Node, Node]] = []
     for old, new in permutations(found, 2):
         if (old.op, old.name, len(old.args)) != (new.op, new.name, len(new.args)) or old.op == "add":
             continue
-        if old.op in ("call", "array", "index") and old.free != new.free:
+        if (old.op in ("call", "array", "index") and old.free != new.free) or (new, old) in tried:
             continue
         coefficient, rest = collected(goal.value, old)
         left = goal.about(coefficient * new + rest)
@@ -109,24 +118,40 @@ def by_congruence(goal: Goal, _: Knowledge) -> Iterator[Move]:
                 else Place(mine.inner, mine.context, Place(goal.value, context), old, mine).polarity
             )
             needed = [goal_of(make(mine.keeps, other.inner, 0), mine.context)] if polarity and mine.keeps else []
-            if polarity > 0 or (polarity == 0 and old.key < new.key):
+            if polarity > 0 or polarity == 0:
                 inner = goal_of(make("ge" if polarity else "eq", mine.inner, other.inner), mine.context, goal.expands)
             elif polarity < 0:
                 inner = goal_of(make("ge", other.inner, mine.inner), mine.context, goal.expands)
             else:
                 continue
-            yield Move(0.4 if is_closed else 0.9, Congruence(old, new), (inner, left), conditions=tuple(needed))
+            tried += [(old, new)] if is_closed else []
+            yield Move(
+                0.9 if not is_closed else 0.35 if polarity else 0.2,
+                Congruence(old, new),
+                (inner, left),
+                conditions=tuple(needed),
+            )
+
+
+def without_denominators(goal: Goal, _: Knowledge) -> Iterator[Move]:
+    """Weights that are divided by their sum add up to 1 only once that sum is multiplied up."""
+    for factor in parts(goal.value):
+        is_total = factor.op == "pow" and factor.args[1] == MINUS_ONE and factor.args[0].op in LINEAR
+        if is_total and (goal.formula.op == "eq" or goal.context.signs(factor.args[0]) & NEGATIVE == 0):
+            yield Move(0.2, Expansion(), (goal.about(goal.value * factor.args[0]),))
 
 
 def expanded(goal: Goal, _: Knowledge) -> Iterator[Move]:
     if goal.is_comparison and not goal.expands:
-        yield Move(0.6, Expansion(), (goal_of(goal.formula, goal.context, True),))
+        whole = goal_of(goal.formula, goal.context, True)
+        yield Move(0.2 if weight(whole.value) < weight(goal.value) else 0.6, Expansion(), (whole,))
 
 
 def _offset(body: Node, x: Node) -> int:
     """The least c for which x + c is a subscript or an argument in the body."""
     named = [part for part in body.walk() if part.op in ("index", "call", "entry")]
-    found = [split_constant(place) for part in named for place in part.args[1:]]
+    found = [split_constant(place) for part in named for place in part.args[1:] if x in place.free]
+    found = found or [split_constant(part) for part in body.walk() if part.op == "add"]
     return int(min((c for c, rest in found if rest == x and c.denominator == 1), default=0))
 
 
@@ -149,41 +174,37 @@ def over_one_range(goal: Goal, _: Knowledge) -> Iterator[Move]:
         spread = sum(first - entry[2] + entry[3] - last for entry in group)
         if len({entry[1:] for entry in group}) == 1 or spread > 4 * len(group):
             continue
-        needed.append(goal_of(make("ge", high + last + 1, low + first), context))
+        moved = []
         for total, shift, start, end in group:
             k = total.args[1]
-            edges = [*(low + i for i in range(start, first)), *(high + i for i in range(last + 1, end + 1))]
+            ends = [*(low + i for i in range(start, first)), *(high + i for i in range(last + 1, end + 1))]
             middle = make("sum_over", at(total, k - shift), k, make("range", k, low + first, high + last))
+            moved += (edges := [at(total, i - shift) for i in ends])
             coefficient, rest = collected(value, total)
-            value = form(coefficient * make("add", middle, *(at(total, i - shift) for i in edges)) + rest)
+            value = form(coefficient * make("add", middle, *edges) + rest)
+        is_long_enough = goal_of(make("ge", high + last + 1, low + first), context)
+        if context.shows(is_long_enough.formula) or "sum_over" in value.ops:
+            needed.append(is_long_enough)
+        else:
+            # If the shared part cancels, the sums may be empty, as long as their ends are defined.
+            defined = [goal_of(x.formula, x.context) for x in needs(make("add", *moved), context) if x.term is None]
+            needed += defined or [goal_of(TRUE, context)]
     if needed:
         yield Move(EASY, Expansion(), (goal.about(value),), conditions=tuple(needed))
 
 
 def by_tower(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
-    """A mean is the mean of the conditional mean, given anything that the goal or a clause conditions on."""
-    means = [x for x in goal.value.walk() if x.op == "E" and x.args[1] == UNCONDITIONAL]
-    formulas = [goal.value, *(clause.formula for clause in knowledge.clauses if not clause.variables)] if means else []
-    scopes = [x for formula in formulas for x in formula.walk() if x.op == "scope" and x.args and not x.name]
-    for clause in knowledge.clauses if means else ():
-        names = {x: Node("sym", name=x.name.strip("!~")) for x in clause.variables}
-        scopes += [
-            goal.context.form()(_named(x, names))
-            for x in clause.formula.walk()
-            if x.op == "scope" and x.args and not x.name and names
-        ]
-    for scope in dict.fromkeys(scopes):
-        if not goal.context.sorts.is_random(make("E", ONE, scope)) or any(x.name[0] == "@" for x in scope.free):
+    """A mean is the mean of the conditional mean, given anything that the goal or a fact conditions on."""
+    means = list(dict.fromkeys(x for x in goal.value.walk() if x.op == "E" and x.args[1] == UNCONDITIONAL))
+    formulas = [goal.value, *(clause.formula for clause in knowledge.clauses)] if means else []
+    for scope in dict.fromkeys(x for formula in formulas for x in formula.walk() if x.op == "scope" and x.args):
+        scope = replaced(scope, {x: original(x) for x in scope.free})
+        if scope.name or any(map(is_event, scope.args)) or any(x.name[0] == "@" for x in scope.free):
             continue
         for chosen in dict.fromkeys((tuple(means), *((mean,) for mean in means))):
             value = goal.value
-            for mean in chosen:
-                value = rewritten(
-                    value, mean, make("E", make("E", mean.args[0], scope), UNCONDITIONAL), is_pointwise=False
-                )
+            for mean in sorted(chosen, key=lambda mean: -mean.size):
+                twice = make("E", make("E", mean.args[0], scope), UNCONDITIONAL)
+                value = rewritten(value, mean, twice, is_pointwise=False)
             if (left := goal.about(value)).formula != goal.formula:
-                yield Move(EASY if weight(left.value) < weight(goal.value) else 0.8, Conditioning(), (left,))
-
-
-def _named(node: Node, names: dict[Node, Node]) -> Node:
-    return names.get(node) or node.map(lambda arg: _named(arg, names))
+                yield Move(EASY if weight(left.value) < weight(goal.value) else 0.5, Conditioning(), (left,))

@@ -6,31 +6,41 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.core.proof import Proof, all_proved, by
-from symverify.reasoning import closing, connectives, peeling, replacement
+from symverify.reasoning import arrows, closing, connectives, independence, peeling, replacement
 from symverify.reasoning.goals import EASY, Attempt, Closer, Goal, Knowledge, Later, Method, Move, Option
-from symverify.syntax.tree import FALSE
+from symverify.syntax.tree import FALSE, TRUE
 
 # To add a way of reasoning, add it to one of these.
-CLOSERS: list[Closer] = [closing.at_sight, closing.by_algebra]
+CLOSERS: list[Closer] = [closing.at_sight, closing.by_algebra, independence.independent]
 # Each method stands with the least cost of its moves.
 METHODS: list[tuple[float, Method]] = [
     (0, connectives.by_parts),
     (0, connectives.by_facts),
     (0.2, replacement.by_clauses),
+    (0.2, peeling.without_denominators),
+    (0.2, independence.by_laws),
+    (EASY, arrows.by_rates),
     (EASY, peeling.over_one_range),
     (EASY, peeling.under_mean),
     (EASY, peeling.term_by_term),
     (0.1, connectives.by_cases),
     (EASY, peeling.by_tower),
-    (0.4, peeling.by_congruence),
+    (0.2, peeling.by_congruence),
     (0.45, closing.by_search),
-    (0.6, peeling.expanded),
+    (0.2, peeling.expanded),
     (0.45, connectives.by_induction),
     (0.8, closing.by_engine),
 ]
 ROUNDS = (0.65, 1.15, 1.65, 2.25, 3, 4)
 # A side condition may always take one plain move.
 _SIDE = ROUNDS[0]
+
+
+def _priced(option: Option) -> Option:
+    """A move that leaves nothing to show costs next to nothing."""
+    if not isinstance(option, Move) or option.conditions or any(citing.conditions for citing in option.cited):
+        return option
+    return option._replace(cost=0) if all(goal.formula == TRUE for goal in option.goals) else option
 
 
 class Search:
@@ -62,11 +72,14 @@ class Search:
 
     def _by_moves(self, goal: Goal, allowance: float) -> Proof | None:
         if goal not in self._options:
-            self._options[goal] = [Later(cost, partial(method, goal, self.knowledge)) for cost, method in METHODS]
+            methods = sorted(METHODS, key=lambda pair: pair[0])
+            self._options[goal] = [Later(cost, partial(method, goal, self.knowledge)) for cost, method in methods]
         options, place = self._options[goal], 0
         while place < len(options) and (option := options[place]).cost <= allowance:
             if isinstance(option, Later):
-                options[place:] = sorted([*option.moves(), *options[place + 1 :]], key=lambda other: other.cost)
+                options[place:] = sorted(
+                    [*map(_priced, option.moves()), *options[place + 1 :]], key=lambda other: other.cost
+                )
                 continue
             if isinstance(option, Attempt):
                 del options[place]

@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from symverify.budget import spend
+from symverify.budget import memo, spend
 from symverify.core.algebra import factors, mul, power, terms
 from symverify.core.domain import conditions as domain
 from symverify.core.parts import ARITHMETIC
@@ -27,7 +26,9 @@ from symverify.reasoning.goals import EASY, Attempt, Citing, Goal, Knowledge, La
 from symverify.reasoning.instantiation import completions
 from symverify.reasoning.monomials import atoms, collected, is_plain, kind, parts, primitive, weight
 from symverify.reasoning.monotonicity import Place, direction, places, rewritten
+from symverify.reasoning.normal_form import Form
 from symverify.reasoning.patterns import Captured, Values, instance
+from symverify.reasoning.ranges import bounds
 from symverify.syntax.tree import FALSE, MINUS_ONE, ONE, TRUE, ZERO, Node, make
 
 _MOST_INSTANCES = 6
@@ -68,7 +69,9 @@ class _Replacements:
         focus = min(harmful, key=lambda x: (is_plain(x), len(found[x]), -x.size), default=None)
         for factor, own in found.items():
             extra = 0 if factor == focus or (is_library and factor in harmful) else 0.2 if is_library else 0.4
-            yield from (Later(use.cost + extra, partial(self._replacing, *use[1:], use.cost + extra)) for use in own)
+            for cost, place, part, citing in own:
+                cost += min(extra, 0.1) if _is_unfolding(place, part, citing) else extra
+                yield Later(cost, partial(self._replacing, place, part, citing, cost))
 
     def _is_harmful(self, factor: Node) -> bool:
         having = [term for term in terms(self.goal.value) if factor in factors(term)]
@@ -79,7 +82,11 @@ class _Replacements:
         for clause in self._clauses(known, place, factor):
             for citing in islice(self._instances(clause, place, factor), _MOST_INSTANCES):
                 statement = citing.statement
-                if statement.op not in ("ge", "gt", "eq") or statement in seen:
+                if (
+                    statement.op not in ("ge", "gt", "eq")
+                    or statement in seen
+                    or any(x.formula == FALSE for x in citing.conditions)
+                ):
                     continue
                 seen.add(statement)
                 if place.context is self.goal.context and not kind(statement.args[0]):
@@ -114,10 +121,13 @@ class _Replacements:
         if clause.on:
             is_open = not all(other.context.shows(other.formula) for other in citing.conditions)
             return (
-                _LIBRARY + sum(0.15 if self._is_bounded(x) else 0.6 for x in new) + 0.15 * is_open + 0.1 * (not shared)
+                _LIBRARY
+                + sum(0.15 if self._is_bounded(x) else 0.6 for x in new)
+                + 0.15 * is_open
+                + (0 if shared else 0.1 if new else 0.4)
             )
         strangers = sum(x.op in ("call", "index", "array") for x in new) + bool(value.free - self.goal.value.free)
-        is_backwards = is_equation and factor not in map(place.context.form(), citing.sides)
+        is_backwards = is_equation and not _is_unfolding(place, factor, citing)
         cost = EASY + min(0.07 * len(new) + 0.08 * strangers, 0.7) - 0.05 * min(shared, 2)
         return (
             cost
@@ -127,27 +137,35 @@ class _Replacements:
         )
 
     def _is_bounded(self, atom: Node) -> bool:
-        """Whether a fact of the step speaks of it."""
-        known = [c for c in self.knowledge.known_at(self.goal.context) if not c.constants.isdisjoint(atom.free)]
-        pairs = [
-            (c, x)
-            for c in filter(is_arithmetic, known)
-            for whole in c.triggers(self.pattern_form)
-            for x in atoms(whole)
+        """Whether a fact of the step may speak of it, or the goal has it under another mean."""
+        ops = notable(atom) - {"E"}
+        if any(
+            x.free <= atom.free and notable(x) - {"E"} == ops
+            for x in self.atoms
+            if x.op != atom.op or x.op == "sum_over"
+        ):
+            return True
+        known = filter(is_arithmetic, self.knowledge.known_at(self.goal.context))
+        found = [
+            (x, c.variables)
+            for c in known
+            if not c.on and c.constants & atom.free
+            for x in c.triggers(self.pattern_form)
         ]
-        return any(next(c.matcher(self.pattern_form).match(x, atom, {}), None) is not None for c, x in pairs)
+        return any(
+            ops - {"sum", "product"} == notable(x) - {"E", "sum", "product"} or ops == notable(x) - {"E"}
+            for x, own in found
+            if not is_plain(x) and frozenset() < x.free - own <= atom.free
+        )
 
     def _instances(self, clause: Clause, place: Place, factor: Node) -> Iterator[Citing]:
-        form = place.context.form(self.goal.expands)
-        is_local = clause in place.context.local
-        for trigger in clause.triggers(form if is_local else self.pattern_form):
-            if trigger.op != factor.op and (trigger.op != "array" or not clause.variables):
-                continue
-            for values in clause.matcher(form).match(trigger, factor, {}):
-                nearby, remainder = partial(self._nearby, place), partial(self._remainder, place, factor)
-                for whole in completions(clause, values, form, self.knowledge, nearby, remainder):
-                    with suppress(Captured):
-                        yield citing_of(clause, whole, place.context, self.goal.expands)
+        context, expands = place.context, self.goal.expands
+        nearby, remainder = partial(self._nearby, place), partial(self._remainder, place, factor)
+        patterns = context.form(expands) if clause in context.local else self.pattern_form
+        for values in _matches(clause, factor, context.form(expands), patterns):
+            for whole in completions(clause, values, context.form(expands), self.knowledge, nearby, remainder):
+                if (citing := citing_of(clause, frozenset(whole.items()), context, expands)) is not None:
+                    yield citing
 
     def _nearby(self, place: Place) -> list[Node]:
         return [x for other in self.places if place.context.lies_in(other.context) for x in parts(other.value)]
@@ -226,6 +244,10 @@ class _Replacements:
         return together(goal, fitting, solve) if fitting and not kind(goal.value) else None
 
 
+def _is_unfolding(place: Place, factor: Node, citing: Citing) -> bool:
+    return citing.statement.op == "eq" and factor in map(place.context.form(), citing.sides)
+
+
 def _is_identity(formula: Node) -> bool:
     """An equation with a symbol on both sides holds for all its values, or is a slip. It is not there to be solved."""
     left, right = formula.args
@@ -240,14 +262,24 @@ def _quotient(top: Node, bottom: Node, context: Context) -> Node | None:
     return found if all(x in shared or not context.proven_signs(x) & NOUGHT for x in pieces) else None
 
 
-def citing_of(clause: Clause, values: Values, context: Context, expands: bool) -> Citing:
-    """Raises Captured. Beside its own conditions, the instance must be defined at the new values."""
-    needed = (
-        [*clause.conditions, *(c for c in domain(clause.formula) if not c.free.isdisjoint(values))]
-        if values
-        else clause.conditions
-    )
-    statement, *conditions = (instance(x, values, context.sorts.is_random) for x in (clause.formula, *needed))
+@memo
+def _matches(clause: Clause, factor: Node, form: Form, patterns: Form) -> list[Values]:
+    triggers = [x for x in clause.triggers(patterns) if x.op == factor.op or (x.op == "array" and clause.variables)]
+    found = (values for x in triggers for values in clause.matcher(form).match(x, factor, {}))
+    return list(islice(found, _MOST_INSTANCES))
+
+
+@memo
+def citing_of(clause: Clause, chosen: frozenset[tuple[Node, Node]], context: Context, expands: bool) -> Citing | None:
+    """None if a value would be captured. Beside its own conditions, the instance must be defined at the new values."""
+    values = dict(sorted(chosen, key=lambda pair: pair[0].key))
+    defined = [c for c in domain(clause.formula) if not c.free.isdisjoint(values)]
+    try:
+        statement, *conditions = (
+            instance(x, values, context.sorts.is_random) for x in (clause.formula, *clause.conditions, *defined)
+        )
+    except Captured:
+        return None
     sure = context.almost_surely() if clause.has_chance else context
-    goals = [goal for x in conditions if (goal := goal_of(x, sure)).formula != TRUE]
+    goals = [goal for whole in conditions for x in bounds(whole) if (goal := goal_of(x, sure)).formula != TRUE]
     return Citing(clause, context.form(expands)(statement), tuple(goals), context, statement.args)

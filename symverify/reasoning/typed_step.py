@@ -6,21 +6,50 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from symverify.core.parts import bound_in, free_in
-from symverify.elaboration.array_readings import Reading
+from symverify.core.algebra import canonical
+from symverify.core.parts import NAMES, bound_in, free_in, in_range, subterms
+from symverify.elaboration.array_readings import Reading, has_arrays
 from symverify.elaboration.array_terms import SCALAR, shape
 from symverify.elaboration.named_events import formula_of, is_event, named_events, names_in
+from symverify.elaboration.randomness import roles_of
 from symverify.elaboration.subscripted_means import subscripted, unsubscripted
-from symverify.elaboration.symbols import OPERATORS, family, is_symbol, operands, operator, symbols
+from symverify.elaboration.symbols import (
+    OPERATORS,
+    family,
+    has_operator,
+    is_symbol,
+    letter,
+    operands,
+    operator,
+    position,
+    stem,
+    symbols,
+)
 from symverify.elaboration.typed_problem import TypedProblem, elaborate
-from symverify.reasoning.monomials import COLUMN, MATRIX, ROW, UNCONDITIONAL, array
+from symverify.reasoning.monomials import COLUMN, MATRIX, ROW, UNCONDITIONAL, array, at, bare, kind
 from symverify.reasoning.written_form import written
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import BINDERS, ONE, TRUE, ZERO, Facts, Node, all_of, is_formula, make, sym
+from symverify.syntax.tree import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    is_formula,
+    make,
+    sym,
+)
 
 # The operators whose value is an array if an argument is.
 _COMPOSED = frozenset({"add", "neg", "mul", "div", "transpose", "E", "given", "sum", "sum_over"})
 _COMPOSED |= {"integral", "integral_over"}
+# A function with one of these for its subscript is made from a sample.
+_SIZES = frozenset(map(sym, "nmN"))
+_FILTRATIONS = (r"\mathcal{F}", r"\mathcal{G}", r"\mathcal{H}", r"\mathscr{F}")
 _BIG_SET = re.compile(r"\\big(cup|cap)_\{#1\}(?:\^\{#2\} #3| #2)")
 
 
@@ -30,14 +59,15 @@ class Sorts:
 
     reading: Reading
     random: frozenset[Node]
-    surely_random: frozenset[Node]
     events: frozenset[Node]
     sequences: frozenset[Node]
+    awaited: frozenset[tuple[Node, Node]]
     marks: dict[str, Node]
     known: frozenset[Node] | None = None
+    adapted: dict[tuple[Node, Node], None] = field(default_factory=dict)
     _varies: dict[Node, bool] = field(default_factory=dict)
 
-    def typed(self, formula: Node) -> Node | None:
+    def typed(self, formula: Node, *, is_fact: bool = True) -> Node | None:
         """None if its shapes do not fit, or cannot be told."""
         if self.known is not None and not formula.free <= self.known:
             return None
@@ -46,7 +76,24 @@ class Sorts:
         found = self.reading.typed(spelt_out(formula, self.marks))
         if found is None:
             return None
-        return with_scopes(self._guarded(self._unshadowed(_with_arrays(found) if self.reading.typing else found)))
+        found = self._unshadowed(_with_arrays(found) if self.reading.typing else found)
+        if is_fact and formula.op == "forall" and not has_arrays(formula) and _multiplies_arrays(found):
+            # It may be a result on numbers, whose letters here are matrices.
+            return None
+        is_general = is_fact and found.op == "forall"
+        return with_scopes(found.map(self._guarded) if is_general else self._guarded(found))
+
+    def random_variables(self, fact: Node) -> frozenset[Node]:
+        """Those of its variables that stand for random variables: capitals and estimates, or any so declared."""
+        if fact.op != "forall" or not has_operator(fact):
+            return frozenset()
+        conditions = conjuncts(fact.args[2])
+        random = roles_of(fact.args[0], conditions).random
+        return frozenset(
+            x
+            for x in fact.bound
+            if make("random", x) in conditions or (x in random and (stem(x).isupper() or stem(x) != x.name))
+        )
 
     def _unshadowed(self, node: Node) -> Node:
         """A binder of x does not bind the x_0 or the x_t that also stands outside it."""
@@ -83,18 +130,14 @@ class Sorts:
     def _is_random(self, node: Node) -> bool:
         if node.op in OPERATORS and node.args[-1].op == "scope":
             scope = node.args[-1]
-            if scope.name:
-                return any(map(self.is_random, node.args))
-            return not all(map(is_event, scope.args))
-        if node.op == "sym":
-            return node.name.endswith("~") or node in self.random
-        if is_symbol(node):
-            head = node.args[0]
-            inside = node.args[1:] if head.op == "sym" else (*node.args[1:], *head.args[1:])
-            return family(node) in self.random or head.name.endswith("~") or any(map(self.is_random, inside))
+            return any(map(self.is_random, node.args)) if scope.name else not all(map(is_event, scope.args))
+        return self.is_source(node) or any(map(self.is_random, inputs(node)))
+
+    def is_source(self, node: Node) -> bool:
+        """Whether it is a random symbol in its own right, and not only by its arguments."""
         if node.op == "call" and node.args[0].op == "nabla":
-            return self.is_random(make("call", *node.args[0].args, *node.args[1:]))
-        return any(map(self.is_random, node.args))
+            return self.is_source(make("call", *node.args[0].args))
+        return is_symbol(node) and (family(node) in self.random or letter(node).endswith("~"))
 
     def is_known(self, node: Node, scope: Node) -> bool:
         """Whether a mean with this scope may treat it as a constant."""
@@ -102,27 +145,129 @@ class Sorts:
             return True
         if node.op == "E":
             inner = node.args[1]
-            return inner.name == scope.name and set(inner.args) <= set(scope.args)
-        is_own = node.op == "sym" or (is_symbol(node) and family(node) in self.random)
-        return not is_own and all(self.is_known(x, scope) for x in node.args[node.op in ("call", "index") :])
+            is_coarser = all(x in scope.args or self._is_past(x, scope, is_field=True) for x in inner.args)
+            return inner.name == scope.name and is_coarser
+        if node.op in ("sum_over", "product_over") and node.args[2].op == "range":
+            node = make("tuple", at(node, node.args[2].args[2]), node.args[2].args[2])
+        if self.is_source(node):
+            return self._is_past(node, scope, is_field=False)
+        return all(self.is_known(x, scope) for x in inputs(node))
+
+    def _is_past(self, node: Node, scope: Node, *, is_field: bool) -> bool:
+        """Given a member of a filtration, the earlier members of a sequence are presumed to be known."""
+        field = bare(scope.args[0]) if len(scope.args) == 1 and not scope.name else scope
+        node, now = bare(node), position(field) if is_symbol(field) and letter(field) in _FILTRATIONS else None
+        if now is None or node.op != "index" or (then := position(node)) is None:
+            return False
+        lag = canonical(now - then)
+        if lag.op != "num" or lag.value < 0 or is_field != (family(node) == family(field)):
+            return False
+        if not is_field and lag == ZERO and (family(node), family(field)) in self.awaited:
+            return False
+        self.adapted.update(() if is_field else {(node.args[0], field.args[0]): None})
+        return True
+
+
+def inputs(node: Node) -> Facts:
+    """The arguments, and the subscripts of the head, but not the name of a function or a sequence."""
+    if node.op in ("call", "index", "prime", "nabla"):
+        head = node.args[0]
+        return (*(inputs(head) if is_symbol(head) or head.op == "nabla" else (head,)), *node.args[1:])
+    return node.args
 
 
 def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     """A proof must be found in each. Premises whose shapes do not fit those of the rest are left out."""
     marks = _marks((claim, *hypotheses, *premises))
-    claim, *facts = (_as_declaration(spelt_out(node, marks)) for node in (claim, *hypotheses, *premises))
-    alone = whole = elaborate(claim, tuple(facts[: len(hypotheses)]))
-    if premises:
-        whole = elaborate(claim, tuple(facts))
-    problem = whole if _is_typed(whole) else alone
-    if not problem.readings:
+    claim, facts = spelt_out(claim, marks), [_as_declaration(spelt_out(x, marks)) for x in (*hypotheses, *premises)]
+    stated = tuple(facts[: len(hypotheses)])
+    choices = dict.fromkeys((*own, *hints) for own in (facts, stated) for hints in (_points((claim, *own)), ()))
+    chosen = next((own for own in choices if _is_typed(elaborate(claim, own))), stated)
+    if not (problem := elaborate(claim, chosen)).readings:
         return []
-    random = alone.roles.possibly | problem.roles.possibly | _averaged(marks.values(), claim)
-    known = None if problem is whole else free_in(claim, *alone.facts)
+    known = None if set(facts) <= set(chosen) else free_in(claim, *stated)
+    random = _roles(problem, claim, stated, tuple(facts[len(hypotheses) :]))
+    counters = frozenset(x for part in subterms(claim, *facts) if part.op in ("exists", "forall") for x in part.bound)
+    counters -= free_in(claim, *facts) | {x for x in counters if not x.name.islower()}
+    random = random - counters | _averaged(marks.values(), claim)
     events, sequences = named_events((claim, *facts)), frozenset().union(*map(_sequences, (claim, *facts)))
-    return [
-        Sorts(reading, random, problem.roles.random, events, sequences, marks, known) for reading in problem.readings
-    ]
+    awaited = frozenset(pair for x in subterms(claim, *facts) if x.op == "given" for pair in _awaited(x))
+    return [Sorts(reading, random, events, sequences, awaited, marks, known) for reading in problem.readings]
+
+
+def _awaited(given: Node) -> Iterator[tuple[Node, Node]]:
+    """In E[g_t | F_t], the g_t is yet to be drawn. Where there are several such, any may be."""
+    field = given.args[-1]
+    own = [x for x in given.args[0].walk() if x.op == "index" and x.args[1:] == field.args[1:]]
+    yield from [(family(own[0]), family(field))] if len({family(x) for x in own}) == 1 else []
+
+
+def _points(formulas: Facts) -> Facts:
+    """That the arguments of a function with a gradient are vectors."""
+    heads = {letter(x.args[0]) for x in subterms(*formulas) if x.op == "gradient" and x.args[0].op == "call"}
+    calls = (
+        [x for x in subterms(*formulas) if x.op == "call" and len(x.args) == 2 and letter(x) in heads] if heads else []
+    )
+    names = [y for x in calls for y in (x.args[1].args if x.args[1].op == "add" else x.args[1:]) if y.op in NAMES]
+    return tuple(make("in", x, Node("text", name="vector")) for x in dict.fromkeys(names))
+
+
+def _roles(problem: TypedProblem, claim: Node, hypotheses: Facts, premises: Facts) -> frozenset[Node]:
+    """What may be random.
+
+    A symbol outside the means of an earlier line is a constant only if that line has means, and no conditional one.
+    """
+    if not problem.has_chance:
+        return frozenset()
+    telling = tuple(x for x in premises if has_operator(x) and "given" not in x.ops)
+    declared = frozenset(family(x.args[0]) for x in hypotheses if x.op == "in") & problem.readings[0].declared
+    own = roles_of(_flattened(claim), (*map(_flattened, hypotheses), *telling), declared)
+    surely = problem.roles.random | own.random
+    doubtful = own.doubtful | (problem.roles.doubtful - frozenset(map(family, symbols(all_of((claim, *hypotheses))))))
+    parts = list(subterms(claim, *hypotheses, *premises))
+    # The limit of a sum is a number.
+    doubtful -= {x for part in parts if part.op in ("sum", "product") for end in part.args[-2:] for x in end.free} - {
+        part.args[0] for part in parts if part.op in OPERATORS
+    }
+    # So is a set that a variable runs over.
+    doubtful -= {
+        x
+        for part in parts
+        if part.bound
+        for fact in conjuncts(*part.args[2:])
+        if fact.op == "in"
+        for x in fact.args[1:]
+    }
+    random = surely | doubtful | {family(x) for x in parts if x.op == "call" and position(x.args[0]) in _SIZES}
+    means = [part.args[0] for part in parts if part.op in OPERATORS and not has_operator(part.args[0])]
+    random = _with_subjects(random, means, "index")
+    for x in (x for x in parts if x.op == "call" and x.args[0].op == "sym" and stem(x) == letter(x)):
+        # A function of something random owes its randomness to that.
+        if family(x) not in surely and random & {family(y) for arg in x.args[1:] for y in symbols(arg)}:
+            random -= {family(x)}
+    return _with_subjects(random, means, "call")
+
+
+def _with_subjects(random: frozenset[Node], bodies: list[Node], op: str) -> frozenset[Node]:
+    """No one takes the mean of a constant. Where nothing else in it is random, its sequences or functions are."""
+    for body in bodies:
+        if random.isdisjoint(family(x) for x in symbols(body) if op == "call" or x.op != "call"):
+            random |= {family(x) for x in body.walk() if x.op == op and is_symbol(x) and free_in(*x.args[1:])}
+    return random
+
+
+def _flattened(node: Node, is_inside: bool = False) -> Node:
+    """A conditional mean under a mean is random company for what stands beside it."""
+    if "given" not in node.ops:
+        return node
+    if is_inside and node.op in OPERATORS and node.args[-1].op == "given" and not any(map(is_event, operands(node)[1])):
+        return make("add", node, *(x for x in operands(node)[1] if x.op != "text"))
+    return node.map(lambda arg: _flattened(arg, is_inside or node.op in OPERATORS))
+
+
+def _multiplies_arrays(general: Node) -> bool:
+    products = [[x for x in part.args if kind(x)] for part in general.walk() if part.op == "mul"]
+    return any(len(own) > 1 and free_in(*own) & {*general.bound} for own in products)
 
 
 def _outside_opaque(node: Node) -> Iterator[Node]:
@@ -148,7 +293,9 @@ def _renamed(node: Node, old: Node, new: Node) -> Node:
 
 
 def _as_declaration(fact: Node) -> Node:
-    """A property says nothing of the sort of its parameter."""
+    """A property says nothing of the sort of its parameter, nor a finite mean of what is random in it."""
+    if fact.op == "lt" and fact.args[1] == INFINITY and has_operator(fact):
+        return TRUE
     if fact.op != "property":
         return fact.with_args([_as_declaration(fact.args[0]), *fact.args[1:]]) if fact.op == "forall" else fact
     return make("random", fact.args[0]) if fact.name == "sub-Gaussian" else TRUE
@@ -191,7 +338,7 @@ def spelt_out(node: Node, marks: dict[str, Node]) -> Node:
         where, *top, body = node.args
         quantifier = "exists" if match[1] == "cup" else "forall"
         if top and where.op == "eq" and where.args[0].op == "sym":
-            return make(quantifier, body, where.args[0], make("range", *where.args, *top))
+            return make(quantifier, body, where.args[0], all_of(in_range(*where.args, *top)))
         if not top and (where.op == "sym" or (where.op == "in" and where.args[0].op == "sym")):
             return make(quantifier, body, (*where.args, where)[0], where if where.args else all_of(()))
     return node

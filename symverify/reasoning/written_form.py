@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from symverify.core.algebra import leading_coefficient, negate
-from symverify.core.parts import bound_in
+from symverify.core.parts import MIRRORED, bound_in
 from symverify.elaboration import array_terms
 from symverify.elaboration.symbols import OPERATORS, operator
-from symverify.reasoning.monomials import COLUMN, MATRIX, ROW, is_function, kind, sides
+from symverify.reasoning.monomials import COLUMN, MATRIX, ROW, atoms, is_function, kind, sides
 from symverify.syntax.tree import COMPARISONS, INTEGERS, ZERO, Node, all_of, fresh, make, substitute, sym
 
 _NORMS = {"2": (), "1": (make("add", 1).args[0],), "oo": (Node("const", name="oo"),)}
@@ -18,7 +18,11 @@ def written(node: Node, marks: Mapping[str, Node] = {}) -> Node:
     op = node.op
     if op in COMPARISONS and node.args[1] == ZERO and node.args[0].op in ("add", "mul"):
         large, small = (written(side, marks) for side in sides(node.args[0]))
-        return make({"ge": "le", "gt": "lt"}.get(op, op), small, large)
+        return (
+            make(op, large, small)
+            if (len(atoms(large)), large.size) > (len(atoms(small)), small.size)
+            else make(MIRRORED.get(op, op), small, large)
+        )
     if op == "E" and node.args[0].op == "holds":
         return written(make("P", *node.args[0].args, *node.args[1:]), marks)
     if op == "sup" and leading_coefficient(node.args[0]) < 0:

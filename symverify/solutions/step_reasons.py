@@ -8,6 +8,7 @@ _FIXED: dict[type[object], str] = {
     rules.Hypothesis: "By hypothesis.",
     rules.EarlierResult: "By an earlier result.",
     rules.Assumption: "By assumption.",
+    rules.Presumption: "This is finite.",
     rules.Combination: "These together give the claim.",
     rules.Expansion: "Multiply out, and collect the terms.",
     rules.Conditioning: "Condition, by the tower property.",

@@ -61,6 +61,20 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     return proved(Proof("rates", claim, say("Write the claim in terms of sequences in n."), proofs))
 
 
+def proof_alone(claim: Node, facts: Facts) -> Proof | None:
+    """Of a claim about sequences in n, with no search for sequences that break it or that meet the hypotheses."""
+    claim, facts = with_sequences_on_left(with_indices(claim), conjuncts(*map(with_indices, facts)))
+    with suppress(Unclear, InputError):
+        setting = setting_of(claim, facts)
+        worked, values = _worked_out(claim, setting)
+        if (rate := rate_of(worked)) is not None and worked.args[1].free.isdisjoint(setting.moving):
+            rules = Rules(setting, tuple(probabilities(rate.term, Rules(setting))))
+            if (proof := proof_of(rate, rules) or _by_domination(rate, setting)) is not None:
+                _require_consistent(setting)
+                return replace(proof, statement=claim, premises=values + proof.premises)
+    return None
+
+
 def _may_not_commute(node: Node) -> bool:
     product = node.op == "mul" and sum(map(_is_bold, node.args)) > 1
     return node.op in _MATRICES or product or any(map(_may_not_commute, node.args))
