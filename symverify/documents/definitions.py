@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from symverify.documents import limits
 from symverify.documents.limits import Refusal
 from symverify.documents.macros import NO_VALUE, REQUIRED, Macro, Macros, Parameter
-from symverify.documents.tokens import PARAGRAPH, Stream, Tokens, spell, tokenize
+from symverify.documents.tokens import PARAGRAPH, Stream, Text, Tokens, spell
 from symverify.syntax.latex import is_standard
 
 Definitions = Iterator[tuple[str, Macro]]
@@ -120,7 +120,7 @@ def _alphabet(stream: Stream, macros: Macros) -> Definitions:
 def _named(stream: Stream, macros: Macros) -> Definitions:
     """`\\csdef{name}` is `\\def` for a name that is put together."""
     name = stream.argument()
-    stream.push([*tokenize(r"\expandafter\gdef\csname"), *name, *tokenize(r"\endcsname")])
+    stream.push([*Text(r"\expandafter\gdef\csname"), *name, *Text(r"\endcsname")])
     yield from ()
 
 

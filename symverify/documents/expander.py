@@ -16,7 +16,7 @@ from symverify.documents.vocabulary import DISPLAYS, DRAWING, FRAMES, LAYOUT, MA
 # An environment comes out as one token, with one of these before its name. The author's own come out as both
 # their expansion and a pair of the second kind around it.
 BEGIN, END, ENTER, LEAVE = r"\begin ", r"\end ", r"\enter ", r"\leave "
-_SILENT = frozenset({r"\relax", r"\protect", r"\xspace", r"\long", r"\ignorespaces", r"\unskip", r"\noexpand"})
+SILENT = frozenset({r"\relax", r"\protect", r"\xspace", r"\long", r"\ignorespaces", r"\unskip", r"\noexpand"})
 _BARE_ENVIRONMENT = re.compile(rf"\\(end)?((?:{DISPLAYS})\*?)")
 _COST_OF_A_CALL = 10
 
@@ -79,7 +79,7 @@ class Expander:
                 stream.push(body)
         elif (chosen := choose(token, stream, self.macros)) is not None:
             stream.push(chosen)
-        elif not (name in _SILENT or self._branch(name) or self._construct(token)):
+        elif not (name in SILENT or self._branch(name) or self._construct(token)):
             return token
         return None
 

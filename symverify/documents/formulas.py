@@ -3,20 +3,39 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import accumulate
 
 from symverify.documents import limits
-from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
+from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, SILENT, Expander
 from symverify.documents.limits import Refusal
 from symverify.documents.model import Directive, Formula
 from symverify.documents.packages import load
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Origin, Source
-from symverify.documents.tokens import OUTPUT, PARAGRAPH, Token, Tokens, spell, tokenize
+from symverify.documents.tokens import OUTPUT, PARAGRAPH, Text, Token, Tokens, spell
 from symverify.documents.vocabulary import INTERTEXTS, MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
+from symverify.syntax.latex import is_standard
 
 _DIRECTIVE = re.compile(r"[%\s]*(?P<tool>\w+)\s*(?P<colon>:?)\s*(?P<name>[^\s$\\:]*):?\s*")
 _FRAGILE = ("$", "$$", r"\)")  # a new paragraph shows that one of these was left out
 _NEVER_IN_MATHS = frozenset({*SECTIONS, r"\item", END + "document", END + "frame"})
+_PIECE = re.compile(r"(?:[^\\$%\s]++| (?!\s))*+(\\(?:[a-zA-Z@]++|\S))?")
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}+\}){0,200}+\}"
+_BRACED = {"m": re.compile(r"\{"), "mm": re.compile(_GROUP + r"\{")}
+_ESCAPE, _LAST_COMMAND = re.compile(r"\\."), re.compile(r"\\[a-zA-Z@]+$")
+_ACTED_ON = {
+    *OVERLAYS,
+    *INTERTEXTS,
+    *SILENT,
+    OUTPUT,
+    *[r"\begin", r"\end", r"\footnote", r"\pause", r"\ensuremath", r"\(", r"\)", r"\[", r"\]"],
+}
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_plain(command: str) -> bool:
+    return is_standard(command) and command not in _ACTED_ON
 
 
 class FormulaReader:
@@ -36,7 +55,7 @@ class FormulaReader:
         expander, refuse = self._expander, self._expander.refuse
         expander.maths, expander.refuse = True, self._refuse
         self._stream.push([opener] if opener.text.startswith(BEGIN) else [])
-        while (token := expander.next()) is not None and not self._ends(token, opener):
+        while (token := self._next()) is not None and not self._ends(token, opener):
             try:
                 self._take(token)
             except Refusal as refusal:
@@ -58,6 +77,33 @@ class FormulaReader:
             if prose:
                 parts.append(prose)
         return parts
+
+    def _next(self) -> Token | None:
+        deepest = self._depth
+        if run := self._stream.run(self._plain):
+            self._tokens.append(run)
+            text = _ESCAPE.sub("", run.text) if "\\" in run.text else run.text
+            opened = text.count("{")
+            if opened > limits.NESTING:
+                deepest += max(accumulate((sign == "{") - (sign == "}") for sign in text))
+            self._depth += opened - text.count("}")
+        if deepest > limits.NESTING:
+            self._refuse(self._tokens[-1], f"braces are nested deeper than the limit of {limits.NESTING}")
+        return self._expander.next()
+
+    def _plain(self, text: str, start: int, end: int) -> int:
+        """How far the text goes on with single spaces, and with no command that is expanded or acted on."""
+        at, table = start, self._scanning.macros.table
+        while text[start : start + 1] != " " and (piece := _PIECE.match(text, at, end)):
+            command = piece[1]
+            if not command or command in table or not _is_plain(command):
+                at = piece.start(1) if command else piece.end()
+                break
+            if command in MATHS_ARGUMENTS and not _BRACED[MATHS_ARGUMENTS[command]].match(text, piece.end(), end):
+                at = piece.start(1)
+                break
+            at = piece.end()
+        return at - (at > start and text[at - 1] == " ")
 
     def _refuse(self, token: Token, message: str) -> None:
         if not self._problem:
@@ -87,8 +133,6 @@ class FormulaReader:
         else:
             self._tokens.append(token)
             self._depth += (text == "{") - (text == "}")
-            if self._depth > limits.NESTING:
-                raise Refusal(f"braces are nested deeper than the limit of {limits.NESTING}")
 
     def _command(self, token: Token) -> None:
         text, stream = token.text, self._stream
@@ -96,7 +140,7 @@ class FormulaReader:
             self._boundary(token)
         elif text in OVERLAYS:
             stream.overlay()
-            if not self._tokens or self._tokens[-1].text not in ("^", "_"):
+            if not self._tokens or not self._tokens[-1].text.endswith(("^", "_")):
                 stream.push(stream.optional("{}") or ())
         elif text in INTERTEXTS and self._environment:
             self._done.append((self._tokens, [*self._footnotes, token.spelled(" "), *stream.argument()]))
@@ -158,7 +202,7 @@ def _assemble(tokens: Tokens) -> tuple[str, tuple[Origin, ...]]:
     for text, start, end, depth in tokens:
         if text == previous == " ":
             continue
-        if previous[0] == "\\" and previous[-1].isalpha() and text[0].isalpha():
+        if text[0].isalpha() and "\\" in previous and _LAST_COMMAND.search(previous[-40:]):
             parts.append(" ")
             origins.append(origins[-1]._replace(offset=size, start=origins[-1].end - 1, typed=False))
             size += 1
@@ -182,7 +226,7 @@ def read_directive(source: Source, start: int, end: int, scanning: Scanning, *, 
         if match["colon"] or match["name"] in ("assume", "check", "expect-false", "ignore", "off", "on"):
             scanning.warn(source, start, "this comment is not a directive, since it does not start with 'symverify:'")
         return
-    tokens = [token for token in tokenize(source.text, match.end(), end) if token.text[0] != "%"]
+    tokens = [token for token in Text(source.text, match.end(), end) if token.text[0] != "%"]
     expander = Expander(
         _undelimited(tokens), scanning.macros, lambda token, message: scanning.warn(source, token.start, message)
     )

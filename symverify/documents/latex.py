@@ -1,5 +1,6 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -12,26 +13,32 @@ from symverify.documents.model import Break, Formula
 from symverify.documents.packages import load
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Source
-from symverify.documents.tokens import PARAGRAPH, Token, Tokens, spell, tokenize
+from symverify.documents.tokens import PARAGRAPH, Text, Token, Tokens, spell
 
 STRAY = "{} stands outside any formula, so what is around it was not checked: put it between $ signs or in a display"
+_PROSE = re.compile(r"(?:[^\\{}$%&~<#\s]++|[ \n](?![\s<]))++")
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _GROUP_ENDS = ("}", r"\endgroup", r"\egroup")
 _GROUP_STARTS = ("{", r"\begingroup", r"\bgroup")
 
 
 def read_latex(source: Source, scanning: Scanning) -> None:
-    _Reader(source, scanning, tokenize(source.text)).run()
+    _Reader(source, scanning, Text(source.text)).run()
 
 
 def read_macros(source: Source, scanning: Scanning, start: int = 0, end: int | None = None) -> None:
     with scanning.for_definitions():
-        _Reader(source, scanning, tokenize(source.text, start, end)).run()
+        _Reader(source, scanning, Text(source.text, start, end)).run()
 
 
 def read_maths(tokens: Iterable[Token], at: int, source: Source, scanning: Scanning, *, display: bool) -> None:
     """For a formula whose end is already known."""
     _Reader(source, scanning, tokens).formula(Token("$", at, at + 1), "", display=display)
+
+
+def _prose(text: str, start: int, end: int) -> int:
+    match = _PROSE.match(text, start, end)
+    return match.end() if match else start
 
 
 def _spellings(name: str) -> list[str]:
@@ -47,7 +54,7 @@ class _Reader:
 
     def run(self) -> None:
         write = self._outline.write
-        while (token := self._expander.next()) is not None:
+        while (token := self._stream.run(_prose) or self._expander.next()) is not None:
             if token.text[0] not in "\\{}$%&~":
                 write(token.text)
                 continue

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from symverify.documents.limits import Refusal
-from symverify.documents.tokens import Stream, Token, Tokens, spell, tokenize
+from symverify.documents.tokens import Stream, Text, Token, Tokens, spell
 
 LOOPS = frozenset({r"\foreach", r"\@for", r"\@tfor", r"\forcsvlist", r"\docsvlist"})
 _MOST_ITEMS = 200
@@ -26,7 +26,7 @@ def unrolled(loop: Token, stream: Stream, expanded: Callable[[Tokens], Tokens]) 
     items = re.findall(r"\{[^{}]*\}|\\\w+|\S", text) if loop.text == r"\@tfor" else _with_ranges(text).split(",")
     if len(items) > _MOST_ITEMS:
         raise Refusal(f"a loop may have at most {_MOST_ITEMS} items")
-    values = [[loop.spelled(token.text) for token in tokenize(item.strip("{} "))] for item in items]
+    values = [[loop.spelled(token.text) for token in Text(item.strip("{} "))] for item in items]
     return [[part for token in body for part in (value if token.text == variable else [token])] for value in values]
 
 

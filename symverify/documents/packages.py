@@ -4,7 +4,7 @@ from functools import cache
 
 from symverify.documents.definitions import DEFINERS
 from symverify.documents.macros import Macro, Macros
-from symverify.documents.tokens import Stream, tokenize
+from symverify.documents.tokens import Stream, Text
 
 _DERIVATIVE = r"""{s o m g g}{\IfNoValueTF{#4}{\frac{D\IfValueT{#2}{^{#2}}}{D #3\IfValueT{#2}{^{#2}}}}{\IfNoValueTF{#5}
     {\frac{D\IfValueT{#2}{^{#2}} #3}{D #4\IfValueT{#2}{^{#2}}}}{\frac{D^2 #3}{D #4 D #5}}}}"""
@@ -77,6 +77,6 @@ def load(package: str, macros: Macros) -> None:
 def _definitions(package: str) -> list[tuple[str, Macro]]:
     found = []
     for names, definition in _PACKAGES[package].items():
-        ((_, macro),) = DEFINERS[r"\NewDocumentCommand"](Stream(tokenize(rf"\x{definition}")), Macros())
+        ((_, macro),) = DEFINERS[r"\NewDocumentCommand"](Stream(Text(rf"\x{definition}")), Macros())
         found += [(f"\\{name}", macro) for name in names.split()]
     return found

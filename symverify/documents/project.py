@@ -96,13 +96,13 @@ class Project:
     seen: dict[str, str] = field(default_factory=dict)
     _commands: dict[str, frozenset[str]] | None = None
 
-    def holds(self, path: Path) -> bool:
+    def holds(self, path: Path | str) -> bool:
         if "\0" in str(path):
             return False
         real = os.path.join(os.path.realpath(path), "")
         return any(real.startswith(os.path.join(root, "")) for root in self.roots)
 
-    def find(self, candidates: Iterable[Path]) -> Path | None:
+    def find(self, candidates: Iterable[Path | str]) -> Path | None:
         """The first candidate that is a file of the project."""
         for path in candidates:
             if os.path.isfile(path) and self.holds(path):

@@ -65,8 +65,8 @@ class Scanning:
             folders.reverse()
         if (search_path := self.macros.table.get(r"\input@path")) is not None:
             folders += [self.root.parent / folder for folder in re.findall(r"[^{} ]+", "".join(search_path.body))]
-        folders = list(dict.fromkeys(Path(name_of(folder)) for folder in [*folders, *self._ancestors]))
-        return self.project.find(folder / name for folder in folders for name in names)
+        places = dict.fromkeys(map(os.path.abspath, [*folders, *self._ancestors]))
+        return self.project.find(os.path.join(place, name) for place in places for name in names)
 
     @cached_property
     def _ancestors(self) -> list[Path]:

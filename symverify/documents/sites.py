@@ -13,7 +13,7 @@ from symverify.documents.packages import load
 from symverify.documents.project import name_of
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Anchor, Source
-from symverify.documents.tokens import tokenize
+from symverify.documents.tokens import Text
 from symverify.documents.vocabulary import TEX_SUFFIXES
 
 # Those of Quarto, R Markdown and bookdown, Jupyter Book and Jekyll, MyST, MkDocs, and Sphinx.
@@ -117,9 +117,9 @@ def _define(name: str, entry: Sequence[str], scanning: Scanning) -> None:
     count = int(stated) if stated in tuple("123456789") else max(map(int, re.findall(r"#([1-9])", body)), default=0)
     parameters = [REQUIRED] * count
     if default and count:
-        parameters[0] = Parameter("optional", ("[", "]"), tuple(token.text for token in tokenize(default[0])))
+        parameters[0] = Parameter("optional", ("[", "]"), tuple(token.text for token in Text(default[0])))
     if re.fullmatch(r"\\*[a-zA-Z0-9]+", name):
-        texts = tuple(token.text for token in tokenize(body))
+        texts = tuple(token.text for token in Text(body))
         scanning.macros.define("\\" + name.lstrip("\\"), Macro(texts, tuple(parameters)))
 
 

@@ -1,7 +1,7 @@
 """TeX's tokens, and the ways in which a command takes its arguments from them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from symverify.documents import limits
@@ -51,16 +51,22 @@ _TOKEN = re.compile(
 )
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
-    """Comments and verbatim text are left out. A comment that may be a directive is one token."""
-    for match in _TOKEN.finditer(text, start, len(text) if end is None else end):
-        kind = match.lastgroup
-        if kind is None or kind == "directive":
-            yield Token(match[0], match.start(), match.end())
-        elif kind == "output" or (kind == "code" and match["child"]):
-            yield from _computed(match)
-        elif kind != "comment":
-            yield Token(PARAGRAPH if kind == "paragraph" else " ", match.start(), match.end())
+class Text:
+    """The tokens of a stretch of text. Comments and verbatim text are left out, but what may be a directive is one."""
+
+    def __init__(self, text: str, start: int = 0, end: int | None = None) -> None:
+        self.text, self.at, self.end = text, start, len(text) if end is None else end
+
+    def __iter__(self) -> Iterator[Token]:
+        while match := _TOKEN.match(self.text, self.at, self.end):
+            start, self.at = match.span()
+            kind = match.lastgroup
+            if kind is None or kind == "directive":
+                yield Token(match[0], start, self.at)
+            elif kind == "output" or (kind == "code" and match["child"]):
+                yield from _computed(match)
+            elif kind != "comment":
+                yield Token(PARAGRAPH if kind == "paragraph" else " ", start, self.at)
 
 
 def _computed(match: re.Match[str]) -> Tokens:
@@ -80,6 +86,7 @@ class Stream:
 
     def __init__(self, tokens: Iterable[Token]) -> None:
         self._rest = iter(tokens)
+        self._text = tokens if isinstance(tokens, Text) else None
         self._pending: list[Token] = []
         self._closing = Token("}", 0, 0)
         self._searched = 0
@@ -92,6 +99,15 @@ class Stream:
         self.fresh += 1
         return next(self._rest, None)
 
+    def run(self, reach: Callable[[str, int, int], int]) -> Token | None:
+        """For speed, as one token: the text that comes next, up to where `reach` says that it needs attention."""
+        text = self._text
+        if text is None or self._pending or (end := reach(text.text, text.at, text.end)) == text.at:
+            return None
+        start, text.at = text.at, end
+        self.fresh += (end - start) // 2
+        return Token(text.text[start:end], start, end)
+
     def push(self, tokens: Tokens) -> None:
         self._pending.extend(reversed(tokens))
 
@@ -100,7 +116,7 @@ class Stream:
         self._pending = [token for token in self._pending if token.start != call.start]
 
     def stop(self) -> None:
-        self._rest, self._pending = iter(()), []
+        self._rest, self._pending, self._text = iter(()), [], None
 
     def peek(self) -> str:
         """The text of the next token that is not a space."""

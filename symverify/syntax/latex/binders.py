@@ -293,6 +293,8 @@ def set_builder(parser: Parser, group: Token) -> Node | None:
 
 def quantified(parser: Parser, tokens: Sequence[Token], place: Token) -> Node | None:
     r"""`\forall x \in S, claim` or `claim \; \forall x \in S`, between brackets."""
+    if not holds(tokens, "link", "text"):
+        return None
     marks = (
         i for i, token in enumerate(tokens) if token.kind in ("link", "text") and LINKS.get(token.text) in _QUANTIFIERS
     )

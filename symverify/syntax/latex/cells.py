@@ -16,6 +16,7 @@ from symverify.syntax.letters import LETTERS
 OPERATORS = frozenset({"+", "-", "pm", "times", "/", "setop", "binary"})
 GLUE = OPERATORS | {"sign", "^", "_"}
 _SEPARATORS = frozenset({"row", "&", "quad", ",", ";", ".", ":", "link"})
+_INERT = frozenset({"^", "_", "'", "+", "-", "/", "times", "frac", "op"})
 
 
 @dataclass
@@ -47,6 +48,9 @@ def cut(tokens: Sequence[Token]) -> list[Cell]:
     cells = [Cell([], [])]
     remark, tokens = False, with_properties(with_ratios(tokens))
     for i, token in enumerate(tokens):
+        if token.kind in _INERT and not remark:
+            cells[-1].tokens.append(token)
+            continue
         remark = token.kind != "row" and (remark or _opens_remark(tokens, i))
         if remark:
             _extend(cells, [Token("text", "|", token.start, token.end)], [])

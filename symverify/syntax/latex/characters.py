@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 
 from symverify.syntax.latex.tokens import Token
 
@@ -25,6 +26,7 @@ def digits_of(typed: str) -> str:
     return re.sub(r"[^0-9.]", "", typed)
 
 
+@lru_cache(maxsize=1 << 10)
 def value_of(digits: str) -> Fraction:
     whole, _, decimals = digits.partition(".")
     return Fraction(int(whole + decimals), 10 ** len(decimals))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from symverify.syntax.latex.tokens import Token
 from symverify.syntax.latex.vocabulary import CONSTANTS, OPERATORS, STYLED
@@ -29,6 +30,7 @@ _EQUALITIES = {
 }
 
 
+@lru_cache(maxsize=1 << 10)
 def bare(name: str) -> str:
     r"""The letter or word under the decorations: `theta` for `\hat{\mathbf{theta}}_\text{new}`."""
     return re.sub(r"\\[a-z]+\{|\}", "", re.split(r"[_^]", name, maxsplit=1)[0])

@@ -68,12 +68,13 @@ def key_of(name: Node) -> str:
 
 def named(parser: Parser) -> Node:
     token = _word(parser)
-    scripts = takewhile(lambda script: script.kind in SCRIPTS, (parser.next, parser.peek(1)))
-    if token.text in _BIG_LETTERS and any(script.kind == "_" and holds(script.items, "sign") for script in scripts):
+    if token.text in _BIG_LETTERS and _has_range(parser):
         return binders.binder(parser, Token("op", _BIG_LETTERS[token.text], token.start, token.end))
     if (special := operators.special(parser, token)) is not None:
         return special
-    if (divergence := laws.divergence(parser, token)) is not None:
+    if ("KL" in token.text or token.text in ("D", "d", r"\mathrm{D}", r"\mathcal{D}")) and (
+        divergence := laws.divergence(parser, token)
+    ) is not None:
         return divergence
     first = parser.at
     while parser.next.kind in SCRIPTS:
@@ -88,10 +89,16 @@ def named(parser: Parser) -> Node:
     return head
 
 
+def _has_range(parser: Parser) -> bool:
+    scripts = takewhile(lambda script: script.kind in SCRIPTS, (parser.next, parser.peek(1)))
+    return any(script.kind == "_" and holds(script.items, "sign") for script in scripts)
+
+
 def _word(parser: Parser) -> Token:
     """The next name. Four italic letters or more that could be pronounced are a word."""
     token = parser.take()
-    run = token.note
+    if not (run := token.note):
+        return token
     spoken = re.fullmatch(r"[A-Za-z][a-z]{3,}", run) and re.search("[aeiou]", run) and list(run) != sorted(run)
     if spoken or (run == "df" and parser.peek(1).kind not in ("/", "group")):
         word = Token("name", run if run not in LETTERS else rf"\mathrm{{{run}}}", token.start, token.start + len(run))
@@ -222,6 +229,8 @@ def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:
         return Node("sym", name=piece[0].text, span=(piece[0].start, piece[0].end))
     if len(piece) == 1 and piece[0].kind == "num" and piece[0].text[0] == "0" and piece[0].text[1:].isdecimal():
         return Node("text", name=piece[0].text)  # The entry 01 is not the entry 1.
+    if len(piece) == 1 and piece[0].kind == "num":
+        return parser.within(piece, script, type(parser).factor)
     if len(piece) == 1 and piece[0].is_group("()") and not holds(piece[0].items, ","):
         return Node("opaque", (atoms.contents(parser, piece[0]),), "(#1)", span=(script.start, script.end))
     if len(pieces := split(piece, ":")) == 2:

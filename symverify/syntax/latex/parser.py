@@ -70,6 +70,8 @@ class Parser:
             self.fail("a term is missing here", place)
         outer = self.tokens, self.at, self.integrals
         self.tokens, self.at, self.integrals = (*tokens, _END), 0, 0
+        if len(tokens) == 1 and tokens[0].kind in ("name", "num") and rule in _OF_TERMS:
+            rule = Parser.factor  # Every one of these rules would come down to this.
         try:
             node = (rule or Parser.sets)(self)
             if self.next is not _END:
@@ -280,6 +282,9 @@ class Parser:
         if length >= MAX_DEPTH:
             self.fail(f"a formula may be nested at most {MAX_DEPTH} deep", self.tokens[self.at - 1])
         return length + 1
+
+
+_OF_TERMS = (None, Parser.formula, Parser.side, Parser.listing)
 
 
 def _is_one_list(before: Sequence[Token], after: Sequence[Token]) -> bool:
