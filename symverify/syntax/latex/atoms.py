@@ -131,6 +131,8 @@ def _accent(parser: Parser, token: Token) -> Node:
 
 
 def _text(parser: Parser, token: Token) -> Node:
+    if token.text == r"\#" and parser.starts_factor():
+        return parser.node("opaque", (parser.factor(),), token.start, r"\operatorname{card} #1")
     name = token.text if token.text.isalpha() and len(token.text) > 1 else text_name(token.text)
     node = parser.node("sym", (), token.start, name)
     if parser.next.is_group("()", "[]") and not parser.next.spaced:

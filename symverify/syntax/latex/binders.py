@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
-from symverify.syntax.latex.decorations import bare, is_worded
+from symverify.syntax.latex.decorations import is_worded
 from symverify.syntax.latex.signs import sign_of
 from symverify.syntax.latex.tokens import Token, holds, spelt, split
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS, LINKS
@@ -78,7 +78,8 @@ def binder(parser: Parser, token: Token) -> Node:
         op = r"\lim" + parser.take().text
     below, above = operators.scripts(parser)
     if parser.next.kind == "end" and (op in ("min", "max", "inf", "sup") or not (below or above)):
-        return operators.unknown(parser, token, rf"\operatorname*{{{bare(op)}}}@", (below, above), [])
+        word = op.removeprefix("\\")
+        return operators.unknown(parser, token, rf"\operatorname*{{{word}}}@", (below, above), [])
     if op in ("sum", "product"):
         return _series(parser, token, below, above)
     if op == "lim" and below and not above and (limit := _limit(parser, token, below)) is not None:
@@ -212,13 +213,18 @@ def _series(parser: Parser, token: Token, below: Token | None, above: Token | No
     op = token.text
     if below is None:
         body = parser.signed()
-        counters = {arg for part in body.walk() if part.op == "index" for arg in part.args[1:] if arg.op == "sym"}
-        if above is None and len(counters & body.free) == 1 and parser.guess("bound", token):
-            return bind(parser, _OVER[op], token.start, body, ordered(counters & body.free), TRUE)
+        if above is None and len(counters := _counters(body)) == 1 and parser.guess("bound", token):
+            return bind(parser, _OVER[op], token.start, body, counters, TRUE)
         if above is not None:
             parser.fail("the lower limit is missing", token)
         return parser.node("opaque", (body,), token.start, r"\sum #1" if op == "sum" else r"\prod #1")
+    if above is not None and [item.kind for item in below.items] == ["num"]:
+        return _counted(parser, token, below, above)
     bound, condition = region(parser, below)
+    first, *others = conjuncts(condition) or (TRUE,)
+    if above and others and first.op == "eq" and bound == [first.args[0]] and all(each.op == "ne" for each in others):
+        limits = make("le", first.args[1], bound[0]), make("le", bound[0], parser.within(above.items, above))
+        above, condition = None, all_of((*limits, *others))
     if _cannot_bind(below) or (above is not None and condition.op != "eq"):
         return unknown(parser, token, r"\sum" if op == "sum" else r"\prod", below, above)
     body = _factors(parser, token, bound) if op == "product" else _body(parser, token, bound)
@@ -234,6 +240,20 @@ def _series(parser: Parser, token: Token, below: Token | None, above: Token | No
     for variable in reversed(bound):
         body = bind(parser, op, token.start, body, [variable], condition.args[1], high)
     return body
+
+
+def _counters(body: Node) -> list[Node]:
+    return ordered(body.free & {arg for part in body.walk() if part.op == "index" for arg in part.args[1:]})
+
+
+def _counted(parser: Parser, token: Token, below: Token, above: Token) -> Node:
+    r"""`\sum_1^n x_i` runs over its only subscript."""
+    low, high, body = parser.within(below.items, below), parser.within(above.items, above), parser.signed()
+    counters = [counter for counter in _counters(body) if counter not in high.free]
+    if len(counters) == 1 and parser.guess("bound", token):
+        return bind(parser, token.text, token.start, body, counters, low, high)
+    command = r"\sum" if token.text == "sum" else r"\prod"
+    return parser.node("opaque", (low, high, body), token.start, command + "_{#1}^{#2} #3")
 
 
 def _factors(parser: Parser, token: Token, bound: Sequence[Node]) -> Node:

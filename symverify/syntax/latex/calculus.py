@@ -215,13 +215,14 @@ def differentiated(parser: Parser, token: Token) -> Node:
         return node
     below, above = operators.scripts(parser)
     marks = [atoms.contents(parser, below)] if below else []
+    is_named = marks and marks[0].name not in ("i", "j", "k")  # These number a coordinate.
     order = _order(above) if above else 1
     if token.text == "nabla" and parser.next.kind in ("end", "times", "'"):  # alone, a divergence or a transpose
         sign = "" if parser.next.kind == "end" else parser.source[parser.next.start : parser.take().end]
         return operators.unknown(parser, token, rf"\nabla@{sign} #", (below, above), [parser.term()] if sign else [])
     applied = _applied(parser) if token.text == "nabla" else None
     body = applied or _operand(parser, token)
-    if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not marks):
+    if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not is_named):
         return operators.unknown(parser, token, rf"\{token.text}@ #", (below, above), [body])
     if token.text == "partial":
         return _derivative(parser, token, body, marks * order, "partial")

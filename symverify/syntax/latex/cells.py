@@ -174,6 +174,8 @@ def _is_prose(tokens: Sequence[Token], position: int) -> bool:
     apart = position > 0 and tokens[position - 1].kind in ("quad", "&")
     if token.kind == "name" and not (_is_word(token) and (apart or token.spaced)):
         return False
+    if token.text == r"\#":
+        return False
     if token.text.strip(", ").lower() in LINKS:
         return True
     before, after = _neighbour(tokens, position, -1), _neighbour(tokens, position, 1)

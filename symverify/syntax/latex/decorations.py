@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from symverify.syntax.latex.tokens import Token
-from symverify.syntax.latex.vocabulary import CONSTANTS, OPERATORS, STYLED
+from symverify.syntax.latex.vocabulary import BIG_OPERATORS, CONSTANTS, OPERATORS, STYLED
 from symverify.syntax.letters import LETTERS
 
 _MODES = {
@@ -24,8 +24,9 @@ _MODES = {
     "sim": {"iid": "iid", "ind": "", "indep": "", "": ""},
 }
 _EQUALITIES = {
-    **dict.fromkeys(("def", "defn", "df", "delta", "triangle", "vartriangle"), "define"),
+    **dict.fromkeys(("def", "defn", "df", "delta", "triangle", "vartriangle", "hat", "widehat"), "define"),
     **dict.fromkeys(("d", "l", "dist", "law"), r"\overset{d}{=}"),
+    **dict.fromkeys(("dot", "cdot", ".", "sim", "approx"), "approx"),
     **dict.fromkeys(("c", "+", "const", "cst"), r"\overset{c}{=}"),
 }
 
@@ -49,6 +50,8 @@ def word_token(word: str, start: int, end: int) -> Token:
     """An upright word is an operator or a name. It must not be taken for a Greek or an italic letter."""
     if word in OPERATORS:
         return Token("op", OPERATORS[word], start, end, note=word)
+    if f"\\{word}" in BIG_OPERATORS:
+        return Token("op", f"\\{word}", start, end)
     if word.lower().rstrip(".") in CONSTANTS:
         return Token("name", "const", start, end)
     return Token("name", rf"\mathrm{{{word}}}" if len(word) == 1 or word in LETTERS else word, start, end)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import pairwise
+from itertools import dropwhile
 
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.latex import binders, names
@@ -80,11 +80,9 @@ def _is_no_limit(side: Sequence[Token]) -> bool:
 
 def _spaces(side: Sequence[Token]) -> list[Token]:
     r"""Between two signs, as in `a = 1 \; b = 2`, one space may part two statements."""
-    return [
-        after
-        for before, after in pairwise(side)
-        if 5 <= after.spaced < WIDE and before.kind in ENDINGS and after.kind == "name"
-    ]
+    rest = list(dropwhile(lambda token: token.kind in ("_", "^", "'", "group"), reversed(side)))
+    is_apart = len(rest) > 1 and 5 <= rest[0].spaced < WIDE and rest[0].kind == "name" and rest[1].kind in ENDINGS
+    return rest[:1] if is_apart else []
 
 
 def _conditioned(tokens: list[Token]) -> list[Token]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import in_font, word_token
-from symverify.syntax.latex.tokens import Token
+from symverify.syntax.latex.tokens import Token, holds
 from symverify.syntax.letters import LETTERS
 
 if TYPE_CHECKING:
@@ -84,6 +84,11 @@ def _prose(scanner: Scanner, first: int, last: int, start: int) -> None:
         scanner.spaced += known.WIDE if len(content) > 3 else 5
     elif phrase in (",", ".", ";", "%", r"\%") or re.fullmatch(r"[0-9.]+", phrase):
         scanner.emit(*scanner.inside(first, last))
+    elif phrase == "mod" and scanner.last is not None and scanner.last.kind != "open":
+        scanner.emit(Token("binary", r"\mod", start, end))
+    elif content.lower() in ("-value", "-score", "-statistic") and holds(scanner.out[-1:], "name"):
+        letter = scanner.out.pop()
+        scanner.emit(Token("name", letter.text + content.lower(), letter.start, end))
     elif phrase in ("arg min", "arg max"):
         scanner.emit(word_token(phrase.replace(" ", ""), start, end))
     elif is_name or phrase in known.OPERATORS or phrase.lower().rstrip(".") in known.CONSTANTS:

@@ -85,7 +85,10 @@ ARROWS = {
     r"\xrightarrow": r"\to",
     r"\xlongrightarrow": r"\to",
     r"\xlongequal": "=",
-    **{rf"\x{name}": rf"\{name}" for name in ("leftarrow", "Rightarrow", "Leftarrow", "Leftrightarrow", "mapsto")},
+    **{
+        rf"\x{name}": rf"\{name}"
+        for name in ("leftarrow", "leftrightarrow", "Rightarrow", "Leftarrow", "Leftrightarrow", "mapsto")
+    },
 }
 
 

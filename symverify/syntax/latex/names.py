@@ -348,6 +348,8 @@ def postfixed(parser: Parser, node: Node, start: int) -> Node:
             node = _raised(parser, node, token, start)
         elif token.kind == "_":
             node = _lowered(parser, node, token, start)
+        elif token.kind == "%" and node.op in ("sym", "index") and parser.starts_factor():
+            node = parser.node("mod", (node, parser.factor()), start)
         elif token.kind == "%":
             node = parser.node("div", (node, num(100)), start, style="%")
         elif token.kind == "!" and parser.next.kind == "!":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from symverify.syntax.latex import characters, lettering, markup
 from symverify.syntax.latex import vocabulary as known
-from symverify.syntax.latex.decorations import accented, in_font, scripted_sign, word_token
+from symverify.syntax.latex.decorations import accented, in_font, marked_sign, scripted_sign, word_token
 from symverify.syntax.latex.tokens import ENDINGS, MAX_DEPTH, Token, descend, holds, nest, refused
 
 MAX_LENGTH = 50_000
@@ -23,6 +23,8 @@ _ROW_GAP = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\[-?[0-9.]*\\[a-
 _CALLED = re.compile(r"(?:^(?:ln|Pr|tr|dim)|log|exp|sin|cos|Var|Cov)$")
 _WORDS = {*known.OPERATORS, *known.LAWS, *known.CONSTANTS} - {"cst", "cte"}
 _FULL_STOP = re.compile(r"\s*\.")
+_SUBJECT_TO = re.compile(r"\.t\b\.?")
+_REPEATING = re.compile(r"\.(?=\\(?:overline|bar|dot)\b)")
 _BLANK = re.compile(r"(?:\s*\\_)*")
 
 
@@ -143,8 +145,12 @@ class Scanner:
         return Scanner(self.source, start, end, self.depth).run("")
 
     def letters(self, text: str, start: int) -> None:
-        if len(text) == 1:
+        if text == "s" and self.skip(_SUBJECT_TO):
+            self.emit(Token("text", "s.t.", start, self.at))
+        elif len(text) == 1:
             self.emit(Token("name", text, start, self.at))
+        elif text in known.ITALIC_WORDS and (len(text) > 4 or self.is_set_off()):
+            self.emit(Token("text", text, start, self.at))
         elif "_" in text:
             self.emit(Token("name", text.replace("\\_", "-"), start, self.at))
         elif self.is_abbreviation(text) or (len(text) > 2 and text in _WORDS):
@@ -158,6 +164,10 @@ class Scanner:
             letters[0].note = text
             self.emit(*letters)
 
+    def is_set_off(self) -> bool:
+        is_after_gap = self.spaced > 0 or holds(self.out[-1:], "quad", "&", ",")
+        return is_after_gap and (known.SPACES.get(self.ahead(), 0) > 0 or self.ahead() in (r"\quad", r"\qquad"))
+
     def is_abbreviation(self, text: str) -> bool:
         if text in known.CONFUSION_COUNTS:
             is_given_value = self.source.replace(" ", "").startswith(f"{text}=")
@@ -169,10 +179,15 @@ class Scanner:
         match = characters.THOUSANDS.match(self.source, start, self.end)
         if match and (not self.brackets or ",0" in match[0]) and self.source[start - 1 : start] not in (",", "^", "_"):
             text, self.at = match[0], match.end()
-        self.emit(characters.number(text, start))
+        if self.skip(_REPEATING):
+            self.emit(Token("bad", "a repeating decimal is not read", start, self.at))
+        else:
+            self.emit(characters.number(text, start))
 
     def symbol(self, meaning: tuple[str, str], text: str, start: int) -> None:
         token = Token(*meaning, start, self.at)
+        if text in ("[", "]") and self.is_reversed(text):
+            token.kind, token.text = ("open", "(") if text == "]" else ("close", ")")
         if token.kind in ("open", "close"):
             self.brackets = max(0, self.brackets + (1 if token.kind == "open" else -1))
         elif token.kind == "bar":
@@ -186,6 +201,13 @@ class Scanner:
         elif text == "=" and self.out and self.out[-1].kind == ":":
             token = Token("sign", "define", self.out.pop().start, self.at)
         self.emit(token)
+
+    def is_reversed(self, bracket: str) -> bool:
+        """Whether this marks the open end of an interval, as in `]0, 1[`."""
+        if bracket == "]":
+            return (self.last is None or self.last.kind in ("sign", "setop")) and not self.brackets
+        ends = self.ahead() in ("", ",", ".", r"\cup", r"\times", r"\quad", r"\subset", "=", "}")
+        return ends and self.brackets > 0 and holds(self.out[-30:], ",")
 
     def braces(self, text: str, start: int) -> None:
         r"""Braces do not show, so they group nothing except for `\over` and `\choose`, and a function's argument."""
@@ -213,7 +235,7 @@ class Scanner:
 
     def script(self, text: str, start: int) -> None:
         before = self.out[-1] if self.out else None
-        is_apart = self.source[max(start - 5, 0) : start].rstrip().endswith("{}")
+        is_apart = self.spaced > 0 or self.source[max(start - 5, 0) : start].rstrip().endswith("{}")
         if before and before.kind == "sign" and before.text not in ("lt", "gt") and not is_apart:
             self.out[-1] = scripted_sign(before, text, self.raw(), self.at)
             return
@@ -304,7 +326,13 @@ class Scanner:
         self.emit(*tokens)
 
     def accent(self, text: str, start: int) -> None:
-        self.emit(*accented(known.ACCENTS[text], nest(self.argument()), start, self.at))
+        base = nest(self.argument())
+        if [token.kind for token in base] == ["sign"]:
+            self.emit(marked_sign(base[0], text, start, self.at))
+        elif [token.text for token in base] == ["lim"]:
+            self.emit(Token("op", r"\liminf" if "under" in text else r"\limsup", start, self.at))
+        else:
+            self.emit(*accented(known.ACCENTS[text], base, start, self.at))
 
     def unusual(self, text: str, start: int) -> None:
         """A character outside ASCII, or something that is not known."""

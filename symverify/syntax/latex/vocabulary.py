@@ -67,8 +67,8 @@ _MEANINGS = _spellings(
         "empty empty": r"\emptyset \varnothing ∅",
         "open (": r"( \lparen",
         "close )": r") \rparen",
-        "open [": r"[ \lbrack",
-        "close ]": r"] \rbrack",
+        "open [": r"[ \lbrack \llbracket ⟦",
+        "close ]": r"] \rbrack \rrbracket ⟧",
         "open {": r"\{ \lbrace",
         "close }": r"\} \rbrace",
         "open <": r"\langle ⟨",
@@ -133,11 +133,11 @@ _OTHER_SIGNS = words(
 )
 _OTHER_OPERATIONS = words(
     r"\ominus \oslash \circledast \boxtimes \boxplus \boxdot \sqcup \sqcap \uplus \amalg \diamond \ltimes \rtimes "
-    r"\triangleleft \triangleright \dotplus \mod \pmod"
+    r"\triangleleft \triangleright \dotplus \restriction \upharpoonright \mod \pmod"
 )
 _OTHER_LETTERS = words(r"\wp \clubsuit \diamondsuit \heartsuit \spadesuit \triangle \bigtriangleup \angle \mho \beth")
 BIG_OPERATORS = words(r"\bigcup \bigcap \bigoplus \bigotimes \bigvee \bigwedge \oint \limsup \liminf \plim")
-BIG_OPERATORS |= words(r"\bigsqcup \biguplus \bigodot \bigtimes \coprod \varlimsup \varliminf \esssup")
+BIG_OPERATORS |= words(r"\bigsqcup \biguplus \bigodot \bigtimes \coprod \varlimsup \varliminf \esssup \idotsint")
 
 # Operators that are written as words, with a backslash or in an upright font.
 OPERATORS = _spellings(
@@ -287,6 +287,8 @@ LINKS: dict[str, Link] = {
     "forall": "forall",
     "exists": "exists",
 }
+# Set in italics between spaces, these are words and no products.
+ITALIC_WORDS = words("if for and or with when then where since thus otherwise")
 CONSTANTS = words("const constant constants cst cte")
 SCALES = words("hundred thousand million billion trillion percent per")
 LAWS = _spellings(
