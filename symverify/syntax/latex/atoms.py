@@ -49,7 +49,12 @@ def _number(parser: Parser, token: Token) -> Node:
     digits, following = token.text, parser.next
     if following.kind == "num":
         parser.fail("two numbers stand side by side", following)
-    if digits == "1" and following.kind == "_" and (indicator := operators.indicator(parser, token)):
+    if (
+        digits == "1"
+        and following.kind in ("_", "group")
+        and not following.spaced
+        and (indicator := operators.indicator(parser, token))
+    ):
         return indicator
     if token.note.count(",") == 1 and "." not in digits and not token.note.endswith("000"):
         digits = digits if parser.guess("number", token) else f"{digits[:-3]}.{digits[-3:]}"

@@ -93,7 +93,8 @@ def _is_ornament(tokens: Sequence[Token], position: int) -> bool:
     """Dots that stand for whole rows, and the `(a)` or `1)` that numbers a row."""
     token, following = tokens[position], tokens[position + 1 : position + 3]
     if token.kind == "dots":
-        return _neighbour(tokens, position, -1) == "row" and _neighbour(tokens, position, 1) in ("row", "")
+        before, after = (_neighbour(tokens, position, step, ("&", "quad", "dots")) for step in (-1, 1))
+        return before == "row" and after in ("row", "")
     if token.kind == "close":
         return (
             position > 0 and tokens[position - 1].kind == "num" and _neighbour(tokens, position - 1, -1) in ("row", "")
@@ -102,7 +103,8 @@ def _is_ornament(tokens: Sequence[Token], position: int) -> bool:
         return False
     if token.kind == "num":
         return holds(following[:1], "close")
-    return bool(NUMBER.fullmatch(_tag(token))) and holds(following[:1], "quad") and not holds(following, *GLUE)
+    is_apart = any(each.kind == "quad" or each.spaced >= 5 for each in following[:1])
+    return is_apart and bool(NUMBER.fullmatch(_tag(token))) and _neighbour(tokens, position, 1) not in (*GLUE, "group")
 
 
 def _starts_range(tokens: Sequence[Token], position: int) -> bool:
@@ -156,10 +158,10 @@ def _tag(group: Token) -> str:
     return group.text[0] + spelt(group.items).replace("ast", "*") + group.text[1]
 
 
-def _neighbour(tokens: Sequence[Token], position: int, step: int) -> str:
+def _neighbour(tokens: Sequence[Token], position: int, step: int, passed: tuple[str, ...] = ("&", "quad")) -> str:
     """The kind of the nearest token that is not alignment."""
     position += step
-    while 0 <= position < len(tokens) and tokens[position].kind in ("&", "quad"):
+    while 0 <= position < len(tokens) and tokens[position].kind in passed:
         position += step
     return tokens[position].kind if 0 <= position < len(tokens) else ""
 

@@ -108,7 +108,9 @@ def _inherited(link: Link, current: Draft | None, cell: Cell, later: Sequence[Ce
         return "" if leading and (last or cell.has("quad")) else current.link
     listed = next((i for i, each in enumerate(later) if holds(each.tokens, "sign") or each.has("row")), _AHEAD)
     ranged = [token.kind for token in cell.tokens[:2]] == ["name", "sign"] and cell.tokens[1].text == "eq"
-    if ranged and current.signed and listed and any(holds(each.tokens, "dots") for each in (cell, *later[:listed])):
+    is_listed = any(each.has(",") and [token.kind for token in each.tokens] == ["num"] for each in later[:1])
+    is_range = is_listed or any(holds(each.tokens, "dots") for each in (cell, *later[:listed]))
+    if ranged and current.signed and listed and is_range:
         return "for"
     return link
 
@@ -153,13 +155,16 @@ def _joins(current: Draft, cell: Cell, later: Sequence[Cell]) -> bool:
     if cell.opens_with(*OPERATORS, "mid"):
         return not (cell.opens_with("-") and signed and current.signed)
     if not current.signed:
-        return not cell.has("row") or not signed
+        return not (signed and (cell.has("row") or (cell.has("quad") and current.link in ("forall", "exists"))))
+    if cell.has("row", "quad") and _starts_list(cell, later):
+        return False
     if signed or any(
         holds(each.gap[:1], "text") and (cell.has("&") or not each.has("row", "quad", "&")) for each in later[:1]
     ):
         return False
     if cell.has("row"):
-        return holds(cell.indent, "&") or not any(each.opens_with("sign") for each in later[:1])
+        is_left_column = any(each.opens_with("sign") or (each.has("&") and not each.has("row")) for each in later[:1])
+        return holds(cell.indent, "&") or not is_left_column
     return sum(token.kind == "&" for token in cell.gap) < 2
 
 

@@ -19,6 +19,7 @@ _SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")
 _INNER_MARKUP = re.compile(r"\\(?:text[a-z]*|emph|bf|it|rm|small|tiny|footnotesize|scriptsize)\b|[{}]")
 _LETTER = re.compile(rf"[a-zA-Z01]|\\(?:{'|'.join(LETTERS)}) ?")
 _LETTER_FONTS = {r"\textbf": r"\mathbf", r"\textit": r"\mathit"}
+_REMARK = re.compile(r"[ ~]+\([^$]*\$.*\)[ .,]*", re.DOTALL)
 _INNER_MATHS = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
 
 
@@ -61,6 +62,8 @@ def text(scanner: Scanner, command: str, start: int) -> None:
     if command in _LETTER_FONTS and _LETTER.fullmatch(scanner.source, first, last):
         scanner.emit(*in_font(_LETTER_FONTS[command], scanner.inside(first, last), start, scanner.at))
         return
+    if _REMARK.fullmatch(scanner.source, first, last):
+        scanner.spaced += known.WIDE
     for maths in _INNER_MATHS.finditer(scanner.source, first, last):
         _prose(scanner, first, maths.start(), first)
         scanner.emit(*scanner.inside(*maths.span(maths.lastindex or 0)))

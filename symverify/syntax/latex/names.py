@@ -95,12 +95,14 @@ def _has_range(parser: Parser) -> bool:
 
 
 def _word(parser: Parser) -> Token:
-    """The next name. Four italic letters or more that could be pronounced are a word."""
+    """The next name. Four italic letters or more that could be pronounced are a word, and so is `Val` in `Val(x)`."""
     token = parser.take()
     if not (run := token.note):
         return token
     spoken = re.fullmatch(r"[A-Za-z][a-z]{3,}", run) and re.search("[aeiou]", run) and list(run) != sorted(run)
-    if spoken or (run == "df" and parser.peek(1).kind not in ("/", "group")):
+    acronym = run.isupper() and len(set(run)) == len(run) > 3 and re.search("[EIO]", run)
+    called = len(run) == 3 and run.istitle() and run[1] in "aeiou" and parser.peek(2).is_group("()")
+    if spoken or acronym or called or (run == "df" and parser.peek(1).kind not in ("/", "group")):
         word = Token("name", run if run not in LETTERS else rf"\mathrm{{{run}}}", token.start, token.start + len(run))
         if parser.peek(len(run) - 2).end == word.end and parser.guess("word", word, run):
             parser.at += len(run) - 1
@@ -280,7 +282,7 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
     if group is parser.defined and _is_simple(group.items):
         return True
     if holds(group.items, ",", ";", "mid", "sign"):
-        return group.text == "()" or not holds(group.items, "sign") or _is_word(token)
+        return group.text == "()" or holds(group.items, "mid") or not holds(group.items, "sign") or _is_word(token)
     if any(spelt(power.items) in TRANSPOSES for power in powers):
         return False
     key = key_of(head)

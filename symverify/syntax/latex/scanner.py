@@ -327,6 +327,8 @@ class Scanner:
 
     def accent(self, text: str, start: int) -> None:
         base = nest(self.argument())
+        if len(base) == 2 == len(base[0].note) and base[0].kind == "name" and self.ahead() in ("(", r"\left"):
+            base = [word_token(base[0].note, start, self.at)]
         if [token.kind for token in base] == ["sign"]:
             self.emit(marked_sign(base[0], text, start, self.at))
         elif [token.text for token in base] == ["lim"]:
