@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from symverify.documents import limits
@@ -30,11 +31,12 @@ _FILE_KEY = re.compile(
     r"(?:include[-_]\w+|in_header|before_body|after_body|extra_javascript|metadata-files|extends|html_js_files|pandoc_args).*"
 )
 _FILE = re.compile(r"[\w./ -]+\.(?:tex|sty|html|js|ya?ml|q?md|txt)")
-_PAGE_PART = re.compile(r"""\{%-?\s*include\s+["']?([\w./-]+\.html)|<script[^>\n]*\ssrc=["']([\w./-]+\.js)""")
+_PAGE_PART = re.compile(r"""\{%-?\s*include\s+["']?([\w./-]+\.html)|<script[^>\n]{0,300}\ssrc=["']([\w./-]+\.js)""")
 _PHYSICS = re.compile(r"\[tex\]/physics|\\require\{physics\}")
 
 _STRING = r"""(?:r|String\.raw)?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _COMMENT = r"(?<![:\w])//[^\n]*+|/\*.{0,5000}?\*/|\#[^\n]*+"
+_MOST_TABLES = 20
 _TABLE = re.compile(r"""(?i:macros)["']?\]?\s*[:=]\s*\{""")
 _ENTRY = re.compile(
     rf"""{_COMMENT} | (?P<name>\w++|{_STRING}) \s*:\s* (?P<list>\[\s*)? (?P<body>{_STRING}(?:\s*\+\s*{_STRING})*+)
@@ -73,12 +75,12 @@ def read_definitions(source: Source, scanning: Scanning) -> None:
 
 def read_page(source: Source, scanning: Scanning, start: int, end: int) -> None:
     """TeX's definitions and those of MathJax or KaTeX, wherever they stand in a page or a script."""
-    text = re.sub(r"(?s)<!--.{0,20000}?-->", "", source.text[start:end])
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", source.text[start:end])
     for included, script in _PAGE_PART.findall(text):
         _follow([f"_includes/{included}" if included else script], source, scanning)
     if _PHYSICS.search(text):
         load("physics", scanning.macros)
-    for table in _TABLE.finditer(text):
+    for table in islice(_TABLE.finditer(text), _MOST_TABLES):
         _read_table(text, table.end(), scanning)
     reached = 0
     for match in DEFINITION.finditer(text):

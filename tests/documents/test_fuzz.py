@@ -4,14 +4,17 @@ import itertools
 import json
 import os
 import random
+import signal
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from symverify.budget import within
 from symverify.documents.model import Close, Formula, Open
-from symverify.documents.scan import scan_text
+from symverify.documents.project import Project
+from symverify.documents.scan import scan, scan_text
+from symverify.syntax import latex, printer
 from symverify.syntax.errors import InputError
 
 LECTURES = Path(__file__).parents[1] / "cases" / "lectures"
@@ -24,10 +27,26 @@ MARKUP = r"""$ $$ { } [ ] \[ \] \( \) % & # #1 ##1 \\ \ * < > = ` ``` ~~~ ~~ :::
     \NewDocumentCommand\a{som} \IfNoValueTF \@ifstar \@ifnextchar \DeclarePairedDelimiter\b \newtheorem \section \item
     \newtcolorbox{e} \declaretheorem [title= \ifthenelse \equal \ifblank \pause \mathpalette
     \input \usepackage \IfFileExists \footnote \frame \frametitle \verb \alert \par \text{ ```{math} ```{note} {math}`
-    ```{include} <pre> &lt; &#57344; &#57345; é − 😀"""
+    ```{include} <pre> &lt; &#57344; &#57345; é − 😀 \foreach in \@for := \do \forcsvlist \csdef
+    \usepackage{physics} \pdv \mqty
+    \eval \require{physics} \intertext \label{a} \tag{1} \eqref{a} \cref \Sexpr{ `r \equation \newtcbtheorem [^a] [^a]:
+    (\#eq:a) @eq-a {eq}` {#eq-a} {%m%} {%em%} <script> </script> macros: "\\a": , ( ) \\{ \\} \| Theorem. Proof: \qed
+    \left. \right| \left\{ \right. \begin{array}{c} \end{array} \begin{cases} \end{cases} \quad \;\; \forall :
+    \overset \underset \underbrace \only<1> \alt \genfrac \norm \abs \E \log ^ ' . \dots + - \cap \mid \sum \int d \to
+    \min \nabla \frac{df}{dx} \text{convex} \text{is} \kern \hspace{ \dot ? \# KL s.t. \not \; ~ 0"""
 PIECES = [
     *MARKUP.split(),
     *["\n", "\n\n", " ", "\t", "    ", "\n> ", "\n- ", "\n# ", "\n::: {.a}\n", "\ue000", "\0", "\x0c", "\u2028"],
+    *[
+        "\n!!! a\n    ",
+        "\n(a) ",
+        "\n:   ",
+        "\n<<child='a'>>=\n",
+        "\n@\n",
+        "\n```{r child='a.Rmd'}\n",
+        "\ufffd",
+        "\n(a)=\n",
+    ],
     *["\n% symverify: assume ", "<!-- symverify: check ", "{{< include a >}}"],
 ]
 
@@ -51,13 +70,25 @@ def sample(chance, suffix):
     return damaged(chance, notebook) if chance.random() < 0.2 else notebook
 
 
+@contextmanager
+def no_hang():
+    """Scanning builds no nodes, so the count of work cannot stop it."""
+    if not hasattr(signal, "setitimer"):
+        pytest.skip("no timer of CPU time here")
+    signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("a hang"))
+    signal.setitimer(signal.ITIMER_VIRTUAL, 30)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
 def examine(text, suffix):
     try:
-        document = within(10, lambda: scan_text(text, "note" + suffix))
+        document = scan_text(text, "note" + suffix)
     except InputError as error:
         assert suffix == ".ipynb" or "never closed" in str(error)
         return
-    assert document is not None, "a hang"
     scopes = []
     for block in document.blocks:
         if isinstance(block, Open):
@@ -65,6 +96,10 @@ def examine(text, suffix):
         elif isinstance(block, Close):
             assert scopes.pop() == block.kind
         elif isinstance(block, Formula):
+            latex.braces(block.text)
+            for side in (side for statement in latex.read(block.text) for side in statement.sides):
+                assert 0 <= side.span[0] <= side.span[1] <= len(block.text)
+                assert side.error or (printer.latex(side.node) and printer.plain(side.node)) is not None
             for sign in {0, len(block.text) // 2, len(block.text) - 1}:
                 step = block.step(0, sign, len(block.text))
                 assert 1 <= step.first_line <= step.line <= step.last_line <= text.count("\n") + 1
@@ -72,14 +107,41 @@ def examine(text, suffix):
     assert not scopes
 
 
-@pytest.mark.parametrize("suffix", [".tex", ".md", ".qmd", ".txt", ".ipynb"])
-def test_damaged_notes(suffix):
+def fuzz(attempt):
     minutes = float(os.environ.get("SYMVERIFY_FUZZ_MINUTES", 0))
-    deadline = time.monotonic() + 60 * minutes
-    seeds = itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count(random.getrandbits(40)))
+    deadline = time.process_time() + 60 * minutes
+    seeds = itertools.takewhile(lambda _: time.process_time() < deadline, itertools.count(random.getrandbits(40)))
     for seed in seeds if minutes else range(80):
         try:
-            examine(sample(random.Random(seed), suffix), suffix)
-        except Exception as error:
+            with no_hang():
+                attempt(random.Random(seed))
+        except BaseException as error:
             error.add_note(f"seed {seed}")
             raise
+
+
+@pytest.mark.parametrize("suffix", [".tex", ".md", ".qmd", ".txt", ".ipynb"])
+def test_damaged_notes(suffix):
+    fuzz(lambda chance: examine(sample(chance, suffix), suffix))
+
+
+def test_random_formulas():
+    pieces = [piece for piece in PIECES if "$" not in piece and "%" not in piece and "\n" not in piece]
+    fuzz(lambda chance: examine(f"\\[{' '.join(chance.choices(pieces + list('xxxab12==') * 8, k=12))}\\]", ".tex"))
+
+
+def test_damaged_configurations(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "a.md": "---\nlayout: a\nmath: {'\\a': '#1'}\n---\n$\\a \\b \\c = \\d$",
+        "_config.yml": "a: &a [*a]\nin_header: [m.js, {file: _config.yml}]\nmacros:\n  b: ['#1', 1, x]\n? [a]\n: b\n",
+        "m.js": 'macros: {c: ["#1" + "\\\\b", 1, ["x"]], /* a */ "\\\\e": `x`} "\\\\def\\\\f{1}"',
+        "other.sty": "\\def\\d{\\c}",
+    }
+
+    def attempt(chance):
+        for name, text in files.items():
+            Path(name).write_text(damaged(chance, text) if chance.random() < 0.4 else text, "utf-8")
+        assert scan(Path("a.md"), Project((tmp_path.resolve(),))).file == "a.md"
+
+    fuzz(attempt)

@@ -125,6 +125,7 @@ class Scanner:
             return match.start(match.lastindex or 0), self.at
         if (end := self.group_end()) is None:
             self.emit(Token("bad", "the closing } is missing", self.at - 1, self.at))
+            self.depth += 1
             return self.at, self.at
         self.at = end + 1
         return match.end(), end
