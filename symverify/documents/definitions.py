@@ -194,7 +194,7 @@ def _boxed_theorem(stream: Stream, macros: Macros) -> Definitions:
 
 
 def _switch(stream: Stream, macros: Macros) -> Definitions:
-    macros.switches[_name(stream)] = False
+    macros.set_switch(_name(stream), False)
     yield from ()
 
 

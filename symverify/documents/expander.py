@@ -135,7 +135,7 @@ class Expander:
         elif name.endswith(("true", "false")):
             switch = r"\if" + re.sub("(true|false)$", "", name[1:])
             if switch in self.macros.switches:
-                self.macros.switches[switch] = name.endswith("true")
+                self.macros.set_switch(switch, name.endswith("true"))
         else:
             return False
         return True

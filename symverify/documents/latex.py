@@ -1,9 +1,10 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import PurePosixPath
 
+from symverify.documents import limits
 from symverify.documents import vocabulary as known
 from symverify.documents.definitions import title_among
 from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
@@ -11,9 +12,11 @@ from symverify.documents.formulas import FormulaReader, read_directive
 from symverify.documents.limits import Refusal
 from symverify.documents.model import Break, Formula
 from symverify.documents.packages import load
+from symverify.documents.recall import recall, remember
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Source
 from symverify.documents.tokens import PARAGRAPH, Text, Token, Tokens, spell
+from symverify.syntax.tree import Span
 
 STRAY = "{} stands outside any formula, so what is around it was not checked: put it between $ signs or in a display"
 _PROSE = re.compile(r"(?:[^\\{}$%&~<#\s]++|[ \n](?![\s<]))++")
@@ -31,9 +34,16 @@ def read_macros(source: Source, scanning: Scanning, start: int = 0, end: int | N
         _Reader(source, scanning, Text(source.text, start, end)).run()
 
 
-def read_maths(tokens: Iterable[Token], at: int, source: Source, scanning: Scanning, *, display: bool) -> None:
-    """For a formula whose end is already known."""
-    _Reader(source, scanning, tokens).formula(Token("$", at, at + 1), "", display=display)
+def read_maths(
+    tokens: Iterable[Token], span: Span, source: Source, scanning: Scanning, *, display: bool, style: Hashable
+) -> None:
+    """For a formula whose end is already known. `style` is what decides its tokens, besides its text."""
+    start, end = span
+    key = source.text[start:end], display, style
+    if formula := recall(key, start, source, scanning.macros):
+        scanning.outline.add(formula)
+    else:
+        _Reader(source, scanning, tokens).formula(Token("$", start, start + 1), "", display, key, span)
 
 
 def _prose(text: str, start: int, end: int) -> int:
@@ -81,7 +91,7 @@ class _Reader:
         elif text == "$":
             self._dollar(token)
         elif text in _CLOSERS:
-            self.formula(token, _CLOSERS[text], display=text == r"\[")
+            self._delimited(token, _CLOSERS[text], display=text == r"\[")
         elif text == r"\ensuremath":
             stream.push([token.spelled(r"\("), *stream.argument(), token.spelled(r"\)")])
         elif text[0] == "%":
@@ -95,15 +105,31 @@ class _Reader:
         following = self._stream.take()
         display = following is not None and following.text == "$"
         self._stream.push([following] if following and not display else [])
-        self.formula(token, "$$" if display else "$", display=display)
+        self._delimited(token, "$$" if display else "$", display=display)
 
-    def formula(self, opener: Token, closer: str, *, display: bool) -> None:
+    def _delimited(self, opener: Token, closer: str, *, display: bool) -> None:
+        text, start = self._source.text, opener.end + (closer == "$$")
+        typed = rf"\end{{{closer.removeprefix(END)}}}" if closer.startswith(END) else closer
+        end = text.find(typed, start, start + limits.FORMULA_CHARACTERS) + len(typed)
+        key = (closer, text[start:end]) if end > start and not opener.depth and self._stream.is_at(start) else None
+        if key and (formula := recall(key, start, self._source, self._macros)):
+            self._outline.add(formula)
+            self._stream.jump(end)
+        else:
+            self.formula(opener, closer, display, key, (start, end))
+
+    def formula(self, opener: Token, closer: str, display: bool, key: Hashable, span: Span) -> None:
         """Add a formula, and the prose that stands inside it. Only MathJax lets its definitions last."""
-        is_group = self._scanning.root.suffix.lower() in known.TEX_SUFFIXES
+        is_group, state = self._scanning.root.suffix.lower() in known.TEX_SUFFIXES, self._macros.state
         if is_group:
             self._macros.begin_group()
-        for part in FormulaReader(self._expander, self._source, self._scanning, closer).read(opener, display=display):
+        parts = FormulaReader(self._expander, self._source, self._scanning, closer).read(opener, display=display)
+        is_whole = key and len(parts) == 1 and (not closer or self._stream.is_at(span[1]))
+        has_comment = self._source.text.find("%", *span) >= 0  # It may be a directive.
+        for part in parts:
             if isinstance(part, Formula):
+                if is_whole and not has_comment and state == self._macros.state:
+                    remember(key, span[0], part, state)
                 self._outline.add(part)
             elif self._nested:
                 self._warn(opener, "text inside a formula inside such text was not read")
@@ -182,7 +208,7 @@ class _Reader:
             self._macros.begin_group()
             self._open(token, self._kind(name), ())
         elif known.MATHS.fullmatch(name):
-            self.formula(token, END + name, display=name != "math")
+            self._delimited(token, END + name, display=name != "math")
         elif known.NOT_MATHS.fullmatch(name) or name in self._macros.verbatim:
             self._pass_over(name)
         elif name == "document":

@@ -75,8 +75,16 @@ class Macros:
         # A preamble's braces are nearly always arguments, as of \AtBeginDocument, and not groups.
         self.in_preamble = False
         self.lender: Callable[[str], Macro | None] = lambda command: None
+        self.state = 0  # a hash of all that has changed the meaning of a formula
         self._asked: set[str] = set()
         self._groups: list[dict[str, Macro | None]] = []
+
+    def changed(self, name: str, meaning: Macro | bool | None) -> None:
+        self.state = hash((self.state, name, meaning))
+
+    def set_switch(self, name: str, value: bool) -> None:
+        self.switches[name] = value
+        self.changed(name, value)
 
     def in_formula(self, command: str) -> Macro | None:
         """A command that neither the note nor LaTeX defines may be defined elsewhere in the project."""
@@ -88,6 +96,8 @@ class Macros:
                 and (macro := self.lender(command))
             ):
                 self.table[command] = macro
+            if not is_standard(command):
+                self.changed(command, self.table.get(command))
         return self.table.get(command)
 
     def define(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
@@ -97,12 +107,14 @@ class Macros:
         elif self._groups and not self.in_preamble:
             self._groups[-1].setdefault(name, self.table.get(name))
         self.table[name] = macro
+        self.changed(name, macro)
 
     def begin_group(self) -> None:
         self._groups.append({})
 
     def end_group(self) -> None:
         for name, earlier in self._groups.pop().items() if self._groups else ():
+            self.changed(name, earlier)
             if earlier is None:
                 self.table.pop(name, None)
             else:

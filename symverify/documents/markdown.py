@@ -211,7 +211,8 @@ class _Reader:
             # Pandoc finds formulas before it looks for the bars between cells, so it needs no escapes there.
             in_table = self._in_table and self._suffix not in (".qmd", ".rmd")
             tokens = tokens_of(island, source.text, quotes=len(self._quotes), in_table=in_table)
-            read_maths(tokens, island.start, source, scanning, display=display)
+            style = kind, island.label, len(self._quotes), in_table
+            read_maths(tokens, (island.start, island.end), source, scanning, display=display, style=style)
 
     def _include(self, island: Island) -> None:
         name, site = island.name, self._scanning.site

@@ -41,6 +41,7 @@ class Formula:
     origins: tuple[Origin, ...] = field(repr=False)
     problem: str = ""
     continues: bool = False
+    shift: int = field(default=0, repr=False)  # how far the formula has moved since its origins were noted
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of the source that gave `text[start:end]`."""
@@ -52,7 +53,7 @@ class Formula:
             else (origin.start, origin.end)
             for origin in self.origins[first : bisect_right(self.origins, (end,))]
         ]
-        return min(low for low, _ in spans), max(high for _, high in spans)
+        return min(low for low, _ in spans) + self.shift, max(high for _, high in spans) + self.shift
 
     def written(self, start: int, end: int) -> str:
         """What the author typed for `text[start:end]`."""

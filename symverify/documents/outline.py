@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symverify.documents import limits
 from symverify.documents.model import Block, Break, Close, Directive, Document, Formula, Open, Prose
+from symverify.documents.source import Origin
 from symverify.engine.step import Notice
 
 _SPACES = re.compile(r"\s+")
@@ -113,7 +114,9 @@ class Outline:
         if not _UNFINISHED.search(first.text[-20:]) or len(first.text) + len(rest.text) > limits.FORMULA_CHARACTERS:
             return False
         text = first.text + r" \\ "
-        origins = (*first.origins, *(origin._replace(offset=origin.offset + len(text)) for origin in rest.origins))
+        shift = rest.shift - first.shift
+        moved = (Origin(at + len(text), start + shift, end + shift, typed) for at, start, end, typed in rest.origins)
+        origins = (*first.origins, *moved)
         self._blocks[index:] = [
             replace(first, text=text + rest.text, origins=origins, problem=first.problem or rest.problem)
         ]

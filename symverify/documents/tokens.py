@@ -108,6 +108,17 @@ class Stream:
         self.fresh += (end - start) // 2
         return Token(text.text[start:end], start, end)
 
+    def is_at(self, place: int) -> bool:
+        """Whether what comes next is the text of the file from this place on, and nothing that a macro has left."""
+        if self._text is None or len(self._pending) > 1:
+            return False
+        spans = [(token.start, token.end, token.depth) for token in self._pending]
+        return spans == [(place, self._text.at, 0)] if spans else self._text.at == place
+
+    def jump(self, place: int) -> None:
+        if self._text is not None:
+            self._text.at, self._pending = place, []
+
     def push(self, tokens: Tokens) -> None:
         self._pending.extend(reversed(tokens))
 

@@ -180,3 +180,12 @@ def test_macros_that_double_are_refused():
     text = "".join(rf"\def\m{a}{{\m{b}\m{b}}}" for a, b in pairwise(names)) + r"\ma $y$"
     assert "expands past" in warnings(text)[0]
     assert formulas(text) == ["y"]
+
+
+@pytest.mark.parametrize("file", ["a.tex", "a.md"])
+def test_a_formula_that_comes_again_has_its_own_place_and_macros(file):
+    text = "\\def\\a{1}\n$\\a = x$\n\n $\\a = x$\n\n\\def\\a{2}\n$\\a = x$"
+    assert formulas(text, file) == formulas("\n" + text, file) == ["1 = x", "1 = x", "2 = x"]
+    assert [(step.line, step.column, step.text) for step in signs(text, file)] == [
+        (line, column, r"\a = x") for line, column in ((2, 5), (4, 6), (7, 5))
+    ]
