@@ -1,7 +1,7 @@
 """Reads the text of a LaTeX file: articles, books and slides."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import PurePosixPath
 
 from symverify.documents import limits
@@ -19,7 +19,6 @@ from symverify.documents.tokens import PARAGRAPH, Text, Token, Tokens, spell
 from symverify.syntax.tree import Span
 
 STRAY = "{} stands outside any formula, so what is around it was not checked: put it between $ signs or in a display"
-_PROSE = re.compile(r"(?:[^\\{}$%&~<#\s]++|[ \n](?![\s<]))++")
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _GROUP_ENDS = ("}", r"\endgroup", r"\egroup")
 _GROUP_STARTS = ("{", r"\begingroup", r"\bgroup")
@@ -46,9 +45,13 @@ def read_maths(
         _Reader(source, scanning, tokens).formula(Token("$", start, start + 1), "", display, key, span)
 
 
-def _prose(text: str, start: int, end: int) -> int:
-    match = _PROSE.match(text, start, end)
-    return match.end() if match else start
+def _reach(pattern: str) -> Callable[[str, int, int], int]:
+    match = re.compile(pattern).match
+    return lambda text, start, end: found.end() if (found := match(text, start, end)) else start
+
+
+_prose = _reach(r"(?:[^\\{}$%&~<#\s]++|[ \n](?![\s<]))++")
+_drawing = _reach(r"(?:[^\\%]++|\\(?!end|begin|verb).)++")
 
 
 def _spellings(name: str) -> list[str]:
@@ -262,7 +265,7 @@ class _Reader:
 
     def _pass_over(self, name: str) -> None:
         closers = {name, *(key[len(END) :] for key, macro in self._macros.table.items() if name in macro.body)}
-        while (token := self._stream.take()) is not None:
+        while (token := self._stream.run(_drawing) or self._stream.take()) is not None:
             if token.text == r"\end" and (closer := spell(self._stream.argument())) in closers:
                 if closer != name:  # the author's environment, which hides its content in this one
                     self._end(closer)

@@ -11,6 +11,7 @@ from symverify.engine.step import Notice
 
 # Editors slip these in unseen. Each becomes one space, so that positions hold.
 SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f\u200b\ufeff", " "))
+_SPACE = re.compile(f"[{''.join(map(chr, SPACES))}]")  # faster than `translate` on a long text
 
 
 class Anchor(NamedTuple):
@@ -33,7 +34,7 @@ class Source:
     def of(file: str, text: str) -> Source:
         starts = [0, *(match.end() for match in re.finditer("\n", text))]
         return Source(
-            file, text.translate(SPACES), tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1))
+            file, _SPACE.sub(" ", text), tuple(Anchor(start, line, 1) for line, start in enumerate(starts, 1))
         )
 
     def position(self, offset: int) -> tuple[int, int]:
