@@ -79,8 +79,10 @@ class Conditionals:
             return spell(stream.argument()) in macros.table
         if name == r"\ifx":
             return self._same(spell(stream.argument()), spell(stream.argument()))
-        if name in (r"\ifhmode", r"\ifvmode") and maths:
+        if name in (r"\ifhmode", r"\ifvmode", r"\ifinner", r"\if@display") and maths:  # They only choose a layout.
             return False
+        if name == r"\ifcat" and stream.accept(r"\noexpand"):  # Is the argument a command, such as a Greek letter?
+            return spell(stream.until([r"\relax"])).startswith("\\")
         if name == r"\if" and stream.accept("0"):
             return False
         if name == r"\if" and stream.accept(r"\relax") and stream.accept(r"\detokenize"):  # a test for emptiness

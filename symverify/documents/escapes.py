@@ -8,7 +8,7 @@ from symverify.documents.tokens import OUTPUT, Text, Token
 
 _ALWAYS = (
     r"&(?:lt|gt|amp|nbsp);|(?<!\\)\\[_*]|(?<=\d)%|\(\\\#(?P<label>[\w:./-]+)\)"
-    r"|(?P<output>`(?:r|\{\w+\})\s[^`]*`|\{eval\}`[^`]*`)"
+    r"|(?P<output>`(?:r|\{\w+\})\s[^`]*`|\{eval\}`[^`]*`|\{\{<\s*(?:var|meta)\s[^>]{0,200}>\}\})|\{%\s*(?:end)?raw\s*%\}"
 )
 _TEXT = re.compile(r"\\(?:text\w*|mbox|mathrm|operatorname|label|eqref)\{[^{}]*$")
 _UNESCAPED = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": "~", "%": r"\%"}

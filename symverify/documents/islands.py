@@ -89,6 +89,7 @@ _START = re.compile(
 )
 _END_TAG = re.compile(r"\{%-?\s*(?:endmath|em|endkatex)\s*-?%\}|\{\{<\s*/katex\s*>\}\}|</script>")
 _CHILD = re.compile(r"""\bchild *[=:] *(?:c\()?["']?([\w./ -]+\.[Rrq]?md)""")
+_INCLUDED = re.compile(r"\s*\{\{<\s*include\s+([^\s>]+)\s*>\}\}\s*")
 _BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
 _BLOCK_END = re.compile(r"\n[ \t>]*+(?:```|~~~|\#{1,6} )")
 _INLINE = re.compile(
@@ -233,6 +234,8 @@ class Lifter:
         runs_on = _BLANK_LINE.search(content) and (not own_line or _BLOCK_END.search(content) or _has_sentence(content))
         if closer is None or runs_on:
             return self.mark("unclosed", start - 2, start), start
+        if included := _INCLUDED.fullmatch(content):  # Quarto's way to share macros
+            return self.mark("include", start, end, included[1].strip("\"'")), end + 2
         label = _EQUATION_LABEL.match(text, end + 2)
         resume = label.end() if label else end + 2
         alone = (own_line and _REST_OF_LINE.match(text, resume)) or content.lstrip(" ").startswith("\n")

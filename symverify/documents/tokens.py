@@ -34,7 +34,8 @@ _TOKEN = re.compile(
     | (?P<paragraph> [^\S\n]*+ \n [^\S\n]*+ \n \s*+ )
     | (?P<space> \s+ | \\\n )
     | (?P<code>
-          \\begin\s*\{(?P<name> (?:[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents|alltt|Sinput|Soutput)\*? )\}
+          \\begin\s*\{(?P<name> (?:[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents|alltt|Sinput|Soutput
+                  |Scode|pycode|pyconsole|pyverbatim|python|sagesilent|sageblock|semiverbatim|spverbatim)\*? )\}
               (?!\s*\}) .*? (?: \\end\s*\{(?P=name)\} | \Z )
         | \\(?: verb\*? | Verb | lstinline(?:\[[^\]\n]{0,200}\])? | mintinline\{\w+\} ) (?![a-zA-Z])
               (?: \{[^}\n]{0,500}\} | (?P<bar>[^\s{}\\]) [^\n]{0,500}? (?P=bar) )

@@ -65,6 +65,7 @@ def test_loops_define_families(preamble):
         (r"\usepackage{commath}", r"\od{f}{x} \del{a + b}", r"\frac{df}{dx} (a + b)"),
         (r"\DeclarePairedDelimiterXPP\p[1]{P}(){}{#1}", r"\p*{X > 0}", "P(X > 0)"),
         (r"\NewDocumentCommand\e{e_ d()}{E\IfValueT{#1}{_{#1}}[#2]}", r"\e(X) + \e_q(f(X))", "E[X] + E_q[f(X)]"),
+        (r"\def\v#1{\ifcat\noexpand#1\relax\bar{#1}\else\hat{#1}\fi}", r"\v\mu + \v{x}", r"\bar\mu + \hat x"),
         (r"\def\ind{\mathpalette\draw{\perp}}", r"X \ind Y", r"X \perp Y"),
     ],
 )

@@ -21,6 +21,7 @@ SITES = {
         "ch/m.yml": f"header-includes: {TEX}",
     },
     "quarto root": {"ch/a.qmd": "{{< include /_m.qmd >}}\n" + PAGE, "_quarto.yml": "", "_m.qmd": TEX, "ch/_m.qmd": ""},
+    "quarto hidden": {"a.qmd": "::: {.hidden}\n$$\n{{< include m.tex >}}\n$$\n:::\n" + PAGE, "m.tex": TEX},
     "bookdown output": {
         "a.Rmd": PAGE,
         "_output.yml": "x::y:\n  includes:\n    in_header: m.tex",

@@ -17,6 +17,26 @@ NUMBER = r"""
 """
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?(?![0-9]|,[0-9])")
 _FONTS = {"BOLD": r"\mathbf", "DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal"}
+_OVERPRINT = r"(?:(?:\\!|\\m?kern *-[\d.]+ *[a-z]{2}|\\hspace\{-[\d.]+[a-z]{2}\}) *){1,6}"
+_ASSEMBLED = re.compile(
+    rf"(?<![a-zA-Z\d_^])(?:I *{_OVERPRINT}(?P<letter>[RNEP])|1 *{_OVERPRINT}[1Il])(?![a-zA-Z\d])"
+    r"|\\mathbb ?(?:\{(?P<first>[VC])\}) *(?:\\!)?"
+    r"(?P<font>\\(?:text|mathrm|textrm)\{)?(?P<rest>ar|ov|orr?)\b(?(font)\})"
+    r"|\\buildrel(?P<above>.{1,100}?)\\over(?![a-zA-Z])"
+)
+
+
+def respelt(source: str) -> str:
+    r"""With `I\!R`, `\mathbb{V}ar` and `\buildrel` in their plain spelling, and everything at the same offset."""
+
+    def plain(match: re.Match[str]) -> str:
+        if match["above"]:
+            return rf"\overset{{{match['above']}}}"
+        if match["first"]:
+            return f"\\{match['first']}{match['rest']}"
+        return dict(zip("RNEP", "ℝℕ𝔼ℙ", strict=True)).get(match["letter"], "𝟙")
+
+    return _ASSEMBLED.sub(lambda match: plain(match).ljust(len(match[0])), source)
 
 
 def digits_of(typed: str) -> str:

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:[-.][^\W_]+)*\.?")
 _SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")
-_INNER_MARKUP = re.compile(r"\\(?:text[a-z]*|emph|bf|it|rm|small|tiny|footnotesize|scriptsize)\b|[{}]")
+_INNER_MARKUP = re.compile(r"\\(?:text[a-z]*|emph|bf|it|rm|sf|tt|sc|em|small|tiny|footnotesize|scriptsize)\b *|[{}]")
 _LETTER = re.compile(rf"[a-zA-Z01]|\\(?:{'|'.join(LETTERS)}) ?")
 _LETTER_FONTS = {r"\textbf": r"\mathbf", r"\textit": r"\mathit"}
+_BOLD = re.compile(r"[\s{]*+\\(?:boldmath[\s{]*+\$([^$]*)\$|bf[\s{]*+([a-zA-Z01]))[\s}]*")
 _REMARK = re.compile(r"[ ~]+\([^$]*\$.*\)[ .,]*", re.DOTALL)
 _INNER_MATHS = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
 
@@ -62,6 +63,9 @@ def text(scanner: Scanner, command: str, start: int) -> None:
     if command in _LETTER_FONTS and _LETTER.fullmatch(scanner.source, first, last):
         scanner.emit(*in_font(_LETTER_FONTS[command], scanner.inside(first, last), start, scanner.at))
         return
+    if bold := _BOLD.fullmatch(scanner.source, first, last):
+        scanner.emit(*in_font(r"\mathbf", scanner.inside(*bold.span(bold.lastindex or 0)), start, scanner.at))
+        return
     if _REMARK.fullmatch(scanner.source, first, last):
         scanner.spaced += known.WIDE
     for maths in _INNER_MATHS.finditer(scanner.source, first, last):
@@ -85,7 +89,7 @@ def _prose(scanner: Scanner, first: int, last: int, start: int) -> None:
     is_name = content == phrase and _WORD.fullmatch(phrase) and phrase not in known.LINKS
     if not phrase:
         scanner.spaced += known.WIDE if len(content) > 3 else 5
-    elif phrase in (",", ".", ";", "%", r"\%") or re.fullmatch(r"[0-9.]+", phrase):
+    elif phrase in (",", ".", ";", "%", r"\%", *"ℝℕ𝔼ℙ𝟙") or re.fullmatch(r"[0-9.]+", phrase):
         scanner.emit(*scanner.inside(first, last))
     elif phrase == "mod" and scanner.last is not None and scanner.last.kind != "open":
         scanner.emit(Token("binary", r"\mod", start, end))

@@ -101,16 +101,21 @@ def negated(scanner: Scanner, command: str, start: int) -> None:
         scanner.emit(Token("sign", opposite, start, scanner.at))
 
 
+PLAIN_ENVIRONMENTS = {r"\matrix": "matrix", r"\pmatrix": "pmatrix", r"\cases": "cases", r"\eqalign": "aligned"}
+
+
 def environment(scanner: Scanner, command: str, start: int) -> None:
-    name, before = scanner.raw().rstrip("*"), scanner.last
+    is_plain = command in PLAIN_ENVIRONMENTS
+    name, before = PLAIN_ENVIRONMENTS[command] if is_plain else scanner.raw().rstrip("*"), scanner.last
     is_inside = scanner.brackets > 0 and before is not None and before.kind in (":", "mid", "bar")
     if name in known.ALIGNMENTS or name in known.MATRICES:
         scanner.skip(_POSITION)
     if name.endswith(("array", "at")) and name != "eqnarray":
         scanner.verbatim()
     scanner.last = None
-    tokens = scanner.run(r"\end")
-    scanner.verbatim()
+    tokens = scanner.argument() if is_plain else scanner.run(r"\end")
+    if not is_plain:
+        scanner.verbatim()
     rows = [nest(row, rows=True) for row in split(tokens, ("row",)) if set(spelt(row)) - {"&"} or holds(row, *ENDINGS)]
     is_bracketed = before is not None and (before.kind == "open" or (before.kind, before.note) == ("bar", "open"))
     if name in (*known.ALIGNMENTS, "array") and is_inside and not is_bracketed and holds(tokens, "sign"):

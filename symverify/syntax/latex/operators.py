@@ -112,7 +112,7 @@ def _is_constant(parser: Parser, token: Token) -> bool:
 
 def _is_moment(parser: Parser, token: Token) -> bool:
     group = parser.peek(1) if parser.next.kind == "_" else parser.next
-    if group.spaced and not holds(group.items, "sign", "mid"):
+    if group.spaced > 3 and not holds(group.items, "sign", "mid"):
         return False
     if not group.is_group(*_BRACKETS):
         return group.is_group("||", "‖‖") and token.text == "E" and parser.guess("constant", token, "E")

@@ -36,7 +36,7 @@ def scan(source: str) -> list[Token]:
     if len(source) > MAX_LENGTH:
         return refused(source, f"a formula may have at most {MAX_LENGTH} characters")
     try:
-        return nest(Scanner(source, 0, len(source), 0).run(""), rows=True)
+        return nest(Scanner(characters.respelt(source), 0, len(source), 0).run(""), rows=True)
     except TooDeep:
         return refused(source, f"a formula may be nested at most {MAX_DEPTH} deep")
 
@@ -53,6 +53,7 @@ class Scanner:
         self.out: list[Token] = []
         self.last: Token | None = None  # what was printed last, in whatever braces
         self.spaced = self.brackets = 0
+        self.open_bar = ""
         self.lefts: list[tuple[str, list[Token], int]] = []
 
     def run(self, until: str) -> list[Token]:
@@ -167,7 +168,7 @@ class Scanner:
 
     def is_set_off(self) -> bool:
         is_after_gap = self.spaced > 0 or holds(self.out[-1:], "quad", "&", ",")
-        return is_after_gap and (known.SPACES.get(self.ahead(), 0) > 0 or self.ahead() in (r"\quad", r"\qquad"))
+        return is_after_gap and (known.SPACES.get(self.ahead(), 0) > 0 or self.ahead() in (r"\quad", r"\qquad", "$"))
 
     def is_abbreviation(self, text: str) -> bool:
         if text in known.CONFUSION_COUNTS:
@@ -189,9 +190,11 @@ class Scanner:
         token = Token(*meaning, start, self.at)
         if text in ("[", "]") and self.is_reversed(text):
             token.kind, token.text = ("open", "(") if text == "]" else ("close", ")")
+        if token.kind == "mid" and text != r"\vline":
+            self.as_bar(token)
         if token.kind in ("open", "close"):
             self.brackets = max(0, self.brackets + (1 if token.kind == "open" else -1))
-        elif token.kind == "bar":
+        elif token.kind == "bar" and not token.note:
             token.note = {"\\l": "open", "\\r": "close"}.get(text[:2], "")
         elif text == "ᵀ":
             token = Token("^", "", start, self.at, [token])
@@ -202,6 +205,13 @@ class Scanner:
         elif text == "=" and self.out and self.out[-1].kind == ":":
             token = Token("sign", "define", self.out.pop().start, self.at)
         self.emit(token)
+
+    def as_bar(self, token: Token) -> None:
+        r"""With no term before it, `\mid` opens a pair of bars, and the next one closes it."""
+        if self.open_bar == token.text:
+            token.kind, token.note, self.open_bar = "bar", "close", ""
+        elif self.last is None or self.last.kind in ("sign", "open", "+", "-", "op"):
+            token.kind, token.note, self.open_bar = "bar", "open", token.text
 
     def is_reversed(self, bracket: str) -> bool:
         """Whether this marks the open end of an interval, as in `]0, 1[`."""
@@ -378,7 +388,7 @@ _HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
     r"\sqrt": Scanner.root,
     r"\genfrac": Scanner.general_fraction,
     r"\norm": Scanner.norm,
-    r"\begin": markup.environment,
+    **dict.fromkeys((r"\begin", *markup.PLAIN_ENVIRONMENTS), markup.environment),
     **dict.fromkeys((r"\not", r"\centernot"), markup.negated),
     **dict.fromkeys(("?", r"\_", r"\Sexpr"), Scanner.blank),
     **dict.fromkeys(known.SKIPS, markup.skip),

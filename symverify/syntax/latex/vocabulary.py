@@ -89,7 +89,7 @@ _MEANINGS = _spellings(
         "% %": r"\% %",
         "' '": r"' \prime ′ ’",
         "& &": "&",
-        "quad quad": r"\quad \qquad \hfill \hfil",
+        "quad quad": r"\quad \qquad \hfill \hfil \eqno",
         "over frac": r"\over",
         "over binom": r"\choose",
         "op sum": r"\sum ∑",
@@ -179,7 +179,7 @@ SYMBOLS: dict[str, tuple[str, str]] = {
 # LaTeX does not define these, but authors nearly always mean the same by them.
 _BUILT_IN = words("exp log ln lg sin cos tan cot sec csc sinh cosh tanh coth det min max inf sup lim arg Pr")
 CUSTOMARY = frozenset(f"\\{word}" for word in OPERATORS.keys() - _BUILT_IN - words("sqrt arcsin arccos arctan"))
-CUSTOMARY |= words(r"\R \RR \Reals \reals \N \NN \Z \ZZ \eps \given \defeq \indep \Perp \plim \norm \esssup")
+CUSTOMARY |= words(r"\R \RR \Reals \reals \N \NN \Z \ZZ \eps \given \defeq \indep \Perp \plim \norm \esssup \widebar")
 # A letter in a font that gives it a fixed meaning.
 STYLED = {
     **{rf"\{font}{{{letter}}}": ("op", letter) for font in ("mathbb", "mathsf") for letter in "EP"},
@@ -206,7 +206,7 @@ FONT_SWITCHES = words(r"\bf \cal \sf \rm \it \tt \scr \frak")
 ACCENTS = _spellings(
     {
         r"\hat": r"\hat \widehat \Hat ̂",
-        r"\bar": r"\bar \overline \Bar ̄ ̅",
+        r"\bar": r"\bar \overline \widebar \Bar ̄ ̅",
         r"\tilde": r"\tilde \widetilde \Tilde ̃",
         r"\vec": r"\vec \overrightarrow",
     }
