@@ -120,7 +120,8 @@ class Directives:
 
     def covers(self, formula: Formula) -> list[Entry] | None:
         """The rows of a formula of the text, if a directive rules it."""
-        found = list(links(formula, read(formula, self.context.notation))) if self.off or self.pending else []
+        notation = replace(self.context.notation, literal=True)
+        found = list(links(formula, read(formula, notation))) if self.off or self.pending else []
         if not found:
             return None
         self._silenced += 1
@@ -139,7 +140,7 @@ class Directives:
 
     def demand(self, directive: Directive, formula: Formula, *, in_text: bool) -> list[Entry]:
         """One row for each sign. A qualifier or a definition has none, unless it stands in the text."""
-        statements = read(formula, self.context.notation)
+        statements = read(formula, replace(self.context.notation, literal=True))
         rows = []
         for link in links(formula, statements):
             definition = link.node if in_text and link.node and link.node.op == "define" else None

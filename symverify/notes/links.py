@@ -65,7 +65,7 @@ def _constants_as_names(statements: tuple[Statement, ...]) -> set[str]:
 @lru_cache(maxsize=256)
 def _bare(notation: Notation) -> Notation:
     special = {"e", "pi", "E", "P", "T", "Gamma", "B", "O", "d", "V", "N"}
-    return Notation(notation.functions & special, notation.values & special)
+    return Notation(notation.functions & special, notation.values & special, literal=notation.literal)
 
 
 @lru_cache(maxsize=4096)

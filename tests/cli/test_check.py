@@ -229,3 +229,10 @@ def test_an_undefined_macro_is_named_once(author):
     assert (outcome.out + outcome.err).count("6 steps are unread for want of a definition of \\half") == 1
     author.write({"_layouts/a.html": "\\(\\def\\half{1}\\)"})
     assert "a.md:1 unread" not in author.steps()
+
+
+def test_a_checked_claim_has_powers_and_products(author):
+    claims = ("X^0 + X^1 = 1 + X", r"X^{k+1} \ge X^k", "a(X) + a[X] = 2aX", "X^1 = 2X")
+    directives = [*(f"assume {fact}" for fact in ("X > 1", "a > 0", "k > 0")), *(f"check {claim}" for claim in claims)]
+    author.write({"a.tex": "".join(f"% symverify: {directive}\n" for directive in directives)})
+    assert [step.split()[1] for step in author.steps()] == ["proved", "proved", "proved", "refuted"]

@@ -6,6 +6,10 @@ from symverify.syntax import latex
 from symverify.syntax.printer import plain
 
 
+def trees(source):
+    return [statement.node for statement in latex.read(source)]
+
+
 def outline(source, notation=latex.Notation()):  # noqa: B008
     return " ; ".join(f"{each.link} {plain(each.node)}".strip() for each in latex.read(source, notation))
 
@@ -39,6 +43,7 @@ def outline(source, notation=latex.Notation()):  # noqa: B008
             r"\begin{vmatrix}1&0\\0&1\end{vmatrix}",
         ),
         (r"a_0 + a_1 x + \dots + a_n x^n", r"a_0 + \sum_{i=1}^n a_i x^i"),
+        (r"1 + x + x^2 + x^3 + \dots", r"1 + \sum_{i=1}^\infty x^i"),
         (r"x_1 + x_2 + \cdots", r"\sum_{i=1}^\infty x_i"),
         (r"1\{X = k\} + \widehat{se}(a + b)", r"\mathbf{1}\{X = k\} + \widehat{\mathrm{se}}(a + b)"),
         (r"LATE + Val(x) + ABCD", r"\mathrm{LATE} + \mathrm{Val}(x) + A B C D"),
@@ -60,7 +65,7 @@ def outline(source, notation=latex.Notation()):  # noqa: B008
     ],
 )
 def test_two_spellings(source, same):
-    assert latex.parse(source) == latex.parse(same)
+    assert trees(source) == trees(same) != [None]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +98,7 @@ def test_statements(source, statements):
     "source",
     [
         r"1 + 2 + 4 + \dots",
+        r"1 + x + x^2 + \dots",
         r"1 + x + \frac{x^2}{2} + \dots",
         r"x + \dots + x^n",
         r"\frac{\partial f}{\partial x}(a, b)",
@@ -118,6 +124,11 @@ def test_what_has_no_meaning_here_is_opaque(source):
     assert "opaque" in statement.node.ops
 
 
+def test_a_formula_that_is_written_to_be_checked_has_powers_and_products():
+    assert plain(latex.parse(r"X^1 + x^{k+1} + x^k")) == "X^1 + x^(k + 1) + x^k"
+    assert plain(latex.parse(r"a(b) + a[b]", latex.Notation(values=frozenset("a")))) == "a*b + a*b"
+
+
 def test_chi_is_not_chi_squared():
     assert [latex.parse(rf"X \sim \chi{power}_k").args[1].op for power in ("", "^2")] == ["index", "law"]
 
@@ -136,7 +147,6 @@ def test_a_sign_in_the_braces_of_an_unknown_command_is_no_step():
         (r"\frac{df}{dx}(x)", "call", "Derivative(f, x)*x"),
         (r"\exp{1 + 1}", "scope", "exp(1) + 1"),
         (r"[a \quad b]", "gap", "a*b"),
-        (r"1 + x + x^2 + \dots", "dots", "1 + x + x^2 + ..."),
     ],
 )
 def test_both_readings_are_recorded(source, kind, other):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import binders, calculus, operators, tables
+from symverify.syntax.latex import binders, calculus, cases_and_matrices, operators
 from symverify.syntax.latex.characters import value_of
 from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.tokens import OPERANDS, Token, holds, spelt, split
@@ -149,7 +149,7 @@ def arguments(parser: Parser, group: Token) -> list[Node]:
     """What stands between the brackets of a call. All of `x, y | z` is one given(tuple(x, y), z)."""
     bars = [i for i, item in enumerate(group.items) if item.kind == "mid" and not _evaluates(group.items, i)]
     if holds(group.items, "gap") or (len(bars) > 1 and group.text == "[]" and not holds(group.items, "sign", ",")):
-        return [tables.matrix(parser, [group.items], group)]
+        return [cases_and_matrices.matrix(parser, [group.items], group)]
     if len(halves := split(group.items, ":")) == 2 and not bars and not holds(group.items, "link"):
         event = binders.set_builder(parser, group) if holds(halves[1], "sign") else None
         return [event or infix(parser, ":", [_one(parser, half, group) for half in halves])]
@@ -262,7 +262,7 @@ _READERS: dict[str, Callable[[Parser, Token], Node]] = {
     "accent": _accent,
     "text": _text,
     "group": _group,
-    "table": tables.table,
+    "table": cases_and_matrices.table,
     "prescript": _prescript,
     "unknown": lambda parser, token: parser.node("opaque", (), token.start, text_name(f"[{token.text}]")),
     "op": lambda parser, token: operators.operator(parser, token),

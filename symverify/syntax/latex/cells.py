@@ -91,7 +91,7 @@ def _opens_remark(tokens: Sequence[Token], position: int) -> bool:
 
 def _is_ornament(tokens: Sequence[Token], position: int) -> bool:
     """Dots that stand for whole rows, and the `(a)` or `1)` that numbers a row."""
-    token, following = tokens[position], tokens[position + 1 : position + 3]
+    token, following = tokens[position], tokens[position + 1 : position + 2]
     if token.kind == "dots":
         before, after = (_neighbour(tokens, position, step, ("&", "quad", "dots")) for step in (-1, 1))
         return before == "row" and after in ("row", "")
@@ -102,9 +102,13 @@ def _is_ornament(tokens: Sequence[Token], position: int) -> bool:
     if token.kind not in ("num", "group") or _neighbour(tokens, position, -1) not in ("row", ""):
         return False
     if token.kind == "num":
-        return holds(following[:1], "close")
-    is_apart = any(each.kind == "quad" or each.spaced >= 5 for each in following[:1])
-    return is_apart and bool(NUMBER.fullmatch(_tag(token))) and _neighbour(tokens, position, 1) not in (*GLUE, "group")
+        return holds(following, "close")
+    is_apart = holds(following, "quad")
+    return (
+        is_apart
+        and bool(NUMBER.fullmatch(_tag(token)))
+        and _neighbour(tokens, position, 1) not in (*GLUE, "group", "num")
+    )
 
 
 def _starts_range(tokens: Sequence[Token], position: int) -> bool:

@@ -143,7 +143,7 @@ def _qualified(statements: list[Statement], found: list[Draft]) -> tuple[Stateme
 
 def parse(source: str, notation: Notation = _PLAIN) -> Node:
     """A term or a formula. All of the source must be understood, its prose included."""
-    statements = read(source, notation)
+    statements = read(source, replace(notation, literal=True))
     for statement in statements:
         for side in statement.sides:
             if side.error is not None:

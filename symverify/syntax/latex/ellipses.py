@@ -2,24 +2,19 @@ r"""`x_1 + \dots + x_n` as a sum, where the terms shown leave no doubt about the
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, fresh, num, ordered, substitute
 
 _HOLE = Node("sym", name="")
 
 
-def close_ellipsis(node: Node, goes_on: Callable[[], bool]) -> Node:
-    """Dots in a sum or a product stand for different terms each time, so what keeps them is opaque as a whole.
-
-    Dots at the end may stand for any terms of higher order, so a series follows its pattern only if it `goes_on`.
-    """
+def close_ellipsis(node: Node) -> Node:
+    """Dots in a sum or a product stand for different terms each time, so what keeps them is opaque as a whole."""
     gaps = [i for i, arg in enumerate(node.args) if "dots" in (arg.op, arg.args[0].op if arg.op == "neg" else "")]
     if not gaps:
         return node
     closed = _closed(node, gaps[0]) if len(gaps) == 1 and node.args[gaps[0]].op == "dots" else None
-    if closed and gaps[0] == len(node.args) - 1 and not goes_on():
-        closed = None
     return closed or Node("opaque", (node,), "#1", span=node.span)
 
 
@@ -30,7 +25,9 @@ def _closed(node: Node, gap: int) -> Node | None:
         while shown < len(before) and _shows(pattern, low - shown, before[-shown - 1]):
             shown += 1
         # A subscript counts, but the terms 1, x or x^2 could go on in many ways.
-        needed = (1 if _is_counted(pattern) else 2) + (not after)
+        needed = 1 if _is_counted(pattern) else 2
+        if not after:  # These dots may also stand for any terms of higher order.
+            needed = 2 if any(part.op == "index" and _HOLE in part.free for part in pattern.walk()) else 4
         if shown >= needed and not (last.op == "num" and last.value <= low):
             shown -= low == shown - 1 and substitute(pattern, {_HOLE: ZERO}) != before[-shown]  # 0^0 has no value
             k = fresh("i", node)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _OVERLAY = re.compile(r"<([0-9+,|. -]*)>")
 _LENGTH = re.compile(rf"\s*(-?(?:\d{{1,9}}(?:\.\d{{0,9}})?|\.\d{{1,9}}))\s*({'|'.join(known.UNITS)})")
+_BLANK = re.compile(r"(?:\s*\\_)*")
 _POSITION = re.compile(r"\[[tbclr]\]")
 _CLOSING_BRACE = re.compile(r"\s*\\right\s*(?:\\\}|\\rbrace)")
 _NO_BRACE = re.compile(r"\s*\\right\s*\.")
@@ -90,6 +91,32 @@ ARROWS = {
         for name in ("leftarrow", "leftrightarrow", "Rightarrow", "Leftarrow", "Leftrightarrow", "mapsto")
     },
 }
+
+
+def general_fraction(scanner: Scanner, command: str, start: int) -> None:
+    left, _, rule, _ = (scanner.raw().strip() for _ in range(4))
+    if (left, rule) in (("", ""), ("(", "0pt")):
+        scanner.fraction(r"\binom" if left else r"\frac", start)
+    else:
+        scanner.emit(*scanner.argument(), Token(",", ",", scanner.at, scanner.at), *scanner.argument())
+
+
+def norm(scanner: Scanner, command: str, start: int) -> None:
+    if scanner.ahead() in ("[", "(", "*", "_"):
+        scanner.unusual(command, start)
+        return
+    items = nest(scanner.argument())
+    scanner.emit(Token("group", "‖‖", start, scanner.at, items))
+
+
+def blank(scanner: Scanner, command: str, start: int) -> None:
+    """A value that the source does not show: one to be filled in, or the output of code."""
+    if command == "?" and scanner.last is not None and scanner.last.kind in ENDINGS:
+        scanner.emit(Token(".", ".", start, scanner.at))
+        return
+    shown = f"output at {scanner.raw()}" if command == r"\Sexpr" else f"blank {start}"
+    scanner.skip(_BLANK)
+    scanner.emit(Token("unknown", shown, start, scanner.at))
 
 
 def negated(scanner: Scanner, command: str, start: int) -> None:

@@ -22,7 +22,6 @@ Doubt: TypeAlias = Literal[
     "bound",  # which variable a binder binds
     "determinant",  # |A| was read as an absolute value
     "dependence",  # dy/dx where y does not mention x; it cannot be overruled
-    "dots",  # 1 + x + x^2 + ... was read as a series that keeps to its pattern
     "gap",  # a row or a space between two terms was read as a product, or between brackets as a row of entries
 ]
 Link: TypeAlias = Literal["", "and", "or", "implies", "iff", "label", "forall", "exists", "for", "if", "where", "since"]
@@ -43,12 +42,14 @@ class Notation:
     """Names as in `sym`, with a final `_` for the subscripted family: `p_` is p_i, and says nothing of p.
 
     A name in either set loses any usual meaning (e, pi, Gamma, E, P, T). Each guess in `overruled` is taken the
-    other way, so a caller can try every reading of the same source.
+    other way, so a caller can try every reading of the same source. A `literal` formula was written to be checked, so
+    `X^0` in it is a power, and a value before a bracket is a factor.
     """
 
     functions: frozenset[str] = frozenset()
     values: frozenset[str] = frozenset()
     overruled: frozenset[Guess] = frozenset()
+    literal: bool = False
 
     def overruling(self, *guesses: Guess) -> Notation:
         return replace(self, overruled=self.overruled.union(guesses))

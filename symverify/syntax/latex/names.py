@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, binders, calculus, laws, operators
 from symverify.syntax.latex.decorations import bare, is_worded
-from symverify.syntax.latex.tokens import Token, descend, holds, spelt, split
+from symverify.syntax.latex.lower_indices import indices
+from symverify.syntax.latex.tokens import Token, descend, holds, spelt
 from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
-from symverify.syntax.tree import ZERO, Node, num, sym
+from symverify.syntax.tree import ZERO, Node, num
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.parser import Parser
@@ -102,7 +103,11 @@ def _word(parser: Parser) -> Token:
     spoken = re.fullmatch(r"[A-Za-z][a-z]{3,}", run) and re.search("[aeiou]", run) and list(run) != sorted(run)
     acronym = run.isupper() and len(set(run)) == len(run) > 3 and re.search("[EIO]", run)
     called = len(run) == 3 and run.istitle() and run[1] in "aeiou" and parser.peek(2).is_group("()")
-    if spoken or acronym or called or (run == "df" and parser.peek(1).kind not in ("/", "group")):
+    if (
+        spoken
+        or ((acronym or called) and not parser.notation.literal)
+        or (run == "df" and parser.peek(1).kind not in ("/", "group"))
+    ):
         word = Token("name", run if run not in LETTERS else rf"\mathrm{{{run}}}", token.start, token.start + len(run))
         if parser.peek(len(run) - 2).end == word.end and parser.guess("word", word, run):
             parser.at += len(run) - 1
@@ -198,68 +203,13 @@ def _is_word(token: Token) -> bool:
     return token.kind == "text" or (token.kind == "op" and token.text in OPERATORS.values())
 
 
-def indices(parser: Parser, script: Token) -> list[Node]:
-    """`ij`, `1j` and `i,j` are two subscripts, and `2k` is one."""
-    found: list[Node] = []
-    for piece in split(script.items, ",;"):
-        if _is_margin(piece):
-            found += [
-                _subscript(parser, [x], script) if x.kind in ("name", "num") else Node("text", name=x.text)
-                for x in piece
-            ]
-            continue
-        if len(piece) > 1 and all(item.kind in ("name", "num", "mark") or item.text == "cdot" for item in piece):
-            doubled = (
-                len(piece) == 2 and piece[0].kind == "num" and piece[0].text[0] not in "01" and piece[1].kind == "name"
-            )
-            if not doubled or (piece[1].text in "nkm") != parser.guess("subscript", script):
-                found += [_subscript(parser, [item], script) for item in piece]
-                continue
-        found.append(_subscript(parser, piece, script))
-    return found
-
-
-def _is_margin(piece: Sequence[Token]) -> bool:
-    """In the totals n_{+j} and n_{i+} of a table, the plus takes the place of a subscript, as may a dot or a colon."""
-    kinds = [item.kind for item in piece]
-    ends = {*kinds[:1], *kinds[-1:]} - ({"+"} if len(kinds) == 1 else set())
-    return ("." in kinds or not ends.isdisjoint("+:")) and set(kinds) <= {*"+.:", "name", "num"}
-
-
-def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:
-    if len(piece) == 1 and piece[0].kind in ("name", "op"):
-        return Node("sym", name=piece[0].text, span=(piece[0].start, piece[0].end))
-    if len(piece) == 1 and piece[0].kind == "num" and piece[0].text[0] == "0" and piece[0].text[1:].isdecimal():
-        return Node("text", name=piece[0].text)  # The entry 01 is not the entry 1.
-    if len(piece) == 1 and piece[0].kind == "num":
-        return parser.within(piece, script, type(parser).factor)
-    if len(piece) == 1 and piece[0].is_group("()") and not holds(piece[0].items, ","):
-        return Node("opaque", (atoms.contents(parser, piece[0]),), "(#1)", span=(script.start, script.end))
-    if len(pieces := split(piece, ":")) == 2:
-        return atoms.infix(parser, ":", [parser.within(each, script) for each in pieces])
-    return _side_by_side(atoms.contents(parser, Token("group", "()", script.start, script.end, piece)))
-
-
-def _side_by_side(node: Node) -> Node:
-    """In the subscripts `0(X)`, `i(j+1)` and `ij+1` nothing is multiplied, so nothing may cancel or commute."""
-    node = node.map(_side_by_side)
-    if node.op != "mul" or node.style:
-        return node
-    first, counters = node.args[0], sum(not arg.free.isdisjoint(map(sym, "ijl")) for arg in node.args)
-    if (first.op == "num" and first.value in (0, 1)) or counters > 1:
-        return Node(
-            "opaque", node.args, "#1" + "".join(f"(#{i})" for i in range(2, len(node.args) + 1)), span=node.span
-        )
-    return node
-
-
 def _is_stage(parser: Parser, token: Token, script: Token, indexed: bool) -> bool:
     """Whether a superscript numbers the observation, the iterate or the treatment, as in `x^{(i)}` and `Y^0`."""
     shown = spelt(script.items)
     if shown in ("0", "1"):  # Such a power is seldom written, except in a polynomial or a binomial probability.
         likely = indexed or bare(token.text)[:1].isupper() or token.text[0] == "\\"
-        return likely == parser.guess("superscript", script, token.text)
-    if re.fullmatch("[kt]([+-]1)?", shown) and "^" in parser.usage():
+        return not parser.notation.literal and likely == parser.guess("superscript", script, token.text)
+    if re.fullmatch("[kt]([+-]1)?", shown) and not parser.notation.literal and "^" in parser.usage():
         return (f"{token.text}^" in parser.usage()) == parser.guess("superscript", script, token.text)
     if len(script.items) != 1:
         return False
@@ -297,7 +247,8 @@ def _is_call(parser: Parser, token: Token, head: Node, powers: list[Token]) -> b
         return parser.guess("call", group, key)
     if _is_word(token) and not group.spaced and not powers and not holds(group.items, "+", "-"):
         return True
-    is_factor = key in notation.values and parser.peek(1).kind == "group"  # as in n(p)(1 - p)
+    is_factor = key in notation.values and (notation.literal or parser.peek(1).kind == "group")  # as in n(p)(1 - p)
+    is_factor |= notation.literal and group.text == "[]" and len(token.text) == 1 and token.text != "V"
     likely = not is_factor and _looks_like_call(parser, token, group, powers, key != base)
     return likely == parser.guess("call" if likely else "product", group, key)
 
@@ -317,7 +268,11 @@ def _looks_like_call(parser: Parser, token: Token, group: Token, powers: list[To
         is_operator = _is_word(token) or r"\mathbb" in token.text or bare(token.text) in ("E", "V")
         is_entry = used == "function" or [item.kind for item in group.items] == ["num"]
         return (is_operator or is_entry) and not group.spaced
-    if spelt(group.items) in ("0", "1") and (indexed or bare(token.text).isupper()) and not powers:
+    if (
+        spelt(group.items) in ("0", "1")
+        and (indexed or bare(token.text).isupper())
+        and not (powers or parser.notation.literal)
+    ):
         return True
     usual = bare(token.text) in FUNCTION_LETTERS or _is_word(token) or token.text == "Gamma"
     if powers:

@@ -72,7 +72,7 @@ def special(parser: Parser, token: Token) -> Node | None:
     if (
         name == r"\mathrm{d}"
         or token.note in ("dx", "dy", "dz", "du", "dt")
-        or (name == "d" and parser.usage().get("d") == "differential")
+        or (name == "d" and not parser.notation.literal and parser.usage().get("d") == "differential")
     ):
         return calculus.differential(parser, token)
     if name in ("e", r"\mathrm{e}", "pi") and _is_constant(parser, token):

@@ -178,10 +178,7 @@ class Parser:
             return self.node("opaque", terms, start, f"#1{self.take().text}")
         while self.next.kind in ("+", "-", "pm"):
             terms.append(self.signed())
-        return terms[0] if len(terms) == 1 else close_ellipsis(self.node("add", terms, start), self._goes_on)
-
-    def _goes_on(self) -> bool:
-        return self.guess("dots", self.peek(-1))
+        return terms[0] if len(terms) == 1 else close_ellipsis(self.node("add", terms, start))
 
     def signed(self, rule: Callable[[Parser], Node] | None = None) -> Node:
         if self.next.kind not in ("+", "-", "pm"):
@@ -251,7 +248,7 @@ class Parser:
             return factors[0]
         if style == "times" and any(map(_is_set, factors)):
             return self.node("cartesian", factors, start)
-        return close_ellipsis(self.node("mul", factors, start, style=style), self._goes_on)
+        return close_ellipsis(self.node("mul", factors, start, style=style))
 
     def starts_factor(self) -> bool:
         token = self.next

@@ -25,7 +25,6 @@ _WORDS = {*known.OPERATORS, *known.LAWS, *known.CONSTANTS} - {"cst", "cte"}
 _FULL_STOP = re.compile(r"\s*\.")
 _SUBJECT_TO = re.compile(r"\.t\b\.?")
 _REPEATING = re.compile(r"\.(?=\\(?:overline|bar|dot)\b)")
-_BLANK = re.compile(r"(?:\s*\\_)*")
 
 
 class TooDeep(Exception):
@@ -273,29 +272,6 @@ class Scanner:
         token.parts = parts
         self.emit(token)
 
-    def general_fraction(self, text: str, start: int) -> None:
-        left, _, rule, _ = (self.raw().strip() for _ in range(4))
-        if (left, rule) in (("", ""), ("(", "0pt")):
-            self.fraction(r"\binom" if left else r"\frac", start)
-        else:
-            self.emit(*self.argument(), Token(",", ",", self.at, self.at), *self.argument())
-
-    def norm(self, text: str, start: int) -> None:
-        if self.ahead() in ("[", "(", "*", "_"):
-            self.unusual(text, start)
-            return
-        items = nest(self.argument())
-        self.emit(Token("group", "‖‖", start, self.at, items))
-
-    def blank(self, text: str, start: int) -> None:
-        """A value that the source does not show: one to be filled in, or the output of code."""
-        if text == "?" and self.last is not None and self.last.kind in ENDINGS:
-            self.emit(Token(".", ".", start, self.at))
-            return
-        shown = f"output at {self.raw()}" if text == r"\Sexpr" else f"blank {start}"
-        self.skip(_BLANK)
-        self.emit(Token("unknown", shown, start, self.at))
-
     def optional(self) -> list[Token]:
         if self.ahead() != "[":
             return []
@@ -386,11 +362,11 @@ _HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
     "^": Scanner.script,
     "_": Scanner.script,
     r"\sqrt": Scanner.root,
-    r"\genfrac": Scanner.general_fraction,
-    r"\norm": Scanner.norm,
+    r"\genfrac": markup.general_fraction,
+    r"\norm": markup.norm,
     **dict.fromkeys((r"\begin", *markup.PLAIN_ENVIRONMENTS), markup.environment),
     **dict.fromkeys((r"\not", r"\centernot"), markup.negated),
-    **dict.fromkeys(("?", r"\_", r"\Sexpr"), Scanner.blank),
+    **dict.fromkeys(("?", r"\_", r"\Sexpr"), markup.blank),
     **dict.fromkeys(known.SKIPS, markup.skip),
     r"\operatorname *": lettering.font,
     **dict.fromkeys((r"\\", r"\cr", r"\newline", r"\tabularnewline"), Scanner.row),
