@@ -27,6 +27,8 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    # Poppler drops the minus sign from the default Type 3 fonts.
+    "pdf.fonttype": 42,
     "svg.hashsalt": "symverify",
 }
 _UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}

@@ -2,13 +2,15 @@
 
 import html
 import re
+import unicodedata
+from contextlib import suppress
 from xml.etree.ElementTree import Element, tostring
 
 from symverify.syntax.printing.tex import unescape
 
 _TEXT = re.compile(r"\\text\{((?:\\.|\{\}|[^{}\\])*)\}")
 _WITH_LIMITS = re.compile(r"(\\(?:inf|sup|min|max|lim|sum|prod))(?=_)")
-_RESPELT = {r"\operatorname*{arg\,min}": r"\arg\min", r"\operatorname*{arg\,max}": r"\arg\max", ":=": "≔"}
+_RESPELT = {rf"\operatorname*{{arg\,{end}}}": rf"\operatorname{{arg}}\,\{end}" for end in ("min", "max")} | {":=": "≔"}
 _RESPELT |= {r"\operatorname*": r"\operatorname", r"\operatorname{\psi}": r"\psi"}
 _FUNCTIONS = re.compile(r"log|ln|exp|det|arg|(arc)?(sin|cos|tan|cot|sec|csc)h?")
 
@@ -30,10 +32,24 @@ def mathml(formula: str, block: bool = False) -> str:
     for element in root.iter():
         text = element.text or ""
         element.text = texts[int(text)] if element.tag == "mtext" and text.isdecimal() else html.unescape(text)
+        if element.get("mathvariant", "normal") != "normal":
+            variant = element.attrib.pop("mathvariant")
+            element.text = "".join(_in_alphabet(letter, variant) for letter in element.text)
     for element in root.iter():
         _space(list(element))
     root.attrib = {"displaystyle": "true"} if block else {}
     return tostring(root, encoding="unicode")
+
+
+def _in_alphabet(letter: str, variant: str) -> str:
+    """Browsers ignore `mathvariant`, so a bold or script letter must be a character of its own."""
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    font = variant.upper().replace("BOLD-", "BOLD ")
+    # The letters that Unicode had before its mathematical alphabets have shorter names.
+    for full in (f"MATHEMATICAL {font} {name}", f"{font} {name}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(full)
+    return letter
 
 
 def _space(row: list[Element]) -> None:
@@ -49,7 +65,8 @@ def _space(row: list[Element]) -> None:
             )
         elif text in ("∞", "∂", "∇", "∅"):
             element.tag, element.attrib = "mi", {"mathvariant": "normal"}
-        elif text == "≔":
+        elif text == "≔" or (text == "~" and element.tag == "mi"):
             element.tag, element.attrib = "mo", {"lspace": "0.28em", "rspace": "0.28em"}
+            element.text = text.replace("~", "∼")
         elif element.tag == "mo" and (text in (".", "|", "/") or (text == "−" and opens)):
             element.attrib |= {"lspace": "0", "rspace": "0"}

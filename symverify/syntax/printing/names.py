@@ -12,6 +12,8 @@ _COMMANDS = (
 )
 _DECORATION = re.compile(rf"\\(?:{_COMMANDS})(?=\{{)|\\(?=(?:dagger|bullet|circ|cdot|perp|top|{'|'.join(LETTERS)})\b)")
 _PIECE = re.compile(r"\\text\{[^{}]*\}|\\mathrm\{[^{}]*\}|\\[a-zA-Z]+|[^\W\d_][^\W_]*")
+# \mathbf leaves a small Greek letter as it is.
+_BOLD_GREEK = re.compile(r"\\mathbf(?=\{\\[a-z]+\})")
 
 
 @cache
@@ -22,7 +24,8 @@ def latex_name(name: str) -> str:
     if not _is_harmless(name):
         return _upright(name)
     if not (match := _PLAIN_NAME.fullmatch(name)):
-        return _PIECE.sub(lambda piece: _word(piece[0]), name if re.search(r"[\\^{']|_\*", name) else _upright(name))
+        text = _PIECE.sub(lambda piece: _word(piece[0]), name if re.search(r"[\\^{']|_\*", name) else _upright(name))
+        return _BOLD_GREEK.sub(r"\\boldsymbol", text)
     stem, accent, star, number, label = match.groups()
     text = f"\\{accent}{{{_word(stem)}}}" if accent else _word(stem)
     below = number or (label and (label if re.fullmatch("[ijk]{2}", label) else _word(label)))

@@ -1,4 +1,4 @@
-"""LaTeX that needs only amsmath and amssymb, and that the formula parser reads back."""
+"""LaTeX that the formula parser reads back. It needs amsmath and amssymb, and mathrsfs for script letters."""
 
 import re
 from collections.abc import Sequence
