@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from symverify.cli.report import RAISED, Report, fails
-from symverify.core.status import Status
+from symverify.cli.report import Report, fails
+from symverify.core.status import RAISED, Status
 from symverify.documents.project import name_of, read_text
 from symverify.engine.files import replace_file
 from symverify.engine.step import Notice, Step

@@ -13,11 +13,12 @@ from symverify.cli.cache import Cache
 from symverify.cli.discovery import Shelves, is_excluded, is_fragment
 from symverify.cli.planning import Note, Order, Row, Ruling, judge_task, plan_note, undefined_macros
 from symverify.cli.progress import Progress
-from symverify.cli.report import FLAGGED, RAISED, Report, fails
+from symverify.cli.report import Report, fails
 from symverify.cli.settings import Settings
-from symverify.core.status import Status
+from symverify.core.status import FLAGGED, RAISED, Status
 from symverify.documents.project import Project, name_of, roots_of
 from symverify.engine.step import Notice, Step
+from symverify.notes.support import Outline, theorem
 from symverify.syntax.errors import InputError
 
 A = TypeVar("A")
@@ -32,8 +33,23 @@ class Selection(NamedTuple):
     files: set[str]
 
     @property
-    def rows(self) -> list[Row]:
-        return [row for row in self.note.rows if row.step.file in self.files]
+    def numbers(self) -> list[int]:
+        return [number for number, row in enumerate(self.note.rows) if row.step.file in self.files]
+
+    @property
+    def outlines(self) -> list[Outline]:
+        return [each for each in self.note.outlines if self.note.rows[each.conclusions[0]].step.file in self.files]
+
+    @property
+    def needed(self) -> list[int]:
+        """The rows of the files, and of the proofs of their theorems."""
+        return [*self.numbers, *(number for each in self.outlines for number in (*each.conclusions, *each.proof))]
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it came from the cache with a row that is still to be judged."""
+        rows = (self.note.rows[number] for number in self.note.closure(self.needed))
+        return any(row.key and not row.task for row in rows)
 
     @property
     def notices(self) -> list[Notice]:
@@ -50,12 +66,14 @@ class Checker:
     def check(self, files: Sequence[str]) -> Report:
         selections = self.select([name for name in files if not name.endswith(".py")])
         try:
-            self.judge([row for selection in selections for row in selection.rows])
+            self.settle([(selection.note, selection.needed) for selection in selections])
         finally:
             for note in (selection.note for selection in selections if not selection.note.from_cache):
                 self._remember(note)
             self.cache.save()
-        steps = _once_each(row.step for selection in selections for row in selection.rows)
+        found = [(selection, selection.note.steps(selection.needed)) for selection in selections]
+        steps = _once_each(rows[number] for selection, rows in found for number in selection.numbers)
+        theorems = {theorem(outline, rows) for selection, rows in found for outline in selection.outlines}
         notices = [notice for selection in selections for notice in selection.notices] + undefined_macros(steps)
         for name in (name for name in files if name.endswith(".py")):
             try:
@@ -64,7 +82,8 @@ class Checker:
                 notices.append(_failure(name, error))
         steps.sort(key=lambda step: (step.file, step.line, step.column))
         notices = sorted(set(notices), key=lambda notice: (notice.file, notice.line, notice.column, notice.message))
-        return Report(sorted({*files, *(step.file for step in steps)}), steps, notices, self.settings.strict)
+        report = Report(sorted({*files, *(step.file for step in steps)}), steps, notices, self.settings.strict)
+        return replace(report, theorems=tuple(sorted(theorems, key=lambda each: (each.place, each.open_steps))))
 
     def select(self, files: Sequence[str], *, with_tasks: bool = False) -> list[Selection]:
         """Each file once: as part of the note that includes it, if there is one, or else alone."""
@@ -74,7 +93,7 @@ class Checker:
         notes += self._books(_left_out(fragments, notes), set(asked), with_tasks)
         notes += self._notes(_left_out(fragments, notes), with_tasks)
         selections = [self._selection(note, asked) for note in self._outermost(notes)]
-        unfinished = [chosen.note.file for chosen in selections if any(row.key and not row.task for row in chosen.rows)]
+        unfinished = [chosen.note.file for chosen in selections if chosen.is_unfinished]
         again = {note.file: self._selection(note, asked) for note in self._notes(unfinished, with_tasks=True)}
         return [again.get(selection.note.file, selection) for selection in selections]
 
@@ -135,7 +154,19 @@ class Checker:
         if not any(notice.fatal for notice in note.notices):
             self.cache.put(note.to_json(), self.order(note.file), self.settings.timeout)
 
-    def judge(self, rows: Sequence[Row]) -> None:
+    def settle(self, wanted: Sequence[tuple[Note, Sequence[int]]]) -> None:
+        """Judge these rows of these notes, and then the rows in other files that they turn out to rest on."""
+        done: set[tuple[str, int]] = set()
+        while due := {
+            (note.file, number): note.rows[number]
+            for note, numbers in wanted
+            for number in sorted(note.closure(numbers))
+            if note.rows[number].key and (note.file, number) not in done
+        }:
+            self._judge(list(due.values()))
+            done |= due.keys()
+
+    def _judge(self, rows: Sequence[Row]) -> None:
         """Fill in the rows. One that runs out of time is reported as undecided, and stays open for the next run."""
         seconds = self.settings.timeout
         waiting = {row.key: row.task for row in rows if row.key}

@@ -17,10 +17,10 @@ from symverify.cli.cache import Cache
 from symverify.cli.checker import Checker
 from symverify.cli.discovery import NOTES, ONLY_WHEN_NAMED, discover
 from symverify.cli.formats.text import Excerpts, headline, one_line, reason_of
-from symverify.cli.planning import Row
-from symverify.cli.report import RAISED, VERIFIED, fails
+from symverify.cli.planning import Note
+from symverify.cli.report import fails
 from symverify.cli.settings import load_settings
-from symverify.core.status import Status
+from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.documents.project import name_of
 from symverify.engine.step import Step
 from symverify.syntax.errors import InputError
@@ -84,9 +84,10 @@ class Collector:
         errors = {}
         for selection in self.checker.select(notes, with_tasks=True):
             home = min(selection.files & found.keys(), key=lambda name: (name != selection.note.file, name))
-            for row in selection.rows:
+            for number in selection.numbers:
+                row = selection.note.rows[number]
                 if row.key or row.step.status in VERIFIED | RAISED or fails(row.step, self.strict):
-                    case = Case(row.step, partial(self._judged, row))
+                    case = Case(row.step, partial(self._judged, selection.note, number))
                     found.get(row.step.file, found[home]).setdefault((row.step, row.key), case)
             for notice in selection.notices:
                 if notice.fatal:
@@ -95,9 +96,9 @@ class Collector:
                     warnings.warn_explicit(notice.message, NoteWarning, notice.file, notice.line)
         self._cases = {name: errors.get(name) or list(cases.values()) for name, cases in found.items()}
 
-    def _judged(self, row: Row) -> Step:
-        self.checker.judge([row])
-        return row.step
+    def _judged(self, note: Note, number: int) -> Step:
+        self.checker.settle([(note, [number])])
+        return note.steps([number])[number]
 
     def _derivation(self, file: str) -> list[Case]:
         from symverify.api.derivation import load

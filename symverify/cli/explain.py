@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from symverify.cli.checker import PLANNING_SECONDS, Checker
-from symverify.cli.formats.text import Excerpts, headline, printable
+from symverify.cli.formats.text import Excerpts, headline, printable, summary
 from symverify.cli.planning import explain_rows
 from symverify.cli.report import fails
 from symverify.engine import worker
 from symverify.engine.step import Step
+from symverify.notes.support import theorem
 from symverify.syntax.errors import InputError
 
 
@@ -23,17 +24,20 @@ def explain(checker: Checker, file: str, line: int) -> int:
 
 
 def _explained(checker: Checker, file: str, line: int) -> tuple[list[Step], list[str]]:
-    note = checker.select([file])[0].note
+    note = checker.select([file], with_tasks=True)[0].note
     if fatal := [notice for notice in note.notices if notice.fatal]:
         raise InputError(f"{fatal[0].file}: {fatal[0].message}")
     indices = _at([row.step for row in note.rows], file, line)
-    rows, seconds = [note.rows[index] for index in indices], checker.settings.timeout
-    checker.judge(rows)
+    asked = [outline for outline in note.outlines if not set(indices).isdisjoint(outline.conclusions)]
+    needed = [*indices, *(number for outline in asked for number in (*outline.conclusions, *outline.proof))]
+    checker.settle([(note, needed)])
+    found, seconds = note.steps(needed), checker.settings.timeout
+    steps = {index: found[index] for index in indices}
     try:
-        stories = worker.run(explain_rows, checker.order(note.file), indices, seconds, timeout=PLANNING_SECONDS)
+        stories = worker.run(explain_rows, checker.order(note.file), steps, seconds, timeout=PLANNING_SECONDS)
     except worker.Overrun as overrun:
         raise InputError(f"{file}:{line}: {overrun}") from None
-    return [row.step for row in rows], stories
+    return list(steps.values()), stories + [summary(theorem(outline, found)) for outline in asked]
 
 
 def _at(steps: Sequence[Step], file: str, line: int) -> list[int]:

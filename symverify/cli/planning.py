@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from symverify.core.status import Status
 from symverify.documents.project import Project
 from symverify.engine.step import Notice, Step
+from symverify.notes.support import Origin, Outline, grounds, resolved
 
 if TYPE_CHECKING:
     from symverify.documents.model import Document
-    from symverify.notes.tasks import Plan
+    from symverify.notes.model import Plan
 
 _UNKNOWN_COMMAND = re.compile(r"(\\\w+) is not known here")
 _MANY_UNREAD = 5
@@ -40,22 +41,30 @@ class Ruling(NamedTuple):
     details: Sequence[str] = ()
     final: bool = False
     rule: str = ""
+    used: Sequence[int] = ()
+    restates: int | None = None
+    assume: str = ""
 
 
 @dataclass(slots=True)
 class Row:
     """A row is final once it has no `key`.
 
-    Its `task` stays pickled between the worker that plans it and the one that judges it, and is never cached.
+    Its `task` stays pickled between the worker that plans it and the one that judges it, and is never cached. Nor are
+    the `origins` of the task's facts, of which `grounds` are those that its ruling used.
     """
 
     step: Step
     key: str = ""
     task: bytes = b""
+    origins: Sequence[Origin] = ()
+    grounds: Sequence[Origin] = ()
 
     def fill(self, ruling: Ruling) -> None:
         status, details = Status(ruling.status), tuple(ruling.details)
         self.step = replace(self.step, status=status, message=ruling.message, details=details, rule=ruling.rule)
+        self.step = replace(self.step, assume=ruling.assume)
+        self.grounds = grounds(self.origins, ruling.used, restates=ruling.restates)
         self.key = "" if ruling.final else self.key
 
 
@@ -68,6 +77,7 @@ class Note:
     notices: list[Notice] = field(default_factory=list)
     includes: list[tuple[str, str]] = field(default_factory=list)
     seen: dict[str, str] = field(default_factory=dict)
+    outlines: list[Outline] = field(default_factory=list)
     from_cache: bool = False
 
     @property
@@ -81,19 +91,34 @@ class Note:
             reached |= more
         return reached
 
+    def closure(self, numbers: Iterable[int]) -> set[int]:
+        """These rows, and those that they rest on as far as they have been judged."""
+        found, pending = set[int](), list(numbers)
+        while pending:
+            if (number := pending.pop()) not in found:
+                found.add(number)
+                pending += [row for origin in self.rows[number].grounds for row in origin.rows]
+        return found
+
+    def steps(self, numbers: Iterable[int]) -> dict[int, Step]:
+        """The judged rows of the closure, each in the light of what it rests on."""
+        rows = {number: self.rows[number] for number in sorted(self.closure(numbers))}
+        return resolved({n: row.step for n, row in rows.items()}, {n: r.grounds for n, r in rows.items() if r.grounds})
+
     def to_json(self) -> list[Any]:
-        rows = [[row.key, *_values(row.step)] for row in self.rows]
-        return [self.seen, self.includes, [_values(notice) for notice in self.notices], rows]
+        rows = [[row.key, row.grounds, *_values(row.step)] for row in self.rows]
+        return [self.seen, self.includes, [_values(notice) for notice in self.notices], rows, self.outlines]
 
     @staticmethod
     def from_json(file: str, stored: list[Any]) -> Note:
-        seen, includes, notices, rows = stored
+        seen, includes, notices, rows, outlines = stored
         return Note(
             file,
-            [Row(_step(*values), key) for key, *values in rows],
+            [Row(_step(*values), key, grounds=[Origin(*o) for o in origins]) for key, origins, *values in rows],
             [Notice(*notice) for notice in notices],
             [(including, included) for including, included in includes],
             seen,
+            [Outline(*outline) for outline in outlines],
             from_cache=True,
         )
 
@@ -104,12 +129,13 @@ def _values(record: Step | Notice) -> list[Any]:
 
 def _step(*values: Any) -> Step:
     step = Step(*values)
-    return replace(step, status=Status(step.status), details=tuple(step.details), sides=(step.sides[0], step.sides[1]))
+    step = replace(step, details=tuple(step.details), sides=(step.sides[0], step.sides[1]), follows_from=())
+    return replace(step, status=Status(step.status))
 
 
 def read_note(order: Order) -> tuple[Document, Plan, Project]:
     from symverify.documents.scan import scan
-    from symverify.notes.steps import plan
+    from symverify.notes.plan import plan
 
     project = Project(order.roots)
     with chdir(order.here):  # a reused worker may have been started elsewhere
@@ -123,14 +149,14 @@ def plan_note(order: Order) -> Note:
     from symverify.documents.scan import SETTINGS
 
     document, plan, project = read_note(order)
-    rows = [Row(e.step, e.task.key, pickle.dumps(e.task)) if e.task else Row(e.step) for e in plan.entries]
+    rows = [Row(e.step, e.task.key, pickle.dumps(e.task), e.origins) if e.task else Row(e.step) for e in plan.entries]
     notices = [
         Notice(SETTINGS, 1, 1, f"assume {order.assume[notice.line - 1]}: {notice.message}", fatal=True)
         if notice.file == SETTINGS
         else notice
         for notice in (*document.notices, *plan.notices)
     ]
-    return Note(order.file, rows, notices, list(document.includes), project.seen)
+    return Note(order.file, rows, notices, list(document.includes), project.seen, list(plan.outlines))
 
 
 def undefined_macros(steps: Sequence[Step]) -> list[Notice]:
@@ -148,16 +174,25 @@ def undefined_macros(steps: Sequence[Step]) -> list[Notice]:
 
 
 def judge_task(question: tuple[bytes, float]) -> Ruling:
-    from symverify.notes.judge import judge
+    from symverify.notes.judge.examine import judge
     from symverify.syntax import sharing
 
     task, seconds = question
     outcome = judge(sharing.loads(task), seconds)
-    return Ruling(outcome.status, outcome.message, outcome.details, not outcome.timed_out, outcome.rule)
+    return Ruling(
+        outcome.status,
+        outcome.message,
+        outcome.details,
+        not outcome.timed_out,
+        outcome.rule,
+        outcome.used,
+        outcome.restates,
+        outcome.assume,
+    )
 
 
-def explain_rows(order: Order, indices: list[int], seconds: float) -> list[str]:
+def explain_rows(order: Order, steps: dict[int, Step], seconds: float) -> list[str]:
     from symverify.notes.explain import explain
 
     entries = read_note(order)[1].entries
-    return [explain(entries[index], seconds) for index in indices]
+    return [explain(entries[index], step, seconds) for index, step in steps.items()]

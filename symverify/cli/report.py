@@ -3,12 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from symverify.core.status import Status
-from symverify.engine.step import Notice, Step
+from symverify.core.status import FLAGGED, RAISED, VERIFIED, Status
+from symverify.engine.step import Notice, Step, Theorem
 
-FLAGGED = frozenset({Status.REFUTED, Status.SUSPECT})
-VERIFIED = frozenset({Status.PROVED, Status.CONDITIONAL})
-RAISED = FLAGGED | {Status.DOUBTFUL}
 _UNSETTLED = frozenset({Status.DOUBTFUL, Status.CONDITIONAL, Status.NUMERIC, Status.UNDECIDED, Status.UNREAD})
 _ORDER = "proved conditional numeric refuted suspect doubtful undecided assumed unread ignored"
 
@@ -28,6 +25,7 @@ class Report:
     notices: list[Notice]
     strict: bool = False
     min_verified: int = 0
+    theorems: tuple[Theorem, ...] = ()
 
     @property
     def failures(self) -> list[Step]:

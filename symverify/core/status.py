@@ -16,3 +16,8 @@ class Status(StrEnum):
     ASSUMED = "assumed"
     UNREAD = "unread"
     IGNORED = "ignored"
+
+
+VERIFIED = frozenset({Status.PROVED, Status.CONDITIONAL})
+FLAGGED = frozenset({Status.REFUTED, Status.SUSPECT})
+RAISED = FLAGGED | {Status.DOUBTFUL}

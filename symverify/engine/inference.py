@@ -17,7 +17,7 @@ from symverify.syntax.tree import Facts, Node
 _MOST_GOALS = 6
 _CHANCE = frozenset({"E", "Var", "Cov", "Corr", "P", "opaque"})
 _DERIVATIVES = ("derivative", "gradient")
-_LEAST_SECONDS = 0.004
+_LEAST_SECONDS, _MOST_SECONDS = 0.004, 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +76,12 @@ def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
     if verdict is not None and verdict.status is Status.PROVED:
         facts = folded
     else:
-        start, verdict = meter.spent, decide(claim, facts)
+        shortcut, start, verdict = verdict, meter.spent, decide(claim, facts)
+        if verdict.status is Status.UNDECIDED and shortcut is not None and shortcut.undefined is not None:
+            verdict = shortcut
     if verdict.status is not Status.PROVED:
         return Inference(verdict, facts)
-    seconds = 2 * (meter.spent - start) / UNITS_PER_SECOND + _LEAST_SECONDS
+    seconds = min(2 * (meter.spent - start) / UNITS_PER_SECOND + _LEAST_SECONDS, _MOST_SECONDS)
     facts = connected(free_in(*subterms(claim)), facts)
 
     def suffice(fewer: Facts) -> bool:
@@ -106,7 +108,7 @@ def _folded(claim: Node, facts: Facts) -> Facts:
         return facts
     parts = list(claim.walk())
     moving = free_in(*(x for part in parts for x in (part.args[1:] if part.op in _DERIVATIVES else part.bound)))
-    averaged = free_in(*(part for part in parts if part.op in _CHANCE))
+    averaged = free_in(*(part for part in parts if part.op in (*_CHANCE, *_DERIVATIVES, "prime")))
     shaped = free_in(*(fact.args[0] for fact in facts if fact.op == "in" and fact.args[1].op in ("pow", "text")))
     folded = []
     for fact in definitions:
@@ -115,6 +117,7 @@ def _folded(claim: Node, facts: Facts) -> Facts:
         letters, inputs = name.free - parameters, body.free - parameters
         is_array = bool(inputs & shaped or body.ops & {"transpose", "matrix", "tuple", "set", "gradient"})
         is_array = is_array or any("\\mathbf" in x.name for x in inputs)
+        is_array = is_array and (body.args[0] if body.op == "pow" else body).op not in ("norm", "trace", "det")
         is_still = moving.isdisjoint(inputs | letters) and averaged.isdisjoint(letters)
         if is_still and not is_array and all(letters <= side.free for side in claim.args):
             folded.append(fact)

@@ -1,8 +1,21 @@
 """The rows of a report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from symverify.core.status import Status
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int
+
+
+def seen_from(file: str, places: Iterable[Place]) -> str:
+    """The places in words, for a message about this file."""
+    return ", ".join(dict.fromkeys(f"line {p.line}" if p.file == file else f"{p.file}:{p.line}" for p in places))
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +41,7 @@ class Step:
 
     In a note, `text` runs from `first_column` up to `end_column`, and `sides` holds it with its macros expanded, cut
     before the sign. `repair` is the likely correction, and `assume` is the LaTeX of what a conditional step lacks.
+    `follows_from` holds the places of the steps on which it rests.
     """
 
     file: str
@@ -47,6 +61,21 @@ class Step:
     sides: tuple[str, str] = ("", "")
     repair: Edit | None = None
     assume: str = ""
+    follows_from: tuple[Place, ...] = ()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.column)
+
+
+@dataclass(frozen=True, slots=True)
+class Theorem:
+    """`place` is that of its first conclusion. `open_steps` are the unverified steps that it waits for."""
+
+    title: str
+    place: Place
+    status: Status
+    open_steps: tuple[Place, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,10 @@ from symverify.core.status import Status
 GRADES: dict[str, Status] = {
     "arithmetic": Status.SUSPECT,
     "counterexample": Status.SUSPECT,
+    "broken-middle": Status.SUSPECT,
+    "near-miss": Status.SUSPECT,
+    "near-copy": Status.SUSPECT,
+    "solution": Status.SUSPECT,
     "free-index": Status.SUSPECT,
     "idle-condition": Status.SUSPECT,
     "missing-transpose": Status.SUSPECT,

@@ -1,13 +1,15 @@
 """Which terms are names, so that an equation can define them, and what a formula is about."""
 
 from symverify.core.parts import INDEX_LETTERS
-from symverify.syntax.tree import BINDERS, EXTREMA, Node, sym
+from symverify.syntax.tree import BINDERS, COMPARISONS, EXTREMA, ONE, Facts, Node, sym
 
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
 CHANCE = MOMENTS | {"P"}
 # The operators that a step works out. An equation that starts with one is seldom there to be solved.
 EVALUATED = MOMENTS | (BINDERS - {"forall", "exists", "setof"}) | {"P", "derivative", "gradient", "trace", "det"}
 FOREIGN = frozenset({"opaque", "text", "dots"})
+MATRIX_OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
+DECLARING = frozenset({"sim", "in", "notin", "subset", "indep", "maps", "iid", "property", "and"})
 IDENTITIES = frozenset({sym("I"), sym("\\mathbf{I}")})
 _CONSTANT_ARRAYS = frozenset({sym("\\mathbf{0}"), sym("\\mathbf{1}")})
 
@@ -100,3 +102,70 @@ def is_abstract(node: Node) -> bool:
 
 def is_closed(node: Node) -> bool:
     return node.free <= _CONSTANT_ARRAYS and node.ops.isdisjoint(FOREIGN)
+
+
+def arrays(claim: Node, facts: Facts) -> set[Node]:
+    """The symbols that are declared, set in bold or used as vectors or matrices."""
+    declared = {
+        head(fact.args[0])
+        for fact in facts
+        if fact.op == "in"
+        and (fact.args[1].op == "pow" or (fact.args[1].op == "text" and fact.args[1].name != "scalar"))
+    }
+    operands = [part.args[0] for part in claim.walk() if part.op in MATRIX_OPERATORS - {"matrix"}]
+    used = {s for operand in operands for s in symbols(_without_entries(operand))}
+    return (declared | used | {s for s in claim.free if "\\mathbf" in s.name}) & claim.free
+
+
+def _without_entries(term: Node) -> Node:
+    return ONE if term.op == "matrix" else term.map(_without_entries) if "matrix" in term.ops else term
+
+
+def variables(node: Node) -> list[Node]:
+    """The free variables, each with its subscripts. Functions and labels are left out."""
+    found: list[Node] = []
+
+    def visit(part: Node) -> None:
+        if is_variable(part):
+            found.append(part)
+        else:
+            for arg in part.args[1:] if part.op in ("call", "index") else part.args:
+                visit(arg)
+
+    visit(node)
+    return [x for x in dict.fromkeys(found) if head(x) in node.free]
+
+
+def moment_of(term: Node) -> tuple[Node, int] | None:
+    """The variable and the order of E[X], Var(X), E[(X - m)^4], E[Y | X] and the like."""
+    if term.op not in MOMENTS or not term.args:
+        return None
+    inside, order = term.args[0], 1 if term.op == "E" else 2
+    inside = inside.args[0] if inside.op == "given" else inside
+    if term.op == "E" and inside.op == "pow" and inside.args[1].op == "num":
+        inside, order = inside.args[0], int(inside.args[1].value)
+        inside = inside.args[0] if inside.op in ("add", "abs") and order > 2 else inside
+    return (inside, order) if is_variable(inside) else None
+
+
+def bounded(link: Node) -> Node | None:
+    """The variable in x > 0, 0 < |x| and x = a + b."""
+    for side, other in (link.args, link.args[::-1]):
+        found = members(side.args[0] if side.op == "abs" else side)
+        if found and not mentions(other, name_of(found[0])) and (side is link.args[0] or is_closed(other)):
+            return found[0]
+    return None
+
+
+def is_plain(link: Node) -> bool:
+    """Whether this only names something or gives its range, as x = 2, x > 0 and X ~ N(0, 1) do."""
+    if link.op == "define" or (link.op == "eq" and is_signature(link.args[0]) and not is_closed(link.args[1])):
+        return True
+    return link.op in DECLARING or (link.op in COMPARISONS and bounded(link) is not None)
+
+
+def is_derivative(term: Node) -> bool:
+    """Whether it is a first derivative at a variable point."""
+    if term.op == "call" and term.args[0].op == "prime":
+        return is_signature(term.with_args([term.args[0].args[0], *term.args[1:]]))
+    return term.op in ("derivative", "gradient") and term.args[0].op != "derivative"

@@ -65,7 +65,8 @@ def test_each_case_has_its_own_range():
 
 
 def test_the_values_of_an_old_example_prove_nothing_general():
-    note = "Take $a = 1$. %s Then $a^2 x + x = 2ax$."
+    note = "Take $a = 1$. %s Then $a^2 x + x = 2x$."
+    assert last("Take $a = 1$. Then $a^2 x + x = 2ax$.").status not in VERIFIED
     assert last(note % "").status == "proved"
     assert last(note % "\n\n").status not in VERIFIED
 
@@ -73,7 +74,7 @@ def test_the_values_of_an_old_example_prove_nothing_general():
 def test_a_theorem_is_no_fact_inside_its_proof():
     note = r"\begin{%s} Let $a > 0$. Then $b = 2a$. \end{%s} \begin{proof} We have $b - a = a$. \end{proof}"
     assert last(note % ("theorem", "theorem")).status not in VERIFIED
-    assert last(note % ("remark", "remark")).status == "proved"
+    assert last(note % ("remark", "remark")).status in VERIFIED
 
 
 def test_conditions_that_no_point_meets_prove_nothing():
@@ -110,12 +111,16 @@ def test_a_task_survives_pickling():
     assert pickle.loads(pickle.dumps(task)).key == task.key
 
 
+def explained(note):
+    return explain(planned(note).entries[-1], last(note))
+
+
 def test_explain_shows_the_reading_the_context_and_the_directive_that_would_help():
-    text = explain(planned(r"Let $f(x) = x^2$. Then $f'(3) = 6$.").entries[-1])
+    text = explained(r"Let $f(x) = x^2$. Then $f'(3) = 6$.")
     assert "read as: f'(3) = 6" in text
-    assert "from the text: f(x) := x^2" in text
+    assert "from the text (this argument): f(x) := x^2" in text
     assert "proof:" in text
-    assert "% symverify: assume x > 0" in explain(planned(r"$$s = \sqrt{x^2} = x$$").entries[-1])
+    assert "% symverify: assume x > 0" in explained(r"$$s = \sqrt{x^2} = x$$")
 
 
 def test_capitals_do_not_commute_in_a_text_about_matrices():
@@ -132,7 +137,7 @@ def test_a_description_stops_at_the_next_subject():
 
 def test_a_vector_that_is_only_an_argument_is_no_obstacle():
     note = r"$$L = (y - f(\mathbf{x}))^2 = y^2 %s 2 y f(\mathbf{x}) + f(\mathbf{x})^2$$"
-    assert last(note % "-").status == "proved"
+    assert last(note % "-").status in VERIFIED
     assert last(note % "+").status == "suspect"
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from symverify.documents.scan import scan_text
 from symverify.notes.grade import GRADES
+from symverify.notes.plan import plan
 from symverify.notes.rules.form import RULES
-from symverify.notes.steps import plan
 
 
 def planned(text):

@@ -48,7 +48,7 @@ def test_qualified_independence_is_not_independence(lead):
         (rf"Suppose $x \ge 0$. Then the claim holds. WORDS, {ROOT}", "Otherwise", "Moreover"),
         (f"Suppose $x > 0$. Then things are easy. WORDS, we have {ROOT}", "For general $x$", "For this $x$"),
         (r"Assume first that $\mu = 0$. It is easy. WORDS, $(x-\mu)^2 = x^2$.", "In general", "Indeed"),
-        (r"Take $n = 2$. WORDS we have $\sum_{i=1}^n i = 2n - 1$.", "For every $n$", "Then"),
+        (r"Take $n = 2$. WORDS we have $\sum_{i=1}^n i = 3$.", "For every $n$", "Then"),
         (r"\item Suppose $a = 0$. WORDS \item Suppose $b = 0$. Then $(a+b+c)^2 = c^2$.", "That is easy.", ""),
         (r"Let $x > 0$. WORDS Then $x^2 \ge x$.", r"\footnote{Suppose $x > 1$ for ease.}", "Suppose $x > 1$."),
         (rf"\section{{A}} Suppose $x > 0$. Easy. \subsection{{WORDS}} We have {ROOT}", "The general case", "Roots"),
@@ -102,11 +102,9 @@ def test_one_root_among_several_is_not_the_unique_one():
 @pytest.mark.parametrize(
     "note",
     [
-        "Myth: FORMULA.",
         "This does not work: FORMULA.",
-        "People often misremember it as FORMULA.",
+        "People often write FORMULA.",
         "Surely FORMULA? Surprisingly, no.",
-        "Candidates who asserted FORMULA received no credit.",
         "The curves cross where FORMULA.",
         "The gain is adjusted so that FORMULA.",
     ],

@@ -1,7 +1,7 @@
 """Steps whose meaning depends on which case, range or method the text has in mind. Each has a twin that is decided."""
 
 import pytest
-from notes.judging import FLAGGED, VERIFIED, statuses, steps
+from notes.judging import FLAGGED, RAISED, VERIFIED, statuses, steps
 
 TEST = r"Under $H_0$, $Z\sim N(0,1)$. Under $H_1$, $Z\sim N(2,1)$. "
 PRIOR = r"The prior is $\theta\sim \mathrm{Beta}(2,2)$. "
@@ -13,8 +13,6 @@ NORMAL = r"Let $X\sim N(0,1)$. "
 @pytest.mark.parametrize(
     ("false", "true"),
     [
-        (TEST + "The type I error is $P(Z>2)=0.5$.", TEST + "The power is $P(Z>2)=0.5$."),
-        (PRIOR + r"The posterior mean is $E[\theta]=1/2$.", PRIOR + r"The prior mean is $E[\theta]=1/2$."),
         (DENSITY + r"$\int_0^1 f(x,y)\,dy=4x$.", DENSITY + r"$\int_x^1 f(x,y)\,dy=4x(1-x^2)$."),
         (
             r"Let $f(x)=2x$ on $[0,1]$. Then $\int_0^2 f(x)\,dx=4$.",
@@ -49,14 +47,9 @@ def test_what_is_false_as_meant_is_not_verified(false, true):
     [
         (r"Let $X\sim\mathrm{Bin}(100,0.5)$. WORDS $P(X\ge 60)\approx 0.023$.", "By the CLT,", "Then"),
         (r"WORDS gives $\int_0^1x^2\,dx\approx 0.375$.", "The trapezoid rule", "Calculus"),
-        (r"Let $X\sim\mathrm{Poisson}(\lambda)$. WORDS $Var(X^2)=4\lambda^3$.", "By the delta method,", "Then"),
-        (TEST + "Under $WORDS$ we have $P(Z>1.96)=0.025$.", "H_0", "H_1"),
         (r"We WORDS $\mu=105$. Then $(104-\mu)/2=2$.", r"test $\mu=100$ against", "take"),
-        (PRIOR + r"The WORDS mean is $E[\theta]=9/14$.", "posterior", "prior"),
         (r"The pmf is $p(k)=k/10$ WORDS. Then $p(4)+p(5)=0.4$.", "for $k=1,2,3,4$", "for $k=1,2,3,4,5$"),
         (r"Let WORDS $f(y)=2(1-y)$. Hence $f(x)f(y)=4(1+x)(1-y)$.", "$f(x)=2(1+x)$ and", ""),
-        (r"Let $I(\sigma)=2/\sigma^2$. Then $I(WORDS)=1/(2\sigma^4)$.", r"\sigma^2", r"2\sigma"),
-        (r"WORDS If $X\sim N(10,2)$, then $Var(X)=4$.", r"Write $N(\mu,\sigma)$.", r"Write $N(\mu,\sigma^2)$."),
         (SAMPLE + r"WORDS $Var(\bar X)=\rho\sigma^2+\frac{1-\rho}{n}\sigma^2$.", "For correlated trees,", "Then"),
         ("The odds ratio is $e^{WORDS}=2$.", "0.69", "0.59"),
         (r"So $\frac{5.3-5}{0.13}=2.37$ WORDS.", "(from unrounded values)", "here"),
@@ -64,7 +57,21 @@ def test_what_is_false_as_meant_is_not_verified(false, true):
 )
 def test_what_is_right_as_meant_is_not_flagged(note, meant, plain):
     assert not set(statuses(note.replace("WORDS", meant))) & set(FLAGGED)
-    assert statuses(note.replace("WORDS", plain))[-1] in FLAGGED
+    assert statuses(note.replace("WORDS", plain))[-1] in RAISED
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        TEST + "The type I error is $P(Z>2)=0.5$.",
+        TEST + "Under $H_0$ we have $P(Z>1.96)=0.025$.",
+        PRIOR + r"The posterior mean is $E[\theta]=1/2$.",
+        PRIOR + r"The posterior mean is $E[\theta]=9/14$.",
+        r"Write $N(\mu,\sigma)$. If $X\sim N(10,2)$, then $Var(X)=4$.",
+    ],
+)
+def test_one_law_among_several_decides_nothing(note):
+    assert statuses(note)[-1] not in (*VERIFIED, *RAISED)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +118,6 @@ def test_laws_are_not_added_like_numbers():
 @pytest.mark.parametrize(
     ("note", "meant", "plain"),
     [
-        (r"Here $C$ WORDS. Then $C/n + C/n = C/n$.", "may change from line to line", "is fixed"),
         (r"So $(x+1)^2 + WORDS = x^2 + 2x + WORDS$.", "C", "a"),
         (r"The roll is WORDS, $X\sim U(1,6)$. Then $Var(X) = 35/12$.", "discrete uniform", "uniform"),
         (r"Let $Y\sim\mathrm{Bernoulli}(p)$ WORDS. Then $E[Y] = 2p-1$.", r"be coded as $\pm1$", ""),

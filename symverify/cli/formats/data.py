@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from symverify import __version__
 from symverify.cli.formats.text import account, headline, one_line, printable, severity
-from symverify.cli.report import FLAGGED, VERIFIED, Report, fails
-from symverify.core.status import Status
+from symverify.cli.report import Report, fails
+from symverify.core.status import FLAGGED, VERIFIED, Status
 from symverify.documents.project import digest
-from symverify.engine.step import Notice, Step
+from symverify.engine.step import Notice, Place, Step
 
 _RULES = {
     "refuted": "The step is false at a point that satisfies every declared assumption.",
@@ -33,10 +33,20 @@ def _fields(row: Step | Notice) -> dict[str, Any]:
     return {name: getattr(row, name) for name in row.__dataclass_fields__ if name not in _INTERNAL}
 
 
+def _places(places: tuple[Place, ...]) -> list[dict[str, Any]]:
+    return [place._asdict() for place in places]
+
+
 def as_json(report: Report) -> str:
     summary = {"files": len(report.files), "steps": len(report.steps), **report.counts}
-    steps, notices = [_fields(step) for step in report.steps], [_fields(notice) for notice in report.notices]
-    return json.dumps({"version": 1, "steps": steps, "notices": notices, "summary": summary}, default=asdict) + "\n"
+    steps = [_fields(step) | {"follows_from": _places(step.follows_from)} for step in report.steps]
+    notices = [_fields(notice) for notice in report.notices]
+    theorems = [
+        {"title": each.title, **each.place._asdict(), "status": each.status, "open_steps": _places(each.open_steps)}
+        for each in report.theorems
+    ]
+    content = {"version": 1, "steps": steps, "theorems": theorems, "notices": notices, "summary": summary}
+    return json.dumps(content, default=asdict) + "\n"
 
 
 def sarif(report: Report) -> str:

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from symverify.cli.formats.text import account, one_line, printable, severity
-from symverify.cli.report import FLAGGED, Report, fails
+from symverify.cli.report import Report, fails
+from symverify.core.status import FLAGGED
 from symverify.engine.step import Notice, Step
 
 _MOST_ROWS = 200  # a summary may not pass 1 MB

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from symverify.cli.report import FLAGGED, VERIFIED, Report
+from symverify.cli.report import Report
+from symverify.core.status import FLAGGED, VERIFIED
 from symverify.documents.project import read_text
-from symverify.engine.step import Notice, Step
+from symverify.engine.step import Notice, Step, Theorem, seen_from
 from symverify.syntax.errors import InputError
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -62,6 +63,8 @@ class Excerpts:
             yield printable(f"{number} | {before}{after}{'...' * (len(line) > step.column + _CONTEXT)}")
             yield f"{' ' * len(number)} | {' ' * sum(map(_width, before))}^"
         yield from (f"   {printable(line)}" for detail in step.details for line in detail.splitlines())
+        if step.follows_from and step.status in VERIFIED:
+            yield printable(f"   follows from {seen_from(step.file, step.follows_from)}")
 
     def _line(self, step: Step) -> str:
         if step.file not in self._lines:
@@ -76,9 +79,16 @@ def _width(character: str) -> int:
     return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
 
 
+def summary(theorem: Theorem) -> str:
+    file, line, column = theorem.place
+    gaps = f", open at {seen_from(file, theorem.open_steps)}" if theorem.open_steps else ""
+    return one_line(f"{file}:{line}:{column}: {theorem.title}: {theorem.status}{gaps}")
+
+
 def text(report: Report, *, concise: bool = False, everything: bool = False, colour: bool = False) -> str:
     excerpts = Excerpts()
     lines = [headline(notice, colour=colour) for notice in report.notices]
     for step in report.steps if everything else report.findings:
         lines += [headline(step, colour=colour), *(() if concise else excerpts(step))]
+    lines += map(summary, report.theorems if everything else ())
     return "".join(f"{line}\n" for line in lines)

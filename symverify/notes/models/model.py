@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from symverify.budget import memo
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, free_in, subterms
-from symverify.notes.conventions import MATRIX_OPERATORS, arrays
 from symverify.notes.models.draws import POINTS, TAME, Array, Ranges
 from symverify.notes.models.terms import Scope, World
-from symverify.notes.names import CHANCE, IDENTITIES, MOMENTS, head, is_variable
+from symverify.notes.names import CHANCE, IDENTITIES, MATRIX_OPERATORS, MOMENTS, arrays, head, is_variable
 from symverify.numeric.balls import Unknown
 from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, REALS, Facts, Node, make
 

@@ -1,0 +1,125 @@
+"""What a proof may take for granted from the letters alone, at the price of being called conditional."""
+
+from collections.abc import Iterator
+
+from symverify.notes.names import (
+    MATRIX_OPERATORS,
+    MOMENTS,
+    arrays,
+    contains,
+    head,
+    is_capital,
+    is_variable,
+    members,
+    variables,
+)
+from symverify.syntax.tree import EXTREMA, INTEGERS, NATURALS, ONE, Facts, Node, make, substitute, sym
+
+
+def conventions(claim: Node, facts: Facts) -> Facts:
+    whole = make("tuple", claim, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
+    random = {head(x) for fact in facts if fact.op == "sim" for x in members(fact.args[0]) or fact.args[:1]}
+    listed = {head(fact.args[0]) for fact in facts if fact.op == "in" and fact.args[1].op == "set"}
+    found = [
+        *_counts(whole, arrays(claim, facts), random),
+        *_parameters(whole, random, listed),
+        *_means(claim, facts),
+        *_members(claim, facts),
+        *_typical(claim, facts),
+    ]
+    return tuple(dict.fromkeys([*found, *_bold(claim, facts)]))
+
+
+def _counts(whole: Node, arrays: set[Node], random: set[Node]) -> Iterator[Node]:
+    """Sample sizes and the limits of sums are positive integers, and so is the argument of a factorial, or it is 0."""
+    sizes = [x for x in variables(whole) if head(x).name in ("n", "N") and head(x) not in arrays]
+    whole_numbers: list[Node] = []
+    for part in whole.walk():
+        if part.op in ("sum", "product"):
+            sizes += variables(part.args[3])
+            whole_numbers += variables(part.args[2])
+            if all(end.free and end.free <= whole.free - random for end in part.args[2:]):
+                yield make("le", part.args[2], part.args[3] + 1)
+        elif part.op in ("factorial", "binomial"):
+            whole_numbers += variables(part)
+        elif part.op in ("tuple", "set") and len(part.args) > 2 and part.args[-2].op == "dots":
+            last = part.args[-1]
+            sizes += variables(last.args[-1] if last.op == "index" else last)
+        elif part.op == "law" and part.name == "Binomial":
+            sizes += variables(part.args[0])
+    yield from (make("in", n, NATURALS) for n in sizes if head(n) in whole.free - random)
+    for k in whole_numbers:
+        if head(k) in whole.free - random and k not in sizes:
+            yield from (make("in", k, INTEGERS), make("ge", k, 0))
+
+
+def _parameters(whole: Node, random: set[Node], listed: set[Node]) -> Iterator[Node]:
+    """A \\sigma is positive, and a p that is subtracted from 1 is a probability."""
+    for x in variables(whole):
+        name = head(x).name
+        if name in ("sigma", "\\hat{sigma}") and head(x) not in listed:
+            # With two subscripts it is a covariance, and if it is drawn it may be a sign.
+            is_pair = x.op == "index" and (len(x.args) > 2 or x.args[1].value > 10)
+            yield from [make("gt", x, 0)] * (not is_pair and (x.op == "sym" or head(x) not in random))
+        elif name in ("p", "q", "pi", "\\hat{p}") and head(x) not in random and contains(whole, ONE - x):
+            yield from (make("gt", x, 0), make("lt", x, 1))
+
+
+def _means(claim: Node, facts: Facts) -> Iterator[Node]:
+    """A bar over a letter whose entries are summed is their mean."""
+    sums = [part for part in claim.walk() if part.op == "sum" and part.args[2] == ONE and is_variable(part.args[3])]
+    samples = [
+        (p.args[0].args[0], p.args[-1].args[-1])
+        for f in facts
+        for p in f.args
+        if p.op == "tuple" and "dots" in p.ops and p.args[0].op == p.args[-1].op == "index"
+    ]
+    samples += [
+        (p.args[0], s.args[3])
+        for s in sums
+        for p in s.args[0].walk()
+        if p.op == "index" and p.args[1:] == (s.args[1],) and not p.name
+    ]
+    for x, n in dict(samples).items():
+        bar, i = sym(f"\\bar{{{x.name}}}"), sym("i")
+        for mean in (bar, make("index", bar, n)):
+            if mean in variables(claim) and not any(fact.op == "define" and fact.args[0] == mean for fact in facts):
+                yield make("define", mean, make("sum", make("index", x, i), i, 1, n) / n)
+
+
+def _typical(claim: Node, facts: Facts) -> Iterator[Node]:
+    """Where X_1, ..., X_n have one law, a bare X has it too."""
+    bare = set(variables(claim)) - {x for fact in facts if fact.op != "define" for x in variables(fact)}
+    for fact in facts if not claim.ops.isdisjoint(MOMENTS) else ():
+        subject = fact.args[0].args[0] if fact.op == "eq" and fact.args[0].op in MOMENTS else fact.args[0]
+        for x in members(subject) if fact.op in ("eq", "sim") else ():
+            if x.op == "index" and x.args[0] in bare:
+                yield make(fact.op, *substitute(fact, {subject: x.args[0]}).args)
+
+
+def _members(claim: Node, facts: Facts) -> Iterator[Node]:
+    """A function that is minimized over one class is applied only to members of that class."""
+    whole = make("tuple", claim, *facts)
+    extrema = [part for part in whole.walk() if part.op in EXTREMA and part.args[2].op == "in"]
+    classes = {part.args[2].args[1] for part in extrema}
+    if len(classes) != 1 or not is_variable(domain := classes.pop()):
+        return
+    functions = {p.args[0] for e in extrema for p in e.args[0].walk() if p.op == "call" and p.args[1:] == (e.args[1],)}
+    for part in claim.walk():
+        x = part.args[-1] if part.op == "call" and part.args[0] in functions and len(part.args) == 2 else None
+        if x is not None and is_variable(x) and head(x) in claim.free and make("in", x, domain) not in facts:
+            yield make("in", x, domain)
+
+
+def _bold(claim: Node, facts: Facts) -> Iterator[Node]:
+    """Bold letters do not commute. Beside a transpose, shapes are inferred, and a small letter is a column."""
+    shaped = {head(fact.args[0]) for fact in facts if fact.op == "in"}
+    if claim.ops.isdisjoint(MATRIX_OPERATORS):
+        for x in variables(claim):
+            if "\\mathbf" in head(x).name and head(x) not in shaped:
+                yield make("in", x, Node("text", name="matrix" if is_capital(x) else "vector"))
+        return
+    for part in claim.walk():
+        x = part.args[0] if part.op == "transpose" else part
+        if x is not part and is_variable(x) and head(x) not in shaped and not is_capital(x):
+            yield make("in", x, Node("text", name="vector"))

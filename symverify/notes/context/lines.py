@@ -1,0 +1,206 @@
+"""The statements of an argument, kept as premises for later ones."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, bundled, free_in
+from symverify.engine.prepare import expand
+from symverify.notes.context.scopes import Life
+from symverify.notes.context.store import Context, Record
+from symverify.notes.model import Kind, Source
+from symverify.notes.names import family, head
+from symverify.notes.support import Origin
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import TRUE, Node, all_of, make, ordered
+
+MOST_PREMISES = 8
+_RECENT_STATEMENTS = 2
+_KEPT_FOR_A_TERM = 3
+
+
+@dataclass(eq=False)
+class Line:
+    """`records` were in force when it was stated, and `clock` is the context's. It holds for all its `variables`.
+
+    A `lemma` is the conclusion of a theorem, and a `posed` equation is there to be solved, which it is in the
+    sentence `solved`. `forms` keeps the premises that have been made of it.
+    """
+
+    formula: Node
+    origin: Origin
+    records: Sequence[Record]
+    life: Life
+    clock: int
+    variables: frozenset[Node] = frozenset()
+    lemma: bool = False
+    posed: bool = False
+    solved: Life | None = None
+    forms: dict[object, Node | None] = field(default_factory=dict)
+
+    @cached_property
+    def names(self) -> frozenset[Node]:
+        entries = [part for part in self.formula.walk() if part.op == "index"]
+        return self.formula.free.union(entries, map(family, entries))
+
+
+class Lines:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._recent: deque[tuple[Life, list[Line]]] = deque(maxlen=MOST_PREMISES)
+        self._labelled: dict[str, list[Line]] = {}
+        self._by_term: dict[Node, deque[Line]] = defaultdict(partial(deque, maxlen=_KEPT_FOR_A_TERM))
+
+    def add(self, statement: list[Line]) -> None:
+        """The lines of one chain, with the whole chain first."""
+        if statement:
+            self._recent.append((self.context.scopes.sentence, statement))
+        for line in reversed(statement):
+            for side in line.formula.args:
+                if side.free:
+                    self._by_term[_outline(side) if line.variables or line.lemma else side].append(line)
+
+    def label(self, label: str, lines: list[Line]) -> None:
+        """A typed number such as (1) may be used again, and then means the later line."""
+        self._labelled[label] = lines
+
+    def cited(self, labels: Iterable[str]) -> list[Line]:
+        return [line for label in labels for line in self._labelled.get(label, ())]
+
+    def recent(self) -> list[Line]:
+        """Those of this sentence and of the last statements before it, the latest first."""
+        sentence = self.context.scopes.sentence
+        own = sum(life is sentence for life, _ in self._recent)
+        statements = list(reversed(self._recent))[: own + _RECENT_STATEMENTS]
+        return [line for _, statement in statements for line in statement[:2] if not line.life.over]
+
+    def earlier(self) -> list[Line]:
+        """What each of the last statements of this theorem or example says as a whole, the latest first."""
+        passage = self.context.scopes.passage
+        return [] if passage.section else [lines[0] for _, lines in reversed(self._recent) if lines[0].life is passage]
+
+    def about(self, claim: Node, meanings: Iterable[Node]) -> list[Line]:
+        """Those that have as a side some term which only one side of the claim has, the largest terms first.
+
+        The entries of sequences in the `meanings` of its names count too, for the sake of their recurrences.
+        """
+        sides = [{part for part in side.walk() if part.free} for side in claim.args]
+        changed = sides[0] ^ sides[-1] if len(sides) > 1 else set()
+        changed |= {part for meaning in meanings for part in meaning.walk() if part.op == "index"}
+        found: list[Line] = []
+        for part in sorted(changed, key=lambda part: (-part.size, part.key)):
+            for key in dict.fromkeys((part, _outline(part))):
+                found += reversed(self._by_term.get(key, ()))
+        return [line for line in found if line.lemma or not line.life.over]
+
+    def mentions(self, name: Node) -> bool:
+        return any(
+            name in line.formula.walk() for line in (*self.recent(), *self._by_term.get(name, ())) if not line.life.over
+        )
+
+    def premises(
+        self,
+        claim: Node,
+        cited: Sequence[Line],
+        near: Sequence[Line],
+        is_given: Callable[[Record], bool],
+        known: set[Node],
+    ) -> dict[Node, Origin]:
+        """Cited lines, then those `near`, then those on what changed, but none that is a `known` fact of the task.
+
+        A record that `is_given` need not be made a condition.
+        """
+        found: dict[Node, Origin] = {}
+        others = [line for line in near if not line.formula.free.isdisjoint(claim.free)] + self.about(
+            claim, (fact.args[1] for fact in known if fact.op == "define")
+        )
+        others += [line for line in self.earlier() if len(line.formula.free & claim.free) > 1]
+        for line in dict.fromkeys((*cited, *others)):
+            is_known = (line.formula in known and not line.variables) or make("define", *line.formula.args) in known
+            if len(found) == MOST_PREMISES or is_known:
+                continue
+            if (formula := self._premise(line, line in cited, is_given)) is not None:
+                # A hypothesis of a theorem may have gone unread, unless the author says that it applies.
+                is_guarded = line.lemma and line not in cited
+                found.setdefault(formula, line.origin._replace(standing="guarded") if is_guarded else line.origin)
+        return found
+
+    def _premise(self, line: Line, is_cited: bool, is_given: Callable[[Record], bool]) -> Node | None:
+        """The line as it holds now: under the hypotheses that have ended since, for all that they spoke of."""
+        bound_at = self.context.bound_at
+        renewed = {head(x) for x in line.names if bound_at.get(x, 0) > line.clock}
+        if line.lemma and not line.life.over:  # it is being proved
+            return None
+        if renewed - line.variables and not (is_cited or line.lemma):
+            return None
+        lost = tuple(record for record in line.records if _is_supposed(record) and not is_given(record))
+        if (key := (lost, frozenset(renewed))) not in line.forms:
+            line.forms[key] = _generalized(line, lost, renewed)
+        return line.forms[key]
+
+
+def _generalized(line: Line, lost: Sequence[Record], renewed: set[Node]) -> Node | None:
+    formula, supposed = line.formula, list(filter(_is_supposed, line.records))
+    kept = free_in(*(record.name for record in supposed if record not in lost))
+    variables = renewed | (formula.free - kept if line.lemma else frozenset())
+    tied = [record for record in supposed if record in lost or not _inputs(record).isdisjoint(variables)]
+    ranges = [record for record in supposed if record.kind is Kind.HYPOTHESIS and record.name in line.variables]
+    definitions = tuple(record.formula for record in tied if record.kind in (Kind.DEFINITION, Kind.VALUE))
+    condition = all_of(_as_condition(r) for r in dict.fromkeys(tied + ranges) if r.formula not in definitions)
+    try:
+        formula, condition = (
+            expand(make("tuple", formula, condition), definitions).args if definitions else (formula, condition)
+        )
+    except InputError:
+        return None
+    if free := ordered((variables | line.variables) & free_in(formula, condition)):
+        return make("forall", formula, bundled(free), condition)
+    return formula if condition == TRUE else make("implies", condition, formula)
+
+
+def _is_supposed(record: Record) -> bool:
+    """What was only claimed is no condition of a line: if the line's proof used it, that proof says so."""
+    is_fact = record.kind not in (Kind.NATURE, Kind.QUALIFIED) and record.source is not Source.CONVENTION
+    return is_fact and record.origin.standing == "stated"
+
+
+def _inputs(record: Record) -> frozenset[Node]:
+    left = record.formula.args[0] if record.kind is Kind.DEFINITION else TRUE
+    return record.formula.free - free_in(*left.args[1:]) if left.op == "call" else record.formula.free
+
+
+def _as_condition(record: Record) -> Node:
+    return make("eq", *record.formula.args) if record.kind is Kind.TERM else record.formula
+
+
+def _outline(term: Node) -> Node:
+    """What a term has in common with its instances: its operator, and the name of its function or sequence."""
+    return Node(term.op, term.args[:1] if term.op in ("call", "index") else (), term.name) if term.args else term
+
+
+def implicit_variables(formula: Node, records: Sequence[Record]) -> frozenset[Node]:
+    """The running subscripts, and the arguments of a function on the left, unless the text has fixed them."""
+    left = formula.args[0]
+    subscripts = free_in(*(i for part in formula.walk() if part.op == "index" for i in part.args[1:])) & INDEX_LETTERS
+    arguments = (
+        {x for x in left.args[1:] if x.op == "sym" and x in formula.args[-1].free} if left.op == "call" else set()
+    )
+    fixed = {r.name for r in records if r.kind in (Kind.DEFINITION, Kind.VALUE) or r.slot in ("law", "best")}
+    return frozenset((subscripts | arguments) & formula.free) - fixed
+
+
+def joined(links: Sequence[Node]) -> Iterator[Node]:
+    """What a chain of equations and inequalities says of its ends, if anything."""
+    ops = {"eq" if link.op == "define" else link.op for link in links} - {"eq"}
+    ends = links[0].args[0], links[-1].args[-1]
+    if len(links) < 2:
+        return
+    if ops in (set(), {"propto"}):
+        yield make(ops.pop() if ops else "eq", *ends)
+    elif ops <= set(INEQUALITIES) and len({op[0] for op in ops}) == 1:
+        yield make(max(ops), *ends)
+    elif len(ops) == 1 and links[-1].op in ("to", "sim") and links[-2].op == "eq":
+        yield links[-1].with_args(ends)

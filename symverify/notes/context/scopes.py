@@ -1,0 +1,70 @@
+"""The stretches of a note within which what it says stays in force."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symverify.documents.model import Open
+
+THEOREMS = frozenset({"theorem", "lemma", "proposition", "corollary", "claim", "thm", "prop", "lem", "cor"})
+_PROBLEMS = frozenset({"exercise", "problem", "question"})
+# What answers a theorem or a problem speaks of the same symbols.
+_ANSWERS = frozenset({"proof", "solution"})
+ASIDES = THEOREMS | _PROBLEMS | _ANSWERS | {"example", "remark"}
+
+
+@dataclass(slots=True, eq=False)
+class Life:
+    """A stretch of the note. It is `over` once the reader has left it. A `section` is a stretch of running text."""
+
+    over: bool = False
+    section: bool = False
+
+
+class Scopes:
+    """The stretches that the reader is in."""
+
+    def __init__(self) -> None:
+        self.document, self.chapter = Life(section=True), Life()
+        self.paragraph, self.sentence = Life(), Life()
+        self.stack: list[tuple[Open, Life]] = []
+        self._asked: Life | None = None
+
+    def open(self, scope: Open, answered: Life | None = None) -> Life:
+        """A proof or a solution takes up the life of what it answers, which by default is the last one asked."""
+        life = Life(section=scope.kind == "section")
+        if scope.kind == "section" and scope.level == 0:
+            self.chapter.over, self.chapter = True, Life()
+        if scope.kind in _ANSWERS and (answered := answered or self._asked) is not None and answered.over:
+            life, answered.over = answered, False
+        if scope.kind in THEOREMS | _PROBLEMS:
+            self._asked = life
+        elif scope.kind in _ANSWERS | {"example"}:
+            self._asked = None
+        self.stack.append((scope, life))
+        return life
+
+    def close(self) -> None:
+        self.stack.pop()[1].over = True
+
+    def next_sentence(self, *, new_paragraph: bool) -> None:
+        self.sentence.over, self.sentence = True, Life()
+        if new_paragraph:
+            self.paragraph.over, self.paragraph = True, Life()
+
+    def _innermost(self, kinds: frozenset[str]) -> Life:
+        return next((life for scope, life in reversed(self.stack) if scope.kind in kinds), self.document)
+
+    @property
+    def section(self) -> Life:
+        return self._innermost(frozenset({"section"}))
+
+    @property
+    def passage(self) -> Life:
+        """The section, theorem or example. A slide ends nothing, since a talk runs on from one to the next."""
+        return self._innermost(ASIDES | {"section"})
+
+    @property
+    def in_theorem(self) -> bool:
+        """Whether this is the statement of a theorem."""
+        return next((scope.kind in THEOREMS for scope, _ in reversed(self.stack) if scope.kind in ASIDES), False)

@@ -1,0 +1,100 @@
+"""A theorem's conclusions are claims. They rest on the lines of its proof, and serve as lemmas only outside it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from symverify.core.parts import free_in
+from symverify.documents.model import Open
+from symverify.notes.context.claims import Claims, Draft
+from symverify.notes.context.lines import Line, Lines
+from symverify.notes.context.scopes import THEOREMS, Life
+from symverify.notes.context.store import Context, Record, filed_under
+from symverify.notes.model import Kind
+from symverify.notes.support import Outline
+
+
+@dataclass(slots=True, eq=False)
+class _Theorem:
+    """`clock` is the context's when the proof begins."""
+
+    title: str
+    life: Life
+    conclusions: list[Draft] = field(default_factory=list)
+    lemmas: list[Line] = field(default_factory=list)
+    proof: list[Line] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)
+    clock: int = 0
+
+
+class Theorems:
+    def __init__(self, context: Context, lines: Lines, claims: Claims) -> None:
+        self.context, self.lines, self.claims = context, lines, claims
+        self._by_life: dict[Life, _Theorem] = {}
+        self._labelled: dict[str, Life] = {}
+
+    def open(self, scope: Open, references: list[str]) -> None:
+        """`references` are those of its title, as in "Proof of Lemma 2"."""
+        answered = next((self._labelled[key] for key in references if key in self._labelled), None)
+        life = self.context.scopes.open(scope, answered)
+        if scope.kind in THEOREMS:
+            self._by_life[life] = theorem = _Theorem(f"{scope.kind} {scope.title}".strip(), life)
+            if label := scope.label:
+                self._labelled[label] = life
+                self.lines.label(label, theorem.lemmas)
+        elif life in self._by_life:
+            self._by_life[life].clock = self.context.clock
+
+    def close(self) -> None:
+        scope, life = self.context.scopes.stack[-1]
+        if (theorem := self._by_life.get(life)) is not None and scope.kind in THEOREMS:
+            self.lines.add(theorem.lemmas)
+        elif theorem is not None:
+            for conclusion in theorem.conclusions:
+                self._conclude(theorem, conclusion)
+        self.context.scopes.close()
+
+    @property
+    def _current(self) -> _Theorem | None:
+        return self._by_life.get(self.context.scopes.passage)
+
+    def is_concluded(self, name: object) -> bool:
+        """Whether this is in the proof of a theorem that says what the name equals."""
+        theorem = self._current
+        return theorem is not None and any(draft.task.claim.args[0] == name for draft in theorem.conclusions)
+
+    def state(self, drafts: list[Draft], lines: list[Line]) -> list[Line]:
+        """The claims and lines of a statement. The result holds the lines that may be used at once."""
+        if (theorem := self._current) is None:
+            return lines
+        if not self.context.scopes.in_theorem:
+            theorem.rows += [draft.row for draft in drafts if draft.task.stance.is_firm]
+            theorem.proof += reversed(lines)
+            return lines
+        theorem.conclusions += [draft for draft in drafts if draft.task.stance.is_firm]
+        for line in (line for line in lines if line.origin.standing != "stated"):
+            line.lemma = True
+            theorem.lemmas.append(line)
+        return [line for line in lines if not line.lemma]
+
+    def _conclude(self, theorem: _Theorem, conclusion: Draft) -> None:
+        """The proof may name new things, but what it supposes is a condition of its lines."""
+        claim = conclusion.task.claim
+        stated = claim.free | free_in(*(record.formula for record in conclusion.records))
+
+        def is_given(record: Record) -> bool:
+            if record.number <= theorem.clock:
+                return record.visible or record in conclusion.records
+            is_new = record.visible and stated.isdisjoint(filed_under(record.name)[:1])
+            return is_new and record.kind in (Kind.DEFINITION, Kind.VALUE)
+
+        ranked = sorted(theorem.proof, key=lambda line: len({*line.formula.args} & {*claim.args}))[::-1]
+        before = set(conclusion.facts)
+        self.claims.support(conclusion, [], ranked, is_given)
+        # The proof's own choices hold to its end, whatever the conclusion looks like.
+        for fact in [fact for fact in conclusion.facts if fact.kind is Kind.VALUE and fact not in before]:
+            conclusion.facts[replace(fact, kind=Kind.DEFINITION)] = conclusion.facts.pop(fact)
+
+    def outlines(self) -> tuple[Outline, ...]:
+        theorems = (theorem for theorem in self._by_life.values() if theorem.conclusions)
+        return tuple(Outline(t.title, [draft.row for draft in t.conclusions], t.rows) for t in theorems)

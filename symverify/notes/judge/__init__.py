@@ -1,0 +1,1 @@
+"""From a task to what was found about its step."""

@@ -1,0 +1,84 @@
+"""How much work the engine gets for a step that no directive asks for, in nominal seconds.
+
+Most proofs take milliseconds, and most longer waits are vain, unless the step is short and self-contained.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from symverify.core.parts import INEQUALITIES
+from symverify.notes.judge.sifting import Sieve
+from symverify.notes.model import Kind, Task
+from symverify.notes.names import CHANCE, EVALUATED, FOREIGN, IDENTITIES, head, is_variable, symbols
+from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, ZERO, Facts, Node
+
+GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
+_SHORT, _LONG, _FEW = 50, 110, 3
+_UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over"}
+_ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
+_ABSORBING = EVALUATED | BINDERS | {"order", "piecewise", "rank"}
+
+
+def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
+    """`claim` is the step with its definitions put in."""
+    if claim.op != "eq" and any(fact.op in ("property", "forall") or "argmin" in fact.ops for fact in facts):
+        return 2 * LOOK
+    if sieve.verdict is False:
+        return 0
+    is_explicit = claim.ops.isdisjoint(_UNKNOWN)
+    if sieve.verdict:
+        is_short = is_explicit and written.size <= _SHORT and claim.size <= _LONG
+        is_small = is_short and len(symbols(claim)) <= _FEW
+        return (2 * LOOK if claim.op == "eq" else STUDY) if is_small else LOOK if is_short else 2 * GLANCE
+    if claim.ops & EXTREMA and claim.ops.isdisjoint(FOREIGN | CHANCE | {"sum"}):
+        return STUDY if is_explicit else STUDY / 2 if claim.op != "eq" else GLANCE
+    if claim.op != "eq" and "call" in claim.ops and any(fact.ops & EXTREMA for fact in facts):
+        return STUDY / 2
+    if claim.size > _LONG or strays(claim, facts):
+        return 0
+    is_tied = any(fact.op in ("eq", "sim", "iid", "indep", "forall", "property") for fact in facts)
+    is_series = any(part.op in ("sum", "integral") and part.args[3] == INFINITY for part in claim.walk())
+    if is_explicit and written.size <= _SHORT and (is_tied or is_series or not sieve.fails):
+        return LOOK
+    return GLANCE if is_tied or not sieve.fails else GLANCE / 3
+
+
+def with_premises(task: Task, *, promising: bool) -> float:
+    """A step is `promising` if it holds in a model once some of its lines are put in. Few of the others follow."""
+    if task.claim.op in INEQUALITIES:
+        return 2 * LOOK if task.argued else LOOK if promising else 2 * GLANCE
+    heads = {part.args[0] for part in task.claim.walk() if part.op in ("index", "call")}
+    sides = (
+        fact.formula.args[0].args[0] for fact in task.facts if fact.formula.op == "forall" and fact.kind is Kind.LINE
+    )
+    has_instance = any(side.op in ("index", "call") and side.args[0] in heads for side in sides)
+    return LOOK if promising else GLANCE * ((task.argued or has_instance) and task.claim.op != "approx")
+
+
+def strays(claim: Node, facts: Facts = ()) -> list[Node]:
+    """The terms that stand just once, in a place from which they cannot drop out, and of which nothing is known."""
+    is_equation = claim.op in ("eq", "approx")
+    telling = [fact for fact in facts if not is_equation or fact.op not in ("lt", "le", "gt", "ge", "ne", "constant")]
+    explained = IDENTITIES.union(*(fact.free for fact in telling))
+    counts = Counter(part if part.op == "sym" else (part.op, part.name) for part in claim.walk())
+    found = []
+    for part in _exposed(claim, unknown_only=not is_equation):
+        letter = head(part)
+        if part.op in ("opaque", "text", "P"):
+            found += [part] * (counts[part.op, part.name] == 1 and explained.isdisjoint(part.free))
+        elif counts[letter] == 1 and letter in claim.free - explained:
+            found += [part] * (not letter.name.startswith(("\\bar", "\\mathbf{1", "\\mathbf{0")))
+    return found
+
+
+def _exposed(node: Node, *, unknown_only: bool) -> Iterator[Node]:
+    """The parts that cannot drop out of a term, as a constant does from a derivative or a variance."""
+    if node.op in ("call", "opaque", "text") or (not unknown_only and (node.op == "P" or is_variable(node))):
+        yield node
+    elif node.op in _ADDITIVE:
+        yield from _exposed(node.args[0], unknown_only=True)
+    elif node.op not in _ABSORBING and not is_variable(node) and not (node.op in ("mul", "pow") and ZERO in node.args):
+        for arg in node.args:
+            yield from _exposed(arg, unknown_only=unknown_only)

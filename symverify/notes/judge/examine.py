@@ -1,0 +1,151 @@
+"""From a task to the status of its step: a proof if there is one, and else a flag only on evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symverify.budget import within
+from symverify.core.algebra import canonical
+from symverify.core.status import Status
+from symverify.core.verdict import undecided
+from symverify.notes.judge import effort
+from symverify.notes.judge.demands import demanded
+from symverify.notes.judge.failure import Failure
+from symverify.notes.judge.findings import Finding, listed, unproved
+from symverify.notes.judge.natures import obstacle
+from symverify.notes.judge.readings import rivals
+from symverify.notes.judge.rewritings import relation_of
+from symverify.notes.judge.setting import Attempt, Setting, ask
+from symverify.notes.judge.weighing import weigh
+from symverify.notes.model import Fact, Kind, Outcome, Posed, Reach, Task
+from symverify.notes.names import contains, is_closed, name_of
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import plain
+from symverify.syntax.tree import COMPARISONS, FALSE, Node, make, substitute
+
+_GENERAL = (Kind.DEFINITION, Kind.HYPOTHESIS)
+
+
+def judge(task: Task, seconds: float = 5) -> Outcome:
+    return examine(task, seconds).outcome(task)
+
+
+def examine(task: Task, seconds: float) -> Finding:
+    if task.required:
+        return demanded(task, seconds)
+    try:
+        finding = within(seconds, lambda: _examined(task))
+    except InputError as error:
+        return unproved(task, str(error).splitlines()[0])
+    return finding or Finding(Status.UNDECIDED, "out of time", timed_out=True)
+
+
+def _examined(task: Task) -> Finding:
+    found = outcome(task)
+    return found if isinstance(found, Finding) else weigh(found)
+
+
+def outcome(task: Task) -> Finding | Failure:
+    """A step is tried with more and more of its context, until it is proved."""
+    claim = task.claim if task.posed is None else task.posed.at(task.claim.args[1])
+    tried: list[tuple[Setting, Attempt]] = []
+    for setting in _settings(task, claim):
+        if reason := obstacle(task, setting.expanded):
+            return unproved(task, reason)
+        if (found := _attempt(setting)).proved and _is_consistent(task, found):
+            return _verified(found) if task.posed is None else _solved(task, task.posed, setting, found)
+        tried.append((setting, found))
+    evaluated = tried.pop() if any(fact.kind is Kind.VALUE for fact in tried[-1][0].facts) else None
+    failure = Failure(task, *tried[-1], evaluated)
+    return _from_lines(failure, (evaluated or tried[0])[0]) or failure
+
+
+def _from_lines(failure: Failure, setting: Setting) -> Finding | None:
+    task = failure.task
+    lines = [fact for fact in task.facts if fact.kind is Kind.LINE]
+    if not lines or not (seconds := effort.with_premises(task, promising=bool(failure.explaining_lines))):
+        return None
+    facts = [fact for fact in setting.facts if fact.kind is not Kind.TERM]
+    facts += [fact for fact in task.facts if not fact.direct and fact.kind in _GENERAL]
+    found = Setting(task.claim, facts, task.wording).attempt(seconds, lines)
+    if not found.proved or not _is_consistent(task, found):
+        return None
+    same = (fact for fact in found.used if fact.kind is Kind.LINE and _says_the_same(task.claim, fact.formula))
+    return replace(_verified(found), restates=next(same, None))
+
+
+def _settings(task: Task, claim: Node) -> Iterator[Setting]:
+    """The meaning of a whole term can hide simple algebra, and a value a general truth, so each comes later."""
+    facts = [fact for fact in task.facts if fact.direct and fact.kind in _GENERAL]
+    yield (setting := Setting(claim, facts, task.wording))
+    if terms := [fact for fact in task.facts if fact.kind is Kind.TERM]:
+        general = setting
+        if (setting := Setting(claim, facts + terms, task.wording)).goal != general.goal:
+            facts += terms
+            yield setting
+    values = [fact for fact in task.facts if fact.direct and fact.kind is Kind.VALUE and _is_evaluated(setting, fact)]
+    # "If we double the sample" speaks of other numbers than those in hand.
+    is_elsewhere = task.wording.qualified and any(
+        f.reach is not Reach.SENTENCE and is_closed(f.formula.args[1]) for f in values
+    )
+    if values and not is_elsewhere:
+        setting = Setting(claim, facts + values, task.wording)
+        # The values of an earlier example show nothing about a formula that still has a letter.
+        if is_closed(setting.expanded) or not any(fact.is_presumed for fact in values):
+            yield setting
+
+
+def _is_evaluated(setting: Setting, value: Fact) -> bool:
+    """A formula with the symbol on both sides is general, and no value makes it true."""
+    name = name_of(value.formula.args[0])
+    return not any(all(contains(side, name) for side in claim.args) for claim in (setting.claim, setting.expanded))
+
+
+def _is_consistent(task: Task, found: Attempt) -> bool:
+    """A proof may not take for granted what the values in hand rule out."""
+    values = {f.formula.args[0]: f.formula.args[1] for f in task.facts if f.kind is Kind.VALUE and not f.is_presumed}
+    conditions = (substitute(fact, values) for fact in found.conditions if values and fact.op in COMPARISONS)
+    return all(canonical(condition) != FALSE for condition in conditions)
+
+
+def _attempt(setting: Setting) -> Attempt:
+    found = setting.attempt()
+    for reading, (claim, *facts) in rivals(setting.goal, setting.stated) if found.proved else ():
+        if not Setting(claim, [], setting.wording, tuple(facts)).attempt(effort.LOOK).proved:
+            return Attempt(undecided("it was not shown to hold if {}", reading))
+    return found
+
+
+def _says_the_same(claim: Node, line: Node) -> bool:
+    return set(map(canonical, relation_of(line).args)) == set(map(canonical, claim.args))
+
+
+def _verified(found: Attempt) -> Finding:
+    if found.conditions:
+        return Finding(
+            Status.CONDITIONAL, f"holds if {listed(found.conditions)}", found.verdict, found.used, found.conditions
+        )
+    return Finding(Status.PROVED, str(found.verdict.reason), found.verdict, found.used)
+
+
+def _solved(task: Task, posed: Posed, setting: Setting, found: Attempt) -> Finding:
+    """That the value solves the equation. Any value solves an identity, and which root is meant is not checked."""
+    general = Setting(
+        posed.equation,
+        [f for f in setting.facts if f.formula.args[:1] != (posed.unknown,) or f.kind is Kind.HYPOTHESIS],
+        task.wording,
+    )
+    if not general.sieve.fails:
+        return unproved(task, "")
+    if posed.unique:
+        only = make("eq", posed.unknown, task.claim.args[1])
+        if (
+            ask(only, (*general.stated, *general.presumed, posed.equation), effort.LOOK).verdict.status
+            is Status.REFUTED
+        ):
+            return unproved(task, "")
+    finding = _verified(found)
+    return replace(
+        finding, message=f"it solves {plain(posed.equation)}" + f", and {finding.message}" * bool(finding.conditions)
+    )

@@ -1,0 +1,182 @@
+"""A step that was not proved, with what the rules of evidence ask about it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, product
+
+from symverify.budget import spend
+from symverify.core.parts import INEQUALITIES
+from symverify.core.verdict import Verdict
+from symverify.notes.judge.edits import SLIGHT, Edit, edits
+from symverify.notes.judge.effort import LOOK
+from symverify.notes.judge.rewritings import relation_of, rewritings
+from symverify.notes.judge.setting import Attempt, Setting
+from symverify.notes.model import Fact, Kind, Reach, Source, Task
+from symverify.notes.names import variables
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import latex
+from symverify.syntax.tree import FALSE, Node, make
+
+_SHORT = 36
+_MOST_PROOFS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What a rule has against a step. It is `certain` if the step is false whatever the text says."""
+
+    weak: bool = False
+    verdict: Verdict | None = None
+    used: tuple[Fact, ...] = ()
+    hint: str = ""
+    certain: bool = False
+    message: str = ""
+    repair: Edit | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`setting` has all that the text says in general, and `evaluated` the values of its example too, if they apply."""
+
+    task: Task
+    setting: Setting
+    attempt: Attempt
+    evaluated: tuple[Setting, Attempt] | None = None
+    _repairs: dict[tuple[str, int], Edit | None] = field(default_factory=dict)
+    _views: dict[tuple[Node, Node], list[Setting]] = field(default_factory=dict)
+
+    @cached_property
+    def fails(self) -> bool:
+        """Whether it fails in the models, if perhaps only for want of a hypothesis."""
+        seems = self.setting.sieve.holds(self.setting.expanded)
+        return seems is False or (
+            seems is None and self.attempt.verdict.undefined == FALSE and bool(self.setting.needs)
+        )
+
+    @cached_property
+    def inherits(self) -> bool:
+        """Whether what it says in full depends on a meaning or a law from another passage."""
+        inherited = (fact.formula for fact in self.setting.facts if fact.reach is Reach.INHERITED)
+        return any(formula.op in ("define", "sim", "eq") for formula in inherited)
+
+    @cached_property
+    def relations(self) -> list[tuple[Fact, Node]]:
+        """Each line that is a comparison, and that comparison without its conditions."""
+        found = [(fact, relation_of(fact.formula)) for fact in self.task.facts if fact.kind is Kind.LINE]
+        return [(line, relation) for line, relation in found if relation.op in ("eq", *INEQUALITIES)]
+
+    @cached_property
+    def explaining_lines(self) -> list[Fact]:
+        """One line with which the step holds in the models, or else all, if it holds with them together."""
+        claim, usable = (
+            self.setting.claim,
+            [(line, r) for line, r in self.relations if r.op == "eq" or self.task.claim.op != "eq"],
+        )
+        for line, relation in usable:
+            if any(other.sieve.holds(other.expanded) for other in self.under(relation)):
+                return [line]
+        parts = set(claim.walk())
+        together = [
+            r.args if r.args[0] in parts or r.args[1] not in parts else r.args[::-1] for _, r in usable if r.op == "eq"
+        ]
+        together = [(old, new) for old, new in together if old.free and old not in new.walk()]
+        other = (
+            self._with_terms(claim, together[::-1])
+            if sum(old in parts for old, _ in together) and len(together) > 1
+            else None
+        )
+        return [line for line, _ in usable] if other is not None and other.sieve.holds(other.expanded) else []
+
+    def under(self, relation: Node, claim: Node | None = None) -> list[Setting]:
+        """The step with one side of the relation in place of the other, or with the relation solved for a letter."""
+        if (key := (relation, claim or self.setting.claim)) not in self._views:
+            found = (self._with_terms(key[1], [pair]) for pair in rewritings(*key))
+            self._views[key] = [setting for setting in found if setting is not None]
+        return self._views[key]
+
+    def _with_terms(self, claim: Node, pairs: Sequence[Sequence[Node]]) -> Setting | None:
+        replaced = {old for old, _ in pairs}
+        facts = [
+            f
+            for f in self.setting.facts
+            if f.kind is not Kind.TERM and (f.formula.op != "define" or f.formula.args[0] not in replaced)
+        ]
+        terms = [Fact(make("define", *pair), Kind.TERM, Source.FORMULA, Reach.ARGUMENT) for pair in pairs]
+        try:
+            return Setting(claim, facts + terms, self.setting.wording)
+        except InputError:
+            return None
+
+    def seems(self, link: Node | None) -> bool | None:
+        """Whether another relation between the terms of this chain holds in the models."""
+        other = None if link is None else self.setting.varied(link)
+        return None if other is None else other.sieve.holds(other.expanded)
+
+    def is_to_blame(self, side: int) -> bool:
+        """A side is worked out from the one before it, so a left side that follows from its own is not the slip."""
+        return bool(side) or not self.seems(self.task.before)
+
+    def mends(
+        self, kinds: Sequence[str], setting: Setting | None = None, sides: Sequence[int] = (1, 0)
+    ) -> Iterator[Edit]:
+        """The edits that seem to make the step hold, and keep its content."""
+        setting = setting or self.setting
+        claim = setting.claim
+        for edit in edits(claim, kinds, _copied(claim), sides):
+            spend(20)
+            if edit.claim.args[0] != edit.claim.args[1] and setting.sieve.holds(full := setting.in_full(edit.claim)):
+                is_vacuous = all(side.free for side in claim.args) and not any(
+                    abs(a) > 1e-12 for a, _ in setting.sieve.sides(full)
+                )
+                if not is_vacuous and not _merges_symbols(claim, edit):
+                    yield edit
+
+    def repair(self, kinds: Sequence[str], sides: Sequence[int] = (1, 0)) -> Edit | None:
+        """The likeliest edit after which the step is proved: slight ones first, and the right side first."""
+        groups = [[kind for kind in kinds if (kind in SLIGHT) == slight] for slight in (True, False)]
+        for group, side in product(groups, sides):
+            for kind in group:
+                if (kind, side) not in self._repairs:
+                    likely = islice(self.mends([kind], sides=[side]), _MOST_PROOFS)
+                    self._repairs[kind, side] = next((edit for edit in likely if self.proves(edit.claim).proved), None)
+                if self._repairs[kind, side] is not None:
+                    return self._repairs[kind, side]
+        return None
+
+    def proves(self, claim: Node, lines: Sequence[Fact] = ()) -> Attempt:
+        return self.setting.varied(claim).attempt(2 * LOOK, lines)
+
+
+def _merges_symbols(claim: Node, edit: Edit) -> bool:
+    """To put q for p throughout is the special case in which they are equal. A lone letter is a misprint."""
+    lost = set(variables(claim)) - set(variables(edit.claim))
+    return any(sum(part == x for part in claim.walk()) > 1 or claim.size < _SHORT / 2 for x in lost)
+
+
+def _copied(claim: Node) -> frozenset[Node]:
+    """What stands on both sides of a long step alike is no place to look."""
+    left, right = (Counter(part for part in side.walk() if part.size > 2) for side in claim.args)
+    return frozenset(part for part in left if claim.size > _SHORT and left[part] == right[part])
+
+
+def how_it_fails(claim: Node, verdict: Verdict | None = None) -> str:
+    if verdict is not None and verdict.undefined is not None:
+        return "a term is undefined"
+    if claim.op in ("eq", "approx"):
+        return "the two sides differ"
+    return "the inequality fails" if claim.op in ("lt", "le", "gt", "ge") else "this is false"
+
+
+def hint(edit: Edit | None) -> str:
+    """The corrected side, or the smallest part of a long one that shows where the edit is."""
+    if edit is None:
+        return ""
+    shown = edit.claim if edit.new == edit.claim else edit.claim.args[edit.side]
+    if shown.size > _SHORT:
+        around = [p for p in shown.walk() if p.size > edit.new.size + 2 and any(q is edit.new for q in p.walk())]
+        shown = min(around, key=lambda part: part.size, default=shown)
+    return f"did you mean {latex(shown)}{' on the left' * (not edit.side)}? With that the step is proved."

@@ -1,0 +1,62 @@
+"""What was found about a step, before it is put into words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from symverify.core.status import RAISED, VERIFIED, Status
+from symverify.core.verdict import Verdict
+from symverify.notes.judge.edits import Edit
+from symverify.notes.model import Fact, Kind, Outcome, Task
+from symverify.solutions.recital import proof_lines
+from symverify.syntax.printer import latex, plain
+from symverify.syntax.tree import Facts
+
+_PROOF_LINES = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`used` is what the text or its directives supplied, and `conditions` is what a proof took for granted."""
+
+    status: Status
+    message: str
+    verdict: Verdict | None = None
+    used: tuple[Fact, ...] = ()
+    conditions: Facts = ()
+    hint: str = ""
+    rule: str = ""
+    timed_out: bool = False
+    restates: Fact | None = None
+    repair: Edit | None = None
+
+    def outcome(self, task: Task) -> Outcome:
+        verdict, details = self.verdict, list[str]()
+        is_decided = self.status in VERIFIED | RAISED
+        if is_decided and verdict is not None and verdict.proof is not None and verdict.proof.name != "evaluation":
+            details += islice(proof_lines(verdict.proof, 0), _PROOF_LINES)
+        elif is_decided and verdict is not None and str(verdict.reason) not in self.message:
+            details.append(str(verdict.reason))
+        details += [self.hint] if self.hint else []
+        stated = tuple(f.formula for f in self.used if f.kind is not Kind.LINE and f.formula not in self.conditions)
+        details += [f"using {listed(stated)}"] if is_decided and stated else []
+        used = tuple(i for i, fact in enumerate(task.facts) if is_decided and fact in self.used)
+        restates = None if self.restates is None else task.facts.index(self.restates)
+        outcome = Outcome(self.status, self.message, tuple(details), self.timed_out, self.rule, used, restates)
+        edit = self.repair if self.repair is not None and self.repair.kind != "direction" else None
+        left, right = (latex(edit.claim.args[side]) if edit and edit.side == side else "" for side in (0, 1))
+        return replace(outcome, assume=self.assumption, mended=(left, right))
+
+    @property
+    def assumption(self) -> str:
+        """What an `assume` directive would have to say for the proof to need no conditions."""
+        return r", \quad ".join(map(latex, self.conditions))
+
+
+def listed(formulas: Facts) -> str:
+    return "; ".join(map(plain, formulas))
+
+
+def unproved(task: Task, reason: str, verdict: Verdict | None = None) -> Finding:
+    return Finding(*task.stance.unproved(reason), verdict)

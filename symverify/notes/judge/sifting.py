@@ -1,0 +1,96 @@
+"""Whether a step and its variants seem to hold, by numbers alone. It proves nothing, and spares the engine much."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from symverify.budget import within
+from symverify.core.parts import outermost
+from symverify.notes.models.model import Model, models
+from symverify.notes.names import CHANCE, MATRIX_OPERATORS, head
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import COMPARISONS, Facts, Node, ordered, substitute, sym
+
+_MOMENT_SECONDS = 0.14
+
+
+class Sieve:
+    """Models for a claim with its definitions put in. `verdict` is False only if no proof can exist."""
+
+    def __init__(self, claim: Node, facts: Facts, needs: Facts = ()) -> None:
+        self.claim, self.facts = claim, facts
+        # The conditions of a step that is defined nowhere would leave no points.
+        facts = tuple(fact for fact in facts if fact not in needs)
+        self._models = models(claim, facts) if claim.op in COMPARISONS else ()
+        answers = [model.holds(claim) for model in self._models]
+        self.fails = bool(answers) and all(answer is False for answer in answers)
+        self.verdict = True if any(answers) else False if self.fails and self._models[-1].exact else None
+
+    @cached_property
+    def _moments(self) -> dict[Node, Node]:
+        """The value of each moment and probability, if the laws that are given settle them all."""
+        claim, is_given = self.claim, any(fact.op in ("sim", "eq", "iid", "indep") for fact in self.facts)
+        if not is_given or claim.ops.isdisjoint(CHANCE) or claim.ops & MATRIX_OPERATORS:
+            return {}
+        return within(_MOMENT_SECONDS, lambda: _values(claim, self.facts)) or {}
+
+    @cached_property
+    def _worked(self) -> Model | None:
+        lawless = tuple(f for f in self.facts if f.op not in ("sim", "iid", "indep") and f.ops.isdisjoint(CHANCE))
+        return Model(substitute(self.claim, self._moments), lawless) if self._moments else None
+
+    def holds(self, variant: Node) -> bool | None:
+        """None if there is no telling."""
+        if self._worked is not None and all(part in self._moments for part in outermost(variant, CHANCE)):
+            return self._worked.holds(substitute(variant, self._moments))
+        answers = [model.holds(variant) for model in self._models]
+        return True if any(answers) else answers[-1] if answers else None
+
+    def ignores(self, side: Node, names: frozenset[Node]) -> bool:
+        """Whether the side keeps its value when these variables give way to others under the same hypotheses."""
+        twins = {name: sym(f"{head(name).name}_{number}_twin") for number, name in enumerate(ordered(names))}
+        side, facts = (substitute(side, self._moments), ()) if self._moments else (side, self.facts)
+        facts += tuple(substitute(fact, twins) for fact in facts)
+        return not names or bool(Sieve(Node("eq", (side, substitute(side, twins))), facts).verdict)
+
+    def is_telling(self, other: Sieve) -> bool:
+        """Whether to hold here is news: the hypotheses are met, and the other sieve saw the step fail."""
+        return other.holds(other.claim) is False and self._models[-1].meets_hypotheses
+
+    @property
+    def changes_sign(self) -> bool:
+        """Whether each side is seen to be the larger somewhere, so that the equation has a solution."""
+        gaps = [a - b for a, b in self.sides(Node("le", self.claim.args)) if abs(a - b) > 1e-9 * (abs(a) + abs(b))]
+        return bool(gaps) and min(gaps) < 0 < max(gaps)
+
+    def sides(self, variant: Node) -> list[tuple[float, float]]:
+        """At each point where the hypotheses hold and both are defined."""
+        if self._worked is not None and all(part in self._moments for part in outermost(variant, CHANCE)):
+            left, right = self._worked.sides(substitute(variant, self._moments))
+        elif self._models:
+            left, right = self._models[-1].sides(variant)
+        else:
+            return []
+        return list(zip(left.tolist(), right.tolist(), strict=True))
+
+
+def _values(claim: Node, facts: Facts) -> dict[Node, Node]:
+    from symverify.stats.random.compute import compute
+
+    values = {}
+    for part in outermost(claim, CHANCE):
+        try:
+            value = compute(part, facts).value
+        except InputError:
+            return {}
+        if value is None or "P" in value.ops:
+            return {}
+        values[part] = value
+    return values
+
+
+def can_hold(claim: Node, facts: Facts, conditions: Facts) -> bool:
+    """Whether a generic point is seen to meet these inequalities, with the plain bounds among the facts."""
+    bounds = [fact for fact in facts if fact.op in ("lt", "le", "gt", "ge") and fact.size == 3]
+    tested = [fact for fact in conditions if fact.op in ("lt", "le", "gt", "ge") and fact.free]
+    return all(Model(claim, (*(b for b in bounds if b.free <= c.free), c)).meets_hypotheses for c in tested)

@@ -1,0 +1,194 @@
+"""What a sentence says in words about its symbols: "let X be a positive definite matrix", "for every real a"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from symverify.core.parts import INDEX_LETTERS
+from symverify.notes.names import is_signature, is_variable, members
+from symverify.notes.prose import lexicon
+from symverify.notes.prose.grammar import SUPPOSING, Mood, Parse, pattern
+from symverify.notes.prose.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
+from symverify.notes.prose.sentences import LIST, numbers_in
+from symverify.syntax.tree import Node, fresh, make
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """The words from `start` to `end` speak of the formulas with these `numbers`.
+
+    `customs` are what a noun only suggests, as that a variance is positive. `natures` say that a subject is no real
+    constant. `role` is the parameter of a law that it is called. If it is `anew`, the subjects are being introduced.
+    """
+
+    start: int
+    end: int
+    numbers: tuple[int, ...]
+    subjects: tuple[Node, ...]
+    facts: tuple[Node, ...] = ()
+    customs: tuple[Node, ...] = ()
+    natures: tuple[Node, ...] = ()
+    role: str = ""
+    anew: bool = False
+
+
+_GROUP = re.compile(LIST)
+_VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
+_PREDICATE = pattern(rf""",? ?(?:(?:each|both|all|also|now|again|which|that|to|as) )?(?:{_VERB}|an?|with|i\.?i\.?d
+    |[a-z]+s(?= {VALUE} with probab)|of (?=(?:zero |unit )?(?:mean|variance))|for the|depends?|grows?|var(?:y|ies)
+    |independent|uniform|standard|normal|gaussian|poisson|bernoulli|binomial|exponential|invertible|symmetric|convex
+    |(?:column |square )?(?:vectors|matrices))\b""")
+_ASIDE = pattern(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
+_SAMPLE = pattern(r"(?:sample|variables|draws|observations|i\.?i\.?d\.?), $")
+_OBJECT = pattern(r"(?<!distribution)(?<!law)(?<!each)(?<!both) (?:of|in|at|on|over|to|from|between|with \w+) $")
+_NEXT_SUBJECT = pattern(rf"""[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but
+    |such that|for which)\b|(?:,|\band) (?:that )?(?:(?:the|each|an?) (?:[a-z-]+ ){{0,3}})?{LIST} (?:{_VERB}|an?|that)\b
+    |(?:(?<=matrix)|(?<=vector)|(?<=scalar)|(?<=variable)|(?<=ible)|(?<=ric))(?:,? and |, )F(?!-)
+    |(?:,|\band) the [a-z]+ (?:is|are|has|have)\b|\ban? (?:[a-z]+ ){{1,2}}F with\b""")
+_FUNCTION_WORD = rf"""(?:{_VERB}|an?|the|any|all|every|each|some|for|of|with|and|or|to|in|on|at|by|from|that|if|when
+    |let|where|then|so|as|since|than|given|fix|take|pick|choose|suppose|assume|consider|get|gives|we|its|their|this
+    |these|two|three|satisf(?:y|ies|ying)|obeys?|yields?)"""
+_MODIFIERS = pattern(rf"(?:(?:\b(?!{_FUNCTION_WORD} )[a-z][a-z.-]*,? )|(?:F(?:-[a-z-]+)? (?=[a-z]))){{1,6}}$")
+_HEAD_END = pattern(
+    r"\b(?:with|of|on|for(?! the)|that|which|whose|in|from|at|by|to|and its|under|over|between)\b|(?<=.), an? "
+)
+_INTRODUCING = pattern(r"\blet (?:[a-z]+ ){0,3}$")
+_RENEWING = pattern(r"\b(?:now|new|here|this (?:\w+ )?(?:section|slide|time|part|example)|instead)\b")
+_MINIMIZES = pattern(r"""(F) (?:(min|max)imi[sz]es?|(?:be|is) (?:an?|the|any) (min|max)imi[sz]er of)(?: [a-z]+){0,3} (F)
+    (?: (?:over|on|in)(?: [a-z]+){0,2} (F))?""")
+_IID = pattern(r"\bi\.? ?i\.? ?d\b|independent,? (?:and )?identically|random sample|independent (?:copies|draws)")
+_CONDITIONED = pattern(r"\bgiven\b|\bwithout\b|mean[ -]independent|pairwise|the independent var")
+_VARYING = pattern(r"(?:functions? of|depends? on|(?:grows?|var(?:y|ies)) with|proportional to|the first) (F)")
+
+
+def describe(parse: Parse, terms: Terms) -> Iterator[Description]:
+    """`terms` holds, for each formula of the sentence, the term that the words around it would speak of."""
+    text = parse.text
+    for group in _GROUP.finditer(text):
+        numbers, after = numbers_in(group[0]), _predicate(text, *group.span())
+        if after.startswith(", with") and _SAMPLE.search(text, 0, group.start()):  # "a sample, n > 1, with mean m"
+            continue
+        # In "n independent draws" the formula only counts them.
+        if len(numbers) == 1 and (term := terms[numbers[0]]) and term.op == "sym":
+            after = "" if re.match(r" (?:i\.?i|independent (?!of))", after) else after
+        modifiers = _MODIFIERS.search(text, max(0, group.start() - 90), group.start())
+        before = modifiers[0] if modifiers and not modifiers[0].endswith(", ") else ""
+        # In "with mean m, and Y is ..." the verb belongs to the last formula alone.
+        split = len(numbers) > 1 and bool(re.match(r" (?:is|has|an?|follows|denotes)\b", after) or ", and" in group[0])
+        parts = [(numbers[:-1], before, ""), (numbers[-1:], "", after)] if split else [(numbers, before, after)]
+        for chosen, first, second in parts:
+            listed = [term for number in chosen if (term := terms[number]) is not None]
+            if listed and (first or second):
+                yield _description(parse, group, tuple(chosen), listed, first, second, terms)
+    yield from _both(text, terms)
+    yield from _minimizers(text, terms)
+
+
+def _predicate(text: str, first: int, start: int) -> str:
+    """The words that are said of the formulas at `first:start`."""
+    if (aside := _ASIDE.match(text, start)) and names_a_law(text[aside.end() : aside.end() + 40]):
+        start = aside.end()
+    elif _OBJECT.search(text, max(0, first - 24), first) and re.match(r" (?:is|are|has|have)\b", text[start:]):
+        return ""
+    if not _PREDICATE.match(text, start):
+        return ""
+    end = _NEXT_SUBJECT.search(text, start + 2)
+    return text[start : end.start() if end else len(text)]
+
+
+def _description(
+    parse: Parse,
+    group: re.Match[str],
+    numbers: tuple[int, ...],
+    listed: list[Node],
+    before: str,
+    after: str,
+    terms: Terms,
+) -> Description:
+    lead, whole = parse.text[max(0, group.start() - 90) : group.start()], f"{before} {after}"
+    has = re.match(r" ha(?:s|ve|ving)\b(?! full| an? \w+ (?:law|dist))", after)
+    noun = f"{before} {'' if has else _HEAD_END.split(after, maxsplit=1)[0]}"
+    variables = [term for term in listed if members(term)]
+    subjects = tuple(x for term in variables for x in members(term))
+    facts = [
+        f for f in _random(variables, before, noun, after, terms) if f.op == "random" or not _CONDITIONED.search(whole)
+    ]
+    if "pairwise independent" in noun and len(subjects) > 1:
+        facts += [make("indep", *pair) for pair in combinations(subjects, 2)]
+    facts += [fact for x in subjects for fact in lexicon.qualities(x, noun, whole, terms)]
+    natures = [nature for term in listed for x in members(term) or (term,) for nature in lexicon.natures(x, noun)]
+    if (varying := _VARYING.search(after)) and (x := value_of(varying[1], terms)) is not None and is_variable(x):
+        natures += [make("define", y, make("call", y, x)) for y in subjects]
+    customs = tuple(fact for x in subjects for fact in lexicon.customs(x, lead, before, after))
+    mood = parse.clause_at(group.start()).mood
+    is_named = re.match(r" (?:is|are|denotes?|stands?|will)\b", after) and _RENEWING.search(lead + after[:12])
+    anew = bool(is_named or (_INTRODUCING.search(lead) and re.match(r" (?:be|denote|have|take)", after)))
+    anew = anew or (mood in SUPPOSING - {Mood.WHERE} and bool(re.search(r"\b(?:any|every|arbitrary) \w* ?\w* $", lead)))
+    role = lexicon.role(before, after)
+    return Description(
+        group.start(), group.end() + len(after), numbers, subjects, (*facts,), customs, (*natures,), role, anew
+    )
+
+
+def _both(text: str, terms: Terms) -> Iterator[Description]:
+    """Such as "with shape a and rate b, both positive"."""
+    for found in re.finditer(r", (?:both|all) (?:of them )?((?:strictly )?positive|non-?negative)\b", text):
+        numbers = numbers_in(text[: found.start()])[-2:]
+        subjects = tuple(x for number in numbers if (x := terms[number]) is not None and is_variable(x))
+        if len(subjects) == 2:
+            facts = tuple(fact for x in subjects for fact in lexicon.qualities(x, found[1], "", terms))
+            yield Description(found.start() - 1, found.end(), tuple(numbers), subjects, facts)
+
+
+def _minimizers(text: str, terms: Terms) -> Iterator[Description]:
+    """Such as "let g minimize R over H"."""
+    for found in _MINIMIZES.finditer(text):
+        point, objective = value_of(found[1], terms), value_of(found[4], terms)
+        if point is None or objective is None or not is_variable(point):
+            continue
+        domain = value_of(found[5], terms) if found[5] else None
+        # Words after the function may name a set over which it is minimized.
+        if domain is None and not re.match(r" ?(?:[.,;]|and\b|$)", text[found.end() :]):
+            continue
+        x = fresh("h", point, objective, domain or point)
+        function = objective.args[0] if is_signature(objective) and len(objective.args) == 2 else objective
+        if is_variable(function):
+            condition = make("in", x, domain) if domain else Node("const", name="true")
+            best = make("in", point, make(f"arg{found[2] or found[3]}", make("call", function, x), x, condition))
+            yield Description(found.start(), found.end(), tuple(numbers_in(found[1])), (point,), (best,))
+
+
+def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:
+    whole = f"{before} {after}"
+    # "X is the mean of a normal sample" names some other thing's law.
+    is_role = re.match(r" (?:is|be|are|denotes?) the (?!.*\b(?:with|having)\b)|.*\b(?:whose|function of)\b", after)
+    found = None if is_role or not (after or "random" in before or names_a_law(before)) else law(whole, terms)
+    independent = bool(_IID.search(whole) or re.search(r"(?<!linearly )\bindependent\b(?! of| trials| toss)", noun))
+    independent = independent and not re.search(
+        r"independent of (?!each other|one another)", after[: len(noun) + 20].partition(" and ")[0]
+    )
+    for position, term in enumerate([] if is_role else listed):
+        sample = "dots" in term.ops or (term.op == "index" and term.args[-1] in INDEX_LETTERS)
+        words = respective(after, position, len(listed)) or before
+        for x in members(term):
+            if found is not None:
+                yield make("sim", term if sample else x, found, name="iid" if sample and independent else "")
+                continue
+            if sample and independent:
+                alike = _IID.search(whole) or re.search(r"common (?:law|distribution)", whole)
+                yield make("iid" if alike else "indep", term)
+            if (after or "random" in before) and not lexicon.alters_law(noun):
+                yield from moments(x, words, terms)
+    singles = [x for term in listed for x in ([term] if "dots" in term.ops else members(term))]
+    if independent and len(singles) > 1 and (not is_role or "independent" in after[:24]):
+        yield make("indep", *singles)
+    elif "uncorrelated" in noun and len(singles) == 2:
+        yield make("eq", make("Cov", *singles), 0)
+    elif len(singles) == 2:
+        yield from joint_moments(singles[0], singles[1], after, terms)
+    other = pattern(r"\bindependent of (?:[a-z]+ ){0,3}(F)").search(after)
+    if other and (y := value_of(other[1], terms)) is not None and members(y):
+        yield from (make("indep", x, y) for x in singles)

@@ -1,0 +1,116 @@
+"""`counterexample`: a step that stands on its own, and fails at a point that meets all its hypotheses."""
+
+from __future__ import annotations
+
+from symverify.core.parts import free_in
+from symverify.engine.printed import printed
+from symverify.notes.judge.edits import KINDS
+from symverify.notes.judge.effort import STUDY
+from symverify.notes.judge.failure import Evidence, Failure, hint
+from symverify.notes.model import Kind, Source, Stance
+from symverify.notes.names import (
+    CHANCE,
+    EVALUATED,
+    FOREIGN,
+    IDENTITIES,
+    head,
+    is_abstract,
+    is_capital,
+    is_closed,
+    symbols,
+    variables,
+)
+from symverify.syntax.tree import COMPARISONS, Node
+
+_LONGEST = 110
+
+
+def evidence(failure: Failure) -> Evidence | None:
+    task, setting, attempt = failure.task, failure.setting, failure.attempt
+    claim = setting.expanded
+    if task.posed is not None or attempt.reckoning is not None or not task.stance.is_firm:
+        return None
+    facts = [fact for fact in task.facts if fact.direct and fact.kind is not Kind.LINE]
+    is_declared = has_declared_context(failure)
+    if not is_declared and not (claim.size <= _LONGEST and _is_self_contained(failure)):
+        return None
+    if not attempt.refuted and (setting.sieve.verdict or not (attempt := setting.attempt(STUDY / 2)).refuted):
+        return None
+    repair = failure.repair(KINDS) if claim.op == "eq" else None
+    repair = repair if repair is not None and failure.is_to_blame(repair.side) else None
+    is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
+    weak = not is_declared and (is_protected or failure.inherits or claim.op == "approx" or is_abstract(claim))
+    return Evidence(
+        weak,
+        attempt.verdict,
+        tuple(setting.facts),
+        hint(repair),
+        is_declared and set(setting.presumed) <= set(setting.needs),
+        repair=repair,
+    )
+
+
+def has_declared_context(failure: Failure) -> bool:
+    """Whether directives speak of all its symbols, and the text of none."""
+    facts = [fact for fact in failure.task.facts if fact.direct and fact.kind is not Kind.LINE]
+    is_covered = failure.setting.expanded.free <= free_in(*(fact.formula for fact in facts))
+    return bool(facts) and is_covered and all(fact.source is Source.DIRECTIVE for fact in facts)
+
+
+def _is_self_contained(failure: Failure) -> bool:
+    """Whether all that it speaks of is explicit, and both sides speak of the same things."""
+    setting, stance = failure.setting, failure.task.stance
+    claim = setting.expanded
+    if (
+        claim.op not in (*COMPARISONS, "approx", "sim", "to")
+        or claim.op == "ne"
+        or not claim.ops.isdisjoint(FOREIGN | {"prime"})
+    ):
+        return False
+    if is_abstract(claim) or is_closed(claim):
+        return all(part.free for part in claim.walk() if part.op in CHANCE) and (claim.op != "eq" or is_closed(claim))
+    if "call" in claim.ops:
+        return False
+    described = {head(x) for fact in setting.given if fact.op in ("sim", "eq", "in") for x in variables(fact.args[0])}
+    if not _objects(claim) <= described:
+        return False
+    if any(part.op in CHANCE and not part.free for part in claim.walk()):  # the e of E[e] is no constant
+        return False
+    left, right = (_reach(side, setting.given) for side in claim.args)
+    if claim.op not in ("eq", "approx"):
+        ranged = {x for fact in setting.given if fact.op != "ne" for x in variables(fact)}
+        is_asserted = stance is not Stance.PLAIN or failure.task.wording.display
+        return bool(left and right) and (left == right or (right <= left <= ranged and is_asserted))
+    if not _names(claim.args[1]) <= left and not (printed(claim.args[0]) and not left):
+        return False
+    if not claim.ops.isdisjoint(EVALUATED) or claim != setting.claim:
+        return bool(right) or not claim.ops.isdisjoint(EVALUATED - {"derivative", "gradient"})
+    is_identity = claim.size > 6 and (stance is Stance.LINK or not setting.sieve.changes_sign)
+    return is_identity and bool(right) and setting.sieve.ignores(claim.args[0], left - right)
+
+
+def _names(term: Node) -> frozenset[Node]:
+    """Its variables. The entries of a sequence that is summed go by one name."""
+    return frozenset(x if x.free <= term.free else head(x) for x in variables(term) if head(x) not in IDENTITIES)
+
+
+def _objects(claim: Node) -> set[Node]:
+    """The symbols that stand for more than a number: random variables, sequences and arrays."""
+    inside = {
+        x
+        for part in claim.walk()
+        if part.op in CHANCE | {"transpose", "trace", "det", "norm", "inner"}
+        for x in symbols(part)
+        if is_capital(x)
+    }
+    sequences = {head(part) for part in claim.walk() if part.op == "index" and not part.free <= claim.free}
+    return (inside | sequences) - IDENTITIES
+
+
+def _reach(side: Node, facts: tuple[Node, ...]) -> frozenset[Node]:
+    """The symbols of a side, with the parameters of their laws and shapes if the side is worked out from those."""
+    found = _names(side)
+    for fact in facts if not side.ops.isdisjoint(EVALUATED) else ():
+        if fact.op in ("sim", "iid", "eq", "in") and not fact.args[0].free.isdisjoint(side.free):
+            found |= _names(fact) | symbols(fact)
+    return found - IDENTITIES
