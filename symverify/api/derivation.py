@@ -1,29 +1,28 @@
-"""Stating a derivation in Python, and running a file that states one."""
+"""Stating a derivation or a problem sheet in Python."""
 
-import linecache
 import re
-import runpy
-import sys
-import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
+from math import isclose, isfinite
 from os import PathLike
-from pathlib import Path
-from typing import TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
+from symverify.api import variants
 from symverify.api.claims import listed
 from symverify.api.places import place_of
 from symverify.api.result import Options, Result
+from symverify.api.statistics import compute
 from symverify.core.figure import Figure
 from symverify.core.logic import elementary
-from symverify.core.proof import Phrase
+from symverify.core.proof import Phrase, joined, say
 from symverify.engine import verify
-from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
+from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table, Task
 from symverify.engine.step import Step
 from symverify.syntax import latex
 from symverify.syntax.errors import FormulaError, InputError
+from symverify.syntax.printer import plain
 from symverify.syntax.reading import is_latex, read_together
 from symverify.syntax.tree import COMPARISONS, CONNECTIVES, RELATIONS, TRUE, Facts, Node, conjuncts, is_formula
 
@@ -33,29 +32,40 @@ _LINK = re.compile(r"[\s$]*[=<>!≤≥≠≈\\]")
 # What Python makes of \alpha, \beta, \frac, \varphi, \theta and \rho outside a raw string.
 _EATEN = re.compile(r"[\a\b\f\v]|\t(?:heta|au|ext|ilde|imes|frac|o\b)|\r(?:ho|ight)")
 _CONDITIONS = COMPARISONS | CONNECTIVES | {"in", "notin"}
-_stated: ContextVar[list["Derivation"] | None] = ContextVar("stated", default=None)
+_MOST_PARTS = 26
+# While a file is run: the derivations that it has stated, and the seed that overrides theirs.
+STATED: ContextVar[list["Derivation"] | None] = ContextVar("stated", default=None)
+SEED: ContextVar[int | None] = ContextVar("seed", default=None)
 
 
 class Derivation:
     """A chapter, written call by call. Nothing is decided until it is checked or written out.
 
     A formula is LaTeX, plain notation or SymPy, as for `check`. Prose is plain text with LaTeX between dollar signs.
+    The `seed` picks the constants that its exercises draw.
     """
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, seed: int = 0) -> None:
+        self._seed = seed if (asked := SEED.get()) is None else asked
+        if not isinstance(self._seed, int) or self._seed < 0:
+            raise InputError("a seed is a whole number, 0 or more")
+        self._values: Mapping[Node, Node] = {}
+        self._has_drawn = False
+        self._kinds: list[str] = []
         self._facts: Facts = ()
         self._items: list[Item] = []
         self._lemmas: dict[str, Claim] = {}
         self._unopened: list[Step] = []
         self._title = self._phrase(title)
-        if (stated := _stated.get()) is not None:
+        if (stated := STATED.get()) is not None:
             stated.append(self)
 
     @property
     def outline(self) -> Section:
         for place in self._unopened:
             raise InputError(f"{place.file}:{place.line}: a section must be opened by `with`, or it scopes nothing")
-        return Section(self._title, tuple(self._items))
+        variant = say("(variant {})", str(self._seed)) if self._has_drawn and self._seed else None
+        return Section(joined((self._title, variant)), tuple(self._items))
 
     def section(self, title: str) -> AbstractContextManager[None]:
         """For use in `with`. What is assumed or defined inside holds only there."""
@@ -67,9 +77,36 @@ class Derivation:
     def theorem(self, title: str) -> AbstractContextManager[None]:
         return self._opening(title, "Theorem")
 
+    def exercise(
+        self,
+        wording: str = "",
+        *,
+        title: str = "",
+        points: float = 0,
+        hint: Names = (),
+        draw: Mapping[str, Iterable[object]] | None = None,
+        where: object = (),
+    ) -> AbstractContextManager[dict[str, Any]]:
+        """For use in `with`. The arguments go on the sheet, and what is stated inside goes in the key alone.
+
+        Each symbol in `draw` stands for one of its choices, such that `where` holds. `with ... as` gives the values.
+        """
+        if "Exercise" in self._kinds:
+            raise InputError("an exercise cannot stand inside another: use part()")
+        chosen = self._drawn(draw or {}, where, title)
+        values = {self._read(name)[0]: self._read(value)[0] for name, value in chosen.items()}
+        self._unopened.append(place_of(TRUE, wording))
+        return self._exercise(title, chosen, values, lambda: self._task(wording, points, hint))
+
+    def part(self, wording: str, *, points: float = 0, hint: Names = ()) -> AbstractContextManager[None]:
+        """For use in `with`, inside an exercise."""
+        if self._kinds[-1:] != ["Exercise"]:
+            raise InputError("a part stands directly inside `with d.exercise(...)`")
+        return self._opening("", "Part", self._task(wording, points, hint))
+
     def text(self, prose: str) -> None:
         """Paragraphs, with blank lines between them. Their formulas are typeset but not checked."""
-        self._items += [self._phrase(paragraph) for paragraph in re.split(r"\n\s*\n", prose) if paragraph.strip()]
+        self._items += self._paragraphs(prose)
 
     def assume(self, *formulas: object) -> None:
         for position, source in enumerate(formulas):
@@ -90,6 +127,12 @@ class Derivation:
         It may follow from the lemmas that are named in `using`.
         """
         self._items.append(replace(self._claim(formula, because, given), using=self._lemmas_named(using)))
+
+    def solve(self, question: object) -> None:
+        """A claim to prove, a term to compute or a result, printed with the worked solution that symverify writes."""
+        if not isinstance(question, Result) and not is_formula(term := self._read(question)[0]):
+            question = compute(term, self._facts)
+        self._items.append(replace(self._claim(question, "", ()), worked=True))
 
     def lemma(self, name: str, formula: object, *, because: str = "", given: object = (), using: Names = ()) -> None:
         """A claim that later ones may use by its name, at any values that meet its hypotheses."""
@@ -156,19 +199,60 @@ class Derivation:
 
         documents.write(verify.verified(self.outline, timeout), path, **options)
 
-    def _opening(self, title: str, kind: str) -> AbstractContextManager[None]:
+    def _opening(self, title: str, kind: str, task: Task | None = None) -> AbstractContextManager[None]:
         self._unopened.append(place_of(TRUE, title))
-        return self._scope(self._phrase(title), kind)
+        return self._scope(self._phrase(title), kind, task)
 
     @contextmanager
-    def _scope(self, heading: Phrase, kind: str) -> Iterator[None]:
+    def _scope(self, heading: Phrase, kind: str, task: Task | None) -> Iterator[None]:
         self._unopened.pop()
         facts, start = self._facts, len(self._items)
+        self._kinds.append(kind)
         try:
             yield
         finally:
-            self._items[start:] = [Section(heading, tuple(self._items[start:]), kind)]
+            self._items[start:] = [Section(heading, tuple(self._items[start:]), self._kinds.pop(), task)]
             self._facts = facts
+
+    @contextmanager
+    def _exercise(
+        self, title: str, chosen: dict[str, Any], values: Mapping[Node, Node], task: Callable[[], Task]
+    ) -> Iterator[dict[str, Any]]:
+        self._values = values
+        self._has_drawn |= bool(values)
+        try:
+            with self._scope(self._phrase(title), "Exercise", task()):
+                yield chosen
+        finally:
+            self._values = {}
+        if isinstance(whole := self._items[-1], Section):
+            _check_parts(whole)
+
+    def _task(self, wording: str, points: float, hints: Names) -> Task:
+        if not isinstance(points, int | float) or not isfinite(points) or points < 0:
+            raise InputError("points are a number, 0 or more")
+        if not all(isinstance(text, str) for text in (wording, *listed(hints))):
+            raise InputError("the wording and each hint are strings")
+        return Task(self._paragraphs(wording), points, tuple(self._phrase(str(hint)) for hint in listed(hints)))
+
+    def _drawn(self, draw: Mapping[str, Iterable[object]], where: object, salt: str) -> dict[str, Any]:
+        if not isinstance(draw, Mapping):
+            raise InputError("draw maps each symbol to a list or a range of its choices, as in {'a': range(2, 9)}")
+        lists = {name: variants.choices_in(each) for name, each in draw.items()}
+        choices = {self._read(name)[0]: [self._read(value)[0] for value in each] for name, each in lists.items()}
+        if len(choices) < len(lists) or any(name.op not in ("sym", "index") for name in choices):
+            raise InputError("each key of draw is a symbol of its own, such as 'a' or 'lambda'")
+        if any(value.free or is_formula(value) for values in choices.values() for value in values):
+            raise InputError("each choice in draw is a number, such as 3, 0.25 or '1/3'")
+        for name in choices:
+            if any(name in fact.walk() for fact in self._facts):
+                raise InputError(f"{plain(name)} cannot be drawn, since a hypothesis outside the exercise speaks of it")
+        constraints = [self._statement(each)[0] for each in listed(where)]
+        picks = variants.drawn(choices, constraints, self._seed, f"{salt} {list(lists)}")
+        return {name: lists[name][pick] for name, pick in zip(lists, picks, strict=True)}
+
+    def _paragraphs(self, prose: str) -> tuple[Phrase, ...]:
+        return tuple(self._phrase(paragraph) for paragraph in re.split(r"\n\s*\n", prose) if paragraph.strip())
 
     def _suppose(self, formula: Node, declared: Facts, place: Step) -> None:
         if formula.op == "define" and _named(formula) in [_named(f) for f in self._facts if f.op == "define"]:
@@ -217,10 +301,10 @@ class Derivation:
         except FormulaError as error:
             hint = f"{error.message} (LaTeX without a backslash goes between dollar signs)"
             raise FormulaError(hint, error.source, error.span) from None
-        return reading.nodes[0], reading.declared
+        return variants.with_values(reading.nodes[0], self._values), reading.declared
 
     def _latex(self, source: str) -> Node:
-        return latex.parse(source, latex.notation_of(self._facts))
+        return variants.with_values(latex.parse(source, latex.notation_of(self._facts)), self._values)
 
     def _phrase(self, prose: str) -> Phrase:
         pieces = _MATHS.split(" ".join(_raw(prose).split()))
@@ -228,6 +312,14 @@ class Derivation:
             raise InputError(r"a dollar sign is never closed; write \$ for the sign itself")
         words = [piece.replace(r"\$", "$").replace("{", "{{").replace("}", "}}") for piece in pieces[::2]]
         return Phrase("{}".join(words), tuple(map(self._latex, pieces[1::2])))
+
+
+def _check_parts(exercise: Section) -> None:
+    parts = [item for item in exercise.items if isinstance(item, Section) and item.task]
+    if len(parts) > _MOST_PARTS:
+        raise InputError(f"an exercise has {_MOST_PARTS} parts at most")
+    if (total := sum(part.points for part in parts)) and not isclose(total, exercise.points):
+        raise InputError(f"the exercise has {exercise.points:g} points, but its parts have {total:g}")
 
 
 def _with_value(claim: Claim, result: Result) -> Claim:
@@ -254,44 +346,3 @@ def _named(definition: Node) -> Node:
 def _unstated(formulas: Sequence[Node], facts: Facts) -> Facts:
     known = set(conjuncts(*map(elementary, facts)))
     return tuple(formula for formula in dict.fromkeys(formulas) if not known.issuperset(conjuncts(elementary(formula))))
-
-
-def load(path: str | PathLike[str]) -> Section:
-    """Run a Python file and return the derivation that it states, unchecked. Several become sections of one."""
-    file = str(path)
-    stated: list[Derivation] = []
-    token, search, modules = _stated.set(stated), list(sys.path), set(sys.modules)
-    sys.path.insert(0, str(Path(file).parent.absolute()))
-    linecache.checkcache(file)
-    try:
-        # What the file prints must not end up inside a JSON report.
-        with redirect_stdout(sys.stderr):
-            runpy.run_path(file, run_name="__derivation__")
-    except (Exception, SystemExit) as error:
-        raise InputError(_failure(file, error)) from None
-    finally:
-        _stated.reset(token)
-        sys.path[:] = search
-        _forget(set(sys.modules) - modules, Path(file).parent)
-    if not stated:
-        raise InputError(f"{file}: no derivation is stated here; start one with symverify.Derivation(title)")
-    parts = tuple(derivation.outline for derivation in stated)
-    return Section(Phrase("{}", (Path(file).stem,)), parts) if parts[1:] else parts[0]
-
-
-def _forget(modules: set[str], folder: Path) -> None:
-    """A helper beside the file may be edited before the next run, or share its name with one in another folder."""
-    for name in modules:
-        top = name.partition(".")[0]
-        if top != "symverify" and any((folder / local).is_file() for local in (f"{top}.py", f"{top}/__init__.py")):
-            del sys.modules[name]
-
-
-def _failure(file: str, error: BaseException) -> str:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    if isinstance(error, SyntaxError) and not lines:
-        return f"{file}:{error.lineno or 1}: {error.msg}"
-    if isinstance(error, OSError) and not lines:
-        return f"{file}: {error.strerror}"
-    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return f"{file}:{lines[-1] if lines else 1}: {cause}"

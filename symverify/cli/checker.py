@@ -186,7 +186,7 @@ class Checker:
 
     def verify(self, file: str) -> list[Step]:
         """A derivation is a program, which may import others, so it is never cached."""
-        from symverify.api.derivation import load
+        from symverify.api.derivation_files import load
         from symverify.engine.verify import steps, verified
 
         self.project.read(Path(file))

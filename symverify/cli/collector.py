@@ -101,7 +101,7 @@ class Collector:
         return note.steps([number])[number]
 
     def _derivation(self, file: str) -> list[Case]:
-        from symverify.api.derivation import load
+        from symverify.api.derivation_files import load
         from symverify.engine.derivation import Claim
         from symverify.engine.verify import step, verified_claim
 

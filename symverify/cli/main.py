@@ -32,7 +32,7 @@ _EXAMPLES = {
   symverify analyze 'sigma^2 + (theta - mu)^2' --param theta --assume 'sigma > 0'""",
     "render": """
   symverify render derivations/identifiability.py -o handout.pdf
-  symverify render derivations/sieves.py --exercise -o sheet.tex""",
+  symverify render sheet.py --exercise --variants 3 -o sheet.pdf""",
 }
 
 
@@ -111,6 +111,8 @@ def _analyze_options(parser: argparse.ArgumentParser) -> None:
 
 def _render_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("derivation", type=Path, metavar="DERIVATION.py", help="the file, which is run")
+    parser.add_argument("--seed", type=int, metavar="N", help="the variant: it picks the constants that are drawn")
+    parser.add_argument("--variants", type=int, metavar="K", help="write K variants, as FILE-1, FILE-2 and so on")
     _solution_options(parser, required=True)
 
 

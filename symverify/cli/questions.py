@@ -16,6 +16,8 @@ from symverify.syntax.reading import read_together
 if TYPE_CHECKING:
     from symverify.solutions.documents import Subject
 
+_MOST_VARIANTS = 1000
+
 
 def prove(options: Namespace) -> int:
     from symverify.api.claims import check
@@ -54,15 +56,28 @@ def _parameter(formula: str) -> str:
 
 
 def render(options: Namespace) -> int:
-    from symverify.api.derivation import load
+    _check_output(options)
+    if options.derivation.suffix != ".py":
+        raise InputError(f"{options.derivation}: a derivation is a Python file")
+    if options.variants is None:
+        return _render(options, options.seed)
+    if not 1 <= options.variants <= _MOST_VARIANTS:
+        raise InputError(f"--variants is a number from 1 to {_MOST_VARIANTS}")
+    first, output = 1 if options.seed is None else options.seed, options.output
+    statuses = []
+    for seed in range(first, first + options.variants):
+        options.output = output.with_stem(f"{output.stem}-{seed}")
+        statuses.append(_render(options, seed))
+    return max(statuses)
+
+
+def _render(options: Namespace, seed: int | None) -> int:
+    from symverify.api.derivation_files import load
     from symverify.cli.formats.text import text
     from symverify.cli.report import Report
     from symverify.engine.verify import steps, verified
 
-    _check_output(options)
-    if options.derivation.suffix != ".py":
-        raise InputError(f"{options.derivation}: a derivation is a Python file")
-    derivation = verified(load(options.derivation), _timeout(options), cores())
+    derivation = verified(load(options.derivation, seed), _timeout(options), cores())
     report = Report([str(options.derivation)], steps(derivation), [])
     print(text(report) + report.totals)
     if report.failures:

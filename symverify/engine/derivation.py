@@ -33,7 +33,7 @@ class Claim:
     `reason` is the author's, and may be empty. A `mistake` is meant to be false. If a tool has `computed` the left
     side, that side is only a name, and the tool's value is compared with the right side. `verdict` is about the
     formula, so a mistake that is as expected has a refuted one, with its counterexample. It is None until checked.
-    A lemma has a `name`, and a claim may be `using` earlier lemmas.
+    A lemma has a `name`, and a claim may be `using` earlier lemmas. One that is `worked` is printed with a solution.
     """
 
     formula: Node
@@ -46,6 +46,7 @@ class Claim:
     verdict: Verdict | None = None
     name: str = ""
     using: tuple[Claim, ...] = ()
+    worked: bool = False
 
     @property
     def status(self) -> Status:
@@ -71,12 +72,31 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
+class Task:
+    """What a student is given of an exercise or of one of its parts."""
+
+    wording: tuple[Phrase, ...]
+    points: float = 0
+    hints: tuple[Phrase, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Section:
-    """A scope. `kind` is "" for a plain section, or else "Example" or "Theorem". A whole derivation is one too."""
+    """A scope. `kind` is "" for a plain section, or else "Example" or "Theorem". A whole derivation is one too.
+
+    An "Exercise" and a "Part" have a `task`, and their items are its solution.
+    """
 
     title: Phrase
     items: tuple[Item, ...] = ()
     kind: str = ""
+    task: Task | None = None
+
+    @property
+    def points(self) -> float:
+        """Its own, or else those of its parts together."""
+        own = self.task.points if self.task else 0
+        return own or sum(item.points for item in self.items if isinstance(item, Section))
 
     def walk(self) -> Iterator[Item]:
         """Every item in reading order, with sections and chains taken apart."""

@@ -21,7 +21,7 @@ from symverify.syntax.tree import TRUE, make, substitute
 _TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmetic with rigorous error bounds"}
 
 
-def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
+def answer(verdict: Verdict, wording: Wording, narrator: Narrator, labelled: bool = True) -> Iterator[Block]:
     if verdict.claim is None or verdict.status == Status.UNDECIDED:
         yield Paragraph(sentence(verdict.reason), "Not decided.")
         return
@@ -32,6 +32,9 @@ def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[B
         return
     narrator.introduce(verdict.claim, *verdict.facts)
     argument, conclusion = list(_argument(verdict, wording, narrator)), list(_conclusion(verdict, wording))
+    if not labelled:
+        yield from (*roots(wording), *argument, *conclusion)
+        return
     if plan := narrator.unheard(_idea(verdict)):
         yield Paragraph(say(plan), "Idea.")
     yield from (Paragraph(Phrase(), "Solution."), *roots(wording), *argument)

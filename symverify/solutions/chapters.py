@@ -7,19 +7,22 @@ from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.figure import Figure
-from symverify.core.proof import Phrase, framed, joined, say
+from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
+from symverify.core.verdict import Verdict
 from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
-from symverify.solutions.blocks import NEW, Block, Directive, Grid, Heading, Paragraph, Picture, sentence
+from symverify.solutions.blocks import NEW, Block, Directive, Grid, Paragraph, Picture, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
-from symverify.solutions.problems import suppositions
+from symverify.solutions.problems import suppositions, unknown
+from symverify.solutions.reports import worked
 from symverify.solutions.rewriting import chain
+from symverify.solutions.sheets import has_exercises, heading, led, numbered, posed, sheet
 from symverify.solutions.values import definitions, entries, spelt_out
 from symverify.solutions.wording import Wording, bounded
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import make
+from symverify.syntax.tree import EXTREMA, Node, make
 
 _OPENINGS: dict[type | None, str] = {Premise: "Then", Claim: "Also,", Chain: "Also,"}
 _CAVEATS = {Status.NUMERIC: "checked numerically, not proved", Status.UNDECIDED: "not verified"}
@@ -32,39 +35,68 @@ def chapter(derivation: Section, exercise: bool) -> Iterator[Block]:
             raise InputError(
                 f"{claim.place.file}:{claim.place.line}: {plain(claim.formula)} {fault}, so nothing was written"
             )
-    yield from _items((derivation if exercise else spelt_out(derivation)).items, 1, exercise)
+    if has_exercises(derivation):
+        derivation = numbered(derivation)
+        yield from sheet(derivation.items) if exercise else _items(spelt_out(derivation).items, 1, False)
+    else:
+        yield from _tasks(derivation.items, 1) if exercise else _items(spelt_out(derivation).items, 1, False)
 
 
-def _items(items: Sequence[Item], level: int, exercise: bool) -> Iterator[Block]:
+def _items(items: Sequence[Item], level: int, posed_above: bool) -> Iterator[Block]:
+    """The hypotheses of an exercise are in its wording, so they are `posed_above` and only the checker is told."""
     before: type | None = None
     claims = Section(Phrase(), tuple(items)).claims
-    for kind, run in groupby(items, type):
+    for kind, run in groupby(items, _kind):
         group = list(run)
         if kind is Premise:
-            yield from suppositions(
-                [formula for item in group if isinstance(item, Premise) for formula in item.formulas]
-            )
-        elif kind in (Claim, Chain) and not exercise:
+            yield from suppositions(_formulas(group), silently=posed_above)
+        elif kind in (Claim, Chain):
             yield from _for_the_checker(group, claims)
             yield from _steps([item for item in group if isinstance(item, Claim | Chain)], _OPENINGS.get(before, ""))
         else:
             yield from _for_the_checker(group, claims)
-            yield from (block for item in group for block in _item(item, level, exercise))
+            yield from (block for item in group for block in _item(item, level, posed_above))
         before = kind
 
 
-def _item(item: Item, level: int, exercise: bool) -> Iterator[Block]:
+def _kind(item: Item) -> type:
+    return Verdict if isinstance(item, Claim) and item.worked else type(item)
+
+
+def _formulas(items: Sequence[Item]) -> list[Node]:
+    return [formula for item in items if isinstance(item, Premise) for formula in item.formulas]
+
+
+def _item(item: Item, level: int, posed_above: bool) -> Iterator[Block]:
     if isinstance(item, Section):
-        yield Heading(min(level, 3), framed(f"{item.kind}: ", item.title, "") if item.kind else item.title)
-        yield from _items(item.items, level + 1, exercise)
+        yield heading(item, level)
+        if item.task is not None:
+            yield from posed(item.task)
+        body = list(_items(item.items, level + 1, posed_above or item.task is not None))
+        yield from led(body, "Solution.") if item.task is not None else body
     elif isinstance(item, Phrase):
         yield Paragraph(item, NEW)
-    elif isinstance(item, Claim | Chain):
-        yield from _task(item)
+    elif isinstance(item, Claim) and item.verdict is not None:
+        yield from worked(item.verdict, item.given)
     elif isinstance(item, Table):
         yield Grid(tuple(tuple(say("{}", cell) for cell in row) for row in (item.header, *item.rows)))
-    elif isinstance(item, Figure) and not exercise:
+    elif isinstance(item, Figure):
         yield Picture(item)
+
+
+def _tasks(items: Sequence[Item], level: int) -> Iterator[Block]:
+    """A chapter as a sheet: its hypotheses, tables and claims. The prose is left out, since it may tell the answers."""
+    claims = Section(Phrase(), tuple(items)).claims
+    for _, run in groupby(items, type):
+        group = list(run)
+        yield from suppositions(_formulas(group))
+        for item in group:
+            if isinstance(item, Claim | Chain):
+                yield from _task(item)
+            elif isinstance(item, Table):
+                yield from (*_for_the_checker([item], claims), *_item(item, level, False))
+            elif isinstance(item, Section) and any(map(_is_asked, item.claims)):
+                yield from (heading(item, level), *_tasks(item.items, level + 1))
 
 
 def _for_the_checker(items: Sequence[Item], claims: Sequence[Claim]) -> Iterator[Directive]:
@@ -139,6 +171,11 @@ def _mistake(claim: Claim) -> Iterator[Block]:
 
 def _task(item: Claim | Chain) -> Iterator[Block]:
     """A claim as an exercise. Of a chain only the two ends are left, if they can be compared."""
+    if isinstance(item, Claim) and item.computed is not None and item.computed.value is not None:
+        if _is_asked(item) and (sought := unknown(item.computed)) is not None:
+            given = bounded((*item.given, *(fact for fact in item.computed.facts if fact not in item.facts)))
+            yield from (Paragraph(say("Find"), "Exercise."), *display(Line(Wording(()).term(sought), given=given)))
+        return
     line, first = replace(_line(item), notes=()), item.links[0] if isinstance(item, Chain) else item
     if isinstance(item, Chain):
         signs = {link.formula.op for link in item.links} - {"eq"}
@@ -150,3 +187,11 @@ def _task(item: Claim | Chain) -> Iterator[Block]:
     if first.mistake:
         yield Directive("expect-false" if first.status == Status.PROVED else "ignore")
     yield from display(line)
+
+
+def _is_asked(claim: Claim) -> bool:
+    """A value can be asked for only by a term that says what it is."""
+    if claim.computed is None or claim.computed.value is None:
+        return True
+    sought = unknown(claim.computed)
+    return not claim.mistake and sought is not None and not sought.ops.isdisjoint({"E", "Var", "P", *EXTREMA})

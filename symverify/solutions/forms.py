@@ -11,7 +11,7 @@ from symverify.core.proof import Phrase
 from symverify.solutions.mathml import mathml
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.printer import latex
-from symverify.syntax.printing.tex import escape
+from symverify.syntax.printing.tex import Latex, escape
 from symverify.syntax.tree import Node
 
 # What pdfLaTeX sets only as mathematics.
@@ -26,9 +26,14 @@ def _set(phrase: Phrase, words: Callable[[str], str], maths: Callable[[str], str
         term = next(terms) if field is not None else ""
         parts += [
             words(re.sub(r"\s+", " ", text)),
-            maths(latex(term)) if isinstance(term, Node) else words(" ".join(term.split())),
+            maths(_in_prose(term)) if isinstance(term, Node) else words(" ".join(term.split())),
         ]
     return "".join(parts)
+
+
+def _in_prose(term: Node) -> str:
+    """A list that was typed with no brackets gets none."""
+    return Latex().side(term) if term.op == "tuple" and term.style == "list" else latex(term)
 
 
 def _tex_words(text: str) -> str:

@@ -31,8 +31,8 @@ _SCALAR |= {"derivative", "piecewise", "interval", "set", "tuple", "in"}
 _DIRECTIVES = {Status.PROVED: "check", Status.REFUTED: "expect-false"}
 
 
-def problem(verdict: Verdict, wording: Wording, stated: Facts) -> Iterator[Block]:
-    """The question alone, less the hypotheses that are already `stated`."""
+def problem(verdict: Verdict, wording: Wording, stated: Facts, open_question: bool = False) -> Iterator[Block]:
+    """The question alone, less the hypotheses already `stated`. An `open_question` does not tell if a claim is true."""
     verdict = _opened(verdict)
     claim, sought = verdict.claim, unknown(verdict)
     yield Paragraph(Phrase(), "Problem.")
@@ -50,8 +50,9 @@ def problem(verdict: Verdict, wording: Wording, stated: Facts) -> Iterator[Block
         yield Paragraph(say("Simplify" if sought.ops <= _SCALAR - BINDERS else "Find"))
         yield from display(Line(asked))
     else:
-        yield Paragraph(say("Show that" if verdict.status == Status.PROVED else "Prove or disprove:"))
-        yield Directive(_DIRECTIVES.get(verdict.status, "ignore"))
+        status = Status.UNDECIDED if open_question else verdict.status
+        yield Paragraph(say("Show that" if status == Status.PROVED else "Prove or disprove:"))
+        yield Directive(_DIRECTIVES.get(status, "ignore"))
         yield from display(Line(asked))
 
 
@@ -83,14 +84,14 @@ def _reals(claim: Node, facts: Facts) -> Iterator[Block]:
         yield Paragraph(framed("Let ", listed(letters), " be real."))
 
 
-def suppositions(facts: Sequence[Node]) -> Iterator[Block]:
-    """Hypotheses in a sentence, and definitions in a display."""
+def suppositions(facts: Sequence[Node], silently: bool = False) -> Iterator[Block]:
+    """Hypotheses in a sentence, or `silently` for the checker alone, and definitions in a display."""
     for defining, run in groupby(map(Wording(()).term, facts), lambda fact: fact.op == "define"):
         group = list(run)
         yield from (Directive("assume", fact) for fact in group)
         if defining:
             yield from (Paragraph(say("Define")), *display(*map(Line, group)))
-        else:
+        elif not silently:
             yield Paragraph(framed("Suppose that ", listed(hypotheses(group))))
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from symverify.core.proof import Phrase, say
+from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine import questions, worker
 from symverify.solutions.answers import answer
-from symverify.solutions.blocks import Block, Heading, Picture
+from symverify.solutions.blocks import NEW, Block, Directive, Heading, Paragraph, Picture
+from symverify.solutions.displays import Line, display
 from symverify.solutions.illustrations import illustration
 from symverify.solutions.narration import Narrator
 from symverify.solutions.passages import passage
@@ -32,13 +34,23 @@ def report(parts: Sequence[tuple[str, Verdict]], exercise: bool, pictures: bool)
         wording = Wording(written, named)
         if heading:
             yield Heading(1, say("{}", heading))
-        yield from problem(verdict, wording, shared)
+        yield from problem(verdict, wording, shared, exercise and any(v.status == Status.REFUTED for v in asked))
         if exercise:
             continue
         yield from answer(_readable(verdict), wording, narrator)
         if pictures and (figure := illustration(verdict)) is not None and figure.caption not in drawn:
             drawn.add(figure.caption)
             yield Picture(figure)
+
+
+def worked(verdict: Verdict, given: Facts) -> Iterator[Block]:
+    """The solution of an exercise that its author has posed. It holds for what is `given`."""
+    wording = Wording([formula for formula in (verdict.claim, *verdict.facts) if formula is not None])
+    yield Paragraph(Phrase(), NEW)
+    yield from suppositions(given, silently=True)
+    if verdict.claim is not None and unknown(verdict) is None and verdict.status == Status.PROVED:
+        yield from (Paragraph(say("We show that")), Directive("check"), *display(Line(wording.term(verdict.claim))))
+    yield from answer(_readable(verdict), wording, Narrator(), labelled=False)
 
 
 def _risk(first: Verdict, name: Node) -> Facts:

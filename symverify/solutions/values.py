@@ -44,7 +44,7 @@ def spelt_out(section: Section, shown: Facts = ()) -> Section:
             item = spelt_out(item, shown)
         elif isinstance(item, Table):
             shown = (*_overridden(shown, new := tuple(entries(item))), *new)
-        elif isinstance(item, Claim) and item.computed is not None and item.status == Status.PROVED:
+        elif isinstance(item, Claim) and item.computed is not None and item.status == Status.PROVED and not item.worked:
             item = _spelt_out(item, item.computed, shown)
             shown = (*_overridden(shown, definitions(item)), *definitions(item))
         items.append(item)

@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 import symverify as sv
-from symverify.api.derivation import load
+from symverify.api.derivation_files import load
 from symverify.engine import verify
 
 

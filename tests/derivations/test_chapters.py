@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import symverify as sv
-from symverify.api.derivation import load
+from symverify.api.derivation_files import load
 from symverify.budget import within
 from symverify.cli.main import main
 from symverify.engine import verify, worker
