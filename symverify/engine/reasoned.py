@@ -41,7 +41,9 @@ def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node,
             stated[expand(fact)] = fact
         elif expand(fact.args[0]) == fact.args[0]:
             stated[make("eq", fact.args[0], expand(fact.args[1]))] = fact
-    verdict = prove(expand(claim), tuple(stated), tuple(map(expand, premises)), decide)
+    claim, premises = expand(claim), tuple(map(expand, premises))
+    stated = {fact: stated[fact] for fact in connected(free_in(*subterms(claim), *premises), tuple(stated))}
+    verdict = prove(claim, tuple(stated), premises, decide)
     if verdict.proof is None:
         return Reasoned(verdict)
     originals = list(stated.values())

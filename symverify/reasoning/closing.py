@@ -50,6 +50,11 @@ def at_sight(goal: Goal, _: Knowledge) -> Proof | None:
     return None
 
 
+def is_false(goal: Goal) -> bool:
+    """Whether the signs alone show that it fails everywhere."""
+    return goal.is_comparison and not kind(goal.value) and not goal.context.signs(goal.value) & ALLOWED[goal.formula.op]
+
+
 def by_algebra(goal: Goal, knowledge: Knowledge) -> Proof | None:
     """As it stands, and multiplied out."""
     if not goal.is_comparison:

@@ -118,6 +118,12 @@ class Context:
             return fact if values.keys() == clause.variables and all(map(sure.shows, conditions)) else None
         return None
 
+    def outside(self, node: Node) -> Context:
+        """The context just outside, if this one only gives the range of a variable that the term does not have."""
+        parent = self.parent
+        is_apart = parent is not None and len(self.opened) > len(parent.opened) and self.opened[-1] not in node.free
+        return parent if parent is not None and is_apart else self
+
     def lies_in(self, other: Context) -> bool:
         return self is other or (self.parent is not None and self.parent.lies_in(other))
 
@@ -175,6 +181,8 @@ class Context:
         """Its sign, and what the hypotheses with variables say of it alone."""
         if atom.op == "sym" or kind(atom):
             return ()
+        if (outer := self.outside(atom)) is not self:
+            return outer.about(atom)
         if atom not in self._about:
             self._about[atom] = ()
             stated = [fact for clause in (*self.general, *self.local) for fact in self._bounds(clause, atom)]

@@ -9,7 +9,7 @@ from functools import partial
 from symverify.budget import share
 from symverify.core import rules
 from symverify.core.logic import involves_infinity
-from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, counting, in_range, made_weak, subterms
+from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, bound_in, counting, in_range, made_weak, subterms
 from symverify.core.proof import Proof, by
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis, Presumption
 from symverify.core.status import Status
@@ -27,9 +27,10 @@ from symverify.reasoning.definedness import Need, needs
 from symverify.reasoning.goals import Knowledge, goal_of
 from symverify.reasoning.monomials import UNCONDITIONAL, atoms, closed_parts
 from symverify.reasoning.proof_search import Search
+from symverify.reasoning.relevance import useful
 from symverify.reasoning.typed_step import Sorts, readings_of, spelt_out
 from symverify.reasoning.written_form import with_letters, written
-from symverify.syntax.tree import Facts, Node, all_of, conjuncts, make, substitute
+from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make, substitute
 
 Decider = Callable[[Node, Facts], Verdict]
 NO_PROOF = "it does not follow from the hypotheses, the earlier results and the lemmas by the methods known"
@@ -42,14 +43,24 @@ def prove(claim: Node, hypotheses: Facts, premises: Facts, decide: Decider) -> V
     """
     if any(fact.op == "eq" and involves_infinity(fact) for fact in hypotheses):
         return undecided("a term is said to be infinite")
+    if (kept := useful(claim, hypotheses, premises)) is None:
+        return undecided(NO_PROOF)
+    premises = tuple(
+        premise if position in kept or _is_tie(premise, claim) else TRUE for position, premise in enumerate(premises)
+    )
     verdict = undecided("the shapes of its terms do not fit")
     proofs = []
-    for sorts in readings_of(claim, hypotheses, premises):
+    for sorts in readings_of(claim, hypotheses, tuple(premise for premise in premises if premise != TRUE)):
         verdict = _Step(claim, hypotheses, premises, sorts, decide).verdict()
         if verdict.proof is None:
             return verdict
         proofs.append(verdict.proof)
     return proved(proofs[0].provided(*proofs[1:])) if proofs else verdict
+
+
+def _is_tie(premise: Node, claim: Node) -> bool:
+    """A line that is of no use may still show that a symbol moves with a variable."""
+    return premise.op == "eq" and premise.args[0] in claim.free and not premise.free.isdisjoint(bound_in(claim))
 
 
 def cited(proof: Proof, kind: type[Hypothesis | EarlierResult]) -> tuple[int, ...]:
@@ -71,8 +82,7 @@ class _Step:
         if proof is None:
             return undecided(NO_PROOF)
         used = [self.premises[i] for i in cited(proof, EarlierResult)]
-        # A line that is not used may still show that a symbol moves with a variable.
-        ties = [fact for fact in self.premises if fact.op == "eq" and fact.args[0] in self.claim.free]
+        ties = [fact for fact in self.premises if _is_tie(fact, self.claim)]
         if (
             doubt := elaborate(
                 spelt_out(all_of([self.claim, *used]), self.sorts.marks), (*self.hypotheses, *used, *ties)

@@ -149,6 +149,15 @@ def _specialized(lemma: Clause, fact: Clause, root: Context) -> Iterator[Clause]
         choices = [
             sides for sides in choices if all(notable(a) <= notable(b) for a, b in zip(wanted, sides, strict=True))
         ]
+        choices = [
+            sides
+            for sides in choices
+            if all(
+                b.op == "pow" and b.args[1] == a.args[1]
+                for a, b in zip(wanted, sides, strict=True)
+                if a.op == "pow" and a.args[1].op == "num"
+            )
+        ]
         pairs = [(make("tuple", *wanted), make("tuple", *sides)) for sides in choices]
     else:
         pairs = [(pattern, stated)] if (pattern.op, pattern.name) == (stated.op, stated.name) else []

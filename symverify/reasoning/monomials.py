@@ -121,7 +121,7 @@ def at(binder: Node, value: Node, place: int = 0) -> Node:
 
 def original(variable: Node) -> Node:
     """The symbol that a variable of a pattern was named for."""
-    return sym(variable.name.strip("?!~"))
+    return sym(variable.name.strip("?!~").removesuffix("^b"))
 
 
 def bare(node: Node) -> Node:

@@ -104,7 +104,12 @@ def by_congruence(goal: Goal, _: Knowledge) -> Iterator[Move]:
             continue
         if (old.op in ("call", "array", "index") and old.free != new.free) or (new, old) in tried:
             continue
+        if not old.bound and sum(a != b for a, b in zip(old.args, new.args, strict=True)) > 1:
+            continue
         coefficient, rest = collected(goal.value, old)
+        other_coefficient = collected(goal.value, new)[0]
+        if coefficient.free != other_coefficient.free or not any(openings(old, context)):
+            continue
         left = goal.about(coefficient * new + rest)
         is_closed = at_sight(left, _) is not None
         if not is_closed and len(terms(left.value)) >= len(terms(goal.value)):

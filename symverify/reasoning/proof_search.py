@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -66,6 +67,9 @@ class Search:
             return None
         is_new, self._tried[goal] = goal not in self._tried, allowance
         found = next(filter(None, (closer(goal, self.knowledge) for closer in CLOSERS)), None) if is_new else None
+        if is_new and found is None and closing.is_false(goal):
+            self._tried[goal] = math.inf
+            return None
         if (found := found or self._by_moves(goal, allowance)) is not None:
             self._proofs[goal] = found
         return found
@@ -83,7 +87,7 @@ class Search:
                 continue
             if isinstance(option, Attempt):
                 del options[place]
-                found = option.proof(lambda other: (self._side(goal, (other,), _SIDE) and self._proofs[other]) or None)
+                found = option.proof(partial(self._condition, goal, allowance - option.cost))
             else:
                 place += 1
                 found = self._made(goal, option, allowance - option.cost)
@@ -104,6 +108,10 @@ class Search:
             return None
         proofs = self._each(goal, move.goals, allowance)
         return None if proofs is None else by(move.rule, goal.formula, *cited, *proofs).provided(*conditions)
+
+    def _condition(self, goal: Goal, allowance: float, condition: Goal) -> Proof | None:
+        found = self._side(goal, (condition,), min(allowance, _SIDE))
+        return found[0] if found else None
 
     def _side(self, goal: Goal, conditions: tuple[Goal, ...], allowance: float) -> tuple[Proof, ...] | None:
         self._nesting += 1

@@ -6,12 +6,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from symverify.budget import UNITS_PER_SECOND, within
 from symverify.core.algebra import canonical
 from symverify.core.parts import NAMES, bound_in, free_in, in_range, subterms
 from symverify.elaboration.array_readings import Reading, has_arrays
 from symverify.elaboration.array_terms import SCALAR, shape
 from symverify.elaboration.named_events import formula_of, is_event, named_events, names_in
 from symverify.elaboration.randomness import roles_of
+from symverify.elaboration.running_subscripts import DECLARATIONS
+from symverify.elaboration.spaces import sizes
 from symverify.elaboration.subscripted_means import subscripted, unsubscripted
 from symverify.elaboration.symbols import (
     OPERATORS,
@@ -49,6 +52,8 @@ _COMPOSED = frozenset({"add", "neg", "mul", "div", "transpose", "E", "given", "s
 _COMPOSED |= {"integral", "integral_over"}
 # A function with one of these for its subscript is made from a sample.
 _SIZES = frozenset(map(sym, "nmN"))
+# Units of work for each node.
+_TRIES = 40
 _FILTRATIONS = (r"\mathcal{F}", r"\mathcal{G}", r"\mathcal{H}", r"\mathscr{F}")
 _BIG_SET = re.compile(r"\\big(cup|cap)_\{#1\}(?:\^\{#2\} #3| #2)")
 
@@ -69,9 +74,15 @@ class Sorts:
 
     def typed(self, formula: Node, *, is_fact: bool = True) -> Node | None:
         """None if its shapes do not fit, or cannot be told."""
-        if self.known is not None and not formula.free <= self.known:
+        if (
+            self.known is not None
+            and not formula.free <= self.known
+            and (has_arrays(formula) or _has_capitals(formula.free - self.known))
+        ):
             return None
         if any(x.op in ("add", "mul") and any(y.op == "dots" for y in x.args) for x in _outside_opaque(formula)):
+            return None
+        if self.reading.typing is None and self.known is not None and has_arrays(formula):
             return None
         found = self.reading.typed(spelt_out(formula, self.marks))
         if found is None:
@@ -181,12 +192,13 @@ def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     marks = _marks((claim, *hypotheses, *premises))
     claim, facts = spelt_out(claim, marks), [_as_declaration(spelt_out(x, marks)) for x in (*hypotheses, *premises)]
     stated = tuple(facts[: len(hypotheses)])
-    choices = dict.fromkeys((*own, *hints) for own in (facts, stated) for hints in (_points((claim, *own)), ()))
-    chosen = next((own for own in choices if _is_typed(elaborate(claim, own))), stated)
+    declared = tuple(fact for fact in stated if fact.op in ("in", "maps") and fact.args[0].op in NAMES)
+    choices = dict.fromkeys((*own, *hints) for own in (facts, declared) for hints in (_points((claim, *own)), ()))
+    chosen = next((own for own in choices if _is_typed(claim, own)), ())
     if not (problem := elaborate(claim, chosen)).readings:
         return []
-    known = None if set(facts) <= set(chosen) else free_in(claim, *stated)
-    random = _roles(problem, claim, stated, tuple(facts[len(hypotheses) :]))
+    known = None if set(facts) <= set(chosen) else free_in(claim, *chosen)
+    random = _roles(problem, claim, stated, tuple(facts[len(hypotheses) :]), is_whole=known is None)
     counters = frozenset(x for part in subterms(claim, *facts) if part.op in ("exists", "forall") for x in part.bound)
     counters -= free_in(claim, *facts) | {x for x in counters if not x.name.islower()}
     random = random - counters | _averaged(marks.values(), claim)
@@ -203,27 +215,37 @@ def _awaited(given: Node) -> Iterator[tuple[Node, Node]]:
 
 
 def _points(formulas: Facts) -> Facts:
-    """That the arguments of a function with a gradient are vectors."""
+    """That the arguments of a function with a gradient are vectors, as are the members of a set of vectors."""
     heads = {letter(x.args[0]) for x in subterms(*formulas) if x.op == "gradient" and x.args[0].op == "call"}
     calls = (
         [x for x in subterms(*formulas) if x.op == "call" and len(x.args) == 2 and letter(x) in heads] if heads else []
     )
     names = [y for x in calls for y in (x.args[1].args if x.args[1].op == "add" else x.args[1:]) if y.op in NAMES]
-    return tuple(make("in", x, Node("text", name="vector")) for x in dict.fromkeys(names))
+    spaces = {x.args[0]: x.args[1] for x in formulas if x.op == "subset" and sizes(x.args[1])}
+    members = (
+        [x for x in subterms(*formulas) if x.op == "in" and x.args[1] in spaces and x.args[0].op in NAMES]
+        if spaces
+        else []
+    )
+    found = [make("in", x, Node("text", name="vector")) for x in names]
+    return tuple(dict.fromkeys((*found, *(make("in", x.args[0], spaces[x.args[1]]) for x in members))))
 
 
-def _roles(problem: TypedProblem, claim: Node, hypotheses: Facts, premises: Facts) -> frozenset[Node]:
+def _roles(
+    problem: TypedProblem, claim: Node, hypotheses: Facts, premises: Facts, *, is_whole: bool
+) -> frozenset[Node]:
     """What may be random.
 
     A symbol outside the means of an earlier line is a constant only if that line has means, and no conditional one.
     """
-    if not problem.has_chance:
+    if not any(has_operator(x) or x.op in DECLARATIONS for x in (claim, *hypotheses, *premises)):
         return frozenset()
+    roles = problem.roles if is_whole else roles_of(claim, (*hypotheses, *premises))
     telling = tuple(x for x in premises if has_operator(x) and "given" not in x.ops)
     declared = frozenset(family(x.args[0]) for x in hypotheses if x.op == "in") & problem.readings[0].declared
     own = roles_of(_flattened(claim), (*map(_flattened, hypotheses), *telling), declared)
-    surely = problem.roles.random | own.random
-    doubtful = own.doubtful | (problem.roles.doubtful - frozenset(map(family, symbols(all_of((claim, *hypotheses))))))
+    surely = roles.random | own.random
+    doubtful = own.doubtful | (roles.doubtful - frozenset(map(family, symbols(all_of((claim, *hypotheses))))))
     parts = list(subterms(claim, *hypotheses, *premises))
     # The limit of a sum is a number.
     doubtful -= {x for part in parts if part.op in ("sum", "product") for end in part.args[-2:] for x in end.free} - {
@@ -265,6 +287,10 @@ def _flattened(node: Node, is_inside: bool = False) -> Node:
     return node.map(lambda arg: _flattened(arg, is_inside or node.op in OPERATORS))
 
 
+def _has_capitals(names: frozenset[Node]) -> bool:
+    return any(stem(x).isupper() for x in names)
+
+
 def _multiplies_arrays(general: Node) -> bool:
     products = [[x for x in part.args if kind(x)] for part in general.walk() if part.op == "mul"]
     return any(len(own) > 1 and free_in(*own) & {*general.bound} for own in products)
@@ -296,13 +322,19 @@ def _as_declaration(fact: Node) -> Node:
     """A property says nothing of the sort of its parameter, nor a finite mean of what is random in it."""
     if fact.op == "lt" and fact.args[1] == INFINITY and has_operator(fact):
         return TRUE
+    if fact.op == "constant" and fact.args[0].op == "index" and not free_in(*fact.args[0].args[1:]):
+        # A fixed start does not fix the rest of a sequence.
+        return TRUE
     if fact.op != "property":
         return fact.with_args([_as_declaration(fact.args[0]), *fact.args[1:]]) if fact.op == "forall" else fact
     return make("random", fact.args[0]) if fact.name == "sub-Gaussian" else TRUE
 
 
-def _is_typed(problem: TypedProblem) -> bool:
-    return bool(problem.readings) and not any(reading.unread for reading in problem.readings)
+def _is_typed(claim: Node, facts: Facts) -> bool:
+    """Where the usual shapes do not fit, the search for others is costly, and gets the work of a few tries."""
+    seconds = _TRIES * sum(node.size for node in (claim, *facts)) / UNITS_PER_SECOND
+    found = within(seconds + 0.001, lambda: elaborate(claim, facts).readings)
+    return bool(found) and not any(reading.unread for reading in found or ())
 
 
 def _averaged(marks: Iterable[Node], claim: Node) -> frozenset[Node]:
