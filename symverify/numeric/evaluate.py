@@ -10,9 +10,9 @@ from flint import arb, ctx
 from symverify.budget import memo, spend
 from symverify.core.algebra import MAX_BITS, SATISFYING, exact_power, exact_value
 from symverify.core.derivative import derivative
-from symverify.core.domain import own_condition, smoothness
+from symverify.core.domain import conditions, own_condition, smoothness
 from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
-from symverify.core.logic import elementary
+from symverify.core.logic import elementary, involves_infinity
 from symverify.numeric.balls import Ball, Imprecise, Real, Undefined, Unknown, ball, ends, finite, sign, whole_power
 from symverify.syntax.tree import EULER, FALSE, INTEGERS, PI, REALS, TRUE, Node, num, substitute, sym
 
@@ -276,16 +276,41 @@ def _extreme(a: Real, b: Real, direction: int) -> Real:
         return ball(a).max(ball(b)) if direction > 0 else ball(a).min(ball(b))
 
 
+def _bracket(side: Callable[[Fraction], int], low: "Real | None", high: "Real | None") -> tuple[Fraction, Fraction]:
+    """Rationals around the zero of a function that rises through it. It may be undefined at the ends, or None."""
+    first, last = (None if end is None else ends(end)[i] for end, i in ((low, 1), (high, 0)))
+    here = (
+        (first + last) / 2
+        if first is not None and last is not None
+        else Fraction((first or last or 0) + (last is None) - (first is None))
+    )
+    if not (direction := -side(here)):
+        return here, here
+    end = last if direction > 0 else first
+    for k in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 1024):
+        there = here + direction * 2**k if end is None else end + (here - end) / 2**k
+        if side(there) != -direction:
+            return min(here, there), max(here, there)
+    raise Unknown
+
+
 @memo
 def _zero(node: Node, bits: int) -> Ball:
     """Interval Newton steps where the slope keeps its sign, and bisection elsewhere."""
     body, x = node.args[:2]
-    low, high = ends(evaluate(node.args[2], bits=bits))[0], ends(evaluate(node.args[3], bits=bits))[1]
     slope, wide = derivative(body, x), 2 * bits
 
     def side(t: Fraction) -> int:
         return refined(lambda: sign(_Evaluator({x: t}, None).value(body)), (wide, 4 * wide))
 
+    if node.args[2].op == node.args[3].op == "num" and all(
+        holds(c, {x: end}) for c in conditions(body) for end in node.args[2:]
+    ):
+        low, high = node.args[2].value, node.args[3].value
+    else:
+        low, high = _bracket(
+            side, *[None if involves_infinity(end) else evaluate(end, bits=wide) for end in node.args[2:]]
+        )
     start = side(low)
     if start == 0 or side(high) == 0:
         return ball(low if start == 0 else high)
@@ -314,10 +339,10 @@ def _zero(node: Node, bits: int) -> Ball:
 
 
 def _zero_at(self: _Evaluator, node: Node) -> Real:
-    values = {x: self.value(x) for x in node.free}
-    if any(type(value) is not Fraction for value in values.values()):
+    values = {x: given if isinstance(given := self.point.get(x), Node) else self.value(x) for x in node.free}
+    if not all(isinstance(value, Fraction | Node) for value in values.values()):
         raise Unknown
-    return _zero(substitute(node, {x: num(value) for x, value in values.items()}), ctx.prec)
+    return _zero(substitute(node, {x: v if isinstance(v, Node) else num(v) for x, v in values.items()}), ctx.prec)
 
 
 _RULES: dict[str, Callable[[_Evaluator, Node], Real]] = {

@@ -31,7 +31,7 @@ class Interval(NamedTuple):
 Box: TypeAlias = Mapping[Node, tuple[float, float]]
 WHOLE = Interval(-INF, INF)
 # Brackets the minimizer of the gamma function.
-_GAMMA_TURN = Interval(1.4616321449683, 1.4616321449684)
+GAMMA_TURN = Interval(1.4616321449683, 1.4616321449684)
 
 
 def _down(x: float) -> float:
@@ -210,8 +210,8 @@ def _function(node: Node, box: Box) -> Interval:
     if op == "cosh":
         return Interval(max(_at(op, _absolute(x).low).low, 1.0), _at(op, _absolute(x).high).high)
     if op in ("gamma", "loggamma") and x.low >= 0:
-        turn = _GAMMA_TURN.low <= x.high and x.low <= _GAMMA_TURN.high
-        least = _at(op, min(max(x.low, _GAMMA_TURN.low), x.high)).low - 1e-12 * turn
+        turn = GAMMA_TURN.low <= x.high and x.low <= GAMMA_TURN.high
+        least = _at(op, min(max(x.low, GAMMA_TURN.low), x.high)).low - 1e-12 * turn
         return Interval(least, max(_at(op, x.low).high, _at(op, x.high).high))
     if op == "polygamma" and x.low >= 0 and args[0].low == args[0].high >= 1:
         near, far = _at(op, args[0].low, x.low), _at(op, args[0].low, x.high)

@@ -39,7 +39,7 @@ def quadrature(body: Node, x: Node, low: Ball, high: Ball, bits: int) -> Ball:
     function = _compile(canonical(body), x)
     tolerance = arb(2) ** -bits
 
-    units = body.size * (2 + bits // 32)
+    units = body.size * (1 + bits // 100)
     allowed, calls = remaining() * UNITS_PER_SECOND / units, 0
 
     def integrand(z: Complex, flag: bool) -> Complex:

@@ -127,6 +127,7 @@ class Ratio:
             elif under == bottom:
                 top += over
             else:
+                spend((len(top) + len(bottom)) * (len(over) + len(under)) // 4)
                 common = bottom.gcd(under)
                 top, bottom = top * (under / common) + over * (bottom / common), bottom * (under / common)
         return self._cancelled(top, bottom)
