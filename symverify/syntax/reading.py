@@ -12,7 +12,7 @@ from symverify.syntax import plain
 from symverify.syntax.errors import InputError
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.numbers import short_decimal
-from symverify.syntax.tree import EULER, FALSE, INFINITY, RELATIONS, TRUE, Facts, Node, num, substitute, sym
+from symverify.syntax.tree import EULER, FALSE, INFINITY, RELATIONS, TRUE, Facts, Node, make, num, substitute, sym
 
 # A number, but no exponent or subscript, over a number that something follows.
 _SLASHED = re.compile(r"(?<![\d.^_])[\d.]+\s*(/)\s*[\d.]+\s*(?:\\[A-Za-z]+|[^\d.\s])")
@@ -105,6 +105,8 @@ def _read(item: object) -> Node:
         from symverify.syntax import latex
 
         return latex.parse(item)
+    if (numpy := sys.modules.get("numpy")) and isinstance(item, numpy.ndarray | numpy.generic):
+        return _read_array(item)
     if isinstance(item, bool):
         return TRUE if item else FALSE
     if isinstance(item, int | Fraction):
@@ -118,3 +120,13 @@ def _read(item: object) -> Node:
 
         return from_sympy(item)
     raise InputError(f"{item!r} is not a formula: give a string, a number or a SymPy expression")
+
+
+def _read_array(item: Any) -> Node:
+    """A number of NumPy, or a column or a matrix of them."""
+    if item.ndim in (1, 2) and item.size:
+        return make("matrix", *[make("tuple", *map(_read, row.flat)) for row in item.reshape(len(item), -1)])
+    if item.ndim:
+        raise InputError(f"an array must be a vector or a matrix, and this has the shape {item.shape}")
+    # A float of few bits is the decimal that it prints as.
+    return _read(float(str(item)) if item.dtype.kind == "f" else item.item())

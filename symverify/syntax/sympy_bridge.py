@@ -1,11 +1,16 @@
 """SymPy objects to trees and back."""
 
+import math
+import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import short_decimal
@@ -27,6 +32,7 @@ from symverify.syntax.tree import (
     all_of,
     make,
     num,
+    substitute,
     sym,
 )
 
@@ -59,11 +65,21 @@ def name_of(symbol: Any) -> str:
     return name[1:] if name.startswith("\\") and name[1:].partition("_")[0].isalpha() else spell(name)
 
 
+def _symbols(item: Any) -> set[Any]:
+    """The names of random variables are not among them."""
+    if hasattr(item, "flat") and hasattr(item, "dtype"):
+        return set().union(*map(_symbols, item.flat)) if item.dtype == object else set()
+    if not isinstance(item, sp.Basic | sp.MatrixBase):
+        return set()
+    kinds = (sp.Symbol, sp.MatrixSymbol)
+    return set(item.atoms(*kinds)) - {x.symbol for x in item.atoms(sp.Expr) if type(x).__name__ == "RandomSymbol"}
+
+
 def symbols_in(*objects: Any) -> dict[str, Any]:
     """The caller's symbols by name."""
     found: dict[str, Any] = {}
     for item in objects:
-        for symbol in sorted(item.atoms(sp.Symbol), key=str) if isinstance(item, sp.Basic) else ():
+        for symbol in sorted(_symbols(item), key=str):
             if found.setdefault(name_of(symbol), symbol) != symbol:
                 raise InputError(f"two different symbols are named {symbol}: create it once, with its assumptions")
     return found
@@ -73,13 +89,23 @@ def declared(symbols: Mapping[str, Any], *objects: Any) -> Facts:
     """What the symbols' own assumptions say, and those of the functions and indexed bases in the objects."""
     kinds = (sp.Indexed, sp.core.function.AppliedUndef)
     entries = {entry for item in objects if isinstance(item, sp.Basic) for entry in item.atoms(*kinds)}
+    entries = {entry for entry in entries if not entry.has(sp.ImmutableDenseNDimArray)}
+    indices = {i for item in objects if isinstance(item, sp.Basic) for i in item.free_symbols if isinstance(i, sp.Idx)}
     labels = {entry.base.label for entry in entries if isinstance(entry, sp.Indexed)}
-    terms = [*(symbol for symbol in symbols.values() if symbol not in labels), *sorted(entries, key=str)]
+    terms = [*(symbol for symbol in symbols.values() if symbol not in labels), *sorted(entries | indices, key=str)]
     return tuple(fact for term in terms for fact in _assumed(term))
 
 
 def _assumed(term: Any) -> Iterator[Node]:
     x, real = from_sympy(term), term.is_extended_real
+    if isinstance(term, sp.MatrixSymbol):
+        rows, columns = map(from_sympy, term.shape)
+        yield make("in", x, REALS ** (rows if columns == num(1) else make("cartesian", rows, columns)))
+        return
+    if isinstance(term, sp.Idx):
+        ends = zip(("ge", "le"), (term.lower, term.upper), strict=True)
+        yield from (make(op, x, from_sympy(end)) for op, end in ends if end is not None and end.is_finite is not False)
+        return
     if real is False or (term.is_complex and not real) or term.is_infinite or not term.is_commutative:
         raise InputError(f"{term} is not a real symbol")
     vague_parity = term.is_integer is None and False in (term.is_even, term.is_odd)
@@ -102,8 +128,14 @@ def _assumed(term: Any) -> Iterator[Node]:
 
 
 def from_sympy(expr: Any) -> Node:
-    if isinstance(expr, sp.Symbol):
+    if isinstance(expr, sp.Symbol | sp.MatrixSymbol):
         return sym(name_of(expr))
+    if str(type(expr).__module__).startswith("sympy.stats"):
+        from symverify.syntax.sympy_stats import written_out
+
+        return from_sympy(written_out(expr))
+    if (form := _FORMS.get(type(expr).__name__)) is not None and (node := form(expr)) is not None:
+        return node
     if isinstance(expr, sp.Rational):
         return _signed(num(abs(Fraction(int(expr.p), int(expr.q)))), expr.p < 0)
     if isinstance(expr, sp.Float):
@@ -134,6 +166,104 @@ def from_sympy(expr: Any) -> Node:
     if isinstance(expr, sp.Heaviside):
         return _applied(expr, [from_sympy(expr.args[0])])
     return _applied(expr, [from_sympy(arg) for arg in (_terms(expr) if isinstance(expr, sp.Add) else expr.args)])
+
+
+def _entry(matrix: Any, *places: Any) -> Node:
+    """SymPy counts from 0."""
+    if matrix.shape == (1, 1):
+        return from_sympy(matrix)
+    return make("index", from_sympy(matrix), *[from_sympy(i + 1) for i in places[: 1 if matrix.shape[1] == 1 else 2]])
+
+
+def _unrolled(total: Any) -> Node | None:
+    """A sum or a product over the entries of an explicit array."""
+    k, low, high = (*total.limits[-1], sp.nan, sp.nan)[:3]
+    if not total.has(sp.ImmutableDenseNDimArray, sp.ImmutableMatrix) or not (low.is_Integer and high.is_Integer):
+        return None
+    body = total.func(total.function, *total.limits[:-1]) if total.limits[1:] else total.function
+    parts = [from_sympy(body.subs(k, i)) for i in range(low, high + 1)]
+    return make("add", 0, *parts) if isinstance(total, sp.Sum) else make("mul", 1, *parts)
+
+
+def _substituted(expr: Any) -> Node:
+    if len(expr.variables) > 1:
+        return substitute(
+            from_sympy(expr.expr), dict(zip(*[map(from_sympy, part) for part in expr.args[1:]], strict=True))
+        )
+    return make("at", from_sympy(expr.expr), from_sympy(expr.variables[0]), from_sympy(expr.point[0]))
+
+
+def _members(body: Any, x: Any, base: Any, condition: Any = sp.true) -> Node:
+    """The set of the values of the body, as x ranges over the part of the base in which the condition holds."""
+    if isinstance(base, sp.ConditionSet):
+        return _members(body, x, base.base_set, sp.Lambda((base.sym,), base.condition)(x) & condition)
+    is_whole = base == sp.S.Reals or (isinstance(base, sp.ProductSet) and set(base.sets) == {sp.S.Reals})
+    within = [] if is_whole else [make("in", from_sympy(x), from_sympy(base))]
+    return make("setof", from_sympy(body), from_sympy(x), all_of([*within, from_sympy(condition)]))
+
+
+def _of_a_real(expr: Any, value: Any) -> Node | None:
+    """Every symbol is real here, which SymPy did not know."""
+    return (
+        from_sympy(value) if isinstance(expr.args[0], sp.Symbol | sp.Indexed | sp.core.function.AppliedUndef) else None
+    )
+
+
+_FORMS: dict[str, Callable[[Any], Node | None]] = {
+    "Idx": lambda i: from_sympy(i.label),
+    "Subs": _substituted,
+    "Sum": _unrolled,
+    "Product": _unrolled,
+    "re": lambda z: _of_a_real(z, z.args[0]),
+    "im": lambda z: _of_a_real(z, sp.S.Zero),
+    "conjugate": lambda z: _of_a_real(z, z.args[0]),
+    "UnevaluatedExpr": lambda x: from_sympy(x.args[0]),
+    "MatAdd": lambda m: make("add", *map(from_sympy, m.args)),
+    "MatMul": lambda m: make("mul", *map(from_sympy, m.args)),
+    "MatPow": lambda m: from_sympy(m.base) ** from_sympy(m.exp),
+    "Inverse": lambda m: from_sympy(m.base) ** -1,
+    "Transpose": lambda m: make("transpose", from_sympy(m.arg)),
+    "Trace": lambda m: make("trace", from_sympy(m.arg)),
+    "Determinant": lambda m: make("det", from_sympy(m.arg)),
+    "Identity": lambda m: make("index", sym("I"), from_sympy(m.rows)),
+    "ZeroMatrix": lambda _: num(0),
+    "MatrixElement": lambda entry: _entry(*entry.args),
+    "AppliedPredicate": lambda q: (
+        make("in", from_sympy(q.arguments[0]), Node("text", name=q.function.name.replace("_", " ")))
+        if q.function.name in ("positive_definite", "symmetric", "invertible")
+        else None
+    ),
+    "ConditionSet": lambda s: _members(s.sym, s.sym, s.base_set, s.condition),
+    "ImageSet": lambda s: _members(
+        s.lamda.expr,
+        *((s.lamda.signature, sp.ProductSet(*s.base_sets)) if s.base_sets[1:] else (*s.lamda.signature, s.base_set)),
+    ),
+    "Root": lambda root: make("zero", *map(from_sympy, (root.args[0].expr, *root.args[0].variables, *root.args[1:]))),
+}
+
+
+def as_meant(item: Any) -> Any:
+    """With each float that is no short decimal as the simple fraction that it rounds, or else with all its digits."""
+
+    def meant(number: Any) -> Any:
+        value = Fraction(*map(int, sp.Rational(number).as_numer_denom()))
+        with suppress(InputError):
+            short_decimal(value, number._prec)
+            return number
+        simple = value.limit_denominator(10**4)
+        is_simple = abs(simple - value) * 2 ** (number._prec - 2) <= abs(value)
+        return (
+            sp.Rational(*simple.as_integer_ratio())
+            if is_simple
+            else sp.Rational(repr(float(number)) if number._prec == 53 else str(number))
+        )
+
+    item = sp.Float(item) if isinstance(item, float) and math.isfinite(item) else item
+    return (
+        item.xreplace({x: meant(x) for x in item.atoms(sp.Float)})
+        if isinstance(item, sp.Basic | sp.MatrixBase)
+        else item
+    )
 
 
 def _terms(total: Any) -> list[Any]:
@@ -192,6 +322,11 @@ def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None, other: Callab
     if op in ("sym", "text", "const"):
         return (symbols or {}).get(node.name, sp.Symbol(node.name))
     args = [to_sympy(arg, symbols, other) for arg in node.args]
+    if any(getattr(arg, "is_Matrix", False) for arg in args) and op in _OF_MATRICES:
+        found = _OF_MATRICES[op](*args)
+        return MatrixElement(found, 0, 0) if getattr(found, "shape", None) == (1, 1) else found
+    if op == "index" and node.args[0] == sym("I") and any(x.is_Matrix for x in (symbols or {}).values()):
+        return sp.Identity(args[1])
     if op in _BUILDERS:
         return _BUILDERS[op](*args)
     if op in COMPARISONS:
@@ -209,6 +344,15 @@ def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None, other: Callab
     return sp.Function(node.name or op)(*args) if args else sp.Symbol(node.name or op)
 
 
+def matrix_symbols(facts: Facts, symbols: Mapping[str, Any]) -> dict[str, Any]:
+    """For the symbols that are declared to be vectors or matrices."""
+    sizes = {
+        x.name: space.args[1] for x, space in (f.args for f in facts if f.op == "in") if space.args[:1] == (REALS,)
+    }
+    shapes = {name: size.args if size.op == "cartesian" else (size, num(1)) for name, size in sizes.items()}
+    return {name: sp.MatrixSymbol(name, *[to_sympy(n, symbols) for n in shape]) for name, shape in shapes.items()}
+
+
 def _set_of(body: Any, x: Any, condition: Any) -> Any:
     if isinstance(condition, sp.Contains) and condition.args[0] == x and body != x:
         return sp.ImageSet(sp.Lambda(x, body), condition.args[1])
@@ -217,6 +361,15 @@ def _set_of(body: Any, x: Any, condition: Any) -> Any:
     return members if body == x else sp.ImageSet(sp.Lambda((x,), body), members)
 
 
+_OF_MATRICES: dict[str, Callable[..., Any]] = {
+    "add": lambda *parts: reduce(operator.add, parts),
+    "mul": lambda *parts: reduce(operator.mul, parts),
+    "pow": operator.pow,
+    "transpose": sp.transpose,
+    "trace": sp.Trace,
+    "det": sp.Determinant,
+    "setof": lambda x, _, condition: sp.ConditionSet(x, condition),
+}
 _BUILDERS: dict[str, Callable[..., Any]] = {
     **{op: getattr(sp, name) for name, op in _CONTAINERS.items() if op not in ("index", "tuple")},
     "tuple": sp.Tuple,

@@ -13,7 +13,8 @@ Names with arguments
     call(head, argument, ...); prime(head) for `f'` and `X'`.
 Binders, whose first two arguments are the body and the bound variable (a sym, or a tuple of them)
     with limits: sum, product, integral (body, k, low, high); limit(body, x, point), named "+", "-" or "" by side;
-    at(body, x, value); zero(body, x, low, high), the only zero of the body between two rationals.
+    at(body, x, value); zero(body, x, low, high), the only zero of the body between the ends. Unless these
+    are rationals at which it is defined, the body rises through it.
     with a condition on the variable (TRUE if none is written): sum_over, product_over, integral_over, inf, sup,
     min_over, max_over, argmin, argmax, forall, exists, setof (body, x, condition).
 Calculus
