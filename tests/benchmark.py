@@ -1,4 +1,4 @@
-"""Times each feature through the API, the command line and pytest, beside plain SymPy: python tests/benchmark.py
+"""Times each feature through the API, the command line and pytest, beside SymPy and SciPy: python tests/benchmark.py
 
 The inputs are generated, with other numbers in each repetition, so that no cache answers for them.
 """
@@ -15,6 +15,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import mpmath as mp
 import sympy as sp
 from sympy import stats
 
@@ -23,7 +24,7 @@ import symverify as sv
 ROOT = Path(__file__).parent.parent
 SYMVERIFY = str(Path(sys.executable).with_name("symverify"))
 SYMPY_SECONDS = 10
-x, t = sp.symbols("x t", real=True)
+x, t, u, v = sp.symbols("x t u v", real=True)
 p = sp.Symbol("p", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
 
@@ -106,6 +107,74 @@ def api():
         print(f"| {name} | {1000 * a:.1f} | {'over ' * (b >= SYMPY_SECONDS)}{1000 * b:.0f} | {b / a:.1f} |")
 
 
+def by_scipy(integrand, penalty, params):
+    """Differential evolution on QUADPACK's values, and then mpmath's Newton method to 15 digits."""
+    from scipy import integrate, optimize
+
+    body, rest = sp.lambdify([x, *params], integrand, "numpy"), sp.lambdify(params, penalty, "numpy")
+
+    def height(point):
+        return rest(*point) + (integrate.quad(body, -30, 30, args=tuple(point))[0] if integrand else 0)
+
+    start = optimize.differential_evolution(height, [(-5, 5)] * len(params), seed=0, tol=1e-6).x
+    slopes = [[sp.lambdify([x, *params], part.diff(v), "mpmath") for part in (integrand, penalty)] for v in params]
+
+    def gradient(*point):
+        means = [mp.quad(lambda y, f=f: f(y, *point), [-30, -3, 0, 3, 30]) if integrand else 0 for f, _ in slopes]
+        return [mean + g(0, *point) for mean, (_, g) in zip(means, slopes, strict=True)]
+
+    with mp.workdps(20):
+        return list(mp.findroot(gradient, list(start)))
+
+
+def normal(mean):
+    return sp.exp(-((x - mean) ** 2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+def rows(c):
+    rng = random.Random(c)
+    return [[sp.Rational(rng.randint(-30, 30), 10) for _ in range(3)] for _ in range(12)]
+
+
+# Each gives an integrand, the rest of the risk, and the parameters.
+NO_CLOSED_FORM = {
+    "Cauchy loss under a mixture": lambda c: (sp.log(1 + (x - t) ** 2) * (c * normal(-2) + normal(3)), sp.S.Zero, [t]),
+    "population logistic risk, 2 weights": lambda c: (
+        sp.log(1 + sp.exp(-t - u * x)) * normal(1) + c * sp.log(1 + sp.exp(t + u * x)) * normal(-1),
+        sp.S.Zero,
+        [t, u],
+    ),
+    "ridge logistic regression, 3 weights": lambda c: (
+        sp.S.Zero,
+        sum(sp.log(1 + sp.exp(-a * t - b * u - d * v)) for a, b, d in rows(c)) + t**2 + u**2 + v**2,
+        [t, u, v],
+    ),
+    "Welsch regression, 2 weights": lambda c: (
+        sp.S.Zero,
+        sum(-sp.exp(-((b - t - a * u) ** 2)) for a, b, _ in rows(c)) + (t**2 + u**2) / 10,
+        [t, u],
+    ),
+}
+
+
+def fallback():
+    print("| minimizer to 15 digits, median of 5 | symverify, ms | proved | SciPy and mpmath, ms | the same point |")
+    print("|---|---|---|---|---|")
+    for name, question in NO_CLOSED_FORM.items():
+        ours, theirs, proved, same = [], [], [], []
+        for c in range(2, 8):
+            integrand, rest, params = question(c)
+            risk = sv.Risk(rest + (integrand and sp.Integral(integrand, (x, -sp.oo, sp.oo))), params, digits=15)
+            found = []
+            ours.append(seconds(lambda risk=risk, found=found: found.append(risk.minimizers())))
+            theirs.append(seconds(lambda own=(integrand, rest, params), found=found: found.append(by_scipy(*own))))
+            (point,) = found[0].value
+            proved.append(found[0].status == "proved")
+            same.append(all(abs(a - b) < 1e-13 for a, b in zip(sp.flatten([point]), found[1], strict=True)))
+        a, b = statistics.median(ours[1:]), statistics.median(theirs[1:])
+        print(f"| {name} | {1000 * a:.0f} | {sum(proved[1:])} of 5 | {1000 * b:.0f} | {sum(same[1:])} of 5 |")
+
+
 def _require(condition):
     if not condition:
         raise SystemExit("a benchmark did not give the expected result")
@@ -186,3 +255,5 @@ if __name__ == "__main__":
         os.chdir(ROOT)
     print()
     api()
+    print()
+    fallback()

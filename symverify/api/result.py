@@ -12,7 +12,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex, plain
-from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Node, sym
+from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Facts, Node, sym
 
 _NUMBERS = {*FUNCTIONS, "zero", "add", "neg", "mul", "div", "pow"}
 
@@ -33,6 +33,7 @@ class Result:
     verdict: Verdict
     symbols: Mapping[str, Any] = field(default_factory=dict)
     digits: int = 30
+    arrays: Facts = ()
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a result is not a boolean, since it may be undecided: test result.status == "proved"')
@@ -102,6 +103,8 @@ class Result:
 
     def _named(self, term: Node) -> Node:
         """The entry x_n is the symbol x_n, unless the caller wrote it x[n]. Under a binder, the index must stay one."""
+        if self.arrays:
+            return term
         if term.op != "index" or term.name or term.args[0].op != "sym":
             return term if term.bound else term.map(self._named)
         head, *places = term.args
@@ -118,18 +121,26 @@ class Result:
             return None
 
     def _sympy(self, node: Node) -> Any:
-        from symverify.syntax.sympy_bridge import to_sympy
+        from symverify.syntax.sympy_bridge import matrix_symbols, to_sympy
 
-        return to_sympy(node, self.symbols, self._decimal)
+        return to_sympy(node, {**matrix_symbols(self.arrays, self.symbols), **self.symbols}, self._decimal)
 
     def _decimal(self, node: Node) -> Any:
         import sympy as sp
 
-        rounded = self.status == Status.NUMERIC or (
-            self.verdict.claim is not None and self.verdict.claim.op == "approx"
-        )
-        if node.op == "num" and rounded and node.value.denominator > 10**12:
+        claim = self.verdict.claim
+        is_rounded = self.status == Status.NUMERIC or (claim is not None and claim.op == "approx")
+        if node.op == "num" and is_rounded and ("." in node.style or node.value.denominator > 10**12):
             return sp.Float(sp.Rational(*node.value.as_integer_ratio()), self.digits)
+        if node.op == "zero" and node.free:
+            from symverify.api.sympy_values import Root
+
+            body, x, *interval = map(self._sympy, node.args)
+            return Root(sp.Lambda(x, body), *interval)
+        if node.args[:1] == (sym(r"lambda_\text{min}"),):
+            from symverify.api.sympy_values import LeastEigenvalue
+
+            return LeastEigenvalue(self._sympy(node.args[1]))
         if "zero" not in node.ops or node.free or node.op not in _NUMBERS or (ends := self._ends(node)) is None:
             return None
         return sp.Float(sp.Rational(*((ends[0] + ends[1]) / 2).as_integer_ratio()), self.digits)

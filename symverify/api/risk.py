@@ -1,12 +1,15 @@
 """The geometry of a risk: its infimum and minimizers, and the price of being far from them."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 from symverify.api.claims import listed
 from symverify.api.result import Result
 from symverify.api.setting import require_formulas
+from symverify.core.algebra import canonical
 from symverify.core.figure import Figure
 from symverify.core.parts import bundled, free_in
 from symverify.core.status import Status
@@ -20,11 +23,24 @@ from symverify.risk.problem import METRICS, Problem, partner
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import Reading, read_together
-from symverify.syntax.tree import Facts, Node, conjuncts, fresh, is_formula, make, num, ordered, substitute, sym
+from symverify.syntax.tree import (
+    INTEGERS,
+    Facts,
+    Node,
+    conjuncts,
+    fresh,
+    is_formula,
+    make,
+    num,
+    ordered,
+    substitute,
+    sym,
+)
 
 _SETS = frozenset({"interval", "set", "union", "intersection", "setminus", "cartesian", "setof", "const", "pow"})
 _METRIC_NAMES = {"euclidean": "l2", "manhattan": "l1", "max": "linf", "sup": "linf", "loo": "linf"}
 _MAX_DIGITS = 10_000
+_PLACES = range(-1000, 1001)
 
 
 def region_items(given: object) -> list[object]:
@@ -36,12 +52,48 @@ def _scalar(node: Node) -> Node:
     """In a risk, a name such as beta_0 is one symbol."""
     if node.op == "index" and not node.name and node.args[0].op == "sym" and all(i.op == "num" for i in node.args[1:]):
         return sym(f"{node.args[0].name}_{','.join(map(plain, node.args[1:]))}")
-    return node.map(_scalar) if "index" in node.ops else node
+    if "index" not in node.ops:
+        return node
+    if node.op == "sum" and all(
+        (end := canonical(limit)).op == "num" and end.value in _PLACES for limit in node.args[2:]
+    ):
+        low, high = (int(canonical(limit).value) for limit in node.args[2:])
+        return make(
+            "add", 0, *[_scalar(substitute(node.args[0], {node.args[1]: num(k)})) for k in range(low, high + 1)]
+        )
+    return node.map(_scalar)
+
+
+def _entrywise(expr: Any, params: Any) -> tuple[object, list[object]]:
+    """The risk as one number, and the parameters one by one: an array of known size stands for its entries."""
+    if "sympy" in sys.modules and not isinstance(expr, str):
+        import sympy as sp
+
+        from symverify.syntax.sympy_bridge import as_meant
+
+        if isinstance(params, sp.MatrixSymbol) and all(size.is_Integer for size in params.shape):
+            names = {
+                x: sp.Matrix(*x.shape, sp.symbols(f"{x.name}_:{x.rows * x.cols}")) for x in expr.atoms(sp.MatrixSymbol)
+            }
+            expr, params = expr.subs(names).doit(), names.get(params, params)
+        if getattr(expr, "shape", None) in ((), (1,), (1, 1)) and not isinstance(expr, sp.MatrixSymbol):
+            expr = expr.item() if hasattr(expr, "item") else expr[0, 0] if isinstance(expr, sp.MatrixBase) else expr
+        expr, params = as_meant(expr), list(params) if isinstance(params, sp.MatrixBase) else params
+    return expr, listed(params) if not hasattr(params, "is_Matrix") else [params]
 
 
 def _read_together(items: Sequence[object]) -> Reading:
     reading = read_together(items)
     return reading._replace(nodes=tuple(map(_scalar, reading.nodes)))
+
+
+def _in_digits(coordinate: Any) -> object:
+    """A target may be a minimizer as it was shown."""
+    if isinstance(coordinate, float) or hasattr(coordinate, "atoms"):
+        from symverify.syntax.sympy_bridge import as_meant
+
+        return as_meant(coordinate)
+    return coordinate
 
 
 class Risk:
@@ -62,9 +114,10 @@ class Risk:
         timeout: float = 5,
         digits: int = 30,
     ) -> None:
-        if not isinstance(digits, int) or not 1 <= digits <= _MAX_DIGITS:
+        if not isinstance(digits, Integral) or not 1 <= digits <= _MAX_DIGITS:
             raise InputError(f"digits must be a whole number from 1 to {_MAX_DIGITS}")
-        names, region = listed(params), region_items(domain)
+        (expr, names), region = _entrywise(expr, params), region_items(domain)
+        self._symbols: dict[str, Any]
         (risk, *rest), declared, self._symbols = _read_together([expr, *names, *region, *listed(assuming)])
         variables, rest = tuple(rest[: len(names)]), rest[len(names) :]
         if not variables or any(x.op != "sym" for x in variables) or len(set(variables)) < len(variables):
@@ -75,9 +128,12 @@ class Risk:
         bounds, others = self._conditions(rest[: len(region)], variables), conjuncts(*declared, *rest[len(region) :])
         own = tuple(fact for fact in others if not fact.free.isdisjoint(variables))
         facts = tuple(fact for fact in others if fact not in own)
-        self.problem = Problem(risk, variables, own + bounds, facts, digits=digits)
+        self.problem: Problem = Problem(risk, variables, own + bounds, facts, digits=int(digits))
         self.problem = replace(self.problem, metric=self._metric(metric))
-        self.timeout = timeout
+        self.timeout: float = timeout.item() if hasattr(timeout, "item") else timeout
+        self._entries: dict[str, Any] = {
+            x.name: own for x, own in zip(variables, names, strict=True) if type(own).__name__ == "Indexed"
+        }
 
     @staticmethod
     def _conditions(parts: list[Node], params: tuple[Node, ...]) -> Facts:
@@ -113,7 +169,10 @@ class Risk:
     def _read_with_target(self, numbers: Sequence[object], target: object) -> tuple[Problem, dict[str, Any], list[Any]]:
         """The numbers and then the target: a value, a tuple or a set of either. None stays None."""
         members = [] if target is None else sorted(target, key=str) if isinstance(target, set | frozenset) else [target]
-        points = [list(member) if isinstance(member, list | tuple) else [member] for member in members]
+        is_listed = [isinstance(member, list | tuple) or getattr(member, "ndim", 0) == 1 for member in members]
+        points = [
+            list(map(_in_digits, listed(own) if many else [own])) for own, many in zip(members, is_listed, strict=True)
+        ]
         problem, symbols, nodes = self._read(
             *[item for part in (numbers, *points) for item in part if item is not None]
         )
@@ -130,7 +189,15 @@ class Risk:
     def _run(
         self, question: Callable[..., Verdict], problem: Problem, symbols: dict[str, Any], *args: object
     ) -> Result:
-        return Result(worker.ask(question, problem, *args, timeout=self.timeout), symbols, problem.digits)
+        nodes = (problem.risk, *problem.domain)
+        if len(problem.params) == 1 and any(not node.ops.isdisjoint(("transpose", "norm", "inner")) for node in nodes):
+            from symverify.api import vector_risks
+
+            if vector_risks.is_vector_risk(problem):
+                verdict = worker.ask(vector_risks.answer, question.__name__, problem, *args, timeout=self.timeout)
+                return Result(verdict, symbols, arrays=verdict.facts)
+        verdict = worker.ask(question, problem, *args, timeout=self.timeout)
+        return Result(verdict, symbols | self._entries, problem.digits)
 
     def infimum(self, over: object = None) -> Result:
         """Over the domain, or its part in the region `over`. The witness is a minimizer or a minimizing sequence."""
@@ -174,19 +241,28 @@ class Risk:
         return self._ask(growth.parameter_rate, excess_rate, q, target=target)
 
     def analysis(self, target: object = None) -> list[tuple[str, Result]]:
-        """The usual questions in order, with titles. With tied minimizers and no target, the target is all of them."""
+        """The usual questions in order, with titles. With several minimizers and no target, it is all of them."""
         found = [("Infimum", self.infimum()), ("Minimizers", minimizers := self.minimizers())]
-        members = minimizers.verdict.value
+        members, aim = minimizers.verdict.value, target
         if target is None and (members is None or not members.args):
             return found
         if target is None and members is not None and (members.op != "set" or members.args[1:]):
-            return [*found, ("Separation", self.separated())]
+            found, aim = [*found, ("Separation", self.separated())], members
+            if "piecewise" in members.ops or INTEGERS in members.walk() or minimizers.arrays:
+                return found
         eps = fresh("epsilon", self.problem.risk, *self.problem.params, *self.problem.facts, *self.problem.domain)
-        found += [("Excess risk", self.excess(target)), ("Gap", self.gap(eps, target))]
-        found += [("Separation", self.separated(target)), ("Growth exponent", exponent := self.growth_exponent(target))]
+        found.append(("Excess risk", excess := self.excess(aim)))
+        # An answer in decimals is no formula in eps.
+        is_exact = excess.verdict.claim is None or excess.verdict.claim.op != "approx"
+        is_exact = is_exact and (gap := self.gap(eps, aim)).status != Status.UNDECIDED
+        found.append(("Gap", gap) if is_exact else ("Gap at distance 1", self.gap(1, aim)))
+        found.append(("Separation" if aim is target else "Separation from all minimizers", self.separated(aim)))
+        found.append(("Growth exponent", exponent := self.growth_exponent(aim)))
         q = exponent.verdict.value
-        usable = exponent.status == Status.PROVED and q is not None and q.op == "num" and q.value > 0
-        return [*found, ("Best constant", self.best_constant(q if usable else num(2), target))]
+        return [
+            *found,
+            ("Best constant", self.best_constant(q if q and q.op == "num" and q.value > 0 else num(2), aim)),
+        ]
 
     def _picture(
         self, at: Mapping[object, object] | None, over: object, target: object, *numbers: object

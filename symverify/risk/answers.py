@@ -15,13 +15,12 @@ from symverify.core.domain import conditions
 from symverify.core.parts import branches_of, piecewise, replaced, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, undecided
+from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import infinite
 from symverify.risk.cases import NOUGHT, Case, Choice, Stuck, settled
 from symverify.risk.line.cells import resolved
-from symverify.risk.survey import is_explicit
 from symverify.syntax.numbers import typed
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, any_of, fresh, is_formula, make
 
@@ -143,10 +142,3 @@ def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:
             stems = (stem for stem in "nkmj" if fresh(stem, *nodes, *context, *names.values()).name == stem)
             names[part] = fresh(next(stems, "n"), *nodes, *context, *names.values())
     return [replaced(node, names) for node in nodes]
-
-
-def explicit(verdict: Verdict) -> Verdict:
-    if verdict.value is None or is_explicit(verdict.value):
-        return verdict
-    body = next(part.args[0] for part in verdict.value.walk() if part.op == "zero" and part.free)
-    return undecided("the zero of {} has no closed form in the constants; give them values", body)

@@ -7,9 +7,10 @@ from functools import partial
 from symverify.core.algebra import canonical, mul, power, subtract
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict
-from symverify.risk import estimates, spheres
+from symverify.risk import spheres
 from symverify.risk.answers import question
 from symverify.risk.cases import Case, given
+from symverify.risk.fallback import or_numerically
 from symverify.risk.minimize import Method, first_of, survey
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
@@ -17,6 +18,7 @@ from symverify.risk.several import convexity
 from symverify.risk.space import guarded
 from symverify.risk.survey import Candidate, Least, Survey, least, tidied
 from symverify.risk.target import Target, target_of
+from symverify.risk.target_sets import across_subspaces
 from symverify.syntax.tree import ONE, TRUE, Facts, Node, fresh, make, num, substitute
 
 
@@ -78,7 +80,8 @@ def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]
 
 
 @question
-@estimates.or_else(estimates.gap, only_integrals=True)
+@across_subspaces
+@or_numerically
 def gap(problem: Problem, eps: Node, target: Node | None = None) -> Verdict:
     problem = positive(problem, eps, "eps")
 

@@ -9,8 +9,7 @@ from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, divide, power
 from symverify.core.domain import conditions
 from symverify.core.parts import free_in
-from symverify.core.proof import Proof, say
-from symverify.core.status import Status
+from symverify.core.proof import Proof, joined, say
 from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import all_evident
 from symverify.prover.limits import infinite
@@ -18,6 +17,7 @@ from symverify.prover.prove import prove
 from symverify.risk import spheres
 from symverify.risk.answers import by_cases, question
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
+from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import gap_in, homogeneous, surveys_by_distance
 from symverify.risk.line.cells import resolved
 from symverify.risk.line.descent import edge
@@ -27,6 +27,7 @@ from symverify.risk.questions import distance_as_written, excess_as_written, low
 from symverify.risk.rays import TWO, away, by_curvature, end_limits, lines_through, on_line, piece_ends
 from symverify.risk.survey import Candidate, Least, Survey, least, union
 from symverify.risk.target import Target, target_of
+from symverify.risk.target_sets import across_subspaces
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import FALSE, INFINITY, ONE, TRUE, ZERO, Facts, Node, make, num, ordered, substitute, sym
@@ -73,6 +74,8 @@ def _nought(aim: Target, ratio: Node, case: Case) -> Least | None:
 
 
 @question
+@across_subspaces
+@or_numerically
 def best_constant(problem: Problem, q: Node, target: Node | None = None) -> Verdict:
     problem = positive(problem, q, "q")
 
@@ -116,6 +119,8 @@ def _exponent_in(aim: Target, case: Case) -> tuple[Node, Proof]:
 
 
 @question
+@across_subspaces
+@or_numerically
 def growth_exponent(problem: Problem, target: Node | None = None) -> Verdict:
     """The infimum of the q for which some bound c d^q holds near the target."""
     found = in_each_case(given(problem.facts), lambda case: _exponent_in(target_of(problem, target, case), case))
@@ -133,6 +138,7 @@ def _sizes(rate: Node, problem: Problem) -> Facts:
 
 
 @question
+@across_subspaces
 def parameter_rate(problem: Problem, rate: Node, q: Node, target: Node | None = None) -> Verdict:
     """The bound on the distance that follows from a bound on the excess risk."""
     problem = replace(problem, facts=(*problem.facts, *_sizes(rate, problem)))
@@ -141,12 +147,16 @@ def parameter_rate(problem: Problem, rate: Node, q: Node, target: Node | None = 
     ):
         raise InputError(f"the rate {plain(rate)} must be defined, not negative, and free of the parameters")
     best = best_constant(problem, q, target)
-    if best.status != Status.PROVED or best.value is None or best.proof is None:
+    if best.value is None:
         return best
     if infinite(best.value) or not prove(make("gt", best.value, 0), problem.facts, rounds=2):
         raise Stuck("no rate follows: the best constant for the power {} is {}, and it must be positive", q, best.value)
     value = power(divide(canonical(rate), best.value), power(canonical(q), num(-1)))
-    claim = make("le", distance_as_written(problem, target), value)
+    assert best.claim is not None
+    excess, (distance, _) = best.claim.args[0].args[0].args[0], best.claim.args[0].args[0].args[1].args
+    claim = make("le", distance, value)
     reason = say("Solve the power gap with the constant {} for the distance.", best.value)
-    facts = (*best.facts, *problem.domain, make("le", excess_as_written(problem, target), rate))
+    facts = (*best.facts, *problem.domain, make("le", excess, rate))
+    if best.proof is None:
+        return replace(best, reason=joined([reason, best.reason]), value=value, claim=claim, facts=facts, witness=())
     return computed(value, Proof("rate", claim, reason, (best.proof,)), facts)

@@ -17,7 +17,7 @@ from symverify.prover import smt
 from symverify.prover.linear import affine, root_of
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line import monotone
-from symverify.risk.several import iterated, lattice, newton, programs, solver, stationary
+from symverify.risk.several import iterated, lattice, programs, solver, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
 from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, PI, TRUE, ZERO, Node, conjuncts, make, sym
@@ -120,8 +120,17 @@ def survey(goal: Goal, case: Case) -> Survey:
         return found
     orders = iterated.ranked(goal)[:3] if len(goal.variables) <= _MAX_ITERATED else []
     methods: list[Method] = [partial(iterated.survey, goal, case, y, survey) for y in orders]
-    others = [partial(method.survey, goal, case) for method in (stationary, newton, solver)]
+    others = [partial(method, goal, case) for method in (stationary.survey, by_enclosures, solver.survey)]
     return first_of([*methods[:1], *others, *methods[1:]], 0.6 if smt.is_algebraic(goal.f) else 1.5)
+
+
+def by_enclosures(goal: Goal, case: Case) -> Survey:
+    """For a minimizer that a search finds, if it turns out to be simple or a point of interest. Raises Stuck."""
+    if goal.has_constants:
+        raise Stuck("no closed form was found, and numerical methods need values for the constants")
+    from symverify.risk.numerical import closed_forms
+
+    return closed_forms.survey(goal, case)
 
 
 def _centred(goal: Goal, case: Case) -> Survey | None:

@@ -22,16 +22,17 @@ from symverify.prover.witness import Examiner
 from symverify.risk import spheres
 from symverify.risk.answers import in_cases, question, rounded
 from symverify.risk.cases import Case, Stuck, given, in_each_case
+from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import surveys_by_distance
-from symverify.risk.minimize import Method, first_of, reduced
+from symverify.risk.minimize import Method, by_enclosures, first_of, reduced
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.rays import ALONG, TWO, by_curvature, end_limits
-from symverify.risk.several import newton
 from symverify.risk.several.quadratic import negative_direction
 from symverify.risk.space import space_of
 from symverify.risk.survey import Candidate, Least, least
 from symverify.risk.target import Target, target_of, violation
+from symverify.risk.target_sets import across_subspaces
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, make
 
@@ -56,7 +57,7 @@ def _numerically(aim: Target, f: Node, case: Case) -> Iterator[Method]:
     """Enclosures come first for a transcendental function of several parameters, whose zeros are hard to find."""
     path = reduced(aim.goal._replace(f=f), case)
     if len(path.goal.variables) > 1 and not smt.is_algebraic(f):
-        yield lambda: path.restored(newton.survey(path.goal, case))
+        yield lambda: path.restored(by_enclosures(path.goal, case))
 
 
 def _by_eigenvalue(aim: Target, claim: Node, c: Node, case: Case) -> Outcome | None:
@@ -108,6 +109,8 @@ def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Outcome:
 
 
 @question
+@across_subspaces
+@or_numerically
 def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) -> Verdict:
     problem = positive(problem, q, "q")
     if not c.free.isdisjoint(problem.params):
@@ -151,6 +154,8 @@ def _holds_near(problem: Problem, c: Node, q: Node, target: Node | None) -> Phra
 
 
 @question
+@across_subspaces
+@or_numerically
 def radius(problem: Problem, c: Node, q: Node, target: Node | None = None) -> Verdict:
     """The distance from the target to the nearest point at which the bound fails."""
     problem = positive(positive(problem, q, "q"), c, "c")

@@ -24,6 +24,11 @@ def named(values: Mapping[Node, Node]) -> str:
     return ", ".join(f"{plain(x)} = {plain(value)}" for x, value in values.items())
 
 
+def is_rounded(target: Node | None) -> bool:
+    """A target with nine or more places stands for the minimizer that it rounds."""
+    return target is not None and any(part.value.denominator > 10**7 for part in target.walk())
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """`domain` restricts the parameters and `facts` the constants.

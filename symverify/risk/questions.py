@@ -13,9 +13,9 @@ from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite
 from symverify.prover.normal import factor
-from symverify.risk import estimates
-from symverify.risk.answers import as_formula, by_cases, explicit, in_cases, question, rounded, with_indices
+from symverify.risk.answers import as_formula, by_cases, in_cases, question, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case
+from symverify.risk.fallback import or_numerically
 from symverify.risk.minimize import survey
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.sets import as_set, one_set
@@ -69,13 +69,13 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
         reason, witness = say("The infimum depends on the case." + " Where it is ∞, the region is empty." * empty), ()
     reason = joined([reason, space_of(problem).note])
     proof = in_cases(claim, proofs)
-    return explicit(
-        Verdict(Status.PROVED, reason, proof, witness, value=value, attained=attained, claim=claim, facts=problem.facts)
+    return Verdict(
+        Status.PROVED, reason, proof, witness, value=value, attained=attained, claim=claim, facts=problem.facts
     )
 
 
 @question
-@estimates.or_else(estimates.infimum)
+@or_numerically
 def infimum(problem: Problem, over: Facts = ()) -> Verdict:
     def solve(case: Case) -> tuple[Least, tuple[Proof, ...]]:
         goal = space_of(problem).goal
@@ -86,7 +86,7 @@ def infimum(problem: Problem, over: Facts = ()) -> Verdict:
 
 
 @question
-@estimates.or_else(estimates.minimizers)
+@or_numerically
 def minimizers(problem: Problem) -> Verdict:
     written = extremum("argmin", problem.risk, problem)
 
@@ -108,9 +108,7 @@ def minimizers(problem: Problem) -> Verdict:
     attained = as_formula(by_cases([(case, TRUE if members.args else FALSE) for case, (members, _) in found]))
     proof = in_cases(claim := make("eq", written, value), [(case, proof) for case, (_, proof) in found])
     reason = joined([proof.reason, space_of(problem).note])
-    return explicit(
-        Verdict(Status.PROVED, reason, proof, value=value, attained=attained, claim=claim, facts=problem.facts)
-    )
+    return Verdict(Status.PROVED, reason, proof, value=value, attained=attained, claim=claim, facts=problem.facts)
 
 
 def least_value(problem: Problem, target: Node | None) -> Node:
@@ -129,6 +127,7 @@ def distance_as_written(problem: Problem, target: Node | None) -> Node:
 
 
 @question
+@or_numerically
 def excess(problem: Problem, target: Node | None = None) -> Verdict:
     def solve(case: Case) -> tuple[Node, Proof]:
         aim = target_of(problem, target, case)
@@ -140,9 +139,7 @@ def excess(problem: Problem, target: Node | None = None) -> Verdict:
     claim = make("eq", excess_as_written(problem, target), value)
     reason = say("Subtract the least value of the risk.")
     proof = in_cases(claim, [(case, Proof("excess", claim, reason, (own,))) for case, (_, own) in found])
-    return explicit(
-        Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=problem.facts + problem.domain)
-    )
+    return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=problem.facts + problem.domain)
 
 
 def positive(problem: Problem, term: Node, name: str) -> Problem:

@@ -18,9 +18,10 @@ from symverify.core.verdict import Verdict
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.region import Region
-from symverify.risk import estimates, spheres
+from symverify.risk import spheres
 from symverify.risk.answers import in_cases, question, rounded, with_indices
 from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
+from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import gap_in
 from symverify.risk.line.cells import JUMPS, resolved
 from symverify.risk.line.descent import edge
@@ -31,6 +32,7 @@ from symverify.risk.several import convexity
 from symverify.risk.space import space_of
 from symverify.risk.survey import Candidate, Point, tidied, winners
 from symverify.risk.target import Target, is_same, target_of
+from symverify.risk.target_sets import across_subspaces
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, substitute
 
 
@@ -44,7 +46,8 @@ class Failure(NamedTuple):
 
 
 @question
-@estimates.or_else(estimates.separated)
+@across_subspaces
+@or_numerically
 def separated(problem: Problem, target: Node | None = None) -> Verdict:
     def solve(case: Case) -> Proof | Failure | Stuck:
         try:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from symverify.budget import memo, remaining, within
 from symverify.core.algebra import canonical, factors, mul, subtract, terms
-from symverify.core.domain import Requirement, conditions, requirements
+from symverify.core.derivative import derivative
+from symverify.core.domain import Requirement, conditions, requirements, smoothness
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Phrase, say
 from symverify.prover.conditions import all_evident, evident
@@ -80,8 +81,10 @@ def space_of(problem: Problem) -> Space:
     if not problem.risk.ops.isdisjoint(("integral", "sum", "product", "limit")):
         from symverify.prover.calculus.closed import closed_form
 
-        if found_form := within(remaining() / 3, lambda: closed_form(problem.risk, facts)):
+        if found_form := within(_closing_seconds(problem), lambda: closed_form(problem.risk, facts)):
             return space_of(replace(problem, risk=found_form.value))
+    if "derivative" in problem.risk.ops and (formal := _differentiated(problem.risk)) != problem.risk:
+        return space_of(replace(problem, risk=formal))
     doubtful = [need for need in requirements(problem.risk) if not evident(need.condition, facts)]
     goal = Goal(canonical(problem.risk), problem.params, region + tuple(r.condition for r in doubtful))
     if not doubtful:
@@ -95,6 +98,20 @@ def space_of(problem: Problem) -> Space:
             return Space(goal._replace(region=region))
         places = make("in", problem.params[0], make("set", *poles))
     return Space(goal, say("The risk tends to +∞ where {}, and counts as +∞ there.", places))
+
+
+def _differentiated(term: Node) -> Node:
+    """With the derivatives that plainly exist worked out."""
+    term = term.map(_differentiated)
+    is_plain = (
+        term.op == "derivative" and "derivative" not in term.args[0].ops and all_evident(smoothness(*term.args), ())
+    )
+    return derivative(*term.args) if is_plain and "derivative" not in derivative(*term.args).ops else term
+
+
+def _closing_seconds(problem: Problem) -> float:
+    """With no constants there is a numerical way too, which needs most of the work."""
+    return remaining() / 3 if problem.risk.free - {*problem.params} else min(remaining() / 8, 0.5)
 
 
 def _is_ever_infinite(term: Node) -> bool:

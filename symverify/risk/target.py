@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symverify.budget import remaining, within
@@ -14,7 +14,7 @@ from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
 from symverify.risk.answers import rounded, with_indices
-from symverify.risk.cases import Case, Stuck, inherited
+from symverify.risk.cases import Case, Stuck, given, inherited
 from symverify.risk.line.cells import resolved
 from symverify.risk.line.charts import Cell
 from symverify.risk.minimize import survey
@@ -22,6 +22,7 @@ from symverify.risk.problem import Problem, named
 from symverify.risk.sets import as_set
 from symverify.risk.space import guarded, space_of
 from symverify.risk.survey import Candidate, Goal, Point, tidied, winners
+from symverify.risk.target_sets import distance_to, distance_to_sphere, families, is_family, members_of
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, num, substitute
@@ -30,7 +31,7 @@ _STEPS = (1, 2, 3, 4, 5, 10, 20, 50, *(10**k for k in (2, 3, 4, 6, 9, 12, 15, 20
 
 
 class Target(NamedTuple):
-    """`goal` is the excess risk on the parameter space. `points` is empty for a target that is an interval.
+    """`goal` is the excess risk on the parameter space. `points` is empty for a target that is not a finite set.
 
     `least` is the risk at the target, and `hints` are those with which that was shown to be its minimum.
     """
@@ -90,24 +91,18 @@ def _refuse(message: str, case: Case) -> Exception:
 def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
     """Raises InputError if it is not a minimizer, or if none is written and there is not exactly one."""
     goal = space_of(problem).goal
-    if written is None:
+    if inside := written is None:
         written, premises = _only_minimizer(problem, goal, case), survey(goal, case).steps
-        points, inside = _points(problem, written, case), True
-    else:
-        points, inside = _points(problem, written, case), False
-    spans = [part for part in (written.args if written.op == "union" else (written,)) if part.op == "interval"]
-    anchors = [*points, *[(_inner(span, case),) for span in spans]]
-    if not anchors:
-        raise InputError("the target is empty")
+    assert written is not None
+    points, gaps, anchors = shape_of(problem, written, case)
+    if any("inf" in gap.ops for gap in gaps):
+        raise Stuck("the distance to the target has no closed form; give the constants values")
     if not inside and not all(case.holds(problem.at(c, point)) for point in anchors for c in goal.region):
         raise _refuse(f"the target {plain(written)} is outside the domain, or the risk is not finite there", case)
     least = tidied(resolved(problem.at(goal.f, anchors[0]), case), case)
     if not inside:
         premises = _check_minimum(problem, goal._replace(hints=tuple(anchors)), least, case)
-        _check_level(problem, goal, least, points[1:], spans, case)
-    x = problem.params[0]
-    gaps = [apply("max", ZERO, *_overshoots(x, span)) for span in spans]
-    distances = [*map(problem.distance, points), *gaps]
+        _check_level(problem, goal, least, anchors[1:], written, case)
     proof = Proof(
         "minimum",
         make("ge", problem.risk, least),
@@ -120,12 +115,42 @@ def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
         problem,
         excess,
         written,
-        () if spans else points,
-        apply("min", *distances),
+        () if gaps else points,
+        distance_from(problem, points, gaps),
         least,
         () if inside else tuple(anchors),
         proof,
     )
+
+
+def shape_of(problem: Problem, written: Node, case: Case) -> tuple[tuple[Point, ...], list[Node], list[Point]]:
+    """The single points of a target, the distance to each other part, and a point of every part."""
+    points, spans, gaps, anchors = list[Point](), _spans(written), list[Node](), list[Point]()
+    for part in _parts(written):
+        if not is_family(part):
+            points += _points(problem, part, case)
+            continue
+        found, sphere = families(problem, part, case), distance_to_sphere(problem, part)
+        points += [own.point for own in found if not own.free and not sphere]
+        gaps += [sphere] if sphere else [distance_to(problem, own, case) for own in found if own.free]
+        anchors += [point for own in found if own.free for point in members_of(own, case)]
+    if not points and not spans and not anchors:
+        raise InputError("the target is empty")
+    gaps += [apply("max", ZERO, *_overshoots(problem.params[0], span)) for span in spans]
+    return tuple(points), gaps, [*points, *anchors, *[(_inner(span, case),) for span in spans]]
+
+
+def distance_from(problem: Problem, points: Iterable[Point], others: Iterable[Node]) -> Node:
+    """To the nearest of these points and of the parts at the other distances."""
+    return apply("min", *map(problem.distance, points), *others)
+
+
+def _parts(written: Node) -> tuple[Node, ...]:
+    return written.args if written.op == "union" else (written,)
+
+
+def _spans(written: Node) -> list[Node]:
+    return [part for part in _parts(written) if part.op == "interval"]
 
 
 def _overshoots(x: Node, span: Node) -> list[Node]:
@@ -138,13 +163,11 @@ def _inner(span: Node, case: Case) -> Node:
 
 
 def _points(problem: Problem, written: Node, case: Case) -> tuple[Point, ...]:
-    if written.op == "union":
-        return tuple(point for part in written.args for point in _points(problem, part, case))
     if written.op == "interval" and len(problem.params) == 1 and isinstance(problem.metric, str):
         return ()
     members = written.args if written.op == "set" else (written,)
     points = [coordinates(member) for member in members]
-    if not written.ops.isdisjoint(("interval", "setof", "cartesian")):
+    if not written.ops.isdisjoint(("interval", "setof", "cartesian", "union")):
         raise Stuck("the distance to the set {} was not found", written)
     if any(len(point) != len(problem.params) for point in points) or not written.free.isdisjoint(problem.params):
         raise InputError(f"the target must give a value to each of {', '.join(map(plain, problem.params))}")
@@ -197,12 +220,17 @@ def _check_minimum(problem: Problem, goal: Goal, least: Node, case: Case) -> tup
     return found.steps
 
 
-def _check_level(
-    problem: Problem, goal: Goal, least: Node, points: tuple[Point, ...], spans: list[Node], case: Case
-) -> None:
+def _check_level(problem: Problem, goal: Goal, least: Node, points: list[Point], written: Node, case: Case) -> None:
     """The whole of a set must be minimizers."""
     level = all(case.compare(resolved(problem.at(goal.f, point), case), least) == 0 for point in points)
-    for span in spans:
+    for family in (
+        own for part in _parts(written) if level and is_family(part) for own in families(problem, part, case)
+    ):
+        inside = given((*case.facts, *family.where))
+        is_inside = all(inside.knows(problem.at(c, family.point)) for c in goal.region)
+        if not is_inside or not inside.vanishes(subtract(problem.at(goal.f, family.point), least)):
+            raise Stuck("the target was not shown to hold only minimizers")
+    for span in _spans(written):
         within_span = guarded((make("in", problem.params[0], span),), case.facts)
         outside = survey(Goal(ONE, goal.variables, (*within_span, make("not", all_of(goal.region)))), case)
         level = level and not outside.candidates

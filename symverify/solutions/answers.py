@@ -68,6 +68,8 @@ def _value_there(verdict: Verdict, wording: Wording) -> Iterator[Block]:
     sought = unknown(verdict)
     if sought is None or verdict.value is None or sought.op != "inf" or verdict.attained != TRUE:
         return
+    if verdict.claim is not None and verdict.claim.op == "approx":
+        return
     there = substitute(wording.term(sought.args[0]), {x: wording.term(value) for x, value in verdict.witness})
     if verdict.witness and there != verdict.value and "piecewise" not in there.ops and there.size < 70:
         yield Paragraph(say("The value there is"))
@@ -83,7 +85,8 @@ def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         sought, value = map(wording.term, verdict.claim.args)
         yield Paragraph(say("The answer is"))
         spelt_out = Wording(wording.written).term(verdict.claim.args[1])
-        yield from display(Line(spelt_out if sought == value else make("eq", sought, value)))
+        yield from [Directive("ignore")] * (verdict.claim.op == "approx")
+        yield from display(Line(spelt_out if sought == value else make(verdict.claim.op, sought, value)))
     else:
         yield Paragraph(say("The statement holds" + " under the hypotheses given" * bool(verdict.facts) + "."))
     if verdict.proof is not None and (told := passage(verdict.proof)).premises and (cited := _cited(told)):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -40,8 +41,17 @@ def _grid(low: float, high: float) -> tuple[float, ...]:
 def sampled(term: Node, x: Node, xs: Sequence[float]) -> tuple[float, ...]:
     """The values, with nan where there is none to draw."""
     _require_closed(term, x)
-    function = compile_float(term, (x,))
-    return tuple(y if math.isfinite(y := function((point,))) else math.nan for point in xs)
+    return tuple(y if math.isfinite(y) else math.nan for y in at_points(term, {x: xs}))
+
+
+def at_points(term: Node, columns: Mapping[Node, Sequence[float]]) -> list[float]:
+    """An integral or a series is computed at all the points at once."""
+    if not term.ops.isdisjoint(("integral", "sum", "inf")):
+        from symverify.numeric.arrays import FLOATS
+
+        with suppress(ArithmeticError):
+            return list(FLOATS.compute((term,), {x: FLOATS.numbers(own) for x, own in columns.items()})[0].tolist())
+    return list(map(compile_float(term, tuple(columns)), zip(*columns.values(), strict=True)))
 
 
 def curves(terms: Mapping[Node, Node], x: Node, low: Number, high: Number, log: bool = False) -> Figure:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from symverify.core.logic import involves_infinity
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -59,7 +60,7 @@ def problem(verdict: Verdict, wording: Wording, stated: Facts, open_question: bo
 def unknown(verdict: Verdict) -> Node | None:
     """The term whose value was asked for, if one was."""
     claim = verdict.claim
-    return claim.args[0] if verdict.value is not None and claim is not None and claim.op == "eq" else None
+    return claim.args[0] if verdict.value is not None and claim is not None and claim.op in ("eq", "approx") else None
 
 
 def _opened(verdict: Verdict) -> Verdict:
@@ -100,8 +101,13 @@ def roots(wording: Wording) -> Iterator[Block]:
     for (body, x), run in groupby(wording.new_roots().items(), lambda entry: entry[0].args[:2]):
         values = []
         for root, name in run:
-            bounds = make("ge", name, root.args[2]), make("le", name, root.args[3])
+            ends = zip(("ge", "le"), root.args[2:], strict=True)
+            bounds = [make(op, name, end) for op, end in ends if not involves_infinity(end)]
             yield from (Directive("assume", fact) for fact in (make("eq", substitute(body, {x: name}), 0), *bounds))
-            values.append(make("approx", name, rounded(approximate(root))))
-        verb = " are solutions of" if values[1:] else " is a solution of"
+            values.append(
+                make("in", name, make("interval", *root.args[2:], name="()"))
+                if root.free
+                else make("approx", name, rounded(approximate(root)))
+            )
+        verb = " are solutions of" if values[1:] else " is the only solution of" if root.free else " is a solution of"
         yield Paragraph(joined((framed("Here ", listed(values), verb), say("{}.", make("eq", wording.term(body), 0)))))

@@ -32,7 +32,7 @@ class Wording:
     def term(self, node: Node) -> Node:
         if node in self.names:
             return self.names[node]
-        if node.op == "zero" and isfinite(approximate(node)):
+        if node.op == "zero" and (node.free or isfinite(approximate(node))):
             return self.roots.setdefault(node, fresh("r_1", *self.written, *self.roots.values()))
         if node.op == "num":
             return node if node.style else _in_powers_of_ten(node) or (in_decimals(node) if self.decimal else node)

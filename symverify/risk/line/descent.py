@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # Functions that differentiation removes, once their coefficient is a constant.
 _PRIMITIVES = ("log", "erf", "erfc", "atan", "asin", "asinh")
 _WAVES = ("sin", "cos")
-_MAX_DEPTH = 6
+MAX_DEPTH = 6
 _MAX_SIZE = 600
 _MAX_ORDER = 6
 _MAX_INTERVALS = 1500
@@ -120,7 +120,7 @@ def _pivot(g: Node, x: Node) -> Node:
 
 def _by_derivative(g: Node, axis: Axis) -> Chart:
     x, case = axis.x, axis.case
-    if axis.depth >= _MAX_DEPTH or g.size > _MAX_SIZE or g.op in ("derivative", "zero"):
+    if axis.depth >= MAX_DEPTH or g.size > _MAX_SIZE or g.op in ("derivative", "zero"):
         raise Stuck("the zeros of {} were not found", g)
     if "derivative" in (slope := derivative(g, x)).ops:
         raise Stuck("{} has no derivative in closed form", g)
@@ -145,11 +145,12 @@ def _from_slope(g: Node, h: Node, sign: int, slope: Chart, axis: Axis) -> Chart:
         if cell.is_point or not trend:
             parts.append((cell, constant(axis.case.sign(at(g, axis.x, cell.inner())))))
         else:
-            parts.append((cell, _monotone(g, h, sign, trend, axis.on(cell))))
+            parts.append((cell, monotone_chart(g, h, sign, trend, axis.on(cell))))
     return joined(parts)
 
 
-def _monotone(g: Node, h: Node, sign: int, trend: int, axis: Axis) -> Chart:
+def monotone_chart(g: Node, h: Node, sign: int, trend: int, axis: Axis) -> Chart:
+    """The chart of g, which has the sign of h times `sign`, where h has this trend."""
     x, case, cell = axis.x, axis.case, axis.cell
     after = sign * trend
     for hint in axis.hints:

@@ -1,8 +1,11 @@
 """The pieces on which a function of one variable is monotone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
+from symverify.budget import within
 from symverify.core.algebra import at, canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
@@ -10,10 +13,11 @@ from symverify.core.parts import chained
 from symverify.core.proof import Proof, say
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine, root_of
+from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line.cells import JUMPS, cells_of, pieces
-from symverify.risk.line.charts import LINE, Cell
-from symverify.risk.line.descent import edge, waves
+from symverify.risk.line.charts import LINE, Cell, Chart
+from symverify.risk.line.descent import MAX_DEPTH, edge, monotone_chart, waves
 from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Goal, index_for, order
 from symverify.syntax.tree import Facts, Node, make
@@ -21,6 +25,7 @@ from symverify.syntax.tree import Facts, Node, make
 _TRENDS = {1: ("gt", "increases"), -1: ("lt", "decreases"), 0: ("eq", "is constant")}
 
 _MAX_HINTS = 6
+_PROOF_SECONDS = 0.1
 
 
 class Piece(NamedTuple):
@@ -53,9 +58,21 @@ def profile_of(f: Node, cells: Sequence[Cell], axis: Axis) -> list[Piece]:
             if cell.is_point:
                 found.append(Piece(cell, formula))
             else:
-                trends = axis.on(cell).chart(derivative(formula, axis.x))
+                trends = _trends(derivative(formula, axis.x), axis.on(cell))
                 found += [Piece(part, formula, trend) for part, trend in trends.cells(cell)]
     return found
+
+
+def _trends(slope: Node, axis: Axis) -> Chart:
+    """A slope that rises has one zero at most. If that has no closed form, the slope itself is its best equation."""
+    if slope.free <= {axis.x}:
+        return axis.chart(slope)
+    with suppress(Stuck):
+        return replace(axis, depth=MAX_DEPTH).chart(slope)
+    rises = make("gt", derivative(slope, axis.x), 0)
+    if within(_PROOF_SECONDS, lambda: prove(rises, axis.case.facts + axis.cell.facts(axis.x), rounds=1)):
+        return monotone_chart(slope, slope, 1, 1, axis)
+    return axis.chart(slope)
 
 
 def clipped_profile(f: Node, region: Facts, axis: Axis) -> list[Piece] | None:
