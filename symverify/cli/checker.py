@@ -62,6 +62,9 @@ class Checker:
         self.settings, self.cache, self.jobs = settings, cache, jobs
         self.project = Project(roots_of([*paths, settings.folder]))
         self._macros = tuple(name_of(settings.folder / name) for name in settings.macros)
+        # The notes that were read, by their order without its folders. Another checker may take them over.
+        self.notes: dict[Order, Note] = {}
+        self.stores_notes = True
 
     def check(self, files: Sequence[str]) -> Report:
         selections = self.select([name for name in files if not name.endswith(".py")])
@@ -72,7 +75,7 @@ class Checker:
                 self._remember(note)
             self.cache.save()
         found = [(selection, selection.note.steps(selection.needed)) for selection in selections]
-        steps = _once_each(rows[number] for selection, rows in found for number in selection.numbers)
+        steps = once_each(rows[number] for selection, rows in found for number in selection.numbers)
         theorems = {theorem(outline, rows) for selection, rows in found for outline in selection.outlines}
         notices = [notice for selection in selections for notice in selection.notices] + undefined_macros(steps)
         for name in (name for name in files if name.endswith(".py")):
@@ -127,12 +130,15 @@ class Checker:
         return kept
 
     def order(self, file: str) -> Order:
-        return Order(file, os.getcwd(), self.project.roots, self._macros, self.settings.assume, self.settings.disable)
+        return replace(self._portable(file), here=os.getcwd(), roots=self.project.roots, texts=self.project.texts)
+
+    def _portable(self, file: str) -> Order:
+        return Order(file, "", (), self._macros, self.settings.assume, self.settings.disable)
 
     def _notes(self, files: Sequence[str], with_tasks: bool) -> list[Note]:
         notes = {} if with_tasks else {file: known for file in files if (known := self._recall(file))}
         orders = [self.order(file) for file in files if file not in notes]
-        for order, note in zip(orders, self._in_workers(plan_note, orders, PLANNING_SECONDS, "reading"), strict=True):
+        for order, note in zip(orders, self.run_all(plan_note, orders, PLANNING_SECONDS, "reading"), strict=True):
             if isinstance(note, Note):
                 self._remember(note)
             else:
@@ -141,17 +147,20 @@ class Checker:
             notes[order.file] = note
         for note in notes.values():
             self.project.seen.update(note.seen)
+            self.notes[self._portable(note.file)] = note
         return [notes[file] for file in files]
 
     def _recall(self, file: str) -> Note | None:
-        stored = self.cache.get(self.order(file), self.settings.timeout)
+        if (held := self.notes.get(self._portable(file))) and held.seen and self.project.still_has(held.seen):
+            return held
+        stored = self.cache.get(self.order(file), self.settings.timeout) if self.stores_notes else None
         if stored is None:
             return None
         note = Note.from_json(file, stored)
         return note if self.project.still_has(note.seen) else None
 
     def _remember(self, note: Note) -> None:
-        if not any(notice.fatal for notice in note.notices):
+        if self.stores_notes and not any(notice.fatal for notice in note.notices):
             self.cache.put(note.to_json(), self.order(note.file), self.settings.timeout)
 
     def settle(self, wanted: Sequence[tuple[Note, Sequence[int]]]) -> None:
@@ -173,7 +182,7 @@ class Checker:
         rulings = {key: Ruling(*stored) for key in waiting if (stored := self.cache.get(key, seconds))}
         keys = [key for key in waiting if key not in rulings]
         questions = [(waiting[key], seconds) for key in keys]
-        for key, result in zip(keys, self._in_workers(judge_task, questions, grace(seconds), "checking"), strict=True):
+        for key, result in zip(keys, self.run_all(judge_task, questions, grace(seconds), "checking"), strict=True):
             rulings[key] = result if isinstance(result, Ruling) else Ruling(Status.UNDECIDED, str(result))
             if rulings[key].final:
                 self.cache.put(rulings[key], key, seconds)
@@ -193,7 +202,7 @@ class Checker:
         found = steps(verified(load(file), timeout=self.settings.timeout, jobs=self.jobs))
         return [replace(step, file=name_of(step.file)) for step in found]
 
-    def _in_workers(
+    def run_all(
         self, work: Callable[[A], T], items: Sequence[A], seconds: float, label: str
     ) -> Iterator[T | Exception]:
         """Each item's result, or the exception that says why it has none."""
@@ -227,7 +236,7 @@ def _gravity(step: Step) -> tuple[bool, ...]:
     return step.status is Status.REFUTED, step.status in FLAGGED, step.status in RAISED, fails(step, strict=True)
 
 
-def _once_each(steps: Iterable[Step]) -> list[Step]:
+def once_each(steps: Iterable[Step]) -> list[Step]:
     """The worst result for each place: a file may be included twice, and a judged step may have a fault of form."""
     worst_last = sorted(steps, key=_gravity)
     return list({(step.file, step.line, step.column, step.text): step for step in worst_last}.values())

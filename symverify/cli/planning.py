@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symverify.core.status import Status
 from symverify.documents.project import Project
-from symverify.engine.step import Notice, Step
+from symverify.engine.step import Edit, Notice, Step
 from symverify.notes.support import Origin, Outline, grounds, resolved
 
 if TYPE_CHECKING:
-    from symverify.documents.model import Document
-    from symverify.notes.model import Plan
+    from symverify.documents.model import Document, Formula, Formulas
+    from symverify.notes.model import Entry, Plan
 
 _UNKNOWN_COMMAND = re.compile(r"(\\\w+) is not known here")
 _MANY_UNREAD = 5
@@ -33,9 +33,12 @@ class Order:
     macros: tuple[str, ...]
     assume: tuple[str, ...]
     disable: tuple[str, ...]
+    texts: Mapping[str, bytes] = field(default_factory=dict, repr=False, compare=False)
 
 
 class Ruling(NamedTuple):
+    """The offsets of a `repair` count back from the end of the step, whose left side may lie in an earlier display."""
+
     status: str
     message: str
     details: Sequence[str] = ()
@@ -44,6 +47,7 @@ class Ruling(NamedTuple):
     used: Sequence[int] = ()
     restates: int | None = None
     assume: str = ""
+    repair: tuple[int, int, str] | None = None
 
 
 @dataclass(slots=True)
@@ -51,7 +55,7 @@ class Row:
     """A row is final once it has no `key`.
 
     Its `task` stays pickled between the worker that plans it and the one that judges it, and is never cached. Nor are
-    the `origins` of the task's facts, of which `grounds` are those that its ruling used.
+    its `formula`, and the `origins` of the task's facts, of which `grounds` are those that its ruling used.
     """
 
     step: Step
@@ -59,11 +63,13 @@ class Row:
     task: bytes = b""
     origins: Sequence[Origin] = ()
     grounds: Sequence[Origin] = ()
+    formula: Formula | None = None
 
     def fill(self, ruling: Ruling) -> None:
         status, details = Status(ruling.status), tuple(ruling.details)
         self.step = replace(self.step, status=status, message=ruling.message, details=details, rule=ruling.rule)
-        self.step = replace(self.step, assume=ruling.assume)
+        repair = self.formula.edit_step(self.step, *ruling.repair) if self.formula and ruling.repair else None
+        self.step = replace(self.step, assume=ruling.assume, repair=repair)
         self.grounds = grounds(self.origins, ruling.used, restates=ruling.restates)
         self.key = "" if ruling.final else self.key
 
@@ -123,33 +129,47 @@ class Note:
         )
 
 
-def _values(record: Step | Notice) -> list[Any]:
-    return [getattr(record, name) for name in record.__dataclass_fields__]
+def _values(record: Step | Notice | Edit) -> list[Any]:
+    values = (getattr(record, name) for name in record.__dataclass_fields__)
+    return [_values(value) if isinstance(value, Edit) else value for value in values]
 
 
 def _step(*values: Any) -> Step:
-    step = Step(*values)
-    step = replace(step, details=tuple(step.details), sides=(step.sides[0], step.sides[1]), follows_from=())
-    return replace(step, status=Status(step.status))
+    fields = dict(zip(Step.__dataclass_fields__, values, strict=True))
+    fields |= {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    fields.update(status=Status(fields["status"]), repair=fields["repair"] and Edit(*fields["repair"]))
+    return Step(**fields)
 
 
-def read_note(order: Order) -> tuple[Document, Plan, Project]:
+def scanned(order: Order) -> tuple[Document, Project]:
     from symverify.documents.scan import scan
-    from symverify.notes.plan import plan
 
-    project = Project(order.roots)
+    project = Project(order.roots, texts=order.texts)
     with chdir(order.here):  # a reused worker may have been started elsewhere
-        document = scan(Path(order.file), project, order.macros, order.assume)
-    whole = plan(document)
-    entries = tuple(entry for entry in whole.entries if entry.step.rule not in order.disable)
-    return document, replace(whole, entries=entries), project
+        return scan(Path(order.file), project, order.macros, order.assume), project
 
 
 def plan_note(order: Order) -> Note:
+    from symverify.notes.plan import plan
+
+    document, project = scanned(order)
+    return note_of(order, document, plan(document), project)
+
+
+def rows_of(entries: Iterable[Entry], disable: Sequence[str], formulas: Formulas) -> list[Row]:
+    """The rows that have a rule already come last, so leaving some out moves no other."""
+    enabled = (entry for entry in entries if entry.step.rule not in disable)
+    return [
+        Row(e.step, e.task.key, pickle.dumps(e.task), e.origins, formula=formulas.of(e.step)) if e.task else Row(e.step)
+        for e in enabled
+    ]
+
+
+def note_of(order: Order, document: Document, plan: Plan, project: Project) -> Note:
+    from symverify.documents.model import Formulas
     from symverify.documents.scan import SETTINGS
 
-    document, plan, project = read_note(order)
-    rows = [Row(e.step, e.task.key, pickle.dumps(e.task), e.origins) if e.task else Row(e.step) for e in plan.entries]
+    rows = rows_of(plan.entries, order.disable, Formulas(document.blocks))
     notices = [
         Notice(SETTINGS, 1, 1, f"assume {order.assume[notice.line - 1]}: {notice.message}", fatal=True)
         if notice.file == SETTINGS
@@ -178,7 +198,8 @@ def judge_task(question: tuple[bytes, float]) -> Ruling:
     from symverify.syntax import sharing
 
     task, seconds = question
-    outcome = judge(sharing.loads(task), seconds)
+    outcome = judge(loaded := sharing.loads(task), seconds)
+    repair, length = outcome.repair, len(loaded.wording.text.rstrip())
     return Ruling(
         outcome.status,
         outcome.message,
@@ -188,11 +209,13 @@ def judge_task(question: tuple[bytes, float]) -> Ruling:
         outcome.used,
         outcome.restates,
         outcome.assume,
+        repair and (repair[0] - length, repair[1] - length, repair[2]),
     )
 
 
 def explain_rows(order: Order, steps: dict[int, Step], seconds: float) -> list[str]:
     from symverify.notes.explain import explain
+    from symverify.notes.plan import plan
 
-    entries = read_note(order)[1].entries
+    entries = [entry for entry in plan(scanned(order)[0]).entries if entry.step.rule not in order.disable]
     return [explain(entries[index], step, seconds) for index, step in steps.items()]

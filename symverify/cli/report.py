@@ -1,7 +1,8 @@
 """What a run found, and whether that passes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from symverify.core.status import FLAGGED, RAISED, VERIFIED, Status
 from symverify.engine.step import Notice, Step, Theorem
@@ -11,7 +12,7 @@ _ORDER = "proved conditional numeric refuted suspect doubtful undecided assumed 
 
 
 def fails(step: Step, strict: bool) -> bool:
-    return step.status in FLAGGED or ((strict or step.required) and step.status in _UNSETTLED)
+    return step.status in FLAGGED or bool(step.was) or ((strict or step.required) and step.status in _UNSETTLED)
 
 
 def counted(number: int, noun: str) -> str:
@@ -26,6 +27,7 @@ class Report:
     strict: bool = False
     min_verified: int = 0
     theorems: tuple[Theorem, ...] = ()
+    texts: Mapping[str, bytes] = field(default_factory=dict)  # of the files that are not read from the disk
 
     @property
     def failures(self) -> list[Step]:

@@ -79,6 +79,12 @@ class Macros:
         self._asked: set[str] = set()
         self._groups: list[dict[str, Macro | None]] = []
 
+    def copy(self) -> "Macros":
+        copy = Macros()
+        copy.table, copy.switches, copy.theorems = dict(self.table), dict(self.switches), dict(self.theorems)
+        copy.verbatim, copy.state = set(self.verbatim), self.state
+        return copy
+
     def changed(self, name: str, meaning: Macro | bool | None) -> None:
         self.state = hash((self.state, name, meaning))
 

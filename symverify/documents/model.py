@@ -1,11 +1,13 @@
 """A note as a flat run of blocks, whatever its format."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from symverify.documents.macros import Macros
 from symverify.documents.source import Origin, Source
-from symverify.engine.step import Edit, Notice, Step
+from symverify.engine.step import Edit, Notice, Place, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +76,29 @@ class Formula:
             sides=(self.text[start:sign], self.text[sign:end]),
         )
 
+    @property
+    def extent(self) -> tuple[Place, Place]:
+        """Where it starts, and the place after its end."""
+        source, (start, end) = self.source, self.span(0, len(self.text))
+        return Place(source.file, *source.position(start)), Place(source.file, *source.end(end))
+
+    def offset_of(self, step: Step) -> int | None:
+        """Where the sides of one of its steps begin in its text."""
+        left, sides = step.sides[0], "".join(step.sides)
+        start = self.text.find(sides)
+        while start >= 0 and self.step(start, start + len(left), start).place != step.place:
+            start = self.text.find(sides, start + 1)
+        return start if start >= 0 else None
+
+    def edit_step(self, step: Step, start: int, end: int, text: str) -> Edit | None:
+        """As `edit`, with offsets that count back from the end of a step."""
+        first, length = self.offset_of(step), len("".join(step.sides))
+        return (
+            None
+            if first is None or length + start < 0
+            else self.edit(first + length + start, first + length + end, text)
+        )
+
     def edit(self, start: int, end: int, text: str) -> Edit | None:
         """The change of the source that puts `text` for `self.text[start:end]`. None if a macro made some of that."""
         old = self.text[start:end]
@@ -135,3 +160,18 @@ class Document:
     blocks: tuple[Block, ...]
     notices: tuple[Notice, ...] = ()
     includes: tuple[tuple[str, str], ...] = ()
+    macros: Macros = field(default_factory=Macros, repr=False, compare=False)  # as they are at its end
+
+
+class Formulas:
+    """Those of some blocks, by their place."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        formulas = (block.formula if isinstance(block, Directive) else block for block in blocks)
+        self._at = {f.extent[0]: f for f in formulas if isinstance(f, Formula) and f.origins}
+        self._starts = sorted(self._at)
+
+    def of(self, step: Step) -> Formula | None:
+        at = bisect_right(self._starts, step.place)
+        formula = self._at[self._starts[at - 1]] if at else None
+        return formula if formula and step.place < formula.extent[1] and "".join(step.sides) in formula.text else None

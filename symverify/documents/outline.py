@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from symverify.budget import spend
 from symverify.documents import limits
 from symverify.documents.model import Block, Break, Close, Directive, Document, Formula, Open, Prose
 from symverify.documents.source import Origin
 from symverify.engine.step import Notice
 
 _SPACES = re.compile(r"\s+")
+_BLOCK_UNITS = 50
 PARAGRAPH = Break("paragraph")
 _SCOPED = ("theorem", "lemma", "proposition", "corollary", "claim", "proof", "example", "exercise", "solution")
 _HEADS = (*_SCOPED, "definition", "remark", "assumption")
@@ -45,6 +47,7 @@ class Outline:
         self._references.append(label.strip())
 
     def add(self, block: Block) -> None:
+        spend(_BLOCK_UNITS)
         self._flush()
         if isinstance(block, Formula) and block.display and self._carry_on(block):
             return

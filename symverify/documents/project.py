@@ -1,10 +1,11 @@
 """The only way to a file: nothing outside the project is read, and all that is read is recorded."""
 
 import hashlib
+import io
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -24,7 +25,7 @@ _DEFINED = re.compile(
 _CONFIGURED = re.compile(r"""(?<!\w)(\w++)["']?[ \t]*+:[\s\[]*+(?:r|String\.raw)?(?:["'`][^\n\\]{0,40}+)?\\""")
 
 
-def _repository(folder: Path) -> Path | None:
+def repository_of(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
@@ -32,7 +33,7 @@ def roots_of(paths: Iterable[Path]) -> tuple[Path, ...]:
     """For the working folder and each path: its repository, or else the folder itself."""
     resolved = (Path(os.path.realpath(path)) for path in (Path.cwd(), *paths))
     folders = {path if os.path.isdir(path) else path.parent for path in resolved}
-    return tuple(sorted({_repository(folder) or folder for folder in folders}))
+    return tuple(sorted({repository_of(folder) or folder for folder in folders}))
 
 
 def name_of(path: Path | str) -> str:
@@ -45,13 +46,17 @@ def is_generated(folder: Path) -> bool:
     return folder.name[0] == "." or folder.name in _GENERATED or os.path.exists(folder / "pyvenv.cfg")
 
 
-def read_text(path: Path) -> str:
-    """A byte that is not UTF-8 becomes U+FFFD, which matters only inside a formula."""
+def read_text(path: Path, content: bytes | None = None) -> str:
+    """The text of a file, or of the `content` that stands in for it.
+
+    A byte that is not UTF-8 becomes U+FFFD, which matters only inside a formula.
+    """
     limit = limits.NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else limits.NOTE_BYTES
     try:
-        if path.stat().st_size > limit:
+        if (path.stat().st_size if content is None else len(content)) > limit:
             raise InputError(f"the file is larger than the limit of {limit // 1_000_000} MB")
-        text = path.read_text("utf-8-sig", "replace")
+        stream = io.BytesIO(path.read_bytes() if content is None else content)
+        text = io.TextIOWrapper(stream, "utf-8-sig", "replace").read()
     except OSError as error:
         raise InputError(f"the file cannot be opened: {error.strerror}") from None
     if "\0" in text:
@@ -90,10 +95,12 @@ class Project:
     """`seen` holds a fingerprint for each name that was looked for, so that a new file counts as a change too.
 
     The name of a command, with its backslash, stands for the list of files that define it.
+    `texts` holds what is not saved, by name. It is read in place of the file, which need not exist.
     """
 
     roots: tuple[Path, ...]
     seen: dict[str, str] = field(default_factory=dict)
+    texts: Mapping[str, bytes] = field(default_factory=dict)
     _commands: dict[str, frozenset[str]] | None = None
 
     def holds(self, path: Path | str) -> bool:
@@ -105,7 +112,7 @@ class Project:
     def find(self, candidates: Iterable[Path | str]) -> Path | None:
         """The first candidate that is a file of the project."""
         for path in candidates:
-            if os.path.isfile(path) and self.holds(path):
+            if (os.path.isfile(path) or name_of(path) in self.texts) and self.holds(path):
                 return Path(name_of(path))
             self.seen[name_of(path)] = ""
         return None
@@ -114,9 +121,10 @@ class Project:
         self.seen[name_of(path)] = ""
         if not self.holds(path):
             raise InputError("the file lies outside the project")
-        if not os.path.isfile(path):
+        unsaved = self.texts.get(name_of(path))
+        if unsaved is None and not os.path.isfile(path):
             raise InputError("the file cannot be opened: it is missing, or not an ordinary file")
-        text = read_text(path)
+        text = read_text(path, unsaved)
         self.seen[name_of(path)] = digest(text)
         return text
 

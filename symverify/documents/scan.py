@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from symverify.documents.formulas import read_directive
 from symverify.documents.latex import read_latex, read_macros
 from symverify.documents.macros import Macro
-from symverify.documents.model import Document, Formula
+from symverify.documents.model import Block, Document, Formula
 from symverify.documents.notebook import markdown_cells
 from symverify.documents.project import Project, name_of
 from symverify.documents.scanning import Scanning
@@ -38,7 +39,7 @@ def scan(path: Path, project: Project, macros: Sequence[str] = (), assume: Seque
         source = Source(SETTINGS, f"symverify: assume {formula}".translate(SPACES), (Anchor(0, number, 1),))
         read_directive(source, 0, len(source.text), scanning)
     scanning.read(path, _read)
-    return scanning.outline.finish(name_of(path))
+    return replace(scanning.outline.finish(name_of(path)), macros=scanning.macros)
 
 
 def scan_text(text: str, file: str) -> Document:
@@ -46,6 +47,15 @@ def scan_text(text: str, file: str) -> Document:
     scanning = Scanning(Path(file), Project(()))
     _read(Source.of(file, text), scanning)
     return scanning.outline.finish(file)
+
+
+def scan_excerpt(document: Document, file: str, lines: Sequence[str], first_line: int) -> tuple[Block, ...]:
+    """Some lines of one of the document's files, with the document's macros. No file is opened."""
+    scanning, source = Scanning(Path(file), Project(())), Source.of(file, "\n".join(lines) + "\n")
+    scanning.macros = document.macros.copy()
+    anchors = tuple(anchor._replace(line=anchor.line + first_line - 1) for anchor in source.anchors)
+    _read(replace(source, anchors=anchors), scanning)
+    return scanning.outline.finish(file).blocks
 
 
 def _read_macro_file(path: Path, scanning: Scanning) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -62,3 +63,10 @@ class Origin(NamedTuple):
     start: int
     end: int
     typed: bool
+
+
+def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """How many items the two share at the start, and how many more at the end."""
+    head = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    rests = list(zip(old[head:][::-1], new[head:][::-1], strict=False))
+    return head, next((at for at, (a, b) in enumerate(rests) if a != b), len(rests))

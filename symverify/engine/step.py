@@ -18,7 +18,7 @@ def seen_from(file: str, places: Iterable[Place]) -> str:
     return ", ".join(dict.fromkeys(f"line {p.line}" if p.file == file else f"{p.file}:{p.line}" for p in places))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Edit:
     """`text` takes the place of the source from `line` and `column` up to `end_line` and `end_column`."""
 
@@ -41,7 +41,8 @@ class Step:
 
     In a note, `text` runs from `first_column` up to `end_column`, and `sides` holds it with its macros expanded, cut
     before the sign. `repair` is the likely correction, and `assume` is the LaTeX of what a conditional step lacks.
-    `follows_from` holds the places of the steps on which it rests.
+    `follows_from` holds the places of the steps on which it rests, and `stated_at` those of the other facts it uses.
+    A step that a change has cost its proof fails the run, and `was` is the status that it had.
     """
 
     file: str
@@ -62,6 +63,8 @@ class Step:
     repair: Edit | None = None
     assume: str = ""
     follows_from: tuple[Place, ...] = ()
+    stated_at: tuple[Place, ...] = ()
+    was: str = ""
 
     @property
     def place(self) -> Place:

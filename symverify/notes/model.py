@@ -179,7 +179,7 @@ class Outcome:
     """The fields of a `Step` that judging fills in. One that `timed_out` is not final.
 
     `used` holds the positions of the facts on which it rests. It says no more than the one that it `restates`.
-    `assume` is the LaTeX of the conditions of a proof, and `mended` that of the side which a repair changes.
+    `assume` is the LaTeX of the conditions of a proof, and `repair` is a change of the task's `Wording.text`.
     """
 
     status: Status
@@ -190,7 +190,7 @@ class Outcome:
     used: tuple[int, ...] = ()
     restates: int | None = None
     assume: str = ""
-    mended: tuple[str, str] = ("", "")
+    repair: tuple[int, int, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from symverify.core.parts import free_in
 from symverify.core.status import Status
-from symverify.documents.model import Close, Document, Formula, Open
+from symverify.documents.model import Block, Close, Document, Formula, Open
 from symverify.notes.context.cases import Cases
 from symverify.notes.context.chains import Chains, Setting
 from symverify.notes.context.directives import Directives
@@ -34,25 +35,25 @@ _TYPED_NUMBER = re.compile(r"\(\d+(?:\.\d+)?[a-z]?\)")
 Parsed = list[tuple[Statement, ...]]
 
 
+Event = Sentence | Open | Close
+
+
 def plan(document: Document) -> Plan:
-    reader = _Reader()
-    for event, following in pairwise([*sentences(document.blocks), None]):
-        upcoming = following if isinstance(following, Sentence) else Sentence()
-        if isinstance(event, Open):
-            reader.heading = event.title.lower() if event.kind == "section" else reader.heading
-            reader.chains.theorems.open(event, upcoming.references if event.title else [])
-        elif isinstance(event, Close):
-            reader.chains.theorems.close()
-        elif event is not None:
-            reader.sentence(event, upcoming.text)
-    files = {document.file} | {block.source.file for block in document.blocks if isinstance(block, Formula)}
-    reader.directives.finish(files)
-    notices = (*reader.directives.notices, *reader.chains.notices)
-    entries = (*reader.chains.finish(), *map(Entry, faults(reader.passages)))
-    return Plan(entries, notices, reader.chains.theorems.outlines())
+    reader = Reader()
+    for event, following in events(document.blocks):
+        reader.take(event, following)
+    return reader.finish(document)
 
 
-class _Reader:
+def events(blocks: tuple[Block, ...]) -> Iterator[tuple[Event, Sentence]]:
+    """Each with the sentence that follows it, which is empty if none does."""
+    for event, following in pairwise([*sentences(blocks), Sentence()]):
+        yield event, following if isinstance(following, Sentence) else Sentence()
+
+
+class Reader:
+    """All its state can be pickled, so that reading can be resumed from a copy."""
+
     def __init__(self) -> None:
         self.context = Context()
         self.directives = Directives(self.context)
@@ -65,6 +66,31 @@ class _Reader:
         self.among_matrices = False
         self.labelled: frozenset[Node] = frozenset()
         self.warned = Life(over=True)
+        self.first_row = self.first_passage = 0
+
+    @property
+    def rows(self) -> int:
+        return len(self.chains.entries)
+
+    def take(self, event: Event, following: Sentence) -> None:
+        if isinstance(event, Open):
+            self.heading = event.title.lower() if event.kind == "section" else self.heading
+            self.chains.theorems.open(event, following.references if event.title else [])
+        elif isinstance(event, Close):
+            self.chains.theorems.close()
+        else:
+            self.sentence(event, following.text)
+
+    def start_afresh(self) -> None:
+        """Leave the rows so far out of the plan. The others keep their numbers."""
+        self.first_row, self.first_passage = self.rows, len(self.passages)
+
+    def finish(self, document: Document) -> Plan:
+        files = {document.file} | {block.source.file for block in document.blocks if isinstance(block, Formula)}
+        self.directives.finish(files)
+        notices = (*self.directives.notices, *self.chains.notices)
+        entries = (*self.chains.finish(self.first_row), *map(Entry, faults(self.passages, self.first_passage)))
+        return Plan(entries, notices, self.chains.theorems.outlines())
 
     def sentence(self, sentence: Sentence, following: str) -> None:
         scopes, text = self.context.scopes, sentence.text
@@ -87,6 +113,7 @@ class _Reader:
             self.chains.entries += self.directives.obey(directive)
 
     def formulas(self, sentence: Sentence, following: str, previous: Life) -> None:
+        self.context.place = sentence.formulas[0].extent[0]
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         terms = list(map(_subject, sentence.formulas, parsed))
         parse = Parse(sentence.text, list(map(_shape, sentence.formulas, parsed)))

@@ -20,11 +20,13 @@ class Origin(NamedTuple):
     A `stated` fact is a hypothesis or a definition. A proof from a `claimed` one is conditional until its rows are
     proved. A `guarded` one may not mean what it was read as, so it counts only if its rows are verified.
     Those of its rows that are `given` are stated in any case, as the definition is with which a chain begins.
+    One that has no rows has the `place` of its sentence or directive, unless it is a convention.
     """
 
     rows: Sequence[int] = ()
     standing: Standing = "stated"
     given: Sequence[int] = ()
+    place: Place | None = None
 
     @property
     def claims(self) -> list[int]:
@@ -41,10 +43,11 @@ class Outline(NamedTuple):
 
 def grounds(origins: Sequence[Origin], used: Sequence[int], *, restates: int | None) -> list[Origin]:
     """The origins of the facts at these positions. To repeat one line that is not verified verifies nothing."""
-    found = {position: origins[position] for position in used if position < len(origins) and origins[position].rows}
+    found = {position: origins[position] for position in used if position < len(origins)}
     return [
-        Origin(list(o.rows), "guarded" if i == restates and len(o.rows) == 1 else o.standing, list(o.given))
+        Origin(list(o.rows), "guarded" if i == restates and len(o.rows) == 1 else o.standing, list(o.given), o.place)
         for i, o in found.items()
+        if o.rows or o.place
     ]
 
 
@@ -67,7 +70,8 @@ def resolved(steps: Mapping[int, Step], grounds: Mapping[int, Sequence[Origin]])
 
 def _supported(step: Step, origins: Sequence[Origin], found: Mapping[int, Step]) -> Step:
     rows = sorted({row for origin in origins for row in origin.rows})
-    step = replace(step, follows_from=tuple(found[row].place for row in rows))
+    places = sorted({Place(*origin.place) for origin in origins if origin.place})
+    step = replace(step, follows_from=tuple(found[row].place for row in rows), stated_at=tuple(places))
     claimed = [found[row] for row in rows if any(row in origin.claims for origin in origins)]
     if step.status in RAISED:
         slips = [premise for premise in claimed if premise.status in FLAGGED]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from symverify.budget import afresh
-from symverify.cli.checker import _once_each
+from symverify.cli.checker import once_each
 from symverify.documents.scan import scan_text
 from symverify.notes.judge.examine import judge
 from symverify.notes.plan import plan
@@ -36,7 +36,7 @@ def judged(entries):
 
 
 def steps(text, file="note.tex"):
-    return sorted(_once_each(judged(planned(text, file).entries).values()), key=lambda step: step.place)
+    return sorted(once_each(judged(planned(text, file).entries).values()), key=lambda step: step.place)
 
 
 def theorems(text, file="note.tex"):

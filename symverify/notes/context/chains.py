@@ -70,10 +70,10 @@ class Chains:
         self.notices: list[Notice] = []
         self._rounded: deque[Node] = deque(maxlen=_RECENT_ROUNDINGS)
 
-    def finish(self) -> list[Entry]:
-        for draft in self.claims.drafts:
+    def finish(self, first_row: int) -> list[Entry]:
+        for draft in (draft for draft in self.claims.drafts if draft.row >= first_row):
             self.entries[draft.row] = draft.entry()
-        return self.entries
+        return self.entries[first_row:]
 
     def read(self, statement: Statement, chain: list[Link], setting: Setting) -> None:
         local = Life()

@@ -46,7 +46,8 @@ class Claims:
         terms = [link for link in (asked, task.before, task.after) if link is not None]
         assumed = declared(context, make("tuple", *terms))
         records = gather(context, terms, tuple(fact.formula for fact in assumed))
-        facts = dict.fromkeys(assumed, Origin()) | {record.fact(sentence): record.origin for record in records}
+        facts = {fact: Origin(place=context.declared_at.get(fact.formula)) for fact in assumed}
+        facts |= {record.fact(sentence): record.origin for record in records}
         return Draft(row, step, task, facts, records, sentence)
 
     def support(

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from symverify.core.status import Status
 from symverify.documents.model import Directive, Formula
-from symverify.engine.step import Notice
+from symverify.engine.step import Notice, Place
 from symverify.notes.context.gathering import declared, gather
 from symverify.notes.context.links import Link, links, read
 from symverify.notes.context.store import Context
@@ -82,6 +82,7 @@ class Directives:
         for fact in facts:
             self._warn_of_dependants(directive, fact)
             self._declare(fact)
+            context.declared_at[fact] = Place(directive.source.file, *directive.source.position(directive.offset))
         context.learn(latex.notation_of(facts))
         self._assumed.append((directive, facts))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from symverify.core.parts import INDEX_LETTERS
+from symverify.engine.step import Place
 from symverify.notes.context.scopes import Life, Scopes
 from symverify.notes.model import Fact, Kind, Reach, Source
 from symverify.notes.names import family, head, name_of
@@ -64,13 +65,15 @@ class Context:
     """`declared` holds what directives assume, and `used` those of them that some step has needed.
 
     `clock` counts the records. `bound_at` has its value when each symbol was last given a new meaning.
-    `newcomers` are the symbols that appear for the first time in this sentence.
+    `newcomers` are the symbols that appear for the first time in this sentence, which stands at `place`.
     """
 
     def __init__(self) -> None:
         self.scopes = Scopes()
         self.notation = Notation(functions=frozenset({"Pi_"}))  # a projection
         self.declared: list[tuple[Node, Life]] = []
+        self.declared_at: dict[Node, Place] = {}
+        self.place: Place | None = None
         self.used: set[Node] = set()
         self.unread_assumption = Life(over=True)
         self.latest: deque[Record] = deque(maxlen=_REMEMBERED)
@@ -98,6 +101,8 @@ class Context:
         limit = self.end(name, life, lambda old: old.slot == slot) or limit
         limit = limit or (life if life is scopes.document else scopes.chapter)
         self.clock += 1
+        if not origin.rows and source is not Source.CONVENTION:
+            origin = origin._replace(place=self.place)
         record = Record(formula, kind, source, name, slot, life, limit, scopes.sentence, self.clock, origin)
         self.latest.append(record)
         for symbol in filed_under(name):

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.core.verdict import Verdict
+from symverify.engine.printed import printed
 from symverify.notes.judge.edits import Edit
 from symverify.notes.model import Fact, Kind, Outcome, Task
+from symverify.notes.respelling import Respelling, respelling
 from symverify.solutions.recital import proof_lines
+from symverify.syntax.latex import Notation, parse
 from symverify.syntax.printer import latex, plain
 from symverify.syntax.tree import Facts
 
 _PROOF_LINES = 6
+_NUMBER_HINT = re.compile(r"did you mean (-?[\d.]+%?)\?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +49,18 @@ class Finding:
         used = tuple(i for i, fact in enumerate(task.facts) if is_decided and fact in self.used)
         restates = None if self.restates is None else task.facts.index(self.restates)
         outcome = Outcome(self.status, self.message, tuple(details), self.timed_out, self.rule, used, restates)
-        edit = self.repair if self.repair is not None and self.repair.kind != "direction" else None
-        left, right = (latex(edit.claim.args[side]) if edit and edit.side == side else "" for side in (0, 1))
-        return replace(outcome, assume=self.assumption, mended=(left, right))
+        return replace(outcome, assume=self.assumption, repair=self._respelt(task))
+
+    def _respelt(self, task: Task) -> Respelling | None:
+        claim, wording = task.claim, task.wording
+        if self.repair is not None:
+            mended = self.repair.claim
+        elif (number := _NUMBER_HINT.fullmatch(self.hint)) and printed(claim.args[1]):
+            mended = claim.with_args([claim.args[0], parse(number[1].replace("%", r"\%"))])
+        else:
+            return None
+        notation = Notation(frozenset(wording.functions), frozenset(wording.values))
+        return respelling(wording.text, claim, mended, notation)
 
     @property
     def assumption(self) -> str:

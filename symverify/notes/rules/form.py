@@ -8,7 +8,11 @@ from importlib import import_module
 from symverify.budget import within
 from symverify.engine.step import Step
 from symverify.notes.grade import grade
+from symverify.notes.respelling import respelling
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.syntax.latex import Notation
+from symverify.syntax.printer import latex
+from symverify.syntax.tree import Node
 
 # Of two faults of one grade in a step, the earlier rule's is reported.
 _NAMES = (
@@ -23,12 +27,12 @@ _SHORTEST, _LONGEST = 4, 5000
 _SECONDS = 1
 
 
-def faults(passages: Sequence[Passage]) -> Iterator[Step]:
-    """A row for each fault in the formulas of a note, which come in their order.
+def faults(passages: Sequence[Passage], first: int = 0) -> Iterator[Step]:
+    """A row for each fault in the formulas of a note, which come in their order, from the `first` on.
 
     One inside a step has the place and the text of that step, so that the report can keep the graver of the two.
     """
-    for number, passage in enumerate(passages):
+    for number, passage in enumerate(passages[first:], first):
         if not passage.silenced and not passage.formula.problem and _SHORTEST <= len(passage.formula.text) <= _LONGEST:
             yield from within(_SECONDS, partial(_rows, passage, Neighbours(passages, number))) or ()
 
@@ -38,11 +42,14 @@ def _rows(passage: Passage, neighbours: Neighbours) -> list[Step]:
     for rule, find in reversed(RULES.items()):
         for fault in find(passage, neighbours):
             if status := grade(rule, weak=fault.weak):
-                details = (f"did you mean {fault.repair}?",) if fault.repair else ()
-                rows.append(
-                    replace(_row(passage, fault.at), status=status, message=fault.message, details=details, rule=rule)
-                )
+                row = replace(_row(passage, fault.at), status=status, message=fault.message, rule=rule)
+                rows.append(_repaired(row, passage, *fault.repair) if fault.repair else row)
     return rows
+
+
+def _repaired(row: Step, passage: Passage, old: Node, new: Node) -> Step:
+    change = respelling(passage.formula.text, old, new, Notation())
+    return replace(row, details=(f"did you mean {latex(new)}?",), repair=change and passage.formula.edit(*change))
 
 
 def _row(passage: Passage, at: int) -> Step:

@@ -13,6 +13,7 @@ from symverify.notes.rules.outline import Atom, Outline, Tokens, atoms, letters,
 from symverify.syntax.latex import Statement
 from symverify.syntax.latex.scanner import scan
 from symverify.syntax.latex.tokens import descend
+from symverify.syntax.tree import Node
 
 _scanned = memo(scan)
 
@@ -75,9 +76,12 @@ class Neighbours(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """`at` is an offset in the formula's text. A fault is `weak` if it rests on the lesser evidence of its rule."""
+    """`at` is an offset in the formula's text. A fault is `weak` if it rests on the lesser evidence of its rule.
+
+    `repair` holds a part of the formula, and what was probably meant instead.
+    """
 
     at: int
     message: str
-    repair: str = ""
+    repair: tuple[Node, Node] | None = None
     weak: bool = False

@@ -6,7 +6,6 @@ from symverify.budget import memo
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
 from symverify.notes.rules.usual_forms import LARGEST, fingerprints, nearest, operators, variables
 from symverify.syntax.latex import parse
-from symverify.syntax.printer import latex
 from symverify.syntax.tree import COMPARISONS, Node
 
 _CHORD = r"f(t x + (1-t) y) \le t f(x) + (1-t) f(y)"
@@ -46,7 +45,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
                 for name in dict.fromkeys(name for name, form in known if _frame(form) == _frame(written)):
                     if repair := nearest(written, _forms(name)):
                         at = statement.sides[position + 1].span[0]
-                        yield Fault(at, f"this is one token from {name}", latex(repair), weak=sign.op != "eq")
+                        yield Fault(at, f"this is one token from {name}", (written, repair), weak=sign.op != "eq")
 
 
 @memo

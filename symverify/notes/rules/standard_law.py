@@ -20,7 +20,6 @@ from symverify.notes.rules.usual_forms import (
     variables,
 )
 from symverify.syntax.latex.vocabulary import LAWS as SPELLINGS
-from symverify.syntax.printer import latex
 from symverify.syntax.tree import ONE, PI, ZERO, Node, make, substitute, sym
 
 _WORDS = {
@@ -50,7 +49,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
             for name in _named(passage, neighbours, value) if is_formula else ():
                 if repair := _repair(value, name, kind):
                     message = f"this is one token from the {kind} of the {name} law"
-                    yield Fault(side.span[0], message, latex(repair), weak=kind != "density")
+                    yield Fault(side.span[0], message, (value, repair), weak=kind != "density")
 
 
 def _kind(subject: Node) -> str:
