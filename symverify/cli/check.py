@@ -1,37 +1,49 @@
 """`symverify check`"""
 
 import os
+import re
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from symverify.cli.baseline import Baseline
 from symverify.cli.cache import Cache
 from symverify.cli.checker import Checker
-from symverify.cli.discovery import NOTES, discover
+from symverify.cli.discovery import NOTES, discover, is_excluded
 from symverify.cli.formats import data, github
 from symverify.cli.formats.text import text
 from symverify.cli.report import Report, counted
 from symverify.cli.settings import Settings, cores, load_settings
+from symverify.documents import limits
 from symverify.documents.project import name_of
 from symverify.engine.files import replace_file
 from symverify.syntax.errors import InputError
 
+# What tells the format of the standard input, if it is not Markdown.
+_SIGNS = {
+    "stdin.ipynb": rb'\A\W*"(?:cells|metadata|nbformat)"',
+    "stdin.tex": rb"(?m)^\W*?(?:% *symverify|\\(?:documentclass|chapter|(?:sub)*section|item|begin\{(?:frame|proof)))",
+}
+
 
 class Run:
-    """One pass over the files, with the settings as they are now."""
+    """One pass over the files, with the settings as they are now. `texts` are read in place of files."""
 
-    def __init__(self, options: Namespace) -> None:
+    def __init__(self, options: Namespace, texts: Mapping[str, bytes]) -> None:
         self.options = options
         self.settings = settings = _overridden(load_settings(options.paths, options.config), options)
         configured = [settings.folder / path for path in settings.paths]
         self.paths: list[Path] = options.paths or configured or [Path()]
-        self._found = discover(self.paths, settings, force_exclude=options.force_exclude)
-        self.files = self._found.files
+        saved = [path for path in self.paths if name_of(path) not in texts]
+        self._found = discover(saved, settings, force_exclude=options.force_exclude)
+        unsaved = [name for name in texts if not (options.force_exclude and is_excluded(Path(name), settings))]
+        self.files = sorted({*self._found.files, *unsaved})
         cache = Cache(None if options.no_cache else settings.folder / settings.cache_dir)
         self.checker = Checker(self.paths, settings, cache, options.jobs or cores())
+        self.checker.project.texts = texts
         whole = all(any(path.resolve().is_relative_to(given.resolve()) for given in self.paths) for path in configured)
         self._min_verified = settings.min_verified if whole or options.min_verified else 0
 
@@ -47,11 +59,21 @@ class Run:
         if options.baseline and not options.write_baseline and not options.baseline.exists():
             raise InputError(f"{options.baseline}: no such baseline. Make it with --write-baseline")
         baseline = Baseline(self.settings.folder / self.settings.baseline)
-        report = replace(self.checker.check(self.files), min_verified=self._min_verified)
+        revision = None
+        if options.since is not None:
+            from symverify.cli.revision import Revision
+
+            revision = Revision(options.since, self.paths[0])
+        report = self.checker.check(self.files)
+        report = replace(report, min_verified=self._min_verified, texts=self.checker.project.texts)
         if options.write_baseline and report.exit_status < 2:
             baseline.write(report)
             print(f"wrote {counted(len(report.findings), 'failure')} to {name_of(baseline.path)}", file=sys.stderr)
         report = baseline.apply(report)
+        if revision is not None:
+            from symverify.cli.since import since
+
+            report = since(revision, report, self.checker, self.paths)
         self._show(report, time.perf_counter() - started)
         return report.exit_status
 
@@ -61,7 +83,9 @@ class Run:
         totals = f"error: {report.shortfall}\n" * bool(report.shortfall) + report.totals
         for_people = form in ("text", "concise", "github")
         if output is not None:
-            replace_file(output, content + f"{totals}\n" * for_people)
+            replace_file(output, f"{content!s}{totals}\n" if for_people else content)
+        elif isinstance(content, bytes):
+            sys.stdout.buffer.write(content)
         elif for_people:
             sys.stdout.write(content)
         else:
@@ -71,12 +95,16 @@ class Run:
             with open(summary, "a", encoding="utf-8") as file:
                 file.write(github.summary(report))
 
-    def _formatted(self, report: Report) -> str:
+    def _formatted(self, report: Report) -> str | bytes:
         form = self.options.format
+        if form == "diff":
+            from symverify.cli.formats.patch import patch
+
+            return patch(report)
         if form == "html":
             from symverify.cli.formats.page import page
 
-            return page(report)
+            return page(report, self.checker)
         if form in ("text", "concise"):
             colour = self.options.output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
             return text(report, concise=form == "concise", everything=self.options.verbose, colour=colour)
@@ -102,14 +130,32 @@ def _overridden(settings: Settings, options: Namespace) -> Settings:
 def check(options: Namespace) -> int:
     if options.output and options.output.suffix.lower() in (*NOTES, ".py"):
         raise InputError(f"{options.output}: a report is not written to a file with the ending of a note")
+    if options.since is not None and (options.explain or options.write_baseline):
+        raise InputError("--since does not go with --explain or --write-baseline")
+    texts = _standard_input(options)
     if options.explain:
         from symverify.cli.explain import explain
 
         file, line = options.explain
         options.paths = [file]
-        return explain(Run(options).checker, name_of(file), line)
+        return explain(Run(options, texts).checker, name_of(file), line)
     if options.watch:
         from symverify.cli.watch import watch
 
-        return watch(lambda: Run(options))
-    return Run(options).check()
+        return watch(lambda: Run(options, texts))
+    return Run(options, texts).check()
+
+
+def _standard_input(options: Namespace) -> dict[str, bytes]:
+    """Its content by its name, if it is asked for. That name takes the place of `-` among the paths."""
+    dash, path = Path("-"), options.stdin_filename
+    if dash not in options.paths and path is None:
+        return {}
+    if options.watch:
+        raise InputError("--watch does not go with the standard input")
+    if path is not None and path.suffix.lower() not in (*NOTES, ".txt", ".ltx"):
+        raise InputError(f"{path}: not a note. The endings are {', '.join(NOTES)}, .txt, .ltx")
+    content = sys.stdin.buffer.read(limits.NOTEBOOK_BYTES + 1)
+    path = path or Path(next((name for name, sign in _SIGNS.items() if re.search(sign, content)), "stdin.md"))
+    options.paths = [*(other for other in options.paths if other != dash), path]
+    return {name_of(path): content}

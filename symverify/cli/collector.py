@@ -129,7 +129,9 @@ class NoteFile(pytest.File):
         for case in cases:
             place = case.place
             elsewhere = f"{Path(place.file).name}:" * (name_of(place.file) != self._file)
-            name = f"{elsewhere}{place.line}:{place.column} {one_line(place.text)[:80]}".replace("::", ": :")
+            name = f"{elsewhere}{place.line}:{place.column} {one_line(place.text)[:80]}"
+            # In a test's name, pytest reads these as a class and as parameters, and --lf would not find it again.
+            name = name.replace("::", ": :").replace("[", "(").replace("]", ")")
             name += f" #{len(taken)}" * (name in taken)
             taken.add(name)
             yield StepItem.from_parent(self, name=name, owner=self._owner, case=case)
@@ -139,6 +141,7 @@ class StepItem(pytest.Item):
     def __init__(self, *, owner: Collector, case: Case, **others: Any) -> None:
         super().__init__(**others)
         self._owner, self._case = owner, case
+        self.funcargs: dict[str, object] = {}  # Some plugins expect it of every item.
 
     def runtest(self) -> None:
         try:

@@ -22,6 +22,7 @@ _EXAMPLES = {
   symverify check notes/ derivations/
   symverify check --explain notes/sieves.tex:41
   symverify check --format html -o report.html
+  symverify check --since main
   symverify check book/ --write-baseline""",
     "prove": r"""
   symverify prove 'log(1 + x) <= x' --assume 'x > -1'
@@ -33,6 +34,8 @@ _EXAMPLES = {
     "render": """
   symverify render derivations/identifiability.py -o handout.pdf
   symverify render sheet.py --exercise --variants 3 -o sheet.pdf""",
+    "server": """
+  symverify server""",
 }
 
 
@@ -73,8 +76,11 @@ def _place(text: str) -> tuple[Path, int]:
 
 def _check_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: from the settings, or here)")
-    add("--format", choices=FORMATS, default="text", help="the form of the report (default: text)")
+    add("paths", nargs="*", type=Path, metavar="PATH", help="files, folders or - (default: from the settings, or here)")
+    add("--stdin-filename", type=Path, metavar="FILE", help="the file that -, the standard input, stands for")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--format", choices=FORMATS, default="text", help="the form of the report (default: text)")
+    form("--diff", action="store_const", const="diff", dest="format", help="print the likely corrections as a patch")
     add("-o", "--output", type=Path, metavar="FILE", help="write the report to a file")
     add("-v", "--verbose", action="store_true", help="list every step, not only the failures and doubts")
     add("--strict", action="store_true", help="also fail doubtful, conditional, numeric, undecided and unread steps")
@@ -83,6 +89,7 @@ def _check_options(parser: argparse.ArgumentParser) -> None:
     mode("--explain", type=_place, metavar="FILE:LINE", help="show how the steps of a line were read and decided")
     mode("--watch", action="store_true", help="check again whenever a file changes")
     mode("--write-baseline", action="store_true", help="accept the present failures, by recording them in the baseline")
+    add("--since", metavar="REF", help="report only what has gone wrong since this git revision")
     add("--config", type=Path, metavar="FILE", help="the settings (default: symverify.toml or pyproject.toml)")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="leave out matching files and folders")
     add("--force-exclude", action="store_true", help="leave out excluded files even if they are named")
@@ -125,11 +132,17 @@ def _solution_options(parser: argparse.ArgumentParser, *, required: bool = False
     add("--templates", type=Path, metavar="DIR", help="a folder of templates that override the built-in ones")
 
 
+def _server_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="changes nothing; some editors pass it")
+
+
+_MODULES = {"check": "symverify.cli.check", "server": "symverify.server.protocol"}
 _COMMANDS = {
     "check": ("check notes and Python derivations", _check_options),
     "prove": ("decide one claim and show why", _prove_options),
     "analyze": ("find a risk's minimizers, excess, gap, separation and best power gap", _analyze_options),
     "render": ("typeset a derivation", _render_options),
+    "server": ("run the language server for an editor, over standard input and output", _server_options),
 }
 
 
@@ -155,7 +168,8 @@ def _parser() -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
         add_options(command)
-        command.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each question (default: 5)")
+        if name != "server":
+            command.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each question (default: 5)")
     return parser
 
 
@@ -172,10 +186,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    module = import_module("symverify.cli.check" if options.command == "check" else "symverify.cli.questions")
+    module = import_module(_MODULES.get(options.command, "symverify.cli.questions"))
     try:
         status: int = getattr(module, options.command)(options)
-        sys.stdout.flush()
+        if not sys.stdout.closed:  # The server closes it.
+            sys.stdout.flush()
     except BrokenPipeError:  # the reader of a pipe has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2

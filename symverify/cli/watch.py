@@ -29,12 +29,12 @@ def watch(prepare: Callable[[], Run]) -> NoReturn:
             watched = {*run.files, str(run.settings.folder / run.settings.baseline)}
             helpers = {Path(name).parent for name in run.files if name.endswith(".py")}
             watched |= {str(path) for folder in helpers for path in folder.glob("*.py")}
-            stamps = _stamps(watched | read)
+            stamps = stamps_of(watched | read)
             if checked != (run.settings, stamps):
                 _check(run)
                 project = run.checker.project
                 read |= project.seen.keys()
-                checked = (run.settings, _stamps(read) | stamps)
+                checked = (run.settings, stamps_of(read) | stamps)
                 if not Project(project.roots).still_has(project.seen):  # a file was edited during the check
                     checked = None
         except InputError as error:
@@ -52,7 +52,7 @@ def _check(run: Run) -> None:
         print(f"error: {error}", file=sys.stderr, flush=True)
 
 
-def _stamps(files: Iterable[str]) -> dict[str, tuple[int, int] | None]:
+def stamps_of(files: Iterable[str]) -> dict[str, tuple[int, int] | None]:
     return {file: _stamp(file) for file in files}
 
 

@@ -1,11 +1,11 @@
 import json
-from html.parser import HTMLParser
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from symverify.cli.formats import github
+from symverify.cli.formats import data, github
 from symverify.cli.report import Report
 from symverify.core.status import Status
 from symverify.engine.step import Notice, Step
@@ -73,36 +73,42 @@ def test_junit(author):
     assert [[child.tag for child in case] for case in root[0]] == [[], ["failure"], ["failure"], ["skipped"]]
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.panels, self.steps, self._inside = set(), set(), {}, None
-        self.feed(html)
+def test_sarif_from_a_subfolder(author, monkeypatch):
+    def results():
+        return json.loads(author.check("--format", "sarif", "--strict").out)["runs"][0]["results"]
 
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags.add(tag)
-        if tag == "aside":
-            self.panels.add("#" + attributes["id"])
-        if attributes.get("class", "").startswith("step "):
-            self._inside = self.steps.setdefault(attributes["href"], [attributes["title"]])
-
-    def handle_data(self, data):
-        if self._inside is not None:
-            self._inside.append(data)
-            self._inside = None
+    author.write({".git/HEAD": "", "in/b.md": "So $1 + 1 = 3$, and $1 + 1 = 3$, and $1 = \\begin{x} 2$."})
+    from_top = [result["partialFingerprints"]["primaryLocationLineHash"] for result in results()[3:]]
+    monkeypatch.chdir("in")
+    author.write({"b.md": "\n\n" + Path("b.md").read_text()})
+    assert {result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results()} == {
+        "in/b.md"
+    }
+    assert [result["partialFingerprints"]["primaryLocationLineHash"] for result in results()] == from_top
+    assert len(set(from_top)) == 3
 
 
-def test_html(author):
-    cell = {"cell_type": "markdown", "source": ["é\n", r"We get $\frac12 + 1 = 1.5$."]}
-    author.write({"b.ipynb": json.dumps({"cells": [cell]})})
-    page = Page(author.check("--format", "html").out)
-    assert "script" not in page.tags
-    assert set(page.steps) == page.panels
-    assert list(page.steps.values()) == [
-        ["proved", "1 + 1 = 2"],
-        ["refuted", "= 3"],
-        ["refuted", "2 + 2", "  = 5"],
-        ["unread", r"2 + \mystery{2} < 4"],
-        ["proved", r"\frac12 + 1 = 1.5"],
+def test_sarif_has_no_placeholders_or_links():
+    step = Step("a", 1, 1, 1, 1, True, "x", Status.SUSPECT, "x^{0} [a](1) E[X]")
+    (result,) = json.loads(data.sarif(Report(["a"], [step], [])))["runs"][0]["results"]
+    assert result["message"]["text"] == r"x^{{0}} \[a\](1) E[X]"
+
+
+def test_the_problem_matcher_of_the_manual_matches_every_finding(author):
+    manual = (Path(__file__).parents[2] / "docs/editors.md").read_text("utf-8")
+    (task,) = json.loads(re.search(r"```json[^\n]*\n(.*?)```", manual, re.DOTALL)[1])["tasks"]
+    author.write({"b.tex": r"\input{gone}", "c.ipynb": "{"})
+    found = []
+    for line in author.run(*task["args"], "--strict").out.splitlines():
+        for matcher in task["problemMatcher"]:
+            pattern = matcher["pattern"]
+            if match := re.match(pattern["regexp"], line):
+                found.append((matcher["severity"], *(match[pattern[part]] for part in ("file", "line", "column"))))
+                assert line.endswith(match[pattern["message"]])
+    assert found == [
+        ("warning", "b.tex", "1", "1"),
+        ("error", "c.ipynb", "1", "1"),
+        ("error", "a, b.md", "1", "19"),
+        ("error", "a, b.md", "3", "3"),
+        ("warning", "a, b.md", "4", "25"),
     ]

@@ -63,3 +63,9 @@ def test_a_doubt_is_a_warning_unless_strict(author):
     author.write({"a.md": "$$\nm = \\int_0^1 g(u)\n$$"})
     assert "1 skipped, 1 warning" in run_pytest("--symverify")
     assert "[wrong-differential]" in run_pytest("--symverify-strict").partition("FAILURES")[2]
+
+
+def test_last_failed_finds_a_step_with_square_brackets(author):
+    author.write({"a.md": "We get $2[1 + 1] = 5$ and $1 + 1 = 3$ and $1 + 1 = 2$."})
+    assert "2 failed, 1 passed in" in run_pytest("--symverify", plugins=["pytest_lsp.plugin"])
+    assert "2 failed" in run_pytest("--symverify", "--lf")

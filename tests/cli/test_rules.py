@@ -8,10 +8,13 @@ from xml.etree import ElementTree
 import pytest
 
 from symverify.cli.baseline import Baseline
+from symverify.cli.cache import Cache
+from symverify.cli.checker import Checker
 from symverify.cli.formats import data, github
 from symverify.cli.formats.page import page
 from symverify.cli.formats.text import text
 from symverify.cli.report import Report
+from symverify.cli.settings import Settings
 from symverify.core.status import Status
 from symverify.engine.step import Step
 
@@ -32,7 +35,7 @@ def test_a_doubt_is_shown_in_every_format_and_fails_only_if_strict(author, stric
         "[some-rule]" in ElementTree.fromstring(data.junit(report)).find(".//failure" if strict else ".//skipped").text
     )
     assert json.loads(data.as_json(report))["summary"]["doubtful"] == 1
-    assert '<a class="badge doubtful"' in page(report)
+    assert '<div class="finding doubtful"' in page(report, Checker([Path()], Settings(Path()), Cache(None)))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from collections import Counter
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +14,7 @@ from symverify import __version__
 from symverify.cli.formats.text import account, headline, one_line, printable, severity
 from symverify.cli.report import Report, fails
 from symverify.core.status import FLAGGED, VERIFIED, Status
-from symverify.documents.project import digest
+from symverify.documents.project import digest, repository_of
 from symverify.engine.step import Notice, Place, Step
 
 _RULES = {
@@ -23,6 +25,7 @@ _RULES = {
     "numeric": "The step is supported numerically, but not proved.",
     "undecided": "The step was neither proved nor refuted.",
     "unread": "The formula could not be read.",
+    "regression": "The step was verified before a change to it, or to what it rests on, and is not now.",
     "warning": "A part of the note was left out, or a directive had no effect.",
     "error": "The file could not be checked.",
 }
@@ -51,13 +54,15 @@ def as_json(report: Report) -> str:
 
 def sarif(report: Report) -> str:
     rules = [{"id": name, "shortDescription": {"text": meaning}} for name, meaning in _RULES.items()]
-    results = [
-        _result(step, step.status, "error" if step.status in FLAGGED else "warning", account(step))
-        | {"partialFingerprints": {"formula/v1": digest(step.file + "".join(step.text.split()))}}
-        | {"properties": {"rule": step.rule}}
-        for step in report.findings
-    ]
+    results = [_step_result(step) for step in report.findings]
     results += [_result(notice, severity(notice), severity(notice), notice.message) for notice in report.notices]
+    # GitHub reads no other fingerprint. It is that of the formula, so that an alert stays the same when that moves.
+    seen = Counter[str]()
+    texts = [*(step.text for step in report.findings), *(notice.message for notice in report.notices)]
+    for result, text in zip(results, texts, strict=True):
+        key = digest(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] + "".join(text.split()))
+        seen[key] += 1
+        result["partialFingerprints"] = {"primaryLocationLineHash": f"{key[:16]}:{seen[key]}"}
     problems = [{"level": "error", "message": {"text": report.shortfall}}] if report.shortfall else []
     run = {
         "tool": {"driver": {"name": "symverify", "version": __version__, "rules": rules}},
@@ -70,10 +75,24 @@ def sarif(report: Report) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
+def _step_result(step: Step) -> dict[str, Any]:
+    rule = "regression" if step.was and step.status not in FLAGGED else step.status
+    level = "error" if step.status in FLAGGED or step.was else "warning"
+    return _result(step, rule, level, account(step)) | {"properties": {"rule": step.rule}}
+
+
 def _result(row: Step | Notice, rule: str, level: str, message: str) -> dict[str, Any]:
-    uri = Path(row.file).as_uri() if os.path.isabs(row.file) else quote(os.fsencode(row.file))
-    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": row.line, "startColumn": row.column}}
-    return {"ruleId": rule, "level": level, "message": {"text": message}, "locations": [{"physicalLocation": place}]}
+    place = {"artifactLocation": {"uri": _uri(row.file)}, "region": {"startLine": row.line, "startColumn": row.column}}
+    # In SARIF, braces hold placeholders and square brackets hold links.
+    text = re.sub(r"\[([^][]*)\](?=\()", r"\\[\1\\]", message.replace("{", "{{").replace("}", "}}"))
+    return {"ruleId": rule, "level": level, "message": {"text": text}, "locations": [{"physicalLocation": place}]}
+
+
+def _uri(file: str) -> str:
+    """From the top of the repository, whatever the working folder."""
+    path = Path(os.path.abspath(file))
+    top = repository_of(path.parent) or Path.cwd()
+    return quote(os.fsencode(path.relative_to(top).as_posix())) if path.is_relative_to(top) else path.as_uri()
 
 
 def junit(report: Report) -> str:

@@ -29,7 +29,7 @@ def _in_workspace(file: str) -> str:
 
 def _worst_first(report: Report) -> list[Step]:
     """GitHub shows only the first ten."""
-    return sorted(report.findings, key=lambda step: step.status not in FLAGGED)
+    return sorted(report.findings, key=lambda step: step.status not in FLAGGED and not step.was)
 
 
 def annotations(report: Report) -> str:

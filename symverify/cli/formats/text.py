@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from symverify.cli.report import Report
@@ -50,7 +50,8 @@ def account(step: Step) -> str:
 
 
 class Excerpts:
-    def __init__(self) -> None:
+    def __init__(self, texts: Mapping[str, bytes] | None = None) -> None:
+        self._texts = texts or {}
         self._lines: dict[str, list[str]] = {}
 
     def __call__(self, step: Step) -> Iterator[str]:
@@ -69,7 +70,7 @@ class Excerpts:
     def _line(self, step: Step) -> str:
         if step.file not in self._lines:
             try:
-                self._lines[step.file] = read_text(Path(step.file)).split("\n")
+                self._lines[step.file] = read_text(Path(step.file), self._texts.get(step.file)).split("\n")
             except InputError:
                 self._lines[step.file] = []
         return "".join(self._lines[step.file][step.line - 1 : step.line])
@@ -86,7 +87,7 @@ def summary(theorem: Theorem) -> str:
 
 
 def text(report: Report, *, concise: bool = False, everything: bool = False, colour: bool = False) -> str:
-    excerpts = Excerpts()
+    excerpts = Excerpts(report.texts)
     lines = [headline(notice, colour=colour) for notice in report.notices]
     for step in report.steps if everything else report.findings:
         lines += [headline(step, colour=colour), *(() if concise else excerpts(step))]
