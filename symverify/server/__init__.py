@@ -1,0 +1,1 @@
+"""`symverify server`: the checker as a language server."""
