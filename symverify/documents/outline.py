@@ -140,7 +140,8 @@ class Outline:
         text, references = _SPACES.sub(" ", "".join(self._words)), tuple(self._references)
         self._words.clear()
         self._references.clear()
-        if not self._blocks or isinstance(self._blocks[-1], Break | Close):
+        last = self._blocks[-1] if self._blocks else PARAGRAPH
+        if isinstance(last, Break | Close) or (isinstance(last, Open) and last.kind == "quote"):
             text = text.lstrip()
             if head := _HEAD.match(text):
                 self._run_in(head["kind"].lower(), head["title"] or "")

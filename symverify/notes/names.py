@@ -1,7 +1,9 @@
 """Which terms are names, so that an equation can define them, and what a formula is about."""
 
+import re
+
 from symverify.core.parts import INDEX_LETTERS
-from symverify.syntax.tree import BINDERS, COMPARISONS, EXTREMA, ONE, Facts, Node, sym
+from symverify.syntax.tree import BINDERS, COMPARISONS, EXTREMA, ONE, ZERO, Facts, Node, sym
 
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
 CHANCE = MOMENTS | {"P"}
@@ -11,6 +13,7 @@ FOREIGN = frozenset({"opaque", "text", "dots"})
 MATRIX_OPERATORS = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix", "gradient"})
 DECLARING = frozenset({"sim", "in", "notin", "subset", "indep", "maps", "iid", "property", "and"})
 IDENTITIES = frozenset({sym("I"), sym("\\mathbf{I}")})
+_DECORATED = re.compile(r"\\(?:wide)?(?:hat|tilde)\{(.+)\}|(.+?)(?:\^\*|_\*|_\\star|[_^]\\text\{\w+\})")
 _CONSTANT_ARRAYS = frozenset({sym("\\mathbf{0}"), sym("\\mathbf{1}")})
 
 
@@ -36,6 +39,11 @@ def is_variable(node: Node) -> bool:
 def is_quantity(node: Node) -> bool:
     """A variable, or one such as \\sigma^2 that goes by its square."""
     return is_variable(node.args[0] if node.op == "pow" and node.args[1].value == 2 else node)
+
+
+def is_initial(node: Node) -> bool:
+    """Such as x_0, from which a recurrence may start."""
+    return node.op == "index" and node.args[1] in (ZERO, ONE)
 
 
 def is_signature(node: Node) -> bool:
@@ -75,6 +83,12 @@ def is_capital(name: Node) -> bool:
 def unbarred(symbol: Node) -> Node:
     """The x of \\bar{x}."""
     return sym(symbol.name[5:-1]) if symbol.name.startswith("\\bar{") and symbol.name.endswith("}") else symbol
+
+
+def undecorated(name: Node) -> Node:
+    r"""The x of \hat{x} and x^*."""
+    found = _DECORATED.fullmatch(head(name).name)
+    return sym(found[1] or found[2]) if found else head(name)
 
 
 def symbols(node: Node) -> frozenset[Node]:

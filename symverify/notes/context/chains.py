@@ -24,7 +24,7 @@ from symverify.notes.context.store import Context, Record
 from symverify.notes.context.theorems import Theorems
 from symverify.notes.judge.rounding import got_by_rounding
 from symverify.notes.model import Entry, Kind, Stance, Task, Wording
-from symverify.notes.names import bounded, head, is_closed, is_plain, is_quantity, is_signature, name_of
+from symverify.notes.names import bounded, head, is_closed, is_initial, is_plain, is_quantity, is_signature, name_of
 from symverify.notes.prose.grammar import SUPPOSING, Mood, Usage
 from symverify.notes.support import Origin, Standing
 from symverify.syntax.latex import Statement
@@ -113,7 +113,8 @@ class Chains:
             draft = self._draft(chain, position, found, setting, lines)
             drafts += [draft] if draft is not None else []
             is_fact_only = found.keep is Keep.HYPOTHESIS and is_plain(link.node)
-            is_fact_only |= found.keep is Keep.DEFINITION and Recorder(self.context, setting.usage).is_value(link.node)
+            if found.keep is Keep.DEFINITION and not is_initial(link.node.args[0]):
+                is_fact_only = Recorder(self.context, setting.usage).is_value(link.node)
             if found.keep is not Keep.NOTHING and not is_fact_only:
                 lines += self._line(link.node, row, found, draft, setting)
         self.claims.drafts += drafts

@@ -1,7 +1,8 @@
 """What a proof may take for granted from the letters alone, at the price of being called conditional."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, free_in
 from symverify.notes.names import (
     MATRIX_OPERATORS,
     MOMENTS,
@@ -13,7 +14,10 @@ from symverify.notes.names import (
     members,
     variables,
 )
-from symverify.syntax.tree import EXTREMA, INTEGERS, NATURALS, ONE, Facts, Node, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, INTEGERS, NATURALS, ONE, TRUE, Facts, Node, make, substitute, sym
+
+_UNRANGED = {"sum_over": "sum", "product_over": "product"}
+_RATES = frozenset({"eta", "gamma", "lambda", "epsilon", "varepsilon", "delta", "tau", "kappa", "L", "T"})
 
 
 def conventions(claim: Node, facts: Facts) -> Facts:
@@ -23,6 +27,7 @@ def conventions(claim: Node, facts: Facts) -> Facts:
     found = [
         *_counts(whole, arrays(claim, facts), random),
         *_parameters(whole, random, listed),
+        *_steps(claim, facts),
         *_means(claim, facts),
         *_members(claim, facts),
         *_typical(claim, facts),
@@ -63,6 +68,45 @@ def _parameters(whole: Node, random: set[Node], listed: set[Node]) -> Iterator[N
             yield from [make("gt", x, 0)] * (not is_pair and (x.op == "sym" or head(x) not in random))
         elif name in ("p", "q", "pi", "\\hat{p}") and head(x) not in random and contains(whole, ONE - x):
             yield from (make("gt", x, 0), make("lt", x, 1))
+
+
+def _steps(claim: Node, facts: Facts) -> Iterator[Node]:
+    """A running subscript counts, and in a bound a parameter that is divided by is positive."""
+    described = {head(x) for fact in facts if fact.op != "define" for x in members(fact.args[0] if fact.args else fact)}
+    subscripts = free_in(*(i for part in claim.walk() if part.op == "index" for i in part.args[1:]))
+    for x in variables(claim):
+        if x in subscripts & INDEX_LETTERS - described:
+            yield make("in", x, NATURALS)
+    divisors = (part.args[1] for part in claim.walk() if part.op == "div" and claim.op in INEQUALITIES)
+    for x in (x for divisor in divisors for x in (divisor.args if divisor.op == "mul" else (divisor,))):
+        if is_variable(x) and head(x).name in _RATES and x.free <= claim.free and head(x) not in described:
+            yield make("gt", x, 0)
+
+
+def implicit_ranges(claim: Node, facts: Facts) -> dict[Node, Node]:
+    """The condition on each index that is summed with no limits: those that it has elsewhere, or else 1, ..., n."""
+    whole = make("tuple", claim, *facts)
+    parts = list(whole.walk()) if not whole.ops.isdisjoint(_UNRANGED) else []
+    found = {}
+    for i in dict.fromkeys(part.args[1] for part in parts if part.op in _UNRANGED and part.args[2] == TRUE):
+        limits = {part.args[2:] for part in parts if part.op in _UNRANGED.values() and part.args[1] == i}
+        listed = (fact.args[1].args for fact in facts if fact.op == "in" and fact.args[0] == i)
+        limits |= {(items[0], items[-1]) for items in listed if len(items) > 2 and items[-2].op == "dots"}
+        limits = limits or {(ONE, n) for n in variables(claim) if n.name in ("n", "N") and i == sym("i")}
+        if len(limits) == 1 and i in INDEX_LETTERS and free_in(*(ends := limits.pop())) <= whole.free:
+            found[i] = make("in", i, make("set", ends[0], Node("dots"), ends[1]))
+    return found
+
+
+def with_ranges(node: Node, ranges: Mapping[Node, Node]) -> Node:
+    """With the limits that `implicit_ranges` found."""
+    if not ranges or node.ops.isdisjoint(_UNRANGED):
+        return node
+    node = node.map(lambda arg: with_ranges(arg, ranges))
+    if node.op not in _UNRANGED or node.args[2] != TRUE or node.args[1] not in ranges:
+        return node
+    low, _, high = ranges[node.args[1]].args[1].args
+    return make(_UNRANGED[node.op], *node.args[:2], low, high)
 
 
 def _means(claim: Node, facts: Facts) -> Iterator[Node]:

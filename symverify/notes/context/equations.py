@@ -1,16 +1,14 @@
 """The equation that a value is given as the solution of: "setting f'(x) = 0 gives x^* = 2"."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from symverify.core.parts import INEQUALITIES
 from symverify.notes.context.lines import Line
 from symverify.notes.model import Posed
-from symverify.notes.names import FOREIGN, head, is_derivative, is_variable, mentions
+from symverify.notes.names import FOREIGN, is_derivative, is_variable, mentions, undecorated
 from symverify.notes.prose.grammar import Mood, pattern
-from symverify.syntax.tree import Node, make, sym
+from symverify.syntax.tree import Node, make
 
-_DECORATED = re.compile(r"\\(?:wide)?(?:hat|tilde)\{(.+)\}|(.+?)(?:\^\*|_\*|_\\star|[_^]\\text\{\w+\})")
 _SOLUTION = pattern(r"\b(?:solution|solv|roots?\b)")
 _STATIONARY = pattern(r"\b(?:vanish|zero|to 0|stationary|critical|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum)")
 _EQUALITY = pattern(r"\bequality\b")
@@ -22,7 +20,7 @@ def solved_by(link: Node, mood: Mood, words: str, recent: Sequence[Line]) -> tup
     name, value = link.args
     if link.op != "eq" or not is_variable(name) or mood in (Mood.DEFINE, Mood.SUPPOSE, Mood.CHOOSE, Mood.WHERE):
         return None
-    unknowns = [x for x in dict.fromkeys((name, _undecorated(name))) if not mentions(value, x)]
+    unknowns = [x for x in dict.fromkeys((name, undecorated(name))) if not mentions(value, x)]
     for line in recent:
         for equation in _offered(line, mood, words):
             for x in unknowns:
@@ -41,8 +39,3 @@ def _offered(line: Line, mood: Mood, words: str) -> Iterator[Node]:
         yield from [make("eq", relation.args[1], 0)] * bool(_STATIONARY.search(words))
     elif relation.op == "eq" and line.posed and (mood is Mood.ASSERT or _SOLUTION.search(words)):
         yield relation
-
-
-def _undecorated(name: Node) -> Node:
-    found = _DECORATED.fullmatch(head(name).name)
-    return sym(found[1] or found[2]) if found else head(name)

@@ -12,7 +12,7 @@ from symverify.engine.prepare import expand
 from symverify.notes.context.scopes import Life
 from symverify.notes.context.store import Context, Record
 from symverify.notes.model import Kind, Source
-from symverify.notes.names import family, head
+from symverify.notes.names import family, head, is_initial, name_of
 from symverify.notes.support import Origin
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import TRUE, Node, all_of, make, ordered
@@ -51,6 +51,7 @@ class Lines:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._recent: deque[tuple[Life, list[Line]]] = deque(maxlen=MOST_PREMISES)
+        self._first: dict[Node, tuple[Line]] = {}
         self._labelled: dict[str, list[Line]] = {}
         self._by_term: dict[Node, deque[Line]] = defaultdict(partial(deque, maxlen=_KEPT_FOR_A_TERM))
 
@@ -59,6 +60,8 @@ class Lines:
         if statement:
             self._recent.append((self.context.scopes.sentence, statement))
         for line in reversed(statement):
+            if line.formula.op == "eq" and is_initial(line.formula.args[0]):
+                self._first[_outline(line.formula.args[0])] = (line,)
             for side in line.formula.args:
                 if side.free:
                     self._by_term[_outline(side) if line.variables or line.lemma else side].append(line)
@@ -76,6 +79,17 @@ class Lines:
         own = sum(life is sentence for life, _ in self._recent)
         statements = list(reversed(self._recent))[: own + _RECENT_STATEMENTS]
         return [line for _, statement in statements for line in statement[:2] if not line.life.over]
+
+    def _is_definition(self, line: Line) -> bool:
+        """Whether it only repeats a definition that is in force, and comes with any premise that needs it."""
+        record = self.context.meaning(name_of(line.formula.args[0]), Kind.DEFINITION)
+        return record is not None and record.formula.args == line.formula.args and line.origin.standing == "stated"
+
+    def _starts(self, lines: Iterable[Line]) -> list[Line]:
+        """The first entries of the sequences that these lines speak of at every subscript."""
+        entries = (part for line in lines if line.variables for part in line.formula.walk() if part.op == "index")
+        found = (line for key in dict.fromkeys(map(_outline, entries)) for line in self._first.get(key, ()))
+        return [line for line in found if not line.life.over]
 
     def earlier(self) -> list[Line]:
         """What each of the last statements of this theorem or example says as a whole, the latest first."""
@@ -118,7 +132,16 @@ class Lines:
             claim, (fact.args[1] for fact in known if fact.op == "define")
         )
         others += [line for line in self.earlier() if len(line.formula.free & claim.free) > 1]
-        for line in dict.fromkeys((*cited, *others)):
+        # A link says little beside its whole chain, unless the claim shares a side with it.
+        spanned = {row for line in (*cited, *others) if len(line.origin.rows) > 1 for row in line.origin.rows}
+        sides = set(claim.walk())
+        others.sort(
+            key=lambda line: (
+                len(line.origin.rows) == 1 and line.origin.rows[0] in spanned and sides.isdisjoint(line.formula.args)
+            )
+        )
+        others = [line for line in dict.fromkeys(others) if not self._is_definition(line)]
+        for line in dict.fromkeys((*cited, *others[:3], *self._starts((*cited, *others[:3])), *others)):
             is_known = (line.formula in known and not line.variables) or make("define", *line.formula.args) in known
             if len(found) == MOST_PREMISES or is_known:
                 continue

@@ -28,7 +28,7 @@ from symverify.notes.names import (
     moment_of,
     name_of,
 )
-from symverify.notes.prose.descriptions import Description
+from symverify.notes.prose.descriptions import OBJECTIVE, Description
 from symverify.notes.prose.grammar import Mood, Usage
 from symverify.notes.prose.lexicon import has
 from symverify.notes.support import Origin
@@ -47,6 +47,7 @@ from symverify.syntax.tree import (
     conjuncts,
     make,
     ordered,
+    substitute,
     sym,
 )
 
@@ -121,8 +122,10 @@ class Recorder:
         for fact in description.facts:
             if fact.op == "define":
                 self.define(fact.args)
-            else:
+            elif OBJECTIVE not in fact.free:
                 self.suppose(fact)
+            elif len(functions := {r.name for r in context.latest if _is_objective(r)}) == 1:
+                self.suppose(substitute(fact, {OBJECTIVE: functions.pop()}))
 
     def suppose(self, hypothesis: Node) -> None:
         for formula in conjuncts(hypothesis):
@@ -246,7 +249,7 @@ class Recorder:
         body, rows = forms[position], self.origin.rows[:position]
         given = rows[:1] if self.origin.standing == "stated" else ()
         recorder = replace(self, origin=Origin(rows, "claimed" if position > 1 else self.origin.standing, given))
-        if moment_of(body) and is_quantity(left) and not context.meaning(body.args[0]):
+        if moment_of(body) and "given" not in body.ops and is_quantity(left) and not context.meaning(body.args[0]):
             context.end(name_of(left), self.life, lambda old: old.kind in MEANINGS and old.name == name_of(left))
             recorder.suppose(make("eq", body, left))
             return None
@@ -261,7 +264,9 @@ class Recorder:
             # "If m(p) = p" leaves m as it was, but "for x > 0, f(x) = x" defines f.
             is_passing = self.usage.mood is Mood.LOCAL and context.meaning(name) is not None
             recorder = recorder if is_passing else replace(recorder, usage=self.usage._replace(mood=Mood.DEFINE))
-            is_new = kind is Kind.DEFINITION and self.origin.standing == "stated"
+            # "Take a = 1/n" picks one of the values for which all so far was said.
+            is_chosen = self.usage.mood is Mood.CHOOSE and not context.about(name)
+            is_new = kind is Kind.DEFINITION and self.origin.standing == "stated" and not is_chosen
             limit = context.rebind(name, recorder.life, lambda old: _stays(old, name)) if is_new else None
             context.name_as(name, function=left.op == "call") if kind is Kind.DEFINITION else None
         if _is_circular(context, name, left, body, kind):
@@ -335,6 +340,11 @@ class Recorder:
             for x in suspects:
                 if is_variable(x) and is_capital(x) and not any(map(_is_sort, self.context.about(x))):
                     self.custom(has(x, "matrix"), x, "array")
+
+
+def _is_objective(record: Record) -> bool:
+    is_current = record.visible and not record.inherited
+    return is_current and record.formula.op == "property" and record.formula.name in ("strongly convex", "smooth")
 
 
 def _is_sort(record: Record) -> bool:

@@ -13,6 +13,7 @@ from symverify.notes.names import (
     MOMENTS,
     bounded,
     contains,
+    family,
     head,
     is_closed,
     is_derivative,
@@ -63,6 +64,8 @@ def role(context: Context, link: Node, mood: Mood, *, later: bool) -> Role:
         return _declaration(context, link, mood, later)
     if link.op not in COMPARISONS and link.op != "approx":
         is_regime = link.op == "to" and mood is Mood.SINCE  # "as n → ∞"
+        if link.op == "to" and mood is Mood.SUPPOSE and link.args[0].op != "sym" and not later:
+            return HYPOTHESIS
         return (
             REMARK
             if (mood in SUPPOSING or is_regime) and not later
@@ -159,6 +162,8 @@ def _naming(context: Context, left: Node, right: Node, mood: Mood) -> Role | Non
         return None
     if earlier.formula.args == (left, right):
         return Role(Keep.DEFINITION if earlier.inherited else Keep.NOTHING, reason="a definition, repeated")
+    if left.op == "index" and earlier.name == family(left) != left and not earlier.inherited:
+        return None  # one entry of a sequence that is defined
     # f(x) = 0 asks where a known function vanishes.
     if left.op == "call" and earlier.kind is Kind.DEFINITION and is_closed(right):
         return _TENTATIVE

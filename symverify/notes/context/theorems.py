@@ -10,7 +10,7 @@ from symverify.notes.context.claims import Claims, Draft
 from symverify.notes.context.lines import Line, Lines
 from symverify.notes.context.scopes import THEOREMS, Life
 from symverify.notes.context.store import Context, Record, filed_under
-from symverify.notes.model import Kind
+from symverify.notes.model import Kind, Stance
 from symverify.notes.support import Outline
 
 
@@ -72,7 +72,8 @@ class Theorems:
             theorem.proof += reversed(lines)
             return lines
         theorem.conclusions += [draft for draft in drafts if draft.task.stance.is_firm]
-        for line in (line for line in lines if line.origin.standing != "stated"):
+        remarks = {draft.row for draft in drafts if draft.task.stance is Stance.TENTATIVE}
+        for line in (line for line in lines if not remarks.issuperset(line.origin.claims)):
             line.lemma = True
             theorem.lemmas.append(line)
         return [line for line in lines if not line.lemma]

@@ -17,6 +17,7 @@ from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, ZERO, Facts, Node
 GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
 _SHORT, _LONG, _FEW = 50, 110, 3
 _UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over"}
+_SORTS = ("matrix", "vector", "scalar")
 _ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over", "integral_over"})
 _ABSORBING = EVALUATED | BINDERS | {"order", "piecewise", "rank"}
 
@@ -39,10 +40,11 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
     if claim.size > _LONG or strays(claim, facts):
         return 0
     is_tied = any(fact.op in ("eq", "sim", "iid", "indep", "forall", "property") for fact in facts)
+    is_tied |= any(fact.op == "in" and fact.args[1].name not in _SORTS for fact in facts if "text" in fact.ops)
     is_series = any(part.op in ("sum", "integral") and part.args[3] == INFINITY for part in claim.walk())
     if is_explicit and written.size <= _SHORT and (is_tied or is_series or not sieve.fails):
         return LOOK
-    return GLANCE if is_tied or not sieve.fails else GLANCE / 3
+    return GLANCE if is_tied or not sieve.fails else GLANCE / 3 * ("matrix" in claim.ops)
 
 
 def with_premises(task: Task, *, promising: bool) -> float:

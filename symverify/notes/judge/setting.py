@@ -16,7 +16,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.array_terms import EITHER
 from symverify.engine.inference import Inference, follows
 from symverify.engine.prepare import expand, expander
-from symverify.notes.context.conventions import conventions
+from symverify.notes.context.conventions import conventions, implicit_ranges, with_ranges
 from symverify.notes.judge import effort, sifting
 from symverify.notes.judge.definedness import definedness, in_domains
 from symverify.notes.judge.readings import in_base, up_to_constants
@@ -66,6 +66,7 @@ class Setting:
         valued |= {formula.args[0] for formula in extra if formula.op == "define"}
         self.facts = [fact for fact in facts if fact.kind is Kind.VALUE or not _gives_way(fact, valued)]
         self._terms = {fact.formula.args[0]: fact.formula.args[1] for fact in self.facts if fact.kind is Kind.TERM}
+        self._ranges = implicit_ranges(claim, (*(fact.formula for fact in self.facts), *extra))
         formulas = [self._based(fact.formula) for fact in self.facts if fact.kind is not Kind.TERM]
         self._expand = expander((*formulas, *extra))
         self.goal = self.rewritten(claim)
@@ -91,6 +92,7 @@ class Setting:
         self.presumed = tuple(formula for formula in dict.fromkeys(added) if formula not in self.stated)
 
     def _based(self, node: Node) -> Node:
+        node = with_ranges(node, self._ranges)
         return node if self.wording.base in (None, EULER) else in_base(node, self.wording.base)
 
     def _formulas(self, *, presumed: bool) -> Facts:
@@ -187,6 +189,7 @@ class Setting:
         conditions = [f for f in found.hypotheses if f in presumed and _EITHER not in f.args]
         conditions += _unimplied(needs, (*self.stated, *conditions))
         conditions += [f.formula for f in terms if f.is_presumed]
+        conditions += [f for f in self._ranges.values() if f not in self.stated]
         return Attempt(
             found.verdict, tuple(used), tuple(f for f in conditions if not any("_twin" in x.name for x in f.free))
         )

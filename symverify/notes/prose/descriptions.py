@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 from symverify.core.parts import INDEX_LETTERS
-from symverify.notes.names import is_signature, is_variable, members
+from symverify.notes.names import is_signature, is_variable, members, mentions, undecorated
 from symverify.notes.prose import lexicon
 from symverify.notes.prose.grammar import SUPPOSING, Mood, Parse, pattern
 from symverify.notes.prose.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
 from symverify.notes.prose.sentences import LIST, numbers_in
-from symverify.syntax.tree import Node, fresh, make
+from symverify.syntax.tree import TRUE, Node, fresh, make, sym
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +57,15 @@ _HEAD_END = pattern(
 )
 _INTRODUCING = pattern(r"\blet (?:[a-z]+ ){0,3}$")
 _RENEWING = pattern(r"\b(?:now|new|here|this (?:\w+ )?(?:section|slide|time|part|example)|instead)\b")
-_MINIMIZES = pattern(r"""(F) (?:(min|max)imi[sz]es?|(?:be|is) (?:an?|the|any) (min|max)imi[sz]er of)(?: [a-z]+){0,3} (F)
-    (?: (?:over|on|in)(?: [a-z]+){0,2} (F))?""")
+_OVER = r"(?: (?:over|on|in)(?: [a-z]+){0,4} (?P<domain>F))?"
+_MINIMIZES = (
+    pattern(rf"""(?P<point>F) (?:(?:min|max)imi[sz]es?|(?:be|is) (?:an?|the|any) (?:min|max)imi[sz]er of)
+        (?: [a-z]+){{0,3}} (?P<objective>F){_OVER}"""),
+    pattern(rf"\b(?:with|has|denote) (?:(?:an?|the|its|unique|global) )*minimi[sz]er (?:by )?(?P<point>F){_OVER}"),
+    pattern(rf"(?P<point>F) (?:be|denotes?) (?:its|the) (?:unique |global )*minimi[sz]er{_OVER}"),
+)
+# It stands for the function that the passage is about, where "the minimizer" names none.
+OBJECTIVE = sym("the objective")
 _IID = pattern(r"\bi\.? ?i\.? ?d\b|independent,? (?:and )?identically|random sample|independent (?:copies|draws)")
 _CONDITIONED = pattern(r"\bgiven\b|\bwithout\b|mean[ -]independent|pairwise|the independent var")
 _VARYING = pattern(r"(?:functions? of|depends? on|(?:grows?|var(?:y|ies)) with|proportional to|the first) (F)")
@@ -144,21 +151,24 @@ def _both(text: str, terms: Terms) -> Iterator[Description]:
 
 
 def _minimizers(text: str, terms: Terms) -> Iterator[Description]:
-    """Such as "let g minimize R over H"."""
-    for found in _MINIMIZES.finditer(text):
-        point, objective = value_of(found[1], terms), value_of(found[4], terms)
+    """Such as "let g minimize R over H", and "denote the minimizer by x"."""
+    for found in chain.from_iterable(words.finditer(text) for words in _MINIMIZES):
+        marks = found.groupdict()
+        point, domain = (value_of(mark, terms) if (mark := marks.get(key)) else None for key in ("point", "domain"))
+        objective = value_of(marks["objective"], terms) if "objective" in marks else OBJECTIVE
         if point is None or objective is None or not is_variable(point):
             continue
-        domain = value_of(found[5], terms) if found[5] else None
         # Words after the function may name a set over which it is minimized.
         if domain is None and not re.match(r" ?(?:[.,;]|and\b|$)", text[found.end() :]):
             continue
-        x = fresh("h", point, objective, domain or point)
         function = objective.args[0] if is_signature(objective) and len(objective.args) == 2 else objective
-        if is_variable(function):
-            condition = make("in", x, domain) if domain else Node("const", name="true")
-            best = make("in", point, make(f"arg{found[2] or found[3]}", make("call", function, x), x, condition))
-            yield Description(found.start(), found.end(), tuple(numbers_in(found[1])), (point,), (best,))
+        x = fresh("h", point, objective, domain or point) if is_variable(function) else undecorated(point)
+        body = make("call", function, x) if is_variable(function) else objective
+        if x != point and mentions(body, x):
+            extremum = make("argmax" if "maximi" in found[0] else "argmin", body, x, TRUE)
+            extremum = extremum.with_args([body, x, make("in", x, domain)]) if domain else extremum
+            numbers = tuple(numbers_in(marks["point"]))
+            yield Description(found.start(), found.end(), numbers, (point,), (make("in", point, extremum),))
 
 
 def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:

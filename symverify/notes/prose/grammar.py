@@ -242,6 +242,8 @@ class Parse:
             is_inner = cue[0].startswith(("we ", "you ", "one ")) and not text.endswith(", ", 0, cue.start())
             if kind in ("stop", "formula"):
                 mood = governing = Mood.NONE if cue[0] == ";" else governing
+            elif governing is Mood.SUPPOSE and text.startswith("so that", cue.start()) and name == "ASSERT":
+                mood = Mood.WHERE
             elif governing is Mood.SUPPOSE and (name in ("WHERE", "CHOOSE") or is_inner):
                 mood = governing
             else:

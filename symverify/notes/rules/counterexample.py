@@ -13,6 +13,7 @@ from symverify.notes.names import (
     EVALUATED,
     FOREIGN,
     IDENTITIES,
+    arrays,
     head,
     is_abstract,
     is_capital,
@@ -38,6 +39,10 @@ def evidence(failure: Failure) -> Evidence | None:
         return None
     repair = failure.repair(KINDS) if claim.op == "eq" else None
     repair = repair if repair is not None and failure.is_to_blame(repair.side) else None
+    # What is said of a matrix in words, as that it is orthogonal, is seldom read.
+    is_described = any(fact.op in ("eq", "in") and fact not in setting.presumed for fact in setting.given)
+    if not (is_declared or is_described or repair) and arrays(claim, setting.given) and claim.op == "eq":
+        return None
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
     weak = not is_declared and (is_protected or failure.inherits or claim.op == "approx" or is_abstract(claim))
     return Evidence(

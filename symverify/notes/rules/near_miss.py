@@ -15,7 +15,12 @@ _SHORTEST, _LONGEST = 8, 160
 def evidence(failure: Failure) -> Evidence | None:
     task, setting = failure.task, failure.setting
     claim, full = task.claim, setting.expanded
-    if task.posed is not None or task.stance is Stance.NAMING or full.size < _SHORTEST or claim.size > _LONGEST:
+    if (
+        task.posed is not None
+        or task.stance in (Stance.NAMING, Stance.RESTATED)
+        or full.size < _SHORTEST
+        or claim.size > _LONGEST
+    ):
         return None
     if claim.op in INEQUALITIES:
         return _reversed(failure)

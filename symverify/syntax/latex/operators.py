@@ -115,6 +115,10 @@ def _is_moment(parser: Parser, token: Token) -> bool:
     if group.spaced > 3 and not holds(group.items, "sign", "mid"):
         return False
     if not group.is_group(*_BRACKETS):
+        # Where matrices are bold, so is what they multiply.
+        is_light = group.kind == "op" or (group.kind == "name" and "\\mathbf" not in group.text)
+        if token.text == r"\mathbf{E}" and group is parser.next and is_light:
+            return parser.guess("constant", token, token.text)
         return group.is_group("||", "‖‖") and token.text == "E" and parser.guess("constant", token, "E")
     if holds(group.items, "sign") or token.text not in ("P", r"\mathbf{P}"):
         return True
