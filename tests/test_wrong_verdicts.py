@@ -114,7 +114,7 @@ VACUOUS = [
     (TRANSPOSED, [SQUARE, VECTOR, "$A x = B x$"], "$x^T x = -1$", "$x^T x = 1$"),
     (TRANSPOSED, [SQUARE, "$A = -A^T$", r"\det A \ne 0"], "$A = A^T$", "$A^T A = I$"),
     (TRANSPOSED, [SQUARE], "$A B - B A = I$", "$A B + B A = I$"),
-    (TRANSPOSED, [SQUARE, "$A^2 = A$", "n >= 30"], rf"{TRACE}(A) = 1/2", rf"{TRACE}(A) = 7"),
+    (TRANSPOSED, [SQUARE, "$A^2 = A$", "n >= 30"], rf"{TRACE}(A) = 1/2", rf"{TRACE}(A) = 2"),
     (TRANSPOSED, [SQUARE, VECTOR, r"x \sim N(0, A)"], r"\det A < 0", r"\det A = 2"),
     (r"\|X b\| = \|b\|", ["$X^T X = I$"], r"X \in \mathbb{R}^{3 \times 100}", r"X \in \mathbb{R}^{100 \times 3}"),
     (r"\det A^2 = 1", [r"A \in \mathbb{R}^{2 \times 2}", "$A^T A = I$"], r"\det A = 0", r"\det A < 0"),

@@ -14,6 +14,7 @@ from symverify.api.risk import Risk, region_items
 from symverify.core.algebra import canonical
 from symverify.core.figure import Figure
 from symverify.core.verdict import Verdict
+from symverify.elaboration.variation import INDEX
 from symverify.engine import worker
 from symverify.engine.derivation import Table
 from symverify.solutions import plots
@@ -21,7 +22,6 @@ from symverify.stats import finite, sieves, ties
 from symverify.stats.finite import EMPIRICAL, HYPOTHESIS, RISK
 from symverify.stats.indexed import Formulas, Indexed, Listed
 from symverify.stats.rates.setting import COUNTING
-from symverify.stats.rates.statements import INDEX
 from symverify.stats.sieves import APPROXIMATION, ESTIMATION, SIZE, TOTAL, Nested
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import to_digits, typed

@@ -10,18 +10,24 @@ from symverify.api.result import Result
 from symverify.api.setting import Setting
 from symverify.core.verdict import Verdict
 from symverify.stats.random import estimators, likelihood
-from symverify.stats.random.description import Copies, Description, size_of
+from symverify.stats.random.description import Copies, Description, independent_samples, size_of
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import Node, fresh, make, substitute
+from symverify.syntax.tree import Node, fresh, make, substitute, sym
 
 
 class Sample:
-    """X[1], ..., X[n]. A statistic is a SymPy expression in them, such as `mean`, `variance()` or `sample[1]`."""
+    """X[1], ..., X[n]. A statistic is a SymPy expression in them, such as `mean`, `variance()` or `sample[1]`.
+
+    It may also use other samples, which are independent of this one and of each other.
+    """
 
     def __init__(self, description: Description, setting: Setting, n: object) -> None:
+        from symverify.api.sample_labels import SampleLabel
+
         setting, (size,) = setting.read(n)
-        self._setting = setting.read(assuming=[size_of(size)])[0]
         self._copies = Copies(description, fresh("X", size, *description.facts, *setting.facts), size)
+        self._label = SampleLabel(self._copies.name.name, self)
+        self._setting = setting.read(self._label, assuming=[size_of(size)])[0]
 
     def __getitem__(self, i: object) -> Any:
         setting, (subscript,) = self._setting.read(i)
@@ -42,6 +48,10 @@ class Sample:
 
     def sum(self, expr: object, x: object) -> Any:
         """The total of `expr` as `x` runs over the sample."""
+        from symverify.api.sample_labels import labels_in
+
+        if any(label.sample is not self for label in labels_in(expr)):
+            raise InputError("a sum over one sample cannot hold a statistic of another: combine them outside it")
         setting, (body, variable) = self._setting.read(expr, x)
         return setting.sympy(self._copies.total(lambda entry: substitute(body, {variable: entry})))
 
@@ -51,24 +61,42 @@ class Sample:
         return setting.ask(likelihood.most_likely, self._copies, parameters)
 
     def estimator(self, statistic: object, target: object, assuming: object = ()) -> Estimator:
-        setting, (rule, aim) = self._setting.read(statistic, target, assuming=assuming)
-        if self._copies.name in aim.free:
+        from symverify.api.sample_labels import labels_in, relabelled
+
+        assumed, samples, names, setting = listed(assuming), [self._copies], {}, self._setting
+        others = [label for label in labels_in(statistic, target, *assumed) if label.sample is not self]
+        for label in others:
+            own = label.sample._setting
+            setting = setting.read(*(x for x in own.symbols.values() if x is not label), assuming=own.facts)[0]
+        written = [x for item in (statistic, target) for x in getattr(item, "free_symbols", ())]
+        for label in others:
+            taken = [*(sym(str(x)) for x in (*written, *setting.symbols)), *(copies.name for copies in samples)]
+            samples.append(
+                label.sample._copies._replace(name=fresh("Y", *taken, *label.sample._copies.description.facts))
+            )
+            names[label] = samples[-1].name.name
+        statistic, target, *assumed = (relabelled(item, names, self._label) for item in (statistic, target, *assumed))
+        setting, (rule, aim) = setting.read(statistic, target, assuming=assumed)
+        if any(copies.name in aim.free for copies in samples):
             raise InputError("the target of an estimator is a constant, not a statistic")
-        return Estimator(self._copies, setting, rule, aim)
+        return Estimator(tuple(samples), (self, *(label.sample for label in others)), setting, rule, aim)
 
 
 class Estimator:
     """A statistic of a sample, and what it estimates. `Sample.estimator` makes one."""
 
-    def __init__(self, copies: Copies, setting: Setting, statistic: Node, target: Node) -> None:
-        self._copies, self._setting, self._statistic, self._target = copies, setting, statistic, target
+    def __init__(
+        self, copies: tuple[Copies, ...], samples: tuple[Sample, ...], setting: Setting, statistic: Node, target: Node
+    ) -> None:
+        self._copies, self._samples, self._setting = copies, samples, setting
+        self._statistic, self._target = statistic, target
         self._error = statistic - target
 
     def _ask(self, question: Callable[..., Verdict], *terms: object, also: Setting | None = None) -> Result:
         other = also or self._setting
         setting, nodes = self._setting.read(*terms, *other.symbols.values(), assuming=other.facts)
         nodes = nodes[: len(terms)]
-        return setting.read(assuming=self._copies.hypotheses(*nodes))[0].ask(question, *nodes)
+        return setting.read(assuming=independent_samples(self._copies, *nodes))[0].ask(question, *nodes)
 
     def bias(self) -> Result:
         return self._ask(estimators.determined, make("E", self._statistic) - self._target)
@@ -84,7 +112,7 @@ class Estimator:
 
     def efficiency(self, other: Estimator) -> Result:
         """The other's mean squared error over this one's: above 1 where this one is better."""
-        if not isinstance(other, Estimator) or other._copies != self._copies:
+        if not isinstance(other, Estimator) or (other._samples, other._copies) != (self._samples, self._copies):
             raise InputError("efficiency compares two estimators made from the same sample")
         ratio = make("E", other._error**2) / make("E", self._error**2)
         return self._ask(estimators.determined, ratio, also=other._setting)
@@ -102,6 +130,6 @@ class Estimator:
         return self._ask(estimators.sample_size, self._statistic, self._symbolic_size(), standard_error)
 
     def _symbolic_size(self) -> Node:
-        if self._copies.size.op != "sym":
+        if self._copies[0].size.op != "sym":
             raise InputError("this question is about a sample whose size is a symbol")
-        return self._copies.size
+        return self._copies[0].size

@@ -14,8 +14,8 @@ from symverify.api.setting import Setting
 from symverify.core import named_laws as laws
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
+from symverify.engine.questions import compute as computed
 from symverify.stats.random import estimators, likelihood
-from symverify.stats.random.compute import compute_as_written
 from symverify.stats.random.description import VARIABLE, Description, size_of
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -29,7 +29,7 @@ def compute(term: object, assuming: object = (), timeout: float = 5) -> Result:
     setting, (node,) = Setting(timeout).read(term, assuming=assuming)
     if is_formula(node):
         raise InputError("compute() takes a term; use check() for a claim")
-    return setting.ask(compute_as_written, node)
+    return setting.ask(computed, node)
 
 
 class Law:
@@ -136,9 +136,11 @@ class Law:
             raise InputError(f"the mean of this loss was not found: {mean.message}")
         known = (*problem.domain, *problem.facts)
         constants = [f for f in mean.verdict.facts if variable not in f.free and f.op != "constant" and f not in known]
-        return Risk(
-            mean.value, list(map(setting.sympy, problem.params)), domain, [*listed(assuming), *constants], **options
-        )
+        # What the law presupposes of a parameter confines that parameter.
+        confining = [fact for fact in constants if not fact.free.isdisjoint(problem.params)]
+        region = [*listed(domain), *confining, *self._description.feasible(problem.params)]
+        others = [*listed(assuming), *(fact for fact in constants if fact not in confining)]
+        return Risk(mean.value, list(map(setting.sympy, problem.params)), region, others, **options)
 
     def score(self, theta: object, x: object) -> Result:
         """The derivative of the log-density at x."""

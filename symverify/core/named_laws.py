@@ -160,6 +160,10 @@ class Law:
         needed = [*(make("ge", mass, 0) for mass in masses), make("eq", add(*masses), 1)]
         return tuple(condition for condition in needed if canonical(condition) != TRUE)
 
+    @property
+    def has_all_moments(self) -> bool:
+        return (self.formula("orders") or TRUE).op != "lt"
+
     def of(self, x: Node) -> Phrase:
         convention = LAWS[self.node.name].convention if self.node.name in LAWS else ""
         return say("{} has the law {}" + f", {convention}" * bool(convention) + ".", x, self.node)

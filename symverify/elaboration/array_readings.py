@@ -128,7 +128,8 @@ class Kinds:
             self.known.update(dict.fromkeys(size.free, "scalar"))
 
     def _mark_arrays(self, node: Node) -> None:
-        if node.op == "sim" and _is_name(node.args[0]) and node.args[1].name == "Normal" and has_arrays(node.args[1]):
+        is_gaussian = node.op == "sim" and _is_name(node.args[0]) and node.args[1].name == "Normal"
+        if is_gaussian and (has_arrays(law := node.args[1]) or any(self.known.get(x) == "vector" for x in law.args)):
             self.lenient.update([key] if (key := self.family(node.args[0])) not in self.known else [])
             self.known.setdefault(key, "vector")
         arrays = node.args if node.op in _OF_ARRAYS else node.args[:1] if node.op == "norm" else ()
@@ -225,31 +226,47 @@ def _names(node: Node) -> Iterator[Node]:
 def readings(claim: Node, facts: Facts) -> tuple[list[Reading], Node | None]:
     """Every natural way to give the symbols shapes, and a part whose shapes do not fit as they are declared.
 
-    Where nothing fits, sizes are equated; if that does not help, only the declarations are read.
+    Where nothing fits, sizes are equated; if that does not help, the hypotheses that do not fit are left unread.
     """
-    formulas = (claim, *facts)
-    declarations = (claim, *(fact for fact in facts if _is_declaration(fact)))
-    # Beside a written transpose, a prime is only part of a name.
-    primes = (False,) if "prime" not in all_of(formulas).ops else (False, True)["transpose" in claim.ops :]
     misfit = None
-    for kept, merging in ((formulas, False), (formulas, True), (declarations, False)):
-        for entrywise, named in product((False, True), primes):
-            try:
-                attempt = _Attempt(kept, named, merging, entrywise)
-                found = list(islice(attempt.readings(), _MAX_READINGS + 1))
-            except Mismatch as mismatch:
-                misfit = mismatch.term if entrywise and not merging and misfit is None else misfit
-                continue
-            if found:
-                unread = tuple(fact for fact in facts if fact not in kept)
-                found = [reading._replace(unread=unread) for reading in found]
-                return [] if found[_MAX_READINGS:] else found, misfit if merging or unread else None
+    for kept, merging in _selections(claim, facts):
+        found, part = _fitting((claim, *kept), merging=merging)
+        misfit = misfit or part
+        if found:
+            unread = tuple(fact for fact in facts if fact not in kept)
+            return [] if found[_MAX_READINGS:] else [reading._replace(unread=unread) for reading in found], misfit
+    return [], misfit
+
+
+def _selections(claim: Node, facts: Facts) -> Iterator[tuple[Facts, bool]]:
+    """The hypotheses to read, and whether sizes may be equated."""
+    yield from ((facts, False), (facts, True))
+    declarations = tuple(f for f in facts if _is_declaration(f) and (f.bound or f.args[0] not in f.args[1].free))
+    if declarations != facts and _fitting((claim, *declarations), merging=False)[0]:
+        yield (
+            tuple(f for f in facts if f in declarations or _fitting((claim, *declarations, f), merging=False)[0]),
+            False,
+        )
+        yield declarations, False
+
+
+def _fitting(formulas: Facts, *, merging: bool) -> tuple[list[Reading], Node | None]:
+    """The readings, or else the part that does not fit even if functions go entry by entry."""
+    # Beside a written transpose, a prime is only part of a name.
+    primes = (False,) if "prime" not in all_of(formulas).ops else (False, True)["transpose" in formulas[0].ops :]
+    misfit = None
+    for entrywise, named in product((False, True), primes):
+        try:
+            if found := list(islice(_Attempt(formulas, named, merging, entrywise).readings(), _MAX_READINGS + 1)):
+                return found, None
+        except Mismatch as mismatch:
+            misfit = misfit or (mismatch.term if entrywise else None)
     return [], misfit
 
 
 def _is_declaration(fact: Node) -> bool:
     fact = fact.args[0] if fact.op == "forall" else fact
-    return fact.op in ("in", "maps") and fact.args[0].op in NAMES
+    return fact.op in ("in", "maps", "sim") and fact.args[0].op in NAMES
 
 
 class _Attempt:
@@ -294,7 +311,10 @@ class _Attempt:
         typing = Typing(kind, kinds.family, merging=self.merging, entrywise=self.entrywise)
         typing.signatures = {fact.args[0]: (fact.args[1], fact.args[2]) for fact in self.formulas if fact.op == "maps"}
         # Declarations come first, since the shape of a product is read from what is known of its factors.
-        typed = {part: typing.term(part) for part in sorted(self.formulas, key=lambda part: not _is_declaration(part))}
+        typed = {
+            part: typing.term(part)
+            for part in sorted(self.formulas, key=lambda part: (not _is_declaration(part), part.op == "sim"))
+        }
         finished = [_with_entries(typed[part], typing, {}) for part in self.formulas[: self.count]]
         shapes = {key: Shape(*map(typing.size, size)) for key, size in typing.shapes.items()}
         shrunk = {key for key, size in shapes.items() if size == SCALAR and chosen.get(key, "scalar") != "scalar"}

@@ -8,7 +8,8 @@ from symverify.core.proof import Phrase, say
 from symverify.elaboration.array_readings import Reading
 from symverify.elaboration.array_terms import SEMIDEFINITE, has, shape, transposed
 from symverify.elaboration.named_events import named_events
-from symverify.elaboration.randomness import Roles
+from symverify.elaboration.randomness import Roles, is_estimate
+from symverify.elaboration.spaces import is_cardinal
 from symverify.elaboration.symbols import (
     OPERATORS,
     family,
@@ -20,7 +21,7 @@ from symverify.elaboration.symbols import (
     subscripts,
     symbols,
 )
-from symverify.elaboration.unification import is_anonymous
+from symverify.elaboration.unification import SQUARE, is_anonymous
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.tree import COMPARISONS, EXTREMA, ONE, ZERO, Facts, Node, make, num, ordered, substitute, sym
 
@@ -28,7 +29,8 @@ from symverify.syntax.tree import COMPARISONS, EXTREMA, ONE, ZERO, Facts, Node, 
 _NUMBERS = re.compile(r"[NZQRnmd]|\\math(bf|rm)\{[NZQR]\}.*")
 _ARITHMETIC = COMPARISONS | {"add", "neg", "mul", "div", "pow"}
 _DELTA, _TWO_SUBSCRIPTS = sym("delta"), re.compile(r"delta_([i-n1-9])([i-n1-9])")
-_KNOWN_FUNCTIONS = frozenset({"Phi", "phi", "Gamma", "sigma", "chi", "zeta", "Re", "Im", "aleph"})
+_KNOWN_FUNCTIONS = frozenset({"Phi", "phi", "Gamma", "sigma", "chi", "zeta", "Re", "Im"})
+PHI, MGF = sym("Phi"), sym("M")
 _COUNTS = frozenset(map(sym, "ndpkmqrvN"))
 
 
@@ -45,12 +47,20 @@ def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
         is_mean = name.name.startswith(r"\bar{") and sym(name.name[5:-1]) in sequences
         if is_mean or name.name.endswith(("^+", "^-", "_+", "_-", "dagger")):
             yield say("it fails if {} is any number; define it with :=", name)
+        is_sampled = any("dots" in fact.ops for fact in facts)
+        if is_sampled and (is_estimate(name) or name.name in ("S", "s")) and name not in sequences:
+            yield say("it fails if {} is unrelated to the sample; define it with :=", name)
+    has_matrix = any(part.op == "cartesian" or part.name in SQUARE for part in parts)
+    for part in (part for part in claim.walk() if part.op == "index" and part.args[0] not in described):
+        is_quantile = stem(part) in ("z", "t", "q") and any(i.value % 1 or "alpha" in repr(i) for i in part.args[1:])
+        if is_quantile or (has_matrix and stem(part) in ("lambda", "sigma", "e")):
+            yield say("it fails if {} has no special meaning; define it with :=", part)
     declared = {fact.args[0] for fact in facts if fact.op == "maps"}
     for part in parts:
         word = stem(part) if part.op == "call" and part.args[0] not in declared else ""
-        if word in _KNOWN_FUNCTIONS or (word[1:] and word not in LETTERS) or part.name.startswith("aleph"):
+        if word in _KNOWN_FUNCTIONS or (word[1:] and word not in LETTERS) or (word and "text" in letter(part)):
             yield say("it fails if {} is any function; define it with :=", part.args[0] if part.args else part)
-        if part.op == "sym" and part.name.startswith("aleph"):
+        if part.op == "sym" and is_cardinal(part):
             yield say("it fails if {} is a number", part)
 
 
@@ -108,7 +118,10 @@ def _on_chance(claim: Node, facts: Facts, roles: Roles) -> Iterator[Phrase]:
             yield say("it fails if {} is unrelated to the random variables; define it with :=", x)
     for mean in means if has_operator(claim) else ():
         bodies = operands(mean)[0] if mean.op != "P" else ()
-        if any(is_symbol(body) and roles.random.isdisjoint(map(family, symbols(body))) for body in bodies):
+        if any(
+            is_symbol(body) and random.isdisjoint(map(letter, symbols(body))) and family(body) not in events
+            for body in bodies
+        ):
             yield say("it fails if the argument of {} is a constant", mean)
     yield from (say("it fails if {} is an event", key) for key in ordered(events) if stem(key).islower())
     named = free_in(*(fact.args[0] for fact in facts if fact.op == "sim"))
@@ -127,6 +140,8 @@ def array_objection(reading: Reading) -> Phrase | None:
     for part in parts:
         if part.op == "index" and stem(part).lower() in whole and (part not in arrays or bound & {*part.args[1:]}):
             return say("it fails if {} is no part of the array of that name", part)
+        if part.op == "call" and any(ONE not in shape(arg) for arg in part.args[1:]) and stem(part) not in "fgFL":
+            return say("it fails if {} is any function of a matrix; define it with :=", part.args[0])
         if part.op == "grad" and part.name == "derivative" and ONE not in shape(part.args[1]):
             return say("authors lay out the derivative in a matrix in two ways")
     return None
@@ -148,6 +163,29 @@ def customs(reading: Reading) -> Iterator[Node]:
     if anonymous and not reading.claim.ops.isdisjoint(("trace", "det", "ones")):
         counts = ordered(_COUNTS & reading.claim.free - {x.args[0] for x in blocks})
         yield from (make("eq", size, anonymous[0]) for size in (*anonymous[1:], *counts))
+
+
+def with_normal_cdf(node: Node) -> Node:
+    """With Phi as the distribution function of the standard normal law."""
+    node = node.map(with_normal_cdf) if PHI in node.free else node
+    is_cdf = node.op == "call" and node.args[0] == PHI and len(node.args) == 2
+    return (1 + make("erf", node.args[1] / make("sqrt", 2))) / 2 if is_cdf else node
+
+
+def with_generating_functions(node: Node, random: frozenset[Node]) -> Node:
+    """With M_X(t) as the mean of exp(tX), for these symbols X."""
+    node = node.map(lambda arg: with_generating_functions(arg, random)) if MGF in node.free else node
+    head = node.args[0] if node.op == "call" and len(node.args) == 2 else node
+    if head is node or head.op != "index" or head.args[0] != MGF or len(head.args) != 2 or head.args[1] not in random:
+        return node
+    return make("E", make("exp", node.args[1] * head.args[1]))
+
+
+def possible_events(claim: Node, facts: Facts) -> list[Node]:
+    """An A or a B that a hypothesis is conditional on, and that is nowhere computed with."""
+    given = [x for part in subterms(*facts) if part.op == "given" for x in part.args[1:] if x.name in ("A", "B")]
+    uses = [arg for part in subterms(claim, *facts) for arg in (part.args[:1] if part.op == "given" else part.args)]
+    return [x for x in dict.fromkeys(given) if x not in uses and x not in named_events((claim, *facts))]
 
 
 def kronecker_deltas(claim: Node, facts: Facts) -> dict[Node, Node]:

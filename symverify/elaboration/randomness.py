@@ -84,7 +84,7 @@ def _structure(node: Node, uses: _Uses) -> None:
     """What conditioning, differentiation and the limits of a sum say of their symbols."""
     if node.op == "given":
         uses.stated |= _families(*(item for item in node.args[1:] if not is_event(item)))
-    elif node.op in ("derivative", "grad"):
+    elif (node.op in ("in", "subset") and is_symbol(node.args[1])) or node.op in ("derivative", "grad"):
         uses.fixed |= _families(node.args[1])
     elif node.op == "block" and shape(node).columns != ONE:
         uses.designs.add(family(node.args[0]))
@@ -108,6 +108,9 @@ def _declaration(fact: Node, uses: _Uses) -> None:
             _declaration(part, uses)
     elif fact.op in ("random", "indep", "iid"):
         uses.stated |= {family(x) for x in _members(fact)}
+    elif fact.op == "property" and fact.name.startswith("sub-"):
+        uses.stated |= _families(fact.args[0])
+        uses.outside |= _families(*fact.args[1:])
     elif fact.op == "sim":
         uses.stated |= _families(fact.args[0].args[0] if fact.args[0].op == "given" else fact.args[0])
         uses.outside |= _families(fact.args[1])
@@ -133,9 +136,18 @@ def _uses(claim: Node, facts: Facts) -> _Uses:
     return uses
 
 
+def is_estimate(key: Node) -> bool:
+    return _ESTIMATE.match(letter(key)) is not None
+
+
+def may_be_variable(key: Node) -> bool:
+    """Whether a symbol of which nothing is said is spelt as a random variable may be."""
+    return _may_be_random(key) or "\\" in letter(key) or stem(key) in ("v", "w", "zeta")
+
+
 def _looks_random(key: Node) -> bool:
     """An estimate, or a capital from the end of the alphabet."""
-    return _ESTIMATE.match(letter(key)) is not None or (stem(key) in tuple("STUVWXYZ") and key.op != "call")
+    return is_estimate(key) or (stem(key) in tuple("STUVWXYZ") and key.op != "call")
 
 
 def _may_be_random(key: Node) -> bool:
@@ -207,15 +219,19 @@ def _closed(roles: Roles, claim: Node, facts: Facts, uses: _Uses) -> Roles:
 def _tied(fact: Node, roles: Roles, uses: _Uses) -> tuple[frozenset[Node], frozenset[Node]]:
     """The families that are random, and those that may be, since this holds at every outcome."""
     nothing = frozenset[Node]()
-    if fact.op in ("sim", "iid", "indep", "random", "constant", "maps", "define", "subset") or not fact.args:
+    if (
+        fact.op in ("sim", "iid", "indep", "random", "constant", "maps", "define", "subset", "property")
+        or not fact.args
+    ):
         return nothing, nothing
     exposed = _exposed(fact)
     random, others = exposed & roles.possibly, exposed - roles.possibly
-    if not random or not fact.ops.isdisjoint(("to", "order")):
+    if not random or not fact.ops.isdisjoint(("to", "order", "given")):
         return nothing, nothing
     left, right = (frozenset(map(family, _members(side))) & others for side in (fact.args[0], fact.args[-1]))
-    if fact.op in ("eq", "in") and left:
-        return (left, nothing) if random & roles.random else (nothing, left)
+    subject = frozenset(map(family, _members(fact.args[0]))) - roles.random
+    if fact.op in ("eq", "in") and subject and (left or (random - subject) & roles.random):
+        return (subject, nothing) if random & roles.random else (nothing, subject)
     if fact.op not in COMPARISONS and fact.op != "in":
         return nothing, others
     is_number = all(stem(key).islower() and not _looks_random(key) for key in right)

@@ -1,8 +1,10 @@
 """Hypotheses that are about every entry of a sequence, as x_i > 0 is, with their quantifiers put in."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 
 from symverify.core.algebra import add, canonical
+from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, bound_in, coordinates, free_in, in_range, subterms
 from symverify.elaboration.array_terms import name_of
 from symverify.elaboration.symbols import entry, family, has_operator, is_symbol, position, stem
@@ -21,6 +23,7 @@ from symverify.syntax.tree import (
 )
 
 DECLARATIONS = ("sim", "iid", "indep", "random", "constant")
+_MOST_INSTANCES = 9
 _SECOND_ORDER = frozenset({"Var", "Cov", "pow", "norm", "inner", "transpose"})
 
 
@@ -93,13 +96,35 @@ def diagonal_instances(facts: Facts) -> Iterator[Node]:
         letters = ordered(_letters(body) & (INDEX_LETTERS | {*fact.bound})) if has_operator(body) else []
         if len(letters) != 2 or body.op not in COMPARISONS:
             continue
-        if any(part.free >= {*letters} and not _letters(part) for part in conjuncts(condition, *facts)):
+        same = {letters[1]: letters[0]}
+        guards = [part for part in conjuncts(condition, *facts) if part.free >= {*letters} and not _letters(part)]
+        if any(canonical(substitute(guard, same)) != TRUE for guard in guards):
             continue
         is_formula_in_both = body.args[1].free >= {*letters} and not _has_diagonal(body, facts)
         if {*letters} <= {*fact.bound} or is_formula_in_both:
-            same = {letters[1]: letters[0]}
             diagonal = substitute(body, same)
-            yield make("forall", diagonal, letters[0], substitute(condition, same)) if fact.bound else diagonal
+            rest = all_of(substitute(part, same) for part in conjuncts(condition) if part not in guards)
+            yield make("forall", diagonal, letters[0], rest) if fact.bound else diagonal
+
+
+def particular_instances(claim: Node, facts: Facts) -> Iterator[Node]:
+    """What is said of every member of a family, at the members that are spoken of by themselves."""
+    members = [
+        (head, places[0])
+        for head, places in entries(claim, *facts)
+        if len(places) == 1 and places[0].free <= claim.free - bound_in(claim)
+    ]
+    for fact in quantified(claim, facts, strict=False) if members else ():
+        if fact.op != "forall" or has_operator(fact) or fact.args[0].op not in COMPARISONS:
+            continue
+        heads = {head for head, places in entries(fact.args[0]) if len(places) == 1 and places[0] in fact.bound}
+        places = dict.fromkeys(place for head, place in members if head in heads)
+        is_about_entries = all(x in free_in(*(i for _, own in entries(fact) for i in own)) for x in fact.bound)
+        for chosen in islice(product(places, repeat=len(fact.bound)), _MOST_INSTANCES * is_about_entries):
+            values = dict(zip(fact.bound, chosen, strict=True))
+            is_whole = all(place.op == "num" or place in INDEX_LETTERS for place in chosen)
+            if is_whole and canonical(elementary(substitute(fact.args[2], values))) == TRUE:
+                yield substitute(fact.args[0], values)
 
 
 def quantified(claim: Node, facts: Facts, *, strict: bool) -> Facts:

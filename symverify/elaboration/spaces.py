@@ -6,7 +6,7 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import NAMES, subterms
 from symverify.elaboration.array_terms import DEFINITE, EITHER, INVERTIBLE, SEMIDEFINITE
 from symverify.elaboration.symbols import family, is_symbol, stem
-from symverify.syntax.tree import INFINITY, ONE, REALS, ZERO, Facts, Node, all_of, make
+from symverify.syntax.tree import INFINITY, ONE, REALS, ZERO, Facts, Node, all_of, conjuncts, make, num
 
 UNKNOWN = Node("text", name="unknown")
 _ARRAY_WORDS = ("operator", UNKNOWN.name)
@@ -61,7 +61,9 @@ def is_set_of_numbers(space: Node) -> bool:
 def with_spaces_spelt_out(claim: Node, facts: Facts) -> Facts:
     """A classical set of matrices becomes a shape and a property, and a member of an unknown set may be an array."""
     facts = tuple(_as_properties(fact) or fact for fact in facts)
-    declared = {fact.args[0] for fact in facts if fact.op == "in" and _is_known(fact.args[1])}
+    around = {fact.args[0]: fact.args[1] for fact in facts if fact.op == "subset" and sizes(fact.args[1])}
+    facts += tuple(make("in", f.args[0], around[f.args[1]]) for f in facts if f.op == "in" and f.args[1] in around)
+    declared = {fact.args[0] for fact in conjuncts(*facts) if fact.op == "in" and _is_known(fact.args[1])}
     products = [part for part in subterms(claim, *facts) if part.op == "mul"]
     added = []
     for fact in facts:
@@ -87,11 +89,19 @@ def _possible_array(x: Node, space: Node, products: list[Node]) -> str:
 
 
 def _as_properties(fact: Node) -> Node | None:
-    if fact.op != "in" or not is_symbol(x := fact.args[0]) or not stem(x)[:1].isupper():
+    if fact.op == "in" and (point := fact.args[0]).op == "tuple" and point.style != "list":
+        among = entry_range(fact.args[1])
+        is_pair = among and sizes(fact.args[1]) == (num(len(point.args)),) and all(map(is_symbol, point.args))
+        return all_of(make("in", x, among) for x in point.args) if among and is_pair else None
+    if fact.op != "in" or not is_symbol(x := fact.args[0]):
         return None
     word, size = _spelling(fact.args[1])
     # S^d is also the sphere, and a plain S is any set.
-    if word not in _MATRIX_SETS or size is None or (word == "S" and "\\" not in repr(fact.args[1])):
+    if (
+        word not in _MATRIX_SETS
+        or size is None
+        or (word == "S" and not ("\\" in repr(fact.args[1]) and stem(x).isupper()))
+    ):
         return None
     quality, determinant = _MATRIX_SETS[word]
     square = make("pow", REALS, make("cartesian", size, size))
@@ -113,3 +123,8 @@ def _spelling(space: Node) -> tuple[str, Node | None]:
         signs = [part for part in args[0].walk() if part.op in ("sym", "text")]
         return "".join(_FONT.sub("", part.name) for part in signs), args[1]
     return "", None
+
+
+def is_cardinal(term: Node) -> bool:
+    """Whether it has the name of an infinite size in it."""
+    return any(x.name.startswith(("aleph", "beth", r"\mathfrak{c}")) for x in term.free)

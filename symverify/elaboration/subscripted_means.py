@@ -1,9 +1,12 @@
-"""E, Var, Cov and P with a subscript, which names the law or the variable that the mean is taken over."""
+"""E, Var, Cov and P with a subscript, which names the law or the variable that the mean is taken over.
+
+And means given X = x for every x.
+"""
 
 import re
 
-from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, is_symbol, symbols
-from symverify.syntax.tree import INFINITY, Facts, Node
+from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, is_symbol, letter, symbols
+from symverify.syntax.tree import INFINITY, Facts, Node, make, substitute
 
 _NAME = re.compile(r"\\(?:mathbb|operatorname)\{(\w+)\}_\{#1\}\\left\[#2(?:, #3)?\\right\]")
 
@@ -51,3 +54,15 @@ def _is_shared(fact: Node, mark: Node) -> bool:
         return mark.op == "sym" and (fact.op == "iid" or mark in fact.args[1].free) and mark not in fact.args[0].free
     is_neutral = not has_operator(fact) or (fact.op == "lt" and fact.args[1] == INFINITY)
     return fact.op != "indep" and is_neutral and all(node.args[0] == mark for node in subscripted(fact))
+
+
+def as_regression(fact: Node) -> Node:
+    """A hypothesis that holds given X = x, for every x, is one that holds given X."""
+    points = {
+        item.args[1]: item.args[0]
+        for node in fact.walk()
+        if node.op == "given"
+        for item in node.args[1:]
+        if item.op == "eq" and all(map(is_symbol, item.args)) and letter(item.args[0]).lower() == letter(item.args[1])
+    }
+    return substitute(fact, {make("eq", x, point): x for point, x in points.items()} | points) if points else fact

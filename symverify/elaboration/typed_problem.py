@@ -19,9 +19,16 @@ from symverify.elaboration.array_terms import EITHER, SCALAR, Shape, name_of, sh
 from symverify.elaboration.imaginary_unit import complex_reading
 from symverify.elaboration.named_events import named_events
 from symverify.elaboration.randomness import Roles, roles_of
-from symverify.elaboration.running_subscripts import DECLARATIONS, diagonal_instances, one_by_one, quantified
+from symverify.elaboration.running_subscripts import (
+    DECLARATIONS,
+    diagonal_instances,
+    one_by_one,
+    particular_instances,
+    quantified,
+)
+from symverify.elaboration.sample_notation import with_samples_spelt_out
 from symverify.elaboration.spaces import sizes, with_spaces_spelt_out
-from symverify.elaboration.subscripted_means import subscripted, without_subscripts
+from symverify.elaboration.subscripted_means import as_regression, subscripted, without_subscripts
 from symverify.elaboration.symbols import OPERATORS, Unsupported, family, has_operator, is_symbol, symbols
 from symverify.elaboration.variation import (
     Motion,
@@ -30,9 +37,24 @@ from symverify.elaboration.variation import (
     motions,
     over_its_entries,
     variation,
+    with_bound_entries,
     with_ties_put_in,
 )
-from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, all_of, conjuncts, is_formula, sym
+from symverify.syntax.tree import (
+    INTEGERS,
+    NATURALS,
+    ONE,
+    TRUE,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    is_formula,
+    make,
+    ordered,
+    substitute,
+    sym,
+)
 
 # What a random term varies with.
 OUTCOME = sym("@outcome")
@@ -200,6 +222,12 @@ class TypedProblem:
             is_rate = motion.body is self.claim
             if not is_rate and (why := hidden_dependence(self._untied(motion), found, self.roles.letters)):
                 return why
+            values = [
+                fact.op for fact in self.facts if motion.variable in fact.free and fact.args[0] == motion.variable
+            ]
+            is_hidden = has_operator(motion.body) and motion.variable not in motion.body.free and not found.symbols
+            if is_hidden and "eq" in values and motion.kind in ("derivative", "partial"):
+                return say("it is not clear whether a law moves with {}, which has been given a value", motion.variable)
         return complex_reading(self.claim, self.facts, refuted=False)
 
     def _untied(self, motion: Motion) -> Motion:
@@ -227,6 +255,9 @@ class TypedProblem:
         if deltas := customary_names.kronecker_deltas(claim, facts):
             why = say("it fails if {} is any number; if it is Kronecker's delta, define it with :=", next(iter(deltas)))
             yield Alternative(why, replaced(claim, deltas), tuple(replaced(fact, deltas) for fact in facts))
+        for event in customary_names.possible_events(claim, facts):
+            why = say("the answer depends on whether {} is an event or a random variable", event)
+            yield Alternative(why, claim, (*facts, make("gt", make("P", event), 0)), binds_proofs=True)
         if laws := [part for part in subterms(claim, *facts) if part.op == "law" and rival(part) != part]:
             why = say("the answer depends on the convention for {}; state its moments or its density instead", laws[0])
             is_scale = any(law.name == "Gamma" and law.args[-1].name in _SCALES for law in laws)
@@ -245,11 +276,34 @@ def elaborate(claim: Node, facts: Facts = ()) -> TypedProblem:
         loss = None if is_literal else say("the subscript of the mean may say more about its law")
     if any(fact.op == "in" for fact in facts):
         facts = conjuncts(*with_spaces_spelt_out(claim, facts))
+    if customary_names.PHI in claim.free - free_in(*facts) and any(x.name == "Normal" for x in subterms(*facts)):
+        claim = customary_names.with_normal_cdf(claim)
+    if customary_names.MGF in claim.free - free_in(*facts):
+        claim = customary_names.with_generating_functions(claim, frozenset(f.args[0] for f in facts if f.op == "sim"))
+    if has_operator(claim) or not all_of(facts).ops.isdisjoint(DECLARATIONS):
+        claim, facts = with_samples_spelt_out(claim, facts)
+        # Whether the natural numbers start at 0 is for a law to say.
+        counts = [make("in", fact.args[0], NATURALS) for fact in facts if fact.op == "sim"]
+        facts = tuple(fact for fact in facts if fact not in counts)
+    if "given" in all_of(facts).ops:
+        facts = tuple(map(as_regression, facts))
     if "index" in all_of(facts).ops:
-        facts += tuple(diagonal_instances(facts))
-    claim = over_its_entries(claim, facts)
+        facts = tuple(dict.fromkeys((*facts, *diagonal_instances(facts), *particular_instances(claim, facts))))
+    claim = with_bound_entries(over_its_entries(claim, facts))
     problem = TypedProblem(claim, facts, None, loss)
     if any(found.surely for found in problem.variations.values()):
         claim, facts = with_ties_put_in(claim, facts, problem.roles.letters)
         return TypedProblem(claim, tuple(fact for fact in facts if fact != TRUE), None, loss)
     return problem
+
+
+def in_one_dimension(problem: TypedProblem) -> tuple[TypedProblem, list[tuple[Node, Node]]] | None:
+    """The problem about numbers that it is if all its sizes are 1, and those sizes."""
+    ones = dict.fromkeys(ordered(free_in(*(n for part in subterms(*problem.facts) for n in sizes(part)))), ONE)
+    flat = elaborate(substitute(problem.claim, ones), tuple(substitute(fact, ones) for fact in problem.facts))
+    if not ones or len(flat.readings) != 1 or flat.misfit is not None or flat.doubt is not None:
+        return None
+    scalar = elaborate(flat.readings[0].claim, conjuncts(*flat.readings[0].facts))
+    parts = list(subterms(scalar.claim, *scalar.facts))
+    is_scalar = not scalar.has_arrays and all(part.op not in ("block", "index", "has", "grad") for part in parts)
+    return (scalar, list(ones.items())) if is_scalar else None

@@ -234,6 +234,9 @@ class Typing:
             return node.map(self.term)
         if op in ("trace", "det") or (op == "abs" and self.of(self._argument(args[0])).columns != ONE):
             return make("trace" if op == "trace" else "det", self._square(args[0]))
+        rows = self.of(self._argument(args[0])).rows if op == "abs" and not self._entrywise else ONE
+        if rows != ONE and not is_anonymous(rows):
+            return make("vector norm", self.term(args[0]))
         if op in FUNCTIONS or op == "div":
             parts = [self.term(args[0]), self._operand(args[1])] if op == "div" else list(map(self._operand, args))
             arrays = [part for part in parts[op == "div" :] if self.of(part) != SCALAR]
@@ -322,7 +325,7 @@ class Typing:
                 if 0 < len(sizes(space)) <= 2 and (space is codomain or len(arguments) == 1):
                     self.fit(typed, Shape(*(*sizes(space), ONE)[:2]))
             node = node.with_args([node.args[0], *arguments])
-        return block(node, self.shapes[key])
+        return block(node, Shape(*map(self.size, self.shapes[key])))
 
     def _written_product(self, node: Node) -> Node:
         """A dot between two columns is their inner product. f(A) beside a matrix may be a number or a matrix."""

@@ -3,13 +3,14 @@
 A symbol is held constant only if the hypotheses can go on holding while it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from symverify.core.parts import INEQUALITIES, ascending, free_in, outermost, replaced, subterms
 from symverify.core.proof import Phrase, say
+from symverify.elaboration.randomness import is_estimate
 from symverify.elaboration.symbols import OPERATORS, has_operator
-from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, Facts, Node, conjuncts, make, ordered, sym
+from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, TRUE, Facts, Node, conjuncts, make, num, ordered, sym
 
 INDEX = sym("n")
 _MOVING = (BINDERS - {"forall", "exists", "setof", "at", "zero"}) | {"derivative", "gradient", "to", "order"}
@@ -78,9 +79,10 @@ def variation(motion: Motion, facts: Facts, random: frozenset[Node]) -> Variatio
     size = 0
     while size != (size := len(surely) + len(perhaps)):
         for fact in facts:
-            # A law that is not given can move in any way that the hypotheses ask.
-            pushing = {x for x in surely | perhaps if x not in random or x in pinned or not has_operator(fact)}
-            moved, is_sure = _moved_by(fact, pushing, motion, random)
+            moved, is_sure = _moved_by(fact, surely | perhaps, motion, random)
+            if has_operator(fact) and fact.free & (surely | perhaps) <= random - pinned:
+                # A law that is not given can move in any way that keeps its stated moments.
+                moved &= random | {fact.args[0]}
             is_sure = is_sure and fact.free.isdisjoint(perhaps - moved)
             (surely if is_sure else perhaps).update(moved - surely - perhaps)
     return Variation(frozenset(surely - {motion.variable}), frozenset(perhaps))
@@ -96,7 +98,7 @@ def _unlisted(fact: Node) -> Node:
 def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[Node]) -> tuple[frozenset[Node], bool]:
     """What has to move for the hypothesis to go on holding, and whether all of it has to."""
     v, nothing = motion.variable, (frozenset[Node](), True)
-    if fact.op == "define" or v in fact.bound:
+    if fact.op in ("define", "constant", "random", "indep") or v in fact.bound:
         return nothing
     fact = _unlisted(fact) if "dots" in fact.ops or fact.op == "forall" else fact
     is_rate = motion.kind == "limit" and not fact.ops.isdisjoint(("to", "order", "limit"))
@@ -105,11 +107,14 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
     if fact.op == "sim":
         subject = fact.args[0].args[0] if fact.args[0].op == "given" else fact.args[0]
         is_own = v in subject.free or (moving.isdisjoint(fact.args[1].free) and subject is fact.args[0])
+        is_own |= motion.kind == "range" and any(p.op == "index" and v in p.args[1:] for p in fact.args[1].walk())
         return nothing if is_own else (subject.free & random or subject.free, True)
     if is_rate:
         fact = fact.args[0].args[0] if fact.args[0].op == "limit" else fact.args[0]
-    elif fact.op == "eq" and fact.args[0].op == "sym" and fact.args[0] not in moving and not has_operator(fact):
+    elif fact.op == "eq" and fact.args[0].op == "sym" and fact.args[0] not in moving:
         return frozenset(fact.args[:1]), True
+    elif fact.op == "eq" and motion.kind == "derivative" and fact.args[0].op == "call" and fact.args[1].op == "sym":
+        return fact.args[1].free, False
     parts = list(fact.walk())
     if any(p.op in ("index", "call") and not moving.isdisjoint(free_in(*p.args[1:])) for p in parts):
         return nothing
@@ -118,9 +123,10 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
     others, is_equation = fact.free - moving, is_rate or fact.op == "eq"
     if is_rate and any(part.bound and v in part.free for part in parts):
         return nothing
+    if motion.kind == "limit" and any(map(is_estimate, fact.free)):
+        return frozenset(filter(is_estimate, others)), False
     if free := others & random:
-        is_moved = is_equation or has_operator(fact) or motion.kind == "limit" or v in fact.free
-        return (free, is_equation and len(free) == 1) if is_moved else nothing
+        return free, is_equation and len(free) == 1
     if is_rate and not fact.free.isdisjoint(moving - {v}):
         return nothing
     if not is_equation and (motion.kind != "limit" or _lasts(fact, v) or moving & fact.free <= random):
@@ -165,7 +171,11 @@ def with_ties_put_in(claim: Node, facts: Facts, random: frozenset[Node]) -> tupl
             continue
         is_also_free = motion.kind == "range" and v in claim.free
         for fact in facts:
-            if fact.op != "eq" or v not in fact.free or has_operator(fact) or is_also_free:
+            is_direct = v in fact.free and not has_operator(fact)
+            if fact.op != "eq" or is_also_free or not (is_direct or (has_operator(fact) and fact.args[0].op == "sym")):
+                continue
+            if any(part.op == "index" and v in part.free for part in fact.walk()):
+                # y = a_k may also say that every entry is y.
                 continue
             squares = [part for part in fact.walk() if part.op == "pow" and part.args[1].value == 2]
             for x in ordered(found.surely & fact.free - random):
@@ -177,6 +187,14 @@ def with_ties_put_in(claim: Node, facts: Facts, random: frozenset[Node]) -> tupl
                     if x not in free_in(new, *(other for other in rest if other.free != {x})):
                         return with_ties_put_in(new, tuple(rest), random)
     return claim, facts
+
+
+def boundary_cases(facts: Facts, variations: Mapping[Motion, Variation]) -> Iterator[tuple[Node, Node, Node]]:
+    """Each symbol that has to grow with some n since it is at least a formula in n, with that formula and the n."""
+    for (n, _, kind), found in variations.items():
+        for bound, x in (ascending(fact) for fact in facts if fact.op in ("le", "ge") and kind == "limit"):
+            if x in found.symbols and x not in bound.free and _trend(bound, n) == 1 and "neg" not in bound.ops:
+                yield x, bound, n
 
 
 def _named(claim: Node, facts: Facts) -> Iterator[Node]:
@@ -200,6 +218,21 @@ def over_its_entries(claim: Node, facts: Facts) -> Node:
     return claim.with_args([renamed, make("tuple", *names.values()), condition])
 
 
+def with_bound_entries(node: Node) -> Node:
+    """Under a sum over x_1, the x_i of a product over i is that variable where i is 1."""
+    if not node.ops & BINDERS or "index" not in node.ops:
+        return node
+    node = node.map(with_bound_entries)
+    for x in node.bound:
+        stem, _, place = x.name.removesuffix("}").partition("_{")
+        if place.isalnum():
+            body, at = node.args[0], num(int(place)) if place.isdecimal() else sym(place)
+            own = [p for p in body.walk() if p.op == "index" and p.args[0] == sym(stem) and not p.free <= body.free]
+            cases = {part: make("piecewise", x, make("eq", part.args[1], at), part, TRUE) for part in own}
+            node = node.with_args([replaced(body, cases), *node.args[1:]])
+    return node
+
+
 def hidden_dependence(motion: Motion, found: Variation, random: frozenset[Node]) -> Phrase | None:
     """Why the body may depend on the variable in a way that is not written. The laws under E are left to the rules."""
     v, body, kind = motion
@@ -219,6 +252,7 @@ def hidden_dependence(motion: Motion, found: Variation, random: frozenset[Node])
     if members and sum(part == v for part in parts) == len(members):
         return say("it is not clear how {} moves with {}; declare {} to be a vector", members[0], v, v)
     stem, _, place = v.name.partition("_{")
-    if place and any(part == sym(stem) for part in parts) and not is_derivative:
+    wholes = sum(part == sym(stem) for part in parts) - sum(p.op == "index" and p.args[0] == sym(stem) for p in parts)
+    if place and wholes and not is_derivative:
         return say("{} is bound here, and is also an entry of {}", v, sym(stem))
     return None

@@ -1,47 +1,29 @@
-"""The verdict on any claim, from the layer that owns its operators."""
+"""The verdict on any claim: from the theory that owns its operators, checked against models."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 
-from symverify.budget import memo, share, within
+from symverify.budget import in_turn, memo, share, within
 from symverify.core import rules
-from symverify.core.proof import by
+from symverify.core.parts import counting, equations, free_in, replaced, subterms
+from symverify.core.proof import Proof, by, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.engine.ambiguity import doubt_about_witness, second_reading
+from symverify.elaboration.typed_problem import TypedProblem, elaborate, in_one_dimension
+from symverify.elaboration.variation import boundary_cases
+from symverify.engine.model_checks import NO_MODEL, ModelChecks
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.engine.reasoned import reasoned
-from symverify.prover import decide as scalar
-from symverify.prover.consistency import Example, example, refuse_contradiction
-from symverify.prover.entries import instantiated
+from symverify.engine.theories import ELEMENTARY, by_theories, is_plain, is_statistical
+from symverify.prover.consistency import Example, example
 from symverify.stats import rates
+from symverify.stats.rates.statements import is_asymptotic
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import refuse_towers
-from symverify.syntax.tree import (
-    BINDERS,
-    COMPARISONS,
-    CONNECTIVES,
-    EXTREMA,
-    FUNCTIONS,
-    TRUE,
-    Facts,
-    Node,
-    conjuncts,
-    is_formula,
-    substitute,
-)
+from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, conjuncts, is_formula, make, substitute
 
-# Each has `applies` and `decide`. They are imported only for a claim that is not plainly scalar.
-_RATES, _MATRICES = "stats.rates", "stats.matrices.decide"
-_FAMILIES = (_RATES, "stats.classes.decide", _MATRICES, "stats.random.decide", "risk.extrema")
 _REASONING_SECONDS = 1
-_ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | {"add", "neg", "mul", "div", "pow"}
-_ARITHMETIC = _ON_NUMBERS | CONNECTIVES | {"num", "sym", "const"}
-_SETS = ("interval", "set", "union", "intersection", "setminus")
-_ARITHMETIC |= {"in", "notin", "piecewise", "indicator", *_SETS}
-_STRUCTURED = frozenset({"E", "Var", "Cov", "Corr", "P", "transpose", "trace", "det", "norm", "inner"})
-_SCALAR = _ARITHMETIC | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative", "dots", "index", "call"}
+_WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems to fail in a model")
 
 
 def decide(claim: Node, facts: Facts = ()) -> Verdict:
@@ -50,7 +32,7 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
     has_property = is_formula(claim) and any("property" in fact.ops and fact.free & claim.free for fact in facts)
     found = _by_lemmas(claim, facts) if has_property else None
     verdict = by_theory(claim, facts) if found is None else found
-    if has_property or verdict.decided or verdict.undefined is not None or all(map(_is_plain, (claim, *facts))):
+    if has_property or verdict.decided or verdict.undefined is not None or all(map(is_plain, (claim, *facts))):
         return verdict
     return verdict if (found := _by_lemmas(claim, facts)) is None else found
 
@@ -59,7 +41,21 @@ def _by_lemmas(claim: Node, facts: Facts) -> Verdict | None:
     found = share(1 / 2, lambda: within(_REASONING_SECONDS, lambda: reasoned(claim, facts, (), by_theory).verdict))
     if found is None or not (found.decided or found.undefined is not None):
         return None
-    return replace(found, claim=claim, facts=facts)
+    return replace(vetted(found, claim, facts), claim=claim, facts=facts)
+
+
+def vetted(verdict: Verdict, claim: Node, facts: Facts) -> Verdict:
+    """A proof from outside the theories, held to their tests: one meaning, a model of the hypotheses, and an audit."""
+    if verdict.status != Status.PROVED:
+        return verdict
+    problem = elaborate(*prepare(claim, facts))
+    doubt = problem.doubt or next((other.reason for other in problem.alternatives() if other.binds_proofs), None)
+    if doubt is not None:
+        return Verdict(Status.UNDECIDED, doubt)
+    checks = _checks(problem)
+    if is_statistical(problem):
+        share(0.5, checks.audit)
+    return _WITHDRAWN if checks.is_suspect else verdict if checks.can_hold() else NO_MODEL
 
 
 def by_theory(claim: Node, facts: Facts) -> Verdict:
@@ -69,17 +65,14 @@ def by_theory(claim: Node, facts: Facts) -> Verdict:
     expanded, hypotheses = prepare(claim, facts)
     for node in (expanded, *hypotheses):
         refuse_towers(node)
-    groups = list(_groups(hypotheses))
-    examples = [_example(group) for group in groups]
-    doubt = second_reading(expanded, hypotheses)
-    verdict = _decide(expanded, hypotheses) if doubt is None else Verdict(Status.UNDECIDED, doubt)
-    if verdict.status == Status.REFUTED and (doubt := doubt_about_witness(expanded, hypotheses)) is not None:
-        verdict = Verdict(Status.UNDECIDED, doubt)
+    groups = list(_about_numbers(hypotheses))
+    examples = list(map(_example, groups))
+    verdict = _decide(expanded, hypotheses)
     if verdict.decided and not verdict.witness and not all(found.exists for found in examples):
-        verdict = undecided("no values were found that satisfy all the hypotheses; they may contradict each other")
-    if verdict.status == Status.REFUTED and not all(map(_may_hold, _bystanders(expanded, hypotheses))):
-        verdict = undecided("nothing was found that satisfies all the hypotheses; they may contradict each other")
-    if verdict.status == Status.REFUTED and all(map(_is_plain, (expanded, *hypotheses))):
+        verdict = NO_MODEL
+    if verdict.decided and not all(map(_may_hold, _bystanders(expanded, hypotheses))):
+        verdict = NO_MODEL
+    if verdict.status == Status.REFUTED and all(map(is_plain, (expanded, *hypotheses))):
         if not all(
             found.exists or connected(expanded.free, group) for group, found in zip(groups, examples, strict=True)
         ):
@@ -98,23 +91,6 @@ def by_theory(claim: Node, facts: Facts) -> Verdict:
     return replace(verdict, claim=claim, facts=facts)
 
 
-def _is_asymptotic(node: Node) -> bool:
-    return not node.ops.isdisjoint(("order", "to"))
-
-
-def _is_plain(node: Node) -> bool:
-    """About real numbers only, with no name that could stand for a vector or a set."""
-    if not node.ops <= _SCALAR or "index" in node.ops or "call" in node.ops:
-        return False
-    return not any(
-        (part.op == "sym" and "\\" in part.name)
-        or (part.op in ("in", "notin") and part.args[1].op in ("sym", "pow"))
-        or (part.op in COMPARISONS and any(side.op in _SETS for side in part.args))
-        or (part.op in _SETS[2:] and any(side.op == "sym" for side in part.args))
-        for part in node.walk()
-    )
-
-
 def _apart(facts: Facts) -> Iterator[Facts]:
     """In groups that share no symbol."""
     while facts:
@@ -122,27 +98,15 @@ def _apart(facts: Facts) -> Iterator[Facts]:
         facts = tuple(fact for fact in facts if fact not in group)
 
 
-def _bystanders(claim: Node, facts: Facts) -> Iterator[Facts]:
-    """The hypotheses on matrices or random variables that play no part in the claim, and may yet be contradictory."""
-    for group in _apart(facts):
-        is_tied = any(fact.op in COMPARISONS and fact.ops & _STRUCTURED for fact in group)
-        if is_tied and all(fact.free.isdisjoint(claim.free) for fact in group):
-            yield group
+def _is_elementary(fact: Node) -> bool:
+    return fact.ops <= ELEMENTARY and is_plain(fact)
 
 
-@memo
-def _may_hold(facts: Facts) -> bool:
-    """Each family looks for a model of the hypotheses before it proves even one of them."""
-    own = next(fact for fact in facts if fact.op in COMPARISONS and fact.ops & _STRUCTURED)
-    verdict = _decide(own, facts)
-    return verdict.status == Status.PROVED or verdict.undefined is not None
-
-
-def _groups(facts: Facts) -> Iterator[Facts]:
+def _about_numbers(facts: Facts) -> Iterator[Facts]:
     """The hypotheses about real numbers, in groups that share no symbol."""
     for group in _apart(facts):
-        plain = tuple(fact for fact in group if fact.ops <= _ARITHMETIC and _is_plain(fact))
-        if plain and (plain == group or not import_module(f"symverify.{_MATRICES}").applies(TRUE, group)):
+        plain = tuple(filter(_is_elementary, group))
+        if plain and (plain == group or not elaborate(TRUE, group).has_arrays):
             yield plain
 
 
@@ -151,52 +115,129 @@ def _example(facts: Facts) -> Example:
     return example(facts)
 
 
+def _bystanders(claim: Node, facts: Facts) -> Iterator[Facts]:
+    """The other hypotheses that play no part in the claim, and may yet be contradictory."""
+    for group in _apart(tuple(fact for fact in facts if not is_asymptotic(fact))):
+        if not all(map(_is_elementary, group)) and claim.free.isdisjoint(free_in(*group)):
+            yield group
+
+
+@memo
+def _may_hold(facts: Facts) -> bool:
+    return _checks(elaborate(TRUE, facts)).can_hold()
+
+
+def _checks(problem: TypedProblem) -> ModelChecks:
+    plain = tuple(filter(_is_elementary, problem.facts)) if not problem.has_arrays else ()
+    return ModelChecks(problem, lambda: [pair for group in _apart(plain) for pair in _example(group).values])
+
+
+def can_hold(problem: TypedProblem) -> bool:
+    """Whether all the hypotheses were seen to hold together. Raises InputError if it is shown that they cannot."""
+    if not all(_example(group).exists for group in _about_numbers(problem.facts)):
+        return False
+    return all(map(_is_elementary, problem.facts)) or _checks(problem).can_hold()
+
+
 def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     facts = relevant(claim, hypotheses)
-    if any(map(_is_asymptotic, facts)) and not rates.applies(claim, facts):
-        # X = O(1) is no equation, so only a claim about rates may use it.
-        weaker = _decide(claim, tuple(fact for fact in facts if not _is_asymptotic(fact)))
-        return (
-            undecided("the hypotheses on rates cannot be checked at a point")
-            if weaker.status == Status.REFUTED
-            else weaker
-        )
-    plain = all(map(_is_plain, (claim, *facts)))
+    plain = all(map(is_plain, (claim, *facts)))
     if claim.op == "implies" and not plain:
         shown = _decide(claim.args[1], (*hypotheses, *(given := conjuncts(claim.args[0]))))
         if shown.status != Status.PROVED or shown.proof is None:
             return shown
         return replace(shown, proof=by(rules.Disjunction(), claim, replace(shown.proof, given=given)))
-    if claim.op == "and" and not (plain and claim.ops <= _ARITHMETIC):
-        return _decide_each(claim, facts)
-    verdict: Verdict | None = None
-    for name in () if plain else _FAMILIES:
-        family = import_module(f"symverify.{name}")
-        if family.applies(claim, facts):
-            found: Verdict = family.decide(claim, facts)
-            # The layers below would let matrices commute, and take O(1) for a number.
-            if found.status != Status.UNDECIDED or found.undefined is not None or name in (_RATES, _MATRICES):
-                return found
-            verdict = found if verdict is None else verdict
-    if verdict is not None and any(fact.op in ("maps", "forall", "sim") for fact in facts):
-        # The family has already tried the scalar prover, with more to go on.
-        return verdict
-    if (foreign := _foreign(claim)) is None:
-        verdict = scalar.decide(claim, facts if plain or claim.ops & BINDERS else instantiated(claim, facts))
-        if verdict.status == Status.PROVED and not plain:
-            refuse_contradiction(facts)
-        return verdict
-    return undecided("there is no method for {}", foreign) if verdict is None else verdict
+    if claim.op == "and" and not (plain and claim.ops <= ELEMENTARY):
+        return _decide_each(claim, hypotheses)
+    problem = elaborate(claim, facts)
+    verdict = _decide_typed(problem) if problem.doubt is None else Verdict(Status.UNDECIDED, problem.doubt)
+    if verdict.status == Status.UNDECIDED and verdict.undefined is None:
+        found = share(0.5, lambda: _on_the_boundary(problem))
+        verdict = verdict if found is None else found
+    # A name may take its meaning from a hypothesis that does not mention it.
+    wider = tuple(fact for fact in hypotheses if fact in facts or fact.op in ("sim", "iid", "in"))
+    if verdict.status == Status.REFUTED and (why := problem.objection or elaborate(claim, wider).objection):
+        return Verdict(Status.UNDECIDED, why)
+    for other in problem.alternatives() if verdict.decided else []:
+        if verdict.status == Status.REFUTED or other.binds_proofs:
+            found = share(0.9, lambda: _decide_typed(elaborate(other.claim, other.facts)))  # noqa: B023
+            if found is None or found.status != verdict.status or (found.undefined and not verdict.undefined):
+                return Verdict(Status.UNDECIDED, other.reason)
+    if (
+        verdict.status == Status.PROVED
+        and verdict.proof is not None
+        and (problem.claim, problem.facts) != (claim, facts)
+    ):
+        reason = say("Put in what the hypotheses give.") if problem.claim != claim else verdict.reason
+        return proved(Proof("conventions", claim, reason, (verdict.proof,)))
+    return verdict
 
 
-def _foreign(node: Node) -> Node | None:
-    """A part that the scalar prover could only take on trust as a real number."""
-    if node.op not in _SCALAR or (node.op in COMPARISONS and any(side.op in _SETS for side in node.args)):
-        return node
-    if node.op in _ON_NUMBERS and any(map(is_formula, node.args)):
-        return node
-    inside = [arg for arg in node.args if not node.bound or arg is not node.args[1]]
-    return None if node.op in ("call", "index") else next(filter(None, map(_foreign, inside)), None)
+def _on_the_boundary(problem: TypedProblem) -> Verdict | None:
+    """With z >= n, a claim is false if it is for z = n."""
+    for x, bound, n in boundary_cases(problem.facts, problem.variations):
+        own = [fact for fact in problem.facts if x in fact.free]
+        others = tuple(fact for fact in problem.facts if fact not in own)
+        if any(fact.op not in COMPARISONS for fact in own) or any(x in p.args[:1] for p in _entries(problem)):
+            continue
+        large = counting(n)
+        met = (by_theories(elaborate(replaced(fact, {x: bound}), (*others, *large)), thorough=True) for fact in own)
+        if all(verdict.status == Status.PROVED for verdict in met):
+            verdict = _decide(replaced(problem.claim, {x: bound}), others)
+            if verdict.status == Status.REFUTED and verdict.undefined is None:
+                reason = joined([say("with {},", make("eq", x, bound)), verdict.reason])
+                return replace(verdict, reason=reason, witness=((x, bound), *verdict.witness))
+    return None
+
+
+def _entries(problem: TypedProblem) -> Iterator[Node]:
+    return (part for part in subterms(problem.claim, *problem.facts) if part.op in ("index", "call"))
+
+
+def _decide_typed(problem: TypedProblem) -> Verdict:
+    """Cheap rules, a few models, then thorough rules and the search for a counterexample."""
+    if any(map(is_asymptotic, problem.facts)) and not rates.applies(problem):
+        # X = O(1) is no equation, so only a claim about rates may use it.
+        weaker = _decide_typed(elaborate(problem.claim, tuple(f for f in problem.facts if not is_asymptotic(f))))
+        is_refuted = weaker.status == Status.REFUTED
+        return undecided("the hypotheses on rates cannot be checked at a point") if is_refuted else weaker
+    if not is_statistical(problem):
+        verdict = by_theories(problem, thorough=True)
+        is_open = verdict.status == Status.UNDECIDED and verdict.undefined is None and not rates.applies(problem)
+        if is_open and not is_plain(problem.claim) and (found := share(0.5, _checks(problem).glance)) is not None:
+            return found
+        is_tested = verdict.status != Status.PROVED or all(map(_is_elementary, problem.facts))
+        return verdict if is_tested or _checks(problem).can_hold() else NO_MODEL
+    checks = _checks(problem)
+    verdict = by_theories(problem, thorough=False)
+    if verdict.status == Status.REFUTED:
+        return verdict
+    if (found := share(0.5, checks.audit)) is not None and verdict.status != Status.PROVED:
+        return found
+    if verdict.status != Status.PROVED and verdict.undefined is None:
+        if (found := share(0.1, checks.glance)) is not None:
+            return found
+        found = share(0.7, lambda: by_theories(problem, thorough=True))
+        verdict = verdict if found is None else found
+    if verdict.status == Status.PROVED:
+        if checks.is_suspect:
+            return _WITHDRAWN
+        return verdict if checks.can_hold() else NO_MODEL
+    if verdict.status == Status.REFUTED or (verdict.undefined is not None and not checks.is_suspect):
+        return verdict
+    found = in_turn((0.3, lambda: _in_one_dimension(problem)), (0.9, checks.search))
+    return verdict if found is None else found
+
+
+def _in_one_dimension(problem: TypedProblem) -> Verdict | None:
+    """A counterexample with numbers for the arrays, from the rules for means, which know more than polynomials."""
+    if not problem.has_chance or (flat := in_one_dimension(problem)) is None:
+        return None
+    verdict = by_theories(flat[0], thorough=False)
+    if verdict.status != Status.REFUTED or verdict.undefined is not None:
+        return None
+    reason = joined([say("with {},", equations(flat[1])), verdict.reason])
+    return replace(verdict, reason=reason, witness=(*flat[1], *verdict.witness))
 
 
 def _decide_each(claim: Node, facts: Facts) -> Verdict:

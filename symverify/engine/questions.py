@@ -50,6 +50,12 @@ def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Ve
     return found if found is not None and (found.decided or found.undefined is not None) else None
 
 
+def compute(term: Node, facts: Facts) -> Verdict:
+    from symverify.engine import computation
+
+    return computation.compute(term, facts)
+
+
 def decide_alike(claim: Node, facts: Facts, others: tuple[tuple[str, Node, Facts], ...]) -> Verdict:
     """The verdict, if each other reading of the question has it too. Each is named by the text that is in doubt."""
     verdict = decide(claim, facts)

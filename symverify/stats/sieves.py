@@ -8,6 +8,8 @@ from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed
+from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.variation import INDEX
 from symverify.prover.decide import decide
 from symverify.prover.limits import leading_term
 from symverify.prover.provisos import NoMethod, Provisos
@@ -17,7 +19,6 @@ from symverify.stats import rates
 from symverify.stats.finite import HYPOTHESIS, RISK
 from symverify.stats.indexed import Formulas, Found, Indexed, Listed, answer, finite, worked
 from symverify.stats.rates.setting import COUNTING, holds_eventually
-from symverify.stats.rates.statements import INDEX
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make, num, substitute, sym
@@ -98,7 +99,7 @@ def rate(sieve: Indexed) -> Verdict:
     near = make("eq", rounded, size.value + make("order", 1, name="O"))
     errors = substitute(sieve.problem(TOTAL).risk, {SIZE: rounded})
     facts = (*sieve.facts, near, make("ge", rounded, 1))
-    upper = rates.decide(make("eq", errors, make("order", order, name="O")), facts)
+    upper = rates.decide(elaborate(make("eq", errors, make("order", order, name="O")), facts))
     if upper.proof is None:
         raise Stuck("a whole size near {} was not shown to do as well", size.value)
     claim = make("eq", make("inf", TOTAL, SIZE, sieve.range), make("order", order, name="O"))

@@ -340,7 +340,7 @@ def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None, other: Callab
         return sp.Limit(*args, node.name or ("+" if args[2].is_infinite else "+-"))
     if op in ("call", "index") and node.args[0].op == "sym":
         head = node.args[0].name
-        return sp.Function(head)(*args[1:]) if op == "call" else sp.IndexedBase(head)[tuple(args[1:])]
+        return sp.Function(head)(*args[1:]) if op == "call" else sp.IndexedBase(args[0])[tuple(args[1:])]
     return sp.Function(node.name or op)(*args) if args else sp.Symbol(node.name or op)
 
 

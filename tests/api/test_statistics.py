@@ -136,3 +136,53 @@ def test_the_bootstrap_law_counts_every_resample():
 def test_bad_input(mistake, message):
     with pytest.raises(sv.InputError, match=message):
         mistake()
+
+
+def test_two_samples_are_independent():
+    first, second = sv.Law("Normal", 0, 1).sample(n), sv.Law("Normal", 5, 1).sample(n)
+    assert same(first.estimator(first.mean - second.mean, 0).variance(), 2 / n)
+    assert same(first.estimator(first.mean - first.mean, 0).variance(), 0)
+    assert same(first.estimator(second.mean, 0).bias(), 5)
+    law = sv.Law.moments(mu, sigma**2)
+    a, b, c = (law.sample(size) for size in (2, 3, n))
+    assert same(a.estimator(a.mean + b.mean - c[1], 0).variance(), 11 * sigma**2 / 6)
+
+
+def test_a_law_may_move_with_the_size_of_its_sample():
+    v = sp.Symbol("v", positive=True)
+    for variance, ties, statistic, status in [
+        (1 / n, [], lambda sample: sample[1], "proved"),
+        (v, [sp.Eq(v * n, 1)], lambda sample: sample[1], "proved"),
+        (v, [sp.Eq(v, n)], lambda sample: sample.mean, "refuted"),
+        (v, [v <= n], lambda sample: sample.mean, "proved"),
+    ]:
+        sample = sv.Law("Normal", mu, variance, assuming=ties).sample(n)
+        assert sample.estimator(statistic(sample), mu).consistent().status == status
+    sample = sv.Law("Normal", mu, v, assuming=[v >= n]).sample(n)
+    assert sample.estimator(sample.mean, mu).consistent().status != "proved"
+
+
+def test_a_law_confines_the_parameters_of_a_risk():
+    m, z = sp.symbols("m z", real=True)
+    assert sv.Law.moments(mean=m, between=(0, 1)).risk(z, z, m).infimum().value == 0
+    assert sv.Law.moments(mean=m, variance=m).risk(z, z, m).infimum().value == 0
+    assert sv.Law.moments(mean=m, variance=1).risk(z, z, m).infimum().value == -sp.oo
+
+
+def test_there_is_no_score_at_a_kink():
+    m = sp.Symbol("m", real=True)
+    assert sv.Law("Normal", abs(m), 1).fisher_information(m).status == "undecided"
+    assert same(sv.Law("Normal", abs(m), 1, assuming=m > 0).fisher_information(m), 1)
+
+
+def test_a_sample_size_meets_the_hypotheses():
+    sample = sv.Law("Normal", mu, 1).sample(n)
+    estimator = sample.estimator(sample.mean, mu, assuming=[n >= 30])
+    assert [estimator.sample_size(error).value for error in (1, 0.1)] == [30, 100]
+
+
+def test_a_question_is_not_its_own_value():
+    normal = [r"X \sim N(0, 1)"]
+    for term in (r"\operatorname{median}(X)", "$H(X)$", r"E[\tanh(X + 1)]", "$f_X(0)$"):
+        assert sv.compute(term, normal).status == "undecided"
+    assert same(sv.compute("$E[Y]$", [*normal, "$Y := X^2$"]), 1)

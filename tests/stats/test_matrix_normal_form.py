@@ -5,11 +5,12 @@ from random import Random
 
 import pytest
 
+from symverify.elaboration.array_terms import is_internal
+from symverify.elaboration.typed_problem import elaborate
+from symverify.models.model_search import ModelSearch
 from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.problem import problems
+from symverify.stats.matrices.problem import problem_of
 from symverify.stats.matrices.prove import Prover
-from symverify.stats.matrices.search import counterexample
-from symverify.stats.matrices.typed import is_internal
 from symverify.syntax.reading import read_together
 from symverify.syntax.tree import make
 
@@ -47,7 +48,9 @@ def term(kind, depth, random, noisy=False):
 
 def differs(text):
     *facts, claim = read_together([f"${formula}$" for formula in (*FACTS, f"{text} = {text}")]).nodes
-    (problem,) = problems(claim, tuple(facts))
+    typed = elaborate(claim, tuple(facts))
+    (reading,) = typed.readings
+    problem = problem_of(typed, reading)
     prover, side = Prover(problem), problem.claim.args[0]
     prover.normalizer.polynomial(side)
     prover.algebra.complete()
@@ -55,10 +58,8 @@ def differs(text):
     normal = prover.algebra.node(prover.algebra.tidy(prover.normalizer.polynomial(side)))
     if is_internal(normal):
         raise Uncovered(normal)
-    return [
-        counterexample(problem._replace(claim=make("eq", side, other)), range(2, 5)) is not None
-        for other in (normal, normal + normal)
-    ]
+    readings = [reading._replace(claim=make("eq", side, other)) for other in (normal, normal + normal)]
+    return [ModelSearch(typed, each, {}).audit() is not None for each in readings]
 
 
 @pytest.mark.parametrize("kind", "svM")

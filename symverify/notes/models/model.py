@@ -115,8 +115,8 @@ def _randomness(claim: Node, facts: Facts) -> Callable[[Node], bool]:
     """The variables that a proof would have to treat as random."""
     if claim.ops.isdisjoint(MOMENTS):
         return lambda _: False
+    from symverify.elaboration.randomness import roles_of
     from symverify.elaboration.symbols import family
-    from symverify.stats.random.roles import roles_of
 
     random = frozenset().union(*roles_of(claim, tuple(fact for fact in facts if fact.op != "define")))
     return lambda x: family(x) in random

@@ -1,53 +1,57 @@
-"""Claims about unspecified classes: proved from instances, refuted by a small explicit class."""
+"""Claims about unspecified classes: proved from instances."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
-from functools import partial, reduce
-from itertools import permutations, zip_longest
+from functools import reduce
 
-from symverify.budget import memo
 from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
 from symverify.core.proof import Proof, say
 from symverify.core.verdict import Verdict, conditional, proved, undecided
+from symverify.elaboration.array_terms import SCALAR, shape
+from symverify.elaboration.typed_problem import TypedProblem
 from symverify.stats.classes.argument import Argument
 from symverify.stats.classes.events import samplewise
 from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.formulas import BOUND_OF, EMPTY, QUANTIFIERS, Language, slots
-from symverify.stats.classes.search import UNIVERSES, counterexample, has_model
 from symverify.stats.errors import Uncovered
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     EXTREMA,
     INFINITY,
     ONE,
-    REALS,
     TRUE,
     Facts,
     Node,
     all_of,
-    any_of,
     conjuncts,
     fresh,
     make,
     ordered,
     substitute,
-    sym,
 )
 
 _MATRIX_OPERATORS = ("transpose", "trace", "det", "matrix", "gradient", "inner", "prime")
+_NO_PROOF = undecided("No proof was found, and no class of up to four points is a counterexample.")
 
 
-def applies(claim: Node, facts: Facts) -> bool:
+def applies(problem: TypedProblem) -> bool:
     """Whether something ranges over a named set, or over the arguments of an unknown function or sequence."""
-    parts = list(subterms(claim, *facts))
+    claim, parts = problem.claim, list(subterms(problem.claim, *problem.facts))
     if any(part.op in _MATRIX_OPERATORS or (part.op == "pow" and part.args[1].op == "cartesian") for part in parts):
         return False
+    typed = subterms(*(node for reading in problem.readings for node in (reading.claim, *reading.facts)))
+    if problem.has_arrays and (not problem.readings or any(map(_multiplies_arrays, typed))):
+        return False
     if not claim.ops.isdisjoint(("P", "E")):
-        return samplewise(claim, facts) is not None and any(part.op in EXTREMA and _is_abstract(part) for part in parts)
+        return samplewise(problem) is not None and any(part.op in EXTREMA and _is_abstract(part) for part in parts)
     if not claim.ops.isdisjoint(("sum", "product", "integral", "limit", "derivative", "Var", "Cov")):
         return any(part.op in EXTREMA and _is_abstract(part) for part in parts)
     return any(map(_is_abstract, parts))
+
+
+def _multiplies_arrays(node: Node) -> bool:
+    """The rules take every term for a number, or for a vector under a norm."""
+    return node.op in ("inverse", "inner") or (node.op == "mul" and sum(shape(x) != SCALAR for x in node.args) > 1)
 
 
 def _is_abstract(node: Node) -> bool:
@@ -57,12 +61,12 @@ def _is_abstract(node: Node) -> bool:
     return node.op == "maps" or (node.op in ("in", "subset") and node.args[1].op in NAMES)
 
 
-def decide(claim: Node, facts: Facts) -> Verdict:
-    facts = _for_every_subscript(claim, conjuncts(*facts))
+def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
+    claim, facts = problem.claim, _for_every_subscript(problem.claim, problem.facts)
     try:
         if claim.ops.isdisjoint(("P", "E")):
-            return _decide(*_with_minimizers_named(claim, facts), refuting=True)
-        return _on_every_sample(claim, facts)
+            return _decide(*_with_minimizers_named(claim, facts), thorough)
+        return _on_every_sample(problem, facts, thorough)
     except Uncovered as error:
         return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
 
@@ -78,15 +82,16 @@ def _loose_subscripts(claim: Node, facts: Facts) -> set[Node]:
 
 
 def _for_every_subscript(claim: Node, facts: Facts) -> Facts:
-    """A hypothesis on a_i is one on every member. With other letters that is in doubt, and nothing is refuted."""
+    """A hypothesis on a_i is one on every member."""
     general = _loose_subscripts(claim, facts) & INDEX_LETTERS
     return tuple(reduce(lambda body, i: make("forall", body, i, TRUE), ordered(general & f.free), f) for f in facts)
 
 
-def _on_every_sample(claim: Node, facts: Facts) -> Verdict:
-    if (sure := samplewise(claim, facts)) is None:
+def _on_every_sample(problem: TypedProblem, facts: Facts, thorough: bool) -> Verdict:
+    claim = problem.claim
+    if (sure := samplewise(problem)) is None:
         raise Uncovered(claim)
-    verdict = _decide(*_with_minimizers_named(sure, facts), refuting=False)
+    verdict = _decide(*_with_minimizers_named(sure, facts), thorough)
     if verdict.proof is None:
         return verdict
     reason = say("The statement above holds on every sample, and {} is monotone.", "P" if "P" in claim.ops else "E")
@@ -107,52 +112,15 @@ def _with_minimizers_named(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     return claim, facts
 
 
-def _decide(claim: Node, facts: Facts, *, refuting: bool) -> Verdict:
+def _decide(claim: Node, facts: Facts, thorough: bool) -> Verdict:
     language = Language(claim, facts)
-    hypotheses = _hypotheses(facts, language)
-    argument = Argument(claim, hypotheses, language)
-    if proof := argument.proof(rounds=1):
-        return _unless_vacuous(proof, facts)
-    strays = list(_strays(claim, facts, language))
-    ambiguous = _mixes_ranges(claim, facts, language) or _loose_subscripts(claim, facts) - claim.free
-    refuting = refuting and len(hypotheses) == len(facts) and not ambiguous
-    searches = (UNIVERSES[:1], UNIVERSES[1:2], (), UNIVERSES[2:])
-    attempts: list[Callable[[], Proof | None]] = [partial(argument.proof, 2), argument.proof, argument.nonlinear_proof]
-    for universes, attempt in zip_longest(searches, attempts):
-        if refuting and (verdict := _refuted(claim, (*facts, *strays), universes)) is not None:
-            return verdict
-        if attempt and (proof := attempt()):
-            return _unless_vacuous(proof, facts)
-    return _conditional(claim, facts, language, strays)
-
-
-def _unless_vacuous(proof: Proof, facts: Facts) -> Verdict:
-    if _has_model(facts):
+    argument = Argument(claim, _hypotheses(facts, language), language)
+    proof = argument.proof(rounds=1)
+    if proof is None and thorough:
+        proof = argument.proof(2) or argument.proof() or argument.nonlinear_proof()
+    if proof is not None:
         return proved(proof)
-    return undecided("No class was found that satisfies all the hypotheses; they may contradict each other.")
-
-
-@memo
-def _has_model(facts: Facts) -> bool:
-    claim, facts = _on_the_line(TRUE, facts)
-    language = Language(claim, facts)
-    return has_model(_with_large_sizes(_hypotheses(facts, language), language), language)
-
-
-def _with_large_sizes(hypotheses: Facts, language: Language) -> Facts:
-    """A set of three points or more stands for any larger one, in which some points are repeated."""
-    sizes = ordered({part for part in subterms(*hypotheses) if part.op == "abs" and part.args[0] in language.sets})
-    names = {size: sym(f"#size{i}") for i, size in enumerate(sizes) if size.free <= free_in(*hypotheses)}
-    rules = [
-        any_of([make("eq", name, size), all_of([make("ge", size, 3), make("ge", name, size)])])
-        for size, name in names.items()
-    ]
-    inclusions = [
-        make("le", names[part], names[whole])
-        for part, whole in permutations(names, 2)
-        if language.formula(make("subset", *part.args, *whole.args)) in hypotheses
-    ]
-    return (*(substitute(hypothesis, names) for hypothesis in hypotheses), *rules, *inclusions)
+    return _conditional(claim, facts, language, list(_strays(claim, facts, language))) if thorough else _NO_PROOF
 
 
 def _conditional(claim: Node, facts: Facts, language: Language, strays: list[Node]) -> Verdict:
@@ -163,39 +131,16 @@ def _conditional(claim: Node, facts: Facts, language: Language, strays: list[Nod
             if (others := [c for c in conditions if c != condition]) and _provable(claim, (*facts, *others)):
                 conditions = others
         return conditional("It holds provided that {}, which is not among the hypotheses.", all_of(conditions))
-    return undecided("No proof was found, and no class of up to four points is a counterexample.")
+    return _NO_PROOF
 
 
 def _hypotheses(facts: Facts, language: Language) -> Facts:
-    """Those that can be read. Leaving one out weakens a proof but forbids a counterexample."""
+    """Those that can be read. Leaving one out only weakens a proof."""
     read = []
     for fact in facts:
         with suppress(Uncovered):
             read.append(language.formula(fact))
     return tuple(read)
-
-
-def _refuted(claim: Node, facts: Facts, universes: tuple[tuple[Fraction, ...], ...]) -> Verdict | None:
-    claim, facts = _on_the_line(claim, facts)
-    language = Language(claim, facts)
-    with suppress(Uncovered):
-        hypotheses = tuple(map(language.formula, facts))
-        for universe in universes:
-            if (verdict := counterexample(claim, hypotheses, language, universe)) is not None:
-                return verdict
-    return None
-
-
-def _on_the_line(claim: Node, facts: Facts) -> tuple[Node, Facts]:
-    """A counterexample in one dimension is a counterexample."""
-
-    def flat(node: Node) -> Node:
-        if node.op == "pow" and node.args[0] == REALS:
-            return REALS
-        return make("abs", flat(node.args[0])) if node.op == "norm" else node.map(flat)
-
-    sizes = [part.args[1] for part in subterms(claim, *facts) if part.op == "pow" and part.args[0] == REALS]
-    return flat(claim), (*map(flat, facts), *[make("eq", size, ONE) for size in sizes])
 
 
 def _provable(claim: Node, facts: Facts) -> bool:
@@ -232,13 +177,6 @@ def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
             if point.op in NAMES and point.free <= everything.free and point not in placed:
                 declared = [members for x, members in language.arguments(part) if x == point]
                 yield from (make("in", point, members) for members in declared or [m for s, m in homes if s == slot])
-
-
-def _mixes_ranges(claim: Node, facts: Facts, language: Language) -> bool:
-    """Whether a bare sup_h may be short for the sup over a class that is named elsewhere."""
-    binders = [part for part in subterms(claim, *facts) if part.op in EXTREMA or part.op in QUANTIFIERS]
-    bare = [b for b in binders if "in" not in b.args[2].ops and "call" in b.ops and not language.domains]
-    return bool(bare) and any(map(_ranges, binders))
 
 
 def _provisos(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:

@@ -3,17 +3,17 @@
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.logic import slack
 from symverify.core.parts import ascending
-from symverify.syntax.tree import Facts, Node, all_of, any_of, make, substitute
+from symverify.elaboration.typed_problem import OUTCOME, TypedProblem
+from symverify.syntax.tree import Node, all_of, any_of, make, substitute
 
-_RANDOM_MARKS = ("hat", "tilde", "bar")
 
-
-def samplewise(claim: Node, facts: Facts) -> Node | None:
+def samplewise(problem: TypedProblem) -> Node | None:
     """A statement without P and E that implies the claim, if it holds on every sample."""
+    claim, facts = problem.claim, problem.facts
     if claim.op not in ("le", "ge") or "given" in claim.ops or {"P", "E"} <= claim.ops:
         return None
     if "E" in claim.ops:
-        return _domination(claim)
+        return _domination(claim, problem)
     smaller, larger = ascending(claim)
     # A bound on one probability is passed on from a hypothesis that bounds another.
     for low, high in (ascending(fact) for fact in facts if fact.op in ("le", "ge") and "given" not in fact.ops):
@@ -32,18 +32,14 @@ def _inclusion(smaller: Node, larger: Node) -> Node | None:
     return None if "P" in all_of(events).ops else make("implies", events[0], any_of(events[1:]))
 
 
-def _domination(claim: Node) -> Node | None:
-    """Means with numerical weights, beside terms that show no sign of being random."""
+def _domination(claim: Node, problem: TypedProblem) -> Node | None:
+    """Means with numerical weights, beside terms that are not random."""
     parts = [split_coefficient(term)[1] for term in terms(slack(claim))]
     means = [part for part in claim.walk() if part.op == "E"]
     if {canonical(mean) for mean in means} != {part for part in parts if part.op == "E"}:
         return None
-    if any("E" in mean.args[0].ops or not _looks_random(mean) for mean in means):
+    if any("E" in mean.args[0].ops for mean in means):
         return None
-    if any(part.op != "E" and ("E" in part.ops or _looks_random(part)) for part in parts):
+    if any(part.op != "E" and ("E" in part.ops or OUTCOME in problem.varies_with(part)) for part in parts):
         return None
     return substitute(claim, {mean: mean.args[0] for mean in means})
-
-
-def _looks_random(node: Node) -> bool:
-    return any(mark in x.name for x in node.free for mark in _RANDOM_MARKS)

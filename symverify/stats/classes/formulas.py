@@ -10,6 +10,7 @@ from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import INEQUALITIES, bound_in, bundled, subterms
+from symverify.elaboration.spaces import arguments_of, is_cardinal
 from symverify.elaboration.symbols import letter
 from symverify.stats.errors import Uncovered
 from symverify.syntax.tree import (
@@ -103,7 +104,7 @@ class Language:
 
     def __init__(self, claim: Node, facts: Facts) -> None:
         parts = list(subterms(claim, *facts))
-        self.domains = {fact.args[0]: _factors(fact.args[1]) for fact in facts if fact.op == "maps"}
+        self.domains = {fact.args[0]: arguments_of(fact.args[1]) for fact in facts if fact.op == "maps"}
         self.codomains = {fact.args[0]: fact.args[2] for fact in facts if fact.op == "maps"}
         self.inhabited = {part for head in self.codomains for part in self.domains[head] if part.op in ("sym", "index")}
         self.sets = {part.args[1] for part in parts if part.op in ("in", "notin")}
@@ -121,7 +122,7 @@ class Language:
         left, right = fact.args
         if fact.op == "in":
             return left if right.op == "text" and right.name == "finite" else None
-        if left.op == "abs" and left.args[0] in self.sets and "abs" not in right.ops:
+        if left.op == "abs" and left.args[0] in self.sets and "abs" not in right.ops and not is_cardinal(right):
             return left.args[0] if fact.op == "lt" or right != INFINITY else None
         ends = [*right.args[:1], *right.args[-1:]]
         return left if fact.op == "eq" and right.op == "set" and all(end.op != "dots" for end in ends) else None
@@ -225,7 +226,7 @@ class Language:
         return self._member_of_explicit(self.term(x), members)
 
     def _members(self, point: Node, members: Node) -> Node:
-        sets = (members,) * len(point.args) if point.style == "list" else _factors(members)
+        sets = (members,) * len(point.args) if point.style == "list" else arguments_of(members)
         if len(sets) != len(point.args):
             raise Uncovered(point)
         return all_of(map(self.member, point.args, sets))
@@ -265,14 +266,10 @@ class Language:
 
     def _maps(self, function: Node, domain: Node, codomain: Node) -> Node:
         """The domain is not empty, and the values lie in the codomain."""
-        sets = _factors(domain)
+        sets = arguments_of(domain)
         points = [sym(f"{self._unused.name}{chr(39) * i}") for i in range(len(sets))]
         inside = list(map(self.member, points, sets))
         variables = bundled(points)
         values = self.member(make("call", function, *points), codomain)
         inhabited = [make("exists", TRUE, x, part) for x, part in zip(points, inside, strict=True) if part.op == "in"]
         return all_of([*inhabited, make("forall", values, variables, all_of(inside), name=RANGE)])
-
-
-def _factors(domain: Node) -> tuple[Node, ...]:
-    return tuple(x for part in domain.args for x in _factors(part)) if domain.op == "cartesian" else (domain,)

@@ -2,11 +2,24 @@
 
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.elaboration.array_terms import SCALAR, name_of, shape, written, zeros
 from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.typed import SCALAR, at_point, name_of, shape, written, zeros
 from symverify.syntax.tree import FUNCTIONS, ZERO, Node, all_of, make, substitute, sym
 
 _LINEAR = ("neg", "transpose", "trace", "sum", "E", "entry", "diag", "grad")
+
+
+def at_point(node: Node, x: Node, point: Node) -> Node:
+    """The value at x = point. A derivative in x is taken first."""
+    if node == x:
+        return point
+    if node.op == "grad" and node.args[1] == x:
+        return node.with_args([node.args[0], x, at_point(node.args[2], x, point)])
+    name = name_of(node)
+    captured = node.op in ("grad", "sum") and node.args[1] in point.walk() and x in node.walk()
+    if captured or (name.op in ("index", "call") and any(x in arg.walk() for arg in name.args[1:])):
+        raise Uncovered(written(node))
+    return node if node.op in ("block", "index") else node.map(lambda arg: at_point(arg, x, point))
 
 
 def slope_at(grad: Node, direction: Node) -> Node:

@@ -1,46 +1,19 @@
-"""Typed terms of known size, entry by entry. The entries are scalar terms, which for a counterexample are numbers."""
+"""Typed formulas whose sizes are all numbers, as formulas in the entries."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import combinations, product
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
-from symverify.core.algebra import (
-    add,
-    apply,
-    canonical,
-    divide,
-    factors,
-    is_whole,
-    mul,
-    negate,
-    power,
-    split_coefficient,
-    split_power,
-    terms,
-)
+from symverify.core.algebra import add, apply, canonical, divide, is_whole, mul, power
 from symverify.core.domain import own_condition
 from symverify.core.polynomials import cofactor, determinant
-from symverify.numeric.rationals import exact
-from symverify.prover.normal import expand
+from symverify.elaboration.array_terms import DEFINITE, DIAGONAL, SEMIDEFINITE, name_of, shape, written
 from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.differential import slope_at
-from symverify.stats.matrices.typed import (
-    DEFINITE,
-    DIAGONAL,
-    SEMIDEFINITE,
-    as_mean,
-    at_point,
-    name_of,
-    shape,
-    symbols,
-    written,
-)
+from symverify.stats.matrices.differential import at_point, slope_at
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
-    EULER,
     FUNCTIONS,
     HALF,
     ONE,
@@ -50,13 +23,15 @@ from symverify.syntax.tree import (
     any_of,
     make,
     num,
+    substitute,
 )
 
 Matrix: TypeAlias = tuple[tuple[Node, ...], ...]
+
 MAX_SIZE = 6
 
 
-def matrix(rows: Iterable[Iterable[Node | int | Fraction]]) -> Matrix:
+def matrix(rows: Iterable[Iterable[Node | int]]) -> Matrix:
     return tuple(tuple(x if isinstance(x, Node) else num(x) for x in row) for row in rows)
 
 
@@ -100,13 +75,6 @@ def inverse(m: Matrix) -> Matrix:
     return scaled(divide(ONE, determinant(m)), matrix((cofactor(m, j, i) for j in indices) for i in indices))
 
 
-def numbers(m: Matrix) -> Matrix:
-    """The same matrix, which must have only rational entries."""
-    if any(x.op != "num" for x in flat(m)):
-        raise Uncovered(as_node(m))
-    return m
-
-
 def quality(m: Matrix, name: str) -> Node:
     """By Sylvester's criterion. The symmetry of a definite matrix is stated separately."""
     indices = range(len(m))
@@ -127,17 +95,11 @@ def count(size: Node) -> int:
 
 
 class Entries:
-    """`covariances` is the joint Gaussian law of the centred symbols in `values`; `needs` gathers the domain."""
+    """`needs` gathers the conditions for the terms to be defined."""
 
-    def __init__(self, values: dict[Node, Matrix], covariances: dict[tuple[Node, Node], Node] | None = None) -> None:
-        self._known, self._covariances = dict(values), covariances or {}
-        self._centred = {x for x, _ in self._covariances}
+    def __init__(self) -> None:
+        self._known: dict[Node, Matrix] = {}
         self.needs: list[Node] = []
-
-    @classmethod
-    def of_unknowns(cls, formula: Node) -> Self:
-        """With a symbol for each entry of the formula's vectors and matrices."""
-        return cls({x: _unknown_entries(x) for x in symbols(formula) if x.op == "block"})
 
     def formula(self, node: Node) -> Node:
         op, args = node.op, node.args
@@ -171,14 +133,11 @@ class Entries:
             return matrix(map(self.value, row.args) for row in args)
         if op in ("add", "neg", "mul", "div", "transpose", "inverse", "diag"):
             return self._ring(op, [self.matrix(arg) for arg in args])
-        if op in ("E", "Cov"):
-            return (
-                matrix(map(self._mean, row) for row in self.matrix(args[0]))
-                if op == "E"
-                else self.matrix(as_mean(node))
-            )
-        if op == "half":
-            return self._square_root(self.matrix(args[0]))
+        if op == "block":
+            return _unknown_entries(node)
+        if op == "sum":
+            steps = range(1, count(args[3]) + 1)
+            return self.matrix(make("add", *[substitute(args[0], {args[1]: num(i)}) for i in steps]))
         if op == "grad":
             return self._gradient(node)
         if op == "provided":
@@ -200,15 +159,6 @@ class Entries:
         self.needs.append(make("ne", determinant(parts[-1]), 0))
         return inverse(first) if op == "inverse" else times(inverse(parts[1]), first)
 
-    def _square_root(self, m: Matrix) -> Matrix:
-        """Of a definite 2 x 2 matrix, by the Cayley-Hamilton theorem."""
-        if len(m) != 2:
-            raise Uncovered(as_node(m))
-        self.needs += [make("eq", m[0][1], m[1][0]), quality(m, DEFINITE)]
-        root = power(determinant(m), HALF)
-        shifted = matrix((add(x, root) if i == j else x for j, x in enumerate(row)) for i, row in enumerate(m))
-        return scaled(power(add(shifted[0][0], shifted[1][1]), negate(HALF)), shifted)
-
     def _scalar(self, node: Node) -> Node:
         op, args = node.op, node.args
         if op in ("num", "const", "sym", "index"):
@@ -216,7 +166,7 @@ class Entries:
         if op in (*FUNCTIONS, "pow"):
             self.needs.append(own_condition(function := node.map(self.value)))
             return canonical(function)
-        if op not in ("trace", "det", "rank", "inner", "norm", "entry"):
+        if op not in ("trace", "det", "inner", "norm", "entry"):
             raise Uncovered(written(node))
         m = self.matrix(args[0])
         if op == "entry":
@@ -224,8 +174,9 @@ class Entries:
             if i > len(m) or j > len(m[0]):
                 raise Uncovered(written(node))
             return m[i - 1][j - 1]
-        if op in ("det", "rank"):
-            return determinant(m) if op == "det" and count(num(len(m))) else num(exact(numbers(m)).rank())
+        if op == "det":
+            count(num(len(m)))
+            return determinant(m)
         if op == "trace":
             return add(*[row[i] for i, row in enumerate(m)])
         return _dot(flat(m), flat(self.matrix(args[1]))) if op == "inner" else _norm(m, node.name)
@@ -244,30 +195,6 @@ class Entries:
         if body.op != "grad" and jacobian != transpose(jacobian):
             raise Uncovered(written(body))
         return jacobian
-
-    def _mean(self, value: Node) -> Node:
-        total = []
-        for term in terms(expand(value)):
-            fixed = [factor for factor in factors(term) if self._centred.isdisjoint(factor.free)]
-            powers = [split_power(factor) for factor in factors(term) if factor not in fixed]
-            if all(base in self._centred for base, _ in powers):
-                mean = add(*self._pairings([base for base, exponent in powers for _ in range(count(exponent))]))
-            elif len(powers) == 1 and powers[0][0] == EULER and self._is_affine(z := powers[0][1]):
-                mean = canonical(make("exp", self._mean(z) + self._mean((z - self._mean(z)) ** 2) / 2))
-            else:
-                raise Uncovered(make("E", term))
-            total.append(mul(*fixed, mean))
-        return add(*total)
-
-    def _is_affine(self, z: Node) -> bool:
-        return all((rest := split_coefficient(term)[1]) in self._centred or not rest.free for term in terms(z))
-
-    def _pairings(self, xs: list[Node]) -> Iterator[Node]:
-        """Isserlis' theorem."""
-        if not xs:
-            yield ONE
-        for i in range(1, len(xs)):
-            yield from (mul(self._covariances[xs[0], xs[i]], rest) for rest in self._pairings(xs[1:i] + xs[i + 1 :]))
 
 
 def _unknown_entries(x: Node) -> Matrix:

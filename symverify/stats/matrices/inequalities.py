@@ -6,10 +6,10 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from symverify.core.algebra import add, mul
+from symverify.elaboration.array_terms import DEFINITE, SCALAR, SEMIDEFINITE, shape, transposed
 from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.normal import Normalizer
 from symverify.stats.matrices.qualities import STRICTLY
-from symverify.stats.matrices.typed import DEFINITE, SCALAR, SEMIDEFINITE, shape, transposed
 from symverify.stats.matrices.words import Polynomial, flipped, identity
 from symverify.syntax.tree import ONE, ZERO, Node, all_of, make, num, ordered
 

@@ -1,31 +1,31 @@
-"""Which symbols are random, and what the hypotheses say of their means, covariances and independence."""
+"""What the hypotheses say of the means, the covariances and the independence of random vectors."""
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from symverify.core.parts import NAMES, subterms
-from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.shapes import sizes, special
-from symverify.stats.matrices.typed import (
+from symverify.core.parts import NAMES
+from symverify.elaboration.array_terms import (
     SCALAR,
     SEMIDEFINITE,
     Shape,
     block,
     has,
-    letter,
     name_of,
     shape,
     symbols,
     transposed,
+    written,
     zeros,
 )
-from symverify.syntax.tree import INFINITY, ONE, Facts, Node, make, sym
+from symverify.elaboration.symbols import family
+from symverify.elaboration.symbols import symbols as names
+from symverify.elaboration.typed_problem import TypedProblem
+from symverify.stats.errors import Uncovered
+from symverify.syntax.tree import INFINITY, ONE, Facts, Node, make, substitute, sym
 
-MOMENTS = ("E", "Var", "Cov")
-AVERAGES = ("E", "Cov", "normal")
-_DATA_LETTERS = ("x", "y", "z", "e", "u", "epsilon", "varepsilon", "eta", "xi", "zeta")
+MOMENTS = ("E", "Cov")
+AVERAGES = (*MOMENTS, "normal")
 
 
 class Law(NamedTuple):
@@ -34,72 +34,37 @@ class Law(NamedTuple):
     gaussian: bool = False
 
 
-class Randomness(NamedTuple):
-    """`stated` have a law or a moment of their own; `presumed` stand only under E and look like data."""
-
-    stated: frozenset[Node]
-    presumed: frozenset[Node]
-    square_integrable: frozenset[Node]
-
-
-def randomness(claim: Node, facts: Facts) -> Randomness:
-    """Read from the formulas as they are written."""
-    parts = list(subterms(claim, *facts))
-    subjects = [arg for part in parts if part.op in (*MOMENTS, "indep", "random", "iid") for arg in part.args]
-    subjects += [part.args[0] for part in parts if part.op == "sim"]
-    subjects += [arg for part in subjects if part.op in ("tuple", "given") for arg in part.args]
-    constants = {fact.args[0] for fact in facts if fact.op == "constant"}
-    stated = {x for x in subjects if x.op in NAMES} - constants
-    fixed = constants.union(*map(_outside_moments, (claim, *facts)))
-    declared = {fact.args[0] for fact in facts if fact.op == "in"}
-    presumed = set()
-    for moment in (part for part in parts if part.op in MOMENTS):
-        inside = {x for x in symbols(moment) if x not in fixed and not special(x)}
-        data = {x for x in inside - declared if _looks_like_data(x)}
-        presumed |= data if data or stated.intersection(symbols(moment)) else inside
-    finite = {x for x in stated | presumed for fact in facts if bounds_second_moment(fact, x)}
-    return Randomness(frozenset(stated), frozenset(presumed - stated), frozenset(finite))
-
-
-def _looks_like_data(x: Node) -> bool:
-    decorated = any(mark in part.name for part in x.walk() for mark in ("hat", "bar", "tilde"))
-    return decorated or letter(x) in _DATA_LETTERS or (len(letter(x)) == 1 and letter(x).isupper())
-
-
-def _outside_moments(node: Node) -> Iterator[Node]:
-    """A declaration of shape does not count as a use."""
-    if node.op in NAMES:
-        yield node
-    elif node.op == "in" and (sizes(node.args[1]) or node.args[1].op == "text"):
-        yield from node.args[1].free
-    elif node.op not in MOMENTS:
-        for arg in node.args:
-            yield from _outside_moments(arg)
-
-
-def bounds_second_moment(fact: Node, x: Node) -> bool:
-    squares = [make("norm", x) ** 2, make("norm", x, 2) ** 2, make("transpose", x) * x, x**2, make("abs", x) ** 2]
-    moments = [make("Var", x), *[make("E", square) for square in squares]]
-    return fact.op == "lt" and fact.args[1] == INFINITY and fact.args[0] in moments
+def bounded_variable(fact: Node) -> Node | None:
+    """The vector whose second moment the hypothesis says to be finite."""
+    if fact.op != "lt" or fact.args[1] != INFINITY or fact.args[0].op not in MOMENTS:
+        return None
+    for x in symbols(fact.args[0])[:1]:
+        squares = [make("norm", x, name="2") ** 2, transposed(x) * x, x**2, make("abs", x) ** 2]
+        if fact.args[0] in (make("Cov", x, x), *[make("E", square) for square in squares]):
+            return x
+    return None
 
 
 class Laws:
-    """A moment that no hypothesis gives is a new symbol, and `unstated` maps it to the condition that it exists."""
+    """A moment that no hypothesis gives is a new symbol, and `unstated` maps it to the condition that it exists.
 
-    def __init__(self, everything: Node, random: Randomness) -> None:
+    `moving` are the symbols whose laws move with a variable of the claim.
+    """
+
+    def __init__(self, everything: Node, problem: TypedProblem, finite: set[Node], held: set[Node]) -> None:
         self.of: dict[Node, Law] = {}
         self.cross: dict[tuple[Node, Node], Node] = {}
         self.independent: list[set[Node]] = []
         self.unstated: dict[Node, Node] = {}
-        self.presumed = {x for x in symbols(everything) if name_of(x) in random.presumed}
+        self.moving = frozenset().union(*(found.symbols for found in problem.variations.values()))
         if everything.ops.isdisjoint(AVERAGES):
             return
-        for x in _variables(everything, random):
+        for x in _variables(everything, problem.roles.possibly - held):
             name, rows = name_of(x), shape(x).rows
             self.of[x] = Law(block(_named("E", name), shape(x)), block(_named("Cov", name), Shape(rows, rows)))
-            if name not in random.square_integrable:
-                finite = make("lt", make("E", make("norm" if shape(x) != SCALAR else "abs", name) ** 2), INFINITY)
-                self.unstated.update(dict.fromkeys(self.of[x][:2], finite))
+            if x not in finite:
+                exists = make("lt", make("E", make("norm" if shape(x) != SCALAR else "abs", name) ** 2), INFINITY)
+                self.unstated.update(dict.fromkeys(self.of[x][:2], exists))
         for x, y in combinations(self.of, 2):
             self.cross[x, y] = block(_named("Cov", name_of(x), name_of(y)), Shape(shape(x).rows, shape(y).rows))
 
@@ -115,14 +80,6 @@ class Laws:
         """Whether a mean is a sum over pairings: the vectors are independent, and Gaussian or at most squared."""
         fitting = all(degree <= 2 or self.of[x].gaussian for x, degree in degrees.items())
         return degrees.total() <= 2 or (fitting and self.are_independent(set(degrees)))
-
-    def doubtful_spreads(self) -> list[Node]:
-        """The covariances of what may be a constant. A counterexample takes them to be 0."""
-        return [
-            self.covariance(*pair)
-            for pair in (*zip(self.of, self.of, strict=True), *self.cross)
-            if self.presumed & set(pair)
-        ]
 
     @property
     def implied(self) -> Facts:
@@ -165,6 +122,11 @@ class Laws:
         return True
 
     def _absorb_moment(self, moment: Node, value: Node) -> bool:
+        for x, law in self.of.items():
+            if moment == make("E", x * transposed(x)) and is_open(law.covariance) and self._is_constant(value):
+                self.of[x] = law._replace(covariance=value - law.mean * transposed(law.mean))
+                self.unstated.pop(law.mean, None)
+                return True
         if moment.op not in MOMENTS or not set(moment.args) <= self.of.keys() or not self._is_constant(value):
             return False
         x, y = moment.args[0], moment.args[-1]
@@ -172,7 +134,7 @@ class Laws:
         if not is_open(law.mean if moment.op == "E" else self.cross.get((y, x), None) or self.covariance(x, y)):
             return False
         if moment.op == "E":
-            self.of[x] = law._replace(mean=value)
+            self.of[x] = law._replace(mean=value, covariance=substitute(law.covariance, {law.mean: value}))
         elif x == y:
             self.of[x] = law._replace(covariance=value)
             self.unstated.pop(law.mean, None)
@@ -186,24 +148,22 @@ class Laws:
         return node.ops.isdisjoint(MOMENTS) and self.of.keys().isdisjoint(symbols(node))
 
 
-def _variables(everything: Node, random: Randomness) -> list[Node]:
-    """The random scalars and vectors. A matrix that merely stands under E beside one of them is a fixed design."""
-    names = random.stated | random.presumed
-    names |= {name_of(x.args[0]) for x in everything.walk() if x.op == "entry" and _as_index(x) in names}
-    found = [x for x in symbols(everything) if name_of(x) in names]
-    variables = [x for x in found if shape(x).columns == ONE]
+def _variables(everything: Node, random: frozenset[Node]) -> list[Node]:
+    """The random scalars and vectors."""
+    found = [x for x in symbols(everything) if not random.isdisjoint(map(family, names(x)))]
     for x in found:
-        if (x not in variables and name_of(x) in random.stated) or (name_of(x).args and "sum" in everything.ops):
-            raise Uncovered(name_of(x))
-    for moment in (part for part in everything.walk() if part.op in MOMENTS):
-        inside = set(symbols(moment))
-        if not variables or (inside.isdisjoint(variables) and not inside.isdisjoint(found)):
-            raise Uncovered(make("E", *map(name_of, symbols(moment)[:1])))
-    return variables
-
-
-def _as_index(entry: Node) -> Node:
-    return make("index", name_of(entry.args[0]), *entry.args[1:])
+        name = name_of(x)
+        members = [name_of(y) for y in found if family(name_of(y)) == family(name) and name.op == "index"]
+        # X_i may be X_1.
+        is_aliased = members and ("sum" in everything.ops or (members[1:] and name.args[-1].op != "num"))
+        if shape(x).columns != ONE or is_aliased:
+            raise Uncovered(written(name))
+    for part in everything.walk():
+        if part.op in ("entry", "index") and not random.isdisjoint(make("tuple", *part.args[1:]).free):
+            raise Uncovered(name_of(part.args[0]))
+        if part.op in MOMENTS and not found:
+            raise Uncovered(make("E", *map(name_of, symbols(part)[:1])))
+    return found
 
 
 def _named(op: str, *names: Node) -> Node:

@@ -4,6 +4,21 @@ from itertools import permutations
 
 from symverify.core.algebra import apply, canonical, divide, mul, power
 from symverify.core.domain import own_condition
+from symverify.elaboration.array_terms import (
+    DEFINITE,
+    DIAGONAL,
+    SCALAR,
+    SEMIDEFINITE,
+    Shape,
+    as_mean,
+    block,
+    is_internal,
+    name_of,
+    shape,
+    symbols,
+    transposed,
+    written,
+)
 from symverify.prover.normal import simplify
 from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.contraction import (
@@ -15,23 +30,9 @@ from symverify.stats.matrices.contraction import (
     unit_vector,
     without_left_probe,
 )
-from symverify.stats.matrices.differential import slope_at
+from symverify.stats.matrices.differential import at_point, slope_at
 from symverify.stats.matrices.inverses import Inverses
-from symverify.stats.matrices.laws import Laws
-from symverify.stats.matrices.typed import (
-    DEFINITE,
-    DIAGONAL,
-    SCALAR,
-    SEMIDEFINITE,
-    Shape,
-    as_mean,
-    at_point,
-    block,
-    name_of,
-    shape,
-    transposed,
-    written,
-)
+from symverify.stats.matrices.laws import MOMENTS, Laws, is_open
 from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, scalar
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -168,7 +169,7 @@ class Normalizer:
         if node in self.laws.unstated:
             self.moments[self.laws.unstated[node]] = None
         if name.op == "call" and not name.free.isdisjoint(name_of(x) for x in self.laws.of):
-            raise Uncovered(name)
+            raise Uncovered(written(name))
         running = [i for i in name.args[1:] if i in self._counts] if name.op == "index" else []
         if not running or len(running) != len(name.args) - 1 or len(running) + sum(s != ONE for s in shape(node)) > 2:
             return self._plain(node)
@@ -222,6 +223,12 @@ class Normalizer:
         self.polynomial(at_point(body, x, point))
         if x in self.laws.of and not body.ops.isdisjoint(("E", "Cov")):
             raise Uncovered(written(node))
+        if not body.ops.isdisjoint(MOMENTS) and not body.free.isdisjoint(self.laws.moving):
+            # The law moves with the variable, so the means come first.
+            body = algebra.node(algebra.tidy(self.polynomial(body)))
+            if is_internal(body) or any(map(is_open, symbols(body))):
+                raise Uncovered(written(node))
+            node = node.with_args([body, x, point])
         if shape(x) == SCALAR:
             return self.polynomial(slope_at(node, ONE))
         if shape(body) != SCALAR:

@@ -1,12 +1,10 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
 from symverify.core.parts import INEQUALITIES, ascending
-from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.typed import (
+from symverify.elaboration.array_terms import (
     DEFINITE,
     SCALAR,
     SEMIDEFINITE,
-    at_point,
     block,
     gradient,
     has,
@@ -14,6 +12,8 @@ from symverify.stats.matrices.typed import (
     written,
     zeros,
 )
+from symverify.stats.errors import Uncovered
+from symverify.stats.matrices.differential import at_point
 from symverify.syntax.tree import ZERO, Node, all_of, conjuncts, make, substitute, sym
 
 _LINEAR = ("add", "neg", "transpose", "trace", "sum", "E", "entry")

@@ -1,24 +1,13 @@
 """Proofs about matrices: by the normal form, then as a scalar problem in the atoms."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from symverify.budget import memo
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.parts import chained
 from symverify.core.proof import Proof, of_each_part, say
-from symverify.prover import smt
-from symverify.prover.conditions import evident
-from symverify.prover.normal import is_zero
-from symverify.prover.prove import prove
-from symverify.prover.region import Region
-from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.contraction import probe
-from symverify.stats.matrices.inequalities import Lemma, Lemmas
-from symverify.stats.matrices.laws import AVERAGES
-from symverify.stats.matrices.normal import Normalizer
-from symverify.stats.matrices.optimum import degree
-from symverify.stats.matrices.problem import Problem
-from symverify.stats.matrices.typed import (
+from symverify.elaboration.array_terms import (
     DIAGONAL,
     INJECTIVE,
     INVERTIBLE,
@@ -33,6 +22,18 @@ from symverify.stats.matrices.typed import (
     transposed,
     written,
 )
+from symverify.prover import smt
+from symverify.prover.conditions import evident
+from symverify.prover.normal import is_zero
+from symverify.prover.prove import prove
+from symverify.prover.region import Region
+from symverify.stats.errors import Uncovered
+from symverify.stats.matrices.contraction import probe
+from symverify.stats.matrices.inequalities import Lemma, Lemmas
+from symverify.stats.matrices.laws import AVERAGES
+from symverify.stats.matrices.normal import Normalizer
+from symverify.stats.matrices.optimum import degree
+from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.words import Algebra, Polynomial, identity
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import CONNECTIVES, FALSE, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, conjuncts, make
@@ -53,18 +54,12 @@ class Prover:
         self.normalizer = Normalizer(self.algebra, problem.laws, averaged)
         self._inverses, self._qualities = self.normalizer.inverses, self.normalizer.inverses.qualities
         self._scalar_facts: list[Node] = []
-        self._unread: set[Node] = set()
         self._learn([part for fact in problem.facts for part in _restated(fact)])
-
-    @property
-    def used(self) -> Facts:
-        """The hypotheses that a proof may rest on."""
-        return tuple(fact for fact in self.problem.facts if not self._unread.issuperset(_restated(fact)))
 
     def _learn(self, facts: list[Node]) -> None:
         normalizer, algebra = self.normalizer, self.algebra
         for fact in sorted(facts, key=_urgency):
-            try:
+            with suppress(Uncovered):
                 if fact.op == "has" and shape(fact.args[0]) != SCALAR:
                     self._learn_quality(fact)
                 elif fact.op == "eq" and shape(fact.args[0]) != SCALAR:
@@ -72,8 +67,6 @@ class Prover:
                 elif fact.op not in CONNECTIVES or fact.ops.isdisjoint(_PARTIAL):
                     algebra.region = algebra.region.given(normalizer.formula(fact))
                     self._scalar_facts.append(fact)
-            except Uncovered:
-                self._unread.add(fact)
         # A hypothesis is defined, so what it needs is granted.
         for doubt in list(self._inverses.doubts):
             self._qualities.state(doubt)

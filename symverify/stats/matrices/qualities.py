@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from symverify.core.algebra import mul
-from symverify.prover.conditions import evident
-from symverify.stats.matrices.typed import (
+from symverify.elaboration.array_terms import (
     DEFINITE,
     DIAGONAL,
     INJECTIVE,
@@ -15,6 +14,7 @@ from symverify.stats.matrices.typed import (
     shape,
     transposed,
 )
+from symverify.prover.conditions import evident
 from symverify.stats.matrices.words import Algebra, Polynomial, order
 from symverify.syntax.tree import Node, make
 

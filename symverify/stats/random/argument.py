@@ -4,18 +4,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from symverify.budget import within
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.parts import INEQUALITIES, outermost
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved, undecided
-from symverify.elaboration.symbols import OPERATORS, operands, symbols
+from symverify.core.verdict import Verdict, proved
+from symverify.elaboration.symbols import OPERATORS, operands, operator, symbols
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import limit
 from symverify.prover.prove import prove
-from symverify.stats.random.consistency import has_model
+from symverify.prover.search import Hunt
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.explain import working
 from symverify.stats.random.inequalities import covariances
@@ -24,7 +24,22 @@ from symverify.stats.random.lemmas import Lemmas
 from symverify.stats.random.polynomials import Expander
 from symverify.stats.random.scalar import decide_scalar, needs_calculus
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
-from symverify.syntax.tree import BINDERS, INFINITY, INTEGERS, ONE, ZERO, Facts, Node, make, substitute, sym
+from symverify.stats.random.unknowns import Moment
+from symverify.syntax.tree import (
+    BINDERS,
+    INFINITY,
+    INTEGERS,
+    ONE,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    ordered,
+    substitute,
+    sym,
+)
 
 
 def check_consistency(engine: Expectations, stated: int) -> None:
@@ -129,11 +144,51 @@ class Argument:
         is_numeric = verdict.status == Status.NUMERIC and not self.engine.unknowns.occur_in(self.goal)
         return replace(verdict, reason=verdict.reason.map(self.engine.unknowns.written)) if is_numeric else None
 
+    def by_values(self, *, thorough: bool) -> Verdict | None:
+        """Where the hypotheses give every mean a value, constants at which the values differ are a counterexample."""
+        engine, model, occur_in = self.engine, self.engine.model, self.engine.unknowns.occur_in
+        if model.unread or any(INFINITY in condition.args for condition in self.unmet):
+            return None
+        ranges = [c for x in model.laws if (law := model.law(x)) for c in law.support(x)]
+        if not all_evident(model.sure, (*ranges, *model.scalar)):
+            return None
+        unknowns = engine.unknowns
+        general = [make("index", name, *indices) for name, (indices, _) in unknowns.patterns.items()]
+        stated = list(map(unknowns.moment, (*unknowns.values, *general)))
+        needed = [self._is_attained(moment, stated) for moment in stated]
+        if None in needed:
+            return None
+        facts = conjuncts(*engine.scope.facts, *self.unmet, *filter(None, needed))
+        if any(occur_in(node) or model.variables(node) for node in (self.goal, *facts)):
+            return None
+        if thorough or (not self.is_plain and self.goal.ops.isdisjoint(("sum", "product"))):
+            verdict: Verdict | None = decide_scalar(self.goal, facts)
+        else:
+            verdict = Hunt(self.goal, (*facts, *conditions(self.goal))).glance()
+        is_refuted = verdict is not None and verdict.status == Status.REFUTED and verdict.undefined is None
+        return verdict if is_refuted else None
+
+    def _is_attained(self, moment: Moment, stated: list[Moment]) -> Node | None:
+        """What it takes for some law to have this moment. A mean and a variance are those of a normal law."""
+        engine, (x, order) = self.engine, split_power(moment.monomial)
+        model, given = engine.model, tuple(ordered(moment.given))
+        is_alone = all(other.given == moment.given for other in stated if x in model.variables(other.monomial))
+        is_forward = not given or (not model.independent and not x.args and all(map(model.law, given)))
+        if model.variables(x) != {x} or order.value not in (1, 2) or not (is_alone and is_forward) or model.law(x):
+            return None
+        if order.value == 1:
+            return TRUE
+        for term in (operator("Var", x, given=given), operator("E", x**2, given=given)):
+            if (spread := engine.quietly(term)) is not None and not engine.unknowns.occur_in(spread):
+                condition = make("ge", spread, 0)
+                if evident(condition, engine.facts_about(condition, engine.scope)):
+                    return TRUE
+                return condition if spread.free.isdisjoint(x.free) else None
+        return None
+
     def conclude(self, last: Proof) -> Verdict:
         engine = self.engine
         check_consistency(engine, self.stated)
-        if not has_model(engine.model, self.claim):
-            return undecided("no laws were found that satisfy all the hypotheses; they may contradict each other")
         steps = (*working(engine, self.steps, self.cited), *self.domain)
         if len(steps) == 1 and steps[0].statement == self.claim:
             return proved(steps[0].map(engine.unknowns.written))

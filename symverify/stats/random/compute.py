@@ -1,27 +1,17 @@
 """The value of a term with E, Var, Cov, Corr or P in it."""
 
-from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof, say
+from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, conditional, undecided
 from symverify.elaboration.symbols import Unsupported
+from symverify.elaboration.typed_problem import elaborate
 from symverify.prover.calculus.closed import closed_form
 from symverify.prover.conditions import evident
 from symverify.stats.random.argument import Argument, check_consistency
-from symverify.stats.random.decide import suggests_a_scale
 from symverify.stats.random.explain import tidy, working
 from symverify.stats.random.notation import standardized
-from symverify.stats.random.roles import roles_of
 from symverify.stats.random.stated import expectations_under
-from symverify.syntax.tree import BINDERS, EXTREMA, Facts, Node, all_of, make
-
-
-def compute_as_written(term: Node, facts: Facts) -> Verdict:
-    """As `compute`, for a term and hypotheses that come from a user."""
-    if suggests_a_scale(facts):
-        return undecided("the answer depends on whether the gamma law has a rate or a scale; name a rate lambda")
-    if involves_infinity(term) or not term.ops.isdisjoint(EXTREMA | {"derivative", "gradient"}):
-        return undecided("infinity, extrema and derivatives are not computed; state a claim about {} instead", term)
-    return compute(term, facts)
+from symverify.syntax.tree import BINDERS, Facts, Node, all_of, make
 
 
 def compute(term: Node, facts: Facts) -> Verdict:
@@ -29,9 +19,11 @@ def compute(term: Node, facts: Facts) -> Verdict:
 
     The verdict's facts include what the laws presuppose of their parameters.
     """
-    plain, hypotheses = standardized(term, facts)
-    roles = roles_of(plain, hypotheses)
-    engine = expectations_under(plain, hypotheses, roles.random | roles.doubtful)
+    problem = elaborate(term, facts)
+    if problem.doubt is not None:
+        return Verdict(Status.UNDECIDED, problem.doubt)
+    plain, hypotheses = standardized(problem.claim, problem.facts)
+    engine = expectations_under(plain, hypotheses, problem)
     try:
         argument = Argument(plain, engine)
     except Unsupported as obstacle:

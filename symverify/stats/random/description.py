@@ -1,6 +1,7 @@
 """What is known of a law, said of one variable or of a sample, with every other symbol a constant."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, is_whole
@@ -25,11 +26,30 @@ class Description(NamedTuple):
             raise InputError("this needs a named or a finite law, and moments alone do not give one")
         return named[0]
 
+    def feasible(self, parameters: tuple[Node, ...]) -> Facts:
+        """What it takes of these parameters for some law to have the moments and the bounds."""
+        given = {
+            fact.op if fact.args[0] == VARIABLE else fact.args[0].op: fact.args[1] for fact in reversed(self.facts)
+        }
+        moving = [fact for fact in self.facts if fact.op != "sim" and not fact.free.isdisjoint(parameters)]
+        if moving and any("pow" in fact.args[0].ops for fact in self.facts):
+            raise InputError("a law with higher moments cannot depend on the parameters of a risk")
+        mean, variance, low, high = map(given.get, ("E", "Var", "ge", "le"))
+        needed = [make("le", a, b) for a, b in pairwise(x for x in (low, mean, high) if x is not None)]
+        if variance is not None:
+            needed.append(make("ge", variance, 0))
+            if low is not None and high is not None:
+                centre = (low + high) / 2 if mean is None else mean
+                needed.append(make("le", variance, (high - centre) * (centre - low)))
+            elif mean is not None and (end := high if low is None else low) is not None:
+                needed.append(make("or", make("ne", mean, end), make("eq", variance, 0)))
+        return tuple(fact for fact in needed if not fact.free.isdisjoint(parameters))
+
     def about(self, x: Node) -> Facts:
         return tuple(substitute(fact, {VARIABLE: x}) for fact in self.facts)
 
     def of_variable(self, x: Node, *terms: Node) -> Facts:
-        return (*(self.about(x) or (make("random", x),)), *_constants(x, *self.facts, *terms))
+        return (*(self.about(x) or (make("random", x),)), *_constants({x}, *self.facts, *terms))
 
 
 class Copies(NamedTuple):
@@ -50,11 +70,22 @@ class Copies(NamedTuple):
     def mean(self) -> Node:
         return self.total(lambda x: x) / self.size
 
-    def hypotheses(self, *terms: Node) -> Facts:
-        members, facts = make("tuple", self.entry(ONE), Node("dots"), self.entry(self.size)), self.description.facts
-        named = tuple(make("sim", members, fact.args[1], name="iid") for fact in facts if fact.op == "sim")
-        stated = named or (make("iid", members), *self.description.about(self.entry(ONE)))
-        return (*stated, *_constants(self.name, *facts, *terms))
+    @property
+    def members(self) -> Node:
+        return make("tuple", self.entry(ONE), Node("dots"), self.entry(self.size))
+
+    @property
+    def hypotheses(self) -> Facts:
+        named = tuple(make("sim", self.members, f.args[1], name="iid") for f in self.description.facts if f.op == "sim")
+        return named or (make("iid", self.members), *self.description.about(self.entry(ONE)))
+
+
+def independent_samples(samples: tuple[Copies, ...], *terms: Node) -> Facts:
+    """The hypotheses on these samples, with every other symbol of theirs and of the terms a constant."""
+    stated = [fact for sample in samples for fact in sample.hypotheses]
+    apart = [make("indep", *(sample.members for sample in samples))] if samples[1:] else []
+    described = [fact for sample in samples for fact in sample.description.facts]
+    return (*stated, *apart, *_constants({sample.name for sample in samples}, *described, *terms))
 
 
 def size_of(n: Node) -> Node:
@@ -65,6 +96,6 @@ def size_of(n: Node) -> Node:
     return make("in", size, NATURALS)
 
 
-def _constants(x: Node, *nodes: Node) -> Facts:
-    others = free_in(*nodes) - {x, VARIABLE}
+def _constants(random: set[Node], *nodes: Node) -> Facts:
+    others = free_in(*nodes) - {*random, VARIABLE}
     return (make("constant", make("tuple", *ordered(others))),) if others else ()

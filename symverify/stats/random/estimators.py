@@ -4,18 +4,39 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symverify.core.algebra import at, canonical
+from symverify.core.logic import elementary
 from symverify.core.named_laws import TILT, Law
+from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, proved, undecided
 from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.variation import INDEX
 from symverify.prover.conditions import evident
 from symverify.prover.limits import limit
 from symverify.prover.linear import affine
 from symverify.prover.normal import expand, factor, simplify
 from symverify.stats.random.compute import compute
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Facts, Node, all_of, make, num, sym
+from symverify.syntax.tree import (
+    COMPARISONS,
+    INFINITY,
+    INTEGERS,
+    ONE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    make,
+    num,
+    ordered,
+    substitute,
+    sym,
+)
+
+_ON_SIZES = ARITHMETIC | COMPARISONS | {"in", "notin", "and", "or", "set", "interval"}
 
 
 def answer(claim: Node, value: Node, facts: Facts, reason: Phrase, *premises: Proof, rests_on: str = "") -> Verdict:
@@ -59,12 +80,33 @@ def tail_bound(error: Node, eps: Node, facts: Facts) -> Verdict:
     return answer(claim, bound, found.facts, say("Apply Markov's inequality to the squared error."), found.proof)
 
 
+def _as_size_grows(term: Node, n: Node, facts: Facts) -> tuple[Verdict, frozenset[Node]]:
+    """The value of a term as a formula in n and constants, and the symbols or laws that move with n."""
+    problem = elaborate(make("limit", term, n, INFINITY), facts)
+    found, moving = determined(problem.claim.args[0], problem.facts), problem.moving_with(n)
+    if found.value is not None and (tied := ordered(found.value.free & moving)):
+        return undecided("it comes to {}, and it is not clear how {} moves with {}", found.value, tied[0], n), moving
+    return found, moving
+
+
 def consistency(statistic: Node, target: Node, n: Node, facts: Facts) -> Verdict:
     """By the mean squared error. A statistic that ignores the growing sample keeps its law, and so its error."""
-    claim, found = make("to", statistic, target, name="p"), determined(make("E", (statistic - target) ** 2), facts)
+    claim = make("to", statistic, target, name="p")
+    verdict = _by_squared_error(claim, n, facts)
+    if verdict.decided or n != INDEX:
+        return verdict
+    from symverify.stats import rates
+
+    other = rates.decide(elaborate(claim, facts))
+    return replace(other, claim=claim, facts=facts) if other.status == Status.REFUTED else verdict
+
+
+def _by_squared_error(claim: Node, n: Node, facts: Facts) -> Verdict:
+    statistic, target = claim.args
+    found, moving = _as_size_grows(make("E", (statistic - target) ** 2), n, facts)
     if found.value is None or found.proof is None:
         return found
-    if n not in claim.free and evident(make("gt", found.value, 0), found.facts):
+    if n not in claim.free and not moving and evident(make("gt", found.value, 0), found.facts):
         reason = say("its law is the same for every {}, and its mean squared error {} is positive", n, found.value)
         return Verdict(Status.REFUTED, reason, found.proof, claim=claim, facts=facts)
     end = limit(
@@ -84,7 +126,7 @@ def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
     """The least n at which the standard error is at most the given one."""
     if not evident(make("gt", error, 0), facts):
         raise InputError("the standard error must be positive: give a positive number or symbol")
-    found = determined(make("Var", statistic), facts)
+    found = _as_size_grows(make("Var", statistic), n, facts)[0]
     if found.value is None or found.proof is None:
         return found
     line = affine(expand(1 / found.value, found.facts), n) if evident(make("gt", found.value, 0), found.facts) else None
@@ -93,6 +135,19 @@ def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
     least = simplify((1 / error**2 - line[1]) / line[0], found.facts)
     value = canonical(make("ceil", least))
     value = value if evident(make("gt", least, 0), found.facts) else canonical(make("max", value, num(1)))
+    for fact in conjuncts(*(elementary(f) for f in found.facts if n in f.free and f.ops <= _ON_SIZES)):
+        small, large = ascending(fact) if fact.op in INEQUALITIES else (n, n)
+        if (
+            fact == make("in", n, INTEGERS)
+            or fact == make("ge", n, 1)
+            or evident(substitute(fact, {n: value}), found.facts)
+        ):
+            continue
+        if large != n or n in small.free:
+            return undecided("the size {} would do, but it may not meet the hypothesis {}", value, fact)
+        value = canonical(
+            make("max", value, make("ceil", small) if fact.op in ("le", "ge") else make("floor", small) + 1)
+        )
     reason = say("The variance is at most {} exactly when {}.", canonical(error**2), make("ge", n, least))
     constants = tuple(fact for fact in found.facts if n not in fact.free)
     return replace(answer(make("eq", n, value), value, found.facts, reason, found.proof), facts=constants)

@@ -27,15 +27,17 @@ from symverify.prover.linear import affine
 from symverify.prover.normal import region_of, simplify
 from symverify.stats.random.integrability import Integrability
 from symverify.stats.random.model import Model, Variables
+from symverify.stats.random.moving_laws import as_integral, chain_rule
 from symverify.stats.random.polynomials import Expander, Polynomial
 from symverify.stats.random.rules import expectation_of
 from symverify.stats.random.scalar import by_cases
 from symverify.stats.random.scope import Found, Scope
 from symverify.stats.random.slopes import differentiated
 from symverify.stats.random.sums import FEW_TERMS, count, index_range, summation, written_out
-from symverify.stats.random.unknowns import Unknowns
+from symverify.stats.random.unknowns import Moment, Unknowns
 from symverify.syntax.tree import (
     BINDERS,
+    FALSE,
     HALF,
     INFINITY,
     INTEGERS,
@@ -69,8 +71,8 @@ class Step(NamedTuple):
 class Expectations:
     """One model, and all that has been computed in it. `missing` has the conditions that could not be shown."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, moving_with: Callable[[Node], frozenset[Node]]) -> None:
+        self.model, self._moving_with = model, moving_with
         self.unknowns = Unknowns(model)
         self.integrability = Integrability(model, self.unknowns, self._conditional_moments)
         self.scope = Scope(model.scalar)
@@ -184,39 +186,38 @@ class Expectations:
             self._operator(node.args[0], scope)
             return TRUE
         if node.op == "derivative":
-            self._check_shadowing(node, node.args[1:])
             inner = self.reduce(node.args[0], scope._replace(bound=(*scope.bound, node.args[1])))
+            if moments := self._moving_moments(inner, node.args[1]):
+                return chain_rule(canonical(inner), node.args[1], moments, self.model)
             return node.with_args([inner, node.args[1]])
         return self._binder(node, scope) if node.op in BINDERS else node.map(lambda arg: self.reduce(arg, scope))
 
     def _binder(self, node: Node, scope: Scope) -> Node:
-        if node.op in ("sum", "product") and (explicit := written_out(node, FEW_TERMS)) is not None:
+        is_short = node.op in ("sum", "product") and not self._moving_with(node.args[1])
+        if is_short and (explicit := written_out(node, FEW_TERMS)) is not None:
             return self.reduce(explicit, scope)
         inner, x = scope.binding(*node.bound), node.args[1]
         rest = [self.reduce(arg, inner if node.binds_in(i) else scope) for i, arg in enumerate(node.args) if i > 1]
         if node.op == "limit" and rest[0] == INFINITY:
             inner = inner.assuming(*(fact for fact in scope.facts if _eventually(fact, x)))
-        else:
-            self._check_shadowing(node, node.bound)
         if node.op in ("sum", "product"):
             inner = inner.assuming(*in_range(x, *rest))
         elif node.binds_in(2):
             inner = inner.assuming(*conjuncts(rest[0]))
         body = self.reduce(node.args[0], inner)
+        if moments := self._moving_moments(body, *node.bound):
+            body = substitute(body, {name: as_integral(moment, self.model) for name, moment in moments.items()})
         if node.op != "sum" or conditions(body) or INFINITY in all_of(rest).walk():
             return node.with_args([body, x, *rest])
         for end in rest:
             self.require(make("in", end, INTEGERS), scope)
         return summation(canonical(body), x, canonical(rest[0]), canonical(rest[1]), scope.facts)
 
-    def _check_shadowing(self, node: Node, bound: tuple[Node, ...]) -> None:
-        """In min over mu of E (X - mu)^2, the mean of X may or may not move with mu."""
-        model = self.model
-        described = [*model.laws.values(), *model.sure, *(s.formula for s in model.stated if not s.indices)]
-        for x in bound:
-            inside = any(x in part.free for part in node.args[0].walk() if part.op in OPERATORS)
-            if (inside or node.op in ("sum", "product")) and any(x in formula.free for formula in described):
-                raise Unsupported("{} is bound here and is also a parameter of a law; rename one of them", x)
+    def _moving_moments(self, body: Node, *variables: Node) -> dict[Node, Moment]:
+        """The unknown moments in the body of a binder or a derivative that hide a law which moves."""
+        moved = frozenset().union(*map(self._moving_with, variables))
+        moments = {name: self.unknowns.moment(name) for name in self.unknowns.within(body)} if moved else {}
+        return {name: moment for name, moment in moments.items() if not moved.isdisjoint(moment.monomial.free)}
 
     def _operator(self, node: Node, scope: Scope) -> Node:
         args, given = operands(node)
@@ -265,10 +266,13 @@ class Expectations:
     def _given(self, op: str, bodies: list[Node], event: Node, held: list[Node], scope: Scope) -> Node:
         """Given an event, a mean is a ratio; given X = x, it is the regression function if one is stated."""
         points = {part.args[0]: part.args[1] for part in conjuncts(event) if part.op == "eq"}
-        if len(points) == len(conjuncts(event)) > 0 and frozenset(points) in self.conditions:
+        is_fixed = len(points) == len(conjuncts(event)) > 0 and not any(map(self.model.variables, points.values()))
+        if is_fixed and frozenset(points) in self.conditions:
             value = self.unknowns.resolved(self._given(op, bodies, TRUE, [*held, *points], scope))
             if not any(x in self.unknowns.moments for x in self.model.variables(value)):
                 for x, point in points.items():
+                    if any(canonical(assign(fact, x, point)) == FALSE for fact in self.model.surely([x])):
+                        raise Unsupported("{} never has the value {}", x, point)
                     value = assign(value, x, point)
                 return canonical(value)
         inner = scope.assuming(*self.model.surely(held))._replace(given=frozenset(held))

@@ -5,9 +5,10 @@ from itertools import combinations
 
 from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
-from symverify.core.named_laws import finite, law_of
-from symverify.core.parts import INDEX_LETTERS, coordinates, free_in, subterms
-from symverify.elaboration.named_events import SET_OPERATORS, named_events, names_in, relation_of
+from symverify.core.named_laws import Law, finite, law_of
+from symverify.core.parts import INDEX_LETTERS, free_in, subterms
+from symverify.elaboration.named_events import SET_OPERATORS, is_event, named_events, names_in, relation_of
+from symverify.elaboration.running_subscripts import is_list, listed
 from symverify.elaboration.symbols import (
     ANY,
     Unsupported,
@@ -28,7 +29,6 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import (
     COMPARISONS,
     INTEGERS,
-    NATURALS,
     ONE,
     REALS,
     TRUE,
@@ -36,7 +36,6 @@ from symverify.syntax.tree import (
     Node,
     conjuncts,
     make,
-    num,
     ordered,
     substitute,
     sym,
@@ -67,22 +66,6 @@ def _range(i: Node, conditions: list[Node]) -> tuple[Node, ...] | None:
     """The ends of 1 <= i <= n, () if nothing limits i, and None for any other restriction."""
     ends = ends_of(i, (c for c in conditions if c.op != "ne" or not INDEX_LETTERS.issuperset(c.args)))
     return None if ends and (ends[0].op != "num" or not INDEX_LETTERS.isdisjoint(ends[-1].free)) else ends
-
-
-def listed(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-    """The families and the range of X_1, ..., X_n, of X_1, X_2, X_3 or of (X_1, Y_1), ..., (X_n, Y_n)."""
-    if node.op not in ("tuple", "set") or len(node.args) < 2:
-        return (), ()
-    rows = [coordinates(item) for item in node.args if item.op != "dots"]
-    places = [{position(x) if is_symbol(x) else None for x in row} for row in rows]
-    if any(len(place) != 1 or None in place for place in places) or len({tuple(map(family, row)) for row in rows}) != 1:
-        return (), ()
-    at = [canonical(i) for place in places for i in place if i is not None]
-    kinds = [item.op for item in node.args]
-    head = kinds.index("dots") if "dots" in kinds else len(at)
-    if not head or len(at) - head > 2 or any(at[k] != add(at[0], num(k)) for k in range(head)):
-        return (), ()
-    return tuple(map(family, rows[0])), (at[0],) if kinds[-1] == "dots" else (at[0], at[-1])
 
 
 def _with_mass_functions(facts: Facts) -> Iterator[Node]:
@@ -176,15 +159,18 @@ class _Reader:
     def law(self, subject: Node, law: Node) -> None:
         model = self.model
         subject, *conditions = subject.args if subject.op == "given" else (subject,)
+        if any(is_event(item) or family(item) in model.events for item in conditions):
+            raise Unsupported
         letters = {i for x in symbols(law) for i in subscripts(x) if i in self.running and "dots" in subject.ops}
         general = dict.fromkeys({*self.indices(subject), *letters}, ANY)
         law = substitute(law, general)
         described, variables = law_of(law), self.members(subject)
         parents = frozenset(x for item in conditions for x in self.members(item)) | model.variables(law)
-        is_vector = subject.op == "tuple" and (subject.args[0].op == "tuple" or not _is_list(subject))
+        is_vector = subject.op == "tuple" and (subject.args[0].op == "tuple" or not is_list(subject))
         if described is None or len(general) > 1 or is_vector or not self.lineage(parents).isdisjoint(variables):
             raise Unsupported
         if any(family(x) == family(y) and (x == y or ANY in x.free | y.free) for x in variables for y in model.laws):
+            self.second_law(variables, described, parents)
             raise Unsupported
         for x in variables:
             model.laws[x], model.parents[x] = law, parents
@@ -196,6 +182,15 @@ class _Reader:
             elif canonical(condition) != TRUE:
                 model.scalar += (substitute(condition, {ANY: next(iter(general), sym("i"))}),)
 
+    def second_law(self, variables: list[Node], law: Law, parents: Variables) -> None:
+        """Only its first moments are used, which is enough to see that most pairs of laws differ."""
+        for x in variables if not parents and law.has_all_moments else []:
+            first = self.model.law(x)
+            if first is not None and not self.model.given(x) and first.discrete != law.discrete:
+                raise InputError(f"the hypotheses contradict each other: {plain(x)} has two different laws")
+            moments = [(k, law.moment(k)) for k in range(1, 5) if ANY not in x.free]
+            self.model.stated += tuple(Stated(make("eq", make("E", x**k), value)) for k, value in moments if value)
+
     def lineage(self, variables: Variables) -> Variables:
         """These variables and all that their laws are conditional on."""
         return variables.union(*(self.lineage(self.model.parents.get(x, frozenset())) for x in variables))
@@ -204,7 +199,7 @@ class _Reader:
         model = self.model
         if len(items) == 1:
             families, ends = listed(items[0])
-            row = items[0].args if items[0].op == "tuple" and not _is_list(items[0]) else items
+            row = items[0].args if items[0].op == "tuple" and not is_list(items[0]) else items
             if not families and all(is_symbol(x) and position(x) in self.running for x in row):
                 families = tuple(family(x) for x in self.members(items[0]))
             if families:
@@ -238,7 +233,7 @@ class _Reader:
         if is_about_events and (relation := relation_of(fact)) is not None:
             model.events |= {family(x) for arg in fact.args for x in names_in(arg)}
             fact = relation
-        if fact.op in COMPARISONS | {"in"} and fact.args[0].op == "tuple" and _is_list(fact.args[0]):
+        if fact.op in COMPARISONS | {"in"} and fact.args[0].op == "tuple" and is_list(fact.args[0]):
             model.sure += tuple(fact.with_args([x, fact.args[1]]) for x in self.members(fact.args[0]))
         elif len(indices := self.indices(fact)) > 1:
             raise Unsupported
@@ -249,14 +244,13 @@ class _Reader:
         """Copies share their law and their bounds, and a free subscript of the claim is in range."""
         model = self.model
         self.drop_conditional_independence()
-        # Whether the natural numbers start at 0 is for the law to say.
-        model.sure = tuple(f for f in model.sure if f.args[1:] != (NATURALS,) or not model.law(f.args[0]))
         for fact in model.sure:
             if len(variables := ordered(model.variables(fact))) == 1:
                 model.sure += tuple(assign(fact, variables[0], x) for x in self.copies_of(variables[0]))
         for x, law in list(model.laws.items()):
             for y in self.copies_of(x):
                 if model.parents[x] or model.laws.setdefault(y, law) != law:
+                    self.second_law([y], law_of(law) or Law(law), model.parents[x])
                     model.unread += (make("sim", y, law),)
         for x in ordered(model.variables(claim)):
             if position(x) in self.running:
@@ -284,8 +278,3 @@ class _Reader:
             return [entry(x, ANY)]
         first = model.copies.get(x, x)
         return [y for y in (first, *(y for y in model.copies if model.copies[y] == first)) if y != x]
-
-
-def _is_list(node: Node) -> bool:
-    """X, Y rather than the pair (X, Y)."""
-    return node.style == "list" or "dots" in node.ops or bool(listed(node)[0])

@@ -4,11 +4,12 @@ from functools import partial
 
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.derivative import derivative
+from symverify.core.domain import smoothness
 from symverify.core.named_laws import POINT, Law
 from symverify.core.parts import bundled, made_strict
 from symverify.core.polynomials import assemble
 from symverify.core.proof import say
-from symverify.core.verdict import Verdict, undecided
+from symverify.core.verdict import Verdict, conditional, undecided
 from symverify.prover.conditions import evident
 from symverify.prover.normal import factor
 from symverify.risk.problem import Problem
@@ -50,6 +51,10 @@ def score(law: Law, theta: Node, x: Node, facts: Facts) -> Verdict:
     value = factor(derivative(assemble(expanded), theta), known)
     if "derivative" in value.ops:
         return undecided("the density is not differentiable in {}", theta)
+    # A kink whose place depends on the observation is met with probability 0, if the law has a density.
+    kinks = [c for c in smoothness(body, theta) if (law.discrete or x not in c.free) and not evident(c, known)]
+    if kinks:
+        return conditional("the density is differentiable in the parameter only if {}", kinks[0])
     reason = say("Differentiate the logarithm of the density.")
     return answer(make("eq", make("derivative", body, theta), value), value, facts, reason)
 

@@ -5,6 +5,7 @@ from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.elaboration.named_events import is_event
 from symverify.elaboration.symbols import ANY, OPERATORS, Unsupported, family, operands, position
+from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
 from symverify.prover.normal import expand, simplify
@@ -15,16 +16,21 @@ from symverify.stats.random.scope import Scope
 from symverify.syntax.tree import INFINITY, INTEGERS, TRUE, Facts, Node, conjuncts, make, substitute
 
 
-def expectations_under(claim: Node, facts: Facts, random: Variables) -> Expectations:
-    """An engine whose scope has all that the hypotheses say of the constants and the unknown moments."""
-    model = read_model(claim, facts, random)
-    engine = Expectations(model)
+def expectations_under(claim: Node, facts: Facts, problem: TypedProblem, *, surely: bool = False) -> Expectations:
+    """An engine whose scope has all that the hypotheses say of the constants and the unknown moments.
+
+    What may be random is, unless only what `surely` is is asked for.
+    """
+    model = read_model(claim, facts, problem.roles.random if surely else problem.roles.possibly)
+    engine = Expectations(model, problem.moving_with)
     engine.conditions += [parents for parents in model.parents.values() if parents]
     for formula, indices in model.stated * 2:
         engine.integrability.grant(formula, indices)
     for stated in sorted(model.stated, key=lambda s: (not _conditioning(engine, s.formula), -len(s.indices))):
         if INFINITY not in stated.formula.args:
             _learn(engine, stated)
+        elif stated.formula.op != "lt" or model.laws:
+            model.unread += (stated.formula,)
     resolved = [canonical(engine.unknowns.resolved(fact)) for fact in engine.scope.facts[len(model.scalar) :]]
     engine.scope = Scope(model.scalar).assuming(*conjuncts(*resolved))
     return engine
@@ -50,9 +56,11 @@ def _learn(engine: Expectations, stated: Stated) -> None:
     try:
         formula, missing = engine.apart(lambda: engine.reduce(stated.formula, scope_of(engine, stated)))
     except Unsupported:
+        engine.model.unread += (stated.formula,)
         return
     is_conditional = bool(given and engine.model.variables(formula))
     if not is_conditional and any(INFINITY in condition.args for condition in missing):
+        engine.model.unread += (stated.formula,)
         return
     for fact in (*(condition for condition in missing if INFINITY not in condition.args), *conditions(formula)):
         _keep(engine, fact, stated.indices)
@@ -65,6 +73,7 @@ def _learn(engine: Expectations, stated: Stated) -> None:
 def _keep(engine: Expectations, fact: Node, indices: tuple[Node, ...]) -> None:
     running = fact.free.intersection(indices)
     if fact == TRUE or len(running) > 1:
+        engine.model.unread += (fact,) * (fact != TRUE)
         return
     if engine.model.variables(fact):
         engine.model.sure += (substitute(fact, dict.fromkeys(running, ANY)),)

@@ -1,13 +1,17 @@
 """Orders of magnitude and modes of convergence: o, O, o_p, O_p and the arrows."""
 
 from symverify.core.verdict import Verdict
-from symverify.stats.rates.statements import applies
-from symverify.syntax.tree import Facts, Node
-
-__all__ = ["applies", "decide"]
+from symverify.elaboration.typed_problem import TypedProblem
+from symverify.stats.rates.statements import as_arrow, is_asymptotic
 
 
-def decide(claim: Node, facts: Facts) -> Verdict:
+def applies(problem: TypedProblem) -> bool:
+    """A limit at infinity belongs here if a hypothesis about its sequences does."""
+    claim = problem.claim
+    return is_asymptotic(claim) or (as_arrow(claim).op == "to" and any(map(is_asymptotic, problem.facts)))
+
+
+def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
     from symverify.stats.rates.judgement import judgement
 
-    return judgement(claim, facts)
+    return judgement(problem.claim, problem.facts)

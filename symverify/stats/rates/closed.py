@@ -4,13 +4,14 @@ from symverify.core.domain import conditions
 from symverify.core.proof import Proof
 from symverify.core.status import Status
 from symverify.elaboration.symbols import OPERATORS, has_operator
+from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.variation import INDEX
 from symverify.prover.calculus.closed import closed_form
 from symverify.prover.calculus.linear import normal_form
 from symverify.prover.conditions import evident
 from symverify.stats.random import decide as random
 from symverify.stats.random.compute import compute
 from symverify.stats.rates.setting import Unclear
-from symverify.stats.rates.statements import INDEX
 from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, make
 
 _CALCULUS = ("sum", "product", "integral")
@@ -49,7 +50,7 @@ def _require_terms_defined(total: Node, facts: Facts) -> None:
             certain = make("eq", make("P", condition), 1)
             sampled = part.args[2:] == (ONE, INDEX) and INDEX not in condition.free
             if not evident(condition, inside) and not (
-                sampled and random.decide(certain, (*inside, *_counts(part.args[1]))).status is Status.PROVED
+                sampled and random.decide(elaborate(certain, (*inside, *_counts(part.args[1])))).status is Status.PROVED
             ):
                 raise Unclear("The terms of {} need {}, which was not shown.", total, condition)
 

@@ -1,14 +1,19 @@
 """The verdict on a claim with an arrow or an order symbol."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from symverify.budget import memo, within
-from symverify.core.parts import free_in
+from symverify.core.algebra import canonical
+from symverify.core.domain import conditions
+from symverify.core.parts import INEQUALITIES, free_in, made_weak
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.typed_problem import TypedProblem, elaborate
+from symverify.elaboration.variation import INDEX
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
 from symverify.prover.consistency import is_explicit
@@ -20,19 +25,12 @@ from symverify.stats.rates.events import probabilities
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rules
 from symverify.stats.rates.setting import Approach, Setting, Unclear, approaches, law_of_symbol, setting_of
-from symverify.stats.rates.statements import (
-    INDEX,
-    Bound,
-    Rate,
-    is_asymptotic,
-    rate_of,
-    with_indices,
-    with_sequences_on_left,
-)
+from symverify.stats.rates.spreading import by_moments
+from symverify.stats.rates.statements import Bound, Rate, is_asymptotic, rate_of, with_indices, with_sequences_on_left
 from symverify.stats.rates.witnesses import counterexample, has_model
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, conjuncts, make
+from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, conjuncts, make, substitute
 
 _SEARCH_SECONDS = 2.0
 _GENEROUS = 16
@@ -132,8 +130,29 @@ def _require_consistent(setting: Setting) -> None:
         others = Rules(replace(setting, rates=tuple(other for other in setting.rates if other is not rate)))
         if any(not formula.free and holds(formula) is False for formula, _ in obstacles(rate, others)):
             clash = rate.formula
+    ends = {r.formula.args[0].args[0]: r.formula.args[1] for r in setting.rates if _is_plain_limit(r)}
+    if smt.implies(region_of((*setting.explicit, *_in_the_limit(setting.scalar, ends))), FALSE, 0.1) if ends else False:
+        clash = all_of((*setting.scalar, *(rate.formula for rate in setting.rates)))
     if clash is not None:
         raise InputError(f"the assumptions contradict each other: {plain(clash)} cannot hold")
+
+
+def _is_plain_limit(rate: Rate) -> bool:
+    """That a sequence a_n tends to a number."""
+    arrow = rate.formula
+    is_finite = arrow.op == "to" and rate.law is None and not rate.diverges and arrow.name != "d"
+    return is_finite and arrow.args[0].op == "index" and arrow.args[0].args[1:] == (INDEX,)
+
+
+def _in_the_limit(facts: Facts, ends: dict[Node, Node]) -> Iterator[Node]:
+    """What polynomial relations between a_n, a_(n + 1) and so on say of their limits."""
+    for fact in facts:
+        shifted = [p for p in fact.walk() if p.op == "index" and canonical(p.args[-1] - INDEX).op == "num"]
+        final = substitute(fact, {part: ends[part.args[0]] for part in shifted if part.args[0] in ends})
+        if fact.op in ("eq", *INEQUALITIES) and final != fact and INDEX not in final.free and not conditions(fact):
+            yield from [made_weak(final)] * final.ops.isdisjoint(
+                ("floor", "ceil", "sign", "piecewise", "indicator", "mod")
+            )
 
 
 @memo
@@ -146,7 +165,10 @@ def _has_model(setting: Setting) -> bool:
     if not rates and not any(setting.varies(fact) for fact in facts if fact.free != {INDEX}):
         return True
     rules = Rules(replace(setting, facts=facts, rates=rates))
-    return bool(within(_SEARCH_SECONDS, lambda: has_model(rules) is not False))
+    # A recurrence and a first term leave no freedom, so that a rate beside them is true or false.
+    is_determined = any(f.op == "eq" and "index" in f.ops and INDEX not in f.free for f in facts) and bool(rates)
+    found = within(_SEARCH_SECONDS, lambda: [has_model(rules)])
+    return found == [True] or (found == [None] and not is_determined)
 
 
 def _worked_out(claim: Node, setting: Setting) -> tuple[Node, tuple[Proof, ...]]:
@@ -165,7 +187,8 @@ def _by_domination(rate: Rate, setting: Setting) -> Proof | None:
     bound = make("le", make("abs", rate.term), _GENEROUS * total)
     facts = tuple(fact for fact in setting.facts if fact.free != {INDEX})
     family = random if has_operator(rate.term) else classes
-    verdict = within(_SEARCH_SECONDS, lambda: family.decide(bound, facts)) if family.applies(bound, facts) else None
+    problem = elaborate(bound, facts)
+    verdict = within(_SEARCH_SECONDS, lambda: family.decide(problem)) if family.applies(problem) else None
     if verdict is None or verdict.status is not Status.PROVED or verdict.proof is None:
         return None
     return proof_of(rate, Rules(setting, ((Rate(bound, rate.term, (Bound(total),)), verdict.proof),)))
@@ -173,6 +196,8 @@ def _by_domination(rate: Rate, setting: Setting) -> Proof | None:
 
 def _refutation(rate: Rate, written: Rate, rules: Rules) -> Verdict | None:
     setting = rules.setting
+    if setting.moving & setting.random & rate.term.free and (found := by_moments(rate, setting)) is not None:
+        return found
     if not any(fact.op in _LAWS for fact in setting.facts):
         return counterexample(rate, rules)
     # Only hypotheses that are the same for every n can be met by exhibiting one law.
@@ -181,8 +206,16 @@ def _refutation(rate: Rate, written: Rate, rules: Rules) -> Verdict | None:
     if any(INDEX in f.free and f.free != {INDEX} and f.op not in _LAWS for f in setting.facts):
         return None
     for obstacle, reason in obstacles(rate, rules):
-        verdict = random.decide(obstacle, setting.facts) if obstacle != TRUE else None
+        verdict = _broken(elaborate(obstacle, setting.facts)) if obstacle != TRUE else None
         if verdict is not None and verdict.status is Status.REFUTED and verdict.undefined is None:
             witness = tuple(pair for pair in verdict.witness if pair[0] != INDEX)
             return Verdict(Status.REFUTED, instead(written, reason), witness=witness)
     return None
+
+
+def _broken(problem: TypedProblem) -> Verdict | None:
+    from symverify.models.model_search import refutation
+
+    verdict = random.decide(problem, thorough=False)
+    found = verdict if verdict.decided else refutation(problem)
+    return random.decide(problem) if found is None else found

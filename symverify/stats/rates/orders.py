@@ -12,6 +12,7 @@ from symverify.core.algebra import SATISFYING, add, canonical, divide, subtract,
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
 from symverify.core.proof import Proof
+from symverify.elaboration.variation import INDEX
 from symverify.prover import limits
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
@@ -20,7 +21,7 @@ from symverify.stats.rates.expansion import Expansion
 from symverify.stats.rates.rules import Rule, Rules
 from symverify.stats.rates.series import Series, is_small
 from symverify.stats.rates.setting import holds_eventually
-from symverify.stats.rates.statements import INDEX, Mode
+from symverify.stats.rates.statements import Mode
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make
 
 T = TypeVar("T")

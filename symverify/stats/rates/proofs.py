@@ -8,12 +8,13 @@ from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.named_laws import law_of
 from symverify.core.proof import Phrase, Proof, framed, joined, say
+from symverify.elaboration.variation import INDEX
 from symverify.prover.prove import prove
 from symverify.stats.rates.laws import Limit, limit_in_law
 from symverify.stats.rates.orders import Orders
 from symverify.stats.rates.rules import Rules
 from symverify.stats.rates.series import Series, Units
-from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.stats.rates.statements import Bound, Mode, Rate
 from symverify.syntax.tree import FALSE, INTEGERS, ONE, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
 
 T = TypeVar("T")

@@ -11,11 +11,12 @@ from symverify.core.algebra import add, canonical, factors, mul, split_power, te
 from symverify.core.logic import elementary, slack
 from symverify.core.parts import INEQUALITIES, ascending
 from symverify.core.proof import Phrase, Proof, say
+from symverify.elaboration.variation import INDEX
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
 from symverify.stats.rates import theorems
 from symverify.stats.rates.setting import Setting
-from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.stats.rates.statements import Bound, Mode, Rate
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute, sym
 
 _HYPOTHESIS = say("This is a hypothesis.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,11 +11,13 @@ from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import counting, free_in, subterms
-from symverify.elaboration.symbols import OPERATORS, has_operator, letter
+from symverify.elaboration.randomness import is_estimate, may_be_variable
+from symverify.elaboration.symbols import OPERATORS, has_operator
+from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.variation import INDEX, Motion, variation
 from symverify.prover.limits import eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.stats.random.roles import roles_of
-from symverify.stats.rates.statements import INDEX, Rate, as_arrow, is_asymptotic, rate_of
+from symverify.stats.rates.statements import Rate, as_arrow, is_asymptotic, rate_of
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
@@ -27,14 +28,11 @@ from symverify.syntax.tree import (
     conjuncts,
     make,
     substitute,
-    sym,
 )
 
 _ARITHMETIC = {"add", "neg", "mul", "div", "pow", "piecewise", "indicator", "in", "interval"}
 _TRANSPARENT = _ARITHMETIC | set(TABLE) | COMPARISONS | CONNECTIVES
 _DECLARATIONS = ("sim", "iid", "indep", "random")
-_ESTIMATE = re.compile(r"\\(hat|bar|tilde)\b")
-_OFTEN_CONSTANT = re.compile(r"(?!(var)?epsilon|xi|zeta|[u-z](?![a-z]))[a-z]")
 _ONE_SIDED = {"#1^{+}": (1,), "#1^{-}": (-1,)}
 COUNTING = counting(INDEX)
 
@@ -145,41 +143,24 @@ def holds_eventually(formula: Node, facts: Facts) -> bool:
 def setting_of(claim: Node, facts: Facts) -> Setting:
     stated = [fact for fact in facts if is_asymptotic(as_arrow(fact))]
     plain = tuple(fact for fact in facts if fact not in stated)
-    symbols = free_in(claim, *facts)
-    estimates = frozenset(x for x in symbols if _ESTIMATE.match(x.name))
-    indexed = {part.args[0] for part in subterms(claim, *facts) if part.op == "index"}
-    setting = Setting(plain, (), estimates | {INDEX}, _random(plain), estimates - indexed)
+    indexed = {p.args[0] for p in subterms(claim, *facts) if p.op == "index"}
+    estimates = frozenset(filter(is_estimate, free_in(claim, *facts)))
+    random = elaborate(TRUE, plain).roles.letters - {INDEX}
+    found = variation(Motion(INDEX, claim, "limit"), facts, random)
+    moving, suspected = estimates | found.symbols | {INDEX}, (estimates - indexed) | found.perhaps
+    setting = Setting(plain, (), moving, random, suspected)
     rates = {fact: _hypothesis(fact, setting) for fact in stated}
     setting = replace(
         setting, rates=tuple(filter(None, rates.values())), unread=tuple(f for f in stated if not rates[f])
     )
-    for rate in setting.rates:
-        setting = _tied(setting, rate.formula.args[0], certain=True)
     for fact in plain:
-        if fact.free != {INDEX} and INDEX in _unlisted(fact).free:
-            setting = _tied(setting, _subject(fact), certain=fact.op in ("eq", "sim"))
-        elif fact.free == {INDEX} and not _lets_n_grow(fact):
+        if fact.free == {INDEX} and not _lets_n_grow(fact):
             raise Unclear("The hypothesis {} does not hold for all large n.", fact)
     return setting
 
 
 def _lets_n_grow(fact: Node) -> bool:
     return all(part in COUNTING or holds_eventually(part, ()) for part in conjuncts(elementary(fact)))
-
-
-def _subject(fact: Node) -> Node:
-    """What a hypothesis is about. `S = X_1 + ... + X_n` is about S, whereas the mu of `E X_n = mu` is a constant."""
-    if fact.op == "eq" and not has_operator(fact):
-        (left, right), names = fact.args, fact.free - {INDEX}
-        return left if left in names else right if right in names and left.op != "index" else fact
-    return fact.args[0] if fact.op == "sim" else fact
-
-
-def _random(facts: Facts) -> frozenset[Node]:
-    if not any(map(_probabilistic, facts)):
-        return frozenset()
-    roles = roles_of(TRUE, facts)
-    return frozenset(sym(letter(family)) for family in roles.random | roles.doubtful) - {INDEX}
 
 
 def _hypothesis(fact: Node, setting: Setting) -> Rate | None:
@@ -189,7 +170,7 @@ def _hypothesis(fact: Node, setting: Setting) -> Rate | None:
     if fact.op == "to" and fact.name == "d" and fact.args[1].op != "law":
         if (law := law_of_symbol(fact.args[1], setting.facts)) is not None:
             return rate_of(fact.with_args([fact.args[0], law]))
-        if not all(_OFTEN_CONSTANT.match(x.name) and x not in setting.random for x in fact.args[1].free):
+        if any(may_be_variable(x) or x in setting.random for x in fact.args[1].free):
             return None
     return rate_of(fact)
 
@@ -197,24 +178,3 @@ def _hypothesis(fact: Node, setting: Setting) -> Rate | None:
 def law_of_symbol(variable: Node, facts: Facts) -> Node | None:
     laws = (fact.args[1] for fact in facts if fact.op == "sim" and fact.args[0] == variable)
     return next((law for law in laws if law.op == "law"), None)
-
-
-def _unlisted(fact: Node) -> Node:
-    """Without the n that only counts the members of a sample."""
-    if fact.op in ("tuple", "set") and "dots" in fact.ops:
-        return _unlisted(fact.args[0])
-    return _unlisted(fact.args[0]) if fact.op == "forall" else fact.map(_unlisted)
-
-
-def _tied(setting: Setting, subject: Node, *, certain: bool) -> Setting:
-    """A hypothesis on how something depends on n makes it a sequence, though it is written without its index."""
-    subject = _unlisted(subject.args[0] if subject.op == "limit" else subject)
-    if any(part != INDEX and not part.free.isdisjoint(setting.moving) for part in _named(subject)):
-        return setting
-    symbols = (subject.free & setting.random) or (subject.free - {INDEX})
-    suspected = frozenset() if certain and len(symbols) == 1 else symbols
-    return replace(setting, moving=setting.moving | symbols, suspected=setting.suspected | suspected)
-
-
-def _named(node: Node) -> Iterator[Node]:
-    return (part for part in node.walk() if part.op in ("sym", "index", "call") or part.bound)

@@ -8,9 +8,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, negate
+from symverify.elaboration.variation import INDEX
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, fresh, make, substitute, sym
-
-INDEX = sym("n")
 
 
 class Mode(IntEnum):
@@ -52,11 +51,6 @@ class Rate:
 
 def is_asymptotic(formula: Node) -> bool:
     return "order" in formula.ops or "to" in formula.ops
-
-
-def applies(claim: Node, facts: Facts) -> bool:
-    """A limit at infinity belongs here if a hypothesis about its sequences does."""
-    return is_asymptotic(claim) or (as_arrow(claim).op == "to" and any(map(is_asymptotic, facts)))
 
 
 def with_indices(node: Node) -> Node:

@@ -8,12 +8,13 @@ from symverify.core.algebra import canonical
 from symverify.core.proof import Proof, say
 from symverify.core.status import Status
 from symverify.elaboration.symbols import family, is_symbol, position, symbols
+from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.variation import INDEX
 from symverify.prover.conditions import evident
 from symverify.stats.random.compute import compute
 from symverify.stats.random.hypotheses import read_model
-from symverify.stats.random.roles import roles_of
 from symverify.stats.rates.setting import Setting, law_of_symbol
-from symverify.stats.rates.statements import INDEX, Bound, Mode, Rate
+from symverify.stats.rates.statements import Bound, Mode, Rate
 from symverify.syntax.tree import INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, make, substitute
 
 # A centre, the order of the distance from it, and the reason.
@@ -63,8 +64,8 @@ def is_iid(summand: Node, setting: Setting) -> bool:
     if not summand.free.isdisjoint(setting.moving) or not entries or any(position(x) != ONE for x in entries):
         return False
     claim = make("eq", make("E", summand), 0)
-    roles, families = roles_of(claim, setting.facts), frozenset(map(family, entries))
-    model = read_model(claim, setting.facts, roles.random | roles.doubtful)
+    families = frozenset(map(family, entries))
+    model = read_model(claim, setting.facts, elaborate(claim, setting.facts).roles.possibly)
     covered = all(model.ranges.get(key, (ONE,)) in ((ONE,), (ONE, INDEX)) for key in families)
     return covered and model.has_independent_rows(families) and model.has_identical_rows(families)
 

@@ -13,6 +13,7 @@ from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import OPERATORS, has_operator, letter
+from symverify.elaboration.variation import INDEX
 from symverify.numeric.evaluate import holds
 from symverify.prover.decide import decide
 from symverify.prover.linear import unknowns
@@ -22,7 +23,7 @@ from symverify.stats.rates.closed import evaluated
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.rules import Rule, Rules
 from symverify.stats.rates.setting import Setting
-from symverify.stats.rates.statements import INDEX, Mode, Rate, rate_of
+from symverify.stats.rates.statements import Mode, Rate, rate_of
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, ZERO, Node, conjuncts, fresh, make, num, substitute
 
 _ROOT = make("sqrt", INDEX)
@@ -37,6 +38,13 @@ def counterexample(claim: Rate, rules: Rules) -> Verdict | None:
     search = _Search((claim, *rules.setting.rates), rules)
     refutations = (search.refutation(claim, values) for values in search.trials() or ())
     return next((verdict for verdict in refutations if verdict is not None), None)
+
+
+def examples(rules: Rules) -> Iterator[Values]:
+    """Explicit sequences and constants that meet the hypotheses for large n."""
+    search = _Search(rules.setting.rates, rules)
+    search.index += (make("ge", INDEX, _LARGE),)
+    return filter(search.meets_all, search.trials() or ())
 
 
 def has_model(rules: Rules) -> bool | None:

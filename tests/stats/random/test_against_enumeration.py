@@ -6,13 +6,14 @@ from itertools import product
 
 import pytest
 
+from symverify.core.parts import coordinates
 from symverify.elaboration.symbols import operands
+from symverify.elaboration.typed_problem import elaborate
+from symverify.engine.decide import decide
 from symverify.numeric.evaluate import evaluate, holds
 from symverify.stats.random.argument import Argument
 from symverify.stats.random.compute import compute
-from symverify.stats.random.decide import decide
 from symverify.stats.random.inequalities import convexity, covariances, dominations, norms
-from symverify.stats.random.roles import roles_of
 from symverify.stats.random.stated import expectations_under
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.latex import parse
@@ -113,7 +114,7 @@ def test_a_reduced_term_has_the_same_value_under_any_joint_law(seed):
 def test_every_lemma_holds_under_any_joint_law(text):
     term, facts = parse(text), tuple(parse(rf"1 \le {x} \le 4") for x in "XYZ")
     facts = tuple(part for fact in facts for part in fact.args)
-    lemmas = Argument(term, expectations_under(term, facts, roles_of(term, facts).random | {X, Y, Z})).lemmas
+    lemmas = Argument(term, expectations_under(term, facts, elaborate(term, (*facts, make("random", X, Y, Z))))).lemmas
     sources = (polynomial_tails, exponential_tails, convexity, norms, covariances, dominations)
     statements = [
         lemmas.engine.unknowns.written(each.proof.statement) for each in (*lemmas.basic, *lemmas.of(*sources))
@@ -140,9 +141,12 @@ def test_a_witness_meets_every_hypothesis_and_breaks_the_claim(text, given):
     claim, facts = parse(text), tuple(map(parse, given))
     witness = decide(claim, facts).witness
     space = [(Fraction(1), {x: evaluate(value) for x, value in witness if value.op != "law"})]
-    for x, named in ((x.args[0] if x.op == "given" else x, value) for x, value in witness if value.op == "law"):
+    for x, named in (pair for pair in witness if pair[1].op == "law"):
         space = [
-            (p * evaluate(atom.args[1], w), {**w, x: evaluate(atom.args[0], w)})
+            (
+                p * evaluate(atom.args[1]),
+                w | dict(zip(coordinates(x), map(evaluate, coordinates(atom.args[0])), strict=True)),
+            )
             for p, w in space
             for atom in named.args
         ]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from symverify.notes.models.model import models, seems_true
+from symverify.models.sifting import seems_true, sifter
 from symverify.syntax.latex import parse
 
 # The model is a real one for these, so a failure in it is certain.
@@ -42,7 +42,7 @@ def test_a_failure_in_an_exact_model_is_certain(text):
 def test_a_loose_model_tells_the_twins_apart_but_rules_nothing_out(text):
     true, false = twins(text)
     assert (seems_true(true, COUNTS), seems_true(false, COUNTS)) == (True, None)
-    assert models(false, COUNTS)[-1].holds(false) is False
+    assert sifter(false, COUNTS).holds(false) is False
 
 
 @pytest.mark.parametrize(
@@ -64,3 +64,11 @@ def test_a_determinant_is_judged_with_the_size_of_its_matrix():
     shape = (parse(r"V \in \mathbb{R}^{n \times n}"),)
     true, false = twins(r"\det(a V) = a^{«n|2n»} \det(V)")
     assert (seems_true(true, shape), seems_true(false, shape)) == (True, False)
+
+
+def test_matrices_do_not_commute_and_edits_share_the_model():
+    facts = (parse(r"A \in \mathbb{R}^{n \times n}"), parse(r"B \in \mathbb{R}^{n \times n}"))
+    model = sifter(parse("(A B)^T = A^T B^T"), facts)
+    edits = ["(A B)^T = A^T B^T", "(A B)^T = B^T A^T", "(A B)^T = B^T + 1"]
+    assert [model.holds(parse(edit)) for edit in edits] == [False, True, None]
+    assert model.exact

@@ -1,0 +1,49 @@
+"""The value of a term, as a user asks for it."""
+
+from dataclasses import replace
+
+from symverify.core import rules
+from symverify.core.logic import involves_infinity
+from symverify.core.parts import ARITHMETIC
+from symverify.core.proof import by, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, undecided
+from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.typed_problem import elaborate
+from symverify.engine.decide import can_hold
+from symverify.engine.model_checks import NO_MODEL
+from symverify.engine.prepare import prepare
+from symverify.stats.random.compute import compute as by_means
+from symverify.syntax.tree import COMPARISONS, CONNECTIVES, EXTREMA, Facts, Node, make
+
+_CLOSED = ARITHMETIC | COMPARISONS | CONNECTIVES | {"piecewise", "indicator", "in", "notin"}
+# In terms of the sequences and the functions that the hypotheses speak of.
+_GIVEN = _CLOSED | {"index", "call", "sum", "product"}
+
+
+def compute(term: Node, facts: Facts) -> Verdict:
+    """A closed form, or undecided. Raises InputError if the hypotheses contradict each other."""
+    problem = elaborate(*prepare(term, facts))
+    if scales := [other.reason for other in problem.alternatives() if other.binds_proofs]:
+        return Verdict(Status.UNDECIDED, scales[0])
+    if involves_infinity(term) or not problem.claim.ops.isdisjoint(EXTREMA | {"derivative", "gradient"}):
+        return undecided("infinity, extrema and derivatives are not computed; state a claim about {} instead", term)
+    if problem.has_arrays or problem.doubt is not None:
+        return Verdict(Status.UNDECIDED, problem.doubt or say("terms with vectors or matrices are not computed"))
+    verdict = by_means(problem.claim, problem.facts)
+    if (value := verdict.value) is None or verdict.proof is None:
+        return verdict
+    is_worked_out = has_operator(problem.claim) and problem.objection is None
+    if not value.ops <= (_GIVEN if is_worked_out else _CLOSED | {"index"}):
+        return undecided("no closed form was found: it comes to {}", value)
+    if not can_hold(problem):
+        return NO_MODEL
+    if problem.claim == term:
+        return verdict
+    claim = make("eq", term, value)
+    return replace(
+        verdict,
+        claim=claim,
+        facts=facts,
+        proof=by(rules.Definitions(), claim, verdict.proof),
+    )

@@ -1,0 +1,107 @@
+"""What the engine asks of models, in every reading of a problem. NumPy is imported only when one is built."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from symverify.budget import within
+from symverify.core.logic import OPPOSITE, negation
+from symverify.core.parts import outermost
+from symverify.core.proof import say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict, undecided
+from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.typed_problem import OUTCOME, TypedProblem, elaborate
+from symverify.engine.theories import ELEMENTARY, by_theories
+from symverify.numeric.floats import approximate
+from symverify.prover.consistency import refuse_contradiction
+from symverify.stats.rates.statements import is_asymptotic
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import EXTREMA, INFINITY, TRUE, ZERO, Facts, Node, all_of, make, substitute
+
+if TYPE_CHECKING:
+    from symverify.models.model_search import ModelSearch
+
+NO_MODEL = undecided("nothing was found that satisfies all the hypotheses; they may contradict each other")
+_INFINITARY = EXTREMA | {"sum", "product", "integral", "limit"}
+_TURNS = 40
+_SECONDS_FOR_MODEL, _SECONDS_TO_DENY = 1.5, 0.25
+
+
+class ModelChecks:
+    """`example` gives values that meet the hypotheses about plain numbers."""
+
+    def __init__(self, problem: TypedProblem, example: Callable[[], Iterable[tuple[Node, Node]]]) -> None:
+        if any(map(is_asymptotic, (problem.claim, *problem.facts))):
+            # The rules for rates test their own hypotheses, on explicit sequences.
+            problem = elaborate(TRUE, tuple(fact for fact in problem.facts if not is_asymptotic(fact)))
+        self.problem, self._example = problem, example
+
+    @cached_property
+    def _searches(self) -> list[ModelSearch]:
+        from symverify.models.model_search import ModelSearch
+
+        hints = {x: approximate(value) for x, value in self._example()}
+        return [ModelSearch(self.problem, reading, hints) for reading in self.problem.readings]
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether the claim has clearly failed where the hypotheses hold."""
+        return any(search.is_suspect for search in self._searches)
+
+    def _in_each_reading(self, attempt: Callable[[ModelSearch], Verdict | None]) -> Verdict | None:
+        found = list(map(attempt, self._searches))
+        return found[0] if found and all(verdict is not None for verdict in found) else None
+
+    def audit(self) -> Verdict | None:
+        return self._in_each_reading(lambda search: search.audit())
+
+    def glance(self) -> Verdict | None:
+        return self._in_each_reading(lambda search: search.counterexample(range(7), range(2)))
+
+    def search(self) -> Verdict | None:
+        return self._in_each_reading(lambda search: search.counterexample(range(7, _TURNS), range(2, _TURNS)))
+
+    def can_hold(self) -> bool:
+        """Whether the hypotheses have a model. Raises InputError if it is shown that they have none."""
+        facts = self.problem.facts
+        if self._has_values() and all(within(_SECONDS_FOR_MODEL, search.has_model) for search in self._searches):
+            return True
+        refuse_contradiction(() if self.problem.has_arrays else facts)
+        for fact in (fact for fact in reversed(facts) if fact.op in OPPOSITE):
+            within(_SECONDS_TO_DENY, partial(by_theories, elaborate(fact, facts), thorough=False))
+            is_sure = not has_operator(fact) and OUTCOME in self.problem.varies_with(fact)
+            if is_sure and not fact.free <= self.problem.roles.letters:
+                # A constant in it may have been meant to be random.
+                continue
+            _denied(make("ge", make("P", fact), 1) if is_sure else fact, tuple(f for f in facts if f is not fact))
+        return False
+
+    def _has_values(self) -> bool:
+        """A model cuts a series short and samples an infimum, so the rules judge those that are plain numbers."""
+        facts, closed = self.problem.facts, list[Node]()
+        for fact in (fact for fact in facts if fact.op in OPPOSITE and INFINITY not in fact.args):
+            parts = [p for p in outermost(fact, _INFINITARY) if not p.free and p.ops.isdisjoint(("index", "call"))]
+            closed += [fact] if parts and substitute(fact, dict.fromkeys(parts, ZERO)).ops <= ELEMENTARY else []
+            for part in parts if fact in closed else []:
+                verdict = within(_SECONDS_TO_DENY, partial(by_theories, elaborate(make("eq", part, 0)), thorough=True))
+                if verdict is not None and verdict.status == Status.REFUTED and verdict.undefined is not None:
+                    raise InputError(str(say("the assumptions contradict each other: {} has no value", part)))
+                if verdict is None or not verdict.decided:
+                    return False
+        values = {fact.args[0]: fact.args[1] for fact in closed if fact.op == "eq" and fact.args[0].op == "sym"}
+        rest = [substitute(fact, values) for fact in facts if fact in closed or fact.ops <= ELEMENTARY]
+        tested = [fact for fact in rest if not fact.ops <= ELEMENTARY and fact.args[0] != fact.args[-1]]
+        verdict = _denied(all_of(tested), tuple(f for f in rest if f.ops <= ELEMENTARY)) if tested else None
+        return not tested or (verdict is not None and verdict.status == Status.REFUTED)
+
+
+def _denied(fact: Node, others: Facts) -> Verdict | None:
+    """The verdict on the opposite of a hypothesis. Raises InputError if the others prove that."""
+    denial = elaborate(negation(fact), others)
+    verdict = within(_SECONDS_TO_DENY, lambda: by_theories(denial, thorough=True)) if denial.doubt is None else None
+    if verdict is not None and verdict.status == Status.PROVED:
+        raise InputError(str(say("the assumptions contradict each other: the others rule out {}", fact)))
+    return verdict
