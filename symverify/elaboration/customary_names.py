@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, outermost, subterms
 from symverify.core.proof import Phrase, say
 from symverify.elaboration.array_readings import Reading
-from symverify.elaboration.array_terms import SEMIDEFINITE, has, shape, transposed
+from symverify.elaboration.array_terms import SCALAR, SEMIDEFINITE, has, shape, transposed
 from symverify.elaboration.named_events import named_events
 from symverify.elaboration.randomness import Roles, is_estimate
 from symverify.elaboration.spaces import is_cardinal
@@ -55,6 +55,9 @@ def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
         is_quantile = stem(part) in ("z", "t", "q") and any(i.value % 1 or "alpha" in repr(i) for i in part.args[1:])
         if is_quantile or (has_matrix and stem(part) in ("lambda", "sigma", "e")):
             yield say("it fails if {} has no special meaning; define it with :=", part)
+    for part in (part for part in claim.walk() if part.name == "super" and part.args[1:] == (ZERO,)):
+        if [other for other in parts if other.name == "super" and other.args[0] == part.args[0]] == [part]:
+            yield say("it fails if {} is a name and not a power", part)
     declared = {fact.args[0] for fact in facts if fact.op == "maps"}
     for part in parts:
         word = stem(part) if part.op == "call" and part.args[0] not in declared else ""
@@ -69,10 +72,16 @@ def _loose_ranges(claim: Node, facts: Facts) -> Iterator[Phrase]:
     for part in subterms(claim, *facts):
         if part.op == "in" and _NUMBERS.fullmatch(part.args[1].name) and part.args[0] in numbers:
             yield say("it fails if {} is any set; say which numbers it holds", part.args[1])
+        if (
+            part.op == "in"
+            and is_symbol(space := part.args[1])
+            and (stem(space) == "Delta" or "mathbb" in letter(space))
+        ):
+            yield say("it fails if {} is any set; say what it holds", space)
         if part.op in EXTREMA and _may_count(part):
             yield say("it fails if {} is real; say so if it is an integer", part.args[1])
     for fact in facts:
-        if fact.op in COMPARISONS and has_operator(fact) and _may_be_general(fact, claim, facts):
+        if fact.op in (*COMPARISONS, "implies") and has_operator(fact) and _may_be_general(fact, claim, facts):
             yield say("it fails if {} holds at one value only, but that may be meant for all", fact)
 
 
@@ -144,6 +153,27 @@ def array_objection(reading: Reading) -> Phrase | None:
             return say("it fails if {} is any function of a matrix; define it with :=", part.args[0])
         if part.op == "grad" and part.name == "derivative" and ONE not in shape(part.args[1]):
             return say("authors lay out the derivative in a matrix in two ways")
+        if part.name.startswith(r"\bar{") and sym(part.name[5:-1]) in arrays and part not in free_in(*reading.facts):
+            return say("it fails if {} is any number; define it with :=", part)
+    for fact in (fact for fact in reading.facts if fact.op in ("le", "lt", "ge", "gt")):
+        others = free_in(
+            reading.claim, *(other for other in reading.facts if len(_arrays_in(other)) > 1 and other != fact)
+        )
+        vectors = [x for x in _arrays_in(fact) if shape(x).columns == ONE and x.args[0].free.isdisjoint(others)]
+        if vectors and any(ONE not in shape(x) for x in _arrays_in(fact)):
+            return say("it fails if {} holds at one value only, but that may be meant for all", fact)
+    return None
+
+
+def _arrays_in(node: Node) -> set[Node]:
+    return {part for part in node.walk() if part.op == "block"}
+
+
+def bars_beside_norms(claim: Node, reading: Reading) -> Phrase | None:
+    """Where norms have double bars, single bars round a vector may act on each of its entries."""
+    for part in (part for part in claim.walk() if part.op == "abs" and "norm" in claim.ops):
+        if (typed := reading.typed(part.args[0])) is not None and shape(typed) != SCALAR:
+            return say("it fails if {} is a number, but the bars may act on each entry", part)
     return None
 
 

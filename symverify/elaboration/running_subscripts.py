@@ -7,7 +7,7 @@ from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, bound_in, coordinates, free_in, in_range, subterms
 from symverify.elaboration.array_terms import name_of
-from symverify.elaboration.symbols import entry, family, has_operator, is_symbol, position, stem
+from symverify.elaboration.symbols import entry, family, has_operator, is_symbol, letter, position, stem, symbols
 from symverify.syntax.tree import (
     COMPARISONS,
     TRUE,
@@ -74,6 +74,14 @@ def _letters(fact: Node) -> frozenset[Node]:
     return free_in(*(i for _, places in entries(fact) for i in places)) & fact.free
 
 
+def recurrences(facts: Facts) -> Iterator[Node]:
+    """The hypotheses that tie two members of a family through one letter, as a_{n+1} = 2 a_n does."""
+    for fact in facts:
+        places = {(head, at) for head, at in entries(fact) if len(free_in(*at) & fact.free) == 1}
+        if len({(head, free_in(*at)) for head, at in places}) < len(places):
+            yield fact
+
+
 def _has_diagonal(fact: Node, facts: Facts) -> bool:
     """Whether another hypothesis says what this one would at i = j, as Var(X_i) = 1 does beside Cov(X_i, X_j) = c."""
     heads = {head for head, _ in entries(fact)} & fact.args[0].free
@@ -114,12 +122,14 @@ def particular_instances(claim: Node, facts: Facts) -> Iterator[Node]:
         for head, places in entries(claim, *facts)
         if len(places) == 1 and places[0].free <= claim.free - bound_in(claim)
     ]
+    outside = frozenset().union(*map(symbols, facts))
     for fact in quantified(claim, facts, strict=False) if members else ():
         if fact.op != "forall" or has_operator(fact) or fact.args[0].op not in COMPARISONS:
             continue
         heads = {head for head, places in entries(fact.args[0]) if len(places) == 1 and places[0] in fact.bound}
         places = dict.fromkeys(place for head, place in members if head in heads)
-        is_about_entries = all(x in free_in(*(i for _, own in entries(fact) for i in own)) for x in fact.bound)
+        # A letter that is not quantified runs only if it is nothing but a subscript.
+        is_about_entries = fact in facts or outside.isdisjoint(fact.bound)
         for chosen in islice(product(places, repeat=len(fact.bound)), _MOST_INSTANCES * is_about_entries):
             values = dict(zip(fact.bound, chosen, strict=True))
             is_whole = all(place.op == "num" or place in INDEX_LETTERS for place in chosen)
@@ -161,10 +171,18 @@ def _is_plain_letter(i: Node) -> bool:
 
 
 def _loose_arguments(fact: Node, formulas: Facts) -> frozenset[Node]:
-    """The x of f(x) >= 0, if it means nothing to the claim and f is also applied to something else."""
-    calls = [part for part in subterms(*formulas) if part.op == "call"]
-    own = [f for f in fact.walk() if f.op == "call" and any(g.args[0] == f.args[0] and g != f for g in calls)]
-    return frozenset(x for f in own for x in map(name_of, f.args[1:]) if x in fact.free) - formulas[0].free
+    """The x of f(x) >= 0, if f is used elsewhere than at x, and x is no point of a set that the claim is about."""
+    parts = list(subterms(*formulas))
+    uses = [part for part in parts if part.op == "call"]
+    is_moved = any(part.bound or part.op in ("derivative", "gradient", "grad") for part in formulas[0].walk())
+    calls = [part for part in fact.walk() if part.op == "call"]
+    own = [f for f in calls if is_moved or any(letter(g) == letter(f) and g != f for g in uses)]
+    points = {name_of(part.args[0]) for part in formulas[1:] if part.op == "in" and is_symbol(part.args[1])}
+    return free_in(*(x for f in own for x in f.args[1:])) & fact.free - (formulas[0].free & points) - _sizes(fact)
+
+
+def _sizes(node: Node) -> frozenset[Node]:
+    return free_in(*(size for part in node.walk() if part.op == "block" for size in part.args[1:]))
 
 
 def _for_all(fact: Node, letters: list[Node], facts: Facts, *, strict: bool) -> Node:

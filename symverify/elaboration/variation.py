@@ -245,6 +245,8 @@ def hidden_dependence(motion: Motion, found: Variation, random: frozenset[Node])
     if tied := ordered(found.symbols & ((body.free - random) | exposed)):
         return say("it is not clear how {} moves with {}; if it does, define it with :=", tied[0], v)
     inside = free_in(*means)
+    if not found.symbols.isdisjoint(inside & random) and (tied := ordered(found.symbols - random)):
+        return say("it is not clear how {} moves with {}; if it does, define it with :=", tied[0], v)
     if v in inside and not found.symbols.isdisjoint(inside & random):
         return say("{} moves here and is also a parameter of a law; rename one of them", v)
     parts = list(body.walk())

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
+from symverify.elaboration.running_subscripts import recurrences
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover import decide as scalar
 from symverify.prover.entries import instantiated
@@ -53,7 +54,10 @@ class _Scalars:
         claim, facts = problem.claim, problem.facts
         if not thorough:
             return _LATER
-        return scalar.decide(claim, facts if claim.ops & BINDERS else instantiated(claim, facts))
+        verdict = scalar.decide(claim, facts if claim.ops & BINDERS else instantiated(claim, facts))
+        if verdict.status == Status.REFUTED and (fact := next(recurrences(facts), None)) is not None:
+            return undecided("it fails if {} holds at one value only, but that may be meant for all", fact)
+        return verdict
 
 
 _LATER = undecided("no method was quick enough")

@@ -53,6 +53,11 @@ class Vocabulary:
             key: ends for part in parts for keys, ends in [listed(part)] for key in keys if "dots" in part.ops
         }
         self.tables = self._tables()
+        self.is_claim_endless = any(
+            part.op in EXTREMA | {"exists"} and "index" in part.ops and part.args[2].ops.isdisjoint(("le", "lt", "set"))
+            for part in claim.walk()
+            if part.bound and not free_in(*(i for _, places in entries(part) for i in places)).isdisjoint(part.bound)
+        )
         self.points = {
             name_of(x)
             for part in parts
@@ -90,8 +95,9 @@ class Vocabulary:
                 found.add(key)
         binders = [part for part in self.parts if part.op in _OVER_POINTS]
         inside = {x for part in self.parts if part.op == "in" and _named_sets(part.args[1]) for x in part.args[:1]}
+        smooth = {x for part in self.parts if part.op == "prime" for x in (part, part.args[0])}
         for part in self.parts:
-            if part.op == "call":
+            if part.op == "call" and part.args[0] not in smooth:
                 is_ranged = any(
                     x in b.bound and (x in inside or is_only_argument(b, x)) for b in binders for x in part.args[1:]
                 )
@@ -117,14 +123,20 @@ class Vocabulary:
                 ):
                     sources |= more
                 is_circular = has_operator(value) and not (self._by_means and free_in(*declared).isdisjoint(name.free))
-                if (fact.bound or family(name) in self.tables) and not is_general:
+                is_shared = bool(fact.bound) and has_operator(value) and name.free.isdisjoint(fact.bound)
+                if ((fact.bound and not is_shared) or family(name) in self.tables) and not is_general:
                     continue
-                if family(name) not in taken | sources and key not in found and not is_circular:
+                if family(name) in taken | sources or key in found or is_circular:
+                    continue
+                if is_shared:
+                    # The first entry gives the mean that all have.
+                    found[key] = Definition((), substitute(value, dict.fromkeys(fact.bound, num(1))))
+                else:
                     found[key] = Definition(fact.bound, value)
                     # All that is left of the hypothesis is that the value is defined.
                     left = fact.with_args([make("eq", x, x), *fact.args[1:]]) if fact.bound else make("eq", x, x)
                     self.facts = (*self.facts[:place], left, *self.facts[place + 1 :])
-                    break
+                break
         return found
 
     def _solutions(self, fact: Node) -> Iterator[tuple[Node, Node]]:

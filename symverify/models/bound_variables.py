@@ -65,7 +65,9 @@ def _points(scope: Scope, binder: Node, x: Node) -> Array:
     for part in parts:
         if (values := listed_values(part, x)) and later.isdisjoint(make("tuple", *values).free):
             points = np.broadcast_arrays(scope.along([0]), *map(scope.value, values))[1:]
-            if binder.op in ("sum_over", "product_over") and len({*map(canonical, values)}) < len(values):
+            if binder.op in ("sum_over", "product_over") and (
+                len({*map(canonical, values)}) < len(values) or make("tuple", *values).free
+            ):
                 raise Unknown
             return np.concatenate(points)
         if _is_in_named_set(part, x):

@@ -4,6 +4,7 @@ from symverify.core.named_laws import law_of
 from symverify.core.parts import ARITHMETIC, NAMES, free_in, subterms
 from symverify.elaboration.array_terms import Shape, block, name_of, shape
 from symverify.elaboration.spaces import arguments_of
+from symverify.elaboration.symbols import has_operator
 from symverify.models.bound_variables import is_quadratic
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -23,10 +24,12 @@ _LARGEST = 4
 _OVER_POINTS = EXTREMA | {"forall", "exists", "sum_over", "product_over"}
 
 
-def weakened(claim: Node, facts: Facts) -> Node:
+def weakened(claim: Node, facts: Facts, random: frozenset[Node]) -> Node:
     """The claim, or what follows: two moments of a law, or of an extremum over a continuum, one other point."""
     if claim.op == "sim" and claim.args[0].op not in ("given", "tuple") and (law := law_of(claim.args[1])):
         x = claim.args[0]
+        if not law.node.free.isdisjoint(random):
+            return claim
         if law.node.name == "Normal":
             return all_of([make("eq", make("E", x), law.node.args[0]), make("eq", make("Cov", x, x), law.node.args[1])])
         moments = [(k, law.moment(k)) for k in (1, 2)] if law.has_all_moments else []
@@ -38,7 +41,11 @@ def weakened(claim: Node, facts: Facts) -> Node:
             continue
         (body, x, condition), other = side.args, claim.args[1 - place]
         is_discrete = any(part.op in ("index", "entry") and x in part.args[1:] for part in body.walk())
-        if is_discrete or any(part.op == "in" and part.args[1].op in NAMES for part in condition.walk()):
+        if (
+            is_discrete
+            or (has_operator(body) and x in free_in(*facts))
+            or any(part.op == "in" and part.args[1].op in NAMES for part in condition.walk())
+        ):
             continue
         rival, is_least = fresh(x.name, claim, *facts), side.op in ("inf", "min_over", "argmin")
         there, allowed = substitute(body, {x: rival}), substitute(condition, {x: rival})

@@ -23,7 +23,7 @@ from symverify.models.joint_laws import JointLaw, Source
 from symverify.models.number_systems import UNDEFINED, Array, Numbers
 from symverify.models.value_ranges import Range
 from symverify.numeric.balls import Unknown
-from symverify.syntax.tree import TRUE, Node, all_of, conjuncts, make, num, sym
+from symverify.syntax.tree import REALS, TRUE, Node, all_of, conjuncts, make, num, sym
 
 CONSTANT, VALUE, MASS = range(3)
 _SHARE, _BIT = Range(0, 1), Range(choices=(1, 0, 1))
@@ -46,7 +46,7 @@ class FiniteModel(Model):
     def __init__(self, joint: JointLaw, numbers: Numbers, unknown: Unknowns, moved: frozenset[Node]) -> None:
         own = dict.fromkeys(OPERATORS, self._moment) | {"indicator": lambda s, node: s.value(_event(node.args[0]))}
         own |= {"subset": _inclusion, "maps": self._maps, "abs": self._size, "eq": self._equation, "ne": self._equation}
-        super().__init__(numbers, {**bound_variables.RULES, **own, "define": self._equation})
+        super().__init__(numbers, {**bound_variables.RULES, **own})
         self.joint, self.plan, self.words, self.unknown = joint, joint.plan, joint.words, unknown
         self.parameters, self._moved = joint.parameters | moved, moved
         self.random = frozenset(sym(letter(key)) for key in self.words.random)
@@ -81,6 +81,8 @@ class FiniteModel(Model):
             part.op in ("le", "lt") for part in guards
         )
         # What is said of infinitely many entries holds of copies of the last, if it is said of each alone.
+        # A sequence may be as short as the claim lets it be, unless the claim looks along all of it.
+        is_endless |= self.words.is_claim_endless and not any(family(p) in self.words.lists for p in binder.walk())
         if is_endless and (
             len(binder.bound) > 1 or not is_only_argument(binder.with_args([*binder.args[:2], TRUE]), x)
         ):
@@ -212,7 +214,14 @@ class FiniteModel(Model):
         """The values are in range by the way in which they are made. A named domain is not empty."""
         function, domain, codomain = node.args
         own = self.words.ranges.of(make("call", function))
-        if codomain.op not in ("const", "interval", "set", "pow") or (codomain.free and codomain.op != "pow"):
+        is_space = codomain.op == "pow" and codomain.args[0] == REALS
+        if not is_space and (codomain.op not in ("const", "interval", "set") or codomain.free):
+            self.approximate()
+        if (
+            make("call", function) in self.words.random
+            and codomain.name in ("()", "(]", "[)")
+            and not (codomain.name == "[)" and own.high == math.inf)
+        ):
             self.approximate()
         is_tabled = make("call", function) in self.words.tables
         if not is_tabled and (own.whole or own.choices):
@@ -325,6 +334,6 @@ def _inclusion(scope: Scope, node: Node) -> Array:
         return scope.value(make("implies", _event(part), _event(whole)))
     if node.name:
         raise Unknown
-    if (part.op == "set" and not part.args) or whole.op == "pow":
+    if (part.op == "set" and not part.args) or (whole.op == "pow" and whole.args[0] == REALS):
         return scope.number(1)
     return scope.value(make("forall", make("in", _POINT, whole), _POINT, make("in", _POINT, part)))

@@ -27,7 +27,7 @@ from symverify.models.number_systems import Array
 from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
-from symverify.syntax.tree import COMPARISONS, TRUE, ZERO, Node, all_of, make, num, ordered, substitute
+from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, ZERO, Node, all_of, make, num, ordered, substitute
 
 MOST_OUTCOMES = 1400
 _MOST_CELLS, _MOST_VARIABLES = 8, 20
@@ -173,9 +173,11 @@ class JointLaw:
         points = [point for point, is_met in zip(points, truths, strict=True) if is_met]
         subject = body.args[0].args[0] if body.op == "sim" and body.args[0].op == "given" else body.args[0]
         is_sample = body.name == "iid" or (body.op in ("iid", "indep") and len(body.args) == 1)
-        if is_sample and "dots" not in subject.ops:
+        if body.op == "sim" and "dots" in subject.ops:
+            self._independent(self._members(subject), same=False)
+        if (is_sample or body.op == "sim") and "dots" not in subject.ops:
             rows = [[x for row in self._members(substitute(subject, point)) for x in row] for point in points]
-            self._independent(rows, same=body.op == "iid" or (body.op == "sim" and body.args[1].op != "law"))
+            self._independent(rows, same=body.op == "iid" or (body.name == "iid" and body.args[1].op != "law"))
         for point in points if body.op == "sim" or not is_sample else []:
             self._read(substitute(body, point), tuple(point.values()))
 
@@ -185,8 +187,9 @@ class JointLaw:
         if running and "dots" in subject.ops:
             rows = [row for row in rows if row[0].args[1:] == running]
         is_known = law_of(law) is not None and all(len(row) == 1 and row[0] in self.sources for row in rows)
-        if fact.name == "iid" and not running:
-            self._independent(rows, same=not is_known)
+        # A list with one law is often meant to be a sample.
+        if (fact.name == "iid" or "dots" in subject.ops) and not running:
+            self._independent(rows, same=not is_known and fact.name == "iid")
         self.faithful &= is_known
         events = [item for item in conditions if is_event(item) or family(item) in self.words.events]
         for (x,) in rows if is_known else []:
@@ -307,7 +310,8 @@ class JointLaw:
 
     def _choose_parents(self, source: Source) -> None:
         x, row = source.name, self._rows.get(source.name)
-        source.choices = source.choices or self._choices(x)
+        alike = [s.name for s in self.sources.values() if (s.original or s.name) == (source.original or x)]
+        source.choices = source.choices or next(filter(None, map(self._choices, alike)), ())
         if source.original is not None and row is not None:
             places = dict(zip(self._rows[source.original], row, strict=False))
             candidates = [places[y] for y in self.sources[source.original].parents]
@@ -317,7 +321,9 @@ class JointLaw:
             )
         for y in candidates:
             is_smooth = self.is_infinite(y)
-            if (is_smooth and source.choices) or (source.parents and self.is_infinite(source.parents[0]) != is_smooth):
+            own = self.words.ranges.of(x)
+            is_confined = bool(source.choices) or math.isfinite(own.low) or math.isfinite(own.high)
+            if (is_smooth and is_confined) or (source.parents and self.is_infinite(source.parents[0]) != is_smooth):
                 continue
             before, self.ancestors[x] = self.ancestors[x], self.ancestors[x] | self.ancestors[y]
             if self._is_respected():
@@ -388,11 +394,16 @@ class JointLaw:
             # Only what was drawn first can be held fixed.
             held = {x for item in operands(mean)[1] if item not in events for x in self._occurrences(item)}
             is_plain = all(name_of(item) in self.sources for item in operands(mean)[1] if item not in events)
-            self.faithful &= is_plain and all(self.ancestors[x] <= held for x in held)
+            is_named = all(self.sources[x].law or not self.is_infinite(x) for x in held)
+            self.faithful &= is_plain and is_named and all(self.ancestors[x] <= held for x in held)
         for source in self.sources.values():
             if source.law is not None:
                 table = self.table(source.law)
-                has_moments = table.atoms or (table.formula("moment") and table.has_all_moments)
+                has_moments = table.atoms or (
+                    table.formula("moment")
+                    and table.has_all_moments
+                    and not (table.discrete and table.ends[1] != INFINITY)
+                )
                 # A normal variable is its mean plus a noise of its own.
                 shift, rest = (
                     (table.node.args[:1], table.node.args[1:]) if table.node.name == "Normal" else ((), table.node.args)
@@ -428,7 +439,9 @@ class JointLaw:
         for x, source in self.sources.items():
             if source.twin is not None:
                 continue
-            if source.law is not None:
+            if source.original is not None and source.law is None:
+                source.sizes = self.sources[source.original].sizes
+            elif source.law is not None:
                 source.sizes = (nodes,) * dimensions[x] if source.is_infinite else (len(self.table(source.law).atoms),)
             elif source.choices or x in self.held or self.cells(source) < _MOST_CELLS:
                 least = 2 * dimensions[x] if dimensions[x] > 1 and self.style.branches > 2 else self.style.branches

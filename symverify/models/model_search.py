@@ -49,7 +49,9 @@ class ModelSearch:
 
     def _words(self, *, strict: bool, small: bool = False, by_means: bool = True) -> Vocabulary:
         facts = self.problem.hypotheses(self.reading, strict=strict)
-        claim, facts = made_explicit(weakened(self.reading.claim, facts) if strict else TRUE, facts)
+        claim, facts = made_explicit(
+            weakened(self.reading.claim, facts, self.problem.roles.letters) if strict else TRUE, facts
+        )
         roles = self.problem.roles
         return Vocabulary(
             claim,
