@@ -212,8 +212,9 @@ def _has_named_norm(node: Node) -> bool:
 def _names(node: Node) -> Iterator[Node]:
     if _is_name(node) or node == ZERO:
         yield node
-        for arg in node.args[1:] if node.op == "call" else ():
-            yield from _names(arg)
+        if node.op == "call":
+            for arg in node.args[1:]:
+                yield from _names(arg)
     elif node.op in ("maps", "subset"):
         return
     elif node.op != "in" or node.args[1].bound:

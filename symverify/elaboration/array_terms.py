@@ -60,7 +60,7 @@ def shape(node: Node) -> Shape:
     if op == "matrix":
         return Shape(num(len(args)), num(len(args[0].args)))
     result = SCALAR
-    for factor in args if op == "mul" else args[:2] if op == "grad" else ():
+    for factor in {"mul": args, "grad": args[:2]}.get(op, ()):
         result = result.times(shape(factor))
     return result
 

@@ -125,13 +125,14 @@ def _on_chance(claim: Node, facts: Facts, roles: Roles) -> Iterator[Phrase]:
         is_generic = x.op == "sym" and {x, make("index", x)} <= roles.random
         if (is_derived and (family(x) not in described or x.op == "call")) or is_generic or is_apart:
             yield say("it fails if {} is unrelated to the random variables; define it with :=", x)
-    for mean in means if has_operator(claim) else ():
-        bodies = operands(mean)[0] if mean.op != "P" else ()
-        if any(
-            is_symbol(body) and random.isdisjoint(map(letter, symbols(body))) and family(body) not in events
-            for body in bodies
-        ):
-            yield say("it fails if the argument of {} is a constant", mean)
+    if has_operator(claim):
+        for mean in means:
+            bodies = operands(mean)[0] if mean.op != "P" else ()
+            if any(
+                is_symbol(body) and random.isdisjoint(map(letter, symbols(body))) and family(body) not in events
+                for body in bodies
+            ):
+                yield say("it fails if the argument of {} is a constant", mean)
     yield from (say("it fails if {} is an event", key) for key in ordered(events) if stem(key).islower())
     named = free_in(*(fact.args[0] for fact in facts if fact.op == "sim"))
     for total in (part for part in claim.walk() if part.op in ("sum", "integral", "sum_over", "integral_over")):

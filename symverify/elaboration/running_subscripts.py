@@ -123,18 +123,19 @@ def particular_instances(claim: Node, facts: Facts) -> Iterator[Node]:
         if len(places) == 1 and places[0].free <= claim.free - bound_in(claim)
     ]
     outside = frozenset().union(*map(symbols, facts))
-    for fact in quantified(claim, facts, strict=False) if members else ():
-        if fact.op != "forall" or has_operator(fact) or fact.args[0].op not in COMPARISONS:
-            continue
-        heads = {head for head, places in entries(fact.args[0]) if len(places) == 1 and places[0] in fact.bound}
-        places = dict.fromkeys(place for head, place in members if head in heads)
-        # A letter that is not quantified runs only if it is nothing but a subscript.
-        is_about_entries = fact in facts or outside.isdisjoint(fact.bound)
-        for chosen in islice(product(places, repeat=len(fact.bound)), _MOST_INSTANCES * is_about_entries):
-            values = dict(zip(fact.bound, chosen, strict=True))
-            is_whole = all(place.op == "num" or place in INDEX_LETTERS for place in chosen)
-            if is_whole and canonical(elementary(substitute(fact.args[2], values))) == TRUE:
-                yield substitute(fact.args[0], values)
+    if members:
+        for fact in quantified(claim, facts, strict=False):
+            if fact.op != "forall" or has_operator(fact) or fact.args[0].op not in COMPARISONS:
+                continue
+            heads = {head for head, places in entries(fact.args[0]) if len(places) == 1 and places[0] in fact.bound}
+            places = dict.fromkeys(place for head, place in members if head in heads)
+            # A letter that is not quantified runs only if it is nothing but a subscript.
+            is_about_entries = fact in facts or outside.isdisjoint(fact.bound)
+            for chosen in islice(product(places, repeat=len(fact.bound)), _MOST_INSTANCES * is_about_entries):
+                values = dict(zip(fact.bound, chosen, strict=True))
+                is_whole = all(place.op == "num" or place in INDEX_LETTERS for place in chosen)
+                if is_whole and canonical(elementary(substitute(fact.args[2], values))) == TRUE:
+                    yield substitute(fact.args[0], values)
 
 
 def quantified(claim: Node, facts: Facts, *, strict: bool) -> Facts:

@@ -245,10 +245,11 @@ class TypedProblem:
     def objection(self) -> Phrase | None:
         """Why a counterexample may not be one to what was meant."""
         found = self.loss or customary_names.objection(self.claim, self.facts, self.roles)
-        for reading in self.readings if self.has_arrays else ():
-            found = found or customary_names.array_objection(reading)
-            found = found or customary_names.bars_beside_norms(self.claim, reading)
-            found = found or (say("the shapes in {} do not fit", reading.unread[0]) if reading.unread else None)
+        if self.has_arrays:
+            for reading in self.readings:
+                found = found or customary_names.array_objection(reading)
+                found = found or customary_names.bars_beside_norms(self.claim, reading)
+                found = found or (say("the shapes in {} do not fit", reading.unread[0]) if reading.unread else None)
         return found or complex_reading(self.claim, self.facts, refuted=True)
 
     def alternatives(self) -> Iterator[Alternative]:

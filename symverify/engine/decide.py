@@ -158,11 +158,12 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     wider = tuple(fact for fact in hypotheses if fact in facts or fact.op in ("sim", "iid", "in"))
     if verdict.status == Status.REFUTED and (why := problem.objection or elaborate(claim, wider).objection):
         return Verdict(Status.UNDECIDED, why)
-    for other in problem.alternatives() if verdict.decided else []:
-        if verdict.status == Status.REFUTED or other.binds_proofs:
-            found = share(0.9, lambda: _decide_typed(elaborate(other.claim, other.facts)))  # noqa: B023
-            if found is None or found.status != verdict.status or (found.undefined and not verdict.undefined):
-                return Verdict(Status.UNDECIDED, other.reason)
+    if verdict.decided:
+        for other in problem.alternatives():
+            if verdict.status == Status.REFUTED or other.binds_proofs:
+                found = share(0.9, lambda: _decide_typed(elaborate(other.claim, other.facts)))  # noqa: B023
+                if found is None or found.status != verdict.status or (found.undefined and not verdict.undefined):
+                    return Verdict(Status.UNDECIDED, other.reason)
     if (
         verdict.status == Status.PROVED
         and verdict.proof is not None

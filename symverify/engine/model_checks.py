@@ -85,12 +85,15 @@ class ModelChecks:
         for fact in (fact for fact in facts if fact.op in OPPOSITE and INFINITY not in fact.args):
             parts = [p for p in outermost(fact, _INFINITARY) if not p.free and p.ops.isdisjoint(("index", "call"))]
             closed += [fact] if parts and substitute(fact, dict.fromkeys(parts, ZERO)).ops <= ELEMENTARY else []
-            for part in parts if fact in closed else []:
-                verdict = within(_SECONDS_TO_DENY, partial(by_theories, elaborate(make("eq", part, 0)), thorough=True))
-                if verdict is not None and verdict.status == Status.REFUTED and verdict.undefined is not None:
-                    raise InputError(str(say("the assumptions contradict each other: {} has no value", part)))
-                if verdict is None or not verdict.decided:
-                    return False
+            if fact in closed:
+                for part in parts:
+                    verdict = within(
+                        _SECONDS_TO_DENY, partial(by_theories, elaborate(make("eq", part, 0)), thorough=True)
+                    )
+                    if verdict is not None and verdict.status == Status.REFUTED and verdict.undefined is not None:
+                        raise InputError(str(say("the assumptions contradict each other: {} has no value", part)))
+                    if verdict is None or not verdict.decided:
+                        return False
         values = {fact.args[0]: fact.args[1] for fact in closed if fact.op == "eq" and fact.args[0].op == "sym"}
         rest = [substitute(fact, values) for fact in facts if fact in closed or fact.ops <= ELEMENTARY]
         tested = [fact for fact in rest if not fact.ops <= ELEMENTARY and fact.args[0] != fact.args[-1]]

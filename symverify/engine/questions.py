@@ -59,15 +59,16 @@ def compute(term: Node, facts: Facts) -> Verdict:
 def decide_alike(claim: Node, facts: Facts, others: tuple[tuple[str, Node, Facts], ...]) -> Verdict:
     """The verdict, if each other reading of the question has it too. Each is named by the text that is in doubt."""
     verdict = decide(claim, facts)
-    for text, other, hypotheses in others if verdict.status != Status.UNDECIDED else ():
-        try:
-            alike = decide(other, hypotheses).status == verdict.status
-        except InputError:  # Hypotheses that contradict each other were not meant.
-            continue
-        if not alike:
-            return undecided(
-                "the answer depends on how far the denominator of {} goes: use brackets or {}", text, r"\frac"
-            )
+    if verdict.status != Status.UNDECIDED:
+        for text, other, hypotheses in others:
+            try:
+                alike = decide(other, hypotheses).status == verdict.status
+            except InputError:  # Hypotheses that contradict each other were not meant.
+                continue
+            if not alike:
+                return undecided(
+                    "the answer depends on how far the denominator of {} goes: use brackets or {}", text, r"\frac"
+                )
     return verdict
 
 

@@ -152,10 +152,11 @@ class Vocabulary:
             is_free = name_of(x).op in NAMES and is_symbol(name_of(x)) and shape(x) == self.shape_of(name_of(x))
             if is_free and by_chance == (family(name_of(x)) in self.random) and (value := solved(fact, x)) is not None:
                 yield x, value
-        for square, value in (fact.args, fact.args[::-1]) if not by_chance else ():
-            x = square.args[0] if square.op == "pow" and square.args[1].value == 2 else square
-            if x is not square and x.op in NAMES and family(x) not in self.random and self.ranges.of(x).high > 0:
-                yield x, make("sqrt", value)
+        if not by_chance:
+            for square, value in (fact.args, fact.args[::-1]):
+                x = square.args[0] if square.op == "pow" and square.args[1].value == 2 else square
+                if x is not square and x.op in NAMES and family(x) not in self.random and self.ranges.of(x).high > 0:
+                    yield x, make("sqrt", value)
 
     def shape_of(self, name: Node) -> Shape:
         own = next((part for part in self.parts if part.op == "block" and part.args[0] == name), None)
@@ -184,8 +185,9 @@ def _by_total(lengths: list[int]) -> Iterator[tuple[int, ...]]:
     def summing(rest: list[int], total: int) -> Iterator[tuple[int, ...]]:
         if not rest:
             yield from [()] * (total == 0)
-        for first in range(min(rest[0], total + 1)) if rest else []:
-            yield from ((first, *others) for others in summing(rest[1:], total - first))
+        if rest:
+            for first in range(min(rest[0], total + 1)):
+                yield from ((first, *others) for others in summing(rest[1:], total - first))
 
     for total in range(sum(lengths) + 1):
         yield from summing(lengths, total)

@@ -14,8 +14,8 @@ from symverify.core.verdict import Verdict
 from symverify.elaboration.array_terms import block, written
 from symverify.elaboration.symbols import entry, family
 from symverify.elaboration.unification import is_anonymous
+from symverify.models.declared_laws import Source
 from symverify.models.finite_model import VALUE, FiniteModel, Slot, squeezed
-from symverify.models.joint_laws import Source
 from symverify.models.number_systems import OUTCOME, TERMS, UNDEFINED, Array, constant
 from symverify.models.solving import Solver
 from symverify.models.value_ranges import Range

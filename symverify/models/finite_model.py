@@ -18,8 +18,9 @@ from symverify.elaboration.symbols import OPERATORS, Unsupported, family, is_sym
 from symverify.models import bound_variables, means, named_draws
 from symverify.models import linear_algebra as linear
 from symverify.models.blueprint import is_label, is_only_argument
+from symverify.models.declared_laws import Source
 from symverify.models.interpreter import Model, Scope
-from symverify.models.joint_laws import JointLaw, Source
+from symverify.models.joint_laws import JointLaw
 from symverify.models.number_systems import UNDEFINED, Array, Numbers
 from symverify.models.value_ranges import Range
 from symverify.numeric.balls import Unknown

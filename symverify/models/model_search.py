@@ -74,15 +74,16 @@ class ModelSearch:
             sizes[3 if not words.sets else 0 : 3 if not words.sets else 0] = [ones]
         universes = _UNIVERSES if words.sets or words.tables else _UNIVERSES[:1]
         styles = _STYLES if words.random else _STYLES[:1]
-        for turn in turns if sizes else ():
-            # Each list is gone through at its own pace, and the first items of all come often.
-            size = sizes[turn % len(sizes)]
-            universe = universes[turn // (1 + len(sizes) // 2) % len(universes) if turn % 3 else 0]
-            with suppress(Unknown):
-                joint = JointLaw(
-                    Blueprint(other if other and turn % 2 else words, size, universe), styles[turn % len(styles)]
-                )
-                yield Solver(joint, self._moved, self.hints, turn)
+        if sizes:
+            for turn in turns:
+                # Each list is gone through at its own pace, and the first items of all come often.
+                size = sizes[turn % len(sizes)]
+                universe = universes[turn // (1 + len(sizes) // 2) % len(universes) if turn % 3 else 0]
+                with suppress(Unknown):
+                    joint = JointLaw(
+                        Blueprint(other if other and turn % 2 else words, size, universe), styles[turn % len(styles)]
+                    )
+                    yield Solver(joint, self._moved, self.hints, turn)
 
     def audit(self) -> Verdict | None:
         """Try the claim in a few models of the hypotheses. A failure there is a counterexample once it is confirmed."""
@@ -103,13 +104,14 @@ class ModelSearch:
         self._has_model = True
         # A rough rule for the means is trusted only with a wide margin, which floats cannot be behind.
         self.is_suspect |= solver.accuracy > 0.01
-        for masses_first in (True, False) if solver.accuracy < 0.01 else ():
-            column = states[:, 0 if masses_first else -1]
-            values = partial(solver.simplified, column, masses_first=masses_first)
-            found = within(_SECONDS_TO_CONFIRM, partial(confirmed, solver, values, self.reading.claim))
-            if found is not None:
-                self.is_suspect = True
-                return found
+        if solver.accuracy < 0.01:
+            for masses_first in (True, False):
+                column = states[:, 0 if masses_first else -1]
+                values = partial(solver.simplified, column, masses_first=masses_first)
+                found = within(_SECONDS_TO_CONFIRM, partial(confirmed, solver, values, self.reading.claim))
+                if found is not None:
+                    self.is_suspect = True
+                    return found
         return None
 
     def counterexample(self, by_luck: range, by_newton: range) -> Verdict | None:

@@ -10,8 +10,9 @@ from symverify.budget import memo
 from symverify.core.named_laws import POINT, Law
 from symverify.models import linear_algebra as linear
 from symverify.models.bound_variables import double_exponential
+from symverify.models.declared_laws import Source
 from symverify.models.interpreter import Scope
-from symverify.models.joint_laws import JointLaw, Source
+from symverify.models.joint_laws import JointLaw
 from symverify.models.number_systems import OUTCOME, Array
 from symverify.syntax.tree import INFINITY, ONE, ZERO, make, sym
 

@@ -142,8 +142,9 @@ def _discrete(parts: list[Node], sizes: dict[Node, int]) -> Facts:
         if part.op == "sim" and (law := law_of(part.args[1])) and law.discrete:
             values = make("set", *(x for x, _ in law.atoms)) if 0 < len(law.atoms) < 3 else INTEGERS
             facts += one_by_one(make("in", part.args[0], values))
-        for i, size in zip(part.args[1:], shape(part.args[0]), strict=False) if part.op == "entry" else []:
-            facts.append(make("in", i, make("set", *range(1, sizes.get(size, 2) + 1))))
+        if part.op == "entry":
+            for i, size in zip(part.args[1:], shape(part.args[0]), strict=False):
+                facts.append(make("in", i, make("set", *range(1, sizes.get(size, 2) + 1))))
     return tuple(facts)
 
 

@@ -128,11 +128,12 @@ def _path(
     # Terms of the smaller side go first, as when the chain is written by hand.
     own = [split_coefficient(term)[1] for term in terms(here)]
     target = next((part for part in own if part in left and part != ONE), next(iter(left)))
-    for value, step in pool if length else ():
-        weight = next((w for w, part in map(split_coefficient, terms(value)) if part == target), Fraction(0))
-        if weight * left[target] < 0:
-            there = add(here, scale(-left[target] / weight, value))
-            rest = _path(there, end, [entry for entry in pool if entry[0] != value], delta, length - 1)
-            if rest is not None:
-                return [(there, step), *rest]
+    if length:
+        for value, step in pool:
+            weight = next((w for w, part in map(split_coefficient, terms(value)) if part == target), Fraction(0))
+            if weight * left[target] < 0:
+                there = add(here, scale(-left[target] / weight, value))
+                rest = _path(there, end, [entry for entry in pool if entry[0] != value], delta, length - 1)
+                if rest is not None:
+                    return [(there, step), *rest]
     return None

@@ -173,10 +173,13 @@ def _strays(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:
         if point == x and members.free <= everything.free
     }
     for part in parts:
-        for slot, point in slots(part) if part.op == "call" else ():
-            if point.op in NAMES and point.free <= everything.free and point not in placed:
-                declared = [members for x, members in language.arguments(part) if x == point]
-                yield from (make("in", point, members) for members in declared or [m for s, m in homes if s == slot])
+        if part.op == "call":
+            for slot, point in slots(part):
+                if point.op in NAMES and point.free <= everything.free and point not in placed:
+                    declared = [members for x, members in language.arguments(part) if x == point]
+                    yield from (
+                        make("in", point, members) for members in declared or [m for s, m in homes if s == slot]
+                    )
 
 
 def _provisos(claim: Node, facts: Facts, language: Language) -> Iterator[Node]:

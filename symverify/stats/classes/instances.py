@@ -197,9 +197,10 @@ class Instances:
         for node in list(self._seen):
             if node.op in ("mul", "div", "pow") and not node.ops.isdisjoint(BOUND_OF):
                 yield from (1 / arg if node.op == "div" and i else arg for i, arg in enumerate(node.args))
-            for part in node.args[0].walk() if node.op in (*BOUND_OF, "forall") else ():
-                if part.op in ("mul", "div", "num"):
-                    yield mul(*[factor for factor in factors(canonical(part)) if factor.free <= node.free])
+            if node.op in (*BOUND_OF, "forall"):
+                for part in node.args[0].walk():
+                    if part.op in ("mul", "div", "num"):
+                        yield mul(*[factor for factor in factors(canonical(part)) if factor.free <= node.free])
 
     def _choose_witness(self, binder: Node, huge: Node) -> None:
         points = [self._fresh(x.name) for x in binder.bound]

@@ -154,12 +154,13 @@ def _without_definitions(formulas: list[Node]) -> list[Node]:
     """A hypothesis `symbol = term` is put into the rest. That the term is defined stays a hypothesis."""
     parts = list(subterms(*formulas))
     for i, fact in enumerate(formulas):
-        for x, value in (fact.args, fact.args[::-1]) if i and fact.op == "eq" else ():
-            if _defines(x, value, parts):
-                names = {part: part for part in parts if part.op == "index" and part.args[0] == x}
-                rest = [substitute(other, names | {x: value}) for other in (*formulas[:i], *formulas[i + 1 :])]
-                is_partial = conditions(value) or "inverse" in value.ops
-                return _without_definitions([*rest, make("eq", value, value)] if is_partial else rest)
+        if i and fact.op == "eq":
+            for x, value in (fact.args, fact.args[::-1]):
+                if _defines(x, value, parts):
+                    names = {part: part for part in parts if part.op == "index" and part.args[0] == x}
+                    rest = [substitute(other, names | {x: value}) for other in (*formulas[:i], *formulas[i + 1 :])]
+                    is_partial = conditions(value) or "inverse" in value.ops
+                    return _without_definitions([*rest, make("eq", value, value)] if is_partial else rest)
     return formulas
 
 

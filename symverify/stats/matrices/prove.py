@@ -268,13 +268,14 @@ def _urgency(fact: Node) -> tuple[bool, int, int]:
 def _restated(fact: Node) -> Iterator[Node]:
     """The hypothesis, and the property that it amounts to."""
     yield fact
-    for side, other in (fact.args, fact.args[::-1]) if fact.op in ("eq", "ne", "lt", "gt") else ():
-        if side.op == "rank" and fact.op == "eq":
-            x = side.args[0]
-            yield from (has(y, INJECTIVE) for y in (x, transposed(x)) if shape(y).columns == canonical(other))
-        if (
-            side.op == "det"
-            and not other.free
-            and canonical(fact.with_args(ZERO if a is side else a for a in fact.args)) == FALSE
-        ):
-            yield has(side.args[0], INVERTIBLE)
+    if fact.op in ("eq", "ne", "lt", "gt"):
+        for side, other in (fact.args, fact.args[::-1]):
+            if side.op == "rank" and fact.op == "eq":
+                x = side.args[0]
+                yield from (has(y, INJECTIVE) for y in (x, transposed(x)) if shape(y).columns == canonical(other))
+            if (
+                side.op == "det"
+                and not other.free
+                and canonical(fact.with_args(ZERO if a is side else a for a in fact.args)) == FALSE
+            ):
+                yield has(side.args[0], INVERTIBLE)

@@ -184,12 +184,13 @@ class _Reader:
 
     def second_law(self, variables: list[Node], law: Law, parents: Variables) -> None:
         """Only its first moments are used, which is enough to see that most pairs of laws differ."""
-        for x in variables if not parents and law.has_all_moments else []:
-            first = self.model.law(x)
-            if first is not None and not self.model.given(x) and first.discrete != law.discrete:
-                raise InputError(f"the hypotheses contradict each other: {plain(x)} has two different laws")
-            moments = [(k, law.moment(k)) for k in range(1, 5) if ANY not in x.free]
-            self.model.stated += tuple(Stated(make("eq", make("E", x**k), value)) for k, value in moments if value)
+        if not parents and law.has_all_moments:
+            for x in variables:
+                first = self.model.law(x)
+                if first is not None and not self.model.given(x) and first.discrete != law.discrete:
+                    raise InputError(f"the hypotheses contradict each other: {plain(x)} has two different laws")
+                moments = [(k, law.moment(k)) for k in range(1, 5) if ANY not in x.free]
+                self.model.stated += tuple(Stated(make("eq", make("E", x**k), value)) for k, value in moments if value)
 
     def lineage(self, variables: Variables) -> Variables:
         """These variables and all that their laws are conditional on."""

@@ -127,8 +127,9 @@ def _chebyshev(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     if (found := _beyond_mean(subjects, tail, "gt")) is None:
         return
     (mean, distance), chance, variance = found, make("P", tail.event), make("Var", tail.term)
-    for k in _orders(subjects, tail.term) if mean != ZERO else ():
-        yield cited(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
+    if mean != ZERO:
+        for k in _orders(subjects, tail.term):
+            yield cited(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
     if not tail.two_sided:
         yield cited(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality")
 

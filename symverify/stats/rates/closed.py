@@ -45,14 +45,16 @@ def evaluated(formula: Node, facts: Facts, *, chance: bool) -> tuple[Node, tuple
 def _require_terms_defined(total: Node, facts: Facts) -> None:
     """Almost surely. The algebra that follows would cancel X_i/X_i."""
     for part in total.walk():
-        for condition in conditions(part.args[0]) if part.op in _CALCULUS else ():
-            inside = (*facts, make("ge", part.args[1], part.args[2]))
-            certain = make("eq", make("P", condition), 1)
-            sampled = part.args[2:] == (ONE, INDEX) and INDEX not in condition.free
-            if not evident(condition, inside) and not (
-                sampled and random.decide(elaborate(certain, (*inside, *_counts(part.args[1])))).status is Status.PROVED
-            ):
-                raise Unclear("The terms of {} need {}, which was not shown.", total, condition)
+        if part.op in _CALCULUS:
+            for condition in conditions(part.args[0]):
+                inside = (*facts, make("ge", part.args[1], part.args[2]))
+                certain = make("eq", make("P", condition), 1)
+                sampled = part.args[2:] == (ONE, INDEX) and INDEX not in condition.free
+                if not evident(condition, inside) and not (
+                    sampled
+                    and random.decide(elaborate(certain, (*inside, *_counts(part.args[1])))).status is Status.PROVED
+                ):
+                    raise Unclear("The terms of {} need {}, which was not shown.", total, condition)
 
 
 def _counts(i: Node) -> Facts:
