@@ -58,6 +58,9 @@ def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
     for part in (part for part in claim.walk() if part.name == "super" and part.args[1:] == (ZERO,)):
         if [other for other in parts if other.name == "super" and other.args[0] == part.args[0]] == [part]:
             yield say("it fails if {} is a name and not a power", part)
+    for part in (part for part in parts if part.op == "index" and len(part.args) == 3 and part.args[1].op == "num"):
+        if make("index", part.args[0], part.args[2]) in parts and part.args[2].op == "sym":
+            yield say("it fails if {} has two subscripts, but their product may be meant", part)
     declared = {fact.args[0] for fact in facts if fact.op == "maps"}
     for part in parts:
         word = stem(part) if part.op == "call" and part.args[0] not in declared else ""
