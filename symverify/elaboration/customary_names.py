@@ -32,6 +32,7 @@ _DELTA, _TWO_SUBSCRIPTS = sym("delta"), re.compile(r"delta_([i-n1-9])([i-n1-9])"
 _KNOWN_FUNCTIONS = frozenset({"Phi", "phi", "Gamma", "sigma", "chi", "zeta", "Re", "Im"})
 PHI, MGF = sym("Phi"), sym("M")
 _COUNTS = frozenset(map(sym, "ndpkmqrvN"))
+_VARIABLES = frozenset(map(sym, "TUVWXYZ"))
 
 
 def objection(claim: Node, facts: Facts, roles: Roles) -> Phrase | None:
@@ -61,6 +62,11 @@ def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
     for part in (part for part in parts if part.op == "index" and len(part.args) == 3 and part.args[1].op == "num"):
         if make("index", part.args[0], part.args[2]) in parts and part.args[2].op == "sym":
             yield say("it fails if {} has two subscripts, but their product may be meant", part)
+    heads = [part.args[0] for part in parts if part.op == "call"]
+    named_by = {x for head in heads for x in subscripts(head) if x in _VARIABLES}
+    for part in (part for part in claim.walk() if part.op == "call" and part.args[0].free - described - named_by):
+        if not named_by.isdisjoint((*part.args[1:], *subscripts(part.args[0]))):
+            yield say("it fails if {} is unrelated to the random variables; define it with :=", part)
     declared = {fact.args[0] for fact in facts if fact.op == "maps"}
     for part in parts:
         word = stem(part) if part.op == "call" and part.args[0] not in declared else ""

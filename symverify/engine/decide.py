@@ -213,7 +213,9 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
     verdict = by_theories(problem, thorough=False)
     if verdict.status == Status.REFUTED:
         return verdict
-    if (found := share(0.5, checks.audit)) is not None and verdict.status != Status.PROVED:
+    # A proof needs a model of its hypotheses anyway, and the audit finds one.
+    found = share(0.95 if verdict.status == Status.PROVED else 0.5, checks.audit)
+    if found is not None and verdict.status != Status.PROVED:
         return found
     if verdict.status != Status.PROVED and verdict.undefined is None:
         if (found := share(0.1, checks.glance)) is not None:

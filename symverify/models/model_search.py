@@ -89,8 +89,11 @@ class ModelSearch:
         """Try the claim in a few models of the hypotheses. A failure there is a counterexample once it is confirmed."""
         if self.problem.objection is not None:
             return None
+        words = self._strict[0]
+        # A vector with two values cannot have most covariance matrices.
+        first = int(bool(words.dimensions) and any(not fact.ops.isdisjoint(("Cov", "Var")) for fact in words.facts))
         with np.errstate(all="ignore"):
-            for solver in self._solvers(self._strict[0], turns=range(2)):
+            for solver in self._solvers(words, turns=range(first, first + 2)):
                 with suppress(Unknown):
                     states = solver.solutions(refuting=False, iterations=_ITERATIONS)
                     self._has_model |= bool(states.shape[1])
