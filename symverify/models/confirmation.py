@@ -127,6 +127,10 @@ def _function(model: FiniteModel, head: Node) -> Pair:
 def _laws(model: FiniteModel) -> Iterator[Pair]:
     """The joint law of each set of related variables that the hypotheses do not give."""
     joint = model.joint
+    stated = {part for fact in model.words.reading.facts for part in fact.walk() if part.op == "law"}
+    for source in joint.sources.values():
+        if source.law is not None and not any(law.name == source.law.name for law in stated):
+            yield written(source.name), written(source.law)
     own = [source for source in joint.sources.values() if source.law is None]
     blocks: list[list[Source]] = []
     for source in own:

@@ -60,6 +60,19 @@ def weakened(claim: Node, facts: Facts, random: frozenset[Node]) -> Node:
     return claim
 
 
+def as_normal(facts: Facts) -> Facts:
+    """Stronger hypotheses, which need no solving: a vector of which only two moments are known has a normal law."""
+    stated = {fact.args[0]: fact for fact in facts if fact.op == "eq"}
+    for mean in [term for term in stated if term.op == "E" and term.args[0].op == "block"]:
+        x = mean.args[0]
+        own = [stated[mean], stated.get(make("Cov", x, x), TRUE)]
+        others = tuple(fact for fact in facts if fact not in own)
+        if TRUE not in own and name_of(x).op == "sym" and name_of(x) not in free_in(*others):
+            law = make("law", *(fact.args[1] for fact in own), name="Normal")
+            facts = facts if has_operator(law) or name_of(x) in law.free else (*others, make("sim", x, law))
+    return facts
+
+
 def made_explicit(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     """A variable that is given no set ranges over the domain of the functions that it is put into, and a point that is
     put into one lies in its domain, or else in a class over which the function is spoken of.

@@ -18,7 +18,7 @@ from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.models.blueprint import Blueprint, Vocabulary
 from symverify.models.confirmation import confirmed
-from symverify.models.explicit_forms import made_explicit, shrunk, weakened
+from symverify.models.explicit_forms import as_normal, made_explicit, shrunk, weakened
 from symverify.models.joint_laws import JointLaw, Style
 from symverify.models.number_systems import Array
 from symverify.models.solving import Solver
@@ -47,8 +47,9 @@ class ModelSearch:
         self.is_suspect = self._has_model = False
         self._moved = frozenset(m.variable for m, found in problem.variations.items() if found.symbols)
 
-    def _words(self, *, strict: bool, small: bool = False, by_means: bool = True) -> Vocabulary:
+    def _words(self, *, strict: bool, small: bool = False, by_means: bool = True, normal: bool = False) -> Vocabulary:
         facts = self.problem.hypotheses(self.reading, strict=strict)
+        facts = as_normal(facts) if normal else facts
         claim, facts = made_explicit(
             weakened(self.reading.claim, facts, self.problem.roles.letters) if strict else TRUE, facts
         )
@@ -89,11 +90,8 @@ class ModelSearch:
         """Try the claim in a few models of the hypotheses. A failure there is a counterexample once it is confirmed."""
         if self.problem.objection is not None:
             return None
-        words = self._strict[0]
-        # A vector with two values cannot have most covariance matrices.
-        first = int(bool(words.dimensions) and any(not fact.ops.isdisjoint(("Cov", "Var")) for fact in words.facts))
         with np.errstate(all="ignore"):
-            for solver in self._solvers(words, turns=range(first, first + 2)):
+            for solver in self._solvers(self._words(strict=True, normal=True), turns=range(2)):
                 with suppress(Unknown):
                     states = solver.solutions(refuting=False, iterations=_ITERATIONS)
                     self._has_model |= bool(states.shape[1])
