@@ -178,7 +178,9 @@ def with_ties_put_in(claim: Node, facts: Facts, random: frozenset[Node]) -> tupl
                 # y = a_k may also say that every entry is y.
                 continue
             squares = [part for part in fact.walk() if part.op == "pow" and part.args[1].value == 2]
-            for x in ordered(found.surely & fact.free - random):
+            # In p = c/n it is p that stands for a formula, and not c.
+            tied = found.surely & fact.free - random
+            for x in fact.args[:1] if fact.args[0] in tied else ordered(tied):
                 quantity = next((square for square in squares if square.args[0] == x), x)
                 if (value := solved(fact, quantity)) is not None and not any(
                     x in p.args[:1] for p in _named(claim, facts)

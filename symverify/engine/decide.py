@@ -23,6 +23,7 @@ from symverify.syntax.numbers import refuse_towers
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, conjuncts, is_formula, make, substitute
 
 _REASONING_SECONDS = 1
+_NAMING = ("sim", "iid", "in")
 _WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems to fail in a model")
 
 
@@ -32,7 +33,8 @@ def decide(claim: Node, facts: Facts = ()) -> Verdict:
     has_property = is_formula(claim) and any("property" in fact.ops and fact.free & claim.free for fact in facts)
     found = _by_lemmas(claim, facts) if has_property else None
     verdict = by_theory(claim, facts) if found is None else found
-    if has_property or verdict.decided or verdict.undefined is not None or all(map(is_plain, (claim, *facts))):
+    is_final = verdict.decided or verdict.undefined is not None or verdict.reason == NO_MODEL.reason
+    if has_property or is_final or all(map(is_plain, (claim, *facts))):
         return verdict
     return verdict if (found := _by_lemmas(claim, facts)) is None else found
 
@@ -44,18 +46,24 @@ def _by_lemmas(claim: Node, facts: Facts) -> Verdict | None:
     return replace(vetted(found, claim, facts), claim=claim, facts=facts)
 
 
-def vetted(verdict: Verdict, claim: Node, facts: Facts) -> Verdict:
-    """A proof from outside the theories, held to their tests: one meaning, a model of the hypotheses, and an audit."""
+def vetted(verdict: Verdict, claim: Node, facts: Facts, premises: Facts = ()) -> Verdict:
+    """A proof from outside the theories, held to their tests: one meaning, a model of the hypotheses, and an audit.
+
+    The `premises` that it uses may be false, so they need no model, and the claim may fail where they do.
+    """
     if verdict.status != Status.PROVED:
         return verdict
     problem = elaborate(*prepare(claim, facts))
     doubt = problem.doubt or next((other.reason for other in problem.alternatives() if other.binds_proofs), None)
     if doubt is not None:
         return Verdict(Status.UNDECIDED, doubt)
-    checks = _checks(problem)
-    if is_statistical(problem):
-        share(0.5, checks.audit)
-    return _WITHDRAWN if checks.is_suspect else verdict if checks.can_hold() else NO_MODEL
+    tested = elaborate(*prepare(claim, (*facts, *premises))) if premises else problem
+    if is_statistical(tested):
+        share(0.5, _checks(tested).audit)
+        if _checks(tested).is_suspect:
+            return _WITHDRAWN
+    has_sequences = not any(map(is_asymptotic, problem.facts)) or rates.can_hold(problem)
+    return verdict if has_sequences and can_hold(problem) else NO_MODEL
 
 
 def by_theory(claim: Node, facts: Facts) -> Verdict:
@@ -127,6 +135,7 @@ def _may_hold(facts: Facts) -> bool:
     return _checks(elaborate(TRUE, facts)).can_hold()
 
 
+@memo
 def _checks(problem: TypedProblem) -> ModelChecks:
     plain = tuple(filter(_is_elementary, problem.facts)) if not problem.has_arrays else ()
     return ModelChecks(problem, lambda: [pair for group in _apart(plain) for pair in _example(group).values])
@@ -155,7 +164,7 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
         found = share(0.5, lambda: _on_the_boundary(problem))
         verdict = verdict if found is None else found
     # A name may take its meaning from a hypothesis that does not mention it.
-    wider = tuple(fact for fact in hypotheses if fact in facts or fact.op in ("sim", "iid", "in"))
+    wider = tuple(fact for fact in hypotheses if fact in facts or fact.op in _NAMING or "index" in fact.ops)
     if verdict.status == Status.REFUTED and (why := problem.objection or elaborate(claim, wider).objection):
         return Verdict(Status.UNDECIDED, why)
     if verdict.decided:

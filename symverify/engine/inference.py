@@ -9,7 +9,7 @@ from symverify.budget import UNITS_PER_SECOND, meter, share, within
 from symverify.core.parts import INEQUALITIES, free_in, subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.engine.decide import by_theory, decide
+from symverify.engine.decide import by_theory, decide, vetted
 from symverify.engine.prepare import connected, expand
 from symverify.engine.reasoned import reasoned
 from symverify.syntax.tree import Facts, Node
@@ -51,6 +51,8 @@ def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts) 
     seconds = (meter.spent - start) / UNITS_PER_SECOND + _LEAST_SECONDS
     used = tuple(premises[i] for i in positions)
     facts = connected(free_in(*subterms(claim, *used)), facts)
+    if (verdict := vetted(verdict, claim, facts, used)).status is not Status.PROVED:
+        return Inference(verdict)
 
     def suffice(fewer: Facts) -> bool:
         found = share(1 / 2, lambda: within(seconds, lambda: reasoned(claim, fewer, used, by_theory)))

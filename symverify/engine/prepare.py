@@ -202,7 +202,7 @@ def _stands_alone(entry: Node, nodes: Facts) -> bool:
     """So it is with theta_0, but not with a_{n+1}, w_i, or the x_1 of a vector or of a sum over x_i."""
     head, running = entry.args[0], bound_in(*nodes).union(map(sym, "ijk"))
     return not entry.args[1].args and not any(
-        (part.op == "index" and part.args[0] == head and not running.isdisjoint(part.args[1:]))
+        (part.op == "index" and part.args[0] == head and any(i in running or i.args for i in part.args[1:]))
         or (part.op == "in" and head in part.args[0].free and part.args[1].op == "pow")
         for part in subterms(entry, *nodes)
     )

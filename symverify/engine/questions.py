@@ -42,12 +42,14 @@ def decide(claim: Node, facts: Facts) -> Verdict:
 
 def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Verdict | None:
     """A proof with these results, each given with its own hypotheses, or what the claim lacks for one."""
-    from symverify.engine.decide import by_theory
+    from symverify.engine.decide import by_theory, vetted
     from symverify.engine.reasoned import as_premise, reasoned
 
     premises = tuple(as_premise(formula, own, facts) for formula, own in lemmas)
     found = share(1 / 2, lambda: reasoned(claim, facts, premises, by_theory).verdict)
-    return found if found is not None and (found.decided or found.undefined is not None) else None
+    if found is None or not (found.decided or found.undefined is not None):
+        return None
+    return vetted(found, claim, facts, premises)
 
 
 def compute(term: Node, facts: Facts) -> Verdict:

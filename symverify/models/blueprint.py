@@ -129,8 +129,8 @@ class Vocabulary:
                 if family(name) in taken | sources or key in found or is_circular:
                     continue
                 if is_shared:
-                    # The first entry gives the mean that all have.
-                    found[key] = Definition((), substitute(value, dict.fromkeys(fact.bound, num(1))))
+                    # The first entries give the mean that all have.
+                    found[key] = Definition((), substitute(value, {i: num(k) for k, i in enumerate(fact.bound, 1)}))
                 else:
                     found[key] = Definition(fact.bound, value)
                     # All that is left of the hypothesis is that the value is defined.

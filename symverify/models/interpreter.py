@@ -41,6 +41,10 @@ _MOST_NUMBERS = 2_000_000
 MOST_ROWS = 8
 
 
+class TooLarge(Unknown):
+    """The term has a meaning, but its value does not fit in this model."""
+
+
 class Model(ABC):
     """What the symbols mean.
 
@@ -140,14 +144,16 @@ class Scope:
 
     def size(self, node: Node) -> int:
         sizes = self.numbers.floats(self.value(node))
-        if not 1 <= sizes.min() == sizes.max() <= MOST_ROWS or sizes.max() % 1:
+        if not 1 <= sizes.min() == sizes.max() or sizes.max() % 1:
             raise Unknown
+        if sizes.max() > MOST_ROWS:
+            raise TooLarge
         return int(sizes.max())
 
     def along(self, points: Sequence[Any]) -> Array:
         """These numbers, on the next free axis."""
         if len(points) * max(map(np.size, self.given.values()), default=1) * 32 > _MOST_NUMBERS:
-            raise Unknown
+            raise TooLarge
         return self.numbers.array(points).reshape(-1, *(1,) * self.axes)
 
     def folded_over(self, op: str, values: Array, inner: Scope, weights: Array) -> Array:

@@ -18,12 +18,12 @@ from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.models.blueprint import Blueprint, Vocabulary
 from symverify.models.confirmation import confirmed
-from symverify.models.explicit_forms import as_normal, made_explicit, shrunk, weakened
+from symverify.models.explicit_forms import as_normal, existence, made_explicit, shrunk, weakened
 from symverify.models.joint_laws import JointLaw, Style
 from symverify.models.number_systems import Array
 from symverify.models.solving import Solver
 from symverify.numeric.balls import Unknown
-from symverify.syntax.tree import TRUE, Node, num
+from symverify.syntax.tree import Node, num
 
 _UNIVERSES = [tuple(map(Fraction, row.split())) for row in ("1 2", "1 2 3", "0 1", "0 1/2 1", "0 1 -1", "1 2 3 4")]
 _STYLES = (
@@ -50,10 +50,9 @@ class ModelSearch:
     def _words(self, *, strict: bool, small: bool = False, by_means: bool = True, normal: bool = False) -> Vocabulary:
         facts = self.problem.hypotheses(self.reading, strict=strict)
         facts = as_normal(facts) if normal else facts
-        claim, facts = made_explicit(
-            weakened(self.reading.claim, facts, self.problem.roles.letters) if strict else TRUE, facts
-        )
         roles = self.problem.roles
+        claim = weakened(self.reading.claim, facts, roles.letters) if strict else existence(self.reading.claim, facts)
+        claim, facts = made_explicit(claim, facts)
         return Vocabulary(
             claim,
             shrunk(facts) if small else facts,

@@ -17,7 +17,7 @@ from symverify.core.parts import free_in, subterms
 from symverify.models import linear_algebra as linear
 from symverify.models.bound_variables import domain, is_quadratic
 from symverify.models.finite_model import MASS, VALUE, FiniteModel, Slot
-from symverify.models.interpreter import Scope
+from symverify.models.interpreter import Scope, TooLarge
 from symverify.models.joint_laws import JointLaw
 from symverify.models.number_systems import FLOATS, OUTCOME, TRIAL, Array
 from symverify.models.value_ranges import Range
@@ -97,6 +97,8 @@ class Solver:
         for fact in self.facts:
             try:
                 parts = list(gauge.parts(model.root, fact, True))
+            except TooLarge:
+                raise
             except Unknown:
                 # What has no meaning here is a property of its own, which anything may have.
                 model.approximate()
@@ -305,8 +307,9 @@ class _Gauge:
         size = np.nan_to_num(abs(left) + abs(right))
         margin = self.margin * np.maximum(1, size * (1 if self.relative and self.model.accuracy > 1e-7 else 1e-3))
         if gap.shape[OUTCOME] > 1 and self.model.joint.order and not self.relative:
-            # A density comes as near to the end of its range as it likes.
-            margin = margin * 0
+            # A density comes as near to the end of its range as it likes, but does not stay there.
+            widest = (abs(gap) if op == "ne" else gap).max(OUTCOME, keepdims=True)
+            margin = np.where(widest < margin, margin, 0)
         if op == "ne":
             return linear.total(FLOATS, np.maximum(0, margin - abs(gap)), "min")
         return np.asarray(

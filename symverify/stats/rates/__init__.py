@@ -11,6 +11,13 @@ def applies(problem: TypedProblem) -> bool:
     return is_asymptotic(claim) or (as_arrow(claim).op == "to" and any(map(is_asymptotic, problem.facts)))
 
 
+def can_hold(problem: TypedProblem) -> bool:
+    """Whether sequences were seen to meet the hypotheses. Raises InputError if it is shown that none do."""
+    from symverify.stats.rates.judgement import are_met
+
+    return are_met(problem.claim, problem.facts)
+
+
 def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
     from symverify.stats.rates.judgement import judgement
 

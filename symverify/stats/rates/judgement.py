@@ -59,6 +59,19 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     return proved(Proof("rates", claim, say("Write the claim in terms of sequences in n."), proofs))
 
 
+def are_met(claim: Node, facts: Facts) -> bool:
+    """Whether the hypotheses pass the tests that a proof by these rules is held to."""
+    claim, facts = with_indices(claim), conjuncts(*map(with_indices, facts))
+    try:
+        found = approaches(claim if is_asymptotic(claim) else next(filter(is_asymptotic, facts)), facts)
+        settings = [setting_of(*with_sequences_on_left(approach.claim, approach.facts)) for approach in found]
+    except Unclear:
+        return False
+    for setting in settings:
+        _require_consistent(setting)
+    return bool(settings) and all(map(_has_model, settings))
+
+
 def proof_alone(claim: Node, facts: Facts) -> Proof | None:
     """Of a claim about sequences in n, with no search for sequences that break it or that meet the hypotheses."""
     claim, facts = with_sequences_on_left(with_indices(claim), conjuncts(*map(with_indices, facts)))
