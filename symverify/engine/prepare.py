@@ -190,7 +190,8 @@ def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     named = {part for node in (claim, *rest) for part in _names(node)} if definitions.used else set()
     for fact in definitions.used:
         defined = fact.args[0]
-        single = defined.op == "index" and defined in definitions.terms and _stands_alone(defined, (claim, *rest))
+        is_entry = defined.op == "index" and defined in definitions.terms
+        single = is_entry and _stands_alone(defined, (claim, *rest, *definitions.used))
         if (defined if single else _head(defined)) in named:
             rest.append(
                 make("eq" if defined in definitions.terms else "define", defined, definitions.expand(fact.args[1]))
