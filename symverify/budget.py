@@ -89,6 +89,16 @@ def share(part: float, work: Callable[[], T], *, least: float = 0) -> T | None:
     return within(max(part * min(remaining(), _AMPLE), least), work)
 
 
+def with_allowance(seconds: float, work: Callable[[], T]) -> T:
+    """For a test that a finished result must pass. Its first so many nominal seconds count against no limit."""
+    start = meter.spent
+    meter.spent -= round(seconds * UNITS_PER_SECOND)
+    try:
+        return work()
+    finally:
+        meter.spent = max(meter.spent, start)
+
+
 def in_turn(*stages: tuple[float, Callable[[], T | None]], least: float = 0) -> T | None:
     """The first result, with each stage given its share."""
     return next((found for part, work in stages if (found := share(part, work, least=least)) is not None), None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symverify.budget import in_turn, memo, share, within
+from symverify.budget import in_turn, memo, share, with_allowance, within
 from symverify.core import rules
 from symverify.core.parts import counting, equations, free_in, replaced, subterms
 from symverify.core.proof import Proof, by, joined, say
@@ -22,7 +22,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import refuse_towers
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, conjuncts, is_formula, make, substitute
 
-_REASONING_SECONDS = 1
+_REASONING_SECONDS, _SECONDS_TO_VET = 1, 0.08
 _NAMING = ("sim", "iid", "in")
 _WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems to fail in a model")
 
@@ -57,13 +57,22 @@ def vetted(verdict: Verdict, claim: Node, facts: Facts, premises: Facts = ()) ->
     doubt = problem.doubt or next((other.reason for other in problem.alternatives() if other.binds_proofs), None)
     if doubt is not None:
         return Verdict(Status.UNDECIDED, doubt)
-    tested = elaborate(*prepare(claim, (*facts, *premises))) if premises else problem
-    if is_statistical(tested):
-        share(0.5, _checks(tested).audit)
-        if _checks(tested).is_suspect:
-            return _WITHDRAWN
-    has_sequences = not any(map(is_asymptotic, problem.facts)) or rates.can_hold(problem)
-    return verdict if has_sequences and can_hold(problem) else NO_MODEL
+    if any(map(is_asymptotic, problem.facts)) and not rates.can_hold(problem):
+        return NO_MODEL
+    return _tested(verdict, problem, elaborate(*prepare(claim, (*facts, *premises))) if premises else problem)
+
+
+def _tested(verdict: Verdict, problem: TypedProblem, audited: TypedProblem) -> Verdict:
+    """A proof stands if no model breaks the claim of `audited`, and one meets the hypotheses of `problem`."""
+
+    def test() -> Verdict:
+        if is_statistical(audited):
+            share(0.6, _checks(audited).audit)
+            if _checks(audited).is_suspect:
+                return _WITHDRAWN
+        return verdict if can_hold(problem) else NO_MODEL
+
+    return with_allowance(_SECONDS_TO_VET, test)
 
 
 def by_theory(claim: Node, facts: Facts) -> Verdict:
@@ -217,14 +226,12 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
         if is_open and not is_plain(problem.claim) and (found := share(0.5, _checks(problem).glance)) is not None:
             return found
         is_tested = verdict.status != Status.PROVED or all(map(_is_elementary, problem.facts))
-        return verdict if is_tested or _checks(problem).can_hold() else NO_MODEL
+        return verdict if is_tested else _tested(verdict, problem, problem)
     checks = _checks(problem)
     verdict = by_theories(problem, thorough=False)
     if verdict.status == Status.REFUTED:
         return verdict
-    # A proof needs a model of its hypotheses anyway, and the audit finds one.
-    found = share(0.95 if verdict.status == Status.PROVED else 0.5, checks.audit)
-    if found is not None and verdict.status != Status.PROVED:
+    if verdict.status != Status.PROVED and (found := share(0.4, checks.audit)) is not None:
         return found
     if verdict.status != Status.PROVED and verdict.undefined is None:
         if (found := share(0.1, checks.glance)) is not None:
@@ -232,9 +239,7 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
         found = share(0.7, lambda: by_theories(problem, thorough=True))
         verdict = verdict if found is None else found
     if verdict.status == Status.PROVED:
-        if checks.is_suspect:
-            return _WITHDRAWN
-        return verdict if checks.can_hold() else NO_MODEL
+        return _tested(verdict, problem, problem)
     if verdict.status == Status.REFUTED or (verdict.undefined is not None and not checks.is_suspect):
         return verdict
     found = in_turn((0.3, lambda: _in_one_dimension(problem)), (0.9, checks.search))

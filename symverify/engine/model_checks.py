@@ -56,6 +56,10 @@ class ModelChecks:
         return found[0] if found and all(verdict is not None for verdict in found) else None
 
     def audit(self) -> Verdict | None:
+        return self._audit
+
+    @cached_property
+    def _audit(self) -> Verdict | None:
         return self._in_each_reading(lambda search: search.audit())
 
     def glance(self) -> Verdict | None:
