@@ -9,9 +9,22 @@ from symverify.core.domain import conditions
 from symverify.core.parts import bound_in, subterms
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import BINDERS, EXTREMA, INTEGERS, NATURALS, Facts, Node, conjuncts, make, substitute, sym
+from symverify.syntax.tree import (
+    BINDERS,
+    EULER,
+    EXTREMA,
+    INTEGERS,
+    NATURALS,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    substitute,
+    sym,
+)
 
 MAX_NODES = 50_000
+_ERROR = sym("e")
 
 
 class _Definition(NamedTuple):
@@ -155,8 +168,17 @@ def _running_bases(claim: Node, names: set[Node]) -> set[Node]:
     }
 
 
+def _with_error_term(node: Node) -> Node:
+    """Beside E[e], the e of u + e is that symbol too. Only the base of a power stays Euler's number."""
+    if node.op == "pow" and node.args[0] == EULER:
+        return node.with_args([EULER, _with_error_term(node.args[1])])
+    return _ERROR if node == EULER else node.map(_with_error_term)
+
+
 def _in_one_spelling(nodes: list[Node]) -> list[Node]:
     """The plain name `x_i` is an entry of x where LaTeX has made x a sequence, or where i is bound or runs."""
+    if any(_ERROR in node.free for node in nodes):
+        nodes = list(map(_with_error_term, nodes))
     parts = [part for node in nodes if "index" in node.ops or node.ops & BINDERS for part in node.walk()]
     names, bound = {x for node in nodes for x in node.free}, {x for part in parts for x in part.bound}
     bases = {part.args[0] for part in parts if part.op == "index"} | _running_bases(nodes[0], names)

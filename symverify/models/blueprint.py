@@ -52,6 +52,8 @@ class Vocabulary:
         self.lists = {
             key: ends for part in parts for keys, ends in [listed(part)] for key in keys if "dots" in part.ops
         }
+        # A function that is also compared, or ranged over, as a whole is more than its values.
+        self.wholes = self.bound.union(*(part.args for part in parts if part.op in ("eq", "ne", "in", "notin")))
         self.tables = self._tables()
         self.is_claim_endless = any(
             part.op in EXTREMA | {"exists"} and "index" in part.ops and part.args[2].ops.isdisjoint(("le", "lt", "set"))

@@ -97,6 +97,7 @@ class FiniteModel(Model):
         if (
             not is_symbol(name)
             or key in words.sets
+            or (name.op == "call" and name.args[0] in words.wholes)
             or any(i.op == "opaque" for i in name.args[1:] if name.op == "index")
         ):
             self.approximate()

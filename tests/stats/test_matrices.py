@@ -236,10 +236,12 @@ NOT_PROVED = [
     ([r"X \sim \mathcal{N}(0, I_d)", r"Y \sim \mathcal{N}(0, I_d)"], r"X + Y \sim \mathcal{N}(0, 2 I_d)"),
 ]
 
-UNDECIDED = [
-    # True of Gaussian vectors, and of no others in general.
+ONLY_IF_GAUSSIAN = [
     (RANDOM, r"E[(a^T (X - \mu))^3] = 0"),
     ([*RANDOM[:-2], "E[X] = 0", r"\mathrm{Cov}(X) = I_n"], r"E\|X\|^4 = n (n + 2)"),
+]
+
+UNDECIDED = [
     # The rows of X may be the x_i.
     ([*DESIGN, r"x_i \in \mathbb{R}^p"], rf"X^T X = {S} x_i x_i^T"),
 ]
@@ -285,6 +287,11 @@ def test_properties_can_be_given_in_words():
     said = [make("in", sym("A"), Node("text", name=name)) for name in ("projection", "orthogonal")]
     assert ask([], "A^T A = A", said[0]).status == "proved"
     assert ask([], "A^T A = A", said[1]).status == "refuted"
+
+
+@pytest.mark.parametrize(("facts", "claim"), ONLY_IF_GAUSSIAN)
+def test_two_moments_do_not_give_the_others(facts, claim):
+    assert ask(facts, claim).status == "refuted"
 
 
 @pytest.mark.parametrize(("facts", "claim"), UNDECIDED)
