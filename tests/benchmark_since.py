@@ -65,7 +65,7 @@ def slip(step, rng):
     if not tokens or text[offset(text, step["line"], step["column"])] != "=":
         return None
     old = (token := rng.choice(tokens))[0]
-    others = sorted({match[1] for match in tokens if match[1].isalpha()} - {old}) or ["u"]
+    others = sorted({match[1] for match in tokens if match[1].isalpha()} - {old}) or ["v" if old == "u" else "u"]
     new = {"+": "-", "-": "+"}.get(old) or (str(int(old) % 9 + 1) if old.isdigit() else rng.choice(others))
     write(step["file"], text[: start + token.start()] + new + text[start + token.end() :])
     return f"{step['text'][: token.start()]}<{old} to {new}>{step['text'][token.end() :]}"
@@ -143,15 +143,16 @@ def measure(slips, edits, rng, tally):
     steps = check()
     verified = [step for step in steps if step["status"] in ("proved", "conditional")]
     files = sorted({step["file"] for step in steps})
-    while slips:
-        if (change := slip(step := rng.choice(verified), rng)) is not None:
-            slips -= 1
+    made = {None}
+    while len(made) <= slips:
+        if (change := slip(step := rng.choice(verified), rng)) not in made:
+            made.add(change)
             tally["slips"] += 1
             if failures(step["file"]):
                 tally["slips that fail"] += 1
             else:
                 print(f"missed {step['file']}:{step['line']}: {' '.join(change.split())}", flush=True)
-            undo()
+        undo()
     for number in range(10 * edits):
         edit, file = HARMLESS[number % len(HARMLESS)], rng.choice(verified)["file"]
         edit(file, files, rng)

@@ -31,7 +31,7 @@ def since(revision: Revision, report: Report, checker: Checker, paths: list[Path
     with TemporaryDirectory(prefix="symverify-") as temporary:
         folder = Path(temporary).resolve()
         read = [Path(name) for name in checker.project.seen]
-        endings = {*NOTES, ".sty", ".cls", ".toml", *(path.suffix.lower() for path in read)} - {".py"}
+        endings = {*NOTES, ".sty", ".cls", ".toml", *(path.suffix.lower() for path in read)}
         revision.write_to(folder, endings)
         revision.add_unversioned(folder, read)
         old, texts = _earlier(revision, folder, checker, paths)
@@ -57,7 +57,7 @@ def _earlier(revision: Revision, folder: Path, checker: Checker, paths: list[Pat
         earlier = Checker([folder], settings, checker.cache, checker.jobs)
         # An unchanged note is not read again. The others are of no use to a later run, which has another folder.
         earlier.notes, earlier.stores_notes = dict(checker.notes), False
-        report = earlier.check(sorted(set(files)))
+        report = earlier.check(sorted({name for name in files if not name.endswith(".py")}))
         return report, _texts(earlier, report)
 
 

@@ -13,6 +13,7 @@ from symverify.syntax.tree import Node, make
 
 # Brackets that only size or group are passed over, since authors and the printer differ in them.
 _TOKEN = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])|\\[,;:! ]|[{}&]|(\\[a-zA-Z]+|\\.|\S)")
+_PARENTHESIS = re.compile(r"(?:\\left|\\right)?[()]")
 _GROUPING = re.compile(r"\\(?:left|right|begin|end)(?![a-zA-Z])|[{}]")
 _MOST_TRIES = 30  # for each part
 
@@ -61,6 +62,9 @@ def _candidates(text: str, before: Node, after: Node) -> Iterator[Respelling]:
             parts.append((start, end, printer.latex(old), printer.latex(new)))
     for start, end, was, printed in parts:
         yield from islice(_token_changes(text, start, end, was, printed), _MOST_TRIES)
+        # The printer may need brackets where the author does not, as around E[X] before a power.
+        bare = (_PARENTHESIS.sub(" ", spelling) for spelling in (was, printed))
+        yield from islice(_token_changes(text, start, end, *bare), _MOST_TRIES)
     for start, end, _, printed in parts:
         for piece in printed, f"+ {printed}", f"({printed})", f" {printed} ":
             yield Respelling(start, end, piece)
@@ -76,7 +80,10 @@ def _differing(before: Node, after: Node) -> Iterator[tuple[Node, Node]]:
 
 
 def _token_changes(text: str, start: int, end: int, old: str, new: str) -> Iterator[Respelling]:
-    """Each place in `text[start:end]` that has the tokens by which `old` differs from `new`, with those of `new`."""
+    """Each place in `text[start:end]` that has the tokens by which `old` differs from `new`, with those of `new`.
+
+    The likeliest are as far from one end as those tokens are in `old`.
+    """
     olds, news, written = _tokens(old, 0, len(old)), _tokens(new, 0, len(new)), _tokens(text, start, end)
     old_words, new_words, words = map(_words, (olds, news, written))
     head, tail = common_ends(old_words, new_words)
@@ -85,15 +92,15 @@ def _token_changes(text: str, start: int, end: int, old: str, new: str) -> Itera
         return
     piece = new[added[0].start() : added[-1].end()] if added else ""
     piece += "}" * (piece.count("{") - piece.count("}"))
-    if removed:
-        places = [at for at in range(len(words)) if words[at : at + len(removed)] == removed]
-        spans = [(written[at].start(), written[at + len(removed) - 1].end()) for at in places]
-    else:
-        spans = [(at, at) for at in dict.fromkeys([start, *(token.end() for token in written), end])]
-    for low, high in spans:
-        unclosed = text.count("{", low, high) - text.count("}", low, high)
+    ends = [start, *(token.end() for token in written)]
+    places = [at for at in range(len(words) + 1) if words[at : at + len(removed)] == removed]
+    for at in sorted(places, key=lambda at: min(abs(at - head), abs(len(words) - len(removed) - at - tail))):
+        low, high = written[at].start() if removed else ends[at], ends[at + len(removed)]
+        high += text.count("{", low, high) - text.count("}", low, high)
         for spelling in piece, f"{{{piece}}}", f" {piece} ":
-            yield Respelling(low, high + unclosed, spelling)
+            yield Respelling(low, high, spelling)
+        if not removed and text[low : low + 1] == "}":
+            yield Respelling(low + 1, low + 1, piece)
 
 
 def _tokens(text: str, start: int, end: int) -> list[re.Match[str]]:

@@ -32,6 +32,7 @@ def test_the_patch_applies_and_keeps_every_other_byte(author, command):
         r"Multiplying out, \begin{align} (a + b)^2 + 1 &= a^2 \\ &\quad «-|+» 2ab + b^2 + 1 \end{align}",
         r"\def\a{\alpha} Multiplying out, $$(\a + b)^2 = \a^2 «-|+» 2\a b + b^2.$$",
         r"Multiplying out, $$(a + b)(a - b) = a^2 - ab + ab - b«|^2» = a^2 - b^2.$$",
+        r"\def\E{\mathbb{E}} The variance is $\mathrm{Var}(X) = \E[X^2] - \E[X]«|^2»$.",
         r"The normal density is $$f(x) = \frac{1}{\sqrt{2\pi}\sigma} e^{«|-»\frac{(x-\mu)^2}{2\sigma^2}}.$$",
     ],
 )

@@ -106,6 +106,14 @@ def test_macros_and_settings_are_those_of_the_revision(author):
     assert failures(author) == [r"\two + 2 = 4", "|z| + 1 = z + 1"]
 
 
+def test_the_macros_of_a_site_are_read_in_the_revision(author):
+    settings = 'mathjax3_config = {"tex": {"macros": {"two": r"2"}}}'
+    author.write({"conf.py": settings, "b.md": r"We get $\two + 2 = 4$."})
+    commit()
+    author.write({"b.md": r"We get $\two + g(2) = 4$."})
+    assert failures(author) == [r"\two + g(2) = 4"]
+
+
 def test_a_file_that_git_ignores_is_taken_as_it_is(author):
     author.write({".gitignore": "made.tex", "made.tex": r"\def\two{2}", "b.tex": r"\input{made} So $\two + 2 = 4$."})
     commit()

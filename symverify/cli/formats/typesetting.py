@@ -84,7 +84,7 @@ def _clean(root: Element) -> None:
         font = element.get("mathvariant", "")
         element.attrib = {name: value for name, value in element.attrib.items() if _KEPT.fullmatch(name)}
         text = element.text or ""
-        if element.tag == "mi" and text in (":", "~"):
+        if element.tag == "mi" and text in (":", "~", "⟹", "⟸", "⟺"):
             element.tag, element.text = "mo", text.replace("~", "∼")
         elif element.tag == "mtr" and [cell.get("columnalign") for cell in element] == ["right", "left", "right"]:
             element[2].set("columnalign", "left")  # as in an eqnarray
