@@ -13,7 +13,7 @@ from symverify.prover.extent import INFINITIES, Extent, approach, between, exten
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.limits import MINUS_INFINITY
 from symverify.prover.linear import contains, unknowns
-from symverify.prover.normal import expand
+from symverify.prover.normal import expand, factor
 from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
@@ -31,9 +31,9 @@ def by_descent(goal: Goal, prove: Prover) -> Proof | None:
         attempts = (_from_anchor(form, x, anchor, span, prove) for anchor in _anchors(form, x, slope, span))
         if proof := next(filter(None, attempts), None) or _by_concavity(form, x, span, prove):
             proof = proof.provided(*continuous)
-            return (
-                proof if form.value == goal.value else by(rules.Multiple(cofactor, form.value), goal.statement, proof)
-            )
+            if form.value == goal.value:
+                return proof
+            return by(rules.Multiple(factor(cofactor, goal.region), form.value), goal.statement, proof)
     return None
 
 
@@ -62,9 +62,9 @@ def _forms(goal: Goal) -> list[tuple[Node, Goal, Node]]:
             for c, quotient in isolations(reduced, x, goal.region)
             if (signs := possible_signs(c, goal.region)) in (POSITIVE, NEGATIVE)
         ]
-        for value, factor in ((goal.value, ONE), (reduced, cofactor), *isolated[:2]):
+        for value, own in ((goal.value, ONE), (reduced, cofactor), *isolated[:2]):
             if (key := (x, expand(value, goal.region))) not in forms and contains(value, x):
-                forms[key] = difficulty(derivative(value, x), goal.region), x, goal.about(value), factor
+                forms[key] = difficulty(derivative(value, x), goal.region), x, goal.about(value), own
     return [form[1:] for form in sorted(forms.values(), key=lambda form: form[0])]
 
 

@@ -154,11 +154,11 @@ def _summation(rule: calculus.Summation, proof: Proof) -> Phrase:
 
 def _classical_integral(rule: calculus.ClassicalIntegral, _: Proof) -> Phrase:
     if rule.places == (rule.new,):
-        return say("Use {} on each term.", rule.cites)
+        return say(f"Use {rule.cites} on each term.")
     if rule.places == (rule.new, canonical(-rule.new)):
-        return say("Add the halves on either side of 0, and use {} on each term.", rule.cites)
+        return say(f"Add the halves on either side of 0, and use {rule.cites} on each term.")
     places = [make("eq", rule.variable, place) for place in rule.places]
-    return say(f"Substitute {' and '.join('{}' for _ in places)}, and use {{}} on each term.", *places, rule.cites)
+    return say(f"Substitute {' and '.join('{}' for _ in places)}, and use {rule.cites} on each term.", *places)
 
 
 _COMPOSED: dict[type[rules.Rule], Callable[[Any, Proof], Phrase]] = {
