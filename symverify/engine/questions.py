@@ -1,5 +1,6 @@
 """What callers send to a worker. The prover is imported there, and so never in the caller's process."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,9 +12,11 @@ from symverify.syntax.tree import Facts, Node
 
 # The part of the work that is left which the checker may use.
 _CHECKER_SHARE = 0.9
+# It gets so many nominal seconds, and so many times the work of the search, so that a quick answer stays quick.
+_CHECKER_SECONDS, _CHECKER_FACTOR = 0.5, 3
 
 
-def checked(verdict: Verdict) -> Verdict:
+def checked(verdict: Verdict, seconds: float = math.inf) -> Verdict:
     """With its proof replayed against its claim and facts. If the checker rejects a step, nothing is proved."""
     if verdict.status != Status.PROVED or verdict.proof is None or verdict.claim is None:
         return verdict
@@ -21,7 +24,8 @@ def checked(verdict: Verdict) -> Verdict:
 
     try:
         return replace(
-            verdict, proof=certify(verdict.proof, verdict.claim, verdict.facts, _CHECKER_SHARE * remaining())
+            verdict,
+            proof=certify(verdict.proof, verdict.claim, verdict.facts, min(seconds, _CHECKER_SHARE * remaining())),
         )
     except Invalid as invalid:
         why = "a proof was found, but the checker rejected its step {} ({}), which is a fault in symverify"
@@ -31,7 +35,9 @@ def checked(verdict: Verdict) -> Verdict:
 
 
 def with_check(question: Callable[..., Verdict], *args: object) -> Verdict:
-    return checked(question(*args))
+    before = remaining()
+    verdict = question(*args)
+    return checked(verdict, _CHECKER_SECONDS + _CHECKER_FACTOR * (before - remaining()))
 
 
 def decide(claim: Node, facts: Facts) -> Verdict:

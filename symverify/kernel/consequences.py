@@ -16,7 +16,7 @@ from symverify.kernel.atomic_form import NormalForm
 from symverify.kernel.encoding import Effort, Encoding
 from symverify.kernel.interval_arithmetic import WHOLE, Evaluator, Interval
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
-from symverify.kernel.semantics import ENTRIES, Unreadable, needs, normal, slack
+from symverify.kernel.semantics import ENTRIES, Unreadable, literal, needs, normal, slack
 from symverify.kernel.sign_sets import (
     ANY,
     NEGATIVE,
@@ -69,6 +69,15 @@ class Hypotheses:
         if new and new not in self._children:
             self._children[new] = Hypotheses(new, self.tools, self)
         return self._children[new] if new else self
+
+    def without(self, x: Node) -> Hypotheses:
+        """Those that do not mention x."""
+        root = self
+        while root._parent is not None and any(x in fact.free for fact in (*root.facts, *root.unread)):
+            root = root._parent
+        if any(x in fact.free for fact in (*root.facts, *root.unread)):
+            root = Hypotheses((), self.tools)
+        return root.assuming(*[fact for fact in (*self.facts, *self.unread) if x not in fact.free])
 
     def in_ring(self, work: Callable[[], T]) -> T:
         """Work that uses `value`. It is done again whenever the ring has to change."""
@@ -137,7 +146,7 @@ class Hypotheses:
     def _record(self, polynomial: Polynomial, signs: int) -> None:
         ring = self.ring
         if not polynomial.is_constant():
-            size, part, offset = self._split(polynomial)
+            size, part, offset = self.ring.split(polynomial)
             signs = signs if size > 0 else mirrored(signs)
             if signs & NONZERO in (NEGATIVE, POSITIVE) and self._is_whole(ring.whole(part)):
                 side = 1 if signs & POSITIVE else -1
@@ -154,13 +163,6 @@ class Hypotheses:
             if not signs & sign_of(size):
                 for each in (size, -size):
                     self._record(rest + ring.scaled(each, atom.args[0]).top, plus(signs, NOUGHT | sign_of(-size)))
-
-    def _split(self, polynomial: Polynomial) -> tuple[Fraction, Polynomial, Fraction]:
-        """The polynomial is size * (part + offset), with a primitive part that has no constant term."""
-        last, powers = self.ring.terms(polynomial)[-1]
-        constant = Fraction(0) if powers else last
-        size, part = self.ring.primitive(polynomial - self.ring.number(constant).top)
-        return size, part, constant / size
 
     def _linear(self, polynomial: Polynomial, *kinds: str) -> Iterator[tuple[Fraction, Atom, Polynomial]]:
         """Each term that is a multiple of one atom of these kinds, and the other terms."""
@@ -222,7 +224,7 @@ class Hypotheses:
         return signs
 
     def _looked_up(self, polynomial: Polynomial) -> int:
-        size, part, offset = self._split(polynomial)
+        size, part, offset = self.ring.split(polynomial)
         found = ANY
         for stated, signs in self._stated.get(str(part), ()):
             found &= plus(signs, sign_of(offset - stated))
@@ -392,8 +394,13 @@ class Hypotheses:
         if formula.op == "in":
             return self.is_integer(formula.args[0])
         if formula.op == "notin":
-            return bool((self.value(formula.args[0]).constant or 0) % 1)
+            x = formula.args[0]
+            return bool((self.value(x).constant or 0) % 1) or (
+                not x.free and self._is_evident(make("gt", x, make("floor", x)))
+            )
         term, op = slack(formula)
+        if (number := literal(term)) is not None:
+            return bool(sign_of(number) & SATISFYING[op])
         barred = ~SATISFYING[op]
         if op != "eq" and not term.free and not self._enclosed(term, ANY) & barred:
             return True

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from symverify.core.functions import TABLE, instance
 from symverify.kernel.consequences import Hypotheses
-from symverify.kernel.semantics import Unreadable, conditions, infinite, literal, put
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, fresh, make, num
+from symverify.kernel.regularity import continuity, derivative, smoothness
+from symverify.kernel.semantics import Unreadable, conditions, infinite, literal, needs, normal, put, slack
+from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Facts, Node, all_of, fresh, make, num
+
+_MAX_DERIVATIVES = 6
 
 
 class _Term(NamedTuple):
@@ -21,19 +25,71 @@ class _Term(NamedTuple):
     logs: Fraction = Fraction(0)
 
 
-def limit(term: Node, x: Node, point: Node, side: int, base: Hypotheses, interval: Facts) -> Node:
-    """The finite limit as x comes to the point from the right (1) or the left (-1). Raises Unreadable.
+class Approach:
+    """x comes to the point from the right (1) or the left (-1), through an interval. `base` does not mention x.
 
-    The term is defined on the interval, which reaches the point. `base` does not mention x.
+    Terms are to be defined on the interval, and the answers hold wherever the interval reaches the point.
     """
-    t = fresh("t", term, point, *interval, *base.facts)
-    path = {x: infinite(point) / t if infinite(point) else point + side * t}
-    near = base.assuming(make("gt", t, 0), *[put(bound, path) for bound in interval])
-    expansion = _Expansion(t, base, near)
-    found = expansion.finite(expansion.of(near.normal_form(put(term, path))))
-    if found is None:
-        raise Unreadable
-    return found
+
+    def __init__(self, x: Node, point: Node, side: int, base: Hypotheses, interval: Facts = ()) -> None:
+        self._t = t = fresh("t#", point, *interval, *base.facts)
+        self._path = {x: infinite(point) / t if infinite(point) else point + side * t}
+        self._x, self._point, self._base, self._interval = x, point, base, interval
+
+    @cached_property
+    def _near(self) -> Hypotheses:
+        return self._base.assuming(make("gt", self._t, 0), *[put(bound, self._path) for bound in self._interval])
+
+    @cached_property
+    def _expansion(self) -> _Expansion:
+        return _Expansion(self._t, self._base, self._near)
+
+    def _along(self, node: Node) -> Node:
+        if self._t in node.free:
+            raise Unreadable
+        return put(node, self._path)
+
+    def limit(self, term: Node) -> Node:
+        """It may be infinite. Raises Unreadable."""
+        if not infinite(self._point):
+            with suppress(Unreadable):
+                there = {self._x: self._point}
+                if self._base.is_plain(put(all_of([*conditions(self._point), *continuity(term, self._x)]), there)):
+                    return put(term, there)
+        return self._limit(self._along(term), _MAX_DERIVATIVES)
+
+    def _limit(self, term: Node, derivatives: int) -> Node:
+        form = self._near.normal_form(term)
+        with suppress(Unreadable):
+            leading = self._expansion.of(form)
+            found = self._expansion.finite(leading)
+            return found or (INFINITY if self._expansion.sign(leading.coefficient) > 0 else -INFINITY)
+        # L'Hopital's rule, for leading terms that cancel.
+        if form.op != "div" or not derivatives or not self._eventually(all_of(smoothness(form, self._t))):
+            raise Unreadable
+        if not all(self._base.holds(make("eq", self._limit(part, 0), 0)) for part in form.args):
+            raise Unreadable
+        top, bottom = (derivative(part, self._t) for part in form.args)
+        if not self._eventually(make("ne", bottom, 0)):
+            raise Unreadable
+        return self._limit(top / bottom, derivatives - 1)
+
+    def eventually(self, formula: Node) -> bool:
+        """Whether it is shown to hold at all x that are near enough."""
+        return self._eventually(self._along(formula))
+
+    def _eventually(self, formula: Node) -> bool:
+        formula = normal(formula)
+        if self._near.is_plain(formula):
+            return True
+        if formula.op in ("and", "or"):
+            return (all if formula.op == "and" else any)(map(self._eventually, formula.args))
+        if formula.op in COMPARISONS and formula.op != "eq" and all(map(self._eventually, needs(formula))):
+            term, op = slack(formula)
+            with suppress(Unreadable):
+                leading = self._expansion.of(self._near.normal_form(term))
+                return self._expansion.sign(leading.coefficient) > 0 or op == "ne"
+        return self._near.holds(formula)
 
 
 class _Expansion:

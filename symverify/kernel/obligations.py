@@ -125,6 +125,16 @@ class Replay:
             self._is_strict = was_strict
         return known
 
+    def lemma(self, premise: Proof, known: Hypotheses) -> None:
+        """Check a premise under its own `given`."""
+        was_strict = self._is_strict
+        # Nothing is known of what a trusted step takes for granted.
+        self._is_strict &= self.check_of(premise) is not None
+        try:
+            self.replay(premise, known.assuming(*premise.given))
+        finally:
+            self._is_strict = was_strict
+
     def deduce(self, fact: Node, formula: Node, known: Hypotheses) -> None:
         if fact == formula:
             return

@@ -6,7 +6,7 @@ from symverify.core import rules
 from symverify.core.proof import Proof
 from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.inferences import comparison
-from symverify.kernel.leading_terms import limit
+from symverify.kernel.leading_terms import Approach
 from symverify.kernel.obligations import Check, Replay
 from symverify.kernel.regularity import continuity, derivative, moves, smoothness
 from symverify.kernel.semantics import Unreadable, conditions, infinite, put
@@ -47,7 +47,7 @@ class _End:
         else:
             replay.require(known, make("ne", x, point))
             try:
-                replay.require(base, make("eq", limit(f, x, point, self.side, base, self.interval), value))
+                replay.require(base, make("eq", Approach(x, point, self.side, base, self.interval).limit(f), value))
                 replay.done.update(id(part) for part in source.walk())
             except Unreadable:
                 replay.doubted.add(id(source))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symverify.budget import spend
+from symverify.budget import memo, spend
 from symverify.kernel.semantics import Unreadable
 from symverify.syntax.tree import ONE, Node, make, num
 
@@ -48,18 +48,32 @@ def fraction(value: Any) -> Fraction:
     return Fraction(top) if bottom == 1 else Fraction(top, bottom)
 
 
+class _Tables:
+    """What depends on a polynomial alone, by its text. All rings of one size share it, whatever their atoms are."""
+
+    def __init__(self) -> None:
+        self.terms: dict[str, list[tuple[Fraction, dict[int, int]]]] = {}
+        self.factors: dict[str, list[tuple[Polynomial, int]]] = {}
+        self.primitives: dict[str, tuple[Fraction, Polynomial]] = {}
+        self.splits: dict[str, tuple[Fraction, Polynomial, Fraction]] = {}
+
+
+@memo
+def _tables(size: int) -> _Tables:
+    return _Tables()
+
+
 class Ring:
     def __init__(self, size: int) -> None:
         self.size, self.atoms = size, list[Atom]()
         self._context = fmpq_mpoly_ctx.get(("g", size), "lex")
-        self.one = self._context.constant(1)
+        self._zero, self.one = map(self._context.constant, (0, 1))
         self._generators: dict[Node, Polynomial] = {}
         self.relations: dict[int, Polynomial] = {}
-        self._terms: dict[str, list[tuple[Fraction, dict[int, int]]]] = {}
-        self._factors: dict[str, list[tuple[Polynomial, int]]] = {}
+        self._tables = _tables(size)
 
     def number(self, value: Fraction | int) -> Quotient:
-        return Quotient(self.one * fmpq(*value.as_integer_ratio()), self.one)
+        return Quotient(self._context.constant(fmpq(*value.as_integer_ratio())), self.one)
 
     def whole(self, polynomial: Polynomial) -> Quotient:
         return Quotient(polynomial, self.one)
@@ -94,7 +108,8 @@ class Ring:
     def reduced(self, top: Polynomial, bottom: Polynomial) -> Quotient:
         """In lowest terms, with no root as a factor of the bottom."""
         spend(4 + len(top) + len(bottom))
-        top, bottom = self._remainder(top), self._remainder(bottom)
+        if self.relations:
+            top, bottom = self._remainder(top), self._remainder(bottom)
         if bottom.is_one():
             return Quotient(top, bottom)
         for generator in map(self.generator, reversed(self.relations)):
@@ -107,7 +122,7 @@ class Ring:
         return Quotient(top / common, bottom / common)
 
     def sum(self, parts: Iterable[Quotient]) -> Quotient:
-        top, bottom = 0 * self.one, self.one
+        top, bottom = self._zero, self.one
         for over, under in parts:
             if under == bottom:
                 top = top + over
@@ -120,7 +135,7 @@ class Ring:
     def product(self, parts: Iterable[Quotient]) -> Quotient:
         top = bottom = self.one
         for over, under in parts:
-            top, bottom = _times(top, over), _times(bottom, under)
+            top, bottom = _times(top, over), bottom if under.is_one() else _times(bottom, under)
         return self.reduced(top, bottom)
 
     def scaled(self, size: Fraction | int, value: Quotient) -> Quotient:
@@ -133,13 +148,13 @@ class Ring:
 
     def terms(self, polynomial: Polynomial) -> list[tuple[Fraction, dict[int, int]]]:
         """Each coefficient, with the exponent of each atom by its index."""
-        if (key := str(polynomial)) not in self._terms:
+        if (key := str(polynomial)) not in self._tables.terms:
             spend(len(polynomial) * (8 + self.size // 4))
-            self._terms[key] = [
+            self._tables.terms[key] = [
                 (fraction(coefficient), {self.size - 1 - i: int(n) for i, n in enumerate(powers) if n})
                 for powers, coefficient in polynomial.terms()
             ]
-        return self._terms[key]
+        return self._tables.terms[key]
 
     def monomials(self, value: Quotient) -> list[tuple[Fraction, Quotient]]:
         """A value as a sum of multiples of monomials, some of them over its bottom."""
@@ -152,10 +167,23 @@ class Ring:
 
     def primitive(self, polynomial: Polynomial) -> tuple[Fraction, Polynomial]:
         """A number, and the rest with coprime integer coefficients of which the first is positive."""
-        numbers = polynomial.coeffs()
-        size = abs(reduce(fmpq.gcd, numbers))
-        size = size if numbers[0] > 0 else -size
-        return fraction(size), polynomial / size
+        if polynomial.is_one():
+            return Fraction(1), polynomial
+        if (key := str(polynomial)) not in self._tables.primitives:
+            numbers = polynomial.coeffs()
+            size = abs(reduce(fmpq.gcd, numbers))
+            size = size if numbers[0] > 0 else -size
+            self._tables.primitives[key] = fraction(size), polynomial / size
+        return self._tables.primitives[key]
+
+    def split(self, polynomial: Polynomial) -> tuple[Fraction, Polynomial, Fraction]:
+        """The polynomial is size * (part + offset), with a primitive part that has no constant term."""
+        if (key := str(polynomial)) not in self._tables.splits:
+            last, powers = self.terms(polynomial)[-1]
+            constant = Fraction(0) if powers else last
+            size, part = self.primitive(polynomial - self.number(constant).top)
+            self._tables.splits[key] = size, part, constant / size
+        return self._tables.splits[key]
 
     def factors(self, value: Quotient) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
         """A number, and powers of primitive polynomials."""
@@ -167,15 +195,15 @@ class Ring:
     def _factored(self, polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
         if (degree := polynomial.total_degree()) <= 1:
             return [(polynomial, 1)] if degree else []
-        if (key := str(polynomial)) not in self._factors:
+        if (key := str(polynomial)) not in self._tables.factors:
             content = polynomial.term_content()
             rest, ((_, powers),) = polynomial / content, self.terms(content)
             found = [] if rest.is_constant() else [(rest, 1)]
             if 1 < (degree := rest.total_degree()) <= _MAX_DEGREE and degree * len(rest) <= _MAX_FACTORED:
                 spend(10 * (self.size + len(rest)))
                 found = [(self.primitive(factor)[1], int(k)) for factor, k in rest.factor()[1]]
-            self._factors[key] = [*[(self.generator(i), n) for i, n in powers.items()], *found]
-        return self._factors[key]
+            self._tables.factors[key] = [*[(self.generator(i), n) for i, n in powers.items()], *found]
+        return self._tables.factors[key]
 
     def node(self, value: Quotient) -> Node:
         top, bottom = map(self._written, value)

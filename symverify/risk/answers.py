@@ -12,8 +12,9 @@ from typing import ParamSpec
 
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
+from symverify.core.extremum_rules import CasesOfConstants
 from symverify.core.parts import branches_of, piecewise, replaced, subterms
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
@@ -33,9 +34,10 @@ def question(ask: Callable[P, Verdict]) -> Callable[P, Verdict]:
     @wraps(ask)
     def answered(*args: P.args, **kwargs: P.kwargs) -> Verdict:
         try:
-            return ask(*args, **kwargs)
+            verdict = ask(*args, **kwargs)
         except Stuck as stuck:
             return Verdict(Status.UNDECIDED, stuck.reason)
+        return replace(verdict, reason=verdict.reason.map(rounded))
 
     return answered
 
@@ -131,7 +133,7 @@ def in_cases(claim: Node, found: Sequence[tuple[Case, Proof]]) -> Proof:
     if len(found) == 1 and not found[0][0].path:
         return replace(found[0][1], statement=claim)
     parts = tuple(replace(proof, given=case.conditions) for case, proof in found)
-    return Proof("cases", claim, say("These cases cover all values of the constants."), parts)
+    return by(CasesOfConstants(), claim, *parts)
 
 
 def with_indices(nodes: Sequence[Node], *context: Node) -> list[Node]:

@@ -88,7 +88,7 @@ def gap(problem: Problem, eps: Node, target: Node | None = None) -> Verdict:
     def solve(case: Case) -> tuple[Least, tuple[Proof, ...]]:
         aim = target_of(problem, target, case)
         found, steps = gap_in(aim, case.pinned(eps), case)
-        return found, tuple(dict.fromkeys((aim.proof, *[step for step in steps if step not in aim.proof.premises])))
+        return found, (aim.proof, *dict.fromkeys(steps))
 
     far = make("ge", distance_as_written(problem, target), eps)
     return lowest(problem, extremum("inf", excess_as_written(problem, target), problem, far), solve)

@@ -55,7 +55,7 @@ def best_in(aim: Target, q: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]
         unit, steps = gap_in(aim, ONE, case)
         return unit, (scaling[1], *steps)
     if found := _nought(aim, ratio, case):
-        return found, (Proof("nonnegative", make("ge", ratio, 0), say("The excess risk is never negative.")),)
+        return found, ()
     methods = surveys_by_distance(aim, ratio, away(aim), case)
     whole = first_of([*methods, partial(_squeezed, aim, ratio, q, case)] if several else methods)
     return least(whole, case), whole.steps

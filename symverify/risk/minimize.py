@@ -17,6 +17,7 @@ from symverify.prover import smt
 from symverify.prover.linear import affine, root_of
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line import monotone
+from symverify.risk.line.profile import shifted
 from symverify.risk.several import iterated, lattice, programs, solver, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
@@ -140,9 +141,8 @@ def _centred(goal: Goal, case: Case) -> Survey | None:
         f, *region = (at(node, x, add(_NEW, centre)) for node in (goal.f, *goal.region))
         if f.free == {_NEW} and not any("in" in c.ops for c in region):
             path = Reduction(Goal(f, (_NEW,), tuple(region), ((ZERO,),)), (add(_NEW, centre),))
-            shift = make("eq", x, *path.point)
-            step = Proof("shift", make("eq", goal.f, f), say("Write {}.", shift), given=(shift,))
-            return path.restored(monotone.survey(path.goal, case)).after(step)
+            found = path.restored(monotone.survey(path.goal, case))
+            return found._replace(steps=tuple(shifted(step, _NEW, x, centre) for step in found.steps))
     return None
 
 

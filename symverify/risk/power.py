@@ -8,9 +8,10 @@ from typing import TypeAlias
 
 from symverify.budget import within
 from symverify.core.algebra import canonical, divide, mul, power, subtract
+from symverify.core.extremum_rules import LowerBound
 from symverify.core.logic import slack
 from symverify.core.parts import free_in
-from symverify.core.proof import Phrase, Proof, joined, say
+from symverify.core.proof import Phrase, Proof, by, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
 from symverify.numeric.balls import ends
@@ -87,7 +88,7 @@ def _by_minimizing(aim: Target, claim: Node, case: Case) -> Outcome | None:
     except Stuck:
         return None
     if not below:
-        return Proof("infimum", claim, say("The least value of the difference is 0."), found.steps)
+        return by(LowerBound(aim.goal.variables), claim, *found.steps)
     return next(filter(None, (violation(claim, aim.goal, candidate, case) for candidate in below)), None)
 
 
@@ -122,7 +123,11 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
             outcome = _power_gap_in(aim, case.pinned(c), case.pinned(q), case)
         except Stuck as stuck:
             return stuck
-        return replace(outcome, premises=(aim.proof, *outcome.premises)) if isinstance(outcome, Proof) else outcome
+        if not isinstance(outcome, Proof):
+            return outcome
+        if not isinstance(outcome.rule, str | LowerBound):
+            outcome = by(LowerBound(problem.params), outcome.statement, replace(outcome, given=aim.goal.region))
+        return replace(outcome, premises=(aim.proof, *outcome.premises))
 
     claim = make("ge", excess_as_written(problem, target), c * distance_as_written(problem, target) ** q)
     facts, found = problem.facts + problem.domain, in_each_case(given(problem.facts), solve)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.core.algebra import canonical
-from symverify.core.parts import bundled
-from symverify.core.proof import Phrase, Proof, joined, say
+from symverify.core.extremum_rules import Excess, Infimum, Minimizers, MonotonePiece
+from symverify.core.proof import Proof, by, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, proved
 from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite
 from symverify.prover.normal import factor
@@ -27,29 +27,21 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, Facts, Node, make, num
 
 
-def _where(problem: Problem, found: Least, case: Case) -> tuple[Phrase, tuple[tuple[Node, Node], ...]]:
-    """In words, and as a witness."""
-    if not found.rivals:
-        infinite_there = space_of(problem).note is not None
-        return say("The region is empty" + (", or the risk is +∞ all over it." if infinite_there else ".")), ()
-    if found.rivals[1:]:
-        return say("The infimum is the least of the values at the places where it may lie."), ()
-    best, names = found.rivals[0], bundled(problem.params)
-    if not best.members:
-        return say("The infimum is attained."), ()
+def _record(problem: Problem, found: Least, case: Case) -> Infimum:
+    unplaced = Infimum((), (), found.attained, len(found.rivals), space_of(problem).note is not None)
+    if len(found.rivals) != 1 or not (best := found.rivals[0]).members:
+        return unplaced
     written = [*[tidied(p, case) for p in best.members[0]], make("tuple", *best.indices)]
     *point, indices = with_indices(written, problem.risk, *problem.facts)
-    witness, place = tuple(zip(problem.params, point, strict=True)), make("eq", names, rounded(bundled(point)))
-    if best.attained:
-        return say("The infimum is attained at {}.", place), witness
-    opening = "The infimum is not attained, but" if found.attained == FALSE else "The infimum is"
-    turns = ", and then ".join(["{} grows"] * len(indices.args))
-    return say(f"{opening} approached along {{}} as {turns}.", place, *indices.args), witness
+    return replace(unplaced, witness=tuple(zip(problem.params, point, strict=True)), indices=indices.args)
 
 
 def on_domain(steps: tuple[Proof, ...], problem: Problem) -> tuple[Proof, ...]:
     """A step that names no range of its own holds on the domain."""
-    return tuple(step if step.given else replace(step, given=problem.domain) for step in steps)
+    return tuple(
+        step if step.given or isinstance(step.rule, MonotonePiece) else replace(step, given=problem.domain)
+        for step in steps
+    )
 
 
 def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least, tuple[Proof, ...]]]) -> Verdict:
@@ -58,13 +50,13 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
     value = by_cases([(case, own.value) for case, (own, _) in found])
     known = [(case, own.attained) for case, (own, _) in found if own.attained is not None]
     attained = as_formula(by_cases(known)) if len(known) == len(found) else None
-    places = [_where(problem, own, case) for case, (own, _) in found]
+    records = [_record(problem, own, case) for case, (own, _) in found]
     proofs = [
-        (case, Proof("infimum", make("eq", written, own.value), place, on_domain(steps, problem)))
-        for (case, (own, steps)), (place, _) in zip(found, places, strict=True)
+        (case, by(record, make("eq", written, own.value), *on_domain(steps, problem)))
+        for (case, (own, steps)), record in zip(found, records, strict=True)
     ]
-    claim, (reason, witness) = make("eq", written, value), places[0]
-    if len(set(places)) > 1:
+    claim, reason, witness = make("eq", written, value), proved(proofs[0][1]).reason, records[0].witness
+    if len({(proved(proof).reason, record.witness) for (_, proof), record in zip(proofs, records, strict=True)}) > 1:
         empty = any(not own.rivals for _, (own, _) in found)
         reason, witness = say("The infimum depends on the case." + " Where it is ∞, the region is empty." * empty), ()
     reason = joined([reason, space_of(problem).note])
@@ -98,16 +90,13 @@ def minimizers(problem: Problem) -> Verdict:
             raise Stuck("the infimum is {}, but it was not settled which points attain it", rounded(best[0].value))
         (members,) = with_indices([as_set(reached, case)], problem.risk, *problem.facts)
         value = tidied(best[0].value, case) if best else INFINITY
-        reason = say(
-            "The least value is {}." if reached else "The infimum is {}, and no point attains it.", rounded(value)
-        )
-        return members, Proof("minimizers", make("eq", written, members), reason, on_domain(found.steps, problem))
+        return members, by(Minimizers(value), make("eq", written, members), *on_domain(found.steps, problem))
 
     found = in_each_case(given(problem.facts), solve)
     value = one_set(by_cases([(case, members) for case, (members, _) in found]))
     attained = as_formula(by_cases([(case, TRUE if members.args else FALSE) for case, (members, _) in found]))
     proof = in_cases(claim := make("eq", written, value), [(case, proof) for case, (_, proof) in found])
-    reason = joined([proof.reason, space_of(problem).note])
+    reason = joined([proved(proof).reason, space_of(problem).note])
     return Verdict(Status.PROVED, reason, proof, value=value, attained=attained, claim=claim, facts=problem.facts)
 
 
@@ -138,7 +127,7 @@ def excess(problem: Problem, target: Node | None = None) -> Verdict:
     value = by_cases([(case, own) for case, (own, _) in found])
     claim = make("eq", excess_as_written(problem, target), value)
     reason = say("Subtract the least value of the risk.")
-    proof = in_cases(claim, [(case, Proof("excess", claim, reason, (own,))) for case, (_, own) in found])
+    proof = in_cases(claim, [(case, by(Excess(), claim, own)) for case, (_, own) in found])
     return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=problem.facts + problem.domain)
 
 

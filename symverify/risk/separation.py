@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -11,10 +12,11 @@ from typing import NamedTuple
 from symverify.budget import remaining, within
 from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.domain import conditions, continuity
+from symverify.core.extremum_rules import Separation
 from symverify.core.parts import bundled, equations, free_in
-from symverify.core.proof import Phrase, Proof, joined, say
+from symverify.core.proof import Phrase, Proof, by, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, proved
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.region import Region
@@ -62,9 +64,10 @@ def separated(problem: Problem, target: Node | None = None) -> Verdict:
     for _, outcome in found:
         if not isinstance(outcome, Proof):
             raise outcome if isinstance(outcome, Stuck) else Stuck("it fails in a case that may never arise")
-    proof = in_cases(claim := _claim(problem, target), [(case, own) for case, own in found if isinstance(own, Proof)])
+    claim = _claim(problem, target)
+    proof = in_cases(claim, [(case, replace(own, statement=claim)) for case, own in found if isinstance(own, Proof)])
     return Verdict(
-        Status.PROVED, joined([proof.reason, space_of(problem).note]), proof, claim=claim, facts=problem.facts
+        Status.PROVED, joined([proved(proof).reason, space_of(problem).note]), proof, claim=claim, facts=problem.facts
     )
 
 
@@ -129,8 +132,7 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
     if not _is_continuous(aim, case):
         raise Stuck("the metric was not shown to be continuous, and 0 at the target")
     if len(problem.params) == 1 and all(step.rule != "periodic" for step in found.steps):
-        reason = "So the risk comes near to its minimum only near the target."
-        return Proof("separated", statement, say(reason), (aim.proof,))
+        return by(Separation(), statement, aim.proof)
     alone = all(not c.free and any(is_same(p, c.point, case) for p in aim.points) for c in best if c.attained)
     if alone and (argument := _confined(aim, case)):
         return Proof("separated", statement, argument, (aim.proof,))

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, negate, subtract
+from symverify.core.extremum_rules import Minimum
 from symverify.core.parts import bundled, coordinates, free_in
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.numeric.evaluate import holds
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.prover.search import counterexample
-from symverify.risk.answers import rounded, with_indices
+from symverify.risk.answers import with_indices
 from symverify.risk.cases import Case, Stuck, given, inherited
 from symverify.risk.line.cells import resolved
 from symverify.risk.line.charts import Cell
@@ -103,13 +104,7 @@ def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
     if not inside:
         premises = _check_minimum(problem, goal._replace(hints=tuple(anchors)), least, case)
         _check_level(problem, goal, least, anchors[1:], written, case)
-    proof = Proof(
-        "minimum",
-        make("ge", problem.risk, least),
-        say("So the risk is least at {}.", rounded(written)),
-        premises,
-        goal.region,
-    )
+    proof = by(Minimum(problem.params, written), make("ge", problem.risk, least), *premises, given=goal.region)
     excess = goal._replace(f=subtract(case.pinned(goal.f), least), hints=tuple(anchors))
     return Target(
         problem,

@@ -10,17 +10,19 @@ from symverify.core import calculus_rules as calculus
 from symverify.core import rules
 from symverify.core.algebra import canonical, negate
 from symverify.core.derivative import derivative
+from symverify.core.extremum_rules import MonotonePiece, Pruning
 from symverify.core.parts import chained
 from symverify.core.proof import Phrase, Proof
+from symverify.risk.answers import rounded
 from symverify.solutions.reasons import reason
 from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make
 
 # Steps that are laid out alike. Any other is a kind of its own, under its name.
 _KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
-    "enclosure": (rules.Enclosure, rules.CasesOfInterval, calculus.NumericalBounds),
+    "enclosure": (rules.Enclosure, rules.CasesOfInterval, calculus.NumericalBounds, Pruning),
     "cases": (rules.Cases,),
     "factor": (rules.Factorization, rules.Multiple, rules.Product, rules.CasesOfFactor),
-    "monotone": (rules.Monotone, calculus.GrowthWithRange),
+    "monotone": (rules.Monotone, calculus.GrowthWithRange, MonotonePiece),
     "substitution": (rules.Elimination, rules.Naming),
     "induction": (rules.Induction, calculus.InductionOnRange),
     "evaluate": (calculus.Pieces, calculus.ClosedForms, calculus.ComparisonOfValues),
@@ -54,8 +56,8 @@ class Passage:
 def passage(proof: Proof) -> Passage:
     rule, statement = proof.rule, proof.statement
     kind = next((kind for kind, types in _KINDS.items() if isinstance(rule, types)), proof.name)
-    premises = () if isinstance(rule, rules.CasesOfInterval) else tuple(map(passage, proof.premises))
-    told = Passage(kind, statement, reason(proof), premises, proof.given, rule, proof.cites)
+    premises = () if isinstance(rule, rules.CasesOfInterval | Pruning) else tuple(map(passage, proof.premises))
+    told = Passage(kind, statement, reason(proof).map(rounded), premises, proof.given, rule, proof.cites)
     match rule:
         case rules.Rearrangement() if statement.args[1:] == (ZERO,) and statement.op[0] != "l":
             return told if premises[0].statement.op == "and" else _in_place_of(told, premises[0], statement)

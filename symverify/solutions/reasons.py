@@ -10,6 +10,7 @@ from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.proof import Phrase, Proof, say
+from symverify.solutions.extremum_reasons import extremum_reason
 from symverify.solutions.step_reasons import step_reason
 from symverify.syntax.tree import INFINITY, ONE, Node, make, num
 
@@ -103,7 +104,7 @@ def reason(proof: Proof) -> Phrase:
     if type(rule) in _FILLED:
         template, *names = _FILLED[type(rule)]
         return say(template, *[getattr(rule, name) for name in names])
-    return step_reason(proof) or _COMPOSED[type(rule)](rule, proof)
+    return step_reason(proof) or extremum_reason(proof) or _COMPOSED[type(rule)](rule, proof)
 
 
 def gist(proof: Proof) -> Phrase:

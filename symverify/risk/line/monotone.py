@@ -81,10 +81,10 @@ def _on_interval(f: Node, run: Sequence[Cell], axis: Axis) -> Survey:
         with suppress(Stuck):
             if found := within(min(1.0, remaining() / 3), lambda: solve(run)):
                 return found
-    kept, step = pruning.narrowed(f, run, axis)
+    kept, steps = pruning.narrowed(f, run, axis)
     if wavy and (infinite(kept[0].low) or infinite(kept[-1].high)):
         return periodic.squeezed(f, run, axis, solve)
-    return solve(kept).after(step)
+    return union([Survey((), steps), solve(kept)])
 
 
 def _runs(cells: Sequence[Cell]) -> list[list[Cell]]:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from symverify.budget import within
-from symverify.core.algebra import at, canonical
+from symverify.core.algebra import add, at, canonical, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
+from symverify.core.extremum_rules import MonotonePiece
 from symverify.core.parts import chained
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
@@ -20,9 +22,9 @@ from symverify.risk.line.charts import LINE, Cell, Chart
 from symverify.risk.line.descent import MAX_DEPTH, edge, monotone_chart, waves
 from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Goal, index_for, order
-from symverify.syntax.tree import Facts, Node, make
+from symverify.syntax.tree import Facts, Node, make, substitute
 
-_TRENDS = {1: ("gt", "increases"), -1: ("lt", "decreases"), 0: ("eq", "is constant")}
+_TRENDS = {1: "gt", -1: "lt", 0: "eq"}
 
 _MAX_HINTS = 6
 _PROOF_SECONDS = 0.1
@@ -135,10 +137,16 @@ def approaching(formula: Node, end: Node, side: int, axis: Axis) -> Candidate:
 
 
 def step_of(piece: Piece, x: Node) -> Proof:
-    relation, words = _TRENDS[piece.trend]
-    written = make("derivative", piece.formula, x)
     slope = derivative(piece.formula, x)
-    statement = chained(make("eq", written, slope), make(relation, slope, 0))
-    interval = make("interval", *piece.cell, name="()")
-    reason = say(f"So the function {words} on {{}}.", interval)
-    return Proof("monotone", statement, reason, given=piece.cell.facts(x))
+    links = make("eq", make("derivative", piece.formula, x), slope), make(_TRENDS[piece.trend], slope, 0)
+    return by(MonotonePiece(x, *piece.cell, piece.trend), chained(*links), given=piece.cell.facts(x))
+
+
+def shifted(step: Proof, displacement: Node, x: Node, centre: Node) -> Proof:
+    """A step about the displacement from a centre, as one about x."""
+    change = partial(substitute, values={displacement: subtract(x, centre)})
+    if not isinstance(rule := step.rule, MonotonePiece):
+        return step.map(change)
+    cell = Cell(*[end if infinite(end) else add(end, centre) for end in (rule.low, rule.high)])
+    formula = step.statement.args[0].args[0].args[0]
+    return step_of(Piece(cell, canonical(change(formula)), rule.trend), x)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from symverify.core.algebra import at
-from symverify.core.proof import Proof, say
+from symverify.core.extremum_rules import Pruning
+from symverify.core.proof import Proof, by
+from symverify.core.rules import Enclosure
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import enclose
 from symverify.risk.cases import Stuck
@@ -28,7 +30,7 @@ def middle(low: float, high: float) -> float:
     return round((low / 2 + high / 2) / unit) * unit
 
 
-def narrowed(f: Node, run: Sequence[Cell], axis: Axis) -> tuple[list[Cell], Proof]:
+def narrowed(f: Node, run: Sequence[Cell], axis: Axis) -> tuple[list[Cell], tuple[Proof, ...]]:
     """The cells of an interval that are left, and why the others hold no value near the infimum."""
     x, case = axis.x, axis.case
     whole = spanning(run)
@@ -56,10 +58,13 @@ def narrowed(f: Node, run: Sequence[Cell], axis: Axis) -> tuple[list[Cell], Proo
         raise Stuck("no value of {} could be enclosed", f)
     kept = [cell for span in _joined(alive) for cell in _inside(span, (low, high), run)]
     spans = make("union", *[make("interval", *cell, name="[]") for cell in kept if not cell.is_point])
-    reason = say("Interval arithmetic shows this, so the infimum does not lie there.")
-    return kept, Proof(
-        "enclosure", make("gt", f, at(f, x, best)), reason, given=(make("notin", x, spans),), rests_on="Arb"
-    )
+    above = make("gt", f, at(f, x, best))
+    edges = [whole.low, *[end for cell in kept if not cell.is_point for end in cell], whole.high]
+    stretches = [cell for cell in map(Cell, edges[::2], edges[1::2]) if not cell.is_point]
+    parts = [by(Enclosure(((x, *cell),), 1), above, given=cell.facts(x)) for cell in stretches]
+    if not parts:
+        return kept, ()
+    return kept, (by(Pruning(), above, *parts, given=(*whole.facts(x), make("notin", x, spans))),)
 
 
 def _is_fine(alive: list[Span], f: Node, x: Node, ceiling: float) -> bool:
