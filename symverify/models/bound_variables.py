@@ -269,12 +269,22 @@ def _integral(scope: Scope, node: Node) -> Array:
 
 def _at(scope: Scope, node: Node) -> Array:
     body, x, place = node.args
-    if node.op == "limit":
-        scope.model.approximate()
-        scope.model.approximate(1e-4)
-        step = make("div", -1 if node.name == "-" else 1, _FAR)
-        place = make("mul", make("sign", place), _FAR) if INFINITY in place.walk() else place + step
     return Scope(scope.model, {x: scope.value(place)}, scope, body).value(body)
+
+
+def _limit(scope: Scope, node: Node) -> Array:
+    """The value close to the point. There is none unless it has settled, since rounding can swamp it there."""
+    body, x, place = node.args
+    scope.model.approximate()
+    scope.model.approximate(1e-4)
+
+    def near(scale: int) -> Array:
+        step = make("div", -1 if node.name == "-" else 1, scale)
+        point = make("mul", make("sign", place), scale) if INFINITY in place.walk() else place + step
+        return _at(scope, make("at", body, x, point))
+
+    nearest = near(_FAR)
+    return np.where(np.isclose(nearest, near(_FAR // 3), rtol=1e-4, atol=1e-6), nearest, np.nan)
 
 
 def _derivative(scope: Scope, node: Node) -> Array:
@@ -353,6 +363,7 @@ RULES: dict[str, Callable[[Scope, Node], Array]] = {
     "forall": _for_all,
     **dict.fromkeys(("inf", "sup", "min_over", "max_over", "argmin", "argmax"), _extremum),
     **dict.fromkeys(("integral", "integral_over"), _integral),
-    **dict.fromkeys(("at", "limit"), _at),
+    "at": _at,
+    "limit": _limit,
     **dict.fromkeys(("derivative", "gradient", "grad"), _derivative),
 }

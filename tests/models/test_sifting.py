@@ -72,3 +72,10 @@ def test_matrices_do_not_commute_and_edits_share_the_model():
     edits = ["(A B)^T = A^T B^T", "(A B)^T = B^T A^T", "(A B)^T = B^T + 1"]
     assert [model.holds(parse(edit)) for edit in edits] == [False, True, None]
     assert model.exact
+
+
+def test_a_limit_that_rounding_swamps_has_no_value():
+    true, false = twins(r"\lim_{t \to 0} \frac{e^t - 1}{t} = «1|2»")
+    assert (sifter(true, ()).holds(true), sifter(false, ()).holds(false)) == (True, False)
+    swamped = parse(r"\lim_{t \to 0} \frac{e^{-t} + t - 1}{t^2} = \frac12")
+    assert sifter(swamped, ()).holds(swamped) is None

@@ -237,7 +237,9 @@ class Scope:
         body, x, point = node.args
         if INFINITY in point.walk():
             return self.at(body, x, make("mul", make("sign", point), int(_FAR)))
-        return self.at(body, x, point + make("div", -1 if node.name == "-" else 1, int(_FAR)))
+        side = -1 if node.name == "-" else 1
+        nearest, near = (self.at(body, x, point + make("div", side * k, int(_FAR))) for k in (1, 3))
+        return np.where(np.isclose(nearest, near, rtol=1e-4, atol=1e-6), nearest, np.nan)
 
     def slope(self, node: Node) -> Array:
         if len(node.args) == 1:
