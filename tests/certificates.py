@@ -56,6 +56,9 @@ sqrt(exp(x) - 1 - x - x^2/2) >= x^2/5 ; sqrt(exp(x) - 1 - x - x^2/2) >= x^2 ; x 
 \theta_1 \ge \log(1 + \theta_1 + \theta_1^2/2) ; \theta_1 \ge \log(1 + \theta_1 + \theta_1^2) ; \theta_1 \ge 0
 Piecewise((x^2/2, abs(x) <= 1), (abs(x) - 1/2, True)) <= log(cosh(2*x)) ; Piecewise((x^2/2, abs(x) <= 1), (abs(x) - 1/2, True)) <= log(cosh(x))
 binomial(n + 1, k) == binomial(n, k) + binomial(n, k - 1) ; binomial(n + 1, k) == 2*binomial(n, k) ; n in Naturals ; k in Naturals ; k <= n
+uppergamma(a + 1, x) == a*uppergamma(a, x) + x^a*exp(-x) ; uppergamma(a + 1, x) == a*uppergamma(a, x) - x^a*exp(-x) ; a > 0 ; x > 0
+betainc(a, b, 0, x) + betainc(b, a, 0, 1 - x) == beta(a, b) ; betainc(a, b, 0, x) + betainc(a, b, 0, 1 - x) == beta(a, b) ; a > 0 ; b > 0 ; 0 < x < 1
+betainc(a + 1, b, 0, x) + betainc(a, b + 1, 0, x) == betainc(a, b, 0, x) ; betainc(a + 1, b, 0, x) == betainc(a, b + 1, 0, x) ; a > 0 ; b > 0 ; 0 < x < 1
 """
 CASES = [[part.strip() for part in line.split(";")] for line in _LINES.strip().splitlines()]
 

@@ -85,6 +85,13 @@ class IntegrationByParts(Rule):
     differentiated: Node
 
 
+class Substitution(Rule):
+    """`variable` is `place`, which is a smooth and rising function of a new variable."""
+
+    variable: Node
+    place: Node
+
+
 class Symmetry(Rule):
     """The integrand is replaced by its `even` part about the middle of the range."""
 

@@ -161,7 +161,7 @@ def _own_regularity(node: Node, x: Node, differentiable: bool) -> Node:
         return all_of(_regularity(definition, x, differentiable=differentiable))
     if op in ("call", "derivative"):
         return make("in", node, DIFFERENTIABLE)
-    if op not in TABLE or (op == "polygamma" and may_depend(args[0], x)):
+    if op not in TABLE or (TABLE[op].derivative and any(may_depend(arg, x) for arg in args[:-1])):
         return FALSE
     row = TABLE[op]
     return elementary(

@@ -1,4 +1,4 @@
-"""The one table of functions. Each row is written in plain notation, in the arguments x and y."""
+"""The one table of functions. Each row is written in plain notation, in the arguments x, y and z."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from symverify.budget import memo, uncounted
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import Node, all_of, make, substitute, sym
 
-_ARGUMENTS = (sym("x"), sym("y"))
+ARGUMENTS = (sym("x"), sym("y"), sym("z"))
 
 
 @cache
@@ -23,7 +23,7 @@ def template(text: str) -> Node:
 @memo
 def instance(text: str, *args: Node) -> Node:
     """A formula of the table, at these arguments."""
-    return substitute(template(text), dict(zip(_ARGUMENTS, args, strict=False)))
+    return substitute(template(text), dict(zip(ARGUMENTS, args, strict=False)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +145,18 @@ TABLE: dict[str, Function] = {
         bounds=("gamma(x) != 0", "x <= 0 or gamma(x) > 22/25"), ball=lambda x: x.gamma(), floating=math.gamma),
     "factorial": Function(domain="x > -1 or not x in Integers", definition="gamma(x + 1)"),
     "beta": Function(domain="x > 0 and y > 0", definition="gamma(x)*gamma(y)/gamma(x + y)"),
+    "lowergamma": Function(
+        domain="x > 0 and y >= 0", derivative="y^(x - 1)*exp(-y)", smooth="y > 0", image=(0, math.inf),
+        bounds=("lowergamma(x, y) < gamma(x)", "y == 0 or lowergamma(x, y) > 0"), ball=lambda s, x: x.gamma_lower(s)),
+    "uppergamma": Function(
+        domain="y >= 0 and (y > 0 or x > 0)", derivative="-y^(x - 1)*exp(-y)", smooth="y > 0", image=(0, math.inf),
+        bounds=("uppergamma(x, y) > 0", "x <= 0 or uppergamma(x, y) <= gamma(x)"), ball=lambda s, x: x.gamma_upper(s)),
+    "betainc": Function(
+        domain="x > 0 and 0 <= z <= 1 and (y > 0 or z < 1)", derivative="z^(x - 1)*(1 - z)^(y - 1)", smooth="0 < z < 1",
+        image=(0, math.inf),
+        bounds=("z == 0 or betainc(x, y, 0, z) > 0", "y <= 0 or betainc(x, y, 0, z) <= beta(x, y)",
+                "y <= 0 or z == 1 or betainc(x, y, 0, z) < beta(x, y)"),
+        ball=lambda a, b, x: x.beta_lower(a, b)),
     "binomial": Function(
         domain="y in Integers or (x > -1 and y > -1 and x - y > -1)", continuous="x > -1 and y > -1 and x - y > -1",
         bounds=("binomial(x, y) > 0 or x <= -1 or y <= -1 or x - y <= -1",
@@ -183,6 +195,24 @@ RECURRENCES = {
     "digamma": ("1/x + digamma(x)", "digamma(x + 1) - 1/x"),
     "polygamma": tuple(
         f"polygamma(y, x{at}) {sign} (-1)^y*factorial(y)/x^(y + 1)" for at, sign in (("", "+"), (" + 1", "-"))
+    ),
+}
+INCOMPLETE = frozenset({"lowergamma", "uppergamma", "betainc"})
+# An incomplete function where it is a complete or an elementary one, by the place and the value of an argument.
+INCOMPLETE_VALUES = {
+    "lowergamma": ((1, "0", "0"), (0, "1", "1 - exp(-y)"), (0, "1/2", "sqrt(pi)*erf(sqrt(y))")),
+    "betainc": ((2, "0", "0"), (2, "1", "beta(x, y)"), (1, "1", "z^x/x"), (0, "1", "(1 - (1 - z)^y)/y")),
+}
+# The same function from the one whose parameter in that place is less by 1, and from the one where it is more by 1.
+INCOMPLETE_RECURRENCES = {
+    ("lowergamma", 0): ("(x - 1)*lowergamma(x - 1, y) - y^(x - 1)*exp(-y)", "(lowergamma(x + 1, y) + y^x*exp(-y))/x"),
+    ("betainc", 0): (
+        "((x - 1)*betainc(x - 1, y, 0, z) - z^(x - 1)*(1 - z)^y)/(x + y - 1)",
+        "((x + y)*betainc(x + 1, y, 0, z) + z^x*(1 - z)^y)/x",
+    ),
+    ("betainc", 1): (
+        "((y - 1)*betainc(x, y - 1, 0, z) + z^x*(1 - z)^(y - 1))/(x + y - 1)",
+        "((x + y)*betainc(x, y + 1, 0, z) - z^x*(1 - z)^y)/y",
     ),
 }
 # sin(k*pi/12)

@@ -103,17 +103,18 @@ LAWS: dict[str, Family] = {
     "Gamma": Family(
         "a r", "a > 0 and r > 0", "x in (0, oo)", "r^a*x^(a - 1)*exp(-r*x)/gamma(a)",
         moment="(a + k - 1)/r*M1", mgf="(r/(r - t))^a", tilts="t < r", mellin="gamma(a + t)/(gamma(a)*r^t)",
-        orders="t > -a", total="Gamma(n*a, r)", rival="Gamma(a, 1/r)", convention="with a shape and a rate",
+        orders="t > -a", cdf="lowergamma(a, r*x)/gamma(a)", total="Gamma(n*a, r)", rival="Gamma(a, 1/r)",
+        convention="with a shape and a rate",
     ),
     "ChiSquared": Family(
         "d", "d > 0", "x in (0, oo)", "x^(d/2 - 1)*exp(-x/2)/(2^(d/2)*gamma(d/2))",
         moment="(d + 2*k - 2)*M1", mgf="(1 - 2*t)^(-d/2)", tilts="t < 1/2", mellin="2^t*gamma(d/2 + t)/gamma(d/2)",
-        orders="t > -d/2", total="ChiSquared(n*d)",
+        orders="t > -d/2", cdf="lowergamma(d/2, x/2)/gamma(d/2)", total="ChiSquared(n*d)",
     ),
     "Beta": Family(
         "a b", "a > 0 and b > 0", "x in (0, 1)", "x^(a - 1)*(1 - x)^(b - 1)/beta(a, b)",
         moment="(a + k - 1)/(a + b + k - 1)*M1", mellin="gamma(a + t)*gamma(a + b)/(gamma(a)*gamma(a + b + t))",
-        orders="t > -a",
+        orders="t > -a", cdf="betainc_regularized(a, b, 0, x)",
     ),
     "Laplace": Family(
         "m b", "b > 0", "x in (-oo, oo)", "exp(-Abs(x - m)/b)/(2*b)",
@@ -128,6 +129,7 @@ LAWS: dict[str, Family] = {
     "StudentT": Family(
         "d", "d > 0", "x in (-oo, oo)", "(1 + x^2/d)^(-(d + 1)/2)/(sqrt(d)*beta(1/2, d/2))",
         moment="Piecewise((0, k == 1), (d*(k - 1)/(d - k)*M2, True))", orders="t < d",
+        cdf="(1 + sign(x)*betainc_regularized(1/2, d/2, 0, x^2/(d + x^2)))/2",
     ),
     "Cauchy": Family(
         "m s", "s > 0", "x in (-oo, oo)", "s/(pi*(s^2 + (x - m)^2))", orders="t < 1", cdf="1/2 + atan((x - m)/s)/pi",

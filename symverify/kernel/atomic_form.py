@@ -9,7 +9,17 @@ from typing import Protocol
 
 from flint import fmpz
 
-from symverify.core.functions import AT_INVERSE, BINOMIAL, RECURRENCES, SINES, TABLE, instance
+from symverify.core.functions import (
+    AT_INVERSE,
+    BINOMIAL,
+    INCOMPLETE,
+    INCOMPLETE_RECURRENCES,
+    INCOMPLETE_VALUES,
+    RECURRENCES,
+    SINES,
+    TABLE,
+    instance,
+)
 from symverify.kernel.interval_arithmetic import Interval, exactly
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
 from symverify.kernel.regularity import definition
@@ -275,17 +285,39 @@ class NormalForm:
             return self._floor(x, value)
         if op == "binomial":
             return self._binomial(*node.args)
+        if op in INCOMPLETE:
+            return self._incomplete(op, node.args)
         if op == "loggamma":
             return make("log", make("gamma", x))
         if (op, x.op) in (("erf", "erfinv"), ("erfinv", "erf")):
             return x.args[0]
         if op == "gamma" and x.op == "num" and x.value.denominator == 1 and 0 < x.value <= 10 * _MAX_MULTIPLE:
             return num(math.factorial(int(x.value) - 1))
-        shift = sum(size for size, part in self.ring.monomials(value) if part.constant is not None)
+        shift = self._constant_part(value)
         if op in RECURRENCES and shift < 0 and -shift <= _MAX_ORDER and (x.op != "num" or shift % 1):
             return instance(RECURRENCES[op][1], x, node.args[0])
         if op in RECURRENCES and 1 <= shift <= _MAX_ORDER and settles(make("gt", x, 1)):
             return instance(RECURRENCES[op][0], x - 1, node.args[0])
+        return None
+
+    def _constant_part(self, value: Quotient) -> Fraction:
+        return sum((size for size, part in self.ring.monomials(value) if part.constant is not None), Fraction(0))
+
+    def _incomplete(self, op: str, args: tuple[Node, ...]) -> Node | None:
+        settles, parameters = self._known.settles, args[:-1]
+        if not all(settles(make("gt", parameter, 0)) for parameter in parameters):
+            return None
+        if op == "uppergamma":
+            return instance("gamma(x) - lowergamma(x, y)", *args)
+        for place, argument, value in INCOMPLETE_VALUES[op]:
+            if self(args[place]) == self(instance(argument)):
+                return instance(value, *args)
+        shifts = [self._constant_part(self(parameter)) for parameter in parameters]
+        for place, shift in enumerate(shifts if sum(map(abs, shifts)) <= _MAX_ORDER else ()):
+            if shift < 0 or (shift >= 1 and settles(make("gt", args[place], 1))):
+                return instance(INCOMPLETE_RECURRENCES[op, place][shift < 0], *args)
+        if op == "betainc" and (args[1].key, self.ring.node(self(1 - args[2])).key) < (args[0].key, args[2].key):
+            return instance("beta(x, y) - betainc(y, x, 0, 1 - z)", *args)
         return None
 
     def _floor(self, x: Node, value: Quotient) -> Node | None:

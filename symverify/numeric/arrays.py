@@ -15,7 +15,7 @@ from flint import arb, ctx
 
 from symverify.budget import memo, spend
 from symverify.core.algebra import is_whole
-from symverify.core.functions import TABLE
+from symverify.core.functions import INCOMPLETE, TABLE
 from symverify.numeric import trapezoid
 from symverify.numeric.balls import ball, whole_power
 from symverify.numeric.evaluate import evaluate
@@ -156,7 +156,7 @@ _METHODS |= {"floor": lambda x: x.mid().floor(), "min": lambda x, y: x.min(y), "
 
 # Arb's bound on the error that erfc inherits is far too wide in the tail.
 _METHODS["erfc"] = lambda x: x.mid().erfc() if x.is_finite() else x
-_SLOW = ("erf", "erfc", "erfinv", "gamma", "loggamma", "digamma", "polygamma", "zeta", "LambertW")
+_SLOW = ("erf", "erfc", "erfinv", "gamma", "loggamma", "digamma", "polygamma", "zeta", "LambertW", *INCOMPLETE)
 
 
 class Balls(trapezoid.Numbers):

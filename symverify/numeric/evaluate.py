@@ -11,10 +11,10 @@ from symverify.budget import memo, spend
 from symverify.core.algebra import MAX_BITS, SATISFYING, exact_power, exact_value
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, own_condition, smoothness
-from symverify.core.functions import BINOMIAL, TABLE, instance, unfolded
+from symverify.core.functions import ARGUMENTS, BINOMIAL, TABLE, instance, unfolded
 from symverify.core.logic import elementary, involves_infinity
 from symverify.numeric.balls import Ball, Imprecise, Real, Undefined, Unknown, ball, ends, finite, sign, whole_power
-from symverify.syntax.tree import EULER, FALSE, INTEGERS, PI, REALS, TRUE, Node, num, substitute, sym
+from symverify.syntax.tree import EULER, FALSE, INTEGERS, PI, REALS, TRUE, Node, num, substitute
 
 T = TypeVar("T")
 Point: TypeAlias = Mapping[Node, "Node | int | Real"]
@@ -23,7 +23,6 @@ Operators: TypeAlias = Callable[[Node, Point], Real]
 
 PRECISIONS = (80, 320, 2560)
 MAX_TERMS = 20_000
-_X, _Y = sym("x"), sym("y")
 _BY_GAMMA = instance(BINOMIAL)
 
 
@@ -237,8 +236,8 @@ def _power(base: Real, exponent: Real) -> Real:
 
 @memo
 def _generic(op: str, count: int) -> tuple[Node, Node | None]:
-    """A function's domain and definition, at the arguments x and y."""
-    node = Node(op, (_X, _Y)[:count])
+    """A function's domain and definition, at the arguments of the table."""
+    node = Node(op, ARGUMENTS[:count])
     return own_condition(node), unfolded(node)
 
 
@@ -247,7 +246,7 @@ def _function(node: Node, args: list[Real]) -> Real:
     if op in ("min", "max"):
         return reduce(lambda a, b: _extreme(a, b, 1 if op == "max" else -1), args)
     condition, definition = _generic(op, len(args))
-    inner = _Evaluator(dict(zip((_X, _Y), args, strict=False)), None)
+    inner = _Evaluator(dict(zip(ARGUMENTS, args, strict=False)), None)
     if condition != TRUE and not inner.truth(condition):
         raise Undefined
     if all(type(arg) is Fraction for arg in args) and (exact := exact_value(op, *args)) is not None:
@@ -261,7 +260,7 @@ def _function(node: Node, args: list[Real]) -> Real:
             raise Imprecise
         return Fraction(int(whole))
     if op == "binomial":
-        definition = _BY_GAMMA if inner.truth(instance(row.continuous, _X, _Y)) else None
+        definition = _BY_GAMMA if inner.truth(instance(row.continuous)) else None
     if row.ball is not None and not (op == "log" and len(args) == 2):
         return finite(row.ball(*map(ball, args)))
     if definition is None:

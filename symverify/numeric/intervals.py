@@ -13,7 +13,7 @@ from flint import arb
 
 from symverify.budget import memo, spend
 from symverify.core.algebra import SATISFYING, canonical, exact_value
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import INCOMPLETE, TABLE, instance, unfolded
 from symverify.core.logic import elementary
 from symverify.core.parts import branches_of
 from symverify.numeric.balls import Ball, Real, ball
@@ -216,10 +216,24 @@ def _function(node: Node, box: Box) -> Interval:
     if op == "polygamma" and x.low >= 0 and args[0].low == args[0].high >= 1:
         near, far = _at(op, args[0].low, x.low), _at(op, args[0].low, x.high)
         return Interval(max(far.low, 0.0), near.high) if args[0].low % 2 else Interval(near.low, min(far.high, 0.0))
+    if op in INCOMPLETE:
+        return _incomplete(op, args)
     if row.trend and row.ball and satisfied(instance(row.regular, *node.args), box):
         return _monotone(op, x)
     definition = unfolded(node)
     return enclose(definition, box) if definition is not None else Interval(*row.image)
+
+
+def _incomplete(op: str, args: list[Interval]) -> Interval:
+    """It is monotone in the end of its integral. Arb takes care of the parameters."""
+    *parameters, x = args
+    function, balls = TABLE[op].ball, [arb(low).union(arb(high)) for low, high in parameters]
+    if function is None or not all(parameter > 0 and parameter.is_finite() for parameter in balls):
+        return Interval(0.0, INF)
+    spend(60)
+    ends = (min(max(end, 0.0), 1.0 if op == "betainc" else INF) for end in x[:: -1 if op == "uppergamma" else 1])
+    least, most = (around(function(*balls, arb(end))) if end < INF else WHOLE for end in ends)
+    return Interval(max(least.low, 0.0), most.high)
 
 
 def _piecewise(node: Node, box: Box) -> Interval:

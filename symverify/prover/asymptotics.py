@@ -7,7 +7,7 @@ from math import factorial, prod
 from symverify.core.algebra import SATISFYING, add, apply, at, canonical, is_whole, mul, negate, power, scale
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import INCOMPLETE, TABLE, instance, unfolded
 from symverify.core.logic import elementary
 from symverify.core.parts import branches_of
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
@@ -197,6 +197,29 @@ class Expansion(Scale):
             raise NoMethod
         return self.of(instance(_BY_GAMMA, n, k))
 
+    def _incomplete(self, node: Node) -> Series:
+        """By the series at the ends of the integral. Its parameters must stand still."""
+        *parameters, z = node.args
+        s, t = parameters[0], parameters[-1]
+        if self.x in s.free | t.free or not self.eventually(instance(TABLE[node.op].domain, *node.args)):
+            raise NoMethod
+        series, counts = self.of(z), range(self.order)
+        if self.direction(series):
+            falling = [canonical(make("mul", 1, *(s - 1 - i for i in range(k)))) for k in counts]
+            tail = self.mul(self.compose(falling, self.of(1 / z)), self.of(z ** (s - 1) * make("exp", -z)))
+            return tail if node.op == "uppergamma" else self.subtract(self.of(make("gamma", s)), tail)
+        _, centre, small = self.split(series)
+        if node.op == "betainc" and centre == ONE:
+            self.given.require(make("gt", t, 0))
+            return self.of(make("beta", s, t) - make("betainc", t, s, 1 - z))
+        if centre != ZERO:
+            return self._bounded(node, centre, small)
+        if node.op == "uppergamma":
+            return self.of(make("gamma", s) - make("lowergamma", s, z))
+        steps = [i + 1 - t if node.op == "betainc" else MINUS_ONE for i in counts]
+        sizes = [canonical(make("mul", 1, *steps[:k]) / (factorial(k) * (s + k))) for k in counts]
+        return self.mul(self.compose(sizes, small), self.of(z**s))
+
     def _zeta(self, node: Node) -> Series:
         z = node.args[0]
         if self.direction(self.of(z)) > 0:
@@ -267,6 +290,7 @@ _RULES: dict[str, Callable[[Expansion, Node], Series]] = {
     "binomial": Expansion._binomial,
     "zeta": Expansion._zeta,
     "erfinv": Expansion._inverse_erf,
+    **dict.fromkeys(INCOMPLETE, Expansion._incomplete),
     **dict.fromkeys(("min", "max"), Expansion._extreme),
     **dict.fromkeys(("sin", "cos"), Expansion._trigonometric),
 }

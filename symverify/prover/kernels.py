@@ -125,7 +125,7 @@ class Rewriter:
         if op not in TABLE:
             return kernel(node)
         tidy = apply(op, *map(self.simplified, node.args))
-        if tidy.op == op and (shifted := special.reduced(tidy, self.region)) is not None:
+        if tidy.op == op and (shifted := special.reduced(tidy, self.region, self.simplified)) is not None:
             return self.tree(canonical(shifted))
         return kernel(tidy) if tidy.op == op else self.tree(tidy)
 

@@ -1,6 +1,7 @@
 """Recurrences and exact values of the special functions."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 from symverify.core.algebra import (
@@ -12,10 +13,19 @@ from symverify.core.algebra import (
     split_constant,
     terms,
 )
-from symverify.core.functions import AT_INVERSE, BINOMIAL, RECURRENCES, SINES, instance
+from symverify.core.functions import (
+    AT_INVERSE,
+    BINOMIAL,
+    INCOMPLETE,
+    INCOMPLETE_RECURRENCES,
+    INCOMPLETE_VALUES,
+    RECURRENCES,
+    SINES,
+    instance,
+)
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
-from symverify.syntax.tree import MINUS_ONE, PI, ZERO, Node, make, num
+from symverify.syntax.tree import HALF, MINUS_ONE, PI, ZERO, Node, make, num
 
 _MAX_SHIFT = 40
 _REFLECTION = "pi/(sin(pi*x)*gamma(1 - x))"
@@ -23,7 +33,7 @@ _AT_HALF = {"loggamma": "log(pi)/2", "digamma": "digamma(1) - 2*log(2)"}
 ADDITION = {"sin": "sin(x)*cos(y) + cos(x)*sin(y)", "cos": "cos(x)*cos(y) - sin(x)*sin(y)"}
 
 
-def reduced(node: Node, region: Region) -> Node | None:
+def reduced(node: Node, region: Region, simplified: Callable[[Node], Node]) -> Node | None:
     """The same value from simpler arguments, if there is a way."""
     op, x = node.op, node.args[-1]
     if op == "floor":
@@ -31,10 +41,14 @@ def reduced(node: Node, region: Region) -> Node | None:
         return add(*whole) + make("floor", x - add(*whole)) if whole else None
     if op == "binomial":
         return _binomial(node.args[0], x, region)
+    if op in INCOMPLETE:
+        return _incomplete(node, region, simplified)
     if op == "gamma" and x.op == "num" and Fraction(1, 2) < x.value < 1 and 12 % x.value.denominator == 0:
         return instance(_REFLECTION, x)
     if x == num(Fraction(1, 2)) and op in _AT_HALF:
         return instance(_AT_HALF[op])
+    if op == "polygamma" and x == HALF and is_whole(order := node.args[0]) and order.value > 0:
+        return instance("(2^(x + 1) - 1)*polygamma(x, 1)", order)
     if op == "polygamma" and x == num(1) and is_whole(order := node.args[0]) and order.value > 0:
         return instance("(-1)^(x + 1)*factorial(x)*zeta(x + 1)", order)
     if op in RECURRENCES and abs(shift := split_constant(x)[0]) <= _MAX_SHIFT:
@@ -43,6 +57,37 @@ def reduced(node: Node, region: Region) -> Node | None:
             return instance(RECURRENCES[op][1], x, node.args[0])
         if shift >= 1 and possible_signs(below := canonical(x - 1), region) == POSITIVE:
             return instance(RECURRENCES[op][0], below, node.args[0])
+    return None
+
+
+def _incomplete(node: Node, region: Region, simplified: Callable[[Node], Node]) -> Node | None:
+    """By a lower function whose parameters have their constant parts in [0, 1), as far as they stay positive."""
+    op, args = node.op, node.args
+    if any(possible_signs(parameter, region) != POSITIVE for parameter in args[:-1]):
+        return None
+    if op == "uppergamma":
+        return instance("gamma(x) - lowergamma(x, y)", *args)
+    for place, argument, value in INCOMPLETE_VALUES[op]:
+        if args[place] == canonical(instance(argument)):
+            return instance(value, *args)
+    shifts = [split_constant(parameter)[0] for parameter in args[:-1]]
+    for place, shift in enumerate(shifts if sum(map(abs, shifts)) <= _MAX_SHIFT else ()):
+        if shift < 0 or (shift >= 1 and possible_signs(canonical(args[place] - 1), region) == POSITIVE):
+            return instance(INCOMPLETE_RECURRENCES[op, place][shift < 0], *args)
+    if op != "betainc":
+        return None
+    a, b, x = args
+    return _reflected_beta(a, b, x, simplified(canonical(1 - x)))
+
+
+def _reflected_beta(a: Node, b: Node, x: Node, rest: Node) -> Node | None:
+    """Of the integrals up to x and up to the `rest`, which is 1 - x, the simpler one stands for both."""
+    if a == b == HALF:
+        return instance("2*asin(sqrt(x))", x)
+    if a == b and x == rest:
+        return make("beta", a, b) / 2
+    if (rest.size, rest.key, b.key) < (x.size, x.key, a.key):
+        return make("beta", a, b) - make("betainc", b, a, rest)
     return None
 
 

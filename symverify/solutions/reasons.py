@@ -78,6 +78,7 @@ _FILLED: dict[type[rules.Rule], tuple[str, ...]] = {
     calculus.AsymptoticExpansion: ("Expand in {} near {} and keep the leading term.", "variable", "point"),
     calculus.Antiderivative: ("An antiderivative is {}, as differentiating it shows.", "primitive"),
     calculus.IntegrationByParts: ("Integrate by parts, differentiating {}.", "differentiated"),
+    calculus.Substitution: ("For {} substitute {}.", "variable", "place"),
     calculus.Symmetry: ("By symmetry about {}, the integrand may be replaced by {}.", "middle", "even"),
     calculus.WallisIntegral: ("With u = sin {}, this is the beta integral.", "variable"),
     calculus.IntegralTest: ("The terms are monotone, so compare the sum with {}.", "bound"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from symverify.syntax.tree import FUNCTIONS, INFINITY, TRUE, Node, make
+from symverify.syntax.tree import FUNCTIONS, INFINITY, TRUE, ZERO, Node, make
 
 CONSTANTS = {"pi": "pi", "E": "e", "oo": "oo", "True": "true", "False": "false"}
 CONSTANTS |= {name: name for name in ("Reals", "Integers", "Naturals", "Rationals")}
@@ -80,6 +80,14 @@ def _piecewise(*branches: Node) -> Node:
     return make("piecewise", *(part for branch in branches for part in branch.args))
 
 
+def _betainc(*args: Node) -> Node:
+    # With three arguments it is regularized in SciPy and MATLAB, and not in the handbooks.
+    if len(args) != 4:
+        raise SpellingError("write betainc(a, b, 0, x), or betainc_regularized(a, b, 0, x) for the one that ends at 1")
+    a, b, low, high = args
+    return make("betainc", a, b, high) if low == ZERO else make("betainc", a, b, high) - make("betainc", a, b, low)
+
+
 def _short(name: str, count: int, build: Callable[..., Node]) -> tuple[str, Callable[..., Node]]:
     def checked(*args: Node) -> Node:
         if len(args) != count:
@@ -95,6 +103,8 @@ _FORMS: dict[str, Callable[..., Node]] = {
     "Derivative": _derivative,
     "diff": _derivative,
     "Piecewise": _piecewise,
+    "betainc": _betainc,
+    "betainc_regularized": lambda *args: _betainc(*args) / make("beta", *args[:2]),
     **dict(
         [
             *(_short(name, 1, partial(make, "order", name=name)) for name in ("O", "o", "O_p", "o_p")),

@@ -374,6 +374,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     **{op: getattr(sp, name) for name, op in _CONTAINERS.items() if op not in ("index", "tuple")},
     "tuple": sp.Tuple,
     "mul": sp.Mul,
+    "betainc": lambda a, b, x: sp.betainc(a, b, 0, x),
     "neg": lambda x: -x,
     "div": lambda x, y: x / y,
     "in": lambda x, members: sp.Contains(x, members, evaluate=False),

@@ -56,14 +56,16 @@ Span: TypeAlias = tuple[int, int]
 Term: TypeAlias = "Node | int | Fraction"
 
 # The least and greatest number of arguments. log(x, b) has base b, and root(x, n) is the real n-th root.
+# betainc(a, b, x) is the beta integral from 0 to x, which is written betainc(a, b, 0, x).
 FUNCTIONS: dict[str, tuple[int, int]] = {
     **dict.fromkeys(("exp", "sqrt", "abs", "sign", "floor", "ceil", "factorial", "LambertW", "zeta"), (1, 1)),
     **dict.fromkeys(("sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan"), (1, 1)),
     **dict.fromkeys(("sinh", "cosh", "tanh", "coth", "sech", "asinh", "acosh", "atanh"), (1, 1)),
     **dict.fromkeys(("erf", "erfc", "erfinv", "gamma", "loggamma", "digamma", "harmonic"), (1, 1)),
-    **dict.fromkeys(("root", "binomial", "beta", "polygamma", "mod"), (2, 2)),
+    **dict.fromkeys(("root", "binomial", "beta", "polygamma", "mod", "lowergamma", "uppergamma"), (2, 2)),
     **dict.fromkeys(("min", "max"), (1, 1000)),
     "log": (1, 2),
+    "betainc": (3, 3),
 }
 COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 RELATIONS = COMPARISONS | {"approx", "define", "propto", "sim", "to", "in", "notin", "subset", "indep"}

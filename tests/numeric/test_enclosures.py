@@ -1,6 +1,7 @@
 """Every kind of enclosure holds the value, and every row of the table of functions is true."""
 
 from fractions import Fraction
+from itertools import product
 
 import oracle
 import pytest
@@ -10,7 +11,7 @@ from oracle import Unclear, examples, generators, mp, text
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
-from symverify.core.functions import TABLE, instance, unfolded
+from symverify.core.functions import ARGUMENTS, TABLE, instance, unfolded
 from symverify.numeric.balls import Undefined, Unknown, ends
 from symverify.numeric.bisection import positive_on, tight_enclosure
 from symverify.numeric.evaluate import enclosure, evaluate, holds
@@ -91,6 +92,10 @@ def test_every_function_has_a_row():
 def arguments(op):
     if FUNCTIONS[op][0] == 1:
         return [(num(x),) for x in GRID]
+    if FUNCTIONS[op][0] == 3:
+        return list(
+            product(*(map(num, map(Fraction, row)) for row in ((0, "1/2", 3), (-1, "1/3", 2), (0, "1/4", 1, 2))))
+        )
     return [(num(x), num(y)) for x in map(Fraction, (0, 1, 2, 3, 7, "5/2", "-1/2")) for y in GRID[::3]]
 
 
@@ -106,9 +111,8 @@ def test_a_row_of_the_table(op):
         low, high = ends(evaluate(node))
         checked += 1
         assert row.image[0] <= high and low <= row.image[1]
-        assert compile_float(make(op, *(X, Y)[: len(args)]), (X, Y))([float(a.value) for a in args]) == pytest.approx(
-            float(low), rel=1e-9, abs=1e-12
-        )
+        function = compile_float(make(op, *ARGUMENTS[: len(args)]), ARGUMENTS[: len(args)])
+        assert function([float(a.value) for a in args]) == pytest.approx(float(low), rel=1e-9, abs=1e-12)
         equal = [unfolded(node), row.parity * make(op, -args[0]) if row.parity else None]
         assert all(holds(make("eq", node, other), precisions=[200]) is not False for other in equal if other)
         assert all(holds(instance(bound, *args), precisions=[8000]) is not False for bound in row.bounds), args
@@ -152,3 +156,22 @@ def test_a_zero_is_refined_to_any_number_of_digits():
 def test_branch_and_bound_does_not_miss_a_narrow_well():
     assert positive_on(canonical(parse("1 - exp(-10^12*(x - 1/7)^2)/2")), {X: (0.0, 1.0)})
     assert not positive_on(canonical(parse("1 - 2*exp(-10^12*(x - 1/7)^2)")), {X: (0.0, 1.0)})
+
+
+@pytest.mark.parametrize(
+    ("written", "function"),
+    [
+        ("lowergamma(5/2, x)", lambda x: mp.gammainc(2.5, 0, x)),
+        ("uppergamma(5/2, x)", lambda x: mp.gammainc(2.5, x)),
+        ("uppergamma(-1/2, x)", lambda x: mp.gammainc(-0.5, x)),
+        ("betainc(1/2, 7/2, 0, x)", lambda x: mp.betainc(0.5, 3.5, 0, x)),
+        ("betainc(3, -1/2, 1/8, x)", lambda x: mp.betainc(3, -0.5, 0.125, x)),
+        ("betainc_regularized(3/2, 1/4, 0, x)", lambda x: mp.betainc(1.5, 0.25, 0, x, regularized=True)),
+    ],
+)
+def test_an_incomplete_function_agrees_with_mpmath(written, function):
+    node, x = canonical(parse(written)), Fraction(3, 8)
+    for term, expected in ((node, function(0.375)), (derivative(node, X), mp.diff(function, 0.375))):
+        assert float(ends(evaluate(term, {X: x}))[0]) == pytest.approx(float(expected), rel=1e-12)
+    low, high = enclose(node, {X: (0.25, 0.75)})
+    assert all(low <= function(place) <= high for place in (0.25, 0.5, 0.75))

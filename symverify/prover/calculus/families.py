@@ -61,7 +61,7 @@ _WALLIS = Formula("the beta integral", "s > 0 and t > 0", "gamma(s/2)*gamma(t/2)
 _BETA_PRIME = Formula(
     "the beta integral", "d > 0 and s/p > 0 and s/p + t < 0", "gamma(s/p)*gamma(-t - s/p)/gamma(-t)*d^(-s/p)/abs(p)"
 )
-# Over u > 0, with s = 1/2 or -1/2, times exp(-b u - c/u).
+# Over u > 0, with s = 1/2 or -1/2, times exp(-b u - c/u). Its derivatives in b and c give the other half-integers.
 _LEVY = Formula(
     "Schlömilch's integral", "b > 0 and c > 0", "sqrt(pi)*exp(-2*sqrt(b*c))*b^(-(s + 1/2)/2)*c^((s - 1/2)/2)"
 )
@@ -86,7 +86,7 @@ _BELL_WAVE = Formula("the Fourier transform of a Gaussian", "b > 0", "sqrt(pi/b)
 _CAUCHY_WAVE = Formula("the Fourier transform of Cauchy's density", "d > 0", "pi*exp(-abs(t)/sqrt(d))/(2*sqrt(d))")
 
 
-class _Integrand:
+class Integrand:
     """A product in u, from which each family takes the factors that it knows. None may be left."""
 
     def __init__(self, part: Node, u: Node, given: Provisos) -> None:
@@ -128,7 +128,7 @@ class _Integrand:
         return formula, formula.at(self.given, logs, s=self.s, **values)
 
 
-def _on_unit_interval(f: _Integrand) -> tuple[Formula, Node]:
+def _on_unit_interval(f: Integrand) -> tuple[Formula, Node]:
     logs = f.logs(f.u)
     d, p, t, others = f.binomial()
     if f.decay or d != MINUS_ONE:
@@ -136,14 +136,16 @@ def _on_unit_interval(f: _Integrand) -> tuple[Formula, Node]:
     return f.use(_BETA, {"s": logs, "t": others}, p=p, t=t)
 
 
-def _on_half_line(f: _Integrand) -> tuple[Formula, Node]:
+def _on_half_line(f: Integrand) -> tuple[Formula, Node]:
     if any(base.op in ("sin", "cos") for base in f.rest):
         return _oscillating(f)
     if len(f.decay) == 2 and (p := max(f.decay, key=lambda degree: degree.value)).value > 0 and negate(p) in f.decay:
-        f.s = divide(f.s, p)
-        f.given.require(make("eq", make("abs", f.s), HALF))
-        formula, value = f.use(_LEVY, b=f.decay[p], c=f.decay[negate(p)])
-        return formula, divide(value, p)
+        order = divide(f.s, p)
+        if order.op != "num" or order.value.denominator != 2 or (count := int(abs(order.value))) > 8:
+            raise NoMethod
+        f.s, parameter = (HALF, "b") if order.value > 0 else (negate(HALF), "c")
+        formula, value = f.use(_LEVY, {parameter: count}, b=f.decay[p], c=f.decay[negate(p)])
+        return formula, divide(mul(num((-1) ** count), value), p)
     if any("exp" in base.ops for base in f.rest):
         return _planck(f)
     logs = f.logs(f.u)
@@ -158,7 +160,7 @@ def _on_half_line(f: _Integrand) -> tuple[Formula, Node]:
     return f.use(_BETA_PRIME, {"s": logs, "t": others}, d=d, p=p, t=t)
 
 
-def _planck(f: _Integrand) -> tuple[Formula, Node]:
+def _planck(f: Integrand) -> tuple[Formula, Node]:
     base, exponent = f.rest.popitem()
     combination = spread(base, f.u)
     constant = combination.pop(ONE, ZERO)
@@ -177,7 +179,7 @@ def _planck(f: _Integrand) -> tuple[Formula, Node]:
     return formula, divide(value, size)
 
 
-def _oscillating(f: _Integrand) -> tuple[Formula, Node]:
+def _oscillating(f: Integrand) -> tuple[Formula, Node]:
     op, t, p = f.wave()
     if not f.decay and not f.rest:
         f.given.require(make("gt", p, 0))
@@ -205,7 +207,7 @@ class _Change(NamedTuple):
     end: Node
 
 
-def _centre(body: Node, x: Node, given: Provisos) -> Node:
+def vertex(body: Node, x: Node, given: Provisos) -> Node:
     """The vertex of a quadratic in the term, for choice an exponent, or else 0."""
     exponents = [part.args[0] for part in body.walk() if part.op == "exp"]
     for part in (*exponents, *(part for part in body.walk() if part.op in ("add", "pow"))):
@@ -227,7 +229,7 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
         for start, end in ((a, b), (b, a)) if "log" in body.ops else ():
             yield _Change((start + (end - start) * make("exp", -u),), INFINITY)
     elif infinite(a) and infinite(b):
-        centre = _centre(body, x, given)
+        centre = vertex(body, x, given)
         yield _Change((centre + u, centre - u), INFINITY)
         if rate := _rate(body, x, given):
             yield _Change((make("log", u) / rate,), INFINITY)
@@ -238,7 +240,7 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
             yield _Change((end / u,), ONE)
             yield _Change((end * make("exp", u),), INFINITY)
         if end == ZERO and "log" in body.ops:
-            centre = _centre(tidy(at(body, x, outward * make("exp", u)), u, given), u, given)
+            centre = vertex(tidy(at(body, x, outward * make("exp", u)), u, given), u, given)
             yield _Change((outward * make("exp", centre + u), outward * make("exp", centre - u)), INFINITY)
         if rate := _rate(body, x, given):
             yield _Change((end - outward * make("log", u) / given.simplify(make("abs", rate)),), ONE)
@@ -275,24 +277,24 @@ def _after(change: _Change, piece: Piece, u: Node, given: Provisos) -> tuple[Nod
         combination = spread(canonical(_phases_apart(body, u)), u)
         body = add(*[mul(coefficient, single_waves(part, u)) for part, coefficient in combination.items()])
     table = _on_unit_interval if change.end == ONE else _on_half_line
-    found = [(coefficient, *table(_Integrand(part, u, given))) for part, coefficient in spread(body, u).items()]
+    found = [(coefficient, *table(Integrand(part, u, given))) for part, coefficient in spread(body, u).items()]
     if len(change.values) > 1:
         _require_both_halves(parts, u, given, table)
     return body, add(*[mul(coefficient, value) for coefficient, _, value in found]), {f.name for _, f, _ in found}
 
 
 def _require_both_halves(
-    halves: list[Node], u: Node, given: Provisos, table: Callable[[_Integrand], tuple[Formula, Node]]
+    halves: list[Node], u: Node, given: Provisos, table: Callable[[Integrand], tuple[Formula, Node]]
 ) -> None:
     """What cancels between the halves has to converge too, or x/(1 + x^2) would have the integral 0."""
     for part in spread(halves[0], u):
         bounded = mul(*[power(base, k) for base, k in powers_of(part).items() if not _is_wave(base, k)])
         try:
-            table(_Integrand(bounded, u, given))
+            table(Integrand(bounded, u, given))
         except NoMethod:
             if bounded == part:
                 raise
-            table(_Integrand(part, u, given))
+            table(Integrand(part, u, given))
 
 
 def _is_wave(base: Node, exponent: Node) -> bool:

@@ -10,13 +10,14 @@ from symverify.core.domain import smoothness
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.convergence import require_convergent, worst
 from symverify.prover.calculus.families import classical
-from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
+from symverify.prover.calculus.incomplete import incomplete_primitives
+from symverify.prover.calculus.pieces import Nonexistent, Piece, equalities, pieces
 from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import powers_of, spread, tidy
+from symverify.prover.calculus.shapes import line, powers_of, spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
 from symverify.prover.normal import factor, is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import INFINITY, ZERO, Node, make
+from symverify.syntax.tree import INFINITY, ZERO, Node, fresh, make, substitute
 
 Method = Callable[[Piece, Provisos], Node]
 
@@ -79,7 +80,8 @@ def integral(body: Node, over: Range, given: Provisos) -> Node:
 
 
 def _on_piece(piece: Piece, given: Provisos) -> Node:
-    return first_of((*_direct(piece), _term_by_term, divergence, _by_parts, _by_symmetry), piece, given)
+    methods = (*_direct(piece), _term_by_term, divergence, _by_parts, _by_symmetry, _by_sinh, _incomplete)
+    return first_of(methods, piece, given)
 
 
 def _direct(piece: Piece) -> tuple[Method, ...]:
@@ -135,6 +137,31 @@ def _by_symmetry(piece: Piece, given: Provisos) -> Node:
     value = first_of(_direct(piece), piece._replace(body=even), given)
     given.steps[:] = [given.conclude(rules.Symmetry(over.middle, even), make("eq", over.operator(piece.body), value))]
     return value
+
+
+def _by_sinh(piece: Piece, given: Provisos) -> Node:
+    """An inverse sinh of a linear term becomes the variable."""
+    x, low, high, _ = piece.over
+    inverse = next((part for part in piece.body.walk() if part.op == "asinh" and x in part.free), None)
+    if inverse is None or (inner := line(inverse.args[0], x)) is None or not given.holds(make("gt", inner[0], 0)):
+        raise NoMethod
+    written = piece.over.operator(piece.body)
+    u = fresh("u", written, *given.facts)
+    place = canonical((make("sinh", u) - inner[1]) / inner[0])
+    body = given.simplify(mul(at(substitute(piece.body, {inverse: u}), x, place), derivative(place, u)))
+    if any(part.op == "asinh" and u in part.free for part in body.walk()):
+        raise NoMethod
+    over = piece.over._replace(x=u).between(*(end if infinite(end) else at(inverse, x, end) for end in (low, high)))
+    value = integral(body, over, given)
+    statement = equalities(written, over.operator(body), value)
+    given.steps[:] = [given.conclude(rules.Substitution(x, place), statement)]
+    return value
+
+
+def _incomplete(piece: Piece, given: Provisos) -> Node:
+    for primitive in incomplete_primitives(piece):
+        return _between(primitive, piece, given)
+    raise NoMethod
 
 
 def _elementary(piece: Piece, given: Provisos) -> Node:

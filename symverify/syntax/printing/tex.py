@@ -37,6 +37,8 @@ _NAMES = _PREFIXES | {
     "product": r"\prod",
     "integral": r"\int",
     "digamma": r"\operatorname{\psi}",
+    "lowergamma": r"\operatorname{\gamma}",
+    "uppergamma": r"\operatorname{\Gamma}",
     "LambertW": r"\operatorname{W}",
     "argmin": r"\operatorname*{arg\,min}",
     "argmax": r"\operatorname*{arg\,max}",
@@ -220,6 +222,9 @@ class Latex(Printer):
 
     def _polygamma(self, node: Node) -> str:
         return rf"\operatorname{{\psi}}^{{({self(node.args[0])})}}" + self.bracket(self(node.args[1]))
+
+    def _betainc(self, node: Node) -> str:
+        return rf"\operatorname{{B}}_{{{SMALL(node.args[2])}}}" + self.bracket(self.listed(node.args[:2]))
 
     def _harmonic(self, node: Node) -> str:
         return r"\mathrm{H}_" + _script(SMALL(node.args[0]))

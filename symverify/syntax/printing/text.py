@@ -95,6 +95,9 @@ class Plain(Printer):
     def _call(self, node: Node) -> str:
         return f"{self(node.args[0], Level.POWER)}({self.listed(node.args[1:])})"
 
+    def _betainc(self, node: Node) -> str:
+        return f"betainc({self.listed(node.args[:2])}, 0, {self(node.args[2])})"
+
     def _transpose(self, node: Node) -> Text:
         return Text(self(node.args[0], Level.ATOM) + "^T", Level.POWER)
 

@@ -49,7 +49,8 @@ def test_row(name):
     if law.formula("mellin"):
         assert at(law, "mellin", t="3/2") == close(mean(law, lambda x: x**1.5))
     if law.formula("cdf"):
-        assert at(law, "cdf", x=2) == close(mean(law, lambda x: 1, top=2))
+        top = 0.75 if name == "Beta" else 2
+        assert at(law, "cdf", x=top) == close(mean(law, lambda x: 1, top=top))
     for level in (0.25, 0.875) if law.formula("quantile") else ():
         assert at(law, "cdf", x=at(law, "quantile", t=level)) == close(level)
     if law.formula("total"):
