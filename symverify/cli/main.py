@@ -15,7 +15,7 @@ FORMATS = ("text", "concise", "json", "github", "sarif", "junit", "html")
 _STATUSES = """
 exit status:
   0  clean
-  1  something is refuted or suspect (for prove: is not proved)
+  1  something is refuted or suspect (for prove and compute: is not proved)
   2  it could not run"""
 _EXAMPLES = {
     "check": """
@@ -27,6 +27,9 @@ _EXAMPLES = {
     "prove": r"""
   symverify prove 'log(1 + x) <= x' --assume 'x > -1'
   symverify prove '\sum_{k=1}^n k = \frac{n(n+1)}{2}' --assume 'n \in \mathbb{N}' -o proof.pdf""",
+    "compute": r"""
+  symverify compute 'Var(X)' --assume 'f_X(x) = 2x \text{ for } 0 < x < 1'
+  symverify compute 'MLE(p)' --assume 'X_1, \dots, X_n \overset{iid}{\sim} \mathrm{Bernoulli}(p)' -o mle.pdf""",
     "analyze": """
   symverify analyze 'theta^2/(1 + theta^4)' -o solution.tex
   symverify analyze '(theta - 0.3)^2 + 0.2*(theta - 0.3)^4' --domain '[-1, 1]'
@@ -106,6 +109,12 @@ def _prove_options(parser: argparse.ArgumentParser) -> None:
     _solution_options(parser)
 
 
+def _compute_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("term", metavar="TERM", help="in plain notation, or in LaTeX if it has a backslash or a $")
+    parser.add_argument("--assume", action="append", default=[], metavar="A", help="a hypothesis; may be repeated")
+    _solution_options(parser)
+
+
 def _analyze_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("risk", metavar="RISK", help="in plain notation, or in LaTeX if it has a backslash or a $")
@@ -140,6 +149,7 @@ _MODULES = {"check": "symverify.cli.check", "server": "symverify.server.protocol
 _COMMANDS = {
     "check": ("check notes and Python derivations", _check_options),
     "prove": ("decide one claim and show why", _prove_options),
+    "compute": ("find the value of a term and show how", _compute_options),
     "analyze": ("find a risk's minimizers, excess, gap, separation and best power gap", _analyze_options),
     "render": ("typeset a derivation", _render_options),
     "server": ("run the language server for an editor, over standard input and output", _server_options),
@@ -181,7 +191,7 @@ def _protected(argument: str) -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments[:1] in (["prove"], ["analyze"]):
+    if arguments[:1] in (["prove"], ["compute"], ["analyze"]):
         arguments = [_protected(argument) for argument in arguments]
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):

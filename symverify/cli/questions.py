@@ -1,4 +1,4 @@
-"""`symverify prove`, `analyze` and `render`"""
+"""`symverify prove`, `compute`, `analyze` and `render`"""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from symverify.syntax.printer import plain
 from symverify.syntax.reading import read_together
 
 if TYPE_CHECKING:
+    from symverify.core.verdict import Verdict
     from symverify.solutions.documents import Subject
 
 _MOST_VARIANTS = 1000
@@ -24,7 +25,19 @@ def prove(options: Namespace) -> int:
 
     _check_output(options)
     verdict = check(options.claim.strip(), _stripped(options.assume), _timeout(options)).verdict
-    print(f"{verdict.status}: {plain(verdict.claim) if verdict.claim else options.claim}")
+    return _answered(verdict, options.claim, options)
+
+
+def compute(options: Namespace) -> int:
+    from symverify.api import statistics
+
+    _check_output(options)
+    verdict = statistics.compute(options.term.strip(), _stripped(options.assume), _timeout(options)).verdict
+    return _answered(verdict, options.term, options)
+
+
+def _answered(verdict: Verdict, question: str, options: Namespace) -> int:
+    print(f"{verdict.status}: {plain(verdict.claim) if verdict.claim else question}")
     shown = verdict.proof if verdict.status is Status.PROVED else None
     print(*(proof_lines(shown) if shown else [f"  {verdict.reason}"]), sep="\n")
     _write(verdict, options)

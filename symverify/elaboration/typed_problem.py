@@ -260,10 +260,17 @@ class TypedProblem:
         for event in customary_names.possible_events(claim, facts):
             why = say("the answer depends on whether {} is an event or a random variable", event)
             yield Alternative(why, claim, (*facts, make("gt", make("P", event), 0)), binds_proofs=True)
-        if laws := [part for part in subterms(claim, *facts) if part.op == "law" and rival(part) != part]:
-            why = say("the answer depends on the convention for {}; state its moments or its density instead", laws[0])
-            is_scale = any(law.name == "Gamma" and law.args[-1].name in _SCALES for law in laws)
-            yield Alternative(why, rival(claim), tuple(map(rival, facts)), is_scale)
+        if (other := other_convention(claim, facts)) is not None:
+            yield other
+
+
+def other_convention(claim: Node, facts: Facts) -> Alternative | None:
+    """The question as those books would read it that give a law's parameters another meaning."""
+    if not (laws := [part for part in subterms(claim, *facts) if part.op == "law" and rival(part) != part]):
+        return None
+    why = say("the answer depends on the convention for {}; state its moments or its density instead", laws[0])
+    is_scale = any(law.name == "Gamma" and law.args[-1].name in _SCALES for law in laws)
+    return Alternative(why, rival(claim), tuple(map(rival, facts)), is_scale)
 
 
 @memo

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symverify.budget import share
 from symverify.core import rules
 from symverify.core.logic import involves_infinity
 from symverify.core.parts import ARITHMETIC
@@ -9,8 +10,9 @@ from symverify.core.proof import by, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.symbols import has_operator
-from symverify.elaboration.typed_problem import elaborate
-from symverify.engine.decide import can_hold
+from symverify.elaboration.typed_problem import TypedProblem, elaborate
+from symverify.engine.calculated import calculated, has_laws, needs_calculation
+from symverify.engine.decide import by_theory, can_hold
 from symverify.engine.model_checks import NO_MODEL
 from symverify.engine.prepare import prepare
 from symverify.stats.random.compute import compute as by_means
@@ -19,6 +21,7 @@ from symverify.syntax.tree import COMPARISONS, CONNECTIVES, EXTREMA, Facts, Node
 _CLOSED = ARITHMETIC | COMPARISONS | CONNECTIVES | {"piecewise", "indicator", "in", "notin"}
 # In terms of the sequences and the functions that the hypotheses speak of.
 _GIVEN = _CLOSED | {"index", "call", "sum", "product"}
+_ANALYTIC = EXTREMA | {"derivative", "gradient", "at"}
 
 
 def compute(term: Node, facts: Facts) -> Verdict:
@@ -26,8 +29,19 @@ def compute(term: Node, facts: Facts) -> Verdict:
     problem = elaborate(*prepare(term, facts))
     if scales := [other.reason for other in problem.alternatives() if other.binds_proofs]:
         return Verdict(Status.UNDECIDED, scales[0])
-    if involves_infinity(term) or not problem.claim.ops.isdisjoint(EXTREMA | {"derivative", "gradient"}):
-        return undecided("infinity, extrema and derivatives are not computed; state a claim about {} instead", term)
+    is_analytic = involves_infinity(term) or not problem.claim.ops.isdisjoint(_ANALYTIC)
+    if is_analytic or needs_calculation(term, facts):
+        return calculated(term, facts, by_theory)
+    if problem.has_arrays or not has_laws(term, facts):
+        return _by_rules(term, facts, problem)
+    first = share(0.6, lambda: calculated(term, facts, by_theory))
+    if first is not None and first.decided:
+        return first
+    found = _by_rules(term, facts, problem)
+    return found if found.decided or found.undefined is not None or first is None else first
+
+
+def _by_rules(term: Node, facts: Facts, problem: TypedProblem) -> Verdict:
     if problem.has_arrays or problem.doubt is not None:
         return Verdict(Status.UNDECIDED, problem.doubt or say("terms with vectors or matrices are not computed"))
     verdict = by_means(problem.claim, problem.facts)

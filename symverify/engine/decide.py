@@ -11,6 +11,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.elaboration.typed_problem import TypedProblem, elaborate, in_one_dimension
 from symverify.elaboration.variation import boundary_cases
+from symverify.engine.calculated import has_laws, judged, needs_calculation
 from symverify.engine.model_checks import NO_MODEL, ModelChecks
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.engine.reasoned import reasoned
@@ -24,11 +25,33 @@ from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, conjuncts, is_
 
 _REASONING_SECONDS, _SECONDS_TO_VET = 1, 0.08
 _NAMING = ("sim", "iid", "in")
+_UNFINISHED = undecided("the calculation was not finished in the time allowed")
 _WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems to fail in a model")
 
 
 def decide(claim: Node, facts: Facts = ()) -> Verdict:
     """Raises InputError if the claim is no statement, or the hypotheses contradict each other."""
+    if not is_formula(claim) or not (has_laws(claim, facts) or needs_calculation(claim, facts)):
+        return _by_rules(claim, facts)
+    if needs_calculation(claim, facts) or (claim.op == "sim" and not elaborate(claim, facts).has_arrays):
+        first = share(0.8, lambda: judged(claim, facts, by_theory))
+        if first is not None and first.decided:
+            return first
+        other = _by_rules(claim, facts)
+        # A counterexample would have an arbitrary function in place of a density or an entropy.
+        if other.status == Status.PROVED or not needs_calculation(claim, facts):
+            return other
+        return first if first is not None else replace(_UNFINISHED, claim=claim, facts=facts)
+    first = share(0.7, lambda: _by_rules(claim, facts))
+    if first is not None and first.decided:
+        return first
+    found = share(0.8, lambda: judged(claim, facts, by_theory))
+    if found is not None and found.decided:
+        return found
+    return _by_rules(claim, facts) if first is None else first
+
+
+def _by_rules(claim: Node, facts: Facts) -> Verdict:
     # No theory knows what a property such as convexity means.
     has_property = is_formula(claim) and any("property" in fact.ops and fact.free & claim.free for fact in facts)
     found = _by_lemmas(claim, facts) if has_property else None

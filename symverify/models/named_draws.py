@@ -89,15 +89,17 @@ def _approximate_rule(scope: Scope, law: Law, branch: Array, count: int) -> tupl
     """Good enough for an example of the hypotheses, and to see that a claim is far from true."""
     scope.model.approximate(0.1 if count > 100 else None)
     low, high = (scope.value(end) for end in law.ends)
+    # The variance of a normal law may differ from one outcome to another.
+    scale = np.sqrt(scope.value(law.node.args[1])) if law.node.name == "Normal" else np.ones(1)
     if law.discrete:
         points, widths = low + np.arange(float(count)).reshape(-1, 1, 1, 1), np.ones(1)
     elif law.node.name == "Normal":
         scores = np.linspace(-1, 1, count).reshape(-1, 1, 1, 1) * min(count**0.5, 12) + 1e-3
-        points, widths = scores * np.sqrt(scope.value(law.node.args[1])), np.ones(1)
+        points, widths = scores, np.ones(1)
     else:
         points, widths = double_exponential(count, low, high, (-1, 1, 1, 1), reach=min(count / 4, 3.0))
-    own = np.take(points, branch.ravel(), OUTCOME)
-    weights = np.nan_to_num(_density(scope, law, own) * np.take(widths + 0 * points, branch.ravel(), OUTCOME), posinf=0)
+    own, widths = (np.take(part, branch.ravel(), OUTCOME) * scale for part in (points, widths + 0 * points))
+    weights = np.nan_to_num(_density(scope, law, own) * widths, posinf=0)
     if np.isinf(high).all():
         # With no weight, but a bound on the variable has to hold out there too.
         own = np.where(branch == count - 1, _REMOTE, np.where((branch == 0) & np.isinf(low), -_REMOTE, own))

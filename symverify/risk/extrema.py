@@ -85,6 +85,33 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     return verdict.map(partial(replaced, values={new: old for old, new in names.items()})) if names else verdict
 
 
+def evaluated(node: Node, facts: Facts) -> tuple[Node, Proof]:
+    """The value of one extremum, by cases if need be. Several minimizers are a set. Raises Stuck."""
+    if _with_symbols(node, facts) != {}:
+        raise Stuck("there is no method for {}", node)
+    usable = tuple(fact for fact in facts if fact.ops <= _EXPLICIT)
+    for condition in _needs(node):
+        if not prove(condition, usable, rounds=1):
+            raise Stuck("it has a value only if {}", condition)
+
+    def find(case: Case) -> tuple[Node, Proof]:
+        steps: list[Proof] = []
+        if node.op in _PLACES:
+            value = _places(node, case, steps)[1]
+            if value.op == "set" and not value.args:
+                raise Stuck("the extremum in {} is not attained", node)
+            value = value.args[0] if value.op == "set" and len(value.args) == 1 else value
+        else:
+            value, attained = _value(node, case, steps)
+            if attained != TRUE:
+                raise Stuck("{} was not shown to be attained; ask for the infimum or the supremum", node)
+        return value, replace(steps[-1], premises=(*steps[:-1], *steps[-1].premises))
+
+    found = in_each_case(given(usable), find)
+    value = by_cases([(case, value) for case, (value, _) in found])
+    return value, in_cases(make("eq", node, value), [(case, proof) for case, (_, proof) in found])
+
+
 def _rebound(claim: Node, facts: Facts) -> Node | None:
     """The other reading of a subscript such as x^2 + y^2 <= 1, in which y is not mentioned anywhere else."""
     for node in (part for part in claim.walk() if part.op in EXTREMA):
@@ -233,14 +260,19 @@ def _members(found: Survey, case: Case) -> Node:
     return with_indices([as_set([c for c in winners(found, case) if c.attained], case)], *case.facts)[0]
 
 
+def _places(node: Node, case: Case, steps: list[Proof]) -> tuple[Goal, Node]:
+    goal, found = _surveyed(node, case, steps)
+    members = _members(found, case)
+    steps.append(Proof("minimizers", make("eq", node, members), say("These points give the best value."), found.steps))
+    return goal, members
+
+
 def _about_places(relation: Node, case: Case, steps: list[Proof]) -> Node:
     """`x in argmin` or `argmin = x`, which means {x}, as a scalar formula."""
     node, other = relation.args[:: 1 if relation.args[0].op in _PLACES and relation.op == "eq" else -1]
     if node.op not in _PLACES:
         raise Stuck("{} was not understood", relation)
-    goal, found = _surveyed(node, case, steps)
-    members = _members(found, case)
-    steps.append(Proof("minimizers", make("eq", node, members), say("These points give the best value."), found.steps))
+    goal, members = _places(node, case, steps)
     if other.op in _PLACES and relation.op == "eq":
         other = _members(_surveyed(other, case, steps)[1], case)
     if relation.op == "in" and members.op != "setof" and len(node.bound) == 1:

@@ -11,6 +11,7 @@ from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.proof import Phrase, Proof, say
 from symverify.solutions.extremum_reasons import extremum_reason
+from symverify.solutions.method_reasons import method_reason
 from symverify.solutions.step_reasons import step_reason
 from symverify.syntax.tree import INFINITY, ONE, Node, make, num
 
@@ -105,7 +106,7 @@ def reason(proof: Proof) -> Phrase:
     if type(rule) in _FILLED:
         template, *names = _FILLED[type(rule)]
         return say(template, *[getattr(rule, name) for name in names])
-    return step_reason(proof) or extremum_reason(proof) or _COMPOSED[type(rule)](rule, proof)
+    return step_reason(proof) or method_reason(proof) or extremum_reason(proof) or _COMPOSED[type(rule)](rule, proof)
 
 
 def gist(proof: Proof) -> Phrase:

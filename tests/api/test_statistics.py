@@ -183,6 +183,6 @@ def test_a_sample_size_meets_the_hypotheses():
 
 def test_a_question_is_not_its_own_value():
     normal = [r"X \sim N(0, 1)"]
-    for term in (r"\operatorname{median}(X)", "$H(X)$", r"E[\tanh(X + 1)]", "$f_X(0)$"):
+    for term in (r"\operatorname{median}(Y)", "$H(Y)$", r"E[\tanh(X + 1)]", "$f_Y(0)$", "$g(X)$", "MLE(a)", "$Q_X(1)$"):
         assert sv.compute(term, normal).status == "undecided"
     assert same(sv.compute("$E[Y]$", [*normal, "$Y := X^2$"]), 1)

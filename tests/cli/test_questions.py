@@ -35,6 +35,15 @@ def test_a_worked_solution_is_written(author):
     assert r"\begin{document}" in Path("proof.tex").read_text("utf-8")
 
 
+def test_compute(author):
+    density = r"f_X(x) = 2x \text{ for } 0 < x < 1"
+    status, out, _ = author.run("compute", "-Var(X)", "--assume", density, "-o", "variance.md")
+    assert (status, out.splitlines()[0]) == (0, "proved: -Var(X) = -1/18")
+    assert r"\frac{1}{18}" in Path("variance.md").read_text("utf-8")
+    assert author.run("compute", "Var(Y)", "--assume", density).status == 1
+    assert author.run("compute", "x < 1").status == 2
+
+
 def test_analyze(author):
     status, out, _ = author.run("analyze", "theta^2/(1+theta^4)", "-o", "risk.md")
     assert status == 0

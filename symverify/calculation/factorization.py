@@ -1,0 +1,145 @@
+"""The joint density of some random terms, as a product of the laws that are given. Nothing is taken as independent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, pairwise, product
+
+from symverify.calculation.iterated_integrals import Cell, stages
+from symverify.calculation.joint_densities import Joint, density_name, dummy
+from symverify.calculation.recognition import cells_of, named
+from symverify.calculation.sample_terms import ancestry, rank_of, summand_of
+from symverify.calculation.stated_laws import Factor, Model, Sample
+from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.core import method_rules as rules
+from symverify.core.algebra import canonical, mul
+from symverify.core.named_laws import POINT
+from symverify.core.parts import counting, free_in, replaced
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, substitute, sym
+
+
+def joint(names: Sequence[Node], model: Model, work: Worksheet, taken: Iterable[Node] = ()) -> Joint:
+    """Of these atoms and of all that their laws depend on. Its variables are none of those `taken`."""
+    factors = _factors(tuple(names), model, work)
+    letters: dict[Node, Node] = {}
+    for name in (name for factor in factors for name in factor.names):
+        letters[name] = dummy(
+            name, {*taken, *model.parameters, *letters.values()}, "yzuvwst" if name.op != "sum" else "stuv"
+        )
+    cells = []
+    for choice in product(*(factor.renamed(letters).cells for factor in factors)):
+        weight = make("mul", *(cell.weight for cell in choice)) if choice[1:] else choice[0].weight
+        cells.append(Cell(tuple(part for cell in choice for part in cell.conditions), weight, tuple(letters.values())))
+    discrete = frozenset(letters[name] for factor in factors if factor.discrete for name in factor.names)
+    return Joint(tuple(letters), tuple(letters.values()), discrete, tuple(cells))
+
+
+def _key(name: Node, model: Model) -> Node:
+    return sample.head if (sample := model.sample_of(name)) else name
+
+
+def _factors(names: tuple[Node, ...], model: Model, work: Worksheet) -> list[Factor]:
+    """Parents first. Each is the law of its terms given all those before it that matter."""
+    for name in reversed(names):
+        sample, factor = model.sample_of(name), model.factor_of(name)
+        if (law := sample.one if sample else factor) is None:
+            raise Obstacle("the law of {} is not given", name)
+        own = [x for x in names if (model.sample_of(x) == sample if sample else x in law.names)]
+        rest = tuple(x for x in names if x not in own)
+        others = {_key(x, model) for x in rest if x not in law.parents}
+        if not others or _independent({_key(x, model) for x in own}, others, frozenset(law.parents), model):
+            earlier = _factors(tuple(dict.fromkeys((*law.parents, *rest))), model, work)
+            return [*earlier, _of_statistics(own, sample, model, work) if sample else law]
+    if names:
+        raise Obstacle("the joint law of {} is not given", make("tuple", *names))
+    return []
+
+
+def _independent(own: set[Node], others: set[Node], given: frozenset[Node], model: Model) -> bool:
+    return any(
+        stated.given == given and own <= group and others <= frozenset().union(*stated.groups) - group
+        for stated in model.independence
+        for group in stated.groups
+    )
+
+
+def _of_statistics(atoms: list[Node], sample: Sample, model: Model, work: Worksheet) -> Factor:
+    one, ranks = sample.one, [rank_of(atom) for atom in atoms]
+    if all(atom.op == "index" for atom in atoms) and not any(ranks):
+        places = [atom.args[1] for atom in atoms]
+        work.require(*counting(*places), *(make("ne", *pair) for pair in combinations(places, 2)))
+        work.require(*(make("le", i, sample.size) for i in places if sample.size != INFINITY))
+        choices = product(*(one.renamed({POINT: atom}).cells for atom in atoms))
+        cells = [Cell(sum((c.conditions for c in row), ()), make("mul", *(c.weight for c in row))) for row in choices]
+        return Factor(tuple(atoms), tuple(cells), one.discrete, None if atoms[1:] else one.law, one.parents)
+    inside = work.knowing(*ancestry(model, one.parents))
+    if all(ranks) and sample.size != INFINITY:
+        return _of_order_statistics(atoms, sample, model, inside)
+    if atoms[1:] or atoms[0].op != "sum":
+        raise Obstacle("the joint law of {} was not found", make("tuple", *atoms))
+    return _of_sum(atoms[0], sample, model, inside)
+
+
+def _single(sample: Sample, x: Node) -> Joint:
+    cells = tuple(cell._replace(terms=(x,)) for cell in sample.one.renamed({POINT: x}).cells)
+    return Joint((POINT,), (x,), frozenset([x] * sample.one.discrete), cells)
+
+
+def _of_sum(atom: Node, sample: Sample, model: Model, work: Worksheet) -> Factor:
+    summand, law = summand_of(atom, sample), sample.one.law
+    if summand != POINT or law is None:
+        x, t = sym("@u"), sym("@v")
+        pieces = _single(sample, x).with_variable(summand, t, work).marginal(t, work)
+        law = named([piece for piece, _ in pieces], work)
+    if law is None or (whole := law.total(atom.args[3])) is None:
+        raise Obstacle("the law of {} was not found", atom)
+    each = substitute(summand, {POINT: make("index", sample.head, atom.args[1])})
+    work.show("sum of copies", make("sim", atom, work.tidy(whole.node)), each, law.node)
+    return Factor((atom,), cells_of(whole, atom), whole.discrete, whole, sample.one.parents)
+
+
+def _of_order_statistics(atoms: list[Node], sample: Sample, model: Model, work: Worksheet) -> Factor:
+    x = dummy(sample.head, model.parameters | model.letters | free_in(*atoms))
+    u = dummy(ONE, model.parameters | model.letters | {x})
+    n, own = sample.size, work.apart(x, u).blank()
+    found = _single(sample, x).marginal(x, own)
+    if len(found) != 1 or atoms[2:] or (atoms[1:] and sample.one.discrete):
+        raise Obstacle("the law of {} was not found", make("tuple", *atoms))
+    over, density = found[0][0]
+    inside = own.under(*over.facts)
+    steps = stages(over._replace(x=u, high=x).operator(substitute(density, {x: u})), inside)
+    cdf, first = steps[-1], make("index", sample.head, 1)
+    inside.show("distribution of one", chain(make("P", make("le", first, x)), *steps))
+    if atoms[1:] and not own.decides(make("lt", *(rank_of(atom) or ONE for atom in atoms))):
+        atoms = atoms[::-1]
+    ranks = [ZERO, *(rank_of(atom) or ONE for atom in atoms), canonical(n + 1)]
+    own.require(*counting(*ranks[1:-1]), *(make("lt", *pair) for pair in pairwise(ranks)))
+    if sample.one.discrete:
+        weight = substitute(_extreme_mass(ranks[1], n, cdf, density), {x: atoms[0]})
+    else:
+        levels = [ZERO, *(substitute(cdf, {x: atom}) for atom in atoms), ONE]
+        counts = [canonical(high - low - 1) for low, high in pairwise(ranks)]
+        shares = [canonical((b - a) ** k) for (a, b), k in zip(pairwise(levels), counts, strict=True) if k != ZERO]
+        ways = own.tidy(make("factorial", n) / mul(*(canonical(make("factorial", k)) for k in counts)))
+        weight = make("mul", ways, *shares, *(substitute(density, {x: atom}) for atom in atoms))
+    ordering = tuple(make("lt", *pair) for pair in pairwise(atoms))
+    cell = Cell(tuple(substitute(fact, {x: atom}) for atom in atoms for fact in over.facts) + ordering, weight)
+    points = dict(zip(atoms, (x, u), strict=False))
+    shown = own.under(*(replaced(fact, points) for fact in cell.conditions))
+    role = "order statistic" if atoms[1:] or ranks[1] not in (ONE, n) else "largest" if ranks[1] == n else "least"
+    if role != "order statistic":
+        event, share = ("le", cdf) if role == "largest" else ("gt", shown.tidy(1 - cdf))
+        shown.show(role, chain(make("P", make(event, atoms[0], x)), make("P", make(event, first, x)) ** n, share**n))
+    name = density_name(atoms, list(points.values()), discrete=sample.one.discrete)
+    statement = chain(name, replaced(weight, points), shown.tidy(replaced(weight, points)))
+    shown.show(
+        role if role == "order statistic" else "masses" if sample.one.discrete else "derivative of cdf", statement
+    )
+    work.add(own.conclude(rules.OrderStatistic(atoms[0] if not atoms[1:] else make("tuple", *atoms)), statement))
+    return Factor(tuple(atoms), (cell,), sample.one.discrete, None, sample.one.parents)
+
+
+def _extreme_mass(rank: Node, n: Node, cdf: Node, mass: Node) -> Node:
+    if rank not in (ONE, n):
+        raise Obstacle("only the least and the largest term of a discrete sample have a method")
+    return cdf**n - (cdf - mass) ** n if rank == n else (1 - cdf + mass) ** n - (1 - cdf) ** n

@@ -1,0 +1,159 @@
+"""Numbers that describe one law: its quantiles, its mode and its entropy, and its divergence from another."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from symverify.calculation.conditioning import Distribution, Evidence, distribution
+from symverify.calculation.expected_values import mean_by_terms
+from symverify.calculation.isolation import settled
+from symverify.calculation.iterated_integrals import Cell, Piece, as_term, stages, total
+from symverify.calculation.joint_densities import density_name, dummy
+from symverify.calculation.recognition import density_of
+from symverify.calculation.sample_terms import monomials
+from symverify.calculation.stated_laws import Model
+from symverify.calculation.turning_points import best_point, extremum
+from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.core import method_rules as rules
+from symverify.core.algebra import canonical
+from symverify.core.named_laws import TILT, law_of
+from symverify.core.parts import made_weak
+from symverify.core.polynomials import assemble
+from symverify.prover.calculus.ranges import Range
+from symverify.prover.limits import infinite
+from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.syntax.tree import HALF, ONE, TRUE, ZERO, Node, all_of, fresh, make, substitute, sym
+
+
+def _expanded(term: Node, piece: Piece, work: Worksheet) -> Node:
+    """With its logarithms taken apart."""
+    inside = work.knowing(*piece.over.facts)
+    return canonical(term) if "abs" in term.ops else assemble(monomials(term, inside, piece.over.x))
+
+
+def quantile(node: Node, term: Node, level: Node | None, seen: Evidence, model: Model, work: Worksheet) -> Node:
+    """The least x with F(x) >= level. With no level it is the median, which has to be the only one."""
+    own, p = work.blank(), level or HALF
+    own.require(make("gt", p, 0), make("lt", p, 1))
+    law = distribution(term, seen, model, own, p)
+    try:
+        value = _solved_quantile(law, model.label(term), p, seen, own.apart(law.x), is_median=level is None)
+    except NoMethod as failure:
+        formula = law.law.formula("quantile") if law.law else None
+        if law.law is None or formula is None or isinstance(failure, Unsettled):
+            raise
+        value = own.tidy(substitute(formula, {TILT: p}))
+        own.show("known quantile", make("eq", node, value), law.law.node)
+    work.add(own.conclude(rules.Quantile(p), make("eq", node, value)))
+    return value
+
+
+def _solved_quantile(
+    law: Distribution, name: Node, p: Node, seen: Evidence, work: Worksheet, *, is_median: bool
+) -> Node:
+    x, before = law.x, ZERO
+    u = dummy(ONE, {x, *p.free, *as_term(law.pieces).free})
+    for place, (over, formula) in enumerate(law.pieces, 1):
+        after = work.tidy(before + work.closed(over.operator(formula))) if law.pieces[place:] else ONE
+        if not work.decides(make("le", p, after)):
+            before = after
+            continue
+        inside = work.apart(u).under(*over.facts)
+        part = over._replace(x=u, high=x).operator(substitute(formula, {x: u}))
+        steps = stages(part if before == ZERO else before + part, inside)
+        inside.show("cdf", chain(seen.of("P", make("le", name, x)), *steps))
+        found = settled((*over.facts, make("ge", steps[-1], p)), x, work, discrete=law.discrete)
+        if found[1:] or (not found and not work.equal(p, after)):
+            break
+        value = work.tidy(found[0].low.value if found else over.high)
+        goes_on = any(work.equal(other.low, over.high) for other, _ in law.pieces[place:][:1])
+        is_alone = work.holds(make("gt", substitute(steps[-1], {x: value}), p)) if law.discrete else found or goes_on
+        if is_median and not is_alone:
+            raise Obstacle("the median of {} was not shown to be unique", name)
+        relation = "ge" if law.discrete else "eq"
+        inside.show("solve", make("iff", make(relation, steps[-1], p), make(relation, x, value)))
+        return value
+    raise Obstacle("the distribution function of {} could not be inverted", name)
+
+
+def mode(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) -> Node:
+    """Where the density is largest. It counts as continuous at the ends of its support."""
+    own = work.blank()
+    law = distribution(term, seen, model, own)
+    x, inside, value = law.x, own.apart(law.x), None
+    if len(law.pieces) == 1 and not law.discrete:
+        with suppress(Obstacle):
+            over, formula = law.pieces[0]
+            inside.knowing(*over.facts).require(make("gt", formula, 0))
+            logarithm = _expanded(make("log", formula), law.pieces[0], inside)
+            name = make("log", density_name([model.label(term)], [x], seen.written, discrete=False))
+            inside.under(*over.facts).show("log-density", make("eq", name, logarithm))
+            value = best_point(logarithm, x, tuple(map(made_weak, over.facts)), inside, name=name, has_limits=True)
+    if value is None:
+        if law.discrete:
+            raise Obstacle("there is no method for the mode of a discrete law")
+        branches = [part for over, formula in law.pieces for part in (formula, all_of(map(made_weak, over.facts)))]
+        value = extremum(make("argmax", make("piecewise", *branches, 0, TRUE), x, TRUE), Model(), inside)
+    work.add(own.conclude(rules.Mode(model.label(term)), make("eq", node, value)))
+    return value
+
+
+def entropy(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) -> Node:
+    """In nats."""
+    own, name = work.blank(), model.label(term)
+    law = distribution(term, seen, model, own)
+    inside, cells = own.apart(law.x), []
+    for piece in law.pieces:
+        there = inside.under(*piece.over.facts)
+        there.require(make("gt" if law.discrete else "ge", piece.formula, 0))
+        surprise = _expanded(-make("log", piece.formula), piece, inside)
+        written = density_name([name], [law.x], seen.written, discrete=law.discrete)
+        there.show("log-density", make("eq", -make("log", written), surprise))
+        cells.append(Cell(piece.over.facts, surprise * piece.formula))
+    if len(cells) == 1 and not seen.written:
+        value = mean_by_terms(law, name, cells[0].weight.args[0], node, own)
+    else:
+        steps = total(cells, [law.x], frozenset([law.x] * law.discrete), inside)
+        own.show("sum" if law.discrete else "integral", chain(node, *steps))
+        value = steps[-1]
+    work.add(own.conclude(rules.Entropy(name), make("eq", node, value)))
+    return value
+
+
+def as_law(node: Node) -> Node:
+    """Plain notation writes a law as a call."""
+    law = make("law", *node.args[1:], name=node.args[0].name) if node.op == "call" else node
+    return law if law_of(law) else node
+
+
+def law_or_variable(node: Node, x: Node, model: Model, work: Worksheet) -> Distribution:
+    """In the variable x."""
+    if (law := law_of(as_law(node))) is None:
+        found = distribution(node, Evidence(), model, work)
+        pieces = [Piece(over._replace(x=x), substitute(formula, {found.x: x})) for over, formula in found.pieces]
+        return found._replace(x=x, pieces=pieces)
+    if (density := density_of(law, x)) is None or model.atoms(law.node):
+        raise Obstacle("{} has no density of its own", node)
+    work.require(*law.valid)
+    return Distribution(x, [Piece(Range(x, *law.ends, law.discrete), density)], law.discrete, law)
+
+
+def divergence(node: Node, model: Model, work: Worksheet) -> Node:
+    own, taken = work.blank(), node.free | model.parameters
+    x = dummy(sym("X"), taken)
+    first, second = (law_or_variable(side, x, model, own) for side in node.args[1:])
+    if first.discrete != second.discrete or first.pieces[1:] or second.pieces[1:]:
+        raise Obstacle("the two laws in {} are not each one formula of the same kind", node)
+    (over, p), (wider, q) = first.pieces[0], second.pieces[0]
+    inside = own.apart(x).under(*over.facts)
+    for op, end, outer in (("ge", over.low, wider.low), ("le", over.high, wider.high)):
+        if not infinite(outer) and (infinite(end) or not own.decides(make(op, end, outer))):
+            raise Obstacle("{} is infinite, since the second law leaves out values of the first", node)
+    inside.require(make("gt", p, 0), make("gt", q, 0))
+    ratio = make("log", p / q)
+    expanded = _expanded(make("log", p) - make("log", q), first.pieces[0], inside)
+    name = model.label(node.args[1]) if model.atoms(node.args[1]) else fresh("X", node, *work.facts)
+    inside.show("log-ratio", make("eq", ratio, expanded), name, node.args[1])
+    value = mean_by_terms(first, name, expanded, node, own)
+    work.add(own.conclude(rules.Divergence(node), make("eq", node, value)))
+    return value

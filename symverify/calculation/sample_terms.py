@@ -1,0 +1,165 @@
+"""Statistics of a sample, written in its order statistics and in sums of single products."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symverify.calculation.stated_laws import Factor, Model, Sample
+from symverify.calculation.worksheet import Obstacle, Worksheet
+from symverify.core.algebra import add, canonical, mul
+from symverify.core.domain import conditions
+from symverify.core.named_laws import POINT
+from symverify.core.parts import counting, replaced
+from symverify.elaboration.sample_notation import with_samples_spelt_out
+from symverify.prover.calculus.written import standard
+from symverify.stats.random.polynomials import Expander
+from symverify.syntax.tree import (
+    INFINITY,
+    INTEGERS,
+    ONE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    any_of,
+    conjuncts,
+    fresh,
+    make,
+    substitute,
+)
+
+
+def order_statistic(sample: Sample, rank: Node) -> Node:
+    return make("index", sample.head, make("opaque", canonical(rank), name="(#1)"))
+
+
+def rank_of(atom: Node) -> Node | None:
+    return canonical(atom.args[1].args[0]) if atom.op == "index" and atom.args[1].name == "(#1)" else None
+
+
+def total_of(sample: Sample, monomial: Node, size: Node) -> Node:
+    i = fresh("i", monomial, size)
+    return make("sum", substitute(monomial, {POINT: make("index", sample.head, i)}), i, 1, size)
+
+
+def summand_of(atom: Node, sample: Sample) -> Node:
+    """What is added up, in POINT."""
+    return substitute(atom.args[0], {make("index", sample.head, atom.args[1]): POINT})
+
+
+def support_of(factor: Factor) -> Node:
+    return any_of(all_of(cell.conditions) for cell in factor.cells)
+
+
+def ancestry(model: Model, names: tuple[Node, ...]) -> Facts:
+    """What is almost surely true of these variables and of those on which their laws depend."""
+    factors = dict.fromkeys(filter(None, map(model.factor_of, names)))
+    return tuple(fact for factor in factors for fact in (*ancestry(model, factor.parents), support_of(factor)))
+
+
+def within(sample: Sample, model: Model, work: Worksheet) -> Worksheet:
+    """With POINT for any one observation."""
+    return work.knowing(*ancestry(model, sample.one.parents), support_of(sample.one))
+
+
+def monomials(term: Node, work: Worksheet, x: Node = POINT) -> dict[Node, Node]:
+    """The term as a sum of products in x, each with its coefficient."""
+    return Expander(lambda node: x in node.free, work.facts)(canonical(term))
+
+
+def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
+    """The same term, whose random parts are atoms."""
+    if node.free.isdisjoint(sample.head for sample in model.samples):
+        return node
+    if (rank := rank_of(node)) is not None:
+        return node.with_args([node.args[0], node.args[1].with_args([rank])])
+    if node.op in ("opaque", "max_over", "min_over", "sum_over"):
+        node = with_samples_spelt_out(node, tuple(model.statements))[0]
+    if node.op in ("max_over", "min_over"):
+        return _extreme(node, model)
+    if node.op == "product" and (sample := model.sample_of(Node("sum", node.args))):
+        if within(sample, model, work).holds(make("gt", summand_of(node, sample), 0)):
+            return make("exp", standard_form(make("sum", make("log", node.args[0]), *node.args[1:]), model, work))
+        return node
+    node = node.map(lambda arg: standard_form(arg, model, work))
+    if node.op != "sum" or (sample := model.sample_of(node)) is None:
+        return node
+    body, size = summand_of(node, sample), canonical(node.args[3])
+    if node.args[1] in body.free or canonical(node.args[2]) != ONE or model.atoms(size):
+        raise Obstacle("{} is not a sum of like terms over the sample", node)
+    work.require(*counting(size), *[make("le", size, sample.size)] * (sample.size != INFINITY))
+    parts = monomials(body, within(sample, model, work))
+    if any(model.atoms(monomial) for monomial in parts):
+        raise Obstacle("{} is not a sum of like terms over the sample", node)
+    return add(*[mul(c, size if m == ONE else total_of(sample, m, size)) for m, c in parts.items()])
+
+
+def _extreme(node: Node, model: Model) -> Node:
+    body, i, condition = node.args
+    sample, over = model.sample_of(body), standard(make("sum_over", body, i, condition))
+    if sample is None or body != make("index", sample.head, i) or over.op != "sum":
+        raise Obstacle("there is no method for {}", node)
+    if tuple(map(canonical, over.args[2:])) != (ONE, sample.size):
+        raise Obstacle("{} is not taken over the whole sample", node)
+    return order_statistic(sample, ONE if node.op == "min_over" else sample.size)
+
+
+class Numbers:
+    """Symbols for random terms, with what is almost surely true of them, so that they can be treated as numbers."""
+
+    def __init__(self, model: Model, work: Worksheet) -> None:
+        self.model, self.work = model, work
+        self.symbols: dict[Node, Node] = {}
+
+    def symbol(self, term: Node) -> Node:
+        if term not in self.symbols:
+            self.symbols[term] = term if term.op == "sym" else fresh("@s", *self.work.facts, *self.symbols.values())
+        return self.symbols[term]
+
+    def plain(self, node: Node) -> Node:
+        node = standard_form(node, self.model, self.work)
+        return replaced(node, {atom: self.symbol(atom) for atom in self.atoms(node)})
+
+    def atoms(self, node: Node) -> Iterator[Node]:
+        """Also under an extremum, or another binder whose variable is not random."""
+        if node.bound and node.op != "sum":
+            yield from (atom for arg in node.args for atom in self.atoms(arg) if atom not in node.bound)
+        elif node.op != "index" and not self.model.sample_of(node) and node.args:
+            yield from (atom for arg in node.args for atom in self.atoms(arg))
+        else:
+            yield from self.model.atoms(node)
+
+    def written(self, node: Node) -> Node:
+        return replaced(node, {x: term for term, x in self.symbols.items()})
+
+    def facts(self, unknown: frozenset[Node] = frozenset()) -> Facts:
+        """None of them mentions an unknown parameter."""
+        found = [replaced(fact, self.symbols) for term in self.symbols for fact in self._about(term, unknown)]
+        return tuple(dict.fromkeys(fact for fact in conjuncts(*found) if fact.free.isdisjoint(unknown)))
+
+    def _about(self, term: Node, unknown: frozenset[Node]) -> Iterator[Node]:
+        sample, factor = self.model.sample_of(term), self.model.factor_of(term)
+        if factor is not None:
+            yield from ancestry(self.model, (term,))
+        if sample is None:
+            return
+        inside, is_sum = within(sample, self.model, self.work), term.op == "sum"
+        summand, size = (summand_of(term, sample), term.args[3]) if is_sum else (POINT, ONE)
+        if inside.holds(make("in", summand, INTEGERS)):
+            yield make("in", term, INTEGERS)
+        for end in dict.fromkeys([ZERO, *(substitute(summand, {POINT: end}) for end in _ends(sample.one))]):
+            is_usable = end.free.isdisjoint(unknown | self.model.letters) and all(map(inside.holds, conditions(end)))
+            for ops in (("gt", "ge"), ("lt", "le")) * is_usable:
+                if op := next((op for op in ops if inside.holds(make(op, summand, end))), None):
+                    yield make(op, term, canonical(size * end))
+        if rank_of(term) == sample.size and (least := order_statistic(sample, ONE)) in self.symbols:
+            has_no_ties = not sample.one.discrete and self.work.holds(make("ge", sample.size, 2))
+            yield make("gt" if has_no_ties else "ge", term, least)
+        if is_sum and (squares := total_of(sample, canonical(summand**2), size)) in self.symbols:
+            yield make("ge", size * squares, term**2)
+
+
+def _ends(one: Factor) -> list[Node]:
+    """The terms that the observation is compared with."""
+    bounds = [part for cell in one.cells for part in cell.conditions if part.op != "in" and POINT in part.args]
+    return [canonical(side) for bound in bounds for side in bound.args if POINT not in side.free]

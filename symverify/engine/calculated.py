@@ -1,0 +1,83 @@
+"""The questions that go to `calculation`, which is imported only when one may be its own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from symverify.core.parts import free_in, subterms
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.elaboration.law_notation import is_statistical_term, statement_of
+from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.typed_problem import other_convention
+from symverify.engine.prepare import prepare
+from symverify.syntax.errors import InputError
+from symverify.syntax.tree import Facts, Node, conjuncts, make
+
+
+def _described(facts: Facts) -> frozenset[Node]:
+    """The letters that have a law, or are defined from one that has."""
+    stated = [name for found in filter(None, map(statement_of, facts)) for name in found.names]
+    letters = free_in(*stated, *(fact.args[0] for fact in facts if fact.op == "sim"))
+    for fact in facts * 2:
+        if fact.op in ("define", "eq") and fact.args[0].op == "sym" and fact.args[1].free & letters:
+            letters |= fact.args[0].free
+    return letters
+
+
+def has_laws(node: Node, facts: Facts) -> bool:
+    return "law" in node.ops or not _described(conjuncts(*facts)).isdisjoint(node.free)
+
+
+def needs_calculation(node: Node, facts: Facts) -> bool:
+    """Whether it has notation that the theories would take for an arbitrary function or sequence."""
+    if all(part.ops.isdisjoint(("call", "opaque", "P")) for part in (node, *facts)):
+        return False
+    facts = conjuncts(*facts)
+    letters = _described(facts)
+    densities = (found for found in map(statement_of, facts) if found and found.is_formula)
+    own = {fact.args[0].args[0] for fact in facts if fact.op == "define" and fact.args[0].op == "call"}
+    own |= {fact.args[0] for fact in facts if fact.op == "maps"}
+    terms = subterms(node, *(fact.args[1] for fact in facts if fact.op == "define"))
+    return any(densities) or any(is_statistical_term(part, letters) and part.args[0] not in own for part in terms)
+
+
+def _prepared(node: Node, facts: Facts) -> tuple[Node, Facts]:
+    """With the definitions put in, but for densities and for names of random variables, which the lines use."""
+    facts = conjuncts(*facts)
+    letters = _described(facts)
+
+    def is_kept(fact: Node) -> bool:
+        name, body = fact.args
+        is_variable = name.op == "sym" and name in letters and not has_operator(body) and "call" not in body.ops
+        return is_variable or statement_of(fact) is not None
+
+    return prepare(node, tuple(make("eq", *f.args) if f.op == "define" and is_kept(f) else f for f in facts))
+
+
+def judged(claim: Node, facts: Facts, decide: Callable[[Node, Facts], Verdict]) -> Verdict:
+    from symverify.calculation.posed_questions import judge
+
+    prepared = _prepared(claim, facts)
+    verdict, other = judge(*prepared, decide), other_convention(*prepared)
+    if other is not None and (verdict.status == Status.REFUTED or (verdict.decided and other.binds_proofs)):
+        try:
+            is_alike = judge(other.claim, other.facts, decide).status == verdict.status
+        except InputError:
+            is_alike = True
+        verdict = verdict if is_alike else Verdict(Status.UNDECIDED, other.reason)
+    proof = verdict.proof
+    if proof is not None and proof.statement.op != "iff":
+        proof = replace(proof, statement=claim)
+    return replace(verdict, claim=claim, facts=facts, proof=proof)
+
+
+def calculated(term: Node, facts: Facts, decide: Callable[[Node, Facts], Verdict]) -> Verdict:
+    from symverify.calculation.posed_questions import compute
+
+    plain, hypotheses = _prepared(term, facts)
+    verdict = compute(plain, hypotheses, decide)
+    if verdict.proof is None or verdict.claim is None:
+        return verdict
+    claim = make("eq", term, verdict.claim.args[1]) if verdict.claim.args[0] == plain else verdict.claim
+    added = tuple(fact for fact in verdict.facts if fact not in hypotheses)
+    return replace(verdict, claim=claim, facts=(*facts, *added), proof=replace(verdict.proof, statement=claim))
