@@ -15,7 +15,7 @@ from symverify.engine.questions import checked
 from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.encoding import Effort
 from symverify.kernel.interval_arithmetic import Evaluator, exactly
-from symverify.kernel.leading_terms import limit
+from symverify.kernel.leading_terms import Approach
 from symverify.kernel.regularity import derivative, smoothness
 from symverify.kernel.semantics import Unreadable, conditions
 from symverify.syntax.plain import parse
@@ -129,9 +129,9 @@ def test_no_true_proof_is_rejected():
 )
 def test_limits(term, point, value):
     base = Hypotheses((parse("a > 0"),), set())
-    question = (parse(term), x, parse(point), 1 if point == "0" else -1, base, (parse("x > 0"),))
+    approach = Approach(x, parse(point), 1 if point == "0" else -1, base, (parse("x > 0"),))
     if value is None:
         with pytest.raises(Unreadable):
-            limit(*question)
+            approach.limit(parse(term))
     else:
-        assert base.holds(make("eq", limit(*question), parse(value)))
+        assert base.holds(make("eq", approach.limit(parse(term)), parse(value)))
