@@ -19,7 +19,7 @@ from symverify.prover.provisos import NoMethod
 from symverify.risk import extrema
 from symverify.risk.cases import Stuck
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import INTEGERS, Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import EXTREMA, INTEGERS, Facts, Node, conjuncts, make, substitute
 
 _MAXIMA = ("sup", "max_over", "argmax")
 
@@ -65,6 +65,8 @@ def extremum(node: Node, model: Model, work: Worksheet) -> Node:
     """Of an explicit body. Its random terms are numbers, since the extremum is taken for each outcome."""
     numbers = Numbers(model, work)
     plain = numbers.plain(node)
+    if plain.op not in EXTREMA:
+        return numbers.written(plain)
     own = work.blank().knowing(*numbers.facts())
     symbols = free_in(plain, *own.facts)
     with suppress(NoMethod):
