@@ -19,7 +19,7 @@ from symverify.models.number_systems import TRIAL, Array
 from symverify.models.value_ranges import Ranges
 from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
-from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, Facts, Node, conjuncts, make, ordered
+from symverify.syntax.tree import INFINITY, INTEGERS, Facts, Node, conjuncts, make, ordered
 
 _NO_TIES = ("define", "random", "constant", "maps", "subset")
 
@@ -106,17 +106,6 @@ class Sifter:
             return None if share else True
         return True if share > 0.7 else False if share < 0.4 else None
 
-    def is_identity(self, claim: Node) -> bool:
-        """Whether an equation holds at every trial, and not only because both sides vanish."""
-        left, right = self.sides(make("le", *claim.args))
-        return bool(self._are_close(left, right).mean() > 0.95 and (abs(left) > 1e-9).any()) if len(left) else False
-
-    def changes_sign(self, claim: Node) -> bool:
-        """Whether each side is seen to be the larger somewhere."""
-        left, right = self.sides(make("le", *claim.args))
-        slack = 1e-9 * (abs(left) + abs(right))
-        return bool((left < right - slack).any() and (left > right + slack).any())
-
     def _are_close(self, left: Array, right: Array) -> Array:
         return np.asarray(abs(left - right) <= self._model.accuracy * (abs(left) + abs(right) + 1e-2))
 
@@ -158,16 +147,3 @@ def _definite(facts: Facts) -> list[Node]:
 @memo
 def sifter(claim: Node, facts: Facts) -> Sifter:
     return Sifter(claim, facts)
-
-
-def seems_true(claim: Node, facts: Facts) -> bool | None:
-    """False only if the sides are defined, and really fail the comparison, where the hypotheses hold."""
-    if claim.op not in COMPARISONS and claim.op != "approx":
-        return None
-    answer = sifter(claim, facts).holds(claim)
-    return None if answer is False and not sifter(claim, facts).exact else answer
-
-
-def seems_false(claim: Node, facts: Facts) -> bool:
-    """Whether it fails as far as can be told, if perhaps only for want of a hypothesis."""
-    return claim.op in COMPARISONS and sifter(claim, facts).holds(claim) is False

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from symverify.models.sifting import seems_true, sifter
+from symverify.models.sifting import sifter
+from symverify.notes.judge.sifting import Sieve
 from symverify.syntax.latex import parse
 
 # The model is a real one for these, so a failure in it is certain.
@@ -27,6 +28,10 @@ LOOSE = [
     r"P(A \cup B) = P(A) + P(B) «-|+» P(A \cap B)",
 ]
 COUNTS = tuple(map(parse, (r"n \in \mathbb{N}", r"k \in \mathbb{N}", r"n_i \in \mathbb{N}", r"j \le n", r"k \le n")))
+
+
+def seems_true(claim, facts):
+    return Sieve(claim, facts).verdict
 
 
 def twins(text):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from symverify.budget import within
 from symverify.core.parts import outermost
-from symverify.notes.models.model import Model, models
+from symverify.models.sifting import Sifter, sifter
 from symverify.notes.names import CHANCE, MATRIX_OPERATORS, head
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, Facts, Node, ordered, substitute, sym
@@ -21,10 +21,10 @@ class Sieve:
         self.claim, self.facts = claim, facts
         # The conditions of a step that is defined nowhere would leave no points.
         facts = tuple(fact for fact in facts if fact not in needs)
-        self._models = models(claim, facts) if claim.op in COMPARISONS else ()
-        answers = [model.holds(claim) for model in self._models]
-        self.fails = bool(answers) and all(answer is False for answer in answers)
-        self.verdict = True if any(answers) else False if self.fails and self._models[-1].exact else None
+        self._model = sifter(claim, facts) if claim.op in COMPARISONS else None
+        answer = None if self._model is None else self._model.holds(claim)
+        self.fails = answer is False
+        self.verdict = None if self._model is None or (self.fails and not self._model.exact) else answer
 
     @cached_property
     def _moments(self) -> dict[Node, Node]:
@@ -35,16 +35,15 @@ class Sieve:
         return within(_MOMENT_SECONDS, lambda: _values(claim, self.facts)) or {}
 
     @cached_property
-    def _worked(self) -> Model | None:
+    def _worked(self) -> Sifter | None:
         lawless = tuple(f for f in self.facts if f.op not in ("sim", "iid", "indep") and f.ops.isdisjoint(CHANCE))
-        return Model(substitute(self.claim, self._moments), lawless) if self._moments else None
+        return Sifter(substitute(self.claim, self._moments), lawless) if self._moments else None
 
     def holds(self, variant: Node) -> bool | None:
         """None if there is no telling."""
         if self._worked is not None and all(part in self._moments for part in outermost(variant, CHANCE)):
             return self._worked.holds(substitute(variant, self._moments))
-        answers = [model.holds(variant) for model in self._models]
-        return True if any(answers) else answers[-1] if answers else None
+        return None if self._model is None else self._model.holds(variant)
 
     def ignores(self, side: Node, names: frozenset[Node]) -> bool:
         """Whether the side keeps its value when these variables give way to others under the same hypotheses."""
@@ -55,7 +54,7 @@ class Sieve:
 
     def is_telling(self, other: Sieve) -> bool:
         """Whether to hold here is news: the hypotheses are met, and the other sieve saw the step fail."""
-        return other.holds(other.claim) is False and self._models[-1].meets_hypotheses
+        return other.holds(other.claim) is False and self._model is not None and self._model.meets_hypotheses
 
     @property
     def changes_sign(self) -> bool:
@@ -67,8 +66,8 @@ class Sieve:
         """At each point where the hypotheses hold and both are defined."""
         if self._worked is not None and all(part in self._moments for part in outermost(variant, CHANCE)):
             left, right = self._worked.sides(substitute(variant, self._moments))
-        elif self._models:
-            left, right = self._models[-1].sides(variant)
+        elif self._model is not None:
+            left, right = self._model.sides(variant)
         else:
             return []
         return list(zip(left.tolist(), right.tolist(), strict=True))
@@ -93,4 +92,4 @@ def can_hold(claim: Node, facts: Facts, conditions: Facts) -> bool:
     """Whether a generic point is seen to meet these inequalities, with the plain bounds among the facts."""
     bounds = [fact for fact in facts if fact.op in ("lt", "le", "gt", "ge") and fact.size == 3]
     tested = [fact for fact in conditions if fact.op in ("lt", "le", "gt", "ge") and fact.free]
-    return all(Model(claim, (*(b for b in bounds if b.free <= c.free), c)).meets_hypotheses for c in tested)
+    return all(Sifter(claim, (*(b for b in bounds if b.free <= c.free), c)).meets_hypotheses for c in tested)
