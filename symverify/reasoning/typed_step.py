@@ -10,7 +10,7 @@ from symverify.budget import UNITS_PER_SECOND, within
 from symverify.core.algebra import canonical
 from symverify.core.parts import NAMES, bound_in, free_in, in_range, subterms
 from symverify.elaboration.array_readings import Reading, has_arrays
-from symverify.elaboration.array_terms import SCALAR, shape
+from symverify.elaboration.array_terms import EITHER, SCALAR, shape
 from symverify.elaboration.named_events import formula_of, is_event, named_events, names_in
 from symverify.elaboration.randomness import roles_of
 from symverify.elaboration.running_subscripts import DECLARATIONS
@@ -193,9 +193,10 @@ def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     claim, facts = spelt_out(claim, marks), [_as_declaration(spelt_out(x, marks)) for x in (*hypotheses, *premises)]
     stated = tuple(facts[: len(hypotheses)])
     declared = tuple(fact for fact in stated if fact.op in ("in", "maps") and fact.args[0].op in NAMES)
-    choices = dict.fromkeys((*own, *hints) for own in (facts, declared) for hints in (_points((claim, *own)), ()))
-    chosen = next((own for own in choices if _is_typed(claim, own)), ())
-    if not (problem := elaborate(claim, chosen)).readings:
+    tiers = (facts, declared, tuple(map(_without_sizes, declared)))
+    choices = dict.fromkeys((*own, *hints) for own in tiers for hints in (_points((claim, *own)), ()))
+    chosen = next((own for own in choices if _is_typed(claim, own)), tiers[-1])
+    if not (problem := elaborate(claim, chosen)).readings or any(reading.unread for reading in problem.readings):
         return []
     known = None if set(facts) <= set(chosen) else free_in(claim, *chosen)
     random = _roles(problem, claim, stated, tuple(facts[len(hypotheses) :]), is_whole=known is None)
@@ -205,6 +206,13 @@ def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     events, sequences = named_events((claim, *facts)), frozenset().union(*map(_sequences, (claim, *facts)))
     awaited = frozenset(pair for x in subterms(claim, *facts) if x.op == "given" for pair in _awaited(x))
     return [Sorts(reading, random, events, sequences, awaited, marks, known) for reading in problem.readings]
+
+
+def _without_sizes(declaration: Node) -> Node:
+    """What holds for arrays of all sizes needs none, and sizes are the likeliest thing to be out of date."""
+    count = len(sizes(declaration.args[1])) if declaration.op == "in" else 0
+    kind = Node("text", name="vector" if count == 1 else EITHER)
+    return declaration.with_args([declaration.args[0], kind]) if count else declaration
 
 
 def _awaited(given: Node) -> Iterator[tuple[Node, Node]]:

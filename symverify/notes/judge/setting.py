@@ -113,7 +113,7 @@ class Setting:
     @cached_property
     def given(self) -> Facts:
         """The hypotheses, with the definitions put in."""
-        found = tuple(self._expand(fact) for fact in self.stated + self.presumed if fact.op != "define")
+        found = tuple(self._expand(self._softened(f)) for f in self.stated + self.presumed if f.op != "define")
         return found + self._twins(found)
 
     def _twins(self, facts: Facts) -> Facts:
@@ -196,8 +196,10 @@ class Setting:
 
     def _softened(self, fact: Node) -> Node:
         """A capital that is only presumed a matrix may be a number after all, unless it stands as A does in e^A."""
+        if fact not in self._guessed:
+            return fact
         powers = (p for p in self.expanded.walk() if p.op in ("exp", "sqrt") or (p.op == "pow" and p.args[1].free))
-        if fact not in self._guessed or (self.expanded.ops.isdisjoint(CHANCE) and fact.free & free_in(*powers)):
+        if self.expanded.ops.isdisjoint(CHANCE) and fact.free & free_in(*powers):
             return fact
         return fact.with_args((fact.args[0], _EITHER))
 

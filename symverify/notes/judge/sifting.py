@@ -7,7 +7,7 @@ from functools import cached_property
 from symverify.budget import within
 from symverify.core.parts import outermost
 from symverify.models.sifting import Sifter, sifter
-from symverify.notes.names import CHANCE, MATRIX_OPERATORS, head
+from symverify.notes.names import CHANCE, MATRIX_OPERATORS, arrays, head
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, Facts, Node, ordered, substitute, sym
 
@@ -59,6 +59,9 @@ class Sieve:
     @property
     def changes_sign(self) -> bool:
         """Whether each side is seen to be the larger somewhere, so that the equation has a solution."""
+        left, right = self.claim.args
+        if left.free == right.free and arrays(self.claim, self.facts):
+            return False  # factors in another order change single entries either way
         gaps = [a - b for a, b in self.sides(Node("le", self.claim.args)) if abs(a - b) > 1e-9 * (abs(a) + abs(b))]
         return bool(gaps) and min(gaps) < 0 < max(gaps)
 
