@@ -59,6 +59,10 @@ binomial(n + 1, k) == binomial(n, k) + binomial(n, k - 1) ; binomial(n + 1, k) =
 uppergamma(a + 1, x) == a*uppergamma(a, x) + x^a*exp(-x) ; uppergamma(a + 1, x) == a*uppergamma(a, x) - x^a*exp(-x) ; a > 0 ; x > 0
 betainc(a, b, 0, x) + betainc(b, a, 0, 1 - x) == beta(a, b) ; betainc(a, b, 0, x) + betainc(a, b, 0, 1 - x) == beta(a, b) ; a > 0 ; b > 0 ; 0 < x < 1
 betainc(a + 1, b, 0, x) + betainc(a, b + 1, 0, x) == betainc(a, b, 0, x) ; betainc(a + 1, b, 0, x) == betainc(a, b + 1, 0, x) ; a > 0 ; b > 0 ; 0 < x < 1
+log(p/q^2) > 1 ; log(p/q^2) > 2 ; p > 0 ; q != 0 ; log(p) > 3 ; log(q^2) < 2
+log(a)*log(b) <= log(3)^2 ; log(a)*log(b) < log(3)^2 ; a > 0 ; b > 0 ; a*b == 9
+a^2 + b^2 + c^2 == 6 ; a^2 + b^2 + c^2 == 7 ; a^2 + 2*b^2 + 3*c^2 == 14 ; 3*a^2 + 2*b^2 + c^2 == 10
+asinh(x) > x/s ; asinh(x) > 2*x/s ; x > 0 ; s > 0 ; s^2 == 1 + x^2
 """
 CASES = [[part.strip() for part in line.split(";")] for line in _LINES.strip().splitlines()]
 

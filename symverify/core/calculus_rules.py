@@ -202,6 +202,13 @@ class RatioTest(Rule):
     ratio: Node
 
 
+class Remainder(Rule):
+    """By the `equation`, a partial sum is its series less a multiple of the next term. The multiple has `bounds`."""
+
+    equation: Node
+    bounds: Node
+
+
 class ExtendedRange(Rule):
     """Positive terms, or factors above 1, are added up to infinity."""
 
@@ -235,6 +242,13 @@ class InductionOnRange(Rule):
 
 class GrowthWithRange(Rule):
     """The difference of the sides holds at `start`, and grows with a limit of the range."""
+
+    variable: Node
+    start: Node
+
+
+class ConstantDifference(Rule):
+    """The sides are equal where `variable` is `start`, and have the same derivative in it."""
 
     variable: Node
     start: Node

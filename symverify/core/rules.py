@@ -208,6 +208,18 @@ class Elimination(Rule):
     value: Node
 
 
+class Combination(Rule):
+    """V is the sum of the products of the `parts`: each is a number, and a term that is 0 by the hypotheses."""
+
+    parts: tuple[tuple[Node, Node], ...]
+
+
+class LawsOfLogarithms(Rule):
+    """The premise has its logarithms taken apart. It may use those of the `hypotheses`, whose sides are positive."""
+
+    hypotheses: tuple[Node, ...]
+
+
 class Naming(Rule):
     """A new `variable` stands for `term`."""
 

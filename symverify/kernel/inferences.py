@@ -9,7 +9,7 @@ from symverify.kernel.encoding import Effort
 from symverify.kernel.interval_arithmetic import between, is_positive
 from symverify.kernel.obligations import Check, Replay
 from symverify.kernel.semantics import Unreadable, conditions, infinite, needs, negation, normal, put, slack
-from symverify.syntax.tree import PI, Node, all_of, any_of, conjuncts, fresh, make
+from symverify.syntax.tree import COMPARISONS, PI, Node, all_of, any_of, conjuncts, fresh, make
 
 _SOLVER_SECONDS = 1.5
 _MAX_PIECES = 6000
@@ -133,6 +133,21 @@ def _elimination(replay: Replay, step: Proof, rule: rules.Elimination, known: Hy
     replay.use(step.premises[0], put(step.statement, {rule.variable: rule.value}), known)
 
 
+def _combination(replay: Replay, step: Proof, rule: rules.Combination, known: Hypotheses) -> None:
+    term, op = slack(normal(step.statement))
+    replay.expect(op == "eq" and rule.parts)
+    replay.require(known, *[make("eq", part, 0) for _, part in rule.parts])
+    replay.require(known, make("eq", term, make("add", *[size * part for size, part in rule.parts])))
+
+
+def _laws_of_logarithms(replay: Replay, step: Proof, rule: rules.LawsOfLogarithms, known: Hypotheses) -> None:
+    replay.expect(len(step.premises) == 1 and all(fact.op in COMPARISONS for fact in rule.hypotheses))
+    for fact in rule.hypotheses:
+        replay.require(known, fact, *[make("gt", side, 0) for side in fact.args])
+    logs = [fact.map(lambda side: make("log", side)) for fact in rule.hypotheses]
+    replay.use(step.premises[0], step.statement, known.assuming(*logs))
+
+
 def _naming(replay: Replay, step: Proof, rule: rules.Naming, known: Hypotheses) -> None:
     x, term = rule.variable, rule.term
     replay.expect(len(step.premises) == 1 and x.op == "sym" and x not in step.statement.free | term.free)
@@ -235,6 +250,8 @@ CHECKS: dict[type[rules.Rule], Check] = {
     rules.Generalization: _generalization,
     rules.Instance: _instance,
     rules.Elimination: _elimination,
+    rules.Combination: _combination,
+    rules.LawsOfLogarithms: _laws_of_logarithms,
     rules.Naming: _naming,
     rules.Antisymmetry: _antisymmetry,
     rules.Multiple: _multiple,

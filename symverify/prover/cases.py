@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symverify.core import rules
-from symverify.core.algebra import at, canonical, divide, is_whole, subtract
+from symverify.core.algebra import at, canonical, divide, is_whole, split_power, subtract
 from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.core.proof import Proof
 from symverify.prover.conditions import evident
 from symverify.prover.goal import Goal, Prover
-from symverify.prover.linear import affine, unknowns
+from symverify.prover.linear import affine, root_of, unknowns
 from symverify.prover.normal import elimination, factored
 from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE, Region
 from symverify.prover.signs import possible_signs
@@ -141,10 +141,30 @@ def by_contraposition(goal: Goal, prove: Prover) -> Proof | None:
 
 
 def by_elimination(goal: Goal, prove: Prover) -> Proof | None:
-    if (solved := elimination(goal.region, goal.value)) is None:
+    if (solved := elimination(goal.region, goal.value) or _root_given(goal)) is None:
         return None
     x, value, region = solved
     return goal.follows(rules.Elimination(x, value), [Goal(at(goal.value, x, value), goal.op, region)], prove)
+
+
+def _root_given(goal: Goal) -> tuple[Node, Node, Region] | None:
+    """As `elimination`, for a symbol of known sign whose power is given. Z3 does better with the equation."""
+    region, equations = goal.region, [fact for fact in goal.region.facts if fact.op == "eq"]
+    if not equations or is_algebraic(goal.value) or "derivative" in goal.value.ops:
+        return None
+    for fact in equations:
+        for part in fact.args[0].walk():
+            x, degree = split_power(part)
+            if x not in goal.value.free or not is_whole(degree) or degree.value < 2:
+                continue
+            line, signs = affine(fact.args[0], part), region.signs(x)
+            if line is None or x in line[0].free | line[1].free or possible_signs(line[0], region) & NOUGHT:
+                continue
+            if not (signs & NEGATIVE and signs & POSITIVE):
+                sign = MINUS_ONE if signs & NEGATIVE else ONE
+                value = canonical(sign * (root_of(line) / sign**degree) ** (1 / degree))
+                return x, value, Region.of(tuple(substitute(f, {x: value}) for f in region.facts if f is not fact))
+    return None
 
 
 def by_new_variable(goal: Goal, prove: Prover) -> Proof | None:

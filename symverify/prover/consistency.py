@@ -7,13 +7,26 @@ from symverify.budget import within
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.parts import subterms
 from symverify.core.proof import say
 from symverify.prover import smt
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
 from symverify.prover.search import Hunt
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, Facts, Node, all_of, conjuncts, ordered
+from symverify.syntax.tree import (
+    COMPARISONS,
+    FALSE,
+    INTEGERS,
+    ONE,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    make,
+    ordered,
+    substitute,
+)
 
 
 class Example(NamedTuple):
@@ -30,8 +43,11 @@ def example(facts: Facts) -> Example:
     for point, _ in hunt.sampler.samples(12):
         if hunt.usable and (failure := hunt.examiner.failure(point)):
             return Example(True, tuple((x, failure.point[x]) for x in ordered(failure.point)))
-    if not (is_solved := _is_solved(facts)) and _contradictory(facts):
-        raise _contradiction(facts)
+    if not (is_solved := _is_solved(facts)):
+        if (found := within(0.2, lambda: hunt.examine(hunt.crossings(), 4))) is not None:
+            return Example(True, found.witness)
+        if _contradictory(facts):
+            raise _contradiction(facts)
     found = within(0.1 if is_solved else 0.5, hunt.scour)
     return Example(is_solved) if found is None else Example(True, found.witness)
 
@@ -55,7 +71,17 @@ def _is_solved(facts: Facts) -> bool:
     """By Z3, where it sees the whole of each hypothesis."""
     region = Region.of(facts)
     whole = not region.integers and all(smt.is_algebraic(canonical(fact)) for fact in region.facts)
-    return whole and smt.satisfiable(region, ()) is True
+    return whole and smt.satisfiable(_in_squares(region), ()) is True
+
+
+def _in_squares(region: Region) -> Region:
+    """With x for x^2, where a symbol occurs in no other way. That has a point exactly if the region does."""
+    squares = {part: part.args[0] for part in subterms(*region.facts) if part.op == "pow" and part.args[1].value == 2}
+    rest = all_of(substitute(fact, dict.fromkeys(squares, ONE)) for fact in region.facts)
+    inner = {x for base in squares.values() if base.op != "sym" for x in base.free}
+    names = {square: x for square, x in squares.items() if x.op == "sym" and x not in rest.free | inner}
+    facts = (*(substitute(fact, names) for fact in region.facts), *(make("ge", x, 0) for x in names.values()))
+    return Region.of(facts) if names else region
 
 
 def refuse_contradiction(facts: Facts) -> None:

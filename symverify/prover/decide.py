@@ -9,7 +9,7 @@ from symverify.core.logic import involves_infinity, slack
 from symverify.core.proof import Proof, by, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.prover.conditions import all_evident, evident
+from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.entries import independent
 from symverify.prover.normal import cancels
 from symverify.prover.prove import prove
@@ -58,6 +58,7 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
         (0.05, lambda: question.by_search(1)),
         (0.15, hunt.probe),
         (0.25, lambda: question.by_search(2)),
+        (0.25, question.by_series),
         (0.2, hunt.scour),
         # Some work is kept for a numeric answer.
         (0.85, question.by_search),
@@ -103,6 +104,17 @@ class _Question:
         if not all_evident(self.needed, self.region) or evident(self.explicit, self.region) is None:
             return None
         return self.by_search(0)
+
+    def by_series(self) -> Verdict | None:
+        claim, region = self.explicit, self.region
+        if "factorial" not in claim.ops or claim.op not in ("lt", "le", "gt", "ge") or involves_infinity(claim):
+            return None
+        from symverify.prover.calculus.remainders import by_single_term
+
+        domain = side_conditions(self.needed, region)
+        if domain is None or (proof := by_single_term(claim, region.facts)) is None:
+            return None
+        return self._concluded(proof, list(domain))
 
     def by_search(self, rounds: int | None = None) -> Verdict | None:
         domain: list[Proof] = []

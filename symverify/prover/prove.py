@@ -8,7 +8,7 @@ from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, negation, slack
 from symverify.core.proof import Proof, by, of_each_part
-from symverify.prover import cases, integers, smt, structure
+from symverify.prover import cases, equations, integers, smt, structure
 from symverify.prover.conditions import by_solver, evident
 from symverify.prover.descent import by_descent, by_position
 from symverify.prover.enclosures import by_enclosures
@@ -146,7 +146,11 @@ class _Search:
         """The rounds that have not been finished yet."""
         for budget, enclosures, seconds in _ROUNDS[self._rounds : rounds]:
             self.enclosures = enclosures
+            if not self._rounds and (proof := equations.by_combination(self.first)):
+                return proof
             if proof := within(seconds, partial(self.prove, self.first, budget)):
+                return proof
+            if not self._rounds and (proof := equations.by_laws_of_logarithms(self.first)):
                 return proof
             if budget == 1 and (proof := _patient_solver(self.first)):
                 return proof

@@ -13,7 +13,8 @@ from symverify.core.proof import Proof
 from symverify.core.rules import Integrality, Rule, Signs
 from symverify.prover.conditions import evident
 from symverify.prover.entries import by_head
-from symverify.prover.normal import simplify
+from symverify.prover.normal import factored, region_of, simplify
+from symverify.prover.region import NOUGHT
 from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, ordered, substitute
 
 T = TypeVar("T")
@@ -110,15 +111,23 @@ class Provisos:
         pending = [canonical(fact) for fact in self.facts if fact.op == "eq"]
         while pending:
             # To put in a value for x must not change x_i.
-            if (solution := _solution(pending.pop())) and solution.keys().isdisjoint(by_head([node])):
+            if (solution := _solution(pending.pop(), self.facts)) and solution.keys().isdisjoint(by_head([node])):
                 node, pending = substitute(node, solution), [canonical(substitute(eq, solution)) for eq in pending]
         return node
 
 
-def _solution(equation: Node) -> dict[Node, Node]:
+def _solution(equation: Node, facts: Facts) -> dict[Node, Node]:
     if equation.op != "eq" or not equation.ops <= {"eq", "add", "mul", "pow", "sym", "num", "const"}:
         return {}
     difference = subtract(*equation.args)
+    if (solution := _linear_solution(difference)) or len(difference.free) != 1:
+        return solution
+    # A pole of the general formula is often a multiple root.
+    vanishing = [base for base, k in factored(difference).powers if k > 0 and region_of(facts).signs(base) & NOUGHT]
+    return _linear_solution(vanishing[0]) if len(vanishing) == 1 else {}
+
+
+def _linear_solution(difference: Node) -> dict[Node, Node]:
     for x in ordered(difference.free):
         if (slope := derivative(difference, x)).op == "num" and slope != ZERO:
             return {x: negate(scale(1 / slope.value, at(difference, x, ZERO)))}

@@ -68,6 +68,7 @@ def digest(fact: Node) -> Facts:
             continue
         if part.op in COMPARISONS:
             op, value = {"lt": "gt", "le": "ge"}.get(part.op, part.op), slack(part)
+            value = _without_odd_power(value)
             pieces = _pieces(value) if op in ("gt", "ge") else [_cleared(value) if op == "eq" else value]
             found += [make(op, piece, ZERO) for piece in pieces]
         else:
@@ -75,6 +76,13 @@ def digest(fact: Node) -> Facts:
             tidy = canonical(part)
             found += digest(tidy) if tidy.op in COMPARISONS or tidy.op == "and" else [tidy]
     return tuple(part for part in found if canonical(part) != TRUE)
+
+
+def _without_odd_power(value: Node) -> Node:
+    """An odd power has the sign of its base."""
+    size, part = split_coefficient(value)
+    is_odd = part.op == "pow" and is_whole(k := part.args[1]) and k.value > 0 and k.value % 2
+    return scale(size, part.args[0]) if is_odd else value
 
 
 def _cleared(value: Node) -> Node:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from symverify.core.algebra import canonical, terms
+from symverify.core.algebra import at, canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import counting
@@ -14,7 +14,7 @@ from symverify.numeric.evaluate import Operators, evaluate, holds
 from symverify.numeric.floats import compile_float
 from symverify.prover import smt
 from symverify.prover.linear import unknowns
-from symverify.prover.normal import factored, region_of
+from symverify.prover.normal import elimination, factored, region_of
 from symverify.prover.sampling import Sample, sampler
 from symverify.prover.witness import Examiner, is_interpretable, roundings
 from symverify.prover.zeros import bracketed_zero, candidate_zeros
@@ -94,7 +94,7 @@ class Hunt:
             lambda: self.examine(self.models(self.claim), 200),
             lambda: self.examine(self._beside_ties(), 400, exact=False),
             lambda: self.examine(self._landmarks(), 60),
-            lambda: self.examine(self._crossings(), 4),
+            lambda: self.examine(self.crossings(), 4),
             lambda: self.examine(self._descents(), 40, exact=False),
         )
 
@@ -228,16 +228,20 @@ class Hunt:
                 )
                 yield from (self.sampler.moved(point, x, v) for v in whole if not v.free)
 
-    def _crossings(self) -> Iterator[Sample | None]:
+    def crossings(self) -> Iterator[Sample | None]:
         """Two sides that should differ, or that a hypothesis equates, meet where their difference changes sign."""
         differences = [f for link in self._links if link.op == "ne" for f, _ in factored(slack(link)).powers]
         differences += [fact.args[0] for fact in self.region.facts if fact.op == "eq"]
+        for difference in list(differences):
+            # The sampler adjusts the unknown that another equation gives.
+            solved = elimination(self.region, difference)
+            differences += [at(difference, *solved[:2])] if solved else []
         for difference, x in product(differences, self.variables):
             for point in self._bases():
                 zero = bracketed_zero(
                     canonical(substitute(difference, {y: v for y, v in point.items() if y != x})), x, self.region
                 )
-                yield None if zero is None else self.sampler.sample(point | {x: zero})
+                yield None if zero is None else self.sampler.moved(point, x, zero)
 
     def _bases(self) -> list[dict[Node, Node]]:
         found = [sample.point for sample in self.sampler.samples(4 if self.variables[1:] else 1)]

@@ -18,7 +18,7 @@ from symverify.numeric.balls import Imprecise, Real, Undefined, Unknown, ends
 from symverify.numeric.evaluate import PRECISIONS, Operators, Point, enclosure, evaluate, holds, truth
 from symverify.prover.entries import ENTRIES, by_head, has_general_hypothesis
 from symverify.prover.linear import unknowns
-from symverify.prover.normal import factor, is_zero
+from symverify.prover.normal import factor, is_zero, simplify
 from symverify.prover.sampling import SIMPLE, Sampler
 from symverify.syntax.numbers import to_digits, typed
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, make, num, ordered, substitute
@@ -53,10 +53,18 @@ def _exact_sign(comparison: Node, point: dict[Node, Node]) -> int | None:
         return None
     if not all(settled(condition, {}) for condition in conditions(difference)):
         return None
-    if is_zero(difference):
+    if is_zero(difference) or any(_is_equation_of(part, difference) for part in difference.walk() if part.op == "zero"):
         return 0
     product = factor(difference)
     return next((sign for sign in (1, -1) if holds(make("gt", sign * product, 0), None, None, PRECISIONS[:1])), None)
+
+
+def _is_equation_of(zero: Node, difference: Node) -> bool:
+    """Whether a closed term is a multiple of the term that defines this zero."""
+    body, x, low, high = zero.args
+    general, near = substitute(difference, {zero: x}), (make("ge", x, low), make("le", x, high))
+    multiple = simplify(general / body, near)
+    return is_zero(general - multiple * body, near) and all(holds(c, {x: zero}) for c in conditions(multiple))
 
 
 def is_interpretable(unknown: Node) -> bool:

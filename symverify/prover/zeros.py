@@ -48,6 +48,8 @@ def bracketed_zero(node: Node, x: Node, region: Region) -> Node | None:
     """A `zero` node for a term in x alone: between its ends the term is smooth, monotone and changes sign."""
     function, (least, most) = compile_float(node, [x]), region.box.get(x, (-math.inf, math.inf))
     grid = [t for k in range(-120, 121) if least <= (t := math.sinh(k / 8 + 0.01) / 16) <= most]
+    if math.isfinite(most - least):
+        grid = sorted({*grid, *(least + (most - least) * (k + 0.01) / 32.02 for k in range(33))})
     for low, high in pairwise(grid) if node.free == {x} else ():
         if function([low]) * function([high]) < 0:
             for _ in range(12):

@@ -29,6 +29,7 @@ _FIXED: dict[type[rules.Rule], str] = {
     rules.Definitions: "Put in the definitions.",
     rules.Differentiation: "Carry out the differentiation.",
     rules.Antisymmetry: "It is neither negative nor positive.",
+    rules.LawsOfLogarithms: "Take logarithms of products, and split each into a sum.",
     calculus.CasesOfLimit: "The limit is the same in each case.",
     calculus.RiemannSums: "These are Riemann sums.",
     calculus.StolzCesaro: "Use the theorem of Stolz and Cesàro.",
@@ -86,6 +87,12 @@ _FILLED: dict[type[rules.Rule], tuple[str, ...]] = {
     calculus.MonotoneFactor: ("The factor {} is monotone, and tends to {} at one end.", "factor", "limit"),
     calculus.ChernoffWeights: ("Weight the terms by {}, which is at least 1 here, and add the rest.", "weight"),
     calculus.RatioTest: ("Compare with the geometric series of ratio {}.", "ratio"),
+    calculus.Remainder: ("The remainder of the series gives {}, where {}.", "equation", "bounds"),
+    calculus.ConstantDifference: (
+        "The sides have the same derivative in {}, and agree at {}.",
+        "variable",
+        "start",
+    ),
     calculus.Jensen: ("This is Jensen's inequality for {}.", "function"),
     calculus.InductionOnRange: ("By induction on {}, from {}.", "variable", "start"),
     calculus.GrowthWithRange: (
@@ -119,6 +126,10 @@ def _solver(rule: rules.Solver, _: Proof) -> Phrase:
     if rule.terms:
         return say("The solver Z3 derives this from the monotonicity of the functions and their standard bounds.")
     return say("The solver Z3 shows, in exact arithmetic, that no point violates this.")
+
+
+def _combination(rule: rules.Combination, _: Proof) -> Phrase:
+    return say("It is {}, which is 0 by the hypotheses.", make("add", *(size * term for size, term in rule.parts)))
 
 
 def _multiple(rule: rules.Multiple, _: Proof) -> Phrase:
@@ -182,6 +193,7 @@ _COMPOSED: dict[type[rules.Rule], Callable[[Any, Proof], Phrase]] = {
     ),
     rules.Elimination: lambda rule, _: say("By the hypotheses, {}.", make("eq", rule.variable, rule.value)),
     rules.Naming: lambda rule, _: say("Write {}.", make("eq", rule.variable, rule.term)),
+    rules.Combination: _combination,
     rules.Multiple: _multiple,
     rules.Exponentials: lambda rule, _: say("Isolate {} and exponentiate.", _isolated(rule, "log")),
     rules.Powers: lambda rule, _: say(

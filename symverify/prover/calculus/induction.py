@@ -31,7 +31,8 @@ def by_induction(claim: Node, given: Provisos, rounds: int) -> Proof | None:
     moving = {x for operator in found for end in operator.args[2:] for x in end.free}
     for n in ordered(moving) if claim.op != "ne" else ():
         sweep = _Sweep(claim, n, given, rounds)
-        for method in (sweep.upwards, sweep.downwards) if sweep.whole else (sweep.from_anchor, sweep.downwards):
+        methods = [sweep.upwards] if sweep.whole else [sweep.from_anchor, sweep.from_empty_range]
+        for method in (*methods, sweep.downwards):
             try:
                 if proof := method():
                     return proof
@@ -190,4 +191,20 @@ class _Sweep:
             base = self._prove(self.weak if strict else self.op, self._at(start), facts=self.given.facts)
             if base and (step := self._prove(self.op if strict else self.weak, rise, make("gt", n, start))):
                 return by(rules.GrowthWithRange(n, start), self.claim, base, step)
+        return None
+
+    def from_empty_range(self) -> Proof | None:
+        """An equation whose sides have the same derivative, and agree where the ends of an integral meet."""
+        n, t = self.n, fresh("t", self.claim, *self.given.facts)
+        if self.op != "eq" or self.abstract:
+            return None
+        integrals = (part for part in operators(self.claim) if part.op == "integral")
+        lines = (affine(Range.of(part).length, n) for part in integrals if Range.of(part).finite)
+        for start in dict.fromkeys(root_of(line) for line in lines if line and line[0].op == "num" and line[0].value):
+            if not self._inherited(t, make("ge", t, make("min", start, n)), make("le", t, make("max", start, n))):
+                continue
+            rise = slope(self.value, n, self.given)
+            base = self._base(start, "eq")
+            if base and (step := self._prove("eq", rise)):
+                return by(rules.ConstantDifference(n, start), self.claim, base, step)
         return None

@@ -79,6 +79,14 @@ def integral(body: Node, over: Range, given: Provisos) -> Node:
     return total([partial(_on_piece, piece, given) for piece in pieces(body, over, given)])
 
 
+def by_primitive(primitive: Node, body: Node, over: Range, given: Provisos) -> Node:
+    """The integral, from a proposal for an antiderivative. Raises NoMethod if that is not one."""
+    if orientation(over, given) <= 0:
+        raise NoMethod
+    method = partial(_between, primitive)
+    return total([partial(first_of, (method,), piece, given) for piece in pieces(body, over, given)])
+
+
 def _on_piece(piece: Piece, given: Provisos) -> Node:
     methods = (*_direct(piece), _term_by_term, divergence, _by_parts, _by_symmetry, _by_sinh, _incomplete)
     return first_of(methods, piece, given)

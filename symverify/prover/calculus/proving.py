@@ -24,6 +24,7 @@ from symverify.prover.calculus.induction import by_induction
 from symverify.prover.calculus.linear import atom, normalized
 from symverify.prover.calculus.question import LEAST_SECONDS, Question
 from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.remainders import by_remainder
 from symverify.prover.calculus.shapes import spread, tidy
 from symverify.prover.calculus.slopes import differentiated
 from symverify.prover.normal import is_zero
@@ -119,6 +120,7 @@ def _prove(claim: Node, as_sums: Node, given: Provisos, rounds: int) -> Proof | 
         (True, partial(comparison.by_linearity, claim, signs)),
         (claim.op != "ne" and not lone, termwise),
         (ordering, partial(comparison.factor_by_factor, as_sums, signs, rounds)),
+        (rounds > 0 and ordering, partial(by_remainder, as_sums, given, rounds)),
         (rounds > 0 and claim.op != "eq", partial(comparison.by_classical_facts, as_sums, signs, rounds)),
         (rounds > 0 and not presumptions(claim), partial(by_induction, as_sums, given, rounds)),
         (claim.op != "ne" and lone, termwise),

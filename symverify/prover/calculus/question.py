@@ -1,18 +1,25 @@
 """A claim with the closed forms of its operators put in, and a record of those that have none."""
 
+from contextlib import suppress
 from functools import partial
 
 from symverify.budget import share
+from symverify.core import calculus_rules as rules
+from symverify.core.algebra import at, canonical
+from symverify.core.logic import slack
 from symverify.core.parts import bound_in, subterms
-from symverify.prover.calculus.closed import OPERATORS, Failed, closed
+from symverify.prover.calculus.closed import OPERATORS, Failed, closed, opened
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.enclosures import operator_at
 from symverify.prover.calculus.existence import CONVERGENT, is_abstract, operators
+from symverify.prover.calculus.integrals import by_primitive
+from symverify.prover.calculus.pieces import require_defined
 from symverify.prover.limits import is_index
+from symverify.prover.linear import affine, root_of
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.prover.search import samples
 from symverify.prover.witness import settled
-from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered
+from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered, substitute
 
 # No share of the time is so small that even the cheap methods would be cut short.
 LEAST_SECONDS = 0.08
@@ -30,6 +37,8 @@ class Question:
         stated = tuple(fact if CONVERGENT in fact.args else _reduced(fact, plain.aside(), []) for fact in facts)
         self.given = Provisos(stated + instances([claim], plain))
         self.reduced = _reduced(claim, self.given, self.failures)
+        if self.failures and (known := share(0.3, self._by_other_side, least=LEAST_SECONDS)) is not None:
+            self.reduced, self.failures = known, []
         variables = ordered({part.args[1] for part in claim.walk() if part.op == "limit"})
         self.counters = tuple(make("in", x, INTEGERS) for x in variables if is_index(x, facts))
         self.operator_at = partial(operator_at, facts=self.counters)
@@ -41,6 +50,26 @@ class Question:
         self.defined = not any(operators(self.reduced))
         parts = subterms(self.reduced, *self.facts)
         self.abstract = any(part.op == "forall" or (part.op in OPERATORS and is_abstract(part)) for part in parts)
+
+    def _by_other_side(self) -> Node | None:
+        """An equation for an integral with a moving end proposes an antiderivative, as a distribution function does."""
+        term, *others = {*operators(self.reduced), self.failures[0].term}
+        if self.reduced.op != "eq" or others or term.op != "integral" or is_abstract(term):
+            return None
+        if (line := affine(slack(self.reduced), canonical(term))) is None:
+            return None
+        steps = self.given.aside()
+        with suppress(NoMethod):
+            body, over, bound = opened(term, steps)
+            for end, sign in ((over.high, 1), (over.low, -1)):
+                for t in ordered(end.free - body.free):
+                    if over.x not in self.reduced.free and (place := affine(canonical(end - over.x), t)) is not None:
+                        primitive = at(sign * root_of(line), t, root_of(place))
+                        value = by_primitive(primitive, body, over, bound)
+                        require_defined(value, steps)
+                        self.given.cite(steps.conclude(rules.Pieces(), make("eq", term, value)))
+                        return substitute(self.reduced, {term: value})
+        return None
 
     def point(self, case: Facts = ()) -> dict[Node, Node] | None:
         """One at which the hypotheses are seen to hold."""

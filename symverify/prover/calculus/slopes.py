@@ -2,7 +2,7 @@
 
 from symverify.core.algebra import add, at, canonical, mul
 from symverify.core.derivative import derivative
-from symverify.core.domain import DIFFERENTIABLE, smoothness
+from symverify.core.domain import DIFFERENTIABLE, conditions, continuity, smoothness
 from symverify.prover.calculus.closed import OPERATORS, opened
 from symverify.prover.calculus.elementwise import depends_on_entry
 from symverify.prover.calculus.existence import operators, require_exists, with_signs
@@ -92,15 +92,17 @@ def _of_operator(node: Node, x: Node, given: Provisos) -> Node:
 
 
 def _leibniz(body: Node, over: Range, x: Node, given: Provisos) -> Node:
-    """For an integrand that is smooth on the closed range, or that lacks x and is smooth at the ends that move."""
+    """For an integrand that is smooth on the closed range, or lacks x and is continuous around the ends that move."""
     t = over.x
     if depends_on_entry(body, t) or not body.ops.isdisjoint(OPERATORS):
         raise NoMethod
     require_exists(over.operator(body), given)
-    parts = []
+    parts, everywhere = [], (*conditions(body), *continuity(body, t))
+    is_continuous = x not in body.free and all(map(given.aside().holds, everywhere))
     for end, sign in ((over.high, 1), (over.low, -1)):
         if x in end.free:
-            given.require(*(substitute(condition, {t: end}) for condition in smoothness(body, t)))
+            needed = () if is_continuous else smoothness(body, t)
+            given.require(*(substitute(condition, {t: end}) for condition in needed))
             parts.append(canonical(sign * at(body, t, end) * slope(end, x, given)))
     if x in body.free:
         if not over.finite:
