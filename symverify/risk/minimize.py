@@ -18,7 +18,7 @@ from symverify.prover.linear import affine, root_of
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line import monotone
 from symverify.risk.line.profile import shifted
-from symverify.risk.several import iterated, lattice, programs, solver, stationary
+from symverify.risk.several import floors, iterated, lattice, programs, solver, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
 from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, PI, TRUE, ZERO, Node, conjuncts, make, sym
@@ -122,7 +122,8 @@ def survey(goal: Goal, case: Case) -> Survey:
     orders = iterated.ranked(goal)[:3] if len(goal.variables) <= _MAX_ITERATED else []
     methods: list[Method] = [partial(iterated.survey, goal, case, y, survey) for y in orders]
     others = [partial(method, goal, case) for method in (stationary.survey, by_enclosures, solver.survey)]
-    return first_of([*methods[:1], *others, *methods[1:]], 0.6 if smt.is_algebraic(goal.f) else 1.5)
+    last = partial(floors.survey, goal, case)
+    return first_of([*methods[:1], *others, *methods[1:], last], 0.6 if smt.is_algebraic(goal.f) else 1.5)
 
 
 def by_enclosures(goal: Goal, case: Case) -> Survey:

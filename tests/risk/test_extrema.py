@@ -20,6 +20,7 @@ PAIRS = [
     (r"# \in \arg\min_t (|t| + |t - 1|)", [], "1/2", "2"),
     (r"\arg\max_{p \in (0, 1)} (k \log p + (n - k) \log(1 - p)) = #", ["0 < k < n"], "k/n", "k/(n + 1)"),
     (r"\arg\min_{(a, b)} ((a - 1)^2 + (a + b - x_0)^2) = #", [], "(1, x_0 - 1)", "(1, x_0)"),
+    (r"\min_{a, b} ((a - c)^2 e^b + \sin^2(ab) + c) = #", [], "c", "c + 1"),
     (r"\#_{x > 0} \frac{1}{x} = 0", [], "inf", "min"),
     (r"\arg\min_{x > 0} \frac{1}{x} # \emptyset", [], "=", r"\neq"),
 ]
