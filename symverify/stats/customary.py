@@ -56,6 +56,15 @@ def customary(term: Node, facts: Facts = ()) -> Node:
     return within(_SECONDS, lambda: _Writer(facts).checked(term)) or term
 
 
+def factorized(term: Node, facts: Facts = ()) -> Node:
+    """As `customary`, but always a product, from which the sign can be read."""
+    return _Writer(facts).factored(canonical(term))
+
+
+def about_numbers(facts: Facts) -> Facts:
+    return tuple(fact for fact in conjuncts(*facts) if fact.ops <= _SCALAR)
+
+
 def cost(term: Node) -> float:
     """How much there is to read."""
     if term.op == "num":
@@ -75,7 +84,7 @@ class _Writer:
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.region = normal.region_of(tuple(fact for fact in conjuncts(*facts) if fact.ops <= _SCALAR))
+        self.region = normal.region_of(about_numbers(facts))
         self.known: dict[Node, Node] = {}
 
     def checked(self, term: Node) -> Node | None:
@@ -117,9 +126,7 @@ class _Writer:
         yield _sum([self.monomial(part) for part in terms(term)])
         if "add" not in term.ops and sum(part.op == "pow" for part in factors(term)) < 2:
             return
-        whole = normal.factored(term, self.region)
-        powers = [(base, algebra.scale(Fraction(k), e)) for part, k in whole[1] for base, e in [split_power(part)]]
-        yield self.product(whole[0], powers)
+        yield self.factored(term)
         spread = algebra.add(*(normal.factor(part, self.region) for part in terms(normal.expand(term, self.region))))
         for total in dict.fromkeys((term, spread)):
             if total.op == "add":
@@ -183,12 +190,12 @@ class _Writer:
         return joined
 
     def times(self, weight: Node, factor: Node) -> Node:
-        if factor == ONE:
-            return self.best(weight)
-        powers = [split_power(part) for part in factors(factor)]
-        coefficient, parts = normal.factored(weight, self.region)
-        own = [(base, algebra.scale(Fraction(k), e)) for part, k in parts for base, e in [split_power(part)]]
-        return self.product(coefficient, [*own, *powers])
+        return self.best(weight) if factor == ONE else self.factored(weight, *factors(factor))
+
+    def factored(self, term: Node, *others: Node) -> Node:
+        coefficient, parts = normal.factored(term, self.region)
+        powers = [(base, algebra.scale(Fraction(k), e)) for part, k in parts for base, e in [split_power(part)]]
+        return self.product(coefficient, [*powers, *map(split_power, others)])
 
     def monomial(self, term: Node) -> Node:
         coefficient, rest = split_coefficient(term)

@@ -1,0 +1,213 @@
+"""Bounds on tails and on maxima, from Markov's inequality."""
+
+from collections.abc import Iterator
+
+from symverify.core.algebra import canonical
+from symverify.core.derivative import derivative
+from symverify.core.parts import outermost
+from symverify.prover import normal
+from symverify.solutions.methods.curves import Curve
+from symverify.solutions.methods.extrema import solved
+from symverify.solutions.methods.means import near_zero, random_in
+from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, substitute
+
+
+def _tail(w: Working) -> tuple[Node, Node, Node, Node]:
+    """P(Z >= a) <= B, as the probability, Z, a and B."""
+    probability, bound = w.sides("le")
+    need(probability.op == "P" and probability.args[0].op in ("ge", "gt", "le", "lt"))
+    return probability, *probability.args[0].args, bound
+
+
+def _finish(w: Working, first: Node, links: list[Link], bound: Node) -> None:
+    """The chain, carried on to the bound that is claimed."""
+    last = links[-1].term
+    closing = eq(bound) if w.are_equal(last, bound) else le(bound, "by the hypotheses" * bool(bound.free - last.free))
+    w.chain(first, *links, closing)
+
+
+def _product_form(w: Working, variable: Node, s: Node) -> tuple[Node, Node, Node] | None:
+    """If the variable is a sum of independent terms: one of them times s, the index and their number."""
+    sums = list(outermost(w.expanded(variable), ("sum",)))
+    if len(sums) != 1 or sums[0].args[2] != ONE:
+        return None
+    body, i, _, n = sums[0].args
+    u = w.unused("u")
+    weights = normal.coefficients(substitute(w.expanded(variable), {sums[0]: u}), u, w.region())
+    if weights is None or len(weights) != 2:
+        return None
+    shift = w.tidy(-weights[0] / (n * weights[1]))
+    return w.product(w.tidy(s * weights[1]), body if shift == ZERO else body - shift), i, n
+
+
+def _proxy(w: Working, term: Node) -> tuple[Node, str] | None:
+    """The variance proxy of the one variable in the term, with the reason for it."""
+    for part in term.walk():
+        for fact in w.facts:
+            if fact.name == "sub-Gaussian" and part in (fact.args[0], *fact.args[0].args[:1]):
+                return fact.args[1], "sub-Gaussianity"
+    ends = _range(w, term)
+    return None if ends is None else ((ends[1] - ends[0]) ** 2 / 4, "Hoeffding's lemma")
+
+
+def _range(w: Working, term: Node) -> tuple[Node, Node] | None:
+    for part in (part for part in term.walk() if part.op in ("sym", "index")):
+        if (law := w.law(part)) is not None and law.atoms and all(point.op == "num" for point, _ in law.atoms):
+            points = sorted((point for point, _ in law.atoms), key=lambda point: point.value)
+            return points[0], points[-1]
+        if law is not None and not law.atoms and INFINITY not in make("tuple", *law.ends).walk():
+            return law.ends
+        lows = [f.args[f.op == "ge"] for f in w.facts if f.op in ("le", "ge") and f.args[f.op == "le"] == part]
+        highs = [f.args[f.op == "le"] for f in w.facts if f.op in ("le", "ge") and f.args[f.op == "ge"] == part]
+        if lows and highs and part.op == "index":
+            return lows[0], highs[0]
+    return None
+
+
+def _generating_bounds(w: Working, variable: Node, s: Node) -> Iterator[tuple[list[Link], Facts]]:
+    """Links from E exp(sZ) to a formula in s, and the range of s: exactly, and then by a variance proxy."""
+    mgf, positive = make("E", make("exp", w.product(s, variable))), make("gt", s, 0)
+    split = _product_form(w, variable, s)
+    exponent, n = (split[0], split[2]) if split else (mgf.args[0].args[0], ONE)
+    factor = make("E", make("exp", exponent))
+    start = [eq(make("product", factor, split[1], 1, n), "independence")] if split else []
+    with w.optionally():
+        one = substitute(factor, {split[1]: ONE}) if split else factor
+        where = (positive, *near_zero(w, one, s, positive))
+        value = w.value(one, *where)
+        need("E" not in value.ops)
+        yield [*start, eq(value**n if split else value)], where
+    if (proxy := _proxy(w, exponent)) is not None:
+        member = next(part for part in exponent.walk() if part.op == "index") if split else None
+        weight = derivative(substitute(exponent, {member: w.unused("u")}), w.unused("u")) if member else s
+        each = make("exp", w.tidy(weight**2 * proxy[0] / 2))
+        steps = [le(each**n, proxy[1]), eq(make("exp", w.tidy(n * each.args[0])))] if split else [le(each, proxy[1])]
+        yield [*start, *steps], (positive,)
+
+
+def _best(w: Working, exponent: Node, s: Node, where: Facts) -> tuple[Node, Node]:
+    """The s that minimizes a bound, which the text has just named, and the least value."""
+    curve = Curve(w, exponent, s, all_of(where))
+    (piece,) = curve.pieces
+    roots = [z for z in curve.zeros(piece) if all(w.holds(substitute(fact, {s: z})) for fact in where)]
+    need(roots and w.holds(make("ge", derivative(piece.slope, s), 0), *where))
+    h = w.unused("psi", "h")
+    w.state(w.define(call(h, s), exponent))
+    w.say("It is convex, with the derivative")
+    w.show(make("eq", call(h, s, 1), piece.slope), given=piece.where)
+    point = solved(w, piece, s, roots[0])
+    return call(h, point), curve.at(exponent, roots[0])
+
+
+def chernoff(w: Working) -> None:
+    probability, variable, level, bound = _tail(w)
+    need(any(part.op == "exp" or (part.op == "pow" and part.args[1].free) for part in canonical(bound).walk()))
+    event, s = probability.args[0], w.unused("s", "lambda", "r")
+    is_lower, is_two_sided = event.op[0] == "l", variable.op == "abs"
+    need(not (is_lower and is_two_sided))
+    variable = variable.args[0] if is_two_sided else -variable if is_lower else variable
+    one_tail = make("P", event.with_args((variable, level))) if is_two_sided else probability
+    level = w.tidy(-level) if is_lower else level
+    for links, where in list(_generating_bounds(w, variable, s)):
+        with w.optionally():
+            mgf = make("E", make("exp", w.product(s, variable)))
+            decay = make("exp", -w.product(s, level) if level.op != "neg" else w.product(s, level.args[0]))
+            w.say("Use Chernoff's method" + " on the upper tail" * is_two_sided + ".")
+            w.say("For any {}, Markov's inequality for {} gives", make("gt", s, 0), mgf.args[0])
+            raised = make("P", make("g" + event.op[1], mgf.args[0], make("exp", w.product(s, level))))
+            w.chain(one_tail, eq(raised), le(make("mul", decay, mgf)), given=where, if_finite=True)
+            w.say("The moment generating function " + ("is" if links[-1].sign == links[0].sign == "eq" else "satisfies"))
+            w.chain(mgf, *links, given=where, if_finite=True)
+            total = normal.expand(make("log", w.expanded(decay * links[-1].term)), w.region(*where))
+            w.say("So the probability is at most the exponential of")
+            best, least = _best(w, w.tidy(total, *where), s, where)
+            value = make("exp", least)
+            w.say("This choice is allowed, and gives")
+            if not is_two_sided:
+                _finish(w, probability, [le(make("exp", best)), eq(value)], bound)
+                return
+            other = make("P", make("l" + event.op[1], variable, -level))
+            w.chain(one_tail, le(make("exp", best)), eq(value))
+            need(w.holds(make("le", other, value)))
+            w.say("The same argument for {} bounds the lower tail. By the union bound,", -variable)
+            _finish(w, probability, [le(one_tail + other), le(2 * value)], bound)
+            return
+    raise Inapplicable
+
+
+def hoeffding(w: Working) -> None:
+    """For a claim that follows from Hoeffding's inequality, and is not that inequality itself."""
+    probability, variable, level, bound = _tail(w)
+    sides, s = 2 if variable.op == "abs" else 1, w.unused("s")
+    split = _product_form(w, variable.args[0] if sides == 2 else variable, s)
+    if split is None or (ends := _range(w, split[0])) is None:
+        raise Inapplicable
+    member, u = next(part for part in split[0].walk() if part.op == "index"), w.unused("u")
+    weight = derivative(substitute(split[0], {member: u}), u) / s
+    exponent = w.tidy(-2 * level**2 / (split[2] * (weight * (ends[1] - ends[0])) ** 2))
+    own = make("exp", exponent) if sides == 1 else 2 * make("exp", exponent)
+    need(not w.are_equal(own, bound))
+    w.say("The {} are independent and lie in {}, so by Hoeffding's inequality", member, make("interval", *ends, name="[]"))
+    w.show(make("le", probability, own))
+    level = w.tidy(make("log", bound / sides))
+    needed = make("ge", w.tidy(-exponent), w.tidy(-level))
+    need(w.holds(needed))
+    w.say("The hypothesis on {} gives {}, so", split[2], needed)
+    w.chain(probability, le(own), le(make("exp", -needed.args[1]) if sides == 1 else 2 * make("exp", -needed.args[1])), eq(bound))
+
+
+def markov(w: Working) -> None:
+    """Markov's inequality from an indicator, or Chebyshev's from Markov's."""
+    probability, variable, level, bound = _tail(w)
+    event = probability.args[0]
+    need(event.op[0] == "g")
+    if variable.op == "abs" and any(part.op == "Var" or part.value == 2 for part in bound.walk()):
+        square = variable.args[0] ** 2
+        w.say("This is Chebyshev's argument: apply Markov's inequality to the square.")
+        moment = make("E", square)
+        links = [eq(make("P", event.with_args((square, level**2)))), le(moment / level**2, "Markov's inequality")]
+        with w.optionally():
+            need((value := w.value(moment)).ops.isdisjoint(("E", "Var")) and random_in(w, moment))
+            w.say("Its mean is")
+            centred = w.holds(make("eq", make("E", variable.args[0]), 0))
+            w.chain(moment, *[eq(make("Var", variable.args[0]))] * centred, eq(value), stop=",")
+            w.say("so")
+            links.append(eq(w.tidy(value / level**2)))
+        closing = eq(bound) if w.holds(make("eq", links[-1].term, bound)) else le(bound)
+        w.chain(probability, *links, closing)
+        return
+    indicator = make("indicator", event)
+    need(w.holds(make("eq", make("E", variable) / level, bound)))
+    w.say("Since {} is not negative, it is at least {}. Take means:", variable, make("mul", level, indicator))
+    w.chain(probability, eq(make("E", indicator)), le(make("E", variable) / level), eq(bound))
+
+
+def maximal_inequality(w: Working) -> None:
+    mean, bound = w.sides("le")
+    need(mean.op == "E" and mean.args[0].op in ("max_over", "sup"))
+    largest, s = mean.args[0], w.unused("s", "lambda", "r")
+    member, i, indices = largest.args
+    ends = [fact.args[1] for fact in indices.walk() if fact.op == "le" and fact.args[0] == i]
+    need(len(ends) == 1)
+    n, raised = ends[0], make("exp", w.product(s, member))
+    for links, where in list(_generating_bounds(w, substitute(member, {i: ONE}), s)):
+        with w.optionally():
+            w.say("For any {}, the exponential is convex and increasing, so", where[0])
+            w.chain(
+                make("exp", w.product(s, mean)),
+                le(make("E", make("exp", w.product(s, largest))), "Jensen's inequality"),
+                le(make("sum", make("E", raised), i, 1, n), "a maximum is at most the sum"),
+                Link(links[-1].sign, w.product(n, links[-1].term), links[-1].note),
+                given=where,
+                if_finite=True,
+            )
+            w.say("Take logarithms and divide by {}. Then {} is at most", s, mean)
+            each = normal.expand(make("log", links[-1].term) / s, w.region(*where))
+            best, least = _best(w, make("log", n) / s + w.tidy(each, *where), s, where)
+            w.say("With this choice,")
+            w.chain(best, eq(least), eq(bound) if w.are_equal(least, bound) else le(bound), stop=",")
+            w.say("and so")
+            w.show(w.claim)
+            return
+    raise Inapplicable

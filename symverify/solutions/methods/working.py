@@ -1,0 +1,244 @@
+"""The page on which a method writes. A formula gets on it only if it is proved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from symverify.budget import within
+from symverify.core.algebra import canonical, factors
+from symverify.core.named_laws import Law, law_of
+from symverify.core.parts import chained, subterms
+from symverify.core.proof import Phrase, joined, say
+from symverify.core.status import Status
+from symverify.core.verdict import Verdict
+from symverify.engine.decide import decide
+from symverify.engine.prepare import expand, prepare
+from symverify.prover import normal
+from symverify.prover.conditions import evident
+from symverify.prover.region import Region
+from symverify.solutions.blocks import NEW, Block, Directive, Paragraph
+from symverify.solutions.displays import Line, display
+from symverify.solutions.wording import Wording, bounded
+from symverify.stats.customary import about_numbers, customary, factorized
+from symverify.stats.random.compute import compute
+from symverify.syntax.errors import InputError
+from symverify.syntax.printer import latex
+from symverify.syntax.tree import INFINITY, ONE, Facts, Node, conjuncts, fresh, make, sym
+
+_SECONDS_FOR_A_LINE = 2.0
+
+
+class Inapplicable(Exception):
+    """The claim is not of the method's form, or a line of it was not proved."""
+
+
+def need(condition: object) -> None:
+    if not condition:
+        raise Inapplicable
+
+
+class Link(NamedTuple):
+    sign: str
+    term: Node
+    note: Phrase
+
+
+def eq(term: Node, note: str = "", *terms: Node) -> Link:
+    return Link("eq", term, say(note, *terms))
+
+
+def le(term: Node, note: str = "", *terms: Node) -> Link:
+    return Link("le", term, say(note, *terms))
+
+
+class Working:
+    """`claim` is what the solution must end in. `facts` grow by its own definitions.
+
+    `named` are definitions that the reader has met, and `earlier` the claims of the parts before this one.
+    """
+
+    def __init__(self, verdict: Verdict, named: Facts = (), earlier: Facts = ()) -> None:
+        assert verdict.claim is not None
+        self.verdict, self.named, self.earlier = verdict, named, earlier
+        self.claim = Wording((), named).term(verdict.claim) if named else verdict.claim
+        self.facts = conjuncts(*verdict.facts, *named)
+        self.facts += tuple(need for fact in self.facts if fact.op == "sim" for need in _presupposed(fact))
+        self.blocks: list[Block] = []
+        self.wording = Wording((verdict.claim, *verdict.facts))
+
+    def sides(self, *signs: str) -> tuple[Node, Node]:
+        """Those of the claim, the smaller first if it is an inequality."""
+        sign, sides = self.claim.op, self.claim.args
+        if sign in ("ge", "gt"):
+            sign, sides = sign.replace("g", "l"), sides[::-1]
+        need(sign in signs and len(sides) == 2)
+        return sides[0], sides[1]
+
+    def answer(self) -> Node:
+        """The right side: as the author wrote it, or in its customary form if it was to be found."""
+        right = self.claim.args[1]
+        return right if self.verdict.value is None else self.tidy(right)
+
+    def say(self, template: str, *terms: Node | Phrase) -> None:
+        """A formula in a sentence is not checked, so the caller must have done that."""
+        parts = [term if isinstance(term, Phrase) else say("{}", term) for term in terms]
+        phrase = Phrase(template.format(*(part.template for part in parts)), joined(parts).terms)
+        self.blocks.append(Paragraph(phrase.map(self.wording.term)))
+
+    def paragraph(self) -> None:
+        self.blocks.append(Paragraph(Phrase(), NEW))
+
+    def unused(self, *names: str) -> Node:
+        taken = {part.name for part in subterms(self.claim, *self.facts) if part.op == "sym"}
+        return next((sym(name) for name in names if name not in taken), fresh(names[0], self.claim, *self.facts))
+
+    def define(self, name: Node, term: Node) -> Node:
+        """The definition, for the caller to state."""
+        definition = make("define", name, term)
+        self.facts += (definition,)
+        self.blocks.append(Directive("assume", definition))
+        return definition
+
+    def state(self, definition: Node) -> None:
+        self.lines(Line(definition))
+
+    def expanded(self, term: Node) -> Node:
+        return expand(term, self.facts)
+
+    def prepared_facts(self, *given: Node) -> Facts:
+        return prepare(self.claim, self.facts + given)[1]
+
+    def scalar_facts(self, *given: Node) -> Facts:
+        return about_numbers(self.prepared_facts(*given))
+
+    def region(self, *given: Node) -> Region:
+        return normal.region_of(self.scalar_facts(*given))
+
+    def is_evident(self, formula: Node, *given: Node) -> bool:
+        return evident(self.expanded(formula), self.region(*given)) is not None
+
+    def are_equal(self, one: Node, other: Node, *given: Node) -> bool:
+        """By algebra on real numbers."""
+        return normal.is_zero(self.expanded(one - other), self.region(*given))
+
+    def holds(self, formula: Node, *given: Node, if_finite: bool = False) -> bool:
+        """With `if_finite`, the means in it may be taken to be finite, which the next lines must show."""
+        if formula == self.claim:
+            return True
+        try:
+            verdict = within(_SECONDS_FOR_A_LINE, lambda: decide(formula, self.facts + conjuncts(*given)))
+        except InputError:
+            return False
+        if verdict is not None and if_finite and verdict.undefined is not None and verdict.status != Status.REFUTED:
+            return INFINITY in verdict.undefined.walk() and "E" in verdict.undefined.ops
+        return verdict is not None and verdict.status == Status.PROVED
+
+    def tidy(self, term: Node, *given: Node) -> Node:
+        return customary(term, self.facts + conjuncts(*given))
+
+    def factored(self, term: Node, *given: Node) -> Node:
+        return factorized(term, self.facts + conjuncts(*given))
+
+    @staticmethod
+    def product(*parts: Node) -> Node:
+        """Side by side, in this order, with any sign in front."""
+        sizes = [part.args[0] if part.op == "neg" else part for part in parts]
+        flat = [factor for size in sizes for factor in factors(size) if factor != ONE]
+        whole = Node("mul", tuple(flat), span=(0, 0)) if flat[1:] else flat[0] if flat else ONE
+        return -whole if sum(part.op == "neg" for part in parts) % 2 else whole
+
+    def computed(self, term: Node, *given: Node) -> Verdict:
+        try:
+            verdict = within(_SECONDS_FOR_A_LINE, lambda: compute(*prepare(term, self.facts + conjuncts(*given))))
+        except InputError:
+            raise Inapplicable from None
+        if verdict is None:
+            raise Inapplicable
+        return verdict
+
+    def value(self, term: Node, *given: Node) -> Node:
+        verdict = self.computed(term, *given)
+        if verdict.value is None or verdict.status != Status.PROVED:
+            raise Inapplicable
+        return self.tidy(verdict.value, *given)
+
+    def show(self, *formulas: Node, given: Iterable[Node] = (), stop: str = ".") -> None:
+        """Short formulas share a row."""
+        conditions = conjuncts(*given)
+        need(all(self.holds(part, *conditions) for part in conjuncts(*formulas)))
+        self.lines(Line(make("and", *formulas) if formulas[1:] else formulas[0], given=conditions), stop=stop)
+
+    def line(self, first: Node, *links: Link, given: Iterable[Node] = (), if_finite: bool = False) -> Line:
+        """A checked chain, without the links that would repeat the term before them."""
+        conditions, relations, notes = conjuncts(*given), [], []
+        for sign, term, note in links:
+            if latex(self.wording.term(term)) == latex(self.wording.term(first)):
+                continue
+            relation = make(sign, first, term)
+            if note.template == "" and relations and notes[-1].template == "" and _is_reordered(first, term):
+                relation = make(relations[-1].op, relations.pop().args[0], term)
+                notes.pop()
+            need(self.holds(relation, *conditions, if_finite=if_finite))
+            relations.append(relation)
+            notes.append(note)
+            first = term
+        need(relations)
+        formula = chained(*relations) if relations[1:] else relations[0]
+        return Line(formula, tuple(notes) if any(note.template for note in notes) else (), conditions)
+
+    def chain(
+        self, first: Node, *links: Link, given: Iterable[Node] = (), stop: str = ".", if_finite: bool = False
+    ) -> None:
+        self.lines(self.line(first, *links, given=given, if_finite=if_finite), stop=stop)
+
+    def lines(self, *lines: Line, stop: str = ".") -> None:
+        """Each must have come from `line`."""
+        worded = (Line(self.wording.term(line.formula), line.notes, bounded(line.given)) for line in lines)
+        self.blocks += display(*worded, stop=stop)
+
+    @contextmanager
+    def optionally(self) -> Iterator[None]:
+        """What is written inside is left out if any of it fails."""
+        facts, length = self.facts, len(self.blocks)
+        try:
+            yield
+        except Inapplicable:
+            self.facts, self.blocks[length:] = facts, []
+
+    @contextmanager
+    def supposing(self, *given: Node) -> Iterator[None]:
+        facts, self.facts = self.facts, self.facts + conjuncts(*given)
+        try:
+            yield
+        finally:
+            self.facts = facts
+
+    def law(self, variable: Node) -> Law | None:
+        """The named law of a variable, or of each member of the sample that it is in."""
+        for fact in self.facts:
+            if fact.op == "sim" and variable in members(fact.args[0], variable):
+                return law_of(fact.args[1]) if fact.args[1].op == "law" else None
+        return None
+
+
+def members(subject: Node, like: Node) -> tuple[Node, ...]:
+    """The variables of a list. If it is a sample X_1, ..., X_n and `like` is an X_i, that one."""
+    parts = subject.args if subject.op == "tuple" else (subject,)
+    return (like,) if "dots" in subject.ops and like.op == "index" and parts[0].args[:1] == like.args[:1] else parts
+
+
+def _presupposed(fact: Node) -> Facts:
+    law = law_of(fact.args[1]) if fact.args[1].op == "law" and fact.args[0].op != "given" else None
+    return () if law is None or law.node.name == "Normal" else tuple(c for c in law.valid if c.free)
+
+
+def _is_reordered(one: Node, other: Node) -> bool:
+    return "transpose" not in one.ops and sorted(latex(one)) == sorted(latex(other)) and canonical(one) == canonical(other)
+
+
+def call(function: Node, point: Node, primes: int = 0) -> Node:
+    for _ in range(primes):
+        function = make("prime", function)
+    return make("call", function, point)
