@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     exercise: bool
     fragment: bool
     templates: str | PathLike[str] | None
+    method: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)

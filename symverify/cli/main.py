@@ -106,6 +106,7 @@ def _check_options(parser: argparse.ArgumentParser) -> None:
 def _prove_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("claim", metavar="CLAIM", help="in plain notation, or in LaTeX if it has a backslash or a $")
     parser.add_argument("--assume", action="append", default=[], metavar="A", help="a hypothesis; may be repeated")
+    parser.add_argument("--method", default="", metavar="NAME", help="the method of the solution, such as chernoff")
     _solution_options(parser)
 
 

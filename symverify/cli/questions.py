@@ -122,5 +122,5 @@ def _write(subject: Subject, options: Namespace) -> None:
         from symverify.solutions.documents import write
 
         forms = {name: getattr(options, name) for name in ("title", "exercise", "fragment", "templates")}
-        write(subject, options.output, **forms)
+        write(subject, options.output, **forms, method=getattr(options, "method", ""))
         print(f"wrote {options.output}")

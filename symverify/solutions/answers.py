@@ -1,27 +1,25 @@
-"""The answer to a problem: the idea, the argument and the conclusion."""
+"""The answer to a problem, from the proof that was found: the argument and the conclusion."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symverify.core.proof import Phrase, framed, say
+from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, listed, sentence
+from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
-from symverify.solutions.ideas import idea
 from symverify.solutions.narration import Narrator
-from symverify.solutions.passages import Passage, passage
+from symverify.solutions.passages import passage
 from symverify.solutions.polish import abridged, polished
 from symverify.solutions.problems import roots, unknown
 from symverify.solutions.wording import Wording
 from symverify.syntax.tree import TRUE, make, substitute
 
-_TOOLS = {"Z3": "the solver Z3, in exact arithmetic", "Arb": "interval arithmetic with rigorous error bounds"}
 
-
-def answer(verdict: Verdict, wording: Wording, narrator: Narrator, labelled: bool = True) -> Iterator[Block]:
+def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
+    """The proof that was found, told step by step, or else why there is none."""
     if verdict.claim is None or verdict.status == Status.UNDECIDED:
         yield Paragraph(sentence(verdict.reason), "Not decided.")
         return
@@ -32,22 +30,13 @@ def answer(verdict: Verdict, wording: Wording, narrator: Narrator, labelled: boo
         return
     narrator.introduce(verdict.claim, *verdict.facts)
     argument, conclusion = list(_argument(verdict, wording, narrator)), list(_conclusion(verdict, wording))
-    if not labelled:
-        yield from (*roots(wording), *argument, *conclusion)
-        return
-    if plan := narrator.unheard(_idea(verdict)):
-        yield Paragraph(say(plan), "Idea.")
-    yield from (Paragraph(Phrase(), "Solution."), *roots(wording), *argument)
+    yield from (*roots(wording), *argument)
     # The hypotheses of the last case must not hold for the conclusion.
-    after_cases = any(isinstance(block, Heading) for block in argument)
-    yield Heading(3, say("Conclusion")) if after_cases else Paragraph(Phrase(), "Conclusion.")
-    yield from conclusion
-
-
-def _idea(verdict: Verdict) -> str:
-    if verdict.status == Status.REFUTED:
-        return "One counterexample is enough to disprove it."
-    return idea(passage(verdict.proof)) if verdict.proof else ""
+    if any(isinstance(block, Heading) for block in argument):
+        yield Heading(3, say("Conclusion"))
+        yield from conclusion or [Paragraph(say("The claim holds in every case."))]
+    elif argument[-1:] != conclusion[-1:]:
+        yield from conclusion
 
 
 def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
@@ -87,14 +76,3 @@ def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         spelt_out = Wording(wording.written).term(verdict.claim.args[1])
         yield from [Directive("ignore")] * (verdict.claim.op == "approx")
         yield from display(Line(spelt_out if sought == value else make(verdict.claim.op, sought, value)))
-    else:
-        yield Paragraph(say("The statement holds" + " under the hypotheses given" * bool(verdict.facts) + "."))
-    if verdict.proof is not None and (told := passage(verdict.proof)).premises and (cited := _cited(told)):
-        yield Paragraph(framed("Beyond the steps shown, this rests on ", listed(cited)))
-
-
-def _cited(proof: Passage) -> list[Phrase]:
-    names = {step.cites for step in proof.walk()} - {""}
-    # "Z3, with ..." says all that "Z3" does.
-    kept = sorted(name for name in names if not any(other.startswith(f"{name}, ") for other in names))
-    return [say("{}", _TOOLS.get(name, name)) for name in kept]

@@ -48,6 +48,7 @@ def write(
     exercise: bool = False,
     fragment: bool = False,
     templates: str | PathLike[str] | None = None,
+    method: str = "",
 ) -> None:
     """The ending of the path picks the form. Figures of a .tex or .md file are written beside it."""
     path, ending = Path(path), Path(path).suffix.lower()
@@ -57,8 +58,10 @@ def write(
         raise InputError(f"{path}: a fragment cannot be a PDF")
     if templates is not None and not Path(templates).is_dir():
         raise InputError(f"{templates}: there is no such folder of templates")
+    if method and isinstance(subject, Section):
+        raise InputError("a method is chosen for a result, and not for a whole derivation")
     form = "tex" if ending == ".pdf" else ending[1:]
-    blocks = composed(_blocks(subject, exercise, pictures=True))
+    blocks = composed(_blocks(subject, exercise, pictures=True, method=method))
     names, images = _images(blocks, form, re.sub(r"[^A-Za-z0-9-]+", "-", path.stem))
     text = _filled(
         f"{'body' if fragment else 'page'}.{form}.jinja",
@@ -81,10 +84,10 @@ def _title(subject: Subject, exercise: bool) -> Phrase:
     return say(("Exercise" if exercise else "Worked solution") + "s" * (not isinstance(subject, Verdict)))
 
 
-def _blocks(subject: Subject, exercise: bool, pictures: bool) -> Iterator[Block]:
+def _blocks(subject: Subject, exercise: bool, pictures: bool, method: str = "") -> Iterator[Block]:
     if isinstance(subject, Section):
         return chapter(subject, exercise)
-    return report([("", subject)] if isinstance(subject, Verdict) else subject, exercise, pictures)
+    return report([("", subject)] if isinstance(subject, Verdict) else subject, exercise, pictures, method)
 
 
 def _images(blocks: Sequence[Block], form: str, stem: str) -> tuple[dict[Figure, str], dict[str, bytes]]:

@@ -56,9 +56,9 @@ def _landscape(verdict: Verdict, body: Node, x: Node, region: Node) -> Figure | 
     if len(seen) < 20 or seen[0] == seen[-1]:
         return None
     ceiling = seen[0] + 4 * (seen[len(seen) * 3 // 4] - seen[0]) or math.inf
-    marks = [replace(curve, label=say("the function"), ys=tuple(y if y <= ceiling else math.nan for y in ys))]
+    marks = [replace(curve, label=say("the risk"), ys=tuple(y if y <= ceiling else math.nan for y in ys))]
     if best:
         marks.append(Mark("highlight", say("least value"), tuple(best), sampled(body, x, best)))
     return Figure(
-        say("The function that is minimized, on the region allowed."), say("{}", x), say("value"), tuple(marks)
+        say("The risk" + (", with its least value ringed." if best else ".")), say("{}", x), say("risk"), tuple(marks)
     )

@@ -96,14 +96,19 @@ def suppositions(facts: Sequence[Node], silently: bool = False) -> Iterator[Bloc
             yield Paragraph(framed("Suppose that ", listed(hypotheses(group))))
 
 
+def root_facts(root: Node, name: Node) -> Facts:
+    """What tells the checker which number the name stands for."""
+    body, x, *ends = root.args
+    bounds = [make(op, name, end) for op, end in zip(("ge", "le"), ends, strict=True) if not involves_infinity(end)]
+    return (make("eq", substitute(body, {x: name}), 0), *bounds)
+
+
 def roots(wording: Wording) -> Iterator[Block]:
     """Introduce the numbers that have a name and no closed form."""
-    for (body, x), run in groupby(wording.new_roots().items(), lambda entry: entry[0].args[:2]):
+    for (body, _), run in groupby(wording.new_roots().items(), lambda entry: entry[0].args[:2]):
         values = []
         for root, name in run:
-            ends = zip(("ge", "le"), root.args[2:], strict=True)
-            bounds = [make(op, name, end) for op, end in ends if not involves_infinity(end)]
-            yield from (Directive("assume", fact) for fact in (make("eq", substitute(body, {x: name}), 0), *bounds))
+            yield from (Directive("assume", fact) for fact in root_facts(root, name))
             values.append(
                 make("in", name, make("interval", *root.args[2:], name="()"))
                 if root.free

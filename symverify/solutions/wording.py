@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import isfinite
+from math import isclose, isfinite
 
-from symverify.core.algebra import canonical, split_coefficient, split_power
+from symverify.core.algebra import canonical, factors, split_coefficient, split_power
 from symverify.core.parts import MIRRORED, subterms
 from symverify.numeric.floats import approximate
 from symverify.solutions.rewriting import chain
@@ -33,9 +33,11 @@ class Wording:
         if node in self.names:
             return self.names[node]
         if node.op == "zero" and (node.free or isfinite(approximate(node))):
-            return self.roots.setdefault(node, fresh("r_1", *self.written, *self.roots.values()))
+            return self._root(node)
         if node.op == "num":
             return node if node.style else _in_powers_of_ten(node) or (in_decimals(node) if self.decimal else node)
+        if self.decimal and node.op == "div" and node.span is None and (scaled := _decimal_multiple(node)):
+            return scaled.map(self.term) if scaled.args else scaled
         if node.op == "pow" and node.args[1].op == "num":
             base, exponent = node.args
             squared_length = base.op == "sqrt" and exponent == num(2) and _is_squares(base.args[0])
@@ -45,11 +47,32 @@ class Wording:
             return node.with_args((*node.args[:2], Node("and", bounds) if bounds[1:] else bounds[0]))
         return node
 
+    def _root(self, root: Node) -> Node:
+        """One number may be the zero of several functions, and has one name."""
+        alike = (own for own in self.roots if not own.free and isclose(approximate(own), approximate(root)))
+        if root not in self.roots and (root.free or (root := next(alike, root)) not in self.roots):
+            self.roots[root] = fresh(f"r_{len(self.roots) + 1}", *self.written, *self.roots.values())
+        return self.roots[root]
+
+    def name_root(self, root: Node, name: Node) -> None:
+        """For a number that the caller introduces."""
+        self.roots[root], self.introduced = name, self.introduced + 1
+
     def new_roots(self) -> dict[Node, Node]:
         """The numbers, known only as zeros of functions, that have been given a name since this was last asked."""
         roots = dict(list(self.roots.items())[self.introduced :])
         self.introduced = len(self.roots)
         return roots
+
+
+def _decimal_multiple(quotient: Node) -> Node | None:
+    """2x/5 as 0.4x."""
+    (first, *rest), bottom = factors(quotient.args[0]), quotient.args[1]
+    if bottom.op != "num" or not bottom.value:
+        return None
+    weight = in_decimals(num((first.value if first.op == "num" else 1) / bottom.value))
+    parts = rest if first.op == "num" else [first, *rest]
+    return None if not weight.style else Node("mul", (weight, *parts), span=(0, 0)) if parts else weight
 
 
 def _is_squares(node: Node) -> bool:
@@ -107,6 +130,15 @@ def rounded(value: float) -> Node:
     digits, _, exponent = f"{value:.5g}".partition("e")
     mantissa = Node("num", value=Fraction(digits), style=digits)
     return Node("mul", (mantissa, make("pow", 10, int(exponent))), style="times") if exponent else mantissa
+
+
+def with_digits(equation: Node) -> Node:
+    """With its value in decimals too, if that is a number whose size is not seen at once."""
+    value = equation.args[1]
+    is_plain = value.free or value.ops <= {"num", "neg", "div"} or not value.args
+    if is_plain or not isfinite(near := approximate(value)):
+        return equation
+    return chain(equation, make("approx", value, rounded(near)))
 
 
 def bounded(facts: Iterable[Node]) -> Facts:

@@ -51,7 +51,11 @@ def customary(term: Node, facts: Facts = ()) -> Node:
     """
     if term.op in _CONTAINERS:
         return term.map(lambda part: customary(part, facts))
-    if not term.args or INFINITY in term.walk() or elaborate(term, facts).has_arrays:
+    if not term.args or INFINITY in term.walk():
+        return term
+    if (problem := elaborate(term, facts)).has_arrays and any(
+        problem.sort_of(part).kind in ("array", "unknown") for part in term.walk()
+    ):
         return term
     return within(_SECONDS, lambda: _Writer(facts).checked(term)) or term
 
@@ -59,6 +63,13 @@ def customary(term: Node, facts: Facts = ()) -> Node:
 def factorized(term: Node, facts: Facts = ()) -> Node:
     """As `customary`, but always a product, from which the sign can be read."""
     return _Writer(facts).factored(canonical(term))
+
+
+def by_error_function(term: Node) -> Node:
+    """With each Φ spelt out."""
+    term = term.map(by_error_function)
+    is_phi = term.op == "call" and term.args[0] == PHI and len(term.args) == 2
+    return (1 + make("erf", term.args[1] / make("sqrt", 2))) / 2 if is_phi else term
 
 
 def about_numbers(facts: Facts) -> Facts:
@@ -286,11 +297,13 @@ def _sum(parts: Sequence[Node]) -> Node:
 
     def place(term: Node) -> tuple[bool, bool, Fraction]:
         size = term.args[0] if term.op == "neg" else term
-        degree = sum((split_power(f)[1].value for f in factors(size) if split_power(f)[0].op == "sym"), Fraction(0))
+        top = factors(size.args[0] if size.op == "div" else size)
+        degree = sum((split_power(f)[1].value for f in top if split_power(f)[0].op == "sym"), Fraction(0))
         leads = term == ONE and len(flat) == 2 and not {"exp", "div"}.isdisjoint(flat[0].ops | flat[1].ops)
         return not leads, size.op == "num", -degree if len(free_in(*flat)) == 1 and is_polynomial else Fraction(0)
 
-    is_polynomial = all(term.ops <= {"num", "sym", "mul", "neg", "pow"} for term in flat)
+    below = (part.args[1] for term in flat for part in term.walk() if part.op in ("div", "pow"))
+    is_polynomial = all(term.ops <= {"num", "sym", "mul", "neg", "pow", "div"} for term in flat) and not free_in(*below)
     flat = sorted(sorted(flat, key=cost) if all(term.op == "neg" for term in flat) else flat, key=place)
     first = next((term for term in flat if term.op != "neg"), flat[0])
     flat.remove(first)

@@ -39,7 +39,7 @@ def verdicts():
 
 def test_a_proof_shows_the_factored_difference(verdicts):
     text = documents.fragment(verdicts["square"])
-    assert re.findall(r"\\textbf\{(\w+)", text) == ["Problem", "Idea", "Solution", "Conclusion"]
+    assert re.findall(r"\\textbf\{(\w+)", text) == ["Problem", "Solution"]
     assert r"= (a - b)^2 \ge 0" in text and "Z3" not in text
 
 
@@ -56,7 +56,7 @@ def test_decimals_stay_as_typed(verdicts):
 @pytest.mark.parametrize("status", [Status.NUMERIC, Status.UNDECIDED])
 def test_what_is_not_proved_is_not_shown_as_proved(status):
     text = documents.fragment(Verdict(status, say("no luck"), claim=make("ge", sym("x"), 0)))
-    assert "Prove or disprove" in text and "No luck" in text and "Conclusion" not in text
+    assert "Prove or disprove" in text and "No luck" in text and "Solution" not in text
 
 
 @pytest.mark.parametrize("ending", ["tex", "md"])
@@ -107,11 +107,6 @@ def test_several_results_share_a_document(tmp_path):
     for untitled in (list(results.values()), results["A slip"], {}, {"A bound": "x^2 >= 0"}):
         with pytest.raises(InputError, match="with their titles"):
             sv.write(untitled, tmp_path / "a.md")
-
-
-def test_a_function_that_is_bounded_above_is_said_to_be_greatest():
-    text = sv.check("log(1 - p + p*exp(t)) - p*t <= t^2/8", ["0 <= p <= 1"], timeout=30).latex()
-    assert re.findall(r"function is (\w+)", text) == ["least", "greatest", "least"]
 
 
 def test_a_computed_value_is_shown_with_the_term_that_gives_it(tmp_path):

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from symverify.budget import share
 from symverify.core.verdict import Verdict
 from symverify.solutions.blocks import Block
-from symverify.solutions.methods import conditioning, extrema, inequalities, limit_laws, linear_models, means, tail_bounds
+from symverify.solutions.methods import (
+    conditioning,
+    extrema,
+    inequalities,
+    limit_laws,
+    linear_models,
+    means,
+    tail_bounds,
+)
 from symverify.solutions.methods.working import Inapplicable, Working
 from symverify.syntax.tree import Facts
 
@@ -33,10 +41,10 @@ METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
 }
 
 
-def by_method(verdict: Verdict, name: str, named: Facts, earlier: Facts) -> list[Block] | None:
+def by_method(verdict: Verdict, name: str, named: Facts) -> list[Block] | None:
     """The solution of a proved claim by the method of this name or, with no name, by the first that applies."""
     for method in METHODS[name] if name else (method for group in METHODS.values() for method in group):
-        blocks = share(0.6, lambda: _written(method, Working(verdict, named, earlier)))  # noqa: B023
+        blocks = share(0.6, lambda: _written(method, Working(verdict, named)))  # noqa: B023
         if blocks is not None:
             return blocks
     return None

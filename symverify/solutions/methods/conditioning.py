@@ -53,7 +53,7 @@ def tower_rule(w: Working) -> None:
         covariance = make("Cov", *moment.args)
         value = w.answer() if moment.op == "Cov" else w.value(covariance)
         w.say("Conditioning on {} replaces {} by its conditional mean, by the tower rule:", parent, term)
-        steps = (covariance.map(lambda part, new=new: new if part == term else part) for new in shown[0].args)
+        steps = (covariance.with_args([new if x == term else x for x in moment.args]) for new in shown[0].args)
         w.chain(covariance, *map(eq, steps), eq(value))
         if moment.op == "Corr":
             _total_variance(w, term, shown, w.value(make("Var", term)))

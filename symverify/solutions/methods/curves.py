@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from symverify.core.algebra import canonical, factors, terms
+from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
-from symverify.core.parts import ascending, branches_of, chained, piecewise
+from symverify.core.parts import ascending, branches_of, piecewise
 from symverify.prover import normal
 from symverify.prover.zeros import candidate_zeros
-from symverify.solutions.blocks import Block, Grid, listed
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
-from symverify.solutions.wording import bounded
-from symverify.syntax.tree import EXTREMA, TRUE, ZERO, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
+from symverify.solutions.methods.working import Inapplicable, Working, need
+from symverify.syntax.tree import TRUE, ZERO, Facts, Node, conjuncts, make, substitute
 
 _KINKS = ("abs", "max", "min", "piecewise")
 _MOST_KINKS = 3
@@ -33,7 +31,7 @@ class Curve:
     """A continuous function on an interval, cut at its kinks."""
 
     def __init__(self, w: Working, body: Node, x: Node, domain: Node) -> None:
-        self.w, self.x = w, x
+        self.w, self.body, self.x = w, body, x
         self.domain = tuple(fact for fact in conjuncts(elementary(domain)) if canonical(fact) != TRUE)
         need(x.op == "sym" and all(fact.op in ("lt", "le", "gt", "ge") and x in fact.args for fact in self.domain))
         self.inside = tuple(make("lt", *ascending(fact)) for fact in self.domain)
@@ -114,5 +112,3 @@ def resolved(w: Working, term: Node, where: Facts) -> Node:
         if all(w.is_evident(make("le" if term.op == "min" else "ge", option, other), *where) for other in options):
             return option
     raise Inapplicable
-
-

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
-from symverify.core.parts import ascending, branches_of, chained, piecewise
+from symverify.core.parts import ascending, branches_of, chained
 from symverify.prover import normal
-from symverify.prover.zeros import candidate_zeros
-from symverify.solutions.blocks import Block, Grid, listed
+from symverify.solutions.blocks import listed
 from symverify.solutions.methods.curves import Curve, Piece
 from symverify.solutions.methods.means import by_density
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
 from symverify.solutions.wording import bounded
-from symverify.syntax.tree import EXTREMA, TRUE, ZERO, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
 
 _LONG = 5
 
@@ -115,7 +113,7 @@ def solved(w: Working, piece: Piece, x: Node, root: Node) -> Node:
     """It shows where the slope is zero, and returns that point, under a name if it is long."""
     need(w.holds(make("iff", make("eq", piece.slope, 0), make("eq", x, root)), *piece.where))
     step = _isolated(w, piece, x)
-    w.say("It is zero exactly when" + (" {}, that is, at" if step else ""), *step)
+    w.say("The derivative is zero exactly when" + (" {}, that is, at" if step else ""), *step)
     star = sym(f"{x.name}^*")
     known = make("define", star, root)
     is_named = any(fact.op == "define" and fact.args[0] == star for fact in w.facts)
@@ -152,21 +150,26 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> None:
     ]
     need(all(w.is_evident(make("le", *pair)) for pair in slopes))
     need(all(w.is_evident(make("ge", derivative(piece.slope, x), 0), *piece.where) for piece in pieces))
-    w.say("It is continuous, and its formula changes at {}:", listed([make("eq", x, kink) for kink in curve.kinks]))
-    w.lines(*(w.line(call(f, x), eq(piece.body), given=piece.where) for piece in pieces), stop=",")
-    w.say("with the derivative")
+    if curve.body.op == "piecewise":
+        w.say("The function is continuous, with the derivative")
+    else:
+        cuts = listed([make("eq", x, kink) for kink in curve.kinks])
+        w.say("The function is continuous, and its formula changes at {}:", cuts)
+        w.lines(*(w.line(call(f, x), eq(piece.body), given=piece.where) for piece in pieces))
+        w.say("Its derivative is")
     w.lines(*(w.line(call(f, x, 1), eq(piece.slope), given=piece.where) for piece in pieces))
     w.say("The derivative never decreases, so {} is convex.", f)
-    cases = [(z, _in_piece(w, curve, piece, z), "the derivative is zero") for piece in pieces for z in curve.zeros(piece)]
+    cases = [
+        (z, _in_piece(w, curve, piece, z), "the derivative is zero") for piece in pieces for z in curve.zeros(piece)
+    ]
     for kink, (left, right) in zip(curve.kinks, slopes, strict=True):
         cases.append((kink, _conditions(w, make("le", left, 0), make("ge", right, 0)), "the derivative changes sign"))
     possible = [(point, where, why) for point, where, why in cases if where is not None]
     need(possible and w.holds(any_of(all_of(where) for _, where, _ in possible)))
-    w.say("It is therefore least where the derivative is zero or changes sign.")
+    w.say("It is therefore least where its derivative is zero or changes sign.")
     for point, where, why in possible:
         piece = next((p for p in pieces if point in curve.zeros(p)), None)
         if not where and piece is not None and point not in curve.kinks:
-            w.say("Consider {}.", listed(bounded(piece.where)))
             point = solved(w, piece, x, point)
         elif where:
             w.paragraph()

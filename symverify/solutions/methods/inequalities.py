@@ -5,15 +5,20 @@ from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.parts import ascending, chained, outermost, replaced
-from symverify.core.proof import say
 from symverify.core.rules import Descent
 from symverify.prover import normal
 from symverify.solutions.blocks import listed
-from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
-from symverify.syntax.tree import BINDERS, FUNCTIONS, ONE, ZERO, Facts, Node, conjuncts, make, num, ordered, substitute
+from symverify.solutions.methods.working import Inapplicable, Working, call, eq, le, need
+from symverify.syntax.tree import BINDERS, FUNCTIONS, ONE, ZERO, Facts, Node, make, num, ordered, substitute
 
 _HIGHEST_ORDER = 4
-_SMOOTH = {"num", "sym", "const", "add", "neg", "mul", "div", "pow", *FUNCTIONS} - {"abs", "min", "max", "floor", "ceil"}
+_SMOOTH = {"num", "sym", "const", "add", "neg", "mul", "div", "pow", *FUNCTIONS} - {
+    "abs",
+    "min",
+    "max",
+    "floor",
+    "ceil",
+}
 
 
 def differentiation(w: Working) -> None:
@@ -22,7 +27,9 @@ def differentiation(w: Working) -> None:
     difference = large if small == ZERO else large - small
     need(difference.ops <= _SMOOTH and w.verdict.proof is not None)
     need(any(part.op in FUNCTIONS or (part.op == "pow" and part.args[1].free) for part in canonical(difference).walk()))
-    descents = [step.rule for step in w.verdict.proof.walk() if isinstance(step.rule, Descent)] if w.verdict.proof else []
+    descents = (
+        [step.rule for step in w.verdict.proof.walk() if isinstance(step.rule, Descent)] if w.verdict.proof else []
+    )
     anchors = [(rule.variable, rule.anchor) for rule in descents if rule.variable in difference.free]
     for x, anchor in dict.fromkeys([*anchors, *((x, a) for x in ordered(difference.free) for a in (ZERO, ONE))]):
         with w.optionally():
@@ -46,7 +53,11 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
         if signed is not None and (is_right or len(chain) % 2 == 0):
             chain.append(signed)
             break
-        sides = [_with_plain_sign(w, sign * slope, strict, make(op, x, anchor)) for sign, op in ((1, "gt"), (-1, "lt"))] if len(chain) == 1 and not is_right else [None]
+        sides = (
+            [_with_plain_sign(w, sign * slope, strict, make(op, x, anchor)) for sign, op in ((1, "gt"), (-1, "lt"))]
+            if len(chain) == 1 and not is_right
+            else [None]
+        )
         if None not in sides:
             chain.append(w.tidy(normal.factor(slope, w.region())))
             break
@@ -59,12 +70,14 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
     zeros = [make("eq", call(h, anchor, k), 0) for k in range(order)]
     word, sign = ("positive", "gt") if strict else ("not negative", "ge")
     if signed is None or not (is_right or order % 2 == 0):
-        w.say("The derivative has the sign of {}, so {} is least at {}, and {}.", w.tidy(x - anchor), h, anchor, zeros[0])
+        w.say(
+            "The derivative has the sign of {}, so {} is least at {}, and {}.", w.tidy(x - anchor), h, anchor, zeros[0]
+        )
     elif order == 1:
         w.say(f"This is {word}, so {{}} increases from {{}}.", h, zeros[0])
     else:
         times = {2: "twice", 3: "three times", 4: "four times"}[order]
-        w.say(f"The last is {word}, and {{}}. Integrate {times} from {{}}.", listed(zeros), anchor)
+        w.say(f"The last is {word}. Also {{}}. Integrate {times} from {{}}.", listed(zeros), anchor)
     w.say("Hence {}, which is the claim.", make(sign, call(h, x), 0))
 
 
@@ -79,7 +92,9 @@ def _with_plain_sign(w: Working, term: Node, strict: bool, *given: Node) -> Node
 
 def _is_monotone(w: Working, term: Node, strict: bool, given: Facts) -> bool:
     """A sum of two terms such as exp(x) - 1, whose sign is that of the variable."""
-    return term.size <= 6 and term.op in ("add", "log") and w.is_evident(make("gt" if strict else "ge", term, 0), *given)
+    return (
+        term.size <= 6 and term.op in ("add", "log") and w.is_evident(make("gt" if strict else "ge", term, 0), *given)
+    )
 
 
 def tangent_of_logarithm(w: Working) -> None:
@@ -174,7 +189,7 @@ def known_bounds(w: Working) -> None:
     """A proof that multiplies out and then puts in a few lemmas is told in that order."""
     small, large = w.sides("le")
     need(w.verdict.proof is not None and small.ops.isdisjoint(BINDERS))
-    proof = [step for step in w.verdict.proof.walk()] if w.verdict.proof else []
+    proof = list(w.verdict.proof.walk()) if w.verdict.proof else []
     lemmas = {step.statement: step.rule.title for step in proof if isinstance(step.rule, steps.Lemma)}
     need(0 < len(lemmas) <= 4 and not any(step.given for step in proof))
     need(all(step.name in _PLAIN_STEPS or isinstance(step.rule, steps.Citation) for step in proof))

@@ -1,8 +1,10 @@
 """Limits of functions of a sample mean: the central limit theorem, the delta method, Slutsky and large numbers."""
 
+from dataclasses import replace
+
 from symverify.core.algebra import canonical, factors
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions
+from symverify.core.domain import smoothness
 from symverify.core.parts import outermost, replaced
 from symverify.prover import normal
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
@@ -119,15 +121,14 @@ def delta_method(w: Working) -> None:
     w.paragraph()
     w.say("Apply the delta method to {}. Its derivative is", w.define(call(g, u), body))
     there = w.tidy(normal.simplify(substitute(slope, {u: mean.mean}), w.region()))
-    need(there != ZERO and w.holds(make("eq", derivative(body, u), slope), *conditions(body)))
-    w.lines(w.line(call(g, u, 1), eq(slope), given=conditions(body)), w.line(call(g, mean.mean, 1), eq(there)))
+    need(there != ZERO)
+    where_defined = replace(w.line(call(g, u, 1), eq(slope), given=smoothness(body, u)), given=())
+    w.lines(where_defined, w.line(call(g, mean.mean, 1), eq(there)))
     w.say("So {} is asymptotically normal, with mean 0 and variance", root * (call(g, mean.name) - call(g, mean.mean)))
     spread = make("mul", call(g, mean.mean, 1) ** 2, make("Var", mean.first))
     w.chain(spread, eq(Node("mul", (there**2, variance), style="cdot", span=(0, 0))), eq(target))
     w.say("That is,")
     w.show(w.claim)
-
-
 
 
 def slutsky(w: Working) -> None:
@@ -180,5 +181,7 @@ def recentring(w: Working) -> None:
         w.show(_tends(spread.term, spread.mean, w.claim.name), _tends(offset**2, ZERO, w.claim.name))
         exact = w.are_equal(statistic, squares[0] / n)
         need(exact or w.are_equal(statistic, squares[0] / (n - 1)))
-        w.say("Subtracting," if exact else "Subtract, and multiply by {}, which tends to 1:", *[n / (n - 1)] * (not exact))
+        w.say(
+            "Subtracting," if exact else "Subtract, and multiply by {}, which tends to 1:", *[n / (n - 1)] * (not exact)
+        )
     w.show(w.claim)

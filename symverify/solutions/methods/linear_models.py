@@ -10,8 +10,8 @@ from symverify.core.derivative import derivative
 from symverify.core.parts import chained, outermost, replaced
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover import normal
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
-from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, num, substitute, sym
+from symverify.solutions.methods.working import Working, call, eq, need
+from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, sym
 
 _MOST_WORDS = 16
 
@@ -171,7 +171,14 @@ def _mean(w: Working, algebra: Words, left: Node, moment: Node, fixed: list[Word
 
 
 def _squared_length(
-    w: Working, left: Node, norm: Node, matrix: Node, bias: Node, covariance: Node, hat: tuple[Node, ...] | None, mark: Node
+    w: Working,
+    left: Node,
+    norm: Node,
+    matrix: Node,
+    bias: Node,
+    covariance: Node,
+    hat: tuple[Node, ...] | None,
+    mark: Node,
 ) -> None:
     scale = [part for part in factors(covariance) if not _is_identity(part)]
     gram = make("mul", mark.with_args((matrix,)), matrix)
@@ -184,10 +191,18 @@ def _squared_length(
     steps = [eq(total(make("trace", gram)))]
     if hat is not None:
         name = next(fact.args[0] for fact in w.facts if fact.op == "define" and fact.args[1] == make("mul", *hat))
-        w.say("The hat matrix is an orthogonal projection" + ", and so is {}" * (matrix != name) + ":", *[matrix] * (matrix != name))
+        w.say(
+            "The hat matrix is an orthogonal projection" + ", and so is {}" * (matrix != name) + ":",
+            *[matrix] * (matrix != name),
+        )
         w.show(make("eq", mark.with_args((matrix,)), matrix), make("eq", matrix**2, matrix))
         size = Words(w).problem.sort_of(hat[0]).shape[-1]
-        w.say("Its trace is found by moving a factor round:" if matrix == name else "The trace of {} is found by moving a factor round:", *[name] * (matrix != name))
+        w.say(
+            "Its trace is found by moving a factor round:"
+            if matrix == name
+            else "The trace of {} is found by moving a factor round:",
+            *[name] * (matrix != name),
+        )
         turned = make("trace", make("mul", *hat[1:], hat[0]))
         w.chain(make("trace", name), eq(turned), eq(make("trace", make("index", sym("I"), size))), eq(size))
         rows = Words(w).problem.sort_of(hat[0]).shape[0]

@@ -3,14 +3,13 @@
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law
-from symverify.core.parts import ascending, chained, outermost, replaced
+from symverify.core.parts import outermost, replaced
 from symverify.prover import normal
 from symverify.prover.calculus.closed import closed_form
 from symverify.solutions.methods.curves import kinks, resolved
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need
 from symverify.stats.customary import PHI
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, ordered, substitute, sym
-
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, ordered, substitute
 
 
 def sought(w: Working, *ops: str) -> Node:
@@ -112,7 +111,7 @@ def _by_antiderivative(w: Working, integral: Node) -> list[Link]:
     moving = w.tidy(make("mul", 1, *(part for part in parts if x in part.free)))
     constant = w.tidy(make("mul", 1, *(part for part in parts if x not in part.free)))
     kernel = integral.with_args((moving, x, low, high))
-    if constant == ONE or "piecewise" in (value := _evaluated(w, kernel)).ops:
+    if constant == ONE or integral.op == "sum" or "piecewise" in (value := _evaluated(w, kernel)).ops:
         return []
     return [eq(_times(constant, kernel)), eq(_times(constant, value, "cdot"))]
 
@@ -134,7 +133,10 @@ def generating_function(w: Working) -> None:
     for order in range(1, 2 if moment == make("E", variable) else 3):
         slope = w.tidy(derivative(slope, t))
         power = make("E", variable**order if order > 1 else variable)
-        lines += [w.line(call(m, t, order), eq(slope), given=near), w.line(power, eq(call(m, ZERO, order)), eq(w.value(power)))]
+        lines += [
+            w.line(call(m, t, order), eq(slope), given=near),
+            w.line(power, eq(call(m, ZERO, order)), eq(w.value(power))),
+        ]
     w.lines(*lines)
     if moment.op == "Var":
         w.say("So")
@@ -153,7 +155,9 @@ def near_zero(w: Working, mgf: Node, t: Node, *given: Node) -> Facts:
 
 def _sample_mean(w: Working, term: Node) -> tuple[Node, Node, Node]:
     """The one mean of a sample that the term depends on: as it is written, its first term, and the size."""
-    sums = list(dict.fromkeys(part for part in w.expanded(term).walk() if part.op == "sum" and "sum" not in part.args[0].ops))
+    sums = list(
+        dict.fromkeys(part for part in w.expanded(term).walk() if part.op == "sum" and "sum" not in part.args[0].ops)
+    )
     need(len(sums) == 1 and sums[0].args[2] == ONE)
     body, i, _, n = sums[0].args
     mean = make("mul", 1 / n, sums[0])
@@ -189,7 +193,12 @@ def sum_of_squares(w: Working) -> None:
     """The mean of a sample variance."""
     moment = sought(w, "E")
     written = [fact.args[1] for fact in w.facts if fact.op == "define" and fact.args[0] in moment.walk()]
-    sums = [part for each in (moment, *written) for part in outermost(each, ("sum",)) if "sum" in w.expanded(part.args[0]).ops]
+    sums = [
+        part
+        for each in (moment, *written)
+        for part in outermost(each, ("sum",))
+        if "sum" in w.expanded(part.args[0]).ops
+    ]
     need(sums)
     squares = sums[0]
     mean, first, n = _sample_mean(w, squares)
@@ -200,7 +209,9 @@ def sum_of_squares(w: Working) -> None:
     w.show(make("eq", squares, squares.with_args((member**2, *squares.args[1:])) - n * mean**2))
     _moments_of_mean(w, mean, first, n)
     w.say("The mean of a square is the variance plus the squared mean, so")
-    own, common = (w.tidy(make("add", *terms(normal.expand(w.value(make("E", x**2)), w.region())))) for x in (first, mean))
+    own, common = (
+        w.tidy(make("add", *terms(normal.expand(w.value(make("E", x**2)), w.region())))) for x in (first, mean)
+    )
     w.show(make("eq", make("E", first**2), own), make("eq", make("E", mean**2), common))
     w.say("Therefore")
     total = w.value(make("E", squares))
@@ -276,7 +287,9 @@ def standardization(w: Working) -> None:
 def standardized(w: Working, event: Node, centre: Node, spread: Node, *conditions: Node) -> list[Link]:
     deviation = w.tidy(normal.simplify(make("sqrt", spread), w.region()))
     offset = event.args[0] + centre.args[0] if centre.op == "neg" else event.args[0] - centre
-    score = offset if deviation == ONE else offset / deviation
+    offset = event.args[0] if centre == ZERO else offset
+    top, bottom = deviation.args if deviation.op == "div" else (deviation, ONE)
+    score = w.product(bottom, offset) if top == ONE else w.product(bottom, offset) / top
     level = w.tidy(normal.simplify((event.args[1] - centre) / deviation, w.region()))
     scaled = event.with_args((score, level))
     mass = call(PHI, level) if event.op[0] == "l" else 1 - call(PHI, level)

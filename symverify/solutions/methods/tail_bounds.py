@@ -17,7 +17,8 @@ def _tail(w: Working) -> tuple[Node, Node, Node, Node]:
     """P(Z >= a) <= B, as the probability, Z, a and B."""
     probability, bound = w.sides("le")
     need(probability.op == "P" and probability.args[0].op in ("ge", "gt", "le", "lt"))
-    return probability, *probability.args[0].args, bound
+    variable, level = probability.args[0].args
+    return probability, variable, level, bound
 
 
 def _finish(w: Working, first: Node, links: list[Link], bound: Node) -> None:
@@ -117,7 +118,9 @@ def chernoff(w: Working) -> None:
             w.say("For any {}, Markov's inequality for {} gives", make("gt", s, 0), mgf.args[0])
             raised = make("P", make("g" + event.op[1], mgf.args[0], make("exp", w.product(s, level))))
             w.chain(one_tail, eq(raised), le(make("mul", decay, mgf)), given=where, if_finite=True)
-            w.say("The moment generating function " + ("is" if links[-1].sign == links[0].sign == "eq" else "satisfies"))
+            w.say(
+                "The moment generating function " + ("is" if links[-1].sign == links[0].sign == "eq" else "satisfies")
+            )
             w.chain(mgf, *links, given=where, if_finite=True)
             total = normal.expand(make("log", w.expanded(decay * links[-1].term)), w.region(*where))
             w.say("So the probability is at most the exponential of")
@@ -148,13 +151,20 @@ def hoeffding(w: Working) -> None:
     exponent = w.tidy(-2 * level**2 / (split[2] * (weight * (ends[1] - ends[0])) ** 2))
     own = make("exp", exponent) if sides == 1 else 2 * make("exp", exponent)
     need(not w.are_equal(own, bound))
-    w.say("The {} are independent and lie in {}, so by Hoeffding's inequality", member, make("interval", *ends, name="[]"))
+    w.say(
+        "The {} are independent and lie in {}, so by Hoeffding's inequality", member, make("interval", *ends, name="[]")
+    )
     w.show(make("le", probability, own))
     level = w.tidy(make("log", bound / sides))
     needed = make("ge", w.tidy(-exponent), w.tidy(-level))
     need(w.holds(needed))
     w.say("The hypothesis on {} gives {}, so", split[2], needed)
-    w.chain(probability, le(own), le(make("exp", -needed.args[1]) if sides == 1 else 2 * make("exp", -needed.args[1])), eq(bound))
+    w.chain(
+        probability,
+        le(own),
+        le(make("exp", -needed.args[1]) if sides == 1 else 2 * make("exp", -needed.args[1])),
+        eq(bound),
+    )
 
 
 def markov(w: Working) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symverify.budget import within
 from symverify.core.algebra import canonical, factors
 from symverify.core.named_laws import Law, law_of
-from symverify.core.parts import chained, subterms
+from symverify.core.parts import chained, free_in, subterms
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -21,11 +21,11 @@ from symverify.prover.region import Region
 from symverify.solutions.blocks import NEW, Block, Directive, Paragraph
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording, bounded
-from symverify.stats.customary import about_numbers, customary, factorized
+from symverify.stats.customary import PHI, about_numbers, by_error_function, customary, factorized
 from symverify.stats.random.compute import compute
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import INFINITY, ONE, Facts, Node, conjuncts, fresh, make, sym
+from symverify.syntax.tree import INFINITY, ONE, REALS, ZERO, Facts, Node, conjuncts, fresh, make, sym
 
 _SECONDS_FOR_A_LINE = 2.0
 
@@ -56,12 +56,12 @@ def le(term: Node, note: str = "", *terms: Node) -> Link:
 class Working:
     """`claim` is what the solution must end in. `facts` grow by its own definitions.
 
-    `named` are definitions that the reader has met, and `earlier` the claims of the parts before this one.
+    `named` are definitions that the reader has met.
     """
 
-    def __init__(self, verdict: Verdict, named: Facts = (), earlier: Facts = ()) -> None:
+    def __init__(self, verdict: Verdict, named: Facts = ()) -> None:
         assert verdict.claim is not None
-        self.verdict, self.named, self.earlier = verdict, named, earlier
+        self.verdict, self.named = verdict, named
         self.claim = Wording((), named).term(verdict.claim) if named else verdict.claim
         self.facts = conjuncts(*verdict.facts, *named)
         self.facts += tuple(need for fact in self.facts if fact.op == "sim" for need in _presupposed(fact))
@@ -98,7 +98,7 @@ class Working:
         """The definition, for the caller to state."""
         definition = make("define", name, term)
         self.facts += (definition,)
-        self.blocks.append(Directive("assume", definition))
+        self.blocks.append(Directive("assume", self.wording.term(definition)))
         return definition
 
     def state(self, definition: Node) -> None:
@@ -127,6 +127,8 @@ class Working:
         """With `if_finite`, the means in it may be taken to be finite, which the next lines must show."""
         if formula == self.claim:
             return True
+        if PHI in formula.free and PHI not in free_in(*self.facts):
+            formula = by_error_function(formula)
         try:
             verdict = within(_SECONDS_FOR_A_LINE, lambda: decide(formula, self.facts + conjuncts(*given)))
         except InputError:
@@ -149,6 +151,12 @@ class Working:
         whole = Node("mul", tuple(flat), span=(0, 0)) if flat[1:] else flat[0] if flat else ONE
         return -whole if sum(part.op == "neg" for part in parts) % 2 else whole
 
+    @staticmethod
+    def sum(*parts: Node) -> Node:
+        """In this order."""
+        kept = tuple(part for part in parts if part != ZERO)
+        return Node("add", kept, span=(0, 0)) if kept[1:] else kept[0] if kept else ZERO
+
     def computed(self, term: Node, *given: Node) -> Verdict:
         try:
             verdict = within(_SECONDS_FOR_A_LINE, lambda: compute(*prepare(term, self.facts + conjuncts(*given))))
@@ -166,13 +174,16 @@ class Working:
 
     def show(self, *formulas: Node, given: Iterable[Node] = (), stop: str = ".") -> None:
         """Short formulas share a row."""
+        self.lines(self.checked(make("and", *formulas) if formulas[1:] else formulas[0], given), stop=stop)
+
+    def checked(self, formula: Node, given: Iterable[Node] = ()) -> Line:
         conditions = conjuncts(*given)
-        need(all(self.holds(part, *conditions) for part in conjuncts(*formulas)))
-        self.lines(Line(make("and", *formulas) if formulas[1:] else formulas[0], given=conditions), stop=stop)
+        need(all(self.holds(part, *conditions) for part in conjuncts(formula)))
+        return Line(formula, given=conditions)
 
     def line(self, first: Node, *links: Link, given: Iterable[Node] = (), if_finite: bool = False) -> Line:
         """A checked chain, without the links that would repeat the term before them."""
-        conditions, relations, notes = conjuncts(*given), [], []
+        conditions, relations, notes = conjuncts(*given), list[Node](), list[Phrase]()
         for sign, term, note in links:
             if latex(self.wording.term(term)) == latex(self.wording.term(first)):
                 continue
@@ -194,8 +205,11 @@ class Working:
         self.lines(self.line(first, *links, given=given, if_finite=if_finite), stop=stop)
 
     def lines(self, *lines: Line, stop: str = ".") -> None:
-        """Each must have come from `line`."""
-        worded = (Line(self.wording.term(line.formula), line.notes, bounded(line.given)) for line in lines)
+        """Each must have come from `line` or `checked`, or else restate what has been proved."""
+        worded = (
+            Line(self.wording.term(line.formula), line.notes, bounded(c for c in line.given if REALS not in c.args))
+            for line in lines
+        )
         self.blocks += display(*worded, stop=stop)
 
     @contextmanager
@@ -235,7 +249,9 @@ def _presupposed(fact: Node) -> Facts:
 
 
 def _is_reordered(one: Node, other: Node) -> bool:
-    return "transpose" not in one.ops and sorted(latex(one)) == sorted(latex(other)) and canonical(one) == canonical(other)
+    return (
+        "transpose" not in one.ops and sorted(latex(one)) == sorted(latex(other)) and canonical(one) == canonical(other)
+    )
 
 
 def call(function: Node, point: Node, primes: int = 0) -> Node:

@@ -1,0 +1,88 @@
+"""A strictly convex quadratic risk of several parameters, from the eigenvalues of its Hessian."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symverify.core.derivative import derivative
+from symverify.core.parts import bundled, coordinates
+from symverify.core.verdict import Verdict
+from symverify.prover import normal
+from symverify.prover.zeros import candidate_zeros
+from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
+from symverify.solutions.methods.terrain import Terrain
+from symverify.solutions.methods.variations import less
+from symverify.solutions.methods.working import Working, eq, need
+from symverify.syntax.tree import ONE, ZERO, Node, make, num, substitute
+
+
+class Bowl(Terrain):
+    def __init__(self, w: Working, verdicts: Sequence[Verdict]) -> None:
+        super().__init__(w, verdicts)
+        need(1 < len(self.variables) <= 3 and len(self.points) == 1 and not self.domain)
+        self.slopes = [w.tidy(normal.expand(derivative(self.body, x), w.region())) for x in self.variables]
+        self.hessian = [[w.tidy(derivative(slope, x)) for x in self.variables] for slope in self.slopes]
+        need(all(entry.free.isdisjoint(self.variables) for row in self.hessian for entry in row))
+        self.name, t = w.unused("H", "A"), w.unused("t", "z")
+        shifted = [[entry - t * int(i == j) for j, entry in enumerate(row)] for i, row in enumerate(self.hessian)]
+        polynomial = normal.expand(_determinant(shifted), w.region())
+        roots = [w.tidy(z) for z in candidate_zeros(polynomial, t, w.region())]
+        self.eigenvalues = [z for z in roots if w.are_equal(substitute(polynomial, {t: z}), ZERO)]
+        least = [z for z in self.eigenvalues if all(w.holds(make("le", z, other)) for other in self.eigenvalues)]
+        need(least and w.holds(make("gt", least[0], 0)))
+        need(w.holds(make("implies", make("eq", polynomial, 0), make("in", t, make("set", *self.eigenvalues)))))
+        self.lowest, self.constant = least[0], w.tidy(least[0] / 2)
+        self.offsets = [less(x, own) for x, own in zip(self.variables, coordinates(self.points[0]), strict=True)]
+        self.square = make("add", *(h**2 for h in self.offsets))
+
+    def infimum(self) -> None:
+        w, point = self.w, self.points[0]
+        w.say("The partial derivatives are")
+        pairs = zip(self.variables, self.slopes, strict=True)
+        w.lines(*(w.line(Node("derivative", (self.risk, x), style="partial"), eq(slope)) for x, slope in pairs))
+        w.say("They vanish together only at {}. The Hessian is constant,", make("eq", bundled(self.variables), point))
+        w.lines(Line(make("define", self.name, make("matrix", *(make("tuple", *r) for r in self.hessian)))), stop=",")
+        many = bool(self.eigenvalues[1:])
+        w.say(f"with the positive eigenvalue{'s' * many} {{}}.", listed(self.eigenvalues))
+        w.say("So the risk is strictly convex, and is least at that point:")
+
+    def minimizers(self) -> None:
+        self.w.say("A strictly convex function has at most one minimizer, so the only one is {}.", self.points[0])
+
+    def excess(self) -> None:
+        w, parts = self.w, []
+        for i, row in enumerate(self.hessian):
+            for j, entry in enumerate(row[i:], i):
+                weight = w.tidy(entry / 2) if i == j else entry
+                powers = [self.offsets[i] ** 2] if i == j else [self.offsets[i], self.offsets[j]]
+                parts += [w.product(weight, *powers)] * (weight != ZERO)
+        h = w.unused("h", "v")
+        form = make("mul", 1 / num(2), make("transpose", h), self.name, h)
+        w.say("The gradient vanishes at the minimizer, so Taylor's formula leaves only {},", form)
+        w.say("where {} is the displacement from it. That is,", make("eq", h, make("tuple", *self.offsets)))
+        w.show(make("eq", self.over, make("add", *parts)))
+
+    def gap(self, eps: Node, value: Node) -> Node:
+        w = self.w
+        w.say("The least eigenvalue of {} is {}, so", self.name, self.lowest)
+        w.show(make("ge", self.over, w.product(self.constant, self.square)), stop=",")
+        w.say("with equality when the displacement is an eigenvector for it. Take one of length {}:", eps)
+        return w.tidy(value)
+
+    def separated(self) -> None:
+        self.w.say("The gap is a positive multiple of the squared distance.")
+
+    def growth(self, q: Node) -> None:
+        self.w.say("The excess risk is a positive definite quadratic form in the displacement,")
+        self.w.say("so it lies between two positive multiples of the squared distance.")
+
+    def best_constant(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
+        need(q.value == 2)
+        self.w.say("As was found for the gap, the bound holds with half the least eigenvalue of {},", self.name)
+        self.w.say("and is an equality along its eigenvectors.")
+
+
+def _determinant(rows: Sequence[Sequence[Node]]) -> Node:
+    minors = ([[*row[:j], *row[j + 1 :]] for row in rows[1:]] for j in range(len(rows)))
+    return make("add", 0, *((-1) ** j * rows[0][j] * _determinant(m) for j, m in enumerate(minors))) if rows else ONE

@@ -1,0 +1,426 @@
+"""A risk of one parameter, from the table of where it rises and falls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical
+from symverify.core.derivative import derivative
+from symverify.core.parts import ARITHMETIC
+from symverify.core.proof import Phrase, say
+from symverify.core.verdict import Verdict
+from symverify.numeric.floats import approximate
+from symverify.prover import normal
+from symverify.prover.limits import infinite
+from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
+from symverify.solutions.methods.curves import Curve
+from symverify.solutions.methods.terrain import Terrain
+from symverify.solutions.methods.variations import (
+    Stretch,
+    between,
+    deciding_factor,
+    differentiate,
+    ends_of,
+    explain_sign,
+    less,
+    limit_of,
+    plain_sign,
+    readable,
+    stretches,
+    tabulate,
+)
+from symverify.solutions.methods.working import Link, Working, call, eq, need
+from symverify.solutions.wording import rounded
+from symverify.stats.customary import cost
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, substitute
+
+_HIGHEST_ORDER = 4
+
+
+class Dip(NamedTuple):
+    """A local minimum, or an end that is not in the domain and towards which the risk falls."""
+
+    point: Node
+    value: Node
+    is_reached: bool
+    side: str
+
+
+class Flank(NamedTuple):
+    """From a minimizer in one direction, up to the `edge` of the domain or of the points that are nearest to it."""
+
+    target: Node
+    direction: int
+    edge: Node
+    is_closed: bool
+    first: Stretch
+
+    @property
+    def side(self) -> str:
+        return "+" if self.direction > 0 else "-"
+
+    @property
+    def ends(self) -> tuple[Node, Node]:
+        return (self.target, self.edge) if self.direction > 0 else (self.edge, self.target)
+
+    def at(self, distance: Node) -> Node:
+        step = distance if self.direction > 0 else -distance
+        return step if self.target == ZERO else Working.sum(self.target, step)
+
+
+class Profile(Terrain):
+    def __init__(self, w: Working, verdicts: Sequence[Verdict]) -> None:
+        super().__init__(w, verdicts)
+        need(len(self.variables) == 1)
+        self.x, self.f = self.variables[0], self.risk.args[0]
+        self.bounds = Curve(w, self.body, self.x, all_of(self.domain)).domain
+        self.low, self.high = ends_of(self.x, self.bounds)
+        self.table = stretches(w, self.body, self.x, self.low, self.high, self.targets)
+        need(all(stretch.sign for stretch in self.table))
+        for end, value in ((self.low, self.table[0].start), (self.high, self.table[-1].end)):
+            need(not self.has(end) or w.holds(make("eq", call(self.f, end), value)))
+        self.dips = list(self._dips())
+        self.others = [dip for dip in self.dips if not any(self.is_at(dip.point, own) for own in self.targets)]
+        self.flanks = list(self._flanks())
+
+    def has(self, end: Node) -> bool:
+        return any(fact.op in ("le", "ge") and end in fact.args for fact in self.bounds)
+
+    def is_at(self, point: Node, other: Node) -> bool:
+        return not infinite(point) and not infinite(other) and self.w.are_equal(point, other)
+
+    def _dips(self) -> Iterator[Dip]:
+        if self.table[0].sign > 0:
+            yield Dip(self.low, self.table[0].start, self.has(self.low), "+")
+        yield from (Dip(a.high, a.end, True, "") for a, b in pairwise(self.table) if a.sign < b.sign)
+        if self.table[-1].sign < 0:
+            yield Dip(self.high, self.table[-1].end, self.has(self.high), "-")
+
+    def _flanks(self) -> Iterator[Flank]:
+        middles = [self.w.tidy((a + b) / 2) for a, b in pairwise(self.targets)]
+        need(all(self.w.holds(make("lt", *pair)) for pair in pairwise(self.targets)))
+        for target, (low, high) in zip(self.targets, pairwise((self.low, *middles, self.high)), strict=False):
+            for stretch in self.table:
+                if self.is_at(stretch.high, target):
+                    yield Flank(target, -1, low, low in middles or self.has(low), stretch)
+                elif self.is_at(stretch.low, target):
+                    yield Flank(target, 1, high, high in middles or self.has(high), stretch)
+
+    def infimum(self) -> None:
+        w, x, f = self.w, self.x, self.f
+        w.say("The risk is continuous." if self.table[0].body != self.table[-1].body else "The risk is smooth.")
+        differentiate(w, f, x, self.table)
+        zeros = [a.high for a, b in pairwise(self.table) if a.body == b.body]
+        if zeros:
+            w.say("It vanishes at {}.", listed([self.spelt(x, zero) for zero in zeros]))
+        w.say("Its sign shows how the risk varies:")
+        tabulate(w, f, x, self.table)
+        best = next(dip for dip in sorted(self.dips, key=lambda d: not d.is_reached) if self.is_least(dip))
+        if len(self.dips) > 1:
+            values = listed([*dict.fromkeys(dip.value for dip in self.dips)])
+            is_tie = len({dip.value for dip in self.dips}) == 1
+            w.say(
+                "The risk falls only as far as {}. So" if is_tie else "The risk falls to {}. The least of these is",
+                values,
+            )
+        elif not best.is_reached:
+            w.say("The risk is monotone, so its infimum is its limit as {}:", _tending(x, best))
+        elif best.side:
+            w.say("The risk is monotone, so it is least at the end {} of the domain:", make("eq", x, best.point))
+        else:
+            w.say("The risk falls and then rises, so it is least at {}:", make("eq", x, best.point))
+
+    def spelt(self, x: Node, point: Node) -> Node:
+        if point.op == "zero":
+            return make("approx", point, rounded(approximate(point)))
+        value = self.w.expanded(point)
+        return make("eq", x, point) if value == point else make("define", point, value)
+
+    def is_least(self, dip: Dip) -> bool:
+        return canonical(dip.value) == canonical(self.least) or self.is_at(dip.value, self.least)
+
+    def minimizers(self) -> None:
+        w = self.w
+        if not self.points:
+            w.say(
+                "There is none. By the table, the risk comes arbitrarily close to {}, but never reaches it.", self.floor
+            )
+            return
+        w.say("The risk is strictly monotone on each interval of the table, so it takes the value {}", self.floor)
+        if self.points[1:]:
+            w.say("only at {}. These are the minimizers.", listed(self.points))
+        else:
+            is_named = self.targets != self.points and "zero" not in self.points[0].ops
+            place = make("eq", self.targets[0], self.points[0]) if is_named else self.spelt(self.x, self.targets[0])
+            w.say("only at {}. This is the only minimizer.", place)
+
+    def excess(self) -> None:
+        w = self.w
+        if self.least == ZERO:
+            w.say("The least value is 0, so the excess risk is the risk itself:")
+            w.lines(Line(make("eq", self.risk, self.body)))
+            return
+        w.say("Subtract {}:", self.floor)
+        plain = w.tidy(self.body - self.least, *self.bounds)
+        best = readable(w, self.body - self.least, self.x, self.targets, *self.bounds)
+        steps = [eq(plain)] if cost(plain) <= cost(best) + 3 else []
+        w.chain(self.over, eq(less(self.body, self.least)), *steps, eq(best), given=self.bounds)
+
+    def along(self, flank: Flank, distance: Node) -> tuple[Node, Facts]:
+        """The excess risk at this distance, and the bound on the distance."""
+        w = self.w
+        reach: Facts = ()
+        if not infinite(flank.edge):
+            room = w.tidy(flank.direction * (flank.edge - flank.target))
+            reach = (make("le" if flank.is_closed else "lt", distance, room),)
+        given = (make("gt", distance, 0), *reach)
+        term = w.expanded(substitute(self.body, {self.x: flank.at(distance)}) - self.least)
+        forms = (normal.simplify(term, w.region(*given)), normal.expand(term, w.region(*given)), term)
+        return min((w.tidy(form, *given) for form in forms), key=cost), reach
+
+    def gap(self, eps: Node, value: Node) -> Node:
+        w = self.w
+        if value == ZERO:
+            self.escapes()
+            w.say("However large {} is, such points are eventually further away than that.", eps)
+            w.say("Since the excess risk is never negative,")
+            return value
+        found = [self.along(flank, eps) for flank in self.flanks]
+        if self.others:
+            w.say("By the table, the infimum is at a distance of exactly {}, or else where the risk falls again.", eps)
+        else:
+            w.say("By the table, the risk rises as one moves away from")
+            w.say("the nearest minimizer." if self.targets[1:] else "the minimizer.")
+            w.say("So the infimum is at a distance of exactly {}.", eps)
+        w.say("At that distance the excess risk is")
+        lines = (
+            w.line(less(call(self.f, flank.at(eps)), self.floor), eq(own), given=reach)
+            for flank, (own, reach) in zip(self.flanks, found, strict=True)
+        )
+        w.lines(*lines)
+        for dip in self.others:
+            level = w.tidy(dip.value - self.least)
+            if dip.is_reached:
+                far = w.tidy(
+                    normal.simplify(w.expanded(substitute(w.expanded(self.distance), {self.x: dip.point})), w.region())
+                )
+                w.say(
+                    "At {} it is {}, and this point counts if {}.",
+                    make("eq", self.x, dip.point),
+                    level,
+                    make("le", eps, far),
+                )
+            else:
+                w.say("As {} it tends to {}.", _tending(self.x, dip), level)
+        values = list(dict.fromkeys(own for own, _ in found))
+        if len(values) == 2 == len(found) and not self.others:
+            with w.optionally():
+                self.compare(eps, *found)
+        w.say("Take the least of the values that count:" if values[1:] or self.others else "Hence")
+        return _in_terms_of(w, value, values)
+
+    def compare(self, eps: Node, one: tuple[Node, Facts], other: tuple[Node, Facts]) -> None:
+        w, where = self.w, (make("gt", eps, 0), *(make("lt", *fact.args) for fact in (*one[1], *other[1])))
+        for (small, large), word in (((one[0], other[0]), "first"), ((other[0], one[0]), "second")):
+            difference = w.tidy(large - small, *where)
+            if w.holds(make("ge", difference, 0), *where):
+                w.say(f"The {word} is the smaller" + " where both count" * bool(where[1:]) + ", since")
+                with w.optionally():
+                    need(plain_sign(w, difference, "ge", *where) is None)
+                    w.say("their difference")
+                    explain_sign(w, difference, eps, ZERO, [where])
+                    return
+                w.say("they differ by {}.", make("ge", plain_sign(w, difference, "ge", *where) or difference, 0))
+                return
+
+    def separated(self) -> None:
+        w = self.w
+        w.say("Each value that counts for the gap is positive, since")
+        limits = [dip for dip in self.others if not dip.is_reached]
+        w.say("the risk exceeds {} at every other point" + ", and so does its limit" * bool(limits) + ".", self.floor)
+
+    def escapes(self) -> None:
+        w, dips = self.w, [dip for dip in self.others if not dip.is_reached and self.is_least(dip)]
+        need(dips)
+        if self.found_gap is None:
+            w.say("By the table,")
+            w.show(make("eq", _limit(self.over, self.x, dips[-1].point, dips[-1].side), 0))
+        else:
+            w.say(
+                "The minimizer is unique, but the excess risk also tends to 0"
+                if not self.targets[1:]
+                else "The excess risk also tends to 0"
+            )
+            w.say("as {}, which makes the gap 0.", _tending(self.x, dips[-1]))
+
+    def ratio(self, flank: Flank, q: Node, body: Node) -> Node:
+        offset = less(self.x, flank.target)
+        offset = (
+            offset
+            if flank.direction > 0 or q.value % 2 == 0
+            else -self.x
+            if flank.target == ZERO
+            else flank.target - self.x
+        )
+        return less(body, self.least) / (offset**q if q != ONE else offset)
+
+    def growth(self, q: Node) -> None:
+        w, x = self.w, self.x
+        limits = {
+            flank: limit_of(w, self.ratio(flank, q, flank.first.body), x, flank.target, flank.side)
+            for flank in self.flanks
+        }
+        for target in self.targets:
+            flanks = [flank for flank in self.flanks if flank.target == target]
+            written = self.over / (self.distance_to(target) ** q if q != ONE else self.distance_to(target))
+            is_smooth = len({flank.first.body for flank in flanks}) == 1
+            with w.optionally():
+                need(is_smooth and q.value.denominator == 1 and 1 < q.value <= _HIGHEST_ORDER)
+                self.taylor(target, flanks[0].first.body, int(q.value))
+                w.show(make("eq", _limit(written, x, target, "" if flanks[1:] else flanks[0].side), limits[flanks[0]]))
+                continue
+            if q == ONE:
+                slopes = listed(
+                    [
+                        say(
+                            "{} from the {}",
+                            limit_of(w, k.first.slope, x, target, k.side),
+                            "right" if k.direction > 0 else "left",
+                        )
+                        for k in flanks
+                    ]
+                )
+                w.say("At {} the risk does not level off. Its slope is {}, so", make("eq", x, target), slopes)
+            else:
+                w.say("Compare the excess risk with a power of the distance:")
+            w.show(*(make("eq", _limit(written, x, target, flank.side), limits[flank]) for flank in flanks))
+        need(all(not infinite(value) and value != ZERO for value in limits.values()))
+        w.say(
+            "These limits are positive and finite."
+            if self.targets[1:] or (q == ONE and self.flanks[1:])
+            else "The limit is positive and finite."
+        )
+
+    def taylor(self, target: Node, body: Node, order: int) -> None:
+        w, values = self.w, []
+        for k in range(1, order + 1):
+            body = derivative(body, self.x)
+            there = w.tidy(normal.simplify(w.expanded(substitute(body, {self.x: target})), w.region()))
+            values.append(make("eq", call(self.f, target, k), there))
+        w.say("At {} the derivatives are", make("eq", self.x, target))
+        w.show(*values, stop=",")
+        w.say("so by Taylor's theorem")
+
+    def best_constant(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
+        w, x = self.w, self.x
+        power = self.power(q)
+        w.say("The constant is the infimum of the ratio of the excess risk to {}.", power)
+        if w.holds(make("eq", self.body - self.least, value * power), *self.bounds):
+            w.say("Here that ratio is constant:")
+            w.show(make("eq", self.over / power, value), given=[make("ne", x, target) for target in self.targets])
+            return
+        if value == ZERO:
+            for flank in reversed(self.flanks):
+                outer = self.table[-1 if flank.direction > 0 else 0]
+                if flank.edge in (self.low, self.high) and not flank.is_closed:
+                    side = "-" if flank.direction > 0 else "+"
+                    if limit_of(w, self.ratio(flank, q, outer.body), x, flank.edge, side) == ZERO:
+                        w.say("This is never negative, and far from the minimizer the risk grows too slowly:")
+                        w.show(make("eq", _limit(self.over / power, x, flank.edge, side), 0))
+                        return
+        with w.optionally():
+            self.by_remainder(q, value, witness)
+            return
+        with w.optionally():
+            self.by_tangency(q, value)
+            return
+        self.by_table(q, value, witness)
+
+    def ratios(self, q: Node) -> list[tuple[Node, Node, Node]]:
+        """The ratio, simplified, on each flank with its ends."""
+        w, found = self.w, list[tuple[Node, Node, Node]]()
+        for flank in self.flanks:
+            where, beyond = between(self.x, *flank.ends), self.table[self.table.index(flank.first) :: flank.direction]
+            written = self.ratio(flank, q, self.body if len({own.body for own in beyond}) > 1 else flank.first.body)
+            plain = normal.simplify(w.expanded(written), w.region(*where))
+            forms = [readable(w, plain, self.x, [flank.target], *where), w.tidy(written, *where), written]
+            earlier = [form for form, _, _ in found if w.are_equal(form, written, *where)]
+            found.append((earlier[0] if earlier else min(reversed(forms), key=cost), *flank.ends))
+        return found
+
+    def by_remainder(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
+        """The ratio is the constant plus a term that is plainly not negative."""
+        w, x, ratios = self.w, self.x, self.ratios(q)
+        need(len({ratio for ratio, _, _ in ratios}) == 1)
+        ratio, away = ratios[0][0], (*self.bounds, *(make("ne", x, target) for target in self.targets))
+        places = [*(point for point in witness if point.free <= self.body.free - {x}), *self.targets]
+        rest = readable(w, ratio - value, x, places, *away, signed=True)
+        need(w.region(*away).shows(canonical(make("ge", rest, 0))) and rest.ops <= ARITHMETIC - {"log"})
+        sharp = [point for point in places if w.holds(make("eq", substitute(rest, {x: point}), 0))]
+        need(sharp)
+        w.say("That ratio is")
+        w.chain(self.over / self.power(q), eq(w.sum(value, rest)), Link("ge", value, Phrase()), given=away)
+        if sharp[0] in self.targets:
+            w.say("The remainder tends to 0 as {}, so no larger constant will do.", make("to", x, sharp[0]))
+        else:
+            w.say("Equality holds at {}.", make("eq", x, sharp[0]))
+
+    def by_tangency(self, q: Node, value: Node) -> None:
+        """The constant is the limit of the ratio at the minimizer, and the rest of the excess risk is convex."""
+        w, x = self.w, self.x
+        need(len(self.targets) == 1 and q.value == 2 and len({own.body for own in self.table}) == 1)
+        target, flank = self.targets[0], self.flanks[0]
+        need(self.is_at(limit_of(w, self.ratio(flank, q, self.body), x, target, flank.side), value))
+        rest = w.sum(self.over, -w.product(value, less(x, target) ** 2))
+        need(w.holds(make("ge", derivative(derivative(w.expanded(rest), x), x), 0), *self.bounds))
+        w.say("As {} the ratio tends to {}, so no larger constant will do.", make("to", x, target), value)
+        w.say("To see that this one does, note that")
+        explain_sign(w, rest, x, target, [between(x, self.low, self.high)])
+        w.say("So this function is convex, and is nowhere below its value 0 at the minimizer.")
+
+    def by_table(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
+        w, x, rho = self.w, self.x, self.w.unused("rho", "r")
+        power, ratios = self.power(q), self.ratios(q)
+        hints = [point for point in witness if point.free <= self.body.free - {x}]
+        table = [own for body, low, high in ratios for own in stretches(w, body, x, low, high, hints)]
+        is_one = len({stretch.body for stretch in table}) == 1
+        w.say("This ratio is" if is_one else "Call this ratio {}.", *[call(rho, x)] * (not is_one))
+        definition = w.define(call(rho, x), table[0].body if is_one else self.over / power)
+        if is_one:
+            w.state(definition)
+        differentiate(w, rho, x, table, self.targets)
+        ranges = [between(x, own.low, own.high) for own in table]
+        signs = {1: "gt", -1: "lt", 0: "eq"}
+        if is_one and not all(
+            plain_sign(w, s.slope, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True)
+        ):
+            with w.optionally():
+                factor = deciding_factor(w, table[0].slope, x, *ranges[0])
+                w.say("Its factor")
+                explain_sign(w, factor, x, self.targets[0], [between(x, *flank.ends) for flank in self.flanks])
+        w.say("So the ratio varies as follows:")
+        tabulate(w, rho, x, table)
+        need(any(self.is_at(end, value) for own in table for end in (own.start, own.end)))
+        w.say("Its infimum is the least of these values.")
+
+
+def _limit(term: Node, x: Node, point: Node, side: str) -> Node:
+    return make("limit", term, x, point, name="" if infinite(point) else side)
+
+
+def _tending(x: Node, dip: Dip) -> Node:
+    return make("to", x, dip.point)
+
+
+def _in_terms_of(w: Working, term: Node, known: Sequence[Node]) -> Node:
+    """With each branch written as it has been before, if it has."""
+    if term.op == "piecewise":
+        return term.with_args(
+            [w.tidy(arg) if k % 2 else _in_terms_of(w, arg, known) for k, arg in enumerate(term.args)]
+        )
+    if term.op == "min":
+        return term.map(lambda part: _in_terms_of(w, part, known))
+    return term if infinite(term) else next((own for own in known if w.are_equal(own, term)), w.tidy(term))
