@@ -15,7 +15,7 @@ from symverify.engine.calculated import has_laws, judged, needs_calculation
 from symverify.engine.model_checks import NO_MODEL, ModelChecks
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.engine.reasoned import reasoned
-from symverify.engine.theories import ELEMENTARY, by_theories, is_plain, is_statistical
+from symverify.engine.theories import ELEMENTARY, by_theories, is_plain, is_statistical, suits_models
 from symverify.prover.consistency import Example, example
 from symverify.stats import rates
 from symverify.stats.rates.statements import is_asymptotic
@@ -246,7 +246,7 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
     if not is_statistical(problem):
         verdict = by_theories(problem, thorough=True)
         is_open = verdict.status == Status.UNDECIDED and verdict.undefined is None and not rates.applies(problem)
-        if is_open and not is_plain(problem.claim) and (found := share(0.5, _checks(problem).glance)) is not None:
+        if is_open and suits_models(problem) and (found := share(0.5, _checks(problem).glance)) is not None:
             return found
         is_tested = verdict.status != Status.PROVED or all(map(_is_elementary, problem.facts))
         return verdict if is_tested else _tested(verdict, problem, problem)

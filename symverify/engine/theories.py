@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from symverify.core.derivative import may_depend
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.running_subscripts import recurrences
@@ -10,7 +11,7 @@ from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover import decide as scalar
 from symverify.prover.entries import instantiated
 from symverify.stats import rates
-from symverify.syntax.tree import BINDERS, COMPARISONS, CONNECTIVES, EXTREMA, FUNCTIONS, Node, is_formula
+from symverify.syntax.tree import BINDERS, COMPARISONS, CONNECTIVES, EXTREMA, FUNCTIONS, TRUE, Node, is_formula
 
 _ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | {"add", "neg", "mul", "div", "pow"}
 _SETS = ("interval", "set", "union", "intersection", "setminus")
@@ -96,6 +97,19 @@ def _statistical(problem: TypedProblem) -> Iterator[tuple[Theory, bool]]:
 def is_statistical(problem: TypedProblem) -> bool:
     """Whether it is about classes, arrays or random variables, of which there are finite models."""
     return not rates.applies(problem) and any(theory.applies(problem) for theory, _ in _statistical(problem))
+
+
+def suits_models(problem: TypedProblem) -> bool:
+    """Whether a model may refute what the theories left open. It would guess at what they declined to:
+    the range of an explicit extremum or of a bare sum, and how entries move with a variable that they do not show.
+    """
+    if is_plain(problem.claim) or _Extrema().applies(problem):
+        return False
+    return not any(
+        (part.op == "sum_over" and part.args[2] == TRUE)
+        or (part.op == "derivative" and "index" in part.args[0].ops and not may_depend(*part.args))
+        for part in problem.claim.walk()
+    )
 
 
 def by_theories(problem: TypedProblem, *, thorough: bool) -> Verdict:
