@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from symverify.prover.prove import prove
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line.cells import JUMPS, cells_of, pieces
 from symverify.risk.line.charts import LINE, Cell, Chart
-from symverify.risk.line.descent import MAX_DEPTH, edge, monotone_chart, waves
+from symverify.risk.line.descent import edge, monotone_chart, waves
 from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Goal, index_for, order
 from symverify.syntax.tree import Facts, Node, make, substitute
@@ -27,7 +26,7 @@ from symverify.syntax.tree import Facts, Node, make, substitute
 _TRENDS = {1: "gt", -1: "lt", 0: "eq"}
 
 _MAX_HINTS = 6
-_PROOF_SECONDS = 0.1
+_CHART_SECONDS, _PROOF_SECONDS = 0.2, 0.1
 
 
 class Piece(NamedTuple):
@@ -70,7 +69,9 @@ def _trends(slope: Node, axis: Axis) -> Chart:
     if slope.free <= {axis.x}:
         return axis.chart(slope)
     with suppress(Stuck):
-        return replace(axis, depth=MAX_DEPTH).chart(slope)
+        found = within(_CHART_SECONDS, lambda: axis.chart(slope))
+        if found and not any("zero" in point.ops and point.free for point in found.points):
+            return found
     rises = make("gt", derivative(slope, axis.x), 0)
     if within(_PROOF_SECONDS, lambda: prove(rises, axis.case.facts + axis.cell.facts(axis.x), rounds=1)):
         return monotone_chart(slope, slope, 1, 1, axis)

@@ -102,6 +102,12 @@ class Landscape:
                 )
         return not math.isnan(end)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether the ends of the box cross by more than their rounding."""
+        low, high = self.box.T
+        return bool((low - high > 1e-12 * (abs(low) + abs(high))).any())
+
     def exact_end(self, i: int, end: float) -> Any:
         """A finite end of the box, to mpmath's current precision."""
         lines = (affine(w.slack, self.variables[i]) for w in self.walls if w.slack.free == {self.variables[i]})
@@ -194,4 +200,5 @@ def landscapes(goal: Goal) -> list[Landscape]:
     parts = list(islice(_conjunctions(conjuncts(*map(primitive, goal.region))), _MAX_PARTS + 1))
     if len(parts) > _MAX_PARTS:
         raise Stuck("the domain has too many parts for a numerical search")
-    return [Landscape(goal._replace(region=part)) for part in parts if FALSE not in part]
+    found = [Landscape(goal._replace(region=part)) for part in parts if FALSE not in part]
+    return [land for land in found if not land.is_empty]

@@ -26,7 +26,7 @@ from symverify.syntax.tree import Node
 MAX_VARIABLES = 20
 # With each round of two trials, the samples and the runs grow so many times.
 _ROUNDS = (1, 2, 5)
-_MAX_TIES = 16
+_MAX_TIES, _RESUMPTIONS = 16, 2
 _CONFIRMED_LEVELS, _FEW_LEVELS = 3, 10
 
 
@@ -40,9 +40,17 @@ class Optimum(NamedTuple):
     doubted: float = -math.inf
 
     def sure(self) -> Optimum:
+        if (best := self.best()) and best.attained is None:
+            raise Stuck("it is not clear whether the infimum is attained")
+        return self
+
+    def best(self) -> Minimum | None:
+        """For the value alone. A level stretch that runs off to a limit may be a valley, or only a tail."""
         if self.doubt:
             raise self.doubt
-        return self
+        if any(own.flat for own in self.minima) and not all(own.attained for own in self.minima):
+            return self.minima[0]._replace(attained=None)
+        return next(iter(self.minima), None)
 
     @property
     def value(self) -> Any:
@@ -124,9 +132,8 @@ class _Search:
         heights = land.heights(points) if heights is None or np.isnan(heights[-1]) else heights
         earlier, later = -np.diff(heights)
         is_endless = earlier > 0 and later > max(0.9 * earlier, 1e-7 * abs(heights[-1]))
-        return End(
-            point, heights[-1], math.inf if is_endless else np.fmax(10 * later, 0), end.trial, has_converged=False
-        )
+        promise = _whole_fall(land, point, heights[-1]) if is_endless else np.fmax(10 * later, 0)
+        return End(point, heights[-1], promise, end.trial, has_converged=False)
 
     def enter(self, end: End) -> None:
         land = self.land
@@ -155,6 +162,16 @@ class _Search:
             points, inside = land.projected(np.array([end.point + step, end.point - step]))
             for point, height in zip(points[inside], land.heights(points)[inside], strict=True):
                 self.enter(End(point, height, 0.0, end.trial, has_converged=False))
+
+    def resume(self, rng: np.random.Generator) -> None:
+        """A run that stopped well above the lowest, and at no minimum, goes on with steps of a fresh shape."""
+        stalled = [end for end in self.unresolved if self.may_win(end) and end.height > self.least]
+        if stalled:
+            self.unresolved = [end for end in self.unresolved if not any(end is own for own in stalled)]
+            points, trials = np.array([end.point for end in stalled]), np.array([end.trial for end in stalled])
+            ends = descend(self.land, points, 0.1 * self.land.sizes(points), trials, rng)
+            for end in sorted(ends, key=partial(_priority, self.land)):
+                self.enter(end)
 
     def _minimum(self, end: End) -> Minimum | None:
         land, point = self.land, end.point
@@ -193,6 +210,19 @@ class _Search:
                 levels.append((basin.end, set(basin.trials)))
         single = [min(trials) for _, trials in levels[:_CONFIRMED_LEVELS] if len(trials) == 1]
         return all(trial < first_trial and len(levels) <= _FEW_LEVELS for trial in single)
+
+
+def _whole_fall(land: Landscape, point: Array, height: float) -> float:
+    """A small power falls like a logarithm over the whole range of floats, and levels off only far beyond it."""
+    is_small = (land.is_open & (land.box == 0)).any(axis=1) & (abs(point) < 1 / FAR)
+    signs = (abs(point) > FAR).astype(int) - is_small
+    if land.is_costly or land.curved or (_is_at_edge(land, point) != (signs != 0)).any():
+        return math.inf
+    powers = np.array([[mpmath.mpf(10) ** int(k * sign) for sign in signs] for k in (100, 10**4, 10**5)])
+    if (heights := within(0.1, lambda: land.precise((land.varying,), point * powers, 6)[:, 0].astype(float))) is None:
+        return math.inf
+    falls = -np.diff([height, *heights])
+    return 2 * falls.sum() if (falls >= 0).all() and falls[-1] < 1e-6 * falls.sum() else math.inf
 
 
 def is_lower(first: Minimum, second: Minimum) -> bool:
@@ -243,12 +273,12 @@ def _searched(land: Landscape, digits: int, enough: float, given: list[Array]) -
             search.enter(end)
             if lowest := [b.minimum for b in search.winners if b.minimum and b.minimum.value <= enough]:
                 return Optimum(lowest, complete=False)
+        for _ in range(_RESUMPTIONS):
+            search.resume(rng)
         minima = [basin.minimum for basin in search.winners if basin.minimum]
         doubts = [end for end in search.unresolved if search.may_win(end)]
         is_bottom = bool(minima) and minima[0].value <= floor + minima[0].noise
         is_level = search.has_enough and all(end.height >= search.least - 1e-9 * abs(search.least) for end in doubts)
-        if any(own.flat for own in minima) and not all(own.attained for own in minima):
-            return Optimum(minima, False, Stuck("it is not clear whether the infimum is attained"))
         if is_level or (is_bottom and (doubts or turn == len(_ROUNDS) - 1)):
             return Optimum(minima, complete=False)
         if doubts:

@@ -31,7 +31,8 @@ class Minimum(NamedTuple):
     `error` bounds that of each coordinate, and `noise` that of the value. If it is not `strict`, the function was not
     seen to rise in every direction, and `flat` holds those in which it did not. `curvature` is the least eigenvalue of
     the Hessian where no wall or kink is met, and `multipliers` are those of the walls that are. A point that
-    `is_vague` has the least value to all its digits, but may be further than `error` from a minimizer.
+    `is_vague` has the least value to all its digits, but may be further than `error` from a minimizer. `attained` is
+    None if the digits do not tell.
     """
 
     land: Landscape
@@ -39,7 +40,7 @@ class Minimum(NamedTuple):
     value: Any
     error: Any
     noise: Any
-    attained: bool = True
+    attained: bool | None = True
     strict: bool = True
     flat: tuple[Array, ...] = ()
     curvature: Any = None

@@ -18,7 +18,7 @@ from symverify.numeric.floats import approximate
 from symverify.numeric.tape import Array
 from symverify.risk.cases import Stuck
 from symverify.risk.numerical.certificates import rigorous
-from symverify.risk.numerical.escapes import limit_of
+from symverify.risk.numerical.escapes import escaped, limit_of
 from symverify.risk.numerical.landscape import Landscape, exactly, fraction, number
 from symverify.risk.numerical.optimum import optimum
 from symverify.risk.numerical.polishing import Minimum, polished
@@ -139,6 +139,21 @@ def _near_target(aim: Aim, start: Minimum, q: Node) -> Minimum:
     return inside
 
 
+def _vanishing(aim: Aim, q: Node) -> Minimum | None:
+    """The ratio is never negative, so if it tends to 0 along an axis, no search is needed."""
+    land, centre = Landscape(aim.land.goal._replace(f=_ratio(aim, q))), aim.centres[0].near
+    axes = np.concatenate([-np.eye(len(centre)), np.eye(len(centre))]) * land.sizes(centre)
+    if land.curved or not len(axes := axes[np.isinf(land.box.T).ravel()]):
+        return None
+    near, far = (land.heights(centre + length * axes) for length in (20, 200))
+    for i in np.argsort(far / near)[:2]:
+        if far[i] < 0.3 * near[i]:
+            found = escaped(land, land.projected((centre + 200 * axes[i])[None])[0][0], aim.setting.digits, 0.0)
+            if found and found.value == 0:
+                return found
+    return None
+
+
 def least_ratio(aim: Aim, q: Node, enough: float = -math.inf) -> Minimum | None:
     """None if the target is the whole domain. A ratio below `enough` may be returned though it is not the least."""
     radius, best = _inner_radius(aim), aim.found.minima[0]
@@ -148,10 +163,11 @@ def least_ratio(aim: Aim, q: Node, enough: float = -math.inf) -> Minimum | None:
     if aim.is_finite and (order := exponent(aim)) > approximate(q):
         start = _on_sphere(aim, radius)[0]
         return best._replace(point=start.point, value=mpf(0), attained=False)
+    if aim.land.is_costly and aim.is_finite and (far := _vanishing(aim, q)):
+        return far
     found = optimum(aim.goal._replace(f=_ratio(aim, q), region=aim.beyond(num(radius))), aim.setting.digits, 0.0)
-    if found.value < enough or not found.sure().minima:
+    if found.value < enough or (outer := found.best()) is None:
         return next(iter(found.minima), None)
-    outer = found.minima[0]
     # The error of the least risk enters the ratio too.
     (distance,) = aim.setting.values(aim.land, [power(aim.distance, q)], outer.point)
     outer = outer._replace(noise=outer.noise + best.noise / distance)

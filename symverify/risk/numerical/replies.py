@@ -40,6 +40,11 @@ from symverify.syntax.tree import FALSE, INFINITY, TRUE, ZERO, Node, make, num, 
 
 Enclosure = tuple[Certificate, Bounds]
 _SEARCHED = "A global search found this, and a second precision confirmed its digits. It is not certified."
+_ATTAINMENT = {
+    True: ("attained at", TRUE),
+    False: ("not attained, but approached along a path through", FALSE),
+    None: ("attained, as far as the digits show, at", None),
+}
 
 
 def reply(name: str, problem: Problem, *args: Any) -> tuple[Verdict, bool]:
@@ -84,9 +89,9 @@ def _number(setting: Setting, written: Node, found: Minimum | None, proof: Enclo
     value, (certificate, bounds) = setting.decimal(found.value, found.noise), proof or (None, None)
     if not bounds or not _is_narrow(bounds[0], bounds[1] - bounds[0], setting):
         certificate = bounds = None
-    how = "attained at" if found.attained else "not attained, but approached along a path through"
+    how, attained = _ATTAINMENT[found.attained]
     witness = tuple(zip(setting.problem.params, setting.shown(found), strict=True)) if found.attained else ()
-    fields = {"value": value, "enclosure": bounds, "witness": witness, "attained": TRUE if found.attained else FALSE}
+    fields = {"value": value, "enclosure": bounds, "witness": witness, "attained": attained}
     return _verdict(
         make("approx", written, value), certificate, say(f"The infimum is {how} {{}}.", setting.place(found)), **fields
     )
