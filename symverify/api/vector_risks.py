@@ -9,11 +9,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from symverify.core import risk_rules as rules
 from symverify.core.algebra import add, canonical, mul, negate, split_coefficient
 from symverify.core.parts import counting
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, by
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, proved
 from symverify.elaboration import array_terms
 from symverify.elaboration.array_terms import DEFINITE, SCALAR, SEMIDEFINITE, shape
 from symverify.elaboration.typed_problem import elaborate
@@ -44,6 +45,7 @@ from symverify.syntax.tree import (
 # Each product of arrays, in order, with its coefficient.
 Word = tuple[Node, ...]
 Polynomial = dict[Word, Node]
+_NEEDS = "this needs the hypothesis that {}"
 _LEAST = sym(r"lambda_\text{min}")
 
 
@@ -214,21 +216,22 @@ class _Questions:
         if not (square := form.proof(make("eq", problem.risk, make("add", *parts, form.written(form.constant))))):
             raise Stuck("the risk was not shown to be a quadratic form")
         # Either property includes symmetry.
-        self.is_definite = form.proof(_is(self.a, DEFINITE)) is not None
-        self._require_definite(unless=self.is_definite or form.proof(_is(self.a, SEMIDEFINITE)) is not None)
-        quality = _is(self.a, DEFINITE if self.is_definite else SEMIDEFINITE)
-        self.premises, self.least = [square, Proof("definite", quality, Phrase())], form.least_eigenvalue()
+        definite = form.proof(_is(self.a, DEFINITE))
+        if (quality := definite or form.proof(_is(self.a, SEMIDEFINITE))) is None:
+            raise Stuck(_NEEDS, _is(self.a, DEFINITE))
+        self.is_definite, self.premises, self.least = definite is not None, [square, quality], form.least_eigenvalue()
 
     def _require_definite(self, *, unless: bool = False) -> None:
         if not (self.is_definite or unless):
-            raise Stuck("this needs the hypothesis that {}", _is(self.a, DEFINITE))
+            raise Stuck(_NEEDS, _is(self.a, DEFINITE))
 
-    def _proved(self, claim: Node, reason: Phrase, value: Node | None = None, **fields: Any) -> Verdict:
+    def _proved(self, claim: Node, rule: rules.QuadraticForm, value: Node | None = None, **fields: Any) -> Verdict:
         claim = claim if value is None else make("eq", claim, value)
-        proof = Proof("eigenvalue", claim, reason, tuple(self.premises), rests_on="the spectral theorem")
-        return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=self.form.facts, **fields)
+        return replace(
+            proved(by(rule, claim, *self.premises)), value=value, claim=claim, facts=self.form.facts, **fields
+        )
 
-    def _about(self, target: Node | None) -> tuple[Node, Node, Phrase]:
+    def _about(self, target: Node | None) -> tuple[Node, Node, rules.RayleighQuotient]:
         """The excess risk, the distance, and why the one bounds the other."""
         self._require_definite(unless=target is not None)
         if target is not None:
@@ -240,32 +243,29 @@ class _Questions:
             self.premises.append(verdict.proof)
         step = self.w if (point := target or self.form.minimizer()) == ZERO else self.w - point
         excess, distance = make("mul", make("transpose", step), self.a, step), make("norm", step)
-        words = "The excess risk is {}. That is at least {}, with equality along an eigenvector."
-        return excess, distance, say(words, excess, self.least * distance**2)
+        return excess, distance, rules.RayleighQuotient(excess, self.least * distance**2)
 
     def _over(self, body: Node, *conditions: Node) -> Node:
         return extremum("inf", body, self.problem, *conditions)
 
     def minimizers(self) -> Verdict:
         stationary, written = make("eq", self.a * self.w, self.b), extremum("argmin", self.problem.risk, self.problem)
-        reason = say("A convex quadratic is least where its gradient vanishes, which is where {}.", stationary)
+        why = rules.NormalEquations(stationary)
         if self.is_definite:
-            return self._proved(written, reason, make("set", self.form.minimizer()), attained=TRUE)
-        return self._proved(written, reason, make("setof", self.w, self.w, stationary))
+            return self._proved(written, why, make("set", self.form.minimizer()), attained=TRUE)
+        return self._proved(written, why, make("setof", self.w, self.w, stationary))
 
     def infimum(self, over: Facts) -> Verdict:
         if over:
             raise Stuck("a vector of symbolic size ranges over the whole space")
         self._require_definite(unless=self.form.centre() is not None)
         witness = (self.w, self.form.minimizer())
-        reason = say("Complete the square: the risk is least at {}.", make("eq", *witness))
-        return self._proved(
-            self._over(self.problem.risk), reason, self.form.minimum(), attained=TRUE, witness=(witness,)
-        )
+        why = rules.CompletedSquare(make("eq", *witness))
+        return self._proved(self._over(self.problem.risk), why, self.form.minimum(), attained=TRUE, witness=(witness,))
 
     def excess(self, target: Node | None) -> Verdict:
         written = self.problem.risk - self._over(self.problem.risk)
-        return self._proved(written, say("Complete the square."), self._about(target)[0])
+        return self._proved(written, rules.CompletedSquare(None), self._about(target)[0])
 
     def gap(self, eps: Node, target: Node | None) -> Verdict:
         excess, distance, why = self._about(target)
@@ -289,7 +289,7 @@ class _Questions:
             return self._proved(written, why, self.least, attained=TRUE)
         if power.op != "num" or power.value <= 0:
             raise Stuck("in a vector of symbolic size, q must be a positive number")
-        return self._proved(written, say("The excess risk scales with the square of the distance."), ZERO)
+        return self._proved(written, rules.QuadraticScaling(), ZERO)
 
     def power_gap(self, c: Node, q: Node, target: Node | None) -> Verdict:
         """The eigenvalue of a semidefinite matrix is an unknown that is not negative."""
@@ -297,11 +297,11 @@ class _Questions:
         names = {part: sym("#eigenvalue") for part in self.least.walk() if part.args[:1] == (_LEAST,)}
         signs = [make("ge", new, 0) for old, new in names.items() if form.proof(_is(old.args[1], SEMIDEFINITE))]
         shifted = _is(self.a - c * form.written({(): ONE}, is_matrix=True), SEMIDEFINITE)
-        if canonical(q) != num(2) or not (
-            evident(substitute(bound, names), (*form.signs, *signs)) or form.proof(shifted)
-        ):
+        is_plain = evident(substitute(bound, names), (*form.signs, *signs)) is not None
+        steps = [] if is_plain else [own] if (own := form.proof(shifted)) else None
+        if canonical(q) != num(2) or steps is None:
             raise Stuck("this needs q = 2 and {}", bound)
-        self.premises.append(Proof("eigenvalue", bound, Phrase()))
+        self.premises.append(by(rules.BelowEigenvalue(c), bound, *steps))
         return self._proved(make("ge", excess, c * distance**2), why)
 
     def radius(self, c: Node, q: Node, target: Node | None) -> Verdict:

@@ -12,7 +12,8 @@ from symverify.core.algebra import SATISFYING, canonical, factors, negate, split
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
 from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, replaced, subterms
-from symverify.core.proof import Proof, joined, say
+from symverify.core.proof import Proof, by, joined, say
+from symverify.core.risk_rules import Extremum, InnerExtremum, Optimizers, PointwiseBound, ValuesOfExtrema
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover import decide as scalar
@@ -155,11 +156,11 @@ def _needs(node: Node, bound: frozenset[Node] = frozenset()) -> Facts:
 def _judged(claim: Node, rest: Node, steps: tuple[Proof, ...], case: Case) -> Verdict:
     """`rest` is the claim with the values put in."""
     if rest == TRUE:
-        return proved(Proof("extremum", claim, say("Put in the value."), steps))
+        return proved(by(ValuesOfExtrema(), claim, *steps))
     constants = claim.free - rest.free
     verdict = scalar.decide(rest, case.facts)
     if verdict.status == Status.PROVED and verdict.proof:
-        return proved(Proof("extremum", claim, say("Put in the value."), (*steps, verdict.proof)))
+        return proved(by(ValuesOfExtrema(), claim, *steps, verdict.proof))
     if verdict.status != Status.REFUTED:
         return verdict
     witness = {**dict.fromkeys(ordered(constants), ONE), **dict(verdict.witness)}
@@ -223,7 +224,7 @@ def _inner_values(body: Node, facts: Facts, steps: list[Proof]) -> Node:
     if any(infinite(value) or attained != TRUE for _, (value, attained) in found):
         raise Stuck("{} is not always finite and defined", body)
     value = by_cases([(case, value) for case, (value, _) in found])
-    steps.append(Proof("infimum", make("eq", body, value), say("Take the inner extremum first."), given=facts))
+    steps.append(by(InnerExtremum(), make("eq", body, value), given=facts))
     return value
 
 
@@ -242,11 +243,10 @@ def _value(node: Node, case: Case, steps: list[Proof]) -> tuple[Node, Node]:
         value = _negated(value) if node.op in _MAXIMA else value
     if attained is None:
         raise Stuck("{} was not shown to be attained", node)
-    reason = say("Compare the values at the places where it may lie.")
     statement = make(
         "eq", node if attained != FALSE else Node("sup" if node.op in _MAXIMA else "inf", node.args), value
     )
-    steps.append(Proof("infimum", statement, reason if attained != FALSE else say("It is not attained."), found.steps))
+    steps.append(by(Extremum(attained != FALSE), statement, *found.steps))
     return value, attained
 
 
@@ -263,7 +263,7 @@ def _members(found: Survey, case: Case) -> Node:
 def _places(node: Node, case: Case, steps: list[Proof]) -> tuple[Goal, Node]:
     goal, found = _surveyed(node, case, steps)
     members = _members(found, case)
-    steps.append(Proof("minimizers", make("eq", node, members), say("These points give the best value."), found.steps))
+    steps.append(by(Optimizers(), make("eq", node, members), *found.steps))
     return goal, members
 
 
@@ -322,4 +322,4 @@ def _by_bound(claim: Node, facts: Facts) -> Proof | None:
         or not all(prove(c, facts, rounds=1) for c in conditions(other))
     ):
         return None
-    return Proof("bound", claim, say("The bound holds at every point."), (replace(each.proof, given=region),))
+    return by(PointwiseBound(), claim, replace(each.proof, given=region))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from symverify.core.algebra import canonical, mul, power, subtract
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import GapOnSphere, Homogeneity
 from symverify.core.verdict import Verdict
 from symverify.risk import spheres
 from symverify.risk.answers import question
@@ -46,9 +47,7 @@ def homogeneous(aim: Target, case: Case) -> tuple[Node, Proof] | None:
     for degree in map(num, (2, 1, 4)):
         claim = make("eq", substitute(goal.f, stretched), s**degree * goal.f)
         if given((*case.facts, make("gt", s, 0))).vanishes(subtract(*map(canonical, claim.args))):
-            return degree, Proof(
-                "homogeneous", claim, say("So the values at distance 1 settle all others."), given=(make("gt", s, 0),)
-            )
+            return degree, by(Homogeneity(degree), claim, given=(make("gt", s, 0),))
     return None
 
 
@@ -57,10 +56,7 @@ def _on_the_sphere(aim: Target, eps: Node, case: Case) -> Survey | None:
     if not convexity.is_convex_problem(goal, case):
         return None
     sphere = make("eq", mul(aim.distance, aim.distance), mul(eps, eps))
-    step = Proof(
-        "convex", sphere, say("A convex risk does not fall along a ray from its minimizer, so the gap is taken here.")
-    )
-    return survey(goal._replace(region=(*goal.region, sphere)), case).after(step)
+    return survey(goal._replace(region=(*goal.region, sphere)), case).after(by(GapOnSphere(), sphere))
 
 
 def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]:

@@ -9,8 +9,9 @@ from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, divide, power
 from symverify.core.domain import conditions
 from symverify.core.parts import free_in
-from symverify.core.proof import Proof, joined, say
-from symverify.core.verdict import Verdict, computed
+from symverify.core.proof import Proof, by, joined
+from symverify.core.risk_rules import ExponentOnLines, GrowthExponent, LocalPowerGap, ParameterRate
+from symverify.core.verdict import Verdict, computed, proved
 from symverify.prover.conditions import all_evident
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
@@ -108,13 +109,12 @@ def _exponent_in(aim: Target, case: Case) -> tuple[Node, Proof]:
         "limit", make("log", aim.goal.f) / make("log", aim.distance), aim.goal.variables[0], aim.goal.hints[0][0]
     )
     if len(aim.goal.variables) == 1 or infinite(order):
-        return order, Proof("limit", make("eq", written, order), say("This is on the side where it grows more slowly."))
+        return order, by(ExponentOnLines(), make("eq", written, order))
     near = aim._replace(goal=aim.goal._replace(region=(*aim.goal.region, make("le", aim.distance**2, 1))))
     for part in (aim, near):
         best, steps = best_in(part, order, case)
         if case.compare(best.value, ZERO) > 0:
-            reason = say("This holds near the target, and along a line no lower power does.")
-            return order, Proof("growth", make("ge", aim.goal.f, best.value * aim.distance**order), reason, steps)
+            return order, by(LocalPowerGap(), make("ge", aim.goal.f, best.value * aim.distance**order), *steps)
     raise Stuck("the excess risk grows like the power {} along lines, but was not shown to in every direction", order)
 
 
@@ -126,8 +126,7 @@ def growth_exponent(problem: Problem, target: Node | None = None) -> Verdict:
     found = in_each_case(given(problem.facts), lambda case: _exponent_in(target_of(problem, target, case), case))
     value = by_cases([(case, own) for case, (own, _) in found])
     claim = make("eq", sym("q"), value)
-    reason = say("Near the target the excess risk grows like this power of the distance.")
-    proof = Proof("growth", claim, reason, tuple(replace(own, given=case.conditions) for case, (_, own) in found))
+    proof = by(GrowthExponent(), claim, *[replace(own, given=case.conditions) for case, (_, own) in found])
     return computed(value, proof, problem.facts)
 
 
@@ -155,8 +154,9 @@ def parameter_rate(problem: Problem, rate: Node, q: Node, target: Node | None = 
     assert best.claim is not None
     excess, (distance, _) = best.claim.args[0].args[0].args[0], best.claim.args[0].args[0].args[1].args
     claim = make("le", distance, value)
-    reason = say("Solve the power gap with the constant {} for the distance.", best.value)
+    step = by(ParameterRate(best.value), claim, *filter(None, [best.proof]))
     facts = (*best.facts, *problem.domain, make("le", excess, rate))
     if best.proof is None:
-        return replace(best, reason=joined([reason, best.reason]), value=value, claim=claim, facts=facts, witness=())
-    return computed(value, Proof("rate", claim, reason, (best.proof,)), facts)
+        reason = joined([proved(step).reason, best.reason])
+        return replace(best, reason=reason, value=value, claim=claim, facts=facts, witness=())
+    return computed(value, step, facts)

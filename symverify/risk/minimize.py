@@ -12,7 +12,8 @@ from symverify.core.algebra import add, at
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
 from symverify.core.parts import subterms
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.risk_rules import SolvedConstraints
 from symverify.prover import smt
 from symverify.prover.linear import affine, root_of
 from symverify.risk.cases import Case, Stuck, inherited
@@ -109,9 +110,7 @@ def survey(goal: Goal, case: Case) -> Survey:
         return found
     if (reduction := reduced(goal, case)).goal != goal:
         statement = make("eq", make("tuple", *goal.variables), make("tuple", *reduction.point))
-        step = Proof(
-            "eliminate", statement, say("Solve the constraints, which leaves {} to minimize.", reduction.goal.f)
-        )
+        step = by(SolvedConstraints(reduction.goal.f), statement)
         return reduction.restored(survey(reduction.goal, case)).after(step)
     for i, condition in enumerate(goal.region):
         if condition.op == "or" and len(condition.free.intersection(goal.variables)) > 1 and _is_total(condition):

@@ -12,6 +12,7 @@ from symverify.core.extremum_rules import LowerBound
 from symverify.core.logic import slack
 from symverify.core.parts import free_in
 from symverify.core.proof import Phrase, Proof, by, joined, say
+from symverify.core.risk_rules import BelowEigenvalue
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
 from symverify.numeric.balls import ends
@@ -66,7 +67,7 @@ def _by_eigenvalue(aim: Target, claim: Node, c: Node, case: Case) -> Outcome | N
     if flat is None or (bowl := spheres.bowl(flat, case)) is None:
         return None
     if case.compare(bowl.ratio, c) >= 0:
-        return Proof("eigenvalue", claim, say("The constant is no more than the eigenvalue."), (bowl.proof,))
+        return by(BelowEigenvalue(c), claim, bowl.proof)
     slow = _steepest(flat, bowl, c, case)
     return violation(claim, aim.goal, slow, case) if slow else None
 
@@ -98,7 +99,7 @@ def _as_a_claim(aim: Target, claim: Node, case: Case) -> Outcome:
         return dict(verdict.witness)
     if verdict.status != Status.PROVED or verdict.proof is None:
         raise Stuck("neither a proof of the bound nor a counterexample was found")
-    return verdict.proof
+    return by(LowerBound(aim.problem.params), verdict.proof.statement, replace(verdict.proof, given=aim.goal.region))
 
 
 def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Outcome:
@@ -125,8 +126,6 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
             return stuck
         if not isinstance(outcome, Proof):
             return outcome
-        if not isinstance(outcome.rule, str | LowerBound):
-            outcome = by(LowerBound(problem.params), outcome.statement, replace(outcome, given=aim.goal.region))
         return replace(outcome, premises=(aim.proof, *outcome.premises))
 
     claim = make("ge", excess_as_written(problem, target), c * distance_as_written(problem, target) ** q)

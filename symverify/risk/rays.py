@@ -8,7 +8,8 @@ from functools import partial
 from itertools import combinations
 
 from symverify.core.algebra import canonical, mul, subtract
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import ConvexDifference
 from symverify.prover.limits import infinite
 from symverify.risk import spheres
 from symverify.risk.cases import Case, settled
@@ -79,5 +80,4 @@ def by_curvature(aim: Target, c: Node, q: Node, case: Case) -> Proof | None:
     goal, rest = flat.goal, subtract(flat.goal.f, mul(c, flat.distance, flat.distance))
     if not convexity.is_convex_problem(goal._replace(f=rest), case):
         return None
-    reason = say("The difference is convex, and at the target it has the slopes of the risk, so it is least there.")
-    return Proof("convex", make("ge", aim.goal.f, c * aim.distance**q), reason)
+    return by(ConvexDifference(c), make("ge", aim.goal.f, c * aim.distance**q))

@@ -14,7 +14,16 @@ from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.domain import conditions, continuity
 from symverify.core.extremum_rules import Separation
 from symverify.core.parts import bundled, equations, free_in
-from symverify.core.proof import Phrase, Proof, by, joined, say
+from symverify.core.proof import Proof, by, joined, say
+from symverify.core.risk_rules import (
+    EscapingSequence,
+    Periodicity,
+    RivalMinimizer,
+    SeparationByCompactness,
+    SeparationByConvexity,
+    SeparationByGrowth,
+)
+from symverify.core.rules import Rule
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
 from symverify.prover import smt
@@ -91,20 +100,14 @@ def _refutation(problem: Problem, failure: Failure, case: Case) -> Verdict | Non
         [tidied(substitute(p, example), given(())) for p in (failure.target, *failure.point)], problem.risk, *example
     )
     place = make("eq", bundled(problem.params), rounded(bundled(point)))
-    if failure.candidate.attained:
-        reason = say("Not separated at {}: the rival minimizer {} has no excess risk.", rounded(aim), place)
-    else:
-        reason = say(
-            "Not separated at {}: along the escaping sequence {} the excess risk tends to 0.", rounded(aim), place
-        )
+    rule = (RivalMinimizer if failure.candidate.attained else EscapingSequence)(rounded(aim), place)
     when = say("Take {}.", equations(example.items())) if example else None
     own = target_of(problem, failure.target, case)
     claim = separation_claim(problem, own.goal.f, own.distance)
-    proof = Proof("counterexample", make("not", claim), reason, failure.steps, case.conditions)
+    proof = by(rule, make("not", claim), *failure.steps, given=case.conditions)
+    reason = joined([when, proved(proof).reason, space_of(problem).note])
     witness = (*zip(problem.params, point, strict=True), *example.items())
-    return Verdict(
-        Status.REFUTED, joined([when, reason, space_of(problem).note]), proof, witness, claim=claim, facts=problem.facts
-    )
+    return Verdict(Status.REFUTED, reason, proof, witness, claim=claim, facts=problem.facts)
 
 
 def _stays_away(aim: Target, candidate: Candidate, case: Case) -> Point | None:
@@ -131,11 +134,11 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
         raise Stuck("the target was not shown to hold all the minimizers")
     if not _is_continuous(aim, case):
         raise Stuck("the metric was not shown to be continuous, and 0 at the target")
-    if len(problem.params) == 1 and all(step.rule != "periodic" for step in found.steps):
+    if len(problem.params) == 1 and not any(isinstance(step.rule, Periodicity) for step in found.steps):
         return by(Separation(), statement, aim.proof)
     alone = all(not c.free and any(is_same(p, c.point, case) for p in aim.points) for c in best if c.attained)
     if alone and (argument := _confined(aim, case)):
-        return Proof("separated", statement, argument, (aim.proof,))
+        return by(argument, statement, aim.proof)
     for radius in (ONE, num(Fraction(1, 100))):
         gap, steps = gap_in(aim, radius, case)
         for rival in gap.rivals:
@@ -158,17 +161,17 @@ def _is_continuous(aim: Target, case: Case) -> bool:
     return all(case.knows(problem.at(c, point)) for point in aim.points for c in (*needs, make("eq", aim.distance, 0)))
 
 
-def _confined(aim: Target, case: Case) -> Phrase | None:
+def _confined(aim: Target, case: Case) -> Rule | None:
     """Why parameters of nearly least risk must lie in a compact set on which the risk is continuous."""
     goal = aim.goal
     closed = spheres.is_closed(goal, case)
     box = Region.of(case.facts + goal.region).box
     if closed and all(x in box and all(map(math.isfinite, box[x])) for x in goal.variables):
-        return say("The risk is continuous, it has no other minimizer, and the space is compact.")
+        return SeparationByCompactness()
     if len(aim.points) != 1:
         return _by_growth(aim, [ONE] * len(goal.variables), case) if closed and aim.points else None
     if (closed or _is_locally_closed(aim, case)) and convexity.is_convex_problem(goal, case):
-        return say("The risk is convex and continuous, and it has no other minimizer.")
+        return SeparationByConvexity()
     for radii in _radii(aim.points[0], case) if not closed else [[ONE] * len(goal.variables)]:
         if (closed or _is_closed_within(aim, radii, case)) and (argument := _by_growth(aim, radii, case)):
             return argument
@@ -206,12 +209,9 @@ def _is_closed_within(aim: Target, radii: list[Node], case: Case) -> bool:
     return all_evident(tuple(c for x in goal.variables for c in continuity(goal.f, x)), facts)
 
 
-def _by_growth(aim: Target, radii: list[Node], case: Case) -> Phrase | None:
+def _by_growth(aim: Target, radii: list[Node], case: Case) -> Rule | None:
     """Outside a box about the target, the excess risk has a positive lower bound."""
     goal = aim.goal
-    reason = say(
-        "The risk is continuous, it has no other minimizer, and outside a compact set it stays above its minimum."
-    )
     if len(aim.points) > 1:
         reach = [
             add(ONE, *[apply("abs", subtract(p[i], aim.points[0][i])) for p in aim.points]) for i in range(len(radii))
@@ -220,10 +220,10 @@ def _by_growth(aim: Target, radii: list[Node], case: Case) -> Phrase | None:
     walls = _box(goal.variables, aim.points[0], radii)
     for level in (Fraction(1, 100), Fraction(1, 10**6)):
         if smt.implies(Region.of((*case.facts, *goal.region, make("le", goal.f, level))), all_of(walls), 0.2):
-            return reason
+            return SeparationByGrowth(walls)
     for wall in walls:
         outside = goal._replace(region=(*goal.region, make("ge", *wall.args)))
         bound = within(remaining() / 2, lambda: settled(lambda: survey(outside, case)))  # noqa: B023
         if bound is None or any(case.compare(c.value, ZERO) <= 0 for c in bound.candidates):
             return None
-    return reason
+    return SeparationByGrowth(walls)

@@ -15,7 +15,8 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import INEQUALITIES, made_weak
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import LagrangeCurves, LeastEigenvalue
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.linear import affine
 from symverify.prover.normal import factor
@@ -75,8 +76,7 @@ def bowl(flat: Flat, case: Case) -> Bowl | None:
     if any(case.sign(flat.at_centre(derivative(goal.f, x))) for x in goal.variables):
         return None
     ratio = least_ratio(excess.matrix, square.matrix, case)
-    reason = say("The excess risk is a quadratic form in the displacement, and its least eigenvalue is {}.", ratio)
-    return Bowl(excess, square, ratio, Proof("eigenvalue", make("ge", goal.f, ratio * flat.distance**2), reason))
+    return Bowl(excess, square, ratio, by(LeastEigenvalue(ratio), make("ge", goal.f, ratio * flat.distance**2)))
 
 
 def is_interior(flat: Flat, case: Case) -> bool:
@@ -197,6 +197,5 @@ def along(found: list[Node], goal: Goal, case: Case) -> Survey:
     parts = [
         survey(goal._replace(region=(*conditions(curve), make("eq", curve, 0), *goal.region)), case) for curve in found
     ]
-    reason = say("On each circle about the target, the least excess risk is taken on one of these curves.")
-    step = Proof("lagrange", make("or", *[make("eq", curve, 0) for curve in found]), reason)
+    step = by(LagrangeCurves(), make("or", *[make("eq", curve, 0) for curve in found]))
     return union([Survey((), (step,), partial=True), *parts])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from symverify.core import calculus_rules as calculus
+from symverify.core import risk_rules as risk
 from symverify.core import rules
 from symverify.core.algebra import canonical, negate
 from symverify.core.derivative import derivative
@@ -19,11 +20,15 @@ from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make
 
 # Steps that are laid out alike. Any other is a kind of its own, under its name.
 _KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
-    "enclosure": (rules.Enclosure, rules.CasesOfInterval, calculus.NumericalBounds, Pruning),
+    "enclosure": (rules.Enclosure, rules.CasesOfInterval, calculus.NumericalBounds, Pruning, risk.StrongConvexity),
     "cases": (rules.Cases,),
     "factor": (rules.Factorization, rules.Multiple, rules.Product, rules.CasesOfFactor),
     "monotone": (rules.Monotone, calculus.GrowthWithRange, MonotonePiece),
     "substitution": (rules.Elimination, rules.Naming),
+    "solver": (risk.SolverMinimum,),
+    "convex": (risk.Convexity,),
+    "eigenvalue": (risk.LeastEigenvalue, risk.BelowEigenvalue, risk.QuadraticForm),
+    "profile": (risk.PartialMinimum,),
     "induction": (rules.Induction, calculus.InductionOnRange),
     "evaluate": (calculus.Pieces, calculus.ClosedForms, calculus.ComparisonOfValues),
 }

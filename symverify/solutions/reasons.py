@@ -10,6 +10,7 @@ from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.proof import Phrase, Proof, say
+from symverify.solutions import risk_reasons
 from symverify.solutions.extremum_reasons import extremum_reason
 from symverify.solutions.method_reasons import method_reason
 from symverify.solutions.step_reasons import step_reason
@@ -57,6 +58,7 @@ _FIXED: dict[type[rules.Rule], str] = {
 
 # A template, and the fields of the record that fill it.
 _FILLED: dict[type[rules.Rule], tuple[str, ...]] = {
+    **risk_reasons.FILLED,
     rules.Factorization: ("The difference is {}, and the sign of each factor is known.", "product"),
     rules.Generalization: ("Take any {}.", "variable"),
     rules.Contraposition: ("Otherwise the hypothesis {} would fail.", "hypothesis"),
@@ -113,7 +115,8 @@ def reason(proof: Proof) -> Phrase:
     if type(rule) in _FILLED:
         template, *names = _FILLED[type(rule)]
         return say(template, *[getattr(rule, name) for name in names])
-    return step_reason(proof) or method_reason(proof) or extremum_reason(proof) or _COMPOSED[type(rule)](rule, proof)
+    found = step_reason(proof) or method_reason(proof) or extremum_reason(proof) or risk_reasons.risk_reason(proof)
+    return found or _COMPOSED[type(rule)](rule, proof)
 
 
 def gist(proof: Proof) -> Phrase:

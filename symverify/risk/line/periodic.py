@@ -12,7 +12,8 @@ from typing import TypeAlias
 
 from symverify.budget import remaining, within
 from symverify.core.algebra import add, at, canonical, divide, mul, scale, subtract
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.risk_rules import Periodicity
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
@@ -56,7 +57,7 @@ def _periodic(f: Node, period: Node, centre: Node, run: Sequence[Cell], axis: Ax
     # Both ends are surveyed, so that neither seems to be approached and not reached.
     found = solve([Cell(low, low), Cell(low, high), Cell(high, high)])
     kept = [candidate for candidate in found.candidates if candidate.point != (low,)]
-    step = Proof("periodic", make("eq", at(f, x, add(x, period)), f), say("So one period holds every value."))
+    step = by(Periodicity(x, period), make("eq", at(f, x, add(x, period)), f))
     return Survey(tuple(_repeated(candidate, period, run, x) for candidate in kept), (step, *found.steps))
 
 

@@ -21,7 +21,8 @@ from flint import arb, ctx, fmpq_mat
 from symverify.budget import remaining, spend, within
 from symverify.core.algebra import add, factors, mul, scale, terms
 from symverify.core.derivative import derivative
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import StrongConvexity
 from symverify.numeric.array_intervals import INTERVALS, plus, times
 from symverify.numeric.balls import Ball, Real, ends
 from symverify.numeric.envelopes import enclosed
@@ -84,11 +85,9 @@ class Certificate(NamedTuple):
     def value(self) -> Bounds:
         return min(bowl.value[0] for bowl in self.bowls), min(bowl.value[1] for bowl in self.bowls)
 
-    def proof(self, claim: Node) -> Proof:
-        why = f"Interval arithmetic on {self.boxes} boxes shows that" if self.boxes else "It is convex, so"
-        near = "each point that was found" if self.bowls[1:] else "the point that was found"
-        reason = say(f"The function is strongly convex near {near}. {why} no other minimum is as low.")
-        return Proof("enclosure", claim, reason, rests_on="Arb, and intervals in floating point")
+    def proof(self, kind: type[StrongConvexity], claim: Node, *fields: Node) -> Proof:
+        """`fields` are those that the kind of step adds."""
+        return by(kind(len(self.bowls), self.boxes, *fields), claim)
 
 
 def rigorous(term: Node, values: Mapping[Node, Real], digits: int) -> Bounds:

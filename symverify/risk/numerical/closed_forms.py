@@ -13,6 +13,7 @@ from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.proof import Proof
+from symverify.core.risk_rules import StrongConvexity
 from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
 from symverify.prover.prove import prove
@@ -50,7 +51,9 @@ def survey(goal: Goal, case: Case) -> Survey:
                 case.vanishes(goal.at(derivative(goal.f, x), point)) for x in goal.variables
             ):
                 value = goal.at(goal.f, point)
-                return Survey((Candidate(value, point),), (certificate.proof(make("ge", goal.f, value)),))
+                return Survey(
+                    (Candidate(value, point),), (certificate.proof(StrongConvexity, make("ge", goal.f, value)),)
+                )
     raise Stuck("the minimizer of {} has no closed form that was found", goal.f)
 
 

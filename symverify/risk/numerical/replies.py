@@ -13,11 +13,13 @@ import mpmath
 import numpy as np
 
 from symverify.budget import remaining, within
+from symverify.core import risk_rules
 from symverify.core.algebra import canonical
+from symverify.core.extremum_rules import Excess, Infimum
 from symverify.core.parts import bundled, equations
-from symverify.core.proof import Phrase, Proof, joined, say
+from symverify.core.proof import Phrase, Proof, by, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, computed
+from symverify.core.verdict import Verdict, computed, proved
 from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
@@ -73,28 +75,27 @@ def _is_final(setting: Setting) -> bool:
     return simple_point(minima[0]) is None or (bool(minima[0].multipliers) and not smt.is_algebraic(goal.f))
 
 
-def _verdict(claim: Node, certificate: Certificate | None, note: Phrase, **fields: Any) -> Verdict:
-    if certificate is None:
+def _verdict(claim: Node, proof: Proof | None, note: Phrase, **fields: Any) -> Verdict:
+    """Without a proof, the note says what the search found."""
+    if proof is None:
         return Verdict(Status.NUMERIC, joined([note, say(_SEARCHED)]), claim=claim, **fields)
-    proof = certificate.proof(claim)
-    proof = replace(proof, reason=joined([proof.reason, note]))
-    return Verdict(Status.PROVED, proof.reason, proof, claim=claim, **fields)
+    return replace(proved(proof), claim=claim, **fields)
 
 
-def _number(setting: Setting, written: Node, found: Minimum | None, proof: Enclosure | None = None) -> Verdict:
+def _number(setting: Setting, written: Node, found: Minimum | None, enclosure: Enclosure | None = None) -> Verdict:
     """The value of an infimum at this minimum. With none, there are no points to range over."""
     if found is None:
         claim = make("approx", written, INFINITY)
         return _verdict(claim, None, say("No point of the region was found."), value=INFINITY, attained=FALSE)
-    value, (certificate, bounds) = setting.decimal(found.value, found.noise), proof or (None, None)
+    value, (certificate, bounds) = setting.decimal(found.value, found.noise), enclosure or (None, None)
     if not bounds or not _is_narrow(bounds[0], bounds[1] - bounds[0], setting):
         certificate = bounds = None
     how, attained = _ATTAINMENT[found.attained]
     witness = tuple(zip(setting.problem.params, setting.shown(found), strict=True)) if found.attained else ()
     fields = {"value": value, "enclosure": bounds, "witness": witness, "attained": attained}
-    return _verdict(
-        make("approx", written, value), certificate, say(f"The infimum is {how} {{}}.", setting.place(found)), **fields
-    )
+    claim, place = make("approx", written, value), setting.place(found)
+    proof = certificate.proof(risk_rules.EnclosedMinimum, claim, place) if certificate else None
+    return _verdict(claim, proof, say(f"The infimum is {how} {{}}.", place), **fields)
 
 
 def _is_narrow(number: Fraction, error: Fraction, setting: Setting) -> bool:
@@ -107,9 +108,9 @@ def _infimum(setting: Setting) -> Verdict:
     if exact := attained_bound(setting.goal, setting.searched.reached):
         value, point, proof = exact
         point, claim = setting.path.lifted(point), make("eq", written, value)
-        reason = say("The infimum is attained at {}.", make("eq", bundled(problem.params), bundled(point)))
         witness = tuple(zip(problem.params, point, strict=True))
-        return replace(computed(value, Proof("infimum", claim, reason, (proof,))), witness=witness, attained=TRUE)
+        proof = by(Infimum(witness, (), TRUE, 1, False), claim, replace(proof, given=setting.goal.region))
+        return replace(computed(value, proof), witness=witness, attained=TRUE)
     best, certificate = next(iter(setting.found.minima), None), setting.certificate
     return _number(setting, written, best, (certificate, certificate.value) if certificate else None)
 
@@ -128,20 +129,19 @@ def _minimizers(setting: Setting) -> Verdict:
         certificate = None
     elif len(problem.params) == len(bowls) == 1:
         bounds = bowls[0].point[0] - bowls[0].error, bowls[0].point[0] + bowls[0].error
-    ties = "They tie by a symmetry of the risk." if certificate else "Their values agree to all the digits computed."
+    ties = "Their values agree to all the digits computed."
     note = say(ties if reached[1:] else "" if reached else "No point attains the infimum.")
     claim = make("approx", extremum("argmin", problem.risk, problem), value)
-    return _verdict(claim, certificate, note, value=value, attained=TRUE if reached else FALSE, enclosure=bounds)
+    proof = certificate.proof(risk_rules.EnclosedMinimizers, claim) if certificate else None
+    return _verdict(claim, proof, note, value=value, attained=TRUE if reached else FALSE, enclosure=bounds)
 
 
 def _excess(setting: Setting, target: Node | None = None) -> Verdict:
     aim, least = Aim(setting, target), _infimum(setting)
     value, reason = setting.problem.risk - (least.value or ZERO), say("Subtract the least value of the risk.")
     claim = make("approx", aim.written_excess, value)
-    proof = Proof("excess", claim, reason, (least.proof,)) if least.proof and not aim.is_given else None
-    if proof is None:
-        return _verdict(claim, None, reason, value=value, facts=setting.problem.domain)
-    return computed(value, proof, setting.problem.domain)
+    proof = by(Excess(), claim, least.proof) if least.proof and not aim.is_given else None
+    return _verdict(claim, proof, reason, value=value, facts=setting.problem.domain)
 
 
 def _gap(setting: Setting, eps: Node, target: Node | None = None) -> Verdict:
@@ -204,7 +204,9 @@ def _separated(setting: Setting, target: Node | None = None) -> Verdict:
     if not rivals and is_alone:
         certificate = setting.certificate if isinstance(problem.metric, str) and not aim.is_given else None
         note = say("So the risk is near to its minimum only near the target.")
-        return _verdict(claim, certificate if certificate and certificate.is_tied and aim.is_finite else None, note)
+        if certificate and certificate.is_tied and aim.is_finite:
+            return _verdict(claim, certificate.proof(risk_rules.EnclosedSeparation, claim), note)
+        return _verdict(claim, None, note)
     for centre in aim.centres[:1]:
         for rival in [*[own.point for own in rivals if own.attained][:4], None]:
             for guess in symmetries(setting.goal, centre, rival):
@@ -218,11 +220,10 @@ def _separated(setting: Setting, target: Node | None = None) -> Verdict:
 
 def _by_symmetry(aim: Aim, claim: Node, guess: Point, image: Minimum) -> Verdict:
     setting, change = aim.setting, make("to", bundled(aim.goal.variables), bundled(guess))
-    words = "Not separated at {}: the risk is unchanged by {}, so the rival minimizer {} has no excess risk."
-    reason = say(words, bundled(setting.shown(aim.centres[0], 10)), change, setting.place(image))
+    rule = risk_rules.SymmetricRival(bundled(setting.shown(aim.centres[0], 10)), setting.place(image), change)
     witness = tuple(zip(setting.problem.params, setting.shown(image), strict=True))
-    proof = Proof("counterexample", make("not", claim), reason)
-    return Verdict(Status.REFUTED, joined([reason, aim.caveat]), proof, witness, claim=claim)
+    proof = by(rule, make("not", claim))
+    return Verdict(Status.REFUTED, joined([proved(proof).reason, aim.caveat]), proof, witness, claim=claim)
 
 
 def _best_constant(setting: Setting, q: Node, target: Node | None = None) -> Verdict:
@@ -238,8 +239,8 @@ def _power_gap(setting: Setting, c: Node, q: Node, target: Node | None = None) -
     rest = setting.goal._replace(f=setting.goal.f - c * make("add", *[x**2 for x in problem.params]))
     is_round = q == num(2) and problem.metric == "l2" and not aim.is_given and rest.variables == problem.params
     if is_round and within(0.1, partial(is_convex_problem, rest, given(()))) and aim.margin:
-        note = say("The risk less c times the squared distance is convex too, and has the same slopes at the target.")
-        return _verdict(claim, setting.certificate, note, facts=problem.domain)
+        proof = setting.certificate.proof(risk_rules.EnclosedPowerGap, claim) if setting.certificate else None
+        return _verdict(claim, proof, say("The difference of the two sides is convex."), facts=problem.domain)
     best = ratios.least_ratio(aim, q, approximate(c))
     if best is None or best.value >= setting.values(aim.land, [c], best.point)[0] - 100 * best.noise:
         constant = setting.decimal(best.value, best.noise, 10) if best else INFINITY
@@ -248,9 +249,9 @@ def _power_gap(setting: Setting, c: Node, q: Node, target: Node | None = None) -
         raise Stuck("the bound seems to fail near {}, but that was not confirmed rigorously", setting.place(best))
     witness = dict(zip(problem.params, setting.path.lifted(tuple(map(num, point))), strict=True))
     sides = setting.values(aim.land, [aim.excess, c * aim.distance**q], np.array(list(map(number, point))))
-    words = "At {} the excess risk is about {}, and the bound is about {}."
-    reason = joined([say(words, equations(witness.items()), *[setting.decimal(s, 0, 10) for s in sides]), aim.caveat])
-    proof = Proof("counterexample", make("not", claim), reason, rests_on="Arb")
+    rule = risk_rules.PointOfFailure(equations(witness.items()), *[setting.decimal(side, 0, 10) for side in sides])
+    proof = by(rule, make("not", claim))
+    reason = joined([proved(proof).reason, aim.caveat])
     return Verdict(Status.REFUTED, reason, proof, tuple(witness.items()), claim=claim, facts=problem.domain)
 
 
@@ -267,7 +268,9 @@ def _growth_exponent(setting: Setting, target: Node | None = None) -> Verdict:
     # A certificate bounds the Hessian of an integral only from below.
     is_proved = ratios.is_regular(aim) and not aim.is_given and not aim.land.is_costly
     note = say("Near the target the excess risk grows like this power of the distance.")
-    return _verdict(make("eq", sym("q"), value), setting.certificate if is_proved else None, note, value=value)
+    claim, certificate = make("eq", sym("q"), value), setting.certificate if is_proved else None
+    proof = certificate.proof(risk_rules.EnclosedExponent, claim) if certificate else None
+    return _verdict(claim, proof, note, value=value)
 
 
 _QUESTIONS: list[Callable[..., Verdict]] = [_infimum, _minimizers, _excess, _gap, _separated, _growth_exponent]

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.budget import memo
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import PartialMinimum
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine
 from symverify.risk.cases import Case, Stuck, given, in_each_case
@@ -77,13 +78,9 @@ def _without(point: Point, place: int) -> Point:
 def _step(candidate: Candidate, y: Node, region: Facts, premises: tuple[Proof, ...]) -> Proof:
     if candidate.attained:
         statement = all_of(candidate.where) if candidate.free == (y,) else make("eq", y, candidate.point[0])
-        reason = say("With the other variables fixed, the least value in {} may be {}, taken at", y, candidate.value)
     else:
         statement = make("eq", make("inf", candidate.value, y, all_of(region)), candidate.value)
-        reason = say(
-            "With the other variables fixed, {} is approached at an end of the range of {}.", candidate.value, y
-        )
-    return Proof("profile", statement, reason, premises, region)
+    return by(PartialMinimum(y, candidate.value, candidate.attained), statement, *premises, given=region)
 
 
 def _composed(inner: Candidate, outer: Candidate, others: Point, place: int) -> Candidate:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from symverify.core.algebra import at, canonical, negate
 from symverify.core.domain import conditions
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import IntegerRange
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
 from symverify.numeric.intervals import enclose
@@ -66,4 +67,4 @@ def _range(goal: Goal, k: Node, whole: list[Node], case: Case, solve: Solver) ->
     if not math.isfinite(low + high):
         raise Stuck("the values of {} that have to be tried were not bounded", k)
     span = make("and", make("ge", k, math.floor(low)), make("le", k, math.ceil(-high)))
-    return low, -high, (Proof("lattice", canonical(span), say("So only these values need be tried."), given=(level,)),)
+    return low, -high, (by(IntegerRange(), canonical(span), given=(level,)),)

@@ -15,7 +15,8 @@ from flint import fmpq_mat
 
 from symverify.core.algebra import add, canonical, mul, split_coefficient, subtract, terms
 from symverify.core.logic import slack
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.risk_rules import KuhnTuckerPoint, VanishingGradient
 from symverify.numeric.rationals import echelon, exact, fraction, rational
 from symverify.risk.several.quadratic import Quadratic, nullity, quadratic
 from symverify.risk.survey import Candidate, Goal, Survey
@@ -63,10 +64,8 @@ def survey(goal: Goal) -> Survey | None:
         return None
     point = tuple(num(fraction(entry)) for entry in solution.entries())
     value = goal.at(goal.f, point)
-    reason = "The function is strictly convex, and the Karush-Kuhn-Tucker conditions hold here."
-    if not hinges:
-        reason = "The Hessian is positive definite, and the gradient vanishes here."
-    step = Proof("convex", make("eq", make("tuple", *goal.variables), make("tuple", *point)), say(reason))
+    rule = KuhnTuckerPoint() if hinges else VanishingGradient(is_definite=True)
+    step = by(rule, make("eq", make("tuple", *goal.variables), make("tuple", *point)))
     return Survey((Candidate(value, point),), (step,))
 
 
@@ -132,5 +131,5 @@ def _valley(goal: Goal, form: Quadratic) -> Survey | None:
     examples = tuple(tuple(canonical(substitute(p, dict.fromkeys(free, v))) for p in point) for v in (ZERO, num(1)))
     value = goal.at(goal.f, examples[0])
     statement = make("eq", make("tuple", *goal.variables), make("tuple", *point))
-    step = Proof("convex", statement, say("The Hessian is positive semidefinite, and the gradient vanishes just here."))
+    step = by(VanishingGradient(is_definite=False), statement)
     return Survey((Candidate(value, point, free=free, examples=examples),), (step,))

@@ -4,7 +4,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symverify.core.algebra import canonical
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.risk_rules import SolverMinimum
 from symverify.numeric.floats import approximate
 from symverify.prover import smt
 from symverify.prover.region import Region
@@ -52,8 +53,7 @@ def survey(goal: Goal, case: Case) -> Survey | None:
     if (start := _model(goal)) is None:
         return Survey(())
     value = _minimum(goal, start)
-    reason = say("The solver Z3 shows this in exact arithmetic, and that equality holds somewhere.")
-    steps = (Proof("solver", make("ge", goal.f, value), reason, rests_on="Z3"),)
+    steps = (by(SolverMinimum(), make("ge", goal.f, value)),)
     found: list[Candidate] = []
     while len(found) < _MAX_POINTS:
         others = [any_of(map(make, ["ne"] * len(c.point), goal.variables, c.point)) for c in found]

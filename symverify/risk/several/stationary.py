@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
 from typing import Any
@@ -15,7 +14,8 @@ from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
 from symverify.core.polynomials import determinant
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.risk_rules import Coercivity, Compactness
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
 from symverify.numeric.rationals import fraction, rational
@@ -97,8 +97,7 @@ def survey(goal: Goal, case: Case) -> Survey | None:
     if not found:
         raise Stuck("{} has no stationary point", f)
     why = _growth(f, goal) or _confinement(f, goal, math.ceil(min(approximate(c.value) for c in found)) + 1)
-    reason = say("So a minimum exists. It is at a stationary point of some face, and resultants give all of these.")
-    return Survey(pruned(found, case), (replace(why, reason=reason),))
+    return Survey(pruned(found, case), (why,))
 
 
 def _growth(f: Node, goal: Goal) -> Proof | None:
@@ -118,16 +117,12 @@ def _growth(f: Node, goal: Goal) -> Proof | None:
                 make("mul", fraction(c), *[x ** int(k) for x, k in zip(goal.variables, powers, strict=True)])
             )
     claim, away = make("gt", canonical(make("add", *leading)), 0), any_of(make("ne", x, 0) for x in goal.variables)
-    return (
-        Proof("growth", claim, Phrase(), given=(away,), rests_on="Z3")
-        if smt.implies(Region.of((away,)), claim)
-        else None
-    )
+    return by(Coercivity(), claim, given=(away,)) if smt.implies(Region.of((away,)), claim) else None
 
 
 def _confinement(f: Node, goal: Goal, ceiling: int) -> Proof:
     for given, reach in product(((), (make("le", f, ceiling),)), (10, 10**4)):
         inside = all_of(make("le", side * x, reach) for x in goal.variables for side in (1, -1))
         if smt.implies(Region.of(goal.region + given), inside, 0.3):
-            return Proof("compact", inside, Phrase(), given=given, rests_on="Z3")
+            return by(Compactness(), inside, given=given)
     raise Stuck("{} was not shown to have a minimum", f)
