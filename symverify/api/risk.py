@@ -76,6 +76,10 @@ def _entrywise(expr: Any, params: Any) -> tuple[object, list[object]]:
                 x: sp.Matrix(*x.shape, sp.symbols(f"{x.name}_:{x.rows * x.cols}")) for x in expr.atoms(sp.MatrixSymbol)
             }
             expr, params = expr.subs(names).doit(), names.get(params, params)
+        elif isinstance(params, sp.MatrixSymbol) and isinstance(expr, sp.Expr) and expr.has(sp.Sum):
+            from symverify.api.entry_sums import as_products
+
+            expr = as_products(expr)
         if getattr(expr, "shape", None) in ((), (1,), (1, 1)) and not isinstance(expr, sp.MatrixSymbol):
             expr = expr.item() if hasattr(expr, "item") else expr[0, 0] if isinstance(expr, sp.MatrixBase) else expr
         expr, params = as_meant(expr), list(params) if isinstance(params, sp.MatrixBase) else params
@@ -122,6 +126,11 @@ class Risk:
         variables, rest = tuple(rest[: len(names)]), rest[len(names) :]
         if not variables or any(x.op != "sym" for x in variables) or len(set(variables)) < len(variables):
             raise InputError("the parameters must be one or more different symbols")
+        for x in variables:
+            entries = ordered(own for own in risk.free - {*variables} if own.name.startswith(f"{x.name}_"))
+            if entries and x not in risk.free:
+                listing = ", ".join(map(plain, entries))
+                raise InputError(f"the risk has no {plain(x)} but only {listing}: list those that are parameters")
         if is_formula(risk) or risk.op in ("tuple", "matrix", "set", "interval"):
             raise InputError(f"a risk is a real expression, and {plain(risk)} is not")
         require_formulas(rest[len(region) :])

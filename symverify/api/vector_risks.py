@@ -200,6 +200,15 @@ class _Quadratic:
         return make("add", *parts) if parts[1:] else parts[0] if parts else ZERO
 
 
+def _with_rank(fact: Node, facts: Facts) -> Node:
+    """A full rank, min(n, p), as whichever size is known to be the smaller."""
+    if fact.op != "eq" or [side.op for side in fact.args] != ["rank", "min"]:
+        return fact
+    sizes = fact.args[1].args
+    least = (size for size in sizes if all(evident(make("le", size, other), facts) for other in sizes))
+    return make("eq", fact.args[0], next(least, fact.args[1]))
+
+
 def _is(matrix: Node, quality: str) -> Node:
     return make("in", matrix, Node("text", name=quality))
 
@@ -208,6 +217,7 @@ class _Questions:
     """Those of `Risk`, by the same names."""
 
     def __init__(self, problem: Problem) -> None:
+        problem = replace(problem, facts=tuple(_with_rank(fact, problem.facts) for fact in problem.facts))
         form = self.form = _Quadratic(problem)
         self.problem, self.w = replace(problem, domain=()), problem.params[0]
         self.a, self.b = form.written(form.a, is_matrix=True), form.written(form.b)
@@ -227,9 +237,8 @@ class _Questions:
 
     def _proved(self, claim: Node, rule: rules.QuadraticForm, value: Node | None = None, **fields: Any) -> Verdict:
         claim = claim if value is None else make("eq", claim, value)
-        return replace(
-            proved(by(rule, claim, *self.premises)), value=value, claim=claim, facts=self.form.facts, **fields
-        )
+        proof = by(rule, claim, *self.premises)
+        return replace(proved(proof), value=value, claim=claim, facts=self.form.facts, **fields)
 
     def _about(self, target: Node | None) -> tuple[Node, Node, rules.RayleighQuotient]:
         """The excess risk, the distance, and why the one bounds the other."""
@@ -298,10 +307,10 @@ class _Questions:
         signs = [make("ge", new, 0) for old, new in names.items() if form.proof(_is(old.args[1], SEMIDEFINITE))]
         shifted = _is(self.a - c * form.written({(): ONE}, is_matrix=True), SEMIDEFINITE)
         is_plain = evident(substitute(bound, names), (*form.signs, *signs)) is not None
-        steps = [] if is_plain else [own] if (own := form.proof(shifted)) else None
-        if canonical(q) != num(2) or steps is None:
+        proof = None if is_plain else form.proof(shifted)
+        if canonical(q) != num(2) or not (is_plain or proof):
             raise Stuck("this needs q = 2 and {}", bound)
-        self.premises.append(by(rules.BelowEigenvalue(c), bound, *steps))
+        self.premises.append(by(rules.BelowEigenvalue(c), bound, *filter(None, [proof])))
         return self._proved(make("ge", excess, c * distance**2), why)
 
     def radius(self, c: Node, q: Node, target: Node | None) -> Verdict:

@@ -109,7 +109,13 @@ class Floats(trapezoid.Numbers):
     def _power(base: Any, exponent: Array, written: Node) -> Any:
         mantissa, scale = _scaled(base)
         if written.op == "num" and abs(written.value) <= 6:
-            small = mantissa ** float(exponent)
+            if is_whole(written) and written.value:
+                # NumPy's own power is many times slower.
+                small = reduce(
+                    operator.mul, [mantissa if written.value > 0 else 1 / mantissa] * abs(int(written.value))
+                )
+            else:
+                small = mantissa ** float(exponent)
             return _Scaled(small, scale * exponent) if type(base) is _Scaled else small
         size = np.log(np.where(mantissa == 0, 1, np.abs(mantissa))) + scale
         return _exponential(1.0 if np.all(mantissa > 0) else np.sign(mantissa) ** exponent, exponent * size)

@@ -57,6 +57,11 @@ def best_in(aim: Target, q: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]
         return unit, (scaling[1], *steps)
     if found := _nought(aim, ratio, case):
         return found, ()
+    if any(part.op == "zero" and part.free for part in ratio.walk()):
+        # The ratio is hard to survey about a root in the constants. A ridge term makes it least in a limit.
+        for end in end_limits(aim, ratio, case):
+            if proof := by_curvature(aim, end.value, q, case):
+                return Least(end.value, None, [end]), (proof,)
     methods = surveys_by_distance(aim, ratio, away(aim), case)
     whole = first_of([*methods, partial(_squeezed, aim, ratio, q, case)] if several else methods)
     return least(whole, case), whole.steps

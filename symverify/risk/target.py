@@ -41,10 +41,17 @@ class Target(NamedTuple):
     goal: Goal
     written: Node
     points: tuple[Point, ...]
-    distance: Node
+    any_distance: Node
     least: Node
     hints: tuple[Point, ...]
     proof: Proof
+
+    @property
+    def distance(self) -> Node:
+        """Raises Stuck if `any_distance` is an infimum along a curve."""
+        if "inf" in self.any_distance.ops:
+            raise Stuck("the distance to the target has no closed form; give the constants values")
+        return self.any_distance
 
     def beyond(self, radius: Node) -> Facts:
         if not self.points:
@@ -96,8 +103,6 @@ def target_of(problem: Problem, written: Node | None, case: Case) -> Target:
         written, premises = _only_minimizer(problem, goal, case), survey(goal, case).steps
     assert written is not None
     points, gaps, anchors = shape_of(problem, written, case)
-    if any("inf" in gap.ops for gap in gaps):
-        raise Stuck("the distance to the target has no closed form; give the constants values")
     if not inside and not all(case.holds(problem.at(c, point)) for point in anchors for c in goal.region):
         raise _refuse(f"the target {plain(written)} is outside the domain, or the risk is not finite there", case)
     least = tidied(resolved(problem.at(goal.f, anchors[0]), case), case)

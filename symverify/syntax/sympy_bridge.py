@@ -175,6 +175,14 @@ def _entry(matrix: Any, *places: Any) -> Node:
     return make("index", from_sympy(matrix), *[from_sympy(i + 1) for i in places[: 1 if matrix.shape[1] == 1 else 2]])
 
 
+def _property(name: str, matrix: Any) -> Node | None:
+    if name == "fullrank" and matrix.is_Matrix:
+        return make("eq", make("rank", from_sympy(matrix)), from_sympy(sp.Min(*matrix.shape)))
+    if name in ("positive_definite", "symmetric", "invertible"):
+        return make("in", from_sympy(matrix), Node("text", name=name.replace("_", " ")))
+    return None
+
+
 def _unrolled(total: Any) -> Node | None:
     """A sum or a product over the entries of an explicit array."""
     k, low, high = (*total.limits[-1], sp.nan, sp.nan)[:3]
@@ -228,11 +236,7 @@ _FORMS: dict[str, Callable[[Any], Node | None]] = {
     "Identity": lambda m: make("index", sym("I"), from_sympy(m.rows)),
     "ZeroMatrix": lambda _: num(0),
     "MatrixElement": lambda entry: _entry(*entry.args),
-    "AppliedPredicate": lambda q: (
-        make("in", from_sympy(q.arguments[0]), Node("text", name=q.function.name.replace("_", " ")))
-        if q.function.name in ("positive_definite", "symmetric", "invertible")
-        else None
-    ),
+    "AppliedPredicate": lambda q: _property(q.function.name, q.arguments[0]),
     "ConditionSet": lambda s: _members(s.sym, s.sym, s.base_set, s.condition),
     "ImageSet": lambda s: _members(
         s.lamda.expr,

@@ -42,6 +42,13 @@ def test_a_root_on_a_half_line():
     assert abs(sp.digamma(root.subs(mu, -50).evalf(30)).evalf(30) + 50) < 1e-25
 
 
+def test_a_ridge_term_is_the_best_constant_about_a_root():
+    ridge = risk(lam * t**2 / 2 + log(1 + exp(-t)), t)
+    assert value(ridge.best_constant(2)) == lam / 2
+    # Here the loss is curved in both limits too.
+    assert risk(lam * t**2 / 2 + t**2 + log(1 + exp(-t)), t).best_constant(2).value == lam / 2 + 1
+
+
 def test_ridge_in_any_size_agrees_with_one_size():
     design, data = sp.Matrix([[1, 2], [0, 1], [1, 1]]), sp.Matrix([1, 0, 3])
 
@@ -73,6 +80,29 @@ def test_a_quadratic_form_needs_its_matrix_to_be_definite():
         form(r"\Sigma \succ 0").gap(1, target="$2 v$")
 
 
+def test_a_vector_risk_written_with_entries():
+    i, j = sp.symbols("i j", integer=True)
+
+    def summed(rows):
+        return sp.Sum((y[i, 0] - (X * w)[i, 0]) ** 2, (i, 0, rows - 1)) + lam * sp.Sum(w[j, 0] ** 2, (j, 0, p - 1))
+
+    want = value(risk(RIDGE, w).minimizers())
+    assert value(risk(RIDGE[0, 0], w).minimizers()) == value(risk(summed(n), w).minimizers()) == want
+    assert risk(summed(n - 1), w).minimizers().status == "undecided"
+
+
+def test_full_rank_is_enough_only_for_a_tall_design():
+    tall, wide = (risk((y - X * w).T * (y - X * w), w, assuming=[sp.Q.fullrank(X), own]) for own in (n >= p, n <= p))
+    assert str(value(tall.best_constant(2))) == "LeastEigenvalue(X.T*X)"
+    assert wide.best_constant(2).status == "undecided"
+
+
+def test_entries_are_not_taken_for_constants():
+    with pytest.raises(sv.InputError, match="has no w but only"):
+        risk("w_1^2 + w_2^2", "w")
+    assert str(value(risk("(w - w_0)^2", "w").minimizers())) == "{w_0}"
+
+
 def test_a_subspace_as_the_target():
     design = risk((a + b - 1) ** 2 + (2 * a + 2 * b + c - 3) ** 2 + c**2, [a, b, c])
     line = value(design.minimizers())
@@ -87,6 +117,11 @@ def test_a_curve_as_the_target():
     product = risk((a * b - 1) ** 2, [a, b], digits=15)
     assert abs(product.gap(1, Eq(a * b, 1)).value - (1 - (1 - 1 / sqrt(2)) ** 2) ** 2) < 1e-14
     assert abs(product.best_constant(2, product.minimizers().value).value - Rational(1, 2)) < 1e-14
+    assert value(product.excess(Eq(a * b, 1))) == (a * b - 1) ** 2
+    assert product.separated(Eq(a * b, 1)).status == "numeric"
+    # Near (1, 1) this one is flatter than any parabola.
+    pinched = risk((b - a**2) ** 2 * ((a - 1) ** 2 + (b - 1) ** 2), [a, b], digits=15)
+    assert pinched.best_constant(2, Eq(b, a**2)).value in (0, None)
     assert value(risk((a**2 + b**2 - 1) ** 2, [a, b]).best_constant(2, Eq(a**2 + b**2, 1))) == 1
     with pytest.raises(sv.InputError, match="not a minimizer"):
         product.gap(1, Eq(a * b, 2))

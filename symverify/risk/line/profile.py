@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,10 +16,11 @@ from symverify.core.proof import Proof, by
 from symverify.prover.limits import infinite
 from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
+from symverify.prover.smt import is_algebraic
 from symverify.risk.cases import Case, Stuck, inherited
 from symverify.risk.line.cells import JUMPS, cells_of, pieces
 from symverify.risk.line.charts import LINE, Cell, Chart
-from symverify.risk.line.descent import edge, monotone_chart, waves
+from symverify.risk.line.descent import MAX_DEPTH, edge, monotone_chart, waves
 from symverify.risk.line.signs import Axis
 from symverify.risk.survey import Candidate, Goal, index_for, order
 from symverify.syntax.tree import Facts, Node, make, substitute
@@ -68,8 +70,10 @@ def _trends(slope: Node, axis: Axis) -> Chart:
     """A slope that rises has one zero at most. If that has no closed form, the slope itself is its best equation."""
     if slope.free <= {axis.x}:
         return axis.chart(slope)
+    # Descent on an algebraic slope leads to roots of polynomials in the constants, on which Z3 can hang.
+    first = replace(axis, depth=MAX_DEPTH) if is_algebraic(slope) else axis
     with suppress(Stuck):
-        found = within(_CHART_SECONDS, lambda: axis.chart(slope))
+        found = within(_CHART_SECONDS, lambda: first.chart(slope))
         if found and not any("zero" in point.ops and point.free for point in found.points):
             return found
     rises = make("gt", derivative(slope, axis.x), 0)

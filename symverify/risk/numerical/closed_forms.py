@@ -51,9 +51,8 @@ def survey(goal: Goal, case: Case) -> Survey:
                 case.vanishes(goal.at(derivative(goal.f, x), point)) for x in goal.variables
             ):
                 value = goal.at(goal.f, point)
-                return Survey(
-                    (Candidate(value, point),), (certificate.proof(StrongConvexity, make("ge", goal.f, value)),)
-                )
+                step = certificate.proof(StrongConvexity, make("ge", goal.f, value))
+                return Survey((Candidate(value, point),), (step,))
     raise Stuck("the minimizer of {} has no closed form that was found", goal.f)
 
 

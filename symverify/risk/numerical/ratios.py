@@ -20,6 +20,7 @@ from symverify.risk.cases import Stuck
 from symverify.risk.numerical.certificates import rigorous
 from symverify.risk.numerical.escapes import escaped, limit_of
 from symverify.risk.numerical.landscape import Landscape, exactly, fraction, number
+from symverify.risk.numerical.multistart import promising
 from symverify.risk.numerical.optimum import optimum
 from symverify.risk.numerical.polishing import Minimum, polished
 from symverify.risk.numerical.targets import Aim
@@ -37,7 +38,7 @@ def _ratio(aim: Aim, q: Node) -> Node:
 def _inner_radius(aim: Aim) -> Fraction:
     """Nearer to the target than this, floats may not tell the risk from its minimum."""
     if not aim.is_finite:
-        return Fraction(1, 32)
+        return Fraction(1, 256)
     land, centre = aim.land, aim.centres[0].near
     axes = np.concatenate([np.eye(len(centre)), -np.eye(len(centre))]) * land.sizes(centre)
     points, _ = land.projected(centre + (2.0 ** -np.arange(1, 40)[:, None, None] * axes).reshape(-1, len(centre)))
@@ -154,6 +155,20 @@ def _vanishing(aim: Aim, q: Node) -> Minimum | None:
     return None
 
 
+def _may_fall(aim: Aim, q: Node, radius: Fraction, outer: Minimum) -> bool:
+    """Whether the ratio is not seen to level off above `outer`, from where it is low at this distance inwards."""
+    first, second = (
+        Landscape(aim.goal._replace(f=_ratio(aim, q), region=(*aim.goal.region, make("eq", aim.distance, own))))
+        for own in (radius, radius / 4)
+    )
+    points, _ = promising(first, 600, 12, np.random.default_rng(0))
+    nearer, is_found = second.projected(points)
+    if not is_found.any():
+        return True
+    before, after = first.heights(points)[is_found], second.heights(nearer)[is_found]
+    return not (after > np.maximum(0.95 * before, 1.05 * float(outer.value))).all()
+
+
 def least_ratio(aim: Aim, q: Node, enough: float = -math.inf) -> Minimum | None:
     """None if the target is the whole domain. A ratio below `enough` may be returned though it is not the least."""
     radius, best = _inner_radius(aim), aim.found.minima[0]
@@ -175,8 +190,7 @@ def least_ratio(aim: Aim, q: Node, enough: float = -math.inf) -> Minimum | None:
     if outer.value == 0 or (aim.is_finite and order < approximate(q) and not is_inner):
         return outer
     if not aim.is_finite:
-        ratios = [_on_sphere(aim, radius / k)[0].value / float(radius / k) ** approximate(q) for k in (1, 4)]
-        if is_inner or ratios[1] < max(0.95 * ratios[0], 1.05 * outer.value):
+        if is_inner or _may_fall(aim, q, radius, outer):
             raise Stuck("the ratio may be least in the limit at the target, which is not a finite set")
         return outer
     is_round = (

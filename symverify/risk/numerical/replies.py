@@ -30,7 +30,7 @@ from symverify.risk.numerical.branch_and_bound import WALL_ERROR
 from symverify.risk.numerical.certificates import Bounds, Certificate, checked, rigorous
 from symverify.risk.numerical.closed_forms import attained_bound, simple_point
 from symverify.risk.numerical.landscape import fraction, number
-from symverify.risk.numerical.optimum import is_lower, is_same, optimum
+from symverify.risk.numerical.optimum import is_same, optimum
 from symverify.risk.numerical.polishing import Minimum
 from symverify.risk.numerical.symmetry import symmetries
 from symverify.risk.numerical.targets import Aim, Setting, TooFewDigits, is_isolated
@@ -197,10 +197,8 @@ def _separated(setting: Setting, target: Node | None = None) -> Verdict:
     claim = separation_claim(problem, aim.written_excess, aim.written_distance)
     rivals = [own for own in found.minima if not setting.values(land, [aim.distance], own.point)[0] < 1e-6]
     is_alone = not aim.is_finite or all(is_isolated(setting, found, own) for own in aim.centres)
-    for eps in (1, Fraction(1, 16)) if not aim.is_finite and not rivals else ():
-        # A search for the minimum does not look along the whole of an infinite target.
-        away = optimum(aim.goal._replace(region=aim.beyond(num(eps))), setting.digits).sure().minima
-        rivals += [own for own in away if not is_lower(found.minima[0], own)]
+    if not aim.is_finite and not rivals:
+        rivals = _distant_rivals(aim)
     if not rivals and is_alone:
         certificate = setting.certificate if isinstance(problem.metric, str) and not aim.is_given else None
         note = say("So the risk is near to its minimum only near the target.")
@@ -216,6 +214,17 @@ def _separated(setting: Setting, target: Node | None = None) -> Verdict:
     kind = "tends to its least value along a path through" if rivals and not rivals[0].attained else "is as low at"
     what = "it does not seem to be separated, but that was not proved: to all the digits computed, the risk "
     raise Stuck(what + f"{kind} {{}}", setting.place(rivals[0])) if rivals else Stuck(what + "is level along a valley")
+
+
+def _distant_rivals(aim: Aim) -> list[Minimum]:
+    """A search for the minimum does not look along the whole of an infinite target.
+
+    The weight keeps this one off the edge of its region, along which each step is costly.
+    """
+    radius, best = Fraction(1, 16), aim.found.minima[0]
+    goal = aim.goal._replace(f=canonical(aim.excess * (1 + aim.distance**-6)), region=aim.beyond(num(radius)))
+    away = optimum(goal, aim.setting.digits, 0.0).sure().minima
+    return [own for own in away if own.value <= 100 * (own.noise + best.noise * (1 + float(radius) ** -6))]
 
 
 def _by_symmetry(aim: Aim, claim: Node, guess: Point, image: Minimum) -> Verdict:
