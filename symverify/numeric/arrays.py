@@ -131,9 +131,10 @@ class Floats(trapezoid.Numbers):
             size = elementwise("loggamma", x)
             return _exponential(np.where(x > 0, 1.0, (-1.0) ** np.floor(x)), np.where(np.isnan(size + x), np.inf, size))
         if op == "erfc":
-            far = np.maximum(x, 26.0)
-            mills = (1 - 1 / (2 * far**2) + 3 / (4 * far**4) - 15 / (8 * far**6)) / (far * math.sqrt(math.pi))
-            return _exponential(np.where(x > 26, mills, elementwise(op, x)), np.where(x > 26, -(far**2), 0.0))
+            # The series takes over well before erfc comes near to the least float, which a logarithm would feel.
+            far, is_far = np.maximum(x, 22.0), x > 22
+            mills = np.polyval([105, -15, 3, -1, 1], 1 / (2 * far**2)) / (far * math.sqrt(math.pi))
+            return _exponential(np.where(is_far, mills, elementwise(op, x)), np.where(is_far, -(far**2), 0.0))
         if op in ("min", "max"):
             return reduce(np.minimum if op == "min" else np.maximum, args)
         if op == "piecewise":

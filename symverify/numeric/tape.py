@@ -88,6 +88,8 @@ def primitive(node: Node) -> Node:
         if part.op == "erf" and abs(weight) == abs(constant):
             tail = make("erfc", scale(-weight / constant, part.args[0]))
             return canonical(rest - weight * part + constant * tail)
+        if part.op == "erfc" and 2 * weight == -constant:
+            return canonical(rest - weight * part - weight * make("erfc", -part.args[0]))
         if part.op == "pow" and part.args[1] == MINUS_ONE and split_constant(part.args[0])[0] * constant == -weight:
             return canonical(rest - weight * part + constant * split_constant(part.args[0])[1] * part)
     return node

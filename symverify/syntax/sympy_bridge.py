@@ -225,6 +225,8 @@ _FORMS: dict[str, Callable[[Any], Node | None]] = {
     "re": lambda z: _of_a_real(z, z.args[0]),
     "im": lambda z: _of_a_real(z, sp.S.Zero),
     "conjugate": lambda z: _of_a_real(z, z.args[0]),
+    # SymPy makes this of beta(a, a + 1), as in the density of Student's t.
+    "catalan": lambda c: from_sympy(c.rewrite(sp.gamma)),
     "UnevaluatedExpr": lambda x: from_sympy(x.args[0]),
     "MatAdd": lambda m: make("add", *map(from_sympy, m.args)),
     "MatMul": lambda m: make("mul", *map(from_sympy, m.args)),

@@ -142,6 +142,11 @@ def test_expectations_and_substitutions(expr, want):
     assert value(risk(expr, t).minimizers()) == sp.FiniteSet(want)
 
 
+def test_students_law():
+    spread = stats.Expectation((stats.StudentT("T", 3) - t) ** 2)
+    assert float(risk(spread, t, digits=15).infimum().value) == pytest.approx(3, abs=1e-13)
+
+
 def test_arrays_of_data():
     rng = np.random.default_rng(0)
     design, data, weights = rng.normal(size=(12, 2)), rng.normal(size=12), sp.MatrixSymbol("w", 2, 1)

@@ -55,6 +55,14 @@ def test_a_convex_population_risk_is_proved():
         assert mp.mpf(found.enclosure[0].evalf(40)) - 1e-28 < point < mp.mpf(found.enclosure[1].evalf(40)) + 1e-28
 
 
+def test_the_logarithm_of_a_normal_tail_keeps_its_digits():
+    # SymPy writes erfc(-z) as 2 - erfc(z).
+    body = -log(sp.erfc(-t * x)) / (1 + exp(-x)) - log(sp.erfc(t * x)) / (1 + exp(x))
+    (point,) = risk(Integral(body, (x, -3, 3)), t, digits=12).minimizers().value
+    slope = sp.lambdify([x, t], body.diff(t), "mpmath")
+    assert agrees(point, mp.findroot(lambda u: mp.quad(lambda y: slope(y, u), [-3, 3]), 0.4), 12)
+
+
 def test_a_tie_in_an_integral_is_told_from_a_near_tie():
     wells = risk(mean(WELLS), t)
     found = wells.minimizers()
