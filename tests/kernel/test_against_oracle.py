@@ -119,12 +119,12 @@ def test_no_true_proof_is_rejected():
         ("log(x + 1) - log(x) + sin(x)/x", "oo", "0"),
         ("x^5*exp(-a*x) + atan(-x)", "oo", "-pi/2"),
         ("sqrt(4*x^2 + 1)/(x + erf(x))", "oo", "2"),
-        ("log(x)", "0", None),
-        ("exp(1/x)*x^9", "0", None),
+        ("log(x)", "0", "-oo"),
+        ("exp(1/x)*x^9", "0", "oo"),
         ("sin(x)", "oo", None),
         ("exp(-b*x)", "oo", None),
         ("floor(1 - x)", "0", None),
-        ("(exp(x) - 1)/x^2", "0", None),
+        ("(exp(x) - 1)/x^2", "0", "oo"),
     ],
 )
 def test_limits(term, point, value):
@@ -133,5 +133,7 @@ def test_limits(term, point, value):
     if value is None:
         with pytest.raises(Unreadable):
             approach.limit(parse(term))
+    elif value in ("oo", "-oo"):
+        assert approach.limit(parse(term)) == parse(value)
     else:
         assert base.holds(make("eq", approach.limit(parse(term)), parse(value)))
