@@ -227,9 +227,11 @@ class _Questions:
             raise Stuck("the risk was not shown to be a quadratic form")
         # Either property includes symmetry.
         definite = form.proof(_is(self.a, DEFINITE))
-        if (quality := definite or form.proof(_is(self.a, SEMIDEFINITE))) is None:
+        if (shown := definite or form.proof(_is(self.a, SEMIDEFINITE))) is None:
             raise Stuck(_NEEDS, _is(self.a, DEFINITE))
-        self.is_definite, self.premises, self.least = definite is not None, [square, quality], form.least_eigenvalue()
+        self.is_definite = definite is not None
+        quality = by(rules.Definiteness(), _is(self.a, DEFINITE if self.is_definite else SEMIDEFINITE))
+        self.premises, self.least = [square, quality.provided(shown)], form.least_eigenvalue()
 
     def _require_definite(self, *, unless: bool = False) -> None:
         if not (self.is_definite or unless):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from symverify.cli.settings import DEFAULT_TIMEOUT, cores
+from symverify.core.parts import replaced, subterms
 from symverify.core.status import Status
 from symverify.solutions.recital import proof_lines
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.reading import read_together
+from symverify.syntax.tree import Node, fresh
 
 if TYPE_CHECKING:
     from symverify.core.verdict import Verdict
@@ -53,12 +56,25 @@ def analyze(options: Namespace) -> int:
     parameters = [name.strip() for names in options.param for name in names.split(",")] or [_parameter(formula)]
     risk = Risk(formula, parameters, _stripped(options.domain), _stripped(options.assume), timeout=_timeout(options))
     results = risk.analysis(options.target and options.target.strip())
+    names = _root_names([result.verdict.value for _, result in results if result.verdict.value], risk.problem.risk)
+    named = partial(replaced, values=names)
+    for root, name in names.items():
+        print(f"Write {plain(name)} for {plain(root)[1:-1]}.")
     for title, result in results:
-        value = result.verdict.value
-        print(f"{title} ({result.status}){'' if value is None else f': {plain(value)}'}\n  {result.message}")
+        value, reason = result.verdict.value, result.verdict.reason.map(named)
+        print(f"{title} ({result.status}){'' if value is None else f': {plain(named(value))}'}\n  {reason}")
     options.title = options.title or "Analysis of a risk"
     _write([(title, result.verdict) for title, result in results], options)
     return 0
+
+
+def _root_names(values: Sequence[Node], risk: Node) -> dict[Node, Node]:
+    """A root in the constants would be spelt out many times in each answer."""
+    names: dict[Node, Node] = {}
+    for part in subterms(*values):
+        if part.op == "zero" and part.free and part not in names:
+            names[part] = fresh("r", risk, *values, *names.values())
+    return names
 
 
 def _parameter(formula: str) -> str:

@@ -214,6 +214,10 @@ class EnclosedExponent(StrongConvexity):
 # A quadratic in a vector of symbolic size. The first premises give its form, and say that its matrix is semidefinite.
 
 
+class Definiteness(Rule):
+    """The side condition shows it, with the symmetry that it includes."""
+
+
 class QuadraticForm(Rule):
     @property
     def cites(self) -> str:

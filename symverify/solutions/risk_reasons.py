@@ -49,6 +49,7 @@ FILLED: dict[type[Rule], tuple[str, ...]] = {
         "At {} the excess risk is about {}, and the bound is about {}.",
         *("place", "excess", "bound"),
     ),
+    rules.Definiteness: ("This follows from the hypotheses and the way in which the matrix is built.",),
     rules.NormalEquations: ("A convex quadratic is least where its gradient vanishes, which is where {}.", "equation"),
     rules.RayleighQuotient: (
         "The excess risk is {}. That is at least {}, with equality along an eigenvector.",

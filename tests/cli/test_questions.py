@@ -52,6 +52,11 @@ def test_analyze(author):
     assert Path("risk.md").exists()
 
 
+def test_analyze_names_a_root(author):
+    out = author.run("analyze", "m*t^2 + log(1 + exp(-t))", "--param", "t", "--assume", "m > 0").out
+    assert out.startswith("Write r for the t in") and "Minimizers (proved): {r}" in out and out.count("the t in") == 1
+
+
 def test_analyze_with_a_domain_and_constants(author):
     assert "Minimizers (proved): {1}" in author.run("analyze", "(t - 2)^2", "--domain", "[-1, 1]").out
     assert "--param" in author.run("analyze", "(a - b)^2").err
