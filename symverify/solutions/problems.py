@@ -7,13 +7,16 @@ from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.logic import involves_infinity
+from symverify.core.named_laws import LAWS
+from symverify.core.parts import bundled, subterms
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.elaboration.law_notation import statement_of
 from symverify.numeric.floats import approximate
 from symverify.solutions.blocks import Block, Directive, Paragraph, listed
 from symverify.solutions.displays import Line, display
-from symverify.solutions.wording import Wording, hypotheses, rounded
+from symverify.solutions.wording import Wording, bounded, hypotheses, rounded
 from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
@@ -25,10 +28,23 @@ from symverify.syntax.tree import (
     make,
     ordered,
     substitute,
+    sym,
 )
 
 _SCALAR = {*FUNCTIONS, *COMPARISONS, *BINDERS, "and", "or", "num", "sym", "const", "add", "neg", "mul", "div", "pow"}
 _SCALAR |= {"derivative", "piecewise", "interval", "set", "tuple", "in"}
+_SHORT = 12
+_LAWS = ("sim", "iid", "indep")
+_OF_A_VARIABLE = {"f": "the density {}", "F": "the distribution function {}", "M": "the moment generating function {}"}
+_NAMED = {
+    "MLE": "the maximum likelihood estimator of {}",
+    "MoM": "the method-of-moments estimator of {}",
+    "Fisher": "the Fisher information about {} in one observation",
+    "median": "the median of {}",
+    "mode": "the mode of {}",
+    "H": "the entropy {}, in nats",
+    "KL": "the Kullback-Leibler divergence {}",
+}
 _DIRECTIVES = {Status.PROVED: "check", Status.REFUTED: "expect-false"}
 
 
@@ -47,6 +63,16 @@ def problem(verdict: Verdict, wording: Wording, stated: Facts, open_question: bo
     yield from (*suppositions(facts), *roots(wording))
     if asked.op == "sym":
         yield Paragraph(say("Find {}.", asked))
+    elif sought is not None and (words := _described(asked)) is not None:
+        yield Paragraph(framed("Find ", words))
+    elif sought is not None and not sought.ops <= _SCALAR - BINDERS and asked.size < _SHORT:
+        yield Paragraph(say("Find {}.", asked))
+    elif verdict.status == Status.PROVED and not open_question and estimator(asked.args[0]) != asked.args[0]:
+        yield from (
+            Directive("check", claim),
+            Paragraph(framed("Show that ", _described(asked.args[0]) or say(""), " is")),
+        )
+        yield from (Directive("ignore"), *display(Line(asked.with_args((estimator(asked.args[0]), asked.args[1])))))
     elif sought is not None:
         yield Paragraph(say("Simplify" if sought.ops <= _SCALAR - BINDERS else "Find"))
         yield from display(Line(asked))
@@ -61,6 +87,26 @@ def unknown(verdict: Verdict) -> Node | None:
     """The term whose value was asked for, if one was."""
     claim = verdict.claim
     return claim.args[0] if verdict.value is not None and claim is not None and claim.op in ("eq", "approx") else None
+
+
+def estimator(term: Node) -> Node:
+    """MLE(θ) as θ with a hat, and any other term as it is."""
+    if term.op != "call" or term.args[0].name not in ("MLE", "MoM") or len(term.args) != 2 or term.args[1].op != "sym":
+        return term
+    letter, bar, subscript = term.args[1].name.partition("_")
+    return sym(rf"\hat{{{letter}}}{bar}{subscript}")
+
+
+def _described(term: Node) -> Phrase | None:
+    if term.op != "call":
+        return None
+    name, *args = term.args
+    if name.op == "index" and name.args[0].name in _OF_A_VARIABLE:
+        return say(
+            _OF_A_VARIABLE[name.args[0].name].replace("the", "the" + " conditional" * ("given" in name.ops)), term
+        )
+    words = _NAMED.get(name.name)
+    return None if words is None else say(words, term if name.name in ("H", "KL") else bundled(args))
 
 
 def _opened(verdict: Verdict) -> Verdict:
@@ -87,13 +133,84 @@ def _reals(claim: Node, facts: Facts) -> Iterator[Block]:
 
 def suppositions(facts: Sequence[Node], silently: bool = False) -> Iterator[Block]:
     """Hypotheses in a sentence, or `silently` for the checker alone, and definitions in a display."""
-    for defining, run in groupby(map(Wording(()).term, facts), lambda fact: fact.op == "define"):
-        group = list(run)
-        yield from (Directive("assume", fact) for fact in group)
-        if defining:
-            yield from (Paragraph(say("Define")), *display(*map(Line, group)))
-        elif not silently:
-            yield Paragraph(framed("Suppose that ", listed(hypotheses(group))))
+    worded = list(map(Wording(()).term, facts))
+    yield from (Directive("assume", fact) for fact in worded)
+    definitions = [fact for fact in worded if fact.op == "define"]
+    names = {fact.args[0] for fact in definitions}
+    later = [fact for fact in worded if fact.op != "define" and not names.isdisjoint(fact.walk())]
+    if not silently:
+        yield from _hypotheses([fact for fact in worded if fact not in (*definitions, *later)])
+    if (
+        definitions
+        and sum(fact.size for fact in definitions) < 2 * _SHORT
+        and all(f.args[0].op != "call" for f in definitions)
+    ):
+        yield Paragraph(framed("Let ", listed(definitions)))
+    elif definitions:
+        yield from (Paragraph(say("Define")), *display(*map(Line, definitions)))
+    if not silently:
+        yield from _hypotheses(later)
+
+
+def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
+    """Densities and laws come first. That a sample has a whole number of terms goes without saying."""
+    sizes = {
+        part.args[-1].args[-1]
+        for part in subterms(*facts)
+        if part.op in ("tuple", "given") and "dots" in part.ops and part.args[-1].args
+    }
+    rest = [fact for fact in facts if not (fact.op == "in" and fact.args[0] in sizes and fact.args[1].op == "const")]
+    for fact in [fact for fact in rest if statement_of(fact) and fact.op == "implies"]:
+        rest.remove(fact)
+        region, equation = fact.args
+        stated = statement_of(fact)
+        kind = (
+            "mass function"
+            if equation.args[0].op == "P"
+            else "joint density"
+            if stated and stated.names[1:]
+            else "density"
+        )
+        is_whole = region.args[1:] == (REALS,)
+        yield Paragraph(
+            framed(
+                "Let ",
+                listed(stated.names if stated else ()),
+                f" have the {'conditional ' * ('given' in equation.ops)}{kind}",
+            )
+        )
+        is_chain = region.style == "chain"
+        shown = Line(equation, given=() if is_whole else (region,) if is_chain else bounded(conjuncts(region)))
+        goes_on = bool(rest) and not any(statement_of(own) or own.op in _LAWS for own in rest)
+        yield from (Directive("ignore"), *display(shown, stop="," if goes_on else "."))
+        if goes_on:
+            yield Paragraph(framed("where ", listed(hypotheses(rest))))
+            return
+    laws = [fact for fact in rest if fact.op in _LAWS]
+    others = hypotheses([fact for fact in rest if fact not in laws])
+    if laws:
+        where = framed(", where ", listed(others), "") if others else None
+        subjects = tuple(fact.args[0] for fact in laws if fact.op == "sim")
+        is_apart = len(laws) == len(subjects) + 1 and make("indep", *subjects) in laws
+        told = listed([_law(fact) for fact in laws if fact.op == "sim" or not is_apart])
+        yield Paragraph(joined((framed("Suppose that ", told, " are independent" * is_apart), where, say(".")), ""))
+    elif others:
+        yield Paragraph(framed("Suppose that ", listed(others)))
+
+
+def _law(fact: Node) -> Phrase:
+    if fact.op != "sim":
+        subjects = say("{}", fact.args[0]) if len(fact.args) == 1 else listed(fact.args)
+        return (
+            framed("", subjects, " are " + ("i.i.d." if fact.op == "iid" else "independent"))
+            if "given" not in fact.ops
+            else say("{}", fact)
+        )
+    subject, law = fact.args
+    if fact.name == "iid" and law.op == "sym":
+        return say("{} are independent copies of {}", subject, law)
+    convention = LAWS[law.name].convention if law.name in LAWS and law.name != "Normal" else ""
+    return say("{}" + f" ({convention})" * bool(convention), fact)
 
 
 def root_facts(root: Node, name: Node) -> Facts:

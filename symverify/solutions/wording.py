@@ -146,7 +146,7 @@ def bounded(facts: Iterable[Node]) -> Facts:
     given = list(facts)
     subjects = {fact.args[0] for fact in given if fact.op in MIRRORED and fact.args[0].free}
     turned = (
-        _turned(fact) if fact.op in MIRRORED and not fact.args[0].free and fact.args[1] in subjects else fact
+        _turned(fact) if fact.op in MIRRORED and _is_bound(fact.args[0]) and fact.args[1] in subjects else fact
         for fact in given
     )
     given = list(dict.fromkeys(turned))
@@ -159,6 +159,10 @@ def bounded(facts: Iterable[Node]) -> Facts:
             low, high = (fact, partner) if fact.op in ("gt", "ge") else (partner, fact)
             found[found.index(partner)] = chain(_turned(low), high)
     return tuple(found)
+
+
+def _is_bound(side: Node) -> bool:
+    return not side.free or side.op in ("neg", "div")
 
 
 def _outdoes(strong: Node, weak: Node) -> bool:

@@ -87,6 +87,7 @@ def cost(term: Node) -> float:
         return cost(term.args[0]) + sum(cost(part) + 0.8 for part in later)
     brackets = sum(part.op == "add" for part in term.args) if term.op in ("mul", "neg", "pow") else 0
     nested = term.op == "div" and any(part.op == "div" for side in term.args for part in (side, *side.args))
+    nested = nested or (term.op == "pow" and term.args[0].op == "mul" and term.args[1].op == "num")
     return _COSTS.get(term.op, 1.0) + 0.4 * brackets + 2 * nested + sum(map(cost, term.args))
 
 
@@ -214,7 +215,7 @@ class _Writer:
 
     def product(self, coefficient: Fraction, powers: _Powers) -> Node:
         """One quotient, with the sign in front and with brackets that are positive where their sign is known."""
-        coefficient, powers = self.oriented(coefficient, self.with_factorials(powers))
+        coefficient, powers = self.oriented(coefficient, self.with_factorials(_merged(powers)))
         above, below, trailing = [], [], []
         growth = algebra.add(*(exponent for base, exponent in powers if base == EULER))
         for base, exponent in [*((b, e) for b, e in powers if b != EULER), (EULER, growth)]:
@@ -225,7 +226,8 @@ class _Writer:
         above, below = self.in_order(above), self.in_order(below)
         top, bottom = abs(coefficient).as_integer_ratio()
         if below or bottom > 1:
-            trailing = [part for part in above if part.op == "sum" or (part.op != "sym" and "div" in part.ops)]
+            apart = ("sum",) if below else ("sum", "log")
+            trailing = [part for part in above if part.op in apart or (part.op != "sym" and "div" in part.ops)]
             above = [part for part in above if part not in trailing]
         quotient = _product([num(top)] * (top != 1) + above)
         if below or bottom > 1:
@@ -258,9 +260,14 @@ class _Writer:
 
     def power(self, base: Node, exponent: Node) -> Node:
         if base == EULER:
-            return base if exponent == ONE else make("exp", self.best(exponent))
+            return base if exponent == ONE else make("exp", self.rate(exponent))
         shown = self.best(base)
         return shown if exponent == ONE else make("sqrt", shown) if exponent == HALF else shown ** self.best(exponent)
+
+    def rate(self, exponent: Node) -> Node:
+        """A product shows how fast an exponential falls."""
+        best, product = self.best(exponent), self.factored(exponent)
+        return product if cost(product) <= cost(best) + 1.5 else best
 
     def in_order(self, parts: Sequence[Node]) -> list[Node]:
         """With all the square roots under one sign."""
@@ -268,22 +275,30 @@ class _Writer:
         others = [part for part in parts if part.op != "sqrt"]
         return sorted([*others, make("sqrt", _product(roots))] if roots else others, key=self.rank)
 
-    def rank(self, factor: Node) -> tuple[int, float]:
+    def rank(self, factor: Node) -> tuple[int, float, str]:
         """Numbers, counts, Greek, Latin and capital letters, then roots, brackets and functions."""
         base = factor.args[0] if factor.op == "pow" and factor.args[1].op == "num" else factor
         if base.op in ("sym", "index"):
             name = (base.args[0] if base.args else base).name
             capital = name.rpartition("{")[2][:1].isupper()
-            return (4 if capital else 2 if name in LETTERS else 1 if self.is_integer(base) else 3), 0
+            return (4 if capital else 2 if name in LETTERS else 1 if self.is_integer(base) else 3), 0, name
         if base.op == "sqrt":
-            return (0 if base.args[0].op == "num" or self.is_integer(base.args[0]) else 5), 0
-        return {"num": 0, "const": 0, "add": 6, "pow": 7, "exp": 9}.get(base.op, 8), cost(base)
+            return (0 if base.args[0].op == "num" or self.is_integer(base.args[0]) else 5), 0, ""
+        return {"num": 0, "const": 0, "add": 6, "pow": 7, "exp": 9}.get(base.op, 8), cost(base), ""
 
     def is_negative(self, term: Node) -> bool:
         return self.region.shows(canonical(make("le", term, 0)))
 
     def is_integer(self, term: Node) -> bool:
         return self.region.shows(make("in", term, INTEGERS))
+
+
+def _merged(powers: _Powers) -> _Powers:
+    """With each base once."""
+    exponents: dict[Node, Node] = {}
+    for base, exponent in powers:
+        exponents[base] = algebra.add(exponents[base], exponent) if base in exponents else exponent
+    return [(base, exponent) for base, exponent in exponents.items() if exponent.value or exponent.op != "num"]
 
 
 def _product(parts: Sequence[Node]) -> Node:

@@ -6,6 +6,7 @@ from symverify.budget import share
 from symverify.core.verdict import Verdict
 from symverify.solutions.blocks import Block
 from symverify.solutions.methods import (
+    calculations,
     conditioning,
     extrema,
     inequalities,
@@ -19,6 +20,7 @@ from symverify.syntax.tree import Facts
 
 # In the order in which they are tried.
 METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
+    "quadratic": (conditioning.quadratic_loss,),
     "derivative": (extrema.derivative_test, inequalities.differentiation),
     "slutsky": (limit_laws.slutsky, limit_laws.recentring),
     "delta": (limit_laws.delta_method,),
@@ -34,9 +36,11 @@ METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
     "bias-variance": (means.sum_of_squares, means.bias_and_variance, conditioning.orthogonality),
     "generating-function": (means.generating_function,),
     "integral": (means.integration,),
+    "laws": (calculations.calculation,),
     "jensen": (inequalities.jensen,),
     "tangent": (inequalities.tangent_of_logarithm,),
     "unroll": (inequalities.unrolling,),
+    "binomial": (inequalities.binomial_weights,),
     "lemmas": (inequalities.known_bounds,),
 }
 

@@ -2,11 +2,14 @@
 
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import law_of
-from symverify.core.parts import outermost
+from symverify.core.parts import outermost, replaced
 from symverify.prover import normal
+from symverify.solutions.displays import Line
+from symverify.solutions.methods.calculations import justify
+from symverify.solutions.methods.curves import Curve
 from symverify.solutions.methods.means import random_in, sought, standardized
 from symverify.solutions.methods.working import Inapplicable, Working, eq, le, need
-from symverify.syntax.tree import ZERO, Node, make, substitute
+from symverify.syntax.tree import ONE, ZERO, Node, make, num, substitute, sym
 
 
 def _given(op: str, term: Node, *conditions: Node) -> Node:
@@ -139,6 +142,38 @@ def bayes_formula(w: Working) -> None:
         steps = [eq(products[position] / make("P", evidence)), eq(numbers[position] / last)]
         is_final = w.verdict.value is not None and last.free
         w.chain(probability, *steps, *[eq(w.answer())] * (not is_final))
+
+
+def quadratic_loss(w: Working) -> None:
+    """The decision with the least mean loss, if the loss is quadratic in it."""
+    extremum, _ = w.sides("eq")
+    need(extremum.op == "argmin" and extremum.args[0].op == "E" and not Curve(w, ZERO, *extremum.args[1:]).domain)
+    risk, d = extremum.args[:2]
+    loss, *conditions = risk.args[0].args if risk.args[0].op == "given" else risk.args
+    weights = normal.coefficients(w.expanded(loss), d, w.region())
+    if weights is None or len(weights) != 3:
+        raise Inapplicable
+
+    def mean(term: Node) -> Node:
+        inner = w.tidy(term)
+        return inner if not random_in(w, inner) else _given("E", inner, *conditions) if conditions else make("E", inner)
+
+    square, linear, constant = mean(weights[2]), mean(-weights[1] / 2), mean(weights[0])
+    w.say(
+        "Multiply out the loss. " + ("The posterior risk" if conditions else "The risk") + " is a quadratic in {},", d
+    )
+    quadratic = w.sum(w.product(d**2, square), -w.product(num(2), d, linear), constant)
+    w.lines(Line(make("eq", risk, quadratic)), stop=",")
+    best = linear if square == ONE else linear / square
+    w.say("with a positive leading coefficient. So it is least at {}.", make("eq", d, best))
+    values = {part: justify(w, part) for part in (square, linear) if part.op == "E"}
+    need(w.are_equal(replaced(best, values), _member(w.claim.args[1])))
+    w.say("So the best decision is")
+    w.conclude(sym(f"{d.name}^*"), best, w.tidy(_member(w.answer())))
+
+
+def _member(value: Node) -> Node:
+    return value.args[0] if value.op == "set" and len(value.args) == 1 else value
 
 
 def orthogonality(w: Working) -> None:

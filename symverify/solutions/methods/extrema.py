@@ -8,14 +8,16 @@ from itertools import pairwise
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
-from symverify.core.parts import ascending, branches_of, chained
+from symverify.core.parts import ascending, branches_of, chained, outermost, piecewise
 from symverify.prover import normal
 from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
+from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve, Piece
 from symverify.solutions.methods.means import by_density
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
 from symverify.solutions.wording import bounded
-from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, TRUE, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
 
 _LONG = 5
 
@@ -28,13 +30,15 @@ def derivative_test(w: Working) -> None:
     if body.op == "call" and body.args[1:] == (x,) and w.expanded(body) != body:
         f, body = body.args[0], w.expanded(body)
     else:
-        f = w.unused("R", "h") if is_least else w.unused("h", "g")
+        f = w.unused("R", "h") if is_least and "call" not in body.ops else w.unused("h", "g")
         w.say("Let {}.", w.define(call(f, x), body))
     body = _closed(w, f, body, x, domain)
-    curve = Curve(w, body, x, domain)
+    curve, value = Curve(w, body, x, domain), w.answer()
     if curve.kinks:
         need(is_least)
-        _at_kinks(w, curve, f, extremum.op == "argmin")
+        by_cases = _at_kinks(w, curve, f, extremum.op == "argmin")
+        if value.op == "piecewise" and w.verdict.value is not None and w.holds(make("eq", by_cases, value)):
+            value = by_cases if extremum.op == "argmin" else _as_minimum(w, by_cases)
     else:
         point = _stationary_point(w, curve, f, is_least)
         if not extremum.op.startswith("arg"):
@@ -42,7 +46,7 @@ def derivative_test(w: Working) -> None:
             w.chain(_named(extremum, f), eq(call(f, point)), eq(w.answer()))
             return
     w.say("Hence")
-    w.show(make("eq", _named(extremum, f), w.answer()))
+    w.lines(Line(make("eq", _named(extremum, f), value)))
 
 
 def _named(extremum: Node, f: Node) -> Node:
@@ -55,7 +59,11 @@ def _closed(w: Working, f: Node, body: Node, x: Node, domain: Node) -> Node:
         return body
     value = w.value(body, domain)
     need(value.ops.isdisjoint(("E", "Var", "P", "call")))
-    w.say("First work out the mean.")
+    if value.op != "piecewise":
+        for mean in dict.fromkeys(part for part in outermost(body, ("E", "Var", "P", "call")) if part.args[0] != f):
+            with w.optionally():
+                justify(w, mean, domain)
+        w.say("So")
     with w.optionally():
         need(body.op == "E" and value.op == "piecewise")
         for branch, where in _branches(value):
@@ -141,8 +149,11 @@ def _isolated(w: Working, piece: Piece, x: Node) -> tuple[Node, ...]:
     return (equation,) if w.holds(make("iff", make("eq", piece.slope, 0), equation), *piece.where) else ()
 
 
-def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> None:
-    """A convex function is least where its slope is zero, or at a kink where the slope changes sign."""
+def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
+    """A convex function is least where its slope is zero, or at a kink where the slope changes sign.
+
+    Returns that point, or the value there, case by case.
+    """
     x, pieces = curve.x, curve.pieces
     slopes = [
         (curve.at(left.slope, kink), curve.at(right.slope, kink))
@@ -167,6 +178,7 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> None:
     possible = [(point, where, why) for point, where, why in cases if where is not None]
     need(possible and w.holds(any_of(all_of(where) for _, where, _ in possible)))
     w.say("It is therefore least where its derivative is zero or changes sign.")
+    branches = []
     for point, where, why in possible:
         piece = next((p for p in pieces if point in curve.zeros(p)), None)
         if not where and piece is not None and point not in curve.kinks:
@@ -176,12 +188,19 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> None:
             w.say(f"If {{}}, {why} at {{}}.", listed(bounded(where)), make("eq", x, point))
         else:
             w.say(f"At {{}} {why}.", make("eq", x, point))
+        body = (piece or pieces[curve.kinks.index(point)]).body
+        branches.append((point if wants_point else curve.at(body, point), all_of(bounded(where))))
         if not wants_point:
-            body = (piece or pieces[curve.kinks.index(point)]).body
             w.say("The value there is")
             w.show(make("eq", call(f, point), curve.at(body, point)), given=where)
     if possible[1:]:
         w.paragraph()
+    return piecewise([*branches[:-1], (branches[-1][0], TRUE)]) if branches[1:] else branches[0][0]
+
+
+def _as_minimum(w: Working, cases: Node) -> Node:
+    least = make("min", *(value for value, _ in branches_of(cases)))
+    return least if w.holds(make("eq", least, cases)) else cases
 
 
 def _in_piece(w: Working, curve: Curve, piece: Piece, point: Node) -> Facts | None:

@@ -1,13 +1,17 @@
 """Inequalities by derivatives, by a tangent of the logarithm, by convexity, by unrolling and by known bounds."""
 
+from itertools import pairwise
+
 from symverify.core import reasoning_rules as steps
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.parts import ascending, chained, outermost, replaced
+from symverify.core.proof import say
 from symverify.core.rules import Descent
 from symverify.prover import normal
 from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, le, need
 from symverify.syntax.tree import BINDERS, FUNCTIONS, ONE, ZERO, Facts, Node, make, num, ordered, substitute
 
@@ -77,7 +81,8 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
         w.say(f"This is {word}, so {{}} increases from {{}}.", h, zeros[0])
     else:
         times = {2: "twice", 3: "three times", 4: "four times"}[order]
-        w.say(f"The last is {word}. Also {{}}. Integrate {times} from {{}}.", listed(zeros), anchor)
+        w.say(f"The last of these is {'positive' if strict else 'never negative'}, and {{}}.", listed(zeros))
+        w.say(f"Integrating {times} from {{}} keeps the sign.", anchor)
     w.say("Hence {}, which is the claim.", make(sign, call(h, x), 0))
 
 
@@ -183,6 +188,30 @@ def unrolling(w: Working) -> None:
             w.chain(unrolled, le(decayed), eq(bound) if w.are_equal(decayed, bound) else le(bound))
         return
     raise Inapplicable
+
+
+def binomial_weights(w: Working) -> None:
+    """Sauer's argument: weight the first binomial coefficients, and complete the sum."""
+    total, bound = w.sides("le")
+    need(total.op == "sum" and total.args[0].op == "binomial" and total.args[0].args[1] == total.args[1])
+    (ways, i, low, d), m, u = total.args, total.args[0].args[0], w.unused("u", "x")
+    front, term = (m / d) ** d, w.product(ways, (d / m) ** i)
+    w.say(
+        "Since {}, each term may be multiplied by {}. Then complete the sum:",
+        make("ge", m / d, 1),
+        make("ge", (m / d) ** (d - i), 1),
+    )
+    closed = w.product(front, (1 + d / m) ** m)
+    need(w.holds(make("le", total, closed)) and w.holds(make("eq", make("sum", term, i, low, m), (1 + d / m) ** m)))
+    need(w.holds(make("ge", (m / d) ** (d - i), 1), make("le", i, d)))
+    sides = [total, total.with_args((w.product(ways, (m / d) ** (d - i)), i, low, d))]
+    sides += [w.product(front, make("sum", term, i, low, m)), closed]
+    links = (make(op, *pair) for op, pair in zip(("le", "le", "eq"), pairwise(sides), strict=True))
+    w.lines(Line(chained(*links), (say(""), say("add the missing terms"), say("binomial theorem"))))
+    need(w.holds(tangent := make("le", w.sum(ONE, u), make("exp", u))))
+    w.say("Now {} for every {}. At {} this gives", tangent, u, make("eq", u, d / m))
+    last = w.product(front, make("exp", d))
+    w.chain(closed, le(last), eq(bound) if w.are_equal(last, bound) else le(bound))
 
 
 def known_bounds(w: Working) -> None:

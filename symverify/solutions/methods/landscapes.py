@@ -118,7 +118,7 @@ def _gap(terrain: Terrain, infimum: Node, value: Node) -> None:
     _solution(w)
     with w.supposing(make("gt", eps, 0)):
         value = terrain.gap(eps, value)
-        w.lines(Line(make("eq", gap, value)))
+        w.lines(Line(make("eq", gap, value)), checked="zero" not in value.ops)
     if value.op == "piecewise" and any(branch == INFINITY for branch, _ in branches_of(value)):
         w.say("In the last case no point is that far away, and the infimum over the empty set is {}.", INFINITY)
     terrain.found_gap = gap

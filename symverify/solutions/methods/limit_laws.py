@@ -6,7 +6,9 @@ from symverify.core.algebra import canonical, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import outermost, replaced
+from symverify.elaboration.law_notation import statement_of
 from symverify.prover import normal
+from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
 from symverify.syntax.tree import ONE, ZERO, Node, make, substitute, sym
 
@@ -29,6 +31,16 @@ class Mean:
             self.name = make("index", self.w.unused(rf"\bar{{{letter}}}", r"\bar{Z}", r"\bar{W}"), self.n)
             self.w.say("Write {}.", self.w.define(self.name, self.term))
 
+    def work_out(self, *terms: Node) -> None:
+        """Their means, unless they are moments that are stated or that a named law has."""
+        entries = list(outermost(self.first, ("index",)))
+        is_plain = self.first.ops <= {"index", "sym", "num", "pow", "add", "neg", "mul"}
+        if not is_plain or any(map(statement_of, self.w.facts)):
+            for term in terms:
+                with self.w.optionally():
+                    need(entries)
+                    justify(self.w, make("E", term))
+
     def function_of(self, term: Node, u: Node) -> Node:
         """The term with u for the mean, in its written form where it can be kept."""
         written = {part: u for part in term.walk() if canonical(part) == canonical(self.term)}
@@ -41,6 +53,7 @@ class Mean:
         """Returns the variance of one term."""
         w, variance = self.w, self.w.value(make("Var", self.first))
         self.introduce()
+        self.work_out(self.first, self.first**2)
         w.say("The terms of {} are i.i.d., with", self.name)
         w.show(make("eq", make("E", self.first), self.mean), make("eq", make("Var", self.first), variance), stop=",")
         w.say("so by the central limit theorem")
@@ -80,6 +93,7 @@ def _converges(w: Working, statistic: Node, limit: Node, means: list[Mean], mode
     function, points = statistic, {}
     for mean in means:
         mean.introduce()
+        mean.work_out(mean.first)
         w.say("The terms of {} are i.i.d., with", mean.name)
         w.show(make("eq", make("E", mean.first), mean.mean), stop=",")
         w.say(f"so by the {'weak' if mode == 'p' else 'strong'} law of large numbers")

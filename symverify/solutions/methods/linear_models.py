@@ -198,9 +198,7 @@ def _squared_length(
         w.show(make("eq", mark.with_args((matrix,)), matrix), make("eq", matrix**2, matrix))
         size = Words(w).problem.sort_of(hat[0]).shape[-1]
         w.say(
-            "Its trace is found by moving a factor round:"
-            if matrix == name
-            else "The trace of {} is found by moving a factor round:",
+            "The trace is cyclic, so" if matrix == name else "The trace is cyclic, so {} has",
             *[name] * (matrix != name),
         )
         turned = make("trace", make("mul", *hat[1:], hat[0]))

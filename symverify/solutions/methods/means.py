@@ -4,10 +4,12 @@ from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law
 from symverify.core.parts import outermost, replaced
+from symverify.core.proof import Phrase
 from symverify.prover import normal
-from symverify.prover.calculus.closed import closed_form
+from symverify.solutions.displays import Line
 from symverify.solutions.methods.curves import kinks, resolved
-from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need
+from symverify.solutions.methods.integrals import evaluation, neat, value_of
+from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need, shown_chain
 from symverify.stats.customary import PHI
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, ordered, substitute
 
@@ -71,7 +73,7 @@ def by_density(
             part = resolved(w, body, where)
             integrand = _times(part if part == body else w.tidy(part, *where), density)
             integrals += [make("sum" if law.discrete else "integral", integrand, x, start, end)] * (part != ZERO)
-        values = [_evaluated(w, integral) for integral in integrals]
+        values = [value_of(w, integral) for integral in integrals]
     kind = "mass function" if law.discrete else "density"
     if again:
         w.say("Likewise")
@@ -81,8 +83,11 @@ def by_density(
     else:
         w.say(f"The {kind} of {{}} is {{}} on {{}}, so", variable, density, _support(low, high, law.discrete))
     total = make("add", *integrals) if integrals[1:] else integrals[0]
-    steps = _by_antiderivative(w, integrals[0]) if not integrals[1:] else [eq(make("add", *values))]
-    w.chain(name, eq(total), *steps, eq(value), given=given)
+    found = evaluation(w, total if cuts else neat(w, total))
+    steps = [neat(w, total)] * (not cuts) + list(found.sides if not cuts or total.size < 40 else ())
+    need(w.holds(make("eq", name, total), *given) and w.holds(make("eq", total, value), *given))
+    w.lines(Line(shown_chain(name, total, *steps, *[w.sum(*values)] * bool(values[1:]), value), given=given))
+    w.say("{}", found.remark if steps else Phrase())
 
 
 def _support(low: Node, high: Node, discrete: bool) -> Node:
@@ -95,25 +100,6 @@ def _times(one: Node, other: Node, style: str = "") -> Node:
     if ONE in (one, other) and not style:
         return other if one == ONE else one
     return Node("mul", (one, other) if style else (*factors(one), *factors(other)), style=style, span=(0, 0))
-
-
-def _evaluated(w: Working, integral: Node) -> Node:
-    found = closed_form(w.expanded(integral), w.scalar_facts())
-    if found is None:
-        raise Inapplicable
-    return w.tidy(found[0])
-
-
-def _by_antiderivative(w: Working, integral: Node) -> list[Link]:
-    """The integral with its constants in front and its powers joined, by the name of the standard one that it is."""
-    body, x, low, high = integral.args
-    parts = factors(canonical(normal.factor(body, w.region(make("gt", x, low)) if low == ZERO else w.region())))
-    moving = w.tidy(make("mul", 1, *(part for part in parts if x in part.free)))
-    constant = w.tidy(make("mul", 1, *(part for part in parts if x not in part.free)))
-    kernel = integral.with_args((moving, x, low, high))
-    if constant == ONE or integral.op == "sum" or "piecewise" in (value := _evaluated(w, kernel)).ops:
-        return []
-    return [eq(_times(constant, kernel)), eq(_times(constant, value, "cdot"))]
 
 
 def generating_function(w: Working) -> None:

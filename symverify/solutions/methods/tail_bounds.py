@@ -115,9 +115,9 @@ def chernoff(w: Working) -> None:
             mgf = make("E", make("exp", w.product(s, variable)))
             decay = make("exp", -w.product(s, level) if level.op != "neg" else w.product(s, level.args[0]))
             w.say("Use Chernoff's method" + " on the upper tail" * is_two_sided + ".")
-            w.say("For any {}, Markov's inequality for {} gives", make("gt", s, 0), mgf.args[0])
+            w.say("For any {}, Markov's inequality for {} gives", w.bounds(where)[0], mgf.args[0])
             raised = make("P", make("g" + event.op[1], mgf.args[0], make("exp", w.product(s, level))))
-            w.chain(one_tail, eq(raised), le(make("mul", decay, mgf)), given=where, if_finite=True)
+            w.chain(one_tail, eq(raised), le(w.product(decay, mgf)), given=where, if_finite=True)
             w.say(
                 "The moment generating function " + ("is" if links[-1].sign == links[0].sign == "eq" else "satisfies")
             )

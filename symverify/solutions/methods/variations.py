@@ -14,7 +14,7 @@ from symverify.core.proof import say
 from symverify.numeric.floats import approximate
 from symverify.prover import normal
 from symverify.prover.limits import infinite, limit
-from symverify.solutions.blocks import Grid
+from symverify.solutions.blocks import Directive, Grid
 from symverify.solutions.methods.curves import Curve
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
 from symverify.solutions.problems import roots
@@ -132,7 +132,7 @@ def tabulate(w: Working, f: Node, x: Node, found: Sequence[Stretch]) -> None:
         values = map(_in_a_cell, (stretch.start, stretch.end)[: 1 + bool(stretch.sign)])
         rows.append((say("{}", make("interval", stretch.low, stretch.high, name="()")), say(sign), say(trend, *values)))
     table = Grid(tuple(tuple(cell.map(w.wording.term) for cell in row) for row in rows))
-    w.blocks += [table, *roots(w.wording)]
+    w.blocks += [table, *(block for block in roots(w.wording) if not isinstance(block, Directive))]
 
 
 def _in_a_cell(value: Node) -> Node:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from symverify.budget import within
 from symverify.core.algebra import canonical, factors
 from symverify.core.named_laws import Law, law_of
-from symverify.core.parts import chained, free_in, subterms
+from symverify.core.parts import ascending, chained, free_in, outermost, subterms
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.elaboration.law_notation import statement_of
+from symverify.engine import computation
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand, prepare
 from symverify.prover import normal
@@ -25,9 +28,10 @@ from symverify.stats.customary import PHI, about_numbers, by_error_function, cus
 from symverify.stats.random.compute import compute
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import INFINITY, ONE, REALS, ZERO, Facts, Node, conjuncts, fresh, make, sym
+from symverify.syntax.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, sym
 
 _SECONDS_FOR_A_LINE = 2.0
+_CONNECTIVES = ("Hence", "Therefore", "So")
 
 
 class Inapplicable(Exception):
@@ -67,6 +71,8 @@ class Working:
         self.facts += tuple(need for fact in self.facts if fact.op == "sim" for need in _presupposed(fact))
         self.blocks: list[Block] = []
         self.wording = Wording((verdict.claim, *verdict.facts))
+        self.told: set[Node] = set()
+        self.is_concluded, self.inferences = False, 0
 
     def sides(self, *signs: str) -> tuple[Node, Node]:
         """Those of the claim, the smaller first if it is an inequality."""
@@ -83,6 +89,8 @@ class Working:
 
     def say(self, template: str, *terms: Node | Phrase) -> None:
         """A formula in a sentence is not checked, so the caller must have done that."""
+        if template == "Hence":
+            template, self.inferences = _CONNECTIVES[self.inferences % len(_CONNECTIVES)], self.inferences + 1
         parts = [term if isinstance(term, Phrase) else say("{}", term) for term in terms]
         phrase = Phrase(template.format(*(part.template for part in parts)), joined(parts).terms)
         self.blocks.append(Paragraph(phrase.map(self.wording.term)))
@@ -91,7 +99,9 @@ class Working:
         self.blocks.append(Paragraph(Phrase(), NEW))
 
     def unused(self, *names: str) -> Node:
-        taken = {part.name for part in subterms(self.claim, *self.facts) if part.op == "sym"}
+        """The letter in which a density is stated may be used again."""
+        facts = [node for fact in self.facts for node in (_parameters(fact) if statement_of(fact) else (fact,))]
+        taken = {part.name for part in subterms(self.claim, *facts) if part.op == "sym"}
         return next((sym(name) for name in names if name not in taken), fresh(names[0], self.claim, *self.facts))
 
     def define(self, name: Node, term: Node) -> Node:
@@ -100,6 +110,15 @@ class Working:
         self.facts += (definition,)
         self.blocks.append(Directive("assume", self.wording.term(definition)))
         return definition
+
+    def assume(self, *facts: Node) -> None:
+        self.facts += facts
+        self.blocks += [Directive("assume", fact) for fact in facts]
+
+    def conclude(self, name: Node, *values: Node) -> None:
+        """The answer, under a name of its own."""
+        self.lines(Line(shown_chain(name, *values)), checked=False)
+        self.is_concluded = True
 
     def state(self, definition: Node) -> None:
         self.lines(Line(definition))
@@ -166,8 +185,22 @@ class Working:
             raise Inapplicable
         return verdict
 
+    def derived(self, term: Node, *given: Node) -> Verdict:
+        """As `computed`, by a textbook's method where there is one."""
+        facts = tuple(fact for fact in self.facts if fact.op != "define" or fact.args[0].op != "call")
+        try:
+            verdict = within(_SECONDS_FOR_A_LINE, lambda: computation.compute(term, facts + conjuncts(*given)))
+        except InputError:
+            verdict = None
+        if verdict is None:
+            raise Inapplicable
+        return verdict
+
     def value(self, term: Node, *given: Node) -> Node:
-        verdict = self.computed(term, *given)
+        is_stated = any(map(statement_of, self.facts))
+        verdict = self.derived(term, *given) if is_stated else self.computed(term, *given)
+        if verdict.value is None and not is_stated:
+            verdict = self.derived(self.expanded(term), *given)
         if verdict.value is None or verdict.status != Status.PROVED:
             raise Inapplicable
         return self.tidy(verdict.value, *given)
@@ -204,30 +237,45 @@ class Working:
     ) -> None:
         self.lines(self.line(first, *links, given=given, if_finite=if_finite), stop=stop)
 
-    def lines(self, *lines: Line, stop: str = ".") -> None:
-        """Each must have come from `line` or `checked`, or else restate what has been proved."""
-        worded = (
-            Line(self.wording.term(line.formula), line.notes, bounded(c for c in line.given if REALS not in c.args))
-            for line in lines
-        )
-        self.blocks += display(*worded, stop=stop)
+    def lines(self, *lines: Line, stop: str = ".", checked: bool = True) -> None:
+        """Each must have come from `line` or `checked`, or else restate what has been proved.
+
+        Lines that are not to be `checked` when the page is read are equations to solve, or use a name for the answer.
+        """
+        worded = (Line(self.wording.term(line.formula), line.notes, self.bounds(line.given)) for line in lines)
+        shown = list(display(*worded, stop=stop))
+        self.blocks += shown if checked else [Directive("off"), *shown, Directive("on")]
+
+    def bounds(self, conditions: Iterable[Node]) -> Facts:
+        """As they are written after a formula: 0 < x < 1, or k in {0, 1, ...}."""
+        kept = [
+            self.wording.term(c) for c in conditions if c != TRUE and REALS not in c.args and INFINITY not in c.walk()
+        ]
+        for k in [c.args[0] for c in kept if c.args[1:] == (INTEGERS,)]:
+            pairs = [ascending(c) for c in kept if c.op in ("le", "ge")]
+            lows, highs = [a for a, b in pairs if b == k], [b for a, b in pairs if a == k]
+            if len(lows) == 1 and lows[0].op == "num" and not highs[1:]:
+                members = make("set", lows[0], canonical(lows[0] + 1), make("dots"), *highs)
+                kept = [make("in", k, members), *(c for c in kept if k not in c.args)]
+        return bounded(kept)
 
     @contextmanager
     def optionally(self) -> Iterator[None]:
         """What is written inside is left out if any of it fails."""
-        facts, length = self.facts, len(self.blocks)
+        facts, length, told = self.facts, len(self.blocks), set(self.told)
         try:
             yield
         except Inapplicable:
-            self.facts, self.blocks[length:] = facts, []
+            self.facts, self.blocks[length:], self.told = facts, [], told
 
     @contextmanager
-    def supposing(self, *given: Node) -> Iterator[None]:
+    def supposing(self, *given: Node, keeping: bool = False) -> Iterator[None]:
+        """With `keeping`, the definitions that are made inside outlast it."""
         facts, self.facts = self.facts, self.facts + conjuncts(*given)
         try:
             yield
         finally:
-            self.facts = facts
+            self.facts = facts + tuple(fact for fact in self.facts[len(facts) :] if keeping and fact.op == "define")
 
     def law(self, variable: Node) -> Law | None:
         """The named law of a variable, or of each member of the sample that it is in."""
@@ -243,6 +291,14 @@ def members(subject: Node, like: Node) -> tuple[Node, ...]:
     return (like,) if "dots" in subject.ops and like.op == "index" and parts[0].args[:1] == like.args[:1] else parts
 
 
+def _parameters(statement: Node) -> Facts:
+    """The symbols of a stated density, but for its arguments."""
+    points = (
+        part.args[1:] if part.op == "call" else part.args[0].args[1:] for part in outermost(statement, ("call", "P"))
+    )
+    return tuple(statement.free - free_in(*next(points, ())))
+
+
 def _presupposed(fact: Node) -> Facts:
     law = law_of(fact.args[1]) if fact.args[1].op == "law" and fact.args[0].op != "given" else None
     return () if law is None or law.node.name == "Normal" else tuple(c for c in law.valid if c.free)
@@ -252,6 +308,13 @@ def _is_reordered(one: Node, other: Node) -> bool:
     return (
         "transpose" not in one.ops and sorted(latex(one)) == sorted(latex(other)) and canonical(one) == canonical(other)
     )
+
+
+def shown_chain(*sides: Node) -> Node:
+    """a = b = c, without a side that would look like the next."""
+    kept = [a for a, b in pairwise(sides) if latex(a) != latex(b) and (a is sides[0] or not _is_reordered(a, b))]
+    links = [make("eq", *pair) for pair in pairwise((*(kept or sides[:1]), sides[-1]))]
+    return chained(*links) if links[1:] else links[0]
 
 
 def call(function: Node, point: Node, primes: int = 0) -> Node:

@@ -150,6 +150,12 @@ class Latex(Printer):
         name = latex_name(node.name)
         return Text(name, Level.POWER if "^" in name else Level.ATOM)
 
+    def _add(self, node: Node) -> Text:
+        if node.style != "bracket":
+            return super()._add(node)
+        (body, _, high), low = node.args[0].args, node.args[1].args[0].args[2]
+        return Text(rf"\left[{self(body)}\right]_{{{SMALL(low)}}}^{{{SMALL(high)}}}", Level.POWER)
+
     def _mul(self, node: Node) -> Text:
         parts = self.factors(node)
         return Text("".join(parts), min(Level.PRODUCT, max(Level.OPEN, self.last_level(node))))

@@ -1,0 +1,161 @@
+"""A density as its author or its law writes it, and its logarithm and kernel with that shape kept."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symverify.calculation.recognition import cells_of
+from symverify.calculation.stated_laws import Factor, Model, read
+from symverify.calculation.worksheet import Obstacle
+from symverify.core.algebra import canonical, terms
+from symverify.core.named_laws import POINT, Law, law_of
+from symverify.solutions.methods.working import Inapplicable, Working, need
+from symverify.syntax.tree import EULER, ONE, ZERO, Facts, Node, make, num
+
+
+class Density(NamedTuple):
+    """Or the masses, at `x`, where they are not zero."""
+
+    x: Node
+    formula: Node
+    support: Facts
+    discrete: bool
+    law: Law | None
+
+    @property
+    def word(self) -> str:
+        return "mass function" if self.discrete else "density"
+
+
+def model_of(w: Working) -> Model:
+    try:
+        return read(w.verdict.facts)
+    except Obstacle:
+        raise Inapplicable from None
+
+
+def density(w: Working, variable: Node, x: Node) -> Density:
+    """Of a variable, of a term of a sample, or of a named law."""
+    if variable.op == "law":
+        law = law_of(variable.map(w.tidy))
+        if law is None:
+            raise Inapplicable
+        return _of(Factor((POINT,), cells_of(law, POINT), law.discrete, law), x)
+    model = model_of(w)
+    samples = (sample.one for sample in model.samples if sample.head in (variable, *variable.args[:1]))
+    factor = model.factor_of(variable) or next(samples, None)
+    if factor is None:
+        raise Inapplicable
+    return _of(factor, x)
+
+
+def _of(factor: Factor, x: Node) -> Density:
+    need(len(factor.cells) == 1 == len(factor.names))
+    cell = factor.renamed({factor.names[0]: x}).cells[0]
+    return Density(x, without_units(cell.weight), cell.conditions, factor.discrete, factor.law)
+
+
+def without_units(term: Node) -> Node:
+    """Without the zeros, ones and double fractions that putting values in a formula leaves."""
+    term = term.map(without_units)
+    if term.op == "add" and len(kept := [part for part in term.args if part not in (ZERO, -ZERO)]) < len(term.args):
+        return Working.sum(*kept)
+    if term.op == "mul" and ONE in term.args:
+        return Working.product(*term.args)
+    if term.op in ("pow", "div") and term.args[1] == ONE:
+        return term.args[0]
+    if term.op == "mul" and len(term.args) > 1 and term.args[-1].op == "div" and term.args[-1].args[0] == ONE:
+        return Working.product(*term.args[:-1]) / term.args[-1].args[1]
+    if term.op == "div" and term.args[0].op == "exp" and term.args[1].op == "sqrt":
+        return Working.product(1 / term.args[1], term.args[0])
+    if term.op == "div" and term.args[1].op == "div":
+        return Working.product(term.args[1].args[1], term.args[0]) / term.args[1].args[0]
+    return term
+
+
+def powers(term: Node, exponent: Node = ONE) -> Iterator[tuple[Node, Node]]:
+    """Each factor as a base and its exponent, with the bases as they are written."""
+    if term.op == "mul":
+        yield from (pair for part in term.args for pair in powers(part, exponent))
+    elif term.op == "div":
+        yield from (*powers(term.args[0], exponent), *powers(term.args[1], -exponent))
+    elif term.op == "sqrt":
+        yield term.args[0], exponent / 2
+    elif term.op == "pow":
+        yield term.args[0], exponent * term.args[1]
+    elif term != ONE:
+        yield term, exponent
+
+
+def logarithm(w: Working, formula: Node, x: Node, *given: Node) -> dict[Node, Node]:
+    """As the weight of each function of x in it. The function 1 comes first."""
+    weights: dict[Node, Node] = {ONE: ZERO}
+    for base, exponent in powers(formula):
+        inner = [(base.args[0], exponent)] if base.op == "exp" else [(exponent, make("log", base))]
+        if base == EULER:
+            inner = [(exponent, ONE)]
+        for first, second in inner:
+            for part in (own for term in _terms(first, x) for own in [term * second]):
+                pairs = [(b, canonical(e)) for b, e in _signed(part)]
+                moving = w.product(*(b if e == ONE else b**e for b, e in pairs if x in b.free | e.free))
+                fixed = make("mul", 1, *(b**e for b, e in pairs if x not in b.free | e.free))
+                weights[moving] = weights.get(moving, ZERO) + fixed
+    found = {function: w.tidy(weight, *given) for function, weight in weights.items()}
+    need(w.are_equal(make("log", formula), combination(w, found), *given))
+    return {function: weight for function, weight in found.items() if weight != ZERO}
+
+
+def _terms(term: Node, x: Node) -> Sequence[Node]:
+    """A sum is taken apart if it has x in it."""
+    if term.op == "add" and x in term.free:
+        return [own for part in term.args for own in _terms(part, x)]
+    if term.op in ("neg", "mul") and x in term.free:
+        place = next(k for k, part in enumerate(term.args) if x in part.free)
+        return [
+            term.with_args((*term.args[:place], own, *term.args[place + 1 :])) for own in _terms(term.args[place], x)
+        ]
+    return [term]
+
+
+def _signed(term: Node) -> Iterator[tuple[Node, Node]]:
+    for base, exponent in powers(term):
+        if base.op == "neg":
+            yield from ((num(-1), exponent), *((b, e * exponent) for b, e in _signed(base.args[0])))
+        else:
+            yield base, exponent
+
+
+def combination(w: Working, weights: dict[Node, Node], dotted: bool = False) -> Node:
+    """The sum of each function times its weight."""
+    parts: list[Node] = []
+    for function, weight in weights.items():
+        if function == ONE:
+            parts += terms(weight)
+            continue
+        is_negative = (
+            weight.op == "neg"
+            or weight.value < 0
+            or (weight.op == "add" and all(part.op == "neg" for part in weight.args))
+        )
+        size = w.tidy(canonical(-weight)) if is_negative else weight
+        if size.op == "div" and function.op not in ("sum", "log") and "div" not in function.ops:
+            part = w.product(size.args[0], function) / size.args[1]
+        elif dotted and size != ONE and size.op != "log":
+            part = Node("mul", (size, function), style="cdot", span=(0, 0))
+        else:
+            part = w.product(*((function, size) if size.op == "log" and function.op != "log" else (size, function)))
+        parts.append(-part if is_negative else part)
+    return w.sum(*sorted(parts, key=lambda part: part is not next((p for p in parts if p.op != "neg"), None)))
+
+
+def kernel(w: Working, formula: Node, x: Node) -> Node:
+    """The factors that depend on x."""
+    parts = []
+    for base, exponent in powers(formula):
+        if x in base.free | exponent.free:
+            power = w.tidy(exponent)
+            parts.append(
+                base if power == ONE else make("exp", w.tidy(power * base.args[0])) if base.op == "exp" else base**power
+            )
+    return w.product(*parts)
