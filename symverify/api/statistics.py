@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -14,6 +15,7 @@ from symverify.api.setting import Setting
 from symverify.core import named_laws as laws
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
+from symverify.elaboration.spaces import sizes
 from symverify.engine.questions import compute as computed
 from symverify.stats.random import estimators, likelihood
 from symverify.stats.random.description import VARIABLE, Description, size_of
@@ -29,7 +31,10 @@ def compute(term: object, assuming: object = (), timeout: float = 5) -> Result:
     setting, (node,) = Setting(timeout).read(term, assuming=assuming)
     if is_formula(node):
         raise InputError("compute() takes a term; use check() for a claim")
-    return setting.ask(computed, node)
+    result = setting.ask(computed, node)
+    return replace(
+        result, arrays=tuple(f for f in setting.facts if f.op == "in" and f.args[0].op == "sym" and sizes(f.args[1]))
+    )
 
 
 class Law:

@@ -24,7 +24,20 @@ from symverify.elaboration.running_subscripts import listed
 from symverify.prover.calculus.ranges import Range
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod
-from symverify.syntax.tree import INFINITY, ONE, TRUE, Facts, Node, all_of, any_of, conjuncts, is_formula, make, sym
+from symverify.syntax.tree import (
+    INFINITY,
+    ONE,
+    TRUE,
+    Facts,
+    Node,
+    all_of,
+    any_of,
+    conjuncts,
+    is_formula,
+    make,
+    substitute,
+    sym,
+)
 
 
 class Evidence(NamedTuple):
@@ -216,6 +229,25 @@ def distribution(term: Node, evidence: Evidence, model: Model, work: Worksheet, 
         own.show("kernel" if rule is rules.BayesRule else "named law", make("sim", subject, law.law.node))
     work.add(own.conclude(rule(name), own.lines[-1].statement if own.lines else TRUE))
     return law
+
+
+def independence(first: Node, second: Node, model: Model, work: Worksheet) -> Node:
+    """A formula that holds exactly if the law of the first term, given the second, is its own law."""
+    alone = distribution(first, Evidence(), model, work)
+
+    def compare(seen: Evidence, own: Worksheet) -> Node:
+        law = distribution(first, seen, model, own)
+        same = (
+            own.knowing(*a.over.facts).equal(substitute(b.formula, {law.x: alone.x}), a.formula)
+            and own.equal(a.over.low, b.over.low)
+            and own.equal(a.over.high, b.over.high)
+            for a, b in zip(alone.pieces, law.pieces, strict=False)
+        )
+        if (law.discrete, len(law.pieces)) != (alone.discrete, len(alone.pieces)) or not all(same):
+            raise Obstacle("the law of {} was not shown to be the same given {}", first, second)
+        return TRUE
+
+    return observing(make("given", first, second), [second], model, work, compare)
 
 
 def _law_of(atom: Node, model: Model) -> Factor:

@@ -41,7 +41,8 @@ def first_of(work: Worksheet, *attempts: Callable[[Worksheet], list[Node]]) -> l
             continue
         work.take(own)
         return values
-    raise next((failure for failure in failures if isinstance(failure, Unsettled)), failures[0])
+    hopeful = (f for f in failures if isinstance(f, Unsettled) or (isinstance(f, Obstacle) and f.needs is not None))
+    raise next(hopeful, failures[0])
 
 
 def moment(node: Node, model: Model, work: Worksheet, label: Node | None = None) -> Node:
@@ -69,7 +70,8 @@ def _by_rules(node: Node, model: Model, work: Worksheet) -> Node:
     facts = (*model.statements, *work.facts, *[make("constant", make("tuple", *constants))] * bool(constants))
     found = share(1 / 2, lambda: compute(node, facts))
     if found is None or found.value is None or found.proof is None or has_operator(found.value):
-        raise Obstacle("no closed form was found for {}", node)
+        needs = None if found is None or has_operator(found.undefined or ONE) else found.undefined
+        raise Obstacle("no closed form was found for {}", node, needs=needs)
     work.require(*(fact for fact in found.facts if fact not in facts))
     work.add(found.proof)
     return found.value
@@ -132,15 +134,23 @@ def means(written: Sequence[Node], seen: Evidence, model: Model, work: Worksheet
         size = normalizer(whole, seen, inside)
         return [integral(whole, term, label, inside, size) for term, label in zip(terms, labels, strict=True)]
 
+    def by_own_law(own: Worksheet) -> list[Node]:
+        first = next(term for term in terms if model.atoms(term))
+        plain = [replaced(term, {first: POINT}) for term in terms]
+        if first.op == "indicator" or first in atoms or model.atoms(*plain):
+            raise NoMethod
+        law = distribution(first, seen, model, own, *terms)
+        return [mean(law, first, term, label, own, seen) for term, label in zip(terms, labels, strict=True)]
+
     def by_linearity(own: Worksheet) -> list[Node]:
         return [_by_linearity(term, label, model, own) for term, label in zip(terms, labels, strict=True)]
 
     factor = model.factor_of(atoms[0]) if atoms else None
     is_marginal = not seen.written and factor is not None and bool(factor.parents or factor.names[1:])
-    attempts = [by_one_law] * (len(atoms) == 1 and not is_marginal) + [by_joint_law]
+    attempts = [by_one_law] * (len(atoms) == 1 and not is_marginal) + [by_joint_law] + [by_own_law] * bool(atoms)
     if not seen.written and (atoms[1:] or atoms[0].op == "sum"):
         is_joint = len({model.factor_of(atom) for atom in atoms}) == 1 and factor is not None
-        attempts.insert(len(attempts) if is_joint else 0, by_linearity)
+        attempts.insert(len(attempts) - 1 if is_joint else 0, by_linearity)
     return first_of(work, *attempts)
 
 

@@ -8,14 +8,14 @@ from itertools import combinations, pairwise, product
 from symverify.calculation.iterated_integrals import Cell, stages
 from symverify.calculation.joint_densities import Joint, density_name, dummy
 from symverify.calculation.recognition import cells_of, named
-from symverify.calculation.sample_terms import ancestry, rank_of, summand_of
+from symverify.calculation.sample_terms import ancestry, rank_of, summand_of, support_of
 from symverify.calculation.stated_laws import Factor, Model, Sample
 from symverify.calculation.worksheet import Obstacle, Worksheet, chain
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, mul
-from symverify.core.named_laws import POINT
-from symverify.core.parts import counting, free_in, replaced
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, substitute, sym
+from symverify.core.named_laws import POINT, Law, law_of
+from symverify.core.parts import bundled, counting, free_in, replaced
+from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, all_of, make, substitute, sym
 
 
 def joint(names: Sequence[Node], model: Model, work: Worksheet, taken: Iterable[Node] = ()) -> Joint:
@@ -75,9 +75,50 @@ def _of_statistics(atoms: list[Node], sample: Sample, model: Model, work: Worksh
     inside = work.knowing(*ancestry(model, one.parents))
     if all(ranks) and sample.size != INFINITY:
         return _of_order_statistics(atoms, sample, model, inside)
+    sums, entries = ([atom for atom in atoms if (atom.op == "sum") == kind] for kind in (True, False))
+    if one.law is not None and one.law.node.name == "Normal" and len(sums) == len(atoms) == 2:
+        return _of_normal_sums(sorted(sums, key=lambda atom: atom.size), one.law, sample, inside)
+    if len(sums) == 1 and entries and not any(ranks):
+        return _with_the_rest(entries, sums[0], sample, model, inside)
     if atoms[1:] or atoms[0].op != "sum":
         raise Obstacle("the joint law of {} was not found", make("tuple", *atoms))
     return _of_sum(atoms[0], sample, model, inside)
+
+
+def _of_normal_sums(sums: list[Node], law: Law, sample: Sample, work: Worksheet) -> Factor:
+    """By Cochran's theorem, the joint law of the sum and the sum of squares."""
+    (first, second), n, (mean, variance) = sums, sums[0].args[3], law.node.args
+    if [summand_of(atom, sample) for atom in sums] != [POINT, canonical(POINT**2)] or second.args[3] != n:
+        raise Obstacle("the joint law of {} was not found", make("tuple", *sums))
+    work.require(make("ge", n, 2))
+    squares = (second - first**2 / n) / variance
+    parts = {first: make("law", n * mean, n * variance, name="Normal"), squares: make("law", n - 1, name="ChiSquared")}
+    (a,), (b,) = (cells_of(law_of(own) or law, term) for term, own in parts.items())
+    work.show("normal sample", all_of(make("sim", *pair) for pair in parts.items()))
+    cell = Cell((make("gt", second, first**2 / n),), a.weight * b.weight / variance)
+    return Factor((first, second), (cell,), False, None, sample.one.parents)
+
+
+def _with_the_rest(entries: list[Node], whole: Node, sample: Sample, model: Model, work: Worksheet) -> Factor:
+    """The law of some terms together with the sum: what is left of the sum is independent of them."""
+    size, summand = whole.args[3], summand_of(whole, sample)
+    work.require(*(make("le", entry.args[1], size) for entry in entries), make("gt", size, len(entries)))
+    own = _of_statistics(entries, sample, model, work)
+    left = whole.with_args([*whole.args[:3], canonical(size - len(entries))])
+    rest = _of_sum(left, sample, model, work.blank())
+    value = whole - make("add", 0, *(substitute(summand, {POINT: entry}) for entry in entries))
+    if rest.discrete != own.discrete or rest.law is None:
+        raise Obstacle("the joint law of {} was not found", make("tuple", *entries, whole))
+    work.show("rest of the sum", make("sim", canonical(value), work.tidy(rest.law.node)), bundled(entries))
+    counts = (make("in", whole, INTEGERS),) * rest.discrete
+    others = [
+        Cell((*counts, *(c for c in cell.conditions if c.op != "in")), cell.weight)
+        for cell in rest.renamed({left: value}).cells
+    ]
+    if rest.discrete and not work.knowing(support_of(own)).holds(make("in", value - whole, INTEGERS)):
+        raise Obstacle("the joint law of {} was not found", make("tuple", *entries, whole))
+    cells = (Cell(a.conditions + b.conditions, a.weight * b.weight) for a, b in product(own.cells, others))
+    return Factor((*entries, whole), tuple(cells), own.discrete, None, own.parents)
 
 
 def _single(sample: Sample, x: Node) -> Joint:
@@ -87,15 +128,17 @@ def _single(sample: Sample, x: Node) -> Joint:
 
 def _of_sum(atom: Node, sample: Sample, model: Model, work: Worksheet) -> Factor:
     summand, law = summand_of(atom, sample), sample.one.law
-    if summand != POINT or law is None:
-        x, t = sym("@u"), sym("@v")
-        pieces = _single(sample, x).with_variable(summand, t, work).marginal(t, work)
-        law = named([piece for piece, _ in pieces], work)
+    x, t, sign = sym("@u"), sym("@v"), 1
+    for sign in (1, -1) if summand != POINT or law is None else ():
+        changed = _single(sample, x).with_variable(canonical(sign * summand), t, work.blank())
+        if (law := named([piece for piece, _ in changed.marginal(t, work.blank())], work)) is not None:
+            break
     if law is None or (whole := law.total(atom.args[3])) is None:
         raise Obstacle("the law of {} was not found", atom)
     each = substitute(summand, {POINT: make("index", sample.head, atom.args[1])})
-    work.show("sum of copies", make("sim", atom, work.tidy(whole.node)), each, law.node)
-    return Factor((atom,), cells_of(whole, atom), whole.discrete, whole, sample.one.parents)
+    signed, each = (atom, each) if sign > 0 else (-atom, -each)
+    work.show("sum of copies", make("sim", signed, work.tidy(whole.node)), each, law.node)
+    return Factor((atom,), cells_of(whole, signed), whole.discrete, whole if sign > 0 else None, sample.one.parents)
 
 
 def _of_order_statistics(atoms: list[Node], sample: Sample, model: Model, work: Worksheet) -> Factor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from symverify.calculation.conditioning import Distribution, Evidence, distribution
-from symverify.calculation.expected_values import mean_by_terms
+from symverify.calculation.expected_values import mean_by_terms, moment
 from symverify.calculation.isolation import settled
 from symverify.calculation.iterated_integrals import Cell, Piece, as_term, stages, total
 from symverify.calculation.joint_densities import density_name, dummy
@@ -37,7 +37,7 @@ def quantile(node: Node, term: Node, level: Node | None, seen: Evidence, model: 
     own.require(make("gt", p, 0), make("lt", p, 1))
     law = distribution(term, seen, model, own, p)
     try:
-        value = _solved_quantile(law, model.label(term), p, seen, own.apart(law.x), is_median=level is None)
+        value = _solved_quantile(law, term, p, seen, model, own.apart(law.x), is_median=level is None)
     except NoMethod as failure:
         formula = law.law.formula("quantile") if law.law else None
         if law.law is None or formula is None or isinstance(failure, Unsettled):
@@ -49,9 +49,9 @@ def quantile(node: Node, term: Node, level: Node | None, seen: Evidence, model: 
 
 
 def _solved_quantile(
-    law: Distribution, name: Node, p: Node, seen: Evidence, work: Worksheet, *, is_median: bool
+    law: Distribution, term: Node, p: Node, seen: Evidence, model: Model, work: Worksheet, *, is_median: bool
 ) -> Node:
-    x, before = law.x, ZERO
+    x, before, name = law.x, ZERO, model.label(term)
     u = dummy(ONE, {x, *p.free, *as_term(law.pieces).free})
     for place, (over, formula) in enumerate(law.pieces, 1):
         after = work.tidy(before + work.closed(over.operator(formula))) if law.pieces[place:] else ONE
@@ -60,9 +60,14 @@ def _solved_quantile(
             continue
         inside = work.apart(u).under(*over.facts)
         part = over._replace(x=u, high=x).operator(substitute(formula, {x: u}))
-        steps = stages(part if before == ZERO else before + part, inside)
+        try:
+            steps = stages(part if before == ZERO else before + part, inside)
+        except Obstacle:
+            steps = [moment(seen.of("P", make("le", term, x)), model, inside.blank())]
         inside.show("cdf", chain(seen.of("P", make("le", name, x)), *steps))
-        found = settled((*over.facts, make("ge", steps[-1], p)), x, work, discrete=law.discrete)
+        found = settled(
+            (*over.facts, make("ge" if law.discrete else "gt", steps[-1], p)), x, work, discrete=law.discrete
+        )
         if found[1:] or (not found and not work.equal(p, after)):
             break
         value = work.tidy(found[0].low.value if found else over.high)
@@ -81,7 +86,9 @@ def mode(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) 
     own = work.blank()
     law = distribution(term, seen, model, own)
     x, inside, value = law.x, own.apart(law.x), None
-    if len(law.pieces) == 1 and not law.discrete:
+    if law.discrete:
+        value = _likeliest(law, inside)
+    elif len(law.pieces) == 1:
         with suppress(Obstacle):
             over, formula = law.pieces[0]
             inside.knowing(*over.facts).require(make("gt", formula, 0))
@@ -90,12 +97,30 @@ def mode(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) 
             inside.under(*over.facts).show("log-density", make("eq", name, logarithm))
             value = best_point(logarithm, x, tuple(map(made_weak, over.facts)), inside, name=name, has_limits=True)
     if value is None:
-        if law.discrete:
-            raise Obstacle("there is no method for the mode of a discrete law")
         branches = [part for over, formula in law.pieces for part in (formula, all_of(map(made_weak, over.facts)))]
         value = extremum(make("argmax", make("piecewise", *branches, 0, TRUE), x, TRUE), Model(), inside)
     work.add(own.conclude(rules.Mode(model.label(term)), make("eq", node, value)))
     return value
+
+
+def _likeliest(law: Distribution, work: Worksheet) -> Node:
+    """The masses rise up to one point and fall after it."""
+    (over, mass), x = law.pieces[0], law.x
+    steps = work.knowing(*over.between(over.low, over.high if infinite(over.high) else over.high - 1).facts)
+    if law.pieces[1:] or not work.knowing(*over.facts).holds(make("gt", mass, 0)):
+        raise Obstacle("the masses are not one positive formula")
+    ratio, inner = steps.tidy(substitute(mass, {x: x + 1}) / mass), steps.facts[len(work.facts) :]
+    rising, falling = (settled((*inner, make(op, ratio, 1)), x, work, discrete=True) for op in ("gt", "lt"))
+    top = work.tidy(falling[0].low.value) if falling else over.high
+    last = canonical(rising[0].high.value + 1) if rising else over.low
+    if rising[1:] or falling[1:] or infinite(top) or not work.holds(make("eq", top, last)):
+        raise Obstacle("the mode was not shown to be unique")
+    if (rising and not work.equal(rising[0].low.value, over.low)) or (
+        falling and not work.equal(falling[0].high.value, over.high if infinite(over.high) else over.high - 1)
+    ):
+        raise Obstacle("the mode was not shown to be unique")
+    work.under(*inner).show("ratio of masses", make("iff", make("gt", ratio, 1), make("lt", x, top)), ratio)
+    return top
 
 
 def entropy(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) -> Node:

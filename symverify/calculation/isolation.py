@@ -24,6 +24,9 @@ _INCREASING: dict[str, tuple[str, Node | None, Node | None]] = {
     "tan": ("atan", None, None),
     "erf": ("erfinv", -ONE, ONE),
     "tanh": ("atanh", -ONE, ONE),
+    "asin": ("sin", -PI / 2, PI / 2),
+    "sin": ("asin", -ONE, ONE),
+    "sinh": ("asinh", None, None),
 }
 _MOST_STEPS = 60
 
@@ -217,7 +220,11 @@ def _inverted(term: Node, op: str, value: Node, x: Node, work: Worksheet) -> lis
         return [(make(op, x, value),)]
     inner = term.args[0] if term.args else term
     if term.op in _INCREASING and len(term.args) == 1:
-        if term.op == "tan" and not work.holds(all_of([make("gt", inner, -PI / 2), make("lt", inner, PI / 2)])):
+        if term.op in ("sin", "tan") and not work.holds(
+            all_of([make("gt", inner, -PI / 2), make("lt", inner, PI / 2)])
+        ):
+            return None
+        if term.op == "asin" and not work.holds(make("lt", inner**2, 1)):
             return None
         name, low, high = _INCREASING[term.op]
         inside = tuple(make(side, value, end) for side, end in (("gt", low), ("lt", high)) if end is not None)

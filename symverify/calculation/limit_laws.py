@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from symverify.calculation.conditioning import Evidence, distribution
-from symverify.calculation.expected_values import means
+from symverify.calculation.expected_values import means, moment
+from symverify.calculation.generating_functions import named_by_transform, transform
 from symverify.calculation.iterated_integrals import Piece, summed
 from symverify.calculation.recognition import density_of, named
 from symverify.calculation.sample_terms import standard_form, summand_of
@@ -18,12 +20,15 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import slack
 from symverify.core.named_laws import POINT
-from symverify.core.parts import bundled, counting, free_in, made_strict, replaced
+from symverify.core.parts import INEQUALITIES, bundled, counting, free_in, made_strict, replaced
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal import factor
-from symverify.syntax.tree import INFINITY, ZERO, Node, fresh, make, substitute, sym
+from symverify.prover.provisos import NoMethod
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
 
 _STEP = sym("@h")
+# A size from which a condition on it has to hold, and the radius of a neighbourhood of 0.
+_LARGE, _NEAR = 1000, ONE / 1000
 
 
 class _Averages(NamedTuple):
@@ -45,9 +50,15 @@ def growing_size(term: Node, model: Model, work: Worksheet) -> Node:
     if len(sizes) != 1:
         raise Obstacle("it is not clear which symbol tends to infinity")
     (n,) = sizes
-    large = work.apart(n).knowing(*counting(n), make("ge", n, 1000))
+    large = work.apart(n).knowing(*counting(n), make("ge", n, _LARGE))
     valid = [condition for law in model.laws if law.law for condition in law.law.valid]
-    if not all(fact in valid or large.holds(fact) for fact in work.facts if n in fact.free):
+
+    def is_eventual(fact: Node) -> bool:
+        with suppress(NoMethod):
+            return fact.op in INEQUALITIES and _at_infinity(slack(fact), n, work) == INFINITY
+        return False
+
+    if not all(fact in valid or large.holds(fact) or is_eventual(fact) for fact in work.facts if n in fact.free):
         raise Obstacle("the hypotheses tie {} to other symbols", n)
     return n
 
@@ -77,7 +88,7 @@ def _averages(term: Node, n: Node, scale: Node, model: Model, work: Worksheet) -
         parts = factor(substitute(slack(condition), {n: _STEP**-2}), small.facts)
         moving = [part for part in (parts.args if parts.op == "mul" else (parts,)) if part.free & {*letters}]
         work.require(*(found.there(make("ne", part, 0)) for part in moving))
-        small.require(substitute(condition, {n: _STEP**-2, **dict(zip(letters, found.centres, strict=True))}))
+        small.blank().require(substitute(condition, {n: _STEP**-2, **dict(zip(letters, found.centres, strict=True))}))
     return found
 
 
@@ -134,6 +145,44 @@ def delta_method(term: Node, n: Node, model: Model, work: Worksheet) -> Node:
     return law
 
 
+def _at_infinity(node: Node, n: Node, work: Worksheet) -> Node:
+    found = limit(node, n, INFINITY, "", (*work.apart(n).facts, *counting(n))) if n in node.free else None
+    if n in node.free and found is None:
+        raise Obstacle("the limit of {} was not found", node)
+    return node if found is None else canonical(found.value)
+
+
+def limit_in_mean_square(term: Node, model: Model, work: Worksheet) -> Node:
+    """The limit of the means, if the variances tend to 0. By Chebyshev's inequality it is that in probability."""
+    own, n = work.blank(), growing_size(term, model, work)
+    own = own.knowing(make("ge", n, _LARGE))
+    mean, variance = (moment(make(op, term), model, own) for op in ("E", "Var"))
+    value = _at_infinity(mean, n, own)
+    if infinite(value) or _at_infinity(variance, n, own) != ZERO:
+        raise Obstacle("the mean and the variance of {} do not settle", term)
+    for formula, end in ((mean, value), (variance, ZERO)):
+        own.show("value", make("eq", make("limit", formula, n, INFINITY), end))
+    work.add(own.conclude(rules.MeanSquare(term), make("to", term, value, name="p")))
+    return value
+
+
+def limit_of_transforms(term: Node, n: Node, model: Model, work: Worksheet) -> Node:
+    """Generating functions that tend, near 0, to that of a law give laws that tend to it."""
+    own = work.blank()
+    t, found, exponent, needs = transform(term, model, own)
+    near = own.apart(n).knowing(make("lt", make("abs", t), _NEAR))
+    # Each condition has to hold for all large n, and for all t in one neighbourhood of 0.
+    for margin in (_at_infinity(slack(need), n, near) for need in needs):
+        if margin != INFINITY and (infinite(margin) or not near.holds(make("gt", margin, 0))):
+            raise Obstacle("the generating functions of {} do not exist near 0", term)
+    if infinite(exponent := _at_infinity(exponent, n, near)):
+        raise Obstacle("the generating functions of {} have no limit", term)
+    law = named_by_transform(exponent, t, own.apart(n)).node
+    own.show("limit of transform", make("eq", make("limit", found, n, INFINITY), make("exp", exponent)), law)
+    work.add(own.conclude(rules.LimitOfTransforms(term), make("to", term, law, name="d")))
+    return law
+
+
 def limit_of_densities(term: Node, n: Node, model: Model, work: Worksheet) -> Node:
     """By Scheffé's theorem: densities that tend to a density give laws that tend to its law."""
     own = work.blank()
@@ -141,10 +190,7 @@ def limit_of_densities(term: Node, n: Node, model: Model, work: Worksheet) -> No
     constants = own.apart(n, law.x)
 
     def at_infinity(node: Node, *facts: Node) -> Node:
-        found = limit(node, n, INFINITY, "", (*constants.facts, *counting(n), *facts)) if n in node.free else None
-        if n in node.free and found is None:
-            raise Obstacle("the limit of {} was not found", node)
-        return node if found is None else canonical(found.value)
+        return _at_infinity(node, n, constants.knowing(*facts))
 
     if len(law.pieces) != 1:
         raise Obstacle("the density of {} is not one formula", term)

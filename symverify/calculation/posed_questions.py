@@ -8,8 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from symverify.calculation import limit_laws
-from symverify.calculation.conditioning import Distribution, Evidence, distribution, observing
+from symverify.calculation.conditioning import Distribution, Evidence, independence, observing
+from symverify.calculation.expected_values import first_of
 from symverify.calculation.functionals import as_law
+from symverify.calculation.generating_functions import law_of_term
 from symverify.calculation.proper_laws import require_proper, total_mass
 from symverify.calculation.recognition import density_of
 from symverify.calculation.sample_terms import Numbers, ancestry, rank_of, standard_form
@@ -21,7 +23,17 @@ from symverify.core.algebra import canonical, factors
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, involves_infinity
 from symverify.core.named_laws import POINT, law_of
-from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, bound_in, free_in, in_range, outermost, replaced, subterms
+from symverify.core.parts import (
+    ARITHMETIC,
+    INDEX_LETTERS,
+    bound_in,
+    free_in,
+    in_range,
+    made_strict,
+    outermost,
+    replaced,
+    subterms,
+)
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, conditional, proved, undecided
@@ -59,7 +71,7 @@ Decider = Callable[[Node, Facts], Verdict]
 _EXPLICIT = (
     ARITHMETIC | COMPARISONS | CONNECTIVES | {"piecewise", "indicator", "in", "notin", "index", "set", "interval"}
 )
-_JUMPS = frozenset({"piecewise", "indicator", "sign", "floor", "ceil"})
+_JUMPS = frozenset({"sign", "floor", "ceil", "mod"})
 _RANGES = COMPARISONS | {"interval", "neg"}
 _SMALL_SIZES = (2, 3, 5)
 
@@ -82,7 +94,16 @@ def _undescribed(node: Node, facts: Facts, model: Model) -> frozenset[Node]:
     stated = [make("random", name) for factor in model.factors if factor.law is None for name in factor.names]
     defining = [fact for fact in facts if fact.op in ("eq", "define") and fact.args[0] in model.definitions]
     others = tuple(fact for fact in facts if statement_of(fact) is None and fact not in defining)
-    problem = elaborate(replaced(probe, model.definitions), (*stated, *others))
+    estimates = [part for part in subterms(node) if part.op == "call" and part.args[0].name in OF_A_MODEL]
+    probe = replaced(replaced(probe, model.definitions), dict.fromkeys(estimates, ONE))
+    # What is conditioned on counts as random, but the size of a sample is not.
+    sums = {
+        part: make("index", s.head, 1) for part in probe.walk() if part.op == "sum" and (s := model.sample_of(part))
+    }
+    probe = replaced(
+        probe, {part: entry for part, entry in sums.items() if part.args[0].free <= {*part.bound, *model.letters}}
+    )
+    problem = elaborate(probe, (*stated, *others))
     if problem.has_arrays:
         raise Obstacle("terms with vectors or matrices are not computed")
     return problem.roles.letters - model.letters - bound_in(node)
@@ -258,19 +279,26 @@ def _reduced(claim: Node, evaluator: Evaluator, work: Worksheet) -> Node:
         term, target = evaluator.random_term(claim.args[0], work), evaluator.value(claim.args[1], work)
         if model.atoms(target) or limit_laws.growing_size(term, model, work) in target.free:
             raise Obstacle("the limit {} is not a constant", target)
-        return make("eq", limit_laws.limit_in_probability(term, model, work), target)
+        methods = [limit_laws.limit_in_probability, *[limit_laws.limit_in_mean_square] * (claim.name == "p")]
+        found = first_of(work, *(lambda own, method=method: [method(term, model, own)] for method in methods))[0]
+        return make("eq", found, target)
     if claim.op == "to" and claim.name == "d" and claim.args[1].op == "law":
         found, stated = evaluator.limit_law(claim.args[0], work), claim.args[1].map(lambda x: evaluator.value(x, work))
         moves = model.atoms(stated) or limit_laws.growing_size(claim.args[0], model, work) in stated.free
         if moves or (found.name, len(found.args)) != (stated.name, len(stated.args)):
             raise Obstacle("the limit is {}, which was not compared with {}", found, stated)
         return all_of(map(partial(make, "eq"), found.args, stated.args))
+    if claim.op == "propto":
+        return _proportional(claim, evaluator, work)
+    if claim.op == "indep" and len(claim.args) == 2 and claim.ops.isdisjoint(("given", "tuple")):
+        first, second = (evaluator.random_term(side, work) for side in claim.args)
+        return independence(first, second, model, work)
     if claim.op == "sim" and not claim.name:
         (term,), given = split_given((evaluator.random_term(claim.args[0], work),))
         stated = claim.args[1].map(lambda x: evaluator.value(x, work))
 
         def compare(seen: Evidence, own: Worksheet) -> Node:
-            return _has_law(distribution(term, seen, model, own, stated), stated, own)
+            return _has_law(law_of_term(term, seen, model, own, stated), stated, own)
 
         if (
             "tuple" in term.ops
@@ -289,6 +317,19 @@ def _reduced(claim: Node, evaluator: Evaluator, work: Worksheet) -> Node:
     if value.op == "eq" and value.args[0].op == value.args[1].op and value.args[0].op in ("matrix", "tuple"):
         return _entrywise(*value.args)
     return value
+
+
+def _proportional(claim: Node, evaluator: Evaluator, work: Worksheet) -> Node:
+    """A density is a multiple of the other side, as a function of its point, on the range that the hypotheses give."""
+    density = claim.args[0]
+    points = split_given(density.args[1:])[0] if density.op == "call" and head_of(density)[0] in "fp" else ()
+    if len(points) != 1 or (x := points[0]).op != "sym" or not head_of(density)[1]:
+        raise Obstacle("it is not clear what varies in {}", claim)
+    left, right = (evaluator.value(side, work) for side in claim.args)
+    y = fresh(x.name, left, right, *work.facts)
+    there = all_of(substitute(fact, {x: y}) for fact in work.facts if x in fact.free)
+    same = make("eq", left * substitute(right, {x: y}), substitute(left, {x: y}) * right)
+    return make("and", make("ne", right, 0), make("implies", there, same))
 
 
 def _entrywise(left: Node, right: Node) -> Node:
@@ -326,7 +367,7 @@ def _refuted(claim: Node, rest: Node, setting: Setting, first: Verdict, decide: 
     model, work = setting.model, setting.work
     is_random = bool(rest.free & model.letters)
     open_ = undecided("it comes to {}, and no counterexample was found that is sure to occur", rest)
-    if is_random and (claim.op not in ("eq", "le", "ge", "sim") or _jumps(rest, model)):
+    if is_random and (claim.op not in ("eq", "le", "ge", "sim", "propto") or _jumps(rest, model)):
         return open_
     verdict = first
     if is_random or work.generic:
@@ -352,6 +393,13 @@ def _jumps(node: Node, model: Model) -> bool:
     atoms = [x for x in model.letters if any(not law.discrete and x in free_in(*law.names) for law in model.factors)]
     atoms += [sample.head for sample in model.samples if not sample.one.discrete]
     return any(part.op in _JUMPS and not part.free.isdisjoint(atoms) for part in node.walk())
+
+
+def _off_the_seams(node: Node, moving: frozenset[Node]) -> Iterator[Node]:
+    """That no comparison in a case distinction is a tie, so that the same case holds near the point."""
+    for part in (part for part in node.walk() if part.op in ("piecewise", "indicator")):
+        tests = (test for arg in part.args for test in arg.walk() if test.op in COMPARISONS)
+        yield from (make("ne", *test.args) for test in tests if test.free & moving)
 
 
 def _instances(rest: Node, setting: Setting) -> Iterator[tuple[Node, Facts]]:
@@ -383,6 +431,9 @@ def _instances(rest: Node, setting: Setting) -> Iterator[tuple[Node, Facts]]:
         ]
         for factor in factors:
             facts.append(any_of(all_of([*cell.conditions, make("gt", cell.weight, 0)]) for cell in factor.cells))
+        drawn = free_in(*(x for factor in factors if not factor.discrete for x in factor.names))
+        facts += (made_strict(condition) for condition in conditions(node) if condition.free & drawn)
+        facts += _off_the_seams(node, drawn)
         yield node, (*facts, *(make("eq", *pair) for pair in counts.items()))
 
 

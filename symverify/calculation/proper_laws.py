@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, product
 
 from symverify.calculation.iterated_integrals import Cell, is_null, smooth_cells, total
 from symverify.calculation.joint_densities import dummy
@@ -10,8 +10,11 @@ from symverify.calculation.sample_terms import ancestry
 from symverify.calculation.stated_laws import Factor, Model
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.named_laws import POINT
+from symverify.core.parts import made_strict
 from symverify.prover.prove import prove
-from symverify.syntax.tree import ONE, Node, all_of, make
+from symverify.syntax.tree import ONE, TRUE, Node, all_of, fresh, make
+
+_MOST_VALUES = 6
 
 
 def require_proper(model: Model, work: Worksheet) -> None:
@@ -28,12 +31,30 @@ def require_proper(model: Model, work: Worksheet) -> None:
         if factor.law is not None:
             inside.require(*factor.law.valid)
         elif factor in model.factors:
-            steps = total_mass(factor, model, inside)
-            if not inside.equal(steps[-1], ONE):
-                raise Obstacle(
-                    "the law of {} has the total {}, which was not shown to be 1", factor.names[0], steps[-1]
-                )
-            _require_positive(_in_letters(factor, model), inside)
+            for case in product(*(_values(parent, model) for parent in factor.parents)):
+                _require_law(factor, model, inside.knowing(*case))
+
+
+def _values(name: Node, model: Model) -> list[Node]:
+    """Cases for a variable that has a few values, since the law may be given for each apart."""
+    factor = model.factor_of(name)
+    atoms = factor.law.atoms if factor and factor.law else ()
+    if factor and not atoms and all(cell.conditions and cell.conditions[-1].op == "eq" for cell in factor.cells):
+        return [cell.conditions[-1] for cell in factor.cells]
+    return [make("eq", name, value) for value, _ in atoms] if 0 < len(atoms) <= _MOST_VALUES else [TRUE]
+
+
+def _require_law(factor: Factor, model: Model, work: Worksheet) -> None:
+    steps, plain = total_mass(factor, model, work), _in_letters(factor, model)
+    if not work.equal(steps[-1], ONE):
+        raise Obstacle("the law of {} has the total {}, which was not shown to be 1", factor.names[0], steps[-1])
+    _require_positive(plain, work)
+    x, u = plain.names[0], fresh("u", *plain.formulas, *work.facts)
+    for cell in plain.cumulative:
+        inside = work.apart(x).knowing(*map(made_strict, cell.conditions))
+        below = [part for own in plain.cells for part in own.where({x: u}).restricted(make("le", u, x))]
+        if not inside.equal(total(below, [u], frozenset(), inside)[-1], cell.weight):
+            raise Obstacle("{} was not shown to be a distribution function with a density", cell.weight)
 
 
 def _ancestors(name: Node, model: Model, seen: tuple[Node, ...] = ()) -> frozenset[Node]:

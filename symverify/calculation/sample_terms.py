@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from symverify.calculation.stated_laws import Factor, Model, Sample
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import add, canonical, mul
-from symverify.core.domain import conditions
+from symverify.core.derivative import derivative
+from symverify.core.domain import conditions, smoothness
 from symverify.core.named_laws import POINT
 from symverify.core.parts import counting, replaced
 from symverify.elaboration.sample_notation import with_samples_spelt_out
@@ -76,7 +78,7 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
     if node.op in ("opaque", "max_over", "min_over", "sum_over"):
         node = with_samples_spelt_out(node, tuple(model.statements))[0]
     if node.op in ("max_over", "min_over"):
-        return _extreme(node, model)
+        return _extreme(node, model, work)
     if node.op == "product" and (sample := model.sample_of(Node("sum", node.args))):
         if within(sample, model, work).holds(make("gt", summand_of(node, sample), 0)):
             return make("exp", standard_form(make("sum", make("log", node.args[0]), *node.args[1:]), model, work))
@@ -94,14 +96,28 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
     return add(*[mul(c, size if m == ONE else total_of(sample, m, size)) for m, c in parts.items()])
 
 
-def _extreme(node: Node, model: Model) -> Node:
+def _extreme(node: Node, model: Model, work: Worksheet) -> Node:
+    """A monotone function of the observations is largest at one end of them, and so is a convex one."""
     body, i, condition = node.args
-    sample, over = model.sample_of(body), standard(make("sum_over", body, i, condition))
-    if sample is None or body != make("index", sample.head, i) or over.op != "sum":
+    over = standard(make("sum_over", body, i, condition))
+    sample = model.sample_of(over) if over.op == "sum" else None
+    if sample is None or i in (each := summand_of(over, sample)).free or model.atoms(each):
         raise Obstacle("there is no method for {}", node)
     if tuple(map(canonical, over.args[2:])) != (ONE, sample.size):
         raise Obstacle("{} is not taken over the whole sample", node)
-    return order_statistic(sample, ONE if node.op == "min_over" else sample.size)
+    least, largest = (substitute(each, {POINT: order_statistic(sample, rank)}) for rank in (ONE, sample.size))
+    inside, slope = within(sample, model, work), derivative(each, POINT)
+    if len(sample.one.cells) == 1 or each == POINT:
+        for op, value in (
+            (("ge", largest), ("le", least)) if node.op == "max_over" else (("ge", least), ("le", largest))
+        ):
+            # Between two values of a discrete law the function has to be smooth too.
+            between = replace(inside, facts=tuple(f for f in inside.facts if f != make("in", POINT, INTEGERS)))
+            if all(map(between.holds, (*smoothness(each, POINT), make(op, slope, 0)))):
+                return value
+    if node.op == "max_over" and each.op == "abs" and POINT not in canonical(derivative(each.args[0], POINT)).free:
+        return make("max", least, largest)
+    raise Obstacle("there is no method for {}", node)
 
 
 class Numbers:
@@ -153,10 +169,15 @@ class Numbers:
                 if op := next((op for op in ops if inside.holds(make(op, summand, end))), None):
                     yield make(op, term, canonical(size * end))
         if rank_of(term) == sample.size and (least := order_statistic(sample, ONE)) in self.symbols:
-            has_no_ties = not sample.one.discrete and self.work.holds(make("ge", sample.size, 2))
-            yield make("gt" if has_no_ties else "ge", term, least)
+            yield make("gt" if self._has_no_ties(sample, sample.size) else "ge", term, least)
         if is_sum and (squares := total_of(sample, canonical(summand**2), size)) in self.symbols:
-            yield make("ge", size * squares, term**2)
+            yield make("gt" if self._has_no_ties(sample, size) and summand == POINT else "ge", size * squares, term**2)
+        for rank, op in ((ONE, "g"), (sample.size, "l")) if is_sum and (summand, size) == (POINT, sample.size) else ():
+            if (end := order_statistic(sample, rank)) in self.symbols:
+                yield make(op + ("t" if self._has_no_ties(sample, size) else "e"), term, size * end)
+
+    def _has_no_ties(self, sample: Sample, size: Node) -> bool:
+        return not sample.one.discrete and self.work.holds(make("ge", size, 2))
 
 
 def _ends(one: Factor) -> list[Node]:

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symverify.calculation.iterated_integrals import Cell
+from symverify.calculation.iterated_integrals import Cell, smooth_cells
 from symverify.calculation.recognition import cells_of
-from symverify.calculation.worksheet import Obstacle
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import canonical
+from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
 from symverify.core.named_laws import POINT, Law, law_of
 from symverify.core.parts import INDEX_LETTERS, coordinates, counting, free_in, replaced
 from symverify.elaboration.law_notation import Statement, is_variable, split_given, statement_of
 from symverify.elaboration.running_subscripts import listed
-from symverify.syntax.tree import INFINITY, INTEGERS, ONE, TRUE, Facts, Node, all_of, make, sym
+from symverify.syntax.tree import INFINITY, INTEGERS, ONE, TRUE, ZERO, Facts, Node, all_of, make, sym
 
 _CONDITIONAL_INDEPENDENCE = r"#1 \perp {#2}"
 
@@ -28,14 +29,21 @@ class Factor(NamedTuple):
     discrete: bool
     law: Law | None = None
     parents: tuple[Node, ...] = ()
+    # Where a distribution function was stated, its formulas.
+    cumulative: tuple[Cell, ...] = ()
 
     def renamed(self, names: dict[Node, Node]) -> Factor:
         def change(node: Node) -> Node:
             return replaced(node, names)
 
-        cells = tuple(Cell(tuple(map(change, cell.conditions)), change(cell.weight)) for cell in self.cells)
+        cells, cumulative = (
+            tuple(Cell(tuple(map(change, cell.conditions)), change(cell.weight)) for cell in own)
+            for own in (self.cells, self.cumulative)
+        )
         law = self.law and law_of(change(self.law.node))
-        return Factor(tuple(map(change, self.names)), cells, self.discrete, law, tuple(map(change, self.parents)))
+        return Factor(
+            tuple(map(change, self.names)), cells, self.discrete, law, tuple(map(change, self.parents)), cumulative
+        )
 
     @property
     def formulas(self) -> list[Node]:
@@ -85,7 +93,8 @@ class Model:
 
     @property
     def letters(self) -> frozenset[Node]:
-        return free_in(*(name for law in self.factors for name in law.names), *(s.head for s in self.samples))
+        heads = (name.args[0] if name.args else name for law in self.factors for name in law.names)
+        return frozenset((*heads, *(sample.head for sample in self.samples)))
 
     def sample_of(self, node: Node) -> Sample | None:
         """The sample of which this is an entry, an order statistic or a sum."""
@@ -124,7 +133,10 @@ def read(facts: Facts) -> Model:
         model.factors.append(_stated([found for found in stated.values() if found.names == names], facts))
     copies = sorted((fact for fact in facts if fact.op == "sim"), key=lambda fact: fact.args[1].op != "law")
     lists = [fact for fact in facts if fact.op in ("iid", "indep") and len(fact.args) == 1]
-    for fact in copies:
+    labelled = [fact for fact in copies if _is_at_a_value(fact)]
+    for subject in dict.fromkeys(fact.args[0].args[0] for fact in labelled):
+        model.factors.append(_by_values([fact for fact in labelled if fact.args[0].args[0] == subject], model))
+    for fact in (fact for fact in copies if fact not in labelled):
         _declare(model, fact, lists)
     for fact in facts:
         if fact.op == "constant":
@@ -172,17 +184,47 @@ def _stated(pieces: list[Statement], facts: Facts) -> Factor:
     discrete = any(piece.kind == "P" or INTEGERS in elementary(piece.support or TRUE).walk() for piece in pieces)
     for piece in pieces:
         letters = [x for x in piece.points if x.op == "sym"]
-        if piece.kind == "F" or len({*letters}) < len(letters) or dict(piece.given).keys() != dict(first.given).keys():
+        is_mixed = (piece.kind == "F") != (first.kind == "F") or (piece.kind == "F" and (discrete or piece.names[1:]))
+        if is_mixed or len({*letters}) < len(letters) or dict(piece.given).keys() != dict(first.given).keys():
             raise Obstacle("the law of {} was not understood", first.names[0])
         nearby = (fact for fact in facts if fact.op != "sim" and _is_pointwise(fact) and fact.free & {*letters})
         support = elementary(piece.support or (TRUE if "piecewise" in piece.formula.ops else all_of(nearby)))
         pairs = list(zip(piece.names, piece.points, strict=True))
-        fixed = [make("eq", name, x) for name, x in pairs if x.op != "sym"]
+        fixed = [make("eq", name, x) for name, x in (*piece.given, *pairs) if x.op != "sym"]
         is_whole = discrete and all(canonical(x).value.denominator == 1 for x in piece.points)
         whole = tuple(make("in", name, INTEGERS) for name in piece.names if is_whole)
         names = {x: name for name, x in (*pairs, *piece.given) if x.op == "sym"}
         cells += Cell(whole, replaced(piece.formula, names)).restricted(all_of([replaced(support, names), *fixed]))
-    return Factor(first.names, tuple(cells), discrete, None, tuple(name for name, _ in first.given))
+    factor = Factor(first.names, tuple(cells), discrete, None, tuple(name for name, _ in first.given))
+    return _differentiated(factor) if first.kind == "F" else factor
+
+
+def _differentiated(factor: Factor) -> Factor:
+    """That the derivative gives the distribution function back is shown with the other conditions on a law."""
+    (x,), work = factor.names, Worksheet(())
+    cumulative = tuple(part for cell in factor.cells for part in smooth_cells(cell, [x], work))
+    cells = [cell._replace(weight=canonical(derivative(cell.weight, x))) for cell in cumulative]
+    return factor._replace(cells=tuple(cell for cell in cells if cell.weight != ZERO), cumulative=cumulative)
+
+
+def _by_values(facts: list[Node], model: Model) -> Factor:
+    """From X | Y = 0 ~ ... and X | Y = 1 ~ ..., the one law of X given Y."""
+    cells, kinds = list[Cell](), set[tuple[Node, Node, bool]]()
+    for fact in facts:
+        (x,), (condition,) = split_given(fact.args[:1])
+        if (law := law_of(fact.args[1])) is None or not is_variable(x):
+            raise Obstacle("{} was not understood", fact)
+        cells += [cell._replace(conditions=(condition, *cell.conditions)) for cell in cells_of(law, x)]
+        kinds.add((x, condition.args[0], law.discrete))
+        model.rest += law.valid
+    if len(kinds) > 1:
+        raise Obstacle("the laws of {} are not of one kind", x)
+    return Factor((x,), tuple(cells), law.discrete if law else False, None, (condition.args[0],))
+
+
+def _is_at_a_value(fact: Node) -> bool:
+    given = split_given(fact.args[:1])[1] if fact.op == "sim" and not fact.name else ()
+    return len(given) == 1 and given[0].op == "eq" and canonical(given[0].args[1]).op == "num"
 
 
 def _declare(model: Model, fact: Node, lists: list[Node]) -> None:

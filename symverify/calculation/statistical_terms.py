@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from symverify.calculation import functionals, limit_laws, point_estimates
-from symverify.calculation.conditioning import Evidence, conditioned, distribution, observing
+from symverify.calculation.conditioning import Evidence, conditioned, observing
 from symverify.calculation.expected_values import first_of, moment
+from symverify.calculation.generating_functions import law_of_term
 from symverify.calculation.iterated_integrals import as_term, total
 from symverify.calculation.joint_densities import density_name, dummy, value_at
 from symverify.calculation.proper_laws import require_proper
@@ -103,7 +104,10 @@ class Evaluator:
         points, values = split_given(arguments)
         if len(points) != len(subjects) or len(values) not in (0, len(given)) or free_in(*points) & model.letters:
             raise Obstacle("{} was not understood", node)
-        given = tuple(make("eq", *pair) for pair in zip(given, values, strict=True)) if values else given
+        if any(value != name and value.free & model.letters for name, value in zip(given, values, strict=False)):
+            raise Obstacle("{} was not understood", node)
+        if values:
+            given = tuple(x if x == y else make("eq", x, y) for x, y in zip(given, values, strict=True))
         return self._at_point(
             node, "quantile" if node.op == "opaque" and kind == "F" else kind, subjects, points, given, work
         )
@@ -134,7 +138,7 @@ class Evaluator:
 
         def density(seen: Evidence, own: Worksheet) -> Node:
             if not pairs[1:]:
-                return own.tidy(value_at(distribution(term, seen, model, own).pieces, point, own))
+                return own.tidy(value_at(law_of_term(term, seen, model, own).pieces, point, own))
             whole, inside = conditioned([], Evidence(values=tuple(pairs)), model, own)
             steps = total(whole.cells, whole.variables, whole.discrete, inside)
             own.show("joint density", chain(node, *steps))
@@ -166,7 +170,7 @@ class Evaluator:
                 return functionals.quantile(name, term, None, seen, model, own)
             if kind != "Law":
                 return (functionals.entropy if kind == "H" else functionals.mode)(name, term, seen, model, own)
-            law = distribution(term, seen, model, own)
+            law = law_of_term(term, seen, model, own)
             return (
                 law.law.node
                 if law.law
@@ -184,7 +188,7 @@ class Evaluator:
     def limit_law(self, term: Node, work: Worksheet) -> Node:
         term = self.random_term(term, work)
         n = limit_laws.growing_size(term, self.model, work)
-        methods = (limit_laws.delta_method, limit_laws.limit_of_densities)
+        methods = (limit_laws.delta_method, limit_laws.limit_of_densities, limit_laws.limit_of_transforms)
         return first_of(work, *(lambda own, method=method: [method(term, n, self.model, own)] for method in methods))[0]
 
     def _limit(self, node: Node, work: Worksheet) -> Node:

@@ -45,6 +45,10 @@ class Convolution(Method):
     pass
 
 
+class GeneratingFunction(Method):
+    pass
+
+
 class OrderStatistic(Method):
     pass
 
@@ -97,6 +101,10 @@ class LeastInteger(Method):
     pass
 
 
+class Chernoff(Method):
+    """A bound from the moment generating function. The last premise compares it with the bound that is claimed."""
+
+
 class DeltaMethod(Method):
     @property
     def cites(self) -> str:
@@ -107,6 +115,18 @@ class LargeNumbers(Method):
     @property
     def cites(self) -> str:
         return "the law of large numbers"
+
+
+class MeanSquare(Method):
+    @property
+    def cites(self) -> str:
+        return "Chebyshev's inequality"
+
+
+class LimitOfTransforms(Method):
+    @property
+    def cites(self) -> str:
+        return "the continuity theorem"
 
 
 class LimitOfDistributions(Method):

@@ -7,6 +7,7 @@ from symverify.core.parts import INDEX_LETTERS, bound_in, free_in, outermost, su
 from symverify.core.proof import Phrase, say
 from symverify.elaboration.array_readings import Reading
 from symverify.elaboration.array_terms import SCALAR, SEMIDEFINITE, has, shape, transposed
+from symverify.elaboration.law_notation import INVERSE
 from symverify.elaboration.named_events import named_events
 from symverify.elaboration.randomness import Roles, is_estimate
 from symverify.elaboration.spaces import is_cardinal
@@ -209,6 +210,8 @@ def with_normal_cdf(node: Node) -> Node:
     """With Phi as the distribution function of the standard normal law."""
     node = node.map(with_normal_cdf) if PHI in node.free else node
     is_cdf = node.op == "call" and node.args[0] == PHI and len(node.args) == 2
+    if node.name == INVERSE and node.args[0] == PHI:
+        return make("sqrt", 2) * make("erfinv", 2 * node.args[1] - 1)
     return (1 + make("erf", node.args[1] / make("sqrt", 2))) / 2 if is_cdf else node
 
 

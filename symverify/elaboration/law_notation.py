@@ -46,7 +46,9 @@ def split_given(items: tuple[Node, ...]) -> tuple[tuple[Node, ...], tuple[Node, 
 
 
 def is_variable(node: Node) -> bool:
-    return node.op == "sym" or (node.op == "index" and len(node.args) == 2 and node.args[1].op == "num")
+    """X, X_1, or the X_n of a sequence of laws."""
+    place = node.args[1] if node.op == "index" and len(node.args) == 2 else None
+    return node.op == "sym" or (place is not None and (place.op == "num" or place == sym("n")))
 
 
 def statement_of(fact: Node) -> Statement | None:
@@ -70,7 +72,7 @@ def statement_of(fact: Node) -> Statement | None:
         kind, names, points = "P", tuple(part.args[0] for part in parts), tuple(part.args[1] for part in parts)
         given = tuple((part.args[0], part.args[1]) if part.args else (part, part) for part in sources)
     is_plain = all(map(is_variable, (*names, *(name for name, _ in given))))
-    is_plain &= all(x.op == "sym" for _, x in given)
+    is_plain &= all(x.op == "sym" or canonical(x).op == "num" for _, x in given)
     is_plain &= all(x.op == "sym" or (kind == "P" and canonical(x).op == "num") for x in points)
     return Statement(kind, names, points, given, equation.args[1], support) if is_plain else None
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from symverify.core.parts import free_in, subterms
+from symverify.core.algebra import canonical
+from symverify.core.parts import INEQUALITIES, ascending, free_in, subterms
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, proved
 from symverify.elaboration.law_notation import is_statistical_term, statement_of
 from symverify.elaboration.symbols import has_operator
-from symverify.elaboration.typed_problem import other_convention
+from symverify.elaboration.typed_problem import elaborate, other_convention
 from symverify.engine.prepare import prepare
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import Facts, Node, conjuncts, make
+from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make
+
+Decider = Callable[[Node, Facts], Verdict]
 
 
 def _described(facts: Facts) -> frozenset[Node]:
@@ -41,6 +44,26 @@ def needs_calculation(node: Node, facts: Facts) -> bool:
     return any(densities) or any(is_statistical_term(part, letters) and part.args[0] not in own for part in terms)
 
 
+def by_generating_function(claim: Node, facts: Facts, decide: Decider) -> Verdict | None:
+    """A proof of a bound of the kind that Chernoff's method gives. That the hypotheses can hold is left open."""
+    is_bound = claim.op in INEQUALITIES and any(side.op in ("P", "E", "call") for side in claim.args)
+    if not (is_bound or (claim.name == "sub-Gaussian" and claim.args[1:])) or not facts:
+        return None
+    problem = elaborate(*prepare(claim, facts))
+    shape = canonical(make("tuple", problem.claim, *(fact for fact in problem.facts if fact.op in INEQUALITIES)))
+    is_exponential = not shape.ops.isdisjoint(("exp", "log", "property")) or any(
+        part.op == "pow" and part.args[1].free for part in shape.walk()
+    )
+    small, large = ascending(problem.claim) if problem.claim.op in INEQUALITIES else (TRUE, TRUE)
+    is_bound = small.op in ("P", "E") or large.op == "P" or problem.claim.op == "property"
+    if not is_exponential or not is_bound or problem.has_arrays or problem.doubt is not None:
+        return None
+    from symverify.calculation.chernoff_bounds import proof_of
+
+    proof = proof_of(problem, decide)
+    return None if proof is None else proved(replace(proof, statement=claim))
+
+
 def _prepared(node: Node, facts: Facts) -> tuple[Node, Facts]:
     """With the definitions put in, but for densities and for names of random variables, which the lines use."""
     facts = conjuncts(*facts)
@@ -54,7 +77,7 @@ def _prepared(node: Node, facts: Facts) -> tuple[Node, Facts]:
     return prepare(node, tuple(make("eq", *f.args) if f.op == "define" and is_kept(f) else f for f in facts))
 
 
-def judged(claim: Node, facts: Facts, decide: Callable[[Node, Facts], Verdict]) -> Verdict:
+def judged(claim: Node, facts: Facts, decide: Decider) -> Verdict:
     from symverify.calculation.posed_questions import judge
 
     prepared = _prepared(claim, facts)
@@ -71,7 +94,7 @@ def judged(claim: Node, facts: Facts, decide: Callable[[Node, Facts], Verdict]) 
     return replace(verdict, claim=claim, facts=facts, proof=proof)
 
 
-def calculated(term: Node, facts: Facts, decide: Callable[[Node, Facts], Verdict]) -> Verdict:
+def calculated(term: Node, facts: Facts, decide: Decider) -> Verdict:
     from symverify.calculation.posed_questions import compute
 
     plain, hypotheses = _prepared(term, facts)

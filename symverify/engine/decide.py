@@ -11,10 +11,11 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.elaboration.typed_problem import TypedProblem, elaborate, in_one_dimension
 from symverify.elaboration.variation import boundary_cases
-from symverify.engine.calculated import has_laws, judged, needs_calculation
+from symverify.engine.calculated import by_generating_function, has_laws, judged, needs_calculation
 from symverify.engine.model_checks import NO_MODEL, ModelChecks
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.engine.reasoned import reasoned
+from symverify.engine.special_cases import in_special_cases
 from symverify.engine.theories import ELEMENTARY, by_theories, is_plain, is_statistical, suits_models
 from symverify.prover.consistency import Example, example
 from symverify.stats import rates
@@ -31,6 +32,17 @@ _WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems 
 
 def decide(claim: Node, facts: Facts = ()) -> Verdict:
     """Raises InputError if the claim is no statement, or the hypotheses contradict each other."""
+    bound = share(0.4, lambda: by_generating_function(claim, facts, by_theory))
+    if bound is not None and (bound := vetted(bound, claim, facts)).decided:
+        return replace(bound, claim=claim, facts=facts)
+    verdict = _by_laws_or_rules(claim, facts)
+    if verdict.status != Status.UNDECIDED or verdict.undefined is not None:
+        return verdict
+    found = share(0.8, lambda: in_special_cases(claim, facts, by_theory))
+    return verdict if found is None else replace(found, claim=claim, facts=facts)
+
+
+def _by_laws_or_rules(claim: Node, facts: Facts) -> Verdict:
     if not is_formula(claim) or not (has_laws(claim, facts) or needs_calculation(claim, facts)):
         return _by_rules(claim, facts)
     if needs_calculation(claim, facts) or (claim.op == "sim" and not elaborate(claim, facts).has_arrays):

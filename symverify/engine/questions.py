@@ -5,10 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.budget import remaining, share
+from symverify.core.method_rules import Calculation
+from symverify.core.parts import free_in, subterms
+from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import Facts, Node
+from symverify.syntax.tree import Facts, Node, make
 
 # The part of the work that is left which the checker may use.
 _CHECKER_SHARE = 0.9
@@ -43,7 +46,35 @@ def with_check(question: Callable[..., Verdict], *args: object) -> Verdict:
 def decide(claim: Node, facts: Facts) -> Verdict:
     from symverify.engine import decide
 
-    return decide.decide(claim, facts)
+    plain = _with_normal_cdf(claim, facts)
+    verdict = decide.decide(*plain)
+    return verdict if plain == (claim, facts) else _as_posed(verdict, claim, facts)
+
+
+def _as_posed(verdict: Verdict, claim: Node, facts: Facts) -> Verdict:
+    proof = verdict.proof
+    if proof is not None and verdict.status == Status.PROVED:
+        proof = (
+            by(Calculation(claim), claim, proof)
+            if not isinstance(proof.rule, Calculation)
+            else replace(proof, statement=claim)
+        )
+    return replace(verdict, claim=claim, facts=facts, proof=proof)
+
+
+def _with_normal_cdf(node: Node, facts: Facts) -> tuple[Node, Facts]:
+    """In a question of its own, unlike a note, a Phi that nothing describes is the normal distribution function."""
+    from symverify.elaboration.customary_names import PHI, with_normal_cdf
+    from symverify.engine.prepare import connected
+
+    # Beside a normal law, a Phi in the claim alone is read so anyway.
+    if PHI not in free_in(*facts) and any(part.name == "Normal" for part in subterms(*connected(node.free, facts))):
+        return node, facts
+    spelt = with_normal_cdf(node), tuple(map(with_normal_cdf, facts))
+    is_described = any(f.op in ("define", "forall") and PHI in f.args[0].free for f in facts) or PHI in free_in(
+        *spelt[1]
+    )
+    return (node, facts) if is_described or PHI in spelt[0].free else spelt
 
 
 def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Verdict | None:
@@ -61,7 +92,12 @@ def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Ve
 def compute(term: Node, facts: Facts) -> Verdict:
     from symverify.engine import computation
 
-    return computation.compute(term, facts)
+    plain = _with_normal_cdf(term, facts)
+    verdict = computation.compute(*plain)
+    if plain == (term, facts) or verdict.claim is None or verdict.claim.op != "eq":
+        return verdict
+    added = (fact for fact in verdict.facts if fact not in plain[1])
+    return _as_posed(verdict, make("eq", term, verdict.claim.args[1]), (*facts, *added))
 
 
 def decide_alike(claim: Node, facts: Facts, others: tuple[tuple[str, Node, Facts], ...]) -> Verdict:

@@ -13,7 +13,7 @@ from symverify.stats.errors import Uncovered
 from symverify.stats.matrices.entries import Entries
 from symverify.stats.matrices.problem import Problem, problem_of
 from symverify.stats.matrices.prove import Prover
-from symverify.syntax.tree import EXTREMA, Facts, all_of, conjuncts
+from symverify.syntax.tree import EXTREMA, Facts, Node, all_of, conjuncts
 
 _NO_PROOF = undecided("No proof was found, and no counterexample among small matrices.")
 
@@ -51,6 +51,18 @@ def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
         return verdicts[0]
     reason = say("A convex quadratic is least where its gradient vanishes. Put that point in, and multiply out.")
     return proved(Proof("stationary point", claim, reason, rests_on="; ".join(proof.cited)))
+
+
+def proposed_value(problem: TypedProblem) -> Node | None:
+    """The normal form of the left side of the claim, which is an equation."""
+    if len(problem.readings) != 1 or problem.readings[0].merged or problem.misfit is not None:
+        return None
+    try:
+        typed = problem_of(problem, problem.readings[0])
+        value = Prover(typed).normal_form(typed.claim.args[0]) if typed.claim.op == "eq" else None
+    except Uncovered:
+        return None
+    return None if value is None or is_internal(value) else value
 
 
 def _decide(typed: TypedProblem, reading: Reading, thorough: bool) -> Verdict:

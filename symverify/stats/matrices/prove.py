@@ -91,6 +91,10 @@ class Prover:
         proofs = (self._goal(goal, thorough) for goal in goals)
         return next(proofs) if len(goals) == 1 else of_each_part(written(self.problem.claim), proofs)
 
+    def normal_form(self, term: Node) -> Node:
+        """As a person would write it. Only a proof says that it is the value of the term."""
+        return self._shown(self.algebra.node(self.algebra.tidy(self.normalizer.polynomial(term))))
+
     @property
     def provisos(self) -> Facts:
         """Call it after a proof. Each scalar condition is proved without the help of those outside it."""

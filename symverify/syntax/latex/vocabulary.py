@@ -298,6 +298,7 @@ LAWS = _spellings(
         "Binomial": "Binomial Binom Bin",
         "Poisson": "Poisson Poiss Pois Poi Po",
         "Uniform": "Uniform Unif U",
+        "DiscreteUniform": "DiscreteUniform",
         "Exponential": "Exponential Expo Exp",
         "Gamma": "Gamma Gam Ga",
         "Beta": "Beta Bet",
