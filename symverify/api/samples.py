@@ -8,11 +8,13 @@ from typing import Any
 from symverify.api.claims import listed
 from symverify.api.result import Result
 from symverify.api.setting import Setting
+from symverify.core.parts import free_in
 from symverify.core.verdict import Verdict
-from symverify.stats.random import estimators, likelihood
+from symverify.elaboration.law_notation import named_term
+from symverify.engine import estimators
 from symverify.stats.random.description import Copies, Description, independent_samples, size_of
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import Node, fresh, make, substitute, sym
+from symverify.syntax.tree import INFINITY, Node, fresh, make, substitute, sym
 
 
 class Sample:
@@ -40,6 +42,11 @@ class Sample:
     def mean(self) -> Any:
         return self._setting.sympy(self._copies.mean)
 
+    def order_statistic(self, rank: object) -> Any:
+        """The least observation for the rank 1, and the largest for the size of the sample."""
+        setting, (node,) = self._setting.read(rank)
+        return setting.sympy(self._copies.order_statistic(node))
+
     def variance(self, divisor: object = None) -> Any:
         """The sum of squares about the mean, over n - 1 unless another divisor is given."""
         copies = self._copies
@@ -57,8 +64,30 @@ class Sample:
 
     def mle(self, theta: object) -> Result:
         """The maximum likelihood estimator of a parameter, or of a list of them, as a statistic."""
+        return self._estimate("MLE", theta)
+
+    def method_of_moments(self, theta: object) -> Result:
+        """The estimator of a parameter, or of a list of them, that matches the lowest moments."""
+        return self._estimate("MoM", theta)
+
+    def _estimate(self, method: str, theta: object) -> Result:
+        self._copies.description.require_law()
         setting, parameters = self._setting.read(*listed(theta))
-        return setting.ask(likelihood.most_likely, self._copies, parameters)
+        stated = independent_samples((self._copies,), *parameters, *setting.facts)
+        return setting.read(assuming=stated)[0].ask(estimators.determined, named_term(method, *parameters))
+
+    def _posterior(self, theta: object, prior: Description, own: Setting) -> Result:
+        copies = self._copies
+        copies.description.require_law()
+        setting, (parameter,) = self._setting.joined(own).read(theta)
+        if parameter.op != "sym" or parameter not in free_in(*copies.description.facts) - free_in(*prior.facts):
+            raise InputError("the parameter must be a symbol of the sample's law, and not of its prior")
+        stated = (
+            *prior.about(parameter, *setting.facts, *copies.description.facts),
+            *copies.given(parameter, *setting.facts, *prior.facts),
+        )
+        term = named_term("Law", make("given", parameter, *copies.members.args))
+        return setting.read(assuming=stated)[0].ask(estimators.determined, term)
 
     def estimator(self, statistic: object, target: object, assuming: object = ()) -> Estimator:
         from symverify.api.sample_labels import labels_in, relabelled
@@ -93,9 +122,7 @@ class Estimator:
         self._error = statistic - target
 
     def _ask(self, question: Callable[..., Verdict], *terms: object, also: Setting | None = None) -> Result:
-        other = also or self._setting
-        setting, nodes = self._setting.read(*terms, *other.symbols.values(), assuming=other.facts)
-        nodes = nodes[: len(terms)]
+        setting, nodes = self._setting.joined(also or self._setting).read(*terms)
         return setting.read(assuming=independent_samples(self._copies, *nodes))[0].ask(question, *nodes)
 
     def bias(self) -> Result:
@@ -124,6 +151,16 @@ class Estimator:
     def consistent(self) -> Result:
         """Whether it tends to its target in probability."""
         return self._ask(estimators.consistency, self._statistic, self._target, self._symbolic_size())
+
+    def distribution(self) -> Result:
+        """Its sampling law: a named one if it is that, and otherwise its density or masses."""
+        return self._ask(estimators.determined, named_term("Law", self._statistic))
+
+    def limit_law(self, rate: object = None) -> Result:
+        """The law to which its error tends when it is multiplied by the rate, which is sqrt(n) unless it is given."""
+        n = self._symbolic_size()
+        scale = make("sqrt", n) if rate is None else self._setting.read(rate)[1][0]
+        return self._ask(estimators.determined, make("limit", named_term("Law", scale * self._error), n, INFINITY))
 
     def sample_size(self, standard_error: object) -> Result:
         """The least size at which the standard error is no more than this."""

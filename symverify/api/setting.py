@@ -39,6 +39,10 @@ class Setting:
         facts = tuple(dict.fromkeys(conjuncts(*self.facts, *declared, *stated)))
         return replace(self, facts=facts, symbols=symbols), nodes[: len(items)]
 
+    def joined(self, other: Setting) -> Setting:
+        """With the symbols and the hypotheses of both."""
+        return self.read(*other.symbols.values(), assuming=other.facts)[0]
+
     def ask(self, question: Callable[..., Verdict], *args: object) -> Result:
         """The hypotheses are the question's last argument. That the constants are constant goes without saying."""
         verdict = worker.ask(question, *args, self.facts, timeout=self.timeout)

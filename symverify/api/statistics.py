@@ -5,29 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from symverify.api.claims import listed
 from symverify.api.result import Result
 from symverify.api.risk import Risk
 from symverify.api.samples import Sample
-from symverify.api.setting import Setting
+from symverify.api.setting import Setting, require_formulas
 from symverify.core import named_laws as laws
 from symverify.core.algebra import canonical
 from symverify.core.status import Status
+from symverify.elaboration.law_notation import INVERSE, named_term
 from symverify.elaboration.spaces import sizes
+from symverify.engine import estimators
 from symverify.engine.questions import compute as computed
-from symverify.stats.random import estimators, likelihood
-from symverify.stats.random.description import VARIABLE, Description, size_of
+from symverify.stats.random.description import PLACE, VARIABLE, Description, size_of
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import FALSE, Node, fresh, is_formula, make
+from symverify.syntax.tree import FALSE, INTEGERS, REALS, Node, all_of, fresh, is_formula, make, substitute, sym
 
 _HIGHEST_MOMENT = 8
 
 
 def compute(term: object, assuming: object = (), timeout: float = 5) -> Result:
-    """The value of a term with E, Var, Cov, Corr or P in it, under hypotheses as for `check`."""
+    """The value of a term in closed form, under hypotheses as for `check`. It is undecided if none is found."""
     setting, (node,) = Setting(timeout).read(term, assuming=assuming)
     if is_formula(node):
         raise InputError("compute() takes a term; use check() for a claim")
@@ -38,7 +40,7 @@ def compute(term: object, assuming: object = (), timeout: float = 5) -> Result:
 
 
 class Law:
-    """The law of one real random variable: `Law("Normal", mu, sigma**2)`, `Law.finite` or `Law.moments`."""
+    """The law of one real random variable: `Law("Normal", mu, sigma**2)`, or one of the class methods."""
 
     def __init__(self, name: str, *parameters: object, assuming: object = (), timeout: float = 5) -> None:
         self._setting, nodes = Setting(timeout).read(*parameters, assuming=assuming)
@@ -57,6 +59,36 @@ class Law:
             raise InputError("a finite law is a dictionary from values to their probabilities")
         setting, nodes = Setting(timeout).read(*masses, *masses.values(), assuming=assuming)
         return cls._of(_named(laws.finite(*zip(nodes[: len(masses)], nodes[len(masses) :], strict=True))), setting)
+
+    @classmethod
+    def from_density(
+        cls, density: object, x: object, support: object = (), assuming: object = (), timeout: float = 5
+    ) -> Law:
+        """The law with this density in x where the relations of the `support` hold, and 0 elsewhere."""
+        return cls._stated(density, x, support, assuming, timeout, REALS)
+
+    @classmethod
+    def from_masses(
+        cls, mass: object, k: object, support: object = (), assuming: object = (), timeout: float = 5
+    ) -> Law:
+        """The law with this mass at each integer k at which the relations of the `support` hold."""
+        return cls._stated(mass, k, support, assuming, timeout, INTEGERS)
+
+    @classmethod
+    def _stated(
+        cls, formula: object, x: object, support: object, assuming: object, timeout: float, values: Node
+    ) -> Law:
+        setting, (body, point, *bounds) = Setting(timeout).read(formula, x, *listed(support), assuming=assuming)
+        require_formulas(bounds)
+        if point.op != "sym" or is_formula(body):
+            raise InputError("a law is stated by a term, and by the symbol for its values")
+        # What the symbol assumes of itself is part of the support.
+        own = [fact for fact in setting.facts if point in fact.free and fact != make("in", point, REALS)]
+        left = make("P", make("eq", VARIABLE, point)) if values == INTEGERS else _at("f", VARIABLE, point)
+        stated = make("implies", all_of([make("in", point, values), *own, *bounds]), make("eq", left, body))
+        others = {name: symbol for name, symbol in setting.symbols.items() if name != point.name}
+        setting = replace(setting, facts=tuple(f for f in setting.facts if point not in f.free), symbols=others)
+        return cls._of(Description((substitute(stated, {point: PLACE}),)), setting)
 
     @classmethod
     def moments(
@@ -82,7 +114,7 @@ class Law:
     @property
     def masses(self) -> dict[Any, Any]:
         """The probability of each value of a finite law."""
-        if not (atoms := self._description.law.atoms):
+        if (law := self._description.law) is None or not (atoms := law.atoms):
             raise InputError("this law is not a finite one")
         return {self._setting.sympy(value): self._setting.sympy(mass) for value, mass in atoms}
 
@@ -96,7 +128,7 @@ class Law:
         """x has this law, and every other symbol is a constant."""
         if x.op != "sym" or any(x in fact.free for fact in (*setting.facts, *self._description.facts)):
             raise InputError(f"{plain(x)} cannot stand for the random variable: use a new symbol with no assumptions")
-        return setting.read(assuming=self._description.of_variable(x, *terms))[0]
+        return setting.read(assuming=self._description.of_variable(x, *terms, *setting.facts))[0]
 
     def _value(self, build: Callable[[Node], Node]) -> Result:
         x = self._unused()
@@ -124,10 +156,63 @@ class Law:
             raise InputError("an event needs a relation sign, such as > or ==")
         return self._where(variable, setting, formula).ask(estimators.determined, make("P", formula))
 
+    def _of_law(self, build: Callable[..., Node], *items: object, assuming: object = ()) -> Result:
+        """The value of the term that is built from a variable with this law, and from the items."""
+        self._description.require_law()
+        setting, nodes = self._setting.read(*items, assuming=assuming)
+        x = self._unused(*nodes, *setting.facts)
+        return self._where(x, setting, *nodes).ask(estimators.determined, build(x, *nodes))
+
+    def density(self, point: object, assuming: object = ()) -> Result:
+        """The density at a point, or for a discrete law the mass there."""
+        return self._of_law(partial(_at, "f"), point, assuming=assuming)
+
+    def cdf(self, point: object, assuming: object = ()) -> Result:
+        return self._of_law(partial(_at, "F"), point, assuming=assuming)
+
+    def mgf(self, t: object, assuming: object = ()) -> Result:
+        """The moment generating function at t."""
+        return self._of_law(partial(_at, "M"), t, assuming=assuming)
+
     def quantile(self, level: object) -> Result:
         """The least x with P(X <= x) >= level."""
+        self._description.require_law()
         setting, (node,) = self._setting.read(level)
-        return setting.ask(estimators.quantile, self._description.law, node)
+        x = self._unused(node)
+        term = make("opaque", make("index", sym("F"), x), node, name=INVERSE)
+        return self._where(x, setting, node).ask(estimators.quantile, term, node)
+
+    def median(self) -> Result:
+        """Undecided unless there is only one."""
+        return self._of_law(partial(named_term, "median"))
+
+    def mode(self) -> Result:
+        return self._of_law(partial(named_term, "mode"))
+
+    def entropy(self) -> Result:
+        """In nats."""
+        return self._of_law(partial(named_term, "H"))
+
+    def kl(self, other: Law) -> Result:
+        """The Kullback-Leibler divergence KL(self || other), in nats."""
+        if not isinstance(other, Law):
+            raise InputError("a divergence is from one Law to another")
+        for law in (self, other):
+            law._description.require_law()
+        setting = self._setting.joined(other._setting)
+        x = self._unused(*setting.facts, *other._description.facts)
+        y = fresh("Y", x, *setting.facts, *self._description.facts, *other._description.facts)
+        stated = (
+            *self._description.about(x, *setting.facts, *other._description.facts),
+            *other._description.about(y, *setting.facts, *self._description.facts),
+        )
+        return setting.read(assuming=stated)[0].ask(estimators.determined, named_term("KL", x, y))
+
+    def transform(self, expr: object, x: object, assuming: object = ()) -> Result:
+        """The law of `expr` when `x` has this law: a named one if it is that, and otherwise its density or masses."""
+        self._description.require_law()
+        setting, (body, variable) = self._setting.read(expr, x, assuming=assuming)
+        return self._where(variable, setting, body).ask(estimators.determined, named_term("Law", body))
 
     def risk(
         self, loss: object, y: object, params: object, domain: object = (), assuming: object = (), **options: Any
@@ -149,24 +234,33 @@ class Law:
 
     def score(self, theta: object, x: object) -> Result:
         """The derivative of the log-density at x."""
+        self._description.require_law()
         setting, (parameter, variable) = self._setting.read(theta, x)
-        return self._where(variable, setting).ask(likelihood.score, self._description.law, parameter, variable)
+        return self._where(variable, setting).ask(estimators.determined, named_term("Score", parameter))
 
     def fisher_information(self, theta: object) -> Result:
-        """Of one observation."""
-        setting, (parameter,) = self._setting.read(theta)
-        x = self._unused()
-        return self._where(x, setting).ask(likelihood.information, self._description.law, parameter, x)
+        """Of one observation. For a list of parameters it is a matrix."""
+        return self._of_law(lambda _, *parameters: named_term("Fisher", *parameters), *listed(theta))
 
     def cramer_rao(self, theta: object, n: object = 1) -> Result:
         """The lower bound on the variance of an unbiased estimator from n observations."""
-        setting, (parameter, size) = self._setting.read(theta, n)
-        x, setting = self._unused(size), setting.read(assuming=[size_of(size)])[0]
-        return self._where(x, setting).ask(likelihood.cramer_rao, self._description.law, parameter, x, size)
+        counts = [size_of(self._setting.read(n)[1][0])]
+        return self._of_law(lambda _, x, size: 1 / (size * named_term("Fisher", x)), theta, n, assuming=counts)
+
+    def posterior(self, theta: object, sample: Sample) -> Result:
+        """With this law as the prior of a parameter, its law given the sample."""
+        if not isinstance(sample, Sample):
+            raise InputError("a posterior is given a Sample, whose law has the parameter")
+        self._description.require_law()
+        return sample._posterior(theta, self._description, self._setting)
 
     def sample(self, n: object) -> Sample:
         """n independent copies, where n is a whole number or a symbol."""
         return Sample(self._description, self._setting, n)
+
+
+def _at(letter: str, x: Node, point: Node) -> Node:
+    return make("call", make("index", sym(letter), x), point)
 
 
 def _named(node: Node) -> Description:

@@ -11,7 +11,7 @@ from symverify.calculation.iterated_integrals import Cell, Piece, as_term, stage
 from symverify.calculation.joint_densities import density_name, dummy
 from symverify.calculation.recognition import density_of
 from symverify.calculation.sample_terms import monomials
-from symverify.calculation.stated_laws import Model
+from symverify.calculation.stated_laws import Factor, Model
 from symverify.calculation.turning_points import best_point, extremum
 from symverify.calculation.worksheet import Obstacle, Worksheet, chain
 from symverify.core import method_rules as rules
@@ -24,6 +24,8 @@ from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Unsettled
 from symverify.syntax.tree import HALF, ONE, TRUE, ZERO, Node, all_of, fresh, make, substitute, sym
 
+_MOST_MASSES = 200
+
 
 def _expanded(term: Node, piece: Piece, work: Worksheet) -> Node:
     """With its logarithms taken apart."""
@@ -35,6 +37,10 @@ def quantile(node: Node, term: Node, level: Node | None, seen: Evidence, model: 
     """The least x with F(x) >= level. With no level it is the median, which has to be the only one."""
     own, p = work.blank(), level or HALF
     own.require(make("gt", p, 0), make("lt", p, 1))
+    stated = None if seen.written else model.factor_of(term)
+    if stated and not stated.parents and (value := _by_adding_masses(stated, p, own, is_median=level is None)):
+        work.add(own.conclude(rules.Quantile(p), make("eq", node, value)))
+        return value
     law = distribution(term, seen, model, own, p)
     try:
         value = _solved_quantile(law, term, p, seen, model, own.apart(law.x), is_median=level is None)
@@ -46,6 +52,27 @@ def quantile(node: Node, term: Node, level: Node | None, seen: Evidence, model: 
         own.show("known quantile", make("eq", node, value), law.law.node)
     work.add(own.conclude(rules.Quantile(p), make("eq", node, value)))
     return value
+
+
+def _by_adding_masses(factor: Factor, p: Node, work: Worksheet, *, is_median: bool) -> Node | None:
+    """For a discrete law with no symbol in it."""
+    law, total = factor.law, ZERO
+    if law is None or not law.discrete or law.node.free or p.free:
+        return None
+    if any(value.op != "num" for value, _ in law.atoms):
+        return None
+    steps = (canonical(law.ends[0] + k) for k in range(_MOST_MASSES))
+    masses = sorted(law.atoms, key=lambda atom: atom[0].value) or ((k, density_of(law, k) or ZERO) for k in steps)
+    for value, mass in masses:
+        before, total = total, canonical(total + mass)
+        if work.decides(make("ge", total, p)):
+            if is_median and not work.holds(make("gt", total, p)):
+                raise Obstacle("the median of {} is not unique", factor.names[0])
+            x = factor.names[0]
+            sides = (make("eq", make("P", make(op, x, value)), end) for op, end in (("lt", before), ("le", total)))
+            work.show("add masses", all_of(sides), p)
+            return value
+    return None
 
 
 def _solved_quantile(

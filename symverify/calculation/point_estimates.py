@@ -191,19 +191,28 @@ def _root(equation: Node, unknown: Sequence[Node], space: Facts, work: Worksheet
     raise Obstacle("{} could not be solved", equation)
 
 
-def fisher_information(node: Node, model: Model, work: Worksheet) -> Node:
-    """Of one observation: a number for one parameter, and a matrix for several."""
+def _scores(node: Node, model: Model, own: Worksheet) -> list[Node]:
+    """Of the first observation, one for each parameter."""
     targets = node.args[1:]
     sample = _data(targets, model)
     letters = free_in(*targets)
-    own = work.blank()
     if any(condition.free & letters for cell in sample.one.cells for condition in cell.conditions):
         raise Obstacle("the support depends on {}, so there is no Fisher information", bundled(targets))
     if len(letters) != len(targets) or any(len(target.free) != 1 for target in targets):
         raise Obstacle("each argument of {} must be a function of its own parameter", node)
     own.require(*(fact for fact in _interior(sample, own, letters).facts if fact not in own.facts))
     one = sample.head if sample.size == ZERO else make("index", sample.head, 1)
-    scores = [_score(target, sample, one, model, own) for target in targets]
+    return [_score(target, sample, one, model, own) for target in targets]
+
+
+def score(node: Node, model: Model, work: Worksheet) -> Node:
+    return bundled(_scores(node, model, work))
+
+
+def fisher_information(node: Node, model: Model, work: Worksheet) -> Node:
+    """Of one observation: a number for one parameter, and a matrix for several."""
+    targets, own = node.args[1:], work.blank()
+    scores = _scores(node, model, own)
     pairs = [(i, j) for i in range(len(scores)) for j in range(i, len(scores))]
     products = [scores[i] ** 2 if i == j else scores[i] * scores[j] for i, j in pairs]
     found = dict(zip(pairs, means(products, Evidence(), model, own), strict=True))

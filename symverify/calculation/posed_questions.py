@@ -151,6 +151,10 @@ def _presupposed(node: Node, model: Model) -> Iterator[Node]:
     for factor in model.laws:
         yield from factor.law.valid if factor.law else ()
     for part in subterms(node):
+        if part.op == "call" and part.args[0].name in ("Fisher", "Score"):
+            # The likelihood is smooth only inside the range of its parameters.
+            valid = (condition for factor in model.laws if factor.law for condition in factor.law.valid)
+            yield from (made_strict(condition) for condition in valid if condition.free & part.free)
         if part.op == "call" and part.args[0].name == "KL":
             laws = filter(None, (law_of(as_law(side)) for side in part.args[1:]))
             yield from (condition for law in laws for condition in law.valid if condition.free <= node.free)

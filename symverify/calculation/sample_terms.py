@@ -168,6 +168,10 @@ class Numbers:
             for ops in (("gt", "ge"), ("lt", "le")) * is_usable:
                 if op := next((op for op in ops if inside.holds(make(op, summand, end))), None):
                     yield make(op, term, canonical(size * end))
+        if is_sum and _counted(summand) is not None:
+            counts = [x for x in self.symbols if x.op == "sum" and self.model.sample_of(x) == sample]
+            values = {_counted(summand_of(x, sample)): x for x in counts if x.args[3] == size}
+            yield make("le", make("add", 0, *(x for value, x in values.items() if value is not None)), size)
         if rank_of(term) == sample.size and (least := order_statistic(sample, ONE)) in self.symbols:
             yield make("gt" if self._has_no_ties(sample, sample.size) else "ge", term, least)
         if is_sum and (squares := total_of(sample, canonical(summand**2), size)) in self.symbols:
@@ -178,6 +182,15 @@ class Numbers:
 
     def _has_no_ties(self, sample: Sample, size: Node) -> bool:
         return not sample.one.discrete and self.work.holds(make("ge", size, 2))
+
+
+def _counted(summand: Node) -> Node | None:
+    """The number of which it is the indicator."""
+    events = (part for part in summand.walk() if part.op == "eq" and part.free == {POINT})
+    for value in (substitute(side, {POINT: ZERO}) for event in events for side in (*event.args, -event.args[0])):
+        if summand == canonical(make("indicator", make("eq", POINT, value))):
+            return canonical(value)
+    return None
 
 
 def _ends(one: Factor) -> list[Node]:

@@ -233,9 +233,9 @@ def _declare(model: Model, fact: Node, lists: list[Node]) -> None:
     parents = tuple(part.args[0] if part.op == "eq" and part.args[1] in values else part for part in given)
     if (law := law_of(replaced(fact.args[1], values))) is not None:
         one = Factor((POINT,), cells_of(law, POINT), law.discrete, law, parents)
-    elif (source := model.factor_of(fact.args[1])) and len(source.names) == 1 and source.parents == parents:
-        one = source.renamed({fact.args[1]: POINT})
-        if not parents and not model.letters.isdisjoint(free_in(*one.formulas)):
+    elif (source := model.factor_of(fact.args[1])) and len(source.names) == 1 and source.parents in (parents, ()):
+        one = source.renamed({fact.args[1]: POINT})._replace(parents=parents)
+        if model.letters & free_in(*one.formulas) - free_in(*parents):
             raise Obstacle("it is not clear what the copies of {} share", fact.args[1])
     else:
         raise Obstacle("there is no law {}", fact.args[1])

@@ -30,6 +30,7 @@ from symverify.syntax.tree import EXTREMA, INFINITY, Node, all_of, conjuncts, fr
 _ESTIMATES: dict[str, Callable[[Node, Model, Worksheet], Node]] = {
     "MLE": point_estimates.maximum_likelihood,
     "MoM": point_estimates.method_of_moments,
+    "Score": point_estimates.score,
     "Fisher": point_estimates.fisher_information,
 }
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.parts import free_in
 from symverify.elaboration.symbols import operands
-from symverify.syntax.tree import Node, conjuncts, sym
+from symverify.syntax.tree import TRUE, Node, conjuncts, make, sym
 
 _SUBSCRIPTED = re.compile(r"([fpFMG])_([A-Z])")
-OF_A_MODEL = ("MLE", "MoM", "Fisher", "KL")
+OF_A_MODEL = ("MLE", "MoM", "Fisher", "Score", "KL")
 _OF_A_VARIABLE = ("H", "I", "SD", "median", "mode", "Law")
 INVERSE = "#1^{-1}(#2)"
 
@@ -28,6 +28,11 @@ class Statement(NamedTuple):
     def is_formula(self) -> bool:
         """Whether it covers a range of values, and so is meant as the whole law."""
         return any(x.op == "sym" for x in self.points)
+
+
+def named_term(name: str, *arguments: Node) -> Node:
+    """Such as H(X) or MLE(theta)."""
+    return make("call", sym(name), *arguments)
 
 
 def head_of(call: Node) -> tuple[str, tuple[Node, ...]]:
@@ -62,7 +67,10 @@ def statement_of(fact: Node) -> Statement | None:
         if kind not in ("f", "p", "F") or not names or (len(names), len(parents)) != (len(points), len(values)):
             return None
         kind, given = kind.replace("p", "P"), tuple(zip(parents, values, strict=True))
-        if not any(name.name[:1].isupper() or name.name[1:] or name.args for name in names):
+        # The subscript of f_n(x) = n x is a parameter.
+        if free_in(equation.args[1], support or TRUE) & {*names} - {*points}:
+            return None
+        if support is None and not any(name.name[:1].isupper() or name.name[1:] or name.args for name in names):
             return None
     else:
         events, conditions = operands(left)

@@ -33,6 +33,7 @@ _METHODS: dict[type[object], str] = {
 }
 # A template may leave out the last of the line's terms.
 _LINES = {
+    "add masses": "Add up the masses in order until they reach {}.",
     "best exponent": "Take {}.",
     "exponential Markov": "By Markov's inequality for {}.",
     "generating function": "The moment generating function of independent terms is the product of theirs.",

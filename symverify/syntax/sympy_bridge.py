@@ -42,6 +42,7 @@ _SYMPY_CONSTANTS = {node: constant for constant, node in _CONSTANTS.items()}
 _CONSTANTS |= {-sp.oo: -INFINITY, sp.EulerGamma: -make("digamma", 1), sp.GoldenRatio: (1 + make("sqrt", 5)) / 2}
 _CONSTANTS[sp.S.Naturals0] = make("intersection", INTEGERS, make("interval", 0, INFINITY, name="[)"))
 _CONTAINERS = {"Add": "add", "Tuple": "tuple", "ExprCondPair": "tuple", "Intersection": "intersection"}
+_RANK = "(#1)"
 _CONTAINERS |= {"Complement": "setminus", "ProductSet": "cartesian", "Indexed": "index"}
 _RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 # Each assumption, and how a real number compares with 0 if it is true and if it is false.
@@ -301,6 +302,8 @@ def _applied(expr: Any, args: list[Node]) -> Node:
     name = type(expr).__name__
     if isinstance(expr, sp.Rel):
         return make(_RELATIONS[expr.rel_op], *args)
+    if isinstance(expr, sp.core.function.AppliedUndef) and not type(expr).__name__:
+        return make("opaque", *args, name=_RANK)
     if isinstance(expr, sp.core.function.AppliedUndef):
         return make("call", sym(name), *args)
     if name in _CONTAINERS:
@@ -347,6 +350,9 @@ def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None, other: Callab
     if op in ("call", "index") and node.args[0].op == "sym":
         head = node.args[0].name
         return sp.Function(head)(*args[1:]) if op == "call" else sp.IndexedBase(args[0])[tuple(args[1:])]
+    if node.name == _RANK:
+        # With no name, it prints as the (k) of an order statistic.
+        return sp.Function("")(*args)
     return sp.Function(node.name or op)(*args) if args else sp.Symbol(node.name or op)
 
 

@@ -127,7 +127,9 @@ def test_the_bootstrap_law_counts_every_resample():
         (lambda: sv.Law.moments(0, -1).mean(), "contradict"),
         (lambda: sv.Law.moments(0, 1).quantile(0.5), "moments alone"),
         (lambda: sv.Law("Normal", 0, 1).expect(sigma**2, sigma), "no assumptions"),
-        (lambda: sv.Law("Uniform", 0, sigma).fisher_information(sigma), "support"),
+        (lambda: sv.Law.from_density(x, x + 1), "symbol for its values"),
+        (lambda: sv.Law("Normal", 0, 1).kl(3), "one Law to another"),
+        (lambda: sv.Law("Normal", 0, 1).posterior(theta, sv.Law("Normal", mu, 1).sample(n)), "sample's law"),
         (lambda: sv.Law("Normal", 0, 1).sample(2.5), "whole number"),
         (lambda: sv.Proportion(10**9, 0.5), "trials"),
         (lambda: sv.bootstrap(range(11)), "observations"),
@@ -136,6 +138,65 @@ def test_the_bootstrap_law_counts_every_resample():
 def test_bad_input(mistake, message):
     with pytest.raises(sv.InputError, match=message):
         mistake()
+
+
+def test_a_law_from_its_density():
+    power = sv.Law.from_density(rate * x ** (rate - 1), x, [x > 0, x < 1])
+    assert same(power.expect(x**2, x), rate / (rate + 2))
+    assert same(power.cdf(sp.S.Half), 2**-rate)
+    assert same(power.density(2), 0)
+    assert same(power.median(), 2 ** (-1 / rate))
+    assert same(power.entropy(), 1 - 1 / rate - sp.log(rate))
+    assert same(power.kl(sv.Law("Uniform", 0, 1)), sp.log(rate) - 1 + 1 / rate)
+    assert same(power.fisher_information(rate), rate**-2)
+    assert str(power.transform(-sp.log(x), x).value) == "Exponential(lambda)"
+    sample = power.sample(n)
+    assert same(sample.mle(rate), -n / sample.sum(sp.log(x), x))
+    assert same(sample.method_of_moments(rate), sample.mean / (1 - sample.mean))
+    assert sample.estimator(sample.mean, rate / (rate + 1)).consistent().status == "proved"
+    assert sv.Law.from_density(x, x, [x > 0, x < 1]).mean().status == "undecided"
+
+
+def test_a_law_from_its_masses():
+    k = sp.Symbol("k", integer=True, positive=True)
+    halving = sv.Law.from_masses(2**-k, k)
+    assert same(halving.variance(), 2)
+    assert same(halving.mode(), 1)
+    assert same(halving.mgf(-sp.log(2)), sp.Rational(1, 3))
+
+
+def test_the_largest_observation():
+    uniform = sv.Law("Uniform", 0, sigma)
+    sample = uniform.sample(n)
+    largest = sample.estimator(sample.mle(sigma).value, sigma)
+    assert sample.mle(sigma).value == sample.order_statistic(n)
+    assert same(largest.bias(), -sigma / (n + 1))
+    assert str(sample.estimator(sigma - sample.order_statistic(n), 0).limit_law(n).value) == "Exponential(1/sigma)"
+    assert "support" in uniform.fisher_information(sigma).message
+
+
+def test_sampling_laws_and_posteriors():
+    counts = sv.Law("Poisson", rate).sample(n)
+    assert str(counts.estimator(n * counts.mean, 0).distribution().value) == "Poisson(lambda*n)"
+    assert str(counts.estimator(sp.sqrt(counts.mean), sp.sqrt(rate)).limit_law().value) == "Normal(0, 1/4)"
+    posterior = sv.Law("Gamma", 2, 3).posterior(rate, counts).value
+    assert (posterior.func.name, posterior.args) == ("Gamma", (n * counts.mean + 2, n + 3))
+    assert sv.Law("Normal", mu, sigma**2).fisher_information([mu, sigma]).value == sp.diag(1, 2) / sigma**2
+
+
+def test_the_likelihood_of_a_finite_law():
+    genes = sv.Law.finite({0: (1 - p) ** 2, 1: 2 * p * (1 - p), 2: p**2}, assuming=[p > 0, p < 1])
+    assert same(genes.fisher_information(p), 2 / (p * (1 - p)))
+    sample = genes.sample(4)
+    estimate = sample.mle(p).value.doit()
+    assert estimate.subs({sample[i]: value for i, value in enumerate((0, 1, 2, 2), 1)}) == sp.Rational(5, 8)
+
+
+def test_a_value_may_be_a_matrix():
+    given = [r"A \in \mathbb{R}^{d \times d}", r"Z \sim N(0, I_d)"]
+    a = sp.MatrixSymbol("A", *sp.symbols("d d", real=True))
+    assert str(sv.compute(r"\mathrm{Var}(A Z)", given).value) == str(a * a.T)
+    assert sv.compute(r"\det(A)", given).status == "undecided"
 
 
 def test_two_samples_are_independent():

@@ -1,18 +1,19 @@
 """Questions about a law and about a statistic of a sample from it, beyond the value of an expectation."""
 
 from dataclasses import replace
-from fractions import Fraction
 
-from symverify.core.algebra import at, canonical
+from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.named_laws import TILT, Law
-from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending
+from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending, free_in
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, proved, undecided
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import elaborate
 from symverify.elaboration.variation import INDEX
+from symverify.engine.calculated import calculated, has_laws, needs_calculation
+from symverify.engine.decide import by_theory
+from symverify.engine.prepare import connected
 from symverify.prover.conditions import evident
 from symverify.prover.limits import limit
 from symverify.prover.linear import affine
@@ -23,7 +24,6 @@ from symverify.syntax.tree import (
     COMPARISONS,
     INFINITY,
     INTEGERS,
-    ONE,
     ZERO,
     Facts,
     Node,
@@ -33,40 +33,31 @@ from symverify.syntax.tree import (
     num,
     ordered,
     substitute,
-    sym,
 )
 
 _ON_SIZES = ARITHMETIC | COMPARISONS | {"in", "notin", "and", "or", "set", "interval"}
 
 
-def answer(claim: Node, value: Node, facts: Facts, reason: Phrase, *premises: Proof, rests_on: str = "") -> Verdict:
-    return computed(value, Proof("value", claim, reason, premises, rests_on=rests_on), facts)
+def _answer(claim: Node, value: Node, facts: Facts, reason: Phrase, *premises: Proof) -> Verdict:
+    return computed(value, Proof("value", claim, reason, premises), facts)
 
 
 def determined(term: Node, facts: Facts) -> Verdict:
-    """The value, if it is a formula in the constants alone."""
+    """The value, if it is a formula in the constants alone. The caller has seen to it that the facts describe a law."""
+    if needs_calculation(term, facts):
+        return calculated(term, facts, by_theory)
     verdict = compute(term, facts)
     if verdict.value is not None and has_operator(verdict.value):
-        return undecided("it comes to {}, and nothing more is known of that", verdict.value)
+        verdict = undecided("it comes to {}, and nothing more is known of that", verdict.value)
+    if verdict.value is None and has_laws(term, facts) and (found := calculated(term, facts, by_theory)).decided:
+        return found
     return verdict
 
 
-def quantile(law: Law, level: Node, facts: Facts) -> Verdict:
-    """The least x with P(X <= x) >= level."""
+def quantile(term: Node, level: Node, facts: Facts) -> Verdict:
     if not evident(all_of([make("gt", level, 0), make("lt", level, 1)]), facts):
         raise InputError("the level of a quantile must lie strictly between 0 and 1")
-    if (formula := law.formula("quantile")) is not None:
-        value = at(formula, TILT, level)
-        reason = say("Invert the distribution function of {}.", law.node)
-    elif law.atoms and all(part.op == "num" for atom in law.atoms for part in (*atom, canonical(level))):
-        value, mass = ONE, Fraction(0)
-        for value, own in sorted(law.atoms, key=lambda atom: atom[0].value):  # noqa: B007
-            if (mass := mass + own.value) >= canonical(level).value:
-                break
-        reason = say("Add up the masses in order until they reach {}.", level)
-    else:
-        return undecided("the quantiles of {} have no closed form here", law.node)
-    return answer(make("eq", make("index", sym("q"), level), value), value, facts + law.valid, reason)
+    return determined(term, facts)
 
 
 def tail_bound(error: Node, eps: Node, facts: Facts) -> Verdict:
@@ -77,12 +68,16 @@ def tail_bound(error: Node, eps: Node, facts: Facts) -> Verdict:
         return found
     bound = factor(found.value / eps**2, found.facts)
     claim = make("le", make("P", make("ge", make("abs", error), eps)), bound)
-    return answer(claim, bound, found.facts, say("Apply Markov's inequality to the squared error."), found.proof)
+    return _answer(claim, bound, found.facts, say("Apply Markov's inequality to the squared error."), found.proof)
 
 
 def _as_size_grows(term: Node, n: Node, facts: Facts) -> tuple[Verdict, frozenset[Node]]:
     """The value of a term as a formula in n and constants, and the symbols or laws that move with n."""
     problem = elaborate(make("limit", term, n, INFINITY), facts)
+    if needs_calculation(term, facts):
+        others = free_in(*connected([n], tuple(fact for fact in facts if fact.ops <= _ON_SIZES))) - {n}
+        found = undecided("it is not clear how the laws move with {}", n) if others else determined(term, facts)
+        return found, frozenset([n])
     found, moving = determined(problem.claim.args[0], problem.facts), problem.moving_with(n)
     if found.value is not None and (tied := ordered(found.value.free & moving)):
         return undecided("it comes to {}, and it is not clear how {} moves with {}", found.value, tied[0], n), moving
@@ -150,4 +145,4 @@ def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
         )
     reason = say("The variance is at most {} exactly when {}.", canonical(error**2), make("ge", n, least))
     constants = tuple(fact for fact in found.facts if n not in fact.free)
-    return replace(answer(make("eq", n, value), value, found.facts, reason, found.proof), facts=constants)
+    return replace(_answer(make("eq", n, value), value, found.facts, reason, found.proof), facts=constants)
