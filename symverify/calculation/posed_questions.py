@@ -212,9 +212,15 @@ def compute(term: Node, facts: Facts, decide: Decider) -> Verdict:
     return _answering(partial(_computed, term, facts, decide))
 
 
-def _computed(term: Node, facts: Facts, decide: Decider) -> Verdict:
+def from_densities(term: Node, facts: Facts, decide: Decider) -> Verdict:
+    """As `compute`, without the short cut of the rules for means, so that the proof has each integral."""
+    return _answering(partial(_computed, term, facts, decide, by_rules=False))
+
+
+def _computed(term: Node, facts: Facts, decide: Decider, by_rules: bool = True) -> Verdict:
     setting = _setting(term, facts)
     model, work = setting.model, setting.work
+    model.statements *= by_rules
     value = Evaluator(model, is_whole=True).value(_prepared(term, facts, setting), work)
     numbers = Numbers(model, work)
     plain, provisos = numbers.plain(value), [numbers.plain(proviso) for proviso in work.provisos]

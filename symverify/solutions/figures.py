@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import re
 from contextlib import AbstractContextManager
 from itertools import cycle, pairwise
@@ -31,6 +32,8 @@ _STYLE = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "symverify",
 }
+# It warns of the dates inside Matplotlib's own fonts.
+logging.getLogger("fontTools").setLevel(logging.ERROR)
 _UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 

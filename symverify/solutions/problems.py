@@ -8,7 +8,7 @@ from itertools import groupby
 
 from symverify.core.logic import involves_infinity
 from symverify.core.named_laws import LAWS
-from symverify.core.parts import bundled, subterms
+from symverify.core.parts import bundled, free_in, subterms
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -160,7 +160,7 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         if part.op in ("tuple", "given") and "dots" in part.ops and part.args[-1].args
     }
     rest = [fact for fact in facts if not (fact.op == "in" and fact.args[0] in sizes and fact.args[1].op == "const")]
-    for fact in [fact for fact in rest if statement_of(fact) and fact.op == "implies"]:
+    for fact in (stated_laws := [fact for fact in rest if statement_of(fact) and fact.op == "implies"]):
         rest.remove(fact)
         region, equation = fact.args
         stated = statement_of(fact)
@@ -187,7 +187,10 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
             yield Paragraph(framed("where ", listed(hypotheses(rest))))
             return
     laws = [fact for fact in rest if fact.op in _LAWS]
-    others = hypotheses([fact for fact in rest if fact not in laws])
+    later = [
+        fact for fact in rest if laws and fact.op in COMPARISONS and fact.free.isdisjoint(free_in(*laws, *stated_laws))
+    ]
+    others = hypotheses([fact for fact in rest if fact not in (*laws, *later)])
     if laws:
         where = framed(", where ", listed(others), "") if others else None
         subjects = tuple(fact.args[0] for fact in laws if fact.op == "sim")
@@ -196,6 +199,8 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         yield Paragraph(joined((framed("Suppose that ", told, " are independent" * is_apart), where, say(".")), ""))
     elif others:
         yield Paragraph(framed("Suppose that ", listed(others)))
+    if later:
+        yield Paragraph(framed("Take ", listed(hypotheses(later))))
 
 
 def _law(fact: Node) -> Phrase:

@@ -37,7 +37,17 @@ PHI = sym("Phi")
 _ARITHMETIC = {"add", "neg", "mul", "div", "pow", *FUNCTIONS}
 _CONTAINERS = {"set", "interval", "union", "tuple", "law", "piecewise", "in", *COMPARISONS, *CONNECTIVES}
 _SCALAR = _ARITHMETIC | _CONTAINERS | {"num", "sym", "const", "index"}
-_COSTS = {"add": 0.0, "mul": 0.0, "neg": 1.2, "div": 0.8, "pow": 0.1, "call": 0.0, "erf": 9.0, "erfc": 9.0, "log": 2.0}
+_COSTS = {
+    "add": 0.0,
+    "mul": 0.0,
+    "neg": 1.2,
+    "div": 0.8,
+    "pow": 0.1,
+    "call": 0.0,
+    "erf": 30.0,
+    "erfc": 30.0,
+    "log": 2.0,
+}
 _SECONDS = 0.5
 _MOST_TERMS = 8
 
@@ -102,7 +112,7 @@ class _Writer:
     def checked(self, term: Node) -> Node | None:
         pairs = [(self.best(form), form) for form in self.notations(canonical(term))]
         best, form = min(pairs, key=lambda pair: cost(pair[0]))
-        return best if canonical(best) == form or normal.is_zero(best - form, self.region) else None
+        return best if canonical(best) == form or normal.is_zero(by_error_function(best - form), self.region) else None
 
     def notations(self, term: Node) -> Iterator[Node]:
         """The term with the names that the facts define, and with Φ for the error function."""
@@ -216,6 +226,7 @@ class _Writer:
     def product(self, coefficient: Fraction, powers: _Powers) -> Node:
         """One quotient, with the sign in front and with brackets that are positive where their sign is known."""
         coefficient, powers = self.oriented(coefficient, self.with_factorials(_merged(powers)))
+        coefficient, powers = _with_root_below(coefficient, powers)
         above, below, trailing = [], [], []
         growth = algebra.add(*(exponent for base, exponent in powers if base == EULER))
         for base, exponent in [*((b, e) for b, e in powers if b != EULER), (EULER, growth)]:
@@ -271,7 +282,7 @@ class _Writer:
 
     def in_order(self, parts: Sequence[Node]) -> list[Node]:
         """With all the square roots under one sign."""
-        roots = sorted((part.args[0] for part in parts if part.op == "sqrt"), key=self.rank)
+        roots = sorted((own for part in parts if part.op == "sqrt" for own in factors(part.args[0])), key=self.rank)
         others = [part for part in parts if part.op != "sqrt"]
         return sorted([*others, make("sqrt", _product(roots))] if roots else others, key=self.rank)
 
@@ -299,6 +310,15 @@ def _merged(powers: _Powers) -> _Powers:
     for base, exponent in powers:
         exponents[base] = algebra.add(exponents[base], exponent) if base in exponents else exponent
     return [(base, exponent) for base, exponent in exponents.items() if exponent.value or exponent.op != "num"]
+
+
+def _with_root_below(coefficient: Fraction, powers: _Powers) -> tuple[Fraction, _Powers]:
+    """√2 / (2 √π) is 1 / √(2π)."""
+    for base, exponent in powers:
+        is_divided = base.op == "num" and exponent == HALF and coefficient.denominator % base.value == 0
+        if is_divided and any(other == negate(HALF) for _, other in powers):
+            return coefficient * base.value, [(b, negate(e) if b == base else e) for b, e in powers]
+    return coefficient, powers
 
 
 def _product(parts: Sequence[Node]) -> Node:

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
+from symverify.calculation.posed_questions import from_densities
 from symverify.calculation.sample_terms import rank_of
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, split_coefficient, terms
-from symverify.core.parts import free_in, outermost, replaced, subterms
+from symverify.core.parts import INEQUALITIES, free_in, outermost, replaced, subterms
 from symverify.core.proof import Phrase, Proof, joined, say
+from symverify.core.verdict import Verdict
+from symverify.engine import computation
+from symverify.engine.decide import by_theory
 from symverify.prover import normal
 from symverify.prover.limits import infinite
 from symverify.solutions.blocks import listed, sentence
@@ -52,9 +56,11 @@ _LEADS = {
 
 def calculation(w: Working) -> None:
     proof = w.verdict.proof
-    if proof is None or not isinstance(proof.rule, rules.Calculation):
+    if proof is not None and not _has_methods(proof) and w.claim.op == "eq":
+        proof = _by_methods(w, w.claim.args[0])
+        need(w.are_equal(proof.statement.args[1], w.claim.args[1]) or w.verdict.value is not None)
+    if proof is None or not _has_methods(proof) or w.claim.op in INEQUALITIES:
         raise Inapplicable
-    need(any(isinstance(step.rule, rules.Method | rules.Line) for step in proof.premises))
     teller = Teller(w)
     teller.steps(_in_usual_letters(proof).premises)
     teller.finish()
@@ -62,16 +68,27 @@ def calculation(w: Working) -> None:
 
 def justify(w: Working, term: Node, *given: Node) -> Node:
     """The value of a mean or the like, after the lines that find it."""
-    verdict = w.derived(term, *given)
-    if verdict.proof is None or verdict.value is None:
-        raise Inapplicable
-    with w.supposing(*given):
-        Teller(w).steps(
-            _in_usual_letters(verdict.proof).premises
-            if isinstance(verdict.proof.rule, rules.Calculation)
-            else [verdict.proof]
-        )
-        return w.tidy(verdict.value)
+    with w.supposing(*given, keeping=True):
+        proof = _by_methods(w, term)
+        Teller(w).steps(_in_usual_letters(proof).premises)
+        return w.tidy(proof.statement.args[1])
+
+
+def _has_methods(proof: Proof) -> bool:
+    is_told = (isinstance(step.rule, rules.Method | rules.Line) for step in proof.premises)
+    return isinstance(proof.rule, rules.Calculation) and any(is_told)
+
+
+def _by_methods(w: Working, term: Node) -> Proof:
+    for way in (computation.compute, _from_densities):
+        verdict = w.derived(term, way=way)
+        if verdict.proof is not None and verdict.value is not None and _has_methods(verdict.proof):
+            return verdict.proof
+    raise Inapplicable
+
+
+def _from_densities(term: Node, facts: Facts) -> Verdict:
+    return from_densities(term, facts, by_theory)
 
 
 def _in_usual_letters(proof: Proof) -> Proof:
@@ -470,15 +487,35 @@ class Teller:
             self.line(first, say("By independence, the law of the sum is the convolution"), sides)
         self.steps(rest)
 
+    def extreme(self, step: Proof) -> None:
+        """The least or the largest of independent variables."""
+        w, term, (first, *rest) = self.w, self.w.expanded(self.subject), step.premises
+        need(term.op in ("min", "max") and first.name == "cdf" and all(part.op == "sym" for part in term.args))
+        sides = _sides(first.statement)
+        y, op = sides[0].args[1], "gt" if term.op == "min" else "le"
+        with w.supposing(*first.given):
+            chances = [make("P", make(op, part, y)) for part in term.args]
+            values = [w.value(chance) for chance in chances]
+            whole = w.tidy(1 - sides[-1] if op == "gt" else sides[-1])
+            need(w.are_equal(make("mul", *values), whole))
+            extreme, verb = ("minimum", "exceeds") if op == "gt" else ("maximum", "is at most")
+            w.say(f"The {extreme} {verb} {{}} exactly when that is so of each variable. By independence,", y)
+            product = Node("mul", tuple(values), style="cdot", span=(0, 0))
+            self.chain([make("P", make(op, self.subject, y)), w.product(*chances), product, whole], first.given, True)
+            self.line(first, say("So the distribution function is"), [sides[0], sides[-1]])
+        self.steps(rest)
+
     def mode(self, step: Proof) -> None:
-        w, (first, *rest) = self.w, step.premises
-        need(first.name == "log-density")
+        w, found = self.w, [own for own in step.premises if isinstance(own.rule, rules.Method)]
+        first, *rest = step.premises[len(found) :]
+        need(first.name == "log-density" and (not found or found[-1].statement.op == "sim"))
         name = first.statement.args[0]
-        one = density(w, self.subject, name.args[0].args[1])
+        x = name.args[0].args[1].args[0] if name.args[0].args[1].op == "given" else name.args[0].args[1]
+        self.steps(found)
+        one = density(w, found[-1].statement.args[1] if found else self.subject, x)
+        function = combination(w, logarithm(w, one.formula, x, *one.support))
         w.say("The mode maximizes the density, and so its logarithm,")
-        w.lines(
-            Line(make("eq", name, combination(w, logarithm(w, one.formula, one.x, *one.support))), given=first.given)
-        )
+        w.lines(Line(make("eq", name, function), given=first.given))
         self.steps(rest)
 
     def entropy(self, step: Proof) -> None:
@@ -570,6 +607,7 @@ _METHODS: dict[type[object], str] = {
     rules.BayesRule: "posterior",
     rules.Convolution: "convolution",
     rules.Divergence: "divergence",
+    rules.DistributionFunction: "extreme",
     rules.Entropy: "entropy",
     rules.FisherInformation: "information",
     rules.MaximumLikelihood: "likelihood",

@@ -1,10 +1,15 @@
 """The methods by name, and the choice among them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from symverify.budget import share
+from symverify.core.parts import outermost, replaced
+from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.engine.decide import decide
 from symverify.solutions.blocks import Block
+from symverify.solutions.displays import Line
 from symverify.solutions.methods import (
     calculations,
     conditioning,
@@ -15,8 +20,22 @@ from symverify.solutions.methods import (
     means,
     tail_bounds,
 )
-from symverify.solutions.methods.working import Inapplicable, Working
+from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.syntax.tree import Facts
+
+
+def _with_means_worked_out(w: Working) -> None:
+    """An inequality about means, as one about their values."""
+    w.sides("le", "lt")
+    terms = list(dict.fromkeys(outermost(w.claim, ("E", "Var", "Cov", "P", "call"))))
+    need(terms)
+    rest = replaced(w.claim, {term: calculations.justify(w, term) for term in terms})
+    verdict = decide(rest, w.scalar_facts())
+    need(verdict.status == Status.PROVED)
+    w.say("It remains to show that")
+    w.lines(Line(rest))
+    w.blocks += by_method(replace(verdict, claim=rest, facts=w.scalar_facts()), "", ()) or []
+
 
 # In the order in which they are tried.
 METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
@@ -27,13 +46,23 @@ METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
     "large-numbers": (limit_laws.large_numbers,),
     "hoeffding": (tail_bounds.hoeffding,),
     "chernoff": (tail_bounds.chernoff, tail_bounds.maximal_inequality),
-    "markov": (tail_bounds.markov,),
+    "markov": (tail_bounds.markov, tail_bounds.weighted_tail),
     "least-squares": (linear_models.linear_in_the_noise,),
-    "chain-rule": (linear_models.chain_rule,),
+    "chain-rule": (linear_models.chain_rule, linear_models.squared_residual),
     "eigenvalues": (linear_models.eigenvalues,),
-    "conditioning": (conditioning.tower_rule, conditioning.total_probability, conditioning.bayes_formula),
+    "conditioning": (
+        conditioning.tower_rule,
+        conditioning.total_probability,
+        conditioning.bayes_formula,
+        conditioning.quotient,
+    ),
     "standardize": (means.standardization,),
-    "bias-variance": (means.sum_of_squares, means.bias_and_variance, conditioning.orthogonality),
+    "bias-variance": (
+        means.sum_of_squares,
+        means.bias_and_variance,
+        means.mean_squared_error,
+        conditioning.orthogonality,
+    ),
     "generating-function": (means.generating_function,),
     "integral": (means.integration,),
     "laws": (calculations.calculation,),
@@ -41,7 +70,8 @@ METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
     "tangent": (inequalities.tangent_of_logarithm,),
     "unroll": (inequalities.unrolling,),
     "binomial": (inequalities.binomial_weights,),
-    "lemmas": (inequalities.known_bounds,),
+    "lemmas": (inequalities.smoothness_bound, inequalities.known_bounds),
+    "algebra": (inequalities.squaring, inequalities.factoring, _with_means_worked_out),
 }
 
 

@@ -2,13 +2,13 @@
 
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import law_of
-from symverify.core.parts import outermost, replaced
+from symverify.core.parts import INEQUALITIES, outermost, replaced
 from symverify.prover import normal
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve
 from symverify.solutions.methods.means import random_in, sought, standardized
-from symverify.solutions.methods.working import Inapplicable, Working, eq, le, need
+from symverify.solutions.methods.working import Inapplicable, Working, eq, le, need, shown_chain
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, substitute, sym
 
 
@@ -97,6 +97,7 @@ def total_probability(w: Working) -> None:
     prior = w.law(parent)
     if prior is None or not 1 < len(prior.atoms) <= 4:
         inner = _given("P", event, parent)
+        need("piecewise" not in w.value(inner).ops)
         w.say("Given {}, the law of {} is {}. By the tower rule,", parent, child, law)
         w.chain(probability, eq(make("E", inner)), eq(make("E", w.value(inner))), eq(w.answer()))
         return
@@ -144,6 +145,22 @@ def bayes_formula(w: Working) -> None:
         w.chain(probability, *steps, *[eq(w.answer())] * (not is_final))
 
 
+def quotient(w: Working) -> None:
+    """The probability of one event given another."""
+    probability, _ = w.sides("eq")
+    need(probability.op == "P" and probability.args[0].op == "given" and len(probability.args[0].args) == 2)
+    event, condition = probability.args[0].args
+    need(event.op in INEQUALITIES and condition.op in INEQUALITIES)
+    both = make("P", make("and", event, condition))
+    is_inside = w.holds(make("implies", event, condition))
+    joint, whole = make("P", event) if is_inside else both, make("P", condition)
+    w.say("We need two probabilities" + ", as the first event implies the second." * is_inside + "." * (not is_inside))
+    top, bottom = justify(w, joint), justify(w, whole)
+    need(w.are_equal(top / bottom, w.answer()))
+    w.say("By the definition of conditional probability,")
+    w.lines(Line(shown_chain(probability, both / whole, top / bottom, w.answer())))
+
+
 def quadratic_loss(w: Working) -> None:
     """The decision with the least mean loss, if the loss is quadratic in it."""
     extremum, _ = w.sides("eq")
@@ -180,6 +197,7 @@ def orthogonality(w: Working) -> None:
     """A mean square, split at the mean or the conditional mean."""
     left, right = w.sides("eq", "le")
     error = right if w.claim.op != "eq" else left
+    need(w.claim.op != "eq" or not right.ops.isdisjoint(("E", "Var")) or "given" in left.ops or w.verdict.value is None)
     need(error.op == "E" and error.args[0].op == "pow" and error.args[0].args[1].value == 2)
     difference = error.args[0].args[0]
     need(difference.op == "add" and len(difference.args) == 2 and difference.args[1].op == "neg")

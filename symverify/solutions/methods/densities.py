@@ -8,7 +8,8 @@ from typing import NamedTuple
 from symverify.calculation.recognition import cells_of
 from symverify.calculation.stated_laws import Factor, Model, read
 from symverify.calculation.worksheet import Obstacle
-from symverify.core.algebra import canonical, terms
+from symverify.core.algebra import canonical, factors, terms
+from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law, law_of
 from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.syntax.tree import EULER, ONE, ZERO, Facts, Node, make, num
@@ -96,7 +97,8 @@ def logarithm(w: Working, formula: Node, x: Node, *given: Node) -> dict[Node, No
         if base == EULER:
             inner = [(exponent, ONE)]
         for first, second in inner:
-            for part in (own for term in _terms(first, x) for own in [term * second]):
+            # An exponent such as n - x is kept whole, as the weight of one logarithm.
+            for part in (term * second for term in ([first] if second.op == "log" else _terms(first, x))):
                 pairs = [(b, canonical(e)) for b, e in _signed(part)]
                 moving = w.product(*(b if e == ONE else b**e for b, e in pairs if x in b.free | e.free))
                 fixed = make("mul", 1, *(b**e for b, e in pairs if x not in b.free | e.free))
@@ -147,6 +149,18 @@ def combination(w: Working, weights: dict[Node, Node], dotted: bool = False) -> 
             part = w.product(*((function, size) if size.op == "log" and function.op != "log" else (size, function)))
         parts.append(-part if is_negative else part)
     return w.sum(*sorted(parts, key=lambda part: part is not next((p for p in parts if p.op != "neg"), None)))
+
+
+def termwise_derivative(w: Working, term: Node, x: Node, *given: Node) -> Node:
+    """Each term of a sum stays a term and keeps its constant factor, as when it is done by hand."""
+    slopes = []
+    for part in (part for part in terms(term) if x in part.free):
+        sign, size = (-1, part.args[0]) if part.op == "neg" else (1, part)
+        top, bottom = size.args if size.op == "div" else (size, ONE)
+        constant = [own for own in factors(top) if x not in own.free and own.op in ("add", "sum")]
+        rest = make("mul", sign, *(own for own in factors(top) if own not in constant)) / bottom
+        slopes.append(combination(w, {w.product(*constant): w.tidy(derivative(rest, x), *given)}))
+    return w.sum(*slopes)
 
 
 def kernel(w: Working, formula: Node, x: Node) -> Node:

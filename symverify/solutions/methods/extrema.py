@@ -14,6 +14,7 @@ from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve, Piece
+from symverify.solutions.methods.densities import termwise_derivative
 from symverify.solutions.methods.means import by_density
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
 from symverify.solutions.wording import bounded
@@ -100,6 +101,9 @@ def _stationary_point(w: Working, curve: Curve, f: Node, is_least: bool) -> Node
         w.say("It lies in the range.")
     curvature = w.tidy(normal.simplify(derivative(piece.slope, x), w.region(*piece.where)), *piece.where)
     sign, shape, kind = ("gt", "convex", "minimizer") if is_least else ("lt", "concave", "maximizer")
+    by_terms = termwise_derivative(w, termwise_derivative(w, piece.body, x, *piece.where), x, *piece.where)
+    forms = (form for form in (curvature, by_terms) if w.region(*piece.where).shows(canonical(make(sign, form, 0))))
+    curvature = next(forms, curvature)
     if curvature.size < 45 and w.is_evident(make(sign, curvature, 0), *piece.where):
         w.say("The second derivative is")
         w.show(chained(make("eq", call(f, x, 2), curvature), make(sign, curvature, 0)), given=piece.where, stop=",")

@@ -1,6 +1,6 @@
 """Inequalities by derivatives, by a tangent of the logarithm, by convexity, by unrolling and by known bounds."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 from symverify.core import reasoning_rules as steps
 from symverify.core.algebra import canonical, factors, terms
@@ -12,8 +12,10 @@ from symverify.core.rules import Descent
 from symverify.prover import normal
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, le, need
-from symverify.syntax.tree import BINDERS, FUNCTIONS, ONE, ZERO, Facts, Node, make, num, ordered, substitute
+from symverify.solutions.methods.variations import less, plain_sign
+from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
+from symverify.stats.customary import cost
+from symverify.syntax.tree import BINDERS, FUNCTIONS, HALF, ONE, ZERO, Node, make, num, ordered, substitute
 
 _HIGHEST_ORDER = 4
 _SMOOTH = {"num", "sym", "const", "add", "neg", "mul", "div", "pow", *FUNCTIONS} - {
@@ -35,8 +37,16 @@ def differentiation(w: Working) -> None:
         [step.rule for step in w.verdict.proof.walk() if isinstance(step.rule, Descent)] if w.verdict.proof else []
     )
     anchors = [(rule.variable, rule.anchor) for rule in descents if rule.variable in difference.free]
-    for x, anchor in dict.fromkeys([*anchors, *((x, a) for x in ordered(difference.free) for a in (ZERO, ONE))]):
+    places = dict.fromkeys([*anchors, *((x, a) for x in ordered(difference.free) for a in (ZERO, ONE))])
+    for of_logarithms, (x, anchor) in product((False, True), places):
         with w.optionally():
+            if of_logarithms:
+                need(all(w.is_evident(make("gt", side, 0)) for side in (small, large)))
+                logarithms = (
+                    w.tidy(side.args[0] if side.op == "exp" else make("log", side)) for side in (large, small)
+                )
+                w.say("Both sides are positive, so take logarithms.")
+                difference = w.sum(next(logarithms), -next(logarithms))
             _by_derivatives(w, difference, x, anchor)
             return
     raise Inapplicable
@@ -52,7 +62,8 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
         there = substitute(chain[-1], {x: anchor})
         need(len(chain) <= _HIGHEST_ORDER and all(map(w.is_evident, conditions(there))) and w.are_equal(there, ZERO))
         need(all(map(w.is_evident, smoothness(chain[-1], x))))
-        slope = w.tidy(normal.simplify(derivative(chain[-1], x), w.region()))
+        formal = derivative(chain[-1], x)
+        slope = min(w.tidy(formal), w.tidy(normal.simplify(formal, w.region())), key=cost)
         signed = _with_plain_sign(w, slope, strict)
         if signed is not None and (is_right or len(chain) % 2 == 0):
             chain.append(signed)
@@ -87,19 +98,7 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
 
 
 def _with_plain_sign(w: Working, term: Node, strict: bool, *given: Node) -> Node | None:
-    """The term in a form from which it can be read off that it is not negative."""
-    region = w.region(*given)
-    for form in (w.tidy(term), w.factored(term)):
-        if region.shows(canonical(make("gt" if strict else "ge", form, 0))) or _is_monotone(w, form, strict, given):
-            return form
-    return None
-
-
-def _is_monotone(w: Working, term: Node, strict: bool, given: Facts) -> bool:
-    """A sum of two terms such as exp(x) - 1, whose sign is that of the variable."""
-    return (
-        term.size <= 6 and term.op in ("add", "log") and w.is_evident(make("gt" if strict else "ge", term, 0), *given)
-    )
+    return plain_sign(w, w.tidy(term), "gt" if strict else "ge", *given)
 
 
 def tangent_of_logarithm(w: Working) -> None:
@@ -212,6 +211,56 @@ def binomial_weights(w: Working) -> None:
     w.say("Now {} for every {}. At {} this gives", tangent, u, make("eq", u, d / m))
     last = w.product(front, make("exp", d))
     w.chain(closed, le(last), eq(bound) if w.are_equal(last, bound) else le(bound))
+
+
+def squaring(w: Working) -> None:
+    """One square root is put on a side of its own, and both sides are squared."""
+    small, large = w.sides("le", "lt")
+    sign, parts = w.claim.op.replace("l", "g"), terms(canonical(large - small))
+    roots = [
+        part for part in parts if any(own.op == "pow" and own.args[1] == HALF and own.free for own in factors(part))
+    ]
+    need(len(roots) == 1 and w.claim.ops <= _SMOOTH | {w.claim.op, "abs"})
+    root, rest = roots[0], make("add", 0, *(part for part in parts if part != roots[0]))
+    upper, lower = map(w.tidy, (rest, -root) if w.is_evident(make("le", root, 0)) else (root, -rest))
+    need(w.holds(make("ge", upper, 0)))
+    gap = plain_sign(w, w.tidy(normal.expand(upper**2 - lower**2, w.region())), sign)
+    if gap is None:
+        raise Inapplicable
+    w.say(
+        "The claim says that {}. The left side is not negative, so it is enough to compare the squares:",
+        make(sign, upper, lower),
+    )
+    w.chain(w.sum(upper**2, -(lower**2)), eq(gap), Link(sign, ZERO, say("")))
+
+
+def factoring(w: Working) -> None:
+    """The difference of the sides is a product whose sign is plain."""
+    small, large = w.sides("le", "lt")
+    need(w.claim.ops <= _SMOOTH | {w.claim.op} and small != ZERO)
+    sign = w.claim.op.replace("l", "g")
+    gap = w.factored(large - small)
+    need(gap.op != "add" and w.region().shows(canonical(make(sign, gap, 0))))
+    w.say("Factor the difference of the two sides:")
+    w.chain(w.sum(large, -small), eq(gap), Link(sign, ZERO, say("")))
+
+
+def smoothness_bound(w: Working) -> None:
+    """The quadratic upper bound of a smooth function, after a step along its gradient."""
+    after, bound = w.sides("le")
+    smooth = [fact for fact in w.facts if fact.op == "property" and fact.name == "smooth" and fact.args[1:]]
+    need(smooth and after.op == "call" and after.args[0] == smooth[0].args[0])
+    point = next(
+        (fact.args[1] for fact in w.facts if fact.op == "define" and fact.args[0] == after.args[1]), after.args[1]
+    )
+    need(point.op == "add" and len(point.args) == 2 and point.args[1].op == "neg")
+    (f, constant), x, (*weights, slope) = smooth[0].args, point.args[0], factors(point.args[1].args[0])
+    rate, length = w.product(*weights), make("norm", slope) ** 2
+    step = less(after.args[1], x) if after.args[1] != point else point.args[1]
+    upper = w.sum(call(f, x), make("inner", slope, step), w.product(constant / 2, make("norm", step) ** 2))
+    w.say("A smooth function lies below its tangent plus a quadratic. At the new point this gives")
+    worked_out = w.sum(call(f, x), -w.product(rate, length), w.product(w.tidy(constant * rate**2 / 2), length))
+    w.close(after, [le(upper), eq(worked_out)], bound)
 
 
 def known_bounds(w: Working) -> None:

@@ -13,7 +13,15 @@ from symverify.core.proof import Proof
 from symverify.prover import normal
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
-from symverify.solutions.methods.densities import Density, combination, density, kernel, logarithm, model_of
+from symverify.solutions.methods.densities import (
+    Density,
+    combination,
+    density,
+    kernel,
+    logarithm,
+    model_of,
+    termwise_derivative,
+)
 from symverify.solutions.methods.working import Working, call, need
 from symverify.solutions.problems import estimator
 from symverify.stats.customary import cost
@@ -33,15 +41,26 @@ def name_the_mean(w: Working, term: Node) -> None:
         mean = make("mul", 1 / n, total)
         is_named = any(fact.op == "define" and canonical(fact.args[1]) == canonical(mean) for fact in w.facts)
         if member.op == "index" and not is_named:
-            w.say("Write {}.", w.define(w.unused(rf"\bar{{{member.args[0].name}}}"), mean))
+            definition = make("define", w.unused(rf"\bar{{{member.args[0].name}}}"), mean)
+            w.facts += (definition,)
+            w.say("Write {}.", definition)
 
 
 def _log_likelihood(w: Working, product: Node, member: Node, one: Density) -> Node:
     _, i, low, n = product.args
     weights = logarithm(w, one.formula, one.x, *one.support)
     constant = {ONE: w.tidy(n * weights.pop(ONE))} if ONE in weights else {}
-    sums = {make("sum", substitute(function, {one.x: member}), i, low, n): c for function, c in weights.items()}
-    return combination(w, constant | sums)
+
+    def total(function: Node) -> Node:
+        if function.op == "add" or function.op == "neg":
+            return w.sum(*map(total, function.args)) if function.op == "add" else -total(function.args[0])
+        return (
+            make("sum", substitute(function, {one.x: member}), i, low, n)
+            if one.x in function.free
+            else w.tidy(n * function)
+        )
+
+    return combination(w, constant | {total(function): weight for function, weight in weights.items()})
 
 
 def _flat(term: Node) -> Facts:
@@ -51,8 +70,6 @@ def _flat(term: Node) -> Facts:
 def maximum_likelihood(w: Working, proof: Proof) -> None:
     need(not lines_of(proof, "cases"))
     name, function = _likelihood(w, proof)
-    stationary = [step.statement.args[1].args[1] for step in lines_of(proof, "stationary point")]
-    name_the_mean(w, make("tuple", *stationary))
     turns, (sought, value) = lines_of(proof, "derivative"), proof.statement.args
     points: dict[Node, Node] = {}
     for turn in turns:
@@ -67,11 +84,12 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
             points[x] = w.tidy(following.rule.terms[0].args[1])
             _on_the_boundary(w, make("eq", written, slope), following.statement.op, make("eq", x, points[x]))
         else:
+            w.lines(Line(make("eq", written, slope)))
+            name_the_mean(w, following.statement.args[1].args[1])
             points[x] = _with_squares(w, following.statement.args[1].args[1], function, x)
             if w.claim.args[0] == call(sym("MLE"), x) and turn is turns[-1]:
                 points[x] = min(points[x], w.answer(), key=cost)
-            w.lines(Line(make("eq", written, slope)))
-            w.say("This is zero at {}.", make("eq", x, points[x]))
+            w.say("The derivative is zero at {}.", make("eq", x, points[x]))
             _why_a_maximum(w, function, x, None if turns[1:] else call(name.args[0], x, 2))
         function, name = (substitute(term, {x: points[x]}) for term in (function, name))
     for step in lines_of(proof, "existence"):
@@ -134,7 +152,7 @@ def _proviso(w: Working, proviso: Node, point: Node) -> Node:
 
 def _slope(w: Working, function: Node, x: Node, known: Node, given: Facts) -> Node:
     """Term by term, which the proof's own derivative must confirm."""
-    own = w.sum(*(term for part in _flat(function) for term in _flat(w.tidy(derivative(part, x)))))
+    own = termwise_derivative(w, function, x)
     if any(x in part.free for part in outermost(own, ("sum",))):
         return w.tidy(known)
     return own if w.holds(make("eq", own, known), *(fact for fact in given if "sum" not in fact.ops)) else w.tidy(known)
@@ -149,7 +167,7 @@ def _with_squares(w: Working, point: Node, function: Node, x: Node) -> Node:
 
 def _why_a_maximum(w: Working, function: Node, x: Node, name: Node | None) -> None:
     """The proof has shown the signs of the score, and concavity is told instead where it is plain."""
-    curvature = w.sum(*(w.tidy(derivative(derivative(part, x), x)) for part in _flat(function)))
+    curvature = termwise_derivative(w, termwise_derivative(w, function, x), x)
     if name is not None and w.holds(make("le", curvature, 0)):
         w.say("The second derivative {} is negative, so this is the maximum.", make("eq", name, curvature))
     else:
@@ -166,11 +184,11 @@ def information(w: Working, proof: Proof) -> Node:
     function, ell = combination(w, logarithm(w, one.formula, one.x, *one.support)), w.unused("ell", "g")
     w.say(f"The logarithm of the {one.word} at {{}} is", one.x)
     w.state(w.define(call(ell, theta), function))
-    score = w.tidy(derivative(function, theta), *one.support)
+    score = termwise_derivative(w, function, theta)
     w.say("Its derivative, the score, is")
     name = w.wording.names.setdefault(sought, call(w.unused("I", "J"), theta))
     w.lines(Line(make("eq", call(ell, theta, 1), score)))
-    curvature = w.tidy(derivative(score, theta), *one.support)
+    curvature = termwise_derivative(w, score, theta)
     weights = normal.coefficients(curvature, one.x, w.region(*one.support))
     if weights is None:
         w.say("The information {} is the mean square of the score.", name)
@@ -178,7 +196,9 @@ def information(w: Working, proof: Proof) -> Node:
     first = make("index", head, 1)
     w.say("The information {} is minus the mean of the second derivative, which is", name)
     w.lines(Line(make("eq", call(ell, theta, 2), curvature)))
-    return substitute(w.tidy(-curvature, *one.support), {one.x: first})
+    return substitute(
+        w.sum(*(part.args[0] if part.op == "neg" else -part for part in _flat(curvature))), {one.x: first}
+    )
 
 
 def posterior(w: Working, proof: Proof) -> bool:
@@ -219,7 +239,10 @@ def posterior(w: Working, proof: Proof) -> bool:
         checked=False,
     )
     w.say("By Bayes' rule the posterior is proportional to their product,")
-    start, product = call(p, make("given", theta, *data)), Node("mul", (before, short), style="cdot", span=(0, 0))
+    start, product = (
+        call(p, make("given", theta, *data)),
+        Node("mul", (before, short), style="cdot", span=(0, 0)) if before != ONE else short,
+    )
     is_normal = law is not None and law.node.name == "Normal"
     links = [
         make("propto", start, product),

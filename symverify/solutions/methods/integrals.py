@@ -14,10 +14,11 @@ from symverify.prover.calculus.closed import closed_form
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.solutions.blocks import listed
+from symverify.solutions.methods.curves import resolved
 from symverify.solutions.methods.variations import between, less, limit_of
 from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.stats.customary import cost
-from symverify.syntax.tree import EULER, INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, make, num, ordered, substitute
+from symverify.syntax.tree import EULER, INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, make, ordered, substitute
 
 OPERATORS = ("integral", "sum")
 _SHORT = 26
@@ -48,6 +49,8 @@ def neat(w: Working, term: Node) -> Node:
     """With its parts in their customary form, but with its own shape, so that it still shows a step."""
     if term.op in (*OPERATORS, "product") and "index" not in term.ops:
         body, x, low, high = term.args
+        if term.op == "sum" and low == high:
+            return w.tidy(substitute(body, {x: low}))
         with w.supposing(*range_of(term)):
             body = neat(w, body) if not body.ops.isdisjoint(OPERATORS) else _integrand(w, body, x)
         return term.with_args((body, x, w.tidy(low), w.tidy(high)))
@@ -126,7 +129,21 @@ def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> E
         found = antiderivative(canonical(w.expanded(body)), x, Provisos(w.scalar_facts(*inside)))
     except NoMethod:
         raise Inapplicable from None
-    primitive = w.tidy(make("add", 0, *(part for part in terms(canonical(found)) if x in part.free)), *inside)
+    primitive = w.tidy(
+        make(
+            "add",
+            0,
+            *(
+                part
+                for part in terms(canonical(resolved(w, found, inside) if "abs" in found.ops else found))
+                if x in part.free
+            ),
+        ),
+        *inside,
+    )
+    if weights := normal.coefficients(primitive, x, w.region()):
+        powers = [w.tidy(weight * x**k) for k, weight in enumerate(weights) if weight != ZERO]
+        primitive = w.sum(*powers) if all(weight.op == "num" for weight in weights) else primitive
     need(primitive.ops.isdisjoint(("erf", "erfc", "call", "lowergamma", "piecewise")) and cost(primitive) <= longest)
     need(w.are_equal(derivative(primitive, x), body, *inside))
     ends = limit_of(w, primitive, x, low, "+"), limit_of(w, primitive, x, high, "-")
@@ -299,18 +316,26 @@ def _by_standard_sums(w: Working, operator: Node) -> Evaluation:
 def _by_exponential_series(w: Working, operator: Node) -> Evaluation:
     body, k, low, high = operator.args
     need(infinite(high) and not body.ops.isdisjoint(("factorial", "gamma")))
-    j = w.unused("j", "m")
-    for start in dict.fromkeys((low, ONE, num(2))):
-        whole = (make("in", j, INTEGERS), make("ge", j, 0))
-        shifted = substitute(w.expanded(body), {k: j + start})
-        rate = w.tidy(normal.simplify(substitute(shifted, {j: j + 1}) * (j + 1) / shifted, w.region(*whole)))
-        if j not in rate.free:
-            first = w.tidy(normal.simplify(substitute(shifted, {j: ZERO}), w.region()))
-            series = make("sum", rate**j / make("factorial", j), j, 0, INFINITY)
-            shift = say("Here we put {}, which leaves the exponential series.", make("eq", j, k - start))
-            remark = shift if start != ZERO else say("This is the exponential series.")
-            return _checked(w, operator, [w.product(first, series), _scaled(w, first, make("exp", rate))], remark)
-    raise Inapplicable
+    j, whole = w.unused("j", "m"), range_of(operator)
+    ratio = normal.simplify(substitute(w.expanded(body), {k: k + 1}) / body, w.region(*whole))
+    weights = normal.coefficients(normal.simplify(1 / ratio, w.region(*whole)), k, w.region(*whole))
+    if weights is None or len(weights) != 2:
+        raise Inapplicable
+    rate, shift = w.tidy(1 / weights[1]), canonical(normal.simplify(weights[0] / weights[1] - 1, w.region()))
+    start = canonical(low + shift)
+    need(start.op == "num")
+    first = w.tidy(
+        normal.simplify(
+            substitute(body, {k: -shift})
+            if start.value >= 0 and shift.value <= 0
+            else substitute(body, {k: low}) * make("factorial", start) / rate**start,
+            w.region(),
+        )
+    )
+    series = make("sum", rate**j / make("factorial", j), j, max(start, ZERO, key=lambda own: own.value), INFINITY)
+    change = say("Here we put {}, which leaves the exponential series.", make("eq", j, w.tidy(k + shift)))
+    remark = change if shift != ZERO else say("This is the exponential series.")
+    return _checked(w, operator, [w.product(first, series), _scaled(w, first, value_of(w, series))], remark)
 
 
 def _by_binomial_theorem(w: Working, operator: Node) -> Evaluation:

@@ -236,6 +236,33 @@ def chain_rule(w: Working) -> None:
     w.chain(gradient, eq(w.product(call(g, inner[0], 1), direction)), eq(w.answer()))
 
 
+def squared_residual(w: Working) -> None:
+    """The gradient of a sum of squared lengths of terms that are linear in the variable."""
+    gradient, _ = w.sides("eq")
+    need(gradient.op == "gradient" and len(gradient.args) == 2)
+    (body, x), u = gradient.args, w.unused("u", "v")
+    squares = [
+        part for part in w.expanded(body).walk() if part.op == "pow" and part.args[0].op == "norm" and x in part.free
+    ]
+    need(squares and all(part.args[1].value == 2 and len(part.args[0].args) == 1 for part in squares))
+    mark = next((part for part in w.claim.walk() if part.op == "transpose"), make("transpose", x))
+    lines = []
+    for square in dict.fromkeys(squares):
+        vector = square.args[0].args[0]
+        moving = [word for word in Words(w).of(vector) if x in word.letters]
+        need(len(moving) == 1 and moving[0].letters[-1] == x)
+        turned = [_transposed(letter, mark) for letter in reversed(moving[0].letters[:-1])]
+        lines.append(
+            w.line(gradient.with_args((square, x)), eq(w.product(w.tidy(2 * moving[0].weight), *turned, vector)))
+        )
+    w.say("The gradient of {} in {} is {}. By the chain rule,", make("norm", u) ** 2, u, 2 * u)
+    w.say("a matrix that multiplies {} comes out in front, transposed:", x)
+    w.lines(*lines)
+    if lines[-1].formula != w.claim:
+        w.say("Hence")
+        w.show(w.claim)
+
+
 def eigenvalues(w: Working) -> None:
     """Traces of functions of one symmetric matrix, compared eigenvalue by eigenvalue."""
     small, large = w.sides("le")

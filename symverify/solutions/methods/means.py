@@ -7,10 +7,11 @@ from symverify.core.parts import outermost, replaced
 from symverify.core.proof import Phrase
 from symverify.prover import normal
 from symverify.solutions.displays import Line
+from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import kinks, resolved
 from symverify.solutions.methods.integrals import evaluation, neat, value_of
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need, shown_chain
-from symverify.stats.customary import PHI
+from symverify.stats.customary import PHI, cost
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, ordered, substitute
 
 
@@ -84,10 +85,12 @@ def by_density(
         w.say(f"The {kind} of {{}} is {{}} on {{}}, so", variable, density, _support(low, high, law.discrete))
     total = make("add", *integrals) if integrals[1:] else integrals[0]
     found = evaluation(w, total if cuts else neat(w, total))
-    steps = [neat(w, total)] * (not cuts) + list(found.sides if not cuts or total.size < 40 else ())
+    steps = [neat(w, total)] * (not cuts and cost(neat(w, total)) < cost(total) - 1) + list(
+        found.sides if not cuts or total.size < 40 else ()
+    )
     need(w.holds(make("eq", name, total), *given) and w.holds(make("eq", total, value), *given))
     w.lines(Line(shown_chain(name, total, *steps, *[w.sum(*values)] * bool(values[1:]), value), given=given))
-    w.say("{}", found.remark if steps else Phrase())
+    w.say("{}", found.remark if steps[-1:] == list(found.sides[-1:]) else Phrase())
 
 
 def _support(low: Node, high: Node, discrete: bool) -> Node:
@@ -239,6 +242,26 @@ def bias_and_variance(w: Working) -> None:
     )
     w.say("The mean squared error is the variance plus the squared bias:")
     w.chain(moment, eq(variance + bias**2), eq(w.answer()))
+
+
+def mean_squared_error(w: Working) -> None:
+    """Of any estimator with a law of its own."""
+    moment = sought(w, "E")
+    square = moment.args[0]
+    need(
+        square.op == "pow"
+        and square.args[1].value == 2
+        and square.args[0].op == "add"
+        and "index" in w.expanded(square).ops
+    )
+    random = [part for part in square.args[0].args if random_in(w, part)]
+    need(len(random) == 1 and random[0].op != "neg" and w.answer().ops.isdisjoint(("E", "Var")))
+    spread, offset = justify(w, make("Var", random[0])), w.sum(*(x for x in square.args[0].args if x != random[0]))
+    mean, bias = make("E", random[0]), w.value(make("E", square.args[0]))
+    w.say("The bias is")
+    w.chain(w.sum(mean, offset), eq(w.sum(w.value(mean), offset)), eq(bias))
+    w.say("The mean squared error is the variance plus the squared bias:")
+    w.chain(moment, eq(w.sum(spread, bias**2)), eq(w.answer()))
 
 
 def _combination(weights: list[Node], values: tuple[Node, ...]) -> Node:

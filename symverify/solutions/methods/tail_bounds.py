@@ -1,13 +1,17 @@
 """Bounds on tails and on maxima, from Markov's inequality."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
-from symverify.core.parts import outermost
+from symverify.core.parts import chained, outermost
 from symverify.prover import normal
+from symverify.solutions.displays import Line
 from symverify.solutions.methods.curves import Curve
+from symverify.solutions.methods.densities import density
 from symverify.solutions.methods.extrema import solved
+from symverify.solutions.methods.integrals import evaluation, value_of
 from symverify.solutions.methods.means import near_zero, random_in
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, substitute
@@ -19,13 +23,6 @@ def _tail(w: Working) -> tuple[Node, Node, Node, Node]:
     need(probability.op == "P" and probability.args[0].op in ("ge", "gt", "le", "lt"))
     variable, level = probability.args[0].args
     return probability, variable, level, bound
-
-
-def _finish(w: Working, first: Node, links: list[Link], bound: Node) -> None:
-    """The chain, carried on to the bound that is claimed."""
-    last = links[-1].term
-    closing = eq(bound) if w.are_equal(last, bound) else le(bound, "by the hypotheses" * bool(bound.free - last.free))
-    w.chain(first, *links, closing)
 
 
 def _product_form(w: Working, variable: Node, s: Node) -> tuple[Node, Node, Node] | None:
@@ -128,13 +125,13 @@ def chernoff(w: Working) -> None:
             value = make("exp", least)
             w.say("This choice is allowed, and gives")
             if not is_two_sided:
-                _finish(w, probability, [le(make("exp", best)), eq(value)], bound)
+                w.close(probability, [le(make("exp", best)), eq(value)], bound)
                 return
             other = make("P", make("l" + event.op[1], variable, -level))
             w.chain(one_tail, le(make("exp", best)), eq(value))
             need(w.holds(make("le", other, value)))
             w.say("The same argument for {} bounds the lower tail. By the union bound,", -variable)
-            _finish(w, probability, [le(one_tail + other), le(2 * value)], bound)
+            w.close(probability, [le(one_tail + other), le(2 * value)], bound)
             return
     raise Inapplicable
 
@@ -184,13 +181,26 @@ def markov(w: Working) -> None:
             w.chain(moment, *[eq(make("Var", variable.args[0]))] * centred, eq(value), stop=",")
             w.say("so")
             links.append(eq(w.tidy(value / level**2)))
-        closing = eq(bound) if w.holds(make("eq", links[-1].term, bound)) else le(bound)
-        w.chain(probability, *links, closing)
+        w.close(probability, links, bound)
         return
     indicator = make("indicator", event)
     need(w.holds(make("eq", make("E", variable) / level, bound)))
     w.say("Since {} is not negative, it is at least {}. Take means:", variable, make("mul", level, indicator))
     w.chain(probability, eq(make("E", indicator)), le(make("E", variable) / level), eq(bound))
+
+
+def weighted_tail(w: Working) -> None:
+    """Mills' argument: beyond t the density is at most x/t times itself."""
+    probability, variable, level, bound = _tail(w)
+    need(probability.args[0].op[0] == "g" and variable.op == "sym" and w.is_evident(make("gt", level, 0)))
+    one = density(w, variable, w.unused("x", "u"))
+    need(not one.discrete and all(w.is_evident(fact, make("gt", one.x, level)) for fact in one.support))
+    formula = w.tidy(one.formula)
+    tail, weighted = (make("integral", f, one.x, level, INFINITY) for f in (formula, w.product(one.x / level, formula)))
+    need(w.are_equal(value_of(w, weighted), bound))
+    w.say("In the tail {}, so multiplying the density by this makes the integral larger:", make("ge", one.x / level, 1))
+    links = [make("eq", *pair) for pair in pairwise((weighted, *evaluation(w, weighted).sides, bound))]
+    w.lines(Line(chained(make("eq", probability, tail), make("le", tail, weighted), *links)))
 
 
 def maximal_inequality(w: Working) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
@@ -185,11 +185,11 @@ class Working:
             raise Inapplicable
         return verdict
 
-    def derived(self, term: Node, *given: Node) -> Verdict:
+    def derived(self, term: Node, *given: Node, way: Callable[[Node, Facts], Verdict] = computation.compute) -> Verdict:
         """As `computed`, by a textbook's method where there is one."""
         facts = tuple(fact for fact in self.facts if fact.op != "define" or fact.args[0].op != "call")
         try:
-            verdict = within(_SECONDS_FOR_A_LINE, lambda: computation.compute(term, facts + conjuncts(*given)))
+            verdict = within(_SECONDS_FOR_A_LINE, lambda: way(term, facts + conjuncts(*given)))
         except InputError:
             verdict = None
         if verdict is None:
@@ -237,6 +237,18 @@ class Working:
     ) -> None:
         self.lines(self.line(first, *links, given=given, if_finite=if_finite), stop=stop)
 
+    def close(self, first: Node, links: Sequence[Link], bound: Node) -> None:
+        """The chain, carried on to the bound that is claimed."""
+        last = links[-1].term
+        if self.are_equal(last, bound) or self.holds(make("eq", last, bound)):
+            self.chain(first, *links, eq(bound))
+            return
+        ratio = self.tidy(last / bound)
+        is_short = ratio.size < last.size and self.holds(make("le", ratio, 1))
+        self.chain(first, *links, le(bound), stop="," if is_short else ".")
+        if is_short:
+            self.say("since {}.", make("le", ratio, 1))
+
     def lines(self, *lines: Line, stop: str = ".", checked: bool = True) -> None:
         """Each must have come from `line` or `checked`, or else restate what has been proved.
 
@@ -255,7 +267,8 @@ class Working:
             pairs = [ascending(c) for c in kept if c.op in ("le", "ge")]
             lows, highs = [a for a, b in pairs if b == k], [b for a, b in pairs if a == k]
             if len(lows) == 1 and lows[0].op == "num" and not highs[1:]:
-                members = make("set", lows[0], canonical(lows[0] + 1), make("dots"), *highs)
+                second = canonical(lows[0] + 1)
+                members = make("set", lows[0], second, *([make("dots"), *highs] if highs != [second] else []))
                 kept = [make("in", k, members), *(c for c in kept if k not in c.args)]
         return bounded(kept)
 
