@@ -24,7 +24,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import EXTREMA, Node, make
 
-_OPENINGS: dict[type | None, str] = {Premise: "Then", Claim: "Also,", Chain: "Also,"}
+_OPENINGS: dict[type | None, str] = {Premise: "Then"}
 _CAVEATS = {Status.NUMERIC: "checked numerically, not proved", Status.UNDECIDED: "not verified"}
 
 
@@ -50,7 +50,7 @@ def _items(items: Sequence[Item], level: int, posed_above: bool) -> Iterator[Blo
         group = list(run)
         if kind is Premise:
             yield from suppositions(_formulas(group), silently=posed_above)
-        elif kind in (Claim, Chain):
+        elif kind is Claim:
             yield from _for_the_checker(group, claims)
             yield from _steps([item for item in group if isinstance(item, Claim | Chain)], _OPENINGS.get(before, ""))
         else:
@@ -60,7 +60,10 @@ def _items(items: Sequence[Item], level: int, posed_above: bool) -> Iterator[Blo
 
 
 def _kind(item: Item) -> type:
-    return Verdict if isinstance(item, Claim) and item.worked else type(item)
+    """Claims and chains are of one kind."""
+    if isinstance(item, Claim) and item.worked:
+        return Verdict
+    return Claim if isinstance(item, Chain) else type(item)
 
 
 def _formulas(items: Sequence[Item]) -> list[Node]:
@@ -121,13 +124,19 @@ def _steps(items: Sequence[Claim | Chain], opening: str) -> Iterator[Block]:
             continue
         remark = item.reason if isinstance(item, Claim) and _is_sentence(item.reason) else Phrase()
         lines.append(_line(item if isinstance(item, Chain) or not remark.template else replace(item, reason=Phrase())))
-        joined_on = isinstance(following, Claim) and not following.mistake and _standing(following) == _standing(item)
+        joined_on = isinstance(item, Claim) and isinstance(following, Claim) and not following.mistake
+        joined_on = joined_on and following is not None and _standing(following) == _standing(item)
         if remark.template or not joined_on:
             directive, _ = _standing(item)
             yield Paragraph(say(opening))
             yield from [Directive(directive)] * bool(directive)
-            yield from (*display(*lines), Paragraph(sentence(remark)))
-            lines, opening = [], "Also,"
+            runs_on = (
+                not remark.template
+                and following is not None
+                and not (isinstance(following, Claim) and following.mistake)
+            )
+            yield from (*display(*lines, stop="," if runs_on else "."), Paragraph(sentence(remark)))
+            lines, opening = [], "and" * runs_on
 
 
 def _standing(item: Claim | Chain) -> tuple[str, bool]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+from symverify.core.algebra import canonical
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import evaluate
@@ -29,8 +30,12 @@ def counterexample(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         yield Paragraph(say("This meets the hypotheses."))
     sides = [wording.term(side) for side in verdict.sides]
     filled = [substitute(side, witness) for side in claim.args] if claim.op in COMPARISONS else []
-    if filled and (not witness or all(not side.free and side.ops <= _ARITHMETIC for side in filled)):
-        lines = [Line(_comes_to(side, value)) for side, value in zip(filled, sides, strict=True) if side != value]
+    if filled and all(
+        (not side.free and side.ops <= _ARITHMETIC) or (not witness and side.args[:1] and side.op != "index")
+        for side in filled
+    ):
+        pairs = zip(filled, sides, strict=True)
+        lines = [Line(_comes_to(side, value)) for side, value in pairs if canonical(side) != canonical(value)]
         yield from (Paragraph(say("Then" if witness else "We have")), *display(*lines)) if lines else ()
     if claim.op in COMPARISONS:
         yield Paragraph(say(f"So the left side, {{}}, {_FINDINGS[claim.op]} the right side, {{}}.", *sides))

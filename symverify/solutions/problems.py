@@ -137,7 +137,8 @@ def suppositions(facts: Sequence[Node], silently: bool = False) -> Iterator[Bloc
     yield from (Directive("assume", fact) for fact in worded)
     definitions = [fact for fact in worded if fact.op == "define"]
     names = {fact.args[0] for fact in definitions}
-    later = [fact for fact in worded if fact.op != "define" and not names.isdisjoint(fact.walk())]
+    later = [fact for fact in worded[worded.index(definitions[0]) :] if fact.op != "define"] if definitions else []
+    later = later if any(not names.isdisjoint(fact.walk()) for fact in later) else []
     if not silently:
         yield from _hypotheses([fact for fact in worded if fact not in (*definitions, *later)])
     if (
@@ -160,7 +161,7 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         if part.op in ("tuple", "given") and "dots" in part.ops and part.args[-1].args
     }
     rest = [fact for fact in facts if not (fact.op == "in" and fact.args[0] in sizes and fact.args[1].op == "const")]
-    for fact in (stated_laws := [fact for fact in rest if statement_of(fact) and fact.op == "implies"]):
+    for fact in [fact for fact in rest if statement_of(fact) and fact.op == "implies"]:
         rest.remove(fact)
         region, equation = fact.args
         stated = statement_of(fact)
@@ -186,10 +187,10 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         if goes_on:
             yield Paragraph(framed("where ", listed(hypotheses(rest))))
             return
-    laws = [fact for fact in rest if fact.op in _LAWS]
-    later = [
-        fact for fact in rest if laws and fact.op in COMPARISONS and fact.free.isdisjoint(free_in(*laws, *stated_laws))
-    ]
+    laws = [fact for fact in rest if fact.op in _LAWS or fact.name == "sub-Gaussian"]
+    ranges = [fact for fact in rest if fact.op in COMPARISONS and {side.op for side in fact.args} == {"sym", "num"}]
+    used = free_in(*(fact for fact in facts if fact not in ranges))
+    later = [fact for fact in ranges if laws and fact.free.isdisjoint(used)]
     others = hypotheses([fact for fact in rest if fact not in (*laws, *later)])
     if laws:
         where = framed(", where ", listed(others), "") if others else None
@@ -204,6 +205,8 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
 
 
 def _law(fact: Node) -> Phrase:
+    if fact.op == "property":
+        return say("{}", fact)
     if fact.op != "sim":
         subjects = say("{}", fact.args[0]) if len(fact.args) == 1 else listed(fact.args)
         return (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import isclose, isfinite
 
-from symverify.core.algebra import canonical, factors, split_coefficient, split_power
+from symverify.core.algebra import canonical, factors, negate, split_coefficient, split_power
 from symverify.core.parts import MIRRORED, subterms
 from symverify.numeric.floats import approximate
 from symverify.solutions.rewriting import chain
@@ -40,6 +40,13 @@ class Wording:
             return scaled.map(self.term) if scaled.args else scaled
         if node.op == "pow" and node.args[1].op == "num":
             base, exponent = node.args
+            if (
+                base.op == "add"
+                and base.span is None
+                and exponent.value % 2 == 0
+                and canonical(base) not in self.orders
+            ):
+                base = self.orders.get(canonical(negate(canonical(base))), base)
             squared_length = base.op == "sqrt" and exponent == num(2) and _is_squares(base.args[0])
             return self.term(base.args[0]) if squared_length else node.with_args((self.term(base), exponent))
         node = (self.orders.get(node) or _in_usual_order(node)).map(self.term)

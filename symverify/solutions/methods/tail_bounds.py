@@ -9,7 +9,7 @@ from symverify.core.parts import chained, outermost
 from symverify.prover import normal
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.curves import Curve
-from symverify.solutions.methods.densities import density
+from symverify.solutions.methods.densities import density, termwise_derivative
 from symverify.solutions.methods.extrema import solved
 from symverify.solutions.methods.integrals import evaluation, value_of
 from symverify.solutions.methods.means import near_zero, random_in
@@ -81,6 +81,9 @@ def _generating_bounds(w: Working, variable: Node, s: Node) -> Iterator[tuple[li
         weight = derivative(substitute(exponent, {member: w.unused("u")}), w.unused("u")) if member else s
         each = make("exp", w.tidy(weight**2 * proxy[0] / 2))
         steps = [le(each**n, proxy[1]), eq(make("exp", w.tidy(n * each.args[0])))] if split else [le(each, proxy[1])]
+        if split:
+            one = substitute(factor, {split[1]: ONE})
+            w.grant(make("le", start[0].term, each**n), make("le", one, each), given=(positive,))
         yield [*start, *steps], (positive,)
 
 
@@ -93,7 +96,7 @@ def _best(w: Working, exponent: Node, s: Node, where: Facts) -> tuple[Node, Node
     h = w.unused("psi", "h")
     w.state(w.define(call(h, s), exponent))
     w.say("It is convex, with the derivative")
-    w.show(make("eq", call(h, s, 1), piece.slope), given=piece.where)
+    w.show(make("eq", call(h, s, 1), termwise_derivative(w, exponent, s)), given=[c for c in where if c not in w.facts])
     point = solved(w, piece, s, roots[0])
     return call(h, point), curve.at(exponent, roots[0])
 
@@ -109,31 +112,40 @@ def chernoff(w: Working) -> None:
     level = w.tidy(-level) if is_lower else level
     for links, where in list(_generating_bounds(w, variable, s)):
         with w.optionally():
-            mgf = make("E", make("exp", w.product(s, variable)))
-            decay = make("exp", -w.product(s, level) if level.op != "neg" else w.product(s, level.args[0]))
             w.say("Use Chernoff's method" + " on the upper tail" * is_two_sided + ".")
-            w.say("For any {}, Markov's inequality for {} gives", w.bounds(where)[0], mgf.args[0])
-            raised = make("P", make("g" + event.op[1], mgf.args[0], make("exp", w.product(s, level))))
-            w.chain(one_tail, eq(raised), le(w.product(decay, mgf)), given=where, if_finite=True)
-            w.say(
-                "The moment generating function " + ("is" if links[-1].sign == links[0].sign == "eq" else "satisfies")
-            )
-            w.chain(mgf, *links, given=where, if_finite=True)
-            total = normal.expand(make("log", w.expanded(decay * links[-1].term)), w.region(*where))
-            w.say("So the probability is at most the exponential of")
-            best, least = _best(w, w.tidy(total, *where), s, where)
-            value = make("exp", least)
+            best = _optimized(w, one_tail, variable, level, s, links, where)
             w.say("This choice is allowed, and gives")
             if not is_two_sided:
-                w.close(probability, [le(make("exp", best)), eq(value)], bound)
+                w.close(probability, best, bound)
                 return
-            other = make("P", make("l" + event.op[1], variable, -level))
-            w.chain(one_tail, le(make("exp", best)), eq(value))
-            need(w.holds(make("le", other, value)))
+            other, value = make("P", make("l" + event.op[1], variable, -level)), best[-1].term
+            w.chain(one_tail, *best)
+            w.grant(make("le", one_tail + other, 2 * value), make("le", other, value))
             w.say("The same argument for {} bounds the lower tail. By the union bound,", -variable)
             w.close(probability, [le(one_tail + other), le(2 * value)], bound)
             return
     raise Inapplicable
+
+
+def _optimized(
+    w: Working, tail: Node, variable: Node, level: Node, s: Node, links: list[Link], where: Facts
+) -> list[Link]:
+    """The bound for each s, and then the best s. Returns the links from the tail to the best bound."""
+    mgf, pull = make("E", make("exp", w.product(s, variable))), w.product(s, level)
+    decay = make("exp", pull.args[0] if pull.op == "neg" else -pull)
+    w.assume(*where)
+    w.say("For any {}, Markov's inequality for {} gives", w.bounds(where)[0], mgf.args[0])
+    raised = make("P", make("g" + tail.args[0].op[1], mgf.args[0], make("exp", pull)))
+    w.chain(tail, eq(raised), le(w.product(decay, mgf)), if_finite=True)
+    is_exact = all(link.sign == "eq" for link in links)
+    w.say("The moment generating function " + ("is" if is_exact else "satisfies"))
+    w.chain(mgf, *links, if_finite=True)
+    logarithm = w.tidy(normal.expand(make("log", w.expanded(links[-1].term)), w.region()))
+    if not is_exact and links[0].term.op == "product":
+        w.say("That is, {} is sub-Gaussian with the variance proxy {}.", variable, w.tidy(2 * logarithm / s**2))
+    w.say("So the probability is at most the exponential of")
+    best, least = _best(w, w.sum(logarithm, decay.args[0]), s, where)
+    return [le(make("exp", best)), eq(make("exp", least))]
 
 
 def hoeffding(w: Working) -> None:
@@ -152,8 +164,7 @@ def hoeffding(w: Working) -> None:
         "The {} are independent and lie in {}, so by Hoeffding's inequality", member, make("interval", *ends, name="[]")
     )
     w.show(make("le", probability, own))
-    level = w.tidy(make("log", bound / sides))
-    needed = make("ge", w.tidy(-exponent), w.tidy(-level))
+    needed = make("ge", w.tidy(-exponent), make("log", w.tidy(sides / bound)))
     need(w.holds(needed))
     w.say("The hypothesis on {} gives {}, so", split[2], needed)
     w.chain(
@@ -222,6 +233,7 @@ def maximal_inequality(w: Working) -> None:
                 given=where,
                 if_finite=True,
             )
+            w.say("The last step puts in the moment generating function." if links[-1].sign == "eq" else "")
             w.say("Take logarithms and divide by {}. Then {} is at most", s, mean)
             each = normal.expand(make("log", links[-1].term) / s, w.region(*where))
             best, least = _best(w, make("log", n) / s + w.tidy(each, *where), s, where)

@@ -72,6 +72,7 @@ class Working:
         self.blocks: list[Block] = []
         self.wording = Wording((verdict.claim, *verdict.facts))
         self.told: set[Node] = set()
+        self.granted: set[Node] = set()
         self.is_concluded, self.inferences = False, 0
 
     def sides(self, *signs: str) -> tuple[Node, Node]:
@@ -144,7 +145,7 @@ class Working:
 
     def holds(self, formula: Node, *given: Node, if_finite: bool = False) -> bool:
         """With `if_finite`, the means in it may be taken to be finite, which the next lines must show."""
-        if formula == self.claim:
+        if formula == self.claim or formula in self.granted:
             return True
         if PHI in formula.free and PHI not in free_in(*self.facts):
             formula = by_error_function(formula)
@@ -155,6 +156,11 @@ class Working:
         if verdict is not None and if_finite and verdict.undefined is not None and verdict.status != Status.REFUTED:
             return INFINITY in verdict.undefined.walk() and "E" in verdict.undefined.ops
         return verdict is not None and verdict.status == Status.PROVED
+
+    def grant(self, formula: Node, *premises: Node, given: Facts = ()) -> None:
+        """A formula that follows at once from the premises, as a bound on a sum does from bounds on its terms."""
+        need(all(self.holds(premise, *given, if_finite=True) for premise in premises))
+        self.granted.add(formula)
 
     def tidy(self, term: Node, *given: Node) -> Node:
         return customary(term, self.facts + conjuncts(*given))
