@@ -14,8 +14,9 @@ with d.section("The sample mean"):
     d.assume(r"n \in \mathbb{N}", r"X_1, \dots, X_n \text{ iid}", r"E[X_i] = \mu", r"\mathrm{Var}(X_i) = \sigma^2")
     d.assume(r"\sigma > 0", r"\varepsilon > 0")
     d.define(r"\bar X_n := \frac{1}{n} \sum_{i=1}^n X_i")
-    d.text("Chebyshev's inequality gives consistency, and the strong law gives more.")
+    d.text("Chebyshev's inequality gives consistency.")
     d.chain(r"P(|\bar X_n - \mu| \ge \varepsilon)", r"\le \frac{\sigma^2}{n \varepsilon^2}", r"\to 0")
+    d.text("The strong law of large numbers gives more.")
     d.claim(r"\bar X_n \xrightarrow{\text{a.s.}} \mu")
     d.text("The error itself shrinks. Scaled up, it takes the shape that the central limit theorem gives.")
     d.claim(r"\frac{\sqrt{n} (\bar X_n - \mu)}{\sigma} \xrightarrow{d} \mathcal{N}(0, 1)")
@@ -25,6 +26,7 @@ with d.section("The sample mean"):
     d.mistake(r"X_1 \xrightarrow{p} \mu", because="An unbiased estimator need not be consistent.")
 
 with d.section("Weak and strong consistency"):
+    d.text("Almost sure convergence implies convergence in probability. The converse fails.")
     d.mistake(
         r"T_n \xrightarrow{\text{a.s.}} \theta",
         given=r"T_n \xrightarrow{p} \theta",
@@ -38,6 +40,7 @@ with d.section("A coin"):
         d.define(r"\hat p_n := \frac{1}{n} \sum_{i=1}^n X_i")
         d.define(r"I := E\left[\left(\frac{\partial}{\partial p} (X_1 \log p + (1 - X_1) \log(1 - p))\right)^2\right]")
         d.claim(r"\mathrm{Var}(\hat p_n) = \frac{p (1 - p)}{n}, \quad I = \frac{1}{p (1 - p)}")
+        d.text("So the variance is the inverse of $n$ times the Fisher information $I$. By the central limit theorem,")
         d.claim(
             r"\sqrt{n} (\hat p_n - p) \xrightarrow{d} \mathcal{N}(0, 1/I)",
             because="The inverse information is the limiting variance of this maximum likelihood estimate.",
@@ -51,6 +54,7 @@ with d.section("A coin"):
         d.define(r"s(n) := \sqrt{0.25 / n}")
         d.claim(r"s(10) \approx 0.158114, \quad s(25) = 0.1, \quad s(100) = 0.05")
         d.claim(r"s(2500) = 0.01, \quad s(10000) = 0.005, \quad s(250000) = 0.001")
+        d.text("One more correct digit costs a hundred times the data, wherever one starts.")
         d.claim(r"\frac{s(n)}{s(4n)} = 2, \quad \frac{s(n)}{s(10n)} \approx 3.1623, \quad \frac{s(n)}{s(100n)} = 10")
         d.claim(r"\log s(n) = -\log 2 - \frac{1}{2} \log n", because="On logarithmic axes this is a straight line.")
         d.plot(
@@ -63,6 +67,7 @@ with d.section("A coin"):
         )
 
     with d.example("More data can do worse"):
+        d.text("Compare the proportion of heads in nine fair tosses with that in ten.")
         d.assume(r"J \sim \mathrm{Binomial}(9, 1/2)", r"K \sim \mathrm{Binomial}(10, 1/2)")
         d.claim(r"P(|J/9 - 0.5| \ge 0.1) = \frac{65}{128}, \quad P(|K/10 - 0.5| \ge 0.1) = \frac{193}{256}")
         d.mistake(
@@ -93,6 +98,7 @@ with d.section("A coin"):
             d.assume(r"K \sim \mathrm{Binomial}(100, 0.01)", r"G \sim \mathcal{N}(0.01, 0.000099)")
             d.text(r"The count $K$ piles up at 0, while the normal stand-in $G$ for the proportion goes below it.")
             d.claim(r"P(K = 0) \approx 0.366032, \quad P(G < 0) \approx 0.157439")
+            d.text("A hundred trials leave the count far from symmetric, as its skewness shows.")
             d.claim(r"\frac{E[(K - 1)^3]}{\mathrm{Var}(K)^{3/2}} \approx 0.985")
             d.show(sv.Proportion(100, 0.01).figure())
 
@@ -105,9 +111,11 @@ with d.section("A coin"):
             sv.Proportion(100, 0.6).power(0.5),
             because="A hundred tosses still miss this coin more often than not.",
         )
+        d.text("A coin five times closer to fair is nearly always caught, but it takes ten thousand tosses.")
         d.value(r"\beta(10000, 0.52) \approx 0.979", sv.Proportion(10000, 0.52).power(0.5))
 
     with d.example("What an interval covers"):
+        d.text("A normal variable is within two standard deviations of its mean a little over 95 times in 100.")
         d.assume(r"Z \sim \mathcal{N}(0, 1)")
         d.claim(r"P(|Z| \le 2) \approx 0.954500")
         d.value(r"z_{0.975} \approx 1.959964", sv.Law("Normal", 0, 1).quantile(0.975))
@@ -140,13 +148,16 @@ with d.section("Two estimators of a variance"):
     d.text(r"Divide the sum of squares by $k$, and call the mean squared error $M(k)$.")
     d.define(r"M(k) := E[(Q_n / k - \sigma^2)^2]")
     d.claim(r"M(n) = \frac{(2n - 1) \sigma^4}{n^2}, \quad M(n - 1) = \frac{2 \sigma^4}{n - 1}")
+    d.text("The unbiased rule, which divides by $n - 1$, has the larger error at every sample size.")
     d.chain(r"$M(n - 1) - M(n)$", r"= \frac{(3n - 1) \sigma^4}{n^2 (n - 1)}", "> 0")
     d.text(r"The rule that divides by $n$ is biased and consistent at once, and it is the better of the two.")
     d.claim(r"E[Q_n / n] = \sigma^2 - \frac{\sigma^2}{n}")
     d.claim(r"Q_n / n \xrightarrow{p} \sigma^2")
     d.text("By the ratio of their errors one is the more efficient, but in the limit nothing tells the two apart.")
     d.chain(r"\frac{M(n)}{M(n - 1)}", r"= \frac{(2n - 1)(n - 1)}{2 n^2}", r"\to 1")
+    d.text("With ten observations the saving is about a seventh.")
     d.claim(r"\frac{M(n)}{M(n - 1)} = \frac{171}{200}", given="n = 10")
+    d.text("Scaled by the sample size, the two errors have one limit.")
     d.claim(r"n \, M(n) \to 2 \sigma^4, \quad n \, M(n - 1) \to 2 \sigma^4")
     d.text("Neither divisor is the best.")
     d.claim(r"M(k) \ge M(n + 1) = \frac{2 \sigma^4}{n + 1}", given="k > 0")

@@ -30,8 +30,9 @@ with d.section("What a gap buys"):
     with d.theorem("A power gap carries rates over as well"):
         d.assume("c > 0", "q > 0", r"\forall \theta \in \Theta : R(\theta) - R(\theta^*) \ge c \, \rho(\theta)^q")
         d.claim(r"R(\hat\theta_n) - R(\theta^*) \ge c \, \varepsilon^q", given=r"\rho(\hat\theta_n) \ge \varepsilon")
-        d.text("Solving the hypothesis for the distance gives a bound on every sample, and so a rate.")
+        d.text("Solving the hypothesis for the distance gives a bound on every sample.")
         d.claim(r"\rho(\hat\theta_n) \le \left(\frac{R(\hat\theta_n) - R(\theta^*)}{c}\right)^{1/q}")
+        d.text("A rate for the excess risk therefore passes to the distance, under a root of order $q$.")
         d.claim(
             r"\rho(\hat\theta_n) = O_p(a_n^{1/q})", given=[r"R(\hat\theta_n) - R(\theta^*) = O_p(a_n)", "$a_n > 0$"]
         )
@@ -47,6 +48,7 @@ with d.example("Squared loss"):
     )
     d.define(r"R(\theta) := \sigma^2 + (\theta - \mu)^2")
     d.claim(r"\arg\min_{\theta} R(\theta) = \{\mu\}, \quad R(\mu) = \sigma^2")
+    d.text("The excess risk is the squared distance from the mean, so the gap can be read off.")
     d.claim(
         r"\inf_{|\theta - \mu| \ge \varepsilon} (R(\theta) - R(\mu)) = \varepsilon^2",
         given=r"\varepsilon > 0",
@@ -55,6 +57,7 @@ with d.example("Squared loss"):
     d.text(r"Write $c_q$ for the largest constant in a power gap of order $q$. Only the square has a positive one.")
     squared = "(theta - mu)^2"
     d.value("c_2 = 1", sv.Risk(squared, "theta").best_constant(2))
+    d.text("A lower power is too large near the target, and a higher one far from it.")
     d.value("c_q = 0", sv.Risk(squared, "theta", assuming="0 < q < 2").best_constant("q"))
     d.value("c_q = 0", sv.Risk(squared, "theta", assuming="q > 2").best_constant("q"))
 
@@ -66,9 +69,11 @@ with d.example("The sample mean"):
         r"\sum_{i=1}^n (Y_i - \theta)^2 = \sum_{i=1}^n (Y_i - \bar Y_n)^2 + n (\theta - \bar Y_n)^2",
         because=r"So $\bar Y_n$ is the only minimizer of the empirical risk.",
     )
-    d.text("Its excess risk is its squared error, which is small in the mean and therefore in probability.")
+    d.text("Its excess risk is its squared error, whose mean is its variance.")
     d.claim(r"E[(\bar Y_n - \mu)^2] = \frac{\sigma^2}{n}")
+    d.text("By Chebyshev's inequality the error is then small in probability.")
     d.claim(r"P(|\bar Y_n - \mu| \ge \varepsilon) \le \frac{\sigma^2}{n \varepsilon^2}", given=r"\varepsilon > 0")
+    d.text("This is the rate that the power gap of order 2 predicts from an excess risk of order $1/n$.")
     d.claim(r"\bar Y_n - \mu = O_p(n^{-1/2})")
 
 with d.example("A quartic on a compact interval"):
@@ -87,6 +92,7 @@ with d.example("A quartic on a compact interval"):
         given=r"0 < \varepsilon \le 1.3",
     )
     d.claim(r"\delta(\varepsilon) = \infty", given=r"\varepsilon > 1.3")
+    d.text("Some of its values follow. From 0.7 on, only the left side of the interval is far enough away.")
     d.claim(r"\delta(0.5) = \frac{21}{80}, \quad \delta(0.7) = \frac{26901}{50000}")
     d.claim(r"\delta(1) = \frac{6}{5}, \quad \delta(1.3) = \frac{113061}{50000}")
     d.show(quartic.figure(eps=0.5))
@@ -98,7 +104,9 @@ with d.example("A quartic on a compact interval"):
     d.value("c_2 = 1", quartic.best_constant(2))
     d.value(r"c_3 = \frac{669}{650}", quartic.best_constant(3))
     d.value(r"c_4 = \frac{669}{845}", quartic.best_constant(4))
+    d.text("Indeed the quadratic bound is strict at every other point.")
     d.claim(r"R(\theta) > (\theta - 0.3)^2", given=r"\theta \neq 0.3")
+    d.text("The quartic bound, in contrast, is an equality at the left end.")
     d.claim(r"\frac{R(-1)}{1.3^4} = \frac{669}{845}")
 
 with d.section("Two ways to fail"):
@@ -120,10 +128,11 @@ with d.section("Two ways to fail"):
         d.text("Along the whole numbers the risk falls to its minimum while the parameter runs away.")
         d.assume(r"n \in \mathbb{N}")
         d.chain("R(n)", r"= \frac{1}{n^2} - \frac{1}{n^2 (1 + n^4)}", r"< \frac{1}{n^2}", r"\to 0")
+        d.text("These parameters are eventually further from the target than any fixed distance, so every gap is 0.")
         d.claim(
             r"\inf_{|\theta| \ge \varepsilon} R(\theta) = 0",
             given=r"\varepsilon > 0",
-            because="No parameter attains this gap, and no power gap holds.",
+            because="No parameter attains this gap. Nor does any power gap hold, as its best constant shows.",
         )
         d.value("c_q = 0", sv.Risk("theta^2/(1 + theta^4)", "theta", assuming="q > 0").best_constant("q"))
         d.mistake(
@@ -144,6 +153,7 @@ with d.section("Two ways to fail"):
         """)
         d.define(r"L(q) := -\frac{1}{4} \log q - \frac{3}{4} \log(1 - q)", r"R(\theta) := L(\theta^2)")
         d.claim(r"L'(q) = -\frac{1}{4q} + \frac{3}{4(1 - q)}", given="0 < q < 1")
+        d.text("The derivative vanishes at the true probability, where the risk is the entropy of the coin.")
         d.claim(r"L'(1/4) = 0, \quad L(1/4) = \log 4 - \frac{3}{4} \log 3 \approx 0.562335")
         d.text(r"Where the model calls one outcome impossible, the risk is not a real number. It counts as $\infty$.")
         d.claim(r"\lim_{\theta \to 0} R(\theta) = \infty, \quad \lim_{\theta \to 1^-} R(\theta) = \infty")
@@ -159,6 +169,7 @@ with d.section("Two ways to fail"):
             r"\delta(u + 1/2) = -\frac{1}{4} \log(4u^2) - \frac{3}{4} \log\frac{4(1 - u^2)}{3}", given="1/2 < u < 1"
         )
         coin = sv.Risk("-log(theta^2)/4 - 3*log(1 - theta^2)/4", "theta", domain="[-1, 1]")
+        d.text("The gap grows without bound as that parameter nears 1.")
         d.value(r"\delta(1.1) \approx 0.027793", coin.gap(1.1, target="-1/2"))
         d.value(r"\delta(1.25) = \frac{1}{4} \log\frac{768}{343}", coin.gap(1.25, target="-1/2"))
         d.value(r"\delta(1.4) \approx 0.735894", coin.gap(1.4, target="-1/2"))
@@ -169,9 +180,10 @@ with d.section("Two ways to fail"):
         d.define(r"\bar Y_n := \frac{1}{n} \sum_{i=1}^n Y_i", r"\hat\theta_n := \sqrt{\bar Y_n}")
         d.claim(r"R(\hat\theta_n) - R(-1/2) \xrightarrow{p} 0")
         d.claim(r"|\hat\theta_n + 1/2| \xrightarrow{p} 1")
+        d.text("If all the tosses agree, the estimate calls one outcome impossible. That has the probability")
         d.claim(
             r"P(\bar Y_n = 0) + P(\bar Y_n = 1) = (3/4)^n + (1/4)^n",
-            because="With this probability the excess risk is infinite, so its mean is infinite at every sample size.",
+            because="The excess risk is then infinite, so its mean is infinite at every sample size.",
         )
 
         d.text(r"""
@@ -185,4 +197,5 @@ with d.section("Two ways to fail"):
         d.text("Continuity is needed too. This risk on a compact interval has one minimizer and a gap of 0.")
         d.define(r"R(\theta) := \begin{cases} \theta (1 - \theta) & \theta < 1 \\ 1 & \text{otherwise} \end{cases}")
         d.claim(r"\arg\min_{0 \le \theta \le 1} R(\theta) = \{0\}")
+        d.text("Just before the jump the risk comes back down to its minimum, without reaching it.")
         d.claim(r"\inf_{\varepsilon \le \theta \le 1} R(\theta) = 0", given=r"0 < \varepsilon < 1")

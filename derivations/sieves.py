@@ -19,8 +19,9 @@ with d.section("The decomposition"):
         r"R(\hat f) - R(f^*) = A_m + (R(\hat f) - R(f_m^*))",
         because=r"This only adds and subtracts, so it does not matter how $\hat f$ was found.",
     )
-    d.text("Neither term is negative, and the first can only shrink as the class grows.")
+    d.text("Neither term is negative.")
     d.claim(r"A_m \ge 0, \quad R(\hat f) - R(f_m^*) \ge 0")
+    d.text("The first can only shrink as the class grows.")
     d.claim(
         r"\inf_{f \in \mathcal{G}} R(f) - R(f^*) \le A_m",
         given=[r"\mathcal{F}_m \subseteq \mathcal{G}", r"\mathcal{G} \subseteq \mathcal{F}"],
@@ -54,6 +55,7 @@ with d.theorem("Consistency along a sieve"):
     """)
     d.assume(r"0 \le G_n \le a_n + V_n", r"a_n \to 0")
     d.claim(r"G_n \xrightarrow{p} 0", given=r"V_n \xrightarrow{p} 0")
+    d.text("The same holds in the mean.")
     d.claim(r"E[G_n] \to 0", given=[r"0 \le E[G_n] \le a_n + E[V_n]", r"E[V_n] \to 0"])
     d.mistake(r"G_n \xrightarrow{p} 0", because="A vanishing approximation error is not enough on its own.")
 
@@ -97,8 +99,10 @@ with d.section("The oracle benchmark"):
         squares = [theta**2 for theta in (2, 1, 0.5)]
         sequence = sv.Sieve([sum(squares[m:]) for m in range(4)], [0.25 * m for m in range(4)], first=0)
         d.show(sequence.table())
+        d.text("Estimating nothing costs the most. The benchmark is the least total in the table.")
         d.value("A_0 + U_0 = 5.25", sequence.total(0))
         d.value("B = 0.75", sequence.benchmark())
+        d.text("Two classes attain it.")
         d.value(r"M = \{2, 3\}", sequence.oracle(), because="The square of the last coordinate equals the variance.")
         d.show(sequence.figure())
         d.mistake(
@@ -110,6 +114,7 @@ with d.section("The oracle benchmark"):
         d.text("These are only bounds, so they rank the guarantees and not the rules themselves.")
         table = sv.Sieve([0.90, 0.40, 0.15], [0.10, 0.25, 0.50])
         d.show(table.table())
+        d.text("The smallest class has the worst guarantee, and the other two tie for the best.")
         d.value("A_1 + U_1 = 1", table.total(1))
         d.value("B = 0.65", table.benchmark())
         d.value(r"M = \{2, 3\}", table.oracle())

@@ -27,6 +27,7 @@ with d.section("A bound for the whole set"):
         d.text("Nothing was used that tells one minimizer from another, so the bound holds for the worst of them.")
         d.claim(r"R(\hat h_n) - R^* \le W_n \le 2 D_n")
         d.mistake(r"W_n \le 1.99 D_n", because="Two tied hypotheses can be twice the deviation apart.")
+        d.text("The bound holds on every sample, so it passes to probabilities and to limits.")
         d.claim(r"P(W_n > \varepsilon) \le P(D_n > \varepsilon / 2)", given=r"\varepsilon > 0")
         d.claim(r"W_n \xrightarrow{p} 0", given=r"D_n \xrightarrow{p} 0")
         d.claim(
@@ -34,9 +35,10 @@ with d.section("A bound for the whole set"):
             given=r"W_n \xrightarrow{p} 0",
             because="A promise for the set covers every way of choosing from it.",
         )
-        d.text("In numbers, surely or with high probability:")
+        d.text("In numbers, the worst excess risk is at most twice any bound on the deviation.")
         d.claim(r"W_n \le 0.06", given=r"D_n \le 0.03")
         d.claim(r"W_n \le 0.08", given=r"D_n \le 0.04")
+        d.text("The same goes for a bound that holds only with high probability.")
         d.claim(
             r"P(W_n > 0.06) \le P(D_n > 0.03)",
             because="If the deviation bound holds 95 times in 100, then so does the bound for all the minimizers.",
@@ -52,9 +54,13 @@ with d.section("A bound for the whole set"):
 
 with d.example("The bound is reached"):
     pair = sv.FiniteClass([0, 0.05], [0.02, 0.03])
+    d.text("These two hypotheses show that the last bound cannot be improved.")
     d.show(pair.table())
+    d.text("Their uniform deviation is")
     d.value("D = 0.02", pair.deviation())
-    d.value(r"M = \{h_1, h_2\}", pair.minimizers(eta=0.01), because="Both are within a tolerance of 0.01.")
+    d.text("Both are within a tolerance of 0.01 of the least empirical risk, so the search may return either.")
+    d.value(r"M = \{h_1, h_2\}", pair.minimizers(eta=0.01))
+    d.text("The worse of them exceeds the best risk by exactly the tolerance plus twice the deviation.")
     d.value("$R^* = 0$", pair.best_risk())
     d.value("W = 0.05", pair.worst_excess(eta=0.01))
 
@@ -68,14 +74,17 @@ with d.example("A good minimizer tied with a bad one"):
     d.claim(r"m - 2n \ge \frac{m}{2}", given=r"m \ge 4n")
     d.text("Half-open cells do not overlap, so half as many will do.")
     d.claim(r"m - n \ge \frac{m}{2}", given=r"m \ge 2n")
-    d.text("For the sample 0.05, 0.3, 0.45, 0.9 and eight cells, the construction gives this.")
+    d.text("For the sample 0.05, 0.3, 0.45, 0.9 and eight cells, the construction gives the set")
     tied = sv.TieExample([0.05, 0.3, 0.45, 0.9])
     d.value(r"A = [1/8, 1/4) \cup [1/2, 7/8)", tied.bad_set())
     d.show(tied.table())
-    d.value(r"M_n = \{h_0, h_A\}", tied.minimizers(), because="We keep just these two members of the class.")
+    d.text("We keep just these two members of the class. Neither has any loss on the sample, so they tie.")
+    d.value(r"M_n = \{h_0, h_A\}", tied.minimizers())
+    d.text("The first is the best in the population, and the second is worse by one half.")
     d.value("$R^* = 0$", tied.best_risk())
     d.value("$R(h_0) - R^* = 0$", tied.excess("h_0"))
     d.value("W_n = 1/2", tied.worst_excess())
+    d.text("The uniform deviation is just as large.")
     d.value("D_n = 1/2", tied.deviation())
     d.value("$2 D_n = 1$", tied.bound(), because="The theorem is true here, but says nothing useful.")
     d.show(tied.figure())

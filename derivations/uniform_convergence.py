@@ -16,18 +16,23 @@ with d.section("Three small classes"):
         d.text("Three hypotheses make 21, 18 and 21 errors in 50 trials.")
         three = sv.FiniteClass([0.40, 0.35, 0.43], [21, 18, 21], sample_size=50)
         d.show(three.table())
+        d.text("The second makes the fewest errors, so it is the only empirical minimizer.")
         d.value(r"M = \{h_2\}", three.minimizers())
+        d.text("The deviation and the best risk are read off the table, and the excess risk follows.")
         d.value("D = 0.02", three.deviation())
         d.value("$R^* = 0.35$", three.best_risk())
         d.value(r"$R(h_2) - R^* = 0$", three.excess("h_2"), because="The sample has picked the best one.")
-        d.value("$2D = 0.04$", three.bound(), because="This is all that the theorem below would promise.")
+        d.text("The theorem below would promise only an excess risk of at most")
+        d.value("$2D = 0.04$", three.bound())
 
     with d.example("An approximate minimizer"):
         d.text(r"Two hypotheses make 19 and 20 errors in 50 trials, and the search stops at $h_2$.")
         two = sv.FiniteClass([0.40, 0.42], [19, 20], sample_size=50)
         d.show(two.table())
+        d.text("Stopping early costs a tolerance, on top of the deviation.")
         d.value("D = 0.02", two.deviation())
         d.value(r"\varepsilon = 0.02", two.tolerance("h_2"))
+        d.text("The excess risk is now positive, but still well below twice the deviation plus the tolerance.")
         d.value("$R^* = 0.4$", two.best_risk())
         d.value(r"$R(h_2) - R^* = 0.02$", two.excess("h_2"))
         d.value(r"2D + \varepsilon = 0.06", two.bound(eta=0.02))
@@ -39,7 +44,9 @@ with d.section("Three small classes"):
         endless = sv.CountableClass("1/k", "1/k", assuming="n in Naturals")
         d.value("$R^* = 0$", endless.best_risk())
         d.value(r"M = \emptyset", endless.minimizers())
-        d.claim(r"r(n) - r(n + 1) = \frac{1}{n (n + 1)}", because="Each is beaten by the next.")
+        d.text("There is no minimizer, because each hypothesis is beaten by the next.")
+        d.claim(r"r(n) - r(n + 1) = \frac{1}{n (n + 1)}")
+        d.text("The losses are not random, so there is no deviation, and all of the excess risk is tolerance.")
         d.value("D = 0", endless.deviation())
         d.value(r"\varepsilon = 1/n", endless.tolerance("n"))
         d.value("$r(n) - R^* = 1/n$", endless.excess("n"), because="So the bound below holds with equality.")
@@ -51,6 +58,7 @@ with d.section("Any class"):
     d.assume(r"\hat R_n(\hat h_n) \le \inf_{h \in \mathcal{H}} \hat R_n(h) + \varepsilon_n")
 
     with d.theorem("The excess risk inequality"):
+        d.text("The excess risk of the chosen hypothesis is at most twice the deviation, plus the tolerance.")
         d.claim(r"0 \le R(\hat h_n) - R^* \le 2 D_n + \varepsilon_n")
         d.text("""
         The left half is what an infimum means. The right half uses the deviation twice, once at the chosen hypothesis
@@ -102,6 +110,7 @@ with d.section("Three mistakes"):
         dodging = sv.TieExample([0.1, 0.4, 0.6])
         d.value(r"A = [1/6, 1/3) \cup [2/3, 1)", dodging.bad_set())
         d.show(dodging.table())
+        d.text("Its hypothesis has no loss on the sample, and a risk of one half.")
         d.value("D_n = 1/2", dodging.deviation())
         d.mistake(
             "$D_n < 1/2$",

@@ -158,7 +158,8 @@ def _line(item: Claim | Chain) -> Line:
     links = item.links if isinstance(item, Chain) else (item,)
     formula = chain(*(link.formula for link in links)) if links[1:] else links[0].formula
     given = bounded(fact for link in links for fact in link.given)
-    return Line(Wording(()).term(formula), tuple(map(_note, links)), given)
+    notes = tuple(map(_note, links))
+    return Line(Wording(()).term(formula), notes if any(note.template for note in notes) else (), given)
 
 
 def _note(claim: Claim) -> Phrase:

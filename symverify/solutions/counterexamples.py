@@ -12,6 +12,7 @@ from symverify.numeric.evaluate import evaluate
 from symverify.solutions.blocks import Block, Paragraph, listed, sentence
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording
+from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, LIMITED_BINDERS, Node, make, substitute
 
 _ARITHMETIC = {*FUNCTIONS, *LIMITED_BINDERS, "num", "sym", "const", "add", "neg", "mul", "div", "pow", "derivative"}
@@ -22,12 +23,11 @@ _FINDINGS |= {"le": "is greater than", "ge": "is less than"}
 def counterexample(verdict: Verdict, wording: Wording) -> Iterator[Block]:
     claim = verdict.claim
     if claim is None or len(verdict.sides) != 2 or verdict.undefined is not None:
-        yield Paragraph(sentence(verdict.reason.map(wording.term)))
+        yield Paragraph(sentence(_spelt_out(verdict.reason.map(wording.term))))
         return
     witness = {name: wording.term(value) for name, value in verdict.witness}
     yield from map(Paragraph, _choices(witness))
-    if witness and verdict.facts:
-        yield Paragraph(say("This meets the hypotheses."))
+    opening = "The hypotheses hold, but" if witness and verdict.facts else "Here"
     sides = [wording.term(side) for side in verdict.sides]
     filled = [substitute(side, witness) for side in claim.args] if claim.op in COMPARISONS else []
     if filled and all(
@@ -36,11 +36,27 @@ def counterexample(verdict: Verdict, wording: Wording) -> Iterator[Block]:
     ):
         pairs = zip(filled, sides, strict=True)
         lines = [Line(_comes_to(side, value)) for side, value in pairs if canonical(side) != canonical(value)]
-        yield from (Paragraph(say("Then" if witness else "We have")), *display(*lines)) if lines else ()
+        if lines:
+            yield from (
+                Paragraph(say(opening if verdict.facts and witness else "Then" if witness else "We have")),
+                *display(*lines),
+            )
+            opening = "So"
     if claim.op in COMPARISONS:
-        yield Paragraph(say(f"So the left side, {{}}, {_FINDINGS[claim.op]} the right side, {{}}.", *sides))
+        yield Paragraph(say(f"{opening} the left side, {{}}, {_FINDINGS[claim.op]} the right side, {{}}.", *sides))
     else:
-        yield Paragraph(say("Then the left side is {} and the right side is {}.", *sides))
+        yield Paragraph(say(opening + " the left side is {} and the right side is {}.", *sides))
+
+
+def _spelt_out(phrase: Phrase) -> Phrase:
+    """With each conjunction in it as a list."""
+    lists = [
+        listed(t.args) if isinstance(t, Node) and t.op == "and" and not is_chain(t) else say("{}", t)
+        for t in phrase.terms
+    ]
+    if "{{" in phrase.template:
+        return phrase
+    return Phrase(phrase.template.format(*(own.template for own in lists)), joined(lists).terms)
 
 
 def _comes_to(term: Node, value: Node) -> Node:
