@@ -10,14 +10,14 @@ from functools import partial
 from symverify.budget import in_turn, share
 from symverify.calculation.sample_terms import monomials
 from symverify.calculation.turning_points import best_point
-from symverify.calculation.variance_proxies import SUB_GAUSSIAN, generating_bound, proxies
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.variance_proxies import SUB_GAUSSIAN, generating_bound, is_linear, proxies
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, factors, mul, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.named_laws import law_of
-from symverify.core.parts import INEQUALITIES, ascending, counting, free_in, subterms
+from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending, counting, free_in, subterms
 from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof
 from symverify.core.status import Status
@@ -28,7 +28,7 @@ from symverify.prover.normal import coefficients
 from symverify.prover.provisos import NoMethod
 from symverify.stats.random.compute import compute
 from symverify.stats.random.sums import index_range
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
 
 Decider = Callable[[Node, Facts], Verdict]
 
@@ -85,9 +85,16 @@ class _Bounds:
             return self._union(event, [self.tail(side, work) for side in sides], work)
         if term.op == "max_over":
             member, size, inside = self._members(term, work)
-            each = self.tail(make("ge", member, level), inside)
+            each = self._exactly(make("ge", member, level), inside) or self.tail(make("ge", member, level), inside)
             return self._union(event, [self._alike(size * each, term)], work)
         return self._chernoff(event, term, level, work)
+
+    def _exactly(self, event: Node, work: Worksheet) -> Node | None:
+        found = compute(make("P", event), (*self.facts, *work.facts)) if self.is_exact else None
+        if found is None or found.value is None or not found.value.ops <= ARITHMETIC or found.value.free & self.letters:
+            return None
+        work.show("value", make("eq", make("P", event), found.value))
+        return found.value
 
     def _union(self, event: Node, bounds: list[Node], work: Worksheet) -> Node:
         value = work.tidy(make("add", 0, *bounds))
@@ -137,6 +144,31 @@ class _Bounds:
         work.show("best exponent", make("le", expected, value), make("eq", s, make("sqrt", 2 * count / variance)))
         return value
 
+    def moments(self, body: Node, work: Worksheet) -> Iterator[Node]:
+        """Upper bounds on the mean of a power of a centred term, or of the exponential of its square."""
+        mean = make("E", body)
+        size, rest = ZERO, canonical(body)
+        if rest.op == "exp":
+            parts = factors(rest.args[0])
+            size, rest = (mul(*(x for x in parts if x.free.isdisjoint(self.letters) == kind)) for kind in (True, False))
+        base, order = split_power(rest)
+        is_even = order.op == "num" and order.value % 2 == 0
+        if (base.op != "abs" and not is_even) or order.free & self.letters or (size != ZERO and order != num(2)):
+            raise NoMethod
+        term = base.args[0] if base.op == "abs" else base
+        centre, variance = self.proxy(term, work)
+        work.require(make("eq", centre, 0), make("gt", order, 0), make("gt", variance, 0))
+        if size != ZERO:
+            work.require(make("ge", size, 0), make("lt", 2 * size * variance, 1))
+            bounds = [("Gaussian smoothing", 1 / make("sqrt", 1 - 2 * size * variance))]
+        else:
+            bounds = [("integral of tail", order * (2 * variance) ** (order / 2) * make("gamma", order / 2))]
+            bounds += [("second order", variance ** (order / 2))] * work.holds(make("le", order, 2))
+        for role, bound in bounds:
+            work.show(role, make("le", mean, bound := work.tidy(bound)))
+            yield bound
+            work.lines.pop()
+
     def comparisons(self, work: Worksheet) -> Iterator[Node]:
         """Formulas about numbers, any of which gives the claim."""
         claim = self.claim
@@ -145,27 +177,31 @@ class _Bounds:
             if not needs:
                 yield make("le", exponent, self.s**2 * claim.args[1] / 2)
             return
-        small, large = ascending(claim)
-        if large.op == "P" and "given" not in large.ops and not has_operator(small):
-            found, large = self.tail(negation(large.args[0]), work), work.tidy(1 - small)
-        elif "given" in small.ops or has_operator(large):
+        (small, large), op = ascending(claim), "lt" if claim.op in ("lt", "gt") else "le"
+        if large.op == "P" and not has_operator(small):
+            small, large = large.with_args([negation(large.args[0])]), work.tidy(1 - small)
+        if "given" in claim.ops or has_operator(large) or small.op not in ("P", "E"):
             return
-        elif small.op == "P":
-            found = self.tail(small.args[0], work)
-        elif small.args[0].op == "max_over":
-            found = self.maximum(small.args[0], work)
-        elif (body := canonical(small.args[0])).op == "exp":
-            exponent, needs = self.cumulant(body.args[0], work)
+        for found in self._upper_bounds(small, work):
+            if work.holds(make("gt", large, 0)) and work.holds(make("gt", found, 0)):
+                first, second = (assemble(monomials(make("log", side), work, self.s)) for side in (found, large))
+                yield make(op, work.tidy(first - second), 0)
+            yield make(op, found, large)
+
+    def _upper_bounds(self, node: Node, work: Worksheet) -> Iterator[Node]:
+        body = node.args[0]
+        if node.op == "P":
+            yield self.tail(body, work)
+        elif body.op == "max_over":
+            yield self.maximum(body, work)
+        elif (power := canonical(body)).op == "exp" and is_linear(power.args[0], self.letters):
+            exponent, needs = self.cumulant(power.args[0], work)
             work.require(*(substitute(need, {self.s: ONE}) for need in needs))
             found = make("exp", work.tidy(substitute(exponent, {self.s: ONE})))
-            work.show("hence bounded", chain(small, found) if self.is_exact else make("le", small, found))
-        else:
-            return
-        op = "lt" if claim.op in ("lt", "gt") else "le"
-        if work.holds(make("gt", large, 0)):
-            logarithms = (assemble(monomials(make("log", side), work, self.s)) for side in (found, large))
-            yield make(op, work.tidy(next(logarithms) - next(logarithms)), 0)
-        yield make(op, found, large)
+            work.show("hence bounded", make("eq" if self.is_exact else "le", node, found))
+            yield found
+        elif not self.is_exact:
+            yield from self.moments(body, work)
 
 
 def proof_of(problem: TypedProblem, decide: Decider) -> Proof | None:
@@ -190,8 +226,6 @@ def proof_of(problem: TypedProblem, decide: Decider) -> Proof | None:
                 if found is not None and found.status == Status.PROVED and found.proof is not None:
                     proof = work.conclude(rules.Chernoff(claim), claim)
                     return replace(proof, premises=(*proof.premises, found.proof))
-                if found is not None and found.status == Status.REFUTED:
-                    return None
         return None
 
     # The bound that holds for more laws is the simpler one.

@@ -160,6 +160,10 @@ def _signed(op: str, sign: int) -> str:
 
 def _simpler(condition: Node, x: Node, work: Worksheet) -> list[Facts]:
     stuck = Obstacle("{} could not be solved for {}", condition, x)
+    if condition.op == "in" and condition.args[1] == INTEGERS:
+        shift = subtract(canonical(condition.args[0]), x)
+        if x not in shift.free and work.holds(make("in", shift, INTEGERS)):
+            return [(make("in", x, INTEGERS),)]
     if condition.op not in _MIRRORED:
         raise stuck
     op, difference = condition.op, subtract(*map(canonical, condition.args))
@@ -231,6 +235,10 @@ def _inverted(term: Node, op: str, value: Node, x: Node, work: Worksheet) -> lis
         outside = [(make("le", value, low),)] if low is not None and op[0] == "g" else []
         outside += [(make("ge", value, high),)] if high is not None and op[0] == "l" else []
         return [(*inside, make(op, inner, work.knowing(*inside).tidy(make(name, value)))), *outside]
+    if term.op == "cos":
+        return _inverted(make("sin", PI / 2 - inner), op, value, x, work)
+    if term.op == "acos":
+        return [(make(_MIRRORED[op], make("asin", inner), PI / 2 - value),)]
     if term.op == "ceil":
         return [(make(_MIRRORED[op], make("floor", -inner), -value),)]
     if term.op == "floor":

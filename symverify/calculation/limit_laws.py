@@ -24,7 +24,7 @@ from symverify.core.parts import INEQUALITIES, bundled, counting, free_in, made_
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal import factor
 from symverify.prover.provisos import NoMethod
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
+from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
 
 _STEP = sym("@h")
 # A size from which a condition on it has to hold, and the radius of a neighbourhood of 0.
@@ -83,7 +83,9 @@ def _averages(term: Node, n: Node, scale: Node, model: Model, work: Worksheet) -
     found = _Averages(
         function, letters, summands, [atom / n for atom in sums], means(summands, Evidence(), model, work)
     )
-    for condition in map(made_strict, conditions(plain)):
+    for condition in (made_strict(c) for c in conditions(plain) if not work.knowing(*counting(n)).holds(c)):
+        if condition.op not in COMPARISONS:
+            raise Obstacle("{} was not shown to be defined", term)
         # Each must hold near the means for all large n, and so may depend on n through a factor only.
         parts = factor(substitute(slack(condition), {n: _STEP**-2}), small.facts)
         moving = [part for part in (parts.args if parts.op == "mul" else (parts,)) if part.free & {*letters}]

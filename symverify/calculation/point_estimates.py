@@ -7,7 +7,7 @@ from functools import partial
 from itertools import permutations
 
 from symverify.calculation.conditioning import Evidence
-from symverify.calculation.expected_values import first_of, means
+from symverify.calculation.expected_values import means
 from symverify.calculation.isolation import spans
 from symverify.calculation.joint_densities import density_name, dummy
 from symverify.calculation.likelihoods import likelihood
@@ -95,15 +95,18 @@ def maximum_likelihood(node: Node, model: Model, work: Worksheet) -> Node:
     space = tuple(c for fact in work.facts for c in conjuncts(elementary(fact)) if c.free & letters) + data.constraints
     sheet = own.apart(*unknown).blank().knowing(*numbers.facts(letters))
 
-    def search(sheet: Worksheet) -> Node:
-        attempts = (partial(_profiled, data.logarithm, order, space, name, sample) for order in permutations(unknown))
-        found = first_of(sheet, *attempts)
+    def search(order: Sequence[Node], sheet: Worksheet) -> Node:
+        found = _profiled(data.logarithm, order, space, name, sample, sheet)
         values = dict(zip(ordered(unknown), found, strict=False))
         return sheet.tidy(substitute(bundled(targets), values)) if found else FALSE
 
-    outcomes = sheet.outcomes(free_in(data.logarithm, *space, *sheet.facts) - letters, search)
-    if failure := next((outcome for _, outcome in outcomes if isinstance(outcome, NoMethod)), None):
-        raise Obstacle("the maximum of the likelihood {} was not found", numbers.written(data.logarithm)) from failure
+    symbols = free_in(data.logarithm, *space, *sheet.facts) - letters
+    for order in permutations(unknown):
+        outcomes = sheet.outcomes(symbols, partial(search, order))
+        if not any(isinstance(outcome, NoMethod) for _, outcome in outcomes):
+            break
+    else:
+        raise Obstacle("the maximum of the likelihood {} was not found", numbers.written(data.logarithm))
     found = [(case, *outcome) for case, outcome in outcomes if isinstance(outcome, tuple) and outcome[0] != FALSE]
     if not found:
         raise Obstacle("the likelihood has no maximum")

@@ -26,6 +26,7 @@ from symverify.core.named_laws import POINT, law_of
 from symverify.core.parts import (
     ARITHMETIC,
     INDEX_LETTERS,
+    NAMES,
     bound_in,
     free_in,
     in_range,
@@ -59,6 +60,7 @@ from symverify.syntax.tree import (
     any_of,
     conjuncts,
     fresh,
+    is_formula,
     make,
     num,
     ordered,
@@ -73,6 +75,8 @@ _EXPLICIT = (
 )
 _JUMPS = frozenset({"sign", "floor", "ceil", "mod"})
 _RANGES = COMPARISONS | {"interval", "neg"}
+# Euler's constant, where no hypothesis has the letter and the calculation has given the digamma function.
+_EULER = sym("gamma")
 _SMALL_SIZES = (2, 3, 5)
 
 
@@ -96,17 +100,21 @@ def _undescribed(node: Node, facts: Facts, model: Model) -> frozenset[Node]:
     others = tuple(fact for fact in facts if statement_of(fact) is None and fact not in defining)
     estimates = [part for part in subterms(node) if part.op == "call" and part.args[0].name in OF_A_MODEL]
     probe = replaced(replaced(probe, model.definitions), dict.fromkeys(estimates, ONE))
-    # What is conditioned on counts as random, but the size of a sample is not.
-    sums = {
-        part: make("index", s.head, 1) for part in probe.walk() if part.op == "sum" and (s := model.sample_of(part))
-    }
-    probe = replaced(
-        probe, {part: entry for part, entry in sums.items() if part.args[0].free <= {*part.bound, *model.letters}}
-    )
+    # All that is conditioned on would count as random, the constants of a statistic too.
+    statistics = [x for part in probe.walk() if part.op == "given" for x in part.args[1:] if x.op not in NAMES]
+    statistics = [x for x in statistics if x.free & model.letters and not is_formula(x)]
+    probe = make("add", _unconditioned(probe, statistics), *(make("E", x) for x in statistics))
     problem = elaborate(probe, (*stated, *others))
     if problem.has_arrays:
         raise Obstacle("terms with vectors or matrices are not computed")
     return problem.roles.letters - model.letters - bound_in(node)
+
+
+def _unconditioned(node: Node, dropped: list[Node]) -> Node:
+    if node.op != "given":
+        return node.map(lambda arg: _unconditioned(arg, dropped))
+    kept = [_unconditioned(arg, dropped) for arg in (node.args[0], *(x for x in node.args[1:] if x not in dropped))]
+    return node.with_args(kept) if kept[1:] else kept[0]
 
 
 def _setting(node: Node, facts: Facts) -> Setting:
@@ -124,8 +132,6 @@ def _setting(node: Node, facts: Facts) -> Setting:
         numeric = [fact for fact in facts if fact.free.isdisjoint(loose) and not has_operator(fact)]
         model = Model(statements=[fact for fact in facts if fact not in numeric], undescribed=loose)
         return Setting(model, Worksheet(conjuncts(*map(elementary, numeric))), {}, ())
-    for _ in range(len(model.definitions)):
-        model.definitions = {name: replaced(body, model.definitions) for name, body in model.definitions.items()}
     random = model.letters | {*model.definitions}
     numeric = [fact for fact in model.rest if fact.free.isdisjoint(random) and not has_operator(fact)]
     work = Worksheet(conjuncts(*map(elementary, numeric)))
@@ -266,6 +272,8 @@ def _judged(claim: Node, facts: Facts, decide: Decider) -> Verdict:
         model.known |= prepared.args[1].free
     evaluator = Evaluator(model, is_whole=False, solves_extrema=claim.op in COMPARISONS and "set" not in claim.ops)
     rest = all_of(_reduced(part, evaluator, work) for part in conjuncts(prepared))
+    if _EULER in rest.free - free_in(*facts) and "digamma" in rest.ops - claim.ops:
+        rest = substitute(rest, {_EULER: -make("digamma", 1)})
     numbers = Numbers(model, work)
     plain, provisos = numbers.plain(rest), [numbers.plain(proviso) for proviso in work.provisos]
     if not plain.ops <= _EXPLICIT | BINDERS | {"derivative", "dots", "tuple"}:

@@ -90,7 +90,10 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
     if node.args[1] in body.free or canonical(node.args[2]) != ONE or model.atoms(size):
         raise Obstacle("{} is not a sum of like terms over the sample", node)
     work.require(*counting(size), *[make("le", size, sample.size)] * (sample.size != INFINITY))
-    parts = monomials(body, within(sample, model, work))
+    others = Numbers(model, work)
+    body = replaced(body, {atom: others.symbol(atom) for atom in model.atoms(body)})
+    found = monomials(body, within(sample, model, work).knowing(*others.facts()))
+    parts = {others.written(monomial): others.written(weight) for monomial, weight in found.items()}
     if any(model.atoms(monomial) for monomial in parts):
         raise Obstacle("{} is not a sum of like terms over the sample", node)
     return add(*[mul(c, size if m == ONE else total_of(sample, m, size)) for m, c in parts.items()])
@@ -106,18 +109,23 @@ def _extreme(node: Node, model: Model, work: Worksheet) -> Node:
     if tuple(map(canonical, over.args[2:])) != (ONE, sample.size):
         raise Obstacle("{} is not taken over the whole sample", node)
     least, largest = (substitute(each, {POINT: order_statistic(sample, rank)}) for rank in (ONE, sample.size))
-    inside, slope = within(sample, model, work), derivative(each, POINT)
-    if len(sample.one.cells) == 1 or each == POINT:
-        for op, value in (
-            (("ge", largest), ("le", least)) if node.op == "max_over" else (("ge", least), ("le", largest))
-        ):
-            # Between two values of a discrete law the function has to be smooth too.
-            between = replace(inside, facts=tuple(f for f in inside.facts if f != make("in", POINT, INTEGERS)))
-            if all(map(between.holds, (*smoothness(each, POINT), make(op, slope, 0)))):
-                return value
+    if sign := _direction(each, sample, within(sample, model, work), "e"):
+        return largest if (sign > 0) == (node.op == "max_over") else least
     if node.op == "max_over" and each.op == "abs" and POINT not in canonical(derivative(each.args[0], POINT)).free:
         return make("max", least, largest)
     raise Obstacle("there is no method for {}", node)
+
+
+def _direction(function: Node, sample: Sample, inside: Worksheet, strictness: str) -> int:
+    """1 or -1 if it was shown to rise or to fall with the observation, strictly for "t" and weakly for "e"."""
+    if function == POINT or len(sample.one.cells) != 1:
+        return int(function == POINT)
+    # Between two values of a discrete law the function has to be smooth too.
+    between = replace(inside, facts=tuple(fact for fact in inside.facts if fact != make("in", POINT, INTEGERS)))
+    if not all(map(between.holds, smoothness(function, POINT))):
+        return 0
+    slope = derivative(function, POINT)
+    return next((sign for sign in (1, -1) if between.holds(make("g" + strictness, sign * slope, 0))), 0)
 
 
 class Numbers:
@@ -176,9 +184,10 @@ class Numbers:
             yield make("gt" if self._has_no_ties(sample, sample.size) else "ge", term, least)
         if is_sum and (squares := total_of(sample, canonical(summand**2), size)) in self.symbols:
             yield make("gt" if self._has_no_ties(sample, size) and summand == POINT else "ge", size * squares, term**2)
-        for rank, op in ((ONE, "g"), (sample.size, "l")) if is_sum and (summand, size) == (POINT, sample.size) else ():
-            if (end := order_statistic(sample, rank)) in self.symbols:
-                yield make(op + ("t" if self._has_no_ties(sample, size) else "e"), term, size * end)
+        for rank, op in ((ONE, "g"), (sample.size, "l")) if is_sum and size == sample.size else ():
+            if (end := order_statistic(sample, rank)) in self.symbols and _direction(summand, sample, inside, "t") > 0:
+                bound = size * substitute(summand, {POINT: end})
+                yield make(op + ("t" if self._has_no_ties(sample, size) else "e"), term, bound)
 
     def _has_no_ties(self, sample: Sample, size: Node) -> bool:
         return not sample.one.discrete and self.work.holds(make("ge", size, 2))

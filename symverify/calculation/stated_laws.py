@@ -149,6 +149,8 @@ def read(facts: Facts) -> Model:
             model.rest.append(fact)
     if any(fact.op == "iid" and fact.args[0].free.isdisjoint(s.head for s in model.samples) for fact in lists):
         raise Obstacle("the law of the sample is not given")
+    for _ in range(len(model.definitions)):
+        model.definitions = {name: replaced(body, model.definitions) for name, body in model.definitions.items()}
     model.statements = [fact for fact in facts if fact.op in ("sim", "iid", "indep")]
     singles, heads = [name for factor in model.factors for name in factor.names], [s.head for s in model.samples]
     if len({*singles}) < len(singles) or len({*heads}) < len(heads) or any(map(model.sample_of, singles)):

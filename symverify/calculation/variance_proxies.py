@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import canonical
+from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
 from symverify.core.named_laws import law_of
 from symverify.core.parts import INDEX_LETTERS, ascending, coordinates, free_in, subterms
 from symverify.elaboration.symbols import has_operator
 from symverify.prover.limits import infinite
 from symverify.stats.random.compute import compute
-from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make, ordered
+from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make, ordered, substitute
 
 SUB_GAUSSIAN = "sub-Gaussian"
 
@@ -73,8 +74,8 @@ def _described(letter: Node, facts: Facts) -> Iterator[tuple[Node, Node, str]]:
 def _mean(x: Node, role: str, claim: Node, facts: Facts, letters: frozenset[Node]) -> Node:
     """A sub-Gaussian variable is centred, unless its mean or its law is spoken of."""
     head = x.args[0] if x.args else x
-    means = (part for part in subterms(claim, *facts) if part.op == "E" and "exp" not in canonical(part).ops)
-    is_mentioned = any(head in mean.free and "max_over" not in mean.ops for mean in means)
+    means = (part.args[0] for part in subterms(claim, *facts) if part.op == "E")
+    is_mentioned = any(head in term.free and is_linear(term, letters) for term in means)
     others = (fact for fact in facts if head in fact.free and fact.op not in ("property", "iid", "indep"))
     if role == "sub-Gaussian" and not is_mentioned and not any(others):
         return ZERO
@@ -84,12 +85,12 @@ def _mean(x: Node, role: str, claim: Node, facts: Facts, letters: frozenset[Node
     return found.value
 
 
-def _is_linear(node: Node, letters: frozenset[Node]) -> bool:
+def is_linear(node: Node, letters: frozenset[Node]) -> bool:
     if node.free.isdisjoint(letters) or node.op in ("sym", "index"):
         return node.op != "index" or free_in(*node.args[1:]).isdisjoint(letters)
     moving = [arg for arg in node.args if arg.free & letters]
     is_scaled = node.op == "mul" or (node.op in ("div", "sum") and moving[0] == node.args[0])
-    return (node.op in ("add", "neg") or (is_scaled and not moving[1:])) and all(_is_linear(a, letters) for a in moving)
+    return (node.op in ("add", "neg") or (is_scaled and not moving[1:])) and all(is_linear(a, letters) for a in moving)
 
 
 def _stand_in(proxy: Proxy, facts: Facts) -> Node:
@@ -108,7 +109,7 @@ def generating_bound(term: Node, s: Node, known: list[Proxy], facts: Facts, work
     """An upper bound on E exp(s term), for every real s."""
     letters = frozenset(proxy.subject.args[0] if proxy.subject.args else proxy.subject for proxy in known)
     parameters = free_in(*(node for proxy in known for node in (proxy.mean, proxy.variance)))
-    if not _is_linear(term, letters) or parameters & letters:
+    if not is_linear(term, letters) or parameters & letters:
         raise Obstacle("{} is not linear in the random variables", term)
     # A common law is more than is needed, and the stand-ins would have to share it.
     apart = [Node("indep", fact.args[:1]) for fact in facts if fact.op == "iid" or fact.name == "iid"]
@@ -118,10 +119,21 @@ def generating_bound(term: Node, s: Node, known: list[Proxy], facts: Facts, work
     constants = ordered(free_in(term, s, *parameters, *work.facts) - letters - heads - INDEX_LETTERS | {s})
     hypotheses = (*laws, *apart, *work.facts, make("constant", make("tuple", *constants)))
     found = compute(make("E", make("exp", s * term)), hypotheses)
-    if found.value is None or has_operator(found.value):
-        raise Obstacle("the terms of {} are not known to be independent", term)
-    work.require(*(fact for fact in found.facts if fact not in hypotheses))
     for x, mean, variance, role in known:
         own = make("exp", work.tidy(s**2 * variance / 2))
         work.show(role, make("le", make("E", make("exp", s * (x if mean == ZERO else x - mean))), own), x)
+    if found.value is None or has_operator(found.value):
+        return _by_holder(term, s, known, work)
+    work.require(*(fact for fact in found.facts if fact not in hypotheses))
     return found.value
+
+
+def _by_holder(term: Node, s: Node, known: list[Proxy], work: Worksheet) -> Node:
+    """Whatever the dependence, the square roots of the proxies add up."""
+    if any(proxy.subject.op != "sym" for proxy in known):
+        raise Obstacle("the terms of {} are not known to be independent", term)
+    mean = substitute(term, {proxy.subject: proxy.mean for proxy in known})
+    scales = (make("abs", derivative(term, proxy.subject)) * make("sqrt", proxy.variance) for proxy in known)
+    bound = make("exp", work.tidy(s * mean + s**2 * make("add", 0, *scales) ** 2 / 2))
+    work.show("Hölder", make("le", make("E", make("exp", s * term)), bound))
+    return bound

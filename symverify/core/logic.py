@@ -85,7 +85,8 @@ def _membership(x: Node, members: Node) -> Node:
     if op == "set" and "dots" not in members.ops:
         return any_of(make("eq", x, part) for part in parts)
     if op == "set" and (ends := _integer_range(parts)):
-        return all_of([make("in", x, INTEGERS), make("ge", x, ends[0]), *(make("le", x, end) for end in ends[1:])])
+        whole = make("in", x - ends[0] if ends[0].free else x, INTEGERS)
+        return all_of([whole, make("ge", x, ends[0]), *(make("le", x, end) for end in ends[1:])])
     if op in ("union", "intersection"):
         return (any_of if op == "union" else all_of)(_membership(x, part) for part in parts)
     if op == "setminus":
@@ -97,8 +98,9 @@ def _integer_range(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     """The ends of {1, 2, ..., n}, or the start of {0, 1, ...}."""
     dots = [part.op for part in parts].index("dots") if any(part.op == "dots" for part in parts) else 0
     head, tail = [canonical(part) for part in parts[:dots]], parts[dots + 1 :]
-    if not head or len(tail) > 1 or head[0].op != "num" or head[0].value.denominator != 1:
+    is_whole = bool(head) and head[0].op == "num" and head[0].value.denominator == 1
+    if len(tail) > 1 or not (is_whole or (head[1:] and head[0].free)):
         return ()
     consecutive = all(part == canonical(head[0] + i) for i, part in enumerate(head))
-    backwards = any(end.op == "num" and end.value < head[0].value for end in map(canonical, tail))
+    backwards = any(end.op == head[0].op == "num" and end.value < head[0].value for end in map(canonical, tail))
     return (head[0], *tail) if consecutive and not backwards and all(part.op != "dots" for part in tail) else ()

@@ -56,6 +56,7 @@ def by_generating_function(claim: Node, facts: Facts, decide: Decider) -> Verdic
     )
     small, large = ascending(problem.claim) if problem.claim.op in INEQUALITIES else (TRUE, TRUE)
     is_bound = small.op in ("P", "E") or large.op == "P" or problem.claim.op == "property"
+    is_exponential |= any(fact.name == "sub-Gaussian" for fact in facts)
     if not is_exponential or not is_bound or problem.has_arrays or problem.doubt is not None:
         return None
     from symverify.calculation.chernoff_bounds import proof_of

@@ -74,23 +74,23 @@ def in_special_cases(claim: Node, facts: Facts, decide: Callable[[Node, Facts], 
 def _laws(claim: Node, facts: Facts) -> Iterator[_Case]:
     """Both have mean 0, so they are sub-Gaussian whether or not that is part of the word's meaning."""
     stated = [fact for fact in facts if fact.name == "sub-Gaussian" and fact.args[1:]]
+    claims = [claim]
     if claim.name == "sub-Gaussian" and claim.args[1:]:
-        x, s = claim.args[0], fresh("s", claim, *facts)
-        claim = make("le", make("E", make("exp", s * (x - make("E", x)))), make("exp", s**2 * claim.args[1] / 2))
+        # What follows from it, whichever its meaning.
+        (x, proxy), s = claim.args, fresh("s", claim, *facts)
+        centred = make("E", make("exp", s * (x - make("E", x))))
+        claims = [make("le", make("Var", x), proxy), make("le", centred, make("exp", s**2 * proxy / 2))]
         facts = (*facts, make("in", s, REALS))
-        if not stated:
-            yield _Case(claim, facts, ())
-    if not stated:
-        return
+        yield from (_Case(weaker, facts, ()) for weaker in claims if not stated)
 
     def two_points(variance: Node) -> Node:
         size = canonical(make("sqrt", variance))
         return finite((-size, HALF), (size, HALF))
 
-    for law in (lambda variance: make("law", 0, variance, name="Normal"), two_points):
+    for law in (lambda variance: make("law", 0, variance, name="Normal"), two_points) if stated else ():
         choices = tuple(make("sim", fact.args[0], law(fact.args[1])) for fact in stated)
-        positive = (make("gt", fact.args[1], 0) for fact in stated)
-        yield _Case(claim, (*(fact for fact in facts if fact not in stated), *choices, *positive), choices)
+        kept = (*(fact for fact in facts if fact not in stated), *(make("gt", fact.args[1], 0) for fact in stated))
+        yield from (_Case(weaker, (*kept, *choices), choices) for weaker in claims)
 
 
 def _quadratics(claim: Node, facts: Facts) -> Iterator[_Case]:
