@@ -174,12 +174,12 @@ class TieExample(FiniteClass):
     """
 
     def __init__(self, sample: object, cells: int | None = None) -> None:
-        points = [point.value for point in _numbers(map(_point, _entries(sample)), "the sample")]
+        self._points = points = [point.value for point in _numbers(map(_point, _entries(sample)), "the sample")]
         self._cells = ties.avoiding_cells(points, cells)
         super().__init__(*ties.risks_of_indicator(self._cells, points), names=("h_0", "h_A"))
 
     def bad_set(self) -> Result:
-        return Result(ties.bad_set(self._cells))
+        return Result(ties.bad_set(self._cells, self._points))
 
 
 class Sieve(_Questions):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Any, Self, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 from symverify.syntax.tree import Facts, Node
 
@@ -334,6 +334,36 @@ class Induction(Rule):
 
 
 # Steps that are trusted
+
+
+class Classical(Rule):
+    """A step that appeals to one fact, which each subclass names."""
+
+    title: ClassVar[str]
+
+    @property
+    def cites(self) -> str:
+        return self.title
+
+
+class Conventions(Rule):
+    """The premise is the statement as it was read: `claim` under `facts`. It `rewrites` if the claim is another."""
+
+    claim: Node
+    facts: Facts
+    rewrites: bool
+
+
+class ComputedValue(Rule):
+    """The first premise gives the `value` of the statement's left side, and the second is the statement with that."""
+
+    value: Node
+
+
+class PrintedNumbers(Rule):
+    """Both sides are numbers, and compare so to the precision that they are printed with, or that `rounded` leave."""
+
+    rounded: tuple[Node, ...]
 
 
 class Theorem(Rule):

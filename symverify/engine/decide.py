@@ -6,7 +6,7 @@ from dataclasses import replace
 from symverify.budget import in_turn, memo, share, with_allowance, within
 from symverify.core import rules
 from symverify.core.parts import counting, equations, free_in, replaced, subterms
-from symverify.core.proof import Proof, by, joined, say
+from symverify.core.proof import by, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.elaboration.typed_problem import TypedProblem, elaborate, in_one_dimension
@@ -222,8 +222,8 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
         and verdict.proof is not None
         and (problem.claim, problem.facts) != (claim, facts)
     ):
-        reason = say("Put in what the hypotheses give.") if problem.claim != claim else verdict.reason
-        return proved(Proof("conventions", claim, reason, (verdict.proof,)))
+        rule = rules.Conventions(problem.claim, problem.facts, problem.claim != claim)
+        return proved(by(rule, claim, verdict.proof))
     return verdict
 
 

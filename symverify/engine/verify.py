@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by, say
 from symverify.core.reasoning_rules import EarlierResult
+from symverify.core.rules import ComputedValue
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine import worker
@@ -74,7 +75,7 @@ def judge(claim: Claim) -> Verdict:
     if comparison.status is Status.REFUTED:
         comparison = replace(comparison, reason=say("The computed value is {}.", computed.value), sides=())
     elif comparison.proof and computed.proof:
-        proof = Proof("value", claim.formula, computed.reason, (computed.proof, comparison.proof))
+        proof = by(ComputedValue(computed.value), claim.formula, computed.proof, comparison.proof)
         comparison = replace(comparison, reason=computed.reason, proof=proof)
     return replace(comparison, claim=claim.formula)
 

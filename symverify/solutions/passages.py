@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from symverify.core import calculus_rules as calculus
+from symverify.core import class_rules, matrix_rules, rules
 from symverify.core import risk_rules as risk
-from symverify.core import rules
 from symverify.core.algebra import canonical, negate
 from symverify.core.derivative import derivative
 from symverify.core.extremum_rules import MonotonePiece, Pruning
 from symverify.core.parts import chained
-from symverify.core.proof import Phrase, Proof
+from symverify.core.proof import Phrase, Proof, say
+from symverify.elaboration.array_terms import is_internal
 from symverify.risk.answers import rounded
+from symverify.solutions.instance_chains import main_case
 from symverify.solutions.reasons import reason
-from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make
+from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, make
 
 # Steps that are laid out alike. Any other is a kind of its own, under its name.
 _KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
@@ -30,8 +32,11 @@ _KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
     "eigenvalue": (risk.LeastEigenvalue, risk.BelowEigenvalue, risk.QuadraticForm),
     "profile": (risk.PartialMinimum,),
     "induction": (rules.Induction, calculus.InductionOnRange),
+    "instance": (class_rules.GroundFact,),
     "evaluate": (calculus.Pieces, calculus.ClosedForms, calculus.ComparisonOfValues),
 }
+# These are told without their premises.
+_SUMMARIES = (rules.CasesOfInterval, Pruning, matrix_rules.SignOfForm, matrix_rules.QuadraticOptimum)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +66,11 @@ class Passage:
 def passage(proof: Proof) -> Passage:
     rule, statement = proof.rule, proof.statement
     kind = next((kind for kind, types in _KINDS.items() if isinstance(rule, types)), proof.name)
-    premises = () if isinstance(rule, rules.CasesOfInterval | Pruning) else tuple(map(passage, proof.premises))
-    told = Passage(kind, statement, reason(proof).map(rounded), premises, proof.given, rule, proof.cites)
+    if isinstance(rule, class_rules.Instantiation):
+        return Passage(kind, statement, reason(proof), _bounds(proof, rule), proof.given, rule, proof.cites)
+    premises = () if isinstance(rule, _SUMMARIES) else tuple(map(passage, proof.premises))
+    cites = "; ".join(proof.cited) if isinstance(rule, _SUMMARIES) and not proof.cites else proof.cites
+    told = Passage(kind, statement, reason(proof).map(rounded), premises, proof.given, rule, cites)
     match rule:
         case rules.Rearrangement() if statement.args[1:] == (ZERO,) and statement.op[0] != "l":
             return told if premises[0].statement.op == "and" else _in_place_of(told, premises[0], statement)
@@ -82,7 +90,25 @@ def passage(proof: Proof) -> Passage:
             return _one_calculation(told, lambda start: start.op == statement.args[0].op, None)
         case calculus.ComparisonOfValues() if len(premises) == 2 and statement.op == "eq":
             return _one_calculation(told, lambda start: start == statement.args[0], statement.args[1])
+        case class_rules.EmpiricalMinimizers():
+            return replace(told, premises=(premises[0], *premises[1].premises))
+        case matrix_rules.MatrixAlgebra(common) if statement.op in COMPARISONS and not is_internal(common):
+            first, last = statement.args
+            if canonical(common) not in (canonical(first), canonical(last)):
+                return replace(told, statement=chained(make("eq", first, common), make(statement.op, common, last)))
+        case matrix_rules.InnerProducts():
+            return replace(told, premises=tuple(step for step in premises if not is_internal(step.statement)))
     return told
+
+
+def _bounds(proof: Proof, rule: class_rules.Instantiation) -> tuple[Passage, ...]:
+    chain, steps = main_case(proof, rule)
+    bounds = tuple(map(passage, steps))
+    if chain is None:
+        return bounds
+    words = "Each link uses one of the bounds above."
+    said = say(words + " This holds for every {} > 0.", rule.delta) if rule.delta in chain.free else say(words)
+    return (Passage("chain", chain, said, bounds),)
 
 
 def _in_place_of(step: Passage, premise: Passage, statement: Node) -> Passage:

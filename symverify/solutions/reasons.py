@@ -8,9 +8,10 @@ from typing import Any
 from symverify.core import calculus_rules as calculus
 from symverify.core import rules
 from symverify.core.algebra import canonical
+from symverify.core.class_rules import EmpiricalMinimizers
 from symverify.core.derivative import derivative
 from symverify.core.proof import Phrase, Proof, say
-from symverify.solutions import risk_reasons
+from symverify.solutions import class_reasons, matrix_reasons, rate_reasons, risk_reasons
 from symverify.solutions.extremum_reasons import extremum_reason
 from symverify.solutions.method_reasons import method_reason
 from symverify.solutions.step_reasons import step_reason
@@ -29,6 +30,7 @@ _FIXED: dict[type[rules.Rule], str] = {
     rules.Rearrangement: "Bring everything to one side.",
     rules.Definitions: "Put in the definitions.",
     rules.Differentiation: "Carry out the differentiation.",
+    rules.PrintedNumbers: "Evaluate both sides, to the precision that is printed.",
     rules.Antisymmetry: "It is neither negative nor positive.",
     rules.LawsOfLogarithms: "Take logarithms of products, and split each into a sum.",
     calculus.CasesOfLimit: "The limit is the same in each case.",
@@ -77,6 +79,9 @@ _FILLED: dict[type[rules.Rule], tuple[str, ...]] = {
         "By induction on {}: it holds at {}, and each value is at least {} times the last.",
         *("variable", "start", "ratio"),
     ),
+    **class_reasons.FILLED,
+    **matrix_reasons.FILLED,
+    **rate_reasons.FILLED,
     rules.Theorem: ("This is {}.", "title"),
     calculus.Continuity: ("The function is continuous at {}.", "point"),
     calculus.AsymptoticExpansion: ("Expand in {} near {} and keep the leading term.", "variable", "point"),
@@ -184,6 +189,13 @@ _COMPOSED: dict[type[rules.Rule], Callable[[Any, Proof], Phrase]] = {
     ),
     rules.Value: lambda rule, _: say("Evaluate the function at {}.", make("eq", rule.variable, rule.point)),
     rules.Solver: _solver,
+    rules.Conventions: lambda rule, proof: (
+        say("Put in what the hypotheses give.") if rule.rewrites else gist(proof.premises[0])
+    ),
+    rules.ComputedValue: lambda _, proof: gist(proof.premises[0]),
+    EmpiricalMinimizers: lambda _, proof: reason(proof.premises[1]),
+    **matrix_reasons.COMPOSED,
+    **rate_reasons.COMPOSED,
     rules.Enclosure: lambda rule, _: say(
         "Interval arithmetic shows it to be positive on each of {} boxes.", num(rule.pieces)
     ),

@@ -1,6 +1,7 @@
 """Empirical risk minimization over a finite or countable class, in exact arithmetic."""
 
-from symverify.core.proof import Proof, say
+from symverify.core import class_rules as rules
+from symverify.core.proof import by
 from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
 from symverify.risk.answers import question
@@ -45,14 +46,14 @@ def deviation(family: Indexed) -> Verdict:
 def minimizers(family: Indexed, eta: Node) -> Verdict:
     condition, floor = _nearly_minimal(family, eta)
     members = family.lowest(EMPIRICAL) if eta == ZERO else family.satisfying(condition)
-    proof = Proof("minimizers", members.proof.statement, members.proof.reason, (floor.proof, *members.proof.premises))
+    proof = by(rules.EmpiricalMinimizers(eta), members.proof.statement, floor.proof, members.proof)
     return answer(family, Found(members.value, proof))
 
 
 def _excess(family: Indexed, member: Node) -> Found:
     best = family.least(RISK)
     arithmetic = family.at(RISK, member) - finite(best)
-    return worked(family, _of(RISK, member) - _BEST, arithmetic, say("Subtract the best risk in the class."), best)
+    return worked(family, _of(RISK, member) - _BEST, arithmetic, rules.ExcessInClass(), best)
 
 
 @question
@@ -63,8 +64,7 @@ def excess(family: Indexed, member: Node) -> Verdict:
 def _tolerance(family: Indexed, member: Node) -> Found:
     floor = family.least(EMPIRICAL)
     name = _of(EMPIRICAL, member) - make("inf", EMPIRICAL, family.variable, family.range)
-    reason = say("Subtract the infimum of the empirical risk.")
-    return worked(family, name, family.at(EMPIRICAL, member) - finite(floor), reason, floor)
+    return worked(family, name, family.at(EMPIRICAL, member) - finite(floor), rules.Tolerance(), floor)
 
 
 @question
@@ -79,14 +79,12 @@ def worst_excess(family: Indexed, eta: Node) -> Verdict:
         raise Stuck("there is no empirical minimizer" if floor.attained == FALSE else "there may be no minimizer")
     best, worst = family.least(RISK), greatest(family, RISK, condition)
     name = worst.name - _BEST
-    reason = say("Take the largest risk among the minimizers, and subtract the best risk in the class.")
-    return answer(family, worked(family, name, finite(worst) - finite(best), reason, floor, worst, best))
+    return answer(family, worked(family, name, finite(worst) - finite(best), rules.WorstExcess(), floor, worst, best))
 
 
 def _bound(family: Indexed, eta: Node) -> Found:
     spread = _deviation(family)
-    reason = say("No minimizer with this tolerance has a larger excess risk.")
-    return worked(family, 2 * _DEVIATION + eta, 2 * finite(spread) + eta, reason, spread)
+    return worked(family, 2 * _DEVIATION + eta, 2 * finite(spread) + eta, rules.BasicBound(), spread)
 
 
 @question
@@ -101,5 +99,4 @@ def slack(family: Indexed, member: Node) -> Verdict:
     least = _tolerance(family, member)
     above, below = _bound(family, least.value), _excess(family, member)
     name = 2 * _DEVIATION + least.value - (_of(RISK, member) - _BEST)
-    reason = say("Subtract the excess risk from its bound.")
-    return answer(family, worked(family, name, above.value - below.value, reason, least, above, below))
+    return answer(family, worked(family, name, above.value - below.value, rules.SlackOfBound(), least, above, below))

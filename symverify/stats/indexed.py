@@ -8,11 +8,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
+from symverify.core import class_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
 from symverify.core.parts import bundled, chained, coordinates
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import evident
@@ -77,26 +78,26 @@ class Listed:
         return [row for row, truth in enumerate(truths) if truth == TRUE]
 
     def least(self, term: Node, where: Node = TRUE) -> Found:
-        values = [self._in_row(term, row) for row in self._rows(where)]
+        rows = self._rows(where)
+        values = [self._in_row(term, row) for row in rows]
         written = make("inf", term, self.variable, all_of([self.range, where]))
         value = min(values, key=lambda number: number.value, default=INFINITY)
         statement = make(
             "and", make("eq", written, listed := make("min", *values or [value])), make("eq", listed, value)
         )
-        return Found(
-            value, Proof("table", statement, say("Compare the values in the table.")), TRUE if values else FALSE
-        )
+        rule = rules.LeastInTable(tuple(self.members[row] for row in rows))
+        return Found(value, by(rule, statement), TRUE if values else FALSE)
 
     def satisfying(self, where: Node) -> Found:
         members = make("set", *[self.members[row] for row in self._rows(where)])
         written = make("setof", self.variable, self.variable, all_of([self.range, where]))
-        return Found(members, Proof("table", make("eq", written, members), say("Go through the table.")))
+        return Found(members, by(rules.RowsOfTable(where), make("eq", written, members)))
 
     def lowest(self, term: Node) -> Found:
         least = self.least(term)
         members = self.satisfying(make("eq", term, least.value)).value
         statement = make("eq", make("argmin", term, self.variable, self.range), members)
-        return Found(members, Proof("table", statement, say("Keep every tie."), (least.proof,)))
+        return Found(members, by(rules.TiesInTable(), statement, least.proof))
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +143,7 @@ class Formulas:
         condition = all_of([*self.domain, elementary(substitute(where, self.columns))])
         members = make("setof", self.variable, self.variable, condition)
         written = make("setof", self.variable, self.variable, all_of([self.range, where]))
-        return Found(members, Proof("definitions", make("eq", written, members), say("Put in the formulas.")))
+        return Found(members, by(rules.ColumnFormulas(tuple(self.columns.items())), make("eq", written, members)))
 
     def lowest(self, term: Node) -> Found:
         return found(questions.minimizers(self.problem(term)))
@@ -168,7 +169,7 @@ def greatest(family: Indexed, term: Node, where: Node = TRUE) -> Found:
     least = family.least(-term, where)
     value = canonical(-least.value)
     statement = make("eq", make("sup", term, family.variable, all_of([family.range, where])), value)
-    return Found(value, Proof("supremum", statement, say("Change the sign."), (least.proof,)), least.attained)
+    return Found(value, by(rules.ChangeOfSign(), statement, least.proof), least.attained)
 
 
 def answer(family: Indexed, result: Found, name: Node | None = None) -> Verdict:
@@ -176,8 +177,8 @@ def answer(family: Indexed, result: Found, name: Node | None = None) -> Verdict:
     return replace(computed(result.value, result.proof, family.data), attained=result.attained, claim=claim)
 
 
-def worked(family: Indexed, name: Node, arithmetic: Node, reason: Phrase, *parts: Found) -> Found:
+def worked(family: Indexed, name: Node, arithmetic: Node, rule: rules.Quantity, *parts: Found) -> Found:
     """A quantity that is arithmetic on others."""
     value = simplify(arithmetic, family.facts)
     statement = chained(make("eq", name, arithmetic), make("eq", arithmetic, value))
-    return Found(value, Proof("arithmetic", statement, reason, tuple(part.proof for part in parts)))
+    return Found(value, by(rule, statement, *[part.proof for part in parts]))

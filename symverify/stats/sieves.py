@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from symverify.core import class_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import negation
 from symverify.core.parts import branches_of
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed
 from symverify.elaboration.typed_problem import elaborate
@@ -31,7 +32,7 @@ TOTAL = APPROXIMATION + ESTIMATION
 @question
 def total(sieve: Indexed, size: Node) -> Verdict:
     errors = TOTAL.map(lambda error: sieve.at(error, size))
-    return answer(sieve, worked(sieve, substitute(TOTAL, {SIZE: size}), errors, say("Add the two errors.")))
+    return answer(sieve, worked(sieve, substitute(TOTAL, {SIZE: size}), errors, rules.TotalError()))
 
 
 @question
@@ -103,9 +104,8 @@ def rate(sieve: Indexed) -> Verdict:
     if upper.proof is None:
         raise Stuck("a whole size near {} was not shown to do as well", size.value)
     claim = make("eq", make("inf", TOTAL, SIZE, sieve.range), make("order", order, name="O"))
-    reason = say("Round {} up. No smaller order is possible, even with a size that is not whole.", size.value)
-    proof = Proof("rate", claim, reason, (size.proof, least.proof, replace(upper.proof, given=(near,))))
-    return computed(order, proof, sieve.data)
+    proof = by(rules.RoundedSize(size.value), claim, size.proof, least.proof, replace(upper.proof, given=(near,)))
+    return computed(order, proof.provided(*given.steps, *given.plain), sieve.data)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,15 +131,14 @@ class Nested:
 
     def approximation(self, size: Node) -> Found:
         inside, best = self.ambient.least(RISK, self.condition(size)), self.ambient.least(RISK)
-        reason = say("Subtract the best risk of all from the best risk in the class.")
         name = substitute(APPROXIMATION, {SIZE: size})
-        return worked(self.ambient, name, finite(inside) - finite(best), reason, inside, best)
+        return worked(self.ambient, name, finite(inside) - finite(best), rules.ApproximationError(), inside, best)
 
     def estimation(self, size: Node, member: Node) -> Found:
         inside = self.ambient.least(RISK, self.condition(size))
         name = substitute(RISK, {HYPOTHESIS: member}) - make("inf", RISK, self.ambient.variable, self.condition(size))
         risk = self.ambient.at(RISK, member, self.condition(size))
-        return worked(self.ambient, name, risk - finite(inside), say("Subtract the best risk in the class."), inside)
+        return worked(self.ambient, name, risk - finite(inside), rules.EstimationError(), inside)
 
 
 @question
@@ -158,5 +157,5 @@ def decomposition(nested: Nested, size: Node, member: Node) -> Verdict:
     """The excess risk, as the sum of the two errors."""
     parts = nested.approximation(size), nested.estimation(size, member)
     name = substitute(RISK, {HYPOTHESIS: member}) - sym("R^*")
-    reason = say("Add the approximation and estimation errors: the best risk in the class cancels.")
-    return answer(nested.ambient, worked(nested.ambient, name, parts[0].value + parts[1].value, reason, *parts))
+    rule = rules.ErrorDecomposition()
+    return answer(nested.ambient, worked(nested.ambient, name, parts[0].value + parts[1].value, rule, *parts))

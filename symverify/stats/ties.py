@@ -4,10 +4,11 @@ import math
 from bisect import bisect_right
 from fractions import Fraction
 
-from symverify.core.proof import Proof, say
+from symverify.core.class_rules import EmptyCells
+from symverify.core.proof import by
 from symverify.core.verdict import Verdict, computed
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import HALF, make, sym
+from symverify.syntax.tree import make, num, sym
 
 MAX_CELLS = 200_000
 
@@ -45,9 +46,8 @@ def risks_of_indicator(cells: Cells, sample: list[Fraction]) -> tuple[list[Fract
     return [Fraction(0), length], [Fraction(0), Fraction(inside, len(sample))]
 
 
-def bad_set(cells: Cells) -> Verdict:
+def bad_set(cells: Cells, sample: list[Fraction]) -> Verdict:
     parts = [make("interval", low, high, name="[)") for low, high in cells]
     members = make("union", *parts) if parts[1:] else parts[0]
     claim = make("eq", sym("A"), members)
-    reason = say("These cells hold no point of the sample, and their lengths add up to {}.", HALF)
-    return computed(members, Proof("construction", claim, reason))
+    return computed(members, by(EmptyCells(tuple(map(num, sample))), claim))

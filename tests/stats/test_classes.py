@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from symverify.engine.decide import decide
+from symverify.solutions.passages import passage
 from symverify.syntax.errors import InputError
 from symverify.syntax.reading import read_together
 from symverify.syntax.tree import conjuncts
@@ -249,7 +250,7 @@ def test_a_minimizer_of_one_risk_need_not_minimize_another():
 
 def test_the_basic_bound_is_shown_as_a_chain():
     proof = ask(NEAR, r"R(\hat h) - R_* \le 2 D_n + \eta").proof
-    (chain,) = [step.statement for step in proof.walk() if step.rule == "chain"]
+    (chain,) = [step.statement for step in passage(proof).walk() if step.kind == "chain"]
     assert [link.op for link in chain.args] == ["le"] * 5
 
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from symverify.core.rules import Evaluation, PrintedNumbers
 from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.core.verdict import Verdict
 from symverify.engine.printed import printed
@@ -39,8 +40,9 @@ class Finding:
     def outcome(self, task: Task) -> Outcome:
         verdict, details = self.verdict, list[str]()
         is_decided = self.status in VERIFIED | RAISED
-        if is_decided and verdict is not None and verdict.proof is not None and verdict.proof.name != "evaluation":
-            details += islice(proof_lines(verdict.proof, 0), _PROOF_LINES)
+        proof = verdict.proof if is_decided and verdict is not None else None
+        if proof is not None and not isinstance(proof.rule, Evaluation | PrintedNumbers):
+            details += islice(proof_lines(proof, 0), _PROOF_LINES)
         elif is_decided and verdict is not None and str(verdict.reason) not in self.message:
             details.append(str(verdict.reason))
         details += [self.hint] if self.hint else []

@@ -10,7 +10,8 @@ from symverify.budget import within
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, free_in
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by, say
+from symverify.core.rules import PrintedNumbers
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.array_terms import EITHER
@@ -138,7 +139,7 @@ class Setting:
             return Attempt(undecided("its values are outside the range that the text gives"))
         if is_closed(self.expanded) and (sums := reckon(self.expanded, self.wording.rounded)) is not None:
             reason = say("{}", sums.message)
-            proof = Proof("evaluation", self.claim, reason) if sums.status is Status.PROVED else None
+            proof = by(PrintedNumbers(self.wording.rounded), self.claim) if sums.status is Status.PROVED else None
             used = tuple(fact for fact in self.facts if fact.formula.op == "define")
             inherited = tuple(fact.formula for fact in used if fact.is_presumed)
             return Attempt(Verdict(sums.status, reason, proof), used, inherited, sums)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 
+from symverify.core.class_rules import Samplewise
 from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.array_terms import SCALAR, shape
 from symverify.elaboration.typed_problem import TypedProblem
@@ -94,9 +95,7 @@ def _on_every_sample(problem: TypedProblem, facts: Facts, thorough: bool) -> Ver
     verdict = _decide(*_with_minimizers_named(sure, facts), thorough)
     if verdict.proof is None:
         return verdict
-    reason = say("The statement above holds on every sample, and {} is monotone.", "P" if "P" in claim.ops else "E")
-    trusted = "monotonicity of probability and expectation, for measurable events and integrable terms"
-    return proved(Proof("monotone", claim, reason, (verdict.proof,), rests_on=trusted))
+    return proved(by(Samplewise("P" if "P" in claim.ops else "E"), claim, verdict.proof))
 
 
 def _with_minimizers_named(claim: Node, facts: Facts) -> tuple[Node, Facts]:

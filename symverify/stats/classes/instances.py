@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterator
 from itertools import product
 from typing import NamedTuple
 
+from symverify.core import class_rules as rules
 from symverify.core.algebra import canonical, factors, mul
 from symverify.core.logic import negation
 from symverify.core.parts import MIRRORED, bundled, disjuncts, free_in
-from symverify.core.proof import Phrase, say
+from symverify.core.proof import Proof, by
 from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.formulas import BOUND_OF, PREDICATES, RANGE, Language, denial, identity, instance, slots
 from symverify.stats.classes.powers import as_power, joined_roots, power_laws, product_laws
@@ -35,15 +36,20 @@ _MARGIN = num(10**4)
 
 
 class Instance(NamedTuple):
-    """`statement` holds unless `escape` does. Bookkeeping, which no reader needs, has no reason."""
+    """`statement` holds unless `escape` does. `fields` are the others of its record, which is made only if needed."""
 
     escape: Node
     statement: Node
-    reason: Phrase | None = None
+    kind: type[rules.GroundFact] = rules.Bookkeeping
+    fields: tuple[Node, ...] = ()
 
     @property
     def formula(self) -> Node:
         return any_of([self.escape, self.statement])
+
+    @property
+    def proof(self) -> Proof:
+        return by(self.kind(self.escape, self.statement, *self.fields), self.formula)
 
 
 class Instances:
@@ -62,7 +68,7 @@ class Instances:
         self.delta = self._fresh("delta")
         self.doubt = self._ground(doubt)
         for hypothesis in hypotheses:
-            self._add(TRUE, hypothesis, say("By hypothesis."))
+            self._add(TRUE, hypothesis, rules.GroundHypothesis)
         # What is chosen later may depend on delta, so delta must not depend on it.
         self._written = list(self._seen)
         self._early = free_in(*self._seen)
@@ -77,12 +83,19 @@ class Instances:
         self._done.add(key)
         return not known
 
-    def _add(self, guard: Node, statement: Node, reason: Phrase | None = None, source: Node = TRUE) -> None:
+    def _add(
+        self,
+        guard: Node,
+        statement: Node,
+        kind: type[rules.GroundFact] = rules.Bookkeeping,
+        *fields: Node,
+        source: Node = TRUE,
+    ) -> None:
         """`source` is the universal formula of which this is an instance."""
         if statement == TRUE:
             return
         escape = any_of([negation(source), self._ground(denial(guard))])
-        self.found += [Instance(escape, part, reason) for part in conjuncts(self._ground(statement))]
+        self.found += [Instance(escape, part, kind, fields) for part in conjuncts(self._ground(statement))]
 
     def _ground(self, formula: Node, scope: tuple[object, ...] = ()) -> Node:
         """The formula with a name for each point that it says exists. The cases of an `or` can share their names."""
@@ -164,13 +177,13 @@ class Instances:
         body, inside = instance(binder, points)
         where = bundled(points)
         if binder.op == "forall":
-            self._add(inside, body, say("What holds at every point holds at {}.", where), binder)
+            self._add(inside, body, rules.UniversalAtPoint, binder, where, source=binder)
             return
         lower = BOUND_OF[binder.op] == "inf"
-        reason = "An infimum is a lower bound, also at {}." if lower else "A supremum is an upper bound, also at {}."
+        kind = rules.InfimumAtPoint if lower else rules.SupremumAtPoint
         self._add(inside, predicate("nonempty", binder, self.language))
         bounded = all_of([inside, predicate("bounded", binder, self.language)])
-        self._add(bounded, make("le", binder, body) if lower else make("le", body, binder), say(reason, where))
+        self._add(bounded, make("le", binder, body) if lower else make("le", body, binder), kind, binder, where)
         if "attained" in self.doubt.ops:
             self._add(all_of([bounded, make("eq", binder, body)]), make("attained", binder))
 
@@ -210,11 +223,10 @@ class Instances:
         lower = BOUND_OF[binder.op] == "inf"
         where = bundled(points)
         near = make("le", body, binder + self.delta) if lower else make("le", binder - self.delta, body)
-        reason = say("For any {} > 0, some point {} comes that near to {}.", self.delta, where, binder)
         self._add(nonempty, inside)
-        self._add(all_of([nonempty, bounded]), near, reason)
+        self._add(all_of([nonempty, bounded]), near, rules.NearExtremum, binder, where, self.delta)
         self._add(attained, all_of([nonempty, bounded]))
-        self._add(attained, make("eq", body, binder), say("The value {} is attained, at {} say.", binder, where))
+        self._add(attained, make("eq", body, binder), rules.AttainedExtremum, binder, where)
         if bounded != TRUE:
             self._add(denial(bounded), all_of([nonempty, make("lt", body, -huge) if lower else make("gt", body, huge)]))
         if all(self._finitely_many(x, binder) for x in binder.bound):
@@ -243,7 +255,7 @@ class Instances:
         roots = [power for power in powers if power[0].free <= self._claim.free]
         for law in (*dict(joined), *power_laws(powers, roots), *product_laws(list(self._seen), self._written)):
             if self._new(law):
-                self.found.append(Instance(denial(law.args[0]), law.args[1], say("A law of powers and products.")))
+                self.found.append(Instance(denial(law.args[0]), law.args[1], rules.PowerLaw))
 
     def _relate_equals(self) -> None:
         """Where two points may be equal, so are the values of each function at them."""
@@ -268,7 +280,7 @@ class Instances:
         """The comparisons whose margin delta must not use up."""
         yield from _literals(self.doubt, COMPARISONS)
         for item in self.found:
-            if item.reason or item.statement.op == "attained":
+            if item.kind is not rules.Bookkeeping or item.statement.op == "attained":
                 yield from _literals(item.statement, ("lt", "gt", "ne"))
                 yield from _literals(item.escape, ("ne",))
 

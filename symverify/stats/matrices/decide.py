@@ -1,7 +1,8 @@
 """Proofs of claims about vectors and matrices."""
 
+from symverify.core.matrix_rules import Entrywise, QuadraticOptimum
 from symverify.core.parts import subterms
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.array_readings import Reading, has_arrays
@@ -49,8 +50,7 @@ def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
         return undecided("The answer depends on which symbols are vectors: declare them.")
     if (proof := verdicts[0].proof) is None or claim.ops.isdisjoint(EXTREMA):
         return verdicts[0]
-    reason = say("A convex quadratic is least where its gradient vanishes. Put that point in, and multiply out.")
-    return proved(Proof("stationary point", claim, reason, rests_on="; ".join(proof.cited)))
+    return proved(by(QuadraticOptimum(), claim, proof))
 
 
 def proposed_value(problem: TypedProblem) -> Node | None:
@@ -77,7 +77,8 @@ def _decide(typed: TypedProblem, reading: Reading, thorough: bool) -> Verdict:
     try:
         prover = Prover(problem)
         if proof := prover.proof(thorough=thorough):
-            return _qualified(proof, prover.provisos)
+            shown, provisos = prover.provisos()
+            return _qualified(proof.provided(*shown), provisos)
     except Uncovered:
         if not explicit:
             raise
@@ -101,5 +102,7 @@ def _by_entries(problem: Problem) -> Verdict:
     verdict = scalars.decide(scalar, (*hypotheses, *needs))
     if verdict.proof is None or verdict.status != Status.PROVED:
         return _NO_PROOF
-    unproved = tuple(need for need in needs if scalars.decide(need, hypotheses).status != Status.PROVED)
-    return _qualified(Proof("entries", written(problem.claim), say("Compare the entries."), (verdict.proof,)), unproved)
+    domain = {need: scalars.decide(need, hypotheses) for need in needs}
+    unproved = tuple(need for need, found in domain.items() if found.status != Status.PROVED)
+    shown = [found.proof for found in domain.values() if found.proof]
+    return _qualified(by(Entrywise(), written(problem.claim), verdict.proof).provided(*shown), unproved)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import combinations, permutations
-from typing import NamedTuple
 
+from symverify.core import matrix_rules as rules
 from symverify.core.algebra import add, mul
 from symverify.elaboration.array_terms import DEFINITE, SCALAR, SEMIDEFINITE, shape, transposed
 from symverify.stats.errors import Uncovered
@@ -14,13 +15,15 @@ from symverify.stats.matrices.words import Polynomial, flipped, identity
 from symverify.syntax.tree import ONE, ZERO, Node, all_of, make, num, ordered
 
 _MOST_VECTORS = 14
-_SQUARE = "a squared length is not negative"
-_CAUCHY_SCHWARZ = "the Cauchy-Schwarz inequality"
 
 
-class Lemma(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Lemma:
+    """`formula` is in terms of the atoms. The fact is about `arrays`, which are terms or their normal forms."""
+
     formula: Node
-    name: str
+    fact: type[rules.ArrayFact]
+    arrays: tuple[Node | Polynomial, ...] = field(compare=False)
 
 
 class Lemmas:
@@ -85,9 +88,9 @@ class Lemmas:
         for weight, vectors in self._forms:
             strict = weight is not None and self._qualities.positivity(weight) == STRICTLY
             for u, square in vectors:
-                yield Lemma(make("ge", square, 0), _SQUARE)
+                yield Lemma(make("ge", square, 0), rules.SquaredLength, (u,))
                 if strict:
-                    yield _vanish_together(square, self._product(None, u, u))
+                    yield _vanish_together(u, square, self._product(None, u, u))
                 elif weight is None:
                     yield from self._of_injective(u, square)
         for atom, meaning in self._others:
@@ -98,41 +101,43 @@ class Lemmas:
         algebra, word = self._algebra, next(iter(u.terms))
         if u.terms == {word: ONE} and word and self._qualities.injective(algebra.letters[ord(word[0])]):
             rest = algebra.word(word[1:]) if word[1:] else identity(u.shape.columns)
-            yield _vanish_together(square, algebra.inner(rest, rest))
+            yield _vanish_together(u, square, algebra.inner(rest, rest))
 
     def _of_function(self, atom: Node, meaning: Node) -> Iterator[Lemma]:
         x = meaning.args[0] if meaning.args else meaning
         if meaning.op == "det":
             if positivity := self._qualities.positivity(x):
-                yield Lemma(make("gt" if positivity == STRICTLY else "ge", atom, 0), "the eigenvalues are not negative")
+                yield Lemma(make("gt" if positivity == STRICTLY else "ge", atom, 0), rules.SignOfDeterminant, (x,))
             elif self._qualities.injective(x):
-                yield Lemma(make("ne", atom, 0), "an invertible matrix has a determinant other than 0")
+                yield Lemma(make("ne", atom, 0), rules.NonzeroDeterminant, (x,))
             square = self._normalizer.inverses.determinant(transposed(x) * x)
-            yield Lemma(make("eq", atom**2, square), "the determinant is multiplicative")
+            yield Lemma(make("eq", atom**2, square), rules.ProductOfDeterminants, (x,))
         elif meaning.op == "rank":
-            yield Lemma(all_of([make("ge", atom, 0), *[make("le", atom, n) for n in shape(x)]]), "bounds on the rank")
+            yield Lemma(
+                all_of([make("ge", atom, 0), *[make("le", atom, n) for n in shape(x)]]), rules.BoundsOnRank, (x,)
+            )
         elif meaning.op == "norm":
             square, count = self._normalizer.value(make("inner", x, x)), mul(*shape(x))
             low, high = (square, count * square) if meaning.name == "1" else (square / count, square)
             bounds = [make("ge", atom, 0), make("le", low, atom**2), make("le", atom**2, high)]
-            yield Lemma(all_of(bounds), "the comparison of norms")
+            yield Lemma(all_of(bounds), rules.ComparisonOfNorms, (x,))
 
     def squares(self) -> Iterator[Lemma]:
         """The squared lengths of sums and differences."""
-        for a, b, between in self._pairs():
+        for vectors, a, b, between in self._pairs():
             for sign in (2, -2):
-                yield Lemma(make("ge", add(a, b, mul(num(sign), between)), 0), _SQUARE)
+                yield Lemma(make("ge", add(a, b, mul(num(sign), between)), 0), rules.SquaredLength, vectors)
 
-    def _pairs(self) -> Iterator[tuple[Node, Node, Node]]:
+    def _pairs(self) -> Iterator[tuple[tuple[Polynomial, Polynomial], Node, Node, Node]]:
         for weight, vectors in self._forms:
             for (u, a), (v, b) in combinations(vectors, 2):
                 if u.shape == v.shape and self._is_relevant(between := self._product(weight, u, v)):
-                    yield a, b, between
+                    yield (u, v), a, b, between
 
     def products(self) -> Iterator[Lemma]:
-        for a, b, between in self._pairs():
+        for vectors, a, b, between in self._pairs():
             if between != ZERO:
-                yield Lemma(make("le", between**2, a * b), _CAUCHY_SCHWARZ)
+                yield Lemma(make("le", between**2, a * b), rules.EuclideanPairing, vectors)
         matrices = [x for x in self._algebra.letters if ONE not in shape(x)]
         tails = [self._algebra.node(u) for u, _ in self._forms[0][1] if len(u.terms) == 1]
         factored = [(x, y) for x in matrices for y in tails if shape(x).columns == shape(y).rows != shape(y).columns]
@@ -148,16 +153,16 @@ class Lemmas:
             for kind in ("2", "operator"):
                 for outer in dict.fromkeys(("2", kind if ONE not in shape(y) else "2")):
                     bound = make("le", self._norm(x * y, outer) ** 2, (self._norm(x, kind) * self._norm(y, outer)) ** 2)
-                    yield Lemma(bound, "the norm of a product is at most the product of the norms")
+                    yield Lemma(bound, rules.NormOfProduct, (x, y))
         if shape(x) != shape(y):
             return
         for kind in ("1", "oo") if ONE in shape(x) else ("operator",):
             for combined in (x + y, x - y):
                 bound = make("le", self._norm(combined, kind), self._norm(x, kind) + self._norm(y, kind))
-                yield Lemma(bound, "the triangle inequality")
+                yield Lemma(bound, rules.NormOfSum, (x, y))
         if ONE in shape(x):
             between = make("abs", self._normalizer.value(make("inner", x, y)))
-            yield Lemma(make("le", between, self._norm(x, "1") * self._norm(y, "oo")), "Hölder's inequality")
+            yield Lemma(make("le", between, self._norm(x, "1") * self._norm(y, "oo")), rules.DualPairing, (x, y))
 
     def norms(self) -> Iterator[Lemma]:
         """How the norms of one vector compare."""
@@ -165,9 +170,9 @@ class Lemmas:
             if ONE in shape(x) and any(meaning.op == "norm" for _, meaning in self._others):
                 one, most, square = self._norm(x, "1"), self._norm(x, "oo"), self._normalizer.value(make("inner", x, x))
                 bounds = [make("le", most, one), make("le", one, mul(*shape(x)) * most), make("le", square, one * most)]
-                yield from (Lemma(bound, "the comparison of norms") for bound in bounds if self._is_relevant(bound))
+                yield from (Lemma(bound, rules.ComparisonOfNorms, (x,)) for bound in bounds if self._is_relevant(bound))
 
 
-def _vanish_together(a: Node, b: Node) -> Lemma:
+def _vanish_together(u: Polynomial, a: Node, b: Node) -> Lemma:
     cases = [all_of([make(op, a, 0), make(op, b, 0)]) for op in ("gt", "eq")]
-    return Lemma(make("or", *cases), "a definite form vanishes only at 0")
+    return Lemma(make("or", *cases), rules.DefiniteForm, (u,))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from symverify.budget import memo
+from symverify.core import matrix_rules as rules
 from symverify.core.algebra import canonical, is_whole
-from symverify.core.parts import chained
-from symverify.core.proof import Proof, of_each_part, say
+from symverify.core.proof import Proof, by, of_each_part
 from symverify.elaboration.array_terms import (
     DIAGONAL,
     INJECTIVE,
@@ -16,7 +17,6 @@ from symverify.elaboration.array_terms import (
     Shape,
     first_moments,
     has,
-    is_internal,
     shape,
     symbols,
     transposed,
@@ -36,16 +36,30 @@ from symverify.stats.matrices.optimum import degree
 from symverify.stats.matrices.problem import Problem
 from symverify.stats.matrices.words import Algebra, Polynomial, identity
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import CONNECTIVES, FALSE, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, conjuncts, make
+from symverify.syntax.tree import (
+    CONNECTIVES,
+    FALSE,
+    FUNCTIONS,
+    ONE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    conjuncts,
+    make,
+    ordered,
+)
 
 _COMPLETIONS = 3
 _SECONDS = 0.25
+# The normal form has rules of its own for these.
+_REWRITTEN = ("grad", "E", "Cov", "sum", "trace")
 # What stands in one case of a hypothesis need not be defined in the others.
 _PARTIAL = ("inverse", "half", "div", "pow", "provided", "grad", *FUNCTIONS)
 
 
 class Prover:
-    """`provisos` lists what a proof took on trust, to make the claim defined."""
+    """A proof holds where the claim is defined, which `provisos` tries to show."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -95,12 +109,12 @@ class Prover:
         """As a person would write it. Only a proof says that it is the value of the term."""
         return self._shown(self.algebra.node(self.algebra.tidy(self.normalizer.polynomial(term))))
 
-    @property
-    def provisos(self) -> Facts:
-        """Call it after a proof. Each scalar condition is proved without the help of those outside it."""
-        unproved = [need for need in list(self.normalizer.needs) if self._scalar(need, thorough=True) is None]
+    def provisos(self) -> tuple[list[Proof], Facts]:
+        """After a proof: the conditions that hold, and those left open. Each is proved without those outside it."""
+        needs = {need: self._scalar(need, thorough=True) for need in list(self.normalizer.needs)}
+        unproved = [self._shown(need) for need, proof in needs.items() if proof is None]
         doubts = [written(doubt) for doubt in self._inverses.doubts]
-        return (*doubts, *map(self._shown, unproved), *self.normalizer.moments)
+        return list(filter(None, needs.values())), (*doubts, *unproved, *self.normalizer.moments)
 
     def _shown(self, value: Node) -> Node:
         return written(self.algebra.spelled(value))
@@ -133,9 +147,11 @@ class Prover:
         region = self._region().given(*[lemma.formula for lemma in signs])
         return all(is_zero(coefficient, region) for coefficient in rest)
 
-    def _cited(self) -> str:
+    def _normal_form(self, goal: Node, common: Node) -> Proof:
         gaussian = any(law.gaussian for law in self.problem.laws.of.values()) and self.problem.claim.ops & {"E", "Cov"}
-        return "; ".join([*self._inverses.cited, *(["the moments of a Gaussian vector"] if gaussian else [])])
+        identities = (*self._inverses.cited, *(["the moments of a Gaussian vector"] if gaussian else []))
+        operators = tuple(op for op in _REWRITTEN if op in goal.ops)
+        return by(rules.MatrixAlgebra(written(common), operators, identities), written(goal))
 
     def _by_multiplying(self, goal: Node) -> Proof | None:
         """MN = I shows at once that the square matrix M is invertible and that N is its inverse."""
@@ -143,43 +159,27 @@ class Prover:
             if side.op == "inverse" and side not in other.walk() and (other.op != "inverse" or side is goal.args[0]):
                 product = side.args[0] * other
                 if self._vanishes(self.normalizer.polynomial(product).minus(identity(shape(side).rows))):
-                    check = written(make("eq", product, make("identity", shape(side).rows)))
-                    step = Proof("matrix algebra", check, say("Multiply out and cancel."), rests_on=self._cited())
-                    return Proof(
-                        "inverse", written(goal), say("A right inverse of a square matrix is its inverse."), (step,)
-                    )
+                    unit = make("identity", shape(side).rows)
+                    rule = rules.RightInverse(written(side.args[0]), written(other))
+                    return by(rule, written(goal), self._normal_form(make("eq", product, unit), unit))
         return None
 
     def _by_normal_form(self, goal: Node) -> Proof | None:
         if goal.op == "has" and shape(goal.args[0]) != SCALAR:
             self.normalizer.polynomial(goal.args[0])
-            reason = say("This is plain from the hypotheses and the way in which the matrix is built.")
-            return Proof("structure", written(goal), reason) if self._qualities.shows(goal) else None
+            return by(rules.MatrixStructure(), written(goal)) if self._qualities.shows(goal) else None
         if goal.op not in ("eq", "le", "ge"):
             return None
         left, right = map(self.normalizer.polynomial, goal.args)
         if not self._vanishes(left.minus(right)):
             return None
-        middle = written(self.algebra.node(self.algebra.tidy(left)))
-        first, last = map(written, goal.args)
-        plain = canonical(middle) in map(canonical, (first, last)) or is_internal(middle)
-        links = [make(goal.op, first, last)] if plain else [make("eq", first, middle), make(goal.op, middle, last)]
-        return Proof("matrix algebra", chained(*links), say(_method(goal)), rests_on=self._cited())
+        return self._normal_form(goal, self.algebra.node(self.algebra.tidy(left)))
 
     def _by_estimates(self, goal: Node, thorough: bool) -> Proof | None:
         if goal.op == "has" and shape(goal.args[0]) != SCALAR:
             return self._by_quadratic_form(goal) if thorough and goal.name != DIAGONAL else None
-        used = self._scalar(self.normalizer.formula(goal), thorough=thorough)
-        if used is None:
-            return None
-        steps = [
-            Proof("lemma", self._shown(formula), say("By {}." if name[:3] == "the" else "Here {}.", name))
-            for formula, name in used
-        ]
-        steps = [step for step in steps if not is_internal(step.statement)]
-        trusted = "; ".join(dict.fromkeys([*self._inverses.cited, *(name for _, name in used), "Z3"]))
-        reason = say("Multiplied out, this is an inequality between inner products, which these bounds imply.")
-        return Proof("inner products", written(goal), reason, tuple(steps), rests_on=trusted)
+        proof = self._scalar(self.normalizer.formula(goal), thorough=thorough)
+        return proof and replace(proof, statement=written(goal))
 
     def _by_quadratic_form(self, goal: Node) -> Proof | None:
         """The symmetry that definiteness includes is a goal of its own."""
@@ -190,23 +190,21 @@ class Prover:
         for form in forms:
             positive = make("ge" if goal.name == SEMIDEFINITE else "gt", form, 0)
             claim = make("or", make("le", make("inner", v, v), 0), positive) if positive.op == "gt" else positive
-            if (used := self._scalar(self.normalizer.formula(claim), thorough=True)) is not None:
-                trusted = "; ".join(dict.fromkeys([*(name for _, name in used), "Z3"]))
-                reason = say("The quadratic form has the right sign at every vector.")
-                return Proof("quadratic form", written(goal), reason, rests_on=trusted)
+            if (proof := self._scalar(self.normalizer.formula(claim), thorough=True)) is not None:
+                return by(rules.SignOfForm(written(v)), written(goal), proof)
         return None
 
-    def _scalar(self, goal: Node, *, thorough: bool) -> list[Lemma] | None:
-        """The lemmas from which the goal follows."""
+    def _scalar(self, goal: Node, *, thorough: bool) -> Proof | None:
+        """Of a formula in the atoms."""
         region = self._region()
         if region.shows(goal):
-            return []
+            return self._from(goal, [])
         lemmas = Lemmas(self.normalizer, all_of([goal, *region.facts]))
         signs = list(dict.fromkeys([*lemmas.signs(), *lemmas.norms()]))
         signed = region.given(*[lemma.formula for lemma in signs])
         _refuse_if_empty(signed)
         if evident(goal, signed):
-            return _fewest(goal, region, signs)
+            return self._from(goal, _fewest(goal, region, signs))
         if not thorough:
             return None
         squares, products = list(dict.fromkeys(lemmas.squares())), list(dict.fromkeys(lemmas.products()))
@@ -214,8 +212,17 @@ class Prover:
         for extra in (squares, *([lemma] for lemma in singles), products, squares + products):
             seconds = _SECONDS / 2 if len(extra) == 1 else _SECONDS
             if extra and smt.implies(signed.given(*[lemma.formula for lemma in extra]), goal, seconds):
-                return _fewest(goal, signed, extra)
-        return signs if not smt.is_algebraic(canonical(goal)) and prove(goal, signed.facts) else None
+                return self._from(goal, _fewest(goal, signed, extra)).provided(*map(self._step, signs))
+        proof = None if smt.is_algebraic(canonical(goal)) else prove(goal, signed.facts)
+        return proof and self._from(goal, signs).provided(proof.map(self._shown))
+
+    def _from(self, goal: Node, lemmas: list[Lemma]) -> Proof:
+        reduced = self._shown(goal)
+        return by(rules.InnerProducts(reduced, tuple(self._inverses.cited)), reduced, *map(self._step, lemmas))
+
+    def _step(self, lemma: Lemma) -> Proof:
+        arrays = tuple(written(x if isinstance(x, Node) else self.algebra.node(x)) for x in lemma.arrays)
+        return by(lemma.fact(arrays), self._shown(lemma.formula))
 
     def _gaussian(self, goal: Node, thorough: bool) -> Proof | None:
         """An affine function of independent Gaussian vectors is Gaussian."""
@@ -226,9 +233,9 @@ class Prover:
         if degree(x, random) > 1 or any(y in laws for part in (mean, spread) for y in symbols(part)):
             return None
         steps = [self._goal(moment, thorough) for moment in first_moments(goal)]
-        reason = say("An affine function of a Gaussian vector is Gaussian, with this mean and covariance.")
+        rule = rules.AffineGaussian(tuple(map(written, ordered(random))))
         claim = make("sim", written(x), make("law", written(mean), written(spread), name="Normal"))
-        return Proof("gaussian", claim, reason, tuple(filter(None, steps))) if all(steps) else None
+        return by(rule, claim, *filter(None, steps)) if all(steps) else None
 
 
 @memo
@@ -238,7 +245,7 @@ def _refuse_if_empty(region: Region) -> None:
 
 
 def _fewest(goal: Node, region: Region, lemmas: list[Lemma]) -> list[Lemma]:
-    """A single lemma if one is enough, for the reader's sake."""
+    """A single lemma if one is enough."""
     if len(lemmas) > 1:
         for lemma in lemmas[:12]:
             if smt.implies(region.given(lemma.formula), goal, 0.005):
@@ -250,17 +257,6 @@ def _is_rational(value: Node) -> bool:
     return value.ops <= {"num", "sym", "add", "mul", "pow"} and all(
         is_whole(part.args[1]) for part in value.walk() if part.op == "pow"
     )
-
-
-def _method(goal: Node) -> str:
-    steps = [
-        *(["differentiate by the product rule"] if "grad" in goal.ops else []),
-        *(["write each random vector as its mean plus a centred one"] if goal.ops & {"E", "Cov"} else []),
-        *(["write the sums as matrix products"] if "sum" in goal.ops else []),
-        "multiply out without changing the order of matrices",
-        *(["rotate the factors under each trace"] if "trace" in goal.ops else []),
-    ]
-    return f"{', '.join(steps).capitalize()}, and cancel."
 
 
 def _urgency(fact: Node) -> tuple[bool, int, int]:

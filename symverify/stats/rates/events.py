@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from symverify.core.algebra import canonical, divide, subtract
 from symverify.core.logic import elementary, negation
 from symverify.core.parts import INEQUALITIES, ascending
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof
+from symverify.core.rate_rules import LimitOfProbability
 from symverify.stats.rates.laws import limit_in_law
 from symverify.stats.rates.orders import Orders
 from symverify.stats.rates.rules import Rules
@@ -20,8 +21,7 @@ def probabilities(term: Node, rules: Rules) -> Iterator[tuple[Rate, Proof]]:
         orders = Orders(rules, Mode.IN_PROBABILITY)
         if part.op == "P" and "given" not in part.ops and (value := _chance(part.args[0], orders)) is not None:
             formula = make("to", part, value)
-            reason = say("This is the probability of the event in the limit.")
-            proof = Proof("probability", formula, reason, tuple(orders.steps))
+            proof = orders.conclude(LimitOfProbability(part.args[0]), formula)
             yield Rate(formula, part - value, (Bound(ONE, small=True),)), proof
 
 

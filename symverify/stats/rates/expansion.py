@@ -18,7 +18,8 @@ from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.functions import TABLE
 from symverify.core.logic import negation
 from symverify.core.parts import branches_of
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.rate_rules import ContinuousMapping, Linearization
 from symverify.prover.provisos import NoMethod
 from symverify.stats.rates.rules import Rule
 from symverify.stats.rates.series import Series, Unit, is_small
@@ -115,7 +116,7 @@ class Expansion:
             if self._is_smooth(term, point):
                 return self._taylor(term, centre, argument.noise, point)
             if self._hold((*conditions(function), *continuity(function, _T)), point):
-                self._cite(term, point, "the continuous mapping theorem")
+                self._cite(term, point, ContinuousMapping)
                 return Series.of(at(function, _T, point)) + Series.of(ONE, Unit(term, small=True))
         everywhere = not conditions(function) and all(orders.is_bounded(c) for _, c in argument)
         if everywhere or all(map(isfinite, row.image)):
@@ -141,17 +142,16 @@ class Expansion:
         """To second order, where the centre tends to a point at which the function is smooth, and delta to 0."""
         function = _function_of(term)
         slope, in_law = derivative(function, _T), any(unit.law for units, _ in delta for unit in units)
-        self._cite(term, point, "the delta method" if in_law else "the continuous mapping theorem")
+        self._cite(term, point, Linearization if in_law else ContinuousMapping)
         bend = Series.of(at(HALF * derivative(slope, _T), _T, point)) + Series.of(ONE, Unit(term, small=True))
         return Series.of(at(function, _T, centre)) + delta * at(slope, _T, centre) + delta * delta * bend
 
-    def _cite(self, term: Node, point: Node, theorem: str) -> None:
+    def _cite(self, term: Node, point: Node, theorem: type[ContinuousMapping]) -> None:
         if self.orders.mode is not Mode.EVERY_PATH:
             t = fresh("t", term, point)
             function = substitute(_function_of(term), {_T: t})
             statement = make("eq", make("limit", function, t, point), at(function, t, point))
-            reason = say("The function {} is regular enough at {} for {}.", function, point, theorem)
-            self.orders.cite(Proof("mapping", statement, reason, rests_on=theorem))
+            self.orders.cite(by(theorem(function, t, point), statement))
 
 
 def _function_of(term: Node) -> Node:

@@ -8,7 +8,8 @@ from symverify.budget import memo, within
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.parts import INEQUALITIES, free_in, made_weak
-from symverify.core.proof import Proof, joined, say
+from symverify.core.proof import Proof, by, joined, say
+from symverify.core.rate_rules import Reindexing
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.symbols import has_operator
@@ -45,7 +46,8 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     if any(_may_not_commute(formula) for formula in (claim, *facts) if formula.op != "maps"):
         return undecided("The rules for rates are for real sequences, not for vectors or matrices.")
     try:
-        verdicts = [_along(approach) for approach in approaches(claim, facts)]
+        ways = list(approaches(claim, facts))
+        verdicts = list(map(_along, ways))
     except Unclear as unclear:
         return undecided(*unclear.args)
     for status in (Status.REFUTED, Status.UNDECIDED):
@@ -56,7 +58,7 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     proofs = tuple(verdict.proof for verdict in verdicts if verdict.proof)
     if len(proofs) == 1 and proofs[0].statement == claim:
         return verdicts[0]
-    return proved(Proof("rates", claim, say("Write the claim in terms of sequences in n."), proofs))
+    return proved(by(Reindexing(tuple(way.path for way in ways)), claim, *proofs))
 
 
 def are_met(claim: Node, facts: Facts) -> bool:

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from symverify.core.algebra import add, canonical, mul
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.rate_rules import Slutsky
 from symverify.stats.rates.orders import Orders
 from symverify.stats.rates.series import Series, Units, is_small
 from symverify.stats.rates.theorems import is_iid, moment
@@ -49,9 +50,8 @@ def limit_in_law(series: Series, orders: Orders) -> Limit | None:
     shift = lasting.pop((), ZERO)
     limit = _of_polynomial(shift, lasting, orders)
     if limit is not None and lasting and any(lasting.get(units, shift) != c for units, c in series):
-        reason = say("By Slutsky's theorem, a part that converges in probability may be replaced by its limit.")
         statement = make("eq", make("order", ONE, name="O_p") * (o := make("order", ONE, name="o_p")), o)
-        orders.cite(Proof("Slutsky", statement, reason, rests_on="Slutsky's theorem"))
+        orders.cite(by(Slutsky(), statement))
     return limit
 
 

@@ -11,7 +11,8 @@ from symverify.budget import memo
 from symverify.core.algebra import SATISFYING, add, canonical, divide, subtract, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
-from symverify.core.proof import Proof
+from symverify.core.proof import Proof, by
+from symverify.core.rate_rules import Asymptotics
 from symverify.elaboration.variation import INDEX
 from symverify.prover import limits
 from symverify.prover.conditions import evident
@@ -31,11 +32,12 @@ _IMPROPER = frozenset({"E", "Var", "Cov", "Corr", "inf", "sup", "min_over", "max
 
 
 class Orders:
-    """Each method may fail to find what is true. `steps` holds what the successful ones have used."""
+    """Each method may fail to find what is true. `steps` and `conditions` hold what the successful ones used."""
 
     def __init__(self, rules: Rules, mode: Mode) -> None:
         self.rules, self.setting, self.mode = rules, rules.setting, mode
         self.steps: list[Proof] = []
+        self.conditions: list[Proof] = []
         self._open: list[tuple[str, Node]] = []
 
     def cite(self, proof: Proof) -> None:
@@ -43,7 +45,12 @@ class Orders:
             self.steps.append(proof)
 
     def shows(self, formula: Node) -> bool:
-        return evident(formula, self.rules.facts) is not None
+        if (proof := evident(formula, self.rules.facts)) is not None:
+            self.conditions.append(proof)
+        return proof is not None
+
+    def conclude(self, rule: Asymptotics, statement: Node) -> Proof:
+        return by(rule, statement, *self.steps).provided(*dict.fromkeys(self.conditions))
 
     def search(self, question: str, term: Node, read: Callable[[Series], T | None]) -> T | None:
         """The first answer that can be read from some expansion of the term."""
@@ -52,13 +59,13 @@ class Orders:
         self._open.append((question, term))
         try:
             for choice in islice(self._choices(term), _CHOICES):
-                cited = len(self.steps)
+                cited, shown = len(self.steps), len(self.conditions)
                 try:
                     if (answer := read(self._tidied(Expansion(self, choice).of(term)))) is not None:
                         return answer
                 except NoMethod:
                     pass
-                del self.steps[cited:]
+                del self.steps[cited:], self.conditions[shown:]
             return None
         finally:
             self._open.pop()
@@ -115,8 +122,10 @@ class Orders:
             return None
         if INDEX not in term.free:
             return term
-        found = _limit(term, self.setting.explicit)
-        return None if found is None else canonical(found.value)
+        if (found := _limit(term, self.setting.explicit)) is None:
+            return None
+        self.conditions.append(found.proof)
+        return canonical(found.value)
 
     def limit(self, term: Node) -> Node | None:
         """The finite limit, which is free of n."""

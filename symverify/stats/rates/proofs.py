@@ -8,6 +8,7 @@ from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.named_laws import law_of
 from symverify.core.proof import Phrase, Proof, framed, joined, say
+from symverify.core.rate_rules import Asymptotics, LimitInLaw, OrderOfTerms, VanishingReciprocal
 from symverify.elaboration.variation import INDEX
 from symverify.prover.prove import prove
 from symverify.stats.rates.laws import Limit, limit_in_law
@@ -25,12 +26,12 @@ def proof_of(rate: Rate, rules: Rules) -> Proof | None:
     if not is_defined(rate, orders):
         return None
     term = canonical(rate.term)
+    rule: Asymptotics | None
     if rate.diverges:
-        found = orders.sign(term) > 0 and orders.vanishes(divide(ONE, term))
-        reason = say("It is positive in the end, and its reciprocal tends to 0.") if found else None
+        rule = VanishingReciprocal(term) if orders.sign(term) > 0 and orders.vanishes(divide(ONE, term)) else None
     else:
-        reason = _in_law(term, rate.law, orders) if rate.law else _within(term, rate.bounds, orders)
-    return None if reason is None else Proof("rates", rate.formula, reason, tuple(orders.steps))
+        rule = _in_law(term, rate.law, orders) if rate.law else _within(term, rate.bounds, orders)
+    return None if rule is None else orders.conclude(rule, rate.formula)
 
 
 def is_defined(rate: Rate, orders: Orders) -> bool:
@@ -58,17 +59,15 @@ def _expansions(term: Node, orders: Orders, read: Callable[[Series], T | None]) 
     return orders.search("claim", term, read) or read(Series.of(orders.simplified(term)))
 
 
-def _within(term: Node, bounds: tuple[Bound, ...], orders: Orders) -> Phrase | None:
+def _within(term: Node, bounds: tuple[Bound, ...], orders: Orders) -> OrderOfTerms | None:
     alike = [bound for bound in bounds if not bound.small and bound.mode == orders.mode]
     if alike[1:]:
         bounds += (alike[0]._replace(scale=add(*[canonical(make("abs", bound.scale)) for bound in alike])),)
 
-    def read(series: Series) -> Phrase | None:
+    def read(series: Series) -> OrderOfTerms | None:
         if not all(any(_fits(units, c, bound, orders) for bound in bounds) for units, c in series):
             return None
-        if not series.terms:
-            return say("The two sides agree for all large n.")
-        return say("The difference is {}, and each of these terms is small enough.", _written(series, orders.mode))
+        return OrderOfTerms(term, _parts(series, orders.mode))
 
     return _expansions(term, orders, read)
 
@@ -80,22 +79,24 @@ def _fits(units: Units, coefficient: Node, bound: Bound, orders: Orders) -> bool
     return orders.all_vanish(Series.of(ratio, *units)) if bound.small else orders.is_bounded(ratio)
 
 
-def _written(series: Series, mode: Mode) -> Node:
+def _parts(series: Series, mode: Mode) -> tuple[Node, ...]:
     suffix = "_p" if mode is Mode.IN_PROBABILITY else ""
     parts = [
         make("order", c, name=("o" if any(u.small for u in units) else "O") + suffix) if units else c
         for units, c in series
     ]
-    return make("add", *dict.fromkeys(parts)) if len(set(parts)) > 1 else parts[0]
+    return tuple(dict.fromkeys(parts))
 
 
-def _in_law(term: Node, law: Node, orders: Orders) -> Phrase | None:
-    def read(series: Series) -> Phrase | None:
-        limit = limit_in_law(series, orders)
-        same = None if limit is None else limit.equals(law)
-        if same is None or (same != TRUE and not prove(same, orders.rules.facts)):
+def _in_law(term: Node, law: Node, orders: Orders) -> LimitInLaw | None:
+    def read(series: Series) -> LimitInLaw | None:
+        if (limit := limit_in_law(series, orders)) is None or (same := limit.equals(law)) is None:
             return None
-        return say("The leading term has this limit in distribution, and the others vanish in probability.")
+        if same != TRUE:
+            if (proof := prove(same, orders.rules.facts)) is None:
+                return None
+            orders.conditions.append(proof)
+        return LimitInLaw(term, _parts(series, orders.mode), limit.law)
 
     return _expansions(term, orders, read)
 

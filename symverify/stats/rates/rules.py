@@ -10,7 +10,8 @@ from itertools import permutations
 from symverify.core.algebra import add, canonical, factors, mul, split_power, terms
 from symverify.core.logic import elementary, slack
 from symverify.core.parts import INEQUALITIES, ascending
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.rate_rules import Sandwich, StatedRate
 from symverify.elaboration.variation import INDEX
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
@@ -18,8 +19,6 @@ from symverify.stats.rates import theorems
 from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import Bound, Mode, Rate
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute, sym
-
-_HYPOTHESIS = say("This is a hypothesis.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +36,7 @@ class Rules:
 
     def __init__(self, setting: Setting, known: tuple[tuple[Rate, Proof], ...] = ()) -> None:
         self.setting, self.missing = setting, list[Node]()
-        self._known = [*known, *((rate, Proof("hypothesis", rate.formula, _HYPOTHESIS)) for rate in setting.rates)]
+        self._known = [*known, *((rate, by(StatedRate(), rate.formula)) for rate in setting.rates)]
         self._found: dict[Node, list[Rule]] = {}
         self.facts = setting.scalar + _instances(setting)
         self.facts += tuple(make("ge", moment, 0) for moment in theorems.nonnegative_moments(setting, self.facts))
@@ -77,7 +76,7 @@ class Rules:
         for fact in facts:
             small, large = ascending(fact)
             if fact.op == "eq":
-                yield Rate(fact, small - large, ()), Proof("hypothesis", fact, _HYPOTHESIS)
+                yield Rate(fact, small - large, ()), by(StatedRate(), fact)
             elif all(self._nonnegative(part) for part in terms(canonical(small))):
                 yield from (_sandwiched(part, large, fact) for part in terms(canonical(small)))
             elif self._nonnegative(small):
@@ -134,8 +133,7 @@ def _line(term: Node, subject: Node, sequences: list[Node]) -> tuple[Node, Node]
 
 def _sandwiched(term: Node, limit: Node, *facts: Node) -> tuple[Rate, Proof]:
     formula = make("eq", term, make("order", limit, name="O"))
-    reason = Phrase("It is squeezed by " + " and ".join("{}" for _ in facts) + ".", facts)
-    return Rate(formula, term, (Bound(limit, False, Mode.EVERY_PATH),)), Proof("squeeze", formula, reason)
+    return Rate(formula, term, (Bound(limit, False, Mode.EVERY_PATH),)), by(Sandwich(facts), formula)
 
 
 def _instances(setting: Setting) -> Facts:

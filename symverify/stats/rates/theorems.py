@@ -1,11 +1,12 @@
 """The classical theorems that give the order of a random sequence. Each is cited only once its conditions are met."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TypeAlias
 
+from symverify.core import rate_rules
 from symverify.core.algebra import canonical
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
+from symverify.core.rules import Rule
 from symverify.core.status import Status
 from symverify.elaboration.symbols import family, is_symbol, position, symbols
 from symverify.elaboration.typed_problem import elaborate
@@ -17,7 +18,7 @@ from symverify.stats.rates.setting import Setting, law_of_symbol
 from symverify.stats.rates.statements import Bound, Mode, Rate
 from symverify.syntax.tree import INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, conjuncts, make, substitute
 
-# A centre, the order of the distance from it, and the reason.
+# A centre, the order of the distance from it, and the proof.
 Citation: TypeAlias = tuple[Node, Rate, Proof]
 _ROOT_N = make("sqrt", INDEX)
 _TIGHT = Bound(ONE, False, Mode.IN_PROBABILITY)
@@ -39,13 +40,13 @@ def _oscillating(subject: Node) -> Iterator[Citation]:
     if subject.op in ("sin", "cos", "floor", "ceil") or (subject.op == "pow" and subject.args[0] == MINUS_ONE):
         centre = subject.args[0] if subject.op in ("floor", "ceil") else ZERO
         formula = make("le", make("abs", canonical(subject - centre)), 1)
-        yield centre, Rate(formula, subject, (Bound(ONE),)), Proof("bounded", formula, say("This holds at every n."))
+        yield centre, Rate(formula, subject, (Bound(ONE),)), by(rate_rules.Oscillation(subject), formula)
 
 
 def _fixed(variable: Node, setting: Setting) -> Citation:
     formula, law = make("eq", variable, make("order", ONE, name="O")), law_of_symbol(variable, setting.facts)
     rate = Rate(formula, variable, (Bound(ONE),), None if law is None or setting.varies(law) else law)
-    return ZERO, rate, Proof("fixed", formula, say("This random variable does not change with n."))
+    return ZERO, rate, by(rate_rules.FixedVariable(variable), formula)
 
 
 def moment(operator: str, term: Node, setting: Setting, missing: list[Node]) -> tuple[Node, Proof] | None:
@@ -84,12 +85,10 @@ def _sample_sum(subject: Node, setting: Setting, missing: list[Node]) -> Iterato
     if (variance := moment("Var", summand, setting, missing)) is not None:
         law = make("law", 0, variance[0], name="Normal")
         formula = make("to", _ROOT_N * (average - mean[0]), law, name="d")
-        reason = say("The central limit theorem applies: the terms are i.i.d., with a finite variance.")
-        proof = Proof("central limit", formula, reason, (mean[1], variance[1]), rests_on="the central limit theorem")
+        proof = by(rate_rules.CentralLimit(summand), formula, mean[1], variance[1])
         yield centre, Rate(formula, summand, (_TIGHT._replace(scale=_ROOT_N),), make("sample", summand)), proof
     formula = make("to", average, mean[0], name="a.s.")
-    reason = say("The strong law of large numbers applies: the terms are i.i.d., with a finite mean.")
-    proof = Proof("large numbers", formula, reason, (mean[1],), rests_on="the strong law of large numbers")
+    proof = by(rate_rules.StrongLaw(summand), formula, mean[1])
     yield centre, Rate(formula, summand, (Bound(INDEX, True, Mode.ALMOST_SURELY),)), proof
 
 
@@ -97,25 +96,24 @@ def _by_law(subject: Node, setting: Setting) -> Iterator[Citation]:
     """For a sequence whose law is given at every n."""
     if (law := law_of_symbol(subject, setting.facts)) is None or any(map(setting.sequences, law.args)):
         return
-    rests_on, reason = "", say("This is its law at every n.")
+    rule: Rule = rate_rules.LawAtEachIndex(subject, law)
     if not setting.varies(law):
         centre, scale, limit = ZERO, ONE, law
     elif law.name == "Normal" and len(law.args) == 2:
         centre, scale, limit = law.args[0], make("sqrt", law.args[1]), make("law", 0, 1, name="Normal")
     elif law.name == "Binomial" and law.args[0] == INDEX and not setting.varies(p := law.args[1]):
         centre, scale, limit = INDEX * p, _ROOT_N, make("law", 0, p * (1 - p), name="Normal")
-        rests_on, reason = "the central limit theorem", say("A binomial count has the law of a sum of i.i.d. terms.")
+        rule = rate_rules.BinomialLimit(subject, law)
     else:
         return
     formula = make("to", (subject - centre) / scale, limit, name="d")
-    proof = Proof("law", formula, reason, rests_on=rests_on)
-    yield centre, Rate(formula, subject, (_TIGHT._replace(scale=scale),), limit), proof
+    yield centre, Rate(formula, subject, (_TIGHT._replace(scale=scale),), limit), by(rule, formula)
 
 
 def _by_chebyshev(subject: Node, setting: Setting) -> Iterator[Citation]:
     if (variance := moment("Var", subject, setting, [])) and (mean := moment("E", subject, setting, [])):
-        rate, proof = _cited(subject - mean[0], make("sqrt", variance[0]), "Chebyshev's inequality")
-        yield mean[0], rate, replace(proof, premises=(mean[1], variance[1]))
+        rule = rate_rules.OrderOfDeviation(subject)
+        yield mean[0], *_cited(subject - mean[0], make("sqrt", variance[0]), rule, mean[1], variance[1])
 
 
 def nonnegative_moments(setting: Setting, scalar: Facts) -> Iterator[Node]:
@@ -130,13 +128,13 @@ def nonnegative_moments(setting: Setting, scalar: Facts) -> Iterator[Node]:
 def by_markov(setting: Setting, scalar: Facts) -> Iterator[tuple[Rate, Proof]]:
     """A sequence is no larger in probability than its moments."""
     for part in nonnegative_moments(setting, scalar):
+        term = part.args[0]
         if part.op == "Var":
-            yield _cited(part.args[0] - make("E", part.args[0]), make("sqrt", part), "Chebyshev's inequality")
+            yield _cited(term - make("E", term), make("sqrt", part), rate_rules.OrderOfDeviation(term))
         else:
-            yield _cited(part.args[0], part, "Markov's inequality")
+            yield _cited(term, part, rate_rules.OrderOfMean(term))
 
 
-def _cited(term: Node, scale: Node, theorem: str) -> tuple[Rate, Proof]:
+def _cited(term: Node, scale: Node, rule: Rule, *moments: Proof) -> tuple[Rate, Proof]:
     formula = make("eq", term, make("order", scale, name="O_p"))
-    proof = Proof("tail bound", formula, say("This is {}.", theorem), rests_on=theorem)
-    return Rate(formula, term, (_TIGHT._replace(scale=scale),)), proof
+    return Rate(formula, term, (_TIGHT._replace(scale=scale),)), by(rule, formula, *moments)
