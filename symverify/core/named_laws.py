@@ -8,7 +8,6 @@ from symverify.budget import memo
 from symverify.core.algebra import add, at, canonical, is_whole, mul
 from symverify.core.functions import template
 from symverify.core.logic import elementary
-from symverify.core.proof import Phrase, say
 from symverify.syntax.tree import (
     INTEGERS,
     ONE,
@@ -165,10 +164,6 @@ class Law:
     @property
     def has_all_moments(self) -> bool:
         return (self.formula("orders") or TRUE).op != "lt"
-
-    def of(self, x: Node) -> Phrase:
-        convention = LAWS[self.node.name].convention if self.node.name in LAWS else ""
-        return say("{} has the law {}" + f", {convention}" * bool(convention) + ".", x, self.node)
 
     @property
     def ends(self) -> tuple[Node, Node]:

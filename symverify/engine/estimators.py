@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from symverify.core import probability_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending, free_in
-from symverify.core.proof import Phrase, Proof, say
+from symverify.core.proof import by, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, proved, undecided
 from symverify.elaboration.symbols import has_operator
@@ -38,10 +39,6 @@ from symverify.syntax.tree import (
 _ON_SIZES = ARITHMETIC | COMPARISONS | {"in", "notin", "and", "or", "set", "interval"}
 
 
-def _answer(claim: Node, value: Node, facts: Facts, reason: Phrase, *premises: Proof) -> Verdict:
-    return computed(value, Proof("value", claim, reason, premises), facts)
-
-
 def determined(term: Node, facts: Facts) -> Verdict:
     """The value, if it is a formula in the constants alone. The caller has seen to it that the facts describe a law."""
     if needs_calculation(term, facts):
@@ -61,14 +58,16 @@ def quantile(term: Node, level: Node, facts: Facts) -> Verdict:
 
 
 def tail_bound(error: Node, eps: Node, facts: Facts) -> Verdict:
-    if not evident(make("gt", eps, 0), facts):
+    if not (positive := evident(make("gt", eps, 0), facts)):
         raise InputError("the distance must be positive: give a positive number or symbol")
     found = determined(make("E", error**2), facts)
     if found.value is None or found.proof is None:
         return found
     bound = factor(found.value / eps**2, found.facts)
     claim = make("le", make("P", make("ge", make("abs", error), eps)), bound)
-    return _answer(claim, bound, found.facts, say("Apply Markov's inequality to the squared error."), found.proof)
+    return computed(
+        bound, by(rules.BoundBySquaredError(error, eps), claim, found.proof).provided(positive), found.facts
+    )
 
 
 def _as_size_grows(term: Node, n: Node, facts: Facts) -> tuple[Verdict, frozenset[Node]]:
@@ -113,8 +112,7 @@ def _by_squared_error(claim: Node, n: Node, facts: Facts) -> Verdict:
     )
     if end is None or canonical(end.value) != ZERO:
         return undecided("its mean squared error {} was not shown to tend to 0", found.value)
-    reason = say("The mean squared error tends to 0, and by Markov's inequality so does the chance of any fixed error.")
-    return replace(proved(Proof("consistency", claim, reason, (found.proof, end.proof))), claim=claim, facts=facts)
+    return replace(proved(by(rules.Consistency(), claim, found.proof, end.proof)), claim=claim, facts=facts)
 
 
 def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
@@ -125,7 +123,7 @@ def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
     if found.value is None or found.proof is None:
         return found
     line = affine(expand(1 / found.value, found.facts), n) if evident(make("gt", found.value, 0), found.facts) else None
-    if line is None or not evident(make("gt", line[0], 0), found.facts):
+    if line is None or not (rising := evident(make("gt", line[0], 0), found.facts)):
         return undecided("the reciprocal of the variance {} is not a rising linear function of {}", found.value, n)
     least = simplify((1 / error**2 - line[1]) / line[0], found.facts)
     value = canonical(make("ceil", least))
@@ -143,6 +141,6 @@ def sample_size(statistic: Node, n: Node, error: Node, facts: Facts) -> Verdict:
         value = canonical(
             make("max", value, make("ceil", small) if fact.op in ("le", "ge") else make("floor", small) + 1)
         )
-    reason = say("The variance is at most {} exactly when {}.", canonical(error**2), make("ge", n, least))
+    rule = rules.SampleSize(canonical(error**2), make("ge", n, least))
     constants = tuple(fact for fact in found.facts if n not in fact.free)
-    return replace(_answer(make("eq", n, value), value, found.facts, reason, found.proof), facts=constants)
+    return computed(value, by(rule, make("eq", n, value), found.proof).provided(rising), constants)

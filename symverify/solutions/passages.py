@@ -13,10 +13,12 @@ from symverify.core.algebra import canonical, negate
 from symverify.core.derivative import derivative
 from symverify.core.extremum_rules import MonotonePiece, Pruning
 from symverify.core.parts import chained
+from symverify.core.probability_rules import LinearityOfMean
 from symverify.core.proof import Phrase, Proof, say
 from symverify.elaboration.array_terms import is_internal
 from symverify.risk.answers import rounded
 from symverify.solutions.instance_chains import main_case
+from symverify.solutions.probability_reasons import is_one_mean
 from symverify.solutions.reasons import reason
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, make
 
@@ -35,6 +37,7 @@ _KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
     "instance": (class_rules.GroundFact,),
     "evaluate": (calculus.Pieces, calculus.ClosedForms, calculus.ComparisonOfValues),
 }
+_MOST_MEANS = 8
 # These are told without their premises.
 _SUMMARIES = (rules.CasesOfInterval, Pruning, matrix_rules.SignOfForm, matrix_rules.QuadraticOptimum)
 
@@ -96,6 +99,12 @@ def passage(proof: Proof) -> Passage:
             first, last = statement.args
             if canonical(common) not in (canonical(first), canonical(last)):
                 return replace(told, statement=chained(make("eq", first, common), make(statement.op, common, last)))
+        case LinearityOfMean() if is_one_mean(proof):
+            return _in_place_of(told, premises[0], statement)
+        case LinearityOfMean():
+            means = tuple(step for step in premises if len(set(step.statement.args)) > 1)
+            cites = next((step.cites for step in means if step.cites), "")
+            return replace(told, premises=means if len(means) <= _MOST_MEANS else (), cites=cites)
         case matrix_rules.InnerProducts():
             return replace(told, premises=tuple(step for step in premises if not is_internal(step.statement)))
     return told

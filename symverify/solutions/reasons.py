@@ -11,7 +11,7 @@ from symverify.core.algebra import canonical
 from symverify.core.class_rules import EmpiricalMinimizers
 from symverify.core.derivative import derivative
 from symverify.core.proof import Phrase, Proof, say
-from symverify.solutions import class_reasons, matrix_reasons, rate_reasons, risk_reasons
+from symverify.solutions import class_reasons, matrix_reasons, probability_reasons, rate_reasons, risk_reasons
 from symverify.solutions.extremum_reasons import extremum_reason
 from symverify.solutions.method_reasons import method_reason
 from symverify.solutions.step_reasons import step_reason
@@ -81,6 +81,7 @@ _FILLED: dict[type[rules.Rule], tuple[str, ...]] = {
     ),
     **class_reasons.FILLED,
     **matrix_reasons.FILLED,
+    **probability_reasons.FILLED,
     **rate_reasons.FILLED,
     rules.Theorem: ("This is {}.", "title"),
     calculus.Continuity: ("The function is continuous at {}.", "point"),
@@ -115,6 +116,8 @@ def reason(proof: Proof) -> Phrase:
     rule = proof.rule
     if isinstance(rule, str):
         return proof.reason
+    if probability_reasons.is_one_mean(proof):
+        return reason(proof.premises[0])
     if type(rule) in _FIXED:
         return say(_FIXED[type(rule)])
     if type(rule) in _FILLED:
@@ -195,6 +198,7 @@ _COMPOSED: dict[type[rules.Rule], Callable[[Any, Proof], Phrase]] = {
     rules.ComputedValue: lambda _, proof: gist(proof.premises[0]),
     EmpiricalMinimizers: lambda _, proof: reason(proof.premises[1]),
     **matrix_reasons.COMPOSED,
+    **probability_reasons.COMPOSED,
     **rate_reasons.COMPOSED,
     rules.Enclosure: lambda rule, _: say(
         "Interval arithmetic shows it to be positive on each of {} boxes.", num(rule.pieces)

@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from symverify.budget import within
+from symverify.core import probability_rules as rules
 from symverify.core.algebra import canonical, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.parts import INEQUALITIES, outermost
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
 from symverify.elaboration.symbols import OPERATORS, operands, operator, symbols
@@ -62,6 +63,7 @@ class Argument:
         self.stated = len(engine.steps)
         self.goal, missing = engine.apart(lambda: engine.reduce(claim, engine.scope))
         self.steps, self.cited = engine.steps[self.stated :], list(engine.cited)
+        self.shown = tuple(dict.fromkeys(engine.shown))
         self.facts = engine.facts_for_prover(self.goal)
         self.is_plain = not needs_calculus(self.goal, self.facts)
         needed = (*missing, *(conditions(self.goal) if self.is_plain else ()))
@@ -124,8 +126,7 @@ class Argument:
             is_bound = lemma.reduced.op == "le" and lemma.reduced.args[0] == inner.goal
             found = limit(lemma.reduced.args[1], n, INFINITY, "", self.facts) if is_bound else None
             if found is not None and canonical(found.value) == ZERO:
-                reason = say("A probability is never negative, and this bound on it tends to 0.")
-                return self.conclude(Proof("squeeze", self.claim, reason, (inner.lemmas.shown(lemma), found.proof)))
+                return self.conclude(by(rules.VanishingBound(), self.claim, inner.lemmas.shown(lemma), found.proof))
         return None
 
     def by_scalar_methods(self) -> Verdict | None:
@@ -191,9 +192,12 @@ class Argument:
         check_consistency(engine, self.stated)
         steps = (*working(engine, self.steps, self.cited), *self.domain)
         if len(steps) == 1 and steps[0].statement == self.claim:
-            return proved(steps[0].map(engine.unknowns.written))
-        whole = Proof("moments", self.claim, say("Compute the expectations and compare the sides."), (*steps, last))
-        return proved((whole if steps else replace(last, statement=self.claim)).map(engine.unknowns.written))
+            whole = steps[0]
+        elif steps:
+            whole = by(rules.ComparisonOfMoments(self.goal), self.claim, *steps, last)
+        else:
+            return proved(replace(last, statement=self.claim).map(engine.unknowns.written))
+        return proved(whole.provided(*self.shown).map(engine.unknowns.written))
 
     def pointwise(self) -> Proof | None:
         """An inequality between expectations holds if it does between the random terms themselves."""
@@ -212,5 +216,4 @@ class Argument:
         inner = make(self.claim.op.replace("l", "g"), make("add", *parts, 0), 0)
         facts = self.engine.facts_about(inner, self.engine.scope)
         proof = within(1.0, lambda: prove(canonical(inner), facts, rounds=2))
-        reason = say("This holds at every outcome, so it holds on average.")
-        return None if proof is None else Proof("monotonicity", self.goal, reason, (proof,))
+        return None if proof is None else by(rules.OutcomeByOutcome(), self.goal, proof)

@@ -1,6 +1,7 @@
 """The value of a term with E, Var, Cov, Corr or P in it."""
 
-from symverify.core.proof import Proof, say
+from symverify.core.probability_rules import ReductionToMoments
+from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, conditional, undecided
 from symverify.elaboration.symbols import Unsupported
@@ -38,7 +39,7 @@ def compute(term: Node, facts: Facts) -> Verdict:
         return undecided("no closed form was found for {}", engine.unknowns.written(value))
     value = engine.unknowns.written(value if value.ops & BINDERS else tidy(engine, value))
     claim = make("eq", term, value)
-    whole = Proof("moments", claim, say("Compute the expectations and simplify."), steps)
-    proof = (steps[0] if len(steps) == 1 and steps[0].statement == claim else whole).map(engine.unknowns.written)
+    whole = by(ReductionToMoments(argument.goal), claim, *steps)
+    proof = (steps[0] if len(steps) == 1 and steps[0].statement == claim else whole).provided(*argument.shown)
     presupposed = tuple(fact for fact in engine.model.scalar if fact not in facts and not evident(fact, facts))
-    return computed(value, proof, facts + presupposed)
+    return computed(value, proof.map(engine.unknowns.written), facts + presupposed)

@@ -3,15 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, combinations_with_replacement, takewhile
 
+from symverify.core import probability_rules as rules
 from symverify.core.algebra import apply, canonical
 from symverify.core.parts import chained
-from symverify.core.proof import Phrase, Proof, say
-from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.proof import by
+from symverify.core.verdict import Verdict, computed
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import enclosure, evaluate
 from symverify.syntax.errors import InputError
@@ -23,6 +24,8 @@ MAX_RESAMPLE = 10
 _MAX_BITS = 400_000
 _LONGEST_EXACT = 1_000
 COUNT = sym("K")
+# Makes the record of a step from its first two fields.
+_Kind = Callable[[Node, bool], rules.Counting]
 
 
 class Binomial:
@@ -45,12 +48,11 @@ class Binomial:
     def whole(self) -> int:
         return int(self.p.denominator**self.n)
 
-    def chance(self, happens: Callable[[int], bool], reason: str) -> Verdict:
+    def chance(self, happens: Callable[[int], bool], kind: _Kind) -> Verdict:
         counts = list(filter(happens, range(self.n + 1)))
         value = num(Fraction(sum(self.weights[k] for k in counts), self.whole))
         event = any_of(make("in", COUNT, make("interval", *run, name="[]")) for run in _runs(counts))
-        reason += " Add up the masses of these counts."
-        return self._verdict(make("P", event), value, say(reason), self._total(counts))
+        return self._verdict(make("P", event), value, kind, self._total(counts))
 
     def mass(self, k: Node) -> Node:
         if self.p == Fraction(1, 2):
@@ -67,8 +69,8 @@ class Binomial:
         return make("add", *sums) if sums[1:] else sums[0] if sums else num(0)
 
     def miss(self, eps: Fraction) -> Verdict:
-        reason = f"The proportion is at least {eps} away from {self.p}."
-        return self.chance(lambda k: abs(Fraction(k, self.n) - self.p) >= eps, reason)
+        kind = partial(rules.ChanceOfMiss, distance=num(eps))
+        return self.chance(lambda k: abs(Fraction(k, self.n) - self.p) >= eps, kind)
 
     def power(self, null: Fraction, level: Fraction) -> Verdict:
         """Of the test that rejects in each tail as far as half the level allows."""
@@ -80,8 +82,8 @@ class Binomial:
             sum(1 for _ in takewhile(lambda total: total <= most, accumulate(weights)))
             for weights in (other.weights, other.weights[::-1])
         )
-        reason = f"The test rejects where a tail of the null law has a mass of at most {level / 2}."
-        return self.chance(lambda k: k < below or k > self.n - above, reason)
+        kind = partial(rules.PowerOfTest, null=num(null), level=num(level))
+        return self.chance(lambda k: k < below or k > self.n - above, kind)
 
     def coverage(self, z: Fraction, *, estimated: bool) -> Verdict:
         def covers(k: int) -> bool:
@@ -91,7 +93,7 @@ class Binomial:
 
         if z <= 0:
             raise InputError("the half-width of an interval is a positive number of standard errors")
-        return self.chance(covers, f"These are the counts whose interval covers {self.p}.")
+        return self.chance(covers, partial(rules.Coverage, width=num(z), estimated=estimated))
 
     def kolmogorov_distance(self) -> Verdict:
         """The Gaussian distribution function rises, so the gap is largest on one side of a jump."""
@@ -101,8 +103,7 @@ class Binomial:
             for k in self.compared()
             for total in totals[k : k + 2]
         )
-        reason = say("Compare the two distribution functions on both sides of each jump.")
-        return self._verdict(make("index", sym("d"), self.n), _largest(list(gaps))[0], reason)
+        return self._verdict(make("index", sym("d"), self.n), _largest(list(gaps))[0], rules.KolmogorovDistance)
 
     def density_gap(self) -> Verdict:
         """Between n P(K = k) and the Gaussian density at k/n."""
@@ -114,9 +115,8 @@ class Binomial:
             [Fraction(self.n * w, self.whole) - y for w, y in zip(self.weights, curve, strict=True)]
         )
         gaps = [make("abs", make("mul", self.n, *self.mass(num(k)).args) - curve[k]) for k in counts]
-        reason = say("Compare the height of each bar with that of the curve.")
         return self._verdict(
-            make("index", sym("e"), self.n), value, reason, make("max", *gaps) if gaps[1:] else gaps[0]
+            make("index", sym("e"), self.n), value, rules.DensityGap, make("max", *gaps) if gaps[1:] else gaps[0]
         )
 
     def compared(self) -> range:
@@ -124,17 +124,17 @@ class Binomial:
             raise InputError(f"this goes through every count, and takes at most {MAX_COMPARED} trials")
         return range(self.n + 1)
 
-    def _verdict(self, name: Node, value: Node, reason: Phrase, working: Node | None = None) -> Verdict:
+    def _verdict(self, name: Node, value: Node, kind: _Kind, working: Node | None = None) -> Verdict:
         """A value with very long fractions in it is given to 40 digits, with its enclosure."""
         is_long = any(part.value.denominator.bit_length() > _LONGEST_EXACT for part in value.walk())
         bounds = tuple(map(_shortened, enclosure(value, 45), (math.floor, math.ceil))) if is_long else None
         value = value if bounds is None else num(bounds[0])
         claim = make("approx" if is_long else "eq", name, value)
         shown = claim if working is None else chained(make("eq", name, working), claim.with_args((working, value)))
-        proof = Proof("count", shown, reason, rests_on="Arb" if value.op != "num" or is_long else "")
+        proof = by(kind(self.law, value.op != "num" or is_long), shown)
         facts = (make("sim", COUNT, self.law),)
         around = None if bounds is None else (bounds[0], bounds[1])
-        return Verdict(Status.PROVED, reason, proof, value=value, enclosure=around, claim=claim, facts=facts)
+        return replace(computed(value, proof, facts), enclosure=around, claim=claim)
 
 
 def _shortened(value: Fraction, rounding: Callable[[Fraction], int]) -> Fraction:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.budget import in_turn
-from symverify.core.proof import Proof, say
+from symverify.core.probability_rules import AlmostSurely, NullMean
+from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.symbols import Unsupported, has_operator, letter
@@ -109,16 +110,16 @@ def _by_probabilities(claim: Node, engine: Expectations, problem: TypedProblem) 
     verdict = _by_means(certain, expectations_under(certain, facts, problem), problem, thorough=True)
     if verdict.status == Status.REFUTED:
         return replace(verdict, sides=())
-    reason = say("It has the probability 1.")
+    rule: AlmostSurely | NullMean = AlmostSurely()
     if verdict.proof is None and claim.op == "eq" and model.stated:
-        gap, reason = claim.args[0] - claim.args[1], say("A term that is not negative and has the mean 0 is 0.")
+        gap, rule = claim.args[0] - claim.args[1], NullMean()
         for size in (gap**2, make("abs", gap)):
             null = make("eq", make("E", size), 0)
             if (verdict := _by_means(null, expectations_under(null, facts, problem), problem, thorough=False)).proof:
                 break
     if verdict.proof is None or verdict.status != Status.PROVED:
         return undecided("it was not shown to hold almost surely")
-    return proved(Proof("almost surely", claim, reason, (verdict.proof,)))
+    return proved(by(rule, claim, verdict.proof))
 
 
 def _if_integrable(argument: Argument, facts: Facts, problem: TypedProblem) -> Verdict | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from symverify.core.algebra import add, apply, at, canonical, divide, mul, power, subtract
@@ -10,7 +11,8 @@ from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.named_laws import TILT
 from symverify.core.parts import INEQUALITIES, ascending, in_range, outermost
-from symverify.core.proof import Proof
+from symverify.core.probability_rules import AvoidedValue, FiniteMoment
+from symverify.core.proof import Proof, by
 from symverify.elaboration.named_events import formula_of, is_event, names_in
 from symverify.elaboration.symbols import (
     ANY,
@@ -69,7 +71,10 @@ class Step(NamedTuple):
 
 
 class Expectations:
-    """One model, and all that has been computed in it. `missing` has the conditions that could not be shown."""
+    """One model, and all that has been computed in it. `missing` has the conditions that could not be shown.
+
+    `shown` has the proofs of the others.
+    """
 
     def __init__(self, model: Model, moving_with: Callable[[Node], frozenset[Node]]) -> None:
         self.model, self._moving_with = model, moving_with
@@ -79,6 +84,7 @@ class Expectations:
         # The sets of variables that some hypothesis conditions on.
         self.conditions: list[Variables] = []
         self.missing: list[Node] = []
+        self.shown: list[Proof] = []
         self.steps: list[Step] = []
         self.cited: list[Proof] = []
         self.found: dict[tuple[Node, Scope], tuple[Found, list[Node]]] = {}
@@ -153,11 +159,21 @@ class Expectations:
     def require(self, condition: Node, scope: Scope) -> None:
         """Note a condition as missing unless it is evident. If it is about a random term, it must hold surely."""
         facts = self.facts_about(condition, scope)
-        if canonical(condition) == TRUE or evident(condition, facts) or self._holds_almost_surely(condition):
+        if canonical(condition) == TRUE:
+            return
+        if (proof := evident(condition, facts)) is not None:
+            self._keep(proof, facts)
+            return
+        if self._holds_almost_surely(condition):
+            self._keep(by(AvoidedValue(), condition), facts)
             return
         if condition.free & {*scope.bound} or evident(negation(elementary(condition)), facts):
             raise Unsupported("the term is defined only if {}", self.unknowns.written(condition))
         self.missing.append(condition)
+
+    def _keep(self, proof: Proof, facts: Facts) -> None:
+        local = tuple(fact for fact in facts if fact not in self.scope.facts)
+        self.shown.append(replace(proof, given=local + proof.given))
 
     def _holds_almost_surely(self, condition: Node) -> bool:
         """A variable or a statistic with a density avoids any one value."""
@@ -175,6 +191,8 @@ class Expectations:
         if any(self.model.law(x) and not self.model.given(x) for c in wanted for x in self.model.variables(c)):
             raise Unsupported("it is not shown that {} has an expectation", self.unknowns.written(monomial))
         self.missing += wanted
+        if not wanted:
+            self._keep(by(FiniteMoment(), make("lt", make("E", make("abs", monomial)), INFINITY)), scope.facts)
 
     def reduce(self, node: Node, scope: Scope) -> Node:
         """The formula as written, with the value of each operator in its place."""

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
+from symverify.core import probability_rules as rules
 from symverify.core.algebra import apply, at, canonical, factors, is_whole, mul, power, split_power, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import continuity, smoothness
@@ -12,7 +13,7 @@ from symverify.core.logic import negation
 from symverify.core.named_laws import POINT
 from symverify.core.parts import made_strict
 from symverify.core.polynomials import separate
-from symverify.core.proof import Proof, say
+from symverify.core.proof import Proof, by
 from symverify.elaboration.symbols import ANY, entry, family, operands, operator
 from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
@@ -22,18 +23,8 @@ from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.indicators import is_indicator
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 
-JENSEN = "Jensen's inequality"
-_CAUCHY_SCHWARZ = "This is the Cauchy-Schwarz inequality."
 _MOST_TERMS = 7
 _MOST_EVENTS = 5
-
-
-def lemma(statement: Node, reason: str) -> Proof:
-    return Proof("lemma", statement, say(reason))
-
-
-def cited(statement: Node, theorem: str) -> Proof:
-    return Proof("lemma", statement, say(f"This is {theorem}."), rests_on=theorem)
 
 
 class Subjects(NamedTuple):
@@ -99,7 +90,7 @@ def basis(subjects: Subjects) -> list[Node]:
 
 def variances(subjects: Subjects) -> Iterator[Proof]:
     for x in basis(subjects):
-        yield lemma(make("ge", subjects.of("Var", x), 0), "A variance is the mean of a square.")
+        yield by(rules.SignOfVariance(x), make("ge", subjects.of("Var", x), 0))
 
 
 def covariances(subjects: Subjects) -> Iterator[Proof]:
@@ -107,46 +98,49 @@ def covariances(subjects: Subjects) -> Iterator[Proof]:
     var, cov = partial(subjects.of, "Var"), partial(subjects.of, "Cov")
     chosen = [x for x in basis(subjects) if subjects.engine.quietly(var(x)) is not None][:_MOST_TERMS]
     for x, y in combinations(chosen, 2):
-        yield lemma(make("le", cov(x, y) ** 2, var(x) * var(y)), _CAUCHY_SCHWARZ)
-        square = subjects.of("E", x * y) ** 2
-        yield lemma(make("le", square, subjects.of("E", x**2) * subjects.of("E", y**2)), _CAUCHY_SCHWARZ)
+        yield by(rules.MeanOfProduct(x, y, ONE, centred=True), make("le", cov(x, y) ** 2, var(x) * var(y)))
+        bound = make("le", subjects.of("E", x * y) ** 2, subjects.of("E", x**2) * subjects.of("E", y**2))
+        yield by(rules.MeanOfProduct(x, y, ONE, centred=False), bound)
     for x, y, z in combinations([x for x in chosen if len(terms(x)) == 1][:4], 3):
         mixed = var(x) * cov(y, z) ** 2 + var(y) * cov(x, z) ** 2 + var(z) * cov(x, y) ** 2
         whole = var(x) * var(y) * var(z) + 2 * cov(x, y) * cov(y, z) * cov(x, z)
-        yield lemma(make("ge", whole, mixed), "The determinant of a covariance matrix is not negative.")
+        yield by(rules.CovarianceDeterminant((x, y, z)), make("ge", whole, mixed))
 
 
 def signs(subjects: Subjects) -> Iterator[Proof]:
     """The mean of what is never negative, such as (b - X)(X - a)."""
-    name = "The term under the expectation is almost surely {}."
+
+    def sign(op: str, term: Node) -> Proof:
+        return by(rules.SignOfMean(term), make(op, subjects.of("E", term), 0))
+
     everything = make("tuple", *subjects.bodies)
     margins = [
         (fact.op, fact.args[0]) for fact in region_of(subjects.facts(everything)).facts if fact.op in ("ge", "gt", "eq")
     ]
     margins = [(op, margin) for op, margin in margins if subjects.is_random(margin) and ANY not in margin.free][:8]
-    words = {"ge": name.format("not negative"), "gt": name.format("positive"), "eq": name.format("zero")}
     for op, margin in margins:
-        yield lemma(make(op, subjects.of("E", margin), 0), words[op])
+        yield sign(op, margin)
     for body in subjects.bodies:
         for op in ("gt", "ge"):
-            if evident(make(op, body, 0), subjects.facts(body)):
-                yield lemma(make(op, subjects.of("E", body), 0), words[op])
+            if proof := evident(make(op, body, 0), subjects.facts(body)):
+                yield sign(op, body).provided(proof)
                 break
     for (_, first), (_, second) in combinations(margins, 2):
-        yield lemma(make("ge", subjects.of("E", first * second), 0), words["ge"])
+        yield sign("ge", first * second)
     for (op, weight), x in product(margins, basis(subjects)[:3]):
-        moments = [subjects.of("E", weight * x**k if k else weight) for k in range(3)]
         if op == "eq":
-            yield lemma(make("eq", moments[1], 0), words[op])
+            yield sign(op, weight * x**1)
         else:
-            yield lemma(make("ge", moments[2], 0), words["ge"])
-            yield lemma(make("le", moments[1] ** 2, moments[0] * moments[2]), _CAUCHY_SCHWARZ)
+            yield sign("ge", weight * x**2)
+            moments = [subjects.of("E", weight * x**k if k else weight) for k in range(3)]
+            bound = make("le", moments[1] ** 2, moments[0] * moments[2])
+            yield by(rules.MeanOfProduct(ONE, x, weight, centred=False), bound)
 
 
 def dominations(subjects: Subjects) -> Iterator[Proof]:
     for x, y in permutations(basis(subjects)[:_MOST_TERMS], 2):
-        if evident(make("le", x, y), subjects.facts(x + y)):
-            yield lemma(make("le", subjects.of("E", x), subjects.of("E", y)), "It holds at every outcome.")
+        if proof := evident(make("le", x, y), subjects.facts(x + y)):
+            yield by(rules.Domination(x, y), make("le", subjects.of("E", x), subjects.of("E", y))).provided(proof)
 
 
 def _insides(subjects: Subjects, body: Node) -> Iterator[tuple[Node, Node]]:
@@ -197,14 +191,14 @@ def convexity(subjects: Subjects) -> Iterator[Proof]:
             for sign, above, below in ((1, "ge", "le"), (-1, "le", "ge")):
                 if not _is_convex(mul(num(sign), g), interval):
                     continue
-                yield cited(make(above, value, substitute(g, {POINT: mean})), JENSEN)
+                yield by(rules.ConvexMean(g, POINT, inner, interval), make(above, value, substitute(g, {POINT: mean})))
                 if low is not None and high is not None and _closed(g, low, high, subjects):
                     chord = (high - mean) * at(g, POINT, low) + (mean - low) * at(g, POINT, high)
-                    yield lemma(make(below, (high - low) * value, chord), "A convex function lies below its chord.")
+                    yield by(rules.BelowChord(g, POINT, inner, low, high), make(below, (high - low) * value, chord))
             line = affine(g.args[0], POINT) if g.op == "exp" else None
             if line is not None and low is not None and high is not None:
                 bound = make("exp", line[1] + line[0] * mean + line[0] ** 2 * (high - low) ** 2 / 8)
-                yield cited(make("le", value, bound), "Hoeffding's lemma")
+                yield by(rules.BoundedExponent(inner, low, high), make("le", value, bound))
 
 
 def _closed(g: Node, low: Node, high: Node, subjects: Subjects) -> bool:
@@ -222,8 +216,9 @@ def norms(subjects: Subjects) -> Iterator[Proof]:
     for (x, p), (y, q) in permutations(dict.fromkeys(powers), 2):
         if x == y and p.value < q.value:
             low, high = (subjects.of("E", power(apply("abs", x), k)) for k in (p, q))
-            yield cited(make("le", low**q, high**p), "Lyapunov's inequality")
-            yield cited(make("le", make("abs", subjects.of("E", power(x, p))), low), JENSEN)
+            yield by(rules.Lyapunov(x, p, q), make("le", low**q, high**p))
+            rule = rules.ConvexMean(make("abs", POINT), POINT, power(x, p), ())
+            yield by(rule, make("le", make("abs", subjects.of("E", rule.term)), low))
 
 
 def cells(subjects: Subjects) -> Iterator[Proof]:
@@ -242,6 +237,6 @@ def cells(subjects: Subjects) -> Iterator[Proof]:
     for cell in product(*((event, negation(event)) for event in events)):
         mass = subjects.of("P", all_of(cell))
         if smt.implies(region.given(*cell), FALSE, 0.05):
-            yield lemma(make("eq", mass, 0), "The event is impossible.")
+            yield by(rules.ImpossibleEvent(all_of(cell)), make("eq", mass, 0))
         else:
-            yield lemma(make("ge", mass, 0), "No probability is negative.")
+            yield by(rules.SignOfProbability(all_of(cell)), make("ge", mass, 0))

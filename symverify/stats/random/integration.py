@@ -23,7 +23,7 @@ from symverify.core.derivative import derivative
 from symverify.core.logic import slack
 from symverify.core.named_laws import MAX_ATOMS, POINT, TILT, Law
 from symverify.core.polynomials import polynomial_in
-from symverify.core.proof import say
+from symverify.core.probability_rules import UnderLaw
 from symverify.elaboration.symbols import assign
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine, root_of
@@ -55,7 +55,6 @@ from symverify.syntax.tree import (
 if TYPE_CHECKING:
     from symverify.stats.random.expectation import Expectations
 
-_TABLE = "the table of named laws"
 _KINKS = COMPARISONS | {"abs", "sign", "min", "max"}
 
 
@@ -84,27 +83,27 @@ def by_law(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
             continue
         body = canonical(assign(monomial, x, POINT))
         inner = scope.assuming(*model.surely((engine.roots(monomial) | own) - {x}))
-        if (found := integral_under(engine, body, law, inner)) is None:
+        if (value := integral_under(engine, body, law, inner)) is None:
             continue
         is_joint = engine.moving(make("tuple", body, law.node), scope) and not law.atoms
         if is_joint and not evident(make("ge", monomial, 0), engine.facts_about(monomial, scope)):
             engine.require_integrable(monomial, scope)
-        return found._replace(value=engine.expect(found.value, scope), reason=law.of(x))
+        return Found(engine.expect(value, scope), UnderLaw(x, law.node, bool(law.atoms)))
     return None
 
 
-def integral_under(engine: Expectations, body: Node, law: Law, scope: Scope) -> Found | None:
+def integral_under(engine: Expectations, body: Node, law: Law, scope: Scope) -> Node | None:
     """The mean of a function of POINT. Any other variable in it is held fixed, unless the law is finite."""
     if law.atoms:
         parts = [engine.expect(mul(mass, at(body, POINT, value)), scope) for value, mass in law.atoms]
-        return Found(add(*parts), say(""))
+        return add(*parts)
     low, high = law.ends
     try:
         value, missing = engine.apart(lambda: _Integral(engine, law).over(body, low, _next(high, law), scope))
     except _NoClosedForm:
         return None
     engine.missing += missing
-    return Found(value, say(""), rests_on=_TABLE)
+    return value
 
 
 def _is_infinite(end: Node) -> bool:

@@ -9,7 +9,8 @@ from symverify.core.algebra import canonical, divide, mul, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import INEQUALITIES
-from symverify.core.proof import Proof, of_each_part, say
+from symverify.core.probability_rules import AlgebraOfMoments, BoundOnMoment, ConvexMean, ReducedLemma
+from symverify.core.proof import Proof, by, of_each_part
 from symverify.prover import smt
 from symverify.prover.conditions import evident
 from symverify.prover.linear import affine
@@ -17,7 +18,7 @@ from symverify.prover.normal import expand, region_of, simplify
 from symverify.prover.prove import prove
 from symverify.stats.random import inequalities
 from symverify.stats.random.expectation import Expectations, Step
-from symverify.stats.random.inequalities import JENSEN, Subjects
+from symverify.stats.random.inequalities import Subjects
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, make
@@ -74,7 +75,7 @@ class Lemmas:
 
     def _is_defined(self, lemma: Lemma, known: list[Lemma]) -> bool:
         """A fact also asserts that its terms are defined. Jensen's inequality does show that."""
-        needed = () if lemma.proof.rests_on == JENSEN else conditions(lemma.reduced)
+        needed = () if isinstance(lemma.proof.rule, ConvexMean) else conditions(lemma.reduced)
         return all(evident(condition, self.facts) or self.imply(condition, known) for condition in needed)
 
     def imply(self, goal: Node, lemmas: Iterable[Lemma], seconds: float = 0.05) -> bool:
@@ -129,14 +130,13 @@ class Lemmas:
             if self.imply(goal, fewer := [other for other in lemmas if other is not lemma]):
                 lemmas = fewer
         self.check_consistency(lemmas)
-        reason = say("This follows by algebra from the lines above.")
-        return Proof("solver", goal, reason, tuple(map(self.shown, lemmas)), rests_on="Z3")
+        return by(AlgebraOfMoments(), goal, *map(self.shown, lemmas))
 
     def shown(self, lemma: Lemma) -> Proof:
         written = self.engine.unknowns.written
         if canonical(written(lemma.reduced)) == canonical(written(lemma.proof.statement)):
             return lemma.proof
-        return Proof("expectation", lemma.reduced, say("Compute the expectations."), (lemma.proof,))
+        return by(ReducedLemma(), lemma.reduced, lemma.proof)
 
     def _by_substitution(self, goal: Node, lemma: Lemma, *, rounds: int) -> Proof | None:
         """Put in the lemma's bound for a term that it shares with the goal, and leave the rest to the prover."""
@@ -155,5 +155,5 @@ class Lemmas:
             facts = (*self.facts, *(helper.reduced for helper in helpers))
             if proof := within(0.5, partial(prove, remainder, facts, rounds=rounds)):
                 self.check_consistency([lemma, *helpers])
-                return Proof("bound", goal, say("Put in this bound."), (*map(self.shown, [lemma, *helpers]), proof))
+                return by(BoundOnMoment(x), goal, *map(self.shown, [lemma, *helpers]), proof)
         return None

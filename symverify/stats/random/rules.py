@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from symverify.core import probability_rules as rules
 from symverify.core.algebra import (
     add,
     apply,
@@ -19,7 +20,6 @@ from symverify.core.algebra import (
 )
 from symverify.core.parts import in_range
 from symverify.core.polynomials import separate, split_product
-from symverify.core.proof import say
 from symverify.elaboration.symbols import Unsupported, assign, family, position
 from symverify.prover.conditions import evident
 from symverify.stats.random.indicators import indicator
@@ -68,7 +68,7 @@ def _tower(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
         body = mul(fixed, canonical(engine.unknowns.resolved(engine.expect(moving, inner))))
     else:
         return None
-    return Found(engine.expect(body, scope), say("This is the tower rule."))
+    return Found(engine.expect(body, scope), rules.TowerRule(body, tuple(ordered(inner.given))))
 
 
 def _independence(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
@@ -80,7 +80,7 @@ def _independence(engine: Expectations, monomial: Node, scope: Scope) -> Found |
                 inside = mul(*[piece for piece, own in zip(pieces, roots, strict=True) if own <= part])
                 outside = mul(*[piece for piece, own in zip(pieces, roots, strict=True) if not own <= part])
                 value = mul(engine.expect(inside, scope._replace(given=frozenset())), engine.expect(outside, scope))
-                return Found(value, say("The expectation factors, by independence."))
+                return Found(value, rules.Independence(inside, outside))
     return None
 
 
@@ -95,8 +95,7 @@ def _stated_conditional(engine: Expectations, monomial: Node, scope: Scope) -> F
             if value is not None:
                 if not evident(make("ge", monomial, 0), engine.facts_about(monomial, scope)):
                     engine.require_integrable(monomial, scope)
-                reason = say("By the tower rule, since the conditional expectation is {}.", value)
-                return Found(engine.expect(value, scope), reason)
+                return Found(engine.expect(value, scope), rules.StatedConditional(value, tuple(ordered(given))))
     return None
 
 
@@ -114,7 +113,7 @@ def _random_size(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     # The mean of the absolute value must be finite too, which centred terms would hide.
     engine.expect(mul(rest, *[power(count(base.args[2], base.args[3], inner.facts), k) for base, k in powers]), scope)
     value = canonical(engine.unknowns.resolved(engine.expect(monomial, inner)))
-    return Found(engine.expect(value, scope), say("Given the number of terms, the expectation is {}.", value))
+    return Found(engine.expect(value, scope), rules.RandomSize(value, tuple(ordered(sizes))))
 
 
 def _linearity(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
@@ -126,10 +125,7 @@ def _linearity(engine: Expectations, monomial: Node, scope: Scope) -> Found | No
             rest = mul(*[other for other in factors(monomial) if other != part], power(total, num(exponent.value - 1)))
             inner = scope.binding(i).assuming(*in_range(i, low, high))
             term = canonical(engine.unknowns.resolved(engine.expect(mul(rest, at(body, k, i)), inner)))
-            return Found(
-                summation(term, i, low, high, scope.facts),
-                say("The expectation of a sum is the sum of those of its terms."),
-            )
+            return Found(summation(term, i, low, high, scope.facts), rules.MeanOfSum(total))
     return None
 
 
@@ -140,7 +136,7 @@ def _term_by_term(engine: Expectations, monomial: Node, scope: Scope) -> Found |
             laws = [engine.model.law(x) for x in engine.moving(explicit, scope)]
             if laws and all(law is not None and law.atoms for law in laws):
                 value = engine.expect(canonical(substitute(monomial, {part: explicit})), scope)
-                return Found(value, say("Sum over all the outcomes of the sample."))
+                return Found(value, rules.Outcomes(part))
     return None
 
 
@@ -154,7 +150,7 @@ def _few_values(engine: Expectations, monomial: Node, scope: Scope) -> Found | N
         if mul(*[part for part in factors(monomial) if x in engine.model.variables(part)]) not in points:
             first, *others = (canonical(assign(monomial, x, value)) for value in values)
             body = add(first, *[mul(point, subtract(own, first)) for point, own in zip(points, others, strict=True)])
-            return Found(engine.expect(body, scope), say("{} takes only the values {}.", x, make("set", *values)))
+            return Found(engine.expect(body, scope), rules.FewValues(x, make("set", *values)))
     return None
 
 
@@ -164,8 +160,8 @@ def _unknown(engine: Expectations, monomial: Node, scope: Scope) -> Found:
     if unknowns.resolved(name) == name:
         engine.require_integrable(monomial, scope)
     if len(name.args) == 3 and name.args[0] in unknowns.patterns and not distinct(*name.args[1:], scope.facts):
-        return Found(_diagonal_or_not(engine, monomial, name, scope), say("The two subscripts may be equal or not."))
-    return Found(name, say("This follows from the moments that are given."))
+        return Found(_diagonal_or_not(engine, monomial, name, scope), rules.CasesOfSubscripts(*name.args[1:]))
+    return Found(name, rules.StatedMoment())
 
 
 def _diagonal_or_not(engine: Expectations, monomial: Node, name: Node, scope: Scope) -> Node:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from symverify.core.algebra import add, apply, at, canonical, factors, mul, power, subtract, terms
 from symverify.core.parts import in_range
 from symverify.core.polynomials import split_product
-from symverify.core.proof import say
+from symverify.core.probability_rules import Cumulants, IndependentFactors
 from symverify.elaboration.symbols import assign, entry, family, position
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
@@ -79,9 +79,7 @@ def by_cumulants(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     if None in rows or len(rows) > MOST_FACTORS:
         return None
     value = _Cumulants(engine, k, scope).moment(tuple(filter(None, rows)))
-    return Found(
-        value, say("Multiply out: a term splits into factors wherever its subscripts differ, by independence.")
-    )
+    return Found(value, Cumulants())
 
 
 def _blocks(items: tuple[T, ...]) -> Iterator[tuple[tuple[T, ...], tuple[T, ...]]]:
@@ -161,7 +159,7 @@ def by_product(engine: Expectations, monomial: Node, scope: Scope) -> Found | No
         return None
     each = canonical(engine.unknowns.resolved(engine.expect(body, scope.binding(k).assuming(*in_range(k, low, high)))))
     value = make("product", each, k, low, high) if k in each.free else power(each, count(low, high, scope.facts))
-    return Found(value, say("The factors are independent, and each has the expectation {}.", each))
+    return Found(value, IndependentFactors(k, each))
 
 
 def _factor_per_row(engine: Expectations, part: Node, k: Node, scope: Scope) -> list[tuple[Node, Node, Node]] | None:

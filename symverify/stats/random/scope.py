@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from symverify.core.proof import Phrase
+from symverify.core.rules import Rule
 from symverify.stats.random.model import Variables
 from symverify.syntax.tree import Facts, Node
 
@@ -27,5 +27,4 @@ class Found(NamedTuple):
     """The expectation of one monomial."""
 
     value: Node
-    reason: Phrase
-    rests_on: str = ""
+    rule: Rule

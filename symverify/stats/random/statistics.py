@@ -9,7 +9,7 @@ from symverify.core.algebra import add, canonical, divide, factors, mul, negate,
 from symverify.core.named_laws import POINT, Law, extreme, law_of
 from symverify.core.parts import in_range
 from symverify.core.polynomials import assemble
-from symverify.core.proof import say
+from symverify.core.probability_rules import UnderLaw
 from symverify.elaboration.symbols import family, position
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.normal import is_zero, simplify
@@ -39,11 +39,9 @@ def by_statistic(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     if engine.model.variables(body):
         return None
     law = squares[1] if squares else _law_of_statistic(engine, statistic, scope)
-    found = None if law is None else integral_under(engine, body, law, scope)
-    if law is None or found is None:
+    if law is None or (mean := integral_under(engine, body, law, scope)) is None:
         return None
-    is_named = law.node.op == "law"
-    return found._replace(reason=law.of(assemble(statistic)) if is_named else say("Use the density of the extreme."))
+    return Found(mean, UnderLaw(assemble(statistic), law.node, bool(law.atoms)))
 
 
 def _in_terms_of(statistic: Polynomial, form: Polynomial) -> Node | None:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from symverify.core import probability_rules as rules
 from symverify.core.algebra import add, canonical, divide, mul, negate, power, subtract
 from symverify.core.logic import negation, slack
 from symverify.core.parts import INEQUALITIES, ascending, in_range
 from symverify.core.polynomials import assemble
-from symverify.core.proof import Proof
+from symverify.core.proof import Proof, by
 from symverify.elaboration.symbols import assign, family
 from symverify.prover.conditions import evident
 from symverify.prover.normal import simplify
 from symverify.stats.random.indicators import is_indicator
-from symverify.stats.random.inequalities import Subjects, cited, extent
+from symverify.stats.random.inequalities import Subjects, extent
 from symverify.stats.random.polynomials import Polynomial
 from symverify.stats.random.samples import row_of
 from symverify.stats.random.statistics import is_gaussian
@@ -31,6 +32,11 @@ class Tail(NamedTuple):
     term: Node
     threshold: Node
     two_sided: bool
+
+    @property
+    def shape(self) -> tuple[Node, Node, bool]:
+        """The first fields of a `TailBound`."""
+        return self.term, self.threshold, self.two_sided
 
 
 def polynomial_tails(subjects: Subjects) -> Iterator[Proof]:
@@ -99,12 +105,13 @@ def _markov(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     for body, level in dict.fromkeys(candidates):
         reaches = _reaches(subjects, tail, body, level)
         if reaches and not subjects.is_random(level) and _shows(subjects, "gt", level) and _shows(subjects, "ge", body):
-            name = "Chebyshev's inequality" if body == tail.term**2 and tail.two_sided else "Markov's inequality"
-            yield cited(make("le", chance, make("E", body) / level), name)
+            is_square = body == tail.term**2 and tail.two_sided
+            rule = rules.Chebyshev(*tail.shape, ZERO, 2) if is_square else rules.Markov(*tail.shape, body, level)
+            yield by(rule, make("le", chance, make("E", body) / level))
     if not tail.two_sided and _shows(subjects, "ge", tail.threshold):
         mean = make("E", tail.term)
         bound = make("le", (mean - tail.threshold) ** 2, make("E", tail.term**2) * chance)
-        yield cited(make("or", make("lt", mean, tail.threshold), bound), "the Paley-Zygmund inequality")
+        yield by(rules.PaleyZygmund(*tail.shape), make("or", make("lt", mean, tail.threshold), bound))
 
 
 def _reaches(subjects: Subjects, tail: Tail, body: Node, level: Node) -> bool:
@@ -129,9 +136,10 @@ def _chebyshev(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     (mean, distance), chance, variance = found, make("P", tail.event), make("Var", tail.term)
     if mean != ZERO:
         for k in _orders(subjects, tail.term):
-            yield cited(make("le", chance, make("E", (tail.term - mean) ** k) / distance**k), "Chebyshev's inequality")
+            bound = make("E", (tail.term - mean) ** k) / distance**k
+            yield by(rules.Chebyshev(*tail.shape, mean, k), make("le", chance, bound))
     if not tail.two_sided:
-        yield cited(make("le", chance, variance / (variance + distance**2)), "Cantelli's inequality")
+        yield by(rules.Cantelli(*tail.shape), make("le", chance, variance / (variance + distance**2)))
 
 
 def _chernoff(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
@@ -142,14 +150,14 @@ def _chernoff(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
     linear = {m: c for m, c in engine.expand(canonical(tail.term), engine.scope).items() if m != ONE}
     if is_gaussian(engine, linear, engine.scope):
         bound = sides * make("exp", -(distance**2) / (2 * variance)) / 2
-        yield cited(make("le", chance, bound), "the Gaussian tail bound")
+        yield by(rules.GaussianTail(*tail.shape), make("le", chance, bound))
     if (widths := _widths(subjects, linear)) is not None:
         squares, widest = widths
         bound = sides * make("exp", -2 * distance**2 / squares)
-        yield cited(make("le", chance, bound), "Hoeffding's inequality")
+        yield by(rules.Hoeffding(*tail.shape, squares), make("le", chance, bound))
         if widest is not None:
             bound = sides * make("exp", -(distance**2) / (2 * variance + 2 * widest * distance / 3))
-            yield cited(make("le", chance, bound), "Bernstein's inequality")
+            yield by(rules.Bernstein(*tail.shape, widest), make("le", chance, bound))
 
 
 def _widths(subjects: Subjects, linear: Polynomial) -> tuple[Node, Node | None] | None:
@@ -191,4 +199,4 @@ def _union(subjects: Subjects, tail: Tail) -> Iterator[Proof]:
         if ends is not None and not tail.two_sided:
             k = new_index(tail.event, *subjects.engine.scope.facts)
             each = make("P", substitute(tail.event, {part: term_at(part, k)}))
-            yield cited(make("le", make("P", tail.event), make("sum", each, k, *ends)), "the union bound")
+            yield by(rules.UnionBound(*tail.shape), make("le", make("P", tail.event), make("sum", each, k, *ends)))

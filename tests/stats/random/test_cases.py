@@ -11,6 +11,7 @@ import pytest
 
 from symverify.budget import within
 from symverify.engine.decide import decide
+from symverify.solutions.reasons import reason
 from symverify.syntax.errors import InputError
 from symverify.syntax.latex import notation_of, parse
 from symverify.syntax.tree import conjuncts
@@ -48,7 +49,7 @@ def test_verdict(kind, text, given):
     else:
         assert verdict.status == {"true": "proved", "false": "refuted"}[kind]
         shown = (
-            [verdict.reason, *(part for step in verdict.proof.walk() for part in (step.statement, step.reason))]
+            [verdict.reason, *(part for step in verdict.proof.walk() for part in (step.statement, reason(step)))]
             if verdict.proof
             else [verdict.reason, verdict.witness]
         )
