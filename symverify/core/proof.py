@@ -45,27 +45,23 @@ class Proof:
     It holds under the claim's hypotheses and the `given` of this node and of every node above it (a case, an
     induction hypothesis, the range of a bound variable). `conditions` are side conditions that hold there too: this
     step may use them, and so may the step above. A chain `a = b <= c` is an `and` of its links.
-
-    A kind of step that has no record yet is a name, with its own `reason` and the tool or theorem that it `rests_on`.
     """
 
-    rule: Rule | str
+    rule: Rule
     statement: Node
-    reason: Phrase = Phrase()
     premises: tuple[Proof, ...] = ()
     given: Facts = ()
-    rests_on: str = ""
     conditions: tuple[Proof, ...] = ()
     # No argument of the constructor, so that a changed copy is an unchecked one.
     audit: Audit | None = field(default=None, init=False, compare=False)
 
     @property
     def name(self) -> str:
-        return self.rule if isinstance(self.rule, str) else self.rule.name
+        return self.rule.name
 
     @property
     def cites(self) -> str:
-        return self.rests_on if isinstance(self.rule, str) else self.rule.cites
+        return self.rule.cites
 
     @property
     def certified(self) -> bool:
@@ -97,9 +93,8 @@ class Proof:
         """The same proof in other notation."""
         return replace(
             self,
-            rule=self.rule if isinstance(self.rule, str) else self.rule.map(change),
+            rule=self.rule.map(change),
             statement=change(self.statement),
-            reason=self.reason.map(change),
             premises=tuple(premise.map(change) for premise in self.premises),
             given=tuple(map(change, self.given)),
             conditions=tuple(condition.map(change) for condition in self.conditions),

@@ -208,7 +208,7 @@ class Elimination(Rule):
     value: Node
 
 
-class Combination(Rule):
+class LinearCombination(Rule):
     """V is the sum of the products of the `parts`: each is a number, and a term that is 0 by the hypotheses."""
 
     parts: tuple[tuple[Node, Node], ...]

@@ -133,7 +133,7 @@ def _elimination(replay: Replay, step: Proof, rule: rules.Elimination, known: Hy
     replay.use(step.premises[0], put(step.statement, {rule.variable: rule.value}), known)
 
 
-def _combination(replay: Replay, step: Proof, rule: rules.Combination, known: Hypotheses) -> None:
+def _combination(replay: Replay, step: Proof, rule: rules.LinearCombination, known: Hypotheses) -> None:
     term, op = slack(normal(step.statement))
     replay.expect(op == "eq" and rule.parts)
     replay.require(known, *[make("eq", part, 0) for _, part in rule.parts])
@@ -250,7 +250,7 @@ CHECKS: dict[type[rules.Rule], Check] = {
     rules.Generalization: _generalization,
     rules.Instance: _instance,
     rules.Elimination: _elimination,
-    rules.Combination: _combination,
+    rules.LinearCombination: _combination,
     rules.LawsOfLogarithms: _laws_of_logarithms,
     rules.Naming: _naming,
     rules.Antisymmetry: _antisymmetry,

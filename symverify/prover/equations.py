@@ -37,7 +37,7 @@ def by_combination(goal: Goal) -> Proof | None:
             return None
         if row[-1]:
             parts.append((num(Fraction(int(row[-1].p), int(row[-1].q))), sides[pivot]))
-    return by(rules.Combination(tuple(parts)), goal.statement) if parts else None
+    return by(rules.LinearCombination(tuple(parts)), goal.statement) if parts else None
 
 
 def _monomials(value: Node, region: Region) -> dict[Node, fmpq]:

@@ -18,33 +18,22 @@ from symverify.solutions.wording import bounded
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import TRUE, Facts, Node, conjuncts
 
-# A reason that opens like this looks back at its premises, or at the formula that it follows.
-_LOOKS_BACK = re.compile(
-    r"(So|This|These|The|It is (?!enough)|Each|With the other|Not|Hence|Here|On each|Put (these|in the value))"
-)
-_LOOKS_AHEAD = re.compile(r"These cases|The hypothesis|Each term|The difference of")
 # These rules replace a goal by one other.
 _REDUCTIONS = ("rearrangement", "factor", "monotone", "definitions", "differentiation", "substitution")
 _MAX_CASES = 6
 _EARLIER = say("This was shown above.")
-_GLUE = re.compile("Put these together|Evaluate, and compare|Compute each expectation and compare")
 _FILLER = re.compile(r"^(This is so|This is|This follows|So) (?=[a-z])")
-
-
-def _is_plan(proof: Passage) -> bool:
-    template = proof.reason.template
-    return bool(_LOOKS_AHEAD.match(template)) or not (
-        _LOOKS_BACK.match(template) or template.startswith("Compare the values")
-    )
 
 
 def note(reason: Phrase) -> Phrase:
     """A sentence as it stands beside a formula."""
-    if _GLUE.match(reason.template):
-        return say("simplify")
     text = _FILLER.sub("", reason.template).removesuffix(".")
     named = re.match(r"[A-Z][a-z]*('s|-[A-Z])|[A-Z][A-Z0-9]", text)
     return Phrase(text if named else text[:1].lower() + text[1:], reason.terms)
+
+
+def _beside(step: Passage) -> Phrase:
+    return say("simplify") if step.kind == "comparison of values" else note(step.reason)
 
 
 def _is_choice(statement: Node) -> bool:
@@ -112,18 +101,21 @@ class Narrator:
             for _, run in groupby(proof.premises, lambda step: step.reason):
                 yield from self.each(list(run), given)
             yield from _concluded(proof, given, stated)
-        elif _is_plan(proof):
+        elif not proof.concludes:
             yield from self.planned(proof, given, stated, last)
         else:
             yield from self.each(proof.premises, given)
             yield from _concluded(proof, given, stated)
 
     def rewritten(self, rewriting: Rewriting, given: Facts) -> Iterator[Block]:
-        if not rewriting.reasons[1:]:
-            yield from self.leaves([Passage("rewriting", rewriting.chain, rewriting.reasons[0])], given)
+        first, *others = rewriting.steps
+        if not others:
+            yield from self.leaves(
+                [Passage("rewriting", rewriting.chain, first.reason, concludes=first.concludes)], given
+            )
             return
         yield Paragraph(say("Then" if rewriting.support else "Step by step,"))
-        yield from _displayed(Line(rewriting.chain, tuple(map(note, rewriting.reasons)), given))
+        yield from _displayed(Line(rewriting.chain, tuple(map(_beside, rewriting.steps)), given))
 
     def planned(self, proof: Passage, given: Facts, stated: bool, last: bool) -> Iterator[Block]:
         if not stated and not _is_choice(proof.statement):
@@ -176,11 +168,11 @@ class Narrator:
         )
         reason = steps[0].reason
         if any(step.reason != reason for step in steps):
-            noted = (replace(line, notes=(note(step.reason),)) for line, step in zip(lines, steps, strict=True))
+            noted = (replace(line, notes=(_beside(step),)) for line, step in zip(lines, steps, strict=True))
             yield from (Paragraph(say("We have")), *chosen, *_displayed(*noted))
         elif reason == _EARLIER:
             yield from (Paragraph(say("Recall that")), *_displayed(*lines))
-        elif _LOOKS_BACK.match(reason.template):
+        elif steps[0].concludes:
             yield from (Paragraph(say("We have")), *chosen, *_displayed(*lines), Paragraph(sentence(reason)))
         else:
             yield from (Paragraph(sentence(reason, ":")), *chosen, *_displayed(*lines))

@@ -18,6 +18,7 @@ from symverify.core.proof import Phrase, Proof, say
 from symverify.elaboration.array_terms import is_internal
 from symverify.risk.answers import rounded
 from symverify.solutions.instance_chains import main_case
+from symverify.solutions.placement import concludes
 from symverify.solutions.probability_reasons import is_one_mean
 from symverify.solutions.reasons import reason
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, make
@@ -35,7 +36,6 @@ _KINDS: dict[str, tuple[type[rules.Rule], ...]] = {
     "profile": (risk.PartialMinimum,),
     "induction": (rules.Induction, calculus.InductionOnRange),
     "instance": (class_rules.GroundFact,),
-    "evaluate": (calculus.Pieces, calculus.ClosedForms, calculus.ComparisonOfValues),
 }
 _MOST_MEANS = 8
 # These are told without their premises.
@@ -44,20 +44,30 @@ _SUMMARIES = (rules.CasesOfInterval, Pruning, matrix_rules.SignOfForm, matrix_ru
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Like a `Proof`, but free to be shortened and reworded. `rule` is that of the step which it tells, if one."""
+    """Like a `Proof`, but free to be shortened and reworded. `rule` is that of the step which it tells, if one.
+
+    If it `concludes`, its sentence comes after its formulas. `interval` is where it gives the sign of a derivative.
+    """
 
     kind: str
     statement: Node
     reason: Phrase
     premises: tuple[Passage, ...] = ()
     given: Facts = ()
-    rule: rules.Rule | str = ""
+    rule: rules.Rule | None = None
     cites: str = ""
+    concludes: bool = False
+    interval: Node | None = None
 
     def map(self, change: Callable[[Node], Node]) -> Passage:
-        premises = tuple(premise.map(change) for premise in self.premises)
         return Passage(
-            self.kind, change(self.statement), self.reason.map(change), premises, tuple(map(change, self.given))
+            self.kind,
+            change(self.statement),
+            self.reason.map(change),
+            tuple(premise.map(change) for premise in self.premises),
+            tuple(map(change, self.given)),
+            concludes=self.concludes,
+            interval=self.interval and change(self.interval),
         )
 
     def walk(self) -> Iterator[Passage]:
@@ -69,12 +79,16 @@ class Passage:
 def passage(proof: Proof) -> Passage:
     rule, statement = proof.rule, proof.statement
     kind = next((kind for kind, types in _KINDS.items() if isinstance(rule, types)), proof.name)
+    is_summary = isinstance(rule, _SUMMARIES)
     if isinstance(rule, class_rules.Instantiation):
-        return Passage(kind, statement, reason(proof), _bounds(proof, rule), proof.given, rule, proof.cites)
-    premises = () if isinstance(rule, _SUMMARIES) else tuple(map(passage, proof.premises))
-    cites = "; ".join(proof.cited) if isinstance(rule, _SUMMARIES) and not proof.cites else proof.cites
-    told = Passage(kind, statement, reason(proof).map(rounded), premises, proof.given, rule, cites)
+        premises = _bounds(proof, rule)
+    else:
+        premises = () if is_summary else tuple(map(passage, proof.premises))
+    cites = proof.cites or ("; ".join(proof.cited) if is_summary else "")
+    told = Passage(kind, statement, reason(proof).map(rounded), premises, proof.given, rule, cites, concludes(proof))
     match rule:
+        case MonotonePiece(_, low, high):
+            return replace(told, interval=rounded(make("interval", low, high, name="()")))
         case rules.Rearrangement() if statement.args[1:] == (ZERO,) and statement.op[0] != "l":
             return told if premises[0].statement.op == "and" else _in_place_of(told, premises[0], statement)
         case rules.Disjunction() if statement.op != "ne" and not premises[0].given:
@@ -117,7 +131,7 @@ def _bounds(proof: Proof, rule: class_rules.Instantiation) -> tuple[Passage, ...
         return bounds
     words = "Each link uses one of the bounds above."
     said = say(words + " This holds for every {} > 0.", rule.delta) if rule.delta in chain.free else say(words)
-    return (Passage("chain", chain, said, bounds),)
+    return (Passage("chain", chain, said, bounds, concludes=True),)
 
 
 def _in_place_of(step: Passage, premise: Passage, statement: Node) -> Passage:

@@ -61,7 +61,7 @@ def _polished(proof: Passage, facts: Facts) -> Passage:
         return replace(proof, statement=chain(make("eq", written, slope), sign.with_args((slope, sign.args[1]))))
     if proof.kind == "algebra" and statement.op == "eq":
         if not statement.free and statement.args[1].size == 1:
-            return replace(proof, reason=say("Evaluate."))
+            return replace(proof, reason=say("Evaluate."), concludes=False)
         return _through_normal_form(proof, facts)
     if isinstance(proof.rule, rules.Factorization) and statement.op in COMPARISONS:
         return _through_factors(proof, proof.rule.product, facts)
@@ -95,7 +95,7 @@ def _sign_of(slope: Node, step: Passage, facts: Facts) -> Passage:
     if step.premises or statement.op not in MIRRORED:
         return step
     told = (
-        replace(step, kind="slope", rule="", reason=say("Read off its sign."))
+        replace(step, kind="slope", rule=None, reason=say("Read off its sign."), concludes=False)
         if step.kind in ("factor", "signs")
         else step
     )
@@ -136,11 +136,11 @@ def _through_normal_form(proof: Passage, facts: Facts) -> Passage:
     left, right = proof.statement.args
     middle = normal.simplify(left, facts)
     if canonical(middle) in (canonical(left), canonical(right)) or middle.size > 60:
-        return replace(proof, reason=say(_method(proof.statement)))
+        return replace(proof, reason=say(_method(proof.statement)), concludes=False)
     if not normal.is_zero(middle - right, facts):
         return proof
     statement = chain(make("eq", left, middle), make("eq", middle, right))
-    return replace(proof, statement=statement, reason=say(_method(proof.statement)))
+    return replace(proof, statement=statement, reason=say(_method(proof.statement)), concludes=False)
 
 
 def _method(equation: Node) -> str:
@@ -161,7 +161,7 @@ def _through_factors(proof: Passage, product: Node, facts: Facts) -> Passage:
     if canonical(product) == canonical(large) and small == ZERO:
         return replace(proof, reason=say("The sign of each factor is known."))
     statement = chain(make("eq", difference, product), make(op, product, 0))
-    return replace(proof, statement=statement, reason=_FACTORED)
+    return replace(proof, statement=statement, reason=_FACTORED, concludes=False)
 
 
 def _negative(proof: Passage, term: Node, facts: Facts) -> Passage:
@@ -169,7 +169,7 @@ def _negative(proof: Passage, term: Node, facts: Facts) -> Passage:
     sign = make("lt" if proof.statement.op in ("lt", "gt") else "le", product, 0)
     same = canonical(product) == canonical(term) or proof.statement.op in ("eq", "ne")
     statement = proof.statement if same else chain(make("eq", term, product), sign)
-    return replace(proof, statement=statement, reason=_FACTORED)
+    return replace(proof, statement=statement, reason=_FACTORED, concludes=False)
 
 
 def abridged(proof: Passage) -> Passage:

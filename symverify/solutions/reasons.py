@@ -114,8 +114,6 @@ _FILLED: dict[type[rules.Rule], tuple[str, ...]] = {
 def reason(proof: Proof) -> Phrase:
     """Why the statement follows from the premises."""
     rule = proof.rule
-    if isinstance(rule, str):
-        return proof.reason
     if probability_reasons.is_one_mean(proof):
         return reason(proof.premises[0])
     if type(rule) in _FIXED:
@@ -139,7 +137,7 @@ def _solver(rule: rules.Solver, _: Proof) -> Phrase:
     return say("The solver Z3 shows, in exact arithmetic, that no point violates this.")
 
 
-def _combination(rule: rules.Combination, _: Proof) -> Phrase:
+def _combination(rule: rules.LinearCombination, _: Proof) -> Phrase:
     return say("It is {}, which is 0 by the hypotheses.", make("add", *(size * term for size, term in rule.parts)))
 
 
@@ -212,7 +210,7 @@ _COMPOSED: dict[type[rules.Rule], Callable[[Any, Proof], Phrase]] = {
     ),
     rules.Elimination: lambda rule, _: say("By the hypotheses, {}.", make("eq", rule.variable, rule.value)),
     rules.Naming: lambda rule, _: say("Write {}.", make("eq", rule.variable, rule.term)),
-    rules.Combination: _combination,
+    rules.LinearCombination: _combination,
     rules.Multiple: _multiple,
     rules.Exponentials: lambda rule, _: say("Isolate {} and exponentiate.", _isolated(rule, "log")),
     rules.Powers: lambda rule, _: say(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical
@@ -12,10 +13,10 @@ from symverify.syntax.tree import Node, conjuncts, make
 
 
 class Rewriting(NamedTuple):
-    """A chain with a reason for each link, and the other steps that it needs."""
+    """A chain with the step that tells each link, and the other steps that it needs."""
 
     chain: Node
-    reasons: tuple[Phrase, ...]
+    steps: tuple[Passage, ...]
     support: tuple[Passage, ...]
 
 
@@ -36,17 +37,17 @@ def as_chain(proof: Passage) -> Rewriting | None:
     if not _sides(proof.statement) or proof.statement.ops & {"argmin", "argmax"}:
         return None
     links, support = _links(proof)
-    shown = [(_sides(proof.statement)[0], Phrase())]
-    for side, reason in links:
+    shown = [(_sides(proof.statement)[0], proof)]
+    for side, step in links:
         if not _alike(side, shown[-1][0]):
-            shown.append((side, reason))
+            shown.append((side, step))
         elif shown[1:]:
             shown[-1] = (side, shown[-1][1])
     if len(shown) < 2 or tuple(support) == proof.premises:
         return None
     sides = [side for side, _ in shown]
     equations = map(make, ["eq"] * len(sides), sides, sides[1:])
-    return Rewriting(chain(*equations), tuple(reason for _, reason in shown[1:]), tuple(dict.fromkeys(support)))
+    return Rewriting(chain(*equations), tuple(step for _, step in shown[1:]), tuple(dict.fromkeys(support)))
 
 
 def _alike(one: Node, other: Node) -> bool:
@@ -54,17 +55,19 @@ def _alike(one: Node, other: Node) -> bool:
     return one == other or ("transpose" not in one.ops and canonical(one) == canonical(other))
 
 
-def _links(proof: Passage) -> tuple[list[tuple[Node, Phrase]], list[Passage]]:
-    """Each side after the first with its reason, and the premises that are no part of the chain."""
+def _links(proof: Passage) -> tuple[list[tuple[Node, Passage]], list[Passage]]:
+    """Each side after the first with its step, and the premises that are no part of the chain."""
     first, *rest = _sides(proof.statement)
     usable = [premise for premise in proof.premises if not premise.given and _sides(premise.statement)]
     opening = next((premise for premise in usable if _sides(premise.statement)[0] == first), None)
     closing = next((p for p in reversed(usable) if p is not opening and _sides(p.statement)[-1] == rest[-1]), None)
     support = [premise for premise in proof.premises if premise is not opening and premise is not closing]
     if rest[1:] or (opening is None and closing is None):
-        return [(side, Phrase() if i else proof.reason) for i, side in enumerate(rest)], list(proof.premises)
+        return [(side, replace(proof, reason=Phrase()) if i else proof) for i, side in enumerate(rest)], list(
+            proof.premises
+        )
     links, earlier = _links(opening) if opening else ([], [])
     if closing is None:
-        return [*links, (rest[0], proof.reason)], earlier + support
+        return [*links, (rest[0], proof)], earlier + support
     ending, later = _links(closing)
-    return [*links, (_sides(closing.statement)[0], proof.reason), *ending], earlier + support + later
+    return [*links, (_sides(closing.statement)[0], proof), *ending], earlier + support + later

@@ -23,20 +23,16 @@ _TRENDS = {"lt": ("negative", "decreasing"), "gt": ("positive", "increasing"), "
 def slope_of(proof: Passage) -> Node | None:
     """The equation that gives the derivative, if this step tells its sign on an interval."""
     statement = proof.statement
-    if proof.premises or not is_chain(statement) or len(statement.args) != 2 or _interval(proof) is None:
+    if proof.premises or not is_chain(statement) or len(statement.args) != 2 or proof.interval is None:
         return None
     equation, sign = statement.args
     return equation if equation.args[0].op == "derivative" and sign.op in _TRENDS else None
 
 
-def _interval(proof: Passage) -> Node | None:
-    return next((term for term in proof.reason.terms if isinstance(term, Node) and term.op == "interval"), None)
-
-
 def sign_table(steps: Sequence[Passage], given: Facts, derived: bool) -> Iterator[Block]:
     """For steps that share one derivative, which may have been `derived` before."""
     equation = steps[0].statement.args[0]
-    intervals = [interval for step in steps if (interval := _interval(step))]
+    intervals = [step.interval for step in steps if step.interval]
     if not derived:
         touching = all(one.args[1] == other.args[0] for one, other in pairwise(intervals))
         ends = [fact for fact in steps[0].given if fact.op in ("gt", "ge")]

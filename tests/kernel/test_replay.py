@@ -9,8 +9,8 @@ from certificates import CASES, read, verdict_of
 
 import symverify as sv
 from symverify.budget import afresh
-from symverify.core import calculus_rules, rules
-from symverify.core.proof import Proof, by, say
+from symverify.core import calculus_rules, class_rules, matrix_rules, probability_rules, rate_rules, rules
+from symverify.core.proof import by
 from symverify.engine.questions import checked, readable
 from symverify.kernel.certify import Invalid, certify
 from symverify.solutions import reasons
@@ -56,11 +56,12 @@ def test_every_rule_has_one_name_and_a_sentence():
     def kinds(rule):
         return [each for kind in rule.__subclasses__() for each in (kind, *kinds(kind))]
 
-    own = [
-        kind for kind in kinds(rules.Rule) if kind.__module__ in {module.__name__ for module in (rules, calculus_rules)}
-    ]
+    own = [kind for kind in kinds(rules.Rule) if kind.__module__.startswith("symverify.")]
     assert len({kind.__name__ for kind in own}) == len(own)
-    assert set(own) - {rules.Monotone} == {*reasons._FIXED, *reasons._FILLED, *reasons._COMPOSED}
+    modules = (rules, calculus_rules, class_rules, matrix_rules, probability_rules, rate_rules)
+    tabled = {kind for kind in own if kind.__module__ in {module.__name__ for module in modules}}
+    unsaid = tabled - {*reasons._FIXED, *reasons._FILLED, *reasons._COMPOSED}
+    assert all(kind.__subclasses__() for kind in unsaid)
 
 
 def test_the_public_questions_are_checked():
@@ -98,7 +99,7 @@ def test_a_claim_must_be_defined():
 
 
 def test_nothing_below_a_trusted_step_is_rejected():
-    proof = Proof("convention", parse("n > 0"), say("It counts."), (by(rules.Signs(), parse("n > 0")),))
+    proof = by(rules.Theorem("convention"), parse("n > 0"), by(rules.Signs(), parse("n > 0")))
     assert {"convention", "signs"} <= set(replayed(proof, "n > 0").trusted)
 
 

@@ -4,7 +4,8 @@ import pytest
 import sympy as sp
 
 import symverify as sv
-from symverify.core.proof import Proof, say
+from symverify.core.proof import by
+from symverify.core.rules import Theorem
 from symverify.core.verdict import proved
 from symverify.elaboration.typed_problem import elaborate
 from symverify.engine import decide as engine
@@ -55,6 +56,6 @@ def test_all_the_hypotheses_are_tested_together(facts, exists):
     ],
 )
 def test_a_faulty_rule_is_caught_by_the_audit(monkeypatch, true, false, facts):
-    monkeypatch.setattr(engine, "by_theories", lambda problem, thorough: proved(Proof("any", problem.claim, say(""))))
+    monkeypatch.setattr(engine, "by_theories", lambda problem, thorough: proved(by(Theorem("any"), problem.claim)))
     assert engine.decide(*read(true, *facts)).status == "proved"
     assert "withdrawn" in str(engine.decide(*read(false, *facts)).reason)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from symverify.calculation.posed_questions import from_densities
@@ -425,12 +426,7 @@ class Teller:
             self.w.paragraph()
             self.w.say("Suppose that {}.", listed(self.w.bounds(map(self.w.tidy, case.given))))
             with self.w.supposing(*case.given):
-                self.steps(
-                    [
-                        Proof(own.rule, own.statement, own.reason, own.premises, (*case.given, *own.given))
-                        for own in case.premises
-                    ]
-                )
+                self.steps([replace(own, given=(*case.given, *own.given)) for own in case.premises])
         self.w.paragraph()
         self.line(step, say("In all,"))
 
