@@ -10,6 +10,7 @@ GRADES: dict[str, Status] = {
     "counterexample": Status.SUSPECT,
     "broken-middle": Status.SUSPECT,
     "near-miss": Status.SUSPECT,
+    "changed-copy": Status.SUSPECT,
     "near-copy": Status.SUSPECT,
     "solution": Status.SUSPECT,
     "free-index": Status.SUSPECT,

@@ -32,6 +32,7 @@ from symverify.syntax.tree import EULER, Node, make
 
 _LAW_LIKE = re.compile(r" ?(?:[A-Z]|\\(?:math|text|operator)).*[])] ?")
 _TYPED_NUMBER = re.compile(r"\(\d+(?:\.\d+)?[a-z]?\)")
+_HYPOTHETICAL = (Mood.SUPPOSE, Mood.CHOOSE, Mood.LOCAL)
 Parsed = list[tuple[Statement, ...]]
 
 
@@ -127,8 +128,13 @@ class Reader:
         over = frozenset(x for n in parse.quantified() if (term := terms[n]) is not None for x in members(term))
         usages = [parse.usage(sentence.position(n), described)._replace(over=over) for n in range(len(parsed))]
         cites = (*sentence.references, *_TYPED_NUMBER.findall(sentence.text))
+        scopes = self.context.scopes
         passages = [
-            Passage(formula, statements, sentence.text, sentence.position(number), self.heading)
+            Passage(
+                *(formula, statements, sentence.text, sentence.position(number), self.heading),
+                *(scopes.passage, scopes.in_theorem, usages[number].mood is Mood.ASSERT),
+                conditional=any(clause.mood in _HYPOTHETICAL for clause in parse.clauses),
+            )
             for number, (formula, statements) in enumerate(zip(sentence.formulas, parsed, strict=True))
         ]
         self.passages += passages

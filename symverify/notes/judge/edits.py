@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symverify.core.parts import INDEX_LETTERS, MIRRORED
-from symverify.notes.names import is_capital, is_variable
+from symverify.notes.judge.rewritings import put_in
+from symverify.notes.names import is_capital, is_variable, variables
 from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
 
 _CONFUSED = {"sum": "product", "product": "sum", "E": "Var", "Var": "E", "sin": "cos", "cos": "sin"}
@@ -40,9 +41,16 @@ class _Place(NamedTuple):
 
 
 def edits(
-    claim: Node, kinds: Sequence[str], copied: frozenset[Node] = frozenset(), sides: Sequence[int] = (1, 0)
+    claim: Node,
+    kinds: Sequence[str],
+    copied: frozenset[Node] = frozenset(),
+    sides: Sequence[int] = (1, 0),
+    full: Node | None = None,
 ) -> Iterator[Edit]:
-    """Of each kind in turn. Nothing inside a `copied` part is touched."""
+    """Of each kind in turn. Nothing inside a `copied` part is touched.
+
+    A letter that is put in may come from the `full` claim, which has the meanings of the names.
+    """
     seen = {claim}
     places = [(side, place) for side in sides for place in _places(claim.args[side], claim, lambda new: new, copied)]
     for kind in kinds:
@@ -51,11 +59,20 @@ def edits(
             yield from [Edit(reverse, 1, claim, reverse, kind)] * (1 in sides)
             continue
         for side, place in places:
-            for new in _KINDS[kind](place, claim):
-                changed = (claim.args[0], place.put(new)) if side else (place.put(new), claim.args[1])
-                if (edited := claim.with_args(changed)) not in seen:
-                    seen.add(edited)
-                    yield Edit(edited, side, place.part, new, kind)
+            for new in _KINDS[kind](place, (full or claim) if kind == "letter" else claim):
+                for changed in _made(claim.args[side], place, new, kind):
+                    edited = claim.with_args((claim.args[0], changed) if side else (changed, claim.args[1]))
+                    if edited not in seen:
+                        seen.add(edited)
+                        yield Edit(edited, side, place.part, new, kind)
+
+
+def _made(side: Node, place: _Place, new: Node, kind: str) -> Iterator[Node]:
+    """In this place, and then in all: a wrong letter or power is often copied along its line."""
+    yield place.put(new)
+    is_copied = kind == "letter" or (kind == "power" and place.part.op == "pow" and new == place.part.args[0])
+    if is_copied and place.part.size <= 5:
+        yield put_in(side, {place.part: new})
 
 
 def _places(node: Node, parent: Node, put: Callable[[Node], Node], copied: frozenset[Node]) -> Iterator[_Place]:
@@ -120,8 +137,8 @@ def _powers(place: _Place, claim: Node) -> Iterator[Node]:
     if part.op == "sqrt" or (part.op == "pow" and not part.args[1].free and not part.args[1].ops & {"const"}):
         yield part.args[0]
     elif part.op not in ("num", "neg", "mul", "pow") and not place.is_label and not is_base:
-        yield from (part**2, make("sqrt", part), part ** -num(1))
-    if part.op == "div":
+        yield from (part**2, make("sqrt", part), part.args[1] / part.args[0] if part.op == "div" else part ** -num(1))
+    if part.op == "div" and is_base:
         yield part.args[1] / part.args[0]
 
 
@@ -219,13 +236,22 @@ def _factors(place: _Place, claim: Node) -> Iterator[Node]:
     for i, arg in enumerate(part.args) if part.op == "mul" else ():
         if arg.size <= 4:
             yield _joined("mul", [*part.args[:i], *part.args[i + 1 :]])
-    if part.op == "div" and part.args[1].size <= 3:
+    if part.op == "div" and part.args[1].size <= 4:
         yield part.args[0]
     if parent.op in ("add", "div", "eq") and len(claim.free) <= _FEW_LETTERS:
         yield from (letter * part for letter in ordered(claim.free - part.free - INDEX_LETTERS))
     if parent.op in ("sum", "product") and part is parent.args[0]:
         entries = {p for p in claim.walk() if p.op == "index" and parent.args[1] in p.free}
         yield from (entry * part for entry in ordered(entries))
+
+
+def _terms(place: _Place, claim: Node) -> Iterator[Node]:
+    """A letter of the other side, or a 1, that is missing from a bracket."""
+    part, parent, _ = place
+    if part.op == "add" and parent.op in ("mul", "pow", "sum") and not place.is_label:
+        lost = [x for x in variables(claim) if not all(x.free <= side.free for side in claim.args)]
+        for term in (*lost[:3], num(1)):
+            yield from (Node("add", (*part.args, signed)) for signed in (term, -term) if term not in part.walk())
 
 
 _KINDS: dict[str, Callable[[_Place, Node], Iterator[Node]]] = {
@@ -238,7 +264,10 @@ _KINDS: dict[str, Callable[[_Place, Node], Iterator[Node]]] = {
     "matrix": _matrices,
     "letter": _letters,
     "factor": _factors,
+    "term": _terms,
 }
 KINDS = tuple(_KINDS)
 # By chance, a formula is hardly ever one of these away from an identity.
 SLIGHT = KINDS[:4]
+# Only these change which unknowns a side depends on.
+RENAMING = ("subscript", "letter", "factor", "term")

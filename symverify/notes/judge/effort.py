@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from symverify.core.parts import INEQUALITIES
+from symverify.budget import memo
+from symverify.core.parts import INDEX_LETTERS, INEQUALITIES
 from symverify.notes.judge.sifting import Sieve
 from symverify.notes.model import Kind, Task
 from symverify.notes.names import CHANCE, EVALUATED, FOREIGN, IDENTITIES, head, is_variable, symbols
@@ -41,6 +42,7 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
         return 0
     is_tied = any(fact.op in ("eq", "sim", "iid", "indep", "forall", "property") for fact in facts)
     is_tied |= any(fact.op == "in" and fact.args[1].name not in _SORTS for fact in facts if "text" in fact.ops)
+    is_tied |= all(side.op == "P" for side in claim.args)  # a model cannot tell that two events are the same
     is_series = any(part.op in ("sum", "integral") and part.args[3] == INFINITY for part in claim.walk())
     if is_explicit and written.size <= _SHORT and (is_tied or is_series or not sieve.fails):
         return LOOK
@@ -73,6 +75,23 @@ def strays(claim: Node, facts: Facts = ()) -> list[Node]:
         elif counts[letter] == 1 and letter in claim.free - explained:
             found += [part] * (not letter.name.startswith(("\\bar", "\\mathbf{1", "\\mathbf{0")))
     return found
+
+
+@memo
+def unmatched(claim: Node) -> list[Node]:
+    """The strays of an equation, and the values of unknown functions that nothing else in it could cancel."""
+    if claim.op != "eq":
+        return []
+    calls = [part for part in claim.walk() if part.op == "call"]
+    exposed = [part for part in _exposed(claim, unknown_only=True) if part.op == "call" and part.free <= claim.free]
+    hidden = {head(call) for call in calls if call not in exposed}
+    counts = Counter(map(_mark, calls))
+    lone = (call for call in exposed if head(call) not in hidden and counts[_mark(call)] == 1)
+    return list(dict.fromkeys((*strays(claim), *lone)))
+
+
+def _mark(call: Node) -> frozenset[Node]:
+    return symbols(call) - INDEX_LETTERS
 
 
 def _exposed(node: Node, *, unknown_only: bool) -> Iterator[Node]:

@@ -103,7 +103,11 @@ def _is_evaluated(setting: Setting, value: Fact) -> bool:
 
 
 def _is_consistent(task: Task, found: Attempt) -> bool:
-    """A proof may not take for granted what the values in hand rule out."""
+    """A proof may not take for granted what the values in hand rule out, nor use an equation that is now denied."""
+    relations = (relation_of(fact.formula) for fact in found.used)
+    equal = {frozenset(relation.args) for relation in relations if relation.op in ("eq", "define")}
+    if any(fact.op in ("ne", "lt", "gt") and frozenset(fact.args) in equal for fact in task.formulas(Kind.HYPOTHESIS)):
+        return False
     values = {f.formula.args[0]: f.formula.args[1] for f in task.facts if f.kind is Kind.VALUE and not f.is_presumed}
     conditions = (substitute(fact, values) for fact in found.conditions if values and fact.op in COMPARISONS)
     return all(canonical(condition) != FALSE for condition in conditions)

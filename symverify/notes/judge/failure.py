@@ -9,14 +9,14 @@ from functools import cached_property
 from itertools import islice, product
 
 from symverify.budget import spend
-from symverify.core.parts import INEQUALITIES
+from symverify.core.parts import INEQUALITIES, free_in
 from symverify.core.verdict import Verdict
-from symverify.notes.judge.edits import SLIGHT, Edit, edits
-from symverify.notes.judge.effort import LOOK
+from symverify.notes.judge.edits import RENAMING, SLIGHT, Edit, edits
+from symverify.notes.judge.effort import LOOK, unmatched
 from symverify.notes.judge.rewritings import relation_of, rewritings
 from symverify.notes.judge.setting import Attempt, Setting
-from symverify.notes.model import Fact, Kind, Reach, Source, Task
-from symverify.notes.names import variables
+from symverify.notes.model import Fact, Kind, Reach, Source, Stance, Task
+from symverify.notes.names import head, variables
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import FALSE, Node, make
@@ -46,7 +46,8 @@ class Failure:
     setting: Setting
     attempt: Attempt
     evaluated: tuple[Setting, Attempt] | None = None
-    _repairs: dict[tuple[str, int], Edit | None] = field(default_factory=dict)
+    _guesses: dict[tuple[str, int], list[Edit]] = field(default_factory=dict)
+    _proved: dict[Node, bool] = field(default_factory=dict)
     _views: dict[tuple[Node, Node], list[Setting]] = field(default_factory=dict)
 
     @cached_property
@@ -126,35 +127,48 @@ class Failure:
         """The edits that seem to make the step hold, and keep its content."""
         setting = setting or self.setting
         claim = setting.claim
-        for edit in edits(claim, kinds, _copied(claim), sides):
+        if lone := len(unmatched(setting.expanded)):
+            kinds = [kind for kind in kinds if kind in RENAMING and lone <= 2]
+        for edit in edits(claim, kinds, _copied(claim), sides, setting.expanded):
             spend(20)
             if edit.claim.args[0] != edit.claim.args[1] and setting.sieve.holds(full := setting.in_full(edit.claim)):
                 is_vacuous = all(side.free for side in claim.args) and not any(
                     abs(a) > 1e-12 for a, _ in setting.sieve.sides(full)
                 )
-                if not is_vacuous and not _merges_symbols(claim, edit):
+                if not is_vacuous and not self._merges_symbols(claim, edit):
                     yield edit
 
-    def repair(self, kinds: Sequence[str], sides: Sequence[int] = (1, 0)) -> Edit | None:
-        """The likeliest edit after which the step is proved: slight ones first, and the right side first."""
+    def guesses(self, kinds: Sequence[str], sides: Sequence[int] = (1, 0)) -> Iterator[Edit]:
+        """The likeliest edits that seem to mend the step: slight ones first, and the right side first."""
         groups = [[kind for kind in kinds if (kind in SLIGHT) == slight] for slight in (True, False)]
         for group, side in product(groups, sides):
             for kind in group:
-                if (kind, side) not in self._repairs:
-                    likely = islice(self.mends([kind], sides=[side]), _MOST_PROOFS)
-                    self._repairs[kind, side] = next((edit for edit in likely if self.proves(edit.claim).proved), None)
-                if self._repairs[kind, side] is not None:
-                    return self._repairs[kind, side]
+                if (kind, side) not in self._guesses:
+                    self._guesses[kind, side] = list(islice(self.mends([kind], sides=[side]), _MOST_PROOFS))
+                yield from self._guesses[kind, side]
+
+    def repair(self, kinds: Sequence[str], sides: Sequence[int] = (1, 0)) -> Edit | None:
+        """The likeliest edit after which the step is proved. What stops one proof mostly stops them all."""
+        for edit in islice(self.guesses(kinds, sides), _MOST_PROOFS):
+            if edit.claim not in self._proved:
+                self._proved[edit.claim] = self.proves(edit.claim).proved
+            if self._proved[edit.claim]:
+                return edit
         return None
 
     def proves(self, claim: Node, lines: Sequence[Fact] = ()) -> Attempt:
         return self.setting.varied(claim).attempt(2 * LOOK, lines)
 
+    def _merges_symbols(self, claim: Node, edit: Edit) -> bool:
+        """To put q for p throughout is the special case in which they are equal.
 
-def _merges_symbols(claim: Node, edit: Edit) -> bool:
-    """To put q for p throughout is the special case in which they are equal. A lone letter is a misprint."""
-    lost = set(variables(claim)) - set(variables(edit.claim))
-    return any(sum(part == x for part in claim.walk()) > 1 or claim.size < _SHORT / 2 for x in lost)
+        A lone letter is a misprint, and so is one of which the text knows nothing, in a step that it asserts.
+        """
+        lost = set(variables(claim)) - set(variables(edit.claim))
+        if self.task.stance in (Stance.LINK, Stance.ASSERTED) and claim.size >= _SHORT / 2:
+            known = free_in(claim.args[1 - edit.side], *(fact.formula for fact in self.task.facts))
+            lost = {x for x in lost if head(x) in known}
+        return any(sum(part == x for part in claim.walk()) > 1 or claim.size < _SHORT / 2 for x in lost)
 
 
 def _copied(claim: Node) -> frozenset[Node]:
@@ -171,7 +185,7 @@ def how_it_fails(claim: Node, verdict: Verdict | None = None) -> str:
     return "the inequality fails" if claim.op in ("lt", "le", "gt", "ge") else "this is false"
 
 
-def hint(edit: Edit | None) -> str:
+def hint(edit: Edit | None, *, proved: bool = True) -> str:
     """The corrected side, or the smallest part of a long one that shows where the edit is."""
     if edit is None:
         return ""
@@ -179,4 +193,5 @@ def hint(edit: Edit | None) -> str:
     if shown.size > _SHORT:
         around = [p for p in shown.walk() if p.size > edit.new.size + 2 and any(q is edit.new for q in p.walk())]
         shown = min(around, key=lambda part: part.size, default=shown)
-    return f"did you mean {latex(shown)}{' on the left' * (not edit.side)}? With that the step is proved."
+    outcome = "is proved" if proved else "holds at random points"
+    return f"did you mean {latex(shown)}{' on the left' * (not edit.side)}? With that the step {outcome}."

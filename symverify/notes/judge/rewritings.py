@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from symverify.core.parts import NAMES
+from symverify.notes.names import mentions
 from symverify.syntax.tree import Node, make
 
 _INVERSES = {"log": "exp", "exp": "log"}
@@ -20,7 +21,7 @@ def rewritings(equation: Node, claim: Node) -> Iterator[tuple[Node, Node]]:
     """
     parts = set(claim.walk())
     whole = [(old, new) for old, new in (equation.args, equation.args[::-1]) if old.free and old in parts]
-    yield from ((old, new) for old, new in whole if old not in new.walk())
+    yield from ((old, new) for old, new in whole if not mentions(new, old))
     if whole or not equation.free <= claim.free:
         return
     for side, other in (equation.args, equation.args[::-1]):

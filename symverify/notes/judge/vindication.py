@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from symverify.core.parts import INEQUALITIES, free_in, made_strict
 from symverify.engine.printed import printed
-from symverify.notes.judge.edits import SLIGHT
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure
 from symverify.notes.judge.readings import CONSTANT, rivals, variants
@@ -74,7 +73,7 @@ def _alternatives(failure: Failure, evidence: Evidence) -> Iterator[tuple[str, S
     if (
         task.wording.variables
         and task.claim.op == "eq"
-        and (evidence.repair is None or evidence.repair.kind not in SLIGHT)
+        and (evidence.repair is None or evidence.repair.kind in ("factor", "term"))
     ):
         left, right = task.claim.args
         for claim in (make("eq", left, right + CONSTANT), make("propto", left, right)):
@@ -86,6 +85,9 @@ def _alternatives(failure: Failure, evidence: Evidence) -> Iterator[tuple[str, S
         if (other := _reparametrised(fact.formula)) is not None and other.args[1].free.isdisjoint(named):
             rest = [each for each in setting.facts if each is not fact]
             yield f"it holds if the law is {plain(other.args[1])}", Setting(setting.claim, rest, task.wording, (other,))
+    if setting.claim.op == "sim" and (other := _reparametrised(setting.claim, always=True)) is not None:
+        facts = [replace(f, formula=_reparametrised(f.formula, always=True) or f.formula) for f in setting.facts]
+        yield "it holds if the laws have their other parameters", Setting(other, facts, task.wording)
     for fact in (fact for fact in setting.facts if fact.formula.op == "define" and fact.source is not Source.DIRECTIVE):
         rest = [each for each in setting.facts if each is not fact]
         yield f"it holds if {plain(fact.formula.args[0])} is held fixed", Setting(setting.claim, rest, task.wording)
@@ -104,11 +106,12 @@ def _alternatives(failure: Failure, evidence: Evidence) -> Iterator[tuple[str, S
         yield f"it holds if {', '.join(map(plain, bounds))}, which the text leaves open", setting.varied(extra=bounds)
 
 
-def _reparametrised(fact: Node) -> Node | None:
+def _reparametrised(fact: Node, *, always: bool = False) -> Node | None:
+    """With the rate as a scale, or the variance as a standard deviation: `always`, or if it is not worked out."""
     law = fact.args[1] if fact.op == "sim" else fact
     if law.op == "law" and law.name in _RATE_OR_SCALE:
         return fact.with_args([fact.args[0], law.with_args([*law.args[:-1], 1 / law.args[-1]])])
-    if law.op == "law" and law.name == "Normal" and len(law.args) == 2 and law.args[1].op in ("num", "sym"):
+    if law.op == "law" and law.name == "Normal" and len(law.args) == 2 and (always or law.args[1].op in ("num", "sym")):
         return fact.with_args([fact.args[0], law.with_args([law.args[0], law.args[1] ** 2])])
     return None
 

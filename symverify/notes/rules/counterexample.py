@@ -18,12 +18,14 @@ from symverify.notes.names import (
     is_abstract,
     is_capital,
     is_closed,
+    is_variable,
     symbols,
     variables,
 )
 from symverify.syntax.tree import COMPARISONS, Node
 
 _LONGEST = 110
+_DESCRIBING = ("sim", "iid", "eq", "in")
 
 
 def evidence(failure: Failure) -> Evidence | None:
@@ -76,11 +78,14 @@ def _is_self_contained(failure: Failure) -> bool:
         return all(part.free for part in claim.walk() if part.op in CHANCE) and (claim.op != "eq" or is_closed(claim))
     if "call" in claim.ops:
         return False
-    described = {head(x) for fact in setting.given if fact.op in ("sim", "eq", "in") for x in variables(fact.args[0])}
+    described = {head(x) for fact in setting.given if fact.op in _DESCRIBING for x in variables(fact.args[0])}
     if not _objects(claim) <= described:
         return False
-    if any(part.op in CHANCE and not part.free for part in claim.walk()):  # the e of E[e] is no constant
+    # A mean of letters that have no law is there to give them one.
+    if any(part.op in CHANCE and described.isdisjoint(part.free) for part in claim.walk()):
         return False
+    if claim.op in ("sim", "to") and claim.args[1].op == "law":
+        return _has_all_laws(claim, setting.given)
     left, right = (_reach(side, setting.given) for side in claim.args)
     if claim.op not in ("eq", "approx"):
         ranged = {x for fact in setting.given if fact.op != "ne" for x in variables(fact)}
@@ -92,6 +97,15 @@ def _is_self_contained(failure: Failure) -> bool:
         return bool(right) or not claim.ops.isdisjoint(EVALUATED - {"derivative", "gradient"})
     is_identity = claim.size > 6 and (stance is Stance.LINK or not setting.sieve.changes_sign)
     return is_identity and bool(right) and setting.sieve.ignores(claim.args[0], left - right)
+
+
+def _has_all_laws(claim: Node, facts: tuple[Node, ...]) -> bool:
+    """Whether the law of a term is stated in the parameters of its variables, and is not a normal approximation."""
+    term, law = claim.args[:2]
+    given = [fact for fact in facts if fact.op in ("sim", "iid") and not fact.args[0].free.isdisjoint(term.free)]
+    families = {part.name for fact in given for part in fact.walk() if part.op == "law"}
+    is_approximate = claim.op == "sim" and law.name == "Normal" and families != {"Normal"}
+    return bool(families) and not is_approximate and not is_variable(term) and law.free <= free_in(term, *given)
 
 
 def _names(term: Node) -> frozenset[Node]:
@@ -116,6 +130,6 @@ def _reach(side: Node, facts: tuple[Node, ...]) -> frozenset[Node]:
     """The symbols of a side, with the parameters of their laws and shapes if the side is worked out from those."""
     found = _names(side)
     for fact in facts if not side.ops.isdisjoint(EVALUATED) else ():
-        if fact.op in ("sim", "iid", "eq", "in") and not fact.args[0].free.isdisjoint(side.free):
+        if fact.op in _DESCRIBING and not fact.args[0].free.isdisjoint(side.free):
             found |= _names(fact) | symbols(fact)
     return found - IDENTITIES

@@ -18,7 +18,7 @@ from symverify.syntax.tree import Node
 _NAMES = (
     "unpaired-bracket stray-operator rebound-index unused-index free-index idle-condition wrong-differential "
     "unused-argument repeated-term stray-symbol missing-transpose shape-mismatch norm-power standard-law "
-    "standard-formula total-mass"
+    "standard-formula total-mass changed-copy"
 )
 RULES: dict[str, Callable[[Passage, Neighbours], Iterator[Fault]]] = {
     name: import_module(f"{__package__}.{name.replace('-', '_')}").find for name in _NAMES.split()

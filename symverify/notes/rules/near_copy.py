@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from symverify.notes.judge.edits import SLIGHT
-from symverify.notes.judge.effort import strays
+from symverify.notes.judge.edits import KINDS, SLIGHT
+from symverify.notes.judge.effort import unmatched
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.model import Stance
 from symverify.syntax.printer import plain
@@ -22,17 +22,21 @@ def evidence(failure: Failure) -> Evidence | None:
     ):
         return None
     tight = make("eq", *claim.args)
+    is_asserted = task.stance in (Stance.LINK, Stance.ASSERTED) and not task.wording.qualified
     for line, relation in failure.relations[:_MOST_LINES]:
         if relation.op != "eq" and claim.op == "eq":
             continue
         for setting in failure.under(relation, tight):
-            if strays(setting.expanded, setting.given) or setting.sieve.holds(setting.expanded) is not False:
+            if len(unmatched(setting.expanded)) > 1 or setting.sieve.holds(setting.expanded) is not False:
                 continue
-            for edit in failure.mends(SLIGHT, setting):
+            if edit := next(failure.mends(KINDS if is_asserted else SLIGHT, setting), None):
                 edit = edit._replace(claim=claim.with_args(edit.claim.args))
-                if (found := failure.proves(edit.claim, [line])).proved:
+                found = failure.proves(edit.claim, [line])
+                if found.proved or is_asserted:
                     message = f"this is one token from following from {plain(relation)}"
-                    weak = task.stance not in (Stance.LINK, Stance.ASSERTED) or task.wording.qualified
-                    return Evidence(weak, None, found.used, hint(edit), message=message, repair=edit)
-                break
+                    weak = not (is_asserted and found.proved and edit.kind in SLIGHT)
+                    words = hint(edit, proved=found.proved)
+                    return Evidence(
+                        weak, None, found.used if found.proved else (line,), words, message=message, repair=edit
+                    )
     return None

@@ -29,14 +29,17 @@ def evidence(failure: Failure) -> Evidence | None:
     # A term that is set equal to a number is a condition, unless it is worked out.
     if not all(map(symbols, full.args)) and full.ops.isdisjoint(EVALUATED) and full == claim:
         return None
-    if (repair := failure.repair(KINDS if task.stance.is_firm else SLIGHT)) is None:
+    kinds = KINDS if task.stance.is_firm else SLIGHT
+    proved = failure.repair(kinds)
+    if (repair := proved or next(failure.guesses(kinds), None)) is None:
         return None
-    weak = repair.kind not in SLIGHT or not task.stance.is_firm or failure.inherits
-    attempt = failure.attempt if failure.attempt.refuted else setting.attempt(LOOK)
+    weak = not proved or repair.kind not in SLIGHT or not task.stance.is_firm or failure.inherits
+    attempt = failure.attempt if failure.attempt.refuted or not proved else setting.attempt(LOOK)
     if attempt.proved:
         return None
     shown = repair if failure.is_to_blame(repair.side) else None
-    return Evidence(weak, attempt.verdict if attempt.refuted else None, tuple(setting.facts), hint(shown), repair=shown)
+    verdict, words = attempt.verdict if attempt.refuted else None, hint(shown, proved=bool(proved))
+    return Evidence(weak, verdict, tuple(setting.facts), words, repair=shown)
 
 
 def _reversed(failure: Failure) -> Evidence | None:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from symverify.budget import memo
 from symverify.documents.model import Formula
+from symverify.notes.context.scopes import Life
 from symverify.notes.rules.outline import Atom, Outline, Tokens, atoms, letters, outline
-from symverify.syntax.latex import Statement
+from symverify.syntax.latex import QUALIFIERS, Statement
 from symverify.syntax.latex.scanner import scan
 from symverify.syntax.latex.tokens import descend
 from symverify.syntax.tree import Node
@@ -22,7 +24,9 @@ _scanned = memo(scan)
 class Passage:
     """A formula as it was read. It stands at `place` in its `sentence`, which is in lower case, under `heading`.
 
-    One that is `silenced` by a directive gets no finding, but is still a neighbour of the others.
+    One that is `silenced` by a directive gets no finding, but is still a neighbour of the others. It stands in
+    the section, theorem or example `part`, which a proof shares with its theorem. Its sentence has `derived` it if it
+    says "so" or "we get", and is `conditional` if it supposes anything.
     """
 
     formula: Formula
@@ -30,6 +34,10 @@ class Passage:
     sentence: str = ""
     place: int = 0
     heading: str = ""
+    part: Life | None = None
+    in_theorem: bool = False
+    derived: bool = False
+    conditional: bool = False
     silenced: bool = False
 
     @cached_property
@@ -49,6 +57,15 @@ class Passage:
     @cached_property
     def letters(self) -> set[str]:
         return letters(self.tokens)
+
+    @cached_property
+    def equalities(self) -> list[dict[Node, int]]:
+        """For each statement that begins with equations, the sides that they equate, and where each begins."""
+        found = []
+        for statement in (statement for statement in self.statements if statement.link not in QUALIFIERS):
+            count = len(list(takewhile(lambda sign: sign.op in ("eq", "define"), statement.signs)))
+            found += [{side.node: side.span[0] for side in statement.sides[: count + 1] if side.node}] if count else []
+        return found
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(self.formula.written(start, end).split())
