@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
 from symverify.budget import memo
@@ -18,6 +17,7 @@ from symverify.syntax.latex.tokens import descend
 from symverify.syntax.tree import Node
 
 _scanned = memo(scan)
+_RELATIONS = {"eq", "le", "lt", "ge", "gt", "sim", "propto"}
 
 
 @dataclass
@@ -59,13 +59,20 @@ class Passage:
         return letters(self.tokens)
 
     @cached_property
-    def equalities(self) -> list[dict[Node, int]]:
-        """For each statement that begins with equations, the sides that they equate, and where each begins."""
-        found = []
+    def relations(self) -> dict[Node, int]:
+        """What its chains say of their first side and of each two sides in a row, and where the later side begins."""
+        found = {}
         for statement in (statement for statement in self.statements if statement.link not in QUALIFIERS):
-            count = len(list(takewhile(lambda sign: sign.op in ("eq", "define"), statement.signs)))
-            found += [{side.node: side.span[0] for side in statement.sides[: count + 1] if side.node}] if count else []
+            ops = ["eq" if sign.op == "define" else sign.op for sign in statement.signs]
+            for last, side in enumerate(statement.sides[1:], 1):
+                for first in dict.fromkeys((0, last - 1)):
+                    signs, start = set(ops[first:last]) - {"eq"} or {"eq"}, statement.sides[first].node
+                    if start and side.node and len(signs) == 1 and signs <= _RELATIONS:
+                        found[Node(signs.pop(), (start, side.node))] = side.span[0]
         return found
+
+    def line(self, at: int) -> int:
+        return self.formula.step(at, at, at).line
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(self.formula.written(start, end).split())

@@ -22,6 +22,7 @@ _MEANINGS: dict[str, Callable[..., float]] = {
     "norm": abs,
     "add": lambda *terms: sum(terms),
     "mul": lambda *factors: math.prod(factors),
+    "inner": lambda a, b: a * b,
     "neg": lambda a: -a,
     "div": lambda a, b: a / b,
     "factorial": lambda n: math.gamma(n + 1),
@@ -50,7 +51,7 @@ def variables(node: Node) -> list[Node]:
 def operators(node: Node) -> frozenset[str]:
     """What it has beside arithmetic."""
     names = {op.removesuffix("_over") for op in node.ops} | set(map(_name, node.free))
-    return frozenset(names - _MEANINGS.keys() - {"", "sym", "index", "num", "const"})
+    return frozenset(names - _MEANINGS.keys() - {"", "sym", "index", "num", "const", "given"})
 
 
 def value_of(node: Node, point: Mapping[Node, float]) -> float:
@@ -105,7 +106,8 @@ def _edits(node: Node, letters: list[Node], fixed: list[list[Node]]) -> Iterator
 
 
 def _slips(node: Node, letters: list[Node]) -> Iterator[Node]:
-    """A sign, a square, a root, a 2 or a 1 that is missing or too many, or one letter for another."""
+    """A sign, a square, a root, a 2 or a 1 that is missing or too many, one letter for another, or a slip of structure."""
+    yield from _structural_slips(node, letters)
     if node.op in ("neg", "sqrt", "pow", "factorial", "log") or (node.op == "div" and node.args[1].op == "num"):
         yield node.args[0]
     if node.op == "mul" and not node.args[0].free:
@@ -115,3 +117,15 @@ def _slips(node: Node, letters: list[Node]) -> Iterator[Node]:
         yield from (-node, node**2, 2 * node, node / 2, node - 1, node + 1)
     if node.op != "exp":
         yield make("sqrt", node)
+
+
+def _structural_slips(node: Node, letters: list[Node]) -> Iterator[Node]:
+    """A condition or a weight that is missing, or a bracket that closes too late."""
+    args = node.args
+    if node.op in ("call", "P") and args[-1] in letters:
+        pairs = (pair for other in letters for pair in ((args[-1], other), (other, args[-1])))
+        yield from (node.with_args([*args[:-1], Node("given", pair)]) for pair in pairs)
+    if node.op.startswith(("sum", "integral")):
+        yield from (node.with_args([letter * args[0], *args[1:]]) for letter in letters)
+    if node.op == "add" and len(args) == 2 and args[1].op == "neg" and (product := args[1].args[0]).op == "mul":
+        yield make("mul", args[0] - product.args[0], *product.args[1:])
