@@ -54,6 +54,11 @@ class Sifter:
         self._is_literal = self.meets_hypotheses and is_plain and not is_loose and problem.doubt is None
 
     @property
+    def faithful(self) -> bool:
+        """Whether nothing that was evaluated so far was approximated by a stand-in."""
+        return self._model.faithful
+
+    @property
     def exact(self) -> bool:
         """Whether all that was evaluated so far had values that it can really have, so that a failure is a real one."""
         return self._is_literal and self._model.faithful

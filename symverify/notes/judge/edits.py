@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from symverify.core.parts import INDEX_LETTERS, MIRRORED
+from symverify.core.parts import INDEX_LETTERS, MIRRORED, free_in
 from symverify.notes.judge.rewritings import put_in
-from symverify.notes.names import is_capital, is_variable, variables
-from symverify.syntax.tree import BINDERS, FUNCTIONS, Node, make, num, ordered, substitute
+from symverify.notes.names import EVALUATED, is_capital, is_variable, variables
+from symverify.syntax.tree import BINDERS, FUNCTIONS, ONE, ZERO, Node, make, num, ordered, substitute
 
 _CONFUSED = {"sum": "product", "product": "sum", "E": "Var", "Var": "E", "sin": "cos", "cos": "sin"}
 _COMPLEMENT = "#1^{c}"
@@ -172,7 +172,7 @@ def _operations(place: _Place, claim: Node) -> Iterator[Node]:
         and (parent is claim or parent.op in ("add", "neg", "sum"))
     ):
         yield make("log", part)
-    if part.op in _CONFUSED and (part.op not in ("E", "Var") or len(args) == 1):
+    if part.op in _CONFUSED and (part.op not in ("E", "Var") or (len(args) == 1 and ZERO not in claim.args)):
         yield Node(_CONFUSED[part.op], args)
     if "P" in claim.ops and parent.op in ("P", "given", "union", "intersection"):
         yield args[0] if part.name == _COMPLEMENT else make("opaque", part, name=_COMPLEMENT)
@@ -199,6 +199,8 @@ def _subscripts(place: _Place, claim: Node) -> Iterator[Node]:
     part, parent, _ = place
     if place.is_label and part.op == "sym":
         yield from (part + 1, part - 1)
+    if part.op == "index":
+        yield from (part.with_args([*part.args[:-1], label]) for label in _without_offset(part.args[-1]))
     if part.op not in ("index", "call") and parent.op != "add" and parent.op not in BINDERS:
         return
     labels = [
@@ -222,7 +224,8 @@ def _letters(place: _Place, claim: Node) -> Iterator[Node]:
     part = place.part
     if part.op == "sym" and place.parent.op != "index":
         heads = {p.args[0] for p in claim.walk() if p.op in ("index", "call")}
-        yield from (x for x in ordered(claim.free - heads - INDEX_LETTERS) if x != part)
+        others = ordered(claim.free - heads - INDEX_LETTERS - {part})
+        yield from (x for x in others if not x.name.endswith("_twin"))
     elif part.op in ("index", "call"):
         heads = {p.args[0] for p in claim.walk() if p.op == part.op}
         yield from (part.with_args([x, *part.args[1:]]) for x in ordered(heads))
@@ -246,12 +249,20 @@ def _factors(place: _Place, claim: Node) -> Iterator[Node]:
 
 
 def _terms(place: _Place, claim: Node) -> Iterator[Node]:
-    """A letter of the other side, or a 1, that is missing from a bracket."""
+    """A 1 too many or too few in a bracket, or a letter that was lost from one when the other side was worked out."""
     part, parent, _ = place
-    if part.op == "add" and parent.op in ("mul", "pow", "sum") and not place.is_label:
-        lost = [x for x in variables(claim) if not all(x.free <= side.free for side in claim.args)]
-        for term in (*lost[:3], num(1)):
-            yield from (Node("add", (*part.args, signed)) for signed in (term, -term) if term not in part.walk())
+    if part.op != "add" or place.is_label or parent.op not in ("mul", "pow", "sum", "gamma", "factorial"):
+        return
+    yield from _without_offset(part)
+    worked = free_in(*(p for p in claim.args[0].walk() if p.op in EVALUATED))
+    lost = [x for x in variables(claim) if x.free <= worked and not x.free <= claim.args[1].free]
+    for term in (term for term in (*lost[:3], ONE) if term not in part.walk()):
+        yield from (Node("add", (*part.args, signed)) for signed in (term, -term))
+
+
+def _without_offset(term: Node) -> Iterator[Node]:
+    if term.op == "add" and term.args[-1] in (ONE, -ONE):
+        yield _joined("add", term.args[:-1])
 
 
 _KINDS: dict[str, Callable[[_Place, Node], Iterator[Node]]] = {

@@ -11,12 +11,12 @@ from itertools import islice, product
 from symverify.budget import spend
 from symverify.core.parts import INEQUALITIES, free_in
 from symverify.core.verdict import Verdict
+from symverify.notes.judge.content import keeps_content
 from symverify.notes.judge.edits import RENAMING, SLIGHT, Edit, edits
 from symverify.notes.judge.effort import LOOK, unmatched
 from symverify.notes.judge.rewritings import relation_of, rewritings
 from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.model import Fact, Kind, Reach, Source, Stance, Task
-from symverify.notes.names import head, variables
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import FALSE, Node, make
@@ -135,8 +135,14 @@ class Failure:
                 is_vacuous = all(side.free for side in claim.args) and not any(
                     abs(a) > 1e-12 for a, _ in setting.sieve.sides(full)
                 )
-                if not is_vacuous and not self._merges_symbols(claim, edit):
+                if not is_vacuous and keeps_content(claim, edit, self._known):
                     yield edit
+
+    @cached_property
+    def _known(self) -> frozenset[Node]:
+        """The symbols of which the text says something. A step that it only mentions may bring in any."""
+        is_asserted = self.task.stance in (Stance.LINK, Stance.ASSERTED)
+        return free_in(*(fact.formula for fact in self.task.facts), *[self.task.claim] * (not is_asserted))
 
     def guesses(self, kinds: Sequence[str], sides: Sequence[int] = (1, 0)) -> Iterator[Edit]:
         """The likeliest edits that seem to mend the step: slight ones first, and the right side first."""
@@ -159,21 +165,10 @@ class Failure:
     def proves(self, claim: Node, lines: Sequence[Fact] = ()) -> Attempt:
         return self.setting.varied(claim).attempt(2 * LOOK, lines)
 
-    def _merges_symbols(self, claim: Node, edit: Edit) -> bool:
-        """To put q for p throughout is the special case in which they are equal.
-
-        A lone letter is a misprint, and so is one of which the text knows nothing, in a step that it asserts.
-        """
-        lost = set(variables(claim)) - set(variables(edit.claim))
-        if self.task.stance in (Stance.LINK, Stance.ASSERTED) and claim.size >= _SHORT / 2:
-            known = free_in(claim.args[1 - edit.side], *(fact.formula for fact in self.task.facts))
-            lost = {x for x in lost if head(x) in known}
-        return any(sum(part == x for part in claim.walk()) > 1 or claim.size < _SHORT / 2 for x in lost)
-
 
 def _copied(claim: Node) -> frozenset[Node]:
     """What stands on both sides of a long step alike is no place to look."""
-    left, right = (Counter(part for part in side.walk() if part.size > 2) for side in claim.args)
+    left, right = (Counter(part for part in side.walk() if part.size > 2 and part.op != "neg") for side in claim.args)
     return frozenset(part for part in left if claim.size > _SHORT and left[part] == right[part])
 
 

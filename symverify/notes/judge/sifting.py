@@ -7,7 +7,7 @@ from functools import cached_property
 from symverify.budget import within
 from symverify.core.parts import outermost
 from symverify.models.sifting import Sifter, sifter
-from symverify.notes.names import CHANCE, MATRIX_OPERATORS, arrays, head
+from symverify.notes.names import CHANCE, FOREIGN, MATRIX_OPERATORS, arrays, head
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, Facts, Node, ordered, substitute, sym
 
@@ -38,6 +38,20 @@ class Sieve:
     def _worked(self) -> Sifter | None:
         lawless = tuple(f for f in self.facts if f.op not in ("sim", "iid", "indep") and f.ops.isdisjoint(CHANCE))
         return Sifter(substitute(self.claim, self._moments), lawless) if self._moments else None
+
+    @property
+    def knows_moments(self) -> bool:
+        return bool(self._moments) and self.worked_out.ops.isdisjoint(CHANCE)
+
+    @property
+    def worked_out(self) -> Node:
+        """The claim with the values of its moments, if the laws settle them."""
+        return substitute(self.claim, self._moments)
+
+    @property
+    def is_faithful(self) -> bool:
+        """Whether each operator of the claim has its own meaning in the model, and no stand-in."""
+        return self._model is not None and self._model.faithful and self.claim.ops.isdisjoint(FOREIGN)
 
     def holds(self, variant: Node) -> bool | None:
         """None if there is no telling."""

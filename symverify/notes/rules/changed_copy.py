@@ -1,4 +1,4 @@
-"""A statement differs by one slip from another that says the same: a theorem from its proof, or a line from one above."""
+"""A statement is one slip from another that says the same: a theorem from its proof, or a line from one above."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from symverify.core.parts import free_in
+from symverify.core.parts import INEQUALITIES, free_in
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import KINDS
 from symverify.notes.judge.effort import STUDY
 from symverify.notes.judge.failure import Evidence, Failure, hint
+from symverify.notes.judge.setting import Setting
 from symverify.notes.model import Kind, Source, Stance
 from symverify.notes.names import (
     CHANCE,
@@ -41,12 +42,11 @@ def evidence(failure: Failure) -> Evidence | None:
         return None
     repair = failure.repair(KINDS) if claim.op == "eq" else None
     repair = repair if repair is not None and failure.is_to_blame(repair.side) else None
-    # What is said of a matrix in words, as that it is orthogonal, is seldom read.
-    is_described = any(fact.op in ("eq", "in") and fact not in setting.presumed for fact in setting.given)
-    if not (is_declared or is_described or repair) and arrays(claim, setting.given) and claim.op == "eq":
+    if not (is_declared or repair) and (failure.inherits or _has_unknown_matrix(setting)):
         return None
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
-    weak = not is_declared and (is_protected or failure.inherits or claim.op == "approx" or is_abstract(claim))
+    is_loose = claim.op == "approx" or is_abstract(claim) or (claim.op in INEQUALITIES and not claim.args[1].free)
+    weak = not is_declared and (is_protected or failure.inherits or is_loose)
     return Evidence(
         weak,
         attempt.verdict,
@@ -55,6 +55,14 @@ def evidence(failure: Failure) -> Evidence | None:
         is_declared and set(setting.presumed) <= set(setting.needs),
         repair=repair,
     )
+
+
+def _has_unknown_matrix(setting: Setting) -> bool:
+    """What is said of a matrix in words, as that it is orthogonal, is seldom read."""
+    said = (fact for fact in setting.given if fact.op in _DESCRIBING and fact not in setting.presumed)
+    described = free_in(*(fact.args[0] for fact in said if fact.args[-1].name != "matrix")) | IDENTITIES
+    matrices = [x for x in arrays(setting.expanded, setting.given) if is_capital(x)]
+    return setting.expanded.op == "eq" and not described.issuperset(matrices)
 
 
 def has_declared_context(failure: Failure) -> bool:
@@ -81,22 +89,36 @@ def _is_self_contained(failure: Failure) -> bool:
     described = {head(x) for fact in setting.given if fact.op in _DESCRIBING for x in variables(fact.args[0])}
     if not _objects(claim) <= described:
         return False
-    # A mean of letters that have no law is there to give them one.
-    if any(part.op in CHANCE and described.isdisjoint(part.free) for part in claim.walk()):
-        return False
     if claim.op in ("sim", "to") and claim.args[1].op == "law":
         return _has_all_laws(claim, setting.given)
     left, right = (_reach(side, setting.given) for side in claim.args)
     if claim.op not in ("eq", "approx"):
         ranged = {x for fact in setting.given if fact.op != "ne" for x in variables(fact)}
         is_asserted = stance is not Stance.PLAIN or failure.task.wording.display
-        return bool(left and right) and (left == right or (right <= left <= ranged and is_asserted))
+        return bool(left) and (left == right or (right <= left <= ranged and is_asserted))
     if not _names(claim.args[1]) <= left and not (printed(claim.args[0]) and not left):
         return False
-    if not claim.ops.isdisjoint(EVALUATED) or claim != setting.claim:
-        return bool(right) or not claim.ops.isdisjoint(EVALUATED - {"derivative", "gradient"})
-    is_identity = claim.size > 6 and (stance is Stance.LINK or not setting.sieve.changes_sign)
-    return is_identity and bool(right) and setting.sieve.ignores(claim.args[0], left - right)
+    if not claim.ops.isdisjoint(CHANCE):
+        return _are_means_settled(setting, left - right)
+    if claim.ops.isdisjoint(EVALUATED) and claim == setting.claim:
+        if claim.size <= 6 or not right or (stance is not Stance.LINK and setting.sieve.changes_sign):
+            return False
+    elif not right and claim.ops.isdisjoint(EVALUATED - {"derivative", "gradient"}):
+        return False
+    # A letter of the left side alone may have the value that makes the step true.
+    return setting.sieve.ignores(claim.args[0], left - right)
+
+
+def _are_means_settled(setting: Setting, lost: frozenset[Node]) -> bool:
+    """Whether what the text says fixes the left side, so that the step cannot be one more fact about the laws."""
+    claim = setting.expanded
+    if setting.sieve.knows_moments:
+        return setting.sieve.ignores(claim.args[0], frozenset(x for x in lost if x in setting.sieve.worked_out.free))
+    drawn = [fact.args[0] for fact in setting.given if fact.op == "sim" and fact.args[1].op == "law"]
+    spread = [fact.args[0] for fact in setting.given if fact.op == "eq" and fact.args[0].op in ("Var", "Cov")]
+    means = (part for part in claim.walk() if part.op in CHANCE)
+    is_known = all(not part.free.isdisjoint(free_in(*drawn, *spread * (part.op != "P"))) for part in means)
+    return bool(claim.args[1].free) and (is_known or not lost)
 
 
 def _has_all_laws(claim: Node, facts: tuple[Node, ...]) -> bool:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from symverify.notes.judge.edits import KINDS, SLIGHT
-from symverify.notes.judge.effort import unmatched
+from collections.abc import Sequence
+
+from symverify.core.parts import INEQUALITIES
+from symverify.notes.judge.edits import KINDS, SLIGHT, Edit
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.model import Stance
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import make
+from symverify.syntax.tree import Node, make
 
 _SHORTEST, _LONGEST = 8, 100
 _MOST_LINES = 3
@@ -15,28 +17,30 @@ _MOST_LINES = 3
 
 def evidence(failure: Failure) -> Evidence | None:
     task, claim = failure.task, failure.task.claim
-    if (
-        task.posed is not None
-        or not _SHORTEST <= claim.size <= _LONGEST
-        or claim.op not in ("eq", "le", "lt", "ge", "gt")
-    ):
+    if task.posed is not None or not _SHORTEST <= claim.size <= _LONGEST or claim.op not in ("eq", *INEQUALITIES):
         return None
-    tight = make("eq", *claim.args)
+    if claim.op == "eq" and not failure.fails:
+        return None
     is_asserted = task.stance in (Stance.LINK, Stance.ASSERTED) and not task.wording.qualified
     for line, relation in failure.relations[:_MOST_LINES]:
-        if relation.op != "eq" and claim.op == "eq":
+        # A number that a term had in one example says nothing of the next.
+        if (relation.op != "eq" and claim.op == "eq") or not all(side.free for side in claim.args):
             continue
-        for setting in failure.under(relation, tight):
-            if len(unmatched(setting.expanded)) > 1 or setting.sieve.holds(setting.expanded) is not False:
-                continue
-            if edit := next(failure.mends(KINDS if is_asserted else SLIGHT, setting), None):
-                edit = edit._replace(claim=claim.with_args(edit.claim.args))
-                found = failure.proves(edit.claim, [line])
-                if found.proved or is_asserted:
-                    message = f"this is one token from following from {plain(relation)}"
-                    weak = not (is_asserted and found.proved and edit.kind in SLIGHT)
-                    words = hint(edit, proved=found.proved)
-                    return Evidence(
-                        weak, None, found.used if found.proved else (line,), words, message=message, repair=edit
-                    )
+        edit = _edit(failure, relation, KINDS if is_asserted and claim.op == "eq" else SLIGHT)
+        if edit is not None and (found := failure.proves(edit.claim, [line])).proved:
+            message = f"this is one token from following from {plain(relation)}"
+            # A sign that is wrong in a bound may be right for a term that is known to be positive.
+            weak = not is_asserted or edit.kind not in SLIGHT or (claim.op != "eq" and edit.kind == "sign")
+            return Evidence(weak or failure.inherits, None, found.used, hint(edit), message=message, repair=edit)
+    return None
+
+
+def _edit(failure: Failure, relation: Node, kinds: Sequence[str]) -> Edit | None:
+    """One after which the line gives the step exactly. One that only makes it the line again shows a sibling of it."""
+    claim = failure.task.claim
+    for setting in failure.under(relation, make("eq", *claim.args)):
+        if setting.sieve.holds(setting.expanded) is False and (edit := next(failure.mends(kinds, setting), None)):
+            is_sibling = claim.args[1 - edit.side] in relation.args and failure.task.stance is not Stance.LINK
+            if not is_sibling and set(edit.claim.args) != set(relation.args):
+                return edit._replace(claim=claim.with_args(edit.claim.args))
     return None

@@ -3,40 +3,46 @@
 from __future__ import annotations
 
 from symverify.core.parts import INEQUALITIES
-from symverify.notes.judge.edits import KINDS, SLIGHT
-from symverify.notes.judge.effort import LOOK, strays
+from symverify.notes.judge.edits import KINDS, SLIGHT, edits
+from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.model import Stance
-from symverify.notes.names import EVALUATED, symbols
+from symverify.notes.names import EVALUATED, is_closed, symbols
 
-_SHORTEST, _LONGEST = 8, 160
+_SHORTEST, _TELLING, _LONGEST = 8, 20, 160
+# No hypothesis that went unread, such as that two letters are equal, has the effect of one of these edits.
+_FORMAL = (*SLIGHT, "operation")
 
 
 def evidence(failure: Failure) -> Evidence | None:
-    task, setting = failure.task, failure.setting
-    claim, full = task.claim, setting.expanded
-    if (
-        task.posed is not None
-        or task.stance in (Stance.NAMING, Stance.RESTATED)
-        or full.size < _SHORTEST
-        or claim.size > _LONGEST
-    ):
+    task = failure.task
+    if task.posed is not None or task.stance in (Stance.NAMING, Stance.RESTATED) or task.claim.size > _LONGEST:
         return None
-    if claim.op in INEQUALITIES:
+    if task.claim.op in INEQUALITIES:
         return _reversed(failure)
-    if full.op != "eq" or not failure.fails or len(strays(full, setting.given)) > 1:
+    # A value such as a step size that was chosen is a formula, and no number of one example.
+    is_chosen = failure.evaluated is not None and not is_closed(failure.evaluated[0].expanded)
+    return _mended(failure) or (_mended(Failure(task, *failure.evaluated)) if failure.evaluated and is_chosen else None)
+
+
+def _mended(failure: Failure) -> Evidence | None:
+    task, setting = failure.task, failure.setting
+    claim, full, is_firm = task.claim, setting.expanded, task.stance.is_firm
+    if full.op != "eq" or full.size < _SHORTEST or not failure.fails:
         return None
     # A term that is set equal to a number is a condition, unless it is worked out.
-    if not all(map(symbols, full.args)) and full.ops.isdisjoint(EVALUATED) and full == claim:
+    is_number = not all(map(symbols, full.args)) and (full == claim or not is_firm)
+    if is_number and full.ops.isdisjoint(EVALUATED):
         return None
-    kinds = KINDS if task.stance.is_firm else SLIGHT
-    proved = failure.repair(kinds)
-    if (repair := proved or next(failure.guesses(kinds), None)) is None:
+    is_faithful = setting.sieve.is_faithful
+    proved = failure.repair(KINDS if is_firm else SLIGHT)
+    is_telling = is_firm and is_faithful and claim.size >= _TELLING and all(map(symbols, claim.args))
+    if (repair := proved or (next(failure.guesses(_FORMAL), None) if is_telling else None)) is None:
         return None
-    weak = not proved or repair.kind not in SLIGHT or not task.stance.is_firm or failure.inherits
     attempt = failure.attempt if failure.attempt.refuted or not proved else setting.attempt(LOOK)
     if attempt.proved:
         return None
+    weak = not proved or repair.kind not in _FORMAL or not is_firm or failure.inherits
     shown = repair if failure.is_to_blame(repair.side) else None
     verdict, words = attempt.verdict if attempt.refuted else None, hint(shown, proved=bool(proved))
     return Evidence(weak, verdict, tuple(setting.facts), words, repair=shown)
@@ -44,9 +50,17 @@ def evidence(failure: Failure) -> Evidence | None:
 
 def _reversed(failure: Failure) -> Evidence | None:
     """Any bound can be mended by weakening it, so only one that points the wrong way counts."""
-    task = failure.task
-    if not task.stance.is_firm or not all(map(symbols, failure.setting.expanded.args)) or task.wording.qualified:
+    task, setting = failure.task, failure.setting
+    if not task.stance.is_firm or not all(map(symbols, setting.expanded.args)) or setting.expanded.size < _SHORTEST:
         return None
-    if (repair := failure.repair(("direction",))) is None:
+    if not task.wording.qualified and (repair := failure.repair(("direction",))) is not None:
+        return Evidence(failure.inherits, None, tuple(setting.facts), hint(repair), repair=repair)
+    if task.stance is not Stance.LINK or not task.argued or not failure.fails:
         return None
-    return Evidence(failure.inherits, None, tuple(failure.setting.facts), hint(repair), repair=repair)
+    # The model may know too little to see it, as when the bound is a lemma or rests on a line.
+    repair = next(edits(task.claim, ("direction",)))
+    lines = [line for line, relation in failure.relations if relation.op in INEQUALITIES]
+    found = failure.proves(repair.claim)
+    if not (found if found.proved or not lines else (found := failure.proves(repair.claim, lines))).proved:
+        return None
+    return Evidence(failure.inherits or task.wording.qualified, None, found.used, hint(repair), repair=repair)

@@ -106,7 +106,7 @@ def _edits(node: Node, letters: list[Node], fixed: list[list[Node]]) -> Iterator
 
 
 def _slips(node: Node, letters: list[Node]) -> Iterator[Node]:
-    """A sign, a square, a root, a 2 or a 1 that is missing or too many, one letter for another, or a slip of structure."""
+    """A sign, a square, a root, a 2 or a 1 too few or too many, one letter for another, or a slip of structure."""
     yield from _structural_slips(node, letters)
     if node.op in ("neg", "sqrt", "pow", "factorial", "log") or (node.op == "div" and node.args[1].op == "num"):
         yield node.args[0]
