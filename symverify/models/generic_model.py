@@ -102,6 +102,8 @@ class GenericModel(Model):
             size = scope.value(entries[0].args[0]).shape[entries[0].args.index(x) - 3]
             return list(map(Fraction, range(1, size + 1)))
         is_sum = binder.op in ("sum_over", "product_over") and self.shape(x) == SCALAR
+        if is_sum and binder.args[2] == TRUE and x in _COUNTERS:
+            return list(map(Fraction, range(2, 6)))  # all that is drawn for the same letter outside the sum
         return (_POINTS if binder.args[2] == TRUE else list(map(Fraction, (1, 2, 3)))) if is_sum else None
 
     def _range(self, name: Node) -> Range:

@@ -27,6 +27,8 @@ def assembled(rows: list[list[Array]]) -> Array:
     if len(rows) == len(rows[0]) == 1:
         return rows[0][0]
     entries = np.broadcast_arrays(*[entry for row in rows for entry in row])
+    if len(set(map(len, rows))) > 1 or entries[0].shape[-2:] != (1, 1):
+        raise Unknown
     return np.stack(entries, -1).reshape(*entries[0].shape[:-2], len(rows), len(rows[0]))
 
 

@@ -89,12 +89,12 @@ class Sifter:
                 left, right = np.broadcast_arrays(*map(self._model.root.value, typed.args), self._admitted)[:2]
             except (Unknown, OverflowError):
                 return np.empty(0), np.empty(0)
-            counts = np.isfinite(left - right) & self._admitted
+            counts = np.isfinite(gap := abs(left - right)) & self._admitted
         if claim.op not in INEQUALITIES and np.count_nonzero(tame := counts & TAME) > 2 * left[..., 0, :, :].size:
             counts = tame
         if left.shape[TRIAL + 1 :] != (1, 1) and claim.op not in INEQUALITIES:
             # Arrays are compared where they differ most.
-            gap = np.nan_to_num(abs(left - right)).reshape(*left.shape[:-2], -1)
+            gap = np.nan_to_num(gap).reshape(*left.shape[:-2], -1)
             counts &= (np.arange(gap.shape[-1]) == gap.argmax(-1)[..., None]).reshape(left.shape)
         return left[counts], right[counts]
 

@@ -19,6 +19,7 @@ def found(text):
 NORMAL = r"f(x) = \frac{1}{\sqrt{2\pi}\sigma} \exp\left(-\frac{(x - \mu)^2}{2\sigma^2}\right)"
 SEVERAL = r"p(x) = (2\pi)^{-d/2} |S|^{-1/2} \exp(-\frac12 (x - m)^T S^{-1} (x - m))"
 POISSON = r"A Poisson count has $P(N = k) = e^{-r} r^k / k!$."
+THEOREM = r"\begin{lemma}\[ v = \frac{a + b}{2 n} \]\end{lemma}\begin{proof}\[ v = w = \frac{a + b}{2 n} \]\end{proof}"
 # The rule, a right formula, and an edit that spoils it.
 TWINS = [
     ("unpaired-bracket", r"V = E[(X - m)^2]", "m)", "m"),
@@ -67,6 +68,22 @@ TWINS = [
     ("standard-formula", r"\mathrm{Var}(Z) = E[Z^2] - (E[Z])^2", "-", "+"),
     ("standard-formula", r"P(|Z - E[Z]| \ge a) \le \mathrm{Var}(Z) / a^2", "a^2", "a"),
     ("standard-formula", r"g(s u + (1-s) v) \le s g(u) + (1-s) g(v)", "g(v)", "g(u)"),
+    (
+        "standard-formula",
+        r"\frac{p(a | y)}{p(b | y)} = \frac{p(a)}{p(b)} \frac{p(y | a)}{p(y | b)}",
+        "b | y",
+        "b",
+    ),
+    ("standard-formula", r"g(s u + (1-s) v) \le \max(g(u), g(v))", "-s) v", "-s v)"),
+    (
+        "standard-formula",
+        r"q = g(x) + \langle \nabla g(x), y - x \rangle + \frac L2 \|y - x\|^2",
+        "y - x",
+        "y + x",
+    ),
+    ("norm-power", r"We put $s = z^T z$, so \[ s = \sum_i z_i^2 \]", "z_i^2", "z_i"),
+    ("changed-copy", THEOREM, "a + b", "a - b"),
+    ("changed-copy", r"\[ v = \frac{a + b}{n - 2} \] Hence \[ v = \frac{a + b}{n - 2} \le 1 \]", "n - 2", "n - 1"),
     ("total-mass", r"The density is $f(x) = 3x^2, \quad 0 < x < 1$.", "3x", "2x"),
     (
         "total-mass",
@@ -105,6 +122,10 @@ def test_every_rule_is_tried_and_graded():
         r"L = \prod_{deaths} f(t_i) \prod_{\text{lost}} S(t_i)",
         r"V = \sum_i \mathrm{Var}(X_i) = \sum_i \mathrm{Var}(X)",
         r"x_i = x_j",
+        r"I(X; Y) = H(X) + H(Y) - H(X, Y)",
+        r"\[ v = \frac{a + b}{n - 2} \] If the mean is known, we get \[ v = \frac{a + b}{n - 1} \]",
+        r"\[ v = \frac{a + b}{n - 2} \] Since $n = m$, \[ v = \frac{a + b}{m - 2} \]",
+        r"\[ v = \frac{a + \mu}{n - 2} \] Hence \[ v = \frac{a + \hat\mu}{n - 2} \]",
         r"m = \int_0^1 g(x) \, dF(x) = \int_a^b c \, dx",
         r"u = g(x) - g(x) = 0",
         r"C = \mathrm{Cov}(X_1, X_1), \quad p = (1/k, \dots, 1/k)",

@@ -127,6 +127,6 @@ def test_words_after_a_step_can_restrict_or_retract_it(note, ending):
 
 
 def test_a_slip_in_a_definition_is_shown_at_the_step_that_uses_it():
-    note = r"Let $g(r) = d r - d^%d/2$ and $h(r) = r^2/2$. They meet, so $g(d) - h(d) = 0$."
+    note = r"Let $g(r) = d r - d^%d/2$ and $h(r) = r^2/2$. They meet, so $g(d) = h(d)$."
     assert last(note % 2).status == "proved"
     assert last(note % 3).status in RAISED

@@ -122,7 +122,7 @@ def _digits(place: _Place, claim: Node) -> Iterator[Node]:
     retyped = [
         typed[:i] + digit + typed[i + 1 :] for i in range(len(typed)) if typed[i] != "." for digit in "1234567890"
     ]
-    values = {Fraction(text): text for text in retyped if Fraction(text) or place.is_label or parent is claim}
+    values = {Fraction(text): text for text in retyped if Fraction(text) or place.is_label}
     values |= {v: "" for v in (2 * part.value, part.value / 2) if v not in values and v.denominator == 1 and v}
     for value in sorted(values, key=lambda value: abs(value - part.value)):
         # A sum that starts far too late is empty, and makes much true.

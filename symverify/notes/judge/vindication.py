@@ -86,8 +86,8 @@ def _alternatives(failure: Failure, evidence: Evidence) -> Iterator[tuple[str, S
             rest = [each for each in setting.facts if each is not fact]
             yield f"it holds if the law is {plain(other.args[1])}", Setting(setting.claim, rest, task.wording, (other,))
     if setting.claim.op == "sim" and (other := _reparametrised(setting.claim, always=True)) is not None:
-        facts = [replace(f, formula=_reparametrised(f.formula, always=True) or f.formula) for f in setting.facts]
-        yield "it holds if the laws have their other parameters", Setting(other, facts, task.wording)
+        changed = [replace(f, formula=_reparametrised(f.formula, always=True) or f.formula) for f in setting.facts]
+        yield "it holds if the laws have their other parameters", Setting(other, changed, task.wording)
     for fact in (fact for fact in setting.facts if fact.formula.op == "define" and fact.source is not Source.DIRECTIVE):
         rest = [each for each in setting.facts if each is not fact]
         yield f"it holds if {plain(fact.formula.args[0])} is held fixed", Setting(setting.claim, rest, task.wording)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from symverify.elaboration.unification import special
 from symverify.notes.rules.outline import letter_of
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
 from symverify.notes.rules.tree_difference import Slip, slip_between
@@ -28,7 +29,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
 
 
 def _is_restated(passage: Passage, earlier: Passage) -> bool:
-    if not passage.formula.display or passage.conditional or earlier.part is not passage.part:
+    if not passage.formula.display or passage.conditional or earlier.in_theorem or earlier.part is not passage.part:
         return False
     is_plain = earlier.formula.display and not earlier.conditional
     return earlier.sentence is passage.sentence or (passage.derived and is_plain)
@@ -58,6 +59,8 @@ def _is_variant(slip: Slip, written: Node, model: Node, known: set[Node]) -> boo
     if slip.kind in ("a letter", "a number") and written.size <= 3:
         return True
     if slip.kind == "a letter" and letter_of(slip.old.name) == letter_of(slip.new.name):
+        return True
+    if slip.kind == "a factor" and any(map(special, {*slip.old.args} ^ {*slip.new.args})):  # such as the identity
         return True
     if not known.isdisjoint((make("eq", slip.old, slip.new), make("eq", slip.new, slip.old))):
         return True

@@ -23,7 +23,7 @@ from symverify.notes.names import (
     symbols,
     variables,
 )
-from symverify.syntax.tree import COMPARISONS, Node
+from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, Node
 
 _LONGEST = 110
 _DESCRIBING = ("sim", "iid", "eq", "in")
@@ -105,15 +105,16 @@ def _is_self_contained(failure: Failure) -> bool:
             return False
     elif not right and claim.ops.isdisjoint(EVALUATED - {"derivative", "gradient"}):
         return False
-    # A letter of the left side alone may have the value that makes the step true.
-    return setting.sieve.ignores(claim.args[0], left - right)
+    # A letter of the left side alone may have the value that makes the step true. A count cannot be so tuned.
+    counts = {fact.args[0] for fact in setting.given if fact.op == "in" and fact.args[1] in (INTEGERS, NATURALS)}
+    return setting.sieve.ignores(claim.args[0], left - right - (counts if right else set()))
 
 
 def _are_means_settled(setting: Setting, lost: frozenset[Node]) -> bool:
     """Whether what the text says fixes the left side, so that the step cannot be one more fact about the laws."""
     claim = setting.expanded
     if setting.sieve.knows_moments:
-        return setting.sieve.ignores(claim.args[0], frozenset(x for x in lost if x in setting.sieve.worked_out.free))
+        return setting.sieve.ignores(claim.args[0], lost.intersection(variables(setting.sieve.worked_out)))
     drawn = [fact.args[0] for fact in setting.given if fact.op == "sim" and fact.args[1].op == "law"]
     spread = [fact.args[0] for fact in setting.given if fact.op == "eq" and fact.args[0].op in ("Var", "Cov")]
     means = (part for part in claim.walk() if part.op in CHANCE)

@@ -6,7 +6,7 @@ from symverify.core.parts import INEQUALITIES
 from symverify.notes.judge.edits import KINDS, SLIGHT, edits
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure, hint
-from symverify.notes.model import Stance
+from symverify.notes.model import Kind, Stance
 from symverify.notes.names import EVALUATED, is_closed, symbols
 
 _SHORTEST, _TELLING, _LONGEST = 8, 20, 160
@@ -34,6 +34,8 @@ def _mended(failure: Failure) -> Evidence | None:
     is_number = not all(map(symbols, full.args)) and (full == claim or not is_firm)
     if is_number and full.ops.isdisjoint(EVALUATED):
         return None
+    if is_closed(full) and any(fact.kind is Kind.TERM for fact in setting.facts):
+        return None  # the number may be that of an earlier example
     is_faithful = setting.sieve.is_faithful
     proved = failure.repair(KINDS if is_firm else SLIGHT)
     is_telling = is_firm and is_faithful and claim.size >= _TELLING and all(map(symbols, claim.args))

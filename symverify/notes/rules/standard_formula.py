@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from symverify.budget import memo
 from symverify.core.parts import INEQUALITIES
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
-from symverify.notes.rules.usual_forms import LARGEST, fingerprints, nearest, operators, variables
+from symverify.notes.rules.usual_forms import LARGEST, fingerprint, fingerprints, nearest, operators, variables
 from symverify.syntax.latex import parse
 from symverify.syntax.tree import COMPARISONS, Node
 
 _CHORD = r"f(t x + (1-t) y) \le t f(x) + (1-t) f(y)"
 _LINEAR = r"f(x) + \nabla f(x)^T (y - x)"
 _TANGENT = rf"f(y) \ge {_LINEAR}"
-_TIMES = (" + m", " - m", " + (m/2)", " - (m/2)")
+_TIMES = (" + m", " - m", " + (m/2)", " - (m/2)", " + (1/2)")
 # The usual forms of each, with semicolons between them.
 _FORMULAS = {
     "the decomposition of the mean squared error": "MSE(T) = Var(T) + Bias(T)^2; MSE(T) = Var(T) + Bias(T, a)^2;"
@@ -31,9 +31,6 @@ _FORMULAS = {
     "Jensen's inequality": r"f(\int x p(x) dx) \le \int f(x) p(x) dx; f(\sum_i a x) \le \sum_i a f(x);"
     r"f(E[X]) \le E[f(X)]",
     "Hoeffding's lemma": r"E[e^{t X}] \le e^{t^2 (b - a)^2/8}; E[e^{t (X - E[X])}] \le e^{t^2 (b - a)^2/8}",
-    "the conditional entropy": r"H(Y | X) = \sum_x p(x) H(Y | X = x); H(Y | X) = \int p(x) H(Y | X = x) dx;"
-    r"H(Y | X) = -\sum_x \sum_y p(x, y) \log p(y | x); H(X, Y) = H(X) + H(Y | X); H(Y, X) = H(X) + H(Y | X)",
-    "the mutual information": r"I(X, Y) = H(X) - H(X | Y); I(X, Y) = H(Y) - H(Y | X); I(X, Y) = H(X) + H(Y) - H(X, Y)",
     "Markov's inequality": r"P(X \ge t) \le E[X]/t; P(|X| \ge t) \le E[|X|]/t",
     "Chebyshev's inequality": r"P(|X - E[X]| \ge t) \le Var(X)/t^2; P(|X - m| \ge t) \le Var(X)/t^2;"
     r"P(|X - m| \ge t) \le s^2/t^2; P(|X - m| \ge t) \le s/t^2; P(|X - m| \ge t s) \le 1/t^2",
@@ -57,7 +54,8 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
             for written in (step, step.args[1]) if step and 8 < step.size <= LARGEST else ():
                 known = _by_operators().get(operators(written), ())
                 alike = {name: form for name, form in known if _frame(form) == _frame(written)}
-                for name, form in alike.items():
+                own = fingerprint(written, variables(written)) if alike else ""
+                for name, form in () if any(own in _forms(name) for name in alike) else alike.items():
                     if repair := nearest(written, _forms(name)):
                         at = statement.sides[position + 1].span[0]
                         yield Fault(

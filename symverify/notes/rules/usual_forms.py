@@ -89,8 +89,14 @@ def nearest(written: Node, forms: Container[str], *, rescaled: bool = True) -> N
         return None
     edits = _edits(written, letters, [[letter] for letter in letters if rescaled and counts[letter] == 1])
     # Where either the exponent of a density or its constant could be changed, the exponent says what was meant.
-    repairs = (edit for edit in edits if fingerprint(edit, letters) in forms)
+    repairs = (edit for edit in edits if fingerprint(edit, letters) in forms and not _is_special_case(written, edit))
     return min(repairs, key=lambda edit: (_exponentials(edit) != _exponentials(written), edit.size), default=None)
+
+
+def _is_special_case(written: Node, edit: Node) -> bool:
+    """A condition drops from a right side by independence, and a term such as y - x does not by mistake."""
+    before, after = (sum(part.op == "given" for part in node.args[-1].walk()) for node in (written, edit))
+    return after > before or any(part.op == "add" and -part.args[0] in part.args for part in edit.walk())
 
 
 def _exponentials(node: Node) -> list[Node]:
@@ -120,12 +126,10 @@ def _slips(node: Node, letters: list[Node]) -> Iterator[Node]:
 
 
 def _structural_slips(node: Node, letters: list[Node]) -> Iterator[Node]:
-    """A condition or a weight that is missing, or a bracket that closes too late."""
+    """A condition that is missing, or a bracket that closes too late."""
     args = node.args
     if node.op in ("call", "P") and args[-1] in letters:
         pairs = (pair for other in letters for pair in ((args[-1], other), (other, args[-1])))
         yield from (node.with_args([*args[:-1], Node("given", pair)]) for pair in pairs)
-    if node.op.startswith(("sum", "integral")):
-        yield from (node.with_args([letter * args[0], *args[1:]]) for letter in letters)
     if node.op == "add" and len(args) == 2 and args[1].op == "neg" and (product := args[1].args[0]).op == "mul":
         yield make("mul", args[0] - product.args[0], *product.args[1:])
