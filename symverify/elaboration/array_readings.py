@@ -83,9 +83,10 @@ class Kinds:
         self.declared: set[Node] = set()
         self.sorted: set[Node] = set()
         self.lenient: set[Node] = set()
+        spaces = {part.args[0]: part.args[1] for part in parts if part.op == "subset" and sizes(part.args[1])}
         for part in parts:
             if part.op == "in" and _is_name(part.args[0]):
-                self._declare(*part.args)
+                self._declare(part.args[0], spaces.get(part.args[1], part.args[1]))
             elif part.op == "maps":
                 self._declare(make("call", part.args[0], *arguments_of(part.args[1])), part.args[2])
         events = named_events(formulas)

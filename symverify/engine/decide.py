@@ -1,6 +1,6 @@
 """The verdict on any claim: from the theory that owns its operators, checked against models."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symverify.budget import in_turn, memo, share, with_allowance, within
@@ -30,37 +30,40 @@ _UNFINISHED = undecided("the calculation was not finished in the time allowed")
 _WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems to fail in a model")
 
 
-def decide(claim: Node, facts: Facts = ()) -> Verdict:
-    """Raises InputError if the claim is no statement, or the hypotheses contradict each other."""
+def decide(claim: Node, facts: Facts = (), *, lemmas: bool = True) -> Verdict:
+    """Raises InputError if the claim is no statement, or the hypotheses contradict each other.
+
+    Without `lemmas`, the reasoning by steps is left to the caller.
+    """
     bound = share(0.4, lambda: by_generating_function(claim, facts, by_theory))
     if bound is not None and (bound := vetted(bound, claim, facts)).decided:
         return replace(bound, claim=claim, facts=facts)
-    verdict = _by_laws_or_rules(claim, facts)
+    verdict = _by_laws_or_rules(claim, facts, _by_rules if lemmas else by_theory)
     if verdict.status != Status.UNDECIDED or verdict.undefined is not None:
         return verdict
     found = share(0.8, lambda: in_special_cases(claim, facts, by_theory))
     return verdict if found is None else replace(found, claim=claim, facts=facts)
 
 
-def _by_laws_or_rules(claim: Node, facts: Facts) -> Verdict:
+def _by_laws_or_rules(claim: Node, facts: Facts, by_rules: Callable[[Node, Facts], Verdict]) -> Verdict:
     if not is_formula(claim) or not (has_laws(claim, facts) or needs_calculation(claim, facts)):
-        return _by_rules(claim, facts)
+        return by_rules(claim, facts)
     if needs_calculation(claim, facts) or (claim.op == "sim" and not elaborate(claim, facts).has_arrays):
         first = share(0.8, lambda: judged(claim, facts, by_theory))
         if first is not None and first.decided:
             return first
-        other = _by_rules(claim, facts)
+        other = by_rules(claim, facts)
         # A counterexample would have an arbitrary function in place of a density or an entropy.
         if other.status == Status.PROVED or not needs_calculation(claim, facts):
             return other
         return first if first is not None else replace(_UNFINISHED, claim=claim, facts=facts)
-    first = share(0.7, lambda: _by_rules(claim, facts))
+    first = share(0.7, lambda: by_rules(claim, facts))
     if first is not None and first.decided:
         return first
     found = share(0.8, lambda: judged(claim, facts, by_theory))
     if found is not None and found.decided:
         return found
-    return _by_rules(claim, facts) if first is None else first
+    return by_rules(claim, facts) if first is None else first
 
 
 def _by_rules(claim: Node, facts: Facts) -> Verdict:

@@ -3,62 +3,102 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
-from symverify.budget import UNITS_PER_SECOND, meter, share, within
+from symverify.budget import UNITS_PER_SECOND, meter, remaining, share, with_allowance, within
 from symverify.core.parts import INEQUALITIES, free_in, subterms
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Verdict, proved, undecided
+from symverify.elaboration.subscripted_means import unsubscripted
 from symverify.engine.decide import by_theory, decide, vetted
 from symverify.engine.prepare import connected, expand
 from symverify.engine.reasoned import reasoned
-from symverify.syntax.tree import Facts, Node
+from symverify.engine.theories import is_plain
+from symverify.syntax.tree import TRUE, Facts, Node, conjuncts
 
-_MOST_GOALS = 6
+Grants = Callable[[Node], bool]
 _CHANCE = frozenset({"E", "Var", "Cov", "Corr", "P", "opaque"})
+_CITED = ("property", "argmin", "argmax")
 _DERIVATIVES = ("derivative", "gradient")
 _LEAST_SECONDS, _MOST_SECONDS = 0.004, 0.03
+_SECONDS_TO_VET, _AMPLE = 0.1, 1
 
 
 @dataclass(frozen=True, slots=True)
 class Inference:
-    """A proved verdict holds under these `hypotheses` and the premises at these positions, without the others."""
+    """A proved verdict holds under these `hypotheses` and the premises at these positions, without the others.
+
+    What was `granted` for its terms to be defined is among the hypotheses.
+    """
 
     verdict: Verdict
     hypotheses: Facts = ()
     premises: tuple[int, ...] = ()
+    granted: Facts = ()
 
 
-def follows(claim: Node, hypotheses: Facts, premises: Facts = (), presumed: Facts = ()) -> Inference:
+def follows(
+    claim: Node, hypotheses: Facts, premises: Facts = (), presumed: Facts = (), grants: Grants = lambda _: False
+) -> Inference:
     """Decide a claim, within the caller's limit on work. Raises InputError as `decide` does.
 
     `presumed` are hypotheses that the caller would rather do without: only those that the proof needs are returned.
 
     `premises` are earlier results, the likeliest first. Each is a relation, `implies(conditions, relation)` or
     `forall(relation, variables, conditions)`. One may be false, so they rewrite or bound a term, and never narrow the
-    values of the symbols. With premises, only a proof that uses one is looked for, and nothing is refuted.
+    values of the symbols. With premises, only the reasoning by steps is tried, and nothing is refuted. It may take
+    for granted those conditions of the claim's being defined that the caller `grants`.
     """
     if not premises:
-        return _decided(claim, hypotheses, presumed)
-    return _reasoned(claim, hypotheses, premises, presumed)
+        if all(map(is_plain, (claim, *hypotheses))):
+            return _decided(claim, hypotheses, presumed)
+        # The theories must not use up the work that the reasoning by steps needs.
+        seconds = min(remaining(), _AMPLE)
+        found = within(0.95 * remaining(), partial(_decided, claim, hypotheses, presumed))
+        if found is not None and (
+            found.verdict.decided or any(map(grants, conjuncts(found.verdict.undefined or TRUE)))
+        ):
+            return found
+        steps = partial(within, seconds * 2 / 3, partial(_reasoned, claim, hypotheses, (), presumed, grants))
+        other = with_allowance(seconds * 2 / 3, steps)
+        if other is not None and other.verdict.decided:
+            return other
+        return found or Inference(replace(undecided("no method was quick enough"), timed_out=True))
+    return _reasoned(claim, hypotheses, premises, presumed, grants)
 
 
-def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts) -> Inference:
+def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts, grants: Grants) -> Inference:
     facts, start = hypotheses + presumed, meter.spent
-    verdict, cited, positions = reasoned(claim, facts, premises, by_theory)
+    verdict, cited, positions, pending = reasoned(claim, facts, premises, by_theory)
+    granted = conjuncts(verdict.undefined) if pending is not None and verdict.undefined is not None else ()
+    if pending is not None and all(map(grants, granted)):
+        verdict, facts = proved(pending), facts + granted
     if verdict.status is not Status.PROVED:
         return Inference(verdict)
-    seconds = (meter.spent - start) / UNITS_PER_SECOND + _LEAST_SECONDS
+    seconds = min((meter.spent - start) / UNITS_PER_SECOND + _LEAST_SECONDS, _MOST_SECONDS)
     used = tuple(premises[i] for i in positions)
     facts = connected(free_in(*subterms(claim, *used)), facts)
-    if (verdict := vetted(verdict, claim, facts, used)).status is not Status.PROVED:
+    facts = tuple(fact for fact in facts if fact in cited or _may_be_used_unseen(fact))
+    # One law for all means is a special case, and in a finite model all means are finite.
+    tested = [
+        tuple(unsubscripted(x) for x in group if not (x in granted and x.ops & _CHANCE)) for group in (facts, used)
+    ]
+    verdict = with_allowance(_SECONDS_TO_VET, partial(vetted, verdict, unsubscripted(claim), *tested))
+    if verdict.status is not Status.PROVED:
         return Inference(verdict)
 
     def suffice(fewer: Facts) -> bool:
         found = share(1 / 2, lambda: within(seconds, lambda: reasoned(claim, fewer, used, by_theory)))
         return found is not None and found.verdict.status is Status.PROVED
 
-    return Inference(verdict, _needed(facts, [x for x in presumed if x not in cited], suffice), positions)
+    return Inference(verdict, _needed(facts, [x for x in presumed if x not in cited], suffice), positions, granted)
+
+
+def _may_be_used_unseen(fact: Node) -> bool:
+    """A property, being a minimizer, and the mean of an unknown function play a part only where they are cited."""
+    is_abstract = not fact.ops.isdisjoint(_CHANCE) and "call" in fact.ops
+    return fact.op == "define" or (fact.ops.isdisjoint(_CITED) and not is_abstract)
 
 
 def _needed(facts: Facts, optional: list[Node], suffice: Callable[[Facts], bool]) -> Facts:
@@ -74,11 +114,11 @@ def _needed(facts: Facts, optional: list[Node], suffice: Callable[[Facts], bool]
 def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
     facts, start = hypotheses + presumed, meter.spent
     folded = _folded(claim, facts)
-    verdict = share(1 / 2, lambda: decide(claim, folded)) if folded != facts else None
+    verdict = share(1 / 2, lambda: decide(claim, folded, lemmas=False)) if folded != facts else None
     if verdict is not None and verdict.status is Status.PROVED:
         facts = folded
     else:
-        shortcut, start, verdict = verdict, meter.spent, decide(claim, facts)
+        shortcut, start, verdict = verdict, meter.spent, decide(claim, facts, lemmas=False)
         if verdict.status is Status.UNDECIDED and shortcut is not None and shortcut.undefined is not None:
             verdict = shortcut
     if verdict.status is not Status.PROVED:
@@ -88,7 +128,7 @@ def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
 
     def suffice(fewer: Facts) -> bool:
         nonlocal verdict
-        other = within(seconds, lambda: decide(claim, fewer))
+        other = within(seconds, lambda: decide(claim, fewer, lemmas=False))
         verdict = other if other is not None and other.status is Status.PROVED else verdict
         return verdict is other
 

@@ -1,9 +1,11 @@
 """A claim, its hypotheses and earlier results as `symverify.reasoning` takes them: with the definitions put in."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.core.parts import INEQUALITIES, bundled, free_in, subterms
+from symverify.core.proof import Proof
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis
 from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import has_operator
@@ -16,11 +18,15 @@ _CHOICES = ("argmin", "argmax")
 
 
 class Reasoned(NamedTuple):
-    """A proof cites these `hypotheses`, and the premises at these positions."""
+    """A proof cites these `hypotheses`, and the premises at these positions.
+
+    If the verdict names what is `undefined`, `pending` is the proof that stands once that is granted.
+    """
 
     verdict: Verdict
     hypotheses: Facts = ()
     premises: tuple[int, ...] = ()
+    pending: Proof | None = None
 
 
 def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node, Facts], Verdict]) -> Reasoned:
@@ -44,12 +50,11 @@ def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node,
     claim, premises = expand(claim), tuple(map(expand, premises))
     stated = {fact: stated[fact] for fact in connected(free_in(*subterms(claim), *premises), tuple(stated))}
     verdict = prove(claim, tuple(stated), premises, decide)
-    if verdict.proof is None:
+    if (proof := verdict.proof) is None:
         return Reasoned(verdict)
     originals = list(stated.values())
-    return Reasoned(
-        verdict, tuple(originals[i] for i in cited(verdict.proof, Hypothesis)), cited(verdict.proof, EarlierResult)
-    )
+    found = Reasoned(verdict, tuple(originals[i] for i in cited(proof, Hypothesis)), cited(proof, EarlierResult))
+    return found if verdict.undefined is None else found._replace(verdict=replace(verdict, proof=None), pending=proof)
 
 
 def as_premise(formula: Node, own: Facts, facts: Facts) -> Node:

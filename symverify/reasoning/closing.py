@@ -32,7 +32,7 @@ _THEORIES = frozenset({"Cov", "word", "trace", "det", "inverse", "entry", "deriv
 _THEORIES |= {"sum_over", "product_over", "integral_over", "limit", "matrix"}
 _MOST_QUESTIONS, _ENGINE_SECONDS = 3, 0.15
 _SAMPLES = 24
-_SEARCH_SECONDS = 0.25
+_CLOSING_SECONDS, _SEARCH_SECONDS = 0.03, 0.25
 
 
 def at_sight(goal: Goal, _: Knowledge) -> Proof | None:
@@ -89,7 +89,7 @@ def _scalar(formula: Node, context: Context, facts: Facts = ()) -> Proof | None:
     region = context.region(formula, *facts)
     region = region.given(*map(context.abstract, facts)) if facts else region
     claim = context.abstract(formula)
-    found = evident(claim, region)
+    found = within(_CLOSING_SECONDS, partial(evident, claim, region))
     return found and found.map(context.concrete)
 
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from symverify.budget import share
+from symverify.budget import share, with_allowance
 from symverify.core import rules
 from symverify.core.logic import involves_infinity
 from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, bound_in, counting, in_range, made_weak, subterms
 from symverify.core.proof import Proof, by
-from symverify.core.reasoning_rules import EarlierResult, Hypothesis, Presumption
+from symverify.core.reasoning_rules import EarlierResult, Hypothesis, Lemma, Presumption
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.named_events import is_event
@@ -24,7 +24,7 @@ from symverify.reasoning import library
 from symverify.reasoning.clauses import Clause, clauses, is_arithmetic
 from symverify.reasoning.contexts import Context, is_range, is_scalar
 from symverify.reasoning.definedness import Need, needs
-from symverify.reasoning.goals import Knowledge, goal_of
+from symverify.reasoning.goals import Goal, Knowledge, goal_of
 from symverify.reasoning.monomials import UNCONDITIONAL, atoms, closed_parts
 from symverify.reasoning.proof_search import Search
 from symverify.reasoning.relevance import useful
@@ -33,6 +33,7 @@ from symverify.reasoning.written_form import with_letters, written
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make, substitute
 
 Decider = Callable[[Node, Facts], Verdict]
+_SECONDS_TO_FINISH = 0.06
 NO_PROOF = "it does not follow from the hypotheses, the earlier results and the lemmas by the methods known"
 
 
@@ -40,6 +41,7 @@ def prove(claim: Node, hypotheses: Facts, premises: Facts, decide: Decider) -> V
     """Proved or undecided. The definitions are already put in, and `decide` settles what one theory can.
 
     The proof cites each hypothesis and premise by its position. One that narrows a symbol may be used unseen.
+    A verdict that is undecided only for want of what is `undefined` has the proof that would then stand.
     """
     if any(fact.op == "eq" and involves_infinity(fact) for fact in hypotheses):
         return undecided("a term is said to be infinite")
@@ -49,12 +51,16 @@ def prove(claim: Node, hypotheses: Facts, premises: Facts, decide: Decider) -> V
         premise if position in kept or _is_tie(premise, claim) else TRUE for position, premise in enumerate(premises)
     )
     verdict = undecided("the shapes of its terms do not fit")
-    proofs = []
+    proofs, lacking = [], list[Node]()
     for sorts in readings_of(claim, hypotheses, tuple(premise for premise in premises if premise != TRUE)):
         verdict = _Step(claim, hypotheses, premises, sorts, decide).verdict()
         if verdict.proof is None:
             return verdict
         proofs.append(verdict.proof)
+        lacking += conjuncts(verdict.undefined or TRUE)
+    if lacking:
+        verdict = conditional("it holds provided that {}", all_of(dict.fromkeys(lacking)))
+        return replace(verdict, proof=proofs[0].provided(*proofs[1:]))
     return proved(proofs[0].provided(*proofs[1:])) if proofs else verdict
 
 
@@ -77,10 +83,15 @@ class _Step:
         if claim is None:
             return undecided("the shapes of its terms do not fit")
         knowledge = self._knowledge(claim)
-        search = Search(knowledge)
-        proof = search.prove(goal_of(claim, knowledge.root))
+        search, goal = Search(knowledge), goal_of(claim, knowledge.root)
+        proof = share(1 / 3, lambda: _from_the_text(goal, knowledge)) or search.prove(goal)
         if proof is None:
             return undecided(NO_PROOF)
+        return with_allowance(_SECONDS_TO_FINISH, lambda: self._finished(claim, proof, search))
+
+    def _finished(self, claim: Node, proof: Proof, search: Search) -> Verdict:
+        """A proof stands if the step has one meaning, what it cites can hold, and its terms are defined."""
+        knowledge = search.knowledge
         used = [self.premises[i] for i in cited(proof, EarlierResult)]
         ties = [fact for fact in self.premises if _is_tie(fact, self.claim)]
         if (
@@ -106,15 +117,14 @@ class _Step:
                 lacking.append(written(need.stated, self.sorts.marks))
         adapted = [make("property", *pair, name="adapted") for pair in self.sorts.adapted]
         lacking += [fact for fact in adapted if fact not in self.hypotheses]
-        if lacking:
-            return conditional("it holds provided that {}", all_of(dict.fromkeys(lacking)))
-        return proved(by(rules.Rearrangement(), self.claim, self._readable(proof.provided(*conditions))))
+        verdict = proved(by(rules.Rearrangement(), self.claim, self._readable(proof.provided(*conditions))))
+        return replace(verdict, undefined=all_of(lacking) if lacking else None)
 
     def _stated(self) -> Iterator[Clause]:
         origins = {part: i for i, fact in enumerate(self.hypotheses) for part in (*one_by_one(fact), fact)}
         for fact in quantified(self.claim, self.hypotheses, strict=False):
             position = origins[fact] if fact in origins else origins[fact.args[0]]
-            typed = self.sorts.typed(fact if fact in origins else self._over_its_list(fact))
+            typed = self.sorts.typed(self.sorts.at_its_laws(fact if fact in origins else self._over_its_list(fact)))
             if typed is not None:
                 yield from clauses(typed, self.sorts, (Hypothesis(position),), self.sorts.random_variables(fact))
 
@@ -160,7 +170,7 @@ class _Step:
         facts = [c for c in stated if c.conditions or not is_range(c.formula, self.sorts)]
         earlier: list[Clause] = []
         for position, premise in enumerate(self.premises):
-            typed = self.sorts.typed(premise)
+            typed = self.sorts.typed(premise := self.sorts.at_its_laws(premise))
             earlier += (
                 []
                 if typed is None
@@ -209,6 +219,14 @@ class _Step:
     def _readable(self, proof: Proof) -> Proof:
         letters = with_letters(*(x for step in proof.walk() for x in (step.statement, *step.given)))
         return proof.map(lambda node: written(substitute(node, letters), self.sorts.marks))
+
+
+def _from_the_text(goal: Goal, knowledge: Knowledge) -> Proof | None:
+    """Most steps follow from the lines above in a move or two, and the library only multiplies the choices."""
+    stated = [c for c in knowledge.clauses if not any(isinstance(source, Lemma) for source in c.sources)]
+    if not any(isinstance(source, EarlierResult) for clause in stated for source in clause.sources):
+        return None
+    return Search(replace(knowledge, clauses=stated, lemmas=[]), is_thorough=False).prove(goal, 2)
 
 
 def _can_hold(proof: Proof, root: Context, count: int) -> bool:

@@ -85,6 +85,7 @@ def primitive(node: Node) -> tuple[Node, Node]:
     return mul(num(lead), *shared), scale(1 / lead, node)
 
 
+@memo
 def collected(node: Node, factor: Node) -> tuple[Node, Node]:
     """(a, b), where the polynomial is a * factor + b."""
     having = [term for term in terms(node) if factor in factors(term)]

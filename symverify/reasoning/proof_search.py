@@ -45,8 +45,11 @@ def _priced(option: Option) -> Option:
 
 
 class Search:
-    def __init__(self, knowledge: Knowledge) -> None:
+    """Unless it `is_thorough`, it leaves out the costly methods."""
+
+    def __init__(self, knowledge: Knowledge, *, is_thorough: bool = True) -> None:
         self.knowledge = knowledge
+        self._methods = [pair for pair in sorted(METHODS, key=lambda x: x[0]) if is_thorough or pair[0] <= EASY]
         self._proofs: dict[Goal, Proof] = {}
         self._tried: dict[Goal, float] = {}
         self._options: dict[Goal, list[Option]] = {}
@@ -76,8 +79,7 @@ class Search:
 
     def _by_moves(self, goal: Goal, allowance: float) -> Proof | None:
         if goal not in self._options:
-            methods = sorted(METHODS, key=lambda pair: pair[0])
-            self._options[goal] = [Later(cost, partial(method, goal, self.knowledge)) for cost, method in methods]
+            self._options[goal] = [Later(cost, partial(method, goal, self.knowledge)) for cost, method in self._methods]
         options, place = self._options[goal], 0
         while place < len(options) and (option := options[place]).cost <= allowance:
             if isinstance(option, Later):

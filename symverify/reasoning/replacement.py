@@ -32,7 +32,7 @@ from symverify.reasoning.ranges import bounds
 from symverify.syntax.tree import FALSE, MINUS_ONE, ONE, TRUE, ZERO, Node, make
 
 _MOST_INSTANCES = 6
-_LIBRARY = 0.4
+_LIBRARY, _COVERED = 0.4, 0.25
 
 
 class _Use(NamedTuple):
@@ -47,6 +47,7 @@ def by_clauses(goal: Goal, knowledge: Knowledge) -> Iterator[Option]:
         found = _Replacements(goal, knowledge)
         yield from found.options(is_library=False)
         yield Later(_LIBRARY, partial(found.options, is_library=True))
+        yield from [Attempt(_COVERED, found.combined)] * found.is_covered()
         yield Attempt(_LIBRARY + 0.15, found.combined)
 
 
@@ -57,6 +58,7 @@ class _Replacements:
         self.atoms = {x for place in self.places for x in atoms(place.value)}
         self.pattern_form = knowledge.root.form(goal.expands)
         self.cited: dict[Node, Citing] = {}
+        self.tried: list[Citing] = []
 
     def options(self, *, is_library: bool) -> Iterator[Option]:
         """Each factor that can spoil the goal has to go. So the one with the fewest ways of going is tried first."""
@@ -232,16 +234,25 @@ class _Replacements:
             cost += 0.1 * (weight(left.value) >= weight(self.goal.value)) + weight(left.value) / 10_000
             yield Move(cost, Replacement(factor, citing.statement.op == "eq"), (left,), (citing,), needed)
 
+    def is_covered(self) -> bool:
+        """Whether the instances so far speak of every atom of the goal."""
+        told = {x for citing in self._fitting() for x in atoms(citing.statement)}
+        return len(told) > 1 and told.issuperset(atoms(self.goal.value))
+
     def combined(self, solve: Solver) -> Proof | None:
         """The instances that bring no new atom may give the goal together, in a way that is not linear."""
+        fitting = self._fitting()
+        is_new, self.tried = fitting != self.tried, fitting
+        return together(self.goal, fitting, solve) if is_new and not kind(self.goal.value) else None
+
+    def _fitting(self) -> list[Citing]:
         goal, own = self.goal, set(atoms(self.goal.value))
-        fitting = [
+        return [
             citing
             for citing in self.cited.values()
             if own.issuperset(atoms(citing.statement)) and citing.statement not in goal.context.assumed
             if not _is_identity(citing.clause.formula) and citing.statement.args[0] != goal.value
         ]
-        return together(goal, fitting, solve) if fitting and not kind(goal.value) else None
 
 
 def _is_unfolding(place: Place, factor: Node, citing: Citing) -> bool:

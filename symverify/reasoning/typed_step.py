@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from symverify.budget import UNITS_PER_SECOND, within
 from symverify.core.algebra import canonical
-from symverify.core.parts import NAMES, bound_in, free_in, in_range, subterms
+from symverify.core.parts import NAMES, bundled, free_in, in_range, subterms
 from symverify.elaboration.array_readings import Reading, has_arrays
 from symverify.elaboration.array_terms import EITHER, SCALAR, shape
 from symverify.elaboration.named_events import formula_of, is_event, named_events, names_in
@@ -93,6 +93,17 @@ class Sorts:
             return None
         is_general = is_fact and found.op == "forall"
         return with_scopes(found.map(self._guarded) if is_general else self._guarded(found))
+
+    def at_its_laws(self, fact: Node) -> Node:
+        """A result for all values of a parameter of the law, at the one value that the means of the step have."""
+        if fact.op != "forall" or "opaque" not in fact.ops:
+            return fact
+        body, _, condition = fact.args
+        others = [x for x in fact.bound if x not in free_in(*(mean.args[0] for mean in subscripted(fact)))]
+        body = self.at_its_laws(body)
+        if others:
+            return make("forall", body, bundled(others), condition)
+        return body if condition == TRUE else make("implies", condition, body)
 
     def random_variables(self, fact: Node) -> frozenset[Node]:
         """Those of its variables that stand for random variables: capitals and estimates, or any so declared."""
@@ -192,7 +203,7 @@ def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     marks = _marks((claim, *hypotheses, *premises))
     claim, facts = spelt_out(claim, marks), [_as_declaration(spelt_out(x, marks)) for x in (*hypotheses, *premises)]
     stated = tuple(facts[: len(hypotheses)])
-    declared = tuple(fact for fact in stated if fact.op in ("in", "maps") and fact.args[0].op in NAMES)
+    declared = tuple(fact for fact in stated if fact.op in ("in", "maps", "subset") and fact.args[0].op in NAMES)
     tiers = (facts, declared, tuple(map(_without_sizes, declared)))
     choices = dict.fromkeys((*own, *hints) for own in tiers for hints in (_points((claim, *own)), ()))
     chosen = next((own for own in choices if _is_typed(claim, own)), tiers[-1])
@@ -223,20 +234,13 @@ def _awaited(given: Node) -> Iterator[tuple[Node, Node]]:
 
 
 def _points(formulas: Facts) -> Facts:
-    """That the arguments of a function with a gradient are vectors, as are the members of a set of vectors."""
+    """That the arguments of a function with a gradient are vectors."""
     heads = {letter(x.args[0]) for x in subterms(*formulas) if x.op == "gradient" and x.args[0].op == "call"}
     calls = (
         [x for x in subterms(*formulas) if x.op == "call" and len(x.args) == 2 and letter(x) in heads] if heads else []
     )
     names = [y for x in calls for y in (x.args[1].args if x.args[1].op == "add" else x.args[1:]) if y.op in NAMES]
-    spaces = {x.args[0]: x.args[1] for x in formulas if x.op == "subset" and sizes(x.args[1])}
-    members = (
-        [x for x in subterms(*formulas) if x.op == "in" and x.args[1] in spaces and x.args[0].op in NAMES]
-        if spaces
-        else []
-    )
-    found = [make("in", x, Node("text", name="vector")) for x in names]
-    return tuple(dict.fromkeys((*found, *(make("in", x.args[0], spaces[x.args[1]]) for x in members))))
+    return tuple(make("in", x, Node("text", name="vector")) for x in dict.fromkeys(names))
 
 
 def _roles(
@@ -357,16 +361,19 @@ def _averaged(marks: Iterable[Node], claim: Node) -> frozenset[Node]:
 
 
 def _marks(formulas: Facts) -> dict[str, Node]:
-    """A mean whose subscript holds a bound variable stays opaque."""
     found = [mean.args[0] for formula in formulas for mean in subscripted(formula)]
-    bound = bound_in(*formulas) if found else frozenset()
-    return {plain(mark): mark for mark in found if bound.isdisjoint(mark.free)}
+    return {plain(mark): mark for mark in found}
 
 
 def spelt_out(node: Node, marks: dict[str, Node]) -> Node:
-    """With the subscript of a mean as one of its conditions, and a union of many events as a quantifier."""
+    """With the subscript of a mean as one of its conditions, and a union of many events as a quantifier.
+
+    A mean whose subscript holds a bound variable stays opaque.
+    """
     if "opaque" not in node.ops:
         return node
+    if moving := free_in(*(node.args[1:] if node.op in ("derivative", "gradient") else node.bound)):
+        marks = {label: mark for label, mark in marks.items() if moving.isdisjoint(mark.free)}
     is_mean = node.op == "opaque" and node in subscripted(node)[:1] and plain(node.args[0]) in marks
     label = Node("text", name=plain(node.args[0]), style="mark") if is_mean else ZERO
     node = node.map(lambda arg: spelt_out(arg, marks))

@@ -21,7 +21,6 @@ NO_CLAIMS = [
     r"Modulo two, $1 + 1 = 0$.",
     r"The weights add up to one, so $\sum_{j=1}^k w_j (x_j + c) = \sum_{j=1}^k w_j x_j + c$.",
     r"The runs are separate, so $\mathrm{Var}(U + V) = \mathrm{Var}(U) + \mathrm{Var}(V)$.",
-    r"By Bayes' rule, $p(x, y) = p(y \mid x) p(x)$.",
     r"The constraint is $\sum_{i=1}^n \alpha_i y_i = 0$.",
     r"Take $d = 10$; for twenty features, $2^d = 1048576$.",
     r"We observe $Z = 1.2$, so $P(Z > 1.2) = 0.1151$.",

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from symverify.core.parts import INEQUALITIES, coordinates
+from symverify.core.parts import INEQUALITIES
 from symverify.core.status import Status
 from symverify.engine.step import Notice
 from symverify.notes.context.claims import Claims, Draft
@@ -22,6 +22,7 @@ from symverify.notes.context.scopes import Life
 from symverify.notes.context.signs import Signs
 from symverify.notes.context.store import Context, Record
 from symverify.notes.context.theorems import Theorems
+from symverify.notes.densities.density_notation import density_of
 from symverify.notes.judge.rounding import got_by_rounding
 from symverify.notes.model import Entry, Kind, Stance, Task, Wording
 from symverify.notes.names import bounded, head, is_closed, is_initial, is_plain, is_quantity, is_signature, name_of
@@ -218,7 +219,8 @@ class Chains:
     def _may_follow(self, equation: Node) -> bool:
         """Whether an equation that could be a definition has anything to be proved from."""
         left, right = equation.args
-        return self.lines.mentions(left) or (not is_quantity(left) and head(left).free <= right.free)
+        is_name = is_quantity(left) or is_signature(left)
+        return not is_name or self.lines.mentions(left) or (not is_quantity(left) and head(left).free <= right.free)
 
     def _wording(self, link: Link, claim: Node, setting: Setting, *, is_last: bool) -> Wording:
         notation, names = (
@@ -259,8 +261,12 @@ class Chains:
             variables |= node.free & usage.over
         elif found.keep is Keep.DEFINITION:
             records = [record for record in records if record.name != name_of(node.args[0])]
+            # "Take x = x_k" speaks of one k.
+            variables &= node.args[0].free
         if found.keep is Keep.HYPOTHESIS:
             life = Recorder(context, usage).life
+            # "If f(x) > 0" speaks of one x.
+            variables = frozenset() if usage.mood is Mood.LOCAL and not context.scopes.in_theorem else variables
             variables |= node.free & usage.over if usage.universal else frozenset()
             records = [record for x in ordered(variables) for record in self._ranges(x)]
         return [Line(node, origin, [] if is_posed else records, life, context.clock, variables, posed=is_posed)]
@@ -352,9 +358,9 @@ def _variables_of(start: Node | None) -> tuple[Node, ...]:
     """The t of l(t), p(t | y) and log p(t | y)."""
     while start is not None and start.op in ("log", "neg"):
         start = start.args[0]
-    arguments = start.args[1:] if start is not None and start.op == "call" and start.args[0].op != "prime" else ()
-    firsts = (argument.args[0] if argument.op == "given" else argument for argument in arguments)
-    return tuple(x for first in firsts for x in coordinates(first) if x.op == "sym")
+    density = density_of(start) if start is not None else None
+    values = (slot.args[-1] for slot in density.subjects if slot.args and slot.key[0] != "(") if density else ()
+    return tuple(x for x in values if x.op == "sym")
 
 
 def _equal_sides(chain: list[Link]) -> tuple[Node, ...]:

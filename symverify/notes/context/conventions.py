@@ -1,5 +1,6 @@
 """What a proof may take for granted from the letters alone, at the price of being called conditional."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, free_in
@@ -14,21 +15,25 @@ from symverify.notes.names import (
     members,
     variables,
 )
-from symverify.syntax.tree import EXTREMA, INTEGERS, NATURALS, ONE, TRUE, Facts, Node, make, substitute, sym
+from symverify.syntax.tree import EXTREMA, INTEGERS, NATURALS, ONE, TRUE, Facts, Node, make, ordered, substitute, sym
 
+_STARRED = re.compile(r"(?:theta|beta|w|x|mu)[_^](?:\*|\\star)")
+_COUNTS = frozenset(map(sym, "mkT"))
 _UNRANGED = {"sum_over": "sum", "product_over": "product"}
 _RATES = frozenset({"eta", "gamma", "lambda", "epsilon", "varepsilon", "delta", "tau", "kappa", "L", "T"})
 
 
-def conventions(claim: Node, facts: Facts) -> Facts:
-    whole = make("tuple", claim, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
+def conventions(claim: Node, facts: Facts, premises: Facts = ()) -> Facts:
+    whole = make("tuple", claim, *premises, *(fact for fact in facts if fact.op in ("sim", "iid", "indep", "in")))
     random = {head(x) for fact in facts if fact.op == "sim" for x in members(fact.args[0]) or fact.args[:1]}
     listed = {head(fact.args[0]) for fact in facts if fact.op == "in" and fact.args[1].op == "set"}
     found = [
         *_counts(whole, arrays(claim, facts), random),
         *_parameters(whole, random, listed),
         *_steps(claim, facts),
-        *_means(claim, facts),
+        *_means(make("tuple", claim, *premises), facts),
+        *_weights(claim),
+        *_targets(claim, facts),
         *_members(claim, facts),
         *_typical(claim, facts),
     ]
@@ -77,6 +82,8 @@ def _steps(claim: Node, facts: Facts) -> Iterator[Node]:
     for x in variables(claim):
         if x in subscripts & INDEX_LETTERS - described:
             yield make("in", x, NATURALS)
+    exponents = {part.args[1] for part in claim.walk() if part.op == "pow" and claim.op in INEQUALITIES}
+    yield from (make("in", m, NATURALS) for m in ordered(exponents & _COUNTS & claim.free - described))
     divisors = (part.args[1] for part in claim.walk() if part.op == "div" and claim.op in INEQUALITIES)
     for x in (x for divisor in divisors for x in (divisor.args if divisor.op == "mul" else (divisor,))):
         if is_variable(x) and head(x).name in _RATES and x.free <= claim.free and head(x) not in described:
@@ -131,6 +138,25 @@ def _means(claim: Node, facts: Facts) -> Iterator[Node]:
                 yield make("define", mean, make("sum", make("index", x, i), i, 1, n) / n)
 
 
+def _weights(claim: Node) -> Iterator[Node]:
+    """In a bound, weights are positive: numbers that are divided by their sum, or whose sum has its log taken."""
+    for part in claim.walk() if claim.op in INEQUALITIES else ():
+        total = part.args[1] if part.op == "div" else part.args[0] if part.op == "log" else part
+        entry = total.args[0] if total is not part and total.op in ("sum", "sum_over") else TRUE
+        if entry.op == "index" and entry.args[0] in part.args[0].free and not is_capital(entry):
+            places = [i if i in INDEX_LETTERS else sym("tkl"[n]) for n, i in enumerate(entry.args[1:4])]
+            yield make("gt", entry.with_args([entry.args[0], *places]), 0)
+
+
+def _targets(claim: Node, facts: Facts) -> Iterator[Node]:
+    """A small letter with a star is the true or the best value, and so is not random."""
+    drawn = free_in(*(fact.args[0] for fact in facts if fact.op in ("sim", "random", "iid", "eq")))
+    drawn |= free_in(*(fact.args[0] for fact in facts if fact.op == "in" and "index" in fact.ops))
+    for x in variables(claim) if not claim.ops.isdisjoint(MOMENTS) else ():
+        if _STARRED.fullmatch(x.name) and x not in drawn:
+            yield make("constant", x)
+
+
 def _typical(claim: Node, facts: Facts) -> Iterator[Node]:
     """Where X_1, ..., X_n have one law, a bare X has it too."""
     bare = set(variables(claim)) - {x for fact in facts if fact.op != "define" for x in variables(fact)}
@@ -148,6 +174,11 @@ def _members(claim: Node, facts: Facts) -> Iterator[Node]:
     classes = {part.args[2].args[1] for part in extrema}
     if len(classes) != 1 or not is_variable(domain := classes.pop()):
         return
+    # So are the points whose distance is taken, if the class has a diameter.
+    if any(fact.op == "forall" and "norm" in fact.ops and domain in fact.free for fact in facts):
+        gaps = [part.args[0] for part in claim.walk() if part.op == "norm" and part.args[0].op == "add"]
+        ends = [x.args[0] if x.op == "neg" else x for gap in gaps if len(gap.args) == 2 for x in gap.args]
+        yield from (make("in", x, domain) for x in ends if x.op == "index" and x.free <= claim.free)
     functions = {p.args[0] for e in extrema for p in e.args[0].walk() if p.op == "call" and p.args[1:] == (e.args[1],)}
     for part in claim.walk():
         x = part.args[-1] if part.op == "call" and part.args[0] in functions and len(part.args) == 2 else None

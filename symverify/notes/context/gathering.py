@@ -131,6 +131,9 @@ def _uses(node: Node, arity: int | None = None) -> Iterator[tuple[Node, int | No
     elif node.op in ("prime", "gradient", "derivative") and is_variable(node.args[0]):
         yield from _uses(node.args[0], arity)
         yield from _uses(node.args[0], -1)
+    if node.op == "opaque" or (node.op == "call" and node.args[0].name == "KL"):
+        # The subscript of a mean, and the argument of a divergence, may name a density.
+        yield from ((arg, -1) for arg in node.args[node.op == "call" : 1 + 2 * (node.op == "call")] if arg.op == "sym")
     if node.op != "index":
         for arg in node.args[node.op == "call" :]:
             yield from _uses(arg)

@@ -7,19 +7,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, bundled, free_in
+from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, bound_in, bundled, free_in
 from symverify.engine.prepare import expand
 from symverify.notes.context.scopes import Life
 from symverify.notes.context.store import Context, Record
 from symverify.notes.model import Kind, Source
 from symverify.notes.names import family, head, is_initial, name_of
+from symverify.notes.overlap import changed_terms, likeness, terms_of
 from symverify.notes.support import Origin
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import TRUE, Node, all_of, make, ordered
+from symverify.syntax.tree import TRUE, Node, all_of, make, ordered, sym
 
+_SIZE = sym("n")
 MOST_PREMISES = 8
-_RECENT_STATEMENTS = 2
-_KEPT_FOR_A_TERM = 3
+_RECENT_STATEMENTS, _LATEST = 2, 3
+_KEPT_FOR_A_TERM, _KEPT_FOR_A_PASSAGE = 3, 40
 
 
 @dataclass(eq=False)
@@ -46,11 +48,16 @@ class Line:
         entries = [part for part in self.formula.walk() if part.op == "index"]
         return self.formula.free.union(entries, map(family, entries))
 
+    @cached_property
+    def terms(self) -> frozenset[Node]:
+        return terms_of(self.formula)
+
 
 class Lines:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._recent: deque[tuple[Life, list[Line]]] = deque(maxlen=MOST_PREMISES)
+        self._passage: deque[Line] = deque(maxlen=_KEPT_FOR_A_PASSAGE)
         self._first: dict[Node, tuple[Line]] = {}
         self._labelled: dict[str, list[Line]] = {}
         self._by_term: dict[Node, deque[Line]] = defaultdict(partial(deque, maxlen=_KEPT_FOR_A_TERM))
@@ -59,9 +66,10 @@ class Lines:
         """The lines of one chain, with the whole chain first."""
         if statement:
             self._recent.append((self.context.scopes.sentence, statement))
+            self._passage.extend(reversed(statement))
         for line in reversed(statement):
-            if line.formula.op == "eq" and is_initial(line.formula.args[0]):
-                self._first[_outline(line.formula.args[0])] = (line,)
+            if line.formula.op == "eq" and is_initial(_entry(line.formula.args[0])):
+                self._first[_outline(_entry(line.formula.args[0]))] = (line,)
             for side in line.formula.args:
                 if side.free:
                     self._by_term[_outline(side) if line.variables or line.lemma else side].append(line)
@@ -91,10 +99,11 @@ class Lines:
         found = (line for key in dict.fromkeys(map(_outline, entries)) for line in self._first.get(key, ()))
         return [line for line in found if not line.life.over]
 
-    def earlier(self) -> list[Line]:
-        """What each of the last statements of this theorem or example says as a whole, the latest first."""
-        passage = self.context.scopes.passage
-        return [] if passage.section else [lines[0] for _, lines in reversed(self._recent) if lines[0].life is passage]
+    def earlier(self, claim: Node) -> list[Line]:
+        """The lines of this theorem or example that have a term which the claim changes."""
+        changed, passage = changed_terms(claim), self.context.scopes.passage
+        lines = (line for line in reversed(self._passage) if line.life is passage and not passage.section)
+        return [line for line in lines if not changed.isdisjoint(line.terms)]
 
     def about(self, claim: Node, meanings: Iterable[Node]) -> list[Line]:
         """Those that have as a side some term which only one side of the claim has, the largest terms first.
@@ -128,30 +137,36 @@ class Lines:
         A record that `is_given` need not be made a condition.
         """
         found: dict[Node, Origin] = {}
+
+        def is_held(record: Record) -> bool:
+            return is_given(record) or (record.kind is Kind.HYPOTHESIS and record.formula in known)
+
         others = [line for line in near if not line.formula.free.isdisjoint(claim.free)] + self.about(
             claim, (fact.args[1] for fact in known if fact.op == "define")
         )
-        others += [line for line in self.earlier() if len(line.formula.free & claim.free) > 1]
+        others += self.earlier(claim)
         # A link says little beside its whole chain, unless the claim shares a side with it.
         spanned = {row for line in (*cited, *others) if len(line.origin.rows) > 1 for row in line.origin.rows}
         sides = set(claim.walk())
+        others = [line for line in dict.fromkeys(others) if not self._is_definition(line)]
+        changed = changed_terms(claim)
+        others[_LATEST:] = sorted(others[_LATEST:], key=lambda line: -likeness(changed, line.terms))
         others.sort(
             key=lambda line: (
                 len(line.origin.rows) == 1 and line.origin.rows[0] in spanned and sides.isdisjoint(line.formula.args)
             )
         )
-        others = [line for line in dict.fromkeys(others) if not self._is_definition(line)]
         for line in dict.fromkeys((*cited, *others[:3], *self._starts((*cited, *others[:3])), *others)):
             is_known = (line.formula in known and not line.variables) or make("define", *line.formula.args) in known
             if len(found) == MOST_PREMISES or is_known:
                 continue
-            if (formula := self._premise(line, line in cited, is_given)) is not None:
+            if (formula := self._premise(line, line in cited, is_held, _arbitrary(line, claim))) is not None:
                 # A hypothesis of a theorem may have gone unread, unless the author says that it applies.
                 is_guarded = line.lemma and line not in cited
                 found.setdefault(formula, line.origin._replace(standing="guarded") if is_guarded else line.origin)
         return found
 
-    def _premise(self, line: Line, is_cited: bool, is_given: Callable[[Record], bool]) -> Node | None:
+    def _premise(self, line: Line, is_cited: bool, is_given: Callable[[Record], bool], free: set[Node]) -> Node | None:
         """The line as it holds now: under the hypotheses that have ended since, for all that they spoke of."""
         bound_at = self.context.bound_at
         renewed = {head(x) for x in line.names if bound_at.get(x, 0) > line.clock}
@@ -159,10 +174,25 @@ class Lines:
             return None
         if renewed - line.variables and not (is_cited or line.lemma):
             return None
+        renewed |= free
         lost = tuple(record for record in line.records if _is_supposed(record) and not is_given(record))
         if (key := (lost, frozenset(renewed))) not in line.forms:
             line.forms[key] = _generalized(line, lost, renewed)
         return line.forms[key]
+
+
+def _arbitrary(line: Line, claim: Node) -> set[Node]:
+    """The parameters of a bound that its proof only gave a range, as in "fix s > 0", and that the claim lacks.
+
+    So too a variable that the claim binds, and that had a range only in the sentence of the line.
+    """
+    if line.lemma or line.origin.standing != "claimed":
+        return set()
+    is_bound, bound = not line.life.section and line.formula.op in INEQUALITIES, bound_in(claim)
+    ranges = [r for r in line.records if is_bound and r.life is line.life and r.is_arbitrary]
+    ranges += [r for r in line.records if r.name in bound and r.kind is Kind.HYPOTHESIS and r.life is r.sentence]
+    tied = free_in(claim, *(record.formula for record in line.records if record not in ranges and _is_supposed(record)))
+    return {record.name for record in ranges} & line.formula.free - tied
 
 
 def _generalized(line: Line, lost: Sequence[Record], renewed: set[Node]) -> Node | None:
@@ -199,6 +229,11 @@ def _as_condition(record: Record) -> Node:
     return make("eq", *record.formula.args) if record.kind is Kind.TERM else record.formula
 
 
+def _entry(term: Node) -> Node:
+    """The D_1 of D_1(i)."""
+    return term.args[0] if term.op == "call" else term
+
+
 def _outline(term: Node) -> Node:
     """What a term has in common with its instances: its operator, and the name of its function or sequence."""
     return Node(term.op, term.args[:1] if term.op in ("call", "index") else (), term.name) if term.args else term
@@ -208,11 +243,18 @@ def implicit_variables(formula: Node, records: Sequence[Record]) -> frozenset[No
     """The running subscripts, and the arguments of a function on the left, unless the text has fixed them."""
     left = formula.args[0]
     subscripts = free_in(*(i for part in formula.walk() if part.op == "index" for i in part.args[1:])) & INDEX_LETTERS
+    subscripts |= {_SIZE} if _is_stepped(formula) else frozenset()
     arguments = (
         {x for x in left.args[1:] if x.op == "sym" and x in formula.args[-1].free} if left.op == "call" else set()
     )
     fixed = {r.name for r in records if r.kind in (Kind.DEFINITION, Kind.VALUE) or r.slot in ("law", "best")}
     return frozenset((subscripts | arguments) & formula.free) - fixed
+
+
+def _is_stepped(formula: Node) -> bool:
+    """Whether it speaks of an entry at n and of the next or the last."""
+    places = {i for part in formula.walk() if part.op == "index" for i in part.args[1:]}
+    return _SIZE in places and not places.isdisjoint((_SIZE + 1, _SIZE - 1))
 
 
 def joined(links: Sequence[Node]) -> Iterator[Node]:

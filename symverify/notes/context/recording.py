@@ -93,7 +93,7 @@ class Recorder:
             formula, kind, name, life, source=self.source, slot=slot, origin=self.origin, limit=limit
         )
 
-    def custom(self, formula: Node, name: Node, slot: str = "custom") -> None:
+    def custom(self, formula: Node, name: Node, slot: object = "custom") -> None:
         replace(self, source=Source.CONVENTION, usage=self.usage._replace(qualified=False), origin=Origin())._add(
             formula, Kind.HYPOTHESIS, name, slot
         )
@@ -110,9 +110,9 @@ class Recorder:
             if description.role:
                 self._add(has(subject, description.role), Kind.NATURE, name, "role", context.scopes.chapter)
             for fact in (fact for fact in description.customs if contains(fact, subject)):
-                self.custom(fact, name)
+                self.custom(fact, name, "custom" if is_quantity(subject) else fact)
         for nature in description.natures:
-            subject, quality = nature.args[0], nature.args[1].name
+            subject, quality = nature.args[0], nature.args[1].name if nature.op == "in" else ""
             if quality in ("function", "its own"):
                 context.name_as(subject, function=quality == "function" or subject.op == "sym")
             elif quality not in ("a label", "a matrix"):
@@ -175,7 +175,7 @@ class Recorder:
         limit = context.end(name, self.life, lambda old: _is_superseded(old, bound)) or limit
         for other in filter(is_variable, bound.args[1:]):
             context.end(other, self.life, lambda old: old.inherited and old.formula.args == bound.args[::-1])
-        self._add(bound, Kind.HYPOTHESIS, name, slot, limit)
+        self._add(bound, Kind.HYPOTHESIS, name, slot, limit).is_arbitrary = self.usage.arbitrary
         context.name_as(name, function=False)
         # After 0 < a < b, b is positive in steps that do not mention a.
         if bound.op in ("lt", "le") and all(map(is_variable, bound.args)):
@@ -192,6 +192,8 @@ class Recorder:
                 self.context.end(x, self.life, lambda old: old.slot in (*RANGES, "custom", "array"))
             self._add(formula, Kind.HYPOTHESIS, _running(x), ("sort", quality), limit)
             self.context.name_as(x, function=formula.op == "maps" or (formula.op == "property" and not is_capital(x)))
+        for size in filter(is_variable, formula.args[1:] if formula.op == "property" else ()):
+            self.custom(make("gt", size, 0), size)
         for n in ordered(formula.args[1].free) if formula.op == "in" else []:
             self.custom(make("in", n, NATURALS), n)
 

@@ -27,6 +27,7 @@ class Record:
     """A fact about `name`. Of those with one name and `slot`, the latest counts.
 
     It is inherited once its `life` is over, and gone once its `limit` is. While `hidden` lasts, it is replaced.
+    A range `is_arbitrary` if the text picks any value in it.
     """
 
     formula: Node
@@ -42,6 +43,7 @@ class Record:
     domain: Node | None = None
     hidden: Life | None = None
     lapsed: bool = False
+    is_arbitrary: bool = False
 
     @property
     def visible(self) -> bool:

@@ -23,17 +23,26 @@ _ADDITIVE = frozenset({"sum", "product", "integral", "sum_over", "product_over",
 _ABSORBING = EVALUATED | BINDERS | {"order", "piecewise", "rank"}
 
 
+def alone(task: Task, claim: Node, facts: Facts, sieve: Sieve) -> float:
+    """A displayed line of a proof is meant to follow, and gets a fair try unless it seems to fail."""
+    is_meant = task.argued and task.wording.display and task.stance.is_firm and task.claim.op != "approx"
+    is_hopeful = is_meant and not sieve.fails and not strays(claim, facts)
+    return max(worth(task.claim, claim, facts, sieve), 2 * LOOK * is_hopeful)
+
+
 def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
     """`claim` is the step with its definitions put in."""
-    if claim.op != "eq" and any(fact.op in ("property", "forall") or "argmin" in fact.ops for fact in facts):
+    if claim.op == "eq" and "law" in claim.ops:
         return 2 * LOOK
+    if claim.op != "eq" and any(fact.op in ("property", "forall") or "argmin" in fact.ops for fact in facts):
+        return LOOK
     if sieve.verdict is False:
         return 0
     is_explicit = claim.ops.isdisjoint(_UNKNOWN)
     if sieve.verdict:
         is_short = is_explicit and written.size <= _SHORT and claim.size <= _LONG
         is_small = is_short and len(symbols(claim)) <= _FEW
-        return (2 * LOOK if claim.op == "eq" else STUDY) if is_small else LOOK if is_short else 2 * GLANCE
+        return (2 * LOOK if claim.op == "eq" else STUDY) if is_small else LOOK
     if claim.ops & EXTREMA and claim.ops.isdisjoint(FOREIGN | CHANCE | {"sum"}):
         return STUDY if is_explicit else STUDY / 2 if claim.op != "eq" else GLANCE
     if claim.op != "eq" and "call" in claim.ops and any(fact.ops & EXTREMA for fact in facts):
@@ -51,6 +60,8 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
 
 def with_premises(task: Task, *, promising: bool) -> float:
     """A step is `promising` if it holds in a model once some of its lines are put in. Few of the others follow."""
+    if task.argued and task.wording.display and task.stance.is_firm and task.claim.op != "approx":
+        return 4 * LOOK if task.claim.op != "eq" or promising else LOOK
     if task.claim.op in INEQUALITIES:
         return 2 * LOOK if task.argued else LOOK if promising else 2 * GLANCE
     heads = {part.args[0] for part in task.claim.walk() if part.op in ("index", "call")}
@@ -59,6 +70,11 @@ def with_premises(task: Task, *, promising: bool) -> float:
     )
     has_instance = any(side.op in ("index", "call") and side.args[0] in heads for side in sides)
     return LOOK if promising else GLANCE * ((task.argued or has_instance) and task.claim.op != "approx")
+
+
+def with_few(task: Task) -> float:
+    """For the lines that speak of all that the step changes."""
+    return 2 * LOOK if task.argued and task.wording.display else LOOK if task.wording.display else 2 * GLANCE
 
 
 def strays(claim: Node, facts: Facts = ()) -> list[Node]:

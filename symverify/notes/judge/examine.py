@@ -6,25 +6,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symverify.budget import within
-from symverify.core.algebra import canonical
 from symverify.core.status import Status
-from symverify.core.verdict import undecided
 from symverify.notes.judge import effort
 from symverify.notes.judge.demands import demanded
 from symverify.notes.judge.failure import Failure
 from symverify.notes.judge.findings import Finding, listed, unproved
 from symverify.notes.judge.natures import obstacle
-from symverify.notes.judge.readings import rivals
-from symverify.notes.judge.rewritings import relation_of
+from symverify.notes.judge.recast_attempts import GENERAL, Recasts, in_each_reading, is_consistent, restated
 from symverify.notes.judge.setting import Attempt, Setting, ask
 from symverify.notes.judge.weighing import weigh
 from symverify.notes.model import Fact, Kind, Outcome, Posed, Reach, Task
 from symverify.notes.names import contains, is_closed, name_of
+from symverify.notes.overlap import covering
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import COMPARISONS, FALSE, Node, make, substitute
-
-_GENERAL = (Kind.DEFINITION, Kind.HYPOTHESIS)
+from symverify.syntax.tree import Node, make
 
 
 def judge(task: Task, seconds: float = 5) -> Outcome:
@@ -52,32 +48,44 @@ def outcome(task: Task) -> Finding | Failure:
     tried: list[tuple[Setting, Attempt]] = []
     for setting in _settings(task, claim):
         if reason := obstacle(task, setting.expanded):
-            return unproved(task, reason)
-        if (found := _attempt(setting)).proved and _is_consistent(task, found):
+            return (recasts := Recasts(task)).alone() or recasts.from_lines() or unproved(task, reason)
+        seconds = (
+            None if is_closed(setting.expanded) else effort.alone(task, setting.expanded, setting.given, setting.sieve)
+        )
+        if (found := in_each_reading(setting, seconds)).proved and is_consistent(task, found):
             return _verified(found) if task.posed is None else _solved(task, task.posed, setting, found)
         tried.append((setting, found))
     evaluated = tried.pop() if any(fact.kind is Kind.VALUE for fact in tried[-1][0].facts) else None
     failure = Failure(task, *tried[-1], evaluated)
-    return _from_lines(failure, (evaluated or tried[0])[0]) or failure
+    recasts = Recasts(task)
+    is_false = failure.attempt.refuted and failure.setting.expanded.ops.isdisjoint(("call", "P", "opaque"))
+    finding = None if is_false else recasts.alone()
+    return finding or _from_lines(failure, (evaluated or tried[0])[0]) or recasts.from_lines() or failure
 
 
 def _from_lines(failure: Failure, setting: Setting) -> Finding | None:
+    """From the few lines that speak of all that changes, or else from all."""
     task = failure.task
-    lines = [fact for fact in task.facts if fact.kind is Kind.LINE]
-    if not lines or not (seconds := effort.with_premises(task, promising=bool(failure.explaining_lines))):
+    if not (lines := [fact for fact in task.facts if fact.kind is Kind.LINE]):
         return None
     facts = [fact for fact in setting.facts if fact.kind is not Kind.TERM]
-    facts += [fact for fact in task.facts if not fact.direct and fact.kind in _GENERAL]
-    found = Setting(task.claim, facts, task.wording).attempt(seconds, lines)
-    if not found.proved or not _is_consistent(task, found):
-        return None
-    same = (fact for fact in found.used if fact.kind is Kind.LINE and _says_the_same(task.claim, fact.formula))
-    return replace(_verified(found), restates=next(same, None))
+    facts += [fact for fact in task.facts if not fact.direct and fact.kind in GENERAL]
+    whole = Setting(task.claim, facts, task.wording)
+    premises = [whole.in_full(line.formula) for line in lines]
+    few = [lines[i] for i in covering(whole.expanded, premises, whole.given)] if task.claim.op != "approx" else []
+    seconds = effort.with_premises(task, promising=bool(failure.explaining_lines))
+    turns = [(few, effort.with_few(task))] * (len(few) < len(lines) or seconds < effort.with_few(task))
+    for chosen, worth in (*turns, (lines, seconds)):
+        if chosen and worth:
+            setting = Setting(task.claim, facts, task.wording, (), tuple(line.formula for line in chosen))
+            if (found := setting.attempt(worth, chosen)).proved and is_consistent(task, found):
+                return replace(_verified(found), restates=restated(task, found.used))
+    return None
 
 
 def _settings(task: Task, claim: Node) -> Iterator[Setting]:
     """The meaning of a whole term can hide simple algebra, and a value a general truth, so each comes later."""
-    facts = [fact for fact in task.facts if fact.direct and fact.kind in _GENERAL]
+    facts = [fact for fact in task.facts if fact.direct and fact.kind in GENERAL]
     yield (setting := Setting(claim, facts, task.wording))
     if terms := [fact for fact in task.facts if fact.kind is Kind.TERM]:
         general = setting
@@ -100,29 +108,6 @@ def _is_evaluated(setting: Setting, value: Fact) -> bool:
     """A formula with the symbol on both sides is general, and no value makes it true."""
     name = name_of(value.formula.args[0])
     return not any(all(contains(side, name) for side in claim.args) for claim in (setting.claim, setting.expanded))
-
-
-def _is_consistent(task: Task, found: Attempt) -> bool:
-    """A proof may not take for granted what the values in hand rule out, nor use an equation that is now denied."""
-    relations = (relation_of(fact.formula) for fact in found.used)
-    equal = {frozenset(relation.args) for relation in relations if relation.op in ("eq", "define")}
-    if any(fact.op in ("ne", "lt", "gt") and frozenset(fact.args) in equal for fact in task.formulas(Kind.HYPOTHESIS)):
-        return False
-    values = {f.formula.args[0]: f.formula.args[1] for f in task.facts if f.kind is Kind.VALUE and not f.is_presumed}
-    conditions = (substitute(fact, values) for fact in found.conditions if values and fact.op in COMPARISONS)
-    return all(canonical(condition) != FALSE for condition in conditions)
-
-
-def _attempt(setting: Setting) -> Attempt:
-    found = setting.attempt()
-    for reading, (claim, *facts) in rivals(setting.goal, setting.stated) if found.proved else ():
-        if not Setting(claim, [], setting.wording, tuple(facts)).attempt(effort.LOOK).proved:
-            return Attempt(undecided("it was not shown to hold if {}", reading))
-    return found
-
-
-def _says_the_same(claim: Node, line: Node) -> bool:
-    return set(map(canonical, relation_of(line).args)) == set(map(canonical, claim.args))
 
 
 def _verified(found: Attempt) -> Finding:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.notes.model import Kind, Task
-from symverify.notes.names import CHANCE, MOMENTS, head, is_variable, mentions, symbols
+from symverify.notes.names import CHANCE, MOMENTS, head, is_capital, is_variable, mentions, symbols
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import ONE, TRUE, ZERO, Node, make, substitute, sym
 
@@ -17,6 +17,9 @@ def obstacle(task: Task, claim: Node) -> str:
     parts = list(claim.walk())
     if any(part.op == "add" and sum(map(_has_law, part.args)) > 1 for part in parts):
         return "it calculates with laws as if they were numbers"
+    cells = {cell for part in parts if part.op == "matrix" for row in part.args for cell in row.args}
+    if claim.op == "eq" and "det" not in claim.ops and sum(map(_is_block, cells)) > 1:
+        return "its entries may be blocks, which do not commute"
     if ("order" in claim.ops and claim.free != {sym("n")}) or (claim.op == "to" and sym("n") not in claim.free):
         return "it is not said which variable grows"
     if task.wording.qualified and len({part.bound for part in parts if part.bound and part.args[2] == TRUE}) > 1:
@@ -33,6 +36,10 @@ def obstacle(task: Task, claim: Node) -> str:
         if _is_against(x, nature.name, claim, task):
             return f"{plain(x)} is {nature.name}, and may not be calculated with as a real constant"
     return ""
+
+
+def _is_block(cell: Node) -> bool:
+    return cell.op == "sym" and (cell.name in tuple("ABCD") or (is_capital(cell) and "mathbf" in cell.name))
 
 
 def _is_held_constant(name: Node, body: Node, parts: list[Node]) -> bool:

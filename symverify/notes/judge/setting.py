@@ -58,16 +58,21 @@ class Attempt:
 class Setting:
     """`facts` are all put to use. `extra` hypotheses are tried out, and are none of the task's.
 
+    The conventions reach the `premises` too.
+
     Raises InputError, also from its properties, if the definitions cannot be put in.
     """
 
-    def __init__(self, claim: Node, facts: Sequence[Fact], wording: Wording, extra: Facts = ()) -> None:
+    def __init__(
+        self, claim: Node, facts: Sequence[Fact], wording: Wording, extra: Facts = (), premises: Facts = ()
+    ) -> None:
         self.claim, self.wording, self.extra = claim, wording, extra
         valued = {fact.formula.args[0] for fact in facts if fact.kind is Kind.VALUE}
         valued |= {formula.args[0] for formula in extra if formula.op == "define"}
         self.facts = [fact for fact in facts if fact.kind is Kind.VALUE or not _gives_way(fact, valued)]
         self._terms = {fact.formula.args[0]: fact.formula.args[1] for fact in self.facts if fact.kind is Kind.TERM}
-        self._ranges = implicit_ranges(claim, (*(fact.formula for fact in self.facts), *extra))
+        premises = tuple(premise for premise in premises if premise.op != "forall")
+        self._ranges = implicit_ranges(claim, (*(fact.formula for fact in self.facts), *extra, *premises))
         formulas = [self._based(fact.formula) for fact in self.facts if fact.kind is not Kind.TERM]
         self._expand = expander((*formulas, *extra))
         self.goal = self.rewritten(claim)
@@ -81,7 +86,7 @@ class Setting:
             fact.formula for fact in self.facts if fact.source == "convention" and "text" in fact.formula.ops
         ]
         customary = tuple(f for f in inherited if not (has_shapes and f in self._guessed))
-        customary += conventions(self._expand(self.goal), self.stated + inherited)
+        customary += conventions(self._expand(self.goal), self.stated + inherited, tuple(map(self._based, premises)))
         self._expand = expander(self.stated + customary)
         self.expanded = self.in_full(claim)
         # An argument may reach a function through a name, or through another function.
@@ -148,10 +153,14 @@ class Setting:
                 undecided("it does not follow from what was read, and may rest on something else in the text")
             )
         found = self._symbolic(seconds, lines)
-        doubtful = [fact for fact in found.conditions if "call" in fact.ops or fact in self.domains]
-        if found.proved and not sifting.can_hold(self.expanded, self.given, tuple(map(self._expand, doubtful))):
+        if found.proved and not self.admits(found.conditions):
             return Attempt(undecided("it seems to be defined nowhere in the range that the text gives"))
         return found
+
+    def admits(self, conditions: Facts) -> bool:
+        """Whether those on unknown functions, and on the domains of known ones, are seen to hold somewhere."""
+        doubtful = [fact for fact in conditions if "call" in fact.ops or fact in self.domains]
+        return sifting.can_hold(self.expanded, self.given, tuple(map(self._expand, doubtful)))
 
     def _symbolic(self, seconds: float, lines: Sequence[Fact]) -> Attempt:
         goal = self.goal if self.expanded == self._expand(self.goal) else self.expanded
@@ -171,14 +180,19 @@ class Setting:
         stated, presumed = stated + self._twins(stated), presumed + self._twins(presumed)
         premises = tuple(self.rewritten(line.formula) for line in lines)
         known = INDEX_LETTERS | free_in(self.expanded, *stated, *presumed)
+        known |= free_in(*premises)
+
+        def grants(fact: Node) -> bool:
+            """To suppose the claim itself, or any equation, would be no convention."""
+            return fact.op != "eq" and fact not in (goal, self.expanded) and frozenset() < fact.free <= known
+
         for _ in range(_MOST_ROUNDS):
-            found = ask(goal, stated, seconds, premises, presumed)
-            lacking = [fact for fact in conjuncts(found.verdict.undefined or FALSE) if fact not in stated + presumed]
-            # To suppose the claim itself, or any equation, would be no convention.
-            lacking = [fact for fact in lacking if fact.op != "eq" and fact not in (goal, self.expanded)]
-            if not (new := tuple(fact for fact in lacking if fact.free and fact.free <= known)):
+            found = guarded(seconds, partial(follows, goal, stated, premises, presumed, grants))
+            lacking = conjuncts(found.verdict.undefined or FALSE)
+            if not (new := tuple(fact for fact in lacking if fact not in stated + presumed and grants(fact))):
                 break
             stated, needs = stated + new, needs + new
+        needs += found.granted
         if found.verdict.status is not Status.PROVED:
             return Attempt(found.verdict, tuple(self.facts))
         terms = [fact for fact in self.facts if fact.kind is Kind.TERM]
@@ -200,13 +214,14 @@ class Setting:
         if fact not in self._guessed:
             return fact
         powers = (p for p in self.expanded.walk() if p.op in ("exp", "sqrt") or (p.op == "pow" and p.args[1].free))
-        if self.expanded.ops.isdisjoint(CHANCE) and fact.free & free_in(*powers):
+        blocks = (p for p in self.expanded.walk() if p.op == "matrix")
+        if fact.free & free_in(*blocks, *(powers if self.expanded.ops.isdisjoint(CHANCE) else ())):
             return fact
         return fact.with_args((fact.args[0], _EITHER))
 
 
-def ask(claim: Node, hypotheses: Facts, seconds: float, premises: Facts = (), presumed: Facts = ()) -> Inference:
-    return guarded(seconds, lambda: follows(claim, hypotheses, premises, presumed))
+def ask(claim: Node, hypotheses: Facts, seconds: float) -> Inference:
+    return guarded(seconds, lambda: follows(claim, hypotheses))
 
 
 def guarded(seconds: float, question: Callable[[], Inference]) -> Inference:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from symverify.budget import within
 from symverify.core.parts import outermost
+from symverify.elaboration.symbols import Unsupported
 from symverify.models.sifting import Sifter, sifter
 from symverify.notes.names import CHANCE, FOREIGN, MATRIX_OPERATORS, arrays, head
 from symverify.syntax.errors import InputError
@@ -97,7 +98,7 @@ def _values(claim: Node, facts: Facts) -> dict[Node, Node]:
     for part in outermost(claim, CHANCE):
         try:
             value = compute(part, facts).value
-        except InputError:
+        except (InputError, Unsupported):
             return {}
         if value is None or "P" in value.ops:
             return {}

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
 from symverify.core.parts import INDEX_LETTERS
+from symverify.notes.densities.density_notation import density_at
 from symverify.notes.names import is_signature, is_variable, members, mentions, undecorated
 from symverify.notes.prose import lexicon
 from symverify.notes.prose.grammar import SUPPOSING, Mood, Parse, pattern
 from symverify.notes.prose.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
 from symverify.notes.prose.sentences import LIST, numbers_in
-from symverify.syntax.tree import TRUE, Node, fresh, make, sym
+from symverify.syntax.tree import TRUE, Node, all_of, fresh, make, sym
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,14 @@ _MINIMIZES = (
 )
 # It stands for the function that the passage is about, where "the minimizer" names none.
 OBJECTIVE = sym("the objective")
+_DENSITY_OF = pattern(r"""(F) (?:(?:be|is|denotes?) )?
+    (?:(?:the (?:density|pdf)(?: function)?|that) of (?:an? |the )?|the (?=F density))(F)""")
+_DRAWN = pattern(r"""(F) (?:(?:be|is|are|i\.?i\.?d\.?|independent\w*|drawn|an?|random|continuous|variables?|sample),? )*
+    (?:ha(?:s|ve)|with|from) (?:(?:an?|the|another|common|positive|probability) )*(?:density|pdf)(?: function)? (F)""")
+_DIAMETER = pattern(r"(F) (?:[a-z-]+,? ){0,6}(?:with|of|has) diameter (?:at most )?(F)")
+_SLOPES = pattern(
+    r"(F) (?:[a-z-]+,? ){0,6}(?:whose )?(?:sub)?gradients (?:on F )?(?:have norm at most|bounded (?:in norm )?by) (F)"
+)
 _IID = pattern(r"\bi\.? ?i\.? ?d\b|independent,? (?:and )?identically|random sample|independent (?:copies|draws)")
 _CONDITIONED = pattern(r"\bgiven\b|\bwithout\b|mean[ -]independent|pairwise|the independent var")
 _VARYING = pattern(r"(?:functions? of|depends? on|(?:grows?|var(?:y|ies)) with|proportional to|the first) (F)")
@@ -92,6 +101,9 @@ def describe(parse: Parse, terms: Terms) -> Iterator[Description]:
                 yield _description(parse, group, tuple(chosen), listed, first, second, terms)
     yield from _both(text, terms)
     yield from _minimizers(text, terms)
+    yield from _normal_densities(text, terms)
+    yield from _drawn(text, terms)
+    yield from _sizes(text, terms)
 
 
 def _predicate(text: str, first: int, start: int) -> str:
@@ -126,12 +138,19 @@ def _description(
     if "pairwise independent" in noun and len(subjects) > 1:
         facts += [make("indep", *pair) for pair in combinations(subjects, 2)]
     facts += [fact for x in subjects for fact in lexicon.qualities(x, noun, whole, terms)]
+    if len(listed) == 1 and not variables and listed[0].op in ("add", "mul") and after:
+        # What is said of a compound term is a claim, which is taken on trust.
+        claimed = [*lexicon.properties(listed[0], noun, whole, terms), *moments(listed[0], after, terms)]
+        trusted = (*claimed, make("sim", listed[0], found)) if (found := law(whole, terms)) else tuple(claimed)
+        return Description(group.start(), group.end() + len(after), numbers, tuple(listed), customs=trusted)
     natures = [nature for term in listed for x in members(term) or (term,) for nature in lexicon.natures(x, noun)]
     if (varying := _VARYING.search(after)) and (x := value_of(varying[1], terms)) is not None and is_variable(x):
         natures += [make("define", y, make("call", y, x)) for y in subjects]
     customs = tuple(fact for x in subjects for fact in lexicon.customs(x, lead, before, after))
     mood = parse.clause_at(group.start()).mood
-    is_named = re.match(r" (?:is|are|denotes?|stands?|will)\b", after) and _RENEWING.search(lead + after[:12])
+    is_named = re.match(
+        r" (?:(?:is|are) (?!un|non|[a-z]+(?:ed|ive|ble)\b)|denotes?|stands?|will)", after
+    ) and _RENEWING.search(lead + after[:12])
     anew = bool(is_named or (_INTRODUCING.search(lead) and re.match(r" (?:be|denote|have|take)", after)))
     anew = anew or (mood in SUPPOSING - {Mood.WHERE} and bool(re.search(r"\b(?:any|every|arbitrary) \w* ?\w* $", lead)))
     role = lexicon.role(before, after)
@@ -169,6 +188,47 @@ def _minimizers(text: str, terms: Terms) -> Iterator[Description]:
             extremum = extremum.with_args([body, x, make("in", x, domain)]) if domain else extremum
             numbers = tuple(numbers_in(marks["point"]))
             yield Description(found.start(), found.end(), numbers, (point,), (make("in", point, extremum),))
+
+
+def _normal_densities(text: str, terms: Terms) -> Iterator[Description]:
+    """Such as "let p be the density of N(0, 1)". Any other law would need its support."""
+    for found in _DENSITY_OF.finditer(text) if "density" in text or "pdf" in text else ():
+        name, named = (value_of(mark, terms) for mark in found.groups())
+        if name is not None and named is not None and named.name == "Normal" and named.op == "law":
+            signature = name if is_signature(name) else make("call", name, fresh("x", named))
+            if is_signature(signature) and (formula := density_at(named, signature.args[1])) is not None:
+                facts = (make("define", signature, formula),)
+                yield Description(*found.span(), tuple(numbers_in(found[1])), (), facts)
+
+
+def _pairs(words: re.Pattern[str], text: str, terms: Terms) -> Iterator[tuple[Description, Node, Node]]:
+    """The two formulas of each such phrase, with a description of the first that as yet says nothing."""
+    for found in words.finditer(text):
+        subject, other = (value_of(mark, terms) for mark in found.groups())
+        if subject is not None and other is not None and members(subject):
+            yield Description(*found.span(), tuple(numbers_in(found[1])), members(subject)), subject, other
+
+
+def _drawn(text: str, terms: Terms) -> Iterator[Description]:
+    """Such as "X has density p". The law is a nature, since only the reading by densities knows what it means."""
+    for blank, subject, density in _pairs(_DRAWN, text, terms) if "density" in text or "pdf" in text else ():
+        name = density.args[0] if is_signature(density) and len(density.args) == 2 else density
+        is_sample = "dots" in subject.ops and re.search(r"independ|i\.?i\.?d", text[blank.start : blank.end])
+        if is_variable(name) and not _CONDITIONED.search(text):
+            facts = (make("iid", subject),) if is_sample else ()
+            yield replace(blank, facts=facts, natures=tuple(make("sim", x, name) for x in blank.subjects))
+
+
+def _sizes(text: str, terms: Terms) -> Iterator[Description]:
+    """The diameter of a set, and a bound on the gradients of a function."""
+    for blank, subject, bound in _pairs(_DIAMETER, text, terms) if "diameter" in text else ():
+        x, y = (fresh(name, subject, bound) for name in "xy")
+        inside = all_of(make("in", point, subject) for point in (x, y))
+        yield replace(
+            blank, facts=(make("forall", make("le", make("norm", x - y), bound), make("tuple", x, y), inside),)
+        )
+    for blank, _, bound in _pairs(_SLOPES, text, terms) if "gradients" in text else ():
+        yield replace(blank, facts=tuple(make("property", f, bound, name="Lipschitz") for f in blank.subjects))
 
 
 def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:

@@ -105,6 +105,7 @@ _CONNECTIVE = pattern(r"""\W*\w* ?(?:for (?:example|instance|all|any|every|each)
     |with (?:respect to|th(?:is|ese|at))|given (?:an?|any|one|two)\b)""")
 _LIMITING = pattern(rf"(?: (?:holds?|is true))? {_PREPOSITION}\b")
 _QUANTIFIER = pattern(r"for (?:all|any|every|each)\b")
+_ARBITRARY = pattern(r"\b(?:fix|any|arbitrary)(?: [a-z]+)? $")
 _STANDING = pattern(r"\b(?:throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes)\b")
 _DENIED_BEFORE = pattern(r"""(?:\bnot\W+(?:true|the case) that|\b(?:false|wrong) (?:that|to (?:say|write)(?: that)?)
     |(?:\bnot|n't|\bnever) (?:have|write|get|imply|mean)(?: that)?)\W*$""")
@@ -137,6 +138,7 @@ class Clause(NamedTuple):
 class Usage(NamedTuple):
     """What a sentence does with one formula. A `universal` one is said to hold for all values of the symbols
     `over`, and a `standing` one throughout the note. A `rivalled` law or moment is that of one of several measures.
+    An `arbitrary` range is one from which any value is picked.
     """
 
     mood: Mood = Mood.NONE
@@ -146,6 +148,7 @@ class Usage(NamedTuple):
     universal: bool = False
     standing: bool = False
     rivalled: bool = False
+    arbitrary: bool = False
     over: frozenset[Node] = frozenset()
 
 
@@ -225,7 +228,8 @@ class Parse:
             not self._says_something(subject, clause.start, ()) and not _HOLDING.search(text, subject, clause.start)
         )
         mood = Mood.POSE if is_answer else clause.mood
-        return Usage(mood, qualified, self.reported or negated, denied, self.universal, self.standing, rivalled)
+        reported, arbitrary = self.reported or negated, bool(_ARBITRARY.search(text, max(0, position - 24), position))
+        return Usage(mood, qualified, reported, denied, self.universal, self.standing, rivalled, arbitrary)
 
     def _clauses(self) -> Iterator[Clause]:
         text, start, mood, governing, word = self.text, 0, Mood.NONE, Mood.NONE, ""

@@ -55,7 +55,7 @@ def _values(text: str, terms: Terms) -> list[Node]:
         if value.op == "opaque" and value.name.startswith("\\pm") and len(value.args) == 1:
             found += [value.args[0], -value.args[0]]
         else:
-            found += value.args if value.op in ("tuple", "set") else [value]
+            found += value.args if value.op in ("tuple", "set", "interval") else [value]
     return found
 
 
@@ -140,6 +140,8 @@ def _uniform(text: str, terms: Terms) -> Node | None:
         return None
     if "uniform on the unit interval" in text:
         return make("law", 0, 1, name="Uniform")
+    if (listed := re.search(rf"\buniform ?({MARK})", text)) and len(ends := _values(listed[1], terms)) == 2:
+        return make("law", *ends, name="Uniform")
     found = re.search(
         rf"\buniform(?:ly)?\b[a-z ]*? (on|over|in|from|between) [a-z ]*?({VALUE})(?: and ({VALUE}))?", text
     )

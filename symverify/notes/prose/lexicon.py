@@ -34,7 +34,7 @@ _OF_MATRICES = {
 }
 # Each property of a function or a law, with the place of its parameter.
 _PROPERTIES = {
-    "convex": pattern(r"(?<![a-z-])(?<!strongly )convex\b(?! (?:set|subset|hull|cone|comb|conj))()"),
+    "convex": pattern(r"(?<![a-z-])(?<!strongly )convex\b(?! (?:hull|cone|comb|conj))()"),
     "concave": pattern(r"(?<![a-z-])(?<!strongly )concave\b()"),
     "strongly convex": pattern(r"(F)-strongly[ -]convex|strongly[ -]convex with (?:parameter|constant|modulus) (F)"),
     "smooth": pattern(r"(F)-smooth|smooth with (?:parameter|constant) (F)"),
@@ -82,18 +82,20 @@ def alters_law(noun: str) -> bool:
 
 def qualities(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
     """`noun` is the head of the description, and `whole` is all of it."""
-    properties = list(_properties(x, noun, whole, terms))
-    yield from properties
-    if _FUNCTION.search(noun) or any(fact.name != "sub-Gaussian" for fact in properties):
+    own = list(properties(x, noun, whole, terms))
+    yield from own
+    if _FUNCTION.search(noun) or any(fact.name != "sub-Gaussian" for fact in own):
         return
     yield from list(_shapes(x, noun, whole, terms)) or _numbers(x, noun, whole, terms)
+    if re.search(r"\bunit vectors?\b", noun):
+        yield make("eq", make("norm", x), 1)
     if re.search(r"\b(?:constants?|fixed|deterministic|non-?random)\b", noun):
         yield make("constant", x)
     elif re.search(r"\brandom (?:variable|vector)|\b(?:is|are) random\W*$", noun):
         yield make("random", x)
 
 
-def _properties(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
+def properties(x: Node, noun: str, whole: str, terms: Terms) -> Iterator[Node]:
     is_set = bool(_NATURES["a set"].search(noun) or re.search(r"\b(?:closed|compact)\b", noun))
     for name, words in _PROPERTIES.items():
         if (found := words.search(noun if name in ("convex", "concave") else whole)) and (

@@ -1,0 +1,1 @@
+"""Steps about densities and probabilities, in the notation that tells p(x) from p(y | x) by the arguments."""
