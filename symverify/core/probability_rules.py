@@ -163,13 +163,6 @@ class ImpossibleEvent(Rule):
     event: Node
 
 
-class Domination(Rule):
-    """The condition is that `smaller` is at most `larger` at every outcome."""
-
-    smaller: Node
-    larger: Node
-
-
 class CovarianceDeterminant(Rule):
     terms: tuple[Node, ...]
 

@@ -48,7 +48,6 @@ FILLED: dict[type[Rule], tuple[str, ...]] = {
     rules.SignOfVariance: ("A variance is the mean of a square.",),
     rules.SignOfProbability: ("No probability is negative.",),
     rules.ImpossibleEvent: ("The event is impossible.",),
-    rules.Domination: ("It holds at every outcome.",),
     rules.CovarianceDeterminant: ("The determinant of a covariance matrix is not negative.",),
     rules.BelowChord: ("A convex function lies below its chord.",),
     rules.BoundBySquaredError: ("Apply Markov's inequality to the squared error.",),

@@ -137,12 +137,6 @@ def signs(subjects: Subjects) -> Iterator[Proof]:
             yield by(rules.MeanOfProduct(ONE, x, weight, centred=False), bound)
 
 
-def dominations(subjects: Subjects) -> Iterator[Proof]:
-    for x, y in permutations(basis(subjects)[:_MOST_TERMS], 2):
-        if proof := evident(make("le", x, y), subjects.facts(x + y)):
-            yield by(rules.Domination(x, y), make("le", subjects.of("E", x), subjects.of("E", y))).provided(proof)
-
-
 def _insides(subjects: Subjects, body: Node) -> Iterator[tuple[Node, Node]]:
     """Each way to write a term as g(u), with g a function of POINT."""
     for inner in dict.fromkeys(body.walk()):

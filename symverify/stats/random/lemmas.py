@@ -26,12 +26,7 @@ from symverify.syntax.tree import FALSE, TRUE, Facts, Node, make
 _Source = Callable[[Subjects], Iterator[Proof]]
 # Those with an exponential in them come first for a goal that has one.
 _EXPONENTIAL: tuple[_Source, ...] = (exponential_tails, inequalities.convexity)
-_POLYNOMIAL: tuple[_Source, ...] = (
-    polynomial_tails,
-    inequalities.norms,
-    inequalities.covariances,
-    inequalities.dominations,
-)
+_POLYNOMIAL: tuple[_Source, ...] = (polynomial_tails, inequalities.norms, inequalities.covariances)
 
 
 class Lemma(NamedTuple):

@@ -13,7 +13,7 @@ from symverify.engine.decide import decide
 from symverify.numeric.evaluate import evaluate, holds
 from symverify.stats.random.argument import Argument
 from symverify.stats.random.compute import compute
-from symverify.stats.random.inequalities import convexity, covariances, dominations, norms
+from symverify.stats.random.inequalities import convexity, covariances, norms
 from symverify.stats.random.stated import expectations_under
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.latex import parse
@@ -115,7 +115,7 @@ def test_every_lemma_holds_under_any_joint_law(text):
     term, facts = parse(text), tuple(parse(rf"1 \le {x} \le 4") for x in "XYZ")
     facts = tuple(part for fact in facts for part in fact.args)
     lemmas = Argument(term, expectations_under(term, facts, elaborate(term, (*facts, make("random", X, Y, Z))))).lemmas
-    sources = (polynomial_tails, exponential_tails, convexity, norms, covariances, dominations)
+    sources = (polynomial_tails, exponential_tails, convexity, norms, covariances)
     statements = [
         lemmas.engine.unknowns.written(each.proof.statement) for each in (*lemmas.basic, *lemmas.of(*sources))
     ]
