@@ -174,6 +174,8 @@ def conditioned(
         list(whole.carrying(make("indicator", event), work))
         whole = whole.restricted(event)
     for term, point in evidence.values:
+        if all(value.free.isdisjoint(whole.variables) for _, value in whole.carrying(term, work)):
+            raise Obstacle("{} is determined by the other values", term)
         whole, t = _changed(whole, term, ONE, taken, work)
         if t not in whole.discrete:
             edges = [part for cell in whole.cells for part in cell.conditions if part.free & {*whole.variables} == {t}]

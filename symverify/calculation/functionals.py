@@ -126,6 +126,8 @@ def mode(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) 
     if value is None:
         branches = [part for over, formula in law.pieces for part in (formula, all_of(map(made_weak, over.facts)))]
         value = extremum(make("argmax", make("piecewise", *branches, 0, TRUE), x, TRUE), Model(), inside)
+    if not value.ops.isdisjoint(("set", "interval", "union", "setof")):
+        raise Obstacle("{} has more than one mode", model.label(term))
     work.add(own.conclude(rules.Mode(model.label(term)), make("eq", node, value)))
     return value
 

@@ -74,6 +74,7 @@ _EXPLICIT = (
     ARITHMETIC | COMPARISONS | CONNECTIVES | {"piecewise", "indicator", "in", "notin", "index", "set", "interval"}
 )
 _JUMPS = frozenset({"sign", "floor", "ceil", "mod"})
+_SETS = ("set", "interval", "union", "setof")
 _RANGES = COMPARISONS | {"interval", "neg"}
 # Euler's constant, where no hypothesis has the letter and the calculation has given the digamma function.
 _EULER = sym("gamma")
@@ -173,8 +174,7 @@ def _normalizing_constants(model: Model, work: Worksheet) -> dict[Node, Node]:
     """The value of each c in a density c g(x) whose integral is not 1 whatever c is."""
     solved: dict[Node, Node] = {}
     for factor in (factor.renamed(solved) for factor in model.factors if factor.law is None and not factor.parents):
-        if all(any(part.op == "eq" for part in cell.conditions) for cell in factor.cells):
-            # Masses at a few points need not be all that there are.
+        if not factor.is_whole:
             continue
         common = (
             set.intersection(*({*factors(canonical(cell.weight))} for cell in factor.cells)) if factor.cells else set()
@@ -240,6 +240,8 @@ def _computed(term: Node, facts: Facts, decide: Decider, by_rules: bool = True) 
         return undecided("no closed form was found: it comes to {}", value)
     if any(not part.bound and part.op not in _RANGES and any(map(infinite, part.args)) for part in plain.walk()):
         return undecided("it comes to {}, which computes with infinity", value)
+    if any(part.op in ARITHMETIC and any(arg.op in _SETS for arg in part.args) for part in plain.walk()):
+        return undecided("it comes to {}, which computes with a set", value)
     if missing := [c for c in conditions(plain) if not involves_infinity(c) and not there.holds(c)]:
         return conditional("it has a value only if {}", numbers.written(all_of(missing)))
     # This raises InputError if the hypotheses contradict each other.
@@ -278,6 +280,8 @@ def _judged(claim: Node, facts: Facts, decide: Decider) -> Verdict:
     plain, provisos = numbers.plain(rest), [numbers.plain(proviso) for proviso in work.provisos]
     if not plain.ops <= _EXPLICIT | BINDERS | {"derivative", "dots", "tuple"}:
         return undecided("it comes to {}, for which there is no method", rest)
+    if work.provisos and claim.op != "eq":
+        return undecided("the estimator in it exists only if {}", all_of(work.provisos))
     verdict = decide(plain, conjuncts(*work.facts, *numbers.facts(), *provisos))
     if verdict.status == Status.PROVED and verdict.proof is not None:
         proof = work.conclude(rules.Calculation(claim), claim)

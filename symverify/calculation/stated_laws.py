@@ -31,6 +31,8 @@ class Factor(NamedTuple):
     parents: tuple[Node, ...] = ()
     # Where a distribution function was stated, its formulas.
     cumulative: tuple[Cell, ...] = ()
+    # Whether it is said to be 0 elsewhere. Masses at a few points need not be all that there are.
+    is_whole: bool = False
 
     def renamed(self, names: dict[Node, Node]) -> Factor:
         def change(node: Node) -> Node:
@@ -41,9 +43,8 @@ class Factor(NamedTuple):
             for own in (self.cells, self.cumulative)
         )
         law = self.law and law_of(change(self.law.node))
-        return Factor(
-            tuple(map(change, self.names)), cells, self.discrete, law, tuple(map(change, self.parents)), cumulative
-        )
+        own, parents = (tuple(map(change, nodes)) for nodes in (self.names, self.parents))
+        return self._replace(names=own, cells=cells, law=law, parents=parents, cumulative=cumulative)
 
     @property
     def formulas(self) -> list[Node]:
@@ -198,7 +199,8 @@ def _stated(pieces: list[Statement], facts: Facts) -> Factor:
         names = {x: name for name, x in (*pairs, *piece.given) if x.op == "sym"}
         cells += Cell(whole, replaced(piece.formula, names)).restricted(all_of([replaced(support, names), *fixed]))
     factor = Factor(first.names, tuple(cells), discrete, None, tuple(name for name, _ in first.given))
-    return _differentiated(factor) if first.kind == "F" else factor
+    is_ranged = all(piece.is_formula and (piece.support or "piecewise" in piece.formula.ops) for piece in pieces)
+    return _differentiated(factor) if first.kind == "F" else factor._replace(is_whole=is_ranged)
 
 
 def _differentiated(factor: Factor) -> Factor:

@@ -27,6 +27,7 @@ from symverify.prover.calculus.ranges import Range
 from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import EXTREMA, INFINITY, Node, all_of, conjuncts, fresh, make, substitute, sym
 
+_DECLARATIONS = ("maps", "property", "forall", "define", "in")
 _ESTIMATES: dict[str, Callable[[Node, Model, Worksheet], Node]] = {
     "MLE": point_estimates.maximum_likelihood,
     "MoM": point_estimates.method_of_moments,
@@ -84,6 +85,8 @@ class Evaluator:
         return value
 
     def _moment(self, node: Node, work: Worksheet, label: Node | None = None) -> Node:
+        if call := next((part for part in node.walk() if part.op == "call" and part.args[0].name in ("H", "I")), None):
+            raise Obstacle("under a mean, {} may be a function of the variable", call)
         return moment(node.map(lambda arg: self.random_term(arg, work)), self.model, work, label)
 
     def _call(self, node: Node, work: Worksheet) -> Node:
@@ -91,6 +94,10 @@ class Evaluator:
             t = fresh("t", node, *work.facts)
             return self._at(make("at", _primes(node.args[0], t), t, node.args[1]), work) if not node.args[2:] else node
         (kind, subscripts), model = head_of(node), self.model
+        if not subscripts and any(
+            fact.op in _DECLARATIONS and node.args[0] in fact.args[0].free for fact in model.rest
+        ):
+            raise Obstacle("{} is a function of the hypotheses' own", node.args[0])
         if kind in _ESTIMATES and not subscripts:
             return _ESTIMATES[kind](node, model, work)
         if kind == "KL" and len(node.args) == 3:
@@ -199,7 +206,10 @@ class Evaluator:
         return self.limit_law(body.args[1], work)
 
     def _moving(self, variables: tuple[Node, ...], inside: Worksheet, *nodes: Node) -> Worksheet:
-        """The laws must stay laws as these variables move."""
+        """The laws must stay laws as these variables move, and no other symbol may have to move with them."""
+        for fact in self.model.rest:
+            if "eq" in fact.ops and fact.free & {*variables} and fact.free - {*variables}:
+                raise Obstacle("it is not clear what moves with {}, given {}", variables[0], fact)
         is_used = any(node.ops & {*OPERATORS, "call"} for node in nodes)
         if is_used and self.model.parameters & {*variables}:
             require_proper(self.model, inside)

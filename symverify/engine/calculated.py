@@ -1,19 +1,21 @@
 """The questions that go to `calculation`, which is imported only when one may be its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from symverify.core.algebra import canonical
-from symverify.core.parts import INEQUALITIES, ascending, free_in, subterms
+from symverify.core.algebra import canonical, factors
+from symverify.core.parts import INEQUALITIES, ascending, free_in, replaced, subterms
+from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
 from symverify.elaboration.law_notation import is_statistical_term, statement_of
-from symverify.elaboration.symbols import has_operator
-from symverify.elaboration.typed_problem import elaborate, other_convention
-from symverify.engine.prepare import prepare
+from symverify.elaboration.symbols import OPERATORS, has_operator
+from symverify.elaboration.typed_problem import Alternative, elaborate, other_convention
+from symverify.engine.prepare import connected, prepare
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make
+from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make, sym
 
+_ENTROPY = sym("H")
 Decider = Callable[[Node, Facts], Verdict]
 
 
@@ -27,21 +29,44 @@ def _described(facts: Facts) -> frozenset[Node]:
     return letters
 
 
+def _with_entropies(node: Node, facts: Facts) -> Node:
+    """H(X + Y) is read as a product, but outside every mean and with no hypothesis on H it is an entropy."""
+    if _ENTROPY not in node.free or node.op in OPERATORS or _ENTROPY in free_in(*facts):
+        return node
+    if node.op == "mul" and node.args[-2] == _ENTROPY and node.args[-1].free & _described(conjuncts(*facts)):
+        entropy = make("call", *node.args[-2:])
+        return make("mul", *node.args[:-2], entropy) if node.args[2:] else entropy
+    return node.map(lambda arg: _with_entropies(arg, facts))
+
+
 def has_laws(node: Node, facts: Facts) -> bool:
-    return "law" in node.ops or not _described(conjuncts(*facts)).isdisjoint(node.free)
+    facts = conjuncts(*facts)
+    definitions = connected(node.free, tuple(fact for fact in facts if fact.op == "define"))
+    return "law" in node.ops or not _described(facts).isdisjoint(free_in(node, *definitions))
 
 
 def needs_calculation(node: Node, facts: Facts) -> bool:
-    """Whether it has notation that the theories would take for an arbitrary function or sequence."""
-    if all(part.ops.isdisjoint(("call", "opaque", "P")) for part in (node, *facts)):
+    """Whether it is about a variable with a stated density, or has notation that only `calculation` reads."""
+    if all(part.ops.isdisjoint(("call", "opaque", "P")) for part in (node, *facts)) and _ENTROPY not in node.free:
         return False
     facts = conjuncts(*facts)
-    letters = _described(facts)
-    densities = (found for found in map(statement_of, facts) if found and found.is_formula)
+    is_stated = any(found and found.is_formula for found in map(statement_of, facts))
+    return has_derived_terms(node, facts) or (is_stated and has_laws(node, facts))
+
+
+def has_derived_terms(node: Node, facts: Facts) -> bool:
+    """Such as H(X), or the constant of a density, which the theories would take for arbitrary."""
+    node, facts = _with_entropies(node, facts), conjuncts(*facts)
+    stated = (found for found in map(statement_of, facts) if found and found.is_formula and found.support)
+    constants = {
+        x for found in stated for x in factors(canonical(found.formula)) if x.op == "sym" and x not in found.points
+    }
+    if not constants.isdisjoint((node, *node.args) if node.op == "eq" else (node,)):
+        return True
     own = {fact.args[0].args[0] for fact in facts if fact.op == "define" and fact.args[0].op == "call"}
-    own |= {fact.args[0] for fact in facts if fact.op == "maps"}
-    terms = subterms(node, *(fact.args[1] for fact in facts if fact.op == "define"))
-    return any(densities) or any(is_statistical_term(part, letters) and part.args[0] not in own for part in terms)
+    own |= {fact.args[0] for fact in facts if fact.op in ("maps", "property")}
+    terms, letters = subterms(node, *(fact.args[1] for fact in facts if fact.op == "define")), _described(facts)
+    return any(is_statistical_term(part, letters) and part.args[0] not in own for part in terms)
 
 
 def by_generating_function(claim: Node, facts: Facts, decide: Decider) -> Verdict | None:
@@ -75,15 +100,34 @@ def _prepared(node: Node, facts: Facts) -> tuple[Node, Facts]:
         is_variable = name.op == "sym" and name in letters and not has_operator(body) and "call" not in body.ops
         return is_variable or statement_of(fact) is not None
 
-    return prepare(node, tuple(make("eq", *f.args) if f.op == "define" and is_kept(f) else f for f in facts))
+    return prepare(
+        _with_entropies(node, facts),
+        tuple(make("eq", *f.args) if f.op == "define" and is_kept(f) else f for f in facts),
+    )
+
+
+def _units(claim: Node) -> Iterator[Node]:
+    """Information is in nats, unless a logarithm to base 2 is written. The other readings follow."""
+    measures = {part for part in claim.walk() if part.op == "call" and part.args[0].name in ("H", "I", "KL")}
+    bit = make("log", 2)
+    in_bits = replaced(claim, {measure: measure / bit for measure in measures})
+    is_binary = any(part.op == "log" and part.args[1:] == bit.args for part in claim.walk())
+    logarithms = {part: part / bit for part in claim.walk() if part.op == "log" and not part.args[1:]}
+    throughout = replaced(claim, {**logarithms, **{measure: measure / bit for measure in measures}})
+    yield from dict.fromkeys((in_bits, claim) if is_binary else (claim, in_bits, throughout) if measures else (claim,))
 
 
 def judged(claim: Node, facts: Facts, decide: Decider) -> Verdict:
     from symverify.calculation.posed_questions import judge
 
     prepared = _prepared(claim, facts)
-    verdict, other = judge(*prepared, decide), other_convention(*prepared)
-    if other is not None and (verdict.status == Status.REFUTED or (verdict.decided and other.binds_proofs)):
+    units = list(_units(prepared[0]))
+    verdict = judge(units[0], prepared[1], decide)
+    why = say("the answer depends on whether information is in nats or in bits")
+    others = [other_convention(units[0], prepared[1]), *(Alternative(why, other, prepared[1]) for other in units[1:])]
+    for other in filter(None, others):
+        if verdict.status != Status.REFUTED and not (verdict.decided and other.binds_proofs):
+            continue
         try:
             is_alike = judge(other.claim, other.facts, decide).status == verdict.status
         except InputError:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symverify.budget import share
 from symverify.core import rules
+from symverify.core.algebra import canonical
 from symverify.core.logic import involves_infinity
 from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import by
@@ -27,6 +28,14 @@ _ANALYTIC = EXTREMA | {"derivative", "gradient", "at"}
 
 def compute(term: Node, facts: Facts) -> Verdict:
     """A closed form, or undecided. Raises InputError if the hypotheses contradict each other."""
+    verdict = _found(term, facts)
+    value = verdict.value
+    if value is not None and term.free and value.size >= term.size and canonical(value) == canonical(term):
+        return undecided("no other form was found for {}", term)
+    return verdict
+
+
+def _found(term: Node, facts: Facts) -> Verdict:
     problem = elaborate(*prepare(term, facts))
     if scales := [other.reason for other in problem.alternatives() if other.binds_proofs]:
         return Verdict(Status.UNDECIDED, scales[0])
@@ -49,7 +58,7 @@ def _of_arrays(term: Node, facts: Facts, problem: TypedProblem) -> Verdict:
     from symverify.stats.matrices import decide as matrices
 
     value = matrices.proposed_value(elaborate(make("eq", problem.claim, problem.claim), problem.facts))
-    if value is None or has_operator(value) or value.ops & _ANALYTIC or value in (term, problem.claim):
+    if value is None or has_operator(value) or value.ops & _ANALYTIC or value == problem.claim:
         return undecided("no closed form was found for {}", term)
     if not matrices.applies(elaborate(make("eq", value, value), problem.facts)):
         value = min(value, factor(value, ()), key=lambda form: form.size)

@@ -1,17 +1,25 @@
 """The verdict on any claim: from the theory that owns its operators, checked against models."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symverify.budget import in_turn, memo, share, with_allowance, within
 from symverify.core import rules
-from symverify.core.parts import counting, equations, free_in, replaced, subterms
+from symverify.core.parts import bound_in, counting, equations, free_in, replaced, subterms
 from symverify.core.proof import by, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
+from symverify.elaboration.law_notation import statement_of
 from symverify.elaboration.typed_problem import TypedProblem, elaborate, in_one_dimension
 from symverify.elaboration.variation import boundary_cases
-from symverify.engine.calculated import by_generating_function, has_laws, judged, needs_calculation
+from symverify.engine.calculated import (
+    Decider,
+    by_generating_function,
+    has_derived_terms,
+    has_laws,
+    judged,
+    needs_calculation,
+)
 from symverify.engine.model_checks import NO_MODEL, ModelChecks
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.engine.reasoned import reasoned
@@ -45,18 +53,12 @@ def decide(claim: Node, facts: Facts = (), *, lemmas: bool = True) -> Verdict:
     return verdict if found is None else replace(found, claim=claim, facts=facts)
 
 
-def _by_laws_or_rules(claim: Node, facts: Facts, by_rules: Callable[[Node, Facts], Verdict]) -> Verdict:
-    if not is_formula(claim) or not (has_laws(claim, facts) or needs_calculation(claim, facts)):
+def _by_laws_or_rules(claim: Node, facts: Facts, by_rules: Decider) -> Verdict:
+    is_needed = is_formula(claim) and needs_calculation(claim, facts)
+    if not is_formula(claim) or not (is_needed or has_laws(claim, facts)):
         return by_rules(claim, facts)
-    if needs_calculation(claim, facts) or (claim.op == "sim" and not elaborate(claim, facts).has_arrays):
-        first = share(0.8, lambda: judged(claim, facts, by_theory))
-        if first is not None and first.decided:
-            return first
-        other = by_rules(claim, facts)
-        # A counterexample would have an arbitrary function in place of a density or an entropy.
-        if other.status == Status.PROVED or not needs_calculation(claim, facts):
-            return other
-        return first if first is not None else replace(_UNFINISHED, claim=claim, facts=facts)
+    if is_needed or (claim.op == "sim" and not elaborate(claim, facts).has_arrays):
+        return _by_calculation_first(claim, facts, by_rules)
     first = share(0.7, lambda: by_rules(claim, facts))
     if first is not None and first.decided:
         return first
@@ -64,6 +66,22 @@ def _by_laws_or_rules(claim: Node, facts: Facts, by_rules: Callable[[Node, Facts
     if found is not None and found.decided:
         return found
     return by_rules(claim, facts) if first is None else first
+
+
+def _by_calculation_first(claim: Node, facts: Facts, by_rules: Decider) -> Verdict:
+    first = share(0.6, lambda: judged(claim, facts, by_theory))
+    if first is not None and first.decided:
+        return first
+    other = by_rules(claim, facts)
+    if has_derived_terms(claim, facts):
+        # To the rules H(X) is any function of X, so it would not move with a parameter of the law.
+        moving = bound_in(claim) | {part.args[-1] for part in claim.walk() if part.op in ("derivative", "gradient")}
+        parameters = free_in(*(fact for fact in facts if fact.op == "sim" or statement_of(fact)))
+        parameters -= {x for found in map(statement_of, facts) if found for x in found.points}
+        tied = free_in(*connected(parameters, tuple(fact for fact in facts if fact.op == "eq")))
+        if other.status != Status.PROVED or moving & (parameters | tied):
+            return replace(_UNFINISHED, claim=claim, facts=facts) if first is None else first
+    return other if other.decided or other.undefined is not None or first is None else first
 
 
 def _by_rules(claim: Node, facts: Facts) -> Verdict:

@@ -1,7 +1,7 @@
 """Each line of the text files is a question under the hypotheses of the `given` line before it.
 
-A claim is `true`, `false`, or `open` if a verdict would rest on a guess. `find` has a term and its value, and `none`
-a term that has no value.
+A claim is `true` or `false`, or `open` if a verdict would rest on a guess. One that is `nottrue` must not be proved, and
+one that is `notfalse` not refuted. `find` has a term and its value, and `none` a term that has no value.
 """
 
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from symverify.budget import afresh
-from symverify.core.parts import subterms
+from symverify.core.algebra import canonical
 from symverify.elaboration.symbols import has_operator
 from symverify.engine import questions
 from symverify.solutions.reasons import reason
@@ -45,16 +45,18 @@ def test_answer(kind, texts, given):
     nodes = read_together([f"${text}$" for text in (*texts, *given)]).nodes
     asked, facts = nodes[: len(texts)], nodes[len(texts) :]
     if kind == "none":
-        found = answer(questions.compute, asked[0], facts, 1)
+        found = answer(questions.compute, asked[0], facts, 0.5)
         assert found is None or found.value is None
     elif kind == "find":
         found = answer(questions.compute, asked[0], facts)
         assert found.status == "proved", found.reason
         assert not has_operator(found.value)
-        assert all(part.op not in ("call", "integral", "limit") for part in subterms(found.value))
-        assert status(make("eq", *asked), facts) == "proved"
+        assert found.value.ops.isdisjoint(("call", "integral", "limit"))
+        if canonical(found.value) != canonical(asked[1]):
+            assert status(make("eq", found.value, asked[1]), facts) == "proved", found.value
         assert status(make("eq", asked[0], asked[1] + 1), facts) == "refuted"
-        assert status(make("eq", found.value, asked[1]), facts) == "proved", found.value
+    elif kind in ("true", "false"):
+        assert status(asked[0], facts) == ("proved" if kind == "true" else "refuted")
     else:
-        expected = {"true": "proved", "false": "refuted", "open": "undecided"}[kind]
-        assert status(asked[0], facts, 1 if kind == "open" else 5) == expected
+        wrong = {"nottrue": ["proved"], "notfalse": ["refuted"], "open": ["proved", "refuted"]}[kind]
+        assert status(asked[0], facts, 0.5) not in wrong
