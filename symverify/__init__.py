@@ -9,8 +9,6 @@ if TYPE_CHECKING:
     from symverify.api.assertions import assert_proved as assert_proved
     from symverify.api.assertions import assert_refuted as assert_refuted
     from symverify.api.claims import check as check
-    from symverify.api.counts import Proportion as Proportion
-    from symverify.api.counts import bootstrap as bootstrap
     from symverify.api.course import CountableClass as CountableClass
     from symverify.api.course import FiniteClass as FiniteClass
     from symverify.api.course import NestedClasses as NestedClasses
@@ -20,6 +18,8 @@ if TYPE_CHECKING:
     from symverify.api.result import Result as Result
     from symverify.api.result import write as write
     from symverify.api.risk import Risk as Risk
+    from symverify.api.sampling_laws import Proportion as Proportion
+    from symverify.api.sampling_laws import bootstrap as bootstrap
     from symverify.api.statistics import Law as Law
     from symverify.api.statistics import compute as compute
     from symverify.core.status import Status as Status
@@ -41,8 +41,8 @@ _HOMES = {
     "TieExample": "api.course",
     "Law": "api.statistics",
     "compute": "api.statistics",
-    "Proportion": "api.counts",
-    "bootstrap": "api.counts",
+    "Proportion": "api.sampling_laws",
+    "bootstrap": "api.sampling_laws",
     "Status": "core.status",
     "InputError": "syntax.errors",
 }

@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 from symverify.cli.main import main
-from symverify.documents.model import Formula
+from symverify.documents.document import Formula
 from symverify.documents.scan import scan_text
 
 SYNONYMS = [

@@ -1,6 +1,6 @@
 """A document in one line, for comparing."""
 
-from symverify.documents.model import Break, Close, Directive, Formula, Open, Prose
+from symverify.documents.document import Break, Close, Directive, Formula, Open, Prose
 from symverify.documents.scan import scan_text
 
 

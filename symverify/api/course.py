@@ -16,12 +16,12 @@ from symverify.core.figure import Figure
 from symverify.core.verdict import Verdict
 from symverify.elaboration.variation import INDEX
 from symverify.engine import worker
-from symverify.engine.derivation import Table
+from symverify.engine.derivation_record import Table
 from symverify.solutions import plots
 from symverify.stats import finite, sieves, ties
 from symverify.stats.finite import EMPIRICAL, HYPOTHESIS, RISK
 from symverify.stats.indexed import Formulas, Indexed, Listed
-from symverify.stats.rates.setting import COUNTING
+from symverify.stats.rates.moving_symbols import COUNTING
 from symverify.stats.sieves import APPROXIMATION, ESTIMATION, SIZE, TOTAL, Nested
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import to_digits, typed

@@ -18,7 +18,7 @@ from symverify.core.figure import Figure
 from symverify.core.logic import elementary
 from symverify.core.proof import Phrase, joined, say
 from symverify.engine import verify
-from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table, Task
+from symverify.engine.derivation_record import Chain, Claim, Item, Premise, Section, Table, Task
 from symverify.engine.step import Step
 from symverify.syntax import latex
 from symverify.syntax.errors import FormulaError, InputError

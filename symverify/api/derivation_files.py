@@ -10,7 +10,7 @@ from pathlib import Path
 
 from symverify.api.derivation import SEED, STATED, Derivation
 from symverify.core.proof import Phrase
-from symverify.engine.derivation import Section
+from symverify.engine.derivation_record import Section
 from symverify.syntax.errors import InputError
 
 

@@ -7,8 +7,8 @@ from numbers import Integral
 from typing import Any
 
 from symverify.api.claims import listed
+from symverify.api.kept_input import require_formulas
 from symverify.api.result import Result
-from symverify.api.setting import require_formulas
 from symverify.core.algebra import canonical
 from symverify.core.figure import Figure
 from symverify.core.parts import bundled, free_in
@@ -17,7 +17,7 @@ from symverify.core.verdict import Verdict
 from symverify.engine import worker
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
-from symverify.risk import gaps, growth, power, questions, separation
+from symverify.risk import gaps, growth, infimum, power, separation
 from symverify.risk.pictures import Picture, picture
 from symverify.risk.problem import METRICS, Problem, partner
 from symverify.syntax.errors import InputError
@@ -211,15 +211,15 @@ class Risk:
     def infimum(self, over: object = None) -> Result:
         """Over the domain, or its part in the region `over`. The witness is a minimizer or a minimizing sequence."""
         problem, symbols, parts = self._read(*(() if over is None else region_items(over)))
-        return self._run(questions.infimum, problem, symbols, self._conditions(list(parts), problem.params))
+        return self._run(infimum.infimum, problem, symbols, self._conditions(list(parts), problem.params))
 
     def minimizers(self) -> Result:
         """The whole set, which may be empty."""
-        return self._run(questions.minimizers, self.problem, self._symbols)
+        return self._run(infimum.minimizers, self.problem, self._symbols)
 
     def excess(self, target: object = None) -> Result:
         """The risk less its value at the target."""
-        return self._ask(questions.excess, target=target)
+        return self._ask(infimum.excess, target=target)
 
     def gap(self, eps: object, target: object = None) -> Result:
         """The infimum of the excess risk at distances of at least `eps`, which may be a symbol."""

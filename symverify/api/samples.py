@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from symverify.api.claims import listed
+from symverify.api.kept_input import Setting
 from symverify.api.result import Result
-from symverify.api.setting import Setting
 from symverify.core.parts import free_in
 from symverify.core.verdict import Verdict
 from symverify.elaboration.law_notation import named_term

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 
 from symverify.api.claims import listed
+from symverify.api.kept_input import Setting, require_formulas
 from symverify.api.result import Result
 from symverify.api.risk import Risk
 from symverify.api.samples import Sample
-from symverify.api.setting import Setting, require_formulas
 from symverify.core import named_laws as laws
 from symverify.core.algebra import canonical
 from symverify.core.status import Status

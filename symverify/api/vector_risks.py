@@ -20,10 +20,10 @@ from symverify.elaboration.array_terms import DEFINITE, SCALAR, SEMIDEFINITE, sh
 from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.decide import decide
 from symverify.prover.conditions import evident
-from symverify.risk.answers import question
-from symverify.risk.cases import Stuck
+from symverify.risk.case_verdicts import question
+from symverify.risk.infimum import positive
+from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem, extremum, separation_claim
-from symverify.risk.questions import positive
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (

@@ -24,10 +24,10 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import TypedProblem
-from symverify.prover.normal import coefficients
+from symverify.prover.normal_forms import coefficients
 from symverify.prover.provisos import NoMethod
 from symverify.stats.random.compute import compute
-from symverify.stats.random.sums import index_range
+from symverify.stats.random.indexed_sums import index_range
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
 
 Decider = Callable[[Node, Facts], Verdict]

@@ -21,8 +21,8 @@ from symverify.core.named_laws import Law
 from symverify.core.parts import chained, coordinates, counting, free_in, replaced
 from symverify.core.polynomials import separate
 from symverify.elaboration.running_subscripts import listed
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.normal import factor
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.normal_forms import factor
 from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import (
     INFINITY,

@@ -18,10 +18,10 @@ from symverify.core.algebra import add, canonical, factors, is_whole, mul, split
 from symverify.core.named_laws import POINT
 from symverify.core.parts import free_in, replaced
 from symverify.elaboration.symbols import has_operator, operands
-from symverify.prover.calculus.shapes import polynomial
+from symverify.prover.calculus.combinations import polynomial
 from symverify.prover.provisos import NoMethod, Unsettled
 from symverify.stats.random.compute import compute
-from symverify.stats.random.polynomials import Expander
+from symverify.stats.random.random_monomials import Expander
 from symverify.syntax.tree import ONE, Node, make, num, ordered, substitute
 
 _WAVES = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "mod"})

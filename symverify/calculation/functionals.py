@@ -19,7 +19,7 @@ from symverify.core.algebra import canonical
 from symverify.core.named_laws import TILT, law_of
 from symverify.core.parts import made_weak
 from symverify.core.polynomials import assemble
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Unsettled
 from symverify.syntax.tree import HALF, ONE, TRUE, ZERO, Node, all_of, fresh, make, substitute, sym

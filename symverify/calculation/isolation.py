@@ -10,9 +10,9 @@ from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract
 from symverify.core.logic import elementary, negation
 from symverify.core.polynomials import separate
-from symverify.prover.calculus.shapes import polynomial, spread
+from symverify.prover.calculus.combinations import polynomial, spread
 from symverify.prover.limits import infinite
-from symverify.prover.normal import factor
+from symverify.prover.normal_forms import factor
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, all_of, any_of, make
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}

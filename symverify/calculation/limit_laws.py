@@ -22,7 +22,7 @@ from symverify.core.logic import slack
 from symverify.core.named_laws import POINT
 from symverify.core.parts import INEQUALITIES, bundled, counting, free_in, made_strict, replaced
 from symverify.prover.limits import infinite, limit
-from symverify.prover.normal import factor
+from symverify.prover.normal_forms import factor
 from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
 

@@ -42,7 +42,7 @@ from symverify.elaboration.customary_names import PHI, with_normal_cdf
 from symverify.elaboration.law_notation import OF_A_MODEL, head_of, split_given, statement_of
 from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, operator
 from symverify.elaboration.typed_problem import elaborate
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Unsettled
 from symverify.syntax.errors import InputError

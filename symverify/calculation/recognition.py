@@ -9,9 +9,9 @@ from symverify.calculation.worksheet import Worksheet
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law, law_of
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
-from symverify.prover.normal import coefficients
+from symverify.prover.normal_forms import coefficients
 from symverify.syntax.tree import HALF, INTEGERS, ONE, ZERO, Node, make, substitute
 
 

@@ -14,7 +14,7 @@ from symverify.core.named_laws import POINT
 from symverify.core.parts import counting, replaced
 from symverify.elaboration.sample_notation import with_samples_spelt_out
 from symverify.prover.calculus.written import standard
-from symverify.stats.random.polynomials import Expander
+from symverify.stats.random.random_monomials import Expander
 from symverify.syntax.tree import (
     INFINITY,
     INTEGERS,

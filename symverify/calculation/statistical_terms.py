@@ -23,7 +23,7 @@ from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.parts import free_in, made_weak
 from symverify.elaboration.law_notation import INVERSE, head_of, split_given
 from symverify.elaboration.symbols import OPERATORS, operator
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import EXTREMA, INFINITY, Node, all_of, conjuncts, fresh, make, substitute, sym
 

@@ -13,11 +13,11 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import elementary
 from symverify.core.parts import free_in
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod
 from symverify.risk import extrema
-from symverify.risk.cases import Stuck
+from symverify.risk.parameter_cases import Stuck
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import EXTREMA, INTEGERS, Facts, Node, conjuncts, make, substitute
 

@@ -13,9 +13,9 @@ from symverify.core.method_rules import Line
 from symverify.core.parts import ARITHMETIC, branches_of, chained, piecewise
 from symverify.core.proof import Proof, by, say
 from symverify.core.rules import Rule
-from symverify.prover.calculus.closed import Failed, closed
+from symverify.prover.calculus.closed_values import Failed, closed
 from symverify.prover.conditions import evident
-from symverify.prover.normal import expand, factor, is_zero, simplify
+from symverify.prover.normal_forms import expand, factor, is_zero, simplify
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, any_of, conjuncts, is_formula, make
 

@@ -17,7 +17,7 @@ from symverify.cli.formats import data, github
 from symverify.cli.formats.text import text
 from symverify.cli.report import Report, counted
 from symverify.cli.settings import Settings, cores, load_settings
-from symverify.documents import limits
+from symverify.documents import size_limits
 from symverify.documents.project import name_of
 from symverify.engine.files import replace_file
 from symverify.syntax.errors import InputError
@@ -134,7 +134,7 @@ def check(options: Namespace) -> int:
         raise InputError("--since does not go with --explain or --write-baseline")
     texts = _standard_input(options)
     if options.explain:
-        from symverify.cli.explain import explain
+        from symverify.cli.explain_option import explain
 
         file, line = options.explain
         options.paths = [file]
@@ -155,7 +155,7 @@ def _standard_input(options: Namespace) -> dict[str, bytes]:
         raise InputError("--watch does not go with the standard input")
     if path is not None and path.suffix.lower() not in (*NOTES, ".txt", ".ltx"):
         raise InputError(f"{path}: not a note. The endings are {', '.join(NOTES)}, .txt, .ltx")
-    content = sys.stdin.buffer.read(limits.NOTEBOOK_BYTES + 1)
+    content = sys.stdin.buffer.read(size_limits.NOTEBOOK_BYTES + 1)
     path = path or Path(next((name for name, sign in _SIGNS.items() if re.search(sign, content)), "stdin.md"))
     options.paths = [*(other for other in options.paths if other != dash), path]
     return {name_of(path): content}

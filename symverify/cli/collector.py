@@ -102,7 +102,7 @@ class Collector:
 
     def _derivation(self, file: str) -> list[Case]:
         from symverify.api.derivation_files import load
-        from symverify.engine.derivation import Claim
+        from symverify.engine.derivation_record import Claim
         from symverify.engine.verify import step, verified_claim
 
         def decided(claim: Claim) -> Step:

@@ -197,7 +197,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    module = import_module(_MODULES.get(options.command, "symverify.cli.questions"))
+    module = import_module(_MODULES.get(options.command, "symverify.cli.commands"))
     try:
         status: int = getattr(module, options.command)(options)
         if not sys.stdout.closed:  # The server closes it.

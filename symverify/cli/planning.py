@@ -16,8 +16,8 @@ from symverify.engine.step import Edit, Notice, Step
 from symverify.notes.support import Origin, Outline, grounds, resolved
 
 if TYPE_CHECKING:
-    from symverify.documents.model import Document, Formula, Formulas
-    from symverify.notes.model import Entry, Plan
+    from symverify.documents.document import Document, Formula, Formulas
+    from symverify.notes.tasks import Entry, Plan
 
 _UNKNOWN_COMMAND = re.compile(r"(\\\w+) is not known here")
 _MANY_UNREAD = 5
@@ -166,7 +166,7 @@ def rows_of(entries: Iterable[Entry], disable: Sequence[str], formulas: Formulas
 
 
 def note_of(order: Order, document: Document, plan: Plan, project: Project) -> Note:
-    from symverify.documents.model import Formulas
+    from symverify.documents.document import Formulas
     from symverify.documents.scan import SETTINGS
 
     rows = rows_of(plan.entries, order.disable, Formulas(document.blocks))

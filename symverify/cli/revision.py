@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from symverify.documents import limits
+from symverify.documents import size_limits
 from symverify.syntax.errors import InputError
 
 _LINK = "120000"
@@ -43,7 +43,7 @@ class Revision:
             mode, kind, blob, size = facts.split()
             path = Path(os.path.normpath(folder / name))
             is_read = mode == _LINK or PurePosixPath(name).suffix.lower() in endings
-            if kind == "blob" and is_read and int(size) <= limits.NOTEBOOK_BYTES and path.is_relative_to(folder):
+            if kind == "blob" and is_read and int(size) <= size_limits.NOTEBOOK_BYTES and path.is_relative_to(folder):
                 wanted.append((mode == _LINK, path, blob, int(size)))
         wanted.sort()  # Links come last, so that no file is written through one.
         blobs, end = self._git("cat-file", "--batch", given="".join(f"{w[2]}\n" for w in wanted).encode()), -1

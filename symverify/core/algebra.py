@@ -27,7 +27,7 @@ from symverify.syntax.tree import (
 )
 
 MAX_BITS = 40_000
-_UNIT, _NOUGHT = Fraction(1), Fraction(0)
+_UNIT, _ZERO = Fraction(1), Fraction(0)
 
 # The signs of left - right that satisfy each comparison.
 SATISFYING = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}
@@ -58,7 +58,7 @@ def split_constant(node: Node) -> tuple[Fraction, Node]:
     if node.op == "add" and node.args[-1].op == "num":
         rest = node.args[:-1]
         return node.args[-1].value, rest[0] if len(rest) == 1 else Node("add", rest)
-    return _NOUGHT, node
+    return _ZERO, node
 
 
 def split_power(node: Node) -> tuple[Node, Node]:
@@ -105,7 +105,7 @@ def divide(top: Node, bottom: Node) -> Node:
 def add(*summands: Node) -> Node:
     """The sum of canonical terms."""
     spend(2 * len(summands))
-    constant = _NOUGHT
+    constant = _ZERO
     like: dict[Node, Fraction] = {}
     for summand in summands:
         for term in terms(summand):
@@ -240,12 +240,12 @@ def exact_value(op: str, *args: Fraction) -> Fraction | None:
         return Fraction((x > 0) - (x < 0) if op == "sign" else math.floor(x) if op == "floor" else math.ceil(x))
     if op in ("gamma", "factorial", "harmonic") and x.denominator == 1 and (op == "gamma") <= x <= 2000:
         if op == "harmonic":
-            return sum((Fraction(1, k + 1) for k in range(int(x))), _NOUGHT)
+            return sum((Fraction(1, k + 1) for k in range(int(x))), _ZERO)
         return Fraction(math.factorial(int(x) - (op == "gamma")))
     if op == "binomial" and args[1].denominator == 1:
         k = int(args[1])
         if k < 0 or (x.denominator == 1 and 0 <= x < k):
-            return _NOUGHT
+            return _ZERO
         if x.denominator == 1 and x >= 0 and min(k, int(x) - k) * x.numerator.bit_length() <= 4 * MAX_BITS:
             return Fraction(math.comb(int(x), k))
         if k <= 200:

@@ -2,8 +2,8 @@
 
 import re
 
-from symverify.documents.limits import Refusal
 from symverify.documents.macros import FALSE, NO_VALUE, Macros
+from symverify.documents.size_limits import Refusal
 from symverify.documents.tokens import Stream, Token, Tokens, spell
 
 _XPARSE_TEST = re.compile(r"\\If(NoValue|Value|Boolean)(TF|T|F)")

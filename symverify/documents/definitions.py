@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
-from symverify.documents import limits
-from symverify.documents.limits import Refusal
+from symverify.documents import size_limits
 from symverify.documents.macros import NO_VALUE, REQUIRED, Macro, Macros, Parameter
+from symverify.documents.size_limits import Refusal
 from symverify.documents.tokens import PARAGRAPH, Stream, Text, Tokens, spell
 from symverify.syntax.latex import is_standard
 
@@ -93,7 +93,7 @@ def _def(stream: Stream, macros: Macros) -> Definitions:
             delimiters.append([])
         elif token.text != " ":
             delimiters[-1].append(token.text)
-    if len(delimiters) > 10 or max(map(len, delimiters)) > limits.DELIMITER_TOKENS:
+    if len(delimiters) > 10 or max(map(len, delimiters)) > size_limits.DELIMITER_TOKENS:
         raise Refusal(f"the parameters of {name} are too many or too long")
     parameters = tuple(Parameter("delimited", tuple(marks)) if marks else REQUIRED for marks in delimiters[1:])
     yield name, Macro(texts(stream.argument()), parameters, tuple(delimiters[0]))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from symverify.documents import limits
+from symverify.documents import size_limits
 from symverify.documents.conditionals import Conditionals, choose
 from symverify.documents.definitions import DEFINERS
-from symverify.documents.limits import Refusal
+from symverify.documents.latex_commands import DISPLAYS, DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
 from symverify.documents.loops import LOOPS, unrolled
 from symverify.documents.macros import Macro, Macros
+from symverify.documents.size_limits import Refusal
 from symverify.documents.tokens import Stream, Token, Tokens, spell
-from symverify.documents.vocabulary import DISPLAYS, DRAWING, FRAMES, LAYOUT, MATHS, STRUCTURE, TABLES
 
 # An environment comes out as one token, with one of these before its name. The author's own come out as both
 # their expansion and a pair of the second kind around it.
@@ -28,7 +28,7 @@ class Expander:
         self.stream, self.macros, self.refuse = Stream(tokens), macros, refuse
         self.maths = False
         self._conditionals = Conditionals(self.stream, macros)
-        self._fuel = limits.MACRO_TOKENS
+        self._fuel = size_limits.MACRO_TOKENS
         self._global = False
 
     def next(self) -> Token | None:
@@ -84,15 +84,17 @@ class Expander:
         return None
 
     def _spend(self, token: Token, size: int) -> None:
-        earned, self.stream.fresh = self.stream.fresh * limits.MACRO_TOKENS_EARNED, 0
-        self._fuel = min(self._fuel + earned, limits.MACRO_TOKENS) - size - _COST_OF_A_CALL
-        if token.depth <= limits.MACRO_DEPTH and self._fuel >= 0:
+        earned, self.stream.fresh = self.stream.fresh * size_limits.MACRO_TOKENS_EARNED, 0
+        self._fuel = min(self._fuel + earned, size_limits.MACRO_TOKENS) - size - _COST_OF_A_CALL
+        if token.depth <= size_limits.MACRO_DEPTH and self._fuel >= 0:
             return
         self.stream.abandon(token)
         if self._fuel >= 0:
-            raise Refusal(f"{token.text} calls itself: macros are nested deeper than the limit of {limits.MACRO_DEPTH}")
+            raise Refusal(
+                f"{token.text} calls itself: macros are nested deeper than the limit of {size_limits.MACRO_DEPTH}"
+            )
         self._fuel = 0
-        raise Refusal(f"{token.text} expands past the limit of {limits.MACRO_TOKENS:,} tokens")
+        raise Refusal(f"{token.text} expands past the limit of {size_limits.MACRO_TOKENS:,} tokens")
 
     def _call(self, token: Token, macro: Macro) -> None:
         result = macro.call(token, self.stream)

@@ -6,15 +6,22 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate
 
-from symverify.documents import limits
+from symverify.documents import size_limits
+from symverify.documents.document import Directive, Formula
 from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, SILENT, Expander
-from symverify.documents.limits import Refusal
-from symverify.documents.model import Directive, Formula
+from symverify.documents.latex_commands import (
+    INTERTEXTS,
+    MATHS,
+    MATHS_ARGUMENTS,
+    MATHS_WITH_ARGUMENT,
+    OVERLAYS,
+    SECTIONS,
+)
 from symverify.documents.packages import load
 from symverify.documents.scanning import Scanning
+from symverify.documents.size_limits import Refusal
 from symverify.documents.source import Origin, Source
 from symverify.documents.tokens import OUTPUT, PARAGRAPH, Text, Token, Tokens, spell
-from symverify.documents.vocabulary import INTERTEXTS, MATHS, MATHS_ARGUMENTS, MATHS_WITH_ARGUMENT, OVERLAYS, SECTIONS
 from symverify.syntax.latex import is_standard
 
 _DIRECTIVE = re.compile(r"[%\s]*(?P<tool>\w+)\s*(?P<colon>:?)\s*(?P<name>[^\s$\\:]*):?\s*")
@@ -66,9 +73,9 @@ class FormulaReader:
         parts: list[Formula | Tokens] = []
         for tokens, prose in [*self._done, (self._tokens, self._footnotes)]:
             text, origins = _assemble(tokens)
-            if len(text) > limits.FORMULA_CHARACTERS:
+            if len(text) > size_limits.FORMULA_CHARACTERS:
                 self._refuse(
-                    opener, f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
+                    opener, f"the formula is longer than the limit of {size_limits.FORMULA_CHARACTERS:,} characters"
                 )
             if text:
                 parts.append(
@@ -84,11 +91,11 @@ class FormulaReader:
             self._tokens.append(run)
             text = _ESCAPE.sub("", run.text) if "\\" in run.text else run.text
             opened = text.count("{")
-            if opened > limits.NESTING:
+            if opened > size_limits.NESTING:
                 deepest += max(accumulate((sign == "{") - (sign == "}") for sign in text))
             self._depth += opened - text.count("}")
-        if deepest > limits.NESTING:
-            self._refuse(self._tokens[-1], f"braces are nested deeper than the limit of {limits.NESTING}")
+        if deepest > size_limits.NESTING:
+            self._refuse(self._tokens[-1], f"braces are nested deeper than the limit of {size_limits.NESTING}")
         return self._expander.next()
 
     def _plain(self, text: str, start: int, end: int) -> int:

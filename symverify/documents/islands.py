@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Literal
 
 from symverify.documents.definitions import DEFINITION, definition_end
-from symverify.documents.vocabulary import DISPLAYS, ONLY_MATHS
+from symverify.documents.latex_commands import DISPLAYS, ONLY_MATHS
 
 MARK = re.compile("\ue000(\\d+)\ue001")
 Kind = Literal[

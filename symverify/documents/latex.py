@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import PurePosixPath
 
-from symverify.documents import limits
-from symverify.documents import vocabulary as known
+from symverify.documents import latex_commands as known
+from symverify.documents import size_limits
 from symverify.documents.definitions import title_among
+from symverify.documents.document import Break, Formula
 from symverify.documents.expander import BEGIN, END, ENTER, LEAVE, Expander
 from symverify.documents.formulas import FormulaReader, read_directive
-from symverify.documents.limits import Refusal
-from symverify.documents.model import Break, Formula
 from symverify.documents.packages import load
 from symverify.documents.recall import recall, remember
 from symverify.documents.scanning import Scanning
+from symverify.documents.size_limits import Refusal
 from symverify.documents.source import Source
 from symverify.documents.tokens import PARAGRAPH, Text, Token, Tokens, spell
 from symverify.syntax.tree import Span
@@ -113,7 +113,7 @@ class _Reader:
     def _delimited(self, opener: Token, closer: str, *, display: bool) -> None:
         text, start = self._source.text, opener.end + (closer == "$$")
         typed = rf"\end{{{closer.removeprefix(END)}}}" if closer.startswith(END) else closer
-        end = text.find(typed, start, start + limits.FORMULA_CHARACTERS) + len(typed)
+        end = text.find(typed, start, start + size_limits.FORMULA_CHARACTERS) + len(typed)
         key = (closer, text[start:end]) if end > start and not opener.depth and self._stream.is_at(start) else None
         if key and (formula := recall(key, start, self._source, self._macros)):
             self._outline.add(formula)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from symverify.documents.limits import Refusal
+from symverify.documents.size_limits import Refusal
 from symverify.documents.tokens import Stream, Text, Token, Tokens, spell
 
 LOOPS = frozenset({r"\foreach", r"\@for", r"\@tfor", r"\forcsvlist", r"\docsvlist"})

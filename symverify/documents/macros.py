@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from symverify.documents.limits import Refusal
+from symverify.documents.size_limits import Refusal
 from symverify.documents.tokens import Stream, Token, Tokens
 from symverify.syntax.latex import is_standard
 

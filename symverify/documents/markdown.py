@@ -11,15 +11,15 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from symverify.documents import limits
+from symverify.documents import size_limits
+from symverify.documents.document import Break
 from symverify.documents.escapes import tokens_of
 from symverify.documents.formulas import read_directive
 from symverify.documents.islands import MARK, Island, Lifter, is_bare_formula
 from symverify.documents.latex import STRAY, read_latex, read_macros, read_maths
-from symverify.documents.limits import Refusal
-from symverify.documents.model import Break
 from symverify.documents.scanning import Scanning
 from symverify.documents.sites import FRONT_MATTER, read_definitions, read_page, read_yaml
+from symverify.documents.size_limits import Refusal
 from symverify.documents.source import Source
 
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
@@ -45,7 +45,7 @@ _BREAKS = {
 def _parser() -> MarkdownIt:
     """A line such as `[1]: formula` would be taken for a link's definition, so those are left as text."""
     return (
-        MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_NESTING})
+        MarkdownIt("commonmark", {"maxNesting": size_limits.MARKDOWN_NESTING})
         .enable(["table", "strikethrough"])
         .disable("reference")
         .use(admon_plugin)
@@ -81,9 +81,9 @@ class _Reader:
         single_dollars = any(island.kind == "inline" for island in self._lifter.islands)
         self._jekyll = self._suffix in (".md", ".markdown") and ("\nlayout:" in header or not single_dollars)
         elements = _parser().parse(marked)
-        if any(element.level >= limits.MARKDOWN_NESTING - 1 for element in elements):
+        if any(element.level >= size_limits.MARKDOWN_NESTING - 1 for element in elements):
             message = (
-                f"quotes or lists are nested deeper than the limit of {limits.MARKDOWN_NESTING}, and were not read"
+                f"quotes or lists are nested deeper than the limit of {size_limits.MARKDOWN_NESTING}, and were not read"
             )
             self._scanning.warn(self._source, 0, message)
         elements = self._without_short_footnotes(elements, marked)

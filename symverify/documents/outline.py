@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.budget import spend
-from symverify.documents import limits
-from symverify.documents.model import Block, Break, Close, Directive, Document, Formula, Open, Prose
+from symverify.documents import size_limits
+from symverify.documents.document import Block, Break, Close, Directive, Document, Formula, Open, Prose
 from symverify.documents.source import Origin
 from symverify.engine.step import Notice
 
@@ -114,7 +114,10 @@ class Outline:
         first = self._blocks[index] if len(self._blocks) >= -index else None
         if not (isinstance(first, Formula) and first.display and first.source is rest.source):
             return False
-        if not _UNFINISHED.search(first.text[-20:]) or len(first.text) + len(rest.text) > limits.FORMULA_CHARACTERS:
+        if (
+            not _UNFINISHED.search(first.text[-20:])
+            or len(first.text) + len(rest.text) > size_limits.FORMULA_CHARACTERS
+        ):
             return False
         text = first.text + r" \\ "
         shift = rest.shift - first.shift

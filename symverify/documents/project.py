@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from symverify.documents import limits
+from symverify.documents import size_limits
 from symverify.syntax.errors import InputError
 
 _MAIN_FILE = re.compile(r"^%+ *! *(?i:TeX root) *= *(.*\S)|^ *\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.MULTILINE)
@@ -51,7 +51,7 @@ def read_text(path: Path, content: bytes | None = None) -> str:
 
     A byte that is not UTF-8 becomes U+FFFD, which matters only inside a formula.
     """
-    limit = limits.NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else limits.NOTE_BYTES
+    limit = size_limits.NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else size_limits.NOTE_BYTES
     try:
         if (path.stat().st_size if content is None else len(content)) > limit:
             raise InputError(f"the file is larger than the limit of {limit // 1_000_000} MB")
@@ -132,10 +132,12 @@ class Project:
         """The files of the project that seem to define this command."""
         if self._commands is None:
             self._commands = {}
-            for path in islice((path for root in self.roots for path in _files_under(root)), limits.SEARCHED_FILES):
+            for path in islice(
+                (path for root in self.roots for path in _files_under(root)), size_limits.SEARCHED_FILES
+            ):
                 with suppress(OSError):
                     status = os.lstat(path) if _MAY_DEFINE.search(os.path.basename(path)) else None
-                    if status and stat.S_ISREG(status.st_mode) and status.st_size <= limits.SEARCHED_BYTES:
+                    if status and stat.S_ISREG(status.st_mode) and status.st_size <= size_limits.SEARCHED_BYTES:
                         self._commands[path] = _commands_defined(path, (status.st_mtime_ns, status.st_size))
         names = [name_of(path) for path, defined in self._commands.items() if command[1:] in defined]
         self.seen[command] = digest("\0".join(names))

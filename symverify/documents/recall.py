@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
+from symverify.documents.document import Formula
 from symverify.documents.macros import Macros
-from symverify.documents.model import Formula
 from symverify.documents.source import Origin, Source
 from symverify.documents.tokens import OUTPUT
 

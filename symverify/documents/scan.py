@@ -7,16 +7,16 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from symverify.documents.document import Block, Document, Formula
 from symverify.documents.formulas import read_directive
 from symverify.documents.latex import read_latex, read_macros
+from symverify.documents.latex_commands import TEX_SUFFIXES
 from symverify.documents.macros import Macro
-from symverify.documents.model import Block, Document, Formula
 from symverify.documents.notebook import markdown_cells
 from symverify.documents.project import Project, name_of
 from symverify.documents.scanning import Scanning
 from symverify.documents.sites import read_definitions, read_site
 from symverify.documents.source import SPACES, Anchor, Source
-from symverify.documents.vocabulary import TEX_SUFFIXES
 from symverify.engine.step import Notice
 
 SETTINGS = "settings"  # the "file" of the standing assumptions, which has one on each line

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
-from symverify.documents import limits
-from symverify.documents.limits import Refusal
+from symverify.documents import size_limits
+from symverify.documents.latex_commands import TEX_SUFFIXES
 from symverify.documents.macros import Macro, Macros
 from symverify.documents.outline import Outline
 from symverify.documents.project import Project, name_of
+from symverify.documents.size_limits import Refusal
 from symverify.documents.source import Source
-from symverify.documents.vocabulary import TEX_SUFFIXES
 from symverify.engine.step import Notice
 from symverify.syntax.errors import InputError
 
@@ -74,7 +74,7 @@ class Scanning:
 
     def consult(self, path: Path, reader: "Reader") -> None:
         """Take the definitions from a file, once."""
-        if path not in self.packages and len(self._reading) < limits.INCLUDE_DEPTH:
+        if path not in self.packages and len(self._reading) < size_limits.INCLUDE_DEPTH:
             self.packages.add(path)
             with self.for_definitions():
                 self.read(path, reader, optional=True)
@@ -104,12 +104,12 @@ class Scanning:
             self._reading.pop()
 
     def _check_limits(self) -> None:
-        if len(self._reading) > limits.INCLUDE_DEPTH:
-            raise Refusal(f"includes are nested deeper than the limit of {limits.INCLUDE_DEPTH}")
-        if self._files > limits.INCLUDES or self._characters > limits.DOCUMENT_CHARACTERS:
-            size = limits.DOCUMENT_CHARACTERS // 1_000_000
+        if len(self._reading) > size_limits.INCLUDE_DEPTH:
+            raise Refusal(f"includes are nested deeper than the limit of {size_limits.INCLUDE_DEPTH}")
+        if self._files > size_limits.INCLUDES or self._characters > size_limits.DOCUMENT_CHARACTERS:
+            size = size_limits.DOCUMENT_CHARACTERS // 1_000_000
             raise Refusal(
-                f"{name_of(self.root)} includes more than the limit of {limits.INCLUDES:,} files or {size} MB"
+                f"{name_of(self.root)} includes more than the limit of {size_limits.INCLUDES:,} files or {size} MB"
             )
 
 

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from symverify.documents import limits
+from symverify.documents import size_limits
 from symverify.documents.definitions import DEFINITION, definition_end
 from symverify.documents.latex import read_macros
+from symverify.documents.latex_commands import TEX_SUFFIXES
 from symverify.documents.macros import REQUIRED, Macro, Parameter
 from symverify.documents.packages import load
 from symverify.documents.project import name_of
 from symverify.documents.scanning import Scanning
 from symverify.documents.source import Anchor, Source
 from symverify.documents.tokens import Text
-from symverify.documents.vocabulary import TEX_SUFFIXES
 
 # Those of Quarto, R Markdown and bookdown, Jupyter Book and Jekyll, MyST, MkDocs, and Sphinx.
 _CONFIGURATIONS = (
@@ -93,7 +93,7 @@ def read_page(source: Source, scanning: Scanning, start: int, end: int) -> None:
 def _read_table(text: str, start: int, scanning: Scanning) -> None:
     """An object of JavaScript, or a dictionary of Python. Entries that are computed are left out."""
     depth = 1
-    for entry in _ENTRY.finditer(text, start, start + limits.FORMULA_CHARACTERS):
+    for entry in _ENTRY.finditer(text, start, start + size_limits.FORMULA_CHARACTERS):
         depth += (entry[0] == "{") - (entry[0] == "}")
         if not depth:
             return
@@ -156,8 +156,8 @@ def _scalars(source: Source, scanning: Scanning, start: int, end: int) -> Iterat
         for event in yaml.parse(source.text[start:end], getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.CollectionStartEvent):
                 keys.append(None if isinstance(event, yaml.MappingStartEvent) else "")
-                if len(keys) > limits.NESTING:
-                    raise yaml.YAMLError(f"it is nested deeper than the limit of {limits.NESTING}")
+                if len(keys) > size_limits.NESTING:
+                    raise yaml.YAMLError(f"it is nested deeper than the limit of {size_limits.NESTING}")
                 continue
             value = getattr(event, "value", None)
             if isinstance(event, yaml.CollectionEndEvent):

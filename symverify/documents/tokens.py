@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from symverify.documents import limits
-from symverify.documents.limits import Refusal
+from symverify.documents import size_limits
+from symverify.documents.size_limits import Refusal
 from symverify.syntax.errors import InputError
 
 
@@ -200,7 +200,7 @@ class Stream:
     def _give_up(self, searched: Tokens) -> None:
         self.push(searched)
         self._searched += len(searched)
-        if self._searched > limits.SEARCHED_TOKENS:
+        if self._searched > size_limits.SEARCHED_TOKENS:
             raise InputError("too many brackets are never closed, so the rest of the file was not read")
 
     def _past_spaces(self) -> list[Token]:
@@ -225,11 +225,11 @@ class Stream:
                 depth += 1
             elif text == "}":
                 depth -= 1
-            if not 0 <= depth <= limits.NESTING:
+            if not 0 <= depth <= size_limits.NESTING:
                 break
         self._give_up(found)
-        if depth > limits.NESTING:
-            raise Refusal(f"braces are nested deeper than the limit of {limits.NESTING}")
+        if depth > size_limits.NESTING:
+            raise Refusal(f"braces are nested deeper than the limit of {size_limits.NESTING}")
         raise Refusal(f"a closing {closer} is missing")
 
 

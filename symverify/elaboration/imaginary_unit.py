@@ -40,7 +40,7 @@ def _seems_true(claim: Node, facts: Facts, unit: Node | None = None) -> bool | N
         return None
     from symverify.numeric.complexes import seems_to_hold
     from symverify.numeric.floats import compile_float
-    from symverify.prover.search import samples
+    from symverify.prover.counterexample_search import samples
 
     found = set()
     for point in samples(facts, [claim], _SAMPLES):

@@ -16,7 +16,7 @@ from symverify.engine.calculated import calculated, has_laws, needs_calculation
 from symverify.engine.decide import by_theory, can_hold
 from symverify.engine.model_checks import NO_MODEL
 from symverify.engine.prepare import prepare
-from symverify.prover.normal import factor
+from symverify.prover.normal_forms import factor
 from symverify.stats.random.compute import compute as by_means
 from symverify.syntax.tree import COMPARISONS, CONNECTIVES, EXTREMA, Facts, Node, make
 
@@ -55,7 +55,7 @@ def _found(term: Node, facts: Facts) -> Verdict:
 
 def _of_arrays(term: Node, facts: Facts, problem: TypedProblem) -> Verdict:
     """The normal form is proposed, and then proved like any claim."""
-    from symverify.stats.matrices import decide as matrices
+    from symverify.stats.matrices import matrix_claims as matrices
 
     value = matrices.proposed_value(elaborate(make("eq", problem.claim, problem.claim), problem.facts))
     if value is None or has_operator(value) or value.ops & _ANALYTIC or value == problem.claim:

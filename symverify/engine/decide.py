@@ -279,7 +279,7 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
     if not is_statistical(problem):
         verdict = by_theories(problem, thorough=True)
         is_open = verdict.status == Status.UNDECIDED and verdict.undefined is None and not rates.applies(problem)
-        if is_open and suits_models(problem) and (found := share(0.5, _checks(problem).glance)) is not None:
+        if is_open and suits_models(problem) and (found := share(0.5, _checks(problem).quick_search)) is not None:
             return found
         is_tested = verdict.status != Status.PROVED or all(map(_is_elementary, problem.facts))
         return verdict if is_tested else _tested(verdict, problem, problem)
@@ -290,7 +290,7 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
     if verdict.status != Status.PROVED and (found := share(0.4, checks.audit)) is not None:
         return found
     if verdict.status != Status.PROVED and verdict.undefined is None:
-        if (found := share(0.1, checks.glance)) is not None:
+        if (found := share(0.1, checks.quick_search)) is not None:
             return found
         found = share(0.7, lambda: by_theories(problem, thorough=True))
         verdict = verdict if found is None else found

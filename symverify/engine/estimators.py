@@ -17,8 +17,8 @@ from symverify.engine.decide import by_theory
 from symverify.engine.prepare import connected
 from symverify.prover.conditions import evident
 from symverify.prover.limits import limit
-from symverify.prover.linear import affine
-from symverify.prover.normal import expand, factor, simplify
+from symverify.prover.normal_forms import expand, factor, simplify
+from symverify.prover.unknowns_solved import affine
 from symverify.stats.random.compute import compute
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (

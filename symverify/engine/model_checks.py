@@ -62,7 +62,7 @@ class ModelChecks:
     def _audit(self) -> Verdict | None:
         return self._in_each_reading(lambda search: search.audit())
 
-    def glance(self) -> Verdict | None:
+    def quick_search(self) -> Verdict | None:
         return self._in_each_reading(lambda search: search.counterexample(range(7), range(2)))
 
     def search(self) -> Verdict | None:

@@ -8,7 +8,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.running_subscripts import recurrences
 from symverify.elaboration.typed_problem import TypedProblem
-from symverify.prover import decide as scalar
+from symverify.prover import scalar_claims as scalar
 from symverify.prover.entries import instantiated
 from symverify.stats import rates
 from symverify.syntax.tree import BINDERS, COMPARISONS, CONNECTIVES, EXTREMA, FUNCTIONS, TRUE, Node, is_formula
@@ -81,15 +81,15 @@ def _statistical(problem: TypedProblem) -> Iterator[tuple[Theory, bool]]:
     """Each with whether it has the last word, since those after it would take its terms for numbers."""
     if all(map(is_plain, (problem.claim, *problem.facts))):
         return
-    from symverify.stats.classes import decide as classes
+    from symverify.stats.classes import class_claims as classes
 
     yield classes, False
     if problem.has_arrays:
-        from symverify.stats.matrices import decide as matrices
+        from symverify.stats.matrices import matrix_claims as matrices
 
         yield matrices, True
     if problem.has_chance:
-        from symverify.stats.random import decide as random
+        from symverify.stats.random import random_claims as random
 
         yield random, False
 

@@ -8,7 +8,7 @@ from symverify.core.rules import ComputedValue
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.engine import worker
-from symverify.engine.derivation import Claim, Premise, Section
+from symverify.engine.derivation_record import Claim, Premise, Section
 from symverify.engine.printed import printed
 from symverify.engine.questions import by_lemmas, checked, decide
 from symverify.engine.step import Step

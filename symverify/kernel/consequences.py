@@ -21,9 +21,9 @@ from symverify.kernel.sign_sets import (
     ANY,
     NEGATIVE,
     NONZERO,
-    NOUGHT,
     POSITIVE,
     SATISFYING,
+    ZERO_SIGN,
     mirrored,
     plus,
     raised,
@@ -132,10 +132,10 @@ class Hypotheses:
             self.others.append(fact)
 
     def _learn(self, value: Quotient, signs: int) -> None:
-        if signs == NOUGHT:
+        if signs == ZERO_SIGN:
             self._solve(value.top)
         factors = self.ring.factors(value)[1]
-        if not signs & NOUGHT and (factors[1:] or any(k != 1 for _, k in factors)):
+        if not signs & ZERO_SIGN and (factors[1:] or any(k != 1 for _, k in factors)):
             for factor, _ in factors:
                 self._record(factor, NONZERO)
         if factors[1:] and not (core := self.core(value)).is_constant():
@@ -151,9 +151,9 @@ class Hypotheses:
             if signs & NONZERO in (NEGATIVE, POSITIVE) and self._is_whole(ring.whole(part)):
                 side = 1 if signs & POSITIVE else -1
                 offset = Fraction(
-                    side * (math.floor(side * offset) if signs & NOUGHT else math.ceil(side * offset) - 1)
+                    side * (math.floor(side * offset) if signs & ZERO_SIGN else math.ceil(side * offset) - 1)
                 )
-                signs |= NOUGHT
+                signs |= ZERO_SIGN
             self._stated.setdefault(str(part), []).append((offset, signs))
             polynomial = part + ring.number(offset).top
         self.learnt.append((polynomial, signs))
@@ -162,7 +162,7 @@ class Hypotheses:
             # b - |u| >= 0 bounds u on both sides.
             if not signs & sign_of(size):
                 for each in (size, -size):
-                    self._record(rest + ring.scaled(each, atom.args[0]).top, plus(signs, NOUGHT | sign_of(-size)))
+                    self._record(rest + ring.scaled(each, atom.args[0]).top, plus(signs, ZERO_SIGN | sign_of(-size)))
 
     def _linear(self, polynomial: Polynomial, *kinds: str) -> Iterator[tuple[Fraction, Atom, Polynomial]]:
         """Each term that is a multiple of one atom of these kinds, and the other terms."""
@@ -216,10 +216,10 @@ class Hypotheses:
             yield found
 
     def _enclosed(self, term: Node, signs: int) -> int:
-        if signs in (NEGATIVE, POSITIVE, NOUGHT) or (term.free and not signs & ~self.evaluator(term).signs):
+        if signs in (NEGATIVE, POSITIVE, ZERO_SIGN) or (term.free and not signs & ~self.evaluator(term).signs):
             return signs
         for found in self.enclosures(term):
-            if (signs := signs & found.signs) in (NEGATIVE, POSITIVE, NOUGHT):
+            if (signs := signs & found.signs) in (NEGATIVE, POSITIVE, ZERO_SIGN):
                 break
         return signs
 
@@ -249,14 +249,14 @@ class Hypotheses:
         if kind in ("exp", "const"):
             return POSITIVE
         if kind in ("abs", "root"):
-            return POSITIVE | self.signs(atom.args[0]) & NOUGHT
+            return POSITIVE | self.signs(atom.args[0]) & ZERO_SIGN
         if kind == "log":
             return self.signs(ring.sum([atom.args[0], ring.number(-1)]))
         if kind == "gamma":
             return POSITIVE if self.signs(atom.args[0]) == POSITIVE else NONZERO
         if kind == "pow":
             base = self.signs(atom.args[0])
-            return POSITIVE | base & NOUGHT | base & NEGATIVE
+            return POSITIVE | base & ZERO_SIGN | base & NEGATIVE
         return (
             self.signs(atom.args[0])
             if kind == "sign" or (kind in TABLE and TABLE[kind].parity < 0 < TABLE[kind].trend)

@@ -16,7 +16,7 @@ from symverify.kernel.atomic_form import NormalForm
 from symverify.kernel.interval_arithmetic import Evaluator, exactly
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Ring
 from symverify.kernel.semantics import ENTRIES, Unreadable, branches, conditions, needs, normal, slack
-from symverify.kernel.sign_sets import ANY, NOUGHT, SATISFYING
+from symverify.kernel.sign_sets import ANY, SATISFYING, ZERO_SIGN
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, any_of, make
 
 _RELATIONS = {1: "<", 2: "=", 3: "<=", 4: ">", 5: "distinct", 6: ">="}
@@ -178,7 +178,7 @@ class Encoding:
             yield self._compared(((generator + 1) * bottom - top) * bottom, SATISFYING["gt"])
         else:
             if (relation := self._ring.relations.get(index)) is not None:
-                yield self._compared(relation, NOUGHT)
+                yield self._compared(relation, ZERO_SIGN)
             if atom.kind != "root":
                 yield from (f"({_OPERATORS[op]} {name} {_number(bound)})" for op, bound in self._range(atom.node))
 

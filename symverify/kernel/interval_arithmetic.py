@@ -13,7 +13,7 @@ from symverify.budget import spend
 from symverify.core.functions import TABLE, instance
 from symverify.kernel.regularity import definition, derivative, smoothness
 from symverify.kernel.semantics import Unreadable, branches, infinite, literal, slack
-from symverify.kernel.sign_sets import NEGATIVE, NOUGHT, POSITIVE, SATISFYING
+from symverify.kernel.sign_sets import NEGATIVE, POSITIVE, SATISFYING, ZERO_SIGN
 from symverify.syntax.tree import COMPARISONS, EULER, FALSE, PI, TRUE, Node
 
 _ZERO, _ONE, _BELOW, _ABOVE = arb(0), arb(1), arb("-inf"), arb("inf")
@@ -26,7 +26,7 @@ class Interval(NamedTuple):
     @property
     def signs(self) -> int:
         low, high = self
-        return int((low < 0) * NEGATIVE | (low <= 0 <= high) * NOUGHT | (high > 0) * POSITIVE)
+        return int((low < 0) * NEGATIVE | (low <= 0 <= high) * ZERO_SIGN | (high > 0) * POSITIVE)
 
     @property
     def is_finite(self) -> bool:
@@ -183,7 +183,7 @@ def between(low: Node, high: Node) -> Interval:
 def _narrowed(term: Node, box: Box, on: Evaluator, order: int) -> Interval:
     """The natural enclosure, narrowed by the mean value theorem up to `order` times."""
     natural = on(term)
-    if not order or not natural.signs & NOUGHT or not all(side.is_finite for side in box.values()):
+    if not order or not natural.signs & ZERO_SIGN or not all(side.is_finite for side in box.values()):
         return natural
     try:
         if not all(on.truth(condition) for x in box for condition in smoothness(term, x)):

@@ -8,8 +8,8 @@ from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.engine.step import Step, seen_from
 from symverify.notes.judge.examine import examine
 from symverify.notes.judge.findings import Finding
-from symverify.notes.model import Entry, Fact, Kind, Reach, Source, Stance, Task
 from symverify.notes.names import MOMENTS, is_capital, variables
+from symverify.notes.tasks import Entry, Fact, Kind, Reach, Source, Stance, Task
 from symverify.solutions.recital import proof_lines
 from symverify.syntax.printer import latex, plain
 from symverify.syntax.tree import Node, all_of, make

@@ -6,7 +6,7 @@ from symverify.core.parts import INDEX_LETTERS
 from symverify.syntax.tree import BINDERS, COMPARISONS, EXTREMA, ONE, ZERO, Facts, Node, sym
 
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
-CHANCE = MOMENTS | {"P"}
+PROBABILITY_OPERATORS = MOMENTS | {"P"}
 # The operators that a step works out. An equation that starts with one is seldom there to be solved.
 EVALUATED = MOMENTS | (BINDERS - {"forall", "exists", "setof"}) | {"P", "derivative", "gradient", "trace", "det"}
 FOREIGN = frozenset({"opaque", "text", "dots"})

@@ -9,16 +9,15 @@ from itertools import pairwise
 
 from symverify.core.parts import free_in
 from symverify.core.status import Status
-from symverify.documents.model import Block, Close, Document, Formula, Open
-from symverify.notes.context.cases import Cases
+from symverify.documents.document import Block, Close, Document, Formula, Open
+from symverify.notes.context.case_reach import Cases
 from symverify.notes.context.chains import Chains, Setting
 from symverify.notes.context.directives import Directives
 from symverify.notes.context.idioms import as_definition, relabelled
 from symverify.notes.context.links import Loose, links, loose_end, read
 from symverify.notes.context.recording import Recorder
-from symverify.notes.context.scopes import Life
+from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import Context
-from symverify.notes.model import Entry, Kind, Plan, Source, Wording
 from symverify.notes.names import is_plain, is_signature, members
 from symverify.notes.prose import grammar, lexicon
 from symverify.notes.prose.descriptions import describe
@@ -26,6 +25,7 @@ from symverify.notes.prose.grammar import Mood, Parse, Shape, Usage
 from symverify.notes.prose.sentences import MARK, Sentence, sentences
 from symverify.notes.rules.form import faults
 from symverify.notes.rules.passage import Passage
+from symverify.notes.tasks import Entry, Kind, Plan, Source, Wording
 from symverify.syntax import latex
 from symverify.syntax.latex import QUALIFIERS, Statement
 from symverify.syntax.tree import EULER, Node, make
@@ -66,7 +66,7 @@ class Reader:
         self.base: Node | None = None
         self.among_matrices = False
         self.labelled: frozenset[Node] = frozenset()
-        self.warned = Life(over=True)
+        self.warned = Lifetime(over=True)
         self.first_row = self.first_passage = 0
 
     @property
@@ -113,7 +113,7 @@ class Reader:
         for directive in (directive for before, directive in sentence.directives if before == number):
             self.chains.entries += self.directives.obey(directive)
 
-    def formulas(self, sentence: Sentence, following: str, previous: Life) -> None:
+    def formulas(self, sentence: Sentence, following: str, previous: Lifetime) -> None:
         self.context.place = sentence.formulas[0].extent[0]
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         terms = list(map(_subject, sentence.formulas, parsed))
@@ -163,8 +163,8 @@ class Reader:
         described = {number for each in descriptions if each.facts for number in each.numbers}
         for number in parse.quantified():
             for x in members(terms[number] or EULER):
-                life = Recorder(context, Usage(Mood.LOCAL)).life
-                context.end(x, life, lambda old: old.kind is Kind.VALUE)
+                lifetime = Recorder(context, Usage(Mood.LOCAL)).lifetime
+                context.end(x, lifetime, lambda old: old.kind is Kind.VALUE)
         for each in descriptions:
             usage = parse.usage(each.start, described, each.end)
             Recorder(context, usage, Source.PROSE).describe(each)

@@ -27,15 +27,15 @@ from symverify.syntax.tree import HALF, INFINITY, ONE, Node, make, num
 
 Order = tuple[Fraction, int]
 Envelope = dict[Order, Interval]
-_ONE, _LOG, _NOUGHT = (Fraction(0), 0), (Fraction(0), 1), Interval(0.0, 0.0)
+_ONE, _LOG, _ZERO = (Fraction(0), 0), (Fraction(0), 1), Interval(0.0, 0.0)
 _MAX_TERMS = 4096
 
 
 def _sum(parts: Iterable[Envelope]) -> Envelope:
     total: Envelope = {}
     for order, weight in (item for part in parts for item in part.items()):
-        total[order] = plus(total.get(order, _NOUGHT), weight)
-    return {order: weight for order, weight in total.items() if weight != _NOUGHT}
+        total[order] = plus(total.get(order, _ZERO), weight)
+    return {order: weight for order, weight in total.items() if weight != _ZERO}
 
 
 def _product(first: Envelope, second: Envelope) -> Envelope:
@@ -48,7 +48,7 @@ def _scaled(part: Envelope, low: float, high: float) -> Envelope:
 
 
 def _hull(parts: list[Envelope]) -> Envelope:
-    weights = {order: [part.get(order, _NOUGHT) for part in parts] for part in parts for order in part}
+    weights = {order: [part.get(order, _ZERO) for part in parts] for part in parts for order in part}
     return {order: Interval(min(w.low for w in own), max(w.high for w in own)) for order, own in weights.items()}
 
 
@@ -64,7 +64,7 @@ class _Tail:
 
     def leading(self, envelope: Envelope, top: Order | None = None) -> tuple[Order, Interval]:
         """The envelope as a multiple of its highest function."""
-        top, total = top or max(envelope, default=_ONE), _NOUGHT
+        top, total = top or max(envelope, default=_ONE), _ZERO
         for (r, j), weight in envelope.items():
             if not ball(top[0] - r) * self.cut.log() >= j - top[1]:
                 raise Unknown
@@ -110,9 +110,9 @@ class _Tail:
         if op not in ("pow", "exp"):
             raise Unknown
         sign, size = self.size(node)
-        if not size.keys() <= {_ONE, _LOG} or math.isinf((rate := size.get(_LOG, _NOUGHT)).high):
+        if not size.keys() <= {_ONE, _LOG} or math.isinf((rate := size.get(_LOG, _ZERO)).high):
             raise Unknown
-        most = around(arb(size.get(_ONE, _NOUGHT).high).exp()).high
+        most = around(arb(size.get(_ONE, _ZERO).high).exp()).high
         return {(Fraction(rate.high), 0): Interval(-most * (sign <= 0), most * (sign >= 0))}
 
     def _is_defined(self, node: Node) -> bool:

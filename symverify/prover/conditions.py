@@ -9,7 +9,7 @@ from symverify.core.logic import elementary, involves_infinity, slack
 from symverify.core.proof import Proof, all_proved, by, of_each_part
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
-from symverify.prover.normal import factor, is_zero, region_of, simplify
+from symverify.prover.normal_forms import factor, is_zero, region_of, simplify
 from symverify.prover.region import ALLOWED, Region
 from symverify.prover.sampling import fails_somewhere, is_violated
 from symverify.syntax.tree import COMPARISONS, INTEGERS, Facts, Node, make

@@ -10,9 +10,9 @@ from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.parts import subterms
 from symverify.core.proof import say
 from symverify.prover import smt
+from symverify.prover.counterexample_search import CounterexampleSearch
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
-from symverify.prover.search import Hunt
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -38,17 +38,17 @@ class Example(NamedTuple):
 
 def example(facts: Facts) -> Example:
     """A point at which hypotheses about real numbers hold. Raises InputError if it is proved that there is none."""
-    hunt = Hunt(FALSE, facts)
+    searcher = CounterexampleSearch(FALSE, facts)
     # The first samples are simple already, so they are not shrunk.
-    for point, _ in hunt.sampler.samples(12):
-        if hunt.usable and (failure := hunt.examiner.failure(point)):
+    for point, _ in searcher.sampler.samples(12):
+        if searcher.usable and (failure := searcher.examiner.failure(point)):
             return Example(True, tuple((x, failure.point[x]) for x in ordered(failure.point)))
     if not (is_solved := _is_solved(facts)):
-        if (found := within(0.2, lambda: hunt.examine(hunt.crossings(), 4))) is not None:
+        if (found := within(0.2, lambda: searcher.examine(searcher.crossings(), 4))) is not None:
             return Example(True, found.witness)
         if _contradictory(facts):
             raise _contradiction(facts)
-    found = within(0.1 if is_solved else 0.5, hunt.scour)
+    found = within(0.1 if is_solved else 0.5, searcher.thorough_search)
     return Example(is_solved) if found is None else Example(True, found.witness)
 
 
@@ -61,10 +61,10 @@ def is_explicit(fact: Node) -> bool:
 
 def is_met(facts: Facts) -> bool:
     """Whether a quick search finds that the hypotheses hold somewhere."""
-    hunt = Hunt(FALSE, facts)
+    searcher = CounterexampleSearch(FALSE, facts)
     # A region leaves out what it is told of infinity.
     finite = not any(involves_infinity(elementary(fact)) for fact in facts)
-    return hunt.glance() is not None or (finite and _is_solved(facts)) or hunt.probe() is not None
+    return searcher.quick_search() is not None or (finite and _is_solved(facts)) or searcher.wider_search() is not None
 
 
 def _is_solved(facts: Facts) -> bool:

@@ -12,12 +12,12 @@ from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.extent import INFINITIES, Extent, approach, between, extent
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.limits import MINUS_INFINITY
-from symverify.prover.linear import contains, unknowns
-from symverify.prover.normal import expand, factor
+from symverify.prover.normal_forms import expand, factor
 from symverify.prover.region import NEGATIVE, POSITIVE
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.structure import core, difficulty, essential, isolations
+from symverify.prover.unknowns_solved import contains, unknowns
 from symverify.prover.zeros import candidate_zeros, simple_points
 from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
 

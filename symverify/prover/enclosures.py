@@ -22,10 +22,10 @@ from symverify.prover.conditions import all_evident, by_solver, evident, side_co
 from symverify.prover.extent import INFINITIES, approach, between, extent
 from symverify.prover.goal import Goal
 from symverify.prover.limits import MINUS_INFINITY
-from symverify.prover.linear import affine, root_of, unknowns
-from symverify.prover.normal import factored, is_zero
+from symverify.prover.normal_forms import factored, is_zero
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.structure import isolations
+from symverify.prover.unknowns_solved import affine, root_of, unknowns
 from symverify.prover.zeros import candidate_zeros, simple_points
 from symverify.syntax.tree import INFINITY, PI, Facts, Node, make, num
 

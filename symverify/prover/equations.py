@@ -12,7 +12,7 @@ from symverify.core.algebra import negate, split_coefficient, terms
 from symverify.core.proof import Proof, by
 from symverify.prover.conditions import by_solver
 from symverify.prover.goal import Goal
-from symverify.prover.normal import expand
+from symverify.prover.normal_forms import expand
 from symverify.prover.region import POSITIVE, Region
 from symverify.prover.signs import possible_signs
 from symverify.syntax.tree import COMPARISONS, Node, make, num

@@ -9,10 +9,10 @@ from symverify.core.domain import conditions, continuity
 from symverify.core.proof import Proof, by
 from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.limits import MINUS_INFINITY, limit
-from symverify.prover.linear import affine, root_of
-from symverify.prover.normal import simplify
+from symverify.prover.normal_forms import simplify
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
+from symverify.prover.unknowns_solved import affine, root_of
 from symverify.syntax.tree import INFINITY, Node, make, num, substitute
 
 INFINITIES = (INFINITY, MINUS_INFINITY)

@@ -11,10 +11,10 @@ from symverify.numeric.floats import compile_float
 from symverify.prover.conditions import side_conditions
 from symverify.prover.extent import extent
 from symverify.prover.goal import Goal, Prover
-from symverify.prover.linear import unknowns
-from symverify.prover.normal import factor
+from symverify.prover.normal_forms import factor
 from symverify.prover.region import Region
 from symverify.prover.sampling import fails_somewhere
+from symverify.prover.unknowns_solved import unknowns
 from symverify.syntax.tree import INTEGERS, ONE, Node, make, num, substitute
 
 _MAX_LISTED = 60

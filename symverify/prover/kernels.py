@@ -31,7 +31,7 @@ from symverify.core.algebra import (
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.prover import special
-from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
+from symverify.prover.region import NEGATIVE, NONZERO, POSITIVE, ZERO_SIGN, Region
 from symverify.prover.ring import Factored, Intractable, Ratio, kernel
 from symverify.prover.signs import possible_signs
 from symverify.syntax.tree import EULER, FALSE, INFINITY, MINUS_ONE, ONE, PI, TRUE, ZERO, Node, make, num, substitute
@@ -225,21 +225,21 @@ class Rewriter:
     def _loose_power(self, base: Node, exponent: Node) -> Node:
         """A power of a base that may be zero or negative. Its exponent is split only into parts that are defined."""
         signs, whole = self.signs(base), kernel(Node("pow", (base, exponent)))
-        if signs == NOUGHT and self.signs(exponent) == POSITIVE:
+        if signs == ZERO_SIGN and self.signs(exponent) == POSITIVE:
             return ZERO
         shift, rest = split_constant(exponent)
         trees = []
         for size, part in map(split_coefficient, terms(rest)):
             if size.denominator > 1 or not _moderate(size) or (signs & NEGATIVE and not self.region.is_integer(part)):
                 return whole
-            if signs & NOUGHT:
+            if signs & ZERO_SIGN:
                 # For n >= 1, x^n is x^(n - 1) x, and both are defined at 0.
                 floor = self.region.floor(part)
                 if size <= 0 or floor is None or floor.value.denominator > 1:
                     return whole
                 shift, part = shift + size * floor.value, add(part, num(-floor.value))
             trees.append(kernel(Node("pow", (base, part)), size))
-        if not _moderate(shift) or (signs & NOUGHT and shift < 0) or (signs & NEGATIVE and shift.denominator > 1):
+        if not _moderate(shift) or (signs & ZERO_SIGN and shift < 0) or (signs & NEGATIVE and shift.denominator > 1):
             return whole
         return _product([*trees, self._rational_power(base, shift)])
 
@@ -260,7 +260,7 @@ class Rewriter:
             return self._rational_power(
                 monomial.args[0] if monomial.op == "log" else apply("gamma", *monomial.args), size
             )
-        if monomial.op == "LambertW" and not self.signs(monomial.args[0]) & NOUGHT and size.denominator == 1:
+        if monomial.op == "LambertW" and not self.signs(monomial.args[0]) & ZERO_SIGN and size.denominator == 1:
             return make("pow", self.tree(divide(monomial.args[0], monomial)), size)
         return kernel(Node("exp", (monomial,)), size)
 
@@ -291,7 +291,7 @@ class Rewriter:
         return _product([num(abs(constant)), *(self._root(self._size(f), Fraction(k)) for f, k in powers)])
 
     def _sign(self, node: Node) -> Node:
-        known = {POSITIVE: ONE, NEGATIVE: MINUS_ONE, NOUGHT: ZERO}.get(self.signs(node.args[0]))
+        known = {POSITIVE: ONE, NEGATIVE: MINUS_ONE, ZERO_SIGN: ZERO}.get(self.signs(node.args[0]))
         return known or kernel(apply("sign", self.simplified(node.args[0])))
 
     def _extreme(self, node: Node) -> Node:

@@ -8,12 +8,12 @@ from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, involves_infinity, negation, slack
 from symverify.core.proof import Proof, by, of_each_part
-from symverify.prover import cases, equations, integers, smt, structure
+from symverify.prover import case_splits, equations, integers, smt, structure
 from symverify.prover.conditions import by_solver, evident
 from symverify.prover.descent import by_descent, by_position
 from symverify.prover.enclosures import by_enclosures
 from symverify.prover.goal import Goal, Prover
-from symverify.prover.normal import is_zero, region_of, simplify
+from symverify.prover.normal_forms import is_zero, region_of, simplify
 from symverify.prover.region import Region
 from symverify.prover.special import unified_gammas
 from symverify.syntax.tree import Facts, Node, fresh, make, substitute
@@ -181,9 +181,9 @@ class _Search:
         costly, cheap = partial(free, cost=1), partial(free, cost=0.4)
         if budget < 0 or goal.hopeless:
             return None
-        if proof := cases.by_elimination(goal, free):
+        if proof := case_splits.by_elimination(goal, free):
             return proof
-        if (split := cases.splits(goal)) is not None:
+        if (split := case_splits.splits(goal)) is not None:
             proof = goal.follows(split.rule, split.subgoals, free, *split.impossible)
             return proof or (integers.by_induction(goal, costly) if budget >= 1 and goal.op != "eq" else None)
         if goal.op == "eq":
@@ -197,11 +197,11 @@ class _Search:
             or self._enclose(goal)
             or integers.by_listing(goal, costly)
             or integers.by_induction(goal, costly)
-            or cases.by_new_variable(goal, free)
+            or case_splits.by_new_variable(goal, free)
             or structure.by_dropping_factors(goal, partial(structure.by_inverting, prove=cheap))
-            or cases.by_alternatives(goal, free)
+            or case_splits.by_alternatives(goal, free)
             or by_position(goal, costly)
-            or (cases.by_contraposition(goal, costly) if len(path) < 3 else None)
+            or (case_splits.by_contraposition(goal, costly) if len(path) < 3 else None)
         )
 
     def _enclose(self, goal: Goal) -> Proof | None:
@@ -218,7 +218,7 @@ def _equation(goal: Goal, prove: Prover) -> Proof | None:
     both = [goal.about(goal.value, op="ge"), goal.about(-goal.value, op="ge")]
     return (
         structure.by_angles(goal, prove)
-        or cases.by_alternatives(goal, prove)
+        or case_splits.by_alternatives(goal, prove)
         or integers.by_listing(goal, prove)
         or goal.follows(rules.Antisymmetry(), both, prove)
     )

@@ -13,8 +13,8 @@ from symverify.core.proof import Proof
 from symverify.core.rules import Integrality, Rule, Signs
 from symverify.prover.conditions import evident
 from symverify.prover.entries import by_head
-from symverify.prover.normal import factored, region_of, simplify
-from symverify.prover.region import NOUGHT
+from symverify.prover.normal_forms import factored, region_of, simplify
+from symverify.prover.region import ZERO_SIGN
 from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, ordered, substitute
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ def _solution(equation: Node, facts: Facts) -> dict[Node, Node]:
     if (solution := _linear_solution(difference)) or len(difference.free) != 1:
         return solution
     # A pole of the general formula is often a multiple root.
-    vanishing = [base for base, k in factored(difference).powers if k > 0 and region_of(facts).signs(base) & NOUGHT]
+    vanishing = [base for base, k in factored(difference).powers if k > 0 and region_of(facts).signs(base) & ZERO_SIGN]
     return _linear_solution(vanishing[0]) if len(vanishing) == 1 else {}
 
 

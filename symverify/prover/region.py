@@ -28,10 +28,10 @@ from symverify.numeric.intervals import Box, around, enclose
 from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, RELATIONS, TRUE, ZERO, Facts, Node, conjuncts, make
 
 # A set of possible signs is a sum of these.
-NEGATIVE, NOUGHT, POSITIVE = 1, 2, 4
+NEGATIVE, ZERO_SIGN, POSITIVE = 1, 2, 4
 NONZERO, NONNEGATIVE, ANY = 5, 6, 7
 # The signs of the slack that satisfy each comparison.
-ALLOWED = {"eq": NOUGHT, "ne": NONZERO, "lt": POSITIVE, "gt": POSITIVE, "le": NONNEGATIVE, "ge": NONNEGATIVE}
+ALLOWED = {"eq": ZERO_SIGN, "ne": NONZERO, "lt": POSITIVE, "gt": POSITIVE, "le": NONNEGATIVE, "ge": NONNEGATIVE}
 
 
 class Floor(NamedTuple):
@@ -42,11 +42,11 @@ class Floor(NamedTuple):
 
 
 def mirrored(signs: int) -> int:
-    return (signs & NOUGHT) | (signs & NEGATIVE) << 2 | signs >> 2
+    return (signs & ZERO_SIGN) | (signs & NEGATIVE) << 2 | signs >> 2
 
 
 def product_signs(a: int, b: int) -> int:
-    return ((a | b) & NOUGHT) | ((b if a & POSITIVE else 0) | (mirrored(b) if a & NEGATIVE else 0))
+    return ((a | b) & ZERO_SIGN) | ((b if a & POSITIVE else 0) | (mirrored(b) if a & NEGATIVE else 0))
 
 
 def _primitive(node: Node) -> tuple[Node, Fraction, Fraction]:
@@ -218,15 +218,15 @@ class Region:
     def signs(self, node: Node) -> int:
         """The signs that a canonical term may have."""
         if node.op == "num":
-            return POSITIVE if node.value > 0 else NEGATIVE if node.value else NOUGHT
+            return POSITIVE if node.value > 0 else NEGATIVE if node.value else ZERO_SIGN
         if node not in self._signs:
             signs = self._structural(node)
             if signs not in (POSITIVE, NEGATIVE):
                 signs &= self._one_sided(node) & mirrored(self._one_sided(negate(node)))
             if signs not in (POSITIVE, NEGATIVE) and node.op not in ("sym", "mul", "pow"):
                 low, high = enclose(node, self.box)
-                signs &= (low < 0) * NEGATIVE | (low <= 0 <= high) * NOUGHT | (high > 0) * POSITIVE
-            self._signs[node] = signs or NOUGHT
+                signs &= (low < 0) * NEGATIVE | (low <= 0 <= high) * ZERO_SIGN | (high > 0) * POSITIVE
+            self._signs[node] = signs or ZERO_SIGN
         return self._signs[node]
 
     def _one_sided(self, node: Node) -> int:
@@ -250,7 +250,7 @@ class Region:
         if op in ("exp", "cosh", "erfc", "sech", "beta") or (op == "const" and node.name == "pi"):
             return POSITIVE
         if op == "abs":
-            return POSITIVE | (self.signs(args[0]) & NOUGHT)
+            return POSITIVE | (self.signs(args[0]) & ZERO_SIGN)
         if op == "log":
             return self.signs(canonical(args[0] - 1))
         if op == "sign" or (op in TABLE and TABLE[op].parity < 0 < TABLE[op].trend):
@@ -268,7 +268,7 @@ class Region:
 
     def _power_signs(self, base: Node, exponent: Node) -> int:
         signs = self.signs(base)
-        nought = signs & NOUGHT if self.signs(exponent) & POSITIVE else 0
+        nought = signs & ZERO_SIGN if self.signs(exponent) & POSITIVE else 0
         if is_whole(exponent) and exponent.value % 2:
             return signs & NONZERO | nought
         even = exponent.op == "num" or self.is_integer(scale(Fraction(1, 2), exponent))

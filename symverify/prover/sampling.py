@@ -12,8 +12,8 @@ from symverify.core.algebra import canonical, divide, negate
 from symverify.numeric.balls import Real, ball, ends
 from symverify.numeric.evaluate import evaluate, holds
 from symverify.numeric.floats import approximate, compile_float
-from symverify.prover.linear import affine, unknowns, unknowns_of
 from symverify.prover.region import Region
+from symverify.prover.unknowns_solved import affine, unknowns, unknowns_of
 from symverify.syntax.tree import COMPARISONS, Node, make, num, substitute
 
 SIMPLE = tuple(

@@ -15,7 +15,7 @@ from symverify.core.algebra import canonical, is_whole, power
 from symverify.core.domain import conditions
 from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary, negation
-from symverify.prover import lemmas
+from symverify.prover import function_lemmas
 from symverify.prover.region import Region
 from symverify.syntax.tree import CONNECTIVES, FALSE, INTEGERS, RELATIONS, TRUE, Node, num
 
@@ -175,12 +175,16 @@ class Encoder:
 
     def side_conditions(self) -> list[str]:
         """What is known of the fresh variables. Call it after encoding all the formulas."""
-        said = [self._where_defined(lemma, atom) for atom in list(self.opaque) for lemma in lemmas.bounds(atom)]
+        said = [
+            self._where_defined(lemma, atom) for atom in list(self.opaque) for lemma in function_lemmas.bounds(atom)
+        ]
         atoms = list(self.opaque)
-        said += [self._where_defined(lemma, atom) for atom in atoms for lemma in lemmas.ranges(atom, self.region)]
+        said += [
+            self._where_defined(lemma, atom) for atom in atoms for lemma in function_lemmas.ranges(atom, self.region)
+        ]
         for a, b in combinations(atoms[:_MAX_PAIRED], 2):
-            said += [self._where_defined(lemma, a, b) for lemma in lemmas.comparisons(a, b)]
-        for sides in lemmas.exponential_laws(atoms[:_MAX_PAIRED]):
+            said += [self._where_defined(lemma, a, b) for lemma in function_lemmas.comparisons(a, b)]
+        for sides in function_lemmas.exponential_laws(atoms[:_MAX_PAIRED]):
             left, right = (f"(* 1.0 {' '.join(map(self.term, side))})" for side in sides)
             said.append(f"(=> {self._defined(*sides[0], *sides[1])} (= {left} {right}))")
         return said + self._definitions

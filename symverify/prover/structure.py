@@ -20,12 +20,12 @@ from symverify.core.algebra import (
 from symverify.core.functions import TABLE
 from symverify.core.proof import Proof, by
 from symverify.prover.goal import Goal, Prover
-from symverify.prover.linear import affine, contains, root_of, unknowns
-from symverify.prover.normal import coefficients, expand, factor, factored, simplify
-from symverify.prover.region import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Region
+from symverify.prover.normal_forms import coefficients, expand, factor, factored, simplify
+from symverify.prover.region import NEGATIVE, NONZERO, POSITIVE, ZERO_SIGN, Region
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.signs import possible_signs
 from symverify.prover.smt import is_algebraic
+from symverify.prover.unknowns_solved import affine, contains, root_of, unknowns
 from symverify.syntax.tree import ONE, PI, Node, make, num
 
 # Functions that differentiation turns into simpler ones.
@@ -54,7 +54,7 @@ def core(value: Node, region: Region, *, strict: bool) -> Core:
     sign, kept, dropped = (constant > 0) - (constant < 0), [], [(num(abs(constant) or 1), 1)]
     for base, k in powers:
         signs = possible_signs(base, region) if k % 2 or strict else POSITIVE
-        signs &= ~NOUGHT if k < 0 or not strict else signs
+        signs &= ~ZERO_SIGN if k < 0 or not strict else signs
         if signs == NEGATIVE:
             sign *= (-1) ** (k % 2)
             dropped.append((negate(base), k))

@@ -17,9 +17,9 @@ from symverify.core.verdict import Verdict
 from symverify.numeric.balls import Imprecise, Real, Undefined, Unknown, ends
 from symverify.numeric.evaluate import PRECISIONS, Operators, Point, enclosure, evaluate, holds, truth
 from symverify.prover.entries import ENTRIES, by_head, has_general_hypothesis
-from symverify.prover.linear import unknowns
-from symverify.prover.normal import factor, is_zero, simplify
+from symverify.prover.normal_forms import factor, is_zero, simplify
 from symverify.prover.sampling import SIMPLE, Sampler
+from symverify.prover.unknowns_solved import unknowns
 from symverify.syntax.numbers import to_digits, typed
 from symverify.syntax.tree import COMPARISONS, Facts, Node, all_of, make, num, ordered, substitute
 

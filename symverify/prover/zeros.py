@@ -13,9 +13,9 @@ from symverify.core.polynomials import quadratic_root
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import around, satisfied
-from symverify.prover.linear import affine, contains, root_of
-from symverify.prover.normal import coefficients, expand, factored, simplify
+from symverify.prover.normal_forms import coefficients, expand, factored, simplify
 from symverify.prover.region import Region
+from symverify.prover.unknowns_solved import affine, contains, root_of
 from symverify.syntax.tree import Node, make, num, substitute
 
 _MAX_SIZE = 120

@@ -16,7 +16,7 @@ from symverify.core.reasoning_rules import Assumption, Combination, Expansion, P
 from symverify.core.status import Status
 from symverify.elaboration.symbols import family
 from symverify.prover.conditions import evident
-from symverify.prover.normal import is_zero
+from symverify.prover.normal_forms import is_zero
 from symverify.prover.prove import prove
 from symverify.prover.region import ALLOWED, NEGATIVE, Region
 from symverify.prover.sampling import is_violated

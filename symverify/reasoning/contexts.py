@@ -9,7 +9,7 @@ from symverify.budget import memo, spend
 from symverify.core.algebra import canonical, split_constant
 from symverify.core.parts import ARITHMETIC, replaced
 from symverify.elaboration.symbols import OPERATORS
-from symverify.prover.region import ANY, NEGATIVE, NONNEGATIVE, NOUGHT, POSITIVE, Region, mirrored, product_signs
+from symverify.prover.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO_SIGN, Region, mirrored, product_signs
 from symverify.prover.signs import possible_signs
 from symverify.reasoning import array_products, binder_forms, event_forms  # noqa: F401  (they register their forms)
 from symverify.reasoning.clauses import Clause, clauses
@@ -33,7 +33,7 @@ from symverify.syntax.tree import (
 )
 
 _LOGIC = COMPARISONS | {"and", "or"}
-_STATING = {POSITIVE: "gt", NONNEGATIVE: "ge", NEGATIVE: "lt", mirrored(NONNEGATIVE): "le", NOUGHT: "eq"}
+_STATING = {POSITIVE: "gt", NONNEGATIVE: "ge", NEGATIVE: "lt", mirrored(NONNEGATIVE): "le", ZERO_SIGN: "eq"}
 
 
 class Context:
@@ -216,12 +216,12 @@ class Context:
         if not self.shows(orientation(condition)):
             return ANY
         is_filled = condition.op == "range" and self.shows(make("le", *condition.args[1:]))
-        return signs if is_filled or (atom.op == "sup" and signs == POSITIVE) else signs | NOUGHT
+        return signs if is_filled or (atom.op == "sup" and signs == POSITIVE) else signs | ZERO_SIGN
 
     def signs(self, node: Node) -> int:
         """The signs that a normal scalar may have, as far as they can be read off."""
         if node.op == "num":
-            return POSITIVE if node.value > 0 else NEGATIVE if node.value else NOUGHT
+            return POSITIVE if node.value > 0 else NEGATIVE if node.value else ZERO_SIGN
         if node not in self._signs:
             self._signs[node] = ANY
             signs = POSITIVE if node.op in ("mul", "exp") else NONNEGATIVE if node.op == "holds" else ANY

@@ -11,7 +11,7 @@ from symverify.core.proof import Proof, by
 from symverify.core.reasoning_rules import Lemma, Replacement
 from symverify.elaboration.running_subscripts import listed
 from symverify.elaboration.symbols import entry, family, is_symbol, position
-from symverify.prover.region import NOUGHT
+from symverify.prover.region import ZERO_SIGN
 from symverify.reasoning.clauses import Clause
 from symverify.reasoning.contexts import Context
 from symverify.reasoning.goals import Citing, Goal, Knowledge, Move
@@ -94,7 +94,7 @@ def _differ(a: _Member, b: _Member) -> bool:
     if not (inner.context.lies_in(a.context) and inner.context.lies_in(b.context)):
         return False
     gap = inner.context.form()((position(a.symbol) or a.symbol) - (position(b.symbol) or b.symbol))
-    return not inner.context.proven_signs(gap) & NOUGHT
+    return not inner.context.proven_signs(gap) & ZERO_SIGN
 
 
 def _pieces(body: Node) -> list[Node]:

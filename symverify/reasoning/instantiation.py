@@ -10,7 +10,7 @@ from typing import cast
 from symverify.core.algebra import negate
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions as domain
-from symverify.prover.normal import coefficients, factored
+from symverify.prover.normal_forms import coefficients, factored
 from symverify.reasoning.clauses import Clause
 from symverify.reasoning.contexts import Context
 from symverify.reasoning.goals import Knowledge

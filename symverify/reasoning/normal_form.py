@@ -22,7 +22,7 @@ from symverify.core.algebra import (
     split_constant,
     terms,
 )
-from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE
+from symverify.prover.region import NEGATIVE, POSITIVE, ZERO_SIGN
 from symverify.reasoning.monomials import MATRIX, array, kind, primitive
 from symverify.syntax.tree import EULER, FUNCTIONS, HALF, MINUS_ONE, ONE, ZERO, Node, make, num
 
@@ -156,7 +156,7 @@ class Form:
         """The absolute value of a normal scalar."""
         signs = self.context.signs(x)
         if not signs & NEGATIVE or not signs & POSITIVE:
-            return negate(x) if signs & NEGATIVE else x if signs != NOUGHT else ZERO
+            return negate(x) if signs & NEGATIVE else x if signs != ZERO_SIGN else ZERO
         if x.op == "pow" and is_whole(x.args[1]):
             return self.power(self.size(x.args[0]), x.args[1])
         pieces = [y for part in primitive(x) for y in factors(part) if y != ONE]

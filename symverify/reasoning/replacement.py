@@ -18,7 +18,7 @@ from symverify.core.domain import conditions as domain
 from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import Proof
 from symverify.core.reasoning_rules import Replacement
-from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE
+from symverify.prover.region import NEGATIVE, POSITIVE, ZERO_SIGN
 from symverify.reasoning.clauses import Clause, is_arithmetic, notable
 from symverify.reasoning.closing import together
 from symverify.reasoning.contexts import Context
@@ -177,7 +177,7 @@ class _Replacements:
         if place.outer is not None or kind(place.value):
             return None
         coefficient, rest = collected(place.value, factor)
-        return None if place.context.signs(coefficient) & NOUGHT else -rest / coefficient
+        return None if place.context.signs(coefficient) & ZERO_SIGN else -rest / coefficient
 
     def _replacing(self, place: Place, factor: Node, citing: Citing, cost: float) -> Iterator[Move]:
         goal, context, statement = self.goal, place.context, citing.statement
@@ -201,7 +201,7 @@ class _Replacements:
             new = (coefficient - share) * factor + rest - k * others
             whole, needed = place.replaced(new, is_equal=is_equal)
             needed += [] if sign else [(make("ge", place.polarity * k, 0), context)]
-            is_slack = statement.op == "gt" and place.outer is None and not context.proven_signs(k) & NOUGHT
+            is_slack = statement.op == "gt" and place.outer is None and not context.proven_signs(k) & ZERO_SIGN
             left = goal.about(whole, op="ge" if is_slack else "")
             yield from self._move(cost, factor, citing, left, tuple(goal_of(*pair) for pair in needed))
             if share is coefficient:
@@ -270,7 +270,7 @@ def _quotient(top: Node, bottom: Node, context: Context) -> Node | None:
     pieces = [y for x in primitive(bottom) for y in factors(x)]
     found = mul(*primitive(top), *[power(x, MINUS_ONE) for x in pieces])
     shared = {y for x in primitive(top) for y in factors(x)}
-    return found if all(x in shared or not context.proven_signs(x) & NOUGHT for x in pieces) else None
+    return found if all(x in shared or not context.proven_signs(x) & ZERO_SIGN for x in pieces) else None
 
 
 @memo

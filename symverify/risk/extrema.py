@@ -16,12 +16,12 @@ from symverify.core.proof import Proof, by, joined, say
 from symverify.core.risk_rules import Extremum, InnerExtremum, Optimizers, PointwiseBound, ValuesOfExtrema
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.prover import decide as scalar
+from symverify.prover import scalar_claims as scalar
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.risk.answers import by_cases, in_cases, question, with_indices
-from symverify.risk.cases import Case, Stuck, given, in_each_case
+from symverify.risk.case_verdicts import by_cases, in_cases, question, with_indices
 from symverify.risk.minimize import survey
+from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
 from symverify.risk.problem import Problem
 from symverify.risk.sets import as_set
 from symverify.risk.space import space_of

@@ -12,7 +12,7 @@ from symverify.core.algebra import terms
 from symverify.core.parts import free_in
 from symverify.core.verdict import Verdict
 from symverify.prover.smt import is_algebraic
-from symverify.risk.cases import Stuck
+from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem, is_rounded
 from symverify.risk.space import space_of
 from symverify.syntax.errors import InputError

@@ -9,12 +9,12 @@ from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import GapOnSphere, Homogeneity
 from symverify.core.verdict import Verdict
 from symverify.risk import spheres
-from symverify.risk.answers import question
-from symverify.risk.cases import Case, given
+from symverify.risk.case_verdicts import question
 from symverify.risk.fallback import or_numerically
+from symverify.risk.infimum import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.minimize import Method, first_of, survey
+from symverify.risk.parameter_cases import Case, given
 from symverify.risk.problem import Problem, extremum
-from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.several import convexity
 from symverify.risk.space import guarded
 from symverify.risk.survey import Candidate, Least, Survey, least, tidied

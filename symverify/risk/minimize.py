@@ -15,11 +15,11 @@ from symverify.core.parts import subterms
 from symverify.core.proof import by
 from symverify.core.risk_rules import SolvedConstraints
 from symverify.prover import smt
-from symverify.prover.linear import affine, root_of
-from symverify.risk.cases import Case, Stuck, inherited
+from symverify.prover.unknowns_solved import affine, root_of
 from symverify.risk.line import monotone
 from symverify.risk.line.profile import shifted
-from symverify.risk.several import floors, iterated, lattice, programs, solver, stationary
+from symverify.risk.parameter_cases import Case, Stuck, inherited
+from symverify.risk.several import algebraic_minima, floors, iterated, lattice, programs, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
 from symverify.syntax.tree import BINDERS, FALSE, INTEGERS, PI, TRUE, ZERO, Node, conjuncts, make, sym
@@ -120,7 +120,7 @@ def survey(goal: Goal, case: Case) -> Survey:
         return found
     orders = iterated.ranked(goal)[:3] if len(goal.variables) <= _MAX_ITERATED else []
     methods: list[Method] = [partial(iterated.survey, goal, case, y, survey) for y in orders]
-    others = [partial(method, goal, case) for method in (stationary.survey, by_enclosures, solver.survey)]
+    others = [partial(method, goal, case) for method in (stationary.survey, by_enclosures, algebraic_minima.survey)]
     last = partial(floors.survey, goal, case)
     return first_of([*methods[:1], *others, *methods[1:], last], 0.6 if smt.is_algebraic(goal.f) else 1.5)
 

@@ -8,8 +8,8 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import bundled
 from symverify.numeric.floats import approximate
 from symverify.prover.region import Region
-from symverify.risk import gaps, growth, questions
-from symverify.risk.cases import given
+from symverify.risk import gaps, growth, infimum
+from symverify.risk.parameter_cases import given
 from symverify.risk.problem import Problem
 from symverify.risk.space import space_of
 from symverify.risk.target import distance_from, shape_of
@@ -34,7 +34,7 @@ class Picture(NamedTuple):
 def picture(problem: Problem, eps: Node | None, c: Node | None, q: Node, target: Node | None) -> Picture:
     """With no c, the minorant has the best constant. With no target, it is one minimizer, or a whole curve of them."""
     case, goal = given(()), space_of(problem).goal
-    members = share(0.4, lambda: questions.minimizers(problem).value)
+    members = share(0.4, lambda: infimum.minimizers(problem).value)
     points, _, anchors = shape_of(problem, members, case) if members and members.args else ((), [], [])
     is_curve = len(problem.params) > 1 and len(anchors) > len(points)
     places = [tuple(map(approximate, point)) for point in anchors]

@@ -18,17 +18,17 @@ from symverify.core.verdict import Verdict, proved
 from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
 from symverify.prover import smt
-from symverify.prover.decide import decide
-from symverify.prover.search import counterexample
+from symverify.prover.counterexample_search import counterexample
+from symverify.prover.scalar_claims import decide
 from symverify.prover.witness import Examiner
 from symverify.risk import spheres
-from symverify.risk.answers import in_cases, question, rounded
-from symverify.risk.cases import Case, Stuck, given, in_each_case
+from symverify.risk.case_verdicts import in_cases, question, rounded
 from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import surveys_by_distance
+from symverify.risk.infimum import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.minimize import Method, by_enclosures, first_of, reduced
+from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
 from symverify.risk.problem import Problem, extremum
-from symverify.risk.questions import distance_as_written, excess_as_written, lowest, positive
 from symverify.risk.rays import ALONG, TWO, by_curvature, end_limits
 from symverify.risk.several.quadratic import negative_direction
 from symverify.risk.space import space_of

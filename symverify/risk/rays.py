@@ -12,10 +12,10 @@ from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import ConvexDifference
 from symverify.prover.limits import infinite
 from symverify.risk import spheres
-from symverify.risk.cases import Case, settled
-from symverify.risk.line.cells import cells_of, pieces
+from symverify.risk.line.analytic_cells import cells_of, pieces
 from symverify.risk.line.profile import approaching, axis_of
 from symverify.risk.minimize import Reduction
+from symverify.risk.parameter_cases import Case, settled
 from symverify.risk.several import convexity
 from symverify.risk.survey import Candidate, Goal
 from symverify.risk.target import Target

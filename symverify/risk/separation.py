@@ -30,15 +30,15 @@ from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.region import Region
 from symverify.risk import spheres
-from symverify.risk.answers import in_cases, question, rounded, with_indices
-from symverify.risk.cases import Case, Stuck, given, in_each_case, settled
+from symverify.risk.case_verdicts import in_cases, question, rounded, with_indices
 from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import gap_in
-from symverify.risk.line.cells import JUMPS, resolved
-from symverify.risk.line.descent import edge
+from symverify.risk.infimum import distance_as_written, excess_as_written
+from symverify.risk.line.analytic_cells import JUMPS, resolved
+from symverify.risk.line.rolle import edge
 from symverify.risk.minimize import survey
+from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.problem import Problem, separation_claim
-from symverify.risk.questions import distance_as_written, excess_as_written
 from symverify.risk.several import convexity
 from symverify.risk.space import space_of
 from symverify.risk.survey import Candidate, Point, tidied, winners

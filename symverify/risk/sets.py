@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symverify.core.parts import bundled
-from symverify.risk.cases import Case
 from symverify.risk.line.charts import LINE
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Candidate, Point, tidied
 from symverify.syntax.tree import Node, all_of, make
 

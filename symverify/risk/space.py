@@ -15,11 +15,11 @@ from symverify.core.proof import Phrase, say
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.consistency import example
 from symverify.prover.limits import infinite
-from symverify.risk.cases import Case, Stuck, given, in_each_case
-from symverify.risk.line.cells import cells_of, pieces, split
+from symverify.risk.line.analytic_cells import cells_of, pieces, split
 from symverify.risk.line.charts import LINE
-from symverify.risk.line.descent import edge
-from symverify.risk.line.signs import Axis
+from symverify.risk.line.rolle import edge
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
 from symverify.risk.problem import Problem, named
 from symverify.risk.survey import Goal
 from symverify.syntax.errors import InputError
@@ -79,7 +79,7 @@ def space_of(problem: Problem) -> Space:
     region = guarded(problem.domain, problem.facts)
     facts = problem.facts + region
     if not problem.risk.ops.isdisjoint(("integral", "sum", "product", "limit")):
-        from symverify.prover.calculus.closed import closed_form
+        from symverify.prover.calculus.closed_values import closed_form
 
         if found_form := within(_closing_seconds(problem), lambda: closed_form(problem.risk, facts)):
             return space_of(replace(problem, risk=found_form.value))

@@ -18,11 +18,11 @@ from symverify.core.parts import INEQUALITIES, made_weak
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import LagrangeCurves, LeastEigenvalue
 from symverify.prover.conditions import all_evident, evident
-from symverify.prover.linear import affine
-from symverify.prover.normal import factor
-from symverify.risk.cases import Case, given
-from symverify.risk.line.cells import JUMPS, first_kink, plainly, sides_of
+from symverify.prover.normal_forms import factor
+from symverify.prover.unknowns_solved import affine
+from symverify.risk.line.analytic_cells import JUMPS, first_kink, plainly, sides_of
 from symverify.risk.minimize import Reduction, reduced, survey
+from symverify.risk.parameter_cases import Case, given
 from symverify.risk.several.quadratic import Quadratic, least_ratio, quadratic
 from symverify.risk.space import is_barrier
 from symverify.risk.survey import Goal, Point, Survey, union

@@ -10,7 +10,7 @@ from symverify.core.algebra import apply, canonical, subtract
 from symverify.core.parts import free_in
 from symverify.core.proof import Proof
 from symverify.prover.limits import infinite
-from symverify.risk.cases import ANY, Case, Signs, Stuck
+from symverify.risk.parameter_cases import ANY, Case, Signs, Stuck
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, Facts, Node, any_of, make, substitute, sym
 
 Point: TypeAlias = tuple[Node, ...]

@@ -11,14 +11,14 @@ from symverify.core.extremum_rules import Minimum
 from symverify.core.parts import bundled, coordinates, free_in
 from symverify.core.proof import Proof, by
 from symverify.numeric.evaluate import holds
+from symverify.prover.counterexample_search import counterexample
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.prover.search import counterexample
-from symverify.risk.answers import with_indices
-from symverify.risk.cases import Case, Stuck, given, inherited
-from symverify.risk.line.cells import resolved
+from symverify.risk.case_verdicts import with_indices
+from symverify.risk.line.analytic_cells import resolved
 from symverify.risk.line.charts import Cell
 from symverify.risk.minimize import survey
+from symverify.risk.parameter_cases import Case, Stuck, given, inherited
 from symverify.risk.problem import Problem, named
 from symverify.risk.sets import as_set
 from symverify.risk.space import guarded, space_of

@@ -15,11 +15,11 @@ from symverify.core.parts import bundled, coordinates
 from symverify.core.proof import joined, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.rationals import echelon, exact, fraction
-from symverify.prover.normal import is_zero
-from symverify.risk.cases import Case, Stuck, given, settled
-from symverify.risk.line.cells import cells_of
+from symverify.prover.normal_forms import is_zero
+from symverify.risk.line.analytic_cells import cells_of
 from symverify.risk.line.profile import axis_of
 from symverify.risk.minimize import survey
+from symverify.risk.parameter_cases import Case, Stuck, given, settled
 from symverify.risk.problem import Problem
 from symverify.risk.several.quadratic import quadratic
 from symverify.risk.space import guarded

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from symverify.cli.formats.text import one_line
-from symverify.documents.model import Formula
+from symverify.documents.document import Formula
 from symverify.engine.step import Edit
 from symverify.server.live import Found
 

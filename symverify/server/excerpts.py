@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from symverify.documents.model import Block, Directive, Document, Formula, Prose
+from symverify.documents.document import Block, Directive, Document, Formula, Prose
 from symverify.documents.scan import scan_excerpt
 from symverify.documents.source import common_ends
 

@@ -14,13 +14,13 @@ from symverify.cli.checker import PLANNING_SECONDS, Checker, once_each
 from symverify.cli.planning import Note, Order, Row, note_of, plan_note, rows_of, scanned
 from symverify.cli.report import Report
 from symverify.cli.settings import Settings, cores
-from symverify.documents.model import Formula, Formulas
+from symverify.documents.document import Formula, Formulas
 from symverify.documents.source import common_ends
 from symverify.engine.step import Notice, Step
-from symverify.notes.model import Entry
+from symverify.notes.tasks import Entry
 from symverify.server.buffers import Buffer
 from symverify.server.excerpts import splice
-from symverify.server.readings import Reading
+from symverify.server.snapshots import Reading
 
 A = TypeVar("A")
 T = TypeVar("T")

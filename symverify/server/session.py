@@ -19,7 +19,7 @@ from symverify.engine import worker
 from symverify.engine.step import Notice
 from symverify.server.buffers import Buffer
 from symverify.server.live import JOBS, Checked, LiveChecker, Result
-from symverify.server.readings import Reading
+from symverify.server.snapshots import Reading
 from symverify.syntax.errors import InputError
 
 _POLL_SECONDS = 1.0

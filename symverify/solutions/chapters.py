@@ -10,7 +10,7 @@ from symverify.core.figure import Figure
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.engine.derivation import Chain, Claim, Item, Premise, Section, Table
+from symverify.engine.derivation_record import Chain, Claim, Item, Premise, Section, Table
 from symverify.solutions.blocks import NEW, Block, Directive, Grid, Paragraph, Picture, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display

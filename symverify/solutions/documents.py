@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from symverify.core.figure import Figure
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
-from symverify.engine.derivation import Section
+from symverify.engine.derivation_record import Section
 from symverify.engine.files import replace_file
 from symverify.solutions import figures, forms
 from symverify.solutions.blocks import Block, Picture

@@ -10,8 +10,8 @@ from symverify.core.class_rules import Bookkeeping, GroundFact, Instantiation
 from symverify.core.logic import slack
 from symverify.core.parts import ascending, chained, disjuncts, subterms
 from symverify.core.proof import Proof
-from symverify.stats.classes.formulas import BOUND_OF, PREDICATES, denial, identity
-from symverify.stats.classes.solver import Solver
+from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, denial, identity
+from symverify.stats.classes.ground_problems import Solver
 from symverify.syntax.tree import COMPARISONS, FALSE, ONE, Node, all_of, conjuncts, make, substitute
 
 _GLANCE = 0.01

@@ -13,7 +13,7 @@ from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, lis
 from symverify.solutions.displays import Line, display
 from symverify.solutions.passages import Passage
 from symverify.solutions.rewriting import Rewriting, as_chain
-from symverify.solutions.slopes import sign_table, slope_of
+from symverify.solutions.sign_tables import sign_table, slope_of
 from symverify.solutions.wording import bounded
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import TRUE, Facts, Node, conjuncts

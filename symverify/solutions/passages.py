@@ -16,7 +16,7 @@ from symverify.core.parts import chained
 from symverify.core.probability_rules import LinearityOfMean
 from symverify.core.proof import Phrase, Proof, say
 from symverify.elaboration.array_terms import is_internal
-from symverify.risk.answers import rounded
+from symverify.risk.case_verdicts import rounded
 from symverify.solutions.instance_chains import main_case
 from symverify.solutions.placement import concludes
 from symverify.solutions.probability_reasons import is_one_mean

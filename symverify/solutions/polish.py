@@ -11,7 +11,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import MIRRORED
 from symverify.core.proof import say
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.conditions import all_evident
 from symverify.solutions.passages import Passage
 from symverify.solutions.rewriting import chain
@@ -100,7 +100,7 @@ def _sign_of(slope: Node, step: Passage, facts: Facts) -> Passage:
         else step
     )
     for op, term in ((statement.op, statement.args[0]), (MIRRORED[statement.op], -statement.args[0])):
-        if statement.args[1] == ZERO and normal.is_zero(term - slope, facts + step.given):
+        if statement.args[1] == ZERO and normal_forms.is_zero(term - slope, facts + step.given):
             return replace(told, statement=make(op, slope, 0))
     return step
 
@@ -128,16 +128,16 @@ def _is_side_condition(statement: Node, parent: Passage) -> bool:
 
 def _factored(term: Node, facts: Facts) -> Node:
     """Factors show a sign, so they are worth a little length."""
-    product = normal.factor(term, facts)
+    product = normal_forms.factor(term, facts)
     return product if canonical(product).size <= term.size + 4 else term
 
 
 def _through_normal_form(proof: Passage, facts: Facts) -> Passage:
     left, right = proof.statement.args
-    middle = normal.simplify(left, facts)
+    middle = normal_forms.simplify(left, facts)
     if canonical(middle) in (canonical(left), canonical(right)) or middle.size > 60:
         return replace(proof, reason=say(_method(proof.statement)), concludes=False)
-    if not normal.is_zero(middle - right, facts):
+    if not normal_forms.is_zero(middle - right, facts):
         return proof
     statement = chain(make("eq", left, middle), make("eq", middle, right))
     return replace(proof, statement=statement, reason=say(_method(proof.statement)), concludes=False)
@@ -156,7 +156,7 @@ def _through_factors(proof: Passage, product: Node, facts: Facts) -> Passage:
     if large == ZERO:
         return _negative(proof, small, facts)
     difference = large if small == ZERO else large - small
-    if not normal.is_zero(difference - product, facts):
+    if not normal_forms.is_zero(difference - product, facts):
         return proof
     if canonical(product) == canonical(large) and small == ZERO:
         return replace(proof, reason=say("The sign of each factor is known."))
@@ -165,7 +165,7 @@ def _through_factors(proof: Passage, product: Node, facts: Facts) -> Passage:
 
 
 def _negative(proof: Passage, term: Node, facts: Facts) -> Passage:
-    product = normal.factor(term, facts)
+    product = normal_forms.factor(term, facts)
     sign = make("lt" if proof.statement.op in ("lt", "gt") else "le", product, 0)
     same = canonical(product) == canonical(term) or proof.statement.op in ("eq", "ne")
     statement = proof.statement if same else chain(make("eq", term, product), sign)

@@ -8,8 +8,8 @@ from symverify.core.proof import Phrase, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine import questions, worker
-from symverify.solutions.answers import answer
 from symverify.solutions.blocks import NEW, Block, Directive, Heading, Paragraph, Picture
+from symverify.solutions.conclusions import answer
 from symverify.solutions.displays import Line, display
 from symverify.solutions.illustrations import illustration
 from symverify.solutions.methods.catalogue import METHODS, by_method

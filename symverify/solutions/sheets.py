@@ -7,7 +7,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from symverify.core.proof import Phrase, framed, joined, say
-from symverify.engine.derivation import Item, Section, Task
+from symverify.engine.derivation_record import Item, Section, Task
 from symverify.solutions.blocks import NEW, Block, Directive, Heading, Paragraph
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from symverify.core.parts import chained
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.engine.derivation import Claim, Item, Section, Table
+from symverify.engine.derivation_record import Claim, Item, Section, Table
 from symverify.engine.verify import verified_claim
 from symverify.solutions.wording import Wording
 from symverify.syntax.errors import InputError

@@ -12,7 +12,7 @@ from symverify.core import algebra
 from symverify.core.algebra import canonical, factors, is_whole, negate, split_coefficient, split_power, terms
 from symverify.core.parts import free_in, outermost, replaced
 from symverify.elaboration.typed_problem import elaborate
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.conditions import evident
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.tree import (
@@ -106,13 +106,17 @@ class _Writer:
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.region = normal.region_of(about_numbers(facts))
+        self.region = normal_forms.region_of(about_numbers(facts))
         self.known: dict[Node, Node] = {}
 
     def checked(self, term: Node) -> Node | None:
         pairs = [(self.best(form), form) for form in self.notations(canonical(term))]
         best, form = min(pairs, key=lambda pair: cost(pair[0]))
-        return best if canonical(best) == form or normal.is_zero(by_error_function(best - form), self.region) else None
+        return (
+            best
+            if canonical(best) == form or normal_forms.is_zero(by_error_function(best - form), self.region)
+            else None
+        )
 
     def notations(self, term: Node) -> Iterator[Node]:
         """The term with the names that the facts define, and with Φ for the error function."""
@@ -130,7 +134,7 @@ class _Writer:
                 yield canonical(replaced(term, {error: self.by_phi(error, side) for error in errors}))
 
     def by_phi(self, error: Node, side: int) -> Node:
-        point = normal.simplify(side * make("sqrt", 2) * error.args[0], self.region)
+        point = normal_forms.simplify(side * make("sqrt", 2) * error.args[0], self.region)
         erf = side * (2 * make("call", PHI, point) - 1)
         return erf if error.op == "erf" else 1 - erf
 
@@ -149,7 +153,9 @@ class _Writer:
         if "add" not in term.ops and sum(part.op == "pow" for part in factors(term)) < 2:
             return
         yield self.factored(term)
-        spread = algebra.add(*(normal.factor(part, self.region) for part in terms(normal.expand(term, self.region))))
+        spread = algebra.add(
+            *(normal_forms.factor(part, self.region) for part in terms(normal_forms.expand(term, self.region)))
+        )
         for total in dict.fromkeys((term, spread)):
             if total.op == "add":
                 yield _sum([self.monomial(part) for part in total.args])
@@ -184,11 +190,11 @@ class _Writer:
     def squares(self, total: Node) -> Iterator[Node]:
         """With the square completed in one of its letters."""
         for x in ordered(total.free):
-            weights = normal.coefficients(total, x, self.region) if 3 < len(terms(total)) <= _MOST_TERMS else None
+            weights = normal_forms.coefficients(total, x, self.region) if 3 < len(terms(total)) <= _MOST_TERMS else None
             if weights is not None and len(weights) == 3 and weights[1].free and weights[2].op != "add":
                 constant, linear, leading = weights
-                shift = normal.simplify(linear / (2 * leading), self.region)
-                rest = normal.expand(constant - leading * shift**2, self.region)
+                shift = normal_forms.simplify(linear / (2 * leading), self.region)
+                rest = normal_forms.expand(constant - leading * shift**2, self.region)
                 if len(terms(rest)) < len(terms(constant)):
                     yield _sum([self.times(leading, algebra.power(algebra.add(x, shift), num(2))), self.best(rest)])
 
@@ -215,7 +221,7 @@ class _Writer:
         return self.best(weight) if factor == ONE else self.factored(weight, *factors(factor))
 
     def factored(self, term: Node, *others: Node) -> Node:
-        coefficient, parts = normal.factored(term, self.region)
+        coefficient, parts = normal_forms.factored(term, self.region)
         powers = [(base, algebra.scale(Fraction(k), e)) for part, k in parts for base, e in [split_power(part)]]
         return self.product(coefficient, [*powers, *map(split_power, others)])
 

@@ -4,8 +4,8 @@ from symverify.core import class_rules as rules
 from symverify.core.proof import by
 from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
-from symverify.risk.answers import question
-from symverify.risk.cases import Stuck
+from symverify.risk.case_verdicts import question
+from symverify.risk.parameter_cases import Stuck
 from symverify.stats.indexed import Found, Indexed, answer, finite, greatest, worked
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain

@@ -17,9 +17,9 @@ from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import evident
-from symverify.prover.normal import simplify
-from symverify.risk import questions
-from symverify.risk.cases import Stuck
+from symverify.prover.normal_forms import simplify
+from symverify.risk import infimum
+from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -137,7 +137,7 @@ class Formulas:
         return Problem(substitute(term, self.columns), self.params, self.domain, self.facts)
 
     def least(self, term: Node, where: Node = TRUE) -> Found:
-        return found(questions.infimum(self.problem(term), conjuncts(substitute(where, self.columns))))
+        return found(infimum.infimum(self.problem(term), conjuncts(substitute(where, self.columns))))
 
     def satisfying(self, where: Node) -> Found:
         condition = all_of([*self.domain, elementary(substitute(where, self.columns))])
@@ -146,7 +146,7 @@ class Formulas:
         return Found(members, by(rules.ColumnFormulas(tuple(self.columns.items())), make("eq", written, members)))
 
     def lowest(self, term: Node) -> Found:
-        return found(questions.minimizers(self.problem(term)))
+        return found(infimum.minimizers(self.problem(term)))
 
 
 Indexed: TypeAlias = Listed | Formulas

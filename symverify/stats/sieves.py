@@ -11,15 +11,15 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed
 from symverify.elaboration.typed_problem import elaborate
 from symverify.elaboration.variation import INDEX
-from symverify.prover.decide import decide
 from symverify.prover.limits import leading_term
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.risk.answers import question
-from symverify.risk.cases import Stuck
+from symverify.prover.scalar_claims import decide
+from symverify.risk.case_verdicts import question
+from symverify.risk.parameter_cases import Stuck
 from symverify.stats import rates
 from symverify.stats.finite import HYPOTHESIS, RISK
 from symverify.stats.indexed import Formulas, Found, Indexed, Listed, answer, finite, worked
-from symverify.stats.rates.setting import COUNTING, holds_eventually
+from symverify.stats.rates.moving_symbols import COUNTING, holds_eventually
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make, num, substitute, sym

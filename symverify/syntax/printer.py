@@ -1,7 +1,7 @@
 """A tree as text."""
 
+from symverify.syntax.printing.plain_text import Plain
 from symverify.syntax.printing.tex import Latex
-from symverify.syntax.printing.text import Plain
 from symverify.syntax.tree import Node
 
 _LATEX, _PLAIN = Latex(), Plain()

@@ -83,7 +83,7 @@ EXTREMA = frozenset({"inf", "sup", "min_over", "max_over", "argmin", "argmax"})
 CONDITIONED_BINDERS = EXTREMA | {"sum_over", "product_over", "integral_over", "forall", "exists", "setof"}
 BINDERS = LIMITED_BINDERS | CONDITIONED_BINDERS
 
-_NOUGHT = Fraction(0)
+_ZERO = Fraction(0)
 # A node stands for all the work that goes into choosing it.
 _NODE_UNITS = 8
 
@@ -113,7 +113,7 @@ class Node:
         op: str,
         args: tuple[Node, ...] = (),
         name: str = "",
-        value: Fraction = _NOUGHT,
+        value: Fraction = _ZERO,
         style: str = "",
         span: Span | None = None,
     ) -> None:

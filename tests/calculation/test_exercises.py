@@ -1,7 +1,7 @@
 """Each line of the text files is a question under the hypotheses of the `given` line before it.
 
-A claim is `true` or `false`, or `open` if a verdict would rest on a guess. One that is `nottrue` must not be proved, and
-one that is `notfalse` not refuted. `find` has a term and its value, and `none` a term that has no value.
+A claim is `true` or `false`, or `open` if a verdict would rest on a guess. One that is `nottrue` must not be proved,
+and one that is `notfalse` not refuted. `find` has a term and its value, and `none` a term that has no value.
 """
 
 from pathlib import Path

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from symverify.documents.model import Close, Formula, Open
+from symverify.documents.document import Close, Formula, Open
 from symverify.documents.project import Project
 from symverify.documents.scan import scan, scan_text
 from symverify.syntax import latex, printer

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from symverify.documents import limits
+from symverify.documents import size_limits
 
 
 def test_packages_and_chapters(scanned):
@@ -67,7 +67,7 @@ def test_includes_that_double_are_refused(scanned):
     ("content", "cause"),
     [
         ("$x$".encode("utf-16-le"), "UTF-8"),
-        (b" " * (limits.NOTE_BYTES + 1), "5 MB"),
+        (b" " * (size_limits.NOTE_BYTES + 1), "5 MB"),
     ],
     ids=["utf-16", "large"],
 )

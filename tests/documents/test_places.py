@@ -1,6 +1,6 @@
 import json
 
-from symverify.documents.model import Formula
+from symverify.documents.document import Formula
 from symverify.documents.scan import scan_text
 from symverify.engine.step import Edit
 

@@ -3,7 +3,7 @@
 import pytest
 from outlines import formulas, outline
 
-from symverify.documents.model import Formula, Open, Prose
+from symverify.documents.document import Formula, Open, Prose
 from symverify.documents.scan import scan_text
 from symverify.syntax import latex
 

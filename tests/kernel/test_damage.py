@@ -12,7 +12,7 @@ from symverify.core import calculus_rules, rules
 from symverify.core.parts import made_strict
 from symverify.engine.prepare import prepare
 from symverify.kernel.certify import Invalid, certify
-from symverify.prover.search import counterexample
+from symverify.prover.counterexample_search import counterexample
 from symverify.syntax.tree import COMPARISONS, Node, all_of, any_of, conjuncts, make
 
 _TURNED = {"ge": "le", "gt": "lt", "le": "ge", "lt": "gt", "eq": "lt", "ne": "eq"}

@@ -13,7 +13,7 @@ from symverify.kernel.consequences import Hypotheses
 from symverify.kernel.interval_signs import stays_positive
 from symverify.kernel.leading_terms import Approach
 from symverify.kernel.semantics import Unreadable
-from symverify.risk import gaps, growth, power, questions, separation
+from symverify.risk import gaps, growth, infimum, power, separation
 from symverify.risk.problem import Problem
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import INFINITY, ZERO, make, num, sym
@@ -54,7 +54,7 @@ RISKS = [
     ("max(abs(t) - 1, 0)",),
 ]
 VALUES = [
-    *[(questions.infimum, risk, ()) for risk in RISKS],
+    *[(infimum.infimum, risk, ()) for risk in RISKS],
     (gaps.gap, RISKS[0], (sym("eps"),)),
     (gaps.gap, RISKS[2], (num(1),)),
     (growth.best_constant, ("cosh(t)",), (num(2),)),
@@ -73,7 +73,7 @@ def test_a_value_is_certified_and_none_beside_it(question, risk, numbers):
 
 @pytest.mark.parametrize("risk", [*RISKS, ("(t^2 - 1)^2",)])
 def test_the_minimizers_are_certified_and_no_other_set(risk):
-    verdict = afresh(20, lambda: questions.minimizers(problem(*risk)))
+    verdict = afresh(20, lambda: infimum.minimizers(problem(*risk)))
     written, members = verdict.claim.args
     assert is_certified(verdict)
     others = [make("union", members, make("set", num(Fraction(37, 5))))]
@@ -86,7 +86,7 @@ def test_the_minimizers_are_certified_and_no_other_set(risk):
 @pytest.mark.parametrize("risk", RISKS[1:5])
 def test_damaged_pieces_certify_no_false_infimum(risk):
     """Each damage hides the true minimizer, and the claim is that the function stays above its least value."""
-    verdict = afresh(20, lambda: questions.infimum(problem(*risk)))
+    verdict = afresh(20, lambda: infimum.infimum(problem(*risk)))
     proof, claim = verdict.proof, make("eq", verdict.claim.args[0], verdict.value + TINY)
     for i, step in enumerate(proof.premises):
         assert isinstance(step.rule, MonotonePiece)
@@ -103,7 +103,7 @@ def test_damaged_pieces_certify_no_false_infimum(risk):
 
 
 def test_pieces_say_nothing_of_a_wider_domain_or_another_function():
-    verdict = afresh(20, lambda: questions.infimum(problem("(t - 3)^2", "0 <= t", "t <= 1")))
+    verdict = afresh(20, lambda: infimum.infimum(problem("(t - 3)^2", "0 <= t", "t <= 1")))
     assert is_certified(verdict)
     assert not restated(verdict, lambda claim: replaced(claim, {parse("t <= 1"): parse("t <= 2")}))
     assert not restated(verdict, lambda claim: replaced(claim, {parse("t <= 1"): parse("t <= 1/2")}))
@@ -115,7 +115,7 @@ def test_separation_needs_the_tails():
     assert is_certified(verdict)
     # The minimum of this one is certified too, but it is approached again at infinity.
     escaping = problem("t^2/(1 + t^4)")
-    (minimum,) = afresh(20, lambda: questions.excess(escaping)).proof.premises
+    (minimum,) = afresh(20, lambda: infimum.excess(escaping)).proof.premises
     claim = replaced(verdict.claim, {parse("t^2/(1 + t^2)"): escaping.risk})
     assert claim != verdict.claim
     assert not is_certified(verdict, replace(verdict.proof, statement=claim, premises=(minimum,)), claim)
@@ -128,7 +128,7 @@ def test_a_power_gap_is_certified_with_its_own_constant():
 
 
 def test_a_root_has_to_exist_and_be_alone():
-    verdict = afresh(20, lambda: questions.minimizers(problem("t^2 + log(1 + exp(-t))")))
+    verdict = afresh(20, lambda: infimum.minimizers(problem("t^2 + log(1 + exp(-t))")))
     (root,) = verdict.value.args
     assert root.op == "zero"
     x = root.args[1]

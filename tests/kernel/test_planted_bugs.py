@@ -9,8 +9,18 @@ import pytest
 from symverify.budget import afresh
 from symverify.core import algebra, derivative, domain
 from symverify.engine.questions import checked
-from symverify.prover import cases, descent, enclosures, integers, kernels, lemmas, region, sampling, structure
-from symverify.prover.decide import _Question
+from symverify.prover import (
+    case_splits,
+    descent,
+    enclosures,
+    function_lemmas,
+    integers,
+    kernels,
+    region,
+    sampling,
+    structure,
+)
+from symverify.prover.scalar_claims import _Question
 from symverify.syntax.plain import parse
 
 # The function, the text that is changed in it, and a false claim with its hypotheses.
@@ -27,9 +37,9 @@ BUGS = {
     "a power of a power": (algebra.power, ("if is_whole(exponent) or (", "if True or ("), ("sqrt(x^2) == x",)),
     "a size": (kernels.Rewriter._size, ('else apply("abs", f)', "else f"), ("abs(x*y) == x*y",)),
     "a sign": (region.Region._structural, ("canonical(args[0] - 1)", "args[0]"), ("log(x) > 0", "x > 0")),
-    "a lemma": (lemmas.comparisons, ("row.trend > 0", "row.trend < 0"), ("erf(x) > erf(y)", "x < y")),
+    "a lemma": (function_lemmas.comparisons, ("row.trend > 0", "row.trend < 0"), ("erf(x) > erf(y)", "x < y")),
     "a missing case": (
-        cases._cases_of,
+        case_splits._cases_of,
         (', Case((make("lt", args[0], 0),), -args[0])', ""),
         ("abs(x) <= exp(x) - 1 - x^2/2",),
     ),

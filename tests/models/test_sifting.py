@@ -5,7 +5,7 @@ import re
 import pytest
 
 from symverify.models.sifting import sifter
-from symverify.notes.judge.sifting import Sieve
+from symverify.notes.judge.numeric_trials import Sieve
 from symverify.syntax.latex import parse
 
 # The model is a real one for these, so a failure in it is certain.

@@ -1,7 +1,7 @@
 import pytest
 
 from symverify.prover.limits import infinite, limit
-from symverify.prover.normal import is_zero
+from symverify.prover.normal_forms import is_zero
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import conjuncts
 

@@ -13,9 +13,9 @@ from symverify.core.algebra import canonical
 from symverify.engine.decide import decide
 from symverify.numeric.balls import Unknown, ends
 from symverify.numeric.evaluate import evaluate
-from symverify.prover import conditions, descent, goal, normal, signs, structure
+from symverify.prover import conditions, descent, goal, normal_forms, signs, structure
 from symverify.prover.prove import prove
-from symverify.prover.region import NEGATIVE, NOUGHT, POSITIVE, Region
+from symverify.prover.region import NEGATIVE, POSITIVE, ZERO_SIGN, Region
 from symverify.syntax.plain import parse
 from symverify.syntax.tree import sym
 
@@ -125,11 +125,17 @@ def test_the_rules_are_sound_without_sampling_to_steer_them(rng):
 def test_normal_forms_and_signs_keep_the_value(rng):
     term, hypotheses = oracle.term(rng, rng.choice([2, 3, 4])), oracle.hypotheses(rng)
     node, facts = canonical(parse(text(term))), facts_of(hypotheses)
-    forms = within(2, lambda: [node, *(form(node, facts) for form in (normal.simplify, normal.factor, normal.expand))])
+    forms = within(
+        2,
+        lambda: [
+            node,
+            *(form(node, facts) for form in (normal_forms.simplify, normal_forms.factor, normal_forms.expand)),
+        ],
+    )
     allowed = signs.possible_signs(node, Region.of(facts))
     for point, expected in list(oracle.defined_values(term, rng, hypotheses))[:12]:
         if isinstance(expected, Fraction) or abs(expected) > 1e-60:
-            assert allowed & (POSITIVE if expected > 0 else NEGATIVE if expected else NOUGHT), (
+            assert allowed & (POSITIVE if expected > 0 else NEGATIVE if expected else ZERO_SIGN), (
                 text(term),
                 facts,
                 point,

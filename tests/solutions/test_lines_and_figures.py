@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from symverify.prover.normal import is_zero
+from symverify.prover.normal_forms import is_zero
 from symverify.solutions import figures, plots
 from symverify.solutions.widths import broken, width
 from symverify.syntax import latex as reader

@@ -8,9 +8,9 @@ import pytest
 from symverify.elaboration.array_terms import is_internal
 from symverify.elaboration.typed_problem import elaborate
 from symverify.models.model_search import ModelSearch
-from symverify.stats.errors import Uncovered
-from symverify.stats.matrices.problem import problem_of
-from symverify.stats.matrices.prove import Prover
+from symverify.stats.declining import Uncovered
+from symverify.stats.matrices.matrix_problem import problem_of
+from symverify.stats.matrices.matrix_proofs import Prover
 from symverify.syntax.reading import read_together
 from symverify.syntax.tree import make
 

@@ -3,7 +3,7 @@
 from symverify.core import class_rules, matrix_rules, probability_rules, rate_rules
 from symverify.engine.decide import decide
 from symverify.solutions.passages import passage
-from symverify.stats.classes.solver import Solver
+from symverify.stats.classes.ground_problems import Solver
 from symverify.syntax.latex import notation_of, parse
 from symverify.syntax.printer import plain
 

@@ -17,7 +17,7 @@ from symverify.cli.formats.typesetting import Stretch, typeset
 from symverify.cli.planning import Order, scanned
 from symverify.cli.report import Report
 from symverify.core.status import FLAGGED
-from symverify.documents.model import Block, Break, Close, Directive, Formula, Open, Prose
+from symverify.documents.document import Block, Break, Close, Directive, Formula, Open, Prose
 from symverify.engine import worker
 from symverify.engine.step import Step
 

@@ -10,24 +10,24 @@ from dataclasses import dataclass, replace
 from symverify.core.parts import INEQUALITIES
 from symverify.core.status import Status
 from symverify.engine.step import Notice
-from symverify.notes.context.claims import Claims, Draft
-from symverify.notes.context.equations import solved_by
+from symverify.notes.context.claim_tasks import Claims, Draft
 from symverify.notes.context.gathering import gather
 from symverify.notes.context.idioms import as_limit, by_partials, without_dots
 from symverify.notes.context.lines import Line, Lines, implicit_variables, joined
 from symverify.notes.context.links import Link, is_missing
 from symverify.notes.context.recording import Recorder, excludes
+from symverify.notes.context.redefined_signs import Signs
 from symverify.notes.context.roles import DEFINITION, REMARK, Keep, Role, role
-from symverify.notes.context.scopes import Life
-from symverify.notes.context.signs import Signs
+from symverify.notes.context.scopes import Lifetime
+from symverify.notes.context.solved_equations import solved_by
 from symverify.notes.context.store import Context, Record
 from symverify.notes.context.theorems import Theorems
 from symverify.notes.densities.density_notation import density_of
 from symverify.notes.judge.rounding import got_by_rounding
-from symverify.notes.model import Entry, Kind, Stance, Task, Wording
 from symverify.notes.names import bounded, head, is_closed, is_initial, is_plain, is_quantity, is_signature, name_of
 from symverify.notes.prose.grammar import SUPPOSING, Mood, Usage
 from symverify.notes.support import Origin, Standing
+from symverify.notes.tasks import Entry, Kind, Stance, Task, Wording
 from symverify.syntax.latex import Statement
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import COMPARISONS, Node, all_of, make, ordered
@@ -54,7 +54,7 @@ class Setting:
     tail: str
     cites: tuple[str, ...]
     tending: Node | None
-    previous: Life
+    previous: Lifetime
     interval: Node | None = None
 
 
@@ -77,7 +77,7 @@ class Chains:
         return self.entries[first_row:]
 
     def read(self, statement: Statement, chain: list[Link], setting: Setting) -> None:
-        local = Life()
+        local = Lifetime()
         for condition in statement.conditions:
             self.condition(condition, local)
         if not chain and statement.node is not None and statement.node.op in ("iid", "property"):
@@ -89,13 +89,13 @@ class Chains:
             self._chain(statement, chain, setting)
         local.over = True
 
-    def condition(self, statement: Statement, life: Life) -> None:
+    def condition(self, statement: Statement, lifetime: Lifetime) -> None:
         """A qualifier inside a formula. What "where" brings in outlasts it."""
         node, lasts = statement.node, statement.link == "where"
         if node is None or not statement.signs:
             return
         usage = Usage(Mood.WHERE if lasts else Mood.LOCAL, qualified=statement.link == "exists")
-        recorder = Recorder(self.context, usage, until=None if lasts else life)
+        recorder = Recorder(self.context, usage, until=None if lasts else lifetime)
         if role(self.context, node, Mood.WHERE, later=False).keep is Keep.DEFINITION:
             recorder.define(node.args)
         else:
@@ -256,7 +256,7 @@ class Chains:
         records = [record for record in records if not record.inherited]
         is_posed = found.keep is Keep.EQUATION
         variables = frozenset() if is_posed else implicit_variables(node, records)
-        life = context.scopes.passage
+        lifetime = context.scopes.passage
         if found.keep is Keep.LINE:
             variables |= node.free & usage.over
         elif found.keep is Keep.DEFINITION:
@@ -264,12 +264,12 @@ class Chains:
             # "Take x = x_k" speaks of one k.
             variables &= node.args[0].free
         if found.keep is Keep.HYPOTHESIS:
-            life = Recorder(context, usage).life
+            lifetime = Recorder(context, usage).lifetime
             # "If f(x) > 0" speaks of one x.
             variables = frozenset() if usage.mood is Mood.LOCAL and not context.scopes.in_theorem else variables
             variables |= node.free & usage.over if usage.universal else frozenset()
             records = [record for x in ordered(variables) for record in self._ranges(x)]
-        return [Line(node, origin, [] if is_posed else records, life, context.clock, variables, posed=is_posed)]
+        return [Line(node, origin, [] if is_posed else records, lifetime, context.clock, variables, posed=is_posed)]
 
     def _ranges(self, x: Node) -> list[Record]:
         """What this sentence supposes of a variable."""
@@ -329,7 +329,7 @@ def _within(statement: Statement, setting: Setting) -> Setting:
 
 def _is_in_force(record: Record) -> bool:
     """A range whose sentence has ended is a condition again. An inherited meaning is still the meaning."""
-    return record.visible and not (record.life.over and record.kind in (Kind.HYPOTHESIS, Kind.VALUE))
+    return record.visible and not (record.lifetime.over and record.kind in (Kind.HYPOTHESIS, Kind.VALUE))
 
 
 def _guarded(line: Line) -> Standing:

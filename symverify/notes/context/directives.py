@@ -5,15 +5,15 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from symverify.core.status import Status
-from symverify.documents.model import Directive, Formula
+from symverify.documents.document import Directive, Formula
 from symverify.engine.step import Notice, Place
 from symverify.notes.context.gathering import declared, gather
 from symverify.notes.context.links import Link, links, read
 from symverify.notes.context.store import Context
-from symverify.notes.model import Entry, Fact, Kind, Reach, Source, Stance, Task, Wording
 from symverify.notes.names import contains, is_signature, is_variable, name_of
 from symverify.notes.rules.form import faults
 from symverify.notes.rules.passage import Passage
+from symverify.notes.tasks import Entry, Fact, Kind, Reach, Source, Stance, Task, Wording
 from symverify.syntax import latex
 from symverify.syntax.errors import InputError
 from symverify.syntax.latex import Statement
@@ -89,8 +89,13 @@ class Directives:
     def _warn_of_dependants(self, directive: Directive, fact: Node) -> None:
         if fact.op != "define" or not self.context.is_declared(name := name_of(fact.args[0])):
             return
-        for other, life in self.context.declared:
-            if other.op == "define" and not life.over and not _redefines(other, name) and contains(other.args[1], name):
+        for other, lifetime in self.context.declared:
+            if (
+                other.op == "define"
+                and not lifetime.over
+                and not _redefines(other, name)
+                and contains(other.args[1], name)
+            ):
                 self.warn(directive, f"{plain(name)} is defined anew, and that changes {plain(other.args[0])} too")
 
     def _declare(self, fact: Node) -> None:
@@ -98,7 +103,7 @@ class Directives:
         if fact.op == "define":
             name = name_of(fact.args[0])
             context.declared = [
-                (f, life) for f, life in context.declared if not (_redefines(f, name) and life is section)
+                (f, lifetime) for f, lifetime in context.declared if not (_redefines(f, name) and lifetime is section)
             ]
         context.declared.append((fact, section))
 

@@ -8,10 +8,9 @@ from functools import lru_cache  # noqa: TID251 (reading a note is no question)
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.prepare import connected
 from symverify.notes.context.store import MEANINGS, Context, Record
-from symverify.notes.model import Fact, Kind, Reach, Source
 from symverify.notes.names import (
-    CHANCE,
     IDENTITIES,
+    PROBABILITY_OPERATORS,
     family,
     head,
     is_capital,
@@ -20,6 +19,7 @@ from symverify.notes.names import (
     name_of,
     unbarred,
 )
+from symverify.notes.tasks import Fact, Kind, Reach, Source
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, ordered
 
 _MOST_MEANINGS = 24
@@ -28,7 +28,7 @@ _SIGNS = {op: Node("text", name=op) for op in ("norm", "inner")}
 
 def declared(context: Context, claim: Node) -> list[Fact]:
     """What directives assume of the claim's symbols."""
-    live = tuple(formula for formula, life in context.declared if not life.over)
+    live = tuple(formula for formula, lifetime in context.declared if not lifetime.over)
     relevant = connected(claim.free, live)
     formulas = [f for f in dict.fromkeys(live) if f != TRUE and (not f.free or f in relevant)]
     context.used.update(formulas)
@@ -144,7 +144,12 @@ def _is_observed(record: Record, claims: Sequence[Node]) -> bool:
     if record.kind is not Kind.VALUE:
         return False
     name = record.name
-    chances = [part for claim in claims for part in claim.walk() if part.op in CHANCE and head(name) in part.free]
+    chances = [
+        part
+        for claim in claims
+        for part in claim.walk()
+        if part.op in PROBABILITY_OPERATORS and head(name) in part.free
+    ]
     events = [event for part in chances for event in part.walk() if event.op in COMPARISONS]
     return any(event.args[0] == name for event in events) or any(
         is_capital(name) or p.free == name.free for p in chances

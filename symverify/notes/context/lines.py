@@ -9,12 +9,12 @@ from functools import cached_property, partial
 
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, bound_in, bundled, free_in
 from symverify.engine.prepare import expand
-from symverify.notes.context.scopes import Life
+from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import Context, Record
-from symverify.notes.model import Kind, Source
 from symverify.notes.names import family, head, is_initial, name_of
 from symverify.notes.overlap import changed_terms, likeness, terms_of
 from symverify.notes.support import Origin
+from symverify.notes.tasks import Kind, Source
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import TRUE, Node, all_of, make, ordered, sym
 
@@ -35,12 +35,12 @@ class Line:
     formula: Node
     origin: Origin
     records: Sequence[Record]
-    life: Life
+    lifetime: Lifetime
     clock: int
     variables: frozenset[Node] = frozenset()
     lemma: bool = False
     posed: bool = False
-    solved: Life | None = None
+    solved: Lifetime | None = None
     forms: dict[object, Node | None] = field(default_factory=dict)
 
     @cached_property
@@ -56,7 +56,7 @@ class Line:
 class Lines:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self._recent: deque[tuple[Life, list[Line]]] = deque(maxlen=MOST_PREMISES)
+        self._recent: deque[tuple[Lifetime, list[Line]]] = deque(maxlen=MOST_PREMISES)
         self._passage: deque[Line] = deque(maxlen=_KEPT_FOR_A_PASSAGE)
         self._first: dict[Node, tuple[Line]] = {}
         self._labelled: dict[str, list[Line]] = {}
@@ -84,9 +84,9 @@ class Lines:
     def recent(self) -> list[Line]:
         """Those of this sentence and of the last statements before it, the latest first."""
         sentence = self.context.scopes.sentence
-        own = sum(life is sentence for life, _ in self._recent)
+        own = sum(lifetime is sentence for lifetime, _ in self._recent)
         statements = list(reversed(self._recent))[: own + _RECENT_STATEMENTS]
-        return [line for _, statement in statements for line in statement[:2] if not line.life.over]
+        return [line for _, statement in statements for line in statement[:2] if not line.lifetime.over]
 
     def _is_definition(self, line: Line) -> bool:
         """Whether it only repeats a definition that is in force, and comes with any premise that needs it."""
@@ -97,12 +97,12 @@ class Lines:
         """The first entries of the sequences that these lines speak of at every subscript."""
         entries = (part for line in lines if line.variables for part in line.formula.walk() if part.op == "index")
         found = (line for key in dict.fromkeys(map(_outline, entries)) for line in self._first.get(key, ()))
-        return [line for line in found if not line.life.over]
+        return [line for line in found if not line.lifetime.over]
 
     def earlier(self, claim: Node) -> list[Line]:
         """The lines of this theorem or example that have a term which the claim changes."""
         changed, passage = changed_terms(claim), self.context.scopes.passage
-        lines = (line for line in reversed(self._passage) if line.life is passage and not passage.section)
+        lines = (line for line in reversed(self._passage) if line.lifetime is passage and not passage.section)
         return [line for line in lines if not changed.isdisjoint(line.terms)]
 
     def about(self, claim: Node, meanings: Iterable[Node]) -> list[Line]:
@@ -117,11 +117,13 @@ class Lines:
         for part in sorted(changed, key=lambda part: (-part.size, part.key)):
             for key in dict.fromkeys((part, _outline(part))):
                 found += reversed(self._by_term.get(key, ()))
-        return [line for line in found if line.lemma or not line.life.over]
+        return [line for line in found if line.lemma or not line.lifetime.over]
 
     def mentions(self, name: Node) -> bool:
         return any(
-            name in line.formula.walk() for line in (*self.recent(), *self._by_term.get(name, ())) if not line.life.over
+            name in line.formula.walk()
+            for line in (*self.recent(), *self._by_term.get(name, ()))
+            if not line.lifetime.over
         )
 
     def premises(
@@ -170,7 +172,7 @@ class Lines:
         """The line as it holds now: under the hypotheses that have ended since, for all that they spoke of."""
         bound_at = self.context.bound_at
         renewed = {head(x) for x in line.names if bound_at.get(x, 0) > line.clock}
-        if line.lemma and not line.life.over:  # it is being proved
+        if line.lemma and not line.lifetime.over:  # it is being proved
             return None
         if renewed - line.variables and not (is_cited or line.lemma):
             return None
@@ -188,9 +190,9 @@ def _arbitrary(line: Line, claim: Node) -> set[Node]:
     """
     if line.lemma or line.origin.standing != "claimed":
         return set()
-    is_bound, bound = not line.life.section and line.formula.op in INEQUALITIES, bound_in(claim)
-    ranges = [r for r in line.records if is_bound and r.life is line.life and r.is_arbitrary]
-    ranges += [r for r in line.records if r.name in bound and r.kind is Kind.HYPOTHESIS and r.life is r.sentence]
+    is_bound, bound = not line.lifetime.section and line.formula.op in INEQUALITIES, bound_in(claim)
+    ranges = [r for r in line.records if is_bound and r.lifetime is line.lifetime and r.is_arbitrary]
+    ranges += [r for r in line.records if r.name in bound and r.kind is Kind.HYPOTHESIS and r.lifetime is r.sentence]
     tied = free_in(claim, *(record.formula for record in line.records if record not in ranges and _is_supposed(record)))
     return {record.name for record in ranges} & line.formula.free - tied
 

@@ -7,13 +7,13 @@ from functools import lru_cache  # noqa: TID251 (reading a note is no question)
 from typing import NamedTuple
 
 from symverify.core.status import Status
-from symverify.documents.model import Formula
+from symverify.documents.document import Formula
 from symverify.engine.step import Step
 from symverify.notes.context.idioms import by_squares
-from symverify.notes.model import Entry
+from symverify.notes.tasks import Entry
 from symverify.syntax import latex
 from symverify.syntax.latex import Notation, Side, Statement
-from symverify.syntax.latex.model import relate
+from symverify.syntax.latex.display_data import relate
 from symverify.syntax.tree import EULER, PI, Node
 
 # Nobody subtracts 3.14 from 1.

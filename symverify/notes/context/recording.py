@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, MIRRORED
-from symverify.notes.context.scopes import Life
+from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import MEANINGS, Context, Record
-from symverify.notes.model import Kind, Source
 from symverify.notes.names import (
     FOREIGN,
     MOMENTS,
@@ -32,7 +31,8 @@ from symverify.notes.prose.descriptions import OBJECTIVE, Description
 from symverify.notes.prose.grammar import Mood, Usage
 from symverify.notes.prose.lexicon import has
 from symverify.notes.support import Origin
-from symverify.syntax.latex.model import is_list
+from symverify.notes.tasks import Kind, Source
+from symverify.syntax.latex.display_data import is_list
 from symverify.syntax.tree import (
     BINDERS,
     EXTREMA,
@@ -71,10 +71,10 @@ class Recorder:
     usage: Usage
     source: Source = Source.FORMULA
     origin: Origin = Origin()  # noqa: RUF009
-    until: Life | None = None
+    until: Lifetime | None = None
 
     @property
-    def life(self) -> Life:
+    def lifetime(self) -> Lifetime:
         scopes, usage = self.context.scopes, self.usage
         if self.until is not None:
             return self.until
@@ -83,14 +83,14 @@ class Recorder:
         is_local = usage.mood in (Mood.LOCAL, Mood.POSE) and not scopes.in_theorem
         return scopes.sentence if is_local else scopes.passage
 
-    def _add(self, formula: Node, kind: Kind, name: Node, slot: object = None, limit: Life | None = None) -> Record:
-        life, scopes = self.life, self.context.scopes
+    def _add(self, formula: Node, kind: Kind, name: Node, slot: object = None, limit: Lifetime | None = None) -> Record:
+        lifetime, scopes = self.lifetime, self.context.scopes
         if self.usage.qualified and kind is Kind.HYPOTHESIS:
             kind = Kind.QUALIFIED
-        if limit is None and (life is scopes.sentence or life is self.until or kind is Kind.QUALIFIED):
+        if limit is None and (lifetime is scopes.sentence or lifetime is self.until or kind is Kind.QUALIFIED):
             limit = scopes.passage
         return self.context.add(
-            formula, kind, name, life, source=self.source, slot=slot, origin=self.origin, limit=limit
+            formula, kind, name, lifetime, source=self.source, slot=slot, origin=self.origin, limit=limit
         )
 
     def custom(self, formula: Node, name: Node, slot: object = "custom") -> None:
@@ -106,7 +106,7 @@ class Recorder:
         for subject in description.subjects:
             name = name_of(subject)
             if description.anew:
-                context.rebind(name, self.life, _is_sort if self.usage.mood is Mood.LOCAL else lambda _: False)
+                context.rebind(name, self.lifetime, _is_sort if self.usage.mood is Mood.LOCAL else lambda _: False)
             if description.role:
                 self._add(has(subject, description.role), Kind.NATURE, name, "role", context.scopes.chapter)
             for fact in (fact for fact in description.customs if contains(fact, subject)):
@@ -147,19 +147,19 @@ class Recorder:
                 for name, slot, bound in bounds:
                     self._range(name, slot, bound)
             else:
-                is_local = self.life is self.context.scopes.sentence
+                is_local = self.lifetime is self.context.scopes.sentence
                 limit = self.context.scopes.paragraph if is_local else None
                 usage = self.usage._replace(
                     qualified=self.usage.qualified or (self.usage.rivalled and formula.op == "indep")
                 )
                 replace(self, usage=usage)._add(formula, Kind.HYPOTHESIS, formula, limit=limit)
 
-    def _reuse(self, name: Node) -> Life | None:
+    def _reuse(self, name: Node) -> Lifetime | None:
         """What is supposed of a symbol is not about its value in an example, or its meaning in another passage."""
         sentence, passage = self.context.scopes.sentence, self.context.scopes.passage
 
         def ends(old: Record) -> bool:
-            is_outer = old.inherited or (old.life is not passage and not passage.section)
+            is_outer = old.inherited or (old.lifetime is not passage and not passage.section)
             is_own = old.name in (name, family(name)) and old.sentence is not sentence
             return is_own and old.kind in MEANINGS and (old.kind is Kind.VALUE or is_outer)
 
@@ -167,14 +167,14 @@ class Recorder:
             return None
         if any(map(ends, self.context.about(name))):
             self.context.renew(name)
-        return self.context.end(name, self.life, ends)
+        return self.context.end(name, self.lifetime, ends)
 
     def _range(self, name: Node, slot: object, bound: Node) -> None:
         context = self.context
         limit = self._reuse(name)
-        limit = context.end(name, self.life, lambda old: _is_superseded(old, bound)) or limit
+        limit = context.end(name, self.lifetime, lambda old: _is_superseded(old, bound)) or limit
         for other in filter(is_variable, bound.args[1:]):
-            context.end(other, self.life, lambda old: old.inherited and old.formula.args == bound.args[::-1])
+            context.end(other, self.lifetime, lambda old: old.inherited and old.formula.args == bound.args[::-1])
         self._add(bound, Kind.HYPOTHESIS, name, slot, limit).is_arbitrary = self.usage.arbitrary
         context.name_as(name, function=False)
         # After 0 < a < b, b is positive in steps that do not mention a.
@@ -189,7 +189,7 @@ class Recorder:
         for x in subjects:
             limit = self._reuse(x) if quality in ("size", "vector") or formula.op == "property" else None
             if quality in ("size", "vector", "matrix"):
-                self.context.end(x, self.life, lambda old: old.slot in (*RANGES, "custom", "array"))
+                self.context.end(x, self.lifetime, lambda old: old.slot in (*RANGES, "custom", "array"))
             self._add(formula, Kind.HYPOTHESIS, _running(x), ("sort", quality), limit)
             self.context.name_as(x, function=formula.op == "maps" or (formula.op == "property" and not is_capital(x)))
         for size in filter(is_variable, formula.args[1:] if formula.op == "property" else ()):
@@ -216,11 +216,11 @@ class Recorder:
             name, limit = _running(x), None
             if formula.op == "sim" and self.origin.standing == "stated":
                 limit = context.rebind(
-                    name, self.life, lambda old: not old.inherited and (_is_sort(old) or old.slot in RANGES)
+                    name, self.lifetime, lambda old: not old.inherited and (_is_sort(old) or old.slot in RANGES)
                 )
             elif moment and formula.op == "eq" and self.origin.standing == "stated":
                 limit = context.end(
-                    name, self.life, lambda old: old.slot == "law" and old.sentence is not context.scopes.sentence
+                    name, self.lifetime, lambda old: old.slot == "law" and old.sentence is not context.scopes.sentence
                 )
             slot = "law" if formula.op == "sim" else ("moment", formula.op, formula.args[0] if moment else None)
             recorder._add(formula, Kind.HYPOTHESIS, name, slot, limit)
@@ -252,7 +252,7 @@ class Recorder:
         given = rows[:1] if self.origin.standing == "stated" else ()
         recorder = replace(self, origin=Origin(rows, "claimed" if position > 1 else self.origin.standing, given))
         if moment_of(body) and "given" not in body.ops and is_quantity(left) and not context.meaning(body.args[0]):
-            context.end(name_of(left), self.life, lambda old: old.kind in MEANINGS and old.name == name_of(left))
+            context.end(name_of(left), self.lifetime, lambda old: old.kind in MEANINGS and old.name == name_of(left))
             recorder.suppose(make("eq", body, left))
             return None
         kind, scopes = self._kind(left, body), context.scopes
@@ -269,10 +269,10 @@ class Recorder:
             # "Take a = 1/n" picks one of the values for which all so far was said.
             is_chosen = self.usage.mood is Mood.CHOOSE and not context.about(name)
             is_new = kind is Kind.DEFINITION and self.origin.standing == "stated" and not is_chosen
-            limit = context.rebind(name, recorder.life, lambda old: _stays(old, name)) if is_new else None
+            limit = context.rebind(name, recorder.lifetime, lambda old: _stays(old, name)) if is_new else None
             context.name_as(name, function=left.op == "call") if kind is Kind.DEFINITION else None
         if _is_circular(context, name, left, body, kind):
-            context.end(name, recorder.life, lambda old: old.kind is Kind.VALUE)
+            context.end(name, recorder.lifetime, lambda old: old.kind is Kind.VALUE)
             return None
         record = recorder._add(
             make("define", left, body), kind, name, "value" if kind is Kind.VALUE else "meaning", limit
@@ -292,8 +292,8 @@ class Recorder:
                     continue
                 if left.op == "call" and record.name in left.args[1:]:
                     bounds += [record.formula] * (record.source is not Source.CONVENTION and not _is_sort(record))
-                if record.life is scopes.sentence and record.slot in RANGES:
-                    record.life, record.limit = scopes.passage, scopes.chapter
+                if record.lifetime is scopes.sentence and record.slot in RANGES:
+                    record.lifetime, record.limit = scopes.passage, scopes.chapter
         bounds = [bound for bound in bounds if bound.op in (*MIRRORED, "in") and bound.ops.isdisjoint(MOMENTS)]
         return all_of(bounds) if bounds else None
 

@@ -6,7 +6,6 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from symverify.notes.context.store import Context
-from symverify.notes.model import Kind, Stance
 from symverify.notes.names import (
     DECLARING,
     EVALUATED,
@@ -28,6 +27,7 @@ from symverify.notes.names import (
     variables,
 )
 from symverify.notes.prose.grammar import SUPPOSING, Mood
+from symverify.notes.tasks import Kind, Stance
 from symverify.syntax.tree import COMPARISONS, EULER, INFINITY, PI, ZERO, Node
 
 
@@ -219,7 +219,7 @@ def _depends_on(context: Context, term: Node, name: Node) -> bool:
 def _is_determined(context: Context, term: Node, x: Node, order: int) -> bool:
     """Whether what is known of a random variable already settles this moment."""
     known = [r.formula for r in context.about(x) if r.kind is Kind.HYPOTHESIS or r.slot == "law"]
-    known += [formula for formula, life in context.declared if not life.over and head(x) in formula.free]
+    known += [formula for formula, lifetime in context.declared if not lifetime.over and head(x) in formula.free]
     is_mean = unbarred(head(x)) != head(x) and context.records(unbarred(head(x)))
     if is_mean or has_meaning(context, x) or any(fact.op == "sim" for fact in known):
         others = [y for y in term.args[1:] if is_variable(y) and not y.free <= x.free and not has_meaning(context, y)]

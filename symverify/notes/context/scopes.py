@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from symverify.documents.model import Open
+from symverify.documents.document import Open
 
 THEOREMS = frozenset({"theorem", "lemma", "proposition", "corollary", "claim", "thm", "prop", "lem", "cor"})
 _PROBLEMS = frozenset({"exercise", "problem", "question"})
@@ -14,7 +14,7 @@ ASIDES = THEOREMS | _PROBLEMS | _ANSWERS | {"example", "remark"}
 
 
 @dataclass(slots=True, eq=False)
-class Life:
+class Lifetime:
     """A stretch of the note. It is `over` once the reader has left it. A `section` is a stretch of running text."""
 
     over: bool = False
@@ -25,42 +25,42 @@ class Scopes:
     """The stretches that the reader is in."""
 
     def __init__(self) -> None:
-        self.document, self.chapter = Life(section=True), Life()
-        self.paragraph, self.sentence = Life(), Life()
-        self.stack: list[tuple[Open, Life]] = []
-        self._asked: Life | None = None
+        self.document, self.chapter = Lifetime(section=True), Lifetime()
+        self.paragraph, self.sentence = Lifetime(), Lifetime()
+        self.stack: list[tuple[Open, Lifetime]] = []
+        self._asked: Lifetime | None = None
 
-    def open(self, scope: Open, answered: Life | None = None) -> Life:
+    def open(self, scope: Open, answered: Lifetime | None = None) -> Lifetime:
         """A proof or a solution takes up the life of what it answers, which by default is the last one asked."""
-        life = Life(section=scope.kind == "section")
+        lifetime = Lifetime(section=scope.kind == "section")
         if scope.kind == "section" and scope.level == 0:
-            self.chapter.over, self.chapter = True, Life()
+            self.chapter.over, self.chapter = True, Lifetime()
         if scope.kind in _ANSWERS and (answered := answered or self._asked) is not None and answered.over:
-            life, answered.over = answered, False
+            lifetime, answered.over = answered, False
         if scope.kind in THEOREMS | _PROBLEMS:
-            self._asked = life
+            self._asked = lifetime
         elif scope.kind in _ANSWERS | {"example"}:
             self._asked = None
-        self.stack.append((scope, life))
-        return life
+        self.stack.append((scope, lifetime))
+        return lifetime
 
     def close(self) -> None:
         self.stack.pop()[1].over = True
 
     def next_sentence(self, *, new_paragraph: bool) -> None:
-        self.sentence.over, self.sentence = True, Life()
+        self.sentence.over, self.sentence = True, Lifetime()
         if new_paragraph:
-            self.paragraph.over, self.paragraph = True, Life()
+            self.paragraph.over, self.paragraph = True, Lifetime()
 
-    def _innermost(self, kinds: frozenset[str]) -> Life:
-        return next((life for scope, life in reversed(self.stack) if scope.kind in kinds), self.document)
+    def _innermost(self, kinds: frozenset[str]) -> Lifetime:
+        return next((lifetime for scope, lifetime in reversed(self.stack) if scope.kind in kinds), self.document)
 
     @property
-    def section(self) -> Life:
+    def section(self) -> Lifetime:
         return self._innermost(frozenset({"section"}))
 
     @property
-    def passage(self) -> Life:
+    def passage(self) -> Lifetime:
         """The section, theorem or example. A slide ends nothing, since a talk runs on from one to the next."""
         return self._innermost(ASIDES | {"section"})
 

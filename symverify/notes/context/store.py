@@ -9,10 +9,10 @@ from functools import partial
 
 from symverify.core.parts import INDEX_LETTERS
 from symverify.engine.step import Place
-from symverify.notes.context.scopes import Life, Scopes
-from symverify.notes.model import Fact, Kind, Reach, Source
+from symverify.notes.context.scopes import Lifetime, Scopes
 from symverify.notes.names import family, head, name_of
 from symverify.notes.support import Origin
+from symverify.notes.tasks import Fact, Kind, Reach, Source
 from symverify.syntax.latex import Notation
 from symverify.syntax.tree import Node, ordered
 
@@ -26,7 +26,7 @@ MEANINGS = (Kind.DEFINITION, Kind.TERM, Kind.VALUE)
 class Record:
     """A fact about `name`. Of those with one name and `slot`, the latest counts.
 
-    It is inherited once its `life` is over, and gone once its `limit` is. While `hidden` lasts, it is replaced.
+    It is inherited once its `lifetime` is over, and gone once its `limit` is. While `hidden` lasts, it is replaced.
     A range `is_arbitrary` if the text picks any value in it.
     """
 
@@ -35,13 +35,13 @@ class Record:
     source: Source
     name: Node
     slot: object
-    life: Life
-    limit: Life
-    sentence: Life
+    lifetime: Lifetime
+    limit: Lifetime
+    sentence: Lifetime
     number: int
     origin: Origin
     domain: Node | None = None
-    hidden: Life | None = None
+    hidden: Lifetime | None = None
     lapsed: bool = False
     is_arbitrary: bool = False
 
@@ -51,13 +51,13 @@ class Record:
 
     @property
     def inherited(self) -> bool:
-        return self.life.over or self.lapsed
+        return self.lifetime.over or self.lapsed
 
     @property
     def is_sort(self) -> bool:
         return self.slot == "array" or (isinstance(self.slot, tuple) and self.slot[0] == "sort")
 
-    def fact(self, sentence: Life) -> Fact:
+    def fact(self, sentence: Lifetime) -> Fact:
         """As it is seen from this sentence."""
         reach = Reach.SENTENCE if self.sentence is sentence else Reach.INHERITED if self.inherited else Reach.ARGUMENT
         return Fact(self.formula, self.kind, self.source, reach, self.domain)
@@ -73,11 +73,11 @@ class Context:
     def __init__(self) -> None:
         self.scopes = Scopes()
         self.notation = Notation(functions=frozenset({"Pi_"}))  # a projection
-        self.declared: list[tuple[Node, Life]] = []
+        self.declared: list[tuple[Node, Lifetime]] = []
         self.declared_at: dict[Node, Place] = {}
         self.place: Place | None = None
         self.used: set[Node] = set()
-        self.unread_assumption = Life(over=True)
+        self.unread_assumption = Lifetime(over=True)
         self.latest: deque[Record] = deque(maxlen=_REMEMBERED)
         self.clock = 0
         self.bound_at: dict[Node, int] = {}
@@ -91,47 +91,54 @@ class Context:
         formula: Node,
         kind: Kind,
         name: Node,
-        life: Life,
+        lifetime: Lifetime,
         *,
         source: Source,
         slot: object = None,
         origin: Origin = Origin(),  # noqa: B008
-        limit: Life | None = None,
+        limit: Lifetime | None = None,
     ) -> Record:
         """Record a fact in place of the one in its slot. By default it may be inherited within its chapter."""
         scopes, slot = self.scopes, formula if slot is None else slot
-        limit = self.end(name, life, lambda old: old.slot == slot) or limit
-        limit = limit or (life if life is scopes.document else scopes.chapter)
+        limit = self.end(name, lifetime, lambda old: old.slot == slot) or limit
+        limit = limit or (lifetime if lifetime is scopes.document else scopes.chapter)
         self.clock += 1
         if not origin.rows and source is not Source.CONVENTION:
             origin = origin._replace(place=self.place)
-        record = Record(formula, kind, source, name, slot, life, limit, scopes.sentence, self.clock, origin)
+        record = Record(formula, kind, source, name, slot, lifetime, limit, scopes.sentence, self.clock, origin)
         self.latest.append(record)
         for symbol in filed_under(name):
             self._records[symbol].append(record)
         return record
 
-    def end(self, name: Node, life: Life, ends: Callable[[Record], bool]) -> Life | None:
+    def end(self, name: Node, lifetime: Lifetime, ends: Callable[[Record], bool]) -> Lifetime | None:
         """End these facts about the name. Those of a wider stretch come back after a theorem, a case or an example.
 
-        If there are such, the result is `life`, with which the new fact must go.
+        If there are such, the result is `lifetime`, with which the new fact must go.
         """
         limit = None
         for record in self.about(name):
             if not ends(record):
                 continue
-            if life.section or record.life is life or record.inherited or record.life is self.scopes.sentence:
-                record.limit = Life(over=True)
+            if (
+                lifetime.section
+                or record.lifetime is lifetime
+                or record.inherited
+                or record.lifetime is self.scopes.sentence
+            ):
+                record.limit = Lifetime(over=True)
             else:
-                record.hidden = limit = life
+                record.hidden = limit = lifetime
                 # The text may go on with either meaning.
-                record.lapsed = life is not self.scopes.sentence and record.kind in MEANINGS
+                record.lapsed = lifetime is not self.scopes.sentence and record.kind in MEANINGS
         return limit
 
-    def rebind(self, name: Node, life: Life, keeps: Callable[[Record], bool] = lambda _: False) -> Life | None:
+    def rebind(
+        self, name: Node, lifetime: Lifetime, keeps: Callable[[Record], bool] = lambda _: False
+    ) -> Lifetime | None:
         """As `end`, for all that earlier sentences said of the name, the hypotheses that mention it included."""
         self.renew(name)
-        return self.end(name, life, lambda old: old.sentence is not self.scopes.sentence and not keeps(old))
+        return self.end(name, lifetime, lambda old: old.sentence is not self.scopes.sentence and not keeps(old))
 
     def renew(self, name: Node) -> None:
         """Earlier lines no longer speak of this name."""
@@ -161,7 +168,9 @@ class Context:
         return next((r for r in records if r.name in names and r.kind in (kinds or MEANINGS)), None)
 
     def is_declared(self, name: Node) -> bool:
-        return any(f.op == "define" and name_of(f.args[0]) == name and not life.over for f, life in self.declared)
+        return any(
+            f.op == "define" and name_of(f.args[0]) == name and not lifetime.over for f, lifetime in self.declared
+        )
 
     def mention(self, symbols: frozenset[Node]) -> None:
         """Note the symbols of a sentence, before anything in it is recorded."""
@@ -170,7 +179,7 @@ class Context:
         for symbol in symbols:
             if self._sentences - self._seen_at.get(symbol, self._sentences) > _IDLE:
                 for record in self.records(symbol):
-                    record.lapsed |= record.life.section and record.limit is not self.scopes.document
+                    record.lapsed |= record.lifetime.section and record.limit is not self.scopes.document
             self._seen_at[symbol] = self._sentences
 
     def name_as(self, name: Node, *, function: bool) -> None:

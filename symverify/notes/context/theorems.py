@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symverify.core.parts import free_in
-from symverify.documents.model import Open
-from symverify.notes.context.claims import Claims, Draft
+from symverify.documents.document import Open
+from symverify.notes.context.claim_tasks import Claims, Draft
 from symverify.notes.context.lines import Line, Lines
-from symverify.notes.context.scopes import THEOREMS, Life
+from symverify.notes.context.scopes import THEOREMS, Lifetime
 from symverify.notes.context.store import Context, Record, filed_under
-from symverify.notes.model import Kind, Stance
 from symverify.notes.support import Outline
+from symverify.notes.tasks import Kind, Stance
 
 
 @dataclass(slots=True, eq=False)
@@ -19,7 +19,7 @@ class _Theorem:
     """`clock` is the context's when the proof begins."""
 
     title: str
-    life: Life
+    lifetime: Lifetime
     conclusions: list[Draft] = field(default_factory=list)
     lemmas: list[Line] = field(default_factory=list)
     proof: list[Line] = field(default_factory=list)
@@ -30,24 +30,24 @@ class _Theorem:
 class Theorems:
     def __init__(self, context: Context, lines: Lines, claims: Claims) -> None:
         self.context, self.lines, self.claims = context, lines, claims
-        self._by_life: dict[Life, _Theorem] = {}
-        self._labelled: dict[str, Life] = {}
+        self._by_lifetime: dict[Lifetime, _Theorem] = {}
+        self._labelled: dict[str, Lifetime] = {}
 
     def open(self, scope: Open, references: list[str]) -> None:
         """`references` are those of its title, as in "Proof of Lemma 2"."""
         answered = next((self._labelled[key] for key in references if key in self._labelled), None)
-        life = self.context.scopes.open(scope, answered)
+        lifetime = self.context.scopes.open(scope, answered)
         if scope.kind in THEOREMS:
-            self._by_life[life] = theorem = _Theorem(f"{scope.kind} {scope.title}".strip(), life)
+            self._by_lifetime[lifetime] = theorem = _Theorem(f"{scope.kind} {scope.title}".strip(), lifetime)
             if label := scope.label:
-                self._labelled[label] = life
+                self._labelled[label] = lifetime
                 self.lines.label(label, theorem.lemmas)
-        elif life in self._by_life:
-            self._by_life[life].clock = self.context.clock
+        elif lifetime in self._by_lifetime:
+            self._by_lifetime[lifetime].clock = self.context.clock
 
     def close(self) -> None:
-        scope, life = self.context.scopes.stack[-1]
-        if (theorem := self._by_life.get(life)) is not None and scope.kind in THEOREMS:
+        scope, lifetime = self.context.scopes.stack[-1]
+        if (theorem := self._by_lifetime.get(lifetime)) is not None and scope.kind in THEOREMS:
             self.lines.add(theorem.lemmas)
         elif theorem is not None:
             for conclusion in theorem.conclusions:
@@ -56,7 +56,7 @@ class Theorems:
 
     @property
     def _current(self) -> _Theorem | None:
-        return self._by_life.get(self.context.scopes.passage)
+        return self._by_lifetime.get(self.context.scopes.passage)
 
     def is_concluded(self, name: object) -> bool:
         """Whether this is in the proof of a theorem that says what the name equals."""
@@ -97,5 +97,5 @@ class Theorems:
             conclusion.facts[replace(fact, kind=Kind.DEFINITION)] = conclusion.facts.pop(fact)
 
     def outlines(self) -> tuple[Outline, ...]:
-        theorems = (theorem for theorem in self._by_life.values() if theorem.conclusions)
+        theorems = (theorem for theorem in self._by_lifetime.values() if theorem.conclusions)
         return tuple(Outline(t.title, [draft.row for draft in t.conclusions], t.rows) for t in theorems)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symverify.core.named_laws import POINT, law_of
 from symverify.core.parts import coordinates
 from symverify.elaboration.symbols import is_symbol, letter, stem, subscripts
-from symverify.notes.densities.joint_densities import PARAMETER, Slot
+from symverify.notes.densities.density_atoms import PARAMETER, Slot
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import REALS, TRUE, Facts, Node, make, ordered, substitute, sym
 

@@ -19,6 +19,7 @@ from symverify.elaboration.symbols import (
     subscripts,
     symbols,
 )
+from symverify.notes.densities.density_atoms import Slot, joint
 from symverify.notes.densities.density_notation import (
     DOT,
     Density,
@@ -27,7 +28,6 @@ from symverify.notes.densities.density_notation import (
     is_whole,
     slot,
 )
-from symverify.notes.densities.joint_densities import Slot, joint
 from symverify.notes.names import members
 from symverify.syntax.tree import ONE, TRUE, Facts, Node, fresh, make, substitute, sym
 

@@ -22,9 +22,18 @@ from symverify.notes.judge.effort import strays
 from symverify.notes.judge.readings import CONSTANT
 from symverify.notes.judge.recasting import Recast, with_meaning
 from symverify.notes.judge.rewritings import put_in
-from symverify.notes.model import Fact, Kind
-from symverify.notes.names import CHANCE, MATRIX_OPERATORS, contains, head, is_capital, is_variable, symbols, variables
+from symverify.notes.names import (
+    MATRIX_OPERATORS,
+    PROBABILITY_OPERATORS,
+    contains,
+    head,
+    is_capital,
+    is_variable,
+    symbols,
+    variables,
+)
 from symverify.notes.prose.lexicon import has
+from symverify.notes.tasks import Fact, Kind
 from symverify.syntax.tree import FUNCTIONS, TRUE, ZERO, Facts, Node, make, ordered, sym
 
 _DERIVATIVES = ("derivative", "gradient")
@@ -33,7 +42,7 @@ _RISING = (*_TOTALS, "sup", "inf", "max_over", "min_over", "E", "exp", "sqrt", "
 _OF_THEIR_BODY = (*_RISING, *_DERIVATIVES, "integral", "product", "product_over", "argmin", "argmax", "limit")
 _OF_ANY_ARGUMENT = frozenset({*FUNCTIONS, "pow", "div", "transpose", "trace", "det", "norm", "inner", "Var", "Cov"})
 _FOREIGN = frozenset({*_DERIVATIVES, "opaque", "text", "argmin", "argmax", "limit", "at", "matrix", "piecewise"})
-_EVALUATED = frozenset({*CHANCE, "integral", "integral_over", "sup", "inf", "max_over", "min_over"})
+_EVALUATED = frozenset({*PROBABILITY_OPERATORS, "integral", "integral_over", "sup", "inf", "max_over", "min_over"})
 _NUMBERS = (*FUNCTIONS, "norm", "trace", "det", "inner", "P", "num", "sup", "inf", "max_over", "min_over")
 
 
@@ -199,7 +208,7 @@ def _with_context(step: Recast, whole: Recast, peeled: Facts, moving: Facts) -> 
         elif formula.op in ("in", "random", "constant") and formula.args[-1].op in ("text", "sym", "index"):
             kept += [fact] * (head(formula.args[0]) in own and outer.isdisjoint(formula.args[-1].free))
         elif formula.free - INDEX_LETTERS <= own or not bound.isdisjoint(formula.free - INDEX_LETTERS):
-            is_of_law = not formula.ops.isdisjoint(("sim", "iid", "indep", "opaque", *CHANCE))
+            is_of_law = not formula.ops.isdisjoint(("sim", "iid", "indep", "opaque", *PROBABILITY_OPERATORS))
             kept += [fact] * (
                 outer.isdisjoint(symbols(formula) - _subscripts(formula)) and not (is_averaged and is_of_law)
             )
@@ -210,7 +219,7 @@ def _with_context(step: Recast, whole: Recast, peeled: Facts, moving: Facts) -> 
     if has_arrays(full) or any(map(has_arrays, given)):
         sorted_ = {head(x.args[0]) for x in (*extra, *(fact.formula for fact in kept)) if "text" in x.ops}
         extra += _shapes(step, whole, names, sorted_)
-    if not make("tuple", *formulas).ops.isdisjoint(("opaque", *CHANCE)):
+    if not make("tuple", *formulas).ops.isdisjoint(("opaque", *PROBABILITY_OPERATORS)):
         random = elaborate(unsubscripted(make("eq", full, 0)), given + conventions(full, given)).roles.letters
         unsure = [x for x in names if not random.isdisjoint(_exposed(_in_full(x, step)))]
         inside = [x for formula in formulas for x in variables(formula) if head(x) in random]
@@ -224,7 +233,7 @@ def _subscripts(formula: Node) -> frozenset[Node]:
 
 def _exposed(node: Node) -> frozenset[Node]:
     """The symbols that stand outside its unconditional means."""
-    if node.op in CHANCE and "given" not in node.ops:
+    if node.op in PROBABILITY_OPERATORS and "given" not in node.ops:
         return frozenset()
     return node.free if node.op == "sym" else frozenset().union(*map(_exposed, node.args))
 

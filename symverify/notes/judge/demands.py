@@ -7,7 +7,7 @@ from symverify.notes.judge.failure import how_it_fails
 from symverify.notes.judge.findings import Finding, listed
 from symverify.notes.judge.rounding import to_precision
 from symverify.notes.judge.setting import guarded
-from symverify.notes.model import Fact, Kind, Source, Stance, Task
+from symverify.notes.tasks import Fact, Kind, Source, Stance, Task
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import FALSE
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from symverify.budget import memo
 from symverify.core.parts import INDEX_LETTERS, INEQUALITIES
-from symverify.notes.judge.sifting import Sieve
-from symverify.notes.model import Kind, Task
-from symverify.notes.names import CHANCE, EVALUATED, FOREIGN, IDENTITIES, head, is_variable, symbols
+from symverify.notes.judge.numeric_trials import Sieve
+from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, PROBABILITY_OPERATORS, head, is_variable, symbols
+from symverify.notes.tasks import Kind, Task
 from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, ZERO, Facts, Node
 
 GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
@@ -43,7 +43,7 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
         is_short = is_explicit and written.size <= _SHORT and claim.size <= _LONG
         is_small = is_short and len(symbols(claim)) <= _FEW
         return (2 * LOOK if claim.op == "eq" else STUDY) if is_small else LOOK
-    if claim.ops & EXTREMA and claim.ops.isdisjoint(FOREIGN | CHANCE | {"sum"}):
+    if claim.ops & EXTREMA and claim.ops.isdisjoint(FOREIGN | PROBABILITY_OPERATORS | {"sum"}):
         return STUDY if is_explicit else STUDY / 2 if claim.op != "eq" else GLANCE
     if claim.op != "eq" and "call" in claim.ops and any(fact.ops & EXTREMA for fact in facts):
         return STUDY / 2

@@ -15,9 +15,9 @@ from symverify.notes.judge.natures import obstacle
 from symverify.notes.judge.recast_attempts import GENERAL, Recasts, in_each_reading, is_consistent, restated
 from symverify.notes.judge.setting import Attempt, Setting, ask
 from symverify.notes.judge.weighing import weigh
-from symverify.notes.model import Fact, Kind, Outcome, Posed, Reach, Task
 from symverify.notes.names import contains, is_closed, name_of
 from symverify.notes.overlap import covering
+from symverify.notes.tasks import Fact, Kind, Outcome, Posed, Reach, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Node, make

@@ -16,7 +16,7 @@ from symverify.notes.judge.edits import RENAMING, SLIGHT, Edit, edits
 from symverify.notes.judge.effort import LOOK, unmatched
 from symverify.notes.judge.rewritings import relation_of, rewritings
 from symverify.notes.judge.setting import Attempt, Setting
-from symverify.notes.model import Fact, Kind, Reach, Source, Stance, Task
+from symverify.notes.tasks import Fact, Kind, Reach, Source, Stance, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import FALSE, Node, make

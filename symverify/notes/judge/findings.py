@@ -11,8 +11,8 @@ from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.core.verdict import Verdict
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import Edit
-from symverify.notes.model import Fact, Kind, Outcome, Task
 from symverify.notes.respelling import Respelling, respelling
+from symverify.notes.tasks import Fact, Kind, Outcome, Task
 from symverify.solutions.recital import proof_lines
 from symverify.syntax.latex import Notation, parse
 from symverify.syntax.printer import latex, plain

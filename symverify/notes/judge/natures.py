@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from symverify.core.parts import INDEX_LETTERS, free_in
-from symverify.notes.model import Kind, Task
-from symverify.notes.names import CHANCE, MOMENTS, head, is_capital, is_variable, mentions, symbols
+from symverify.notes.names import MOMENTS, PROBABILITY_OPERATORS, head, is_capital, is_variable, mentions, symbols
+from symverify.notes.tasks import Kind, Task
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import ONE, TRUE, ZERO, Node, make, substitute, sym
 
@@ -57,14 +57,14 @@ def _is_held_constant(name: Node, body: Node, parts: list[Node]) -> bool:
 def _is_against(x: Node, nature: str, claim: Node, task: Task) -> bool:
     parts, facts = list(claim.walk()), task.formulas(Kind.HYPOTHESIS, Kind.DEFINITION)
     if nature == "random":
-        within = [part for part in parts if part.op in CHANCE and head(x) in part.free]
+        within = [part for part in parts if part.op in PROBABILITY_OPERATORS and head(x) in part.free]
         is_known = any(fact.args and head(x) in fact.args[0].free and fact.op != "in" for fact in facts)
         is_pulled_out = within and head(x) in substitute(claim, dict.fromkeys(within, ZERO)).free
         is_size = any(x in part.args[-1].args[1:] for f in facts for part in f.walk() if part.op == "tuple")
         is_subscript = any(p.op == "index" and x in p.args[1:] for part in within for p in part.walk())
         laws = free_in(*(fact.args[0] for fact in facts if fact.op == "sim"))
         is_constant = not is_known and bool(is_pulled_out or any(part.free & laws for part in within))
-        return is_constant or (bool(claim.ops & CHANCE) and (is_size or is_subscript))
+        return is_constant or (bool(claim.ops & PROBABILITY_OPERATORS) and (is_size or is_subscript))
     if nature == "a design matrix":
         is_square = any(make("in", x, Node("text", name=q)) in facts for q in ("square", "invertible"))
         inverted = {part.args[0] for part in parts if part.op == "pow" and part.args[1] == -ONE}

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from symverify.core.parts import free_in, subterms
-from symverify.notes.model import Wording
 from symverify.notes.names import arrays
+from symverify.notes.tasks import Wording
 from symverify.syntax import latex
 from symverify.syntax.tree import EULER, ONE, TRUE, ZERO, Facts, Node, make, num, substitute, sym
 

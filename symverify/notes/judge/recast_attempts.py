@@ -23,9 +23,9 @@ from symverify.notes.judge.readings import CONSTANT, rivals
 from symverify.notes.judge.recasting import Recast, by_densities
 from symverify.notes.judge.rewritings import relation_of
 from symverify.notes.judge.setting import Attempt, Setting
-from symverify.notes.model import Fact, Kind, Reach, Source, Task
 from symverify.notes.names import head, is_closed
 from symverify.notes.overlap import covering
+from symverify.notes.tasks import Fact, Kind, Reach, Source, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, FALSE, Node, substitute
 

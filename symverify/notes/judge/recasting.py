@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from symverify.core.parts import bound_in
 from symverify.elaboration.symbols import Unsupported
 from symverify.engine.prepare import expand
+from symverify.notes.densities.density_atoms import as_exponentials, as_written, is_joint, jensen, marginalized
 from symverify.notes.densities.density_notation import with_named_densities
 from symverify.notes.densities.density_reading import DensityReading
-from symverify.notes.densities.joint_densities import as_exponentials, as_written, is_joint, jensen, marginalized
 from symverify.notes.judge.rewritings import put_in
-from symverify.notes.model import Fact, Kind, Source
 from symverify.notes.names import head
+from symverify.notes.tasks import Fact, Kind, Source
 from symverify.syntax.tree import INFINITY, ONE, TRUE, Facts, Node, make, substitute
 
 _MOST_ROUNDS = 3

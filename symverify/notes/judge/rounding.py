@@ -19,7 +19,7 @@ _LEAST_ROUNDED_INTEGER = 10
 _TRANSCENDENTAL = frozenset({"exp", "log", "const"})
 
 
-class Reckoning(NamedTuple):
+class NumericComparison(NamedTuple):
     status: Status
     message: str
     correction: str = ""
@@ -95,61 +95,63 @@ def show(value: Fraction, digits: int = 6) -> str:
     )
 
 
-def reckon(claim: Node, rounded: tuple[Node, ...] = ()) -> Reckoning | None:
+def compare_numbers(claim: Node, rounded: tuple[Node, ...] = ()) -> NumericComparison | None:
     """The status of a comparison of numbers, or None if it takes more than evaluating them."""
     try:
         left, right = map(_value, claim.args)
     except Undefined:
-        return Reckoning(Status.UNDECIDED, "one side is undefined, unless by a convention such as 0 log 0 = 0")
+        return NumericComparison(Status.UNDECIDED, "one side is undefined, unless by a convention such as 0 log 0 = 0")
     except Unknown:
         return None
     exact = holds(make("eq", *claim.args) if claim.op == "approx" else claim)
     if exact is None:
         return None
     if exact:
-        return Reckoning(Status.PROVED, "by arithmetic")
+        return NumericComparison(Status.PROVED, "by arithmetic")
     sides = f"the left side is {show(left)} and the right side is {show(right)}"
     gap = abs(left - right)
     if claim.op in ("eq", "approx"):
         return _inexact(claim, left, right, rounded, sides)
     if gap <= _play(claim, decimals(claim)) and gap * 20 < abs(left):
-        return Reckoning(Status.UNDECIDED, f"this holds only up to rounding: {sides}")
-    return Reckoning(Status.REFUTED, sides)
+        return NumericComparison(Status.UNDECIDED, f"this holds only up to rounding: {sides}")
+    return NumericComparison(Status.REFUTED, sides)
 
 
-def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, ...], sides: str) -> Reckoning:
+def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, ...], sides: str) -> NumericComparison:
     result, gap = _result(claim), abs(left - right)
     unit = result[1].unit if result else Fraction(0)
     if claim.op == "eq" and result and abs(result[1].value) / 6 <= gap <= unit / 2 and unit < 1:
-        return Reckoning(Status.UNDECIDED, f"this holds only if it is rounded to one digit: {sides}")
+        return NumericComparison(Status.UNDECIDED, f"this holds only if it is rounded to one digit: {sides}")
     if gap <= unit / 2 or (result is None and _rounds_to(*claim.args)):
-        return Reckoning(Status.PROVED, f"to the printed precision: {sides}")
+        return NumericComparison(Status.PROVED, f"to the printed precision: {sides}")
     inputs = decimals(result[0] if result else claim)
     carried = min(_play(claim, [d for d in inputs if d in rounded and _figures(d) > 1]), abs(left) / 60)
     if gap < unit / 2 + (min(carried, 2 * unit) if result else carried):
-        return Reckoning(Status.PROVED, f"to the precision of the rounded numbers in it: {sides}")
+        return NumericComparison(Status.PROVED, f"to the precision of the rounded numbers in it: {sides}")
     new = [] if result else [d for d in decimals(claim.args[1]) if d not in decimals(claim.args[0])]
     measured = [d for d in inputs if d in rounded or _figures(d) >= (2 if d in new else 3)]
     if gap <= unit / 2 + _play(claim, measured) and not claim.ops & {"floor", "ceil"}:
-        return Reckoning(Status.UNDECIDED, f"this holds only if the numbers in it were rounded: {sides}")
+        return NumericComparison(Status.UNDECIDED, f"this holds only if the numbers in it were rounded: {sides}")
     value = _value(result[0]) if result else left
     if result and gap < unit and (abs(result[1].value) < abs(value) or unit >= 1):
-        return Reckoning(Status.UNDECIDED, f"the result is cut off or rounded up, not rounded to the nearest: {sides}")
+        return NumericComparison(
+            Status.UNDECIDED, f"the result is cut off or rounded up, not rounded to the nearest: {sides}"
+        )
     if (
         any("%" in part.style for part in claim.walk())
         and min(abs(left - 100 * right) / 100, abs(100 * left - right)) <= unit / 2
     ):
-        return Reckoning(Status.UNDECIDED, f"the percent sign is used as a unit: {sides}")
+        return NumericComparison(Status.UNDECIDED, f"the percent sign is used as a unit: {sides}")
     if claim.op == "approx" and (
         result is None
         or (printed(result[0]) and gap * 100 < abs(value))
         or (result[1].value % 10 == 0 and gap * 4 <= max(abs(right), Fraction(1)))
     ):
-        return Reckoning(Status.UNDECIDED, f"no precision is given: {sides}")
+        return NumericComparison(Status.UNDECIDED, f"no precision is given: {sides}")
     if result is None and decimals(claim) and claim.ops & _TRANSCENDENTAL and gap * 100 < abs(left):
-        return Reckoning(Status.UNDECIDED, f"this holds only up to rounding: {sides}")
+        return NumericComparison(Status.UNDECIDED, f"this holds only up to rounding: {sides}")
     near = gap * 10 < abs(value) and (claim.op == "approx" or bool(new))
-    return Reckoning(Status.SUSPECT if near else Status.REFUTED, sides, _corrected(claim, left))
+    return NumericComparison(Status.SUSPECT if near else Status.REFUTED, sides, _corrected(claim, left))
 
 
 def _corrected(claim: Node, left: Fraction) -> str:

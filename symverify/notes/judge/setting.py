@@ -18,13 +18,13 @@ from symverify.elaboration.array_terms import EITHER
 from symverify.engine.inference import Inference, follows
 from symverify.engine.prepare import expand, expander
 from symverify.notes.context.conventions import conventions, implicit_ranges, with_ranges
-from symverify.notes.judge import effort, sifting
-from symverify.notes.judge.definedness import definedness, in_domains
+from symverify.notes.judge import effort, numeric_trials
 from symverify.notes.judge.readings import in_base, up_to_constants
 from symverify.notes.judge.rewritings import put_in
-from symverify.notes.judge.rounding import Reckoning, as_printed, reckon, to_precision
-from symverify.notes.model import Fact, Kind, Wording
-from symverify.notes.names import CHANCE, MATRIX_OPERATORS, MOMENTS, is_closed
+from symverify.notes.judge.rounding import NumericComparison, as_printed, compare_numbers, to_precision
+from symverify.notes.judge.tacit_conditions import definedness, in_domains
+from symverify.notes.names import MATRIX_OPERATORS, MOMENTS, PROBABILITY_OPERATORS, is_closed
+from symverify.notes.tasks import Fact, Kind, Wording
 from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, EULER, FALSE, Facts, Node, conjuncts, substitute
@@ -44,7 +44,7 @@ class Attempt:
     verdict: Verdict
     used: tuple[Fact, ...] = ()
     conditions: Facts = ()
-    reckoning: Reckoning | None = None
+    reckoning: NumericComparison | None = None
 
     @property
     def proved(self) -> bool:
@@ -76,7 +76,7 @@ class Setting:
         formulas = [self._based(fact.formula) for fact in self.facts if fact.kind is not Kind.TERM]
         self._expand = expander((*formulas, *extra))
         self.goal = self.rewritten(claim)
-        is_random = not self._expand(self.goal).ops.isdisjoint(CHANCE | {"opaque", "sim", "to"})
+        is_random = not self._expand(self.goal).ops.isdisjoint(PROBABILITY_OPERATORS | {"opaque", "sim", "to"})
         self.facts = [fact for fact in self.facts if is_random or not _is_about_chance_only(fact.formula)]
         self.stated = (*self._formulas(presumed=False), *extra)
         inherited = self._formulas(presumed=True)
@@ -130,8 +130,8 @@ class Setting:
         return tuple(substitute(f, twins) for f in facts if f.op != "define" and not f.free.isdisjoint(twins))
 
     @cached_property
-    def sieve(self) -> sifting.Sieve:
-        return sifting.Sieve(self.expanded, self.given, tuple(map(self._expand, self.needs)))
+    def sieve(self) -> numeric_trials.Sieve:
+        return numeric_trials.Sieve(self.expanded, self.given, tuple(map(self._expand, self.needs)))
 
     def varied(self, claim: Node | None = None, extra: Facts = ()) -> Setting:
         return Setting(claim or self.claim, self.facts, self.wording, self.extra + extra)
@@ -142,7 +142,7 @@ class Setting:
             canonical(elementary(fact)) == FALSE for fact in self.given if is_closed(fact) and fact.ops <= _DECIDABLE
         ):
             return Attempt(undecided("its values are outside the range that the text gives"))
-        if is_closed(self.expanded) and (sums := reckon(self.expanded, self.wording.rounded)) is not None:
+        if is_closed(self.expanded) and (sums := compare_numbers(self.expanded, self.wording.rounded)) is not None:
             reason = say("{}", sums.message)
             proof = by(PrintedNumbers(self.wording.rounded), self.claim) if sums.status is Status.PROVED else None
             used = tuple(fact for fact in self.facts if fact.formula.op == "define")
@@ -160,7 +160,7 @@ class Setting:
     def admits(self, conditions: Facts) -> bool:
         """Whether those on unknown functions, and on the domains of known ones, are seen to hold somewhere."""
         doubtful = [fact for fact in conditions if "call" in fact.ops or fact in self.domains]
-        return sifting.can_hold(self.expanded, self.given, tuple(map(self._expand, doubtful)))
+        return numeric_trials.can_hold(self.expanded, self.given, tuple(map(self._expand, doubtful)))
 
     def _symbolic(self, seconds: float, lines: Sequence[Fact]) -> Attempt:
         goal = self.goal if self.expanded == self._expand(self.goal) else self.expanded
@@ -215,7 +215,7 @@ class Setting:
             return fact
         powers = (p for p in self.expanded.walk() if p.op in ("exp", "sqrt") or (p.op == "pow" and p.args[1].free))
         blocks = (p for p in self.expanded.walk() if p.op == "matrix")
-        if fact.free & free_in(*blocks, *(powers if self.expanded.ops.isdisjoint(CHANCE) else ())):
+        if fact.free & free_in(*blocks, *(powers if self.expanded.ops.isdisjoint(PROBABILITY_OPERATORS) else ())):
             return fact
         return fact.with_args((fact.args[0], _EITHER))
 
@@ -237,7 +237,11 @@ def guarded(seconds: float, question: Callable[[], Inference]) -> Inference:
 
 def _unimplied(conditions: Facts, facts: Facts) -> Facts:
     """Without those that plainly follow from the bounds among the facts, or from each other."""
-    bounds = tuple(fact for fact in facts if fact.op in (*COMPARISONS, "in") and fact.ops.isdisjoint(CHANCE | {"text"}))
+    bounds = tuple(
+        fact
+        for fact in facts
+        if fact.op in (*COMPARISONS, "in") and fact.ops.isdisjoint(PROBABILITY_OPERATORS | {"text"})
+    )
     kept: Facts = ()
     for condition in conditions:
         is_open = condition.free.isdisjoint(free_in(*bounds, *kept)) or condition.ops & {"E", "text", "transpose"}

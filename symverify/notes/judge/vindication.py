@@ -13,9 +13,9 @@ from symverify.notes.judge.failure import Evidence, Failure
 from symverify.notes.judge.readings import CONSTANT, rivals, variants
 from symverify.notes.judge.rounding import decimals
 from symverify.notes.judge.setting import Setting
-from symverify.notes.model import Kind, Source
 from symverify.notes.names import MOMENTS, arrays, family, head, is_capital, is_closed, is_variable, members, variables
 from symverify.notes.prose.lexicon import has
+from symverify.notes.tasks import Kind, Source
 from symverify.numeric.floats import approximate
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain

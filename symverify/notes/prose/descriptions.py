@@ -12,7 +12,16 @@ from symverify.notes.densities.density_notation import density_at
 from symverify.notes.names import is_signature, is_variable, members, mentions, undecorated
 from symverify.notes.prose import lexicon
 from symverify.notes.prose.grammar import SUPPOSING, Mood, Parse, pattern
-from symverify.notes.prose.laws import VALUE, Terms, joint_moments, law, moments, names_a_law, respective, value_of
+from symverify.notes.prose.laws_in_words import (
+    VALUE,
+    Terms,
+    joint_moments,
+    law,
+    moments,
+    names_a_law,
+    respective,
+    value_of,
+)
 from symverify.notes.prose.sentences import LIST, numbers_in
 from symverify.syntax.tree import TRUE, Node, all_of, fresh, make, sym
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from symverify.notes.names import head, is_capital, is_variable
 from symverify.notes.prose.grammar import pattern
-from symverify.notes.prose.laws import VALUE, Terms, names_a_law, value_of
+from symverify.notes.prose.laws_in_words import VALUE, Terms, names_a_law, value_of
 from symverify.notes.prose.sentences import numbers_in
 from symverify.syntax.tree import EULER, INTEGERS, NATURALS, PI, REALS, Node, make, num, sym
 

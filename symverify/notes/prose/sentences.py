@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from symverify.documents.model import Block, Break, Close, Directive, Formula, Open, Prose
+from symverify.documents.document import Block, Break, Close, Directive, Formula, Open, Prose
 
 _FIRST_MARK = 0xE000
 _MOST_FORMULAS = 200

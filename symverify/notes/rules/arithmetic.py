@@ -7,8 +7,8 @@ import math
 from symverify.core.status import Status
 from symverify.engine.printed import printed
 from symverify.notes.judge.failure import Evidence, Failure
-from symverify.notes.model import Kind, Stance
 from symverify.notes.names import is_closed
+from symverify.notes.tasks import Kind, Stance
 from symverify.numeric.floats import approximate
 from symverify.syntax.tree import Node, make
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from symverify.elaboration.unification import special
-from symverify.notes.rules.outline import letter_of
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.notes.rules.token_outline import letter_of
 from symverify.notes.rules.tree_difference import Slip, slip_between
 from symverify.notes.rules.usual_forms import fingerprint, variables
 from symverify.syntax.printer import latex

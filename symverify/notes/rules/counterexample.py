@@ -8,12 +8,11 @@ from symverify.notes.judge.edits import KINDS
 from symverify.notes.judge.effort import STUDY
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.judge.setting import Setting
-from symverify.notes.model import Kind, Source, Stance
 from symverify.notes.names import (
-    CHANCE,
     EVALUATED,
     FOREIGN,
     IDENTITIES,
+    PROBABILITY_OPERATORS,
     arrays,
     head,
     is_abstract,
@@ -23,6 +22,7 @@ from symverify.notes.names import (
     symbols,
     variables,
 )
+from symverify.notes.tasks import Kind, Source, Stance
 from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, Node
 
 _LONGEST = 110
@@ -83,7 +83,9 @@ def _is_self_contained(failure: Failure) -> bool:
     ):
         return False
     if is_abstract(claim) or is_closed(claim):
-        return all(part.free for part in claim.walk() if part.op in CHANCE) and (claim.op != "eq" or is_closed(claim))
+        return all(part.free for part in claim.walk() if part.op in PROBABILITY_OPERATORS) and (
+            claim.op != "eq" or is_closed(claim)
+        )
     if "call" in claim.ops:
         return False
     described = {head(x) for fact in setting.given if fact.op in _DESCRIBING for x in variables(fact.args[0])}
@@ -98,7 +100,7 @@ def _is_self_contained(failure: Failure) -> bool:
         return bool(left) and (left == right or (right <= left <= ranged and is_asserted))
     if not _names(claim.args[1]) <= left and not (printed(claim.args[0]) and not left):
         return False
-    if not claim.ops.isdisjoint(CHANCE):
+    if not claim.ops.isdisjoint(PROBABILITY_OPERATORS):
         return _are_means_settled(setting, left - right)
     if claim.ops.isdisjoint(EVALUATED) and claim == setting.claim:
         if claim.size <= 6 or not right or (stance is not Stance.LINK and setting.sieve.changes_sign):
@@ -117,7 +119,7 @@ def _are_means_settled(setting: Setting, lost: frozenset[Node]) -> bool:
         return setting.sieve.ignores(claim.args[0], lost.intersection(variables(setting.sieve.worked_out)))
     drawn = [fact.args[0] for fact in setting.given if fact.op == "sim" and fact.args[1].op == "law"]
     spread = [fact.args[0] for fact in setting.given if fact.op == "eq" and fact.args[0].op in ("Var", "Cov")]
-    means = (part for part in claim.walk() if part.op in CHANCE)
+    means = (part for part in claim.walk() if part.op in PROBABILITY_OPERATORS)
     is_known = all(not part.free.isdisjoint(free_in(*drawn, *spread * (part.op != "P"))) for part in means)
     return bool(claim.args[1].free) and (is_known or not lost)
 
@@ -141,7 +143,7 @@ def _objects(claim: Node) -> set[Node]:
     inside = {
         x
         for part in claim.walk()
-        if part.op in CHANCE | {"transpose", "trace", "det", "norm", "inner"}
+        if part.op in PROBABILITY_OPERATORS | {"transpose", "trace", "det", "norm", "inner"}
         for x in symbols(part)
         if is_capital(x)
     }

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from symverify.notes.rules.outline import Atom, atoms, flat, joined, letters, spelling
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
-from symverify.syntax.latex.tokens import holds, split
+from symverify.notes.rules.token_outline import Atom, atoms, flat, joined, letters, spelling
+from symverify.syntax.latex.formula_tokens import holds, split
 from symverify.syntax.latex.vocabulary import TRANSPOSES
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symverify.core.parts import INEQUALITIES
 from symverify.notes.judge.edits import KINDS, SLIGHT, Edit
 from symverify.notes.judge.failure import Evidence, Failure, hint
-from symverify.notes.model import Stance
+from symverify.notes.tasks import Stance
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Node, make
 

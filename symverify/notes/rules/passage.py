@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symverify.budget import memo
-from symverify.documents.model import Formula
-from symverify.notes.context.scopes import Life
-from symverify.notes.rules.outline import Atom, Outline, Tokens, atoms, letters, outline
+from symverify.documents.document import Formula
+from symverify.notes.context.scopes import Lifetime
+from symverify.notes.rules.token_outline import Atom, Outline, Tokens, atoms, letters, outline
 from symverify.syntax.latex import QUALIFIERS, Statement
+from symverify.syntax.latex.formula_tokens import descend
 from symverify.syntax.latex.scanner import scan
-from symverify.syntax.latex.tokens import descend
 from symverify.syntax.tree import Node
 
 _scanned = memo(scan)
@@ -34,7 +34,7 @@ class Passage:
     sentence: str = ""
     place: int = 0
     heading: str = ""
-    part: Life | None = None
+    part: Lifetime | None = None
     in_theorem: bool = False
     derived: bool = False
     conditional: bool = False

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from symverify.notes.rules.outline import SUMS, atoms, joined, spelling
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.notes.rules.token_outline import SUMS, atoms, joined, spelling
 
 
 def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:

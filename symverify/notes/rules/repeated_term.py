@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symverify.notes.rules.outline import Outline, Tokens, atoms, flat, letters, spelling
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
-from symverify.syntax.latex.tokens import descend, holds, split
+from symverify.notes.rules.token_outline import Outline, Tokens, atoms, flat, letters, spelling
+from symverify.syntax.latex.formula_tokens import descend, holds, split
 
 
 def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:

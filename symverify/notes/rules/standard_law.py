@@ -7,8 +7,8 @@ from itertools import product
 
 from symverify.budget import memo
 from symverify.core.named_laws import LAWS, law_of
-from symverify.notes.rules.outline import letter_of
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.notes.rules.token_outline import letter_of
 from symverify.notes.rules.total_mass import TOLERANCE, mass
 from symverify.notes.rules.usual_forms import (
     LARGEST,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symverify.notes.rules.outline import letters
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
-from symverify.syntax.latex.tokens import Token, descend
+from symverify.notes.rules.token_outline import letters
+from symverify.syntax.latex.formula_tokens import Token, descend
 
 # Other pairs of signs are typed for one: <<, ==, => and -<x, y>.
 _RELATIONS = frozenset({"le", "ge", "approx", "propto", "sim", "in", "ne"})

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from symverify.notes.rules.outline import Outline, Use
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.notes.rules.token_outline import Outline, Use
 
 _PAIRS = {"a": "alpha", "b": "beta", "p": "rho", "u": "mu", "v": "nu", "w": "omega", "epsilon": "varepsilon"}
 _ALIKE = _PAIRS | {second: first for first, second in _PAIRS.items()}

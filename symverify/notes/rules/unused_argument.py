@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from symverify.notes.rules.outline import Atom, Tokens, atoms, flat, only_letter
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
-from symverify.syntax.latex.tokens import holds, split
+from symverify.notes.rules.token_outline import Atom, Tokens, atoms, flat, only_letter
+from symverify.syntax.latex.formula_tokens import holds, split
 
 
 def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:

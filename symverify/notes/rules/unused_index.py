@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symverify.notes.rules.outline import EXTREMA, SUMS, Binder, Outline, Use, letters, only_letter
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
+from symverify.notes.rules.token_outline import EXTREMA, SUMS, Binder, Outline, Use, letters, only_letter
 
 
 def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:

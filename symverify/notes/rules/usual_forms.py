@@ -7,7 +7,7 @@ from itertools import permutations
 from zlib import crc32
 
 from symverify.budget import memo, spend
-from symverify.notes.rules.outline import letter_of
+from symverify.notes.rules.token_outline import letter_of
 from symverify.syntax.letters import LETTERS
 from symverify.syntax.tree import BINDERS, COMPARISONS, EULER, Node, make, num
 

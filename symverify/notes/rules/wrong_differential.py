@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symverify.notes.rules.outline import INTEGRALS, Binder, Outline, atoms, differentials, flat, letter_of, only_letter
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
-from symverify.syntax.latex.tokens import descend, split
+from symverify.notes.rules.token_outline import (
+    INTEGRALS,
+    Binder,
+    Outline,
+    atoms,
+    differentials,
+    flat,
+    letter_of,
+    only_letter,
+)
+from symverify.syntax.latex.formula_tokens import descend, split
 
 
 def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:

@@ -22,9 +22,9 @@ from symverify.core.algebra import (
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
 from symverify.core.polynomials import assemble, polynomial_in, quadratic_root
+from symverify.prover.calculus.combinations import line, polynomial, powers_of, spread, tidy
 from symverify.prover.calculus.rational import Pole, is_rational, partial_fractions
-from symverify.prover.calculus.shapes import line, polynomial, powers_of, spread, tidy
-from symverify.prover.normal import factor
+from symverify.prover.normal_forms import factor
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import EULER, HALF, ONE, ZERO, Node, fresh, make, num, ordered, substitute
 

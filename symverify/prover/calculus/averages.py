@@ -6,7 +6,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import by
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import approach, eventually, infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, fresh, make, substitute

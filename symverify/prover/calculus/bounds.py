@@ -11,14 +11,14 @@ from symverify.core.parts import made_weak
 from symverify.core.proof import Proof, by
 from symverify.core.rules import Rule
 from symverify.numeric.balls import ends
-from symverify.prover.calculus.closed import closed
-from symverify.prover.calculus.enclosures import BITS, numerical
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.classical_inequalities import Aggregate, aggregate
+from symverify.prover.calculus.closed_values import closed
 from symverify.prover.calculus.existence import is_abstract
-from symverify.prover.calculus.lemmas import Aggregate, aggregate
+from symverify.prover.calculus.integral_enclosures import BITS, numerical
 from symverify.prover.calculus.pieces import quickly
-from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import infinite, limit
-from symverify.prover.normal import region_of
+from symverify.prover.normal_forms import region_of
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.prover.zeros import candidate_zeros
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, all_of, fresh, make

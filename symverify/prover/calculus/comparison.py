@@ -12,17 +12,17 @@ from symverify.core.algebra import add, apply, canonical, divide, factors, mul, 
 from symverify.core.logic import slack
 from symverify.core.parts import ascending, chained, made_weak
 from symverify.core.proof import Proof, by
-from symverify.prover.calculus import bounds, lemmas
+from symverify.prover.calculus import bounds, classical_inequalities
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.classical_inequalities import Aggregate, aggregate, aggregates, weights
 from symverify.prover.calculus.elementwise import instances
-from symverify.prover.calculus.enclosures import BITS
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
-from symverify.prover.calculus.lemmas import Aggregate, aggregate, aggregates, weights
-from symverify.prover.calculus.linear import normalized
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.linear import affine
-from symverify.prover.normal import is_zero
+from symverify.prover.calculus.integral_enclosures import BITS
+from symverify.prover.calculus.linearity import normalized
+from symverify.prover.normal_forms import is_zero
 from symverify.prover.prove import prove
 from symverify.prover.provisos import Provisos
+from symverify.prover.unknowns_solved import affine
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, fresh, make, substitute
 
 
@@ -166,13 +166,13 @@ def _classical_facts(claim: Node, given: Provisos) -> Iterator[Proof]:
     nodes = [canonical(claim), normalized(slack(claim), given)]
     sums = aggregates([*nodes, *(fact for fact in given.facts if fact.op in COMPARISONS)], x, given)
     explicit = [total for total in aggregates(nodes[:1], x, given) if not is_abstract(total.node)]
-    yield from lemmas.cauchy_schwarz(sums, given)
-    yield from lemmas.jensen(nodes, x, given)
+    yield from classical_inequalities.cauchy_schwarz(sums, given)
+    yield from classical_inequalities.jensen(nodes, x, given)
     for bound, total in product(bounds.METHODS, explicit):
         yield from bound(total, given)
     for operator in operators(nodes[0]):
         yield from bounds.to_infinity(operator, x, given)
-    yield from lemmas.single_terms(sums, claim, given)
+    yield from classical_inequalities.single_terms(sums, claim, given)
 
 
 def by_classical_facts(claim: Node, given: Provisos, rounds: int) -> Proof | None:

@@ -5,9 +5,9 @@ from symverify.core.algebra import apply, canonical, divide, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.prover.asymptotics import Expansion
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.combinations import line, powers_of
 from symverify.prover.calculus.pieces import Nonexistent, Piece
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import line, powers_of
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, eventually, expanded, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.prover.transseries import Cancelled, Monomial, Series, times

@@ -10,15 +10,15 @@ from symverify.core.parts import equations, free_in, subterms
 from symverify.core.proof import joined, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import Operators, holds
-from symverify.prover.calculus.closed import OPERATORS
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.closed_values import OPERATORS
 from symverify.prover.calculus.elementwise import entries
 from symverify.prover.calculus.existence import is_abstract, operators
-from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.sums import SHORT, combined, listed
 from symverify.prover.conditions import evident
+from symverify.prover.counterexample_search import CounterexampleSearch
 from symverify.prover.entries import ENTRIES, by_head
 from symverify.prover.provisos import NoMethod
-from symverify.prover.search import Hunt
 from symverify.prover.witness import is_interpretable
 from symverify.syntax.tree import INTEGERS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute, sym
 
@@ -91,8 +91,8 @@ def with_few_terms(claim: Node, facts: Facts, operator_at: Operators, *, thoroug
             instance, hypotheses = _instance(claim, facts, point)
         except NoMethod:
             return None
-        hunt = Hunt(instance, hypotheses, operator_at)
-        if (verdict := hunt.probe() if thorough else hunt.glance()) is not None:
+        searcher = CounterexampleSearch(instance, hypotheses, operator_at)
+        if (verdict := searcher.wider_search() if thorough else searcher.quick_search()) is not None:
             return _with(verdict, tuple(point.items()))
     return None
 
@@ -115,7 +115,11 @@ def with_simple_functions(claim: Node, facts: Facts, operator_at: Operators) -> 
         instance, *hypotheses = (_applied(node, meaning) for node in (claim, *facts))
         # f(x) = x^2 is meant for every x, so one point cannot confirm it.
         general = [new for new, old in zip(hypotheses, facts, strict=True) if any(e.args[1].free for e in entries(old))]
-        verdict = Hunt(instance, tuple(hypotheses), operator_at).glance() if all(map(evident, general)) else None
+        verdict = (
+            CounterexampleSearch(instance, tuple(hypotheses), operator_at).quick_search()
+            if all(map(evident, general))
+            else None
+        )
         if verdict is not None and verdict.undefined is None:
             return _with(verdict, tuple((make("call", head, _X), formula) for head, formula in meaning.items()))
     return None

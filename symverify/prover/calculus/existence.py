@@ -9,13 +9,13 @@ from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.parts import outermost
 from symverify.core.proof import Proof, by
-from symverify.prover.calculus.closed import OPERATORS, closed, opened
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.closed_values import OPERATORS, closed, opened
 from symverify.prover.calculus.convergence import require_convergent
 from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.integrals import orientation
 from symverify.prover.calculus.pieces import continuous_pieces, require_defined
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.normal import region_of
+from symverify.prover.normal_forms import region_of
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
 from symverify.syntax.tree import Facts, Node, all_of, make
 

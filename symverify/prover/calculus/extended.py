@@ -6,7 +6,7 @@ from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof, by, say
 from symverify.core.rules import Cases
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.prover.calculus.closed import OPERATORS, evaluated
+from symverify.prover.calculus.closed_values import OPERATORS, evaluated
 from symverify.prover.calculus.existence import presumptions, require_exists
 from symverify.prover.calculus.pieces import Nonexistent
 from symverify.prover.calculus.question import Question

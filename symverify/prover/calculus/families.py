@@ -10,9 +10,9 @@ from symverify.core.functions import instance
 from symverify.core.polynomials import assemble
 from symverify.core.proof import by
 from symverify.prover.calculus.antiderivative import single_waves
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.combinations import binomial_form, degree_of, line, polynomial, powers_of, spread, tidy
 from symverify.prover.calculus.pieces import Piece, equalities
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import binomial_form, degree_of, line, polynomial, powers_of, spread, tidy
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import (

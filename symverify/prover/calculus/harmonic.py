@@ -5,9 +5,9 @@ from math import factorial
 
 from symverify.core.algebra import add, apply, canonical, mul, scale, subtract
 from symverify.core.functions import instance
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.rational import Pole
-from symverify.prover.normal import is_zero
+from symverify.prover.normal_forms import is_zero
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import ZERO, Node, make, num
 

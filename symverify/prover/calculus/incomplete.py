@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.functions import instance
+from symverify.prover.calculus.combinations import line, spread, tidy
 from symverify.prover.calculus.families import Integrand, vertex
 from symverify.prover.calculus.pieces import Piece
-from symverify.prover.calculus.shapes import line, spread, tidy
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import TRUE, ZERO, Node, fresh, make, substitute

@@ -9,17 +9,17 @@ from symverify.core.algebra import at, canonical, negate, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.proof import Proof, by
-from symverify.prover.calculus.closed import closed
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.closed_values import closed
 from symverify.prover.calculus.comparison import as_numbers, as_slack
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
-from symverify.prover.calculus.linear import aligned, atom
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.slopes import slope
+from symverify.prover.calculus.leibniz_rule import slope
+from symverify.prover.calculus.linearity import aligned, atom
 from symverify.prover.calculus.sums import combined, listed
 from symverify.prover.limits import infinite, limit
-from symverify.prover.linear import affine, root_of
-from symverify.prover.normal import region_of
+from symverify.prover.normal_forms import region_of
 from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.unknowns_solved import affine, root_of
 from symverify.syntax.tree import INFINITY, INTEGERS, ZERO, Facts, Node, fresh, make, num, ordered, substitute
 
 _MAX_BASE_CASES = 4

@@ -13,7 +13,7 @@ from symverify.core.logic import elementary, negation
 from symverify.core.parts import ARITHMETIC, branches_of, chained
 from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
-from symverify.prover.calculus.ranges import Range
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.roots import zeros
 from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite

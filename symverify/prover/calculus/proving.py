@@ -11,7 +11,9 @@ from symverify.core.logic import involves_infinity
 from symverify.core.proof import Proof
 from symverify.core.verdict import Verdict, conditional, proved
 from symverify.prover.calculus import comparison
-from symverify.prover.calculus.closed import OPERATORS
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.closed_values import OPERATORS
+from symverify.prover.calculus.combinations import spread, tidy
 from symverify.prover.calculus.existence import (
     forward,
     is_abstract,
@@ -21,13 +23,11 @@ from symverify.prover.calculus.existence import (
     with_signs,
 )
 from symverify.prover.calculus.induction import by_induction
-from symverify.prover.calculus.linear import atom, normalized
+from symverify.prover.calculus.leibniz_rule import differentiated
+from symverify.prover.calculus.linearity import atom, normalized
 from symverify.prover.calculus.question import LEAST_SECONDS, Question
-from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.remainders import by_remainder
-from symverify.prover.calculus.shapes import spread, tidy
-from symverify.prover.calculus.slopes import differentiated
-from symverify.prover.normal import is_zero
+from symverify.prover.normal_forms import is_zero
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, all_of, substitute
 

@@ -8,16 +8,16 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical
 from symverify.core.logic import slack
 from symverify.core.parts import bound_in, subterms
-from symverify.prover.calculus.closed import OPERATORS, Failed, closed, opened
+from symverify.prover.calculus.closed_values import OPERATORS, Failed, closed, opened
 from symverify.prover.calculus.elementwise import instances
-from symverify.prover.calculus.enclosures import operator_at
 from symverify.prover.calculus.existence import CONVERGENT, is_abstract, operators
+from symverify.prover.calculus.integral_enclosures import operator_at
 from symverify.prover.calculus.integrals import by_primitive
 from symverify.prover.calculus.pieces import require_defined
+from symverify.prover.counterexample_search import samples
 from symverify.prover.limits import is_index
-from symverify.prover.linear import affine, root_of
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.prover.search import samples
+from symverify.prover.unknowns_solved import affine, root_of
 from symverify.prover.witness import settled
 from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered, substitute
 

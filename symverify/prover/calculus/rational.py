@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, divide, is_whole, mul, negate, power, subtract
 from symverify.core.polynomials import separate
-from symverify.prover.calculus.shapes import polynomial, powers_of
-from symverify.prover.normal import factor
+from symverify.prover.calculus.combinations import polynomial, powers_of
+from symverify.prover.normal_forms import factor
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import ONE, ZERO, Node, make
 

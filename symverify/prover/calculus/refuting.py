@@ -9,17 +9,17 @@ from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.prover.calculus import examples
-from symverify.prover.calculus.closed import OPERATORS, Failed, closed
+from symverify.prover.calculus.closed_values import OPERATORS, Failed, closed
 from symverify.prover.calculus.elementwise import generalized
 from symverify.prover.calculus.existence import operators
-from symverify.prover.calculus.linear import normalized
+from symverify.prover.calculus.leibniz_rule import differentiated
+from symverify.prover.calculus.linearity import normalized
 from symverify.prover.calculus.pieces import Nonexistent
 from symverify.prover.calculus.question import Question
-from symverify.prover.calculus.slopes import differentiated
 from symverify.prover.calculus.written import has_unknown_points, sizes
+from symverify.prover.counterexample_search import CounterexampleSearch
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.prover.search import Hunt
 from symverify.syntax.tree import COMPARISONS, ONE, Node, num, ordered, substitute
 
 _ENOUGH_SUPPORT = 12
@@ -95,21 +95,24 @@ def _with_unknowns(claim: Node, question: Question, thorough: bool) -> Verdict |
 
 def _explicit(claim: Node, question: Question, thorough: bool) -> Verdict | None:
     if thorough:
-        hunt = Hunt(claim, question.facts, question.operator_at)
-        verdict = _far_out(claim, hunt)
-        return hunt.scour() if verdict is None else verdict
+        searcher = CounterexampleSearch(claim, question.facts, question.operator_at)
+        verdict = _far_out(claim, searcher)
+        return searcher.thorough_search() if verdict is None else verdict
     cases = [case for failure in question.failures for case, _ in failure.cases]
-    found = (Hunt(claim, question.facts + case, question.operator_at).glance() for case in dict.fromkeys(((), *cases)))
+    found = (
+        CounterexampleSearch(claim, question.facts + case, question.operator_at).quick_search()
+        for case in dict.fromkeys(((), *cases))
+    )
     return next((verdict for verdict in found if verdict is not None), None)
 
 
-def _far_out(claim: Node, hunt: Hunt) -> Verdict | None:
+def _far_out(claim: Node, searcher: CounterexampleSearch) -> Verdict | None:
     """A constant in a bound on a sum may fail only after very many terms."""
     counts = {x for part in claim.walk() if part.op in ("sum", "product") for x in part.args[3].free} & claim.free
-    for start in hunt.sampler.samples(1) if claim.op != "eq" else ():
+    for start in searcher.sampler.samples(1) if claim.op != "eq" else ():
         for point in ({**start.point, n: num(10**digits)} for digits in _FAR for n in ordered(counts)):
-            if (failure := hunt.examiner.failure(point, exact=False)) is not None:
-                return hunt.examiner.verdict(failure)
+            if (failure := searcher.examiner.failure(point, exact=False)) is not None:
+                return searcher.examiner.verdict(failure)
     return None
 
 
@@ -126,7 +129,7 @@ def _diverges_harmlessly(claim: Node, point: dict[Node, Node], question: Questio
 def supported(question: Question) -> Verdict | None:
     if question.abstract or not question.defined:
         return None
-    hunt = Hunt(question.reduced, question.facts, question.operator_at)
-    if hunt.support() < (_ENOUGH_SUPPORT if hunt.variables else 1):
+    searcher = CounterexampleSearch(question.reduced, question.facts, question.operator_at)
+    if searcher.support() < (_ENOUGH_SUPPORT if searcher.variables else 1):
         return None
     return Verdict(Status.NUMERIC, say("no proof was found, but it holds to high precision at every point tried"))

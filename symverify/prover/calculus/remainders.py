@@ -9,12 +9,12 @@ from symverify.core.algebra import at, canonical, divide, factors, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.proof import Proof, by
-from symverify.prover.calculus.closed import closed
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.closed_values import closed
 from symverify.prover.calculus.comparison import as_numbers, as_slack, is_lone
 from symverify.prover.calculus.existence import forward, operators
-from symverify.prover.calculus.ranges import Range
 from symverify.prover.limits import infinite, limit
-from symverify.prover.normal import is_zero
+from symverify.prover.normal_forms import is_zero
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import INFINITY, INTEGERS, ZERO, Facts, Node, all_of, fresh, make, ordered, substitute
 

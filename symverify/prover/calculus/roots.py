@@ -6,9 +6,9 @@ from symverify.core.algebra import apply, canonical, divide, factors, negate, po
 from symverify.core.functions import instance
 from symverify.core.polynomials import quadratic_root, separate
 from symverify.numeric.intervals import enclose
-from symverify.prover.calculus.ranges import Range
-from symverify.prover.calculus.shapes import line, polynomial, powers_of, spread
-from symverify.prover.normal import factor
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.combinations import line, polynomial, powers_of, spread
+from symverify.prover.normal_forms import factor
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import EULER, ONE, PI, ZERO, Node, make, substitute
 

@@ -15,9 +15,9 @@ from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, 
 from symverify.core.domain import conditions
 from symverify.core.functions import instance
 from symverify.core.polynomials import polynomial_in
+from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.harmonic import rational_sum
 from symverify.prover.calculus.hypergeometric import Term, defined_power, differences, falling, reciprocal_gamma, rising
-from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.rational import partial_fractions
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num

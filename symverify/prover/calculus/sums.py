@@ -14,14 +14,14 @@ from symverify.core.proof import by
 from symverify.core.rules import Rule
 from symverify.numeric.balls import Undefined, Unknown
 from symverify.numeric.evaluate import evaluate
+from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.combinations import Combination, collect, line, powers_of, spread, tidy
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.hypergeometric import Term, gosper
 from symverify.prover.calculus.integrals import divergence, first_of, total
 from symverify.prover.calculus.pieces import Nonexistent, Piece, equalities, pieces, require_defined
-from symverify.prover.calculus.ranges import Range
 from symverify.prover.calculus.rational import is_rational, partial_fractions
 from symverify.prover.calculus.series import classical_sum
-from symverify.prover.calculus.shapes import Combination, collect, line, powers_of, spread, tidy
 from symverify.prover.limits import MINUS_INFINITY, approach, infinite
 from symverify.prover.provisos import NoMethod, Provisos, Unsettled
 from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, fresh, make, num, substitute

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symverify.core.algebra import add, negate, scale
 from symverify.numeric.intervals import enclose
 from symverify.prover.limits import infinite
-from symverify.risk.cases import Case
+from symverify.risk.parameter_cases import Case
 from symverify.syntax.tree import HALF, INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, make
 
 

@@ -9,12 +9,10 @@ from symverify.budget import remaining, within
 from symverify.core.algebra import at
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.risk.cases import Case, Stuck, settled
 from symverify.risk.line import periodic, pruning
-from symverify.risk.line.cells import cells_of, pieces, plainly
+from symverify.risk.line.analytic_cells import cells_of, pieces, plainly
 from symverify.risk.line.charts import Cell, spanning
-from symverify.risk.line.descent import waves
-from symverify.risk.line.integers import on_integers
+from symverify.risk.line.integer_minima import on_integers
 from symverify.risk.line.profile import (
     Piece,
     approaching,
@@ -26,7 +24,9 @@ from symverify.risk.line.profile import (
     step_of,
     touch,
 )
-from symverify.risk.line.signs import Axis
+from symverify.risk.line.rolle import waves
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.parameter_cases import Case, Stuck, settled
 from symverify.risk.survey import Candidate, Goal, Survey, least, pruned, union
 from symverify.syntax.tree import INTEGERS, Node, make
 

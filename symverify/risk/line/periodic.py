@@ -15,12 +15,12 @@ from symverify.core.algebra import add, at, canonical, divide, mul, scale, subtr
 from symverify.core.proof import by
 from symverify.core.risk_rules import Periodicity
 from symverify.prover.limits import infinite
-from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
-from symverify.risk.cases import Stuck, given, settled
+from symverify.prover.unknowns_solved import affine, root_of
 from symverify.risk.line.charts import Cell, spanning
-from symverify.risk.line.descent import edge, waves
-from symverify.risk.line.signs import Axis
+from symverify.risk.line.rolle import edge, waves
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.parameter_cases import Stuck, given, settled
 from symverify.risk.survey import Candidate, Survey, index_for, least
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, Node, make, num, substitute
 

@@ -14,14 +14,14 @@ from symverify.core.extremum_rules import MonotonePiece
 from symverify.core.parts import chained
 from symverify.core.proof import Proof, by
 from symverify.prover.limits import infinite
-from symverify.prover.linear import affine, root_of
 from symverify.prover.prove import prove
 from symverify.prover.smt import is_algebraic
-from symverify.risk.cases import Case, Stuck, inherited
-from symverify.risk.line.cells import JUMPS, cells_of, pieces
+from symverify.prover.unknowns_solved import affine, root_of
+from symverify.risk.line.analytic_cells import JUMPS, cells_of, pieces
 from symverify.risk.line.charts import LINE, Cell, Chart
-from symverify.risk.line.descent import MAX_DEPTH, edge, monotone_chart, waves
-from symverify.risk.line.signs import Axis
+from symverify.risk.line.rolle import MAX_DEPTH, edge, monotone_chart, waves
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.parameter_cases import Case, Stuck, inherited
 from symverify.risk.survey import Candidate, Goal, index_for, order
 from symverify.syntax.tree import Facts, Node, make, substitute
 

@@ -10,9 +10,9 @@ from symverify.core.proof import Proof, by
 from symverify.core.rules import Enclosure
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import enclose
-from symverify.risk.cases import Stuck
 from symverify.risk.line.charts import Cell, spanning
-from symverify.risk.line.signs import Axis
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.parameter_cases import Stuck
 from symverify.syntax.tree import Node, make, num
 
 _ROUNDS = 48

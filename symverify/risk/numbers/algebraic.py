@@ -15,8 +15,8 @@ from symverify.budget import memo
 from symverify.core.algebra import subtract
 from symverify.numeric.balls import ball, ends
 from symverify.numeric.evaluate import evaluate
-from symverify.prover.normal import coefficients
-from symverify.risk.numbers.polynomials import real_roots
+from symverify.prover.normal_forms import coefficients
+from symverify.risk.numbers.polynomial_roots import real_roots
 from symverify.syntax.tree import Node
 
 _MAX_BITS = 60_000

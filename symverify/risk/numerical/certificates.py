@@ -31,12 +31,12 @@ from symverify.numeric.floats import approximate
 from symverify.numeric.intervals import around
 from symverify.numeric.rationals import rational
 from symverify.numeric.tape import OPERATORS, Array, primitive
-from symverify.risk.cases import Stuck, given
 from symverify.risk.numerical.branch_and_bound import WALL_ERROR, ranges, smooth, sweep
 from symverify.risk.numerical.landscape import Landscape, fraction, landscapes
 from symverify.risk.numerical.optimum import Optimum, optimum
 from symverify.risk.numerical.polishing import Minimum
 from symverify.risk.numerical.symmetry import symmetries
+from symverify.risk.parameter_cases import Stuck, given
 from symverify.risk.several.convexity import hessian, is_convex_problem
 from symverify.risk.several.quadratic import nullity
 from symverify.risk.survey import Goal, Point

@@ -17,10 +17,10 @@ from symverify.core.risk_rules import StrongConvexity
 from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
 from symverify.prover.prove import prove
-from symverify.risk.cases import Case, Stuck, given
-from symverify.risk.numbers.ties import simple_forms
+from symverify.risk.numbers.exact_relations import simple_forms
 from symverify.risk.numerical.certificates import checked
 from symverify.risk.numerical.polishing import Minimum
+from symverify.risk.parameter_cases import Case, Stuck, given
 from symverify.risk.survey import Candidate, Goal, Point, Survey, tidied
 from symverify.syntax.tree import Node, make
 

@@ -20,8 +20,8 @@ from symverify.core.parts import disjuncts
 from symverify.numeric.arrays import FLOATS, Balls
 from symverify.numeric.floats import approximate
 from symverify.numeric.tape import OPERATORS, Array, primitive
-from symverify.prover.linear import affine, root_of
-from symverify.risk.cases import Stuck
+from symverify.prover.unknowns_solved import affine, root_of
+from symverify.risk.parameter_cases import Stuck
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, Facts, Node, conjuncts, make, num
 

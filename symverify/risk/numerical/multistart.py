@@ -11,8 +11,8 @@ import numpy as np
 from symverify.budget import spend
 from symverify.numeric.floats import approximate
 from symverify.numeric.tape import Array
-from symverify.risk.cases import Stuck
 from symverify.risk.numerical.landscape import Landscape
+from symverify.risk.parameter_cases import Stuck
 
 # Far out, floats often lose all their digits.
 FAR = 1e5

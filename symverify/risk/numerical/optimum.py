@@ -15,11 +15,11 @@ from symverify.core.parts import outermost
 from symverify.numeric.intervals import enclose
 from symverify.numeric.tape import OPERATORS, Array
 from symverify.prover.region import Region
-from symverify.risk.cases import Stuck
-from symverify.risk.numerical.escapes import escaped
 from symverify.risk.numerical.landscape import Landscape, landscapes, number
 from symverify.risk.numerical.multistart import FAR, End, descend, promising
 from symverify.risk.numerical.polishing import Minimum, polished
+from symverify.risk.numerical.unattained import escaped
+from symverify.risk.parameter_cases import Stuck
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import Node
 

@@ -24,8 +24,8 @@ from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
 from symverify.prover import smt
-from symverify.risk.cases import Stuck, given
-from symverify.risk.numerical import ratios
+from symverify.risk.infimum import positive
+from symverify.risk.numerical import growth_ratios
 from symverify.risk.numerical.branch_and_bound import WALL_ERROR
 from symverify.risk.numerical.certificates import Bounds, Certificate, checked, rigorous
 from symverify.risk.numerical.closed_forms import attained_bound, simple_point
@@ -34,8 +34,8 @@ from symverify.risk.numerical.optimum import is_same, optimum
 from symverify.risk.numerical.polishing import Minimum
 from symverify.risk.numerical.symmetry import symmetries
 from symverify.risk.numerical.targets import Aim, Setting, TooFewDigits, is_isolated
+from symverify.risk.parameter_cases import Stuck, given
 from symverify.risk.problem import Problem, extremum, separation_claim
-from symverify.risk.questions import positive
 from symverify.risk.several.convexity import is_convex_problem
 from symverify.risk.survey import Point
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, ZERO, Node, make, num, sym
@@ -239,7 +239,7 @@ def _best_constant(setting: Setting, q: Node, target: Node | None = None) -> Ver
     problem, aim = positive(setting.problem, q, "q"), Aim(setting, target)
     distance = aim.written_distance
     written = extremum("inf", aim.written_excess / distance**q, problem, make("gt", distance, 0))
-    return _number(setting, written, ratios.least_ratio(aim, canonical(q)))
+    return _number(setting, written, growth_ratios.least_ratio(aim, canonical(q)))
 
 
 def _power_gap(setting: Setting, c: Node, q: Node, target: Node | None = None) -> Verdict:
@@ -250,11 +250,11 @@ def _power_gap(setting: Setting, c: Node, q: Node, target: Node | None = None) -
     if is_round and within(0.1, partial(is_convex_problem, rest, given(()))) and aim.margin:
         proof = setting.certificate.proof(risk_rules.EnclosedPowerGap, claim) if setting.certificate else None
         return _verdict(claim, proof, say("The difference of the two sides is convex."), facts=problem.domain)
-    best = ratios.least_ratio(aim, q, approximate(c))
+    best = growth_ratios.least_ratio(aim, q, approximate(c))
     if best is None or best.value >= setting.values(aim.land, [c], best.point)[0] - 100 * best.noise:
         constant = setting.decimal(best.value, best.noise, 10) if best else INFINITY
         return _verdict(claim, None, say("The best constant is about {}.", constant), facts=problem.domain)
-    if (point := ratios.violation(aim, c, q, best)) is None:
+    if (point := growth_ratios.violation(aim, c, q, best)) is None:
         raise Stuck("the bound seems to fail near {}, but that was not confirmed rigorously", setting.place(best))
     witness = dict(zip(problem.params, setting.path.lifted(tuple(map(num, point))), strict=True))
     sides = setting.values(aim.land, [aim.excess, c * aim.distance**q], np.array(list(map(number, point))))
@@ -268,14 +268,14 @@ def _radius(setting: Setting, c: Node, q: Node, target: Node | None = None) -> V
     problem, aim = positive(positive(setting.problem, q, "q"), c, "c"), Aim(setting, target)
     fails = make("lt", aim.written_excess, c * aim.written_distance**q)
     written = extremum("inf", aim.written_distance, problem, fails)
-    return _number(setting, written, ratios.nearest_failure(aim, canonical(c), canonical(q)))
+    return _number(setting, written, growth_ratios.nearest_failure(aim, canonical(c), canonical(q)))
 
 
 def _growth_exponent(setting: Setting, target: Node | None = None) -> Verdict:
     aim = Aim(setting, target)
-    value = num(ratios.exponent(aim))
+    value = num(growth_ratios.exponent(aim))
     # A certificate bounds the Hessian of an integral only from below.
-    is_proved = ratios.is_regular(aim) and not aim.is_given and not aim.land.is_costly
+    is_proved = growth_ratios.is_regular(aim) and not aim.is_given and not aim.land.is_costly
     note = say("Near the target the excess risk grows like this power of the distance.")
     claim, certificate = make("eq", sym("q"), value), setting.certificate if is_proved else None
     proof = certificate.proof(risk_rules.EnclosedExponent, claim) if certificate else None

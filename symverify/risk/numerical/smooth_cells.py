@@ -8,7 +8,7 @@ import mpmath
 from symverify.core.algebra import SATISFYING, canonical, scale, subtract
 from symverify.core.parts import branches_of
 from symverify.numeric.tape import OPERATORS, Array
-from symverify.risk.line.cells import KINKS, sides_of
+from symverify.risk.line.analytic_cells import KINKS, sides_of
 from symverify.risk.numerical.landscape import Landscape, Wall
 from symverify.syntax.tree import COMPARISONS, TRUE, Node, num, substitute
 

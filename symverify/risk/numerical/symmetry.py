@@ -11,8 +11,8 @@ from symverify.core.logic import involves_infinity
 from symverify.core.parts import outermost, replaced
 from symverify.numeric.tape import OPERATORS, Array
 from symverify.prover.conditions import evident
-from symverify.prover.normal import is_zero
-from symverify.risk.numbers.ties import simple_forms
+from symverify.prover.normal_forms import is_zero
+from symverify.risk.numbers.exact_relations import simple_forms
 from symverify.risk.numerical.polishing import Minimum
 from symverify.risk.survey import Goal, Point
 from symverify.syntax.tree import ZERO, Node, num

@@ -15,13 +15,13 @@ from symverify.core.algebra import canonical, subtract
 from symverify.core.parts import bundled
 from symverify.core.proof import Phrase, say
 from symverify.numeric.tape import OPERATORS, Array
-from symverify.risk.cases import Stuck, given
 from symverify.risk.minimize import reduced
 from symverify.risk.numerical.certificates import Bounds, Certificate, checked, rigorous
 from symverify.risk.numerical.closed_forms import USUAL_DIGITS
 from symverify.risk.numerical.landscape import Landscape, exactly, fraction
 from symverify.risk.numerical.optimum import Optimum, is_lower, is_same, optimum
 from symverify.risk.numerical.polishing import Minimum
+from symverify.risk.parameter_cases import Stuck, given
 from symverify.risk.problem import Problem, extremum, is_rounded
 from symverify.risk.space import guarded, space_of
 from symverify.risk.survey import Goal, Point

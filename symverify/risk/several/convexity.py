@@ -23,11 +23,11 @@ from symverify.core.polynomials import determinant, split_product
 from symverify.numeric.rationals import exact
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.prove import prove
-from symverify.risk.cases import Case, given, inherited, settled
-from symverify.risk.line.cells import KINKS, pieces
+from symverify.risk.line.analytic_cells import KINKS, pieces
 from symverify.risk.line.charts import LINE, Cell
-from symverify.risk.line.descent import edge
-from symverify.risk.line.signs import Axis
+from symverify.risk.line.rolle import edge
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.parameter_cases import Case, given, inherited, settled
 from symverify.risk.several.quadratic import nullity, quadratic
 from symverify.risk.survey import Goal, Point
 from symverify.syntax.tree import HALF, INTEGERS, Facts, Node, make, substitute, sym

@@ -11,7 +11,7 @@ from symverify.numeric.intervals import enclose
 from symverify.prover.conditions import evident
 from symverify.prover.region import Region
 from symverify.prover.zeros import candidate_zeros
-from symverify.risk.cases import Case
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Candidate, Goal, Point, Survey
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, substitute
 

@@ -7,10 +7,10 @@ from symverify.budget import memo
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import PartialMinimum
 from symverify.prover.limits import infinite
-from symverify.prover.linear import affine
-from symverify.risk.cases import Case, Stuck, given, in_each_case
+from symverify.prover.unknowns_solved import affine
 from symverify.risk.line import monotone
-from symverify.risk.line.cells import plainly
+from symverify.risk.line.analytic_cells import plainly
+from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
 from symverify.risk.survey import Candidate, Goal, Point, Survey, is_explicit, union
 from symverify.syntax.tree import Facts, Node, all_of, make
 

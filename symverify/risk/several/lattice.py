@@ -14,7 +14,7 @@ from symverify.numeric.intervals import enclose
 from symverify.prover.conditions import all_evident
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler
-from symverify.risk.cases import Case, Stuck
+from symverify.risk.parameter_cases import Case, Stuck
 from symverify.risk.survey import Goal, Point, Survey, least, pruned, union
 from symverify.syntax.tree import INTEGERS, Node, make, num, substitute
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from symverify.core.algebra import add, canonical, factors, is_whole, mul, power, split_power, subtract, terms
 from symverify.core.polynomials import determinant
 from symverify.numeric.rationals import exact
-from symverify.prover.normal import expand
-from symverify.risk.cases import Case, Stuck
+from symverify.prover.normal_forms import expand
 from symverify.risk.line.charts import LINE
-from symverify.risk.line.signs import Axis
-from symverify.risk.numbers.polynomials import ascending_roots
+from symverify.risk.line.sign_charts import Axis
+from symverify.risk.numbers.polynomial_roots import ascending_roots
+from symverify.risk.parameter_cases import Case, Stuck
 from symverify.risk.survey import Point
 from symverify.syntax.tree import HALF, ONE, ZERO, Node, make, sym
 

@@ -21,8 +21,8 @@ from symverify.numeric.floats import approximate
 from symverify.numeric.rationals import fraction, rational
 from symverify.prover import smt
 from symverify.prover.region import Region
-from symverify.risk.cases import Case, Stuck
-from symverify.risk.numbers.polynomials import ascending_roots
+from symverify.risk.numbers.polynomial_roots import ascending_roots
+from symverify.risk.parameter_cases import Case, Stuck
 from symverify.risk.survey import Candidate, Goal, Point, Survey, pruned
 from symverify.syntax.tree import Node, all_of, any_of, make, substitute
 

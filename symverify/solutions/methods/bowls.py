@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symverify.core.derivative import derivative
 from symverify.core.parts import bundled, coordinates
 from symverify.core.verdict import Verdict
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
@@ -21,12 +21,12 @@ class Bowl(Terrain):
     def __init__(self, w: Working, verdicts: Sequence[Verdict]) -> None:
         super().__init__(w, verdicts)
         need(1 < len(self.variables) <= 3 and len(self.points) == 1 and not self.domain)
-        self.slopes = [w.tidy(normal.expand(derivative(self.body, x), w.region())) for x in self.variables]
+        self.slopes = [w.tidy(normal_forms.expand(derivative(self.body, x), w.region())) for x in self.variables]
         self.hessian = [[w.tidy(derivative(slope, x)) for x in self.variables] for slope in self.slopes]
         need(all(entry.free.isdisjoint(self.variables) for row in self.hessian for entry in row))
         self.name, t = w.unused("H", "A"), w.unused("t", "z")
         shifted = [[entry - t * int(i == j) for j, entry in enumerate(row)] for i, row in enumerate(self.hessian)]
-        polynomial = normal.expand(_determinant(shifted), w.region())
+        polynomial = normal_forms.expand(_determinant(shifted), w.region())
         roots = [w.tidy(z) for z in candidate_zeros(polynomial, t, w.region())]
         self.eigenvalues = [z for z in roots if w.are_equal(substitute(polynomial, {t: z}), ZERO)]
         least = [z for z in self.eigenvalues if all(w.holds(make("le", z, other)) for other in self.eigenvalues)]

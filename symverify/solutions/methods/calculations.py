@@ -15,13 +15,13 @@ from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.verdict import Verdict
 from symverify.engine import computation
 from symverify.engine.decide import by_theory
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.limits import infinite
 from symverify.solutions.blocks import listed, sentence
 from symverify.solutions.displays import Line
-from symverify.solutions.methods import inference
+from symverify.solutions.methods import likelihood_methods
 from symverify.solutions.methods.densities import Density, combination, density, logarithm, model_of
-from symverify.solutions.methods.integrals import OPERATORS, constants_first, evaluation, neat, range_of
+from symverify.solutions.methods.integration_methods import OPERATORS, constants_first, evaluation, neat, range_of
 from symverify.solutions.methods.working import Inapplicable, Working, call, need, shown_chain
 from symverify.solutions.problems import estimator
 from symverify.solutions.reasons import reason
@@ -140,7 +140,7 @@ class Teller:
             w.lines(Line(shown_chain(left, *[replaced(left, self.values)] * (left not in self.values), w.answer())))
             return
         is_density = w.claim.op == "sim" and self.role == "derivative of cdf"
-        w.say(f"This is {inference.family(w.claim.args[1])} density, so" if is_density else "Hence")
+        w.say(f"This is {likelihood_methods.family(w.claim.args[1])} density, so" if is_density else "Hence")
         w.lines(Line(w.claim.with_args((w.claim.args[0], w.answer())) if w.claim.op == "sim" else w.claim))
 
     def steps(self, steps: Sequence[Proof]) -> None:
@@ -328,7 +328,7 @@ class Teller:
         ):
             return
         kind = "mass function" if self.last and self.last[0].op == "P" else "density"
-        w.say(f"This is {inference.family(law)} {kind}, so")
+        w.say(f"This is {likelihood_methods.family(law)} {kind}, so")
         self.law(step.statement)
 
     def law(self, statement: Node) -> None:
@@ -353,7 +353,7 @@ class Teller:
 
     def linearity(self, step: Proof) -> None:
         w, (mean, value) = self.w, step.statement.args
-        parts = dict(map(_weighted, terms(normal.expand(mean.args[0], w.region())))) if mean.op == "E" else {}
+        parts = dict(map(_weighted, terms(normal_forms.expand(mean.args[0], w.region())))) if mean.op == "E" else {}
         known = {
             canonical(first.args[0]): first for first in self.values if first.op == "E" and "given" not in first.ops
         }
@@ -399,7 +399,7 @@ class Teller:
         w.conclude(estimator(sought), w.answer() if sought == w.claim.args[0] else w.tidy(value))
 
     def match(self, step: Proof) -> None:
-        inference.name_the_mean(self.w, step.statement)
+        likelihood_methods.name_the_mean(self.w, step.statement)
         self.w.say("{}", self.lead(step))
         self.w.lines(Line(step.statement.map(self.w.tidy)), checked=False)
 
@@ -433,11 +433,11 @@ class Teller:
     # Methods
 
     def likelihood(self, step: Proof) -> None:
-        inference.maximum_likelihood(self.w, step)
+        likelihood_methods.maximum_likelihood(self.w, step)
 
     def information(self, step: Proof) -> None:
         w = self.w
-        curvature = inference.information(w, step)
+        curvature = likelihood_methods.information(w, step)
         if curvature == ZERO:
             self.steps([own for own in step.premises if own.name not in ("log-density", "score")])
             return
@@ -451,7 +451,7 @@ class Teller:
         self.chain([sought, linear, value], tidied=True)
 
     def posterior(self, step: Proof) -> None:
-        if inference.posterior(self.w, step):
+        if likelihood_methods.posterior(self.w, step):
             self.law(step.statement)
         else:
             self.steps([own for own in step.premises if own.name in ("normalizing constant", "posterior")])
@@ -555,7 +555,7 @@ class Teller:
         for function, weight in weights.items():
             mean = make("E", substitute(function, {one.x: variable})) if function != ONE else ONE
             means[mean] = weight
-            if function != ONE and one.law is not None and normal.coefficients(function, one.x) is not None:
+            if function != ONE and one.law is not None and normal_forms.coefficients(function, one.x) is not None:
                 values[mean] = w.value(mean)
                 simple.append(make("eq", mean, values[mean]))
             elif function != ONE:
@@ -630,7 +630,7 @@ def _random_parts(w: Working, term: Node) -> list[Node]:
 
 def _coefficients(w: Working, term: Node, entry: Node) -> list[Node]:
     u = w.unused("u")
-    return normal.coefficients(replaced(term, {entry: u}), u, w.region()) or []
+    return normal_forms.coefficients(replaced(term, {entry: u}), u, w.region()) or []
 
 
 def _weights(w: Working, term: Node, parts: Sequence[Node]) -> dict[Node, Node]:

@@ -11,13 +11,13 @@ from symverify.engine.decide import decide
 from symverify.solutions.blocks import Block
 from symverify.solutions.displays import Line
 from symverify.solutions.methods import (
+    by_conditioning,
+    by_first_derivative,
     calculations,
-    conditioning,
-    extrema,
-    inequalities,
-    limit_laws,
+    inequality_methods,
+    limit_theorems,
     linear_models,
-    means,
+    moment_methods,
     tail_bounds,
 )
 from symverify.solutions.methods.working import Inapplicable, Working, need
@@ -39,11 +39,11 @@ def _with_means_worked_out(w: Working) -> None:
 
 # In the order in which they are tried.
 METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
-    "quadratic": (conditioning.quadratic_loss,),
-    "derivative": (extrema.derivative_test, inequalities.differentiation),
-    "slutsky": (limit_laws.slutsky, limit_laws.recentring),
-    "delta": (limit_laws.delta_method,),
-    "large-numbers": (limit_laws.large_numbers,),
+    "quadratic": (by_conditioning.quadratic_loss,),
+    "derivative": (by_first_derivative.derivative_test, inequality_methods.differentiation),
+    "slutsky": (limit_theorems.slutsky, limit_theorems.recentring),
+    "delta": (limit_theorems.delta_method,),
+    "large-numbers": (limit_theorems.large_numbers,),
     "hoeffding": (tail_bounds.hoeffding,),
     "chernoff": (tail_bounds.chernoff, tail_bounds.maximal_inequality),
     "markov": (tail_bounds.markov, tail_bounds.weighted_tail),
@@ -51,27 +51,27 @@ METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
     "chain-rule": (linear_models.chain_rule, linear_models.squared_residual),
     "eigenvalues": (linear_models.eigenvalues,),
     "conditioning": (
-        conditioning.tower_rule,
-        conditioning.total_probability,
-        conditioning.bayes_formula,
-        conditioning.quotient,
+        by_conditioning.tower_rule,
+        by_conditioning.total_probability,
+        by_conditioning.bayes_formula,
+        by_conditioning.quotient,
     ),
-    "standardize": (means.standardization,),
+    "standardize": (moment_methods.standardization,),
     "bias-variance": (
-        means.sum_of_squares,
-        means.bias_and_variance,
-        means.mean_squared_error,
-        conditioning.orthogonality,
+        moment_methods.sum_of_squares,
+        moment_methods.bias_and_variance,
+        moment_methods.mean_squared_error,
+        by_conditioning.orthogonality,
     ),
-    "generating-function": (means.generating_function,),
-    "integral": (means.integration,),
+    "generating-function": (moment_methods.generating_function,),
+    "integral": (moment_methods.integration,),
     "laws": (calculations.calculation,),
-    "jensen": (inequalities.jensen,),
-    "tangent": (inequalities.tangent_of_logarithm,),
-    "unroll": (inequalities.unrolling,),
-    "binomial": (inequalities.binomial_weights,),
-    "lemmas": (inequalities.smoothness_bound, inequalities.known_bounds),
-    "algebra": (inequalities.squaring, inequalities.factoring, _with_means_worked_out),
+    "jensen": (inequality_methods.jensen,),
+    "tangent": (inequality_methods.tangent_of_logarithm,),
+    "unroll": (inequality_methods.unrolling,),
+    "binomial": (inequality_methods.binomial_weights,),
+    "lemmas": (inequality_methods.smoothness_bound, inequality_methods.known_bounds),
+    "algebra": (inequality_methods.squaring, inequality_methods.factoring, _with_means_worked_out),
 }
 
 

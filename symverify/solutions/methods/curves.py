@@ -10,7 +10,7 @@ from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
 from symverify.core.parts import ascending, branches_of, piecewise
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.syntax.tree import TRUE, ZERO, Facts, Node, conjuncts, make, substitute
@@ -51,7 +51,7 @@ class Curve:
 
     def at(self, term: Node, point: Node) -> Node:
         spelt_out = self.w.expanded(substitute(term, {self.x: point}))
-        return self.w.tidy(normal.simplify(spelt_out, self.w.region()))
+        return self.w.tidy(normal_forms.simplify(spelt_out, self.w.region()))
 
     def zeros(self, piece: Piece) -> list[Node]:
         found = candidate_zeros(canonical(piece.slope), self.x, self.w.region(*piece.where))

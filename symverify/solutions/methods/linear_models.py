@@ -9,7 +9,7 @@ from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.parts import chained, outermost, replaced
 from symverify.elaboration.typed_problem import elaborate
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.solutions.methods.working import Working, call, eq, need
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, sym
 
@@ -224,7 +224,7 @@ def chain_rule(w: Working) -> None:
     u, g = w.unused("u", "z", "t"), w.unused("g", "ell", "h")
     outer = replaced(body, {inner[0]: u})
     need(x not in outer.free and "transpose" not in outer.ops)
-    slope = w.tidy(normal.simplify(derivative(outer, u), w.region()))
+    slope = w.tidy(normal_forms.simplify(derivative(outer, u), w.region()))
     others = [part for part in inner[0].args if x not in part.free]
     direction = w.product(*(part.args[0] if part.op == "transpose" else part for part in others))
     w.say("The function is {} at {}, and", w.define(call(g, u), outer), make("eq", u, inner[0]))

@@ -12,7 +12,7 @@ from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.limits import infinite
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
@@ -178,7 +178,7 @@ class Profile(Terrain):
             reach = (make("le" if flank.is_closed else "lt", distance, room),)
         given = (make("gt", distance, 0), *reach)
         term = w.expanded(substitute(self.body, {self.x: flank.at(distance)}) - self.least)
-        forms = (normal.simplify(term, w.region(*given)), normal.expand(term, w.region(*given)), term)
+        forms = (normal_forms.simplify(term, w.region(*given)), normal_forms.expand(term, w.region(*given)), term)
         return min((w.tidy(form, *given) for form in forms), key=cost), reach
 
     def gap(self, eps: Node, value: Node) -> Node:
@@ -205,7 +205,9 @@ class Profile(Terrain):
             level = w.tidy(dip.value - self.least)
             if dip.is_reached:
                 far = w.tidy(
-                    normal.simplify(w.expanded(substitute(w.expanded(self.distance), {self.x: dip.point})), w.region())
+                    normal_forms.simplify(
+                        w.expanded(substitute(w.expanded(self.distance), {self.x: dip.point})), w.region()
+                    )
                 )
                 w.say(
                     "At {} it is {}, and this point counts if {}.",
@@ -308,7 +310,7 @@ class Profile(Terrain):
         w, values = self.w, []
         for k in range(1, order + 1):
             body = derivative(body, self.x)
-            there = w.tidy(normal.simplify(w.expanded(substitute(body, {self.x: target})), w.region()))
+            there = w.tidy(normal_forms.simplify(w.expanded(substitute(body, {self.x: target})), w.region()))
             values.append(make("eq", call(self.f, target, k), there))
         w.say("At {} the derivatives are", make("eq", self.x, target))
         w.show(*values, stop=",")
@@ -345,7 +347,7 @@ class Profile(Terrain):
         for flank in self.flanks:
             where, beyond = between(self.x, *flank.ends), self.table[self.table.index(flank.first) :: flank.direction]
             written = self.ratio(flank, q, self.body if len({own.body for own in beyond}) > 1 else flank.first.body)
-            plain = normal.simplify(w.expanded(written), w.region(*where))
+            plain = normal_forms.simplify(w.expanded(written), w.region(*where))
             forms = [readable(w, plain, self.x, [flank.target], *where), w.tidy(written, *where), written]
             earlier = [form for form, _, _ in found if w.are_equal(form, written, *where)]
             found.append((earlier[0] if earlier else min(reversed(forms), key=cost), *flank.ends))

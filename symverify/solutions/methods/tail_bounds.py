@@ -6,13 +6,13 @@ from itertools import pairwise
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.parts import chained, outermost
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
+from symverify.solutions.methods.by_first_derivative import solved
 from symverify.solutions.methods.curves import Curve
 from symverify.solutions.methods.densities import density, termwise_derivative
-from symverify.solutions.methods.extrema import solved
-from symverify.solutions.methods.integrals import evaluation, value_of
-from symverify.solutions.methods.means import near_zero, random_in
+from symverify.solutions.methods.integration_methods import evaluation, value_of
+from symverify.solutions.methods.moment_methods import near_zero, random_in
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, substitute
 
@@ -32,7 +32,7 @@ def _product_form(w: Working, variable: Node, s: Node) -> tuple[Node, Node, Node
         return None
     body, i, _, n = sums[0].args
     u = w.unused("u")
-    weights = normal.coefficients(substitute(w.expanded(variable), {sums[0]: u}), u, w.region())
+    weights = normal_forms.coefficients(substitute(w.expanded(variable), {sums[0]: u}), u, w.region())
     if weights is None or len(weights) != 2:
         return None
     shift = w.tidy(-weights[0] / (n * weights[1]))
@@ -140,7 +140,7 @@ def _optimized(
     is_exact = all(link.sign == "eq" for link in links)
     w.say("The moment generating function " + ("is" if is_exact else "satisfies"))
     w.chain(mgf, *links, if_finite=True)
-    logarithm = w.tidy(normal.expand(make("log", w.expanded(links[-1].term)), w.region()))
+    logarithm = w.tidy(normal_forms.expand(make("log", w.expanded(links[-1].term)), w.region()))
     if not is_exact and links[0].term.op == "product":
         w.say("That is, {} is sub-Gaussian with the variance proxy {}.", variable, w.tidy(2 * logarithm / s**2))
     w.say("So the probability is at most the exponential of")
@@ -235,7 +235,7 @@ def maximal_inequality(w: Working) -> None:
             )
             w.say("The last step puts in the moment generating function." if links[-1].sign == "eq" else "")
             w.say("Take logarithms and divide by {}. Then {} is at most", s, mean)
-            each = normal.expand(make("log", links[-1].term) / s, w.region(*where))
+            each = normal_forms.expand(make("log", links[-1].term) / s, w.region(*where))
             best, least = _best(w, make("log", n) / s + w.tidy(each, *where), s, where)
             w.say("With this choice,")
             w.chain(best, eq(least), eq(bound) if w.are_equal(least, bound) else le(bound), stop=",")

@@ -12,7 +12,7 @@ from symverify.core.domain import conditions
 from symverify.core.parts import ascending, chained
 from symverify.core.proof import say
 from symverify.numeric.floats import approximate
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.limits import infinite, limit
 from symverify.solutions.blocks import Directive, Grid
 from symverify.solutions.methods.curves import Curve
@@ -90,7 +90,7 @@ def readable(w: Working, term: Node, x: Node, centres: Sequence[Node], *given: N
     forms, h = [w.tidy(term, *given), *[w.factored(term, *given)] * signed], w.unused("h")
     for centre in (centre for centre in centres[:1] if centre != ZERO and "zero" not in centre.ops):
         shifted = [substitute(node, {x: w.expanded(centre) + h}) for node in (term, *given)]
-        plain = normal.expand(w.expanded(shifted[0]), w.region(*shifted[1:]))
+        plain = normal_forms.expand(w.expanded(shifted[0]), w.region(*shifted[1:]))
         own = [w.tidy(plain, *shifted[1:]), *[w.factored(plain, *shifted[1:])] * signed]
         forms += [substitute(form, {h: less(x, centre)}) for form in own]
 
@@ -177,7 +177,7 @@ def explain_sign(w: Working, term: Node, x: Node, anchor: Node, ranges: Sequence
     for order in range(1, _HIGHEST_ORDER + 1):
         there = w.expanded(substitute(slope, {x: anchor}))
         need(all(map(w.is_evident, conditions(there))) and w.are_equal(there, ZERO))
-        slope = w.tidy(normal.simplify(derivative(slope, x), w.region()))
+        slope = w.tidy(normal_forms.simplify(derivative(slope, x), w.region()))
         shown = readable(w, slope, x, [anchor], signed=True)
         signs = [
             next(((form, op) for op in ("gt", "lt", "ge", "le") if (form := plain_sign(w, shown, op, *where))), None)

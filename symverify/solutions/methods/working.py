@@ -18,7 +18,7 @@ from symverify.elaboration.law_notation import statement_of
 from symverify.engine import computation
 from symverify.engine.decide import decide
 from symverify.engine.prepare import expand, prepare
-from symverify.prover import normal
+from symverify.prover import normal_forms
 from symverify.prover.conditions import evident
 from symverify.prover.region import Region
 from symverify.solutions.blocks import NEW, Block, Directive, Paragraph
@@ -134,14 +134,14 @@ class Working:
         return about_numbers(self.prepared_facts(*given))
 
     def region(self, *given: Node) -> Region:
-        return normal.region_of(self.scalar_facts(*given))
+        return normal_forms.region_of(self.scalar_facts(*given))
 
     def is_evident(self, formula: Node, *given: Node) -> bool:
         return evident(self.expanded(formula), self.region(*given)) is not None
 
     def are_equal(self, one: Node, other: Node, *given: Node) -> bool:
         """By algebra on real numbers."""
-        return normal.is_zero(self.expanded(one - other), self.region(*given))
+        return normal_forms.is_zero(self.expanded(one - other), self.region(*given))
 
     def holds(self, formula: Node, *given: Node, if_finite: bool = False) -> bool:
         """With `if_finite`, the means in it may be taken to be finite, which the next lines must show."""

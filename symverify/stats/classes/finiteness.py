@@ -7,7 +7,7 @@ from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.parts import outermost
-from symverify.stats.classes.formulas import (
+from symverify.stats.classes.first_order import (
     BOUND_OF,
     PREDICATES,
     QUANTIFIERS,

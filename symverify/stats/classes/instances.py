@@ -14,7 +14,7 @@ from symverify.core.logic import negation
 from symverify.core.parts import MIRRORED, bundled, disjuncts, free_in
 from symverify.core.proof import Proof, by
 from symverify.stats.classes.finiteness import predicate
-from symverify.stats.classes.formulas import BOUND_OF, PREDICATES, RANGE, Language, denial, identity, instance, slots
+from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, RANGE, Language, denial, identity, instance, slots
 from symverify.stats.classes.powers import as_power, joined_roots, power_laws, product_laws
 from symverify.syntax.tree import (
     COMPARISONS,

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from symverify.core.algebra import add, apply, canonical, factors, is_whole, mul, split_power, terms
 from symverify.core.derivative import derivative
 from symverify.elaboration.array_terms import SCALAR, Shape, block, transposed, written
-from symverify.prover.normal import expand
-from symverify.stats.errors import Uncovered
+from symverify.prover.normal_forms import expand
+from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.words import Algebra, Polynomial, flipped, order, scalar
 from symverify.syntax.tree import ONE, Node, make, substitute, sym
 

@@ -3,7 +3,7 @@
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.elaboration.array_terms import SCALAR, name_of, shape, written, zeros
-from symverify.stats.errors import Uncovered
+from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import FUNCTIONS, ZERO, Node, all_of, make, substitute, sym
 
 _LINEAR = ("neg", "transpose", "trace", "sum", "E", "entry", "diag", "grad")

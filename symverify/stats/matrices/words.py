@@ -11,9 +11,9 @@ from symverify.core.algebra import add, mul, negate, power
 from symverify.core.polynomials import collected
 from symverify.elaboration.array_terms import SCALAR, Shape, shape, zeros
 from symverify.prover.conditions import evident
-from symverify.prover.normal import simplify
+from symverify.prover.normal_forms import simplify
 from symverify.prover.region import Region
-from symverify.stats.errors import Uncovered
+from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, substitute, sym
 
 Terms: TypeAlias = dict[str, Node]

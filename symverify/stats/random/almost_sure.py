@@ -7,7 +7,7 @@ from symverify.core.logic import slack
 from symverify.core.parts import outermost
 from symverify.elaboration.symbols import OPERATORS, has_operator
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine
+from symverify.prover.unknowns_solved import affine
 from symverify.stats.random.expectation import Expectations
 from symverify.syntax.tree import BINDERS, COMPARISONS, INFINITY, Node, make, ordered, substitute
 

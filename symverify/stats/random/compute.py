@@ -6,12 +6,12 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, conditional, undecided
 from symverify.elaboration.symbols import Unsupported
 from symverify.elaboration.typed_problem import elaborate
-from symverify.prover.calculus.closed import closed_form
+from symverify.prover.calculus.closed_values import closed_form
 from symverify.prover.conditions import evident
-from symverify.stats.random.argument import Argument, check_consistency
-from symverify.stats.random.explain import tidy, working
+from symverify.stats.random.moment_search import Argument, check_consistency
 from symverify.stats.random.notation import standardized
 from symverify.stats.random.stated import expectations_under
+from symverify.stats.random.value_steps import tidy, working
 from symverify.syntax.tree import BINDERS, Facts, Node, all_of, make
 
 

@@ -8,7 +8,7 @@ from symverify.core.algebra import canonical, is_whole
 from symverify.core.named_laws import Law, law_of
 from symverify.core.parts import free_in, subterms
 from symverify.elaboration.law_notation import INVERSE
-from symverify.stats.random.sums import new_index
+from symverify.stats.random.indexed_sums import new_index
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import NATURALS, ONE, Facts, Node, fresh, make, ordered, substitute, sym
 

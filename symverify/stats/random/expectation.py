@@ -25,17 +25,17 @@ from symverify.elaboration.symbols import (
     operands,
 )
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine
-from symverify.prover.normal import region_of, simplify
+from symverify.prover.normal_forms import region_of, simplify
+from symverify.prover.unknowns_solved import affine
+from symverify.stats.random.indexed_sums import FEW_TERMS, count, index_range, summation, written_out
 from symverify.stats.random.integrability import Integrability
-from symverify.stats.random.model import Model, Variables
+from symverify.stats.random.mean_derivatives import differentiated
+from symverify.stats.random.monomial_means import expectation_of
 from symverify.stats.random.moving_laws import as_integral, chain_rule
-from symverify.stats.random.polynomials import Expander, Polynomial
-from symverify.stats.random.rules import expectation_of
+from symverify.stats.random.random_monomials import Expander, Polynomial
+from symverify.stats.random.random_variables import Model, Variables
 from symverify.stats.random.scalar import by_cases
 from symverify.stats.random.scope import Found, Scope
-from symverify.stats.random.slopes import differentiated
-from symverify.stats.random.sums import FEW_TERMS, count, index_range, summation, written_out
 from symverify.stats.random.unknowns import Moment, Unknowns
 from symverify.syntax.tree import (
     BINDERS,

@@ -22,8 +22,8 @@ from symverify.elaboration.symbols import (
     symbols,
 )
 from symverify.numeric.evaluate import holds
-from symverify.stats.random.model import Model, Sample, Stated, Variables
-from symverify.stats.random.sums import ends_of
+from symverify.stats.random.indexed_sums import ends_of
+from symverify.stats.random.random_variables import Model, Sample, Stated, Variables
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (

@@ -25,10 +25,10 @@ from symverify.elaboration.symbols import (
     subscripts,
 )
 from symverify.prover.conditions import all_evident, evident
+from symverify.stats.random.indexed_sums import index_range
 from symverify.stats.random.indicators import is_indicator
-from symverify.stats.random.model import Model
-from symverify.stats.random.polynomials import Expander
-from symverify.stats.random.sums import index_range
+from symverify.stats.random.random_monomials import Expander
+from symverify.stats.random.random_variables import Model
 from symverify.stats.random.unknowns import Unknowns
 from symverify.syntax.tree import INFINITY, Facts, Node, make, num, ordered, substitute, sym
 

@@ -26,11 +26,11 @@ from symverify.core.polynomials import polynomial_in
 from symverify.core.probability_rules import UnderLaw
 from symverify.elaboration.symbols import assign
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine, root_of
-from symverify.prover.normal import coefficients, simplify
-from symverify.stats.random.polynomials import Expander
+from symverify.prover.normal_forms import coefficients, simplify
+from symverify.prover.unknowns_solved import affine, root_of
+from symverify.stats.random.indexed_sums import written_out
+from symverify.stats.random.random_monomials import Expander
 from symverify.stats.random.scope import Found, Scope
-from symverify.stats.random.sums import written_out
 from symverify.syntax.tree import (
     COMPARISONS,
     EULER,
@@ -212,7 +212,7 @@ class _Integral:
         return at(formula, TILT, point)
 
     def from_density(self, monomial: Node, low: Node, high: Node, scope: Scope) -> Node:
-        from symverify.prover.calculus.closed import closed_form
+        from symverify.prover.calculus.closed_values import closed_form
 
         density = self.law.formula("density") or ONE
         x = fresh("k" if self.law.discrete else "x", monomial, density, low, high, *scope.facts)

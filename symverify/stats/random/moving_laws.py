@@ -4,7 +4,7 @@ from symverify.core.algebra import add, canonical, mul
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT
 from symverify.elaboration.symbols import Unsupported
-from symverify.stats.random.model import Model
+from symverify.stats.random.random_variables import Model
 from symverify.stats.random.unknowns import Moment
 from symverify.syntax.tree import COMPARISONS, Node, fresh, make, substitute
 

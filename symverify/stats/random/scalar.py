@@ -4,8 +4,8 @@ from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
 from symverify.core.verdict import Verdict
-from symverify.prover.decide import decide
-from symverify.prover.normal import simplify
+from symverify.prover.normal_forms import simplify
+from symverify.prover.scalar_claims import decide
 from symverify.stats.random.indicators import is_indicator
 from symverify.syntax.tree import BINDERS, EXTREMA, FALSE, TRUE, Facts, Node, make, substitute
 

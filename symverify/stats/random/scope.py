@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from symverify.core.rules import Rule
-from symverify.stats.random.model import Variables
+from symverify.stats.random.random_variables import Variables
 from symverify.syntax.tree import Facts, Node
 
 

@@ -7,11 +7,11 @@ from symverify.elaboration.named_events import is_event
 from symverify.elaboration.symbols import ANY, OPERATORS, Unsupported, family, operands, position
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover.conditions import evident
-from symverify.prover.linear import affine, root_of
-from symverify.prover.normal import expand, simplify
+from symverify.prover.normal_forms import expand, simplify
+from symverify.prover.unknowns_solved import affine, root_of
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.hypotheses import read_model
-from symverify.stats.random.model import Stated, Variables
+from symverify.stats.random.random_variables import Stated, Variables
 from symverify.stats.random.scope import Scope
 from symverify.syntax.tree import INFINITY, INTEGERS, TRUE, Facts, Node, conjuncts, make, substitute
 

@@ -11,13 +11,13 @@ from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof, by
 from symverify.elaboration.symbols import assign, family
 from symverify.prover.conditions import evident
-from symverify.prover.normal import simplify
+from symverify.prover.normal_forms import simplify
+from symverify.stats.random.independent_sums import row_of
+from symverify.stats.random.indexed_sums import index_range, new_index, summation, term_at
 from symverify.stats.random.indicators import is_indicator
-from symverify.stats.random.inequalities import Subjects, extent
-from symverify.stats.random.polynomials import Polynomial
-from symverify.stats.random.samples import row_of
-from symverify.stats.random.statistics import is_gaussian
-from symverify.stats.random.sums import index_range, new_index, summation, term_at
+from symverify.stats.random.known_statistics import is_gaussian
+from symverify.stats.random.moment_inequalities import Subjects, extent
+from symverify.stats.random.random_monomials import Polynomial
 from symverify.stats.random.unknowns import Moment
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
 

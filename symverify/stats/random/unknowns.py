@@ -7,7 +7,7 @@ from symverify.core.algebra import canonical, factors, is_whole, split_power
 from symverify.core.parts import subterms
 from symverify.elaboration.symbols import Unsupported, assign, entry, family, operator, position, subscripts
 from symverify.stats.random.indicators import is_indicator
-from symverify.stats.random.model import Model, Variables
+from symverify.stats.random.random_variables import Model, Variables
 from symverify.syntax.tree import ONE, Node, all_of, make, ordered, substitute, sym
 
 

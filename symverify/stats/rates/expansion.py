@@ -21,9 +21,9 @@ from symverify.core.parts import branches_of
 from symverify.core.proof import by
 from symverify.core.rate_rules import ContinuousMapping, Linearization
 from symverify.prover.provisos import NoMethod
-from symverify.stats.rates.rules import Rule
-from symverify.stats.rates.series import Series, Unit, is_small
+from symverify.stats.rates.known_expansions import Rule
 from symverify.stats.rates.statements import Mode
+from symverify.stats.rates.unit_series import Series, Unit, is_small
 from symverify.syntax.tree import HALF, ONE, Facts, Node, fresh, make, num, substitute, sym
 
 if TYPE_CHECKING:

@@ -18,14 +18,14 @@ from symverify.elaboration.variation import INDEX
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
 from symverify.prover.consistency import is_explicit
-from symverify.prover.normal import region_of
-from symverify.stats.classes import decide as classes
-from symverify.stats.random import decide as random
-from symverify.stats.rates.closed import evaluated
-from symverify.stats.rates.events import probabilities
+from symverify.prover.normal_forms import region_of
+from symverify.stats.classes import class_claims as classes
+from symverify.stats.random import random_claims as random
+from symverify.stats.rates.explicit_sequences import evaluated
+from symverify.stats.rates.known_expansions import Rules
+from symverify.stats.rates.moving_symbols import Approach, Setting, Unclear, approaches, law_of_symbol, setting_of
+from symverify.stats.rates.probability_limits import probabilities
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
-from symverify.stats.rates.rules import Rules
-from symverify.stats.rates.setting import Approach, Setting, Unclear, approaches, law_of_symbol, setting_of
 from symverify.stats.rates.spreading import by_moments
 from symverify.stats.rates.statements import Bound, Rate, is_asymptotic, rate_of, with_indices, with_sequences_on_left
 from symverify.stats.rates.witnesses import counterexample, has_model

@@ -16,13 +16,13 @@ from symverify.core.rate_rules import Asymptotics
 from symverify.elaboration.variation import INDEX
 from symverify.prover import limits
 from symverify.prover.conditions import evident
-from symverify.prover.normal import simplify
+from symverify.prover.normal_forms import simplify
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.stats.rates.expansion import Expansion
-from symverify.stats.rates.rules import Rule, Rules
-from symverify.stats.rates.series import Series, is_small
-from symverify.stats.rates.setting import holds_eventually
+from symverify.stats.rates.known_expansions import Rule, Rules
+from symverify.stats.rates.moving_symbols import holds_eventually
 from symverify.stats.rates.statements import Mode
+from symverify.stats.rates.unit_series import Series, is_small
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make
 
 T = TypeVar("T")

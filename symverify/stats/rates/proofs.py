@@ -11,11 +11,11 @@ from symverify.core.proof import Phrase, Proof, framed, joined, say
 from symverify.core.rate_rules import Asymptotics, LimitInLaw, OrderOfTerms, VanishingReciprocal
 from symverify.elaboration.variation import INDEX
 from symverify.prover.prove import prove
-from symverify.stats.rates.laws import Limit, limit_in_law
+from symverify.stats.rates.known_expansions import Rules
 from symverify.stats.rates.orders import Orders
-from symverify.stats.rates.rules import Rules
-from symverify.stats.rates.series import Series, Units
+from symverify.stats.rates.slutsky import Limit, limit_in_law
 from symverify.stats.rates.statements import Bound, Mode, Rate
+from symverify.stats.rates.unit_series import Series, Units
 from symverify.syntax.tree import FALSE, INTEGERS, ONE, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
 
 T = TypeVar("T")

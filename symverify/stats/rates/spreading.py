@@ -15,8 +15,8 @@ from symverify.elaboration.variation import INDEX
 from symverify.numeric.evaluate import holds
 from symverify.prover.limits import limit
 from symverify.stats.random.compute import compute
-from symverify.stats.rates.rules import Rules
-from symverify.stats.rates.setting import Setting, holds_eventually
+from symverify.stats.rates.known_expansions import Rules
+from symverify.stats.rates.moving_symbols import Setting, holds_eventually
 from symverify.stats.rates.statements import Rate
 from symverify.stats.rates.witnesses import examples
 from symverify.syntax.tree import INFINITY, ONE, Facts, Node, make, substitute

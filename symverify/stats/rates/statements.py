@@ -112,7 +112,7 @@ def _arrow(formula: Node, arrow: Node) -> Rate | None:
 
 def _apart(side: Node) -> tuple[Node, tuple[Bound, ...]] | None:
     """(1 + o(1))*a is a, and the bound o(a). Two order symbols that look alike stand for different sequences."""
-    from symverify.prover.linear import affine
+    from symverify.prover.unknowns_solved import affine
 
     named, orders = with_orders_named(side, "xi")
     rest, bounds = canonical(named), []

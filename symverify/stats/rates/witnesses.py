@@ -15,14 +15,14 @@ from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import OPERATORS, has_operator, letter
 from symverify.elaboration.variation import INDEX
 from symverify.numeric.evaluate import holds
-from symverify.prover.decide import decide
-from symverify.prover.linear import unknowns
-from symverify.prover.normal import region_of
+from symverify.prover.normal_forms import region_of
 from symverify.prover.sampling import sampler
-from symverify.stats.rates.closed import evaluated
+from symverify.prover.scalar_claims import decide
+from symverify.prover.unknowns_solved import unknowns
+from symverify.stats.rates.explicit_sequences import evaluated
+from symverify.stats.rates.known_expansions import Rule, Rules
+from symverify.stats.rates.moving_symbols import Setting
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
-from symverify.stats.rates.rules import Rule, Rules
-from symverify.stats.rates.setting import Setting
 from symverify.stats.rates.statements import Mode, Rate, rate_of
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, ZERO, Node, conjuncts, fresh, make, num, substitute
 

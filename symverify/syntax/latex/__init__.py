@@ -2,7 +2,7 @@
 
 from symverify.syntax.latex.braces import braces
 from symverify.syntax.latex.display import notation_of, parse, read
-from symverify.syntax.latex.model import QUALIFIERS, Brace, Guess, Notation, Side, Sign, Statement
+from symverify.syntax.latex.display_data import QUALIFIERS, Brace, Guess, Notation, Side, Sign, Statement
 from symverify.syntax.latex.scanner import is_standard
 
 __all__ = [

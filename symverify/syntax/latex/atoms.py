@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symverify.syntax.latex import binders, calculus, cases_and_matrices, operators
 from symverify.syntax.latex.characters import value_of
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.tokens import OPERANDS, Token, holds, spelt, split
+from symverify.syntax.latex.formula_tokens import OPERANDS, Token, holds, spelt, split
 from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, ZERO, Node, make
 
 if TYPE_CHECKING:

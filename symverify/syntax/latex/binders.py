@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, operators
 from symverify.syntax.latex.decorations import is_worded
-from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import Token, holds, spelt, split
+from symverify.syntax.latex.formula_tokens import Token, holds, spelt, split
+from symverify.syntax.latex.relation_signs import sign_of
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS, LINKS
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, is_formula, make, ordered, substitute

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from symverify.syntax.latex.display import read
-from symverify.syntax.latex.model import Brace, Notation, Statement, relate
+from symverify.syntax.latex.display_data import Brace, Notation, Statement, relate
 from symverify.syntax.latex.scanner import Scanner
 from symverify.syntax.tree import Span
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms, binders, operators
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.tokens import Token, holds, spelt
+from symverify.syntax.latex.formula_tokens import Token, holds, spelt
 from symverify.syntax.latex.vocabulary import TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS
 from symverify.syntax.tree import INFINITY, ONE, REALS, Node, all_of, is_formula, make

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from symverify.syntax.latex.tokens import OPERANDS, Token, holds, split
+from symverify.syntax.latex.formula_tokens import OPERANDS, Token, holds, split
 from symverify.syntax.latex.vocabulary import CASES, LINKS, MATRICES
 from symverify.syntax.tree import TRUE, Node, all_of, is_formula
 

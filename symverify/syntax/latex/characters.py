@@ -5,7 +5,7 @@ import unicodedata
 from fractions import Fraction
 from functools import lru_cache
 
-from symverify.syntax.latex.tokens import Token
+from symverify.syntax.latex.formula_tokens import Token
 
 MAX_DIGITS = 1000
 

@@ -7,8 +7,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symverify.syntax.latex.model import Sign, Statement
-from symverify.syntax.latex.tokens import Token
+from symverify.syntax.latex.display_data import Sign, Statement
+from symverify.syntax.latex.formula_tokens import Token
 from symverify.syntax.latex.vocabulary import REFERENCE
 from symverify.syntax.tree import Span
 

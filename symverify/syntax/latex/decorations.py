@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from symverify.syntax.latex.tokens import Token
+from symverify.syntax.latex.formula_tokens import Token
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS, CONSTANTS, OPERATORS, STYLED
 from symverify.syntax.letters import LETTERS
 

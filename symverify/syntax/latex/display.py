@@ -9,14 +9,14 @@ from functools import cache, partial
 from itertools import dropwhile
 
 from symverify.syntax.errors import FormulaError
-from symverify.syntax.latex import binders, names
+from symverify.syntax.latex import binders, scripted_names
 from symverify.syntax.latex.citations import NUMBER, cited
+from symverify.syntax.latex.display_data import QUALIFIERS, Notation, Side, Sign, Statement, is_list
+from symverify.syntax.latex.formula_tokens import ENDINGS, Token, holds, split
 from symverify.syntax.latex.layout import Draft, drafts
-from symverify.syntax.latex.model import QUALIFIERS, Notation, Side, Sign, Statement, is_list
 from symverify.syntax.latex.parser import Parser
+from symverify.syntax.latex.relation_signs import sign_of
 from symverify.syntax.latex.scanner import scan
-from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import ENDINGS, Token, holds, split
 from symverify.syntax.latex.vocabulary import LINKS, WIDE, words
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 
@@ -34,7 +34,7 @@ _PROPERTIES |= {"positive definite", "positive semidefinite", "full column rank"
 def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
     """Every statement of a display, in written order. What cannot be read is reported on its side, never raised."""
     tokens = scan(source)
-    usage = cache(partial(names.usage, tokens))
+    usage = cache(partial(scripted_names.usage, tokens))
     found = drafts(tokens)
     statements = [_statement(Parser(source, notation, usage), draft) for draft in found]
     if _ANNOTATED.search(source) or any(draft.words for draft in found):
@@ -247,9 +247,9 @@ def notation_of(formulas: Iterable[Node]) -> Notation:
             subjects = node.args[0].args if node.args[0].op == "tuple" else node.args[:1]
             for subject in subjects:
                 if node.op == "maps" or (subject.op == "call" and node.op == "define"):
-                    functions.add(names.key_of(subject.args[0] if subject.op == "call" else subject))
+                    functions.add(scripted_names.key_of(subject.args[0] if subject.op == "call" else subject))
                 elif binders.is_variable(subject) and (node.op != "in" or _is_numeric(node.args[1])):
-                    values.add(names.key_of(subject))
+                    values.add(scripted_names.key_of(subject))
     return Notation(frozenset(functions), frozenset(values - functions))
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from symverify.syntax.latex.cells import GLUE, OPERATORS, Cell, cut, link_of
-from symverify.syntax.latex.model import QUALIFIERS, Link
-from symverify.syntax.latex.tokens import ENDINGS, Token, holds
+from symverify.syntax.latex.display_cells import GLUE, OPERATORS, Cell, cut, link_of
+from symverify.syntax.latex.display_data import QUALIFIERS, Link
+from symverify.syntax.latex.formula_tokens import ENDINGS, Token, holds
 from symverify.syntax.latex.vocabulary import CONSTRAINING, LINKS, WIDE
 
 _AHEAD = 8

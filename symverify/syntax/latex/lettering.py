@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import in_font, word_token
-from symverify.syntax.latex.tokens import Token, holds
+from symverify.syntax.latex.formula_tokens import Token, holds
 from symverify.syntax.letters import LETTERS
 
 if TYPE_CHECKING:

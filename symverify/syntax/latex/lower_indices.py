@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import atoms
-from symverify.syntax.latex.tokens import Token, holds, split
+from symverify.syntax.latex.formula_tokens import Token, holds, split
 from symverify.syntax.tree import Node, sym
 
 if TYPE_CHECKING:

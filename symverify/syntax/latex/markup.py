@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import is_worded, marked_sign
-from symverify.syntax.latex.tokens import ENDINGS, Token, holds, nest, spelt, split
+from symverify.syntax.latex.formula_tokens import ENDINGS, Token, holds, nest, spelt, split
 
 if TYPE_CHECKING:
     from symverify.syntax.latex.scanner import Scanner

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from symverify.syntax.latex import atoms, binders, calculus
-from symverify.syntax.latex.tokens import Token, holds, spelt, split
+from symverify.syntax.latex.formula_tokens import Token, holds, spelt, split
 from symverify.syntax.latex.vocabulary import TRANSPOSES
 from symverify.syntax.tree import EULER, FUNCTIONS, Node, all_of, is_formula, num
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from symverify.syntax.errors import FormulaError, UnpairedBracket
-from symverify.syntax.latex import atoms, binders, names
+from symverify.syntax.latex import atoms, binders, scripted_names
+from symverify.syntax.latex.display_data import Doubt, Guess, Notation, chain, is_list, relate
 from symverify.syntax.latex.ellipses import close_ellipsis
-from symverify.syntax.latex.laws import law
-from symverify.syntax.latex.model import Doubt, Guess, Notation, chain, is_list, relate
-from symverify.syntax.latex.signs import sign_of
-from symverify.syntax.latex.tokens import MAX_DEPTH, OPERANDS, Token, holds, split
+from symverify.syntax.latex.formula_tokens import MAX_DEPTH, OPERANDS, Token, holds, split
+from symverify.syntax.latex.law_names import law
+from symverify.syntax.latex.relation_signs import sign_of
 from symverify.syntax.tree import CONNECTIVES, RELATIONS, Node, all_of
 
 _END = Token("end", "", 0, 0)
@@ -262,9 +262,9 @@ class Parser:
         if self.patience < 0:
             self.fail("this has too many readings: add brackets", self.tokens[0])
         start = self.next.start
-        node = names.named(self) if self.next.kind == "name" else atoms.atom(self)
+        node = scripted_names.named(self) if self.next.kind == "name" else atoms.atom(self)
         if self.next.kind in ("^", "_", "'", "!", "%"):
-            node = names.postfixed(self, node, start)
+            node = scripted_names.postfixed(self, node, start)
         self.depth -= 1
         return node
 

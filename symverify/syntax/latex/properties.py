@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from symverify.syntax.latex.tokens import Token, holds
+from symverify.syntax.latex.formula_tokens import Token, holds
 from symverify.syntax.latex.vocabulary import LINKS
 from symverify.syntax.tree import PROPERTIES
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from symverify.syntax.latex.tokens import Token, descend, holds, split
+from symverify.syntax.latex.formula_tokens import Token, descend, holds, split
 
 _BREAKS = frozenset({"row", "quad", ",", ";", ".", "link"})
 

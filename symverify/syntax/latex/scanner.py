@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from symverify.syntax.latex import characters, lettering, markup
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import accented, in_font, marked_sign, scripted_sign, word_token
-from symverify.syntax.latex.tokens import ENDINGS, MAX_DEPTH, Token, descend, holds, nest, refused
+from symverify.syntax.latex.formula_tokens import ENDINGS, MAX_DEPTH, Token, descend, holds, nest, refused
 
 MAX_LENGTH = 50_000
 

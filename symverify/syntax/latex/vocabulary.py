@@ -2,7 +2,7 @@
 
 import re
 
-from symverify.syntax.latex.model import Link
+from symverify.syntax.latex.display_data import Link
 from symverify.syntax.letters import LETTERS
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
-from symverify.syntax.printing.shapes import as_written
+from symverify.syntax.printing.written_shapes import as_written
 from symverify.syntax.tree import TRUE, Node
 
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.printing.base import Level, Printer, Text, digits
-from symverify.syntax.printing.names import latex_name, plain_name
-from symverify.syntax.printing.shapes import as_written
+from symverify.syntax.printing.symbol_names import latex_name, plain_name
+from symverify.syntax.printing.written_shapes import as_written
 from symverify.syntax.tree import BINDERS, TRUE, Node
 
 _TALL = re.compile(r"\\(?:frac|dfrac|binom|sum|prod|int|begin)(?![a-z])")

@@ -10,10 +10,10 @@ from flint import ctx
 
 from symverify.numeric.balls import Undefined, ball
 from symverify.numeric.evaluate import evaluate
-from symverify.prover.calculus.closed import closed, closed_form
-from symverify.prover.calculus.enclosures import numerical
-from symverify.prover.calculus.linear import normal_form
-from symverify.prover.normal import is_zero
+from symverify.prover.calculus.closed_values import closed, closed_form
+from symverify.prover.calculus.integral_enclosures import numerical
+from symverify.prover.calculus.linearity import normal_form
+from symverify.prover.normal_forms import is_zero
 from symverify.prover.provisos import NoMethod, Provisos
 from symverify.syntax.plain import parse
 from symverify.syntax.reading import read

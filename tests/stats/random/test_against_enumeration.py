@@ -11,9 +11,9 @@ from symverify.elaboration.symbols import operands
 from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.decide import decide
 from symverify.numeric.evaluate import evaluate, holds
-from symverify.stats.random.argument import Argument
 from symverify.stats.random.compute import compute
-from symverify.stats.random.inequalities import convexity, covariances, norms
+from symverify.stats.random.moment_inequalities import convexity, covariances, norms
+from symverify.stats.random.moment_search import Argument
 from symverify.stats.random.stated import expectations_under
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.latex import parse

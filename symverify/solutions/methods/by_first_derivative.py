@@ -1,0 +1,229 @@
+"""The least or greatest value of a function of one variable, from its derivative."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from symverify.core.algebra import canonical, factors, terms
+from symverify.core.derivative import derivative
+from symverify.core.logic import elementary
+from symverify.core.parts import ascending, branches_of, chained, outermost, piecewise
+from symverify.prover import normal_forms
+from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
+from symverify.solutions.methods.calculations import justify
+from symverify.solutions.methods.curves import Curve, Piece
+from symverify.solutions.methods.densities import termwise_derivative
+from symverify.solutions.methods.moment_methods import by_density
+from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
+from symverify.solutions.wording import bounded
+from symverify.syntax.tree import EXTREMA, TRUE, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
+
+_LONG = 5
+
+
+def derivative_test(w: Working) -> None:
+    extremum, _ = w.sides("eq")
+    need(extremum.op in EXTREMA)
+    body, x, domain = extremum.args
+    is_least = extremum.op in ("inf", "min_over", "argmin")
+    if body.op == "call" and body.args[1:] == (x,) and w.expanded(body) != body:
+        f, body = body.args[0], w.expanded(body)
+    else:
+        f = w.unused("R", "h") if is_least and "call" not in body.ops else w.unused("h", "g")
+        w.say("Let {}.", w.define(call(f, x), body))
+    body = _closed(w, f, body, x, domain)
+    curve, value = Curve(w, body, x, domain), w.answer()
+    if curve.kinks:
+        need(is_least)
+        by_cases = _at_kinks(w, curve, f, extremum.op == "argmin")
+        if value.op == "piecewise" and w.verdict.value is not None and w.holds(make("eq", by_cases, value)):
+            value = by_cases if extremum.op == "argmin" else _as_minimum(w, by_cases)
+    else:
+        point = _stationary_point(w, curve, f, is_least)
+        if not extremum.op.startswith("arg"):
+            w.say("The {} value is".format("least" if is_least else "greatest"))
+            w.chain(_named(extremum, f), eq(call(f, point)), eq(w.answer()))
+            return
+    w.say("Hence")
+    w.lines(Line(make("eq", _named(extremum, f), value)))
+
+
+def _named(extremum: Node, f: Node) -> Node:
+    return extremum.with_args((call(f, extremum.args[1]), *extremum.args[1:]))
+
+
+def _closed(w: Working, f: Node, body: Node, x: Node, domain: Node) -> Node:
+    """The function with its means worked out."""
+    if body.ops.isdisjoint(("E", "Var", "P", "call")):
+        return body
+    value = w.value(body, domain)
+    need(value.ops.isdisjoint(("E", "Var", "P", "call")))
+    if value.op != "piecewise":
+        for mean in dict.fromkeys(part for part in outermost(body, ("E", "Var", "P", "call")) if part.args[0] != f):
+            with w.optionally():
+                justify(w, mean, domain)
+        w.say("So")
+    with w.optionally():
+        need(body.op == "E" and value.op == "piecewise")
+        for branch, where in _branches(value):
+            with w.optionally():
+                by_density(w, body, call(f, x), branch, (*conjuncts(domain), *where), only_split=True)
+        w.say("In all,")
+    w.show(make("eq", call(f, x), value), given=[fact for fact in conjuncts(domain) if fact.op != "in"])
+    return value
+
+
+def _branches(value: Node) -> Iterator[tuple[Node, Facts]]:
+    before: Facts = ()
+    for branch, condition in branches_of(value):
+        yield branch, conjuncts(*before, condition)
+        before += (elementary(make("not", condition)),)
+
+
+def _stationary_point(w: Working, curve: Curve, f: Node, is_least: bool) -> Node:
+    (piece,), x = curve.pieces, curve.x
+    if _is_product_of_powers(piece.body, x) and w.is_evident(make("gt", piece.body, 0), *piece.where):
+        logarithm = w.tidy(normal_forms.expand(make("log", piece.body), w.region(*piece.where)), *piece.where)
+        w.say("The logarithm is increasing, so work with")
+        g = w.unused("ell", "g")
+        need(w.holds(make("eq", make("log", call(f, x)), logarithm), *piece.where))
+        definition = w.define(call(g, x), logarithm)
+        w.state(definition)
+        f, piece = g, Piece(piece.where, logarithm, w.tidy(derivative(logarithm, x), *piece.where))
+    inside = [z for z in curve.zeros(piece) if all(w.holds(substitute(fact, {x: z})) for fact in piece.where)]
+    need(len(set(map(canonical, inside))) == 1)
+    w.say("Differentiate:")
+    w.show(make("eq", call(f, x, 1), piece.slope), given=piece.where)
+    point = solved(w, piece, x, inside[0])
+    if piece.where:
+        w.say("It lies in the range.")
+    curvature = w.tidy(normal_forms.simplify(derivative(piece.slope, x), w.region(*piece.where)), *piece.where)
+    sign, shape, kind = ("gt", "convex", "minimizer") if is_least else ("lt", "concave", "maximizer")
+    by_terms = termwise_derivative(w, termwise_derivative(w, piece.body, x, *piece.where), x, *piece.where)
+    forms = (form for form in (curvature, by_terms) if w.region(*piece.where).shows(canonical(make(sign, form, 0))))
+    curvature = next(forms, curvature)
+    if curvature.size < 45 and w.is_evident(make(sign, curvature, 0), *piece.where):
+        w.say("The second derivative is")
+        w.show(chained(make("eq", call(f, x, 2), curvature), make(sign, curvature, 0)), given=piece.where, stop=",")
+        w.say(f"so {{}} is strictly {shape}, and this point is its only global {kind}.", f)
+        return point
+    turned = curve if is_least else Curve(w, -piece.body, x, all_of(curve.domain))
+    need(turned.falls_then_rises(inside[0]))
+    before, after = ("negative", "positive") if is_least else ("positive", "negative")
+    w.say(f"The derivative is {before} below this point and {after} above it, so it is the only global {kind}.")
+    return point
+
+
+def _is_product_of_powers(body: Node, x: Node) -> bool:
+    parts = [part for part in factors(canonical(body)) if x in part.free]
+    return len(parts) > 1 and any(p.op == "exp" or (p.op == "pow" and p.args[1].op != "num") for p in parts)
+
+
+def solved(w: Working, piece: Piece, x: Node, root: Node) -> Node:
+    """It shows where the slope is zero, and returns that point, under a name if it is long."""
+    need(w.holds(make("iff", make("eq", piece.slope, 0), make("eq", x, root)), *piece.where))
+    step = _isolated(w, piece, x)
+    w.say("The derivative is zero exactly when" + (" {}, that is, at" if step else ""), *step)
+    star = sym(f"{x.name}^*")
+    known = make("define", star, root)
+    is_named = any(fact.op == "define" and fact.args[0] == star for fact in w.facts)
+    if is_named and not w.are_equal(star, root):
+        raise Inapplicable
+    if not is_named and (root.size < _LONG or star in w.claim.free or any(star in f.free for f in w.facts)):
+        w.say("{}.", make("eq", x, root))
+        return root
+    w.state(known if is_named else w.define(star, root))
+    return star
+
+
+def _isolated(w: Working, piece: Piece, x: Node) -> tuple[Node, ...]:
+    """An equation such as exp(2x) = c, on the way to the zero."""
+    region = w.region(*piece.where)
+    tops = [base for base, k in normal_forms.factored(piece.slope, region).powers if k > 0 and x in base.free]
+    tops = [top for top in tops if top.op == "add"]
+    kernels = {part for top in tops for term in terms(top) for part in factors(term) if x in part.free}
+    if len(tops) != 1 or len(kernels) != 1 or x in kernels:
+        return ()
+    (kernel,) = kernels
+    constant = make("add", 0, *(term for term in terms(tops[0]) if x not in term.free))
+    level = w.tidy(normal_forms.simplify(-constant * kernel / (tops[0] - constant), region))
+    equation = make("eq", w.tidy(kernel), level)
+    return (equation,) if w.holds(make("iff", make("eq", piece.slope, 0), equation), *piece.where) else ()
+
+
+def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
+    """A convex function is least where its slope is zero, or at a kink where the slope changes sign.
+
+    Returns that point, or the value there, case by case.
+    """
+    x, pieces = curve.x, curve.pieces
+    slopes = [
+        (curve.at(left.slope, kink), curve.at(right.slope, kink))
+        for kink, (left, right) in zip(curve.kinks, pairwise(pieces), strict=True)
+    ]
+    need(all(w.is_evident(make("le", *pair)) for pair in slopes))
+    need(all(w.is_evident(make("ge", derivative(piece.slope, x), 0), *piece.where) for piece in pieces))
+    if curve.body.op == "piecewise":
+        w.say("The function is continuous, with the derivative")
+    else:
+        cuts = listed([make("eq", x, kink) for kink in curve.kinks])
+        w.say("The function is continuous, and its formula changes at {}:", cuts)
+        w.lines(*(w.line(call(f, x), eq(piece.body), given=piece.where) for piece in pieces))
+        w.say("Its derivative is")
+    w.lines(*(w.line(call(f, x, 1), eq(piece.slope), given=piece.where) for piece in pieces))
+    w.say("The derivative never decreases, so {} is convex.", f)
+    cases = [
+        (z, _in_piece(w, curve, piece, z), "the derivative is zero") for piece in pieces for z in curve.zeros(piece)
+    ]
+    for kink, (left, right) in zip(curve.kinks, slopes, strict=True):
+        cases.append((kink, _conditions(w, make("le", left, 0), make("ge", right, 0)), "the derivative changes sign"))
+    possible = [(point, where, why) for point, where, why in cases if where is not None]
+    need(possible and w.holds(any_of(all_of(where) for _, where, _ in possible)))
+    w.say("It is therefore least where its derivative is zero or changes sign.")
+    branches = []
+    for point, where, why in possible:
+        piece = next((p for p in pieces if point in curve.zeros(p)), None)
+        if not where and piece is not None and point not in curve.kinks:
+            point = solved(w, piece, x, point)
+        elif where:
+            w.paragraph()
+            w.say(f"If {{}}, {why} at {{}}.", listed(bounded(where)), make("eq", x, point))
+        else:
+            w.say(f"At {{}} {why}.", make("eq", x, point))
+        body = (piece or pieces[curve.kinks.index(point)]).body
+        branches.append((point if wants_point else curve.at(body, point), all_of(bounded(where))))
+        if not wants_point:
+            w.say("The value there is")
+            w.show(make("eq", call(f, point), curve.at(body, point)), given=where)
+    if possible[1:]:
+        w.paragraph()
+    return piecewise([*branches[:-1], (branches[-1][0], TRUE)]) if branches[1:] else branches[0][0]
+
+
+def _as_minimum(w: Working, cases: Node) -> Node:
+    least = make("min", *(value for value, _ in branches_of(cases)))
+    return least if w.holds(make("eq", least, cases)) else cases
+
+
+def _in_piece(w: Working, curve: Curve, piece: Piece, point: Node) -> Facts | None:
+    return _conditions(w, *(substitute(fact, {curve.x: point}) for fact in piece.where))
+
+
+def _conditions(w: Working, *relations: Node) -> Facts | None:
+    """Those that are not sure to hold, each solved for a letter where it is linear. None if one is sure to fail."""
+    if any(w.is_evident(make("not", relation)) for relation in relations):
+        return None
+    return tuple(_for_a_letter(w, relation) for relation in relations if not w.is_evident(relation))
+
+
+def _for_a_letter(w: Working, relation: Node) -> Node:
+    small, large = ascending(relation)
+    weak = "e" if relation.op[1] == "e" else "t"
+    letters = sorted((large - small).free, key=lambda x: (w.is_evident(make("ge", x, 0)), x.name))
+    for letter in letters:
+        weights = normal_forms.coefficients(large - small, letter, w.region())
+        if weights is not None and len(weights) == 2 and weights[1].op == "num":
+            return make("gl"[weights[1].value < 0] + weak, letter, w.tidy(-weights[0] / weights[1]))
+    return relation

@@ -1,0 +1,372 @@
+"""How an integral or a sum is done by hand: an antiderivative, a substitution, or a standard integral or series."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from symverify.core.algebra import canonical, factors, split_power, terms
+from symverify.core.derivative import derivative
+from symverify.core.proof import Phrase, joined, say
+from symverify.prover import normal_forms
+from symverify.prover.calculus.antiderivative import antiderivative
+from symverify.prover.calculus.closed_values import closed_form
+from symverify.prover.limits import infinite
+from symverify.prover.provisos import NoMethod, Provisos
+from symverify.solutions.blocks import listed
+from symverify.solutions.methods.curves import resolved
+from symverify.solutions.methods.variations import between, less, limit_of
+from symverify.solutions.methods.working import Inapplicable, Working, need
+from symverify.stats.customary import cost
+from symverify.syntax.tree import EULER, INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, make, ordered, substitute
+
+OPERATORS = ("integral", "sum")
+_SHORT = 26
+
+
+class Evaluation(NamedTuple):
+    """The terms between an operator and its value, and the sentence that explains them."""
+
+    sides: Sequence[Node]
+    remark: Phrase = Phrase()
+
+
+def range_of(operator: Node) -> Facts:
+    _, x, low, high = operator.args
+    if operator.op == "integral":
+        return between(x, low, high)
+    return (make("in", x, INTEGERS), make("ge", x, low), *[make("le", x, high)] * (not infinite(high)))
+
+
+def value_of(w: Working, term: Node) -> Node:
+    found = closed_form(w.expanded(term), w.scalar_facts())
+    if found is None or "piecewise" in found[0].ops:
+        raise Inapplicable
+    return w.tidy(found[0])
+
+
+def neat(w: Working, term: Node) -> Node:
+    """With its parts in their customary form, but with its own shape, so that it still shows a step."""
+    if term.op in (*OPERATORS, "product") and "index" not in term.ops:
+        body, x, low, high = term.args
+        if term.op == "sum" and low == high:
+            return w.tidy(substitute(body, {x: low}))
+        with w.supposing(*range_of(term)):
+            body = neat(w, body) if not body.ops.isdisjoint(OPERATORS) else _integrand(w, body, x)
+        return term.with_args((body, x, w.tidy(low), w.tidy(high)))
+    if term.op == "derivative":
+        return term.with_args((w.tidy(term.args[0]), term.args[1]))
+    if term.op == "add":
+        return w.sum(*(neat(w, part) if part.op == "neg" or _is_open(part) else w.tidy(part) for part in term.args))
+    if term.op == "neg" or (term.op in ("mul", "div", "pow") and _is_open(term)):
+        return term.map(lambda part: neat(w, part))
+    if term.op in ("div", "pow"):
+        return term.map(w.tidy)
+    return w.tidy(term) if term.op not in ("E", "P", "Var", "Cov", "call") else term
+
+
+def _is_open(term: Node) -> bool:
+    return any(part.op in OPERATORS and "index" not in part.ops for part in term.walk())
+
+
+def _integrand(w: Working, body: Node, x: Node) -> Node:
+    return min((body, w.tidy(body)), key=cost) if body.span is not None else constants_first(w, body, x)
+
+
+def constants_first(w: Working, term: Node, x: Node) -> Node:
+    """The customary form, with a normalizing constant that has factorials in it set apart."""
+    parts = factors(canonical(term))
+    constant, moving = (w.tidy(make("mul", 1, *(p for p in parts if (x in p.free) == side))) for side in (False, True))
+    return w.tidy(term) if constant.ops.isdisjoint(("factorial", "gamma", "beta")) else w.product(constant, moving)
+
+
+def evaluation(w: Working, term: Node) -> Evaluation:
+    """For one operator or a sum of several. It has no sides if no way is known that is short to tell."""
+    if term.op == "add" and all(part.op in OPERATORS for part in term.args):
+        parts = [evaluation(w, part) for part in term.args]
+        if all(len(part.sides) == 1 for part in parts):
+            remark = joined(dict.fromkeys(part.remark for part in parts))
+            return Evaluation([w.sum(*(part.sides[0] for part in parts))], remark)
+    if term.op in OPERATORS and not _is_open(term.args[0]):
+        for way in _WAYS[term.op]:
+            with w.optionally():
+                return way(w, term)
+    return Evaluation(())
+
+
+def _split(w: Working, operator: Node) -> tuple[Node, list[Node]]:
+    """The constant factor, and the others in canonical form."""
+    body, x = w.expanded(operator.args[0]), operator.args[1]
+    parts = factors(canonical(body if body.op != "add" else normal_forms.factor(body, w.region(*range_of(operator)))))
+    moving = [part for part in parts if x in part.free]
+    constant = [part for part in parts if x not in part.free]
+    for place, part in enumerate(moving):
+        base, exponent = split_power(part)
+        if x not in base.free:
+            pieces = terms(normal_forms.expand(exponent, w.region()))
+            constant.append(base ** make("add", 0, *(piece for piece in pieces if x not in piece.free)))
+            moving[place] = canonical(base ** make("add", 0, *(piece for piece in pieces if x in piece.free)))
+    return w.tidy(make("mul", 1, *constant)), moving
+
+
+def _scaled(w: Working, constant: Node, term: Node) -> Node:
+    if constant != ONE and term.op in ("num", "div", "mul", "neg"):
+        return Node("mul", (constant, term), style="cdot", span=(0, 0))
+    return w.product(constant, term)
+
+
+def _checked(w: Working, operator: Node, sides: Iterable[Node], remark: Phrase) -> Evaluation:
+    value, sides = value_of(w, operator), list(sides)
+    need(all(w.are_equal(value_of(w, side), value) for side in sides))
+    return Evaluation(sides, remark)
+
+
+def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> Evaluation:
+    body, x, low, high = operator.args
+    inside = range_of(operator)
+    need(x in body.free)
+    try:
+        found = antiderivative(canonical(w.expanded(body)), x, Provisos(w.scalar_facts(*inside)))
+    except NoMethod:
+        raise Inapplicable from None
+    primitive = w.tidy(
+        make(
+            "add",
+            0,
+            *(
+                part
+                for part in terms(canonical(resolved(w, found, inside) if "abs" in found.ops else found))
+                if x in part.free
+            ),
+        ),
+        *inside,
+    )
+    if weights := normal_forms.coefficients(primitive, x, w.region()):
+        powers = [w.tidy(weight * x**k) for k, weight in enumerate(weights) if weight != ZERO]
+        primitive = w.sum(*powers) if all(weight.op == "num" for weight in weights) else primitive
+    need(primitive.ops.isdisjoint(("erf", "erfc", "call", "lowergamma", "piecewise")) and cost(primitive) <= longest)
+    need(w.are_equal(derivative(primitive, x), body, *inside))
+    ends = limit_of(w, primitive, x, low, "+"), limit_of(w, primitive, x, high, "-")
+    need(not any(map(infinite, ends)) and w.are_equal(ends[1] - ends[0], value_of(w, operator)))
+    bracket = Node("add", (make("at", primitive, x, high), -make("at", primitive, x, low)), style="bracket")
+    parts = [part for part in _split(w, operator)[1] if part.op in ("exp", "log") or part == x]
+    by_parts = "log" in body.ops or (
+        x in parts and any(p.op == "exp" and x not in derivative(p.args[0], x).free for p in parts)
+    )
+    remarks = [say("The antiderivative is found by parts.")] * by_parts
+    remarks += [_vanishing(w, primitive, x, end) for end in (low, high) if infinite(end)]
+    return Evaluation([bracket], joined(remarks))
+
+
+def _vanishing(w: Working, primitive: Node, x: Node, end: Node) -> Phrase:
+    """The condition on the constants for which the integral converges at an infinite end, if it is not plain."""
+    for part in (
+        factors(canonical(normal_forms.factor(primitive, w.region())))
+        if primitive.op == "add"
+        else factors(canonical(primitive))
+    ):
+        base, exponent = split_power(part)
+        rate = exponent if base == x else derivative(exponent, x) if base == EULER else ZERO
+        signs = {w.is_evident(make("gt", term, 0)) for term in terms(normal_forms.expand(rate, w.region()))}
+        if rate.free and x not in rate.free and len(signs) > 1:
+            condition = make("lt" if infinite(end) > 0 else "gt", w.tidy(rate), 0)
+            need(w.holds(condition))
+            return say("The integral converges at {} because {}.", end, condition)
+    return Phrase()
+
+
+def _by_gamma(w: Working, operator: Node) -> Evaluation:
+    """x^p exp(-c x^q) over the positive numbers."""
+    _, x, low, high = operator.args
+    constant, moving = _split(w, operator)
+    powers = dict(map(split_power, moving))
+    need(low == ZERO and high == INFINITY and EULER in powers and powers.keys() <= {x, EULER})
+    inner = w.tidy(-powers[EULER])
+    q = w.tidy(normal_forms.simplify(x * derivative(inner, x) / inner, w.region(make("gt", x, 0))))
+    need(x not in q.free)
+    u, rate, shape = w.unused("u", "v"), substitute(inner, {x: ONE}), w.tidy((powers.get(x, ZERO) + 1) / q)
+    weight = w.tidy(normal_forms.simplify(constant / (q * rate**shape), w.region()))
+    standard = make("integral", w.tidy(u ** (shape - 1) * make("exp", -u)), u, 0, INFINITY)
+    sides = [w.product(weight, standard), w.product(weight, make("gamma", shape))]
+    remark = say("Here the substitution {} gave a gamma integral.", make("eq", u, inner))
+    if not shape.free and canonical(shape).value.denominator == 2:
+        remark = joined(
+            (
+                remark,
+                say(
+                    "Recall that {}.",
+                    make("eq", make("gamma", shape), w.tidy(normal_forms.simplify(make("gamma", shape)))),
+                ),
+            )
+        )
+    return _checked(w, operator, sides[inner == x :], remark if inner != x else say("This is a gamma integral."))
+
+
+def _by_beta(w: Working, operator: Node) -> Evaluation:
+    """x^p (c - x)^q from 0 to c."""
+    _, x, low, high = operator.args
+    need(low == ZERO and not infinite(high))
+    u = w.unused("u", "v") if high != ONE else x
+    inside = between(u, ZERO, ONE)
+    body = normal_forms.factor(w.expanded(high * substitute(operator.args[0], {x: high * u})), w.region(*inside))
+    growth = normal_forms.simplify(u * (1 - u) * derivative(body, u) / body, w.region(*inside))
+    weights = normal_forms.coefficients(growth, u, w.region(*inside))
+    if weights is None or len(weights) != 2:
+        raise Inapplicable
+    p, q = w.tidy(weights[0]), w.tidy(-weights[0] - weights[1])
+    need(ZERO not in (p, q) and (p.free or q.free))
+    kernel = w.product(u**p if p != ONE else u, (1 - u) ** q if q != ONE else 1 - u)
+    weight = w.tidy(normal_forms.simplify(body / kernel, w.region(*inside)), *inside)
+    need(u not in weight.free)
+    gammas = [w.tidy(make("gamma", shape)) for shape in (p + 1, q + 1, p + q + 2)]
+    ratio = w.product(*(part for part in gammas[:2] if canonical(part) != ONE)) / gammas[2]
+    sides = [w.product(weight, make("integral", kernel, u, 0, 1)), _scaled(w, weight, ratio)]
+    change = say("Here the substitution {} gave a beta integral.", make("eq", x, w.product(high, u)))
+    return _checked(w, operator, sides, change if u != x else say("This is a beta integral."))
+
+
+def _by_shift(w: Working, operator: Node) -> Evaluation:
+    """Over the whole line, of a function of x less a constant."""
+    body, x, low, high = operator.args
+    need(infinite(low) and infinite(high))
+    u = w.unused("u", "v")
+    for centre in ordered(body.free - {x}):
+        shifted = w.tidy(normal_forms.simplify(substitute(body, {x: u + centre}), w.region()))
+        if centre not in shifted.free:
+            moved = operator.with_args((shifted, u, low, high))
+            rest = _or_nothing(w, lambda: _by_tangent(w, moved)) or evaluation(w, moved)  # noqa: B023
+            remark = joined((say("Here we substituted {}.", make("eq", u, x - centre)), rest.remark))
+            return Evaluation([*_checked(w, operator, [moved], remark).sides, *rest.sides], remark)
+    raise Inapplicable
+
+
+def _or_nothing(w: Working, way: Callable[[], Evaluation]) -> Evaluation | None:
+    with w.optionally():
+        return way()
+    return None
+
+
+def _by_tangent(w: Working, operator: Node) -> Evaluation:
+    """u^(2j) / (1 + u^2)^k over the line."""
+    _, u, low, high = operator.args
+    constant, moving = _split(w, operator)
+    powers, base = dict(map(split_power, moving)), canonical(1 + u**2)
+    need(infinite(low) and infinite(high) and base in powers and powers.keys() <= {u, base})
+    t, sines = w.unused("t", "phi"), powers.get(u, ZERO)
+    cosines = canonical(-2 * powers[base] - 2 - sines)
+    need(sines.op == cosines.op == "num" and cosines.value >= 0)
+    waves = [make(op, t) ** k for op, k in (("sin", sines), ("cos", cosines)) if k != ZERO]
+    quarter = PI / 2
+    angular = make("integral", w.product(*waves), t, -quarter, quarter)
+    sides = [w.product(constant, angular), _scaled(w, constant, value_of(w, angular))]
+    return _checked(w, operator, sides, say("Then we substituted {}.", make("eq", u, make("tan", t))))
+
+
+def _by_square(w: Working, operator: Node) -> Evaluation:
+    """exp of a quadratic, over the line."""
+    _, x, low, high = operator.args
+    constant, moving = _split(w, operator)
+    need(infinite(low) and infinite(high) and len(moving) == 1 and moving[0].op == "exp")
+    weights = normal_forms.coefficients(moving[0].args[0], x, w.region())
+    if weights is None or len(weights) != 3:
+        raise Inapplicable
+    centre, variance = w.tidy(-weights[1] / (2 * weights[2])), w.tidy(-1 / (2 * weights[2]))
+    front = w.tidy(constant * make("exp", normal_forms.simplify(centre**2 / (2 * variance), w.region())))
+    bell = make("exp", -(less(x, centre) ** 2 / w.tidy(2 * variance)))
+    remark = say(
+        "We completed the square. The last integral is Gaussian, and equals {}.",
+        w.tidy(make("sqrt", 2 * PI * variance)),
+    )
+    return _checked(w, operator, [w.product(front, operator.with_args((bell, x, low, high)))], remark)
+
+
+def _by_standard_sums(w: Working, operator: Node) -> Evaluation:
+    """A polynomial in k, perhaps times q^k."""
+    _, k, low, high = operator.args
+    constant, moving = _split(w, operator)
+    geometric = [part for part in moving if k in split_power(part)[1].free]
+    weights = normal_forms.coefficients(
+        make("mul", 1, *(part for part in moving if part not in geometric)), k, w.region()
+    )
+    if weights is None:
+        raise Inapplicable
+    ratio = w.tidy(substitute(make("mul", 1, *geometric), {k: ONE}))
+    need(w.are_equal(ratio**k, make("mul", 1, *geometric), *range_of(operator)) and (geometric or not infinite(high)))
+    q, known, parts = w.unused("q", "r"), [], []
+    with w.supposing(make("gt", q, 0), make("lt", q, 1)):
+        for degree, weight in ((d, w.tidy(c)) for d, c in enumerate(weights) if c != ZERO):
+            power = [k**degree if degree > 1 else k] * bool(degree)
+            standard = operator.with_args((w.product(*power, *[q**k] * bool(geometric)), k, low, high))
+            known.append(make("eq", standard, w.factored(value_of(w, standard))))
+            parts.append(_scaled(w, weight, neat(w, substitute(known[-1].args[1], {q: ratio}))))
+    sides = [_scaled(w, constant, w.sum(*parts))]
+    if not geometric:
+        return _checked(
+            w,
+            operator,
+            sides,
+            say("This uses the formula {}.", listed(known).terms[0])
+            if not known[1:]
+            else joined((say("This uses"), listed(known), say(".")), " "),
+        )
+    how = (
+        "the geometric series"
+        if len(weights) == 1
+        else f"the geometric series, differentiated {'once' if len(weights) == 2 else 'repeatedly'}"
+    )
+    remark = Phrase(f"This uses {how}: " + listed(known).template + ", at {}.", (*known, make("eq", q, ratio)))
+    return _checked(w, operator, sides, remark)
+
+
+def _by_exponential_series(w: Working, operator: Node) -> Evaluation:
+    body, k, low, high = operator.args
+    need(infinite(high) and not body.ops.isdisjoint(("factorial", "gamma")))
+    j, whole = w.unused("j", "m"), range_of(operator)
+    ratio = normal_forms.simplify(substitute(w.expanded(body), {k: k + 1}) / body, w.region(*whole))
+    weights = normal_forms.coefficients(normal_forms.simplify(1 / ratio, w.region(*whole)), k, w.region(*whole))
+    if weights is None or len(weights) != 2:
+        raise Inapplicable
+    rate, shift = w.tidy(1 / weights[1]), canonical(normal_forms.simplify(weights[0] / weights[1] - 1, w.region()))
+    start = canonical(low + shift)
+    need(start.op == "num")
+    first = w.tidy(
+        normal_forms.simplify(
+            substitute(body, {k: -shift})
+            if start.value >= 0 and shift.value <= 0
+            else substitute(body, {k: low}) * make("factorial", start) / rate**start,
+            w.region(),
+        )
+    )
+    series = make("sum", rate**j / make("factorial", j), j, max(start, ZERO, key=lambda own: own.value), INFINITY)
+    change = say("Here we put {}, which leaves the exponential series.", make("eq", j, w.tidy(k + shift)))
+    remark = change if shift != ZERO else say("This is the exponential series.")
+    return _checked(w, operator, [w.product(first, series), _scaled(w, first, value_of(w, series))], remark)
+
+
+def _by_binomial_theorem(w: Working, operator: Node) -> Evaluation:
+    body, k, low, n = operator.args
+    need(low == ZERO and not infinite(n))
+    region, ways = w.region(*range_of(operator)), make("binomial", n, k)
+    rest = normal_forms.simplify(w.expanded(body) / ways, region)
+    pairs = [
+        (base, derivative(exponent, k))
+        for base, exponent in map(split_power, factors(normal_forms.factor(rest, region)))
+    ]
+    a, b = (
+        w.tidy(make("mul", 1, *(base ** (s * e) for base, e in pairs if w.is_evident(make("gt", s * e, 0)))))
+        for s in (1, -1)
+    )
+    kernel = w.product(ways, *[a**k] * (a != ONE), *[b ** (n - k)] * (b != ONE))
+    front = w.tidy(normal_forms.simplify(w.expanded(body) / kernel, region))
+    need(k not in front.free)
+    sides = [w.product(front, operator.with_args((kernel, k, low, n))), _scaled(w, front, w.sum(a, b) ** n)]
+    return _checked(w, operator, sides, say("The sum was done by the binomial theorem."))
+
+
+_WAYS: dict[str, tuple[Callable[[Working, Node], Evaluation], ...]] = {
+    "integral": (
+        lambda w, operator: _by_antiderivative(w, operator, max(_SHORT / 2, cost(operator.args[0]) + 8)),
+        *(_by_gamma, _by_beta, _by_square, _by_shift, _by_tangent, _by_antiderivative),
+    ),
+    "sum": (_by_standard_sums, _by_exponential_series, _by_binomial_theorem),
+}

@@ -1,0 +1,205 @@
+"""Limits of functions of a sample mean: the central limit theorem, the delta method, Slutsky and large numbers."""
+
+from dataclasses import replace
+
+from symverify.core.algebra import canonical, factors
+from symverify.core.derivative import derivative
+from symverify.core.domain import smoothness
+from symverify.core.parts import outermost, replaced
+from symverify.elaboration.law_notation import statement_of
+from symverify.prover import normal_forms
+from symverify.solutions.methods.calculations import justify
+from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
+from symverify.syntax.tree import ONE, ZERO, Node, make, substitute, sym
+
+
+class Mean:
+    """The mean of one sum over a sample, under its name. `first` is the first of its terms."""
+
+    def __init__(self, w: Working, total: Node) -> None:
+        body, i, low, self.n = total.args
+        need(low == ONE and "sum" not in body.ops and self.n not in body.free)
+        self.w, self.total, self.first = w, total, substitute(body, {i: ONE})
+        self.term = make("mul", 1 / self.n, total)
+        names = (fact.args for fact in w.facts if fact.op == "define")
+        self.name = next((name for name, term in names if canonical(term) == canonical(self.term)), self.term)
+        self.mean = w.value(make("E", self.first))
+
+    def introduce(self) -> None:
+        if self.name == self.term:
+            letter = self.first.args[0].name if self.first.op == "index" else self.w.unused("Y", "Z", "W").name
+            self.name = make("index", self.w.unused(rf"\bar{{{letter}}}", r"\bar{Z}", r"\bar{W}"), self.n)
+            self.w.say("Write {}.", self.w.define(self.name, self.term))
+
+    def work_out(self, *terms: Node) -> None:
+        """Their means, unless they are moments that are stated or that a named law has."""
+        entries = list(outermost(self.first, ("index",)))
+        is_plain = self.first.ops <= {"index", "sym", "num", "pow", "add", "neg", "mul"}
+        if not is_plain or any(map(statement_of, self.w.facts)):
+            for term in terms:
+                with self.w.optionally():
+                    need(entries)
+                    justify(self.w, make("E", term))
+
+    def function_of(self, term: Node, u: Node) -> Node:
+        """The term with u for the mean, in its written form where it can be kept."""
+        written = {part: u for part in term.walk() if canonical(part) == canonical(self.term)}
+        term = replaced(term, {self.name: u, **written})
+        if "sum" in (spelt_out := self.w.expanded(term)).ops or spelt_out != term:
+            return self.w.tidy(normal_forms.simplify(replaced(spelt_out, {self.total: self.n * u}), self.w.region()))
+        return term
+
+    def central_limit(self) -> Node:
+        """Returns the variance of one term."""
+        w, variance = self.w, self.w.value(make("Var", self.first))
+        self.introduce()
+        self.work_out(self.first, self.first**2)
+        w.say("The terms of {} are i.i.d., with", self.name)
+        w.show(make("eq", make("E", self.first), self.mean), make("eq", make("Var", self.first), variance), stop=",")
+        w.say("so by the central limit theorem")
+        w.show(_tends(make("sqrt", self.n) * _less(self.name, self.mean), _normal(variance)))
+        return variance
+
+
+def _tends(term: Node, limit: Node, mode: str = "d") -> Node:
+    return make("to", term, limit, name=mode)
+
+
+def _normal(variance: Node) -> Node:
+    return make("law", 0, variance, name="Normal")
+
+
+def _less(term: Node, centre: Node) -> Node:
+    return term if centre == ZERO else term - centre
+
+
+def _sums(w: Working, term: Node) -> list[Node]:
+    return list(dict.fromkeys(outermost(w.expanded(term), ("sum",))))
+
+
+def _limit_variance(w: Working) -> tuple[Node, Node]:
+    statistic, law = w.sides("to")
+    need(w.claim.name == "d" and law.name == "Normal" and law.args[0] == ZERO)
+    return statistic, law.args[1]
+
+
+def large_numbers(w: Working) -> None:
+    statistic, limit = w.sides("to")
+    need(w.claim.name in ("p", "a.s.") and (sums := _sums(w, statistic)))
+    _converges(w, statistic, limit, [Mean(w, total) for total in sums], w.claim.name)
+
+
+def _converges(w: Working, statistic: Node, limit: Node, means: list[Mean], mode: str) -> None:
+    function, points = statistic, {}
+    for mean in means:
+        mean.introduce()
+        mean.work_out(mean.first)
+        w.say("The terms of {} are i.i.d., with", mean.name)
+        w.show(make("eq", make("E", mean.first), mean.mean), stop=",")
+        w.say(f"so by the {'weak' if mode == 'p' else 'strong'} law of large numbers")
+        w.show(_tends(mean.name, mean.mean, mode))
+        u = w.unused(*(name for name in ("u", "v", "w", "z") if sym(name) not in points))
+        function, points[u] = mean.function_of(function, u), mean
+    need(means[0].n not in function.free)
+    if function not in points:
+        there = substitute(function, {u: mean.mean for u, mean in points.items()})
+        centre = make("tuple", *(mean.mean for mean in means)) if means[1:] else means[0].mean
+        w.say("The function {} is continuous at {}, with the value", function, centre)
+        with w.optionally():
+            w.chain(there, eq(limit))
+        if w.blocks[-1].kind == "paragraph":
+            w.say("{}.", limit)
+        w.say("By the continuous mapping theorem,")
+        w.show(_tends(statistic, limit, mode))
+
+
+def delta_method(w: Working) -> None:
+    statistic, target = _limit_variance(w)
+    need(len(sums := _sums(w, statistic)) == 1)
+    mean, u, g = Mean(w, sums[0]), w.unused("u", "x", "t"), w.unused("g", "h")
+    root = make("sqrt", mean.n)
+    scaled = mean.function_of(statistic, u)
+    rest = [part for part in factors(scaled) if part != root]
+    body = (
+        rest[0]
+        if len(rest) == 1 and root in factors(scaled)
+        else w.tidy(normal_forms.simplify(scaled / root, w.region()))
+    )
+    need(mean.n not in body.free and w.are_equal(substitute(body, {u: mean.mean}), ZERO))
+    if body.op == "add":
+        moving = [part for part in body.args if u in part.free]
+        body = make("add", *moving) if moving[1:] else moving[0]
+    slope = w.tidy(derivative(body, u))
+    variance = mean.central_limit()
+    if u not in slope.free:
+        if not w.are_equal(slope, ONE):
+            w.say("Multiplying by {} multiplies the variance by its square, so", slope)
+            w.show(w.claim)
+        return
+    w.paragraph()
+    w.say("Apply the delta method to {}. Its derivative is", w.define(call(g, u), body))
+    there = w.tidy(normal_forms.simplify(substitute(slope, {u: mean.mean}), w.region()))
+    need(there != ZERO)
+    where_defined = replace(w.line(call(g, u, 1), eq(slope), given=smoothness(body, u)), given=())
+    w.lines(where_defined, w.line(call(g, mean.mean, 1), eq(there)))
+    w.say("So {} is asymptotically normal, with mean 0 and variance", root * (call(g, mean.name) - call(g, mean.mean)))
+    spread = make("mul", call(g, mean.mean, 1) ** 2, make("Var", mean.first))
+    w.chain(spread, eq(Node("mul", (there**2, variance), style="cdot", span=(0, 0))), eq(target))
+    w.say("That is,")
+    w.show(w.claim)
+
+
+def slutsky(w: Working) -> None:
+    """A centred mean that is divided by an estimate of its spread."""
+    statistic, target = _limit_variance(w)
+    need(statistic.op == "div" and _sums(w, statistic.args[1]))
+    top, bottom = statistic.args
+    need(len(sums := _sums(w, top)) == 1)
+    mean = Mean(w, sums[0])
+    centred = make("sqrt", mean.n) * _less(mean.name, mean.mean)
+    scale = w.tidy(normal_forms.simplify(w.expanded(centred / top), w.region()))
+    need("sum" not in w.expanded(scale).ops)
+    variance = mean.central_limit()
+    spread = bottom if scale == ONE else w.tidy(scale * bottom)
+    limit = w.tidy(normal_forms.simplify(make("sqrt", variance / target), w.region()))
+    w.paragraph()
+    w.say("The denominator is consistent: by the law of large numbers and the continuous mapping theorem,")
+    own = [_tends(mean.name, mean.mean, "p")] if _sums(w, spread) == sums and spread != mean.name else []
+    w.show(*own, _tends(spread, limit, "p"))
+    w.say("This limit is a constant other than 0, so by Slutsky's theorem the quotient is asymptotically normal,")
+    w.say("with mean 0 and variance {}:", make("eq", variance / limit**2, target))
+    need(w.are_equal(variance / limit**2, target))
+    w.show(w.claim)
+
+
+def recentring(w: Working) -> None:
+    """The limit of a sample variance, whose sum of squares is taken about the true mean."""
+    statistic, limit = w.sides("to")
+    squares = [part for part in outermost(statistic, ("sum",)) if "sum" in w.expanded(part.args[0]).ops]
+    squares = squares or [part for part in _sums(w, statistic) if "sum" in part.args[0].ops]
+    need(len(squares) == 1 and len(inner := _sums(w, squares[0].args[0])) == 1)
+    mean = Mean(w, inner[0])
+    member, i, _, n = inner[0].args
+    about_mean = make("sum", _less(member, mean.mean) ** 2, i, 1, n)
+    offset = _less(mean.name, mean.mean)
+    w.say("Recentre the sum of squares at the true mean:")
+    w.show(make("eq", make("mul", 1 / n, squares[0]), make("mul", 1 / n, about_mean) - offset**2))
+    spread = Mean(w, about_mean)
+    if w.claim.name == "d":
+        spread.central_limit()
+        w.say("The remainder vanishes. Indeed {} has a limit in distribution, and", make("sqrt", n) * offset)
+        w.say("{} by the law of large numbers, so", _tends(offset, ZERO, "p"))
+        w.show(_tends(make("sqrt", n) * offset**2, ZERO, "p"))
+        if not w.are_equal(statistic, make("sqrt", n) * (squares[0] / n - spread.mean)):
+            raise Inapplicable
+        w.say("By Slutsky's theorem it does not change the limit:")
+    else:
+        need(w.are_equal(spread.mean, limit))
+        w.say("Apply the law of large numbers to each of the two means:")
+        w.show(_tends(spread.term, spread.mean, w.claim.name), _tends(offset**2, ZERO, w.claim.name))
+        exact = w.are_equal(statistic, squares[0] / n)
+        need(exact or w.are_equal(statistic, squares[0] / (n - 1)))
+        w.say(
+            "Subtracting," if exact else "Subtract, and multiply by {}, which tends to 1:", *[n / (n - 1)] * (not exact)
+        )
+    w.show(w.claim)
