@@ -1,4 +1,4 @@
-"""The signs that a term may have, as a sum of NEGATIVE, NOUGHT and POSITIVE."""
+"""The signs that a term may have, as a sum of NEGATIVE, ZERO_SIGN and POSITIVE."""
 
 from fractions import Fraction
 
