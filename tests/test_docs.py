@@ -55,10 +55,25 @@ def test_examples(page, tmp_path, monkeypatch):
             run_session(block.content)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)[^)]*\)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    inlines = [part for block in MarkdownIt().parse(page.read_text("utf-8")) for part in block.children or ()]
+    links = [part.attrs["href"] for part in inlines if part.type == "link_open"]
+    for name, _, anchor in (link.partition("#") for link in links if "://" not in link):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    pages = [page.relative_to(ROOT).as_posix() for page in PAGES[1:] if page.parent.name != "rules"]
+    assert [page for page in pages if f"]({page})" not in readme] == []
 
 
 def test_each_rule_has_a_page_and_its_grade_in_the_index():
