@@ -12,9 +12,9 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex, plain
-from symverify.syntax.tree import FALSE, FUNCTIONS, TRUE, Facts, Node, sym
+from symverify.syntax.tree import FALSE, FUNCTIONS, OPERATIONS, TRUE, Facts, Node, sym
 
-_NUMBERS = {*FUNCTIONS, "zero", "add", "neg", "mul", "div", "pow"}
+_NUMBERS = {*OPERATIONS, *FUNCTIONS, "zero"}
 
 
 class Options(TypedDict, total=False):

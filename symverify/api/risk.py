@@ -55,12 +55,10 @@ def _scalar(node: Node) -> Node:
     if "index" not in node.ops:
         return node
     if node.op == "sum" and all(
-        (end := canonical(limit)).op == "num" and end.value in _PLACES for limit in node.args[2:]
+        (end := canonical(limit)).op == "num" and end.value in _PLACES for limit in node.limits
     ):
-        low, high = (int(canonical(limit).value) for limit in node.args[2:])
-        return make(
-            "add", 0, *[_scalar(substitute(node.args[0], {node.args[1]: num(k)})) for k in range(low, high + 1)]
-        )
+        low, high = (int(canonical(limit).value) for limit in node.limits)
+        return make("add", 0, *[_scalar(substitute(node.body, {node.variable: num(k)})) for k in range(low, high + 1)])
     return node.map(_scalar)
 
 

@@ -9,7 +9,7 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import free_in
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import ONE, ZERO, Node, all_of, make, substitute
+from symverify.syntax.tree import DERIVATIVES, ONE, ZERO, Node, all_of, make, substitute
 
 MOST_COMBINATIONS = 100_000
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow")
@@ -57,8 +57,8 @@ def with_values(node: Node, values: Mapping[Node, Node]) -> Node:
         return node.with_args((node.args[0], *(with_values(part, values) for part in node.args[1:])))
     if node.op == "call" and node.args[0] in values and len(node.args) == 2:
         return with_values(make("mul", *node.args), values)
-    if node.op in ("derivative", "gradient") and not values.keys().isdisjoint(node.args[1:]):
-        raise InputError(f"{plain(node.args[1])} is drawn as a constant, so nothing can be differentiated in it")
+    if node.op in DERIVATIVES and not values.keys().isdisjoint(node.args[1:]):
+        raise InputError(f"{plain(node.variable)} is drawn as a constant, so nothing can be differentiated in it")
     inner = {name: value for name, value in values.items() if name not in node.bound}
     parts = [with_values(part, inner if node.binds_in(i) else values) for i, part in enumerate(node.args)]
     return _tidied(node.with_args(parts))

@@ -17,7 +17,7 @@ from symverify.core.algebra import canonical, factors, mul, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.named_laws import law_of
-from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending, counting, free_in, subterms
+from symverify.core.parts import ARITHMETIC, ascending, counting, free_in, subterms
 from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof
 from symverify.core.status import Status
@@ -28,7 +28,7 @@ from symverify.prover.normal_forms import coefficients
 from symverify.prover.provisos import NoMethod
 from symverify.stats.random.compute import compute
 from symverify.stats.random.indexed_sums import index_range
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
+from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
 
 Decider = Callable[[Node, Facts], Verdict]
 

@@ -20,11 +20,11 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import slack
 from symverify.core.named_laws import POINT
-from symverify.core.parts import INEQUALITIES, bundled, counting, free_in, made_strict, replaced
+from symverify.core.parts import bundled, counting, free_in, made_strict, replaced
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import factor
 from symverify.prover.provisos import NoMethod
-from symverify.syntax.tree import COMPARISONS, INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
 
 _STEP = sym("@h")
 # A size from which a condition on it has to hold, and the radius of a neighbourhood of 0.

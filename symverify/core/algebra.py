@@ -12,6 +12,7 @@ from symverify.budget import memo, spend
 from symverify.core.functions import TABLE, instance, unfolded
 from symverify.syntax.tree import (
     COMPARISONS,
+    DERIVATIVES,
     EULER,
     FALSE,
     HALF,
@@ -311,9 +312,7 @@ def canonical(node: Node) -> Node:
         return TRUE if (left > right) - (left < right) in SATISFYING[op] else FALSE
     if op in ("and", "or"):
         return _connective(op, args)
-    if op == "at" and (
-        args[0].ops.isdisjoint(("derivative", "gradient")) or (args[2].op == "sym" and args[2] not in args[0].free)
-    ):
+    if op == "at" and (args[0].ops.isdisjoint(DERIVATIVES) or (args[2].op == "sym" and args[2] not in args[0].free)):
         return canonical(substitute(args[0], {args[1]: args[2]}))
     return Node(op, args, node.name)
 

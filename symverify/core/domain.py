@@ -11,6 +11,7 @@ from symverify.core.logic import elementary, negation
 from symverify.core.parts import branches_of
 from symverify.syntax.tree import (
     BINDERS,
+    BY_CASES,
     COMPARISONS,
     EULER,
     FALSE,
@@ -152,7 +153,7 @@ def _own_regularity(node: Node, x: Node, differentiable: bool) -> Node:
     if op in COMPARISONS:
         # Away from the edge of its condition, a branch is the function on a whole neighbourhood.
         return all_of([make("ne", *args), *(c for arg in args for c in smoothness(arg, x))])
-    if op in ("piecewise", "indicator"):
+    if op in BY_CASES:
         return TRUE
     if op in ("min", "max"):
         pairs = [(a, b) for i, a in enumerate(args) for b in args[:i] if may_depend(a, x) or may_depend(b, x)]

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from symverify.syntax.tree import FUNCTIONS, INTEGERS, Facts, Node, Term, all_of, make, sym
+from symverify.syntax.tree import FUNCTIONS, INTEGERS, OPERATIONS, Facts, Node, Term, all_of, make, sym
 
 # The operators of an explicit real term.
-ARITHMETIC = frozenset({*FUNCTIONS, "num", "sym", "const", "add", "neg", "mul", "div", "pow"})
+ARITHMETIC = frozenset({*OPERATIONS, *FUNCTIONS, "num", "sym", "const"})
 # A symbol, with or without subscripts.
 NAMES = ("sym", "index")
-INEQUALITIES = ("lt", "le", "gt", "ge")
 # The sign of an inequality whose sides change places.
 MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 # As a free subscript, one of these letters runs over a whole sequence.

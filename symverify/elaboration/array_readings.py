@@ -267,7 +267,7 @@ def _fitting(formulas: Facts, *, merging: bool) -> tuple[list[Reading], Node | N
 
 
 def _is_declaration(fact: Node) -> bool:
-    fact = fact.args[0] if fact.op == "forall" else fact
+    fact = fact.body if fact.op == "forall" else fact
     return fact.op in ("in", "maps", "sim") and fact.args[0].op in NAMES
 
 
@@ -350,8 +350,8 @@ def _spelled_out(node: Node, named: bool) -> Node:
         return node
     if node.op == "opaque" and node.name in ("#1_{#2}", "#1_{#2, #3}"):
         node = make("index", *node.args)
-    if node.op == "gradient" and len(node.args) == 1 and node.args[0].op == "gradient":
-        node = make("gradient", *node.args, *node.args[0].args[1:])
+    if node.op == "gradient" and len(node.args) == 1 and node.body.op == "gradient":
+        node = make("gradient", *node.args, *node.body.args[1:])
     if node.op != "prime":
         return node.map(lambda arg: _spelled_out(arg, named))
     inner = _spelled_out(node.args[0], named)
@@ -365,7 +365,7 @@ def _spelled_out(node: Node, named: bool) -> Node:
 def _with_entries(node: Node, typing: Typing, ranges: dict[Node, Node]) -> Node:
     """A scalar x_i is an entry of the vector x, if there is one, and a sum over entries tells its length."""
     if node.op == "sum":
-        ranges = {**ranges, node.args[1]: node.args[3]}
+        ranges = {**ranges, node.variable: node.args[3]}
     name = node.args[0] if node.op == "block" else node
     if name.op == "index" and not name.name and typing.of(node) == SCALAR:
         whole = make("block", name.args[0], *typing.shapes.get(typing.family(name.args[0]), SCALAR))

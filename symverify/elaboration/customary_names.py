@@ -24,11 +24,25 @@ from symverify.elaboration.symbols import (
 )
 from symverify.elaboration.unification import SQUARE, is_anonymous
 from symverify.syntax.letters import LETTERS
-from symverify.syntax.tree import COMPARISONS, EXTREMA, ONE, ZERO, Facts, Node, make, num, ordered, substitute, sym
+from symverify.syntax.tree import (
+    COMPARISONS,
+    EXTREMA,
+    INEQUALITIES,
+    ONE,
+    OPERATIONS,
+    ZERO,
+    Facts,
+    Node,
+    make,
+    num,
+    ordered,
+    substitute,
+    sym,
+)
 
 # Z and its like in another font, and the n of [n].
 _NUMBERS = re.compile(r"[NZQRnmd]|\\math(bf|rm)\{[NZQR]\}.*")
-_ARITHMETIC = COMPARISONS | {"add", "neg", "mul", "div", "pow"}
+_ARITHMETIC = COMPARISONS | OPERATIONS
 _DELTA, _TWO_SUBSCRIPTS = sym("delta"), re.compile(r"delta_([i-n1-9])([i-n1-9])")
 _KNOWN_FUNCTIONS = frozenset({"Phi", "phi", "Gamma", "sigma", "chi", "zeta", "Re", "Im"})
 PHI, MGF = sym("Phi"), sym("M")
@@ -89,7 +103,7 @@ def _loose_ranges(claim: Node, facts: Facts) -> Iterator[Phrase]:
         ):
             yield say("it fails if {} is any set; say what it holds", space)
         if part.op in EXTREMA and _may_count(part):
-            yield say("it fails if {} is real; say so if it is an integer", part.args[1])
+            yield say("it fails if {} is real; say so if it is an integer", part.variable)
     for fact in facts:
         if fact.op in (*COMPARISONS, "implies") and has_operator(fact) and _may_be_general(fact, claim, facts):
             yield say("it fails if {} holds at one value only, but that may be meant for all", fact)
@@ -166,7 +180,7 @@ def array_objection(reading: Reading) -> Phrase | None:
             return say("authors lay out the derivative in a matrix in two ways")
         if part.name.startswith(r"\bar{") and sym(part.name[5:-1]) in arrays and part not in free_in(*reading.facts):
             return say("it fails if {} is any number; define it with :=", part)
-    for fact in (fact for fact in reading.facts if fact.op in ("le", "lt", "ge", "gt")):
+    for fact in (fact for fact in reading.facts if fact.op in INEQUALITIES):
         others = free_in(
             reading.claim, *(other for other in reading.facts if len(_arrays_in(other)) > 1 and other != fact)
         )

@@ -57,8 +57,8 @@ def is_variable(node: Node) -> bool:
 
 
 def statement_of(fact: Node) -> Statement | None:
-    support = fact.args[0] if fact.op == "implies" else fact.args[2] if fact.op == "forall" else None
-    equation = fact.args[1] if fact.op == "implies" else fact.args[0] if fact.op == "forall" else fact
+    support = fact.args[0] if fact.op == "implies" else fact.condition if fact.op == "forall" else None
+    equation = fact.args[1] if fact.op == "implies" else fact.body if fact.op == "forall" else fact
     if equation.op not in ("eq", "define") or (left := equation.args[0]).op not in ("call", "P"):
         return None
     if left.op == "call":

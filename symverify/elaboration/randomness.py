@@ -104,7 +104,7 @@ def _members(node: Node) -> list[Node]:
 
 def _declaration(fact: Node, uses: _Uses) -> None:
     if fact.op == "forall":
-        for part in conjuncts(fact.args[0]):
+        for part in conjuncts(fact.body):
             _declaration(part, uses)
     elif fact.op in ("random", "indep", "iid"):
         uses.stated |= {family(x) for x in _members(fact)}
@@ -207,7 +207,7 @@ def _closed(roles: Roles, claim: Node, facts: Facts, uses: _Uses) -> Roles:
     before = None
     while before != (before := roles):
         for fact in facts:
-            surely, perhaps = _tied(fact.args[0] if fact.op == "forall" else fact, roles, uses)
+            surely, perhaps = _tied(fact.body if fact.op == "forall" else fact, roles, uses)
             random = roles.random | (surely - uses.fixed)
             roles = Roles(random, (roles.doubtful | (perhaps - uses.fixed)) - random)
         # The rows and blocks of an array are not told from it.

@@ -90,7 +90,7 @@ def _has_diagonal(fact: Node, facts: Facts) -> bool:
         and len(_letters(other) & INDEX_LETTERS) == 1
         and heads <= other.args[0].free
         and (len(heads) > 1 or not other.args[0].ops.isdisjoint(_SECOND_ORDER))
-        for other in (each.args[0] if each.op == "forall" else each for each in facts)
+        for other in (each.body if each.op == "forall" else each for each in facts)
     )
 
 
@@ -100,7 +100,7 @@ def diagonal_instances(facts: Facts) -> Iterator[Node]:
     It is if both are quantified, or if the value depends on them and nothing else is said of i = j.
     """
     for fact in facts:
-        body, condition = (fact.args[0], fact.args[2]) if fact.op == "forall" else (fact, TRUE)
+        body, condition = (fact.body, fact.condition) if fact.op == "forall" else (fact, TRUE)
         letters = ordered(_letters(body) & (INDEX_LETTERS | {*fact.bound})) if has_operator(body) else []
         if len(letters) != 2 or body.op not in COMPARISONS:
             continue
@@ -125,17 +125,17 @@ def particular_instances(claim: Node, facts: Facts) -> Iterator[Node]:
     outside = frozenset().union(*map(symbols, facts))
     if members:
         for fact in quantified(claim, facts, strict=False):
-            if fact.op != "forall" or has_operator(fact) or fact.args[0].op not in COMPARISONS:
+            if fact.op != "forall" or has_operator(fact) or fact.body.op not in COMPARISONS:
                 continue
-            heads = {head for head, places in entries(fact.args[0]) if len(places) == 1 and places[0] in fact.bound}
+            heads = {head for head, places in entries(fact.body) if len(places) == 1 and places[0] in fact.bound}
             places = dict.fromkeys(place for head, place in members if head in heads)
             # A letter that is not quantified runs only if it is nothing but a subscript.
             is_about_entries = fact in facts or outside.isdisjoint(fact.bound)
             for chosen in islice(product(places, repeat=len(fact.bound)), _MOST_INSTANCES * is_about_entries):
                 values = dict(zip(fact.bound, chosen, strict=True))
                 is_whole = all(place.op == "num" or place in INDEX_LETTERS for place in chosen)
-                if is_whole and canonical(elementary(substitute(fact.args[2], values))) == TRUE:
-                    yield substitute(fact.args[0], values)
+                if is_whole and canonical(elementary(substitute(fact.condition, values))) == TRUE:
+                    yield substitute(fact.body, values)
 
 
 def quantified(claim: Node, facts: Facts, *, strict: bool) -> Facts:
@@ -150,7 +150,7 @@ def quantified(claim: Node, facts: Facts, *, strict: bool) -> Facts:
     bound = bound_in(*formulas)
     arrays = {name_of(part.args[0]) for part in subterms(*formulas) if part.op == "entry"}
     several = {x for x, own in patterns.items() if len(own) > 1 or any(free_in(*p) & bound for p in own)} | arrays
-    ends = [end for part in subterms(*formulas) for end in (part.args[2:] if part.op == "sum" else listed(part)[1])]
+    ends = [end for part in subterms(*formulas) for end in (part.limits if part.op == "sum" else listed(part)[1])]
     sizes = free_in(*ends) - bound
     pinned = {fact.args[0] for fact in facts if fact.op in ("in", "eq") and not fact.ops.isdisjoint(("index", "call"))}
     result: list[Node] = []

@@ -6,7 +6,7 @@ And means given X = x for every x.
 import re
 
 from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, is_symbol, letter, symbols
-from symverify.syntax.tree import INFINITY, Facts, Node, make, substitute
+from symverify.syntax.tree import DERIVATIVES, INFINITY, Facts, Node, make, substitute
 
 _NAME = re.compile(r"\\(?:mathbb|operatorname)\{(\w+)\}_\{#1\}\\left\[#2(?:, #3)?\\right\]")
 
@@ -35,9 +35,7 @@ def without_subscripts(claim: Node, facts: Facts) -> tuple[Node, Facts, bool]:
     if not marks:
         return claim, facts, True
     mark = marks.pop()
-    moved = {
-        x for node in claim.walk() for x in (node.args[1:] if node.op in ("derivative", "gradient") else node.bound)
-    }
+    moved = {x for node in claim.walk() for x in (node.args[1:] if node.op in DERIVATIVES else node.bound)}
     if marks or has_operator(claim) or mark.free & moved:
         raise Unsupported("the expectations are taken under more than one law")
     if mark.op == "given" or any(node.args[-1].op == "given" for node in subscripted(claim)):

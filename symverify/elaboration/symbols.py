@@ -4,9 +4,9 @@ import re
 
 from symverify.budget import memo
 from symverify.core.parts import coordinates
-from symverify.syntax.tree import BINDERS, Node, sym
+from symverify.syntax.tree import BINDERS, MOMENTS, Node, sym
 
-OPERATORS = frozenset({"E", "Var", "Cov", "Corr", "P"})
+OPERATORS = frozenset({*MOMENTS, "P"})
 # Stands for the subscript in what holds for every entry of a sequence.
 ANY = sym("@i")
 _DECORATION = re.compile(r"\\[a-z]+\{|\}|[_^].*")

@@ -28,9 +28,12 @@ from symverify.syntax.tree import (
     BINDERS,
     COMPARISONS,
     CONNECTIVES,
+    DERIVATIVES,
     FUNCTIONS,
     HALF,
+    MOMENTS,
     ONE,
+    QUANTIFIERS,
     REALS,
     TRUE,
     ZERO,
@@ -154,7 +157,7 @@ class Typing:
             return member if op == "in" else make("not", member)
         if op == "sim":
             return self._distributed(node)
-        if op in ("forall", "exists"):
+        if op in QUANTIFIERS:
             return self._binder(node, self.term(args[0]))
         return node
 
@@ -185,7 +188,7 @@ class Typing:
             return make("in", self.fit(x, shape(typed)), typed)
         if space.op != "text" or space.name not in PROPERTIES:
             x = self.fit(x, SCALAR) if is_set_of_numbers(space) else x
-            return make("in", x, self._binder(space, self.term(space.args[0])) if space.op == "setof" else space)
+            return make("in", x, self._binder(space, self.term(space.body)) if space.op == "setof" else space)
         if space.name in SQUARE:
             self.unify(*shape(x))
         elif space.name in ("scalar", "vector"):
@@ -241,7 +244,7 @@ class Typing:
             parts = [self.term(args[0]), self._operand(args[1])] if op == "div" else list(map(self._operand, args))
             arrays = [part for part in parts[op == "div" :] if self.of(part) != SCALAR]
             return self._atom(node, parts, shape(arrays[0])) if arrays else node.with_args(parts)
-        if op in ("E", "Var", "Cov", "Corr"):
+        if op in MOMENTS:
             own, given = operands(node)
             parts = [self.term(arg) if op == "E" else self.column(self.term(arg)) for arg in own]
             parts *= 2 if op in ("Var", "Cov") and len(parts) == 1 else 1
@@ -260,7 +263,7 @@ class Typing:
             typed = [list(map(self._operand, row)) for row in rows]
             if len(set(map(len, rows))) == 1 and all(map(self._are_scalars, typed)):
                 return make("matrix", *[make("tuple", *row) for row in typed])
-        if op in ("gradient", "derivative"):
+        if op in DERIVATIVES:
             return self._derivative(node)
         if op == "at":
             return node.with_args([self.term(args[0]), args[1], self._alike(args[1:])[1]])
@@ -298,7 +301,7 @@ class Typing:
             if SCALAR not in (self.of(body), self.of(x)):
                 body, x = self.column(body), self.column(x)
             return gradient(body, x, node.op)
-        inner = node.args[0].args[0] if node.args[0].op == "gradient" else node.args[0]
+        inner = node.args[0].body if node.args[0].op == "gradient" else node.args[0]
         if len(node.args) == 2 or inner.op != "call" or len(inner.args) != 2:
             parts = [body, *map(self.term, node.args[1:])]
             return self._atom(node, parts, SCALAR if node.args[1:] and self._are_scalars(parts) else None)

@@ -6,11 +6,25 @@ A symbol is held constant only if the hypotheses can go on holding while it is.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from symverify.core.parts import INEQUALITIES, ascending, free_in, outermost, replaced, subterms
+from symverify.core.parts import ascending, free_in, outermost, replaced, subterms
 from symverify.core.proof import Phrase, say
 from symverify.elaboration.randomness import is_estimate
 from symverify.elaboration.symbols import OPERATORS, has_operator
-from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, TRUE, Facts, Node, conjuncts, make, num, ordered, sym
+from symverify.syntax.tree import (
+    BINDERS,
+    DERIVATIVES,
+    EXTREMA,
+    INEQUALITIES,
+    INFINITY,
+    TRUE,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    num,
+    ordered,
+    sym,
+)
 
 INDEX = sym("n")
 _MOVING = (BINDERS - {"forall", "exists", "setof", "at", "zero"}) | {"derivative", "gradient", "to", "order"}
@@ -43,9 +57,9 @@ def motions(claim: Node) -> Iterator[Motion]:
     if not claim.ops.isdisjoint(("to", "order")):
         yield Motion(INDEX, claim, "limit")
     for node in claim.walk():
-        if node.op in ("derivative", "gradient") and len(node.args) == 2:
+        if node.op in DERIVATIVES and len(node.args) == 2:
             kind = "partial" if node.style == "partial" or node.op == "gradient" else "derivative"
-            yield Motion(node.args[1], node.args[0], kind)
+            yield Motion(node.variable, node.body, kind)
         elif node.op in _MOVING:
             kind = "limit" if node.op == "limit" and node.args[2] == INFINITY else "range"
             yield from (Motion(x, node.args[0], kind) for x in node.bound)
@@ -92,7 +106,7 @@ def _unlisted(fact: Node) -> Node:
     """Without the n that only counts the members of a sample."""
     if fact.op in ("tuple", "set") and "dots" in fact.ops:
         return _unlisted(fact.args[0])
-    return _unlisted(fact.args[0]) if fact.op == "forall" else fact.map(_unlisted)
+    return _unlisted(fact.body) if fact.op == "forall" else fact.map(_unlisted)
 
 
 def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[Node]) -> tuple[frozenset[Node], bool]:
@@ -110,7 +124,7 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
         is_own |= motion.kind == "range" and any(p.op == "index" and v in p.args[1:] for p in fact.args[1].walk())
         return nothing if is_own else (subject.free & random or subject.free, True)
     if is_rate:
-        fact = fact.args[0].args[0] if fact.args[0].op == "limit" else fact.args[0]
+        fact = fact.args[0].body if fact.args[0].op == "limit" else fact.args[0]
     elif fact.op == "eq" and fact.args[0].op == "sym" and fact.args[0] not in moving:
         return frozenset(fact.args[:1]), True
     elif fact.op == "eq" and motion.kind == "derivative" and fact.args[0].op == "call" and fact.args[1].op == "sym":
@@ -118,7 +132,7 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
     parts = list(fact.walk())
     if any(p.op in ("index", "call") and not moving.isdisjoint(free_in(*p.args[1:])) for p in parts):
         return nothing
-    if any(part.op in ("derivative", "gradient") and part.args[-1] == v for part in parts):
+    if any(part.op in DERIVATIVES and part.args[-1] == v for part in parts):
         return nothing
     others, is_equation = fact.free - moving, is_rate or fact.op == "eq"
     if is_rate and any(part.bound and v in part.free for part in parts):
@@ -208,7 +222,7 @@ def over_its_entries(claim: Node, facts: Facts) -> Node:
     if claim.ops.isdisjoint(EXTREMA) or "index" not in claim.ops:
         return claim
     claim = claim.map(lambda arg: over_its_entries(arg, facts))
-    if claim.op not in EXTREMA or conjuncts(claim.args[2]) or claim.args[1] in free_in(*facts):
+    if claim.op not in EXTREMA or conjuncts(claim.condition) or claim.variable in free_in(*facts):
         return claim
     body, x, condition = claim.args
     own = ordered({part for part in body.walk() if part.op == "index" and part.args[0] == x})

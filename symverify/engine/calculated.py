@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symverify.core.algebra import canonical, factors
-from symverify.core.parts import INEQUALITIES, ascending, free_in, replaced, subterms
+from symverify.core.parts import ascending, free_in, replaced, subterms
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
@@ -13,7 +13,7 @@ from symverify.elaboration.symbols import OPERATORS, has_operator
 from symverify.elaboration.typed_problem import Alternative, elaborate, other_convention
 from symverify.engine.prepare import connected, prepare
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import TRUE, Facts, Node, conjuncts, make, sym
+from symverify.syntax.tree import INEQUALITIES, TRUE, Facts, Node, conjuncts, make, sym
 
 _ENTROPY = sym("H")
 Decider = Callable[[Node, Facts], Verdict]

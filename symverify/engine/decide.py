@@ -30,7 +30,7 @@ from symverify.stats import rates
 from symverify.stats.rates.statements import is_asymptotic
 from symverify.syntax.errors import InputError
 from symverify.syntax.numbers import refuse_towers
-from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, conjuncts, is_formula, make, substitute
+from symverify.syntax.tree import COMPARISONS, DERIVATIVES, TRUE, Facts, Node, conjuncts, is_formula, make, substitute
 
 _REASONING_SECONDS, _SECONDS_TO_VET = 1, 0.08
 _NAMING = ("sim", "iid", "in")
@@ -75,7 +75,7 @@ def _by_calculation_first(claim: Node, facts: Facts, by_rules: Decider) -> Verdi
     other = by_rules(claim, facts)
     if has_derived_terms(claim, facts):
         # To the rules H(X) is any function of X, so it would not move with a parameter of the law.
-        moving = bound_in(claim) | {part.args[-1] for part in claim.walk() if part.op in ("derivative", "gradient")}
+        moving = bound_in(claim) | {part.args[-1] for part in claim.walk() if part.op in DERIVATIVES}
         parameters = free_in(*(fact for fact in facts if fact.op == "sim" or statement_of(fact)))
         parameters -= {x for found in map(statement_of, facts) if found for x in found.points}
         tied = free_in(*connected(parameters, tuple(fact for fact in facts if fact.op == "eq")))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from symverify.core import probability_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import ARITHMETIC, INEQUALITIES, ascending, free_in
+from symverify.core.parts import ARITHMETIC, ascending, free_in
 from symverify.core.proof import by, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, proved, undecided
@@ -23,6 +23,7 @@ from symverify.stats.random.compute import compute
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     COMPARISONS,
+    INEQUALITIES,
     INFINITY,
     INTEGERS,
     ZERO,

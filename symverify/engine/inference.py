@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from symverify.budget import UNITS_PER_SECOND, meter, remaining, share, with_allowance, within
-from symverify.core.parts import INEQUALITIES, free_in, subterms
+from symverify.core.parts import free_in, subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.elaboration.subscripted_means import unsubscripted
@@ -15,10 +15,10 @@ from symverify.engine.decide import by_theory, decide, vetted
 from symverify.engine.prepare import connected, expand
 from symverify.engine.reasoned import reasoned
 from symverify.engine.theories import is_plain
-from symverify.syntax.tree import TRUE, Facts, Node, conjuncts
+from symverify.syntax.tree import INEQUALITIES, MOMENTS, TRUE, Facts, Node, conjuncts
 
 Grants = Callable[[Node], bool]
-_CHANCE = frozenset({"E", "Var", "Cov", "Corr", "P", "opaque"})
+_CHANCE = frozenset({*MOMENTS, "P", "opaque"})
 _CITED = ("property", "argmin", "argmax")
 _DERIVATIVES = ("derivative", "gradient")
 _LEAST_SECONDS, _MOST_SECONDS = 0.004, 0.03

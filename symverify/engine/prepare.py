@@ -11,6 +11,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (
     BINDERS,
+    DERIVATIVES,
     EULER,
     EXTREMA,
     INTEGERS,
@@ -83,13 +84,13 @@ class _Definitions:
             if applied is None:
                 return node if node.op == "index" else node.with_args([node.args[0], *arguments])
             return _bounded(self.expand(applied, bound, depth + 1))
-        if node.op in ("derivative", "gradient") and (x := node.args[-1]) in self.terms and x not in bound:
+        if node.op in DERIVATIVES and (x := node.args[-1]) in self.terms and x not in bound:
             # With x := 2, differentiate first and put in the value afterwards.
-            body = self.expand(node.args[0], bound | {x}, depth)
+            body = self.expand(node.body, bound | {x}, depth)
             if node.args[1:] and x in body.free:
                 return make("at", node.with_args([body, x]), x, self.expand(x, bound, depth))
         inner = bound.union(node.bound)
-        keep = 1 if node.bound or node.op in ("derivative", "gradient") else -1
+        keep = 1 if node.bound or node.op in DERIVATIVES else -1
         return node.with_args(
             arg if i == keep else self.expand(arg, inner if node.binds_in(i) else bound, depth)
             for i, arg in enumerate(node.args)
@@ -256,7 +257,7 @@ def connected(symbols: Iterable[Node], facts: Facts) -> Facts:
 def relevant(claim: Node, facts: Facts) -> Facts:
     """A hypothesis on a bound variable says nothing, except that an integer makes a limit that of a sequence."""
     kept = set(connected(claim.free, facts))
-    counters = {part.args[1] for part in claim.walk() if part.op == "limit"} if "limit" in claim.ops else set()
+    counters = {part.variable for part in claim.walk() if part.op == "limit"} if "limit" in claim.ops else set()
     return tuple(
         fact
         for fact in facts

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from symverify.core.parts import INEQUALITIES, bundled, free_in, subterms
+from symverify.core.parts import bundled, free_in, subterms
 from symverify.core.proof import Proof
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis
 from symverify.core.verdict import Verdict
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.prepare import connected, expander
-from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, is_formula, make, ordered
+from symverify.syntax.tree import INEQUALITIES, TRUE, Facts, Node, all_of, conjuncts, is_formula, make, ordered
 
 _UNKNOWN = frozenset({"call", "index", "E", "P", "Var", "Cov"})
 _CHOICES = ("argmin", "argmax")

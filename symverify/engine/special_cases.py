@@ -12,7 +12,7 @@ from symverify.budget import share
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import finite
-from symverify.core.parts import INEQUALITIES, free_in, replaced, subterms
+from symverify.core.parts import free_in, replaced, subterms
 from symverify.core.proof import joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -25,6 +25,7 @@ from symverify.syntax.tree import (
     EXTREMA,
     FALSE,
     HALF,
+    INEQUALITIES,
     INTEGERS,
     ONE,
     REALS,
@@ -106,7 +107,7 @@ def _quadratics(claim: Node, facts: Facts) -> Iterator[_Case]:
     dimensions = {size for part in subterms(*facts) for size in sizes(part)}
 
     def put_in(node: Node) -> Node:
-        call = node.args[0] if node.op == "gradient" and len(node.args) == 1 else node
+        call = node.body if node.op == "gradient" and len(node.args) == 1 else node
         if call.op == "call" and len(call.args) == 2 and call.args[0] in (f, make("prime", f)):
             is_slope = call is not node or call.args[0] != f
             return substitute(a * u + b if is_slope else formula, {u: put_in(call.args[1])})

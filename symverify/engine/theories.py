@@ -11,9 +11,19 @@ from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover import scalar_claims as scalar
 from symverify.prover.entries import instantiated
 from symverify.stats import rates
-from symverify.syntax.tree import BINDERS, COMPARISONS, CONNECTIVES, EXTREMA, FUNCTIONS, TRUE, Node, is_formula
+from symverify.syntax.tree import (
+    BINDERS,
+    COMPARISONS,
+    CONNECTIVES,
+    EXTREMA,
+    FUNCTIONS,
+    OPERATIONS,
+    TRUE,
+    Node,
+    is_formula,
+)
 
-_ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | {"add", "neg", "mul", "div", "pow"}
+_ON_NUMBERS = COMPARISONS | set(FUNCTIONS) | OPERATIONS
 _SETS = ("interval", "set", "union", "intersection", "setminus")
 ELEMENTARY = _ON_NUMBERS | CONNECTIVES | {"num", "sym", "const", "in", "notin", "piecewise", "indicator", *_SETS}
 _SCALAR = ELEMENTARY | (BINDERS - EXTREMA - {"exists", "setof"}) | {"derivative", "dots", "index", "call"}
@@ -106,8 +116,8 @@ def suits_models(problem: TypedProblem) -> bool:
     if is_plain(problem.claim) or _Extrema().applies(problem):
         return False
     return not any(
-        (part.op == "sum_over" and part.args[2] == TRUE)
-        or (part.op == "derivative" and "index" in part.args[0].ops and not may_depend(*part.args))
+        (part.op == "sum_over" and part.condition == TRUE)
+        or (part.op == "derivative" and "index" in part.body.ops and not may_depend(*part.args))
         for part in problem.claim.walk()
     )
 
@@ -144,5 +154,5 @@ def _foreign(node: Node) -> Node | None:
         return node
     if node.op in _ON_NUMBERS and any(map(is_formula, node.args)):
         return node
-    inside = [arg for arg in node.args if not node.bound or arg is not node.args[1]]
+    inside = [arg for arg in node.args if not node.bound or arg is not node.variable]
     return None if node.op in ("call", "index") else next(filter(None, map(_foreign, inside)), None)

@@ -24,7 +24,7 @@ from symverify.kernel.interval_arithmetic import Interval, exactly
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
 from symverify.kernel.regularity import definition
 from symverify.kernel.semantics import ENTRIES, Unreadable, branches, conditions, negation
-from symverify.syntax.tree import EULER, INTEGERS, MINUS_ONE, ONE, PI, Node, all_of, make, num
+from symverify.syntax.tree import BY_CASES, EULER, INTEGERS, MINUS_ONE, ONE, PI, Node, all_of, make, num
 
 # A larger multiple, or a finer part, of a term gets an atom of its own, to keep degrees low.
 _MAX_MULTIPLE, _MAX_ORDER, _MAX_TURNS = 200, 60, 24
@@ -71,7 +71,7 @@ class NormalForm:
             values = tuple(map(self, args[1:]))
             name = term.with_args([*args[:1], *map(ring.node, values)])
             return self(self._solved[name]) if name in self._solved else ring.atom(Atom(name, op, values))
-        if op in ("piecewise", "indicator"):
+        if op in BY_CASES:
             return self._piecewise(term)
         if (other := definition(term)) is not None:
             return self(other)

@@ -119,7 +119,7 @@ def _instance(replay: Replay, step: Proof, rule: rules.Instance, known: Hypothes
     if lemma.statement.op == "forall":
         replay.expect(values.keys() == set(lemma.statement.bound))
         replay.use(lemma, lemma.statement, known)
-        body, given = lemma.statement.args[0], lemma.statement.args[2:]
+        body, given = lemma.statement.body, lemma.statement.args[2:]
     else:
         replay.replay(lemma, Hypotheses(lemma.given, known.tools))
         body, given = lemma.statement, lemma.given

@@ -14,7 +14,7 @@ from symverify.core.functions import TABLE, instance
 from symverify.kernel.regularity import definition, derivative, smoothness
 from symverify.kernel.semantics import Unreadable, branches, infinite, literal, slack
 from symverify.kernel.sign_sets import NEGATIVE, POSITIVE, SATISFYING, ZERO_SIGN
-from symverify.syntax.tree import COMPARISONS, EULER, FALSE, PI, TRUE, Node
+from symverify.syntax.tree import BY_CASES, COMPARISONS, EULER, FALSE, PI, TRUE, Node
 
 _ZERO, _ONE, _BELOW, _ABOVE = arb(0), arb(1), arb("-inf"), arb("inf")
 
@@ -128,7 +128,7 @@ class Evaluator:
             return _times(self(args[0]), _reciprocal(self(args[1])))
         if op == "pow":
             return self._power(self(args[0]), args[1])
-        if op in ("piecewise", "indicator"):
+        if op in BY_CASES:
             return _hull([self(value) for value, case in branches(term) if self.truth(case) is not False] or [WHOLE])
         return self._function(term) if op in TABLE else WHOLE
 

@@ -39,7 +39,7 @@ def _piece_of(replay: Replay, step: Proof, rule: rules.MonotonePiece) -> _Piece:
     replay.expect(rule.trend in _SIGNS and len(links) == 2 and links[0].op == "eq" and x.op == "sym")
     written, slope = links[0].args
     replay.expect(
-        written.op == "derivative" and written.args[1] == x and links[1] == make(_SIGNS[rule.trend], slope, 0)
+        written.op == "derivative" and written.variable == x and links[1] == make(_SIGNS[rule.trend], slope, 0)
     )
     replay.expect(infinite(rule.low) <= 0 <= infinite(rule.high) and x not in rule.low.free | rule.high.free)
     replay.expect(step.given == inside(x, rule.low, rule.high))

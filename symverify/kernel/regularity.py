@@ -122,12 +122,12 @@ def differentiated(node: Node, outer: Facts = ()) -> tuple[Node, Facts]:
     if node.ops.isdisjoint(("derivative", "at")):
         return node, ()
     if node.op == "derivative":
-        x = node.args[1]
-        body, needed = differentiated(node.args[0], (*outer, x))
+        x = node.variable
+        body, needed = differentiated(node.body, (*outer, x))
         return derivative(body, x), (*needed, *(c for y in (x, *outer) for c in smoothness(body, y)))
     if node.op == "at" and not outer:
-        (body, needed), (point, more) = differentiated(node.args[0]), differentiated(node.args[2])
-        place = {node.args[1]: point}
+        (body, needed), (point, more) = differentiated(node.body), differentiated(node.args[2])
+        place = {node.variable: point}
         return put(body, place), (*more, *conditions(point), *(put(condition, place) for condition in needed))
     if node.bound:
         raise Unreadable

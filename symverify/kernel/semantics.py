@@ -13,6 +13,7 @@ from math import prod
 from symverify.budget import memo
 from symverify.core.functions import TABLE, instance
 from symverify.syntax.tree import (
+    BY_CASES,
     COMPARISONS,
     EULER,
     FALSE,
@@ -147,7 +148,7 @@ def conditions(term: Node) -> Facts:
     op, args = term.op, term.args
     if op in ("num", "sym") or term in (PI, EULER):
         return ()
-    if op in ("piecewise", "indicator"):
+    if op in BY_CASES:
         return conjuncts(any_of(all_of([case, *conditions(value)]) for value, case in branches(term)))
     if op not in TABLE and op not in ("add", "neg", "mul", "div", "pow", *ENTRIES):
         raise Unreadable

@@ -20,7 +20,7 @@ from symverify.elaboration.variation import solved
 from symverify.models.bound_variables import is_quadratic
 from symverify.models.value_ranges import Ranges
 from symverify.numeric.evaluate import holds
-from symverify.syntax.tree import EXTREMA, Facts, Node, conjuncts, make, num, ordered, substitute
+from symverify.syntax.tree import EXTREMA, INEQUALITIES, Facts, Node, conjuncts, make, num, ordered, substitute
 
 _SIZES = (2, 3, 1, 4, 5, 6)
 _OVER_POINTS = EXTREMA | {"forall", "exists", "sum_over", "product_over", "setof"}
@@ -114,7 +114,7 @@ class Vocabulary:
         taken |= {*self.sizes, *self.sets, *self.events}
         found: dict[Node, Definition] = {}
         for place, fact in enumerate(self.facts):
-            body = fact.args[0] if fact.op == "forall" else fact
+            body = fact.body if fact.op == "forall" else fact
             for x, value in self._solutions(body):
                 name, sources = name_of(x), {family(y) for y in symbols(value)} | value.free
                 is_general = bool(fact.bound) and name.args[1:] == fact.bound and name.op == "index"
@@ -209,7 +209,7 @@ def _named_sets(space: Node) -> list[Node]:
     if space.op in ("union", "intersection", "setminus"):
         return [name for part in space.args for name in _named_sets(part)]
     if space.op in ("argmin", "argmax", "setof"):
-        return [name for part in conjuncts(space.args[2]) if part.op == "in" for name in _named_sets(part.args[1])]
+        return [name for part in conjuncts(space.condition) if part.op == "in" for name in _named_sets(part.args[1])]
     return [space] if space.op in NAMES else []
 
 
@@ -220,13 +220,13 @@ def _sizes(node: Node) -> tuple[Node, ...]:
 def _ends(node: Node) -> tuple[Node, ...]:
     """The terms that say how many of something there are."""
     if node.op in ("sum", "product"):
-        return node.args[2:]
+        return node.limits
     if node.op == "law":
         return node.args[: {"Binomial": 1, "DiscreteUniform": 2}.get(node.name, 0)]
     if node.op in _OVER_POINTS and not free_in(*(i for _, p in entries(node.args[0]) for i in p)).isdisjoint(
         node.bound
     ):
-        bounds = [part for part in conjuncts(elementary(node.args[2])) if part.op in ("le", "lt", "ge", "gt")]
+        bounds = [part for part in conjuncts(elementary(node.args[2])) if part.op in INEQUALITIES]
         return tuple(side for part in bounds for side in part.args if side.free.isdisjoint(node.bound))
     return listed(node)[1] if "dots" in node.ops else ()
 
@@ -239,7 +239,7 @@ def is_only_argument(binder: Node, x: Node) -> bool:
             return node != x
         return all((name_of(arg) == x and node.op in ("call", "index")) or is_hidden(arg) for arg in node.args)
 
-    return is_hidden(binder.args[0]) and all(
+    return is_hidden(binder.body) and all(
         part.args[1].name == "Reals" for part in conjuncts(binder.args[2]) if x in part.free
     )
 
@@ -270,7 +270,7 @@ class Blueprint:
     def running(self, binder: Node, x: Node) -> range | None:
         """The values of a subscript at which every entry that it is put into exists."""
         spans = []
-        for part in binder.args[0].walk():
+        for part in binder.body.walk():
             for position, i in enumerate(part.args[1:] if part.op in ("index", "entry") else []):
                 if x in i.free:
                     shift, rest = split_constant(canonical(i))

@@ -9,14 +9,14 @@ import numpy as np
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import INEQUALITIES, ascending, listed_values
+from symverify.core.parts import ascending, listed_values
 from symverify.elaboration.array_terms import block, name_of, shape
 from symverify.elaboration.symbols import OPERATORS, is_symbol, operands
 from symverify.models import linear_algebra as linear
 from symverify.models.interpreter import MEMBER, Scope, unit
 from symverify.models.number_systems import TERMS, Array
 from symverify.numeric.balls import Unknown
-from symverify.syntax.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, Node, conjuncts, fresh, make, sym
+from symverify.syntax.tree import INEQUALITIES, INFINITY, INTEGERS, ONE, REALS, TRUE, Node, conjuncts, fresh, make, sym
 
 NOT_POLYNOMIAL = 99
 _MOST_TERMS, _FAR, _STEP = 64, 10**7, 1e-3
@@ -46,12 +46,12 @@ def degree(node: Node, of_name: Callable[[Node], int]) -> int:
 
 def domain(scope: Scope, binder: Node) -> tuple[Scope, Array]:
     """The scope of the body, and where in it the condition holds."""
-    if (key := (binder.args[1:], binder.op in ("sum", "product") or binder.args[0])) not in scope.kept:
+    if (key := (binder.args[1:], binder.op in ("sum", "product") or binder.body)) not in scope.kept:
         inner, condition = scope, binder.args[2]
         if binder.op in ("sum", "product"):
-            condition = make("le", binder.args[1], binder.args[3])
+            condition = make("le", binder.variable, binder.args[3])
         for x in binder.bound:
-            inner = Scope(scope.model, {x: _points(inner, binder, x)}, inner, binder.args[0])
+            inner = Scope(scope.model, {x: _points(inner, binder, x)}, inner, binder.body)
         spanned = np.broadcast_arrays(inner.value(condition), *[inner.given[x][..., :1, :1] for x in binder.bound])
         scope.kept[key] = inner, spanned[0]
     return scope.kept[key]  # type: ignore[no-any-return]
@@ -59,7 +59,7 @@ def domain(scope: Scope, binder: Node) -> tuple[Scope, Array]:
 
 def _points(scope: Scope, binder: Node, x: Node) -> Array:
     if binder.op in ("sum", "product"):
-        return _counted(scope, *binder.args[2:])
+        return _counted(scope, *binder.limits)
     parts = conjuncts(elementary(binder.args[2]))
     later = {y for y in binder.bound if y not in scope.moved}
     for part in parts:
@@ -76,7 +76,7 @@ def _points(scope: Scope, binder: Node, x: Node) -> Array:
             return scope.along(scope.model.universe())
     pairs = [ascending(part) for part in parts if part.op in INEQUALITIES]
     ends = [[pair[up] for pair in pairs if pair[not up] == x and later.isdisjoint(pair[up].free)] for up in (0, 1)]
-    is_subscript = any(part.op in ("index", "entry") and x in part.args[1:] for part in binder.args[0].walk())
+    is_subscript = any(part.op in ("index", "entry") and x in part.args[1:] for part in binder.body.walk())
     if all(ends) and (make("in", x, INTEGERS) in parts or is_subscript or binder.op.endswith(("m_over", "t_over"))):
         return _counted(scope, make("ceil", ends[0][0]), make("floor", ends[1][0]))
     if (own := scope.model.points(scope, binder, x)) is not None:
@@ -97,7 +97,7 @@ def _is_in_named_set(part: Node, x: Node) -> bool:
     if part.op != "in" or part.args[0] != x:
         return False
     space = name_of(part.args[1])
-    if space.op in ("argmin", "argmax") or (space.op == "setof" and space.args[0] == space.args[1]):
+    if space.op in ("argmin", "argmax") or (space.op == "setof" and space.body == space.variable):
         return _is_in_named_set(elementary(space.args[2]), space.args[1])
     return space.op in ("sym", "index")
 
@@ -142,7 +142,7 @@ def _extremum(scope: Scope, node: Node) -> Array:
     if len(node.bound) > 1:
         raise Unknown
     is_best = scope.numbers.where(within, scope.apply("eq", values, best), scope.number(0))
-    places = scope.numbers.where(is_best, inner.given[node.args[1]], scope.number(-_FAR))
+    places = scope.numbers.where(is_best, inner.given[node.variable], scope.number(-_FAR))
     last = scope.folded_over("max", places, inner, within)
     is_alone = scope.apply("eq", scope.folded_over("add", is_best, inner, within), scope.number(1))
     return last if node.name == "any" else scope.only_if(is_alone, last)
@@ -182,7 +182,7 @@ def _for_all(scope: Scope, node: Node) -> Array:
 
 def _quadratic(scope: Scope, binder: Node, body: Node) -> tuple[Array, Array, Array] | None:
     """The value, the negative gradient and the Hessian at 0, from a few values."""
-    x = binder.args[1]
+    x = binder.variable
     if not is_quadratic(binder, body) or x in scope.model.parameters or scope.model.shape(x)[1] != ONE:
         return None
     size, apply = scope.size(scope.model.shape(x)[0]), scope.apply
@@ -238,13 +238,13 @@ def _integral(scope: Scope, node: Node) -> Array:
     """One of an unknown function need only be linear, so three points will do."""
     body, x = node.args[:2]
     scope.model.approximate(1e-4)
-    is_abstract = node.op == "integral_over" and node.args[2] != make("in", x, REALS)
+    is_abstract = node.op == "integral_over" and node.condition != make("in", x, REALS)
     is_abstract |= any(part.op in ("call", *OPERATORS) and x in part.free for part in body.walk())
     if x.op != "sym" or scope.model.shape(x) != (ONE, ONE):
         scope.model.approximate()
         return scope.value(make("sum_over", body, x, TRUE))
     if (key := (node.args[1:], is_abstract, x in scope.model.parameters and body)) not in scope.kept:
-        low, high = map(scope.value, node.args[2:] if node.op == "integral" else (-INFINITY, INFINITY))
+        low, high = map(scope.value, node.limits if node.op == "integral" else (-INFINITY, INFINITY))
         if is_abstract:
             # Each range gets a rule of its own, which knows nothing of the others, nor of derivatives.
             scope.model.first_range = scope.model.first_range or node.args[2:]
@@ -314,7 +314,7 @@ def _rounded(scope: Scope, a: Array) -> tuple[Array, Array]:
 def _with_variable(gradient: Node) -> Node:
     """The gradient, or the Hessian, of f(x), or the value of f' at x."""
     inner = name_of(gradient.args[0])
-    orders, call = (2, name_of(inner.args[0])) if inner.op == "gradient" else (1, inner)
+    orders, call = (2, name_of(inner.body)) if inner.op == "gradient" else (1, inner)
     if call.op != "call" or len(call.args) != 2:
         raise Unknown
     u = fresh("@u", gradient)

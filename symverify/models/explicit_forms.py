@@ -37,7 +37,7 @@ def weakened(claim: Node, facts: Facts, random: frozenset[Node]) -> Node:
     if claim.op not in ("eq", "le", "ge", "lt", "gt", "in"):
         return claim
     for place, side in enumerate(map(name_of, claim.args)):
-        if side.op not in EXTREMA or is_quadratic(side) or side.args[1].op != "sym" or "call" in side.ops:
+        if side.op not in EXTREMA or is_quadratic(side) or side.variable.op != "sym" or "call" in side.ops:
             continue
         (body, x, condition), other = side.args, claim.args[1 - place]
         is_discrete = any(part.op in ("index", "entry") and x in part.args[1:] for part in body.walk())

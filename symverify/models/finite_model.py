@@ -63,12 +63,12 @@ class FiniteModel(Model):
         return self.words.shapes.get(x, SCALAR)
 
     def points(self, scope: Scope, binder: Node, x: Node) -> Sequence[Fraction] | None:
-        calls = [part for part in binder.args[0].walk() if part.op == "call" and x in map(name_of, part.args[1:])]
+        calls = [part for part in binder.body.walk() if part.op == "call" and x in map(name_of, part.args[1:])]
         if calls:
             is_tabled = all(family(call) in self.words.tables for call in calls) and binder.op[:3] not in ("sum", "pro")
             if (
                 binder.op == "sum_over"
-                and binder.args[2] == TRUE
+                and binder.condition == TRUE
                 and all(family(f) in self.words.tables for f in calls)
             ):
                 return self.plan.universe

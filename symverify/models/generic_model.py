@@ -97,7 +97,7 @@ class GenericModel(Model):
 
     def points(self, scope: Scope, binder: Node, x: Node) -> Sequence[Fraction] | None:
         """A sum with no range is over a vector's entries, or else over some three points."""
-        entries = [part for part in binder.args[0].walk() if part.op == "entry" and x in part.args[1:]]
+        entries = [part for part in binder.body.walk() if part.op == "entry" and x in part.args[1:]]
         if entries:
             size = scope.value(entries[0].args[0]).shape[entries[0].args.index(x) - 3]
             return list(map(Fraction, range(1, size + 1)))

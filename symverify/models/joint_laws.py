@@ -236,7 +236,7 @@ class JointLaw(DeclaredLaws):
 
     def _exposed_degree(self, formula: Node) -> int:
         """Of what stands outside the means. Only an equation that holds at enough points holds at all."""
-        formula = formula.args[0] if formula.op == "forall" else formula
+        formula = formula.body if formula.op == "forall" else formula
         closed = {part: ZERO for part in outermost(formula, OPERATORS) if not operands(part)[1]}
         formula = substitute(formula, closed)
         return self.degree_of(make("tuple", *formula.args) if formula.op == "eq" else formula)

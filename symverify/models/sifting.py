@@ -6,7 +6,7 @@ import numpy as np
 
 from symverify.budget import memo
 from symverify.core.named_laws import law_of
-from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, free_in, subterms
+from symverify.core.parts import INDEX_LETTERS, ascending, free_in, subterms
 from symverify.elaboration.array_readings import Reading
 from symverify.elaboration.array_terms import DEFINITE, SEMIDEFINITE, name_of, shape
 from symverify.elaboration.customary_names import customs
@@ -19,7 +19,7 @@ from symverify.models.number_systems import TRIAL, Array
 from symverify.models.value_ranges import Ranges
 from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
-from symverify.syntax.tree import INFINITY, INTEGERS, Facts, Node, conjuncts, make, ordered
+from symverify.syntax.tree import BY_CASES, INEQUALITIES, INFINITY, INTEGERS, Facts, Node, conjuncts, make, ordered
 
 _NO_TIES = ("define", "random", "constant", "maps", "subset")
 
@@ -129,7 +129,7 @@ def _sizes(parts: list[Node], facts: Facts, reading: Reading) -> dict[Node, int]
 
 def _discrete(parts: list[Node], sizes: dict[Node, int]) -> Facts:
     """Counts, subscripts of entries, and variables that are tested for equality, which has to hold now and then."""
-    tests = subterms(*(part for part in parts if part.op in ("indicator", "piecewise")))
+    tests = subterms(*(part for part in parts if part.op in BY_CASES))
     tested = [x for part in tests if part.op in ("eq", "ne") and all(map(is_symbol, part.args)) for x in part.args]
     facts = [make("in", x, INTEGERS) for x in tested]
     for part in parts:

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 from symverify.core.logic import elementary
-from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, ascending, listed_values
+from symverify.core.parts import INDEX_LETTERS, ascending, listed_values
 from symverify.elaboration.array_terms import name_of
 from symverify.elaboration.running_subscripts import one_by_one
 from symverify.elaboration.symbols import family, is_symbol
 from symverify.numeric.floats import approximate
-from symverify.syntax.tree import INTEGERS, Facts, Node, conjuncts, make
+from symverify.syntax.tree import INEQUALITIES, INTEGERS, Facts, Node, conjuncts, make
 
 
 @dataclass(slots=True)
@@ -43,7 +43,7 @@ class Ranges:
             fact = make("in", *fact.args)
         for part in conjuncts(*map(elementary, one_by_one(fact))):
             if part.op == "forall":
-                self._read(part.args[0], running.union(part.bound))
+                self._read(part.body, running.union(part.bound))
             elif part.op in INEQUALITIES:
                 small, large = ascending(part)
                 if not small.free:

@@ -188,7 +188,7 @@ class _Evaluator:
 
 
 def _formal(node: Node) -> Node:
-    return derivative(_formal(node.args[0]), node.args[1]) if node.op == "derivative" else node
+    return derivative(_formal(node.body), node.variable) if node.op == "derivative" else node
 
 
 def _bounded(value: Fraction) -> Real:

@@ -79,7 +79,7 @@ def primitive(node: Node) -> Node:
     if node.op == "binomial":
         return primitive(instance(BINOMIAL, *node.args))
     if node.op == "product":
-        return make("exp", make("sum", make("log", node.args[0]), *node.args[1:]))
+        return make("exp", make("sum", make("log", node.body), *node.args[1:]))
     if node.op in TABLE and not TABLE[node.op].ball and (definition := unfolded(node)) is not None:
         return primitive(definition)
     # The normal and logistic distribution functions lose all their digits in one tail, unless they are rewritten.

@@ -66,7 +66,7 @@ def _by_definition(body: Node, x: Node, place: Node, facts: Facts) -> Node:
 
 def slope_at_a_kink(node: Node, point: Point) -> Real:
     """The value of a derivative at a point where the evaluator's rules do not apply."""
-    if node.op != "derivative" or "derivative" in node.args[0].ops:
+    if node.op != "derivative" or "derivative" in node.body.ops:
         raise Unknown
     body, x = node.args
     values = {y: v if isinstance(v, Node) else num(v) for y, v in point.items() if isinstance(v, Node | Fraction | int)}

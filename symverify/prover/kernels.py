@@ -139,7 +139,7 @@ class Rewriter:
             # The equation of a zero has the zero inside its own kernels.
             self._relating.add(k)
             try:
-                return self.tree(canonical(substitute(k.args[0], {k.args[1]: k})))
+                return self.tree(canonical(substitute(k.body, {k.variable: k})))
             finally:
                 self._relating.discard(k)
         return None

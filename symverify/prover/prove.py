@@ -46,7 +46,7 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
         return proof
     if goal.op == "and":
         return of_each_part(formula, (prove(part, region, rounds=rounds) for part in goal.args))
-    if goal.op == "forall" and goal.args[1].op == "sym":
+    if goal.op == "forall" and goal.variable.op == "sym":
         return _for_all(formula, goal, region, rounds)
     options = (
         [make("gt", *goal.args), make("lt", *goal.args)] if goal.op == "ne" else goal.args if goal.op == "or" else ()

@@ -16,7 +16,7 @@ from symverify.prover.entries import independent
 from symverify.prover.normal_forms import cancels
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
-from symverify.syntax.tree import Facts, Node, all_of, conjuncts, substitute
+from symverify.syntax.tree import INEQUALITIES, Facts, Node, all_of, conjuncts, substitute
 
 _ENOUGH_SUPPORT = 20
 _CALCULUS = frozenset({"sum", "product", "integral", "limit", "sum_over", "product_over", "integral_over", "dots"})
@@ -77,7 +77,7 @@ def _generalized(claim: Node, facts: Facts) -> tuple[Node, Facts] | None:
     """A free symbol is already universal, so a leading "for all" is a hypothesis."""
     if claim.op != "forall" or any(x in fact.free for x in claim.bound for fact in facts):
         return None
-    return claim.args[0], (*facts, *conjuncts(claim.args[2]))
+    return claim.body, (*facts, *conjuncts(claim.condition))
 
 
 class _Question:
@@ -107,7 +107,7 @@ class _Question:
 
     def by_series(self) -> Verdict | None:
         claim, region = self.explicit, self.region
-        if "factorial" not in claim.ops or claim.op not in ("lt", "le", "gt", "ge") or involves_infinity(claim):
+        if "factorial" not in claim.ops or claim.op not in INEQUALITIES or involves_infinity(claim):
             return None
         from symverify.prover.calculus.remainders import by_single_term
 
@@ -151,7 +151,7 @@ def _domain(claim: Node) -> Facts:
     inner: list[Node] = []
     for part in _outer_binders(claim):
         if part.op == "at":
-            inner += [substitute(c, {part.args[1]: part.args[2]}) for c in _domain(part.args[0])]
+            inner += [substitute(c, {part.variable: part.args[2]}) for c in _domain(part.body)]
         else:
             inner += [part.with_args([c, *part.args[1:]]) for c in _domain(part.args[0])]
     return (*conditions(claim), *inner)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from symverify.budget import memo
 from symverify.core.algebra import add, divide, factors, mul, negate, terms
 from symverify.core.functions import TABLE
-from symverify.syntax.tree import BINDERS, CONNECTIVES, ONE, RELATIONS, ZERO, Node, ordered
+from symverify.syntax.tree import BINDERS, CONNECTIVES, ONE, OPERATIONS, RELATIONS, ZERO, Node, ordered
 
-_TRANSPARENT = RELATIONS | CONNECTIVES | set(TABLE) | {"add", "neg", "mul", "div", "pow", "piecewise", "indicator"}
+_TRANSPARENT = RELATIONS | CONNECTIVES | set(TABLE) | {*OPERATIONS, "piecewise", "indicator"}
 _TRANSPARENT |= {"interval", "set", "union", "intersection", "setminus", "derivative"}
 
 

@@ -1,8 +1,8 @@
 """Where a bound variable runs."""
 
 from symverify.core.logic import elementary, involves_infinity
-from symverify.core.parts import INEQUALITIES, ascending, in_range
-from symverify.syntax.tree import INFINITY, INTEGERS, Facts, Node, all_of, conjuncts, make
+from symverify.core.parts import ascending, in_range
+from symverify.syntax.tree import INEQUALITIES, INFINITY, INTEGERS, Facts, Node, all_of, conjuncts, make
 
 _COUNTED = ("sum_over", "product_over")
 

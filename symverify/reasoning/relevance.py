@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from symverify.budget import memo, spend
-from symverify.core.parts import ARITHMETIC, INEQUALITIES, free_in
-from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node
+from symverify.core.parts import ARITHMETIC, free_in
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, ZERO, Facts, Node
 
 # Through these, a term takes any value that its argument makes it. A square has a sign, and so may be dropped.
 _UNBOUNDED = frozenset({"add", "neg", "mul", "div", "index", "call", "inner", "transpose", "gradient", "prime"})

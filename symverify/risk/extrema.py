@@ -28,6 +28,7 @@ from symverify.risk.space import space_of
 from symverify.risk.survey import Goal, Survey, is_explicit, least, winners
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
+    BY_CASES,
     COMPARISONS,
     CONNECTIVES,
     EXTREMA,
@@ -46,7 +47,7 @@ from symverify.syntax.tree import (
     substitute,
 )
 
-_ARITHMETIC = ARITHMETIC | {"piecewise", "indicator"}
+_ARITHMETIC = ARITHMETIC | BY_CASES
 _SETS = {"in", "notin", "interval", "set", "dots", "tuple", "union", "intersection", "setminus", "cartesian"}
 _EXPLICIT = _ARITHMETIC | _SETS | COMPARISONS | CONNECTIVES
 _MAXIMA = ("sup", "max_over", "argmax")
@@ -145,7 +146,7 @@ def _decide(claim: Node, facts: Facts) -> Verdict:
 def _needs(node: Node, bound: frozenset[Node] = frozenset()) -> Facts:
     """What the bodies ask of the other symbols alone."""
     inner = bound.union(node.bound)
-    own = [c for c in conditions(node.args[0]) if c.op in COMPARISONS] if node.op in EXTREMA else []
+    own = [c for c in conditions(node.body) if c.op in COMPARISONS] if node.op in EXTREMA else []
     parts = [
         make("ne", split_power(p)[0], 0) for c in own if c.op == "ne" for p in factors(canonical(c.args[0] - c.args[1]))
     ]

@@ -34,9 +34,9 @@ def by_coordinates(formula: Node) -> Node:
     if formula.op != "in":
         return formula
     point, members = formula.args
-    if members.op == "setof" and members.args[0] == members.args[1] and len(members.bound) == max(len(point.args), 1):
+    if members.op == "setof" and members.body == members.variable and len(members.bound) == max(len(point.args), 1):
         return by_coordinates(
-            substitute(members.args[2], dict(zip(members.bound, point.args or (point,), strict=True)))
+            substitute(members.condition, dict(zip(members.bound, point.args or (point,), strict=True)))
         )
     if members.op in ("union", "intersection", "setminus"):
         parts = [by_coordinates(make("in", point, part)) for part in members.args]
@@ -103,9 +103,7 @@ def space_of(problem: Problem) -> Space:
 def _differentiated(term: Node) -> Node:
     """With the derivatives that plainly exist worked out."""
     term = term.map(_differentiated)
-    is_plain = (
-        term.op == "derivative" and "derivative" not in term.args[0].ops and all_evident(smoothness(*term.args), ())
-    )
+    is_plain = term.op == "derivative" and "derivative" not in term.body.ops and all_evident(smoothness(*term.args), ())
     return derivative(*term.args) if is_plain and "derivative" not in derivative(*term.args).ops else term
 
 

@@ -14,7 +14,7 @@ from symverify.core.algebra import canonical, factors, is_whole, mul, split_powe
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import INEQUALITIES, made_weak
+from symverify.core.parts import made_weak
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import LagrangeCurves, LeastEigenvalue
 from symverify.prover.conditions import all_evident, evident
@@ -27,7 +27,7 @@ from symverify.risk.several.quadratic import Quadratic, least_ratio, quadratic
 from symverify.risk.space import is_barrier
 from symverify.risk.survey import Goal, Point, Survey, union
 from symverify.risk.target import Target
-from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, make, substitute
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, TRUE, Facts, Node, make, substitute
 
 _MAX_BRANCHES = 40
 

@@ -35,9 +35,9 @@ def is_family(part: Node) -> bool:
 
 def families(problem: Problem, part: Node, case: Case) -> list[Candidate]:
     """The points that satisfy a relation, or those of a set, as single points and as images of free symbols."""
-    if part.op == "setof" and part.args[0] != part.args[1]:
+    if part.op == "setof" and part.body != part.variable:
         names = {x: index_for(x) for x in part.bound}
-        point, where = coordinates(substitute(part.args[0], names)), conjuncts(substitute(part.args[2], names))
+        point, where = coordinates(substitute(part.body, names)), conjuncts(substitute(part.condition, names))
         found = [
             Candidate(ZERO, tuple(map(canonical, point)), free=tuple(names.values()), where=guarded(where, case.facts))
         ]
@@ -96,7 +96,7 @@ def distance_to(problem: Problem, family: Candidate, case: Case) -> Node:
 
 def distance_to_sphere(problem: Problem, part: Node) -> Node | None:
     """If the relation is the equation of one, and the domain has no say in it."""
-    relation = _relation(problem, part) if part.op != "setof" or part.args[0] == part.args[1] else part
+    relation = _relation(problem, part) if part.op != "setof" or part.body == part.variable else part
     form = (
         quadratic(slack(relation), problem.params)
         if relation.op == "eq" and not problem.domain and problem.metric == "l2"

@@ -6,13 +6,12 @@ import math
 from dataclasses import replace
 
 from symverify.core.figure import Figure, Mark
-from symverify.core.parts import INEQUALITIES
 from symverify.core.proof import say
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
 from symverify.solutions.plots import gap_curve, risk_with_gap, sampled
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, Node, conjuncts
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, Node, conjuncts
 
 
 def illustration(verdict: Verdict) -> Figure | None:

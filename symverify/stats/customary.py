@@ -24,6 +24,7 @@ from symverify.syntax.tree import (
     INFINITY,
     INTEGERS,
     ONE,
+    OPERATIONS,
     Facts,
     Node,
     conjuncts,
@@ -34,7 +35,7 @@ from symverify.syntax.tree import (
 )
 
 PHI = sym("Phi")
-_ARITHMETIC = {"add", "neg", "mul", "div", "pow", *FUNCTIONS}
+_ARITHMETIC = {*OPERATIONS, *FUNCTIONS}
 _CONTAINERS = {"set", "interval", "union", "tuple", "law", "piecewise", "in", *COMPARISONS, *CONNECTIVES}
 _SCALAR = _ARITHMETIC | _CONTAINERS | {"num", "sym", "const", "index"}
 _COSTS = {

@@ -47,7 +47,7 @@ def oracle(sieve: Indexed) -> Verdict:
 
 def _in_the_end(term: Node, facts: Facts) -> Node:
     """The branch that holds for all large n."""
-    if term.op == "setof" and term.args[2].op != "const":
+    if term.op == "setof" and term.condition.op != "const":
         raise Stuck("the best size has no closed form")
     if term.op != "piecewise":
         return term.map(lambda arg: _in_the_end(arg, facts))

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.spelling import CONSTANTS, MISSPELT, MISSPELT_SETS, SpellingError, application
-from symverify.syntax.tree import Node
+from symverify.syntax.tree import OPERATIONS, Node
 
 MAX_DEPTH = 80
 MAX_DIGITS = 4000
@@ -50,7 +50,7 @@ def parse(text: str) -> Node:
 
 def _refuse_products(node: Node, text: str) -> None:
     """In p(1 - p) the name is also a number, so it is no function."""
-    numbers = {arg for part in node.walk() if part.op in ("add", "neg", "mul", "div", "pow") for arg in part.args}
+    numbers = {arg for part in node.walk() if part.op in OPERATIONS for arg in part.args}
     for part in node.walk():
         if part.op == "call" and len(part.args) == 2 and part.args[0] in numbers:
             message = f"{part.args[0].name} is used as a number and as a function; a product needs *"

@@ -67,9 +67,12 @@ FUNCTIONS: dict[str, tuple[int, int]] = {
     "log": (1, 2),
     "betainc": (3, 3),
 }
-COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
+INEQUALITIES = frozenset({"lt", "le", "gt", "ge"})
+COMPARISONS = INEQUALITIES | {"eq", "ne"}
 RELATIONS = COMPARISONS | {"approx", "define", "propto", "sim", "to", "in", "notin", "subset", "indep"}
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
+QUANTIFIERS = frozenset({"forall", "exists"})
+DECLARATIONS = frozenset({"iid", "maps", "property", "random", "constant"})
 # Whether each property takes a parameter. That of "sub-Gaussian" is the one that is written, as in σ²-sub-Gaussian.
 PROPERTIES = {
     **dict.fromkeys(("smooth", "Lipschitz", "strongly convex", "strongly concave", "sub-Gaussian"), True),
@@ -80,8 +83,32 @@ PROPERTIES = {
 }
 LIMITED_BINDERS = frozenset({"sum", "product", "integral", "limit", "at", "zero"})
 EXTREMA = frozenset({"inf", "sup", "min_over", "max_over", "argmin", "argmax"})
-CONDITIONED_BINDERS = EXTREMA | {"sum_over", "product_over", "integral_over", "forall", "exists", "setof"}
+CONDITIONED_BINDERS = EXTREMA | QUANTIFIERS | {"sum_over", "product_over", "integral_over", "setof"}
 BINDERS = LIMITED_BINDERS | CONDITIONED_BINDERS
+LEAVES = frozenset({"num", "sym", "const", "text", "dots"})
+OPERATIONS = frozenset({"add", "neg", "mul", "div", "pow"})
+BY_CASES = frozenset({"piecewise", "indicator"})
+APPLICATIONS = frozenset({"index", "call", "prime"})
+DERIVATIVES = frozenset({"derivative", "gradient"})
+COLLECTIONS = frozenset({"set", "interval", "union", "intersection", "setminus", "cartesian", "tuple"})
+MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})
+PROBABILITY = MOMENTS | {"P", "given", "law", "order"}
+LINEAR_ALGEBRA = frozenset({"transpose", "trace", "det", "rank", "diag", "norm", "inner", "matrix"})
+# No tree that is read has these. Each is private to the modules named, which say what it means.
+_INTERNAL = {
+    "elaboration": {"block", "entry", "entries in", "grad", "half", "has", "vector norm", "zeros"},
+    "stats.matrices": {"basis", "centred", "identity", "inverse", "normal", "ones", "provided", "stack"},
+    "stats.classes": {"attained", "bounded", "nonempty"},
+    "stats.rates": {"sample"},
+    "syntax.latex": {"definite"},
+    "reasoning": {"array", "between", "finite", "holds", "nabla", "range", "scope", "unread", "word"},
+    "prover.ring": {"kernel"},
+}
+_FORMULAS = RELATIONS | CONNECTIVES | QUANTIFIERS | DECLARATIONS
+# Every operator. The type checker holds whatever is called `op` or `ops` to it (tools/mypy_operators.py).
+OPS = (LEAVES | OPERATIONS | BY_CASES | APPLICATIONS | DERIVATIVES | BINDERS | _FORMULAS).union(
+    FUNCTIONS, COLLECTIONS, PROBABILITY, LINEAR_ALGEBRA, {"opaque"}, *_INTERNAL.values()
+)
 
 _ZERO = Fraction(0)
 # A node stands for all the work that goes into choosing it.
@@ -163,11 +190,31 @@ class Node:
         return self._key
 
     @property
+    def body(self) -> Node:
+        """What a binder or a derivative acts on."""
+        return self.args[0]
+
+    @property
+    def variable(self) -> Node:
+        """Of a binder or a derivative: a symbol, or a tuple of them."""
+        return self.args[1]
+
+    @property
+    def limits(self) -> tuple[Node, ...]:
+        """Of a binder with limits: the low and the high one, or the one point of `limit` and `at`."""
+        return self.args[2:]
+
+    @property
+    def condition(self) -> Node:
+        """Of a binder with a condition: what its variable must satisfy."""
+        return self.args[2]
+
+    @property
     def bound(self) -> tuple[Node, ...]:
         """The variables that this node itself binds."""
         if self.op not in BINDERS:
             return ()
-        return self.args[1].args if self.args[1].op == "tuple" else (self.args[1],)
+        return self.variable.args if self.variable.op == "tuple" else (self.variable,)
 
     @property
     def free(self) -> frozenset[Node]:
@@ -284,8 +331,7 @@ REALS, INTEGERS, NATURALS = (Node("const", name=name) for name in ("Reals", "Int
 
 def is_formula(node: Node) -> bool:
     """Something that is true or false, as opposed to a term."""
-    statements = ("forall", "exists", "iid", "maps", "property", "random", "constant")
-    return node.op in RELATIONS or node.op in CONNECTIVES or node.op in statements or node in (TRUE, FALSE)
+    return node.op in _FORMULAS or node in (TRUE, FALSE)
 
 
 def conjuncts(*formulas: Node) -> Facts:
@@ -326,7 +372,7 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
         return values[node]
     if not node.args:
         return node
-    if node.op in ("derivative", "gradient") and len(node.args) == 2:
+    if node.op in DERIVATIVES and len(node.args) == 2:
         return _substitute_in_derivative(node, values)
     if node.op not in BINDERS:
         return node.with_args([substitute(arg, values) for arg in node.args])
@@ -344,13 +390,13 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
 
 def _substitute_in_derivative(node: Node, values: Mapping[Node, Node]) -> Node:
     """Differentiation comes first, so a value that involves the variable is put in afterwards."""
-    x = node.args[1]
+    x = node.variable
     inside = {old: new for old, new in values.items() if old.free <= node.free}
     if x not in inside and not any(x in new.free and x not in old.free for old, new in inside.items()):
-        return node.with_args([substitute(node.args[0], inside), x])
+        return node.with_args([substitute(node.body, inside), x])
     renamed = inside.get(x, x)
     if renamed.op == "sym" and renamed not in node.free and len(inside) == 1:
-        return node.with_args([substitute(node.args[0], inside), renamed])
+        return node.with_args([substitute(node.body, inside), renamed])
     u = fresh("u", node, *inside.values())
-    body = substitute(node.args[0], {**inside, x: u})
+    body = substitute(node.body, {**inside, x: u})
     return make("at", node.with_args([body, u]), u, inside.get(x, x))

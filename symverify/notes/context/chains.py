@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from symverify.core.parts import INEQUALITIES
 from symverify.core.status import Status
 from symverify.engine.step import Notice
 from symverify.notes.context.claim_tasks import Claims, Draft
@@ -30,7 +29,7 @@ from symverify.notes.support import Origin, Standing
 from symverify.notes.tasks import Entry, Kind, Stance, Task, Wording
 from symverify.syntax.latex import Statement
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import COMPARISONS, Node, all_of, make, ordered
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, Node, all_of, make, ordered
 
 _CLAIMS = COMPARISONS | {"approx", "propto", "sim", "to", "property", "indep"}
 # In a long book every short decimal has come from rounding somewhere.

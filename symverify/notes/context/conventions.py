@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, free_in
+from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.notes.names import (
     MATRIX_OPERATORS,
     MOMENTS,
@@ -15,7 +15,20 @@ from symverify.notes.names import (
     members,
     variables,
 )
-from symverify.syntax.tree import EXTREMA, INTEGERS, NATURALS, ONE, TRUE, Facts, Node, make, ordered, substitute, sym
+from symverify.syntax.tree import (
+    EXTREMA,
+    INEQUALITIES,
+    INTEGERS,
+    NATURALS,
+    ONE,
+    TRUE,
+    Facts,
+    Node,
+    make,
+    ordered,
+    substitute,
+    sym,
+)
 
 _STARRED = re.compile(r"(?:theta|beta|w|x|mu)[_^](?:\*|\\star)")
 _COUNTS = frozenset(map(sym, "mkT"))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from symverify.core.parts import INDEX_LETTERS, INEQUALITIES, bound_in, bundled, free_in
+from symverify.core.parts import INDEX_LETTERS, bound_in, bundled, free_in
 from symverify.engine.prepare import expand
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import Context, Record
@@ -16,7 +16,7 @@ from symverify.notes.overlap import changed_terms, likeness, terms_of
 from symverify.notes.support import Origin
 from symverify.notes.tasks import Kind, Source
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import TRUE, Node, all_of, make, ordered, sym
+from symverify.syntax.tree import INEQUALITIES, TRUE, Node, all_of, make, ordered, sym
 
 _SIZE = sym("n")
 MOST_PREMISES = 8

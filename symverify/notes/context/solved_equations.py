@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from symverify.core.parts import INEQUALITIES
 from symverify.notes.context.lines import Line
 from symverify.notes.names import FOREIGN, is_derivative, is_variable, mentions, undecorated
 from symverify.notes.prose.grammar import Mood, pattern
 from symverify.notes.tasks import Posed
-from symverify.syntax.tree import Node, make
+from symverify.syntax.tree import INEQUALITIES, Node, make
 
 _SOLUTION = pattern(r"\b(?:solution|solv|roots?\b)")
 _STATIONARY = pattern(r"\b(?:vanish|zero|to 0|stationary|critical|(?:min|max)imi[sz]e[rd]|(?:min|max|opt)imum)")

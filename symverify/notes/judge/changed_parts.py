@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, INEQUALITIES, MIRRORED, free_in, outermost, subterms
+from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, MIRRORED, free_in, outermost, subterms
 from symverify.elaboration.array_readings import has_arrays
 from symverify.elaboration.array_terms import EITHER
 from symverify.elaboration.spaces import sizes
@@ -34,7 +34,7 @@ from symverify.notes.names import (
 )
 from symverify.notes.prose.lexicon import has
 from symverify.notes.tasks import Fact, Kind
-from symverify.syntax.tree import FUNCTIONS, TRUE, ZERO, Facts, Node, make, ordered, sym
+from symverify.syntax.tree import FUNCTIONS, INEQUALITIES, TRUE, ZERO, Facts, Node, make, ordered, sym
 
 _DERIVATIVES = ("derivative", "gradient")
 _TOTALS = ("sum", "sum_over", "integral_over")

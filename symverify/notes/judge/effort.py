@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from symverify.budget import memo
-from symverify.core.parts import INDEX_LETTERS, INEQUALITIES
+from symverify.core.parts import INDEX_LETTERS
 from symverify.notes.judge.numeric_trials import Sieve
 from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, PROBABILITY_OPERATORS, head, is_variable, symbols
 from symverify.notes.tasks import Kind, Task
-from symverify.syntax.tree import BINDERS, EXTREMA, INFINITY, ZERO, Facts, Node
+from symverify.syntax.tree import BINDERS, EXTREMA, INEQUALITIES, INFINITY, ZERO, Facts, Node
 
 GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
 _SHORT, _LONG, _FEW = 50, 110, 3

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice, product
 
 from symverify.budget import spend
-from symverify.core.parts import INEQUALITIES, free_in
+from symverify.core.parts import free_in
 from symverify.core.verdict import Verdict
 from symverify.notes.judge.content import keeps_content
 from symverify.notes.judge.edits import RENAMING, SLIGHT, Edit, edits
@@ -19,7 +19,7 @@ from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.tasks import Fact, Kind, Reach, Source, Stance, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import FALSE, Node, make
+from symverify.syntax.tree import FALSE, INEQUALITIES, Node, make
 
 _SHORT = 36
 _MOST_PROOFS = 2

@@ -10,7 +10,6 @@ from itertools import islice
 
 from symverify.budget import within
 from symverify.core.algebra import canonical
-from symverify.core.parts import INEQUALITIES
 from symverify.core.status import Status
 from symverify.core.verdict import undecided
 from symverify.elaboration.symbols import Unsupported
@@ -27,7 +26,7 @@ from symverify.notes.names import head, is_closed
 from symverify.notes.overlap import covering
 from symverify.notes.tasks import Fact, Kind, Reach, Source, Task
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, Node, substitute
+from symverify.syntax.tree import COMPARISONS, FALSE, INEQUALITIES, Node, substitute
 
 GENERAL = (Kind.DEFINITION, Kind.HYPOTHESIS)
 _MOST_PARTS, _MOST_SIFTED = 2, 6

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symverify.core.parts import INEQUALITIES, free_in, made_strict
+from symverify.core.parts import free_in, made_strict
 from symverify.engine.printed import printed
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure
@@ -19,7 +19,7 @@ from symverify.notes.tasks import Kind, Source
 from symverify.numeric.floats import approximate
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import COMPARISONS, Facts, Node, make
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, Facts, Node, make
 
 _SIGN_SENSITIVE = frozenset(
     {"abs", "sqrt", "root", "sign", "min", "max", "piecewise", "indicator", "floor", "ceil", "integral", "limit"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symverify.core.parts import INEQUALITIES, free_in
+from symverify.core.parts import free_in
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import KINDS
 from symverify.notes.judge.effort import STUDY
@@ -23,7 +23,7 @@ from symverify.notes.names import (
     variables,
 )
 from symverify.notes.tasks import Kind, Source, Stance
-from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, Node
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INTEGERS, NATURALS, Node
 
 _LONGEST = 110
 _DESCRIBING = ("sim", "iid", "eq", "in")

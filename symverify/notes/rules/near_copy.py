@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symverify.core.parts import INEQUALITIES
 from symverify.notes.judge.edits import KINDS, SLIGHT, Edit
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.tasks import Stance
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import Node, make
+from symverify.syntax.tree import INEQUALITIES, Node, make
 
 _SHORTEST, _LONGEST = 8, 100
 _MOST_LINES = 3

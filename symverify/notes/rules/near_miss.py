@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from symverify.core.parts import INEQUALITIES
 from symverify.notes.judge.edits import KINDS, SLIGHT, edits
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.names import EVALUATED, is_closed, symbols
 from symverify.notes.tasks import Kind, Stance
+from symverify.syntax.tree import INEQUALITIES
 
 _SHORTEST, _TELLING, _LONGEST = 8, 20, 160
 # No hypothesis that went unread, such as that two letters are equal, has the effect of one of these edits.

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from symverify.budget import memo
-from symverify.core.parts import INEQUALITIES
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
 from symverify.notes.rules.usual_forms import LARGEST, fingerprint, fingerprints, nearest, operators, variables
 from symverify.syntax.latex import parse
-from symverify.syntax.tree import COMPARISONS, Node
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, Node
 
 _CHORD = r"f(t x + (1-t) y) \le t f(x) + (1-t) f(y)"
 _LINEAR = r"f(x) + \nabla f(x)^T (y - x)"

@@ -104,7 +104,7 @@ class Binder:
     side: int
 
     @property
-    def op(self) -> str:
+    def sign(self) -> str:
         return self.atom.head.text
 
     @property
@@ -203,10 +203,10 @@ def _is_word(token: Token) -> bool:
     return is_worded(token) or (token.kind == "name" and len(token.note) > 1 and bool(token.note.strip("ijklmnrst")))
 
 
-def _variables(subscript: Tokens, op: str) -> list[Atom]:
+def _variables(subscript: Tokens, sign: str) -> list[Atom]:
     """The i and j of `i, j = 1`, `i < j` and `1 <= i <= n`. A word, or a lone subscript of an integral, is a range."""
     pieces = split(split(subscript, (":", "mid"))[0], ("sign",))
-    if len(pieces) == 1 and (op in INTEGRALS or any(map(_is_word, pieces[0]))):
+    if len(pieces) == 1 and (sign in INTEGRALS or any(map(_is_word, pieces[0]))):
         return []
     chosen = pieces[1] if len(pieces) > 1 and not letters(pieces[0]) else pieces[0]
     further = [split(piece, (",",))[-1] for piece in pieces[1:-1]]

@@ -20,11 +20,11 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
 def _idle(outline: Outline) -> Iterator[Binder]:
     for binder in outline.binders:
         reached = {use.letter for use in outline.uses if binder in use.binders and use.at >= binder.atom.span[1]}
-        if not binder.term and binder.side and binder.op in EXTREMA:
+        if not binder.term and binder.side and binder.sign in EXTREMA:
             # In "f(x) -> min" the objective comes first.
             binder = replace(binder, term=outline.sides[binder.side - 1])
             reached = letters(binder.term)
-        if binder.op in SUMS | EXTREMA and binder.variables and binder.term and binder.letters.isdisjoint(reached):
+        if binder.sign in SUMS | EXTREMA and binder.variables and binder.term and binder.letters.isdisjoint(reached):
             yield binder
 
 
@@ -34,7 +34,7 @@ def _stand_ins(binder: Binder, idle: list[Binder], outline: Outline) -> Iterator
         use for use in outline.free() if not any(other.at < use.at < other.atom.span[1] for other in outline.binders)
     ]
     known = {use.letter for use in free if not any(other.spans(use.at) for other in idle)}
-    bound = {letter for other in outline.binders if other.op in SUMS for letter in other.letters}
+    bound = {letter for other in outline.binders if other.sign in SUMS for letter in other.letters}
     indexed = {use.owner.head.text for use in outline.uses if use.owner and use.letter in binder.letters}
     indexed -= {use.atom.head.text for use in free if not use.atom.indices and not binder.spans(use.at)}
     if any(token.text in ("E", "Var", "P") for token in binder.term):
@@ -42,7 +42,7 @@ def _stand_ins(binder: Binder, idle: list[Binder], outline: Outline) -> Iterator
     last = only_letter(binder.atom.script("^")).lower()
     for use in (use for use in free if binder.spans(use.at)):
         is_new, is_bare = use.letter not in known, not use.atom.indices and not use.owner
-        if binder.op in EXTREMA and not binder.letters <= set("ijk"):
+        if binder.sign in EXTREMA and not binder.letters <= set("ijk"):
             if use.letter.swapcase() in binder.letters and is_bare:
                 yield use, False
         elif use.is_index and use.owner and use.owner.letter and "bar" not in use.owner.head.text:

@@ -21,7 +21,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
     integrals = _integrals(passage)
     for outline in (outline for outline in passage.outlines if outline.whole):
         for binder in outline.binders:
-            if binder.op in ("sum", "lim") and not integrals:
+            if binder.sign in ("sum", "lim") and not integrals:
                 for d, variable in differentials(binder.rest[-2:]):
                     if variable.letter in binder.letters:
                         yield Fault(d.head.start, f"{passage.quote(d.head.start, variable.head.end)} ends no integral")
@@ -35,7 +35,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
 
 
 def _integrals(passage: Passage) -> list[Binder]:
-    return [binder for each in passage.outlines for binder in each.binders if binder.op in INTEGRALS and binder.rest]
+    return [binder for each in passage.outlines for binder in each.binders if binder.sign in INTEGRALS and binder.rest]
 
 
 def _mismatch(passage: Passage, outline: Outline, binder: Binder) -> Iterator[Fault]:

@@ -34,7 +34,7 @@ def applies(claim: Node, facts: Facts) -> bool:
 
 def decide(claim: Node, facts: Facts) -> Verdict:
     if claim.op == "forall" and not any(x in fact.free for x in claim.bound for fact in facts):
-        return decide(claim.args[0], (*facts, *conjuncts(claim.args[2])))
+        return decide(claim.body, (*facts, *conjuncts(claim.condition)))
     if names := namesakes(claim, *facts):
         return _renamed(claim, facts, names)
     plain, hypotheses = standard(claim), tuple(map(standard, quantified(claim, facts)))
@@ -62,8 +62,8 @@ def _of_the_claim(claim: Node, proof: Proof, question: Question) -> Proof:
 
 def _renamed(claim: Node, facts: Facts, names: dict[Node, Node]) -> Verdict:
     for part in subterms(claim, *facts):
-        if part.op == "derivative" and part.args[1].op == "index" and part.args[1].args[0] in names:
-            return undecided("{} may depend on {}", part.args[1].args[0], part.args[1])
+        if part.op == "derivative" and part.variable.op == "index" and part.variable.args[0] in names:
+            return undecided("{} may depend on {}", part.variable.args[0], part.variable)
     verdict = decide(with_heads(claim, names), tuple(with_heads(fact, names) for fact in facts))
     return verdict.map(partial(with_heads, names={new: old for old, new in names.items()}))
 

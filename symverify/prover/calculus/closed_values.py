@@ -74,9 +74,9 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
         return node.with_args(_branches(node, given, partial))
     if node.op == "derivative":
         # The value has to be right on a whole neighbourhood of the point.
-        x = node.args[1]
+        x = node.variable
         open_facts = tuple(fact for fact in given.facts if _is_open(fact, x))
-        body = closed(node.args[0], replace(given, facts=open_facts), partial=True)
+        body = closed(node.body, replace(given, facts=open_facts), partial=True)
         unknown = {part: make("piecewise", 0, FALSE) for part in body.walk() if part.op in OPERATORS}
         body = substitute(body, unknown)
         if unknown and not all(map(given.aside().holds, conditions(body))):

@@ -59,14 +59,14 @@ def with_heads(node: Node, names: dict[Node, Node]) -> Node:
 
 def instances(nodes: Iterable[Node], given: Provisos, *points: Node) -> Facts:
     """The universal hypotheses, at the arguments of the entries in these nodes and at these points."""
-    universal = [fact for fact in given.facts if fact.op == "forall" and fact.args[1].op == "sym"]
+    universal = [fact for fact in given.facts if fact.op == "forall" and fact.variable.op == "sym"]
     present = [entry for node in nodes for entry in entries(node)] if universal else []
     found = (instance for fact in universal for instance in _instances(fact, present, points, given))
     return tuple(instance for instance in dict.fromkeys(found) if instance not in given.facts)
 
 
 def _instances(fact: Node, present: list[Node], points: tuple[Node, ...], given: Provisos) -> Iterator[Node]:
-    if fact.op != "forall" or fact.args[1].op != "sym":
+    if fact.op != "forall" or fact.variable.op != "sym":
         yield fact
         return
     body, x, guard = fact.args

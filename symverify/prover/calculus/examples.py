@@ -29,7 +29,7 @@ _X = sym("x")
 
 def _unrolled(node: Node) -> Node:
     if node.op in OPERATORS and any(part.op in OPERATORS and is_abstract(part) for part in node.walk()):
-        parts = listed(node.args[0], Range.of(node), 4 * SHORT) if node.op in ("sum", "product") else None
+        parts = listed(node.body, Range.of(node), 4 * SHORT) if node.op in ("sum", "product") else None
         if parts is None:
             raise NoMethod
         return combined(node.op, map(_unrolled, parts))

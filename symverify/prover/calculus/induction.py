@@ -45,7 +45,7 @@ def _plain(node: Node, given: Provisos) -> Node:
     """With operators of no length gone, short ones written out, and the others in standard variables."""
     if node.op not in ("sum", "product", "integral"):
         return node if node.bound or not node.args else node.map(lambda arg: _plain(arg, given))
-    body, over = node.args[0], Range.of(node)
+    body, over = node.body, Range.of(node)
     parts = listed(body, over, 3 * _MAX_BASE_CASES) if over.whole else [] if over.low == over.high else None
     if parts is None:
         return atom(body, over, node.op)
@@ -170,7 +170,7 @@ class _Sweep:
         return step and by(rules.DecayOfTails(n), self.claim, step, end.proof)
 
     def _is_tail(self, operator: Node) -> bool:
-        if operator.op not in ("sum", "integral") or self.n in operator.args[0].free or infinite(operator.args[3]) <= 0:
+        if operator.op not in ("sum", "integral") or self.n in operator.body.free or infinite(operator.args[3]) <= 0:
             return False
         start = limit(operator.args[2], self.n, INFINITY, "", self.given.facts)
         return start is not None and infinite(start.value) > 0

@@ -18,7 +18,7 @@ def differentiated(node: Node, given: Provisos) -> Node:
     if node.op in ("sum", "product", "integral"):
         body, over, bound = opened(node, given)
         inside = over.inside(bound, body) if over.whole else bound
-        return make(node.op, differentiated(body, inside), over.x, *node.args[2:])
+        return make(node.op, differentiated(body, inside), over.x, *node.limits)
     if node.bound:
         raise NoMethod
     node = node.map(lambda arg: differentiated(arg, given))
@@ -27,11 +27,11 @@ def differentiated(node: Node, given: Provisos) -> Node:
     body, x = node.args
     if x.op != "sym":
         x = fresh("t", node, *given.facts)
-        body, given = _nudged(body, node.args[1], x), given.under(make("eq", x, 0))
+        body, given = _nudged(body, node.variable, x), given.under(make("eq", x, 0))
     if x not in body.free and "index" in body.ops:
         # The entries are meant to depend on the variable, in a way that is not written.
         raise NoMethod
-    return slope(body, x, given) if x == node.args[1] else at(slope(body, x, given), x, ZERO)
+    return slope(body, x, given) if x == node.variable else at(slope(body, x, given), x, ZERO)
 
 
 def _nudged(node: Node, entry: Node, t: Node) -> Node:

@@ -217,7 +217,7 @@ class _Normalizer:
                 fixed = variables.isdisjoint(base.args[2].free | base.args[3].free)
                 # Two infinite operators change places only by Fubini's theorem, which is among the presumptions.
                 kinds = [over.whole and over.finite for over in (*ranges, Range.of(base))]
-                if fixed and (kinds.count(False) < 2 or depends_on_entry(base.args[0], base.args[1])):
+                if fixed and (kinds.count(False) < 2 or depends_on_entry(base.body, base.variable)):
                     return base
         return None
 

@@ -105,7 +105,7 @@ def _defined(claim: Node, given: Provisos) -> tuple[Node, Provisos]:
 
 
 def _without_derivatives(node: Node) -> Node:
-    return _without_derivatives(node.args[0]) if node.op == "derivative" else node.map(_without_derivatives)
+    return _without_derivatives(node.body) if node.op == "derivative" else node.map(_without_derivatives)
 
 
 def _prove(claim: Node, as_sums: Node, given: Provisos, rounds: int) -> Proof | None:

@@ -39,7 +39,7 @@ class Question:
         self.reduced = _reduced(claim, self.given, self.failures)
         if self.failures and (known := share(0.3, self._by_other_side, least=LEAST_SECONDS)) is not None:
             self.reduced, self.failures = known, []
-        variables = ordered({part.args[1] for part in claim.walk() if part.op == "limit"})
+        variables = ordered({part.variable for part in claim.walk() if part.op == "limit"})
         self.counters = tuple(make("in", x, INTEGERS) for x in variables if is_index(x, facts))
         self.operator_at = partial(operator_at, facts=self.counters)
         # The hypotheses that a witness has to meet: not those on bound variables, nor that polynomials converge.

@@ -6,9 +6,10 @@ given is some measure space, carried by (0, oo). Their points are then the value
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import INEQUALITIES, ascending, counting, free_in, in_range
+from symverify.core.parts import ascending, counting, free_in, in_range
 from symverify.prover.entries import ENTRIES
 from symverify.syntax.tree import (
+    INEQUALITIES,
     INFINITY,
     INTEGERS,
     ONE,
@@ -39,7 +40,7 @@ def standard(node: Node) -> Node:
     if node.ops.isdisjoint((*CONDITIONED, "dots", "at")):
         return node
     if node.op == "at" and "derivative" not in node.ops:
-        return standard(substitute(node.args[0], {node.args[1]: node.args[2]}))
+        return standard(substitute(node.body, {node.variable: node.args[2]}))
     if node.op in CONDITIONED and node.args[1].op == "tuple" and (nested := _nested(node)) is not None:
         return standard(nested)
     node = node.map(standard)
@@ -111,7 +112,7 @@ def _only_labels(node: Node, x: Node) -> bool:
     if node.op == "index" or (node.op in ("eq", "ne") and all(arg.op == "sym" for arg in node.args)):
         return all(arg == x or _only_labels(arg, x) for arg in node.args)
     if node.op in ("sum", "product") and sizes(node.args[3]):
-        return _only_labels(node.args[0], x)
+        return _only_labels(node.body, x)
     return node != x and all(_only_labels(arg, x) for arg in node.args)
 
 

@@ -46,7 +46,7 @@ def _size(node: Node, degrees: dict[Node, int]) -> _Size:
         degrees[node.args[0]] = math.lcm(degrees.get(node.args[0], 1), k)
         top = (top + (k - 1) * bottom) / k
         return _Size(n * top, n * bottom) if n > 0 else _Size(-n * bottom, -n * top)
-    own = coefficients(node.args[0], node.args[1]) if node.op == "zero" else None
+    own = coefficients(node.body, node.variable) if node.op == "zero" else None
     if not own or len(own) < 2 or any(c.op != "num" for c in own):
         raise ArithmeticError
     unit = math.lcm(*[c.value.denominator for c in own])

@@ -106,8 +106,8 @@ def _slope(node: Node, x: Node) -> Node:
     """Under the integral sign. For a convex integrand this gives a subgradient, which is all that is needed."""
 
     def inside(part: Node) -> Node:
-        if part.op == "derivative" and part.args[0].op in OPERATORS:
-            return part.args[0].with_args([derivative(part.args[0].args[0], x), *part.args[0].args[1:]])
+        if part.op == "derivative" and part.body.op in OPERATORS:
+            return part.body.with_args([derivative(part.body.args[0], x), *part.body.args[1:]])
         return part.map(inside)
 
     return inside(derivative(node, x))

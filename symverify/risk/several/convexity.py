@@ -18,7 +18,7 @@ from symverify.core.algebra import (
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.logic import slack
-from symverify.core.parts import INEQUALITIES, made_weak
+from symverify.core.parts import made_weak
 from symverify.core.polynomials import determinant, split_product
 from symverify.numeric.rationals import exact
 from symverify.prover.conditions import all_evident, evident
@@ -30,7 +30,7 @@ from symverify.risk.line.sign_charts import Axis
 from symverify.risk.parameter_cases import Case, given, inherited, settled
 from symverify.risk.several.quadratic import nullity, quadratic
 from symverify.risk.survey import Goal, Point
-from symverify.syntax.tree import HALF, INTEGERS, Facts, Node, make, substitute, sym
+from symverify.syntax.tree import HALF, INEQUALITIES, INTEGERS, Facts, Node, make, substitute, sym
 
 _MAX_MINORS = 4
 _OPERATORS = frozenset({"integral", "sum"})

@@ -2,14 +2,14 @@
 
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import law_of
-from symverify.core.parts import INEQUALITIES, outermost, replaced
+from symverify.core.parts import outermost, replaced
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve
 from symverify.solutions.methods.moment_methods import random_in, sought, standardized
 from symverify.solutions.methods.working import Inapplicable, Working, eq, le, need, shown_chain
-from symverify.syntax.tree import ONE, ZERO, Node, make, num, substitute, sym
+from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Node, make, num, substitute, sym
 
 
 def _given(op: str, term: Node, *conditions: Node) -> Node:

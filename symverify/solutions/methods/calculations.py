@@ -10,7 +10,7 @@ from symverify.calculation.posed_questions import from_densities
 from symverify.calculation.sample_terms import rank_of
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, split_coefficient, terms
-from symverify.core.parts import INEQUALITIES, free_in, outermost, replaced, subterms
+from symverify.core.parts import free_in, outermost, replaced, subterms
 from symverify.core.proof import Phrase, Proof, joined, say
 from symverify.core.verdict import Verdict
 from symverify.engine import computation
@@ -27,7 +27,7 @@ from symverify.solutions.problems import estimator
 from symverify.solutions.reasons import reason
 from symverify.stats.customary import cost
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, conjuncts, make, num, substitute, sym
+from symverify.syntax.tree import INEQUALITIES, INFINITY, ONE, ZERO, Facts, Node, conjuncts, make, num, substitute, sym
 
 # The words before a line, where they differ from its sentence in a proof. They may use the first of its terms.
 _LEADS = {

@@ -11,7 +11,7 @@ from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.array_terms import SCALAR, shape
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.stats.classes.finiteness import predicate
-from symverify.stats.classes.first_order import BOUND_OF, EMPTY, QUANTIFIERS, Language, slots
+from symverify.stats.classes.first_order import BOUND_OF, EMPTY, Language, slots
 from symverify.stats.classes.instance_search import Argument
 from symverify.stats.classes.samplewise import samplewise
 from symverify.stats.declining import Uncovered
@@ -20,6 +20,7 @@ from symverify.syntax.tree import (
     EXTREMA,
     INFINITY,
     ONE,
+    QUANTIFIERS,
     TRUE,
     Facts,
     Node,

@@ -7,17 +7,8 @@ from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
 from symverify.core.parts import outermost
-from symverify.stats.classes.first_order import (
-    BOUND_OF,
-    PREDICATES,
-    QUANTIFIERS,
-    Language,
-    denial,
-    identity,
-    on_literals,
-    unless,
-)
-from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, Node, all_of, any_of, conjuncts, make
+from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, Language, denial, identity, on_literals, unless
+from symverify.syntax.tree import COMPARISONS, INFINITY, QUANTIFIERS, TRUE, Node, all_of, any_of, conjuncts, make
 
 
 def extrema(node: Node) -> Iterator[Node]:
@@ -62,7 +53,7 @@ def finite(extremum: Node, language: Language) -> Node:
 
 def _everywhere(binder: Node, needs: Callable[[Node], Node], of_body: Node) -> Node:
     """Each part of the binder's condition is read only where those before it hold, and the body where all do."""
-    x, parts = binder.args[1], conjuncts(binder.args[2])
+    x, parts = binder.variable, conjuncts(binder.args[2])
     wanted = [*[_in_order(part, needs) for part in parts], of_body]
     beyond = [all_of(need for need in conjuncts(wanted[i]) if need not in parts[:i]) for i in range(len(wanted))]
     return all_of(make("forall", need, x, all_of(parts[:i])) for i, need in enumerate(beyond) if need != TRUE)
@@ -71,7 +62,7 @@ def _everywhere(binder: Node, needs: Callable[[Node], Node], of_body: Node) -> N
 def _in_order(formula: Node, needs: Callable[[Node], Node]) -> Node:
     """What a formula needs when it is read from the left, and only as far as its truth is open."""
     if formula.op in QUANTIFIERS:
-        return _everywhere(formula, needs, _in_order(formula.args[0], needs))
+        return _everywhere(formula, needs, _in_order(formula.body, needs))
     if formula.op not in ("and", "or"):
         return needs(formula)
     before = formula.args if formula.op == "and" else tuple(map(denial, formula.args))
@@ -80,7 +71,7 @@ def _in_order(formula: Node, needs: Callable[[Node], Node]) -> Node:
 
 def inner_finite(extremum: Node, language: Language) -> Node:
     """The infima and suprema inside this one are finite."""
-    return _everywhere(extremum, lambda inner: all_finite(inner, language), all_finite(extremum.args[0], language))
+    return _everywhere(extremum, lambda inner: all_finite(inner, language), all_finite(extremum.body, language))
 
 
 def all_finite(node: Node, language: Language) -> Node:

@@ -9,16 +9,19 @@ from collections.abc import Callable, Iterable, Iterator
 from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import INEQUALITIES, bound_in, bundled, subterms
+from symverify.core.parts import bound_in, bundled, subterms
 from symverify.elaboration.spaces import arguments_of, is_cardinal
 from symverify.elaboration.symbols import letter
 from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import (
     BINDERS,
+    BY_CASES,
     COMPARISONS,
     FALSE,
+    INEQUALITIES,
     INFINITY,
     INTEGERS,
+    QUANTIFIERS,
     REALS,
     TRUE,
     Facts,
@@ -33,7 +36,6 @@ from symverify.syntax.tree import (
 )
 
 BOUND_OF = {"inf": "inf", "sup": "sup", "min_over": "inf", "max_over": "sup"}
-QUANTIFIERS = ("forall", "exists")
 PREDICATES = ("nonempty", "bounded", "attained")
 EMPTY = make("set")
 # The name of the `forall` that keeps the values of a function in its codomain.
@@ -72,7 +74,7 @@ def on_literals(formula: Node, change: Callable[[Node], Node]) -> Node:
 def instance(binder: Node, points: Iterable[Node]) -> tuple[Node, Node]:
     """The body and the condition at a point."""
     values = dict(zip(binder.bound, points, strict=True))
-    return substitute(binder.args[0], values), substitute(binder.args[2], values)
+    return substitute(binder.body, values), substitute(binder.args[2], values)
 
 
 def slots(node: Node) -> Iterator[tuple[tuple[str, str, int], Node]]:
@@ -161,7 +163,7 @@ class Language:
             return make(node.op, self.term(node.args[0]), node.args[1], self._region(node))
         if node.op in _SET_OPERATORS or node.op in ("dots", "text", "order", "opaque") or node == INFINITY:
             raise Uncovered(node)
-        if node.op in ("piecewise", "indicator"):
+        if node.op in BY_CASES:
             first = int(node.op == "piecewise")
             return node.with_args(
                 self.formula(arg) if i % 2 == first else self.term(arg) for i, arg in enumerate(node.args)

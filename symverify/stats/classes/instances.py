@@ -152,7 +152,7 @@ class Instances:
     def _places(self, binder: Node) -> list[tuple[Node, ...]]:
         if binder.name != RANGE:
             return list(product(*[self._candidates(binder, x) for x in binder.bound]))
-        heads = {part.args[0] for part in binder.args[0].walk() if part.op == "call" and part.args[1:] == binder.bound}
+        heads = {part.args[0] for part in binder.body.walk() if part.op == "call" and part.args[1:] == binder.bound}
         calls = [node for node in self._seen if node.op == "call" and node.args[0] in heads]
         return [call.args[1:] for call in calls if len(call.args) == len(binder.bound) + 1]
 

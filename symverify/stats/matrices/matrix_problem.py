@@ -22,6 +22,7 @@ from symverify.syntax.tree import (
     FUNCTIONS,
     INFINITY,
     ONE,
+    OPERATIONS,
     REALS,
     TRUE,
     Facts,
@@ -34,7 +35,7 @@ from symverify.syntax.tree import (
     sym,
 )
 
-_RING = {"add", "neg", "mul", "div", "pow", "transpose", "inverse", "half", "diag", "matrix", "tuple"}
+_RING = {*OPERATIONS, "transpose", "inverse", "half", "diag", "matrix", "tuple"}
 _KNOWN = _RING | {"trace", "det", "rank", "inner", "norm", "grad", "E", "Cov", "has", "indep", "forall"}
 _KNOWN |= COMPARISONS | CONNECTIVES | set(FUNCTIONS)
 _LEAVES = ("num", "const", "sym", "index", "call", "identity", "zeros", "ones")
@@ -100,8 +101,8 @@ class _Lowering:
         return typed
 
     def _moves_a_law(self, binder: Node) -> bool:
-        moved = self.typed.moving_with(binder.args[1])
-        return any(part.op in MOMENTS and not moved.isdisjoint(part.free) for part in binder.args[0].walk())
+        moved = self.typed.moving_with(binder.variable)
+        return any(part.op in MOMENTS and not moved.isdisjoint(part.free) for part in binder.body.walk())
 
     def _objective(self, node: Node) -> tuple[Node, Node]:
         """The body of an extremum over all vectors of some size, and its variable under a name of its own."""

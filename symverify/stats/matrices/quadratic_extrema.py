@@ -1,6 +1,6 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
-from symverify.core.parts import INEQUALITIES, ascending
+from symverify.core.parts import ascending
 from symverify.elaboration.array_terms import (
     DEFINITE,
     SCALAR,
@@ -14,7 +14,7 @@ from symverify.elaboration.array_terms import (
 )
 from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.differential import at_point
-from symverify.syntax.tree import ZERO, Node, all_of, conjuncts, make, substitute, sym
+from symverify.syntax.tree import INEQUALITIES, ZERO, Node, all_of, conjuncts, make, substitute, sym
 
 _LINEAR = ("add", "neg", "transpose", "trace", "sum", "E", "entry")
 
@@ -56,7 +56,7 @@ def optimum(op: str, body: Node, x: Node) -> Node:
 
 def as_definiteness(fact: Node) -> Node:
     """That a quadratic form in v is positive for all v is a property of its Hessian. Any other formula stays."""
-    if fact.op != "forall" or fact.args[1].op != "block" or fact.args[0].op not in INEQUALITIES:
+    if fact.op != "forall" or fact.variable.op != "block" or fact.body.op not in INEQUALITIES:
         return fact
     body, v, region = fact.args
     smaller, larger = ascending(body)

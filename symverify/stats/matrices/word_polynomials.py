@@ -207,7 +207,7 @@ class Normalizer:
         count = node.args[3] if node.op == "sum" else shape(node).rows
         i = sym(f"#i{len(self._counts)}:{count}")
         if node.op == "sum":
-            body = substitute(node.args[0], {node.args[1]: i})
+            body = substitute(node.body, {node.variable: i})
         else:
             basis = make("basis", i, count)
             body = make("mul", make("entry", node.args[0], i), basis, transposed(basis))

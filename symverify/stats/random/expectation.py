@@ -10,7 +10,7 @@ from symverify.core.algebra import add, apply, at, canonical, divide, mul, power
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.named_laws import TILT
-from symverify.core.parts import INEQUALITIES, ascending, in_range, outermost
+from symverify.core.parts import ascending, in_range, outermost
 from symverify.core.probability_rules import AvoidedValue, FiniteMoment
 from symverify.core.proof import Proof, by
 from symverify.elaboration.named_events import formula_of, is_event, names_in
@@ -41,6 +41,7 @@ from symverify.syntax.tree import (
     BINDERS,
     FALSE,
     HALF,
+    INEQUALITIES,
     INFINITY,
     INTEGERS,
     ONE,
@@ -125,7 +126,7 @@ class Expectations:
         """With what is sure of its variables, and of the sums in it."""
         scope = scope.assuming(*self.model.surely(self.model.variables(node)))
         for total in outermost(node, BINDERS):
-            if total.op == "sum" and self.model.variables(total.args[0]):
+            if total.op == "sum" and self.model.variables(total.body):
                 scope = scope.assuming(*self._bounds_on_sum(total, scope))
         return scope.facts
 
@@ -204,14 +205,14 @@ class Expectations:
             self._operator(node.args[0], scope)
             return TRUE
         if node.op == "derivative":
-            inner = self.reduce(node.args[0], scope._replace(bound=(*scope.bound, node.args[1])))
-            if moments := self._moving_moments(inner, node.args[1]):
-                return chain_rule(canonical(inner), node.args[1], moments, self.model)
-            return node.with_args([inner, node.args[1]])
+            inner = self.reduce(node.body, scope._replace(bound=(*scope.bound, node.variable)))
+            if moments := self._moving_moments(inner, node.variable):
+                return chain_rule(canonical(inner), node.variable, moments, self.model)
+            return node.with_args([inner, node.variable])
         return self._binder(node, scope) if node.op in BINDERS else node.map(lambda arg: self.reduce(arg, scope))
 
     def _binder(self, node: Node, scope: Scope) -> Node:
-        is_short = node.op in ("sum", "product") and not self._moving_with(node.args[1])
+        is_short = node.op in ("sum", "product") and not self._moving_with(node.variable)
         if is_short and (explicit := written_out(node, FEW_TERMS)) is not None:
             return self.reduce(explicit, scope)
         inner, x = scope.binding(*node.bound), node.args[1]

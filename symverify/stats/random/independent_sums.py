@@ -48,7 +48,7 @@ def row_of(engine: Expectations, part: Node, k: Node, scope: Scope) -> Row | Non
     if part.op == "sum":
         weight, monomial = split_product(term_at(part, k), lambda factor: engine.moving(factor, scope))
         fits = all(position(x) == k for x in engine.moving(monomial, scope))
-        return Row(weight, monomial, *part.args[2:]) if fits else None
+        return Row(weight, monomial, *part.limits) if fits else None
     variables = engine.moving(part, scope)
     places = {position(x) for x in variables}
     if len(places) != 1 or (place := places.pop()) is None:

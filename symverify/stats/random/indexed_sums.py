@@ -27,9 +27,9 @@ def index_range(binder: Node) -> tuple[Node, Node] | None:
     """The first and the last subscript that a sum, a maximum or a minimum runs over."""
     if binder.op in ("sum", "product"):
         return binder.args[2], binder.args[3]
-    if binder.op not in ("max_over", "min_over", "forall") or binder.args[1] not in _subscripts(binder.args[0]):
+    if binder.op not in ("max_over", "min_over", "forall") or binder.variable not in _subscripts(binder.body):
         return None
-    ends = ends_of(binder.args[1], conjuncts(elementary(binder.args[2])))
+    ends = ends_of(binder.variable, conjuncts(elementary(binder.condition)))
     return (ends[0], ends[1]) if ends is not None and len(ends) == 2 else None
 
 
@@ -48,7 +48,7 @@ def ends_of(i: Node, conditions: Iterable[Node]) -> tuple[Node, ...] | None:
 
 
 def term_at(binder: Node, i: Node) -> Node:
-    return at(binder.args[0], binder.args[1], i)
+    return at(binder.body, binder.variable, i)
 
 
 def written_out(node: Node, most: int) -> Node | None:

@@ -54,7 +54,7 @@ def _in_terms_of(statistic: Polynomial, form: Polynomial) -> Node | None:
 
 
 def _squared(node: Node) -> bool:
-    return node.op == "sum" and split_power(node.args[0])[1] == num(2)
+    return node.op == "sum" and split_power(node.body)[1] == num(2)
 
 
 def _sum_of_squares(engine: Expectations, form: Polynomial, scope: Scope) -> tuple[Polynomial, Law] | None:

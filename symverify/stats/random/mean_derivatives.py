@@ -27,11 +27,11 @@ def differentiated(engine: Expectations, node: Node, scope: Scope) -> Node:
         for condition in missing:
             engine.require(substitute(condition, {x: point}), scope)
         return substitute(inner, {x: point})
-    inside = scope.binding(node.args[1]).assuming(*in_range(*node.args[1:])) if node.op == "sum" else scope
+    inside = scope.binding(node.variable).assuming(*in_range(*node.args[1:])) if node.op == "sum" else scope
     node = node.map(lambda arg: differentiated(engine, arg, inside))
     if node.op == "indicator":
         return node.map(formula_of)
-    return _slope(engine, node.args[0], node.args[1], scope) if node.op == "derivative" else node
+    return _slope(engine, node.body, node.variable, scope) if node.op == "derivative" else node
 
 
 def _slope(engine: Expectations, body: Node, x: Node, scope: Scope) -> Node:

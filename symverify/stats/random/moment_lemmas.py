@@ -8,7 +8,6 @@ from symverify.budget import within
 from symverify.core.algebra import canonical, divide, mul, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation, slack
-from symverify.core.parts import INEQUALITIES
 from symverify.core.probability_rules import AlgebraOfMoments, BoundOnMoment, ConvexMean, ReducedLemma
 from symverify.core.proof import Proof, by, of_each_part
 from symverify.prover import smt
@@ -21,7 +20,7 @@ from symverify.stats.random.expectation import Expectations, Step
 from symverify.stats.random.moment_inequalities import Subjects
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import FALSE, TRUE, Facts, Node, make
+from symverify.syntax.tree import FALSE, INEQUALITIES, TRUE, Facts, Node, make
 
 _Source = Callable[[Subjects], Iterator[Proof]]
 # Those with an exponential in them come first for a goal that has one.

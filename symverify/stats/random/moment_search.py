@@ -8,7 +8,7 @@ from symverify.core import probability_rules as rules
 from symverify.core.algebra import canonical, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
-from symverify.core.parts import INEQUALITIES, outermost
+from symverify.core.parts import outermost
 from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
@@ -28,6 +28,7 @@ from symverify.stats.random.unknowns import Moment
 from symverify.stats.random.value_steps import working
 from symverify.syntax.tree import (
     BINDERS,
+    INEQUALITIES,
     INFINITY,
     INTEGERS,
     ONE,
@@ -115,7 +116,7 @@ class Argument:
     def by_squeezing(self) -> Verdict | None:
         """A probability tends to 0, or to 1, if a bound on the chance of the event, or of its opposite, tends to 0."""
         whole, end = self.claim.args if self.claim.op == "eq" else (self.claim, self.claim)
-        if whole.op != "limit" or whole.args[0].op != "P" or whole.args[2] != INFINITY or end not in (ZERO, ONE):
+        if whole.op != "limit" or whole.body.op != "P" or whole.args[2] != INFINITY or end not in (ZERO, ONE):
             return None
         chance, n = whole.args[:2]
         # The hypotheses must all stay true as n grows.

@@ -101,7 +101,7 @@ def _stated_conditional(engine: Expectations, monomial: Node, scope: Scope) -> F
 
 def _random_size(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
     """Condition on the number of terms, as in Wald's identity."""
-    ends = [end for part in monomial.walk() if part.op == "sum" for end in part.args[2:]]
+    ends = [end for part in monomial.walk() if part.op == "sum" for end in part.limits]
     if not (sizes := engine.moving(make("tuple", *ends), scope)):
         return None
     rest, sums = split_product(monomial, lambda part: "sum" in part.ops)

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeAlias
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.named_laws import Law, law_of
-from symverify.core.parts import INEQUALITIES, ascending, listed_values
+from symverify.core.parts import ascending, listed_values
 from symverify.elaboration.symbols import ANY, entry, family, position, symbols
 from symverify.prover.conditions import evident
-from symverify.syntax.tree import INTEGERS, Facts, Node, conjuncts, make, ordered, substitute
+from symverify.syntax.tree import INEQUALITIES, INTEGERS, Facts, Node, conjuncts, make, ordered, substitute
 
 Variables: TypeAlias = frozenset[Node]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symverify.core import probability_rules as rules
 from symverify.core.algebra import add, canonical, divide, mul, negate, power, subtract
 from symverify.core.logic import negation, slack
-from symverify.core.parts import INEQUALITIES, ascending, in_range
+from symverify.core.parts import ascending, in_range
 from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof, by
 from symverify.elaboration.symbols import assign, family
@@ -19,7 +19,7 @@ from symverify.stats.random.known_statistics import is_gaussian
 from symverify.stats.random.moment_inequalities import Subjects, extent
 from symverify.stats.random.random_monomials import Polynomial
 from symverify.stats.random.unknowns import Moment
-from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
+from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Node, make, num, ordered, substitute
 
 _EVEN = (2, 4, 6, 8)
 _MOST_SUMS = 6

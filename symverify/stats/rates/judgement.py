@@ -7,7 +7,7 @@ from dataclasses import replace
 from symverify.budget import memo, within
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
-from symverify.core.parts import INEQUALITIES, free_in, made_weak
+from symverify.core.parts import free_in, made_weak
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.rate_rules import Reindexing
 from symverify.core.status import Status
@@ -31,7 +31,7 @@ from symverify.stats.rates.statements import Bound, Rate, is_asymptotic, rate_of
 from symverify.stats.rates.witnesses import counterexample, has_model
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, conjuncts, make, substitute
+from symverify.syntax.tree import FALSE, INEQUALITIES, TRUE, Facts, Node, all_of, conjuncts, make, substitute
 
 _SEARCH_SECONDS = 2.0
 _GENEROUS = 16
@@ -42,7 +42,7 @@ _MATRICES = frozenset({"transpose", "matrix", "cartesian", "gradient", "trace", 
 def judgement(claim: Node, facts: Facts) -> Verdict:
     claim, facts = with_indices(claim), conjuncts(*map(with_indices, facts))
     if claim.op == "forall" and free_in(*facts).isdisjoint(claim.bound) and INDEX not in claim.bound:
-        return judgement(claim.args[0], (*facts, claim.args[2]))
+        return judgement(claim.body, (*facts, claim.condition))
     if any(_may_not_commute(formula) for formula in (claim, *facts) if formula.op != "maps"):
         return undecided("The rules for rates are for real sequences, not for vectors or matrices.")
     try:

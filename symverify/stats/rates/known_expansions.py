@@ -9,7 +9,7 @@ from itertools import permutations
 
 from symverify.core.algebra import add, canonical, factors, mul, split_power, terms
 from symverify.core.logic import elementary, slack
-from symverify.core.parts import INEQUALITIES, ascending
+from symverify.core.parts import ascending
 from symverify.core.proof import Proof, by
 from symverify.core.rate_rules import Sandwich, StatedRate
 from symverify.elaboration.variation import INDEX
@@ -18,7 +18,7 @@ from symverify.prover.unknowns_solved import affine, root_of
 from symverify.stats.rates import order_theorems
 from symverify.stats.rates.moving_symbols import Setting
 from symverify.stats.rates.statements import Bound, Mode, Rate
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute, sym
+from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Facts, Node, conjuncts, fresh, make, substitute, sym
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,10 +140,10 @@ def _instances(setting: Setting) -> Facts:
     """What holds for every member of a set holds along each sequence in it, and a function stays in its range."""
     members = [fact.args for fact in setting.facts if fact.op == "in" and setting.varies(fact.args[0])]
     instances = [
-        substitute(fact.args[0], {fact.args[1]: member})
+        substitute(fact.body, {fact.variable: member})
         for fact in setting.facts
         for member, among in members
-        if fact.op == "forall" and fact.args[2] == make("in", fact.args[1], among)
+        if fact.op == "forall" and fact.condition == make("in", fact.variable, among)
     ]
     ranges = {fact.args[0]: fact.args[2] for fact in setting.facts if fact.op == "maps"}
     calls = [part for fact in (*setting.scalar, *instances) for part in setting.sequences(fact) if part.op == "call"]

@@ -22,6 +22,7 @@ from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
     INFINITY,
+    OPERATIONS,
     TRUE,
     Facts,
     Node,
@@ -30,7 +31,7 @@ from symverify.syntax.tree import (
     substitute,
 )
 
-_ARITHMETIC = {"add", "neg", "mul", "div", "pow", "piecewise", "indicator", "in", "interval"}
+_ARITHMETIC = {*OPERATIONS, "piecewise", "indicator", "in", "interval"}
 _TRANSPARENT = _ARITHMETIC | set(TABLE) | COMPARISONS | CONNECTIVES
 _DECLARATIONS = ("sim", "iid", "indep", "random")
 _ONE_SIDED = {"#1^{+}": (1,), "#1^{-}": (-1,)}

@@ -72,7 +72,7 @@ def is_iid(summand: Node, setting: Setting) -> bool:
 
 
 def _sample_sum(subject: Node, setting: Setting, missing: list[Node]) -> Iterator[Citation]:
-    if subject.op != "sum" or subject.args[2:] != (ONE, INDEX):
+    if subject.op != "sum" or subject.limits != (ONE, INDEX):
         return
     body, i = subject.args[:2]
     entries = [x for x in symbols(body) if setting.varies(x)]

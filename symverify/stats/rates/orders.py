@@ -23,12 +23,12 @@ from symverify.stats.rates.known_expansions import Rule, Rules
 from symverify.stats.rates.moving_symbols import holds_eventually
 from symverify.stats.rates.statements import Mode
 from symverify.stats.rates.unit_series import Series, is_small
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make
+from symverify.syntax.tree import INFINITY, MOMENTS, ONE, ZERO, Facts, Node, make
 
 T = TypeVar("T")
 _DEPTH, _CHOICES, _SUBJECTS, _LARGE = 5, 40, 6, 1000
 # These may be infinite or have no value, unless a hypothesis speaks of them.
-_IMPROPER = frozenset({"E", "Var", "Cov", "Corr", "inf", "sup", "min_over", "max_over", "sum", "integral", "limit"})
+_IMPROPER = frozenset({*MOMENTS, "inf", "sup", "min_over", "max_over", "sum", "integral", "limit"})
 
 
 class Orders:

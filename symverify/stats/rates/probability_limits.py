@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from symverify.core.algebra import canonical, divide, subtract
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import INEQUALITIES, ascending
+from symverify.core.parts import ascending
 from symverify.core.proof import Proof
 from symverify.core.rate_rules import LimitOfProbability
 from symverify.stats.rates.known_expansions import Rules
@@ -12,7 +12,7 @@ from symverify.stats.rates.orders import Orders
 from symverify.stats.rates.slutsky import limit_in_law
 from symverify.stats.rates.statements import Bound, Mode, Rate
 from symverify.stats.rates.unit_series import Series
-from symverify.syntax.tree import ONE, ZERO, Node, make
+from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Node, make
 
 
 def probabilities(term: Node, rules: Rules) -> Iterator[tuple[Rate, Proof]]:

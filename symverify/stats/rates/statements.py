@@ -64,7 +64,7 @@ def as_arrow(formula: Node) -> Node:
     """`lim a = c` as `a -> c`, if the limit is at infinity."""
     if formula.op != "eq" or formula.args[0].op != "limit" or formula.args[0].args[1:] != (INDEX, INFINITY):
         return formula
-    return make("to", formula.args[0].args[0], formula.args[1])
+    return make("to", formula.args[0].body, formula.args[1])
 
 
 def rate_of(formula: Node) -> Rate | None:
@@ -87,9 +87,9 @@ def rate_of(formula: Node) -> Rate | None:
 
 def _by_definition(formula: Node) -> Node:
     """That P(|X| > e) tends to 0 for every e > 0 is what X -> 0 in probability means."""
-    if formula.op != "forall" or formula.args[2] != make("gt", formula.args[1], 0):
+    if formula.op != "forall" or formula.condition != make("gt", formula.variable, 0):
         return formula
-    arrow, e = as_arrow(formula.args[0]), formula.args[1]
+    arrow, e = as_arrow(formula.body), formula.variable
     if arrow.op != "to" or arrow.args[0].op != "P" or arrow.args[1] != ZERO:
         return formula
     event = arrow.args[0].args[0]

@@ -71,28 +71,35 @@ def _flat_name(variable: Node) -> str:
 
 
 def binder(parser: Parser, token: Token) -> Node:
-    op = token.text
-    if op == "arg" and parser.next.kind == "op" and parser.next.text in ("min", "max"):
-        op += parser.take().text
-    elif op == "lim" and parser.next.kind == "op" and parser.next.text in ("inf", "sup"):
-        op = r"\lim" + parser.take().text
+    command = token.text
+    if command == "arg" and parser.next.kind == "op" and parser.next.text in ("min", "max"):
+        command += parser.take().text
+    elif command == "lim" and parser.next.kind == "op" and parser.next.text in ("inf", "sup"):
+        command = r"\lim" + parser.take().text
     below, above = operators.scripts(parser)
-    if parser.next.kind == "end" and (op in ("min", "max", "inf", "sup") or not (below or above)):
-        word = op.removeprefix("\\")
+    if parser.next.kind == "end" and (command in ("min", "max", "inf", "sup") or not (below or above)):
+        word = command.removeprefix("\\")
         return operators.unknown(parser, token, rf"\operatorname*{{{word}}}@", (below, above), [])
-    if op in ("sum", "product"):
+    if command in ("sum", "product"):
         return _series(parser, token, below, above)
-    if op == "lim" and below and not above and (limit := _limit(parser, token, below)) is not None:
+    if command == "lim" and below and not above and (limit := _limit(parser, token, below)) is not None:
         return limit
-    if op in BIG_OPERATORS or above or op in ("arg", "lim"):
-        return unknown(parser, token, op if op in BIG_OPERATORS else f"\\{op}", below, above)
+    if command in BIG_OPERATORS or above or command in ("arg", "lim"):
+        return unknown(parser, token, command if command in BIG_OPERATORS else f"\\{command}", below, above)
     if below is None:
-        return _without_region(parser, token, op)
+        return _without_region(parser, token, command)
     if _cannot_bind(below) or (parser.next.is_group("{}", "()") and holds(parser.next.items, ",")):
-        return unknown(parser, token, rf"\operatorname*{{{op}}}", below, above)
+        return unknown(parser, token, rf"\operatorname*{{{command}}}", below, above)
     bound, condition = region(parser, below)
-    body = parser.sum() if op.startswith("arg") else _body(parser, token, bound)
-    return bind(parser, _OVER.get(op, op), token.start, body, _chosen(parser, below, bound, body, condition), condition)
+    body = parser.sum() if command.startswith("arg") else _body(parser, token, bound)
+    return bind(
+        parser,
+        _OVER.get(command, command),
+        token.start,
+        body,
+        _chosen(parser, below, bound, body, condition),
+        condition,
+    )
 
 
 def _cannot_bind(script: Token) -> bool:

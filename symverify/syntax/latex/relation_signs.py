@@ -15,9 +15,9 @@ _RELATIONS = {
 
 def sign_of(token: Token) -> Sign:
     if token.text.startswith("\\"):
-        op, name = "opaque", f"#1 {token.text} #2"
+        word, name = "opaque", f"#1 {token.text} #2"
     else:
-        op, _, name = token.text.partition(" ")
-        op, name = _RELATIONS.get(op, (op, name))
+        word, _, name = token.text.partition(" ")
+        word, name = _RELATIONS.get(word, (word, name))
     note = "equiv" if token.text == "equiv" else "" if token.note in ("<", ">", ">=") else token.note
-    return Sign(op, (token.start, token.end), name, note)
+    return Sign(word, (token.start, token.end), name, note)

@@ -58,9 +58,9 @@ class Plain(Printer):
 
     def applied(self, node: Node) -> Text:
         if node.op in CONDITIONED_BINDERS:
-            return Text(f"{node.op.removesuffix('_over')}({self(node.args[0])} over {self.region(node)})")
+            return Text(f"{node.op.removesuffix('_over')}({self(node.body)} over {self.region(node)})")
         if node.op in ("sum", "product", "integral"):
-            return Text(f"{node.op.title()}({self(node.args[0])}, ({self.listed(node.args[1:])}))")
+            return Text(f"{node.op.title()}({self(node.body)}, ({self.listed(node.args[1:])}))")
         name = node.name if node.op in ("law", "order") else "ln" if node.style == "ln" else node.op
         return Text(_NAMES.get(name, name) + self.bracket(self.listed(node.args), "[]" if name == "E" else "()"))
 

@@ -328,8 +328,8 @@ class Latex(Printer):
     def _derivative(self, node: Node) -> Text:
         body, x = node.args
         order = 1
-        while body.op == "derivative" and body.args[1] == x:
-            body, order = body.args[0], order + 1
+        while body.op == "derivative" and body.variable == x:
+            body, order = body.body, order + 1
         d, power = r"\partial " if node.style == "partial" else "d", f"^{_script(str(order))}" * (order > 1)
         head = rf"\frac{{{d.rstrip()}{power}}}{{{d}{self(x, Level.POWER)}{power}}}"
         return Text(f"{head} {self(body, Level.OPEN if body.op in _PREFIXES else Level.POWER)}", Level.OPEN)
