@@ -21,9 +21,9 @@ from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.decide import decide
 from symverify.prover.conditions import evident
 from symverify.risk.case_verdicts import question
-from symverify.risk.infimum import positive
 from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem, extremum, separation_claim
+from symverify.risk.space import positive
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (

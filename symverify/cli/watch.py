@@ -7,13 +7,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
+from symverify.cli.check_run import Run
 from symverify.documents.project import Project
 from symverify.syntax.errors import InputError
-
-if TYPE_CHECKING:
-    from symverify.cli.check import Run
 
 _POLL_SECONDS = 0.3
 

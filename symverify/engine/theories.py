@@ -8,8 +8,8 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.running_subscripts import recurrences
 from symverify.elaboration.typed_problem import TypedProblem
-from symverify.prover import scalar_claims as scalar
 from symverify.prover.entries import instantiated
+from symverify.prover.real_claims import decide_real
 from symverify.stats import rates
 from symverify.syntax.tree import (
     BINDERS,
@@ -54,7 +54,7 @@ class _Extrema:
     def decide(self, problem: TypedProblem, *, thorough: bool) -> Verdict:
         from symverify.risk import extrema
 
-        return extrema.decide(problem.claim, problem.facts) if thorough else _LATER
+        return extrema.decide_extrema(problem.claim, problem.facts) if thorough else _LATER
 
 
 class _Scalars:
@@ -65,7 +65,7 @@ class _Scalars:
         claim, facts = problem.claim, problem.facts
         if not thorough:
             return _LATER
-        verdict = scalar.decide(claim, facts if claim.ops & BINDERS else instantiated(claim, facts))
+        verdict = decide_real(claim, facts if claim.ops & BINDERS else instantiated(claim, facts))
         if verdict.status == Status.REFUTED and (fact := next(recurrences(facts), None)) is not None:
             return undecided("it fails if {} holds at one value only, but that may be meant for all", fact)
         return verdict

@@ -19,34 +19,24 @@ from symverify.prover.region import Region
 from symverify.syntax.tree import INEQUALITIES, Facts, Node, all_of, conjuncts, substitute
 
 _ENOUGH_SUPPORT = 20
-_CALCULUS = frozenset({"sum", "product", "integral", "limit", "sum_over", "product_over", "integral_over", "dots"})
-
-
-def decide(claim: Node, facts: Facts = ()) -> Verdict:
-    if any(node.ops & _CALCULUS for node in (claim, *facts)):
-        from symverify.prover.calculus import calculus_claims as calculus
-
-        if calculus.applies(claim, facts):
-            return calculus.decide(claim, facts)
-    return decide_scalar(claim, facts)
 
 
 def decide_scalar(claim: Node, facts: Facts) -> Verdict:
     """Any sum, integral or limit that is left is an opaque real number."""
     if (general := _generalized(claim, facts)) is not None:
-        verdict = decide(*general)
+        verdict = decide_scalar(*general)
         if verdict.status != Status.PROVED or verdict.proof is None:
             return verdict
         body = replace(verdict.proof, given=conjuncts(claim.args[2]))
         return replace(verdict, proof=by(rules.Generalization(claim.args[1]), claim, body))
     if names := independent(claim, facts):
         back = {symbol: entry for entry, symbol in names.items()}
-        verdict = _decide(substitute(claim, names), tuple(substitute(fact, names) for fact in facts))
+        verdict = _by_stages(substitute(claim, names), tuple(substitute(fact, names) for fact in facts))
         return verdict.map(lambda node: substitute(node, back))
-    return _decide(claim, facts)
+    return _by_stages(claim, facts)
 
 
-def _decide(claim: Node, facts: Facts) -> Verdict:
+def _by_stages(claim: Node, facts: Facts) -> Verdict:
     question = _Question(claim, facts)
     searcher = CounterexampleSearch(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
     verdict = in_turn(

@@ -16,9 +16,9 @@ from symverify.core.proof import Proof, by, joined, say
 from symverify.core.risk_rules import Extremum, InnerExtremum, Optimizers, PointwiseBound, ValuesOfExtrema
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.prover import scalar_claims as scalar
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
+from symverify.prover.real_claims import decide_real
 from symverify.risk.case_verdicts import by_cases, in_cases, question, with_indices
 from symverify.risk.minimize import survey
 from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
@@ -72,17 +72,17 @@ def _with_symbols(claim: Node, facts: Facts) -> dict[Node, Node] | None:
 
 
 @question
-def decide(claim: Node, facts: Facts) -> Verdict:
+def decide_extrema(claim: Node, facts: Facts) -> Verdict:
     names = _with_symbols(claim, facts) or {}
     written = [replaced(fact, names) for fact in facts]
     usable = tuple(fact for fact in written if fact.ops <= _EXPLICIT)
-    verdict = _decide(replaced(claim, names), usable)
+    verdict = _by_values(replaced(claim, names), usable)
     heads = [entry.args[0] for entry in names if any(part.free for part in entry.args[1:])]
     linked = any(entry.args[0] == head for head in heads for entry in names if len(names) > 1)
     if verdict.status == Status.REFUTED and (len(usable) < len(facts) or linked):
         return undecided("it fails for some values, but not all the hypotheses could be checked there")
     wider = _rebound(replaced(claim, names), usable) if verdict.status == Status.REFUTED else None
-    if wider and _decide(wider, usable).status != Status.REFUTED:
+    if wider and _by_values(wider, usable).status != Status.REFUTED:
         return undecided("it is not clear which symbols the extremum is taken over")
     return verdict.map(partial(replaced, values={new: old for old, new in names.items()})) if names else verdict
 
@@ -125,9 +125,9 @@ def _rebound(claim: Node, facts: Facts) -> Node | None:
     return None
 
 
-def _decide(claim: Node, facts: Facts) -> Verdict:
+def _by_values(claim: Node, facts: Facts) -> Verdict:
     for condition in _needs(claim):
-        if (verdict := scalar.decide(condition, facts)).status == Status.REFUTED:
+        if (verdict := decide_real(condition, facts)).status == Status.REFUTED:
             return replace(verdict, reason=say("it is undefined unless {}", condition), undefined=condition, sides=())
     try:
         found = in_each_case(given(facts), lambda case: _reduced(claim, case))
@@ -159,7 +159,7 @@ def _judged(claim: Node, rest: Node, steps: tuple[Proof, ...], case: Case) -> Ve
     if rest == TRUE:
         return proved(by(ValuesOfExtrema(), claim, *steps))
     constants = claim.free - rest.free
-    verdict = scalar.decide(rest, case.facts)
+    verdict = decide_real(rest, case.facts)
     if verdict.status == Status.PROVED and verdict.proof:
         return proved(by(ValuesOfExtrema(), claim, *steps, verdict.proof))
     if verdict.status != Status.REFUTED:
@@ -316,7 +316,7 @@ def _by_bound(claim: Node, facts: Facts) -> Proof | None:
     if any(x in outer.free for x in node.bound for outer in (other, *facts)):
         return None
     region = conjuncts(node.args[2])
-    each = scalar.decide(make("le" if node.op == "sup" else "ge", node.args[0], other), facts + region)
+    each = decide_real(make("le" if node.op == "sup" else "ge", node.args[0], other), facts + region)
     if (
         each.status != Status.PROVED
         or each.proof is None

@@ -11,12 +11,12 @@ from symverify.core.verdict import Verdict
 from symverify.risk import spheres
 from symverify.risk.case_verdicts import question
 from symverify.risk.fallback import or_numerically
-from symverify.risk.infimum import distance_as_written, excess_as_written, lowest, positive
+from symverify.risk.infimum import distance_as_written, excess_as_written, lowest
 from symverify.risk.minimize import Method, first_of, survey
 from symverify.risk.parameter_cases import Case, given
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.several import convexity
-from symverify.risk.space import guarded
+from symverify.risk.space import guarded, positive
 from symverify.risk.survey import Candidate, Least, Survey, least, tidied
 from symverify.risk.target import Target, target_of
 from symverify.risk.target_sets import across_subspaces

@@ -19,13 +19,14 @@ from symverify.risk import spheres
 from symverify.risk.case_verdicts import by_cases, question
 from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import gap_in, homogeneous, surveys_by_distance
-from symverify.risk.infimum import distance_as_written, excess_as_written, lowest, positive
+from symverify.risk.infimum import distance_as_written, excess_as_written, lowest
 from symverify.risk.line.analytic_cells import resolved
 from symverify.risk.line.rolle import edge
 from symverify.risk.minimize import first_of, survey
 from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case, settled
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.rays import TWO, away, by_curvature, end_limits, lines_through, on_line, piece_ends
+from symverify.risk.space import positive
 from symverify.risk.survey import Candidate, Least, Survey, least, union
 from symverify.risk.target import Target, target_of
 from symverify.risk.target_sets import across_subspaces

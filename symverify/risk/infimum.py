@@ -10,7 +10,6 @@ from symverify.core.extremum_rules import Excess, Infimum, Minimizers, MonotoneP
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
-from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite
 from symverify.prover.normal_forms import factor
 from symverify.risk.case_verdicts import as_formula, by_cases, in_cases, question, rounded, with_indices
@@ -22,8 +21,6 @@ from symverify.risk.sets import as_set, one_set
 from symverify.risk.space import guarded, space_of
 from symverify.risk.survey import Least, least, tidied, winners
 from symverify.risk.target import target_of
-from symverify.syntax.errors import InputError
-from symverify.syntax.printer import plain
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, Facts, Node, make, num
 
 
@@ -129,15 +126,3 @@ def excess(problem: Problem, target: Node | None = None) -> Verdict:
     reason = say("Subtract the least value of the risk.")
     proof = in_cases(claim, [(case, by(Excess(), claim, own)) for case, (_, own) in found])
     return Verdict(Status.PROVED, reason, proof, value=value, claim=claim, facts=problem.facts + problem.domain)
-
-
-def positive(problem: Problem, term: Node, name: str) -> Problem:
-    """A symbol is taken to be positive, and any other term has to be."""
-    if not term.free.isdisjoint(problem.params):
-        raise InputError(f"{name} must not depend on the parameters")
-    claim = make("gt", term, 0)
-    if evident(claim, problem.facts):
-        return problem
-    if term.op == "sym" and next(Case((*problem.facts, claim)).examples(), None) is not None:
-        return replace(problem, facts=(*problem.facts, claim))
-    raise InputError(f"{name} must be positive, and {plain(term)} is not known to be")

@@ -19,19 +19,19 @@ from symverify.numeric.balls import ends
 from symverify.numeric.evaluate import evaluate
 from symverify.prover import smt
 from symverify.prover.counterexample_search import counterexample
-from symverify.prover.scalar_claims import decide
+from symverify.prover.real_claims import decide_real
 from symverify.prover.witness import Examiner
 from symverify.risk import spheres
 from symverify.risk.case_verdicts import in_cases, question, rounded
 from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import surveys_by_distance
-from symverify.risk.infimum import distance_as_written, excess_as_written, lowest, positive
+from symverify.risk.infimum import distance_as_written, excess_as_written, lowest
 from symverify.risk.minimize import Method, by_enclosures, first_of, reduced
 from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.rays import ALONG, TWO, by_curvature, end_limits
 from symverify.risk.several.quadratic import negative_direction
-from symverify.risk.space import space_of
+from symverify.risk.space import positive, space_of
 from symverify.risk.survey import Candidate, Least, least
 from symverify.risk.target import Target, target_of, violation
 from symverify.risk.target_sets import across_subspaces
@@ -94,7 +94,7 @@ def _by_minimizing(aim: Target, claim: Node, case: Case) -> Outcome | None:
 
 
 def _as_a_claim(aim: Target, claim: Node, case: Case) -> Outcome:
-    verdict = decide(claim, case.facts + aim.goal.region)
+    verdict = decide_real(claim, case.facts + aim.goal.region)
     if verdict.status == Status.REFUTED and verdict.undefined is None:
         return dict(verdict.witness)
     if verdict.status != Status.PROVED or verdict.proof is None:

@@ -178,3 +178,15 @@ def is_barrier(f: Node, walls: Sequence[Node], facts: Facts) -> bool:
                 return False
             rising.add(part.args[0])
     return all(any(evident(make("eq", u, 0), (*facts, make("eq", side, 0))) for u in rising) for side in sides)
+
+
+def positive(problem: Problem, term: Node, name: str) -> Problem:
+    """A symbol is taken to be positive, and any other term has to be."""
+    if not term.free.isdisjoint(problem.params):
+        raise InputError(f"{name} must not depend on the parameters")
+    claim = make("gt", term, 0)
+    if evident(claim, problem.facts):
+        return problem
+    if term.op == "sym" and next(Case((*problem.facts, claim)).examples(), None) is not None:
+        return replace(problem, facts=(*problem.facts, claim))
+    raise InputError(f"{name} must be positive, and {plain(term)} is not known to be")

@@ -13,7 +13,7 @@ from symverify.elaboration.typed_problem import elaborate
 from symverify.elaboration.variation import INDEX
 from symverify.prover.limits import leading_term
 from symverify.prover.provisos import NoMethod, Provisos
-from symverify.prover.scalar_claims import decide
+from symverify.prover.real_claims import decide_real
 from symverify.risk.case_verdicts import question
 from symverify.risk.parameter_cases import Stuck
 from symverify.stats import rates
@@ -125,7 +125,7 @@ class Nested:
             if isinstance(self.ambient, Listed):
                 status = Status.PROVED if set(small.args[1].args) <= set(large.args[1].args) else Status.REFUTED
             else:
-                status = decide(large, (*self.ambient.facts, *self.ambient.domain, *conjuncts(small))).status
+                status = decide_real(large, (*self.ambient.facts, *self.ambient.domain, *conjuncts(small))).status
             if status is Status.REFUTED:
                 raise InputError(f"the classes are not nested: class {size} is not inside class {size + 1}")
 

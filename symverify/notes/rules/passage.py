@@ -12,8 +12,8 @@ from symverify.documents.document import Formula
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.rules.token_outline import Atom, Outline, Tokens, atoms, letters, outline
 from symverify.syntax.latex import QUALIFIERS, Statement
+from symverify.syntax.latex.command_table import scan
 from symverify.syntax.latex.formula_tokens import descend
-from symverify.syntax.latex.scanner import scan
 from symverify.syntax.tree import Node
 
 _scanned = memo(scan)

@@ -32,9 +32,9 @@ def applies(claim: Node, facts: Facts) -> bool:
     return any(not node.ops.isdisjoint(_OWN) for node in (claim, *facts))
 
 
-def decide(claim: Node, facts: Facts) -> Verdict:
+def decide_calculus(claim: Node, facts: Facts) -> Verdict:
     if claim.op == "forall" and not any(x in fact.free for x in claim.bound for fact in facts):
-        return decide(claim.body, (*facts, *conjuncts(claim.condition)))
+        return decide_calculus(claim.body, (*facts, *conjuncts(claim.condition)))
     if names := namesakes(claim, *facts):
         return _renamed(claim, facts, names)
     plain, hypotheses = standard(claim), tuple(map(standard, quantified(claim, facts)))
@@ -44,7 +44,7 @@ def decide(claim: Node, facts: Facts) -> Verdict:
     if (proof := by_same_terms(plain, Provisos(hypotheses))) is not None:
         return proved(_as_written(claim, proof))
     question = Question(plain, hypotheses)
-    verdict = extended.decide(question) if involves_infinity(plain) else _decide(question)
+    verdict = extended.decide_infinite(question) if involves_infinity(plain) else _by_stages(question)
     if verdict.status == Status.REFUTED:
         return _completed(verdict, plain)
     return verdict if verdict.proof is None else proved(_of_the_claim(claim, verdict.proof, question))
@@ -64,11 +64,11 @@ def _renamed(claim: Node, facts: Facts, names: dict[Node, Node]) -> Verdict:
     for part in subterms(claim, *facts):
         if part.op == "derivative" and part.variable.op == "index" and part.variable.args[0] in names:
             return undecided("{} may depend on {}", part.variable.args[0], part.variable)
-    verdict = decide(with_heads(claim, names), tuple(with_heads(fact, names) for fact in facts))
+    verdict = decide_calculus(with_heads(claim, names), tuple(with_heads(fact, names) for fact in facts))
     return verdict.map(partial(with_heads, names={new: old for old, new in names.items()}))
 
 
-def _decide(question: Question) -> Verdict:
+def _by_stages(question: Question) -> Verdict:
     """Cheap methods first. Each stage may take a share of the time that is left."""
     scalar = partial(_scalar, question)
     prove, refute = partial(by_methods, question), partial(counterexample, question)

@@ -18,7 +18,7 @@ from symverify.syntax.tree import COMPARISONS, Node
 _WORDS = ("finite", "infinity", "minus infinity")
 
 
-def decide(question: Question) -> Verdict:
+def decide_infinite(question: Question) -> Verdict:
     claim = question.reduced
     if claim.op not in COMPARISONS:
         return undecided("infinity can only be compared with a sum, an integral or a limit")

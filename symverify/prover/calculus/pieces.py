@@ -60,11 +60,11 @@ def quickly(formula: Node, facts: Facts) -> Proof | None:
 
 def require_defined(node: Node, given: Provisos) -> None:
     for condition in conditions(node):
-        if not _decide(condition, given):
+        if not _settled(condition, given):
             raise Nonexistent("is undefined")
 
 
-def _decide(formula: Node, given: Provisos) -> bool:
+def _settled(formula: Node, given: Provisos) -> bool:
     try:
         return given.decides(formula)
     except Unsettled:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from symverify.core.algebra import add, negate, scale
-from symverify.numeric.intervals import enclose
+from symverify.numeric.intervals import Interval, enclose
 from symverify.prover.limits import infinite
 from symverify.risk.parameter_cases import Case
 from symverify.syntax.tree import HALF, INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, make
@@ -121,3 +123,24 @@ def clipped(chart: Chart, cell: Cell, case: Case) -> Chart:
     while start < stop and case.compare(chart.points[stop - 1], cell.high) >= 0:
         stop -= 1
     return Chart(chart.points[start:stop], chart.signs[2 * start : 2 * stop + 1])
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch(ABC):
+    """An open interval of values of x. `hints` are points at which a function may well vanish."""
+
+    x: Node
+    cell: Cell
+    case: Case
+    hints: tuple[Node, ...] = ()
+    depth: int = 0
+
+    def on(self, cell: Cell) -> Self:
+        return replace(self, cell=cell)
+
+    def range(self, term: Node) -> Interval:
+        return enclose(term, {**self.case.region.box, self.x: self.cell.hull(self.case)})
+
+    @abstractmethod
+    def chart(self, g: Node) -> Chart:
+        """The signs of g, which must be analytic on the interval. Raises Stuck."""

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from symverify.budget import within
 from symverify.core.algebra import add, at, canonical, divide, factors, negate, scale, subtract, terms
@@ -18,13 +17,10 @@ from symverify.numeric.floats import approximate, compile_float
 from symverify.prover.conditions import evident
 from symverify.prover.limits import infinite, limit
 from symverify.prover.prove import prove
-from symverify.risk.line.charts import Cell, Chart, constant, crossing, joined
+from symverify.risk.line.charts import Cell, Chart, Stretch, constant, crossing, joined
 from symverify.risk.numbers.exact_relations import simple_forms
 from symverify.risk.parameter_cases import Case, Stuck, inherited, settled
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, ordered, substitute
-
-if TYPE_CHECKING:
-    from symverify.risk.line.sign_charts import Axis
 
 # Functions that differentiation removes, once their coefficient is a constant.
 _PRIMITIVES = ("log", "erf", "erfc", "atan", "asin", "asinh")
@@ -72,7 +68,7 @@ def _limit(f: Node, x: Node, point: Node, side: int, case: Case) -> Node | None:
     return found and canonical(found.value)
 
 
-def chart(g: Node, axis: Axis) -> Chart:
+def chart(g: Node, axis: Stretch) -> Chart:
     """For a function that does not factor and cannot be inverted."""
     closed = g.free == {axis.x} and not axis.cell.free
     if closed and waves(g, axis.x):
@@ -96,7 +92,7 @@ def waves(g: Node, x: Node) -> list[Node]:
     return [] if g.ops.isdisjoint(_WAVES) else [part for part in g.walk() if part.op in _WAVES and x in part.free]
 
 
-def _by_proof(g: Node, axis: Axis) -> Chart | None:
+def _by_proof(g: Node, axis: Stretch) -> Chart | None:
     facts = axis.case.facts + axis.cell.facts(axis.x)
     seen = Case(facts).seen(g)
     if seen not in ({1}, {-1}):
@@ -118,7 +114,7 @@ def _pivot(g: Node, x: Node) -> Node:
     return ONE
 
 
-def _by_derivative(g: Node, axis: Axis) -> Chart:
+def _by_derivative(g: Node, axis: Stretch) -> Chart:
     x, case = axis.x, axis.case
     if axis.depth >= MAX_DEPTH or g.size > _MAX_SIZE or g.op in ("derivative", "zero"):
         raise Stuck("the zeros of {} were not found", g)
@@ -138,7 +134,7 @@ def _by_derivative(g: Node, axis: Axis) -> Chart:
     return joined(parts)
 
 
-def _from_slope(g: Node, h: Node, sign: int, slope: Chart, axis: Axis) -> Chart:
+def _from_slope(g: Node, h: Node, sign: int, slope: Chart, axis: Stretch) -> Chart:
     """The chart of g, which has the sign of h times `sign`, from the chart of the derivative of h."""
     parts = []
     for cell, trend in slope.cells(axis.cell):
@@ -149,7 +145,7 @@ def _from_slope(g: Node, h: Node, sign: int, slope: Chart, axis: Axis) -> Chart:
     return joined(parts)
 
 
-def monotone_chart(g: Node, h: Node, sign: int, trend: int, axis: Axis) -> Chart:
+def monotone_chart(g: Node, h: Node, sign: int, trend: int, axis: Stretch) -> Chart:
     """The chart of g, which has the sign of h times `sign`, where h has this trend."""
     x, case, cell = axis.x, axis.case, axis.cell
     after = sign * trend
@@ -163,7 +159,7 @@ def monotone_chart(g: Node, h: Node, sign: int, trend: int, axis: Axis) -> Chart
     return crossing(_zero(g, after, axis), after)
 
 
-def _zero(g: Node, after: int, axis: Axis) -> Node:
+def _zero(g: Node, after: int, axis: Stretch) -> Node:
     """The only zero of g in the interval, after which it has the sign `after`."""
     x, case, cell = axis.x, axis.case, axis.cell
     if g.free == {x} and not cell.free:
@@ -236,7 +232,7 @@ def _between(cell: Cell) -> Fraction:
     return finite + (abs(finite) + 1) * (1 if high is None else -1)
 
 
-def by_bisection(g: Node, axis: Axis) -> Chart:
+def by_bisection(g: Node, axis: Stretch) -> Chart:
     """Halve until an enclosure shows that g or one of its derivatives keeps its sign."""
     x, slopes, waiting = axis.x, [g], [(axis.cell, 0)]
     parts: list[tuple[Cell, Chart]] = []
@@ -260,7 +256,7 @@ def by_bisection(g: Node, axis: Axis) -> Chart:
     raise Stuck("the zeros of {} could not be isolated", g)
 
 
-def _by_enclosure(slopes: list[Node], axis: Axis) -> Chart | None:
+def _by_enclosure(slopes: list[Node], axis: Stretch) -> Chart | None:
     for order, slope in enumerate(slopes):
         low, high = axis.range(slope)
         if low > 0 or high < 0:

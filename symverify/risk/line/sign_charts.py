@@ -25,14 +25,13 @@ from symverify.core.algebra import (
 )
 from symverify.core.functions import instance
 from symverify.core.polynomials import collected, content, separate
-from symverify.numeric.intervals import Interval, enclose
 from symverify.prover.limits import infinite
 from symverify.prover.normal_forms import expand, factor
 from symverify.prover.unknowns_solved import affine, root_of
 from symverify.risk.line import rolle
-from symverify.risk.line.charts import Cell, Chart, clipped, combined, constant, crossing, product, tidy
+from symverify.risk.line.charts import Cell, Chart, Stretch, clipped, combined, constant, crossing, product, tidy
 from symverify.risk.numbers.polynomial_roots import real_roots
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Stuck
 from symverify.syntax.tree import HALF, MINUS_ONE, ONE, PI, ZERO, Node, make, num
 
 # Increasing functions: the ends of the range, and the inverse.
@@ -55,23 +54,10 @@ def shapes(node: Node, x: Node) -> dict[Node, Node]:
 
 
 @dataclass(frozen=True, slots=True)
-class Axis:
-    """An open interval of values of x. `hints` are points at which a function may well vanish."""
-
-    x: Node
-    cell: Cell
-    case: Case
-    hints: tuple[Node, ...] = ()
-    depth: int = 0
-
-    def on(self, cell: Cell) -> Axis:
-        return replace(self, cell=cell)
-
-    def range(self, term: Node) -> Interval:
-        return enclose(term, {**self.case.region.box, self.x: self.cell.hull(self.case)})
+class Axis(Stretch):
+    """Finds a chart from the form of a term, and else by Rolle's theorem."""
 
     def chart(self, g: Node) -> Chart:
-        """g must be analytic on the interval."""
         g = self.case.pinned(g)
         if self.x not in g.free:
             return constant(self.case.sign(g))

@@ -24,7 +24,6 @@ from symverify.numeric.balls import Unknown
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
 from symverify.prover import smt
-from symverify.risk.infimum import positive
 from symverify.risk.numerical import growth_ratios
 from symverify.risk.numerical.branch_and_bound import WALL_ERROR
 from symverify.risk.numerical.certificates import Bounds, Certificate, checked, rigorous
@@ -37,6 +36,7 @@ from symverify.risk.numerical.targets import Aim, Setting, TooFewDigits, is_isol
 from symverify.risk.parameter_cases import Stuck, given
 from symverify.risk.problem import Problem, extremum, separation_claim
 from symverify.risk.several.convexity import is_convex_problem
+from symverify.risk.space import positive
 from symverify.risk.survey import Point
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, ZERO, Node, make, num, sym
 

@@ -67,7 +67,7 @@ def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
     claim, facts = problem.claim, _for_every_subscript(problem.claim, problem.facts)
     try:
         if claim.ops.isdisjoint(("P", "E")):
-            return _decide(*_with_minimizers_named(claim, facts), thorough)
+            return _in_first_order(*_with_minimizers_named(claim, facts), thorough)
         return _on_every_sample(problem, facts, thorough)
     except Uncovered as error:
         return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
@@ -93,7 +93,7 @@ def _on_every_sample(problem: TypedProblem, facts: Facts, thorough: bool) -> Ver
     claim = problem.claim
     if (sure := samplewise(problem)) is None:
         raise Uncovered(claim)
-    verdict = _decide(*_with_minimizers_named(sure, facts), thorough)
+    verdict = _in_first_order(*_with_minimizers_named(sure, facts), thorough)
     if verdict.proof is None:
         return verdict
     return proved(by(Samplewise("P" if "P" in claim.ops else "E"), claim, verdict.proof))
@@ -112,7 +112,7 @@ def _with_minimizers_named(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     return claim, facts
 
 
-def _decide(claim: Node, facts: Facts, thorough: bool) -> Verdict:
+def _in_first_order(claim: Node, facts: Facts, thorough: bool) -> Verdict:
     language = Language(claim, facts)
     argument = Argument(claim, _hypotheses(facts, language), language)
     proof = argument.proof(rounds=1)

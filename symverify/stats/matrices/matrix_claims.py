@@ -9,7 +9,7 @@ from symverify.elaboration.array_readings import Reading, has_arrays
 from symverify.elaboration.array_terms import is_internal, shape, written
 from symverify.elaboration.spaces import sizes
 from symverify.elaboration.typed_problem import TypedProblem
-from symverify.prover import scalar_claims as scalars
+from symverify.prover.real_claims import decide_real
 from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.entrywise import Entries
 from symverify.stats.matrices.matrix_problem import Problem, problem_of
@@ -43,7 +43,7 @@ def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
     if problem.misfit is not None and all(reading.merged for reading in problem.readings):
         return undecided("The shapes in {} do not fit.", problem.misfit)
     try:
-        verdicts = [_decide(problem, reading, thorough) for reading in problem.readings]
+        verdicts = [_in_reading(problem, reading, thorough) for reading in problem.readings]
     except Uncovered as error:
         return undecided("The rules for matrices do not cover {}.", error.args[0])
     if len({(verdict.status, verdict.undefined) for verdict in verdicts}) > 1:
@@ -65,7 +65,7 @@ def proposed_value(problem: TypedProblem) -> Node | None:
     return None if value is None or is_internal(value) else value
 
 
-def _decide(typed: TypedProblem, reading: Reading, thorough: bool) -> Verdict:
+def _in_reading(typed: TypedProblem, reading: Reading, thorough: bool) -> Verdict:
     if reading.merged:
         return undecided("The sizes of the matrices do not fit.")
     problem = problem_of(typed, reading)
@@ -99,10 +99,10 @@ def _by_entries(problem: Problem) -> Verdict:
     facts = [given.formula(fact) for fact in problem.facts if "forall" not in fact.ops]
     hypotheses, scalar = conjuncts(*facts, *given.needs), asked.formula(problem.claim)
     needs = conjuncts(*asked.needs)
-    verdict = scalars.decide(scalar, (*hypotheses, *needs))
+    verdict = decide_real(scalar, (*hypotheses, *needs))
     if verdict.proof is None or verdict.status != Status.PROVED:
         return _NO_PROOF
-    domain = {need: scalars.decide(need, hypotheses) for need in needs}
+    domain = {need: decide_real(need, hypotheses) for need in needs}
     unproved = tuple(need for need, found in domain.items() if found.status != Status.PROVED)
     shown = [found.proof for found in domain.values() if found.proof]
     return _qualified(by(Entrywise(), written(problem.claim), verdict.proof).provided(*shown), unproved)

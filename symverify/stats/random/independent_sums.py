@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from symverify.core.algebra import add, apply, at, canonical, factors, mul, power, subtract, terms
 from symverify.core.parts import in_range
@@ -16,12 +16,10 @@ from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import simplify
 from symverify.stats.random.indexed_sums import count, new_index, summation, term_at
 from symverify.stats.random.indicators import indicator, settled
+from symverify.stats.random.moment_table import MomentTable
 from symverify.stats.random.random_variables import distinct
 from symverify.stats.random.scope import Found, Scope
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, ordered
-
-if TYPE_CHECKING:
-    from symverify.stats.random.expectation import Expectations
 
 T = TypeVar("T")
 MOST_FACTORS = 10
@@ -36,14 +34,14 @@ class Row(NamedTuple):
     high: Node
 
 
-def rows_are_independent(engine: Expectations, monomial: Node, scope: Scope) -> bool:
+def rows_are_independent(engine: MomentTable, monomial: Node, scope: Scope) -> bool:
     moving = engine.moving(monomial, scope)
     return engine.model.has_independent_rows(frozenset(map(family, moving))) and engine.model.are_independent(
         moving, scope.given, scope.facts
     )
 
 
-def row_of(engine: Expectations, part: Node, k: Node, scope: Scope) -> Row | None:
+def row_of(engine: MomentTable, part: Node, k: Node, scope: Scope) -> Row | None:
     """A sum over rows, or a function of one row, which is a sum with one term."""
     if part.op == "sum":
         weight, monomial = split_product(term_at(part, k), lambda factor: engine.moving(factor, scope))
@@ -58,7 +56,7 @@ def row_of(engine: Expectations, part: Node, k: Node, scope: Scope) -> Row | Non
     return Row(ONE, canonical(part), place, place)
 
 
-def by_cumulants(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def by_cumulants(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """A moment is a sum, over set partitions, of joint cumulants, and those add up over independent rows."""
     if not rows_are_independent(engine, monomial, scope):
         return None
@@ -91,7 +89,7 @@ def _blocks(items: tuple[T, ...]) -> Iterator[tuple[tuple[T, ...], tuple[T, ...]
 
 
 class _Cumulants:
-    def __init__(self, engine: Expectations, k: Node, scope: Scope) -> None:
+    def __init__(self, engine: MomentTable, k: Node, scope: Scope) -> None:
         self.engine, self.k, self.scope = engine, k, scope
         self.moment: Callable[[tuple[Row, ...]], Node] = cache(self._moment)
         self.joint: Callable[[tuple[Row, ...]], Node] = cache(self._joint)
@@ -145,7 +143,7 @@ def _extreme(op: str, values: list[Node], facts: Facts) -> Node:
     return apply(op, *values)
 
 
-def by_product(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def by_product(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """The expectation of a product over the rows, such as the exponential of a sum."""
     if not rows_are_independent(engine, monomial, scope):
         return None
@@ -162,7 +160,7 @@ def by_product(engine: Expectations, monomial: Node, scope: Scope) -> Found | No
     return Found(value, IndependentFactors(k, each))
 
 
-def _factor_per_row(engine: Expectations, part: Node, k: Node, scope: Scope) -> list[tuple[Node, Node, Node]] | None:
+def _factor_per_row(engine: MomentTable, part: Node, k: Node, scope: Scope) -> list[tuple[Node, Node, Node]] | None:
     base, exponent = part.args if part.op == "pow" and part.args[1].op == "num" else (part, ONE)
     if base.op == "product" and exponent.value.denominator == 1:
         return [(power(term_at(base, k), exponent), base.args[2], base.args[3])]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from symverify.core.algebra import (
     add,
@@ -29,6 +29,7 @@ from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import coefficients, simplify
 from symverify.prover.unknowns_solved import affine, root_of
 from symverify.stats.random.indexed_sums import written_out
+from symverify.stats.random.moment_table import MomentTable
 from symverify.stats.random.random_monomials import Expander
 from symverify.stats.random.scope import Found, Scope
 from symverify.syntax.tree import (
@@ -52,9 +53,6 @@ from symverify.syntax.tree import (
     substitute,
 )
 
-if TYPE_CHECKING:
-    from symverify.stats.random.expectation import Expectations
-
 _KINKS = COMPARISONS | {"abs", "sign", "min", "max"}
 
 
@@ -71,7 +69,7 @@ class _Cut(NamedTuple):
     after: Node
 
 
-def by_law(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def by_law(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """Integrate out a variable that, given its parents, is independent of the others."""
     model = engine.model
     conditioned = [engine.roots(x) for x in model.variables(monomial) if x in engine.unknowns.moments]
@@ -92,7 +90,7 @@ def by_law(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
     return None
 
 
-def integral_under(engine: Expectations, body: Node, law: Law, scope: Scope) -> Node | None:
+def integral_under(engine: MomentTable, body: Node, law: Law, scope: Scope) -> Node | None:
     """The mean of a function of POINT. Any other variable in it is held fixed, unless the law is finite."""
     if law.atoms:
         parts = [engine.expect(mul(mass, at(body, POINT, value)), scope) for value, mass in law.atoms]
@@ -116,7 +114,7 @@ def _next(end: Node, law: Law) -> Node:
 
 
 class _Integral:
-    def __init__(self, engine: Expectations, law: Law) -> None:
+    def __init__(self, engine: MomentTable, law: Law) -> None:
         self.engine, self.law = engine, law
 
     def over(self, body: Node, low: Node, high: Node, scope: Scope) -> Node:

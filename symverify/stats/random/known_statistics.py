@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from symverify.core.algebra import add, canonical, divide, factors, mul, negate, split_power, subtract
 from symverify.core.named_laws import POINT, Law, extreme, law_of
@@ -16,15 +15,13 @@ from symverify.prover.normal_forms import is_zero, simplify
 from symverify.stats.random.independent_sums import row_of
 from symverify.stats.random.indexed_sums import count, index_range, new_index, term_at
 from symverify.stats.random.integration import integral_under
+from symverify.stats.random.moment_table import MomentTable
 from symverify.stats.random.random_monomials import Polynomial, plus, scaled
 from symverify.stats.random.scope import Found, Scope
 from symverify.syntax.tree import ONE, ZERO, Node, make, num, ordered, substitute
 
-if TYPE_CHECKING:
-    from symverify.stats.random.expectation import Expectations
 
-
-def by_statistic(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def by_statistic(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     variables = engine.model.variables(monomial)
     if scope.given or (len(variables) == 1 and engine.model.law(next(iter(variables)))):
         return None
@@ -57,7 +54,7 @@ def _squared(node: Node) -> bool:
     return node.op == "sum" and split_power(node.body)[1] == num(2)
 
 
-def _sum_of_squares(engine: Expectations, form: Polynomial, scope: Scope) -> tuple[Polynomial, Law] | None:
+def _sum_of_squares(engine: MomentTable, form: Polynomial, scope: Scope) -> tuple[Polynomial, Law] | None:
     """Of a Gaussian sample about its true or its own mean: a multiple of a chi-squared variable, by Cochran."""
     k = new_index(assemble(form), *scope.facts, *scope.bound)
     total = next((m for m in form if _squared(m)), None)
@@ -76,7 +73,7 @@ def _sum_of_squares(engine: Expectations, form: Polynomial, scope: Scope) -> tup
     return None
 
 
-def _common_law(engine: Expectations, x: Node, k: Node, ends: tuple[Node, Node], scope: Scope) -> Law | None:
+def _common_law(engine: MomentTable, x: Node, k: Node, ends: tuple[Node, Node], scope: Scope) -> Law | None:
     """Of the entries x of a sequence as k runs between the ends, if they are independent and share it."""
     model, inner = engine.model, scope.binding(k).assuming(*in_range(k, *ends))
     law = model.law(x) if position(x) == k and not model.given(x) else None
@@ -85,7 +82,7 @@ def _common_law(engine: Expectations, x: Node, k: Node, ends: tuple[Node, Node],
     return law if all_evident(model.within_range(x), inner.facts) and evident(make("le", *ends), scope.facts) else None
 
 
-def _linear_parts(engine: Expectations, node: Node) -> Iterator[Node]:
+def _linear_parts(engine: MomentTable, node: Node) -> Iterator[Node]:
     """The largest parts of a term that are linear in variables, sums and extremes, or that may be a sum of squares."""
     if not engine.model.variables(node):
         return
@@ -96,7 +93,7 @@ def _linear_parts(engine: Expectations, node: Node) -> Iterator[Node]:
             yield from _linear_parts(engine, arg)
 
 
-def _is_linear(engine: Expectations, node: Node) -> bool:
+def _is_linear(engine: MomentTable, node: Node) -> bool:
     moving = [arg for arg in node.args if engine.model.variables(arg)]
     if node.op == "add" and any(_squared(part) for term in moving for part in factors(term)):
         return True
@@ -105,7 +102,7 @@ def _is_linear(engine: Expectations, node: Node) -> bool:
     return node.op in ("sum", "max_over", "min_over") or engine.model.variables(node) == {node}
 
 
-def _law_of_statistic(engine: Expectations, statistic: Polynomial, scope: Scope) -> Law | None:
+def _law_of_statistic(engine: MomentTable, statistic: Polynomial, scope: Scope) -> Law | None:
     total = assemble(statistic)
     k = new_index(total, *scope.facts, *scope.bound)
     ends = index_range(total) if total.op != "product" else None
@@ -120,7 +117,7 @@ def _law_of_statistic(engine: Expectations, statistic: Polynomial, scope: Scope)
     return law_of(make("law", simplify(mean, scope.facts), variance, name="Normal"))
 
 
-def _law_of_total(engine: Expectations, statistic: Polynomial, scope: Scope) -> Law | None:
+def _law_of_total(engine: MomentTable, statistic: Polynomial, scope: Scope) -> Law | None:
     """In a family that is closed under sums, the first parameters add up if the others agree."""
     model = engine.model
     laws = [None if size != ONE or model.given(x) else model.law(x) for x, size in statistic.items()]
@@ -136,7 +133,7 @@ def _law_of_total(engine: Expectations, statistic: Polynomial, scope: Scope) -> 
     return law_of(totals[0].with_args([add(*[node.args[0] for node in totals]), *totals[0].args[1:]]))
 
 
-def is_gaussian(engine: Expectations, statistic: Polynomial, scope: Scope) -> bool:
+def is_gaussian(engine: MomentTable, statistic: Polynomial, scope: Scope) -> bool:
     """Linear in Gaussian variables that are mutually independent, or the same."""
     model, k = engine.model, new_index(assemble(statistic), *scope.facts, *scope.bound)
     members = [row.monomial if m.op == "sum" and (row := row_of(engine, m, k, scope)) else m for m in statistic]

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from symverify.core.algebra import add, at, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
 from symverify.core.parts import in_range
 from symverify.elaboration.named_events import formula_of
 from symverify.elaboration.symbols import Unsupported
+from symverify.stats.random.moment_table import MomentTable
 from symverify.stats.random.scope import Scope
 from symverify.syntax.tree import INFINITY, Node, fresh, make, substitute
 
-if TYPE_CHECKING:
-    from symverify.stats.random.expectation import Expectations
 
-
-def differentiated(engine: Expectations, node: Node, scope: Scope) -> Node:
+def differentiated(engine: MomentTable, node: Node, scope: Scope) -> Node:
     """The random variables are held fixed, and the term has to be smooth almost surely."""
     if node.ops.isdisjoint(("derivative", "indicator", "at")):
         return node
@@ -34,7 +30,7 @@ def differentiated(engine: Expectations, node: Node, scope: Scope) -> Node:
     return _slope(engine, node.body, node.variable, scope) if node.op == "derivative" else node
 
 
-def _slope(engine: Expectations, body: Node, x: Node, scope: Scope) -> Node:
+def _slope(engine: MomentTable, body: Node, x: Node, scope: Scope) -> Node:
     """By the chain rule through each finite sum, and term by term inside it."""
     total = next((part for part in body.walk() if part.op == "sum" and x in part.free), None)
     if total is None:

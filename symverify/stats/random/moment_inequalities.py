@@ -19,8 +19,9 @@ from symverify.prover import smt
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.normal_forms import region_of
 from symverify.prover.unknowns_solved import affine
-from symverify.stats.random.expectation import Expectations, Step
+from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.indicators import is_indicator
+from symverify.stats.random.moment_table import Step
 from symverify.syntax.tree import FALSE, ONE, ZERO, Facts, Node, all_of, make, num, ordered, substitute
 
 _MOST_TERMS = 7

@@ -16,8 +16,9 @@ from symverify.prover.normal_forms import expand, region_of, simplify
 from symverify.prover.prove import prove
 from symverify.prover.unknowns_solved import affine
 from symverify.stats.random import moment_inequalities
-from symverify.stats.random.expectation import Expectations, Step
+from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.moment_inequalities import Subjects
+from symverify.stats.random.moment_table import Step
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import FALSE, INEQUALITIES, TRUE, Facts, Node, make

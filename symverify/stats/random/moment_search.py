@@ -22,7 +22,7 @@ from symverify.stats.random.integrability import strongest
 from symverify.stats.random.moment_inequalities import covariances
 from symverify.stats.random.moment_lemmas import Lemmas
 from symverify.stats.random.random_monomials import Expander
-from symverify.stats.random.scalar import decide_scalar, needs_calculus
+from symverify.stats.random.scalar import decide_reduced, needs_calculus
 from symverify.stats.random.tails import exponential_tails, polynomial_tails
 from symverify.stats.random.unknowns import Moment
 from symverify.stats.random.value_steps import working
@@ -134,7 +134,7 @@ class Argument:
         """A point at which the reduced claim fails need not come from any law, so it refutes nothing."""
         if self.unmet:
             return None
-        verdict = decide_scalar(self.goal, self.facts)
+        verdict = decide_reduced(self.goal, self.facts)
         if verdict.proof is not None and verdict.status == Status.PROVED:
             return self.conclude(verdict.proof)
         if (
@@ -164,7 +164,7 @@ class Argument:
         if any(occur_in(node) or model.variables(node) for node in (self.goal, *facts)):
             return None
         if thorough or (not self.is_plain and self.goal.ops.isdisjoint(("sum", "product"))):
-            verdict: Verdict | None = decide_scalar(self.goal, facts)
+            verdict: Verdict | None = decide_reduced(self.goal, facts)
         else:
             verdict = CounterexampleSearch(self.goal, (*facts, *conditions(self.goal))).quick_search()
         is_refuted = verdict is not None and verdict.status == Status.REFUTED and verdict.undefined is None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from symverify.core import probability_rules as rules
 from symverify.core.algebra import (
     add,
@@ -27,17 +25,15 @@ from symverify.stats.random.indexed_sums import count, new_index, summation, wri
 from symverify.stats.random.indicators import indicator
 from symverify.stats.random.integration import by_law
 from symverify.stats.random.known_statistics import by_statistic
+from symverify.stats.random.moment_table import MomentTable
 from symverify.stats.random.random_variables import distinct
 from symverify.stats.random.scope import Found, Scope
 from symverify.syntax.tree import ONE, Node, make, num, ordered, substitute
 
-if TYPE_CHECKING:
-    from symverify.stats.random.expectation import Expectations
-
 MOST_WRITTEN_OUT = 60
 
 
-def expectation_of(engine: Expectations, monomial: Node, scope: Scope) -> Found:
+def expectation_of(engine: MomentTable, monomial: Node, scope: Scope) -> Found:
     for x in engine.model.variables(monomial):
         if (place := position(x)) is not None and engine.model.variables(place):
             raise Unsupported("the subscript of {} is random", x)
@@ -49,7 +45,7 @@ def expectation_of(engine: Expectations, monomial: Node, scope: Scope) -> Found:
     return _unknown(engine, monomial, scope)
 
 
-def _tower(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _tower(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """E[g(X) E(Y | X)] is E[g(X) Y]; with a second conditional mean, all else is conditioned on X too."""
     moments = engine.unknowns.moments
     names = [x for x in ordered(engine.moving(monomial, scope)) if x in moments]
@@ -71,7 +67,7 @@ def _tower(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
     return Found(engine.expect(body, scope), rules.TowerRule(body, tuple(ordered(inner.given))))
 
 
-def _independence(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _independence(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     pieces = [piece for part in factors(monomial) for piece in _pieces(part)]
     roots = [engine.roots(piece) for piece in pieces]
     for parts in engine.model.partitions(scope.given.union(*roots), scope.facts):
@@ -88,7 +84,7 @@ def _pieces(part: Node) -> list[Node]:
     return [apply("exp", term) for term in terms(part.args[0])] if part.op == "exp" else [part]
 
 
-def _stated_conditional(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _stated_conditional(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     for given in engine.conditions:
         if scope.given < given and engine.moving(monomial, scope._replace(given=given)):
             value = engine.closed_conditional(monomial, given, scope)
@@ -99,7 +95,7 @@ def _stated_conditional(engine: Expectations, monomial: Node, scope: Scope) -> F
     return None
 
 
-def _random_size(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _random_size(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """Condition on the number of terms, as in Wald's identity."""
     ends = [end for part in monomial.walk() if part.op == "sum" for end in part.limits]
     if not (sizes := engine.moving(make("tuple", *ends), scope)):
@@ -116,7 +112,7 @@ def _random_size(engine: Expectations, monomial: Node, scope: Scope) -> Found | 
     return Found(engine.expect(value, scope), rules.RandomSize(value, tuple(ordered(sizes))))
 
 
-def _linearity(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _linearity(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     for part in factors(monomial):
         total, exponent = part.args if part.op == "pow" else (part, ONE)
         if total.op == "sum" and exponent.op == "num" and exponent.value in range(1, 9):
@@ -129,7 +125,7 @@ def _linearity(engine: Expectations, monomial: Node, scope: Scope) -> Found | No
     return None
 
 
-def _term_by_term(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _term_by_term(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """A short sample with a finite law is summed over, one variable at a time."""
     for part in monomial.walk():
         if part.op in ("sum", "product") and (explicit := written_out(part, MOST_WRITTEN_OUT)) is not None:
@@ -140,7 +136,7 @@ def _term_by_term(engine: Expectations, monomial: Node, scope: Scope) -> Found |
     return None
 
 
-def _few_values(engine: Expectations, monomial: Node, scope: Scope) -> Found | None:
+def _few_values(engine: MomentTable, monomial: Node, scope: Scope) -> Found | None:
     """A function of a variable with a few values is a combination of the indicators of all but the first."""
     for x in ordered(engine.moving(monomial, scope)):
         values = engine.model.values(x) if x not in engine.unknowns.moments else None
@@ -154,7 +150,7 @@ def _few_values(engine: Expectations, monomial: Node, scope: Scope) -> Found | N
     return None
 
 
-def _unknown(engine: Expectations, monomial: Node, scope: Scope) -> Found:
+def _unknown(engine: MomentTable, monomial: Node, scope: Scope) -> Found:
     unknowns = engine.unknowns
     name = unknowns.symbol(monomial, scope.given, scope.bound)
     if unknowns.resolved(name) == name:
@@ -164,7 +160,7 @@ def _unknown(engine: Expectations, monomial: Node, scope: Scope) -> Found:
     return Found(name, rules.StatedMoment())
 
 
-def _diagonal_or_not(engine: Expectations, monomial: Node, name: Node, scope: Scope) -> Node:
+def _diagonal_or_not(engine: MomentTable, monomial: Node, name: Node, scope: Scope) -> Node:
     """What is stated of X_i and X_j is for distinct i and j."""
     i, j = name.args[1:]
     merged = {x: substitute(x, {j: i}) for x in engine.model.variables(monomial)}

@@ -14,7 +14,7 @@ from symverify.stats.random.almost_sure import nonzero_terms, on_supports
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.moment_search import Argument, check_consistency
 from symverify.stats.random.notation import standardized
-from symverify.stats.random.scalar import decide_scalar
+from symverify.stats.random.scalar import decide_reduced
 from symverify.stats.random.stated import expectations_under
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import INFINITY, Facts, Node, all_of, make, ordered
@@ -93,7 +93,7 @@ def _at_every_outcome(claim: Node, engine: Expectations, *, thorough: bool) -> V
         return undecided("no method was quick enough")
     check_consistency(engine, 0)
     known = (*engine.facts_for_prover(make("tuple", claim, *model.sure)), *nonzero_terms(claim, engine))
-    verdict = decide_scalar(claim, (*known, *on_supports(engine)))
+    verdict = decide_reduced(claim, (*known, *on_supports(engine)))
     if verdict.status in (Status.PROVED, Status.UNDECIDED) or not (
         model.variables(claim) or model.sure or model.unread
     ):

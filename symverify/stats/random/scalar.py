@@ -5,7 +5,7 @@ from symverify.core.domain import conditions
 from symverify.core.logic import negation
 from symverify.core.verdict import Verdict
 from symverify.prover.normal_forms import simplify
-from symverify.prover.scalar_claims import decide
+from symverify.prover.real_claims import decide_real
 from symverify.stats.random.indicators import is_indicator
 from symverify.syntax.tree import BINDERS, EXTREMA, FALSE, TRUE, Facts, Node, make, substitute
 
@@ -29,10 +29,10 @@ def by_cases(value: Node, facts: Facts, depth: int = 3) -> Node:
     return branches[0] if branches[0] == branches[1] else make("piecewise", branches[0], condition, *rest)
 
 
-def decide_scalar(claim: Node, facts: Facts) -> Verdict:
+def decide_reduced(claim: Node, facts: Facts) -> Verdict:
     if not EXTREMA.isdisjoint(claim.ops):
         from symverify.risk import extrema
 
         if extrema.applies(claim, facts):
-            return extrema.decide(claim, facts)
-    return decide(claim, facts)
+            return extrema.decide_extrema(claim, facts)
+    return decide_real(claim, facts)

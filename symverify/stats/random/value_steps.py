@@ -5,7 +5,8 @@ from symverify.core.probability_rules import LinearityOfMean
 from symverify.core.proof import Proof, by
 from symverify.elaboration.symbols import operands
 from symverify.prover.normal_forms import factor, simplify
-from symverify.stats.random.expectation import Expectations, Step
+from symverify.stats.random.expectation import Expectations
+from symverify.stats.random.moment_table import Step
 from symverify.syntax.tree import Node, make
 
 

@@ -16,8 +16,8 @@ from symverify.elaboration.symbols import OPERATORS, has_operator, letter
 from symverify.elaboration.variation import INDEX
 from symverify.numeric.evaluate import holds
 from symverify.prover.normal_forms import region_of
+from symverify.prover.real_claims import decide_real
 from symverify.prover.sampling import sampler
-from symverify.prover.scalar_claims import decide
 from symverify.prover.unknowns_solved import unknowns
 from symverify.stats.rates.explicit_sequences import evaluated
 from symverify.stats.rates.known_expansions import Rule, Rules
@@ -198,4 +198,4 @@ class _Search:
         branches = conjuncts(*self._branches(hypothesis))
         if not branches or any(not set(_unknowns(branch)) <= {INDEX, self.normal} for branch in branches):
             return False
-        return all(decide(branch, self.index).status is Status.PROVED for branch in branches)
+        return all(decide_real(branch, self.index).status is Status.PROVED for branch in branches)

@@ -3,31 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from symverify.syntax.latex import binders, calculus, cases_and_matrices, operators
+from symverify.syntax.latex import argument_lists, binders, calculus, cases_and_matrices, operators
 from symverify.syntax.latex.characters import value_of
 from symverify.syntax.latex.decorations import bare
-from symverify.syntax.latex.formula_tokens import OPERANDS, Token, holds, spelt, split
+from symverify.syntax.latex.formula_tokens import OPERANDS, Token, holds, spelt
+from symverify.syntax.latex.parser import Parser, slots
 from symverify.syntax.tree import COMPARISONS, INFINITY, INTEGERS, ZERO, Node, make
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
 
 _EXPONENT = re.compile(r"[eE]([-+]?[0-9]{1,3})(?![0-9.])")
 _BIG = {"union": r"\bigcup", "intersection": r"\bigcap", "forall": r"\forall", "exists": r"\exists"}
 _FENCES = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
-
-
-def slots(first: int, last: int, separator: str = ", ") -> str:
-    """Places for the arguments in the name of an opaque node."""
-    return separator.join(f"#{i}" for i in range(first, last + 1))
-
-
-def infix(parser: Parser, sign: str, parts: Sequence[Node]) -> Node:
-    span = (parts[0].span[0], parts[-1].span[1]) if parts[0].span and parts[-1].span else None
-    return Node("opaque", tuple(parts), slots(1, len(parts), f" {sign} "), span=span)
 
 
 def text_name(phrase: str) -> str:
@@ -39,7 +26,7 @@ def atom(parser: Parser) -> Node:
     if token.kind in ("times", "mark") and parser.peek(1).kind == "end" and parser.at == 0:
         return parser.node("opaque", (), parser.take().start, r"\cdot" if token.text != r"\bullet" else token.text)
     if token.kind in ("setop", "link") and parser.peek(1).kind == "_" and token.text in _BIG:
-        return binders.unknown(parser, parser.take(), _BIG[token.text], *operators.scripts(parser))
+        return binders.unknown(parser, parser.take(), _BIG[token.text], *argument_lists.scripts(parser))
     if token.kind not in _READERS:
         parser.unexpected()
     return _READERS[token.kind](parser, parser.take())
@@ -132,7 +119,7 @@ def _root(parser: Parser, token: Token) -> Node:
 
 def _accent(parser: Parser, token: Token) -> Node:
     accent = {r"\hat": r"\widehat", r"\bar": r"\overline", r"\tilde": r"\widetilde"}.get(token.text, token.text)
-    return parser.node("opaque", (contents(parser, token),), token.start, accent + "{#1}")
+    return parser.node("opaque", (argument_lists.contents(parser, token),), token.start, accent + "{#1}")
 
 
 def _text(parser: Parser, token: Token) -> Node:
@@ -141,40 +128,8 @@ def _text(parser: Parser, token: Token) -> Node:
     name = token.text if token.text.isalpha() and len(token.text) > 1 else text_name(token.text)
     node = parser.node("sym", (), token.start, name)
     if parser.next.is_group("()", "[]") and not parser.next.spaced:
-        return parser.node("call", (node, *arguments(parser, parser.take())), token.start)
+        return parser.node("call", (node, *argument_lists.arguments(parser, parser.take())), token.start)
     return node
-
-
-def arguments(parser: Parser, group: Token) -> list[Node]:
-    """What stands between the brackets of a call. All of `x, y | z` is one given(tuple(x, y), z)."""
-    bars = [i for i, item in enumerate(group.items) if item.kind == "mid" and not _evaluates(group.items, i)]
-    if holds(group.items, "gap") or (len(bars) > 1 and group.text == "[]" and not holds(group.items, "sign", ",")):
-        return [cases_and_matrices.matrix(parser, [group.items], group)]
-    if len(halves := split(group.items, ":")) == 2 and not bars and not holds(group.items, "link"):
-        event = binders.set_builder(parser, group) if holds(halves[1], "sign") else None
-        return [event or infix(parser, ":", [_one(parser, half, group) for half in halves])]
-    if not bars:
-        return parser.items(group.items, group)
-    if doubled := [i for i in bars if group.items[i].text == "‖"]:
-        laws = group.items[: doubled[0]], group.items[doubled[0] + 1 :]
-        return [infix(parser, r"\,\|\,", [_one(parser, half, group) for half in laws])]
-    subject = _one(parser, group.items[: bars[0] - holds(group.items[bars[0] - 1 : bars[0]], ",")], group)
-    given = parser.items(group.items[bars[0] + 1 :], group)
-    return [Node("given", (subject, *given), span=(group.items[0].start, group.items[-1].end))]
-
-
-def _evaluates(items: Sequence[Token], position: int) -> bool:
-    return position + 1 < len(items) and items[position + 1].kind == "_"
-
-
-def _one(parser: Parser, items: Sequence[Token], place: Token) -> Node:
-    parts = arguments(parser, Token("group", "()", place.start, place.end, items))
-    span = items[0].start, items[-1].end
-    return parts[0] if len(parts) == 1 else Node("tuple", tuple(parts), style="list", span=span)
-
-
-def contents(parser: Parser, group: Token) -> Node:
-    return _one(parser, group.items, group)
 
 
 def _group(parser: Parser, token: Token) -> Node:
@@ -191,7 +146,7 @@ def _group(parser: Parser, token: Token) -> Node:
         return parser.node("det" if determinant else _FENCES[brackets], (inside,), token.start)
     if holds(items, "gap") and not parser.guess("gap", token):
         token = Token("group", brackets, token.start, token.end, [item for item in items if item.kind != "gap"])
-    parts = arguments(parser, token)
+    parts = argument_lists.arguments(parser, token)
     if brackets == "<>" and len(parts) != 2:
         return parser.node("opaque", parts, token.start, rf"\langle {slots(1, len(parts))} \rangle")
     if brackets == "<>":
@@ -247,7 +202,7 @@ def _braces(parser: Parser, token: Token) -> Node:
 
 
 def _prescript(parser: Parser, token: Token) -> Node:
-    parts = contents(parser, token), parser.factor()
+    parts = argument_lists.contents(parser, token), parser.factor()
     return parser.node("opaque", parts, token.start, f"{{}}{token.text}{{#1}}#2")
 
 

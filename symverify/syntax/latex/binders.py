@@ -6,29 +6,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms, operators
+from symverify.syntax.latex import argument_lists
 from symverify.syntax.latex.decorations import is_worded
 from symverify.syntax.latex.formula_tokens import Token, holds, spelt, split
+from symverify.syntax.latex.parser import Parser, slots
 from symverify.syntax.latex.relation_signs import sign_of
 from symverify.syntax.latex.vocabulary import BIG_OPERATORS, LINKS
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, conjuncts, is_formula, make, ordered, substitute
 
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
-
 OPERATORS = BIG_OPERATORS | {"sum", "product", "min", "max", "inf", "sup", "arg", "argmin", "argmax", "lim"}
 _QUANTIFIERS, _MAX_QUANTIFIERS = ("forall", "exists"), 8
 _OVER = {"sum": "sum_over", "product": "product_over", "min": "min_over", "max": "max_over"}
-
-
-def is_differential(tokens: Sequence[Token], position: int) -> bool:
-    following = tokens[position + 1 : position + 2]
-    if tokens[position].text == r"\mathrm{d}":
-        return holds(following, "name", "group")
-    return tokens[position].kind == "name" and tokens[position].text == "d" and holds(following, "name")
 
 
 def is_variable(node: Node) -> bool:
@@ -76,10 +66,10 @@ def binder(parser: Parser, token: Token) -> Node:
         command += parser.take().text
     elif command == "lim" and parser.next.kind == "op" and parser.next.text in ("inf", "sup"):
         command = r"\lim" + parser.take().text
-    below, above = operators.scripts(parser)
+    below, above = argument_lists.scripts(parser)
     if parser.next.kind == "end" and (command in ("min", "max", "inf", "sup") or not (below or above)):
         word = command.removeprefix("\\")
-        return operators.unknown(parser, token, rf"\operatorname*{{{word}}}@", (below, above), [])
+        return argument_lists.unknown(parser, token, rf"\operatorname*{{{word}}}@", (below, above), [])
     if command in ("sum", "product"):
         return _series(parser, token, below, above)
     if command == "lim" and below and not above and (limit := _limit(parser, token, below)) is not None:
@@ -111,7 +101,7 @@ def _cannot_bind(script: Token) -> bool:
 
 
 def unknown(parser: Parser, token: Token, command: str, below: Token | None, above: Token | None) -> Node:
-    return operators.unknown(parser, token, command + "@ #", (below, above), [parser.signed()])
+    return argument_lists.unknown(parser, token, command + "@ #", (below, above), [parser.signed()])
 
 
 def _without_region(parser: Parser, token: Token, op: str) -> Node:
@@ -126,7 +116,7 @@ def _without_region(parser: Parser, token: Token, op: str) -> Node:
         parts = parser.items(parser.take().items, group)
         if all(part.op != "dots" for part in parts):
             return parser.node(op, parts, token.start, style=group.text)
-        return parser.node("opaque", parts, token.start, f"\\{op}({atoms.slots(1, len(parts))})")
+        return parser.node("opaque", parts, token.start, f"\\{op}({slots(1, len(parts))})")
     return parser.node("opaque", (parser.signed(),), token.start, rf"\operatorname{{{op}}} #1")
 
 
@@ -344,7 +334,7 @@ def quantified(parser: Parser, tokens: Sequence[Token], place: Token) -> Node | 
 
 def evaluated(parser: Parser, body: Node, token: Token) -> Node:
     """`f |_{x = a}`, and `[F]_a^b` for F(b) - F(a)."""
-    below, above = operators.scripts(parser)
+    below, above = argument_lists.scripts(parser)
     if below is None:
         parser.fail("this bar has no partner", token)
     ends = [all_of(parser.conditions(script.items, script)) for script in (above, below) if script]

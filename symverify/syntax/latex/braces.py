@@ -18,7 +18,7 @@ def braces(source: str, notation: Notation = _PLAIN) -> tuple[Brace, ...]:
     """Each brace of a display that has a label and marks one term that can be read."""
     found = []
     for match in list(_BRACE.finditer(source))[:_MAX_BRACES]:
-        scanner = Scanner(source, match.end(), len(source), 0)
+        scanner = Scanner(source, match.end(), len(source), 0, {})
         span = scanner.verbatim()
         if scanner.ahead() != ("_" if match[1] == "under" else "^"):
             continue

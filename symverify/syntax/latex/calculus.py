@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms, binders, operators
+from symverify.syntax.latex import argument_lists, binders
 from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.formula_tokens import Token, holds, spelt
+from symverify.syntax.latex.parser import Parser, is_differential, slots
 from symverify.syntax.latex.vocabulary import TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS
 from symverify.syntax.tree import INFINITY, ONE, REALS, Node, all_of, is_formula, make
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
 
 _MAX_ORDER = 8
 
@@ -23,15 +20,15 @@ def _is_d(token: Token) -> bool:
 
 
 def integral(parser: Parser, token: Token) -> Node:
-    below, above = operators.scripts(parser)
+    below, above = argument_lists.scripts(parser)
     parser.integrals += 1
     body = _integrand(parser)
     parser.integrals -= 1
     for remaining in reversed(range({"iint": 2, "iiint": 3}.get(token.text, 1))):
         while parser.next.kind in ("times", "dots") and parser.peek(1).kind != "end":
             parser.take()
-        if not binders.is_differential(parser.tokens, parser.at):
-            node = operators.unknown(parser, token, r"\int@ #", (below, above), [body])
+        if not is_differential(parser.tokens, parser.at):
+            node = argument_lists.unknown(parser, token, r"\int@ #", (below, above), [body])
             return parser.node("opaque", node.args, token.start, node.name, "unmeasured")
         parser.take()
         called = parser.next.kind == "name" and parser.peek(1).kind == "group"
@@ -51,26 +48,26 @@ def _measure(parser: Parser) -> Node:
     head = parser.node("sym", (), name.start, name.text)
     if name.text in "xyztuvsr" or parser.next.spaced:
         return head
-    return parser.node("call", (head, *atoms.arguments(parser, parser.take())), name.start)
+    return parser.node("call", (head, *argument_lists.arguments(parser, parser.take())), name.start)
 
 
 def _integrand(parser: Parser) -> Node:
     """A differential in a numerator is moved behind its fraction."""
     fraction = parser.next
     top, bottom = fraction.parts if fraction.kind == "frac" else ((), ())
-    if len(top) > 1 and binders.is_differential(top, len(top) - 2) and not any(map(_is_d, bottom[:1])):
+    if len(top) > 1 and is_differential(top, len(top) - 2) and not any(map(_is_d, bottom[:1])):
         moved = Token("frac", fraction.text, fraction.start, fraction.end)
         moved.parts = (top[:-2] or [Token("num", "1", top[0].start, top[0].start)], bottom)
         parser.tokens = (*parser.tokens[: parser.at], moved, *top[-2:], *parser.tokens[parser.at + 1 :])
-    return ONE if binders.is_differential(parser.tokens, parser.at) else parser.sum()
+    return ONE if is_differential(parser.tokens, parser.at) else parser.sum()
 
 
 def _integral(parser: Parser, token: Token, body: Node, x: Node, below: Token | None, above: Token | None) -> Node:
     if not binders.is_variable(x) or (above and not below) or (below and token.text != "integral"):
-        return operators.unknown(
+        return argument_lists.unknown(
             parser, token, r"\int@ #", (below, above), [make("opaque", body, x, name=r"#1 \, d#2")]
         )
-    limits = [operators.mark(parser, script) for script in (below, above) if script]
+    limits = [argument_lists.mark(parser, script) for script in (below, above) if script]
     if len(limits) == 2:
         ends = [limit.args[1] if limit.op == "eq" and limit.args[0] == x else limit for limit in limits]
         return binders.bind(parser, "integral", token.start, body, [x], *ends)
@@ -119,7 +116,7 @@ def leibniz(parser: Parser, fraction: Token) -> Node | None:
     if top[0].text == "d" and "d" in parser.notation.values and rest and not binders.mentions(body, variables[0]):
         return None
     if len(variables) != order or not all(map(binders.is_variable, variables)):
-        below = atoms.slots(2, len(variables) + 1, r" \partial ")
+        below = slots(2, len(variables) + 1, r" \partial ")
         name = rf"\frac{{\partial^{{{order or 'k'}}} #1}}{{\partial {below}}}"
         return parser.node("opaque", (body, *variables), fraction.start, name)
     style = "partial" if top[0].kind == "op" else ""
@@ -142,7 +139,7 @@ def _is_evaluated(parser: Parser, function: Node, is_partial: bool) -> bool:
 
 
 def _evaluated(parser: Parser, token: Token, function: Node, variables: list[Node], style: str) -> Node:
-    point = atoms.arguments(parser, parser.take())
+    point = argument_lists.arguments(parser, parser.take())
     arguments = {part for each in point for part in (each.args if each.op == "given" else (each,))}
     if all(map(binders.is_variable, arguments)) and arguments.issuperset(variables):
         return _derivative(parser, token, parser.node("call", (function, *point), token.start), variables, style)
@@ -150,7 +147,7 @@ def _evaluated(parser: Parser, token: Token, function: Node, variables: list[Nod
         derivative = _derivative(parser, token, make("call", function, variables[0]), variables, style)
         return binders.bind(parser, "at", token.start, derivative, variables[:1], point[0])
     derivative = _derivative(parser, token, function, variables, style)
-    return parser.node("opaque", (derivative, *point), token.start, f"#1({atoms.slots(2, len(point) + 1)})")
+    return parser.node("opaque", (derivative, *point), token.start, f"#1({slots(2, len(point) + 1)})")
 
 
 def _repeated(variable: Node) -> list[Node]:
@@ -213,17 +210,19 @@ def differentiated(parser: Parser, token: Token) -> Node:
     r"""`\partial_x f`, `\nabla f` and `\nabla_x^2 f`."""
     if token.text == "partial" and (node := slashed(parser, token)) is not None:
         return node
-    below, above = operators.scripts(parser)
-    marks = [atoms.contents(parser, below)] if below else []
+    below, above = argument_lists.scripts(parser)
+    marks = [argument_lists.contents(parser, below)] if below else []
     is_named = marks and marks[0].name not in ("i", "j", "k")  # These number a coordinate.
     order = _order(above) if above else 1
     if token.text == "nabla" and parser.next.kind in ("end", "times", "'"):  # alone, a divergence or a transpose
         sign = "" if parser.next.kind == "end" else parser.source[parser.next.start : parser.take().end]
-        return operators.unknown(parser, token, rf"\nabla@{sign} #", (below, above), [parser.term()] if sign else [])
+        return argument_lists.unknown(
+            parser, token, rf"\nabla@{sign} #", (below, above), [parser.term()] if sign else []
+        )
     applied = _applied(parser) if token.text == "nabla" else None
     body = applied or _operand(parser, token)
     if order is None or not all(map(binders.is_variable, marks)) or (token.text == "partial" and not is_named):
-        return operators.unknown(parser, token, rf"\{token.text}@ #", (below, above), [body])
+        return argument_lists.unknown(parser, token, rf"\{token.text}@ #", (below, above), [body])
     if token.text == "partial":
         return _derivative(parser, token, body, marks * order, "partial")
     for _ in range(order):

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from symverify.syntax.latex.formula_tokens import OPERANDS, Token, holds, split
+from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.vocabulary import CASES, LINKS, MATRICES
 from symverify.syntax.tree import TRUE, Node, all_of, is_formula
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
 
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "ow", "o/w")
 

@@ -11,12 +11,13 @@ from itertools import dropwhile
 from symverify.syntax.errors import FormulaError
 from symverify.syntax.latex import binders, scripted_names
 from symverify.syntax.latex.citations import NUMBER, cited
+from symverify.syntax.latex.command_table import scan
 from symverify.syntax.latex.display_data import QUALIFIERS, Notation, Side, Sign, Statement, is_list
+from symverify.syntax.latex.formula_parser import FormulaParser
 from symverify.syntax.latex.formula_tokens import ENDINGS, Token, holds, split
 from symverify.syntax.latex.layout import Draft, drafts
 from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.relation_signs import sign_of
-from symverify.syntax.latex.scanner import scan
 from symverify.syntax.latex.vocabulary import LINKS, WIDE, words
 from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
 
@@ -36,7 +37,7 @@ def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
     tokens = scan(source)
     usage = cache(partial(scripted_names.usage, tokens))
     found = drafts(tokens)
-    statements = [_statement(Parser(source, notation, usage), draft) for draft in found]
+    statements = [_statement(FormulaParser(source, notation, usage), draft) for draft in found]
     if _ANNOTATED.search(source) or any(draft.words for draft in found):
         statements = (
             cited(statements[:MAX_STATEMENTS], [draft.words for draft in found], source) + statements[MAX_STATEMENTS:]

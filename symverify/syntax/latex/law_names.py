@@ -2,15 +2,11 @@ r"""Named laws, which stand after `\sim`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from symverify.syntax.latex.decorations import bare
 from symverify.syntax.latex.formula_tokens import Token, holds, spelt, split
+from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.vocabulary import LAWS
 from symverify.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
 
 
 def law(parser: Parser) -> Node | None:

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import in_font, word_token
 from symverify.syntax.latex.formula_tokens import Token, holds
+from symverify.syntax.latex.scanner import Scanner
 from symverify.syntax.letters import LETTERS
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.scanner import Scanner
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:[-.][^\W_]+)*\.?")
 _SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad|\s")

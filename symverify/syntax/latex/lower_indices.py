@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms
+from symverify.syntax.latex import argument_lists
 from symverify.syntax.latex.formula_tokens import Token, holds, split
+from symverify.syntax.latex.parser import Parser, infix
 from symverify.syntax.tree import Node, sym
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
 
 
 def indices(parser: Parser, script: Token) -> list[Node]:
@@ -49,10 +46,10 @@ def _subscript(parser: Parser, piece: Sequence[Token], script: Token) -> Node:
     if len(piece) == 1 and piece[0].kind == "num":
         return parser.within(piece, script, type(parser).factor)
     if len(piece) == 1 and piece[0].is_group("()") and not holds(piece[0].items, ","):
-        return Node("opaque", (atoms.contents(parser, piece[0]),), "(#1)", span=(script.start, script.end))
+        return Node("opaque", (argument_lists.contents(parser, piece[0]),), "(#1)", span=(script.start, script.end))
     if len(pieces := split(piece, ":")) == 2:
-        return atoms.infix(parser, ":", [parser.within(each, script) for each in pieces])
-    return _side_by_side(atoms.contents(parser, Token("group", "()", script.start, script.end, piece)))
+        return infix(parser, ":", [parser.within(each, script) for each in pieces])
+    return _side_by_side(argument_lists.contents(parser, Token("group", "()", script.start, script.end, piece)))
 
 
 def _side_by_side(node: Node) -> Node:

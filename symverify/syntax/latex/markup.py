@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import is_worded, marked_sign
 from symverify.syntax.latex.formula_tokens import ENDINGS, Token, holds, nest, spelt, split
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.scanner import Scanner
+from symverify.syntax.latex.scanner import Scanner
 
 _OVERLAY = re.compile(r"<([0-9+,|. -]*)>")
 _LENGTH = re.compile(rf"\s*(-?(?:\d{{1,9}}(?:\.\d{{0,9}})?|\.\d{{1,9}}))\s*({'|'.join(known.UNITS)})")

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable
 
-from symverify.syntax.latex import atoms, binders, calculus
+from symverify.syntax.latex import argument_lists, binders, calculus
 from symverify.syntax.latex.formula_tokens import Token, holds, spelt, split
+from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.vocabulary import TRANSPOSES
 from symverify.syntax.tree import EULER, FUNCTIONS, Node, all_of, is_formula, num
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
-
-Scripts: TypeAlias = tuple[Token | None, Token | None]
 
 _BRACKETS = ("()", "[]", "{}")
 _INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")} | {"erf": "erfinv"}
@@ -32,32 +27,6 @@ def operator(parser: Parser, token: Token) -> Node:
     if token.text in binders.OPERATORS:
         return binders.binder(parser, token)
     return _function(parser, token)
-
-
-def scripts(parser: Parser) -> Scripts:
-    """The subscript and the superscript of an operator, in either order."""
-    found: dict[str, Token] = {}
-    while parser.next.kind in ("_", "^") and parser.next.kind not in found:
-        script = parser.take()
-        found[script.kind] = script
-    return found.get("_"), found.get("^")
-
-
-def unknown(parser: Parser, token: Token, form: str, marks: Scripts, operands: Sequence[Node]) -> Node:
-    """An operator with no meaning here. In `form`, `@` is the place of its scripts and `#` that of its operands."""
-    written = [script for script in marks if script]
-    shown = "".join(f"{script.kind}{{#{i}}}" for i, script in enumerate(written, 1))
-    name = form.replace("#", atoms.slots(len(written) + 1, len(written) + len(operands))).replace("@", shown)
-    return parser.node("opaque", [*(mark(parser, script) for script in written), *operands], token.start, name)
-
-
-def mark(parser: Parser, script: Token) -> Node:
-    """What a script of an operator says: a term, a list or a condition."""
-    if len(script.items) == 1 and script.items[0].kind == "mark":
-        return Node("text", name=script.items[0].text)
-    if holds(script.items, "mid", ":") or not holds(script.items, "sign"):
-        return atoms.contents(parser, script)
-    return all_of(parser.conditions(script.items, script))
 
 
 def special(parser: Parser, token: Token) -> Node | None:
@@ -82,7 +51,7 @@ def special(parser: Parser, token: Token) -> Node | None:
     if name == r"\mathbf{V}" and parser.next.is_group("[]"):
         return _moment(parser, token, "Var")
     if name in _SPECIAL_FUNCTIONS and _is_special_function(parser, token):
-        return parser.node(_SPECIAL_FUNCTIONS[name], atoms.arguments(parser, parser.take()), token.start)
+        return parser.node(_SPECIAL_FUNCTIONS[name], argument_lists.arguments(parser, parser.take()), token.start)
     if name in ("o", "O", r"\mathcal{O}"):
         return _order(parser, token)
     return None
@@ -132,7 +101,7 @@ def _order(parser: Parser, token: Token) -> Node | None:
         return None
     parser.at += 2 if script else 1
     name = ("o" if token.text == "o" else "O") + "_p" * len(script)
-    return parser.node("order", (atoms.contents(parser, group),), token.start, name)
+    return parser.node("order", (argument_lists.contents(parser, group),), token.start, name)
 
 
 def indicator(parser: Parser, token: Token) -> Node | None:
@@ -146,21 +115,23 @@ def indicator(parser: Parser, token: Token) -> Node | None:
         return parser.node("indicator", (all_of(parser.conditions(items, following)),), token.start)
     if following.kind == "_" and "1" in token.text and parser.peek(1).is_group("()") and len(parser.peek(1).items) == 1:
         region = parser.within(parser.take().items, following)
-        member = Node("in", (atoms.contents(parser, parser.take()), region))
+        member = Node("in", (argument_lists.contents(parser, parser.take()), region))
         return parser.node("indicator", (member,), token.start)
     return None
 
 
 def _moment(parser: Parser, token: Token, op: str) -> Node:
     """A subscript names a law, so with one this is not the operator that the hypotheses speak of."""
-    below, above = scripts(parser)
+    below, above = argument_lists.scripts(parser)
     style = parser.next.text if parser.next.kind == "group" else ""
     operands = _conditioned_last(op, _moment_operands(parser, token, op))
     operands = [Node("sym", name="e", span=each.span) if each == EULER else each for each in operands]  # an error term
     if not below and 1 <= len(operands) <= (2 if op in ("Cov", "Corr") else 1):
         return _raised(parser, parser.node(op, operands, token.start, style=style), token, above)
     name = rf"\mathbb{{{op}}}" if len(op) == 1 else rf"\operatorname{{{op}}}"
-    node = unknown(parser, token, name + "@" + r"\left[#\right]" * bool(operands), (below, None), operands)
+    node = argument_lists.unknown(
+        parser, token, name + "@" + r"\left[#\right]" * bool(operands), (below, None), operands
+    )
     return _raised(parser, node, token, above)
 
 
@@ -176,7 +147,7 @@ def _moment_operands(parser: Parser, token: Token, op: str) -> list[Node]:
         return [parser.term() if parser.next.kind == "op" else _unbracketed(parser, token, _ends_moment)]
     if op == "E" and _reaches_past(parser, token):
         return [parser.juxtaposed(_ends_moment)]
-    return atoms.arguments(parser, parser.take())
+    return argument_lists.arguments(parser, parser.take())
 
 
 def _conditioned_last(op: str, operands: list[Node]) -> list[Node]:
@@ -219,7 +190,7 @@ def _unbracketed(parser: Parser, token: Token, stop: Callable[[Token], bool]) ->
 
 
 def _function(parser: Parser, token: Token) -> Node:
-    below, above = scripts(parser)
+    below, above = argument_lists.scripts(parser)
     op, power = {"ln": "log", "lg": "log"}.get(token.text, token.text), spelt(above.items) if above else ""
     if op in _INVERSES and power == "-1":
         op, above, power = _INVERSES[op], None, ""
@@ -227,7 +198,7 @@ def _function(parser: Parser, token: Token) -> Node:
         return parser.node("exp", (parser.within(above.items, above),), token.start, style="exp")
     operands = _arguments(parser, token)
     if (below and op != "log") or (operands[1:] and op != "diag") or power.startswith("-"):
-        return unknown(parser, token, rf"\operatorname{{{op}}}@(#)", (below, above), operands)
+        return argument_lists.unknown(parser, token, rf"\operatorname{{{op}}}@(#)", (below, above), operands)
     if above and op == "digamma" and power == "()":
         return parser.node("polygamma", (parser.within(above.items, above), *operands), token.start)
     base = _base(parser, token, below) if op == "log" else []
@@ -255,7 +226,7 @@ def _arguments(parser: Parser, token: Token) -> list[Node]:
         )
         if raised and inside == parser.guess("scope", token):
             return [parser.factor()]
-        return atoms.arguments(parser, parser.take())
+        return argument_lists.arguments(parser, parser.take())
     if following.kind in ("+", "-"):
         return [parser.signed(type(parser).juxtaposed)]
     single = following.kind in ("frac", "group", "op") or token.text == "sqrt"

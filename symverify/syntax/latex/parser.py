@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from symverify.syntax.errors import FormulaError, UnpairedBracket
-from symverify.syntax.latex import atoms, binders, scripted_names
 from symverify.syntax.latex.display_data import Doubt, Guess, Notation, chain, is_list, relate
 from symverify.syntax.latex.ellipses import close_ellipsis
 from symverify.syntax.latex.formula_tokens import MAX_DEPTH, OPERANDS, Token, holds, split
-from symverify.syntax.latex.law_names import law
 from symverify.syntax.latex.relation_signs import sign_of
 from symverify.syntax.tree import CONNECTIVES, RELATIONS, Node, all_of
 
@@ -18,8 +17,8 @@ _END = Token("end", "", 0, 0)
 _FORMULAS = RELATIONS | CONNECTIVES
 
 
-class Parser:
-    """A cursor over one list of tokens. `within` moves it into a group and back."""
+class Parser(ABC):
+    """A cursor over one list of tokens. `within` moves it into a group and back. `FormulaParser` has the abstract rules."""
 
     def __init__(self, source: str, notation: Notation, usage: Callable[[], dict[str, str]]) -> None:
         self.source, self.notation, self.usage = source, notation, usage
@@ -82,13 +81,13 @@ class Parser:
 
     def items(self, tokens: Sequence[Token], place: Token) -> list[Node]:
         """Terms or formulas between commas and semicolons."""
-        if (quantified := binders.quantified(self, tokens, place)) is not None:
+        if (quantified := self.quantified(tokens, place)) is not None:
             return [quantified]
         return [self.within(piece, place, Parser.formula) for piece in split(tokens, ",;")]
 
     def conditions(self, tokens: Sequence[Token], place: Token) -> list[Node]:
         """Formulas between commas, where `a, b > 0` and `i = 1, 2` are one each."""
-        if (quantified := binders.quantified(self, tokens, place)) is not None:
+        if (quantified := self.quantified(tokens, place)) is not None:
             return [quantified]
         pieces: list[list[Token]] = []
         related = holds(tokens, "sign")
@@ -115,7 +114,7 @@ class Parser:
             return parts[0]
         if all(part.op in _FORMULAS for part in parts):
             return self.node(op, parts, _start(parts[0]))
-        return atoms.infix(self, rf"\text{{ {op} }}", parts)
+        return infix(self, rf"\text{{ {op} }}", parts)
 
     def relation(self) -> Node:
         if self.next.kind == "not":
@@ -132,7 +131,7 @@ class Parser:
 
     def right_of(self, op: str, name: str) -> Node:
         """The side after a sign, which may call for a law."""
-        return (law(self) if op == "sim" or name in ("d", r"#1 \rightsquigarrow #2") else None) or self.side()
+        return (self.law() if op == "sim" or name in ("d", r"#1 \rightsquigarrow #2") else None) or self.side()
 
     def listing(self) -> Node:
         parts = [self.sets()]
@@ -151,7 +150,7 @@ class Parser:
             given = self.listing()
             return self.node("given", (node, *(given.args if is_list(given) else (given,))), _start(node))
         if self.next.kind == "wedge":
-            return atoms.infix(self, rf"\l{self.take().text}", (node, self.deeper(Parser.side)))
+            return infix(self, rf"\l{self.take().text}", (node, self.deeper(Parser.side)))
         return node
 
     def _properties(self, subjects: Node) -> Node:
@@ -217,9 +216,9 @@ class Parser:
         if token.kind == "mid":
             if start > self.tokens[0].end and not self.guess("scope", token):
                 self.fail("it is not clear how much is evaluated here: add brackets", token)
-            return binders.evaluated(self, left, token)
+            return self.evaluated(left, token)
         if token.kind == "binary":
-            return atoms.infix(self, token.text, (left, self.juxtaposed()))
+            return infix(self, token.text, (left, self.juxtaposed()))
         if token.kind == "mod":
             return self.node("mod", (left, self.juxtaposed()), start)
         return self.node("div", (left, self._denominator(left, token)), start, style="slash")
@@ -254,17 +253,14 @@ class Parser:
         token = self.next
         if token.kind not in OPERANDS or (token.kind == "text" and token.text in ("and", "or")):
             return False
-        return not (self.integrals and binders.is_differential(self.tokens, self.at))
+        return not (self.integrals and is_differential(self.tokens, self.at))
 
     def factor(self) -> Node:
         self.depth = self.longer(self.depth)
         self.patience -= 1
         if self.patience < 0:
             self.fail("this has too many readings: add brackets", self.tokens[0])
-        start = self.next.start
-        node = scripted_names.named(self) if self.next.kind == "name" else atoms.atom(self)
-        if self.next.kind in ("^", "_", "'", "!", "%"):
-            node = scripted_names.postfixed(self, node, start)
+        node = self.primary()
         self.depth -= 1
         return node
 
@@ -279,6 +275,22 @@ class Parser:
         if length >= MAX_DEPTH:
             self.fail(f"a formula may be nested at most {MAX_DEPTH} deep", self.tokens[self.at - 1])
         return length + 1
+
+    @abstractmethod
+    def primary(self) -> Node:
+        """A name, a number, a group or an operator, with its scripts."""
+
+    @abstractmethod
+    def law(self) -> Node | None: ...
+
+    @abstractmethod
+    def quantified(self, tokens: Sequence[Token], place: Token) -> Node | None: ...
+
+    @abstractmethod
+    def evaluated(self, body: Node, bar: Token) -> Node: ...
+
+    @abstractmethod
+    def set_builder(self, group: Token) -> Node | None: ...
 
 
 _OF_TERMS = (None, Parser.formula, Parser.side, Parser.listing)
@@ -303,3 +315,20 @@ def _is_set(node: Node) -> bool:
         return _is_set(node.args[0])
     named = node.op == "sym" and (node.name.startswith(r"\mathcal") or node.name in ("Theta", "Omega"))
     return named or node.op in ("interval", "set") or (node.op == "const" and node.name[0].isupper())
+
+
+def slots(first: int, last: int, separator: str = ", ") -> str:
+    """Places for the arguments in the name of an opaque node."""
+    return separator.join(f"#{i}" for i in range(first, last + 1))
+
+
+def infix(parser: Parser, sign: str, parts: Sequence[Node]) -> Node:
+    span = (parts[0].span[0], parts[-1].span[1]) if parts[0].span and parts[-1].span else None
+    return Node("opaque", tuple(parts), slots(1, len(parts), f" {sign} "), span=span)
+
+
+def is_differential(tokens: Sequence[Token], position: int) -> bool:
+    following = tokens[position + 1 : position + 2]
+    if tokens[position].text == r"\mathrm{d}":
+        return holds(following, "name", "group")
+    return tokens[position].kind == "name" and tokens[position].text == "d" and holds(following, "name")

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from symverify.syntax.latex import characters, lettering, markup
+from symverify.syntax.latex import characters
 from symverify.syntax.latex import vocabulary as known
 from symverify.syntax.latex.decorations import accented, in_font, marked_sign, scripted_sign, word_token
-from symverify.syntax.latex.formula_tokens import ENDINGS, MAX_DEPTH, Token, descend, holds, nest, refused
-
-MAX_LENGTH = 50_000
+from symverify.syntax.latex.formula_tokens import ENDINGS, MAX_DEPTH, Token, descend, holds, nest
 
 _COMMAND = r"\\(?:operatorname\s*\*|(?:tag|[hv]space)\*|[a-zA-Z]+|.)"
 _TOKEN = re.compile(
@@ -25,30 +23,17 @@ _WORDS = {*known.OPERATORS, *known.LAWS, *known.CONSTANTS} - {"cst", "cte"}
 _FULL_STOP = re.compile(r"\s*\.")
 _SUBJECT_TO = re.compile(r"\.t\b\.?")
 _REPEATING = re.compile(r"\.(?=\\(?:overline|bar|dot)\b)")
+# It is given the command and the place at which it starts.
+Handler = Callable[["Scanner", str, int], None]
 
 
 class TooDeep(Exception):
     """The nesting passed MAX_DEPTH."""
 
 
-def scan(source: str) -> list[Token]:
-    if len(source) > MAX_LENGTH:
-        return refused(source, f"a formula may have at most {MAX_LENGTH} characters")
-    try:
-        return nest(Scanner(characters.respelt(source), 0, len(source), 0).run(""), rows=True)
-    except TooDeep:
-        return refused(source, f"a formula may be nested at most {MAX_DEPTH} deep")
-
-
-def is_standard(command: str) -> bool:
-    """Whether LaTeX or a common package gives this command the meaning that it has here."""
-    is_known = command in known.SYMBOLS or command in known.SPACES or command in known.UNSEEN or command in _HANDLERS
-    return (is_known or command == r"\end") and command not in known.CUSTOMARY
-
-
 class Scanner:
-    def __init__(self, source: str, start: int, end: int, depth: int) -> None:
-        self.source, self.at, self.end, self.depth = source, start, end, depth
+    def __init__(self, source: str, start: int, end: int, depth: int, handlers: Mapping[str, Handler]) -> None:
+        self.source, self.at, self.end, self.depth, self.handlers = source, start, end, depth, handlers
         self.out: list[Token] = []
         self.last: Token | None = None  # what was printed last, in whatever braces
         self.spaced = self.brackets = 0
@@ -83,7 +68,7 @@ class Scanner:
             self.depth += 1
             if self.depth > MAX_DEPTH:
                 raise TooDeep
-            _HANDLERS.get(text, Scanner.unusual)(self, text, start)
+            self.handlers.get(text, Scanner.unusual)(self, text, start)
             self.depth -= 1
 
     def emit(self, *tokens: Token) -> None:
@@ -143,7 +128,7 @@ class Scanner:
         return self.source[slice(*self.verbatim())]
 
     def inside(self, start: int, end: int) -> list[Token]:
-        return Scanner(self.source, start, end, self.depth).run("")
+        return Scanner(self.source, start, end, self.depth, self.handlers).run("")
 
     def letters(self, text: str, start: int) -> None:
         if text == "s" and self.skip(_SUBJECT_TO):
@@ -350,34 +335,8 @@ class Scanner:
 
     def respelt(self, plain: str, start: int) -> list[Token]:
         """The tokens of a plain spelling, placed where the character stands."""
-        tokens = nest(Scanner(plain, 0, len(plain), self.depth).run(""))
+        tokens = nest(Scanner(plain, 0, len(plain), self.depth, self.handlers).run(""))
         for inner in descend(tokens):
             for token in inner:
                 token.start, token.end = start, self.at
         return tokens
-
-
-_HANDLERS: dict[str, Callable[[Scanner, str, int], None]] = {
-    "{": Scanner.braces,
-    "^": Scanner.script,
-    "_": Scanner.script,
-    r"\sqrt": Scanner.root,
-    r"\genfrac": markup.general_fraction,
-    r"\norm": markup.norm,
-    **dict.fromkeys((r"\begin", *markup.PLAIN_ENVIRONMENTS), markup.environment),
-    **dict.fromkeys((r"\not", r"\centernot"), markup.negated),
-    **dict.fromkeys(("?", r"\_", r"\Sexpr"), markup.blank),
-    **dict.fromkeys(known.SKIPS, markup.skip),
-    r"\operatorname *": lettering.font,
-    **dict.fromkeys((r"\\", r"\cr", r"\newline", r"\tabularnewline"), Scanner.row),
-    **dict.fromkeys((r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"), markup.annotated),
-    **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), markup.stacked),
-    **dict.fromkeys(markup.ARROWS, markup.arrow),
-    **dict.fromkeys(known.FRACTIONS, Scanner.fraction),
-    **dict.fromkeys(known.SIZES, Scanner.size),
-    **dict.fromkeys(known.MARKUP, markup.markup),
-    **dict.fromkeys([accent for accent in known.ACCENTS if accent[0] == "\\"], Scanner.accent),
-    **dict.fromkeys(known.FONTS, lettering.font),
-    **dict.fromkeys(known.TEXTS, lettering.text),
-    **dict.fromkeys(known.words(r"\ref \eqref \cref \Cref \autoref \cite"), lettering.reference),
-}

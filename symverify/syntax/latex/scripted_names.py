@@ -6,18 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
-from typing import TYPE_CHECKING
 
-from symverify.syntax.latex import atoms, binders, calculus, law_names, operators
+from symverify.syntax.latex import argument_lists, atoms, binders, calculus, law_names, operators
 from symverify.syntax.latex.decorations import bare, is_worded
 from symverify.syntax.latex.formula_tokens import Token, descend, holds, spelt
 from symverify.syntax.latex.lower_indices import indices
+from symverify.syntax.latex.parser import Parser, slots
 from symverify.syntax.latex.vocabulary import OPERATORS, TRANSPOSES
 from symverify.syntax.letters import FUNCTION_LETTERS, LETTERS
 from symverify.syntax.tree import ZERO, Node, num
-
-if TYPE_CHECKING:
-    from symverify.syntax.latex.parser import Parser
 
 SCRIPTS = ("^", "_", "'")
 _MARKS = {"ast": "*", "*": "*", "+": "+", "-": "-", "cdot": r"\cdot", "indep": r"\perp", "T": r"\top"}
@@ -84,7 +81,7 @@ def named(parser: Parser) -> Node:
     if _is_call(parser, token, head, powers):
         head = _call(parser, head, token.start)
         if powers and _is_inverse(powers[0]):
-            return parser.node("opaque", head.args, token.start, f"#1^{{-1}}({atoms.slots(2, len(head.args))})")
+            return parser.node("opaque", head.args, token.start, f"#1^{{-1}}({slots(2, len(head.args))})")
     for power in powers:
         head = _raised(parser, head, power, token.start)
     return head
@@ -293,7 +290,7 @@ def _is_inverse(power: Token) -> bool:
 def _call(parser: Parser, head: Node, start: int) -> Node:
     group = parser.take()
     separators = "".join(item.text for item in group.items if item.kind in ",;")
-    return parser.node("call", (head, *atoms.arguments(parser, group)), start, style=group.text + separators)
+    return parser.node("call", (head, *argument_lists.arguments(parser, group)), start, style=group.text + separators)
 
 
 def postfixed(parser: Parser, node: Node, start: int) -> Node:
@@ -322,7 +319,7 @@ def _lowered(parser: Parser, base: Node, script: Token, start: int) -> Node:
     if label == "+" and "const" not in (base.op, base.args[0].op if base.op == "pow" else ""):
         return parser.node("max", (base, ZERO), start, style="+")
     below = [] if label else indices(parser, script)
-    return parser.node("opaque", (base, *below), start, f"#1_{{{label or atoms.slots(2, 1 + len(below))}}}")
+    return parser.node("opaque", (base, *below), start, f"#1_{{{label or slots(2, 1 + len(below))}}}")
 
 
 def _is_transpose(items: Sequence[Token]) -> bool:
@@ -356,7 +353,7 @@ def _raised(parser: Parser, base: Node, script: Token, start: int) -> Node:
     if label:
         return parser.node("opaque", (base,), start, f"#1^{{{label}}}")
     if holds(items, ","):
-        return parser.node("opaque", (base, atoms.contents(parser, script)), start, "#1^{#2}")
+        return parser.node("opaque", (base, argument_lists.contents(parser, script)), start, "#1^{#2}")
     exponent = parser.within(items, script)
     if base.op == "const" and base.name[0].isupper() and exponent.op == "mul" and exponent.style == "times":
         exponent = Node("cartesian", exponent.args, span=exponent.span)
