@@ -117,11 +117,11 @@ def by_scipy(integrand, penalty, params):
         return rest(*point) + (integrate.quad(body, -30, 30, args=tuple(point))[0] if integrand else 0)
 
     start = optimize.differential_evolution(height, [(-5, 5)] * len(params), seed=0, tol=1e-6).x
-    slopes = [[sp.lambdify([x, *params], part.diff(v), "mpmath") for part in (integrand, penalty)] for v in params]
+    derivs = [[sp.lambdify([x, *params], part.diff(v), "mpmath") for part in (integrand, penalty)] for v in params]
 
     def gradient(*point):
-        means = [mp.quad(lambda y, f=f: f(y, *point), [-30, -3, 0, 3, 30]) if integrand else 0 for f, _ in slopes]
-        return [mean + g(0, *point) for mean, (_, g) in zip(means, slopes, strict=True)]
+        means = [mp.quad(lambda y, f=f: f(y, *point), [-30, -3, 0, 3, 30]) if integrand else 0 for f, _ in derivs]
+        return [mean + g(0, *point) for mean, (_, g) in zip(means, derivs, strict=True)]
 
     with mp.workdps(20):
         return list(mp.findroot(gradient, list(start)))

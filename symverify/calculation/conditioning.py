@@ -269,8 +269,8 @@ def _by_cdf(name: Node, term: Node, law: Distribution, whole: Joint, work: Works
             steps = total(whole.restricted(event).cells, whole.variables, whole.discrete, inside)
             cdf = make("call", make("index", sym("F"), name), x)
             inside.show("cdf", chain(cdf, make("P", event), *steps))
-            slope = make("derivative", steps[-1], x)
-            inside.show("derivative of cdf", chain(density_name([name], [x], discrete=False), slope, density))
+            deriv = make("derivative", steps[-1], x)
+            inside.show("derivative of cdf", chain(density_name([name], [x], discrete=False), deriv, density))
         return True
 
     with suppress(NoMethod):

@@ -50,8 +50,8 @@ def transform(term: Node, model: Model, work: Worksheet) -> Transform:
 
 def named_by_transform(exponent: Node, t: Node, work: Worksheet) -> Law:
     """The law whose generating function has this logarithm near 0. Its first two cumulants suggest it."""
-    slope = derivative(exponent, t)
-    mean, variance = (work.tidy(substitute(node, {t: ZERO})) for node in (slope, derivative(slope, t)))
+    deriv = derivative(exponent, t)
+    mean, variance = (work.tidy(substitute(node, {t: ZERO})) for node in (deriv, derivative(deriv, t)))
     guesses = {
         "Normal": (mean, variance),
         "Poisson": (mean,),
@@ -69,7 +69,7 @@ def named_by_transform(exponent: Node, t: Node, work: Worksheet) -> Law:
             # Both logarithms are 0 at 0.
             own = substitute(law.formula("mgf") or ZERO, {TILT: t})
             near = work.knowing(*conditions(own), *conditions(exponent))
-            if near.equal(slope, derivative(own, t) / own):
+            if near.equal(deriv, derivative(own, t) / own):
                 return law
     raise Obstacle("{} is not the generating function of a named law", make("exp", exponent))
 

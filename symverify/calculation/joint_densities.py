@@ -102,9 +102,9 @@ class Joint(NamedTuple):
                     raise Obstacle("{} was not shown to have a density", value)
             elif not is_null([Cell(span.conditions, cell.weight)], (*others, t)[::-1], self.discrete, work):
                 there, moved = work.knowing(*span.conditions), cell.where({x: span.low.value})
-                slope = there.tidy(derivative(span.low.value, t))
-                signs = (sign * slope for sign in (1, -1) if there.holds(make("ge", sign * slope, 0)))
-                stretch = canonical(next(signs, make("abs", slope)))
+                deriv = there.tidy(derivative(span.low.value, t))
+                signs = (sign * deriv for sign in (1, -1) if there.holds(make("ge", sign * deriv, 0)))
+                stretch = canonical(next(signs, make("abs", deriv)))
                 yield Cell(span.conditions, moved.weight * stretch, moved.terms)
 
     def marginal(self, x: Node, work: Worksheet) -> list[tuple[Piece, list[Node]]]:

@@ -131,16 +131,16 @@ def delta_method(term: Node, n: Node, model: Model, work: Worksheet) -> Node:
         own.show("central limit", make("to", centred, make("law", 0, spread[0, 0], name="Normal"), name="d"))
     g_name, main = make("call", fresh("g", term, *work.facts), *letters), own.tidy(substitute(g, {_STEP: ZERO}))
     own.show("smooth function", make("define", g_name, main), bundled(letters), bundled(found.written))
-    slopes = [own.tidy(found.there(derivative(g, u))) for u in letters]
-    for u, slope in zip(letters, slopes, strict=True):
+    derivs = [own.tidy(found.there(derivative(g, u))) for u in letters]
+    for u, deriv in zip(letters, derivs, strict=True):
         at_means = bundled([make("eq", *pair) for pair in zip(letters, found.centres, strict=True)])
         own.show(
             "slope at the mean",
             make("eq", make("derivative", g_name, u), own.tidy(derivative(main, u))),
             at_means,
-            slope,
+            deriv,
         )
-    parts = [(slopes[i] ** 2 if i == j else 2 * slopes[i] * slopes[j]) * spread[i, j] for i, j in pairs]
+    parts = [(derivs[i] ** 2 if i == j else 2 * derivs[i] * derivs[j]) * spread[i, j] for i, j in pairs]
     own.show("limit variance", chain(summed(parts), variance := own.tidy(summed(parts))))
     law = make("law", own.tidy(found.there(derivative(g, _STEP))), variance, name="Normal")
     work.add(own.conclude(rules.DeltaMethod(term), make("to", term, law, name="d")))

@@ -243,7 +243,7 @@ def _score(target: Node, sample: Sample, one: Node, model: Model, work: Workshee
             raise Obstacle("the density is not differentiable in {}", theta)
         name = make("log", density_name([one], [x], discrete=sample.one.discrete))
         inside.show("log-density", make("eq", name, expanded))
-        slope = make("derivative", name, theta)
-        inside.show("score", make("eq", slope if speed == ONE else slope / speed, score), target)
+        deriv = make("derivative", name, theta)
+        inside.show("score", make("eq", deriv if speed == ONE else deriv / speed, score), target)
         branches += [replaced(node, {x: one}) for node in (score, all_of(cell.conditions))]
     return make("piecewise", *branches[:-1], all_of(())) if branches[2:] else branches[0]

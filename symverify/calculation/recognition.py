@@ -59,33 +59,33 @@ def _law(name: str, *parameters: Node) -> Node:
 
 
 def _line(term: Node, x: Node, work: Worksheet) -> tuple[Node, Node] | None:
-    """The intercept and the slope."""
+    """The intercept and the derivative."""
     found = coefficients(work.tidy(term), x, work.facts)
     return None if found is None or found[2:] else (found[0], found[1] if found[1:] else ZERO)
 
 
-def _of_density(slope: Node, over: Range, work: Worksheet) -> Iterator[Node]:
+def _of_density(deriv: Node, over: Range, work: Worksheet) -> Iterator[Node]:
     x = over.x
     if over.finite:
         yield _law("Uniform", over.low, over.high)
-        if line := _line(slope * x * (1 - x), x, work):
+        if line := _line(deriv * x * (1 - x), x, work):
             yield _law("Beta", line[0] + 1, 1 - line[0] - line[1])
     elif over.low == ZERO:
-        if (line := _line(slope * x, x, work)) and line[1] != ZERO:
+        if (line := _line(deriv * x, x, work)) and line[1] != ZERO:
             shape, rate = work.tidy(line[0] + 1), work.tidy(-line[1])
             if shape == ONE:
                 yield _law("Exponential", rate)
             if rate == HALF and work.holds(make("in", 2 * shape, INTEGERS)):
                 yield _law("ChiSquared", 2 * shape)
             yield _law("Gamma", shape, rate)
-        elif (line := _line(slope * x + 1, make("log", x), work)) and line[1] != ZERO:
+        elif (line := _line(deriv * x + 1, make("log", x), work)) and line[1] != ZERO:
             yield _law("LogNormal", -line[0] / line[1], -1 / line[1])
-    elif (line := _line(slope, x, work)) and line[1] != ZERO:
+    elif (line := _line(deriv, x, work)) and line[1] != ZERO:
         yield _law("Normal", -line[0] / line[1], -1 / line[1])
-    elif canonical(slope) != ZERO:
-        # For the Cauchy law, -2/slope is (x - m) + s^2/(x - m).
-        yield _law("Cauchy", ZERO, work.tidy(-2 * x / slope - x**2) ** HALF)
-        if (line := _line(-x / slope, x**2, work)) and line[1] != ZERO:
+    elif canonical(deriv) != ZERO:
+        # For the Cauchy law, -2/derivative is (x - m) + s^2/(x - m).
+        yield _law("Cauchy", ZERO, work.tidy(-2 * x / deriv - x**2) ** HALF)
+        if (line := _line(-x / deriv, x**2, work)) and line[1] != ZERO:
             yield _law("StudentT", line[0] / line[1])
 
 

@@ -124,8 +124,8 @@ def _direction(function: Node, sample: Sample, inside: Worksheet, strictness: st
     between = replace(inside, facts=tuple(fact for fact in inside.facts if fact != make("in", POINT, INTEGERS)))
     if not all(map(between.holds, smoothness(function, POINT))):
         return 0
-    slope = derivative(function, POINT)
-    return next((sign for sign in (1, -1) if between.holds(make("g" + strictness, sign * slope, 0))), 0)
+    deriv = derivative(function, POINT)
+    return next((sign for sign in (1, -1) if between.holds(make("g" + strictness, sign * deriv, 0))), 0)
 
 
 class Numbers:

@@ -225,15 +225,15 @@ class Evaluator:
             *(f for f in strict if not conditions(f) and not any(continuity(s, x) for s in f.args))
         )
         value = self.value(body, self._moving((x,), near, body))
-        slope = derivative(value, x)
-        if "derivative" in slope.ops or not all(map(near.holds, smoothness(value, x))):
+        deriv = derivative(value, x)
+        if "derivative" in deriv.ops or not all(map(near.holds, smoothness(value, x))):
             if self.is_whole:
                 near.require(*smoothness(value, x))
                 raise Obstacle("there is no rule for the derivative of {}", value)
             return node.with_args([value, x])
         near.require(*smoothness(value, x))
-        work.show("differentiate", chain(node.with_args([value, x]), slope, near.tidy(slope)))
-        return near.tidy(slope)
+        work.show("differentiate", chain(node.with_args([value, x]), deriv, near.tidy(deriv)))
+        return near.tidy(deriv)
 
     def _at(self, node: Node, work: Worksheet) -> Node:
         body, x, point = node.args

@@ -42,22 +42,22 @@ def best_point(
     inside.require(*smoothness(function, x))
     for end in (end.value for end in (low, high) if not end.strict and not has_limits):
         work.require(*(substitute(c, {x: end}) for c in (*conditions(function), *continuity(function, x))))
-    slope, ups = inside.tidy(formal), ("gt", "lt")[::sign]
-    rising, falling = (settled((*interior, make(op, slope, 0)), x, work) for op in ups)
+    deriv, ups = inside.tidy(formal), ("gt", "lt")[::sign]
+    rising, falling = (settled((*interior, make(op, deriv, 0)), x, work) for op in ups)
     ends = [low.value, *(end.value for span in (*rising, *falling) for end in (span.low, span.high)), high.value]
     if rising[1:] or falling[1:] or not all(map(work.equal, ends[::2], ends[1::2])):
         raise Obstacle("{} was not shown to have one turning point", function)
     shown = work.under(*interior)
-    shown.show("derivative", chain(make("derivative", name, x), formal, slope))
+    shown.show("derivative", chain(make("derivative", name, x), formal, deriv))
     if rising and falling:
         point = work.tidy(rising[0].high.value)
-        shown.show("stationary point", make("iff", make("eq", slope, 0), make("eq", x, point)))
-        shown.show("maximum" if sign > 0 else "minimum", make("iff", make(ups[0], slope, 0), make("lt", x, point)))
+        shown.show("stationary point", make("iff", make("eq", deriv, 0), make("eq", x, point)))
+        shown.show("maximum" if sign > 0 else "minimum", make("iff", make(ups[0], deriv, 0), make("lt", x, point)))
         return point
     best = high if rising else low
     if best.strict or infinite(best.value):
         return None
-    shown.show("boundary", make(ups[bool(falling)], slope, 0), make("eq", x, best.value))
+    shown.show("boundary", make(ups[bool(falling)], deriv, 0), make("eq", x, best.value))
     return best.value
 
 

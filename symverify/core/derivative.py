@@ -26,13 +26,13 @@ def _derivative(node: Node, x: Node) -> Node:
     if op == "add":
         return add(*[_derivative(term, x) for term in args])
     if op == "mul":
-        slopes = [(i, _derivative(factor, x)) for i, factor in enumerate(args)]
-        return add(*[mul(*args[:i], slope, *args[i + 1 :]) for i, slope in slopes if slope != ZERO])
+        derivs = [(i, _derivative(factor, x)) for i, factor in enumerate(args)]
+        return add(*[mul(*args[:i], deriv, *args[i + 1 :]) for i, deriv in derivs if deriv != ZERO])
     if op == "pow":
         base, exponent = args
         through_base = mul(exponent, power(base, add(exponent, MINUS_ONE)), _derivative(base, x))
-        slope = _derivative(exponent, x)
-        return through_base if slope == ZERO else add(through_base, mul(node, apply("log", base), slope))
+        deriv = _derivative(exponent, x)
+        return through_base if deriv == ZERO else add(through_base, mul(node, apply("log", base), deriv))
     if op == "piecewise":
         return canonical(node.with_args(arg if i % 2 else _derivative(arg, x) for i, arg in enumerate(args)))
     if op in ("min", "max"):

@@ -104,20 +104,20 @@ class _Definitions:
         if len(node.args) == 1 and operand.op == "call" and ("call", "", operand.args[0]) in self.families:
             x, *others = self.families["call", "", operand.args[0]].parameters
             if len(operand.args) == 2 and not others:
-                slope = make("gradient" if node.op == "gradient" else "derivative", make("call", operand.args[0], x), x)
+                deriv = make("gradient" if node.op == "gradient" else "derivative", make("call", operand.args[0], x), x)
                 if node.op == "gradient" or operand.args[1].op == "sym":
-                    return self._at(slope, x, operand.args[1])
+                    return self._at(deriv, x, operand.args[1])
         elif (
             (family := self.families.get(("call", "", operand))) and node.args[1:] and node.args[1] in family.parameters
         ):
             return node.with_args([make("call", operand, *family.parameters), node.args[1]])
         return node
 
-    def _at(self, slope: Node, x: Node, point: Node) -> Node:
+    def _at(self, deriv: Node, x: Node, point: Node) -> Node:
         """A symbol that stands for nothing else can simply be the variable."""
-        if point.op == "sym" and point not in self.terms and (point == x or point not in self.expand(slope).free):
-            return substitute(slope, {x: point}) if point != x else slope
-        return make("at", slope, x, point)
+        if point.op == "sym" and point not in self.terms and (point == x or point not in self.expand(deriv).free):
+            return substitute(deriv, {x: point}) if point != x else deriv
+        return make("at", deriv, x, point)
 
     def _applied(self, node: Node, arguments: list[Node], bound: frozenset[Node], depth: int) -> Node | None:
         head, order = node.args[0], 0

@@ -109,8 +109,8 @@ def _quadratics(claim: Node, facts: Facts) -> Iterator[_Case]:
     def put_in(node: Node) -> Node:
         call = node.body if node.op == "gradient" and len(node.args) == 1 else node
         if call.op == "call" and len(call.args) == 2 and call.args[0] in (f, make("prime", f)):
-            is_slope = call is not node or call.args[0] != f
-            return substitute(a * u + b if is_slope else formula, {u: put_in(call.args[1])})
+            is_derivative = call is not node or call.args[0] != f
+            return substitute(a * u + b if is_derivative else formula, {u: put_in(call.args[1])})
         if node.op == "pow" and node.args[0] == REALS:
             return REALS
         if node.op == "norm" and all(order.op in ("num", "const") for order in node.args[1:]):

@@ -188,18 +188,18 @@ def _narrowed(term: Node, box: Box, on: Evaluator, order: int) -> Interval:
     try:
         if not all(on.truth(condition) for x in box for condition in smoothness(term, x)):
             return natural
-        slopes = {x: _narrowed(derivative(term, x), box, on, order - 1) for x in box}
+        derivs = {x: _narrowed(derivative(term, x), box, on, order - 1) for x in box}
     except Unreadable:
         return natural
     ends = []
     for end in (0, 1):
         # About the corner where a monotone function is least, and then where it is greatest.
         centre = {
-            x: box[x][end] if slope.low >= 0 else box[x][1 - end] if slope.high <= 0 else _middle(box[x])
-            for x, slope in slopes.items()
+            x: box[x][end] if deriv.low >= 0 else box[x][1 - end] if deriv.high <= 0 else _middle(box[x])
+            for x, deriv in derivs.items()
         }
         points = {x: Interval(value, value) for x, value in centre.items()}
-        changes = [_times(slope, _plus(box[x], _negative(points[x]))) for x, slope in slopes.items()]
+        changes = [_times(deriv, _plus(box[x], _negative(points[x]))) for x, deriv in derivs.items()]
         ends.append(reduce(_plus, changes, Evaluator(points)(term))[end])
     return natural.within(Interval(*ends))
 

@@ -63,16 +63,16 @@ def _by_derivatives(term: Node, x: Node, low: Node, high: Node, base: Hypotheses
     core = known.in_ring(lambda: known.ring.node(known.ring.whole(known.core(known.value(term)))))
     if x not in core.free or not known.holds(all_of(smoothness(core, x))):
         return known.holds(make("gt", core, 0))
-    slope, limits = derivative(core, x), {}
+    deriv, limits = derivative(core, x), {}
     for end, side in ((low, 1), (high, -1)):
         with suppress(Unreadable):
             limits[side] = Approach(x, end, side, base, interval).limit(core)
     nought = [side for side, limit in limits.items() if not infinite(limit) and base.is_plain(make("eq", limit, ZERO))]
     if nought:
-        return not nought[1:] and _by_derivatives(nought[0] * slope, x, low, high, base, depth - 1)
+        return not nought[1:] and _by_derivatives(nought[0] * deriv, x, low, high, base, depth - 1)
     return any(
         not infinite(limit)
         and base.holds(make("ge", limit, 0))
-        and _by_derivatives(side * slope, x, low, high, base, depth - 3)
+        and _by_derivatives(side * deriv, x, low, high, base, depth - 3)
         for side, limit in limits.items()
     )

@@ -37,9 +37,9 @@ class _Piece(NamedTuple):
 def _piece_of(replay: Replay, step: Proof, rule: rules.MonotonePiece) -> _Piece:
     x, links = rule.variable, conjuncts(step.statement)
     replay.expect(rule.trend in _SIGNS and len(links) == 2 and links[0].op == "eq" and x.op == "sym")
-    written, slope = links[0].args
+    written, deriv = links[0].args
     replay.expect(
-        written.op == "derivative" and written.variable == x and links[1] == make(_SIGNS[rule.trend], slope, 0)
+        written.op == "derivative" and written.variable == x and links[1] == make(_SIGNS[rule.trend], deriv, 0)
     )
     replay.expect(infinite(rule.low) <= 0 <= infinite(rule.high) and x not in rule.low.free | rule.high.free)
     replay.expect(step.given == inside(x, rule.low, rule.high))
@@ -54,11 +54,11 @@ def _is_identity(left: Node, right: Node, base: Hypotheses) -> bool:
 def _monotone_piece(replay: Replay, step: Proof, rule: rules.MonotonePiece, known: Hypotheses) -> None:
     formula, (equation, sign) = _piece_of(replay, step, rule).formula, conjuncts(step.statement)
     x = rule.variable
-    replay.require(known, *smoothness(formula, x), *conditions(slope := equation.args[1]))
-    if not _is_identity(derivative(formula, x), slope, known.without(x)):
-        replay.require(known, make("eq", derivative(formula, x), slope))
+    replay.require(known, *smoothness(formula, x), *conditions(deriv := equation.args[1]))
+    if not _is_identity(derivative(formula, x), deriv, known.without(x)):
+        replay.require(known, make("eq", derivative(formula, x), deriv))
     if not rule.trend or not stays_positive(
-        slope if rule.trend > 0 else -slope, x, rule.low, rule.high, known.without(x)
+        deriv if rule.trend > 0 else -deriv, x, rule.low, rule.high, known.without(x)
     ):
         replay.require(known, sign)
 

@@ -62,19 +62,21 @@ def _descent(replay: Replay, step: Proof, rule: rules.Descent, known: Hypotheses
     replay.require(known, *continuity(f, x))
     replay.require(known, *[make(_WITHIN[side], x, anchor) for side in (1, -1) if side not in rule.sides])
     for i, side in enumerate(rule.sides):
-        source, start, slope = step.premises[3 * i : 3 * i + 3]
+        source, start, deriv = step.premises[3 * i : 3 * i + 3]
         inner = _beyond(x, anchor, side)
-        outer = [fact for fact in slope.given if fact.op == _BEYOND[-side] and fact.args[0] == x]
+        outer = [fact for fact in deriv.given if fact.op == _BEYOND[-side] and fact.args[0] == x]
         for end in (fact.args[1] for fact in outer):
             replay.expect(not moves(end, x))
             if not known.is_plain(reached := make(_WITHIN[side], x, end)):
                 replay.require(known.assuming(*inner), reached)
-        by_slope = op == "gt" and start.statement.op != "gt"
-        if by_slope:
+        by_derivative = op == "gt" and start.statement.op != "gt"
+        if by_derivative:
             replay.require(known, make("ne", x, anchor))
-        rises = make("gt" if by_slope else "ge", side * derivative(f, x), 0)
-        replay.require(replay.use(slope, rises, base, *inner, *outer), *smoothness(f, x))
-        _End(f, x, anchor, side, (*inner, *outer)).check(replay, source, start, "ge" if by_slope else op, base, known)
+        rises = make("gt" if by_derivative else "ge", side * derivative(f, x), 0)
+        replay.require(replay.use(deriv, rises, base, *inner, *outer), *smoothness(f, x))
+        _End(f, x, anchor, side, (*inner, *outer)).check(
+            replay, source, start, "ge" if by_derivative else op, base, known
+        )
 
 
 def _concavity(replay: Replay, step: Proof, rule: rules.Concavity, known: Hypotheses) -> None:

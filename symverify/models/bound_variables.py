@@ -294,12 +294,12 @@ def _derivative(scope: Scope, node: Node) -> Array:
     body, x = node.args[:2]
     rows, columns = scope.value(x).shape[-2:]
     if rows == columns == 1:
-        return _slope(scope, body, x, scope.number(1))
+        return _differential(scope, body, x, scope.number(1))
     directions = linear.identity(scope.numbers, rows * columns).reshape(-1, 1, 1, rows, columns)
-    slopes = [_slope(scope, body, x, direction, place) for place, direction in enumerate(directions)]
-    if linear.is_scalar(slopes[0]):
-        return linear.assembled([slopes[i * columns : (i + 1) * columns] for i in range(rows)])
-    jacobian = linear.assembled([list(row) for row in zip(*map(linear.entries, slopes), strict=True)])
+    derivs = [_differential(scope, body, x, direction, place) for place, direction in enumerate(directions)]
+    if linear.is_scalar(derivs[0]):
+        return linear.assembled([derivs[i * columns : (i + 1) * columns] for i in range(rows)])
+    jacobian = linear.assembled([list(row) for row in zip(*map(linear.entries, derivs), strict=True)])
     if jacobian.shape[-2] != rows or columns > 1:
         raise Unknown
     # Authors lay it out in two ways, which agree only if it is symmetric.
@@ -324,11 +324,11 @@ def _with_variable(gradient: Node) -> Node:
     return make("at", body, u, call.args[1])
 
 
-def _slope(scope: Scope, body: Node, x: Node, direction: Array, place: int = 0) -> Array:
+def _differential(scope: Scope, body: Node, x: Node, direction: Array, place: int = 0) -> Array:
     numbers, step = scope.numbers, sym(f"@t{scope.axes}")
     if numbers is not TERMS:
         scope.model.approximate(max(1e-5, 30 * scope.model.accuracy if "derivative" in body.ops else 0))
-    if (key := ("slope", x, place, x.free & scope.model.parameters and body)) not in scope.kept:
+    if (key := ("derivative", x, place, x.free & scope.model.parameters and body)) not in scope.kept:
         steps = scope.apply("mul", scope.along([step] if numbers is TERMS else _STENCIL[0].tolist()), direction)
         if x.op == "pow" and x.args[1].value == 2:
             given = {x.args[0]: scope.apply("sqrt", scope.apply("add", scope.value(x), steps))}

@@ -143,7 +143,7 @@ class Terms:
     def derivative(self, values: Array, step: Node) -> Array:
         """In the step, at 0."""
 
-        def slope(value: Node) -> Node:
+        def differentiate(value: Node) -> Node:
             if step not in value.free:
                 return value if value is UNDEFINED else _exactly("mul", ZERO, value)
             if value.free != {step}:
@@ -153,7 +153,7 @@ class Terms:
                 return substitute(derivative(value, step), {step: ZERO})
             return _settled(make("at", make("derivative", value, step), step, 0))
 
-        return _each(slope, values)
+        return _each(differentiate, values)
 
 
 def _each(function: Callable[..., Any], *arguments: Array) -> Array:

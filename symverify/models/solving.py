@@ -170,7 +170,7 @@ class Solver:
         steps = np.zeros((len(state), len(free) + 1, 1))
         steps[free, 1 + np.arange(len(free))] = 1
         damping, least, proposal = np.full(starts, 1e-3), np.full(starts, math.inf), state
-        slopes, values, is_met = np.zeros((starts, 1, len(free))), np.zeros((starts, 1, 1)), np.zeros(starts, bool)
+        jacobians, values, is_met = np.zeros((starts, 1, len(free))), np.zeros((starts, 1, 1)), np.zeros(starts, bool)
         for iteration in range(iterations):
             # A step goes inwards where an unknown is at the top of its range.
             widths = _STEP * np.maximum(1, abs(proposal) / 100)
@@ -189,25 +189,27 @@ class Solver:
             if not is_alive.any() or (is_met.any() and (patience := patience - 1) < 0):
                 break
             jacobian = ((found[:, 1:] - found[:, :1]) / widths[free]).transpose(2, 0, 1)
-            slopes = np.where(
-                is_better[:, None, None], np.where(abs(jacobian) < _LARGE * 10 * self._size, jacobian, 0), slopes
+            jacobians = np.where(
+                is_better[:, None, None], np.where(abs(jacobian) < _LARGE * 10 * self._size, jacobian, 0), jacobians
             )
             values = np.where(is_better[:, None, None], found[:, 0].T[..., None], values)
             proposal = state.copy()
-            proposal[free] -= self._step(state, free, slopes, values, damping * np.minimum(np.sqrt(least), 1) + 1e-12)
+            proposal[free] -= self._step(
+                state, free, jacobians, values, damping * np.minimum(np.sqrt(least), 1) + 1e-12
+            )
             proposal = self._clipped(proposal)
         return state, is_met
 
-    def _step(self, state: Array, free: Array, slopes: Array, values: Array, damping: Array) -> Array:
+    def _step(self, state: Array, free: Array, jacobians: Array, values: Array, damping: Array) -> Array:
         """An unknown that is pressed against the end of its range stays there."""
-        pull = (slopes.swapaxes(1, 2) @ values)[..., 0]
+        pull = (jacobians.swapaxes(1, 2) @ values)[..., 0]
         nudged = state.copy()
         nudged[free] -= 1e-9 * np.sign(pull.T)
-        slopes = slopes * (self._clipped(nudged) == nudged)[free].T[:, None, :]
-        normal = slopes.swapaxes(1, 2) @ slopes
+        jacobians = jacobians * (self._clipped(nudged) == nudged)[free].T[:, None, :]
+        normal = jacobians.swapaxes(1, 2) @ jacobians
         normal += (damping[:, None, None] + 1e-13 * normal.max((1, 2), keepdims=True)) * np.eye(len(free))
-        spend(400 + slopes.size * len(free) // 2000)
-        return np.asarray(np.linalg.solve(normal, slopes.swapaxes(1, 2) @ values)[..., 0].T)
+        spend(400 + jacobians.size * len(free) // 2000)
+        return np.asarray(np.linalg.solve(normal, jacobians.swapaxes(1, 2) @ values)[..., 0].T)
 
     def fails(self, state: Array) -> Array:
         """Where the hypotheses hold, and the claim is defined and clearly false."""

@@ -24,23 +24,23 @@ def tight_enclosure(node: Node, box: Box, order: int = 2) -> Interval:
         return natural
     if not all(satisfied(condition, box) for x in variables for condition in smoothness(node, x)):
         return natural
-    slopes = {x: tight_enclosure(derivative(node, x), box, order - 1) for x in variables}
-    lowest, highest = (_from_centre(node, box, slopes, direction) for direction in (1, -1))
+    derivs = {x: tight_enclosure(derivative(node, x), box, order - 1) for x in variables}
+    lowest, highest = (_from_centre(node, box, derivs, direction) for direction in (1, -1))
     return Interval(max(natural.low, lowest.low), min(natural.high, highest.high))
 
 
-def _from_centre(node: Node, box: Box, slopes: dict[Node, Interval], direction: int) -> Interval:
+def _from_centre(node: Node, box: Box, derivs: dict[Node, Interval], direction: int) -> Interval:
     """Expanded around the corner where a monotone function is least (direction 1) or greatest."""
     centre = {
-        x: box[x][direction < 0] if slope.low >= 0 else box[x][direction > 0] if slope.high <= 0 else _middle(*box[x])
-        for x, slope in slopes.items()
+        x: box[x][direction < 0] if deriv.low >= 0 else box[x][direction > 0] if deriv.high <= 0 else _middle(*box[x])
+        for x, deriv in derivs.items()
     }
     try:
         total = around(evaluate(node, {x: Fraction(value) for x, value in centre.items()}))
     except ArithmeticError:
         return WHOLE
-    for x, slope in slopes.items():
-        total = plus(total, times(slope, plus(Interval(*box[x]), Interval(-centre[x], -centre[x]))))
+    for x, deriv in derivs.items():
+        total = plus(total, times(deriv, plus(Interval(*box[x]), Interval(-centre[x], -centre[x]))))
     return total
 
 

@@ -174,10 +174,10 @@ class _Evaluator:
         values = (self.moved(k, Fraction(i)).value(body) for i in range(int(low), int(high) + 1))
         return reduce(_plus, values, Fraction(0)) if node.op == "sum" else reduce(_times, values, Fraction(1))
 
-    def slope(self, node: Node) -> Real:
+    def differentiate(self, node: Node) -> Real:
         body, x = node.args
         while body.op == "derivative":
-            self.slope(body)
+            self.differentiate(body)
             body = _formal(body)
         self.value(body)
         if "derivative" in (formal := derivative(body, x)).ops:
@@ -295,9 +295,9 @@ def _bracket(side: Callable[[Fraction], int], low: "Real | None", high: "Real | 
 
 @memo
 def _zero(node: Node, bits: int) -> Ball:
-    """Interval Newton steps where the slope keeps its sign, and bisection elsewhere."""
+    """Interval Newton steps where the derivative keeps its sign, and bisection elsewhere."""
     body, x = node.args[:2]
-    slope, wide = derivative(body, x), 2 * bits
+    deriv, wide = derivative(body, x), 2 * bits
 
     def side(t: Fraction) -> int:
         return refined(lambda: sign(_Evaluator({x: t}, None).value(body)), (wide, 4 * wide))
@@ -324,7 +324,7 @@ def _zero(node: Node, bits: int) -> Ball:
             try:
                 if not all(map(whole.truth, smoothness(body, x))):
                     raise Unknown
-                step = _times(evaluate(body, {x: middle}, wide), _power(whole.value(slope), Fraction(-1)))
+                step = _times(evaluate(body, {x: middle}, wide), _power(whole.value(deriv), Fraction(-1)))
                 left, right = ends(ball(middle) - ball(step))
                 if min(right, high) - max(left, low) < (high - low) / 2:
                     low, high = max(left, low), min(right, high)
@@ -362,6 +362,6 @@ _RULES: dict[str, Callable[[_Evaluator, Node], Real]] = {
     "piecewise": _Evaluator.piecewise,
     "sum": _Evaluator.finite_range,
     "product": _Evaluator.finite_range,
-    "derivative": _Evaluator.slope,
+    "derivative": _Evaluator.differentiate,
     "zero": _zero_at,
 }

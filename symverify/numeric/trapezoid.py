@@ -101,8 +101,8 @@ def _refined(term: Node, x: Node, places: Array, columns: Columns, kind: Numbers
     if start.dtype != object or not len(start):
         return start
     for _ in range((ctx.prec // 40).bit_length()):
-        value, slope = kind.compute((term, derivative(term, x)), {**columns, x: found})
-        found = np.array([place.mid() for place in found - value / slope])
+        value, deriv = kind.compute((term, derivative(term, x)), {**columns, x: found})
+        found = np.array([place.mid() for place in found - value / deriv])
     return np.where(abs(_rough(found) - places) < 1e-9 * (1 + abs(places)), found, start)
 
 
@@ -161,11 +161,11 @@ def _integral(body: Node, x: Node, low: Array, high: Array, columns: Columns, ki
 
     def summands(level: int, piece: Array, step: Array) -> tuple[Array, Array]:
         spend(150 + len(piece) * (2 if bits else 0) + len(piece) // 16)
-        y, slope = (table[step] for table in _nodes(level, bits))
+        y, deriv = (table[step] for table in _nodes(level, bits))
         shrink = 1 / (narrow[piece] + y * short[piece])
         place = end[piece] + side[piece] * y * shrink
         found = _values(_guarded(body, x), x, place, row[piece], columns, kind) * (
-            slope * narrow[piece] * shrink * shrink
+            deriv * narrow[piece] * shrink * shrink
         )
         near = _rough(found)
         if not np.isfinite(near).all():

@@ -30,8 +30,8 @@ def differentiated(node: Node, region: Region) -> tuple[Node, Facts]:
     needed = tuple(condition for _, own in parts for condition in own)
     args = [arg for arg, _ in parts]
     if node.op == "derivative":
-        slope, smooth = _across_kinks(args[0], args[1], region)
-        return slope, (*needed, *smooth)
+        deriv, smooth = _across_kinks(args[0], args[1], region)
+        return deriv, (*needed, *smooth)
     if node.op == "at":
         place = {args[1]: args[2]}
         inside = (*parts[0][1], *conditions(args[0]))
@@ -56,15 +56,15 @@ def _across_kinks(body: Node, x: Node, region: Region) -> tuple[Node, Facts]:
 def _by_definition(body: Node, x: Node, place: Node, facts: Facts) -> Node:
     """The common limit of the two one-sided difference quotients."""
     quotient = (body - substitute(body, {x: place})) / (x - place)
-    slopes = [found.value for side in "+-" if (found := limit(quotient, x, canonical(place), side, facts))]
-    if any(slope in INFINITIES for slope in slopes) or (len(slopes) == 2 and holds(make("ne", *slopes))):
+    derivs = [found.value for side in "+-" if (found := limit(quotient, x, canonical(place), side, facts))]
+    if any(deriv in INFINITIES for deriv in derivs) or (len(derivs) == 2 and holds(make("ne", *derivs))):
         raise Undefined
-    if len(slopes) < 2 or not is_zero(slopes[0] - slopes[1], facts):
+    if len(derivs) < 2 or not is_zero(derivs[0] - derivs[1], facts):
         raise Unknown
-    return slopes[0]
+    return derivs[0]
 
 
-def slope_at_a_kink(node: Node, point: Point) -> Real:
+def derivative_at_a_kink(node: Node, point: Point) -> Real:
     """The value of a derivative at a point where the evaluator's rules do not apply."""
     if node.op != "derivative" or "derivative" in node.body.ops:
         raise Unknown

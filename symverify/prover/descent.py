@@ -25,10 +25,10 @@ from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
 def by_descent(goal: Goal, prove: Prover) -> Proof | None:
     for x, form, cofactor in _forms(goal):
         span = extent(form.region, x, form.value)
-        slope = derivative(form.value, x)
-        if "derivative" in slope.ops or (continuous := side_conditions(continuity(form.value, x), form.region)) is None:
+        deriv = derivative(form.value, x)
+        if "derivative" in deriv.ops or (continuous := side_conditions(continuity(form.value, x), form.region)) is None:
             continue
-        attempts = (_from_anchor(form, x, anchor, span, prove) for anchor in _anchors(form, x, slope, span))
+        attempts = (_from_anchor(form, x, anchor, span, prove) for anchor in _anchors(form, x, deriv, span))
         if proof := next(filter(None, attempts), None) or _by_concavity(form, x, span, prove):
             proof = proof.provided(*continuous)
             if form.value == goal.value:
@@ -68,23 +68,23 @@ def _forms(goal: Goal) -> list[tuple[Node, Goal, Node]]:
     return [form[1:] for form in sorted(forms.values(), key=lambda form: form[0])]
 
 
-def _anchors(goal: Goal, x: Node, slope: Node, span: Extent) -> Iterator[Node]:
+def _anchors(goal: Goal, x: Node, deriv: Node, span: Extent) -> Iterator[Node]:
     """Points from which, as far as sampling shows, the function grows on both sides."""
 
     def candidates() -> Iterator[Node]:
         yield from (end.value for end in (*span.lows, *span.highs))
         yield from (y for y in unknowns([goal.value]) if not contains(y, x))
         yield from (ZERO, ONE, HALF)
-        yield from candidate_zeros(slope, x, goal.region)
+        yield from candidate_zeros(deriv, x, goal.region)
         yield from simple_points(goal.value, x, goal.region)
 
     seen: set[Node] = set()
     for anchor in candidates():
         if anchor not in seen and x not in anchor.free:
             seen.add(anchor)
-            if not fails_somewhere(canonical(slope * (x - anchor)), goal.region):
+            if not fails_somewhere(canonical(deriv * (x - anchor)), goal.region):
                 yield anchor
-    for ends, anchor, outward in ((span.highs, INFINITY, -slope), (span.lows, MINUS_INFINITY, slope)):
+    for ends, anchor, outward in ((span.highs, INFINITY, -deriv), (span.lows, MINUS_INFINITY, deriv)):
         if not ends and not fails_somewhere(canonical(outward), goal.region):
             yield anchor
 
@@ -98,11 +98,11 @@ def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover)
     is_apart, checks = infinite or apart is not None, [apart] if apart else []
     sides: dict[int, tuple[Proof, tuple[Proof, ...]]] = {}
     starts: list[Goal] = []
-    slopes: list[Goal] = []
+    derivs: list[Goal] = []
     for side in (1, -1):
         if anchor == (INFINITY if side > 0 else MINUS_INFINITY):
             continue
-        optional = not infinite and (slopes or side > 0)
+        optional = not infinite and (derivs or side > 0)
         if optional and (never := evident(make("le" if side > 0 else "ge", x, anchor), goal.region)):
             checks.append(never)
             continue
@@ -114,14 +114,14 @@ def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover)
         start = approach(f, x, anchor, side, span.base)
         if start is None or start.value in INFINITIES or not (start.is_reached or is_apart):
             return None
-        # Strictness comes from the start, or else from the slope.
+        # Strictness comes from the start, or else from the derivative.
         at_start = Goal(start.value, goal.op, span.base)
-        by_slope = goal.op == "gt" and is_apart and at_start.hopeless
-        starts.append(at_start._replace(op="ge") if by_slope else at_start)
-        slopes.append(Goal(canonical(side * derivative(f, x)), "gt" if by_slope else "ge", region, stretch))
+        by_derivative = goal.op == "gt" and is_apart and at_start.hopeless
+        starts.append(at_start._replace(op="ge") if by_derivative else at_start)
+        derivs.append(Goal(canonical(side * derivative(f, x)), "gt" if by_derivative else "ge", region, stretch))
         sides[side] = start.proof, smooth
     rule = rules.Descent(x, anchor, tuple(sides), span.base.facts)
-    if (proof := goal.follows(rule, [*starts, *slopes], prove, *checks)) is None:
+    if (proof := goal.follows(rule, [*starts, *derivs], prove, *checks)) is None:
         return None
     premises: list[Proof] = []
     for i, (source, smooth) in enumerate(sides.values()):
@@ -130,16 +130,16 @@ def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover)
 
 
 def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | None:
-    """A function whose slope goes only from positive to negative is smallest at an end."""
+    """A function whose derivative goes only from positive to negative is smallest at an end."""
     f = goal.value
     low = span.lows[0].value if span.lows else MINUS_INFINITY
     high = span.highs[0].value if span.highs else INFINITY
     stretch = between(x, [low], [high])
-    region, slope = span.base.given(*stretch), derivative(f, x)
-    if not fails_somewhere(slope, region) or (smooth := side_conditions(smoothness(f, x), region)) is None:
+    region, deriv = span.base.given(*stretch), derivative(f, x)
+    if not fails_somewhere(deriv, region) or (smooth := side_conditions(smoothness(f, x), region)) is None:
         return None
-    reduced = core(slope, region, strict=True)
-    for g in dict.fromkeys([slope, reduced.term]):
+    reduced = core(deriv, region, strict=True)
+    for g in dict.fromkeys([deriv, reduced.term]):
         falling = Goal(canonical(-derivative(g, x)), "ge", region, stretch)
         if falling.hopeless or (twice := side_conditions(smoothness(g, x), region)) is None:
             continue
@@ -150,7 +150,7 @@ def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | N
             if end is None or end.value in INFINITIES or (reached and not end.is_reached):
                 return None
             ends.append(end)
-        rule = rules.Concavity(x, low, high, ONE if g == slope else reduced.cofactor, g, span.base.facts)
+        rule = rules.Concavity(x, low, high, ONE if g == deriv else reduced.cofactor, g, span.base.facts)
         proof = goal.follows(rule, [*(Goal(end.value, goal.op, span.base) for end in ends), falling], prove)
         if proof is None:
             return None

@@ -209,30 +209,30 @@ class _Side:
         x, reaches = self.x, range(first, min(first + 6, len(self.cuts)))
         reach = next((r for r in reaches if all_evident(smoothness(f, x), self._stretch(r))), -1)
         start = approach(f, x, self.point, self.side, _ANYWHERE) if reach >= 0 else None
-        slope = self._sign(derivative(f, x), reach, depth - 1) if start else None
-        if start is None or slope is None:
+        deriv = self._sign(derivative(f, x), reach, depth - 1) if start else None
+        if start is None or deriv is None:
             return None
         smooth = side_conditions(smoothness(f, x), self._stretch(reach)) or ()
-        slope = slope._replace(proof=slope.proof.provided(*smooth))
+        deriv = deriv._replace(proof=deriv.proof.provided(*smooth))
         if start.value not in INFINITIES and is_zero(start.value):
-            return self._descent(f, slope.sign * self.side, slope)
+            return self._descent(f, deriv.sign * self.side, deriv)
         sign = 1 if start.value == INFINITY else -1 if start.value == MINUS_INFINITY else 0
         sign = sign or next((s for s in (1, -1) if holds(make("gt", s * start.value, 0))), 0)
-        for reach in range(slope.reach, len(self.cuts)):
+        for reach in range(deriv.reach, len(self.cuts)):
             if holds(make("gt", sign * f, 0), {x: Fraction(self.cuts[reach])}):
-                return self._descent(f, sign, slope._replace(reach=reach))
+                return self._descent(f, sign, deriv._replace(reach=reach))
         return None
 
-    def _descent(self, f: Node, sign: int, slope: _Sign) -> _Sign | None:
+    def _descent(self, f: Node, sign: int, deriv: _Sign) -> _Sign | None:
         """From the end at which f is nearer to 0."""
-        statement, side = _signed(sign, f), sign * slope.sign
-        anchor = self.point if side == self.side else num(Fraction(self.cuts[slope.reach]))
+        statement, side = _signed(sign, f), sign * deriv.sign
+        anchor = self.point if side == self.side else num(Fraction(self.cuts[deriv.reach]))
         start = approach(statement.args[0], self.x, anchor, side, _ANYWHERE)
         if start is None or not (start.is_reached or side == self.side):
             return None
         if (begins := evident(make("ge" if side == self.side else "gt", start.value, 0))) is None:
             return None
-        rises = replace(slope.proof, given=tuple(map(made_strict, self._bounds(slope.reach))))
+        rises = replace(deriv.proof, given=tuple(map(made_strict, self._bounds(deriv.reach))))
         return _Sign(
-            sign, slope.reach, by(rules.Descent(self.x, anchor, (side,), ()), statement, start.proof, begins, rises)
+            sign, deriv.reach, by(rules.Descent(self.x, anchor, (side,), ()), statement, start.proof, begins, rises)
         )

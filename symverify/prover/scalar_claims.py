@@ -11,7 +11,7 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.counterexample_search import CounterexampleSearch
-from symverify.prover.derivatives import differentiated, slope_at_a_kink
+from symverify.prover.derivatives import derivative_at_a_kink, differentiated
 from symverify.prover.entries import independent
 from symverify.prover.normal_forms import cancels
 from symverify.prover.prove import prove
@@ -38,7 +38,7 @@ def decide_scalar(claim: Node, facts: Facts) -> Verdict:
 
 def _by_stages(claim: Node, facts: Facts) -> Verdict:
     question = _Question(claim, facts)
-    searcher = CounterexampleSearch(claim, facts, slope_at_a_kink if "derivative" in claim.ops else None)
+    searcher = CounterexampleSearch(claim, facts, derivative_at_a_kink if "derivative" in claim.ops else None)
     verdict = in_turn(
         # A true equation is too close to call at every point, and algebra is quicker than more bits.
         (0.05, lambda: question.by_algebra() if claim.op == "eq" and searcher.is_tied() else None),

@@ -130,8 +130,8 @@ def _stationary_points(formula: Node, x: Node, form: Form) -> Iterator[Node]:
     if formula.op not in ("ge", "gt") or any(x in atom.free for atom in atoms(formula)):
         return
     context = cast(Context, form.context)
-    slope = derivative(context.abstract(formula.args[0]), x)
-    for factor, times in factored(slope).powers:
+    deriv = derivative(context.abstract(formula.args[0]), x)
+    for factor, times in factored(deriv).powers:
         found = coefficients(factor, x) if times > 0 and x in factor.free else None
         if found is not None and found[0] != ZERO and (len(found) == 2 or found[1:-1] == [ZERO]):
             root = context.concrete(-found[0] / found[-1])

@@ -73,7 +73,7 @@ def end_limits(aim: Target, ratio: Node, case: Case) -> Iterator[Candidate]:
 
 
 def by_curvature(aim: Target, c: Node, q: Node, case: Case) -> Proof | None:
-    """If R - c d^2 is convex, it has the same slopes at the target as R, and so is least there too."""
+    """If R - c d^2 is convex, it has the same derivatives at the target as R, and so is least there too."""
     flat = spheres.flattened(aim, case) if q == TWO and aim.problem.metric == "l2" else None
     if flat is None:
         return None

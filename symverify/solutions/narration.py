@@ -13,7 +13,7 @@ from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, lis
 from symverify.solutions.displays import Line, display
 from symverify.solutions.passages import Passage
 from symverify.solutions.rewriting import Rewriting, as_chain
-from symverify.solutions.sign_tables import sign_table, slope_of
+from symverify.solutions.sign_tables import derivative_of, sign_table
 from symverify.solutions.wording import bounded
 from symverify.syntax.printing.base import is_chain
 from symverify.syntax.tree import TRUE, Facts, Node, conjuncts
@@ -50,7 +50,7 @@ class Narrator:
         self.shown: set[tuple[Node, frozenset[Node]]] = set()
         self.symbols: set[Node] = set()
         self.heard: set[str] = set()
-        self.slope: Node | None = None
+        self.deriv: Node | None = None
 
     def introduce(self, *formulas: Node) -> None:
         self.symbols.update(part for part in subterms(*formulas) if part.op == "sym")
@@ -63,7 +63,7 @@ class Narrator:
 
     def solution(self, proof: Passage, stated: bool) -> Iterator[Block]:
         """The last part of a solution. Its cases get headings, under which their conditions are hypotheses."""
-        cases, self.slope = list(_cases(proof)), None
+        cases, self.deriv = list(_cases(proof)), None
         if len(cases) < 2:
             yield from self.told(proof, proof.given, stated, last=True)
             return
@@ -78,12 +78,12 @@ class Narrator:
             cases = cases[:1]
         else:
             yield Paragraph(say("Now take the cases in turn." if common else "Take the cases in turn."))
-        slope = self.slope
+        deriv = self.deriv
         for number, case in enumerate(cases, 1):
             conditions = bounded(case.given)
             yield Heading(3, framed(f"Case {number}: ", listed(conditions)))
             yield from (Directive("assume", condition) for condition in conditions)
-            before, self.slope = set(self.shown), slope
+            before, self.deriv = set(self.shown), deriv
             case = replace(case, premises=tuple(step for step in case.premises if step not in common))
             yield from self.told(case, (), stated and case.statement == proof.statement)
             self.shown = before
@@ -132,17 +132,17 @@ class Narrator:
 
     def each(self, steps: Sequence[Passage], given: Facts) -> Iterator[Block]:
         """Steps with no premises share a display, or a table if they are the signs of one derivative."""
-        if steps and all(slope_of(step) and _key(step, given) in self.shown for step in steps):
+        if steps and all(derivative_of(step) and _key(step, given) in self.shown for step in steps):
             yield Paragraph(say("The signs of the derivative were found above."))
             return
         unseen = [new for step in steps if (new := self.unseen(step, given))]
         for kind, run in groupby(
-            unseen, lambda step: slope_of(step) or bool(step.premises or _is_choice(step.statement))
+            unseen, lambda step: derivative_of(step) or bool(step.premises or _is_choice(step.statement))
         ):
             group = list(run)
             if isinstance(kind, Node) and group[1:]:
-                yield from sign_table(group, given, derived=kind.args[1] == self.slope)
-                self.slope = kind.args[1]
+                yield from sign_table(group, given, derived=kind.args[1] == self.deriv)
+                self.deriv = kind.args[1]
             elif kind is not True:
                 yield from self.leaves(group, given)
             else:
@@ -152,7 +152,7 @@ class Narrator:
     def unseen(self, step: Passage, given: Facts) -> Passage | None:
         """A step that was proved before is only recalled."""
         key = _key(step, given)
-        if key in self.shown and not _is_choice(step.statement) and slope_of(step) is None:
+        if key in self.shown and not _is_choice(step.statement) and derivative_of(step) is None:
             return Passage("earlier", step.statement, _EARLIER, given=step.given) if step.premises else None
         self.shown.add(key)
         return step
@@ -180,7 +180,7 @@ class Narrator:
 
 def _key(step: Passage, given: Facts) -> tuple[Node, frozenset[Node]]:
     """What a step says. The sign of a derivative names its own interval, and needs no more."""
-    return step.statement, frozenset(step.given if slope_of(step) else (*given, *step.given))
+    return step.statement, frozenset(step.given if derivative_of(step) else (*given, *step.given))
 
 
 def _bearing(given: Facts, statement: Node) -> Facts:

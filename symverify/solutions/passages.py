@@ -151,15 +151,15 @@ def _one_calculation(step: Passage, opens: Callable[[Node], bool], last: Node | 
 
 
 def _from_ends(
-    step: Passage, x: Node, sources: tuple[Passage, ...], starts: tuple[Passage, ...], slopes: tuple[Passage, ...]
+    step: Passage, x: Node, sources: tuple[Passage, ...], starts: tuple[Passage, ...], derivs: tuple[Passage, ...]
 ) -> Passage:
     """The values at the ends, each once, and then the signs of the derivative itself and not of its negative."""
     told: list[Passage] = []
     for source, start in dict.fromkeys(zip(sources, starts, strict=True)):
         told += [source] if source.statement.args[1].op == "num" else [source, start]
     first = derivative(step.statement.args[0], x)
-    for slope in slopes:
-        term, op = slope.statement.args[0], slope.statement.op
+    for deriv in derivs:
+        term, op = deriv.statement.args[0], deriv.statement.op
         falling = op != "and" and term in (negate(first), negate(derivative(first, x)))
-        told.append(replace(slope, statement=make(op.replace("g", "l"), negate(term), 0)) if falling else slope)
+        told.append(replace(deriv, statement=make(op.replace("g", "l"), negate(term), 0)) if falling else deriv)
     return replace(step, premises=tuple(told))

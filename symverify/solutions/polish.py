@@ -49,16 +49,16 @@ def polished(proof: Passage, facts: Facts) -> Passage:
 def _polished(proof: Passage, facts: Facts) -> Passage:
     facts += proof.given
     if isinstance(proof.rule, rules.Descent):
-        proof = _by_the_slope(proof, proof.rule, facts)
+        proof = _by_the_derivative(proof, proof.rule, facts)
     premises = tuple(_polished(premise, facts) for premise in proof.premises if not _is_idle(premise, proof))
     if same := [premise for premise in premises if premise.statement == proof.statement and not premise.given]:
         return replace(same[0], given=proof.given)
     proof = replace(proof, premises=premises)
     statement = proof.statement
     if is_chain(statement) and len(statement.args) == 2 and statement.args[0].args[0].op == "derivative":
-        (written, slope), sign = statement.args[0].args, statement.args[1]
-        slope = _factored(slope, facts)
-        return replace(proof, statement=chain(make("eq", written, slope), sign.with_args((slope, sign.args[1]))))
+        (written, deriv), sign = statement.args[0].args, statement.args[1]
+        deriv = _factored(deriv, facts)
+        return replace(proof, statement=chain(make("eq", written, deriv), sign.with_args((deriv, sign.args[1]))))
     if proof.kind == "algebra" and statement.op == "eq":
         if not statement.free and statement.args[1].size == 1:
             return replace(proof, reason=say("Evaluate."), concludes=False)
@@ -68,7 +68,7 @@ def _polished(proof: Passage, facts: Facts) -> Passage:
     return proof
 
 
-def _by_the_slope(proof: Passage, rule: rules.Descent, facts: Facts) -> Passage:
+def _by_the_derivative(proof: Passage, rule: rules.Descent, facts: Facts) -> Passage:
     """As on a blackboard: the derivative, its signs, the value at the extreme point, and what follows."""
     function, x = proof.statement.args[0], rule.variable
     if proof.statement.op not in MIRRORED:
@@ -78,18 +78,18 @@ def _by_the_slope(proof: Passage, rule: rules.Descent, facts: Facts) -> Passage:
         reason = say(f"So the function of {{}} is monotone, and bounded {side} by its limit at {{}}.", x, rule.anchor)
     else:
         reason = say(f"So the function is {extreme} at {{}}.", make("eq", x, rule.anchor))
-    slope = _factored(derivative(function, x), facts)
-    signs = [_sign_of(slope, premise, facts) for premise in proof.premises if premise.given]
+    deriv = _factored(derivative(function, x), facts)
+    signs = [_sign_of(deriv, premise, facts) for premise in proof.premises if premise.given]
     values = [premise for premise in proof.premises if not premise.given]
     stretch = signs[0].given if len(signs) == 1 else ()
-    equation = make("eq", make("derivative", function, x), slope)
+    equation = make("eq", make("derivative", function, x), deriv)
     smooth = all_evident(smoothness(function, x), facts + stretch)
     regions = [stretch] if smooth else [sign.given for sign in signs]
-    slopes = [Passage("slope", equation, say("Differentiate in {}.", x), given=region) for region in regions]
-    return replace(proof, reason=reason, premises=(*slopes, *signs, *values))
+    derivs = [Passage("slope", equation, say("Differentiate in {}.", x), given=region) for region in regions]
+    return replace(proof, reason=reason, premises=(*derivs, *signs, *values))
 
 
-def _sign_of(slope: Node, step: Passage, facts: Facts) -> Passage:
+def _sign_of(deriv: Node, step: Passage, facts: Facts) -> Passage:
     """A step about the sign of the derivative, said of the form in which that is shown."""
     statement = step.statement
     if step.premises or statement.op not in MIRRORED:
@@ -100,8 +100,8 @@ def _sign_of(slope: Node, step: Passage, facts: Facts) -> Passage:
         else step
     )
     for op, term in ((statement.op, statement.args[0]), (MIRRORED[statement.op], -statement.args[0])):
-        if statement.args[1] == ZERO and normal_forms.is_zero(term - slope, facts + step.given):
-            return replace(told, statement=make(op, slope, 0))
+        if statement.args[1] == ZERO and normal_forms.is_zero(term - deriv, facts + step.given):
+            return replace(told, statement=make(op, deriv, 0))
     return step
 
 
@@ -114,8 +114,8 @@ def _is_idle(proof: Passage, parent: Passage) -> bool:
         return True
     if statement.op == "eq" and statement.args[0] == statement.args[1]:
         return True
-    slope = statement.args[0].args[0] if is_chain(statement) else TRUE
-    return slope.op == "derivative" and not slope.args[0].free
+    deriv = statement.args[0].args[0] if is_chain(statement) else TRUE
+    return deriv.op == "derivative" and not deriv.args[0].free
 
 
 def _is_side_condition(statement: Node, parent: Passage) -> bool:

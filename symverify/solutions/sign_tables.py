@@ -20,7 +20,7 @@ from symverify.syntax.tree import ZERO, Facts, Node
 _TRENDS = {"lt": ("negative", "decreasing"), "gt": ("positive", "increasing"), "eq": ("zero", "constant")}
 
 
-def slope_of(proof: Passage) -> Node | None:
+def derivative_of(proof: Passage) -> Node | None:
     """The equation that gives the derivative, if this step tells its sign on an interval."""
     statement = proof.statement
     if proof.premises or not is_chain(statement) or len(statement.args) != 2 or proof.interval is None:

@@ -76,13 +76,13 @@ def test_derivatives_match_difference_quotients_where_they_claim_to(rng):
     for point, here in list(oracle.defined_values(term, rng, []))[:5]:
         if all(holds(condition, at(point)) for condition in smoothness(node, X)):
             try:
-                slope = oracle.real(ends(evaluate(derivative(node, X), at(point), 300))[0])
+                deriv = oracle.real(ends(evaluate(derivative(node, X), at(point), 300))[0])
                 nearby = [oracle.value(term, point | {"x": point["x"] + step}) for step in (h, -h)]
             except (Unclear, Unknown):
                 continue
             for there, step in zip(nearby, (h, -h), strict=True):
                 quotient = oracle.real(oracle.minus(there, here)) / oracle.real(step)
-                assert abs(quotient - slope) < 1e-8 * (1 + abs(slope) + abs(here)), (text(term), point)
+                assert abs(quotient - deriv) < 1e-8 * (1 + abs(deriv) + abs(here)), (text(term), point)
 
 
 def test_every_function_has_a_row():
@@ -132,7 +132,7 @@ def test_a_row_of_the_table(op):
 
 
 @pytest.mark.parametrize("name", oracle.UNARY)
-def test_a_function_has_the_value_and_the_slope_that_mpmath_gives(name):
+def test_a_function_has_the_value_and_the_derivative_that_mpmath_gives(name):
     node = parse(f"{name}(x)")
     for x in GRID[1::4]:
         try:
@@ -140,11 +140,11 @@ def test_a_function_has_the_value_and_the_slope_that_mpmath_gives(name):
         except (oracle.Undefined, Unclear):
             continue
         assert close(evaluate(node, {X: x}), expected)
-        slope = derivative(node, X)
-        if "derivative" not in slope.ops and all(holds(condition, {X: x}) for condition in smoothness(node, X)):
+        deriv = derivative(node, X)
+        if "derivative" not in deriv.ops and all(holds(condition, {X: x}) for condition in smoothness(node, X)):
             h = Fraction(1, 10**20)
             quotient = oracle.real(oracle.minus(oracle.UNARY[name](x + h), expected)) / oracle.real(h)
-            assert float(evaluate(slope, {X: x})) == pytest.approx(float(quotient), rel=1e-9, abs=1e-12)
+            assert float(evaluate(deriv, {X: x})) == pytest.approx(float(quotient), rel=1e-9, abs=1e-12)
 
 
 def test_a_zero_is_refined_to_any_number_of_digits():

@@ -59,8 +59,8 @@ def test_the_logarithm_of_a_normal_tail_keeps_its_digits():
     # SymPy writes erfc(-z) as 2 - erfc(z).
     body = -log(sp.erfc(-t * x)) / (1 + exp(-x)) - log(sp.erfc(t * x)) / (1 + exp(x))
     (point,) = risk(Integral(body, (x, -3, 3)), t, digits=12).minimizers().value
-    slope = sp.lambdify([x, t], body.diff(t), "mpmath")
-    assert agrees(point, mp.findroot(lambda u: mp.quad(lambda y: slope(y, u), [-3, 3]), 0.4), 12)
+    deriv = sp.lambdify([x, t], body.diff(t), "mpmath")
+    assert agrees(point, mp.findroot(lambda u: mp.quad(lambda y: deriv(y, u), [-3, 3]), 0.4), 12)
 
 
 def test_a_tie_in_an_integral_is_told_from_a_near_tie():
@@ -88,8 +88,8 @@ def test_a_series_in_two_parameters():
         (sp.loggamma(a) - sp.loggamma(k + a) - a * log(b) - k * log(1 - b)) * (exp(-1) + 6**k * exp(-6)) / factorial(k)
     )
     (point,) = risk(Sum(body, (k, 0, oo)), [a, b], [a > 0, b > 0, b < 1]).minimizers().value
-    for slope in (body.diff(a), body.diff(b)):
-        assert abs(sum(slope.subs({a: point[0], b: point[1]}).subs(k, i).evalf(25) for i in range(70))) < 1e-18
+    for deriv in (body.diff(a), body.diff(b)):
+        assert abs(sum(deriv.subs({a: point[0], b: point[1]}).subs(k, i).evalf(25) for i in range(70))) < 1e-18
 
 
 @pytest.mark.parametrize(
@@ -109,11 +109,11 @@ def test_far_narrow_kinked_bounded_whole_and_degenerate_minimizers(problem, want
 
 
 def test_a_kink_is_held_only_where_it_is_the_minimum():
-    slope = -LOGISTIC.diff(b).subs(b, 0)
+    deriv = -LOGISTIC.diff(b).subs(b, 0)
     ((held, zero),) = risk(LOGISTIC + (Abs(a) + Abs(b)) / 5, [a, b]).minimizers().value
     assert zero == 0 and abs(LOGISTIC.diff(a).subs({a: held, b: 0}) + Rational(1, 5)) < 1e-18
     # A penalty that is a hair too weak lets go.
-    weight = Rational(str(abs(slope.subs(a, held)).evalf(18))) - Rational(1, 10**10)
+    weight = Rational(str(abs(deriv.subs(a, held)).evalf(18))) - Rational(1, 10**10)
     ((_, small),) = risk(LOGISTIC + Abs(a) / 5 + weight * Abs(b), [a, b]).minimizers().value
     assert 1e-11 < abs(small) < 1e-8
 

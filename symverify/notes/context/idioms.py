@@ -22,11 +22,11 @@ def by_squares(node: Node) -> Node:
 
 def by_partials(link: Node) -> Node:
     """Beside a list of entries, the gradient of f(x, y) is the list of its partial derivatives, and so the Hessian."""
-    slope, listed = link.args[0], link.args[-1]
-    if link.op != "eq" or slope.op != "gradient" or len(slope.args) != 1:
+    deriv, listed = link.args[0], link.args[-1]
+    if link.op != "eq" or deriv.op != "gradient" or len(deriv.args) != 1:
         return link
-    is_hessian = slope.args[0].op == "gradient" and len(slope.args[0].args) == 1
-    function = slope.args[0].args[0] if is_hessian else slope.args[0]
+    is_hessian = deriv.args[0].op == "gradient" and len(deriv.args[0].args) == 1
+    function = deriv.args[0].args[0] if is_hessian else deriv.args[0]
     is_column = listed.op == "transpose" or (listed.op == "matrix" and len(listed.args) > 1)
     if not is_signature(function) or len(function.args) < 3 or listed.ops.isdisjoint({"matrix", "tuple", "interval"}):
         return link

@@ -122,25 +122,25 @@ class _Search:
 
     def _root_of_quadratic(self, base: Node, coefficients: list[Node], r: Fraction) -> Node:
         c, b, a = coefficients
-        slope, discriminant = canonical(2 * a * self.x + b), canonical(b**2 - 4 * a * c)
+        deriv, discriminant = canonical(2 * a * self.x + b), canonical(b**2 - 4 * a * c)
         if r == -HALF.value and self.given.sign(a) < 0:
-            return canonical(-make("asin", slope / make("sqrt", discriminant)) / make("sqrt", -a))
+            return canonical(-make("asin", deriv / make("sqrt", discriminant)) / make("sqrt", -a))
         if r == -HALF.value:
             return canonical(
-                make("log", make("abs", slope + 2 * make("sqrt", a) * make("sqrt", base))) / make("sqrt", a)
+                make("log", make("abs", deriv + 2 * make("sqrt", a) * make("sqrt", base))) / make("sqrt", a)
             )
         return self._reduction(
-            base, a, slope, discriminant, r, lambda s: self._root_of_quadratic(base, coefficients, s)
+            base, a, deriv, discriminant, r, lambda s: self._root_of_quadratic(base, coefficients, s)
         )
 
     def _reduction(
-        self, q: Node, a: Node, slope: Node, discriminant: Node, r: Fraction, other: Callable[[Fraction], Node]
+        self, q: Node, a: Node, deriv: Node, discriminant: Node, r: Fraction, other: Callable[[Fraction], Node]
     ) -> Node:
         """From (q' q^r)' = 2a (2r + 1) q^r + r D q^(r - 1), for a quadratic q with discriminant D."""
         if r > 0:
-            return canonical((slope * q**r - r * discriminant * other(r - 1)) / (2 * a * (2 * r + 1)))
+            return canonical((deriv * q**r - r * discriminant * other(r - 1)) / (2 * a * (2 * r + 1)))
         lower = 2 * a * (2 * r + 3) * other(r + 1) if 2 * r + 3 else ZERO
-        return canonical((slope * q ** (r + 1) - lower) / ((r + 1) * discriminant))
+        return canonical((deriv * q ** (r + 1) - lower) / ((r + 1) * discriminant))
 
     def exponential(self, part: Node) -> Node:
         """x^m times an exponential and a wave, by parts, or times a Gaussian."""
@@ -190,14 +190,14 @@ class _Search:
         return add(mul(half, plain), mul(rest, self._quadratic(q, pole.bottom, Fraction(-m))) if rest != ZERO else ZERO)
 
     def _quadratic(self, q: Node, monic: list[Node], r: Fraction) -> Node:
-        slope, discriminant = canonical(2 * self.x + monic[1]), canonical(monic[1] ** 2 - 4 * monic[0])
+        deriv, discriminant = canonical(2 * self.x + monic[1]), canonical(monic[1] ** 2 - 4 * monic[0])
         if not (sign := self.given.sign(discriminant)):
-            return canonical((slope / 2) ** (2 * r + 1) / (2 * r + 1))
+            return canonical((deriv / 2) ** (2 * r + 1) / (2 * r + 1))
         if r < -1:
-            return self._reduction(q, ONE, slope, discriminant, r, lambda s: self._quadratic(q, monic, s))
+            return self._reduction(q, ONE, deriv, discriminant, r, lambda s: self._quadratic(q, monic, s))
         root = self.given.simplify(power(scale(Fraction(sign), discriminant), HALF))
         return canonical(
-            instance("2*atan(x/y)/y" if sign < 0 else "(log(abs(x - y)) - log(abs(x + y)))/y", slope, root)
+            instance("2*atan(x/y)/y" if sign < 0 else "(log(abs(x - y)) - log(abs(x + y)))/y", deriv, root)
         )
 
     def _inner_terms(self, part: Node) -> Iterator[Node]:
@@ -216,11 +216,11 @@ class _Search:
         x, u = self.x, fresh("u", part, *self.given.facts)
         higher = power(x, add(powers_of(part).get(x, ZERO), ONE))
         for inner in (*self._inner_terms(part), *[higher] * (higher not in (x, ONE))):
-            if (slope := derivative(inner, x)) == ZERO or x not in slope.free:
+            if (deriv := derivative(inner, x)) == ZERO or x not in deriv.free:
                 continue
-            body = _in_terms_of(divide(part, slope), inner, u, x)
-            if x in body.free and "add" in slope.ops:
-                body = _in_terms_of(self.given.simplify(divide(part, slope)), inner, u, x)
+            body = _in_terms_of(divide(part, deriv), inner, u, x)
+            if x in body.free and "add" in deriv.ops:
+                body = _in_terms_of(self.given.simplify(divide(part, deriv)), inner, u, x)
             if x not in body.free:
                 try:
                     return self._substituted(body, u, inner)
@@ -237,11 +237,11 @@ class _Search:
         for candidate in factors(part):
             base, k = split_power(candidate)
             if base.op in _BY_PARTS and is_whole(k) and k.value > 0:
-                if (slope := derivative(candidate, self.x)) == ZERO:
+                if (deriv := derivative(candidate, self.x)) == ZERO:
                     continue
                 other = self.of(divide(part, candidate))
                 if other.ops.isdisjoint(_BY_PARTS) or base.op in ("erf", "erfc"):
-                    return subtract(mul(candidate, other), self.of(mul(other, slope)))
+                    return subtract(mul(candidate, other), self.of(mul(other, deriv)))
         raise NoMethod
 
     def inverse(self, part: Node) -> Node:

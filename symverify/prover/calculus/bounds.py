@@ -38,8 +38,8 @@ def _trend(body: Node, x: Node, inside: Provisos) -> int:
     """1 or -1 for a term that is monotone under these hypotheses, which must make an interval."""
     if not all(map(inside.holds, smoothness(body, x))):
         return 0
-    slope = derivative(body, x)
-    return -1 if inside.holds(make("le", slope, 0)) else int(inside.holds(make("ge", slope, 0)))
+    deriv = derivative(body, x)
+    return -1 if inside.holds(make("le", deriv, 0)) else int(inside.holds(make("ge", deriv, 0)))
 
 
 def integral_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:

@@ -269,8 +269,8 @@ def _after(change: _Change, piece: Piece, u: Node, given: Provisos) -> tuple[Nod
     inside = given.under(*Range(u, ZERO, change.end, False).facts)
     parts = []
     for value in map(canonical, change.values):
-        slope = derivative(value, u)
-        size = mul(num(inside.sign(slope)), slope)
+        deriv = derivative(value, u)
+        size = mul(num(inside.sign(deriv)), deriv)
         parts.append(_simplified(tidy(mul(at(piece.body, piece.over.x, value), size), u, inside), u, inside))
     body = add(*parts)
     if not body.ops.isdisjoint(("sin", "cos")):

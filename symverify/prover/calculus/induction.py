@@ -13,7 +13,7 @@ from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import closed
 from symverify.prover.calculus.comparison import as_numbers, as_slack
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
-from symverify.prover.calculus.leibniz_rule import slope
+from symverify.prover.calculus.leibniz_rule import leibniz
 from symverify.prover.calculus.linearity import aligned, atom
 from symverify.prover.calculus.sums import combined, listed
 from symverify.prover.limits import infinite, limit
@@ -165,7 +165,7 @@ class _Sweep:
             return None
         if not infinite(end.value) and not self.given.holds(make(self.weak, end.value, 0)):
             return None
-        fall = subtract(self.value, self._at(n + 1)) if self.whole else negate(slope(self.value, n, self.given))
+        fall = subtract(self.value, self._at(n + 1)) if self.whole else negate(leibniz(self.value, n, self.given))
         step = self._prove(self.op, fall)
         return step and by(rules.DecayOfTails(n), self.claim, step, end.proof)
 
@@ -186,7 +186,7 @@ class _Sweep:
                 continue
             # Smooth at the anchor too, and so continuous there.
             closed_range = Provisos(tuple(fact for fact in self.given.facts if fact not in self.own))
-            rise = slope(self.value, n, closed_range.under(make("ge", n, start)))
+            rise = leibniz(self.value, n, closed_range.under(make("ge", n, start)))
             strict = self.op == "gt" and self.given.holds(make("gt", n, start))
             base = self._prove(self.weak if strict else self.op, self._at(start), facts=self.given.facts)
             if base and (step := self._prove(self.op if strict else self.weak, rise, make("gt", n, start))):
@@ -203,7 +203,7 @@ class _Sweep:
         for start in dict.fromkeys(root_of(line) for line in lines if line and line[0].op == "num" and line[0].value):
             if not self._inherited(t, make("ge", t, make("min", start, n)), make("le", t, make("max", start, n))):
                 continue
-            rise = slope(self.value, n, self.given)
+            rise = leibniz(self.value, n, self.given)
             base = self._base(start, "eq")
             if base and (step := self._prove("eq", rise)):
                 return by(rules.ConstantDifference(n, start), self.claim, base, step)

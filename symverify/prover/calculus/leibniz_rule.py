@@ -31,7 +31,7 @@ def differentiated(node: Node, given: Provisos) -> Node:
     if x not in body.free and "index" in body.ops:
         # The entries are meant to depend on the variable, in a way that is not written.
         raise NoMethod
-    return slope(body, x, given) if x == node.variable else at(slope(body, x, given), x, ZERO)
+    return leibniz(body, x, given) if x == node.variable else at(leibniz(body, x, given), x, ZERO)
 
 
 def _nudged(node: Node, entry: Node, t: Node) -> Node:
@@ -51,7 +51,7 @@ def _nudged(node: Node, entry: Node, t: Node) -> Node:
     return node + make("mul", t, *(make("indicator", make("eq", *pair)) for pair in pairs))
 
 
-def slope(node: Node, x: Node, given: Provisos) -> Node:
+def leibniz(node: Node, x: Node, given: Provisos) -> Node:
     """The derivative, where the term is shown to have one."""
     moving = [operator for operator in dict.fromkeys(operators(node)) if x in operator.free]
     names: dict[Node, Node] = {}
@@ -82,9 +82,9 @@ def _of_operator(node: Node, x: Node, given: Provisos) -> Node:
     inside = over.inside(bound, body)
     try:
         if node.op == "sum":
-            return over.operator(slope(body, x, inside))
+            return over.operator(leibniz(body, x, inside))
         inside.require(inside.pinned(make("ne", body, 0)))
-        return mul(node, over.operator(canonical(slope(body, x, inside) / body)))
+        return mul(node, over.operator(canonical(leibniz(body, x, inside) / body)))
     except Unsettled as doubt:
         if over.x not in doubt.cases[0].free:
             raise
@@ -103,7 +103,7 @@ def _leibniz(body: Node, over: Range, x: Node, given: Provisos) -> Node:
         if x in end.free:
             needed = () if is_continuous else smoothness(body, t)
             given.require(*(substitute(condition, {t: end}) for condition in needed))
-            parts.append(canonical(sign * at(body, t, end) * slope(end, x, given)))
+            parts.append(canonical(sign * at(body, t, end) * leibniz(end, x, given)))
     if x in body.free:
         if not over.finite:
             raise NoMethod

@@ -123,8 +123,8 @@ def euler_maclaurin(body: Node, over: Range) -> Ball | None:
     if not body.ops.isdisjoint(("gamma", "factorial", "binomial", "sin", "cos")):
         return None
     for m in range(len(_BERNOULLI), 0, -1):
-        if (slopes := _derivatives(body, over.x, 2 * m, over.facts[1:])) is not None:
-            *kept, last = (ball(_BERNOULLI[i]) * change(slopes[2 * i + 1]) for i in range(m))
+        if (derivs := _derivatives(body, over.x, 2 * m, over.facts[1:])) is not None:
+            *kept, last = (ball(_BERNOULLI[i]) * change(derivs[2 * i + 1]) for i in range(m))
             return change(body) / 2 + sum(kept) + _within(2 * last)
     return None
 

@@ -66,20 +66,20 @@ def profile_of(f: Node, cells: Sequence[Cell], axis: Axis) -> list[Piece]:
     return found
 
 
-def _trends(slope: Node, axis: Axis) -> Chart:
-    """A slope that rises has one zero at most. If that has no closed form, the slope itself is its best equation."""
-    if slope.free <= {axis.x}:
-        return axis.chart(slope)
-    # Descent on an algebraic slope leads to roots of polynomials in the constants, on which Z3 can hang.
-    first = replace(axis, depth=MAX_DEPTH) if is_algebraic(slope) else axis
+def _trends(deriv: Node, axis: Axis) -> Chart:
+    """A derivative that rises has one zero at most. If that has no closed form, it is best left as an equation."""
+    if deriv.free <= {axis.x}:
+        return axis.chart(deriv)
+    # Descent on an algebraic derivative leads to roots of polynomials in the constants, on which Z3 can hang.
+    first = replace(axis, depth=MAX_DEPTH) if is_algebraic(deriv) else axis
     with suppress(Stuck):
-        found = within(_CHART_SECONDS, lambda: first.chart(slope))
+        found = within(_CHART_SECONDS, lambda: first.chart(deriv))
         if found and not any("zero" in point.ops and point.free for point in found.points):
             return found
-    rises = make("gt", derivative(slope, axis.x), 0)
+    rises = make("gt", derivative(deriv, axis.x), 0)
     if within(_PROOF_SECONDS, lambda: prove(rises, axis.case.facts + axis.cell.facts(axis.x), rounds=1)):
-        return monotone_chart(slope, slope, 1, 1, axis)
-    return axis.chart(slope)
+        return monotone_chart(deriv, deriv, 1, 1, axis)
+    return axis.chart(deriv)
 
 
 def clipped_profile(f: Node, region: Facts, axis: Axis) -> list[Piece] | None:
@@ -142,8 +142,8 @@ def approaching(formula: Node, end: Node, side: int, axis: Axis) -> Candidate:
 
 
 def step_of(piece: Piece, x: Node) -> Proof:
-    slope = derivative(piece.formula, x)
-    links = make("eq", make("derivative", piece.formula, x), slope), make(_TRENDS[piece.trend], slope, 0)
+    deriv = derivative(piece.formula, x)
+    links = make("eq", make("derivative", piece.formula, x), deriv), make(_TRENDS[piece.trend], deriv, 0)
     return by(MonotonePiece(x, *piece.cell, piece.trend), chained(*links), given=piece.cell.facts(x))
 
 

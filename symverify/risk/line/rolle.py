@@ -118,26 +118,28 @@ def _by_derivative(g: Node, axis: Stretch) -> Chart:
     x, case = axis.x, axis.case
     if axis.depth >= MAX_DEPTH or g.size > _MAX_SIZE or g.op in ("derivative", "zero"):
         raise Stuck("the zeros of {} were not found", g)
-    if "derivative" in (slope := derivative(g, x)).ops:
+    if "derivative" in (deriv := derivative(g, x)).ops:
         raise Stuck("{} has no derivative in closed form", g)
     deeper, pivot = replace(axis, depth=axis.depth + 1), _pivot(g, x)
     if pivot == ONE or (pivots := deeper.chart(pivot)) == constant(0):
-        return _from_slope(g, g, 1, deeper.chart(slope), axis)
-    # The slope of g/pivot, but for a square.
-    turning = canonical(slope * pivot - g * derivative(pivot, x))
+        return _from_derivative(g, g, 1, deeper.chart(deriv), axis)
+    # The derivative of g/pivot, but for a square.
+    turning = canonical(deriv * pivot - g * derivative(pivot, x))
     parts = []
     for cell, sign in pivots.cells(axis.cell):
         if cell.is_point:
             parts.append((cell, constant(case.sign(at(g, x, cell.low)))))
         else:
-            parts.append((cell, _from_slope(g, divide(g, pivot), sign, deeper.on(cell).chart(turning), axis.on(cell))))
+            parts.append(
+                (cell, _from_derivative(g, divide(g, pivot), sign, deeper.on(cell).chart(turning), axis.on(cell)))
+            )
     return joined(parts)
 
 
-def _from_slope(g: Node, h: Node, sign: int, slope: Chart, axis: Stretch) -> Chart:
+def _from_derivative(g: Node, h: Node, sign: int, deriv: Chart, axis: Stretch) -> Chart:
     """The chart of g, which has the sign of h times `sign`, from the chart of the derivative of h."""
     parts = []
-    for cell, trend in slope.cells(axis.cell):
+    for cell, trend in deriv.cells(axis.cell):
         if cell.is_point or not trend:
             parts.append((cell, constant(axis.case.sign(at(g, axis.x, cell.inner())))))
         else:
@@ -234,7 +236,7 @@ def _between(cell: Cell) -> Fraction:
 
 def by_bisection(g: Node, axis: Stretch) -> Chart:
     """Halve until an enclosure shows that g or one of its derivatives keeps its sign."""
-    x, slopes, waiting = axis.x, [g], [(axis.cell, 0)]
+    x, derivs, waiting = axis.x, [g], [(axis.cell, 0)]
     parts: list[tuple[Cell, Chart]] = []
     for _ in range(_MAX_INTERVALS):
         if not waiting:
@@ -243,9 +245,9 @@ def by_bisection(g: Node, axis: Stretch) -> Chart:
         if cell.is_point:
             parts.append((cell, constant(axis.case.sign(at(g, x, cell.low)))))
             continue
-        if len(slopes) < min(2 + depth // 5, _MAX_ORDER + 1):
-            slopes.append(derivative(slopes[-1], x))
-        if found := _by_enclosure(slopes[: 2 + depth // 5], axis.on(cell)):
+        if len(derivs) < min(2 + depth // 5, _MAX_ORDER + 1):
+            derivs.append(derivative(derivs[-1], x))
+        if found := _by_enclosure(derivs[: 2 + depth // 5], axis.on(cell)):
             parts.append((cell, found))
             continue
         if depth > 70:
@@ -256,12 +258,12 @@ def by_bisection(g: Node, axis: Stretch) -> Chart:
     raise Stuck("the zeros of {} could not be isolated", g)
 
 
-def _by_enclosure(slopes: list[Node], axis: Stretch) -> Chart | None:
-    for order, slope in enumerate(slopes):
-        low, high = axis.range(slope)
+def _by_enclosure(derivs: list[Node], axis: Stretch) -> Chart | None:
+    for order, deriv in enumerate(derivs):
+        low, high = axis.range(deriv)
         if low > 0 or high < 0:
             found = constant(1 if low > 0 else -1)
-            for g in reversed(slopes[:order]):
-                found = _from_slope(g, g, 1, found, axis)
+            for g in reversed(derivs[:order]):
+                found = _from_derivative(g, g, 1, found, axis)
             return found
     return None

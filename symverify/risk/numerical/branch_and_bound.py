@@ -37,9 +37,9 @@ def smooth(land: Landscape, *nodes: Node) -> Node:
     return all_of(dict.fromkeys(compared(c) for node in nodes for x in land.variables for c in smoothness(node, x)))
 
 
-def _mean_value(centre: Array, slopes: Sequence[Array], boxes: Array, middles: Array) -> Array:
-    steps = [plus(tuple(boxes[:, i].T), (-middles[:, i],) * 2) for i in range(len(slopes))]
-    return reduce(plus, map(times, slopes, steps), centre)[0]
+def _mean_value(centre: Array, derivs: Sequence[Array], boxes: Array, middles: Array) -> Array:
+    steps = [plus(tuple(boxes[:, i].T), (-middles[:, i],) * 2) for i in range(len(derivs))]
+    return reduce(plus, map(times, derivs, steps), centre)[0]
 
 
 def _middles(boxes: Array) -> Array:
@@ -56,7 +56,7 @@ def sweep(land: Landscape, bowls: Sequence[Array], minorants: Sequence[Node], ce
     Otherwise a lower point, if one turns up, or None. The `minorants` are at most the function on the region.
     """
     size, functions = len(land.variables), [land.f, *minorants]
-    slopes = [derivative(g, x) for g in functions for x in land.variables]
+    derivs = [derivative(g, x) for g in functions for x in land.variables]
     walls = [wall for wall in land.walls if wall in land.curved or wall.op == "ne"]
     slacks = [side * wall.slack for wall in walls for side in {"ne": (), "eq": (1, -1)}.get(wall.op, (1,))]
     outside = any_of(make("lt", slack, -WALL_ERROR) for slack in slacks)
@@ -70,7 +70,7 @@ def sweep(land: Landscape, bowls: Sequence[Array], minorants: Sequence[Node], ce
         spend(600 + len(boxes) * size // 2 + len(waiting) // 50)
         used, middles, before = used + len(boxes), _middles(boxes), np.diff(np.arcsinh(boxes)).max(axis=(1, 2))
         is_smooth, is_out, is_in, value, *found = ranges(
-            land, [smooth(land, *functions), outside, inside, land.f, *slopes], boxes
+            land, [smooth(land, *functions), outside, inside, land.f, *derivs], boxes
         )
         is_feasible, *centres = ranges(land, [inside, *functions], np.stack([middles, middles], axis=-1))
         is_lower = (is_feasible[0] > 0) & (centres[0][1] < ceiling - 1e-9 * abs(ceiling) - 1e-13)
@@ -92,7 +92,7 @@ def sweep(land: Landscape, bowls: Sequence[Array], minorants: Sequence[Node], ce
                 kept &= ~falls | at_end
                 if not land.is_open[i, side]:
                     boxes[falls & at_end, i] = sorted((hull[i, side], core[i, side]))
-        boxes, steepness = boxes[kept], np.stack([abs(slope).max(axis=0) for slope in found[:size]], axis=1)[kept]
+        boxes, steepness = boxes[kept], np.stack([abs(deriv).max(axis=0) for deriv in found[:size]], axis=1)[kept]
         middles, widths = _middles(boxes), np.diff(np.arcsinh(boxes))[..., 0]
         widths = np.where(np.isinf(widths), 3 / np.sqrt(1 + np.log1p(abs(middles))), widths)
         smear = np.diff(boxes)[..., 0] * steepness

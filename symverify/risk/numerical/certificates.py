@@ -102,7 +102,7 @@ def rigorous(term: Node, values: Mapping[Node, Real], digits: int) -> Bounds:
         return ends(value if isinstance(value, Fraction) else value + (tiny := arb(2) ** -bits) - tiny)
 
 
-def _slope(node: Node, x: Node) -> Node:
+def _partial_derivative(node: Node, x: Node) -> Node:
     """Under the integral sign. For a convex integrand this gives a subgradient, which is all that is needed."""
 
     def inside(part: Node) -> Node:
@@ -214,12 +214,14 @@ def _bowl(found: Minimum, margin: Fraction, digits: int, is_convex: bool) -> Bow
         return None
     lagrangian = add(explicit, *parts, *[scale(box.penalty, mul(wall.slack, wall.slack)) for wall in held])
     places = digits + 5 + max(0, -int(math.log10(box.modulus)))
-    slope = sum(max(map(abs, rigorous(_slope(lagrangian, x), point, places))) for x in land.variables)
+    gradient_norm = sum(
+        max(map(abs, rigorous(_partial_derivative(lagrangian, x), point, places))) for x in land.variables
+    )
     # The Lagrangian is less than the function at the point by no more than this.
     shortfall = 2 * sum(weight * (rigorous(wall.slack, point, places)[1] + margin) for wall, weight in held.items())
-    error = 2 * slope / box.modulus + rigorous(make("sqrt", 2 * shortfall / box.modulus), {}, places)[1]
+    error = 2 * gradient_norm / box.modulus + rigorous(make("sqrt", 2 * shortfall / box.modulus), {}, places)[1]
     low, high = rigorous(land.f, point, places)
-    bowl = Bowl(tuple(point.values()), error, (low - shortfall - slope * error, high), box)
+    bowl = Bowl(tuple(point.values()), error, (low - shortfall - gradient_norm * error, high), box)
     clear = [w.formula if w.op == "ne" else make("gt", w.slack, margin) for w in land.walls if w not in held]
     is_clear = error < min(box.radius / 4, 1e-8) and all(holds(c, bowl.balls(land.variables)) for c in clear)
     return bowl if is_clear else None

@@ -146,12 +146,12 @@ class Landscape:
             spend(150 + len(rows) * size)
             steps = 1e-7 * self.sizes(here)
             moved = self.floats(slacks, (here[:, None, :] + steps[:, :, None] * np.eye(size)).reshape(-1, size))
-            slopes = np.nan_to_num((moved.reshape(len(rows), size, -1) - values[:, None, :]) / steps[:, :, None])
+            jacobian = np.nan_to_num((moved.reshape(len(rows), size, -1) - values[:, None, :]) / steps[:, :, None])
             used = broken | (abs(values) < 1e-9)
-            slopes = np.clip(slopes, -1e100, 1e100) * used[:, None, :] * ~held[rows][:, :, None]
-            gram = slopes.transpose(0, 2, 1) @ slopes
+            jacobian = np.clip(jacobian, -1e100, 1e100) * used[:, None, :] * ~held[rows][:, :, None]
+            gram = jacobian.transpose(0, 2, 1) @ jacobian
             gram += np.eye(len(slacks)) * (1e-12 * gram + 1e-200)
-            free = here - (slopes @ np.linalg.solve(gram, (values * used)[:, :, None]))[:, :, 0]
+            free = here - (jacobian @ np.linalg.solve(gram, (values * used)[:, :, None]))[:, :, 0]
             points[rows] = np.clip(free, *self.inner.T)
             held[rows] |= points[rows] != free
         return points, found & (self.inner[:, 0] <= self.inner[:, 1]).all()

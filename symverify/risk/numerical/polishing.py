@@ -116,18 +116,18 @@ class _Newton:
         found = self._values((self.cell.f, *[w.slack for w in self.cell.walls]), self.point + offsets * h * self.unit)
         spend(500 + 25 * found.size)
         here, ahead, behind = found[0], found[1 : size + 1], found[size + 1 : 2 * size + 1]
-        self.values, self.slopes = here, (ahead - behind) / (2 * h)
+        self.values, self.gradients = here, (ahead - behind) / (2 * h)
         self.hessians = np.empty((size, size, len(here)), dtype=object)
         self.hessians[range(size), range(size)] = (ahead + behind - 2 * here) / h**2
         for (i, j), corner in zip(pairs, found[2 * size + 1 :], strict=True):
             self.hessians[i, j] = self.hessians[j, i] = (corner - ahead[i] - ahead[j] + here) / h**2
-        self.size = abs(here[0]) + _largest(self.slopes[:, 0]) + _largest(self.hessians[:, :, 0])
-        self.norms = np.array([_largest(column) or mpf(1) for column in self.slopes.T])
+        self.size = abs(here[0]) + _largest(self.gradients[:, 0]) + _largest(self.hessians[:, :, 0])
+        self.norms = np.array([_largest(column) or mpf(1) for column in self.gradients.T])
         return all(map(mpmath.isfinite, found.flat))
 
     def _activate(self, candidates: Iterable[int]) -> bool:
         """Those walls whose normals are independent of the active ones. False if there is none."""
-        normals, before = (self.slopes / self.norms).astype(float), len(self.active)
+        normals, before = (self.gradients / self.norms).astype(float), len(self.active)
         for j in candidates:
             if np.linalg.matrix_rank(normals[:, [*self.active, j]], tol=1e-7) > len(self.active):
                 self.active.append(j)
@@ -135,8 +135,8 @@ class _Newton:
 
     def _step(self) -> Array:
         """One part meets the active walls, and the other minimizes the Lagrangian along them."""
-        active, gradient, free = self.active, self.slopes[:, 0], len(self.point) - len(self.active)
-        normals = self.slopes[:, active] / self.norms[active]
+        active, gradient, free = self.active, self.gradients[:, 0], len(self.point) - len(self.active)
+        normals = self.gradients[:, active] / self.norms[active]
         squares, basis = _eigen(normals @ normals.T + 0 * self.unit)
         self.leaving = basis[:, free:] / squares[free:] @ basis[:, free:].T @ normals
         self.multipliers = gradient @ self.leaving / self.norms[active]
@@ -146,14 +146,14 @@ class _Newton:
         self.curvatures, axes = _eigen(basis[:, :free].T @ self.hessian @ basis[:, :free])
         self.axes, floor = (basis[:, :free] @ axes).T, self.size * self._power(0.4)
         for axis, curvature in zip(self.axes, self.curvatures, strict=True):
-            slope = (gradient + self.hessian @ step) @ axis
-            if abs(curvature) > floor or abs(slope) > self.size * self._power(0.9):
-                step = step - axis * (slope / max(abs(curvature), floor))
+            deriv = (gradient + self.hessian @ step) @ axis
+            if abs(curvature) > floor or abs(deriv) > self.size * self._power(0.9):
+                step = step - axis * (deriv / max(abs(curvature), floor))
         return step
 
     def _advance(self, step: Array) -> bool:
         """As far as the first wall in the way, which becomes active. False if there is one."""
-        falls, values = -(step @ self.slopes), self.values
+        falls, values = -(step @ self.gradients), self.values
         blocks = [(values[j] / falls[j], j) for j in range(1, len(values)) if falls[j] > max(values[j], 0)]
         share = next((share for share, j in sorted(blocks) if j not in self.active and self._activate([j])), None)
         self.point = self.point + step * self.unit * (1 if share is None else share)
@@ -205,7 +205,7 @@ class _Newton:
         if is_outside or ((self.curvatures < 0) & ~is_flat).any():
             return None
         flat = tuple(axis * self.unit for axis in self.axes[is_flat])
-        error, fall = max(_largest(step) / 1000, self._power(1)) * _largest(self.unit), self.slopes[:, 0] @ step
+        error, fall = max(_largest(step) / 1000, self._power(1)) * _largest(self.unit), self.gradients[:, 0] @ step
         noise = self.size * self._power(1) + (abs(fall) if flat else 0)
         found = Minimum(self.land, self.point, self.values[0] + fall, error, noise, flat=flat, is_vague=bool(flat))
         found = found._replace(strict=not (flat or self.is_guess))

@@ -162,8 +162,8 @@ def _is_convex_on_the_line(g: Node) -> bool:
                 return False
             continue
         values = [edge(parts[i + side][1], u, cell.low, side, case) for side in (-1, 1)]
-        slopes = [edge(derivative(parts[i + side][1], u), u, cell.low, side, case) for side in (-1, 1)]
-        if any(case.compare(value, formula) for value in values) or case.compare(*slopes) > 0:
+        derivs = [edge(derivative(parts[i + side][1], u), u, cell.low, side, case) for side in (-1, 1)]
+        if any(case.compare(value, formula) for value in values) or case.compare(*derivs) > 0:
             return False
     return True
 

@@ -21,8 +21,8 @@ class Bowl(Terrain):
     def __init__(self, w: Working, verdicts: Sequence[Verdict]) -> None:
         super().__init__(w, verdicts)
         need(1 < len(self.variables) <= 3 and len(self.points) == 1 and not self.domain)
-        self.slopes = [w.tidy(normal_forms.expand(derivative(self.body, x), w.region())) for x in self.variables]
-        self.hessian = [[w.tidy(derivative(slope, x)) for x in self.variables] for slope in self.slopes]
+        self.derivs = [w.tidy(normal_forms.expand(derivative(self.body, x), w.region())) for x in self.variables]
+        self.hessian = [[w.tidy(derivative(deriv, x)) for x in self.variables] for deriv in self.derivs]
         need(all(entry.free.isdisjoint(self.variables) for row in self.hessian for entry in row))
         self.name, t = w.unused("H", "A"), w.unused("t", "z")
         shifted = [[entry - t * int(i == j) for j, entry in enumerate(row)] for i, row in enumerate(self.hessian)]
@@ -39,8 +39,8 @@ class Bowl(Terrain):
     def infimum(self) -> None:
         w, point = self.w, self.points[0]
         w.say("The partial derivatives are")
-        pairs = zip(self.variables, self.slopes, strict=True)
-        w.lines(*(w.line(Node("derivative", (self.risk, x), style="partial"), eq(slope)) for x, slope in pairs))
+        pairs = zip(self.variables, self.derivs, strict=True)
+        w.lines(*(w.line(Node("derivative", (self.risk, x), style="partial"), eq(deriv)) for x, deriv in pairs))
         w.say("They vanish together only at {}. The Hessian is constant,", make("eq", bundled(self.variables), point))
         w.lines(Line(make("define", self.name, make("matrix", *(make("tuple", *r) for r in self.hessian)))), stop=",")
         many = bool(self.eigenvalues[1:])

@@ -95,11 +95,11 @@ def _stationary_point(w: Working, curve: Curve, f: Node, is_least: bool) -> Node
     inside = [z for z in curve.zeros(piece) if all(w.holds(substitute(fact, {x: z})) for fact in piece.where)]
     need(len(set(map(canonical, inside))) == 1)
     w.say("Differentiate:")
-    w.show(make("eq", call(f, x, 1), piece.slope), given=piece.where)
+    w.show(make("eq", call(f, x, 1), piece.deriv), given=piece.where)
     point = solved(w, piece, x, inside[0])
     if piece.where:
         w.say("It lies in the range.")
-    curvature = w.tidy(normal_forms.simplify(derivative(piece.slope, x), w.region(*piece.where)), *piece.where)
+    curvature = w.tidy(normal_forms.simplify(derivative(piece.deriv, x), w.region(*piece.where)), *piece.where)
     sign, shape, kind = ("gt", "convex", "minimizer") if is_least else ("lt", "concave", "maximizer")
     by_terms = termwise_derivative(w, termwise_derivative(w, piece.body, x, *piece.where), x, *piece.where)
     forms = (form for form in (curvature, by_terms) if w.region(*piece.where).shows(canonical(make(sign, form, 0))))
@@ -122,8 +122,8 @@ def _is_product_of_powers(body: Node, x: Node) -> bool:
 
 
 def solved(w: Working, piece: Piece, x: Node, root: Node) -> Node:
-    """It shows where the slope is zero, and returns that point, under a name if it is long."""
-    need(w.holds(make("iff", make("eq", piece.slope, 0), make("eq", x, root)), *piece.where))
+    """It shows where the derivative is zero, and returns that point, under a name if it is long."""
+    need(w.holds(make("iff", make("eq", piece.deriv, 0), make("eq", x, root)), *piece.where))
     step = _isolated(w, piece, x)
     w.say("The derivative is zero exactly when" + (" {}, that is, at" if step else ""), *step)
     star = sym(f"{x.name}^*")
@@ -141,7 +141,7 @@ def solved(w: Working, piece: Piece, x: Node, root: Node) -> Node:
 def _isolated(w: Working, piece: Piece, x: Node) -> tuple[Node, ...]:
     """An equation such as exp(2x) = c, on the way to the zero."""
     region = w.region(*piece.where)
-    tops = [base for base, k in normal_forms.factored(piece.slope, region).powers if k > 0 and x in base.free]
+    tops = [base for base, k in normal_forms.factored(piece.deriv, region).powers if k > 0 and x in base.free]
     tops = [top for top in tops if top.op == "add"]
     kernels = {part for top in tops for term in terms(top) for part in factors(term) if x in part.free}
     if len(tops) != 1 or len(kernels) != 1 or x in kernels:
@@ -150,7 +150,7 @@ def _isolated(w: Working, piece: Piece, x: Node) -> tuple[Node, ...]:
     constant = make("add", 0, *(term for term in terms(tops[0]) if x not in term.free))
     level = w.tidy(normal_forms.simplify(-constant * kernel / (tops[0] - constant), region))
     equation = make("eq", w.tidy(kernel), level)
-    return (equation,) if w.holds(make("iff", make("eq", piece.slope, 0), equation), *piece.where) else ()
+    return (equation,) if w.holds(make("iff", make("eq", piece.deriv, 0), equation), *piece.where) else ()
 
 
 def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
@@ -159,12 +159,12 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
     Returns that point, or the value there, case by case.
     """
     x, pieces = curve.x, curve.pieces
-    slopes = [
-        (curve.at(left.slope, kink), curve.at(right.slope, kink))
+    derivs = [
+        (curve.at(left.deriv, kink), curve.at(right.deriv, kink))
         for kink, (left, right) in zip(curve.kinks, pairwise(pieces), strict=True)
     ]
-    need(all(w.is_evident(make("le", *pair)) for pair in slopes))
-    need(all(w.is_evident(make("ge", derivative(piece.slope, x), 0), *piece.where) for piece in pieces))
+    need(all(w.is_evident(make("le", *pair)) for pair in derivs))
+    need(all(w.is_evident(make("ge", derivative(piece.deriv, x), 0), *piece.where) for piece in pieces))
     if curve.body.op == "piecewise":
         w.say("The function is continuous, with the derivative")
     else:
@@ -172,12 +172,12 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
         w.say("The function is continuous, and its formula changes at {}:", cuts)
         w.lines(*(w.line(call(f, x), eq(piece.body), given=piece.where) for piece in pieces))
         w.say("Its derivative is")
-    w.lines(*(w.line(call(f, x, 1), eq(piece.slope), given=piece.where) for piece in pieces))
+    w.lines(*(w.line(call(f, x, 1), eq(piece.deriv), given=piece.where) for piece in pieces))
     w.say("The derivative never decreases, so {} is convex.", f)
     cases = [
         (z, _in_piece(w, curve, piece, z), "the derivative is zero") for piece in pieces for z in curve.zeros(piece)
     ]
-    for kink, (left, right) in zip(curve.kinks, slopes, strict=True):
+    for kink, (left, right) in zip(curve.kinks, derivs, strict=True):
         cases.append((kink, _conditions(w, make("le", left, 0), make("ge", right, 0)), "the derivative changes sign"))
     possible = [(point, where, why) for point, where, why in cases if where is not None]
     need(possible and w.holds(any_of(all_of(where) for _, where, _ in possible)))

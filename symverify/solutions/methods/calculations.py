@@ -384,7 +384,7 @@ class Teller:
                 given=self.where(step),
             )
         )
-        self.slope = (sides[-1], sides[0].args[1])
+        self.deriv = (sides[-1], sides[0].args[1])
 
     def stationary(self, step: Proof) -> None:
         self.w.say("This is zero exactly when {}.", self.w.tidy(step.statement.args[1]))

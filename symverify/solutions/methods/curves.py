@@ -24,7 +24,7 @@ class Piece(NamedTuple):
 
     where: Facts
     body: Node
-    slope: Node
+    deriv: Node
 
 
 class Curve:
@@ -54,14 +54,14 @@ class Curve:
         return self.w.tidy(normal_forms.simplify(spelt_out, self.w.region()))
 
     def zeros(self, piece: Piece) -> list[Node]:
-        found = candidate_zeros(canonical(piece.slope), self.x, self.w.region(*piece.where))
-        return [self.w.tidy(z) for z in found if self.w.are_equal(substitute(piece.slope, {self.x: z}), ZERO)]
+        found = candidate_zeros(canonical(piece.deriv), self.x, self.w.region(*piece.where))
+        return [self.w.tidy(z) for z in found if self.w.are_equal(substitute(piece.deriv, {self.x: z}), ZERO)]
 
     def falls_then_rises(self, point: Node) -> bool:
         """Strictly."""
         sides = (("lt", make("lt", self.x, point)), ("gt", make("gt", self.x, point)))
         return all(
-            self.w.holds(make(sign, piece.slope, 0), *piece.where, side)
+            self.w.holds(make(sign, piece.deriv, 0), *piece.where, side)
             for piece in self.pieces
             for sign, side in sides
             if not self.w.is_evident(make("ge" if sign == "lt" else "le", self.x, point), *piece.where)

@@ -153,14 +153,14 @@ def combination(w: Working, weights: dict[Node, Node], dotted: bool = False) -> 
 
 def termwise_derivative(w: Working, term: Node, x: Node, *given: Node) -> Node:
     """Each term of a sum stays a term and keeps its constant factor, as when it is done by hand."""
-    slopes = []
+    derivs = []
     for part in (part for part in terms(term) if x in part.free):
         sign, size = (-1, part.args[0]) if part.op == "neg" else (1, part)
         top, bottom = size.args if size.op == "div" else (size, ONE)
         constant = [own for own in factors(top) if x not in own.free and own.op in ("add", "sum")]
         rest = make("mul", sign, *(own for own in factors(top) if own not in constant)) / bottom
-        slopes.append(combination(w, {w.product(*constant): w.tidy(derivative(rest, x), *given)}))
-    return w.sum(*slopes)
+        derivs.append(combination(w, {w.product(*constant): w.tidy(derivative(rest, x), *given)}))
+    return w.sum(*derivs)
 
 
 def kernel(w: Working, formula: Node, x: Node) -> Node:

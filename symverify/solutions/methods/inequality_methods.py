@@ -63,20 +63,20 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
         need(len(chain) <= _HIGHEST_ORDER and all(map(w.is_evident, conditions(there))) and w.are_equal(there, ZERO))
         need(all(map(w.is_evident, smoothness(chain[-1], x))))
         formal = derivative(chain[-1], x)
-        slope = min(w.tidy(formal), w.tidy(normal_forms.simplify(formal, w.region())), key=cost)
-        signed = _with_plain_sign(w, slope, strict)
+        deriv = min(w.tidy(formal), w.tidy(normal_forms.simplify(formal, w.region())), key=cost)
+        signed = _with_plain_sign(w, deriv, strict)
         if signed is not None and (is_right or len(chain) % 2 == 0):
             chain.append(signed)
             break
         sides = (
-            [_with_plain_sign(w, sign * slope, strict, make(op, x, anchor)) for sign, op in ((1, "gt"), (-1, "lt"))]
+            [_with_plain_sign(w, sign * deriv, strict, make(op, x, anchor)) for sign, op in ((1, "gt"), (-1, "lt"))]
             if len(chain) == 1 and not is_right
             else [None]
         )
         if None not in sides:
-            chain.append(w.tidy(normal_forms.factor(slope, w.region())))
+            chain.append(w.tidy(normal_forms.factor(deriv, w.region())))
             break
-        chain.append(slope)
+        chain.append(deriv)
     h, order = w.unused("h", "g", "psi"), len(chain) - 1
     w.say("Consider the difference of the two sides,")
     w.state(w.define(call(h, x), difference))
@@ -254,10 +254,10 @@ def smoothness_bound(w: Working) -> None:
         (fact.args[1] for fact in w.facts if fact.op == "define" and fact.args[0] == after.args[1]), after.args[1]
     )
     need(point.op == "add" and len(point.args) == 2 and point.args[1].op == "neg")
-    (f, constant), x, (*weights, slope) = smooth[0].args, point.args[0], factors(point.args[1].args[0])
-    rate, length = w.product(*weights), make("norm", slope) ** 2
+    (f, constant), x, (*weights, deriv) = smooth[0].args, point.args[0], factors(point.args[1].args[0])
+    rate, length = w.product(*weights), make("norm", deriv) ** 2
     step = less(after.args[1], x) if after.args[1] != point else point.args[1]
-    upper = w.sum(call(f, x), make("inner", slope, step), w.product(constant / 2, make("norm", step) ** 2))
+    upper = w.sum(call(f, x), make("inner", deriv, step), w.product(constant / 2, make("norm", step) ** 2))
     w.say("A smooth function lies below its tangent plus a quadratic. At the new point this gives")
     worked_out = w.sum(call(f, x), -w.product(rate, length), w.product(w.tidy(constant * rate**2 / 2), length))
     w.close(after, [le(upper), eq(worked_out)], bound)

@@ -74,7 +74,10 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
     points: dict[Node, Node] = {}
     for turn in turns:
         x, known = conjuncts(turn.statement)[0].args[0].args[1], conjuncts(turn.statement)[-1].args[1]
-        following, slope = proof.premises[proof.premises.index(turn) + 1], _slope(w, function, x, known, turn.given)
+        following, deriv = (
+            proof.premises[proof.premises.index(turn) + 1],
+            _derivative(w, function, x, known, turn.given),
+        )
         if turns[1:]:
             w.say("Put this in, and maximize over {}:" if points else "First maximize over {}:", x)
         else:
@@ -82,9 +85,9 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
         written = Node("derivative", (name, x), style="partial") if turns[1:] else call(name.args[0], x, 1)
         if isinstance(following.rule, rules.Line) and following.rule.role == "boundary":
             points[x] = w.tidy(following.rule.terms[0].args[1])
-            _on_the_boundary(w, make("eq", written, slope), following.statement.op, make("eq", x, points[x]))
+            _on_the_boundary(w, make("eq", written, deriv), following.statement.op, make("eq", x, points[x]))
         else:
-            w.lines(Line(make("eq", written, slope)))
+            w.lines(Line(make("eq", written, deriv)))
             name_the_mean(w, following.statement.args[1].args[1])
             points[x] = _with_squares(w, following.statement.args[1].args[1], function, x)
             if w.claim.args[0] == call(sym("MLE"), x) and turn is turns[-1]:
@@ -133,8 +136,8 @@ def _observed(w: Working, likelihood: Node) -> Node:
     return found[0]
 
 
-def _on_the_boundary(w: Working, slope: Node, sign: str, point: Node) -> None:
-    w.lines(Line(chained(slope, make(sign, slope.args[1], ZERO))), stop=",")
+def _on_the_boundary(w: Working, deriv: Node, sign: str, point: Node) -> None:
+    w.lines(Line(chained(deriv, make(sign, deriv.args[1], ZERO))), stop=",")
     way, end = ("decreases", "least") if sign == "lt" else ("increases", "greatest")
     w.say(f"so the likelihood {way} in {{}}.", point.args[0])
     w.say(f"It is largest on the boundary, at the {end} value allowed: {{}}.", point)
@@ -150,7 +153,7 @@ def _proviso(w: Working, proviso: Node, point: Node) -> Node:
     return w.tidy(proviso)
 
 
-def _slope(w: Working, function: Node, x: Node, known: Node, given: Facts) -> Node:
+def _derivative(w: Working, function: Node, x: Node, known: Node, given: Facts) -> Node:
     """Term by term, which the proof's own derivative must confirm."""
     own = termwise_derivative(w, function, x)
     if any(x in part.free for part in outermost(own, ("sum",))):
@@ -273,9 +276,9 @@ def _merged(w: Working, term: Node, theta: Node) -> Node:
 def _completed_square(w: Working, prior: Node, likelihood: Node, theta: Node, law: Node, start: Node) -> None:
     precisions, pulls = [], []
     for part in (prior, likelihood):
-        slope = normal_forms.simplify(derivative(part, theta) / part, w.region())
-        precisions.append(w.tidy(-derivative(slope, theta)))
-        pulls.append(w.tidy(substitute(slope, {theta: ZERO})))
+        deriv = normal_forms.simplify(derivative(part, theta) / part, w.region())
+        precisions.append(w.tidy(-derivative(deriv, theta)))
+        pulls.append(w.tidy(substitute(deriv, {theta: ZERO})))
     m, v = w.unused("m", "mu_n", "c"), w.unused("v", "tau_n", "u")
     precision, pull = w.sum(*precisions), w.sum(*pulls)
     need(w.are_equal(precision * law.args[1], ONE) and w.are_equal(pull * law.args[1], law.args[0]))

@@ -129,18 +129,18 @@ def delta_method(w: Working) -> None:
     if body.op == "add":
         moving = [part for part in body.args if u in part.free]
         body = make("add", *moving) if moving[1:] else moving[0]
-    slope = w.tidy(derivative(body, u))
+    deriv = w.tidy(derivative(body, u))
     variance = mean.central_limit()
-    if u not in slope.free:
-        if not w.are_equal(slope, ONE):
-            w.say("Multiplying by {} multiplies the variance by its square, so", slope)
+    if u not in deriv.free:
+        if not w.are_equal(deriv, ONE):
+            w.say("Multiplying by {} multiplies the variance by its square, so", deriv)
             w.show(w.claim)
         return
     w.paragraph()
     w.say("Apply the delta method to {}. Its derivative is", w.define(call(g, u), body))
-    there = w.tidy(normal_forms.simplify(substitute(slope, {u: mean.mean}), w.region()))
+    there = w.tidy(normal_forms.simplify(substitute(deriv, {u: mean.mean}), w.region()))
     need(there != ZERO)
-    where_defined = replace(w.line(call(g, u, 1), eq(slope), given=smoothness(body, u)), given=())
+    where_defined = replace(w.line(call(g, u, 1), eq(deriv), given=smoothness(body, u)), given=())
     w.lines(where_defined, w.line(call(g, mean.mean, 1), eq(there)))
     w.say("So {} is asymptotically normal, with mean 0 and variance", root * (call(g, mean.name) - call(g, mean.mean)))
     spread = make("mul", call(g, mean.mean, 1) ** 2, make("Var", mean.first))

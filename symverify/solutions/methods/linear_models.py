@@ -224,12 +224,12 @@ def chain_rule(w: Working) -> None:
     u, g = w.unused("u", "z", "t"), w.unused("g", "ell", "h")
     outer = replaced(body, {inner[0]: u})
     need(x not in outer.free and "transpose" not in outer.ops)
-    slope = w.tidy(normal_forms.simplify(derivative(outer, u), w.region()))
+    deriv = w.tidy(normal_forms.simplify(derivative(outer, u), w.region()))
     others = [part for part in inner[0].args if x not in part.free]
     direction = w.product(*(part.args[0] if part.op == "transpose" else part for part in others))
     w.say("The function is {} at {}, and", w.define(call(g, u), outer), make("eq", u, inner[0]))
     w.lines(
-        w.line(call(g, u, 1), eq(w.tidy(derivative(outer, u))), eq(slope)),
+        w.line(call(g, u, 1), eq(w.tidy(derivative(outer, u))), eq(deriv)),
         w.line(gradient.with_args((inner[0], x)), eq(direction)),
     )
     w.say("By the chain rule,")

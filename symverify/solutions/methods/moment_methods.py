@@ -118,12 +118,12 @@ def generating_function(w: Working) -> None:
     by_density(w, mgf, mgf, closed, near)
     w.define(call(m, t), closed)
     w.say("Call this moment generating function {}. Its derivatives at 0 are the moments:", call(m, t))
-    slope, lines = closed, []
+    deriv, lines = closed, []
     for order in range(1, 2 if moment == make("E", variable) else 3):
-        slope = w.tidy(derivative(slope, t))
+        deriv = w.tidy(derivative(deriv, t))
         power = make("E", variable**order if order > 1 else variable)
         lines += [
-            w.line(call(m, t, order), eq(slope), given=near),
+            w.line(call(m, t, order), eq(deriv), given=near),
             w.line(power, eq(call(m, ZERO, order)), eq(w.value(power))),
         ]
     w.lines(*lines)

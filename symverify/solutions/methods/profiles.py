@@ -285,17 +285,17 @@ class Profile(Terrain):
                 w.show(make("eq", _limit(written, x, target, "" if flanks[1:] else flanks[0].side), limits[flanks[0]]))
                 continue
             if q == ONE:
-                slopes = listed(
+                derivs = listed(
                     [
                         say(
                             "{} from the {}",
-                            limit_of(w, k.first.slope, x, target, k.side),
+                            limit_of(w, k.first.deriv, x, target, k.side),
                             "right" if k.direction > 0 else "left",
                         )
                         for k in flanks
                     ]
                 )
-                w.say("At {} the risk does not level off. Its slope is {}, so", make("eq", x, target), slopes)
+                w.say("At {} the risk does not level off. Its slope is {}, so", make("eq", x, target), derivs)
             else:
                 w.say("Compare the excess risk with a power of the distance:")
             w.show(*(make("eq", _limit(written, x, target, flank.side), limits[flank]) for flank in flanks))
@@ -397,10 +397,10 @@ class Profile(Terrain):
         ranges = [between(x, own.low, own.high) for own in table]
         signs = {1: "gt", -1: "lt", 0: "eq"}
         if is_one and not all(
-            plain_sign(w, s.slope, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True)
+            plain_sign(w, s.deriv, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True)
         ):
             with w.optionally():
-                factor = deciding_factor(w, table[0].slope, x, *ranges[0])
+                factor = deciding_factor(w, table[0].deriv, x, *ranges[0])
                 w.say("Its factor")
                 explain_sign(w, factor, x, self.targets[0], [between(x, *flank.ends) for flank in self.flanks])
         w.say("So the ratio varies as follows:")

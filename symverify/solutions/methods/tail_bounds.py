@@ -92,7 +92,7 @@ def _best(w: Working, exponent: Node, s: Node, where: Facts) -> tuple[Node, Node
     curve = Curve(w, exponent, s, all_of(where))
     (piece,) = curve.pieces
     roots = [z for z in curve.zeros(piece) if all(w.holds(substitute(fact, {s: z})) for fact in where)]
-    need(roots and w.holds(make("ge", derivative(piece.slope, s), 0), *where))
+    need(roots and w.holds(make("ge", derivative(piece.deriv, s), 0), *where))
     h = w.unused("psi", "h")
     w.state(w.define(call(h, s), exponent))
     w.say("It is convex, with the derivative")

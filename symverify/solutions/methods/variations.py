@@ -32,12 +32,12 @@ _WORTH_OF_FACTORS = 6
 
 
 class Stretch(NamedTuple):
-    """An open interval on which the slope has one sign. `start` and `end` are the limits of `body` at its ends."""
+    """An open interval on which the derivative has one sign. `start` and `end` are the limits of `body` at its ends."""
 
     low: Node
     high: Node
     body: Node
-    slope: Node
+    deriv: Node
     sign: int
     start: Node
     end: Node
@@ -66,7 +66,7 @@ def limit_of(w: Working, body: Node, x: Node, point: Node, side: str) -> Node:
 
 
 def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Iterable[Node] = ()) -> list[Stretch]:
-    """`hints` are points at which the slope may vanish."""
+    """`hints` are points at which the derivative may vanish."""
     curve, found = Curve(w, body, x, all_of(between(x, low, high))), []
     for piece, (left, right) in zip(curve.pieces, pairwise((low, *curve.kinks, high)), strict=True):
         zeros: list[Node] = []
@@ -74,13 +74,13 @@ def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Ite
             is_inside = all(w.holds(substitute(fact, {x: zero})) for fact in piece.where)
             zeros += [zero] * (is_inside and not any(w.are_equal(zero, other) for other in zeros))
         zeros = sorted(zeros, key=lambda a: sum(w.holds(make("lt", b, a)) for b in zeros if b != a))
-        slope = readable(w, piece.slope, x, zeros, *piece.where, signed=True)
+        deriv = readable(w, piece.deriv, x, zeros, *piece.where, signed=True)
         for a, b in pairwise((left, *zeros, right)):
-            signs = (s for s, op in _SIGNS.items() if w.holds(make(op, slope, 0), *between(x, a, b)))
+            signs = (s for s, op in _SIGNS.items() if w.holds(make(op, deriv, 0), *between(x, a, b)))
             if (sign := next(signs, None)) is None:
                 raise Inapplicable
             values = limit_of(w, piece.body, x, a, "+"), limit_of(w, piece.body, x, b, "-")
-            found.append(Stretch(a, b, piece.body, slope, sign, *values))
+            found.append(Stretch(a, b, piece.body, deriv, sign, *values))
     need(len(found) <= _MOST_STRETCHES)
     return found
 
@@ -122,7 +122,7 @@ def differentiate(w: Working, f: Node, x: Node, found: Sequence[Stretch], holes:
         w.say("Piece by piece,")
         w.lines(*(w.line(call(f, x), eq(run.body), given=where) for run, where in zip(runs, ranges, strict=True)))
     w.say("So the derivative is" if runs[1:] else "Its derivative is")
-    w.lines(*(w.line(call(f, x, 1), eq(run.slope), given=where) for run, where in zip(runs, ranges, strict=True)))
+    w.lines(*(w.line(call(f, x, 1), eq(run.deriv), given=where) for run, where in zip(runs, ranges, strict=True)))
 
 
 def tabulate(w: Working, f: Node, x: Node, found: Sequence[Stretch]) -> None:
@@ -173,12 +173,12 @@ def deciding_factor(w: Working, term: Node, x: Node, *given: Node) -> Node:
 
 def explain_sign(w: Working, term: Node, x: Node, anchor: Node, ranges: Sequence[Facts]) -> None:
     """A term that vanishes at the anchor, with its first derivatives, has its sign from the next one."""
-    g, slope = w.unused("g", "psi", "chi"), w.expanded(term)
+    g, deriv = w.unused("g", "psi", "chi"), w.expanded(term)
     for order in range(1, _HIGHEST_ORDER + 1):
-        there = w.expanded(substitute(slope, {x: anchor}))
+        there = w.expanded(substitute(deriv, {x: anchor}))
         need(all(map(w.is_evident, conditions(there))) and w.are_equal(there, ZERO))
-        slope = w.tidy(normal_forms.simplify(derivative(slope, x), w.region()))
-        shown = readable(w, slope, x, [anchor], signed=True)
+        deriv = w.tidy(normal_forms.simplify(derivative(deriv, x), w.region()))
+        shown = readable(w, deriv, x, [anchor], signed=True)
         signs = [
             next(((form, op) for op in ("gt", "lt", "ge", "le") if (form := plain_sign(w, shown, op, *where))), None)
             for where in ranges

@@ -22,7 +22,7 @@ def at_point(node: Node, x: Node, point: Node) -> Node:
     return node if node.op in ("block", "index") else node.map(lambda arg: at_point(arg, x, point))
 
 
-def slope_at(grad: Node, direction: Node) -> Node:
+def directional_derivative(grad: Node, direction: Node) -> Node:
     """grad(body, x, point), applied to a direction."""
     body, x, point = grad.args
     return at_point(directional(body, x, direction), x, point)
@@ -31,7 +31,7 @@ def slope_at(grad: Node, direction: Node) -> Node:
 def directional(node: Node, x: Node, direction: Node) -> Node:
     """The derivative of node(x + t direction) in t at 0. It is defined only where the term is differentiable."""
     _check_independent(node, x)
-    return _slope(node, x, direction) or zeros(shape(node))
+    return _differential(node, x, direction) or zeros(shape(node))
 
 
 def _check_independent(node: Node, x: Node) -> None:
@@ -45,7 +45,7 @@ def _check_independent(node: Node, x: Node) -> None:
             raise Uncovered(written(part))
 
 
-def _slope(node: Node, x: Node, direction: Node) -> Node | None:
+def _differential(node: Node, x: Node, direction: Node) -> Node | None:
     """None stands for zero."""
     if node == x:
         return direction
@@ -54,30 +54,32 @@ def _slope(node: Node, x: Node, direction: Node) -> Node | None:
     op, args = node.op, node.args
     if op == "pow" and args[0].op == "norm" and args[0].name == "2" and args[1].value % 2 == 0 < args[1].value:
         square = make("inner", *args[0].args * 2)
-        return _slope(square if args[1].value == 2 else square ** (args[1].value / 2), x, direction)
+        return _differential(square if args[1].value == 2 else square ** (args[1].value / 2), x, direction)
     if op == "provided":
-        return make(op, _slope(args[0], x, direction) or zeros(shape(node)), args[1])
+        return make(op, _differential(args[0], x, direction) or zeros(shape(node)), args[1])
     if op in ("rank", "half") or (op == "norm" and node.name != "2") or (op == "grad" and args[1] != args[2]):
         raise Uncovered(written(node))
     if op == "matrix":
-        return node.map(lambda row: row.map(lambda entry: _slope(entry, x, direction) or ZERO))
-    slopes = {i: d for i, arg in enumerate(args[: 1 if op in _LINEAR else None]) if (d := _slope(arg, x, direction))}
-    if not slopes:
+        return node.map(lambda row: row.map(lambda entry: _differential(entry, x, direction) or ZERO))
+    derivs = {
+        i: d for i, arg in enumerate(args[: 1 if op in _LINEAR else None]) if (d := _differential(arg, x, direction))
+    }
+    if not derivs:
         return None
     if op == "add":
-        return make("add", *slopes.values())
+        return make("add", *derivs.values())
     if op in ("mul", "inner", "Cov", *_LINEAR):
-        return make("add", *[node.with_args((*args[:i], d, *args[i + 1 :])) for i, d in slopes.items()])
+        return make("add", *[node.with_args((*args[:i], d, *args[i + 1 :])) for i, d in derivs.items()])
     if op == "div":
-        return make("add", *[-(args[0] * d) / args[1] ** 2 if i else d / args[1] for i, d in slopes.items()])
+        return make("add", *[-(args[0] * d) / args[1] ** 2 if i else d / args[1] for i, d in derivs.items()])
     if op == "inverse":
-        return -make("mul", node, slopes[0], node)
+        return -make("mul", node, derivs[0], node)
     if op == "det":
-        return node * make("trace", make("inverse", args[0]) * slopes[0])
+        return node * make("trace", make("inverse", args[0]) * derivs[0])
     if op == "norm":
-        return make("inner", args[0], slopes[0]) / node
+        return make("inner", args[0], derivs[0]) / node
     if op in (*FUNCTIONS, "pow") and shape(node) == SCALAR:
-        return make("add", *[_partial(node, i) * d for i, d in slopes.items()])
+        return make("add", *[_partial(node, i) * d for i, d in derivs.items()])
     raise Uncovered(written(node))
 
 
@@ -87,7 +89,7 @@ def _partial(node: Node, position: int) -> Node:
     if node.op == "pow" and not node.args[1].free:
         names[1] = node.args[1]
     function, values = node.with_args(names), dict(zip(names, node.args, strict=True))
-    slope = derivative(function, names[position])
-    if not slope.ops.isdisjoint(("derivative", "piecewise")):
+    deriv = derivative(function, names[position])
+    if not deriv.ops.isdisjoint(("derivative", "piecewise")):
         raise Uncovered(written(node))
-    return substitute(make("provided", slope, all_of(smoothness(function, names[position]))), values)
+    return substitute(make("provided", deriv, all_of(smoothness(function, names[position]))), values)

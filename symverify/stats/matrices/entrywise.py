@@ -10,7 +10,7 @@ from symverify.core.domain import own_condition
 from symverify.core.polynomials import cofactor, determinant
 from symverify.elaboration.array_terms import DEFINITE, DIAGONAL, SEMIDEFINITE, name_of, shape, written
 from symverify.stats.declining import Uncovered
-from symverify.stats.matrices.differential import at_point, slope_at
+from symverify.stats.matrices.differential import at_point, directional_derivative
 from symverify.syntax.tree import (
     COMPARISONS,
     CONNECTIVES,
@@ -186,12 +186,12 @@ class Entries:
         self.matrix(at_point(body, x, point))
         rows, columns = map(count, shape(x))
         steps = [as_node(unit(rows, columns, i, j)) for i, j in product(range(rows), range(columns))]
-        slopes = [self.matrix(slope_at(node, step)) for step in steps]
+        derivs = [self.matrix(directional_derivative(node, step)) for step in steps]
         if len(steps) == 1:
-            return slopes[0]
-        if len(flat(slopes[0])) == 1:
-            return matrix((slopes[i * columns + j][0][0] for j in range(columns)) for i in range(rows))
-        jacobian = transpose(matrix(map(flat, slopes)))
+            return derivs[0]
+        if len(flat(derivs[0])) == 1:
+            return matrix((derivs[i * columns + j][0][0] for j in range(columns)) for i in range(rows))
+        jacobian = transpose(matrix(map(flat, derivs)))
         if body.op != "grad" and jacobian != transpose(jacobian):
             raise Uncovered(written(body))
         return jacobian

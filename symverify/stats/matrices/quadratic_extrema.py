@@ -37,20 +37,20 @@ def _derivatives(op: str, body: Node, x: Node) -> tuple[Node, Node]:
     """The gradient and the constant Hessian of the function that is to be made small."""
     if degree(body, {x}) > 2:
         raise Uncovered(written(body))
-    slope = gradient(body if op in ("argmin", "inf", "min_over") else -body, x)
-    return slope, at_point(gradient(slope, x), x, zeros(shape(x)))
+    grad = gradient(body if op in ("argmin", "inf", "min_over") else -body, x)
+    return grad, at_point(gradient(grad, x), x, zeros(shape(x)))
 
 
 def stationary(op: str, body: Node, x: Node, point: Node) -> Node:
     """What it takes for the point to be a minimizer."""
-    slope, hessian = _derivatives(op, body, x)
-    return all_of([make("eq", at_point(slope, x, point), zeros(shape(x))), has(hessian, SEMIDEFINITE)])
+    grad, hessian = _derivatives(op, body, x)
+    return all_of([make("eq", at_point(grad, x, point), zeros(shape(x))), has(hessian, SEMIDEFINITE)])
 
 
 def optimum(op: str, body: Node, x: Node) -> Node:
     """The only minimizer, or the minimum, where the Hessian is positive definite."""
-    slope, hessian = _derivatives(op, body, x)
-    point = -((1 / hessian if shape(x) == SCALAR else make("inverse", hessian)) * at_point(slope, x, zeros(shape(x))))
+    grad, hessian = _derivatives(op, body, x)
+    point = -((1 / hessian if shape(x) == SCALAR else make("inverse", hessian)) * at_point(grad, x, zeros(shape(x))))
     return make("provided", point if op in ("argmin", "argmax") else at_point(body, x, point), has(hessian, DEFINITE))
 
 

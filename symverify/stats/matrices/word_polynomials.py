@@ -30,7 +30,7 @@ from symverify.stats.matrices.contraction import (
     unit_vector,
     without_left_probe,
 )
-from symverify.stats.matrices.differential import at_point, slope_at
+from symverify.stats.matrices.differential import at_point, directional_derivative
 from symverify.stats.matrices.inverses import Inverses
 from symverify.stats.matrices.random_vectors import MOMENTS, Laws, is_open
 from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, scalar
@@ -230,11 +230,11 @@ class Normalizer:
                 raise Uncovered(written(node))
             node = node.with_args([body, x, point])
         if shape(x) == SCALAR:
-            return self.polynomial(slope_at(node, ONE))
+            return self.polynomial(directional_derivative(node, ONE))
         if shape(body) != SCALAR:
             return self._hessian(node)
         algebra.letter(direction := probe(algebra, shape(x)))
-        return opened(algebra, self.value(slope_at(node, direction)), direction)
+        return opened(algebra, self.value(directional_derivative(node, direction)), direction)
 
     def _hessian(self, node: Node) -> Polynomial:
         """The derivative of a vector, where it is symmetric, so that the layout does not matter."""

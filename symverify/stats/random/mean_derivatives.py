@@ -27,22 +27,24 @@ def differentiated(engine: MomentTable, node: Node, scope: Scope) -> Node:
     node = node.map(lambda arg: differentiated(engine, arg, inside))
     if node.op == "indicator":
         return node.map(formula_of)
-    return _slope(engine, node.body, node.variable, scope) if node.op == "derivative" else node
+    return _derivative(engine, node.body, node.variable, scope) if node.op == "derivative" else node
 
 
-def _slope(engine: MomentTable, body: Node, x: Node, scope: Scope) -> Node:
+def _derivative(engine: MomentTable, body: Node, x: Node, scope: Scope) -> Node:
     """By the chain rule through each finite sum, and term by term inside it."""
     total = next((part for part in body.walk() if part.op == "sum" and x in part.free), None)
     if total is None:
         for condition in smoothness(body, x):
             engine.require(condition, scope)
-        if "derivative" in (slope := derivative(body, x)).ops:
+        if "derivative" in (deriv := derivative(body, x)).ops:
             raise Unsupported("the derivative of {} is not known", body)
-        return slope
+        return deriv
     term, k, low, high = total.args
     if x in low.free | high.free or INFINITY in (*low.walk(), *high.walk()):
         raise Unsupported("the derivative of {} is not known", body)
-    inner = make("sum", _slope(engine, term, x, scope.binding(k).assuming(*in_range(k, low, high))), k, low, high)
+    inner = make("sum", _derivative(engine, term, x, scope.binding(k).assuming(*in_range(k, low, high))), k, low, high)
     held = fresh("s", body, *scope.facts)
     outer, around = substitute(body, {total: held}), scope.binding(held)
-    return at(add(_slope(engine, outer, x, around), mul(_slope(engine, outer, held, around), inner)), held, total)
+    return at(
+        add(_derivative(engine, outer, x, around), mul(_derivative(engine, outer, held, around), inner)), held, total
+    )

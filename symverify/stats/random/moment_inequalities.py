@@ -173,8 +173,8 @@ def _is_convex(g: Node, interval: Facts) -> bool:
         return evident(make("ge", exponent, 1), interval) is not None
     # A function that is continuous up to the ends need only be smooth between them.
     inside = tuple(made_strict(f) if POINT in f.args else f for f in interval)
-    slope = derivative(g, POINT)
-    needed = (*smoothness(g, POINT), *smoothness(slope, POINT), make("ge", derivative(slope, POINT), 0))
+    deriv = derivative(g, POINT)
+    needed = (*smoothness(g, POINT), *smoothness(deriv, POINT), make("ge", derivative(deriv, POINT), 0))
     return all_evident(continuity(g, POINT), interval) and all_evident(needed, inside)
 
 

@@ -203,6 +203,12 @@ _T = sym("#t")
 
 
 class Expansion:
+    """A term as a series, given one rule for each of some of its sequences.
+
+    The series equals the term for all large n, on every path, almost surely or with probability tending to 1, as the
+    mode has it. That the term is defined is checked elsewhere.
+    """
+
     def __init__(self, orders: Orders, rules: Iterable[Rule]) -> None:
         self.orders, self.rules = orders, {rule.subject: rule for rule in rules}
         self._open: set[Node] = set()
@@ -310,10 +316,10 @@ class Expansion:
     def _taylor(self, term: Node, centre: Node, delta: Series, point: Node) -> Series:
         """To second order, where the centre tends to a point at which the function is smooth, and delta to 0."""
         function = _function_of(term)
-        slope, in_law = derivative(function, _T), any(unit.law for units, _ in delta for unit in units)
+        deriv, in_law = derivative(function, _T), any(unit.law for units, _ in delta for unit in units)
         self._cite(term, point, Linearization if in_law else ContinuousMapping)
-        bend = Series.of(at(HALF * derivative(slope, _T), _T, point)) + Series.of(ONE, Unit(term, small=True))
-        return Series.of(at(function, _T, centre)) + delta * at(slope, _T, centre) + delta * delta * bend
+        bend = Series.of(at(HALF * derivative(deriv, _T), _T, point)) + Series.of(ONE, Unit(term, small=True))
+        return Series.of(at(function, _T, centre)) + delta * at(deriv, _T, centre) + delta * delta * bend
 
     def _cite(self, term: Node, point: Node, theorem: type[ContinuousMapping]) -> None:
         if self.orders.mode is not Mode.EVERY_PATH:

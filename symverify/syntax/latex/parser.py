@@ -18,7 +18,7 @@ _FORMULAS = RELATIONS | CONNECTIVES
 
 
 class Parser(ABC):
-    """A cursor over one list of tokens. `within` moves it into a group and back. `FormulaParser` has the abstract rules."""
+    """A cursor over one list of tokens. `within` moves it into a group and back."""
 
     def __init__(self, source: str, notation: Notation, usage: Callable[[], dict[str, str]]) -> None:
         self.source, self.notation, self.usage = source, notation, usage
