@@ -20,8 +20,8 @@ _PATIENCE = 1.0  # seconds to wait for another run that is writing
 
 @cache
 def program() -> str:
-    """Stands for the version, and also tells apart two checkouts that give the same number."""
-    sources = sorted(Path(symverify.__file__).parent.rglob("*.py"))
+    """Stands for the version, and also tells apart two checkouts whose code or lemmas differ."""
+    sources = sorted(path for path in Path(symverify.__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 

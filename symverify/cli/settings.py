@@ -64,9 +64,18 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
 
 
 def load_settings(paths: Sequence[Path], file: Path | None = None) -> Settings:
-    """From `file`, or else the nearest settings above all of `paths`, or else the nearest above the working folder."""
+    """From `file`, or else those that `find_settings` finds, or else the defaults."""
     if file is not None:
         return _settings(file, _table(file) or {})
+    if found := find_settings(paths):
+        return found
+    here = Path.cwd()
+    above, default = list(filter(Project(roots_of(())).holds, (here, *here.parents))), Settings(here)
+    return Settings(here, baseline=_nearest(default.baseline, above), cache_dir=_nearest(default.cache_dir, above))
+
+
+def find_settings(paths: Sequence[Path]) -> Settings | None:
+    """The nearest settings above all of `paths`, or else the nearest above the working folder."""
     here = Path.cwd()
     given = [Path(os.path.abspath(path)) for path in paths] or [here]
     shared = [folder for folder in (given[0], *given[0].parents) if all(path.is_relative_to(folder) for path in given)]
@@ -74,7 +83,12 @@ def load_settings(paths: Sequence[Path], file: Path | None = None) -> Settings:
         for path in (folder / "symverify.toml", folder / "pyproject.toml"):
             if os.path.isfile(path) and (table := _table(path)) is not None:
                 return _settings(path, table)
-    return Settings(here)
+    return None
+
+
+def _nearest(name: str, folders: Sequence[Path]) -> str:
+    """With no settings, a run from a subfolder still finds the project's baseline and cache."""
+    return next((str(folder / name) for folder in folders if os.path.exists(folder / name)), name)
 
 
 def _table(path: Path) -> dict[str, Any] | None:

@@ -15,7 +15,7 @@ from symverify.cli.formats.text import one_line
 from symverify.cli.pairing import Pairing, tokens_of
 from symverify.cli.report import Report, fails
 from symverify.cli.revision import Revision
-from symverify.cli.settings import Settings, load_settings
+from symverify.cli.settings import Settings, find_settings
 from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.documents.project import name_of
 from symverify.documents.scan import SETTINGS
@@ -64,7 +64,7 @@ def _earlier(revision: Revision, folder: Path, checker: Checker, paths: list[Pat
 def _as_they_were(settings: Settings, paths: list[Path]) -> Settings:
     """What the notes mean is the revision's to say, if it had settings. How they are judged is today's."""
     with suppress(InputError):
-        if (old := load_settings(paths)) != Settings(Path.cwd()):
+        if old := find_settings(paths):
             macros = tuple(str(old.folder / name) for name in old.macros)
             settings = replace(settings, macros=macros, assume=old.assume)
     return replace(settings, macros=tuple(name for name in settings.macros if (settings.folder / name).exists()))

@@ -58,7 +58,8 @@ class _Worker:
     @_uninterrupted()
     def __init__(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _LAUNCH, json.dumps([str(entry) for entry in sys.path if entry])],
+            [sys.executable, "-P", "-c", _LAUNCH, json.dumps([os.path.abspath(entry) for entry in sys.path if entry])],
+            cwd=os.sep,  # It may outlive the working folder, as it does that of a git revision.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

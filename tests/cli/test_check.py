@@ -207,6 +207,16 @@ def test_a_baseline_follows_the_formula_and_excuses_nothing_else(author):
     assert [step["file"] for step in json.loads(Path("symverify-baseline.json").read_text())["steps"]] == ["b.md"]
 
 
+def test_a_run_from_a_subfolder_finds_the_baseline_and_the_cache(author, monkeypatch):
+    author.write({".git/HEAD": "", "week/a.md": BAD})
+    author.check("--write-baseline")
+    monkeypatch.chdir("week")
+    assert author.check().status == 0
+    assert [path.name for path in Path().iterdir()] == ["a.md"]
+    author.write({".git/HEAD": ""})
+    assert author.check().status == 1
+
+
 def test_a_baseline_of_version_1_opens(author):
     entries = '[{"file": "../a.md", "formula": "2 + 2 = 5", "status": "refuted"}]'
     author.write({"a.md": BAD, "ci/known.json": f'{{"version": 1, "steps": {entries}}}'})

@@ -98,6 +98,13 @@ def test_the_report_says_what_changed(author, monkeypatch):
     assert author.check("--since", "HEAD", "--write-baseline").status == 2
 
 
+def test_the_page_has_the_text_though_only_the_revision_had_to_be_read(author):
+    author.write({"notes/a.tex": NOTE.replace("2ab", "3ab")})
+    author.check()
+    command = [sys.executable, "-m", "symverify", "check", "--since", "HEAD", "--format", "html", "--jobs", "1"]
+    assert "Suppose that " in subprocess.run(command, capture_output=True, text=True).stdout
+
+
 def test_macros_and_settings_are_those_of_the_revision(author):
     author.write({"b.md": r"We get $\two + 2 = 4$ and $|z| + 1 = z + 1$.", "old.sty": r"\def\two{2}"})
     author.write({"symverify.toml": "macros = ['old.sty']\nassume = ['z > 0']"})
