@@ -25,12 +25,13 @@ _CONFIGURATIONS = (
 FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=(?:#[^\n]*\n|\n)*+(?:[\w-]+ *:|---))(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
-_TELLING = re.compile(r"\\|\.(?:tex|sty|html|js|ya?ml)\b|(?i:macros)|layout:|physics")
+_ENDING = r"\.(?:tex|sty|html|js|ya?ml|q?md|txt)"
+_TELLING = re.compile(rf"\\|{_ENDING}\b|(?i:macros)|layout:|physics")
 _MACRO_KEY = re.compile(r"(?i:.*macros|math)")
 _FILE_KEY = re.compile(
     r"(?:include[-_]\w+|in_header|before_body|after_body|extra_javascript|metadata-files|extends|html_js_files|pandoc_args).*"
 )
-_FILE = re.compile(r"[\w./ -]+\.(?:tex|sty|html|js|ya?ml|q?md|txt)")
+_FILE = re.compile(rf"[\w./ -]+{_ENDING}")
 _PAGE_PART = re.compile(r"""\{%-?\s*include\s+["']?([\w./-]+\.html)|<script[^>\n]{0,300}\ssrc=["']([\w./-]+\.js)""")
 _PHYSICS = re.compile(r"\[tex\]/physics|\\require\{physics\}")
 

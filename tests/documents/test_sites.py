@@ -28,6 +28,7 @@ SITES = {
         "m.tex": f"$${TEX}$$",
     },
     "bookdown index": {"a.Rmd": PAGE, "_bookdown.yml": "", "index.Rmd": f"---\ntitle: T\n---\n{TEX}\n$1$"},
+    "header in a text file": {"a.qmd": PAGE, "_quarto.yml": "include-in-header: head.txt", "head.txt": TEX},
     "knitr child": {"a.Rmd": "```{r, child='m.Rmd'}\n```\n" + PAGE, "m.Rmd": TEX},
     "knitr option": {"a.qmd": "```{r}\n#| child: m.qmd\n```\n" + PAGE, "m.qmd": TEX},
     "sweave child": {"a.Rnw": "<<c, child='m.Rnw'>>=\n@\n  <<>>=\nx$y\n  @\n" + PAGE, "m.Rnw": TEX},
