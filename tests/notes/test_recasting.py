@@ -31,6 +31,9 @@ NOTES = {
     "peeled matrices": r"So $$\arg\min_w \|w^T A (B + C) w\| = \arg\min_w \|w^T (A B + «A C|C A») w\|$$",
     "folded matrices": r"Let $u = X^T X$ and $v = Y^T Y$. So $$(A \otimes B) + u (v + u) "
     r"= (A \otimes B) + «u v|v u» + u u$$",
+    "set of matrices": r"Let $A_i, B_i \in M_n(\mathbb{R})$. So $$\sum_i A_i (B_i + A_i) "
+    r"= \sum_i («A_i B_i|B_i A_i» + A_i A_i)$$",
+    "symmetric matrices": r"Let $A, B \in \mathbb{S}^n$. So $$(A + B)(A - B) = A^2 «+ B A - A B |»- B^2$$",
     "hidden variable": r"Let $y = x^2$. So $$(a \otimes b) + \int_0^1 «2|y» y\,dx "
     r"= (a \otimes b) + «2|y» \int_0^1 y\,dx$$",
     "hidden chance": r"Let $c = 2X$. So $$(a \otimes b) + E[«2|c» c] = (a \otimes b) + «2|c» E[c]$$",

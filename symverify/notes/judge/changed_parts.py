@@ -13,7 +13,7 @@ from itertools import product
 from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, MIRRORED, free_in, outermost, subterms
 from symverify.elaboration.array_readings import has_arrays
 from symverify.elaboration.array_terms import EITHER
-from symverify.elaboration.spaces import sizes
+from symverify.elaboration.spaces import is_set_of_numbers, sizes
 from symverify.elaboration.subscripted_means import subscripted, unsubscripted
 from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.prepare import expand
@@ -207,6 +207,11 @@ def _with_context(step: Recast, whole: Recast, peeled: Facts, moving: Facts) -> 
             extra.append(has(formula.args[0], "vector" if count == 1 else "matrix"))
         elif formula.op in ("in", "random", "constant") and formula.args[-1].op in ("text", "sym", "index"):
             kept += [fact] * (head(formula.args[0]) in own and outer.isdisjoint(formula.args[-1].free))
+        elif formula.op == "in" and head(formula.args[0]) in own and not is_set_of_numbers(formula.args[1]):
+            # Its set may have other letters, and still be all that shows it to be a matrix.
+            is_fixed = outer.isdisjoint(formula.args[1].free)
+            kept += [fact] * is_fixed
+            extra += [has(formula.args[0], EITHER)] * (not is_fixed and is_capital(formula.args[0]))
         elif formula.free - INDEX_LETTERS <= own or not bound.isdisjoint(formula.free - INDEX_LETTERS):
             is_of_law = not formula.ops.isdisjoint(("sim", "iid", "indep", "opaque", *PROBABILITY_OPERATORS))
             kept += [fact] * (
