@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symverify.calculation.iterated_integrals import is_null
 from symverify.calculation.stated_laws import Factor, Model, Sample
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import add, canonical, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
+from symverify.core.logic import negation
 from symverify.core.named_laws import POINT
 from symverify.core.parts import counting, replaced
 from symverify.elaboration.sample_notation import with_samples_spelt_out
@@ -90,6 +92,7 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
     if node.args[1] in body.free or canonical(node.args[2]) != ONE or model.atoms(size):
         raise Obstacle("{} is not a sum of like terms over the sample", node)
     work.require(*counting(size), *[make("le", size, sample.size)] * (sample.size != INFINITY))
+    _require_defined(node, body, sample, within(sample, model, work))
     others = Numbers(model, work)
     body = replaced(body, {atom: others.symbol(atom) for atom in model.atoms(body)})
     found = monomials(body, within(sample, model, work).knowing(*others.facts()))
@@ -97,6 +100,16 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
     if any(model.atoms(monomial) for monomial in parts):
         raise Obstacle("{} is not a sum of like terms over the sample", node)
     return add(*[mul(c, size if m == ONE else total_of(sample, m, size)) for m, c in parts.items()])
+
+
+def _require_defined(total: Node, summand: Node, sample: Sample, inside: Worksheet) -> None:
+    """Algebra may cancel a hole of the summand, on which the law has mass."""
+    discrete = frozenset([POINT] * sample.one.discrete)
+    for condition in conditions(summand):
+        if POINT in condition.free and not inside.holds(condition):
+            holes = [part for cell in sample.one.cells for part in cell.restricted(negation(condition))]
+            if not is_null(holes, [POINT], discrete, inside.apart(POINT)):
+                raise Obstacle("{} was not shown to be defined almost surely", total)
 
 
 def _extreme(node: Node, model: Model, work: Worksheet) -> Node:

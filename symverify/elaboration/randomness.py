@@ -13,7 +13,7 @@ from symverify.core.parts import subterms
 from symverify.elaboration.array_terms import shape
 from symverify.elaboration.named_events import is_event, named_events
 from symverify.elaboration.symbols import OPERATORS, family, has_operator, is_symbol, letter, operands, stem, symbols
-from symverify.syntax.tree import BINDERS, COMPARISONS, ONE, Facts, Node, conjuncts, sym
+from symverify.syntax.tree import BINDERS, COMPARISONS, ONE, Facts, Node, conjuncts, make, ordered, sym
 
 _ESTIMATE = re.compile(r"\\(?:wide)?(?:hat|bar|tilde|overline)\b")
 _LISTS = ("random", "indep", "iid", "tuple", "set", "given")
@@ -250,3 +250,15 @@ def _subject(body: frozenset[Node], uses: _Uses) -> frozenset[Node]:
     """What a hypothesis about one expectation is about, if only one of its symbols can be meant."""
     likely = frozenset(key for key in body - uses.outside if _may_be_random(key) or key in uses.stated)
     return body if len(body) == 1 else likely if len(likely) == 1 and body.isdisjoint(uses.stated) else frozenset()
+
+
+def given_its_parameters(fact: Node, facts: Facts) -> Node:
+    """A law whose parameter is random is the law given that parameter, and so is the independence of a sample."""
+    if fact.op != "sim" or fact.args[0].op == "given":
+        return fact
+    uses = _Uses()
+    for other in facts:
+        _declaration(other, uses)
+    stated = uses.stated - _families(fact.args[0])
+    parents = ordered(x for x in symbols(fact.args[1]) if family(x) in stated and x != fact.args[1])
+    return fact.with_args([make("given", fact.args[0], *parents), fact.args[1]]) if parents else fact

@@ -222,13 +222,18 @@ class TypedProblem:
             is_rate = motion.body is self.claim
             if not is_rate and (why := hidden_dependence(self._untied(motion), found, self.roles.letters)):
                 return why
-            values = [
-                fact.op for fact in self.facts if motion.variable in fact.free and fact.args[0] == motion.variable
-            ]
-            is_hidden = has_operator(motion.body) and motion.variable not in motion.body.free and not found.symbols
-            if is_hidden and "eq" in values and motion.kind in ("derivative", "partial"):
-                return say("it is not clear whether a law moves with {}, which has been given a value", motion.variable)
-        return complex_reading(self.claim, self.facts, refuted=False)
+        return self.doubt_of_laws or complex_reading(self.claim, self.facts, refuted=False)
+
+    @cached_property
+    def doubt_of_laws(self) -> Phrase | None:
+        """Why it is not known under which law a mean is taken."""
+        valued = {fact.args[0] for fact in self.facts if fact.op == "eq"}
+        for (variable, body, kind), found in self.variations.items():
+            is_hidden = variable not in body.free and not found.symbols
+            is_unclear = is_hidden if kind in ("derivative", "partial") else not found.symbols.isdisjoint(body.free)
+            if variable in valued and has_operator(body) and is_unclear:
+                return say("it is not clear whether a law moves with {}, which has been given a value", variable)
+        return None
 
     def _untied(self, motion: Motion) -> Motion:
         """An entry of an array moves with it, and the rules know how."""

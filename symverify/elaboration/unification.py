@@ -149,6 +149,8 @@ class Typing:
             return node.map(self._listed if op in ("indep", "iid") else self.term)
         if op in ("eq", "ne", "approx") and "order" not in node.ops:
             return node.with_args(self._alike(args))
+        if op == "to" and args[1].op != "law":
+            return node.with_args(self._alike(args))
         if op in COMPARISONS and args[0].op != "tuple":
             sides = [self._operand(arg) for arg in args]
             return node.with_args(sides) if self._are_scalars(sides) else make("opaque", *sides, name=f"#1 {op} #2")

@@ -143,11 +143,17 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
         return free, is_equation and len(free) == 1
     if is_rate and not fact.free.isdisjoint(moving - {v}):
         return nothing
-    if not is_equation and (motion.kind != "limit" or _lasts(fact, v) or moving & fact.free <= random):
+    if not is_equation and (motion.kind != "limit" or _stays(fact, motion) or moving & fact.free <= random):
         return nothing
     # Beside the variable itself, an equation says where a partial derivative is taken, or any if it is solved for it.
     is_place = motion.kind == "partial" or (motion.kind == "derivative" and fact.args[:1] == (v,))
     return nothing if is_place and v in motion.body.walk() else (others, is_equation and len(others) == 1)
+
+
+def _stays(fact: Node, motion: Motion) -> bool:
+    """An arrow does not say what is held fixed, so the m of m <= n may be n/2."""
+    is_arrow = not motion.body.ops.isdisjoint(("to", "order"))
+    return _lasts(fact, motion.variable) and not (is_arrow and fact.op in INEQUALITIES)
 
 
 def _lasts(fact: Node, n: Node) -> bool:

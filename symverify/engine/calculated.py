@@ -121,6 +121,8 @@ def judged(claim: Node, facts: Facts, decide: Decider) -> Verdict:
     from symverify.calculation.posed_questions import judge
 
     prepared = _prepared(claim, facts)
+    if (doubt := elaborate(*prepared).doubt_of_laws) is not None:
+        return Verdict(Status.UNDECIDED, doubt, claim=claim, facts=facts)
     units = list(_units(prepared[0]))
     verdict = judge(units[0], prepared[1], decide)
     why = say("the answer depends on whether information is in nats or in bits")

@@ -113,7 +113,7 @@ def vetted(verdict: Verdict, claim: Node, facts: Facts, premises: Facts = ()) ->
     doubt = problem.doubt or next((other.reason for other in problem.alternatives() if other.binds_proofs), None)
     if doubt is not None:
         return Verdict(Status.UNDECIDED, doubt)
-    if any(map(is_asymptotic, problem.facts)) and not rates.can_hold(problem):
+    if any(map(is_asymptotic, (problem.claim, *problem.facts))) and not rates.can_hold(problem):
         return NO_MODEL
     return _tested(verdict, problem, elaborate(*prepare(claim, (*facts, *premises))) if premises else problem)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from symverify.budget import within
 from symverify.core.logic import OPPOSITE, negation
-from symverify.core.parts import outermost
+from symverify.core.parts import free_in, outermost
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
@@ -71,7 +71,8 @@ class ModelChecks:
     def can_hold(self) -> bool:
         """Whether the hypotheses have a model. Raises InputError if it is shown that they have none."""
         facts = self.problem.facts
-        if self._has_values() and all(within(_SECONDS_FOR_MODEL, search.has_model) for search in self._searches):
+        has_values = self._has_values() and self._has_means()
+        if has_values and all(within(_SECONDS_FOR_MODEL, search.has_model) for search in self._searches):
             return True
         refuse_contradiction(() if self.problem.has_arrays else facts)
         for fact in (fact for fact in reversed(facts) if fact.op in OPPOSITE):
@@ -82,6 +83,21 @@ class ModelChecks:
                 continue
             _denied(make("ge", make("P", fact), 1) if is_sure else fact, tuple(f for f in facts if f is not fact))
         return False
+
+    def _has_means(self) -> bool:
+        """A model gives every law all its moments, so the rules say whether a stated one exists under a named law."""
+        laws = tuple(fact for fact in self.problem.facts if fact.op == "sim" and fact.args[1].op == "law")
+        named = free_in(*(law.args[0] for law in laws))
+        others = tuple(fact for fact in self.problem.facts if not has_operator(fact))
+        for fact in self.problem.facts if laws and not self.problem.has_arrays else ():
+            for mean in outermost(fact, ("E", "Var", "Cov", "Corr")) if fact.op in OPPOSITE else ():
+                is_explicit = mean.ops.isdisjoint(("call", "given")) and mean.free & self.problem.roles.letters <= named
+                if is_explicit and INFINITY not in fact.args:
+                    question = elaborate(make("eq", mean, mean), others)
+                    verdict = within(_SECONDS_TO_DENY, partial(by_theories, question, thorough=True))
+                    if verdict is None or (verdict.status != Status.PROVED and has_operator(verdict.undefined or mean)):
+                        return False
+        return True
 
     def _has_values(self) -> bool:
         """A model cuts a series short and samples an infimum, so the rules judge those that are plain numbers."""

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
-from symverify.core.parts import bound_in, subterms
+from symverify.core.parts import bound_in, free_in, subterms
+from symverify.elaboration.symbols import has_operator
+from symverify.elaboration.variation import motions
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (
@@ -206,7 +208,7 @@ def abbreviations(facts: Facts) -> dict[Node, Node]:
 def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     """The claim and the hypotheses, expanded. A definition stays if what it names is still there in another form."""
     claim, *stated = _in_one_spelling([claim, *conjuncts(*facts)])
-    facts = tuple(stated)
+    facts = _with_moving_laws(claim, tuple(stated))
     definitions = _Definitions(facts)
     claim = _bounded(definitions.expand(claim))
     rest = [_stated(fact, definitions) for fact in facts if fact not in definitions.used]
@@ -220,6 +222,15 @@ def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
                 make("eq" if defined in definitions.terms else "define", defined, definitions.expand(fact.args[1]))
             )
     return claim, tuple(rest)
+
+
+def _with_moving_laws(claim: Node, facts: Facts) -> Facts:
+    """A parameter that moves under a mean stays in its law, so its definition is only an equation."""
+    if all(fact.op != "define" for fact in facts):
+        return facts
+    moving = {motion.variable for motion in motions(claim) if has_operator(motion.body) and motion.body is not claim}
+    moving &= free_in(*(fact.args[1] for fact in facts if fact.op == "sim"))
+    return tuple(make("eq", *fact.args) if fact.op == "define" and fact.args[0] in moving else fact for fact in facts)
 
 
 def _stands_alone(entry: Node, nodes: Facts) -> bool:

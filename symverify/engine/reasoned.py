@@ -8,6 +8,7 @@ from symverify.core.parts import bundled, free_in, subterms
 from symverify.core.proof import Proof
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis
 from symverify.core.verdict import Verdict
+from symverify.elaboration.randomness import given_its_parameters
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.prepare import connected, expander
@@ -44,7 +45,7 @@ def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node,
             name, body = fact.args
             stated[make("forall", expand(make("eq", name, body)), bundled(name.args[1:]), TRUE)] = fact
         elif fact.op != "define":
-            stated[expand(fact)] = fact
+            stated[given_its_parameters(expand(fact), facts)] = fact
         elif expand(fact.args[0]) == fact.args[0]:
             stated[make("eq", fact.args[0], expand(fact.args[1]))] = fact
     claim, premises = expand(claim), tuple(map(expand, premises))

@@ -11,7 +11,7 @@ from symverify.core.parts import free_in, replaced
 from symverify.core.proof import Proof, all_proved, by
 from symverify.core.reasoning_rules import Combination
 from symverify.elaboration.symbols import letter, stem
-from symverify.elaboration.typed_problem import elaborate
+from symverify.elaboration.typed_problem import TypedProblem, elaborate
 from symverify.elaboration.variation import INDEX
 from symverify.reasoning.clauses import Clause, is_arithmetic
 from symverify.reasoning.contexts import is_scalar
@@ -58,7 +58,8 @@ def _proof(goal: Goal, knowledge: Knowledge, solve: Solver) -> Proof | None:
     if not kind(term) and (sign := solve(goal_of(make("ge", term, 0), goal.context))) is not None:
         known[sign.statement] = [sign]
     ranges = [fact for fact in goal.context.assumed if is_scalar(fact) and INDEX not in fact.free]
-    names = _sequences((goal.formula, *known, *ranges))
+    moving = TypedProblem(written(goal.formula), knowledge.hypotheses).moving_with(INDEX)
+    names = _sequences((goal.formula, *known, *ranges), moving)
     values = {
         x: form(x - fact.args[0] / size)
         for fact in ranges
@@ -103,23 +104,34 @@ def _stated(citing: Citing, goal: Goal, solve: Solver, knowledge: Knowledge) -> 
     return {} if proofs is None else {citing.statement: [citing.proof(goal.context, *proofs)]}
 
 
-def _sequences(formulas: tuple[Node, ...]) -> dict[Node, Node]:
-    """A name for each foreign term: a constant if nothing in it can move, and otherwise a random sequence."""
+def _sequences(formulas: tuple[Node, ...], moving: frozenset[Node]) -> dict[Node, Node]:
+    """A name for each foreign term: a constant if nothing in it can move, and otherwise a random sequence.
+
+    The `moving` symbols are sequences too, though they have no subscript.
+    """
     names: dict[Node, Node] = {}
 
     def visit(node: Node, bound: frozenset[Node]) -> None:
         is_foreign = node.op in _FOREIGN or (node.op == "sum_over" and not node.ops.isdisjoint(_FOREIGN))
         is_foreign = is_foreign or (node.op == "E" and not node.ops.isdisjoint(_FOREIGN) and _is_still(node))
+        is_foreign = is_foreign or node in moving or _multiplies_arrays(node)
         if not is_foreign or not bound.isdisjoint(node.free):
-            for arg in node.args:
+            for arg in node.args[node.op == "index" :]:
                 visit(arg, bound.union(node.bound))
         elif node not in names:
             name = sym(f"W^{{{len(names)}}}")
-            names[node] = sym(f"c^{{{len(names)}}}") if _is_still(node) else make("index", name, INDEX)
+            is_still = moving.isdisjoint(node.free) and _is_still(node)
+            names[node] = sym(f"c^{{{len(names)}}}") if is_still else make("index", name, INDEX)
 
     for formula in formulas:
         visit(formula, frozenset())
     return names
+
+
+def _multiplies_arrays(node: Node) -> bool:
+    """The rules for rates would let the factors commute."""
+    arrays = [arg for arg in node.args if "array" in arg.ops]
+    return (node.op == "mul" and len(arrays) > 1) or (node.op == "pow" and bool(arrays))
 
 
 def _is_still(term: Node) -> bool:
