@@ -62,14 +62,24 @@ def _by_laws_or_rules(claim: Node, facts: Facts, by_rules: Decider) -> Verdict:
     first = share(0.7, lambda: by_rules(claim, facts))
     if first is not None and first.decided:
         return first
-    found = share(0.8, lambda: judged(claim, facts, by_theory))
+    found = share(0.8, lambda: _by_calculation(claim, facts))
     if found is not None and found.decided:
         return found
     return by_rules(claim, facts) if first is None else first
 
 
+def _by_calculation(claim: Node, facts: Facts) -> Verdict:
+    """A proof is audited, unless a model would take its densities or its terms for arbitrary functions."""
+    verdict = judged(claim, facts, by_theory)
+    if verdict.status != Status.PROVED or needs_calculation(claim, facts):
+        return verdict
+    problem = elaborate(*prepare(claim, facts))
+    is_suspect = problem.doubt is None and with_allowance(_SECONDS_TO_VET, lambda: _fails_audit(problem))
+    return replace(_WITHDRAWN, claim=claim, facts=facts) if is_suspect else verdict
+
+
 def _by_calculation_first(claim: Node, facts: Facts, by_rules: Decider) -> Verdict:
-    first = share(0.6, lambda: judged(claim, facts, by_theory))
+    first = share(0.6, lambda: _by_calculation(claim, facts))
     if first is not None and first.decided:
         return first
     other = by_rules(claim, facts)
@@ -122,13 +132,18 @@ def _tested(verdict: Verdict, problem: TypedProblem, audited: TypedProblem) -> V
     """A proof stands if no model breaks the claim of `audited`, and one meets the hypotheses of `problem`."""
 
     def test() -> Verdict:
-        if is_statistical(audited):
-            share(0.6, _checks(audited).audit)
-            if _checks(audited).is_suspect:
-                return _WITHDRAWN
+        if _fails_audit(audited):
+            return _WITHDRAWN
         return verdict if can_hold(problem) else NO_MODEL
 
     return with_allowance(_SECONDS_TO_VET, test)
+
+
+def _fails_audit(problem: TypedProblem) -> bool:
+    if not is_statistical(problem):
+        return False
+    share(0.6, _checks(problem).audit)
+    return _checks(problem).is_suspect
 
 
 def by_theory(claim: Node, facts: Facts) -> Verdict:

@@ -12,10 +12,10 @@ from symverify.core.logic import elementary
 from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
 from symverify.elaboration.array_readings import Reading
 from symverify.elaboration.array_terms import SCALAR, Shape, name_of, shape
-from symverify.elaboration.named_events import named_events
+from symverify.elaboration.named_events import is_event, named_events
 from symverify.elaboration.running_subscripts import DECLARATIONS, entries, listed
 from symverify.elaboration.spaces import arguments_of
-from symverify.elaboration.symbols import family, has_operator, is_symbol, stem, symbols
+from symverify.elaboration.symbols import OPERATORS, family, has_operator, is_symbol, operands, stem, symbols
 from symverify.elaboration.variation import solved
 from symverify.models.bound_variables import is_quadratic
 from symverify.models.value_ranges import Ranges
@@ -148,6 +148,9 @@ class Vocabulary:
                 yield fact.args[0], Node(space.op, space.args, "any")
         if fact.op != "eq" or "order" in fact.ops:
             return
+        if has_operator(fact) and self._varies(fact):
+            # It holds at every outcome, so it cannot give a constant its value.
+            return
         by_chance = not has_operator(fact) and not self.random.isdisjoint(map(family, symbols(fact)))
         candidates = [*fact.args, *(part for part in fact.walk() if by_chance)]
         for x in candidates:
@@ -159,6 +162,14 @@ class Vocabulary:
                 x = square.args[0] if square.op == "pow" and square.args[1].value == 2 else square
                 if x is not square and x.op in NAMES and family(x) not in self.random and self.ranges.of(x).high > 0:
                     yield x, make("sqrt", value)
+
+    def _varies(self, node: Node) -> bool:
+        """With the outcome."""
+        if node.op in OPERATORS:
+            return any(self._varies(x) for x in operands(node)[1] if not is_event(x) and family(x) not in self.events)
+        if has_operator(node):
+            return any(map(self._varies, node.args))
+        return not self.random.isdisjoint(map(family, symbols(node)))
 
     def shape_of(self, name: Node) -> Shape:
         own = next((part for part in self.parts if part.op == "block" and part.args[0] == name), None)
