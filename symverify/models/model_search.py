@@ -95,6 +95,7 @@ class ModelSearch:
                     states = solver.solutions(refuting=False, iterations=_ITERATIONS)
                     self._has_model |= bool(states.shape[1])
                     if states.shape[1] and solver.faithful:
+                        states = solver.varied(states)
                         return self._first_confirmed(solver, states[:, solver.fails(states)])
         return None
 

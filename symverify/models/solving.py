@@ -146,6 +146,16 @@ class Solver:
                 break
         return np.asarray(state[:, is_met])
 
+    def varied(self, states: Array) -> Array:
+        """Solutions of the hypotheses, repeated with various values for the unknowns that only the claim has."""
+        self._at(states[:, :1]).root.value(self.joint.claim)
+        if not (new := [slot for slot in self.slots if slot not in self._order]):
+            return states
+        self._order += new
+        count = max(states.shape[1], _DRAWS // 4)
+        draws = np.array([self._draws[slot][:count] for slot in new])
+        return np.concatenate([states[:, np.arange(count) % states.shape[1]], draws])
+
     def _movable(self) -> Array:
         """In every other turn an exponent stays as it was drawn, so that its base may be negative."""
         powers = [

@@ -12,6 +12,7 @@ from symverify.core.algebra import terms
 from symverify.core.parts import free_in
 from symverify.core.verdict import Verdict
 from symverify.prover.smt import is_algebraic
+from symverify.risk import parameter_cases
 from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem, is_rounded
 from symverify.risk.space import space_of
@@ -52,11 +53,15 @@ def or_numerically(exact: Question[P]) -> Question[P]:
             return first()
         # To the exact methods, a target that was rounded is no minimizer.
         is_stuck = is_inexact = bool(given) and isinstance(given[-1], Node) and is_rounded(given[-1])
+        before, seconds = remaining(), min(_PATIENCE / (10 if _is_fit(problem) else 1), remaining() / 5)
         try:
-            if (found := within(min(_PATIENCE / (10 if _is_fit(problem) else 1), remaining() / 5), first)) is not None:
+            if (found := within(seconds, first)) is not None:
                 return found
         except Stuck:
-            is_stuck = True
+            # Methods share the time by halves. If they give up late they may have lacked it, and start again.
+            is_stuck = is_inexact or before - remaining() < seconds / 2
+            if not is_stuck:
+                parameter_cases.given(problem.facts).results.clear()
         except InputError:
             if not is_inexact:
                 raise

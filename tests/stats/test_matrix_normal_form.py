@@ -38,7 +38,9 @@ def term(kind, depth, random, noisy=False):
         return random.choice(leaves[kind])
     form = random.choice(forms[kind])
     if form == "E":
-        return rf"\mathbb{{E}}[{term(kind, depth - 1, random, True)}]"
+        # With no z in it, a mean would make x or y random.
+        inner = term(kind, depth - 1, random, True)
+        return rf"\mathbb{{E}}[{inner}]" if "z" in inner else inner
     pieces = [
         term(piece, depth - 1 if i < 2 else random.randrange(depth), random, noisy) if piece in forms else piece
         for i, piece in enumerate(re.split(r"\b([svM])\b", form))

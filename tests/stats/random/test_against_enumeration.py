@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from flint import arb
 
 from symverify.core.parts import coordinates
 from symverify.elaboration.symbols import operands
@@ -40,6 +41,10 @@ def enumerating(space):
         return mean(lambda w: (first(w) - a) * (last(w) - b))
 
     return value
+
+
+def ball(x):
+    return x if isinstance(x, arb) else arb(x.numerator) / x.denominator
 
 
 def law(rng, low=-3, high=3):
@@ -151,5 +156,9 @@ def test_a_witness_meets_every_hypothesis_and_breaks_the_claim(text, given):
             for atom in named.args
         ]
     assert sum(p for p, _ in space) == 1
-    assert all(holds(fact, w, enumerating(space)) for fact in facts for p, w in space if p)
+    accepted = [True]
+    if any(isinstance(x, arb) for _, w in space for x in w.values()):
+        # Balls can show that an equation fails, but not that it holds.
+        space, accepted = [(ball(p), {x: ball(value) for x, value in w.items()}) for p, w in space], [True, None]
+    assert all(holds(fact, w, enumerating(space)) in accepted for fact in facts for p, w in space if p)
     assert holds(claim, space[0][1], enumerating(space)) is False
