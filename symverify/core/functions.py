@@ -35,6 +35,7 @@ class Function:
     strict sign of the first and second derivative where `regular` holds, and `parity` is f(-x)/f(x); 0 means none.
     `image` is a closed interval that holds every value, and `at_infinity` the finite limit of an odd function.
     `bounds` are classical inequalities, for Z3. `ball` works on an Arb ball, and `floating` on a float.
+    `units` is the work of `ball` for each 64 bits, where that is far more than a node's.
     """
 
     domain: str = "True"
@@ -52,6 +53,7 @@ class Function:
     bounds: tuple[str, ...] = ()
     ball: Callable[..., Any] | None = None
     floating: Callable[..., float] | None = None
+    units: int = 0
 
 
 def _polygamma(order: Any, x: Any) -> Any:
@@ -139,7 +141,7 @@ TABLE: dict[str, Function] = {
         ball=lambda x: x.erfc(), floating=math.erfc),
     "erfinv": Function(
         domain="-1 < x < 1", derivative="sqrt(pi)*exp(erfinv(x)^2)/2", trend=1, parity=-1, values={"0": "0"},
-        ball=lambda x: x.erfinv()),
+        ball=lambda x: x.erfinv(), units=15),
     "gamma": Function(
         domain=_NO_POLE, derivative="gamma(x)*digamma(x)", regular="x > 0", curvature=1, values={"1/2": "sqrt(pi)"},
         bounds=("gamma(x) != 0", "x <= 0 or gamma(x) > 22/25"), ball=lambda x: x.gamma(), floating=math.gamma),
@@ -147,16 +149,18 @@ TABLE: dict[str, Function] = {
     "beta": Function(domain="x > 0 and y > 0", definition="gamma(x)*gamma(y)/gamma(x + y)"),
     "lowergamma": Function(
         domain="x > 0 and y >= 0", derivative="y^(x - 1)*exp(-y)", smooth="y > 0", image=(0, math.inf),
-        bounds=("lowergamma(x, y) < gamma(x)", "y == 0 or lowergamma(x, y) > 0"), ball=lambda s, x: x.gamma_lower(s)),
+        bounds=("lowergamma(x, y) < gamma(x)", "y == 0 or lowergamma(x, y) > 0"),
+        ball=lambda s, x: x.gamma_lower(s), units=15),
     "uppergamma": Function(
         domain="y >= 0 and (y > 0 or x > 0)", derivative="-y^(x - 1)*exp(-y)", smooth="y > 0", image=(0, math.inf),
-        bounds=("uppergamma(x, y) > 0", "x <= 0 or uppergamma(x, y) <= gamma(x)"), ball=lambda s, x: x.gamma_upper(s)),
+        bounds=("uppergamma(x, y) > 0", "x <= 0 or uppergamma(x, y) <= gamma(x)"),
+        ball=lambda s, x: x.gamma_upper(s), units=15),
     "betainc": Function(
         domain="x > 0 and 0 <= z <= 1 and (y > 0 or z < 1)", derivative="z^(x - 1)*(1 - z)^(y - 1)", smooth="0 < z < 1",
         image=(0, math.inf),
         bounds=("z == 0 or betainc(x, y, 0, z) > 0", "y <= 0 or betainc(x, y, 0, z) <= beta(x, y)",
                 "y <= 0 or z == 1 or betainc(x, y, 0, z) < beta(x, y)"),
-        ball=lambda a, b, x: x.beta_lower(a, b)),
+        ball=lambda a, b, x: x.beta_lower(a, b), units=150),
     "binomial": Function(
         domain="y in Integers or (x > -1 and y > -1 and x - y > -1)", continuous="x > -1 and y > -1 and x - y > -1",
         bounds=("binomial(x, y) > 0 or x <= -1 or y <= -1 or x - y <= -1",

@@ -226,6 +226,9 @@ def _tied(fact: Node, roles: Roles, uses: _Uses) -> tuple[frozenset[Node], froze
         return nothing, nothing
     exposed = _exposed(fact)
     random, others = exposed & roles.possibly, exposed - roles.possibly
+    if fact.op == "eq" and _is_conditional_moment(fact.args[1]):
+        # b = E[X | Y] may give a name to the moment, rather than say that it is constant.
+        return nothing, frozenset(map(family, _members(fact.args[0]))) & others
     if not random or not fact.ops.isdisjoint(("to", "order", "given")):
         return nothing, nothing
     left, right = (frozenset(map(family, _members(side))) & others for side in (fact.args[0], fact.args[-1]))
@@ -244,6 +247,10 @@ def _tied(fact: Node, roles: Roles, uses: _Uses) -> tuple[frozenset[Node], froze
         return (unknowns, nothing) if len(unknowns) == 1 and random & roles.random else (nothing, unknowns)
     terms = [] if _members(fact.args[0]) else [x for side in fact.args if side.op == "add" for x in side.args]
     return nothing, right | (others & {family(y) for x in terms for y in _members(x.args[0] if x.op == "neg" else x)})
+
+
+def _is_conditional_moment(node: Node) -> bool:
+    return any(not is_event(x) for part in node.walk() if part.op in OPERATORS for x in operands(part)[1])
 
 
 def _subject(body: frozenset[Node], uses: _Uses) -> frozenset[Node]:

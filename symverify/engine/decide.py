@@ -241,7 +241,7 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
     if claim.op == "and" and not (plain and claim.ops <= ELEMENTARY):
         return _decide_each(claim, hypotheses)
     problem = elaborate(claim, facts)
-    verdict = _in_first_reading(problem) if problem.doubt is None else Verdict(Status.UNDECIDED, problem.doubt)
+    verdict = _decide_typed(problem) if problem.doubt is None else Verdict(Status.UNDECIDED, problem.doubt)
     if verdict.status == Status.UNDECIDED and verdict.undefined is None:
         found = share(0.5, lambda: _on_the_boundary(problem))
         verdict = verdict if found is None else found
@@ -263,17 +263,6 @@ def _decide(claim: Node, hypotheses: Facts) -> Verdict:
         rule = rules.Conventions(problem.claim, problem.facts, problem.claim != claim)
         return proved(by(rule, claim, verdict.proof))
     return verdict
-
-
-def _in_first_reading(problem: TypedProblem) -> Verdict:
-    try:
-        return _decide_typed(problem)
-    except InputError:
-        # Hypotheses are contradictory only if they are so however they are read.
-        for other in problem.alternatives():
-            if other.binds_proofs and can_hold(elaborate(other.claim, other.facts)):
-                return Verdict(Status.UNDECIDED, other.reason)
-        raise
 
 
 def _on_the_boundary(problem: TypedProblem) -> Verdict | None:

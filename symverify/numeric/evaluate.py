@@ -262,6 +262,7 @@ def _function(node: Node, args: list[Real]) -> Real:
     if op == "binomial":
         definition = _BY_GAMMA if inner.truth(instance(row.continuous)) else None
     if row.ball is not None and not (op == "log" and len(args) == 2):
+        spend(row.units * (1 + ctx.prec // 64))
         return finite(row.ball(*map(ball, args)))
     if definition is None:
         raise Unknown

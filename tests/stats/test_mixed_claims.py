@@ -16,7 +16,7 @@ import sympy as sp
 
 from symverify.budget import afresh
 from symverify.elaboration.typed_problem import elaborate
-from symverify.engine.decide import decide
+from symverify.engine.questions import decide
 from symverify.engine.theories import by_theories
 from symverify.syntax.errors import InputError
 from symverify.syntax.reading import read_together
