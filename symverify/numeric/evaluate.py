@@ -262,11 +262,17 @@ def _function(node: Node, args: list[Real]) -> Real:
     if op == "binomial":
         definition = _BY_GAMMA if inner.truth(instance(row.continuous)) else None
     if row.ball is not None and not (op == "log" and len(args) == 2):
-        spend(row.units * (1 + ctx.prec // 64))
+        spend(row.units and row.units * _series_length(args))
         return finite(row.ball(*map(ball, args)))
     if definition is None:
         raise Unknown
     return inner.value(definition)
+
+
+def _series_length(args: list[Real]) -> int:
+    """Beyond one word of precision, Arb's hypergeometric series grow with their parameters."""
+    words, size = ctx.prec // 64, min(1e9, max(float(ball(x).abs_upper()) for x in args))
+    return int(1 + words + max(words - 1, 0) * size / 200)
 
 
 def _extreme(a: Real, b: Real, direction: int) -> Real:

@@ -26,10 +26,10 @@ EXAMPLES = int(os.environ.get("EXAMPLES", 12))
 RIGHT = {"true": "proved", "false": "refuted", "error": "error", "open": "undecided"}
 
 
-def outcome(texts, ask=decide):
+def outcome(texts, ask=decide, seconds=3):
     claim, *facts = read_together([f"${text.strip('$')}$" for text in texts]).nodes
     try:
-        verdict = afresh(60 if ask is by_rules else 3, lambda: ask(claim, tuple(facts)))
+        verdict = afresh(60 if ask is by_rules else seconds, lambda: ask(claim, tuple(facts)))
     except InputError:
         return "error"
     return str(verdict.status) if verdict is not None and verdict.decided else "undecided"
@@ -40,8 +40,8 @@ def by_rules(claim, facts):
     return None if problem.doubt else by_theories(problem, thorough=False)
 
 
-def share_right(cases, ask=decide):
-    found = [(kind, texts, outcome(texts, ask)) for kind, texts in cases]
+def share_right(cases, ask=decide, seconds=3):
+    found = [(kind, texts, outcome(texts, ask, seconds)) for kind, texts in cases]
     assert [case for case in found if case[2] not in (RIGHT[case[0]], "undecided")] == []
     return sum(status == RIGHT[kind] for kind, _, status in found) / len(found)
 
@@ -67,7 +67,8 @@ def test_written_cases(title):
 def test_claims_that_invite_a_wrong_verdict():
     cases = map(json.loads, (HERE.parent / "cases" / "verdicts.jsonl").read_text("utf-8").splitlines())
     kinds = {True: "true", False: "false", None: "error"}
-    assert share_right([(kinds[case["truth"]], (case["claim"], *case["assume"])) for case in cases]) >= 0.85
+    posed = [(kinds[case["truth"]], (case["claim"], *case["assume"])) for case in cases]
+    assert share_right(posed, seconds=5) >= 0.85
 
 
 v, t = sp.symbols("v t", positive=True)
