@@ -9,10 +9,9 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import free_in
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import DERIVATIVES, ONE, ZERO, Node, all_of, make, substitute
+from symverify.syntax.tree import DERIVATIVES, ONE, OPERATIONS, ZERO, Node, all_of, make, substitute
 
 MOST_COMBINATIONS = 100_000
-_ARITHMETIC = ("add", "neg", "mul", "div", "pow")
 
 
 def choices_in(values: object) -> list[object]:
@@ -66,7 +65,7 @@ def with_values(node: Node, values: Mapping[Node, Node]) -> Node:
 
 def _tidied(node: Node) -> Node:
     """Arithmetic on whole numbers and fractions is done. Decimals stay as they were typed."""
-    if node.op not in _ARITHMETIC:
+    if node.op not in OPERATIONS:
         return node
     if _is_exact(node) and node.op != "pow":
         return canonical(node)

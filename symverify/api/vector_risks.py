@@ -11,6 +11,7 @@ from typing import Any
 
 from symverify.core import risk_rules as rules
 from symverify.core.algebra import add, canonical, mul, negate, split_coefficient
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import counting
 from symverify.core.proof import Proof, by
 from symverify.core.status import Status
@@ -21,7 +22,6 @@ from symverify.elaboration.typed_problem import elaborate
 from symverify.engine.decide import decide
 from symverify.prover.conditions import evident
 from symverify.risk.case_verdicts import question
-from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem, extremum, separation_claim
 from symverify.risk.space import positive
 from symverify.syntax.errors import InputError
@@ -68,7 +68,7 @@ class _Quadratic:
     def __init__(self, problem: Problem) -> None:
         readings = elaborate(problem.risk, problem.domain + problem.facts).readings
         if len(readings) != 1 or shape(readings[0].claim) != SCALAR:
-            raise Stuck("the shapes do not fit, or it is not clear which symbols are vectors: declare them")
+            raise NoMethod("the shapes do not fit, or it is not clear which symbols are vectors: declare them")
         blocks = list(dict.fromkeys(part for part in readings[0].claim.walk() if part.op == "block"))
         self.w = next(part for part in blocks if part.args[0] == problem.params[0])
         if (
@@ -76,13 +76,13 @@ class _Quadratic:
             or shape(self.w).columns != ONE
             or any(c.op != "in" or c.args[1].args[:1] != (REALS,) for c in problem.domain)
         ):
-            raise Stuck("a vector of symbolic size ranges over the whole space, with the Euclidean distance")
+            raise NoMethod("a vector of symbolic size ranges over the whole space, with the Euclidean distance")
         names = {
             size: sym(f"d_{i}" if i else "d")
             for i, size in enumerate(dict.fromkeys(s for b in blocks for s in b.args[1:] if s.name.startswith("#")))
         }
         if not problem.risk.free.union(*[fact.free for fact in problem.facts]).isdisjoint(names.values()):
-            raise Stuck("declare the size of {}", problem.params[0])
+            raise NoMethod("declare the size of {}", problem.params[0])
         spaces = [
             REALS ** (rows if columns == ONE else make("cartesian", rows, columns))
             for _, rows, columns in (b.args for b in blocks)
@@ -133,7 +133,7 @@ class _Quadratic:
                 found = _times(found, self._expanded(factor))
             return found
         if node != self.w and self.w in node.walk():
-            raise Stuck(
+            raise NoMethod(
                 "a risk in a vector of symbolic size must be quadratic, and {} is not", array_terms.written(node)
             )
         return {(node,): ONE}
@@ -150,7 +150,7 @@ class _Quadratic:
             sides += [part[1:-1], ()] if part[0] == row else [part[:-1]] * (part[-1] == w)
             scalars += [part] * (part[-1] != w)
         if len(sides) > 2:
-            raise Stuck("a risk in a vector of symbolic size must be quadratic")
+            raise NoMethod("a risk in a vector of symbolic size must be quadratic")
         return len(sides), sum(scalars, ()) + (self._flipped(sides[1]) if sides[1:] else ()) + (
             sides[0] if sides else ()
         )
@@ -224,18 +224,18 @@ class _Questions:
         parts = [make("mul", make("transpose", self.w), self.a, self.w)]
         parts += [-(2 * make("transpose", self.b) * self.w)] if form.b else []
         if not (square := form.proof(make("eq", problem.risk, make("add", *parts, form.written(form.constant))))):
-            raise Stuck("the risk was not shown to be a quadratic form")
+            raise NoMethod("the risk was not shown to be a quadratic form")
         # Either property includes symmetry.
         definite = form.proof(_is(self.a, DEFINITE))
         if (shown := definite or form.proof(_is(self.a, SEMIDEFINITE))) is None:
-            raise Stuck(_NEEDS, _is(self.a, DEFINITE))
+            raise NoMethod(_NEEDS, _is(self.a, DEFINITE))
         self.is_definite = definite is not None
         quality = by(rules.Definiteness(), _is(self.a, DEFINITE if self.is_definite else SEMIDEFINITE))
         self.premises, self.least = [square, quality.provided(shown)], form.least_eigenvalue()
 
     def _require_definite(self, *, unless: bool = False) -> None:
         if not (self.is_definite or unless):
-            raise Stuck(_NEEDS, _is(self.a, DEFINITE))
+            raise NoMethod(_NEEDS, _is(self.a, DEFINITE))
 
     def _proved(self, claim: Node, rule: rules.QuadraticForm, value: Node | None = None, **fields: Any) -> Verdict:
         claim = claim if value is None else make("eq", claim, value)
@@ -250,7 +250,7 @@ class _Questions:
             if verdict.status == Status.REFUTED:
                 raise InputError(f"the target is not always a minimizer: that needs {plain(stationary)}")
             if verdict.status != Status.PROVED or verdict.proof is None:
-                raise Stuck("the target was not shown to satisfy {}", stationary)
+                raise NoMethod("the target was not shown to satisfy {}", stationary)
             self.premises.append(verdict.proof)
         step = self.w if (point := target or self.form.minimizer()) == ZERO else self.w - point
         excess, distance = make("mul", make("transpose", step), self.a, step), make("norm", step)
@@ -268,7 +268,7 @@ class _Questions:
 
     def infimum(self, over: Facts) -> Verdict:
         if over:
-            raise Stuck("a vector of symbolic size ranges over the whole space")
+            raise NoMethod("a vector of symbolic size ranges over the whole space")
         self._require_definite(unless=self.form.centre() is not None)
         witness = (self.w, self.form.minimizer())
         why = rules.CompletedSquare(make("eq", *witness))
@@ -299,7 +299,7 @@ class _Questions:
         if (power := canonical(q)) == num(2):
             return self._proved(written, why, self.least, attained=TRUE)
         if power.op != "num" or power.value <= 0:
-            raise Stuck("in a vector of symbolic size, q must be a positive number")
+            raise NoMethod("in a vector of symbolic size, q must be a positive number")
         return self._proved(written, rules.QuadraticScaling(), ZERO)
 
     def power_gap(self, c: Node, q: Node, target: Node | None) -> Verdict:
@@ -311,7 +311,7 @@ class _Questions:
         is_plain = evident(substitute(bound, names), (*form.signs, *signs)) is not None
         proof = None if is_plain else form.proof(shifted)
         if canonical(q) != num(2) or not (is_plain or proof):
-            raise Stuck("this needs q = 2 and {}", bound)
+            raise NoMethod("this needs q = 2 and {}", bound)
         self.premises.append(by(rules.BelowEigenvalue(c), bound, *filter(None, [proof])))
         return self._proved(make("ge", excess, c * distance**2), why)
 
@@ -322,7 +322,7 @@ class _Questions:
     def parameter_rate(self, rate: Node, q: Node, target: Node | None) -> Verdict:
         self._require_definite()
         if canonical(q) != num(2):
-            raise Stuck("no rate follows: the best constant for the power {} is 0", q)
+            raise NoMethod("no rate follows: the best constant for the power {} is 0", q)
         (excess, distance, why), value = self._about(target), make("sqrt", rate / self.least)
         self.form.facts += (make("le", excess, rate),)
         return replace(self._proved(make("le", distance, value), why), value=value)

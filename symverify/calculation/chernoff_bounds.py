@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,20 +17,18 @@ from symverify.core.algebra import canonical, factors, mul, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.named_laws import law_of
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import ARITHMETIC, ascending, counting, free_in, subterms
 from symverify.core.polynomials import assemble
 from symverify.core.proof import Proof
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict
+from symverify.core.verdict import Decider
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover.normal_forms import coefficients
-from symverify.prover.provisos import NoMethod
 from symverify.stats.random.compute import compute
 from symverify.stats.random.indexed_sums import index_range
 from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Facts, Node, conjuncts, fresh, make, num, substitute
-
-Decider = Callable[[Node, Facts], Verdict]
 
 
 @dataclass(frozen=True, slots=True)

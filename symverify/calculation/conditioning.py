@@ -14,16 +14,16 @@ from symverify.calculation.likelihoods import Likelihood, likelihood
 from symverify.calculation.recognition import density_of, named
 from symverify.calculation.sample_terms import Numbers, ancestry, rank_of, standard_form
 from symverify.calculation.stated_laws import Factor, Model
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import Law
-from symverify.core.parts import chained, coordinates, counting, free_in, replaced
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import chained, coordinates, counting, equalities, free_in, replaced
 from symverify.core.polynomials import separate
 from symverify.elaboration.running_subscripts import listed
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import (
     INFINITY,
     ONE,
@@ -191,7 +191,7 @@ def normalizer(whole: Joint, evidence: Evidence, work: Worksheet) -> Node:
     steps = total(whole.cells, whole.variables, whole.discrete, work)
     if not work.decides(make("gt", steps[-1], 0)):
         raise Obstacle("{} has probability 0", all_of(evidence.written))
-    work.show("evidence", chain(*steps))
+    work.show("evidence", equalities(*steps))
     return steps[-1]
 
 
@@ -223,7 +223,7 @@ def distribution(term: Node, evidence: Evidence, model: Model, work: Worksheet, 
             rule = rules.DistributionFunction
         else:
             for piece, steps in found:
-                statement = chain(density_name([name], [x], discrete=law.discrete), *steps)
+                statement = equalities(density_name([name], [x], discrete=law.discrete), *steps)
                 inside.under(*piece.over.facts).show("value", statement)
         law = law._replace(law=named(law.pieces, inside))
     subject = make("given", name, *evidence.written) if evidence.written else name
@@ -268,9 +268,9 @@ def _by_cdf(name: Node, term: Node, law: Distribution, whole: Joint, work: Works
             inside = own.under(*over.facts)
             steps = total(whole.restricted(event).cells, whole.variables, whole.discrete, inside)
             cdf = make("call", make("index", sym("F"), name), x)
-            inside.show("cdf", chain(cdf, make("P", event), *steps))
+            inside.show("cdf", equalities(cdf, make("P", event), *steps))
             deriv = make("derivative", steps[-1], x)
-            inside.show("derivative of cdf", chain(density_name([name], [x], discrete=False), deriv, density))
+            inside.show("derivative of cdf", equalities(density_name([name], [x], discrete=False), deriv, density))
         return True
 
     with suppress(NoMethod):
@@ -297,10 +297,10 @@ def _conditional(
         chance = make("P", all_of(evidence.written)) if not evidence.values or law.discrete else None
     else:
         chance = density_name(*zip(*(part.args for part in evidence.written), strict=True), discrete=False)
-    work.show("evidence", chain(*filter(None, [chance]), *steps))
+    work.show("evidence", equalities(*filter(None, [chance]), *steps))
     for (piece, _), (over, density) in zip(found, law.pieces, strict=True):
         written = density_name([name], [law.x], evidence.written, discrete=law.discrete)
-        work.under(*over.facts).show("quotient", chain(written, piece.formula / steps[-1], density))
+        work.under(*over.facts).show("quotient", equalities(written, piece.formula / steps[-1], density))
     return law._replace(law=named(law.pieces, work))
 
 
@@ -329,7 +329,7 @@ def _posterior(
     if (law := named(pieces, work)) is not None:
         return kernel._replace(pieces=[Piece(pieces[0].over, density_of(law, x) or ONE)], law=law)
     posterior, steps = _normalized(kernel._replace(pieces=pieces), evidence, work)
-    work.show("normalizing constant", chain(*steps))
+    work.show("normalizing constant", equalities(*steps))
     for over, density in posterior.pieces:
         work.under(*over.facts).show("posterior", make("eq", written, density))
     return posterior

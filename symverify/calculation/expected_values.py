@@ -12,14 +12,15 @@ from symverify.calculation.iterated_integrals import Cell, summed, total
 from symverify.calculation.joint_densities import Joint
 from symverify.calculation.sample_terms import Numbers, monomials, standard_form, summand_of
 from symverify.calculation.stated_laws import Model
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import add, canonical, factors, is_whole, mul, split_power
 from symverify.core.named_laws import POINT
-from symverify.core.parts import free_in, replaced
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities, free_in, replaced
 from symverify.elaboration.symbols import has_operator, operands
 from symverify.prover.calculus.combinations import polynomial
-from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.prover.provisos import Unsettled
 from symverify.stats.random.compute import compute
 from symverify.stats.random.random_monomials import Expander
 from symverify.syntax.tree import ONE, Node, make, num, ordered, substitute
@@ -83,7 +84,7 @@ def _moment(op: str, terms: Sequence[Node], seen: Evidence, model: Model, work: 
     if op in ("E", "P"):
         (value,) = means([make("indicator", first) if op == "P" else first], seen, model, own)
         if label is not None:
-            own.show("definition", chain(label, seen.of(op, *terms), value))
+            own.show("definition", equalities(label, seen.of(op, *terms), value))
     elif op == "Corr":
         parts = [
             _moment("Cov", terms, seen, model, own, None),
@@ -91,13 +92,14 @@ def _moment(op: str, terms: Sequence[Node], seen: Evidence, model: Model, work: 
         ]
         own.require(*(make("gt", spread, 0) for spread in parts[1:]))
         value = own.tidy(ratio := parts[0] / make("sqrt", parts[1] * parts[2]))
-        own.show("correlation", chain(written, ratio, value))
+        own.show("correlation", equalities(written, ratio, value))
     elif op == "Var" and not seen.written and (parent := _only_parent(first, model)) is not None:
         inner = [moment(make(kind, make("given", first, parent)), model, own) for kind in ("Var", "E")]
         outer = [moment(make(kind, term), model, own) for kind, term in zip(("E", "Var"), inner, strict=True)]
         value = own.tidy(outer[0] + outer[1])
         own.show(
-            "total variance", chain(written, make("E", inner[0]) + make("Var", inner[1]), outer[0] + outer[1], value)
+            "total variance",
+            equalities(written, make("E", inner[0]) + make("Var", inner[1]), outer[0] + outer[1], value),
         )
     else:
         is_variance = first == second
@@ -107,7 +109,7 @@ def _moment(op: str, terms: Sequence[Node], seen: Evidence, model: Model, work: 
         x, y = map(model.label, (first, second))
         formula = seen.of("E", x**2) - a**2 if is_variance else seen.of("E", x * y) - a * b
         value = own.tidy(difference)
-        own.show("variance" if is_variance else "covariance", chain(written, formula, difference, value))
+        own.show("variance" if is_variance else "covariance", equalities(written, formula, difference, value))
     work.add(own.conclude(rules.Moments(written), make("eq", written, value)))
     return value
 
@@ -190,7 +192,7 @@ def integral(whole: Joint, term: Node, label: Node, work: Worksheet, size: Node 
     )
     value = work.tidy(steps[-1] / size)
     sides = steps if size == ONE else [step / size for step in steps[:1]]
-    work.show("sum" if whole.discrete == {*whole.variables} else "integral", chain(label, *sides, value))
+    work.show("sum" if whole.discrete == {*whole.variables} else "integral", equalities(label, *sides, value))
     return value
 
 
@@ -279,7 +281,7 @@ def mean_by_terms(law: Distribution, name: Node, term: Node, label: Node, work: 
         named = {m: substitute(m, {law.x: name}) for m in parts if m != ONE}
         found = {m: mean(law, name, written, make("E", written), own) for m, written in named.items()}
         sides = [_combined(parts, values) for values in ({m: make("E", w) for m, w in named.items()}, found)]
-        own.show("collect", chain(label, *sides, own.tidy(sides[-1])))
+        own.show("collect", equalities(label, *sides, own.tidy(sides[-1])))
         return [own.tidy(sides[-1])]
 
     return first_of(work, apart, lambda own: [mean(law, name, substitute(term, {law.x: name}), label, own)])[0]

@@ -10,11 +10,11 @@ from symverify.calculation.joint_densities import Joint, density_name, dummy
 from symverify.calculation.recognition import cells_of, named
 from symverify.calculation.sample_terms import ancestry, rank_of, summand_of, support_of
 from symverify.calculation.stated_laws import Factor, Model, Sample
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, mul
 from symverify.core.named_laws import POINT, Law, law_of
-from symverify.core.parts import bundled, counting, free_in, replaced
+from symverify.core.parts import bundled, counting, equalities, free_in, replaced
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, all_of, make, substitute, sym
 
 
@@ -152,7 +152,7 @@ def _of_order_statistics(atoms: list[Node], sample: Sample, model: Model, work: 
     inside = own.under(*over.facts)
     steps = stages(over._replace(x=u, high=x).operator(substitute(density, {x: u})), inside)
     cdf, first = steps[-1], make("index", sample.head, 1)
-    inside.show("distribution of one", chain(make("P", make("le", first, x)), *steps))
+    inside.show("distribution of one", equalities(make("P", make("le", first, x)), *steps))
     if atoms[1:] and not own.decides(make("lt", *(rank_of(atom) or ONE for atom in atoms))):
         atoms = atoms[::-1]
     ranks = [ZERO, *(rank_of(atom) or ONE for atom in atoms), canonical(n + 1)]
@@ -172,9 +172,11 @@ def _of_order_statistics(atoms: list[Node], sample: Sample, model: Model, work: 
     role = "order statistic" if atoms[1:] or ranks[1] not in (ONE, n) else "largest" if ranks[1] == n else "least"
     if role != "order statistic":
         event, share = ("le", cdf) if role == "largest" else ("gt", shown.tidy(1 - cdf))
-        shown.show(role, chain(make("P", make(event, atoms[0], x)), make("P", make(event, first, x)) ** n, share**n))
+        shown.show(
+            role, equalities(make("P", make(event, atoms[0], x)), make("P", make(event, first, x)) ** n, share**n)
+        )
     name = density_name(atoms, list(points.values()), discrete=sample.one.discrete)
-    statement = chain(name, replaced(weight, points), shown.tidy(replaced(weight, points)))
+    statement = equalities(name, replaced(weight, points), shown.tidy(replaced(weight, points)))
     shown.show(
         role if role == "order statistic" else "masses" if sample.one.discrete else "derivative of cdf", statement
     )

@@ -13,15 +13,16 @@ from symverify.calculation.recognition import density_of
 from symverify.calculation.sample_terms import monomials
 from symverify.calculation.stated_laws import Factor, Model
 from symverify.calculation.turning_points import best_point, extremum
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import TILT, law_of
-from symverify.core.parts import made_weak
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities, made_weak
 from symverify.core.polynomials import assemble
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.prover.provisos import Unsettled
 from symverify.syntax.tree import HALF, ONE, TRUE, ZERO, Node, all_of, fresh, make, substitute, sym
 
 _MOST_MASSES = 200
@@ -91,7 +92,7 @@ def _solved_quantile(
             steps = stages(part if before == ZERO else before + part, inside)
         except Obstacle:
             steps = [moment(seen.of("P", make("le", term, x)), model, inside.blank())]
-        inside.show("cdf", chain(seen.of("P", make("le", name, x)), *steps))
+        inside.show("cdf", equalities(seen.of("P", make("le", name, x)), *steps))
         found = settled(
             (*over.facts, make("ge" if law.discrete else "gt", steps[-1], p)), x, work, discrete=law.discrete
         )
@@ -168,7 +169,7 @@ def entropy(node: Node, term: Node, seen: Evidence, model: Model, work: Workshee
         value = mean_by_terms(law, name, cells[0].weight.args[0], node, own)
     else:
         steps = total(cells, [law.x], frozenset([law.x] * law.discrete), inside)
-        own.show("sum" if law.discrete else "integral", chain(node, *steps))
+        own.show("sum" if law.discrete else "integral", equalities(node, *steps))
         value = steps[-1]
     work.add(own.conclude(rules.Entropy(name), make("eq", node, value)))
     return value

@@ -19,10 +19,11 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity
 from symverify.core.logic import slack
 from symverify.core.named_laws import TILT, Law, law_of
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in
 from symverify.core.polynomials import assemble
 from symverify.prover.calculus.bound_ranges import Range
-from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.prover.provisos import Unsettled
 from symverify.syntax.tree import INEQUALITIES, ZERO, Facts, Node, conjuncts, fresh, make, substitute
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract
-from symverify.core.logic import elementary, negation
+from symverify.core.functions import inverse_of
+from symverify.core.logic import elementary, involves_infinity, negation
 from symverify.core.polynomials import separate
 from symverify.prover.calculus.combinations import polynomial, spread
 from symverify.prover.limits import infinite
@@ -16,18 +17,8 @@ from symverify.prover.normal_forms import factor
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, all_of, any_of, make
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
-# Increasing functions, each with its inverse and the ends of its range.
-_INCREASING: dict[str, tuple[str, Node | None, Node | None]] = {
-    "exp": ("log", ZERO, None),
-    "log": ("exp", None, None),
-    "atan": ("tan", -PI / 2, PI / 2),
-    "tan": ("atan", None, None),
-    "erf": ("erfinv", -ONE, ONE),
-    "tanh": ("atanh", -ONE, ONE),
-    "asin": ("sin", -PI / 2, PI / 2),
-    "sin": ("asin", -ONE, ONE),
-    "sinh": ("asinh", None, None),
-}
+# These increase between -pi/2 and pi/2.
+_NEAR_ZERO = {"tan": ("atan", -INFINITY, INFINITY), "sin": ("asin", -ONE, ONE)}
 _MOST_STEPS = 60
 
 
@@ -223,17 +214,17 @@ def _inverted(term: Node, op: str, value: Node, x: Node, work: Worksheet) -> lis
     if term == x:
         return [(make(op, x, value),)]
     inner = term.args[0] if term.args else term
-    if term.op in _INCREASING and len(term.args) == 1:
-        if term.op in ("sin", "tan") and not work.holds(
-            all_of([make("gt", inner, -PI / 2), make("lt", inner, PI / 2)])
-        ):
+    if (inverse := inverse_of(term.op) or _NEAR_ZERO.get(term.op)) and len(term.args) == 1:
+        if term.op in _NEAR_ZERO and not work.holds(all_of([make("gt", inner, -PI / 2), make("lt", inner, PI / 2)])):
             return None
         if term.op == "asin" and not work.holds(make("lt", inner**2, 1)):
             return None
-        name, low, high = _INCREASING[term.op]
-        inside = tuple(make(side, value, end) for side, end in (("gt", low), ("lt", high)) if end is not None)
-        outside = [(make("le", value, low),)] if low is not None and op[0] == "g" else []
-        outside += [(make("ge", value, high),)] if high is not None and op[0] == "l" else []
+        name, low, high = inverse
+        inside = tuple(
+            make(side, value, end) for side, end in (("gt", low), ("lt", high)) if not involves_infinity(end)
+        )
+        outside = [(make("le", value, low),)] if not involves_infinity(low) and op[0] == "g" else []
+        outside += [(make("ge", value, high),)] if not involves_infinity(high) and op[0] == "l" else []
         return [(*inside, make(op, inner, work.knowing(*inside).tidy(make(name, value)))), *outside]
     if term.op == "cos":
         return _inverted(make("sin", PI / 2 - inner), op, value, x, work)

@@ -11,10 +11,11 @@ from symverify.calculation.isolation import alternatives, settled, spans
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import canonical
 from symverify.core.logic import negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import piecewise, replaced
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.prover.provisos import Unsettled
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, TRUE, ZERO, Facts, Node, all_of, make, substitute
 
 _KINKS = frozenset({"abs", "max", "min", "sign", "indicator", "piecewise"})

@@ -22,9 +22,10 @@ from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import made_weak, replaced
 from symverify.elaboration.symbols import is_symbol, letter
-from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.prover.provisos import Unsettled
 from symverify.syntax.tree import INTEGERS, ZERO, Node, fresh, make, substitute, sym
 
 

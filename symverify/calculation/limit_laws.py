@@ -13,17 +13,17 @@ from symverify.calculation.iterated_integrals import Piece, summed
 from symverify.calculation.recognition import density_of, named
 from symverify.calculation.sample_terms import standard_form, summand_of
 from symverify.calculation.stated_laws import Model
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import slack
 from symverify.core.named_laws import POINT
-from symverify.core.parts import bundled, counting, free_in, made_strict, replaced
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import bundled, counting, equalities, free_in, made_strict, replaced
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
 
 _STEP = sym("@h")
@@ -141,7 +141,7 @@ def delta_method(term: Node, n: Node, model: Model, work: Worksheet) -> Node:
             deriv,
         )
     parts = [(derivs[i] ** 2 if i == j else 2 * derivs[i] * derivs[j]) * spread[i, j] for i, j in pairs]
-    own.show("limit variance", chain(summed(parts), variance := own.tidy(summed(parts))))
+    own.show("limit variance", equalities(summed(parts), variance := own.tidy(summed(parts))))
     law = make("law", own.tidy(found.there(derivative(g, _STEP))), variance, name="Normal")
     work.add(own.conclude(rules.DeltaMethod(term), make("to", term, law, name="d")))
     return law

@@ -21,9 +21,9 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.logic import elementary
 from symverify.core.named_laws import POINT
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, free_in, made_strict, replaced
 from symverify.core.polynomials import assemble
-from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import (
     FALSE,
     INFINITY,

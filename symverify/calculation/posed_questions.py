@@ -17,17 +17,19 @@ from symverify.calculation.recognition import density_of
 from symverify.calculation.sample_terms import Numbers, ancestry, rank_of, standard_form
 from symverify.calculation.stated_laws import Factor, Model, read
 from symverify.calculation.statistical_terms import Evaluator
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, factors
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, involves_infinity
 from symverify.core.named_laws import POINT, law_of
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import (
     ARITHMETIC,
     INDEX_LETTERS,
     NAMES,
     bound_in,
+    equalities,
     free_in,
     in_range,
     made_strict,
@@ -37,14 +39,14 @@ from symverify.core.parts import (
 )
 from symverify.core.proof import Proof, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, computed, conditional, proved, undecided
+from symverify.core.verdict import Decider, Verdict, computed, conditional, proved, undecided
 from symverify.elaboration.customary_names import PHI, with_normal_cdf
 from symverify.elaboration.law_notation import OF_A_MODEL, head_of, split_given, statement_of
-from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, operator
+from symverify.elaboration.symbols import OPERATORS, has_operator, operator
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Unsettled
+from symverify.prover.provisos import Unsettled
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     BINDERS,
@@ -67,8 +69,6 @@ from symverify.syntax.tree import (
     substitute,
     sym,
 )
-
-Decider = Callable[[Node, Facts], Verdict]
 
 _EXPLICIT = (
     ARITHMETIC | COMPARISONS | CONNECTIVES | {"piecewise", "indicator", "in", "notin", "index", "set", "interval"}
@@ -183,7 +183,7 @@ def _normalizing_constants(model: Model, work: Worksheet) -> dict[Node, Node]:
             steps = total_mass(_without(factor, c), model, work)
             work.require(make("gt", steps[-1], 0))
             solved[c], own = work.tidy(1 / steps[-1]), work.blank()
-            own.show("total mass", chain(ONE, *(c * step for step in steps)))
+            own.show("total mass", equalities(ONE, *(c * step for step in steps)))
             own.show("hence", make("eq", c, solved[c]))
             work.add(own.conclude(rules.Normalization(c), make("eq", c, solved[c])))
             break
@@ -207,10 +207,8 @@ def _answering(ask: Callable[[], Verdict]) -> Verdict:
         return Verdict(Status.UNDECIDED, obstacle.reason, undefined=obstacle.needs)
     except Unsettled as doubt:
         return undecided("it was not settled whether {}", doubt.cases[0])
-    except Unsupported as obstacle:
-        return undecided(*obstacle.args)
-    except NoMethod:
-        return undecided("no closed form was found")
+    except NoMethod as obstacle:
+        return Verdict(Status.UNDECIDED, obstacle.reason)
 
 
 def compute(term: Node, facts: Facts, decide: Decider) -> Verdict:

@@ -17,14 +17,14 @@ from symverify.calculation.proper_laws import require_proper
 from symverify.calculation.sample_terms import Numbers
 from symverify.calculation.stated_laws import Model
 from symverify.calculation.turning_points import extremum
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
-from symverify.core.parts import free_in, made_weak
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities, free_in, made_weak
 from symverify.elaboration.law_notation import INVERSE, head_of, split_given
 from symverify.elaboration.symbols import OPERATORS, operator
 from symverify.prover.calculus.bound_ranges import Range
-from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import EXTREMA, INFINITY, Node, all_of, conjuncts, fresh, make, substitute, sym
 
 _DECLARATIONS = ("maps", "property", "forall", "define", "in")
@@ -149,7 +149,7 @@ class Evaluator:
                 return own.tidy(value_at(law_of_term(term, seen, model, own).pieces, point, own))
             whole, inside = conditioned([], Evidence(values=tuple(pairs)), model, own)
             steps = total(whole.cells, whole.variables, whole.discrete, inside)
-            own.show("joint density", chain(node, *steps))
+            own.show("joint density", equalities(node, *steps))
             return steps[-1]
 
         return observing(asked, given, model, work, density)
@@ -232,7 +232,7 @@ class Evaluator:
                 raise Obstacle("there is no rule for the derivative of {}", value)
             return node.with_args([value, x])
         near.require(*smoothness(value, x))
-        work.show("differentiate", chain(node.with_args([value, x]), deriv, near.tidy(deriv)))
+        work.show("differentiate", equalities(node.with_args([value, x]), deriv, near.tidy(deriv)))
         return near.tidy(deriv)
 
     def _at(self, node: Node, work: Worksheet) -> Node:
@@ -285,7 +285,7 @@ class Evaluator:
 
 def _closed(node: Node, work: Worksheet) -> Node:
     value = work.closed(node)
-    work.show("value", chain(node, value))
+    work.show("value", equalities(node, value))
     return value
 
 

@@ -7,17 +7,16 @@ from contextlib import suppress
 from symverify.calculation.isolation import settled
 from symverify.calculation.sample_terms import Numbers
 from symverify.calculation.stated_laws import Model
-from symverify.calculation.worksheet import Obstacle, Worksheet, chain
+from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import elementary
-from symverify.core.parts import free_in
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities, free_in
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod
 from symverify.risk import extrema
-from symverify.risk.parameter_cases import Stuck
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import EXTREMA, INTEGERS, Facts, Node, conjuncts, make, substitute
 
@@ -48,7 +47,7 @@ def best_point(
     if rising[1:] or falling[1:] or not all(map(work.equal, ends[::2], ends[1::2])):
         raise Obstacle("{} was not shown to have one turning point", function)
     shown = work.under(*interior)
-    shown.show("derivative", chain(make("derivative", name, x), formal, deriv))
+    shown.show("derivative", equalities(make("derivative", name, x), formal, deriv))
     if rising and falling:
         point = work.tidy(rising[0].high.value)
         shown.show("stationary point", make("iff", make("eq", deriv, 0), make("eq", x, point)))
@@ -78,8 +77,8 @@ def extremum(node: Node, model: Model, work: Worksheet) -> Node:
         value, proof = extrema.evaluated(plain, own.facts)
     except InputError as error:
         raise Obstacle("{}", str(error)) from None
-    except Stuck as stuck:
-        raise Obstacle(*stuck.args) from None
+    except NoMethod as stuck:
+        raise Obstacle(stuck.reason.template, *stuck.reason.terms) from None
     work.add(proof.map(numbers.written))
     return numbers.written(value)
 
@@ -100,6 +99,6 @@ def _of_one_variable(node: Node, work: Worksheet) -> Node:
     value = point
     if not node.op.startswith("arg"):
         value = own.tidy(there := substitute(body, {x: point}))
-        own.show("value there", chain(node, there, value))
+        own.show("value there", equalities(node, there, value))
     work.add(own.conclude(rules.FirstOrderCondition(node), make("eq", node, value)))
     return value

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import involves_infinity, negation
 from symverify.core.method_rules import Line
-from symverify.core.parts import ARITHMETIC, branches_of, chained, piecewise
-from symverify.core.proof import Proof, by, say
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import ARITHMETIC, branches_of, piecewise
+from symverify.core.proof import Proof, by
 from symverify.core.rules import Rule
 from symverify.prover.calculus.closed_values import Failed, closed
 from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import expand, factor, is_zero, simplify
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
+from symverify.prover.provisos import Provisos, Unsettled, by_cases
 from symverify.syntax.tree import FALSE, TRUE, Facts, Node, all_of, any_of, conjuncts, is_formula, make
 
 _MOST_CASES = 5
@@ -26,7 +26,8 @@ class Obstacle(NoMethod):
     """What stops the calculation, in words for the caller. `needs` is a hypothesis that would remove it."""
 
     def __init__(self, template: str, *terms: Node | str, needs: Node | None = None) -> None:
-        self.reason, self.needs = say(template, *terms), needs
+        super().__init__(template, *terms)
+        self.needs = needs
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,9 +184,3 @@ class Worksheet:
 
 def _stating(term: Node, value: Node) -> Node:
     return make("iff" if is_formula(value) else "eq", term, value)
-
-
-def chain(*sides: Node) -> Node:
-    """a = b = c, without a side that repeats the one before."""
-    links = [make("eq", a, b) for a, b in pairwise(sides) if a != b]
-    return chained(*links) if links else make("eq", sides[0], sides[-1])

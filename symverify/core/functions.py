@@ -34,6 +34,7 @@ class Function:
     holds; the function is continuous on its domain but for where `continuous` fails. `trend` and `curvature` are the
     strict sign of the first and second derivative where `regular` holds, and `parity` is f(-x)/f(x); 0 means none.
     `image` is a closed interval that holds every value, and `at_infinity` the finite limit of an odd function.
+    `inverse` names the inverse of an increasing function, and `range` has the ends of its values.
     `bounds` are classical inequalities, for Z3. `ball` works on an Arb ball, and `floating` on a float.
     `units` is the work of `ball` for each 64 bits, where that is far more than a node's.
     """
@@ -49,6 +50,8 @@ class Function:
     parity: int = 0
     image: tuple[float, float] = (-math.inf, math.inf)
     at_infinity: str = ""
+    inverse: str = ""
+    range: tuple[str, str] = ("-oo", "oo")
     values: Mapping[str, str] = field(default_factory=dict)
     bounds: tuple[str, ...] = ()
     ball: Callable[..., Any] | None = None
@@ -71,10 +74,10 @@ _HALF_PI = math.nextafter(math.pi / 2, 2)
 TABLE: dict[str, Function] = {
     "exp": Function(
         derivative="exp(x)", trend=1, curvature=1, image=(0, math.inf), values={"0": "1"},
-        bounds=("exp(x) > 0", "exp(x) > 1 + x or x == 0", "exp(x)*(1 - x) <= 1"),
+        inverse="log", range=("0", "oo"), bounds=("exp(x) > 0", "exp(x) > 1 + x or x == 0", "exp(x)*(1 - x) <= 1"),
         ball=lambda x: x.exp(), floating=math.exp),
     "log": Function(
-        domain="x > 0", derivative="1/x", trend=1, curvature=-1, values={"1": "0", "E": "1"},
+        domain="x > 0", derivative="1/x", trend=1, curvature=-1, values={"1": "0", "E": "1"}, inverse="exp",
         bounds=("log(x) < x - 1 or x == 1", "x*log(x) > x - 1 or x == 1"),
         ball=lambda x: x.log(), floating=math.log),
     "sqrt": Function(domain="x >= 0", definition="x^(1/2)"),
@@ -107,7 +110,7 @@ TABLE: dict[str, Function] = {
     "csc": Function(domain="sin(x) != 0", definition="1/sin(x)", parity=-1),
     "asin": Function(
         domain="-1 <= x <= 1", derivative="1/sqrt(1 - x^2)", smooth="-1 < x < 1", trend=1, parity=-1,
-        image=(-_HALF_PI, _HALF_PI),
+        image=(-_HALF_PI, _HALF_PI), inverse="sin", range=("-pi/2", "pi/2"),
         values={"0": "0", "1/2": "pi/6", "sqrt(2)/2": "pi/4", "sqrt(3)/2": "pi/3", "1": "pi/2"},
         bounds=("-pi <= 2*asin(x) <= pi",), ball=lambda x: x.asin(), floating=math.asin),
     "acos": Function(
@@ -115,33 +118,33 @@ TABLE: dict[str, Function] = {
         ball=lambda x: x.acos(), floating=math.acos),
     "atan": Function(
         derivative="1/(1 + x^2)", trend=1, parity=-1, image=(-_HALF_PI, _HALF_PI), at_infinity="pi/2",
-        values={"0": "0", "sqrt(3)/3": "pi/6", "1": "pi/4", "sqrt(3)": "pi/3"},
+        values={"0": "0", "sqrt(3)/3": "pi/6", "1": "pi/4", "sqrt(3)": "pi/3"}, inverse="tan", range=("-pi/2", "pi/2"),
         bounds=("-pi < 2*atan(x) < pi", "atan(x)^2 <= x^2"), ball=lambda x: x.atan(), floating=math.atan),
     "sinh": Function(
         definition="(exp(x) - exp(-x))/2", derivative="cosh(x)", trend=1, parity=-1, values={"0": "0"},
-        ball=lambda x: x.sinh(), floating=math.sinh),
+        inverse="asinh", ball=lambda x: x.sinh(), floating=math.sinh),
     "cosh": Function(
         definition="(exp(x) + exp(-x))/2", derivative="sinh(x)", curvature=1, parity=1, image=(1, math.inf),
         values={"0": "1"}, ball=lambda x: x.cosh(), floating=math.cosh),
     "tanh": Function(
         definition="(exp(2*x) - 1)/(exp(2*x) + 1)", derivative="1 - tanh(x)^2", trend=1, parity=-1, image=(-1, 1),
-        values={"0": "0"}, ball=lambda x: x.tanh(), floating=math.tanh),
+        values={"0": "0"}, inverse="atanh", range=("-1", "1"), ball=lambda x: x.tanh(), floating=math.tanh),
     "coth": Function(domain="x != 0", definition="1/tanh(x)", parity=-1),
     "sech": Function(definition="1/cosh(x)", parity=1),
     "asinh": Function(
         definition="log(x + sqrt(x^2 + 1))", derivative="1/sqrt(x^2 + 1)", trend=1, parity=-1, values={"0": "0"},
-        ball=lambda x: x.asinh(), floating=math.asinh),
+        inverse="sinh", ball=lambda x: x.asinh(), floating=math.asinh),
     "acosh": Function(domain="x >= 1", definition="log(x + sqrt(x^2 - 1))"),
     "atanh": Function(domain="-1 < x < 1", definition="(log(1 + x) - log(1 - x))/2", parity=-1),
     "erf": Function(
         derivative="2*exp(-x^2)/sqrt(pi)", trend=1, parity=-1, image=(-1, 1), at_infinity="1", values={"0": "0"},
-        bounds=("-1 < erf(x) < 1",), ball=lambda x: x.erf(), floating=math.erf),
+        inverse="erfinv", range=("-1", "1"), bounds=("-1 < erf(x) < 1",), ball=lambda x: x.erf(), floating=math.erf),
     "erfc": Function(
         definition="1 - erf(x)", derivative="-2*exp(-x^2)/sqrt(pi)", trend=-1, image=(0, 2), values={"0": "1"},
         ball=lambda x: x.erfc(), floating=math.erfc),
     "erfinv": Function(
         domain="-1 < x < 1", derivative="sqrt(pi)*exp(erfinv(x)^2)/2", trend=1, parity=-1, values={"0": "0"},
-        ball=lambda x: x.erfinv(), units=15),
+        inverse="erf", ball=lambda x: x.erfinv(), units=15),
     "gamma": Function(
         domain=_NO_POLE, derivative="gamma(x)*digamma(x)", regular="x > 0", curvature=1, values={"1/2": "sqrt(pi)"},
         bounds=("gamma(x) != 0", "x <= 0 or gamma(x) > 22/25"), ball=lambda x: x.gamma(), floating=math.gamma),
@@ -246,6 +249,12 @@ def unfolded(node: Node) -> Node | None:
         return instance("log(x)/log(y)", *node.args)
     row = TABLE.get(node.op)
     return instance(row.definition, *node.args) if row and row.definition else None
+
+
+def inverse_of(op: str) -> tuple[str, Node, Node] | None:
+    """Of an increasing function: its inverse, and the two ends of its range, which may be infinite."""
+    row = TABLE.get(op)
+    return (row.inverse, template(row.range[0]), template(row.range[1])) if row and row.inverse else None
 
 
 def power_order(first: Node, second: Node) -> list[Node]:

@@ -10,6 +10,7 @@ from symverify.syntax.tree import (
     INFINITY,
     INTEGERS,
     NATURALS,
+    QUANTIFIERS,
     REALS,
     TRUE,
     Node,
@@ -104,3 +105,13 @@ def _integer_range(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     consecutive = all(part == canonical(head[0] + i) for i, part in enumerate(head))
     backwards = any(end.op == head[0].op == "num" and end.value < head[0].value for end in map(canonical, tail))
     return (head[0], *tail) if consecutive and not backwards and all(part.op != "dots" for part in tail) else ()
+
+
+def denial(formula: Node) -> Node:
+    """The negation, with the quantifiers turned as well."""
+    op = formula.op
+    if op in ("and", "or"):
+        return (any_of if op == "and" else all_of)(map(denial, formula.args))
+    if op in QUANTIFIERS:
+        return make("exists" if op == "forall" else "forall", denial(formula.args[0]), *formula.args[1:])
+    return negation(formula)

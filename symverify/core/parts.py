@@ -1,6 +1,7 @@
 """Taking terms and formulas apart and putting them together, as they are written: nothing is simplified."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from symverify.syntax.tree import FUNCTIONS, INTEGERS, OPERATIONS, Facts, Node, Term, all_of, make, sym
 
@@ -100,3 +101,9 @@ def counting(*sizes: Node) -> Facts:
 def in_range(k: Node, low: Term, high: Term) -> Facts:
     """That k is an integer from low to high."""
     return make("in", k, INTEGERS), make("ge", k, low), make("le", k, high)
+
+
+def equalities(*sides: Node) -> Node:
+    """A chain, without the sides that repeat the one before."""
+    links = tuple(make("eq", left, right) for left, right in pairwise(sides) if left != right)
+    return chained(*links) if links[1:] else make("eq", sides[0], sides[-1])

@@ -68,3 +68,7 @@ def conditional(template: str, condition: Node) -> Verdict:
 def computed(value: Node, proof: Proof, facts: Facts = ()) -> Verdict:
     """The answer to a question, which the proof states."""
     return replace(proved(proof), value=value, claim=proof.statement, facts=facts)
+
+
+# The engine, as the layers below it are given it.
+Decider = Callable[[Node, Facts], Verdict]

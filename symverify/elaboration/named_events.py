@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from symverify.core.logic import elementary
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import subterms
-from symverify.elaboration.symbols import OPERATORS, Unsupported, family, is_symbol, operands
+from symverify.elaboration.symbols import OPERATORS, family, is_symbol, operands
 from symverify.syntax.tree import COMPARISONS, CONNECTIVES, FALSE, ONE, TRUE, Node, all_of, any_of, make, sym
 
 _BARRED = re.compile(r"\\(?:bar|overline)\{(.+)\}")
@@ -35,7 +36,7 @@ def formula_of(event: Node) -> Node:
         return elementary(event.map(formula_of))
     if is_symbol(event) and op != "call":
         return make("eq", event, ONE)
-    raise Unsupported("{} is not read as an event", event)
+    raise NoMethod("{} is not read as an event", event)
 
 
 def _complemented(event: Node) -> Node | None:

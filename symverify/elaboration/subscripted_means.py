@@ -5,7 +5,8 @@ And means given X = x for every x.
 
 import re
 
-from symverify.elaboration.symbols import OPERATORS, Unsupported, has_operator, is_symbol, letter, symbols
+from symverify.core.no_method import NoMethod
+from symverify.elaboration.symbols import OPERATORS, has_operator, is_symbol, letter, symbols
 from symverify.syntax.tree import DERIVATIVES, INFINITY, Facts, Node, make, substitute
 
 _NAME = re.compile(r"\\(?:mathbb|operatorname)\{(\w+)\}_\{#1\}\\left\[#2(?:, #3)?\\right\]")
@@ -37,9 +38,9 @@ def without_subscripts(claim: Node, facts: Facts) -> tuple[Node, Facts, bool]:
     mark = marks.pop()
     moved = {x for node in claim.walk() for x in (node.args[1:] if node.op in DERIVATIVES else node.bound)}
     if marks or has_operator(claim) or mark.free & moved:
-        raise Unsupported("the expectations are taken under more than one law")
+        raise NoMethod("the expectations are taken under more than one law")
     if mark.op == "given" or any(node.args[-1].op == "given" for node in subscripted(claim)):
-        raise Unsupported("a conditional expectation with a subscript is not read")
+        raise NoMethod("a conditional expectation with a subscript is not read")
     kept = [fact for fact in facts if _is_shared(fact, mark)]
     own = [mark] if mark.op == "sim" and mark.args[1].op == "law" and is_symbol(mark.args[0]) else []
     kept = [fact for fact in kept if not own or mark.args[0] not in symbols(fact)]

@@ -13,10 +13,6 @@ _DECORATION = re.compile(r"\\[a-z]+\{|\}|[_^].*")
 _NAMED = frozenset({"sym", "index", "prime", "call"})
 
 
-class Unsupported(Exception):
-    """The term is beyond these methods. The arguments are a template and its terms, as for `say`."""
-
-
 def has_operator(node: Node) -> bool:
     return not OPERATORS.isdisjoint(node.ops)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from symverify.budget import memo
 from symverify.core.logic import elementary
 from symverify.core.named_laws import rival
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import INDEX_LETTERS, NAMES, free_in, replaced, subterms
 from symverify.core.proof import Phrase, say
 from symverify.elaboration import customary_names
@@ -29,7 +30,7 @@ from symverify.elaboration.running_subscripts import (
 from symverify.elaboration.sample_notation import with_samples_spelt_out
 from symverify.elaboration.spaces import sizes, with_spaces_spelt_out
 from symverify.elaboration.subscripted_means import as_regression, subscripted, without_subscripts
-from symverify.elaboration.symbols import OPERATORS, Unsupported, family, has_operator, is_symbol, symbols
+from symverify.elaboration.symbols import OPERATORS, family, has_operator, is_symbol, symbols
 from symverify.elaboration.variation import (
     Motion,
     Variation,
@@ -285,8 +286,8 @@ def elaborate(claim: Node, facts: Facts = ()) -> TypedProblem:
     if "opaque" in claim.ops and subscripted(claim):
         try:
             claim, facts, is_literal = without_subscripts(claim, facts)
-        except Unsupported as obstacle:
-            return TypedProblem(claim, facts, say(*obstacle.args))
+        except NoMethod as obstacle:
+            return TypedProblem(claim, facts, obstacle.reason)
         loss = None if is_literal else say("the subscript of the mean may say more about its law")
     if any(fact.op == "in" for fact in facts):
         facts = conjuncts(*with_spaces_spelt_out(claim, facts))

@@ -1,13 +1,13 @@
 """The questions that go to `calculation`, which is imported only when one may be its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symverify.core.algebra import canonical, factors
 from symverify.core.parts import ascending, free_in, replaced, subterms
 from symverify.core.proof import say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved
+from symverify.core.verdict import Decider, Verdict, proved
 from symverify.elaboration.law_notation import is_statistical_term, statement_of
 from symverify.elaboration.symbols import OPERATORS, has_operator
 from symverify.elaboration.typed_problem import Alternative, elaborate, other_convention
@@ -16,7 +16,6 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.tree import INEQUALITIES, TRUE, Facts, Node, conjuncts, make, sym
 
 _ENTROPY = sym("H")
-Decider = Callable[[Node, Facts], Verdict]
 
 
 def _described(facts: Facts) -> frozenset[Node]:

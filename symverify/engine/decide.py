@@ -8,18 +8,11 @@ from symverify.core import rules
 from symverify.core.parts import bound_in, counting, equations, free_in, replaced, subterms
 from symverify.core.proof import by, joined, say
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, proved, undecided
+from symverify.core.verdict import Decider, Verdict, proved, undecided
 from symverify.elaboration.law_notation import statement_of
 from symverify.elaboration.typed_problem import TypedProblem, elaborate, in_one_dimension
 from symverify.elaboration.variation import boundary_cases
-from symverify.engine.calculated import (
-    Decider,
-    by_generating_function,
-    has_derived_terms,
-    has_laws,
-    judged,
-    needs_calculation,
-)
+from symverify.engine.calculated import by_generating_function, has_derived_terms, has_laws, judged, needs_calculation
 from symverify.engine.model_checks import NO_MODEL, ModelChecks
 from symverify.engine.prepare import abbreviations, connected, prepare, relevant
 from symverify.engine.reasoned import reasoned

@@ -15,12 +15,11 @@ from symverify.engine.decide import by_theory, decide, vetted
 from symverify.engine.prepare import connected, expand
 from symverify.engine.reasoned import reasoned
 from symverify.engine.theories import is_plain
-from symverify.syntax.tree import INEQUALITIES, MOMENTS, TRUE, Facts, Node, conjuncts
+from symverify.syntax.tree import DERIVATIVES, INEQUALITIES, MOMENTS, TRUE, Facts, Node, conjuncts
 
 Grants = Callable[[Node], bool]
 _CHANCE = frozenset({*MOMENTS, "P", "opaque"})
 _CITED = ("property", "argmin", "argmax")
-_DERIVATIVES = ("derivative", "gradient")
 _LEAST_SECONDS, _MOST_SECONDS = 0.004, 0.03
 _SECONDS_TO_VET, _AMPLE = 0.1, 1
 
@@ -149,8 +148,8 @@ def _folded(claim: Node, facts: Facts) -> Facts:
     if not definitions or len(claim.args) != 2:
         return facts
     parts = list(claim.walk())
-    moving = free_in(*(x for part in parts for x in (part.args[1:] if part.op in _DERIVATIVES else part.bound)))
-    averaged = free_in(*(part for part in parts if part.op in (*_CHANCE, *_DERIVATIVES, "prime")))
+    moving = free_in(*(x for part in parts for x in (part.args[1:] if part.op in DERIVATIVES else part.bound)))
+    averaged = free_in(*(part for part in parts if part.op in (*_CHANCE, *DERIVATIVES, "prime")))
     shaped = free_in(*(fact.args[0] for fact in facts if fact.op == "in" and fact.args[1].op in ("pow", "text")))
     folded = []
     for fact in definitions:

@@ -10,11 +10,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import coordinates
 from symverify.elaboration.array_terms import SCALAR, name_of, shape
 from symverify.elaboration.named_events import formula_of, is_event
 from symverify.elaboration.spaces import arguments_of
-from symverify.elaboration.symbols import OPERATORS, Unsupported, family, is_symbol, letter, operands
+from symverify.elaboration.symbols import OPERATORS, family, is_symbol, letter, operands
 from symverify.models import bound_variables, means, named_draws
 from symverify.models import linear_algebra as linear
 from symverify.models.blueprint import is_label, is_only_argument
@@ -325,7 +326,7 @@ def _operands(name: Node) -> Iterator[Node]:
 def _event(node: Node) -> Node:
     try:
         return formula_of(node)
-    except Unsupported:
+    except NoMethod:
         raise Unknown from None
 
 

@@ -13,17 +13,18 @@ import numpy as np
 
 from symverify.budget import memo, spend
 from symverify.core.logic import negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import INDEX_LETTERS
 from symverify.elaboration.array_terms import SCALAR, Shape, name_of
 from symverify.elaboration.named_events import formula_of
-from symverify.elaboration.symbols import OPERATORS, Unsupported, family, is_symbol, operands
+from symverify.elaboration.symbols import OPERATORS, family, is_symbol, operands
 from symverify.models import bound_variables, means
 from symverify.models import linear_algebra as linear
 from symverify.models.interpreter import Model, Scope
 from symverify.models.number_systems import FLOATS, Array
 from symverify.models.value_ranges import Range, Ranges
 from symverify.numeric.balls import Unknown
-from symverify.syntax.tree import FALSE, TRUE, Node, is_formula, sym
+from symverify.syntax.tree import APPLICATIONS, FALSE, TRUE, Node, is_formula, sym
 
 TRIALS = 32
 # At the first trials everything lies between 0 and 1, where most formulas are defined and rounding does no harm.
@@ -31,7 +32,6 @@ TAME = (np.arange(TRIALS) < 12).reshape(-1, 1, 1)
 _OUTCOMES = np.arange(9.0).reshape(-1, 1, 1, 1)
 _COUNTERS = INDEX_LETTERS - {sym("t")}
 _POINTS = tuple(map(Fraction, ("1/8", "1/2", "7/8")))
-_NAMED = ("index", "call", "prime")
 
 
 @memo
@@ -134,7 +134,7 @@ class GenericModel(Model):
         """A number for the name with its labels, and the values of its subscripts and arguments."""
         if not node.args:
             return hash(node), []
-        is_named = node.op in _NAMED
+        is_named = node.op in APPLICATIONS
         code, arguments = self._signature(scope, node.args[0]) if is_named else (0, [])
         for arg in node.args[is_named:]:
             is_word = arg.op == "sym" and not self._range(arg).whole and arg not in scope.given
@@ -174,7 +174,7 @@ class GenericModel(Model):
 
     def _event(self, scope: Scope, node: Node) -> Array:
         """Its indicator. Any relation is an event of its own, which moves with the values of its sides."""
-        with suppress(Unsupported):
+        with suppress(NoMethod):
             node = formula_of(node)
         if node.op in ("or", "and"):
             return reduce(np.maximum if node.op == "or" else np.minimum, [self._event(scope, arg) for arg in node.args])

@@ -7,10 +7,11 @@ from math import factorial, prod
 from symverify.core.algebra import SATISFYING, add, apply, at, canonical, is_whole, mul, negate, power, scale
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.functions import INCOMPLETE, TABLE, instance, unfolded
+from symverify.core.functions import BINOMIAL, INCOMPLETE, TABLE, instance, unfolded
 from symverify.core.logic import elementary
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.prover.transseries import VARIABLE, Scale, Series, as_node, constant
 from symverify.syntax.tree import (
     EULER,
@@ -36,7 +37,6 @@ _STEP_UP = {
     "digamma": "digamma(x + 1) - 1/x",
     "polygamma": "polygamma(x, y + 1) - (-1)^x*factorial(x)/y^(x + 1)",
 }
-_BY_GAMMA = "gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))"
 
 
 class Expansion(Scale):
@@ -195,7 +195,7 @@ class Expansion(Scale):
             return self.of(make("mul", Fraction(1, factorial(int(k.value))), *(n - i for i in range(int(k.value)))))
         if not self.eventually(instance(TABLE["binomial"].continuous, n, k)):
             raise NoMethod
-        return self.of(instance(_BY_GAMMA, n, k))
+        return self.of(instance(BINOMIAL, n, k))
 
     def _incomplete(self, node: Node) -> Series:
         """By the series at the ends of the integral. Its parameters must stand still."""

@@ -7,9 +7,10 @@ from typing import NamedTuple, TypeVar
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, negate
 from symverify.core.domain import smoothness
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.prover.asymptotics import Expansion
-from symverify.prover.provisos import NoMethod, Provisos, by_cases
+from symverify.prover.provisos import Provisos, by_cases
 from symverify.prover.transseries import Cancelled, Series, as_node
 from symverify.syntax.tree import INFINITY, INTEGERS, NATURALS, PI, ZERO, Facts, Node, fresh, make, substitute
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from symverify.core.algebra import at, canonical, negate, scale, subtract
 from symverify.core.derivative import derivative
 from symverify.core.logic import negation
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof
 from symverify.core.rules import Integrality, Rule, Signs
 from symverify.prover.conditions import evident
@@ -18,10 +19,6 @@ from symverify.prover.region import ZERO_SIGN
 from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, ordered, substitute
 
 T = TypeVar("T")
-
-
-class NoMethod(Exception):
-    """The calculation cannot go on. This says nothing about the answer."""
 
 
 class Unsettled(NoMethod):

@@ -12,7 +12,8 @@ from math import factorial
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, apply, divide, is_whole, mul, negate, power, scale
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.core.no_method import NoMethod
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num
 
 # A basis is k for the k-th iterated logarithm of x, or a large monomial m for exp(m).

@@ -8,7 +8,7 @@ from itertools import pairwise
 from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.functions import instance
+from symverify.core.functions import instance, inverse_of
 from symverify.core.polynomials import quadratic_root
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import compile_float
@@ -19,16 +19,8 @@ from symverify.prover.unknowns_solved import affine, contains, root_of
 from symverify.syntax.tree import Node, make, num, substitute
 
 _MAX_SIZE = 120
-# The solutions u of f(u) = x.
-_INVERSES = {
-    "exp": ("log(x)",),
-    "log": ("exp(x)",),
-    "abs": ("x", "-x"),
-    "sin": ("asin(x)", "pi - asin(x)"),
-    "cos": ("acos(x)", "-acos(x)"),
-    "atan": ("tan(x)",),
-    "erf": ("erfinv(x)",),
-}
+# Some solutions u of f(u) = x, for the functions that have no inverse.
+_BRANCHES = {"abs": ("x", "-x"), "sin": ("asin(x)", "pi - asin(x)"), "cos": ("acos(x)", "-acos(x)")}
 
 
 def candidate_zeros(node: Node, x: Node, region: Region) -> list[Node]:
@@ -89,8 +81,10 @@ def _solve(node: Node, x: Node, region: Region, depth: int) -> Iterator[Node]:
 
 def _inverted(part: Node, value: Node, x: Node) -> list[Node]:
     """Terms that vanish where part = value."""
+    if inverse := inverse_of(part.op):
+        return [part.args[0] - make(inverse[0], value)]
     if part.op != "pow":
-        return [part.args[0] - instance(inverse, value) for inverse in _INVERSES.get(part.op, ())]
+        return [part.args[0] - instance(branch, value) for branch in _BRANCHES.get(part.op, ())]
     base, exponent = part.args
     if not contains(exponent, x):
         return [

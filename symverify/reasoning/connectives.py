@@ -8,11 +8,11 @@ from itertools import islice
 
 from symverify.core import rules
 from symverify.core.algebra import canonical, split_constant, terms
+from symverify.core.logic import denial
 from symverify.core.reasoning_rules import Combination, InductionOnIndex
 from symverify.prover.region import NEGATIVE
 from symverify.reasoning.clauses import Clause, is_arithmetic
 from symverify.reasoning.definedness import needs
-from symverify.reasoning.event_forms import opposite
 from symverify.reasoning.goals import EASY, Goal, Knowledge, Move, goal_of
 from symverify.reasoning.instantiation import completions
 from symverify.reasoning.monomials import SCALAR, at
@@ -36,7 +36,7 @@ def by_parts(goal: Goal, _: Knowledge) -> Iterator[Move]:
         yield Move(0, rules.Disjunction(), (goal_of(formula.args[1], context.assuming(formula.args[0])),))
     elif formula.op == "or":
         for part in formula.args:
-            others = context.assuming(*(opposite(other) for other in formula.args if other != part))
+            others = context.assuming(*(denial(other) for other in formula.args if other != part))
             yield Move(EASY, rules.Disjunction(), (goal_of(part, others),))
     elif formula.op == "ne":
         for sign in (1, -1):
@@ -70,7 +70,7 @@ def by_cases(goal: Goal, _: Knowledge) -> Iterator[Move]:
     # Where an event counts against the goal, its case is the one that says something.
     harmful = {x for term in terms(goal.value) if context.signs(term) & NEGATIVE for x in _conditions(term)}
     for rank, event in enumerate(sorted(events, key=lambda event: event not in harmful)[:2]):
-        cases = [(event, _given(goal.value, event, TRUE)), (opposite(event), _given(goal.value, event, FALSE))]
+        cases = [(event, _given(goal.value, event, TRUE)), (denial(event), _given(goal.value, event, FALSE))]
         both = tuple(goal.about(value, context.assuming(case)) for case, value in cases)
         is_forced = any(each.formula == FALSE for each in both)
         yield from () if is_forced else (Move(0.15 + 0.5 * rank, rules.Cases(), both),)

@@ -1,10 +1,10 @@
 """The normal form of formulas and events. A comparison becomes one with 0, and a probability the mean of `holds`."""
 
 from symverify.core.algebra import SATISFYING, add, factors, negate, terms
-from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.logic import denial, elementary, involves_infinity
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import ARITHMETIC
 from symverify.elaboration.named_events import formula_of
-from symverify.elaboration.symbols import Unsupported
 from symverify.reasoning.monomials import at, kind, primitive
 from symverify.reasoning.normal_form import Form, form_of
 from symverify.syntax.tree import (
@@ -21,14 +21,6 @@ from symverify.syntax.tree import (
     make,
     ordered,
 )
-
-
-def opposite(formula: Node) -> Node:
-    if formula.op in ("forall", "exists"):
-        return make("exists" if formula.op == "forall" else "forall", opposite(formula.args[0]), *formula.args[1:])
-    if formula.op in ("and", "or"):
-        return (any_of if formula.op == "and" else all_of)(map(opposite, formula.args))
-    return negation(formula)
 
 
 @form_of(*COMPARISONS)
@@ -58,7 +50,7 @@ def _connective(form: Form, node: Node) -> Node:
 
 @form_of("not")
 def _negation(form: Form, node: Node) -> Node:
-    inner = opposite(form(node.args[0]))
+    inner = denial(form(node.args[0]))
     return inner if inner.op == "not" else form(inner)
 
 
@@ -101,7 +93,7 @@ def _probability(form: Form, node: Node) -> Node:
 def _indicator(form: Form, node: Node) -> Node:
     try:
         return form(make("holds", _formula(node.args[0] if len(node.args) == 1 else make("tuple", *node.args))))
-    except Unsupported:
+    except NoMethod:
         return make("holds", make("unread", *node.args))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, bound_in, counting, 
 from symverify.core.proof import Proof, by
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis, Lemma, Presumption
 from symverify.core.status import Status
-from symverify.core.verdict import Verdict, conditional, proved, undecided
+from symverify.core.verdict import Decider, Verdict, conditional, proved, undecided
 from symverify.elaboration.named_events import is_event
 from symverify.elaboration.running_subscripts import listed, one_by_one, quantified
 from symverify.elaboration.symbols import OPERATORS, family
@@ -32,7 +32,6 @@ from symverify.reasoning.typed_step import Sorts, readings_of, spelt_out
 from symverify.reasoning.written_form import with_letters, written
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, conjuncts, make, substitute
 
-Decider = Callable[[Node, Facts], Verdict]
 _SECONDS_TO_FINISH = 0.06
 NO_PROOF = "it does not follow from the hypotheses, the earlier results and the lemmas by the methods known"
 

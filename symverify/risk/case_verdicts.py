@@ -13,6 +13,7 @@ from typing import ParamSpec
 from symverify.core.algebra import canonical, subtract
 from symverify.core.domain import conditions
 from symverify.core.extremum_rules import CasesOfConstants
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of, piecewise, replaced, subterms
 from symverify.core.proof import Proof, by
 from symverify.core.status import Status
@@ -21,7 +22,7 @@ from symverify.numeric.floats import approximate
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.limits import infinite
 from symverify.risk.line.analytic_cells import resolved
-from symverify.risk.parameter_cases import ZERO_SIGN, Case, Choice, Stuck, settled
+from symverify.risk.parameter_cases import ZERO_SIGN, Case, Choice, settled
 from symverify.syntax.numbers import typed
 from symverify.syntax.tree import TRUE, Facts, Node, all_of, any_of, fresh, is_formula, make
 
@@ -35,7 +36,7 @@ def question(ask: Callable[P, Verdict]) -> Callable[P, Verdict]:
     def answered(*args: P.args, **kwargs: P.kwargs) -> Verdict:
         try:
             verdict = ask(*args, **kwargs)
-        except Stuck as stuck:
+        except NoMethod as stuck:
             return Verdict(Status.UNDECIDED, stuck.reason)
         return replace(verdict, reason=verdict.reason.map(rounded))
 

@@ -11,6 +11,7 @@ from functools import partial
 from symverify.core.algebra import SATISFYING, canonical, factors, negate, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, replaced, subterms
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.risk_rules import Extremum, InnerExtremum, Optimizers, PointwiseBound, ValuesOfExtrema
@@ -21,7 +22,7 @@ from symverify.prover.prove import prove
 from symverify.prover.real_claims import decide_real
 from symverify.risk.case_verdicts import by_cases, in_cases, question, with_indices
 from symverify.risk.minimize import survey
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
+from symverify.risk.parameter_cases import Case, given, in_each_case
 from symverify.risk.problem import Problem
 from symverify.risk.sets import as_set
 from symverify.risk.space import space_of
@@ -88,25 +89,25 @@ def decide_extrema(claim: Node, facts: Facts) -> Verdict:
 
 
 def evaluated(node: Node, facts: Facts) -> tuple[Node, Proof]:
-    """The value of one extremum, by cases if need be. Several minimizers are a set. Raises Stuck."""
+    """The value of one extremum, by cases if need be. Several minimizers are a set. Raises NoMethod."""
     if _with_symbols(node, facts) != {}:
-        raise Stuck("there is no method for {}", node)
+        raise NoMethod("there is no method for {}", node)
     usable = tuple(fact for fact in facts if fact.ops <= _EXPLICIT)
     for condition in _needs(node):
         if not prove(condition, usable, rounds=1):
-            raise Stuck("it has a value only if {}", condition)
+            raise NoMethod("it has a value only if {}", condition)
 
     def find(case: Case) -> tuple[Node, Proof]:
         steps: list[Proof] = []
         if node.op in _PLACES:
             value = _places(node, case, steps)[1]
             if value.op == "set" and not value.args:
-                raise Stuck("the extremum in {} is not attained", node)
+                raise NoMethod("the extremum in {} is not attained", node)
             value = value.args[0] if value.op == "set" and len(value.args) == 1 else value
         else:
             value, attained = _value(node, case, steps)
             if attained != TRUE:
-                raise Stuck("{} was not shown to be attained; ask for the infimum or the supremum", node)
+                raise NoMethod("{} was not shown to be attained; ask for the infimum or the supremum", node)
         return value, replace(steps[-1], premises=(*steps[:-1], *steps[-1].premises))
 
     found = in_each_case(given(usable), find)
@@ -131,10 +132,10 @@ def _by_values(claim: Node, facts: Facts) -> Verdict:
             return replace(verdict, reason=say("it is undefined unless {}", condition), undefined=condition, sides=())
     try:
         found = in_each_case(given(facts), lambda case: _reduced(claim, case))
-    except (Stuck, InputError) as error:
+    except (NoMethod, InputError) as error:
         if proof := _by_bound(claim, facts):
             return proved(proof)
-        raise error if isinstance(error, Stuck) else Stuck("{}", str(error)) from None
+        raise error if isinstance(error, NoMethod) else NoMethod("{}", str(error)) from None
     verdicts = [(case, _judged(claim, rest, steps, case)) for case, (rest, steps) in found]
     for status in (Status.REFUTED, Status.UNDECIDED, Status.NUMERIC):
         for _, verdict in verdicts:
@@ -186,7 +187,7 @@ def _reduced(claim: Node, case: Case) -> tuple[Node, tuple[Proof, ...]]:
 
     rest = value(claim)
     if rest.ops & EXTREMA or not is_explicit(rest):
-        raise Stuck("the value of an extremum in {} has no closed form", claim)
+        raise NoMethod("the value of an extremum in {} has no closed form", claim)
     return all_of([*exists, rest]), tuple(steps)
 
 
@@ -199,7 +200,7 @@ def _finite(node: Node) -> Node:
             holds = (left > right) - (left < right) in SATISFYING[node.op]
             return all_of(c for side in finite for c in conditions(side)) if holds else FALSE
     if any(infinite(arg) for arg in node.args) and node.op not in ("neg", "interval"):
-        raise Stuck("an extremum in {} is infinite", node)
+        raise NoMethod("an extremum in {} is infinite", node)
     return node
 
 
@@ -213,7 +214,7 @@ def _surveyed(node: Node, case: Case, steps: list[Proof]) -> tuple[Goal, Survey]
     if body.ops & EXTREMA:
         body = _inner_values(body, case.facts + region, steps)
     if condition == TRUE and not all(prove(c, case.facts, rounds=1) for c in conditions(body)):
-        raise Stuck("{} is not defined everywhere: say what {} ranges over", body, node.args[1])
+        raise NoMethod("{} is not defined everywhere: say what {} ranges over", body, node.args[1])
     goal = space_of(Problem(-body if node.op in _MAXIMA else body, node.bound, region, case.facts)).goal
     return goal, survey(goal, case)
 
@@ -223,7 +224,7 @@ def _inner_values(body: Node, facts: Facts, steps: list[Proof]) -> Node:
         return body.map(lambda arg: _inner_values(arg, facts, steps))
     found = in_each_case(given(facts), lambda case: _value(body, case, []))
     if any(infinite(value) or attained != TRUE for _, (value, attained) in found):
-        raise Stuck("{} is not always finite and defined", body)
+        raise NoMethod("{} is not always finite and defined", body)
     value = by_cases([(case, value) for case, (value, _) in found])
     steps.append(by(InnerExtremum(), make("eq", body, value), given=facts))
     return value
@@ -236,14 +237,14 @@ def _value(node: Node, case: Case, steps: list[Proof]) -> tuple[Node, Node]:
     if node.op in _PLACES:
         members = _members(found, case)
         if members.op != "set" or len(members.args) != 1:
-            raise Stuck("{} is not a single point", node)
+            raise NoMethod("{} is not a single point", node)
         value, attained = members.args[0], TRUE
     else:
         best = least(found, case)
         value, attained = best.value, TRUE if node.op in ("inf", "sup") else best.attained
         value = _negated(value) if node.op in _MAXIMA else value
     if attained is None:
-        raise Stuck("{} was not shown to be attained", node)
+        raise NoMethod("{} was not shown to be attained", node)
     statement = make(
         "eq", node if attained != FALSE else Node("sup" if node.op in _MAXIMA else "inf", node.args), value
     )
@@ -257,7 +258,7 @@ def _negated(value: Node) -> Node:
 
 def _members(found: Survey, case: Case) -> Node:
     if found.partial:
-        raise Stuck("not all the points at which the extremum is attained were found")
+        raise NoMethod("not all the points at which the extremum is attained were found")
     return with_indices([as_set([c for c in winners(found, case) if c.attained], case)], *case.facts)[0]
 
 
@@ -272,7 +273,7 @@ def _about_places(relation: Node, case: Case, steps: list[Proof]) -> Node:
     """`x in argmin` or `argmin = x`, which means {x}, as a scalar formula."""
     node, other = relation.args[:: 1 if relation.args[0].op in _PLACES and relation.op == "eq" else -1]
     if node.op not in _PLACES:
-        raise Stuck("{} was not understood", relation)
+        raise NoMethod("{} was not understood", relation)
     goal, members = _places(node, case, steps)
     if other.op in _PLACES and relation.op == "eq":
         other = _members(_surveyed(other, case, steps)[1], case)
@@ -288,7 +289,7 @@ def _about_places(relation: Node, case: Case, steps: list[Proof]) -> Node:
         or members.op not in ("set", "interval")
         or any(p.op == "const" and p.name[0].isupper() for p in stated.args)
     ):
-        raise Stuck("{} could not be compared with {}", members, other)
+        raise NoMethod("{} could not be compared with {}", members, other)
     if members.op == "interval":
         return FALSE
     listed = [any_of(_same(p, q, len(goal.variables)) for q in members.args) for p in stated.args]
@@ -301,7 +302,7 @@ def _same(stated: Node, member: Node, size: int) -> Node:
     if size == 1 and stated.op != "tuple":
         return make("eq", member, stated)
     if stated.op != "tuple" or len(stated.args) != size:
-        raise Stuck("{} is not a point with the right number of coordinates", stated)
+        raise NoMethod("{} is not a point with the right number of coordinates", stated)
     return equations(zip(member.args, stated.args, strict=True))
 
 

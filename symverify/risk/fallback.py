@@ -9,11 +9,11 @@ from typing import Concatenate, ParamSpec
 
 from symverify.budget import OutOfTime, remaining, within
 from symverify.core.algebra import terms
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in
 from symverify.core.verdict import Verdict
 from symverify.prover.smt import is_algebraic
 from symverify.risk import parameter_cases
-from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem, is_rounded
 from symverify.risk.space import space_of
 from symverify.syntax.errors import InputError
@@ -34,7 +34,7 @@ def _is_fit(problem: Problem) -> bool:
 
 def _attempt(seconds: float, work: Callable[[], Verdict]) -> Verdict | None:
     """A second turn. If the clock ends it, what is in hand still stands."""
-    with suppress(Stuck, OutOfTime):
+    with suppress(NoMethod, OutOfTime):
         return within(seconds, work)
     return None
 
@@ -57,7 +57,7 @@ def or_numerically(exact: Question[P]) -> Question[P]:
         try:
             if (found := within(seconds, first)) is not None:
                 return found
-        except Stuck:
+        except NoMethod:
             # Methods share the time by halves. If they give up late they may have lacked it, and start again.
             is_stuck = is_inexact or before - remaining() < seconds / 2
             if not is_stuck:
@@ -69,7 +69,7 @@ def or_numerically(exact: Question[P]) -> Question[P]:
 
         try:
             guess, is_final = replies.reply(exact.__name__, problem, *given)
-        except Stuck:
+        except NoMethod:
             if is_stuck or (found := _attempt(0.9 * remaining(), first)) is None:
                 raise
             return found

@@ -8,6 +8,7 @@ from functools import partial
 from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, divide, power
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in
 from symverify.core.proof import Proof, by, joined
 from symverify.core.risk_rules import ExponentOnLines, GrowthExponent, LocalPowerGap, ParameterRate
@@ -23,7 +24,7 @@ from symverify.risk.infimum import distance_as_written, excess_as_written, lowes
 from symverify.risk.line.analytic_cells import resolved
 from symverify.risk.line.rolle import edge
 from symverify.risk.minimize import first_of, survey
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case, settled
+from symverify.risk.parameter_cases import Case, given, in_each_case, settled
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.rays import TWO, away, by_curvature, end_limits, lines_through, on_line, piece_ends
 from symverify.risk.space import positive
@@ -109,7 +110,7 @@ def _exponent_in(aim: Target, case: Case) -> tuple[Node, Proof]:
                 slope = divide(*[apply("log", part) for part in pair.args])
                 orders.append(INFINITY if flat else edge(slope, goal.variables[0], end, side, case))
     if not orders:
-        raise Stuck("the growth exponent needs points that come arbitrarily near to the target")
+        raise NoMethod("the growth exponent needs points that come arbitrarily near to the target")
     order = next(own for own in orders if all(case.compare(own, other) >= 0 for other in orders))
     written = make(
         "limit", make("log", aim.goal.f) / make("log", aim.distance), aim.goal.variables[0], aim.goal.hints[0][0]
@@ -121,7 +122,9 @@ def _exponent_in(aim: Target, case: Case) -> tuple[Node, Proof]:
         best, steps = best_in(part, order, case)
         if case.compare(best.value, ZERO) > 0:
             return order, by(LocalPowerGap(), make("ge", aim.goal.f, best.value * aim.distance**order), *steps)
-    raise Stuck("the excess risk grows like the power {} along lines, but was not shown to in every direction", order)
+    raise NoMethod(
+        "the excess risk grows like the power {} along lines, but was not shown to in every direction", order
+    )
 
 
 @question
@@ -155,7 +158,9 @@ def parameter_rate(problem: Problem, rate: Node, q: Node, target: Node | None = 
     if best.value is None:
         return best
     if infinite(best.value) or not prove(make("gt", best.value, 0), problem.facts, rounds=2):
-        raise Stuck("no rate follows: the best constant for the power {} is {}, and it must be positive", q, best.value)
+        raise NoMethod(
+            "no rate follows: the best constant for the power {} is {}, and it must be positive", q, best.value
+        )
     value = power(divide(canonical(rate), best.value), power(canonical(q), num(-1)))
     assert best.claim is not None
     excess, (distance, _) = best.claim.args[0].args[0].args[0], best.claim.args[0].args[0].args[1].args

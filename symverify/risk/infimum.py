@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from symverify.core.algebra import canonical
 from symverify.core.extremum_rules import Excess, Infimum, Minimizers, MonotonePiece
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
@@ -15,7 +16,7 @@ from symverify.prover.normal_forms import factor
 from symverify.risk.case_verdicts import as_formula, by_cases, in_cases, question, rounded, with_indices
 from symverify.risk.fallback import or_numerically
 from symverify.risk.minimize import survey
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
+from symverify.risk.parameter_cases import Case, given, in_each_case
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.sets import as_set, one_set
 from symverify.risk.space import guarded, space_of
@@ -84,7 +85,7 @@ def minimizers(problem: Problem) -> Verdict:
         best = winners(found, case)
         reached = [candidate for candidate in best if candidate.attained]
         if found.partial and best and not infinite(best[0].value):
-            raise Stuck("the infimum is {}, but it was not settled which points attain it", rounded(best[0].value))
+            raise NoMethod("the infimum is {}, but it was not settled which points attain it", rounded(best[0].value))
         (members,) = with_indices([as_set(reached, case)], problem.risk, *problem.facts)
         value = tidied(best[0].value, case) if best else INFINITY
         return members, by(Minimizers(value), make("eq", written, members), *on_domain(found.steps, problem))

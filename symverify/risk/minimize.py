@@ -11,6 +11,7 @@ from symverify.budget import remaining, within
 from symverify.core.algebra import add, at
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import subterms
 from symverify.core.proof import by
 from symverify.core.risk_rules import SolvedConstraints
@@ -18,7 +19,7 @@ from symverify.prover import smt
 from symverify.prover.unknowns_solved import affine, root_of
 from symverify.risk.line import monotone
 from symverify.risk.line.profile import shifted
-from symverify.risk.parameter_cases import Case, Stuck, inherited
+from symverify.risk.parameter_cases import Case, inherited
 from symverify.risk.several import algebraic_minima, floors, iterated, lattice, programs, stationary
 from symverify.risk.several.quadratic import ellipse
 from symverify.risk.survey import Candidate, Goal, Point, Survey, union
@@ -73,12 +74,12 @@ def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
 
 def first_of(methods: Sequence[Method], seconds: float = 2.5, *, patient: bool = True) -> Survey:
     """The first method to run out of its share of the time is tried again at the end, if we are `patient`."""
-    stuck: list[Stuck] = []
+    stuck: list[NoMethod] = []
     slow = list(methods) if patient and len(methods) == 1 else []
     for method in () if slow else methods:
         try:
             finished = within(min(seconds, remaining() / 2), partial(_outcome, method))
-        except Stuck as error:
+        except NoMethod as error:
             stuck.append(error)
             continue
         if finished is None:
@@ -87,7 +88,7 @@ def first_of(methods: Sequence[Method], seconds: float = 2.5, *, patient: bool =
             return finished[0]
     if patient and slow and (late := slow[0]()) is not None:
         return late
-    raise stuck[0] if stuck else Stuck("no method applies")
+    raise stuck[0] if stuck else NoMethod("no method applies")
 
 
 def _outcome(method: Method) -> list[Survey]:
@@ -98,12 +99,12 @@ def _outcome(method: Method) -> list[Survey]:
 
 @inherited
 def survey(goal: Goal, case: Case) -> Survey:
-    """Raises Stuck."""
+    """Raises NoMethod."""
     goal = goal._replace(f=case.pinned(goal.f), region=conjuncts(*[case.pinned(elementary(c)) for c in goal.region]))
     if FALSE in goal.region:
         return Survey(())
     if foreign := next((part for part in subterms(goal.f, *goal.region) if part.op in _FOREIGN), None):
-        raise Stuck("no closed form was found for {}", foreign)
+        raise NoMethod("no closed form was found for {}", foreign)
     if len(goal.variables) == 1:
         return _centred(goal, case) or monotone.survey(goal, case)
     if found := programs.survey(goal):
@@ -126,9 +127,9 @@ def survey(goal: Goal, case: Case) -> Survey:
 
 
 def by_enclosures(goal: Goal, case: Case) -> Survey:
-    """For a minimizer that a search finds, if it turns out to be simple or a point of interest. Raises Stuck."""
+    """For a minimizer that a search finds, if it turns out to be simple or a point of interest. Raises NoMethod."""
     if goal.has_constants:
-        raise Stuck("no closed form was found, and numerical methods need values for the constants")
+        raise NoMethod("no closed form was found, and numerical methods need values for the constants")
     from symverify.risk.numerical import closed_forms
 
     return closed_forms.survey(goal, case)

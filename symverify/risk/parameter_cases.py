@@ -22,8 +22,8 @@ from symverify.core.algebra import (
 )
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in
-from symverify.core.proof import say
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate, holds
 from symverify.prover import witness
@@ -46,14 +46,6 @@ ANY, ZERO_SIGN = frozenset((-1, 0, 1)), frozenset((0,))
 _RELATION = {frozenset(signs): op for op, signs in SATISFYING.items()}
 _PROOF_SECONDS = 0.4
 _MAX_CASES = 400
-
-
-class Stuck(Exception):
-    """This method cannot go on. Another may."""
-
-    def __init__(self, template: str, *terms: Node | str) -> None:
-        super().__init__(template)
-        self.reason = say(template, *terms)
 
 
 class Choice(NamedTuple):
@@ -272,7 +264,7 @@ class Case:
         """Whether the formula is shown to hold, with no new cases."""
         try:
             return self.holds(formula)
-        except (_Fork, Stuck):
+        except (_Fork, NoMethod):
             return False
 
     def holds(self, formula: Node) -> bool:
@@ -287,7 +279,7 @@ class Case:
             whole = evident(make("in", *args), self.facts) or not self.sign(args[0] - make("floor", args[0]))
             return bool(whole) == (op == "in")
         if op not in SATISFYING:
-            raise Stuck("the condition {} is not a comparison", formula)
+            raise NoMethod("the condition {} is not a comparison", formula)
         wanted, signs = frozenset(SATISFYING[op]), self.possible(difference := subtract(*args))
         return signs <= wanted or (not signs.isdisjoint(wanted) and self.sign(difference) in wanted)
 
@@ -320,7 +312,7 @@ def _closed(term: Node) -> Signs:
                 return ZERO_SIGN
         except ArithmeticError:
             break
-    raise Stuck("the sign of {} could not be told", term)
+    raise NoMethod("the sign of {} could not be told", term)
 
 
 def inherited(work: Callable[P, T]) -> Callable[P, T]:
@@ -351,12 +343,12 @@ def in_each_case(case: Case, work: Callable[[Case], T]) -> list[tuple[Case, T]]:
             found.append((current, work(current)))
         except _Fork as fork:
             waiting += [current.branch(choice) for choice in reversed(fork.choices)]
-    raise Stuck("the answer falls into too many cases")
+    raise NoMethod("the answer falls into too many cases")
 
 
 def settled(work: Callable[[], T]) -> T | None:
     """The result, unless the work needs new cases or gets stuck."""
     try:
         return work()
-    except (_Fork, Stuck):
+    except (_Fork, NoMethod):
         return None

@@ -10,6 +10,7 @@ from symverify.budget import within
 from symverify.core.algebra import canonical, divide, mul, power, subtract
 from symverify.core.extremum_rules import LowerBound
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in
 from symverify.core.proof import Phrase, Proof, by, joined, say
 from symverify.core.risk_rules import BelowEigenvalue
@@ -27,7 +28,7 @@ from symverify.risk.fallback import or_numerically
 from symverify.risk.gaps import surveys_by_distance
 from symverify.risk.infimum import distance_as_written, excess_as_written, lowest
 from symverify.risk.minimize import Method, by_enclosures, first_of, reduced
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
+from symverify.risk.parameter_cases import Case, given, in_each_case
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.rays import ALONG, TWO, by_curvature, end_limits
 from symverify.risk.several.quadratic import negative_direction
@@ -86,7 +87,7 @@ def _by_minimizing(aim: Target, claim: Node, case: Case) -> Outcome | None:
     try:
         found = first_of([*_numerically(aim, room, case), *surveys_by_distance(aim, room, (), case)], patient=False)
         below = [candidate for candidate in found.candidates if case.compare(candidate.value, ZERO) < 0]
-    except Stuck:
+    except NoMethod:
         return None
     if not below:
         return by(LowerBound(aim.goal.variables), claim, *found.steps)
@@ -98,7 +99,7 @@ def _as_a_claim(aim: Target, claim: Node, case: Case) -> Outcome:
     if verdict.status == Status.REFUTED and verdict.undefined is None:
         return dict(verdict.witness)
     if verdict.status != Status.PROVED or verdict.proof is None:
-        raise Stuck("neither a proof of the bound nor a counterexample was found")
+        raise NoMethod("neither a proof of the bound nor a counterexample was found")
     return by(LowerBound(aim.problem.params), verdict.proof.statement, replace(verdict.proof, given=aim.goal.region))
 
 
@@ -118,11 +119,11 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
     if not c.free.isdisjoint(problem.params):
         raise InputError("c must not depend on the parameters")
 
-    def solve(case: Case) -> Outcome | Stuck:
+    def solve(case: Case) -> Outcome | NoMethod:
         aim = target_of(problem, target, case)
         try:
             outcome = _power_gap_in(aim, case.pinned(c), case.pinned(q), case)
-        except Stuck as stuck:
+        except NoMethod as stuck:
             return stuck
         if not isinstance(outcome, Proof):
             return outcome
@@ -136,7 +137,7 @@ def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) ->
             return replace(verdict, reason=joined([verdict.reason, near]), claim=claim, facts=facts)
     for _, outcome in found:
         if not isinstance(outcome, Proof):
-            raise outcome if isinstance(outcome, Stuck) else Stuck("a counterexample could not be confirmed")
+            raise outcome if isinstance(outcome, NoMethod) else NoMethod("a counterexample could not be confirmed")
     proof = in_cases(claim, [(case, own) for case, own in found if isinstance(own, Proof)])
     return Verdict(
         Status.PROVED, joined([proved(proof).reason, space_of(problem).note]), proof, claim=claim, facts=facts

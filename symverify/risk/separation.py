@@ -13,6 +13,7 @@ from symverify.budget import remaining, within
 from symverify.core.algebra import add, apply, mul, subtract
 from symverify.core.domain import conditions, continuity
 from symverify.core.extremum_rules import Separation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, equations, free_in
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.risk_rules import (
@@ -37,7 +38,7 @@ from symverify.risk.infimum import distance_as_written, excess_as_written
 from symverify.risk.line.analytic_cells import JUMPS, resolved
 from symverify.risk.line.rolle import edge
 from symverify.risk.minimize import survey
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case, settled
+from symverify.risk.parameter_cases import Case, given, in_each_case, settled
 from symverify.risk.problem import Problem, separation_claim
 from symverify.risk.several import convexity
 from symverify.risk.space import space_of
@@ -60,10 +61,10 @@ class Failure(NamedTuple):
 @across_subspaces
 @or_numerically
 def separated(problem: Problem, target: Node | None = None) -> Verdict:
-    def solve(case: Case) -> Proof | Failure | Stuck:
+    def solve(case: Case) -> Proof | Failure | NoMethod:
         try:
             return _judged(target_of(problem, target or _any_minimizer(problem, case), case), case)
-        except Stuck as stuck:
+        except NoMethod as stuck:
             return stuck
 
     found = in_each_case(given(problem.facts), solve)
@@ -72,7 +73,7 @@ def separated(problem: Problem, target: Node | None = None) -> Verdict:
             return verdict
     for _, outcome in found:
         if not isinstance(outcome, Proof):
-            raise outcome if isinstance(outcome, Stuck) else Stuck("it fails in a case that may never arise")
+            raise outcome if isinstance(outcome, NoMethod) else NoMethod("it fails in a case that may never arise")
     claim = _claim(problem, target)
     proof = in_cases(claim, [(case, replace(own, statement=claim)) for case, own in found if isinstance(own, Proof)])
     return Verdict(
@@ -131,9 +132,9 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
         if point := _stays_away(aim, candidate, case):
             return Failure(aim.written, candidate, point, (aim.proof,))
     if found.partial or any(c.free and not _is_covered(aim, c, case) for c in best):
-        raise Stuck("the target was not shown to hold all the minimizers")
+        raise NoMethod("the target was not shown to hold all the minimizers")
     if not _is_continuous(aim, case):
-        raise Stuck("the metric was not shown to be continuous, and 0 at the target")
+        raise NoMethod("the metric was not shown to be continuous, and 0 at the target")
     if len(problem.params) == 1 and not any(isinstance(step.rule, Periodicity) for step in found.steps):
         return by(Separation(), statement, aim.proof)
     alone = all(not c.free and any(is_same(p, c.point, case) for p in aim.points) for c in best if c.attained)
@@ -144,7 +145,7 @@ def _judged(aim: Target, case: Case) -> Proof | Failure:
         for rival in gap.rivals:
             if rival.members and not rival.indices[1:] and case.compare(rival.value, ZERO) == 0:
                 return Failure(aim.written, rival, rival.members[0], steps)
-    raise Stuck("the minimizer is unique, but the risk was not shown to stay away from its minimum far from it")
+    raise NoMethod("the minimizer is unique, but the risk was not shown to stay away from its minimum far from it")
 
 
 def _is_covered(aim: Target, family: Candidate, case: Case) -> bool:

@@ -11,6 +11,7 @@ from symverify.core.algebra import canonical, factors, mul, subtract, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import Requirement, conditions, requirements, smoothness
 from symverify.core.logic import elementary, negation
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Phrase, say
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.consistency import example
@@ -19,7 +20,7 @@ from symverify.risk.line.analytic_cells import cells_of, pieces, split
 from symverify.risk.line.charts import LINE
 from symverify.risk.line.rolle import edge
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
+from symverify.risk.parameter_cases import Case, given, in_each_case
 from symverify.risk.problem import Problem, named
 from symverify.risk.survey import Goal
 from symverify.syntax.errors import InputError
@@ -73,7 +74,7 @@ class Space(NamedTuple):
 def space_of(problem: Problem) -> Space:
     """Raises InputError where the risk is not real, unless it tends to +oo there."""
     if problem.facts and not example(problem.facts).exists:
-        raise Stuck("no values were found that satisfy all the assumptions; they may contradict each other")
+        raise NoMethod("no values were found that satisfy all the assumptions; they may contradict each other")
     if _is_ever_infinite(problem.risk):
         raise InputError("a risk is real: leave the points at which it is infinite out of the domain")
     region = guarded(problem.domain, problem.facts)
@@ -119,7 +120,7 @@ def _is_ever_infinite(term: Node) -> bool:
 def _not_real(doubtful: Sequence[Requirement], place: str, case: Case) -> Exception:
     values = next(case.examples(), None)
     if values is None:
-        return Stuck("the risk was not shown to be defined {}", place)
+        return NoMethod("the risk was not shown to be defined {}", place)
     needs = ", ".join(f"{plain(term)} needs {plain(condition)}" for condition, term in doubtful)
     when = f" when {named(values)}" if values else ""
     return InputError(f"the risk is not a real number {place}{when}: {needs}. Restrict the domain or the constants")
@@ -151,7 +152,7 @@ def _check_walls(problem: Problem, region: Facts, doubtful: Sequence[Requirement
     for condition, term in doubtful:
         if (values := next(Case((*facts, negation(condition))).examples(problem.risk), None)) is not None:
             raise _not_real([Requirement(condition, term)], f"at {named(values)}", given(()))
-    raise Stuck("the risk was not shown to be defined on the whole domain")
+    raise NoMethod("the risk was not shown to be defined on the whole domain")
 
 
 def is_barrier(f: Node, walls: Sequence[Node], facts: Facts) -> bool:

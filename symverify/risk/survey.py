@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import apply, canonical, subtract
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in
 from symverify.core.proof import Proof
 from symverify.prover.limits import infinite
-from symverify.risk.parameter_cases import ANY, Case, Signs, Stuck
+from symverify.risk.parameter_cases import ANY, Case, Signs
 from symverify.syntax.tree import FALSE, INFINITY, TRUE, Facts, Node, any_of, make, substitute, sym
 
 Point: TypeAlias = tuple[Node, ...]
@@ -108,7 +109,7 @@ def order(left: Node, right: Node, case: Case) -> Signs:
         return frozenset((case.compare(left, right),))
     try:
         return case.possible(subtract(left, right))
-    except Stuck:
+    except NoMethod:
         return ANY
 
 

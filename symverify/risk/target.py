@@ -8,6 +8,7 @@ from typing import NamedTuple
 from symverify.budget import remaining, within
 from symverify.core.algebra import apply, canonical, negate, subtract
 from symverify.core.extremum_rules import Minimum
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, coordinates, free_in
 from symverify.core.proof import Proof, by
 from symverify.numeric.evaluate import holds
@@ -18,7 +19,7 @@ from symverify.risk.case_verdicts import with_indices
 from symverify.risk.line.analytic_cells import resolved
 from symverify.risk.line.charts import Cell
 from symverify.risk.minimize import survey
-from symverify.risk.parameter_cases import Case, Stuck, given, inherited
+from symverify.risk.parameter_cases import Case, given, inherited
 from symverify.risk.problem import Problem, named
 from symverify.risk.sets import as_set
 from symverify.risk.space import guarded, space_of
@@ -48,9 +49,9 @@ class Target(NamedTuple):
 
     @property
     def distance(self) -> Node:
-        """Raises Stuck if `any_distance` is an infimum along a curve."""
+        """Raises NoMethod if `any_distance` is an infimum along a curve."""
         if "inf" in self.any_distance.ops:
-            raise Stuck("the distance to the target has no closed form; give the constants values")
+            raise NoMethod("the distance to the target has no closed form; give the constants values")
         return self.any_distance
 
     def beyond(self, radius: Node) -> Facts:
@@ -92,7 +93,7 @@ def violation(claim: Node, goal: Goal, candidate: Candidate, case: Case) -> dict
 def _refuse(message: str, case: Case) -> Exception:
     """It is an error only if the case is known to arise."""
     message = f"when {plain(all_of(case.conditions))}, {message}" if case.path else message
-    return Stuck("{}", message) if next(case.examples(), None) is None else InputError(message)
+    return NoMethod("{}", message) if next(case.examples(), None) is None else InputError(message)
 
 
 @inherited
@@ -168,7 +169,7 @@ def _points(problem: Problem, written: Node, case: Case) -> tuple[Point, ...]:
     members = written.args if written.op == "set" else (written,)
     points = [coordinates(member) for member in members]
     if not written.ops.isdisjoint(("interval", "setof", "cartesian", "union")):
-        raise Stuck("the distance to the set {} was not found", written)
+        raise NoMethod("the distance to the set {} was not found", written)
     if any(len(point) != len(problem.params) for point in points) or not written.free.isdisjoint(problem.params):
         raise InputError(f"the target must give a value to each of {', '.join(map(plain, problem.params))}")
     if not case.defines(written):
@@ -180,7 +181,7 @@ def _only_minimizer(problem: Problem, goal: Goal, case: Case) -> Node:
     found = survey(goal, case)
     best = [candidate for candidate in winners(found, case) if candidate.attained]
     if found.partial:
-        raise Stuck("the minimizer was not shown to be unique; give a target")
+        raise NoMethod("the minimizer was not shown to be unique; give a target")
     if not best:
         raise _refuse("the risk has no minimizer to take as the target", case)
     first = best[0].members[0]
@@ -188,7 +189,7 @@ def _only_minimizer(problem: Problem, goal: Goal, case: Case) -> Node:
         (members,) = with_indices([as_set(best, case)], problem.risk)
         raise _refuse(f"the minimizers are {plain(members)}: give one, or a set of them, as the target", case)
     if any(candidate.free for candidate in best):
-        raise Stuck("the minimizer was not shown to be unique; give a target")
+        raise NoMethod("the minimizer was not shown to be unique; give a target")
     return bundled([tidied(coordinate, case) for coordinate in first])
 
 
@@ -205,7 +206,7 @@ def _check_minimum(problem: Problem, goal: Goal, least: Node, case: Case) -> tup
     claim = make("ge", problem.risk, least)
     try:
         found = survey(goal, case)
-    except Stuck:
+    except NoMethod:
         facts = case.facts + goal.region
         if proof := within(remaining() / 2, lambda: prove(claim, facts, rounds=3)):
             return (proof,)
@@ -216,7 +217,7 @@ def _check_minimum(problem: Problem, goal: Goal, least: Node, case: Case) -> tup
         if case.compare(candidate.value, least) < 0:
             if values := violation(claim, goal, candidate, case):
                 raise _not_a_minimizer(problem, values, least)
-            raise Stuck("the target was not shown to be a minimizer")
+            raise NoMethod("the target was not shown to be a minimizer")
     return found.steps
 
 
@@ -229,7 +230,7 @@ def _check_level(problem: Problem, goal: Goal, least: Node, points: list[Point],
         inside = given((*case.facts, *family.where))
         is_inside = all(inside.knows(problem.at(c, family.point)) for c in goal.region)
         if not is_inside or not inside.vanishes(subtract(problem.at(goal.f, family.point), least)):
-            raise Stuck("the target was not shown to hold only minimizers")
+            raise NoMethod("the target was not shown to hold only minimizers")
     for span in _spans(written):
         within_span = guarded((make("in", problem.params[0], span),), case.facts)
         outside = survey(Goal(ONE, goal.variables, (*within_span, make("not", all_of(goal.region)))), case)

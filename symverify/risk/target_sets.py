@@ -11,6 +11,7 @@ from symverify.core.algebra import add, apply, canonical, mul, power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, coordinates
 from symverify.core.proof import joined, say
 from symverify.core.verdict import Verdict
@@ -19,7 +20,7 @@ from symverify.prover.normal_forms import is_zero
 from symverify.risk.line.analytic_cells import cells_of
 from symverify.risk.line.profile import axis_of
 from symverify.risk.minimize import survey
-from symverify.risk.parameter_cases import Case, Stuck, given, settled
+from symverify.risk.parameter_cases import Case, given, settled
 from symverify.risk.problem import Problem
 from symverify.risk.several.quadratic import quadratic
 from symverify.risk.space import guarded
@@ -81,13 +82,13 @@ def _applied(matrix: list[list[Node]], vector: Point) -> Point:
 def distance_to(problem: Problem, family: Candidate, case: Case) -> Node:
     """The Euclidean one. To a curve it is an `inf` over the interval between two ends, which only numbers can give."""
     if problem.metric != "l2":
-        raise Stuck("the distance to a curve or a subspace has to be the Euclidean one")
+        raise NoMethod("the distance to a curve or a subspace has to be the Euclidean one")
     steps = tuple(map(subtract, problem.params, family.point))
     if flat := _projection(family):
         steps = tuple(map(subtract, problem.params, flat[1]))
         return power(add(*[mul(own, own) for own in map(subtract, steps, _applied(flat[0], steps))]), HALF)
     if family.free[1:]:
-        raise Stuck("the distance to a curved surface was not found")
+        raise NoMethod("the distance to a curved surface was not found")
     square = add(*[mul(step, step) for step in steps])
     goal = Goal(square, family.free, (*family.where, *conditions(square)))
     cells = cells_of(goal.region, axis_of(goal, case))

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from symverify.core.algebra import add, scale, split_coefficient, subtract, terms
 from symverify.core.class_rules import Bookkeeping, GroundFact, Instantiation
-from symverify.core.logic import slack
+from symverify.core.logic import denial, slack
 from symverify.core.parts import ascending, chained, disjuncts, subterms
 from symverify.core.proof import Proof
-from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, denial, identity
+from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, identity
 from symverify.stats.classes.ground_problems import Solver
 from symverify.syntax.tree import COMPARISONS, FALSE, ONE, Node, all_of, conjuncts, make, substitute
 

@@ -34,14 +34,14 @@ def mathml(formula: str, block: bool = False) -> str:
         element.text = texts[int(text)] if element.tag == "mtext" and text.isdecimal() else html.unescape(text)
         if element.get("mathvariant", "normal") != "normal":
             variant = element.attrib.pop("mathvariant")
-            element.text = "".join(_in_alphabet(letter, variant) for letter in element.text)
+            element.text = "".join(in_alphabet(letter, variant) for letter in element.text)
     for element in root.iter():
         _space(list(element))
     root.attrib = {"displaystyle": "true"} if block else {}
     return tostring(root, encoding="unicode")
 
 
-def _in_alphabet(letter: str, variant: str) -> str:
+def in_alphabet(letter: str, variant: str) -> str:
     """Browsers ignore `mathvariant`, so a bold or script letter must be a character of its own."""
     name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
     font = variant.upper().replace("BOLD-", "BOLD ")

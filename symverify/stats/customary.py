@@ -11,6 +11,7 @@ from symverify.budget import within
 from symverify.core import algebra
 from symverify.core.algebra import canonical, factors, is_whole, negate, split_coefficient, split_power, terms
 from symverify.core.parts import free_in, outermost, replaced
+from symverify.elaboration.customary_names import PHI, with_normal_cdf
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover import normal_forms
 from symverify.prover.conditions import evident
@@ -31,10 +32,8 @@ from symverify.syntax.tree import (
     make,
     num,
     ordered,
-    sym,
 )
 
-PHI = sym("Phi")
 _ARITHMETIC = {*OPERATIONS, *FUNCTIONS}
 _CONTAINERS = {"set", "interval", "union", "tuple", "law", "piecewise", "in", *COMPARISONS, *CONNECTIVES}
 _SCALAR = _ARITHMETIC | _CONTAINERS | {"num", "sym", "const", "index"}
@@ -76,13 +75,6 @@ def factorized(term: Node, facts: Facts = ()) -> Node:
     return _Writer(facts).factored(canonical(term))
 
 
-def by_error_function(term: Node) -> Node:
-    """With each Φ spelt out."""
-    term = term.map(by_error_function)
-    is_phi = term.op == "call" and term.args[0] == PHI and len(term.args) == 2
-    return (1 + make("erf", term.args[1] / make("sqrt", 2))) / 2 if is_phi else term
-
-
 def about_numbers(facts: Facts) -> Facts:
     return tuple(fact for fact in conjuncts(*facts) if fact.ops <= _SCALAR)
 
@@ -114,9 +106,7 @@ class _Writer:
         pairs = [(self.best(form), form) for form in self.notations(canonical(term))]
         best, form = min(pairs, key=lambda pair: cost(pair[0]))
         return (
-            best
-            if canonical(best) == form or normal_forms.is_zero(by_error_function(best - form), self.region)
-            else None
+            best if canonical(best) == form or normal_forms.is_zero(with_normal_cdf(best - form), self.region) else None
         )
 
     def notations(self, term: Node) -> Iterator[Node]:

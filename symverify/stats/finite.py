@@ -1,11 +1,11 @@
 """Empirical risk minimization over a finite or countable class, in exact arithmetic."""
 
 from symverify.core import class_rules as rules
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import by
 from symverify.core.verdict import Verdict
 from symverify.prover.conditions import evident
 from symverify.risk.case_verdicts import question
-from symverify.risk.parameter_cases import Stuck
 from symverify.stats.indexed import Found, Indexed, answer, finite, greatest, worked
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -76,7 +76,7 @@ def tolerance(family: Indexed, member: Node) -> Verdict:
 def worst_excess(family: Indexed, eta: Node) -> Verdict:
     condition, floor = _nearly_minimal(family, eta)
     if floor.attained != TRUE and not evident(make("gt", eta, 0), family.facts):
-        raise Stuck("there is no empirical minimizer" if floor.attained == FALSE else "there may be no minimizer")
+        raise NoMethod("there is no empirical minimizer" if floor.attained == FALSE else "there may be no minimizer")
     best, worst = family.least(RISK), greatest(family, RISK, condition)
     name = worst.name - _BEST
     return answer(family, worked(family, name, finite(worst) - finite(best), rules.WorstExcess(), floor, worst, best))

@@ -12,6 +12,7 @@ from symverify.core import class_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, chained, coordinates
 from symverify.core.proof import Proof, by
 from symverify.core.status import Status
@@ -19,7 +20,6 @@ from symverify.core.verdict import Verdict, computed
 from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import simplify
 from symverify.risk import infimum
-from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import Problem
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
@@ -154,14 +154,14 @@ Indexed: TypeAlias = Listed | Formulas
 
 def found(verdict: Verdict) -> Found:
     if verdict.status is not Status.PROVED or verdict.value is None or verdict.proof is None:
-        raise Stuck("{}", str(verdict.reason))
+        raise NoMethod("{}", str(verdict.reason))
     return Found(verdict.value, verdict.proof, verdict.attained)
 
 
 def finite(extremum: Found) -> Node:
     """The value, for use in further arithmetic."""
     if INFINITY in extremum.value.walk():
-        raise Stuck("{} may be infinite", extremum.name)
+        raise NoMethod("{} may be infinite", extremum.name)
     return extremum.value
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from symverify.core import class_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.logic import negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of
 from symverify.core.proof import by
 from symverify.core.status import Status
@@ -12,10 +13,9 @@ from symverify.core.verdict import Verdict, computed
 from symverify.elaboration.typed_problem import elaborate
 from symverify.elaboration.variation import INDEX
 from symverify.prover.limits import leading_term
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.prover.real_claims import decide_real
 from symverify.risk.case_verdicts import question
-from symverify.risk.parameter_cases import Stuck
 from symverify.stats import rates
 from symverify.stats.finite import HYPOTHESIS, RISK
 from symverify.stats.indexed import Formulas, Found, Indexed, Listed, answer, finite, worked
@@ -48,7 +48,7 @@ def oracle(sieve: Indexed) -> Verdict:
 def _in_the_end(term: Node, facts: Facts) -> Node:
     """The branch that holds for all large n."""
     if term.op == "setof" and term.condition.op != "const":
-        raise Stuck("the best size has no closed form")
+        raise NoMethod("the best size has no closed form")
     if term.op != "piecewise":
         return term.map(lambda arg: _in_the_end(arg, facts))
     for value, condition in branches_of(term):
@@ -56,7 +56,7 @@ def _in_the_end(term: Node, facts: Facts) -> Node:
             return _in_the_end(value, facts)
         if not holds_eventually(negation(condition), facts):
             break
-    raise Stuck("the answer for large n depends on the constants: say more about them")
+    raise NoMethod("the answer for large n depends on the constants: say more about them")
 
 
 def _require_allowed(sieve: Formulas, size: Node) -> None:
@@ -64,7 +64,7 @@ def _require_allowed(sieve: Formulas, size: Node) -> None:
     limits = [bound for bound in sieve.domain if substitute(bound, {SIZE: INDEX}) not in COUNTING]
     ends = [substitute(bound, {SIZE: size + step}) for bound in limits for step in (0, 1)]
     if not all(holds_eventually(end, sieve.facts) for end in ends):
-        raise Stuck("the best real size {} was not shown to meet the assumptions on m", size)
+        raise NoMethod("the best real size {} was not shown to meet the assumptions on m", size)
 
 
 def _relaxed(sieve: Indexed) -> tuple[Found, Found]:
@@ -78,7 +78,7 @@ def _relaxed(sieve: Indexed) -> tuple[Found, Found]:
             _require_allowed(sieve, members.args[0])
             least = real.least(TOTAL)
             return Found(members.args[0], sizes.proof), least._replace(value=_in_the_end(least.value, sieve.facts))
-    raise Stuck("no single real size is best for large n")
+    raise NoMethod("no single real size is best for large n")
 
 
 @question
@@ -95,14 +95,14 @@ def rate(sieve: Indexed) -> Verdict:
         constant, order = map(canonical, leading_term(finite(least), INDEX, given := Provisos(sieve.facts)))
         given.require(make("gt", constant, 0))
     except NoMethod:
-        raise Stuck("the order of {} was not found", least.value) from None
+        raise NoMethod("the order of {} was not found", least.value) from None
     rounded = make("index", SIZE, INDEX)
     near = make("eq", rounded, size.value + make("order", 1, name="O"))
     errors = substitute(sieve.problem(TOTAL).risk, {SIZE: rounded})
     facts = (*sieve.facts, near, make("ge", rounded, 1))
     upper = rates.decide(elaborate(make("eq", errors, make("order", order, name="O")), facts))
     if upper.proof is None:
-        raise Stuck("a whole size near {} was not shown to do as well", size.value)
+        raise NoMethod("a whole size near {} was not shown to do as well", size.value)
     claim = make("eq", make("inf", TOTAL, SIZE, sieve.range), make("order", order, name="O"))
     proof = by(rules.RoundedSize(size.value), claim, size.proof, least.proof, replace(upper.proof, given=(near,)))
     return computed(order, proof.provided(*given.steps, *given.plain), sieve.data)

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
+from symverify.core.no_method import Uncovered
 from symverify.elaboration.array_terms import is_internal
 from symverify.elaboration.typed_problem import elaborate
 from symverify.models.model_search import ModelSearch
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.matrix_problem import problem_of
 from symverify.stats.matrices.matrix_proofs import Prover
 from symverify.syntax.reading import read_together

@@ -1,7 +1,6 @@
 """An author's formula as MathML, with its steps marked. Only known elements and attributes reach the page."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 from markupsafe import Markup
 
 from symverify.cli.formats.text import printable
-from symverify.solutions.mathml import mathml
+from symverify.solutions.mathml import in_alphabet, mathml
 from symverify.syntax.latex.vocabulary import ALIGNMENTS, TEXTS
 
 _MARK = "\ue000"
@@ -95,16 +94,7 @@ def _clean(root: Element) -> None:
         if font == "normal":
             element.set("mathvariant", font)
         elif font and text:
-            element.text = "".join(_styled(letter, font) for letter in text)
-
-
-def _styled(letter: str, font: str) -> str:
-    """Browsers have no fonts for maths but the letters of Unicode."""
-    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
-    for spelling in f"MATHEMATICAL {font.replace('bold-', 'bold ')} {name}", f"{font} {name}":
-        with suppress(KeyError):
-            return unicodedata.lookup(spelling)
-    return letter
+            element.text = "".join(in_alphabet(letter, font) for letter in text)
 
 
 class _Marker:

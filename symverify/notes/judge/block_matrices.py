@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
+from symverify.core.no_method import NoMethod
 from symverify.elaboration.array_terms import EITHER
-from symverify.elaboration.symbols import Unsupported
 from symverify.elaboration.unification import special
 from symverify.notes.judge.recasting import Recast
 from symverify.notes.names import IDENTITIES, is_capital, variables
@@ -32,7 +32,7 @@ def by_blocks(step: Recast) -> Iterator[Recast]:
         if fact.formula.op == "define" and "matrix" in fact.formula.ops and fact.formula.free & step.claim.free:
             step = step.unfolded(fact)
     left, right = step.claim.args
-    with suppress(Unsupported):
+    with suppress(NoMethod):
         if step.claim.op == "eq" and left.op == "pow" and left.args[1] == -ONE:
             first = _product(_blocks(left.args[0]), _blocks(right))
             second = [[_IDENTITY if i == j else ZERO for j in range(len(first))] for i in range(len(first))]
@@ -64,7 +64,7 @@ def _times(a: Node, b: Node) -> Node:
 
 def _product(first: Blocks, second: Blocks) -> Blocks:
     if len(first[0]) != len(second):
-        raise Unsupported
+        raise NoMethod
     return [[_sum(list(map(_times, row, column))) for column in zip(*second, strict=True)] for row in first]
 
 
@@ -73,10 +73,10 @@ def _cell(node: Node) -> Node:
 
 
 def _blocks(node: Node) -> Blocks:
-    """A term with no matrix in it is one block. Raises Unsupported if the blocks do not fit."""
+    """A term with no matrix in it is one block. Raises NoMethod if the blocks do not fit."""
     op, args = node.op, node.args
     if "dots" in node.ops:
-        raise Unsupported
+        raise NoMethod
     if "matrix" not in node.ops:
         return [[_cell(node)]]
     if op == "matrix" and len({len(row.args) for row in args}) == 1:
@@ -90,7 +90,7 @@ def _blocks(node: Node) -> Blocks:
         rows = zip(*map(_blocks, args), strict=True)
         return [[_sum(list(cells)) for cells in zip(*row, strict=True)] for row in rows]
     if op != "mul":
-        raise Unsupported
+        raise NoMethod
     return reduce(_scaled_or_product, map(_blocks, args))
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from symverify.budget import within
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import outermost
-from symverify.elaboration.symbols import Unsupported
 from symverify.models.sifting import Sifter, sifter
 from symverify.notes.names import FOREIGN, MATRIX_OPERATORS, PROBABILITY_OPERATORS, arrays, head
 from symverify.syntax.errors import InputError
@@ -104,7 +104,7 @@ def _values(claim: Node, facts: Facts) -> dict[Node, Node]:
     for part in outermost(claim, PROBABILITY_OPERATORS):
         try:
             value = compute(part, facts).value
-        except (InputError, Unsupported):
+        except (InputError, NoMethod):
             return {}
         if value is None or "P" in value.ops:
             return {}

@@ -10,9 +10,9 @@ from itertools import islice
 
 from symverify.budget import within
 from symverify.core.algebra import canonical
+from symverify.core.no_method import NoMethod
 from symverify.core.status import Status
 from symverify.core.verdict import undecided
-from symverify.elaboration.symbols import Unsupported
 from symverify.notes.judge import effort
 from symverify.notes.judge.block_matrices import by_blocks
 from symverify.notes.judge.changed_parts import changed_parts, substitutions, with_premises
@@ -99,7 +99,7 @@ class Recasts:
 
 
 def _first(findings: Callable[[], Iterator[Finding | None]]) -> Finding | None:
-    with suppress(InputError, Unsupported):
+    with suppress(InputError, NoMethod):
         return within(effort.STUDY, lambda: next(filter(None, findings()), None))
     return None
 

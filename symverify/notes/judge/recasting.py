@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bound_in
-from symverify.elaboration.symbols import Unsupported
 from symverify.engine.prepare import expand
 from symverify.notes.densities.density_atoms import as_exponentials, as_written, is_joint, jensen, marginalized
 from symverify.notes.densities.density_notation import with_named_densities
@@ -38,9 +38,9 @@ class Recast:
         return replace(self, claim=change(self.claim), premises=tuple((change(x), line) for x, line in self.premises))
 
     def unfolded(self, meaning: Fact) -> Recast:
-        """With a definition put in. Raises Unsupported if it holds only on a range."""
+        """With a definition put in. Raises NoMethod if it holds only on a range."""
         if meaning.domain is not None:
-            raise Unsupported
+            raise NoMethod
         found = self.map(lambda node: with_meaning(node, meaning))
         return replace(found, used=(*self.used, meaning))
 

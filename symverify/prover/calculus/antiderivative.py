@@ -21,11 +21,12 @@ from symverify.core.algebra import (
 )
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import assemble, polynomial_in, quadratic_root
 from symverify.prover.calculus.combinations import line, polynomial, powers_of, spread, tidy
 from symverify.prover.calculus.rational import Pole, is_rational, partial_fractions
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import EULER, HALF, ONE, ZERO, Node, fresh, make, num, ordered, substitute
 
 _MAX_DEPTH, _MAX_SUBSTITUTIONS = 5, 16

@@ -4,11 +4,12 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors, is_whole, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import by
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import approach, eventually, infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, fresh, make, substitute
 
 

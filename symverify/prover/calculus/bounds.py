@@ -7,6 +7,7 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import made_weak
 from symverify.core.proof import Proof, by
 from symverify.core.rules import Rule
@@ -19,7 +20,7 @@ from symverify.prover.calculus.integral_enclosures import BITS, numerical
 from symverify.prover.calculus.pieces import quickly
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import region_of
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.prover.zeros import candidate_zeros
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, all_of, fresh, make
 

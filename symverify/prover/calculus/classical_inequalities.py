@@ -8,6 +8,7 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.core.rules import Theorem
 from symverify.prover.calculus.bound_ranges import Range
@@ -15,7 +16,7 @@ from symverify.prover.calculus.elementwise import entries
 from symverify.prover.calculus.existence import forward, is_abstract, operators, with_signs
 from symverify.prover.limits import infinite
 from symverify.prover.normal_forms import is_zero
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import ONE, Node, fresh, make, substitute
 
 _MAX_OPERATORS = 10

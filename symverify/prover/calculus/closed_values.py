@@ -10,6 +10,7 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions, continuity
 from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, by
 from symverify.core.rules import Cases
@@ -22,7 +23,7 @@ from symverify.prover.calculus.sums import summation
 from symverify.prover.calculus.written import BY_CONDITION, sizes, standard
 from symverify.prover.limits import approach, cluster_points, eventually, infinite, is_index, paths
 from symverify.prover.normal_forms import is_zero
-from symverify.prover.provisos import NoMethod, Provisos, by_cases
+from symverify.prover.provisos import Provisos, by_cases
 from symverify.syntax.tree import FALSE, INTEGERS, TRUE, Facts, Node, all_of, any_of, fresh, make, substitute
 
 OPERATORS = frozenset({"sum", "product", "integral", "limit"})

@@ -18,9 +18,10 @@ from symverify.core.algebra import (
     terms,
 )
 from symverify.core.functions import unfolded
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import assemble, collected, separate
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import EULER, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make
 
 # Each product that depends on the variable, or 1, with its coefficient.

@@ -4,12 +4,13 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import apply, canonical, divide, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.no_method import NoMethod
 from symverify.prover.asymptotics import Expansion
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.combinations import line, powers_of
 from symverify.prover.calculus.pieces import Nonexistent, Piece
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, eventually, expanded, infinite
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.prover.transseries import Cancelled, Monomial, Series, times
 from symverify.syntax.tree import HALF, INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num, substitute
 

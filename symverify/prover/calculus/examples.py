@@ -6,6 +6,7 @@ from itertools import islice, product
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary, negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import equations, free_in, subterms
 from symverify.core.proof import joined, say
 from symverify.core.verdict import Verdict
@@ -18,7 +19,6 @@ from symverify.prover.calculus.sums import SHORT, combined, listed
 from symverify.prover.conditions import evident
 from symverify.prover.counterexample_search import CounterexampleSearch
 from symverify.prover.entries import ENTRIES, by_head
-from symverify.prover.provisos import NoMethod
 from symverify.prover.witness import is_interpretable
 from symverify.syntax.tree import INTEGERS, Facts, Node, all_of, conjuncts, make, num, ordered, substitute, sym
 

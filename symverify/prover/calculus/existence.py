@@ -7,6 +7,7 @@ from dataclasses import replace
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import outermost
 from symverify.core.proof import Proof, by
 from symverify.prover.calculus.bound_ranges import Range
@@ -16,7 +17,7 @@ from symverify.prover.calculus.elementwise import depends_on_entry, instances
 from symverify.prover.calculus.integrals import orientation
 from symverify.prover.calculus.pieces import continuous_pieces, require_defined
 from symverify.prover.normal_forms import region_of
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled, by_cases
+from symverify.prover.provisos import Provisos, Unsettled, by_cases
 from symverify.syntax.tree import Facts, Node, all_of, make
 
 CONVERGENT = Node("text", name="absolutely convergent, term by term")

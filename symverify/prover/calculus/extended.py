@@ -3,6 +3,7 @@
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import involves_infinity
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by, say
 from symverify.core.rules import Cases
 from symverify.core.verdict import Verdict, proved, undecided
@@ -12,7 +13,7 @@ from symverify.prover.calculus.pieces import Nonexistent
 from symverify.prover.calculus.question import Question
 from symverify.prover.calculus.refuting import nonexistent, refuted_at
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos, by_cases
+from symverify.prover.provisos import Provisos, by_cases
 from symverify.syntax.tree import COMPARISONS, Node
 
 _WORDS = ("finite", "infinity", "minus infinity")

@@ -7,14 +7,16 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power
 from symverify.core.derivative import derivative
 from symverify.core.functions import instance
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities
 from symverify.core.polynomials import assemble
 from symverify.core.proof import by
 from symverify.prover.calculus.antiderivative import single_waves
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.combinations import binomial_form, degree_of, line, polynomial, powers_of, spread, tidy
-from symverify.prover.calculus.pieces import Piece, equalities
+from symverify.prover.calculus.pieces import Piece
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import (
     EULER,
     HALF,

@@ -5,10 +5,11 @@ from math import factorial
 
 from symverify.core.algebra import add, apply, canonical, mul, scale, subtract
 from symverify.core.functions import instance
+from symverify.core.no_method import NoMethod
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.rational import Pole
 from symverify.prover.normal_forms import is_zero
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import ZERO, Node, make, num
 
 # The sum of 1/(j + z)^m over j >= 0, by m and z. For m = 1 it stands for -digamma(z).

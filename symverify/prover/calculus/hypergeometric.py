@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, power, subtract
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import polynomial_in, separate
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.combinations import line, polynomial, powers_of
 from symverify.prover.calculus.rational import Polynomial, is_rational
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, MINUS_ONE, ONE, PI, ZERO, Node, make, num
 
 _MAX_SHIFT = 24

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from symverify.core.algebra import add, at, canonical, mul, negate
 from symverify.core.functions import instance
+from symverify.core.no_method import NoMethod
 from symverify.prover.calculus.combinations import line, spread, tidy
 from symverify.prover.calculus.families import Integrand, vertex
 from symverify.prover.calculus.pieces import Piece
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import TRUE, ZERO, Node, fresh, make, substitute
 
 

@@ -8,6 +8,7 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, negate, subtract
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import closed
@@ -18,7 +19,7 @@ from symverify.prover.calculus.linearity import aligned, atom
 from symverify.prover.calculus.sums import combined, listed
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import region_of
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.prover.unknowns_solved import affine, root_of
 from symverify.syntax.tree import INFINITY, INTEGERS, ZERO, Facts, Node, fresh, make, num, ordered, substitute
 

@@ -9,6 +9,7 @@ from flint import arb, ctx
 from symverify.budget import memo, remaining
 from symverify.core.algebra import at, canonical
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.numeric.balls import Ball, Real, Undefined, Unknown, ball
 from symverify.numeric.evaluate import Point, evaluate, holds
 from symverify.numeric.quadrature import quadrature
@@ -22,7 +23,7 @@ from symverify.prover.calculus.integrals import orientation
 from symverify.prover.calculus.pieces import Piece, continuous_pieces
 from symverify.prover.calculus.tail_enclosures import value_of
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, num, substitute
 
 # A first try, and one for close calls.

@@ -7,16 +7,18 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, at, canonical, divide, mul, negate, power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.combinations import line, powers_of, spread, tidy
 from symverify.prover.calculus.convergence import require_convergent, worst
 from symverify.prover.calculus.families import classical
 from symverify.prover.calculus.incomplete import incomplete_primitives
-from symverify.prover.calculus.pieces import Nonexistent, Piece, equalities, pieces
+from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
 from symverify.prover.limits import MINUS_INFINITY, approach, cluster_points, infinite
 from symverify.prover.normal_forms import factor, is_zero
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import INFINITY, ZERO, Node, fresh, make, substitute
 
 Method = Callable[[Piece, Provisos], Node]

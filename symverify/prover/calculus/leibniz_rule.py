@@ -3,11 +3,12 @@
 from symverify.core.algebra import add, at, canonical, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import DIFFERENTIABLE, conditions, continuity, smoothness
+from symverify.core.no_method import NoMethod
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import OPERATORS, opened
 from symverify.prover.calculus.elementwise import depends_on_entry
 from symverify.prover.calculus.existence import operators, require_exists, with_signs
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import ZERO, Node, all_of, fresh, make, substitute
 
 

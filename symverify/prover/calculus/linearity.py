@@ -11,6 +11,7 @@ from itertools import count, permutations
 
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, power, subtract
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import separate
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import OPERATORS, closed, opened
@@ -21,7 +22,7 @@ from symverify.prover.calculus.sums import SHORT, combined, listed
 from symverify.prover.calculus.written import sizes, standard
 from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, ONE, TRUE, ZERO, Facts, Node, make, substitute, sym
 
 _MAX_VARIABLES = 4

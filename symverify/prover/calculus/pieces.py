@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from itertools import product
 from typing import NamedTuple
 
 from symverify.budget import within
@@ -10,7 +10,8 @@ from symverify.core.algebra import SATISFYING, apply, at, canonical, mul, split_
 from symverify.core.domain import conditions, continuity, own_condition
 from symverify.core.functions import instance, unfolded
 from symverify.core.logic import elementary, negation
-from symverify.core.parts import ARITHMETIC, branches_of, chained
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import ARITHMETIC, branches_of
 from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
 from symverify.prover.calculus.bound_ranges import Range
@@ -18,7 +19,7 @@ from symverify.prover.calculus.roots import zeros
 from symverify.prover.entries import ENTRIES
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import BINDERS, INTEGERS, ZERO, Facts, Node, conjuncts, make, num
 
 _MAX_CUTS, _SECONDS = 64, 0.3
@@ -43,12 +44,6 @@ class Piece(NamedTuple):
 class _Cut(Exception):
     def __init__(self, point: Node) -> None:
         self.point = point
-
-
-def equalities(*sides: Node) -> Node:
-    """A chain, without the sides that repeat the one before."""
-    links = tuple(make("eq", left, right) for left, right in pairwise(sides) if left != right)
-    return chained(*links) if links[1:] else make("eq", sides[0], sides[-1])
 
 
 def quickly(formula: Node, facts: Facts) -> Proof | None:

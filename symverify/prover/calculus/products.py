@@ -2,6 +2,7 @@
 
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import apply, at, canonical, is_whole, mul, negate, power
+from symverify.core.no_method import NoMethod
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.combinations import line, powers_of
 from symverify.prover.calculus.hypergeometric import defined_power
@@ -9,7 +10,7 @@ from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces
 from symverify.prover.calculus.sums import LONG, SHORT, by_arithmetic, listed, summation, written_out
 from symverify.prover.limits import approach, infinite
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import EULER, INFINITY, INTEGERS, Node, fresh, make
 
 

@@ -8,6 +8,7 @@ from symverify.budget import in_turn
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, canonical, mul
 from symverify.core.logic import involves_infinity
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof
 from symverify.core.verdict import Verdict, conditional, proved
 from symverify.prover.calculus import comparison
@@ -28,7 +29,7 @@ from symverify.prover.calculus.linearity import atom, normalized
 from symverify.prover.calculus.question import LEAST_SECONDS, Question
 from symverify.prover.calculus.remainders import by_remainder
 from symverify.prover.normal_forms import is_zero
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import COMPARISONS, TRUE, Facts, Node, all_of, substitute
 
 _MAX_CONDITIONS = 4

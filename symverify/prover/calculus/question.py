@@ -7,6 +7,7 @@ from symverify.budget import share
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bound_in, subterms
 from symverify.prover.calculus.closed_values import OPERATORS, Failed, closed, opened
 from symverify.prover.calculus.elementwise import instances
@@ -16,7 +17,7 @@ from symverify.prover.calculus.integrals import by_primitive
 from symverify.prover.calculus.pieces import require_defined
 from symverify.prover.counterexample_search import samples
 from symverify.prover.limits import is_index
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.prover.unknowns_solved import affine, root_of
 from symverify.prover.witness import settled
 from symverify.syntax.tree import CONNECTIVES, INTEGERS, Facts, Node, make, ordered, substitute

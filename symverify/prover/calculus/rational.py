@@ -4,10 +4,11 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, divide, is_whole, mul, negate, power, subtract
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import separate
 from symverify.prover.calculus.combinations import polynomial, powers_of
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import ONE, ZERO, Node, make
 
 # Coefficients, from the constant one up.

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symverify.core.algebra import SATISFYING
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import equations, subterms
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
@@ -19,7 +20,7 @@ from symverify.prover.calculus.question import Question
 from symverify.prover.calculus.written import has_unknown_points, sizes
 from symverify.prover.counterexample_search import CounterexampleSearch
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import COMPARISONS, ONE, Node, num, ordered, substitute
 
 _ENOUGH_SUPPORT = 12

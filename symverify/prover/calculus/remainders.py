@@ -8,6 +8,7 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors, terms
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import closed
@@ -15,7 +16,7 @@ from symverify.prover.calculus.comparison import as_numbers, as_slack, is_lone
 from symverify.prover.calculus.existence import forward, operators
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import is_zero
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import INFINITY, INTEGERS, ZERO, Facts, Node, all_of, fresh, make, ordered, substitute
 
 

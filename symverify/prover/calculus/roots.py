@@ -3,14 +3,16 @@
 import math
 
 from symverify.core.algebra import apply, canonical, divide, factors, negate, power, subtract
-from symverify.core.functions import instance
+from symverify.core.domain import own_condition
+from symverify.core.functions import instance, inverse_of
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import quadratic_root, separate
 from symverify.numeric.intervals import enclose
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.combinations import line, polynomial, powers_of, spread
 from symverify.prover.normal_forms import factor
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
-from symverify.syntax.tree import EULER, ONE, PI, ZERO, Node, make, substitute
+from symverify.prover.provisos import Provisos, Unsettled
+from symverify.syntax.tree import ONE, PI, ZERO, Node, conjuncts, make, substitute
 
 _MAX_TURNS = 64
 
@@ -81,15 +83,14 @@ def _roots(coefficients: list[Node], given: Provisos) -> list[Node]:
 def _inverted(node: Node, value: Node, over: Range, given: Provisos) -> list[tuple[Node, Node]]:
     """Equations for the argument, one of which holds wherever node = value."""
     op, inner = node.op, node.args[0]
-    if op in ("log", "sinh", "asinh"):
-        return [(inner, apply({"log": "exp", "sinh": "asinh", "asinh": "sinh"}[op], value))]
-    if op in ("atan", "asin", "tanh", "erf") and value == ZERO:
-        return [(inner, ZERO)]
+    if inverse := inverse_of(op):
+        target = make(inverse[0], value)
+        return [(inner, canonical(target))] if all(map(given.decides, conjuncts(own_condition(target)))) else []
     if op in ("sin", "cos"):
         return [(inner, angle) for angle in _angles(node, value, over, given)]
-    if op not in ("exp", "pow"):
+    if op != "pow":
         raise NoMethod
-    base, exponent = (EULER, inner) if op == "exp" else node.args
+    base, exponent = node.args
     if over.x not in base.free:
         given.require(make("gt", base, 0), make("ne", base, 1))
         return [(exponent, canonical(make("log", value, base)))] if given.decides(make("gt", value, 0)) else []

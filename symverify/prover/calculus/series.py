@@ -14,12 +14,13 @@ from typing import NamedTuple
 from symverify.core.algebra import add, apply, at, canonical, divide, is_whole, mul, negate, power, scale, subtract
 from symverify.core.domain import conditions
 from symverify.core.functions import instance
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import polynomial_in
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.harmonic import rational_sum
 from symverify.prover.calculus.hypergeometric import Term, defined_power, differences, falling, reciprocal_gamma, rising
 from symverify.prover.calculus.rational import partial_fractions
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.tree import EULER, HALF, INTEGERS, MINUS_ONE, ONE, ZERO, Node, make, num
 
 _MAX_MISSING = 12

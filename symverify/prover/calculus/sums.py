@@ -9,6 +9,8 @@ from itertools import permutations, product
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, negate, subtract, terms
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
+from symverify.core.parts import equalities
 from symverify.core.polynomials import assemble, polynomial_in, separate
 from symverify.core.proof import by
 from symverify.core.rules import Rule
@@ -19,11 +21,11 @@ from symverify.prover.calculus.combinations import Combination, collect, line, p
 from symverify.prover.calculus.elementwise import instances
 from symverify.prover.calculus.hypergeometric import Term, gosper
 from symverify.prover.calculus.integrals import divergence, first_of, total
-from symverify.prover.calculus.pieces import Nonexistent, Piece, equalities, pieces, require_defined
+from symverify.prover.calculus.pieces import Nonexistent, Piece, pieces, require_defined
 from symverify.prover.calculus.rational import is_rational, partial_fractions
 from symverify.prover.calculus.series import classical_sum
 from symverify.prover.limits import MINUS_INFINITY, approach, infinite
-from symverify.prover.provisos import NoMethod, Provisos, Unsettled
+from symverify.prover.provisos import Provisos, Unsettled
 from symverify.syntax.tree import INFINITY, INTEGERS, MINUS_ONE, ONE, ZERO, Node, fresh, make, num, substitute
 
 SHORT, LONG = 12, 200

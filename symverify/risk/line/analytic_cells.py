@@ -7,10 +7,11 @@ from symverify.core.algebra import SATISFYING, at, canonical, is_whole, scale, s
 from symverify.core.domain import smoothness
 from symverify.core.functions import unfolded
 from symverify.core.logic import elementary
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import piecewise
 from symverify.risk.line.charts import Cell
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Case
 from symverify.syntax.tree import BINDERS, TRUE, Facts, Node, make, num, substitute
 
 KINKS = frozenset({"abs", "sign", "min", "max", "piecewise", "floor"})
@@ -41,7 +42,7 @@ def sides_of(kink: Node) -> tuple[Node, dict[int, Node]]:
 
 def _otherwise(piecewise: Node) -> Node:
     if len(piecewise.args) == 2:
-        raise Stuck("no branch of {} applies", piecewise)
+        raise NoMethod("no branch of {} applies", piecewise)
     return piecewise.with_args(piecewise.args[2:])
 
 
@@ -75,7 +76,7 @@ def _branches(kink: Node, axis: Axis) -> Iterator[tuple[Cell, Node]]:
     elif kink.op == "floor":
         low, high = axis.range(kink.args[0])
         if not high - low < _MAX_STEPS:
-            raise Stuck("{} has too many steps", kink)
+            raise NoMethod("{} has too many steps", kink)
         steps = range(math.floor(low), math.floor(high) + 1)
         conditions = [*[make("lt", kink.args[0], k + 1) for k in steps[:-1]], TRUE]
         yield axis.cell, piecewise(zip(steps, conditions, strict=True))
@@ -96,7 +97,7 @@ def pieces(term: Node, axis: Axis) -> Iterator[tuple[Cell, Node]]:
     else:
         for cell, smooth in split(_roughness(term, x), axis):
             if not smooth and not cell.is_point:
-                raise Stuck("{} is not differentiable between {} and {}", term, *cell)
+                raise NoMethod("{} is not differentiable between {} and {}", term, *cell)
             yield cell, resolved(at(term, x, cell.low), case) if cell.is_point else term
 
 
@@ -127,7 +128,7 @@ def where(formula: Node, axis: Axis) -> list[tuple[Cell, bool]]:
     if formula.op in ("and", "or"):
         return split(formula.args, axis, decisive=formula.op == "or")
     if formula.op not in SATISFYING:
-        raise Stuck("the condition {} is not a comparison", formula)
+        raise NoMethod("the condition {} is not a comparison", formula)
     return _merged([(cell, sign in SATISFYING[formula.op]) for cell, sign in signs_of(subtract(*formula.args), axis)])
 
 

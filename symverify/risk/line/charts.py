@@ -143,4 +143,4 @@ class Stretch(ABC):
 
     @abstractmethod
     def chart(self, g: Node) -> Chart:
-        """The signs of g, which must be analytic on the interval. Raises Stuck."""
+        """The signs of g, which must be analytic on the interval. Raises NoMethod."""

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from symverify.core.algebra import add, at, canonical, negate
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.prover.limits import infinite
 from symverify.risk.line.analytic_cells import cells_of, resolved, split
 from symverify.risk.line.charts import Cell, spanning
 from symverify.risk.line.profile import Piece, approaching, beside, clipped_profile, joins, profile_of, step_of
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Candidate, Survey, pruned, union
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, Facts, Node, make, num
 
@@ -25,7 +26,7 @@ def on_integers(f: Node, region: Facts, axis: Axis) -> Survey:
     if high - low <= _MAX_LISTED or (high - low <= 100 * _MAX_LISTED and "binomial" in f.ops):
         return _listed(f, region, [num(k) for k in range(int(low) - 1, int(high) + 2)], axis)
     if not all(defined for cell in cells for _, defined in split(conditions(f), axis.on(cell))):
-        raise Stuck("{} is not defined between the integers", f)
+        raise NoMethod("{} is not defined between the integers", f)
     profile = clipped_profile(f, region, axis) or profile_of(f, cells, axis)
     nearest, others = [], []
     for i, (cell, formula, trend) in enumerate(profile):
@@ -69,7 +70,7 @@ def _rounded(value: Node, direction: int, case: Case) -> Node:
     low, high = Cell(value, value).hull(case)
     options = [num(int(low) + k) for k in (1, 0, -1)]
     if high - low > 0.5:
-        raise Stuck("{} is too large to round", value)
+        raise NoMethod("{} is too large to round", value)
     return next(option for option in options if case.compare(option, value) <= 0)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from symverify.budget import remaining, within
 from symverify.core.algebra import at
+from symverify.core.no_method import NoMethod
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
 from symverify.risk.line import periodic, pruning
@@ -26,7 +27,7 @@ from symverify.risk.line.profile import (
 )
 from symverify.risk.line.rolle import waves
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Case, Stuck, settled
+from symverify.risk.parameter_cases import Case, settled
 from symverify.risk.survey import Candidate, Goal, Survey, least, pruned, union
 from symverify.syntax.tree import INTEGERS, Node, make
 
@@ -44,7 +45,7 @@ def survey(goal: Goal, case: Case) -> Survey:
     for run in _runs(cells_of(region, axis)):
         try:
             found.append(_on_interval(f, run, axis))
-        except Stuck:
+        except NoMethod:
             if (at_an_end := settled(partial(_by_ends, f, run, axis))) is None:
                 raise
             found.append(at_an_end)
@@ -78,7 +79,7 @@ def _on_interval(f: Node, run: Sequence[Cell], axis: Axis) -> Survey:
         return solve(run)
     low, high = whole.hull(axis.case)
     if not (wavy and high - low > 12):
-        with suppress(Stuck):
+        with suppress(NoMethod):
             if found := within(min(1.0, remaining() / 3), lambda: solve(run)):
                 return found
     kept, steps = pruning.narrowed(f, run, axis)

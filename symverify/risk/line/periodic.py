@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from symverify.budget import remaining, within
 from symverify.core.algebra import add, at, canonical, divide, mul, scale, subtract
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import by
 from symverify.core.risk_rules import Periodicity
 from symverify.prover.limits import infinite
@@ -20,7 +21,7 @@ from symverify.prover.unknowns_solved import affine, root_of
 from symverify.risk.line.charts import Cell, spanning
 from symverify.risk.line.rolle import edge, waves
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Stuck, given, settled
+from symverify.risk.parameter_cases import given, settled
 from symverify.risk.survey import Candidate, Survey, index_for, least
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, Node, make, num, substitute
 
@@ -92,7 +93,7 @@ def squeezed(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey:
     if infinite(best.value):
         return found
     if not (proof := within(remaining() / 2, lambda: prove(claim, case.facts + whole.facts(x), rounds=3))):
-        raise Stuck("{} oscillates for ever, and no bound was found for its tails", f)
+        raise NoMethod("{} oscillates for ever, and no bound was found for its tails", f)
     return found._replace(steps=(proof,))
 
 

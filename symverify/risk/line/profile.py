@@ -11,6 +11,7 @@ from symverify.core.algebra import add, at, canonical, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.extremum_rules import MonotonePiece
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import chained
 from symverify.core.proof import Proof, by
 from symverify.prover.limits import infinite
@@ -21,7 +22,7 @@ from symverify.risk.line.analytic_cells import JUMPS, cells_of, pieces
 from symverify.risk.line.charts import LINE, Cell, Chart
 from symverify.risk.line.rolle import MAX_DEPTH, edge, monotone_chart, waves
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Case, Stuck, inherited
+from symverify.risk.parameter_cases import Case, inherited
 from symverify.risk.survey import Candidate, Goal, index_for, order
 from symverify.syntax.tree import Facts, Node, make, substitute
 
@@ -72,7 +73,7 @@ def _trends(deriv: Node, axis: Axis) -> Chart:
         return axis.chart(deriv)
     # Descent on an algebraic derivative leads to roots of polynomials in the constants, on which Z3 can hang.
     first = replace(axis, depth=MAX_DEPTH) if is_algebraic(deriv) else axis
-    with suppress(Stuck):
+    with suppress(NoMethod):
         found = within(_CHART_SECONDS, lambda: first.chart(deriv))
         if found and not any("zero" in point.ops and point.free for point in found.points):
             return found
@@ -104,7 +105,7 @@ def _wide_profile(goal: Goal, case: Case) -> list[Piece] | None:
         if waves(f, axis.x) and any(infinite(end) for cell in cells for end in cell):
             return None
         return profile_of(f, cells, axis)
-    except Stuck:
+    except NoMethod:
         return None
 
 

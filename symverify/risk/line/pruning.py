@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from symverify.core.algebra import at
 from symverify.core.extremum_rules import Pruning
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.core.rules import Enclosure
 from symverify.numeric.floats import compile_float
 from symverify.numeric.intervals import enclose
 from symverify.risk.line.charts import Cell, spanning
 from symverify.risk.line.sign_charts import Axis
-from symverify.risk.parameter_cases import Stuck
 from symverify.syntax.tree import Node, make, num
 
 _ROUNDS = 48
@@ -55,7 +55,7 @@ def narrowed(f: Node, run: Sequence[Cell], axis: Axis) -> tuple[list[Cell], tupl
         if len(alive) > _MAX_ALIVE or (bounded and turn > 7 and _is_fine(alive, f, x, ceiling)):
             break
     if best is None:
-        raise Stuck("no value of {} could be enclosed", f)
+        raise NoMethod("no value of {} could be enclosed", f)
     kept = [cell for span in _joined(alive) for cell in _inside(span, (low, high), run)]
     spans = make("union", *[make("interval", *cell, name="[]") for cell in kept if not cell.is_point])
     above = make("gt", f, at(f, x, best))

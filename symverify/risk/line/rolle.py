@@ -11,6 +11,7 @@ from symverify.budget import within
 from symverify.core.algebra import add, at, canonical, divide, factors, negate, scale, subtract, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.no_method import NoMethod
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate
 from symverify.numeric.floats import approximate, compile_float
@@ -19,7 +20,7 @@ from symverify.prover.limits import infinite, limit
 from symverify.prover.prove import prove
 from symverify.risk.line.charts import Cell, Chart, Stretch, constant, crossing, joined
 from symverify.risk.numbers.exact_relations import simple_forms
-from symverify.risk.parameter_cases import Case, Stuck, inherited, settled
+from symverify.risk.parameter_cases import Case, inherited, settled
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, ordered, substitute
 
 # Functions that differentiation removes, once their coefficient is a constant.
@@ -41,7 +42,7 @@ def edge(f: Node, x: Node, point: Node, side: int, case: Case) -> Node:
     if found is None:
         for symbol in ordered((f.free | point.free) - {x}):
             case.sign(symbol)
-        raise Stuck("the limit of {} as {} tends to {} was not found", f, x, point)
+        raise NoMethod("the limit of {} as {} tends to {} was not found", f, x, point)
     return found
 
 
@@ -78,7 +79,7 @@ def chart(g: Node, axis: Stretch) -> Chart:
         return found
     try:
         return _by_derivative(g, axis)
-    except Stuck:
+    except NoMethod:
         if axis.depth > 1:
             raise
         if found := _by_proof(g, axis):
@@ -117,9 +118,9 @@ def _pivot(g: Node, x: Node) -> Node:
 def _by_derivative(g: Node, axis: Stretch) -> Chart:
     x, case = axis.x, axis.case
     if axis.depth >= MAX_DEPTH or g.size > _MAX_SIZE or g.op in ("derivative", "zero"):
-        raise Stuck("the zeros of {} were not found", g)
+        raise NoMethod("the zeros of {} were not found", g)
     if "derivative" in (deriv := derivative(g, x)).ops:
-        raise Stuck("{} has no derivative in closed form", g)
+        raise NoMethod("{} has no derivative in closed form", g)
     deeper, pivot = replace(axis, depth=axis.depth + 1), _pivot(g, x)
     if pivot == ONE or (pivots := deeper.chart(pivot)) == constant(0):
         return _from_derivative(g, g, 1, deeper.chart(deriv), axis)
@@ -212,7 +213,7 @@ def _inside(g: Node, x: Node, cell: Cell, side: int, sign: int) -> Fraction:
                 return point
         except ArithmeticError:
             continue
-    raise Stuck("the zero of {} could not be bracketed", g)
+    raise NoMethod("the zero of {} could not be bracketed", g)
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:
@@ -228,7 +229,7 @@ def _between(cell: Cell) -> Fraction:
     low, high = (None if infinite(end) else balls.ends(evaluate(end, bits=256))[i == 0] for i, end in enumerate(cell))
     if low is not None and high is not None:
         if low >= high:
-            raise Stuck("{} and {} are too close together", *cell)
+            raise NoMethod("{} and {} are too close together", *cell)
         return _simplest((3 * low + 2 * high) / 5, (2 * low + 3 * high) / 5)
     finite = Fraction(math.floor(low or high or 0))
     return finite + (abs(finite) + 1) * (1 if high is None else -1)
@@ -255,7 +256,7 @@ def by_bisection(g: Node, axis: Stretch) -> Chart:
         inside = [hint for hint in axis.hints if not hint.free and cell.contains(hint, axis.case)]
         cut = inside[0] if inside else num(_between(cell))
         waiting += [(Cell(cut, cell.high), depth + 1), (Cell(cut, cut), 0), (Cell(cell.low, cut), depth + 1)]
-    raise Stuck("the zeros of {} could not be isolated", g)
+    raise NoMethod("the zeros of {} could not be isolated", g)
 
 
 def _by_enclosure(derivs: list[Node], axis: Stretch) -> Chart | None:

@@ -23,7 +23,8 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
-from symverify.core.functions import instance
+from symverify.core.functions import inverse_of
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import collected, content, separate
 from symverify.prover.limits import infinite
 from symverify.prover.normal_forms import expand, factor
@@ -31,19 +32,8 @@ from symverify.prover.unknowns_solved import affine, root_of
 from symverify.risk.line import rolle
 from symverify.risk.line.charts import Cell, Chart, Stretch, clipped, combined, constant, crossing, product, tidy
 from symverify.risk.numbers.polynomial_roots import real_roots
-from symverify.risk.parameter_cases import Stuck
 from symverify.syntax.tree import HALF, MINUS_ONE, ONE, PI, ZERO, Node, make, num
 
-# Increasing functions: the ends of the range, and the inverse.
-_INVERSES = {
-    "exp": ("0", "oo", "log(x)"),
-    "log": ("-oo", "oo", "exp(x)"),
-    "sinh": ("-oo", "oo", "asinh(x)"),
-    "asinh": ("-oo", "oo", "sinh(x)"),
-    "tanh": ("-1", "1", "atanh(x)"),
-    "erf": ("-1", "1", "erfinv(x)"),
-    "atan": ("-pi/2", "pi/2", "tan(x)"),
-}
 _MAX_DEGREE = 400
 _MAX_TURNS = 200
 
@@ -74,7 +64,7 @@ class Axis(Stretch):
         if closed and not self.depth:
             awkward = "zero" in g.ops or (wavy and not any(map(infinite, self.cell)))
             methods.insert(0 if awkward else 1, self._by_bisection)
-        with suppress(Stuck):
+        with suppress(NoMethod):
             if methods[1:]:
                 return methods[0](g)
         return methods[-1](g)
@@ -113,7 +103,7 @@ class Axis(Stretch):
         base, exponent = split_power(part)
         if not is_whole(exponent):
             if exponent.op != "num" and self.chart(base) != constant(1):
-                raise Stuck("the sign of {} was not found", part)
+                raise NoMethod("the sign of {} was not found", part)
             return constant(1)
         if exponent.value < 0 and exponent.value % 2 == 0:
             return constant(1)
@@ -199,11 +189,11 @@ class Axis(Stretch):
         case = self.case
         if kernel == self.x:
             return clipped(crossing(level), self.cell, case)
-        if kernel.op in _INVERSES:
-            low, high, inverse = (canonical(instance(text, level)) for text in _INVERSES[kernel.op])
+        if found := inverse_of(kernel.op):
+            low, high = map(canonical, found[1:])
             if case.compare(level, low) <= 0 or case.compare(level, high) >= 0:
                 return constant(1 if case.compare(level, low) <= 0 else -1)
-            return self.chart(subtract(kernel.args[0], case.simplify(inverse)))
+            return self.chart(subtract(kernel.args[0], case.simplify(canonical(make(found[0], level)))))
         if kernel.op == "pow" and self.x not in kernel.args[1].free:
             return self._power_level(kernel.args[0], kernel.args[1], level)
         if kernel.op == "pow" and self.x not in kernel.args[0].free and case.sign(kernel.args[0]) > 0:

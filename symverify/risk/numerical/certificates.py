@@ -21,6 +21,7 @@ from flint import arb, ctx, fmpq_mat
 from symverify.budget import remaining, spend, within
 from symverify.core.algebra import add, factors, mul, scale, terms
 from symverify.core.derivative import derivative
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import StrongConvexity
 from symverify.numeric.array_intervals import INTERVALS, plus, times
@@ -36,7 +37,7 @@ from symverify.risk.numerical.landscape import Landscape, fraction, landscapes
 from symverify.risk.numerical.optimum import Optimum, optimum
 from symverify.risk.numerical.polishing import Minimum
 from symverify.risk.numerical.symmetry import symmetries
-from symverify.risk.parameter_cases import Stuck, given
+from symverify.risk.parameter_cases import given
 from symverify.risk.several.convexity import hessian, is_convex_problem
 from symverify.risk.several.quadratic import nullity
 from symverify.risk.survey import Goal, Point
@@ -264,7 +265,7 @@ def _certificate(goal: Goal, found: Optimum, margin: Fraction, digits: int) -> C
 
 
 def checked(goal: Goal, digits: int, margin: Fraction = Fraction(0)) -> tuple[Optimum, Certificate | None]:
-    """The global minimum, with a certificate if a part of the work left gives one. Raises Stuck if it is in doubt."""
+    """The global minimum, with a certificate if a part of the work left gives one. Raises NoMethod if in doubt."""
     starts: tuple[tuple[float, ...], ...] = ()
     for _ in range(4):
         found = optimum(goal, digits, -math.inf, starts)
@@ -277,4 +278,4 @@ def checked(goal: Goal, digits: int, margin: Fraction = Fraction(0)) -> tuple[Op
         if outcome is None:
             return found.sure(), None
         starts += (tuple(outcome),)
-    raise Stuck("there are so many local minima that a search may have missed the lowest")
+    raise NoMethod("there are so many local minima that a search may have missed the lowest")

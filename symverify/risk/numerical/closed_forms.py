@@ -12,6 +12,7 @@ from symverify.budget import remaining, within
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof
 from symverify.core.risk_rules import StrongConvexity
 from symverify.numeric.balls import Unknown
@@ -20,7 +21,7 @@ from symverify.prover.prove import prove
 from symverify.risk.numbers.exact_relations import simple_forms
 from symverify.risk.numerical.certificates import checked
 from symverify.risk.numerical.polishing import Minimum
-from symverify.risk.parameter_cases import Case, Stuck, given
+from symverify.risk.parameter_cases import Case, given
 from symverify.risk.survey import Candidate, Goal, Point, Survey, tidied
 from symverify.syntax.tree import Node, make
 
@@ -34,12 +35,12 @@ def simple_point(found: Minimum) -> Point | None:
 
 
 def survey(goal: Goal, case: Case) -> Survey:
-    """A stationary point in the bowl of a certificate is the minimizer that it encloses. Raises Stuck."""
+    """A stationary point in the bowl of a certificate is the minimizer that it encloses. Raises NoMethod."""
     try:
         with np.errstate(all="ignore"), mpmath.workdps(10 * USUAL_DIGITS):
             found, certificate = checked(goal._replace(hints=()), USUAL_DIGITS)
     except Unknown:
-        raise Stuck("{} could not be evaluated", goal.f) from None
+        raise NoMethod("{} could not be evaluated", goal.f) from None
     if certificate and len(certificate.bowls) == 1 and not found.minima[0].multipliers:
         (bowl,) = certificate.bowls
         for point in filter(None, (*goal.hints, simple_point(found.minima[0]))):
@@ -53,7 +54,7 @@ def survey(goal: Goal, case: Case) -> Survey:
                 value = goal.at(goal.f, point)
                 step = certificate.proof(StrongConvexity, make("ge", goal.f, value))
                 return Survey((Candidate(value, point),), (step,))
-    raise Stuck("the minimizer of {} has no closed form that was found", goal.f)
+    raise NoMethod("the minimizer of {} has no closed form that was found", goal.f)
 
 
 def attained_bound(goal: Goal, minima: Sequence[Minimum]) -> tuple[Node, Point, Proof] | None:

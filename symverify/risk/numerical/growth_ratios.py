@@ -13,6 +13,7 @@ import numpy as np
 from mpmath import mpf
 
 from symverify.core.algebra import canonical, divide, power
+from symverify.core.no_method import NoMethod
 from symverify.numeric.evaluate import holds
 from symverify.numeric.floats import approximate
 from symverify.numeric.tape import Array
@@ -23,7 +24,6 @@ from symverify.risk.numerical.optimum import optimum
 from symverify.risk.numerical.polishing import Minimum, polished
 from symverify.risk.numerical.targets import Aim
 from symverify.risk.numerical.unattained import escaped, limit_of
-from symverify.risk.parameter_cases import Stuck
 from symverify.risk.problem import partner
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import ONE, ZERO, Node, make, num
@@ -52,7 +52,7 @@ def _inner_radius(aim: Aim) -> Fraction:
 def _on_sphere(aim: Aim, radius: Fraction) -> list[Minimum]:
     goal = aim.goal._replace(f=aim.excess, region=(*aim.goal.region, make("eq", aim.distance, radius)))
     if not (found := optimum(goal, _ROUGH, 0.0).sure().minima):
-        raise Stuck("no points were found near the target")
+        raise NoMethod("no points were found near the target")
     return found
 
 
@@ -64,7 +64,7 @@ class _Approach:
         centre = min(aim.centres, key=lambda own: max(abs(own.point - start.point)))
         is_exact = aim.is_given or not centre.strict or centre.error < mpf(10) ** -(2 * digits + 14)
         if (sharper := centre if is_exact else polished(centre.land, centre.point, 2 * digits + 10)) is None:
-            raise Stuck("the target was not found to enough digits")
+            raise NoMethod("the target was not found to enough digits")
         # Off a wall or a kink that holds the target, the ratio is far steeper than along it.
         self.is_held = bool(centre.multipliers)
         self.centre, self.direction, self.radius = sharper.point, start.point - centre.point, _inner_radius(aim)
@@ -99,9 +99,9 @@ def is_regular(aim: Aim) -> bool:
 
 
 def exponent(aim: Aim) -> Fraction:
-    """The power of the distance with which the excess risk grows near the target. Raises Stuck."""
+    """The power of the distance with which the excess risk grows near the target. Raises NoMethod."""
     if not aim.is_finite:
-        raise Stuck("the growth near a target that is not a finite set was not found")
+        raise NoMethod("the growth near a target that is not a finite set was not found")
     if (
         isinstance(aim.setting.problem.metric, str)
         and all(own.strict for own in aim.centres)
@@ -118,7 +118,7 @@ def exponent(aim: Aim) -> Fraction:
         ]
         order = Fraction(slopes[1]).limit_denominator(12) if abs(slopes[0] - slopes[1]) < 1e-2 else None
         if order is None or abs(order - slopes[1]) > 1e-4:
-            raise Stuck("the excess risk was not seen to grow like a simple power of the distance")
+            raise NoMethod("the excess risk was not seen to grow like a simple power of the distance")
         orders.append(order)
     return max(orders)
 
@@ -127,7 +127,7 @@ def _near_target(aim: Aim, start: Minimum, q: Node) -> Minimum:
     """The least ratio within the inner sphere, where the excess risk grows like the power q."""
     approach = _Approach(aim, start, q, aim.setting.digits, approximate(q))
     if (found := limit_of(approach.value_at, aim.setting.digits, is_costly=True)) is None:
-        raise Stuck("the limit of the ratio at the target was not found")
+        raise NoMethod("the limit of the ratio at the target was not found")
     limit, values = found
     noise = abs(limit) * mpf(10) ** -(aim.setting.digits + 3)
     if min(values) >= limit - 100 * noise:
@@ -136,7 +136,7 @@ def _near_target(aim: Aim, start: Minimum, q: Node) -> Minimum:
     land = Landscape(aim.land.goal._replace(f=_ratio(aim, q)))
     inside = polished(land, approach.points[0] / 2 + start.point / 2, aim.setting.digits, 10)
     if inside is None or inside.value > min(values):
-        raise Stuck("the ratio is least very near to the target, but that place was not found")
+        raise NoMethod("the ratio is least very near to the target, but that place was not found")
     return inside
 
 
@@ -191,7 +191,7 @@ def least_ratio(aim: Aim, q: Node, enough: float = -math.inf) -> Minimum | None:
         return outer
     if not aim.is_finite:
         if is_inner or _may_fall(aim, q, radius, outer):
-            raise Stuck("the ratio may be least in the limit at the target, which is not a finite set")
+            raise NoMethod("the ratio may be least in the limit at the target, which is not a finite set")
         return outer
     is_round = (
         is_regular(aim) and aim.setting.problem.metric == "l2" and aim.goal.variables == aim.setting.problem.params
@@ -208,23 +208,23 @@ def nearest_failure(aim: Aim, c: Node, q: Node) -> Minimum | None:
     """The infimum of the distance to a point at which the ratio is less than c, or None if there is no such point."""
     ratio, radius, level = _ratio(aim, q), _inner_radius(aim), approximate(c)
     if not aim.is_finite:
-        raise Stuck("the radius about a target that is not a finite set was not found")
+        raise NoMethod("the radius about a target that is not a finite set was not found")
     order, start = exponent(aim), _on_sphere(aim, radius)[0]
     if order >= approximate(q):
         near = _Approach(aim, start, q, _ROUGH, float(order)).value_at(9) if order == approximate(q) else 0
         if near < level * (1 - 1e-7):
             return start._replace(value=mpf(0), attained=False)
         if not near > level * (1 + 1e-7):
-            raise Stuck("c is the limit of the ratio at the target, as far as the digits show")
+            raise NoMethod("c is the limit of the ratio at the target, as far as the digits show")
     if start.value / float(radius) ** approximate(q) <= level:
-        raise Stuck("the bound fails too near to the target for a search")
+        raise NoMethod("the bound fails too near to the target for a search")
     lowest = optimum(aim.goal._replace(f=ratio, region=aim.beyond(num(radius))), _ROUGH, 0.0)
     if not lowest.value < level:
         return lowest.sure() and None
     goal = aim.goal._replace(f=aim.distance, region=(*aim.beyond(num(radius)), make("lt", ratio, c)))
     starts = tuple(tuple(own.near) for own in lowest.minima if abs(own.near).max() < 1e6)
     if not (found := optimum(goal, aim.setting.digits, starts=starts).sure().minima):
-        raise Stuck("the nearest point at which the bound fails was not found")
+        raise NoMethod("the nearest point at which the bound fails was not found")
     return found[0]
 
 

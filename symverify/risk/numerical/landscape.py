@@ -16,12 +16,12 @@ from symverify.budget import spend
 from symverify.core.algebra import split_constant
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import disjuncts
 from symverify.numeric.arrays import FLOATS, Balls
 from symverify.numeric.floats import approximate
 from symverify.numeric.tape import OPERATORS, Array, primitive
 from symverify.prover.unknowns_solved import affine, root_of
-from symverify.risk.parameter_cases import Stuck
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import COMPARISONS, FALSE, INTEGERS, Facts, Node, conjuncts, make, num
 
@@ -79,7 +79,7 @@ class Landscape:
         self.whole = np.array([make("in", x, INTEGERS) in goal.region for x in self.variables])
         self.walls = [Wall.of(primitive(c)) for c in goal.region if c.op in COMPARISONS]
         if odd := [c for c in goal.region if c.op not in (*COMPARISONS, "notin") and c.args[0] not in self.variables]:
-            raise Stuck("no numerical method applies where {}", odd[0])
+            raise NoMethod("no numerical method applies where {}", odd[0])
         self.box = np.array([[-math.inf, math.inf]] * len(self.variables))
         self.is_open = np.zeros(self.box.shape, dtype=bool)
         self.curved = [wall for wall in self.walls if wall.op != "ne" and not self._bounds(wall)]
@@ -199,6 +199,6 @@ def landscapes(goal: Goal) -> list[Landscape]:
     """One for each part of a region that is a union."""
     parts = list(islice(_conjunctions(conjuncts(*map(primitive, goal.region))), _MAX_PARTS + 1))
     if len(parts) > _MAX_PARTS:
-        raise Stuck("the domain has too many parts for a numerical search")
+        raise NoMethod("the domain has too many parts for a numerical search")
     found = [Landscape(goal._replace(region=part)) for part in parts if FALSE not in part]
     return [land for land in found if not land.is_empty]

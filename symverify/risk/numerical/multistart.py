@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from symverify.budget import spend
+from symverify.core.no_method import NoMethod
 from symverify.numeric.floats import approximate
 from symverify.numeric.tape import Array
 from symverify.risk.numerical.landscape import Landscape
-from symverify.risk.parameter_cases import Stuck
 
 # Far out, floats often lose all their digits.
 FAR = 1e5
@@ -76,7 +76,7 @@ def promising(land: Landscape, count: int, runs: int, rng: np.random.Generator) 
     heights = land.heights(points := points[inside])
     if np.isnan(heights[is_plain]).sum() > 0.2 * is_plain.sum() or not (heights < math.inf).any():
         place = ", ".join(f"{p:.3g}" for p in points[np.argmax(np.isnan(heights) * (1 + is_plain))])
-        raise Stuck("the risk could not be evaluated at {}: it may be undefined there, or diverge", place)
+        raise NoMethod("the risk could not be evaluated at {}: it may be undefined there, or diverge", place)
     _, kept = np.unique(points.round(9), axis=0, return_index=True)
     kept = kept[np.argsort(heights[kept], kind="stable")][: np.count_nonzero(heights[kept] < math.inf)]
     if len(kept) > _GRAPH:

@@ -1,4 +1,4 @@
-"""The global minimum, as far as a search can tell. It is Stuck unless independent trials agree on it."""
+"""The global minimum, as far as a search can tell. It raises NoMethod unless independent trials agree on it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import mpmath
 import numpy as np
 
 from symverify.budget import memo, within
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import outermost
 from symverify.numeric.intervals import enclose
 from symverify.numeric.tape import OPERATORS, Array
@@ -19,7 +20,6 @@ from symverify.risk.numerical.landscape import Landscape, landscapes, number
 from symverify.risk.numerical.multistart import FAR, End, descend, promising
 from symverify.risk.numerical.polishing import Minimum, polished
 from symverify.risk.numerical.unattained import escaped
-from symverify.risk.parameter_cases import Stuck
 from symverify.risk.survey import Goal
 from symverify.syntax.tree import Node
 
@@ -35,13 +35,13 @@ class Optimum(NamedTuple):
 
     minima: list[Minimum]
     complete: bool = True
-    doubt: Stuck | None = None
+    doubt: NoMethod | None = None
     # What is in doubt is no lower than this.
     doubted: float = -math.inf
 
     def sure(self) -> Optimum:
         if (best := self.best()) and best.attained is None:
-            raise Stuck("it is not clear whether the infimum is attained")
+            raise NoMethod("it is not clear whether the infimum is attained")
         return self
 
     def best(self) -> Minimum | None:
@@ -283,13 +283,13 @@ def _searched(land: Landscape, digits: int, enough: float, given: list[Array]) -
             return Optimum(minima, complete=False)
         if doubts:
             place = ", ".join(f"{p:.6g}" for p in doubts[0].point)
-            doubt = Stuck("a search led to {}, but found neither a minimum there nor a limit", place)
+            doubt = NoMethod("a search led to {}, but found neither a minimum there nor a limit", place)
             return Optimum(minima, False, doubt, float(land.offset) + min(end.height - end.promise for end in doubts))
         if search.is_sure(100 * turn):
             return Optimum(minima)
     if not search.basins:
         return Optimum([])
-    return Optimum(minima, False, Stuck("there are so many local minima that a search may have missed the lowest"))
+    return Optimum(minima, False, NoMethod("there are so many local minima that a search may have missed the lowest"))
 
 
 def _floor(f: Node, box: dict[Node, tuple[float, float]]) -> float:
@@ -303,9 +303,9 @@ def _floor(f: Node, box: dict[Node, tuple[float, float]]) -> float:
 
 @memo
 def optimum(goal: Goal, digits: int, floor: float = -math.inf, starts: tuple[tuple[float, ...], ...] = ()) -> Optimum:
-    """The function is known to be at least `floor`, and one way to reach that is enough. Raises Stuck."""
+    """The function is known to be at least `floor`, and one way to reach that is enough. Raises NoMethod."""
     if len(goal.variables) > MAX_VARIABLES:
-        raise Stuck("a numerical search takes at most {} parameters", str(MAX_VARIABLES))
+        raise NoMethod("a numerical search takes at most {} parameters", str(MAX_VARIABLES))
     parts: list[Optimum] = []
     for land in landscapes(goal):
         parts.append(_searched(land, digits, floor, list(map(np.array, starts))))

@@ -16,6 +16,7 @@ from symverify.budget import remaining, within
 from symverify.core import risk_rules
 from symverify.core.algebra import canonical
 from symverify.core.extremum_rules import Excess, Infimum
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, equations
 from symverify.core.proof import Phrase, Proof, by, joined, say
 from symverify.core.status import Status
@@ -33,7 +34,7 @@ from symverify.risk.numerical.optimum import is_same, optimum
 from symverify.risk.numerical.polishing import Minimum
 from symverify.risk.numerical.symmetry import symmetries
 from symverify.risk.numerical.targets import Aim, Setting, TooFewDigits, is_isolated
-from symverify.risk.parameter_cases import Stuck, given
+from symverify.risk.parameter_cases import given
 from symverify.risk.problem import Problem, extremum, separation_claim
 from symverify.risk.several.convexity import is_convex_problem
 from symverify.risk.space import positive
@@ -50,7 +51,7 @@ _ATTAINMENT = {
 
 
 def reply(name: str, problem: Problem, *args: Any) -> tuple[Verdict, bool]:
-    """The verdict, and whether the exact methods have no prospect of a better one. Raises Stuck or InputError."""
+    """The verdict, and whether the exact methods have no prospect of a better one. Raises NoMethod or InputError."""
     if name == "infimum":
         problem, args = replace(problem, domain=problem.domain + (args[0] if args else ())), ()
     more, question = 0, next(own for own in _QUESTIONS if own.__name__ == f"_{name}")
@@ -62,8 +63,8 @@ def reply(name: str, problem: Problem, *args: Any) -> tuple[Verdict, bool]:
         except TooFewDigits as lack:
             more += lack.count
         except Unknown:
-            raise Stuck("{} could not be evaluated", problem.risk) from None
-    raise Stuck("not all the digits were confirmed; ask for fewer")
+            raise NoMethod("{} could not be evaluated", problem.risk) from None
+    raise NoMethod("not all the digits were confirmed; ask for fewer")
 
 
 def _is_final(setting: Setting) -> bool:
@@ -118,7 +119,7 @@ def _infimum(setting: Setting) -> Verdict:
 def _minimizers(setting: Setting) -> Verdict:
     problem, reached = setting.problem, setting.found.reached
     if not all(is_isolated(setting, setting.found, own) for own in reached):
-        raise Stuck("the minimizers seem to be infinitely many; one is {}", setting.place(reached[0]))
+        raise NoMethod("the minimizers seem to be infinitely many; one is {}", setting.place(reached[0]))
     value, certificate, bounds = (
         make("set", *[bundled(setting.shown(own)) for own in reached]),
         setting.certificate,
@@ -213,7 +214,11 @@ def _separated(setting: Setting, target: Node | None = None) -> Verdict:
                     return _by_symmetry(aim, claim, guess, image)
     kind = "tends to its least value along a path through" if rivals and not rivals[0].attained else "is as low at"
     what = "it does not seem to be separated, but that was not proved: to all the digits computed, the risk "
-    raise Stuck(what + f"{kind} {{}}", setting.place(rivals[0])) if rivals else Stuck(what + "is level along a valley")
+    raise (
+        NoMethod(what + f"{kind} {{}}", setting.place(rivals[0]))
+        if rivals
+        else NoMethod(what + "is level along a valley")
+    )
 
 
 def _distant_rivals(aim: Aim) -> list[Minimum]:
@@ -255,7 +260,7 @@ def _power_gap(setting: Setting, c: Node, q: Node, target: Node | None = None) -
         constant = setting.decimal(best.value, best.noise, 10) if best else INFINITY
         return _verdict(claim, None, say("The best constant is about {}.", constant), facts=problem.domain)
     if (point := growth_ratios.violation(aim, c, q, best)) is None:
-        raise Stuck("the bound seems to fail near {}, but that was not confirmed rigorously", setting.place(best))
+        raise NoMethod("the bound seems to fail near {}, but that was not confirmed rigorously", setting.place(best))
     witness = dict(zip(problem.params, setting.path.lifted(tuple(map(num, point))), strict=True))
     sides = setting.values(aim.land, [aim.excess, c * aim.distance**q], np.array(list(map(number, point))))
     rule = risk_rules.PointOfFailure(equations(witness.items()), *[setting.decimal(side, 0, 10) for side in sides])

@@ -12,6 +12,7 @@ import mpmath
 from mpmath import mpf
 
 from symverify.core.algebra import canonical, subtract
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled
 from symverify.core.proof import Phrase, say
 from symverify.numeric.tape import OPERATORS, Array
@@ -21,7 +22,7 @@ from symverify.risk.numerical.closed_forms import USUAL_DIGITS
 from symverify.risk.numerical.landscape import Landscape, exactly, fraction
 from symverify.risk.numerical.optimum import Optimum, is_lower, is_same, optimum
 from symverify.risk.numerical.polishing import Minimum
-from symverify.risk.parameter_cases import Stuck, given
+from symverify.risk.parameter_cases import given
 from symverify.risk.problem import Problem, extremum, is_rounded
 from symverify.risk.space import guarded, space_of
 from symverify.risk.survey import Goal, Point
@@ -51,12 +52,14 @@ class Setting:
         self.problem = problem
         try:
             whole = space_of(problem).goal
-        except Stuck:
+        except NoMethod:
             whole = Goal(canonical(problem.risk), problem.params, guarded(problem.domain, ()))
         if any("notin" in condition.ops for condition in guarded(problem.domain, ())):
-            raise Stuck("no numerical method applies to a domain that leaves out the integers")
+            raise NoMethod("no numerical method applies to a domain that leaves out the integers")
         if problem.digits > _MAX_INTEGRAL_DIGITS and not whole.f.ops.isdisjoint(OPERATORS):
-            raise Stuck("an integral or a series with no closed form has at most {} digits", num(_MAX_INTEGRAL_DIGITS))
+            raise NoMethod(
+                "an integral or a series with no closed form has at most {} digits", num(_MAX_INTEGRAL_DIGITS)
+            )
         self.path = reduced(whole, given(()))
         self.goal = self.path.goal
         self.digits = problem.digits + more if self.goal.f.ops & OPERATORS else max(problem.digits, USUAL_DIGITS) + more
@@ -72,7 +75,7 @@ class Setting:
 
     @property
     def found(self) -> Optimum:
-        """Branch and bound checks the search, if there is no integral. Raises Stuck."""
+        """Branch and bound checks the search, if there is no integral. Raises NoMethod."""
         return self._checked[0] if self.goal.f.ops.isdisjoint(OPERATORS) else self.searched.sure()
 
     @property
@@ -148,7 +151,7 @@ class Aim:
             members = plain(make("set", *[bundled(self.setting.shown(own, 15)) for own in self.found.reached]))
             raise InputError(f"the minimizers are {members}: give one, or a set of them, as the target")
         if others or not is_isolated(self.setting, self.found, first):
-            raise Stuck("the minimizer does not seem to be unique; give a target")
+            raise NoMethod("the minimizer does not seem to be unique; give a target")
         return first
 
     def _minimizer_at(self, target: Point) -> Minimum:
@@ -165,7 +168,7 @@ class Aim:
         if abs(value - best.value) <= 100 * best.noise + abs(value) * mpf(10) ** -(setting.digits + 8):
             return best._replace(point=point, strict=False, curvature=None)
         if not value > best.value:
-            raise Stuck("the risk at the target is unknown, or lower than any that a search found")
+            raise NoMethod("the risk at the target is unknown, or lower than any that a search found")
         where = plain(setting.place(best))
         raise InputError(f"the target is not a minimizer: at {where} the risk is {float(value - best.value):.3g} less")
 
@@ -210,7 +213,7 @@ def is_isolated(setting: Setting, found: Optimum, minimum: Minimum) -> bool:
     around = optimum(land.goal._replace(region=(*land.goal.region, sphere)), setting.digits)
     is_alone = not around.sure().minima or is_lower(minimum, around.minima[0])
     if is_alone and minimum.is_vague:
-        raise Stuck(
+        raise NoMethod(
             "the minimum near {} is so flat that the digits of that point were not confirmed", setting.place(minimum)
         )
     return is_alone

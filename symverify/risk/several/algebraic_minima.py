@@ -4,13 +4,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symverify.core.algebra import canonical
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import by
 from symverify.core.risk_rules import SolverMinimum
 from symverify.numeric.floats import approximate
 from symverify.prover import smt
 from symverify.prover.region import Region
 from symverify.risk.numbers.exact_relations import simple_forms
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Candidate, Goal, Point, Survey
 from symverify.syntax.tree import COMPARISONS, RELATIONS, Node, any_of, make, num, substitute
 
@@ -22,7 +23,7 @@ def _model(goal: Goal, *conditions: Node) -> Point | None:
     """A point of the region at which the conditions hold, to 40 places, or None if there is none."""
     answer = smt.solve(Region.of(goal.region), conditions, _SECONDS)
     if answer.status == "unknown":
-        raise Stuck("Z3 did not settle how low {} goes", goal.f)
+        raise NoMethod("Z3 did not settle how low {} goes", goal.f)
     return tuple(num(answer.model.get(x, Fraction(0))) for x in goal.variables) if answer.status == "sat" else None
 
 
@@ -37,7 +38,7 @@ def _minimum(goal: Goal, start: Point) -> Node:
             if bound and _model(goal, make("le", goal.f, guess)) is not None:
                 return guess
         low, high = (middle, high) if _model(goal, make("le", goal.f, middle)) is None else (low, middle)
-    raise Stuck("the infimum of {} is not a simple number that is attained", goal.f)
+    raise NoMethod("the infimum of {} is not a simple number that is attained", goal.f)
 
 
 def _is_exact(node: Node, variables: Point) -> bool:

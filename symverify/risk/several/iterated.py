@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.budget import memo
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import PartialMinimum
 from symverify.prover.limits import infinite
 from symverify.prover.unknowns_solved import affine
 from symverify.risk.line import monotone
 from symverify.risk.line.analytic_cells import plainly
-from symverify.risk.parameter_cases import Case, Stuck, given, in_each_case
+from symverify.risk.parameter_cases import Case, given, in_each_case
 from symverify.risk.survey import Candidate, Goal, Point, Survey, is_explicit, union
 from symverify.syntax.tree import Facts, Node, all_of, make
 
@@ -59,11 +60,11 @@ def survey(goal: Goal, case: Case, y: Node, solve: Callable[[Goal, Case], Survey
     for branch, first in _inner(inner, case.facts + outer):
         for candidate in first.candidates:
             if not all(map(is_explicit, (*candidate.point, *candidate.where, *branch.conditions))):
-                raise Stuck("the best {} has no closed form in the other parameters", y)
+                raise NoMethod("the best {} has no closed form in the other parameters", y)
             value = candidate.value if infinite(candidate.value) else plainly(candidate.value)
             second = solve(Goal(value, others, outer + branch.conditions, hints), case)
             if not all(rest.members for rest in second.candidates):
-                raise Stuck("no point was found at which {} is least", value)
+                raise NoMethod("no point was found at which {} is least", value)
             whole = tuple(_composed(candidate, rest, others, place) for rest in second.candidates)
             if whole:
                 steps = (_step(candidate, y, outer + branch.conditions, first.steps), *second.steps)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from symverify.core.algebra import at, canonical, negate
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import IntegerRange
 from symverify.numeric.evaluate import holds
@@ -14,7 +15,7 @@ from symverify.numeric.intervals import enclose
 from symverify.prover.conditions import all_evident
 from symverify.prover.region import Region
 from symverify.prover.sampling import sampler
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Goal, Point, Survey, least, pruned, union
 from symverify.syntax.tree import INTEGERS, Node, make, num, substitute
 
@@ -32,7 +33,7 @@ def survey(goal: Goal, case: Case, solve: Solver) -> Survey | None:
     if high - low > _MAX_VALUES:
         low, high, steps = _range(goal, k, whole, case, solve)
     if not high - low <= _MAX_VALUES:
-        raise Stuck("too many values of {} would have to be tried", k)
+        raise NoMethod("too many values of {} would have to be tried", k)
     parts = [Survey((), steps)]
     for value in map(num, range(math.ceil(low), math.floor(high) + 1)):
         others = tuple(x for x in goal.variables if x != k)
@@ -51,7 +52,7 @@ def _range(goal: Goal, k: Node, whole: list[Node], case: Case, solve: Solver) ->
     """Of k, where the function is no more than it is at some point of the lattice."""
     real = goal._replace(region=tuple(c for c in goal.region if c.op != "in"))
     if not all_evident(conditions(goal.f), real.region):
-        raise Stuck("{} is not defined between the integers", goal.f)
+        raise NoMethod("{} is not defined between the integers", goal.f)
     points = [sample.point for sample in sampler(Region.of(goal.region), goal.variables).samples(60)]
     for best in (c.members[0] for c in least(solve(real, case), case).rivals if c.attained):
         near = zip(goal.variables, best, strict=True)
@@ -60,11 +61,11 @@ def _range(goal: Goal, k: Node, whole: list[Node], case: Case, solve: Solver) ->
         enclose(substitute(goal.f, point), {}).high for point in points if all(holds(c, point) for c in goal.region)
     ]
     if not math.isfinite(min(values, default=math.inf)):
-        raise Stuck("no point of the lattice was found in the region")
+        raise NoMethod("no point of the lattice was found in the region")
     level = make("le", goal.f, math.floor(min(values)) + 1)
     below = real._replace(region=(*real.region, level))
     low, high = (enclose(least(solve(below._replace(f=f), case), case).value, {}).low for f in (k, negate(k)))
     if not math.isfinite(low + high):
-        raise Stuck("the values of {} that have to be tried were not bounded", k)
+        raise NoMethod("the values of {} that have to be tried were not bounded", k)
     span = make("and", make("ge", k, math.floor(low)), make("le", k, math.ceil(-high)))
     return low, -high, (by(IntegerRange(), canonical(span), given=(level,)),)

@@ -6,13 +6,14 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from symverify.core.algebra import add, canonical, factors, is_whole, mul, power, split_power, subtract, terms
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import determinant
 from symverify.numeric.rationals import exact
 from symverify.prover.normal_forms import expand
 from symverify.risk.line.charts import LINE
 from symverify.risk.line.sign_charts import Axis
 from symverify.risk.numbers.polynomial_roots import ascending_roots
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Point
 from symverify.syntax.tree import HALF, ONE, ZERO, Node, make, sym
 
@@ -78,7 +79,7 @@ def least_ratio(top: list[list[Node]], bottom: list[list[Node]], case: Case) -> 
     if all(entry.op == "num" for row in top + bottom for entry in row):
         return next(ascending_roots(exact(bottom).solve(exact(top)).charpoly()))[0]
     if len(top) > _MAX_SYMBOLIC:
-        raise Stuck("the eigenvalues of so large a symbolic matrix were not found")
+        raise NoMethod("the eigenvalues of so large a symbolic matrix were not found")
     rows = zip(top, bottom, strict=True)
     pencil = [[subtract(a, mul(_EIGENVALUE, b)) for a, b in zip(*pair, strict=True)] for pair in rows]
     polynomial = canonical(expand(determinant(pencil), case.facts))

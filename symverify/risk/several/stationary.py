@@ -13,6 +13,7 @@ from flint import fmpq_mpoly_ctx, fmpq_poly
 from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import determinant
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import Coercivity, Compactness
@@ -22,7 +23,7 @@ from symverify.numeric.rationals import fraction, rational
 from symverify.prover import smt
 from symverify.prover.region import Region
 from symverify.risk.numbers.polynomial_roots import ascending_roots
-from symverify.risk.parameter_cases import Case, Stuck
+from symverify.risk.parameter_cases import Case
 from symverify.risk.survey import Candidate, Goal, Point, Survey, pruned
 from symverify.syntax.tree import Node, all_of, any_of, make, substitute
 
@@ -38,7 +39,7 @@ def _polynomial(node: Node, generators: dict[Node, Any], one: Any) -> Any:
     if node.op == "pow" and is_whole(node.args[1]) and 0 < node.args[1].value < 20:
         return _polynomial(node.args[0], generators, one) ** int(node.args[1].value)
     if node.op not in ("add", "mul"):
-        raise Stuck("{} is not a polynomial with rational coefficients", node)
+        raise NoMethod("{} is not a polynomial with rational coefficients", node)
     parts = [_polynomial(arg, generators, one) for arg in node.args]
     return sum(parts) if node.op == "add" else math.prod(parts)
 
@@ -51,14 +52,14 @@ def _coordinates(equations: Sequence[Any], place: int) -> list[Node]:
             continue
         pivot, *rest = involved
         if any(p.total_degree() * pivot.total_degree() > _MAX_DEGREE for p in rest):
-            raise Stuck("the equations for the stationary points are of too high a degree")
+            raise NoMethod("the equations for the stationary points are of too high a degree")
         equations = [*(p for p in equations if p.degrees()[other] <= 0), *(pivot.resultant(p, other) for p in rest)]
     common = fmpq_poly(0)
     for equation in equations:
         by_degree = {powers[place]: c for powers, c in equation.terms()}
         common = common.gcd(fmpq_poly([by_degree.get(k, 0) for k in range(max(by_degree, default=0) + 1)]))
     if common == 0:
-        raise Stuck("the stationary points are not isolated")
+        raise NoMethod("the stationary points are not isolated")
     return [root for root, _ in ascending_roots(common)]
 
 
@@ -73,7 +74,7 @@ def _stationary(f: Node, active: Sequence[Node], variables: Point) -> Iterator[P
     equations = [_polynomial(g, generators, ring.constant(1)) for g in (*active, *minors)]
     options = [_coordinates(equations, place) for place in range(len(variables))]
     if math.prod(map(len, options)) > _MAX_POINTS:
-        raise Stuck("there are too many stationary points")
+        raise NoMethod("there are too many stationary points")
     for point in product(*options):
         values = dict(zip(variables, point, strict=True))
         if not any(holds(make("ne", g, 0), values, precisions=(80,)) for g in (*active, *minors)):
@@ -95,7 +96,7 @@ def survey(goal: Goal, case: Case) -> Survey | None:
                 if all(case.holds(substitute(c, values)) for c in goal.region):
                     found.append(Candidate(canonical(substitute(f, values)), tuple(values.values())))
     if not found:
-        raise Stuck("{} has no stationary point", f)
+        raise NoMethod("{} has no stationary point", f)
     why = _growth(f, goal) or _confinement(f, goal, math.ceil(min(approximate(c.value) for c in found)) + 1)
     return Survey(pruned(found, case), (why,))
 
@@ -125,4 +126,4 @@ def _confinement(f: Node, goal: Goal, ceiling: int) -> Proof:
         inside = all_of(make("le", side * x, reach) for x in goal.variables for side in (1, -1))
         if smt.implies(Region.of(goal.region + given), inside, 0.3):
             return by(Compactness(), inside, given=given)
-    raise Stuck("{} was not shown to have a minimum", f)
+    raise NoMethod("{} was not shown to have a minimum", f)

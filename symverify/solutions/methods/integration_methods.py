@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, split_power, terms
 from symverify.core.derivative import derivative
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Phrase, joined, say
 from symverify.prover import normal_forms
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.closed_values import closed_form
 from symverify.prover.limits import infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.solutions.blocks import listed
 from symverify.solutions.methods.curves import resolved
 from symverify.solutions.methods.variations import between, less, limit_of

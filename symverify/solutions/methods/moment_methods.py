@@ -5,13 +5,14 @@ from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law
 from symverify.core.parts import outermost, replaced
 from symverify.core.proof import Phrase
+from symverify.elaboration.customary_names import PHI
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import kinks, resolved
 from symverify.solutions.methods.integration_methods import evaluation, neat, value_of
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need, shown_chain
-from symverify.stats.customary import PHI, cost
+from symverify.stats.customary import cost
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, ordered, substitute
 
 

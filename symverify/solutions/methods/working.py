@@ -14,6 +14,7 @@ from symverify.core.parts import ascending, chained, free_in, outermost, subterm
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.elaboration.customary_names import PHI, with_normal_cdf
 from symverify.elaboration.law_notation import statement_of
 from symverify.engine import computation
 from symverify.engine.decide import decide
@@ -24,7 +25,7 @@ from symverify.prover.region import Region
 from symverify.solutions.blocks import NEW, Block, Directive, Paragraph
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording, bounded
-from symverify.stats.customary import PHI, about_numbers, by_error_function, customary, factorized
+from symverify.stats.customary import about_numbers, customary, factorized
 from symverify.stats.random.compute import compute
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
@@ -148,7 +149,7 @@ class Working:
         if formula == self.claim or formula in self.granted:
             return True
         if PHI in formula.free and PHI not in free_in(*self.facts):
-            formula = by_error_function(formula)
+            formula = with_normal_cdf(formula)
         try:
             verdict = within(_SECONDS_FOR_A_LINE, lambda: decide(formula, self.facts + conjuncts(*given)))
         except InputError:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import reduce
 
 from symverify.core.class_rules import Samplewise
+from symverify.core.no_method import Uncovered
 from symverify.core.parts import INDEX_LETTERS, NAMES, bound_in, free_in, subterms
 from symverify.core.proof import by
 from symverify.core.verdict import Verdict, conditional, proved, undecided
@@ -14,7 +15,6 @@ from symverify.stats.classes.finiteness import predicate
 from symverify.stats.classes.first_order import BOUND_OF, EMPTY, Language, slots
 from symverify.stats.classes.instance_search import Argument
 from symverify.stats.classes.samplewise import samplewise
-from symverify.stats.declining import Uncovered
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
     EXTREMA,
@@ -70,7 +70,7 @@ def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
             return _in_first_order(*_with_minimizers_named(claim, facts), thorough)
         return _on_every_sample(problem, facts, thorough)
     except Uncovered as error:
-        return undecided("The rules for unspecified classes do not cover {}.", error.args[0])
+        return undecided("The rules for unspecified classes do not cover {}.", error.part)
 
 
 def _loose_subscripts(claim: Node, facts: Facts) -> set[Node]:

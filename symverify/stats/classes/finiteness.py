@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from symverify.core.algebra import canonical, split_coefficient, terms
 from symverify.core.domain import conditions
-from symverify.core.logic import slack
+from symverify.core.logic import denial, slack
 from symverify.core.parts import outermost
-from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, Language, denial, identity, on_literals, unless
+from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, Language, identity, on_literals, unless
 from symverify.syntax.tree import COMPARISONS, INFINITY, QUANTIFIERS, TRUE, Node, all_of, any_of, conjuncts, make
 
 

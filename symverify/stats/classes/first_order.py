@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 from symverify.budget import memo
 from symverify.core.algebra import canonical
-from symverify.core.logic import elementary, negation
+from symverify.core.logic import denial, elementary
+from symverify.core.no_method import Uncovered
 from symverify.core.parts import bound_in, bundled, subterms
 from symverify.elaboration.spaces import arguments_of, is_cardinal
 from symverify.elaboration.symbols import letter
-from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import (
     BINDERS,
     BY_CASES,
@@ -42,15 +42,6 @@ EMPTY = make("set")
 RANGE = "range"
 _SHORT_OF_INFINITY = {("lt", INFINITY): True, ("gt", canonical(-INFINITY)): False}
 _SET_OPERATORS = ("set", "setof", "union", "intersection", "setminus", "interval", "argmin", "argmax")
-
-
-def denial(formula: Node) -> Node:
-    op = formula.op
-    if op in ("and", "or"):
-        return (any_of if op == "and" else all_of)(map(denial, formula.args))
-    if op in QUANTIFIERS:
-        return make("exists" if op == "forall" else "forall", denial(formula.args[0]), *formula.args[1:])
-    return negation(formula)
 
 
 def unless(condition: Node, formula: Node) -> Node:

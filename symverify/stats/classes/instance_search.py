@@ -1,9 +1,10 @@
 """The search for a proof from instances."""
 
 from symverify.core.class_rules import Instantiation
+from symverify.core.logic import denial
 from symverify.core.proof import Proof, by
 from symverify.stats.classes.finiteness import as_goal, as_hypothesis
-from symverify.stats.classes.first_order import Language, denial
+from symverify.stats.classes.first_order import Language
 from symverify.stats.classes.ground_problems import Solver
 from symverify.stats.classes.instances import Instance, Instances
 from symverify.syntax.errors import InputError

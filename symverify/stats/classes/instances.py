@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from symverify.core import class_rules as rules
 from symverify.core.algebra import canonical, factors, mul
-from symverify.core.logic import negation
+from symverify.core.logic import denial, negation
 from symverify.core.parts import MIRRORED, bundled, disjuncts, free_in
 from symverify.core.proof import Proof, by
 from symverify.stats.classes.finiteness import predicate
-from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, RANGE, Language, denial, identity, instance, slots
+from symverify.stats.classes.first_order import BOUND_OF, PREDICATES, RANGE, Language, identity, instance, slots
 from symverify.stats.classes.powers import as_power, joined_roots, power_laws, product_laws
 from symverify.syntax.tree import (
     COMPARISONS,

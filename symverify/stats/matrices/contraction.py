@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 
 from symverify.core.algebra import add, apply, canonical, factors, is_whole, mul, split_power, terms
 from symverify.core.derivative import derivative
+from symverify.core.no_method import Uncovered
 from symverify.elaboration.array_terms import SCALAR, Shape, block, transposed, written
 from symverify.prover.normal_forms import expand
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.words import Algebra, Polynomial, flipped, order, scalar
 from symverify.syntax.tree import ONE, Node, make, substitute, sym
 

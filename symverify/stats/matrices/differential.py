@@ -2,8 +2,8 @@
 
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.core.no_method import Uncovered
 from symverify.elaboration.array_terms import SCALAR, name_of, shape, written, zeros
-from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import FUNCTIONS, ZERO, Node, all_of, make, substitute, sym
 
 _LINEAR = ("neg", "transpose", "trace", "sum", "E", "entry", "diag", "grad")

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from symverify.core.algebra import add, apply, canonical, divide, is_whole, mul, power
 from symverify.core.domain import own_condition
+from symverify.core.no_method import Uncovered
 from symverify.core.polynomials import cofactor, determinant
 from symverify.elaboration.array_terms import DEFINITE, DIAGONAL, SEMIDEFINITE, name_of, shape, written
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.differential import at_point, directional_derivative
 from symverify.syntax.tree import (
     COMPARISONS,

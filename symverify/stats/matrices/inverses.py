@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from symverify.core.algebra import add, divide, mul, power
+from symverify.core.no_method import Uncovered
 from symverify.elaboration.array_terms import INVERTIBLE, SCALAR, SEMIDEFINITE, has, shape, transposed, written
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.qualities import Qualities
 from symverify.stats.matrices.words import Algebra, Polynomial, flipped, identity, order, rotations_of, scalar
 from symverify.syntax.tree import HALF, MINUS_ONE, ONE, ZERO, Node, make

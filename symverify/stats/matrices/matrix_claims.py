@@ -1,6 +1,7 @@
 """Proofs of claims about vectors and matrices."""
 
 from symverify.core.matrix_rules import Entrywise, QuadraticOptimum
+from symverify.core.no_method import Uncovered
 from symverify.core.parts import subterms
 from symverify.core.proof import Proof, by
 from symverify.core.status import Status
@@ -10,7 +11,6 @@ from symverify.elaboration.array_terms import is_internal, shape, written
 from symverify.elaboration.spaces import sizes
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover.real_claims import decide_real
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.entrywise import Entries
 from symverify.stats.matrices.matrix_problem import Problem, problem_of
 from symverify.stats.matrices.matrix_proofs import Prover
@@ -45,7 +45,7 @@ def decide(problem: TypedProblem, *, thorough: bool = True) -> Verdict:
     try:
         verdicts = [_in_reading(problem, reading, thorough) for reading in problem.readings]
     except Uncovered as error:
-        return undecided("The rules for matrices do not cover {}.", error.args[0])
+        return undecided("The rules for matrices do not cover {}.", error.part)
     if len({(verdict.status, verdict.undefined) for verdict in verdicts}) > 1:
         return undecided("The answer depends on which symbols are vectors: declare them.")
     if (proof := verdicts[0].proof) is None or claim.ops.isdisjoint(EXTREMA):

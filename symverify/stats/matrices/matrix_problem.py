@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
+from symverify.core.no_method import Uncovered
 from symverify.core.parts import INDEX_LETTERS, NAMES, counting, subterms
 from symverify.elaboration.array_readings import Reading
 from symverify.elaboration.array_terms import SCALAR, block, name_of, shape, symbols, written
 from symverify.elaboration.symbols import family
 from symverify.elaboration.typed_problem import TypedProblem
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.differential import at_point
 from symverify.stats.matrices.quadratic_extrema import as_definiteness, optimum, stationary
 from symverify.stats.matrices.random_vectors import MOMENTS, Laws, bounded_variable

@@ -7,6 +7,7 @@ from dataclasses import replace
 from symverify.budget import memo
 from symverify.core import matrix_rules as rules
 from symverify.core.algebra import canonical, is_whole
+from symverify.core.no_method import Uncovered
 from symverify.core.proof import Proof, by, of_each_part
 from symverify.elaboration.array_terms import (
     DIAGONAL,
@@ -27,7 +28,6 @@ from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import is_zero
 from symverify.prover.prove import prove
 from symverify.prover.region import Region
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.contraction import probe
 from symverify.stats.matrices.matrix_problem import Problem
 from symverify.stats.matrices.norm_inequalities import Lemma, Lemmas

@@ -7,8 +7,8 @@ from itertools import combinations, permutations
 
 from symverify.core import matrix_rules as rules
 from symverify.core.algebra import add, mul
+from symverify.core.no_method import Uncovered
 from symverify.elaboration.array_terms import DEFINITE, SCALAR, SEMIDEFINITE, shape, transposed
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.qualities import STRICTLY
 from symverify.stats.matrices.word_polynomials import Normalizer
 from symverify.stats.matrices.words import Polynomial, flipped, identity

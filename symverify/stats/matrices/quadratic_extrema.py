@@ -1,5 +1,6 @@
 """The extrema of a quadratic function of a vector, in terms of its gradient and Hessian."""
 
+from symverify.core.no_method import Uncovered
 from symverify.core.parts import ascending
 from symverify.elaboration.array_terms import (
     DEFINITE,
@@ -12,7 +13,6 @@ from symverify.elaboration.array_terms import (
     written,
     zeros,
 )
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.differential import at_point
 from symverify.syntax.tree import INEQUALITIES, ZERO, Node, all_of, conjuncts, make, substitute, sym
 

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations
 from typing import NamedTuple
 
+from symverify.core.no_method import Uncovered
 from symverify.core.parts import NAMES
 from symverify.elaboration.array_terms import (
     SCALAR,
@@ -21,7 +22,6 @@ from symverify.elaboration.array_terms import (
 from symverify.elaboration.symbols import family
 from symverify.elaboration.symbols import symbols as names
 from symverify.elaboration.typed_problem import TypedProblem
-from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import INFINITY, ONE, Facts, Node, make, substitute, sym
 
 MOMENTS = ("E", "Cov")

@@ -4,6 +4,7 @@ from itertools import permutations
 
 from symverify.core.algebra import apply, canonical, divide, mul, power
 from symverify.core.domain import own_condition
+from symverify.core.no_method import Uncovered
 from symverify.elaboration.array_terms import (
     DEFINITE,
     DIAGONAL,
@@ -20,7 +21,6 @@ from symverify.elaboration.array_terms import (
     written,
 )
 from symverify.prover.normal_forms import simplify
-from symverify.stats.declining import Uncovered
 from symverify.stats.matrices.contraction import (
     Averaging,
     entrywise,

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, mul, negate, power
+from symverify.core.no_method import Uncovered
 from symverify.core.polynomials import collected
 from symverify.elaboration.array_terms import SCALAR, Shape, shape, zeros
 from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import simplify
 from symverify.prover.region import Region
-from symverify.stats.declining import Uncovered
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, substitute, sym
 
 Terms: TypeAlias = dict[str, Node]

@@ -1,10 +1,10 @@
 """The value of a term with E, Var, Cov, Corr or P in it."""
 
+from symverify.core.no_method import NoMethod
 from symverify.core.probability_rules import ReductionToMoments
 from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, computed, conditional, undecided
-from symverify.elaboration.symbols import Unsupported
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover.calculus.closed_values import closed_form
 from symverify.prover.conditions import evident
@@ -27,8 +27,8 @@ def compute(term: Node, facts: Facts) -> Verdict:
     engine = expectations_under(plain, hypotheses, problem)
     try:
         argument = Argument(plain, engine)
-    except Unsupported as obstacle:
-        return undecided(*obstacle.args)
+    except NoMethod as obstacle:
+        return Verdict(Status.UNDECIDED, obstacle.reason)
     check_consistency(engine, argument.stated)
     if not argument.is_defined():
         return conditional("it has a value only if {}", all_of(argument.missing()))

@@ -6,17 +6,10 @@ from collections.abc import Callable
 
 from symverify.core.algebra import canonical, divide, mul, power, subtract
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import ascending, in_range, outermost
 from symverify.elaboration.named_events import formula_of, is_event, names_in
-from symverify.elaboration.symbols import (
-    OPERATORS,
-    Unsupported,
-    assign,
-    family,
-    has_operator,
-    is_symbol,
-    operands,
-)
+from symverify.elaboration.symbols import OPERATORS, assign, family, has_operator, is_symbol, operands
 from symverify.prover.normal_forms import simplify
 from symverify.stats.random.indexed_sums import FEW_TERMS, index_range, summation, written_out
 from symverify.stats.random.mean_derivatives import differentiated
@@ -93,10 +86,10 @@ class Expectations(MomentTable):
     def _operator(self, node: Node, scope: Scope) -> Node:
         args, given = operands(node)
         if node.op != "P" and len(args) != (2 if node.op in ("Cov", "Corr") else 1):
-            raise Unsupported("{} is not about scalar random variables", node)
+            raise NoMethod("{} is not about scalar random variables", node)
         named = [x for item in (*args, *given) for x in names_in(item)] if node.op == "P" else []
         if any(x in scope.bound for x in named):
-            raise Unsupported("{} is read as the probability of an event, but its argument is a bound variable", node)
+            raise NoMethod("{} is read as the probability of an event, but its argument is a bound variable", node)
         events = [item for item in given if is_event(item) or family(item) in self.model.events]
         held = [x for item in given if item not in events for x in self._held(item)]
         bodies = [make("indicator", all_of(map(formula_of, args)))] if node.op == "P" else args
@@ -110,14 +103,14 @@ class Expectations(MomentTable):
 
     def _held(self, item: Node) -> list[Node]:
         if not is_symbol(item) or self.model.variables(item) != {item}:
-            raise Unsupported("conditioning on {} is not supported: condition on variables or events", item)
+            raise NoMethod("conditioning on {} is not supported: condition on variables or events", item)
         return [item]
 
     def _body(self, body: Node, scope: Scope) -> Node:
         """Canonical, with its inner operators and derivatives carried out, and shown to be defined."""
         body = differentiated(self, self.reduce(body, scope), scope)
         if not _FOREIGN.isdisjoint(body.ops) or INFINITY in body.walk():
-            raise Unsupported("{} is not read as a scalar random variable", body)
+            raise NoMethod("{} is not read as a scalar random variable", body)
         self._require_defined(body, scope)
         return canonical(body)
 
@@ -127,7 +120,7 @@ class Expectations(MomentTable):
         for part in outermost(node, BINDERS):
             ends = index_range(part)
             if ends is None:
-                raise Unsupported("{} stands inside an expectation", part)
+                raise NoMethod("{} stands inside an expectation", part)
             for end in ends:
                 self.require(make("in", end, INTEGERS), scope)
             if part.op in ("max_over", "min_over"):
@@ -143,7 +136,7 @@ class Expectations(MomentTable):
             if not any(x in self.unknowns.moments for x in self.model.variables(value)):
                 for x, point in points.items():
                     if any(canonical(assign(fact, x, point)) == FALSE for fact in self.model.surely([x])):
-                        raise Unsupported("{} never has the value {}", x, point)
+                        raise NoMethod("{} never has the value {}", x, point)
                     value = assign(value, x, point)
                 return canonical(value)
         inner = scope.assuming(*self.model.surely(held))._replace(given=frozenset(held))

@@ -6,12 +6,12 @@ from itertools import combinations
 from symverify.core.algebra import add, canonical
 from symverify.core.logic import elementary
 from symverify.core.named_laws import Law, finite, law_of
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import INDEX_LETTERS, free_in, subterms
 from symverify.elaboration.named_events import SET_OPERATORS, is_event, named_events, names_in, relation_of
 from symverify.elaboration.running_subscripts import is_list, listed
 from symverify.elaboration.symbols import (
     ANY,
-    Unsupported,
     assign,
     entry,
     family,
@@ -48,7 +48,7 @@ def read_model(claim: Node, facts: Facts, random: Variables) -> Model:
     for fact in _with_mass_functions(facts):
         try:
             reader.read(fact)
-        except Unsupported:
+        except NoMethod:
             model.unread += (fact,)
     reader.finish(claim)
     return model
@@ -137,7 +137,7 @@ class _Reader:
             return
         wide, narrow = sorted((self.model.ranges.get(key, ends), ends), key=len)
         if narrow[: len(wide)] != wide:
-            raise Unsupported
+            raise NoMethod
         self.model.ranges[key] = narrow
         whole = [make("in", end, INTEGERS) for end in ends if end.op != "num"]
         needed = [*whole, make("le", *ends)] if whole and ends[1:] else whole
@@ -153,14 +153,14 @@ class _Reader:
         if node.op in ("tuple", "set"):
             return [x for item in node.args for x in self.members(item)]
         if not is_symbol(node):
-            raise Unsupported
+            raise NoMethod
         return [entry(node, ANY) if self.indices(node) and position(node) in self.running else node]
 
     def law(self, subject: Node, law: Node) -> None:
         model = self.model
         subject, *conditions = subject.args if subject.op == "given" else (subject,)
         if any(is_event(item) or family(item) in model.events for item in conditions):
-            raise Unsupported
+            raise NoMethod
         letters = {i for x in symbols(law) for i in subscripts(x) if i in self.running and "dots" in subject.ops}
         general = dict.fromkeys({*self.indices(subject), *letters}, ANY)
         law = substitute(law, general)
@@ -168,10 +168,10 @@ class _Reader:
         parents = frozenset(x for item in conditions for x in self.members(item)) | model.variables(law)
         is_vector = subject.op == "tuple" and (subject.args[0].op == "tuple" or not is_list(subject))
         if described is None or len(general) > 1 or is_vector or not self.lineage(parents).isdisjoint(variables):
-            raise Unsupported
+            raise NoMethod
         if any(family(x) == family(y) and (x == y or ANY in x.free | y.free) for x in variables for y in model.laws):
             self.second_law(variables, described, parents)
-            raise Unsupported
+            raise NoMethod
         for x in variables:
             model.laws[x], model.parents[x] = law, parents
         for condition in described.valid:
@@ -215,12 +215,12 @@ class _Reader:
             for item, row in zip(items, rows, strict=True)
         )
         if len(groups) < 2 or any(a & b for a, b in combinations(groups, 2)) or self.row_by_row(items):
-            raise Unsupported
+            raise NoMethod
         model.independent.append(groups)
         if identical and all(len(row) == 1 and ANY not in row[0].free and row[0] not in model.copies for row in rows):
             model.copies |= {row[0]: rows[0][0] for row in rows[1:]}
         elif identical:
-            raise Unsupported
+            raise NoMethod
 
     def row_by_row(self, items: tuple[Node, ...]) -> bool:
         """X_i independent of Y_i says nothing of X_1 and Y_2."""
@@ -229,7 +229,7 @@ class _Reader:
     def almost_surely(self, fact: Node) -> None:
         model = self.model
         if "given" in fact.ops:
-            raise Unsupported
+            raise NoMethod
         is_about_events = fact.op == "subset" or (fact.op == "eq" and fact.args[0].op in SET_OPERATORS)
         if is_about_events and (relation := relation_of(fact)) is not None:
             model.events |= {family(x) for arg in fact.args for x in names_in(arg)}
@@ -237,7 +237,7 @@ class _Reader:
         if fact.op in COMPARISONS | {"in"} and fact.args[0].op == "tuple" and is_list(fact.args[0]):
             model.sure += tuple(fact.with_args([x, fact.args[1]]) for x in self.members(fact.args[0]))
         elif len(indices := self.indices(fact)) > 1:
-            raise Unsupported
+            raise NoMethod
         else:
             model.sure += (substitute(fact, dict.fromkeys(indices, ANY)),)
 

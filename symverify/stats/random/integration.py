@@ -22,6 +22,7 @@ from symverify.core.algebra import (
 from symverify.core.derivative import derivative
 from symverify.core.logic import slack
 from symverify.core.named_laws import MAX_ATOMS, POINT, TILT, Law
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import polynomial_in
 from symverify.core.probability_rules import UnderLaw
 from symverify.elaboration.symbols import assign
@@ -54,10 +55,6 @@ from symverify.syntax.tree import (
 )
 
 _KINKS = COMPARISONS | {"abs", "sign", "min", "max"}
-
-
-class _NoClosedForm(Exception):
-    pass
 
 
 class _Cut(NamedTuple):
@@ -98,7 +95,7 @@ def integral_under(engine: MomentTable, body: Node, law: Law, scope: Scope) -> N
     low, high = law.ends
     try:
         value, missing = engine.apart(lambda: _Integral(engine, law).over(body, low, _next(high, law), scope))
-    except _NoClosedForm:
+    except NoMethod:
         return None
     engine.missing += missing
     return value
@@ -227,7 +224,7 @@ class _Integral:
             return canonical(found.value)
         if self.law.discrete and not _is_infinite(high) and not self.engine.model.variables(total):
             return canonical(total)
-        raise _NoClosedForm
+        raise NoMethod
 
 
 def _is_count(node: Node) -> bool:
@@ -238,7 +235,7 @@ def _innermost_kink(node: Node) -> Node | None:
     if POINT not in node.free or _KINKS.isdisjoint(node.ops):
         return None
     if node.bound:
-        raise _NoClosedForm
+        raise NoMethod
     return next(filter(None, map(_innermost_kink, node.args)), node if node.op in _KINKS else None)
 
 
@@ -247,7 +244,7 @@ def _is_positive(node: Node, scope: Scope) -> bool:
         return True
     if evident(make("lt", node, 0), scope.facts):
         return False
-    raise _NoClosedForm
+    raise NoMethod
 
 
 def _straightened(op: str, margin: Node, scope: Scope) -> Node:
@@ -260,7 +257,7 @@ def _straightened(op: str, margin: Node, scope: Scope) -> Node:
         centre = divide(negate(b), mul(num(2), a))
         square = simplify(subtract(mul(centre, centre), divide(c, a)), scope.facts)
         if not evident(make("ge", square, 0), scope.facts):
-            raise _NoClosedForm
+            raise NoMethod
         sides = [apply("abs", subtract(POINT, centre)), simplify(power(square, HALF), scope.facts)]
         return make(op, *(sides if _is_positive(a, scope) else sides[::-1]))
     for part in margin.walk():
@@ -270,4 +267,4 @@ def _straightened(op: str, margin: Node, scope: Scope) -> Node:
             if part.op == "log" or evident(make("gt", level, 0), scope.facts):
                 sides = [part.args[0], apply("log" if part.op == "exp" else "exp", level)]
                 return make(op, *(sides if _is_positive(line[0], scope) else sides[::-1]))
-    raise _NoClosedForm
+    raise NoMethod

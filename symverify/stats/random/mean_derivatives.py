@@ -5,9 +5,9 @@ from __future__ import annotations
 from symverify.core.algebra import add, at, mul
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import in_range
 from symverify.elaboration.named_events import formula_of
-from symverify.elaboration.symbols import Unsupported
 from symverify.stats.random.moment_table import MomentTable
 from symverify.stats.random.scope import Scope
 from symverify.syntax.tree import INFINITY, Node, fresh, make, substitute
@@ -37,11 +37,11 @@ def _derivative(engine: MomentTable, body: Node, x: Node, scope: Scope) -> Node:
         for condition in smoothness(body, x):
             engine.require(condition, scope)
         if "derivative" in (deriv := derivative(body, x)).ops:
-            raise Unsupported("the derivative of {} is not known", body)
+            raise NoMethod("the derivative of {} is not known", body)
         return deriv
     term, k, low, high = total.args
     if x in low.free | high.free or INFINITY in (*low.walk(), *high.walk()):
-        raise Unsupported("the derivative of {} is not known", body)
+        raise NoMethod("the derivative of {} is not known", body)
     inner = make("sum", _derivative(engine, term, x, scope.binding(k).assuming(*in_range(k, low, high))), k, low, high)
     held = fresh("s", body, *scope.facts)
     outer, around = substitute(body, {total: held}), scope.binding(held)

@@ -10,15 +10,11 @@ from typing import NamedTuple, TypeVar
 from symverify.core.algebra import add, apply, at, canonical, mul, power
 from symverify.core.logic import elementary, negation, slack
 from symverify.core.named_laws import TILT
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import in_range, outermost
 from symverify.core.probability_rules import AvoidedValue, FiniteMoment
 from symverify.core.proof import Proof, by
-from symverify.elaboration.symbols import (
-    ANY,
-    Unsupported,
-    family,
-    is_symbol,
-)
+from symverify.elaboration.symbols import ANY, family, is_symbol
 from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import region_of
 from symverify.prover.unknowns_solved import affine
@@ -89,7 +85,7 @@ class MomentTable(ABC):
         before = len(self.steps)
         try:
             reduced, missing = self.apart(lambda: self.reduce(formula, self.scope))
-        except Unsupported:
+        except NoMethod:
             return None
         finally:
             del self.steps[before:]
@@ -154,7 +150,7 @@ class MomentTable(ABC):
             self._keep(by(AvoidedValue(), condition), facts)
             return
         if condition.free & {*scope.bound} or evident(negation(elementary(condition)), facts):
-            raise Unsupported("the term is defined only if {}", self.unknowns.written(condition))
+            raise NoMethod("the term is defined only if {}", self.unknowns.written(condition))
         self.missing.append(condition)
 
     def _keep(self, proof: Proof, facts: Facts) -> None:
@@ -175,7 +171,7 @@ class MomentTable(ABC):
     def require_integrable(self, monomial: Node, scope: Scope) -> None:
         wanted = self.integrability.wanted(monomial, scope.facts)
         if any(self.model.law(x) and not self.model.given(x) for c in wanted for x in self.model.variables(c)):
-            raise Unsupported("it is not shown that {} has an expectation", self.unknowns.written(monomial))
+            raise NoMethod("it is not shown that {} has an expectation", self.unknowns.written(monomial))
         self.missing += wanted
         if not wanted:
             self._keep(by(FiniteMoment(), make("lt", make("E", make("abs", monomial)), INFINITY)), scope.facts)
@@ -204,7 +200,7 @@ class MomentTable(ABC):
         inner = scope.assuming(*self.model.surely(given))._replace(given=given)
         try:
             value, missing = self.apart(lambda: self.unknowns.resolved(self.expect(monomial, inner)))
-        except Unsupported:
+        except NoMethod:
             return None
         is_open = any(x in self.unknowns.moments for x in self.model.variables(value))
         return None if missing or is_open else canonical(value)

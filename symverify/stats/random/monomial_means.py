@@ -16,9 +16,10 @@ from symverify.core.algebra import (
     subtract,
     terms,
 )
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import in_range
 from symverify.core.polynomials import separate, split_product
-from symverify.elaboration.symbols import Unsupported, assign, family, position
+from symverify.elaboration.symbols import assign, family, position
 from symverify.prover.conditions import evident
 from symverify.stats.random.independent_sums import by_cumulants, by_product, rows_are_independent
 from symverify.stats.random.indexed_sums import count, new_index, summation, written_out
@@ -36,7 +37,7 @@ MOST_WRITTEN_OUT = 60
 def expectation_of(engine: MomentTable, monomial: Node, scope: Scope) -> Found:
     for x in engine.model.variables(monomial):
         if (place := position(x)) is not None and engine.model.variables(place):
-            raise Unsupported("the subscript of {} is random", x)
+            raise NoMethod("the subscript of {} is random", x)
         for condition in engine.model.within_range(x):
             engine.require(condition, scope)
     for rule in _RULES:
@@ -105,7 +106,7 @@ def _random_size(engine: MomentTable, monomial: Node, scope: Scope) -> Found | N
     inner = scope.assuming(*engine.model.surely(sizes))._replace(given=sizes)
     is_plain = all(base.op == "sum" and is_whole(k) and k.value > 0 for base, k in powers)
     if scope.given or not is_plain or not rows_are_independent(engine, monomial, inner):
-        raise Unsupported("the number of terms in {} is random, and not known to be independent of them", monomial)
+        raise NoMethod("the number of terms in {} is random, and not known to be independent of them", monomial)
     # The mean of the absolute value must be finite too, which centred terms would hide.
     engine.expect(mul(rest, *[power(count(base.args[2], base.args[3], inner.facts), k) for base, k in powers]), scope)
     value = canonical(engine.unknowns.resolved(engine.expect(monomial, inner)))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symverify.budget import in_turn
+from symverify.core.no_method import NoMethod
 from symverify.core.probability_rules import AlmostSurely, NullMean
 from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
-from symverify.elaboration.symbols import Unsupported, has_operator, letter
+from symverify.elaboration.symbols import has_operator, letter
 from symverify.elaboration.typed_problem import TypedProblem, elaborate
 from symverify.stats.random.almost_sure import nonzero_terms, on_supports
 from symverify.stats.random.expectation import Expectations
@@ -52,9 +53,9 @@ def _by_means(claim: Node, engine: Expectations, problem: TypedProblem, *, thoro
             if problem.roles.doubtful
             else argument
         )
-    except Unsupported as obstacle:
+    except NoMethod as obstacle:
         check_consistency(engine, 0)
-        return undecided(*obstacle.args)
+        return Verdict(Status.UNDECIDED, obstacle.reason)
     stages: list[_Stage] = [
         (1, argument.directly),
         (0.3, argument.by_squeezing),
@@ -131,7 +132,7 @@ def _if_integrable(argument: Argument, facts: Facts, problem: TypedProblem) -> V
     try:
         engine = expectations_under(argument.claim, facts + missing, problem)
         verdict = None if model.laws else Argument(argument.claim, engine).directly()
-    except (Unsupported, InputError):
+    except (NoMethod, InputError):
         return None
     return None if verdict is None else conditional("it holds provided that {}", all_of(missing))
 
@@ -147,7 +148,7 @@ def _provided(argument: Argument, facts: Facts, problem: TypedProblem) -> Verdic
         try:
             argument = Argument(claim, expectations_under(claim, facts + assumed, problem))
             verdict = in_turn((1, argument.directly), (0.5, argument.with_lemmas), (0.9, argument.by_scalar_methods))
-        except (Unsupported, InputError):
+        except (NoMethod, InputError):
             break
         if verdict is not None and verdict.status == Status.PROVED:
             return conditional("it holds provided that {}", all_of(assumed))

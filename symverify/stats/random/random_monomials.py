@@ -23,9 +23,10 @@ from symverify.core.algebra import (
     subtract,
 )
 from symverify.core.logic import elementary, negation, slack
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of, in_range
 from symverify.core.polynomials import assemble, collected, separate, split_product
-from symverify.elaboration.symbols import ANY, Unsupported
+from symverify.elaboration.symbols import ANY
 from symverify.numeric.evaluate import holds
 from symverify.prover.conditions import evident
 from symverify.stats.random.indexed_sums import (
@@ -64,7 +65,7 @@ MAX_MONOMIALS = 20_000
 def plus(polynomials: Iterable[Polynomial]) -> Polynomial:
     total = collected(term for polynomial in polynomials for term in polynomial.items())
     if len(total) > MAX_MONOMIALS:
-        raise Unsupported("the expansion has too many terms")
+        raise NoMethod("the expansion has too many terms")
     return total
 
 
@@ -214,7 +215,7 @@ class Expander:
     def total(self, node: Node) -> Polynomial:
         body, k, low, high = node.args
         if INFINITY in (*low.walk(), *high.walk()):
-            raise Unsupported("the series {} has random terms", node)
+            raise NoMethod("the series {} has random terms", node)
         if self.spelt_out(node) and (explicit := written_out(node, FEW_TERMS)) is not None:
             return self(canonical(explicit))
         if self.moves(low) or self.moves(high):

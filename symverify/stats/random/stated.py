@@ -3,8 +3,9 @@
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.logic import slack
+from symverify.core.no_method import NoMethod
 from symverify.elaboration.named_events import is_event
-from symverify.elaboration.symbols import ANY, OPERATORS, Unsupported, family, operands, position
+from symverify.elaboration.symbols import ANY, OPERATORS, family, operands, position
 from symverify.elaboration.typed_problem import TypedProblem
 from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import expand, simplify
@@ -55,7 +56,7 @@ def _learn(engine: Expectations, stated: Stated) -> None:
     given = _conditioning(engine, stated.formula)
     try:
         formula, missing = engine.apart(lambda: engine.reduce(stated.formula, scope_of(engine, stated)))
-    except Unsupported:
+    except NoMethod:
         engine.model.unread += (stated.formula,)
         return
     is_conditional = bool(given and engine.model.variables(formula))

@@ -4,8 +4,9 @@ from itertools import permutations
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, is_whole, split_power
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import subterms
-from symverify.elaboration.symbols import Unsupported, assign, entry, family, operator, position, subscripts
+from symverify.elaboration.symbols import assign, entry, family, operator, position, subscripts
 from symverify.stats.random.indicators import is_indicator
 from symverify.stats.random.random_variables import Model, Variables
 from symverify.syntax.tree import ONE, Node, all_of, make, ordered, substitute, sym
@@ -37,14 +38,14 @@ class Unknowns:
         """The name of an expectation. It has a subscript for each subscript and bound variable of the monomial."""
         if given:
             if not all(x.free.isdisjoint(bound) for x in (monomial, *given)):
-                raise Unsupported("a conditional expectation of {} stands under a sum or a limit", monomial)
+                raise NoMethod("a conditional expectation of {} stands under a sum or a limit", monomial)
             name = self._name(Moment(monomial, given, ()))
             self.model.random |= {name}
             return name
         monomial = self._representative(monomial)
         places = {i for x in self.model.variables(monomial) for i in subscripts(x)} | (monomial.free & {*bound})
         if len(places) > 4:
-            raise Unsupported("nothing is known of the expectation of {}", monomial)
+            raise NoMethod("nothing is known of the expectation of {}", monomial)
         forms = [(self._abstracted(monomial, order), order) for order in permutations(ordered(places))]
         form, order = min(forms, key=lambda pair: pair[0].key)
         name = self._name(Moment(form, given, _slots(len(order))))

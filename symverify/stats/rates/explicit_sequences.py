@@ -1,6 +1,7 @@
 """A formula about sequences with its expectations and explicit sums worked out, and its sample sums taken apart."""
 
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof
 from symverify.core.status import Status
 from symverify.elaboration.symbols import OPERATORS, has_operator
@@ -11,7 +12,6 @@ from symverify.prover.calculus.linearity import normal_form
 from symverify.prover.conditions import evident
 from symverify.stats.random import random_claims as random
 from symverify.stats.random.compute import compute
-from symverify.stats.rates.moving_symbols import Unclear
 from symverify.syntax.tree import INTEGERS, ONE, Facts, Node, make
 
 _CALCULUS = ("sum", "product", "integral")
@@ -54,7 +54,7 @@ def _require_terms_defined(total: Node, facts: Facts) -> None:
                     sampled
                     and random.decide(elaborate(certain, (*inside, *_counts(part.args[1])))).status is Status.PROVED
                 ):
-                    raise Unclear("The terms of {} need {}, which was not shown.", total, condition)
+                    raise NoMethod("The terms of {} need {}, which was not shown.", total, condition)
 
 
 def _counts(i: Node) -> Facts:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from symverify.budget import memo, within
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import free_in, made_weak
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.rate_rules import Reindexing
@@ -23,7 +24,7 @@ from symverify.stats.classes import class_claims as classes
 from symverify.stats.random import random_claims as random
 from symverify.stats.rates.explicit_sequences import evaluated
 from symverify.stats.rates.known_expansions import Rules
-from symverify.stats.rates.moving_symbols import Approach, Setting, Unclear, approaches, law_of_symbol, setting_of
+from symverify.stats.rates.moving_symbols import Approach, Setting, approaches, law_of_symbol, setting_of
 from symverify.stats.rates.probability_limits import probabilities
 from symverify.stats.rates.proofs import instead, obstacles, proof_of
 from symverify.stats.rates.spreading import by_moments
@@ -48,8 +49,8 @@ def judgement(claim: Node, facts: Facts) -> Verdict:
     try:
         ways = list(approaches(claim, facts))
         verdicts = list(map(_along, ways))
-    except Unclear as unclear:
-        return undecided(*unclear.args)
+    except NoMethod as unclear:
+        return Verdict(Status.UNDECIDED, unclear.reason)
     for status in (Status.REFUTED, Status.UNDECIDED):
         if found := [verdict for verdict in verdicts if verdict.status is status]:
             return found[0]
@@ -67,7 +68,7 @@ def are_met(claim: Node, facts: Facts) -> bool:
     try:
         found = approaches(claim if is_asymptotic(claim) else next(filter(is_asymptotic, facts)), facts)
         settings = [setting_of(*with_sequences_on_left(approach.claim, approach.facts)) for approach in found]
-    except Unclear:
+    except NoMethod:
         return False
     for setting in settings:
         _require_consistent(setting)
@@ -77,7 +78,7 @@ def are_met(claim: Node, facts: Facts) -> bool:
 def proof_alone(claim: Node, facts: Facts) -> Proof | None:
     """Of a claim about sequences in n, with no search for sequences that break it or that meet the hypotheses."""
     claim, facts = with_sequences_on_left(with_indices(claim), conjuncts(*map(with_indices, facts)))
-    with suppress(Unclear, InputError):
+    with suppress(NoMethod, InputError):
         setting = setting_of(claim, facts)
         worked, values = _worked_out(claim, setting)
         if (rate := rate_of(worked)) is not None and worked.args[1].free.isdisjoint(setting.moving):

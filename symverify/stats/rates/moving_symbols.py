@@ -10,13 +10,14 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import counting, free_in, subterms
 from symverify.elaboration.randomness import is_estimate, may_be_variable
 from symverify.elaboration.symbols import OPERATORS, has_operator
 from symverify.elaboration.typed_problem import elaborate
 from symverify.elaboration.variation import INDEX, Motion, variation
 from symverify.prover.limits import eventually, infinite
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.stats.rates.statements import Rate, as_arrow, is_asymptotic, rate_of
 from symverify.syntax.tree import (
     COMPARISONS,
@@ -36,10 +37,6 @@ _TRANSPARENT = _ARITHMETIC | set(TABLE) | COMPARISONS | CONNECTIVES
 _DECLARATIONS = ("sim", "iid", "indep", "random")
 _ONE_SIDED = {"#1^{+}": (1,), "#1^{-}": (-1,)}
 COUNTING = counting(INDEX)
-
-
-class Unclear(Exception):
-    """It cannot be told what tends where. The arguments are a template and its terms, as for `say`."""
 
 
 @dataclass(frozen=True)
@@ -116,9 +113,9 @@ def approaches(claim: Node, facts: Facts) -> list[Approach]:
         if len(arrows) == 1 and arrows[0].args[1].op != "law":
             return list(_sides(arrows[0], claim, tuple(fact for fact in facts if fact not in arrows)))
         if question.args[0].free and not any(map(is_asymptotic, hypotheses)) and not any(map(_probabilistic, facts)):
-            raise Unclear(r"Say what tends where, by a hypothesis such as x \to 0, or index the sequences by n.")
+            raise NoMethod(r"Say what tends where, by a hypothesis such as x \to 0, or index the sequences by n.")
     if any(arrow.args[0] == INDEX and arrow.args[1] != INFINITY for arrow in arrows):
-        raise Unclear("The index n can only tend to infinity.")
+        raise NoMethod("The index n can only tend to infinity.")
     return [Approach(claim, conjuncts(*(fact for fact in facts if fact != make("to", INDEX, INFINITY)), *COUNTING))]
 
 
@@ -156,7 +153,7 @@ def setting_of(claim: Node, facts: Facts) -> Setting:
     )
     for fact in plain:
         if fact.free == {INDEX} and not _lets_n_grow(fact):
-            raise Unclear("The hypothesis {} does not hold for all large n.", fact)
+            raise NoMethod("The hypothesis {} does not hold for all large n.", fact)
     return setting
 
 

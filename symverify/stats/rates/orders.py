@@ -16,6 +16,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of
 from symverify.core.proof import Proof, by
 from symverify.core.rate_rules import Asymptotics, ContinuousMapping, Linearization
@@ -23,7 +24,7 @@ from symverify.elaboration.variation import INDEX
 from symverify.prover import limits
 from symverify.prover.conditions import evident
 from symverify.prover.normal_forms import simplify
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.stats.rates.known_expansions import Rule, Rules
 from symverify.stats.rates.moving_symbols import holds_eventually
 from symverify.stats.rates.statements import Mode

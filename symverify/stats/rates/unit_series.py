@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import mul
+from symverify.core.no_method import NoMethod
 from symverify.core.polynomials import collected
-from symverify.prover.provisos import NoMethod
 from symverify.syntax.tree import ZERO, Node
 
 MAX_TERMS = 200

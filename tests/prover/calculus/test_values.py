@@ -8,13 +8,14 @@ import mpmath
 import pytest
 from flint import ctx
 
+from symverify.core.no_method import NoMethod
 from symverify.numeric.balls import Undefined, ball
 from symverify.numeric.evaluate import evaluate
 from symverify.prover.calculus.closed_values import closed, closed_form
 from symverify.prover.calculus.integral_enclosures import numerical
 from symverify.prover.calculus.linearity import normal_form
 from symverify.prover.normal_forms import is_zero
-from symverify.prover.provisos import NoMethod, Provisos
+from symverify.prover.provisos import Provisos
 from symverify.syntax.plain import parse
 from symverify.syntax.reading import read
 from symverify.syntax.tree import ordered
