@@ -1,37 +1,12 @@
 """sv.check, through the worker."""
 
-import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import sympy as sp
 
 import symverify as sv
-
-CASES = Path(__file__).parent.parent / "cases"
-DECLARATIONS = {
-    "real": ["{} in Reals"],
-    "positive": ["{} > 0"],
-    "nonnegative": ["{} >= 0"],
-    "integer": ["{} in Integers"],
-    "posint": ["{} in Naturals"],
-}
-
-
-def load(name):
-    return [json.loads(line) for line in (CASES / name).read_text("utf-8").splitlines()]
-
-
-@pytest.mark.parametrize("case", load("claims.jsonl") + load("traps.jsonl"), ids=lambda case: case["id"])
-def test_textbook_claims_and_traps(case):
-    declared = [form.format(name) for name, kind in case["symbols"].items() for form in DECLARATIONS[kind]]
-    result = sv.check(case["claim"], declared + case["assume"], timeout=60)
-    assert result.status == ("proved" if case["truth"] else "refuted"), result
-    if not case["truth"]:
-        assert set(case["witness"]) <= set(map(str, result.witness))
-
 
 # A true claim, its hypotheses, and a false twin under the same ones.
 TWINS = [

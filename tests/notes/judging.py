@@ -3,7 +3,7 @@
 import pickle
 import re
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from symverify.budget import afresh
 from symverify.cli.checker import once_each
@@ -22,12 +22,18 @@ def planned(text, file="note.tex"):
     return plan(scan_text(text, file))
 
 
+@cache
+def outcome(task):
+    """A note and its twin with a slip share most of their tasks."""
+    return afresh(60, partial(judge, sharing.loads(task)))
+
+
 def judged(entries):
     rows, used = {}, {}
     for number, entry in enumerate(entries):
         rows[number] = entry.step
         if entry.task:
-            found = afresh(60, partial(judge, sharing.loads(pickle.dumps(entry.task))))
+            found = outcome(pickle.dumps(entry.task))
             rows[number] = replace(
                 entry.step, status=found.status, message=found.message, details=found.details, rule=found.rule
             )

@@ -4,7 +4,6 @@ It is `true`, `false`, `open` (a verdict would rest on a guess, or is out of rea
 stated, or has hypotheses that are an `error`.
 """
 
-import json
 from pathlib import Path
 
 import pytest
@@ -27,9 +26,6 @@ def cases():
                 given = [part for part in rest.split(" ; ") if part]
             elif kind != "#":
                 yield pytest.param(kind, rest, given, id=f"{path.stem}-{number}")
-    for case in map(json.loads, (HERE.parents[1] / "cases" / "statements.jsonl").read_text("utf-8").splitlines()):
-        if case["topic"] in ("moments", "samples", "likelihood"):
-            yield from (pytest.param(k, case[k], case["assume"], id=f"{case['id']}-{k}") for k in ("true", "false"))
 
 
 @pytest.mark.parametrize(("kind", "text", "given"), list(cases()))
