@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import isfinite
 
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.numeric.floats import approximate
 from symverify.solutions.blocks import Block, Directive, Heading, Paragraph, sentence
 from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
@@ -14,8 +16,10 @@ from symverify.solutions.narration import Narrator
 from symverify.solutions.passages import passage
 from symverify.solutions.polish import abridged, polished
 from symverify.solutions.problems import roots, unknown
-from symverify.solutions.wording import Wording
-from symverify.syntax.tree import TRUE, make, substitute
+from symverify.solutions.wording import Wording, rounded
+from symverify.syntax.tree import TRUE, Node, make, substitute
+
+_MOST_DIGITS = 12
 
 
 def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:
@@ -24,7 +28,7 @@ def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[B
         yield Paragraph(sentence(verdict.reason), "Not decided.")
         return
     if verdict.status == Status.NUMERIC:
-        yield Paragraph(sentence(verdict.reason), "Numerical evidence, not a proof.")
+        yield Paragraph(sentence(verdict.reason).map(_to_few_digits), "Numerical evidence, not a proof.")
         if unknown(verdict) is not None:
             yield from (Directive("ignore"), *display(Line(wording.term(make("approx", *verdict.claim.args)))))
         return
@@ -37,6 +41,24 @@ def answer(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[B
         yield from conclusion or [Paragraph(say("The claim holds in every case."))]
     elif argument[-1:] != conclusion[-1:]:
         yield from conclusion
+
+
+def result_alone(verdict: Verdict, wording: Wording) -> Iterator[Block]:
+    """For a proof that is too long to teach anything. A number with no closed form is given in decimals."""
+    yield Paragraph(say("The proof is an exact computation with many cases, and is too long to give here."))
+    sought, value = unknown(verdict), verdict.value
+    if sought is not None and value is not None and "zero" in value.ops and not value.free:
+        yield from (Paragraph(say("The answer is")), Directive("ignore"))
+        yield from display(Line(make("approx", wording.term(sought), rounded(approximate(value)))))
+        return
+    conclusion = list(_conclusion(verdict, wording))
+    yield from (*roots(wording), *conclusion)
+
+
+def _to_few_digits(term: Node) -> Node:
+    if term.op == "num" and len(term.style or str(term.value)) > _MOST_DIGITS and isfinite(near := approximate(term)):
+        return rounded(near)
+    return term.map(_to_few_digits)
 
 
 def _argument(verdict: Verdict, wording: Wording, narrator: Narrator) -> Iterator[Block]:

@@ -11,10 +11,11 @@ from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
 from symverify.solutions.plots import gap_curve, risk_with_gap, sampled
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, INEQUALITIES, Node, conjuncts
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, Facts, Node, conjuncts
 
 
-def illustration(verdict: Verdict) -> Figure | None:
+def illustration(verdict: Verdict, named: Facts) -> Figure | None:
+    """In the analysis of a `named` risk, that is drawn once, and no other function is drawn in its name."""
     claim, value = verdict.claim, verdict.value
     if claim is None or value is None or claim.op != "eq" or claim.args[0].op not in ("inf", "argmin"):
         return None
@@ -25,7 +26,8 @@ def illustration(verdict: Verdict) -> Figure | None:
             (eps,) = value.free
             ends = [abs(end) for end in _numbers_against(value, None)]
             return gap_curve(value, eps, 1.25 * max(ends, default=1.6) or 2.0)
-        return None if extremum.free or x.op != "sym" else _landscape(verdict, body, x, region)
+        is_other = any(body != definition.args[1] or extremum.op != "inf" for definition in named)
+        return None if extremum.free or x.op != "sym" or is_other else _landscape(verdict, body, x, region)
     except InputError:
         return None
 

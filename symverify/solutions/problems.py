@@ -45,6 +45,7 @@ _NAMED = {
     "H": "the entropy {}, in nats",
     "KL": "the Kullback-Leibler divergence {}",
 }
+_PARAMETERS = {"Exponential": ("rate",), "Gamma": ("shape", "rate")}
 _DIRECTIVES = {Status.PROVED: "check", Status.REFUTED: "expect-false"}
 
 
@@ -60,11 +61,17 @@ def problem(verdict: Verdict, wording: Wording, stated: Facts, open_question: bo
     facts = [fact for fact in _bearing(verdict, claim) if fact not in stated]
     if asked.op != "sym":
         yield from _reals(claim, verdict.facts)
-    yield from (*suppositions(facts), *roots(wording))
+    points = free_in(*asked.args[1:]) if sought and asked.op == "call" and asked.args[0].op == "index" else ()
+    ranges = [fact for fact in facts if fact.ops <= _SCALAR and not fact.free.isdisjoint(points) and _described(asked)]
+    yield from (
+        *suppositions([f for f in facts if f not in ranges]),
+        *suppositions(ranges, silently=True),
+        *roots(wording),
+    )
     if asked.op == "sym":
         yield Paragraph(say("Find {}.", asked))
     elif sought is not None and (words := _described(asked)) is not None:
-        yield Paragraph(framed("Find ", words))
+        yield Paragraph(framed("Find ", joined((words, listed(hypotheses(ranges))), " for ")))
     elif sought is not None and not sought.ops <= _SCALAR - BINDERS and asked.size < _SHORT:
         yield Paragraph(say("Find {}.", asked))
     elif verdict.status == Status.PROVED and not open_question and estimator(asked.args[0]) != asked.args[0]:
@@ -146,7 +153,7 @@ def suppositions(facts: Sequence[Node], silently: bool = False) -> Iterator[Bloc
         and sum(fact.size for fact in definitions) < 2 * _SHORT
         and all(f.args[0].op != "call" for f in definitions)
     ):
-        yield Paragraph(framed("Let ", listed(definitions)))
+        yield Paragraph(framed("Define ", listed(definitions)))
     elif definitions:
         yield from (Paragraph(say("Define")), *display(*map(Line, definitions)))
     if not silently:
@@ -182,26 +189,59 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         )
         is_chain = region.style == "chain"
         shown = Line(equation, given=() if is_whole else (region,) if is_chain else bounded(conjuncts(region)))
-        goes_on = bool(rest) and not any(statement_of(own) or own.op in _LAWS for own in rest)
-        yield from (Directive("ignore"), *display(shown, stop="," if goes_on else "."))
-        if goes_on:
-            yield Paragraph(framed("where ", listed(hypotheses(rest))))
-            return
+        is_last = not any(map(statement_of, rest))
+        own = [f for f in rest if is_last and f.ops <= _SCALAR and (not _has_laws(rest) or f.free <= fact.free)]
+        yield from (Directive("ignore"), *display(shown, stop="," if own else "."))
+        if own:
+            yield Paragraph(framed("where ", listed(hypotheses(own))))
+            rest = [f for f in rest if f not in own]
     laws = [fact for fact in rest if fact.op in _LAWS or fact.name == "sub-Gaussian"]
+    moments = [
+        f for f in rest if f.op == "eq" and f.args[0].op in ("E", "Var") and any(law.op == "iid" for law in laws)
+    ]
     ranges = [fact for fact in rest if fact.op in COMPARISONS and {side.op for side in fact.args} == {"sym", "num"}]
     used = free_in(*(fact for fact in facts if fact not in ranges))
     later = [fact for fact in ranges if laws and fact.free.isdisjoint(used)]
-    others = hypotheses([fact for fact in rest if fact not in (*laws, *later)])
+    rest = [fact for fact in rest if fact not in (*laws, *moments, *later)]
     if laws:
-        where = framed(", where ", listed(others), "") if others else None
         subjects = tuple(fact.args[0] for fact in laws if fact.op == "sim")
         is_apart = len(laws) == len(subjects) + 1 and make("indep", *subjects) in laws
-        told = listed([_law(fact) for fact in laws if fact.op == "sim" or not is_apart])
-        yield Paragraph(joined((framed("Suppose that ", told, " are independent" * is_apart), where, say(".")), ""))
-    elif others:
-        yield Paragraph(framed("Suppose that ", listed(others)))
+        told = framed(
+            "", listed([_law(f) for f in laws if f.op == "sim" or not is_apart]), " are independent" * is_apart
+        )
+        told = joined((told, listed(sorted(moments, key=lambda fact: (fact.args[0].size, fact.args[0].op)))), " with ")
+        yield Paragraph(framed("Suppose that ", joined((told, listed(hypotheses(rest))), ", where ")))
+    elif rest:
+        main = [fact for fact in rest if not fact.ops <= _SCALAR and fact.op != "in"]
+        minor = hypotheses([fact for fact in rest if fact not in main])
+        yield Paragraph(framed("Suppose that ", joined((listed(_gathered(main)), listed(minor)), ", where ")))
     if later:
-        yield Paragraph(framed("Take ", listed(hypotheses(later))))
+        yield Paragraph(framed("Let ", listed(hypotheses(later))))
+
+
+def _has_laws(facts: Sequence[Node]) -> bool:
+    return any(fact.op in _LAWS for fact in facts)
+
+
+def _gathered(facts: Sequence[Node]) -> list[Node | Phrase]:
+    """With the properties of one subject in one clause."""
+    clauses: dict[Node, list[Node]] = {}
+    for fact in hypotheses(facts):
+        clauses.setdefault(fact.args[0] if fact.op == "property" else fact, []).append(fact)
+    return [
+        joined((say("{} is", subject), listed([_property(fact) for fact in own]))) if own[1:] else own[0]
+        for subject, own in clauses.items()
+    ]
+
+
+def _property(fact: Node) -> Phrase:
+    return say("{}-{}", fact.args[1], fact.name) if fact.args[1:] else say("{}", fact.name)
+
+
+def parameters(law: Node) -> Phrase:
+    """Such as "shape 2 and rate b", for a law whose parameters books take in different ways."""
+    names = _PARAMETERS.get(law.name, ())
+    return listed([say(name + " {}", value) for name, value in zip(names, law.args, strict=False)])
 
 
 def _law(fact: Node) -> Phrase:
@@ -217,8 +257,10 @@ def _law(fact: Node) -> Phrase:
     subject, law = fact.args
     if fact.name == "iid" and law.op == "sym":
         return say("{} are independent copies of {}", subject, law)
-    convention = LAWS[law.name].convention if law.name in LAWS and law.name != "Normal" else ""
-    return say("{}" + f" ({convention})" * bool(convention), fact)
+    convention = (
+        parameters(law) if law.name in _PARAMETERS else say(LAWS[law.name].convention if law.name in LAWS else "")
+    )
+    return joined((say("{}", fact), framed("(", convention, ")") if convention.template else None))
 
 
 def root_facts(root: Node, name: Node) -> Facts:

@@ -9,11 +9,11 @@ from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.engine import questions, worker
 from symverify.solutions.blocks import NEW, Block, Directive, Heading, Paragraph, Picture
-from symverify.solutions.conclusions import answer
+from symverify.solutions.conclusions import answer, result_alone
 from symverify.solutions.displays import Line, display
 from symverify.solutions.illustrations import illustration
 from symverify.solutions.methods.catalogue import METHODS, by_method
-from symverify.solutions.methods.landscapes import analysis
+from symverify.solutions.methods.landscapes import Part, analysis
 from symverify.solutions.narration import Narrator
 from symverify.solutions.passages import passage
 from symverify.solutions.problems import problem, suppositions, unknown
@@ -24,6 +24,7 @@ from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node, conjuncts, fresh, make
 
 _SECONDS = 20
+_LONGEST_PART = 24
 
 
 def report(parts: Sequence[tuple[str, Verdict]], exercise: bool, pictures: bool, method: str = "") -> Iterator[Block]:
@@ -33,7 +34,7 @@ def report(parts: Sequence[tuple[str, Verdict]], exercise: bool, pictures: bool,
     shared = tuple(fact for fact in asked[0].facts if all(fact in each.facts for each in asked)) if asked[1:] else ()
     named = _risk(asked[0], fresh("R", *written)) if asked[1:] else ()
     yield from _setting(asked[0], shared, named[0]) if named else suppositions(shared)
-    told = _analysis([verdict for _, verdict in parts], named) if named and not exercise and not method else {}
+    told = _analysis([verdict for _, verdict in parts], named) if named and not exercise and not method else []
     narrator = Narrator()
     drawn: set[Phrase] = set()
     for place, (heading, verdict) in enumerate(parts):
@@ -41,13 +42,16 @@ def report(parts: Sequence[tuple[str, Verdict]], exercise: bool, pictures: bool,
         if heading:
             yield Heading(1, say("{}", heading))
         is_open = exercise and any(each.status == Status.REFUTED for each in asked)
-        yield from told.get(place) or problem(verdict, wording, shared, is_open)
+        posed, is_solved = told[place] if told else ([], False)
+        yield from posed or problem(verdict, wording, shared, is_open)
         if exercise:
             continue
-        if place not in told:
+        if not is_solved:
             blocks = _by_method(verdict, method, named) or list(answer(_readable(verdict), wording, narrator))
+            if place > 1 and named and verdict.value is not None and len(blocks) > _LONGEST_PART:
+                blocks = list(result_alone(verdict, Wording(written, named)))
             yield from led(blocks, "Solution.") if verdict.decided else blocks
-        if pictures and (figure := illustration(verdict)) is not None and figure.caption not in drawn:
+        if pictures and (figure := illustration(verdict, named)) is not None and figure.caption not in drawn:
             drawn.add(figure.caption)
             yield Picture(figure)
 
@@ -80,12 +84,11 @@ def _by_method(verdict: Verdict, method: str, named: Facts) -> list[Block] | Non
     return blocks
 
 
-def _analysis(verdicts: Sequence[Verdict], named: Facts) -> dict[int, list[Block]]:
+def _analysis(verdicts: Sequence[Verdict], named: Facts) -> list[Part]:
     try:
-        parts = worker.run(analysis, verdicts, named, timeout=_SECONDS * len(verdicts))
+        return worker.run(analysis, verdicts, named, timeout=_SECONDS * len(verdicts))
     except worker.Overrun:
-        return {}
-    return {place: blocks for place, blocks in enumerate(parts) if blocks is not None}
+        return []
 
 
 def _setting(first: Verdict, shared: Facts, definition: Node) -> Iterator[Block]:

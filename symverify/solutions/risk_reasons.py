@@ -18,7 +18,7 @@ FILLED: dict[type[Rule], tuple[str, ...]] = {
     rules.KuhnTuckerPoint: ("The function is strictly convex, and the Karush-Kuhn-Tucker conditions hold here.",),
     rules.GapOnSphere: ("A convex risk does not fall along a ray from its minimizer, so the gap is taken here.",),
     rules.ConvexDifference: (
-        "The difference is convex, and at the target it has the slopes of the risk, so it is least there.",
+        "The difference is convex, and at the target it has the derivatives of the risk, so it is least there.",
     ),
     rules.LagrangeCurves: ("On each circle about the target, the least excess risk is taken on one of these curves.",),
     rules.Homogeneity: ("So the values at distance 1 settle all others.",),
@@ -67,7 +67,7 @@ def risk_reason(proof: Proof) -> Phrase | None:
     """For the steps that have no one template. None if the step is of another kind."""
     match rule := proof.rule:
         case rules.PartialMinimum(y, value, True):
-            return say("With the other variables fixed, the least value in {} may be {}, taken at", y, value)
+            return say("Minimizing over {} with the other variables fixed gives the candidate {}", y, value)
         case rules.PartialMinimum(y, value, False):
             return say("With the other variables fixed, {} is approached at an end of the range of {}.", value, y)
         case rules.VanishingGradient(True):

@@ -153,8 +153,10 @@ def _breaks(text: str) -> Iterator[tuple[int, float]]:
             yield start, depth - 0.1
         elif closed and name in ("(", r"\left", r"\frac"):
             yield start, depth + 0.6
-        depth += (name in ("(", "[", r"\{")) - (name in (")", "]", r"\}"))
-        previous = name
+        depth += (name in ("(", "[", r"\{", r"\langle")) - (name in (")", "]", r"\}", r"\rangle"))
+        is_bar = name in ("|", r"\|") and previous in (r"\left", r"\right")
+        depth += is_bar * (1 if previous == r"\left" else -1)
+        previous = "(" if is_bar and previous == r"\left" else name
 
 
 def _with_operator(line: str, before: str) -> str:

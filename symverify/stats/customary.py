@@ -90,7 +90,7 @@ def cost(term: Node) -> float:
         return cost(term.args[0]) + sum(cost(part) + 0.8 for part in later)
     brackets = sum(part.op == "add" for part in term.args) if term.op in ("mul", "neg", "pow") else 0
     nested = term.op == "div" and any(part.op == "div" for side in term.args for part in (side, *side.args))
-    nested = nested or (term.op == "pow" and term.args[0].op == "mul" and term.args[1].op == "num")
+    nested = nested or (term.op == "pow" and term.args[0].op == "mul" and is_whole(term.args[1]))
     return _COSTS.get(term.op, 1.0) + 0.4 * brackets + 2 * nested + sum(map(cost, term.args))
 
 
@@ -141,6 +141,7 @@ class _Writer:
             yield self.function(term)
             return
         yield _sum([self.monomial(part) for part in terms(term)])
+        yield from self.under_one_root(term)
         if "add" not in term.ops and sum(part.op == "pow" for part in factors(term)) < 2:
             return
         yield self.factored(term)
@@ -152,6 +153,27 @@ class _Writer:
                 yield _sum([self.monomial(part) for part in total.args])
                 yield from self.collected(total)
         yield from self.squares(spread)
+
+    def under_one_root(self, term: Node) -> Iterator[Node]:
+        """2^(3/5) / (2 n^(1/5)) is 1 / (4n)^(1/5), and √2 / √π is √(2/π)."""
+        coefficient, rest = split_coefficient(term)
+        roots = {part: split_power(part) for part in factors(rest) if split_power(part)[1].value.denominator > 1}
+        numbers = [(base.value, k.value) for base, k in roots.values() if base.op == "num"]
+        others = {base: k.value for base, k in roots.values() if base.op != "num"}
+        if len(numbers) != 1 or len(others) != 1 or not self.is_negative(negate(*others)):
+            return
+        ((number, own),), ((base, exponent),) = numbers, others.items()
+        outside = algebra.mul(*(part for part in factors(rest) if part not in roots))
+        for k in (k for k in (-2, -1, 1, 2) if (own - k * exponent).denominator == 1):
+            weight = self.best(algebra.scale(coefficient * number ** int(own - k * exponent), outside))
+            sign = 1 if exponent > 0 or k < 0 else -1
+            turn = num(sign if exponent > 0 else -sign)
+            inside = self.best(algebra.power(algebra.scale(number**k, base), turn))
+            root = make("sqrt", inside) if abs(exponent) == HALF.value else inside ** num(abs(exponent))
+            size = weight.args[0] if weight.op == "neg" else weight
+            parts = sorted([*factors(size), root], key=lambda part: part.op == "exp") if size != ONE else [root]
+            whole = size / root if sign < 0 else _product(parts)
+            yield -whole if weight.op == "neg" else whole
 
     def function(self, term: Node) -> Node:
         if term.op == "num":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.parts import bundled, coordinates
 from symverify.core.verdict import Verdict
@@ -26,7 +27,7 @@ class Bowl(Terrain):
         need(all(entry.free.isdisjoint(self.variables) for row in self.hessian for entry in row))
         self.name, t = w.unused("H", "A"), w.unused("t", "z")
         shifted = [[entry - t * int(i == j) for j, entry in enumerate(row)] for i, row in enumerate(self.hessian)]
-        polynomial = normal_forms.expand(_determinant(shifted), w.region())
+        polynomial = normal_forms.expand(determinant(shifted), w.region())
         roots = [w.tidy(z) for z in candidate_zeros(polynomial, t, w.region())]
         self.eigenvalues = [z for z in roots if w.are_equal(substitute(polynomial, {t: z}), ZERO)]
         least = [z for z in self.eigenvalues if all(w.holds(make("le", z, other)) for other in self.eigenvalues)]
@@ -59,19 +60,25 @@ class Bowl(Terrain):
                 parts += [w.product(weight, *powers)] * (weight != ZERO)
         h = w.unused("h", "v")
         form = make("mul", 1 / num(2), make("transpose", h), self.name, h)
+        if self.least == ZERO and canonical(make("add", *parts)) == canonical(self.body):
+            super().excess()
+            return
         w.say("The gradient vanishes at the minimizer, so Taylor's formula leaves only {},", form)
         w.say("where {} is the displacement from it. That is,", make("eq", h, make("tuple", *self.offsets)))
         w.show(make("eq", self.over, make("add", *parts)))
 
     def gap(self, eps: Node, value: Node) -> Node:
         w = self.w
+        h = w.unused("h", "v")
+        form = make("mul", 1 / num(2), make("transpose", h), self.name, h)
+        w.say("At a displacement {} from the minimizer the excess risk is {}.", h, form)
         w.say("The least eigenvalue of {} is {}, so", self.name, self.lowest)
         w.show(make("ge", self.over, w.product(self.constant, self.square)), stop=",")
         w.say("with equality when the displacement is an eigenvector for it. Take one of length {}:", eps)
         return w.tidy(value)
 
     def separated(self) -> None:
-        self.w.say("The gap is a positive multiple of the squared distance.")
+        self.w.say("The gap found above is positive.")
 
     def growth(self, q: Node) -> None:
         self.w.say("The excess risk is a positive definite quadratic form in the displacement,")
@@ -79,10 +86,12 @@ class Bowl(Terrain):
 
     def best_constant(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
         need(q.value == 2)
-        self.w.say("As was found for the gap, the bound holds with half the least eigenvalue of {},", self.name)
-        self.w.say("and is an equality along its eigenvectors.")
+        self.w.say(
+            "As was found for the gap, the bound holds if the constant is half the least eigenvalue of {}.", self.name
+        )
+        self.w.say("It is then an equality along an eigenvector for that eigenvalue, so no larger constant will do.")
 
 
-def _determinant(rows: Sequence[Sequence[Node]]) -> Node:
+def determinant(rows: Sequence[Sequence[Node]]) -> Node:
     minors = ([[*row[:j], *row[j + 1 :]] for row in rows[1:]] for j in range(len(rows)))
-    return make("add", 0, *((-1) ** j * rows[0][j] * _determinant(m) for j, m in enumerate(minors))) if rows else ONE
+    return make("add", 0, *((-1) ** j * rows[0][j] * determinant(m) for j, m in enumerate(minors))) if rows else ONE

@@ -1,14 +1,17 @@
 """Means, variances and probabilities, by conditioning."""
 
-from symverify.core.algebra import canonical
+from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
-from symverify.core.parts import outermost, replaced
+from symverify.core.parts import chained, outermost, replaced
+from symverify.elaboration.customary_names import PHI
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
-from symverify.solutions.methods.curves import Curve
-from symverify.solutions.methods.moment_methods import random_in, sought, standardized
-from symverify.solutions.methods.working import Inapplicable, Working, eq, le, need, shown_chain
+from symverify.solutions.methods.curves import Curve, resolved
+from symverify.solutions.methods.densities import density
+from symverify.solutions.methods.moment_methods import by_density, random_in, sought, standardized
+from symverify.solutions.methods.variations import ends_of
+from symverify.solutions.methods.working import Inapplicable, Working, call, eq, le, need, shown_chain
 from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Node, make, num, substitute, sym
 
 
@@ -43,7 +46,7 @@ def tower_rule(w: Working) -> None:
     w.show(*shown)
     if (prior := w.law(parent)) is not None:
         ops = ("E",) if moment.op == "E" and mean.ops.isdisjoint(("pow", "exp")) else ("E", "Var")
-        w.say("The law {} of {} has", prior.node, parent)
+        w.say("Since {},", make("sim", parent, prior.node))
         w.show(*(make("eq", make(op, parent), w.value(make(op, parent))) for op in ops))
     if moment.op == "E":
         w.say("By the tower rule,")
@@ -55,12 +58,22 @@ def tower_rule(w: Working) -> None:
         need(random_in(w, other) == [parent])
         covariance = make("Cov", *moment.args)
         value = w.answer() if moment.op == "Cov" else w.value(covariance)
-        w.say("Conditioning on {} replaces {} by its conditional mean, by the tower rule:", parent, term)
-        steps = (covariance.with_args([new if x == term else x for x in moment.args]) for new in shown[0].args)
-        w.chain(covariance, *map(eq, steps), eq(value))
+        w.say("By the tower rule,")
+        both, alone = make("E", w.product(*moment.args)), make("E", term)
+        w.lines(
+            w.line(alone, eq(make("E", shown[0].args[0])), eq(make("E", mean)), eq(w.value(alone))),
+            w.line(
+                both,
+                eq(make("E", w.product(other, shown[0].args[0]))),
+                eq(make("E", w.tidy(other * mean))),
+                eq(w.value(both)),
+            ),
+        )
+        w.say("So")
+        w.chain(covariance, eq(both - w.product(*(make("E", part) for part in moment.args))), eq(value))
         if moment.op == "Corr":
             _total_variance(w, term, shown, w.value(make("Var", term)))
-            w.say("So")
+            w.say("Therefore")
             spreads = [make("Var", part) for part in moment.args]
             numbers = value / make("sqrt", _dot(*map(w.value, spreads)))
             w.chain(moment, eq(covariance / make("sqrt", make("mul", *spreads))), eq(numbers), eq(w.answer()))
@@ -69,14 +82,14 @@ def tower_rule(w: Working) -> None:
 def _total_variance(w: Working, term: Node, conditional: list[Node], value: Node) -> None:
     (mean, own_mean), (variance, own_variance) = (equation.args for equation in conditional)
     within, between = make("E", own_variance), make("Var", own_mean)
-    for square in {part for part in canonical(w.tidy(own_variance)).walk() if part.op == "add" and random_in(w, part)}:
-        (parent,) = random_in(w, square)
-        with w.optionally():
-            w.say("Also")
-            second = make("E", parent**2)
-            w.chain(second, eq(make("Var", parent) + make("E", parent) ** 2), eq(w.value(second)), stop=",")
-            w.say("so that")
-            w.chain(within, eq(_by_linearity(w, own_variance, parent)), eq(w.value(within)))
+    parents = random_in(w, own_variance)
+    with w.optionally():
+        need(len(parents) == 1)
+        w.say("We also need the second moment,")
+        second = make("E", parents[0] ** 2)
+        w.chain(second, eq(make("Var", parents[0]) + make("E", parents[0]) ** 2), eq(w.value(second)), stop=",")
+        w.say("which gives")
+        w.chain(within, eq(_by_linearity(w, own_variance, parents[0])), eq(w.value(within)))
     w.say("By the law of total variance,")
     parts = w.value(within) + w.value(between)
     w.chain(make("Var", term), eq(make("E", variance) + make("Var", mean)), eq(within + between), eq(parts), eq(value))
@@ -99,9 +112,19 @@ def total_probability(w: Working) -> None:
         inner = _given("P", event, parent)
         need("piecewise" not in w.value(inner).ops)
         w.say("Given {}, the law of {} is {}. By the tower rule,", parent, child, law)
-        w.chain(probability, eq(make("E", inner)), eq(make("E", w.value(inner))), eq(w.answer()))
+        mean = make("E", w.value(inner))
+        with w.optionally():
+            w.chain(probability, eq(make("E", inner)), eq(mean))
+            by_density(w, mean, probability, w.answer(), ())
+            return
+        w.chain(probability, eq(make("E", inner)), eq(mean), eq(w.answer()))
         return
-    w.say("Condition on {}.", parent)
+    w.say(
+        "Condition on {}"
+        + (", and write {} for the standard normal distribution function." if law.name == "Normal" else "."),
+        parent,
+        PHI,
+    )
     weighted, numbers = [], []
     for point, mass in prior.atoms:
         case = make("eq", parent, point)
@@ -111,7 +134,7 @@ def total_probability(w: Working) -> None:
         conditional = _given("P", event, case)
         is_normal = (named := law_of(there)) is not None and named.node.name == "Normal" and own.args[0] == child
         steps = standardized(w, own, *there.args, case) if is_normal and own.op[0] in "lg" else []
-        w.say("Given {}, the law of {} is {}, so" + ", standardizing," * bool(steps), case, child, there)
+        w.say("Given {}, the law of {} is {}" + (". Standardizing," if steps else ", so"), case, child, there)
         value = w.value(conditional)
         w.chain(conditional, eq(_given("P", own, case)), *steps, eq(value))
         weighted.append(make("mul", conditional, make("P", case)))
@@ -185,8 +208,50 @@ def quadratic_loss(w: Working) -> None:
     w.say("with a positive leading coefficient. So it is least at {}.", make("eq", d, best))
     values = {part: justify(w, part) for part in (square, linear) if part.op == "E"}
     need(w.are_equal(replaced(best, values), _member(w.claim.args[1])))
-    w.say("So the best decision is")
+    w.say("So the Bayes estimator is" if conditions else "So the best decision is")
     w.conclude(sym(f"{d.name}^*"), best, w.tidy(_member(w.answer())))
+
+
+def linear_loss(w: Working) -> None:
+    """If a miss costs in proportion to its size, at one rate on each side, the best decision is a quantile."""
+    extremum, _ = w.sides("eq")
+    need(extremum.op == "argmin" and extremum.args[0].op == "E" and "given" not in extremum.ops)
+    (risk, d, _), variables = extremum.args, random_in(w, extremum.args[0])
+    need(len(variables) == 1)
+    y, r = w.unused(variables[0].name.lower(), "y", "u"), w.unused("R", "h")
+    one, loss = density(w, variables[0], y), substitute(w.expanded(risk.args[0]), {variables[0]: y})
+    losses = [resolved(w, loss, (make(op, y, d),)) for op in ("lt", "gt")]
+    over, under = (w.tidy(sign * derivative(own, d)) for sign, own in zip((1, -1), losses, strict=True))
+    need(not one.discrete and all(w.is_evident(make("gt", rate, 0)) for rate in (over, under)))
+    need(w.are_equal(losses[0], over * (d - y)) and w.are_equal(losses[1], under * (y - d)))
+    inside, (low, high) = tuple(substitute(c, {y: d}) for c in one.support), ends_of(y, one.support)
+    cdf, level = call(make("index", sym("F"), variables[0]), d), w.tidy(under / (over + under))
+    known, best = w.value(make("P", make("le", variables[0], d)), *inside), w.tidy(_member(w.answer()))
+    need(w.are_equal(substitute(known, {d: best}), level) or w.holds(make("eq", substitute(known, {d: best}), level)))
+    w.say(
+        "Let {}. The loss changes its formula at {}, so split the integral there:",
+        w.define(call(r, d), risk),
+        make("eq", y, d),
+    )
+    parts = [
+        w.product(rate, make("integral", w.product(miss, one.formula), y, *ends))
+        for rate, miss, ends in ((over, d - y, (low, d)), (under, y - d, (d, high)))
+    ]
+    w.chain(call(r, d), eq(w.sum(*parts)), given=inside)
+    w.say(
+        "Differentiate under the integral signs. The integrands vanish at {}, so the limits add nothing:",
+        make("eq", y, d),
+    )
+    need(w.are_equal(derivative(w.value(risk, *inside), d), (over + under) * known - under, *inside))
+    slopes = (
+        w.sum(w.product(over, cdf), -w.product(under, 1 - cdf)),
+        w.sum(w.product(w.tidy(over + under), cdf), -under),
+    )
+    w.lines(Line(shown_chain(call(r, d, 1), *slopes)), checked=False)
+    w.say("The distribution function {} never decreases, so {} is convex. It is least where", cdf.args[0], r)
+    w.say("{}, that is, at a quantile of {}.", make("eq", cdf, level), variables[0])
+    w.say("Solving {} gives", chained(make("eq", cdf, known), make("eq", known, level)))
+    w.conclude(sym(f"{d.name}^*"), best)
 
 
 def _member(value: Node) -> Node:
@@ -214,7 +279,7 @@ def orthogonality(w: Working) -> None:
     cross = make("E", make("mul", noise, offset))
     squares = make("E", noise**2), make("E", offset**2) if centre.args[0].op == "given" else offset**2
     w.say("Add and subtract {}, and multiply out the square:", centre)
-    w.chain(error, eq(make("E", (noise + offset) ** 2)), eq(make("add", squares[0], 2 * cross, squares[1])))
+    w.chain(error, eq(make("E", w.sum(noise, offset) ** 2)), eq(make("add", squares[0], 2 * cross, squares[1])))
     if centre.args[0].op == "given":
         conditions = centre.args[0].args[1:]
         w.say("The cross term vanishes. Its second factor is known given {}, so by the tower rule", conditions[0])

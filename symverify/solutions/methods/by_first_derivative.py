@@ -5,22 +5,40 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symverify.core.algebra import canonical, factors, terms
+from symverify.core.algebra import canonical, factors, split_coefficient, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
-from symverify.core.parts import ascending, branches_of, chained, outermost, piecewise
+from symverify.core.parts import branches_of, chained, outermost, piecewise
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve, Piece
-from symverify.solutions.methods.densities import termwise_derivative
+from symverify.solutions.methods.densities import combination, termwise_derivative
+from symverify.solutions.methods.integration_methods import neat
 from symverify.solutions.methods.moment_methods import by_density
+from symverify.solutions.methods.variations import solved_for
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
 from symverify.solutions.wording import bounded
-from symverify.syntax.tree import EXTREMA, TRUE, Facts, Node, all_of, any_of, conjuncts, make, substitute, sym
+from symverify.stats.customary import cost
+from symverify.syntax.tree import (
+    EXTREMA,
+    ONE,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    all_of,
+    any_of,
+    conjuncts,
+    make,
+    num,
+    substitute,
+    sym,
+)
 
 _LONG = 5
+_LONGEST_VALUE = 60
 
 
 def derivative_test(w: Working) -> None:
@@ -44,7 +62,11 @@ def derivative_test(w: Working) -> None:
         point = _stationary_point(w, curve, f, is_least)
         if not extremum.op.startswith("arg"):
             w.say("The {} value is".format("least" if is_least else "greatest"))
-            w.chain(_named(extremum, f), eq(call(f, point)), eq(w.answer()))
+            there = substitute(body, {x: w.expanded(point)})
+            steps = [eq(neat(w, there))] * (
+                there.op == "add" and cost(w.answer()) + 2 < cost(neat(w, there)) < _LONGEST_VALUE
+            )
+            w.chain(_named(extremum, f), eq(call(f, point)), *steps, eq(w.answer()))
             return
     w.say("Hence")
     w.lines(Line(make("eq", _named(extremum, f), value)))
@@ -98,7 +120,8 @@ def _stationary_point(w: Working, curve: Curve, f: Node, is_least: bool) -> Node
     w.show(make("eq", call(f, x, 1), piece.deriv), given=piece.where)
     point = solved(w, piece, x, inside[0])
     if piece.where:
-        w.say("It lies in the range.")
+        need(w.holds(all_of(substitute(fact, {x: inside[0]}) for fact in piece.where)))
+        w.say("This point satisfies {}.", listed(w.bounds(substitute(fact, {x: point}) for fact in piece.where)))
     curvature = w.tidy(normal_forms.simplify(derivative(piece.deriv, x), w.region(*piece.where)), *piece.where)
     sign, shape, kind = ("gt", "convex", "minimizer") if is_least else ("lt", "concave", "maximizer")
     by_terms = termwise_derivative(w, termwise_derivative(w, piece.body, x, *piece.where), x, *piece.where)
@@ -125,7 +148,7 @@ def solved(w: Working, piece: Piece, x: Node, root: Node) -> Node:
     """It shows where the derivative is zero, and returns that point, under a name if it is long."""
     need(w.holds(make("iff", make("eq", piece.deriv, 0), make("eq", x, root)), *piece.where))
     step = _isolated(w, piece, x)
-    w.say("The derivative is zero exactly when" + (" {}, that is, at" if step else ""), *step)
+    w.say("Setting the derivative to zero gives" + (" {}, whose solution is" if step else ""), *step)
     star = sym(f"{x.name}^*")
     known = make("define", star, root)
     is_named = any(fact.op == "define" and fact.args[0] == star for fact in w.facts)
@@ -170,7 +193,7 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
     else:
         cuts = listed([make("eq", x, kink) for kink in curve.kinks])
         w.say("The function is continuous, and its formula changes at {}:", cuts)
-        w.lines(*(w.line(call(f, x), eq(piece.body), given=piece.where) for piece in pieces))
+        w.lines(*(w.line(call(f, x), eq(_by_powers(w, piece.body, x)), given=piece.where) for piece in pieces))
         w.say("Its derivative is")
     w.lines(*(w.line(call(f, x, 1), eq(piece.deriv), given=piece.where) for piece in pieces))
     w.say("The derivative never decreases, so {} is convex.", f)
@@ -196,14 +219,25 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
         branches.append((point if wants_point else curve.at(body, point), all_of(bounded(where))))
         if not wants_point:
             w.say("The value there is")
-            w.show(make("eq", call(f, point), curve.at(body, point)), given=where)
+            w.show(make("eq", call(f, point), curve.at(body, point)), given=where * (point not in curve.kinks))
     if possible[1:]:
         w.paragraph()
     return piecewise([*branches[:-1], (branches[-1][0], TRUE)]) if branches[1:] else branches[0][0]
 
 
+def _by_powers(w: Working, term: Node, x: Node) -> Node:
+    """A straight line as its intercept plus its slope times x, unless it is a product."""
+    weights = normal_forms.coefficients(term, x, w.region()) or []
+    if term.op != "add" or len(weights) != 2:
+        return term
+    return combination(w, {part: w.tidy(c) for part, c in zip((ONE, x), weights, strict=True) if c != ZERO})
+
+
 def _as_minimum(w: Working, cases: Node) -> Node:
-    least = make("min", *(value for value, _ in branches_of(cases)))
+    values = [value for value, _ in branches_of(cases)]
+    weight = num(split_coefficient(canonical(values[0]))[0])
+    forms = make("min", *values), w.product(weight, make("min", *(w.tidy(value / weight) for value in values)))
+    least = min(forms[: 1 + (weight.value > 0)], key=cost)
     return least if w.holds(make("eq", least, cases)) else cases
 
 
@@ -219,11 +253,4 @@ def _conditions(w: Working, *relations: Node) -> Facts | None:
 
 
 def _for_a_letter(w: Working, relation: Node) -> Node:
-    small, large = ascending(relation)
-    weak = "e" if relation.op[1] == "e" else "t"
-    letters = sorted((large - small).free, key=lambda x: (w.is_evident(make("ge", x, 0)), x.name))
-    for letter in letters:
-        weights = normal_forms.coefficients(large - small, letter, w.region())
-        if weights is not None and len(weights) == 2 and weights[1].op == "num":
-            return make("gl"[weights[1].value < 0] + weak, letter, w.tidy(-weights[0] / weights[1]))
-    return relation
+    return solved_for(w, relation, *sorted(relation.free, key=lambda x: (w.is_evident(make("ge", x, 0)), x.name)))

@@ -9,21 +9,22 @@ from itertools import groupby
 from symverify.calculation.posed_questions import from_densities
 from symverify.calculation.sample_terms import rank_of
 from symverify.core import method_rules as rules
-from symverify.core.algebra import canonical, split_coefficient, terms
+from symverify.core.algebra import canonical, factors, split_coefficient, terms
+from symverify.core.logic import negation
 from symverify.core.parts import free_in, outermost, replaced, subterms
-from symverify.core.proof import Phrase, Proof, joined, say
+from symverify.core.proof import Phrase, Proof, framed, joined, say
 from symverify.core.verdict import Verdict
 from symverify.engine import computation
 from symverify.engine.decide import by_theory
 from symverify.prover import normal_forms
-from symverify.prover.limits import infinite
+from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.blocks import listed, sentence
 from symverify.solutions.displays import Line
-from symverify.solutions.methods import likelihood_methods
+from symverify.solutions.methods import likelihood_methods, regions
 from symverify.solutions.methods.densities import Density, combination, density, logarithm, model_of
 from symverify.solutions.methods.integration_methods import OPERATORS, constants_first, evaluation, neat, range_of
 from symverify.solutions.methods.working import Inapplicable, Working, call, need, shown_chain
-from symverify.solutions.problems import estimator
+from symverify.solutions.problems import estimator, parameters
 from symverify.solutions.reasons import reason
 from symverify.stats.customary import cost
 from symverify.syntax.printing.base import is_chain
@@ -31,7 +32,7 @@ from symverify.syntax.tree import INEQUALITIES, INFINITY, ONE, ZERO, Facts, Node
 
 # The words before a line, where they differ from its sentence in a proof. They may use the first of its terms.
 _LEADS = {
-    "cdf": "The distribution function is",
+    "cdf": "First find the distribution function:",
     "collect": "Take the mean term by term:",
     "correlation": "So the correlation is",
     "covariance": "Hence",
@@ -40,14 +41,13 @@ _LEADS = {
     "distribution of one": "One observation has the distribution function",
     "hence": "So",
     "kernel": "This is the kernel of a known law:",
-    "largest": "The largest observation is at most a value exactly when all of them are. By independence,",
-    "least": "The least observation exceeds a value exactly when all of them do. By independence,",
+    "largest": "The maximum is at most a given level exactly when every observation is. By independence,",
+    "least": "The minimum exceeds a given level exactly when every observation does. By independence,",
     "linearity": "By linearity,",
-    "match moment": "Equate this with the moment of the sample:",
+    "match moment": "The method of moments equates this with its counterpart in the sample:",
     "normalizing constant": "To normalize it, integrate:",
     "order statistic": "Count the ways in which the other observations can fall below, between and above:",
     "posterior": "So the posterior density is",
-    "quotient": "Divide the joint law by this:",
     "total mass": "The total probability must be 1, so",
     "total variance": "By the law of total variance,",
     "value there": "The value there is",
@@ -67,11 +67,11 @@ def calculation(w: Working) -> None:
     teller.finish()
 
 
-def justify(w: Working, term: Node, *given: Node) -> Node:
-    """The value of a mean or the like, after the lines that find it."""
+def justify(w: Working, term: Node, *given: Node, teller: Teller | None = None) -> Node:
+    """The value of a mean or the like, after the lines that find it. A `teller` goes on from what it has told."""
     with w.supposing(*given, keeping=True):
         proof = _by_methods(w, term)
-        Teller(w).steps(_in_usual_letters(proof).premises)
+        (teller or Teller(w)).steps(_in_usual_letters(proof).premises)
         return w.tidy(proof.statement.args[1])
 
 
@@ -100,7 +100,7 @@ def _in_usual_letters(proof: Proof) -> Proof:
     for part in taken:
         if part.op == "integral" and part.args[1].name.endswith("_1"):
             names[part.args[1]] = sym(part.args[1].name[:-2])
-        if part.op == "sum" and part.args[1] == sym("x") and sym("x") not in free and sym("k") not in taken:
+        if part.op == "sum" and part.args[1].name in ("x", "x_1") and sym("x") not in free and sym("k") not in taken:
             names[part.args[1]] = sym("k")
         if part.op == "call" and part.args[0].op == "index" and part.args[0].args[1].op == part.args[1].op == "given":
             variable, point = part.args[0].args[1].args[0], part.args[1].args[0]
@@ -120,13 +120,19 @@ def _sides(statement: Node) -> list[Node]:
 
 
 class Teller:
-    """`last` is the latest equation, as its two ends. `known` has the density of each order statistic."""
+    """`last` is the latest equation, as its two ends. `known` has the density of each order statistic.
+
+    `labels` has the name, such as M_X(t), with which the chain for a mean begins. `families` are the named laws whose
+    entropy has been worked out.
+    """
 
     def __init__(self, w: Working) -> None:
         self.w, self.known = w, dict[Node, tuple[Node, Node, Facts]]()
         self.last: tuple[Node, Node] | None = None
         self.subject, self.role = ZERO, ""
         self.values: dict[Node, Node] = {}
+        self.labels: dict[Node, Node] = {}
+        self.families: set[str] = set()
 
     def finish(self) -> None:
         w = self.w
@@ -135,15 +141,19 @@ class Teller:
         if w.claim.op == "eq" and self.last is not None and self.last[0] == w.claim.args[0]:
             return
         if w.claim.op == "eq":
-            w.say("That is," if self.last is not None and "given" in self.last[0].ops else "Hence")
+            is_observed = self.last is not None and "given" in self.last[0].ops and "given" in w.claim.args[0].ops
+            w.say("This holds for each observed value, so" if is_observed else "Hence")
             left = w.claim.args[0]
             w.lines(Line(shown_chain(left, *[replaced(left, self.values)] * (left not in self.values), w.answer())))
             return
         is_density = w.claim.op == "sim" and self.role == "derivative of cdf"
-        w.say(f"This is {likelihood_methods.family(w.claim.args[1])} density, so" if is_density else "Hence")
+        w.say("{}", _recognized(w, w.claim.args[1], "density") if is_density else say("Hence"))
         w.lines(Line(w.claim.with_args((w.claim.args[0], w.answer())) if w.claim.op == "sim" else w.claim))
 
     def steps(self, steps: Sequence[Proof]) -> None:
+        for step in steps:
+            if step.name == "definition" and len(sides := _sides(step.statement)) > 2:
+                self.labels[sides[1]] = sides[0]
         for role, run in groupby(steps, lambda step: step.name):
             group = [step for step in run if step.statement not in self.w.told or isinstance(step.rule, rules.Line)]
             if role == "known moment" and group and not self.known:
@@ -220,7 +230,8 @@ class Teller:
             w.tidy(first) if first.ops.isdisjoint(("E", "P", "Var", "Cov", "call", "derivative", *OPERATORS)) else first
         )
         middle = list(sides[1:-1]) if tidied else [neat(w, side) for side in sides[1:-1]]
-        last = w.answer() if w.claim.op == "eq" and first == w.claim.args[0] and not given else w.tidy(sides[-1])
+        label = self.labels.get(first, first)
+        last = w.answer() if w.claim.op == "eq" and label == w.claim.args[0] and not given else w.tidy(sides[-1])
         shown, remark = [neat(w, first) if first.op in OPERATORS else first, *middle], Phrase()
         places = [
             k
@@ -230,15 +241,20 @@ class Teller:
         if places:
             found = evaluation(w, shown[places[-1]])
             shown[places[-1] + 1 : places[-1] + 1], remark = found.sides, found.remark
-        w.lines(Line(shown_chain(*shown, last), given=given))
+            w.qualify(found.how)
+        w.lines(Line(shown_chain(*[label] * (label != first), *shown, last), given=given))
         w.say("{}", remark)
-        self.last, self.values[first], self.role = (first, last), last, ""
+        self.last, self.values[first], self.values[label], self.role = (label, last), last, last, ""
 
     def moments(self, steps: Sequence[Proof]) -> None:
         steps = [step for step in steps if step.statement not in self.w.told]
         if steps and isinstance(rule := steps[0].rule, rules.Line):
             self.w.told.update(step.statement for step in steps)
-            self.w.say(*(("This law has",) if self.role == "named" else ("The law {} has", self.w.tidy(rule.terms[0]))))
+            is_mean = not steps[1:] and "pow" not in steps[0].statement.args[0].ops
+            if self.role == "named":
+                self.w.say("Its mean is" if is_mean else "The moments of this law are known:")
+            else:
+                self.w.say("The mean of {} is" if is_mean else "The law {} has", self.w.tidy(rule.terms[0]))
             equations = [
                 step.statement.with_args((step.statement.args[0], self.w.tidy(step.statement.args[1])))
                 for step in steps
@@ -256,9 +272,8 @@ class Teller:
                     for op, end in (("gt", -INFINITY), ("lt", INFINITY))
                 )
                 body = self.w.tidy(replaced(mean.args[0], {variable: x}) * formula, *support)
-                self.line(
-                    step, say("Integrate against this density:"), [mean, make("integral", body, x, low, high), value]
-                )
+                lead = say("Likewise" if self.role == step.name else "Integrate against this density:")
+                self.line(step, lead, [mean, make("integral", body, x, low, high), value])
                 return
         self.w.told.discard(step.statement)
         self.moments([step])
@@ -271,12 +286,21 @@ class Teller:
             if is_again
             else say("Sum over the possible values:" if step.name == "sum" else "Integrate against the density:")
         )
-        if sides[0].op == "P":
-            lead = _over_region(w, sides[1]) or lead
-        elif sides[1].op == "add" and all(part.op == "integral" for part in sides[1].args):
-            cuts = [make("eq", part.args[1], w.tidy(part.args[3])) for part in sides[1].args[:-1]]
-            lead = say(
-                "The integrand changes its formula at {}, so split the integral there:", *[listed(cuts).terms[0]]
+        if sides[0].op == "P" and regions.is_double(sides[1]):
+            self.plane(step, sides)
+            return
+        if sides[0].op == "E" and not evaluation(w, neat(w, sides[1])).sides:
+            with w.optionally():
+                self.by_known_means(sides[0], sides[-1])
+                return
+        if sides[1].op == "add" and all(part.op == "integral" for part in sides[1].args):
+            starts = {canonical(part.args[2]) for part in sides[1].args}
+            ends = [part.args for part in sides[1].args if canonical(part.args[3]) in starts]
+            cuts = listed([make("eq", x, w.tidy(end)) for _, x, _, end in ends])
+            lead = (
+                framed("The integrand changes its formula at ", cuts, ". Integrate on each side separately:")
+                if ends
+                else lead
             )
         elif sides[1].op in OPERATORS:
             with w.optionally():
@@ -290,22 +314,76 @@ class Teller:
             sides[0] = w.claim.args[0] if w.claim.args[0].args[0] == sym("Fisher") else sides[0]
         self.line(step, lead, sides)
 
+    def by_known_means(self, mean: Node, value: Node) -> None:
+        """A combination of powers and exponentials of one variable with a named law."""
+        w = self.w
+        laws = {x: law for x in w.expanded(mean).free if (law := w.law(x))}
+        need(len(laws) == 1 and mean.ops.isdisjoint(("given", "index")))
+        (x,), weights = laws, dict[Node, Node]()
+        for part in terms(normal_forms.expand(w.expanded(mean.args[0]), w.region())):
+            own = normal_forms.simplify(part / substitute(part, {x: ZERO}), w.region()) if "exp" in part.ops else part
+            function = w.tidy(make("mul", 1, *(f for f in factors(canonical(own)) if x in f.free)))
+            need(function.op == "exp" or function.ops <= {"sym", "num", "pow"})
+            key = ONE if function == ONE else make("E", function)
+            weights[key] = w.tidy(weights.get(key, ZERO) + normal_forms.simplify(part / function, w.region()))
+        values = {key: w.value(key) for key in weights if key != ONE}
+        linear = combination(w, weights)
+        need(linear != mean and w.are_equal(replaced(linear, values), value))
+        source = "moment generating function" if "exp" in linear.ops else "moments"
+        w.say(f"From the known {source} of {{}},", laws[x].node)
+        w.lines(*(Line(make("eq", *pair)) for pair in values.items()))
+        w.say("By linearity,")
+        self.chain([mean, linear, value], tidied=True)
+
+    def plane(self, step: Proof, sides: list[Node]) -> None:
+        """The probability of an event in two variables, which is the side before the first double integral."""
+        w, place = self.w, next(k for k, side in enumerate(sides) if regions.is_double(side))
+        with w.optionally():
+            lead, steps = regions.conditioned(w, sides[place - 1], sides[-1])
+            w.say("{}", lead)
+            self.chain([*sides[:place], *steps, sides[-1]], self.where(step), True)
+            return
+        if len(terms(sides[place])) > 2 and sides[place - 1].args[0].op in INEQUALITIES:
+            with w.optionally():
+                other = make("P", negation(sides[place - 1].args[0]))
+                lines = [own for own in _by_methods(w, other).walk() if own.name == "integral"]
+                need(len(lines) == 1 and len(terms((rest := _sides(lines[0].statement))[1])) < len(terms(sides[place])))
+                w.say("The complement is simpler.")
+                self.line(step, regions.described(w, rest[1]), rest)
+                self.line(step, say("So"), [*sides[:place], w.sum(ONE, -other), sides[-1]])
+                return
+        self.line(step, regions.described(w, sides[place]), sides)
+
+    def quotient(self, step: Proof) -> None:
+        w, sides = self.w, _sides(step.statement)
+        if len(sides) > 2 and sides[1].op == "div" and "div" in w.tidy(sides[1].args[1]).op:
+            del sides[1]
+        kind = "probability" if sides[0].op == "P" else "density"
+        self.line(step, say(f"The conditional {kind} is the joint {kind} divided by this:"), sides)
+
     def cdf(self, step: Proof) -> None:
         w, sides = self.w, _sides(step.statement)
         if len(sides) > 3 and sides[1].op == "P":
-            if region := _over_region(w, sides[2]):
+            if regions.is_double(sides[2]):
                 w.say("First find the distribution function.")
-                self.line(step, region, sides)
+                self.plane(step, sides)
                 return
             with w.optionally():
-                sides[2 : 2 + (sides[2].args[0] == ONE)] = [_solved_event(w, sides[1], sides[2])]
+                sides[2 : 2 + (sides[2].args[0] == ONE)] = [regions.solved_event(w, sides[1], sides[2])]
                 self.line(step, say("First find the distribution function, by solving the inequality:"), sides)
                 return
         self.line(step)
 
     def evidence(self, step: Proof) -> None:
         first = _sides(step.statement)[0]
-        self.line(step, say("The marginal density is" if first.op == "call" else "The condition has the probability"))
+        self.line(
+            step,
+            say(
+                "First find the marginal density:"
+                if first.op == "call"
+                else "First find the probability of the condition:"
+            ),
+        )
 
     def value(self, step: Proof) -> None:
         sides = _sides(step.statement)
@@ -328,7 +406,7 @@ class Teller:
         ):
             return
         kind = "mass function" if self.last and self.last[0].op == "P" else "density"
-        w.say(f"This is {likelihood_methods.family(law)} {kind}, so")
+        w.say("{}", _recognized(w, law, kind))
         self.law(step.statement)
 
     def law(self, statement: Node) -> None:
@@ -349,7 +427,8 @@ class Teller:
 
     def definition(self, step: Proof) -> None:
         sides = _sides(step.statement)
-        self.line(step, say("That is,"), [sides[0], sides[-1]])
+        if sides[0] not in self.values:
+            self.line(step, say("That is,"), [sides[0], sides[-1]])
 
     def linearity(self, step: Proof) -> None:
         w, (mean, value) = self.w, step.statement.args
@@ -367,12 +446,15 @@ class Teller:
     def solve(self, step: Proof) -> None:
         equation, solution = step.statement.args
         w = self.w
-        w.say(
-            "Set this equal to {} and solve," if equation.op == "eq" else "Find where this reaches {},",
-            equation.args[1],
-        )
-        w.say("with {}:" if step.given else "as follows:", *[listed(w.bounds(step.given))] * bool(step.given))
-        w.lines(Line(make("iff", w.tidy(equation), w.tidy(solution))), checked=False)
+        words = "Set this equal to {}" if equation.op == "eq" else "Find where this reaches {}"
+        steps = _unwrapped(w, equation, solution)
+        w.say(words + (", rearrange, and solve:" if steps else " and solve:"), equation.args[1])
+        if (
+            step.given
+            and len(candidate_zeros(canonical(equation.args[0] - equation.args[1]), solution.args[0], w.region())) > 1
+        ):
+            w.qualify(framed("keeping only the root with ", listed(w.bounds(step.given)), ""))
+        w.lines(Line(make("iff", *steps or [w.tidy(equation)], w.tidy(solution))), checked=False)
 
     def derivative(self, step: Proof) -> None:
         sides = _sides(step.statement)
@@ -387,15 +469,21 @@ class Teller:
         self.deriv = (sides[-1], sides[0].args[1])
 
     def stationary(self, step: Proof) -> None:
-        self.w.say("This is zero exactly when {}.", self.w.tidy(step.statement.args[1]))
+        self.w.say("Setting this to zero gives {}.", self.w.tidy(step.statement.args[1]))
 
     def turning(self, step: Proof) -> None:
         before, after = ("positive", "negative") if step.name == "maximum" else ("negative", "positive")
-        self.w.say(f"It is {before} below this point and {after} above it, so this is the global {step.name}.")
+        deriv, x = self.deriv
+        with self.w.optionally():
+            likelihood_methods.sign_change(self.w, deriv, x, step.name, *step.given)
+            return
+        self.w.say(
+            f"The derivative is {before} below this point and {after} above it, so this is the global {step.name}."
+        )
 
     def solve_moments(self, step: Proof) -> None:
         w, (sought, value) = self.w, step.statement.args
-        w.say("Solve for {}. The estimator is", sought.args[1])
+        w.say("Solving for {} gives the estimator", sought.args[1])
         w.conclude(estimator(sought), w.answer() if sought == w.claim.args[0] else w.tidy(value))
 
     def match(self, step: Proof) -> None:
@@ -419,7 +507,11 @@ class Teller:
             self.w.say("{}", lead)
             self.w.lines(Line(make("eq", name, constants_first(self.w, sides[-1], name.args[1])), given=step.given))
             return
-        self.line(step, None, [sides[0], *sides[1:-1][: sides[1].op == "derivative"], sides[-1]])
+        slopes = list(sides[1:-1][: sides[1].op == "derivative"])
+        if not slopes and step.name == "derivative of cdf" and self.last is not None and self.last[0].op == "P":
+            deriv = make("derivative", self.last[1], name.args[1])
+            slopes = [own for own in (deriv, -deriv) if self.w.holds(make("eq", own, sides[-1]), *step.given)]
+        self.line(step, None, [sides[0], *slopes, sides[-1]])
 
     def cases(self, step: Proof) -> None:
         for case in step.premises:
@@ -480,7 +572,7 @@ class Teller:
                 for pair in points
             )
             sides.insert(1, sides[1].with_args((w.product(*names), *sides[1].args[1:])))
-            self.line(first, say("By independence, the law of the sum is the convolution"), sides)
+            self.line(first, say("By independence, the law of the sum is a convolution. Work it out:"), sides)
         self.steps(rest)
 
     def extreme(self, step: Proof) -> None:
@@ -510,7 +602,7 @@ class Teller:
         self.steps(found)
         one = density(w, found[-1].statement.args[1] if found else self.subject, x)
         function = combination(w, logarithm(w, one.formula, x, *one.support))
-        w.say("The mode maximizes the density, and so its logarithm,")
+        w.say("The mode is the point at which the density is largest. It is easier to maximize its logarithm,")
         w.lines(Line(make("eq", name, function), given=first.given))
         self.steps(rest)
 
@@ -524,8 +616,17 @@ class Teller:
         one = density(w, source, w.unused("k", "j")) if one.discrete else one
         self.steps(found)
         weights = {f: w.tidy(-c) for f, c in logarithm(w, one.formula, one.x, *one.support).items()}
-        w.say(f"The entropy of {{}} is the mean of minus the logarithm of its {one.word},", variable)
-        w.lines(Line(make("eq", -make("log", one.formula), combination(w, weights)), given=one.support))
+        family = one.law.node.name if one.law else ""
+        if family and family in self.families:
+            w.say("The same calculation for {} gives", variable)
+            self.chain([sought, value])
+            return
+        self.families.add(family)
+        name = w.unused("p", "g") if one.discrete else make("index", sym("f"), variable)
+        meaning = make("eq", sought, make("E", -make("log", call(name, variable))))
+        w.say(f"By definition {{}}, where {{}} is the {one.word} of {{}}. Here", meaning, name, variable)
+        logged = (-make("log", term) for term in (call(name, one.x), one.formula))
+        w.lines(Line(shown_chain(*logged, combination(w, weights)), given=one.support), checked=False)
         self.averaged(sought, weights, one, variable, value, [make("sim", variable, source)] if found else [])
 
     def divergence(self, step: Proof) -> None:
@@ -535,7 +636,8 @@ class Teller:
         weights = logarithm(w, p.formula / q.formula, x, *p.support)
         names = w.unused("p", "f"), w.unused("q", "g")
         w.say("The two mass functions are" if p.discrete else "The two densities are")
-        w.lines(*(Line(w.define(call(name, x), own.formula)) for name, own in zip(names, (p, q), strict=True)))
+        pairs = zip(names, (p, q), strict=True)
+        w.lines(*(Line(w.define(call(name, x), own.formula), given=own.support) for name, own in pairs))
         w.say("The logarithm of their ratio is")
         w.lines(
             Line(
@@ -543,7 +645,8 @@ class Teller:
             )
         )
         laws = [make("sim", variable, sought.args[1])] * (variable != sought.args[1])
-        w.say("The divergence is its mean under the first law" + (", so let {}." if laws else "."), *laws)
+        mean = make("E", make("log", call(names[0], variable) / call(names[1], variable)))
+        w.say("By definition the divergence is {}" + (", where {}." if laws else "."), mean, *laws)
         w.assume(*laws)
         self.averaged(sought, weights, p, variable, value, laws)
 
@@ -561,18 +664,10 @@ class Teller:
             elif function != ONE:
                 values[mean] = justify(w, mean)
         if simple:
-            w.say(
-                "From the mean and the variance of this law,"
-                if any("pow" in own.ops for own in simple)
-                else "This law has"
-            )
+            is_square = any("pow" in own.ops for own in simple)
+            w.say("From the mean and the variance of {}," if is_square else "The mean of {} is", variable)
             w.lines(Line(make("and", *simple) if simple[1:] else simple[0]))
-        numbers = [
-            combination(w, {values.get(mean, ONE): c}, dotted=True) if values.get(mean) != ONE else c
-            for mean, c in means.items()
-            if values.get(mean) != ZERO
-        ]
-        total = w.sum(*(term for part in numbers for term in (part.args if part.op == "add" else (part,))))
+        total = combination(w, means, values)
         need(w.are_equal(total, value))
         w.say("Hence")
         self.chain([sought, combination(w, means), total, value], tidied=True)
@@ -593,6 +688,7 @@ _LINES = {
     "minimum": "turning",
     "named law": "named_law",
     "order statistic": "order_statistic",
+    "quotient": "quotient",
     "solve": "solve",
     "solve moments": "solve_moments",
     "stationary point": "stationary",
@@ -609,6 +705,23 @@ _METHODS: dict[type[object], str] = {
     rules.MaximumLikelihood: "likelihood",
     rules.Mode: "mode",
 }
+
+
+def _recognized(w: Working, law: Node, kind: str) -> Phrase:
+    named = say(f"This is {likelihood_methods.family(law)} {kind}")
+    return framed("", joined((named, parameters(w.tidy(law))), " with "), ", so")
+
+
+def _unwrapped(w: Working, equation: Node, solution: Node) -> list[Node]:
+    """The equation solved for the one exponential or power that has the unknown in it."""
+    x, u = solution.args[0], w.unused("u")
+    left = canonical(equation.args[0])
+    kernels = {part for term in terms(left) for part in factors(term) if x in part.free}
+    if equation.op != "eq" or len(kernels) != 1 or left in kernels or x in kernels:
+        return []
+    (kernel,) = kernels
+    weights = normal_forms.coefficients(replaced(left, {kernel: u}) - equation.args[1], u, w.region()) or []
+    return [make("eq", w.tidy(kernel), w.tidy(-weights[0] / weights[1]))] if len(weights) == 2 else []
 
 
 def _weighted(term: Node) -> tuple[Node, Node]:
@@ -655,31 +768,3 @@ def _as_defined(w: Working, mean: Node, operator: Node) -> Node:
     )
     need(mean.size < 12 and w.are_equal(body, operator.args[0], *range_of(operator)))
     return operator.with_args((body, *operator.args[1:]))
-
-
-def _over_region(w: Working, term: Node) -> Phrase | None:
-    """The words for a double integral, or a sum of them."""
-    parts = term.args if term.op == "add" else (term,)
-    if not all(part.op == "integral" == part.args[0].op for part in parts):
-        return None
-    regions = [listed(w.bounds(map(w.tidy, (*range_of(part), *range_of(part.args[0]))))) for part in parts]
-    where = joined(regions, ", and also where ")
-    return Phrase(
-        f"The event happens where {where.template}. Integrate the joint density over this region:", where.terms
-    )
-
-
-def _solved_event(w: Working, probability: Node, operator: Node) -> Node:
-    """The probability that the one variable lies between the ends of the integral."""
-    model = model_of(w)
-    atoms = [x for x in probability.free if model.factor_of(x)]
-    need(operator.op == "integral" and len(atoms) == 1)
-    (variable,), (x, low, high) = atoms, operator.args[1:]
-    ends = {canonical(side) for fact in density(w, variable, x).support for side in fact.args}
-    bounds = [
-        make(op, variable, w.tidy(end))
-        for op, end in (("ge", low), ("le", high))
-        if canonical(end) not in ends and not infinite(end)
-    ]
-    need(bounds)
-    return make("P", w.bounds(bounds)[0])

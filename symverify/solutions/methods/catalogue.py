@@ -40,15 +40,18 @@ def _with_means_worked_out(w: Working) -> None:
 # In the order in which they are tried.
 METHODS: dict[str, tuple[Callable[[Working], None], ...]] = {
     "quadratic": (by_conditioning.quadratic_loss,),
+    "quantile": (by_conditioning.linear_loss,),
     "derivative": (by_first_derivative.derivative_test, inequality_methods.differentiation),
     "slutsky": (limit_theorems.slutsky, limit_theorems.recentring),
     "delta": (limit_theorems.delta_method,),
     "large-numbers": (limit_theorems.large_numbers,),
+    "extreme-value": (limit_theorems.extreme_value,),
     "hoeffding": (tail_bounds.hoeffding,),
     "chernoff": (tail_bounds.chernoff, tail_bounds.maximal_inequality),
     "markov": (tail_bounds.markov, tail_bounds.weighted_tail),
     "least-squares": (linear_models.linear_in_the_noise,),
     "chain-rule": (linear_models.chain_rule, linear_models.squared_residual),
+    "multiply-out": (linear_models.matrix_identity,),
     "eigenvalues": (linear_models.eigenvalues,),
     "conditioning": (
         by_conditioning.tower_rule,

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
+from symverify.core.domain import conditions
 from symverify.core.logic import elementary
 from symverify.core.parts import ascending, branches_of, piecewise
 from symverify.prover import normal_forms
 from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.methods.working import Inapplicable, Working, need
-from symverify.syntax.tree import TRUE, ZERO, Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
 
 _KINKS = ("abs", "max", "min", "piecewise")
 _MOST_KINKS = 3
@@ -55,7 +56,8 @@ class Curve:
 
     def zeros(self, piece: Piece) -> list[Node]:
         found = candidate_zeros(canonical(piece.deriv), self.x, self.w.region(*piece.where))
-        return [self.w.tidy(z) for z in found if self.w.are_equal(substitute(piece.deriv, {self.x: z}), ZERO)]
+        defined = (z for z in found if FALSE not in map(canonical, conditions(z)))
+        return [self.w.tidy(z) for z in defined if self.w.are_equal(substitute(piece.deriv, {self.x: z}), ZERO)]
 
     def falls_then_rises(self, point: Node) -> bool:
         """Strictly."""

@@ -69,7 +69,9 @@ def without_units(term: Node) -> Node:
     if term.op == "mul" and len(term.args) > 1 and term.args[-1].op == "div" and term.args[-1].args[0] == ONE:
         return Working.product(*term.args[:-1]) / term.args[-1].args[1]
     if term.op == "div" and term.args[0].op == "exp" and term.args[1].op == "sqrt":
-        return Working.product(1 / term.args[1], term.args[0])
+        return Working.product(without_units(1 / term.args[1]), term.args[0])
+    if term.op == "div" and term.args[0] == ONE and term.args[1].op == "sqrt" and term.args[1].args[0].op == "div":
+        return make("sqrt", make("div", *term.args[1].args[0].args[::-1]))
     if term.op == "div" and term.args[1].op == "div":
         return Working.product(term.args[1].args[1], term.args[0]) / term.args[1].args[0]
     return term
@@ -128,12 +130,13 @@ def _signed(term: Node) -> Iterator[tuple[Node, Node]]:
             yield base, exponent
 
 
-def combination(w: Working, weights: dict[Node, Node], dotted: bool = False) -> Node:
-    """The sum of each function times its weight."""
+def combination(w: Working, weights: dict[Node, Node], values: dict[Node, Node] | None = None) -> Node:
+    """The sum of each function times its weight, perhaps with `values` in the places of the functions."""
     parts: list[Node] = []
-    for function, weight in weights.items():
-        if function == ONE:
-            parts += terms(weight)
+    for key, weight in weights.items():
+        function, dotted = (values or {}).get(key, key), bool(values)
+        if function in (ONE, ZERO):
+            parts += terms(weight) if function == ONE else ()
             continue
         is_negative = (
             weight.op == "neg"

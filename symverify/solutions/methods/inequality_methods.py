@@ -1,6 +1,7 @@
 """Inequalities by derivatives, by a tangent of the logarithm, by convexity, by unrolling and by known bounds."""
 
 from itertools import pairwise, product
+from math import factorial
 
 from symverify.core import reasoning_rules as steps
 from symverify.core.algebra import canonical, factors, terms
@@ -92,8 +93,12 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
         w.say(f"This is {word}, so {{}} increases from {{}}.", h, zeros[0])
     else:
         times = {2: "twice", 3: "three times", 4: "four times"}[order]
-        w.say(f"The last of these is {'positive' if strict else 'never negative'}, and {{}}.", listed(zeros))
-        w.say(f"Integrating {times} from {{}} keeps the sign.", anchor)
+        t = w.unused("t", "u", "v")
+        kernel = less(x, t) if order == 2 else less(x, t) ** (order - 1) / num(factorial(order - 1))
+        w.say(f"Since {{}}, integrating {times} from {{}} gives", listed(zeros), anchor)
+        remainder = make("integral", w.product(kernel, call(h, t, order)), t, anchor, x)
+        w.lines(Line(make("eq", call(h, x), remainder)), checked=False)
+        w.say(f"Here {{}} is {'positive' if strict else 'never negative'}.", call(h, t, order))
     w.say("Hence {}, which is the claim.", make(sign, call(h, x), 0))
 
 
@@ -177,8 +182,10 @@ def unrolling(w: Working) -> None:
         need(len(written) == 1 and t not in written[0].free and w.is_evident(make("ge", written[0], 0)))
         rate, steps_taken = written[0], last.args[1]
         unrolled = make("mul", rate**steps_taken, first)
-        w.say("The factor {} is not negative, so the recursion can be unrolled, by induction on {}:", rate, steps_taken)
-        w.chain(last, le(unrolled))
+        w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, steps_taken)
+        need(w.holds(make("le", last, unrolled)))
+        sides = (last, w.product(rate, make("index", last.args[0], steps_taken - 1)), make("dots"), unrolled)
+        w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
         if not w.are_equal(unrolled, bound):
             u, loss = w.unused("u", "x"), w.tidy(1 - rate)
             need(w.holds(tangent := make("le", 1 - u, make("exp", -u))))
@@ -196,8 +203,8 @@ def binomial_weights(w: Working) -> None:
     (ways, i, low, d), m, u = total.args, total.args[0].args[0], w.unused("u", "x")
     front, term = (m / d) ** d, w.product(ways, (d / m) ** i)
     w.say(
-        "Since {}, each term may be multiplied by {}. Then complete the sum:",
-        make("ge", m / d, 1),
+        "For {} we have {}, so multiplying each term by this factor can only increase the sum:",
+        make("le", i, d),
         make("ge", (m / d) ** (d - i), 1),
     )
     closed = w.product(front, (1 + d / m) ** m)
@@ -261,6 +268,8 @@ def smoothness_bound(w: Working) -> None:
     w.say("A smooth function lies below its tangent plus a quadratic. At the new point this gives")
     worked_out = w.sum(call(f, x), -w.product(rate, length), w.product(w.tidy(constant * rate**2 / 2), length))
     w.close(after, [le(upper), eq(worked_out)], bound)
+    if not w.are_equal(worked_out, bound) and w.holds(is_short := make("le", w.product(rate, constant), 1)):
+        w.say("The last step uses {}.", is_short)
 
 
 def known_bounds(w: Working) -> None:
@@ -277,7 +286,7 @@ def known_bounds(w: Working) -> None:
     for statement, title in lemmas.items():
         w.say(f"By {title},")
         w.show(statement)
-    w.say("Put in {}:".format("these bounds" if len(lemmas) > 1 else "this bound"))
+    w.say("Substituting {} gives".format("these bounds" if len(lemmas) > 1 else "this bound"))
     w.show(w.claim)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical, factors, split_power, terms
 from symverify.core.derivative import derivative
 from symverify.core.no_method import NoMethod
-from symverify.core.proof import Phrase, joined, say
+from symverify.core.proof import Phrase, framed, joined, say
 from symverify.prover import normal_forms
 from symverify.prover.calculus.antiderivative import antiderivative
 from symverify.prover.calculus.closed_values import closed_form
@@ -16,19 +16,21 @@ from symverify.prover.limits import infinite
 from symverify.prover.provisos import Provisos
 from symverify.solutions.blocks import listed
 from symverify.solutions.methods.curves import resolved
-from symverify.solutions.methods.variations import between, less, limit_of
+from symverify.solutions.methods.variations import between, less, limit_of, solved_for
 from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.stats.customary import cost
-from symverify.syntax.tree import EULER, INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, make, ordered, substitute
+from symverify.syntax.tree import EULER, INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, make, num, ordered, substitute
 
 OPERATORS = ("integral", "sum")
 _SHORT = 26
+_FEW = 4
 
 
 class Evaluation(NamedTuple):
-    """The terms between an operator and its value, and the sentence that explains them."""
+    """The terms between an operator and its value, the clause that announces them, and a sentence to follow."""
 
     sides: Sequence[Node]
+    how: Phrase = Phrase()
     remark: Phrase = Phrase()
 
 
@@ -83,11 +85,16 @@ def constants_first(w: Working, term: Node, x: Node) -> Node:
 
 def evaluation(w: Working, term: Node) -> Evaluation:
     """For one operator or a sum of several. It has no sides if no way is known that is short to tell."""
-    if term.op == "add" and all(part.op in OPERATORS for part in term.args):
-        parts = [evaluation(w, part) for part in term.args]
-        if all(len(part.sides) == 1 for part in parts):
-            remark = joined(dict.fromkeys(part.remark for part in parts))
-            return Evaluation([w.sum(*(part.sides[0] for part in parts))], remark)
+    if term.op == "add" and all(part.op in OPERATORS and not _is_open(part.args[0]) for part in term.args):
+        with w.optionally():
+            parts = [
+                _by_antiderivative(w, part) if part.op == "integral" else evaluation(w, part) for part in term.args
+            ]
+            need(all(len(part.sides) == 1 for part in parts))
+            how = next((part.how for part in parts if part.how.template), Phrase())
+            return Evaluation(
+                [w.sum(*(part.sides[0] for part in parts))], how, joined(dict.fromkeys(p.remark for p in parts))
+            )
     if term.op in OPERATORS and not _is_open(term.args[0]):
         for way in _WAYS[term.op]:
             with w.optionally():
@@ -116,64 +123,105 @@ def _scaled(w: Working, constant: Node, term: Node) -> Node:
     return w.product(constant, term)
 
 
-def _checked(w: Working, operator: Node, sides: Iterable[Node], remark: Phrase) -> Evaluation:
+def _checked(
+    w: Working, operator: Node, sides: Iterable[Node], how: Phrase, remark: Phrase | None = None
+) -> Evaluation:
     value, sides = value_of(w, operator), list(sides)
     need(all(w.are_equal(value_of(w, side), value) for side in sides))
-    return Evaluation(sides, remark)
+    return Evaluation(sides, how, remark or Phrase())
 
 
-def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> Evaluation:
-    body, x, low, high = operator.args
-    inside = range_of(operator)
-    need(x in body.free)
+def _primitive(w: Working, body: Node, x: Node, inside: Facts) -> Node:
+    """A short antiderivative. That of a polynomial is taken term by term."""
     try:
         found = antiderivative(canonical(w.expanded(body)), x, Provisos(w.scalar_facts(*inside)))
     except NoMethod:
         raise Inapplicable from None
-    primitive = w.tidy(
-        make(
-            "add",
-            0,
-            *(
-                part
-                for part in terms(canonical(resolved(w, found, inside) if "abs" in found.ops else found))
-                if x in part.free
-            ),
-        ),
-        *inside,
-    )
+    found = canonical(resolved(w, found, inside) if "abs" in found.ops else found)
+    primitive = w.tidy(make("add", 0, *(part for part in terms(found) if x in part.free)), *inside)
     if weights := normal_forms.coefficients(primitive, x, w.region()):
-        powers = [w.tidy(weight * x**k) for k, weight in enumerate(weights) if weight != ZERO]
-        primitive = w.sum(*powers) if all(weight.op == "num" for weight in weights) else primitive
-    need(primitive.ops.isdisjoint(("erf", "erfc", "call", "lowergamma", "piecewise")) and cost(primitive) <= longest)
+        powers = [w.tidy(weight * x**k) for k, weight in enumerate(weights) if k and weight != ZERO]
+        primitive = w.sum(*powers) if len(powers) < 3 or all(weight.op == "num" for weight in weights) else primitive
+    need(primitive.ops.isdisjoint(("erf", "erfc", "call", "lowergamma", "piecewise")))
     need(w.are_equal(derivative(primitive, x), body, *inside))
-    ends = limit_of(w, primitive, x, low, "+"), limit_of(w, primitive, x, high, "-")
-    need(not any(map(infinite, ends)) and w.are_equal(ends[1] - ends[0], value_of(w, operator)))
-    bracket = Node("add", (make("at", primitive, x, high), -make("at", primitive, x, low)), style="bracket")
-    parts = [part for part in _split(w, operator)[1] if part.op in ("exp", "log") or part == x]
-    by_parts = "log" in body.ops or (
-        x in parts and any(p.op == "exp" and x not in derivative(p.args[0], x).free for p in parts)
-    )
-    remarks = [say("The antiderivative is found by parts.")] * by_parts
-    remarks += [_vanishing(w, primitive, x, end) for end in (low, high) if infinite(end)]
-    return Evaluation([bracket], joined(remarks))
+    return primitive
 
 
-def _vanishing(w: Working, primitive: Node, x: Node, end: Node) -> Phrase:
-    """The condition on the constants for which the integral converges at an infinite end, if it is not plain."""
-    for part in (
-        factors(canonical(normal_forms.factor(primitive, w.region())))
-        if primitive.op == "add"
-        else factors(canonical(primitive))
-    ):
-        base, exponent = split_power(part)
-        rate = exponent if base == x else derivative(exponent, x) if base == EULER else ZERO
-        signs = {w.is_evident(make("gt", term, 0)) for term in terms(normal_forms.expand(rate, w.region()))}
-        if rate.free and x not in rate.free and len(signs) > 1:
-            condition = make("lt" if infinite(end) > 0 else "gt", w.tidy(rate), 0)
-            need(w.holds(condition))
-            return say("The integral converges at {} because {}.", end, condition)
-    return Phrase()
+def _bracket(w: Working, term: Node, operator: Node) -> tuple[Node, Node]:
+    """The term between the limits of the integral: as it is written, and its value."""
+    _, x, low, high = operator.args
+    ends = limit_of(w, term, x, low, "+"), limit_of(w, term, x, high, "-")
+    need(not any(map(infinite, ends)))
+    written = Node("add", (make("at", term, x, high), -make("at", term, x, low)), style="bracket")
+    return written, w.tidy(normal_forms.simplify(ends[1] - ends[0], w.region()))
+
+
+def _to_differentiate(w: Working, operator: Node) -> Node | None:
+    """The factor that parts would take off: a logarithm, or a polynomial beside an exponential."""
+    x, parts = operator.args[1], _split(w, operator)[1]
+    logarithms = [part for part in parts if split_power(part)[0].op == "log"]
+    if logarithms:
+        return logarithms[0]
+    others = make("mul", 1, *(part for part in parts if part.op != "exp"))
+    is_linear = any(part.op == "exp" and x not in derivative(part.args[0], x).free for part in parts)
+    return others if is_linear and (normal_forms.coefficients(others, x, w.region()) or ())[1:] else None
+
+
+def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> Evaluation:
+    body, x = operator.args[:2]
+    need(x in body.free)
+    primitive = _primitive(w, body, x, range_of(operator))
+    bracket, value = _bracket(w, primitive, operator)
+    need(cost(primitive) <= longest and w.are_equal(value, value_of(w, operator)))
+    curved = [p.args[0] for p in _split(w, operator)[1] if p.op == "exp" and x in derivative(p.args[0], x).free]
+    how = say("substituting {}", make("eq", w.unused("u", "v"), w.tidy(-curved[0]))) if curved else Phrase()
+    how = say("by parts") if _to_differentiate(w, operator) else how
+    return Evaluation([bracket], how, _convergence(w, primitive, operator))
+
+
+def _at_sight(w: Working, operator: Node) -> Evaluation:
+    """By an antiderivative that needs no parts, and is hardly longer than the integrand."""
+    x, moving = operator.args[1], _split(w, operator)[1]
+    need(_to_differentiate(w, operator) is None)
+    for part in (part for part in moving if part.op == "exp" and x in derivative(part.args[0], x).free):
+        rest = make("mul", *moving) / (part * derivative(part.args[0], x))
+        need(x not in normal_forms.simplify(rest, w.region(*range_of(operator))).free)
+    return _by_antiderivative(w, operator, max(_SHORT / 2, cost(operator.args[0]) + 8))
+
+
+def _by_parts(w: Working, operator: Node) -> Evaluation:
+    (body, x, *ends), inside, u = operator.args, range_of(operator), _to_differentiate(w, operator)
+    if u is None:
+        raise Inapplicable
+    v = _primitive(w, w.tidy(normal_forms.simplify(w.expanded(body) / u, w.region(*inside)), *inside), x, inside)
+    bracket, boundary = _bracket(w, w.tidy(u * v, *inside), operator)
+    rest = w.tidy(normal_forms.simplify(-v * derivative(u, x), w.region(*inside)), *inside)
+    integral = operator.with_args((rest.args[0] if rest.op == "neg" else rest, x, *ends))
+    values = [boundary, value_of(w, integral)]
+    if rest.op == "neg":
+        integral, values[1] = -integral, -values[1]
+    need(w.are_equal(make("add", *values), value_of(w, operator)))
+    sides = [w.sum(bracket, integral), Node("add", tuple(values), span=(0, 0))]
+    return Evaluation(sides, say("by parts"), _convergence(w, v, operator))
+
+
+def _convergence(w: Working, primitive: Node, operator: Node) -> Phrase:
+    """What the constants must satisfy for the integral to converge at its infinite ends, unless that is plain."""
+    x, remarks = operator.args[1], []
+    product = normal_forms.factor(primitive, w.region()) if primitive.op == "add" else primitive
+    for end in filter(infinite, operator.args[2:]):
+        for base, exponent in map(split_power, factors(canonical(product))):
+            rate = exponent if base == x else derivative(exponent, x) if base == EULER else ZERO
+            parts = terms(normal_forms.expand(-infinite(end) * rate, w.region()))
+            plus = [part for part in parts if w.is_evident(make("gt", part, 0))]
+            if x not in rate.free and 0 < len(plus) < len(parts):
+                sides = make("add", *plus), -make("add", *(part for part in parts if part not in plus))
+                condition = make("gt", *map(w.tidy, sides))
+                signless = (own for own in ordered(rate.free) if not w.is_evident(make("gt", own, 0)))
+                condition = solved_for(w, condition, *signless)
+                need(w.holds(condition))
+                remarks.append(say("At {} the integral converges because {}.", end, condition))
+    return joined(remarks)
 
 
 def _by_gamma(w: Working, operator: Node) -> Evaluation:
@@ -189,18 +237,11 @@ def _by_gamma(w: Working, operator: Node) -> Evaluation:
     weight = w.tidy(normal_forms.simplify(constant / (q * rate**shape), w.region()))
     standard = make("integral", w.tidy(u ** (shape - 1) * make("exp", -u)), u, 0, INFINITY)
     sides = [w.product(weight, standard), w.product(weight, make("gamma", shape))]
-    remark = say("Here the substitution {} gave a gamma integral.", make("eq", u, inner))
-    if not shape.free and canonical(shape).value.denominator == 2:
-        remark = joined(
-            (
-                remark,
-                say(
-                    "Recall that {}.",
-                    make("eq", make("gamma", shape), w.tidy(normal_forms.simplify(make("gamma", shape)))),
-                ),
-            )
-        )
-    return _checked(w, operator, sides[inner == x :], remark if inner != x else say("This is a gamma integral."))
+    how = say("substituting {} to get a gamma integral", make("eq", u, w.factored(inner)))
+    is_half = not shape.free and canonical(shape).value.denominator == 2
+    known = make("eq", make("gamma", shape), w.tidy(normal_forms.simplify(make("gamma", shape))))
+    remark = say("The last step uses {}.", known) if is_half else None
+    return _checked(w, operator, sides[inner == x :], how if inner != x else say("as a gamma integral"), remark)
 
 
 def _by_beta(w: Working, operator: Node) -> Evaluation:
@@ -222,8 +263,8 @@ def _by_beta(w: Working, operator: Node) -> Evaluation:
     gammas = [w.tidy(make("gamma", shape)) for shape in (p + 1, q + 1, p + q + 2)]
     ratio = w.product(*(part for part in gammas[:2] if canonical(part) != ONE)) / gammas[2]
     sides = [w.product(weight, make("integral", kernel, u, 0, 1)), _scaled(w, weight, ratio)]
-    change = say("Here the substitution {} gave a beta integral.", make("eq", x, w.product(high, u)))
-    return _checked(w, operator, sides, change if u != x else say("This is a beta integral."))
+    change = say("substituting {} to get a beta integral", make("eq", x, w.product(high, u)))
+    return _checked(w, operator, sides, change if u != x else say("as a beta integral"))
 
 
 def _by_shift(w: Working, operator: Node) -> Evaluation:
@@ -236,8 +277,8 @@ def _by_shift(w: Working, operator: Node) -> Evaluation:
         if centre not in shifted.free:
             moved = operator.with_args((shifted, u, low, high))
             rest = _or_nothing(w, lambda: _by_tangent(w, moved)) or evaluation(w, moved)  # noqa: B023
-            remark = joined((say("Here we substituted {}.", make("eq", u, x - centre)), rest.remark))
-            return Evaluation([*_checked(w, operator, [moved], remark).sides, *rest.sides], remark)
+            how = joined((say("substituting {}", make("eq", u, x - centre)), rest.how), " and then ")
+            return Evaluation([*_checked(w, operator, [moved], how).sides, *rest.sides], how, rest.remark)
     raise Inapplicable
 
 
@@ -260,7 +301,7 @@ def _by_tangent(w: Working, operator: Node) -> Evaluation:
     quarter = PI / 2
     angular = make("integral", w.product(*waves), t, -quarter, quarter)
     sides = [w.product(constant, angular), _scaled(w, constant, value_of(w, angular))]
-    return _checked(w, operator, sides, say("Then we substituted {}.", make("eq", u, make("tan", t))))
+    return _checked(w, operator, sides, say("putting {}", make("eq", u, make("tan", t))))
 
 
 def _by_square(w: Working, operator: Node) -> Evaluation:
@@ -275,10 +316,11 @@ def _by_square(w: Working, operator: Node) -> Evaluation:
     front = w.tidy(constant * make("exp", normal_forms.simplify(centre**2 / (2 * variance), w.region())))
     bell = make("exp", -(less(x, centre) ** 2 / w.tidy(2 * variance)))
     remark = say(
-        "We completed the square. The last integral is Gaussian, and equals {}.",
+        "The last integral is Gaussian, and equals {}.",
         w.tidy(make("sqrt", 2 * PI * variance)),
     )
-    return _checked(w, operator, [w.product(front, operator.with_args((bell, x, low, high)))], remark)
+    sides = [w.product(front, operator.with_args((bell, x, low, high)))]
+    return _checked(w, operator, sides, say("completing the square in the exponent"), remark)
 
 
 def _by_standard_sums(w: Working, operator: Node) -> Evaluation:
@@ -302,27 +344,27 @@ def _by_standard_sums(w: Working, operator: Node) -> Evaluation:
             parts.append(_scaled(w, weight, neat(w, substitute(known[-1].args[1], {q: ratio}))))
     sides = [_scaled(w, constant, w.sum(*parts))]
     if not geometric:
-        return _checked(
-            w,
-            operator,
-            sides,
-            say("This uses the formula {}.", listed(known).terms[0])
-            if not known[1:]
-            else joined((say("This uses"), listed(known), say(".")), " "),
-        )
-    how = (
-        "the geometric series"
-        if len(weights) == 1
-        else f"the geometric series, differentiated {'once' if len(weights) == 2 else 'repeatedly'}"
-    )
-    remark = Phrase(f"This uses {how}: " + listed(known).template + ", at {}.", (*known, make("eq", q, ratio)))
-    return _checked(w, operator, sides, remark)
+        return _checked(w, operator, sides, framed("using ", listed(known), ""))
+    times = ("", ", differentiated once", ", differentiated twice", ", differentiated repeatedly")[
+        min(len(weights), 4) - 1
+    ]
+    how = Phrase(f"using the geometric series{times}, " + listed(known).template, tuple(known))
+    return _checked(w, operator, sides, joined((how, say("at {}", make("eq", q, ratio)))))
+
+
+def _term_by_term(w: Working, operator: Node) -> Evaluation:
+    body, k, low, high = operator.args
+    need(low.op == high.op == "num" and high.value - low.value < _FEW)
+    values = (substitute(body, {k: num(point)}) for point in range(int(low.value), int(high.value) + 1))
+    return _checked(w, operator, [w.sum(*(w.tidy(normal_forms.simplify(v, w.region())) for v in values))], Phrase())
 
 
 def _by_exponential_series(w: Working, operator: Node) -> Evaluation:
     body, k, low, high = operator.args
     need(infinite(high) and not body.ops.isdisjoint(("factorial", "gamma")))
-    j, whole = w.unused("j", "m"), range_of(operator)
+    while low.op == "num" and low.value < _FEW and w.are_equal(substitute(body, {k: low}), ZERO):
+        low = canonical(low + 1)
+    j, whole = w.unused("j", "m"), range_of(operator.with_args((body, k, low, high)))
     ratio = normal_forms.simplify(substitute(w.expanded(body), {k: k + 1}) / body, w.region(*whole))
     weights = normal_forms.coefficients(normal_forms.simplify(1 / ratio, w.region(*whole)), k, w.region(*whole))
     if weights is None or len(weights) != 2:
@@ -339,8 +381,8 @@ def _by_exponential_series(w: Working, operator: Node) -> Evaluation:
         )
     )
     series = make("sum", rate**j / make("factorial", j), j, max(start, ZERO, key=lambda own: own.value), INFINITY)
-    change = say("Here we put {}, which leaves the exponential series.", make("eq", j, w.tidy(k + shift)))
-    remark = change if shift != ZERO else say("This is the exponential series.")
+    change = say("putting {} to get the exponential series", make("eq", j, w.tidy(k + shift)))
+    remark = change if shift != ZERO else say("using the exponential series")
     return _checked(w, operator, [w.product(first, series), _scaled(w, first, value_of(w, series))], remark)
 
 
@@ -361,13 +403,10 @@ def _by_binomial_theorem(w: Working, operator: Node) -> Evaluation:
     front = w.tidy(normal_forms.simplify(w.expanded(body) / kernel, region))
     need(k not in front.free)
     sides = [w.product(front, operator.with_args((kernel, k, low, n))), _scaled(w, front, w.sum(a, b) ** n)]
-    return _checked(w, operator, sides, say("The sum was done by the binomial theorem."))
+    return _checked(w, operator, sides, say("using the binomial theorem"))
 
 
 _WAYS: dict[str, tuple[Callable[[Working, Node], Evaluation], ...]] = {
-    "integral": (
-        lambda w, operator: _by_antiderivative(w, operator, max(_SHORT / 2, cost(operator.args[0]) + 8)),
-        *(_by_gamma, _by_beta, _by_square, _by_shift, _by_tangent, _by_antiderivative),
-    ),
-    "sum": (_by_standard_sums, _by_exponential_series, _by_binomial_theorem),
+    "integral": (_by_beta, _at_sight, _by_gamma, _by_parts, _by_square, _by_shift, _by_tangent, _by_antiderivative),
+    "sum": (_term_by_term, _by_standard_sums, _by_exponential_series, _by_binomial_theorem),
 }

@@ -3,51 +3,64 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from symverify.budget import share
 from symverify.core.algebra import canonical
 from symverify.core.extremum_rules import Excess
 from symverify.core.parts import branches_of
 from symverify.core.proof import Phrase
+from symverify.core.risk_rules import SeparationByCompactness, SeparationByConvexity, SeparationByGrowth
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.solutions.blocks import Block, Directive, Paragraph
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.bowls import Bowl
 from symverify.solutions.methods.profiles import Profile
+from symverify.solutions.methods.surfaces import Surface
 from symverify.solutions.methods.terrain import Terrain
 from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.solutions.problems import unknown
+from symverify.solutions.reasons import reason
 from symverify.solutions.wording import with_digits
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, conjuncts, make, sym
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, conjuncts, make, num, sym
+
+_SEPARATIONS = (SeparationByCompactness, SeparationByConvexity, SeparationByGrowth)
+_LARGEST_DENOMINATOR = 1000
+_SOLUTION = Paragraph(Phrase(), "Solution.")
 
 
-def analysis(verdicts: Sequence[Verdict], named: Facts) -> list[list[Block] | None]:
-    """The problem and the solution of each part that has a method. The first asks for the infimum of the named risk."""
-    for shape in (Profile, Bowl):
+class Part(NamedTuple):
+    """The problem, and perhaps its solution. It has no blocks if the question is not one of the usual ones."""
+
+    blocks: list[Block]
+    is_solved: bool
+
+
+def analysis(verdicts: Sequence[Verdict], named: Facts) -> list[Part]:
+    """The first verdict is on the infimum of the named risk."""
+    for shape in (Profile, Bowl, Surface, Terrain):
         w = Working(verdicts[0], named)
         try:
             terrain = share(1 / 3, lambda: shape(w, verdicts))  # noqa: B023
         except Inapplicable:
             continue
         if terrain is not None:
-            return [share(1 / 2, lambda: _part(terrain, verdict)) for verdict in verdicts]  # noqa: B023
-    return [None] * len(verdicts)
+            return [_part(terrain, verdict) for verdict in verdicts]
+    return []
 
 
-def _part(terrain: Terrain, verdict: Verdict) -> list[Block] | None:
+def _part(terrain: Terrain, verdict: Verdict) -> Part:
     w = terrain.w
     w.blocks = [*(Directive("assume", w.wording.term(name)) for name in terrain.names), Paragraph(Phrase(), "Problem.")]
-    try:
-        need(verdict.decided and (verdict.status == Status.PROVED or (verdict.claim and verdict.claim.op == "forall")))
-        with w.supposing():
-            _answer(terrain, verdict)
-    except Inapplicable:
-        return None
-    return w.blocks
+    with suppress(Inapplicable), w.supposing():
+        if share(1 / 2, lambda: _answered(terrain, verdict)):
+            return Part(w.blocks, is_solved=True)
+    return Part(w.blocks[: w.blocks.index(_SOLUTION)] if _SOLUTION in w.blocks else [], is_solved=False)
 
 
-def _answer(terrain: Terrain, verdict: Verdict) -> None:
+def _answered(terrain: Terrain, verdict: Verdict) -> bool:
     sought, claim, value = unknown(verdict), verdict.claim, verdict.value
     if claim is not None and claim.op == "forall" and claim.args[0].args[0].op == "inf":
         _separation(terrain, verdict, claim.args[0].args[0])
@@ -59,13 +72,15 @@ def _answer(terrain: Terrain, verdict: Verdict) -> None:
         _minimizers(terrain, value)
     elif verdict.proof is not None and any(isinstance(step.rule, Excess) for step in verdict.proof.walk()):
         _excess(terrain)
-    elif sought == sym("q"):
+    elif sought.op == "sym":
         _growth(terrain, value)
     elif sought.op == "inf" and _far(terrain, sought).op == "ge":
         _gap(terrain, sought, value)
     else:
         need(sought.op == "inf" and sought.args[0].op == "div")
         _best_constant(terrain, verdict, sought, value)
+        return True
+    return verdict.status == Status.PROVED or (verdict.decided and sought is None)
 
 
 def _far(terrain: Terrain, infimum: Node) -> Node:
@@ -76,7 +91,7 @@ def _far(terrain: Terrain, infimum: Node) -> Node:
 
 
 def _solution(w: Working) -> None:
-    w.blocks.append(Paragraph(Phrase(), "Solution."))
+    w.blocks.append(_SOLUTION)
 
 
 def _infimum(terrain: Terrain) -> None:
@@ -98,24 +113,25 @@ def _minimizers(terrain: Terrain, value: Node) -> None:
 
 def _excess(terrain: Terrain) -> None:
     w = terrain.w
-    need(terrain.targets)
-    w.say("Find the excess risk, that is, the risk less its least value.")
+    w.say("Find the excess risk, that is, the risk minus its least value.")
     _solution(w)
     terrain.excess()
 
 
 def _gap(terrain: Terrain, infimum: Node, value: Node) -> None:
     w, (distance, eps) = terrain.w, _far(terrain, infimum).args
-    need(terrain.is_excess(infimum.args[0]) and terrain.is_distance(distance) and eps.op == "sym")
+    need(terrain.is_excess(infimum.args[0]) and terrain.is_distance(distance))
     gap = make("call", w.unused("Delta", "G"), eps)
-    w.say("For {}, find the gap: the least excess risk at a distance of at least {} from", make("gt", eps, 0), eps)
+    w.say(*(("For {}, find", make("gt", eps, 0)) if eps.free else ("Find",)))
+    w.say("the gap: the least excess risk at a distance of at least {} from", eps)
     w.say("every minimizer," if terrain.targets[1:] else "the minimizer,")
     far = make("and", *terrain.domain, make("ge", terrain.distance, eps))
     definition = make("define", gap, make("inf", terrain.over, infimum.args[1], far if terrain.domain else far.args[0]))
-    w.blocks += [Directive("assume", make("gt", eps, 0)), Directive("assume", w.wording.term(definition))]
+    w.blocks += [Directive("assume", fact) for fact in (make("gt", eps, 0), w.wording.term(definition)) if eps.free]
     is_named = terrain.distance.op == "call"
     w.lines(Line(definition), *[Line(name) for name in terrain.names if is_named and name.args[0] == terrain.distance])
     _solution(w)
+    need(eps.op == "sym")
     with w.supposing(make("gt", eps, 0)):
         value = terrain.gap(eps, value)
         w.lines(Line(make("eq", gap, value)), checked="zero" not in value.ops)
@@ -134,14 +150,19 @@ def _separation(terrain: Terrain, verdict: Verdict, infimum: Node) -> None:
         w.say("No. The minimizers {} and {} are at a distance of {},", one, other, w.tidy(other - one))
         w.say("and neither has any excess risk. So the risk cannot tell them apart: the parameter is not identified.")
         return
-    need(terrain.is_distance(distance) and terrain.found_gap is not None)
+    need(terrain.is_distance(distance))
     subject = "the set of minimizers" if terrain.targets[1:] else "the minimizer"
-    positive = make("gt", terrain.found_gap or ZERO, 0)
+    positive = make("gt", make("call", w.unused("Delta", "G"), eps), 0)
     w.say(f"Is {subject} well separated, that is, is {{}} for every {{}}?", positive, make("gt", eps, 0))
     _solution(w)
     if verdict.status == Status.PROVED:
         w.say("Yes.")
-        terrain.separated()
+        if terrain.found_gap is None:
+            steps = [s for s in verdict.proof.walk() if isinstance(s.rule, _SEPARATIONS)] if verdict.proof else []
+            need(steps)
+            w.say("{}", reason(steps[0]))
+        else:
+            terrain.separated()
         w.say(f"So a point whose excess risk is small must be close to {subject}.")
     else:
         w.say("No.")
@@ -151,13 +172,14 @@ def _separation(terrain: Terrain, verdict: Verdict, infimum: Node) -> None:
 
 def _growth(terrain: Terrain, q: Node) -> None:
     w = terrain.w
-    need(q.op == "num" and q.value > 0 and terrain.targets)
-    power = terrain.distance ** sym("q")
-    w.say("Find the exponent {} for which the excess risk is of the order of {}", sym("q"), power)
+    need(terrain.targets)
+    name = sym("q") if sym("q") not in terrain.body.free else w.unused("k", "r")
+    w.say("Find the exponent {} for which the excess risk is of the order of {}", name, terrain.distance**name)
     w.say("near the minimizers." if terrain.targets[1:] else "near the minimizer.")
     _solution(w)
+    need(q.op == "num" and q.value > 0)
     terrain.growth(q)
-    w.say("So {}.", make("eq", sym("q"), q))
+    w.say("So {}.", make("eq", name, q))
 
 
 def _best_constant(terrain: Terrain, verdict: Verdict, infimum: Node, value: Node) -> None:
@@ -170,10 +192,18 @@ def _best_constant(terrain: Terrain, verdict: Verdict, infimum: Node, value: Nod
     w.say("Find the largest constant {} such that {}", c, make("ge", terrain.over, make("mul", c, power)))
     w.say("on the whole domain." if terrain.domain else "everywhere.")
     _solution(w)
-    value = w.tidy(value)
-    terrain.best_constant(q, value, [point for _, point in verdict.witness])
+    if verdict.status == Status.PROVED:
+        value = w.tidy(value)
+        terrain.best_constant(q, value, [point for _, point in verdict.witness])
+    elif isinstance(terrain, Profile) and value.op == "num":
+        # The digits that a search found suggest a fraction, and this argument proves it.
+        value = num(value.value.limit_denominator(_LARGEST_DENOMINATOR))
+        w.say("Consider the ratio of the excess risk to {}.", power)
+        terrain.by_tangency(q, value)
+    else:
+        raise Inapplicable
     w.say("Hence the best constant is")
     w.blocks.append(Directive("ignore"))
     w.lines(Line(with_digits(make("eq", c, value))))
     if value == ZERO:
-        w.say("No bound of this form with {} holds globally.", make("gt", c, 0))
+        w.say("That is, no bound of this form with {} holds on the whole domain.", make("gt", c, 0))

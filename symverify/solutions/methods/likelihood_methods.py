@@ -8,7 +8,7 @@ from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
-from symverify.core.parts import ascending, chained, free_in, made_weak, outermost
+from symverify.core.parts import ascending, chained, free_in, made_weak, outermost, replaced
 from symverify.core.proof import Proof
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
@@ -22,7 +22,7 @@ from symverify.solutions.methods.densities import (
     model_of,
     termwise_derivative,
 )
-from symverify.solutions.methods.working import Working, call, need
+from symverify.solutions.methods.working import Inapplicable, Working, call, need
 from symverify.solutions.problems import estimator
 from symverify.stats.customary import cost
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, make, substitute, sym
@@ -35,15 +35,20 @@ def lines_of(proof: Proof, role: str) -> list[Proof]:
 
 
 def name_the_mean(w: Working, term: Node) -> None:
-    """If the term has the sum of a sample in it, and its mean has no name yet."""
+    if named := _mean_names(w, term):
+        w.say("Write {}.", listed(named))
+
+
+def _mean_names(w: Working, term: Node) -> list[Node]:
+    """A definition for the mean of each sample whose sum is in the term, unless that has a name."""
+    definitions = []
     for total in dict.fromkeys(outermost(term, ("sum",))):
         member, n = total.args[0], total.args[3]
         mean = make("mul", 1 / n, total)
         is_named = any(fact.op == "define" and canonical(fact.args[1]) == canonical(mean) for fact in w.facts)
         if member.op == "index" and not is_named:
-            definition = make("define", w.unused(rf"\bar{{{member.args[0].name}}}"), mean)
-            w.facts += (definition,)
-            w.say("Write {}.", definition)
+            definitions.append(w.define(w.unused(rf"\bar{{{member.args[0].name}}}"), mean))
+    return definitions
 
 
 def _log_likelihood(w: Working, product: Node, member: Node, one: Density) -> Node:
@@ -88,12 +93,16 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
             _on_the_boundary(w, make("eq", written, deriv), following.statement.op, make("eq", x, points[x]))
         else:
             w.lines(Line(make("eq", written, deriv)))
-            name_the_mean(w, following.statement.args[1].args[1])
+            named = _mean_names(w, following.statement.args[1].args[1])
             points[x] = _with_squares(w, following.statement.args[1].args[1], function, x)
             if w.claim.args[0] == call(sym("MLE"), x) and turn is turns[-1]:
                 points[x] = min(points[x], w.answer(), key=cost)
-            w.say("The derivative is zero at {}.", make("eq", x, points[x]))
-            _why_a_maximum(w, function, x, None if turns[1:] else call(name.args[0], x, 2))
+            w.say(
+                "Setting this to zero gives {}" + (", where {}." if named else "."),
+                make("eq", x, points[x]),
+                *[listed(named)] * bool(named),
+            )
+            _why_a_maximum(w, function, x, points[x], None if turns[1:] else call(name.args[0], x, 2))
         function, name = (substitute(term, {x: points[x]}) for term in (function, name))
     for step in lines_of(proof, "existence"):
         w.say("This needs {}; otherwise the likelihood has no maximum.", _proviso(w, step.statement, points[x]))
@@ -118,11 +127,15 @@ def _likelihood(w: Working, proof: Proof) -> tuple[Node, Node]:
         w.say(f"The {one.word} is {{}} for {{}}, and 0 elsewhere.", one.formula, support)
         w.say("So the likelihood is 0 unless {}, and then it is", listed(start.given))
     else:
+        if one.law is not None:
+            w.say(f"The {one.word} of {{}} at {{}} is {{}}.", one.law.node, one.x, one.formula)
         w.say("The likelihood is" if member == head else "The observations are independent, so the likelihood is")
     if member == head:
         function = substitute(combination(w, logarithm(w, one.formula, one.x, *one.support)), {one.x: head})
     else:
         each, function = product.with_args((each, *product.args[1:])), _log_likelihood(w, product, member, one)
+    if start.given and one.x not in one.formula.free:
+        each = w.tidy(one.formula ** product.args[3]) if product.op == "product" else each
     w.state(w.define(name, each))
     w.say("Its logarithm is")
     w.state(w.define(ell, function))
@@ -168,13 +181,46 @@ def _with_squares(w: Working, point: Node, function: Node, x: Node) -> Node:
     return min(forms, key=cost)
 
 
-def _why_a_maximum(w: Working, function: Node, x: Node, name: Node | None) -> None:
+def _why_a_maximum(w: Working, function: Node, x: Node, point: Node, name: Node | None) -> None:
     """The proof has shown the signs of the score, and concavity is told instead where it is plain."""
     curvature = termwise_derivative(w, termwise_derivative(w, function, x), x)
     if name is not None and w.holds(make("le", curvature, 0)):
-        w.say("The second derivative {} is negative, so this is the maximum.", make("eq", name, curvature))
+        w.say("The second derivative {} is negative,", make("eq", name, curvature))
+        w.say("so the log-likelihood is concave and this point is its global maximum.")
+        return
+    with w.optionally():
+        sign_change(w, termwise_derivative(w, function, x), x, "maximum", point=point)
+        return
+    w.say("The derivative is positive below this point and negative above it, so this is the maximum.")
+
+
+def sign_change(w: Working, deriv: Node, x: Node, kind: str, *given: Node, point: Node | None = None) -> None:
+    """Why a stationary point is a maximum or a minimum: the derivative is a positive factor times a monotone one."""
+    sign, trend, turn = ("lt", "decreasing", "positive to negative")
+    if kind == "minimum":
+        sign, trend, turn = "gt", "increasing", "negative to positive"
+    sums = {total: w.unused(f"S_{k}") for k, total in enumerate(dict.fromkeys(outermost(w.expanded(deriv), ("sum",))))}
+    plain = replaced(w.expanded(deriv), sums)
+    if point is None:
+        weight = next((c for c in (ONE, 1 / x) if w.is_evident(make(sign, derivative(plain / c, x), 0), *given)), None)
+        if weight is None:
+            raise Inapplicable
+        factor = w.tidy(normal_forms.expand(plain / weight, w.region(*given)), *given)
     else:
-        w.say("It is positive below this point and negative above it, so this is the maximum.")
+        factor = w.sum(point, -x)
+        weight = normal_forms.simplify(plain / replaced(w.expanded(factor), sums), w.region(*given))
+        need(not sums or weight.free.isdisjoint(sums.values()))
+        need(weight != ONE and plain != factor)
+    need(w.is_evident(make("gt", weight, 0), *given))
+    if weight == ONE:
+        w.say(f"The derivative is {trend} in {{}},", x)
+    else:
+        w.say(
+            f"The derivative equals {{}}, where the first factor is positive and the second is {trend} in {{}},",
+            w.product(w.tidy(weight), factor),
+            x,
+        )
+    w.say(f"so it changes sign from {turn}, and this point is the global {kind}.")
 
 
 def information(w: Working, proof: Proof) -> Node:
@@ -182,7 +228,7 @@ def information(w: Working, proof: Proof) -> Node:
     sought, samples = proof.statement.args[0], model_of(w).samples
     need(len(sought.args) == 2 and sought.args[1].op == "sym" and samples)
     theta, head = sought.args[1], samples[0].head
-    one = density(w, head, w.unused("x", "y") if not samples[0].one.discrete else w.unused("x", "k"))
+    one = density(w, head, w.unused("x", "y"))
     need("abs" not in one.formula.ops)
     function, ell = combination(w, logarithm(w, one.formula, one.x, *one.support)), w.unused("ell", "g")
     w.say(f"The logarithm of the {one.word} at {{}} is", one.x)
@@ -194,11 +240,12 @@ def information(w: Working, proof: Proof) -> Node:
     curvature = termwise_derivative(w, score, theta)
     weights = normal_forms.coefficients(curvature, one.x, w.region(*one.support))
     if weights is None:
-        w.say("The information {} is the mean square of the score.", name)
+        w.say("The Fisher information {} is the expected square of the score.", name)
         return ZERO
     first = make("index", head, 1)
-    w.say("The information {} is minus the mean of the second derivative, which is", name)
+    w.say("Differentiate again:")
     w.lines(Line(make("eq", call(ell, theta, 2), curvature)))
+    w.say("The Fisher information {} is minus the expectation of this at {}.", name, make("eq", one.x, first))
     return substitute(
         w.sum(*(part.args[0] if part.op == "neg" else -part for part in _flat(curvature))), {one.x: first}
     )
@@ -233,7 +280,7 @@ def posterior(w: Working, proof: Proof) -> bool:
         need(w.are_equal(derivative(form, theta) / form, derivative(shape, theta) / shape, *step.given))
     if w.blocks:
         w.paragraph()
-    w.say(*(("Observe {}.", make("eq", children[0], seen[0])) if not pooled else ("",)))
+    w.say(*(("Suppose that {} is observed.", make("eq", children[0], seen[0])) if not pooled else ("",)))
     w.say("As functions of {}, the prior density and the likelihood are", theta)
     likelihood = chained(make("eq", call(name, theta), whole), make("propto", whole, short))
     w.lines(
@@ -284,13 +331,11 @@ def _completed_square(w: Working, prior: Node, likelihood: Node, theta: Node, la
     need(w.are_equal(precision * law.args[1], ONE) and w.are_equal(pull * law.args[1], law.args[0]))
     name_the_mean(w, pull)
     pull = w.sum(*map(w.tidy, pulls))
-    w.say("The exponent is quadratic in {}. Complete the square:", theta)
+    w.say("The exponent is quadratic in {}. Completing the square gives", theta)
     w.lines(Line(make("propto", start, make("exp", -((theta - m) ** 2 / (2 * v))))), stop=",", checked=False)
-    w.say("where the coefficients of {} and of {} give", theta**2, theta)
+    w.say("where {} and {} are found by matching the coefficients of {} and of {}:", v, m, theta**2, theta)
     w.lines(Line(make("and", make("eq", 1 / v, precision), make("eq", m / v, pull))), checked=False)
     share = w.tidy(precisions[1] / precision)
     centres = [w.tidy(own / weight) for own, weight in zip(pulls, precisions, strict=True)]
-    w.say(
-        "So the precisions add, and the posterior mean {} is a weighted average of the prior mean {} and", m, centres[0]
-    )
-    w.say("{}, with the weight {} on the data. Hence", centres[1], share)
+    words = "So the precisions add, and the posterior mean {} is a weighted average: it gives the weight {} to {},"
+    w.say(words + " and the rest to the prior mean {}. Hence", m, share, centres[1], centres[0])

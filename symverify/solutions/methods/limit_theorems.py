@@ -2,15 +2,21 @@
 
 from dataclasses import replace
 
+from symverify.calculation.sample_terms import rank_of
 from symverify.core.algebra import canonical, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.parts import outermost, replaced
+from symverify.core.parts import chained, outermost, replaced
 from symverify.elaboration.law_notation import statement_of
 from symverify.prover import normal_forms
-from symverify.solutions.methods.calculations import justify
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
-from symverify.syntax.tree import ONE, ZERO, Node, make, substitute, sym
+from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
+from symverify.solutions.methods.calculations import Teller, justify
+from symverify.solutions.methods.densities import density, model_of
+from symverify.solutions.methods.regions import as_bound
+from symverify.solutions.methods.variations import limit_of
+from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need, shown_chain
+from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, substitute, sym
 
 
 class Mean:
@@ -23,7 +29,7 @@ class Mean:
         self.term = make("mul", 1 / self.n, total)
         names = (fact.args for fact in w.facts if fact.op == "define")
         self.name = next((name for name, term in names if canonical(term) == canonical(self.term)), self.term)
-        self.mean = w.value(make("E", self.first))
+        self.mean, self.is_worked_out = w.value(make("E", self.first)), False
 
     def introduce(self) -> None:
         if self.name == self.term:
@@ -36,10 +42,12 @@ class Mean:
         entries = list(outermost(self.first, ("index",)))
         is_plain = self.first.ops <= {"index", "sym", "num", "pow", "add", "neg", "mul"}
         if not is_plain or any(map(statement_of, self.w.facts)):
+            teller = Teller(self.w)
             for term in terms:
                 with self.w.optionally():
-                    need(entries)
-                    justify(self.w, make("E", term))
+                    need(entries and not (term.op == "pow" and term.args[0].op == "abs"))
+                    justify(self.w, make("E", term), teller=teller)
+                    self.is_worked_out = True
 
     def function_of(self, term: Node, u: Node) -> Node:
         """The term with u for the mean, in its written form where it can be kept."""
@@ -54,8 +62,16 @@ class Mean:
         w, variance = self.w, self.w.value(make("Var", self.first))
         self.introduce()
         self.work_out(self.first, self.first**2)
-        w.say("The terms of {} are i.i.d., with", self.name)
-        w.show(make("eq", make("E", self.first), self.mean), make("eq", make("Var", self.first), variance), stop=",")
+        w.say("The variables {} are i.i.d., with", self.total.args[0])
+        mean, spread = make("E", self.first), make("Var", self.first)
+        if self.is_worked_out or self.first.op != "index":
+            square = w.value(make("E", self.first**2))
+            power = self.first.args[0] ** canonical(2 * self.first.args[1]) if self.first.op == "pow" else self.first**2
+            numbers = [eq(w.sum(square, -(self.mean**2)))] * (self.mean.op != "pow")
+            difference = [eq(make("E", power) - mean**2), *numbers]
+            w.lines(w.line(mean, eq(self.mean)), w.line(spread, *difference, eq(variance)), stop=",")
+        else:
+            w.show(make("eq", mean, self.mean), make("eq", spread, variance), stop=",")
         w.say("so by the central limit theorem")
         w.show(_tends(make("sqrt", self.n) * _less(self.name, self.mean), _normal(variance)))
         return variance
@@ -94,8 +110,8 @@ def _converges(w: Working, statistic: Node, limit: Node, means: list[Mean], mode
     for mean in means:
         mean.introduce()
         mean.work_out(mean.first)
-        w.say("The terms of {} are i.i.d., with", mean.name)
-        w.show(make("eq", make("E", mean.first), mean.mean), stop=",")
+        need(w.holds(known := make("eq", make("E", mean.first), mean.mean)))
+        w.say("The variables {} are i.i.d. with {},", mean.total.args[0], known)
         w.say(f"so by the {'weak' if mode == 'p' else 'strong'} law of large numbers")
         w.show(_tends(mean.name, mean.mean, mode))
         u = w.unused(*(name for name in ("u", "v", "w", "z") if sym(name) not in points))
@@ -104,13 +120,17 @@ def _converges(w: Working, statistic: Node, limit: Node, means: list[Mean], mode
     if function not in points:
         there = substitute(function, {u: mean.mean for u, mean in points.items()})
         centre = make("tuple", *(mean.mean for mean in means)) if means[1:] else means[0].mean
-        w.say("The function {} is continuous at {}, with the value", function, centre)
-        with w.optionally():
-            w.chain(there, eq(limit))
-        if w.blocks[-1].kind == "paragraph":
-            w.say("{}.", limit)
-        w.say("By the continuous mapping theorem,")
-        w.show(_tends(statistic, limit, mode))
+        g = w.unused("g", "h")
+        need(w.are_equal(there, limit))
+        w.say(
+            "The statistic is {}, where {}.",
+            make("call", g, *(m.name for m in means)),
+            w.define(make("call", g, *points), function),
+        )
+        w.say("This function is continuous at {}, so by the continuous mapping theorem", centre)
+        need(w.holds(_tends(statistic, limit, mode)))
+        value = make("call", g, *(mean.mean for mean in means))
+        w.lines(Line(chained(_tends(statistic, value, mode), make("eq", value, limit))))
 
 
 def delta_method(w: Working) -> None:
@@ -137,12 +157,15 @@ def delta_method(w: Working) -> None:
             w.show(w.claim)
         return
     w.paragraph()
-    w.say("Apply the delta method to {}. Its derivative is", w.define(call(g, u), body))
+    if mean.name not in statistic.walk():
+        w.say("The statistic is a function of {}.", mean.name)
+    w.say("Apply the delta method with {}, for which", w.define(call(g, u), body))
     there = w.tidy(normal_forms.simplify(substitute(deriv, {u: mean.mean}), w.region()))
     need(there != ZERO)
     where_defined = replace(w.line(call(g, u, 1), eq(deriv), given=smoothness(body, u)), given=())
     w.lines(where_defined, w.line(call(g, mean.mean, 1), eq(there)))
-    w.say("So {} is asymptotically normal, with mean 0 and variance", root * (call(g, mean.name) - call(g, mean.mean)))
+    w.say("Since {} is differentiable at {}, it follows that", g, mean.mean)
+    w.say("{} is asymptotically normal, with mean 0 and variance", root * (call(g, mean.name) - call(g, mean.mean)))
     spread = make("mul", call(g, mean.mean, 1) ** 2, make("Var", mean.first))
     w.chain(spread, eq(Node("mul", (there**2, variance), style="cdot", span=(0, 0))), eq(target))
     w.say("That is,")
@@ -166,8 +189,8 @@ def slutsky(w: Working) -> None:
     w.say("The denominator is consistent: by the law of large numbers and the continuous mapping theorem,")
     own = [_tends(mean.name, mean.mean, "p")] if _sums(w, spread) == sums and spread != mean.name else []
     w.show(*own, _tends(spread, limit, "p"))
-    w.say("This limit is a constant other than 0, so by Slutsky's theorem the quotient is asymptotically normal,")
-    w.say("with mean 0 and variance {}:", make("eq", variance / limit**2, target))
+    w.say("This limit is a constant other than 0. By Slutsky's theorem the quotient tends in distribution to")
+    w.say("a {} variable divided by {}, and so", _normal(variance), limit)
     need(w.are_equal(variance / limit**2, target))
     w.show(w.claim)
 
@@ -202,4 +225,37 @@ def recentring(w: Working) -> None:
         w.say(
             "Subtracting," if exact else "Subtract, and multiply by {}, which tends to 1:", *[n / (n - 1)] * (not exact)
         )
+    w.show(w.claim)
+
+
+def extreme_value(w: Working) -> None:
+    """The limit law of a function of the largest or the least observation, from the chance that all lie on one side."""
+    statistic, law = w.sides("to")
+    extremes = [part for part in set(w.expanded(statistic).walk()) if rank_of(part) is not None]
+    need(w.claim.name == "d" and law.op == "law" and len(extremes) == 1)
+    (extreme,), n, x, t = extremes, model_of(w).samples[0].size, w.unused("x"), w.unused("t", "s")
+    need(rank_of(extreme) in (ONE, n))
+    one, limit = density(w, extreme.args[0], x), density(w, law, t)
+    side, word = ("gt", "minimum") if rank_of(extreme) == ONE else ("lt", "maximum")
+    with w.supposing(*limit.support):
+        options = [make(op, replaced(w.expanded(statistic), {extreme: x}), t) for op in ("gt", "lt")]
+        bounds = {op.op: as_bound(w, op, x, *one.support) for op in options}
+        op, level = next((op, bound.args[1]) for op, bound in bounds.items() if bound.op == side)
+        first = make("index", extreme.args[0], 1)
+        each = w.tidy(substitute(w.value(make("P", make(side, first, x)), *one.support), {x: level}))
+        each = w.sum(ONE, -w.tidy(1 - each))
+        value = limit_of(w, each**n, n, INFINITY, "")
+        name = w.unused("T", "W")
+        need(w.are_equal(value, w.value(make("P", make(op, name, t)), make("sim", name, law))))
+    w.say(f"The {word} lies {'above' if side == 'gt' else 'below'} a level exactly when every observation does.")
+    w.say("So for {} and all large {}, by independence,", listed(w.bounds(limit.support) or (t,)), n)
+    chances = [make("P", make(*event)) for event in ((op, statistic, t), (side, extreme, level), (side, first, level))]
+    w.lines(Line(shown_chain(*chances[:2], chances[2] ** n, each**n)), checked=False)
+    w.say(
+        "As {} this tends to {}, which is {} for {}. Hence",
+        make("to", n, INFINITY),
+        value,
+        make("P", make(op, name, t)),
+        make("sim", name, law),
+    )
     w.show(w.claim)

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.parts import chained, outermost, replaced
+from symverify.core.proof import say
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover import normal_forms
+from symverify.solutions.blocks import listed
 from symverify.solutions.methods.working import Working, call, eq, need
 from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, sym
 
@@ -121,7 +123,7 @@ def linear_in_the_noise(w: Working) -> None:
         name = w.unused("A", "B")
         w.say("Let {}.", w.define(name, matrix))
         matrix = name
-    w.say("Put in the model, and multiply out:")
+    w.say("Substitute the model and multiply out:")
     linear = noise if matrix == identity else make("mul", *factors(matrix), noise)
     once = _defined_once(w, vector)
     w.chain(vector, eq(once), eq(linear if bias == ZERO else bias + linear))
@@ -129,7 +131,7 @@ def linear_in_the_noise(w: Working) -> None:
         _mean(w, algebra, left, moment, fixed, identity)
     elif moment.op != "E":
         spread = make("mul", matrix, make("Var", noise), mark.with_args((matrix,)))
-        w.say("A constant adds no variance, and a matrix comes out on both sides:")
+        w.say("Adding a constant does not change a covariance, and the matrix comes out on both sides:")
         scale = [part for part in factors(covariance) if not _is_identity(part)]
         steps = [eq(spread)]
         if len(random) == 1 and len(scale) < len(factors(covariance)):
@@ -197,20 +199,52 @@ def _squared_length(
         )
         w.show(make("eq", mark.with_args((matrix,)), matrix), make("eq", matrix**2, matrix))
         size = Words(w).problem.sort_of(hat[0]).shape[-1]
-        w.say(
-            "The trace is cyclic, so" if matrix == name else "The trace is cyclic, so {} has",
-            *[name] * (matrix != name),
-        )
+        w.say("The trace is cyclic, so")
         turned = make("trace", make("mul", *hat[1:], hat[0]))
         w.chain(make("trace", name), eq(turned), eq(make("trace", make("index", sym("I"), size))), eq(size))
         rows = Words(w).problem.sort_of(hat[0]).shape[0]
         steps += [eq(total(make("trace", matrix))), eq(total(size if matrix == name else rows - size))]
-    w.say("The noise has mean 0 and covariance {}, so", covariance)
+    any_matrix = w.unused("A", "B", "M")
+    w.say("The noise has mean 0 and covariance {},", covariance)
+    w.say(
+        "so any matrix {} maps it to a vector of mean squared length {}. Hence",
+        any_matrix,
+        w.product(*scale, make("trace", make("mul", mark.with_args((any_matrix,)), any_matrix))),
+    )
     length = make("E", norm**2)
     w.chain(length, *steps, *[eq(w.answer())] * (left == length), stop="." if left == length else ",")
     if left != length:
         w.say("and therefore")
         w.show(make("eq", left, w.answer()))
+
+
+def matrix_identity(w: Working) -> None:
+    """Clear an inverse from each side if it has one, and multiply out."""
+    left, right = w.sides("eq")
+    need(w.claim.ops.isdisjoint(("E", "Var", "Cov", "gradient", "trace", "norm", "det")) and w.verdict.value is None)
+    algebra = Words(w)
+    need(algebra.problem.sort_of(w.expanded(left)).kind == "array")
+    sides = [factors(w.expanded(side)) for side in (left, right)]
+    before, after = ([side[k].args[0] for side in sides if _is_inverse(side[k])][:1] for k in (0, -1))
+    after = after if after != before or min(map(len, sides)) > 1 else []
+
+    def cleared(side: tuple[Node, ...]) -> Node:
+        start = list(side[1:]) if before and _is_inverse(side[0]) and side[0].args[0] == before[0] else [*before, *side]
+        is_last = after and start and _is_inverse(start[-1]) and start[-1].args[0] == after[0]
+        return w.product(*(start[:-1] if is_last else [*start, *after]))
+
+    products = list(map(cleared, sides))
+    words = [algebra.of(own) for own in products]
+    need(ONE not in products and set(words[0]) == set(words[1]))
+    identity = next((part for part in w.claim.walk() if _is_identity(part)), sym("I"))
+    if before or after:
+        places = [say(f"on the {end} by {{}}", own[0]) for end, own in (("left", before), ("right", after)) if own]
+        w.say("Multiply both sides {}. This can be undone, and it turns the claim into", listed(places))
+        w.show(make("eq", *products))
+    w.say("Multiply out, keeping the order of the matrices:")
+    common = algebra.term(words[0], identity)
+    w.lines(*(w.line(own, eq(common)) for own in products if own != common))
+    w.say("So the two sides are equal.")
 
 
 def chain_rule(w: Working) -> None:
@@ -225,11 +259,12 @@ def chain_rule(w: Working) -> None:
     outer = replaced(body, {inner[0]: u})
     need(x not in outer.free and "transpose" not in outer.ops)
     deriv = w.tidy(normal_forms.simplify(derivative(outer, u), w.region()))
+    unsimplified = derivative(outer.args[0], u) / outer.args[0] if outer.op == "log" else w.tidy(derivative(outer, u))
     others = [part for part in inner[0].args if x not in part.free]
     direction = w.product(*(part.args[0] if part.op == "transpose" else part for part in others))
-    w.say("The function is {} at {}, and", w.define(call(g, u), outer), make("eq", u, inner[0]))
+    w.say("Write the function as {}, where {}. Then", call(g, inner[0]), w.define(call(g, u), outer))
     w.lines(
-        w.line(call(g, u, 1), eq(w.tidy(derivative(outer, u))), eq(deriv)),
+        w.line(call(g, u, 1), eq(unsimplified), eq(deriv)),
         w.line(gradient.with_args((inner[0], x)), eq(direction)),
     )
     w.say("By the chain rule,")
@@ -282,8 +317,8 @@ def eigenvalues(w: Working) -> None:
     low, high = scalar(small), scalar(large)
     difference = w.factored(high - low, where)
     need(w.region(where).shows(canonical(make("ge", difference, 0))))
-    w.say("Diagonalize {} in an orthonormal basis. Each trace is then a sum over its eigenvalues {}:", matrix, where)
-    w.say("the left side is the sum of {}, and the right side that of {}. For each eigenvalue,", low, high)
+    w.say("Diagonalize {} in an orthonormal basis. Both sides are then sums over its eigenvalues {}:", matrix, where)
+    w.say("each eigenvalue adds {} to the left side, and {} to the right side. Compare these:", low, high)
     w.show(chained(make("eq", high - low, difference), make("ge", difference, 0)), given=[where])
     w.say("Summing over the eigenvalues gives")
     w.show(w.claim)

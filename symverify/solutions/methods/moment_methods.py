@@ -41,7 +41,7 @@ def _only_law(w: Working, term: Node) -> tuple[Node, Law]:
 def integration(w: Working) -> None:
     moment = sought(w, "E", "Var")
     if moment.op == "E":
-        by_density(w, moment, moment, w.answer(), ())
+        by_density(w, moment, moment, w.answer(), (), in_full=True)
         return
     first, second = make("E", moment.args[0]), make("E", moment.args[0] ** 2)
     mean, square = w.value(first), w.value(second)
@@ -52,9 +52,19 @@ def integration(w: Working) -> None:
 
 
 def by_density(
-    w: Working, mean: Node, name: Node, value: Node, given: Facts, only_split: bool = False, again: bool = False
+    w: Working,
+    mean: Node,
+    name: Node,
+    value: Node,
+    given: Facts,
+    only_split: bool = False,
+    again: bool = False,
+    in_full: bool = False,
 ) -> None:
-    """E g(X) as the integral of g against the density, split where the formula of g changes, or as a sum."""
+    """E g(X) as the integral of g against the density, split where the formula of g changes, or as a sum.
+
+    With `in_full`, it is given up unless the way to evaluate that can be told.
+    """
     variable, law = _only_law(w, mean)
     x = w.unused(*("kjx" if law.discrete else (variable.name.lower(), "x", "u")))
     body, density = substitute(w.expanded(mean.args[0]), {variable: x}), law.formula("density")
@@ -83,15 +93,19 @@ def by_density(
         w.say("The integrand changes its formula at {}, so split the integral there:", make("eq", x, cuts[0]))
         need(len(cuts) == 1)
     else:
-        w.say(f"The {kind} of {{}} is {{}} on {{}}, so", variable, density, _support(low, high, law.discrete))
+        w.say(f"The {kind} of {{}} is {{}} on {{}}.", variable, density, _support(low, high, law.discrete))
+        w.say("Sum against it:" if law.discrete else "Integrate against it:")
     total = make("add", *integrals) if integrals[1:] else integrals[0]
     found = evaluation(w, total if cuts else neat(w, total))
+    need(found.sides or cuts or not in_full)
     steps = [neat(w, total)] * (not cuts and cost(neat(w, total)) < cost(total) - 1) + list(
         found.sides if not cuts or total.size < 40 else ()
     )
     need(w.holds(make("eq", name, total), *given) and w.holds(make("eq", total, value), *given))
+    is_told = steps[-1:] == list(found.sides[-1:])
+    w.qualify(found.how if is_told else Phrase())
     w.lines(Line(shown_chain(name, total, *steps, *[w.sum(*values)] * bool(values[1:]), value), given=given))
-    w.say("{}", found.remark if steps[-1:] == list(found.sides[-1:]) else Phrase())
+    w.say("{}", found.remark if is_told else Phrase())
 
 
 def _support(low: Node, high: Node, discrete: bool) -> Node:
@@ -172,8 +186,8 @@ def _moments_of_mean(w: Working, mean: Node, first: Node, n: Node) -> tuple[Node
 def _linear_in(w: Working, term: Node, mean: Node) -> list[Node]:
     """The coefficients of a polynomial in the mean."""
     u, spelt_out = w.unused("u"), w.expanded(mean)
-    (total,) = outermost(spelt_out, ("sum",))
-    weights = normal_forms.coefficients(replaced(w.expanded(term), {total: u * total.args[3]}), u, w.region())
+    names = {total: u * total.args[3] for total in outermost(spelt_out, ("sum",))} or {mean: u}
+    weights = normal_forms.coefficients(replaced(w.expanded(term), names), u, w.region())
     if weights is None or any(random_in(w, weight) for weight in weights):
         raise Inapplicable
     return [w.tidy(weight) for weight in weights]
@@ -212,12 +226,19 @@ def sum_of_squares(w: Working) -> None:
 
 
 def bias_and_variance(w: Working) -> None:
-    """The mean, the variance or the mean squared error of a linear function of a sample mean."""
+    """The mean, the variance or the mean squared error of a linear function of a sample mean or one variable."""
     moment = sought(w, "E", "Var")
     body = moment.args[0]
-    mean, first, n = _sample_mean(w, body)
-    centre, spread = _moments_of_mean(w, mean, first, n)
     is_square = moment.op == "E" and body.op == "pow" and body.args[1].value == 2
+    if "sum" in w.expanded(body).ops:
+        mean, first, n = _sample_mean(w, body)
+        centre, spread = _moments_of_mean(w, mean, first, n)
+    else:
+        mean, law = _only_law(w, body)
+        need(is_square and w.expanded(body.args[0]).op == "add" and w.value(make("E", body.args[0])) != ZERO)
+        centre, spread = w.value(make("E", mean)), w.value(make("Var", mean))
+        w.say("The law {} has", law.node)
+        w.show(make("eq", make("E", mean), centre), make("eq", make("Var", mean), spread))
     weights = _linear_in(w, body.args[0] if is_square else body, mean)
     if body == mean:
         return

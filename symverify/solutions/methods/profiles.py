@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
-from symverify.core.parts import ARITHMETIC
+from symverify.core.parts import ARITHMETIC, chained
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
@@ -17,11 +17,11 @@ from symverify.prover.limits import infinite
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.curves import Curve
+from symverify.solutions.methods.densities import termwise_derivative, without_units
 from symverify.solutions.methods.terrain import Terrain
 from symverify.solutions.methods.variations import (
     Stretch,
     between,
-    deciding_factor,
     differentiate,
     ends_of,
     explain_sign,
@@ -32,12 +32,15 @@ from symverify.solutions.methods.variations import (
     stretches,
     tabulate,
 )
-from symverify.solutions.methods.working import Link, Working, call, eq, need
+from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need, shown_chain
 from symverify.solutions.wording import rounded
 from symverify.stats.customary import cost
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, all_of, make, substitute
 
 _HIGHEST_ORDER = 4
+_SHORT = 18
+# A formula that does without the names of the minimizer and the infimum may be so much longer.
+_WORTH_OF_CLOSED_FORM = 8
 
 
 class Dip(NamedTuple):
@@ -74,7 +77,7 @@ class Flank(NamedTuple):
 class Profile(Terrain):
     def __init__(self, w: Working, verdicts: Sequence[Verdict]) -> None:
         super().__init__(w, verdicts)
-        need(len(self.variables) == 1)
+        need(len(self.variables) == 1 and self.members.op == "set")
         self.x, self.f = self.variables[0], self.risk.args[0]
         self.bounds = Curve(w, self.body, self.x, all_of(self.domain)).domain
         self.low, self.high = ends_of(self.x, self.bounds)
@@ -111,27 +114,37 @@ class Profile(Terrain):
 
     def infimum(self) -> None:
         w, x, f = self.w, self.x, self.f
-        w.say("The risk is continuous." if self.table[0].body != self.table[-1].body else "The risk is smooth.")
+        is_smooth = len({stretch.body for stretch in self.table}) == 1
+        w.say("" if is_smooth else "The risk is continuous, and is given by several formulas.")
         differentiate(w, f, x, self.table)
         zeros = [a.high for a, b in pairwise(self.table) if a.body == b.body]
         if zeros:
-            w.say("It vanishes at {}.", listed([self.spelt(x, zero) for zero in zeros]))
-        w.say("Its sign shows how the risk varies:")
+            w.say("The derivative vanishes at {}.", listed([self.spelt(x, zero) for zero in zeros]))
+        if any(zero.op == "zero" for zero in zeros) and is_smooth:
+            with w.optionally():
+                curvature = termwise_derivative(w, termwise_derivative(w, self.body, x), x)
+                need(w.holds(make("gt", curvature, 0), *between(x, self.low, self.high)))
+                w.say("This point has no closed form. It is the only one, since")
+                w.show(
+                    chained(make("eq", call(f, x, 2), curvature), make("gt", curvature, 0)),
+                    given=between(x, self.low, self.high),
+                )
+        w.say("The table shows where the risk falls and where it rises:")
         tabulate(w, f, x, self.table)
         best = next(dip for dip in sorted(self.dips, key=lambda d: not d.is_reached) if self.is_least(dip))
         if len(self.dips) > 1:
             values = listed([*dict.fromkeys(dip.value for dip in self.dips)])
             is_tie = len({dip.value for dip in self.dips}) == 1
-            w.say(
-                "The risk falls only as far as {}. So" if is_tie else "The risk falls to {}. The least of these is",
-                values,
-            )
+            w.say("The lowest value in the table is {}, so" if is_tie else "Compare the low points {}:", values)
         elif not best.is_reached:
             w.say("The risk is monotone, so its infimum is its limit as {}:", _tending(x, best))
         elif best.side:
             w.say("The risk is monotone, so it is least at the end {} of the domain:", make("eq", x, best.point))
         else:
-            w.say("The risk falls and then rises, so it is least at {}:", make("eq", x, best.point))
+            w.say(
+                "The risk falls and then rises, so it is least at {}:",
+                best.point if "*" in best.point.name else make("eq", x, best.point),
+            )
 
     def spelt(self, x: Node, point: Node) -> Node:
         if point.op == "zero":
@@ -157,18 +170,6 @@ class Profile(Terrain):
             place = make("eq", self.targets[0], self.points[0]) if is_named else self.spelt(self.x, self.targets[0])
             w.say("only at {}. This is the only minimizer.", place)
 
-    def excess(self) -> None:
-        w = self.w
-        if self.least == ZERO:
-            w.say("The least value is 0, so the excess risk is the risk itself:")
-            w.lines(Line(make("eq", self.risk, self.body)))
-            return
-        w.say("Subtract {}:", self.floor)
-        plain = w.tidy(self.body - self.least, *self.bounds)
-        best = readable(w, self.body - self.least, self.x, self.targets, *self.bounds)
-        steps = [eq(plain)] if cost(plain) <= cost(best) + 3 else []
-        w.chain(self.over, eq(less(self.body, self.least)), *steps, eq(best), given=self.bounds)
-
     def along(self, flank: Flank, distance: Node) -> tuple[Node, Facts]:
         """The excess risk at this distance, and the bound on the distance."""
         w = self.w
@@ -179,22 +180,29 @@ class Profile(Terrain):
         given = (make("gt", distance, 0), *reach)
         term = w.expanded(substitute(self.body, {self.x: flank.at(distance)}) - self.least)
         forms = (normal_forms.simplify(term, w.region(*given)), normal_forms.expand(term, w.region(*given)), term)
-        return min((w.tidy(form, *given) for form in forms), key=cost), reach
+        named = less(without_units(substitute(self.body, {self.x: flank.at(distance)})), self.floor)
+        best = min((w.tidy(form, *given) for form in forms), key=cost)
+        return best if cost(best) < cost(named) + _WORTH_OF_CLOSED_FORM else named, reach
 
     def gap(self, eps: Node, value: Node) -> Node:
         w = self.w
         if value == ZERO:
             self.escapes()
-            w.say("However large {} is, such points are eventually further away than that.", eps)
-            w.say("Since the excess risk is never negative,")
+            w.say(
+                "So however large {} is, there are points further away whose excess risk is as small as we like.", eps
+            )
+            w.say("The excess risk is never negative, so")
             return value
         found = [self.along(flank, eps) for flank in self.flanks]
         if self.others:
-            w.say("By the table, the infimum is at a distance of exactly {}, or else where the risk falls again.", eps)
+            w.say(
+                "By the table, the candidates are the points at a distance of exactly {}, and the other low points.",
+                eps,
+            )
         else:
             w.say("By the table, the risk rises as one moves away from")
             w.say("the nearest minimizer." if self.targets[1:] else "the minimizer.")
-            w.say("So the infimum is at a distance of exactly {}.", eps)
+            w.say("So the infimum is attained at a distance of exactly {}.", eps)
         w.say("At that distance the excess risk is")
         lines = (
             w.line(less(call(self.f, flank.at(eps)), self.floor), eq(own), given=reach)
@@ -210,7 +218,7 @@ class Profile(Terrain):
                     )
                 )
                 w.say(
-                    "At {} it is {}, and this point counts if {}.",
+                    "At {} it is {}, and this point is far enough away if {}.",
                     make("eq", self.x, dip.point),
                     level,
                     make("le", eps, far),
@@ -221,28 +229,36 @@ class Profile(Terrain):
         if len(values) == 2 == len(found) and not self.others:
             with w.optionally():
                 self.compare(eps, *found)
-        w.say("Take the least of the values that count:" if values[1:] or self.others else "Hence")
+                w.say("Hence")
+                return _in_terms_of(w, value, values)
+        w.say("The gap is the least of the values that apply:" if values[1:] or self.others else "Hence")
         return _in_terms_of(w, value, values)
 
     def compare(self, eps: Node, one: tuple[Node, Facts], other: tuple[Node, Facts]) -> None:
         w, where = self.w, (make("gt", eps, 0), *(make("lt", *fact.args) for fact in (*one[1], *other[1])))
         for (small, large), word in (((one[0], other[0]), "first"), ((other[0], one[0]), "second")):
             difference = w.tidy(large - small, *where)
+            difference = plain_sign(w, w.expanded(difference), "ge", *where) or difference
             if w.holds(make("ge", difference, 0), *where):
-                w.say(f"The {word} is the smaller" + " where both count" * bool(where[1:]) + ", since")
+                w.say(f"The {word} is the smaller" + " where both apply" * bool(where[1:]) + ", since")
                 with w.optionally():
                     need(plain_sign(w, difference, "ge", *where) is None)
                     w.say("their difference")
                     explain_sign(w, difference, eps, ZERO, [where])
                     return
-                w.say("they differ by {}.", make("ge", plain_sign(w, difference, "ge", *where) or difference, 0))
+                w.say("their difference is {}.", make("ge", plain_sign(w, difference, "ge", *where) or difference, 0))
                 return
+        raise Inapplicable
 
     def separated(self) -> None:
         w = self.w
-        w.say("Each value that counts for the gap is positive, since")
         limits = [dip for dip in self.others if not dip.is_reached]
-        w.say("the risk exceeds {} at every other point" + ", and so does its limit" * bool(limits) + ".", self.floor)
+        w.say(
+            "We saw that the gap is the excess risk at some point which is not a minimizer"
+            + ", or else a positive limit" * bool(limits)
+            + ","
+        )
+        w.say("and the excess risk is positive at every such point.")
 
     def escapes(self) -> None:
         w, dips = self.w, [dip for dip in self.others if not dip.is_reached and self.is_least(dip)]
@@ -312,14 +328,32 @@ class Profile(Terrain):
             body = derivative(body, self.x)
             there = w.tidy(normal_forms.simplify(w.expanded(substitute(body, {self.x: target})), w.region()))
             values.append(make("eq", call(self.f, target, k), there))
-        w.say("At {} the derivatives are", make("eq", self.x, target))
-        w.show(*values, stop=",")
+            if (
+                k == 2 == order
+                and cost(formula := w.tidy(normal_forms.simplify(body, w.region(*self.bounds)), *self.bounds)) < _SHORT
+                and self.x in formula.free
+                and target == self.targets[0]
+            ):
+                need(
+                    w.holds(
+                        make("eq", call(self.f, self.x, 2), formula),
+                        *between(self.x, self.flanks[0].first.low, self.flanks[0].first.high),
+                    )
+                )
+                w.say("The second derivative is {}.", make("eq", call(self.f, self.x, 2), formula))
+        w.say("At {} we have", target if "*" in target.name else make("eq", self.x, target))
+        if values[2:]:
+            need(all(map(w.holds, values)))
+            vanishing = [*(value.args[0] for value in values[:-1]), ZERO]
+            w.lines(Line(shown_chain(*vanishing)), Line(values[-1]), stop=",")
+        else:
+            w.show(*values, stop=",")
         w.say("so by Taylor's theorem")
 
     def best_constant(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
         w, x = self.w, self.x
         power = self.power(q)
-        w.say("The constant is the infimum of the ratio of the excess risk to {}.", power)
+        w.say("The best constant is the infimum of the ratio of the excess risk to {}.", power)
         if w.holds(make("eq", self.body - self.least, value * power), *self.bounds):
             w.say("Here that ratio is constant:")
             w.show(make("eq", self.over / power, value), given=[make("ne", x, target) for target in self.targets])
@@ -330,7 +364,7 @@ class Profile(Terrain):
                 if flank.edge in (self.low, self.high) and not flank.is_closed:
                     side = "-" if flank.direction > 0 else "+"
                     if limit_of(w, self.ratio(flank, q, outer.body), x, flank.edge, side) == ZERO:
-                        w.say("This is never negative, and far from the minimizer the risk grows too slowly:")
+                        w.say("The ratio is never negative, but far from the minimizer the risk grows too slowly:")
                         w.show(make("eq", _limit(self.over / power, x, flank.edge, side), 0))
                         return
         with w.optionally():
@@ -371,42 +405,94 @@ class Profile(Terrain):
             w.say("Equality holds at {}.", make("eq", x, sharp[0]))
 
     def by_tangency(self, q: Node, value: Node) -> None:
-        """The constant is the limit of the ratio at the minimizer, and the rest of the excess risk is convex."""
+        """The constant is a limit of the ratio, and the rest of the excess risk is convex."""
         w, x = self.w, self.x
         need(len(self.targets) == 1 and q.value == 2 and len({own.body for own in self.table}) == 1)
-        target, flank = self.targets[0], self.flanks[0]
-        need(self.is_at(limit_of(w, self.ratio(flank, q, self.body), x, target, flank.side), value))
+        target, ratio = self.targets[0], self.ratio(self.flanks[0], q, self.body)
+        ends = [(target, self.flanks[0].side), *((end, "") for end in (self.high, self.low) if infinite(end))]
+        sharp = next((end for end, side in ends if self.is_at(limit_of(w, ratio, x, end, side), value)), None)
+        if sharp is None:
+            raise Inapplicable
         rest = w.sum(self.over, -w.product(value, less(x, target) ** 2))
         need(w.holds(make("ge", derivative(derivative(w.expanded(rest), x), x), 0), *self.bounds))
-        w.say("As {} the ratio tends to {}, so no larger constant will do.", make("to", x, target), value)
-        w.say("To see that this one does, note that")
+        w.say("As {} the ratio tends to {}, so no larger constant will do.", make("to", x, sharp), value)
+        w.say("To see that this constant works, note that")
         explain_sign(w, rest, x, target, [between(x, self.low, self.high)])
-        w.say("So this function is convex, and is nowhere below its value 0 at the minimizer.")
+        w.say("So this function is convex and least at the minimizer, where it is 0.")
 
     def by_table(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
         w, x, rho = self.w, self.x, self.w.unused("rho", "r")
         power, ratios = self.power(q), self.ratios(q)
         hints = [point for point in witness if point.free <= self.body.free - {x}]
-        table = [own for body, low, high in ratios for own in stretches(w, body, x, low, high, hints)]
+        table = [
+            own for ratio in ratios for own in self.one_way(q, *ratio) or stretches(w, ratio[0], x, *ratio[1:], hints)
+        ]
         is_one = len({stretch.body for stretch in table}) == 1
         w.say("This ratio is" if is_one else "Call this ratio {}.", *[call(rho, x)] * (not is_one))
-        definition = w.define(call(rho, x), table[0].body if is_one else self.over / power)
+        is_short = is_one and cost(table[0].body) < _SHORT
+        definition = w.define(call(rho, x), table[0].body if is_short else self.over / power)
         if is_one:
             w.state(definition)
-        differentiate(w, rho, x, table, self.targets)
         ranges = [between(x, own.low, own.high) for own in table]
         signs = {1: "gt", -1: "lt", 0: "eq"}
-        if is_one and not all(
-            plain_sign(w, s.deriv, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True)
-        ):
-            with w.optionally():
-                factor = deciding_factor(w, table[0].deriv, x, *ranges[0])
-                w.say("Its factor")
-                explain_sign(w, factor, x, self.targets[0], [between(x, *flank.ends) for flank in self.flanks])
+        is_plain = all(plain_sign(w, s.slope, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True))
+        g = None if is_plain or not is_one else self.by_numerator(rho, q, table)
+        if g is None:
+            differentiate(w, rho, x, table, self.targets)
         w.say("So the ratio varies as follows:")
-        tabulate(w, rho, x, table)
+        tabulate(w, rho, x, table, g)
         need(any(self.is_at(end, value) for own in table for end in (own.start, own.end)))
-        w.say("Its infimum is the least of these values.")
+        w.say("Its infimum is the lowest value in the table.")
+
+    def one_way(self, q: Node, ratio: Node, low: Node, high: Node) -> list[Stretch]:
+        """On a flank where the third derivative of the risk has one sign, so has the derivative of the ratio."""
+        w, x, where = self.w, self.x, between(self.x, low, high)
+        if q.value == 2 and len(self.targets) == 1 and len({own.body for own in self.table}) == 1:
+            third = derivative(derivative(derivative(self.body, x), x), x)
+            for sign in (sign for sign in (1, -1) if w.holds(make("gt", sign * third, 0), *where)):
+                deriv = readable(w, derivative(ratio, x), x, [], *where, signed=True)
+                return [
+                    Stretch(
+                        low, high, ratio, deriv, sign, limit_of(w, ratio, x, low, "+"), limit_of(w, ratio, x, high, "-")
+                    )
+                ]
+        return []
+
+    def by_numerator(self, rho: Node, q: Node, table: Sequence[Stretch]) -> Node | None:
+        """The sign of the derivative of the ratio, from the third derivative of the risk. Returns the numerator's name."""
+        w, x, g = self.w, self.x, self.w.unused("g", "psi")
+        with w.optionally():
+            need(q.value == 2 and len(self.targets) == 1 and len({own.body for own in self.table}) == 1)
+            target, inside = self.targets[0], between(x, self.low, self.high)
+            offset, third = less(x, target), derivative(derivative(derivative(self.body, x), x), x)
+            third = w.factored(normal_forms.simplify(third, w.region(*inside)), *inside)
+            numerator = w.sum(w.product(offset, call(self.f, x, 1)), -w.product(q, self.over))
+            definition = w.define(call(g, x), numerator)
+            spelt_out = (x - target) * derivative(self.body, x) - q * (self.body - self.least)
+            need(w.are_equal(spelt_out / offset**3, table[0].deriv, *inside, make("ne", x, target)))
+            need(w.are_equal(derivative(derivative(spelt_out, x), x), (x - target) * third, *inside))
+            w.say("By the quotient rule,")
+            w.lines(Line(make("eq", call(rho, x, 1), call(g, x) / offset**3)), stop=",", checked=False)
+            w.say("where {}.", definition)
+            w.say("The function {} and its derivative vanish at {}, and", g, target)
+            curvature = shown_chain(call(g, x, 2), w.product(offset, call(self.f, x, 3)))
+            w.lines(Line(curvature), Line(make("eq", call(self.f, x, 3), third)), checked=False)
+            for flank in self.flanks:
+                where = between(x, *flank.ends)
+                signs = [op for op in ("gt", "lt") if w.holds(make(op, third, 0), *where)]
+                if signs:
+                    word = "positive" if signs[0] == "gt" else "negative"
+                    w.say(
+                        f"For {{}} the third derivative is {word}, so {{}} is too, on integrating twice.",
+                        listed(w.bounds(where)),
+                        call(rho, x, 1),
+                    )
+                    continue
+                need(any(w.holds(make(op, derivative(third, x), 0), *where) for op in ("gt", "lt")))
+                w.say("For {} the third derivative is monotone, so by Rolle's theorem", listed(w.bounds(where)))
+                w.say("{} has at most one zero there.", g)
+            return g
+        return None
 
 
 def _limit(term: Node, x: Node, point: Node, side: str) -> Node:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.parts import chained, outermost
 from symverify.prover import normal_forms
@@ -95,9 +95,10 @@ def _best(w: Working, exponent: Node, s: Node, where: Facts) -> tuple[Node, Node
     need(roots and w.holds(make("ge", derivative(piece.deriv, s), 0), *where))
     h = w.unused("psi", "h")
     w.state(w.define(call(h, s), exponent))
-    w.say("It is convex, with the derivative")
+    w.say("Now choose {} to make this as small as possible. The function is convex, with the derivative", s)
     w.show(make("eq", call(h, s, 1), termwise_derivative(w, exponent, s)), given=[c for c in where if c not in w.facts])
     point = solved(w, piece, s, roots[0])
+    w.say("This satisfies {}, as required.", w.bounds(substitute(fact, {s: point}) for fact in where)[0])
     return call(h, point), curve.at(exponent, roots[0])
 
 
@@ -105,6 +106,9 @@ def chernoff(w: Working) -> None:
     probability, variable, level, bound = _tail(w)
     need(any(part.op == "exp" or (part.op == "pow" and part.args[1].free) for part in canonical(bound).walk()))
     event, s = probability.args[0], w.unused("s", "lambda", "r")
+    if variable.op in ("max_over", "sup") and event.op[0] == "g":
+        _union(w, probability, bound, s)
+        return
     is_lower, is_two_sided = event.op[0] == "l", variable.op == "abs"
     need(not (is_lower and is_two_sided))
     variable = variable.args[0] if is_two_sided else -variable if is_lower else variable
@@ -114,7 +118,7 @@ def chernoff(w: Working) -> None:
         with w.optionally():
             w.say("Use Chernoff's method" + " on the upper tail" * is_two_sided + ".")
             best = _optimized(w, one_tail, variable, level, s, links, where)
-            w.say("This choice is allowed, and gives")
+            w.say("Substituting it gives")
             if not is_two_sided:
                 w.close(probability, best, bound)
                 return
@@ -125,6 +129,34 @@ def chernoff(w: Working) -> None:
             w.close(probability, [le(one_tail + other), le(2 * value)], bound)
             return
     raise Inapplicable
+
+
+def _union(w: Working, probability: Node, bound: Node, s: Node) -> None:
+    """The tail of a maximum, from that of each term."""
+    (event,), (largest, level) = probability.args, probability.args[0].args
+    (member, i, _), n = largest.args, _count(largest)
+    each = make("P", event.with_args((member, level)))
+    for links, where in list(_generating_bounds(w, member, s)):
+        with w.optionally():
+            w.say("First bound the tail of one term, by Chernoff's method.")
+            best = _optimized(w, each, member, level, s, links, where)
+            w.say("Substituting it gives")
+            w.chain(each, *best)
+            total, value = make("sum", each, i, 1, n), w.product(n, best[-1].term)
+            w.grant(make("le", probability, total))
+            w.grant(make("le", total, value), make("le", each, best[-1].term))
+            w.say("The maximum is this large only if some term is. By the union bound, which needs no independence,")
+            w.close(probability, [le(total), le(value)], bound)
+            return
+    raise Inapplicable
+
+
+def _count(largest: Node) -> Node:
+    """The number of terms in a maximum."""
+    _, i, indices = largest.args
+    ends = [fact.args[1] for fact in indices.walk() if fact.op == "le" and fact.args[0] == i]
+    need(len(ends) == 1)
+    return ends[0]
 
 
 def _optimized(
@@ -138,12 +170,16 @@ def _optimized(
     raised = make("P", make("g" + tail.args[0].op[1], mgf.args[0], make("exp", pull)))
     w.chain(tail, eq(raised), le(w.product(decay, mgf)), if_finite=True)
     is_exact = all(link.sign == "eq" for link in links)
-    w.say("The moment generating function " + ("is" if is_exact else "satisfies"))
+    known = [law.node for x in w.expanded(variable).free if (law := w.law(x))]
+    if is_exact and len(links) == 1 == len(known):
+        w.say("From the moment generating function of {},", known[0])
+    else:
+        w.say("The moment generating function " + ("is" if is_exact else "satisfies"))
     w.chain(mgf, *links, if_finite=True)
     logarithm = w.tidy(normal_forms.expand(make("log", w.expanded(links[-1].term)), w.region()))
     if not is_exact and links[0].term.op == "product":
         w.say("That is, {} is sub-Gaussian with the variance proxy {}.", variable, w.tidy(2 * logarithm / s**2))
-    w.say("So the probability is at most the exponential of")
+    w.say("So {}, where", make("le", tail, make("exp", call(w.unused("psi", "h"), s))))
     best, least = _best(w, w.sum(logarithm, decay.args[0]), s, where)
     return [le(make("exp", best)), eq(make("exp", least))]
 
@@ -187,9 +223,10 @@ def markov(w: Working) -> None:
         links = [eq(make("P", event.with_args((square, level**2)))), le(moment / level**2, "Markov's inequality")]
         with w.optionally():
             need((value := w.value(moment)).ops.isdisjoint(("E", "Var")) and random_in(w, moment))
-            w.say("Its mean is")
+            w.say("The mean of the square is")
             centred = w.holds(make("eq", make("E", variable.args[0]), 0))
-            w.chain(moment, *[eq(make("Var", variable.args[0]))] * centred, eq(value), stop=",")
+            random = w.sum(*(part for part in terms(variable.args[0]) if random_in(w, part)))
+            w.chain(moment, *[eq(make("Var", random))] * centred, eq(value), stop=",")
             w.say("so")
             links.append(eq(w.tidy(value / level**2)))
         w.close(probability, links, bound)
@@ -218,23 +255,29 @@ def maximal_inequality(w: Working) -> None:
     mean, bound = w.sides("le")
     need(mean.op == "E" and mean.args[0].op in ("max_over", "sup"))
     largest, s = mean.args[0], w.unused("s", "lambda", "r")
-    member, i, indices = largest.args
-    ends = [fact.args[1] for fact in indices.walk() if fact.op == "le" and fact.args[0] == i]
-    need(len(ends) == 1)
-    n, raised = ends[0], make("exp", w.product(s, member))
+    member, i, _ = largest.args
+    n, raised = _count(largest), make("exp", w.product(s, member))
     for links, where in list(_generating_bounds(w, substitute(member, {i: ONE}), s)):
         with w.optionally():
-            w.say("For any {}, the exponential is convex and increasing, so", where[0])
+            w.assume(*where)
+            w.say("Fix {}. The exponential is convex and increasing, so", where[0])
             w.chain(
                 make("exp", w.product(s, mean)),
                 le(make("E", make("exp", w.product(s, largest))), "Jensen's inequality"),
                 le(make("sum", make("E", raised), i, 1, n), "a maximum is at most the sum"),
                 Link(links[-1].sign, w.product(n, links[-1].term), links[-1].note),
-                given=where,
                 if_finite=True,
             )
-            w.say("The last step puts in the moment generating function." if links[-1].sign == "eq" else "")
-            w.say("Take logarithms and divide by {}. Then {} is at most", s, mean)
+            if links[-1].sign == "eq":
+                w.say(
+                    "The last step uses the moment generating function, {}.",
+                    make("eq", make("E", raised), links[-1].term),
+                )
+            w.say(
+                "Taking logarithms and dividing by {} gives {}, where",
+                s,
+                make("le", mean, call(w.unused("psi", "h"), s)),
+            )
             each = normal_forms.expand(make("log", links[-1].term) / s, w.region(*where))
             best, least = _best(w, make("log", n) / s + w.tidy(each, *where), s, where)
             w.say("With this choice,")

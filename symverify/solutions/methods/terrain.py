@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from symverify.core.algebra import canonical
-from symverify.core.parts import coordinates
+from symverify.core.parts import coordinates, replaced
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
-from symverify.solutions.methods.variations import less
-from symverify.solutions.methods.working import Inapplicable, Working
+from symverify.solutions.methods.variations import less, readable
+from symverify.solutions.methods.working import Inapplicable, Working, eq
 from symverify.solutions.problems import root_facts, unknown
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, make
+from symverify.stats.customary import cost
+from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, make, sym
 
 _LONG = 4
 
 
-class Terrain(ABC):
+class Terrain:
     """`floor` is the infimum and `targets` are the minimizers, each under a name if it is long.
 
     `over` is the excess risk and `distance` that to the targets, as they are written. `names` define those names.
+    A step that a shape does not supply is told from the proof that was found.
     """
 
     def __init__(self, w: Working, verdicts: Sequence[Verdict]) -> None:
@@ -28,13 +29,14 @@ class Terrain(ABC):
         proved = (verdict for verdict in verdicts if verdict.status == Status.PROVED)
         found = (v.value for v in proved if extremum and unknown(v) == make("argmin", *extremum.args))
         members = next(found, None)
-        if extremum is None or least is None or members is None or members.op != "set":
+        if extremum is None or least is None or members is None:
             raise Inapplicable
         self.w, self.extremum, self.names = w, extremum, list[Node]()
         self.body, self.variables = extremum.args[0], coordinates(extremum.args[1])
         self.domain: Facts = conjuncts(extremum.args[2])
         self.risk = w.named[0].args[0]
-        self.points = [w.tidy(member) for member in members.args]
+        self.members = members
+        self.points = [w.tidy(member) for member in members.args if members.op == "set"]
         self.targets = list(self.points)
         if len(self.points) == 1 == len(self.variables):
             self.targets = [self.named(f"{self.variables[0].name}^*", self.points[0])]
@@ -68,35 +70,52 @@ class Terrain(ABC):
         return self.distance if q == ONE else self.distance**q
 
     def is_excess(self, term: Node) -> bool:
-        return self.w.are_equal(term, self.body - self.least)
+        infima = {part: self.least for part in term.walk() if part.op == "inf" and part.args[0] == self.body}
+        return self.w.are_equal(replaced(term, infima), self.body - self.least)
 
     def is_distance(self, term: Node) -> bool:
         """To the minimizers, in the usual metric."""
         own = self.w.expanded(self.distance)
+        if len(self.points) == 1 == len(self.variables):
+            term = replaced(term, {sym(f"{self.variables[0].name}^*"): self.points[0]})
         return canonical(term) == canonical(own) or self.w.holds(make("eq", term, own))
 
-    @abstractmethod
     def infimum(self) -> None:
         """The argument, up to the words that lead to the value."""
+        raise Inapplicable
 
-    @abstractmethod
-    def minimizers(self) -> None: ...
+    def minimizers(self) -> None:
+        raise Inapplicable
 
-    @abstractmethod
-    def excess(self) -> None: ...
+    def excess(self) -> None:
+        w = self.w
+        if self.least == ZERO:
+            w.say("The least value is 0, so the excess risk is {} itself.", self.risk)
+            return
+        w.say("Subtract the least value from the risk:")
+        plain = w.tidy(self.body - self.least, *self.domain)
+        best = readable(
+            w, self.body - self.least, self.variables[0], self.targets[: not self.variables[1:]], *self.domain
+        )
+        forms = [less(self.body, self.least), *[plain] * (cost(plain) <= cost(best) + 3), best]
+        w.chain(
+            self.over,
+            *(eq(form) for form in forms if form is forms[0] or cost(form) < cost(forms[0]) - 1),
+            given=self.domain,
+        )
 
-    @abstractmethod
     def gap(self, eps: Node, value: Node) -> Node:
         """The argument, up to the words that lead to the value. It returns that as it is best written."""
+        raise Inapplicable
 
-    @abstractmethod
-    def separated(self) -> None: ...
+    def separated(self) -> None:
+        raise Inapplicable
 
     def escapes(self) -> None:
         raise Inapplicable
 
-    @abstractmethod
-    def growth(self, q: Node) -> None: ...
+    def growth(self, q: Node) -> None:
+        raise Inapplicable
 
-    @abstractmethod
-    def best_constant(self, q: Node, value: Node, witness: Sequence[Node]) -> None: ...
+    def best_constant(self, q: Node, value: Node, witness: Sequence[Node]) -> None:
+        raise Inapplicable

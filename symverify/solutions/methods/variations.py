@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from symverify.core.algebra import canonical, factors
+from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.parts import ascending, chained
@@ -67,7 +67,7 @@ def limit_of(w: Working, body: Node, x: Node, point: Node, side: str) -> Node:
 
 def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Iterable[Node] = ()) -> list[Stretch]:
     """`hints` are points at which the derivative may vanish."""
-    curve, found = Curve(w, body, x, all_of(between(x, low, high))), []
+    curve, found = Curve(w, body, x, all_of(between(x, low, high))), list[Stretch]()
     for piece, (left, right) in zip(curve.pieces, pairwise((low, *curve.kinks, high)), strict=True):
         zeros: list[Node] = []
         for zero in (*hints, *curve.zeros(piece)):
@@ -80,6 +80,8 @@ def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Ite
             if (sign := next(signs, None)) is None:
                 raise Inapplicable
             values = limit_of(w, piece.body, x, a, "+"), limit_of(w, piece.body, x, b, "-")
+            if sign == 0 and found and found[-1].body == piece.body:
+                a = found.pop().low
             found.append(Stretch(a, b, piece.body, deriv, sign, *values))
     need(len(found) <= _MOST_STRETCHES)
     return found
@@ -106,6 +108,16 @@ def less(term: Node, other: Node) -> Node:
     return term - other
 
 
+def solved_for(w: Working, relation: Node, *letters: Node) -> Node:
+    """The inequality as a bound on the first of these letters whose coefficient in it is a number."""
+    small, large = ascending(relation)
+    for letter in letters:
+        weights = normal_forms.coefficients(large - small, letter, w.region())
+        if weights is not None and len(weights) == 2 and weights[1].op == "num":
+            return make("gl"[weights[1].value < 0] + relation.op[1], letter, w.tidy(-weights[0] / weights[1]))
+    return relation
+
+
 def differentiate(w: Working, f: Node, x: Node, found: Sequence[Stretch], holes: Sequence[Node] = ()) -> None:
     """The derivative, on each run of stretches that share a formula. The function has no value at the `holes`."""
     runs: list[Stretch] = []
@@ -119,20 +131,29 @@ def differentiate(w: Working, f: Node, x: Node, found: Sequence[Stretch], holes:
         for where in (between(x, run.low, run.high) for run in runs)
     ]
     if runs[1:]:
-        w.say("Piece by piece,")
+        w.say("Case by case,")
         w.lines(*(w.line(call(f, x), eq(run.body), given=where) for run, where in zip(runs, ranges, strict=True)))
-    w.say("So the derivative is" if runs[1:] else "Its derivative is")
+    w.say("So the derivative is" if runs[1:] else "Differentiate:")
     w.lines(*(w.line(call(f, x, 1), eq(run.deriv), given=where) for run, where in zip(runs, ranges, strict=True)))
 
 
-def tabulate(w: Working, f: Node, x: Node, found: Sequence[Stretch]) -> None:
+def tabulate(w: Working, f: Node, x: Node, found: Sequence[Stretch], vanishing: Node | None = None) -> None:
+    """`vanishing` is a function whose zeros are the turning points that have no closed form."""
     rows = [(say("{}", x), say("{}", call(f, x, 1)), say("{}", call(f, x)))]
     for stretch in found:
         sign, trend = _WORDS[stretch.sign]
         values = map(_in_a_cell, (stretch.start, stretch.end)[: 1 + bool(stretch.sign)])
         rows.append((say("{}", make("interval", stretch.low, stretch.high, name="()")), say(sign), say(trend, *values)))
     table = Grid(tuple(tuple(cell.map(w.wording.term) for cell in row) for row in rows))
-    w.blocks += [table, *(block for block in roots(w.wording) if not isinstance(block, Directive))]
+    w.blocks.append(table)
+    if vanishing is not None:
+        for root, name in w.wording.new_roots().items():
+            w.say(
+                "Here {} is that zero of {}.",
+                name if root.free else make("approx", name, rounded(approximate(root))),
+                vanishing,
+            )
+    w.blocks += [block for block in roots(w.wording) if not isinstance(block, Directive)]
 
 
 def _in_a_cell(value: Node) -> Node:
@@ -158,17 +179,6 @@ def _parts(term: Node) -> list[Node]:
     if term.op in ("neg", "div", "mul") or (term.op == "pow" and term.args[1].op == "num"):
         return [part for arg in term.args for part in _parts(arg)]
     return [term]
-
-
-def deciding_factor(w: Working, term: Node, x: Node, *given: Node) -> Node:
-    """The one factor whose sign is not plain."""
-    doubtful = [
-        part
-        for part in _parts(w.factored(term, *given))
-        if x in part.free and not any(plain_sign(w, part, sign, *given) for sign in ("ge", "le"))
-    ]
-    need(len(doubtful) == 1 and len(factors(doubtful[0])) == 1)
-    return doubtful[0]
 
 
 def explain_sign(w: Working, term: Node, x: Node, anchor: Node, ranges: Sequence[Facts]) -> None:

@@ -11,7 +11,7 @@ from symverify.budget import within
 from symverify.core.algebra import canonical, factors
 from symverify.core.named_laws import Law, law_of
 from symverify.core.parts import ascending, chained, free_in, outermost, subterms
-from symverify.core.proof import Phrase, joined, say
+from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.elaboration.customary_names import PHI, with_normal_cdf
@@ -96,6 +96,14 @@ class Working:
         parts = [term if isinstance(term, Phrase) else say("{}", term) for term in terms]
         phrase = Phrase(template.format(*(part.template for part in parts)), joined(parts).terms)
         self.blocks.append(Paragraph(phrase.map(self.wording.term)))
+
+    def qualify(self, clause: Phrase) -> None:
+        """Add to the words before a display how its work is done: "Integrate, by parts:"."""
+        lead = self.blocks[-1]
+        if clause.template and isinstance(lead, Paragraph):
+            words, stop = lead.text.template.rstrip(",:"), ":" if lead.text.template.endswith(":") else ","
+            whole = joined((Phrase(words, lead.text.terms), framed("", clause.map(self.wording.term), stop)), ", ")
+            self.blocks[-1] = Paragraph(whole, lead.lead)
 
     def paragraph(self) -> None:
         self.blocks.append(Paragraph(Phrase(), NEW))
