@@ -65,7 +65,10 @@ class Conditioning(Rule):
 
 
 class InductionOnIndex(Rule):
-    """The premises are the statement at `start`, and at the next index given it at one."""
+    """The premises are the statement at `start`, and at the next index given it at one.
+
+    Any others show in the same way that it is defined.
+    """
 
     variable: Node
     start: Node

@@ -9,6 +9,9 @@ from symverify.core.domain import conditions
 from symverify.core.parts import bound_in, free_in, subterms
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.variation import motions
+from symverify.core.parts import bound_in, subterms
+from symverify.elaboration.subscripted_means import unsubscripted
+from symverify.elaboration.symbols import OPERATORS, stem, symbols
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (
@@ -136,9 +139,36 @@ class _Definitions:
         for _ in range(order):
             body = make("derivative", body, family.parameters[0])
         values = {p: a for p, a in zip(family.parameters, arguments, strict=True) if p != a}
+        drawn = {p: a for p, a in values.items() if _is_drawn(a, p, body)}
+        body = _given_variables(body, drawn)
+        if any(p in mean.free for mean in _means(body) for p in drawn):
+            # With m(x) := E[x Y], the mean in m(X) is not taken over X.
+            return None
         # An argument that the formula ignores still has to be defined.
         ignored = [0 * a for p, a in values.items() if p.free.isdisjoint(body.free) and conditions(a)]
         return sum(ignored, substitute(body, values))
+
+
+def _means(node: Node) -> list[Node]:
+    return [part for part in unsubscripted(node).walk() if part.op in OPERATORS]
+
+
+def _is_drawn(argument: Node, parameter: Node, body: Node) -> bool:
+    """Whether a random variable takes the place of a number in a formula that has a mean."""
+    if not stem(parameter).islower() or not (means := _means(body)):
+        return False
+    averaged = frozenset().union(*(mean.free for mean in means))
+    capitals = [x for x in symbols(argument) if x.op != "call" and stem(x).isupper()]
+    return any(stem(x) in "XYZ" or _head(x) in averaged for x in capitals)
+
+
+def _given_variables(node: Node, values: dict[Node, Node]) -> Node:
+    """At x = X, a mean given X = x is the mean given X."""
+    if not values or "given" not in node.ops:
+        return node
+    if node.op == "given" and (own := {x: y for x, y in values.items() if make("eq", y, x) in node.args[1:]}):
+        return substitute(node, {make("eq", y, x): y for x, y in own.items()} | own)
+    return node.map(lambda arg: _given_variables(arg, values))
 
 
 def _bounded(node: Node) -> Node:

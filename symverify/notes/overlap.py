@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symverify.notes.judge.rewritings import relation_of
-from symverify.notes.names import family
+from symverify.notes.names import family, is_initial
 from symverify.syntax.tree import COMPARISONS, Facts, Node
 
 _ARITHMETIC = COMPARISONS | {"add", "neg", "mul", "div", "pow", "abs", "sqrt", "exp", "log", "transpose", "prime"}
@@ -47,4 +47,11 @@ def covering(claim: Node, premises: Sequence[Node], hypotheses: Facts) -> list[i
             return []
         chosen.append(best := max(useful, key=lambda i: likeness(seen, own[i]) + likeness(alone, own[i])))
         alone, seen = (alone - own[best]) | (own[best] - seen - told), seen | own[best]
-    return [] if alone else chosen
+    # A recurrence is of little use without its start.
+    general = frozenset().union(*(own[i] for i in chosen if premises[i].op == "forall"))
+    starts = [i for i in own if i not in chosen and own[i] & general and _is_start(relation_of(premises[i]))]
+    return [] if alone else chosen + starts
+
+
+def _is_start(line: Node) -> bool:
+    return line.op == "eq" and is_initial(line.args[0].args[0] if line.args[0].op == "call" else line.args[0])

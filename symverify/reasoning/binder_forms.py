@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from symverify.core.algebra import add, factors, mul, negate, split_power, terms
+from symverify.core.parts import bundled
 from symverify.elaboration.named_events import is_event
 from symverify.prover.region import NEGATIVE
 from symverify.reasoning.monomials import UNCONDITIONAL, array, at, bind, kind, primitive
 from symverify.reasoning.normal_form import Form, form_of
 from symverify.reasoning.ranges import is_finite, measure, with_condition
-from symverify.syntax.tree import ONE, ZERO, Node, make, num
+from symverify.syntax.tree import ONE, ZERO, Node, all_of, conjuncts, make, num
 
 
 def _apart(term: Node, is_fixed: Callable[[Node], bool]) -> tuple[list[Node], list[Node]]:
@@ -60,6 +61,8 @@ def _total(form: Form, node: Node) -> Node:
         return _unread(form, node)
     body, x, condition, _ = _opened(form, node)
     size = measure(node.op, x, condition)
+    if condition.op == "range" and size is not None and form(size) in (ZERO, ONE):
+        return form(at(node, condition.args[1])) if form(size) == ONE else ZERO
 
     def total(moving: Node) -> Node:
         if (
@@ -86,6 +89,8 @@ def _running_product(form: Form, node: Node) -> Node:
         return _unread(form, node)
     body, x, condition, _ = _opened(form, node)
     count = measure(node.op, x, condition)
+    if condition.op == "range" and count is not None and not kind(body) and form(count) in (ZERO, ONE):
+        return form(at(node, condition.args[1])) if form(count) == ONE else ONE
     if kind(body) or not is_finite(condition):
         return _unread(form, node) if kind(body) else bind(node.op, body, x, condition)
     found = []
@@ -124,6 +129,11 @@ def _extremum(form: Form, node: Node) -> Node:
 
 @form_of("argmin", "argmax", "forall", "exists")
 def _other_binder(form: Form, node: Node) -> Node:
+    if node.op in ("forall", "exists") and len(node.bound) > 1 and all(x.op == "sym" for x in node.bound):
+        *others, last = node.bound
+        own = [fact for fact in conjuncts(node.args[2]) if last in fact.free]
+        rest = all_of(fact for fact in conjuncts(node.args[2]) if fact not in own)
+        return form(make(node.op, make(node.op, node.args[0], last, all_of(own)), bundled(others), rest))
     if node.args[1].op != "sym":
         return make("unread", node)
     body, x, condition, _ = _opened(form, with_condition(node))

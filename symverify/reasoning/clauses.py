@@ -105,7 +105,10 @@ def _triggers(clause: Clause, form: Form) -> list[Node]:
         for term in terms(value):
             own = [x for x in parts(term) if not is_plain(x)] or parts(term)
             found += [x for x in own if not (is_plain(x) and x.free & clause.variables)]
-    return list(dict.fromkeys(found))
+    # Smoothness has a squared distance in it, but says nothing of a goal that has no value of the function.
+    anchored = [x for x in found if not x.free <= clause.variables]
+    is_anchored = not clause.on and not all(map(is_plain, anchored))
+    return list(dict.fromkeys(anchored if is_anchored else found))
 
 
 def clauses(
@@ -114,7 +117,7 @@ def clauses(
     """Of a typed formula, one for each relation that it states. Only its `random` variables are random variables."""
     found = []
     for relation, variables, conditions in _relations(
-        formula, frozenset(), (), lambda x: x in random or sorts.is_random(x)
+        formula, frozenset(), (), lambda x: original(x) in random or sorts.is_random(x)
     ):
         used = variables & free_in(relation, *conditions)
         found.append(Clause(relation, used, conditions, sources, frozenset(x for x in used if original(x) in random)))

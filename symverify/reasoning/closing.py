@@ -10,9 +10,9 @@ from functools import partial
 from symverify.budget import share, within
 from symverify.core import rules
 from symverify.core.algebra import factors, split_power, terms
-from symverify.core.parts import NAMES, free_in
+from symverify.core.parts import NAMES, free_in, subterms
 from symverify.core.proof import Proof, all_proved, by
-from symverify.core.reasoning_rules import Assumption, Combination, Expansion, Presumption
+from symverify.core.reasoning_rules import Assumption, Combination, EarlierResult, Expansion, Presumption
 from symverify.core.status import Status
 from symverify.elaboration.symbols import family
 from symverify.prover.conditions import evident
@@ -22,15 +22,15 @@ from symverify.prover.region import ALLOWED, NEGATIVE, Region
 from symverify.prover.sampling import is_violated
 from symverify.prover.smt import is_algebraic
 from symverify.reasoning.contexts import Context, is_scalar, unknowns
-from symverify.reasoning.goals import Attempt, Citing, Goal, Knowledge, Solver, goal_of
-from symverify.reasoning.monomials import COLUMN, kind
+from symverify.reasoning.goals import EASY, Attempt, Citing, Goal, Knowledge, Solver, goal_of
+from symverify.reasoning.monomials import COLUMN, kind, parts
 from symverify.reasoning.written_form import with_letters, written
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import INFINITY, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import INFINITY, TRUE, ZERO, Facts, Node, conjuncts, make, ordered, substitute
 
 _THEORIES = frozenset({"Cov", "word", "trace", "det", "inverse", "entry", "derivative", "gradient", "grad"})
 _THEORIES |= {"sum_over", "product_over", "integral_over", "limit", "matrix"}
-_MOST_QUESTIONS, _ENGINE_SECONDS = 3, 0.15
+_MOST_QUESTIONS, _MOST_EQUATIONS, _ENGINE_SECONDS = 3, 3, 0.15
 _SAMPLES = 24
 _CLOSING_SECONDS, _SEARCH_SECONDS = 0.03, 0.25
 
@@ -131,14 +131,41 @@ def by_engine(goal: Goal, knowledge: Knowledge) -> Iterator[Attempt]:
         yield Attempt(0.8, lambda _: _decided(goal, knowledge))
 
 
+def by_matrix_equations(goal: Goal, knowledge: Knowledge) -> Iterator[Attempt]:
+    """An earlier equation for a product, such as D X = 0, may be needed in the middle of a longer one."""
+    if goal.formula.op != "eq" or goal.expands or "array" not in goal.value.ops:
+        return
+    form = knowledge.root.form()
+    lines = [
+        Citing(clause, clause.formula, (), goal.context, ())
+        for clause in knowledge.clauses
+        if clause.formula.op == "eq" and not clause.variables and not clause.conditions
+        if any(isinstance(source, EarlierResult) for source in clause.sources) and "scope" not in clause.formula.ops
+        if any(_is_product(form(side)) and side.free <= goal.value.free for side in clause.formula.args)
+        if (formula := goal_of(clause.formula, knowledge.root, True).formula).args and formula != goal.formula
+    ]
+
+    def proof(_: Solver) -> Proof | None:
+        for chosen in dict.fromkeys((*((line,) for line in lines[:_MOST_EQUATIONS]), (*lines[:_MOST_EQUATIONS],))):
+            if found := _decided(goal, knowledge, tuple(line.statement for line in chosen)):
+                return by(Combination(), goal.formula, *(line.proof(goal.context) for line in chosen), found)
+        return None
+
+    yield from [Attempt(EASY, proof)] * (bool(lines) and goal.context is knowledge.root)
+
+
+def _is_product(value: Node) -> bool:
+    return bool(kind(value)) and any(x.op == "word" for x in parts(value))
+
+
 def _has_lone_symbol(value: Node, knowledge: Knowledge) -> bool:
     """One that stands just once, and in no hypothesis, can seldom drop out."""
     counts = Counter(x for x in value.walk() if x.op == "sym")
     return any(counts[x] == 1 for x in value.free - free_in(*knowledge.hypotheses) if x.name[0] != "$")
 
 
-def _decided(goal: Goal, knowledge: Knowledge) -> Proof | None:
-    if knowledge.questions >= _MOST_QUESTIONS:
+def _decided(goal: Goal, knowledge: Knowledge, equations: Facts = ()) -> Proof | None:
+    if knowledge.questions >= _MOST_QUESTIONS + bool(equations) * _MOST_EQUATIONS:
         return None
     knowledge.questions += 1
     sorts = goal.context.sorts
@@ -151,13 +178,15 @@ def _decided(goal: Goal, knowledge: Knowledge) -> Proof | None:
     names = dict.fromkeys(x for x in goal.value.walk() if x.op in NAMES and family(x) in sorts.random)
     declared = [x for x in (*shapes, *(make("random", x) for x in names)) if not any(y.name[0] == "@" for y in x.free)]
     letters = with_letters(goal.formula, *local, *knowledge.hypotheses)
-    claim, *facts = (substitute(x, letters) for x in (goal.formula, *local, *declared))
+    claim, *facts = (substitute(x, letters) for x in (goal.formula, *local, *declared, *equations))
     found = asked(claim, (*knowledge.hypotheses, *facts), knowledge)
-    return found and by(rules.Rearrangement(), goal.formula, found)
+    return found and by(rules.Rearrangement(), goal.formula, found, given=equations)
 
 
 def asked(claim: Node, facts: Facts, knowledge: Knowledge) -> Proof | None:
-    """The proof that one theory gives. It is granted that means are finite."""
+    """The proof that one theory gives. It is granted that means are finite, and that what is inverted can be."""
+    inverted = {x.args[0] for x in subterms(claim, *facts) if x.op == "inverse"}
+    facts += tuple(make("has", x, name="invertible") for x in ordered(inverted) if x.free <= claim.free)
     claim, *stated = (written(x, knowledge.root.sorts.marks) for x in (claim, *facts))
     granted: Facts = ()
     for _ in range(2):

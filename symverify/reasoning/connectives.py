@@ -9,18 +9,20 @@ from itertools import islice
 from symverify.core import rules
 from symverify.core.algebra import canonical, split_constant, terms
 from symverify.core.logic import denial
+from symverify.core.parts import free_in
 from symverify.core.reasoning_rules import Combination, InductionOnIndex
 from symverify.prover.region import NEGATIVE
 from symverify.reasoning.clauses import Clause, is_arithmetic
 from symverify.reasoning.definedness import needs
 from symverify.reasoning.goals import EASY, Goal, Knowledge, Move, goal_of
 from symverify.reasoning.instantiation import completions
-from symverify.reasoning.monomials import SCALAR, at
+from symverify.reasoning.monomials import SCALAR, at, kind
 from symverify.reasoning.ranges import bounds
 from symverify.reasoning.replacement import citing_of
 from symverify.syntax.tree import FALSE, INTEGERS, ONE, TRUE, ZERO, Node, make, ordered, substitute, sym
 
 _MOST_INSTANCES = 3
+_GROWING = {"sum_over": "add", "product_over": "mul"}
 # Marks the context of an inductive step, so that none is begun inside it.
 _INDUCTION = Node("const", name="induction")
 
@@ -105,8 +107,7 @@ def by_induction(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:
     }
     named = [part for part in goal.value.walk() if part.op in ("index", "call")]
     places = [i for x in named for place, i in enumerate(x.args) if (x.args[0], place) in recurring]
-    counters = {x for i in places if (x := split_constant(i)[1]).op == "sym"}
-    for n in ordered(counters & goal.value.free):
+    for n in ordered(free_in(*places) & goal.value.free):
         if context.sorts.is_random(n) or not context.shows(make("in", n, INTEGERS)):
             continue
         k = sym(f"${len(context.opened)}")
@@ -127,12 +128,35 @@ def _induction(goal: Goal, n: Node, k: Node, start: Node, step: int) -> Iterator
     first = goal_of(substitute(goal.formula, {n: start}), context)
     span = bounds(make("range", k, *((start, n - 1) if step > 0 else (n + 1, start))))
     inside = context.assuming(*span, _INDUCTION, opens=(k,))
-    inside = inside.assuming(substitute(goal.formula, {n: k}))
-    following = goal_of(substitute(goal.formula, {n: k + step}), inside)
     before = context.assuming(*span, opens=(k,))
-    defined = [goal_of(x.formula, x.context) for x in needs(substitute(goal.formula, {n: k}), before) if x.term is None]
+    found = [x for x in needs(substitute(goal.formula, {n: k}), before) if x.term is None]
+    # That it is defined may itself take the induction, as the logarithm of a weight does.
+    carried = [x.formula for x in found if x.context is before and _has_member(x.formula) and not before.shows(x.formula)]
+    defined = [goal_of(x.formula, x.context) for x in found if x.formula not in carried]
+    inside = inside.assuming(*carried).assuming(substitute(goal.formula, {n: k}))
+    following = _without_last_terms(goal.formula, n, inside, k) if step > 0 else goal.formula
+    goals = [first, goal_of(substitute(following, {n: k + step}), inside)]
+    for place, where in ((start, context), (k + step, inside)):
+        goals += [goal_of(substitute(formula, {k: place}), where) for formula in carried]
     whole = goal_of(make("in", start, INTEGERS), context)
-    yield Move(0.45, InductionOnIndex(n, start), (first, following), conditions=(whole, *defined))
+    yield Move(0.45, InductionOnIndex(n, start), tuple(goals), conditions=(whole, *defined))
+
+
+def _has_member(formula: Node) -> bool:
+    return not formula.ops.isdisjoint(("index", "call"))
+
+
+def _without_last_terms(node: Node, n: Node, inside: Context, k: Node) -> Node:
+    """With the last term taken out of each sum or product that grows with n. The result is equal at n = k + 1."""
+    if n not in node.free or node.ops.isdisjoint(_GROWING):
+        return node
+    if node.op not in _GROWING or node.args[2].op != "range":
+        return node if node.bound else node.map(lambda arg: _without_last_terms(arg, n, inside, k))
+    body, x, (_, low, high) = *node.args[:2], node.args[2].args
+    is_growing = n not in low.free and split_constant(high)[1] == n and not (node.op == "product_over" and kind(body))
+    if not is_growing or not inside.shows(make("le", low, substitute(high, {n: k + 1}))):
+        return node
+    return make(_GROWING[node.op], node.with_args([body, x, make("range", x, low, high - 1)]), at(node, high))
 
 
 def by_facts(goal: Goal, knowledge: Knowledge) -> Iterator[Move]:

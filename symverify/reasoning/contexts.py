@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from symverify.budget import memo, spend
 from symverify.core.algebra import canonical, split_constant
-from symverify.core.parts import ARITHMETIC, replaced
+from symverify.core.parts import ARITHMETIC, NAMES, replaced
 from symverify.elaboration.symbols import OPERATORS
 from symverify.prover.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO_SIGN, Region, mirrored, product_signs
 from symverify.prover.signs import possible_signs
@@ -94,7 +95,8 @@ class Context:
     def with_means(self, stated: list[Clause]) -> Context:
         """The context whose normal form puts in the values that these equations give to means."""
         child = Context(self.sorts, self)
-        pairs = [(self.form()(c.formula.args[0]), c) for c in stated if c.formula.args[1].ops.isdisjoint(OPERATORS)]
+        stated = [_of_square(c) for c in stated if c.formula.args[1].ops.isdisjoint(OPERATORS)]
+        pairs = [(self.form()(c.formula.args[0]), c) for c in stated]
         child.means = tuple(pair for pair in pairs if pair[0].op == "E")
         return child if child.means else self
 
@@ -251,6 +253,15 @@ class Context:
         if formula.op in ("and", "range"):
             return all(map(self.shows, bounds(formula)))
         return is_scalar(formula) and self.region(formula).shows(self.abstract(formula))
+
+
+def _of_square(clause: Clause) -> Clause:
+    """The variance of a named number gives the mean of its square."""
+    moment, value = clause.formula.args
+    if moment.op != "Var" or moment.args[0].op not in NAMES:
+        return clause
+    x, scope = moment.args
+    return replace(clause, formula=make("eq", make("E", x**2, scope), value + make("E", x, scope) ** 2))
 
 
 def is_range(fact: Node, sorts: Sorts) -> bool:

@@ -165,7 +165,7 @@ class _Step:
             own = [fact for fact in ground if all(x.ops <= ARITHMETIC for x in fact.args) == is_plain]
             root = Context(self.sorts, root, conjuncts(*map(root.form(), own)))
             root.general = tuple(clause for clause in stated if clause.variables)
-        root = root.with_means([c for c in stated if c.formula.op == "eq" and c.formula.args[0].op == "E"])
+        root = root.with_means([c for c in stated if c.formula.op == "eq" and c.formula.args[0].op in ("E", "Var")])
         facts = [c for c in stated if c.conditions or not is_range(c.formula, self.sorts)]
         earlier: list[Clause] = []
         for position, premise in enumerate(self.premises):
@@ -181,6 +181,8 @@ class _Step:
             clause
             for clause in (*earlier, *facts)
             if not involves_infinity(clause.formula) or not is_arithmetic(clause)
+            # What has a law but was not seen to be random would equal its mean.
+            if clause.formula.op != "sim" or self.sorts.is_random(clause.formula.args[0])
         ]
         derived, lemmas = library.relevant((claim, *(clause.formula for clause in facts)), facts, root)
         self._finite = [root.form()(c.formula) for c in stated if c.formula.op == "lt" and not c.conditions]

@@ -113,14 +113,14 @@ def relevant(formulas: Facts, facts: list[Clause], root: Context) -> tuple[list[
     lemmas = [lemma for operators, own in subjects().values() if operators & ops for lemma in own]
     forward = [clause for lemma in lemmas if "from" in lemma.entry for clause in lemma.clauses]
     derived: list[Clause] = []
-    heads = {_letter(x) for x in subterms(*formulas) if x.op == "call"}
+    heads = {x.args[0] for x in subterms(*formulas) if x.op == "call"}
     found = [x for formula in formulas if "sup" in notable(formula) for x in closed_parts(root.form()(formula))]
     facts = facts + [
         Clause(x) for x in dict.fromkeys(found) if x.op == "sup" and not any(y.name[0] == "!" for y in x.free)
     ]
     for _ in range(_MOST_ROUNDS):
         facts = [new for fact in facts for lemma in forward for new in _specialized(lemma, fact, root)]
-        facts = [fact for fact in facts if heads >= _heads(fact)]
+        facts = [fact for fact in facts if _applies_only(fact, heads)]
         derived += facts
         facts = [fact for fact in facts if fact.formula.op == "property" or "sup" in fact.formula.ops]
     ops |= frozenset().union(*(notable(clause.formula) for clause in derived))
@@ -133,9 +133,11 @@ def _letter(applied: Node) -> Node:
     return _letter(applied.args[0]) if applied.args else applied
 
 
-def _heads(clause: Clause) -> set[Node]:
-    """The functions that it applies. A convex K is a set if it is never applied."""
-    return {_letter(x) for x in clause.formula.walk() if x.op == "call"} - clause.variables - bound_in(clause.formula)
+def _applies_only(clause: Clause, heads: set[Node]) -> bool:
+    """Whether it has no function but these. A convex K is a set if it is never applied, and else has no projection."""
+    loose = clause.variables | bound_in(clause.formula)
+    own = {x.args[0] for x in clause.formula.walk() if x.op == "call" and _letter(x) not in loose}
+    return all(any(_letter(x) == _letter(y) and x.free - loose <= y.free for y in heads) for x in own)
 
 
 def _specialized(lemma: Clause, fact: Clause, root: Context) -> Iterator[Clause]:

@@ -137,6 +137,8 @@ class Matcher:
         is_named = (
             pattern.op == term.op == "call" and bare(term).args[1:] == (argument,) and argument not in term.args[0].free
         )
+        # The name alone would lose the mark on a variable that is an array.
+        is_named = is_named and (bool(kind(pattern.args[1])) or not kind(term.args[1]))
         return head, term.args[0] if is_named else function(term, argument)
 
     def _assigned(self, variable: Node, value: Node, values: Values) -> Iterator[Values]:

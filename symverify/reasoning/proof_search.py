@@ -21,6 +21,7 @@ METHODS: list[tuple[float, Method]] = [
     (0.2, peeling.without_denominators),
     (0.2, independence.by_laws),
     (EASY, arrows.by_rates),
+    (EASY, closing.by_matrix_equations),
     (EASY, peeling.over_one_range),
     (EASY, peeling.under_mean),
     (EASY, peeling.term_by_term),

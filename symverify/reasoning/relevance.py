@@ -27,14 +27,17 @@ def _exposed(node: Node, through: frozenset[str]) -> Iterator[Node]:
 
 
 @memo
-def _lone(fact: Node) -> frozenset[Node]:
-    """The symbols that stand once in a comparison, in a place from which they cannot drop out."""
+def _lone(fact: Node, is_exact: bool) -> frozenset[Node]:
+    """The symbols that stand once in a comparison, in a place from which they cannot drop out.
+
+    Unless the claim `is_exact`, it may need only the sign of a term.
+    """
     relation = _relation(fact)
     if relation.op not in ("eq", *INEQUALITIES):
         return frozenset()
     spend(relation.size)
     counts = Counter(x for x in relation.walk() if x.op == "sym")
-    through = _FAITHFUL if relation.op == "eq" else _UNBOUNDED
+    through = _FAITHFUL if relation.op == "eq" and is_exact else _UNBOUNDED
     found = {x for side in relation.args for x in _exposed(side, through) if counts[x] == 1}
     # These have a meaning of their own.
     return frozenset(
@@ -76,7 +79,7 @@ def useful(claim: Node, hypotheses: Facts, premises: Facts) -> list[int] | None:
 
     def is_stuck(fact: Node, others: list[Node]) -> bool:
         is_general = any(other.op == "forall" and not other.free for other in others)
-        return not is_general and not _lone(fact) <= stated | free_in(*others)
+        return not is_general and not _lone(fact, claim.op == "eq") <= stated | free_in(*others)
 
     while stuck := [i for i in kept if is_stuck(kept[i], [claim, *(kept[j] for j in kept if j != i)])]:
         kept = {i: premise for i, premise in kept.items() if i not in stuck}

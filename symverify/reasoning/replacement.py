@@ -134,6 +134,7 @@ class _Replacements:
         return (
             cost
             + 0.2 * (is_backwards and not shared)
+            + 0.4 * (is_backwards and bool(kind(value) and new and collected(value, factor)[0].free))
             + 0.05 * (len(clause.sources) > 1)
             + 0.2 * (place.factor.op == "holds")
         )

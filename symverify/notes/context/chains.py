@@ -16,7 +16,7 @@ from symverify.notes.context.lines import Line, Lines, implicit_variables, joine
 from symverify.notes.context.links import Link, is_missing
 from symverify.notes.context.recording import Recorder, excludes
 from symverify.notes.context.redefined_signs import Signs
-from symverify.notes.context.roles import DEFINITION, REMARK, Keep, Role, role
+from symverify.notes.context.roles import BOUND, DEFINITION, REMARK, Keep, Role, role
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.solved_equations import solved_by
 from symverify.notes.context.store import Context, Record
@@ -101,7 +101,7 @@ class Chains:
             recorder.suppose(node)
 
     def _chain(self, statement: Statement, chain: list[Link], setting: Setting) -> None:
-        first, roles = len(self.entries), self._roles(statement, chain, setting.usage.mood)
+        first, roles = len(self.entries), self._roles(statement, chain, setting)
         drafts: list[Draft] = []
         lines: list[Line] = []
         for position, (link, found) in enumerate(zip(chain, roles, strict=True)):
@@ -146,7 +146,8 @@ class Chains:
         for label, found in labelled.items():
             self.lines.label(label, found)
 
-    def _roles(self, statement: Statement, chain: list[Link], mood: Mood) -> list[Role | None]:
+    def _roles(self, statement: Statement, chain: list[Link], setting: Setting) -> list[Role | None]:
+        mood, is_shown = setting.usage.mood, setting.wording.display
         later, in_theorem = is_missing(statement.sides[0]), self.context.scopes.in_theorem
         roles: list[Role | None] = []
         for link in chain:
@@ -157,7 +158,7 @@ class Chains:
                     found = REMARK
                 elif in_theorem and mood is Mood.ASSERT and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS):
                     found = Role(Keep.LINE, Stance.ASSERTED)
-            elif found is not None and in_theorem and found.stance is Stance.RESTATED:
+            elif found is not None and in_theorem and (found.stance is Stance.RESTATED or (is_shown and found is BOUND)):
                 found = Role(Keep.LINE, Stance.ASSERTED)
             roles.append(found)
             # In 0 < x < 1 and in a supposed a <= b <= c, the second link is no more a claim than the first.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from symverify.core.parts import INDEX_LETTERS, free_in
+from symverify.core.parts import INDEX_LETTERS, free_in, in_range, subterms
 from symverify.notes.names import (
     MATRIX_OPERATORS,
     MOMENTS,
@@ -18,6 +18,7 @@ from symverify.notes.names import (
 from symverify.syntax.tree import (
     EXTREMA,
     INEQUALITIES,
+    INFINITY,
     INTEGERS,
     NATURALS,
     ONE,
@@ -43,7 +44,8 @@ def conventions(claim: Node, facts: Facts, premises: Facts = ()) -> Facts:
     found = [
         *_counts(whole, arrays(claim, facts), random),
         *_parameters(whole, random, listed),
-        *_steps(claim, facts),
+        *_steps(claim, facts, premises),
+        *_places(claim, facts),
         *_means(make("tuple", claim, *premises), facts),
         *_weights(claim),
         *_targets(claim, facts),
@@ -88,10 +90,10 @@ def _parameters(whole: Node, random: set[Node], listed: set[Node]) -> Iterator[N
             yield from (make("gt", x, 0), make("lt", x, 1))
 
 
-def _steps(claim: Node, facts: Facts) -> Iterator[Node]:
+def _steps(claim: Node, facts: Facts, premises: Facts) -> Iterator[Node]:
     """A running subscript counts, and in a bound a parameter that is divided by is positive."""
     described = {head(x) for fact in facts if fact.op != "define" for x in members(fact.args[0] if fact.args else fact)}
-    subscripts = free_in(*(i for part in claim.walk() if part.op == "index" for i in part.args[1:]))
+    subscripts = free_in(*(i for part in subterms(claim, *premises) if part.op == "index" for i in part.args[1:]))
     for x in variables(claim):
         if x in subscripts & INDEX_LETTERS - described:
             yield make("in", x, NATURALS)
@@ -101,6 +103,21 @@ def _steps(claim: Node, facts: Facts) -> Iterator[Node]:
     for x in (x for divisor in divisors for x in (divisor.args if divisor.op == "mul" else (divisor,))):
         if is_variable(x) and head(x).name in _RATES and x.free <= claim.free and head(x) not in described:
             yield make("gt", x, 0)
+
+
+def _places(claim: Node, facts: Facts) -> Iterator[Node]:
+    """In a bound, an x_j beside a sum of the x_i is one of its terms."""
+    totals = [part for part in claim.walk() if part.op in ("sum", "product")] if claim.op in INEQUALITIES else []
+    entries = [part for part in claim.walk() if part.op == "index"] if totals else []
+    limited = free_in(*(fact.args[0] for fact in facts if fact.op in (*INEQUALITIES, "in") and "index" not in fact.ops))
+    for j in ordered(claim.free & INDEX_LETTERS - limited):
+        own = [x for x in entries if j in x.args[1:]]
+        ends = {
+            total.args[2:]
+            for total in totals
+            if j not in total.free and any(contains(total.args[0], substitute(x, {j: total.args[1]})) for x in own)
+        }
+        yield from in_range(j, *ends.pop())[1:] if len(ends) == 1 and INFINITY not in next(iter(ends)) else ()
 
 
 def implicit_ranges(claim: Node, facts: Facts) -> dict[Node, Node]:

@@ -53,6 +53,7 @@ DEFINITION = Role(Keep.DEFINITION, reason="a definition")
 HYPOTHESIS = Role(Keep.HYPOTHESIS, reason="a hypothesis")
 EQUATION = Role(Keep.EQUATION, reason="an equation or a condition to be solved")
 REMARK = Role(Keep.NOTHING, reason="a hypothesis")
+BOUND = Role(Keep.LINE, Stance.TENTATIVE)  # on a defined name: a claim, or else a condition
 _TENTATIVE = Role(Keep.EQUATION, Stance.TENTATIVE)
 
 
@@ -127,7 +128,7 @@ def _range(context: Context, x: Node, bound: Node, mood: Mood) -> Role:
     earlier = context.meaning(name_of(x), Kind.DEFINITION)
     is_derived = mood is Mood.ASSERT and (bound.free or context.scopes.in_theorem) and not is_quantity(bound)
     if has_meaning(context, x) and not (earlier is not None and earlier.inherited and mood is Mood.NONE):
-        return Role(Keep.LINE, Stance.ASSERTED if mood is Mood.ASSERT else Stance.TENTATIVE)
+        return Role(Keep.LINE, Stance.ASSERTED) if mood is Mood.ASSERT else BOUND
     return Role(Keep.LINE, Stance.ASSERTED) if is_derived else HYPOTHESIS
 
 

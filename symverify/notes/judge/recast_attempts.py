@@ -70,6 +70,7 @@ class Recasts:
     def _by_premises(self, form: Recast) -> Finding | None:
         part = with_premises(form, self.moving)
         names = {head(f.formula.args[0]) for f in form.facts if f.formula.op == "define" and f not in part.used}
+        names |= {head(value.args[0]) for value in self.task.formulas(Kind.VALUE)}
         if form is self.step and names.isdisjoint(part.claim.free) and not part.extra:
             return None  # nothing but hypotheses was left out
         chosen = covering(part.claim, [premise for premise, _ in part.premises], ())

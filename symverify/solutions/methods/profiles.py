@@ -435,7 +435,7 @@ class Profile(Terrain):
             w.state(definition)
         ranges = [between(x, own.low, own.high) for own in table]
         signs = {1: "gt", -1: "lt", 0: "eq"}
-        is_plain = all(plain_sign(w, s.slope, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True))
+        is_plain = all(plain_sign(w, s.deriv, signs[s.sign], *where) for s, where in zip(table, ranges, strict=True))
         g = None if is_plain or not is_one else self.by_numerator(rho, q, table)
         if g is None:
             differentiate(w, rho, x, table, self.targets)
@@ -459,7 +459,7 @@ class Profile(Terrain):
         return []
 
     def by_numerator(self, rho: Node, q: Node, table: Sequence[Stretch]) -> Node | None:
-        """The sign of the derivative of the ratio, from the third derivative of the risk. Returns the numerator's name."""
+        """The sign of the ratio's derivative, from the risk's third derivative. Returns the numerator's name."""
         w, x, g = self.w, self.x, self.w.unused("g", "psi")
         with w.optionally():
             need(q.value == 2 and len(self.targets) == 1 and len({own.body for own in self.table}) == 1)
