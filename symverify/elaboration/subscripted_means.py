@@ -26,6 +26,20 @@ def unsubscripted(node: Node) -> Node:
     return Node(op, node.args[1:]) if (op := _operator(node)) else node
 
 
+def with_like_subscripts(formula: Node) -> Node:
+    """Beside E_p, the mean E_{X ~ p} is written E_p too, unless another variable is drawn from p."""
+    marks = {node.args[0] for node in subscripted(formula)}
+    drawn = [mark for mark in marks if mark.op == "sim" and mark.args[1] in marks]
+    if len(drawn) != 1:
+        return formula
+
+    def respelt(node: Node) -> Node:
+        node = node.map(respelt) if "opaque" in node.ops else node
+        return node.with_args([drawn[0].args[1], *node.args[1:]]) if _operator(node) and node.args[0] in drawn else node
+
+    return respelt(formula)
+
+
 def without_subscripts(claim: Node, facts: Facts) -> tuple[Node, Facts, bool]:
     """With one subscript throughout, the claim is about one law, and what holds for every law holds for that.
 

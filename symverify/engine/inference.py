@@ -10,12 +10,24 @@ from symverify.budget import UNITS_PER_SECOND, meter, remaining, share, with_all
 from symverify.core.parts import free_in, subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
-from symverify.elaboration.subscripted_means import unsubscripted
+from symverify.elaboration.subscripted_means import unsubscripted, with_like_subscripts
 from symverify.engine.decide import by_theory, decide, vetted
 from symverify.engine.prepare import connected, expand
 from symverify.engine.reasoned import reasoned
 from symverify.engine.theories import is_plain
-from symverify.syntax.tree import DERIVATIVES, INEQUALITIES, MOMENTS, TRUE, Facts, Node, conjuncts
+from symverify.prover.conditions import evident
+from symverify.syntax.tree import (
+    DERIVATIVES,
+    INEQUALITIES,
+    MOMENTS,
+    TRUE,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    ordered,
+    substitute,
+)
 
 Grants = Callable[[Node], bool]
 _CHANCE = frozenset({*MOMENTS, "P", "opaque"})
@@ -49,6 +61,8 @@ def follows(
     values of the symbols. With premises, only the reasoning by steps is tried, and nothing is refuted. It may take
     for granted those conditions of the claim's being defined that the caller `grants`.
     """
+    claim, *earlier = with_like_subscripts(make("tuple", claim, *premises)).args
+    premises = tuple(earlier)
     if not premises:
         if all(map(is_plain, (claim, *hypotheses))):
             return _decided(claim, hypotheses, presumed)
@@ -79,6 +93,15 @@ def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts, 
     used = tuple(premises[i] for i in positions)
     facts = connected(free_in(*subterms(claim, *used)), facts)
     facts = tuple(fact for fact in facts if fact in cited or _may_be_used_unseen(fact))
+
+    def suffice(fewer: Facts) -> bool:
+        found = share(1 / 2, lambda: within(seconds, lambda: reasoned(claim, fewer, used, by_theory)))
+        return found is not None and found.verdict.status is Status.PROVED
+
+    # A bound on a function that plays no part may have no model that can be found.
+    idle = [x for x in facts if x not in (*cited, *granted) and "call" in x.ops and _is_restriction(x)]
+    if idle and suffice(fewer := tuple(fact for fact in facts if fact not in idle)):
+        facts = connected(free_in(*subterms(claim, *used)), fewer)
     # One law for all means is a special case, and in a finite model all means are finite.
     tested = [
         tuple(unsubscripted(x) for x in group if not (x in granted and x.ops & _CHANCE)) for group in (facts, used)
@@ -86,11 +109,6 @@ def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts, 
     verdict = with_allowance(_SECONDS_TO_VET, partial(vetted, verdict, unsubscripted(claim), *tested))
     if verdict.status is not Status.PROVED:
         return Inference(verdict)
-
-    def suffice(fewer: Facts) -> bool:
-        found = share(1 / 2, lambda: within(seconds, lambda: reasoned(claim, fewer, used, by_theory)))
-        return found is not None and found.verdict.status is Status.PROVED
-
     return Inference(verdict, _needed(facts, [x for x in presumed if x not in cited], suffice), positions, granted)
 
 
@@ -112,6 +130,8 @@ def _needed(facts: Facts, optional: list[Node], suffice: Callable[[Facts], bool]
 
 def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
     facts, start = hypotheses + presumed, meter.spent
+    if (general := share(1 / 2, lambda: _in_general(claim, facts))) is not None:
+        return general
     folded = _folded(claim, facts)
     verdict = share(1 / 2, lambda: decide(claim, folded, lemmas=False)) if folded != facts else None
     if verdict is not None and verdict.status is Status.PROVED:
@@ -133,6 +153,33 @@ def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
 
     facts = _needed(facts, list(presumed), suffice)
     return Inference(verdict, facts)
+
+
+def _in_general(claim: Node, facts: Facts) -> Inference | None:
+    """A bound in terms of named numbers may hold for all numbers in their ranges, and is then simpler to prove so."""
+    names = [fact for fact in facts if fact.op == "define" and fact.args[0].op == "sym" and len(fact.args[1].free) > 1]
+    if claim.op not in INEQUALITIES or not names:
+        return None
+    folded, stated = (
+        expand(claim, tuple(f for f in facts if f not in names)),
+        tuple(f for f in facts if f.op != "define"),
+    )
+    values = {x: expand(x, facts) for x in ordered(folded.free) if any(x == fact.args[0] for fact in names)}
+    is_apart = len(values) > 1 and folded.free.isdisjoint(free_in(*values.values()))
+    if not is_apart or not all(map(is_plain, (folded, *values.values()))) or folded.ops.isdisjoint(("exp", "log")):
+        return None
+    inputs = free_in(folded, *values.values())
+    stated = tuple(fact for fact in stated if is_plain(fact) and fact.free <= inputs)
+    known = tuple(expand(fact, facts) for fact in stated)
+    bounds = (make(op, x, end) for x in values for op, end in (("gt", 0), ("lt", 1)))
+    ranges = {bound: proof for bound in bounds if (proof := evident(substitute(bound, values), known)) is not None}
+    own = tuple(fact for fact in known if fact.free <= folded.free)
+    verdict = decide(folded, (*own, *ranges), lemmas=False)
+    if verdict.status is not Status.PROVED or verdict.proof is None:
+        return None
+    facts = connected(claim.free, tuple(fact for fact in facts if fact.op == "define" or fact in stated))
+    verdict = vetted(proved(verdict.proof.provided(*ranges.values())), claim, facts)
+    return Inference(verdict, facts) if verdict.status is Status.PROVED else None
 
 
 def _is_restriction(fact: Node) -> bool:

@@ -7,11 +7,9 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.parts import bound_in, free_in, subterms
-from symverify.elaboration.symbols import has_operator
-from symverify.elaboration.variation import motions
-from symverify.core.parts import bound_in, subterms
 from symverify.elaboration.subscripted_means import unsubscripted
-from symverify.elaboration.symbols import OPERATORS, stem, symbols
+from symverify.elaboration.symbols import OPERATORS, has_operator, stem, symbols
+from symverify.elaboration.variation import motions
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import (

@@ -32,6 +32,8 @@ from symverify.syntax.tree import EULER, Node, make
 
 _LAW_LIKE = re.compile(r" ?(?:[A-Z]|\\(?:math|text|operator)).*[])] ?")
 _TYPED_NUMBER = re.compile(r"\(\d+(?:\.\d+)?[a-z]?\)")
+# What follows spells out the hypothesis before it, and is no consequence.
+_GLOSS = re.compile(r"(?:^\W*|([,;(] ?))(?:that is|i\.e\.)(?!.*\b(?:then|so|hence|thus|therefore)\b)")
 _HYPOTHETICAL = (Mood.SUPPOSE, Mood.CHOOSE, Mood.LOCAL)
 Parsed = list[tuple[Statement, ...]]
 
@@ -127,6 +129,9 @@ class Reader:
         described = self.prose(parse, terms) if self.directives.off is None else set()
         over = frozenset(x for n in parse.quantified() if (term := terms[n]) is not None for x in members(term))
         usages = [parse.usage(sentence.position(n), described)._replace(over=over) for n in range(len(parsed))]
+        if (gloss := _GLOSS.search(sentence.text)) and self._gave_property(previous if gloss[1] is None else None):
+            for n in (n for n in range(len(parsed)) if sentence.position(n) > gloss.start()):
+                usages[n] = usages[n]._replace(mood=Mood.SUPPOSE) if usages[n].mood is Mood.ASSERT else usages[n]
         cites = (*sentence.references, *_TYPED_NUMBER.findall(sentence.text))
         scopes = self.context.scopes
         passages = [
@@ -156,6 +161,11 @@ class Reader:
                 wording = Wording("", (), (), self.base, (), (), *flags, lexicon.unit(tail))
                 self.formula(formula, Setting(usage, wording, lead, tail, cites, _tending(parsed), previous, interval))
             self.obey(sentence, number + 1)
+
+    def _gave_property(self, sentence: Lifetime | None) -> bool:
+        """Whether this sentence, by default the current one, supposed something such as convexity in words."""
+        sentence = sentence or self.context.scopes.sentence
+        return any(r.sentence is sentence and r.formula.op == "property" for r in self.context.latest)
 
     def prose(self, parse: Parse, terms: list[Node | None]) -> set[int]:
         """Record what the words say. The result holds the formulas of which they say something that is understood."""

@@ -13,6 +13,7 @@ from symverify.core.parts import free_in
 from symverify.core.reasoning_rules import Combination, InductionOnIndex
 from symverify.prover.region import NEGATIVE
 from symverify.reasoning.clauses import Clause, is_arithmetic
+from symverify.reasoning.contexts import Context
 from symverify.reasoning.definedness import needs
 from symverify.reasoning.goals import EASY, Goal, Knowledge, Move, goal_of
 from symverify.reasoning.instantiation import completions
@@ -131,7 +132,9 @@ def _induction(goal: Goal, n: Node, k: Node, start: Node, step: int) -> Iterator
     before = context.assuming(*span, opens=(k,))
     found = [x for x in needs(substitute(goal.formula, {n: k}), before) if x.term is None]
     # That it is defined may itself take the induction, as the logarithm of a weight does.
-    carried = [x.formula for x in found if x.context is before and _has_member(x.formula) and not before.shows(x.formula)]
+    carried = [
+        x.formula for x in found if x.context is before and _has_member(x.formula) and not before.shows(x.formula)
+    ]
     defined = [goal_of(x.formula, x.context) for x in found if x.formula not in carried]
     inside = inside.assuming(*carried).assuming(substitute(goal.formula, {n: k}))
     following = _without_last_terms(goal.formula, n, inside, k) if step > 0 else goal.formula

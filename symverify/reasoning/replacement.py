@@ -80,17 +80,19 @@ class _Replacements:
         return self.goal.formula.op == "eq" or any(self.goal.context.signs(term) & NEGATIVE for term in having)
 
     def _options_at(self, known: list[Clause], place: Place, factor: Node) -> Iterator[_Use]:
-        seen, signs = set[Node](), place.context.signs
+        seen, signs = set[tuple[Node, bool | tuple[Goal, ...]]](), place.context.signs
         for clause in self._clauses(known, place, factor):
             for citing in islice(self._instances(clause, place, factor), _MOST_INSTANCES):
                 statement = citing.statement
+                # Lemmas that bound a term by the rest of the claim differ only in their conditions.
+                key = statement, bool(clause.on) and citing.conditions
                 if (
                     statement.op not in ("ge", "gt", "eq")
-                    or statement in seen
+                    or key in seen
                     or any(x.formula == FALSE for x in citing.conditions)
                 ):
                     continue
-                seen.add(statement)
+                seen.add(key)
                 if place.context is self.goal.context and not kind(statement.args[0]):
                     self.cited.setdefault(statement, citing)
                 own, wanted = (collected(value, factor)[0] for value in (statement.args[0], place.value))

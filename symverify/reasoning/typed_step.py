@@ -14,7 +14,7 @@ from symverify.elaboration.array_terms import EITHER, SCALAR, shape
 from symverify.elaboration.named_events import formula_of, is_event, named_events, names_in
 from symverify.elaboration.randomness import roles_of
 from symverify.elaboration.running_subscripts import DECLARATIONS
-from symverify.elaboration.spaces import sizes
+from symverify.elaboration.spaces import is_set_of_numbers, sizes
 from symverify.elaboration.subscripted_means import subscripted, unsubscripted
 from symverify.elaboration.symbols import (
     OPERATORS,
@@ -209,6 +209,8 @@ def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     chosen = next((own for own in choices if _is_typed(claim, own)), tiers[-1])
     if not (problem := elaborate(claim, chosen)).readings or any(reading.unread for reading in problem.readings):
         return []
+    if any(_has_shrunk(reading, stated) for reading in problem.readings):
+        return []
     known = None if set(facts) <= set(chosen) else free_in(claim, *chosen)
     random = _roles(problem, claim, stated, tuple(facts[len(hypotheses) :]), is_whole=known is None)
     counters = frozenset(x for part in subterms(claim, *facts) if part.op in ("exists", "forall") for x in part.bound)
@@ -217,6 +219,20 @@ def readings_of(claim: Node, hypotheses: Facts, premises: Facts) -> list[Sorts]:
     events, sequences = named_events((claim, *facts)), frozenset().union(*map(_sequences, (claim, *facts)))
     awaited = frozenset(pair for x in subterms(claim, *facts) if x.op == "given" for pair in _awaited(x))
     return [Sorts(reading, random, events, sequences, awaited, marks, known) for reading in problem.readings]
+
+
+def _has_shrunk(reading: Reading, hypotheses: Facts) -> bool:
+    """Whether the shapes fit only because arrays were read as numbers, which commute."""
+    is_foreign = not reading.claim.ops.isdisjoint(("opaque", "text"))
+    arrays = {
+        family(fact.args[0])
+        for fact in hypotheses
+        if fact.op == "in" and is_symbol(fact.args[0]) and family(fact.args[0]) in reading.declared
+        if set(sizes(fact.args[1])) - {ONE} or (is_foreign and not is_set_of_numbers(fact.args[1]))
+        if fact.args[1].name != "scalar"
+    }
+    blocks = {family(x.args[0]) for x in reading.claim.walk() if x.op == "block" and shape(x) != SCALAR}
+    return bool(arrays) and len(arrays.intersection(map(family, symbols(reading.claim))) - blocks) > 1
 
 
 def _without_sizes(declaration: Node) -> Node:

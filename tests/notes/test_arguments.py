@@ -142,3 +142,31 @@ def test_an_edit_changes_the_tasks_of_only_a_few_steps():
     lines[5] = lines[5].replace("+ b", "+ 2b")
     after = [entry.task.key for entry in planned("\n".join(lines)).entries]
     assert 1 <= sum(old != new for old, new in zip(before, after, strict=True)) <= 3
+
+
+IN_CONTEXT = {
+    "a term of a sum": r"Let $W = \sum_{i=1}^K w_{t,i}$. Then \[ \log W \ge \log w_{t,j} «|+ 1» \]",
+    "a function that is passed on": r"Let $R(g) = E[(g(X) - 1)^2]$ and $h(x) = 2x$. Then \[ R(h) = E[(«2|3»X - 1)^2] \]",
+    "a regression function at its variable": r"Let $m(x) = E[Y \mid X = x]$. Then \[ E[m(X)^2] = «E[E[Y \mid X]^2]|E[Y]^2» \]",
+    "named numbers in their ranges": r"Let $a < 0 < b$ and $s > 0$. Put $p = -a/(b-a)$ and $u = s(b-a)$. "
+    r"Then \[ \log(1 - p + p e^u) - p u \le u^2 / «8|9» \]",
+    "two spellings of one mean": r"We have \[ E_{X \sim p}[g(X)] \le c \] Hence \[ E_«p|q»[2 g(X)] \le 2c \]",
+}
+
+
+@pytest.mark.parametrize("name", IN_CONTEXT)
+def test_a_step_is_verified_from_its_context_and_its_false_twin_is_not(name):
+    right, wrong = (last(version(IN_CONTEXT[name], side)) for side in (1, 2))
+    assert right.status in VERIFIED
+    assert wrong.status not in VERIFIED
+
+
+def test_what_spells_out_a_hypothesis_is_one_too():
+    note = r"Let $f$ be convex. %s \[ f(y) \ge f(x) + \nabla f(x)^\top (y - x) \]"
+    assert last(note % "That is,").status == "assumed"
+    assert last(note % "Hence").status in VERIFIED
+
+
+def test_a_bound_on_a_name_is_the_conclusion_of_its_theorem():
+    note = r"\begin{theorem} Let $h = g(a) - g(b)$. For all $k \ge 1$, \[ h \le 1/k \] \end{theorem}"
+    assert last(note).status == "undecided"

@@ -158,7 +158,9 @@ class Chains:
                     found = REMARK
                 elif in_theorem and mood is Mood.ASSERT and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS):
                     found = Role(Keep.LINE, Stance.ASSERTED)
-            elif found is not None and in_theorem and (found.stance is Stance.RESTATED or (is_shown and found is BOUND)):
+            elif (
+                found is not None and in_theorem and (found.stance is Stance.RESTATED or (is_shown and found is BOUND))
+            ):
                 found = Role(Keep.LINE, Stance.ASSERTED)
             roles.append(found)
             # In 0 < x < 1 and in a supposed a <= b <= c, the second link is no more a claim than the first.
@@ -219,6 +221,8 @@ class Chains:
     def _may_follow(self, equation: Node) -> bool:
         """Whether an equation that could be a definition has anything to be proved from."""
         left, right = equation.args
+        if right.op == "matrix" and is_quantity(left) and left.free <= right.free:  # it names its own blocks
+            return False
         is_name = is_quantity(left) or is_signature(left)
         return not is_name or self.lines.mentions(left) or (not is_quantity(left) and head(left).free <= right.free)
 

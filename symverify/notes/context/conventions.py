@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from symverify.core.parts import INDEX_LETTERS, free_in, in_range, subterms
+from symverify.core.parts import INDEX_LETTERS, bundled, free_in, in_range, subterms
 from symverify.notes.names import (
     MATRIX_OPERATORS,
     MOMENTS,
@@ -175,7 +175,8 @@ def _weights(claim: Node) -> Iterator[Node]:
         entry = total.args[0] if total is not part and total.op in ("sum", "sum_over") else TRUE
         if entry.op == "index" and entry.args[0] in part.args[0].free and not is_capital(entry):
             places = [i if i in INDEX_LETTERS else sym("tkl"[n]) for n, i in enumerate(entry.args[1:4])]
-            yield make("gt", entry.with_args([entry.args[0], *places]), 0)
+            positive = make("gt", entry.with_args([entry.args[0], *places]), 0)
+            yield make("forall", positive, bundled(places), TRUE) if len(set(places)) > 1 else positive
 
 
 def _targets(claim: Node, facts: Facts) -> Iterator[Node]:

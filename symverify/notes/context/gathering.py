@@ -80,7 +80,12 @@ class _Search:
         formula = record.formula
         if record.kind in MEANINGS:
             left, body = formula.args
-            self.visit(body, left.args[1:] if record.kind is Kind.DEFINITION and is_signature(left) else ())
+            parameters = left.args[1:] if record.kind is Kind.DEFINITION and is_signature(left) else ()
+            self.visit(body, parameters)
+            # A risk R(g) applies what it is given, so the h of R(h) is used as a function.
+            applied = {part.args[0] for part in body.walk() if part.op == "call"}
+            calls = [use.args[1:] for use, _ in self.uses if use.op == "call" and use.args[:1] == left.args[:1]]
+            self.uses |= {(x, -1) for own in calls for x, p in zip(own, parameters, strict=False) if p in applied}
         elif formula.op != "maps":
             self.visit(formula)
 

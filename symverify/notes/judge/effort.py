@@ -26,7 +26,9 @@ _ABSORBING = EVALUATED | BINDERS | {"order", "piecewise", "rank"}
 def alone(task: Task, claim: Node, facts: Facts, sieve: Sieve) -> float:
     """A displayed line of a proof is meant to follow, and gets a fair try unless it seems to fail."""
     is_meant = task.argued and task.wording.display and task.stance.is_firm and task.claim.op != "approx"
-    is_hopeful = is_meant and not sieve.fails and not strays(claim, facts)
+    # A generic model has no laws, so a step that rests on stated moments fails in it.
+    has_moments = sieve.verdict is None and "E" in claim.ops and any(f.op == "eq" and "E" in f.ops for f in facts)
+    is_hopeful = is_meant and (has_moments or not sieve.fails) and not strays(claim, facts)
     return max(worth(task.claim, claim, facts, sieve), 2 * LOOK * is_hopeful)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from symverify.budget import within
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import outermost
+from symverify.core.parts import outermost, replaced
 from symverify.models.sifting import Sifter, sifter
 from symverify.notes.names import FOREIGN, MATRIX_OPERATORS, PROBABILITY_OPERATORS, arrays, head
 from symverify.syntax.errors import InputError
@@ -116,4 +116,12 @@ def can_hold(claim: Node, facts: Facts, conditions: Facts) -> bool:
     """Whether a generic point is seen to meet these inequalities, with the plain bounds among the facts."""
     bounds = [fact for fact in facts if fact.op in ("lt", "le", "gt", "ge") and fact.size == 3]
     tested = [fact for fact in conditions if fact.op in ("lt", "le", "gt", "ge") and fact.free]
+    # A generic model has no laws, so it is no judge of a mean.
+    tested = [_at_one_entry(fact) for fact in tested if fact.ops.isdisjoint(PROBABILITY_OPERATORS)]
     return all(Sifter(claim, (*(b for b in bounds if b.free <= c.free), c)).meets_hypotheses for c in tested)
+
+
+def _at_one_entry(condition: Node) -> Node:
+    """With a symbol for each function that has a subscript. The condition has to hold only somewhere."""
+    heads = {part.args[0] for part in condition.walk() if part.op == "call" and part.args[0].op == "index"}
+    return replaced(condition, {x: sym(f"{head(x).name}^{{{number}}}") for number, x in enumerate(ordered(heads))})
