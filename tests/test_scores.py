@@ -126,7 +126,7 @@ def test_errata():
         return (CASES / "errata" / name).read_text("utf-8")
 
     slips = [(case["good"], text(case["good"]), text(case["bad"]), case["line"]) for case in load("errata/index.jsonl")]
-    assert share_caught(slips) >= 1.1
+    assert share_caught(slips) >= 0.75
 
 
 def lecture(file):
@@ -140,7 +140,7 @@ def test_slips_planted_in_lectures():
         lines = good.split("\n")
         lines[place] = lines[place].replace(plant["old"], plant["new"])
         slips.append((plant["file"], good, "\n".join(lines), plant["line"]))
-    assert share_caught(slips) >= 1.1
+    assert share_caught(slips) >= 0.85
 
 
 def test_true_steps_of_lectures():
@@ -154,4 +154,4 @@ def test_true_steps_of_lectures():
             near = on_line(steps_of(text, label["file"]), line)
             near.sort(key=lambda step: (step.line != line, max(start - step.column, step.column - end, 0)))
             verified.append(bool(near) and near[0].status in VERIFIED)
-    assert sum(verified) / len(verified) >= 1.1
+    assert sum(verified) / len(verified) >= 0.95

@@ -145,9 +145,12 @@ def test_an_edit_changes_the_tasks_of_only_a_few_steps():
 
 
 IN_CONTEXT = {
-    "a term of a sum": r"Let $W = \sum_{i=1}^K w_{t,i}$. Then \[ \log W \ge \log w_{t,j} «|+ 1» \]",
-    "a function that is passed on": r"Let $R(g) = E[(g(X) - 1)^2]$ and $h(x) = 2x$. Then \[ R(h) = E[(«2|3»X - 1)^2] \]",
-    "a regression function at its variable": r"Let $m(x) = E[Y \mid X = x]$. Then \[ E[m(X)^2] = «E[E[Y \mid X]^2]|E[Y]^2» \]",
+    "a term of a sum": r"Let $w_{t,i} > 0$ for all $i$, and $W = \sum_{i=1}^K w_{t,i}$. "
+    r"Then \[ \log W \ge \log w_{t,j} «|+ 1» \]",
+    "a function that is passed on": r"Let $R(g) = E[(g(X) - 1)^2]$ and $h(x) = 2x$. "
+    r"Then \[ R(h) = E[(«2|3»X - 1)^2] \]",
+    "a regression function at its variable": r"Let $m(x) = E[Y \mid X = x]$. "
+    r"Then \[ E[m(X)^2] = «E[E[Y \mid X]^2]|E[Y]^2» \]",
     "named numbers in their ranges": r"Let $a < 0 < b$ and $s > 0$. Put $p = -a/(b-a)$ and $u = s(b-a)$. "
     r"Then \[ \log(1 - p + p e^u) - p u \le u^2 / «8|9» \]",
     "two spellings of one mean": r"We have \[ E_{X \sim p}[g(X)] \le c \] Hence \[ E_«p|q»[2 g(X)] \le 2c \]",
