@@ -145,8 +145,8 @@ def test_an_edit_changes_the_tasks_of_only_a_few_steps():
 
 
 IN_CONTEXT = {
-    "a term of a sum": r"Let $w_{t,i} > 0$ for all $i$, and $W = \sum_{i=1}^K w_{t,i}$. "
-    r"Then \[ \log W \ge \log w_{t,j} «|+ 1» \]",
+    "a term of a sum": r"Let $w_i > 0$ for all $i$, and $W = \sum_{i=1}^K w_i$. "
+    r"Then \[ \log W \ge \log w_j «|+ 1» \]",
     "a function that is passed on": r"Let $R(g) = E[(g(X) - 1)^2]$ and $h(x) = 2x$. "
     r"Then \[ R(h) = E[(«2|3»X - 1)^2] \]",
     "a regression function at its variable": r"Let $m(x) = E[Y \mid X = x]$. "
