@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from symverify.syntax.tree import FUNCTIONS, INTEGERS, OPERATIONS, Facts, Node, Term, all_of, make, sym
+from symverify.syntax.tree import BINDERS, FUNCTIONS, INTEGERS, OPERATIONS, Facts, Node, Term, all_of, make, sym
 
 # The operators of an explicit real term.
 ARITHMETIC = frozenset({*OPERATIONS, *FUNCTIONS, "num", "sym", "const"})
@@ -33,7 +33,8 @@ def free_in(*nodes: Node) -> frozenset[Node]:
 
 
 def bound_in(*nodes: Node) -> frozenset[Node]:
-    return frozenset(x for part in subterms(*nodes) for x in part.bound)
+    binders = [part for node in nodes for part in outermost(node, BINDERS)]
+    return frozenset().union(*[bound_in(*part.args).union(part.bound) for part in binders])
 
 
 def replaced(node: Node, values: Mapping[Node, Node]) -> Node:

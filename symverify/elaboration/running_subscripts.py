@@ -117,13 +117,10 @@ def diagonal_instances(facts: Facts) -> Iterator[Node]:
 
 def particular_instances(claim: Node, facts: Facts) -> Iterator[Node]:
     """What is said of every member of a family, at the members that are spoken of by themselves."""
-    members = [
-        (head, places[0])
-        for head, places in entries(claim, *facts)
-        if len(places) == 1 and places[0].free <= claim.free - bound_in(claim)
-    ]
-    outside = frozenset().union(*map(symbols, facts))
+    fixed = claim.free - bound_in(claim)
+    members = [(head, own[0]) for head, own in entries(claim, *facts) if len(own) == 1 and own[0].free <= fixed]
     if members:
+        outside = frozenset().union(*map(symbols, facts))
         for fact in quantified(claim, facts, strict=False):
             if fact.op != "forall" or has_operator(fact) or fact.body.op not in COMPARISONS:
                 continue

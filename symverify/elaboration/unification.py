@@ -47,6 +47,7 @@ from symverify.syntax.tree import (
 SQUARE = ("square", "symmetric", "idempotent", "projection", "orthogonal", *(p for p in PRIMITIVE if p != INJECTIVE))
 PROPERTIES = (*SQUARE, "scalar", "vector", "matrix", EITHER, INJECTIVE, "full row rank")
 _MAX_POWER = 12
+_SPECIAL = re.compile(r"(?:\\math[a-z]+\{)?([I01])\}?")
 _SHAPED_LIKE_BODY = ("sum", "sum_over", "integral", "integral_over", "limit")
 
 
@@ -61,7 +62,7 @@ def special(node: Node) -> str:
     base = node.args[0] if node.op == "index" and len(node.args) == 2 else node
     if base.op == "num":
         return {0: "zeros", 1: "ones"}.get(int(base.value), "") if base is not node or base == ZERO else ""
-    found = re.fullmatch(r"(?:\\math[a-z]+\{)?([I01])\}?", base.name) if base.op == "sym" else None
+    found = _SPECIAL.fullmatch(base.name) if base.op == "sym" else None
     return {"I": "identity", "0": "zeros", "1": "ones"}[found[1]] if found else ""
 
 
@@ -85,11 +86,14 @@ class Typing:
         self.signatures: dict[Node, tuple[Node, Node]] = {}
         self._same: dict[Node, Node] = {}
         self._count = 0
+        # By identity, since a definition that is put in many times is one object, and style counts here.
+        self._typed: dict[int, tuple[Node, Node]] = {}
 
     def fork(self) -> Typing:
         """A copy in which more can be unified."""
         other = copy(self)
         other.merged, other.shapes, other._same, other._merging = [], dict(self.shapes), dict(self._same), False
+        other._typed = {}
         return other
 
     def fresh(self) -> Node:
@@ -137,11 +141,18 @@ class Typing:
 
     def term(self, node: Node) -> Node:
         """The typed form of a term or a formula. Raises Mismatch."""
+        if known := self._typed.get(id(node)):
+            return known[1]
+        count = self._count
         try:
-            return self._formula(node) if is_formula(node) else self._term(node)
+            typed = self._formula(node) if is_formula(node) else self._term(node)
         except Mismatch as mismatch:
             mismatch.term = mismatch.term or node
             raise
+        # A term with a new size in it, such as I, may have another size elsewhere.
+        if node.args and count == self._count:
+            self._typed[id(node)] = node, typed
+        return typed
 
     def _formula(self, node: Node) -> Node:
         op, args = node.op, node.args

@@ -197,12 +197,12 @@ def _by_total(lengths: list[int]) -> Iterator[tuple[int, ...]]:
 
     def summing(rest: list[int], total: int) -> Iterator[tuple[int, ...]]:
         if not rest:
-            yield from [()] * (total == 0)
-        if rest:
-            for first in range(min(rest[0], total + 1)):
-                yield from ((first, *others) for others in summing(rest[1:], total - first))
+            yield ()
+            return
+        for first in range(max(total - sum(rest[1:]) + len(rest[1:]), 0), min(rest[0], total + 1)):
+            yield from ((first, *others) for others in summing(rest[1:], total - first))
 
-    for total in range(sum(lengths) + 1):
+    for total in range(sum(lengths) - len(lengths) + 1 if all(lengths) else 0):
         yield from summing(lengths, total)
 
 

@@ -60,6 +60,11 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
     return GLANCE if is_tied or not sieve.fails else GLANCE / 3 * ("matrix" in claim.ops)
 
 
+def further(task: Task) -> float:
+    """For all the attempts that follow the first: in other forms, and from earlier lines."""
+    return STUDY * 3 / 4 if task.argued and task.wording.display else 2 * LOOK
+
+
 def with_premises(task: Task, *, promising: bool) -> float:
     """A step is `promising` if it holds in a model once some of its lines are put in. Few of the others follow."""
     if task.argued and task.wording.display and task.stance.is_firm and task.claim.op != "approx":

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from symverify.budget import within
 from symverify.core.status import Status
@@ -48,7 +49,8 @@ def outcome(task: Task) -> Finding | Failure:
     tried: list[tuple[Setting, Attempt]] = []
     for setting in _settings(task, claim):
         if reason := obstacle(task, setting.expanded):
-            return (recasts := Recasts(task)).alone() or recasts.from_lines() or unproved(task, reason)
+            recasts = Recasts(task)
+            return _further(task, [recasts.alone, recasts.from_lines]) or unproved(task, reason)
         seconds = (
             None if is_closed(setting.expanded) else effort.alone(task, setting.expanded, setting.given, setting.sieve)
         )
@@ -59,8 +61,13 @@ def outcome(task: Task) -> Finding | Failure:
     failure = Failure(task, *tried[-1], evaluated)
     recasts = Recasts(task)
     is_false = failure.attempt.refuted and failure.setting.expanded.ops.isdisjoint(("call", "P", "opaque"))
-    finding = None if is_false else recasts.alone()
-    return finding or _from_lines(failure, (evaluated or tried[0])[0]) or recasts.from_lines() or failure
+    ways = [partial(_from_lines, failure, (evaluated or tried[0])[0]), recasts.from_lines]
+    return _further(task, ways if is_false else [recasts.alone, *ways]) or failure
+
+
+def _further(task: Task, ways: list[Callable[[], Finding | None]]) -> Finding | None:
+    """The first proof in one of these ways, which share the work that is left for the step."""
+    return within(effort.further(task), lambda: next(filter(None, (way() for way in ways)), None))
 
 
 def _from_lines(failure: Failure, setting: Setting) -> Finding | None:
