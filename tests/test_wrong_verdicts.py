@@ -62,6 +62,9 @@ REFUTED = [
 
 # False on a natural reading.
 NOT_PROVED = [
+    # The bounds in Hoeffding's lemma are constants, so X - E[X] is none.
+    (r"E[\max_{1 \le i \le n} X_i] \le \sqrt{\log n}", r"X_1, \dots, X_n \overset{iid}{\sim} N(0, 1)", r"n \ge 2"),
+    (r"E[e^{s X}] \le e^{s^2 / 4}", "$E[X] = 0$", r"E[e^{s X}] < \infty"),
     (r"\nabla_w \|r\|^2 = 0", r"r = 2 \cdot w", VECTOR.replace("x", "r, w")),
     (r"\mathrm{E}[X_j] = 0", SAMPLE, r"j := \arg\max_i X_i"),
     (r"\mathrm{E}[X_1 X_2 Y] = 0", SAMPLE, r"Y \sim N(0, 1)", r"X_i \perp Y", "n >= 2"),
@@ -106,6 +109,11 @@ SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 TRACE, TRANSPOSED, CHANCE = r"\operatorname{tr}", "$(A B)^T = B^T A^T$", r"P(X > 0) \le 1"
 CLASS, BELOW_SUP = (r"R : H \to [0, 1]", r"h \in H"), r"R(h) \le \sup_{g \in H} R(g)"
 EQUAL_VARIANCES = (r"\mathrm{Var}(X_i) = 1", r"\mathrm{Cov}(X_i, X_j) = c", r"i \ne j")
+NORMAL_PAIR = (r"X \sim N(0, 1)", r"Y \sim N(0, 1)", r"X \perp Y")
+LIGHT, STRONG = r"X \text{ is } 1\text{-sub-Gaussian}", r"f \text{ is } 2\text{-strongly convex}"
+ON_SPACE = (r"f : \mathbb{R}^d \to \mathbb{R}", r"x \in \mathbb{R}^d", r"y \in \mathbb{R}^d")
+MIDPOINT = r"f(1/2) \le f(0)/2 + f(1)/2"
+TANGENT = r"f(y) \ge f(x) + \nabla f(x)^T (y - x)"
 
 # A claim and some hypotheses, then one that contradicts them and its twin that does not.
 VACUOUS = [
@@ -125,6 +133,14 @@ VACUOUS = [
     (CHANCE, [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"], "X < Y", r"\mathrm{Cov}(X, Y) = 1/2"),
     (CHANCE, ["$P(X = 1) = 0.2$", "$P(X = 2) = 0.3$"], "$E[X^2] = 1$", "$P(X = 3) = 0.1$"),
     (r"\mathrm{Var}(X_1 + X_2 + X_3) = 3 + 6 c", EQUAL_VARIANCES, "c == -0.9", "c == -0.4"),
+    ("$E[X] = 2$", [r"X \sim \mathrm{Poisson}(2)"], "X <= 50", "X >= -50"),
+    ("$E[X] = 0$", [r"X \sim N(0, 1)"], "X <= c", "X^2 >= -1"),
+    ("$E[X + Y] = 0$", NORMAL_PAIR, r"X + Y \sim \mathrm{Uniform}(-3, 3)", r"X + Y \sim N(0, 2)"),
+    (r"P(X \ge 3) \le e^{-9/2}", [LIGHT, "$E[X] = 0$"], r"\mathrm{Var}(X) = 4", r"\mathrm{Var}(X) = 1/2"),
+    ("$E[X] = 0$", [LIGHT], r"X \sim \mathrm{Laplace}(0, 1/9)", r"X \sim \mathrm{Uniform}(-1, 1)"),
+    (TANGENT, [*ON_SPACE, STRONG, r"f \text{ is } L\text{-smooth}"], "L < 2", "L > 2"),
+    (TANGENT, [*ON_SPACE, STRONG], r"f \text{ is } 5\text{-Lipschitz}", r"f \text{ is } 5\text{-smooth}"),
+    (MIDPOINT, [r"f \text{ convex}", "$f(0) < f(1)$"], r"f : \mathbb{R} \to [0, 1]", r"f : \mathbb{R} \to \mathbb{R}"),
     (BELOW_SUP, CLASS, "$|H| = 0$", "$|H| = 100$"),
     (BELOW_SUP, CLASS, "$R(h)^2 > 2$", "$R(h)^2 > 1/2$"),
     (BELOW_SUP, [*CLASS, r"k \in H", "$R(k) < R(h)$"], "$|H| = 1$", "$|H| = 2$"),

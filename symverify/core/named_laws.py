@@ -170,6 +170,11 @@ class Law:
         low, high = dict(self.row)["support"].args[1].args
         return canonical(low), canonical(high)
 
+    @property
+    def is_bounded(self) -> bool:
+        support = self.formula("support")
+        return support is None or not any(part.name == "oo" for part in support.walk())
+
     def support(self, x: Node) -> Facts:
         """What is almost surely true of a variable with this law."""
         if (stated := self.formula("support")) is None:

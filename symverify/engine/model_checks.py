@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING
 
 from symverify.budget import within
 from symverify.core.logic import OPPOSITE, negation
+from symverify.core.named_laws import law_of
 from symverify.core.parts import free_in, outermost
 from symverify.core.proof import say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import OUTCOME, TypedProblem, elaborate
+from symverify.engine.calculated import judged
+from symverify.engine.properties import have_functions, have_light_tails, variance_bounds
 from symverify.engine.theories import ELEMENTARY, by_theories
 from symverify.numeric.floats import approximate
 from symverify.prover.consistency import refuse_contradiction
 from symverify.stats.rates.statements import is_asymptotic
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import EXTREMA, INFINITY, TRUE, ZERO, Facts, Node, all_of, make, substitute
+from symverify.syntax.tree import EXTREMA, INEQUALITIES, INFINITY, TRUE, ZERO, Facts, Node, all_of, make, substitute
 
 if TYPE_CHECKING:
     from symverify.models.model_search import ModelSearch
@@ -71,7 +74,7 @@ class ModelChecks:
     def can_hold(self) -> bool:
         """Whether the hypotheses have a model. Raises InputError if it is shown that they have none."""
         facts = self.problem.facts
-        has_values = self._has_values() and self._has_means()
+        has_values = self._has_values() and self._has_means() and self._has_tails() and self._has_properties()
         if has_values and all(within(_SECONDS_FOR_MODEL, search.has_model) for search in self._searches):
             return True
         refuse_contradiction(() if self.problem.has_arrays else facts)
@@ -99,6 +102,36 @@ class ModelChecks:
                         return False
         return True
 
+    def _has_tails(self) -> bool:
+        """A model cuts off the tails of a named law, so the rules must show what else is said of its values."""
+        facts = self.problem.facts
+        stated = [fact for fact in facts if fact.op == "sim" and fact.args[0].op == "sym"]
+        laws = {fact.args[0]: law for fact in stated if (law := law_of(fact.args[1])) is not None}
+        for fact in facts if not self.problem.has_arrays else ():
+            random = fact.free & self.problem.roles.letters
+            is_bound = fact.op in INEQUALITIES and not has_operator(fact) and len(random) == 1
+            is_of_term = fact.op == "sim" and fact.args[0].op in ("add", "mul", "div", "pow", "neg")
+            if (is_bound or is_of_term) and random <= laws.keys() and not all(laws[x].is_bounded for x in random):
+                others = tuple(other for other in facts if other is not fact)
+                ask = partial(judged, decide=_by_rules) if is_of_term else _by_rules
+                verdict = within(_SECONDS_TO_DENY, partial(ask, fact, others))
+                # The law of a term may be what makes its variables dependent.
+                is_free = is_of_term and len(random) > 1 and all(other.op != "indep" for other in facts)
+                if not is_free and (verdict is None or verdict.status != Status.PROVED):
+                    return False
+        return True
+
+    def _has_properties(self) -> bool:
+        facts = self.problem.facts
+        if all(fact.op != "property" for fact in facts):
+            return True
+        others = tuple(fact for fact in facts if fact.op != "property")
+        for bound in variance_bounds(facts):
+            if any(bound.args[0].free <= fact.free for fact in others if fact.op == "sim" or has_operator(fact)):
+                _denied(bound, others)
+        numbers = tuple(fact for fact in others if fact.ops <= ELEMENTARY)
+        return have_light_tails(facts) and have_functions(facts, numbers)
+
     def _has_values(self) -> bool:
         """A model cuts a series short and samples an infimum, so the rules judge those that are plain numbers."""
         facts, closed = self.problem.facts, list[Node]()
@@ -119,6 +152,10 @@ class ModelChecks:
         tested = [fact for fact in rest if not fact.ops <= ELEMENTARY and fact.args[0] != fact.args[-1]]
         verdict = _denied(all_of(tested), tuple(f for f in rest if f.ops <= ELEMENTARY)) if tested else None
         return not tested or (verdict is not None and verdict.status == Status.REFUTED)
+
+
+def _by_rules(claim: Node, facts: Facts) -> Verdict:
+    return by_theories(elaborate(claim, facts), thorough=True)
 
 
 def _denied(fact: Node, others: Facts) -> Verdict | None:

@@ -19,6 +19,7 @@ from symverify.core.verdict import Verdict
 from symverify.elaboration.spaces import sizes
 from symverify.elaboration.symbols import has_operator
 from symverify.engine.prepare import prepare
+from symverify.engine.properties import of_quadratic
 from symverify.engine.theories import ELEMENTARY
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
@@ -29,7 +30,6 @@ from symverify.syntax.tree import (
     INTEGERS,
     ONE,
     REALS,
-    TRUE,
     ZERO,
     Facts,
     Node,
@@ -39,8 +39,6 @@ from symverify.syntax.tree import (
     substitute,
     sym,
 )
-
-_SMOOTHNESS = ("continuous", "differentiable", "twice differentiable", "continuously differentiable")
 
 
 class _Case(NamedTuple):
@@ -103,7 +101,7 @@ def _quadratics(claim: Node, facts: Facts) -> Iterator[_Case]:
     if not maps or any(m.args[2] != REALS or REALS not in (m.args[1], *m.args[1].args[:1]) for m in maps):
         return
     a, b, u = (fresh(name, claim, *facts) for name in "abu")
-    needs, formula = [_asks(fact, a, b) for fact in stated], a * u**2 / 2 + b * u
+    needs, formula = [of_quadratic(fact, a, b) for fact in stated], a * u**2 / 2 + b * u
     dimensions = {size for part in subterms(*facts) for size in sizes(part)}
 
     def put_in(node: Node) -> Node:
@@ -126,22 +124,6 @@ def _quadratics(claim: Node, facts: Facts) -> Iterator[_Case]:
     if is_plain and not is_special and FALSE not in needs and all(size.op == "sym" for size in dimensions):
         ones = [make("eq", size, 1) for size in ordered(dimensions)]
         yield _Case(claim, (*rest, *needs, *ones), (*ones, make("eq", make("call", f, u), formula)))
-
-
-def _asks(fact: Node, a: Node, b: Node) -> Node:
-    """What makes a u^2/2 + b u have the property. FALSE if that is not known."""
-    sign, size = -1 if "concave" in fact.name else 1, fact.args[1] if fact.args[1:] else None
-    if fact.name in _SMOOTHNESS or (fact.name == "smooth" and size is None):
-        return TRUE
-    if fact.name in ("convex", "concave"):
-        return make("ge", sign * a, 0)
-    if fact.name.endswith(("convex", "concave")):
-        return make("and", make("gt", sign * a, 0), make("ge", sign * a, size or ZERO))
-    if fact.name == "smooth" and size is not None:
-        return make("le", make("abs", a), size)
-    if fact.name == "Lipschitz":
-        return make("and", make("eq", a, 0), make("le", make("abs", b), size or make("abs", b)))
-    return FALSE
 
 
 def _sequences(claim: Node, facts: Facts) -> Iterator[_Case]:

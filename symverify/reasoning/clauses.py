@@ -52,7 +52,9 @@ class Clause:
 
     @cached_property
     def fixed(self) -> frozenset[Node]:
-        return self.variables & frozenset().union(*map(averaged, (self.formula, *self.conditions))) - self.random
+        """The constants: those under a mean, and those of the conditions for a result on one, as a is in a <= X."""
+        under = frozenset().union(*map(averaged, (self.formula, *self.conditions)))
+        return self.variables & (under | free_in(*self.conditions) if averaged(self.formula) else under) - self.random
 
     @cached_property
     def has_chance(self) -> bool:

@@ -114,7 +114,8 @@ def _by_default(clause: Clause, values: Values, form: Form, variable: Node) -> I
         yield {**values, SCOPE: UNCONDITIONAL}
         return
     if variable not in clause.formula.free:
-        yield from ({**values, variable: x} for x in (original(variable), ONE))
+        for x in (original(variable), ONE):
+            yield from clause.matcher(form).match(variable, x, values)
         return
     for best in _stationary_points(
         form(instance(clause.formula, values, form.context.sorts.is_random)), variable, form

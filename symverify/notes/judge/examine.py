@@ -50,7 +50,7 @@ def outcome(task: Task) -> Finding | Failure:
     for setting in _settings(task, claim):
         if reason := obstacle(task, setting.expanded):
             recasts = Recasts(task)
-            return _further(task, [recasts.alone, recasts.from_lines]) or unproved(task, reason)
+            return _further(task, recasts.alone, recasts.from_lines) or unproved(task, reason)
         seconds = (
             None if is_closed(setting.expanded) else effort.alone(task, setting.expanded, setting.given, setting.sieve)
         )
@@ -61,11 +61,13 @@ def outcome(task: Task) -> Finding | Failure:
     failure = Failure(task, *tried[-1], evaluated)
     recasts = Recasts(task)
     is_false = failure.attempt.refuted and failure.setting.expanded.ops.isdisjoint(("call", "P", "opaque"))
-    ways = [partial(_from_lines, failure, (evaluated or tried[0])[0]), recasts.from_lines]
-    return _further(task, ways if is_false else [recasts.alone, *ways]) or failure
+    from_lines = partial(_from_lines, failure, (evaluated or tried[0])[0])
+    if is_false:
+        return _further(task, from_lines, recasts.from_lines) or failure
+    return _further(task, recasts.alone, from_lines, recasts.from_lines) or failure
 
 
-def _further(task: Task, ways: list[Callable[[], Finding | None]]) -> Finding | None:
+def _further(task: Task, *ways: Callable[[], Finding | None]) -> Finding | None:
     """The first proof in one of these ways, which share the work that is left for the step."""
     return within(effort.further(task), lambda: next(filter(None, (way() for way in ways)), None))
 
