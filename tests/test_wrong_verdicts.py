@@ -62,6 +62,9 @@ REFUTED = [
 
 # False on a natural reading.
 NOT_PROVED = [
+    (r"\lim_{n \to \infty} E[\min(X, n)] < \infty", r"X \ge 0"),
+    (r"X \perp Y", r"-1 \le X \le 1", r"-1 \le Y \le 1", r"X^2 \perp Y^2"),
+    (r"X \perp Y", r"-1 \le X \le 1", r"-1 \le Y \le 1"),
     # The bounds in Hoeffding's lemma are constants, so X - E[X] is none.
     (r"E[\max_{1 \le i \le n} X_i] \le \sqrt{\log n}", r"X_1, \dots, X_n \overset{iid}{\sim} N(0, 1)", r"n \ge 2"),
     (r"E[e^{s X}] \le e^{s^2 / 4}", "$E[X] = 0$", r"E[e^{s X}] < \infty"),
@@ -141,6 +144,9 @@ VACUOUS = [
     (TANGENT, [*ON_SPACE, STRONG, r"f \text{ is } L\text{-smooth}"], "L < 2", "L > 2"),
     (TANGENT, [*ON_SPACE, STRONG], r"f \text{ is } 5\text{-Lipschitz}", r"f \text{ is } 5\text{-smooth}"),
     (MIDPOINT, [r"f \text{ convex}", "$f(0) < f(1)$"], r"f : \mathbb{R} \to [0, 1]", r"f : \mathbb{R} \to \mathbb{R}"),
+    ("$E[X] = 0$", [r"X \sim N(0, 1)", r"Y \sim N(0, 4)"], "X <= Y + 5", r"X \perp Y"),
+    ("$E[X] = 0$", [LIGHT, "$E[X] = 0$"], r"P(X \ge 3) = 0.05", r"E[X^2] = 1/2"),
+    (r"f(0) \le f(1)", ["$f(-1) = 1$", "$f(0) = 0$", "$f(1) = 1$"], r"f \text{ is } 1\text{-smooth}", STRONG),
     (BELOW_SUP, CLASS, "$|H| = 0$", "$|H| = 100$"),
     (BELOW_SUP, CLASS, "$R(h)^2 > 2$", "$R(h)^2 > 1/2$"),
     (BELOW_SUP, [*CLASS, r"k \in H", "$R(k) < R(h)$"], "$|H| = 1$", "$|H| = 2$"),

@@ -81,9 +81,12 @@ def _conditional_inside(node: Node) -> bool:
 
 
 def _structure(node: Node, uses: _Uses) -> None:
-    """What conditioning, differentiation and the limits of a sum say of their symbols."""
+    """What conditioning, independence, differentiation and the limits of a sum say of their symbols."""
     if node.op == "given":
         uses.stated |= _families(*(item for item in node.args[1:] if not is_event(item)))
+    elif node.op == "indep":
+        # Constants are independent of everything, so no one says it of them.
+        uses.bodies += (_exposed(arg) for arg in node.args if "given" not in arg.ops)
     elif (node.op in ("in", "subset") and is_symbol(node.args[1])) or node.op in ("derivative", "grad"):
         uses.fixed |= _families(node.args[1])
     elif node.op == "block" and shape(node).columns != ONE:

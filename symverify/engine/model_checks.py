@@ -109,7 +109,7 @@ class ModelChecks:
         laws = {fact.args[0]: law for fact in stated if (law := law_of(fact.args[1])) is not None}
         for fact in facts if not self.problem.has_arrays else ():
             random = fact.free & self.problem.roles.letters
-            is_bound = fact.op in INEQUALITIES and not has_operator(fact) and len(random) == 1
+            is_bound = fact.op in INEQUALITIES and not has_operator(fact)
             is_of_term = fact.op == "sim" and fact.args[0].op in ("add", "mul", "div", "pow", "neg")
             if (is_bound or is_of_term) and random <= laws.keys() and not all(laws[x].is_bounded for x in random):
                 others = tuple(other for other in facts if other is not fact)
@@ -129,7 +129,9 @@ class ModelChecks:
         for bound in variance_bounds(facts):
             if any(bound.args[0].free <= fact.free for fact in others if fact.op == "sim" or has_operator(fact)):
                 _denied(bound, others)
-        numbers = tuple(fact for fact in others if fact.ops <= ELEMENTARY)
+            if any("P" in fact.ops and bound.args[0].free <= fact.free for fact in others):
+                return False
+        numbers = tuple(fact for fact in others if fact.ops <= ELEMENTARY | {"call"})
         return have_light_tails(facts) and have_functions(facts, numbers)
 
     def _has_values(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from symverify.core.named_laws import law_of
+from symverify.core.parts import replaced
 from symverify.prover.consistency import example
 from symverify.syntax.tree import FALSE, INFINITY, REALS, TRUE, ZERO, Facts, Node, conjuncts, fresh, make
 
@@ -26,7 +27,7 @@ def of_quadratic(fact: Node, a: Node, b: Node) -> Node:
 
 
 def have_functions(facts: Facts, numbers: Facts) -> bool:
-    """Whether some quadratic has all the properties of each function, where the facts on `numbers` hold."""
+    """Whether some quadratic has all the properties and values of each function, where the facts on `numbers` hold."""
     stated = [fact for fact in facts if fact.op == "property"]
     for f in dict.fromkeys(fact.args[0] for fact in stated):
         own = [fact for fact in stated if fact.args[0] == f]
@@ -36,10 +37,14 @@ def have_functions(facts: Facts, numbers: Facts) -> bool:
             return False
         # On a bounded set every quadratic is Lipschitz.
         own = [fact for fact in own if ranges or fact.name != "Lipschitz"]
-        a, b = fresh("a", *facts), fresh("b", *facts)
+        a, b, c = (fresh(name, *facts) for name in "abc")
         needs = [need for fact in own if (need := of_quadratic(fact, a, b)) not in (TRUE, FALSE)]
         sizes = frozenset().union(*(need.free for need in needs))
-        about = (fact for fact in numbers if fact.free <= sizes)
+        about = [fact for fact in numbers if fact.free <= sizes]
+        for fact in (fact for fact in numbers if needs and fact.free == {f}):
+            points = {part: part.args[-1] for part in fact.walk() if part.op == "call"}
+            if not any(u.free for u in points.values()):
+                needs.append(replaced(fact, {part: a * u**2 / 2 + b * u + c for part, u in points.items()}))
         if len(needs) > 1 and not example(conjuncts(*needs, *about)).exists:
             return False
     return True

@@ -102,10 +102,10 @@ class _Step:
         if not _can_hold(proof, knowledge.root, len(used)):
             return undecided("the hypotheses and the earlier results that would give it contradict each other")
         lacking, conditions = [], []
+        # A claim takes its own terms to be finite, unless that is what it claims.
+        own = () if involves_infinity(claim) else (claim,)
         for step in proof.walk():
-            if isinstance(step.rule, Presumption) and not self._is_told(
-                step.statement.args[0], proof, knowledge, claim
-            ):
+            if isinstance(step.rule, Presumption) and not self._is_told(step.statement.args[0], proof, knowledge, *own):
                 lacking.append(written(step.statement, self.sorts.marks))
         for need in needs(claim, knowledge.root):
             if need.term is None and (

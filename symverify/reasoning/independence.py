@@ -191,7 +191,8 @@ def independent(goal: Goal, knowledge: Knowledge) -> Proof | None:
         return None
     laws, clause = _Laws(knowledge), None
     if len(fact.args) == 2:
-        clause = laws.apart(*(list(_members(x, context)) for x in fact.args))
+        first_side, second_side = (list(_members(x, context)) for x in fact.args)
+        clause = laws.apart(first_side, second_side) if first_side and second_side else None
     elif len(fact.args[0].args) == 3 and fact.args[0].args[1].op == "dots":
         first, _, last = fact.args[0].args
         members = list(_members(last, context))

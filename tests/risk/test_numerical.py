@@ -231,6 +231,11 @@ def test_what_is_undefined_or_diverges_gets_no_value(problem):
     assert risk(*problem, timeout=10).infimum().status == "undecided"
 
 
+def test_the_best_constant_is_not_read_off_at_a_kink_in_the_target():
+    found = risk(sp.sqrt(1 - sp.cos(t)), t, domain=sp.Interval(-1, 2), timeout=5).best_constant(1)
+    assert abs(found.value - sp.sqrt(1 - sp.cos(2)) / 2) < 1e-18
+
+
 def test_a_target_is_checked():
     with pytest.raises(sv.InputError, match="not a minimizer"):
         risk(mean(NOISY), t).gap(1, target=1)

@@ -123,8 +123,8 @@ def exponent(aim: Aim) -> Fraction:
     return max(orders)
 
 
-def _near_target(aim: Aim, start: Minimum, q: Node) -> Minimum:
-    """The least ratio within the inner sphere, where the excess risk grows like the power q."""
+def _near_target(aim: Aim, start: Minimum, q: Node, outer: Minimum) -> Minimum:
+    """The least ratio within the inner sphere, where the excess risk grows like the power q, or else `outer`."""
     approach = _Approach(aim, start, q, aim.setting.digits, approximate(q))
     if (found := limit_of(approach.value_at, aim.setting.digits, is_costly=True)) is None:
         raise NoMethod("the limit of the ratio at the target was not found")
@@ -132,10 +132,17 @@ def _near_target(aim: Aim, start: Minimum, q: Node) -> Minimum:
     noise = abs(limit) * mpf(10) ** -(aim.setting.digits + 3)
     if min(values) >= limit - 100 * noise:
         return Minimum(aim.land, approach.points[0], limit, mpf(0), noise, attained=False)
+    if min(values) > 1.05 * outer.value:
+        return outer
     # The ratio rises to its limit, so it is least on the way there.
     land = Landscape(aim.land.goal._replace(f=_ratio(aim, q)))
     inside = polished(land, approach.points[0] / 2 + start.point / 2, aim.setting.digits, 10)
-    if inside is None or inside.value > min(values):
+    # At the target itself the ratio has no value.
+    if (
+        inside is None
+        or inside.value > min(values)
+        or not aim.setting.values(land, [aim.distance], inside.point)[0] > 0
+    ):
         raise NoMethod("the ratio is least very near to the target, but that place was not found")
     return inside
 
@@ -201,7 +208,7 @@ def least_ratio(aim: Aim, q: Node, enough: float = -math.inf) -> Minimum | None:
     inner = [
         own for own in _on_sphere(aim, radius)[:2] if own.value / float(radius) ** approximate(q) < 1.3 * outer.value
     ]
-    return min([outer, *[_near_target(aim, start, q) for start in inner]][is_inner:], key=lambda own: own.value)
+    return min([outer, *[_near_target(aim, start, q, outer) for start in inner]][is_inner:], key=lambda own: own.value)
 
 
 def nearest_failure(aim: Aim, c: Node, q: Node) -> Minimum | None:
