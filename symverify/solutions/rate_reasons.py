@@ -13,7 +13,10 @@ _REGULAR = ("The function {} is regular enough at {} for {}.", "function", "poin
 # A template, and the fields of the record that fill it.
 FILLED: dict[type[Rule], tuple[str, ...]] = {
     rules.Reindexing: ("Write the claim in terms of sequences in n.",),
-    rules.LimitInLaw: ("The leading term has this limit in distribution, and the others vanish in probability.",),
+    rules.LimitInLaw: (
+        "Up to terms that vanish in probability, continuous mapping gives the limit law {}.",
+        "law",
+    ),
     rules.VanishingReciprocal: ("It is positive in the end, and its reciprocal tends to 0.",),
     rules.LimitOfProbability: ("This is the probability of the event in the limit.",),
     rules.StatedRate: ("This is a hypothesis.",),

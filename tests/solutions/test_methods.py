@@ -24,6 +24,16 @@ CASES = {
         [*SAMPLE, MEAN],
         ["central limit theorem", r"g'(u) &= \frac{1}{2\sqrt{u}}"],
     ),
+    "square": (
+        r"n (\bar X - \lambda)^2 / \lambda \xrightarrow{d} \mathrm{ChiSquared}(1)",
+        [*SAMPLE, MEAN],
+        ["central limit theorem", "continuous mapping theorem"],
+    ),
+    "recursion": (
+        r"e_T \le q^T e_0 + \frac{b}{1 - q}",
+        ["0 < q < 1", "b > 0", r"e_{t+1} \le q e_t + b \quad \forall t \ge 0", r"T \in \mathbb{N}"],
+        ["apply the recursion", "geometric sum"],
+    ),
     "hat": (r"E[\|X \hat\beta - X \beta\|^2] = \sigma^2 d", MODEL, ["hat matrix", r"\operatorname{tr}(H)"]),
     "hierarchy": (
         r"\mathrm{Var}(X) = 4",

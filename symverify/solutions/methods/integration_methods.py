@@ -174,6 +174,8 @@ def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> E
     bracket, value = _bracket(w, primitive, operator)
     need(cost(primitive) <= longest and w.are_equal(value, value_of(w, operator)))
     curved = [p.args[0] for p in _split(w, operator)[1] if p.op == "exp" and x in derivative(p.args[0], x).free]
+    # The substitution is the exponent of the primitive, since the integrand may have the derivative in its own.
+    curved = [p.args[0] for p in factors(canonical(primitive)) if p.op == "exp" and x in p.free] if curved else []
     how = say("substituting {}", make("eq", w.unused("u", "v"), w.tidy(-curved[0]))) if curved else Phrase()
     how = say("by parts") if _to_differentiate(w, operator) else how
     return Evaluation([bracket], how, _convergence(w, primitive, operator))

@@ -172,6 +172,23 @@ def delta_method(w: Working) -> None:
     w.show(w.claim)
 
 
+def squared_mean(w: Working) -> None:
+    """The square of a standardized mean."""
+    statistic, law = w.sides("to")
+    need(w.claim.name == "d" and law.name == "ChiSquared" and law.args == (ONE,))
+    need(len(sums := _sums(w, statistic)) == 1)
+    mean, z = Mean(w, sums[0]), w.unused("Z", "T", "W")
+    spread = w.tidy(normal_forms.simplify(make("sqrt", mean.central_limit()), w.region()))
+    standardized = make("sqrt", mean.n) * _less(mean.name, mean.mean) / spread
+    need(w.are_equal(standardized**2, statistic))
+    w.say("Dividing by the standard deviation gives")
+    w.show(_tends(standardized, _normal(ONE)))
+    w.say("The statistic is the square of the left side, and squaring is continuous.")
+    w.say("If {}, then {} has the law {}.", make("sim", z, _normal(ONE)), z**2, law)
+    w.say("So by the continuous mapping theorem")
+    w.show(w.claim)
+
+
 def slutsky(w: Working) -> None:
     """A centred mean that is divided by an estimate of its spread."""
     statistic, target = _limit_variance(w)

@@ -102,7 +102,7 @@ class Printer(ABC):
     def infix(self, node: Node) -> Text:
         level = _INFIX[node.op]
         if len(node.args) == 1:
-            return Text(self.side(node.args[0]) + self.words(" independent"), level)
+            return Text(self.side(node.args[0]) + self.words(" independent") * (node.op == "indep"), level)
         if node.op == "in" and node.args[1].op == "text":
             return Text(self.side(node.args[0]) + self.words(f" is {node.args[1].name}"), level)
         parts = [self.side(arg) if level == Level.RELATION else self(arg, Level(level + 1)) for arg in node.args]
