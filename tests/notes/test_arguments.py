@@ -173,3 +173,9 @@ def test_what_spells_out_a_hypothesis_is_one_too():
 def test_a_bound_on_a_name_is_the_conclusion_of_its_theorem():
     note = r"\begin{theorem} Let $h = g(a) - g(b)$. For all $k \ge 1$, \[ h \le 1/k \] \end{theorem}"
     assert last(note).status == "undecided"
+
+
+def test_a_counterexample_keeps_the_value_that_its_sentence_gives():
+    note = r"Let $d \ge 3$ and $Z \sim N(m, I_d)$. %s have $\|Z\|^2 \sim \chi^2_d$."
+    assert last(note % "At $m = 0$ we").status not in RAISED
+    assert last(note % "Then we").status in RAISED

@@ -264,3 +264,7 @@ def test_plots():
     assert marks["target"].xs == (2,) and marks["least risk plus the gap"].ys == (1, 1)
     axes = risk((a - 1) ** 2 + 2 * b**2, [a, b]).plot(eps=1).axes[0]
     assert [list(place) for place in axes.lines[0].get_xydata()] == [[1, 0]]
+
+
+def test_a_bound_on_an_oscillating_ratio_names_its_range():
+    assert value(risk(t**2 / 10 + 1 - sp.cos(3 * t), t).best_constant(2)) == sp.Rational(1, 10)

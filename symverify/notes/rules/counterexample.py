@@ -22,7 +22,7 @@ from symverify.notes.names import (
     symbols,
     variables,
 )
-from symverify.notes.tasks import Kind, Source, Stance
+from symverify.notes.tasks import Kind, Reach, Source, Stance
 from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INTEGERS, NATURALS, Node
 
 _LONGEST = 110
@@ -39,6 +39,10 @@ def evidence(failure: Failure) -> Evidence | None:
     if not is_declared and not (claim.size <= _LONGEST and _is_self_contained(failure)):
         return None
     if not attempt.refuted and (setting.sieve.verdict or not (attempt := setting.attempt(STUDY / 2)).refuted):
+        return None
+    # After "at theta = 0", a point with another theta is no counterexample.
+    fixed = {f.formula.args[0] for f in task.facts if f.kind is Kind.VALUE and f.reach is Reach.SENTENCE}
+    if any(x in fixed for x, _ in attempt.verdict.witness) and not (failure.evaluated and failure.evaluated[1].refuted):
         return None
     repair = failure.repair(KINDS) if claim.op == "eq" else None
     repair = repair if repair is not None and failure.is_to_blame(repair.side) else None

@@ -94,7 +94,7 @@ def squeezed(f: Node, run: Sequence[Cell], axis: Axis, solve: Solver) -> Survey:
         return found
     if not (proof := within(remaining() / 2, lambda: prove(claim, case.facts + whole.facts(x), rounds=3))):
         raise NoMethod("{} oscillates for ever, and no bound was found for its tails", f)
-    return found._replace(steps=(proof,))
+    return found._replace(steps=(replace(proof, given=whole.facts(x)),))
 
 
 def _far_out(f: Node, whole: Cell, axis: Axis) -> Iterator[Candidate]:
