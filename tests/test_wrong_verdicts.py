@@ -147,6 +147,12 @@ VACUOUS = [
     ("$E[X] = 0$", [r"X \sim N(0, 1)", r"Y \sim N(0, 4)"], "X <= Y + 5", r"X \perp Y"),
     ("$E[X] = 0$", [LIGHT, "$E[X] = 0$"], r"P(X \ge 3) = 0.05", r"E[X^2] = 1/2"),
     (r"f(0) \le f(1)", ["$f(-1) = 1$", "$f(0) = 0$", "$f(1) = 1$"], r"f \text{ is } 1\text{-smooth}", STRONG),
+    (
+        CHANCE,
+        [],
+        r"P(|X| \ge t) \le e^{-t^2}/2 \quad \forall t \ge 0",
+        r"P(|X| \ge t) \le 2 e^{-t^2} \quad \forall t \ge 0",
+    ),
     (BELOW_SUP, CLASS, "$|H| = 0$", "$|H| = 100$"),
     (BELOW_SUP, CLASS, "$R(h)^2 > 2$", "$R(h)^2 > 1/2$"),
     (BELOW_SUP, [*CLASS, r"k \in H", "$R(k) < R(h)$"], "$|H| = 1$", "$|H| = 2$"),

@@ -131,7 +131,9 @@ def support(points: Sequence[tuple[Node, Node]], model: Model, work: Worksheet) 
     """That these random terms can have these values together."""
     terms, own = [standard_form(term, model, work) for term, _ in points], work.blank()
     taken = {*model.parameters, *free_in(*terms) - model.letters, *(x for _, x in points)}
-    whole, letters = joint(model.atoms(*terms), model, own, taken), []
+    if not (atoms := model.atoms(*terms)):
+        raise NoMethod("no law is stated for {}", terms[0])
+    whole, letters = joint(atoms, model, own, taken), []
     for term in terms:
         whole, t = _changed(whole, term, ONE, taken, own.apart(*whole.variables))
         letters.append(t)

@@ -56,7 +56,7 @@ def shape(node: Node) -> Shape:
     if op == "transpose":
         return shape(args[0]).transposed
     if op in ("diag", "Cov", "Corr") or (op == "grad" and shape(args[0]) != SCALAR and shape(args[1]) != SCALAR):
-        return Shape(shape(args[0]).rows, shape(args[1] if op != "diag" else args[0]).rows)
+        return Shape(shape(args[0]).rows, shape(args[1] if op != "diag" and args[1:] else args[0]).rows)
     if op == "matrix":
         return Shape(num(len(args)), num(len(args[0].args)))
     result = SCALAR

@@ -25,6 +25,8 @@ _LEAST = ("inf", "min_over", "argmin")
 # Central differences of the fourth order, Gauss's rule on (0, 1), and the double-exponential rule.
 _STENCIL = _STEP * np.array([-2.0, -1, 1, 2]), np.array([1.0, -8, 8, -1]) / (12 * _STEP)
 _GAUSS = 0.5 + math.sqrt(0.15) * np.array([-1.0, 0, 1]), np.array([5.0, 8, 5]) / 18
+# Where "for all" is tried, by the number of its bounds. It fails most often at the ends of its range.
+_NEAR_AND_FAR = ([-2.5, 0.4, 2.5], [0, 0.2, 0.9, 2.5], [0, 0.3, 0.8, 1])
 
 
 def degree(node: Node, of_name: Callable[[Node], int]) -> int:
@@ -83,7 +85,8 @@ def _points(scope: Scope, binder: Node, x: Node) -> Array:
         return scope.along(own)
     scope.model.approximate()
     rows, columns = map(scope.size, scope.model.shape(x))
-    shares = scope.along((_GAUSS[0] if make("in", x, INTEGERS) not in parts else np.arange(3)).tolist())
+    spread = _NEAR_AND_FAR[sum(map(bool, ends))] if binder.op == "forall" else _GAUSS[0].tolist()
+    shares = scope.along(spread if make("in", x, INTEGERS) not in parts else range(3))
     shares = shares * (1 + np.arange(rows * columns).reshape(rows, columns) / 3)
     low, high = (scope.value(side[0]) if side else None for side in ends)
     if low is not None and high is not None:

@@ -123,7 +123,10 @@ class Scope:
         return constant(self.numbers, value)
 
     def apply(self, op: str, *arguments: Array) -> Array:
-        return self.numbers.apply(op, *arguments)
+        try:
+            return self.numbers.apply(op, *arguments)
+        except ValueError:  # NumPy's word for arrays of different sizes
+            raise Unknown from None
 
     def folded(self, op: str, nodes: Sequence[Node]) -> Array:
         return reduce(partial(self.apply, op), map(self.value, nodes))

@@ -108,7 +108,9 @@ def _with_minimizers_named(claim: Node, facts: Facts) -> tuple[Node, Facts]:
             if point.op in ("argmin", "argmax") and point.free <= free and len(point.bound) == 1:
                 name = fresh(f"\\hat{{{point.bound[0].name}}}", *formulas)
                 renamed = [substitute(formula, {point: name}) for formula in formulas]
-                return _with_minimizers_named(renamed[0], (*renamed[1:], make("eq", name, point)))
+                # Under a binder of one of its letters it is another point, and keeps its form.
+                if point not in subterms(*renamed):
+                    return _with_minimizers_named(renamed[0], (*renamed[1:], make("eq", name, point)))
     return claim, facts
 
 
