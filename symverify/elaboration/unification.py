@@ -334,7 +334,7 @@ class Typing:
         if key not in self.shapes:
             rows = ONE if kind == "scalar" else self.fresh()
             self.shapes[key] = Shape(rows, self.fresh() if kind == "matrix" else ONE)
-        if node.op == "call":
+        if node.op == "call" and node.args[1:]:
             domain, codomain = self.signatures.get(node.args[0], (TRUE, TRUE))
             arguments = [self.term(x) if sizes(domain) else self._argument(x) for x in node.args[1:]]
             for typed, space in ((arguments[0], domain), (block(node, self.shapes[key]), codomain)):

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, free_in, subterms
 from symverify.core.proof import Proof
 from symverify.core.reasoning_rules import EarlierResult, Hypothesis
+from symverify.core.status import Status
 from symverify.core.verdict import Verdict
 from symverify.elaboration.randomness import given_its_parameters
 from symverify.elaboration.symbols import has_operator
@@ -50,7 +52,10 @@ def reasoned(claim: Node, facts: Facts, premises: Facts, decide: Callable[[Node,
             stated[make("eq", fact.args[0], expand(fact.args[1]))] = fact
     claim, premises = expand(claim), tuple(map(expand, premises))
     stated = {fact: stated[fact] for fact in connected(free_in(*subterms(claim), *premises), tuple(stated))}
-    verdict = prove(claim, tuple(stated), premises, decide)
+    try:
+        verdict = prove(claim, tuple(stated), premises, decide)
+    except NoMethod as obstacle:
+        return Reasoned(Verdict(Status.UNDECIDED, obstacle.reason))
     if (proof := verdict.proof) is None:
         return Reasoned(verdict)
     originals = list(stated.values())

@@ -208,6 +208,8 @@ class DeclaredLaws:
         if (law := source.law) is None:
             return
         is_array = shape(law.args[0]) != SCALAR if law.args else False
+        if is_array and not law.args[1:]:
+            raise Unknown
         if is_array:
             needed = [make("eq", make("transpose", law.args[1]), law.args[1]), has(law.args[1], SEMIDEFINITE)]
         else:

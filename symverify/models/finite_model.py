@@ -53,6 +53,7 @@ class FiniteModel(Model):
         self.parameters, self._moved = joint.parameters | moved, moved
         self.random = frozenset(sym(letter(key)) for key in self.words.random)
         self.seen: dict[Node, Array] = {}
+        self._weighing: list[Scope] = []
         self.root = Scope(self, {})
         if not joint.faithful:
             self.approximate()
@@ -290,7 +291,13 @@ class FiniteModel(Model):
     def chances(self, scope: Scope, place: int) -> Array:
         """The weights of the outcomes, at place 1, or whether they can happen, at place 2."""
         if (key := ("chances", place)) not in scope.laws.kept:
-            parts = [self.drawn(scope.laws, source)[place] for source in self.joint.sources.values()]
+            if scope.laws in self._weighing:  # a law has a mean among its parameters
+                raise Unknown
+            self._weighing.append(scope.laws)
+            try:
+                parts = [self.drawn(scope.laws, source)[place] for source in self.joint.sources.values()]
+            finally:
+                self._weighing.pop()
             scope.laws.kept[key] = reduce(partial(scope.apply, "mul"), parts, scope.number(1))
         return scope.laws.kept[key]  # type: ignore[no-any-return]
 

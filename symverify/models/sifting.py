@@ -87,7 +87,7 @@ class Sifter:
                 if (typed := self._reading.typed(make("eq", *unsubscripted(claim).args))) is None:
                     raise Unknown
                 left, right = np.broadcast_arrays(*map(self._model.root.value, typed.args), self._admitted)[:2]
-            except (Unknown, OverflowError):
+            except (Unknown, OverflowError, ValueError):  # the last for sides of different sizes
                 return np.empty(0), np.empty(0)
             counts = np.isfinite(gap := abs(left - right)) & self._admitted
         if claim.op not in INEQUALITIES and np.count_nonzero(tame := counts & TAME) > 2 * left[..., 0, :, :].size:

@@ -313,6 +313,8 @@ class _Gauge:
             yield 1 - scope.value(formula) if sign else scope.value(formula)
 
     def _compared(self, op: str, left: Array, right: Array) -> Array:
+        if len({left.shape[-2:], right.shape[-2:]} - {(1, 1)}) > 1:
+            raise Unknown
         gap = left - right if op in ("eq", "ne", "gt", "ge") else right - left
         if op == "eq":
             return np.asarray(gap)

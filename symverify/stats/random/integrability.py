@@ -5,12 +5,14 @@ and a term is integrable if its load is at most 1.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from symverify.core.algebra import apply, at, canonical, factors, is_whole, power, split_power
 from symverify.core.domain import conditions, continuity
 from symverify.core.functions import TABLE
 from symverify.core.named_laws import TILT
+from symverify.core.no_method import NoMethod
 from symverify.core.parts import in_range
 from symverify.elaboration.symbols import (
     ANY,
@@ -51,7 +53,8 @@ class Integrability:
             return
         for body in _presupposed(formula):
             own = body.free.intersection(indices)
-            self._grant(canonical(substitute(body, dict.fromkeys(own, ANY)) if len(own) == 1 else body))
+            with suppress(NoMethod):
+                self._grant(canonical(substitute(body, dict.fromkeys(own, ANY)) if len(own) == 1 else body))
 
     def _grant(self, body: Node) -> None:
         model = self.model
