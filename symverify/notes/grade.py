@@ -1,7 +1,4 @@
-"""What the findings of each rule count for. docs/rules/ has a page for each, and the measurements behind this table.
-
-A rule is `suspect` if nine in ten of its findings on published notes are real, and `doubtful` if a third are.
-"""
+"""What the findings of each rule count for. docs/rules/ has a page for each, with its measured precision."""
 
 from symverify.core.status import Status
 

@@ -271,7 +271,7 @@ def _function(node: Node, args: list[Real]) -> Real:
 
 def _series_length(args: list[Real]) -> int:
     """Beyond one word of precision, Arb's hypergeometric series grow with their parameters."""
-    words, size = ctx.prec // 64, min(1e9, max(float(ball(x).abs_upper()) for x in args))
+    words, size = ctx.prec // 64, min(1e9, max(float(ball(x).abs_upper()) for x in args[:-1] or args))
     return int(1 + words + max(words - 1, 0) * size / 200)
 
 

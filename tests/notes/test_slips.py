@@ -79,6 +79,8 @@ def test_declared_context_refutes_where_prose_only_suspects():
         (r"e^{-2} \approx 1.35\%", "refuted"),
         (r"0.01 + 2(0.02) = 0.04", "refuted"),
         (r"7/2 = 4", "refuted"),
+        (r"\sqrt{0.0029} \approx 0.06", "suspect"),
+        (r"\sqrt{0.0029} \approx 0.08", "refuted"),
         (r"1000/7 = 143", "proved"),
         (r"\lceil 200 \ln 40000 \rceil = 2119", "refuted"),
         (r"1/3 + 1/7 = 0.333 + 0.143", "proved"),
@@ -130,3 +132,8 @@ def test_a_slip_in_a_definition_is_shown_at_the_step_that_uses_it():
     note = r"Let $g(r) = d r - d^%d/2$ and $h(r) = r^2/2$. They meet, so $g(d) = h(d)$."
     assert last(note % 2).status == "proved"
     assert last(note % 3).status in RAISED
+
+
+def test_a_counterexample_among_many_unexplained_letters_is_a_doubt():
+    assert last(r"Hence \[ \sum_{k=0}^{n} \binom{n}{k} a^k b^{n-k} = (a + 2b)^{2n} + a b \]").status == "doubtful"
+    assert last(r"Hence \[ \sum_{k=0}^{n} \binom{n}{k} a^k = (a + 2)^{2n} + a \]").status == "suspect"

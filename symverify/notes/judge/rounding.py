@@ -151,6 +151,7 @@ def _inexact(claim: Node, left: Fraction, right: Fraction, rounded: tuple[Node, 
     if result is None and decimals(claim) and claim.ops & _TRANSCENDENTAL and gap * 100 < abs(left):
         return NumericComparison(Status.UNDECIDED, f"this holds only up to rounding: {sides}")
     near = gap * 10 < abs(value) and (claim.op == "approx" or bool(new))
+    near |= claim.op == "approx" and gap < unit
     return NumericComparison(Status.SUSPECT if near else Status.REFUTED, sides, _corrected(claim, left))
 
 

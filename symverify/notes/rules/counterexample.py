@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symverify.core.parts import free_in
+from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import KINDS
 from symverify.notes.judge.effort import STUDY
@@ -50,7 +50,7 @@ def evidence(failure: Failure) -> Evidence | None:
         return None
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
     is_loose = claim.op == "approx" or is_abstract(claim) or (claim.op in INEQUALITIES and not claim.args[1].free)
-    weak = not is_declared and (is_protected or failure.inherits or is_loose)
+    weak = not is_declared and (is_protected or failure.inherits or is_loose or _may_rest_on_more(failure))
     return Evidence(
         weak,
         attempt.verdict,
@@ -59,6 +59,16 @@ def evidence(failure: Failure) -> Evidence | None:
         is_declared and set(setting.presumed) <= set(setting.needs),
         repair=repair,
     )
+
+
+def _may_rest_on_more(failure: Failure) -> bool:
+    """Whether its symbols may be tied in a way that was not read, or it may give a function a new meaning."""
+    setting, written = failure.setting, failure.task.claim
+    told = free_in(*(fact for fact in setting.stated if fact.op != "define"))
+    untold = [x for x in variables(setting.expanded) if head(x) not in told]
+    is_defining = written.op in ("eq", "propto") and written.args[0].op == "call"
+    places = [i for part in written.walk() if part.op == "index" for i in part.args[1:]]
+    return len(untold) > 2 or any(i.op == "num" or i.free & INDEX_LETTERS for i in places) or is_defining
 
 
 def _has_unknown_matrix(setting: Setting) -> bool:
