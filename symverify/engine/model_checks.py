@@ -16,7 +16,7 @@ from symverify.core.verdict import Verdict, undecided
 from symverify.elaboration.symbols import has_operator
 from symverify.elaboration.typed_problem import OUTCOME, TypedProblem, elaborate
 from symverify.engine.calculated import judged
-from symverify.engine.properties import have_functions, have_light_tails, variance_bounds
+from symverify.engine.property_examples import have_functions, have_light_tails, variance_bounds
 from symverify.engine.theories import ELEMENTARY, by_theories
 from symverify.numeric.floats import approximate
 from symverify.prover.consistency import refuse_contradiction

@@ -19,7 +19,7 @@ from symverify.core.verdict import Verdict
 from symverify.elaboration.spaces import sizes
 from symverify.elaboration.symbols import has_operator
 from symverify.engine.prepare import prepare
-from symverify.engine.properties import of_quadratic
+from symverify.engine.property_examples import of_quadratic
 from symverify.engine.theories import ELEMENTARY
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import (
