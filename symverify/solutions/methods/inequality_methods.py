@@ -169,58 +169,54 @@ def jensen(w: Working) -> None:
     raise Inapplicable
 
 
+def _recursion(w: Working, last: Node) -> tuple[Node, Node, Node, Node]:
+    """Of a hypothesis a_{t+1} <= ... on the sequence of this term: t, a_t, a_0 and the bound."""
+    need(last.op == "index" and len(last.args) == 2)
+    for fact in (fact for fact in w.facts if fact.op == "forall" and fact.body.op == "le"):
+        t, (following, right) = fact.variable, fact.body.args
+        if following == make("index", last.args[0], t + 1):
+            return t, make("index", last.args[0], t), make("index", last.args[0], ZERO), right
+    raise Inapplicable
+
+
 def unrolling(w: Working) -> None:
     """A sequence that contracts by a constant factor."""
     last, bound = w.sides("le")
-    need(last.op == "index" and len(last.args) == 2)
-    for fact in (fact for fact in w.facts if fact.op == "forall" and fact.args[0].op == "le"):
-        t, (following, right) = fact.args[1], fact.args[0].args
-        current, first = (make("index", last.args[0], place) for place in (t, ZERO))
-        if following != make("index", last.args[0], t + 1):
-            continue
-        written = [part for part in factors(right) if part != current]
-        need(len(written) == 1 and t not in written[0].free and w.is_evident(make("ge", written[0], 0)))
-        rate, steps_taken = written[0], last.args[1]
-        unrolled = make("mul", rate**steps_taken, first)
-        w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, steps_taken)
-        need(w.holds(make("le", last, unrolled)))
-        sides = (last, w.product(rate, make("index", last.args[0], steps_taken - 1)), make("dots"), unrolled)
-        w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
-        if not w.are_equal(unrolled, bound):
-            u, loss = w.unused("u", "x"), w.tidy(1 - rate)
-            need(w.holds(tangent := make("le", 1 - u, make("exp", -u))))
-            w.say("Now {} for every {}. At {} this gives", tangent, u, make("eq", u, loss))
-            decayed = make("mul", make("exp", -loss) ** steps_taken, first)
-            w.chain(unrolled, le(decayed), eq(bound) if w.are_equal(decayed, bound) else le(bound))
-        return
-    raise Inapplicable
+    t, current, first, right = _recursion(w, last)
+    written = [part for part in factors(right) if part != current]
+    need(len(written) == 1 and t not in written[0].free and w.is_evident(make("ge", written[0], 0)))
+    rate, steps_taken = written[0], last.args[1]
+    unrolled = make("mul", rate**steps_taken, first)
+    w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, steps_taken)
+    need(w.holds(make("le", last, unrolled)))
+    sides = (last, w.product(rate, make("index", last.args[0], steps_taken - 1)), make("dots"), unrolled)
+    w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
+    if not w.are_equal(unrolled, bound):
+        u, loss = w.unused("u", "x"), w.tidy(1 - rate)
+        need(w.holds(tangent := make("le", 1 - u, make("exp", -u))))
+        w.say("Now {} for every {}. At {} this gives", tangent, u, make("eq", u, loss))
+        decayed = make("mul", make("exp", -loss) ** steps_taken, first)
+        w.chain(unrolled, le(decayed), eq(bound) if w.are_equal(decayed, bound) else le(bound))
 
 
 def unrolling_with_noise(w: Working) -> None:
     """A sequence that contracts by a constant factor, and gains a constant at each step."""
     last, bound = w.sides("le")
-    need(last.op == "index" and len(last.args) == 2)
-    for fact in (fact for fact in w.facts if fact.op == "forall" and fact.args[0].op == "le"):
-        t, (following, right) = fact.args[1], fact.args[0].args
-        current, first = (make("index", last.args[0], place) for place in (t, ZERO))
-        if following != make("index", last.args[0], t + 1):
-            continue
-        gain = w.tidy(replaced(right, {current: ZERO}))
-        rate, count, k = w.tidy(replaced(right, {current: ONE}) - gain), last.args[1], w.unused("k", "j")
-        need(t not in (rate + gain).free and w.are_equal(right, rate * current + gain))
-        need(all(map(w.is_evident, (make("ge", rate, 0), make("lt", rate, 1), make("gt", gain, 0)))))
-        start, series, loss = w.product(rate**count, first), make("sum", rate**k, k, 0, count - 1), w.tidy(1 - rate)
-        need(w.holds(make("le", last, start + gain / loss)))
-        before = [make("index", last.args[0], count - back) for back in (1, 2)]
-        once = w.sum(w.product(rate, before[0]), gain)
-        twice = w.sum(w.product(rate**2, before[1]), w.product(rate, gain), gain)
-        sides = (last, once, twice, make("dots"), unrolled := w.sum(start, w.product(gain, series)))
-        w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, count)
-        w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
-        w.say("The geometric sum is at most that of the whole series, which is {}. Hence", 1 / loss)
-        w.close(unrolled, [le(w.sum(start, gain / loss))], bound)
-        return
-    raise Inapplicable
+    t, current, first, right = _recursion(w, last)
+    gain = w.tidy(replaced(right, {current: ZERO}))
+    rate, count, k = w.tidy(replaced(right, {current: ONE}) - gain), last.args[1], w.unused("k", "j")
+    need(t not in (rate + gain).free and w.are_equal(right, rate * current + gain))
+    need(all(map(w.is_evident, (make("ge", rate, 0), make("lt", rate, 1), make("gt", gain, 0)))))
+    start, series, loss = w.product(rate**count, first), make("sum", rate**k, k, 0, count - 1), w.tidy(1 - rate)
+    need(w.holds(make("le", last, start + gain / loss)))
+    before = [make("index", last.args[0], count - back) for back in (1, 2)]
+    once = w.sum(w.product(rate, before[0]), gain)
+    twice = w.sum(w.product(rate**2, before[1]), w.product(rate, gain), gain)
+    sides = (last, once, twice, make("dots"), unrolled := w.sum(start, w.product(gain, series)))
+    w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, count)
+    w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
+    w.say("The geometric sum is at most that of the whole series, which is {}. Hence", 1 / loss)
+    w.close(unrolled, [le(w.sum(start, gain / loss))], bound)
 
 
 def binomial_weights(w: Working) -> None:
