@@ -83,6 +83,7 @@ NOT_PROVED = [
 
 # True on a natural reading.
 NOT_REFUTED = [
+    ("$E[b] = 0$", "$a = b$", r"a \sim N(0, 1)"),
     (r"\max_{i \in [n]} x_i \ge x_1",),
     (r"\max_{1 \le k \le 3} k(3 - k) = 2",),
     (r"n^2 \ge n", r"n \in \mathbf{Z}"),
@@ -136,6 +137,9 @@ VACUOUS = [
     (CHANCE, [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"], "X < Y", r"\mathrm{Cov}(X, Y) = 1/2"),
     (CHANCE, ["$P(X = 1) = 0.2$", "$P(X = 2) = 0.3$"], "$E[X^2] = 1$", "$P(X = 3) = 0.1$"),
     (r"\mathrm{Var}(X_1 + X_2 + X_3) = 3 + 6 c", EQUAL_VARIANCES, "c == -0.9", "c == -0.4"),
+    ("$E[X] = 0$", NORMAL_PAIR, r"X + Y \perp X", r"X + Y \perp X - Y"),
+    ("$E[X] = 1$", [r"X \sim \mathrm{Exponential}(1)"], r"X \perp X^2", r"X \perp Y^2"),
+    (r"P(X \ge 1) \le 1", [], *(rf"P(X \ge t) \le e^{{-t^2/2}} \quad \forall t {s}" for s in (r"\in \mathbb{R}", "> 0"))),
     ("$E[X] = 2$", [r"X \sim \mathrm{Poisson}(2)"], "X <= 50", "X >= -50"),
     ("$E[X] = 0$", [r"X \sim N(0, 1)"], "X <= c", "X^2 >= -1"),
     ("$E[X + Y] = 0$", NORMAL_PAIR, r"X + Y \sim \mathrm{Uniform}(-3, 3)", r"X + Y \sim N(0, 2)"),

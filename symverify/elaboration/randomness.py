@@ -241,7 +241,9 @@ def _tied(fact: Node, roles: Roles, uses: _Uses) -> tuple[frozenset[Node], froze
     if fact.op not in COMPARISONS and fact.op != "in":
         return nothing, others
     is_number = all(stem(key).islower() and not _looks_random(key) for key in right)
-    if fact.op != "eq" or (right and is_number):
+    # Where a small letter is declared random, smallness says nothing of the letter that it equals.
+    is_alike = is_symbol(fact.args[0]) and family(fact.args[0]) in uses.stated and stem(fact.args[0]).islower()
+    if fact.op != "eq" or (right and is_number and not is_alike):
         # A bound is a number, as in a <= X <= b, unless it is spelt as a variable is.
         return nothing, frozenset(key for key in others - uses.typed if _looks_random(key) and key.op != "call")
     if len(random) == 1:

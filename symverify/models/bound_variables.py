@@ -9,7 +9,7 @@ import numpy as np
 
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
-from symverify.core.parts import ascending, listed_values
+from symverify.core.parts import ascending, listed_values, outermost
 from symverify.elaboration.array_terms import block, name_of, shape
 from symverify.elaboration.symbols import OPERATORS, is_symbol, operands
 from symverify.models import linear_algebra as linear
@@ -19,7 +19,7 @@ from symverify.numeric.balls import Unknown
 from symverify.syntax.tree import INEQUALITIES, INFINITY, INTEGERS, ONE, REALS, TRUE, Node, conjuncts, fresh, make, sym
 
 NOT_POLYNOMIAL = 99
-_MOST_TERMS, _FAR, _STEP = 64, 10**7, 1e-3
+_MOST_TERMS, _FAR, _REMOTE, _STEP = 64, 10**7, 1e9, 1e-3
 _LINEAR = ("add", "neg", "transpose", "trace", "entry", "matrix", "tuple", "diag", "sum", "sum_over")
 _LEAST = ("inf", "min_over", "argmin")
 # Central differences of the fourth order, Gauss's rule on (0, 1), and the double-exponential rule.
@@ -86,6 +86,9 @@ def _points(scope: Scope, binder: Node, x: Node) -> Array:
     scope.model.approximate()
     rows, columns = map(scope.size, scope.model.shape(x))
     spread = _NEAR_AND_FAR[sum(map(bool, ends))] if binder.op == "forall" else _GAUSS[0].tolist()
+    if binder.op == "forall" and not all(ends) and any(x in event.free for event in outermost(binder.body, ("P",))):
+        # Else a law with a few values could put them all beyond the points at which its tail is bounded.
+        spread = [*spread, _REMOTE, *[-_REMOTE] * (not any(ends))]
     shares = scope.along(spread if make("in", x, INTEGERS) not in parts else range(3))
     shares = shares * (1 + np.arange(rows * columns).reshape(rows, columns) / 3)
     low, high = (scope.value(side[0]) if side else None for side in ends)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import combinations, product
 
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import Law, law_of
@@ -12,7 +12,7 @@ from symverify.core.parts import coordinates, subterms
 from symverify.elaboration.array_terms import SCALAR, SEMIDEFINITE, block, has, name_of, shape
 from symverify.elaboration.named_events import is_event
 from symverify.elaboration.running_subscripts import DECLARATIONS, listed
-from symverify.elaboration.symbols import entry, family, is_symbol
+from symverify.elaboration.symbols import entry, family, is_symbol, symbols
 from symverify.models.blueprint import Blueprint
 from symverify.models.number_systems import Array
 from symverify.numeric.balls import Unknown
@@ -127,6 +127,7 @@ class DeclaredLaws:
         elif fact.op in ("iid", "indep"):
             whole = [[x for row in self._members(item) for x in row] for item in fact.args]
             self._independent(self._members(fact.args[0]) if len(fact.args) == 1 else whole, same=fact.op == "iid")
+            self.facts += self._uncorrelated(whole)
         else:
             self.faithful &= fact.op in ("random", "constant")
 
@@ -178,6 +179,19 @@ class DeclaredLaws:
                     self.faithful &= x not in self._rows
                     self._rows[x] = row
                     self.sources[x].original = original if x != original else None
+
+    def _uncorrelated(self, groups: list[list[Node]]) -> Iterator[Node]:
+        """Terms that share a variable cannot be drawn apart, so their independence is tested on their moments."""
+        for first, second in combinations(groups, 2):
+            for pair in product(first, second):
+                is_scalar = all(self.words.shape_of(x) == shape(x) == SCALAR and x.op != "given" for x in pair)
+                if is_scalar and set.intersection(*(self._sources_of(x) for x in pair)):
+                    u, v = pair
+                    yield from (make("eq", make("Cov", a, b), 0) for a, b in ((u, v), (u**2, v), (u, v**2)))
+
+    def _sources_of(self, term: Node) -> set[Node]:
+        defined = (self.words.definitions.get(x) for x in symbols(term))
+        return set(self._occurrences(term)).union(*(self._sources_of(found.value) for found in defined if found))
 
     def _moments(self, x: Node, law: Node) -> list[Node]:
         """What the law says of the variable, as far as a finite law can say the same."""
