@@ -8,6 +8,7 @@ import sympy as sp
 import symverify as sv
 
 VECTOR, SAMPLE = r"x \in \mathbb{R}^n", r"X_1, \dots, X_n \overset{iid}{\sim} N(0, 1)"
+SCALED = [r"X \sim N(0, 1)", "$Y = t X$"]
 LAYER = ["z := w*x + b", "L := (z - y)^2"]
 g, Y = sp.Function("g", positive=True), sp.IndexedBase("Y", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
@@ -38,9 +39,13 @@ PROVED = [
     ("x_1 > 0", "x_i > 0"),
     ("a_2 == 4", "a_n := 2^n"),
     ("x in (-oo, oo)",),
+    (r"\frac{d}{dt} E[Y^2] = 2 t", *SCALED),
+    (r"\lim_{t \to 0} E[Y^2] = 0", *SCALED),
+    (r"\sum_{t=1}^3 E[Y^2] = 14", *SCALED),
 ]
 
 REFUTED = [
+    (r"\frac{d}{dt} E[Y^2] = 0", *SCALED),
     (r"\max_{1 \le x \le 3} x(3 - x) = 2",),
     (r"\mathrm{E}[2X] = \mu_X", r"\mathrm{E}[X] = \mu_X"),
     (r"x^\top x \ge 2", "$x_1 = 1$", VECTOR),
@@ -62,6 +67,9 @@ REFUTED = [
 
 # False on a natural reading.
 NOT_PROVED = [
+    (r"\frac{d}{dt} E[Y^2] = 0", *SCALED, r"Y \perp Z"),
+    (r"\mathrm{Var}(X + u) = \mathrm{Var}(X)", r"X \sim \mathrm{Uniform}(0, 1)", r"u \ge X", r"E[u^2] < \infty"),
+    (r"X \perp Y", r"X \sim N(0, 1)", r"Y \sim N(0, 1)", r"\mathrm{Cov}(X, Y) = 0", "$X^2 = Y^2$"),
     (r"\lim_{n \to \infty} E[\min(X, n)] < \infty", r"X \ge 0"),
     (r"X \perp Y", r"-1 \le X \le 1", r"-1 \le Y \le 1", r"X^2 \perp Y^2"),
     (r"X \perp Y", r"-1 \le X \le 1", r"-1 \le Y \le 1"),
@@ -83,6 +91,7 @@ NOT_PROVED = [
 
 # True on a natural reading.
 NOT_REFUTED = [
+    (r"\frac{d}{dt} E[Y^2] = 2 t", *SCALED, r"Y \perp Z"),
     ("$E[b] = 0$", "$a = b$", r"a \sim N(0, 1)"),
     (r"\max_{i \in [n]} x_i \ge x_1",),
     (r"\max_{1 \le k \le 3} k(3 - k) = 2",),
@@ -137,6 +146,8 @@ VACUOUS = [
     (CHANCE, [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"], "X < Y", r"\mathrm{Cov}(X, Y) = 1/2"),
     (CHANCE, ["$P(X = 1) = 0.2$", "$P(X = 2) = 0.3$"], "$E[X^2] = 1$", "$P(X = 3) = 0.1$"),
     (r"\mathrm{Var}(X_1 + X_2 + X_3) = 3 + 6 c", EQUAL_VARIANCES, "c == -0.9", "c == -0.4"),
+    ("$E[Y] = 0$", [r"X \sim N(0, 1)", r"Y \sim N(0, 2)"], r"Y \mid X \sim N(X, 2)", r"Y \mid X \sim N(X, 1)"),
+    (r"\mathrm{Var}(\sum_{i=1}^{10} X_i) \le 10", EQUAL_VARIANCES, "c == -0.2", "c == -0.1"),
     ("$E[X] = 0$", NORMAL_PAIR, r"X + Y \perp X", r"X + Y \perp X - Y"),
     ("$E[X] = 1$", [r"X \sim \mathrm{Exponential}(1)"], r"X \perp X^2", r"X \perp Y^2"),
     (r"P(X \ge 1) \le 1", [], *(rf"P(X \ge t) \le e^{{-t^2/2}} \quad \forall t {s}" for s in (r"\in \mathbb{R}", "> 0"))),

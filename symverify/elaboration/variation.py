@@ -199,7 +199,7 @@ def with_ties_put_in(claim: Node, facts: Facts, random: frozenset[Node]) -> tupl
                 continue
             squares = [part for part in fact.walk() if part.op == "pow" and part.args[1].value == 2]
             # In p = c/n it is p that stands for a formula, and not c.
-            tied = found.surely & fact.free - random
+            tied = found.surely & fact.free - (random - _only_averaged(fact.args[0], claim, facts))
             for x in fact.args[:1] if fact.args[0] in tied else ordered(tied):
                 quantity = next((square for square in squares if square.args[0] == x), x)
                 if (value := solved(fact, quantity)) is not None and not any(
@@ -209,6 +209,12 @@ def with_ties_put_in(claim: Node, facts: Facts, random: frozenset[Node]) -> tupl
                     if x not in free_in(new, *(other for other in rest if other.free != {x})):
                         return with_ties_put_in(new, tuple(rest), random)
     return claim, facts
+
+
+def _only_averaged(x: Node, claim: Node, facts: Facts) -> set[Node]:
+    """The variable, if it has no law of its own and only its means are taken. With Y = tX, these move with t."""
+    exposed = replaced(claim, dict.fromkeys(outermost(claim, OPERATORS), INFINITY)).free
+    return {x} - exposed - free_in(*(fact for fact in facts if fact.op in ("sim", "iid", "indep")))
 
 
 def boundary_cases(facts: Facts, variations: Mapping[Motion, Variation]) -> Iterator[tuple[Node, Node, Node]]:

@@ -167,7 +167,8 @@ class DeclaredLaws:
                     self.sources[x].parents = [y for y in self._occurrences(make("tuple", law, *conditions)) if y != x]
                 elif self.sources[x].law != law:
                     self.faithful = False
-                    self.facts += [] if conditions else self._moments(x, law)
+                    if not events:
+                        self.facts += self._averaged_moments(x, law) if conditions else self._moments(x, law)
 
     def _independent(self, rows: list[list[Node]], *, same: bool) -> None:
         known = [[x for y in row for x in self.entries_of(y) or [y] if x in self.sources] for row in rows]
@@ -203,6 +204,12 @@ class DeclaredLaws:
         orders = (1, 2, 3) if table.has_all_moments else ()
         moments = [make("eq", make("E", x**k), value) for k in orders if (value := table.moment(k)) is not None]
         return [*table.support(x), *moments]
+
+    def _averaged_moments(self, x: Node, law: Node) -> list[Node]:
+        """What a conditional law says of the variable's own moments."""
+        if self.words.shape_of(x) != SCALAR or not (table := self.table(law)).has_all_moments:
+            return []
+        return [make("eq", make("E", x**k), make("E", value)) for k in (1, 2) if (value := table.moment(k)) is not None]
 
     def table(self, law: Node) -> Law:
         table = law_of(law if law.name == "Normal" else substitute(law, self.plan.sizes))

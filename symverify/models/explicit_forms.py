@@ -62,7 +62,8 @@ def weakened(claim: Node, facts: Facts, random: frozenset[Node]) -> Node:
 
 def existence(claim: Node, facts: Facts) -> Node:
     """That the first few entries which the claim names exist, of the sequences whose entries the hypotheses tie."""
-    tied = {part.args[0] for part in subterms(*(fact for fact in facts if len(fact.bound) > 1)) if part.op == "index"}
+    pairwise = (fact for fact in facts if fact.op == "forall" and (fact.bound[1:] or fact.body.op == "forall"))
+    tied = {part.args[0] for part in subterms(*pairwise) if part.op == "index"}
     named = [part for part in claim.walk() if part.op == "index" and part.args[0] in tied]
     return all_of(make("eq", x, x) for x in named if all(i.op == "num" and i.value <= _LARGEST for i in x.args[1:]))
 

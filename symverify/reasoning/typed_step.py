@@ -347,9 +347,9 @@ def _renamed(node: Node, old: Node, new: Node) -> Node:
 
 
 def _as_declaration(fact: Node) -> Node:
-    """A property says nothing of the sort of its parameter, nor a finite mean of what is random in it."""
+    """A property says nothing of the sort of its parameter, nor a finite mean of which of its symbols is random."""
     if fact.op == "lt" and fact.args[1] == INFINITY and has_operator(fact):
-        return TRUE
+        return fact if len({family(x) for x in symbols(fact)}) == 1 else TRUE
     if fact.op == "constant" and fact.args[0].op == "index" and not free_in(*fact.args[0].args[1:]):
         # A fixed start does not fix the rest of a sequence.
         return TRUE
