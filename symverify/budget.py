@@ -136,13 +136,18 @@ def afresh(timeout: float, work: Callable[[], T]) -> T | None:
 
     Raises OutOfTime. Afterwards `meter.was_cut` tells whether the clock had any part in the result.
     """
-    for memoized in _memos:
-        memoized.cache_clear()
+    forget()
     outer, meter.deadline, meter.was_cut = meter.deadline, time.monotonic() + timeout, False
     try:
         return within(_WORK_PER_SECOND * timeout, work)
     finally:
         meter.deadline = outer
+
+
+def forget() -> None:
+    """Empty the memos."""
+    for memoized in _memos:
+        memoized.cache_clear()
 
 
 def memo(function: Callable[P, T]) -> Callable[P, T]:

@@ -150,7 +150,11 @@ VACUOUS = [
     (r"\mathrm{Var}(\sum_{i=1}^{10} X_i) \le 10", EQUAL_VARIANCES, "c == -0.2", "c == -0.1"),
     ("$E[X] = 0$", NORMAL_PAIR, r"X + Y \perp X", r"X + Y \perp X - Y"),
     ("$E[X] = 1$", [r"X \sim \mathrm{Exponential}(1)"], r"X \perp X^2", r"X \perp Y^2"),
-    (r"P(X \ge 1) \le 1", [], *(rf"P(X \ge t) \le e^{{-t^2/2}} \quad \forall t {s}" for s in (r"\in \mathbb{R}", "> 0"))),
+    (
+        r"P(X \ge 1) \le 1",
+        [],
+        *(rf"P(X \ge t) \le e^{{-t^2/2}} \quad \forall t {s}" for s in (r"\in \mathbb{R}", "> 0")),
+    ),
     ("$E[X] = 2$", [r"X \sim \mathrm{Poisson}(2)"], "X <= 50", "X >= -50"),
     ("$E[X] = 0$", [r"X \sim N(0, 1)"], "X <= c", "X^2 >= -1"),
     ("$E[X + Y] = 0$", NORMAL_PAIR, r"X + Y \sim \mathrm{Uniform}(-3, 3)", r"X + Y \sim N(0, 2)"),

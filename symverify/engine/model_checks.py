@@ -74,6 +74,7 @@ class ModelChecks:
     def can_hold(self) -> bool:
         """Whether the hypotheses have a model. Raises InputError if it is shown that they have none."""
         facts = self.problem.facts
+        self._refuse_negative_variance()
         has_values = self._has_values() and self._has_means() and self._has_tails() and self._has_properties()
         if has_values and all(within(_SECONDS_FOR_MODEL, search.has_model) for search in self._searches):
             return True
@@ -86,6 +87,14 @@ class ModelChecks:
                 continue
             _denied(make("ge", make("P", fact), 1) if is_sure else fact, tuple(f for f in facts if f is not fact))
         return False
+
+    def _refuse_negative_variance(self) -> None:
+        """A model has few entries, and covariances that suit a few may be impossible for all the terms of a sum."""
+        facts = self.problem.facts
+        if any("index" in term.ops for fact in facts for term in outermost(fact, ("Cov", "Corr"))):
+            for variance in outermost(self.problem.claim, ("Var",)):
+                if "sum" in variance.ops:
+                    _denied(make("ge", variance, 0), facts)
 
     def _has_means(self) -> bool:
         """A model gives every law all its moments, so the rules say whether a stated one exists under a named law."""

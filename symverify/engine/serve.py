@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from symverify.budget import OutOfTime, afresh, exempt_imports, meter
+from symverify.budget import OutOfTime, afresh, exempt_imports, forget, meter
 from symverify.core.status import Status
 from symverify.syntax.errors import InputError
 
@@ -38,6 +38,7 @@ def serve() -> None:
         for served in count(1):
             replies.write(_reply(*pickle.load(calls)))
             replies.flush()
+            forget()  # while the caller is busy with the reply
             if gc.get_count()[0] > _YOUNG:
                 # What survives is in some cache, and is not looked at again.
                 gc.collect()

@@ -16,7 +16,7 @@ from symverify.kernel.atomic_form import NormalForm
 from symverify.kernel.encoding import Effort, Encoding
 from symverify.kernel.interval_arithmetic import WHOLE, Evaluator, Interval
 from symverify.kernel.quotients import Atom, Polynomial, Quotient, Restart, Ring
-from symverify.kernel.semantics import ENTRIES, Unreadable, literal, needs, normal, slack
+from symverify.kernel.semantics import ENTRIES, Unreadable, is_true_arithmetic, literal, needs, negation, normal, slack
 from symverify.kernel.sign_sets import (
     ANY,
     NEGATIVE,
@@ -35,7 +35,7 @@ from symverify.syntax.tree import COMPARISONS, FALSE, TRUE, Facts, Node, conjunc
 T = TypeVar("T")
 _PRECISIONS = (64, 320, 2560)
 _UNKNOWNS = ("sym", *ENTRIES)
-_BRIEF = Effort(0.05, lemmas=False)
+BRIEF = Effort(0.05, lemmas=False)
 
 
 class Hypotheses:
@@ -246,6 +246,8 @@ class Hypotheses:
 
     def _of_atom(self, atom: Atom) -> int:
         kind, ring = atom.kind, self.ring
+        if kind == "sym":
+            return self._from_bounds(atom)
         if kind in ("exp", "const"):
             return POSITIVE
         if kind in ("abs", "root"):
@@ -262,6 +264,15 @@ class Hypotheses:
             if kind == "sign" or (kind in TABLE and TABLE[kind].parity < 0 < TABLE[kind].trend)
             else ANY
         )
+
+    def _from_bounds(self, atom: Atom) -> int:
+        """With x > b and b >= 0, x is positive, which a closed interval does not show."""
+        found = ANY
+        for polynomial, signs in self.learnt:
+            for size, other, rest in self._linear(polynomial, "sym"):
+                if other is atom and not rest.is_constant():
+                    found &= times(sign_of(size), plus(signs, mirrored(self.signs(self.ring.whole(rest)))))
+        return found
 
     def core(self, value: Quotient) -> Polynomial:
         """A polynomial with the sign of the value, and few factors."""
@@ -352,7 +363,7 @@ class Hypotheses:
             return True
         if not efforts and formula in self._failed:
             return False
-        held = self.in_ring(lambda: self._holds(formula, efforts))
+        held = is_true_arithmetic(formula) or self.in_ring(lambda: self._holds(formula, efforts))
         if held or not self._is_quick:
             (self._held if held else self._failed).add(formula)
         return held
@@ -369,12 +380,13 @@ class Hypotheses:
             return False
         if formula.op != "or" and formula != FALSE and self._is_evident(formula):
             return True
-        if self._is_quick:
+        # Only a contradiction among the hypotheses could then give it, and that is not worth a brief try.
+        if self._is_quick or (not efforts and formula.op in COMPARISONS and self._is_evident(negation(formula))):
             return False
         if self._was_unsure and not self._is_thorough:
             self._is_thorough = True
             raise Restart
-        return any(self.solves(formula, effort) for effort in efforts or (_BRIEF,))
+        return any(self.solves(formula, effort) for effort in efforts or (BRIEF,))
 
     def is_plain(self, formula: Node) -> bool:
         """As `holds`, without Z3."""

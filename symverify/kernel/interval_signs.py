@@ -6,6 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from symverify.kernel.consequences import Hypotheses
+from symverify.kernel.descartes import has_positive_coefficients
 from symverify.kernel.interval_arithmetic import between, exactly, is_positive
 from symverify.kernel.leading_terms import Approach
 from symverify.kernel.regularity import derivative, smoothness
@@ -24,7 +25,7 @@ def inside(x: Node, low: Node, high: Node) -> Facts:
 
 def stays_positive(term: Node, x: Node, low: Node, high: Node, base: Hypotheses) -> bool:
     """Whether the term is shown to be defined and positive between the ends. Neither they nor `base` mention x."""
-    if _by_derivatives(term, x, low, high, base, _MAX_DERIVATIVES):
+    if has_positive_coefficients(term, x, low, high) or _by_derivatives(term, x, low, high, base, _MAX_DERIVATIVES):
         return True
     if term.free != {x} or not base.assuming(*inside(x, low, high)).holds(all_of(conditions(term))):
         return False
@@ -64,12 +65,12 @@ def _by_derivatives(term: Node, x: Node, low: Node, high: Node, base: Hypotheses
     if x not in core.free or not known.holds(all_of(smoothness(core, x))):
         return known.holds(make("gt", core, 0))
     deriv, limits = derivative(core, x), {}
-    for end, side in ((low, 1), (high, -1)):
+    ends = sorted(((low, 1), (high, -1)), key=lambda pair: (abs(infinite(pair[0])), pair[0] == ZERO))
+    for end, side in ends:
         with suppress(Unreadable):
             limits[side] = Approach(x, end, side, base, interval).limit(core)
-    nought = [side for side, limit in limits.items() if not infinite(limit) and base.is_plain(make("eq", limit, ZERO))]
-    if nought:
-        return not nought[1:] and _by_derivatives(nought[0] * deriv, x, low, high, base, depth - 1)
+        if side in limits and not infinite(limits[side]) and base.is_plain(make("eq", limits[side], ZERO)):
+            return _by_derivatives(side * deriv, x, low, high, base, depth - 1)
     return any(
         not infinite(limit)
         and base.holds(make("ge", limit, 0))

@@ -56,6 +56,10 @@ class Approach:
                 there = {self._x: self._point}
                 if self._base.is_plain(put(all_of([*conditions(self._point), *continuity(term, self._x)]), there)):
                     return put(term, there)
+        elif self._interval:
+            # Far out, the bounds seldom matter, and without them all approaches share one normal form.
+            with suppress(Unreadable):
+                return Approach(self._x, self._point, 1, self._base).limit(term)
         return self._limit(self._along(term), _MAX_DERIVATIVES)
 
     def _limit(self, term: Node, derivatives: int) -> Node:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symverify.core import extremum_rules as rules
 from symverify.core.proof import Proof
 from symverify.core.rules import Cases, Rule
-from symverify.kernel.consequences import Hypotheses
+from symverify.kernel.consequences import BRIEF, Hypotheses
 from symverify.kernel.inferences import CHECKS as LOGIC
 from symverify.kernel.interval_signs import inside, stays_positive
 from symverify.kernel.leading_terms import Approach
@@ -53,13 +53,13 @@ def _is_identity(left: Node, right: Node, base: Hypotheses) -> bool:
 
 def _monotone_piece(replay: Replay, step: Proof, rule: rules.MonotonePiece, known: Hypotheses) -> None:
     formula, (equation, sign) = _piece_of(replay, step, rule).formula, conjuncts(step.statement)
-    x = rule.variable
-    replay.require(known, *smoothness(formula, x), *conditions(deriv := equation.args[1]))
-    if not _is_identity(derivative(formula, x), deriv, known.without(x)):
+    x, deriv = rule.variable, equation.args[1]
+    base = known.without(x)
+    # What holds for all x is shown once, for every piece.
+    replay.require(known, *(c for c in (*smoothness(formula, x), *conditions(deriv)) if not base.is_plain(c)))
+    if not _is_identity(derivative(formula, x), deriv, base):
         replay.require(known, make("eq", derivative(formula, x), deriv))
-    if not rule.trend or not stays_positive(
-        deriv if rule.trend > 0 else -deriv, x, rule.low, rule.high, known.without(x)
-    ):
+    if not rule.trend or not stays_positive(deriv if rule.trend > 0 else -deriv, x, rule.low, rule.high, base):
         replay.require(known, sign)
 
 
@@ -114,9 +114,11 @@ class _Profile:
         if wanted == TRUE:
             return
         if not known.is_plain(domain):
-            if known.is_plain(negation(domain)) or known.assuming(domain).holds(FALSE):
+            if known.is_plain(negation(domain)):
                 return
             known = known.assuming(domain)
+            if known.is_plain(wanted) or known.solves(FALSE, BRIEF):
+                return
         usable = [bound.statement for bound in bounds if known.holds(all_of(bound.given))]
         self.shows(known.assuming(*usable), wanted)
 

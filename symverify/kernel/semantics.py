@@ -6,9 +6,13 @@ negation may both fail to hold.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from math import prod
+from typing import Any
+
+from flint import fmpq
 
 from symverify.budget import memo
 from symverify.core.functions import TABLE, instance
@@ -34,6 +38,8 @@ from symverify.syntax.tree import (
 
 # An entry of an unknown sequence or function is some real number, which depends only on its arguments.
 ENTRIES = ("index", "call")
+_RATIONAL = frozenset({"num", "add", "neg", "mul", "div", "pow", "abs"})
+_MAX_BITS = 10_000
 _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "in": "notin", "notin": "in"}
 
 
@@ -60,6 +66,33 @@ def literal(node: Node) -> Fraction | None:
     if node.op in ("add", "mul"):
         return Fraction(sum(parts) if node.op == "add" else prod(parts))
     return -parts[0] if node.op == "neg" else parts[0] / parts[1]
+
+
+def is_true_arithmetic(formula: Node) -> bool:
+    """Whether it is a true comparison of rationals, which needs no hypotheses."""
+    if formula.op not in COMPARISONS or not formula.ops <= _RATIONAL | COMPARISONS:
+        return False
+    left, right = map(_rational, formula.args)
+    return left is not None and right is not None and bool(getattr(operator, formula.op)(left, right))
+
+
+@memo
+def _rational(node: Node) -> Any:
+    """The value, if it is defined and its powers are small and whole."""
+    if node.op == "num":
+        return fmpq(*node.value.as_integer_ratio())
+    parts = list(map(_rational, node.args))
+    if node.op not in _RATIONAL or any(part is None for part in parts):
+        return None
+    first, last = parts[0], parts[-1]
+    if node.op == "pow":
+        is_small = last.q == 1 and abs(last) * first.height_bits() <= _MAX_BITS
+        return first ** int(last.p) if is_small and (first or last > 0) else None
+    if node.op == "div":
+        return first / last if last else None
+    return (
+        -first if node.op == "neg" else abs(first) if node.op == "abs" else (sum if node.op == "add" else prod)(parts)
+    )
 
 
 @memo

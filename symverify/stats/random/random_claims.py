@@ -6,13 +6,12 @@ from dataclasses import replace
 from symverify.budget import in_turn
 from symverify.core.no_method import NoMethod
 from symverify.core.probability_rules import AlmostSurely, NullMean
-from symverify.core.proof import by, say
+from symverify.core.proof import by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, conditional, proved, undecided
 from symverify.elaboration.running_subscripts import DECLARATIONS
 from symverify.elaboration.symbols import has_operator, letter
 from symverify.elaboration.typed_problem import TypedProblem, elaborate
-from symverify.prover.conditions import evident
 from symverify.stats.random.almost_sure import nonzero_terms, on_supports
 from symverify.stats.random.expectation import Expectations
 from symverify.stats.random.moment_search import Argument, check_consistency
@@ -60,8 +59,6 @@ def _by_means(claim: Node, engine: Expectations, problem: TypedProblem, *, thoro
     except NoMethod as obstacle:
         check_consistency(engine, 0)
         return Verdict(Status.UNDECIDED, obstacle.reason)
-    if any(each.indices[1:] for each in engine.model.stated):
-        _refuse_negative_variance(argument)
     stages: list[_Stage] = [
         (1, argument.directly),
         (0.3, argument.by_squeezing),
@@ -91,13 +88,6 @@ def _by_means(claim: Node, engine: Expectations, problem: TypedProblem, *, thoro
         return undecided("neither a proof for every law nor a small law that breaks the claim was found")
     names = ", ".join(letter(key) for key in ordered(problem.roles.doubtful))
     return undecided("it is not clear whether {} is random: declare a constant to be real, or state a moment", names)
-
-
-def _refuse_negative_variance(argument: Argument) -> None:
-    """A model has few entries, and covariances that suit a few may be impossible for all the terms of a sum."""
-    for step in argument.steps:
-        if step.term.op == "Var" and evident(make("lt", step.value, 0), argument.facts):
-            raise InputError(str(say("the hypotheses contradict each other: {} would be negative", step.term)))
 
 
 def _at_every_outcome(claim: Node, engine: Expectations, *, thorough: bool) -> Verdict:
