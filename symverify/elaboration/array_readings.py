@@ -6,7 +6,6 @@ reading.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import combinations, islice, product
 from math import comb
 from typing import NamedTuple
@@ -285,30 +284,38 @@ class _Attempt:
         small = [key for key in kinds.open if key not in large]
         vectors = kinds.usual_vectors(small)
         usual = dict.fromkeys(large, "matrix") | {key: "vector" if key in vectors else "scalar" for key in small}
+        consulted: set[Node] = set()
         try:
-            yield self._reading(usual)
+            yield self._reading(usual, consulted)
             return
         except Mismatch as mismatch:
             first = mismatch
+        # A choice fails as an earlier one did, if they agree on all the symbols that were reached.
+        failed = [{key: usual[key] for key in consulted & usual.keys()}]
         for count in range(3):
             if comb(len(large), count) << len(small) > _MAX_ATTEMPTS:
                 return
             found = []
             for scalars, rest in product(combinations(large, count), product(("scalar", "vector"), repeat=len(small))):
                 choice = {key: "scalar" if key in scalars else "matrix" for key in large}
-                with suppress(Mismatch):
-                    found.append(self._reading(choice | dict(zip(small, rest, strict=True))))
+                choice |= zip(small, rest, strict=True)
+                if not any(part.items() <= choice.items() for part in failed):
+                    try:
+                        found.append(self._reading(choice, consulted := set()))
+                    except Mismatch:
+                        failed.append({key: choice[key] for key in consulted & choice.keys()})
             if found:
                 yield from found
                 return
         raise first
 
-    def _reading(self, choice: dict[Node, str]) -> Reading:
+    def _reading(self, choice: dict[Node, str], consulted: set[Node]) -> Reading:
         kinds = self.kinds
         chosen = {**kinds.known, **choice}
 
         def kind(name: Node) -> str:
-            return chosen.get(kinds.family(name), "special" if special(name) and name != ZERO else "scalar")
+            consulted.add(key := kinds.family(name))
+            return chosen.get(key, "special" if special(name) and name != ZERO else "scalar")
 
         typing = Typing(kind, kinds.family, merging=self.merging, entrywise=self.entrywise)
         typing.signatures = {fact.args[0]: (fact.args[1], fact.args[2]) for fact in self.formulas if fact.op == "maps"}
