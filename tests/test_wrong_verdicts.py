@@ -9,6 +9,9 @@ import symverify as sv
 
 VECTOR, SAMPLE = r"x \in \mathbb{R}^n", r"X_1, \dots, X_n \overset{iid}{\sim} N(0, 1)"
 SCALED = [r"X \sim N(0, 1)", "$Y = t X$"]
+CURVED = [r"X \sim N(\theta, v)", r"v = \theta^2", r"\theta > 0"]
+IMAGE = [r"A \in \mathbb{R}^{2 \times 2}", r"x \in \mathbb{R}^2", r"y \in \mathbb{R}^2", "$y = A x$"]
+SHIFTED = r"X_1, \dots, X_n \overset{iid}{\sim} N(\theta, 1)"
 LAYER = ["z := w*x + b", "L := (z - y)^2"]
 g, Y = sp.Function("g", positive=True), sp.IndexedBase("Y", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
@@ -41,10 +44,20 @@ PROVED = [
     ("x in (-oo, oo)",),
     (r"\frac{d}{dt} E[Y^2] = 2 t", *SCALED),
     (r"\lim_{t \to 0} E[Y^2] = 0", *SCALED),
+    (r"\operatorname{MLE}(\theta) = \bar X", SHIFTED),
+    (r"\mathrm{Var}(\bar X_n) = 1/n", SHIFTED),
+    (r"\operatorname{Fisher}(\theta) = 3/\theta^2", *CURVED),
+    (r"\mathrm{Cov}(X) = \Sigma", r"X \sim N(\mu, \Sigma)"),
+    ("$y_2 = A_{21} x_1 + A_{22} x_2$", *IMAGE),
     (r"\sum_{t=1}^3 E[Y^2] = 14", *SCALED),
 ]
 
 REFUTED = [
+    (r"\operatorname{Fisher}(\theta) = 1/v", *CURVED),
+    (r"\operatorname{MLE}(\theta) = 2 \bar X", SHIFTED),
+    (r"\mathrm{Var}(\bar X_n) = 1", SHIFTED),
+    (r"\mathrm{Cov}(X) = 0", r"X \sim N(\mu, \Sigma)"),
+    ("$y_2 = A_{12} x_1 + A_{22} x_2$", *IMAGE),
     (r"\frac{d}{dt} E[Y^2] = 0", *SCALED),
     (r"\max_{1 \le x \le 3} x(3 - x) = 2",),
     (r"\mathrm{E}[2X] = \mu_X", r"\mathrm{E}[X] = \mu_X"),
@@ -67,6 +80,7 @@ REFUTED = [
 
 # False on a natural reading.
 NOT_PROVED = [
+    (r"\operatorname{Fisher}(\theta) = 1", r"X \sim N(\theta + m, 1)", r"m + \theta = 2"),
     (r"\frac{d}{dt} E[Y^2] = 0", *SCALED, r"Y \perp Z"),
     (r"\mathrm{Var}(X + u) = \mathrm{Var}(X)", r"X \sim \mathrm{Uniform}(0, 1)", r"u \ge X", r"E[u^2] < \infty"),
     (r"X \perp Y", r"X \sim N(0, 1)", r"Y \sim N(0, 1)", r"\mathrm{Cov}(X, Y) = 0", "$X^2 = Y^2$"),
@@ -91,6 +105,8 @@ NOT_PROVED = [
 
 # True on a natural reading.
 NOT_REFUTED = [
+    (r"\operatorname{MLE}(\theta) = \hat\theta", SHIFTED),
+    (r"\operatorname{MLE}(v) = S^2 (n-1)/n", r"X_1, \dots, X_n \overset{iid}{\sim} N(\theta, v)"),
     (r"\frac{d}{dt} E[Y^2] = 2 t", *SCALED, r"Y \perp Z"),
     ("$E[b] = 0$", "$a = b$", r"a \sim N(0, 1)"),
     (r"\max_{i \in [n]} x_i \ge x_1",),

@@ -176,11 +176,15 @@ class Kinds:
             if node.op in ("transpose", "norm", "inner", "Cov"):
                 columns = list(args[: 2 if node.op == "inner" else 1])
             elif node.op == "mul":
-                columns = [b for a, b, c in zip(args, args[1:], (*args[2:], None), strict=False) if _wants_column(a, c)]
+                neighbours = zip(args, args[1:], (*args[2:], None), strict=False)
+                columns = [b for a, b, c in neighbours if _wants_column(a, c) and not self._is_entry(a)]
             elif node.op in ("add", "eq") and any(self._is_column(arg, vectors) for arg in args):
                 columns = list(args)
             vectors.update(key for column in columns for key in map(self.family, _last_factors(column)) if key in small)
         return vectors
+
+    def _is_entry(self, node: Node) -> bool:
+        return node.op == "index" and self.known.get(node.args[0]) == "matrix" and self._is_scalar(node)
 
     def _is_column(self, node: Node, vectors: set[Node]) -> bool:
         if node.op == "mul":

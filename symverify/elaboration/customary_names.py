@@ -56,16 +56,21 @@ def objection(claim: Node, facts: Facts, roles: Roles) -> Phrase | None:
     return next((phrase for phrases in found for phrase in phrases), None)
 
 
-def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
-    parts, described = list(subterms(claim, *facts)), free_in(*facts)
-    sequences = {part.args[0] for part in parts if part.op in ("index", "call")}
-    for name in ordered(claim.free - described):
+def undefined_statistics(claim: Node, facts: Facts) -> Iterator[Phrase]:
+    """Letters whose bar or hat says that they are made from something else."""
+    sequences = {part.args[0] for part in subterms(claim, *facts) if part.op in ("index", "call")}
+    for name in ordered(claim.free - free_in(*facts)):
         is_mean = name.name.startswith(r"\bar{") and sym(name.name[5:-1]) in sequences
         if is_mean or name.name.endswith(("^+", "^-", "_+", "_-", "dagger")):
             yield say("it fails if {} is any number; define it with :=", name)
         is_sampled = any("dots" in fact.ops for fact in facts)
         if is_sampled and (is_estimate(name) or name.name in ("S", "s")) and name not in sequences:
             yield say("it fails if {} is unrelated to the sample; define it with :=", name)
+
+
+def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
+    yield from undefined_statistics(claim, facts)
+    parts, described = list(subterms(claim, *facts)), free_in(*facts)
     has_matrix = any(part.op == "cartesian" or part.name in SQUARE for part in parts)
     for part in (part for part in claim.walk() if part.op == "index" and part.args[0] not in described):
         is_quantile = stem(part) in ("z", "t", "q") and any(i.value % 1 or "alpha" in repr(i) for i in part.args[1:])
@@ -171,8 +176,13 @@ def array_objection(reading: Reading) -> Phrase | None:
     bound = bound_in(*parts[:1], *reading.facts) | INDEX_LETTERS
     whole = {stem(part).lower() for part in parts if part.op == "block" and part.args[0].op == "sym"}
     arrays = {part.args[0] for part in parts if part.op == "block"}
+    # Only its spelling makes an array of any other, and beside the vector x an x_1 may as well be an entry.
+    sure = set(subterms(*(part for part in parts if part.op in ("transpose", "norm", "inner", "trace", "det"))))
+    sure = {
+        x for x in arrays if x in sure or family(x) in reading.declared or x.op != "index" or x.args[0] not in arrays
+    }
     for part in parts:
-        if part.op == "index" and stem(part).lower() in whole and (part not in arrays or bound & {*part.args[1:]}):
+        if part.op == "index" and stem(part).lower() in whole and (part not in sure or bound & {*part.args[1:]}):
             return say("it fails if {} is no part of the array of that name", part)
         if part.op == "call" and any(ONE not in shape(arg) for arg in part.args[1:]) and stem(part) not in "fgFL":
             return say("it fails if {} is any function of a matrix; define it with :=", part.args[0])

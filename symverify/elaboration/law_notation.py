@@ -9,7 +9,8 @@ from symverify.elaboration.symbols import operands
 from symverify.syntax.tree import TRUE, Node, conjuncts, make, sym
 
 _SUBSCRIPTED = re.compile(r"([fpFMG])_([A-Z])")
-OF_A_MODEL = ("MLE", "MoM", "Fisher", "Score", "KL")
+OF_A_PARAMETER = ("MLE", "MoM", "Fisher", "Score")
+OF_A_MODEL = (*OF_A_PARAMETER, "KL")
 _OF_A_VARIABLE = ("H", "I", "SD", "median", "mode", "Law")
 INVERSE = "#1^{-1}(#2)"
 

@@ -289,6 +289,8 @@ def elaborate(claim: Node, facts: Facts = ()) -> TypedProblem:
         except NoMethod as obstacle:
             return TypedProblem(claim, facts, obstacle.reason)
         loss = None if is_literal else say("the subscript of the mean may say more about its law")
+    claim, *others = map(_with_variances, (claim, *facts))
+    facts = tuple(others)
     if any(fact.op == "in" for fact in facts):
         facts = conjuncts(*with_spaces_spelt_out(claim, facts))
     if customary_names.PHI in claim.free - free_in(*facts) and any(x.name == "Normal" for x in subterms(*facts)):
@@ -310,6 +312,14 @@ def elaborate(claim: Node, facts: Facts = ()) -> TypedProblem:
         claim, facts = with_ties_put_in(claim, facts, problem.roles.letters)
         return TypedProblem(claim, tuple(fact for fact in facts if fact != TRUE), None, loss)
     return problem
+
+
+def _with_variances(node: Node) -> Node:
+    """Cov(X) is Var(X)."""
+    if "Cov" not in node.ops:
+        return node
+    node = node.map(_with_variances)
+    return Node("Var", node.args) if node.op == "Cov" and len(node.args) == 1 else node
 
 
 def in_one_dimension(problem: TypedProblem) -> tuple[TypedProblem, list[tuple[Node, Node]]] | None:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from symverify.core.algebra import canonical, factors
 from symverify.core.parts import ascending, free_in, replaced, subterms
-from symverify.core.proof import say
+from symverify.core.proof import Phrase, say
 from symverify.core.status import Status
 from symverify.core.verdict import Decider, Verdict, proved
-from symverify.elaboration.law_notation import is_statistical_term, statement_of
+from symverify.elaboration.customary_names import undefined_statistics
+from symverify.elaboration.law_notation import OF_A_PARAMETER, is_statistical_term, statement_of
 from symverify.elaboration.symbols import OPERATORS, has_operator
 from symverify.elaboration.typed_problem import Alternative, elaborate, other_convention
 from symverify.engine.prepare import connected, prepare
@@ -99,10 +100,32 @@ def _prepared(node: Node, facts: Facts) -> tuple[Node, Facts]:
         is_variable = name.op == "sym" and name in letters and not has_operator(body) and "call" not in body.ops
         return is_variable or statement_of(fact) is not None
 
-    return prepare(
-        _with_entropies(node, facts),
-        tuple(make("eq", *f.args) if f.op == "define" and is_kept(f) else f for f in facts),
-    )
+    facts = tuple(make("eq", *f.args) if f.op == "define" and is_kept(f) else f for f in facts)
+    formulas = {
+        f for f in _ties(node, facts) if f.args[0].op == "sym" and f.args[0] not in f.args[1].free | _estimated(node)
+    }
+    return prepare(_with_entropies(node, facts), tuple(make("define", *f.args) if f in formulas else f for f in facts))
+
+
+def _estimated(node: Node) -> frozenset[Node]:
+    """The parameters that move in a likelihood."""
+    calls = (part for part in node.walk() if part.op == "call" and part.args[0].name in OF_A_PARAMETER)
+    return free_in(*(x for call in calls for x in call.args[1:]))
+
+
+def _ties(node: Node, facts: Facts) -> Facts:
+    """The equations by which another parameter of a law moves with one that is estimated, as in v = theta^2."""
+    letters, estimated = _described(facts), _estimated(node)
+    equations = (f for f in facts if f.op == "eq" and f.free.isdisjoint(letters) and not statement_of(f))
+    ties = connected(estimated, tuple(f for f in equations if len(f.free) > 1))
+    parameters = free_in(*(fact for fact in facts if fact.op == "sim" or statement_of(fact)))
+    return ties if len(free_in(*ties) & (parameters | estimated)) > 1 else ()
+
+
+def _doubt(node: Node, facts: Facts) -> Phrase | None:
+    for tie in _ties(node, facts):
+        return say("it is not clear what moves under {}; define one of its symbols with :=", tie)
+    return None
 
 
 def _units(claim: Node) -> Iterator[Node]:
@@ -120,10 +143,12 @@ def judged(claim: Node, facts: Facts, decide: Decider) -> Verdict:
     from symverify.calculation.posed_questions import judge
 
     prepared = _prepared(claim, facts)
-    if (doubt := elaborate(*prepared).doubt_of_laws) is not None:
+    if (doubt := elaborate(*prepared).doubt_of_laws or _doubt(*prepared)) is not None:
         return Verdict(Status.UNDECIDED, doubt, claim=claim, facts=facts)
     units = list(_units(prepared[0]))
     verdict = judge(units[0], prepared[1], decide)
+    if verdict.status == Status.REFUTED and (objection := next(undefined_statistics(*prepared), None)) is not None:
+        verdict = Verdict(Status.UNDECIDED, objection)
     why = say("the answer depends on whether information is in nats or in bits")
     others = [other_convention(units[0], prepared[1]), *(Alternative(why, other, prepared[1]) for other in units[1:])]
     for other in filter(None, others):
@@ -144,6 +169,8 @@ def calculated(term: Node, facts: Facts, decide: Decider) -> Verdict:
     from symverify.calculation.posed_questions import compute
 
     plain, hypotheses = _prepared(term, facts)
+    if (doubt := _doubt(plain, hypotheses)) is not None:
+        return Verdict(Status.UNDECIDED, doubt)
     verdict = compute(plain, hypotheses, decide)
     if verdict.proof is None or verdict.claim is None:
         return verdict

@@ -46,6 +46,7 @@ def with_check(question: Callable[..., Verdict], *args: object) -> Verdict:
 def decide(claim: Node, facts: Facts) -> Verdict:
     from symverify.engine import decide
 
+    facts = _with_sample_means(claim, facts)
     plain = _with_normal_cdf(claim, facts)
     verdict = decide.decide(*plain)
     return verdict if plain == (claim, facts) else _as_posed(verdict, claim, facts)
@@ -60,6 +61,14 @@ def _as_posed(verdict: Verdict, claim: Node, facts: Facts) -> Verdict:
             else replace(proof, statement=claim)
         )
     return replace(verdict, claim=claim, facts=facts, proof=proof)
+
+
+def _with_sample_means(node: Node, facts: Facts) -> Facts:
+    if not any(x.name.startswith(r"\bar") for x in node.free):
+        return facts
+    from symverify.elaboration.sample_notation import sample_means
+
+    return (*facts, *sample_means(node, facts))
 
 
 def _with_normal_cdf(node: Node, facts: Facts) -> tuple[Node, Facts]:
@@ -92,6 +101,7 @@ def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Ve
 def compute(term: Node, facts: Facts) -> Verdict:
     from symverify.engine import computation
 
+    facts = _with_sample_means(term, facts)
     plain = _with_normal_cdf(term, facts)
     verdict = computation.compute(*plain)
     if plain == (term, facts) or verdict.claim is None or verdict.claim.op != "eq":
