@@ -30,10 +30,11 @@ def _unknowns(claim: Node) -> set[Node]:
 
 
 def _idle_parts(claim: Node) -> Iterator[Node]:
-    """What nobody would write: a binder that its term ignores, a factor over itself, and a factor of 1."""
+    """What nobody would write: a binder that its term ignores, a factor over or less itself, a factor of 1."""
     for part in claim.walk():
         is_unbound = part.bound and part.op != "integral" and part.args[0].free.isdisjoint(part.bound)
         cancels = part.op == "div" and not _factors(part.args[0]).isdisjoint(_factors(part.args[1]))
+        cancels = cancels or (part.op == "add" and part.args[1:] == (-part.args[0],))
         if is_unbound or cancels or (part.op == "mul" and ONE in part.args):
             yield part
 

@@ -127,8 +127,12 @@ def _digits(place: _Place, claim: Node) -> Iterator[Node]:
     for value in sorted(values, key=lambda value: abs(value - part.value)):
         # A sum that starts far too late is empty, and makes much true.
         is_late = parent.op in ("sum", "product") and part is parent.args[2] and value > 2
-        if not is_late and not (value == 1 and parent.op in ("pow", "mul")):
+        if not is_late and not (value == 1 and (parent.op in ("pow", "mul") or _is_bottom(part, parent))):
             yield Node("num", value=value, style=values[value])
+
+
+def _is_bottom(part: Node, parent: Node) -> bool:
+    return parent.op == "div" and part is parent.args[1]
 
 
 def _powers(place: _Place, claim: Node) -> Iterator[Node]:
@@ -137,9 +141,14 @@ def _powers(place: _Place, claim: Node) -> Iterator[Node]:
     if part.op == "sqrt" or (part.op == "pow" and not part.args[1].free and not part.args[1].ops & {"const"}):
         yield part.args[0]
     elif part.op not in ("num", "neg", "mul", "pow") and not place.is_label and not is_base:
-        yield from (part**2, make("sqrt", part), part.args[1] / part.args[0] if part.op == "div" else part ** -num(1))
+        yield from (part**2, make("sqrt", part), _inverted(part) if part.op == "div" else part ** -num(1))
     if part.op == "div" and is_base:
-        yield part.args[1] / part.args[0]
+        yield _inverted(part)
+
+
+def _inverted(fraction: Node) -> Node:
+    top, bottom = fraction.args
+    return bottom if top == ONE else bottom / top
 
 
 def _coefficients(place: _Place, claim: Node) -> Iterator[Node]:
@@ -161,7 +170,7 @@ def _operations(place: _Place, claim: Node) -> Iterator[Node]:
         if part.op == "mul":
             first, second = _joined("mul", args[:i]), _joined("mul", args[i:])
             yield from (first + second, first - second)
-        else:
+        elif args[i].op != "neg":
             yield _joined("add", [*args[: i - 1], args[i - 1] * args[i], *args[i + 1 :]])
     if part.op in FUNCTIONS and len(args) == 1:
         yield args[0]

@@ -117,9 +117,15 @@ class Failure:
         other = None if link is None else self.setting.varied(link)
         return None if other is None else other.sieve.holds(other.expanded)
 
-    def is_to_blame(self, side: int) -> bool:
-        """A side is worked out from the one before it, so a left side that follows from its own is not the slip."""
-        return bool(side) or not self.seems(self.task.before)
+    def to_offer(self, repair: Edit) -> Edit | None:
+        """The repair of the side that is wrong, if that can be told. Each side is worked out from the one before it."""
+        before = self.task.before
+        if before is None or self.seems(before):
+            return repair if repair.side or before is None else None
+        if not repair.side or (other := next(self.guesses(SLIGHT, sides=(0,)), None)) is None:
+            return repair
+        mends_both = self.seems(before.with_args([before.args[0], other.claim.args[0]]))
+        return self.repair(SLIGHT, sides=(0,)) if mends_both else None
 
     def mends(
         self, kinds: Sequence[str], setting: Setting | None = None, sides: Sequence[int] = (1, 0)
@@ -180,7 +186,7 @@ def how_it_fails(claim: Node, verdict: Verdict | None = None) -> str:
     return "the inequality fails" if claim.op in ("lt", "le", "gt", "ge") else "this is false"
 
 
-def hint(edit: Edit | None, *, proved: bool = True) -> str:
+def hint(edit: Edit | None) -> str:
     """The corrected side, or the smallest part of a long one that shows where the edit is."""
     if edit is None:
         return ""
@@ -188,5 +194,4 @@ def hint(edit: Edit | None, *, proved: bool = True) -> str:
     if shown.size > _SHORT:
         around = [p for p in shown.walk() if p.size > edit.new.size + 2 and any(q is edit.new for q in p.walk())]
         shown = min(around, key=lambda part: part.size, default=shown)
-    outcome = "is proved" if proved else "holds at random points"
-    return f"did you mean {latex(shown)}{' on the left' * (not edit.side)}? With that the step {outcome}."
+    return f"did you mean {latex(shown)}{' on the left' * (not edit.side)}? With that the step is proved."

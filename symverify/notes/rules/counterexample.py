@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from symverify.core.algebra import canonical
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import KINDS
 from symverify.notes.judge.effort import STUDY
 from symverify.notes.judge.failure import Evidence, Failure, hint
-from symverify.notes.judge.setting import Setting
+from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.names import (
     EVALUATED,
     FOREIGN,
@@ -23,7 +24,7 @@ from symverify.notes.names import (
     variables,
 )
 from symverify.notes.tasks import Kind, Reach, Source, Stance
-from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INTEGERS, NATURALS, Node
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INTEGERS, MOMENTS, NATURALS, Node, make
 
 _LONGEST = 110
 _DESCRIBING = ("sim", "iid", "eq", "in")
@@ -45,12 +46,13 @@ def evidence(failure: Failure) -> Evidence | None:
     if any(x in fixed for x, _ in attempt.verdict.witness) and not (failure.evaluated and failure.evaluated[1].refuted):
         return None
     repair = failure.repair(KINDS) if claim.op == "eq" else None
-    repair = repair if repair is not None and failure.is_to_blame(repair.side) else None
     if not (is_declared or repair) and (failure.inherits or _has_unknown_matrix(setting)):
         return None
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
     is_loose = claim.op == "approx" or is_abstract(claim) or (claim.op in INEQUALITIES and not claim.args[1].free)
     weak = not is_declared and (is_protected or failure.inherits or is_loose or _may_rest_on_more(failure))
+    weak = weak or (not is_declared and _holds_in_usual_ranges(failure, attempt))
+    repair = repair and failure.to_offer(repair)
     return Evidence(
         weak,
         attempt.verdict,
@@ -68,7 +70,27 @@ def _may_rest_on_more(failure: Failure) -> bool:
     untold = [x for x in variables(setting.expanded) if head(x) not in told]
     is_defining = written.op in ("eq", "propto") and written.args[0].op == "call"
     places = [i for part in written.walk() if part.op == "index" for i in part.args[1:]]
-    return len(untold) > 2 or any(i.op == "num" or i.free & INDEX_LETTERS for i in places) or is_defining
+    is_defining |= written.op == "eq" and is_variable(written.args[0]) and failure.task.stance is not Stance.LINK
+    is_abused = any(_is_mean_of_constant(part, setting) for part in written.walk())
+    is_entrywise = any(i.op == "num" or i.free & INDEX_LETTERS for i in places)
+    return len(untold) > 2 or is_entrywise or is_defining or is_abused
+
+
+def _is_mean_of_constant(part: Node, setting: Setting) -> bool:
+    """Var(p), for the p of a law, is the variance as a function of p."""
+    parameters = free_in(*(fact.args[1] for fact in setting.given if fact.op == "sim"))
+    return part.op in MOMENTS and part.args[0] in parameters
+
+
+def _holds_in_usual_ranges(failure: Failure, attempt: Attempt) -> bool:
+    """Whether it fails only where a letter, whose range is left unsaid, is 0 or negative."""
+    setting = failure.setting
+    ranged = free_in(*(fact for fact in setting.stated if fact.op in (*INEQUALITIES, "in", "sim")))
+    values = [(x, canonical(value)) for x, value in attempt.verdict.witness if is_variable(x) and head(x) not in ranged]
+    if not any(value.op == "num" and value.value <= 0 for _, value in values):
+        return False
+    positive = tuple(make("gt", x, 0) for x, value in values if value.op == "num")
+    return not setting.varied(extra=positive).attempt(STUDY / 2).refuted
 
 
 def _has_unknown_matrix(setting: Setting) -> bool:
@@ -169,6 +191,7 @@ def _reach(side: Node, facts: tuple[Node, ...]) -> frozenset[Node]:
     """The symbols of a side, with the parameters of their laws and shapes if the side is worked out from those."""
     found = _names(side)
     for fact in facts if not side.ops.isdisjoint(EVALUATED) else ():
-        if fact.op in _DESCRIBING and not fact.args[0].free.isdisjoint(side.free):
+        subjects = {head(x) for x in variables(fact.args[0])} if fact.op in _DESCRIBING else set()
+        if not subjects.isdisjoint(side.free):
             found |= _names(fact) | symbols(fact)
     return found - IDENTITIES

@@ -5,13 +5,16 @@ from __future__ import annotations
 from symverify.notes.judge.edits import KINDS, SLIGHT, edits
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure, hint
-from symverify.notes.names import EVALUATED, is_closed, symbols
+from symverify.notes.names import EVALUATED, arrays, is_closed, symbols
 from symverify.notes.tasks import Kind, Stance
-from symverify.syntax.tree import INEQUALITIES
+from symverify.syntax.tree import INEQUALITIES, Node, sym
 
 _SHORTEST, _TELLING, _LONGEST = 8, 20, 160
 # No hypothesis that went unread, such as that two letters are equal, has the effect of one of these edits.
 _FORMAL = (*SLIGHT, "operation")
+# Another digit, or another operation, too often makes both sides vanish or overflow together.
+_SEEN_IN_FLOATS = ("sign", "coefficient", "power")
+_DIFFERENTIAL = sym("d")
 
 
 def evidence(failure: Failure) -> Evidence | None:
@@ -39,15 +42,24 @@ def _mended(failure: Failure) -> Evidence | None:
     is_faithful = setting.sieve.is_faithful
     proved = failure.repair(KINDS if is_firm else SLIGHT)
     is_telling = is_firm and is_faithful and claim.size >= _TELLING and all(map(symbols, claim.args))
-    if (repair := proved or (next(failure.guesses(_FORMAL), None) if is_telling else None)) is None:
+    if (repair := proved or (next(failure.guesses(_SEEN_IN_FLOATS), None) if is_telling else None)) is None:
         return None
     attempt = failure.attempt if failure.attempt.refuted or not proved else setting.attempt(LOOK)
     if attempt.proved:
         return None
-    weak = not proved or repair.kind not in _FORMAL or not is_firm or failure.inherits
-    shown = repair if failure.is_to_blame(repair.side) else None
-    verdict, words = attempt.verdict if attempt.refuted else None, hint(shown, proved=bool(proved))
+    # What is said of arrays in words is often not read, and may make two of them interchangeable.
+    is_misprint = repair.kind in ("letter", "subscript") and not arrays(full, setting.given)
+    weak = not proved or not (repair.kind in _FORMAL or is_misprint) or not is_firm or failure.inherits
+    weak = weak or _has_differentials(claim)
+    shown = failure.to_offer(repair) if proved else None
+    verdict, words = attempt.verdict if attempt.refuted else None, hint(shown)
     return Evidence(weak, verdict, tuple(setting.facts), words, repair=shown)
+
+
+def _has_differentials(claim: Node) -> bool:
+    """Whether d stands before another factor in several places, and nowhere else, as in d(XY) = dX Y + X dY."""
+    leading = sum(part.args[:-1].count(_DIFFERENTIAL) for part in claim.walk() if part.op == "mul")
+    return 2 < leading == sum(part == _DIFFERENTIAL for part in claim.walk())
 
 
 def _reversed(failure: Failure) -> Evidence | None:
