@@ -12,6 +12,7 @@ SCALED = [r"X \sim N(0, 1)", "$Y = t X$"]
 CURVED = [r"X \sim N(\theta, v)", r"v = \theta^2", r"\theta > 0"]
 IMAGE = [r"A \in \mathbb{R}^{2 \times 2}", r"x \in \mathbb{R}^2", r"y \in \mathbb{R}^2", "$y = A x$"]
 SHIFTED = r"X_1, \dots, X_n \overset{iid}{\sim} N(\theta, 1)"
+MEAN = r"\bar x = \frac{1}{n} \sum_{i=1}^n x_i"
 LAYER = ["z := w*x + b", "L := (z - y)^2"]
 g, Y = sp.Function("g", positive=True), sp.IndexedBase("Y", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
@@ -46,6 +47,7 @@ PROVED = [
     (r"\lim_{t \to 0} E[Y^2] = 0", *SCALED),
     (r"\operatorname{MLE}(\theta) = \bar X", SHIFTED),
     (r"\mathrm{Var}(\bar X_n) = 1/n", SHIFTED),
+    (r"E[\hat p] = \theta", SHIFTED, r"\hat p = \bar X"),
     (r"\operatorname{Fisher}(\theta) = 3/\theta^2", *CURVED),
     (r"\mathrm{Cov}(X) = \Sigma", r"X \sim N(\mu, \Sigma)"),
     ("$y_2 = A_{21} x_1 + A_{22} x_2$", *IMAGE),
@@ -56,6 +58,7 @@ REFUTED = [
     (r"\operatorname{Fisher}(\theta) = 1/v", *CURVED),
     (r"\operatorname{MLE}(\theta) = 2 \bar X", SHIFTED),
     (r"\mathrm{Var}(\bar X_n) = 1", SHIFTED),
+    (r"E[\hat p] = 0", SHIFTED, r"\hat p = \bar X"),
     (r"\mathrm{Cov}(X) = 0", r"X \sim N(\mu, \Sigma)"),
     ("$y_2 = A_{12} x_1 + A_{22} x_2$", *IMAGE),
     (r"\frac{d}{dt} E[Y^2] = 0", *SCALED),
@@ -80,6 +83,8 @@ REFUTED = [
 
 # False on a natural reading.
 NOT_PROVED = [
+    (r"\frac{\partial}{\partial x_1} (x_1 - \bar x) = 1", MEAN),
+    (r"\frac{d}{d\tau} E[\tau X^2] = \sigma^2", r"X \sim N(0, \sigma^2)", r"\tau = 1/\sigma^2", r"\sigma > 0"),
     (r"\operatorname{Fisher}(\theta) = 1", r"X \sim N(\theta + m, 1)", r"m + \theta = 2"),
     (r"\frac{d}{dt} E[Y^2] = 0", *SCALED, r"Y \perp Z"),
     (r"\mathrm{Var}(X + u) = \mathrm{Var}(X)", r"X \sim \mathrm{Uniform}(0, 1)", r"u \ge X", r"E[u^2] < \infty"),
@@ -105,6 +110,13 @@ NOT_PROVED = [
 
 # True on a natural reading.
 NOT_REFUTED = [
+    (r"1 + 3 + 5 + \dots + (2 n - 1) = n^2", r"n \in \mathbb{N}"),
+    (r"1 - \frac{1}{2} + \frac{1}{3} - \frac{1}{4} + \dots = \log 2",),
+    (r"(2n)!! = 2^n n! \cdot 1", r"n \in \mathbb{N}"),
+    (r"\mathrm{Cov}(1_A, 1_B) = P(A \cap B) - a b", "$P(A) = a$", "$P(B) = b$"),
+    ("$(A')_{12} = A_{21}$", r"A \in \mathbb{R}^{2 \times 2}"),
+    (r"\frac{\partial}{\partial x_1} \bar x = 1/n", MEAN),
+    (r"E[\hat p] = \theta", r"X_1, \dots, X_n \overset{iid}{\sim} N(\theta, 1)", r"\hat p = \bar x"),
     (r"\operatorname{MLE}(\theta) = \hat\theta", SHIFTED),
     (r"\operatorname{MLE}(v) = S^2 (n-1)/n", r"X_1, \dots, X_n \overset{iid}{\sim} N(\theta, v)"),
     (r"\frac{d}{dt} E[Y^2] = 2 t", *SCALED, r"Y \perp Z"),
@@ -164,6 +176,7 @@ VACUOUS = [
     (r"\mathrm{Var}(X_1 + X_2 + X_3) = 3 + 6 c", EQUAL_VARIANCES, "c == -0.9", "c == -0.4"),
     ("$E[Y] = 0$", [r"X \sim N(0, 1)", r"Y \sim N(0, 2)"], r"Y \mid X \sim N(X, 2)", r"Y \mid X \sim N(X, 1)"),
     (r"\mathrm{Var}(\sum_{i=1}^{10} X_i) \le 10", EQUAL_VARIANCES, "c == -0.2", "c == -0.1"),
+    ("$E[X] = 4$", [r"X \sim \mathrm{Poisson}(4)"], r"\mathrm{SD}(X) = 3", r"\mathrm{SD}(X) = 2"),
     ("$E[X] = 0$", NORMAL_PAIR, r"X + Y \perp X", r"X + Y \perp X - Y"),
     ("$E[X] = 1$", [r"X \sim \mathrm{Exponential}(1)"], r"X \perp X^2", r"X \perp Y^2"),
     (

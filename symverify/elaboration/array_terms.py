@@ -109,7 +109,7 @@ def symbols(node: Node) -> list[Node]:
 
 def is_internal(node: Node) -> bool:
     """Whether it holds a symbol that was made up along the way, and means nothing to a reader."""
-    return not node.ops.isdisjoint(("stack", "centred")) or any(x.name.startswith("#") for x in node.walk())
+    return not node.ops.isdisjoint(("stack", "centred")) or any(x.name.startswith("#") for x in node.free)
 
 
 def written(node: Node) -> Node:

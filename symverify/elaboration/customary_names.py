@@ -59,7 +59,11 @@ def objection(claim: Node, facts: Facts, roles: Roles) -> Phrase | None:
 def undefined_statistics(claim: Node, facts: Facts) -> Iterator[Phrase]:
     """Letters whose bar or hat says that they are made from something else."""
     sequences = {part.args[0] for part in subterms(claim, *facts) if part.op in ("index", "call")}
-    for name in ordered(claim.free - free_in(*facts)):
+    # In a = b it is a that is described, whatever b is.
+    named = [fact for fact in facts if fact.op == "eq" and fact.args[0].op == "sym"]
+    described = free_in(*(fact.args[0] if fact in named else fact for fact in facts))
+    used = claim.free | {x for x in free_in(*named) if x.name.startswith(r"\bar")}
+    for name in ordered(used - described):
         is_mean = name.name.startswith(r"\bar{") and sym(name.name[5:-1]) in sequences
         if is_mean or name.name.endswith(("^+", "^-", "_+", "_-", "dagger")):
             yield say("it fails if {} is any number; define it with :=", name)
@@ -92,6 +96,8 @@ def _undefined_names(claim: Node, facts: Facts) -> Iterator[Phrase]:
         word = stem(part) if part.op == "call" and part.args[0] not in declared else ""
         if word in _KNOWN_FUNCTIONS or (word[1:] and word not in LETTERS) or (word and "text" in letter(part)):
             yield say("it fails if {} is any function; define it with :=", part.args[0] if part.args else part)
+        if part.op == "opaque" and part.name.startswith("#1_") and part.args[0].op == "prime":
+            yield say("it fails if the prime in {} is part of a name, but it may be a transpose", part)
         if part.op == "sym" and is_cardinal(part):
             yield say("it fails if {} is a number", part)
 

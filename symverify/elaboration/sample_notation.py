@@ -1,7 +1,7 @@
 """Short ways to write of a sample: X_(1), max(X_1, ..., X_n), a union of events, a sum with no range."""
 
 from symverify.core.algebra import canonical
-from symverify.core.parts import free_in, subterms
+from symverify.core.parts import subterms
 from symverify.elaboration.running_subscripts import listed
 from symverify.elaboration.symbols import entry, family, symbols
 from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, all_of, fresh, make, ordered, sym
@@ -17,14 +17,15 @@ def with_samples_spelt_out(claim: Node, facts: Facts) -> tuple[Node, Facts]:
 
 
 def sample_means(claim: Node, facts: Facts) -> Facts:
-    """Beside a sample X_1, ..., X_n, the definition of an X with a bar that no hypothesis mentions."""
+    """Beside a sample X_1, ..., X_n, the definition of an X with a bar of which no hypothesis says what it is."""
     found = []
     samples = (fact.args[0] for fact in facts if fact.op in ("sim", "iid"))
     for keys, ends in map(listed, samples):
         for key in keys if len(ends) == 2 and ends[0] == ONE else ():
             bar, i = sym(rf"\bar{{{key.args[0].name}}}"), fresh("i", claim, *ends)
-            uses = {x for x in symbols(claim) if bar in x.free}
-            if bar not in free_in(*facts) and uses <= {bar, make("index", bar, ends[1])}:
+            uses = {x for node in (claim, *facts) for x in symbols(node) if bar in x.free}
+            is_described = any(fact.args and bar in fact.args[0].free and "E" not in fact.ops for fact in facts)
+            if not is_described and uses <= {bar, make("index", bar, ends[1])}:
                 mean = make("div", 1, ends[1]) * make("sum", entry(key, i), i, *ends)
                 found += [make("define", x, mean) for x in ordered(uses)]
     return tuple(dict.fromkeys(found))

@@ -30,7 +30,7 @@ from symverify.elaboration.running_subscripts import (
 from symverify.elaboration.sample_notation import with_samples_spelt_out
 from symverify.elaboration.spaces import sizes, with_spaces_spelt_out
 from symverify.elaboration.subscripted_means import as_regression, subscripted, without_subscripts
-from symverify.elaboration.symbols import OPERATORS, family, has_operator, is_symbol, symbols
+from symverify.elaboration.symbols import OPERATORS, family, has_operator, is_symbol, stem, symbols
 from symverify.elaboration.variation import (
     Motion,
     Variation,
@@ -61,6 +61,7 @@ from symverify.syntax.tree import (
 OUTCOME = sym("@outcome")
 _COMPLEX = (sym(r"\mathbb{C}"), Node("text", name="complex"))
 _SETS = ("set", "interval", "setof", "union", "intersection", "setminus", "cartesian")
+_DEVIATION = sym("SD")
 _SCALES = ("theta", "s", "sigma")
 
 
@@ -232,6 +233,9 @@ class TypedProblem:
         for (variable, body, kind), found in self.variations.items():
             is_hidden = variable not in body.free and not found.symbols
             is_unclear = is_hidden if kind in ("derivative", "partial") else not found.symbols.isdisjoint(body.free)
+            values = free_in(*(fact.args[1] for fact in self.facts if fact.op == "eq" and fact.args[0] == variable))
+            laws = (fact.args[1] for fact in self.facts if fact.op == "sim" and fact.args[0].free & body.free)
+            is_unclear |= kind in ("derivative", "partial") and not values.isdisjoint(free_in(*laws))
             if variable in valued and has_operator(body) and is_unclear:
                 return say("it is not clear whether a law moves with {}, which has been given a value", variable)
         return None
@@ -315,10 +319,12 @@ def elaborate(claim: Node, facts: Facts = ()) -> TypedProblem:
 
 
 def _with_variances(node: Node) -> Node:
-    """Cov(X) is Var(X)."""
-    if "Cov" not in node.ops:
+    """Cov(X) is Var(X), and SD(X) is its root."""
+    if "Cov" not in node.ops and _DEVIATION not in node.free:
         return node
     node = node.map(_with_variances)
+    if node.op == "call" and node.args[0] == _DEVIATION and len(node.args) == 2 and stem(node.args[1])[:1].isupper():
+        return make("sqrt", make("Var", node.args[1]))
     return Node("Var", node.args) if node.op == "Cov" and len(node.args) == 1 else node
 
 

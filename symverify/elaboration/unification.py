@@ -67,7 +67,7 @@ def special(node: Node) -> str:
 
 
 def is_anonymous(size: Node) -> bool:
-    return size.name.startswith("#")
+    return size.op == "sym" and size.name.startswith("#")
 
 
 class Typing:

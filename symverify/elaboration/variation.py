@@ -116,6 +116,8 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
         return nothing
     fact = _unlisted(fact) if "dots" in fact.ops or fact.op == "forall" else fact
     is_rate = motion.kind == "limit" and not fact.ops.isdisjoint(("to", "order", "limit"))
+    if fact.op == "eq" and fact.args[0].op == "sym" and v.op == "index" and _may_hold_entry(fact.args[1], v):
+        return frozenset(fact.args[:1]), False
     if not is_rate and moving.isdisjoint(fact.free):
         return nothing
     if fact.op == "sim":
@@ -148,6 +150,14 @@ def _moved_by(fact: Node, moving: set[Node], motion: Motion, random: frozenset[N
     # Beside the variable itself, an equation says where a partial derivative is taken, or any if it is solved for it.
     is_place = motion.kind == "partial" or (motion.kind == "derivative" and fact.args[:1] == (v,))
     return nothing if is_place and v in motion.body.walk() else (others, is_equation and len(others) == 1)
+
+
+def _may_hold_entry(term: Node, entry: Node) -> bool:
+    """A sum over the x_i has x_1 in it, and so has a term in the whole of x."""
+    others = {
+        p: INFINITY for p in term.walk() if p.op == "index" and p != entry and not free_in(*p.args[1:], *entry.args[1:])
+    }
+    return entry.args[0] in replaced(term, others).free
 
 
 def _stays(fact: Node, motion: Motion) -> bool:

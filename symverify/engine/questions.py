@@ -64,7 +64,7 @@ def _as_posed(verdict: Verdict, claim: Node, facts: Facts) -> Verdict:
 
 
 def _with_sample_means(node: Node, facts: Facts) -> Facts:
-    if not any(x.name.startswith(r"\bar") for x in node.free):
+    if not any(x.name.startswith(r"\bar") for x in free_in(node, *facts)):
         return facts
     from symverify.elaboration.sample_notation import sample_means
 

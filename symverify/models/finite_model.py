@@ -16,6 +16,7 @@ from symverify.elaboration.array_terms import SCALAR, name_of, shape
 from symverify.elaboration.named_events import formula_of, is_event
 from symverify.elaboration.spaces import arguments_of
 from symverify.elaboration.symbols import OPERATORS, family, is_symbol, letter, operands
+from symverify.elaboration.unification import is_anonymous
 from symverify.models import bound_variables, means, named_draws
 from symverify.models import linear_algebra as linear
 from symverify.models.blueprint import is_label, is_only_argument
@@ -94,7 +95,7 @@ class FiniteModel(Model):
 
     def lookup(self, scope: Scope, name: Node, rows: int, columns: int) -> Array:
         words, key = self.words, family(name)
-        if name.name.startswith("#") or name in self.plan.sizes:
+        if is_anonymous(name) or name in self.plan.sizes:
             return scope.number(self.plan.sizes.get(name, 2))
         if (
             not is_symbol(name)

@@ -190,7 +190,7 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         is_chain = region.style == "chain"
         shown = Line(equation, given=() if is_whole else (region,) if is_chain else bounded(conjuncts(region)))
         is_last = not any(map(statement_of, rest))
-        own = [f for f in rest if is_last and f.ops <= _SCALAR and (not _has_laws(rest) or f.free <= fact.free)]
+        own = [f for f in rest if is_last and f.ops <= _SCALAR and f.free <= fact.free]
         yield from (Directive("ignore"), *display(shown, stop="," if own else "."))
         if own:
             yield Paragraph(framed("where ", listed(hypotheses(own))))
@@ -217,10 +217,6 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         yield Paragraph(framed("Suppose that ", joined((listed(_gathered(main)), listed(minor)), ", where ")))
     if later:
         yield Paragraph(framed("Let ", listed(hypotheses(later))))
-
-
-def _has_laws(facts: Sequence[Node]) -> bool:
-    return any(fact.op in _LAWS for fact in facts)
 
 
 def _gathered(facts: Sequence[Node]) -> list[Node | Phrase]:

@@ -1,8 +1,10 @@
 """Means, variances and probabilities, by conditioning."""
 
+from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
 from symverify.core.parts import chained, outermost, replaced
+from symverify.core.proof import say
 from symverify.elaboration.customary_names import PHI
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
@@ -12,7 +14,7 @@ from symverify.solutions.methods.densities import density
 from symverify.solutions.methods.moment_methods import by_density, random_in, sought, standardized
 from symverify.solutions.methods.variations import ends_of
 from symverify.solutions.methods.working import Inapplicable, Working, call, eq, le, need, shown_chain
-from symverify.syntax.tree import INEQUALITIES, ONE, ZERO, Node, make, num, substitute, sym
+from symverify.syntax.tree import HALF, INEQUALITIES, ONE, ZERO, Node, make, num, substitute, sym
 
 
 def _given(op: str, term: Node, *conditions: Node) -> Node:
@@ -205,7 +207,8 @@ def quadratic_loss(w: Working) -> None:
     quadratic = w.sum(w.product(d**2, square), -w.product(num(2), d, linear), constant)
     w.lines(Line(make("eq", risk, quadratic)), stop=",")
     best = linear if square == ONE else linear / square
-    w.say("with a positive leading coefficient. So it is least at {}.", make("eq", d, best))
+    w.say("with a positive leading coefficient. So it is least at")
+    w.lines(Line(make("eq", d, best)), checked=False)
     values = {part: justify(w, part) for part in (square, linear) if part.op == "E"}
     need(w.are_equal(replaced(best, values), _member(w.claim.args[1])))
     w.say("So the Bayes estimator is" if conditions else "So the best decision is")
@@ -238,6 +241,8 @@ def linear_loss(w: Working) -> None:
         for rate, miss, ends in ((over, d - y, (low, d)), (under, y - d, (d, high)))
     ]
     w.chain(call(r, d), eq(w.sum(*parts)), given=inside)
+    if inside:
+        w.say("Outside this range the loss only grows as {} moves away from the values of {}.", d, variables[0])
     w.say(
         "Differentiate under the integral signs. The integrands vanish at {}, so the limits add nothing:",
         make("eq", y, d),
@@ -249,7 +254,8 @@ def linear_loss(w: Working) -> None:
     )
     w.lines(Line(shown_chain(call(r, d, 1), *slopes)), checked=False)
     w.say("The distribution function {} never decreases, so {} is convex. It is least where", cdf.args[0], r)
-    w.say("{}, that is, at a quantile of {}.", make("eq", cdf, level), variables[0])
+    quantile = say("median") if canonical(level) == HALF else say("{}-quantile", level)
+    w.say("{}, that is, at the {} of {}.", make("eq", cdf, level), quantile, variables[0])
     w.say("Solving {} gives", chained(make("eq", cdf, known), make("eq", known, level)))
     w.conclude(sym(f"{d.name}^*"), best)
 

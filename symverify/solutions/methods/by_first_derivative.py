@@ -9,12 +9,13 @@ from symverify.core.algebra import canonical, factors, split_coefficient, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
 from symverify.core.parts import branches_of, chained, outermost, piecewise
+from symverify.core.proof import say
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve, Piece
-from symverify.solutions.methods.densities import combination, termwise_derivative
+from symverify.solutions.methods.densities import by_terms_first, combination, termwise_derivative
 from symverify.solutions.methods.integration_methods import neat
 from symverify.solutions.methods.moment_methods import by_density
 from symverify.solutions.methods.variations import solved_for
@@ -23,6 +24,7 @@ from symverify.solutions.wording import bounded
 from symverify.stats.customary import cost
 from symverify.syntax.tree import (
     EXTREMA,
+    INEQUALITIES,
     ONE,
     TRUE,
     ZERO,
@@ -117,11 +119,20 @@ def _stationary_point(w: Working, curve: Curve, f: Node, is_least: bool) -> Node
     inside = [z for z in curve.zeros(piece) if all(w.holds(substitute(fact, {x: z})) for fact in piece.where)]
     need(len(set(map(canonical, inside))) == 1)
     w.say("Differentiate:")
-    w.show(make("eq", call(f, x, 1), piece.deriv), given=piece.where)
+    w.chain(call(f, x, 1), *by_terms_first(w, piece.body, piece.deriv, x, *piece.where), given=piece.where)
     point = solved(w, piece, x, inside[0])
     if piece.where:
         need(w.holds(all_of(substitute(fact, {x: inside[0]}) for fact in piece.where)))
-        w.say("This point satisfies {}.", listed(w.bounds(substitute(fact, {x: point}) for fact in piece.where)))
+        bounds = listed(w.bounds(substitute(fact, {x: point}) for fact in piece.where))
+        reasons = [
+            fact for fact in w.verdict.facts if fact.op in INEQUALITIES and frozenset() < fact.free <= inside[0].free
+        ]
+        reasons = [fact for fact in reasons if len(fact.free) > 1]
+        w.say(
+            "This point satisfies {}" + (", because {}." if reasons else "."),
+            bounds,
+            *[listed(reasons)] * bool(reasons),
+        )
     curvature = w.tidy(normal_forms.simplify(derivative(piece.deriv, x), w.region(*piece.where)), *piece.where)
     sign, shape, kind = ("gt", "convex", "minimizer") if is_least else ("lt", "concave", "maximizer")
     by_terms = termwise_derivative(w, termwise_derivative(w, piece.body, x, *piece.where), x, *piece.where)
@@ -198,13 +209,16 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
     w.lines(*(w.line(call(f, x, 1), eq(piece.deriv), given=piece.where) for piece in pieces))
     w.say("The derivative never decreases, so {} is convex.", f)
     cases = [
-        (z, _in_piece(w, curve, piece, z), "the derivative is zero") for piece in pieces for z in curve.zeros(piece)
+        (z, _in_piece(w, curve, piece, z), say("the derivative is zero"))
+        for piece in pieces
+        for z in curve.zeros(piece)
     ]
     for kink, (left, right) in zip(curve.kinks, derivs, strict=True):
-        cases.append((kink, _conditions(w, make("le", left, 0), make("ge", right, 0)), "the derivative changes sign"))
+        jump = say("the derivative jumps over 0, from {} to {},", left, right)
+        cases.append((kink, _conditions(w, make("le", left, 0), make("ge", right, 0)), jump))
     possible = [(point, where, why) for point, where, why in cases if where is not None]
     need(possible and w.holds(any_of(all_of(where) for _, where, _ in possible)))
-    w.say("It is therefore least where its derivative is zero or changes sign.")
+    w.say("It is therefore least where its derivative is zero or jumps over 0.")
     branches = []
     for point, where, why in possible:
         piece = next((p for p in pieces if point in curve.zeros(p)), None)
@@ -212,9 +226,9 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
             point = solved(w, piece, x, point)
         elif where:
             w.paragraph()
-            w.say(f"If {{}}, {why} at {{}}.", listed(bounded(where)), make("eq", x, point))
+            w.say("If {}, {} at {}.", listed(bounded(where)), why, make("eq", x, point))
         else:
-            w.say(f"At {{}} {why}.", make("eq", x, point))
+            w.say("Here {} at {}.", why, make("eq", x, point))
         body = (piece or pieces[curve.kinks.index(point)]).body
         branches.append((point if wants_point else curve.at(body, point), all_of(bounded(where))))
         if not wants_point:

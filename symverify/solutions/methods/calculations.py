@@ -284,6 +284,8 @@ class Teller:
         lead = (
             say("Likewise")
             if is_again
+            else say("For {}, sum over the possible values:", sides[0])
+            if step.name == "sum" and sides[0].op == "E" and sides[0] != w.claim.args[0] and sides[0].size < 6
             else say("Sum over the possible values:" if step.name == "sum" else "Integrate against the density:")
         )
         if sides[0].op == "P" and regions.is_double(sides[1]):
@@ -298,7 +300,7 @@ class Teller:
             ends = [part.args for part in sides[1].args if canonical(part.args[3]) in starts]
             cuts = listed([make("eq", x, w.tidy(end)) for _, x, _, end in ends])
             lead = (
-                framed("The integrand changes its formula at ", cuts, ". Integrate on each side separately:")
+                framed("To find the mean, integrate against the density, separately on each side of ", cuts, ":")
                 if ends
                 else lead
             )

@@ -11,8 +11,10 @@ from symverify.calculation.worksheet import Obstacle
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law, law_of
-from symverify.solutions.methods.working import Inapplicable, Working, need
+from symverify.solutions.methods.working import Inapplicable, Link, Working, eq, need
 from symverify.syntax.tree import EULER, ONE, ZERO, Facts, Node, make, num
+
+_LONGEST_STEP = 50
 
 
 class Density(NamedTuple):
@@ -164,6 +166,13 @@ def termwise_derivative(w: Working, term: Node, x: Node, *given: Node) -> Node:
         rest = make("mul", sign, *(own for own in factors(top) if own not in constant)) / bottom
         derivs.append(combination(w, {w.product(*constant): w.tidy(derivative(rest, x), *given)}))
     return w.sum(*derivs)
+
+
+def by_terms_first(w: Working, term: Node, deriv: Node, x: Node, *given: Node) -> list[Link]:
+    """The links to a derivative. Where its terms have been combined, they are first shown apart."""
+    apart = termwise_derivative(w, term, x, *given)
+    is_combined = term.op == "add" and canonical(apart) != canonical(deriv) and apart.size < _LONGEST_STEP
+    return [*[eq(apart)] * is_combined, eq(deriv)]
 
 
 def kernel(w: Working, formula: Node, x: Node) -> Node:

@@ -7,12 +7,13 @@ from symverify.core import reasoning_rules as steps
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
-from symverify.core.parts import ascending, chained, outermost, replaced
+from symverify.core.parts import MIRRORED, ascending, chained, outermost, replaced
 from symverify.core.proof import say
 from symverify.core.rules import Descent
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
+from symverify.solutions.methods.densities import by_terms_first
 from symverify.solutions.methods.variations import less, plain_sign
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
 from symverify.stats.customary import cost
@@ -82,7 +83,7 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
     w.say("Consider the difference of the two sides,")
     w.state(w.define(call(h, x), difference))
     w.say("Differentiate:")
-    w.lines(*(w.line(call(h, x, k), eq(chain[k])) for k in range(1, order + 1)))
+    w.lines(*(w.line(call(h, x, k), *by_terms_first(w, chain[k - 1], chain[k], x)) for k in range(1, order + 1)))
     zeros = [make("eq", call(h, anchor, k), 0) for k in range(order)]
     word, sign = ("positive", "gt") if strict else ("not negative", "ge")
     if signed is None or not (is_right or order % 2 == 0):
@@ -308,9 +309,22 @@ def known_bounds(w: Working) -> None:
         w.chain(small, eq(square))
     for statement, title in lemmas.items():
         w.say(f"By {title},")
-        w.show(statement)
+        w.show(_as_bound_on(w, statement, square))
     w.say("Substituting {} gives".format("these bounds" if len(lemmas) > 1 else "this bound"))
     w.show(w.claim)
+
+
+def _as_bound_on(w: Working, lemma: Node, square: Node | None) -> Node:
+    """Solved for the inner product of the square, and with that written as it is there."""
+    for inner in (part for part in (square.walk() if square else ()) if part.op == "inner"):
+        for side, other in (lemma.args, lemma.args[::-1]) if lemma.op in ("le", "ge") else ():
+            rest = [part for part in terms(side) if part.op != "inner" or {*part.args} != {*inner.args}]
+            sign = lemma.op if side is lemma.args[0] else MIRRORED[lemma.op]
+            if len(rest) == len(terms(side)) - 1 and w.holds(
+                bound := make(sign, inner, w.sum(other, *(-x for x in rest)))
+            ):
+                return bound
+    return lemma
 
 
 _PLAIN_STEPS = {"rearrangement", "replacement", "expansion", "algebra", "signs", "combination", "definitions"}

@@ -176,9 +176,24 @@ def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> E
     curved = [p.args[0] for p in _split(w, operator)[1] if p.op == "exp" and x in derivative(p.args[0], x).free]
     # The substitution is the exponent of the primitive, since the integrand may have the derivative in its own.
     curved = [p.args[0] for p in factors(canonical(primitive)) if p.op == "exp" and x in p.free] if curved else []
-    how = say("substituting {}", make("eq", w.unused("u", "v"), w.tidy(-curved[0]))) if curved else Phrase()
-    how = say("by parts") if _to_differentiate(w, operator) else how
+    if curved and (found := _or_nothing(w, lambda: _by_exponent(w, operator, w.tidy(-curved[0])))):
+        return found
+    how = say("using the antiderivative that parts give") if _to_differentiate(w, operator) else Phrase()
     return Evaluation([bracket], how, _convergence(w, primitive, operator))
+
+
+def _by_exponent(w: Working, operator: Node, inner: Node) -> Evaluation:
+    """The integrand is a constant times exp(-u) du, with u this term."""
+    (body, x, low, high), u, inside = operator.args, w.unused("u", "v"), range_of(operator)
+    weight = w.tidy(
+        normal_forms.simplify(w.expanded(body) * make("exp", inner) / derivative(inner, x), w.region(*inside))
+    )
+    need(x not in weight.free)
+    ends = [limit_of(w, inner, x, end, side) for end, side in ((low, "+"), (high, "-"))]
+    standard = make("integral", make("exp", -u), u, *ends)
+    bracket, _ = _bracket(w, -make("exp", -u), standard)
+    sides = [*_checked(w, operator, [w.product(weight, standard)], Phrase()).sides, w.product(weight, bracket)]
+    return Evaluation(sides, say("substituting {}", make("eq", u, inner)))
 
 
 def _at_sight(w: Working, operator: Node) -> Evaluation:
@@ -203,8 +218,13 @@ def _by_parts(w: Working, operator: Node) -> Evaluation:
     if rest.op == "neg":
         integral, values[1] = -integral, -values[1]
     need(w.are_equal(make("add", *values), value_of(w, operator)))
-    sides = [w.sum(bracket, integral), Node("add", tuple(values), span=(0, 0))]
-    return Evaluation(sides, say("by parts"), _convergence(w, v, operator))
+    sides, remarks = [w.sum(bracket, integral)], [_convergence(w, v, operator)]
+    if boundary != ZERO:
+        sides.append(Node("add", tuple(values), span=(0, 0)))
+    else:
+        remarks.insert(0, say("The boundary term {} tends to 0 at both ends.", bracket.args[0].args[0]))
+        sides += [integral, *(evaluation(w, integral).sides[:2] if integral.op == "integral" else ())]
+    return Evaluation(sides, say("by parts"), joined(remarks))
 
 
 def _convergence(w: Working, primitive: Node, operator: Node) -> Phrase:
@@ -303,7 +323,20 @@ def _by_tangent(w: Working, operator: Node) -> Evaluation:
     quarter = PI / 2
     angular = make("integral", w.product(*waves), t, -quarter, quarter)
     sides = [w.product(constant, angular), _scaled(w, constant, value_of(w, angular))]
-    return _checked(w, operator, sides, say("putting {}", make("eq", u, make("tan", t))))
+    reduced = _in_multiple_angles(w, angular.args[0], t, int(sines.value + cosines.value))
+    remark = say("The last integral uses {}, in which the cosines integrate to 0.", reduced) if reduced else None
+    return _checked(w, operator, sides, say("putting {}", make("eq", u, make("tan", t))), remark)
+
+
+def _in_multiple_angles(w: Working, body: Node, t: Node, degree: int) -> Node | None:
+    """The identity that writes even powers of the sine and the cosine as a constant plus cosines of 2t, 4t, ..."""
+    parts = []
+    for k in range(0, degree + 1, 2):
+        wave = make("cos", k * t) if k else ONE
+        weight = w.tidy(value_of(w, make("integral", body * wave, t, -PI / 2, PI / 2)) * (2 if k else 1) / PI)
+        parts += [w.tidy(weight * wave) if not k else w.product(weight, wave)] * (weight != ZERO)
+    identity = make("eq", body, w.sum(*parts))
+    return identity if degree and w.holds(identity) else None
 
 
 def _by_square(w: Working, operator: Node) -> Evaluation:
@@ -347,11 +380,15 @@ def _by_standard_sums(w: Working, operator: Node) -> Evaluation:
     sides = [_scaled(w, constant, w.sum(*parts))]
     if not geometric:
         return _checked(w, operator, sides, framed("using ", listed(known), ""))
-    times = ("", ", differentiated once", ", differentiated twice", ", differentiated repeatedly")[
-        min(len(weights), 4) - 1
-    ]
-    how = Phrase(f"using the geometric series{times}, " + listed(known).template, tuple(known))
-    return _checked(w, operator, sides, joined((how, say("at {}", make("eq", q, ratio)))))
+    with w.supposing(make("gt", q, 0), make("lt", q, 1)):
+        series = operator.with_args((q**k, k, low, high))
+        basic = make("eq", series, w.factored(value_of(w, series)))
+    remark = joined((framed("The sum is found from ", listed(known), ""), say("at {}.", make("eq", q, ratio))))
+    if weights[1:]:
+        times = {2: "once", 3: "twice"}.get(len(weights), "repeatedly")
+        words = f"That follows from the geometric series {{}}: differentiate in {{}} and multiply by {{}}, {times}."
+        remark = joined((remark, say(words, basic, q, q)))
+    return _checked(w, operator, sides, Phrase(), remark)
 
 
 def _term_by_term(w: Working, operator: Node) -> Evaluation:

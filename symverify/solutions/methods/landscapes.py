@@ -14,9 +14,11 @@ from symverify.core.proof import Phrase
 from symverify.core.risk_rules import SeparationByCompactness, SeparationByConvexity, SeparationByGrowth
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
+from symverify.prover.limits import infinite
 from symverify.solutions.blocks import Block, Directive, Paragraph
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.bowls import Bowl
+from symverify.solutions.methods.minorants import Minorant
 from symverify.solutions.methods.profiles import Profile
 from symverify.solutions.methods.surfaces import Surface
 from symverify.solutions.methods.terrain import Terrain
@@ -40,7 +42,7 @@ class Part(NamedTuple):
 
 def analysis(verdicts: Sequence[Verdict], named: Facts) -> list[Part]:
     """The first verdict is on the infimum of the named risk."""
-    for shape in (Profile, Bowl, Surface, Terrain):
+    for shape in (Profile, Bowl, Surface, Minorant, Terrain):
         w = Working(verdicts[0], named)
         try:
             terrain = share(1 / 3, lambda: shape(w, verdicts))  # noqa: B023
@@ -109,6 +111,13 @@ def _minimizers(terrain: Terrain, value: Node) -> None:
     w.say("Find all the minimizers.")
     _solution(w)
     terrain.minimizers()
+    if value.op == "set" and not value.args:
+        w.paragraph()
+        if infinite(terrain.least):
+            w.say("With no finite infimum there is no excess risk either.")
+        else:
+            w.say("The excess risk is {}, which is positive everywhere.", terrain.over)
+        w.say("The gap, separation and a power bound measure distances from a minimizer, so none of them applies.")
 
 
 def _excess(terrain: Terrain) -> None:
@@ -159,8 +168,11 @@ def _separation(terrain: Terrain, verdict: Verdict, infimum: Node) -> None:
         w.say("Yes.")
         if terrain.found_gap is None:
             steps = [s for s in verdict.proof.walk() if isinstance(s.rule, _SEPARATIONS)] if verdict.proof else []
-            need(steps)
-            w.say("{}", reason(steps[0]))
+            if (bound := _power_bound(terrain, eps)) is not None:
+                w.say("The last part shows that {}, so {}.", bound[0], make("ge", positive.args[0], bound[1]))
+            else:
+                need(steps)
+                w.say("{}", reason(steps[0]))
         else:
             terrain.separated()
         w.say(f"So a point whose excess risk is small must be close to {subject}.")
@@ -168,6 +180,19 @@ def _separation(terrain: Terrain, verdict: Verdict, infimum: Node) -> None:
         w.say("No.")
         terrain.escapes()
         w.say(f"So a point can have almost the least risk and yet be far from {subject}.")
+
+
+def _power_bound(terrain: Terrain, eps: Node) -> tuple[Node, Node] | None:
+    """The bound with the best constant, if the last question found one, and its value at the distance eps."""
+    verdict, w = terrain.verdicts[-1], terrain.w
+    sought, c = unknown(verdict), verdict.value
+    if sought is None or c is None or verdict.status != Status.PROVED or sought.op != "inf" or sought.body.op != "div":
+        return None
+    distance, (top, bottom) = _far(terrain, sought).args[0], sought.body.args
+    if not terrain.is_excess(top) or not terrain.is_distance(distance) or not w.holds(make("gt", c, 0)):
+        return None
+    q, c = canonical(bottom.args[1] if bottom != distance else ONE), w.tidy(c)
+    return make("ge", terrain.over, w.product(c, terrain.power(q))), w.product(c, w.tidy(eps**q))
 
 
 def _growth(terrain: Terrain, q: Node) -> None:

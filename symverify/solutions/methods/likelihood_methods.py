@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from symverify.calculation.sample_terms import rank_of
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
-from symverify.core.parts import ascending, chained, free_in, made_weak, outermost, replaced
+from symverify.core.parts import ascending, chained, free_in, made_weak, outermost, replaced, subterms
 from symverify.core.proof import Proof
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
@@ -125,7 +126,9 @@ def _likelihood(w: Working, proof: Proof) -> tuple[Node, Node]:
     if start.given:
         support = listed(w.bounds(map(made_weak, one.support)))
         w.say(f"The {one.word} is {{}} for {{}}, and 0 elsewhere.", one.formula, support)
-        w.say("So the likelihood is 0 unless {}, and then it is", listed(start.given))
+        for x in dict.fromkeys(x for x in subterms(*start.given) if rank_of(x) is not None):
+            w.say(f"Write {{}} for the {'least' if rank_of(x) == ONE else 'largest'} observation.", x)
+        w.say("The likelihood is 0 unless {}, and then it is", listed(start.given))
     else:
         if one.law is not None:
             w.say(f"The {one.word} of {{}} at {{}} is {{}}.", one.law.node, one.x, one.formula)
@@ -215,12 +218,10 @@ def sign_change(w: Working, deriv: Node, x: Node, kind: str, *given: Node, point
     if weight == ONE:
         w.say(f"The derivative is {trend} in {{}},", x)
     else:
-        w.say(
-            f"The derivative equals {{}}, where the first factor is positive and the second is {trend} in {{}},",
-            w.product(w.tidy(weight), factor),
-            x,
-        )
-    w.say(f"so it changes sign from {turn}, and this point is the global {kind}.")
+        w.say("The derivative can be written as")
+        w.lines(Line(w.product(w.tidy(weight), factor)), checked=False)
+        w.say(f"The first factor is positive and the second is {trend} in {{}},", x)
+    w.say(f"so the derivative changes sign from {turn}, and this point is the global {kind}.")
 
 
 def information(w: Working, proof: Proof) -> Node:
@@ -331,7 +332,10 @@ def _completed_square(w: Working, prior: Node, likelihood: Node, theta: Node, la
     need(w.are_equal(precision * law.args[1], ONE) and w.are_equal(pull * law.args[1], law.args[0]))
     name_the_mean(w, pull)
     pull = w.sum(*map(w.tidy, pulls))
-    w.say("The exponent is quadratic in {}. Completing the square gives", theta)
+    w.say("Multiply out the exponent, and keep only the terms with {} in them:", theta)
+    exponent = w.sum(-w.product(theta**2 / 2, precision), w.product(theta, pull))
+    w.lines(Line(make("propto", start, make("exp", exponent))), checked=False)
+    w.say("This is quadratic in {}, and completing the square gives", theta)
     w.lines(Line(make("propto", start, make("exp", -((theta - m) ** 2 / (2 * v))))), stop=",", checked=False)
     w.say("where {} and {} are found by matching the coefficients of {} and of {}:", v, m, theta**2, theta)
     w.lines(Line(make("and", make("eq", 1 / v, precision), make("eq", m / v, pull))), checked=False)

@@ -12,8 +12,9 @@ from symverify.core.proof import say
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
+from symverify.solutions.displays import Line
 from symverify.solutions.methods.working import Working, call, eq, need
-from symverify.syntax.tree import MINUS_ONE, ONE, ZERO, Node, make, sym
+from symverify.syntax.tree import MINUS_ONE, ONE, TRUE, ZERO, Node, make, substitute, sym
 
 _MOST_WORDS = 16
 
@@ -317,8 +318,13 @@ def eigenvalues(w: Working) -> None:
     low, high = scalar(small), scalar(large)
     difference = w.factored(high - low, where)
     need(w.region(where).shows(canonical(make("ge", difference, 0))))
-    w.say("Diagonalize {} in an orthonormal basis. Both sides are then sums over its eigenvalues {}:", matrix, where)
-    w.say("each eigenvalue adds {} to the left side, and {} to the right side. Compare these:", low, high)
+    i = w.unused("i", "j", "k")
+    each = make("index", mu, i)
+    w.say("Diagonalize {} in an orthonormal basis, with the eigenvalues {}.", matrix, substitute(where, {mu: each}))
+    w.say("Every matrix in the claim is then diagonal, and a trace is the sum of the diagonal entries:")
+    sums = (make("sum_over", substitute(term, {mu: each}), i, TRUE) for term in (low, high))
+    w.lines(*(Line(make("eq", *pair)) for pair in zip((small, large), sums, strict=True)), checked=False)
+    w.say("Compare the sums term by term:")
     w.show(chained(make("eq", high - low, difference), make("ge", difference, 0)), given=[where])
     w.say("Summing over the eigenvalues gives")
     w.show(w.claim)

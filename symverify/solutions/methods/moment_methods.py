@@ -4,7 +4,7 @@ from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law
 from symverify.core.parts import outermost, replaced
-from symverify.core.proof import Phrase
+from symverify.core.proof import Phrase, say
 from symverify.elaboration.customary_names import PHI
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
@@ -90,8 +90,8 @@ def by_density(
     if again:
         w.say("Likewise")
     elif cuts:
-        w.say("The integrand changes its formula at {}, so split the integral there:", make("eq", x, cuts[0]))
         need(len(cuts) == 1)
+        w.say("Integrate against the density. {}", _switch(w, body, x, cuts[0], given))
     else:
         w.say(f"The {kind} of {{}} is {{}} on {{}}.", variable, density, _support(low, high, law.discrete))
         w.say("Sum against it:" if law.discrete else "Integrate against it:")
@@ -106,6 +106,17 @@ def by_density(
     w.qualify(found.how if is_told else Phrase())
     w.lines(Line(shown_chain(name, total, *steps, *[w.sum(*values)] * bool(values[1:]), value), given=given))
     w.say("{}", found.remark if is_told else Phrase())
+
+
+def _switch(w: Working, body: Node, x: Node, cut: Node, given: Facts) -> Phrase:
+    """Why the integral is split at this point."""
+    for part in (part for part in body.walk() if part.op in ("min", "max") and len(part.args) == 2):
+        for order in (make("le", *part.args), make("le", *part.args[::-1])):
+            if canonical(part.args[0]) != x != canonical(part.args[1]) and w.holds(
+                make("iff", order, make("le", x, cut)), *given
+            ):
+                return say("We have {} exactly when {}, so split the integral there:", order, make("le", x, cut))
+    return say("The integrand changes its formula at {}, so split the integral there:", make("eq", x, cut))
 
 
 def _support(low: Node, high: Node, discrete: bool) -> Node:

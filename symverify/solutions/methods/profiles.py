@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
-from symverify.core.parts import ARITHMETIC, chained
+from symverify.core.parts import ARITHMETIC, chained, outermost, replaced
 from symverify.core.proof import Phrase, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.floats import approximate
@@ -31,6 +31,7 @@ from symverify.solutions.methods.variations import (
     readable,
     stretches,
     tabulate,
+    written_limit,
 )
 from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need, shown_chain
 from symverify.solutions.wording import rounded
@@ -82,7 +83,9 @@ class Profile(Terrain):
         self.bounds = Curve(w, self.body, self.x, all_of(self.domain)).domain
         self.low, self.high = ends_of(self.x, self.bounds)
         self.table = stretches(w, self.body, self.x, self.low, self.high, self.targets)
-        need(all(stretch.sign for stretch in self.table))
+        # A level stretch may only be a summit, so that every low point ends a strict fall or rise.
+        signs = [1, *(stretch.sign for stretch in self.table), -1]
+        need(all(a > 0 > c for a, b, c in zip(signs, signs[1:], signs[2:], strict=False) if not b) and any(signs[1:-1]))
         for end, value in ((self.low, self.table[0].start), (self.high, self.table[-1].end)):
             need(not self.has(end) or w.holds(make("eq", call(self.f, end), value)))
         self.dips = list(self._dips())
@@ -98,7 +101,7 @@ class Profile(Terrain):
     def _dips(self) -> Iterator[Dip]:
         if self.table[0].sign > 0:
             yield Dip(self.low, self.table[0].start, self.has(self.low), "+")
-        yield from (Dip(a.high, a.end, True, "") for a, b in pairwise(self.table) if a.sign < b.sign)
+        yield from (Dip(a.high, a.end, True, "") for a, b in pairwise(self.table) if a.sign < 0 < b.sign)
         if self.table[-1].sign < 0:
             yield Dip(self.high, self.table[-1].end, self.has(self.high), "-")
 
@@ -162,7 +165,8 @@ class Profile(Terrain):
                 "There is none. By the table, the risk comes arbitrarily close to {}, but never reaches it.", self.floor
             )
             return
-        w.say("The risk is strictly monotone on each interval of the table, so it takes the value {}", self.floor)
+        where = "on each interval of the table" if all(s.sign for s in self.table) else "wherever it is not at a summit"
+        w.say(f"The risk is strictly monotone {where}, so it takes the value {{}}", self.floor)
         if self.points[1:]:
             w.say("only at {}. These are the minimizers.", listed(self.points))
         else:
@@ -194,13 +198,17 @@ class Profile(Terrain):
             w.say("The excess risk is never negative, so")
             return value
         found = [self.along(flank, eps) for flank in self.flanks]
+        found = [
+            (next((a for a, _ in found[::-1] if a == own or w.are_equal(a, own)), own), reach) for own, reach in found
+        ]
         if self.others:
             w.say(
                 "By the table, the candidates are the points at a distance of exactly {}, and the other low points.",
                 eps,
             )
         else:
-            w.say("By the table, the risk rises as one moves away from")
+            trend = "rises" if all(stretch.sign for stretch in self.table) else "never falls"
+            w.say(f"By the table, the risk {trend} as one moves away from")
             w.say("the nearest minimizer." if self.targets[1:] else "the minimizer.")
             w.say("So the infimum is attained at a distance of exactly {}.", eps)
         w.say("At that distance the excess risk is")
@@ -265,7 +273,7 @@ class Profile(Terrain):
         need(dips)
         if self.found_gap is None:
             w.say("By the table,")
-            w.show(make("eq", _limit(self.over, self.x, dips[-1].point, dips[-1].side), 0))
+            w.show(make("eq", written_limit(self.over, self.x, dips[-1].point, dips[-1].side), 0))
         else:
             w.say(
                 "The minimizer is unique, but the excess risk also tends to 0"
@@ -298,7 +306,11 @@ class Profile(Terrain):
             with w.optionally():
                 need(is_smooth and q.value.denominator == 1 and 1 < q.value <= _HIGHEST_ORDER)
                 self.taylor(target, flanks[0].first.body, int(q.value))
-                w.show(make("eq", _limit(written, x, target, "" if flanks[1:] else flanks[0].side), limits[flanks[0]]))
+                w.show(
+                    make(
+                        "eq", written_limit(written, x, target, "" if flanks[1:] else flanks[0].side), limits[flanks[0]]
+                    )
+                )
                 continue
             if q == ONE:
                 derivs = listed(
@@ -314,7 +326,7 @@ class Profile(Terrain):
                 w.say("At {} the risk does not level off. Its slope is {}, so", make("eq", x, target), derivs)
             else:
                 w.say("Compare the excess risk with a power of the distance:")
-            w.show(*(make("eq", _limit(written, x, target, flank.side), limits[flank]) for flank in flanks))
+            w.show(*(make("eq", written_limit(written, x, target, flank.side), limits[flank]) for flank in flanks))
         need(all(not infinite(value) and value != ZERO for value in limits.values()))
         w.say(
             "These limits are positive and finite."
@@ -330,7 +342,7 @@ class Profile(Terrain):
             values.append(make("eq", call(self.f, target, k), there))
             if (
                 k == 2 == order
-                and cost(formula := w.tidy(normal_forms.simplify(body, w.region(*self.bounds)), *self.bounds)) < _SHORT
+                and cost(formula := _shortest(w, body, self.bounds)) < _SHORT
                 and self.x in formula.free
                 and target == self.targets[0]
             ):
@@ -365,7 +377,7 @@ class Profile(Terrain):
                     side = "-" if flank.direction > 0 else "+"
                     if limit_of(w, self.ratio(flank, q, outer.body), x, flank.edge, side) == ZERO:
                         w.say("The ratio is never negative, but far from the minimizer the risk grows too slowly:")
-                        w.show(make("eq", _limit(self.over / power, x, flank.edge, side), 0))
+                        w.show(make("eq", written_limit(self.over / power, x, flank.edge, side), 0))
                         return
         with w.optionally():
             self.by_remainder(q, value, witness)
@@ -465,7 +477,8 @@ class Profile(Terrain):
             need(q.value == 2 and len(self.targets) == 1 and len({own.body for own in self.table}) == 1)
             target, inside = self.targets[0], between(x, self.low, self.high)
             offset, third = less(x, target), derivative(derivative(derivative(self.body, x), x), x)
-            third = w.factored(normal_forms.simplify(third, w.region(*inside)), *inside)
+            factored = w.factored(normal_forms.simplify(third, w.region(*inside)), *inside)
+            third = min(factored, _shortest(w, third, inside), key=cost)
             numerator = w.sum(w.product(offset, call(self.f, x, 1)), -w.product(q, self.over))
             definition = w.define(call(g, x), numerator)
             spelt_out = (x - target) * derivative(self.body, x) - q * (self.body - self.least)
@@ -495,8 +508,16 @@ class Profile(Terrain):
         return None
 
 
-def _limit(term: Node, x: Node, point: Node, side: str) -> Node:
-    return make("limit", term, x, point, name="" if infinite(point) else side)
+def _shortest(w: Working, term: Node, given: Facts) -> Node:
+    """The normal form has only exponentials, so a term in cosh and sinh is also shortened by cosh² - sinh² = 1."""
+    squares = {part**2: make("cosh", *part.args) ** 2 - 1 for part in term.walk() if part.op == "sinh"}
+    cubes = {square.args[0] ** 3: square.args[0] * value for square, value in squares.items()}
+    plain = replaced(canonical(term), {canonical(power): value for power, value in (squares | cubes).items()})
+    names = {part: w.unused(f"u_{k}") for k, part in enumerate(dict.fromkeys(outermost(plain, ("sinh", "cosh"))))}
+    short = replaced(
+        w.tidy(normal_forms.simplify(replaced(plain, names), w.region())), {u: x for x, u in names.items()}
+    )
+    return min(w.tidy(normal_forms.simplify(term, w.region(*given)), *given), short, key=cost)
 
 
 def _tending(x: Node, dip: Dip) -> Node:

@@ -54,10 +54,9 @@ def conditioned(w: Working, probability: Node, value: Node) -> tuple[Phrase, lis
             ends = ends_of(y, other.support)
             steps = [make("integral", w.product(part, other.formula), y, *ends) for part in (chance, known)]
             need(w.are_equal(value_of(w, steps[1]), value))
-            words = "Condition on {}. By independence, the event then has the probability {}."
-            lead = say(
-                words + " Integrate against the density of {}:", make("eq", outer, y), make("eq", chance, known), outer
-            )
+            words = "Given {}, the event {} is {}, which by independence has the probability {}."
+            shown = (make("eq", outer, y), event, chance.args[0], known, outer)
+            lead = say(words + " Integrate this against the density of {}:", *shown)
             parts = terms(normal_forms.expand(steps[1].args[0], w.region(*other.support)))
             return lead, [
                 *steps,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import permutations, product
 
 from symverify.core.algebra import factors, terms
 from symverify.core.derivative import derivative
@@ -52,7 +52,7 @@ class Surface(Terrain):
     def by_squares(self) -> None:
         w, moving = self.w, [part for part in terms(self.body) if not part.free.isdisjoint(self.variables)]
         bases = [[f.args[0] for f in factors(part) if f.op == "pow" and f.args[1] == num(2)] for part in moving]
-        need(not self.domain and all(len(own) == 1 for own in bases))
+        need((self.points or not self.domain) and all(len(own) == 1 for own in bases))
         weights = [
             normal_forms.simplify(part / own[0] ** 2, w.region()) for part, own in zip(moving, bases, strict=True)
         ]
@@ -125,7 +125,8 @@ class Surface(Terrain):
         elif self.points[1:]:
             w.say("The solutions, and so the minimizers, are {}.", listed(self.points))
         else:
-            w.say("The only solution, and so the only minimizer, is {}.", self.place())
+            within = " in the domain" * bool(self.domain)
+            w.say(f"The only solution{within}, and so the only minimizer, is {{}}.", self.place())
 
     def place(self) -> Node:
         return make("eq", bundled(self.variables), self.points[0])
@@ -201,4 +202,20 @@ class Surface(Terrain):
                 w.say("Move {} away from the minimizer by {}. Far out, the risk grows too slowly:", x, t)
                 w.lines(Line(make("eq", make("limit", substitute(self.over, ray) / t**q, t, INFINITY), 0)))
                 return
+        self.along_a_valley(q)
+
+    def along_a_valley(self, q: Node) -> None:
+        """The ratio tends to 0 on a curve where one square vanishes."""
+        w = self.w
+        need(len(self.variables) == 2 and not self.domain)
+        for square, (x, y) in product(self.squares, permutations(self.variables)):
+            for root in candidate_zeros(normal_forms.expand(square.args[0], w.region()), y, w.region(make("gt", x, 0))):
+                top, bottom = (substitute(w.expanded(term), {y: root}) for term in (self.over, self.power(q)))
+                with w.optionally():
+                    need(x in root.free and limit_of(w, top / bottom, x, INFINITY, "") == ZERO)
+                    w.say("Follow the curve {}, on which one square vanishes.", make("eq", y, w.tidy(root)))
+                    w.say("There the ratio of the excess risk to {} tends to 0:", self.power(q))
+                    ratio = w.tidy(top) / (bottom.args[0].args[0] if q.value == 2 else bottom)
+                    w.lines(Line(make("eq", make("limit", ratio, x, INFINITY), 0)))
+                    return
         raise Inapplicable

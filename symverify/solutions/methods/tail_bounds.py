@@ -6,6 +6,7 @@ from itertools import pairwise
 from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.parts import chained, outermost
+from symverify.core.proof import Phrase
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.by_first_derivative import solved
@@ -173,6 +174,9 @@ def _optimized(
     known = [law.node for x in w.expanded(variable).free if (law := w.law(x))]
     if is_exact and len(links) == 1 == len(known):
         w.say("From the moment generating function of {},", known[0])
+    elif len(links) == 1 and links[0].note.template:
+        w.say("By {},", links[0].note)
+        links = [links[0]._replace(note=Phrase())]
     else:
         w.say("The moment generating function " + ("is" if is_exact else "satisfies"))
     w.chain(mgf, *links, if_finite=True)

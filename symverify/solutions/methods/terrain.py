@@ -48,6 +48,7 @@ class Terrain:
         if len(distances) > 1 or self.variables[1:]:
             self.names.append(make("define", make("call", w.unused("d", "D"), *self.variables), self.distance))
             self.distance, w.facts = self.names[-1].args[0], (*w.facts, self.names[-1])
+        self.verdicts = verdicts
         self.found_gap: Node | None = None
 
     def named(self, letter: str, term: Node) -> Node:

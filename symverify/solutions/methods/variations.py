@@ -65,6 +65,10 @@ def limit_of(w: Working, body: Node, x: Node, point: Node, side: str) -> Node:
     return min(map(w.tidy, (*[there] * is_value, found.value)), key=cost)
 
 
+def written_limit(term: Node, x: Node, point: Node, side: str) -> Node:
+    return make("limit", term, x, point, name="" if infinite(point) else side)
+
+
 def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Iterable[Node] = ()) -> list[Stretch]:
     """`hints` are points at which the derivative may vanish."""
     curve, found = Curve(w, body, x, all_of(between(x, low, high))), list[Stretch]()
