@@ -126,7 +126,9 @@ def rename_file(file, files, rng):
     path = Path(file)
     for each in Path().rglob("*.tex"):
         text = each.read_text("utf-8", "replace")
-        if (new := re.sub(rf"(\\(?:input|include)\{{[^}}]*?){re.escape(path.stem)}\b", r"\1a-new-name", text)) != text:
+        if (
+            new := re.sub(rf"(\\(?:input|include|subfile)\{{[^}}]*?){re.escape(path.stem)}\b", r"\1a-new-name", text)
+        ) != text:
             write(each, new)
     path.rename(path.with_stem("a-new-name"))
 

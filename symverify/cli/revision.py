@@ -24,7 +24,9 @@ class Revision:
         except InputError:
             self._commit = ""
         if not self._commit.isalnum():
-            raise InputError(f"--since {name}: there is no such commit. In a shallow clone, fetch it first")
+            raise InputError(
+                f"--since {name}: there is no such commit. Make one first or, in a shallow clone, fetch it"
+            )
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
         try:

@@ -59,7 +59,7 @@ def _advice(entry: Entry, finding: Finding, seconds: float) -> str:
     """The one directive that would settle the step."""
     task = entry.task
     comment = "% symverify: {}" if entry.step.file.endswith((".tex", ".ltx")) else "<!-- symverify: {} -->"
-    if finding.status is Status.CONDITIONAL and finding.conditions:
+    if finding.status is Status.CONDITIONAL and finding.assumption:
         return "to have it proved outright, add " + comment.format(f"assume {finding.assumption}")
     if finding.status in RAISED and not (task and task.required):
         return "if the step is right as it stands, put " + comment.format("ignore") + " before it"

@@ -50,7 +50,8 @@ def _opener(formula: Formula, start: int) -> int:
     """Where the formula's delimiter begins."""
     text = formula.source.text
     low = max(start - _LOOK_BACK, 0)
-    dollars = r"\$\$" if text[low:start].rstrip().endswith("$$") else r"\$`?"
+    begins = r"(?:\\begin\s*\{[a-zA-Z*]+\}(?:\{\d+\})?[\s>]*)*\Z"
+    dollars = r"\$\$" if re.search(rf"\$\$[\s>]*{begins}", text[low:start]) else r"\$`?"
     opener = rf"(?:(?:{dollars}|\\{{1,2}}[(\[]|`{{3,}}\{{?math\}}?(?:\s*:\w+:.*)*|\{{math\}}`)[\s>]*)?"
-    match = re.search(rf"{opener}(?:\\begin\s*\{{[a-zA-Z*]+\}}(?:\{{\d+\}})?[\s>]*)*\Z", text[low:start])
+    match = re.search(opener + begins, text[low:start])
     return low + match.start() if match else start

@@ -1,7 +1,7 @@
 """Steps that follow once they are read as densities, as blocks, or by the part that changes."""
 
 import pytest
-from notes.judging import VERIFIED, last, version
+from notes.judging import FLAGGED, VERIFIED, last, version
 
 NOTES = {
     "product rule": r"So $p(x, y) = p(y \mid x) p(«x|y»)$.",
@@ -44,3 +44,10 @@ NOTES = {
 def test_the_truth_is_verified_and_its_twin_is_not(name):
     assert last(version(NOTES[name], 1)).status in VERIFIED
     assert last(version(NOTES[name], 2)).status not in VERIFIED
+
+
+def test_a_proportion_that_holds_in_another_letter_is_not_flagged():
+    note = r"Let $\lambda > 0$. So $$p(z) = \frac{e^{-\lambda} \lambda^z}{z!} \propto e^{«-|2»\lambda} \lambda^z$$"
+    assert last(version(note, 1)).status not in FLAGGED
+    assert last(version(note, 2)).status in FLAGGED
+    assert "twin" not in " ".join(last(version(note, 2)).details)

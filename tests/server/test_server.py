@@ -172,6 +172,15 @@ async def test_code_actions(editor, name):
     assert "\n" not in editor.texts[name].replace("\r\n", "") or name == "a.ipynb"
 
 
+async def test_a_directive_goes_before_both_dollars_of_a_display_with_an_environment(editor):
+    await editor.start()
+    editor.open("a.md", "We have\n\n$$\n\\begin{align*}\n1 + 1 = 3\n\\end{align*}\n$$\n")
+    await editor.shows("a.md", ["= 3"])
+    await editor.act("a.md", "= 3", "Ignore")
+    await editor.shows("a.md", [])
+    assert "ignore -->\n$$\n\\begin" in editor.texts["a.md"]
+
+
 async def test_a_notebook_that_is_open_as_cells(editor):
     await editor.start()
     texts = {"#0": "Let $v = 2x$.", "#1": "x = '$1 = 2$'", "#2": 'So\n"😀" $\\frac{v}{2} + 1 = x - 1$.'}

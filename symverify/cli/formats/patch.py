@@ -17,7 +17,7 @@ _LINE = re.compile(r".*\n|.+")
 
 def patch(report: Report) -> bytes:
     """It keeps each file's line endings. Of two repairs that overlap, it has the first."""
-    repairs = {step.repair for step in report.findings if step.repair is not None}
+    repairs = {step.repair for step in report.failures if step.repair is not None}
     lines: list[str] = []
     for file, edits in groupby(sorted(repairs), lambda edit: edit.file):
         old = (report.texts.get(file) or Path(file).read_bytes()).decode()

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symverify.core.parts import INDEX_LETTERS, MIRRORED, free_in
+from symverify.notes.judge.readings import TWIN
 from symverify.notes.judge.rewritings import put_in
 from symverify.notes.names import EVALUATED, is_capital, is_variable, variables
 from symverify.syntax.tree import BINDERS, FUNCTIONS, ONE, ZERO, Node, make, num, ordered, substitute
@@ -234,7 +235,7 @@ def _letters(place: _Place, claim: Node) -> Iterator[Node]:
     if part.op == "sym" and place.parent.op != "index":
         heads = {p.args[0] for p in claim.walk() if p.op in ("index", "call")}
         others = ordered(claim.free - heads - INDEX_LETTERS - {part})
-        yield from (x for x in others if not x.name.endswith("_twin"))
+        yield from (x for x in others if not x.name.endswith(TWIN))
     elif part.op in ("index", "call"):
         heads = {p.args[0] for p in claim.walk() if p.op == part.op}
         yield from (part.with_args([x, *part.args[1:]]) for x in ordered(heads))

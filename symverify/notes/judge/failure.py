@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, product
 
@@ -14,12 +14,13 @@ from symverify.core.verdict import Verdict
 from symverify.notes.judge.content import keeps_content
 from symverify.notes.judge.edits import RENAMING, SLIGHT, Edit, edits
 from symverify.notes.judge.effort import LOOK, unmatched
+from symverify.notes.judge.readings import CONSTANT
 from symverify.notes.judge.rewritings import relation_of, rewritings
 from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.tasks import Fact, Kind, Reach, Source, Stance, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
-from symverify.syntax.tree import FALSE, INEQUALITIES, Node, make
+from symverify.syntax.tree import FALSE, INEQUALITIES, Node, make, ordered
 
 _SHORT = 36
 _MOST_PROOFS = 2
@@ -63,6 +64,16 @@ class Failure:
         """Whether what it says in full depends on a meaning or a law from another passage."""
         inherited = (fact.formula for fact in self.setting.facts if fact.reach is Reach.INHERITED)
         return any(formula.op in ("define", "sim", "eq") for formula in inherited)
+
+    @cached_property
+    def holds_in_another_letter(self) -> bool:
+        """Whether it is true up to a constant in a letter of its right side other than those it was read in."""
+        claim, wording = self.setting.claim, self.setting.wording
+        if claim.op != "propto" and CONSTANT not in claim.free:
+            return False
+        letters = ordered(claim.args[1].free - {CONSTANT, *wording.variables})
+        others = (Setting(claim, self.setting.facts, replace(wording, variables=(x,))) for x in letters)
+        return any(other.sieve.holds(other.expanded) for other in others)
 
     @cached_property
     def relations(self) -> list[tuple[Fact, Node]]:
@@ -183,6 +194,8 @@ def how_it_fails(claim: Node, verdict: Verdict | None = None) -> str:
         return "a term is undefined"
     if claim.op in ("eq", "approx"):
         return "the two sides differ"
+    if claim.op == "propto":
+        return "the two sides are not proportional"
     return "the inequality fails" if claim.op in ("lt", "le", "gt", "ge") else "this is false"
 
 

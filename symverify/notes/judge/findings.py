@@ -11,12 +11,14 @@ from symverify.core.status import RAISED, VERIFIED, Status
 from symverify.core.verdict import Verdict
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import Edit
+from symverify.notes.judge.readings import TWIN
 from symverify.notes.respelling import Respelling, respelling
 from symverify.notes.tasks import Fact, Kind, Outcome, Task
 from symverify.solutions.recital import proof_lines
+from symverify.syntax.errors import InputError
 from symverify.syntax.latex import Notation, parse
 from symverify.syntax.printer import latex, plain
-from symverify.syntax.tree import Facts
+from symverify.syntax.tree import Facts, conjuncts, is_formula
 
 _PROOF_LINES = 6
 _NUMBER_HINT = re.compile(r"did you mean (-?[\d.]+%?)\?")
@@ -48,6 +50,7 @@ class Finding:
         details += [self.hint] if self.hint else []
         stated = tuple(f.formula for f in self.used if f.kind is not Kind.LINE and f.formula not in self.conditions)
         details += [f"using {listed(stated)}"] if is_decided and stated else []
+        details = [line.replace(TWIN, "'") for line in details]
         used = tuple(i for i, fact in enumerate(task.facts) if is_decided and fact in self.used)
         restates = None if self.restates is None else task.facts.index(self.restates)
         outcome = Outcome(self.status, self.message, tuple(details), self.timed_out, self.rule, used, restates)
@@ -66,8 +69,12 @@ class Finding:
 
     @property
     def assumption(self) -> str:
-        """What an `assume` directive would have to say for the proof to need no conditions."""
-        return r", \quad ".join(map(latex, self.conditions))
+        """What an `assume` directive would have to say for the proof to need no conditions, if it can say them all."""
+        text = r", \quad ".join(map(latex, self.conditions))
+        try:
+            return text if text and all(map(is_formula, conjuncts(parse(text)))) else ""
+        except InputError:
+            return ""
 
 
 def listed(formulas: Facts) -> str:

@@ -15,6 +15,7 @@ from symverify.syntax.tree import EULER, ONE, TRUE, ZERO, Facts, Node, make, num
 _DELTA, _SIGMA = sym("Delta"), sym("Sigma")
 _DENSITIES = frozenset(map(sym, "pP"))
 CONSTANT = sym("const")
+TWIN = "_twin"  # ends the name of a second value of a variable
 _MOST_READINGS = 8
 
 
@@ -27,7 +28,7 @@ class Rival(NamedTuple):
 
 def up_to_constants(claim: Node, variables: Facts) -> Node:
     """`a ∝ b` and `a = b + const` as equations between two values of the variables, each of which gets a twin."""
-    twins = {x: sym(f"{x.name}_twin") for x in variables if x in claim.free}
+    twins = {x: sym(x.name + TWIN) for x in variables if x in claim.free}
     if not twins or not (claim.op == "propto" or (claim.op == "eq" and CONSTANT in claim.free)):
         return claim
     left, right = claim.args

@@ -19,7 +19,7 @@ from symverify.engine.inference import Inference, follows
 from symverify.engine.prepare import expand, expander
 from symverify.notes.context.conventions import conventions, implicit_ranges, with_ranges
 from symverify.notes.judge import effort, numeric_trials
-from symverify.notes.judge.readings import in_base, up_to_constants
+from symverify.notes.judge.readings import TWIN, in_base, up_to_constants
 from symverify.notes.judge.rewritings import put_in
 from symverify.notes.judge.rounding import NumericComparison, as_printed, compare_numbers, to_precision
 from symverify.notes.judge.tacit_conditions import definedness, in_domains
@@ -124,9 +124,7 @@ class Setting:
 
     def _twins(self, facts: Facts) -> Facts:
         """A claim up to a constant compares two points, and the hypotheses hold at both."""
-        twins = {
-            x: y for x in self.wording.variables if (y := Node("sym", name=f"{x.name}_twin")) in self.expanded.free
-        }
+        twins = {x: y for x in self.wording.variables if (y := Node("sym", name=x.name + TWIN)) in self.expanded.free}
         return tuple(substitute(f, twins) for f in facts if f.op != "define" and not f.free.isdisjoint(twins))
 
     @cached_property
@@ -206,7 +204,7 @@ class Setting:
         conditions += [f.formula for f in terms if f.is_presumed]
         conditions += [f for f in self._ranges.values() if f not in self.stated]
         return Attempt(
-            found.verdict, tuple(used), tuple(f for f in conditions if not any("_twin" in x.name for x in f.free))
+            found.verdict, tuple(used), tuple(f for f in conditions if not any(TWIN in x.name for x in f.free))
         )
 
     def _softened(self, fact: Node) -> Node:

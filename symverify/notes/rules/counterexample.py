@@ -51,8 +51,8 @@ def evidence(failure: Failure) -> Evidence | None:
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
     is_loose = claim.op == "approx" or is_abstract(claim) or (claim.op in INEQUALITIES and not claim.args[1].free)
     weak = not is_declared and (is_protected or failure.inherits or is_loose or _may_rest_on_more(failure))
-    weak = weak or (not is_declared and _holds_in_usual_ranges(failure, attempt))
-    repair = repair and failure.to_offer(repair)
+    weak = weak or (not is_declared and (_holds_in_usual_ranges(failure, attempt) or failure.holds_in_another_letter))
+    repair = None if repair is None or failure.holds_in_another_letter else failure.to_offer(repair)
     return Evidence(
         weak,
         attempt.verdict,

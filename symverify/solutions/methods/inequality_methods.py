@@ -318,7 +318,8 @@ def _as_bound_on(w: Working, lemma: Node, square: Node | None) -> Node:
     """Solved for the inner product of the square, and with that written as it is there."""
     for inner in (part for part in (square.walk() if square else ()) if part.op == "inner"):
         for side, other in (lemma.args, lemma.args[::-1]) if lemma.op in ("le", "ge") else ():
-            rest = [part for part in terms(side) if part.op != "inner" or {*part.args} != {*inner.args}]
+            vectors = set(map(canonical, inner.args))
+            rest = [part for part in terms(side) if part.op != "inner" or set(map(canonical, part.args)) != vectors]
             sign = lemma.op if side is lemma.args[0] else MIRRORED[lemma.op]
             if len(rest) == len(terms(side)) - 1 and w.holds(
                 bound := make(sign, inner, w.sum(other, *(-x for x in rest)))

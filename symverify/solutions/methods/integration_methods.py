@@ -178,7 +178,7 @@ def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> E
     curved = [p.args[0] for p in factors(canonical(primitive)) if p.op == "exp" and x in p.free] if curved else []
     if curved and (found := _or_nothing(w, lambda: _by_exponent(w, operator, w.tidy(-curved[0])))):
         return found
-    how = say("using the antiderivative that parts give") if _to_differentiate(w, operator) else Phrase()
+    how = say("integrating by parts") if _to_differentiate(w, operator) else Phrase()
     return Evaluation([bracket], how, _convergence(w, primitive, operator))
 
 
@@ -190,6 +190,8 @@ def _by_exponent(w: Working, operator: Node, inner: Node) -> Evaluation:
     )
     need(x not in weight.free)
     ends = [limit_of(w, inner, x, end, side) for end, side in ((low, "+"), (high, "-"))]
+    if weight.op == "neg":
+        weight, ends = weight.args[0], ends[::-1]
     standard = make("integral", make("exp", -u), u, *ends)
     bracket, _ = _bracket(w, -make("exp", -u), standard)
     sides = [*_checked(w, operator, [w.product(weight, standard)], Phrase()).sides, w.product(weight, bracket)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symverify.core.algebra import terms
+from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
 from symverify.core.parts import chained
@@ -55,7 +55,7 @@ class Minorant(Terrain):
         bounds = tuple(fact for fact in conjuncts(*map(elementary, self.domain)) if fact.op in INEQUALITIES)
         for end, side in zip(ends_of(self.x, bounds), "+-", strict=True):
             with w.optionally():
-                need(limit_of(w, self.body, self.x, end, side) == self.least)
+                need(canonical(limit_of(w, self.body, self.x, end, side)) == canonical(self.least))
                 if infinite(self.least):
                     w.say("The risk is not bounded below.")
                     self._term_by_term(end, side)
