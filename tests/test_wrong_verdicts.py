@@ -337,3 +337,10 @@ def test_labels_side_by_side_in_a_subscript_are_not_multiplied(one, other):
 def test_a_multiple_in_a_subscript_is_arithmetic():
     assert status(("$b_{2(k+1)} = b_{2k+2}$",)) == "proved"
     assert status(("$b_{2(k+1)} = b_{2k+1}$",)) != "proved"
+
+
+def test_a_primed_point_is_not_its_own_transpose():
+    stationary = r"\nabla L(b) + \nabla^2 L(b) (b' - b) = 0"
+    assert status((r"\nabla L(b) = 0", stationary)) != "proved"
+    assert status((r"\nabla L(b) = \nabla^2 L(b) (b - b')", stationary)) == "proved"
+    assert status((r"\nabla L(b)^\top (b' - b) = 0",)) == "refuted"

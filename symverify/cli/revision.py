@@ -25,7 +25,7 @@ class Revision:
             self._commit = ""
         if not self._commit.isalnum():
             raise InputError(
-                f"--since {name}: there is no such commit. Make one first or, in a shallow clone, fetch it"
+                f"--since {name}: there is no such commit. Commit first, or fetch it in a shallow clone"
             )
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:

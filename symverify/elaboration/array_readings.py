@@ -46,9 +46,10 @@ class Reading(NamedTuple):
             return node
         typing = self.typing.fork()
         try:
-            return typing.resolved(_with_entries(typing.term(_spelled_out(node, self.primes_are_names)), typing, {}))
+            found = typing.resolved(_with_entries(typing.term(_spelled_out(node, self.primes_are_names)), typing, {}))
         except Mismatch:
             return None
+        return found if self.primes_are_names or not _primes_a_number(node, typing) else None
 
 
 def has_arrays(node: Node) -> bool:
@@ -154,6 +155,8 @@ class Kinds:
             forced = args[1:]
         elif op == "sim" and args[1].op == "law" and args[1].name != "Normal":
             forced = (args[0], *args[1].args)
+        elif op == "gradient" and len(args) == 1 and args[0].op == "call":
+            forced = args
         elif op == "pow":
             forced = args if not stem(args[0])[:1].isupper() else args[1:]
         else:
@@ -277,7 +280,7 @@ def _is_declaration(fact: Node) -> bool:
 class _Attempt:
     def __init__(self, formulas: Facts, named: bool, merging: bool, entrywise: bool) -> None:
         self.named, self.merging, self.entrywise = named, merging, entrywise
-        self.count = len(formulas)
+        self.count, self.written = len(formulas), all_of(formulas)
         self.formulas = tuple(_spelled_out(node, named) for node in (*formulas, *_namesakes(formulas) * named))
         self.kinds = Kinds(self.formulas)
 
@@ -336,11 +339,22 @@ class _Attempt:
         is_lone = [chosen[key] for key in shrunk] == ["vector"] and set(shapes.values()) == {SCALAR}
         if shrunk and not (is_lone and shrunk <= kinds.declared):
             raise Mismatch
+        if not self.named and _primes_a_number(self.written, typing):
+            raise Mismatch
         undeclared = {size.columns for key, size in shapes.items() if key not in kinds.declared}
         narrow = {size for size in undeclared if is_anonymous(size)} - {size.rows for size in shapes.values()}
         claim, *facts = map(typing.resolved, finished)
         declared = frozenset(kinds.sorted)
         return Reading(claim, tuple(facts), tuple(typing.merged), frozenset(narrow), declared, (), typing, self.named)
+
+
+def _primes_a_number(node: Node, typing: Typing) -> bool:
+    """Nobody transposes a letter that stands for a number: there b' is another number."""
+    parts = list(subterms(node)) if "prime" in node.ops else []
+    derivatives = {part.args[0] for part in parts if part.op == "call"}
+    primed = (part.args[0] for part in parts if part.op == "prime" and part not in derivatives)
+    shapes = (typing.shapes.get(typing.family(name)) for name in primed if name.op in ("sym", "index"))
+    return any(size is not None and Shape(*map(typing.size, size)) == SCALAR for size in shapes)
 
 
 def _namesakes(formulas: Facts) -> Facts:

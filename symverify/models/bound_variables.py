@@ -10,7 +10,7 @@ import numpy as np
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import ascending, listed_values, outermost
-from symverify.elaboration.array_terms import block, name_of, shape
+from symverify.elaboration.array_terms import SCALAR, block, name_of, shape
 from symverify.elaboration.symbols import OPERATORS, is_symbol, operands
 from symverify.models import linear_algebra as linear
 from symverify.models.interpreter import MEMBER, Scope, unit
@@ -320,8 +320,9 @@ def _rounded(scope: Scope, a: Array) -> tuple[Array, Array]:
 def _with_variable(gradient: Node) -> Node:
     """The gradient, or the Hessian, of f(x), or the value of f' at x."""
     inner = name_of(gradient.args[0])
-    orders, call = (2, name_of(inner.body)) if inner.op == "gradient" else (1, inner)
-    if call.op != "call" or len(call.args) != 2:
+    orders, value = (2, inner.body) if inner.op == "gradient" else (1, gradient.args[0])
+    call = name_of(value)
+    if call.op != "call" or len(call.args) != 2 or shape(value) != SCALAR:
         raise Unknown
     u = fresh("@u", gradient)
     body, x = call.with_args([call.args[0], block(u, shape(call.args[1]))]), block(u, shape(call.args[1]))

@@ -34,7 +34,8 @@ FILLED: dict[type[Rule], tuple[str, ...]] = {
     rules.SeparationByCompactness: ("The risk is continuous, it has no other minimizer, and the space is compact.",),
     rules.SeparationByConvexity: ("The risk is convex and continuous, and it has no other minimizer.",),
     rules.SeparationByGrowth: (
-        "The risk is continuous, it has no other minimizer, and outside a compact set it is bounded away from its minimum.",
+        "The risk is continuous, it has no other minimizer, "
+        "and outside a compact set it is bounded away from its minimum.",
     ),
     rules.RivalMinimizer: ("Not separated at {}: the rival minimizer {} has no excess risk.", "target", "place"),
     rules.SymmetricRival: (
