@@ -24,9 +24,7 @@ class Revision:
         except InputError:
             self._commit = ""
         if not self._commit.isalnum():
-            raise InputError(
-                f"--since {name}: there is no such commit. Commit first, or fetch it in a shallow clone"
-            )
+            raise InputError(f"--since {name}: there is no such commit. Commit first, or fetch it in a shallow clone")
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
         try:

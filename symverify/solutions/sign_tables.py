@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import isfinite
 
+from symverify.core.domain import smoothness
 from symverify.core.proof import Phrase, framed, say
 from symverify.numeric.floats import approximate
 from symverify.solutions.blocks import Block, Grid, Paragraph, listed
@@ -15,8 +16,9 @@ from symverify.solutions.widths import LINE, prose_width, width
 from symverify.solutions.wording import bounded, rounded
 from symverify.syntax.printer import latex
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import ZERO, Facts, Node
+from symverify.syntax.tree import ZERO, Facts, Node, make, substitute
 
+_NEGLIGIBLE = 1e-12
 _TRENDS = {"lt": ("negative", "decreasing"), "gt": ("positive", "increasing"), "eq": ("zero", "constant")}
 
 
@@ -37,8 +39,9 @@ def sign_table(steps: Sequence[Passage], given: Facts, derived: bool) -> Iterato
         touching = all(one.args[1] == other.args[0] for one, other in pairwise(intervals))
         ends = [fact for fact in steps[0].given if fact.op in ("gt", "ge")]
         ends += [fact for fact in steps[-1].given if fact.op in ("lt", "le")]
+        where = (*bounded((*given, *(ends if touching else ()))), *_corners(equation, intervals))
         yield Paragraph(say("Differentiate:"))
-        yield from display(Line(equation, given=bounded((*given, *(ends if touching else ())))))
+        yield from display(Line(equation, given=where))
     if equation.args[1] == ZERO:
         yield Paragraph(framed("So the function is constant on ", listed(intervals)))
         return
@@ -50,6 +53,15 @@ def sign_table(steps: Sequence[Passage], given: Facts, derived: bool) -> Iterato
         columns.append((_shown(interval), *map(say, _TRENDS[step.statement.args[1].op])))
     across = sum(max(map(prose_width, column)) + 1.2 for column in columns) <= LINE
     yield Grid(tuple(zip(*columns, strict=True)) if across else tuple(columns))
+
+
+def _corners(equation: Node, intervals: Sequence[Node]) -> Iterator[Node]:
+    """The formula holds inside each interval, and where two meet only if it is plainly smooth or vanishes there."""
+    x, deriv = equation.args[0].args[1], equation.args[1]
+    if smoothness(deriv, x):
+        for joint in (one.args[1] for one, other in pairwise(intervals) if one.args[1] == other.args[0]):
+            if (there := substitute(deriv, {x: joint})).free or not abs(approximate(there)) < _NEGLIGIBLE:
+                yield make("ne", x, joint)
 
 
 def _shown(interval: Node) -> Phrase:

@@ -77,6 +77,8 @@ def test_a_method_can_be_asked_for(tmp_path):
         (("t^2*exp(-t)", "t"), ["No. The minimizer is unique", r"\Delta(\epsilon) &= 0"]),
         (("(t^2 - 1)^2", "t"), ["not identified", r"d(t) &:= \min"]),
         (("t^2/2 + log(1 + exp(-t))", "t"), [r"t^* \approx 0.40106"]),
+        (("sqrt(1 - cos(t))", "t", ["-1 <= t", "t <= 2"]), [r"t < 2,\ t \ne 0"]),
+        (("1 - (1 - Min(t^2, 1))^3", "t"), ["stays at"]),
         (("a^2 + a*b + b^2 - 3*a", ["a", "b"]), ["Hessian", "least eigenvalue"]),
     ],
 )

@@ -11,7 +11,7 @@ from symverify.elaboration.law_notation import statement_of
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
-from symverify.solutions.methods.calculations import Teller, justify
+from symverify.solutions.methods.calculations import teller_of
 from symverify.solutions.methods.densities import density, model_of
 from symverify.solutions.methods.regions import as_bound
 from symverify.solutions.methods.variations import limit_of
@@ -42,11 +42,11 @@ class Mean:
         entries = list(outermost(self.first, ("index",)))
         is_plain = self.first.ops <= {"index", "sym", "num", "pow", "add", "neg", "mul"}
         if not is_plain or any(map(statement_of, self.w.facts)):
-            teller = Teller(self.w)
+            teller = teller_of(self.w)
             for term in terms:
                 with self.w.optionally():
                     need(entries and not (term.op == "pow" and term.args[0].op == "abs"))
-                    justify(self.w, make("E", term), teller=teller)
+                    teller.justify(make("E", term))
                     self.is_worked_out = True
 
     def function_of(self, term: Node, u: Node) -> Node:

@@ -45,7 +45,7 @@ class Minorant(Terrain):
         if self.points:
             need(w.holds(make("eq", substitute(self.risk, {self.x: self.points[0]}), self.least)))
             w.say(
-                "None of {} is ever negative," if self.parts[1:] else "The term {} is never negative,",
+                "The terms {} are never negative," if self.parts[1:] else "The term {} is never negative,",
                 listed(self.parts),
             )
             w.say(
