@@ -132,6 +132,10 @@ class _Definitions:
         # With R(t) := t - m, the m of `min_m R(m)` could be either.
         if any(x in family.body.free and x not in family.parameters for a in arguments for x in a.free & bound):
             return None
+        # With R(f) := f(y), the f(y, t) of R(f(y, t)) names a function in a way that cannot be applied again.
+        applied = {part.args[0] for part in family.body.walk() if part.op == "call"}
+        if any(p in applied and a.op == "call" for p, a in zip(family.parameters, arguments, strict=True)):
+            return None
         # The formula may use a name that was defined after it.
         body = _bounded(self.expand(family.body, bound.union(family.parameters), depth + 1))
         for _ in range(order):

@@ -68,7 +68,9 @@ class _Search:
         while due := [record for record in self.waiting if self._leads_on(record)]:
             for record in due:
                 del self.waiting[record]
-                if len(self.found) < _MOST_MEANINGS and not _is_observed(record, claims):
+                if len(self.found) < _MOST_MEANINGS and not (
+                    _is_observed(record, claims) or _is_varied(record, claims[0])
+                ):
                     self._take(record)
         rest = [record for record in self.waiting if self._bears(record)]
         defined = {record.name for record in self.found if record.kind is Kind.DEFINITION}
@@ -142,6 +144,14 @@ def _uses(node: Node, arity: int | None = None) -> Iterator[tuple[Node, int | No
     if node.op != "index":
         for arg in node.args[node.op == "call" :]:
             yield from _uses(arg)
+
+
+def _is_varied(record: Record, claim: Node) -> bool:
+    """A derivative in x that is set equal to a formula in x is meant for every x, whatever x was said to be."""
+    if record.kind not in MEANINGS or claim.op not in COMPARISONS or "derivative" not in claim.ops:
+        return False
+    is_variable_of = any(part.op == "derivative" and part.args[1] == record.name for part in claim.walk())
+    return is_variable_of and all(record.name in side.free for side in claim.args)
 
 
 def _is_observed(record: Record, claims: Sequence[Node]) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 from symverify.budget import within
-from symverify.core.status import Status
+from symverify.core.status import VERIFIED, Status
+from symverify.engine.prepare import expand
 from symverify.notes.judge import effort
 from symverify.notes.judge.demands import demanded
 from symverify.notes.judge.failure import Failure
@@ -18,10 +20,10 @@ from symverify.notes.judge.setting import Attempt, Setting, ask
 from symverify.notes.judge.weighing import weigh
 from symverify.notes.names import contains, is_closed, name_of
 from symverify.notes.overlap import covering
-from symverify.notes.tasks import Fact, Kind, Outcome, Posed, Reach, Task
+from symverify.notes.tasks import Fact, Kind, Outcome, Posed, Reach, Source, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import Node, make
+from symverify.syntax.tree import Facts, Node, make
 
 
 def judge(task: Task, seconds: float = 5) -> Outcome:
@@ -40,7 +42,26 @@ def examine(task: Task, seconds: float) -> Finding:
 
 def _examined(task: Task) -> Finding:
     found = outcome(task)
-    return found if isinstance(found, Finding) else weigh(found)
+    if not isinstance(found, Finding):
+        return weigh(found)
+    if found.status in VERIFIED and (lost := _lost_arguments(task, found)):
+        return unproved(task, f"its definitions do not show how it depends on {listed(lost)}")
+    return found
+
+
+def _lost_arguments(task: Task, proved: Finding) -> Facts:
+    """With L(t) := f_t(x) and f_t(x) := w x, the w is a part of t, and L(a) is not L(b)."""
+    meanings = tuple(
+        fact.formula for fact in proved.used if fact.kind is Kind.DEFINITION and fact.source is not Source.DIRECTIVE
+    )
+    calls = [part for part in task.claim.walk() if part.op == "call"] if meanings else []
+    pairs = [(a, b) for a, b in combinations(dict.fromkeys(calls), 2) if a.args[0] == b.args[0]]
+    for a, b in pairs:
+        if expand(a, meanings) == expand(b, meanings):
+            arguments = (expand(make("tuple", *call.args[1:]), meanings) for call in (a, b))
+            if len(set(arguments)) > 1:
+                return tuple(x for x, y in zip(a.args[1:], b.args[1:], strict=False) if x != y)
+    return ()
 
 
 def outcome(task: Task) -> Finding | Failure:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from symverify.core.parts import free_in, subterms
@@ -12,7 +12,7 @@ from symverify.notes.tasks import Wording
 from symverify.syntax import latex
 from symverify.syntax.tree import EULER, ONE, TRUE, ZERO, Facts, Node, make, num, substitute, sym
 
-_DELTA, _SIGMA = sym("Delta"), sym("Sigma")
+_DELTA, _SIGMA, _D = sym("Delta"), sym("Sigma"), sym("d")
 _DENSITIES = frozenset(map(sym, "pP"))
 CONSTANT = sym("const")
 TWIN = "_twin"  # ends the name of a second value of a variable
@@ -93,8 +93,31 @@ def rivals(claim: Node, facts: Facts) -> Iterator[Rival]:
                     yield Rival(meaning, read)
     if _SIGMA in claim.free and not arrays(claim, facts) and any(map(_may_be_determinant, claim.walk())):
         yield Rival("Σ is a matrix", (*formulas, make("in", _SIGMA, Node("text", name="square"))))
+    if moving := _differentials(claim):
+        sorts = (substitute(fact, moving) for fact in facts if fact.op == "in" and fact.args[0] in moving)
+        yield Rival("d marks a differential", (*(_with_differentials(f, moving) for f in formulas), *sorts))
     if _overloads_density(claim, facts):
         yield Rival("each variable has a density of its own", (_by_argument(claim), *facts))
+
+
+def _differentials(claim: Node) -> dict[Node, Node]:
+    """A name for each dx, if d stands only before letters that also stand alone. With a number d, dx lies along x."""
+    parts = list(claim.walk()) if _D in claim.free else []
+    after = [x for part in parts if part.op == "mul" for d, x in pairwise(part.args) if d == _D and x.op == "sym"]
+    if len(after) < max(2, parts.count(_D)) or all(parts.count(x) == after.count(x) for x in after):
+        return {}
+    return {x: sym(f"{x.name}^d") for x in after}
+
+
+def _with_differentials(node: Node, names: dict[Node, Node]) -> Node:
+    if _D not in node.free:
+        return node
+    node = node.map(lambda arg: _with_differentials(arg, names))
+    factors = list(node.args) if node.op == "mul" else []
+    for i in reversed(range(len(factors) - 1)):
+        if factors[i] == _D and factors[i + 1] in names:
+            factors[i : i + 2] = [names[factors[i + 1]]]
+    return _product(factors) if factors else node
 
 
 def _applied(node: Node, sign: Node, tight: bool) -> Node:
