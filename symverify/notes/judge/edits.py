@@ -217,6 +217,7 @@ def _subscripts(place: _Place, claim: Node) -> Iterator[Node]:
         arg for p in claim.walk() if p.op == "index" or p.op in BINDERS for arg in p.args[1 : 2 if p.bound else None]
     ]
     labels += [arg for p in claim.walk() if p.op == "call" for arg in p.args[1:] if arg.op == "num"]
+    labels = [label for label in labels if label.op != "opaque"]  # A dot marks an index that was summed over.
     own = [arg for p in part.walk() if p.op in ("index", "call") for arg in p.args[1:] if arg in labels]
     for old in list(dict.fromkeys(own))[:3]:
         steps = [num(old.value + step) for step in (1, -1)] if old.op == "num" else []

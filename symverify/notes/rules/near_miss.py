@@ -49,9 +49,10 @@ def _mended(failure: Failure) -> Evidence | None:
         return None
     # What is said of arrays in words is often not read, and may make two of them interchangeable.
     is_misprint = repair.kind in ("letter", "subscript") and not arrays(full, setting.given)
-    weak = not proved or not (repair.kind in _FORMAL or is_misprint) or not is_firm or failure.inherits
-    weak = weak or _has_differentials(claim) or (is_misprint and failure.holds_in_another_letter)
     shown = failure.to_offer(repair) if proved and not (is_misprint and failure.holds_in_another_letter) else None
+    # If either side could have the wrong letter, the two may simply be equal.
+    is_slip = repair.kind in _FORMAL or (is_misprint and shown is not None)
+    weak = not proved or not is_slip or not is_firm or failure.inherits or _has_differentials(claim)
     verdict, words = attempt.verdict if attempt.refuted else None, hint(shown)
     return Evidence(weak, verdict, tuple(setting.facts), words, repair=shown)
 
