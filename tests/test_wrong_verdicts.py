@@ -344,3 +344,8 @@ def test_a_primed_point_is_not_its_own_transpose():
     assert status((r"\nabla L(b) = 0", stationary)) != "proved"
     assert status((r"\nabla L(b) = \nabla^2 L(b) (b - b')", stationary)) == "proved"
     assert status((r"\nabla L(b)^\top (b' - b) = 0",)) == "refuted"
+
+
+def test_a_bare_j_may_be_the_imaginary_unit():
+    assert status((r"e^{jt} = \cos t + j \sin t",)) == "undecided"
+    assert status((r"e^{jt} = \cos t + j \sin t", "j > 0")) == "refuted"

@@ -139,7 +139,7 @@ class Kinds:
             self.known.setdefault(self.family(name), "matrix" if large else "vector")
 
     def _mark_entries(self, node: Node) -> None:
-        whole = self.known.get(node.args[0]) if node.op == "index" else None
+        whole = self.known.get(node.args[0]) if node.op == "index" and node.args[1:] else None
         if whole == "matrix":
             is_entry = len(node.args) == 3 or node.args[1].value in range(11, 100)
         else:

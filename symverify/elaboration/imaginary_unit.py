@@ -5,12 +5,13 @@ from symverify.core.proof import Phrase, say
 from symverify.syntax.tree import COMPARISONS, EULER, Facts, Node, sym
 
 _UNITS = tuple(map(sym, ("i", "I", r"\mathrm{i}", "imath")))
+_ENGINEERS = sym("j")
 _SAMPLES = 8
 
 
 def complex_reading(claim: Node, facts: Facts, *, refuted: bool) -> Phrase | None:
     """Why the claim may fail, or if it is `refuted` may hold, for one who reads it so."""
-    if (i := _bare_unit(claim, facts)) is None:
+    if (i := _bare_unit(claim, facts, (*_UNITS, _ENGINEERS) if refuted else _UNITS)) is None:
         return None
     seems = _seems_true(claim, facts, i)
     if not refuted:
@@ -25,13 +26,13 @@ def complex_reading(claim: Node, facts: Facts, *, refuted: bool) -> Phrase | Non
     return say(template, i) if differs else None
 
 
-def _bare_unit(claim: Node, facts: Facts) -> Node | None:
+def _bare_unit(claim: Node, facts: Facts, units: Facts) -> Node | None:
     """An i that is no subscript or limit, and of which nothing is said."""
-    if claim.free.isdisjoint(_UNITS):
+    if claim.free.isdisjoint(units):
         return None
     counting = [arg for part in claim.walk() if part.op in ("index", "sum", "product") for arg in part.args[1:]]
     bare = claim.free - free_in(*facts, *counting)
-    return next((i for i in _UNITS if i in bare), None)
+    return next((i for i in units if i in bare), None)
 
 
 def _seems_true(claim: Node, facts: Facts, unit: Node | None = None) -> bool | None:

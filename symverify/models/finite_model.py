@@ -55,6 +55,7 @@ class FiniteModel(Model):
         self.random = frozenset(sym(letter(key)) for key in self.words.random)
         self.seen: dict[Node, Array] = {}
         self._weighing: list[Scope] = []
+        self._drawing: set[Node] = set()
         self.root = Scope(self, {})
         if not joint.faithful:
             self.approximate()
@@ -238,6 +239,15 @@ class FiniteModel(Model):
         truths = [scope.member(value, codomain) for value in values if codomain.op == "interval"]
         return reduce(partial(scope.apply, "min"), truths, scope.value(all_of(named)))
 
+    def _by_its_law(self, scope: Scope, source: Source) -> tuple[Array, Array, Array]:
+        if source.name in self._drawing:  # Its parameters lead back to it.
+            raise Unknown
+        self._drawing.add(source.name)
+        try:
+            return named_draws.drawn(scope, self.joint, source)
+        finally:
+            self._drawing.remove(source.name)
+
     def drawn(self, scope: Scope, source: Source) -> tuple[Array, Array, Array]:
         """The value of a variable at each outcome, the weight that it gives that, and whether that can happen."""
         if (key := ("source", source.name)) not in scope.kept:
@@ -249,7 +259,7 @@ class FiniteModel(Model):
                     self.approximate()
                 scope.kept[key] = self._tabulated(scope, source)
             else:
-                value, weight, possible = named_draws.drawn(scope, self.joint, source)
+                value, weight, possible = self._by_its_law(scope, source)
                 if source.given != TRUE:
                     self.seen[make("given", source.name, make("not", source.given))] = other = self.unknown(
                         Slot(VALUE, source.name), Range()

@@ -1,7 +1,7 @@
-"""False steps that would be true under a careless reading of the text."""
+"""Steps whose verdict would change under a careless reading of the text."""
 
 import pytest
-from notes.judging import VERIFIED, last, version
+from notes.judging import FLAGGED, VERIFIED, last, steps, version
 
 NOTES = {
     "a point of interest": r"""The curve turns at $x = m + 1$.
@@ -20,3 +20,29 @@ NOTES = {
 def test_the_truth_is_verified_and_its_twin_is_not(name):
     assert last(version(NOTES[name], 2)).status not in VERIFIED
     assert last(version(NOTES[name], 1)).status in VERIFIED
+
+
+UNFLAGGED = {
+    "masses given elsewhere": r"Let $W$ take the values 0 and 2 with «the same probabilities|equal probability». "
+    r"Therefore $$E[W] = 1/3$$",
+    "a function of the variance": r"Let $l(m, s) = m^2 / s^2$. Therefore "
+    r"$$\frac{\partial}{\partial m} l(m, «s^2|s») = \frac{2 m}{s^«2|4»}$$",
+    "a derivative under a limit": r"So $$L = \lim_{x \to 0} \frac{\sin x}{«\frac{d}{dx} x|x»} «|dx»$$",
+}
+
+
+@pytest.mark.parametrize("name", UNFLAGGED)
+def test_a_custom_is_not_flagged_and_a_slip_is(name):
+    assert all(step.status not in FLAGGED for step in steps(version(UNFLAGGED[name], 1)))
+    assert any(step.status in FLAGGED for step in steps(version(UNFLAGGED[name], 2)))
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        r"The wait at rate $r$ is an $\text{Exponential}(r)$ random variable. So $$e^{-r} r^0 = e^{-r}$$",
+        r"Let $h \sim \mathrm{LogNormal}(m_h, 1)$. Then $\log h \sim N(m_h, 1)$.",
+    ],
+)
+def test_a_law_that_leads_back_to_its_variable_is_no_error(note):
+    assert "symverify failed" not in last(note).message

@@ -61,7 +61,10 @@ class Failure:
 
     @cached_property
     def inherits(self) -> bool:
-        """Whether what it says in full depends on a meaning or a law from another passage."""
+        """Whether what it says in full depends on a meaning or a law from another passage, or in other parameters."""
+        signatures = [fact.formula.args[0] for fact in self.setting.facts if fact.formula.op == "define"]
+        if any(_is_reparametrized(part, signature) for signature in signatures for part in self.task.claim.walk()):
+            return True
         inherited = (fact.formula for fact in self.setting.facts if fact.reach is Reach.INHERITED)
         return any(formula.op in ("define", "sim", "eq") for formula in inherited)
 
@@ -181,6 +184,12 @@ class Failure:
 
     def proves(self, claim: Node, lines: Sequence[Fact] = ()) -> Attempt:
         return self.setting.varied(claim).attempt(2 * LOOK, lines)
+
+
+def _is_reparametrized(call: Node, signature: Node) -> bool:
+    """After l(m, s) = ..., authors write l(m, s^2) for the same function of the variance."""
+    is_same = call.op == signature.op == "call" and call.args[0] == signature.args[0] and len(call.args) > 2
+    return is_same and any(a == p**2 for a, p in zip(call.args[1:], signature.args[1:], strict=False))
 
 
 def _copied(claim: Node) -> frozenset[Node]:

@@ -181,7 +181,10 @@ def _finite(text: str, terms: Terms) -> Node | None:
         rf"({_LIST}),? (?:each )?(?:with|w\.p\.) (?:respective )?(?:(?:probabilit(?:y|ies)|chance) )?({_LIST})"
     )
     pairs: list[tuple[Node, Node]] = []
-    if even := re.search(rf"({_LIST}),? (?:each )?with (?:equal|the same) |equally likely to be ({_LIST})", text):
+    if even := re.search(
+        rf"({_LIST}),? (?:each )?with (?:equal |the same (?!probabilities|chances))|equally likely to be ({_LIST})",
+        text,
+    ):
         values = _values(even[1] or even[2], terms)
         if any(value.op == "dots" for value in values):
             return make("law", make("set", *values), name="Uniform")

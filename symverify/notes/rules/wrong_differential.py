@@ -22,7 +22,8 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
     for outline in (outline for outline in passage.outlines if outline.whole):
         for binder in outline.binders:
             if binder.sign in ("sum", "lim") and not integrals:
-                for d, variable in differentials(binder.rest[-2:]):
+                last = [token for token in binder.rest[-2:] if not (token.items or token.parts)]
+                for d, variable in differentials(last):
                     if variable.letter in binder.letters:
                         yield Fault(d.head.start, f"{passage.quote(d.head.start, variable.head.end)} ends no integral")
             elif binder in integrals and any(differentials(binder.rest)):
