@@ -11,6 +11,8 @@ NOTES = {
     "Jensen": r"So $$\log p(x) «\ge|\le» \sum_z q(z) \log \frac{p(x, z)}{q(z)}$$",
     "lower bound": r"So $$\mathbb{E}_{q(z)}[\log p(x \mid z)] - KL(q(z) \| p(z)) "
     r"= \log p(x) «-|+» KL(q(z) \| p(z \mid x))$$",
+    "tail of a mean": r"Let $Y_1, \ldots, Y_n$ be i.i.d. with $E[Y_i] = m$ and $\mathrm{Var}(Y_i) = v$, and $t > 0$. "
+    r"Then $P(|\bar{Y}_n - m| \ge t) \le v / («n|n^2» t^2)$.",
     "entropy": r"So $$H(X) - H(X \mid Y) = H(X) + H(Y) «-|+» H(X, Y)$$",
     "mean as an integral": r"So $$E[X^2] = \int_{-\infty}^\infty x^«2|3» f_X(x) dx$$",
     "named density": r"So $$\log \mathcal{N}(y; \mu, \tau^{-1}) "

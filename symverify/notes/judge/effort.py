@@ -56,7 +56,8 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
     is_tied |= all(side.op == "P" for side in claim.args)  # a model cannot tell that two events are the same
     is_series = any(part.op in ("sum", "integral") and part.args[3] == INFINITY for part in claim.walk())
     if is_explicit and written.size <= _SHORT and (is_tied or is_series or not sieve.fails):
-        return LOOK
+        # A tail bound needs the moments first.
+        return 2 * LOOK if is_tied and claim.op in INEQUALITIES and "P" in claim.ops else LOOK
     return GLANCE if is_tied or not sieve.fails else GLANCE / 3 * ("matrix" in claim.ops)
 
 
