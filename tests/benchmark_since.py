@@ -124,11 +124,10 @@ def move_to_another_file(file, files, rng):
 
 def rename_file(file, files, rng):
     path = Path(file)
+    inclusion = rf"(\\(?:input|include|subfile)\{{(?:[^}}]*/)?){re.escape(path.stem)}(?=[.}}])"
     for each in Path().rglob("*.tex"):
         text = each.read_text("utf-8", "replace")
-        if (
-            new := re.sub(rf"(\\(?:input|include|subfile)\{{[^}}]*?){re.escape(path.stem)}\b", r"\1a-new-name", text)
-        ) != text:
+        if (new := re.sub(inclusion, r"\1a-new-name", text)) != text:
             write(each, new)
     path.rename(path.with_stem("a-new-name"))
 

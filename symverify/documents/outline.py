@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 from symverify.budget import spend
 from symverify.documents import size_limits
@@ -149,7 +150,7 @@ class Outline:
             if head := _HEAD.match(text):
                 self._run_in(head["kind"].lower(), head["title"] or "")
         if text.strip():
-            self._blocks.append(Prose(text, references))
+            self._blocks.append(Prose(normalize("NFC", text), references))
             if _END_OF_PROOF.search(text[-12:]):
                 self.end_run_in()
 

@@ -1,5 +1,7 @@
 """Steps whose verdict would change under a careless reading of the text."""
 
+from unicodedata import normalize
+
 import pytest
 from notes.judging import FLAGGED, VERIFIED, last, steps, version
 
@@ -46,3 +48,8 @@ def test_a_custom_is_not_flagged_and_a_slip_is(name):
 )
 def test_a_law_that_leads_back_to_its_variable_is_no_error(note):
     assert "symverify failed" not in last(note).message
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_combining_accent_does_not_split_a_word(form):
+    assert last(normalize(form, "We have, for Günö, $$(a + 1)^2 = a^2 + a + 1$$")).status == "suspect"
