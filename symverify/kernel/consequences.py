@@ -35,6 +35,8 @@ from symverify.syntax.tree import COMPARISONS, FALSE, TRUE, Facts, Node, conjunc
 T = TypeVar("T")
 _PRECISIONS = (64, 320, 2560)
 _UNKNOWNS = ("sym", *ENTRIES)
+# Following bounds from symbol to symbol is quadratic, so a long chain is left to Z3.
+_FEW_FACTS = 24
 BRIEF = Effort(0.05, lemmas=False)
 
 
@@ -246,7 +248,7 @@ class Hypotheses:
 
     def _of_atom(self, atom: Atom) -> int:
         kind, ring = atom.kind, self.ring
-        if kind == "sym":
+        if kind == "sym" and len(self.learnt) <= _FEW_FACTS:
             return self._from_bounds(atom)
         if kind in ("exp", "const"):
             return POSITIVE
