@@ -349,3 +349,9 @@ def test_a_primed_point_is_not_its_own_transpose():
 def test_a_bare_j_may_be_the_imaginary_unit():
     assert status((r"e^{jt} = \cos t + j \sin t",)) == "undecided"
     assert status((r"e^{jt} = \cos t + j \sin t", "j > 0")) == "refuted"
+
+
+def test_the_gradient_of_a_vector_is_no_column():
+    claim = r"\nabla F(x) G(x) = G(x) \nabla F(x)"
+    assert status((claim, r"F: \mathbb{R}^d \to \mathbb{R}^d")) != "proved"
+    assert status((claim, r"F: \mathbb{R}^d \to \mathbb{R}", r"G: \mathbb{R}^d \to \mathbb{R}")) == "proved"

@@ -315,7 +315,7 @@ class Typing:
                 body, x = self.column(body), self.column(x)
             return gradient(body, x, node.op)
         inner = node.args[0].body if node.args[0].op == "gradient" else node.args[0]
-        if len(node.args) == 2 or inner.op != "call" or len(inner.args) != 2:
+        if len(node.args) == 2 or inner.op != "call" or len(inner.args) != 2 or self.of(self.term(inner)) != SCALAR:
             parts = [body, *map(self.term, node.args[1:])]
             return self._atom(node, parts, SCALAR if node.args[1:] and self._are_scalars(parts) else None)
         point = shape(self.term(inner.args[1]))

@@ -6,9 +6,11 @@ import pytest
 from notes.judging import FLAGGED, VERIFIED, last, steps, version
 
 NOTES = {
-    "a point of interest": r"""The curve turns at $x = m + 1$.
+    "a point of interest": r"""The curve turns at $x = m + s$.
 
-        Let $f(x) = (x - m)^3$. Then $$\frac{d f(x)}{dx} = 3 (x - m)^«2|4»$$""",
+        Let $f(x) = (x - m)^3$. Then $$\frac{d f(x)}{dx} = 3 (x - m) «(x - m)|s»$$""",
+    "a change of variable": r"Let $u = 2t$. Then $$\frac{d}{du} («u^2|u^2 + t») = 2u$$",
+    "a variable drawn anew": r"Let $X \sim N(0, 1)$. Now let $«Y|X» \sim N(X, 1)$. Then $$E[X^2] + 1 = 2$$",
     "a parameter with parts": r"Let $f_\theta(x) = w x$ and $L(\theta) = f_\theta(1)^2$. "
     r"Then $$L(a) + 1 \ge «L(a)|L(b) + 1»$$",
     "a function as its value": r"Define $$KL(g; f) = E_G[\log g(y)] - E_G[\log f(y)].$$ "

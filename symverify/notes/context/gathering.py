@@ -147,8 +147,11 @@ def _uses(node: Node, arity: int | None = None) -> Iterator[tuple[Node, int | No
 
 
 def _is_varied(record: Record, claim: Node) -> bool:
-    """A derivative in x that is set equal to a formula in x is meant for every x, whatever x was said to be."""
-    if record.kind not in MEANINGS or claim.op not in COMPARISONS or "derivative" not in claim.ops:
+    """A derivative in x that is set equal to a formula in x is meant for every x, and not only at x = m + s.
+
+    With x = 2t it is a change of variable, which stays: then t moves with x.
+    """
+    if record.kind not in MEANINGS or claim.op not in COMPARISONS or len(record.formula.args[1].free) < 2:
         return False
     is_variable_of = any(part.op == "derivative" and part.args[1] == record.name for part in claim.walk())
     return is_variable_of and all(record.name in side.free for side in claim.args)

@@ -202,7 +202,9 @@ class Recorder:
         doubting = replace(self, usage=self.usage._replace(qualified=True))
         recorder = doubting if self.usage.rivalled and "given" not in formula.ops else self
         subject = moment[0] if moment else formula.args[0].args[0] if formula.args[0].op == "given" else formula.args[0]
-        if formula.op == "sim" and subject in formula.args[1].args:  # The words gave the law to something else.
+        if formula.op == "sim" and subject in formula.args[1].args:
+            # It is drawn anew from its old value, or the words gave the law to something else.
+            context.rebind(_running(subject), self.lifetime)
             return
         if formula.op == "sim":
             law = self._as_called(formula.args[1])
