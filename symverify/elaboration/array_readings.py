@@ -337,7 +337,10 @@ class _Attempt:
         shrunk -= kinds.lenient | {key for key in choice if choice[key] == "matrix"}
         # Arrays must not shrink to 1 x 1 so that e^A makes sense. One vector among numbers may go entry by entry.
         is_lone = [chosen[key] for key in shrunk] == ["vector"] and set(shapes.values()) == {SCALAR}
-        if shrunk and not (is_lone and shrunk <= kinds.declared):
+        is_entrywise = self.formulas[0].ops.isdisjoint(_OPERATORS)
+        if shrunk and not (is_lone and is_entrywise and shrunk <= kinds.declared):
+            raise Mismatch
+        if not is_entrywise and any(part.op == "ones" and typing.of(part) == SCALAR for part in finished[0].walk()):
             raise Mismatch
         if not self.named and _primes_a_number(self.written, typing):
             raise Mismatch

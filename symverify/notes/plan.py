@@ -61,7 +61,7 @@ class Reader:
         self.context = Context()
         self.directives = Directives(self.context)
         self.chains = Chains(self.context)
-        self.cases = Cases(self.context)
+        self.cases = Cases(self.chains)
         self.passages: list[Passage] = []
         self.heading = ""
         self.loose: Loose | None = None
@@ -110,6 +110,7 @@ class Reader:
         self.obey(sentence, 0)
         if sentence.formulas:
             self.formulas(sentence, following, previous)
+        self.cases.finish(sentence)
 
     def obey(self, sentence: Sentence, number: int) -> None:
         for directive in (directive for before, directive in sentence.directives if before == number):
@@ -175,6 +176,8 @@ class Reader:
             for x in members(terms[number] or EULER):
                 lifetime = Recorder(context, Usage(Mood.LOCAL)).lifetime
                 context.end(x, lifetime, lambda old: old.kind is Kind.VALUE)
+        picked = (terms[number] for number in parse.picked())
+        context.scopes.pin(frozenset(x for x in picked if x is not None and x.op == "sym"))
         for each in descriptions:
             usage = parse.usage(each.start, described, each.end)
             Recorder(context, usage, Source.PROSE).describe(each)

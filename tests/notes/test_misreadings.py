@@ -17,6 +17,16 @@ NOTES = {
     r"Then $$KL[g(y); f(y, a)] + c^2 \ge KL[g(y); f(y, «a|b»)]$$",
     "a differential": r"Let $A$ be a matrix, let $x \in S$, and let $x_i$ be a scalar. Then "
     r"$$\langle Ax, dx \rangle + \langle A^T x, dx \rangle = \langle «(A + A^T)|2A» x, dx \rangle$$",
+    "a second difference": r"We have $$«\Delta^2 x = \Delta \Delta x|(\Delta x)^2 = \Delta^2 x^2»$$",
+    "an entry of a power": r"Then $$2 «x_{ij}^{m+n} = 2 x_{ij}^m x_{ij}^n|P_{ij}^{m+n} = 2 P_{ij}^m P_{ij}^n»$$",
+    "an entry of an inverse": r"Then $$«\Sigma_{11}^{-1} \Sigma_{11}|\Sigma^{-1}_{ij} \Sigma_{ij}» x = x$$",
+    "a column of ones": r"Let $A$ be a matrix and $x$ a vector. Then $$x^T A 1 = «1^T A^T x|1 x^T A»$$",
+    "a row of ones": r"Let $x$ be a vector. Then $$1^T x = «x^T 1|x»$$",
+    "a vector with one entry": r"Let $x$ be a vector. Then $$x^T x = «\mathrm{tr}(x x^T)|x x^T»$$",
+    "the matrix of an example": r"\begin{example} Let $B = A^T A$. \end{example} So $$(C B)^T = B«^T|» C^T$$",
+    "a special matrix": r"\section{A} Here $V = I_n$. \section{B} Then $$2 X^T V^{«T|-1»} X = 2 (V X)^T X$$",
+    "two constants": r"We have $\log p(x) = x^2 + C$. Also $\log q(x) = x + «1|C»$. "
+    r"So $$\log p(x) - \log q(x) = x^2 - x «+ C - 1|»$$",
 }
 
 

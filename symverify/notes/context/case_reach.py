@@ -1,35 +1,68 @@
 """Where the text leaves a case, what was supposed for that case no longer proves anything."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
+from symverify.notes.context.chains import Chains
+from symverify.notes.context.induction import STEP_LETTERS
 from symverify.notes.context.scopes import Lifetime
-from symverify.notes.context.store import Context
-from symverify.notes.prose.grammar import is_turn, opens_case
+from symverify.notes.context.store import Record
+from symverify.notes.prose import signposts
 from symverify.notes.prose.sentences import Sentence
 from symverify.notes.tasks import Kind, Source
 
 
 class Cases:
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    def __init__(self, chains: Chains) -> None:
+        self.context, self.lines, self.theorems = chains.context, chains.lines, chains.theorems
         self._case: Lifetime | None = None
         self._item: Lifetime | None = None
-        self._previous = context.scopes.sentence
+        self._previous = self.context.scopes.sentence
+        self._supposed_at = 0
 
     def enter(self, sentence: Sentence) -> None:
         """Call it before anything in the sentence is recorded."""
-        now, is_case = self.context.scopes.sentence, opens_case(sentence.text)
+        scopes = self.context.scopes
+        now, is_case = scopes.sentence, bool(signposts.CASE.search(sentence.text))
         if sentence.opens_item:
             # An item that supposes something and goes on is a case. One that only supposes is one of the assumptions.
             if self._item is not self._previous:
                 self._leave(self._item)
             self._item = now if is_case else None
-        if is_turn(sentence.text):
+        if signposts.TURN.search(sentence.text):
             latest = [r.sentence for r in self.context.latest if r.kind is Kind.HYPOTHESIS and r.visible][-1:]
             for case in (self._case, *(lifetime for lifetime in latest if lifetime is self._previous)):
                 self._leave(case)
+        # One direction of an equivalence supposes what the other is to show.
+        if signposts.CONVERSE.search(sentence.text) and not scopes.in_theorem:
+            self._withdraw(self.theorems.start)
+        if signposts.INDUCTION.search(sentence.text):
+            scopes.pin(STEP_LETTERS)
+        if signposts.SUPPOSITION.search(sentence.text):
+            self._supposed_at = self.context.clock = self.context.clock + 1
         self._case, self._previous = now if is_case else self._case, now
 
+    def finish(self, sentence: Sentence) -> None:
+        """Call it after the sentence is recorded."""
+        if signposts.CONCLUDING.search(sentence.text):
+            self.theorems.begin_conclusions()
+        if signposts.CONTRADICTION.search(sentence.text):
+            self._withdraw(max(self._supposed_at, self.theorems.start))
+
     def _leave(self, case: Lifetime | None) -> None:
-        for record in self.context.latest:
+        self._end(lambda record: record.sentence is case)
+        self.lines.leave(lambda line: case is not None and line.supposed_in is case)
+
+    def _withdraw(self, start: int) -> None:
+        """All that this passage has supposed and derived since the context's clock showed `start`."""
+        passage = self.context.scopes.passage
+        self._end(lambda record: record.lifetime is passage and record.number > start)
+        self.lines.leave(lambda line: line.lifetime is passage and line.clock >= start and not line.lemma)
+
+    def _end(self, belongs: Callable[[Record], bool]) -> None:
+        """The lines that rest on such a fact keep it as a condition."""
+        for record in [record for record in self.context.latest if record.visible and belongs(record)]:
             is_supposed = record.kind in (Kind.HYPOTHESIS, Kind.VALUE) and record.source is not Source.CONVENTION
-            if record.sentence is case and is_supposed and not record.is_sort:
-                record.kind = Kind.QUALIFIED
+            if is_supposed and not record.is_sort:
+                self.context.file(replace(record, kind=Kind.QUALIFIED))
+                record.limit = Lifetime(over=True)

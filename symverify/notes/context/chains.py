@@ -12,11 +12,12 @@ from symverify.engine.step import Notice
 from symverify.notes.context.claim_tasks import Claims, Draft
 from symverify.notes.context.gathering import gather
 from symverify.notes.context.idioms import as_limit, by_partials, without_dots
-from symverify.notes.context.lines import Line, Lines, implicit_variables, joined
+from symverify.notes.context.induction import is_instance, is_of_one_value
+from symverify.notes.context.lines import Line, Lines, implicit_variables, joined, subscripts_of
 from symverify.notes.context.links import Link, is_missing
 from symverify.notes.context.recording import Recorder, excludes
 from symverify.notes.context.redefined_signs import Signs
-from symverify.notes.context.roles import BOUND, DEFINITION, REMARK, Keep, Role, role
+from symverify.notes.context.roles import BOUND, DEFINITION, INSTANCE, REMARK, Keep, Role, role
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.solved_equations import solved_by
 from symverify.notes.context.store import Context, Record
@@ -149,6 +150,9 @@ class Chains:
     def _roles(self, statement: Statement, chain: list[Link], setting: Setting) -> list[Role | None]:
         mood, is_shown = setting.usage.mood, setting.wording.display
         later, in_theorem = is_missing(statement.sides[0]), self.context.scopes.in_theorem
+        is_concluded = in_theorem and (
+            mood is Mood.ASSERT or (mood is Mood.NONE and is_shown and self.theorems.is_concluding)
+        )
         roles: list[Role | None] = []
         for link in chain:
             op = statement.signs[link.position].op
@@ -156,8 +160,10 @@ class Chains:
             if found is not None and found.stance is None and op != "define":
                 if statement.link == "label":  # after H_0:, "m = 0" is one of several cases
                     found = REMARK
-                elif in_theorem and mood is Mood.ASSERT and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS):
+                elif is_concluded and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS):
                     found = Role(Keep.LINE, Stance.ASSERTED)
+                elif link.node is not None and is_instance(link.node, setting.usage, self.context.scopes):
+                    found = INSTANCE
             elif (
                 found is not None and in_theorem and (found.stance is Stance.RESTATED or (is_shown and found is BOUND))
             ):
@@ -246,7 +252,8 @@ class Chains:
         node = make("eq", *node.args) if node.op == "define" else node
         if node.op not in _CLAIMS or len(node.args) != 2:
             return []
-        is_stated = found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS) and (draft is None or draft.task.posed is not None)
+        is_supposed = found.keep in (Keep.HYPOTHESIS, Keep.INSTANCE)
+        is_stated = (is_supposed or found.keep is Keep.DEFINITION) and (draft is None or draft.task.posed is not None)
         if found.keep is Keep.DEFINITION and usage.mood not in SUPPOSING:
             is_new_name = is_quantity(node.args[0]) or is_signature(node.args[0])
             is_stated = (
@@ -260,7 +267,13 @@ class Chains:
         records = [record for record in records if not record.inherited]
         is_posed = found.keep is Keep.EQUATION
         variables = frozenset() if is_posed else implicit_variables(node, records)
-        lifetime = context.scopes.passage
+        scopes, lifetime = context.scopes, context.scopes.passage
+        if found is INSTANCE:
+            scopes.pin(variables, briefly=not scopes.in_proof)
+        elif found.keep is Keep.HYPOTHESIS and is_of_one_value(node, usage, scopes):
+            scopes.pin(variables if scopes.in_proof else variables & subscripts_of(node), briefly=not scopes.in_proof)
+        if found.keep is not Keep.DEFINITION or node.args[0].op == "call":
+            variables = frozenset() if usage.particular else variables - scopes.pinned
         if found.keep is Keep.LINE:
             variables |= node.free & usage.over
         elif found.keep is Keep.DEFINITION:
@@ -273,7 +286,9 @@ class Chains:
             variables = frozenset() if usage.mood is Mood.LOCAL and not context.scopes.in_theorem else variables
             variables |= node.free & usage.over if usage.universal else frozenset()
             records = [record for x in ordered(variables) for record in self._ranges(x)]
-        return [Line(node, origin, [] if is_posed else records, lifetime, context.clock, variables, posed=is_posed)]
+        line = Line(node, origin, [] if is_posed else records, lifetime, context.clock, variables, posed=is_posed)
+        line.supposed_in = scopes.sentence if is_supposed else None
+        return [line]
 
     def _ranges(self, x: Node) -> list[Record]:
         """What this sentence supposes of a variable."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache  # noqa: TID251 (reading a note is no question)
 
 from symverify.core.parts import INDEX_LETTERS, free_in
@@ -11,12 +12,14 @@ from symverify.notes.context.store import MEANINGS, Context, Record
 from symverify.notes.names import (
     IDENTITIES,
     PROBABILITY_OPERATORS,
+    contains,
     family,
     head,
     is_capital,
     is_signature,
     is_variable,
     name_of,
+    symbols,
     unbarred,
 )
 from symverify.notes.tasks import Fact, Kind, Reach, Source
@@ -57,9 +60,9 @@ class _Search:
         self.uses: set[tuple[Node, int | None]] = set()
 
     def visit(self, term: Node, parameters: Facts = ()) -> None:
-        symbols = term.free.difference(parameters)
+        letters = term.free.difference(parameters)
         self.uses |= _all_uses(term)
-        new = ordered((symbols | set(map(unbarred, symbols))) - self.reach)
+        new = ordered((letters | set(map(unbarred, letters))) - self.reach)
         self.reach.update(new)
         for symbol in (*new, *(sign for op, sign in _SIGNS.items() if op in term.ops)):
             self.waiting.update((r, None) for r in self.context.records(symbol) if r not in self.found)
@@ -68,7 +71,9 @@ class _Search:
         while due := [record for record in self.waiting if self._leads_on(record)]:
             for record in due:
                 del self.waiting[record]
-                if len(self.found) < _MOST_MEANINGS and not (
+                if _is_special(record, claims[0]):
+                    self.found[replace(record, kind=Kind.QUALIFIED)] = None
+                elif len(self.found) < _MOST_MEANINGS and not (
                     _is_observed(record, claims) or _is_varied(record, claims[0])
                 ):
                     self._take(record)
@@ -155,6 +160,15 @@ def _is_varied(record: Record, claim: Node) -> bool:
         return False
     is_variable_of = any(part.op == "derivative" and part.args[1] == record.name for part in claim.walk())
     return is_variable_of and all(record.name in side.free for side in claim.args)
+
+
+def _is_special(record: Record, claim: Node) -> bool:
+    """A formula with a name on both sides is general. What the name was in an example would make it a special case."""
+    if record.kind not in MEANINGS or not record.inherited or claim.op not in COMPARISONS:
+        return False
+    left, body = record.formula.args
+    is_constant = head(body) in IDENTITIES or not symbols(body)
+    return (record.lifetime.example or is_constant) and all(contains(side, name_of(left)) for side in claim.args)
 
 
 def _is_observed(record: Record, claims: Sequence[Node]) -> bool:

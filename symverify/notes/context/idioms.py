@@ -1,10 +1,15 @@
 """Ways of writing that mean something more exact in a note than they do to the parser."""
 
-from symverify.core.parts import coordinates
+from itertools import pairwise
+
+from symverify.core.parts import INDEX_LETTERS, coordinates
 from symverify.engine.printed import printed
-from symverify.notes.names import head, is_quantity, is_signature, is_variable
+from symverify.notes.names import head, is_capital, is_quantity, is_signature, is_variable
 from symverify.syntax.latex import Statement
-from symverify.syntax.tree import INFINITY, Node, make, sym
+from symverify.syntax.tree import INFINITY, ONE, Node, make, sym
+
+_ONES = sym("\\mathbf{1}")
+_ROW_OF_ONES = ONE ** sym("T")
 
 
 def by_squares(node: Node) -> Node:
@@ -18,6 +23,39 @@ def by_squares(node: Node) -> Node:
     for x in node.args[1:]:
         body = make("derivative", body, x.args[0]) / (2 * x.args[0]) if x.op == "pow" else make("derivative", body, x)
     return body if node.name.startswith(f"\\frac{{\\partial^{{{len(node.args) - 1}}}") else node
+
+
+def with_arrays(node: Node) -> Node:
+    """With a name for what is no plain number: an entry of a power of a matrix, and the 1 of `A 1` or `1^T x`."""
+    parts = list(node.walk()) if node.ops & {"index", "mul"} else []
+    has_ones = any(map(_has_ones, parts))
+
+    def named(part: Node) -> Node:
+        if part == _ROW_OF_ONES:
+            return make("transpose", _ONES)
+        part = part.map(named)
+        if _is_entry_of_power(part):
+            return make("index", *part.args, name="super")
+        is_product = part.op == "transpose" or (part.op == "mul" and not part.style)
+        return part.map(lambda arg: _ONES if arg == ONE else arg) if has_ones and is_product else part
+
+    return named(node) if has_ones or any(map(_is_entry_of_power, parts)) else node
+
+
+def _has_ones(part: Node) -> bool:
+    if part.op == "mul" and not part.style:
+        return any(b == ONE and (a.op == "transpose" or is_capital(a)) for a, b in pairwise(part.args))
+    return part in (_ROW_OF_ONES, make("transpose", ONE))
+
+
+def _is_entry_of_power(part: Node) -> bool:
+    """A square is that of the entry, as in a norm, unless the matrix is one of transitions."""
+    if part.op != "pow" or part.args[0].op != "index" or part.args[0].name:
+        return False
+    (matrix, *places), exponent = part.args[0].args, part.args[1]
+    is_entry = len(places) == 2 and INDEX_LETTERS.issuperset(places) and exponent.free.isdisjoint(places)
+    is_matrix = is_capital(matrix) and matrix.name not in ("X", "Y", "Z")
+    return is_entry and is_matrix and (bool(exponent.free) or exponent == -ONE or matrix.name == "P")
 
 
 def by_partials(link: Node) -> Node:

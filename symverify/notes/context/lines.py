@@ -29,7 +29,8 @@ class Line:
     """`records` were in force when it was stated, and `clock` is the context's. It holds for all its `variables`.
 
     A `lemma` is the conclusion of a theorem, and a `posed` equation is there to be solved, which it is in the
-    sentence `solved`. `forms` keeps the premises that have been made of it.
+    sentence `solved`. A hypothesis has the sentence that it is `supposed_in`. A line is `left` with its case.
+    `forms` keeps the premises that have been made of it.
     """
 
     formula: Node
@@ -41,6 +42,8 @@ class Line:
     lemma: bool = False
     posed: bool = False
     solved: Lifetime | None = None
+    supposed_in: Lifetime | None = None
+    left: bool = False
     forms: dict[object, Node | None] = field(default_factory=dict)
 
     @cached_property
@@ -73,6 +76,10 @@ class Lines:
             for side in line.formula.args:
                 if side.free:
                     self._by_term[_outline(side) if line.variables or line.lemma else side].append(line)
+
+    def leave(self, belongs: Callable[[Line], bool]) -> None:
+        for line in filter(belongs, self._passage):
+            line.left = True
 
     def label(self, label: str, lines: list[Line]) -> None:
         """A typed number such as (1) may be used again, and then means the later line."""
@@ -174,6 +181,8 @@ class Lines:
         renewed = {head(x) for x in line.names if bound_at.get(x, 0) > line.clock}
         if line.lemma and not line.lifetime.over:  # it is being proved
             return None
+        if line.left and (line.supposed_in is not None or not is_cited):
+            return None
         if renewed - line.variables and not (is_cited or line.lemma):
             return None
         renewed |= free
@@ -244,7 +253,7 @@ def _outline(term: Node) -> Node:
 def implicit_variables(formula: Node, records: Sequence[Record]) -> frozenset[Node]:
     """The running subscripts, and the arguments of a function on the left, unless the text has fixed them."""
     left = formula.args[0]
-    subscripts = free_in(*(i for part in formula.walk() if part.op == "index" for i in part.args[1:])) & INDEX_LETTERS
+    subscripts = subscripts_of(formula) & INDEX_LETTERS
     subscripts |= {_SIZE} if _is_stepped(formula) else frozenset()
     arguments = (
         {x for x in left.args[1:] if x.op == "sym" and x in formula.args[-1].free} if left.op == "call" else set()
@@ -253,10 +262,22 @@ def implicit_variables(formula: Node, records: Sequence[Record]) -> frozenset[No
     return frozenset((subscripts | arguments) & formula.free) - fixed
 
 
-def _is_stepped(formula: Node) -> bool:
+def subscripts_of(formula: Node) -> frozenset[Node]:
+    return free_in(*_places(formula))
+
+
+def _places(formula: Node) -> set[Node]:
+    return {i for part in formula.walk() if part.op == "index" for i in part.args[1:]}
+
+
+def _is_stepped(formula: Node, n: Node = _SIZE) -> bool:
     """Whether it speaks of an entry at n and of the next or the last."""
-    places = {i for part in formula.walk() if part.op == "index" for i in part.args[1:]}
-    return _SIZE in places and not places.isdisjoint((_SIZE + 1, _SIZE - 1))
+    places = _places(formula)
+    return n in places and not places.isdisjoint((n + 1, n - 1))
+
+
+def is_recurrence(formula: Node) -> bool:
+    return any(_is_stepped(formula, n) for n in subscripts_of(formula))
 
 
 def joined(links: Sequence[Node]) -> Iterator[Node]:

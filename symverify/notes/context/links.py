@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symverify.core.status import Status
 from symverify.documents.document import Formula
 from symverify.engine.step import Step
-from symverify.notes.context.idioms import by_squares
+from symverify.notes.context.idioms import by_squares, with_arrays
 from symverify.notes.tasks import Entry
 from symverify.syntax import latex
 from symverify.syntax.latex import Notation, Side, Statement
@@ -84,7 +84,8 @@ def links(formula: Formula, statements: tuple[Statement, ...], loose: Loose | No
                 node = relate(sign.op, sign.name, left.node, right.node) if left.node and right.node else None
             error = left.error or right.error
             problem = formula.problem or (error.message if error else "")
-            yield Link(statement, position, step, None if problem or node is None else by_squares(node), problem, text)
+            meant = None if problem or node is None else with_arrays(by_squares(node))
+            yield Link(statement, position, step, meant, problem, text)
 
 
 def is_missing(side: Side) -> bool:

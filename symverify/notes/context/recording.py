@@ -308,6 +308,9 @@ class Recorder:
         if is_signature(left):
             uses_all = all(contains(body, parameter) for parameter in left.args[1:])
             overloaded = left.args[0].name in _DENSITIES and not body.ops.isdisjoint({"call", "opaque", "P", "law"})
+            is_picked = self.usage.particular or not self.context.scopes.pinned.isdisjoint(left.args[1:])
+            if is_picked and self.usage.mood in (Mood.NONE, Mood.ASSERT, Mood.WHERE, Mood.SUPPOSE):
+                return Kind.TERM
             earlier = self.context.meaning(left.args[0], Kind.DEFINITION)
             if (
                 earlier is not None

@@ -39,6 +39,7 @@ class Keep(Enum):
     EQUATION = auto()  # a line that is there to be solved
     DEFINITION = auto()
     HYPOTHESIS = auto()
+    INSTANCE = auto()  # a line that is supposed at one value of its subscript or argument
 
 
 class Role(NamedTuple):
@@ -52,6 +53,7 @@ class Role(NamedTuple):
 DEFINITION = Role(Keep.DEFINITION, reason="a definition")
 HYPOTHESIS = Role(Keep.HYPOTHESIS, reason="a hypothesis")
 EQUATION = Role(Keep.EQUATION, reason="an equation or a condition to be solved")
+INSTANCE = Role(Keep.INSTANCE, reason="a hypothesis")
 REMARK = Role(Keep.NOTHING, reason="a hypothesis")
 BOUND = Role(Keep.LINE, Stance.TENTATIVE)  # on a defined name: a claim, or else a condition
 _TENTATIVE = Role(Keep.EQUATION, Stance.TENTATIVE)

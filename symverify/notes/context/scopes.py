@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from symverify.documents.document import Open
+from symverify.syntax.tree import Node
 
 THEOREMS = frozenset({"theorem", "lemma", "proposition", "corollary", "claim", "thm", "prop", "lem", "cor"})
 _PROBLEMS = frozenset({"exercise", "problem", "question"})
@@ -15,10 +16,15 @@ ASIDES = THEOREMS | _PROBLEMS | _ANSWERS | {"example", "remark"}
 
 @dataclass(slots=True, eq=False)
 class Lifetime:
-    """A stretch of the note. It is `over` once the reader has left it. A `section` is a stretch of running text."""
+    """A stretch of the note. It is `over` once the reader has left it. A `section` is a stretch of running text.
+
+    An `example` is that or a problem. The `pinned` letters have one value in it, of which something is supposed.
+    """
 
     over: bool = False
     section: bool = False
+    example: bool = False
+    pinned: frozenset[Node] = frozenset()
 
 
 class Scopes:
@@ -32,7 +38,7 @@ class Scopes:
 
     def open(self, scope: Open, answered: Lifetime | None = None) -> Lifetime:
         """A proof or a solution takes up the life of what it answers, which by default is the last one asked."""
-        lifetime = Lifetime(section=scope.kind == "section")
+        lifetime = Lifetime(section=scope.kind == "section", example=scope.kind in _PROBLEMS | {"example"})
         if scope.kind == "section" and scope.level == 0:
             self.chapter.over, self.chapter = True, Lifetime()
         if scope.kind in _ANSWERS and (answered := answered or self._asked) is not None and answered.over:
@@ -67,4 +73,20 @@ class Scopes:
     @property
     def in_theorem(self) -> bool:
         """Whether this is the statement of a theorem."""
-        return next((scope.kind in THEOREMS for scope, _ in reversed(self.stack) if scope.kind in ASIDES), False)
+        return self._aside in THEOREMS
+
+    @property
+    def in_proof(self) -> bool:
+        return self._aside == "proof"
+
+    @property
+    def _aside(self) -> str:
+        return next((scope.kind for scope, _ in reversed(self.stack) if scope.kind in ASIDES), "")
+
+    @property
+    def pinned(self) -> frozenset[Node]:
+        return self.passage.pinned | self.paragraph.pinned
+
+    def pin(self, letters: frozenset[Node], *, briefly: bool = False) -> None:
+        """To the end of the passage, or of the paragraph."""
+        (self.paragraph if briefly else self.passage).pinned |= letters

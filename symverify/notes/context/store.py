@@ -106,10 +106,13 @@ class Context:
         if not origin.rows and source is not Source.CONVENTION:
             origin = origin._replace(place=self.place)
         record = Record(formula, kind, source, name, slot, lifetime, limit, scopes.sentence, self.clock, origin)
-        self.latest.append(record)
-        for symbol in filed_under(name):
-            self._records[symbol].append(record)
+        self.file(record)
         return record
+
+    def file(self, record: Record) -> None:
+        self.latest.append(record)
+        for symbol in filed_under(record.name):
+            self._records[symbol].append(record)
 
     def end(self, name: Node, lifetime: Lifetime, ends: Callable[[Record], bool]) -> Lifetime | None:
         """End these facts about the name. Those of a wider stretch come back after a theorem, a case or an example.

@@ -16,7 +16,7 @@ from symverify.notes.tasks import Kind, Stance
 
 @dataclass(slots=True, eq=False)
 class _Theorem:
-    """`clock` is the context's when the proof begins."""
+    """`clock` is the context's when the proof begins. It is `concluding` once its hypotheses have been given."""
 
     title: str
     lifetime: Lifetime
@@ -25,6 +25,7 @@ class _Theorem:
     proof: list[Line] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
     clock: int = 0
+    concluding: bool = False
 
 
 class Theorems:
@@ -58,6 +59,19 @@ class Theorems:
     def _current(self) -> _Theorem | None:
         return self._by_lifetime.get(self.context.scopes.passage)
 
+    @property
+    def is_concluding(self) -> bool:
+        return self._current is not None and self._current.concluding
+
+    def begin_conclusions(self) -> None:
+        if self._current is not None and self.context.scopes.in_theorem:
+            self._current.concluding = True
+
+    @property
+    def start(self) -> int:
+        """The context's clock when this proof began, or else 0."""
+        return 0 if self._current is None else self._current.clock
+
     def is_concluded(self, name: object) -> bool:
         """Whether this is in the proof of a theorem that says what the name equals."""
         theorem = self._current
@@ -69,7 +83,7 @@ class Theorems:
             return lines
         if not self.context.scopes.in_theorem:
             theorem.rows += [draft.row for draft in drafts if draft.task.stance.is_firm]
-            theorem.proof += reversed(lines)
+            theorem.proof += (line for line in reversed(lines) if line.supposed_in is None)
             return lines
         theorem.conclusions += [draft for draft in drafts if draft.task.stance.is_firm]
         remarks = {draft.row for draft in drafts if draft.task.stance is Stance.TENTATIVE}

@@ -127,7 +127,7 @@ def _applied(node: Node, sign: Node, tight: bool) -> Node:
     node = node.map(lambda arg: _applied(arg, sign, tight))
     if node.op != "mul":
         return node
-    factors = list(node.args)
+    factors = [x for factor in node.args for x in _repeated(factor)]
     for i in reversed(range(len(factors) - 1)):
         if factors[i] == sign == _DELTA:
             x = factors[i + 1]
@@ -136,6 +136,12 @@ def _applied(node: Node, sign: Node, tight: bool) -> Node:
         elif sign == _SIGMA and _is_sigma(factors[i]):
             factors[i:] = [_linear(sign, _product(factors[i + 1 :]))]
     return _product(factors)
+
+
+def _repeated(factor: Node) -> list[Node]:
+    """A second difference is the difference of a difference."""
+    is_power = factor.op == "pow" and factor.args[0] == _DELTA and factor.args[1].value in (2, 3, 4)
+    return [_DELTA] * int(factor.args[1].value) if is_power else [factor]
 
 
 def _is_sigma(node: Node) -> bool:

@@ -26,7 +26,7 @@ from symverify.notes.names import head, is_closed
 from symverify.notes.overlap import covering
 from symverify.notes.tasks import Fact, Kind, Reach, Source, Task
 from symverify.syntax.errors import InputError
-from symverify.syntax.tree import COMPARISONS, FALSE, INEQUALITIES, Node, substitute
+from symverify.syntax.tree import COMPARISONS, FALSE, INEQUALITIES, Node, substitute, sym
 
 GENERAL = (Kind.DEFINITION, Kind.HYPOTHESIS)
 _MOST_PARTS, _MOST_SIFTED = 2, 6
@@ -106,8 +106,14 @@ def _first(findings: Callable[[], Iterator[Finding | None]]) -> Finding | None:
 
 
 def is_consistent(task: Task, found: Attempt) -> bool:
-    """A proof may not take for granted what the values in hand rule out, nor use an equation that is now denied."""
-    relations = (relation_of(fact.formula) for fact in found.used)
+    """A proof may not take for granted what the values in hand rule out, nor use an equation that is now denied.
+
+    Nor may it cancel the "+ const" of one line against that of another.
+    """
+    relations = [relation_of(fact.formula) for fact in found.used]
+    ends = [r.args[1].args[-1] for r in relations if r.op in ("eq", "define") and r.args[1].op == "add"]
+    if any(ends.count(constant) > 1 for constant in {CONSTANT, sym("C")} - task.claim.free):
+        return False
     equal = {frozenset(relation.args) for relation in relations if relation.op in ("eq", "define")}
     if any(fact.op in ("ne", "lt", "gt") and frozenset(fact.args) in equal for fact in task.formulas(Kind.HYPOTHESIS)):
         return False

@@ -57,7 +57,7 @@ _VERBS = {
     "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|leads to|becomes?
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude)
         |(?:to|and) (?:get|find|obtain)|recall|note that|notice|observe that|follows that|implies|shows?|proves?
-        |(?:simplif|reduc)(?:ies|es) to|that is|i\.e\.|in particular""",
+        |(?:simplif|reduc)(?:ies|es) to|that is|i\.e\.|in particular|in which case""",
 }
 _CLAUSES = {
     "POSE": r"solving|equating|setting(?= [^,.;:]* to (?:zero|0))|until|(?:at|for) which",
@@ -119,10 +119,13 @@ _RETORT = pattern(r"""^\W*(?:no|wrong|false)\W|^\W*(?:but )?(?:this|that|it|whic
     (?:wrong|false|incorrect|not (?:true|right|correct)|absurd|impossible|contradiction)""")
 _WARNING = pattern(r"""\b(?:warning|caution|danger|alertblock|pitfalls?|fallac\w+|true or false|do not|don't|tempting
     |(?:common|typical|classic) (?:mistake|error)s?)\b""")
-_TURN = pattern(r"""^\W*(?:(?:but|now|and),? )?(?:otherwise|conversely|if not|case|in general|more generally
-    |the general|(?:for|in) (?:the )?(?:general|arbitrary|other|remaining|opposite)
-    |(?:we )?(?:now )?(?:drop|relax))\b""")
-_CASE = pattern(r"\b(?:suppos|assum|cases?\b|for (?:now|simplicity)|take\b)")
+_HYPOTHESIS = pattern(r"\b(?:suppos|assum|induct\w+ hypothesis)")
+_POINT = r"""(?:fixed point|(?:critical|stationary) point|eigenvector|root|solution|(?:min|max)im(?:um|i[sz]er)|optimum
+    |equilibrium)"""
+_EXISTS = r"\bthere (?:is|exists)(?: an?| some)?(?: [a-z]+)? F (?:with|such that)"
+_PARTICULAR = pattern(rf"\bmean[ -]value theorem|\bat (?:the |an? )?{_POINT}|{_EXISTS}")
+_PICKED = pattern(rf"""(F) (?:be|is|denotes?) (?:the (?:[a-z]+est|first|last|optimal|index)|(?:an?|the) {_POINT})\b
+    |\b(?:choose|pick|fix|take|let|there (?:is|exists))(?: an?| some)?(?: [a-z]+)? (F) (?:be )?(?:with|such that)\b""")
 _QUANTIFIED = pattern(rf"\b(?:for|and) (?:all|any|every|each) (?:[a-z]+ ){{0,2}}({LIST})")
 
 
@@ -138,7 +141,8 @@ class Clause(NamedTuple):
 class Usage(NamedTuple):
     """What a sentence does with one formula. A `universal` one is said to hold for all values of the symbols
     `over`, and a `standing` one throughout the note. A `rivalled` law or moment is that of one of several measures.
-    An `arbitrary` range is one from which any value is picked.
+    An `arbitrary` range is one from which any value is picked. A `hypothetical` formula is supposed, and not named.
+    A `particular` one holds at some point, whatever letter that has.
     """
 
     mood: Mood = Mood.NONE
@@ -149,6 +153,8 @@ class Usage(NamedTuple):
     standing: bool = False
     rivalled: bool = False
     arbitrary: bool = False
+    hypothetical: bool = False
+    particular: bool = False
     over: frozenset[Node] = frozenset()
 
 
@@ -160,15 +166,6 @@ def is_retort(text: str) -> bool:
 def is_warning(title: str) -> bool:
     """Whether what stands under this heading may be wrong on purpose."""
     return bool(_WARNING.search(title.lower()))
-
-
-def is_turn(text: str) -> bool:
-    """Whether the sentence leaves the case that was supposed last."""
-    return bool(_TURN.search(text))
-
-
-def opens_case(text: str) -> bool:
-    return bool(_CASE.search(text))
 
 
 class Parse:
@@ -187,6 +184,10 @@ class Parse:
     def quantified(self) -> list[int]:
         """The formulas after "for all"."""
         return [number for found in _QUANTIFIED.findall(self.text) for number in numbers_in(found)]
+
+    def picked(self) -> list[int]:
+        """The formulas that name one particular point, as in "let j be the best arm" and "choose x such that"."""
+        return [number for found in _PICKED.findall(self.text) for number in numbers_in("".join(found))]
 
     def trails(self, main: int, number: int) -> bool:
         """Whether a formula stands in a clause that hangs on an earlier one, as after "where" or "since"."""
@@ -229,7 +230,10 @@ class Parse:
         )
         mood = Mood.POSE if is_answer else clause.mood
         reported, arbitrary = self.reported or negated, bool(_ARBITRARY.search(text, max(0, position - 24), position))
-        return Usage(mood, qualified, reported, denied, self.universal, self.standing, rivalled, arbitrary)
+        hypothetical = bool(_HYPOTHESIS.search(text, 0, position)) and mood in (Mood.SUPPOSE, Mood.NONE, Mood.ASSERT)
+        particular = bool(_PARTICULAR.search(text, 0, position)) and not self.universal
+        scope = self.universal, self.standing
+        return Usage(mood, qualified, reported, denied, *scope, rivalled, arbitrary, hypothetical, particular)
 
     def _clauses(self) -> Iterator[Clause]:
         text, start, mood, governing, word = self.text, 0, Mood.NONE, Mood.NONE, ""
