@@ -80,15 +80,16 @@ def is_whole(node: Node) -> bool:
 
 def scale(coefficient: Fraction, node: Node) -> Node:
     """The product, multiplied through a sum."""
-    if coefficient is _UNIT or coefficient == 1:
+    if coefficient is _UNIT or (ratio := coefficient.as_integer_ratio()) == (1, 1):
         return node
-    if not coefficient:
+    if not ratio[0]:
         return ZERO
     if node.op == "add":
         return Node("add", tuple([scale(coefficient, term) for term in node.args]))
     own, rest = split_coefficient(node)
     own = coefficient if own is _UNIT else own * coefficient
-    return num(own) if rest == ONE else rest if own == 1 else Node("mul", (num(own), *factors(rest)))
+    number = num(own)
+    return number if rest == ONE else rest if number is ONE else Node("mul", (number, *factors(rest)))
 
 
 def negate(node: Node) -> Node:
@@ -106,18 +107,28 @@ def divide(top: Node, bottom: Node) -> Node:
 def add(*summands: Node) -> Node:
     """The sum of canonical terms."""
     spend(2 * len(summands))
+    if len(summands) == 1 and summands[0].op not in ("add", "mul", "num"):
+        return summands[0]
     constant = _ZERO
     like: dict[Node, Fraction] = {}
+    # A term that has no like is kept as it is, with all that it has worked out.
+    alone: dict[Node, Node] = {}
     for summand in summands:
         for term in terms(summand):
             if term.op == "num":
                 constant = constant + term.value if constant else term.value
                 continue
             coefficient, rest = split_coefficient(term)
-            if rest == INFINITY and rest in like:
+            if (known := like.get(rest)) is None:
+                like[rest] = coefficient
+                if rest.op != "add":
+                    alone[rest] = term
+            elif rest == INFINITY:
                 return Node("add", summands)
-            like[rest] = like[rest] + coefficient if rest in like else coefficient
-    parts = [scale(like[rest], rest) for rest in ordered(like) if like[rest]]
+            else:
+                like[rest] = known + coefficient
+                alone.pop(rest, None)
+    parts = [alone.get(rest) or scale(like[rest], rest) for rest in ordered(like) if like[rest]]
     if constant or not parts:
         parts.append(num(constant))
     return parts[0] if len(parts) == 1 else Node("add", tuple(parts))
@@ -130,14 +141,14 @@ def mul(*multiplicands: Node) -> Node:
     like: dict[Node, list[Node]] = {}
     for multiplicand in multiplicands:
         for factor in factors(multiplicand):
-            if factor.op == "num":
-                coefficient = factor.value if coefficient is _UNIT else coefficient * factor.value
-            else:
+            if factor.op != "num":
                 like.setdefault(split_power(factor)[0], []).append(factor)
+            elif factor is not ONE:
+                coefficient = factor.value if coefficient is _UNIT else coefficient * factor.value
     if INFINITY in like and (len(like[INFINITY]) > 1 or not coefficient):
         return Node("mul", multiplicands)
     parts, again = [], False
-    for base in ordered(like):
+    for base in ordered(like) if len(like) > 1 else like:
         if len(like[base]) == 1:
             parts.append(like[base][0])
         else:

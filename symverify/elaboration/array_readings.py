@@ -5,17 +5,18 @@ letter is a vector where vectors usually stand. If the shapes then do not fit, e
 reading.
 """
 
-from collections.abc import Iterator
-from itertools import combinations, islice, product
+from collections.abc import Collection, Iterator
+from itertools import combinations, product
 from math import comb
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.core.parts import INDEX_LETTERS, NAMES, subterms
-from symverify.elaboration.array_terms import EITHER, SCALAR, Shape, shape
+from symverify.elaboration.array_terms import EITHER, SCALAR, shape
 from symverify.elaboration.named_events import named_events
 from symverify.elaboration.spaces import arguments_of, is_set_of_numbers, sizes
 from symverify.elaboration.symbols import family, stem
-from symverify.elaboration.unification import PROPERTIES, Mismatch, Typing, is_anonymous, special
+from symverify.elaboration.unification import PROPERTIES, Mismatch, NamedSizes, Typing, is_anonymous, special
 from symverify.syntax.tree import COMPARISONS, FUNCTIONS, ONE, ZERO, Facts, Node, all_of, make, num, sym
 
 _NAMES = ("sym", "index", "call")
@@ -49,7 +50,8 @@ class Reading(NamedTuple):
             found = typing.resolved(_with_entries(typing.term(_spelled_out(node, self.primes_are_names)), typing, {}))
         except Mismatch:
             return None
-        return found if self.primes_are_names or not _primes_a_number(node, typing) else None
+        is_number = not self.primes_are_names and any(typing.is_scalar(typing.family(x)) for x in _primed(node))
+        return None if is_number else found
 
 
 def has_arrays(node: Node) -> bool:
@@ -76,6 +78,7 @@ def _is_name(node: Node) -> bool:
 class Kinds:
     def __init__(self, formulas: Facts) -> None:
         parts = list(subterms(*formulas))
+        self._keys: dict[tuple[str, Node, int], Node] = {}
         self.bound = {x for part in parts if part.op not in ("setof", "limit") for x in part.bound}
         running = self.bound | INDEX_LETTERS
         self._families = {p.args[0] for p in parts if p.op == "index" and running.intersection(p.args[1:])}
@@ -92,24 +95,27 @@ class Kinds:
         events = named_events(formulas)
         sets = {side for part in parts if part.op == "subset" for side in part.args}
         sets |= {part.args[1] for part in parts if part.op in ("in", "notin", "maps")}
-        for name in _names(all_of(formulas)):
+        names = dict.fromkeys(_names(all_of(formulas)))
+        for name in names:
             if special(name):
                 self.known.setdefault(self.family(name), "special")
             elif name in sets or family(name) in events:
                 self.known.setdefault(self.family(name), "scalar")
-        for part in parts:
+        for part in dict.fromkeys(parts):
             self._mark_arrays(part)
-        for part in parts:
+        self._parts = [part for part in parts if part.args]
+        for part in self._parts:
             self._mark_entries(part)
-        for part in parts * 2:
+        for part in self._parts * 2:
             self._mark_scalars(part)
-        self._parts = parts
-        self.open = [key for key in dict.fromkeys(map(self.family, _names(all_of(formulas)))) if key not in self.known]
+        self.open = [key for key in dict.fromkeys(map(self.family, names)) if key not in self.known]
 
     def family(self, name: Node) -> Node:
         """x_i, x_j and x_1 have one shape, as have f(x) and f(y)."""
         if name.op == "call" or (name.op == "index" and name.args[0] in self._families):
-            return Node(name.op, (name.args[0], *[ZERO] * len(name.args[1:])), "any")
+            if (key := (name.op, name.args[0], len(name.args))) not in self._keys:
+                self._keys[key] = Node(name.op, (name.args[0], *[ZERO] * len(name.args[1:])), "any")
+            return self._keys[key]
         return name
 
     def _declare(self, name: Node, space: Node) -> None:
@@ -160,7 +166,7 @@ class Kinds:
         elif op == "pow":
             forced = args if not stem(args[0])[:1].isupper() else args[1:]
         else:
-            forced = args if (op in FUNCTIONS and op != "abs") or op in COMPARISONS - {"ne"} else ()
+            forced = args if (op in FUNCTIONS and op != "abs") or (op in COMPARISONS and op != "ne") else ()
         for name in (part.args[0] if part.op == "neg" else part for part in forced):
             if _is_name(name):
                 self.known.setdefault(self.family(name), "scalar")
@@ -264,11 +270,12 @@ def _fitting(formulas: Facts, *, merging: bool) -> tuple[list[Reading], Node | N
     primes = (False,) if "prime" not in all_of(formulas).ops else (False, True)["transpose" in formulas[0].ops :]
     misfit = None
     for entrywise, named in product((False, True), primes):
-        try:
-            if found := list(islice(_Attempt(formulas, named, merging, entrywise).readings(), _MAX_READINGS + 1)):
-                return found, None
-        except Mismatch as mismatch:
-            misfit = misfit or (mismatch.term if entrywise else None)
+        attempt = _attempt(formulas, named, False, entrywise)
+        if merging and attempt.has_named_sizes:
+            attempt = _attempt(formulas, named, True, entrywise)
+        if attempt.found:
+            return attempt.found, None
+        misfit = misfit or (attempt.misfit if entrywise else None)
     return [], misfit
 
 
@@ -278,14 +285,19 @@ def _is_declaration(fact: Node) -> bool:
 
 
 class _Attempt:
+    """If no reading is `found`, `misfit` is where the usual choice fails. Only with `has_named_sizes` can merging help."""
+
     def __init__(self, formulas: Facts, named: bool, merging: bool, entrywise: bool) -> None:
         self.named, self.merging, self.entrywise = named, merging, entrywise
-        self.count, self.written = len(formulas), all_of(formulas)
+        self.count = len(formulas)
         self.formulas = tuple(_spelled_out(node, named) for node in (*formulas, *_namesakes(formulas) * named))
-        self.kinds = Kinds(self.formulas)
+        self.kinds = _kinds(self.formulas)
+        self.primed = [] if named else [self.kinds.family(name) for name in _primed(all_of(formulas))]
+        self.misfit: Node | None = None
+        self.has_named_sizes = False
+        self.found = self._readings()
 
-    def readings(self) -> Iterator[Reading]:
-        """Raises the Mismatch of the usual choice if none fits."""
+    def _readings(self) -> list[Reading]:
         kinds = self.kinds
         large = [key for key in kinds.open if stem(key)[:1].isupper() and stem(key) != "N" and len(stem(key)) != 3]
         small = [key for key in kinds.open if key not in large]
@@ -293,30 +305,36 @@ class _Attempt:
         usual = dict.fromkeys(large, "matrix") | {key: "vector" if key in vectors else "scalar" for key in small}
         consulted: set[Node] = set()
         try:
-            yield self._reading(usual, consulted)
-            return
+            return [self._reading(usual, consulted)]
         except Mismatch as mismatch:
-            first = mismatch
+            first, self.has_named_sizes = mismatch.term, isinstance(mismatch, NamedSizes)
+        arrays = {key for key, kind in kinds.known.items() if kind in ("vector", "matrix")}
+        arrays = (arrays - kinds.lenient - kinds.declared).union(self.primed)
         # A choice fails as an earlier one did, if they agree on all the symbols that were reached.
         failed = [{key: usual[key] for key in consulted & usual.keys()}]
         for count in range(3):
             if comb(len(large), count) << len(small) > _MAX_ATTEMPTS:
-                return
+                return []
             found = []
             for scalars, rest in product(combinations(large, count), product(("scalar", "vector"), repeat=len(small))):
                 choice = {key: "scalar" if key in scalars else "matrix" for key in large}
                 choice |= zip(small, rest, strict=True)
                 if not any(part.items() <= choice.items() for part in failed):
+                    vectors = {key for key in small if choice[key] == "vector"}
                     try:
-                        found.append(self._reading(choice, consulted := set()))
-                    except Mismatch:
+                        found.append(self._reading(choice, consulted := set(), arrays | vectors))
+                    except Mismatch as mismatch:
+                        self.has_named_sizes |= isinstance(mismatch, NamedSizes)
                         failed.append({key: choice[key] for key in consulted & choice.keys()})
+                if found[_MAX_READINGS:]:
+                    break
             if found:
-                yield from found
-                return
-        raise first
+                return found
+        self.misfit = first
+        return []
 
-    def _reading(self, choice: dict[Node, str], consulted: set[Node]) -> Reading:
+    def _reading(self, choice: dict[Node, str], consulted: set[Node], arrays: Collection[Node] = ()) -> Reading:
+        """It fails as soon as one of the `arrays` shrinks, so that the failure rules out many choices."""
         kinds = self.kinds
         chosen = {**kinds.known, **choice}
 
@@ -325,6 +343,7 @@ class _Attempt:
             return chosen.get(key, "special" if special(name) and name != ZERO else "scalar")
 
         typing = Typing(kind, kinds.family, merging=self.merging, entrywise=self.entrywise)
+        typing.arrays = arrays
         typing.signatures = {fact.args[0]: (fact.args[1], fact.args[2]) for fact in self.formulas if fact.op == "maps"}
         # Declarations come first, since the shape of a product is read from what is known of its factors.
         typed = {
@@ -332,7 +351,7 @@ class _Attempt:
             for part in sorted(self.formulas, key=lambda part: (not _is_declaration(part), part.op == "sim"))
         }
         finished = [_with_entries(typed[part], typing, {}) for part in self.formulas[: self.count]]
-        shapes = {key: Shape(*map(typing.size, size)) for key, size in typing.shapes.items()}
+        shapes = {key: typing.final(size) for key, size in typing.shapes.items()}
         shrunk = {key for key, size in shapes.items() if size == SCALAR and chosen.get(key, "scalar") != "scalar"}
         shrunk -= kinds.lenient | {key for key in choice if choice[key] == "matrix"}
         # Arrays must not shrink to 1 x 1 so that e^A makes sense. One vector among numbers may go entry by entry.
@@ -342,7 +361,7 @@ class _Attempt:
             raise Mismatch
         if not is_entrywise and any(part.op == "ones" and typing.of(part) == SCALAR for part in finished[0].walk()):
             raise Mismatch
-        if not self.named and _primes_a_number(self.written, typing):
+        if any(map(typing.is_scalar, self.primed)):
             raise Mismatch
         undeclared = {size.columns for key, size in shapes.items() if key not in kinds.declared}
         narrow = {size for size in undeclared if is_anonymous(size)} - {size.rows for size in shapes.values()}
@@ -351,13 +370,15 @@ class _Attempt:
         return Reading(claim, tuple(facts), tuple(typing.merged), frozenset(narrow), declared, (), typing, self.named)
 
 
-def _primes_a_number(node: Node, typing: Typing) -> bool:
-    """Nobody transposes a letter that stands for a number: there b' is another number."""
+_attempt, _kinds = memo(_Attempt), memo(Kinds)
+
+
+def _primed(node: Node) -> list[Node]:
+    """The names with a prime. Nobody transposes one that stands for a number: there b' is another number."""
     parts = list(subterms(node)) if "prime" in node.ops else []
     derivatives = {part.args[0] for part in parts if part.op == "call"}
     primed = (part.args[0] for part in parts if part.op == "prime" and part not in derivatives)
-    shapes = (typing.shapes.get(typing.family(name)) for name in primed if name.op in ("sym", "index"))
-    return any(size is not None and Shape(*map(typing.size, size)) == SCALAR for size in shapes)
+    return [name for name in primed if name.op in ("sym", "index")]
 
 
 def _namesakes(formulas: Facts) -> Facts:
@@ -374,7 +395,12 @@ def _namesakes(formulas: Facts) -> Facts:
 
 def _spelled_out(node: Node, named: bool) -> Node:
     """With each prime as a transpose or as part of a name, and a subscript on any term as an index."""
-    if not node.args or (node.op == "call" and node.args[0].op == "prime"):
+    return node if node.ops.isdisjoint(("prime", "opaque", "gradient")) else _respelled(node, named)
+
+
+@memo
+def _respelled(node: Node, named: bool) -> Node:
+    if node.op == "call" and node.args[0].op == "prime":
         return node
     if node.op == "opaque" and node.name in ("#1_{#2}", "#1_{#2, #3}"):
         node = make("index", *node.args)
@@ -392,16 +418,18 @@ def _spelled_out(node: Node, named: bool) -> Node:
 
 def _with_entries(node: Node, typing: Typing, ranges: dict[Node, Node]) -> Node:
     """A scalar x_i is an entry of the vector x, if there is one, and a sum over entries tells its length."""
+    if "index" not in node.ops and "entry" not in node.ops:
+        return node
     if node.op == "sum":
         ranges = {**ranges, node.variable: node.args[3]}
     name = node.args[0] if node.op == "block" else node
     if name.op == "index" and not name.name and typing.of(node) == SCALAR:
-        whole = make("block", name.args[0], *typing.shapes.get(typing.family(name.args[0]), SCALAR))
-        size, places = typing.of(whole), name.args[1:]
+        written = typing.shapes.get(typing.family(name.args[0]), SCALAR)
+        size, places = typing.final(written), name.args[1:]
         if size.columns != ONE and len(places) == 1 and places[0].value in range(11, 100):
             places = num(places[0].value // 10), num(places[0].value % 10)
         if size.rows != ONE and len(places) == 1 + (size.columns != ONE) and ZERO not in places:
-            node = make("entry", whole, *places)
+            node = make("entry", make("block", name.args[0], *written), *places)
     if node.op == "entry":
         for i, size_there in zip(node.args[1:], shape(node.args[0]), strict=False):
             if i in ranges and is_anonymous(typing.size(size_there)):

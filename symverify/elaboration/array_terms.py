@@ -13,7 +13,6 @@ Any other operator stays, with typed arguments; if its value is an array, it is 
 
 from typing import NamedTuple
 
-from symverify.budget import memo
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, num, sym
 
 DEFINITE, SEMIDEFINITE, INVERTIBLE, INJECTIVE, DIAGONAL = PRIMITIVE = (
@@ -42,17 +41,20 @@ class Shape(NamedTuple):
 SCALAR = Shape(ONE, ONE)
 _LIKE_FIRST = frozenset({"add", "neg", "div", "inverse", "half", "E", "provided", "given", "piecewise", "at", "limit"})
 _LIKE_FIRST |= {"sum", "sum_over", "integral", "integral_over"}
+_SHAPED = frozenset({"block", "zeros", "identity", "ones", "basis", "matrix", "transpose", "diag", "mul", "grad"})
+_SHAPED |= {"Cov", "Corr"}
 
 
-@memo
 def shape(node: Node) -> Shape:
+    while node.op in _LIKE_FIRST:
+        node = node.args[0]
     op, args = node.op, node.args
+    if op not in _SHAPED:
+        return SCALAR
     if op in ("block", "zeros"):
-        return Shape(*args[-2:])
+        return Shape(args[-2], args[-1])
     if op in ("identity", "ones", "basis"):
         return Shape(args[-1], args[0] if op == "identity" else ONE)
-    if op in _LIKE_FIRST:
-        return shape(args[0])
     if op == "transpose":
         return shape(args[0]).transposed
     if op in ("diag", "Cov", "Corr") or (op == "grad" and shape(args[0]) != SCALAR and shape(args[1]) != SCALAR):
@@ -60,7 +62,7 @@ def shape(node: Node) -> Shape:
     if op == "matrix":
         return Shape(num(len(args)), num(len(args[0].args)))
     result = SCALAR
-    for factor in {"mul": args, "grad": args[:2]}.get(op, ()):
+    for factor in args if op == "mul" else args[:2]:
         result = result.times(shape(factor))
     return result
 

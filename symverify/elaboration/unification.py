@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import copy
 from itertools import pairwise
 
@@ -57,12 +57,16 @@ class Mismatch(Exception):
     term: Node | None = None
 
 
+class NamedSizes(Mismatch):
+    """It would fit here if two sizes with different names were equal."""
+
+
 def special(node: Node) -> str:
     """The operator that I, I_n, a bold 1, 1_n or a bold 0 stands for, or "" for any other symbol."""
     base = node.args[0] if node.op == "index" and len(node.args) == 2 else node
     if base.op == "num":
         return {0: "zeros", 1: "ones"}.get(int(base.value), "") if base is not node or base == ZERO else ""
-    found = _SPECIAL.fullmatch(base.name) if base.op == "sym" else None
+    found = _SPECIAL.fullmatch(base.name) if base.op == "sym" and base.name[-1:] in "I01}" else None
     return {"I": "identity", "0": "zeros", "1": "ones"}[found[1]] if found else ""
 
 
@@ -88,44 +92,77 @@ class Typing:
         self._count = 0
         # By identity, since a definition that is put in many times is one object, and style counts here.
         self._typed: dict[int, tuple[Node, Node]] = {}
+        self._resolved: dict[int, tuple[Node, Node]] = {}
+        # What forks have typed before they learnt anything new. The edits of a formula have most of it in common.
+        self._typed_in_forks: dict[int, tuple[Node, Node]] = {}
+        # It is a Mismatch as soon as one of these families turns out to be a scalar.
+        self.arrays: Collection[Node] = ()
 
     def fork(self) -> Typing:
         """A copy in which more can be unified."""
         other = copy(self)
         other.merged, other.shapes, other._same, other._merging = [], dict(self.shapes), dict(self._same), False
-        other._typed = {}
+        other._typed, other.arrays = self._typed_in_forks, ()
         return other
 
+    def _learn(self) -> None:
+        if self._typed is self._typed_in_forks:
+            self._typed = dict(self._typed)
+        self._resolved = {}
+
     def fresh(self) -> Node:
+        self._learn()
         self._count += 1
         return sym(f"#n{self._count}")
 
     def size(self, size: Node) -> Node:
-        while size in self._same:
+        while size.op == "sym" and size in self._same:
             size = self._same[size]
         return size
 
     def of(self, node: Node) -> Shape:
-        return Shape(*map(self.size, shape(node)))
+        return self.final(shape(node))
+
+    def final(self, size: Shape) -> Shape:
+        return size if size is SCALAR else Shape(self.size(size.rows), self.size(size.columns))
+
+    def is_scalar(self, key: Node) -> bool:
+        """Whether this family has been met, and is 1 x 1."""
+        return key in self.shapes and self.final(self.shapes[key]) == SCALAR
 
     def unify(self, a: Node, b: Node) -> None:
-        a, b = sorted((self.size(a), self.size(b)), key=lambda size: (not is_anonymous(size), size.op != "sym"))
-        if a != b and not is_anonymous(a):
-            if not self._merging or a.op != "sym" or b == ONE or a in b.free:
+        if a is b or (a := self.size(a)) == (b := self.size(b)):
+            return
+        a, b = sorted((a, b), key=lambda size: (not is_anonymous(size), size.op != "sym"))
+        if not is_anonymous(a):
+            if a.op != "sym" or b == ONE or a in b.free:
                 raise Mismatch
+            if not self._merging:
+                raise NamedSizes
             self.merged.append(make("eq", a, b))
-        if a != b:
-            self._same[a] = b
+        self._learn()
+        self._same[a] = b
+        if b == ONE and any(map(self.is_scalar, self.arrays)):
+            raise Mismatch
 
     def fit(self, node: Node, size: Shape) -> Node:
-        for own, wanted in zip(shape(node), size, strict=True):
-            self.unify(own, wanted)
+        if (own := shape(node)) is not size:
+            self.unify(own.rows, size.rows)
+            self.unify(own.columns, size.columns)
         return node
 
     def resolved(self, node: Node) -> Node:
         """With every size in its final form. What turned out to be 1 x 1 is a scalar."""
+        if not node.args:
+            return node
+        if (known := self._resolved.get(id(node))) is None:
+            known = self._resolved[id(node)] = node, self._resolve(node)
+        return known[1]
+
+    def _resolve(self, node: Node) -> Node:
         if node.op == "block":
-            return block(self.resolved(node.args[0]), self.of(node))
+            name, size = self.resolved(node.args[0]), self.of(node)
+            return name if size == SCALAR else node.with_args((name, *size))
         if node.op in ("identity", "zeros", "ones"):
             final = node.map(self.size)
             return final if shape(final) != SCALAR else ZERO if node.op == "zeros" else ONE
@@ -332,8 +369,12 @@ class Typing:
             return make("entry", self.column(whole) if len(node.args) == 2 else whole, *node.args[1:])
         key, kind = self.family(node), self._kind(node)
         if key not in self.shapes:
-            rows = ONE if kind == "scalar" else self.fresh()
-            self.shapes[key] = Shape(rows, self.fresh() if kind == "matrix" else ONE)
+            if kind == "scalar" and key in self.arrays:
+                raise Mismatch
+            self._learn()
+            self.shapes[key] = (
+                SCALAR if kind == "scalar" else Shape(self.fresh(), self.fresh() if kind == "matrix" else ONE)
+            )
         if node.op == "call" and node.args[1:]:
             domain, codomain = self.signatures.get(node.args[0], (TRUE, TRUE))
             arguments = [self.term(x) if sizes(domain) else self._argument(x) for x in node.args[1:]]
@@ -341,12 +382,14 @@ class Typing:
                 if 0 < len(sizes(space)) <= 2 and (space is codomain or len(arguments) == 1):
                     self.fit(typed, Shape(*(*sizes(space), ONE)[:2]))
             node = node.with_args([node.args[0], *arguments])
-        return block(node, Shape(*map(self.size, self.shapes[key])))
+        return block(node, self.final(self.shapes[key]))
 
     def _written_product(self, node: Node) -> Node:
         """A dot between two columns is their inner product. f(A) beside a matrix may be a number or a matrix."""
         factors = [self.term(arg) for arg in node.args]
         arrays = [size for size in map(self.of, factors) if size != SCALAR]
+        if not arrays and factors[1:] and all(factor.op != "zeros" for factor in factors):
+            return make("mul", *factors)
         if node.style == "cdot" and len(arrays) == 2 and all(size.columns == ONE for size in arrays):
             left, right = (x for x in factors if self.of(x) != SCALAR)
             scalars = [x for x in factors if self.of(x) == SCALAR]
@@ -361,13 +404,13 @@ class Typing:
         """A run from a row vector to the next column vector is a scalar, and may stand anywhere."""
         scalars, runs = [], list[list[Node]]([[]])
         for factor in factors:
-            if factor.op == "zeros" or self.of(factor) == SCALAR:
+            if factor.op == "zeros" or (size := self.of(factor)) == SCALAR:
                 scalars.append(self.fit(factor, SCALAR))
                 continue
-            if self.of(factor).rows == ONE:
+            if size.rows == ONE:
                 runs.append([])
             runs[-1].append(factor)
-            if len(runs) > 1 and self.of(factor).columns == ONE:
+            if len(runs) > 1 and size.columns == ONE:
                 scalars.append(self._chain(runs.pop()))
         rest = [factor for run in runs for factor in run]
         parts = [*scalars, self._chain(rest)] if rest else scalars

@@ -1,9 +1,11 @@
 """A claim with its definitions put in, and only the hypotheses that bear on it."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
+from symverify.budget import memo
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
 from symverify.core.parts import bound_in, free_in, subterms
@@ -151,6 +153,17 @@ class _Definitions:
         return sum(ignored, substitute(body, values))
 
 
+def _definitions(facts: Facts) -> _Definitions:
+    own = tuple(fact for fact in facts if fact.op == "define")
+    return _remembered(own, tuple(map(id, own)))
+
+
+@memo
+def _remembered(facts: Facts, _: tuple[int, ...]) -> _Definitions:
+    """By identity, since 0.30 is printed to another precision than 0.3."""
+    return _Definitions(facts)
+
+
 def _means(node: Node) -> list[Node]:
     return [part for part in unsubscripted(node).walk() if part.op in OPERATORS]
 
@@ -182,12 +195,12 @@ def _bounded(node: Node) -> Node:
 def expand(node: Node, facts: Facts) -> Node:
     """The term or formula with the definitions among the facts put in."""
     node, *stated = _in_one_spelling([node, *conjuncts(*facts)])
-    return _bounded(_Definitions(tuple(stated)).expand(node))
+    return _bounded(_definitions(tuple(stated)).expand(node))
 
 
 def expander(facts: Facts) -> Callable[[Node], Node]:
     """`expand` for many variants of one formula. What they share is expanded once, whatever its style."""
-    definitions = _Definitions(conjuncts(*facts))
+    definitions = copy(_definitions(conjuncts(*facts)))
     definitions.expand = cache(definitions.expand)  # type: ignore[method-assign]
     return lambda node: _bounded(definitions.expand(node))
 
@@ -214,8 +227,11 @@ def _in_one_spelling(nodes: list[Node]) -> list[Node]:
     """The plain name `x_i` is an entry of x where LaTeX has made x a sequence, or where i is bound or runs."""
     if any(_ERROR in node.free for node in nodes):
         nodes = list(map(_with_error_term, nodes))
+    names = {x for node in nodes for x in node.free}
+    if not any(x.name.partition("_")[2].isalnum() for x in names):
+        return nodes
     parts = [part for node in nodes if "index" in node.ops or node.ops & BINDERS for part in node.walk()]
-    names, bound = {x for node in nodes for x in node.free}, {x for part in parts for x in part.bound}
+    bound = {x for part in parts for x in part.bound}
     bases = {part.args[0] for part in parts if part.op == "index"} | _running_bases(nodes[0], names)
     entries = {}
     for x in (x for x in names if "_" in x.name):
@@ -241,7 +257,7 @@ def prepare(claim: Node, facts: Facts) -> tuple[Node, Facts]:
     """The claim and the hypotheses, expanded. A definition stays if what it names is still there in another form."""
     claim, *stated = _in_one_spelling([claim, *conjuncts(*facts)])
     facts = _with_moving_laws(claim, tuple(stated))
-    definitions = _Definitions(facts)
+    definitions = _definitions(facts)
     claim = _bounded(definitions.expand(claim))
     rest = [_stated(fact, definitions) for fact in facts if fact not in definitions.used]
     named = {part for node in (claim, *rest) for part in _names(node)} if definitions.used else set()

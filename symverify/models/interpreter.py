@@ -146,12 +146,12 @@ class Scope:
         return value
 
     def size(self, node: Node) -> int:
-        sizes = self.numbers.floats(self.value(node))
-        if not 1 <= sizes.min() == sizes.max() or sizes.max() % 1:
+        size, *others = set(self.numbers.floats(self.value(node)).ravel().tolist())
+        if others or not size >= 1 or size % 1:
             raise Unknown
-        if sizes.max() > MOST_ROWS:
+        if size > MOST_ROWS:
             raise TooLarge
-        return int(sizes.max())
+        return int(size)
 
     def along(self, points: Sequence[Any]) -> Array:
         """These numbers, on the next free axis."""

@@ -94,7 +94,7 @@ class Sifter:
             counts = tame
         if left.shape[TRIAL + 1 :] != (1, 1) and claim.op not in INEQUALITIES:
             # Arrays are compared where they differ most.
-            gap = np.nan_to_num(gap).reshape(*left.shape[:-2], -1)
+            gap = np.where(np.isnan(gap), 0, gap).reshape(*left.shape[:-2], -1)
             counts &= (np.arange(gap.shape[-1]) == gap.argmax(-1)[..., None]).reshape(left.shape)
         return left[counts], right[counts]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from random import Random
 
 import numpy as np
@@ -44,6 +44,14 @@ def _simple_values(slot: Slot, own: Range) -> list[float]:
     return list(dict.fromkeys(map(math.ceil, inside)) if own.whole else inside) or [own.low]
 
 
+@lru_cache(maxsize=1 << 11)
+def _drawn(values: tuple[float, ...], seed: int, trials: int) -> tuple[float, ...]:
+    choice = Random(seed).choice
+    return tuple(
+        [choice(values[: 4 + trial % _DRAWS if trial % 2 or trial < _DRAWS else 4]) for trial in range(trials)]
+    )
+
+
 class Solver:
     """A state has a row for each slot and a column for each trial. `hints` are values to try first."""
 
@@ -64,11 +72,8 @@ class Solver:
         """The first trials have the simplest values."""
         if slot not in self._draws:
             spend(2 * self._trials)
-            self.slots[slot], values, random = own, _simple_values(slot, own), Random(hash((slot, self._seed)))
-            drawn = [
-                random.choice(values[: 4 + trial % _DRAWS if trial % 2 or trial < _DRAWS else 4])
-                for trial in range(self._trials)
-            ]
+            self.slots[slot] = own
+            drawn = list(_drawn(tuple(_simple_values(slot, own)), hash((slot, self._seed)), self._trials))
             if slot.name in self._hints and not own.choices:
                 drawn[-4:] = [self._hints[slot.name]] * 4
             self._draws[slot] = np.array(drawn, float)

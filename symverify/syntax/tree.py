@@ -111,20 +111,25 @@ OPS = (LEAVES | OPERATIONS | BY_CASES | APPLICATIONS | DERIVATIVES | BINDERS | _
 )
 
 _ZERO = Fraction(0)
+_NONE: frozenset[Any] = frozenset()
 # A node stands for all the work that goes into choosing it.
 _NODE_UNITS = 8
 
 
 @cache
-def _code(word: str) -> int:
-    """A hash that is the same on every run, so that no verdict depends on the hash seed."""
-    return crc32(word.encode("utf-8", "replace"))
+def _codes(op: str, name: str) -> tuple[int, ...]:
+    """Hashes that are the same on every run, so that no verdict depends on the hash seed."""
+    return crc32(op.encode()), crc32(name.encode("utf-8", "replace"))
 
 
 @lru_cache(maxsize=1 << 13)
 def _shared(members: frozenset[Any]) -> frozenset[Any]:
     """Most nodes have the same few sets of operators and symbols, and a set is larger than a node."""
     return members
+
+
+def _joined(first: frozenset[Any], second: frozenset[Any]) -> frozenset[Any]:
+    return first if second <= first else second if first <= second else _shared(first | second)
 
 
 class Node:
@@ -144,10 +149,12 @@ class Node:
         style: str = "",
         span: Span | None = None,
     ) -> None:
-        self.op, self.args, self.name, self.value, self.style, self.span = op, args, name, value, style, span
-        self._hash: int = hash(
-            value.as_integer_ratio() if op == "num" else (_code(op), _code(name), *[arg._hash for arg in args])
-        )
+        self.op, self.args, self.name = op, args, name
+        self.value, self.style, self.span = value, style, span
+        codes = [*(value.as_integer_ratio() if op == "num" else _codes(op, name))]
+        for arg in args:
+            codes.append(arg._hash)  # noqa: PERF401 (a comprehension would cost a call)
+        self._hash: int = hash(tuple(codes))
         self._free: frozenset[Node] | None = None
         self._ops: frozenset[str] | None = None
         self._size = 0
@@ -228,14 +235,20 @@ class Node:
                     *[arg.free.difference(bound) if self.binds_in(i) else arg.free for i, arg in enumerate(self.args)]
                 )
             else:
-                self._free = _shared(frozenset().union(*[arg.free for arg in self.args]))
+                free = _NONE
+                for arg in self.args:
+                    free = _joined(free, arg._free or arg.free)
+                self._free = free
         return self._free
 
     @property
     def ops(self) -> frozenset[str]:
         """Every operator in the tree."""
         if self._ops is None:
-            self._ops = _shared(frozenset((self.op,)).union(*[arg.ops for arg in self.args]))
+            ops = _NONE
+            for arg in self.args:
+                ops = _joined(ops, arg._ops or arg.ops)
+            self._ops = ops if self.op in ops else _shared(ops | {self.op})
         return self._ops
 
     @property
@@ -258,7 +271,11 @@ class Node:
 
     def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with `change` applied to each argument."""
-        return self.with_args([change(arg) for arg in self.args]) if self.args else self
+        args, is_same = [], True
+        for arg in self.args:
+            args.append(new := change(arg))
+            is_same = is_same and new is arg
+        return self if is_same else Node(self.op, tuple(args), self.name, self.value, self.style, self.span)
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first, left to right."""
@@ -266,7 +283,8 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(reversed(node.args))
+            if node.args:
+                stack += node.args[::-1]
 
     def __add__(self, other: Term) -> Node:
         return make("add", self, other)
@@ -321,7 +339,10 @@ def sym(name: str) -> Node:
 
 def make(op: str, *args: Term, name: str = "") -> Node:
     """A node as written: make("le", x, 1), make("log", x)."""
-    return Node(op, tuple([arg if isinstance(arg, Node) else num(arg) for arg in args]), name)
+    for arg in args:
+        if type(arg) is not Node:
+            return Node(op, tuple([x if isinstance(x, Node) else num(x) for x in args]), name)
+    return Node(op, args, name)  # type: ignore[arg-type]
 
 
 ZERO, ONE, MINUS_ONE, HALF = num(0), num(1), num(-1), num(Fraction(1, 2))
@@ -331,7 +352,7 @@ REALS, INTEGERS, NATURALS = (Node("const", name=name) for name in ("Reals", "Int
 
 def is_formula(node: Node) -> bool:
     """Something that is true or false, as opposed to a term."""
-    return node.op in _FORMULAS or node in (TRUE, FALSE)
+    return node.op in _FORMULAS or (node.op == "const" and node in (TRUE, FALSE))
 
 
 def conjuncts(*formulas: Node) -> Facts:
@@ -356,7 +377,7 @@ def any_of(formulas: Iterable[Node]) -> Node:
 
 
 def ordered(nodes: Iterable[Node]) -> list[Node]:
-    return sorted(nodes, key=lambda node: node.key)
+    return sorted(nodes, key=lambda node: node._key or node.key)
 
 
 def fresh(stem: str, *nodes: Node) -> Node:
