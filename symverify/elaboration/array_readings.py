@@ -285,7 +285,7 @@ def _is_declaration(fact: Node) -> bool:
 
 
 class _Attempt:
-    """If no reading is `found`, `misfit` is where the usual choice fails. Only with `has_named_sizes` can merging help."""
+    """If none is `found`, `misfit` is where the usual choice fails. Merging can help only if it `has_named_sizes`."""
 
     def __init__(self, formulas: Facts, named: bool, merging: bool, entrywise: bool) -> None:
         self.named, self.merging, self.entrywise = named, merging, entrywise

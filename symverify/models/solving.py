@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from random import Random
 
 import numpy as np
 
-from symverify.budget import spend
+from symverify.budget import memo, spend
 from symverify.core.algebra import canonical
 from symverify.core.logic import OPPOSITE, elementary
 from symverify.core.parts import free_in, subterms
@@ -44,7 +44,7 @@ def _simple_values(slot: Slot, own: Range) -> list[float]:
     return list(dict.fromkeys(map(math.ceil, inside)) if own.whole else inside) or [own.low]
 
 
-@lru_cache(maxsize=1 << 11)
+@memo
 def _drawn(values: tuple[float, ...], seed: int, trials: int) -> tuple[float, ...]:
     choice = Random(seed).choice
     return tuple(

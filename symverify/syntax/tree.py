@@ -152,8 +152,8 @@ class Node:
         self.op, self.args, self.name = op, args, name
         self.value, self.style, self.span = value, style, span
         codes = [*(value.as_integer_ratio() if op == "num" else _codes(op, name))]
-        for arg in args:
-            codes.append(arg._hash)  # noqa: PERF401 (a comprehension would cost a call)
+        for arg in args:  # a comprehension would cost a call
+            codes.append(arg._hash)
         self._hash: int = hash(tuple(codes))
         self._free: frozenset[Node] | None = None
         self._ops: frozenset[str] | None = None
