@@ -1,6 +1,7 @@
 """Times each feature through the API, the command line and pytest, beside SymPy and SciPy: python tests/benchmark.py
 
-The inputs are generated, with other numbers in each repetition, so that no cache answers for them.
+The inputs are generated, with other numbers in each repetition, so that no cache answers for them. The arguments
+`commands`, `api` and `fallback` choose among the tables.
 """
 
 import os
@@ -12,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import mpmath as mp
@@ -201,21 +202,48 @@ def write(folder, files, sections):
     return folder.name
 
 
+def proof(length):
+    """A theorem that rests on each line of its proof, as each line does on the one before."""
+    lines = [
+        rf"Let $a_{{{i}}} = a_{{{i - 1}}} + (x - {i})^2 + 1$. Then \[ a_{{{i}}} \ge a_{{{i - 1}}} + 1 \ge {i}. \]"
+        for i in range(1, length + 1)
+    ]
+    claim = rf"\begin{{theorem}} Let $a_0 \ge 0$. Then $a_{{{length}}} \ge {length}$. \end{{theorem}}"
+    Path(name := f"proof{length}.tex").write_text("\n".join([claim, r"\begin{proof}", *lines, r"\end{proof}"]))
+    return name
+
+
+def sheet(exercises):
+    Path(name := f"sheet{exercises}.py").write_text(
+        rf"""import symverify as sv
+d = sv.Derivation("Sheet")
+for c in range(1, {exercises} + 1):
+    with d.exercise(f"Find the mean square about {{c}}.", draw={{"r": range(2, 10)}}):
+        d.assume(r"X \sim \mathrm{{Exponential}}(r)")
+        d.solve(f"$E[(X - {{c}})^2]$")
+"""
+    )
+    return name
+
+
 def command(*args, repeat=3):
-    """The median time of a command, and the most memory that one of its processes took."""
-    times, peak = [], 0
+    """The median time and CPU time of a command, and the most memory that one of its processes took."""
+    times, work, peak = [], [], 0
     for _ in range(repeat):
-        start = time.perf_counter()
+        start, before = time.perf_counter(), sum(os.times()[2:4])
         process = subprocess.Popen(args, stdout=subprocess.DEVNULL)
         if hasattr(os, "wait4"):
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode, peak = os.waitstatus_to_exitcode(status), max(peak, usage.ru_maxrss)
         _require(process.wait() == 0)
         times.append(time.perf_counter() - start)
-    return f"{statistics.median(times):.2f} | {peak >> (20 if sys.platform == 'darwin' else 10) or ''}"
+        work.append(sum(os.times()[2:4]) - before)
+    megabytes = peak >> (20 if sys.platform == "darwin" else 10)
+    return f"{statistics.median(times):.2f} | {statistics.median(work):.2f} | {megabytes or ''}"
 
 
-def commands(folder):
+def commands():
+    folder = Path.cwd()
     shutil.copytree(ROOT / "derivations", folder / "derivations")
     lecture, small = write(folder / "lecture", 1, 6), write(folder / "small", 1, 60)
     long, many = write(folder / "long", 1, 600), write(folder / "many", 100, 6)
@@ -231,29 +259,31 @@ def commands(folder):
         "`python -c 'import sympy'`": lambda: command(sys.executable, "-c", "import sympy"),
         "`symverify --help`": lambda: command(SYMVERIFY, "--help"),
         "`prove`": lambda: command(SYMVERIFY, "prove", "log(1 + x) <= x", "--assume", "x > -1"),
+        "`compute`": lambda: command(SYMVERIFY, "compute", "Var(X)", "--assume", r"X \sim \mathrm{Poisson}(3)"),
         "`analyze`": lambda: command(SYMVERIFY, "analyze", "theta^2 + theta^4"),
         "`render`, one chapter": lambda: command(SYMVERIFY, "render", "derivations/ties.py", "-o", "ties.tex"),
-        "`check derivations`, no cache": lambda: command(*check, "derivations", "--strict", "--no-cache"),
+        "`render`, a key of 5 exercises": lambda: command(SYMVERIFY, "render", sheet(5), "-o", "key.md", repeat=1),
+        "`render`, a key of 50 exercises": lambda: command(SYMVERIFY, "render", sheet(50), "-o", "key.md", repeat=1),
+        "`check derivations`, no cache": lambda: command(*check, "derivations", "--strict", "--no-cache", repeat=1),
         "`check`, 6 sections, no cache": lambda: command(*check, lecture, "--no-cache"),
         "the same after one new formula": edited,
         "the same unchanged": lambda: command(*check, lecture),
         "`check`, 60 sections": lambda: command(*check, small, "--no-cache", repeat=1),
         "`check`, 600 sections in one file": lambda: command(*check, long, "--no-cache", repeat=1),
         "`check`, 600 sections in 100 files": lambda: command(*check, many, "--no-cache", repeat=1),
+        "`check`, a proof of 30 lines": lambda: command(*check, proof(30), "--no-cache", repeat=1),
+        "`check`, a proof of 300 lines": lambda: command(*check, proof(300), "--no-cache", repeat=1),
         "`pytest --symverify`, 60 sections": lambda: command(*pytest, small, repeat=1),
         "`pytest --symverify`, 600 sections": lambda: command(*pytest, many, repeat=1),
     }
-    print("| command | seconds | largest process, MB |\n|---|---|---|")
+    print("| command | seconds | CPU seconds | largest process, MB |\n|---|---|---|---|")
     for name, row in rows.items():
         print(f"| {name} | {row()} |", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        commands(Path(scratch))
-        os.chdir(ROOT)
-    print()
-    api()
-    print()
-    fallback()
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        for table in (commands, api, fallback):
+            if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                table()
+                print()
