@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
+from urllib.parse import unquote, urlparse
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -81,9 +81,9 @@ class Server(LanguageServer):
         """The name of each open file, its text documents, and whether they are the cells of a notebook."""
         workspace = self.workspace
         for notebook in workspace.notebook_documents.values():
-            cells = [cell.document for cell in notebook.cells if cell.kind == lsp.NotebookCellKind.Markup]
-            if cells:
-                yield _name(notebook.uri, ".ipynb"), list(map(workspace.get_text_document, cells)), True
+            cells = [unquote(cell.document) for cell in notebook.cells if cell.kind == lsp.NotebookCellKind.Markup]
+            if parts := [workspace.text_documents[cell] for cell in cells if cell in workspace.text_documents]:
+                yield _name(notebook.uri, ".ipynb"), parts, True
         for document in workspace.text_documents.values():
             if workspace.get_notebook_document(cell_uri=document.uri) is None:
                 yield _name(document.uri, _ENDINGS.get(document.language_id or "", "")), [document], False
@@ -160,7 +160,7 @@ class Server(LanguageServer):
 
 def _name(uri: str, ending: str) -> str:
     """`ending` is for a document that is no file, such as a new one or an old revision."""
-    path = to_fs_path(uri)
+    path = to_fs_path(uri := printable(uri))
     return name_of(path) if path else f"{urlparse(uri).scheme}-{Path(urlparse(uri).path).stem}{ending}"
 
 

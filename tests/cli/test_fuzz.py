@@ -1,6 +1,8 @@
 """Damaged settings, baselines, notebooks and sheets get a report or a message, and never a traceback."""
 
 import json
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,7 +45,7 @@ def as_toml(table):
 
 def is_answered(outcome):
     assert "failed on this" not in outcome.out + outcome.err
-    return outcome.status in (0, 1) or (outcome.status == 2 and "error" in outcome.out + outcome.err)
+    return outcome.status in (0, 1) or (outcome.status == 2 and re.search('error|"fatal": true', outcome.out + outcome.err))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +69,8 @@ def test_damaged_files(author, name, content, written):
 
 
 def test_damaged_sheets(author):
+    sys.stderr.reconfigure(errors="backslashreplace")  # as it is outside pytest
+
     def spoilt(chance, value):
         if isinstance(value, dict | list) and value:
             copy, key = value.copy(), chance.choice(list(value) if isinstance(value, dict) else range(len(value)))

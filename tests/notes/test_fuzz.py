@@ -18,7 +18,7 @@ from symverify.syntax.errors import InputError
 # The grammar's own words, so that a new one is tried too.
 GRAMMAR = "".join(path.read_text("utf-8") for path in sorted(Path(prose.__file__).parent.glob("*.py")))
 WORDS = sorted(set(re.findall(r'(?<=[|(:"])(?:\\b)?([a-zA-Z][a-zA-Z ]+)(?=[|)"\\])', GRAMMAR)))
-NUMBERS = ["0", "1", "-2", "1/2", "0.5", "3/0", "1e9", "٣", "²", "50%", "9" * 5000, "zero", "one half"]
+NUMBERS = ["0", "1", "-2", "1/2", "0.5", "3/0", "1.5/2", "1e9", "٣", "²", "50%", "9" * 5000, "zero", "one half"]
 SENTENCES = """Let T be a W W with W V and W V.|Let T, T and T be W W W.|Suppose that F and F.|Then F.|Hence D|So D
     |T is W with W V.|Define F for F, where T is W.|By R and R, D|For all T, F if F.|Solving F for T gives F.
     |Fix a W T between V and V.|W W F, W W F.|W T W T W D W F|Since F, W D|Case F: W F.|T is a T-W W.|(F; W) W?

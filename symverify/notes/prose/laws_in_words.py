@@ -12,7 +12,8 @@ Terms = Sequence[Node | None]
 
 _NUMBER_WORDS = {word: num(value) for value, word in enumerate(["zero", "one", "two", "three", "four", "five", "six"])}
 _NUMBER_WORDS |= {"unit": ONE, "half": HALF, "one half": HALF, "a half": HALF, "one-half": HALF}
-VALUE = rf"(?:{MARK}|[-+−]?\d+(?:\.\d+)?(?:/[1-9]\d*)?(?![\d%])|\b(?:(?:one[ -]|a )?half|{'|'.join(_NUMBER_WORDS)})\b)"
+_NUMBER = r"[-+−]?(?<!\d)\d{1,100}(?:\.\d{1,100})?(?:/[1-9]\d{0,100})?(?![\d%])"
+VALUE = rf"(?:{MARK}|{_NUMBER}|\b(?:(?:one[ -]|a )?half|{'|'.join(_NUMBER_WORDS)})\b)"
 _LIST = rf"{VALUE}(?:(?:,? (?:and|or) |, ?){VALUE})*"
 
 # The words for each parameter of each law, in the order of its arguments.
@@ -44,7 +45,8 @@ _OTHER_LAW = re.compile(r"\b(?:geometric|laplace|cauchy|pareto|weibull|student|l
 def value_of(text: str, terms: Terms) -> Node | None:
     if numbers := numbers_in(text):
         return terms[numbers[0]]
-    return _NUMBER_WORDS.get(text) or num(Fraction(text.replace("−", "-")))
+    above, _, below = text.replace("−", "-").partition("/")
+    return _NUMBER_WORDS.get(text) or num(Fraction(above) / int(below or 1))
 
 
 def _values(text: str, terms: Terms) -> list[Node]:

@@ -1,8 +1,9 @@
 """A formula is one token from every usual form of a standard identity or inequality."""
 
 from collections.abc import Iterator
+from functools import cache  # noqa: TID251 (its work is not counted)
 
-from symverify.budget import memo
+from symverify.budget import memo, uncounted
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
 from symverify.notes.rules.usual_forms import LARGEST, fingerprint, fingerprints, nearest, operators, variables
 from symverify.syntax.latex import parse
@@ -75,12 +76,18 @@ def _frame(formula: Node) -> tuple[int, int]:
 @memo
 def _by_operators() -> dict[frozenset[str], list[tuple[str, Node]]]:
     table: dict[frozenset[str], list[tuple[str, Node]]] = {}
-    for name, texts in _FORMULAS.items():
-        for form in map(parse, texts.split(";")):
+    for name in _FORMULAS:
+        for form in _parsed(name):
             table.setdefault(operators(form), []).append((name, form))
     return table
 
 
 @memo
 def _forms(name: str) -> set[str]:
-    return {each for text in _FORMULAS[name].split(";") for each in fingerprints(parse(text))}
+    return {each for form in _parsed(name) for each in fingerprints(form)}
+
+
+@cache
+def _parsed(name: str) -> list[Node]:
+    with uncounted():
+        return list(map(parse, _FORMULAS[name].split(";")))
