@@ -65,3 +65,17 @@ def test_a_law_that_leads_back_to_its_variable_is_no_error(note):
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_a_combining_accent_does_not_split_a_word(form):
     assert last(normalize(form, "We have, for Günö, $$(a + 1)^2 = a^2 + a + 1$$")).status == "suspect"
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        r"Define $\zeta(x) = x^2$. Then $$\zeta(2) = «4|\pi^2/6»$$",
+        r"Let $\Gamma(t) := 2t$. Then $$\Gamma(3) = «6|2»$$",
+        r"Let $B(a, b) = a + b$. Then $$B(1, 2) = «3|1/2»$$",
+        r"Let $\Gamma(x) = \int_0^\infty t^{x-1} e^{-t} dt$. Then $$\Gamma(4) = «6|24»$$",
+    ],
+)
+def test_a_special_function_gives_way_to_the_notes_own(note):
+    assert last(version(note, 1)).status in VERIFIED
+    assert last(version(note, 2)).status not in VERIFIED

@@ -19,7 +19,7 @@ from symverify.syntax.latex.layout import Draft, drafts
 from symverify.syntax.latex.parser import Parser
 from symverify.syntax.latex.relation_signs import sign_of
 from symverify.syntax.latex.vocabulary import LINKS, WIDE, words
-from symverify.syntax.tree import RELATIONS, TRUE, Node, all_of, any_of, make
+from symverify.syntax.tree import APPLICATIONS, BINDERS, PROBABILITY, RELATIONS, TRUE, Node, all_of, any_of, make
 
 MAX_STATEMENTS = 500
 _MAX_HEIGHT = 120
@@ -30,10 +30,35 @@ _IDLE = ("if and only if", "a.s", "almost surely")
 _PROPERTY = re.compile(r"(?:is |are )?(?:an? )?([a-z -]+)")
 _PROPERTIES = words("scalar vector matrix square symmetric invertible orthogonal idempotent projection diagonal finite")
 _PROPERTIES |= {"positive definite", "positive semidefinite", "full column rank", "full row rank"}
+_LETTERS = {"gamma": {"Gamma"}, "beta": {"B", r"\mathrm{B}"}, "zeta": {"zeta"}}
+# A formula for one of them has one of the first operators, and none of the second.
+_CLASSICAL = BINDERS | {*_LETTERS, "factorial", "binomial", "dots", "opaque"}
+_PARTICULAR = APPLICATIONS | PROBABILITY
 
 
 def read(source: str, notation: Notation = _PLAIN) -> tuple[Statement, ...]:
     """Every statement of a display, in written order. What cannot be read is reported on its side, never raised."""
+    statements = _read(source, notation)
+    if own := _redefined(statements, ("define",) if notation.literal else ("define", "eq")):
+        return _read(source, replace(notation, functions=notation.functions | own))
+    return statements
+
+
+def _redefined(statements: Sequence[Statement], signs: tuple[str, ...]) -> set[str]:
+    """The letters of Γ, B and ζ that are defined here by something that no formula for these functions is like."""
+    names = set()
+    for statement in statements:
+        if len(statement.sides) > 1 and statement.signs[0].op in signs:
+            left, right = statement.sides[0].node, statement.sides[1].node
+            if left is None or right is None or left.op not in _LETTERS:
+                continue
+            is_signature = len(right.free & set(left.args)) == len(left.args)
+            if is_signature and (right.ops.isdisjoint(_CLASSICAL) or right.ops & _PARTICULAR):
+                names |= _LETTERS[left.op]
+    return names
+
+
+def _read(source: str, notation: Notation) -> tuple[Statement, ...]:
     tokens = scan(source)
     usage = cache(partial(scripted_names.usage, tokens))
     found = drafts(tokens)
