@@ -21,6 +21,8 @@ from symverify.syntax.tree import Span
 STRAY = "{} stands outside any formula, so what is around it was not checked: put it between $ signs or in a display"
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _GROUP_ENDS = ("}", r"\endgroup", r"\egroup")
+_LENGTH = r"-?\d*\.?\d+(?: ?(?:pt|em|ex|cm|mm|fil+)\b|in\b)?"
+_MEASURE = re.compile(rf"(?: ?=)?(?: ?{_LENGTH}(?: ?(?:plus|minus) ?{_LENGTH})*=?)?")
 _GROUP_STARTS = ("{", r"\begingroup", r"\bgroup")
 
 
@@ -192,6 +194,9 @@ class _Reader:
         elif text == r"\texorpdfstring":
             shown, _ = stream.argument(), stream.argument()
             stream.push(shown)
+        elif text in known.MEASURED or (token.depth and ("@" in text or stream.peek() == "=")):
+            stream.drop(_MEASURE)
+            self._skip("mm" if text == r"\setbox" else "")
 
     def _skip(self, signature: str) -> None:
         self._stream.overlay()

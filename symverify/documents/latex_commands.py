@@ -66,12 +66,14 @@ SETTINGS = _signatures(
         " thispagestyle bibliography bibliographystyle usecolortheme hypersetup tikzset lstset graphicspath"
         " scalebox rotatebox raisebox parbox cline phantom hphantom vphantom todo"
         " stepcounter refstepcounter newcounter arabic lstinputlisting hyperlink hypertarget"
-        " includeonly theoremstyle geometry addvspace fontfamily newlength",
+        " includeonly theoremstyle geometry addvspace fontfamily newlength noalign markright pagenumbering",
         "somm": "setlength addtolength setcounter addtocounter resizebox multicolumn multirow fcolorbox rule fontsize"
-        " numberwithin setbeamercolor setbeamerfont inputminted",
+        " numberwithin setbeamercolor setbeamerfont inputminted markboth SetKwInOut",
         "ommm": "definecolor addcontentsline",
     }
 )
+# A number or a length follows these, with no braces.
+MEASURED = _commands("vskip hskip kern penalty setbox wd ht dp raise lower parindent parskip itemsep tabcolsep")
 REFERENCES = _commands("ref eqref pageref autoref cref Cref vref labelcref nameref subref thref")
 CITATIONS = _commands("cite citep citet citealt citealp citeauthor citeyear parencite textcite autocite footcite")
 INTERTEXTS = _commands("intertext shortintertext")

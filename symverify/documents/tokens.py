@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from symverify.documents import size_limits
@@ -182,6 +183,13 @@ class Stream:
                 return
             passed.append(token)
         self.push(passed)
+
+    def drop(self, pattern: re.Pattern[str]) -> None:
+        """Pass over the few tokens that the pattern matches whole."""
+        ahead = [token for _ in range(20) if (token := self.take()) is not None]
+        found = pattern.match("".join(token.text for token in ahead))
+        ends = accumulate(len(token.text) for token in ahead)
+        self.push([token for token, end in zip(ahead, ends, strict=True) if found is None or end > found.end()])
 
     def until(self, delimiter: Sequence[str]) -> Tokens:
         """The argument of a `\\def` that ends at `delimiter`."""

@@ -16,6 +16,7 @@ from symverify.documents.scan import scan_text
         (r"\begin{itemize}\item<1-> a \item[b)] c\end{itemize}", "* a * b) c"),
         (r"\begin{tabular}{ll} a & $b$ \\ c & d \end{tabular}", "| a | [b] | c | d"),
         (r"\begin{minipage}[t]{0.5\textwidth}a\end{minipage}", "a"),
+        (r"\def\a{\hsize=2cm plus 1fil\setbox0=\hbox{--}}\a \vskip .5em 3 in all\kern1pt, $x$", "3 in all, [x]"),
         (r"\sout{$1=2$} no", "<mistake> [1=2] </mistake> no"),
         (r"$x \text{ if $y>0$}$", r"[x \text{ if $y>0$}]"),
         (r"\ensuremath{x=1}", "[x=1]"),
