@@ -43,7 +43,26 @@ PIECES = [
     ],
     *["\n% symverify: assume ", "<!-- symverify: check ", "{{< include a >}}"],
 ]
-ODD_VALUES = [None, True, -1, 0, 1.5, 10**30, "", " ", "a", "\0", "\ud800", "a" * 5000, [], [[]], [1], [""], {}, {"a": 1}]
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1.5,
+    10**30,
+    "",
+    " ",
+    "a",
+    "\0",
+    "\ud800",
+    "a" * 5000,
+    [],
+    [[]],
+    [1],
+    [""],
+    {},
+    {"a": 1},
+]
 
 
 def damaged(chance, text, pieces=PIECES, most=12):

@@ -67,7 +67,7 @@ class Checker:
         self.stores_notes = True
 
     def check(self, files: Sequence[str]) -> Report:
-        selections = self.select([name for name in files if not name.endswith(".py")])
+        selections = self.select([name for name in files if not name.lower().endswith(".py")])
         try:
             self.settle([(selection.note, selection.needed) for selection in selections])
         finally:
@@ -78,7 +78,7 @@ class Checker:
         steps = once_each(rows[number] for selection, rows in found for number in selection.numbers)
         theorems = {theorem(outline, rows) for selection, rows in found for outline in selection.outlines}
         notices = [notice for selection in selections for notice in selection.notices] + undefined_macros(steps)
-        for name in (name for name in files if name.endswith(".py")):
+        for name in (name for name in files if name.lower().endswith(".py")):
             try:
                 steps += self.verify(name)
             except InputError as error:

@@ -69,7 +69,7 @@ class Collector:
         self.checker.cache.save()
 
     def cases(self, file: str) -> list[Case]:
-        if file.endswith(".py"):
+        if file.lower().endswith(".py"):
             return self._derivation(file)
         if not self._cases:
             self._read_notes()
@@ -79,7 +79,7 @@ class Collector:
 
     def _read_notes(self) -> None:
         """An included file that was not asked for is tested under the file that was."""
-        notes = [name for name in self.files if not name.endswith(".py")]
+        notes = [name for name in self.files if not name.lower().endswith(".py")]
         found: dict[str, dict[object, Case]] = {name: {} for name in notes}
         errors = {}
         for selection in self.checker.select(notes, with_tasks=True):

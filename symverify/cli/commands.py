@@ -86,7 +86,7 @@ def _parameter(formula: str) -> str:
 
 def render(options: Namespace) -> int:
     _check_output(options)
-    if options.derivation.suffix != ".py":
+    if options.derivation.suffix.lower() != ".py":
         raise InputError(f"{options.derivation}: a derivation is a Python file")
     if options.variants is None:
         return _render(options, options.seed)

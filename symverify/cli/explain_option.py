@@ -13,7 +13,7 @@ from symverify.syntax.errors import InputError
 
 
 def explain(checker: Checker, file: str, line: int) -> int:
-    if file.endswith(".py"):
+    if file.lower().endswith(".py"):
         steps = checker.verify(file)
         steps = [steps[index] for index in _at(steps, file, line)]
         stories = ["\n".join([headline(step), *Excerpts()(step)]) for step in steps]

@@ -57,7 +57,7 @@ def _earlier(revision: Revision, folder: Path, checker: Checker, paths: list[Pat
         earlier = Checker([folder], settings, checker.cache, checker.jobs)
         # An unchanged note is not read again. The others are of no use to a later run, which has another folder.
         earlier.notes, earlier.stores_notes = dict(checker.notes), False
-        report = earlier.check(sorted({name for name in files if not name.endswith(".py")}))
+        report = earlier.check(sorted({name for name in files if not name.lower().endswith(".py")}))
         return report, _texts(earlier, report)
 
 

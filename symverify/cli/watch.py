@@ -25,7 +25,7 @@ def watch(prepare: Callable[[], Run]) -> NoReturn:
         try:
             run = prepare()
             watched = {*run.files, str(run.settings.folder / run.settings.baseline)}
-            helpers = {Path(name).parent for name in run.files if name.endswith(".py")}
+            helpers = {Path(name).parent for name in run.files if name.lower().endswith(".py")}
             watched |= {str(path) for folder in helpers for path in folder.glob("*.py")}
             stamps = stamps_of(watched | read)
             if checked != (run.settings, stamps):

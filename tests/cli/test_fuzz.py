@@ -10,8 +10,16 @@ from fuzzing import ODD_VALUES, PIECES, damaged, fuzz, misshapen
 
 NOTE = {"a.md": "We get $1 + 1 = 3$."}
 SETTINGS = {
-    **{"paths": ["a.md"], "exclude": ["b*"], "macros": ["a.md"], "assume": ["x > 0"], "disable": ["near-miss"]},
-    **{"timeout": 5, "min-verified": 0, "strict": False, "baseline": "b.json", "cache-dir": "cache"},
+    "paths": ["a.md"],
+    "exclude": ["b*"],
+    "macros": ["a.md"],
+    "assume": ["x > 0"],
+    "disable": ["near-miss"],
+    "timeout": 5,
+    "min-verified": 0,
+    "strict": False,
+    "baseline": "b.json",
+    "cache-dir": "cache",
 }
 BASELINE = {"version": 1, "steps": [{"file": "a.md", "formula": "1 + 1 = 3", "status": "refuted"}]}
 NOTEBOOK = {"cells": [{"cell_type": "markdown", "source": ["We get\n", "$1 + 1 = 3$."]}], "metadata": {}, "nbformat": 4}
@@ -45,7 +53,9 @@ def as_toml(table):
 
 def is_answered(outcome):
     assert "failed on this" not in outcome.out + outcome.err
-    return outcome.status in (0, 1) or (outcome.status == 2 and re.search('error|"fatal": true', outcome.out + outcome.err))
+    return outcome.status in (0, 1) or (
+        outcome.status == 2 and re.search('error|"fatal": true', outcome.out + outcome.err)
+    )
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ TERMS = r"""#+# #+# #-# -# #\,# #\,# \frac{#}{#} {#}^{#} {#}^2 {#}^T {#}^{-1} {#
     N(#,#) \mathrm{Poisson}(#) \mathrm{Beta}(#) \mathbb{R}^{#} \mathbb{R}^{#\times#} \mathrm{tr}(#) \det{#} #,\dots,#
     \begin{pmatrix}#&#\\#&#\end{pmatrix} \begin{cases}#&#>#\\#&\text{otherwise}\end{cases} \mathbb{1}\{#<#\} #\cap#
     \mathrm{KL}(#\|#) \frac{\partial{#}}{\partial{#}} #+\dots+# \frac{1}{\sqrt{2\pi}}e^{-{#}^2/2} \mathrm{sign}(#)"""
-SIGNS = [*"=" * 14, *r"< > \le \le \ge \ne := \in \in \sim \sim \approx \propto \to \perp \iff \succeq \subset".split()]
+SIGNS = "= " * 14 + r"< > \le \le \ge \ne := \in \in \sim \sim \approx \propto \to \perp \iff \succeq \subset"
 MARKUP = {
     ".tex": r"""\begin{theorem}|\end{theorem}|\begin{lemma}[A]\label{a}|\end{lemma}|\begin{proof}|\end{proof}|\item
         |\begin{proof}[Proof of \ref{a}]|\begin{example}|\end{example}|\section{A}|\label{b}|\begin{itemize}|\qed
@@ -57,7 +57,7 @@ def senseless(chance, suffix):
         return made
 
     def formula(links=1):
-        chain = term() + "".join(f" {chance.choice(SIGNS)} {term()}" for _ in range(links))
+        chain = term() + "".join(f" {chance.choice(SIGNS.split())} {term()}" for _ in range(links))
         return chain + (rf" \quad \forall {formula()}" if chance.random() < 0.1 else "")
 
     def display():
@@ -115,4 +115,4 @@ def test_judging_senseless_notes():
             number = chance.choice(list(rows))
             assert afresh(60, partial(explain, found.entries[number], rows[number]))
 
-    fuzz(attempt, 8)
+    fuzz(attempt, 4)

@@ -39,7 +39,7 @@ def page(report: Report, checker: Checker) -> str:
     by_file = {file: list(steps) for file, steps in groupby(numbered, lambda each: each[1].file)}
     orders = [
         (checker.order(chosen.note.file), {file: by_file.get(file, []) for file in chosen.files})
-        for chosen in checker.select([name for name in report.files if not name.endswith(".py")])
+        for chosen in checker.select([name for name in report.files if not name.lower().endswith(".py")])
         if not chosen.files.isdisjoint(by_file)
     ]
     texts = [text for text in worker.run_all(_text, orders, PLANNING_SECONDS, checker.jobs) if isinstance(text, Text)]

@@ -1,7 +1,7 @@
 """A formula is one token from every usual form of a standard identity or inequality."""
 
 from collections.abc import Iterator
-from functools import cache  # noqa: TID251 (its work is not counted)
+from functools import cache
 
 from symverify.budget import memo, uncounted
 from symverify.notes.rules.passage import Fault, Neighbours, Passage
