@@ -12,7 +12,7 @@ from typing import Any
 from symverify.core import risk_rules as rules
 from symverify.core.algebra import add, canonical, mul, negate, split_coefficient
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import counting
+from symverify.core.parts import counting, multiplied, summed
 from symverify.core.proof import Proof, by
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved
@@ -162,9 +162,9 @@ class _Quadratic:
             is_negative = split_coefficient(weight)[0] < 0
             letters = [substitute(array_terms.written(letter), self.names) for letter in word] or [identity] * is_matrix
             factors = [part for part in (negate(weight) if is_negative else weight, *letters) if part != ONE] or [ONE]
-            product = make("mul", *factors) if factors[1:] else factors[0]
+            product = multiplied(factors)
             parts.append(-product if is_negative else product)
-        return make("add", *parts) if parts[1:] else parts[0] if parts else ZERO
+        return summed(parts)
 
     def proof(self, claim: Node) -> Proof | None:
         verdict = decide(claim, self.facts)
@@ -197,7 +197,7 @@ class _Quadratic:
         factor = weight if len(rest) == 1 and evident(make("gt", weight, 0), self.signs) else ONE
         inner = make("call", _LEAST, self.written(_times(rest, {(): canonical(1 / factor)})))
         parts = [inner if factor == ONE else factor * inner] * bool(rest) + [self.a.get((), ZERO)] * (() in self.a)
-        return make("add", *parts) if parts[1:] else parts[0] if parts else ZERO
+        return summed(parts)
 
 
 def _with_rank(fact: Node, facts: Facts) -> Node:

@@ -13,13 +13,13 @@ from symverify.calculation.turning_points import best_point
 from symverify.calculation.variance_proxies import SUB_GAUSSIAN, generating_bound, is_linear, proxies
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
-from symverify.core.algebra import canonical, factors, mul, split_power
+from symverify.core.algebra import canonical, split_power
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary, negation
 from symverify.core.named_laws import law_of
 from symverify.core.no_method import NoMethod
 from symverify.core.parts import ARITHMETIC, ascending, counting, free_in, subterms
-from symverify.core.polynomials import assemble
+from symverify.core.polynomials import assemble, split_product
 from symverify.core.proof import Proof
 from symverify.core.status import Status
 from symverify.core.verdict import Decider
@@ -147,8 +147,7 @@ class _Bounds:
         mean = make("E", body)
         size, rest = ZERO, canonical(body)
         if rest.op == "exp":
-            parts = factors(rest.args[0])
-            size, rest = (mul(*(x for x in parts if x.free.isdisjoint(self.letters) == kind)) for kind in (True, False))
+            size, rest = split_product(rest.args[0], lambda part: part.free & self.letters)
         base, order = split_power(rest)
         is_even = order.op == "num" and order.value % 2 == 0
         if (base.op != "abs" and not is_even) or order.free & self.letters or (size != ZERO and order != num(2)):
@@ -227,4 +226,5 @@ def proof_of(problem: TypedProblem, decide: Decider) -> Proof | None:
         return None
 
     # The bound that holds for more laws is the simpler one.
-    return in_turn((0.4, partial(attempt, is_exact=False)), *[(0.9, partial(attempt, is_exact=True))] * bool(laws))
+    by_proxy = (0.4, partial(attempt, is_exact=False))
+    return in_turn(by_proxy, (0.9, partial(attempt, is_exact=True))) if laws else in_turn(by_proxy)

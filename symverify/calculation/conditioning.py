@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symverify.budget import share
 from symverify.calculation.factorization import joint
-from symverify.calculation.iterated_integrals import Cell, Piece, iterated, pieces_of, stages, summed, total
+from symverify.calculation.iterated_integrals import Cell, Piece, iterated, pieces_of, stages, total
 from symverify.calculation.joint_densities import Joint, density_name, dummy
 from symverify.calculation.likelihoods import Likelihood, likelihood
 from symverify.calculation.recognition import density_of, named
@@ -19,25 +19,12 @@ from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import Law
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import chained, coordinates, counting, equalities, free_in, replaced
+from symverify.core.parts import chained, coordinates, counting, equalities, free_in, replaced, summed
 from symverify.core.polynomials import separate
 from symverify.elaboration.running_subscripts import listed
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.normal_forms import factor
-from symverify.syntax.tree import (
-    INFINITY,
-    ONE,
-    TRUE,
-    Facts,
-    Node,
-    all_of,
-    any_of,
-    conjuncts,
-    is_formula,
-    make,
-    substitute,
-    sym,
-)
+from symverify.syntax.tree import ONE, TRUE, Facts, Node, all_of, any_of, conjuncts, is_formula, make, substitute, sym
 
 
 class Evidence(NamedTuple):
@@ -79,7 +66,7 @@ def observing(
         later = [make("gt", x.args[1], ends[-1]) for x in others if x.op == "index" and model.sample_of(x) == sample]
         if ends[0] != ONE or not ends[1:] or len(later) < len(others) or any(map(rank_of, others)) or not parents:
             raise Obstacle("given a sample, only its parameters and its later terms have a method")
-        work.require(*counting(ends[1]), *later, *[make("le", ends[1], sample.size)] * (sample.size != INFINITY))
+        work.require(*counting(ends[1]), *later, *sample.includes(ends[1]))
         inside = work.knowing(*ancestry(model, parents))
         data = likelihood(sample, ends[1], free_in(*parents), numbers, model, inside)
         evidence, known = Evidence(tuple(conditions), sample=data, parents=parents), numbers.facts(free_in(*parents))
@@ -311,13 +298,8 @@ def _posterior(
 ) -> Distribution:
     x, written = kernel.x, density_name([name], [kernel.x], evidence.written, discrete=kernel.discrete)
     if (data := evidence.sample) is not None:
-        shape = separate(
-            factor(
-                make("exp", data.logarithm),
-                work.knowing(*(fact for over, _ in kernel.pieces[:1] for fact in over.facts)).facts,
-            ),
-            x,
-        )[1]
+        there = work.knowing(*(fact for over, _ in kernel.pieces[:1] for fact in over.facts))
+        _, shape = separate(factor(make("exp", data.logarithm), there.facts), x)
         work.under(*data.constraints).show("likelihood kernel", make("propto", data.written, shape))
     pieces = []
     for piece, steps in found:

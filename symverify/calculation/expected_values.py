@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from math import prod
+from typing import TypeVar
 
 from symverify.budget import share
 from symverify.calculation.conditioning import Distribution, Evidence, conditioned, distribution, normalizer, observing
-from symverify.calculation.iterated_integrals import Cell, summed, total
+from symverify.calculation.iterated_integrals import KINKS, Cell, total
 from symverify.calculation.joint_densities import Joint
 from symverify.calculation.sample_terms import Numbers, monomials, standard_form, summand_of
 from symverify.calculation.stated_laws import Model
@@ -17,7 +19,7 @@ from symverify.core import method_rules as rules
 from symverify.core.algebra import add, canonical, factors, is_whole, mul, split_power
 from symverify.core.named_laws import POINT
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import equalities, free_in, replaced
+from symverify.core.parts import equalities, free_in, replaced, summed
 from symverify.elaboration.symbols import has_operator, operands
 from symverify.prover.calculus.combinations import polynomial
 from symverify.prover.provisos import Unsettled
@@ -25,23 +27,23 @@ from symverify.stats.random.compute import compute
 from symverify.stats.random.random_monomials import Expander
 from symverify.syntax.tree import ONE, Node, make, num, ordered, substitute
 
+T = TypeVar("T")
 _WAVES = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "mod"})
-_KINKS = frozenset({"abs", "max", "min", "sign", "indicator", "piecewise", "floor", "ceil"})
 _HIGHEST_DEGREE = 4
 
 
-def first_of(work: Worksheet, *attempts: Callable[[Worksheet], list[Node]]) -> list[Node]:
-    """The values by the first way that gives them. Only its lines are kept."""
+def first_of(work: Worksheet, *attempts: Callable[[Worksheet], T]) -> T:
+    """The result of the first attempt that has one. Only its lines are kept."""
     failures = []
     for attempt in attempts:
         own = work.blank()
         try:
-            values = attempt(own)
+            result = attempt(own)
         except NoMethod as failure:
             failures.append(failure)
             continue
         work.take(own)
-        return values
+        return result
     hopeful = (f for f in failures if isinstance(f, Unsettled) or (isinstance(f, Obstacle) and f.needs is not None))
     raise next(hopeful, failures[0])
 
@@ -50,19 +52,17 @@ def moment(node: Node, model: Model, work: Worksheet, label: Node | None = None)
     """The value of one operator, none of whose arguments has another."""
     terms, conditions = operands(node)
 
-    def by_laws(own: Worksheet) -> list[Node]:
-        return [observing(node, conditions, model, own, lambda seen, w: _moment(node.op, terms, seen, model, w, label))]
+    def by_laws(own: Worksheet) -> Node:
+        return observing(node, conditions, model, own, lambda seen, w: _moment(node.op, terms, seen, model, w, label))
 
-    def by_rules(own: Worksheet) -> list[Node]:
-        return [_by_rules(node, model, own)]
-
+    by_rules = partial(_by_rules, node, model)
     if not model.laws:
-        return _by_rules(node, model, work)
+        return by_rules(work)
     if any(law.law is None for law in model.laws):
-        return by_laws(work)[0]
+        return by_laws(work)
     own_first = conditions or label or node.op == "Var" or len(node.free & model.letters) == 1
     is_sum = "sum" in node.ops and not conditions
-    return first_of(work, *((by_laws, by_rules) if own_first and not is_sum else (by_rules, by_laws)))[0]
+    return first_of(work, by_laws, by_rules) if own_first and not is_sum else first_of(work, by_rules, by_laws)
 
 
 def _by_rules(node: Node, model: Model, work: Worksheet) -> Node:
@@ -149,7 +149,9 @@ def means(written: Sequence[Node], seen: Evidence, model: Model, work: Worksheet
 
     factor = model.factor_of(atoms[0]) if atoms else None
     is_marginal = not seen.written and factor is not None and bool(factor.parents or factor.names[1:])
-    attempts = [by_one_law] * (len(atoms) == 1 and not is_marginal) + [by_joint_law] + [by_own_law] * bool(atoms)
+    attempts = [by_joint_law, by_own_law] if atoms else [by_joint_law]
+    if len(atoms) == 1 and not is_marginal:
+        attempts.insert(0, by_one_law)
     if not seen.written and (atoms[1:] or atoms[0].op == "sum"):
         is_joint = len({model.factor_of(atom) for atom in atoms}) == 1 and factor is not None
         attempts.insert(len(attempts) - 1 if is_joint else 0, by_linearity)
@@ -229,9 +231,8 @@ def _by_linearity(term: Node, label: Node, model: Model, work: Worksheet) -> Nod
     if not all(_is_polynomial(plain, x) for x in letters):
         raise NoMethod
     values = []
-    for monomial, weight in Expander(lambda node: not node.free.isdisjoint(letters), work.facts)(
-        canonical(plain)
-    ).items():
+    expand = Expander(lambda node: not node.free.isdisjoint(letters), work.facts)
+    for monomial, weight in expand(canonical(plain)).items():
         written, atoms = numbers.written(monomial), model.atoms(numbers.written(monomial))
         if atoms and all(atom.op == "sum" for atom in atoms):
             powers = [split_power(part) for part in factors(monomial)]
@@ -252,7 +253,7 @@ def _of_sums(sums: list[Node], model: Model, work: Worksheet) -> Node:
     is_one = all(model.sample_of(other) == sample and other.args[3] == n for other in sums)
     if sample is None or sample.one.parents or not is_one or sums[_HIGHEST_DEGREE:]:
         raise NoMethod
-    summands = [substitute(summand_of(other, sample), {POINT: make("index", sample.head, 1)}) for other in sums]
+    summands = [substitute(summand_of(other, sample), {POINT: sample.first}) for other in sums]
     groupings = [[canonical(make("mul", *block)) for block in blocks] for blocks in _partitions(summands)]
     wanted = sorted({block for blocks in groupings for block in blocks}, key=lambda block: (block.size, block.key))
     found = dict(zip(wanted, means(wanted, Evidence(), model, work), strict=True))
@@ -273,18 +274,18 @@ def _partitions(items: list[Node]) -> Iterator[list[list[Node]]]:
 def mean_by_terms(law: Distribution, name: Node, term: Node, label: Node, work: Worksheet) -> Node:
     """As `mean`, with a line for the mean of each product in the term."""
     inside = work.apart(law.x).knowing(*law.pieces[0].over.facts)
-    parts = monomials(term, inside, law.x) if term.ops.isdisjoint(_KINKS) else {}
+    parts = monomials(term, inside, law.x) if term.ops.isdisjoint((*KINKS, "floor", "ceil")) else {}
 
-    def apart(own: Worksheet) -> list[Node]:
+    def apart(own: Worksheet) -> Node:
         if not parts:
             raise NoMethod
         named = {m: substitute(m, {law.x: name}) for m in parts if m != ONE}
         found = {m: mean(law, name, written, make("E", written), own) for m, written in named.items()}
         sides = [_combined(parts, values) for values in ({m: make("E", w) for m, w in named.items()}, found)]
         own.show("collect", equalities(label, *sides, own.tidy(sides[-1])))
-        return [own.tidy(sides[-1])]
+        return own.tidy(sides[-1])
 
-    return first_of(work, apart, lambda own: [mean(law, name, substitute(term, {law.x: name}), label, own)])[0]
+    return first_of(work, apart, partial(mean, law, name, substitute(term, {law.x: name}), label))
 
 
 def _combined(weights: dict[Node, Node], values: dict[Node, Node]) -> Node:

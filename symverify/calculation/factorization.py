@@ -14,7 +14,7 @@ from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, mul
 from symverify.core.named_laws import POINT, Law, law_of
-from symverify.core.parts import bundled, counting, equalities, free_in, replaced
+from symverify.core.parts import bundled, counting, equalities, free_in, multiplied, replaced
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, ZERO, Node, all_of, make, substitute, sym
 
 
@@ -28,7 +28,7 @@ def joint(names: Sequence[Node], model: Model, work: Worksheet, taken: Iterable[
         )
     cells = []
     for choice in product(*(factor.renamed(letters).cells for factor in factors)):
-        weight = make("mul", *(cell.weight for cell in choice)) if choice[1:] else choice[0].weight
+        weight = multiplied([cell.weight for cell in choice])
         cells.append(Cell(tuple(part for cell in choice for part in cell.conditions), weight, tuple(letters.values())))
     discrete = frozenset(letters[name] for factor in factors if factor.discrete for name in factor.names)
     return Joint(tuple(letters), tuple(letters.values()), discrete, tuple(cells))
@@ -68,7 +68,7 @@ def _of_statistics(atoms: list[Node], sample: Sample, model: Model, work: Worksh
     if all(atom.op == "index" for atom in atoms) and not any(ranks):
         places = [atom.args[1] for atom in atoms]
         work.require(*counting(*places), *(make("ne", *pair) for pair in combinations(places, 2)))
-        work.require(*(make("le", i, sample.size) for i in places if sample.size != INFINITY))
+        work.require(*sample.includes(*places))
         choices = product(*(one.renamed({POINT: atom}).cells for atom in atoms))
         cells = [Cell(sum((c.conditions for c in row), ()), make("mul", *(c.weight for c in row))) for row in choices]
         return Factor(tuple(atoms), tuple(cells), one.discrete, None if atoms[1:] else one.law, one.parents)
@@ -151,7 +151,7 @@ def _of_order_statistics(atoms: list[Node], sample: Sample, model: Model, work: 
     over, density = found[0][0]
     inside = own.under(*over.facts)
     steps = stages(over._replace(x=u, high=x).operator(substitute(density, {x: u})), inside)
-    cdf, first = steps[-1], make("index", sample.head, 1)
+    cdf, first = steps[-1], sample.first
     inside.show("distribution of one", equalities(make("P", make("le", first, x)), *steps))
     if atoms[1:] and not own.decides(make("lt", *(rank_of(atom) or ONE for atom in atoms))):
         atoms = atoms[::-1]
@@ -180,7 +180,7 @@ def _of_order_statistics(atoms: list[Node], sample: Sample, model: Model, work: 
     shown.show(
         role if role == "order statistic" else "masses" if sample.one.discrete else "derivative of cdf", statement
     )
-    work.add(own.conclude(rules.OrderStatistic(atoms[0] if not atoms[1:] else make("tuple", *atoms)), statement))
+    work.add(own.conclude(rules.OrderStatistic(bundled(atoms)), statement))
     return Factor(tuple(atoms), (cell,), sample.one.discrete, None, sample.one.parents)
 
 

@@ -18,7 +18,7 @@ from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import TILT, law_of
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import equalities, made_weak
+from symverify.core.parts import equalities, made_weak, piecewise
 from symverify.core.polynomials import assemble
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
@@ -125,8 +125,8 @@ def mode(node: Node, term: Node, seen: Evidence, model: Model, work: Worksheet) 
             inside.under(*over.facts).show("log-density", make("eq", name, logarithm))
             value = best_point(logarithm, x, tuple(map(made_weak, over.facts)), inside, name=name, has_limits=True)
     if value is None:
-        branches = [part for over, formula in law.pieces for part in (formula, all_of(map(made_weak, over.facts)))]
-        value = extremum(make("argmax", make("piecewise", *branches, 0, TRUE), x, TRUE), Model(), inside)
+        branches = [(formula, all_of(map(made_weak, over.facts))) for over, formula in law.pieces]
+        value = extremum(make("argmax", piecewise([*branches, (ZERO, TRUE)]), x, TRUE), Model(), inside)
     if not value.ops.isdisjoint(("set", "interval", "union", "setof")):
         raise Obstacle("{} has more than one mode", model.label(term))
     work.add(own.conclude(rules.Mode(model.label(term)), make("eq", node, value)))
@@ -194,6 +194,7 @@ def law_or_variable(node: Node, x: Node, model: Model, work: Worksheet) -> Distr
 
 
 def divergence(node: Node, model: Model, work: Worksheet) -> Node:
+    """Kullback and Leibler's, between two laws that are each one formula. Raises Obstacle if it is infinite."""
     own, taken = work.blank(), node.free | model.parameters
     x = dummy(sym("X"), taken)
     first, second = (law_or_variable(side, x, model, own) for side in node.args[1:])

@@ -7,16 +7,17 @@ from itertools import product
 from typing import NamedTuple
 
 from symverify.calculation.worksheet import Obstacle, Worksheet
-from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract
+from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract, terms
 from symverify.core.functions import inverse_of
 from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.parts import MIRRORED, OF_SIGN
 from symverify.core.polynomials import separate
 from symverify.prover.calculus.combinations import polynomial, spread
 from symverify.prover.limits import infinite
 from symverify.prover.normal_forms import factor
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, all_of, any_of, make
 
-_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
+_MIRRORED = MIRRORED | {"eq": "eq"}
 # These increase between -pi/2 and pi/2.
 _NEAR_ZERO = {"tan": ("atan", -INFINITY, INFINITY), "sin": ("asin", -ONE, ONE)}
 _MOST_STEPS = 60
@@ -139,7 +140,7 @@ def _solved(pending: Facts, done: Facts, x: Node, work: Worksheet, steps: int) -
 
 
 def _signs(term: Node, work: Worksheet) -> list[tuple[int, Facts]]:
-    cases = {1: make("gt", term, 0), -1: make("lt", term, 0), 0: make("eq", term, 0)}
+    cases = {sign: make(op, term, 0) for sign, op in OF_SIGN.items()}
     if known := [sign for sign, case in cases.items() if work.holds(case)]:
         return [(known[0], ())]
     return [(sign, (case,)) for sign, case in cases.items()]
@@ -188,7 +189,7 @@ def _simpler(condition: Node, x: Node, work: Worksheet) -> list[Facts]:
 
 def _by_inverse(difference: Node, op: str, x: Node, work: Worksheet) -> list[Facts] | None:
     """If x occurs in one term only."""
-    parts = [term for term in (difference.args if difference.op == "add" else (difference,)) if x in term.free]
+    parts = [term for term in terms(difference) if x in term.free]
     if len(parts) == 1 and separate(parts[0], x)[1].op not in ("add", "mul"):
         size, moving = separate(parts[0], x)
         constant = subtract(difference, parts[0])

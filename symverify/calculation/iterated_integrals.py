@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cmp_to_key
 from itertools import islice, pairwise, permutations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from symverify.calculation.isolation import alternatives, settled, spans
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.algebra import canonical
 from symverify.core.logic import negation
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import piecewise, replaced
+from symverify.core.parts import piecewise, replaced, summed
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import Unsettled
 from symverify.syntax.tree import INTEGERS, MINUS_ONE, ONE, TRUE, ZERO, Facts, Node, all_of, make, substitute
 
-_KINKS = frozenset({"abs", "max", "min", "sign", "indicator", "piecewise"})
+T = TypeVar("T")
+KINKS = frozenset({"abs", "max", "min", "sign", "indicator", "piecewise"})
 _OPERATORS = frozenset({"sum", "integral"})
 _MOST_ORDERS = 3
 
@@ -49,7 +50,7 @@ def smooth_cells(cell: Cell, variables: Sequence[Node], work: Worksheet) -> Iter
     """The cell, cut wherever a term in these variables has a kink or a jump."""
     nodes = (*cell.conditions, cell.weight, *cell.terms)
     for place, node in enumerate(nodes):
-        kink = next((part for part in node.walk() if part.op in _KINKS and not part.free.isdisjoint(variables)), None)
+        kink = next((part for part in node.walk() if part.op in KINKS and not part.free.isdisjoint(variables)), None)
         if kink is None:
             continue
         before, after = cell.conditions[:place], cell.conditions[place:]
@@ -102,9 +103,18 @@ def _without(cell: Cell, x: Node, work: Worksheet, *, discrete: bool) -> Iterato
             yield Cell(span.conditions, substitute(cell.weight, {x: span.low.value}))
 
 
-def orders(variables: Sequence[Node]) -> Iterator[tuple[Node, ...]]:
-    """The orders of integration that are worth trying."""
-    return islice(permutations(reversed(variables)), _MOST_ORDERS)
+def in_some_order(variables: Sequence[Node], bound: Sequence[Node], attempt: Callable[[Sequence[Node]], T]) -> T:
+    """The result for the first order of integration that has one.
+
+    If none has, a doubt that is free of the `bound` variables is raised first, since cases can settle it.
+    """
+    failures: list[NoMethod] = []
+    for order in islice(permutations(reversed(variables)), _MOST_ORDERS):
+        try:
+            return attempt(order)
+        except NoMethod as failure:
+            failures.append(failure)
+    raise next((f for f in failures if isinstance(f, Unsettled) and f.cases[0].free.isdisjoint(bound)), failures[0])
 
 
 def stages(node: Node, work: Worksheet) -> list[Node]:
@@ -124,20 +134,14 @@ def _innermost(node: Node, work: Worksheet) -> Node:
     return node.with_args([_innermost(node.args[0], inside), *node.args[1:]])
 
 
-def summed(terms: Sequence[Node]) -> Node:
-    return make("add", *terms) if terms[1:] else terms[0] if terms else ZERO
-
-
 def total(cells: Sequence[Cell], variables: Sequence[Node], discrete: frozenset[Node], work: Worksheet) -> list[Node]:
     """The stages of the integral over all the variables. That their order may be changed is for the caller to show."""
-    failures: list[NoMethod] = []
-    for order in orders(variables):
-        try:
-            parts = iterated(cells, order, discrete, work)
-            return stages(summed([part.weight for part in parts if all(map(work.decides, part.conditions))]), work)
-        except NoMethod as failure:
-            failures.append(failure)
-    raise next((f for f in failures if isinstance(f, Unsettled) and f.cases[0].free.isdisjoint(variables)), failures[0])
+
+    def attempt(order: Sequence[Node]) -> list[Node]:
+        parts = iterated(cells, order, discrete, work)
+        return stages(summed([part.weight for part in parts if all(map(work.decides, part.conditions))]), work)
+
+    return in_some_order(variables, variables, attempt)
 
 
 def is_null(cells: Sequence[Cell], variables: Sequence[Node], discrete: frozenset[Node], work: Worksheet) -> bool:

@@ -10,9 +10,9 @@ from symverify.calculation.isolation import spans
 from symverify.calculation.iterated_integrals import (
     Cell,
     Piece,
+    in_some_order,
     is_null,
     iterated,
-    orders,
     pieces_of,
     smooth_cells,
     stages,
@@ -22,10 +22,8 @@ from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
-from symverify.core.no_method import NoMethod
 from symverify.core.parts import made_weak, replaced
 from symverify.elaboration.symbols import is_symbol, letter
-from symverify.prover.provisos import Unsettled
 from symverify.syntax.tree import INTEGERS, ZERO, Node, fresh, make, substitute, sym
 
 
@@ -110,14 +108,8 @@ class Joint(NamedTuple):
 
     def marginal(self, x: Node, work: Worksheet) -> list[tuple[Piece, list[Node]]]:
         """The density of one variable, on each piece with the stages by which the others are integrated out."""
-        failures: list[NoMethod] = []
-        for order in orders([y for y in self.variables if y != x]):
-            try:
-                return list(self._marginal(x, order, work))
-            except NoMethod as failure:
-                failures.append(failure)
-        settles = (f for f in failures if isinstance(f, Unsettled) and f.cases[0].free.isdisjoint(self.variables))
-        raise next(settles, failures[0])
+        others = [y for y in self.variables if y != x]
+        return in_some_order(others, self.variables, lambda order: list(self._marginal(x, order, work)))
 
     def _marginal(self, x: Node, order: Sequence[Node], work: Worksheet) -> Iterator[tuple[Piece, list[Node]]]:
         cells = [part for cell in self.cells for part in smooth_cells(cell._replace(terms=()), [x], work)]

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from symverify.calculation.conditioning import Evidence, distribution
 from symverify.calculation.expected_values import means, moment
 from symverify.calculation.generating_functions import named_by_transform, transform
-from symverify.calculation.iterated_integrals import Piece, summed
+from symverify.calculation.iterated_integrals import Piece
 from symverify.calculation.recognition import density_of, named
 from symverify.calculation.sample_terms import standard_form, summand_of
 from symverify.calculation.stated_laws import Model
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import slack
 from symverify.core.named_laws import POINT
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import bundled, counting, equalities, free_in, made_strict, replaced
+from symverify.core.parts import bundled, counting, equalities, free_in, made_strict, replaced, summed
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import factor
 from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INFINITY, ONE, ZERO, Node, fresh, make, substitute, sym
@@ -71,7 +72,7 @@ def _averages(term: Node, n: Node, scale: Node, model: Model, work: Worksheet) -
         raise Obstacle("{} is not a function of the means of one sample", term)
     if any(atom.op != "sum" or model.sample_of(atom) != sample or atom.args[3] != n for atom in sums):
         raise Obstacle("{} is not a function of the means of one sample", term)
-    summands = [substitute(summand_of(atom, sample), {POINT: make("index", sample.head, 1)}) for atom in sums]
+    summands = [substitute(summand_of(atom, sample), {POINT: sample.first}) for atom in sums]
     if n in free_in(*summands):
         raise Obstacle("the terms of {} change with {}", term, n)
     letters: list[Node] = []
@@ -88,7 +89,7 @@ def _averages(term: Node, n: Node, scale: Node, model: Model, work: Worksheet) -
             raise Obstacle("{} was not shown to be defined", term)
         # Each must hold near the means for all large n, and so may depend on n through a factor only.
         parts = factor(substitute(slack(condition), {n: _STEP**-2}), small.facts)
-        moving = [part for part in (parts.args if parts.op == "mul" else (parts,)) if part.free & {*letters}]
+        moving = [part for part in factors(parts) if part.free & {*letters}]
         work.require(*(found.there(make("ne", part, 0)) for part in moving))
         small.blank().require(substitute(condition, {n: _STEP**-2, **dict(zip(letters, found.centres, strict=True))}))
     return found
@@ -116,8 +117,7 @@ def delta_method(term: Node, n: Node, model: Model, work: Worksheet) -> Node:
     own.require(*(found.there(condition) for x in (*letters, _STEP) for condition in smoothness(g, x)))
     if not own.equal(found.there(g), ZERO):
         raise Obstacle("{} is not centred at its limit", term)
-    places = range(len(letters))
-    pairs = [(i, j) for i in places for j in places if i <= j]
+    pairs = list(combinations_with_replacement(range(len(letters)), 2))
     products = means([canonical(found.summands[i] * found.summands[j]) for i, j in pairs], Evidence(), model, own)
     spread = {
         (i, j): own.tidy(product - found.centres[i] * found.centres[j])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import permutations
+from itertools import combinations_with_replacement, permutations
 
 from symverify.calculation.conditioning import Evidence
 from symverify.calculation.expected_values import means
@@ -22,7 +22,7 @@ from symverify.core.domain import conditions, smoothness
 from symverify.core.logic import elementary
 from symverify.core.named_laws import POINT
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import bundled, free_in, made_strict, replaced
+from symverify.core.parts import bundled, by_branches, free_in, made_strict, replaced
 from symverify.core.polynomials import assemble
 from symverify.syntax.tree import (
     FALSE,
@@ -152,7 +152,7 @@ def method_of_moments(node: Node, model: Model, work: Worksheet) -> Node:
     if sample.size == INFINITY:
         raise Obstacle("the size of the sample is not given")
     numbers, letters = Numbers(model, own), frozenset(unknown)
-    one = sample.head if sample.size == ZERO else make("index", sample.head, 1)
+    one = sample.first
     space = tuple(c for fact in work.facts for c in conjuncts(elementary(fact)) if c.free & letters)
     values: dict[Node, Node] = {}
     for k in range(1, _HIGHEST_MOMENT + 1):
@@ -204,7 +204,7 @@ def _scores(node: Node, model: Model, own: Worksheet) -> list[Node]:
     if len(letters) != len(targets) or any(len(target.free) != 1 for target in targets):
         raise Obstacle("each argument of {} must be a function of its own parameter", node)
     own.require(*(fact for fact in _interior(sample, own, letters).facts if fact not in own.facts))
-    one = sample.head if sample.size == ZERO else make("index", sample.head, 1)
+    one = sample.first
     return [_score(target, sample, one, model, own) for target in targets]
 
 
@@ -216,7 +216,7 @@ def fisher_information(node: Node, model: Model, work: Worksheet) -> Node:
     """Of one observation: a number for one parameter, and a matrix for several."""
     targets, own = node.args[1:], work.blank()
     scores = _scores(node, model, own)
-    pairs = [(i, j) for i in range(len(scores)) for j in range(i, len(scores))]
+    pairs = list(combinations_with_replacement(range(len(scores)), 2))
     products = [scores[i] ** 2 if i == j else scores[i] * scores[j] for i, j in pairs]
     found = dict(zip(pairs, means(products, Evidence(), model, own), strict=True))
     rows = [make("tuple", *(found[min(i, j), max(i, j)] for j in range(len(scores)))) for i in range(len(scores))]
@@ -227,7 +227,7 @@ def fisher_information(node: Node, model: Model, work: Worksheet) -> Node:
 
 def _score(target: Node, sample: Sample, one: Node, model: Model, work: Worksheet) -> Node:
     """At the observation `one`."""
-    (theta,), x, branches = target.free, dummy(sample.head, model.parameters), list[Node]()
+    (theta,), x, branches = target.free, dummy(sample.head, model.parameters), list[tuple[Node, Node]]()
     work.require(*smoothness(target, theta), make("ne", speed := derivative(target, theta), 0))
     for cell in sample.one.renamed({POINT: x}).cells:
         inside = work.apart(x).under(*cell.conditions)
@@ -236,7 +236,8 @@ def _score(target: Node, sample: Sample, one: Node, model: Model, work: Workshee
         for condition in smoothness(logarithm, theta):
             # A kink whose place depends on the observation is met with probability 0, if the law has a density.
             is_kink = condition.op == "ne" and x in condition.free and cell.weight.ops.isdisjoint(_JUMPS)
-            inside.require(*[condition] * (sample.one.discrete or not is_kink))
+            if sample.one.discrete or not is_kink:
+                inside.require(condition)
         expanded = assemble(monomials(logarithm, inside, theta)) if "abs" not in logarithm.ops else logarithm
         score = inside.tidy(derivative(expanded, theta) / speed)
         if "derivative" in score.ops:
@@ -245,5 +246,5 @@ def _score(target: Node, sample: Sample, one: Node, model: Model, work: Workshee
         inside.show("log-density", make("eq", name, expanded))
         deriv = make("derivative", name, theta)
         inside.show("score", make("eq", deriv if speed == ONE else deriv / speed, score), target)
-        branches += [replaced(node, {x: one}) for node in (score, all_of(cell.conditions))]
-    return make("piecewise", *branches[:-1], all_of(())) if branches[2:] else branches[0]
+        branches.append((replaced(score, {x: one}), replaced(all_of(cell.conditions), {x: one})))
+    return by_branches(branches)

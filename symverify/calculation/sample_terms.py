@@ -17,20 +17,7 @@ from symverify.core.parts import counting, replaced
 from symverify.elaboration.sample_notation import with_samples_spelt_out
 from symverify.prover.calculus.written import standard
 from symverify.stats.random.random_monomials import Expander
-from symverify.syntax.tree import (
-    INFINITY,
-    INTEGERS,
-    ONE,
-    ZERO,
-    Facts,
-    Node,
-    all_of,
-    any_of,
-    conjuncts,
-    fresh,
-    make,
-    substitute,
-)
+from symverify.syntax.tree import INTEGERS, ONE, ZERO, Facts, Node, all_of, any_of, conjuncts, fresh, make, substitute
 
 
 def order_statistic(sample: Sample, rank: Node) -> Node:
@@ -38,10 +25,12 @@ def order_statistic(sample: Sample, rank: Node) -> Node:
 
 
 def rank_of(atom: Node) -> Node | None:
+    """k, if the atom is the order statistic X_(k)."""
     return canonical(atom.args[1].args[0]) if atom.op == "index" and atom.args[1].name == "(#1)" else None
 
 
 def total_of(sample: Sample, monomial: Node, size: Node) -> Node:
+    """The sum of a term in POINT over the first so many observations."""
     i = fresh("i", monomial, size)
     return make("sum", substitute(monomial, {POINT: make("index", sample.head, i)}), i, 1, size)
 
@@ -52,6 +41,7 @@ def summand_of(atom: Node, sample: Sample) -> Node:
 
 
 def support_of(factor: Factor) -> Node:
+    """That the random terms lie in one of the cells."""
     return any_of(all_of(cell.conditions) for cell in factor.cells)
 
 
@@ -91,7 +81,7 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
     body, size = summand_of(node, sample), canonical(node.args[3])
     if node.args[1] in body.free or canonical(node.args[2]) != ONE or model.atoms(size):
         raise Obstacle("{} is not a sum of like terms over the sample", node)
-    work.require(*counting(size), *[make("le", size, sample.size)] * (sample.size != INFINITY))
+    work.require(*counting(size), *sample.includes(size))
     _require_defined(node, body, sample, within(sample, model, work))
     others = Numbers(model, work)
     body = replaced(body, {atom: others.symbol(atom) for atom in model.atoms(body)})
@@ -186,7 +176,9 @@ class Numbers:
             yield make("in", term, INTEGERS)
         for end in dict.fromkeys([ZERO, *(substitute(summand, {POINT: end}) for end in _ends(sample.one))]):
             is_usable = end.free.isdisjoint(unknown | self.model.letters) and all(map(inside.holds, conditions(end)))
-            for ops in (("gt", "ge"), ("lt", "le")) * is_usable:
+            if not is_usable:
+                continue
+            for ops in (("gt", "ge"), ("lt", "le")):
                 if op := next((op for op in ops if inside.holds(make(op, summand, end))), None):
                     yield make(op, term, canonical(size * end))
         if is_sum and _counted(summand) is not None:

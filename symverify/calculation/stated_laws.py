@@ -58,6 +58,15 @@ class Sample(NamedTuple):
     size: Node
     one: Factor
 
+    @property
+    def first(self) -> Node:
+        """X_1. A sample of size 0 stands for the one observation that is its head."""
+        return self.head if self.size == ZERO else make("index", self.head, 1)
+
+    def includes(self, *places: Node) -> Facts:
+        """That the sample goes on as far as these subscripts."""
+        return () if self.size == INFINITY else tuple(make("le", i, self.size) for i in places)
+
 
 class Independence(NamedTuple):
     """Between groups of variables and heads of samples."""

@@ -19,12 +19,13 @@ from symverify.calculation.stated_laws import Model
 from symverify.calculation.turning_points import extremum
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import smoothness
 from symverify.core.no_method import NoMethod
 from symverify.core.parts import equalities, free_in, made_weak
 from symverify.elaboration.law_notation import INVERSE, head_of, split_given
 from symverify.elaboration.symbols import OPERATORS, operator
 from symverify.prover.calculus.bound_ranges import Range
+from symverify.prover.calculus.closed_values import is_open
 from symverify.syntax.tree import EXTREMA, INFINITY, Node, all_of, conjuncts, fresh, make, substitute, sym
 
 _DECLARATIONS = ("maps", "property", "forall", "define", "in")
@@ -179,15 +180,10 @@ class Evaluator:
             if kind != "Law":
                 return (functionals.entropy if kind == "H" else functionals.mode)(name, term, seen, model, own)
             law = law_of_term(term, seen, model, own)
-            return (
-                law.law.node
-                if law.law
-                else make(
-                    "define",
-                    density_name([model.label(term)], [law.x], seen.written, discrete=law.discrete),
-                    as_term(law.pieces),
-                )
-            )
+            if law.law:
+                return law.law.node
+            written = density_name([model.label(term)], [law.x], seen.written, discrete=law.discrete)
+            return make("define", written, as_term(law.pieces))
 
         value = observing(asked, given, model, work, find)
         # The conditional entropy is the mean of the entropies of the conditional laws.
@@ -197,7 +193,7 @@ class Evaluator:
         term = self.random_term(term, work)
         n = limit_laws.growing_size(term, self.model, work)
         methods = (limit_laws.delta_method, limit_laws.limit_of_densities, limit_laws.limit_of_transforms)
-        return first_of(work, *(lambda own, method=method: [method(term, n, self.model, own)] for method in methods))[0]
+        return first_of(work, *(partial(method, term, n, self.model) for method in methods))
 
     def _limit(self, node: Node, work: Worksheet) -> Node:
         body, n, end = node.args
@@ -220,10 +216,7 @@ class Evaluator:
         if x.op != "sym" or x in self.model.letters:
             raise Obstacle("there is no method for {}", node)
         # The value has to be right on a whole neighbourhood of the point.
-        strict = (fact for fact in work.facts if x in fact.free and fact.op in ("lt", "gt", "ne"))
-        near = work.apart(x).knowing(
-            *(f for f in strict if not conditions(f) and not any(continuity(s, x) for s in f.args))
-        )
+        near = work.apart(x).knowing(*(fact for fact in work.facts if x in fact.free and is_open(fact, x)))
         value = self.value(body, self._moving((x,), near, body))
         deriv = derivative(value, x)
         if "derivative" in deriv.ops or not all(map(near.holds, smoothness(value, x))):

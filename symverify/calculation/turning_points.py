@@ -13,14 +13,12 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.logic import elementary
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import equalities, free_in
+from symverify.core.parts import OF_SIGN, equalities, free_in
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.limits import infinite
 from symverify.risk import extrema
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import EXTREMA, INTEGERS, Facts, Node, conjuncts, make, substitute
-
-_MAXIMA = ("sup", "max_over", "argmax")
 
 
 def best_point(
@@ -41,8 +39,8 @@ def best_point(
     inside.require(*smoothness(function, x))
     for end in (end.value for end in (low, high) if not end.strict and not has_limits):
         work.require(*(substitute(c, {x: end}) for c in (*conditions(function), *continuity(function, x))))
-    deriv, ups = inside.tidy(formal), ("gt", "lt")[::sign]
-    rising, falling = (settled((*interior, make(op, deriv, 0)), x, work) for op in ups)
+    deriv, up, down = inside.tidy(formal), OF_SIGN[sign], OF_SIGN[-sign]
+    rising, falling = (settled((*interior, make(op, deriv, 0)), x, work) for op in (up, down))
     ends = [low.value, *(end.value for span in (*rising, *falling) for end in (span.low, span.high)), high.value]
     if rising[1:] or falling[1:] or not all(map(work.equal, ends[::2], ends[1::2])):
         raise Obstacle("{} was not shown to have one turning point", function)
@@ -51,12 +49,12 @@ def best_point(
     if rising and falling:
         point = work.tidy(rising[0].high.value)
         shown.show("stationary point", make("iff", make("eq", deriv, 0), make("eq", x, point)))
-        shown.show("maximum" if sign > 0 else "minimum", make("iff", make(ups[0], deriv, 0), make("lt", x, point)))
+        shown.show("maximum" if sign > 0 else "minimum", make("iff", make(up, deriv, 0), make("lt", x, point)))
         return point
     best = high if rising else low
     if best.strict or infinite(best.value):
         return None
-    shown.show("boundary", make(ups[bool(falling)], deriv, 0), make("eq", x, best.value))
+    shown.show("boundary", make(down if falling else up, deriv, 0), make("eq", x, best.value))
     return best.value
 
 
@@ -93,7 +91,7 @@ def _of_one_variable(node: Node, work: Worksheet) -> Node:
         own.show("least integer", make("eq", node, value), condition)
         work.add(own.conclude(rules.LeastInteger(node), make("eq", node, value)))
         return value
-    sign = 1 if node.op in _MAXIMA else -1
+    sign = 1 if node.op in extrema.MAXIMA else -1
     if (point := best_point(body, x, domain, own, name=body, sign=sign)) is None:
         raise NoMethod
     value = point

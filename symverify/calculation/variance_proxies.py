@@ -18,7 +18,7 @@ from symverify.core.parts import INDEX_LETTERS, ascending, coordinates, free_in,
 from symverify.elaboration.symbols import has_operator
 from symverify.prover.limits import infinite
 from symverify.stats.random.compute import compute
-from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make, ordered, substitute
+from symverify.syntax.tree import INEQUALITIES, ZERO, Facts, Node, conjuncts, make, ordered, substitute
 
 SUB_GAUSSIAN = "sub-Gaussian"
 
@@ -65,7 +65,7 @@ def _described(letter: Node, facts: Facts) -> Iterator[tuple[Node, Node, str]]:
             ends = law.ends if law.row else (canonical(make("min", *points)), canonical(make("max", *points)))
             if not any(map(infinite, ends)):
                 yield x, (ends[1] - ends[0]) ** 2 / 4, "Hoeffding's lemma"
-    bounds = [ascending(part) for part in conjuncts(*map(elementary, facts)) if part.op in ("le", "lt", "ge", "gt")]
+    bounds = [ascending(part) for part in conjuncts(*map(elementary, facts)) if part.op in INEQUALITIES]
     bounds += [pair for x, top in bounds if x.op == "abs" for pair in ((-top, x.args[0]), (x.args[0], top))]
     for low, x in (pair for pair in bounds if _member(pair[1], letter) == pair[1]):
         yield from ((x, (high - low) ** 2 / 4, "Hoeffding's lemma") for y, high in bounds if y == x)
@@ -98,11 +98,9 @@ def _stand_in(proxy: Proxy, facts: Facts) -> Node:
     law = make("law", proxy.mean, proxy.variance, name="Normal")
     stated = (fact for fact in facts if fact.op in ("sim", "property") and "dots" in fact.args[0].ops)
     whole = next((fact for fact in stated if proxy.subject.args[:1] == fact.args[0].args[0].args[:1]), None)
-    return (
-        make("sim", proxy.subject, law)
-        if whole is None
-        else make("sim", whole.args[0], law, name=whole.name * (whole.op == "sim"))
-    )
+    if whole is None:
+        return make("sim", proxy.subject, law)
+    return make("sim", whole.args[0], law, name=whole.name if whole.op == "sim" else "")
 
 
 def generating_bound(term: Node, s: Node, known: list[Proxy], facts: Facts, work: Worksheet) -> Node:

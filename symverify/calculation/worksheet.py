@@ -10,7 +10,7 @@ from symverify.core.domain import conditions
 from symverify.core.logic import involves_infinity, negation
 from symverify.core.method_rules import Line
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import ARITHMETIC, branches_of, piecewise
+from symverify.core.parts import ARITHMETIC, branches_of, by_branches, piecewise
 from symverify.core.proof import Proof, by
 from symverify.core.rules import Rule
 from symverify.prover.calculus.closed_values import Failed, closed
@@ -66,11 +66,13 @@ class Worksheet:
         return replace(self, local=(), lines=[], checks={})
 
     def holds(self, formula: Node) -> bool:
+        """Whether the formula is evident. Unlike `require`, it keeps no proof."""
         if (plainly := canonical(formula)) in (TRUE, FALSE):
             return plainly == TRUE
         return evident(formula, self.facts) is not None
 
     def decides(self, formula: Node) -> bool:
+        """Whether it holds or its negation does. Raises Unsettled if neither is evident."""
         if self.holds(formula):
             return True
         if self.holds(negation(formula)):
@@ -127,6 +129,7 @@ class Worksheet:
         self.checks.update(dict.fromkeys(check.map(change) if change else check for check in other.checks))
 
     def show(self, role: str, statement: Node, *terms: Node) -> None:
+        """Write a line. `role` selects its sentence, which may name the `terms`."""
         self.add(by(Line(role, terms), statement))
 
     def conclude(self, rule: Rule, statement: Node) -> Proof:
@@ -149,6 +152,8 @@ class Worksheet:
     def outcomes(
         self, symbols: frozenset[Node], work: Callable[[Worksheet], Node]
     ) -> list[tuple[Facts, tuple[Node, Worksheet] | NoMethod]]:
+        """For each case of these symbols, the value with the sheet that found it, or why there is none."""
+
         def attempt(given: Provisos) -> tuple[Node, Worksheet]:
             own = replace(self.blank(), facts=given.facts)
             return work(own), own
@@ -179,7 +184,7 @@ class Worksheet:
                 return formula
         if is_formula(branches[0][0]):
             return all_of(make("implies", case, formula) for formula, case in branches)
-        return piecewise([*branches[:-1], (branches[-1][0], TRUE)])
+        return by_branches(branches)
 
 
 def _stating(term: Node, value: Node) -> Node:

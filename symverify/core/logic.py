@@ -47,6 +47,11 @@ def slack(comparison: Node) -> Node:
     return canonical(right - left if comparison.op in ("lt", "le") else left - right)
 
 
+def slack_sign(op: str) -> str:
+    """How the `slack` of such a comparison compares with 0."""
+    return {"lt": "gt", "le": "ge"}.get(op, op)
+
+
 @memo
 def elementary(formula: Node) -> Node:
     """Without `not`, implications and explicit sets. What is not understood stays as it is."""

@@ -3,7 +3,21 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from symverify.syntax.tree import BINDERS, FUNCTIONS, INTEGERS, OPERATIONS, Facts, Node, Term, all_of, make, sym
+from symverify.syntax.tree import (
+    BINDERS,
+    FUNCTIONS,
+    INTEGERS,
+    ONE,
+    OPERATIONS,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    Term,
+    all_of,
+    make,
+    sym,
+)
 
 # The operators of an explicit real term.
 ARITHMETIC = frozenset({*OPERATIONS, *FUNCTIONS, "num", "sym", "const"})
@@ -11,6 +25,8 @@ ARITHMETIC = frozenset({*OPERATIONS, *FUNCTIONS, "num", "sym", "const"})
 NAMES = ("sym", "index")
 # The sign of an inequality whose sides change places.
 MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+# The comparison with 0 that says a term has this sign.
+OF_SIGN = {1: "gt", -1: "lt", 0: "eq"}
 # As a free subscript, one of these letters runs over a whole sequence.
 INDEX_LETTERS = frozenset(map(sym, "ijklt"))
 
@@ -49,6 +65,22 @@ def branches_of(node: Node) -> Iterator[tuple[Node, Node]]:
 
 def piecewise(branches: Iterable[tuple[Term, Node]]) -> Node:
     return make("piecewise", *[part for branch in branches for part in branch])
+
+
+def by_branches(branches: Sequence[tuple[Node, Node]]) -> Node:
+    """For conditions that cover every case: the last is left unsaid, and a single branch is just its value."""
+    *others, (last, _) = branches
+    return piecewise([*others, (last, TRUE)]) if others else last
+
+
+def summed(terms: Sequence[Node]) -> Node:
+    """In this order. A single term stands for itself, and none for 0."""
+    return make("add", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def multiplied(factors: Sequence[Node]) -> Node:
+    """In this order. A single factor stands for itself, and none for 1."""
+    return make("mul", *factors) if len(factors) > 1 else factors[0] if factors else ONE
 
 
 def coordinates(point: Node) -> tuple[Node, ...]:

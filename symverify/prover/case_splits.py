@@ -141,6 +141,7 @@ def by_contraposition(goal: Goal, prove: Prover) -> Proof | None:
 
 
 def by_elimination(goal: Goal, prove: Prover) -> Proof | None:
+    """Solve an equation among the hypotheses for an unknown, and put that in."""
     if (solved := elimination(goal.region, goal.value) or _root_given(goal)) is None:
         return None
     x, value, region = solved
@@ -163,7 +164,7 @@ def _root_given(goal: Goal) -> tuple[Node, Node, Region] | None:
             if not (signs & NEGATIVE and signs & POSITIVE):
                 sign = MINUS_ONE if signs & NEGATIVE else ONE
                 value = canonical(sign * (root_of(line) / sign**degree) ** (1 / degree))
-                return x, value, Region.of(tuple(substitute(f, {x: value}) for f in region.facts if f is not fact))
+                return x, value, region.at(x, value, without=fact)
     return None
 
 
@@ -175,12 +176,14 @@ def by_new_variable(goal: Goal, prove: Prover) -> Proof | None:
         divide(a, b) for a in variables[:3] for b in variables[:3] if a.key < b.key and goal.region.signs(b) == POSITIVE
     ]
     for u in dict.fromkeys(inner):
-        for x in unknowns([u]) if len(unknowns([u])) > 1 else ():
+        if len(inside := unknowns([u])) < 2:
+            continue
+        for x in inside:
             line = affine(u, x) if x.op == "sym" else None
             if line is None or possible_signs(line[0], goal.region) & ZERO_SIGN:
                 continue
             value = divide(subtract(t, line[1]), line[0])
-            region = Region.of(tuple(substitute(fact, {x: value}) for fact in goal.region.facts))
+            region = goal.region.at(x, value)
             product = factored(at(goal.value, x, value), region)
             open_factors = [base for base, _ in product.powers if region.signs(base) != POSITIVE]
             if len(unknowns(open_factors)) < len(variables):

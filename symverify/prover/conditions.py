@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from symverify.budget import memo, within
 from symverify.core import rules
 from symverify.core.algebra import canonical
-from symverify.core.logic import elementary, involves_infinity, slack
+from symverify.core.logic import elementary, involves_infinity, slack, slack_sign
 from symverify.core.proof import Proof, all_proved, by, of_each_part
 from symverify.numeric.evaluate import holds
 from symverify.prover import smt
@@ -56,7 +56,7 @@ def _evident(formula: Node, region: Region) -> Proof | None:
     if goal.op in ("eq", "le", "ge") and _vanishes(value, region):
         return by(rules.Algebra(), formula)
     product = factor(value, region)
-    reduced = make({"lt": "gt", "le": "ge"}.get(goal.op, goal.op), product, 0)
+    reduced = make(slack_sign(goal.op), product, 0)
     if not region.signs(product) & ~ALLOWED[goal.op]:
         return by(rules.Factorization(product), formula)
     if goal.op in ("eq", "ne") and is_violated(make(goal.op, value, 0), region, _FEW):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symverify.budget import within
 from symverify.core.algebra import canonical
 from symverify.core.domain import conditions
-from symverify.core.logic import elementary, involves_infinity, negation
+from symverify.core.logic import elementary, negation
 from symverify.core.parts import subterms
 from symverify.core.proof import say
 from symverify.prover import smt
@@ -57,14 +57,6 @@ def is_explicit(fact: Node) -> bool:
     return fact.ops.isdisjoint(("call", "maps", "opaque", "text", "define", "sum_over", "integral_over")) and all(
         part.args[1] == INTEGERS for part in elementary(fact).walk() if part.op in ("in", "notin") and not part.bound
     )
-
-
-def is_met(facts: Facts) -> bool:
-    """Whether a quick search finds that the hypotheses hold somewhere."""
-    searcher = CounterexampleSearch(FALSE, facts)
-    # A region leaves out what it is told of infinity.
-    finite = not any(involves_infinity(elementary(fact)) for fact in facts)
-    return searcher.quick_search() is not None or (finite and _is_solved(facts)) or searcher.wider_search() is not None
 
 
 def _is_solved(facts: Facts) -> bool:

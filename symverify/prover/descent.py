@@ -9,7 +9,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, continuity, smoothness
 from symverify.core.proof import Proof, by
 from symverify.prover.conditions import all_evident, evident, side_conditions
-from symverify.prover.extent import INFINITIES, Extent, approach, between, extent
+from symverify.prover.extent import INFINITIES, Extent, approach, between, bounded_by, extent
 from symverify.prover.goal import Goal, Prover
 from symverify.prover.limits import MINUS_INFINITY
 from symverify.prover.normal_forms import expand, factor
@@ -23,6 +23,7 @@ from symverify.syntax.tree import HALF, INFINITY, ONE, ZERO, Node, make
 
 
 def by_descent(goal: Goal, prove: Prover) -> Proof | None:
+    """In some variable, a multiple of the goal holds at an anchor and grows away from it, or is concave."""
     for x, form, cofactor in _forms(goal):
         span = extent(form.region, x, form.value)
         deriv = derivative(form.value, x)
@@ -107,7 +108,7 @@ def _from_anchor(goal: Goal, x: Node, anchor: Node, span: Extent, prove: Prover)
             checks.append(never)
             continue
         outer = [end.value for end in (span.highs if side > 0 else span.lows)]
-        stretch = between(x, [anchor], outer) if side > 0 else between(x, outer, [anchor])
+        stretch = bounded_by(x, [anchor], outer) if side > 0 else bounded_by(x, outer, [anchor])
         region = span.base.given(*stretch)
         if (smooth := side_conditions(smoothness(f, x), region)) is None:
             return None
@@ -134,7 +135,7 @@ def _by_concavity(goal: Goal, x: Node, span: Extent, prove: Prover) -> Proof | N
     f = goal.value
     low = span.lows[0].value if span.lows else MINUS_INFINITY
     high = span.highs[0].value if span.highs else INFINITY
-    stretch = between(x, [low], [high])
+    stretch = between(x, low, high)
     region, deriv = span.base.given(*stretch), derivative(f, x)
     if not fails_somewhere(deriv, region) or (smooth := side_conditions(smoothness(f, x), region)) is None:
         return None

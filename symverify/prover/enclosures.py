@@ -34,6 +34,7 @@ _ANYWHERE = Region.of(())
 
 
 def by_enclosures(goal: Goal) -> Proof | None:
+    """For a goal in at most three symbols. With several, the region must be bounded and the goal strict there."""
     variables = unknowns([goal.value])
     if not variables or len(variables) > 3 or any(x.op != "sym" for x in variables):
         return None
@@ -141,7 +142,7 @@ class _Side:
 
     def _bounds(self, reach: int) -> Facts:
         near, cut = self.point, num(Fraction(self.cuts[reach]))
-        inner = between(self.x, [near], []) if self.side > 0 else between(self.x, [], [near])
+        inner = between(self.x, near, INFINITY) if self.side > 0 else between(self.x, MINUS_INFINITY, near)
         return (*inner, make("le" if self.side > 0 else "ge", self.x, cut))
 
     def _stretch(self, reach: int) -> Region:

@@ -1,19 +1,20 @@
 """How far one variable can move while the others stay fixed."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
 from symverify.core import rules
-from symverify.core.algebra import at, negate
+from symverify.core.algebra import add, at, negate, scale
 from symverify.core.domain import conditions, continuity
 from symverify.core.proof import Proof, by
 from symverify.prover.conditions import all_evident, evident, side_conditions
-from symverify.prover.limits import MINUS_INFINITY, limit
+from symverify.prover.limits import MINUS_INFINITY, infinite, limit
 from symverify.prover.normal_forms import simplify
 from symverify.prover.region import NEGATIVE, POSITIVE, Region
 from symverify.prover.signs import possible_signs
 from symverify.prover.unknowns_solved import affine, root_of
-from symverify.syntax.tree import INFINITY, Node, make, num, substitute
+from symverify.syntax.tree import HALF, INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, make, num, substitute
 
 INFINITIES = (INFINITY, MINUS_INFINITY)
 
@@ -60,11 +61,22 @@ def _tightest(ends: list[End], beyond: str, base: Region) -> list[End]:
     return kept
 
 
-def between(x: Node, lows: list[Node], highs: list[Node]) -> tuple[Node, ...]:
-    return (
-        *(make("gt", x, a) for a in lows if a not in INFINITIES),
-        *(make("lt", x, b) for b in highs if b not in INFINITIES),
-    )
+def bounded_by(x: Node, lows: Iterable[Node], highs: Iterable[Node]) -> Facts:
+    """That x is above each of `lows` and below each of `highs`. An infinite end says nothing."""
+    above = [make("gt", x, low) for low in lows if not infinite(low)]
+    return (*above, *(make("lt", x, high) for high in highs if not infinite(high)))
+
+
+def between(x: Node, low: Node, high: Node) -> Facts:
+    """That x is in the open interval."""
+    return bounded_by(x, [low], [high])
+
+
+def inner_point(low: Node, high: Node) -> Node:
+    """A point of an interval with canonical ends: its middle, if it has one."""
+    if infinite(low):
+        return ZERO if infinite(high) else add(high, MINUS_ONE)
+    return add(low, ONE) if infinite(high) else scale(HALF.value, add(low, high))
 
 
 class Approach(NamedTuple):

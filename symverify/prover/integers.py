@@ -15,7 +15,7 @@ from symverify.prover.normal_forms import factor
 from symverify.prover.region import Region
 from symverify.prover.sampling import fails_somewhere
 from symverify.prover.unknowns_solved import unknowns
-from symverify.syntax.tree import INTEGERS, ONE, Node, make, num, substitute
+from symverify.syntax.tree import INTEGERS, ONE, Node, make, num
 
 _MAX_LISTED = 60
 
@@ -33,10 +33,8 @@ def by_listing(goal: Goal, prove: Prover) -> Proof | None:
         last = high if high is not None and high - low < _MAX_LISTED else _last_exception(goal, n, low)
         if last is None:
             continue
-        cases = [
-            (k, Region.of(tuple(substitute(f, {n: num(k)}) for f in goal.region.facts))) for k in range(low, last + 1)
-        ]
-        subgoals = [Goal(at(goal.value, n, num(k)), goal.op, region, (make("eq", n, k),)) for k, region in cases]
+        values = map(num, range(low, last + 1))
+        subgoals = [Goal(at(goal.value, n, k), goal.op, goal.region.at(n, k), (make("eq", n, k),)) for k in values]
         if last != high:
             subgoals.append(goal.about(goal.value, make("ge", n, last + 1)))
         if proof := goal.follows(rules.CasesOfValue(n, num(last)), subgoals, prove):

@@ -9,7 +9,7 @@ from symverify.prover.region import ZERO_SIGN, Region
 from symverify.prover.ring import Factored, Intractable
 from symverify.prover.signs import possible_signs
 from symverify.prover.unknowns_solved import affine, contains, root_of, unknowns
-from symverify.syntax.tree import ONE, ZERO, Facts, Node, substitute
+from symverify.syntax.tree import ONE, ZERO, Facts, Node
 
 
 def region_of(facts: Facts | Region) -> Region:
@@ -32,6 +32,7 @@ def simplify(node: Node, facts: Facts | Region = ()) -> Node:
 
 
 def factored(node: Node, facts: Facts | Region = ()) -> Factored:
+    """A constant times powers of irreducible terms. What is too large to expand is its own only factor."""
     try:
         return _rewriter(node, facts).factored(canonical(node))
     except Intractable:
@@ -95,5 +96,5 @@ def elimination(region: Region, node: Node) -> tuple[Node, Node, Region] | None:
         for x, line in sorted(options, key=lambda o: (o[1][0].op != "num", o[0] in region.integers)):
             if not possible_signs(line[0], region) & ZERO_SIGN:
                 value = root_of(line)
-                return x, value, Region.of(tuple(substitute(f, {x: value}) for f in region.facts if f is not fact))
+                return x, value, region.at(x, value, without=fact)
     return None

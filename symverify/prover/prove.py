@@ -6,7 +6,7 @@ from functools import partial
 from symverify.budget import memo, remaining, within
 from symverify.core import rules
 from symverify.core.algebra import canonical
-from symverify.core.logic import elementary, involves_infinity, negation, slack
+from symverify.core.logic import elementary, involves_infinity, negation, slack, slack_sign
 from symverify.core.proof import Proof, by, of_each_part
 from symverify.prover import case_splits, equations, integers, smt, structure
 from symverify.prover.conditions import by_solver, evident
@@ -16,7 +16,7 @@ from symverify.prover.goal import Goal, Prover
 from symverify.prover.normal_forms import is_zero, region_of, simplify
 from symverify.prover.region import Region
 from symverify.prover.special import unified_gammas
-from symverify.syntax.tree import Facts, Node, fresh, make, substitute
+from symverify.syntax.tree import INEQUALITIES, Facts, Node, fresh, make, substitute
 
 # Each round: its budget of costly steps, whether enclosures are used, and its seconds.
 _ROUNDS = (
@@ -30,7 +30,7 @@ _ROUNDS = (
 )
 _MAX_NESTING = 30
 _MAX_READABLE = 14
-_ONE_SIDED = {"lt": "gt", "le": "ge", "gt": "gt", "ge": "ge", "eq": "eq"}
+_SEARCHED = INEQUALITIES | {"eq"}
 
 
 def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = None) -> Proof | None:
@@ -38,7 +38,7 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
     region, goal = region_of(facts), elementary(formula)
     if involves_infinity(goal):
         return None
-    if goal.op in _ONE_SIDED:
+    if goal.op in _SEARCHED:
         return _restated(formula, _compare(formula, _goal(goal, region), rounds))
     if proof := evident(formula, region):
         return proof
@@ -48,19 +48,17 @@ def prove(formula: Node, facts: Facts | Region = (), *, rounds: int | None = Non
         return of_each_part(formula, (prove(part, region, rounds=rounds) for part in goal.args))
     if goal.op == "forall" and goal.variable.op == "sym":
         return _for_all(formula, goal, region, rounds)
-    options = (
-        [make("gt", *goal.args), make("lt", *goal.args)] if goal.op == "ne" else goal.args if goal.op == "or" else ()
-    )
-    return _one_of(formula, list(options), region, rounds) or (
-        _restated(formula, _compare(formula, Goal(canonical(make("abs", slack(goal))), "gt", region), rounds))
-        if goal.op == "ne"
-        else None
-    )
+    if goal.op == "ne":
+        apart = _one_of(formula, [make("gt", *goal.args), make("lt", *goal.args)], region, rounds)
+        return apart or _restated(
+            formula, _compare(formula, Goal(canonical(make("abs", slack(goal))), "gt", region), rounds)
+        )
+    return _one_of(formula, list(goal.args), region, rounds) if goal.op == "or" else None
 
 
 def by_hand(proof: Proof) -> Proof:
     """The proof, with each step of the solver replaced by a short argument that a person would give, if any."""
-    if not isinstance(proof.rule, rules.Solver) or proof.statement.op not in _ONE_SIDED:
+    if not isinstance(proof.rule, rules.Solver) or proof.statement.op not in _SEARCHED:
         # Each interval of an enclosure is told in one sentence, however it is settled.
         is_told = not isinstance(proof.rule, rules.CasesOfInterval)
         return replace(proof, premises=tuple(map(by_hand, proof.premises))) if is_told else proof
@@ -78,7 +76,7 @@ def _length(proof: Proof) -> int:
 
 
 def _goal(comparison: Node, region: Region) -> Goal:
-    return Goal(slack(comparison), _ONE_SIDED[comparison.op], region)
+    return Goal(slack(comparison), slack_sign(comparison.op), region)
 
 
 def _restated(formula: Node, proof: Proof | None) -> Proof | None:

@@ -10,6 +10,7 @@ from symverify.core.algebra import at, canonical, negate, scale, subtract
 from symverify.core.derivative import derivative
 from symverify.core.logic import negation
 from symverify.core.no_method import NoMethod
+from symverify.core.parts import OF_SIGN
 from symverify.core.proof import Proof
 from symverify.core.rules import Integrality, Rule, Signs
 from symverify.prover.conditions import evident
@@ -41,6 +42,7 @@ class Provisos:
     plain: dict[Proof, None] = field(default_factory=dict)
 
     def under(self, *facts: Node) -> Provisos:
+        """With further hypotheses on bound variables. The steps stay shared."""
         added = conjuncts(*facts)
         return Provisos(self.facts + added, self.local + added, self.steps, self.plain)
 
@@ -65,6 +67,7 @@ class Provisos:
         return Proof(rule, statement, premises=tuple(self.steps), conditions=tuple(self.plain))
 
     def holds(self, formula: Node) -> bool:
+        """Whether the formula is evident. If so, its proof is kept."""
         if (plainly := canonical(formula)) in (TRUE, FALSE):
             return plainly == TRUE
         proof = evident(formula, self.facts)
@@ -77,6 +80,7 @@ class Provisos:
         return True
 
     def decides(self, formula: Node) -> bool:
+        """Whether it holds or its negation does. Raises Unsettled if neither is evident."""
         if self.holds(formula):
             return True
         if self.holds(negation(formula)):
@@ -84,6 +88,7 @@ class Provisos:
         raise Unsettled(formula, negation(formula))
 
     def require(self, *formulas: Node) -> None:
+        """Raises NoMethod if one is false, and Unsettled if one is open."""
         for formula in formulas:
             if not self.decides(formula):
                 raise NoMethod
@@ -95,9 +100,10 @@ class Provisos:
         return not self.decides(make("ne", node, 0))
 
     def sign(self, node: Node) -> int:
+        """1, -1 or 0. Raises Unsettled if it is not the same for all values."""
         if node.op == "num":
             return (node.value > 0) - (node.value < 0)
-        cases = {sign: make(op, node, 0) for sign, op in ((1, "gt"), (-1, "lt"), (0, "eq"))}
+        cases = {sign: make(op, node, 0) for sign, op in OF_SIGN.items()}
         for sign, case in cases.items():
             if self.holds(case):
                 return sign

@@ -22,10 +22,22 @@ from symverify.core.algebra import (
 )
 from symverify.core.domain import conditions
 from symverify.core.functions import TABLE
-from symverify.core.logic import elementary, involves_infinity, slack
+from symverify.core.logic import elementary, involves_infinity, slack, slack_sign
 from symverify.core.polynomials import content
 from symverify.numeric.intervals import Box, around, enclose
-from symverify.syntax.tree import COMPARISONS, INTEGERS, NATURALS, RELATIONS, TRUE, ZERO, Facts, Node, conjuncts, make
+from symverify.syntax.tree import (
+    COMPARISONS,
+    INTEGERS,
+    NATURALS,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Facts,
+    Node,
+    conjuncts,
+    make,
+    substitute,
+)
 
 # A set of possible signs is a sum of these.
 NEGATIVE, ZERO_SIGN, POSITIVE = 1, 2, 4
@@ -67,8 +79,7 @@ def digest(fact: Node) -> Facts:
         if involves_infinity(part):
             continue
         if part.op in COMPARISONS:
-            op, value = {"lt": "gt", "le": "ge"}.get(part.op, part.op), slack(part)
-            value = _without_odd_power(value)
+            op, value = slack_sign(part.op), _without_odd_power(slack(part))
             pieces = _pieces(value) if op in ("gt", "ge") else [_cleared(value) if op == "eq" else value]
             found += [make(op, piece, ZERO) for piece in pieces]
         else:
@@ -139,7 +150,12 @@ class Region:
         return region if kept == plain else Region(kept)
 
     def given(self, *facts: Node) -> Region:
+        """The part of the region in which these hold too."""
         return Region._shared(tuple(dict.fromkeys((*self.facts, *(part for f in facts for part in digest(f))))))
+
+    def at(self, x: Node, value: Node, *, without: Node | None = None) -> Region:
+        """With the value put in for x in each hypothesis, but for the one that it may have come from."""
+        return Region.of(tuple(substitute(fact, {x: value}) for fact in self.facts if fact is not without))
 
     def _raise(self, value: Node, floor: Floor) -> None:
         part, size, constant = _primitive(value)

@@ -19,11 +19,13 @@ from symverify.prover.region import Region
 from symverify.syntax.tree import INEQUALITIES, Facts, Node, all_of, conjuncts, substitute
 
 _ENOUGH_SUPPORT = 20
+NO_VERDICT = "neither a proof nor a counterexample was found; a further hypothesis or a smaller step may help"
+ONLY_NUMERIC = "no proof was found, but it holds to high precision at every point tried"
 
 
 def decide_scalar(claim: Node, facts: Facts) -> Verdict:
     """Any sum, integral or limit that is left is an opaque real number."""
-    if (general := _generalized(claim, facts)) is not None:
+    if (general := without_quantifier(claim, facts)) is not None:
         verdict = decide_scalar(*general)
         if verdict.status != Status.PROVED or verdict.proof is None:
             return verdict
@@ -57,13 +59,13 @@ def _by_stages(claim: Node, facts: Facts) -> Verdict:
         return verdict
     support = searcher.support()
     if support >= (_ENOUGH_SUPPORT if searcher.variables else 1) and question.unmet is None:
-        return Verdict(Status.NUMERIC, say("no proof was found, but it holds to high precision at every point tried"))
+        return Verdict(Status.NUMERIC, say(ONLY_NUMERIC))
     if question.unmet is not None:
         return undecided("it could not be shown to be defined: that needs {}", question.unmet)
-    return undecided("neither a proof nor a counterexample was found; a further hypothesis or a smaller step may help")
+    return undecided(NO_VERDICT)
 
 
-def _generalized(claim: Node, facts: Facts) -> tuple[Node, Facts] | None:
+def without_quantifier(claim: Node, facts: Facts) -> tuple[Node, Facts] | None:
     """A free symbol is already universal, so a leading "for all" is a hypothesis."""
     if claim.op != "forall" or any(x in fact.free for x in claim.bound for fact in facts):
         return None

@@ -15,6 +15,7 @@ from symverify.core.algebra import canonical, is_whole, power
 from symverify.core.domain import conditions
 from symverify.core.functions import TABLE, unfolded
 from symverify.core.logic import elementary, negation
+from symverify.core.parts import branches_of
 from symverify.prover import function_lemmas
 from symverify.prover.region import Region
 from symverify.syntax.tree import CONNECTIVES, FALSE, INTEGERS, RELATIONS, TRUE, Node, num
@@ -45,8 +46,7 @@ def implies(region: Region, goal: Node, seconds: float = 0.2, *, integers: bool 
 def terms_used(region: Region, goal: Node, seconds: float, *, integers: bool = False) -> tuple[Node, ...] | None:
     """As `implies`, with the values of functions that Z3 was told about. None if the goal is not shown."""
     encoder = Encoder(region, integers=integers)
-    script = _script(encoder, [negation(elementary(goal))])
-    if z3_calls.check(script, "smt" if integers else z3_calls.NLSAT, seconds).status != "unsat":
+    if _check(encoder, [negation(elementary(goal))], seconds).status != "unsat":
         return None
     return tuple(term for term in encoder.opaque if term.op in TABLE or term.op == "pow")
 
@@ -55,27 +55,25 @@ def satisfiable(
     region: Region, formulas: Iterable[Node], seconds: float = 0.2, *, integers: bool = False
 ) -> bool | None:
     """As `solve`, and quicker for giving no point. None if Z3 cannot tell."""
-    script = _script(Encoder(region, integers=integers), formulas)
-    return {"sat": True, "unsat": False}.get(
-        z3_calls.check(script, "smt" if integers else z3_calls.NLSAT, seconds).status
-    )
+    return {"sat": True, "unsat": False}.get(_check(Encoder(region, integers=integers), formulas, seconds).status)
 
 
 def solve(region: Region, formulas: Iterable[Node], seconds: float = 0.2, *, integers: bool = False) -> Answer:
     """Look for a point of the region that satisfies the formulas. Integers count as reals unless asked for."""
     encoder = Encoder(region, integers=integers)
-    script, names = _script(encoder, formulas), " ".join(f"v{i}" for i in range(len(encoder.atoms)))
-    reply = z3_calls.check(script, "smt" if integers else z3_calls.NLSAT, seconds, names)
+    reply = _check(encoder, formulas, seconds, with_model=True)
     values = re.findall(r"\(v\d+\s+(\(-\s+)?([\d.]+)", reply.values)
     numbers = [-Fraction(digits) if minus else Fraction(digits) for minus, digits in values]
     is_whole_model = len(numbers) == len(encoder.atoms)
     return Answer(reply.status, dict(zip(encoder.atoms, numbers, strict=True)) if is_whole_model else {})
 
 
-def _script(encoder: "Encoder", formulas: Iterable[Node]) -> str:
+def _check(encoder: "Encoder", formulas: Iterable[Node], seconds: float, *, with_model: bool = False) -> z3_calls.Reply:
     assertions = [encoder.formula(formula) for formula in (*encoder.region.facts, *formulas)]
     assertions += encoder.side_conditions()
-    return "".join(encoder.declarations) + "".join(f"(assert {text})" for text in assertions)
+    script = "".join(encoder.declarations) + "".join(f"(assert {text})" for text in assertions)
+    names = " ".join(f"v{i}" for i in range(len(encoder.atoms))) if with_model else ""
+    return z3_calls.check(script, "smt" if encoder.integers else z3_calls.NLSAT, seconds, names)
 
 
 def _number(value: Fraction) -> str:
@@ -143,7 +141,7 @@ class Encoder:
             self._definitions.append(f"(or {' '.join(f'(= {name} {value})' for value in values)})")
             return name
         if op == "piecewise":
-            branches = [f"(ite {self.formula(c)} {self.term(v)}" for v, c in zip(args[::2], args[1::2], strict=True)]
+            branches = [f"(ite {self.formula(c)} {self.term(v)}" for v, c in branches_of(node)]
             return f"{' '.join(branches)} 0.0{')' * len(branches)}"
         if (definition := unfolded(node)) is not None:
             return self.term(canonical(definition))

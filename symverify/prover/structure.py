@@ -67,6 +67,7 @@ def core(value: Node, region: Region, *, strict: bool) -> Core:
 
 
 def essential(goal: Goal) -> Core:
+    """The `core` of the goal: what is left to prove once the factors of known sign are dropped."""
     return core(goal.value, goal.region, strict=goal.op == "gt")
 
 
@@ -78,6 +79,7 @@ def difficulty(value: Node, region: Region) -> int:
 
 
 def by_dropping_factors(goal: Goal, prove: Prover) -> Proof | None:
+    """Divide by the factors whose sign is known."""
     found = essential(goal)
     reduced = goal.about(found.term)
     if reduced.value == goal.value or reduced.value.size > 2 * goal.value.size:
@@ -148,6 +150,7 @@ def _is_root(k: Node) -> bool:
 
 
 def by_inverting(goal: Goal, prove: Prover) -> Proof | None:
+    """Isolate a root, a logarithm or an exponential, and undo it."""
     for rule, subgoals in _inversions(goal):
         if proof := goal.follows(rule, subgoals, prove):
             return proof

@@ -131,6 +131,7 @@ def as_formula(node: Node) -> Node:
 
 
 def in_cases(claim: Node, found: Sequence[tuple[Case, Proof]]) -> Proof:
+    """The proof of the claim from those in each case."""
     if len(found) == 1 and not found[0][0].path:
         return replace(found[0][1], statement=claim)
     parts = tuple(replace(proof, given=case.conditions) for case, proof in found)

@@ -51,7 +51,7 @@ from symverify.syntax.tree import (
 _ARITHMETIC = ARITHMETIC | BY_CASES
 _SETS = {"in", "notin", "interval", "set", "dots", "tuple", "union", "intersection", "setminus", "cartesian"}
 _EXPLICIT = _ARITHMETIC | _SETS | COMPARISONS | CONNECTIVES
-_MAXIMA = ("sup", "max_over", "argmax")
+MAXIMA = ("sup", "max_over", "argmax")
 _PLACES = ("argmin", "argmax")
 
 
@@ -215,7 +215,7 @@ def _surveyed(node: Node, case: Case, steps: list[Proof]) -> tuple[Goal, Survey]
         body = _inner_values(body, case.facts + region, steps)
     if condition == TRUE and not all(prove(c, case.facts, rounds=1) for c in conditions(body)):
         raise NoMethod("{} is not defined everywhere: say what {} ranges over", body, node.args[1])
-    goal = space_of(Problem(-body if node.op in _MAXIMA else body, node.bound, region, case.facts)).goal
+    goal = space_of(Problem(-body if node.op in MAXIMA else body, node.bound, region, case.facts)).goal
     return goal, survey(goal, case)
 
 
@@ -242,12 +242,10 @@ def _value(node: Node, case: Case, steps: list[Proof]) -> tuple[Node, Node]:
     else:
         best = least(found, case)
         value, attained = best.value, TRUE if node.op in ("inf", "sup") else best.attained
-        value = _negated(value) if node.op in _MAXIMA else value
+        value = _negated(value) if node.op in MAXIMA else value
     if attained is None:
         raise NoMethod("{} was not shown to be attained", node)
-    statement = make(
-        "eq", node if attained != FALSE else Node("sup" if node.op in _MAXIMA else "inf", node.args), value
-    )
+    statement = make("eq", node if attained != FALSE else Node("sup" if node.op in MAXIMA else "inf", node.args), value)
     steps.append(by(Extremum(attained != FALSE), statement, *found.steps))
     return value, attained
 
@@ -271,7 +269,9 @@ def _places(node: Node, case: Case, steps: list[Proof]) -> tuple[Goal, Node]:
 
 def _about_places(relation: Node, case: Case, steps: list[Proof]) -> Node:
     """`x in argmin` or `argmin = x`, which means {x}, as a scalar formula."""
-    node, other = relation.args[:: 1 if relation.args[0].op in _PLACES and relation.op == "eq" else -1]
+    other, node = relation.args
+    if other.op in _PLACES and relation.op == "eq":
+        node, other = other, node
     if node.op not in _PLACES:
         raise NoMethod("{} was not understood", relation)
     goal, members = _places(node, case, steps)

@@ -60,6 +60,7 @@ def _on_the_sphere(aim: Target, eps: Node, case: Case) -> Survey | None:
 
 
 def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]:
+    """The gap in one case of the constants, with its steps."""
     if len(aim.goal.variables) > 1 and (flat := spheres.flattened(aim, case)) and not flat.goal.region:
         if bowl := spheres.bowl(flat, case):
             value = tidied(mul(bowl.ratio, eps, eps), case)
@@ -70,7 +71,7 @@ def gap_in(aim: Target, eps: Node, case: Case) -> tuple[Least, tuple[Proof, ...]
             return Least(value, unit.attained, [Candidate(value, (), free=aim.goal.variables)]), (scaling[1], *steps)
     methods = surveys_by_distance(aim, aim.goal.f, guarded(aim.beyond(eps), case.facts + aim.goal.region), case)
     if len(aim.goal.variables) > 1 and aim.single and aim.problem.metric == "l2":
-        methods.insert(int(bool(eps.free)), partial(_on_the_sphere, aim, eps, case))
+        methods.insert(1 if eps.free else 0, partial(_on_the_sphere, aim, eps, case))
     found = first_of(methods)
     return least(found, case), found.steps
 

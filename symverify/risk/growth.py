@@ -28,7 +28,7 @@ from symverify.risk.parameter_cases import Case, given, in_each_case, settled
 from symverify.risk.problem import Problem, extremum
 from symverify.risk.rays import TWO, away, by_curvature, end_limits, lines_through, on_line, piece_ends
 from symverify.risk.space import positive
-from symverify.risk.survey import Candidate, Least, Survey, least, union
+from symverify.risk.survey import Candidate, Least, Survey, is_explicit, least, union
 from symverify.risk.target import Target, target_of
 from symverify.risk.target_sets import across_subspaces
 from symverify.syntax.errors import InputError
@@ -50,6 +50,7 @@ def _squeezed(aim: Target, ratio: Node, q: Node, case: Case) -> Survey | None:
 
 
 def best_in(aim: Target, q: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]:
+    """The infimum of the excess risk over the q-th power of the distance, in one case of the constants."""
     ratio, several = divide(aim.goal.f, power(aim.distance, q)), len(aim.goal.variables) > 1
     flat = spheres.flattened(aim, case) if several and q == TWO else None
     if flat and spheres.is_interior(flat, case) and (bowl := spheres.bowl(flat, case)):
@@ -59,7 +60,7 @@ def best_in(aim: Target, q: Node, case: Case) -> tuple[Least, tuple[Proof, ...]]
         return unit, (scaling[1], *steps)
     if found := _nought(aim, ratio, case):
         return found, ()
-    if any(part.op == "zero" and part.free for part in ratio.walk()):
+    if not is_explicit(ratio):
         # The ratio is hard to survey about a root in the constants. A ridge term makes it least in a limit.
         for end in end_limits(aim, ratio, case):
             if proof := by_curvature(aim, end.value, q, case):
@@ -85,6 +86,7 @@ def _nought(aim: Target, ratio: Node, case: Case) -> Least | None:
 @across_subspaces
 @or_numerically
 def best_constant(problem: Problem, q: Node, target: Node | None = None) -> Verdict:
+    """The largest c for which the excess risk is at least c d^q on the whole domain."""
     problem = positive(problem, q, "q")
 
     def solve(case: Case) -> tuple[Least, tuple[Proof, ...]]:

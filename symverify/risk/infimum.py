@@ -67,6 +67,8 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
 @question
 @or_numerically
 def infimum(problem: Problem, over: Facts = ()) -> Verdict:
+    """Over the part of the domain in which the conditions `over` hold."""
+
     def solve(case: Case) -> tuple[Least, tuple[Proof, ...]]:
         goal = space_of(problem).goal
         found = survey(goal._replace(region=goal.region + guarded(over, problem.facts + goal.region)), case)

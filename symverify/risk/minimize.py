@@ -74,9 +74,13 @@ def _solvable(goal: Goal, case: Case) -> tuple[Node, Node, Node] | None:
 
 def first_of(methods: Sequence[Method], seconds: float = 2.5, *, patient: bool = True) -> Survey:
     """The first method to run out of its share of the time is tried again at the end, if we are `patient`."""
+    if patient and len(methods) == 1:
+        if (found := methods[0]()) is None:
+            raise NoMethod("no method applies")
+        return found
     stuck: list[NoMethod] = []
-    slow = list(methods) if patient and len(methods) == 1 else []
-    for method in () if slow else methods:
+    slow: list[Method] = []
+    for method in methods:
         try:
             finished = within(min(seconds, remaining() / 2), partial(_outcome, method))
         except NoMethod as error:
@@ -99,7 +103,7 @@ def _outcome(method: Method) -> list[Survey]:
 
 @inherited
 def survey(goal: Goal, case: Case) -> Survey:
-    """Raises NoMethod."""
+    """The places at which the infimum may lie, by the first method that finds them. Raises NoMethod."""
     goal = goal._replace(f=case.pinned(goal.f), region=conjuncts(*[case.pinned(elementary(c)) for c in goal.region]))
     if FALSE in goal.region:
         return Survey(())

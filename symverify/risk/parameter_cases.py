@@ -232,6 +232,7 @@ class Case:
         return ANY
 
     def sign(self, term: Node) -> int:
+        """1, -1 or 0. If it depends on the constants, `in_each_case` does the work again for each sign."""
         signs = self.possible(term)
         if len(signs) == 1:
             return next(iter(signs))
@@ -297,6 +298,7 @@ def _branch(case: Case, choice: Choice) -> Case:
 
 @memo
 def given(facts: Facts) -> Case:
+    """The one case in which only these facts are known."""
     return Case(facts)
 
 

@@ -115,6 +115,7 @@ def _power_gap_in(aim: Target, c: Node, q: Node, case: Case) -> Outcome:
 @across_subspaces
 @or_numerically
 def power_gap(problem: Problem, c: Node, q: Node, target: Node | None = None) -> Verdict:
+    """Whether the excess risk is at least c d^q on the whole domain, where d is the distance to the target."""
     problem = positive(problem, q, "q")
     if not c.free.isdisjoint(problem.params):
         raise InputError("c must not depend on the parameters")

@@ -58,7 +58,7 @@ def piece_ends(goal: Goal, case: Case) -> list[tuple[Node, Node, int]]:
     """The formula, the end and the side on which the cell lies, for each end of each analytic piece."""
     axis = axis_of(goal, case)
     parts = [part for whole in cells_of(goal.region, axis) for part in pieces(goal.f, axis.on(whole))]
-    return [(formula, cell[side < 0], side) for cell, formula in parts if not cell.is_point for side in (1, -1)]
+    return [(formula, cell.start(side), side) for cell, formula in parts if not cell.is_point for side in (1, -1)]
 
 
 def end_limits(aim: Target, ratio: Node, case: Case) -> Iterator[Candidate]:

@@ -31,7 +31,7 @@ def _interval(family: Candidate, points: list[Point], parts: list[Node], case: C
     """It takes in the points at its ends, and the interval before it if they touch."""
     ends = {condition.op: tidied(condition.args[1], case) for condition in family.where}
     low, high = ends.get("gt", LINE.low), ends.get("lt", LINE.high)
-    brackets = "(["[(low,) in points] + ")]"[(high,) in points]
+    brackets = ("[" if (low,) in points else "(") + ("]" if (high,) in points else ")")
     points[:] = [point for point in points if point not in ((low,), (high,))]
     if parts and parts[-1].op == "interval" and parts[-1].args[1] == low and parts[-1].name[1] == "]":
         before = parts.pop()

@@ -134,7 +134,7 @@ def _poles(problem: Problem, region: Facts, doubtful: Sequence[Requirement], cas
         if not defined and not cell.is_point:
             raise _not_real(doubtful, f"for {plain(make('in', x, make('interval', *cell, name='()')))}", case)
     for pole in (cell.low for cell, defined in parts if not defined):
-        gaps = [(cell, side) for cell, _ in parts for side in (1, -1) if not cell.is_point and cell[side < 0] == pole]
+        gaps = [(cell, side) for cell, _ in parts for side in (1, -1) if not cell.is_point and cell.start(side) == pole]
         if not gaps or any(_limit_from(problem.risk, axis.on(cell), side) <= 0 for cell, side in gaps):
             raise _not_real(doubtful, f"at {named({x: pole})}", case)
         yield pole
@@ -142,7 +142,7 @@ def _poles(problem: Problem, region: Facts, doubtful: Sequence[Requirement], cas
 
 def _limit_from(f: Node, axis: Axis, side: int) -> int:
     cell, formula = list(pieces(f, axis))[0 if side > 0 else -1]
-    return infinite(edge(formula, axis.x, cell[side < 0], side, axis.case))
+    return infinite(edge(formula, axis.x, cell.start(side), side, axis.case))
 
 
 def _check_walls(problem: Problem, region: Facts, doubtful: Sequence[Requirement]) -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical, factors, is_whole, mul, split_power, subtract
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
-from symverify.core.logic import elementary, negation
+from symverify.core.logic import elementary, negation, slack
 from symverify.core.parts import made_weak
 from symverify.core.proof import Proof, by
 from symverify.core.risk_rules import LagrangeCurves, LeastEigenvalue
@@ -51,6 +51,7 @@ class Flat(NamedTuple):
 
 
 def flattened(target: Target, case: Case) -> Flat | None:
+    """None unless the target is one point and the metric is a norm."""
     if target.single is None:
         return None
     reduction = reduced(target.goal, case)
@@ -126,7 +127,7 @@ def is_closed(goal: Goal, case: Case) -> bool:
     needs = tuple(need for c in moving for need in conditions(c))
     if walls and not (all(c.op in ("gt", "lt") for c in walls) and all_evident(needs, case.facts)):
         return False
-    sides = [subtract(*map(canonical, c.args[:: 1 if c.op == "gt" else -1])) for c in walls]
+    sides = [slack(c) for c in walls]
     closure = (*[c for c in goal.region if c not in walls], *[make("ge", side, 0) for side in sides])
     return not walls or is_barrier(goal.f, [make("gt", side, 0) for side in sides], case.facts + closure)
 

@@ -10,7 +10,7 @@ from math import gcd, lcm, log10
 from symverify.budget import within
 from symverify.core import algebra
 from symverify.core.algebra import canonical, factors, is_whole, negate, split_coefficient, split_power, terms
-from symverify.core.parts import free_in, outermost, replaced
+from symverify.core.parts import free_in, multiplied, outermost, replaced
 from symverify.elaboration.customary_names import PHI, with_normal_cdf
 from symverify.elaboration.typed_problem import elaborate
 from symverify.prover import normal_forms
@@ -342,7 +342,7 @@ def _with_root_below(coefficient: Fraction, powers: _Powers) -> tuple[Fraction, 
 
 def _product(parts: Sequence[Node]) -> Node:
     flat = [factor for part in parts for factor in factors(part)]
-    return make("mul", *flat) if flat[1:] else flat[0] if flat else ONE
+    return multiplied(flat)
 
 
 def _sum(parts: Sequence[Node]) -> Node:

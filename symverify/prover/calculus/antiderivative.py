@@ -1,6 +1,7 @@
 """Proposals for an antiderivative. None is trusted: the caller differentiates it."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -223,10 +224,8 @@ class _Search:
             if x in body.free and "add" in deriv.ops:
                 body = _in_terms_of(self.given.simplify(divide(part, deriv)), inner, u, x)
             if x not in body.free:
-                try:
+                with suppress(NoMethod):
                     return self._substituted(body, u, inner)
-                except NoMethod:
-                    continue
         raise NoMethod
 
     def waves(self, part: Node) -> Node:
@@ -261,10 +260,8 @@ class _Search:
             if (found := line(base, x)) is not None:
                 value = divide(subtract(undone, found[1]), self.slope(base))
                 body = mul(at(substitute(part, {inner: u, base: undone}), x, value), derivative(value, u))
-                try:
+                with suppress(NoMethod):
                     return self._substituted(body, u, inner)
-                except NoMethod:
-                    continue
         raise NoMethod
 
     def tangent(self, part: Node) -> Node:

@@ -4,22 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from symverify.core.algebra import (
-    add,
-    canonical,
-    mul,
-)
+from symverify.core.algebra import canonical
 from symverify.prover.calculus.elementwise import instances
+from symverify.prover.extent import between, inner_point
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import Provisos
-from symverify.syntax.tree import (
-    HALF,
-    INTEGERS,
-    ZERO,
-    Facts,
-    Node,
-    make,
-)
+from symverify.syntax.tree import INTEGERS, Facts, Node, make
 
 
 class Range(NamedTuple):
@@ -37,9 +27,10 @@ class Range(NamedTuple):
 
     @property
     def facts(self) -> Facts:
-        ends = ((self.low, "ge" if self.whole else "gt"), (self.high, "le" if self.whole else "lt"))
-        bounds = tuple(make(op, self.x, end) for end, op in ends if not infinite(end))
-        return (make("in", self.x, INTEGERS), *bounds) if self.whole else bounds
+        if not self.whole:
+            return between(self.x, self.low, self.high)
+        bounds = (make(op, self.x, end) for op, end in (("ge", self.low), ("le", self.high)) if not infinite(end))
+        return (make("in", self.x, INTEGERS), *bounds)
 
     @property
     def finite(self) -> bool:
@@ -51,11 +42,7 @@ class Range(NamedTuple):
 
     @property
     def middle(self) -> Node:
-        if self.finite:
-            return mul(HALF, add(self.low, self.high))
-        if infinite(self.low):
-            return ZERO if infinite(self.high) else canonical(self.high - 1)
-        return canonical(self.low + 1)
+        return inner_point(canonical(self.low), canonical(self.high))
 
     def between(self, low: Node, high: Node) -> Range:
         return self._replace(low=canonical(low), high=canonical(high))

@@ -55,8 +55,9 @@ def integral_test(total: Aggregate, given: Provisos) -> Iterator[Proof]:
         (area.between(low - 1, high), area.between(low - 1, high).operator(body), -1),
         (area.between(low, after), area.between(low, after).operator(body), 1),
         (area, at(body, k, low) + area.operator(body), -1),
-        *[(area, at(body, k, high) + area.operator(body), 1)] * over.finite,
     ]
+    if over.finite:
+        options.append((area, at(body, k, high) + area.operator(body), 1))
     for interval, bound, upper in options:
         trend = _trend(body, k, given.aside().under(*map(made_weak, interval.facts)))
         if trend < 0 or (trend and over.finite):
@@ -143,6 +144,7 @@ def to_infinity(operator: Node, x: Node, given: Provisos) -> Iterator[Proof]:
 
 
 def enclosure(operator: Node, bits: int) -> Proof | None:
+    """Decimals on either side of an operator without free symbols."""
     if operator.free or (value := numerical(operator, bits)) is None:
         return None
     low, high = ends(value)

@@ -20,8 +20,8 @@ from symverify.prover.calculus.question import LEAST_SECONDS, Question
 from symverify.prover.calculus.refuting import counterexample, nonexistent, supported
 from symverify.prover.calculus.written import CONDITIONED, sizes, standard
 from symverify.prover.provisos import Provisos
-from symverify.prover.scalar_claims import decide_scalar
-from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, conjuncts, make, ordered, substitute
+from symverify.prover.scalar_claims import NO_VERDICT, decide_scalar, without_quantifier
+from symverify.syntax.tree import INTEGERS, ONE, TRUE, Facts, Node, make, ordered, substitute
 
 _OWN = OPERATORS | set(CONDITIONED)
 # A sum whose closed form has one of these is often easier to bound as a sum.
@@ -33,8 +33,8 @@ def applies(claim: Node, facts: Facts) -> bool:
 
 
 def decide_calculus(claim: Node, facts: Facts) -> Verdict:
-    if claim.op == "forall" and not any(x in fact.free for x in claim.bound for fact in facts):
-        return decide_calculus(claim.body, (*facts, *conjuncts(claim.condition)))
+    if (general := without_quantifier(claim, facts)) is not None:
+        return decide_calculus(*general)
     if names := namesakes(claim, *facts):
         return _renamed(claim, facts, names)
     plain, hypotheses = standard(claim), tuple(map(standard, quantified(claim, facts)))
@@ -92,7 +92,7 @@ def _by_stages(question: Question) -> Verdict:
         return verdict
     if question.unmet is not None:
         return conditional("it could not be shown to be defined: that needs {}", question.unmet)
-    return undecided("neither a proof nor a counterexample was found; a further hypothesis or a smaller step may help")
+    return undecided(NO_VERDICT)
 
 
 def _scalar(question: Question) -> Verdict | None:

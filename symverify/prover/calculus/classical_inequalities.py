@@ -1,7 +1,7 @@
 """Classical inequalities about the sums and integrals of a claim, as further hypotheses."""
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 from symverify.core import calculus_rules as rules
@@ -67,9 +67,9 @@ def cauchy_schwarz(sums: list[Aggregate], given: Provisos) -> Iterator[Proof]:
     for over in dict.fromkeys(total.over for total in sums):
         group = [total for total in sums if total.over == over] + [Aggregate(ONE, over)] * over.finite
         squares = [total for total in group if total.inside(given).holds(make("ge", total.body, 0))]
-        for (a, b), c in (
-            (pair, c) for pair in combinations_with_replacement(squares, 2) for c in group if c not in pair
-        ):
+        for (a, b), c in product(combinations_with_replacement(squares, 2), group):
+            if c in (a, b):
+                continue
             facts = c.inside(given, a.body, b.body).facts
             if is_zero(c.body**2 - a.body * b.body, facts):
                 statement = make("le", c.node**2, a.node * b.node)
@@ -113,11 +113,11 @@ def _curvature(function: Node, t: Node, value: Node, inside: Provisos) -> int:
     from_zero = (
         function.op == "pow" and inside.holds(make("ge", value, 0)) and inside.holds(make("gt", function.args[1], 0))
     )
-    domain = inside.under(*[make("gt", t, 0)] * (positive or from_zero))
+    domain = inside.under(make("gt", t, 0)) if positive or from_zero else inside
     if not all(map(domain.holds, smoothness(function, t))):
         return 0
     second = derivative(derivative(function, t), t)
-    return 1 if domain.holds(make("ge", second, 0)) else -domain.holds(make("le", second, 0))
+    return 1 if domain.holds(make("ge", second, 0)) else -1 if domain.holds(make("le", second, 0)) else 0
 
 
 def single_terms(sums: list[Aggregate], claim: Node, given: Provisos) -> Iterator[Proof]:

@@ -76,7 +76,7 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
     if node.op == "derivative":
         # The value has to be right on a whole neighbourhood of the point.
         x = node.variable
-        open_facts = tuple(fact for fact in given.facts if _is_open(fact, x))
+        open_facts = tuple(fact for fact in given.facts if is_open(fact, x))
         body = closed(node.body, replace(given, facts=open_facts), partial=True)
         unknown = {part: make("piecewise", 0, FALSE) for part in body.walk() if part.op in OPERATORS}
         body = substitute(body, unknown)
@@ -88,7 +88,7 @@ def closed(node: Node, given: Provisos, *, partial: bool = False) -> Node:
     return node.map(lambda arg: closed(arg, given, partial=partial))
 
 
-def _is_open(fact: Node, x: Node) -> bool:
+def is_open(fact: Node, x: Node) -> bool:
     """Whether the hypothesis stays true as x moves a little."""
     if x.free.isdisjoint(fact.free):
         return True
@@ -152,6 +152,7 @@ def opened(node: Node, given: Provisos) -> tuple[Node, Range, Provisos]:
 
 
 def evaluated(written: Node, given: Provisos) -> Evaluation:
+    """The value of one operator in one case. Raises Unsettled with the cases to tell apart, or NoMethod."""
     node = given.pinned(written)
     node = node.with_args([*node.args[:2], *(closed(end, given) for end in node.args[2:])])
     if node.op == "limit":
@@ -187,7 +188,7 @@ def _limit(node: Node, given: Provisos) -> Node:
     sequence = bool(infinite(point)) and (counted or is_index(x, given.facts))
     if x in point.free:
         body, x = substitute(body, {x: (renamed := fresh(x.name, node, *given.facts))}), renamed
-    near = given.binding(x).under(*[make("in", x, INTEGERS)] * sequence)
+    near = given.binding(x).under(make("in", x, INTEGERS) if sequence else TRUE)
     far = [make("gt", infinite(point) * x, 1)] if infinite(point) else []
     try:
         body = closed(body, near.under(*far), partial=True)

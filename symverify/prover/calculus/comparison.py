@@ -9,7 +9,7 @@ from itertools import permutations, product
 
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, canonical, divide, factors, mul, subtract, terms
-from symverify.core.logic import slack
+from symverify.core.logic import slack, slack_sign
 from symverify.core.parts import ascending, chained, made_weak
 from symverify.core.proof import Proof, by
 from symverify.prover.calculus import bounds, classical_inequalities
@@ -24,11 +24,6 @@ from symverify.prover.prove import prove
 from symverify.prover.provisos import Provisos
 from symverify.prover.unknowns_solved import affine
 from symverify.syntax.tree import COMPARISONS, ZERO, Facts, Node, conjuncts, fresh, make, substitute
-
-
-def as_slack(claim: Node) -> Node:
-    """The same comparison, of the larger side less the smaller one with 0."""
-    return make({"lt": "gt", "le": "ge"}.get(claim.op, claim.op), slack(claim), 0)
 
 
 def _shared_variable(claim: Node, given: Provisos) -> tuple[Node, Provisos]:
@@ -106,7 +101,7 @@ def _multiplied_out(value: Node) -> Node:
 
 def term_by_term(claim: Node, given: Provisos, rounds: int, depth: int = 2) -> Proof | None:
     """As one sum, whose terms are compared. The rest is spread over it, and a sum that is 0 may be added."""
-    op, (x, given) = as_slack(claim).op, _shared_variable(claim, given)
+    op, (x, given) = slack_sign(claim.op), _shared_variable(claim, given)
     for value in dict.fromkeys((slack(claim), normalized(slack(claim), given))):
         for total, rest in _linear_parts(_multiplied_out(value), x, given):
             if op == "gt" and total.over.finite and not given.holds(make("gt", total.over.length, 0)):
@@ -205,7 +200,7 @@ def _by_bound(claim: Node, lemma: Proof, given: Provisos, rounds: int) -> Proof 
 
 def by_enclosures(claim: Node, given: Provisos) -> Proof | None:
     form = normalized(slack(claim), given) if any(operator.free for operator in operators(claim)) else None
-    goal = claim if form is None else make(as_slack(claim).op, form, 0)
+    goal = claim if form is None else make(slack_sign(claim.op), form, 0)
     for bits in BITS:
         found = list(filter(None, (bounds.enclosure(operator, bits) for operator in dict.fromkeys(operators(goal)))))
         if not found:

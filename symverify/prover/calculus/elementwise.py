@@ -48,7 +48,7 @@ def generalized(facts: Facts, limits: frozenset[Node]) -> Facts:
 def namesakes(*nodes: Node) -> dict[Node, Node]:
     """Another name for each sequence x_i that stands beside a number x, since substitution would confuse them."""
     heads = {head for head in by_head(nodes) if head.op == "sym"}
-    numbers = {arg for part in subterms(*nodes) for arg in part.args[part.op in ENTRIES :]}
+    numbers = {arg for part in subterms(*nodes) for arg in (part.args[1:] if part.op in ENTRIES else part.args)}
     return {head: sym(f"{{{latex(head)}}}") for head in heads & numbers}
 
 

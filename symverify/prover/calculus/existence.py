@@ -76,7 +76,7 @@ def _sign(operator: Node, given: Provisos) -> str:
     inside = with_signs(body, over.inside(bound, body))
     # Sampling and solving are slow on a term that holds a sum, and seldom show more.
     shows = region_of(inside.facts).shows if any(operators(body)) else inside.holds
-    for weak, strict in (("ge", "gt"), ("le", "lt"))[: 1 if operator.op == "product" else 2]:
+    for weak, strict in [("ge", "gt")] if operator.op == "product" else [("ge", "gt"), ("le", "lt")]:
         if shows(make(weak, body, 0)):
             full = operator.op == "product" or not over.finite or bound.holds(make("gt", over.length, 0))
             infinite_product = operator.op == "product" and not over.finite

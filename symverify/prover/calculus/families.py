@@ -17,6 +17,7 @@ from symverify.prover.calculus.combinations import binomial_form, degree_of, lin
 from symverify.prover.calculus.pieces import Piece
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import Provisos, Unsettled
+from symverify.prover.special import ADDITION
 from symverify.syntax.tree import (
     EULER,
     HALF,
@@ -251,8 +252,7 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
 def _phases_apart(node: Node, u: Node) -> Node:
     node = node.map(lambda arg: _phases_apart(arg, u))
     if node.op in ("sin", "cos") and u in node.free and (found := line(node.args[0], u)) and found[1] != ZERO:
-        formula = "sin(x)*cos(y) + cos(x)*sin(y)" if node.op == "sin" else "cos(x)*cos(y) - sin(x)*sin(y)"
-        return instance(formula, found[0] * u, found[1])
+        return instance(ADDITION[node.op], found[0] * u, found[1])
     return node
 
 

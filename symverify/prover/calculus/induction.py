@@ -7,12 +7,12 @@ from dataclasses import replace
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, negate, subtract
 from symverify.core.domain import conditions
-from symverify.core.logic import slack
+from symverify.core.logic import slack, slack_sign
 from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import closed
-from symverify.prover.calculus.comparison import as_numbers, as_slack
+from symverify.prover.calculus.comparison import as_numbers
 from symverify.prover.calculus.existence import is_abstract, operators, with_signs
 from symverify.prover.calculus.leibniz_rule import leibniz
 from symverify.prover.calculus.linearity import aligned, atom
@@ -34,11 +34,9 @@ def by_induction(claim: Node, given: Provisos, rounds: int) -> Proof | None:
         sweep = _Sweep(claim, n, given, rounds)
         methods = [sweep.upwards] if sweep.whole else [sweep.from_anchor, sweep.from_empty_range]
         for method in (*methods, sweep.downwards):
-            try:
+            with suppress(NoMethod):
                 if proof := method():
                     return proof
-            except NoMethod:
-                continue
     return None
 
 
@@ -70,7 +68,7 @@ def _without_binomials(goal: Node, given: Provisos, rounds: int) -> Proof | None
 class _Sweep:
     def __init__(self, claim: Node, n: Node, given: Provisos, rounds: int) -> None:
         self.claim, self.n, self.given, self.rounds = claim, n, given.aside(), rounds
-        self.op = as_slack(claim).op
+        self.op = slack_sign(claim.op)
         self.weak = "eq" if self.op == "eq" else "ge"
         self.value = canonical(_plain(slack(claim), given))
         self.whole = given.aside().holds(make("in", n, INTEGERS))

@@ -43,7 +43,7 @@ def operator_at(node: Node, point: Point, facts: Facts = ()) -> Real:
     except NoMethod as failure:
         if isinstance(failure, Failed) and failure.missing is not None:
             raise Undefined from None
-    if remaining() < _LEAST_SECONDS or (value := numerical(node, BITS[ctx.prec > 128])) is None:
+    if remaining() < _LEAST_SECONDS or (value := numerical(node, BITS[1] if ctx.prec > 128 else BITS[0])) is None:
         raise Unknown
     return value
 

@@ -58,6 +58,7 @@ def first_of(methods: Iterable[Method], piece: Piece, given: Provisos) -> Node:
 
 
 def orientation(over: Range, given: Provisos) -> int:
+    """1 if the range runs forwards, -1 if backwards, and 0 if its ends meet."""
     if over.finite:
         return given.sign(over.length)
     if not (direction := infinite(over.high) - infinite(over.low)):
@@ -66,6 +67,7 @@ def orientation(over: Range, given: Provisos) -> int:
 
 
 def integral(body: Node, over: Range, given: Provisos) -> Node:
+    """The closed form of the integral. Raises Nonexistent if it has no value, and else NoMethod if none is found."""
     try:
         sign = orientation(over, given)
     except Unsettled:

@@ -7,6 +7,7 @@ form equals the term wherever that is defined and the `presumptions` of the form
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count, permutations
 
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, power, subtract
@@ -35,6 +36,7 @@ def normal_form(node: Node, facts: Facts) -> Node:
 
 
 def normalized(node: Node, given: Provisos) -> Node:
+    """As `normal_form`, for a term that is already in standard notation."""
     normalizer, given = _Normalizer(), given.aside()
     form = normalizer.of(canonical(node), given)
     cut = aligned(form, given)
@@ -116,10 +118,8 @@ class _Normalizer:
 
     def _part(self, part: Node, over: Range, given: Provisos) -> Node:
         if not depends_on_entry(part, over.x):
-            try:
+            with suppress(NoMethod):
                 return canonical(closed(over.operator(part), given))
-            except NoMethod:
-                pass
         for rule in (self._kronecker, self._triangle, self._shifted) if over.whole else ():
             if (found := rule(part, over, given)) is not None:
                 return found
@@ -135,7 +135,7 @@ class _Normalizer:
             special, usual = (
                 mul(divide(part, factor), v) for v in ((first, second) if condition.op == "eq" else (second, first))
             )
-            place = condition.args[condition.args[0] == x]
+            place = condition.args[1] if condition.args[0] == x else condition.args[0]
             if x not in condition.args or x in place.free or not self._defined(usual, over.inside(given, usual)):
                 continue
             if all(given.holds(substitute(fact, {x: place})) for fact in over.facts):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from symverify.core.domain import conditions, continuity, own_condition
 from symverify.core.functions import instance, unfolded
 from symverify.core.logic import elementary, negation
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import ARITHMETIC, branches_of
+from symverify.core.parts import ARITHMETIC, OF_SIGN, branches_of
 from symverify.core.proof import Proof
 from symverify.numeric.floats import approximate
 from symverify.prover.calculus.bound_ranges import Range
@@ -54,6 +55,7 @@ def quickly(formula: Node, facts: Facts) -> Proof | None:
 
 
 def require_defined(node: Node, given: Provisos) -> None:
+    """Raises Nonexistent if the term is shown to be undefined, and Unsettled if that is open."""
     for condition in conditions(node):
         if not _settled(condition, given):
             raise Nonexistent("is undefined")
@@ -82,12 +84,11 @@ def pieces(body: Node, over: Range, given: Provisos) -> Iterator[Piece]:
         try:
             formula = resolver.formula(body)
         except _Cut as cut:
-            z, step = cut.point, int(over.whole)
-            pending += [
-                part.between(z + step, part.high),
-                *[part.between(z, z)] * step,
-                part.between(part.low, z - step),
-            ]
+            z = cut.point
+            if over.whole:
+                pending += [part.between(z + 1, part.high), part.between(z, z), part.between(part.low, z - 1)]
+            else:
+                pending += [part.between(z, part.high), part.between(part.low, z)]
             continue
         yield Piece(canonical(formula), part, resolver.inside)
     raise NoMethod
@@ -169,10 +170,8 @@ class _Resolver:
     def _cut_at_zeros_of_root(self, node: Node) -> None:
         """A root is not smooth where its argument vanishes, as in sqrt(x^2)."""
         if node.op == "sqrt" or not self.inside.holds(make("in", node.args[1], INTEGERS)):
-            try:
+            with suppress(NoMethod):
                 self.sign(node.args[0])
-            except NoMethod:
-                return
 
     def _allows(self, condition: Node) -> bool:
         if self.inside.holds(condition):
@@ -214,7 +213,7 @@ class _Resolver:
                 raise _Cut(point)
         # Continuous and without zeros here, so one point tells the sign.
         sign = self.given.sign(self.given.simplify(at(node, self.x, self.over.middle)))
-        self.inside = self.inside.under(make(("eq", "gt", "lt")[sign], node, 0))
+        self.inside = self.inside.under(make(OF_SIGN[sign], node, 0))
         return sign
 
     def _before(self, first: Node, second: Node) -> bool:

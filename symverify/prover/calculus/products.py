@@ -15,6 +15,7 @@ from symverify.syntax.tree import EULER, INFINITY, INTEGERS, Node, fresh, make
 
 
 def product(body: Node, over: Range, given: Provisos) -> Node:
+    """The closed form of the product. Raises Nonexistent if it has no value, and else NoMethod if none is found."""
     whole = make("product", body, *over[:3])
     if infinite(over.low) or infinite(over.high) < 0:
         raise NoMethod

@@ -21,6 +21,7 @@ from symverify.prover.calculus.written import has_unknown_points, sizes
 from symverify.prover.counterexample_search import CounterexampleSearch
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import Provisos
+from symverify.prover.scalar_claims import ONLY_NUMERIC
 from symverify.syntax.tree import COMPARISONS, ONE, Node, num, ordered, substitute
 
 _ENOUGH_SUPPORT = 12
@@ -133,4 +134,4 @@ def supported(question: Question) -> Verdict | None:
     searcher = CounterexampleSearch(question.reduced, question.facts, question.operator_at)
     if searcher.support() < (_ENOUGH_SUPPORT if searcher.variables else 1):
         return None
-    return Verdict(Status.NUMERIC, say("no proof was found, but it holds to high precision at every point tried"))
+    return Verdict(Status.NUMERIC, say(ONLY_NUMERIC))

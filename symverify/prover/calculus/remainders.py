@@ -7,12 +7,12 @@ from dataclasses import replace
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors, terms
 from symverify.core.domain import conditions
-from symverify.core.logic import slack
+from symverify.core.logic import slack, slack_sign
 from symverify.core.no_method import NoMethod
 from symverify.core.proof import Proof, by
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import closed
-from symverify.prover.calculus.comparison import as_numbers, as_slack, is_lone
+from symverify.prover.calculus.comparison import as_numbers, is_lone
 from symverify.prover.calculus.existence import forward, operators
 from symverify.prover.limits import infinite, limit
 from symverify.prover.normal_forms import is_zero
@@ -94,7 +94,7 @@ def by_single_term(claim: Node, facts: Facts) -> Proof | None:
                 continue
             with suppress(NoMethod):
                 total = closed(series.operator(body), steps)
-                if proof := as_numbers(make(as_slack(claim).op, slack(claim) - part - total, 0), facts, 2):
+                if proof := as_numbers(make(slack_sign(claim.op), slack(claim) - part - total, 0), facts, 2):
                     lemma = steps.conclude(rules.SingleTerm(), make("le", canonical(-part), total))
                     return by(rules.UseOfBounds(), claim, lemma, proof)
     return None

@@ -41,6 +41,7 @@ class _Law(NamedTuple):
 
 
 def classical_sum(term: Term, over: Range, given: Provisos) -> Summed:
+    """Raises NoMethod if the term is that of none of these series."""
     term.reduce()
     if not term.tops and not term.bottoms:
         return _without_factorials(term, over, given)

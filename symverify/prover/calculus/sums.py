@@ -10,7 +10,7 @@ from symverify.core import calculus_rules as rules
 from symverify.core.algebra import add, apply, at, canonical, divide, factors, is_whole, mul, negate, subtract, terms
 from symverify.core.domain import conditions
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import equalities
+from symverify.core.parts import equalities, multiplied, summed
 from symverify.core.polynomials import assemble, polynomial_in, separate
 from symverify.core.proof import by
 from symverify.core.rules import Rule
@@ -41,11 +41,11 @@ def listed(body: Node, over: Range, most: int) -> list[Node] | None:
 
 def combined(op: str, parts: Iterable[Node]) -> Node:
     """The sum or the product of the terms, as written."""
-    found = tuple(parts) or (num(op == "product"),)
-    return make("add" if op == "sum" else "mul", *found) if found[1:] else found[0]
+    return summed(list(parts)) if op == "sum" else multiplied(list(parts))
 
 
 def written_out(op: str, parts: list[Node], whole: Node, given: Provisos) -> Node:
+    """The value of `whole`, which is the sum or the product of these parts, each shown to be defined."""
     given = given.under(*instances(parts, given))
     for part in parts:
         require_defined(part, given)
@@ -55,6 +55,7 @@ def written_out(op: str, parts: list[Node], whole: Node, given: Provisos) -> Nod
 
 
 def by_arithmetic(whole: Node, given: Provisos) -> Node | None:
+    """The value, if exact arithmetic on fractions gives it."""
     try:
         value = evaluate(whole) if not whole.free and whole.ops.isdisjoint(("exp", "log", "sqrt", "const")) else None
     except Undefined:
@@ -68,13 +69,15 @@ def by_arithmetic(whole: Node, given: Provisos) -> Node | None:
 
 
 def summation(body: Node, over: Range, given: Provisos) -> Node:
+    """The closed form of the sum. Raises Nonexistent if it has no value, and else NoMethod if none is found."""
     k, low, high, _ = over
     if infinite(low) > 0 or infinite(high) < 0:
         raise NoMethod
     if infinite(low):
         middle = ZERO if infinite(high) else high
         below = partial(summation, substitute(body, {k: -k}), over.between(-middle, INFINITY), given)
-        return total([below, *[partial(summation, body, over.between(ONE, high), given)] * infinite(high)])
+        above = partial(summation, body, over.between(ONE, high), given)
+        return total([below, above] if infinite(high) else [below])
     whole = over.operator(body)
     if over.finite and (value := by_arithmetic(whole, given)) is not None:
         return value
@@ -134,7 +137,9 @@ def _sum_of(combination: Combination, piece: Piece, given: Provisos) -> tuple[No
     k = piece.over.x
     rational = {part: own for part, own in combination.items() if is_rational(part, k)}
     parts = [(part, own) for part, own in combination.items() if part not in rational]
-    found = [(own, *_one(part, piece, given)) for part, own in [*parts, *[(assemble(rational), ONE)] * bool(rational)]]
+    if rational:
+        parts.append((assemble(rational), ONE))
+    found = [(own, *_one(part, piece, given)) for part, own in parts]
     return add(*[mul(own, value) for own, value, _ in found]), list(dict.fromkeys(name for _, _, name in found))
 
 

@@ -64,7 +64,7 @@ def has_unknown_points(node: Node) -> bool:
 
 def _for_each(node: Node) -> Node | None:
     """x_1, ..., x_n > 0 says something of each entry."""
-    if node.op not in ("in", "lt", "le", "gt", "ge", "ne") or node.args[0].op != "tuple":
+    if node.op not in (*INEQUALITIES, "in", "ne") or node.args[0].op != "tuple":
         return None
     items, other = node.args[0].args, node.args[1]
     if len(items) < 3 or items[-2].op != "dots" or other.op in ("pow", "cartesian") or "dots" in other.ops:

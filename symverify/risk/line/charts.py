@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from symverify.core.algebra import add, negate, scale
+from symverify.core.algebra import negate
 from symverify.numeric.intervals import Interval, enclose
+from symverify.prover.extent import between, inner_point
 from symverify.prover.limits import infinite
 from symverify.risk.parameter_cases import Case
-from symverify.syntax.tree import HALF, INFINITY, MINUS_ONE, ONE, ZERO, Facts, Node, make
+from symverify.syntax.tree import INFINITY, Facts, Node, make
 
 
 class Cell(NamedTuple):
@@ -32,13 +33,15 @@ class Cell(NamedTuple):
     def facts(self, x: Node) -> Facts:
         if self.is_point:
             return (make("eq", x, self.low),)
-        return tuple(make(op, x, end) for op, end in zip(("gt", "lt"), self, strict=True) if not infinite(end))
+        return between(x, self.low, self.high)
 
     def inner(self) -> Node:
         """A point of the cell."""
-        if infinite(self.low):
-            return ZERO if infinite(self.high) else add(self.high, MINUS_ONE)
-        return add(self.low, ONE) if infinite(self.high) else scale(HALF.value, add(self.low, self.high))
+        return inner_point(self.low, self.high)
+
+    def start(self, direction: int) -> Node:
+        """The end from which one crosses the cell in this direction: the high one for -1, and else the low one."""
+        return self.high if direction < 0 else self.low
 
     def hull(self, case: Case) -> tuple[float, float]:
         """Doubles around the cell, whatever the constants are."""
@@ -68,6 +71,7 @@ class Chart(NamedTuple):
         return Chart(self.points, tuple([sign * own for own in self.signs])) if sign else constant(0)
 
     def cells(self, whole: Cell) -> Iterator[tuple[Cell, int]]:
+        """The gaps and points of the interval in order, each with its sign."""
         ends = (whole.low, *self.points, whole.high)
         for i, sign in enumerate(self.signs):
             yield Cell(ends[(i + 1) // 2], ends[i // 2 + 1]), sign
@@ -78,6 +82,7 @@ def constant(sign: int) -> Chart:
 
 
 def crossing(point: Node, trend: int = 1) -> Chart:
+    """The chart of a function with this one zero, through which it rises or, for a trend of -1, falls."""
     return Chart((point,), (-trend, 0, trend))
 
 

@@ -30,7 +30,7 @@ def on_integers(f: Node, region: Facts, axis: Axis) -> Survey:
     profile = clipped_profile(f, region, axis) or profile_of(f, cells, axis)
     nearest, others = [], []
     for i, (cell, formula, trend) in enumerate(profile):
-        end = cell[trend < 0]
+        end = cell.start(trend)
         if cell.is_point:
             if not any(_climbs_from(profile, i, side, f, axis) for side in (-1, 1)) and not _is_summit(
                 profile, i, f, axis
@@ -56,7 +56,7 @@ def _climbs_from(profile: Sequence[Piece], i: int, side: int, f: Node, axis: Axi
 def _is_summit(profile: Sequence[Piece], i: int, f: Node, axis: Axis) -> bool:
     """Whether the function falls from this point through a gap that certainly holds an integer."""
     gaps = [(side, gap) for side in (-1, 1) if (gap := beside(profile, i, side)) and gap.trend == -side]
-    return any(infinite(gap.cell[side > 0]) and joins(gap, profile[i], side, f, axis) for side, gap in gaps)
+    return any(infinite(gap.cell.start(-side)) and joins(gap, profile[i], side, f, axis) for side, gap in gaps)
 
 
 def _rounded(value: Node, direction: int, case: Case) -> Node:
@@ -77,7 +77,7 @@ def _rounded(value: Node, direction: int, case: Case) -> Node:
 def _plateau(cell: Cell, formula: Node, axis: Axis) -> list[Candidate]:
     x, case = axis.x, axis.case
     side = 1 if not infinite(cell.low) else -1
-    start = cell[side < 0] if not all(map(infinite, cell)) else cell.inner()
+    start = cell.start(side) if not all(map(infinite, cell)) else cell.inner()
     options = [canonical(_rounded(start, -side, case) + side * k) for k in (1, 2)]
     examples = tuple((option,) for option in options if cell.contains(option, case))
     where = (make("in", x, INTEGERS), *cell.facts(x))

@@ -57,9 +57,11 @@ def _by_ends(f: Node, run: Sequence[Cell], axis: Axis) -> Survey | None:
     case, parts = axis.case, [part for whole in run for part in pieces(f, axis.on(whole))]
     found = [Candidate(value, (cell.low,)) for cell, value in parts if cell.is_point]
     gaps = [(cell, formula) for cell, formula in parts if not cell.is_point]
-    found += [approaching(formula, cell[side < 0], side, axis) for cell, formula in gaps for side in (1, -1)]
+    found += [approaching(formula, cell.start(side), side, axis) for cell, formula in gaps for side in (1, -1)]
     floor, steps = least(Survey(tuple(found)), case).value, []
-    for cell, formula in () if infinite(floor) < 0 else gaps:
+    if infinite(floor) < 0:
+        return Survey(tuple(found))
+    for cell, formula in gaps:
         claim, inside = make("gt", formula, floor), cell.facts(axis.x)
         proof = None if infinite(floor) else within(0.5, partial(prove, claim, case.facts + inside))
         if proof is None:
@@ -121,4 +123,4 @@ def _candidate(profile: Sequence[Piece], i: int, f: Node, axis: Axis) -> Candida
     point = beside(profile, i, -trend)
     if point and joins(profile[i], point, trend, f, axis):
         return None
-    return approaching(formula, cell[trend < 0], trend, axis)
+    return approaching(formula, cell.start(trend), trend, axis)

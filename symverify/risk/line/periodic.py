@@ -13,6 +13,7 @@ from typing import TypeAlias
 from symverify.budget import remaining, within
 from symverify.core.algebra import add, at, canonical, divide, mul, scale, subtract
 from symverify.core.no_method import NoMethod
+from symverify.core.parts import OF_SIGN, made_weak
 from symverify.core.proof import by
 from symverify.core.risk_rules import Periodicity
 from symverify.prover.limits import infinite
@@ -66,7 +67,7 @@ def _repeated(candidate: Candidate, period: Node, run: Sequence[Cell], x: Node) 
     """All the copies of a candidate that lie in the run."""
     whole, k = spanning(run), index_for(x)
     direction = 1 if infinite(whole.high) else -1
-    end, start = whole[direction < 0], candidate.members[0][0]
+    end, start = whole.start(direction), candidate.members[0][0]
     anchor = start if candidate.attained else substitute(start, {k: ONE})
     turns = num(0) if infinite(end) else direction * (make("floor", direction * (end - anchor) / period) + 3)
     first = canonical(start + turns * period)
@@ -74,7 +75,8 @@ def _repeated(candidate: Candidate, period: Node, run: Sequence[Cell], x: Node) 
         return replace(candidate, point=(first,))
     point = add(candidate.point[0], mul(k, period))
     closed = run[0].is_point or run[-1].is_point
-    bound = () if infinite(end) else (make({1: ("gt", "ge"), -1: ("lt", "le")}[direction][closed], point, end),)
+    beyond = make(OF_SIGN[direction], point, end)
+    bound = () if infinite(end) else (made_weak(beyond) if closed else beyond,)
     examples = ((first,), (canonical(first + direction * period),))
     where = (*candidate.where, make("in", k, INTEGERS), *bound)
     return Candidate(candidate.value, (point,), free=(*candidate.free, k), where=where, examples=examples)
@@ -103,9 +105,7 @@ def _far_out(f: Node, whole: Cell, axis: Axis) -> Iterator[Candidate]:
     if line is None or line[0].free:
         return
     counting = given((*axis.case.facts, make("in", n, INTEGERS)))
-    for side, quarter in product(
-        (side for side, end in zip((1, -1), whole[::-1], strict=True) if infinite(end)), range(4)
-    ):
+    for side, quarter in product((side for side in (1, -1) if infinite(whole.start(-side))), range(4)):
         point = canonical((side * axis.case.sign(line[0]) * (2 * n + Fraction(quarter, 2)) * PI - line[1]) / line[0])
         along = counting.simplify(at(f, x, point))
         if (value := settled(partial(edge, along, n, INFINITY, -1, counting))) is not None:

@@ -12,7 +12,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.extremum_rules import MonotonePiece
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import chained
+from symverify.core.parts import OF_SIGN, chained
 from symverify.core.proof import Proof, by
 from symverify.prover.limits import infinite
 from symverify.prover.prove import prove
@@ -25,8 +25,6 @@ from symverify.risk.line.sign_charts import Axis
 from symverify.risk.parameter_cases import Case, inherited
 from symverify.risk.survey import Candidate, Goal, index_for, order
 from symverify.syntax.tree import Facts, Node, make, substitute
-
-_TRENDS = {1: "gt", -1: "lt", 0: "eq"}
 
 _MAX_HINTS = 6
 _CHART_SECONDS, _PROOF_SECONDS = 0.2, 0.1
@@ -56,6 +54,7 @@ def axis_of(goal: Goal, case: Case) -> Axis:
 
 
 def profile_of(f: Node, cells: Sequence[Cell], axis: Axis) -> list[Piece]:
+    """The cells, cut in order into pieces on which f is one monotone formula. Raises NoMethod."""
     found = []
     for whole in cells:
         for cell, formula in pieces(f, axis.on(whole)):
@@ -143,8 +142,9 @@ def approaching(formula: Node, end: Node, side: int, axis: Axis) -> Candidate:
 
 
 def step_of(piece: Piece, x: Node) -> Proof:
+    """The step that gives the derivative on the piece, and its sign."""
     deriv = derivative(piece.formula, x)
-    links = make("eq", make("derivative", piece.formula, x), deriv), make(_TRENDS[piece.trend], deriv, 0)
+    links = make("eq", make("derivative", piece.formula, x), deriv), make(OF_SIGN[piece.trend], deriv, 0)
     return by(MonotonePiece(x, *piece.cell, piece.trend), chained(*links), given=piece.cell.facts(x))
 
 

@@ -201,7 +201,7 @@ def _by_lambert(g: Node, x: Node) -> Iterator[Node]:
 def _inside(g: Node, x: Node, cell: Cell, side: int, sign: int) -> Fraction:
     """A rational of the interval, on the way to one end, at which g has this sign."""
     start = _between(cell)
-    end = cell[side < 0]
+    end = cell.start(side)
     for k in (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 512):
         if infinite(end):
             point = start - side * (2**k - 1)

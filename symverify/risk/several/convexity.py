@@ -3,22 +3,11 @@
 from itertools import combinations
 
 from symverify.budget import memo
-from symverify.core.algebra import (
-    add,
-    canonical,
-    divide,
-    factors,
-    leading_coefficient,
-    mul,
-    negate,
-    scale,
-    subtract,
-    terms,
-)
+from symverify.core.algebra import add, canonical, divide, leading_coefficient, mul, negate, scale, subtract, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
 from symverify.core.logic import slack
-from symverify.core.parts import made_weak
+from symverify.core.parts import branches_of, made_weak, piecewise
 from symverify.core.polynomials import determinant, split_product
 from symverify.numeric.rationals import exact
 from symverify.prover.conditions import all_evident, evident
@@ -72,6 +61,7 @@ def is_convex(f: Node, variables: Point, region: Facts, case: Case) -> bool:
 
 
 def is_convex_problem(goal: Goal, case: Case) -> bool:
+    """Whether the region and the function are both shown to be convex."""
     return _is_convex_problem(goal, case if goal.has_constants else given(()))
 
 
@@ -121,20 +111,9 @@ def _summands(node: Node, variables: Point) -> list[Node]:
     weight, moving = split_product(node, lambda part: not part.free.isdisjoint(variables))
     if moving.op == "piecewise":
         # SymPy moves a density into every branch.
-        shared = mul(
-            *[
-                part
-                for part in factors(max(moving.args[::2], key=lambda arg: arg.size))
-                if part.free.isdisjoint(variables)
-            ]
-        )
-        return [
-            mul(
-                weight,
-                shared,
-                moving.with_args(arg if i % 2 else divide(arg, shared) for i, arg in enumerate(moving.args)),
-            )
-        ]
+        longest = max(moving.args[::2], key=lambda arg: arg.size)
+        shared, _ = split_product(longest, lambda part: not part.free.isdisjoint(variables))
+        return [mul(weight, shared, piecewise((divide(value, shared), case) for value, case in branches_of(moving)))]
     return _summands(add(*[mul(weight, term) for term in moving.args]), variables) if moving.op == "add" else [node]
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from symverify.core.algebra import canonical, factors, split_coefficient, terms
 from symverify.core.derivative import derivative
 from symverify.core.logic import elementary
-from symverify.core.parts import branches_of, chained, outermost, piecewise
+from symverify.core.parts import branches_of, by_branches, chained, outermost
 from symverify.core.proof import say
 from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
@@ -26,7 +26,6 @@ from symverify.syntax.tree import (
     EXTREMA,
     INEQUALITIES,
     ONE,
-    TRUE,
     ZERO,
     Facts,
     Node,
@@ -236,7 +235,7 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
             w.show(make("eq", call(f, point), curve.at(body, point)), given=where * (point not in curve.kinks))
     if possible[1:]:
         w.paragraph()
-    return piecewise([*branches[:-1], (branches[-1][0], TRUE)]) if branches[1:] else branches[0][0]
+    return by_branches(branches)
 
 
 def _by_powers(w: Working, term: Node, x: Node) -> Node:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from symverify.core.algebra import add, mul, negate, power
 from symverify.core.no_method import Uncovered
+from symverify.core.parts import summed
 from symverify.core.polynomials import collected
 from symverify.elaboration.array_terms import SCALAR, Shape, shape, zeros
 from symverify.prover.conditions import evident
@@ -133,7 +134,7 @@ class Algebra:
     def node(self, p: Polynomial) -> Node:
         """Back to the typed tree."""
         parts = [self._term(word, p.terms[word], p.shape) for word in sorted(p.terms, key=order, reverse=True)]
-        return zeros(p.shape) if not parts else parts[0] if len(parts) == 1 else make("add", *parts)
+        return summed(parts) if parts else zeros(p.shape)
 
     def spelled(self, value: Node) -> Node:
         return substitute(value, {x: self.meanings[x] for x in value.free if x in self.meanings})

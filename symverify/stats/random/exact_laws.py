@@ -10,7 +10,7 @@ from itertools import accumulate, combinations_with_replacement, takewhile
 
 from symverify.core import probability_rules as rules
 from symverify.core.algebra import apply, canonical
-from symverify.core.parts import chained
+from symverify.core.parts import chained, summed
 from symverify.core.proof import by
 from symverify.core.verdict import Verdict, computed
 from symverify.numeric.balls import ends
@@ -66,7 +66,7 @@ class Binomial:
         if len(runs) == 2 and (runs[0][0], runs[1][1]) == (0, self.n):
             return 1 - self._total(list(range(runs[0][1] + 1, runs[1][0])))
         sums = [self.mass(num(low)) if low == high else make("sum", self.mass(k), k, low, high) for low, high in runs]
-        return make("add", *sums) if sums[1:] else sums[0] if sums else num(0)
+        return summed(sums)
 
     def miss(self, eps: Fraction) -> Verdict:
         kind = partial(rules.ChanceOfMiss, distance=num(eps))

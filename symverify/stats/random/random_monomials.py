@@ -22,7 +22,7 @@ from symverify.core.algebra import (
     split_power,
     subtract,
 )
-from symverify.core.logic import elementary, negation, slack
+from symverify.core.logic import elementary, negation, slack, slack_sign
 from symverify.core.no_method import NoMethod
 from symverify.core.parts import branches_of, in_range
 from symverify.core.polynomials import assemble, collected, separate, split_product
@@ -187,7 +187,7 @@ class Expander:
             return complement(self.event(negation(condition)))
         if op not in COMPARISONS:
             return {indicator(condition): ONE}
-        return self.comparison({"lt": "gt", "le": "ge"}.get(op, op), self(slack(condition)))
+        return self.comparison(slack_sign(op), self(slack(condition)))
 
     def comparison(self, op: str, margin: Polynomial) -> Polynomial:
         threshold = negate(margin.pop(ONE, ZERO))

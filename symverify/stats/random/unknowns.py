@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, is_whole, split_power
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import subterms
+from symverify.core.parts import multiplied, subterms
 from symverify.elaboration.symbols import assign, entry, family, operator, position, subscripts
 from symverify.stats.random.indicators import is_indicator
 from symverify.stats.random.random_variables import Model, Variables
@@ -117,7 +117,7 @@ class Unknowns:
         parts, conditions = factors(self.written(monomial)), tuple(ordered(given))
         if not all(map(is_indicator, parts)):
             shown = [make("indicator", self._event(part.args[1])) if is_indicator(part) else part for part in parts]
-            return operator("E", make("mul", *shown) if shown[1:] else shown[0], given=conditions)
+            return operator("E", multiplied(shown), given=conditions)
         events = [self._event(part.args[1]) for part in parts]
         named = len(events) > 1 and all(event.op != "eq" and family(event) in self.model.events for event in events)
         return operator("P", make("intersection", *events) if named else all_of(events), given=conditions)
