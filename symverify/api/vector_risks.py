@@ -147,8 +147,9 @@ class _Quadratic:
             if shape(make("mul", *(part := word[start:end]))) != SCALAR:
                 continue
             start, part = end, part if part[-1] == w else self._flipped(part) if part[0] == row else part
-            sides += [part[1:-1], ()] if part[0] == row else [part[:-1]] * (part[-1] == w)
-            scalars += [part] * (part[-1] != w)
+            sides += [part[1:-1], ()] if part[0] == row else ([part[:-1]] if part[-1] == w else [])
+            if part[-1] != w:
+                scalars.append(part)
         if len(sides) > 2:
             raise NoMethod("a risk in a vector of symbolic size must be quadratic")
         return len(sides), sum(scalars, ()) + (self._flipped(sides[1]) if sides[1:] else ()) + (
@@ -160,7 +161,9 @@ class _Quadratic:
         parts = []
         for word, weight in sorted(polynomial.items(), key=lambda item: -len(item[0])):
             is_negative = split_coefficient(weight)[0] < 0
-            letters = [substitute(array_terms.written(letter), self.names) for letter in word] or [identity] * is_matrix
+            letters = [substitute(array_terms.written(letter), self.names) for letter in word]
+            if is_matrix and not letters:
+                letters.append(identity)
             factors = [part for part in (negate(weight) if is_negative else weight, *letters) if part != ONE] or [ONE]
             product = multiplied(factors)
             parts.append(-product if is_negative else product)
@@ -196,7 +199,9 @@ class _Quadratic:
         weight = next(iter(rest.values()), ONE)
         factor = weight if len(rest) == 1 and evident(make("gt", weight, 0), self.signs) else ONE
         inner = make("call", _LEAST, self.written(_times(rest, {(): canonical(1 / factor)})))
-        parts = [inner if factor == ONE else factor * inner] * bool(rest) + [self.a.get((), ZERO)] * (() in self.a)
+        parts = [inner if factor == ONE else factor * inner] if rest else []
+        if () in self.a:
+            parts.append(self.a[()])
         return summed(parts)
 
 

@@ -160,7 +160,8 @@ class _Bounds:
             bounds = [("Gaussian smoothing", 1 / make("sqrt", 1 - 2 * size * variance))]
         else:
             bounds = [("integral of tail", order * (2 * variance) ** (order / 2) * make("gamma", order / 2))]
-            bounds += [("second order", variance ** (order / 2))] * work.holds(make("le", order, 2))
+            if work.holds(make("le", order, 2)):
+                bounds.append(("second order", variance ** (order / 2)))
         for role, bound in bounds:
             work.show(role, make("le", mean, bound := work.tidy(bound)))
             yield bound

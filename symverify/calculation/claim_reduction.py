@@ -102,5 +102,6 @@ def _has_law(found: Distribution, stated: Node, work: Worksheet) -> Node:
     for over, formula in found.pieces:
         there, value = all_of(over._replace(x=x).facts), substitute(formula, {found.x: x})
         parts.append(make("implies", all_of([there, inside]), make("eq", value, density)))
-        parts += [make("implies", there, any_of([inside, make("eq", value, 0)]))] * (inside != TRUE)
+        if inside != TRUE:
+            parts.append(make("implies", there, any_of([inside, make("eq", value, 0)])))
     return all_of(parts)

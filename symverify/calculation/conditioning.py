@@ -51,7 +51,7 @@ class Distribution(NamedTuple):
 
     def of(self, name: Node) -> Joint:
         cells = tuple(Cell(piece.over.facts, piece.formula, (self.x,)) for piece in self.pieces)
-        return Joint((name,), (self.x,), frozenset([self.x] * self.discrete), cells)
+        return Joint((name,), (self.x,), frozenset([self.x] if self.discrete else []), cells)
 
 
 def observing(

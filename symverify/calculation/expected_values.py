@@ -68,7 +68,7 @@ def moment(node: Node, model: Model, work: Worksheet, label: Node | None = None)
 def _by_rules(node: Node, model: Model, work: Worksheet) -> Node:
     """By the rules for means, which also know independence and moments that are stated."""
     constants = ordered(free_in(node, *work.facts) - model.letters - model.undescribed)
-    facts = (*model.statements, *work.facts, *[make("constant", make("tuple", *constants))] * bool(constants))
+    facts = (*model.statements, *work.facts, *([make("constant", make("tuple", *constants))] if constants else []))
     found = share(1 / 2, lambda: compute(node, facts))
     if found is None or found.value is None or found.proof is None or has_operator(found.value):
         needs = None if found is None or has_operator(found.undefined or ONE) else found.undefined

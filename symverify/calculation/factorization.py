@@ -110,7 +110,7 @@ def _with_the_rest(entries: list[Node], whole: Node, sample: Sample, model: Mode
     if rest.discrete != own.discrete or rest.law is None:
         raise Obstacle("the joint law of {} was not found", make("tuple", *entries, whole))
     work.show("rest of the sum", make("sim", canonical(value), work.tidy(rest.law.node)), bundled(entries))
-    counts = (make("in", whole, INTEGERS),) * rest.discrete
+    counts = (make("in", whole, INTEGERS),) if rest.discrete else ()
     others = [
         Cell((*counts, *(c for c in cell.conditions if c.op != "in")), cell.weight)
         for cell in rest.renamed({left: value}).cells
@@ -123,16 +123,17 @@ def _with_the_rest(entries: list[Node], whole: Node, sample: Sample, model: Mode
 
 def _single(sample: Sample, x: Node) -> Joint:
     cells = tuple(cell._replace(terms=(x,)) for cell in sample.one.renamed({POINT: x}).cells)
-    return Joint((POINT,), (x,), frozenset([x] * sample.one.discrete), cells)
+    return Joint((POINT,), (x,), frozenset([x] if sample.one.discrete else []), cells)
 
 
 def _of_sum(atom: Node, sample: Sample, model: Model, work: Worksheet) -> Factor:
     summand, law = summand_of(atom, sample), sample.one.law
     x, t, sign = sym("@u"), sym("@v"), 1
-    for sign in (1, -1) if summand != POINT or law is None else ():
-        changed = _single(sample, x).with_variable(canonical(sign * summand), t, work.blank())
-        if (law := named([piece for piece, _ in changed.marginal(t, work.blank())], work)) is not None:
-            break
+    if summand != POINT or law is None:
+        for sign in (1, -1):
+            changed = _single(sample, x).with_variable(canonical(sign * summand), t, work.blank())
+            if (law := named([piece for piece, _ in changed.marginal(t, work.blank())], work)) is not None:
+                break
     if law is None or (whole := law.total(atom.args[3])) is None:
         raise Obstacle("the law of {} was not found", atom)
     each = substitute(summand, {POINT: make("index", sample.head, atom.args[1])})

@@ -168,7 +168,7 @@ def entropy(node: Node, term: Node, seen: Evidence, model: Model, work: Workshee
     if len(cells) == 1 and not seen.written:
         value = mean_by_terms(law, name, cells[0].weight.args[0], node, own)
     else:
-        steps = total(cells, [law.x], frozenset([law.x] * law.discrete), inside)
+        steps = total(cells, [law.x], frozenset([law.x] if law.discrete else []), inside)
         own.show("sum" if law.discrete else "integral", equalities(node, *steps))
         value = steps[-1]
     work.add(own.conclude(rules.Entropy(name), make("eq", node, value)))

@@ -270,9 +270,11 @@ def _even(base: Node, order: Node, op: str, value: Node, work: Worksheet) -> lis
     for sign, case in _signs(value, work):
         root = work.knowing(*case).tidy(value**order) if sign > 0 else ZERO
         if sign < 0 or (sign == 0 and op == "ge"):
-            found += [case] * (op[0] == "g")
+            if op[0] == "g":
+                found.append(case)
         elif sign == 0 and op != "gt":
-            found += [(*case, make("eq", base, 0))] * (op != "lt")
+            if op != "lt":
+                found.append((*case, make("eq", base, 0)))
         elif op[0] == "l":
             found.append((*case, make(_MIRRORED[op], base, canonical(-root)), make(op, base, root)))
         else:

@@ -73,7 +73,7 @@ class Joint(NamedTuple):
         parts = list(self.carrying(term, work))
         is_whole = all(work.knowing(*cell.conditions).holds(make("in", value, INTEGERS)) for cell, value in parts)
         if is_whole or all(value.free & {*self.variables} <= self.discrete for _, value in parts):
-            whole = (make("in", t, INTEGERS),) * is_whole
+            whole = (make("in", t, INTEGERS),) if is_whole else ()
             cells = [
                 cell._replace(conditions=(*cell.conditions, *whole, make("eq", t, value))) for cell, value in parts
             ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from symverify.calculation.iterated_integrals import Cell, Piece
 from symverify.calculation.worksheet import Worksheet
-from symverify.core.algebra import canonical
+from symverify.core.algebra import canonical, is_whole
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law, law_of
 from symverify.prover.calculus.bound_ranges import Range
@@ -25,8 +25,8 @@ def density_of(law: Law, x: Node) -> Node | None:
 def cells_of(law: Law, x: Node) -> tuple[Cell, ...]:
     if (density := density_of(law, x)) is not None:
         return (Cell(Range(x, *law.ends, law.discrete).facts, density),)
-    whole = all(value.op == "num" and value.value.denominator == 1 for value, _ in law.atoms)
-    return tuple(Cell((make("in", x, INTEGERS),) * whole + (make("eq", x, value),), mass) for value, mass in law.atoms)
+    whole = (make("in", x, INTEGERS),) if all(is_whole(value) for value, _ in law.atoms) else ()
+    return tuple(Cell((*whole, make("eq", x, value)), mass) for value, mass in law.atoms)
 
 
 def named(pieces: Sequence[Piece], work: Worksheet) -> Law | None:

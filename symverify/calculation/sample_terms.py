@@ -94,7 +94,7 @@ def standard_form(node: Node, model: Model, work: Worksheet) -> Node:
 
 def _require_defined(total: Node, summand: Node, sample: Sample, inside: Worksheet) -> None:
     """Algebra may cancel a hole of the summand, on which the law has mass."""
-    discrete = frozenset([POINT] * sample.one.discrete)
+    discrete = frozenset([POINT] if sample.one.discrete else [])
     for condition in conditions(summand):
         if POINT in condition.free and not inside.holds(condition):
             holes = [part for cell in sample.one.cells for part in cell.restricted(negation(condition))]
@@ -189,10 +189,12 @@ class Numbers:
             yield make("gt" if self._has_no_ties(sample, sample.size) else "ge", term, least)
         if is_sum and (squares := total_of(sample, canonical(summand**2), size)) in self.symbols:
             yield make("gt" if self._has_no_ties(sample, size) and summand == POINT else "ge", size * squares, term**2)
-        for rank, op in ((ONE, "g"), (sample.size, "l")) if is_sum and size == sample.size else ():
-            if (end := order_statistic(sample, rank)) in self.symbols and _direction(summand, sample, inside, "t") > 0:
-                bound = size * substitute(summand, {POINT: end})
-                yield make(op + ("t" if self._has_no_ties(sample, size) else "e"), term, bound)
+        if is_sum and size == sample.size:
+            for rank, op in ((ONE, "g"), (sample.size, "l")):
+                end = order_statistic(sample, rank)
+                if end in self.symbols and _direction(summand, sample, inside, "t") > 0:
+                    bound = size * substitute(summand, {POINT: end})
+                    yield make(op + ("t" if self._has_no_ties(sample, size) else "e"), term, bound)
 
     def _has_no_ties(self, sample: Sample, size: Node) -> bool:
         return not sample.one.discrete and self.work.holds(make("ge", size, 2))

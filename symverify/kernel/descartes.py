@@ -51,8 +51,9 @@ def _fraction(term: Node) -> tuple[Any, Any] | None:
             return None
         top, bottom = (top, bottom) if n > 0 else (bottom * bottom, top * bottom)
         top, bottom = top ** abs(int(n)), bottom ** abs(int(n))
-    for over, under in parts[1:] if term.op != "pow" else ():
-        if term.op == "div":
-            over, under = under * under, over * under
-        top, bottom = top * under + over * bottom if term.op == "add" else top * over, bottom * under
+    if term.op != "pow":
+        for over, under in parts[1:]:
+            if term.op == "div":
+                over, under = under * under, over * under
+            top, bottom = top * under + over * bottom if term.op == "add" else top * over, bottom * under
     return (top, bottom) if max(top.degree(), bottom.degree()) <= _MAX_DEGREE else None

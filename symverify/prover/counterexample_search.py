@@ -72,7 +72,9 @@ class CounterexampleSearch:
 
     def examine(self, candidates: Iterable[Sample | None], doubts: int, *, exact: bool = True) -> Verdict | None:
         """The first candidate that fails. Of those that are too close to call, only so many are looked at."""
-        for sample in filter(None, candidates) if self.usable else ():
+        if not self.usable:
+            return None
+        for sample in filter(None, candidates):
             margin = self.margin(sample.floats)
             if margin > _CLOSE or (not margin < -_CLOSE and (doubts := doubts - 1) < 0):
                 continue
@@ -110,17 +112,22 @@ class CounterexampleSearch:
 
     def beyond_domain(self, conditions: Iterable[Node]) -> Verdict | None:
         """Floats do not notice a pole, so look for points that break a condition, and try the claim there."""
-        for condition in conditions if self.usable else ():
+        if not self.usable:
+            return None
+        for condition in conditions:
             found = CounterexampleSearch(condition, self.examiner.facts, self.examiner.operators).wider_search()
-            for point in [base | dict(found.witness) for base in self._bases()] if found is not None else ():
-                if failure := self.examiner.failure(point):
-                    return self.examiner.verdict(self.examiner.shrunk(point, failure, self.sampler))
+            if found is not None:
+                for point in [base | dict(found.witness) for base in self._bases()]:
+                    if failure := self.examiner.failure(point):
+                        return self.examiner.verdict(self.examiner.shrunk(point, failure, self.sampler))
         return None
 
     def support(self) -> int:
         """At how many points the hypotheses hold and the claim does, or misses by less than 300 bits can show."""
         count = 0
-        for point, _ in self.sampler.samples(60) if self.usable else ():
+        if not self.usable:
+            return 0
+        for point, _ in self.sampler.samples(60):
             if all(holds(fact, point, self.examiner.operators) for fact in self.examiner.facts):
                 count += holds(self.claim, point, self.examiner.operators, (320,)) or self._is_tie(point)
         return count
@@ -174,7 +181,9 @@ class CounterexampleSearch:
         ties = [
             s for s in chain(filter(None, simple), self.sampler.samples(40)) if not abs(self.margin(s.floats)) > _CLOSE
         ]
-        for k in (2, 4, 6, 9, 14, 20, 32) if self.claim.op != "eq" else ():
+        if self.claim.op == "eq":
+            return
+        for k in (2, 4, 6, 9, 14, 20, 32):
             for (point, _), x, side in product(ties[:6], self.variables, (1, -1)):
                 yield self.sampler.moved(point, x, canonical(point[x] + side * Fraction(1, 10**k)))
 
@@ -256,7 +265,9 @@ class CounterexampleSearch:
         ]
         scored.sort()
         chosen = scored[:starts] + scored[starts :: max(len(scored) // starts, 1)]
-        for _, _, start in chosen if self.variables else ():
+        if not self.variables:
+            return
+        for _, _, start in chosen:
             floats = self._descend(start.floats)
             yield self.sampler.sample(
                 {x: num(Fraction(value)) for x, value in zip(self.variables, floats, strict=True)}

@@ -43,12 +43,13 @@ def by_position(goal: Goal, prove: Prover) -> Proof | None:
     for x in unknowns([goal.value]):
         span = extent(goal.region, x, goal.value) if x.op == "sym" else Extent([], [], goal.region)
         ends = [end.value for end in (*span.lows, *span.highs)]
-        for point in candidate_zeros(derivative(goal.value, x), x, goal.region) if ends else ():
-            for gap in (canonical(point - end) for end in ends):
-                undecided = all(fails_somewhere(side, goal.region) for side in (gap, negate(gap)))
-                if undecided and all_evident(conditions(point), span.base):
-                    cases = [goal.about(goal.value, make(op, gap, 0)) for op in ("ge", "lt")]
-                    return goal.follows(rules.CasesOfPosition(x, point), cases, prove)
+        if ends:
+            for point in candidate_zeros(derivative(goal.value, x), x, goal.region):
+                for gap in (canonical(point - end) for end in ends):
+                    undecided = all(fails_somewhere(side, goal.region) for side in (gap, negate(gap)))
+                    if undecided and all_evident(conditions(point), span.base):
+                        cases = [goal.about(goal.value, make(op, gap, 0)) for op in ("ge", "lt")]
+                        return goal.follows(rules.CasesOfPosition(x, point), cases, prove)
     return None
 
 

@@ -177,7 +177,8 @@ class Rewriter:
                 inside += [MINUS_ONE] * (k % 2 if not signs & POSITIVE else 0)
             else:
                 # A denominator is not zero, so an even power of it can leave the root.
-                outside += [(self._size(f), 2 * k * r)] * (k < 0)
+                if k < 0:
+                    outside.append((self._size(f), 2 * k * r))
                 inside.append(power(f, num(abs(k))))
         radicand = mul(*inside)
         if radicand == MINUS_ONE:

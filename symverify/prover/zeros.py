@@ -42,7 +42,9 @@ def bracketed_zero(node: Node, x: Node, region: Region) -> Node | None:
     grid = [t for k in range(-120, 121) if least <= (t := math.sinh(k / 8 + 0.01) / 16) <= most]
     if math.isfinite(most - least):
         grid = sorted({*grid, *(least + (most - least) * (k + 0.01) / 32.02 for k in range(33))})
-    for low, high in pairwise(grid) if node.free == {x} else ():
+    if node.free != {x}:
+        return None
+    for low, high in pairwise(grid):
         if function([low]) * function([high]) < 0:
             for _ in range(12):
                 middle = (low + high) / 2

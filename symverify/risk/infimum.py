@@ -56,7 +56,10 @@ def lowest(problem: Problem, written: Node, solve: Callable[[Case], tuple[Least,
     claim, reason, witness = make("eq", written, value), proved(proofs[0][1]).reason, records[0].witness
     if len({(proved(proof).reason, record.witness) for (_, proof), record in zip(proofs, records, strict=True)}) > 1:
         empty = any(not own.rivals for _, (own, _) in found)
-        reason, witness = say("The infimum depends on the case." + " Where it is ∞, the region is empty." * empty), ()
+        reason, witness = (
+            say("The infimum depends on the case." + (" Where it is ∞, the region is empty." if empty else "")),
+            (),
+        )
     reason = joined([reason, space_of(problem).note])
     proof = in_cases(claim, proofs)
     return Verdict(

@@ -102,7 +102,9 @@ class Case:
         for x in ordered(term.free):
             if (line := affine(term, x)) and 0 not in parent.possible(line[0]):
                 yield x, root_of(line)
-        for x in term.free if len(term.free) == 1 else ():
+        if len(term.free) != 1:
+            return
+        for x in term.free:
             for root in candidate_zeros(term, x, parent.region):
                 if all(holds(c) for c in conditions(root)) and evident(make("eq", x, root), self.facts):
                     yield x, root

@@ -41,7 +41,7 @@ def lines_through(aim: Target, case: Case) -> Iterator[Reduction]:
         size = len(flat.centre)
         axes = [[int(i == j) for j in range(size)] for i in range(size)]
         mixed = [[a + s * b for a, b in zip(*pair, strict=True)] for pair in combinations(axes[:4], 2) for s in (1, -1)]
-        for direction in (*axes[:6], *mixed, *[[1] * size] * (size > 2)):
+        for direction in (*axes[:6], *mixed, *([[1] * size] if size > 2 else [])):
             point = flat.reduction.lifted(
                 tuple(canonical(p + k * ALONG) for p, k in zip(flat.centre, direction, strict=True))
             )

@@ -12,6 +12,7 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import Requirement, conditions, requirements, smoothness
 from symverify.core.logic import elementary, negation
 from symverify.core.no_method import NoMethod
+from symverify.core.parts import equations
 from symverify.core.proof import Phrase, say
 from symverify.prover.conditions import all_evident, evident
 from symverify.prover.consistency import example
@@ -47,7 +48,7 @@ def by_coordinates(formula: Node) -> Node:
     if point.op != "tuple":
         return formula
     if members.op == "set" and all(len(member.args) == len(point.args) for member in members.args):
-        return any_of(all_of(map(make, ["eq"] * len(point.args), point.args, member.args)) for member in members.args)
+        return any_of(equations(zip(point.args, member.args, strict=True)) for member in members.args)
     sets = {"cartesian": members.args, "pow": members.args[:1] * len(point.args)}.get(members.op, ())
     if len(sets) != len(point.args):
         raise InputError(f"{plain(members)} is not a set of points with {len(point.args)} coordinates")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from symverify.core.figure import Figure
+from symverify.core.parts import chained
 from symverify.core.proof import Phrase, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -16,7 +17,6 @@ from symverify.solutions.counterexamples import counterexample
 from symverify.solutions.displays import Line, display
 from symverify.solutions.problems import suppositions, unknown
 from symverify.solutions.reports import worked
-from symverify.solutions.rewriting import chain
 from symverify.solutions.sheets import has_exercises, heading, led, numbered, posed, sheet
 from symverify.solutions.values import definitions, entries, spelt_out
 from symverify.solutions.wording import Wording, bounded
@@ -29,17 +29,20 @@ _CAVEATS = {Status.NUMERIC: "checked numerically, not proved", Status.UNDECIDED:
 
 
 def chapter(derivation: Section, exercise: bool) -> Iterator[Block]:
+    """With `exercise`, the sheet without its answers. Raises InputError if a claim is false."""
     for claim in derivation.claims:
         if claim.status == Status.REFUTED:
             fault = "is true, but is presented as a mistake" if claim.mistake else "is false"
             raise InputError(
                 f"{claim.place.file}:{claim.place.line}: {plain(claim.formula)} {fault}, so nothing was written"
             )
-    if has_exercises(derivation):
+    is_sheet = has_exercises(derivation)
+    if is_sheet:
         derivation = numbered(derivation)
-        yield from sheet(derivation.items) if exercise else _items(spelt_out(derivation).items, 1, False)
+    if exercise:
+        yield from sheet(derivation.items) if is_sheet else _tasks(derivation.items, 1)
     else:
-        yield from _tasks(derivation.items, 1) if exercise else _items(spelt_out(derivation).items, 1, False)
+        yield from _items(spelt_out(derivation).items, 1, False)
 
 
 def _items(items: Sequence[Item], level: int, posed_above: bool) -> Iterator[Block]:
@@ -129,14 +132,15 @@ def _steps(items: Sequence[Claim | Chain], opening: str) -> Iterator[Block]:
         if remark.template or not joined_on:
             directive, _ = _standing(item)
             yield Paragraph(say(opening))
-            yield from [Directive(directive)] * bool(directive)
+            if directive:
+                yield Directive(directive)
             runs_on = (
                 not remark.template
                 and following is not None
                 and not (isinstance(following, Claim) and following.mistake)
             )
             yield from (*display(*lines, stop="," if runs_on else "."), Paragraph(sentence(remark)))
-            lines, opening = [], "and" * runs_on
+            lines, opening = [], "and" if runs_on else ""
 
 
 def _standing(item: Claim | Chain) -> tuple[str, bool]:
@@ -147,7 +151,7 @@ def _standing(item: Claim | Chain) -> tuple[str, bool]:
         return "check", conditional
     name = first.formula.args[0] if first.computed is not None and first.formula.args else None
     unexplained = name is not None and name.op == "call" and all(name.args[0] not in fact.free for fact in first.facts)
-    return "ignore" * unexplained, conditional
+    return "ignore" if unexplained else "", conditional
 
 
 def _is_sentence(reason: Phrase) -> bool:
@@ -156,7 +160,7 @@ def _is_sentence(reason: Phrase) -> bool:
 
 def _line(item: Claim | Chain) -> Line:
     links = item.links if isinstance(item, Chain) else (item,)
-    formula = chain(*(link.formula for link in links)) if links[1:] else links[0].formula
+    formula = chained(*(link.formula for link in links))
     given = bounded(fact for link in links for fact in link.given)
     notes = tuple(map(_note, links))
     return Line(Wording(()).term(formula), notes if any(note.template for note in notes) else (), given)

@@ -96,5 +96,6 @@ def _conclusion(verdict: Verdict, wording: Wording) -> Iterator[Block]:
         sought, value = map(wording.term, verdict.claim.args)
         yield Paragraph(say("The answer is"))
         spelt_out = Wording(wording.written).term(verdict.claim.args[1])
-        yield from [Directive("ignore")] * (verdict.claim.op == "approx")
+        if verdict.claim.op == "approx":
+            yield Directive("ignore")
         yield from display(Line(spelt_out if sought == value else make(verdict.claim.op, sought, value)))

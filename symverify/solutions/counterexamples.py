@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.verdict import Verdict
 from symverify.numeric.evaluate import evaluate
@@ -13,9 +14,9 @@ from symverify.solutions.blocks import Block, Paragraph, listed, sentence
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import COMPARISONS, FUNCTIONS, LIMITED_BINDERS, Node, make, substitute
+from symverify.syntax.tree import COMPARISONS, LIMITED_BINDERS, Node, make, substitute
 
-_ARITHMETIC = {*FUNCTIONS, *LIMITED_BINDERS, "num", "sym", "const", "add", "neg", "mul", "div", "pow", "derivative"}
+_ARITHMETIC = ARITHMETIC | LIMITED_BINDERS | {"derivative"}
 _FINDINGS = {"eq": "differs from", "ne": "equals", "lt": "is not less than", "gt": "is not greater than"}
 _FINDINGS |= {"le": "is greater than", "ge": "is less than"}
 
@@ -79,7 +80,7 @@ def _choices(witness: Mapping[Node, Node]) -> Iterator[Phrase]:
         subjects = [name.args[0] if conditions else name for name in run]
         outcomes, chances = ([pair.args[i] for pair in law.args] for i in (0, 1))
         opening = framed("Given ", listed(conditions), ", let") if conditions else say("Let")
-        verb = " each" * bool(subjects[1:]) + (" take the values" if outcomes[1:] else " be equal to")
+        verb = (" each" if subjects[1:] else "") + (" take the values" if outcomes[1:] else " be equal to")
         ending = framed(" with probabilities ", listed(chances)) if outcomes[1:] else say(".")
         yield joined((joined((opening, framed("", listed(subjects), verb), listed(outcomes))), ending), "")
     if len(laws) > 1:

@@ -42,7 +42,7 @@ class _Chain:
 def display(*lines: Line, stop: str = ".") -> Iterator[Block]:
     """One aligned display. A note that does not fit beside its row is marked there, and follows as a sentence."""
     chains = [chain for line in lines for chain in _chains(line)]
-    room = LINE - _MARK * any(note.template for line in lines for note in line.notes)
+    room = LINE - _MARK if any(note.template for line in lines for note in line.notes) else LINE
     margin = _margin(chains, room)
     rows: list[Row] = []
     for position, chain in enumerate(chains, 1):

@@ -81,7 +81,8 @@ def write(
 def _title(subject: Subject, exercise: bool) -> Phrase:
     if isinstance(subject, Section):
         return subject.title
-    return say(("Exercise" if exercise else "Worked solution") + "s" * (not isinstance(subject, Verdict)))
+    title = "Exercise" if exercise else "Worked solution"
+    return say(title if isinstance(subject, Verdict) else f"{title}s")
 
 
 def _blocks(subject: Subject, exercise: bool, pictures: bool, method: str = "") -> Iterator[Block]:

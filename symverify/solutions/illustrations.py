@@ -49,8 +49,12 @@ def _landscape(verdict: Verdict, body: Node, x: Node, region: Node) -> Figure | 
     margin = max((max(places) - min(places)) / 2, 1.0 if max(map(abs, places)) < 1e3 else max(map(abs, places)))
     low, high = min(places) - margin, max(places) + margin
     for fact in conjuncts(region):
-        for end in _numbers_against(fact, x) if fact.op in INEQUALITIES else ():
-            low, high = (low, min(high, end)) if (fact.op[0] == "l") == (fact.args[0] == x) else (max(low, end), high)
+        if fact.op in INEQUALITIES:
+            for end in _numbers_against(fact, x):
+                if (fact.op[0] == "l") == (fact.args[0] == x):
+                    high = min(high, end)
+                else:
+                    low = max(low, end)
     curve = risk_with_gap(body, x, low, high).marks[0]
     ys = [y if inside == 1 else math.nan for y, inside in zip(curve.ys, sampled(region, x, curve.xs), strict=True)]
     seen = sorted(y for y in ys if math.isfinite(y))

@@ -49,17 +49,10 @@ class Narrator:
     def __init__(self) -> None:
         self.shown: set[tuple[Node, frozenset[Node]]] = set()
         self.symbols: set[Node] = set()
-        self.heard: set[str] = set()
         self.deriv: Node | None = None
 
     def introduce(self, *formulas: Node) -> None:
         self.symbols.update(part for part in subterms(*formulas) if part.op == "sym")
-
-    def unheard(self, words: str) -> str:
-        """The words, or nothing if they have been said before."""
-        fresh = "" if words in self.heard else words
-        self.heard.add(words)
-        return fresh
 
     def solution(self, proof: Passage, stated: bool) -> Iterator[Block]:
         """The last part of a solution. Its cases get headings, under which their conditions are hypotheses."""
@@ -163,9 +156,8 @@ class Narrator:
             return
         lines = [Line(step.statement, given=_bearing((*given, *step.given), step.statement)) for step in steps]
         # What is said of a point that the proof itself chose does not hold of every point with that name.
-        chosen = [Directive("ignore")] * any(
-            step.kind == "instance" and step.statement.free - self.symbols for step in steps
-        )
+        is_chosen = any(step.kind == "instance" and step.statement.free - self.symbols for step in steps)
+        chosen = [Directive("ignore")] if is_chosen else []
         reason = steps[0].reason
         if any(step.reason != reason for step in steps):
             noted = (replace(line, notes=(_beside(step),)) for line, step in zip(lines, steps, strict=True))

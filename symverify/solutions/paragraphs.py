@@ -12,6 +12,7 @@ from symverify.syntax.tree import Node, is_formula
 
 
 def composed(blocks: Iterable[Block]) -> list[Block]:
+    """With each run of sentences as one paragraph, and its directives before it."""
     merged: list[Block] = []
     for block in _directives_first(blocks):
         if merged and isinstance(last := merged[-1], Paragraph) and isinstance(block, Paragraph) and not block.lead:
@@ -32,17 +33,18 @@ def _directives_first(blocks: Iterable[Block]) -> list[Block]:
             continue
         ordered.append(block)
         if not isinstance(block, Paragraph) or block.lead:
-            head = len(ordered) - isinstance(block, Paragraph)
+            head = len(ordered) - 1 if isinstance(block, Paragraph) else len(ordered)
     return ordered
 
 
 def _fenced(block: Block) -> Iterator[Block]:
     """A formula in a sentence or a heading is a choice or a reminder ("take x = 1"), and is not asserted."""
     words = block.text if isinstance(block, Paragraph) else block.title if isinstance(block, Heading) else Phrase()
-    quoted = any(isinstance(term, Node) and is_formula(term) for term in words.terms)
-    yield from [Directive("off")] * quoted
-    yield from _split(block) if isinstance(block, Paragraph) else (block,)
-    yield from [Directive("on")] * quoted
+    parts = _split(block) if isinstance(block, Paragraph) else (block,)
+    if any(isinstance(term, Node) and is_formula(term) for term in words.terms):
+        yield from (Directive("off"), *parts, Directive("on"))
+    else:
+        yield from parts
 
 
 def _split(paragraph: Paragraph) -> Iterator[Block]:

@@ -77,6 +77,7 @@ class Passage:
 
 
 def passage(proof: Proof) -> Passage:
+    """The proof with its sentences. A step that only restates its premise is told as that premise."""
     rule, statement = proof.rule, proof.statement
     kind = next((kind for kind, types in _KINDS.items() if isinstance(rule, types)), proof.name)
     is_summary = isinstance(rule, _SUMMARIES)

@@ -9,14 +9,14 @@ from symverify.core import rules
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.parts import MIRRORED
+from symverify.core.logic import slack_sign
+from symverify.core.parts import MIRRORED, chained
 from symverify.core.proof import say
 from symverify.prover import normal_forms
 from symverify.prover.conditions import all_evident
 from symverify.solutions.passages import Passage
-from symverify.solutions.rewriting import chain
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import COMPARISONS, INFINITY, TRUE, ZERO, Facts, Node, make
+from symverify.syntax.tree import COMPARISONS, INEQUALITIES, INFINITY, TRUE, ZERO, Facts, Node, make
 
 MAX_STEPS = 26
 _ABOUT_SIGNS = (
@@ -43,6 +43,7 @@ _SECONDS = 2.0
 
 
 def polished(proof: Passage, facts: Facts) -> Passage:
+    """The passage as it is, if polishing it takes too long."""
     return within(_SECONDS, lambda: _polished(proof, facts)) or proof
 
 
@@ -58,7 +59,7 @@ def _polished(proof: Passage, facts: Facts) -> Passage:
     if is_chain(statement) and len(statement.args) == 2 and statement.args[0].args[0].op == "derivative":
         (written, deriv), sign = statement.args[0].args, statement.args[1]
         deriv = _factored(deriv, facts)
-        return replace(proof, statement=chain(make("eq", written, deriv), sign.with_args((deriv, sign.args[1]))))
+        return replace(proof, statement=chained(make("eq", written, deriv), sign.with_args((deriv, sign.args[1]))))
     if proof.kind == "algebra" and statement.op == "eq":
         if not statement.free and statement.args[1].size == 1:
             return replace(proof, reason=say("Evaluate."), concludes=False)
@@ -71,7 +72,7 @@ def _polished(proof: Passage, facts: Facts) -> Passage:
 def _by_the_derivative(proof: Passage, rule: rules.Descent, facts: Facts) -> Passage:
     """As on a blackboard: the derivative, its signs, the value at the extreme point, and what follows."""
     function, x = proof.statement.args[0], rule.variable
-    if proof.statement.op not in MIRRORED:
+    if proof.statement.op not in INEQUALITIES:
         return proof
     extreme, side = ("least", "below") if proof.statement.op in ("ge", "gt") else ("greatest", "above")
     if INFINITY in rule.anchor.walk():
@@ -92,7 +93,7 @@ def _by_the_derivative(proof: Passage, rule: rules.Descent, facts: Facts) -> Pas
 def _sign_of(deriv: Node, step: Passage, facts: Facts) -> Passage:
     """A step about the sign of the derivative, said of the form in which that is shown."""
     statement = step.statement
-    if step.premises or statement.op not in MIRRORED:
+    if step.premises or statement.op not in INEQUALITIES:
         return step
     told = (
         replace(step, kind="slope", rule=None, reason=say("Read off its sign."), concludes=False)
@@ -139,7 +140,7 @@ def _through_normal_form(proof: Passage, facts: Facts) -> Passage:
         return replace(proof, reason=say(_method(proof.statement)), concludes=False)
     if not normal_forms.is_zero(middle - right, facts):
         return proof
-    statement = chain(make("eq", left, middle), make("eq", middle, right))
+    statement = chained(make("eq", left, middle), make("eq", middle, right))
     return replace(proof, statement=statement, reason=say(_method(proof.statement)), concludes=False)
 
 
@@ -151,7 +152,7 @@ def _method(equation: Node) -> str:
 
 def _through_factors(proof: Passage, product: Node, facts: Facts) -> Passage:
     left, right = proof.statement.args
-    op = {"le": "ge", "lt": "gt"}.get(proof.statement.op, proof.statement.op)
+    op = slack_sign(proof.statement.op)
     large, small = (left, right) if op == proof.statement.op else (right, left)
     if large == ZERO:
         return _negative(proof, small, facts)
@@ -160,7 +161,7 @@ def _through_factors(proof: Passage, product: Node, facts: Facts) -> Passage:
         return proof
     if canonical(product) == canonical(large) and small == ZERO:
         return replace(proof, reason=say("The sign of each factor is known."))
-    statement = chain(make("eq", difference, product), make(op, product, 0))
+    statement = chained(make("eq", difference, product), make(op, product, 0))
     return replace(proof, statement=statement, reason=_FACTORED, concludes=False)
 
 
@@ -168,7 +169,7 @@ def _negative(proof: Passage, term: Node, facts: Facts) -> Passage:
     product = normal_forms.factor(term, facts)
     sign = make("lt" if proof.statement.op in ("lt", "gt") else "le", product, 0)
     same = canonical(product) == canonical(term) or proof.statement.op in ("eq", "ne")
-    statement = proof.statement if same else chain(make("eq", term, product), sign)
+    statement = proof.statement if same else chained(make("eq", term, product), sign)
     return replace(proof, statement=statement, reason=_FACTORED, concludes=False)
 
 

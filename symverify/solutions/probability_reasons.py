@@ -71,7 +71,7 @@ def _under_law(rule: rules.UnderLaw, _: Proof) -> Phrase:
     if rule.law.op != "law":
         return say("Use the density of the extreme.")
     convention = LAWS[rule.law.name].convention if rule.law.name in LAWS else ""
-    return say("{} has the law {}" + f", {convention}" * bool(convention) + ".", rule.term, rule.law)
+    return say("{} has the law {}" + (f", {convention}" if convention else "") + ".", rule.term, rule.law)
 
 
 COMPOSED: dict[type[Rule], Callable[[Any, Proof], Phrase]] = {

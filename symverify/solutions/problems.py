@@ -8,7 +8,7 @@ from itertools import groupby
 
 from symverify.core.logic import involves_infinity
 from symverify.core.named_laws import LAWS
-from symverify.core.parts import bundled, free_in, subterms
+from symverify.core.parts import ARITHMETIC, bundled, free_in, subterms
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -17,22 +17,11 @@ from symverify.numeric.floats import approximate
 from symverify.solutions.blocks import Block, Directive, Paragraph, listed
 from symverify.solutions.displays import Line, display
 from symverify.solutions.wording import Wording, bounded, hypotheses, rounded
-from symverify.syntax.tree import (
-    BINDERS,
-    COMPARISONS,
-    FUNCTIONS,
-    REALS,
-    Facts,
-    Node,
-    conjuncts,
-    make,
-    ordered,
-    substitute,
-    sym,
-)
+from symverify.syntax.tree import BINDERS, COMPARISONS, REALS, Facts, Node, conjuncts, make, ordered, substitute, sym
 
-_SCALAR = {*FUNCTIONS, *COMPARISONS, *BINDERS, "and", "or", "num", "sym", "const", "add", "neg", "mul", "div", "pow"}
-_SCALAR |= {"derivative", "piecewise", "interval", "set", "tuple", "in"}
+_SCALAR = (
+    ARITHMETIC | COMPARISONS | BINDERS | {"and", "or", "derivative", "piecewise", "interval", "set", "tuple", "in"}
+)
 _SHORT = 12
 _LAWS = ("sim", "iid", "indep")
 _OF_A_VARIABLE = {"f": "the density {}", "F": "the distribution function {}", "M": "the moment generating function {}"}
@@ -109,11 +98,11 @@ def _described(term: Node) -> Phrase | None:
         return None
     name, *args = term.args
     if name.op == "index" and name.args[0].name in _OF_A_VARIABLE:
-        return say(
-            _OF_A_VARIABLE[name.args[0].name].replace("the", "the" + " conditional" * ("given" in name.ops)), term
-        )
-    words = _NAMED.get(name.name)
-    return None if words is None else say(words, term if name.name in ("H", "KL") else bundled(args))
+        words = _OF_A_VARIABLE[name.args[0].name]
+        return say(words.replace("the", "the conditional") if "given" in name.ops else words, term)
+    if name.name not in _NAMED:
+        return None
+    return say(_NAMED[name.name], term if name.name in ("H", "KL") else bundled(args))
 
 
 def _opened(verdict: Verdict) -> Verdict:
@@ -168,25 +157,15 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         if part.op in ("tuple", "given") and "dots" in part.ops and part.args[-1].args
     }
     rest = [fact for fact in facts if not (fact.op == "in" and fact.args[0] in sizes and fact.args[1].op == "const")]
-    for fact in [fact for fact in rest if statement_of(fact) and fact.op == "implies"]:
+    for fact in [fact for fact in rest if fact.op == "implies"]:
+        if (stated := statement_of(fact)) is None:
+            continue
         rest.remove(fact)
         region, equation = fact.args
-        stated = statement_of(fact)
-        kind = (
-            "mass function"
-            if equation.args[0].op == "P"
-            else "joint density"
-            if stated and stated.names[1:]
-            else "density"
-        )
+        kind = "mass function" if equation.args[0].op == "P" else "joint density" if stated.names[1:] else "density"
+        kind = f"conditional {kind}" if "given" in equation.ops else kind
+        yield Paragraph(framed("Let ", listed(stated.names), f" have the {kind}"))
         is_whole = region.args[1:] == (REALS,)
-        yield Paragraph(
-            framed(
-                "Let ",
-                listed(stated.names if stated else ()),
-                f" have the {'conditional ' * ('given' in equation.ops)}{kind}",
-            )
-        )
         is_chain = region.style == "chain"
         shown = Line(equation, given=() if is_whole else (region,) if is_chain else bounded(conjuncts(region)))
         is_last = not any(map(statement_of, rest))
@@ -207,7 +186,7 @@ def _hypotheses(facts: Sequence[Node]) -> Iterator[Block]:
         subjects = tuple(fact.args[0] for fact in laws if fact.op == "sim")
         is_apart = len(laws) == len(subjects) + 1 and make("indep", *subjects) in laws
         told = framed(
-            "", listed([_law(f) for f in laws if f.op == "sim" or not is_apart]), " are independent" * is_apart
+            "", listed([_law(f) for f in laws if f.op == "sim" or not is_apart]), " are independent" if is_apart else ""
         )
         told = joined((told, listed(sorted(moments, key=lambda fact: (fact.args[0].size, fact.args[0].op)))), " with ")
         yield Paragraph(framed("Suppose that ", joined((told, listed(hypotheses(rest))), ", where ")))

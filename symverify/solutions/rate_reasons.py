@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from symverify.core import rate_rules as rules
+from symverify.core.parts import summed
 from symverify.core.proof import Phrase, Proof, say
 from symverify.core.rules import Rule
-from symverify.syntax.tree import make
 
 _REGULAR = ("The function {} is regular enough at {} for {}.", "function", "point", "title")
 
@@ -37,8 +37,7 @@ FILLED: dict[type[Rule], tuple[str, ...]] = {
 def _order_of_terms(rule: rules.OrderOfTerms, _: Proof) -> Phrase:
     if not rule.parts:
         return say("The two sides agree for all large n.")
-    total = make("add", *rule.parts) if rule.parts[1:] else rule.parts[0]
-    return say("The difference is {}, and each of these terms is small enough.", total)
+    return say("The difference is {}, and each of these terms is small enough.", summed(rule.parts))
 
 
 COMPOSED: dict[type[Rule], Callable[[Any, Proof], Phrase]] = {

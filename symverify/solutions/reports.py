@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from symverify.core.proof import Phrase, say
 from symverify.core.status import Status
@@ -23,6 +24,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node, conjuncts, fresh, make
 
+T = TypeVar("T")
 _SECONDS = 20
 _LONGEST_PART = 24
 
@@ -75,20 +77,21 @@ def _by_method(verdict: Verdict, method: str, named: Facts) -> list[Block] | Non
         raise InputError(f"there is no method {method!r}. The methods are: {', '.join(METHODS)}")
     if verdict.status != Status.PROVED or verdict.claim is None:
         return None
-    try:
-        blocks = worker.run(by_method, verdict, method, named, timeout=_SECONDS)
-    except worker.Overrun:
-        blocks = None
+    blocks = _in_worker(by_method, verdict, method, named)
     if method and blocks is None:
         raise InputError(f"the method {method!r} gave no solution of {plain(verdict.claim)}")
     return blocks
 
 
 def _analysis(verdicts: Sequence[Verdict], named: Facts) -> list[Part]:
+    return _in_worker(analysis, verdicts, named, seconds=_SECONDS * len(verdicts)) or []
+
+
+def _in_worker(work: Callable[..., T], *args: object, seconds: float = _SECONDS) -> T | None:
     try:
-        return worker.run(analysis, verdicts, named, timeout=_SECONDS * len(verdicts))
+        return worker.run(work, *args, timeout=seconds)
     except worker.Overrun:
-        return []
+        return None
 
 
 def _setting(first: Verdict, shared: Facts, definition: Node) -> Iterator[Block]:
@@ -110,7 +113,5 @@ def _readable(verdict: Verdict) -> Verdict:
     """A solver's step is done again by an argument that a person would give, where a short one is found."""
     if verdict.proof is None or all(step.kind != "solver" for step in passage(verdict.proof).walk()):
         return verdict
-    try:
-        return worker.run(questions.readable, verdict, timeout=_SECONDS)
-    except worker.Overrun:
-        return verdict
+    readable = _in_worker(questions.readable, verdict)
+    return verdict if readable is None else readable

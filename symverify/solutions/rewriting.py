@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from symverify.core.algebra import canonical
+from symverify.core.parts import chained
 from symverify.core.proof import Phrase
 from symverify.solutions.passages import Passage
 from symverify.syntax.printing.base import is_chain
@@ -20,14 +22,10 @@ class Rewriting(NamedTuple):
     support: tuple[Passage, ...]
 
 
-def chain(*links: Node) -> Node:
-    return Node("and", links, style="chain")
-
-
 def _sides(statement: Node) -> list[Node]:
     """Those of an equation or a chain of them, and none for anything else."""
     links = conjuncts(statement)
-    if not links or any(link.op != "eq" for link in links) or (links[1:] and not is_chain(chain(*links))):
+    if not links or any(link.op != "eq" for link in links) or (links[1:] and not is_chain(chained(*links))):
         return []
     return [links[0].args[0], *(link.args[1] for link in links)]
 
@@ -45,9 +43,11 @@ def as_chain(proof: Passage) -> Rewriting | None:
             shown[-1] = (side, shown[-1][1])
     if len(shown) < 2 or tuple(support) == proof.premises:
         return None
-    sides = [side for side, _ in shown]
-    equations = map(make, ["eq"] * len(sides), sides, sides[1:])
-    return Rewriting(chain(*equations), tuple(step for _, step in shown[1:]), tuple(dict.fromkeys(support)))
+    equations = tuple(make("eq", left, right) for (left, _), (right, _) in pairwise(shown))
+    # Even one link is a chain, so that it is not taken for the choice of a point.
+    return Rewriting(
+        Node("and", equations, style="chain"), tuple(step for _, step in shown[1:]), tuple(dict.fromkeys(support))
+    )
 
 
 def _alike(one: Node, other: Node) -> bool:
@@ -63,9 +63,8 @@ def _links(proof: Passage) -> tuple[list[tuple[Node, Passage]], list[Passage]]:
     closing = next((p for p in reversed(usable) if p is not opening and _sides(p.statement)[-1] == rest[-1]), None)
     support = [premise for premise in proof.premises if premise is not opening and premise is not closing]
     if rest[1:] or (opening is None and closing is None):
-        return [(side, replace(proof, reason=Phrase()) if i else proof) for i, side in enumerate(rest)], list(
-            proof.premises
-        )
+        unworded = replace(proof, reason=Phrase())
+        return [(rest[0], proof), *((side, unworded) for side in rest[1:])], list(proof.premises)
     links, earlier = _links(opening) if opening else ([], [])
     if closing is None:
         return [*links, (rest[0], proof)], earlier + support

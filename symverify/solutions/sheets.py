@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from string import ascii_lowercase
 
 from symverify.core.proof import Phrase, framed, joined, say
@@ -13,21 +14,19 @@ from symverify.solutions.blocks import NEW, Block, Directive, Heading, Paragraph
 
 def numbered(derivation: Section) -> Section:
     """With its label and its points in the title of each exercise and part."""
-    exercises = 0
+    exercises = count(1)
 
     def labelled(section: Section, label: str) -> Section:
-        nonlocal exercises
         items, parts = [], iter(ascii_lowercase)
         for item in section.items:
             if isinstance(item, Section):
-                exercises += item.kind == "Exercise"
-                own = f"Exercise {exercises}" if item.kind == "Exercise" else ""
+                own = f"Exercise {next(exercises)}" if item.kind == "Exercise" else ""
                 item = labelled(item, f"({next(parts)})" if item.kind == "Part" else own)
             items.append(item)
         if section.task is None:
             return replace(section, items=tuple(items))
         points = section.points
-        worth = say("({})", f"{points:g} point{'s' * (points != 1)}") if points else None
+        worth = say("({})", "1 point" if points == 1 else f"{points:g} points") if points else None
         title = joined((joined((say(label), section.title), ": "), worth))
         return replace(section, title=title, items=tuple(items), kind="")
 

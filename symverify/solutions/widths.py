@@ -22,6 +22,7 @@ _WIDTHS |= dict.fromkeys((r"\hat", r"\bar", r"\tilde", r"\mathbb", r"\mathcal", 
 _WIDTHS |= {f"\\{name}": 0.8 if name[0].isupper() else 0.58 for name in LETTERS} | {r"\infty": 1.0, r"\to": 1.6}
 _WIDTHS |= {r"\operatorname": 0.17, r"\operatorname*": 0.17, "m": 0.88, r"\mid": 0.85}
 _STACKED = (r"\frac", r"\tfrac", r"\binom", r"\overset")
+_WITH_ARGUMENT = ("^", "_", r"\text", r"\substack", r"\operatorname*")
 _LIMITS = (r"\sum", r"\prod", r"\inf", r"\sup", r"\min", r"\max", r"\lim", r"\operatorname*")
 
 
@@ -48,7 +49,7 @@ def _pieces(text: str) -> Iterator[tuple[str, list[str], int, int]]:
             environment, at = _argument(text, at)
             end = _end_of(text, at)
             arguments, at = [environment, text[at:end]], end + len(rf"\end{{{environment}}}")
-        for _ in range(2 if name in _STACKED else name in ("^", "_", r"\text", r"\substack", r"\operatorname*")):
+        for _ in range(2 if name in _STACKED else 1 if name in _WITH_ARGUMENT else 0):
             inside, at = _argument(text, at)
             arguments.append(inside)
         yield name, arguments, token.start(), at

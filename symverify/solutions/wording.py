@@ -8,9 +8,8 @@ from fractions import Fraction
 from math import isclose, isfinite
 
 from symverify.core.algebra import canonical, factors, negate, split_coefficient, split_power
-from symverify.core.parts import MIRRORED, subterms
+from symverify.core.parts import MIRRORED, chained, subterms
 from symverify.numeric.floats import approximate
-from symverify.solutions.rewriting import chain
 from symverify.syntax.tree import CONDITIONED_BINDERS, REALS, Facts, Node, conjuncts, fresh, make, num
 
 _PLACES = 6
@@ -145,7 +144,7 @@ def with_digits(equation: Node) -> Node:
     is_plain = value.free or value.ops <= {"num", "neg", "div"} or not value.args
     if is_plain or not isfinite(near := approximate(value)):
         return equation
-    return chain(equation, make("approx", value, rounded(near)))
+    return chained(equation, make("approx", value, rounded(near)))
 
 
 def bounded(facts: Iterable[Node]) -> Facts:
@@ -164,7 +163,7 @@ def bounded(facts: Iterable[Node]) -> Facts:
             found.append(fact)
         else:
             low, high = (fact, partner) if fact.op in ("gt", "ge") else (partner, fact)
-            found[found.index(partner)] = chain(_turned(low), high)
+            found[found.index(partner)] = chained(_turned(low), high)
     return tuple(found)
 
 

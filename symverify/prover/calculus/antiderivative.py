@@ -210,14 +210,14 @@ class _Search:
         """The antiderivative in u, at u = inner."""
         if next(self.substitutions, None) is None:
             raise NoMethod
-        positive = [make("gt", u, 0)] * self.given.holds(make("gt", inner, 0))
+        positive = [make("gt", u, 0)] if self.given.holds(make("gt", inner, 0)) else []
         return at(replace(self, x=u, given=self.given.under(*positive)).of(body), u, inner)
 
     def chain(self, part: Node) -> Node:
         """f(g(x)) g'(x)."""
         x, u = self.x, fresh("u", part, *self.given.facts)
         higher = power(x, add(powers_of(part).get(x, ZERO), ONE))
-        for inner in (*self._inner_terms(part), *[higher] * (higher not in (x, ONE))):
+        for inner in (*self._inner_terms(part), *([higher] if higher not in (x, ONE) else [])):
             if (deriv := derivative(inner, x)) == ZERO or x not in deriv.free:
                 continue
             body = _in_terms_of(divide(part, deriv), inner, u, x)

@@ -75,12 +75,13 @@ def _by_stages(question: Question) -> Verdict:
     stages: list[tuple[float, Callable[[], Verdict | None]]]
     summed = question.claim.op != "eq" and not question.claim.ops.isdisjoint(("sum", "product"))
     if question.evaluated and not (summed and _SPECIAL & (question.reduced.ops - question.claim.ops)):
-        supports = [(0.04, scalar), (0.15, partial(_by_support, question))] * ("binomial" in question.reduced.ops)
-        stages = [*supports, (0.7, scalar), (0.8, partial(prove, 2))]
+        stages = [(0.7, scalar), (0.8, partial(prove, 2))]
+        if "binomial" in question.reduced.ops:
+            stages = [(0.04, scalar), (0.15, partial(_by_support, question)), *stages]
     else:
         stages = [
             (0.3, partial(nonexistent, question)),
-            *[(0.3, partial(prove, 0))] * question.abstract,
+            *([(0.3, partial(prove, 0))] if question.abstract else []),
             (0.3, partial(refute, thorough=False)),
             (0.4, partial(prove, 1)),
             (0.6, scalar),

@@ -56,16 +56,17 @@ def weights(over: Range, given: Provisos) -> list[Node]:
     """The terms that are known to add up to 1 over the range."""
     found = [divide(ONE, over.length)] if over.finite and given.aside().holds(make("gt", over.length, 0)) else []
     for fact in given.facts:
-        for left, right in (fact.args, fact.args[::-1]) if fact.op == "eq" else ():
-            total = aggregate(left, over.x, given)
-            if total and total.over == over and given.aside().holds(make("ne", right, 0)):
-                found.append(divide(total.body, canonical(right)))
+        if fact.op == "eq":
+            for left, right in (fact.args, fact.args[::-1]):
+                total = aggregate(left, over.x, given)
+                if total and total.over == over and given.aside().holds(make("ne", right, 0)):
+                    found.append(divide(total.body, canonical(right)))
     return found
 
 
 def cauchy_schwarz(sums: list[Aggregate], given: Provisos) -> Iterator[Proof]:
     for over in dict.fromkeys(total.over for total in sums):
-        group = [total for total in sums if total.over == over] + [Aggregate(ONE, over)] * over.finite
+        group = [total for total in sums if total.over == over] + ([Aggregate(ONE, over)] if over.finite else [])
         squares = [total for total in group if total.inside(given).holds(make("ge", total.body, 0))]
         for (a, b), c in product(combinations_with_replacement(squares, 2), group):
             if c in (a, b):
@@ -101,7 +102,9 @@ def jensen(nodes: list[Node], x: Node, given: Provisos) -> Iterator[Proof]:
 def _functions_of_sums(node: Node) -> Iterator[Node]:
     if node.op in ("exp", "log", "pow", "abs") and len(set(operators(node.args[0]))) == 1:
         yield node
-    for arg in node.args if not node.bound else ():
+    if node.bound:
+        return
+    for arg in node.args:
         yield from _functions_of_sums(arg)
 
 

@@ -114,7 +114,8 @@ def _operator(node: Node, facts: Facts, partial: bool) -> Evaluation:
     values = [value for _, (value, _) in found]
     common = next((v for v in values if all(_agrees(v, own, facts + case) for case, (own, _) in found)), None)
     branches = [part for case, (value, _) in found for part in (value, all_of(case))]
-    branches += [node, TRUE] * bool(failures)
+    if failures:
+        branches += [node, TRUE]
     value = common if common and not failures else make("piecewise", *branches[:-1], TRUE)
     proofs = tuple(replace(proof, given=case) for case, (_, proof) in found)
     return Evaluation(value, by(Cases(), make("eq", node, value), *proofs))

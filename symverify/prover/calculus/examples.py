@@ -110,18 +110,21 @@ def with_simple_functions(claim: Node, facts: Facts, operator_at: Operators) -> 
     calls = by_head((claim, *facts))
     plain = all(c.op == "call" and len(c.args) == 2 and is_interpretable(c) for own in calls.values() for c in own)
     finite = all(part.op == "integral" and Range.of(part).finite for part in claim.walk() if part.op in OPERATORS)
-    for formulas in product((num(1), _X, _X**2 + 1), repeat=len(calls)) if plain and finite and len(calls) < 4 else ():
-        meaning = dict(zip(calls, formulas, strict=True))
-        instance, *hypotheses = (_applied(node, meaning) for node in (claim, *facts))
-        # f(x) = x^2 is meant for every x, so one point cannot confirm it.
-        general = [new for new, old in zip(hypotheses, facts, strict=True) if any(e.args[1].free for e in entries(old))]
-        verdict = (
-            CounterexampleSearch(instance, tuple(hypotheses), operator_at).quick_search()
-            if all(map(evident, general))
-            else None
-        )
-        if verdict is not None and verdict.undefined is None:
-            return _with(verdict, tuple((make("call", head, _X), formula) for head, formula in meaning.items()))
+    if plain and finite and len(calls) < 4:
+        for formulas in product((num(1), _X, _X**2 + 1), repeat=len(calls)):
+            meaning = dict(zip(calls, formulas, strict=True))
+            instance, *hypotheses = (_applied(node, meaning) for node in (claim, *facts))
+            # f(x) = x^2 is meant for every x, so one point cannot confirm it.
+            general = [
+                new for new, old in zip(hypotheses, facts, strict=True) if any(e.args[1].free for e in entries(old))
+            ]
+            verdict = (
+                CounterexampleSearch(instance, tuple(hypotheses), operator_at).quick_search()
+                if all(map(evident, general))
+                else None
+            )
+            if verdict is not None and verdict.undefined is None:
+                return _with(verdict, tuple((make("call", head, _X), formula) for head, formula in meaning.items()))
     return None
 
 

@@ -229,8 +229,9 @@ def _changes(body: Node, over: Range, u: Node, given: Provisos) -> Iterator[_Cha
     x, a, b, _ = over
     if over.finite:
         yield _Change((a + (b - a) * u,), ONE)
-        for start, end in ((a, b), (b, a)) if "log" in body.ops else ():
-            yield _Change((start + (end - start) * make("exp", -u),), INFINITY)
+        if "log" in body.ops:
+            for start, end in ((a, b), (b, a)):
+                yield _Change((start + (end - start) * make("exp", -u),), INFINITY)
     elif infinite(a) and infinite(b):
         centre = vertex(body, x, given)
         yield _Change((centre + u, centre - u), INFINITY)

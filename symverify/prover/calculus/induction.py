@@ -30,7 +30,9 @@ def by_induction(claim: Node, given: Provisos, rounds: int) -> Proof | None:
     """The claim must be defined wherever the hypotheses hold."""
     found = [operator for operator in operators(claim) if operator.op != "limit"]
     moving = {x for operator in found for end in operator.args[2:] for x in end.free}
-    for n in ordered(moving) if claim.op != "ne" else ():
+    if claim.op == "ne":
+        return None
+    for n in ordered(moving):
         sweep = _Sweep(claim, n, given, rounds)
         methods = [sweep.upwards] if sweep.whole else [sweep.from_anchor, sweep.from_empty_range]
         for method in (*methods, sweep.downwards):

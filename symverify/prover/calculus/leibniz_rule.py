@@ -108,7 +108,7 @@ def _leibniz(body: Node, over: Range, x: Node, given: Provisos) -> Node:
     if x in body.free:
         if not over.finite:
             raise NoMethod
-        ends = [make("ge", t, over.low), make("le", t, over.high)] * given.holds(make("ge", over.length, 0))
+        ends = [make("ge", t, over.low), make("le", t, over.high)] if given.holds(make("ge", over.length, 0)) else []
         given.under(*ends).require(*smoothness(body, t), *smoothness(body, x))
         parts.append(over.operator(derivative(body, x)))
     return add(*parts)

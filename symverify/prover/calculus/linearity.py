@@ -120,9 +120,10 @@ class _Normalizer:
         if not depends_on_entry(part, over.x):
             with suppress(NoMethod):
                 return canonical(closed(over.operator(part), given))
-        for rule in (self._kronecker, self._triangle, self._shifted) if over.whole else ():
-            if (found := rule(part, over, given)) is not None:
-                return found
+        if over.whole:
+            for rule in (self._kronecker, self._triangle, self._shifted):
+                if (found := rule(part, over, given)) is not None:
+                    return found
         return self._reordered(part, over, given)
 
     def _kronecker(self, part: Node, over: Range, given: Provisos) -> Node | None:
@@ -151,11 +152,9 @@ class _Normalizer:
         x = over.x
         moving = [entry for entry in part.walk() if entry.op in ENTRIES and x in entry.free]
         lines = [line(arg, x) for entry in moving for arg in entry.args[1:] if x in arg.free and arg.free <= part.free]
-        shifts = [(ONE, ZERO)] * ((ONE, ZERO) in lines) + [
-            found
-            for found in lines
-            if found and abs(found[0].value) == 1 and given.holds(make("in", found[1], INTEGERS))
-        ]
+        units = (found for found in lines if found and abs(found[0].value) == 1)
+        shifts = [(ONE, ZERO)] if (ONE, ZERO) in lines else []
+        shifts += [found for found in units if given.holds(make("in", found[1], INTEGERS))]
         if not shifts or (not over.finite and any(slope != ONE for slope, _ in shifts)):
             return part, over
         slope, offset = min(shifts, key=lambda s: sorted({at(entry, x, (x - s[1]) / s[0]).key for entry in moving}))

@@ -155,6 +155,7 @@ def _subscripts_in_range(claim: Node) -> Iterator[Node]:
         others = [part.args[1] for part in claim.walk() if part.op == "index" and part.args[0] in heads]
         others += [j for part in body.walk() if part.op in ("eq", "ne") and i in part.args for j in part.args]
         ends = low.free | high.free
-        for j in others if ends <= claim.free else ():
-            if j in claim.free - ends:
-                yield from Range(j, low, high, True).facts
+        if ends <= claim.free:
+            for j in others:
+                if j in claim.free - ends:
+                    yield from Range(j, low, high, True).facts

@@ -111,7 +111,9 @@ def _explicit(claim: Node, question: Question, thorough: bool) -> Verdict | None
 def _far_out(claim: Node, searcher: CounterexampleSearch) -> Verdict | None:
     """A constant in a bound on a sum may fail only after very many terms."""
     counts = {x for part in claim.walk() if part.op in ("sum", "product") for x in part.args[3].free} & claim.free
-    for start in searcher.sampler.samples(1) if claim.op != "eq" else ():
+    if claim.op == "eq":
+        return None
+    for start in searcher.sampler.samples(1):
         for point in ({**start.point, n: num(10**digits)} for digits in _FAR for n in ordered(counts)):
             if (failure := searcher.examiner.failure(point, exact=False)) is not None:
                 return searcher.examiner.verdict(failure)

@@ -58,7 +58,9 @@ def _roots(irreducible: Any) -> list[Node]:
     if not any(own[1:-1]):
         value, degree = Fraction(-own[0], own[-1]), len(own) - 1
         root = power(num(abs(value)), num(Fraction(1, degree)))
-        return [root if value > 0 else negate(root)] if degree % 2 else [negate(root), root] * (value > 0)
+        if degree % 2:
+            return [root if value > 0 else negate(root)]
+        return [negate(root), root] if value > 0 else []
     brackets = sorted(ends(root.real) for root, _ in irreducible.complex_roots() if root.imag.is_zero())
     body = polynomial_in(_X, map(num, own))
     roots = [make("zero", body, _X, low, high) for low, high in _widened(brackets)]

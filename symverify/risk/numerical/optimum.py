@@ -158,10 +158,11 @@ class _Search:
                     basin.trials.add(end.trial)
                     return
         self.basins.append(_Basin(end, {end.trial}, minimum))
-        for step in np.eye(len(end.point))[land.whole] if minimum and minimum.attained else ():
-            points, inside = land.projected(np.array([end.point + step, end.point - step]))
-            for point, height in zip(points[inside], land.heights(points)[inside], strict=True):
-                self.enter(End(point, height, 0.0, end.trial, has_converged=False))
+        if minimum and minimum.attained:
+            for step in np.eye(len(end.point))[land.whole]:
+                points, inside = land.projected(np.array([end.point + step, end.point - step]))
+                for point, height in zip(points[inside], land.heights(points)[inside], strict=True):
+                    self.enter(End(point, height, 0.0, end.trial, has_converged=False))
 
     def resume(self, rng: np.random.Generator) -> None:
         """A run that stopped well above the lowest, and at no minimum, goes on with steps of a fresh shape."""

@@ -223,7 +223,7 @@ class _Newton:
         # Several kinks may meet at a point with more edges than those along which all walls but one hold.
         mixes = np.random.default_rng(0).integers(-2, 3, (8 * (len(edges) > 1), len(edges))).astype(object)
         directions = np.array([side * edge for edge in (*edges, *mixes @ edges) for side in (1, -1)])
-        lengths = [shortest, *[self._power(0.25), mpf(1e-4)] * self.is_guess]
+        lengths = [shortest, *([self._power(0.25), mpf(1e-4)] if self.is_guess else [])]
         probes = np.concatenate([self.point + directions * length for length in lengths])
         for wall, border in cell.borders.items():
             if wall != border and border in held:

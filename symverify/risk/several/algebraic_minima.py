@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from symverify.core.algebra import canonical
 from symverify.core.no_method import NoMethod
@@ -57,7 +58,7 @@ def survey(goal: Goal, case: Case) -> Survey | None:
     steps = (by(SolverMinimum(), make("ge", goal.f, value)),)
     found: list[Candidate] = []
     while len(found) < _MAX_POINTS:
-        others = [any_of(map(make, ["ne"] * len(c.point), goal.variables, c.point)) for c in found]
+        others = [any_of(map(partial(make, "ne"), goal.variables, c.point)) for c in found]
         if (model := _model(goal, make("le", goal.f, value), *others)) is None:
             return Survey(tuple(found), steps)
         point = tuple(next(simple_forms(float(p.value)), p) for p in model)

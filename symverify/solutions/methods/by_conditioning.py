@@ -3,26 +3,21 @@
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
-from symverify.core.parts import chained, outermost, replaced
+from symverify.core.parts import MIRRORED, chained, outermost, replaced
 from symverify.core.proof import say
 from symverify.elaboration.customary_names import PHI
-from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve, resolved
 from symverify.solutions.methods.densities import density
 from symverify.solutions.methods.moment_methods import by_density, random_in, sought, standardized
 from symverify.solutions.methods.variations import ends_of
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, le, need, shown_chain
+from symverify.solutions.methods.working import Inapplicable, Working, call, dotted, eq, le, need, shown_chain
 from symverify.syntax.tree import HALF, INEQUALITIES, ONE, ZERO, Node, make, num, substitute, sym
 
 
 def _given(op: str, term: Node, *conditions: Node) -> Node:
     return make(op, make("given", term, *conditions))
-
-
-def _dot(*parts: Node) -> Node:
-    return Node("mul", parts, style="cdot", span=(0, 0))
 
 
 def _hierarchy(w: Working, term: Node) -> tuple[Node, Node, Node]:
@@ -77,7 +72,7 @@ def tower_rule(w: Working) -> None:
             _total_variance(w, term, shown, w.value(make("Var", term)))
             w.say("Therefore")
             spreads = [make("Var", part) for part in moment.args]
-            numbers = value / make("sqrt", _dot(*map(w.value, spreads)))
+            numbers = value / make("sqrt", dotted(*map(w.value, spreads)))
             w.chain(moment, eq(covariance / make("sqrt", make("mul", *spreads))), eq(numbers), eq(w.answer()))
 
 
@@ -98,9 +93,7 @@ def _total_variance(w: Working, term: Node, conditional: list[Node], value: Node
 
 
 def _by_linearity(w: Working, polynomial: Node, x: Node) -> Node:
-    weights = normal_forms.coefficients(polynomial, x, w.region())
-    if weights is None or len(weights) != 3:
-        raise Inapplicable
+    weights = w.coefficients(polynomial, x, degree=2)
     return w.tidy(weights[0] + weights[1] * make("E", x) + weights[2] * make("E", x**2))
 
 
@@ -121,18 +114,16 @@ def total_probability(w: Working) -> None:
             return
         w.chain(probability, eq(make("E", inner)), eq(mean), eq(w.answer()))
         return
-    w.say(
-        "Condition on {}"
-        + (", and write {} for the standard normal distribution function." if law.name == "Normal" else "."),
-        parent,
-        PHI,
-    )
+    if law.name == "Normal":
+        w.say("Condition on {}, and write {} for the standard normal distribution function.", parent, PHI)
+    else:
+        w.say("Condition on {}.", parent)
     weighted, numbers = [], []
     for point, mass in prior.atoms:
         case = make("eq", parent, point)
         own, there = substitute(event, {parent: point}).map(w.tidy), substitute(law, {parent: point}).map(w.tidy)
         if own.args[0] == -child:
-            own = make({"l": "g", "g": "l"}.get(own.op[0], own.op[0]) + own.op[1:], child, w.tidy(-own.args[1]))
+            own = make(MIRRORED.get(own.op, own.op), child, w.tidy(-own.args[1]))
         conditional = _given("P", event, case)
         is_normal = (named := law_of(there)) is not None and named.node.name == "Normal" and own.args[0] == child
         steps = standardized(w, own, *there.args, case) if is_normal and own.op[0] in "lg" else []
@@ -140,7 +131,7 @@ def total_probability(w: Working) -> None:
         value = w.value(conditional)
         w.chain(conditional, eq(_given("P", own, case)), *steps, eq(value))
         weighted.append(make("mul", conditional, make("P", case)))
-        numbers.append(_dot(value, w.tidy(mass)))
+        numbers.append(dotted(value, w.tidy(mass)))
     w.say("By the law of total probability,")
     w.chain(probability, eq(make("add", *weighted)), eq(make("add", *numbers)), eq(w.answer()))
 
@@ -166,8 +157,9 @@ def bayes_formula(w: Working) -> None:
         position = causes.index(make("P", asked.args[0]))
         w.say("By Bayes' formula,")
         steps = [eq(products[position] / make("P", evidence)), eq(numbers[position] / last)]
-        is_final = w.verdict.value is not None and last.free
-        w.chain(probability, *steps, *[eq(w.answer())] * (not is_final))
+        if w.verdict.value is None or not last.free:
+            steps.append(eq(w.answer()))
+        w.chain(probability, *steps)
 
 
 def quotient(w: Working) -> None:
@@ -179,7 +171,7 @@ def quotient(w: Working) -> None:
     both = make("P", make("and", event, condition))
     is_inside = w.holds(make("implies", event, condition))
     joint, whole = make("P", event) if is_inside else both, make("P", condition)
-    w.say("We need two probabilities" + ", as the first event implies the second." * is_inside + "." * (not is_inside))
+    w.say("We need two probabilities" + (", as the first event implies the second." if is_inside else "."))
     top, bottom = justify(w, joint), justify(w, whole)
     need(w.are_equal(top / bottom, w.answer()))
     w.say("By the definition of conditional probability,")
@@ -192,9 +184,7 @@ def quadratic_loss(w: Working) -> None:
     need(extremum.op == "argmin" and extremum.args[0].op == "E" and not Curve(w, ZERO, *extremum.args[1:]).domain)
     risk, d = extremum.args[:2]
     loss, *conditions = risk.args[0].args if risk.args[0].op == "given" else risk.args
-    weights = normal_forms.coefficients(w.expanded(loss), d, w.region())
-    if weights is None or len(weights) != 3:
-        raise Inapplicable
+    weights = w.coefficients(w.expanded(loss), d, degree=2)
 
     def mean(term: Node) -> Node:
         inner = w.tidy(term)

@@ -16,10 +16,10 @@ from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import Curve, Piece
 from symverify.solutions.methods.densities import by_terms_first, combination, termwise_derivative
-from symverify.solutions.methods.integration_methods import neat
+from symverify.solutions.methods.evaluations import neat
 from symverify.solutions.methods.moment_methods import by_density
 from symverify.solutions.methods.variations import solved_for
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
+from symverify.solutions.methods.working import Working, call, eq, need
 from symverify.solutions.wording import bounded
 from symverify.stats.customary import cost
 from symverify.syntax.tree import (
@@ -64,9 +64,8 @@ def derivative_test(w: Working) -> None:
         if not extremum.op.startswith("arg"):
             w.say("The {} value is".format("least" if is_least else "greatest"))
             there = substitute(body, {x: w.expanded(point)})
-            steps = [eq(neat(w, there))] * (
-                there.op == "add" and cost(w.answer()) + 2 < cost(neat(w, there)) < _LONGEST_VALUE
-            )
+            is_telling = there.op == "add" and cost(w.answer()) + 2 < cost(neat(w, there)) < _LONGEST_VALUE
+            steps = [eq(neat(w, there))] if is_telling else []
             w.chain(_named(extremum, f), eq(call(f, point)), *steps, eq(w.answer()))
             return
     w.say("Hence")
@@ -127,12 +126,11 @@ def _stationary_point(w: Working, curve: Curve, f: Node, is_least: bool) -> Node
             fact for fact in w.verdict.facts if fact.op in INEQUALITIES and frozenset() < fact.free <= inside[0].free
         ]
         reasons = [fact for fact in reasons if len(fact.free) > 1]
-        w.say(
-            "This point satisfies {}" + (", because {}." if reasons else "."),
-            bounds,
-            *[listed(reasons)] * bool(reasons),
-        )
-    curvature = w.tidy(normal_forms.simplify(derivative(piece.deriv, x), w.region(*piece.where)), *piece.where)
+        if reasons:
+            w.say("This point satisfies {}, because {}.", bounds, listed(reasons))
+        else:
+            w.say("This point satisfies {}.", bounds)
+    curvature = w.simplified(derivative(piece.deriv, x), *piece.where)
     sign, shape, kind = ("gt", "convex", "minimizer") if is_least else ("lt", "concave", "maximizer")
     by_terms = termwise_derivative(w, termwise_derivative(w, piece.body, x, *piece.where), x, *piece.where)
     forms = (form for form in (curvature, by_terms) if w.region(*piece.where).shows(canonical(make(sign, form, 0))))
@@ -162,8 +160,7 @@ def solved(w: Working, piece: Piece, x: Node, root: Node) -> Node:
     star = sym(f"{x.name}^*")
     known = make("define", star, root)
     is_named = any(fact.op == "define" and fact.args[0] == star for fact in w.facts)
-    if is_named and not w.are_equal(star, root):
-        raise Inapplicable
+    need(not is_named or w.are_equal(star, root))
     if not is_named and (root.size < _LONG or star in w.claim.free or any(star in f.free for f in w.facts)):
         w.say("{}.", make("eq", x, root))
         return root
@@ -232,7 +229,7 @@ def _at_kinks(w: Working, curve: Curve, f: Node, wants_point: bool) -> Node:
         branches.append((point if wants_point else curve.at(body, point), all_of(bounded(where))))
         if not wants_point:
             w.say("The value there is")
-            w.show(make("eq", call(f, point), curve.at(body, point)), given=where * (point not in curve.kinks))
+            w.show(make("eq", call(f, point), curve.at(body, point)), given=() if point in curve.kinks else where)
     if possible[1:]:
         w.paragraph()
     return by_branches(branches)
@@ -250,7 +247,7 @@ def _as_minimum(w: Working, cases: Node) -> Node:
     values = [value for value, _ in branches_of(cases)]
     weight = num(split_coefficient(canonical(values[0]))[0])
     forms = make("min", *values), w.product(weight, make("min", *(w.tidy(value / weight) for value in values)))
-    least = min(forms[: 1 + (weight.value > 0)], key=cost)
+    least = min(forms, key=cost) if weight.value > 0 else forms[0]
     return least if w.holds(make("eq", least, cases)) else cases
 
 

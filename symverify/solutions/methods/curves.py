@@ -11,12 +11,11 @@ from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
 from symverify.core.logic import elementary
 from symverify.core.parts import ascending, branches_of, piecewise
-from symverify.prover import normal_forms
 from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.methods.working import Inapplicable, Working, need
-from symverify.syntax.tree import FALSE, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
+from symverify.syntax.tree import FALSE, INEQUALITIES, TRUE, ZERO, Facts, Node, conjuncts, make, substitute
 
-_KINKS = ("abs", "max", "min", "piecewise")
+KINKS = ("abs", "max", "min", "piecewise")
 _MOST_KINKS = 3
 
 
@@ -34,7 +33,7 @@ class Curve:
     def __init__(self, w: Working, body: Node, x: Node, domain: Node) -> None:
         self.w, self.body, self.x = w, body, x
         self.domain = tuple(fact for fact in conjuncts(elementary(domain)) if canonical(fact) != TRUE)
-        need(x.op == "sym" and all(fact.op in ("lt", "le", "gt", "ge") and x in fact.args for fact in self.domain))
+        need(x.op == "sym" and all(fact.op in INEQUALITIES and x in fact.args for fact in self.domain))
         self.inside = tuple(make("lt", *ascending(fact)) for fact in self.domain)
         self.kinks = kinks(w, body, x, self.inside)
         ends = pairwise((None, *self.kinks, None))
@@ -52,7 +51,7 @@ class Curve:
 
     def at(self, term: Node, point: Node) -> Node:
         spelt_out = self.w.expanded(substitute(term, {self.x: point}))
-        return self.w.tidy(normal_forms.simplify(spelt_out, self.w.region()))
+        return self.w.simplified(spelt_out)
 
     def zeros(self, piece: Piece) -> list[Node]:
         found = candidate_zeros(canonical(piece.deriv), self.x, self.w.region(*piece.where))
@@ -91,13 +90,13 @@ def _switches(body: Node, x: Node) -> Iterator[Node]:
             yield part.args[0]
         elif part.op in ("max", "min") and x in part.free:
             yield from (a - b for a, b in combinations(part.args, 2))
-        elif part.op in ("lt", "le", "gt", "ge") and x in part.free:
+        elif part.op in INEQUALITIES and x in part.free:
             yield part.args[0] - part.args[1]
 
 
 def resolved(w: Working, term: Node, where: Facts) -> Node:
     """With each absolute value, maximum and case replaced by the branch that holds there."""
-    if term.ops.isdisjoint((*_KINKS, "indicator")):
+    if term.ops.isdisjoint((*KINKS, "indicator")):
         return term
     if term.op == "indicator":
         term = piecewise([(1, term.args[0]), (0, TRUE)])
@@ -107,7 +106,7 @@ def resolved(w: Working, term: Node, where: Facts) -> Node:
                 return resolved(w, value, where)
             need(w.is_evident(make("not", condition), *where))
     term = term.map(lambda part: resolved(w, part, where))
-    if term.op not in _KINKS or term.free.isdisjoint(x for fact in where for x in fact.free):
+    if term.op not in KINKS or term.free.isdisjoint(x for fact in where for x in fact.free):
         return term
     options = (term.args[0], -term.args[0]) if term.op == "abs" else term.args
     for option in options:

@@ -11,7 +11,7 @@ from symverify.calculation.worksheet import Obstacle
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law, law_of
-from symverify.solutions.methods.working import Inapplicable, Link, Working, eq, need
+from symverify.solutions.methods.working import Inapplicable, Link, Working, dotted, eq, need, required
 from symverify.syntax.tree import EULER, ONE, ZERO, Facts, Node, make, num
 
 _LONGEST_STEP = 50
@@ -41,16 +41,11 @@ def model_of(w: Working) -> Model:
 def density(w: Working, variable: Node, x: Node) -> Density:
     """Of a variable, of a term of a sample, or of a named law."""
     if variable.op == "law":
-        law = law_of(variable.map(w.tidy))
-        if law is None:
-            raise Inapplicable
+        law = required(law_of(variable.map(w.tidy)))
         return _of(Factor((POINT,), cells_of(law, POINT), law.discrete, law), x)
     model = model_of(w)
     samples = (sample.one for sample in model.samples if sample.head in (variable, *variable.args[:1]))
-    factor = model.factor_of(variable) or next(samples, None)
-    if factor is None:
-        raise Inapplicable
-    return _of(factor, x)
+    return _of(required(model.factor_of(variable) or next(samples, None)), x)
 
 
 def _of(factor: Factor, x: Node) -> Density:
@@ -136,7 +131,7 @@ def combination(w: Working, weights: dict[Node, Node], values: dict[Node, Node] 
     """The sum of each function times its weight, perhaps with `values` in the places of the functions."""
     parts: list[Node] = []
     for key, weight in weights.items():
-        function, dotted = (values or {}).get(key, key), bool(values)
+        function = (values or {}).get(key, key)
         if function in (ONE, ZERO):
             parts += terms(weight) if function == ONE else ()
             continue
@@ -148,8 +143,8 @@ def combination(w: Working, weights: dict[Node, Node], values: dict[Node, Node] 
         size = w.tidy(canonical(-weight)) if is_negative else weight
         if size.op == "div" and function.op not in ("sum", "log") and "div" not in function.ops:
             part = w.product(size.args[0], function) / size.args[1]
-        elif dotted and size != ONE and size.op != "log":
-            part = Node("mul", (size, function), style="cdot", span=(0, 0))
+        elif values and size != ONE and size.op != "log":
+            part = dotted(size, function)
         else:
             part = w.product(*((function, size) if size.op == "log" and function.op != "log" else (size, function)))
         parts.append(-part if is_negative else part)
@@ -172,7 +167,7 @@ def by_terms_first(w: Working, term: Node, deriv: Node, x: Node, *given: Node) -
     """The links to a derivative. Where its terms have been combined, they are first shown apart."""
     apart = termwise_derivative(w, term, x, *given)
     is_combined = term.op == "add" and canonical(apart) != canonical(deriv) and apart.size < _LONGEST_STEP
-    return [*[eq(apart)] * is_combined, eq(deriv)]
+    return [eq(apart), eq(deriv)] if is_combined else [eq(deriv)]
 
 
 def kernel(w: Working, formula: Node, x: Node) -> Node:

@@ -7,7 +7,8 @@ from symverify.core import reasoning_rules as steps
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions, smoothness
-from symverify.core.parts import MIRRORED, ascending, chained, outermost, replaced
+from symverify.core.logic import slack_sign
+from symverify.core.parts import ARITHMETIC, MIRRORED, ascending, chained, outermost, replaced
 from symverify.core.proof import say
 from symverify.core.rules import Descent
 from symverify.prover import normal_forms
@@ -15,29 +16,34 @@ from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.densities import by_terms_first
 from symverify.solutions.methods.variations import less, plain_sign
-from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
+from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need, required
 from symverify.stats.customary import cost
-from symverify.syntax.tree import BINDERS, FUNCTIONS, HALF, ONE, ZERO, Node, make, num, ordered, substitute
+from symverify.syntax.tree import (
+    BINDERS,
+    FUNCTIONS,
+    HALF,
+    INEQUALITIES,
+    INTEGERS,
+    ONE,
+    ZERO,
+    Node,
+    make,
+    num,
+    ordered,
+    substitute,
+)
 
 _HIGHEST_ORDER = 4
-_SMOOTH = {"num", "sym", "const", "add", "neg", "mul", "div", "pow", *FUNCTIONS} - {
-    "abs",
-    "min",
-    "max",
-    "floor",
-    "ceil",
-}
+_SMOOTH = ARITHMETIC - {"abs", "min", "max", "floor", "ceil"}
 
 
 def differentiation(w: Working) -> None:
     """The difference of the sides vanishes at a point with its first derivatives, and the next has a plain sign."""
     small, large = w.sides("le", "lt")
     difference = large if small == ZERO else large - small
-    need(difference.ops <= _SMOOTH and w.verdict.proof is not None)
+    need(difference.ops <= _SMOOTH)
     need(any(part.op in FUNCTIONS or (part.op == "pow" and part.args[1].free) for part in canonical(difference).walk()))
-    descents = (
-        [step.rule for step in w.verdict.proof.walk() if isinstance(step.rule, Descent)] if w.verdict.proof else []
-    )
+    descents = [step.rule for step in required(w.verdict.proof).walk() if isinstance(step.rule, Descent)]
     anchors = [(rule.variable, rule.anchor) for rule in descents if rule.variable in difference.free]
     places = dict.fromkeys([*anchors, *((x, a) for x in ordered(difference.free) for a in (ZERO, ONE))])
     for of_logarithms, (x, anchor) in product((False, True), places):
@@ -56,7 +62,7 @@ def differentiation(w: Working) -> None:
 
 def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None:
     bounds = [fact for fact in w.facts if x in fact.free and fact.op != "in"]
-    need(all(fact.op in ("lt", "le", "gt", "ge") and x in fact.args for fact in bounds))
+    need(all(fact.op in INEQUALITIES and x in fact.args for fact in bounds))
     need(all(w.is_evident(make("le", *ascending(substitute(fact, {x: anchor})))) for fact in bounds))
     is_right = w.is_evident(make("ge", x, anchor))
     chain, strict = [difference], w.claim.op[1] == "t"
@@ -65,7 +71,7 @@ def _by_derivatives(w: Working, difference: Node, x: Node, anchor: Node) -> None
         need(len(chain) <= _HIGHEST_ORDER and all(map(w.is_evident, conditions(there))) and w.are_equal(there, ZERO))
         need(all(map(w.is_evident, smoothness(chain[-1], x))))
         formal = derivative(chain[-1], x)
-        deriv = min(w.tidy(formal), w.tidy(normal_forms.simplify(formal, w.region())), key=cost)
+        deriv = min(w.tidy(formal), w.simplified(formal), key=cost)
         signed = _with_plain_sign(w, deriv, strict)
         if signed is not None and (is_right or len(chain) % 2 == 0):
             chain.append(signed)
@@ -115,7 +121,7 @@ def tangent_of_logarithm(w: Working) -> None:
     _, i, low, high = sums[0].args
     totals = [fact for fact in w.facts if fact.op == "eq" and fact.args[0].op == "sum" and fact.args[1] == ONE]
     need(totals)
-    inside = (make("in", i, make("const", name="Integers")), make("le", low, i), make("le", i, high))
+    inside = (make("in", i, INTEGERS), make("le", low, i), make("le", i, high))
     constant = substitute(small - large, dict.fromkeys(sums, ZERO))
     summand = replaced(small - large, {total: total.args[0] for total in sums}) - constant
     for mass in (substitute(fact.args[0].args[0], {fact.args[0].args[1]: i}) for fact in totals):
@@ -180,6 +186,18 @@ def _recursion(w: Working, last: Node) -> tuple[Node, Node, Node, Node]:
     raise Inapplicable
 
 
+def _apply_repeatedly(w: Working, rate: Node, count: Node, *sides: Node) -> None:
+    w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, count)
+    w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
+
+
+def _by_tangent_of_exp(w: Working, tangent: Node, place: Node, start: Node, end: Node, bound: Node) -> None:
+    """The tangent at 0 lies below the exponential. At this place that leads from start to end, and so to the bound."""
+    need(w.holds(tangent))
+    w.say("Now {} for every {}. At {} this gives", tangent, place.args[0], place)
+    w.chain(start, le(end), eq(bound) if w.are_equal(end, bound) else le(bound))
+
+
 def unrolling(w: Working) -> None:
     """A sequence that contracts by a constant factor."""
     last, bound = w.sides("le")
@@ -188,16 +206,13 @@ def unrolling(w: Working) -> None:
     need(len(written) == 1 and t not in written[0].free and w.is_evident(make("ge", written[0], 0)))
     rate, steps_taken = written[0], last.args[1]
     unrolled = make("mul", rate**steps_taken, first)
-    w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, steps_taken)
     need(w.holds(make("le", last, unrolled)))
-    sides = (last, w.product(rate, make("index", last.args[0], steps_taken - 1)), make("dots"), unrolled)
-    w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
+    once = w.product(rate, make("index", last.args[0], steps_taken - 1))
+    _apply_repeatedly(w, rate, steps_taken, last, once, make("dots"), unrolled)
     if not w.are_equal(unrolled, bound):
         u, loss = w.unused("u", "x"), w.tidy(1 - rate)
-        need(w.holds(tangent := make("le", 1 - u, make("exp", -u))))
-        w.say("Now {} for every {}. At {} this gives", tangent, u, make("eq", u, loss))
         decayed = make("mul", make("exp", -loss) ** steps_taken, first)
-        w.chain(unrolled, le(decayed), eq(bound) if w.are_equal(decayed, bound) else le(bound))
+        _by_tangent_of_exp(w, make("le", 1 - u, make("exp", -u)), make("eq", u, loss), unrolled, decayed, bound)
 
 
 def unrolling_with_noise(w: Working) -> None:
@@ -213,9 +228,8 @@ def unrolling_with_noise(w: Working) -> None:
     before = [make("index", last.args[0], count - back) for back in (1, 2)]
     once = w.sum(w.product(rate, before[0]), gain)
     twice = w.sum(w.product(rate**2, before[1]), w.product(rate, gain), gain)
-    sides = (last, once, twice, make("dots"), unrolled := w.sum(start, w.product(gain, series)))
-    w.say("The factor {} is not negative, so we may apply the recursion {} times:", rate, count)
-    w.lines(Line(chained(*(make("le", *pair) for pair in pairwise(sides)))), checked=False)
+    unrolled = w.sum(start, w.product(gain, series))
+    _apply_repeatedly(w, rate, count, last, once, twice, make("dots"), unrolled)
     w.say("The geometric sum is at most that of the whole series, which is {}. Hence", 1 / loss)
     w.close(unrolled, [le(w.sum(start, gain / loss))], bound)
 
@@ -238,16 +252,14 @@ def binomial_weights(w: Working) -> None:
     sides += [w.product(front, make("sum", term, i, low, m)), closed]
     links = (make(op, *pair) for op, pair in zip(("le", "le", "eq"), pairwise(sides), strict=True))
     w.lines(Line(chained(*links), (say(""), say("add the missing terms"), say("binomial theorem"))))
-    need(w.holds(tangent := make("le", w.sum(ONE, u), make("exp", u))))
-    w.say("Now {} for every {}. At {} this gives", tangent, u, make("eq", u, d / m))
-    last = w.product(front, make("exp", d))
-    w.chain(closed, le(last), eq(bound) if w.are_equal(last, bound) else le(bound))
+    tangent, last = make("le", w.sum(ONE, u), make("exp", u)), w.product(front, make("exp", d))
+    _by_tangent_of_exp(w, tangent, make("eq", u, d / m), closed, last, bound)
 
 
 def squaring(w: Working) -> None:
     """One square root is put on a side of its own, and both sides are squared."""
     small, large = w.sides("le", "lt")
-    sign, parts = w.claim.op.replace("l", "g"), terms(canonical(large - small))
+    sign, parts = slack_sign(w.claim.op), terms(canonical(large - small))
     roots = [
         part for part in parts if any(own.op == "pow" and own.args[1] == HALF and own.free for own in factors(part))
     ]
@@ -255,9 +267,7 @@ def squaring(w: Working) -> None:
     root, rest = roots[0], make("add", 0, *(part for part in parts if part != roots[0]))
     upper, lower = map(w.tidy, (rest, -root) if w.is_evident(make("le", root, 0)) else (root, -rest))
     need(w.holds(make("ge", upper, 0)))
-    gap = plain_sign(w, w.tidy(normal_forms.expand(upper**2 - lower**2, w.region())), sign)
-    if gap is None:
-        raise Inapplicable
+    gap = required(plain_sign(w, w.tidy(normal_forms.expand(upper**2 - lower**2, w.region())), sign))
     w.say(
         "The claim says that {}. The left side is not negative, so it is enough to compare the squares:",
         make(sign, upper, lower),
@@ -269,7 +279,7 @@ def factoring(w: Working) -> None:
     """The difference of the sides is a product whose sign is plain."""
     small, large = w.sides("le", "lt")
     need(w.claim.ops <= _SMOOTH | {w.claim.op} and small != ZERO)
-    sign = w.claim.op.replace("l", "g")
+    sign = slack_sign(w.claim.op)
     gap = w.factored(large - small)
     need(gap.op != "add" and w.region().shows(canonical(make(sign, gap, 0))))
     w.say("Factor the difference of the two sides:")
@@ -299,8 +309,8 @@ def smoothness_bound(w: Working) -> None:
 def known_bounds(w: Working) -> None:
     """A proof that multiplies out and then puts in a few lemmas is told in that order."""
     small, large = w.sides("le")
-    need(w.verdict.proof is not None and small.ops.isdisjoint(BINDERS))
-    proof = list(w.verdict.proof.walk()) if w.verdict.proof else []
+    need(small.ops.isdisjoint(BINDERS))
+    proof = list(required(w.verdict.proof).walk())
     lemmas = {step.statement: step.rule.title for step in proof if isinstance(step.rule, steps.Lemma)}
     need(0 < len(lemmas) <= 4 and not any(step.given for step in proof))
     need(all(step.name in _PLAIN_STEPS or isinstance(step.rule, steps.Citation) for step in proof))
@@ -317,14 +327,15 @@ def known_bounds(w: Working) -> None:
 def _as_bound_on(w: Working, lemma: Node, square: Node | None) -> Node:
     """Solved for the inner product of the square, and with that written as it is there."""
     for inner in (part for part in (square.walk() if square else ()) if part.op == "inner"):
-        for side, other in (lemma.args, lemma.args[::-1]) if lemma.op in ("le", "ge") else ():
-            vectors = set(map(canonical, inner.args))
-            rest = [part for part in terms(side) if part.op != "inner" or set(map(canonical, part.args)) != vectors]
-            sign = lemma.op if side is lemma.args[0] else MIRRORED[lemma.op]
-            if len(rest) == len(terms(side)) - 1 and w.holds(
-                bound := make(sign, inner, w.sum(other, *(-x for x in rest)))
-            ):
-                return bound
+        if lemma.op in ("le", "ge"):
+            for side, other in (lemma.args, lemma.args[::-1]):
+                vectors = set(map(canonical, inner.args))
+                rest = [part for part in terms(side) if part.op != "inner" or set(map(canonical, part.args)) != vectors]
+                sign = lemma.op if side is lemma.args[0] else MIRRORED[lemma.op]
+                if len(rest) == len(terms(side)) - 1 and w.holds(
+                    bound := make(sign, inner, w.sum(other, *(-x for x in rest)))
+                ):
+                    return bound
     return lemma
 
 

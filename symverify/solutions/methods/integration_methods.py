@@ -1,91 +1,41 @@
-"""How an integral or a sum is done by hand: an antiderivative, a substitution, or a standard integral or series."""
+"""How an integral is done by hand: by an antiderivative, by parts, by a substitution, or as a standard integral."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 from symverify.core.algebra import canonical, factors, split_power, terms
 from symverify.core.derivative import derivative
 from symverify.core.no_method import NoMethod
-from symverify.core.proof import Phrase, framed, joined, say
+from symverify.core.proof import Phrase, joined, say
 from symverify.prover import normal_forms
 from symverify.prover.calculus.antiderivative import antiderivative
-from symverify.prover.calculus.closed_values import closed_form
+from symverify.prover.extent import between
 from symverify.prover.limits import infinite
 from symverify.prover.provisos import Provisos
-from symverify.solutions.blocks import listed
+from symverify.solutions.methods import summation_methods
 from symverify.solutions.methods.curves import resolved
-from symverify.solutions.methods.variations import between, less, limit_of, solved_for
-from symverify.solutions.methods.working import Inapplicable, Working, need
+from symverify.solutions.methods.evaluations import (
+    OPERATORS,
+    Evaluation,
+    checked,
+    factors_of,
+    is_unevaluated,
+    range_of,
+    scaled,
+    value_of,
+)
+from symverify.solutions.methods.variations import less, limit_of, solved_for
+from symverify.solutions.methods.working import Inapplicable, Working, need, required
 from symverify.stats.customary import cost
-from symverify.syntax.tree import EULER, INFINITY, INTEGERS, ONE, PI, ZERO, Facts, Node, make, num, ordered, substitute
+from symverify.syntax.tree import EULER, INFINITY, ONE, PI, ZERO, Facts, Node, make, ordered, substitute
 
-OPERATORS = ("integral", "sum")
 _SHORT = 26
-_FEW = 4
-
-
-class Evaluation(NamedTuple):
-    """The terms between an operator and its value, the clause that announces them, and a sentence to follow."""
-
-    sides: Sequence[Node]
-    how: Phrase = Phrase()
-    remark: Phrase = Phrase()
-
-
-def range_of(operator: Node) -> Facts:
-    _, x, low, high = operator.args
-    if operator.op == "integral":
-        return between(x, low, high)
-    return (make("in", x, INTEGERS), make("ge", x, low), *[make("le", x, high)] * (not infinite(high)))
-
-
-def value_of(w: Working, term: Node) -> Node:
-    found = closed_form(w.expanded(term), w.scalar_facts())
-    if found is None or "piecewise" in found[0].ops:
-        raise Inapplicable
-    return w.tidy(found[0])
-
-
-def neat(w: Working, term: Node) -> Node:
-    """With its parts in their customary form, but with its own shape, so that it still shows a step."""
-    if term.op in (*OPERATORS, "product") and "index" not in term.ops:
-        body, x, low, high = term.args
-        if term.op == "sum" and low == high:
-            return w.tidy(substitute(body, {x: low}))
-        with w.supposing(*range_of(term)):
-            body = neat(w, body) if not body.ops.isdisjoint(OPERATORS) else _integrand(w, body, x)
-        return term.with_args((body, x, w.tidy(low), w.tidy(high)))
-    if term.op == "derivative":
-        return term.with_args((w.tidy(term.args[0]), term.args[1]))
-    if term.op == "add":
-        return w.sum(*(neat(w, part) if part.op == "neg" or _is_open(part) else w.tidy(part) for part in term.args))
-    if term.op == "neg" or (term.op in ("mul", "div", "pow") and _is_open(term)):
-        return term.map(lambda part: neat(w, part))
-    if term.op in ("div", "pow"):
-        return term.map(w.tidy)
-    return w.tidy(term) if term.op not in ("E", "P", "Var", "Cov", "call") else term
-
-
-def _is_open(term: Node) -> bool:
-    return any(part.op in OPERATORS and "index" not in part.ops for part in term.walk())
-
-
-def _integrand(w: Working, body: Node, x: Node) -> Node:
-    return min((body, w.tidy(body)), key=cost) if body.span is not None else constants_first(w, body, x)
-
-
-def constants_first(w: Working, term: Node, x: Node) -> Node:
-    """The customary form, with a normalizing constant that has factorials in it set apart."""
-    parts = factors(canonical(term))
-    constant, moving = (w.tidy(make("mul", 1, *(p for p in parts if (x in p.free) == side))) for side in (False, True))
-    return w.tidy(term) if constant.ops.isdisjoint(("factorial", "gamma", "beta")) else w.product(constant, moving)
 
 
 def evaluation(w: Working, term: Node) -> Evaluation:
     """For one operator or a sum of several. It has no sides if no way is known that is short to tell."""
-    if term.op == "add" and all(part.op in OPERATORS and not _is_open(part.args[0]) for part in term.args):
+    if term.op == "add" and all(part.op in OPERATORS and not is_unevaluated(part.args[0]) for part in term.args):
         with w.optionally():
             parts = [
                 _by_antiderivative(w, part) if part.op == "integral" else evaluation(w, part) for part in term.args
@@ -95,40 +45,11 @@ def evaluation(w: Working, term: Node) -> Evaluation:
             return Evaluation(
                 [w.sum(*(part.sides[0] for part in parts))], how, joined(dict.fromkeys(p.remark for p in parts))
             )
-    if term.op in OPERATORS and not _is_open(term.args[0]):
-        for way in _WAYS[term.op]:
+    if term.op in OPERATORS and not is_unevaluated(term.args[0]):
+        for way in _WAYS if term.op == "integral" else summation_methods.WAYS:
             with w.optionally():
                 return way(w, term)
     return Evaluation(())
-
-
-def _split(w: Working, operator: Node) -> tuple[Node, list[Node]]:
-    """The constant factor, and the others in canonical form."""
-    body, x = w.expanded(operator.args[0]), operator.args[1]
-    parts = factors(canonical(body if body.op != "add" else normal_forms.factor(body, w.region(*range_of(operator)))))
-    moving = [part for part in parts if x in part.free]
-    constant = [part for part in parts if x not in part.free]
-    for place, part in enumerate(moving):
-        base, exponent = split_power(part)
-        if x not in base.free:
-            pieces = terms(normal_forms.expand(exponent, w.region()))
-            constant.append(base ** make("add", 0, *(piece for piece in pieces if x not in piece.free)))
-            moving[place] = canonical(base ** make("add", 0, *(piece for piece in pieces if x in piece.free)))
-    return w.tidy(make("mul", 1, *constant)), moving
-
-
-def _scaled(w: Working, constant: Node, term: Node) -> Node:
-    if constant != ONE and term.op in ("num", "div", "mul", "neg"):
-        return Node("mul", (constant, term), style="cdot", span=(0, 0))
-    return w.product(constant, term)
-
-
-def _checked(
-    w: Working, operator: Node, sides: Iterable[Node], how: Phrase, remark: Phrase | None = None
-) -> Evaluation:
-    value, sides = value_of(w, operator), list(sides)
-    need(all(w.are_equal(value_of(w, side), value) for side in sides))
-    return Evaluation(sides, how, remark or Phrase())
 
 
 def _primitive(w: Working, body: Node, x: Node, inside: Facts) -> Node:
@@ -153,12 +74,12 @@ def _bracket(w: Working, term: Node, operator: Node) -> tuple[Node, Node]:
     ends = limit_of(w, term, x, low, "+"), limit_of(w, term, x, high, "-")
     need(not any(map(infinite, ends)))
     written = Node("add", (make("at", term, x, high), -make("at", term, x, low)), style="bracket")
-    return written, w.tidy(normal_forms.simplify(ends[1] - ends[0], w.region()))
+    return written, w.simplified(ends[1] - ends[0])
 
 
 def _to_differentiate(w: Working, operator: Node) -> Node | None:
     """The factor that parts would take off: a logarithm, or a polynomial beside an exponential."""
-    x, parts = operator.args[1], _split(w, operator)[1]
+    x, parts = operator.args[1], factors_of(w, operator)[1]
     logarithms = [part for part in parts if split_power(part)[0].op == "log"]
     if logarithms:
         return logarithms[0]
@@ -173,7 +94,7 @@ def _by_antiderivative(w: Working, operator: Node, longest: float = _SHORT) -> E
     primitive = _primitive(w, body, x, range_of(operator))
     bracket, value = _bracket(w, primitive, operator)
     need(cost(primitive) <= longest and w.are_equal(value, value_of(w, operator)))
-    curved = [p.args[0] for p in _split(w, operator)[1] if p.op == "exp" and x in derivative(p.args[0], x).free]
+    curved = [p.args[0] for p in factors_of(w, operator)[1] if p.op == "exp" and x in derivative(p.args[0], x).free]
     # The substitution is the exponent of the primitive, since the integrand may have the derivative in its own.
     curved = [p.args[0] for p in factors(canonical(primitive)) if p.op == "exp" and x in p.free] if curved else []
     if curved and (found := _or_nothing(w, lambda: _by_exponent(w, operator, w.tidy(-curved[0])))):
@@ -194,13 +115,13 @@ def _by_exponent(w: Working, operator: Node, inner: Node) -> Evaluation:
         weight, ends = weight.args[0], ends[::-1]
     standard = make("integral", make("exp", -u), u, *ends)
     bracket, _ = _bracket(w, -make("exp", -u), standard)
-    sides = [*_checked(w, operator, [w.product(weight, standard)], Phrase()).sides, w.product(weight, bracket)]
+    sides = [*checked(w, operator, [w.product(weight, standard)], Phrase()).sides, w.product(weight, bracket)]
     return Evaluation(sides, say("substituting {}", make("eq", u, inner)))
 
 
 def _at_sight(w: Working, operator: Node) -> Evaluation:
     """By an antiderivative that needs no parts, and is hardly longer than the integrand."""
-    x, moving = operator.args[1], _split(w, operator)[1]
+    x, moving = operator.args[1], factors_of(w, operator)[1]
     need(_to_differentiate(w, operator) is None)
     for part in (part for part in moving if part.op == "exp" and x in derivative(part.args[0], x).free):
         rest = make("mul", *moving) / (part * derivative(part.args[0], x))
@@ -209,12 +130,10 @@ def _at_sight(w: Working, operator: Node) -> Evaluation:
 
 
 def _by_parts(w: Working, operator: Node) -> Evaluation:
-    (body, x, *ends), inside, u = operator.args, range_of(operator), _to_differentiate(w, operator)
-    if u is None:
-        raise Inapplicable
-    v = _primitive(w, w.tidy(normal_forms.simplify(w.expanded(body) / u, w.region(*inside)), *inside), x, inside)
+    (body, x, *ends), inside, u = operator.args, range_of(operator), required(_to_differentiate(w, operator))
+    v = _primitive(w, w.simplified(w.expanded(body) / u, *inside), x, inside)
     bracket, boundary = _bracket(w, w.tidy(u * v, *inside), operator)
-    rest = w.tidy(normal_forms.simplify(-v * derivative(u, x), w.region(*inside)), *inside)
+    rest = w.simplified(-v * derivative(u, x), *inside)
     integral = operator.with_args((rest.args[0] if rest.op == "neg" else rest, x, *ends))
     values = [boundary, value_of(w, integral)]
     if rest.op == "neg":
@@ -251,21 +170,23 @@ def _convergence(w: Working, primitive: Node, operator: Node) -> Phrase:
 def _by_gamma(w: Working, operator: Node) -> Evaluation:
     """x^p exp(-c x^q) over the positive numbers."""
     _, x, low, high = operator.args
-    constant, moving = _split(w, operator)
+    constant, moving = factors_of(w, operator)
     powers = dict(map(split_power, moving))
     need(low == ZERO and high == INFINITY and EULER in powers and powers.keys() <= {x, EULER})
     inner = w.tidy(-powers[EULER])
     q = w.tidy(normal_forms.simplify(x * derivative(inner, x) / inner, w.region(make("gt", x, 0))))
     need(x not in q.free)
     u, rate, shape = w.unused("u", "v"), substitute(inner, {x: ONE}), w.tidy((powers.get(x, ZERO) + 1) / q)
-    weight = w.tidy(normal_forms.simplify(constant / (q * rate**shape), w.region()))
+    weight = w.simplified(constant / (q * rate**shape))
     standard = make("integral", w.tidy(u ** (shape - 1) * make("exp", -u)), u, 0, INFINITY)
     sides = [w.product(weight, standard), w.product(weight, make("gamma", shape))]
     how = say("substituting {} to get a gamma integral", make("eq", u, w.factored(inner)))
+    if inner == x:
+        sides, how = sides[1:], say("as a gamma integral")
     is_half = not shape.free and canonical(shape).value.denominator == 2
     known = make("eq", make("gamma", shape), w.tidy(normal_forms.simplify(make("gamma", shape))))
     remark = say("The last step uses {}.", known) if is_half else None
-    return _checked(w, operator, sides[inner == x :], how if inner != x else say("as a gamma integral"), remark)
+    return checked(w, operator, sides, how, remark)
 
 
 def _by_beta(w: Working, operator: Node) -> Evaluation:
@@ -276,19 +197,17 @@ def _by_beta(w: Working, operator: Node) -> Evaluation:
     inside = between(u, ZERO, ONE)
     body = normal_forms.factor(w.expanded(high * substitute(operator.args[0], {x: high * u})), w.region(*inside))
     growth = normal_forms.simplify(u * (1 - u) * derivative(body, u) / body, w.region(*inside))
-    weights = normal_forms.coefficients(growth, u, w.region(*inside))
-    if weights is None or len(weights) != 2:
-        raise Inapplicable
+    weights = w.coefficients(growth, u, *inside, degree=1)
     p, q = w.tidy(weights[0]), w.tidy(-weights[0] - weights[1])
     need(ZERO not in (p, q) and (p.free or q.free))
     kernel = w.product(u**p if p != ONE else u, (1 - u) ** q if q != ONE else 1 - u)
-    weight = w.tidy(normal_forms.simplify(body / kernel, w.region(*inside)), *inside)
+    weight = w.simplified(body / kernel, *inside)
     need(u not in weight.free)
     gammas = [w.tidy(make("gamma", shape)) for shape in (p + 1, q + 1, p + q + 2)]
     ratio = w.product(*(part for part in gammas[:2] if canonical(part) != ONE)) / gammas[2]
-    sides = [w.product(weight, make("integral", kernel, u, 0, 1)), _scaled(w, weight, ratio)]
+    sides = [w.product(weight, make("integral", kernel, u, 0, 1)), scaled(w, weight, ratio)]
     change = say("substituting {} to get a beta integral", make("eq", x, w.product(high, u)))
-    return _checked(w, operator, sides, change if u != x else say("as a beta integral"))
+    return checked(w, operator, sides, change if u != x else say("as a beta integral"))
 
 
 def _by_shift(w: Working, operator: Node) -> Evaluation:
@@ -297,12 +216,12 @@ def _by_shift(w: Working, operator: Node) -> Evaluation:
     need(infinite(low) and infinite(high))
     u = w.unused("u", "v")
     for centre in ordered(body.free - {x}):
-        shifted = w.tidy(normal_forms.simplify(substitute(body, {x: u + centre}), w.region()))
+        shifted = w.simplified(substitute(body, {x: u + centre}))
         if centre not in shifted.free:
             moved = operator.with_args((shifted, u, low, high))
             rest = _or_nothing(w, lambda: _by_tangent(w, moved)) or evaluation(w, moved)  # noqa: B023
             how = joined((say("substituting {}", make("eq", u, x - centre)), rest.how), " and then ")
-            return Evaluation([*_checked(w, operator, [moved], how).sides, *rest.sides], how, rest.remark)
+            return Evaluation([*checked(w, operator, [moved], how).sides, *rest.sides], how, rest.remark)
     raise Inapplicable
 
 
@@ -315,7 +234,7 @@ def _or_nothing(w: Working, way: Callable[[], Evaluation]) -> Evaluation | None:
 def _by_tangent(w: Working, operator: Node) -> Evaluation:
     """u^(2j) / (1 + u^2)^k over the line."""
     _, u, low, high = operator.args
-    constant, moving = _split(w, operator)
+    constant, moving = factors_of(w, operator)
     powers, base = dict(map(split_power, moving)), canonical(1 + u**2)
     need(infinite(low) and infinite(high) and base in powers and powers.keys() <= {u, base})
     t, sines = w.unused("t", "phi"), powers.get(u, ZERO)
@@ -324,10 +243,10 @@ def _by_tangent(w: Working, operator: Node) -> Evaluation:
     waves = [make(op, t) ** k for op, k in (("sin", sines), ("cos", cosines)) if k != ZERO]
     quarter = PI / 2
     angular = make("integral", w.product(*waves), t, -quarter, quarter)
-    sides = [w.product(constant, angular), _scaled(w, constant, value_of(w, angular))]
+    sides = [w.product(constant, angular), scaled(w, constant, value_of(w, angular))]
     reduced = _in_multiple_angles(w, angular.args[0], t, int(sines.value + cosines.value))
     remark = say("The last integral uses {}, in which the cosines integrate to 0.", reduced) if reduced else None
-    return _checked(w, operator, sides, say("putting {}", make("eq", u, make("tan", t))), remark)
+    return checked(w, operator, sides, say("putting {}", make("eq", u, make("tan", t))), remark)
 
 
 def _in_multiple_angles(w: Working, body: Node, t: Node, degree: int) -> Node | None:
@@ -336,7 +255,8 @@ def _in_multiple_angles(w: Working, body: Node, t: Node, degree: int) -> Node | 
     for k in range(0, degree + 1, 2):
         wave = make("cos", k * t) if k else ONE
         weight = w.tidy(value_of(w, make("integral", body * wave, t, -PI / 2, PI / 2)) * (2 if k else 1) / PI)
-        parts += [w.tidy(weight * wave) if not k else w.product(weight, wave)] * (weight != ZERO)
+        if weight != ZERO:
+            parts.append(w.tidy(weight * wave) if not k else w.product(weight, wave))
     identity = make("eq", body, w.sum(*parts))
     return identity if degree and w.holds(identity) else None
 
@@ -344,11 +264,9 @@ def _in_multiple_angles(w: Working, body: Node, t: Node, degree: int) -> Node | 
 def _by_square(w: Working, operator: Node) -> Evaluation:
     """exp of a quadratic, over the line."""
     _, x, low, high = operator.args
-    constant, moving = _split(w, operator)
+    constant, moving = factors_of(w, operator)
     need(infinite(low) and infinite(high) and len(moving) == 1 and moving[0].op == "exp")
-    weights = normal_forms.coefficients(moving[0].args[0], x, w.region())
-    if weights is None or len(weights) != 3:
-        raise Inapplicable
+    weights = w.coefficients(moving[0].args[0], x, degree=2)
     centre, variance = w.tidy(-weights[1] / (2 * weights[2])), w.tidy(-1 / (2 * weights[2]))
     front = w.tidy(constant * make("exp", normal_forms.simplify(centre**2 / (2 * variance), w.region())))
     bell = make("exp", -(less(x, centre) ** 2 / w.tidy(2 * variance)))
@@ -357,97 +275,7 @@ def _by_square(w: Working, operator: Node) -> Evaluation:
         w.tidy(make("sqrt", 2 * PI * variance)),
     )
     sides = [w.product(front, operator.with_args((bell, x, low, high)))]
-    return _checked(w, operator, sides, say("completing the square in the exponent"), remark)
+    return checked(w, operator, sides, say("completing the square in the exponent"), remark)
 
 
-def _by_standard_sums(w: Working, operator: Node) -> Evaluation:
-    """A polynomial in k, perhaps times q^k."""
-    _, k, low, high = operator.args
-    constant, moving = _split(w, operator)
-    geometric = [part for part in moving if k in split_power(part)[1].free]
-    weights = normal_forms.coefficients(
-        make("mul", 1, *(part for part in moving if part not in geometric)), k, w.region()
-    )
-    if weights is None:
-        raise Inapplicable
-    ratio = w.tidy(substitute(make("mul", 1, *geometric), {k: ONE}))
-    need(w.are_equal(ratio**k, make("mul", 1, *geometric), *range_of(operator)) and (geometric or not infinite(high)))
-    q, known, parts = w.unused("q", "r"), [], []
-    with w.supposing(make("gt", q, 0), make("lt", q, 1)):
-        for degree, weight in ((d, w.tidy(c)) for d, c in enumerate(weights) if c != ZERO):
-            power = [k**degree if degree > 1 else k] * bool(degree)
-            standard = operator.with_args((w.product(*power, *[q**k] * bool(geometric)), k, low, high))
-            known.append(make("eq", standard, w.factored(value_of(w, standard))))
-            parts.append(_scaled(w, weight, neat(w, substitute(known[-1].args[1], {q: ratio}))))
-    sides = [_scaled(w, constant, w.sum(*parts))]
-    if not geometric:
-        return _checked(w, operator, sides, framed("using ", listed(known), ""))
-    with w.supposing(make("gt", q, 0), make("lt", q, 1)):
-        series = operator.with_args((q**k, k, low, high))
-        basic = make("eq", series, w.factored(value_of(w, series)))
-    remark = joined((framed("The sum is found from ", listed(known), ""), say("at {}.", make("eq", q, ratio))))
-    if weights[1:]:
-        times = {2: "once", 3: "twice"}.get(len(weights), "repeatedly")
-        words = f"That follows from the geometric series {{}}: differentiate in {{}} and multiply by {{}}, {times}."
-        remark = joined((remark, say(words, basic, q, q)))
-    return _checked(w, operator, sides, Phrase(), remark)
-
-
-def _term_by_term(w: Working, operator: Node) -> Evaluation:
-    body, k, low, high = operator.args
-    need(low.op == high.op == "num" and high.value - low.value < _FEW)
-    values = (substitute(body, {k: num(point)}) for point in range(int(low.value), int(high.value) + 1))
-    return _checked(w, operator, [w.sum(*(w.tidy(normal_forms.simplify(v, w.region())) for v in values))], Phrase())
-
-
-def _by_exponential_series(w: Working, operator: Node) -> Evaluation:
-    body, k, low, high = operator.args
-    need(infinite(high) and not body.ops.isdisjoint(("factorial", "gamma")))
-    while low.op == "num" and low.value < _FEW and w.are_equal(substitute(body, {k: low}), ZERO):
-        low = canonical(low + 1)
-    j, whole = w.unused("j", "m"), range_of(operator.with_args((body, k, low, high)))
-    ratio = normal_forms.simplify(substitute(w.expanded(body), {k: k + 1}) / body, w.region(*whole))
-    weights = normal_forms.coefficients(normal_forms.simplify(1 / ratio, w.region(*whole)), k, w.region(*whole))
-    if weights is None or len(weights) != 2:
-        raise Inapplicable
-    rate, shift = w.tidy(1 / weights[1]), canonical(normal_forms.simplify(weights[0] / weights[1] - 1, w.region()))
-    start = canonical(low + shift)
-    need(start.op == "num")
-    first = w.tidy(
-        normal_forms.simplify(
-            substitute(body, {k: -shift})
-            if start.value >= 0 and shift.value <= 0
-            else substitute(body, {k: low}) * make("factorial", start) / rate**start,
-            w.region(),
-        )
-    )
-    series = make("sum", rate**j / make("factorial", j), j, max(start, ZERO, key=lambda own: own.value), INFINITY)
-    change = say("putting {} to get the exponential series", make("eq", j, w.tidy(k + shift)))
-    remark = change if shift != ZERO else say("using the exponential series")
-    return _checked(w, operator, [w.product(first, series), _scaled(w, first, value_of(w, series))], remark)
-
-
-def _by_binomial_theorem(w: Working, operator: Node) -> Evaluation:
-    body, k, low, n = operator.args
-    need(low == ZERO and not infinite(n))
-    region, ways = w.region(*range_of(operator)), make("binomial", n, k)
-    rest = normal_forms.simplify(w.expanded(body) / ways, region)
-    pairs = [
-        (base, derivative(exponent, k))
-        for base, exponent in map(split_power, factors(normal_forms.factor(rest, region)))
-    ]
-    a, b = (
-        w.tidy(make("mul", 1, *(base ** (s * e) for base, e in pairs if w.is_evident(make("gt", s * e, 0)))))
-        for s in (1, -1)
-    )
-    kernel = w.product(ways, *[a**k] * (a != ONE), *[b ** (n - k)] * (b != ONE))
-    front = w.tidy(normal_forms.simplify(w.expanded(body) / kernel, region))
-    need(k not in front.free)
-    sides = [w.product(front, operator.with_args((kernel, k, low, n))), _scaled(w, front, w.sum(a, b) ** n)]
-    return _checked(w, operator, sides, say("using the binomial theorem"))
-
-
-_WAYS: dict[str, tuple[Callable[[Working, Node], Evaluation], ...]] = {
-    "integral": (_by_beta, _at_sight, _by_gamma, _by_parts, _by_square, _by_shift, _by_tangent, _by_antiderivative),
-    "sum": (_term_by_term, _by_standard_sums, _by_exponential_series, _by_binomial_theorem),
-}
+_WAYS = (_by_beta, _at_sight, _by_gamma, _by_parts, _by_square, _by_shift, _by_tangent, _by_antiderivative)

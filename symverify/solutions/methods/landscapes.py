@@ -10,7 +10,7 @@ from symverify.budget import share
 from symverify.core.algebra import canonical
 from symverify.core.extremum_rules import Excess
 from symverify.core.parts import branches_of
-from symverify.core.proof import Phrase
+from symverify.core.proof import Phrase, say
 from symverify.core.risk_rules import SeparationByCompactness, SeparationByConvexity, SeparationByGrowth
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -19,7 +19,8 @@ from symverify.solutions.blocks import Block, Directive, Paragraph
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.bowls import Bowl
 from symverify.solutions.methods.minorants import Minorant
-from symverify.solutions.methods.profiles import Profile
+from symverify.solutions.methods.profile_bounds import ProfileBounds
+from symverify.solutions.methods.profile_gaps import ProfileGaps
 from symverify.solutions.methods.surfaces import Surface
 from symverify.solutions.methods.terrain import Terrain
 from symverify.solutions.methods.working import Inapplicable, Working, need
@@ -40,9 +41,13 @@ class Part(NamedTuple):
     is_solved: bool
 
 
+class _Tabulated(ProfileGaps, ProfileBounds):
+    """All that the table of a risk of one parameter answers."""
+
+
 def analysis(verdicts: Sequence[Verdict], named: Facts) -> list[Part]:
     """The first verdict is on the infimum of the named risk."""
-    for shape in (Profile, Bowl, Surface, Minorant, Terrain):
+    for shape in (_Tabulated, Bowl, Surface, Minorant, Terrain):
         w = Working(verdicts[0], named)
         try:
             terrain = share(1 / 3, lambda: shape(w, verdicts))  # noqa: B023
@@ -92,14 +97,10 @@ def _far(terrain: Terrain, infimum: Node) -> Node:
     return far
 
 
-def _solution(w: Working) -> None:
-    w.blocks.append(_SOLUTION)
-
-
 def _infimum(terrain: Terrain) -> None:
     w = terrain.w
     w.say("Find the infimum of the risk.")
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     terrain.infimum()
     w.lines(Line(with_digits(make("eq", w.claim.args[0], terrain.least))))
     if terrain.floor != terrain.least:
@@ -109,7 +110,7 @@ def _infimum(terrain: Terrain) -> None:
 def _minimizers(terrain: Terrain, value: Node) -> None:
     w = terrain.w
     w.say("Find all the minimizers.")
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     terrain.minimizers()
     if value.op == "set" and not value.args:
         w.paragraph()
@@ -123,7 +124,7 @@ def _minimizers(terrain: Terrain, value: Node) -> None:
 def _excess(terrain: Terrain) -> None:
     w = terrain.w
     w.say("Find the excess risk, that is, the risk minus its least value.")
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     terrain.excess()
 
 
@@ -131,7 +132,7 @@ def _gap(terrain: Terrain, infimum: Node, value: Node) -> None:
     w, (distance, eps) = terrain.w, _far(terrain, infimum).args
     need(terrain.is_excess(infimum.args[0]) and terrain.is_distance(distance))
     gap = make("call", w.unused("Delta", "G"), eps)
-    w.say(*(("For {}, find", make("gt", eps, 0)) if eps.free else ("Find",)))
+    w.say("{}", say("For {}, find", make("gt", eps, 0)) if eps.free else say("Find"))
     w.say("the gap: the least excess risk at a distance of at least {} from", eps)
     w.say("every minimizer," if terrain.targets[1:] else "the minimizer,")
     far = make("and", *terrain.domain, make("ge", terrain.distance, eps))
@@ -139,7 +140,7 @@ def _gap(terrain: Terrain, infimum: Node, value: Node) -> None:
     w.blocks += [Directive("assume", fact) for fact in (make("gt", eps, 0), w.wording.term(definition)) if eps.free]
     is_named = terrain.distance.op == "call"
     w.lines(Line(definition), *[Line(name) for name in terrain.names if is_named and name.args[0] == terrain.distance])
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     need(eps.op == "sym")
     with w.supposing(make("gt", eps, 0)):
         value = terrain.gap(eps, value)
@@ -153,7 +154,7 @@ def _separation(terrain: Terrain, verdict: Verdict, infimum: Node) -> None:
     w, (distance, eps) = terrain.w, _far(terrain, infimum).args
     if terrain.targets[1:] and not terrain.is_distance(distance):
         w.say("Is any one minimizer well separated: does the excess risk stay away from 0 outside its neighbourhoods?")
-        _solution(w)
+        w.blocks.append(_SOLUTION)
         need(verdict.status == Status.REFUTED)
         one, other = terrain.targets[:2]
         w.say("No. The minimizers {} and {} are at a distance of {},", one, other, w.tidy(other - one))
@@ -163,7 +164,7 @@ def _separation(terrain: Terrain, verdict: Verdict, infimum: Node) -> None:
     subject = "the set of minimizers" if terrain.targets[1:] else "the minimizer"
     positive = make("gt", make("call", w.unused("Delta", "G"), eps), 0)
     w.say(f"Is {subject} well separated, that is, is {{}} for every {{}}?", positive, make("gt", eps, 0))
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     if verdict.status == Status.PROVED:
         w.say("Yes.")
         if terrain.found_gap is None:
@@ -201,7 +202,7 @@ def _growth(terrain: Terrain, q: Node) -> None:
     name = sym("q") if sym("q") not in terrain.body.free else w.unused("k", "r")
     w.say("Find the exponent {} for which the excess risk is of the order of {}", name, terrain.distance**name)
     w.say("near the minimizers." if terrain.targets[1:] else "near the minimizer.")
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     need(q.op == "num" and q.value > 0)
     terrain.growth(q)
     w.say("So {}.", make("eq", name, q))
@@ -216,11 +217,11 @@ def _best_constant(terrain: Terrain, verdict: Verdict, infimum: Node, value: Nod
     power = terrain.power(q)
     w.say("Find the largest constant {} such that {}", c, make("ge", terrain.over, make("mul", c, power)))
     w.say("on the whole domain." if terrain.domain else "everywhere.")
-    _solution(w)
+    w.blocks.append(_SOLUTION)
     if verdict.status == Status.PROVED:
         value = w.tidy(value)
         terrain.best_constant(q, value, [point for _, point in verdict.witness])
-    elif isinstance(terrain, Profile) and value.op == "num":
+    elif isinstance(terrain, ProfileBounds) and value.op == "num":
         # The digits that a search found suggest a fraction, and this argument proves it.
         value = num(value.value.limit_denominator(_LARGEST_DENOMINATOR))
         w.say("Consider the ratio of the excess risk to {}.", power)

@@ -6,7 +6,7 @@ import re
 
 from symverify.calculation.sample_terms import rank_of
 from symverify.core import method_rules as rules
-from symverify.core.algebra import canonical
+from symverify.core.algebra import terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
 from symverify.core.parts import ascending, chained, free_in, made_weak, outermost, replaced, subterms
@@ -23,7 +23,7 @@ from symverify.solutions.methods.densities import (
     model_of,
     termwise_derivative,
 )
-from symverify.solutions.methods.working import Inapplicable, Working, call, need
+from symverify.solutions.methods.working import Working, call, dotted, need, required
 from symverify.solutions.problems import estimator
 from symverify.stats.customary import cost
 from symverify.syntax.tree import ONE, ZERO, Facts, Node, conjuncts, make, substitute, sym
@@ -46,8 +46,7 @@ def _mean_names(w: Working, term: Node) -> list[Node]:
     for total in dict.fromkeys(outermost(term, ("sum",))):
         member, n = total.args[0], total.args[3]
         mean = make("mul", 1 / n, total)
-        is_named = any(fact.op == "define" and canonical(fact.args[1]) == canonical(mean) for fact in w.facts)
-        if member.op == "index" and not is_named:
+        if member.op == "index" and w.name_of(mean) is None:
             definitions.append(w.define(w.unused(rf"\bar{{{member.args[0].name}}}"), mean))
     return definitions
 
@@ -58,19 +57,15 @@ def _log_likelihood(w: Working, product: Node, member: Node, one: Density) -> No
     constant = {ONE: w.tidy(n * weights.pop(ONE))} if ONE in weights else {}
 
     def total(function: Node) -> Node:
-        if function.op == "add" or function.op == "neg":
-            return w.sum(*map(total, function.args)) if function.op == "add" else -total(function.args[0])
-        return (
-            make("sum", substitute(function, {one.x: member}), i, low, n)
-            if one.x in function.free
-            else w.tidy(n * function)
-        )
+        if function.op == "add":
+            return w.sum(*map(total, function.args))
+        if function.op == "neg":
+            return -total(function.args[0])
+        if one.x not in function.free:
+            return w.tidy(n * function)
+        return make("sum", substitute(function, {one.x: member}), i, low, n)
 
     return combination(w, constant | {total(function): weight for function, weight in weights.items()})
-
-
-def _flat(term: Node) -> Facts:
-    return term.args if term.op == "add" else (term,)
 
 
 def maximum_likelihood(w: Working, proof: Proof) -> None:
@@ -80,10 +75,8 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
     points: dict[Node, Node] = {}
     for turn in turns:
         x, known = conjuncts(turn.statement)[0].args[0].args[1], conjuncts(turn.statement)[-1].args[1]
-        following, deriv = (
-            proof.premises[proof.premises.index(turn) + 1],
-            _derivative(w, function, x, known, turn.given),
-        )
+        following = proof.premises[proof.premises.index(turn) + 1]
+        deriv = _derivative(w, function, x, known, turn.given)
         if turns[1:]:
             w.say("Put this in, and maximize over {}:" if points else "First maximize over {}:", x)
         else:
@@ -98,11 +91,10 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
             points[x] = _with_squares(w, following.statement.args[1].args[1], function, x)
             if w.claim.args[0] == call(sym("MLE"), x) and turn is turns[-1]:
                 points[x] = min(points[x], w.answer(), key=cost)
-            w.say(
-                "Setting this to zero gives {}" + (", where {}." if named else "."),
-                make("eq", x, points[x]),
-                *[listed(named)] * bool(named),
-            )
+            if named:
+                w.say("Setting this to zero gives {}, where {}.", make("eq", x, points[x]), listed(named))
+            else:
+                w.say("Setting this to zero gives {}.", make("eq", x, points[x]))
             _why_a_maximum(w, function, x, points[x], None if turns[1:] else call(name.args[0], x, 2))
         function, name = (substitute(term, {x: points[x]}) for term in (function, name))
     for step in lines_of(proof, "existence"):
@@ -112,7 +104,7 @@ def maximum_likelihood(w: Working, proof: Proof) -> None:
     w.say("So the maximum likelihood estimator is")
     is_stated = sought == w.claim.args[0] and w.verdict.value is None
     found = points[x] if sought.args[1:] == (x,) else w.tidy(value)
-    w.conclude(estimator(sought), found, *[w.answer()] * is_stated)
+    w.conclude(estimator(sought), found, *([w.answer()] if is_stated else []))
 
 
 def _likelihood(w: Working, proof: Proof) -> tuple[Node, Node]:
@@ -205,9 +197,9 @@ def sign_change(w: Working, deriv: Node, x: Node, kind: str, *given: Node, point
     sums = {total: w.unused(f"S_{k}") for k, total in enumerate(dict.fromkeys(outermost(w.expanded(deriv), ("sum",))))}
     plain = replaced(w.expanded(deriv), sums)
     if point is None:
-        weight = next((c for c in (ONE, 1 / x) if w.is_evident(make(sign, derivative(plain / c, x), 0), *given)), None)
-        if weight is None:
-            raise Inapplicable
+        weight = required(
+            next((c for c in (ONE, 1 / x) if w.is_evident(make(sign, derivative(plain / c, x), 0), *given)), None)
+        )
         factor = w.tidy(normal_forms.expand(plain / weight, w.region(*given)), *given)
     else:
         factor = w.sum(point, -x)
@@ -248,7 +240,7 @@ def information(w: Working, proof: Proof) -> Node:
     w.lines(Line(make("eq", call(ell, theta, 2), curvature)))
     w.say("The Fisher information {} is minus the expectation of this at {}.", name, make("eq", one.x, first))
     return substitute(
-        w.sum(*(part.args[0] if part.op == "neg" else -part for part in _flat(curvature))), {one.x: first}
+        w.sum(*(part.args[0] if part.op == "neg" else -part for part in terms(curvature))), {one.x: first}
     )
 
 
@@ -290,17 +282,12 @@ def posterior(w: Working, proof: Proof) -> bool:
         checked=False,
     )
     w.say("By Bayes' rule the posterior is proportional to their product,")
-    start, product = (
-        call(p, make("given", theta, *data)),
-        Node("mul", (before, short), style="cdot", span=(0, 0)) if before != ONE else short,
-    )
+    start, product = call(p, make("given", theta, *data)), dotted(before, short) if before != ONE else short
     is_normal = law is not None and law.node.name == "Normal"
-    links = [
-        make("propto", start, product),
-        *[make("eq" if w.are_equal(product, after, *step.given) else "propto", product, after)]
-        * (not is_normal and product != after),
-    ]
-    w.lines(Line(chained(*links) if links[1:] else links[0], given=step.given), checked=False)
+    links = [make("propto", start, product)]
+    if not is_normal and product != after:
+        links.append(make("eq" if w.are_equal(product, after, *step.given) else "propto", product, after))
+    w.lines(Line(chained(*links), given=step.given), checked=False)
     if law is None:
         return False
     if is_normal:

@@ -6,16 +6,15 @@ from symverify.calculation.sample_terms import rank_of
 from symverify.core.algebra import canonical, factors
 from symverify.core.derivative import derivative
 from symverify.core.domain import smoothness
-from symverify.core.parts import chained, outermost, replaced
+from symverify.core.parts import chained, outermost, replaced, summed
 from symverify.elaboration.law_notation import statement_of
-from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import teller_of
 from symverify.solutions.methods.densities import density, model_of
 from symverify.solutions.methods.regions import as_bound
-from symverify.solutions.methods.variations import limit_of
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need, shown_chain
+from symverify.solutions.methods.variations import less, limit_of
+from symverify.solutions.methods.working import Working, call, dotted, eq, need, shown_chain
 from symverify.syntax.tree import INFINITY, ONE, ZERO, Node, make, substitute, sym
 
 
@@ -27,8 +26,7 @@ class Mean:
         need(low == ONE and "sum" not in body.ops and self.n not in body.free)
         self.w, self.total, self.first = w, total, substitute(body, {i: ONE})
         self.term = make("mul", 1 / self.n, total)
-        names = (fact.args for fact in w.facts if fact.op == "define")
-        self.name = next((name for name, term in names if canonical(term) == canonical(self.term)), self.term)
+        self.name = w.name_of(self.term) or self.term
         self.mean, self.is_worked_out = w.value(make("E", self.first)), False
 
     def introduce(self) -> None:
@@ -54,7 +52,7 @@ class Mean:
         written = {part: u for part in term.walk() if canonical(part) == canonical(self.term)}
         term = replaced(term, {self.name: u, **written})
         if "sum" in (spelt_out := self.w.expanded(term)).ops or spelt_out != term:
-            return self.w.tidy(normal_forms.simplify(replaced(spelt_out, {self.total: self.n * u}), self.w.region()))
+            return self.w.simplified(replaced(spelt_out, {self.total: self.n * u}))
         return term
 
     def central_limit(self) -> Node:
@@ -67,13 +65,13 @@ class Mean:
         if self.is_worked_out or self.first.op != "index":
             square = w.value(make("E", self.first**2))
             power = self.first.args[0] ** canonical(2 * self.first.args[1]) if self.first.op == "pow" else self.first**2
-            numbers = [eq(w.sum(square, -(self.mean**2)))] * (self.mean.op != "pow")
+            numbers = [eq(w.sum(square, -(self.mean**2)))] if self.mean.op != "pow" else []
             difference = [eq(make("E", power) - mean**2), *numbers]
             w.lines(w.line(mean, eq(self.mean)), w.line(spread, *difference, eq(variance)), stop=",")
         else:
             w.show(make("eq", mean, self.mean), make("eq", spread, variance), stop=",")
         w.say("so by the central limit theorem")
-        w.show(_tends(make("sqrt", self.n) * _less(self.name, self.mean), _normal(variance)))
+        w.show(_tends(make("sqrt", self.n) * less(self.name, self.mean), _normal(variance)))
         return variance
 
 
@@ -83,10 +81,6 @@ def _tends(term: Node, limit: Node, mode: str = "d") -> Node:
 
 def _normal(variance: Node) -> Node:
     return make("law", 0, variance, name="Normal")
-
-
-def _less(term: Node, centre: Node) -> Node:
-    return term if centre == ZERO else term - centre
 
 
 def _sums(w: Working, term: Node) -> list[Node]:
@@ -140,15 +134,11 @@ def delta_method(w: Working) -> None:
     root = make("sqrt", mean.n)
     scaled = mean.function_of(statistic, u)
     rest = [part for part in factors(scaled) if part != root]
-    body = (
-        rest[0]
-        if len(rest) == 1 and root in factors(scaled)
-        else w.tidy(normal_forms.simplify(scaled / root, w.region()))
-    )
+    body = rest[0] if len(rest) == 1 and root in factors(scaled) else w.simplified(scaled / root)
     need(mean.n not in body.free and w.are_equal(substitute(body, {u: mean.mean}), ZERO))
     if body.op == "add":
         moving = [part for part in body.args if u in part.free]
-        body = make("add", *moving) if moving[1:] else moving[0]
+        body = summed(moving)
     deriv = w.tidy(derivative(body, u))
     variance = mean.central_limit()
     if u not in deriv.free:
@@ -160,14 +150,14 @@ def delta_method(w: Working) -> None:
     if mean.name not in statistic.walk():
         w.say("The statistic is a function of {}.", mean.name)
     w.say("Apply the delta method with {}, for which", w.define(call(g, u), body))
-    there = w.tidy(normal_forms.simplify(substitute(deriv, {u: mean.mean}), w.region()))
+    there = w.simplified(substitute(deriv, {u: mean.mean}))
     need(there != ZERO)
     where_defined = replace(w.line(call(g, u, 1), eq(deriv), given=smoothness(body, u)), given=())
     w.lines(where_defined, w.line(call(g, mean.mean, 1), eq(there)))
     w.say("Since {} is differentiable at {}, it follows that", g, mean.mean)
     w.say("{} is asymptotically normal, with mean 0 and variance", root * (call(g, mean.name) - call(g, mean.mean)))
     spread = make("mul", call(g, mean.mean, 1) ** 2, make("Var", mean.first))
-    w.chain(spread, eq(Node("mul", (there**2, variance), style="cdot", span=(0, 0))), eq(target))
+    w.chain(spread, eq(dotted(there**2, variance)), eq(target))
     w.say("That is,")
     w.show(w.claim)
 
@@ -178,8 +168,8 @@ def squared_mean(w: Working) -> None:
     need(w.claim.name == "d" and law.name == "ChiSquared" and law.args == (ONE,))
     need(len(sums := _sums(w, statistic)) == 1)
     mean, z = Mean(w, sums[0]), w.unused("Z", "T", "W")
-    spread = w.tidy(normal_forms.simplify(make("sqrt", mean.central_limit()), w.region()))
-    standardized = make("sqrt", mean.n) * _less(mean.name, mean.mean) / spread
+    spread = w.simplified(make("sqrt", mean.central_limit()))
+    standardized = make("sqrt", mean.n) * less(mean.name, mean.mean) / spread
     need(w.are_equal(standardized**2, statistic))
     w.say("Dividing by the standard deviation gives")
     w.show(_tends(standardized, _normal(ONE)))
@@ -196,12 +186,12 @@ def slutsky(w: Working) -> None:
     top, bottom = statistic.args
     need(len(sums := _sums(w, top)) == 1)
     mean = Mean(w, sums[0])
-    centred = make("sqrt", mean.n) * _less(mean.name, mean.mean)
-    scale = w.tidy(normal_forms.simplify(w.expanded(centred / top), w.region()))
+    centred = make("sqrt", mean.n) * less(mean.name, mean.mean)
+    scale = w.simplified(w.expanded(centred / top))
     need("sum" not in w.expanded(scale).ops)
     variance = mean.central_limit()
     spread = bottom if scale == ONE else w.tidy(scale * bottom)
-    limit = w.tidy(normal_forms.simplify(make("sqrt", variance / target), w.region()))
+    limit = w.simplified(make("sqrt", variance / target))
     w.paragraph()
     w.say("The denominator is consistent: by the law of large numbers and the continuous mapping theorem,")
     own = [_tends(mean.name, mean.mean, "p")] if _sums(w, spread) == sums and spread != mean.name else []
@@ -220,8 +210,8 @@ def recentring(w: Working) -> None:
     need(len(squares) == 1 and len(inner := _sums(w, squares[0].args[0])) == 1)
     mean = Mean(w, inner[0])
     member, i, _, n = inner[0].args
-    about_mean = make("sum", _less(member, mean.mean) ** 2, i, 1, n)
-    offset = _less(mean.name, mean.mean)
+    about_mean = make("sum", less(member, mean.mean) ** 2, i, 1, n)
+    offset = less(mean.name, mean.mean)
     w.say("Recentre the sum of squares at the true mean:")
     w.show(make("eq", make("mul", 1 / n, squares[0]), make("mul", 1 / n, about_mean) - offset**2))
     spread = Mean(w, about_mean)
@@ -230,8 +220,7 @@ def recentring(w: Working) -> None:
         w.say("The remainder vanishes. Indeed {} has a limit in distribution, and", make("sqrt", n) * offset)
         w.say("{} by the law of large numbers, so", _tends(offset, ZERO, "p"))
         w.show(_tends(make("sqrt", n) * offset**2, ZERO, "p"))
-        if not w.are_equal(statistic, make("sqrt", n) * (squares[0] / n - spread.mean)):
-            raise Inapplicable
+        need(w.are_equal(statistic, make("sqrt", n) * (squares[0] / n - spread.mean)))
         w.say("By Slutsky's theorem it does not change the limit:")
     else:
         need(w.are_equal(spread.mean, limit))
@@ -239,9 +228,10 @@ def recentring(w: Working) -> None:
         w.show(_tends(spread.term, spread.mean, w.claim.name), _tends(offset**2, ZERO, w.claim.name))
         exact = w.are_equal(statistic, squares[0] / n)
         need(exact or w.are_equal(statistic, squares[0] / (n - 1)))
-        w.say(
-            "Subtracting," if exact else "Subtract, and multiply by {}, which tends to 1:", *[n / (n - 1)] * (not exact)
-        )
+        if exact:
+            w.say("Subtracting,")
+        else:
+            w.say("Subtract, and multiply by {}, which tends to 1:", n / (n - 1))
     w.show(w.claim)
 
 

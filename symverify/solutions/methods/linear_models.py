@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
-from symverify.core.parts import chained, outermost, replaced
+from symverify.core.parts import chained, multiplied, outermost, replaced, summed
 from symverify.core.proof import say
 from symverify.elaboration.typed_problem import elaborate
-from symverify.prover import normal_forms
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.working import Working, call, eq, need
@@ -52,10 +51,10 @@ class Words:
         for weight, letters in words:
             size = self.w.tidy(weight)
             is_negative, size = size.op == "neg", size.args[0] if size.op == "neg" else size
-            every = [size] * (size != ONE) + list(letters or (identity,))
-            part = make("mul", *every) if every[1:] else every[0]
+            arrays = letters or (identity,)
+            part = multiplied(arrays if size == ONE else (size, *arrays))
             parts.append(-part if is_negative else part)
-        return make("add", *parts) if parts[1:] else parts[0] if parts else ZERO
+        return summed(parts)
 
 
 def _is_identity(term: Node) -> bool:
@@ -87,11 +86,12 @@ def _collected(words: list[Word]) -> list[Word]:
     return [Word(weight, letters) for letters, weight in weights.items() if weight != ZERO]
 
 
-def _transposed(letter: Node, like: Node) -> Node:
+def _transposed(letters: tuple[Node, ...], like: Node) -> tuple[Node, ...]:
     """An inverse is taken to be symmetric."""
-    if letter.op == "transpose":
-        return letter.args[0]
-    return letter if _is_inverse(letter) else like.with_args((letter,))
+    return tuple(
+        letter.args[0] if letter.op == "transpose" else letter if _is_inverse(letter) else like.with_args((letter,))
+        for letter in reversed(letters)
+    )
 
 
 def linear_in_the_noise(w: Working) -> None:
@@ -115,7 +115,7 @@ def linear_in_the_noise(w: Working) -> None:
     identity = next((part for part in covariance.walk() if _is_identity(part)), sym("I"))
     bias, matrix = algebra.term(fixed, identity), algebra.term(random, identity)
     mark = next(part for part in w.expanded(left).walk() if part.op == "transpose")
-    hat = next((word.letters for word in random if _is_projection(w, word.letters, mark)), None)
+    hat = next((word.letters for word in random if _is_projection(word.letters, mark)), None)
     if hat is not None:
         name = w.unused("H", "P")
         w.say("Let {} be the hat matrix.", w.define(name, make("mul", *hat)))
@@ -126,7 +126,7 @@ def linear_in_the_noise(w: Working) -> None:
         matrix = name
     w.say("Substitute the model and multiply out:")
     linear = noise if matrix == identity else make("mul", *factors(matrix), noise)
-    once = _defined_once(w, vector)
+    once = w.expanded(vector) if w.expanded(vector).size < 60 else vector
     w.chain(vector, eq(once), eq(linear if bias == ZERO else bias + linear))
     if moment.op == "E" and not norms:
         _mean(w, algebra, left, moment, fixed, identity)
@@ -137,21 +137,15 @@ def linear_in_the_noise(w: Working) -> None:
         steps = [eq(spread)]
         if len(random) == 1 and len(scale) < len(factors(covariance)):
             letters = random[0].letters
-            turned = [_transposed(letter, mark) for letter in reversed(letters)]
-            steps.append(eq(make("mul", *scale, *letters, *turned)))
-        w.chain(moment, *steps, *[eq(w.answer())] * (moment == left))
+            steps.append(eq(make("mul", *scale, *letters, *_transposed(letters, mark))))
         need(moment == left)
+        w.chain(moment, *steps, eq(w.answer()))
     else:
         _squared_length(w, left, norms[0], matrix, bias, covariance, hat, mark)
 
 
-def _defined_once(w: Working, vector: Node) -> Node:
-    return w.expanded(vector) if w.expanded(vector).size < 60 else vector
-
-
-def _is_projection(w: Working, letters: tuple[Node, ...], mark: Node) -> bool:
-    turned = tuple(_transposed(letter, mark) for letter in reversed(letters))
-    return len(letters) > 2 and turned == letters and _cancelled(letters + letters) == letters
+def _is_projection(letters: tuple[Node, ...], mark: Node) -> bool:
+    return len(letters) > 2 and _transposed(letters, mark) == letters and _cancelled(letters + letters) == letters
 
 
 def _mean(w: Working, algebra: Words, left: Node, moment: Node, fixed: list[Word], identity: Node) -> None:
@@ -167,8 +161,10 @@ def _mean(w: Working, algebra: Words, left: Node, moment: Node, fixed: list[Word
             steps.append(eq(make("mul", inverse, inverse.args[0] - parts[1], *rest), "add and subtract {}", parts[1]))
             shrunk = [Word(ONE, rest), *(Word(-k, (inverse, *own, *rest)) for k, own in algebra.of(parts[1]))]
             steps.append(eq(algebra.term(shrunk, identity)))
-    w.chain(moment, *steps, *[eq(w.answer())] * (left == moment))
-    if left != moment:
+    if left == moment:
+        w.chain(moment, *steps, eq(w.answer()))
+    else:
+        w.chain(moment, *steps)
         w.say("Hence")
         w.show(make("eq", left, w.answer()))
 
@@ -185,7 +181,7 @@ def _squared_length(
 ) -> None:
     scale = [part for part in factors(covariance) if not _is_identity(part)]
     gram = make("mul", mark.with_args((matrix,)), matrix)
-    offset = [norm.with_args((bias,)) ** 2] * (bias != ZERO)
+    offset = [norm.with_args((bias,)) ** 2] if bias != ZERO else []
 
     def total(trace: Node) -> Node:
         variance = w.product(*scale, trace)
@@ -194,16 +190,16 @@ def _squared_length(
     steps = [eq(total(make("trace", gram)))]
     if hat is not None:
         name = next(fact.args[0] for fact in w.facts if fact.op == "define" and fact.args[1] == make("mul", *hat))
-        w.say(
-            "The hat matrix is an orthogonal projection" + ", and so is {}" * (matrix != name) + ":",
-            *[matrix] * (matrix != name),
-        )
+        if matrix == name:
+            w.say("The hat matrix is an orthogonal projection:")
+        else:
+            w.say("The hat matrix is an orthogonal projection, and so is {}:", matrix)
         w.show(make("eq", mark.with_args((matrix,)), matrix), make("eq", matrix**2, matrix))
-        size = Words(w).problem.sort_of(hat[0]).shape[-1]
+        shape = Words(w).problem.sort_of(hat[0]).shape
+        rows, size = shape[0], shape[-1]
         w.say("The trace is cyclic, so")
         turned = make("trace", make("mul", *hat[1:], hat[0]))
         w.chain(make("trace", name), eq(turned), eq(make("trace", make("index", sym("I"), size))), eq(size))
-        rows = Words(w).problem.sort_of(hat[0]).shape[0]
         steps += [eq(total(make("trace", matrix))), eq(total(size if matrix == name else rows - size))]
     any_matrix = w.unused("A", "B", "M")
     w.say("The noise has mean 0 and covariance {},", covariance)
@@ -213,8 +209,10 @@ def _squared_length(
         w.product(*scale, make("trace", make("mul", mark.with_args((any_matrix,)), any_matrix))),
     )
     length = make("E", norm**2)
-    w.chain(length, *steps, *[eq(w.answer())] * (left == length), stop="." if left == length else ",")
-    if left != length:
+    if left == length:
+        w.chain(length, *steps, eq(w.answer()))
+    else:
+        w.chain(length, *steps, stop=",")
         w.say("and therefore")
         w.show(make("eq", left, w.answer()))
 
@@ -259,7 +257,7 @@ def chain_rule(w: Working) -> None:
     u, g = w.unused("u", "z", "t"), w.unused("g", "ell", "h")
     outer = replaced(body, {inner[0]: u})
     need(x not in outer.free and "transpose" not in outer.ops)
-    deriv = w.tidy(normal_forms.simplify(derivative(outer, u), w.region()))
+    deriv = w.simplified(derivative(outer, u))
     unsimplified = derivative(outer.args[0], u) / outer.args[0] if outer.op == "log" else w.tidy(derivative(outer, u))
     others = [part for part in inner[0].args if x not in part.free]
     direction = w.product(*(part.args[0] if part.op == "transpose" else part for part in others))
@@ -287,7 +285,7 @@ def squared_residual(w: Working) -> None:
         vector = square.args[0].args[0]
         moving = [word for word in Words(w).of(vector) if x in word.letters]
         need(len(moving) == 1 and moving[0].letters[-1] == x)
-        turned = [_transposed(letter, mark) for letter in reversed(moving[0].letters[:-1])]
+        turned = _transposed(moving[0].letters[:-1], mark)
         lines.append(
             w.line(gradient.with_args((square, x)), eq(w.product(w.tidy(2 * moving[0].weight), *turned, vector)))
         )
@@ -309,8 +307,8 @@ def eigenvalues(w: Working) -> None:
     where = make("gt" if kinds[matrix] == "positive definite" else "ge", mu, 0)
 
     def scalar(side: Node) -> Node:
-        (trace,) = traces = list(outermost(side, ("trace",)))[:1]
-        need(w.are_equal(replaced(side, {trace: mu}), mu * replaced(side, {trace: ONE})) and len(traces) == 1)
+        trace = next(outermost(side, ("trace",)))
+        need(w.are_equal(replaced(side, {trace: mu}), mu * replaced(side, {trace: ONE})))
         each = replaced(trace.args[0], {matrix: mu} | {part: ONE for part in trace.walk() if _is_identity(part)})
         need(Words(w).problem.sort_of(replaced(each, {mu: ONE})).kind in ("real", "integer"))
         return w.tidy(replaced(side, {trace: each}), where)

@@ -13,6 +13,7 @@ from symverify.prover import normal_forms
 from symverify.prover.limits import infinite
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
+from symverify.solutions.methods.curves import KINKS
 from symverify.solutions.methods.terrain import Terrain
 from symverify.solutions.methods.variations import ends_of, limit_of, written_limit
 from symverify.solutions.methods.working import Inapplicable, Working, call, need
@@ -88,9 +89,9 @@ class Minorant(Terrain):
 
     def growth(self, q: Node) -> None:
         w, x, f = self.w, self.x, self.risk.args[0]
-        need(q.value == 2 and self.body.ops.isdisjoint(("abs", "max", "min", "piecewise")))
+        need(q.value == 2 and self.body.ops.isdisjoint(KINKS))
         second = w.tidy(derivative(derivative(self.body, x), x))
-        there = w.tidy(normal_forms.simplify(substitute(second, {x: self.points[0]}), w.region()))
+        there = w.simplified(substitute(second, {x: self.points[0]}))
         need(w.holds(make("gt", there, 0)))
         w.say("The second derivative is {}. At the minimizer", make("eq", call(f, x, 2), second))
         w.show(make("eq", call(f, self.targets[0], 1), 0), make("eq", call(f, self.targets[0], 2), there), stop=",")

@@ -3,20 +3,23 @@
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law
-from symverify.core.parts import outermost, replaced
+from symverify.core.parts import outermost, replaced, summed
 from symverify.core.proof import Phrase, say
 from symverify.elaboration.customary_names import PHI
 from symverify.prover import normal_forms
+from symverify.prover.extent import between
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.calculations import justify
 from symverify.solutions.methods.curves import kinks, resolved
-from symverify.solutions.methods.integration_methods import evaluation, neat, value_of
-from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, need, shown_chain
+from symverify.solutions.methods.evaluations import neat, value_of
+from symverify.solutions.methods.integration_methods import evaluation
+from symverify.solutions.methods.working import Link, Working, call, dotted, eq, need, required, shown_chain
 from symverify.stats.customary import cost
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, make, ordered, substitute
+from symverify.syntax.tree import INEQUALITIES, INFINITY, ONE, ZERO, Facts, Node, make, ordered, substitute
 
 
 def sought(w: Working, *ops: str) -> Node:
+    """The left side of the claim, which must be one of these operators, with no condition."""
     left, _ = w.sides("eq")
     need(left.op in ops and "given" not in left.ops)
     return left
@@ -32,10 +35,8 @@ def random_in(w: Working, term: Node) -> list[Node]:
 
 def _only_law(w: Working, term: Node) -> tuple[Node, Law]:
     variables = random_in(w, term)
-    law = w.law(variables[0]) if len(variables) == 1 and "index" not in w.expanded(term).ops else None
-    if law is None:
-        raise Inapplicable
-    return variables[0], law
+    need(len(variables) == 1 and "index" not in w.expanded(term).ops)
+    return variables[0], required(w.law(variables[0]))
 
 
 def integration(w: Working) -> None:
@@ -69,22 +70,23 @@ def by_density(
     x = w.unused(*("kjx" if law.discrete else (variable.name.lower(), "x", "u")))
     body, density = substitute(w.expanded(mean.args[0]), {variable: x}), law.formula("density")
     if density is None:
-        parts = [_times(w.tidy(substitute(body, {x: point})), w.tidy(mass), "cdot") for point, mass in law.atoms]
+        parts = [dotted(w.tidy(substitute(body, {x: point})), w.tidy(mass)) for point, mass in law.atoms]
         w.say("Likewise" if again else "Weight each value by its probability:")
         w.chain(name, eq(make("add", *parts)), eq(value), given=given)
         return
     density, (low, high) = w.tidy(substitute(density, {POINT: x})), map(w.tidy, law.ends)
-    inside = tuple(make("lt", *pair) for pair in ((low, x), (x, high)) if INFINITY not in make("lt", *pair).walk())
+    inside = between(x, low, high)
     with w.supposing(*given):
         cuts = kinks(w, body, x, inside)
         need(cuts or not only_split)
         need(not cuts or not law.discrete)
         integrals = []
         for start, end in zip((low, *cuts), (*cuts, high), strict=True):
-            where = tuple(make("lt", *p) for p in ((start, x), (x, end)) if INFINITY not in make("lt", *p).walk())
+            where = between(x, start, end)
             part = resolved(w, body, where)
             integrand = _times(part if part == body else w.tidy(part, *where), density)
-            integrals += [make("sum" if law.discrete else "integral", integrand, x, start, end)] * (part != ZERO)
+            if part != ZERO:
+                integrals.append(make("sum" if law.discrete else "integral", integrand, x, start, end))
         values = [value_of(w, integral) for integral in integrals]
     kind = "mass function" if law.discrete else "density"
     if again:
@@ -95,16 +97,16 @@ def by_density(
     else:
         w.say(f"The {kind} of {{}} is {{}} on {{}}.", variable, density, _support(low, high, law.discrete))
         w.say("Sum against it:" if law.discrete else "Integrate against it:")
-    total = make("add", *integrals) if integrals[1:] else integrals[0]
+    total = summed(integrals)
     found = evaluation(w, total if cuts else neat(w, total))
     need(found.sides or cuts or not in_full)
-    steps = [neat(w, total)] * (not cuts and cost(neat(w, total)) < cost(total) - 1) + list(
-        found.sides if not cuts or total.size < 40 else ()
-    )
+    steps = [neat(w, total)] if not cuts and cost(neat(w, total)) < cost(total) - 1 else []
+    if not cuts or total.size < 40:
+        steps += found.sides
     need(w.holds(make("eq", name, total), *given) and w.holds(make("eq", total, value), *given))
     is_told = steps[-1:] == list(found.sides[-1:])
     w.qualify(found.how if is_told else Phrase())
-    w.lines(Line(shown_chain(name, total, *steps, *[w.sum(*values)] * bool(values[1:]), value), given=given))
+    w.lines(Line(shown_chain(name, total, *steps, *([w.sum(*values)] if values[1:] else []), value), given=given))
     w.say("{}", found.remark if is_told else Phrase())
 
 
@@ -121,14 +123,14 @@ def _switch(w: Working, body: Node, x: Node, cut: Node, given: Facts) -> Phrase:
 
 def _support(low: Node, high: Node, discrete: bool) -> Node:
     if discrete:
-        return make("set", low, canonical(low + 1), make("dots"), *[high] * (high != INFINITY))
+        return make("set", low, canonical(low + 1), make("dots"), *([high] if high != INFINITY else []))
     return make("interval", low, high, name="()")
 
 
-def _times(one: Node, other: Node, style: str = "") -> Node:
-    if ONE in (one, other) and not style:
+def _times(one: Node, other: Node) -> Node:
+    if ONE in (one, other):
         return other if one == ONE else one
-    return Node("mul", (one, other) if style else (*factors(one), *factors(other)), style=style, span=(0, 0))
+    return Node("mul", (*factors(one), *factors(other)), span=(0, 0))
 
 
 def generating_function(w: Working) -> None:
@@ -176,9 +178,7 @@ def _sample_mean(w: Working, term: Node) -> tuple[Node, Node, Node]:
     need(len(sums) == 1 and sums[0].args[2] == ONE)
     body, i, _, n = sums[0].args
     mean = make("mul", 1 / n, sums[0])
-    names = (fact.args for fact in w.facts if fact.op == "define")
-    name = next((name for name, own in names if canonical(own) == canonical(mean)), None)
-    if name is None:
+    if (name := w.name_of(mean)) is None:
         name = w.unused(rf"\bar{{{body.args[0].name}}}" if body.op == "index" else r"\bar{Y}", r"\bar{Z}")
         w.say("Write {}.", w.define(name, mean))
     return name, substitute(body, {i: ONE}), n
@@ -198,9 +198,8 @@ def _linear_in(w: Working, term: Node, mean: Node) -> list[Node]:
     """The coefficients of a polynomial in the mean."""
     u, spelt_out = w.unused("u"), w.expanded(mean)
     names = {total: u * total.args[3] for total in outermost(spelt_out, ("sum",))} or {mean: u}
-    weights = normal_forms.coefficients(replaced(w.expanded(term), names), u, w.region())
-    if weights is None or any(random_in(w, weight) for weight in weights):
-        raise Inapplicable
+    weights = w.coefficients(replaced(w.expanded(term), names), u)
+    need(not any(random_in(w, weight) for weight in weights))
     return [w.tidy(weight) for weight in weights]
 
 
@@ -217,7 +216,7 @@ def sum_of_squares(w: Working) -> None:
     need(sums)
     squares = sums[0]
     mean, first, n = _sample_mean(w, squares)
-    weight = w.tidy(normal_forms.simplify(w.expanded(moment.args[0] / squares), w.region()))
+    weight = w.simplified(w.expanded(moment.args[0] / squares))
     need("sum" not in weight.ops)
     member = make("index", first.args[0], squares.args[1]) if first.op == "index" else first
     w.say("Multiply out the sum of squares:")
@@ -233,7 +232,7 @@ def sum_of_squares(w: Working) -> None:
     w.chain(make("E", squares), eq(_times(n, own) - _times(n, common)), eq(total), stop="." if weight == ONE else ",")
     if weight != ONE:
         w.say("and")
-        w.chain(moment, eq(_times(weight, total, "cdot")), eq(w.answer()))
+        w.chain(moment, eq(dotted(weight, total)), eq(w.answer()))
 
 
 def bias_and_variance(w: Working) -> None:
@@ -261,7 +260,7 @@ def bias_and_variance(w: Working) -> None:
         w.chain(moment, eq(_combination(weights, (ONE, centre, square))), eq(w.answer()))
         return
     need(len(weights) == 2)
-    scaled = _times(weights[1] ** 2, spread, "cdot") if weights[1] != ONE else spread
+    scaled = dotted(weights[1] ** 2, spread) if weights[1] != ONE else spread
     if not is_square:
         w.say("Hence")
         w.chain(moment, eq(scaled if moment.op == "Var" else _combination(weights, (ONE, centre))), eq(w.answer()))
@@ -301,16 +300,17 @@ def _combination(weights: list[Node], values: tuple[Node, ...]) -> Node:
     parts = []
     for weight, value in reversed(list(zip(weights, values, strict=True))):
         size = weight.args[0] if weight.op == "neg" else weight
-        part = _times(size, value, "" if ONE in (size, value) else "cdot")
-        parts += [-part if weight.op == "neg" else part] * (weight != ZERO)
-    return make("add", *parts) if parts[1:] else parts[0]
+        part = _times(size, value) if ONE in (size, value) else dotted(size, value)
+        if weight != ZERO:
+            parts.append(-part if weight.op == "neg" else part)
+    return summed(parts)
 
 
 def standardization(w: Working) -> None:
     """The probability that a normal variable exceeds a level, in terms of Φ."""
     probability = sought(w, "P")
     event = probability.args[0]
-    need(event.op in ("lt", "le", "gt", "ge") and not random_in(w, event.args[1]))
+    need(event.op in INEQUALITIES and not random_in(w, event.args[1]))
     variable = event.args[0]
     bases = [part for part in w.expanded(variable).walk() if part.op in ("sym", "index")]
     laws = [law for part in bases if (law := w.law(part))]
@@ -327,12 +327,12 @@ def standardization(w: Working) -> None:
 
 
 def standardized(w: Working, event: Node, centre: Node, spread: Node, *conditions: Node) -> list[Link]:
-    deviation = w.tidy(normal_forms.simplify(make("sqrt", spread), w.region()))
+    deviation = w.simplified(make("sqrt", spread))
     offset = event.args[0] + centre.args[0] if centre.op == "neg" else event.args[0] - centre
     offset = event.args[0] if centre == ZERO else offset
     top, bottom = deviation.args if deviation.op == "div" else (deviation, ONE)
     score = w.product(bottom, offset) if top == ONE else w.product(bottom, offset) / top
-    level = w.tidy(normal_forms.simplify((event.args[1] - centre) / deviation, w.region()))
+    level = w.simplified((event.args[1] - centre) / deviation)
     scaled = event.with_args((score, level))
     mass = call(PHI, level) if event.op[0] == "l" else 1 - call(PHI, level)
     return [eq(make("P", make("given", scaled, *conditions) if conditions else scaled)), eq(mass)]

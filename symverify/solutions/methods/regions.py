@@ -7,7 +7,7 @@ from symverify.prover.limits import infinite
 from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.blocks import listed
 from symverify.solutions.methods.densities import density, model_of
-from symverify.solutions.methods.integration_methods import range_of, value_of
+from symverify.solutions.methods.evaluations import range_of, value_of
 from symverify.solutions.methods.variations import ends_of
 from symverify.solutions.methods.working import Inapplicable, Working, need
 from symverify.syntax.tree import INEQUALITIES, Node, make, ordered, substitute

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import permutations, product
 
-from symverify.core.algebra import factors, terms
+from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.parts import bundled, coordinates
+from symverify.core.polynomials import determinant
 from symverify.core.verdict import Verdict
 from symverify.prover import normal_forms
 from symverify.prover.zeros import candidate_zeros
 from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
-from symverify.solutions.methods.bowls import determinant
-from symverify.solutions.methods.curves import Curve
+from symverify.solutions.methods.curves import KINKS, Curve
 from symverify.solutions.methods.terrain import Terrain
 from symverify.solutions.methods.variations import limit_of
 from symverify.solutions.methods.working import Inapplicable, Working, eq, need
@@ -125,7 +125,7 @@ class Surface(Terrain):
         elif self.points[1:]:
             w.say("The solutions, and so the minimizers, are {}.", listed(self.points))
         else:
-            within = " in the domain" * bool(self.domain)
+            within = " in the domain" if self.domain else ""
             w.say(f"The only solution{within}, and so the only minimizer, is {{}}.", self.place())
 
     def place(self) -> Node:
@@ -136,11 +136,7 @@ class Surface(Terrain):
         w = self.w
         need(len(self.points) == 1)
         top, bottom = (substitute(w.expanded(term), self.solved) for term in (self.over, self.distance**2))
-        ratio = w.tidy(
-            normal_forms.simplify(
-                normal_forms.expand(top, w.region()) / normal_forms.expand(bottom, w.region()), w.region()
-            )
-        )
+        ratio = w.simplified(normal_forms.expand(top, w.region()) / normal_forms.expand(bottom, w.region()))
         need(ratio.free.isdisjoint(self.variables))
         return ratio
 
@@ -153,9 +149,6 @@ class Surface(Terrain):
         w.say("So the excess risk is {} times the squared distance, and", ratio)
         return w.tidy(value)
 
-    def separated(self) -> None:
-        self.w.say("The gap found above is positive.")
-
     def growth(self, q: Node) -> None:
         w = self.w
         need(q.value == 2 and len(self.points) == 1)
@@ -164,13 +157,15 @@ class Surface(Terrain):
             substitute(self.body, self.solved),
             dict(zip(self.variables, coordinates(self.points[0]), strict=True)),
         )
-        need(body.ops.isdisjoint(("abs", "max", "min", "piecewise")))
+        need(body.ops.isdisjoint(KINKS))
 
         def there(term: Node) -> Node:
-            return w.tidy(normal_forms.simplify(substitute(term, at), w.region()))
+            return w.simplified(substitute(term, at))
 
         rows = [[there(derivative(derivative(body, x), y)) for y in free] for x in free]
-        minors = [there(determinant([row[:k] for row in rows[:k]])) for k in range(1, len(free) + 1)]
+        minors = [
+            there(determinant([list(map(canonical, row[:k])) for row in rows[:k]])) for k in range(1, len(free) + 1)
+        ]
         need(all(there(derivative(body, x)) == ZERO for x in free) and all(w.holds(make("gt", m, 0)) for m in minors))
         if free[1:]:
             w.say("At the minimizer the gradient vanishes, and the Hessian in {} is", bundled(free))

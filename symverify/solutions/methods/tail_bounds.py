@@ -5,23 +5,24 @@ from itertools import pairwise
 
 from symverify.core.algebra import canonical, terms
 from symverify.core.derivative import derivative
-from symverify.core.parts import chained, outermost
+from symverify.core.parts import ascending, chained, outermost
 from symverify.core.proof import Phrase
 from symverify.prover import normal_forms
 from symverify.solutions.displays import Line
 from symverify.solutions.methods.by_first_derivative import solved
 from symverify.solutions.methods.curves import Curve
 from symverify.solutions.methods.densities import density, termwise_derivative
-from symverify.solutions.methods.integration_methods import evaluation, value_of
+from symverify.solutions.methods.evaluations import value_of
+from symverify.solutions.methods.integration_methods import evaluation
 from symverify.solutions.methods.moment_methods import near_zero, random_in
-from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need
-from symverify.syntax.tree import INFINITY, ONE, ZERO, Facts, Node, all_of, make, substitute
+from symverify.solutions.methods.working import Inapplicable, Link, Working, call, eq, le, need, required
+from symverify.syntax.tree import INEQUALITIES, INFINITY, ONE, ZERO, Facts, Node, all_of, make, substitute
 
 
 def _tail(w: Working) -> tuple[Node, Node, Node, Node]:
     """P(Z >= a) <= B, as the probability, Z, a and B."""
     probability, bound = w.sides("le")
-    need(probability.op == "P" and probability.args[0].op in ("ge", "gt", "le", "lt"))
+    need(probability.op == "P" and probability.args[0].op in INEQUALITIES)
     variable, level = probability.args[0].args
     return probability, variable, level, bound
 
@@ -57,8 +58,8 @@ def _range(w: Working, term: Node) -> tuple[Node, Node] | None:
             return points[0], points[-1]
         if law is not None and not law.atoms and INFINITY not in make("tuple", *law.ends).walk():
             return law.ends
-        lows = [f.args[f.op == "ge"] for f in w.facts if f.op in ("le", "ge") and f.args[f.op == "le"] == part]
-        highs = [f.args[f.op == "le"] for f in w.facts if f.op in ("le", "ge") and f.args[f.op == "ge"] == part]
+        bounds = [ascending(fact) for fact in w.facts if fact.op in ("le", "ge")]
+        lows, highs = [a for a, b in bounds if b == part], [b for a, b in bounds if a == part]
         if lows and highs and part.op == "index":
             return lows[0], highs[0]
     return None
@@ -104,6 +105,7 @@ def _best(w: Working, exponent: Node, s: Node, where: Facts) -> tuple[Node, Node
 
 
 def chernoff(w: Working) -> None:
+    """One tail, two tails or that of a maximum: Markov's inequality for exp(sZ), at the best s."""
     probability, variable, level, bound = _tail(w)
     need(any(part.op == "exp" or (part.op == "pow" and part.args[1].free) for part in canonical(bound).walk()))
     event, s = probability.args[0], w.unused("s", "lambda", "r")
@@ -117,7 +119,7 @@ def chernoff(w: Working) -> None:
     level = w.tidy(-level) if is_lower else level
     for links, where in list(_generating_bounds(w, variable, s)):
         with w.optionally():
-            w.say("Use Chernoff's method" + " on the upper tail" * is_two_sided + ".")
+            w.say("Use Chernoff's method on the upper tail." if is_two_sided else "Use Chernoff's method.")
             best = _optimized(w, one_tail, variable, level, s, links, where)
             w.say("Substituting it gives")
             if not is_two_sided:
@@ -192,9 +194,8 @@ def hoeffding(w: Working) -> None:
     """For a claim that follows from Hoeffding's inequality, and is not that inequality itself."""
     probability, variable, level, bound = _tail(w)
     sides, s = 2 if variable.op == "abs" else 1, w.unused("s")
-    split = _product_form(w, variable.args[0] if sides == 2 else variable, s)
-    if split is None or (ends := _range(w, split[0])) is None:
-        raise Inapplicable
+    split = required(_product_form(w, variable.args[0] if sides == 2 else variable, s))
+    ends = required(_range(w, split[0]))
     member, u = next(part for part in split[0].walk() if part.op == "index"), w.unused("u")
     weight = derivative(substitute(split[0], {member: u}), u) / s
     exponent = w.tidy(-2 * level**2 / (split[2] * (weight * (ends[1] - ends[0])) ** 2))
@@ -230,7 +231,7 @@ def markov(w: Working) -> None:
             w.say("The mean of the square is")
             centred = w.holds(make("eq", make("E", variable.args[0]), 0))
             random = w.sum(*(part for part in terms(variable.args[0]) if random_in(w, part)))
-            w.chain(moment, *[eq(make("Var", random))] * centred, eq(value), stop=",")
+            w.chain(moment, *([eq(make("Var", random))] if centred else []), eq(value), stop=",")
             w.say("so")
             links.append(eq(w.tidy(value / level**2)))
         w.close(probability, links, bound)
@@ -256,6 +257,7 @@ def weighted_tail(w: Working) -> None:
 
 
 def maximal_inequality(w: Working) -> None:
+    """The mean of a maximum, from the generating function of one of its terms."""
     mean, bound = w.sides("le")
     need(mean.op == "E" and mean.args[0].op in ("max_over", "sup"))
     largest, s = mean.args[0], w.unused("s", "lambda", "r")

@@ -17,12 +17,13 @@ from symverify.engine.decide import by_theory
 from symverify.solutions.blocks import listed, sentence
 from symverify.solutions.displays import Line
 from symverify.solutions.methods import likelihood_methods
-from symverify.solutions.methods.integration_methods import OPERATORS, evaluation, neat, range_of
+from symverify.solutions.methods.evaluations import OPERATORS, neat, range_of
+from symverify.solutions.methods.integration_methods import evaluation
 from symverify.solutions.methods.working import Inapplicable, Working, shown_chain
 from symverify.solutions.problems import parameters
 from symverify.solutions.reasons import reason
 from symverify.syntax.printing.base import is_chain
-from symverify.syntax.tree import ZERO, Facts, Node, conjuncts, make, sym
+from symverify.syntax.tree import ZERO, Facts, Node, all_of, conjuncts, sym
 
 Telling = Callable[["Teller", Proof], None]
 
@@ -87,7 +88,8 @@ class Teller:
             is_observed = self.last is not None and "given" in self.last[0].ops and "given" in w.claim.args[0].ops
             w.say("This holds for each observed value, so" if is_observed else "Hence")
             left = w.claim.args[0]
-            w.lines(Line(shown_chain(left, *[replaced(left, self.values)] * (left not in self.values), w.answer())))
+            put_in = [] if left in self.values else [replaced(left, self.values)]
+            w.lines(Line(shown_chain(left, *put_in, w.answer())))
             return
         is_density = w.claim.op == "sim" and self.role == "derivative of cdf"
         w.say("{}", recognized(w, w.claim.args[1], "density") if is_density else say("Hence"))
@@ -119,13 +121,7 @@ class Teller:
             self.subject = outer
         else:
             self.w.say("By the rules for means," if "E" in step.statement.ops else "It can be checked that")
-            self.w.lines(
-                Line(
-                    step.statement.with_args((step.statement.args[0], self.w.tidy(step.statement.args[1])))
-                    if step.statement.op == "eq"
-                    else step.statement
-                )
-            )
+            self.w.lines(Line(self.tidied(step.statement) if step.statement.op == "eq" else step.statement))
 
     def method(self, step: Proof) -> None:
         told = self._of_methods.get(type(step.rule))
@@ -148,6 +144,10 @@ class Teller:
         given = [c for c in step.given if not c.free.isdisjoint(step.statement.free)]
         own = [c for c in given if not any(canonical(c) == canonical(fact) for fact in stated)]
         return tuple(given) if own else ()
+
+    def tidied(self, statement: Node) -> Node:
+        """With its right side in the customary form."""
+        return statement.with_args((statement.args[0], self.w.tidy(statement.args[1])))
 
     def lead(self, step: Proof) -> Phrase:
         if step.name in _LEADS:
@@ -183,7 +183,7 @@ class Teller:
             found = evaluation(w, shown[places[-1]])
             shown[places[-1] + 1 : places[-1] + 1], remark = found.sides, found.remark
             w.qualify(found.how)
-        w.lines(Line(shown_chain(*[label] * (label != first), *shown, last), given=given))
+        w.lines(Line(shown_chain(*([label] if label != first else []), *shown, last), given=given))
         w.say("{}", remark)
         self.last, self.values[first], self.values[label], self.role = (label, last), last, last, ""
 
@@ -196,11 +196,8 @@ class Teller:
                 self.w.say("Its mean is" if is_mean else "The moments of this law are known:")
             else:
                 self.w.say("The mean of {} is" if is_mean else "The law {} has", self.w.tidy(rule.terms[0]))
-            equations = [
-                step.statement.with_args((step.statement.args[0], self.w.tidy(step.statement.args[1])))
-                for step in steps
-            ]
-            self.w.lines(Line(make("and", *equations) if equations[1:] else equations[0]))
+            equations = [self.tidied(step.statement) for step in steps]
+            self.w.lines(Line(all_of(equations)))
             self.values |= {equation.args[0]: equation.args[1] for equation in equations}
             self.last, self.role = (equations[-1].args[0], equations[-1].args[1]), "known moment"
 

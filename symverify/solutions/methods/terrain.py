@@ -95,10 +95,9 @@ class Terrain:
             return
         w.say("Subtract the least value from the risk:")
         plain = w.tidy(self.body - self.least, *self.domain)
-        best = readable(
-            w, self.body - self.least, self.variables[0], self.targets[: not self.variables[1:]], *self.domain
-        )
-        forms = [less(self.body, self.least), *[plain] * (cost(plain) <= cost(best) + 3), best]
+        centres = [] if self.variables[1:] else self.targets
+        best = readable(w, self.body - self.least, self.variables[0], centres, *self.domain)
+        forms = [less(self.body, self.least), *([plain] if cost(plain) <= cost(best) + 3 else []), best]
         w.chain(
             self.over,
             *(eq(form) for form in forms if form is forms[0] or cost(form) < cost(forms[0]) - 1),
@@ -110,7 +109,8 @@ class Terrain:
         raise Inapplicable
 
     def separated(self) -> None:
-        raise Inapplicable
+        """It is asked only once the gap has been found."""
+        self.w.say("The gap found above is positive.")
 
     def escapes(self) -> None:
         raise Inapplicable

@@ -13,7 +13,7 @@ from symverify.solutions.methods import likelihood_methods
 from symverify.solutions.methods.densities import Density, combination, density, logarithm
 from symverify.solutions.methods.teller import Teller
 from symverify.solutions.methods.working import Working, call, need, shown_chain
-from symverify.syntax.tree import ONE, ZERO, Node, make, substitute, sym
+from symverify.syntax.tree import ONE, ZERO, Node, all_of, make, substitute, sym
 
 
 def tell_information(teller: Teller, step: Proof) -> None:
@@ -53,7 +53,7 @@ def tell_entropy(teller: Teller, step: Proof) -> None:
     w.say(f"By definition {{}}, where {{}} is the {one.word} of {{}}. Here", meaning, name, variable)
     logged = (-make("log", term) for term in (call(name, one.x), one.formula))
     w.lines(Line(shown_chain(*logged, combination(w, weights)), given=one.support), checked=False)
-    _tell_averaged(teller, sought, weights, one, variable, value, [make("sim", variable, source)] if found else [])
+    _tell_averaged(teller, sought, weights, one, variable, value)
 
 
 def tell_divergence(teller: Teller, step: Proof) -> None:
@@ -69,21 +69,15 @@ def tell_divergence(teller: Teller, step: Proof) -> None:
     w.lines(
         Line(make("eq", make("log", call(names[0], x) / call(names[1], x)), combination(w, weights)), given=p.support)
     )
-    laws = [make("sim", variable, sought.args[1])] * (variable != sought.args[1])
+    laws = [make("sim", variable, sought.args[1])] if variable != sought.args[1] else []
     mean = make("E", make("log", call(names[0], variable) / call(names[1], variable)))
     w.say("By definition the divergence is {}" + (", where {}." if laws else "."), mean, *laws)
     w.assume(*laws)
-    _tell_averaged(teller, sought, weights, p, variable, value, laws)
+    _tell_averaged(teller, sought, weights, p, variable, value)
 
 
 def _tell_averaged(
-    teller: Teller,
-    sought: Node,
-    weights: dict[Node, Node],
-    one: Density,
-    variable: Node,
-    value: Node,
-    laws: Sequence[Node],
+    teller: Teller, sought: Node, weights: dict[Node, Node], one: Density, variable: Node, value: Node
 ) -> None:
     """The mean of a combination of functions of the variable."""
     w, means, values, simple = teller.w, {}, {}, []
@@ -98,7 +92,7 @@ def _tell_averaged(
     if simple:
         is_square = any("pow" in own.ops for own in simple)
         w.say("From the mean and the variance of {}," if is_square else "The mean of {} is", variable)
-        w.lines(Line(make("and", *simple) if simple[1:] else simple[0]))
+        w.lines(Line(all_of(simple)))
     total = combination(w, means, values)
     need(w.are_equal(total, value))
     w.say("Hence")

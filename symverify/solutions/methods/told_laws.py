@@ -7,10 +7,10 @@ from symverify.core.proof import Proof, say
 from symverify.solutions.displays import Line
 from symverify.solutions.methods import likelihood_methods, regions
 from symverify.solutions.methods.densities import density, model_of
-from symverify.solutions.methods.integration_methods import OPERATORS, constants_first, range_of
+from symverify.solutions.methods.evaluations import OPERATORS, constants_first, range_of
 from symverify.solutions.methods.teller import Teller, recognized, sides_of
 from symverify.solutions.methods.told_means import tell_plane
-from symverify.solutions.methods.working import call, need
+from symverify.solutions.methods.working import call, dotted, need
 from symverify.syntax.tree import ONE, Node, make, sym
 
 
@@ -22,7 +22,9 @@ def tell_cdf(teller: Teller, step: Proof) -> None:
             tell_plane(teller, step, sides)
             return
         with w.optionally():
-            sides[2 : 2 + (sides[2].args[0] == ONE)] = [regions.solved_event(w, sides[1], sides[2])]
+            sides.insert(2, regions.solved_event(w, sides[1], sides[2]))
+            if sides[3].args[0] == ONE:
+                del sides[3]
             teller.line(step, say("First find the distribution function, by solving the inequality:"), sides)
             return
     teller.line(step)
@@ -49,13 +51,7 @@ def _tell_law(teller: Teller, statement: Node) -> None:
         and w.claim.args[0].args[:1] in (statement.args[0].args[:1], ())
         and (w.claim.args[0].args or w.claim.args[0] == statement.args[0])
     )
-    w.lines(
-        Line(
-            w.claim.with_args((w.claim.args[0], w.answer()))
-            if is_claim
-            else statement.with_args((statement.args[0], w.tidy(statement.args[1])))
-        )
-    )
+    w.lines(Line(w.claim.with_args((w.claim.args[0], w.answer())) if is_claim else teller.tidied(statement)))
     w.is_concluded, teller.role = bool(is_claim), "named"
 
 
@@ -64,16 +60,14 @@ def tell_order_statistic(teller: Teller, step: Proof) -> None:
     name = sides[0]
     if name.op == "call" and name.args[0].op == "index" and len(name.args) == 2:
         teller.known[name.args[0].args[1]] = (name.args[1], sides[-1], step.given)
-    lead, rank = None, rank_of(name.args[0].args[1]) if name.op == "call" and len(name.args) == 2 else None
+    rank = rank_of(name.args[0].args[1]) if name.op == "call" and len(name.args) == 2 else None
     if step.name == "order statistic" and rank is not None:
         counts = teller.w.tidy(rank - 1), teller.w.tidy(model_of(teller.w).samples[0].size - rank)
         words = "For {} to lie at {}, one observation must be there, {} below it and {} above it. Counting the ways,"
-        lead = say(words, name.args[0].args[1], name.args[1], *counts)
-    if lead is not None:
-        teller.w.say("{}", lead)
+        teller.w.say(words, name.args[0].args[1], name.args[1], *counts)
         teller.w.lines(Line(make("eq", name, constants_first(teller.w, sides[-1], name.args[1])), given=step.given))
         return
-    slopes = list(sides[1:-1][: sides[1].op == "derivative"])
+    slopes = [side for side in sides[1:-1][:1] if side.op == "derivative"]
     if not slopes and step.name == "derivative of cdf" and teller.last is not None and teller.last[0].op == "P":
         deriv = make("derivative", teller.last[1], name.args[1])
         slopes = [own for own in (deriv, -deriv) if teller.w.holds(make("eq", own, sides[-1]), *step.given)]
@@ -128,7 +122,7 @@ def tell_extreme(teller: Teller, step: Proof) -> None:
         need(w.are_equal(make("mul", *values), whole))
         extreme, verb = ("minimum", "exceeds") if op == "gt" else ("maximum", "is at most")
         w.say(f"The {extreme} {verb} {{}} exactly when that is so of each variable. By independence,", y)
-        product = Node("mul", tuple(values), style="cdot", span=(0, 0))
+        product = dotted(*values)
         teller.chain([make("P", make(op, teller.subject, y)), w.product(*chances), product, whole], first.given, True)
         teller.line(first, say("So the distribution function is"), [sides[0], sides[-1]])
     teller.steps(rest)

@@ -12,9 +12,10 @@ from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods import regions
 from symverify.solutions.methods.densities import combination, density, model_of
-from symverify.solutions.methods.integration_methods import OPERATORS, evaluation, neat, range_of
+from symverify.solutions.methods.evaluations import OPERATORS, neat, range_of
+from symverify.solutions.methods.integration_methods import evaluation
 from symverify.solutions.methods.teller import Teller, by_methods, sides_of
-from symverify.solutions.methods.working import Working, need
+from symverify.solutions.methods.working import Working, dotted, need
 from symverify.stats.customary import cost
 from symverify.syntax.tree import INEQUALITIES, INFINITY, ONE, ZERO, Node, make, num, substitute, sym
 
@@ -37,14 +38,14 @@ def tell_moment_by_density(teller: Teller, step: Proof) -> None:
 
 def tell_mean(teller: Teller, step: Proof) -> None:
     w, sides = teller.w, sides_of(step.statement)
-    is_again = teller.role == step.name
-    lead = (
-        say("Likewise")
-        if is_again
-        else say("For {}, sum over the possible values:", sides[0])
-        if step.name == "sum" and sides[0].op == "E" and sides[0] != w.claim.args[0] and sides[0].size < 6
-        else say("Sum over the possible values:" if step.name == "sum" else "Integrate against the density:")
-    )
+    if teller.role == step.name:
+        lead = say("Likewise")
+    elif step.name != "sum":
+        lead = say("Integrate against the density:")
+    elif sides[0].op == "E" and sides[0] != w.claim.args[0] and sides[0].size < 6:
+        lead = say("For {}, sum over the possible values:", sides[0])
+    else:
+        lead = say("Sum over the possible values:")
     if sides[0].op == "P" and regions.is_double(sides[1]):
         tell_plane(teller, step, sides)
         return
@@ -62,7 +63,8 @@ def tell_mean(teller: Teller, step: Proof) -> None:
             sides[1:1] = [_as_defined(w, sides[0], sides[1])]
             w.say("{}", lead)
             later = [neat(w, side) for side in sides[2:-1]]
-            later = later[cost(later[0]) > cost(sides[1]) - 1 :]
+            if cost(later[0]) > cost(sides[1]) - 1:
+                del later[0]
             teller.chain([sides[0], sides[1], *later, sides[-1]], teller.where(step), True)
             return
     if sides[0].op == "E" and sides[0].size > 14 and w.claim.args[0].op == "call":
@@ -121,13 +123,8 @@ def tell_quotient(teller: Teller, step: Proof) -> None:
 
 
 def tell_evidence(teller: Teller, step: Proof) -> None:
-    first = sides_of(step.statement)[0]
-    teller.line(
-        step,
-        say(
-            "First find the marginal density:" if first.op == "call" else "First find the probability of the condition:"
-        ),
-    )
+    is_density = sides_of(step.statement)[0].op == "call"
+    teller.line(step, say(f"First find the {'marginal density' if is_density else 'probability of the condition'}:"))
 
 
 def tell_linearity(teller: Teller, step: Proof) -> None:
@@ -149,9 +146,7 @@ def _as_defined(w: Working, mean: Node, operator: Node) -> Node:
     atoms = list(outermost(mean, ("index",))) or [part for part in mean.free if model.factor_of(part)]
     need(not any(map(rank_of, atoms)))
     need(len(set(atoms)) == 1)
-    body = Node(
-        "mul", (replaced(mean.args[0], {atoms[0]: x}), density(w, atoms[0], x).formula), style="cdot", span=(0, 0)
-    )
+    body = dotted(replaced(mean.args[0], {atoms[0]: x}), density(w, atoms[0], x).formula)
     need(mean.size < 12 and w.are_equal(body, operator.args[0], *range_of(operator)))
     return operator.with_args((body, *operator.args[1:]))
 

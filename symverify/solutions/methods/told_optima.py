@@ -12,7 +12,7 @@ from symverify.solutions.blocks import listed
 from symverify.solutions.displays import Line
 from symverify.solutions.methods import likelihood_methods
 from symverify.solutions.methods.densities import combination, density, logarithm
-from symverify.solutions.methods.integration_methods import neat
+from symverify.solutions.methods.evaluations import neat
 from symverify.solutions.methods.teller import Teller, sides_of
 from symverify.solutions.methods.working import Working, need
 from symverify.solutions.problems import estimator

@@ -9,20 +9,20 @@ from typing import NamedTuple
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.domain import conditions
-from symverify.core.parts import ascending, chained
+from symverify.core.parts import OF_SIGN, ascending, chained
 from symverify.core.proof import say
 from symverify.numeric.floats import approximate
 from symverify.prover import normal_forms
+from symverify.prover.extent import between
 from symverify.prover.limits import infinite, limit
 from symverify.solutions.blocks import Directive, Grid
 from symverify.solutions.methods.curves import Curve
-from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need
+from symverify.solutions.methods.working import Inapplicable, Working, call, eq, need, required
 from symverify.solutions.problems import roots
 from symverify.solutions.wording import rounded
 from symverify.stats.customary import cost
-from symverify.syntax.tree import INFINITY, ZERO, Facts, Node, all_of, make, substitute
+from symverify.syntax.tree import INEQUALITIES, INFINITY, ZERO, Facts, Node, all_of, make, substitute
 
-_SIGNS = {1: "gt", -1: "lt", 0: "eq"}
 _WORDS = {1: ("positive", "rises from {} to {}"), -1: ("negative", "falls from {} to {}"), 0: ("zero", "stays at {}")}
 _MOST_STRETCHES = 7
 _HIGHEST_ORDER = 3
@@ -43,11 +43,8 @@ class Stretch(NamedTuple):
     end: Node
 
 
-def between(x: Node, low: Node, high: Node) -> Facts:
-    return (*[make("gt", x, low)] * (not infinite(low)), *[make("lt", x, high)] * (not infinite(high)))
-
-
 def ends_of(x: Node, domain: Facts) -> tuple[Node, Node]:
+    """Of a domain with at most one bound on each side."""
     pairs = [ascending(fact) for fact in domain]
     lows, highs = [a for a, b in pairs if b == x], [b for a, b in pairs if a == x]
     need(not lows[1:] and not highs[1:])
@@ -55,14 +52,13 @@ def ends_of(x: Node, domain: Facts) -> tuple[Node, Node]:
 
 
 def limit_of(w: Working, body: Node, x: Node, point: Node, side: str) -> Node:
-    found = limit(w.expanded(body), x, w.expanded(point), "" if infinite(point) else side, w.scalar_facts())
-    if found is None:
-        raise Inapplicable
+    """In its customary form, or as the value at the point if that is the same and shorter."""
+    found = required(limit(w.expanded(body), x, w.expanded(point), "" if infinite(point) else side, w.scalar_facts()))
     if infinite(found.value):
         return INFINITY if infinite(found.value) > 0 else -INFINITY
     there = w.expanded(substitute(body, {x: point}))
     is_value = not infinite(point) and all(map(w.is_evident, conditions(there))) and w.are_equal(there, found.value)
-    return min(map(w.tidy, (*[there] * is_value, found.value)), key=cost)
+    return min(w.tidy(there), w.tidy(found.value), key=cost) if is_value else w.tidy(found.value)
 
 
 def written_limit(term: Node, x: Node, point: Node, side: str) -> Node:
@@ -76,13 +72,13 @@ def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Ite
         zeros: list[Node] = []
         for zero in (*hints, *curve.zeros(piece)):
             is_inside = all(w.holds(substitute(fact, {x: zero})) for fact in piece.where)
-            zeros += [zero] * (is_inside and not any(w.are_equal(zero, other) for other in zeros))
+            if is_inside and not any(w.are_equal(zero, other) for other in zeros):
+                zeros.append(zero)
         zeros = sorted(zeros, key=lambda a: sum(w.holds(make("lt", b, a)) for b in zeros if b != a))
         deriv = readable(w, piece.deriv, x, zeros, *piece.where, signed=True)
         for a, b in pairwise((left, *zeros, right)):
-            signs = (s for s, op in _SIGNS.items() if w.holds(make(op, deriv, 0), *between(x, a, b)))
-            if (sign := next(signs, None)) is None:
-                raise Inapplicable
+            signs = (s for s, op in OF_SIGN.items() if w.holds(make(op, deriv, 0), *between(x, a, b)))
+            sign = required(next(signs, None))
             values = limit_of(w, piece.body, x, a, "+"), limit_of(w, piece.body, x, b, "-")
             if sign == 0 and found and found[-1].body == piece.body:
                 a = found.pop().low
@@ -93,11 +89,11 @@ def stretches(w: Working, body: Node, x: Node, low: Node, high: Node, hints: Ite
 
 def readable(w: Working, term: Node, x: Node, centres: Sequence[Node], *given: Node, signed: bool = False) -> Node:
     """The customary form, perhaps in powers of x less a centre. If it is to be `signed`, a product is preferred."""
-    forms, h = [w.tidy(term, *given), *[w.factored(term, *given)] * signed], w.unused("h")
+    forms, h = [w.tidy(term, *given), *([w.factored(term, *given)] if signed else [])], w.unused("h")
     for centre in (centre for centre in centres[:1] if centre != ZERO and "zero" not in centre.ops):
         shifted = [substitute(node, {x: w.expanded(centre) + h}) for node in (term, *given)]
         plain = normal_forms.expand(w.expanded(shifted[0]), w.region(*shifted[1:]))
-        own = [w.tidy(plain, *shifted[1:]), *[w.factored(plain, *shifted[1:])] * signed]
+        own = [w.tidy(plain, *shifted[1:]), *([w.factored(plain, *shifted[1:])] if signed else [])]
         forms += [substitute(form, {h: less(x, centre)}) for form in own]
 
     def is_sum(form: Node) -> bool:
@@ -107,6 +103,7 @@ def readable(w: Working, term: Node, x: Node, centres: Sequence[Node], *given: N
 
 
 def less(term: Node, other: Node) -> Node:
+    """The difference as it is written by hand: with no 0, and no minus before a minus."""
     if other.op == "neg" or (other.op == "num" and other.value <= 0):
         return term if other == ZERO else term + (other.args[0] if other.op == "neg" else canonical(-other))
     return term - other
@@ -118,7 +115,9 @@ def solved_for(w: Working, relation: Node, *letters: Node) -> Node:
     for letter in letters:
         weights = normal_forms.coefficients(large - small, letter, w.region())
         if weights is not None and len(weights) == 2 and weights[1].op == "num":
-            return make("gl"[weights[1].value < 0] + relation.op[1], letter, w.tidy(-weights[0] / weights[1]))
+            return make(
+                ("l" if weights[1].value < 0 else "g") + relation.op[1], letter, w.tidy(-weights[0] / weights[1])
+            )
     return relation
 
 
@@ -146,7 +145,7 @@ def tabulate(w: Working, f: Node, x: Node, found: Sequence[Stretch], vanishing: 
     rows = [(say("{}", x), say("{}", call(f, x, 1)), say("{}", call(f, x)))]
     for stretch in found:
         sign, trend = _WORDS[stretch.sign]
-        values = map(_in_a_cell, (stretch.start, stretch.end)[: 1 + bool(stretch.sign)])
+        values = map(_in_a_cell, (stretch.start, stretch.end) if stretch.sign else (stretch.start,))
         rows.append((say("{}", make("interval", stretch.low, stretch.high, name="()")), say(sign), say(trend, *values)))
     table = Grid(tuple(tuple(cell.map(w.wording.term) for cell in row) for row in rows))
     w.blocks.append(table)
@@ -191,10 +190,10 @@ def explain_sign(w: Working, term: Node, x: Node, anchor: Node, ranges: Sequence
     for order in range(1, _HIGHEST_ORDER + 1):
         there = w.expanded(substitute(deriv, {x: anchor}))
         need(all(map(w.is_evident, conditions(there))) and w.are_equal(there, ZERO))
-        deriv = w.tidy(normal_forms.simplify(derivative(deriv, x), w.region()))
+        deriv = w.simplified(derivative(deriv, x))
         shown = readable(w, deriv, x, [anchor], signed=True)
         signs = [
-            next(((form, op) for op in ("gt", "lt", "ge", "le") if (form := plain_sign(w, shown, op, *where))), None)
+            next(((form, op) for op in INEQUALITIES if (form := plain_sign(w, shown, op, *where))), None)
             for where in ranges
         ]
         if all(signs):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from symverify.budget import within
 from symverify.core.algebra import canonical, factors
 from symverify.core.named_laws import Law, law_of
-from symverify.core.parts import ascending, chained, free_in, outermost, subterms
+from symverify.core.parts import MIRRORED, ascending, chained, coordinates, free_in, outermost, subterms
 from symverify.core.proof import Phrase, framed, joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -31,6 +31,7 @@ from symverify.syntax.errors import InputError
 from symverify.syntax.printer import latex
 from symverify.syntax.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, ZERO, Facts, Node, conjuncts, fresh, make, sym
 
+T = TypeVar("T")
 _SECONDS_FOR_A_LINE = 2.0
 _CONNECTIVES = ("Hence", "Therefore", "So")
 
@@ -42,6 +43,13 @@ class Inapplicable(Exception):
 def need(condition: object) -> None:
     if not condition:
         raise Inapplicable
+
+
+def required(value: T | None) -> T:
+    """The value, without which the method does not apply."""
+    if value is None:
+        raise Inapplicable
+    return value
 
 
 class Link(NamedTuple):
@@ -80,7 +88,7 @@ class Working:
         """Those of the claim, the smaller first if it is an inequality."""
         sign, sides = self.claim.op, self.claim.args
         if sign in ("ge", "gt"):
-            sign, sides = sign.replace("g", "l"), sides[::-1]
+            sign, sides = MIRRORED[sign], sides[::-1]
         need(sign in signs and len(sides) == 2)
         return sides[0], sides[1]
 
@@ -158,10 +166,7 @@ class Working:
             return True
         if PHI in formula.free and PHI not in free_in(*self.facts):
             formula = with_normal_cdf(formula)
-        try:
-            verdict = within(_SECONDS_FOR_A_LINE, lambda: decide(formula, self.facts + conjuncts(*given)))
-        except InputError:
-            return False
+        verdict = _for_a_line(lambda: decide(formula, self.facts + conjuncts(*given)))
         if verdict is not None and if_finite and verdict.undefined is not None and verdict.status != Status.REFUTED:
             return INFINITY in verdict.undefined.walk() and "E" in verdict.undefined.ops
         return verdict is not None and verdict.status == Status.PROVED
@@ -176,6 +181,21 @@ class Working:
 
     def factored(self, term: Node, *given: Node) -> Node:
         return factorized(term, self.facts + conjuncts(*given))
+
+    def simplified(self, term: Node, *given: Node) -> Node:
+        """As `tidy`, once all that can be cancelled has been."""
+        return self.tidy(normal_forms.simplify(term, self.region(*given)), *given)
+
+    def coefficients(self, term: Node, x: Node, *given: Node, degree: int | None = None) -> list[Node]:
+        """Of 1, x, x^2, ... The method applies only to a polynomial, and of this degree if one is given."""
+        found = required(normal_forms.coefficients(term, x, self.region(*given)))
+        need(degree is None or len(found) == degree + 1)
+        return found
+
+    def name_of(self, term: Node) -> Node | None:
+        """The name that a definition gives it."""
+        definitions = (fact.args for fact in self.facts if fact.op == "define")
+        return next((name for name, own in definitions if canonical(own) == canonical(term)), None)
 
     @staticmethod
     def product(*parts: Node) -> Node:
@@ -192,26 +212,16 @@ class Working:
         return Node("add", kept, span=(0, 0)) if kept[1:] else kept[0] if kept else ZERO
 
     def computed(self, term: Node, *given: Node) -> Verdict:
-        try:
-            verdict = within(_SECONDS_FOR_A_LINE, lambda: compute(*prepare(term, self.facts + conjuncts(*given))))
-        except InputError:
-            raise Inapplicable from None
-        if verdict is None:
-            raise Inapplicable
-        return verdict
+        """By the rules for means."""
+        return required(_for_a_line(lambda: compute(*prepare(term, self.facts + conjuncts(*given)))))
 
     def derived(self, term: Node, *given: Node, way: Callable[[Node, Facts], Verdict] = computation.compute) -> Verdict:
         """As `computed`, by a textbook's method where there is one."""
         facts = tuple(fact for fact in self.facts if fact.op != "define" or fact.args[0].op != "call")
-        try:
-            verdict = within(_SECONDS_FOR_A_LINE, lambda: way(term, facts + conjuncts(*given)))
-        except InputError:
-            verdict = None
-        if verdict is None:
-            raise Inapplicable
-        return verdict
+        return required(_for_a_line(lambda: way(term, facts + conjuncts(*given))))
 
     def value(self, term: Node, *given: Node) -> Node:
+        """The customary form of a mean or the like. The method does not apply unless that is proved."""
         is_stated = any(map(statement_of, self.facts))
         verdict = self.derived(term, *given) if is_stated else self.computed(term, *given)
         if verdict.value is None and not is_stated:
@@ -244,12 +254,12 @@ class Working:
             notes.append(note)
             first = term
         need(relations)
-        formula = chained(*relations) if relations[1:] else relations[0]
-        return Line(formula, tuple(notes) if any(note.template for note in notes) else (), conditions)
+        return Line(chained(*relations), tuple(notes) if any(note.template for note in notes) else (), conditions)
 
     def chain(
         self, first: Node, *links: Link, given: Iterable[Node] = (), stop: str = ".", if_finite: bool = False
     ) -> None:
+        """Display a `line`."""
         self.lines(self.line(first, *links, given=given, if_finite=if_finite), stop=stop)
 
     def close(self, first: Node, links: Sequence[Link], bound: Node) -> None:
@@ -315,8 +325,15 @@ class Working:
 
 def members(subject: Node, like: Node) -> tuple[Node, ...]:
     """The variables of a list. If it is a sample X_1, ..., X_n and `like` is an X_i, that one."""
-    parts = subject.args if subject.op == "tuple" else (subject,)
+    parts = coordinates(subject)
     return (like,) if "dots" in subject.ops and like.op == "index" and parts[0].args[:1] == like.args[:1] else parts
+
+
+def _for_a_line(ask: Callable[[], Verdict]) -> Verdict | None:
+    try:
+        return within(_SECONDS_FOR_A_LINE, ask)
+    except InputError:
+        return None
 
 
 def _parameters(statement: Node) -> Facts:
@@ -341,11 +358,16 @@ def _is_reordered(one: Node, other: Node) -> bool:
 def shown_chain(*sides: Node) -> Node:
     """a = b = c, without a side that would look like the next."""
     kept = [a for a, b in pairwise(sides) if latex(a) != latex(b) and (a is sides[0] or not _is_reordered(a, b))]
-    links = [make("eq", *pair) for pair in pairwise((*(kept or sides[:1]), sides[-1]))]
-    return chained(*links) if links[1:] else links[0]
+    return chained(*(make("eq", *pair) for pair in pairwise((*(kept or sides[:1]), sides[-1]))))
 
 
 def call(function: Node, point: Node, primes: int = 0) -> Node:
+    """The function at the point, or its derivative of this order."""
     for _ in range(primes):
         function = make("prime", function)
     return make("call", function, point)
+
+
+def dotted(*parts: Node) -> Node:
+    """A product that is shown with a dot between its factors, in this order."""
+    return Node("mul", parts, style="cdot", span=(0, 0))
