@@ -116,6 +116,7 @@ class _Class(_Questions):
         return self._ask(finite.minimizers, eta)
 
     def excess(self, member: object) -> Result:
+        """The member's population risk, less the best risk."""
         return self._ask(finite.excess, member)
 
     def worst_excess(self, eta: object = 0) -> Result:
@@ -179,6 +180,7 @@ class TieExample(FiniteClass):
         super().__init__(*ties.risks_of_indicator(self._cells, points), names=("h_0", "h_A"))
 
     def bad_set(self) -> Result:
+        """The cells on which h_A is 1."""
         return Result(ties.bad_set(self._cells, self._points))
 
 

@@ -62,7 +62,8 @@ class Derivation:
 
     @property
     def outline(self) -> Section:
-        for place in self._unopened:
+        if self._unopened:
+            place = self._unopened[0]
             raise InputError(f"{place.file}:{place.line}: a section must be opened by `with`, or it scopes nothing")
         variant = say("(variant {})", str(self._seed)) if self._has_drawn and self._seed else None
         return Section(joined((self._title, variant)), tuple(self._items))
@@ -163,7 +164,7 @@ class Derivation:
             if relation.op not in RELATIONS or relation.args[0].op != "num" or relation.args[0].value:
                 raise InputError(f"a link is one sign and one term, as in '= x + 1', not {text!r}")
             formula = relation.with_args([left, relation.args[1]])
-            place = place_of(relation, text, position, skipped=2 + is_latex(text))
+            place = place_of(relation, text, position, skipped=3 if is_latex(text) else 2)
             claim = Claim(formula, self._facts + declared, place, self._phrase(reason), declared)
             claims.append(replace(claim, using=self._lemmas_named(using)))
             left = relation.args[1]

@@ -7,6 +7,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, NoReturn, TypedDict, Unpack
 
+from symverify.core.parts import sole_member
 from symverify.core.proof import Proof
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -74,7 +75,7 @@ class Result:
         """Rationals on either side of a proved value that is one number."""
         ends, value = self.verdict.enclosure, self.verdict.value
         if ends is None and value is not None and self.status == Status.PROVED:
-            ends = self._ends(value.args[0] if value.op == "set" and len(value.args) == 1 else value)
+            ends = self._ends(sole_member(value))
         if ends is None:
             return None
         import sympy as sp

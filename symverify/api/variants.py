@@ -31,7 +31,8 @@ def drawn(choices: Mapping[Node, Sequence[Node]], constraints: Sequence[Node], s
 
     if not 0 < prod(map(len, choices.values())) <= MOST_COMBINATIONS:
         raise InputError(f"each constant needs a choice, and there may be {MOST_COMBINATIONS:,} combinations at most")
-    for stray in sorted(map(plain, free_in(substitute(all_of(constraints), dict.fromkeys(choices, ONE))))):
+    if strays := free_in(substitute(all_of(constraints), dict.fromkeys(choices, ONE))):
+        stray = min(map(plain, strays))
         raise InputError(f"a constraint may speak only of the constants that are drawn, and {stray} is not one")
     combinations = product(*(range(len(values)) for values in choices.values()))
     allowed = []

@@ -18,7 +18,7 @@ from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, factors
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import conditions, defined_and_continuous, smoothness
 from symverify.core.logic import slack
 from symverify.core.named_laws import POINT
 from symverify.core.no_method import NoMethod
@@ -99,7 +99,7 @@ def limit_in_probability(term: Node, model: Model, work: Worksheet) -> Node:
     """It is also the almost sure limit."""
     own, n = work.blank(), growing_size(term, model, work)
     found = _averages(term, n, n / n, model, own)
-    needs = (c for x in (*found.letters, _STEP) for c in (*conditions(found.function), *continuity(found.function, x)))
+    needs = (c for x in (*found.letters, _STEP) for c in defined_and_continuous(found.function, x))
     own.require(*(found.there(made_strict(condition)) for condition in needs))
     for average, centre in zip(found.written, found.centres, strict=True):
         own.show("large numbers", make("to", average, centre, name="p"))

@@ -10,7 +10,7 @@ from symverify.calculation.stated_laws import Model
 from symverify.calculation.worksheet import Obstacle, Worksheet
 from symverify.core import method_rules as rules
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import defined_and_continuous, smoothness
 from symverify.core.logic import elementary
 from symverify.core.no_method import NoMethod
 from symverify.core.parts import OF_SIGN, equalities, free_in
@@ -38,7 +38,7 @@ def best_point(
         raise Obstacle("{} was not shown to be differentiable", function)
     inside.require(*smoothness(function, x))
     for end in (end.value for end in (low, high) if not end.strict and not has_limits):
-        work.require(*(substitute(c, {x: end}) for c in (*conditions(function), *continuity(function, x))))
+        work.require(*(substitute(c, {x: end}) for c in defined_and_continuous(function, x)))
     deriv, up, down = inside.tidy(formal), OF_SIGN[sign], OF_SIGN[-sign]
     rising, falling = (settled((*interior, make(op, deriv, 0)), x, work) for op in (up, down))
     ends = [low.value, *(end.value for span in (*rising, *falling) for end in (span.low, span.high)), high.value]

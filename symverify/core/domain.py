@@ -136,6 +136,11 @@ def continuity(node: Node, x: Node) -> Facts:
     return _regularity(node, x, differentiable=False)
 
 
+def defined_and_continuous(node: Node, x: Node) -> Facts:
+    """Conditions under which the term is defined, and continuous in x."""
+    return (*conditions(node), *continuity(node, x))
+
+
 def _regularity(node: Node, x: Node, *, differentiable: bool) -> Facts:
     def own(part: Node) -> Node:
         defined = own_condition(part) if differentiable else TRUE

@@ -92,6 +92,16 @@ def bundled(point: Sequence[Node]) -> Node:
     return point[0] if len(point) == 1 else make("tuple", *point)
 
 
+def sole_member(value: Node) -> Node:
+    """A set of one point as that point, and anything else as it is."""
+    return value.args[0] if value.op == "set" and len(value.args) == 1 else value
+
+
+def before_bar(node: Node) -> Node:
+    """X, of X | Y or of X itself."""
+    return node.args[0] if node.op == "given" else node
+
+
 def disjuncts(formula: Node) -> Facts:
     return formula.args if formula.op == "or" else (formula,)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symverify.core import rules
 from symverify.core.algebra import add, at, negate, scale
-from symverify.core.domain import conditions, continuity
+from symverify.core.domain import conditions, defined_and_continuous
 from symverify.core.proof import Proof, by
 from symverify.prover.conditions import all_evident, evident, side_conditions
 from symverify.prover.limits import MINUS_INFINITY, infinite, limit
@@ -94,7 +94,7 @@ class Approach(NamedTuple):
 def approach(term: Node, x: Node, point: Node, side: int, base: Region) -> Approach | None:
     """The limit as x tends to the point from the right (side 1) or the left (side -1)."""
     if point not in INFINITIES:
-        needed = (*conditions(point), *(substitute(c, {x: point}) for c in (*conditions(term), *continuity(term, x))))
+        needed = (*conditions(point), *(substitute(c, {x: point}) for c in defined_and_continuous(term, x)))
         if (continuous := side_conditions(needed, base)) is not None:
             value = simplify(at(term, x, point), base)
             statement = make("eq", substitute(term, {x: point}), value)

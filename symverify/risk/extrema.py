@@ -12,7 +12,7 @@ from symverify.core.algebra import SATISFYING, canonical, factors, negate, split
 from symverify.core.domain import conditions
 from symverify.core.logic import negation
 from symverify.core.no_method import NoMethod
-from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, replaced, subterms
+from symverify.core.parts import ARITHMETIC, ascending, bound_in, equations, replaced, sole_member, subterms
 from symverify.core.proof import Proof, by, joined, say
 from symverify.core.risk_rules import Extremum, InnerExtremum, Optimizers, PointwiseBound, ValuesOfExtrema
 from symverify.core.status import Status
@@ -103,7 +103,7 @@ def evaluated(node: Node, facts: Facts) -> tuple[Node, Proof]:
             value = _places(node, case, steps)[1]
             if value.op == "set" and not value.args:
                 raise NoMethod("the extremum in {} is not attained", node)
-            value = value.args[0] if value.op == "set" and len(value.args) == 1 else value
+            value = sole_member(value)
         else:
             value, attained = _value(node, case, steps)
             if attained != TRUE:

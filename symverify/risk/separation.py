@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symverify.budget import remaining, within
 from symverify.core.algebra import add, apply, mul, subtract
-from symverify.core.domain import conditions, continuity
+from symverify.core.domain import continuity, defined_and_continuous
 from symverify.core.extremum_rules import Separation
 from symverify.core.no_method import NoMethod
 from symverify.core.parts import bundled, equations, free_in
@@ -158,7 +158,7 @@ def _is_continuous(aim: Target, case: Case) -> bool:
     problem = aim.problem
     if isinstance(problem.metric, str):
         return True
-    needs = [c for x in problem.params for c in (*conditions(aim.distance), *continuity(aim.distance, x))]
+    needs = [c for x in problem.params for c in defined_and_continuous(aim.distance, x)]
     return all(case.knows(problem.at(c, point)) for point in aim.points for c in (*needs, make("eq", aim.distance, 0)))
 
 

@@ -3,7 +3,7 @@
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import at, canonical, divide, factors, is_whole, subtract
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import conditions, defined_and_continuous, smoothness
 from symverify.core.no_method import NoMethod
 from symverify.core.parts import ARITHMETIC
 from symverify.core.proof import by
@@ -38,7 +38,7 @@ def _riemann(term: Node, over: Range, n: Node, given: Provisos) -> Node:
     f = unit.simplify(n * substitute(term, {over.x: n * t}))
     if n in f.free or over.low not in (ZERO, ONE) or subtract(n, over.high) not in (ZERO, ONE):
         raise NoMethod
-    unit.require(*conditions(f), *continuity(f, t))
+    unit.require(*defined_and_continuous(f, t))
     return make("integral", f, t, 0, 1)
 
 

@@ -3,7 +3,7 @@
 from symverify.core import calculus_rules as rules
 from symverify.core.algebra import apply, canonical, divide, mul, negate, power
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import defined_and_continuous, smoothness
 from symverify.core.no_method import NoMethod
 from symverify.prover.asymptotics import Expansion
 from symverify.prover.calculus.bound_ranges import Range
@@ -44,7 +44,7 @@ def outwards(body: Node, over: Range, end: Node) -> Node:
 
 def regular_at(body: Node, x: Node, end: Node, given: Provisos) -> bool:
     """Whether the term is defined and continuous at a finite end."""
-    needed = (*conditions(body), *continuity(body, x))
+    needed = defined_and_continuous(body, x)
     return not infinite(end) and all(given.aside().holds(substitute(condition, {x: end})) for condition in needed)
 
 

@@ -171,9 +171,9 @@ def _by_sinh(piece: Piece, given: Provisos) -> Node:
 
 
 def _incomplete(piece: Piece, given: Provisos) -> Node:
-    for primitive in incomplete_primitives(piece):
-        return _between(primitive, piece, given)
-    raise NoMethod
+    if (primitive := next(incomplete_primitives(piece), None)) is None:
+        raise NoMethod
+    return _between(primitive, piece, given)
 
 
 def _elementary(piece: Piece, given: Provisos) -> Node:

@@ -2,7 +2,7 @@
 
 from symverify.core.algebra import add, at, canonical, mul
 from symverify.core.derivative import derivative
-from symverify.core.domain import DIFFERENTIABLE, conditions, continuity, smoothness
+from symverify.core.domain import DIFFERENTIABLE, defined_and_continuous, smoothness
 from symverify.core.no_method import NoMethod
 from symverify.prover.calculus.bound_ranges import Range
 from symverify.prover.calculus.closed_values import OPERATORS, opened
@@ -98,7 +98,7 @@ def _leibniz(body: Node, over: Range, x: Node, given: Provisos) -> Node:
     if depends_on_entry(body, t) or not body.ops.isdisjoint(OPERATORS):
         raise NoMethod
     require_exists(over.operator(body), given)
-    parts, everywhere = [], (*conditions(body), *continuity(body, t))
+    parts, everywhere = [], defined_and_continuous(body, t)
     is_continuous = x not in body.free and all(map(given.aside().holds, everywhere))
     for end, sign in ((over.high, 1), (over.low, -1)):
         if x in end.free:

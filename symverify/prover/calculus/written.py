@@ -7,7 +7,7 @@ given is some measure space, carried by (0, oo). Their points are then the value
 from symverify.core.algebra import canonical
 from symverify.core.logic import elementary
 from symverify.core.parts import ascending, counting, free_in, in_range
-from symverify.prover.entries import ENTRIES
+from symverify.prover.calculus.elementwise import depends_on_entry
 from symverify.syntax.tree import (
     INEQUALITIES,
     INFINITY,
@@ -131,7 +131,7 @@ def _counted(node: Node) -> Node | None:
         return None
     lows, highs, others = _bounds(x, elementary(condition))
     # In a sum over j > i the upper limit is understood, and need not be infinite.
-    open_ended = not highs and any(part.op in ENTRIES and x in part.free for part in body.walk())
+    open_ended = not highs and depends_on_entry(body, x)
     if len(lows) != 1 or len(highs) > 1 or open_ended or any(other.op != "ne" for other in others):
         return None
     if others:

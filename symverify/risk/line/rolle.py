@@ -10,7 +10,7 @@ from fractions import Fraction
 from symverify.budget import within
 from symverify.core.algebra import add, at, canonical, divide, factors, negate, scale, subtract, terms
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import defined_and_continuous, smoothness
 from symverify.core.no_method import NoMethod
 from symverify.numeric import balls
 from symverify.numeric.evaluate import evaluate
@@ -36,7 +36,7 @@ def edge(f: Node, x: Node, point: Node, side: int, case: Case) -> Node:
     """The limit of f at a point, from the right if `side` is 1 and from the left if it is -1."""
     if x not in f.free:
         return f
-    if not infinite(point) and all(case.holds(at(c, x, point)) for c in (*conditions(f), *continuity(f, x))):
+    if not infinite(point) and all(case.holds(at(c, x, point)) for c in defined_and_continuous(f, x)):
         return case.pinned(substitute(f, {x: point}))
     found = _by_taylor(f, x, point, side, case) or _limit(case.pinned(f), x, case.pinned(point), side, case)
     if found is None:

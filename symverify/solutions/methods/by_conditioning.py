@@ -3,7 +3,7 @@
 from symverify.core.algebra import canonical
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import law_of
-from symverify.core.parts import MIRRORED, chained, outermost, replaced
+from symverify.core.parts import MIRRORED, before_bar, chained, outermost, replaced, sole_member
 from symverify.core.proof import say
 from symverify.elaboration.customary_names import PHI
 from symverify.solutions.displays import Line
@@ -200,9 +200,9 @@ def quadratic_loss(w: Working) -> None:
     w.say("with a positive leading coefficient. So it is least at")
     w.lines(Line(make("eq", d, best)), checked=False)
     values = {part: justify(w, part) for part in (square, linear) if part.op == "E"}
-    need(w.are_equal(replaced(best, values), _member(w.claim.args[1])))
+    need(w.are_equal(replaced(best, values), sole_member(w.claim.args[1])))
     w.say("So the Bayes estimator is" if conditions else "So the best decision is")
-    w.conclude(sym(f"{d.name}^*"), best, w.tidy(_member(w.answer())))
+    w.conclude(sym(f"{d.name}^*"), best, w.tidy(sole_member(w.answer())))
 
 
 def linear_loss(w: Working) -> None:
@@ -219,7 +219,7 @@ def linear_loss(w: Working) -> None:
     need(w.are_equal(losses[0], over * (d - y)) and w.are_equal(losses[1], under * (y - d)))
     inside, (low, high) = tuple(substitute(c, {y: d}) for c in one.support), ends_of(y, one.support)
     cdf, level = call(make("index", sym("F"), variables[0]), d), w.tidy(under / (over + under))
-    known, best = w.value(make("P", make("le", variables[0], d)), *inside), w.tidy(_member(w.answer()))
+    known, best = w.value(make("P", make("le", variables[0], d)), *inside), w.tidy(sole_member(w.answer()))
     need(w.are_equal(substitute(known, {d: best}), level) or w.holds(make("eq", substitute(known, {d: best}), level)))
     w.say(
         "Let {}. The loss changes its formula at {}, so split the integral there:",
@@ -250,10 +250,6 @@ def linear_loss(w: Working) -> None:
     w.conclude(sym(f"{d.name}^*"), best)
 
 
-def _member(value: Node) -> Node:
-    return value.args[0] if value.op == "set" and len(value.args) == 1 else value
-
-
 def orthogonality(w: Working) -> None:
     """A mean square, split at the mean or the conditional mean."""
     left, right = w.sides("eq", "le")
@@ -268,7 +264,7 @@ def orthogonality(w: Working) -> None:
     if centre is None:
         spreads = [part.args[0] for part in outermost(make("tuple", w.claim, *w.facts), ("Var",))]
         centre = make("E", other if other in spreads and one not in spreads else one)
-    variable = centre.args[0].args[0] if centre.args[0].op == "given" else centre.args[0]
+    variable = before_bar(centre.args[0])
     guess = other if variable == one else one
     need(guess != centre)
     noise, offset = variable - centre, centre - guess

@@ -3,7 +3,7 @@
 from symverify.core.algebra import canonical, factors, terms
 from symverify.core.derivative import derivative
 from symverify.core.named_laws import POINT, Law
-from symverify.core.parts import outermost, replaced, summed
+from symverify.core.parts import before_bar, outermost, replaced, summed
 from symverify.core.proof import Phrase, say
 from symverify.elaboration.customary_names import PHI
 from symverify.prover import normal_forms
@@ -28,7 +28,7 @@ def sought(w: Working, *ops: str) -> Node:
 def random_in(w: Working, term: Node) -> list[Node]:
     """The symbols of the term that have a law, outright or given others."""
     subjects = [fact.args[0] for fact in w.facts if fact.op in ("sim", "iid")]
-    random = {x for subject in subjects for x in (subject.args[0] if subject.op == "given" else subject).free}
+    random = {x for subject in subjects for x in before_bar(subject).free}
     sizes = {part.args[1] for subject in subjects for part in subject.walk() if part.op == "index"}
     return ordered(w.expanded(term).free & (random - sizes))
 

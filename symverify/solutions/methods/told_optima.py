@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symverify.core import method_rules as rules
 from symverify.core.algebra import canonical, factors, terms
-from symverify.core.parts import replaced
+from symverify.core.parts import before_bar, replaced
 from symverify.core.proof import Proof, framed
 from symverify.prover import normal_forms
 from symverify.prover.zeros import candidate_zeros
@@ -82,7 +82,7 @@ def tell_mode(teller: Teller, step: Proof) -> None:
     first, *rest = step.premises[len(found) :]
     need(first.name == "log-density" and (not found or found[-1].statement.op == "sim"))
     name = first.statement.args[0]
-    x = name.args[0].args[1].args[0] if name.args[0].args[1].op == "given" else name.args[0].args[1]
+    x = before_bar(name.args[0].args[1])
     teller.steps(found)
     one = density(w, found[-1].statement.args[1] if found else teller.subject, x)
     function = combination(w, logarithm(w, one.formula, x, *one.support))

@@ -13,7 +13,7 @@ from typing import TypeVar
 from symverify.budget import memo
 from symverify.core.algebra import SATISFYING, add, apply, at, canonical, divide, is_whole, power, subtract, terms
 from symverify.core.derivative import derivative
-from symverify.core.domain import conditions, continuity, smoothness
+from symverify.core.domain import conditions, defined_and_continuous, smoothness
 from symverify.core.functions import TABLE
 from symverify.core.logic import elementary, negation
 from symverify.core.no_method import NoMethod
@@ -291,7 +291,7 @@ class Expansion:
         if orders.all_vanish(argument.noise) and (point := orders.limit(centre)) is not None:
             if self._is_smooth(term, point):
                 return self._taylor(term, centre, argument.noise, point)
-            if self._hold((*conditions(function), *continuity(function, _T)), point):
+            if self._hold(defined_and_continuous(function, _T), point):
                 self._cite(term, point, ContinuousMapping)
                 return Series.of(at(function, _T, point)) + Series.of(ONE, Unit(term, small=True))
         everywhere = not conditions(function) and all(orders.is_bounded(c) for _, c in argument)

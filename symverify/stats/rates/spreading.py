@@ -6,7 +6,7 @@ from itertools import islice
 
 from symverify.core.algebra import canonical
 from symverify.core.named_laws import law_of
-from symverify.core.parts import equations, free_in
+from symverify.core.parts import before_bar, equations, free_in
 from symverify.core.proof import joined, say
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict
@@ -57,9 +57,7 @@ def by_moments(rate: Rate, setting: Setting) -> Verdict | None:
 def _with_laws(facts: Facts) -> Facts | None:
     """The hypotheses, if they are laws, or definitions by them. A mean and a variance are those of a normal law."""
     moments = {fact.args[0]: fact.args[1] for fact in facts if fact.op == "eq" and fact.args[0].op in ("E", "Var")}
-    subjects = [
-        fact.args[0].args[0] if fact.args[0].op == "given" else fact.args[0] for fact in facts if fact.op == "sim"
-    ]
+    subjects = [before_bar(fact.args[0]) for fact in facts if fact.op == "sim"]
     normal = list(_normal_laws(moments))
     subjects += [fact.args[0] for fact in normal]
     rest = [fact for fact in facts if fact.args[0] not in moments]
