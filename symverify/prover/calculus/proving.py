@@ -23,10 +23,10 @@ from symverify.prover.calculus.existence import (
     require_exists,
     with_signs,
 )
-from symverify.prover.calculus.induction import by_induction
 from symverify.prover.calculus.leibniz_rule import differentiated
 from symverify.prover.calculus.linearity import atom, normalized
 from symverify.prover.calculus.question import LEAST_SECONDS, Question
+from symverify.prover.calculus.range_induction import by_induction
 from symverify.prover.calculus.remainders import by_remainder
 from symverify.prover.normal_forms import is_zero
 from symverify.prover.provisos import Provisos, Unsettled
