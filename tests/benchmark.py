@@ -18,6 +18,7 @@ from pathlib import Path
 
 import mpmath as mp
 import sympy as sp
+from benchmark_server import children, cpu_seconds
 from sympy import stats
 
 import symverify as sv
@@ -30,10 +31,17 @@ p = sp.Symbol("p", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
 
 
+def clock():
+    """On Linux the CPU time of this process and its workers, which other jobs disturb less than the time of day."""
+    if sys.platform != "linux":
+        return time.perf_counter()
+    return time.process_time() + sum(map(cpu_seconds, children(os.getpid())))
+
+
 def seconds(work):
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def identity(left, right):
@@ -203,7 +211,7 @@ def write(folder, files, sections):
 
 
 def proof(length):
-    """A theorem that rests on each line of its proof, as each line does on the one before."""
+    """A theorem, and a proof in which each line rests on the one before."""
     lines = [
         rf"Let $a_{{{i}}} = a_{{{i - 1}}} + (x - {i})^2 + 1$. Then \[ a_{{{i}}} \ge a_{{{i - 1}}} + 1 \ge {i}. \]"
         for i in range(1, length + 1)

@@ -39,14 +39,20 @@ and $\frac{{d}}{{dt}} t^{{{n}}} = {n} t^{{{n - 1}}}$ and ${n} \times 3 = {3 * n}
     return "\n\n".join([*parts, r"\end{document}"])
 
 
-def cpu_seconds(pid):
-    """Of a process and its children."""
-    total = 0
+def of_threads(pid, name):
     for thread in Path(f"/proc/{pid}/task").glob("*"):
         with contextlib.suppress(OSError):
-            total += int((thread / "schedstat").read_text().split()[0]) / 1e9
-            total += sum(map(cpu_seconds, (thread / "children").read_text().split()))
-    return total
+            yield (thread / name).read_text().split()
+
+
+def children(pid):
+    return [child for own in of_threads(pid, "children") for child in own]
+
+
+def cpu_seconds(pid):
+    """Of a process and its children."""
+    own = sum(int(fields[0]) for fields in of_threads(pid, "schedstat")) / 1e9
+    return own + sum(map(cpu_seconds, children(pid)))
 
 
 async def measure(note):

@@ -156,7 +156,7 @@ class Context:
         names, found = (name, family(name)), []
         for symbol in filed_under(name)[:1]:
             for record in self.records(symbol):
-                is_entry = name == family(name) and family(record.name) == name
+                is_entry = name == names[1] and family(record.name) == name
                 if record.name in names or is_entry or _stands_in(name, record.name):
                     found.append(record)
         return found
@@ -167,7 +167,7 @@ class Context:
     def meaning(self, name: Node, *kinds: Kind) -> Record | None:
         """The latest definition or value that a name or term has, by default of any kind."""
         names = (name, family(name))
-        records = reversed(self.about(name))
+        records = (r for symbol in filed_under(name)[:1] for r in reversed(self.records(symbol)))
         return next((r for r in records if r.name in names and r.kind in (kinds or MEANINGS)), None)
 
     def is_declared(self, name: Node) -> bool:
