@@ -31,17 +31,12 @@ p = sp.Symbol("p", positive=True)
 k, n = sp.symbols("k n", integer=True, positive=True)
 
 
-def clock():
-    """On Linux the CPU time of this process and its workers, which other jobs disturb less than the time of day."""
-    if sys.platform != "linux":
-        return time.perf_counter()
-    return time.process_time() + sum(map(cpu_seconds, children(os.getpid())))
-
-
 def seconds(work):
-    start = clock()
+    """On Linux the CPU time of this process and its workers, which other jobs disturb less than the clock."""
+    clock = time.process_time if sys.platform == "linux" else time.perf_counter
+    before, start = sum(map(cpu_seconds, children(os.getpid()))), clock()
     work()
-    return clock() - start
+    return clock() - start + sum(map(cpu_seconds, children(os.getpid()))) - before
 
 
 def identity(left, right):
