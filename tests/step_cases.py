@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symverify.budget import afresh
-from symverify.engine.decide import by_theory
+from symverify.engine.decide import proof_by_theory
 from symverify.engine.reasoned import reasoned
 from symverify.syntax import latex
 from symverify.syntax.tree import conjuncts
@@ -41,8 +41,8 @@ def cases():
 
 def outcome(claim, hypotheses, premises, seconds=2):
     """What is only needed for a term to be defined is granted, as in a note."""
-    found = afresh(seconds, lambda: reasoned(claim, hypotheses, premises, by_theory))
+    found = afresh(seconds, lambda: reasoned(claim, hypotheses, premises, proof_by_theory))
     if found is not None and found.verdict.undefined is not None:
         granted = hypotheses + conjuncts(found.verdict.undefined)
-        return afresh(seconds, lambda: reasoned(claim, granted, premises, by_theory))
+        return afresh(seconds, lambda: reasoned(claim, granted, premises, proof_by_theory))
     return found

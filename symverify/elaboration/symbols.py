@@ -21,6 +21,7 @@ def is_symbol(node: Node) -> bool:
     return node.op == "sym" or (node.op in _NAMED and is_symbol(node.args[0]))
 
 
+@memo
 def family(symbol: Node) -> Node:
     """The symbol without its subscripts and arguments: X_1 and X_i are of one family, and X is of another."""
     return Node(symbol.op, (family(symbol.args[0]),), symbol.name) if symbol.args else symbol

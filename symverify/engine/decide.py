@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from symverify.budget import in_turn, memo, share, with_allowance, within
 from symverify.core import rules
@@ -31,16 +32,16 @@ _UNFINISHED = undecided("the calculation was not finished in the time allowed")
 _WITHDRAWN = undecided("a proof was found, but it is withdrawn: the claim seems to fail in a model")
 
 
-def decide(claim: Node, facts: Facts = (), *, lemmas: bool = True) -> Verdict:
+def decide(claim: Node, facts: Facts = (), *, lemmas: bool = True, refuting: bool = True) -> Verdict:
     """Raises InputError if the claim is no statement, or the hypotheses contradict each other.
 
-    Without `lemmas`, the reasoning by steps is left to the caller.
+    Without `lemmas`, the reasoning by steps is left to the caller. `refuting` is as for `by_theory`.
     """
     bound = share(0.4, lambda: by_generating_function(claim, facts, by_theory))
     if bound is not None and (bound := vetted(bound, claim, facts)).decided:
         return replace(bound, claim=claim, facts=facts)
-    verdict = _by_laws_or_rules(claim, facts, _by_rules if lemmas else by_theory)
-    if verdict.status != Status.UNDECIDED or verdict.undefined is not None:
+    verdict = _by_laws_or_rules(claim, facts, _by_rules if lemmas else partial(by_theory, refuting=refuting))
+    if not refuting or verdict.status != Status.UNDECIDED or verdict.undefined is not None:
         return verdict
     found = share(0.8, lambda: in_special_cases(claim, facts, by_theory))
     return verdict if found is None else replace(found, claim=claim, facts=facts)
@@ -99,7 +100,9 @@ def _by_rules(claim: Node, facts: Facts) -> Verdict:
 
 
 def _by_lemmas(claim: Node, facts: Facts) -> Verdict | None:
-    found = share(1 / 2, lambda: within(_REASONING_SECONDS, lambda: reasoned(claim, facts, (), by_theory).verdict))
+    found = share(
+        1 / 2, lambda: within(_REASONING_SECONDS, lambda: reasoned(claim, facts, (), proof_by_theory).verdict)
+    )
     if found is None or not (found.decided or found.undefined is not None):
         return None
     return replace(vetted(found, claim, facts), claim=claim, facts=facts)
@@ -141,8 +144,16 @@ def _fails_audit(problem: TypedProblem) -> bool:
     return _checks(problem).is_suspect
 
 
-def by_theory(claim: Node, facts: Facts) -> Verdict:
-    """By the one theory that owns the claim, with no lemma of the library. Raises InputError as `decide` does."""
+def proof_by_theory(claim: Node, facts: Facts) -> Verdict:
+    """As `by_theory`, for a caller that has no use for a counterexample."""
+    return by_theory(claim, facts, refuting=False)
+
+
+def by_theory(claim: Node, facts: Facts, *, refuting: bool = True) -> Verdict:
+    """By the one theory that owns the claim, with no lemma of the library. Raises InputError as `decide` does.
+
+    Unless `refuting`, models serve only to test a proof.
+    """
     if not is_formula(claim):
         raise InputError("a claim needs a relation sign, such as ==, <= or <")
     expanded, hypotheses = prepare(claim, facts)
@@ -150,7 +161,7 @@ def by_theory(claim: Node, facts: Facts) -> Verdict:
         refuse_towers(node)
     groups = list(_about_numbers(hypotheses))
     examples = list(map(_example, groups))
-    verdict = _decide(expanded, hypotheses)
+    verdict = _decide(expanded, hypotheses, refuting)
     if verdict.decided and not verdict.witness and not all(found.exists for found in examples):
         verdict = NO_MODEL
     if verdict.decided and not all(map(_may_hold, _bystanders(expanded, hypotheses))):
@@ -223,19 +234,19 @@ def can_hold(problem: TypedProblem) -> bool:
     return all(map(_is_elementary, problem.facts)) or _checks(problem).can_hold()
 
 
-def _decide(claim: Node, hypotheses: Facts) -> Verdict:
+def _decide(claim: Node, hypotheses: Facts, refuting: bool = True) -> Verdict:
     facts = relevant(claim, hypotheses)
     plain = all(map(is_plain, (claim, *facts)))
     if claim.op == "implies" and not plain:
-        shown = _decide(claim.args[1], (*hypotheses, *(given := conjuncts(claim.args[0]))))
+        shown = _decide(claim.args[1], (*hypotheses, *(given := conjuncts(claim.args[0]))), refuting)
         if shown.status != Status.PROVED or shown.proof is None:
             return shown
         return replace(shown, proof=by(rules.Disjunction(), claim, replace(shown.proof, given=given)))
     if claim.op == "and" and not (plain and claim.ops <= ELEMENTARY):
         return _decide_each(claim, hypotheses)
     problem = elaborate(claim, facts)
-    verdict = _decide_typed(problem) if problem.doubt is None else Verdict(Status.UNDECIDED, problem.doubt)
-    if verdict.status == Status.UNDECIDED and verdict.undefined is None:
+    verdict = _decide_typed(problem, refuting) if problem.doubt is None else Verdict(Status.UNDECIDED, problem.doubt)
+    if refuting and verdict.status == Status.UNDECIDED and verdict.undefined is None:
         found = share(0.5, lambda: _on_the_boundary(problem))
         verdict = verdict if found is None else found
     # A name may take its meaning from a hypothesis that does not mention it.
@@ -279,7 +290,7 @@ def _entries(problem: TypedProblem) -> Iterator[Node]:
     return (part for part in subterms(problem.claim, *problem.facts) if part.op in ("index", "call"))
 
 
-def _decide_typed(problem: TypedProblem) -> Verdict:
+def _decide_typed(problem: TypedProblem, refuting: bool = True) -> Verdict:
     """Cheap rules, a few models, then thorough rules and the search for a counterexample."""
     if any(map(is_asymptotic, problem.facts)) and not rates.applies(problem):
         # X = O(1) is no equation, so only a claim about rates may use it.
@@ -288,7 +299,8 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
         return undecided("the hypotheses on rates cannot be checked at a point") if is_refuted else weaker
     if not is_statistical(problem):
         verdict = by_theories(problem, thorough=True)
-        is_open = verdict.status == Status.UNDECIDED and verdict.undefined is None and not rates.applies(problem)
+        is_open = refuting and verdict.status == Status.UNDECIDED and verdict.undefined is None
+        is_open = is_open and not rates.applies(problem)
         if is_open and suits_models(problem) and (found := share(0.5, _checks(problem).quick_search)) is not None:
             return found
         is_tested = verdict.status != Status.PROVED or all(map(_is_elementary, problem.facts))
@@ -297,16 +309,16 @@ def _decide_typed(problem: TypedProblem) -> Verdict:
     verdict = by_theories(problem, thorough=False)
     if verdict.status == Status.REFUTED:
         return verdict
-    if verdict.status != Status.PROVED and (found := share(0.4, checks.audit)) is not None:
+    if refuting and verdict.status != Status.PROVED and (found := share(0.4, checks.audit)) is not None:
         return found
     if verdict.status != Status.PROVED and verdict.undefined is None:
-        if (found := share(0.1, checks.quick_search)) is not None:
+        if refuting and (found := share(0.1, checks.quick_search)) is not None:
             return found
         found = share(0.7, lambda: by_theories(problem, thorough=True))
         verdict = verdict if found is None else found
     if verdict.status == Status.PROVED:
         return _tested(verdict, problem, problem)
-    if verdict.status == Status.REFUTED or (verdict.undefined is not None and not checks.is_suspect):
+    if not refuting or verdict.status == Status.REFUTED or (verdict.undefined is not None and not checks.is_suspect):
         return verdict
     found = in_turn((0.3, lambda: _in_one_dimension(problem)), (0.9, checks.search))
     return verdict if found is None else found

@@ -11,7 +11,7 @@ from symverify.core.parts import free_in, subterms
 from symverify.core.status import Status
 from symverify.core.verdict import Verdict, proved, undecided
 from symverify.elaboration.subscripted_means import unsubscripted, with_like_subscripts
-from symverify.engine.decide import by_theory, decide, vetted
+from symverify.engine.decide import decide, proof_by_theory, vetted
 from symverify.engine.prepare import connected, expand
 from symverify.engine.reasoned import reasoned
 from symverify.engine.theories import is_plain
@@ -50,7 +50,13 @@ class Inference:
 
 
 def follows(
-    claim: Node, hypotheses: Facts, premises: Facts = (), presumed: Facts = (), grants: Grants = lambda _: False
+    claim: Node,
+    hypotheses: Facts,
+    premises: Facts = (),
+    presumed: Facts = (),
+    grants: Grants = lambda _: False,
+    *,
+    refuting: bool = True,
 ) -> Inference:
     """Decide a claim, within the caller's limit on work. Raises InputError as `decide` does.
 
@@ -60,15 +66,17 @@ def follows(
     `forall(relation, variables, conditions)`. One may be false, so they rewrite or bound a term, and never narrow the
     values of the symbols. With premises, only the reasoning by steps is tried, and nothing is refuted. It may take
     for granted those conditions of the claim's being defined that the caller `grants`.
+
+    Unless `refuting`, no work goes into the search for a counterexample among models.
     """
     claim, *earlier = with_like_subscripts(make("tuple", claim, *premises)).args
     premises = tuple(earlier)
     if not premises:
         if all(map(is_plain, (claim, *hypotheses))):
-            return _decided(claim, hypotheses, presumed)
+            return _decided(claim, hypotheses, presumed, refuting)
         # The theories must not use up the work that the reasoning by steps needs.
         seconds = min(remaining(), _AMPLE)
-        found = within(0.95 * remaining(), partial(_decided, claim, hypotheses, presumed))
+        found = within(0.95 * remaining(), partial(_decided, claim, hypotheses, presumed, refuting))
         if found is not None and (
             found.verdict.decided or any(map(grants, conjuncts(found.verdict.undefined or TRUE)))
         ):
@@ -83,7 +91,7 @@ def follows(
 
 def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts, grants: Grants) -> Inference:
     facts, start = hypotheses + presumed, meter.spent
-    verdict, cited, positions, pending = reasoned(claim, facts, premises, by_theory)
+    verdict, cited, positions, pending = reasoned(claim, facts, premises, proof_by_theory)
     granted = conjuncts(verdict.undefined) if pending is not None and verdict.undefined is not None else ()
     if pending is not None and all(map(grants, granted)):
         verdict, facts = proved(pending), facts + granted
@@ -95,7 +103,7 @@ def _reasoned(claim: Node, hypotheses: Facts, premises: Facts, presumed: Facts, 
     facts = tuple(fact for fact in facts if fact in cited or _may_be_used_unseen(fact))
 
     def suffice(fewer: Facts) -> bool:
-        found = share(1 / 2, lambda: within(seconds, lambda: reasoned(claim, fewer, used, by_theory)))
+        found = share(1 / 2, lambda: within(seconds, lambda: reasoned(claim, fewer, used, proof_by_theory)))
         return found is not None and found.verdict.status is Status.PROVED
 
     # A bound on a function that plays no part may have no model that can be found.
@@ -128,16 +136,16 @@ def _needed(facts: Facts, optional: list[Node], suffice: Callable[[Facts], bool]
     return facts
 
 
-def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
+def _decided(claim: Node, hypotheses: Facts, presumed: Facts, refuting: bool) -> Inference:
     facts, start = hypotheses + presumed, meter.spent
     if (general := share(1 / 2, lambda: _in_general(claim, facts))) is not None:
         return general
     folded = _folded(claim, facts)
-    verdict = share(1 / 2, lambda: decide(claim, folded, lemmas=False)) if folded != facts else None
+    verdict = share(1 / 2, lambda: decide(claim, folded, lemmas=False, refuting=False)) if folded != facts else None
     if verdict is not None and verdict.status is Status.PROVED:
         facts = folded
     else:
-        shortcut, start, verdict = verdict, meter.spent, decide(claim, facts, lemmas=False)
+        shortcut, start, verdict = verdict, meter.spent, decide(claim, facts, lemmas=False, refuting=refuting)
         if verdict.status is Status.UNDECIDED and shortcut is not None and shortcut.undefined is not None:
             verdict = shortcut
     if verdict.status is not Status.PROVED:
@@ -147,7 +155,7 @@ def _decided(claim: Node, hypotheses: Facts, presumed: Facts) -> Inference:
 
     def suffice(fewer: Facts) -> bool:
         nonlocal verdict
-        other = within(seconds, lambda: decide(claim, fewer, lemmas=False))
+        other = within(seconds, lambda: decide(claim, fewer, lemmas=False, refuting=False))
         verdict = other if other is not None and other.status is Status.PROVED else verdict
         return verdict is other
 
@@ -174,7 +182,7 @@ def _in_general(claim: Node, facts: Facts) -> Inference | None:
     bounds = (make(op, x, end) for x in values for op, end in (("gt", 0), ("lt", 1)))
     ranges = {bound: proof for bound in bounds if (proof := evident(substitute(bound, values), known)) is not None}
     own = tuple(fact for fact in known if fact.free <= folded.free)
-    verdict = decide(folded, (*own, *ranges), lemmas=False)
+    verdict = decide(folded, (*own, *ranges), lemmas=False, refuting=False)
     if verdict.status is not Status.PROVED or verdict.proof is None:
         return None
     facts = connected(claim.free, tuple(fact for fact in facts if fact.op == "define" or fact in stated))

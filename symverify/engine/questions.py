@@ -88,11 +88,11 @@ def _with_normal_cdf(node: Node, facts: Facts) -> tuple[Node, Facts]:
 
 def by_lemmas(claim: Node, facts: Facts, lemmas: list[tuple[Node, Facts]]) -> Verdict | None:
     """A proof with these results, each given with its own hypotheses, or what the claim lacks for one."""
-    from symverify.engine.decide import by_theory, vetted
+    from symverify.engine.decide import proof_by_theory, vetted
     from symverify.engine.reasoned import as_premise, reasoned
 
     premises = tuple(as_premise(formula, own, facts) for formula, own in lemmas)
-    found = share(1 / 2, lambda: reasoned(claim, facts, premises, by_theory).verdict)
+    found = share(1 / 2, lambda: reasoned(claim, facts, premises, proof_by_theory).verdict)
     if found is None or not (found.decided or found.undefined is not None):
         return None
     return vetted(found, claim, facts, premises)

@@ -30,6 +30,7 @@ _NOTABLE |= dict.fromkeys(("sup", "inf", "max_over", "min_over"), ("sup",))
 _NOTABLE |= {op + end: (op,) for op in ("sum", "product", "integral") for end in ("", "_over")}
 
 
+@memo
 def notable(node: Node) -> frozenset[str]:
     found = frozenset(name for op in node.ops for name in _NOTABLE.get(op, ()))
     return found | {"exp"} if "const" in node.ops and Node("const", name="e") in node.walk() else found

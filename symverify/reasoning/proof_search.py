@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
+from symverify.budget import remaining
 from symverify.core.proof import Proof, all_proved, by
 from symverify.reasoning import arrows, closing, connectives, independence, peeling, replacement
 from symverify.reasoning.goals import EASY, Attempt, Closer, Goal, Knowledge, Later, Method, Move, Option
@@ -34,6 +35,8 @@ METHODS: list[tuple[float, Method]] = [
     (0.8, closing.by_engine),
 ]
 ROUNDS = (0.65, 1.15, 1.65, 2.25, 3, 4)
+# The later rounds seldom succeed, least of all for an equation, so they need this many nominal seconds.
+_AMPLE, _USUAL_ROUNDS = 0.6, 4
 # A side condition may always take one plain move.
 _SIDE = ROUNDS[0]
 
@@ -58,6 +61,8 @@ class Search:
         self._nesting = 0
 
     def prove(self, goal: Goal, rounds: int = len(ROUNDS)) -> Proof | None:
+        if remaining() < _AMPLE:
+            rounds = min(rounds, _USUAL_ROUNDS - (goal.formula.op == "eq"))
         for allowance in ROUNDS[:rounds]:
             self._was_cut = False
             if (found := self._solve(goal, allowance)) is not None or not self._was_cut:
