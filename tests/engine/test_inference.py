@@ -39,3 +39,12 @@ def test_only_the_presumed_hypotheses_that_are_needed_are_returned():
 def test_a_definition_is_not_left_out_where_its_variable_moves():
     assert inferred("\\frac{d}{dp}(pq) = q", ["q := 1 - r"]).verdict.status == "proved"
     assert inferred("\\frac{d}{dp}(pq) = q", ["q := 1 - p"]).verdict.status == "refuted"
+
+
+def test_a_caller_that_wants_only_a_proof_gets_no_counterexample_from_a_model():
+    def status(claim, *, refuting):
+        return afresh(20, lambda: follows(parse(claim), (), refuting=refuting)).verdict.status
+
+    true, false = "(A B)^T = B^T A^T", "(A B)^T = A^T B^T"
+    assert status(true, refuting=False) == "proved"
+    assert (status(false, refuting=True), status(false, refuting=False)) == ("refuted", "undecided")
