@@ -69,6 +69,8 @@ class _Definitions:
         if family:
             definition = _Definition(parameters, body)
             first = self.families.setdefault((defined.op, defined.name, defined.args[0]), definition)
+            if defined.op == "call" and (labels := _running_labels(defined, body)):
+                self.families.setdefault(_key_of_all(defined.args[0]), _Definition((*labels, *parameters), body))
             if defined.op == "call" and len(first.parameters) == len(parameters):
                 renamed = substitute(first.body, dict(zip(first.parameters, parameters, strict=True)))
                 if canonical(renamed) != canonical(body):
@@ -129,6 +131,8 @@ class _Definitions:
         while head.op == "prime" and (node.op, node.name, head) not in self.families:
             head, order = head.args[0], order + 1
         family = self.families.get((node.op, node.name, head))
+        if family is None and node.op == "call" and head.op == "index" and not order:
+            family, arguments = self.families.get(_key_of_all(head)), [*head.args[1:], *arguments]
         if family is None or len(family.parameters) != len(arguments) or (order and len(arguments) > 1):
             return None
         # With R(t) := t - m, the m of `min_m R(m)` could be either.
@@ -162,6 +166,17 @@ def _definitions(facts: Facts) -> _Definitions:
 def _remembered(facts: Facts, _: tuple[int, ...]) -> _Definitions:
     """By identity, since 0.30 is printed to another precision than 0.3."""
     return _Definitions(facts)
+
+
+def _running_labels(signature: Node, body: Node) -> Facts:
+    """The k of f_k(x) := x + m_k, which defines f_1 too."""
+    labels = signature.args[0].args[1:] if signature.args[0].op == "index" else ()
+    is_running = all(x.op == "sym" and x in body.free and x not in signature.args[1:] for x in labels)
+    return labels if is_running and len(set(labels)) == len(labels) else ()
+
+
+def _key_of_all(head: Node) -> tuple[str, str, Node]:
+    return "call", f"{head.name} {len(head.args)}", head.args[0]
 
 
 def _means(node: Node) -> list[Node]:

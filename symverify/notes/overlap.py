@@ -29,6 +29,13 @@ def changed_terms(claim: Node) -> frozenset[Node]:
     return left ^ right or left
 
 
+def changed_summands(claim: Node) -> set[Node]:
+    """Those of one side only. Such a one may still stand inside a term of the other side."""
+    sides = [side.args if side.op == "add" else (side,) for side in (claim.args[0], claim.args[-1])]
+    left, right = ({x.args[0] if x.op == "neg" else x for x in side if x.free} for side in sides)
+    return left ^ right
+
+
 def likeness(wanted: frozenset[Node], own: frozenset[Node]) -> float:
     """More for a line whose `own` terms have more of those `wanted`, and fewer others."""
     shared, whole = (sum(term.size for term in terms) for terms in (wanted & own, own))

@@ -13,12 +13,12 @@ from symverify.documents.document import Block, Close, Document, Formula, Open
 from symverify.notes.context.case_reach import Cases
 from symverify.notes.context.chains import Chains, Setting
 from symverify.notes.context.directives import Directives
-from symverify.notes.context.idioms import as_definition, relabelled
+from symverify.notes.context.idioms import as_definition, pointwise, relabelled
 from symverify.notes.context.links import Loose, links, loose_end, read
 from symverify.notes.context.recording import Recorder
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import Context
-from symverify.notes.names import is_plain, is_signature, members
+from symverify.notes.names import head, is_plain, is_signature, members
 from symverify.notes.prose import grammar, lexicon
 from symverify.notes.prose.descriptions import describe
 from symverify.notes.prose.grammar import Mood, Parse, Shape, Usage
@@ -66,6 +66,7 @@ class Reader:
         self.heading = ""
         self.loose: Loose | None = None
         self.base: Node | None = None
+        self.noise: Node | None = None
         self.among_matrices = False
         self.labelled: frozenset[Node] = frozenset()
         self.warned = Lifetime(over=True)
@@ -121,9 +122,9 @@ class Reader:
         parsed = [read(formula, self.context.notation) for formula in sentence.formulas]
         terms = list(map(_subject, sentence.formulas, parsed))
         parse = Parse(sentence.text, list(map(_shape, sentence.formulas, parsed)))
-        self.context.mention(
-            free_in(*(s.node for each in parsed for statement in each for s in statement.sides if s.node))
-        )
+        sides = [s.node for each in parsed for statement in each for s in statement.sides if s.node]
+        self.context.mention(free_in(*sides))
+        self.noise = next((side.args[-1] for side in sides if _ends_in_noise(side)), self.noise)
         titles = (f"{scope.kind} {scope.title}" for scope, _ in self.context.scopes.stack[-2:])
         parse.reported |= grammar.is_retort(following) or not self.warned.over or any(map(grammar.is_warning, titles))
         self.chains.signs.notice(sentence)
@@ -170,7 +171,7 @@ class Reader:
 
     def prose(self, parse: Parse, terms: list[Node | None]) -> set[int]:
         """Record what the words say. The result holds the formulas of which they say something that is understood."""
-        context, descriptions = self.context, list(describe(parse, terms))
+        context, descriptions = self.context, list(describe(parse, terms, self.noise))
         described = {number for each in descriptions if each.facts for number in each.numbers}
         for number in parse.quantified():
             for x in members(terms[number] or EULER):
@@ -184,11 +185,14 @@ class Reader:
             self.labelled |= free_in(*(n.args[0].args[0] for n in each.natures if n.args[1].name == "a label"))
         return described
 
+    def _as_meant(self, link: Node) -> Node:
+        return pointwise(relabelled(link, self.labelled), self.context.notation.functions)
+
     def formula(self, formula: Formula, setting: Setting) -> None:
         # A function that was defined earlier in this sentence may change how the formula is read.
         statements = read(formula, self.context.notation)
         found = list(links(formula, statements, self.loose if formula.display else None))
-        found = [link._replace(node=link.node and relabelled(link.node, self.labelled)) for link in found]
+        found = [link._replace(node=link.node and self._as_meant(link.node)) for link in found]
         if formula.display:
             self.loose = loose_end(formula, statements)
         if any(map(_is_logical, statements)) and setting.usage.mood is not Mood.SUPPOSE:
@@ -242,6 +246,10 @@ def _shape(formula: Formula, statements: tuple[Statement, ...]) -> Shape:
     if formula.display or not is_simple:
         return Shape.RELATION
     return Shape.VALUE if relations[0] is not None and relations[0].op in ("eq", "define") else Shape.RANGE
+
+
+def _ends_in_noise(side: Node) -> bool:
+    return side.op == "add" and side.args[-1].op == "index" and head(side.args[-1]).name.endswith("epsilon")
 
 
 def _is_logical(statement: Statement) -> bool:

@@ -17,7 +17,7 @@ from symverify.notes.context.lines import Line, Lines, implicit_variables, joine
 from symverify.notes.context.links import Link, is_missing
 from symverify.notes.context.recording import Recorder, excludes
 from symverify.notes.context.redefined_signs import Signs
-from symverify.notes.context.roles import BOUND, DEFINITION, INSTANCE, REMARK, Keep, Role, role
+from symverify.notes.context.roles import BOUND, DEFINITION, HYPOTHESIS, INSTANCE, REMARK, Keep, Role, role
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.solved_equations import solved_by
 from symverify.notes.context.store import Context, Record
@@ -160,7 +160,7 @@ class Chains:
             if found is not None and found.stance is None and op != "define":
                 if statement.link == "label":  # after H_0:, "m = 0" is one of several cases
                     found = REMARK
-                elif is_concluded and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS):
+                elif (is_concluded and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS)) or (in_theorem and is_shown and mood is Mood.NONE and op in INEQUALITIES and found is HYPOTHESIS):
                     found = Role(Keep.LINE, Stance.ASSERTED)
                 elif link.node is not None and is_instance(link.node, setting.usage, self.context.scopes):
                     found = INSTANCE

@@ -49,6 +49,7 @@ def conventions(claim: Node, facts: Facts, premises: Facts = ()) -> Facts:
         *_means(make("tuple", claim, *premises), facts),
         *_weights(claim),
         *_targets(claim, facts),
+        *_optimum(make("tuple", claim, *premises), facts),
         *_members(claim, facts),
         *_typical(claim, facts),
     ]
@@ -186,6 +187,15 @@ def _targets(claim: Node, facts: Facts) -> Iterator[Node]:
     for x in variables(claim) if not claim.ops.isdisjoint(MOMENTS) else ():
         if _STARRED.fullmatch(x.name) and x not in drawn:
             yield make("constant", x)
+
+
+def _optimum(whole: Node, facts: Facts) -> Iterator[Node]:
+    """Beside f and a point with a star, f^* is the value there."""
+    told = {fact.args[0] for fact in facts if fact.op in ("define", "eq")}
+    points = [x for x in variables(make("tuple", whole, *facts)) if _STARRED.fullmatch(x.name)]
+    for f in map(sym, "fF") if len(points) == 1 else ():
+        if (best := sym(f"{f.name}^*")) in variables(whole) and f in whole.free and best not in told:
+            yield make("define", best, make("call", f, points[0]))
 
 
 def _typical(claim: Node, facts: Facts) -> Iterator[Node]:

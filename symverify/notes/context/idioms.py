@@ -6,7 +6,7 @@ from symverify.core.parts import INDEX_LETTERS, coordinates
 from symverify.engine.printed import printed
 from symverify.notes.names import head, is_capital, is_quantity, is_signature, is_variable
 from symverify.syntax.latex import Statement
-from symverify.syntax.tree import INFINITY, ONE, Node, make, sym
+from symverify.syntax.tree import INFINITY, ONE, Node, fresh, make, sym
 
 _ONES = sym("\\mathbf{1}")
 _ROW_OF_ONES = ONE ** sym("T")
@@ -109,6 +109,16 @@ def relabelled(node: Node, labelled: frozenset[Node]) -> Node:
     mark = node.args[1]
     is_power = mark.value == 2 or (not mark.free and mark.op != "num")
     return node if is_power else make("index", *node.args, name="super")
+
+
+def pointwise(link: Node, functions: frozenset[str]) -> Node:
+    """F = f + r as F(x) = f(x) + r(x), where f and r are functions."""
+    left, right = link.args[0], link.args[-1]
+    is_sum = link.op in ("eq", "define") and left.op == "sym" and right.op == "add"
+    if not is_sum or not all(f.op == "sym" and f.name in functions and f != left for f in right.args):
+        return link
+    x = fresh("x", link)
+    return link.with_args([make("call", left, x), right.map(lambda f: make("call", f, x))])
 
 
 def as_definition(statements: tuple[Statement, ...]) -> tuple[Node, Node] | None:

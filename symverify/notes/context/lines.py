@@ -12,7 +12,7 @@ from symverify.engine.prepare import expand
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import Context, Record
 from symverify.notes.names import family, head, is_initial, name_of
-from symverify.notes.overlap import changed_terms, likeness, terms_of
+from symverify.notes.overlap import changed_summands, changed_terms, likeness, terms_of
 from symverify.notes.support import Origin
 from symverify.notes.tasks import Kind, Source
 from symverify.syntax.errors import InputError
@@ -119,6 +119,7 @@ class Lines:
         """
         sides = [{part for part in side.walk() if part.free} for side in claim.args]
         changed = sides[0] ^ sides[-1] if len(sides) > 1 else set()
+        changed |= changed_summands(claim)
         changed |= {part for meaning in meanings for part in meaning.walk() if part.op == "index"}
         found: list[Line] = []
         for part in sorted(changed, key=lambda part: (-part.size, part.key)):

@@ -24,6 +24,7 @@ from symverify.notes.names import (
     is_signature,
     is_variable,
     members,
+    mentions,
     moment_of,
     name_of,
 )
@@ -45,6 +46,7 @@ from symverify.syntax.tree import (
     Node,
     all_of,
     conjuncts,
+    fresh,
     make,
     ordered,
     substitute,
@@ -56,9 +58,11 @@ _SIDES = {"gt": "low", "ge": "low", "lt": "high", "le": "high"}
 _FAMILY_LETTERS = INDEX_LETTERS | {sym("m"), sym("n")}
 # By custom p(x) and p(y) are different functions.
 _DENSITIES = frozenset({"p", "P", "q", "Q", "pi"})
+_PARAMETERS = frozenset({"theta", "lambda", "mu", "beta", "tau", "phi"})
 # Each law with the nouns for the reciprocal of its last parameter.
 _RECIPROCAL = {"Exponential": ("mean", "scale"), "Gamma": ("scale",), "Normal": ("precision",)}
 _POSITIVE_LAWS = ("Poisson", "Exponential", "Gamma", "Beta", "ChiSquared", "StudentT")
+_OF_OBJECTIVES = ("strongly convex", "smooth", "convex")
 _NO_MATRIX = re.compile(r"Delta|[A-Z]{2}")
 _MATRIX = re.compile(r"[ABCQVW]|Sigma|Lambda|Omega")
 
@@ -128,7 +132,7 @@ class Recorder:
                 self.suppose(substitute(fact, {OBJECTIVE: functions.pop()}))
 
     def suppose(self, hypothesis: Node) -> None:
-        for formula in conjuncts(hypothesis):
+        for formula in (meant for written in conjuncts(hypothesis) for meant in self._spelt_out(written)):
             subjects = members(formula.args[0]) if formula.args else ()
             if (
                 formula.op == "lt"
@@ -153,6 +157,18 @@ class Recorder:
                     qualified=self.usage.qualified or (self.usage.rivalled and formula.op == "indep")
                 )
                 replace(self, usage=usage)._add(formula, Kind.HYPOTHESIS, formula, limit=limit)
+
+    def _spelt_out(self, formula: Node) -> Iterator[Node]:
+        """A subgradient gives a plane below its function, which is no steeper than that."""
+        slope, where = (formula.args[0], formula.args[-1]) if formula.op == "in" else (TRUE, TRUE)
+        if where.name != "\\partial #1" or where.args[0].op != "call" or len(where.args[0].args) != 2:
+            yield formula
+            return
+        (f, x), y = where.args[0].args, fresh("y", formula)
+        yield has(slope, "vector")
+        yield make("forall", make("le", where.args[0] + make("inner", slope, y - x), make("call", f, y)), y, TRUE)
+        for record in self.context.known(f, ("sort", "Lipschitz")):
+            yield make("le", make("norm", slope), record.formula.args[1])
 
     def _reuse(self, name: Node) -> Lifetime | None:
         """What is supposed of a symbol is not about its value in an example, or its meaning in another passage."""
@@ -194,8 +210,12 @@ class Recorder:
             self.context.name_as(x, function=formula.op == "maps" or (formula.op == "property" and not is_capital(x)))
         for size in filter(is_variable, formula.args[1:] if formula.op == "property" else ()):
             self.custom(make("gt", size, 0), size)
-        for n in ordered(formula.args[1].free) if formula.op == "in" else []:
-            self.custom(make("in", n, NATURALS), n)
+            self.context.name_as(size, function=False)
+        if formula.op == "in" or (formula.op == "maps" and _is_shape(formula.args[1])):
+            for n in ordered(formula.args[1].free):
+                self.custom(make("in", n, NATURALS), n)
+                if n.name == "d":
+                    self.context.name_as(n, function=False)
 
     def _law(self, formula: Node) -> None:
         context, moment = self.context, _moment_in(formula)
@@ -206,8 +226,8 @@ class Recorder:
             # It is drawn anew from its old value, or the words gave the law to something else.
             context.rebind(_running(subject), self.lifetime)
             return
+        law = self._as_called(formula.args[1]) if formula.op == "sim" else None
         if formula.op == "sim":
-            law = self._as_called(formula.args[1])
             rivals = [
                 r for x in members(subject) for r in context.known(x, "law") if r.sentence is context.scopes.sentence
             ]
@@ -230,6 +250,8 @@ class Recorder:
             recorder._add(formula, Kind.HYPOTHESIS, name, slot, limit)
             if recorder.usage.qualified and formula.op != "constant":
                 self._add(has(name, "random"), Kind.NATURE, name)
+                if formula.op == "sim" and self.usage.modelled and law is not None:
+                    self._add(formula, Kind.NATURE, name, "density")
             context.name_as(x, function=False)
 
     def _as_called(self, law: Node) -> Node | None:
@@ -311,6 +333,8 @@ class Recorder:
             is_picked = self.usage.particular or not self.context.scopes.pinned.isdisjoint(left.args[1:])
             if is_picked and self.usage.mood in (Mood.NONE, Mood.ASSERT, Mood.WHERE, Mood.SUPPOSE):
                 return Kind.TERM
+            # The p(θ) of a prior is not the p(y) of the data.
+            overloaded |= left.args[0].name == "p" and left.args[1].name in _PARAMETERS
             earlier = self.context.meaning(left.args[0], Kind.DEFINITION)
             if (
                 earlier is not None
@@ -352,8 +376,10 @@ class Recorder:
 
 
 def _is_objective(record: Record) -> bool:
-    is_current = record.visible and not record.inherited
-    return is_current and record.formula.op == "property" and record.formula.name in ("strongly convex", "smooth")
+    is_current = (
+        record.visible and not record.inherited and (record.formula.name != "convex" or record.name.name == "f")
+    )
+    return is_current and record.formula.op == "property" and record.formula.name in _OF_OBJECTIVES
 
 
 def _is_sort(record: Record) -> bool:
@@ -436,8 +462,8 @@ def excludes(first: Node, second: Node) -> bool:
 def _key(left: Node, body: Node) -> Node:
     """The name under which a definition is found: x_j = j speaks of every subscript, and x_0 = 1 of one."""
     name = name_of(left)
-    letters = name.args[1:] if name.op == "index" and is_quantity(left) else ()
-    general = letters and all(letter in _FAMILY_LETTERS and letter in body.free for letter in letters)
+    letters = name.args[1:] if name.op == "index" else ()
+    general = letters and all(x in body.free and (x in _FAMILY_LETTERS or not is_quantity(left)) for x in letters)
     return family(name) if general else name
 
 
@@ -453,7 +479,7 @@ def _preferred(context: Context, forms: tuple[Node, ...]) -> int:
 
 def _is_circular(context: Context, name: Node, left: Node, body: Node, kind: Kind) -> bool:
     if kind is Kind.TERM:
-        return contains(body, left)
+        return mentions(body, left) if left.op == "sym" else contains(body, left)
     seen, pending = set[Node](), list(body.free)
     while pending:
         for record in context.records(pending.pop()):

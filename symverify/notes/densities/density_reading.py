@@ -69,7 +69,7 @@ class DensityReading:
         found = [own for part in self.parts if (own := density_of(part)) and not _is_reserved(part)]
         given = [x for part in self.parts if _information(part) == "KL" for x in part.args[1:]]
         given += [_law_in(mean)[1] for x in (claim, *others) for mean in subscripted(x) if mean.name[8] == "E"]
-        named = {letter(x) for x in given if is_symbol(x) and stem(x) in (*_OF_THE_MODEL, "q", "Q", "g")}
+        named = {letter(x) for x in given if is_symbol(x) and stem(x) in (*_OF_THE_MODEL, "q", "Q", "g", "rho", "nu")}
         letters = named | {own.law for own in found if own.is_marked and stem(sym(own.law)) in (*_OF_THE_MODEL, "q")}
         letters |= {letter(law) for law in self.drawn.values() if not claim.ops.isdisjoint(("E", "Var", "opaque"))}
         has_total = not claim.ops.isdisjoint(_TOTALS)

@@ -287,9 +287,15 @@ def _spread(node: Node) -> Node:
         return body.with_args([of(body.args[0]), *body.args[1:]])
     if is_mean or not others.free <= body.free or "call" not in body.ops:
         return node
-    if body.op == "log" and len(body.args) == 1 and body.args[0].op == "call":
+    if body.op == "log" and len(body.args) == 1 and body.args[0].op in ("call", "integral", *_TOTALS):
         return of(body.args[0]) / body.args[0]
     moving = [x for x in body.args if others.free & x.free]
+    if node.op == "derivative" and not body.ops.isdisjoint(("integral", "integral_over")):
+        if body.op == "div":
+            top, bottom = body.args
+            return of(top) / bottom - top * of(bottom) / bottom**2
+        if body.op == "exp":
+            return body * of(body.args[0])
     is_weighted = body.op == "mul" and len(moving) == 1 and all(x.op in ("call", "num") for x in body.args)
     return body.map(lambda x: of(x) if x in moving else x) if is_weighted else node
 

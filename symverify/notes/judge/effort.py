@@ -16,6 +16,7 @@ from symverify.notes.tasks import Kind, Task
 from symverify.syntax.tree import BINDERS, EXTREMA, INEQUALITIES, INFINITY, ZERO, Facts, Node
 
 GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
+INHERITED = 1.5 * LOOK
 _SHORT, _LONG, _FEW = 50, 110, 3
 _UNKNOWN = FOREIGN | {"call", "sum_over", "product_over", "integral_over"}
 _SORTS = ("matrix", "vector", "scalar")

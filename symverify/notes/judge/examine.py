@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 
 from symverify.budget import within
 from symverify.core.status import VERIFIED, Status
 from symverify.engine.prepare import expand
 from symverify.notes.judge import effort
 from symverify.notes.judge.demands import demanded
+from symverify.notes.judge.derived_laws import reductions
 from symverify.notes.judge.failure import Failure
 from symverify.notes.judge.findings import Finding, listed, unproved
 from symverify.notes.judge.natures import obstacle
+from symverify.notes.judge.own_context import in_own_context, inherited_meanings
 from symverify.notes.judge.recast_attempts import GENERAL, Recasts, in_each_reading, is_consistent, restated
-from symverify.notes.judge.setting import Attempt, Setting, ask
+from symverify.notes.judge.setting import NO_PROOF, Attempt, Setting, ask
 from symverify.notes.judge.weighing import weigh
 from symverify.notes.names import contains, is_closed, name_of
 from symverify.notes.overlap import covering
@@ -24,6 +26,8 @@ from symverify.notes.tasks import Fact, Kind, Outcome, Posed, Reach, Source, Tas
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
 from symverify.syntax.tree import Facts, Node, make
+
+_MOST_REDUCTIONS = 2
 
 
 def judge(task: Task, seconds: float = 5) -> Outcome:
@@ -41,12 +45,33 @@ def examine(task: Task, seconds: float) -> Finding:
 
 
 def _examined(task: Task) -> Finding:
-    found = outcome(task)
+    found = within(effort.further(task), partial(_by_derived_law, task)) or _in_either_context(task)
     if not isinstance(found, Finding):
         return weigh(found)
     if found.status in VERIFIED and (lost := _lost_arguments(task, found)):
         return unproved(task, f"its definitions do not show how it depends on {listed(lost)}")
     return found
+
+
+def _by_derived_law(task: Task) -> Finding | None:
+    for reduced, line, proviso in islice(reductions(task), _MOST_REDUCTIONS):
+        found = outcome(reduced)
+        if isinstance(found, Finding) and found.status in VERIFIED:
+            formulas = {fact.formula for fact in found.used}
+            found = replace(found, used=(*(fact for fact in task.facts if fact.formula in formulas), line))
+            message = f"holds if {proviso}" + f"; {listed(found.conditions)}" * bool(found.conditions)
+            return replace(found, status=Status.CONDITIONAL, message=message) if proviso else found
+    return None
+
+
+def _in_either_context(task: Task) -> Finding | Failure:
+    """What a name meant in an earlier passage is put in only if the step does not follow without that."""
+    if not (meanings := inherited_meanings(task)):
+        return outcome(task)
+    found = outcome(in_own_context(task))
+    if (isinstance(found, Finding) and found.status in VERIFIED) or not any(fact.direct for fact in meanings):
+        return found
+    return within(effort.INHERITED, partial(outcome, task)) or unproved(task, NO_PROOF)
 
 
 def _lost_arguments(task: Task, proved: Finding) -> Facts:

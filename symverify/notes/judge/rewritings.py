@@ -54,9 +54,19 @@ def put_in(node: Node, terms: Mapping[Node, Node]) -> Node:
     """With each term in place of its key, but not as the name of a sequence or function, or where it is bound."""
     if node in terms:
         return terms[node]
+    if node.op == "gradient" and len(node.args) == 1 and (x := _variable_of(node.args[0], terms)) is not None:
+        node = node.with_args([node.args[0], x])
     if node.bound:
         terms = {old: new for old, new in terms.items() if (old.free | new.free).isdisjoint(node.bound)}
     if node.op in ("index", "prime") or not any(old.free <= node.free for old in terms):
         return node
     kept = 0 if node.op == "call" else 1 if node.op in ("derivative", "gradient") else -1
     return node.with_args(arg if i == kept else put_in(arg, terms) for i, arg in enumerate(node.args))
+
+
+def _variable_of(function: Node, terms: Mapping[Node, Node]) -> Node | None:
+    """The w of a gradient of f(w), which would be lost with the name."""
+    if function.op == "gradient" and len(function.args) == 1:
+        return _variable_of(function.args[0], terms)
+    is_replaced = function in terms and function.op == "call" and len(function.args) == 2
+    return function.args[1] if is_replaced and function.args[1].op == "sym" else None

@@ -29,6 +29,7 @@ from symverify.prover.conditions import evident
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, EULER, FALSE, Facts, Node, conjuncts, substitute
 
+NO_PROOF = "it does not follow from what was read, and may rest on something else in the text"
 _MOST_ROUNDS = 3
 _DECIDABLE = COMPARISONS | {"num", "neg", "add", "mul", "div", "in", "set", "or"}
 _EITHER = Node("text", name=EITHER)
@@ -147,9 +148,7 @@ class Setting:
             inherited = tuple(fact.formula for fact in used if fact.is_presumed)
             return Attempt(Verdict(sums.status, reason, proof), used, inherited, sums)
         if seconds is None and not (seconds := effort.worth(self.claim, self.expanded, self.given, self.sieve)):
-            return Attempt(
-                undecided("it does not follow from what was read, and may rest on something else in the text")
-            )
+            return Attempt(undecided(NO_PROOF))
         found = self._symbolic(seconds, lines)
         if found.proved and not self.admits(found.conditions):
             return Attempt(undecided("it seems to be defined nowhere in the range that the text gives"))

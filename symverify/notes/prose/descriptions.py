@@ -23,7 +23,7 @@ from symverify.notes.prose.laws_in_words import (
     value_of,
 )
 from symverify.notes.prose.sentences import LIST, numbers_in
-from symverify.syntax.tree import TRUE, Node, all_of, fresh, make, sym
+from symverify.syntax.tree import TRUE, Node, all_of, fresh, make, substitute, sym
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +47,13 @@ class Description:
 
 _GROUP = re.compile(LIST)
 _VERB = r"(?:be|is|are|has|have|having|follows?|following|denotes?|takes?|taking|equals?|stands? for|will be)"
-_PREDICATE = pattern(rf""",? ?(?:(?:each|both|all|also|now|again|which|that|to|as) )?(?:{_VERB}|an?|with|i\.?i\.?d
+_PREDICATE = pattern(rf""",? ?(?:(?:each|both|all|also|now|again|which|that|to|as) )?(?:conditionally )?
+    (?:{_VERB}|an?|with|i\.?i\.?d
     |[a-z]+s(?= {VALUE} with probab)|of (?=(?:zero |unit )?(?:mean|variance))|for the|depends?|grows?|var(?:y|ies)
     |independent|uniform|standard|normal|gaussian|poisson|bernoulli|binomial|exponential|invertible|symmetric|convex
     |(?:column |square )?(?:vectors|matrices))\b""")
-_ASIDE = pattern(r" (?:that|which|of|in|per|from|until|between)(?: [a-z-]+){1,8}(?= (?:is|are|follows?) )")
+_ASIDE = pattern(r" (?:that|which|of|in|per|from|until|between)(?: (?:[a-z-]+|F)){1,8}?(?= (?:is|are|as|follows?) )")
+_PARAMETER = pattern(r"\b(?:mean|variance|covariance|rate|parameter) $")
 _SAMPLE = pattern(r"(?:sample|variables|draws|observations|i\.?i\.?d\.?), $")
 _OBJECT = pattern(r"(?<!distribution)(?<!law)(?<!each)(?<!both) (?:of|in|at|on|over|to|from|between|with \w+) $")
 _NEXT_SUBJECT = pattern(rf"""[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but
@@ -84,16 +86,24 @@ _DIAMETER = pattern(r"(F) (?:[a-z-]+,? ){0,6}(?:with|of|has) diameter (?:at most
 _SLOPES = pattern(
     r"(F) (?:[a-z-]+,? ){0,6}(?:whose )?(?:sub)?gradients (?:on F )?(?:have norm at most|bounded (?:in norm )?by) (F)"
 )
+_ALL_SLOPES = pattern(r"\b(?:all|the) (?:sub)?gradients (?:have norm at most|are bounded (?:in norm )?by) (F)")
+_LENGTHS = pattern(r"(F) (?:has|have|with|of) (?:euclidean )?(?:norm|length) at most (F)")
 _IID = pattern(r"\bi\.? ?i\.? ?d\b|independent,? (?:and )?identically|random sample|independent (?:copies|draws)")
 _CONDITIONED = pattern(r"\bgiven\b|\bwithout\b|mean[ -]independent|pairwise|the independent var")
+_ERRORS = pattern(r"\bthe (?:errors|(?:error|noise) terms)(?= (?:are|have) )")
 _VARYING = pattern(r"(?:functions? of|depends? on|(?:grows?|var(?:y|ies)) with|proportional to|the first) (F)")
 
 
-def describe(parse: Parse, terms: Terms) -> Iterator[Description]:
-    """`terms` holds, for each formula of the sentence, the term that the words around it would speak of."""
+def describe(parse: Parse, terms: Terms, noise: Node | None = None) -> Iterator[Description]:
+    """`terms` holds, for each formula of the sentence, the term that the words around it would speak of.
+
+    `noise` is the error term of the latest model.
+    """
     text = parse.text
     for group in _GROUP.finditer(text):
-        numbers, after = numbers_in(group[0]), _predicate(text, *group.span())
+        numbers, after = _without_sizes(numbers_in(group[0]), terms), _predicate(text, *group.span())
+        if after.startswith(",") and _PARAMETER.search(text, 0, group.start()):  # "with variance v, independent of X"
+            after = ""
         if after.startswith(", with") and _SAMPLE.search(text, 0, group.start()):  # "a sample, n > 1, with mean m"
             continue
         # In "n independent draws" the formula only counts them.
@@ -113,6 +123,14 @@ def describe(parse: Parse, terms: Terms) -> Iterator[Description]:
     yield from _normal_densities(text, terms)
     yield from _drawn(text, terms)
     yield from _sizes(text, terms)
+    yield from _errors(text, terms, noise)
+
+
+def _without_sizes(numbers: list[int], terms: Terms) -> list[int]:
+    """In "X_1, ..., X_n, n > 1, are" the n is an aside."""
+    first = terms[numbers[0]]
+    size = first.args[-1].args[-1:] if first is not None and first.op == "tuple" and "dots" in first.ops else ()
+    return [number for number in numbers if terms[number] not in size]
 
 
 def _predicate(text: str, first: int, start: int) -> str:
@@ -238,6 +256,23 @@ def _sizes(text: str, terms: Terms) -> Iterator[Description]:
         )
     for blank, _, bound in _pairs(_SLOPES, text, terms) if "gradients" in text else ():
         yield replace(blank, facts=tuple(make("property", f, bound, name="Lipschitz") for f in blank.subjects))
+    if (found := _ALL_SLOPES.search(text)) and (slope := value_of(found[1], terms)) is not None:
+        yield Description(*found.span(), (), (), (make("property", OBJECTIVE, slope, name="Lipschitz"),))
+    for blank, _, bound in _pairs(_LENGTHS, text, terms) if "norm" in text else ():
+        yield replace(blank, facts=tuple(make("le", make("norm", x), bound) for x in blank.subjects))
+
+
+def _is_record(term: Node) -> bool:
+    """Such as (X_i, Y_i): the pairs are independent of each other, and their entries need not be."""
+    return term.op == "tuple" and all(x.op == "index" and x.args[-1] in INDEX_LETTERS for x in term.args)
+
+
+def _errors(text: str, terms: Terms, noise: Node | None) -> Iterator[Description]:
+    """Such as "the errors are uncorrelated, with mean 0", where a model has just had an ε_i."""
+    if noise is not None and (found := _ERRORS.search(text)) and not _CONDITIONED.search(text):
+        after = _predicate(text, *found.span())
+        facts = _random([noise], "", _HEAD_END.split(after, maxsplit=1)[0], after, terms) if after else ()
+        yield Description(found.start(), found.end() + len(after), (), (noise,), tuple(facts))
 
 
 def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms) -> Iterator[Node]:
@@ -252,6 +287,10 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
     for position, term in enumerate([] if is_role else listed):
         sample = "dots" in term.ops or (term.op == "index" and term.args[-1] in INDEX_LETTERS)
         words = respective(after, position, len(listed)) or before
+        if _is_record(term) and independent:
+            if _IID.search(whole):
+                yield make("iid", term)
+            continue
         for x in members(term):
             if found is not None:
                 yield make("sim", term if sample else x, found, name="iid" if sample and independent else "")
@@ -261,9 +300,12 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
                 yield make("iid" if alike else "indep", term)
             if (after or "random" in before) and not lexicon.alters_law(noun):
                 yield from moments(x, words, terms)
-    singles = [x for term in listed for x in ([term] if "dots" in term.ops else members(term))]
+    singles = [x for term in listed for x in ([term] if "dots" in term.ops or _is_record(term) else members(term))]
     if independent and len(singles) > 1 and (not is_role or "independent" in after[:24]):
         yield make("indep", *singles)
+    elif "uncorrelated" in noun and len(singles) == 1 and (x := members(listed[0])[0]).args[1:] == (sym("i"),):
+        i, j = sym("i"), sym("j")
+        yield make("implies", make("ne", i, j), make("eq", make("Cov", x, substitute(x, {i: j})), 0))
     elif "uncorrelated" in noun and len(singles) == 2:
         yield make("eq", make("Cov", *singles), 0)
     elif len(singles) == 2:

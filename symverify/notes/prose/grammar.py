@@ -44,6 +44,7 @@ class Shape(Enum):
 
 PLAIN = (Shape.RANGE, Shape.VALUE)
 SUPPOSING = frozenset({Mood.DEFINE, Mood.SUPPOSE, Mood.CHOOSE, Mood.WHERE, Mood.LOCAL})
+_OPERATION = r"(?:(?!F)[a-z]+ ){0,2}(?:logs?\b|logarithm|expectation|square root|derivative|limit|supremum|infimum)"
 # A verb governs the rest of its sentence, and a clause only what stands before its comma.
 _VERBS = {
     "POSE": r"""solve|equate|set(?= [^,.;:]* to (?:zero|0))|find (?:all|the|an?|every)|solutions? (?:of|to)|roots? of
@@ -53,7 +54,7 @@ _VERBS = {
         |(?<=[a-z\ue000-\uf8ff] )(?<!and )so that(?! for)""",
     "DEFINE": r"defines?|defined|denotes?|denoted|write|call|called|put|abbreviate",
     "SUPPOSE": r"let|suppose|assumes?|assumed|fix|throughout",
-    "CHOOSE": r"take|pick|choose|consider|(?:^|(?<=[,;:] )|(?<=and )|(?<=we )|(?<=now )|(?<=then ))set",
+    "CHOOSE": rf"take(?! {_OPERATION})|pick|choose|consider|(?:^|(?<=[,;:] )|(?<=and )|(?<=we )|(?<=now )|(?<=then ))set",
     "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|leads to|becomes?
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude)
         |(?:to|and) (?:get|find|obtain)|recall|note that|notice|observe that|follows that|implies|shows?|proves?
@@ -62,8 +63,8 @@ _VERBS = {
 _CLAUSES = {
     "POSE": r"solving|equating|setting(?= [^,.;:]* to (?:zero|0))|until|(?:at|for) which",
     "DEFINE": r"defining|denoting|writing|putting",
-    "SUPPOSE": r"letting|supposing|assuming|such that|satisfying",
-    "CHOOSE": r"taking|choosing|setting",
+    "SUPPOSE": r"letting|supposing|assuming|such that|satisfying|where(?= [a-z ]+ satisf(?:y|ies))",
+    "CHOOSE": rf"taking(?! {_OPERATION})|choosing|setting",
     "WHERE": r"where|here",
     "LOCAL": r"""if|when|whenever|provided|unless|(?:as|so) long as|(?<!at )once|in the case
         |for (?=all|any|every|each|some)|(?:this|which) (?:needs|requires)""",
@@ -84,15 +85,20 @@ _MAIN_VERB = pattern("|".join(_VERBS.values()))
 _PREPOSED = pattern("|".join(_PREPOSITIONS.values()))
 _OPENING = pattern(r"(?:^|[,;:(]|\b(?:and|but|so|that|then|hence|thus|now|since|because|here|what happens)) ?$")
 _RELATIVE = pattern(r"\b(?:which|that|and) (?!holds|is valid|is true|this)")
+_CHOSEN = pattern(r"F:")
 _HOLDING = pattern(r", which (?:holds|is valid|is true)")
 _PREPOSITION = r"(?:with|without|on|in|under|for|at|up to|given|after|upon|over|conditional(?:ly)? on|modulo)"
 _NOUN_PHRASE = pattern(r" ?(?:(?!(?:is|are|be|has|have|of|we|by|to|least|most|between) )[a-z][a-z.-]* ){0,5}(?=F)")
 _LISTED = pattern(rf" ?(?:and |or )?{_NOUN_PHRASE.pattern}")
 _NEGATION = pattern(r"\b(?:not|no|never|cannot|neither|nor|unless|except|false|rather than|instead of)\b|n't\b")
-_WAIVER = pattern(r"\(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?|[a-z]+ or not\b|\bno (?:larger|more|less)")
+_WAIVER = pattern(r"""\(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?|[a-z]+ or not\b|\bno (?:larger|more|less)
+    |\bnot all (?:equal|zero|the same)""")
 # These say that a formula holds only at times, or that a law is one of several.
 _MODAL = pattern(r"""\b(?:might|could|would|for some|either|often|sometimes|almost(?! surely))\b""")
 _OTHER_MEASURE = pattern(r"\b(?:conditional(?:ly)?|prior|posterior|null|alternative|approximate)\b")
+_MODEL = pattern(r"\bprior\b|\bconditionally\b|\bgiven F")
+_NO_MODEL = pattern(r"\b(?:posterior|predictive|null|alternative|approximate|either)")
+_GIVEN = pattern(r"\bgiven (F)")
 _EITHER = pattern(r"F,? or F")
 # These speak of the numbers and the sums of the whole sentence.
 _LOOSENING = pattern(r"round(?:ed|ing)\b|\b(?:runs?|ranges?) over\b")
@@ -102,7 +108,8 @@ _ADVERB = pattern(r"""\b(?!(?:strict|sure|independent|identical|normal|uniform|e
 _ADJUNCT = pattern(rf"\W*(?:(?:and|but|now|so|then) )?{_PREPOSITION}\b")
 _CONNECTIVE = pattern(r"""\W*\w* ?(?:for (?:example|instance|all|any|every|each)\b|on the (?:other|one) hand
     |in (?:particular|general|fact|addition|other words|summary|turn|this section|order to)\b
-    |with (?:respect to|th(?:is|ese|at))|given (?:an?|any|one|two)\b)""")
+    |with (?:respect to|th(?:is|ese|at))|given (?:an?|any|one|two)\b
+    |(?:at|in|on) (?:(?:each|every) (?:step|iteration|round|time)|(?:step|iteration|round|time) F))""")
 _LIMITING = pattern(rf"(?: (?:holds?|is true))? {_PREPOSITION}\b")
 _QUANTIFIER = pattern(r"for (?:all|any|every|each)\b")
 _ARBITRARY = pattern(r"\b(?:fix|any|arbitrary)(?: [a-z]+)? $")
@@ -125,7 +132,7 @@ _POINT = r"""(?:fixed point|(?:critical|stationary) point|eigenvector|root|solut
 _EXISTS = r"\bthere (?:is|exists)(?: an?| some)?(?: [a-z]+)? F (?:with|such that)"
 _PARTICULAR = pattern(rf"\bmean[ -]value theorem|\bat (?:the |an? )?{_POINT}|{_EXISTS}")
 _PICKED = pattern(rf"""(F) (?:be|is|denotes?) (?:the (?:[a-z]+est|first|last|optimal|index)|(?:an?|the) {_POINT})\b
-    |\b(?:choose|pick|fix|take|let|there (?:is|exists))(?: an?| some)?(?: [a-z]+)? (F) (?:be )?(?:with|such that)\b""")
+    |\b(?:choose|pick|fix|take|let|there (?:is|exists))(?: an?| some)?(?: [a-z]+)? (F) (?:be )?(?:with|such that) (F)""")
 _QUANTIFIED = pattern(rf"\b(?:for|and) (?:all|any|every|each) (?:[a-z]+ ){{0,2}}({LIST})")
 
 
@@ -143,6 +150,7 @@ class Usage(NamedTuple):
     `over`, and a `standing` one throughout the note. A `rivalled` law or moment is that of one of several measures.
     An `arbitrary` range is one from which any value is picked. A `hypothetical` formula is supposed, and not named.
     A `particular` one holds at some point, whatever letter that has.
+    A `modelled` law is a prior, or holds given its parameters.
     """
 
     mood: Mood = Mood.NONE
@@ -155,6 +163,7 @@ class Usage(NamedTuple):
     arbitrary: bool = False
     hypothetical: bool = False
     particular: bool = False
+    modelled: bool = False
     over: frozenset[Node] = frozenset()
 
 
@@ -187,7 +196,9 @@ class Parse:
 
     def picked(self) -> list[int]:
         """The formulas that name one particular point, as in "let j be the best arm" and "choose x such that"."""
-        return [number for found in _PICKED.findall(self.text) for number in numbers_in("".join(found))]
+        found = (numbers_in("".join(marks)) for marks in _PICKED.findall(self.text))
+        # A range leaves the point arbitrary.
+        return [point for point, *condition in found if all(self.shapes[n] is not Shape.RANGE for n in condition)]
 
     def trails(self, main: int, number: int) -> bool:
         """Whether a formula stands in a clause that hangs on an earlier one, as after "where" or "since"."""
@@ -222,6 +233,7 @@ class Parse:
             or any(self._is_proviso(other, position, described) for other in self.clauses if other is not clause)
         )
         rivalled = bool(_OTHER_MEASURE.search(words)) or text.endswith("given ", 0, position)
+        rivalled |= text.startswith("given ") and not text.startswith(f"given {text[position]}") and self._is_observed()
         # In "it vanishes when F" the condition is not one of the formulas after it.
         is_answer = clause.cue in ("if", "when") and not _OPENING.search(text, 0, clause.start)
         subject = max(text.rfind(", which ", 0, clause.start), 0)
@@ -232,8 +244,13 @@ class Parse:
         reported, arbitrary = self.reported or negated, bool(_ARBITRARY.search(text, max(0, position - 24), position))
         hypothetical = bool(_HYPOTHESIS.search(text, 0, position)) and mood in (Mood.SUPPOSE, Mood.NONE, Mood.ASSERT)
         particular = bool(_PARTICULAR.search(text, 0, position)) and not self.universal
-        scope = self.universal, self.standing
-        return Usage(mood, qualified, reported, denied, *scope, rivalled, arbitrary, hypothetical, particular)
+        modelled = bool(_MODEL.search(text)) and not (reported or _NO_MODEL.search(text) or self._is_observed())
+        scope, manner = (self.universal, self.standing), (arbitrary, hypothetical, particular, modelled)
+        return Usage(mood, qualified, reported, denied, *scope, rivalled, *manner)
+
+    def _is_observed(self) -> bool:
+        """Whether something is said "given Y = k"."""
+        return any(self.shapes[numbers_in(given)[0]] is not Shape.TERM for given in _GIVEN.findall(self.text))
 
     def _clauses(self) -> Iterator[Clause]:
         text, start, mood, governing, word = self.text, 0, Mood.NONE, Mood.NONE, ""
@@ -249,7 +266,8 @@ class Parse:
             # "Suppose that we have" goes on supposing, but ", we have" does not.
             is_inner = cue[0].startswith(("we ", "you ", "one ")) and not text.endswith(", ", 0, cue.start())
             if kind in ("stop", "formula"):
-                mood = governing = Mood.NONE if cue[0] == ";" else governing
+                is_over = cue[0] == ";" or (governing is Mood.CHOOSE and _CHOSEN.match(text, max(cue.start() - 1, 0)))
+                mood = governing = Mood.NONE if is_over else governing
             elif governing is Mood.SUPPOSE and text.startswith("so that", cue.start()) and name == "ASSERT":
                 mood = Mood.WHERE
             elif governing is Mood.SUPPOSE and (name in ("WHERE", "CHOOSE") or is_inner):

@@ -27,7 +27,7 @@ _LAWS: dict[str, tuple[str, tuple[str, ...]]] = {
     "Beta": ("beta", ("first", "second")),
     "ChiSquared": ("chi-?squared?", ("degrees",)),
     "Rademacher": ("rademacher|(?:random|fair) signs?", ()),
-    "Normal": ("(?<!log-)(?<!log)(?<!sub-)(?:normal(?:ly)?|gaussian)", ("mean", "variance")),
+    "Normal": ("(?<!log-)(?<!log)(?<!sub-)(?:normal(?:ly|s)?|gaussians?)", ("mean", "variance")),
 }
 _WRITTEN = re.compile(rf"\b(?:is|are|be|from|follow\w*|as|to|an?|the|i\.?i\.?d\.?|independent) (?:\w+ )?({MARK})")
 # The words that may stand between a variable and the name of its law.

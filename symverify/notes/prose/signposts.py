@@ -8,7 +8,9 @@ TURN = pattern(r"""^\W*(?:(?:but|now|and),? )?(?:otherwise|conversely|if not|cas
     |the general|(?:for|in) (?:the )?(?:general|arbitrary|other|remaining|opposite)|on the complement
     |(?:we )?(?:now )?(?:drop|relax))\b""")
 CONVERSE = pattern(r"\bconversely|\bthe converse|\b(?:other|reverse) (?:direction|implication)|\bonly.if\W* part")
-INDUCTION = pattern(r"\binduction|\binductive (?:hypothesis|step)")
+# It is set out, and is not just the reason for a conclusion.
+INDUCTION = pattern(r"""\binduct(?:ion|ive) (?:hypothesis|assumption|step)|\binduction(?: on F)?\W*$
+    |\b(?:prove[ds]?|proof|show|argue|proceed|use)\b[^.;]*\binduction""")
 SUPPOSITION = pattern(r"\b(?:suppose|assume)\b|\b(?:by|for|of) contradiction|\bcontrary\b")
 # It has been reached, and is not just announced.
 CONTRADICTION = pattern(r"""(?<!by )(?<!for )(?<!of )(?<!for a )(?<!towards a )\bcontradict|\babsurd

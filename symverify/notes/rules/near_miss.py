@@ -5,7 +5,7 @@ from __future__ import annotations
 from symverify.notes.judge.edits import KINDS, SLIGHT, edits
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure, hint
-from symverify.notes.names import EVALUATED, arrays, is_closed, symbols
+from symverify.notes.names import EVALUATED, arrays, head, is_closed, symbols
 from symverify.notes.tasks import Kind, Stance
 from symverify.syntax.tree import INEQUALITIES, Node, sym
 
@@ -20,6 +20,8 @@ _DIFFERENTIAL = sym("d")
 def evidence(failure: Failure) -> Evidence | None:
     task = failure.task
     if task.posed is not None or task.stance in (Stance.NAMING, Stance.RESTATED) or task.claim.size > _LONGEST:
+        return None
+    if _has_field(task.claim):
         return None
     if task.claim.op in INEQUALITIES:
         return _reversed(failure)
@@ -55,6 +57,12 @@ def _mended(failure: Failure) -> Evidence | None:
     weak = not proved or not is_slip or not is_firm or failure.inherits or _has_differentials(claim)
     verdict, words = attempt.verdict if attempt.refuted else None, hint(shown)
     return Evidence(weak, verdict, tuple(setting.facts), words, repair=shown)
+
+
+def _has_field(claim: Node) -> bool:
+    """Whether it conditions on a σ-field. No model has what the text takes to be known then."""
+    conditions = (x for part in claim.walk() if part.op == "given" for x in part.args[1:])
+    return any(head(x).name.startswith(("\\mathcal", "\\mathscr")) for x in conditions)
 
 
 def _has_differentials(claim: Node) -> bool:

@@ -69,7 +69,8 @@ class Atom(NamedTuple):
     @property
     def indices(self) -> Tokens:
         """The subscript, and a superscript in brackets."""
-        return [*self.script("_"), *(token for token in self.script("^") if token.is_group("()", "[]"))]
+        above = self.script("^")
+        return [*self.script("_"), *(token for token in above[:1] if token.is_group("()", "[]"))]
 
 
 def atoms(tokens: Tokens) -> list[Atom]:

@@ -41,7 +41,7 @@ def special(parser: Parser, token: Token) -> Node | None:
     if (
         name == r"\mathrm{d}"
         or token.note in ("dx", "dy", "dz", "du", "dt")
-        or (name == "d" and not parser.notation.literal and parser.usage().get("d") == "differential")
+        or (name == "d" and _marks_differentials(parser))
     ):
         return calculus.differential(parser, token)
     if name in ("e", r"\mathrm{e}", "pi") and _is_constant(parser, token):
@@ -62,6 +62,11 @@ def _is_special_function(parser: Parser, token: Token) -> bool:
     if not group.is_group("()") or holds(group.items, ";", "mid") or len(split(group.items, ",")) != count:
         return False
     return token.text == "Gamma" or parser.guess("constant", token, token.text)
+
+
+def _marks_differentials(parser: Parser) -> bool:
+    usage = "" if parser.notation.literal else parser.usage().get("d")
+    return usage == "differential" or (usage == "prefix" and "d" not in parser.notation.values)
 
 
 def _is_constant(parser: Parser, token: Token) -> bool:

@@ -25,11 +25,11 @@ _BIG_LETTERS = {"Sigma": "sum", "Pi": "product"}
 def usage(tokens: Sequence[Token]) -> dict[str, str]:
     """What a display itself shows of each name: "function" if it has plain arguments, else "value" if it has none.
 
-    A `d` is a "differential" if it comes twice or more, always before a term. `x^` is "labelled" if the superscripts of
-    x count iterates.
+    A `d` is a "differential" if it comes twice or more, always before a term, and a "prefix" if that is always the same
+    term. `x^` is "labelled" if the superscripts of x count iterates.
     """
     found: dict[str, str] = {}
-    differentials: list[bool] = []
+    differentials: list[str] = []
     superscripts: dict[str, set[str]] = defaultdict(set)
     for row in descend(tokens):
         for i, token in enumerate(row):
@@ -41,13 +41,14 @@ def usage(tokens: Sequence[Token]) -> dict[str, str]:
             key = token.text + "_" * holds(row[i:end], "_")
             superscripts[token.text].add("".join(spelt(script.items) for script in row[i:end] if script.kind == "^"))
             if key == "d" and not is_worded(token):
-                differentials.append(end == i + 1 < len(row) and calculus.is_differentiated(row[end]))
+                is_prefix = end == i + 1 < len(row) and calculus.is_differentiated(row[end])
+                differentials.append(spelt(row[end : end + 1]) if is_prefix else "")
             if end == len(row) or not row[end].is_group("()", "[]"):
                 found.setdefault(key, "value")
             elif not holds(row[i:end], "^") and (_is_simple(row[end].items) or holds(row[end].items, ",", "mid")):
                 found[key] = "function"
     if len(differentials) > 1 and all(differentials):
-        found["d"] = "differential"
+        found["d"] = "differential" if len(set(differentials)) > 1 else "prefix"
     for name, shown in superscripts.items():
         if (
             bare(name) in _ITERATES
