@@ -194,6 +194,10 @@ def _for_all(fact: Node, letters: list[Node], facts: Facts, *, strict: bool) -> 
         and other.ops.isdisjoint(("index", "entry", "call"))
         and (other.free & INDEX_LETTERS) - {*letters} <= fact.free
     ]
-    if len(letters) == 2 and (not strict or fact.op not in ("eq", "le", "ge") or _has_diagonal(fact, facts)):
+    # X_i and X_j are two members, but the law of X_ij is that of X_11 too.
+    is_table = all(free_in(*places).issuperset(letters) for _, places in entries(fact) if free_in(*places) & {*letters})
+    is_whole = is_table and (strict or has_operator(fact) or fact.op in DECLARATIONS)
+    is_apart = not strict or fact.op not in ("eq", "le", "ge") or _has_diagonal(fact, facts)
+    if len(letters) == 2 and is_apart and not is_whole:
         guards.append(make("ne", *letters))
     return make("forall", fact, letters[0] if len(letters) == 1 else make("tuple", *letters), all_of(guards))

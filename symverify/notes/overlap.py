@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from symverify.notes.judge.rewritings import relation_of
-from symverify.notes.names import family, is_initial
-from symverify.syntax.tree import COMPARISONS, Facts, Node
+from symverify.notes.names import family, is_initial, unbarred
+from symverify.syntax.tree import COMPARISONS, Facts, Node, make, sym
 
 _ARITHMETIC = COMPARISONS | {"add", "neg", "mul", "div", "pow", "abs", "sqrt", "exp", "log", "transpose", "prime"}
 _TRANSPARENT = _ARITHMETIC | {"sum", "sum_over", "product", "forall"}
@@ -16,6 +16,8 @@ def terms_of(node: Node) -> frozenset[Node]:
     if node.op in _TRANSPARENT or node.op == "implies":
         parts = node.args[:1] if node.bound else node.args[node.op == "implies" :]
         return frozenset().union(*map(terms_of, parts)).difference(node.bound)
+    if node.op == "sym" and unbarred(node) != node:  # a mean of such entries
+        return frozenset([make("index", unbarred(node), sym("i"))])
     return frozenset([_without_subscripts(node)] if node.free else [])
 
 

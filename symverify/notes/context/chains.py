@@ -24,7 +24,18 @@ from symverify.notes.context.store import Context, Record
 from symverify.notes.context.theorems import Theorems
 from symverify.notes.densities.density_notation import density_of
 from symverify.notes.judge.rounding import got_by_rounding
-from symverify.notes.names import bounded, head, is_closed, is_initial, is_plain, is_quantity, is_signature, name_of
+from symverify.notes.names import (
+    MOMENTS,
+    PROBABILITY_OPERATORS,
+    bounded,
+    head,
+    is_closed,
+    is_initial,
+    is_plain,
+    is_quantity,
+    is_signature,
+    name_of,
+)
 from symverify.notes.prose.grammar import SUPPOSING, Mood, Usage
 from symverify.notes.support import Origin, Standing
 from symverify.notes.tasks import Entry, Kind, Stance, Task, Wording
@@ -157,10 +168,14 @@ class Chains:
         for link in chain:
             op = statement.signs[link.position].op
             found = None if link.node is None else role(self.context, link.node, mood, later=later)
+            # A theorem displays a bound, a probability or a mean only to conclude it, unless it says otherwise.
+            is_result = (
+                in_theorem and is_shown and mood is Mood.NONE and link.node is not None and _is_result(link.node)
+            )
             if found is not None and found.stance is None and op != "define":
                 if statement.link == "label":  # after H_0:, "m = 0" is one of several cases
                     found = REMARK
-                elif (is_concluded and found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS)) or (in_theorem and is_shown and mood is Mood.NONE and op in INEQUALITIES and found is HYPOTHESIS):
+                elif found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS) and (is_concluded or is_result):
                     found = Role(Keep.LINE, Stance.ASSERTED)
                 elif link.node is not None and is_instance(link.node, setting.usage, self.context.scopes):
                     found = INSTANCE
@@ -189,6 +204,8 @@ class Chains:
                 stance, posed = Stance.SOLVED, solved[0]
             elif link.node.op == "eq" and usage.mood not in SUPPOSING and self._may_follow(link.node):
                 stance = Stance.NAMING
+        elif found is HYPOTHESIS and usage.mood not in SUPPOSING and self._has_derived_law(link.node):
+            stance = Stance.TENTATIVE
         if stance is None:
             self._rounded += link.node.args[1:] if link.node.op == "approx" else ()
             return None
@@ -231,6 +248,10 @@ class Chains:
             return False
         is_name = is_quantity(left) or is_signature(left)
         return not is_name or self.lines.mentions(left) or (not is_quantity(left) and head(left).free <= right.free)
+
+    def _has_derived_law(self, link: Node) -> bool:
+        """Whether it gives a moment of something that an earlier line has a law for."""
+        return link.op == "eq" and link.args[0].op in MOMENTS and bool(self.lines.laws(link.args[0]))
 
     def _wording(self, link: Link, claim: Node, setting: Setting, *, is_last: bool) -> Wording:
         notation, names = (
@@ -344,6 +365,10 @@ def _within(statement: Statement, setting: Setting) -> Setting:
     if any(condition.link == "forall" for condition in statement.conditions):
         usage = usage._replace(universal=True)
     return replace(setting, usage=usage, wording=wording)
+
+
+def _is_result(link: Node) -> bool:
+    return link.op in INEQUALITIES or (link.op == "eq" and link.args[0].op in PROBABILITY_OPERATORS)
 
 
 def _is_in_force(record: Record) -> bool:

@@ -145,7 +145,8 @@ def _uses(node: Node, arity: int | None = None) -> Iterator[tuple[Node, int | No
         yield from _uses(node.args[0], -1)
     if node.op == "opaque" or (node.op == "call" and node.args[0].name == "KL"):
         # The subscript of a mean, and the argument of a divergence, may name a density.
-        yield from ((arg, -1) for arg in node.args[node.op == "call" : 1 + 2 * (node.op == "call")] if arg.op == "sym")
+        laws = node.args[1:3] if node.op == "call" else node.args[:1]
+        yield from ((law, -1) for law in laws if is_variable(law))
     if node.op != "index":
         for arg in node.args[node.op == "call" :]:
             yield from _uses(arg)

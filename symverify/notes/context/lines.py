@@ -11,7 +11,7 @@ from symverify.core.parts import INDEX_LETTERS, bound_in, bundled, free_in
 from symverify.engine.prepare import expand
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.store import Context, Record
-from symverify.notes.names import family, head, is_initial, name_of
+from symverify.notes.names import MOMENTS, family, head, is_initial, name_of
 from symverify.notes.overlap import changed_summands, changed_terms, likeness, terms_of
 from symverify.notes.support import Origin
 from symverify.notes.tasks import Kind, Source
@@ -127,6 +127,12 @@ class Lines:
                 found += reversed(self._by_term.get(key, ()))
         return [line for line in found if line.lemma or not line.lifetime.over]
 
+    def laws(self, claim: Node) -> list[Line]:
+        """The latest line with a law for each thing whose moments the claim takes, also from an earlier section."""
+        subjects = dict.fromkeys(part.args[-1] for part in claim.walk() if part.op in MOMENTS and part.args)
+        found = ([line for line in self._by_term.get(x, ()) if _is_law_of(line, x)][-1:] for x in subjects)
+        return [line for lines in found for line in lines if line.lifetime.section or not line.lifetime.over]
+
     def mentions(self, name: Node) -> bool:
         return any(
             name in line.formula.walk()
@@ -154,7 +160,7 @@ class Lines:
         others = [line for line in near if not line.formula.free.isdisjoint(claim.free)] + self.about(
             claim, (fact.args[1] for fact in known if fact.op == "define")
         )
-        others += self.earlier(claim)
+        others += self.earlier(claim) + self.laws(claim)
         # A link says little beside its whole chain, unless the claim shares a side with it.
         spanned = {row for line in (*cited, *others) if len(line.origin.rows) > 1 for row in line.origin.rows}
         sides = set(claim.walk())
@@ -191,6 +197,10 @@ class Lines:
         if (key := (lost, frozenset(renewed))) not in line.forms:
             line.forms[key] = _generalized(line, lost, renewed)
         return line.forms[key]
+
+
+def _is_law_of(line: Line, subject: Node) -> bool:
+    return line.formula.op == "sim" and line.formula.args[0] == subject and line.origin.standing != "stated"
 
 
 def _arbitrary(line: Line, claim: Node) -> set[Node]:

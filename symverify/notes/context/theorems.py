@@ -9,7 +9,7 @@ from symverify.documents.document import Open
 from symverify.notes.context.claim_tasks import Claims, Draft
 from symverify.notes.context.lines import Line, Lines
 from symverify.notes.context.scopes import THEOREMS, Lifetime
-from symverify.notes.context.store import Context, Record, filed_under
+from symverify.notes.context.store import MEANINGS, Context, Record, filed_under
 from symverify.notes.support import Outline
 from symverify.notes.tasks import Kind, Stance
 
@@ -50,10 +50,19 @@ class Theorems:
         scope, lifetime = self.context.scopes.stack[-1]
         if (theorem := self._by_lifetime.get(lifetime)) is not None and scope.kind in THEOREMS:
             self.lines.add(theorem.lemmas)
+            if not theorem.conclusions:
+                self._set_aside_last(theorem)
         elif theorem is not None:
             for conclusion in theorem.conclusions:
                 self._conclude(theorem, conclusion)
         self.context.scopes.close()
+
+    def _set_aside_last(self, theorem: _Theorem) -> None:
+        """A theorem concludes something. If all of it was read as definitions, its proof may not use the last."""
+        meanings = [r for r in self.context.latest if r.lifetime is theorem.lifetime and r.kind in MEANINGS]
+        for record in meanings[-1:]:
+            record.kind = Kind.QUALIFIED
+        self.lines.leave(lambda line: any(line.origin.rows[0] in record.origin.rows for record in meanings[-1:]))
 
     @property
     def _current(self) -> _Theorem | None:

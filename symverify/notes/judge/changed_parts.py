@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+from symverify.core.derivative import derivative
 from symverify.core.parts import ARITHMETIC, INDEX_LETTERS, MIRRORED, free_in, outermost, subterms
 from symverify.elaboration.array_readings import has_arrays
 from symverify.elaboration.array_terms import EITHER
@@ -43,6 +44,7 @@ _OF_THEIR_BODY = (*_RISING, *_DERIVATIVES, "integral", "product", "product_over"
 _OF_ANY_ARGUMENT = frozenset({*FUNCTIONS, "pow", "div", "transpose", "trace", "det", "norm", "inner", "Var", "Cov"})
 _FOREIGN = frozenset({*_DERIVATIVES, "opaque", "text", "argmin", "argmax", "limit", "at", "matrix", "piecewise"})
 _EVALUATED = frozenset({*PROBABILITY_OPERATORS, "integral", "integral_over", "sup", "inf", "max_over", "min_over"})
+_SMOOTH = frozenset({"num", "sym", "const", "call", "add", "neg", "mul", "div", "pow", "exp"})
 _NUMBERS = (*FUNCTIONS, "norm", "trace", "det", "inner", "P", "num", "sup", "inf", "max_over", "min_over")
 
 
@@ -267,7 +269,7 @@ def _is_number(term: Node) -> bool:
     return term.op in _NUMBERS or term.op == "const"
 
 
-def _spread(node: Node) -> Node:
+def _spread(node: Node, is_under_total: bool = False) -> Node:
     """A derivative, or a mean under another law, is linear, whatever else it is. It passes under an integral."""
     if node.ops.isdisjoint((*_DERIVATIVES, "opaque")):
         return node
@@ -279,7 +281,8 @@ def _spread(node: Node) -> Node:
     body, others = node.args[place], node.args[1 - place]
 
     def of(term: Node) -> Node:
-        return _spread(node.with_args((others, term) if is_mean else (term, others)))
+        inner = node.with_args((others, term) if is_mean else (term, others))
+        return _spread(inner, is_under_total or body.op in ("integral", "integral_over"))
 
     if body.op in ("add", "neg") and "dots" not in body.ops:
         return body.map(of)
@@ -287,6 +290,9 @@ def _spread(node: Node) -> Node:
         return body.with_args([of(body.args[0]), *body.args[1:]])
     if is_mean or not others.free <= body.free or "call" not in body.ops:
         return node
+    is_explicit = body.ops <= _SMOOTH and all(others not in call.free for call in outermost(body, ["call"]))
+    if is_under_total and node.op == "derivative" and others.op == "sym" and is_explicit:
+        return derivative(body, others)
     if body.op == "log" and len(body.args) == 1 and body.args[0].op in ("call", "integral", *_TOTALS):
         return of(body.args[0]) / body.args[0]
     moving = [x for x in body.args if others.free & x.free]

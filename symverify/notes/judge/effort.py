@@ -13,7 +13,7 @@ from symverify.core.parts import INDEX_LETTERS
 from symverify.notes.judge.numeric_trials import Sieve
 from symverify.notes.names import EVALUATED, FOREIGN, IDENTITIES, PROBABILITY_OPERATORS, head, is_variable, symbols
 from symverify.notes.tasks import Kind, Task
-from symverify.syntax.tree import BINDERS, EXTREMA, INEQUALITIES, INFINITY, ZERO, Facts, Node
+from symverify.syntax.tree import BINDERS, EXTREMA, INEQUALITIES, INFINITY, MOMENTS, ZERO, Facts, Node
 
 GLANCE, LOOK, STUDY = 0.022, 0.14, 1.0
 INHERITED = 1.5 * LOOK
@@ -28,7 +28,8 @@ def alone(task: Task, claim: Node, facts: Facts, sieve: Sieve) -> float:
     """A displayed line of a proof is meant to follow, and gets a fair try unless it seems to fail."""
     is_meant = task.argued and task.wording.display and task.stance.is_firm and task.claim.op != "approx"
     # A generic model has no laws, so a step that rests on stated moments fails in it.
-    has_moments = sieve.verdict is None and "E" in claim.ops and any(f.op == "eq" and "E" in f.ops for f in facts)
+    is_told = any(fact.op == "eq" and fact.ops & MOMENTS for fact in facts)
+    has_moments = sieve.verdict is None and is_told and not claim.ops.isdisjoint(MOMENTS)
     is_hopeful = is_meant and (has_moments or not sieve.fails) and not strays(claim, facts)
     return max(worth(task.claim, claim, facts, sieve), 2 * LOOK * is_hopeful)
 

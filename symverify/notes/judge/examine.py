@@ -54,11 +54,11 @@ def _examined(task: Task) -> Finding:
 
 
 def _by_derived_law(task: Task) -> Finding | None:
-    for reduced, line, proviso in islice(reductions(task), _MOST_REDUCTIONS):
+    for reduced, grounds, proviso in islice(reductions(task), _MOST_REDUCTIONS):
         found = outcome(reduced)
         if isinstance(found, Finding) and found.status in VERIFIED:
             formulas = {fact.formula for fact in found.used}
-            found = replace(found, used=(*(fact for fact in task.facts if fact.formula in formulas), line))
+            found = replace(found, used=(*(fact for fact in task.facts if fact.formula in formulas), *grounds))
             message = f"holds if {proviso}" + f"; {listed(found.conditions)}" * bool(found.conditions)
             return replace(found, status=Status.CONDITIONAL, message=message) if proviso else found
     return None

@@ -135,7 +135,8 @@ def _without_sizes(numbers: list[int], terms: Terms) -> list[int]:
 
 def _predicate(text: str, first: int, start: int) -> str:
     """The words that are said of the formulas at `first:start`."""
-    if (aside := _ASIDE.match(text, start)) and names_a_law(text[aside.end() : aside.end() + 40]):
+    aside = _ASIDE.match(text, start)
+    if aside and (names_a_law(rest := text[aside.end() : aside.end() + 40]) or _IID.search(rest)):
         start = aside.end()
     elif _OBJECT.search(text, max(0, first - 24), first) and re.match(r" (?:is|are|has|have)\b", text[start:]):
         return ""

@@ -54,7 +54,8 @@ _VERBS = {
         |(?<=[a-z\ue000-\uf8ff] )(?<!and )so that(?! for)""",
     "DEFINE": r"defines?|defined|denotes?|denoted|write|call|called|put|abbreviate",
     "SUPPOSE": r"let|suppose|assumes?|assumed|fix|throughout",
-    "CHOOSE": rf"take(?! {_OPERATION})|pick|choose|consider|(?:^|(?<=[,;:] )|(?<=and )|(?<=we )|(?<=now )|(?<=then ))set",
+    "CHOOSE": rf"""take(?! {_OPERATION})|pick|choose|consider
+        |(?:^|(?<=[,;:] )|(?<=and )|(?<=we )|(?<=now )|(?<=then ))set""",
     "ASSERT": r"""then|so|hence|thus|therefore|whence|consequently|gives?|giving|yields?|yielding|leads to|becomes?
         |(?:we|you|one) (?:\w+ )?(?:ha(?:ve|s)|gets?|obtains?|finds?|sees?|know|showed|saw|arrives?|conclude)
         |(?:to|and) (?:get|find|obtain)|recall|note that|notice|observe that|follows that|implies|shows?|proves?
@@ -122,7 +123,7 @@ _REPORT = pattern(r"""\b(?:some(?:body|one)|(?:you|one) (?:might|may)|tempt\w+|n
     |(?:people|students?|they|he|she) (?:\W?\w+ ){0,2}\W?(?:wr[io]te|sa[yi]|claim|think|believe|argue|guess|simplif)\w*
     |(?:is|was|be|common) (?:an? )?(?:wrong|false|incorrect|mistake)|contradict\w+|absurd|impossible)\b
     |\?|^(?:please )?(?:do not|don't|never)\b""")
-_RETORT = pattern(r"""^\W*(?:no|wrong|false)\W|^\W*(?:but )?(?:this|that|it|which) (?:\w+ ){0,2}(?:is|was) (?:\w+ )?
+_RETORT = pattern(r"""^\W*(?:no[,.:!]|wrong\W|false\W)|^\W*(?:but )?(?:this|that|it|which) (?:\w+ ){0,2}(?:is|was) (?:\w+ )?
     (?:wrong|false|incorrect|not (?:true|right|correct)|absurd|impossible|contradiction)""")
 _WARNING = pattern(r"""\b(?:warning|caution|danger|alertblock|pitfalls?|fallac\w+|true or false|do not|don't|tempting
     |(?:common|typical|classic) (?:mistake|error)s?)\b""")
@@ -132,7 +133,8 @@ _POINT = r"""(?:fixed point|(?:critical|stationary) point|eigenvector|root|solut
 _EXISTS = r"\bthere (?:is|exists)(?: an?| some)?(?: [a-z]+)? F (?:with|such that)"
 _PARTICULAR = pattern(rf"\bmean[ -]value theorem|\bat (?:the |an? )?{_POINT}|{_EXISTS}")
 _PICKED = pattern(rf"""(F) (?:be|is|denotes?) (?:the (?:[a-z]+est|first|last|optimal|index)|(?:an?|the) {_POINT})\b
-    |\b(?:choose|pick|fix|take|let|there (?:is|exists))(?: an?| some)?(?: [a-z]+)? (F) (?:be )?(?:with|such that) (F)""")
+    |\b(?:choose|pick|fix|take|let|there (?:is|exists))(?: an?| some)?(?: [a-z]+)? (F)
+    (?: be)? (?:with|such that) (F)""")
 _QUANTIFIED = pattern(rf"\b(?:for|and) (?:all|any|every|each) (?:[a-z]+ ){{0,2}}({LIST})")
 
 

@@ -9,7 +9,7 @@ TURN = pattern(r"""^\W*(?:(?:but|now|and),? )?(?:otherwise|conversely|if not|cas
     |(?:we )?(?:now )?(?:drop|relax))\b""")
 CONVERSE = pattern(r"\bconversely|\bthe converse|\b(?:other|reverse) (?:direction|implication)|\bonly.if\W* part")
 # It is set out, and is not just the reason for a conclusion.
-INDUCTION = pattern(r"""\binduct(?:ion|ive) (?:hypothesis|assumption|step)|\binduction(?: on F)?\W*$
+INDUCTION = pattern(r"""\binduct(?:ion|ive) (?:hypothesis|assumption|step)|\binduction(?: on F)?[.: ]*$
     |\b(?:prove[ds]?|proof|show|argue|proceed|use)\b[^.;]*\binduction""")
 SUPPOSITION = pattern(r"\b(?:suppose|assume)\b|\b(?:by|for|of) contradiction|\bcontrary\b")
 # It has been reached, and is not just announced.

@@ -133,6 +133,8 @@ def _is_self_contained(failure: Failure) -> bool:
     if claim.op not in ("eq", "approx"):
         ranged = {x for fact in setting.given if fact.op != "ne" for x in variables(fact)}
         is_asserted = stance is not Stance.PLAIN or failure.task.wording.display
+        if "P" in claim.ops and not any(fact.op in ("sim", "eq") for fact in setting.given):
+            return False  # a tail bound rests on a law, which was not read
         return bool(left) and (left == right or (right <= left <= ranged and is_asserted))
     if not _names(claim.args[1]) <= left and not (printed(claim.args[0]) and not left):
         return False
