@@ -9,6 +9,8 @@ from symverify.syntax.tree import COMPARISONS, Facts, Node, make, sym
 _ARITHMETIC = COMPARISONS | {"add", "neg", "mul", "div", "pow", "abs", "sqrt", "exp", "log", "transpose", "prime"}
 _TRANSPARENT = _ARITHMETIC | {"sum", "sum_over", "product", "forall"}
 _MOST_COVERING = 3
+# So many of the first lines stand in for a cover, where none is found.
+LIKELIEST = 2
 
 
 def terms_of(node: Node) -> frozenset[Node]:

@@ -27,7 +27,7 @@ class Reading(NamedTuple):
 
 
 def is_latex(text: str) -> bool:
-    return "\\" in text or "$" in text
+    return any(sign in text for sign in ("\\", "$", "_{", "^{"))
 
 
 def read(item: object) -> Node:

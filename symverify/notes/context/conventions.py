@@ -32,7 +32,7 @@ from symverify.syntax.tree import (
 )
 
 _STARRED = re.compile(r"(?:theta|beta|w|x|mu)[_^](?:\*|\\star)")
-_COUNTS = frozenset(map(sym, "mkT"))
+_COUNTS = frozenset(map(sym, "mkMT"))
 _UNRANGED = {"sum_over": "sum", "product_over": "product"}
 _RATES = frozenset({"eta", "gamma", "lambda", "epsilon", "varepsilon", "delta", "tau", "kappa", "L", "T"})
 
@@ -98,7 +98,7 @@ def _steps(claim: Node, facts: Facts, premises: Facts) -> Iterator[Node]:
     for x in variables(claim):
         if x in subscripts & INDEX_LETTERS - described:
             yield make("in", x, NATURALS)
-    exponents = {part.args[1] for part in claim.walk() if part.op == "pow" and claim.op in INEQUALITIES}
+    exponents = {part.args[1] for part in subterms(claim, *premises) if part.op == "pow" and claim.op in INEQUALITIES}
     yield from (make("in", m, NATURALS) for m in ordered(exponents & _COUNTS & claim.free - described))
     divisors = (part.args[1] for part in claim.walk() if part.op == "div" and claim.op in INEQUALITIES)
     for x in (x for divisor in divisors for x in (divisor.args if divisor.op == "mul" else (divisor,))):

@@ -323,7 +323,7 @@ def _abstracted(step: Recast, moving: Facts) -> Recast:
     for number, x in enumerate(x for x in carried if x not in stated):
         name, arguments = sym(f"W^{{{number}}}"), ordered(x.free & bound)
         names[x] = make("call", name, *arguments) if arguments else name
-    if not names:
+    if not names and choice.claim == step.claim:
         return step
 
     def named(node: Node) -> Node:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.elaboration.running_subscripts import listed
-from symverify.elaboration.symbols import entry
+from symverify.elaboration.symbols import entry, stem
 from symverify.notes.densities.density_notation import density_at, density_of, slot
 from symverify.notes.judge.rewritings import relation_of
 from symverify.notes.names import MOMENTS, head
 from symverify.notes.tasks import Fact, Kind, Task
-from symverify.syntax.tree import Facts, Node, fresh, make, substitute, sym
+from symverify.syntax.tree import Facts, Node, fresh, make, ordered, substitute, sym
 
 
 class Reduction(NamedTuple):
@@ -72,7 +72,7 @@ def _by_bayes(task: Task, x: Node) -> Reduction | None:
     if (single := _kernel(model.args[1], point, x)) is None:
         return None
     likelihood = make("product", single, i, *ends) if is_sample else single
-    wholes = [slot(data), slot(head(point))]
+    wholes = [slot(data), *(slot(y) for y in ordered(task.claim.free) if stem(y) == stem(point))]
 
     def meant(part: Node) -> Node:
         density = density_of(part) if part.op == "call" else None

@@ -36,7 +36,7 @@ def alone(task: Task, claim: Node, facts: Facts, sieve: Sieve) -> float:
 
 def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
     """`claim` is the step with its definitions put in."""
-    if claim.op == "eq" and "law" in claim.ops:
+    if "law" in claim.ops and (claim.op == "eq" or (claim.op == "to" and any(fact.op == "sim" for fact in facts))):
         return 2 * LOOK
     if claim.op != "eq" and any(fact.op in ("property", "forall") or "argmin" in fact.ops for fact in facts):
         return LOOK

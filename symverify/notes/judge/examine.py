@@ -21,11 +21,11 @@ from symverify.notes.judge.recast_attempts import GENERAL, Recasts, in_each_read
 from symverify.notes.judge.setting import NO_PROOF, Attempt, Setting, ask
 from symverify.notes.judge.weighing import weigh
 from symverify.notes.names import contains, is_closed, name_of
-from symverify.notes.overlap import covering
+from symverify.notes.overlap import LIKELIEST, covering
 from symverify.notes.tasks import Fact, Kind, Outcome, Posed, Reach, Source, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import Facts, Node, make
+from symverify.syntax.tree import INEQUALITIES, Facts, Node, make
 
 _MOST_REDUCTIONS = 2
 
@@ -125,9 +125,10 @@ def _from_lines(failure: Failure, setting: Setting) -> Finding | None:
         return None
     facts = [fact for fact in setting.facts if fact.kind is not Kind.TERM]
     facts += [fact for fact in task.facts if not fact.direct and fact.kind in GENERAL]
-    whole = Setting(task.claim, facts, task.wording)
+    whole = Setting(task.claim, facts, task.wording, (), tuple(line.formula for line in lines))
     premises = [whole.in_full(line.formula) for line in lines]
     few = [lines[i] for i in covering(whole.expanded, premises, whole.given)] if task.claim.op != "approx" else []
+    few = lines[:LIKELIEST] if not few and task.argued and task.claim.op in INEQUALITIES else few
     seconds = effort.with_premises(task, promising=bool(failure.explaining_lines))
     turns = [(few, effort.with_few(task))] * (len(few) < len(lines) or seconds < effort.with_few(task))
     for chosen, worth in (*turns, (lines, seconds)):

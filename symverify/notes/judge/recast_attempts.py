@@ -20,10 +20,10 @@ from symverify.notes.judge.findings import Finding, listed
 from symverify.notes.judge.natures import obstacle
 from symverify.notes.judge.readings import CONSTANT, rivals
 from symverify.notes.judge.recasting import Recast, by_densities
-from symverify.notes.judge.rewritings import relation_of
+from symverify.notes.judge.rewritings import put_in, relation_of
 from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.names import head, is_closed
-from symverify.notes.overlap import covering
+from symverify.notes.overlap import LIKELIEST, covering
 from symverify.notes.tasks import Fact, Kind, Reach, Source, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, FALSE, INEQUALITIES, Node, substitute, sym
@@ -40,6 +40,10 @@ class Recasts:
         facts = tuple(
             f for f in task.facts if f.kind in (*GENERAL, Kind.TERM) or (f.kind, f.formula.op) == (Kind.NATURE, "sim")
         )
+        # With T = T(X), the T under a mean is the T(x) under an integral.
+        applied = {part.args[0] for part in claim.walk() if part.op == "call"}
+        statistics = (f.args for f in task.formulas(Kind.NATURE) if f.op == "define" and f.args[0] in applied)
+        claim = put_in(claim, {name: body for name, body in statistics if body.args[:1] == (name,)})
         self.step = Recast(claim, facts, tuple((f.formula, f) for f in task.facts if f.kind is Kind.LINE))
         self.moving = task.wording.variables if claim.op == "propto" or CONSTANT in claim.free else ()
 
@@ -74,6 +78,7 @@ class Recasts:
         if form is self.step and names.isdisjoint(part.claim.free) and not part.extra:
             return None  # nothing but hypotheses was left out
         chosen = covering(part.claim, [premise for premise, _ in part.premises], ())
+        chosen = chosen or list(range(LIKELIEST if self.task.argued and self.task.wording.display else 0))
         few = [pair for i, pair in enumerate(part.premises) if i in chosen or pair[1] is None]
         lines = {Fact(premise, Kind.LINE, Source.FORMULA, Reach.ARGUMENT): line for premise, line in few}
         if not lines or (setting := self._setting(part)) is None:

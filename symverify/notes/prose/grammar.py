@@ -123,7 +123,8 @@ _REPORT = pattern(r"""\b(?:some(?:body|one)|(?:you|one) (?:might|may)|tempt\w+|n
     |(?:people|students?|they|he|she) (?:\W?\w+ ){0,2}\W?(?:wr[io]te|sa[yi]|claim|think|believe|argue|guess|simplif)\w*
     |(?:is|was|be|common) (?:an? )?(?:wrong|false|incorrect|mistake)|contradict\w+|absurd|impossible)\b
     |\?|^(?:please )?(?:do not|don't|never)\b""")
-_RETORT = pattern(r"""^\W*(?:no[,.:!]|wrong\W|false\W)|^\W*(?:but )?(?:this|that|it|which) (?:\w+ ){0,2}(?:is|was) (?:\w+ )?
+_RETORT = pattern(r"""^\W*(?:no[,.:!]|wrong\W|false\W)
+    |^\W*(?:but )?(?:this|that|it|which) (?:\w+ ){0,2}(?:is|was) (?:\w+ )?
     (?:wrong|false|incorrect|not (?:true|right|correct)|absurd|impossible|contradiction)""")
 _WARNING = pattern(r"""\b(?:warning|caution|danger|alertblock|pitfalls?|fallac\w+|true or false|do not|don't|tempting
     |(?:common|typical|classic) (?:mistake|error)s?)\b""")
