@@ -100,11 +100,11 @@ def _word(parser: Parser) -> Token:
         return token
     spoken = re.fullmatch(r"[A-Za-z][a-z]{3,}", run) and re.search("[aeiou]", run) and list(run) != sorted(run)
     acronym = run.isupper() and len(set(run)) == len(run) > 3 and re.search("[EIO]", run)
-    acronym = acronym or (run in ("SS", "MS") and parser.peek(1).kind == "_")  # sums of squares, and their means
+    of_squares = run in ("SS", "MS") and parser.peek(1).kind == "_"  # their sum or their mean
     called = len(run) == 3 and run.istitle() and run[1] in "aeiou" and parser.peek(2).is_group("()")
     if (
         spoken
-        or ((acronym or called) and not parser.notation.literal)
+        or ((acronym or of_squares or called) and not parser.notation.literal)
         or (run == "df" and parser.peek(1).kind not in ("/", "group"))
     ):
         word = Token("name", run if run not in LETTERS else rf"\mathrm{{{run}}}", token.start, token.start + len(run))
