@@ -254,7 +254,7 @@ def _factors(place: _Place, claim: Node) -> Iterator[Node]:
         yield part.args[0]
     if parent.op in ("add", "div", "eq") and len(claim.free) <= _FEW_LETTERS:
         yield from (letter * part for letter in ordered(claim.free - part.free - INDEX_LETTERS))
-    if parent.op in ("sum", "product") and part is parent.args[0]:
+    if parent.op in ("sum", "product", "sum_over") and part is parent.args[0]:
         entries = {p for p in claim.walk() if p.op == "index" and parent.args[1] in p.free}
         yield from (entry * part for entry in ordered(entries))
 

@@ -65,13 +65,15 @@ def worth(written: Node, claim: Node, facts: Facts, sieve: Sieve) -> float:
 
 def further(task: Task) -> float:
     """For all the attempts that follow the first: in other forms, and from earlier lines."""
-    return STUDY * 3 / 4 if task.argued and task.wording.display else 2 * LOOK
+    if task.argued and task.wording.display:
+        return STUDY * 3 / 4 if task.claim.op != "eq" else 2.5 * LOOK
+    return 1.5 * LOOK if task.wording.display else LOOK
 
 
 def with_premises(task: Task, *, promising: bool) -> float:
     """A step is `promising` if it holds in a model once some of its lines are put in. Few of the others follow."""
     if task.argued and task.wording.display and task.stance.is_firm and task.claim.op != "approx":
-        return 4 * LOOK if task.claim.op != "eq" or promising else LOOK
+        return 4 * LOOK if task.claim.op != "eq" else 2 * LOOK if promising else LOOK / 2
     if task.claim.op in INEQUALITIES:
         return 2 * LOOK if task.argued else LOOK if promising else 2 * GLANCE
     heads = {part.args[0] for part in task.claim.walk() if part.op in ("index", "call")}
@@ -84,7 +86,9 @@ def with_premises(task: Task, *, promising: bool) -> float:
 
 def with_few(task: Task) -> float:
     """For the lines that speak of all that the step changes."""
-    return 2 * LOOK if task.argued and task.wording.display else LOOK if task.wording.display else 2 * GLANCE
+    if task.argued and task.wording.display:
+        return LOOK if task.claim.op == "eq" and "sum" not in task.claim.ops else 2 * LOOK
+    return LOOK / 2 if task.wording.display else 2 * GLANCE
 
 
 def strays(claim: Node, facts: Facts = ()) -> list[Node]:

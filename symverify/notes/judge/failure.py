@@ -100,7 +100,7 @@ class Failure:
         ]
         together = [(old, new) for old, new in together if old.free and old not in new.walk()]
         other = (
-            self._with_terms(claim, together[::-1])
+            self.with_terms(claim, together[::-1])
             if sum(old in parts for old, _ in together) and len(together) > 1
             else None
         )
@@ -109,11 +109,12 @@ class Failure:
     def under(self, relation: Node, claim: Node | None = None) -> list[Setting]:
         """The step with one side of the relation in place of the other, or with the relation solved for a letter."""
         if (key := (relation, claim or self.setting.claim)) not in self._views:
-            found = (self._with_terms(key[1], [pair]) for pair in rewritings(*key))
+            found = (self.with_terms(key[1], [pair]) for pair in rewritings(*key))
             self._views[key] = [setting for setting in found if setting is not None]
         return self._views[key]
 
-    def _with_terms(self, claim: Node, pairs: Sequence[Sequence[Node]]) -> Setting | None:
+    def with_terms(self, claim: Node, pairs: Sequence[Sequence[Node]]) -> Setting | None:
+        """The claim with the second term of each pair in place of the first."""
         replaced = {old for old, _ in pairs}
         facts = [
             f

@@ -135,8 +135,11 @@ class Setting:
     def varied(self, claim: Node | None = None, extra: Facts = ()) -> Setting:
         return Setting(claim or self.claim, self.facts, self.wording, self.extra + extra)
 
-    def attempt(self, seconds: float | None = None, lines: Sequence[Fact] = ()) -> Attempt:
-        """By default with the effort that the step seems to be worth, which is none if it fails in a model."""
+    def attempt(self, seconds: float | None = None, lines: Sequence[Fact] = (), *, refuting: bool = False) -> Attempt:
+        """By default with the effort that the step seems to be worth, which is none if it fails in a model.
+
+        Unless `refuting`, only a counterexample in plain numbers is looked for.
+        """
         if any(
             canonical(elementary(fact)) == FALSE for fact in self.given if is_closed(fact) and fact.ops <= _DECIDABLE
         ):
@@ -149,7 +152,7 @@ class Setting:
             return Attempt(Verdict(sums.status, reason, proof), used, inherited, sums)
         if seconds is None and not (seconds := effort.worth(self.claim, self.expanded, self.given, self.sieve)):
             return Attempt(undecided(NO_PROOF))
-        found = self._symbolic(seconds, lines)
+        found = self._symbolic(seconds, lines, refuting)
         if found.proved and not self.admits(found.conditions):
             return Attempt(undecided("it seems to be defined nowhere in the range that the text gives"))
         return found
@@ -159,18 +162,18 @@ class Setting:
         doubtful = [fact for fact in conditions if "call" in fact.ops or fact in self.domains]
         return numeric_trials.can_hold(self.expanded, self.given, tuple(map(self._expand, doubtful)))
 
-    def _symbolic(self, seconds: float, lines: Sequence[Fact]) -> Attempt:
+    def _symbolic(self, seconds: float, lines: Sequence[Fact], refuting: bool) -> Attempt:
         goal = self.goal if self.expanded == self._expand(self.goal) else self.expanded
         rounding = to_precision(goal)
         found = Attempt(undecided("an approximation with no stated precision"))
         if goal.op != "approx":
-            found = self._completed(goal, seconds, lines)
+            found = self._completed(goal, seconds, lines, refuting)
         if rounding is not None and not found.proved:
-            found = self._completed(rounding, seconds, lines)
+            found = self._completed(rounding, seconds, lines, refuting)
             found = replace(found, verdict=as_printed(goal, rounding, found.verdict))
         return found
 
-    def _completed(self, goal: Node, seconds: float, lines: Sequence[Fact]) -> Attempt:
+    def _completed(self, goal: Node, seconds: float, lines: Sequence[Fact], refuting: bool) -> Attempt:
         """The engine names what it lacks for a term to be defined, and is asked again with that."""
         needs = tuple(fact for fact in self.presumed if fact in self.needs)
         presumed, stated = tuple(self._softened(f) for f in self.presumed if f not in needs), self.stated + needs
@@ -184,7 +187,7 @@ class Setting:
             return fact.op != "eq" and fact not in (goal, self.expanded) and frozenset() < fact.free <= known
 
         for _ in range(_MOST_ROUNDS):
-            found = guarded(seconds, partial(follows, goal, stated, premises, presumed, grants))
+            found = guarded(seconds, partial(follows, goal, stated, premises, presumed, grants, refuting=refuting))
             lacking = conjuncts(found.verdict.undefined or FALSE)
             if not (new := tuple(fact for fact in lacking if fact not in stated + presumed and grants(fact))):
                 break

@@ -23,7 +23,7 @@ _RULES: dict[str, Callable[[Failure], Evidence | None]] = {
     "counterexample": counterexample.evidence,
     "near-copy": near_copy.evidence,
 }
-_SECONDS_FOR_A_RULE = 1.5
+_SECONDS_FOR_A_RULE = 1.2
 
 
 def weigh(failure: Failure) -> Finding:

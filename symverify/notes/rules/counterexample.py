@@ -6,7 +6,7 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import KINDS
-from symverify.notes.judge.effort import STUDY
+from symverify.notes.judge.effort import LOOK, STUDY
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.names import (
@@ -39,7 +39,10 @@ def evidence(failure: Failure) -> Evidence | None:
     is_declared = has_declared_context(failure)
     if not is_declared and not (claim.size <= _LONGEST and _is_self_contained(failure)):
         return None
-    if not attempt.refuted and (setting.sieve.verdict or not (attempt := setting.attempt(STUDY / 2)).refuted):
+    seconds = STUDY if is_declared else 1.5 * LOOK
+    if not attempt.refuted and (
+        setting.sieve.verdict or not (attempt := setting.attempt(seconds, refuting=True)).refuted
+    ):
         return None
     # After "at theta = 0", a point with another theta is no counterexample.
     fixed = {f.formula.args[0] for f in task.facts if f.kind is Kind.VALUE and f.reach is Reach.SENTENCE}
@@ -90,7 +93,7 @@ def _holds_in_usual_ranges(failure: Failure, attempt: Attempt) -> bool:
     if not any(value.op == "num" and value.value <= 0 for _, value in values):
         return False
     positive = tuple(make("gt", x, 0) for x, value in values if value.op == "num")
-    return not setting.varied(extra=positive).attempt(STUDY / 2).refuted
+    return not setting.varied(extra=positive).attempt(STUDY / 2, refuting=True).refuted
 
 
 def _has_unknown_matrix(setting: Setting) -> bool:

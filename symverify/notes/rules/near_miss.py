@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from symverify.notes.judge.edits import KINDS, SLIGHT, edits
+from symverify.core.algebra import canonical
+from symverify.notes.judge.edits import KINDS, SLIGHT, Edit, edits
 from symverify.notes.judge.effort import LOOK
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.names import EVALUATED, arrays, head, is_closed, symbols
+from symverify.notes.overlap import LIKELIEST
 from symverify.notes.tasks import Kind, Stance
-from symverify.syntax.tree import INEQUALITIES, Node, sym
+from symverify.syntax.tree import INEQUALITIES, MINUS_ONE, ONE, Node, sym
 
 _SHORTEST, _TELLING, _LONGEST = 8, 20, 160
 # No hypothesis that went unread, such as that two letters are equal, has the effect of one of these edits.
@@ -46,17 +48,23 @@ def _mended(failure: Failure) -> Evidence | None:
     is_telling = is_firm and is_faithful and claim.size >= _TELLING and all(map(symbols, claim.args))
     if (repair := proved or (next(failure.guesses(_SEEN_IN_FLOATS), None) if is_telling else None)) is None:
         return None
-    attempt = failure.attempt if failure.attempt.refuted or not proved else setting.attempt(LOOK)
+    attempt = failure.attempt if failure.attempt.refuted or not proved else setting.attempt(LOOK, refuting=True)
     if attempt.proved:
         return None
     # What is said of arrays in words is often not read, and may make two of them interchangeable.
     is_misprint = repair.kind in ("letter", "subscript") and not arrays(full, setting.given)
     shown = failure.to_offer(repair) if proved and not (is_misprint and failure.holds_in_another_letter) else None
     # If either side could have the wrong letter, the two may simply be equal.
-    is_slip = repair.kind in _FORMAL or (is_misprint and shown is not None)
+    is_slip = repair.kind in _FORMAL or _is_off_by_one(repair) or (is_misprint and shown is not None)
     weak = not proved or not is_slip or not is_firm or failure.inherits or _has_differentials(claim)
     verdict, words = attempt.verdict if attempt.refuted else None, hint(shown)
     return Evidence(weak, verdict, tuple(setting.facts), words, repair=shown)
+
+
+def _is_off_by_one(repair: Edit) -> bool:
+    """Whether a subscript or the limit of a sum gains or loses a 1."""
+    old, new = (x.args[-1] if x.op == "index" else x for x in (repair.old, repair.new))
+    return repair.kind == "subscript" and bool(old.free) and canonical(old - new) in (ONE, MINUS_ONE)
 
 
 def _has_field(claim: Node) -> bool:
@@ -78,12 +86,14 @@ def _reversed(failure: Failure) -> Evidence | None:
         return None
     if not task.wording.qualified and (repair := failure.repair(("direction",))) is not None:
         return Evidence(failure.inherits, None, tuple(setting.facts), hint(repair), repair=repair)
-    if task.stance is not Stance.LINK or not task.argued or not failure.fails:
+    if not task.argued or not (task.stance is Stance.LINK or task.wording.display) or not failure.fails:
         return None
     # The model may know too little to see it, as when the bound is a lemma or rests on a line.
     repair = next(edits(task.claim, ("direction",)))
     lines = [line for line, relation in failure.relations if relation.op in INEQUALITIES]
     found = failure.proves(repair.claim)
-    if not (found if found.proved or not lines else (found := failure.proves(repair.claim, lines))).proved:
+    if lines and not found.proved:
+        found = failure.proves(repair.claim, lines[:LIKELIEST])
+    if not found.proved:
         return None
     return Evidence(failure.inherits or task.wording.qualified, None, found.used, hint(repair), repair=repair)
