@@ -237,6 +237,9 @@ def _letters(place: _Place, claim: Node) -> Iterator[Node]:
         heads = {p.args[0] for p in claim.walk() if p.op in ("index", "call")}
         others = ordered(claim.free - heads - INDEX_LETTERS - {part})
         yield from (x for x in others if not x.name.endswith(TWIN))
+    elif part == ONE and place.parent.op == "add":
+        # A product or a sum was worked out as if it had one term.
+        yield from (p.args[3] for p in claim.args[0].walk() if p.op in ("sum", "product") and p.args[3].op == "sym")
     elif part.op in ("index", "call"):
         heads = {p.args[0] for p in claim.walk() if p.op == part.op}
         yield from (part.with_args([x, *part.args[1:]]) for x in ordered(heads))

@@ -12,7 +12,7 @@ from symverify.notes.names import FOREIGN, MATRIX_OPERATORS, PROBABILITY_OPERATO
 from symverify.syntax.errors import InputError
 from symverify.syntax.tree import COMPARISONS, Facts, Node, ordered, substitute, sym
 
-_MOMENT_SECONDS = 0.06
+_MOMENT_SECONDS = 0.14
 
 
 class Sieve:

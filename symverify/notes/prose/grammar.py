@@ -93,7 +93,7 @@ _NOUN_PHRASE = pattern(r" ?(?:(?!(?:is|are|be|has|have|of|we|by|to|least|most|be
 _LISTED = pattern(rf" ?(?:and |or )?{_NOUN_PHRASE.pattern}")
 _NEGATION = pattern(r"\b(?:not|no|never|cannot|neither|nor|unless|except|false|rather than|instead of)\b|n't\b")
 _WAIVER = pattern(r"""\(?(?:but )?not necessarily [a-z-]+(?: definite)?\)?|[a-z]+ or not\b|\bno (?:larger|more|less)
-    |\bnot all (?:equal|zero|the same)""")
+    |\bnot all (?:equal|zero|the same)|\b(?:never|cannot|not) exceeds?""")
 # These say that a formula holds only at times, or that a law is one of several.
 _MODAL = pattern(r"""\b(?:might|could|would|for some|either|often|sometimes|almost(?! surely))\b""")
 _OTHER_MEASURE = pattern(r"\b(?:conditional(?:ly)?|prior|posterior|null|alternative|approximate)\b")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from symverify.core.algebra import canonical
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.printed import printed
-from symverify.notes.judge.edits import KINDS
+from symverify.notes.judge.edits import KINDS, Edit, edits
 from symverify.notes.judge.effort import LOOK, STUDY
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.judge.setting import Attempt, Setting
@@ -48,11 +48,15 @@ def evidence(failure: Failure) -> Evidence | None:
     fixed = {f.formula.args[0] for f in task.facts if f.kind is Kind.VALUE and f.reach is Reach.SENTENCE}
     if any(x in fixed for x, _ in attempt.verdict.witness) and not (failure.evaluated and failure.evaluated[1].refuted):
         return None
-    repair = failure.repair(KINDS) if claim.op == "eq" else None
+    repair = (failure.repair(KINDS) or _other_sign(failure)) if claim.op == "eq" else None
     if not (is_declared or repair) and (failure.inherits or _has_unknown_matrix(setting)):
         return None
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
-    is_loose = claim.op == "approx" or is_abstract(claim) or (claim.op in INEQUALITIES and not claim.args[1].free)
+    # Outside a chain of a proof, a bound by a number is often a condition.
+    is_condition = (
+        claim.op in INEQUALITIES and not claim.args[1].free and not (task.argued and task.stance is Stance.LINK)
+    )
+    is_loose = claim.op == "approx" or is_abstract(claim) or is_condition
     weak = not is_declared and (is_protected or failure.inherits or is_loose or _may_rest_on_more(failure))
     weak = weak or (not is_declared and (_holds_in_usual_ranges(failure, attempt) or failure.holds_in_another_letter))
     repair = None if repair is None or failure.holds_in_another_letter else failure.to_offer(repair)
@@ -64,6 +68,12 @@ def evidence(failure: Failure) -> Evidence | None:
         is_declared and set(setting.presumed) <= set(setting.needs),
         repair=repair,
     )
+
+
+def _other_sign(failure: Failure) -> Edit | None:
+    """Worth a proof even where no model can tell whether it mends the step."""
+    edit = next(edits(failure.task.claim, ["sign"], sides=[1]), None)
+    return edit if edit is not None and failure.proves(edit.claim).proved else None
 
 
 def _may_rest_on_more(failure: Failure) -> bool:

@@ -86,7 +86,9 @@ def _reversed(failure: Failure) -> Evidence | None:
         return None
     if not task.wording.qualified and (repair := failure.repair(("direction",))) is not None:
         return Evidence(failure.inherits, None, tuple(setting.facts), hint(repair), repair=repair)
-    if not task.argued or not (task.stance is Stance.LINK or task.wording.display) or not failure.fails:
+    if not task.argued or not (task.stance is Stance.LINK or task.wording.display):
+        return None
+    if setting.sieve.holds(setting.expanded):
         return None
     # The model may know too little to see it, as when the bound is a lemma or rests on a line.
     repair = next(edits(task.claim, ("direction",)))
