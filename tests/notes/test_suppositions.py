@@ -44,6 +44,8 @@ def test_a_listed_conclusion_is_no_definition_in_its_proof():
 
 1) The parameters are related as follows: $$d = m - c$$
 
+2) Then $y - c = d + e$.
+
 **Proof:** We have $$c + d + e = m + e$$"""
     assert last(version(note, 1), "note.md").status in VERIFIED
     assert last(version(note, 2), "note.md").status not in VERIFIED

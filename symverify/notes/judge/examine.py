@@ -8,6 +8,7 @@ from functools import partial
 from itertools import combinations, islice
 
 from symverify.budget import within
+from symverify.core.parts import subterms
 from symverify.core.status import VERIFIED, Status
 from symverify.engine.prepare import expand
 from symverify.notes.judge import effort
@@ -20,12 +21,12 @@ from symverify.notes.judge.own_context import in_own_context, inherited_meanings
 from symverify.notes.judge.recast_attempts import GENERAL, Recasts, in_each_reading, is_consistent, restated
 from symverify.notes.judge.setting import NO_PROOF, Attempt, Setting, ask
 from symverify.notes.judge.weighing import weigh
-from symverify.notes.names import contains, is_closed, name_of
+from symverify.notes.names import PROBABILITY_OPERATORS, contains, is_closed, name_of
 from symverify.notes.overlap import LIKELIEST, covering
 from symverify.notes.tasks import Fact, Kind, Outcome, Posed, Reach, Source, Task
 from symverify.syntax.errors import InputError
 from symverify.syntax.printer import plain
-from symverify.syntax.tree import INEQUALITIES, Facts, Node, make
+from symverify.syntax.tree import EXTREMA, INEQUALITIES, Facts, Node, make
 
 _MOST_REDUCTIONS = 2
 
@@ -142,6 +143,8 @@ def _from_lines(failure: Failure, setting: Setting) -> Finding | None:
 def _settings(task: Task, claim: Node) -> Iterator[Setting]:
     """The meaning of a whole term can hide simple algebra, and a value a general truth, so each comes later."""
     facts = [fact for fact in task.facts if fact.direct and fact.kind in GENERAL]
+    if (abstract := _without_objectives(claim, facts)) != facts:
+        yield Setting(claim, abstract, task.wording)
     yield (setting := Setting(claim, facts, task.wording))
     if terms := [fact for fact in task.facts if fact.kind is Kind.TERM]:
         general = setting
@@ -158,6 +161,20 @@ def _settings(task: Task, claim: Node) -> Iterator[Setting]:
         # The values of an earlier example show nothing about a formula that still has a letter.
         if is_closed(setting.expanded) or not any(fact.is_presumed for fact in values):
             yield setting
+
+
+def _without_objectives(claim: Node, facts: list[Fact]) -> list[Fact]:
+    """A bound by an extremum of risks seldom depends on what the risks are."""
+    if claim.op not in INEQUALITIES or not claim.ops.isdisjoint(PROBABILITY_OPERATORS | {"opaque"}):
+        return facts
+    extrema = [part for part in subterms(claim, *(fact.formula for fact in facts)) if part.op in EXTREMA]
+    objectives = {part.args[0] for part in subterms(*extrema) if part.op == "call"}
+
+    def is_risk(formula: Node) -> bool:
+        left, right = formula.args[0], formula.args[-1]
+        return formula.op == "define" and left.op == "call" and left.args[0] in objectives and "call" in right.ops
+
+    return [fact for fact in facts if not (fact.formula.args and is_risk(fact.formula))]
 
 
 def _is_evaluated(setting: Setting, value: Fact) -> bool:

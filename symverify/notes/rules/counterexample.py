@@ -6,7 +6,7 @@ from symverify.core.algebra import canonical
 from symverify.core.parts import INDEX_LETTERS, free_in
 from symverify.engine.printed import printed
 from symverify.notes.judge.edits import KINDS, Edit, edits
-from symverify.notes.judge.effort import LOOK, STUDY
+from symverify.notes.judge.effort import STUDY
 from symverify.notes.judge.failure import Evidence, Failure, hint
 from symverify.notes.judge.setting import Attempt, Setting
 from symverify.notes.names import (
@@ -39,9 +39,8 @@ def evidence(failure: Failure) -> Evidence | None:
     is_declared = has_declared_context(failure)
     if not is_declared and not (claim.size <= _LONGEST and _is_self_contained(failure)):
         return None
-    seconds = STUDY if is_declared else 1.5 * LOOK
     if not attempt.refuted and (
-        setting.sieve.verdict or not (attempt := setting.attempt(seconds, refuting=True)).refuted
+        setting.sieve.verdict or not (attempt := setting.attempt(STUDY / 2, refuting=True)).refuted
     ):
         return None
     # After "at theta = 0", a point with another theta is no counterexample.
