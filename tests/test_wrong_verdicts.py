@@ -237,7 +237,6 @@ TWO_READINGS = [
 REFUSED = [
     ("cannot be used", positive((sp.Symbol("q", rational=True) ** 2 - 2) ** 2)),
     ("not a real", positive(sp.Symbol("q", complex=True) ** 2 + 1)),
-    ("round brackets", "e^{x} > 0"),
     (r"write X\*Y", "E[XY] == E[X]*E[Y]", "Cov(X, Y) == 0"),
     ("a product needs", "p(1 - p) <= 1/4"),
     ("write Integers", "n^2 >= n", "n in Z"),
@@ -355,3 +354,14 @@ def test_the_gradient_of_a_vector_is_no_column():
     claim = r"\nabla F(x) G(x) = G(x) \nabla F(x)"
     assert status((claim, r"F: \mathbb{R}^d \to \mathbb{R}^d")) != "proved"
     assert status((claim, r"F: \mathbb{R}^d \to \mathbb{R}", r"G: \mathbb{R}^d \to \mathbb{R}")) == "proved"
+
+
+def test_a_law_with_two_subscripts_is_that_of_the_diagonal_too():
+    facts = (r"X_{ij} \sim N(0, 1)", r"m \in \mathbb{N}", r"k \in \mathbb{N}")
+    assert status((r"E[\sum_{i=1}^k \sum_{j=1}^m X_{ij}^2] = m k", *facts)) != "refuted"
+    assert status((r"E[\sum_{i=1}^k \sum_{j=1}^m X_{ij}^2] = m", *facts)) == "refuted"
+
+
+def test_a_script_in_braces_marks_latex():
+    assert status(("x_{ij} + x_{ij} = 2 x_{ij}",)) == "proved"
+    assert status(("x^{2} = 2 x",)) == "refuted"

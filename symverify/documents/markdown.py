@@ -28,6 +28,8 @@ _ATTRIBUTES = re.compile(r"\{[#.:-][^{}]*\}")
 _MARKER = re.compile(
     r"( *)(\(?(?:[a-zA-Z]|[ivx]{2,4}|#|@\w*)\)|\(\d+\)|(?:[a-z]|[ivx]{2,4}|#)\.|[A-Z]\.(?=  )) +(?=\S)"
 )
+# In plain text, a heading is a short line with capitals and no stop.
+_TITLE = re.compile(r"[A-Z][\w'’-]*(?:[:,]? (?:[A-Z][\w'’-]*|[a-z]{1,4})){0,11}[:,]? [A-Z][\w'’-]*")
 _TAB = re.compile(r'^( *)===[+!]? (?=")', re.MULTILINE)
 _BREAKS = {
     **dict.fromkeys(
@@ -134,6 +136,8 @@ class _Reader:
             label = re.search(r"\{#([\w:.-]+)[^{}]*\}\s*$", following[0].content)
             outline.open("section", _words(following[0]), int(element.tag[1]), label[1] if label else self._target)
             self._target = ""
+        elif kind == "paragraph_open" and self._suffix == ".txt" and _TITLE.fullmatch(following[0].content):
+            outline.open("section", following[0].content, 1)
         elif kind == "blockquote_open":
             alert = _ALERT.match(following[-1].content)
             self._quotes.append(alert[1].lower() if alert else "quote")

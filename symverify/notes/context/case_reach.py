@@ -18,6 +18,7 @@ class Cases:
         self._case: Lifetime | None = None
         self._item: Lifetime | None = None
         self._previous = self.context.scopes.sentence
+        self._supposition: Lifetime | None = None
         self._supposed_at = 0
 
     def enter(self, sentence: Sentence) -> None:
@@ -39,11 +40,15 @@ class Cases:
         if signposts.INDUCTION.search(sentence.text):
             scopes.pin(STEP_LETTERS)
         if signposts.SUPPOSITION.search(sentence.text):
+            self._supposition = now
             self._supposed_at = self.context.clock = self.context.clock + 1
-        self._case, self._previous = now if is_case else self._case, now
+        self._previous = now
 
     def finish(self, sentence: Sentence) -> None:
         """Call it after the sentence is recorded."""
+        now = self.context.scopes.sentence
+        if signposts.CASE.search(sentence.text) and any(record.sentence is now for record in self.context.latest):
+            self._case = now
         if signposts.CONCLUDING.search(sentence.text):
             self.theorems.begin_conclusions()
         if signposts.CONTRADICTION.search(sentence.text):
@@ -62,7 +67,8 @@ class Cases:
     def _end(self, belongs: Callable[[Record], bool]) -> None:
         """The lines that rest on such a fact keep it as a condition."""
         for record in [record for record in self.context.latest if record.visible and belongs(record)]:
+            is_equated = record.kind is Kind.TERM and record.sentence is self._supposition
             is_supposed = record.kind in (Kind.HYPOTHESIS, Kind.VALUE) and record.source is not Source.CONVENTION
-            if is_supposed and not record.is_sort:
+            if (is_supposed or is_equated) and not record.is_sort:
                 self.context.file(replace(record, kind=Kind.QUALIFIED))
                 record.limit = Lifetime(over=True)

@@ -160,7 +160,8 @@ class Chains:
 
     def _roles(self, statement: Statement, chain: list[Link], setting: Setting) -> list[Role | None]:
         mood, is_shown = setting.usage.mood, setting.wording.display
-        later, in_theorem = is_missing(statement.sides[0]), self.context.scopes.in_theorem
+        scopes = self.context.scopes
+        later, in_theorem = is_missing(statement.sides[0]), scopes.in_theorem
         is_concluded = in_theorem and (
             mood is Mood.ASSERT or (mood is Mood.NONE and is_shown and self.theorems.is_concluding)
         )
@@ -177,12 +178,14 @@ class Chains:
                     found = REMARK
                 elif found.keep in (Keep.DEFINITION, Keep.HYPOTHESIS) and (is_concluded or is_result):
                     found = Role(Keep.LINE, Stance.ASSERTED)
-                elif link.node is not None and is_instance(link.node, setting.usage, self.context.scopes):
+                elif link.node is not None and is_instance(link.node, setting.usage, scopes):
                     found = INSTANCE
             elif (
                 found is not None and in_theorem and (found.stance is Stance.RESTATED or (is_shown and found is BOUND))
             ):
                 found = Role(Keep.LINE, Stance.ASSERTED)
+            elif found is not None and found.stance in (Stance.PLAIN, Stance.TENTATIVE) and scopes.in_definition:
+                found = Role(found.keep, reason="a part of a definition")
             roles.append(found)
             # In 0 < x < 1 and in a supposed a <= b <= c, the second link is no more a claim than the first.
             later = later or not (found is not None and found.stance is None and op in INEQUALITIES)

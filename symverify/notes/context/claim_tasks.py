@@ -47,8 +47,18 @@ class Claims:
         assumed = declared(context, make("tuple", *terms))
         records = gather(context, terms, tuple(fact.formula for fact in assumed))
         facts = {fact: Origin(place=context.declared_at.get(fact.formula)) for fact in assumed}
-        facts |= {record.fact(sentence): record.origin for record in records}
+        facts |= {self._fact(record, sentence, task): record.origin for record in records}
         return Draft(row, step, task, facts, records, sentence)
+
+    def _fact(self, record: Record, sentence: Lifetime, task: Task) -> Fact:
+        """Under a condition in words, what earlier sentences supposed may be the very thing that is given up.
+
+        A proof cannot give up the hypotheses of its theorem.
+        """
+        fact, wording = record.fact(sentence), task.wording
+        is_supposed = fact.kind in (Kind.HYPOTHESIS, Kind.VALUE) and fact.reach is Reach.ARGUMENT and not record.is_sort
+        is_limited = wording.qualified and not (wording.reported or self.context.scopes.in_proof)
+        return replace(fact, reach=Reach.INHERITED) if is_supposed and is_limited else fact
 
     def support(
         self, draft: Draft, cited: Sequence[Line], near: Sequence[Line], is_given: Callable[[Record], bool]
@@ -61,7 +71,7 @@ class Claims:
             draft.facts.setdefault(Fact(formula, Kind.LINE, Source.FORMULA, Reach.ARGUMENT), origin)
         for record in gather(self.context, [draft.task.claim, *premises]) if premises else []:
             if record.formula not in known and record.kind is not Kind.TERM and is_given(record):
-                draft.facts[replace(record.fact(draft.sentence), direct=False)] = record.origin
+                draft.facts[replace(self._fact(record, draft.sentence, draft.task), direct=False)] = record.origin
         return premises
 
     def afterthought(self, formula: Node, row: int, sentences: Sequence[Lifetime]) -> None:

@@ -128,8 +128,16 @@ class Recorder:
                 self.define(fact.args)
             elif OBJECTIVE not in fact.free:
                 self.suppose(fact)
-            elif len(functions := {r.name for r in context.latest if _is_objective(r)}) == 1:
-                self.suppose(substitute(fact, {OBJECTIVE: functions.pop()}))
+            else:
+                self._of_objective(fact, is_its_own=description.is_attached)
+
+    def _of_objective(self, fact: Node, *, is_its_own: bool) -> None:
+        """What is minimized may be that function with a penalty or a constraint, unless the sentence says it is not."""
+        records = [record for record in self.context.latest if _is_objective(record)]
+        if len({record.name for record in records}) == 1:
+            is_said = is_its_own and records[-1].sentence is self.context.scopes.sentence
+            recorder = self if is_said else replace(self, source=Source.CONVENTION)
+            recorder.suppose(substitute(fact, {OBJECTIVE: records[0].name}))
 
     def suppose(self, hypothesis: Node) -> None:
         for formula in (meant for written in conjuncts(hypothesis) for meant in self._spelt_out(written)):
@@ -187,7 +195,7 @@ class Recorder:
 
     def _range(self, name: Node, slot: object, bound: Node) -> None:
         context = self.context
-        limit = self._reuse(name)
+        limit = None if INFINITY in bound.args else self._reuse(name)
         limit = context.end(name, self.lifetime, lambda old: _is_superseded(old, bound)) or limit
         for other in filter(is_variable, bound.args[1:]):
             context.end(other, self.lifetime, lambda old: old.inherited and old.formula.args == bound.args[::-1])
@@ -286,8 +294,8 @@ class Recorder:
         if kind is Kind.VALUE:
             # A value is that of one example, unless it belongs to a theorem.
             is_lasting = scopes.in_theorem or not (scopes.passage.section or self.usage.mood is Mood.LOCAL)
-            recorder = replace(recorder, until=self.until or (scopes.passage if is_lasting else scopes.paragraph))
-            limit = None
+            until = scopes.passage if is_lasting else scopes.sentence if self.usage.conditional else scopes.paragraph
+            recorder, limit = replace(recorder, until=self.until or until), None
         else:
             # "If m(p) = p" leaves m as it was, but "for x > 0, f(x) = x" defines f.
             is_passing = self.usage.mood is Mood.LOCAL and context.meaning(name) is not None

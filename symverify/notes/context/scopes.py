@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from symverify.documents.document import Open
@@ -11,6 +12,7 @@ THEOREMS = frozenset({"theorem", "lemma", "proposition", "corollary", "claim", "
 _PROBLEMS = frozenset({"exercise", "problem", "question"})
 # What answers a theorem or a problem speaks of the same symbols.
 _ANSWERS = frozenset({"proof", "solution"})
+_EXAMPLE = re.compile(r"(?:an? )?(?:worked |numerical )?example\b", re.IGNORECASE)
 ASIDES = THEOREMS | _PROBLEMS | _ANSWERS | {"example", "remark"}
 
 
@@ -38,7 +40,9 @@ class Scopes:
 
     def open(self, scope: Open, answered: Lifetime | None = None) -> Lifetime:
         """A proof or a solution takes up the life of what it answers, which by default is the last one asked."""
-        lifetime = Lifetime(section=scope.kind == "section", example=scope.kind in _PROBLEMS | {"example"})
+        is_section = scope.kind == "section"
+        is_example = scope.kind in _PROBLEMS | {"example"} or (is_section and bool(_EXAMPLE.match(scope.title)))
+        lifetime = Lifetime(section=is_section, example=is_example)
         if scope.kind == "section" and scope.level == 0:
             self.chapter.over, self.chapter = True, Lifetime()
         if scope.kind in _ANSWERS and (answered := answered or self._asked) is not None and answered.over:
@@ -78,6 +82,10 @@ class Scopes:
     @property
     def in_proof(self) -> bool:
         return self._aside == "proof"
+
+    @property
+    def in_definition(self) -> bool:
+        return any(scope.kind == "definition" for scope, _ in self.stack)
 
     @property
     def _aside(self) -> str:

@@ -123,12 +123,9 @@ class Context:
         for record in self.about(name):
             if not ends(record):
                 continue
-            if (
-                lifetime.section
-                or record.lifetime is lifetime
-                or record.inherited
-                or record.lifetime is self.scopes.sentence
-            ):
+            is_own = record.lifetime in (lifetime, self.scopes.sentence)
+            is_general = lifetime.example and not record.lifetime.example and record.kind is Kind.DEFINITION
+            if is_own or ((lifetime.section or record.inherited) and not is_general):
                 record.limit = Lifetime(over=True)
             else:
                 record.hidden = limit = lifetime

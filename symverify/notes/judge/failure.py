@@ -24,6 +24,7 @@ from symverify.syntax.tree import FALSE, INEQUALITIES, Node, make, ordered
 
 _SHORT = 36
 _MOST_PROOFS = 2
+_BY_CASES = frozenset({"min", "max", "abs", "sign", "piecewise", "indicator"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +66,10 @@ class Failure:
         signatures = [fact.formula.args[0] for fact in self.setting.facts if fact.formula.op == "define"]
         if any(_is_reparametrized(part, signature) for signature in signatures for part in self.task.claim.walk()):
             return True
-        inherited = (fact.formula for fact in self.setting.facts if fact.reach is Reach.INHERITED)
-        return any(formula.op in ("define", "sim", "eq") for formula in inherited)
+        inherited = [fact for fact in self.setting.facts if fact.reach is Reach.INHERITED]
+        if self.task.wording.qualified and not self.setting.expanded.ops.isdisjoint(_BY_CASES):
+            return any(fact.source is not Source.CONVENTION for fact in inherited)
+        return any(fact.formula.op in ("define", "sim", "eq") for fact in inherited)
 
     @cached_property
     def holds_in_another_letter(self) -> bool:

@@ -11,7 +11,7 @@ from symverify.core.parts import INDEX_LETTERS
 from symverify.notes.densities.density_notation import density_at
 from symverify.notes.names import is_signature, is_variable, members, mentions, undecorated
 from symverify.notes.prose import lexicon
-from symverify.notes.prose.grammar import SUPPOSING, Mood, Parse, pattern
+from symverify.notes.prose.grammar import SUPPOSING, Mood, Parse, Shape, pattern
 from symverify.notes.prose.laws_in_words import (
     VALUE,
     Terms,
@@ -32,6 +32,7 @@ class Description:
 
     `customs` are what a noun only suggests, as that a variance is positive. `natures` say that a subject is no real
     constant. `role` is the parameter of a law that it is called. If it is `anew`, the subjects are being introduced.
+    It `is_attached` to a function that the sentence has named, as "with minimizer x" is.
     """
 
     start: int
@@ -43,6 +44,7 @@ class Description:
     natures: tuple[Node, ...] = ()
     role: str = ""
     anew: bool = False
+    is_attached: bool = False
 
 
 _GROUP = re.compile(LIST)
@@ -54,6 +56,9 @@ _PREDICATE = pattern(rf""",? ?(?:(?:each|both|all|also|now|again|which|that|to|a
     |(?:column |square )?(?:vectors|matrices))\b""")
 _ASIDE = pattern(r" (?:that|which|of|in|per|from|until|between)(?: (?:[a-z-]+|F)){1,8}?(?= (?:is|are|as|follows?) )")
 _PARAMETER = pattern(r"\b(?:mean|variance|covariance|rate|parameter) $")
+_SECOND_NAME = pattern(r"\blet F be .*(?:,|\band) $")
+_RENAMING = pattern(r"""\bcall (?:[a-z]+ ){1,4}(F)|(F) stands for|\bwrite (F) for|\breplace (F) by its
+    |\b(?:standardi[sz]|rescal|normali[sz]|relabell?)(?:e|ing) (F)""")
 _SAMPLE = pattern(r"(?:sample|variables|draws|observations|i\.?i\.?d\.?), $")
 _OBJECT = pattern(r"(?<!distribution)(?<!law)(?<!each)(?<!both) (?:of|in|at|on|over|to|from|between|with \w+) $")
 _NEXT_SUBJECT = pattern(rf"""[;:]|\b(?:then|so|let|where|if|when|while|suppose|assume|because|since|hence|thus|we|but
@@ -124,6 +129,10 @@ def describe(parse: Parse, terms: Terms, noise: Node | None = None) -> Iterator[
     yield from _drawn(text, terms)
     yield from _sizes(text, terms)
     yield from _errors(text, terms, noise)
+    for found in _RENAMING.finditer(text):
+        numbers = numbers_in("".join(filter(None, found.groups())))
+        if (term := terms[numbers[0]]) is not None and parse.shapes[numbers[0]] is Shape.TERM:
+            yield Description(*found.span(), tuple(numbers), members(term), anew=True)
 
 
 def _without_sizes(numbers: list[int], terms: Terms) -> list[int]:
@@ -140,10 +149,11 @@ def _predicate(text: str, first: int, start: int) -> str:
         start = aside.end()
     elif _OBJECT.search(text, max(0, first - 24), first) and re.match(r" (?:is|are|has|have)\b", text[start:]):
         return ""
-    if not _PREDICATE.match(text, start):
+    is_elided = text.startswith(" the ", start) and bool(_SECOND_NAME.search(text, 0, first))
+    if not is_elided and not _PREDICATE.match(text, start):
         return ""
     end = _NEXT_SUBJECT.search(text, start + 2)
-    return text[start : end.start() if end else len(text)]
+    return " be" * is_elided + text[start : end.start() if end else len(text)]
 
 
 def _description(
@@ -215,7 +225,8 @@ def _minimizers(text: str, terms: Terms) -> Iterator[Description]:
             extremum = make("argmax" if "maximi" in found[0] else "argmin", body, x, TRUE)
             extremum = extremum.with_args([body, x, make("in", x, domain)]) if domain else extremum
             numbers = tuple(numbers_in(marks["point"]))
-            yield Description(found.start(), found.end(), numbers, (point,), (make("in", point, extremum),))
+            facts, is_attached = (make("in", point, extremum),), found[0].startswith(("with", "has"))
+            yield Description(*found.span(), numbers, (point,), facts, is_attached=is_attached)
 
 
 def _normal_densities(text: str, terms: Terms) -> Iterator[Description]:
@@ -241,6 +252,8 @@ def _drawn(text: str, terms: Terms) -> Iterator[Description]:
     """Such as "X has density p". The law is a nature, since only the reading by densities knows what it means."""
     for blank, subject, density in _pairs(_DRAWN, text, terms) if "density" in text or "pdf" in text else ():
         name = density.args[0] if is_signature(density) and len(density.args) == 2 else density
+        if is_signature(name):  # it has parameters, with which the law moves
+            yield replace(blank, natures=tuple(make("sim", x, name) for x in blank.subjects))
         is_sample = "dots" in subject.ops and re.search(r"independ|i\.?i\.?d", text[blank.start : blank.end])
         if is_variable(name) and not _CONDITIONED.search(text):
             facts = (make("iid", subject),) if is_sample else ()
@@ -302,7 +315,8 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
             if (after or "random" in before) and not lexicon.alters_law(noun):
                 yield from moments(x, words, terms)
     singles = [x for term in listed for x in ([term] if "dots" in term.ops or _is_record(term) else members(term))]
-    if independent and len(singles) > 1 and (not is_role or "independent" in after[:24]):
+    is_each = bool(re.search(r"\b(?:each|both) (?:i\.?i|independent)", after))  # within its own sample
+    if independent and len(singles) > 1 and not is_each and (not is_role or "independent" in after[:24]):
         yield make("indep", *singles)
     elif "uncorrelated" in noun and len(singles) == 1 and (x := members(listed[0])[0]).args[1:] == (sym("i"),):
         i, j = sym("i"), sym("j")

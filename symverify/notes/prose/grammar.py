@@ -87,6 +87,7 @@ _PREPOSED = pattern("|".join(_PREPOSITIONS.values()))
 _OPENING = pattern(r"(?:^|[,;:(]|\b(?:and|but|so|that|then|hence|thus|now|since|because|here|what happens)) ?$")
 _RELATIVE = pattern(r"\b(?:which|that|and) (?!holds|is valid|is true|this)")
 _CHOSEN = pattern(r"F:")
+_IF = pattern(r"\b(?:iff?|when|unless)\b")
 _HOLDING = pattern(r", which (?:holds|is valid|is true)")
 _PREPOSITION = r"(?:with|without|on|in|under|for|at|up to|given|after|upon|over|conditional(?:ly)? on|modulo)"
 _NOUN_PHRASE = pattern(r" ?(?:(?!(?:is|are|be|has|have|of|we|by|to|least|most|between) )[a-z][a-z.-]* ){0,5}(?=F)")
@@ -112,6 +113,7 @@ _CONNECTIVE = pattern(r"""\W*\w* ?(?:for (?:example|instance|all|any|every|each)
     |with (?:respect to|th(?:is|ese|at))|given (?:an?|any|one|two)\b
     |(?:at|in|on) (?:(?:each|every) (?:step|iteration|round|time)|(?:step|iteration|round|time) F))""")
 _LIMITING = pattern(rf"(?: (?:holds?|is true))? {_PREPOSITION}\b")
+_CUT_OFF = pattern(r",? (?:truncated|restricted|conditioned|censored)\b")
 _QUANTIFIER = pattern(r"for (?:all|any|every|each)\b")
 _ARBITRARY = pattern(r"\b(?:fix|any|arbitrary)(?: [a-z]+)? $")
 _STANDING = pattern(r"\b(?:throughout|all the way|from (?:now|here) on|henceforth|in what follows|in these notes)\b")
@@ -134,7 +136,8 @@ _POINT = r"""(?:fixed point|(?:critical|stationary) point|eigenvector|root|solut
 _EXISTS = r"\bthere (?:is|exists)(?: an?| some)?(?: [a-z]+)? F (?:with|such that)"
 _PARTICULAR = pattern(rf"\bmean[ -]value theorem|\bat (?:the |an? )?{_POINT}|{_EXISTS}")
 _PICKED = pattern(rf"""(F) (?:be|is|denotes?) (?:the (?:[a-z]+est|first|last|optimal|index)|(?:an?|the) {_POINT})\b
-    |\b(?:choose|pick|fix|take|let|there (?:is|exists))(?: an?| some)?(?: [a-z]+)? (F)
+    |\b(?:the|a) point (F),? (?:where|at which)|\b(?:choose|pick|fix|take|let|there (?:is|exists))
+    (?: an?| some)?(?: [a-z]+)? (F)
     (?: be)? (?:with|such that) (F)""")
 _QUANTIFIED = pattern(rf"\b(?:for|and) (?:all|any|every|each) (?:[a-z]+ ){{0,2}}({LIST})")
 
@@ -153,7 +156,7 @@ class Usage(NamedTuple):
     `over`, and a `standing` one throughout the note. A `rivalled` law or moment is that of one of several measures.
     An `arbitrary` range is one from which any value is picked. A `hypothetical` formula is supposed, and not named.
     A `particular` one holds at some point, whatever letter that has.
-    A `modelled` law is a prior, or holds given its parameters.
+    A `modelled` law is a prior, or holds given its parameters. A `conditional` formula follows "if" or "when".
     """
 
     mood: Mood = Mood.NONE
@@ -167,6 +170,7 @@ class Usage(NamedTuple):
     hypothetical: bool = False
     particular: bool = False
     modelled: bool = False
+    conditional: bool = False
     over: frozenset[Node] = frozenset()
 
 
@@ -249,7 +253,7 @@ class Parse:
         particular = bool(_PARTICULAR.search(text, 0, position)) and not self.universal
         modelled = bool(_MODEL.search(text)) and not (reported or _NO_MODEL.search(text) or self._is_observed())
         scope, manner = (self.universal, self.standing), (arbitrary, hypothetical, particular, modelled)
-        return Usage(mood, qualified, reported, denied, *scope, rivalled, *manner)
+        return Usage(mood, qualified, reported, denied, *scope, rivalled, *manner, bool(_IF.search(clause.cue)))
 
     def _is_observed(self) -> bool:
         """Whether something is said "given Y = k"."""
@@ -307,6 +311,8 @@ class Parse:
 
     def _is_limited(self, position: int, described: Collection[int]) -> bool:
         """Whether a phrase such as "with probability 1/2" or "for some i" follows."""
+        if _CUT_OFF.match(self.text, position):
+            return True
         found = _LIMITING.match(self.text, position)
         if found is None or _CONNECTIVE.match(self.text, position):
             return False

@@ -14,6 +14,7 @@ _NUMBER_WORDS = {word: num(value) for value, word in enumerate(["zero", "one", "
 _NUMBER_WORDS |= {"unit": ONE, "half": HALF, "one half": HALF, "a half": HALF, "one-half": HALF}
 _NUMBER = r"[-+−]?(?<!\d)\d{1,100}(?:\.\d{1,100})?(?:/[1-9]\d{0,100})?(?![\d%])"
 VALUE = rf"(?:{MARK}|{_NUMBER}|\b(?:(?:one[ -]|a )?half|{'|'.join(_NUMBER_WORDS)})\b)"
+_ALTERED = "(?:or less|or more|times|plus|minus|divided|multiplied)"
 _LIST = rf"{VALUE}(?:(?:,? (?:and|or) |, ?){VALUE})*"
 
 # The words for each parameter of each law, in the order of its arguments.
@@ -65,7 +66,7 @@ def _parameter(words: str, text: str, terms: Terms) -> Node | None:
     """The value in "mean m", "a mean of 0", "zero mean" or "unit-variance"."""
     noun = rf"\b(?:{words})(?: parameter| vector| matrix)?"
     after = re.search(
-        rf"(?:{noun}(?: equal to)?|\b(?:an?|and|with)(?: (?!the )[a-z]+)? {noun} of)[ -]({VALUE})(?! or (?:less|more))",
+        rf"(?:{noun}(?: equal to)?|\b(?:an?|and|with)(?: (?!the )[a-z]+)? {noun} of)[ -]({VALUE})(?! {_ALTERED})",
         text,
     )
     before = re.search(rf"\b(zero|unit)[ -](?:{words})\b", text)
