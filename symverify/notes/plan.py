@@ -12,6 +12,8 @@ from symverify.core.status import Status
 from symverify.documents.document import Block, Close, Document, Formula, Open
 from symverify.notes.context.case_reach import Cases
 from symverify.notes.context.chains import Chains, Setting
+from symverify.notes.context.definitions import define
+from symverify.notes.context.described_symbols import notice_arrays, record_description
 from symverify.notes.context.directives import Directives
 from symverify.notes.context.idioms import as_definition, pointwise, relabelled
 from symverify.notes.context.links import Loose, links, loose_end, read
@@ -181,7 +183,7 @@ class Reader:
         context.scopes.pin(frozenset(x for x in picked if x is not None and x.op == "sym"))
         for each in descriptions:
             usage = parse.usage(each.start, described, each.end)
-            Recorder(context, usage, Source.PROSE).describe(each)
+            record_description(Recorder(context, usage, Source.PROSE), each)
             self.labelled |= free_in(*(n.args[0].args[0] for n in each.natures if n.args[1].name == "a label"))
         return described
 
@@ -199,11 +201,11 @@ class Reader:
             setting = replace(setting, usage=setting.usage._replace(mood=Mood.POSE))
         recorder = Recorder(self.context, Usage())
         if (mapping := as_definition(statements)) is not None:
-            Recorder(self.context, Usage(Mood.DEFINE)).define(mapping)
+            define(Recorder(self.context, Usage(Mood.DEFINE)), mapping)
         for statement in statements:
             chain = [link for link in found if link.statement is statement]
             for term in (side.node for side in statement.sides if side.node is not None):
-                recorder.notice_arrays(term, among_matrices=self.among_matrices)
+                notice_arrays(recorder, term, among_matrices=self.among_matrices)
             if (
                 (node := statement.node)
                 and node.op == "eq"

@@ -23,7 +23,7 @@ def test_it_follows_from_the_meaning_and_not_after_the_change(name):
 
 
 NAMED = {
-    "t = 1": r"«Let $t = 1$.|If $t = 1$ the case is trivial.» Then $$t^2 + t = 2$$",
+    "t := 1": r"«Let $t = 1$.|If $t = 1$ the case is trivial.» Then $$t^2 + t = 2$$",
     "p <= 1/2": r"Assume $0 \le p \le 1/2$. «Then|When the inequality is reversed, we have» $$\min(p, 1 - p) = p$$",
     "argmin": r"Let $f$ be convex«, with minimizer $x^*$|. Add a penalty, and let $x^*$ be the minimizer». "
     r"Then $$2 f(x^*) \le 2 f(x)$$",
@@ -39,7 +39,7 @@ def test_a_premise_that_may_be_given_up_is_named(premise):
 
 
 def test_a_proof_keeps_the_values_of_its_theorem():
-    note = r"\begin{theorem} With $s = «2|3»$, $$c \le 4.$$ \end{theorem} \begin{proof} We get "
-    note += r"$$c \le 4/s + s = 4$$ for our choice of $s$. \end{proof}"
+    note = r"Let $n > 0$ and $s > 0$. \begin{theorem} With $s = «|2»\sqrt{n}$, $$c \le 2 \sqrt{n}.$$ \end{theorem} "
+    note += r"\begin{proof} We get $$c \le n/s + s = 2 \sqrt{n}$$ for our choice of $s$. \end{proof}"
     assert last(version(note, 1)).status in VERIFIED
     assert last(version(note, 2)).status not in VERIFIED

@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
 from symverify.engine.step import Notice
+from symverify.notes.context.bounds import excludes
 from symverify.notes.context.claim_tasks import Claims, Draft
+from symverify.notes.context.definitions import define, is_value
 from symverify.notes.context.gathering import gather
 from symverify.notes.context.idioms import as_limit, by_partials, without_dots
 from symverify.notes.context.induction import is_instance, is_of_one_value
 from symverify.notes.context.lines import Line, Lines, implicit_variables, joined, subscripts_of
 from symverify.notes.context.links import Link, is_missing
-from symverify.notes.context.recording import Recorder, excludes
+from symverify.notes.context.recording import Recorder
 from symverify.notes.context.redefined_signs import Signs
 from symverify.notes.context.roles import BOUND, DEFINITION, HYPOTHESIS, INSTANCE, REMARK, Keep, Role, role
 from symverify.notes.context.scopes import Lifetime
@@ -108,7 +110,7 @@ class Chains:
         usage = Usage(Mood.WHERE if lasts else Mood.LOCAL, qualified=statement.link == "exists")
         recorder = Recorder(self.context, usage, until=None if lasts else lifetime)
         if role(self.context, node, Mood.WHERE, later=False).keep is Keep.DEFINITION:
-            recorder.define(node.args)
+            define(recorder, node.args)
         else:
             recorder.suppose(node)
 
@@ -126,7 +128,7 @@ class Chains:
             drafts += [draft] if draft is not None else []
             is_fact_only = found.keep is Keep.HYPOTHESIS and is_plain(link.node)
             if found.keep is Keep.DEFINITION and not is_initial(link.node.args[0]):
-                is_fact_only = Recorder(self.context, setting.usage).is_value(link.node)
+                is_fact_only = is_value(Recorder(self.context, setting.usage), link.node)
             if found.keep is not Keep.NOTHING and not is_fact_only:
                 lines += self._line(link.node, row, found, draft, setting)
         self.claims.drafts += drafts
@@ -329,7 +331,7 @@ class Chains:
             return
         if found.keep is Keep.DEFINITION:
             usage = usage._replace(mood=Mood.DEFINE) if node.op == "define" else usage
-            record = Recorder(context, usage, origin=origin).define(sides)
+            record = define(Recorder(context, usage, origin=origin), sides)
             if record is not None and setting.interval is not None and is_signature(sides[0]):
                 record.domain = make("in", sides[0].args[1], setting.interval)
         elif found.keep is Keep.HYPOTHESIS:
