@@ -11,6 +11,10 @@ NOTES = {
     "a supposed equality": r"Suppose that $a_1 = a_2$. The laws agree«|, which we have ruled out». So "
     r"$$(a_1 - a_2)^2 = 0$$",
     "a sum of functions that is applied": r"Then $$(«a + b|f + g») (x + 1) = «a|f» x + «b|g» x + «a + b|f + g»$$",
+    "another case": r"Let $X$ and $Y$ be independent. Means multiply. «|Now consider the dependent case.» We get "
+    r"$$E[2XY] = 2 E[X] E[Y]$$",
+    "two samples": r"Let $u_i$ and $v_i$ be «independent|each i.i.d.» with mean zero and variance $s$. Then "
+    r"$$E[u_i v_i] + s = s$$",
     "draws with a random parameter": r"«Let $0 < p < 1$.|Let $p$ be a random variable.» Let $X_1, \dots, X_n$ be "
     r"i.i.d. Bernoulli$(p)$. Then $$\mathrm{Cov}(X_1, X_2) = 0$$",
 }

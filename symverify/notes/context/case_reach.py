@@ -17,7 +17,7 @@ class Cases:
         self.context, self.lines, self.theorems = chains.context, chains.lines, chains.theorems
         self._case: Lifetime | None = None
         self._item: Lifetime | None = None
-        self._previous = self.context.scopes.sentence
+        self._previous = self._last_with_formulas = self.context.scopes.sentence
         self._supposition: Lifetime | None = None
         self._supposed_at = 0
 
@@ -32,7 +32,7 @@ class Cases:
             self._item = now if is_case else None
         if signposts.TURN.search(sentence.text):
             latest = [r.sentence for r in self.context.latest if r.kind is Kind.HYPOTHESIS and r.visible][-1:]
-            for case in (self._case, *(lifetime for lifetime in latest if lifetime is self._previous)):
+            for case in (self._case, *(lifetime for lifetime in latest if lifetime is self._last_with_formulas)):
                 self._leave(case)
         # One direction of an equivalence supposes what the other is to show.
         if signposts.CONVERSE.search(sentence.text) and not scopes.in_theorem:
@@ -42,7 +42,7 @@ class Cases:
         if signposts.SUPPOSITION.search(sentence.text):
             self._supposition = now
             self._supposed_at = self.context.clock = self.context.clock + 1
-        self._previous = now
+        self._previous, self._last_with_formulas = now, now if sentence.formulas else self._last_with_formulas
 
     def finish(self, sentence: Sentence) -> None:
         """Call it after the sentence is recorded."""

@@ -315,7 +315,7 @@ def _random(listed: list[Node], before: str, noun: str, after: str, terms: Terms
             if (after or "random" in before) and not lexicon.alters_law(noun):
                 yield from moments(x, words, terms)
     singles = [x for term in listed for x in ([term] if "dots" in term.ops or _is_record(term) else members(term))]
-    is_each = bool(re.search(r"\b(?:each|both) (?:i\.?i|independent)", after))  # within its own sample
+    is_each = bool(re.search(r"\b(?:each|both) (?:is |are )?(?:i\.?i|independent)", after))  # in its own sample
     if independent and len(singles) > 1 and not is_each and (not is_role or "independent" in after[:24]):
         yield make("indep", *singles)
     elif "uncorrelated" in noun and len(singles) == 1 and (x := members(listed[0])[0]).args[1:] == (sym("i"),):
