@@ -29,7 +29,8 @@ _MARKER = re.compile(
     r"( *)(\(?(?:[a-zA-Z]|[ivx]{2,4}|#|@\w*)\)|\(\d+\)|(?:[a-z]|[ivx]{2,4}|#)\.|[A-Z]\.(?=  )) +(?=\S)"
 )
 # In plain text, a heading is a short line with capitals and no stop.
-_TITLE = re.compile(r"[A-Z][\w'’-]*(?:[:,]? (?:[A-Z][\w'’-]*|[a-z]{1,4})){0,11}[:,]? [A-Z][\w'’-]*")
+_CAPITALIZED = r"[A-Z][\w'’\u0300-\u036f-]*"
+_TITLE = re.compile(rf"{_CAPITALIZED}(?:[:,]? (?:{_CAPITALIZED}|[a-z]{{1,4}})){{0,11}}[:,]? {_CAPITALIZED}")
 _TAB = re.compile(r'^( *)===[+!]? (?=")', re.MULTILINE)
 _BREAKS = {
     **dict.fromkeys(

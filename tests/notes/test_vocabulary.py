@@ -72,7 +72,7 @@ def test_what_is_known_given_a_field_is_not_held_against_a_step():
 
 
 def test_a_heading_in_plain_text_ends_the_example_before_it():
-    note = "Let $g(x) = x^2$.\n\nWorked Example: A Line\n\nLet $g(x) = 3x$.\n\n«Back to the Square|That is a line.»"
+    note = "Let $g(x) = x^2$.\n\nWorked Example: A Line\n\nLet $g(x) = 3x$.\n\n«Back to Ho\u0308lder|That is a line.»"
     note += "\n\nThen $$g(2) + 1 = 5$$"
     assert last(version(note, 1), "note.txt").status in VERIFIED
     assert last(version(note, 2), "note.txt").status not in VERIFIED
