@@ -15,6 +15,7 @@ NOTES = {
     r"$$E[2XY] = 2 E[X] E[Y]$$",
     "two samples": r"Let $u_i$ and $v_i$ be «independent|each i.i.d.» with mean zero and variance $s$. Then "
     r"$$E[u_i v_i] + s = s$$",
+    "the value of a term": r"Suppose $f(2a) = 0$. «Next|Now suppose $f(2a) \neq 0$», $$3 f(2a) + 1 = 1$$",
     "draws with a random parameter": r"«Let $0 < p < 1$.|Let $p$ be a random variable.» Let $X_1, \dots, X_n$ be "
     r"i.i.d. Bernoulli$(p)$. Then $$\mathrm{Cov}(X_1, X_2) = 0$$",
 }

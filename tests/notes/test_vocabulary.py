@@ -82,3 +82,10 @@ def test_what_a_definition_asks_for_is_no_claim():
     note = r"Let $f(x) = x^2$. «\begin{definition}|» The point is flat. $$2 f(x) \ge 0$$ «\end{definition}|»"
     assert last(version(note, 1)).status == "assumed"
     assert last(version(note, 2)).status in VERIFIED
+
+
+def test_a_product_after_a_slash_may_be_the_denominator():
+    note = r"So $$\frac{c \cdot u / d \cdot v}{u / v} = «|2» \frac{c}{d}$$"
+    assert last(version(note, 1)).status not in (*RAISED, *VERIFIED)
+    assert last(version(note, 2)).status not in VERIFIED
+    assert last(r"So $$\frac{c \cdot u / d \cdot v}{u v} = 2 \frac{c}{d}$$").status in FLAGGED

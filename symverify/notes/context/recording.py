@@ -13,6 +13,7 @@ from symverify.notes.names import (
     MOMENTS,
     family,
     is_capital,
+    is_closed,
     is_variable,
     members,
     moment_of,
@@ -22,6 +23,7 @@ from symverify.notes.prose.lexicon import has
 from symverify.notes.support import Origin
 from symverify.notes.tasks import Kind, Source
 from symverify.syntax.tree import (
+    INEQUALITIES,
     INFINITY,
     NATURALS,
     REALS,
@@ -98,12 +100,24 @@ class Recorder:
                 for name, slot, bound in bounds:
                     self._range(name, slot, bound)
             else:
+                self._end_value_of_term(formula)
                 is_local = self.lifetime is self.context.scopes.sentence
                 limit = self.context.scopes.paragraph if is_local else None
                 usage = self.usage._replace(
                     qualified=self.usage.qualified or (self.usage.rivalled and formula.op == "indep")
                 )
                 replace(self, usage=usage).add(formula, Kind.HYPOTHESIS, formula, limit=limit)
+
+    def _end_value_of_term(self, formula: Node) -> None:
+        """After "suppose f(a) ≠ 0", an earlier f(a) = 0 was another case."""
+        term, sentence = formula.args[0] if formula.op in (*INEQUALITIES, "ne") else None, self.context.scopes.sentence
+
+        def ends(old: Record) -> bool:
+            is_value = old.kind is Kind.TERM and old.name == term and is_closed(old.formula.args[1])
+            return is_value and old.sentence is not sentence
+
+        if term is not None and self.origin.standing == "stated":
+            self.context.end(term, self.lifetime, ends)
 
     def _spelt_out(self, formula: Node) -> Iterator[Node]:
         """A subgradient gives a plane below its function, which is no steeper than that."""

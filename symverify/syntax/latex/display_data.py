@@ -11,7 +11,7 @@ from symverify.syntax.tree import INFINITY, ZERO, Node, Span, all_of, sym
 Doubt: TypeAlias = Literal[
     "call",  # f(x) was read as a call, not a product
     "product",  # p(1-q) was read as a product, not a call
-    "slash",  # how far the denominator of a/bc goes
+    "slash",  # how far the denominator of a/bc or a/b·c goes
     "scope",  # how far \log, E, \sum, \prod or d/dx reaches
     "base",  # \log was read as natural; overruled, it has base 2
     "superscript",  # a power or a label: x^i, x^{(n-1)}, A^T, A^c

@@ -226,6 +226,9 @@ class Parser(ABC):
     def _denominator(self, numerator: Node, slash: Token) -> Node:
         r"""`a/bc` and `1/2n` divide by both, but `1/2 x` is x/2 and `n/2 \log x` is (n/2) log x."""
         first = self.signed(Parser.factor)
+        if self.next.kind == "times" and not self.guess("slash", slash, "times"):
+            self.take()
+            return self.node("mul", (first, *_factors(self.juxtaposed())), _start(first))
         if not self.starts_factor():
             return first
         joined = self.next.kind != "op" and not self.next.spaced
