@@ -49,3 +49,12 @@ def test_a_listed_conclusion_is_no_definition_in_its_proof():
 **Proof:** We have $$c + d + e = m + e$$"""
     assert last(version(note, 1), "note.md").status in VERIFIED
     assert last(version(note, 2), "note.md").status not in VERIFIED
+
+
+def test_a_form_that_the_theorem_concludes_is_no_definition_in_its_proof():
+    note = r"""**Theorem:** Let $y = m + e$. «Define the gap|Then, the gap can be expressed» as $$d = m - c$$
+and so $$2 y = 2 m + 2 e$$
+
+**Proof:** We have $$c + d + e = m + e$$"""
+    assert last(version(note, 1), "note.md").status in VERIFIED
+    assert last(version(note, 2), "note.md").status not in VERIFIED

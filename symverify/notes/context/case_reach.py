@@ -37,6 +37,8 @@ class Cases:
         # One direction of an equivalence supposes what the other is to show.
         if signposts.CONVERSE.search(sentence.text) and not scopes.in_theorem:
             self._withdraw(self.theorems.start)
+        if signposts.CONCLUDING.match(sentence.text.lstrip()):
+            self.theorems.begin_conclusions()
         if signposts.INDUCTION.search(sentence.text):
             scopes.pin(STEP_LETTERS)
         if signposts.SUPPOSITION.search(sentence.text):

@@ -165,7 +165,7 @@ class Chains:
         scopes = self.context.scopes
         later, in_theorem = is_missing(statement.sides[0]), scopes.in_theorem
         is_concluded = in_theorem and (
-            mood is Mood.ASSERT or (mood is Mood.NONE and is_shown and self.theorems.is_concluding)
+            mood is Mood.ASSERT or (mood in (Mood.NONE, Mood.SINCE) and is_shown and self.theorems.is_concluding)
         )
         roles: list[Role | None] = []
         for link in chain:
