@@ -12,7 +12,7 @@ def find(passage: Passage, neighbours: Neighbours) -> Iterator[Fault]:
     copies = [copy for outline in passage.outlines if outline.whole for copy in _copies(outline)]
     for copy, verb in (*copies, *_lists(passage), *_definitions(passage.outlines)):
         quoted = passage.quote(copy[0].start, copy[-1].end)
-        yield Fault(copy[0].start, f"{quoted} is {verb}", weak=verb == "defined twice")
+        yield Fault(copy[0].start, f"{quoted} is {verb}")
 
 
 def _copies(outline: Outline) -> Iterator[tuple[Tokens, str]]:
