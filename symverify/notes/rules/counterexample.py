@@ -51,10 +51,8 @@ def evidence(failure: Failure) -> Evidence | None:
     if not (is_declared or repair) and (failure.inherits or _has_unknown_matrix(setting)):
         return None
     is_protected = task.wording.qualified or any(f.kind is Kind.QUALIFIED and f.source is Source.PROSE for f in facts)
-    # Outside a chain of a proof, a bound by a number is often a condition.
-    is_condition = (
-        claim.op in INEQUALITIES and not claim.args[1].free and not (task.argued and task.stance is Stance.LINK)
-    )
+    # A bound by a number is often a condition.
+    is_condition = claim.op in INEQUALITIES and not claim.args[1].free
     is_loose = claim.op == "approx" or is_abstract(claim) or is_condition
     weak = not is_declared and (is_protected or failure.inherits or is_loose or _may_rest_on_more(failure))
     weak = weak or (not is_declared and (_holds_in_usual_ranges(failure, attempt) or failure.holds_in_another_letter))
