@@ -12,7 +12,7 @@ from symverify.core.status import Status
 from symverify.documents.document import Block, Close, Document, Formula, Open
 from symverify.notes.context.case_reach import Cases
 from symverify.notes.context.chains import Chains, Setting
-from symverify.notes.context.definitions import define
+from symverify.notes.context.defining import define
 from symverify.notes.context.described_symbols import notice_arrays, record_description
 from symverify.notes.context.directives import Directives
 from symverify.notes.context.idioms import as_definition, pointwise, relabelled

@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 
 from symverify.core.status import Status
 from symverify.engine.step import Notice
-from symverify.notes.context.bounds import excludes
 from symverify.notes.context.claim_tasks import Claims, Draft
-from symverify.notes.context.definitions import define, is_value
+from symverify.notes.context.defining import define, is_value
 from symverify.notes.context.gathering import gather
 from symverify.notes.context.idioms import as_limit, by_partials, without_dots
 from symverify.notes.context.induction import is_instance, is_of_one_value
@@ -22,6 +21,7 @@ from symverify.notes.context.redefined_signs import Signs
 from symverify.notes.context.roles import BOUND, DEFINITION, HYPOTHESIS, INSTANCE, REMARK, Keep, Role, role
 from symverify.notes.context.scopes import Lifetime
 from symverify.notes.context.solved_equations import solved_by
+from symverify.notes.context.stated_ranges import excludes
 from symverify.notes.context.store import Context, Record
 from symverify.notes.context.theorems import Theorems
 from symverify.notes.densities.density_notation import density_of

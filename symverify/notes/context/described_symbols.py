@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from symverify.notes.context.definitions import define
+from symverify.notes.context.defining import define
 from symverify.notes.context.recording import Recorder, is_sort
 from symverify.notes.context.store import Record
 from symverify.notes.names import (

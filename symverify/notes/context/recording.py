@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symverify.core.parts import INDEX_LETTERS
-from symverify.notes.context.bounds import RANGES, bounds_in, is_superseded
 from symverify.notes.context.scopes import Lifetime
+from symverify.notes.context.stated_ranges import RANGES, bounds_in, is_superseded
 from symverify.notes.context.store import MEANINGS, Context, Record
 from symverify.notes.names import (
     MOMENTS,

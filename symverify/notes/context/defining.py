@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symverify.core.parts import MIRRORED
-from symverify.notes.context.bounds import RANGES
 from symverify.notes.context.recording import FAMILY_LETTERS, Recorder, is_sort
+from symverify.notes.context.stated_ranges import RANGES
 from symverify.notes.context.store import MEANINGS, Context, Record
 from symverify.notes.names import (
     FOREIGN,
